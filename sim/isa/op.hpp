@@ -1,0 +1,56 @@
+// A decoded instruction, and the registers that it works on.
+#pragma once
+
+#include <array>
+
+#include "sim/base/types.hpp"
+
+namespace warpchalk {
+
+class Execution;
+
+// The byte offset of a register in its frame. Immediates, addresses of symbols and special registers have slots
+// too, filled when the frame is made, so a handler never asks what kind an operand is.
+using Slot = u32;
+
+// One call frame of one warp. A register holds one cell per lane, lane after lane, 64-byte aligned: 32 cells, or 64
+// on a machine with wider warps. Cells have 64 bits for 64-bit types and 32 bits for the others; above a 16-bit or
+// 8-bit value they hold anything, so readers truncate. A predicate is a single LaneMask.
+class Registers {
+public:
+    explicit Registers(std::byte* frame) : frame_(frame) {}
+
+    template <class Cell>
+    Cell* cells(Slot slot) const {
+        return reinterpret_cast<Cell*>(frame_ + slot);
+    }
+    LaneMask& predicate(Slot slot) const { return *cells<LaneMask>(slot); }
+
+private:
+    std::byte* frame_;
+};
+
+struct Op;
+
+// Executes one instruction for the `active` lanes, of which there is at least one, and leaves the others' cells
+// alone. The guard predicate is already applied. A destination may be the same slot as a source.
+using Handler = void (*)(const Op& op, Registers registers, LaneMask active, Execution& execution);
+
+struct Op {
+    Handler run = nullptr;
+    std::array<Slot, 6> slots{};  // By convention the destination comes first.
+    u32 mode = 0;                 // The family's own.
+    u32 cell_count = 32;          // Cells in a register: 32 or 64.
+    const void* data = nullptr;   // The family's own, from Decoder::keep.
+    Pc pc = 0;
+    // How many instructions from this one on neither steer the warp nor are a place where lanes rejoin.
+    u32 straight = 0;
+    Handler unguarded = nullptr;  // With a guard, `run` applies it and then calls this.
+
+    template <class Data>
+    const Data& data_as() const {
+        return *static_cast<const Data*>(data);
+    }
+};
+
+}  // namespace warpchalk

@@ -1,0 +1,106 @@
+// A kernel ready to run: its own code and that of every function that it may call, decoded.
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "sim/base/source.hpp"
+#include "sim/isa/op.hpp"
+#include "sim/machine/address_space.hpp"
+#include "sim/machine/frame_layout.hpp"
+#include "sim/machine/program.hpp"
+
+namespace warpchalk {
+
+enum class OpKind : u8 {
+    compute,
+    access,  // To memory, other than parameters passed by name.
+    fence,
+    // These steer the warp.
+    branch,
+    call,
+    ret,
+    exit,
+    barrier,
+    warp_sync,
+};
+
+inline constexpr Pc no_pc = ~Pc{0};
+
+// What tools need to know of an instruction, and its handler does not.
+struct OpInfo {
+    const ptx::Instruction* instruction = nullptr;
+    u32 function = 0;  // Into Kernel::functions.
+    OpKind kind = OpKind::compute;
+    SourceLine where;         // Unknown in library functions that were not inlined: see WarpView::where.
+    u32 line_id = 0;          // The same for instructions of the same source line; 0 where that is unknown.
+    bool in_library = false;  // Written in a header of the toolkit, though perhaps inlined into the user's code.
+    std::vector<Slot> reads;
+    std::vector<Slot> writes;
+    std::vector<Pc> targets;  // Of a branch.
+    Pc rejoin = no_pc;        // Where lanes that part at this branch meet again, if they do before returning.
+};
+
+struct KernelFunction {
+    u32 module = 0;
+    const ptx::Function* source = nullptr;
+    // Instruction i of `source` is at `entry + i`; one more returns, for code that runs off its end.
+    Pc entry = 0;
+    FrameLayout frame;
+};
+
+struct SharedArray {
+    std::string symbol;  // In PTX. All `extern __shared__` arrays are one, under the first one's symbol.
+    Address address = 0;
+    u32 offset = 0;  // In the block's shared memory.
+    u32 size = 0;    // 0 for the dynamic array, whose size the launch gives.
+    bool dynamic = false;
+};
+
+// A part of a function's local memory that has bounds of its own.
+struct LocalArray {
+    u32 function = 0;    // Into Kernel::functions.
+    std::string symbol;  // The PTX variable that it is part of: the depot, as a rule.
+    u32 offset_in_symbol = 0;
+    u32 offset = 0;  // In the function's local memory.
+    u32 size = 0;
+};
+
+struct KernelParameter {
+    u32 offset = 0;
+    u32 size = 0;
+};
+
+struct Kernel {
+    const Program* program = nullptr;
+    std::string name;                       // As the source has it, without parameters: "reduce<256>".
+    std::vector<KernelFunction> functions;  // The kernel itself comes first.
+    std::vector<Op> ops;
+    std::vector<OpInfo> info;  // By Pc, like `ops`.
+    std::vector<KernelParameter> parameters;
+    u32 parameter_bytes = 0;
+    std::vector<SharedArray> shared_arrays;
+    u32 static_shared_bytes = 0;
+    u32 dynamic_shared_offset = 0;
+    std::vector<LocalArray> local_arrays;
+    u32 access_sites = 0;  // How many instructions remember an address pattern.
+    std::vector<std::shared_ptr<const void>> kept;
+};
+
+// One kernel launch.
+struct Launch {
+    const Kernel* kernel = nullptr;
+    u32 index = 0;  // Among all launches of the run.
+    Dim3 grid;
+    Dim3 block;
+    u32 dynamic_shared_bytes = 0;
+    std::vector<std::byte> arguments;  // Laid out as Kernel::parameters says.
+    bool cooperative = false;
+    std::optional<u32> parent;  // The launch whose thread made this one.
+    SourceLine where;
+
+    const Machine& machine() const { return kernel->program->machine(); }
+};
+
+}  // namespace warpchalk

@@ -1,0 +1,82 @@
+// PTX modules linked by name, with their variables placed in memory.
+#pragma once
+
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "sim/base/source.hpp"
+#include "sim/ptx/module.hpp"
+
+namespace warpchalk {
+
+class GlobalMemory;
+struct Kernel;
+struct Machine;
+
+// One translation unit.
+struct ModuleImage {
+    std::string ptx;
+    // The same unit built with -G, for names and types. Empty when `ptx` is that build, or when there is none.
+    std::string debug_ptx;
+    bool operator==(const ModuleImage&) const = default;
+};
+
+class Program {
+public:
+    struct FunctionRef {
+        u32 module = 0;
+        const ptx::Function* function = nullptr;
+    };
+    struct VariableRef {
+        u32 module = 0;
+        const ptx::Variable* variable = nullptr;
+        Address address = 0;  // Of a global or constant variable.
+    };
+
+    // Allocates and initialises the modules' variables, except that those in `placed` use the address given.
+    Program(std::vector<ModuleImage> images, Sources sources, const Machine& machine, GlobalMemory& memory,
+            const std::map<std::string, Address>& placed);
+    ~Program();
+    Program(const Program&) = delete;
+    Program& operator=(const Program&) = delete;
+
+    const Machine& machine() const { return machine_; }
+    const Sources& sources() const { return sources_; }
+    const std::vector<ptx::Module>& modules() const { return modules_; }
+    const ModuleImage& image(u32 module) const { return images_[module]; }
+    // The -G build of a module, which may be the module itself; parsed when first asked for. Null if there is none.
+    const ptx::Module* debug_module(u32 module) const;
+
+    // A name is looked up in `module` first, and then among the other modules' definitions.
+    std::optional<FunctionRef> find_function(std::string_view name, u32 module = 0) const;
+    std::optional<VariableRef> find_variable(std::string_view name, u32 module = 0) const;
+    Address address_of(FunctionRef function) const;
+    std::optional<FunctionRef> function_at(Address address) const;
+
+    // Decoded when first asked for. Throws InputError if there is no kernel with that PTX name.
+    const Kernel& kernel(std::string_view name) const;
+    const Kernel& kernel(FunctionRef entry) const;
+
+    // The innermost place in the user's own source that a `.loc` belongs to, through `inlined_at`.
+    SourceLine user_line(u32 module, u32 location) const;
+
+private:
+    struct Symbols;
+    struct Cache;
+
+    void place_variables(GlobalMemory& memory, const std::map<std::string, Address>& placed);
+    void initialise_variables(GlobalMemory& memory) const;
+
+    std::vector<ModuleImage> images_;
+    Sources sources_;
+    const Machine& machine_;
+    std::vector<ptx::Module> modules_;
+    std::vector<Symbols> symbols_;
+    std::unique_ptr<Cache> cache_;
+};
+
+}  // namespace warpchalk

@@ -1,0 +1,35 @@
+// The choices that, with the host's calls, decide every byte of a run.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "sim/base/types.hpp"
+
+namespace warpchalk {
+
+enum class Build : u8 { as_written, optimised };
+
+// A turn of `round_robin` or `shuffled` is one source line, or one trip round a loop.
+enum class Schedule : u8 { in_order, round_robin, shuffled };
+
+enum class Checks : u8 { all, bounds };
+
+struct Settings {
+    std::string machine = "h100";
+    Build build = Build::as_written;
+    Schedule schedule = Schedule::in_order;
+    u64 seed = 1;
+    Checks checks = Checks::all;
+    bool operator==(const Settings&) const = default;
+};
+
+std::string_view name_of(Build build);
+std::string_view name_of(Schedule schedule);
+std::string_view name_of(Checks checks);
+// Each throws InputError, listing the names, if there is none such.
+Build build_named(std::string_view name);
+Schedule schedule_named(std::string_view name);
+Checks checks_named(std::string_view name);
+
+}  // namespace warpchalk

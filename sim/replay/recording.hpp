@@ -1,0 +1,119 @@
+// All that the host did. The simulator is deterministic, so any moment of a run can be rebuilt from this.
+#pragma once
+
+#include <map>
+#include <memory>
+#include <span>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "sim/machine/allocation.hpp"
+#include "sim/machine/program.hpp"
+#include "sim/machine/settings.hpp"
+#include "sim/report/finding.hpp"
+
+namespace warpchalk {
+
+// Bytes that are shared, or merely borrowed where an event is applied at once and not kept.
+struct Bytes {
+    std::span<const std::byte> view;
+    std::shared_ptr<const void> owner;
+
+    static Bytes owning(std::vector<std::byte> bytes) {
+        const auto kept = std::make_shared<const std::vector<std::byte>>(std::move(bytes));
+        return {*kept, kept};
+    }
+};
+
+namespace host {
+
+// Must come before the programs that were compiled from it.
+struct AddSource {
+    SourceFile file;
+};
+
+// Programs are numbered from 0 in the order in which they are loaded.
+struct LoadProgram {
+    std::vector<ModuleImage> modules;
+    std::map<std::string, Address> placed;  // `__managed__` variables, in memory that was allocated before.
+};
+
+// The address is from an AddressPlan, or a real one for memory that the host can touch.
+struct Allocate {
+    Address address = 0;
+    u64 size = 0;
+    AllocationKind kind = AllocationKind::device;
+    std::string name;
+    std::string element_type;
+    // The host's own bytes, for kernels to work on in place. Null in a Recording.
+    std::byte* host_storage = nullptr;
+};
+
+struct Free {
+    Address address = 0;
+};
+
+struct CopyIn {
+    Address to = 0;  // With `symbol`, an offset into that variable of the program loaded last.
+    Bytes bytes;
+    std::string symbol;
+};
+
+// The host read these bytes; Simulation::read fetches them.
+struct CopyOut {
+    Address from = 0;
+    u64 size = 0;
+};
+
+struct CopyWithin {
+    Address to = 0;
+    Address from = 0;
+    u64 size = 0;
+};
+
+struct Fill {
+    Address to = 0;
+    u64 size = 0;
+    u8 value = 0;
+};
+
+struct LaunchKernel {
+    u32 program = 0;
+    std::string kernel;  // Its name in PTX.
+    Dim3 grid;
+    Dim3 block;
+    u32 dynamic_shared_bytes = 0;
+    std::vector<std::byte> arguments;  // Laid out as Kernel::parameters says.
+    bool cooperative = false;
+};
+
+// What the host's own code printed. A kernel's output is regenerated.
+struct Output {
+    std::string text;
+};
+
+// A mistake that the runtime saw in a call, which therefore had no effect.
+struct Mistake {
+    Finding finding;
+};
+
+using Action = std::variant<AddSource, LoadProgram, Allocate, Free, CopyIn, CopyOut, CopyWithin, Fill, LaunchKernel,
+                            Output, Mistake>;
+
+}  // namespace host
+
+struct HostEvent {
+    host::Action action;
+    std::string call;                 // "cudaMemcpy"
+    std::vector<SourceLine> callers;  // In the user's source, innermost first.
+};
+
+struct Recording {
+    std::string title;
+    Settings settings;
+    std::vector<HostEvent> events;
+    int exit_code = 0;  // The program's own.
+};
+
+}  // namespace warpchalk

@@ -1,0 +1,28 @@
+// How the caller watches and limits a run.
+#pragma once
+
+#include <atomic>
+#include <functional>
+#include <string_view>
+
+#include "sim/base/types.hpp"
+
+namespace warpchalk {
+
+struct Progress {
+    std::string_view kernel;
+    u32 launch = 0;
+    u64 blocks_done = 0;
+    u64 blocks = 0;
+};
+
+struct RunControl {
+    u32 jobs = 1;                // Never changes a result.
+    double timeout_seconds = 0;  // For one launch, which then ends in a `no-progress` finding. 0 is no limit.
+    u64 instruction_limit = 0;   // Likewise, in warp instructions.
+    const std::atomic<bool>* interrupt = nullptr;
+    std::function<void(const Progress&)> on_progress;  // Called every few milliseconds.
+    std::function<void(std::string_view)> on_output;   // What kernels print.
+};
+
+}  // namespace warpchalk

@@ -1,0 +1,71 @@
+// One thing that is wrong, or slow, in the user's program.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "sim/base/source.hpp"
+#include "sim/base/wording.hpp"
+
+namespace warpchalk {
+
+enum class FindingKind : u8 {
+    out_of_bounds,
+    misaligned,
+    use_after_free,
+    host_pointer,
+    device_pointer,
+    uninitialized,
+    race,
+    barrier_divergence,
+    warp_sync,
+    invalid_launch,
+    bad_copy,
+    bad_free,
+    leak,
+    assertion,
+    no_progress,
+    uncoalesced,
+    bank_conflict,
+    divergence,
+};
+
+enum class Severity : u8 { error, warning, note };
+
+// As the JSON report has them: "out-of-bounds", "assert", "error".
+std::string_view name_of(FindingKind kind);
+std::string_view name_of(Severity severity);
+std::optional<FindingKind> finding_kind_named(std::string_view name);
+
+// Another place that has a part in a finding, such as the other side of a race.
+struct RelatedLine {
+    SourceLine where;
+    std::string message;
+    std::optional<StepName> step;
+    std::optional<ThreadId> thread;
+    bool operator==(const RelatedLine&) const = default;
+};
+
+struct Finding {
+    FindingKind kind = FindingKind::out_of_bounds;
+    Severity severity = Severity::error;
+    SourceLine where;
+    std::string message;               // Whole sentences: who did what, and who else did.
+    std::vector<std::string> details;  // Further facts, a sentence each.
+    std::string advice;                // The likely cause and cure, where the evidence supports one.
+    std::vector<RelatedLine> related;
+    std::vector<SourceLine> callers;  // Innermost first, without `where`.
+
+    // For a finding in a kernel.
+    std::string kernel;
+    std::optional<StepName> step;    // Its first occurrence.
+    std::optional<ThreadId> thread;  // The thread that the message names.
+    u64 thread_count = 0;
+    std::vector<Range> threads;  // Numbered through the grid: block * threads per block + thread. May be cut short.
+
+    bool operator==(const Finding&) const = default;
+};
+
+}  // namespace warpchalk

@@ -1,0 +1,23 @@
+if(NOT WARPCHALK_TESTS)
+    return()
+endif()
+find_package(Catch2 3 REQUIRED)
+add_custom_target(tests)
+
+# One test program, `test_<name>`, from the .cpp files under the calling folder.
+function(warpchalk_test name)
+    add_executable(test_${name} EXCLUDE_FROM_ALL)
+    warpchalk_sources(test_${name} FOLDERS .)
+    target_compile_options(test_${name} PRIVATE -O0)
+    target_compile_definitions(test_${name} PRIVATE WARPCHALK_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+    target_link_libraries(test_${name} PRIVATE Catch2::Catch2WithMain ${ARGN})
+    add_dependencies(tests test_${name})
+    add_test(NAME ${name} COMMAND test_${name})
+endfunction()
+
+file(GLOB_RECURSE suites CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */CMakeLists.txt)
+list(REMOVE_ITEM suites CMakeLists.txt)
+foreach(suite IN LISTS suites)
+    cmake_path(GET suite PARENT_PATH folder)
+    add_subdirectory(${folder})
+endforeach()
