@@ -1,0 +1,31 @@
+// Builds a whole program with nvcc, linked to our CUDA runtime.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "sim/machine/settings.hpp"
+
+namespace warpchalk {
+
+struct ProgramSources {
+    std::vector<std::string> files;            // .cu, .cpp, .c, objects and archives. A header only lends its folder.
+    std::vector<std::string> defines;          // "N=4"
+    std::vector<std::string> include_folders;  // -I
+    std::vector<std::string> nvcc_flags;       // Each is split into words as a shell would, but none sees a shell.
+    Build build = Build::optimised;
+};
+
+struct BuiltProgram {
+    std::string executable;  // In the cache.
+    std::string warnings;    // The compilers' own words, also when the cache had the program.
+};
+
+// Whether the name ends as a source file or header does, in either case.
+bool is_program_source(const std::string& path);
+
+// Throws InputError for a compile error, in nvcc's words, or for kernels without a `main`; and Unsupported for a
+// library such as cuBLAS.
+BuiltProgram build_program(const ProgramSources& sources);
+
+}  // namespace warpchalk

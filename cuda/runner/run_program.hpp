@@ -1,0 +1,37 @@
+// Runs an executable's host code natively, in a process of its own, with its kernels on the simulator.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "sim/replay/recording.hpp"
+#include "sim/replay/run_control.hpp"
+#include "sim/report/report.hpp"
+
+namespace warpchalk {
+
+struct ProgramRequest {
+    std::string executable;  // From build_program or `warpchalk nvcc`, or built with `--cudart shared`.
+    std::vector<std::string> arguments;
+    std::string title;  // Of the recording, and the program's argv[0]. The executable's path if empty.
+    Settings settings;  // `build` is replaced by that of the executable.
+    // `on_progress` is called on this thread about 20 times a second during a launch. `on_output` is not called:
+    // kernels print to the program's standard output, which it shares with this process, as it does standard input.
+    RunControl control;
+    bool record = false;
+};
+
+struct ProgramRun {
+    Report report;  // After a signal, `exit_code` is 128 plus its number, and a remark says where it struck.
+    std::optional<Recording> recording;  // If asked for, unless the program was killed outright.
+};
+
+// Whether the file is a native executable, whatever it was built with.
+bool is_executable(const std::string& path);
+
+// Gives a report however the program ends. The caller should catch SIGINT and set `control.interrupt`.
+// Throws InputError if it cannot be started, or is one that our runtime cannot serve.
+ProgramRun run_program(const ProgramRequest& request);
+
+}  // namespace warpchalk
