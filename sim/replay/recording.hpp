@@ -113,7 +113,10 @@ struct Recording {
     std::string title;
     Settings settings;
     std::vector<HostEvent> events;
+    // How the host's side ended. `simulate` copies these into the report, `unsupported` unless it has its own.
     int exit_code = 0;  // The program's own.
+    std::string unsupported;
+    std::vector<std::string> remarks;
 };
 
 }  // namespace warpchalk

@@ -71,9 +71,10 @@ struct Report {
     Sources sources;
     std::vector<LaunchReport> launches;
     std::vector<Finding> findings;
-    int exit_code = 0;         // The program's own.
-    std::string unsupported;   // Why the run stopped early, if it met something that is not modelled.
-    bool interrupted = false;  // The user stopped it.
+    int exit_code = 0;                 // The program's own.
+    std::string unsupported;           // Why the run stopped early, if it met something that is not modelled.
+    bool interrupted = false;          // The user stopped it.
+    std::vector<std::string> remarks;  // Sentences on the run as a whole, such as where the host code crashed.
 
     bool has_errors() const;
     bool operator==(const Report&) const = default;
