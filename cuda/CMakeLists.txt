@@ -1,0 +1,27 @@
+# The toolkit that was installed with the compiler comes before any on the PATH, such as /usr/local/cuda.
+cmake_path(GET CMAKE_CXX_COMPILER PARENT_PATH compiler_folder)
+find_program(WARPCHALK_NVCC nvcc REQUIRED
+    HINTS ${CUDAToolkit_ROOT} ${compiler_folder} $ENV{CONDA_PREFIX}
+    PATHS /usr/local/cuda
+    PATH_SUFFIXES bin
+    DOC "nvcc of the CUDA Toolkit to use")
+cmake_path(GET WARPCHALK_NVCC PARENT_PATH nvcc_folder)
+cmake_path(GET nvcc_folder PARENT_PATH toolkit_root)
+file(GLOB toolkit_targets ${toolkit_root}/targets/*)
+find_path(WARPCHALK_CUDA_INCLUDE nvrtc.h REQUIRED NO_DEFAULT_PATH
+    PATHS ${toolkit_targets} ${toolkit_root} PATH_SUFFIXES include)
+find_library(WARPCHALK_NVRTC nvrtc REQUIRED NO_DEFAULT_PATH
+    PATHS ${toolkit_root} ${toolkit_targets} PATH_SUFFIXES lib lib64 lib/${CMAKE_LIBRARY_ARCHITECTURE})
+
+add_library(warpchalk_compile STATIC)
+warpchalk_sources(warpchalk_compile FOLDERS compile)
+target_include_directories(warpchalk_compile SYSTEM PRIVATE ${WARPCHALK_CUDA_INCLUDE})
+target_link_libraries(warpchalk_compile PUBLIC warpchalk_sim PRIVATE ${WARPCHALK_NVRTC})
+set_property(SOURCE compile/toolkit.cpp APPEND PROPERTY COMPILE_DEFINITIONS
+    WARPCHALK_NVCC="${WARPCHALK_NVCC}"
+    WARPCHALK_HOST_COMPILER="${CMAKE_CXX_COMPILER}"
+    WARPCHALK_CUDA_INCLUDE="${WARPCHALK_CUDA_INCLUDE}")
+
+if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/runtime/CMakeLists.txt)
+    add_subdirectory(runtime)
+endif()

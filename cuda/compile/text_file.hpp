@@ -1,0 +1,23 @@
+// Text files as people save them. Every source and scenario is read through here.
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <string_view>
+
+namespace warpchalk {
+
+inline constexpr std::size_t max_text_file_bytes = std::size_t{16} << 20;
+
+// Gives UTF-8 with no byte-order mark and "\n" between lines, from UTF-8, UTF-16 or Latin-1 (Windows-1252) with any
+// line ending. Other encodings are taken for Latin-1, which garbles their comments and leaves their code alone.
+std::string decode_text(std::string_view bytes);
+
+// Throws InputError if the file cannot be read or is not text, and Unsupported if it is too large.
+std::string read_text_file(const std::string& path);
+
+// Names the first character in `line` that a word processor puts in place of a plain one, such as a curly quote or a
+// non-breaking space, in a sentence. Empty if there is none.
+std::string pasted_character_hint(std::string_view line);
+
+}  // namespace warpchalk

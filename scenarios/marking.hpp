@@ -1,0 +1,31 @@
+// Marks a learner's prediction against the simulator. Only a choice has its answer in the file.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "scenarios/scenario.hpp"
+#include "sim/replay/run_control.hpp"
+#include "sim/replay/step.hpp"
+
+namespace warpchalk {
+
+struct Answer {
+    std::vector<f64> values;  // The number, the array, or the index of the right choice.
+    std::string text;         // "32", "8 18 4 14 10", or the choice.
+    // The step of the run of Prediction::setup that shows it, where one step does.
+    std::optional<Position> position;
+};
+
+// Runs the scenario with `prediction.setup`. Throws what `record` throws, and SourceError if the run has no such
+// quantity.
+Answer work_out(const Scenario& scenario, const Prediction& prediction, const RunControl& control = {});
+
+enum class Verdict : u8 { right, wrong, unreadable };
+
+// `guess` is what the learner typed: "32", "12.5%", "8 18 4", "[[0, 1], [1, 2]]"; or the text of a choice.
+Verdict mark(const Prediction& prediction, const Answer& answer, std::string_view guess);
+
+}  // namespace warpchalk

@@ -1,0 +1,33 @@
+// Turns a scenario into the host calls that a program would have made.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "cuda/compile/diagnostic.hpp"
+#include "cuda/compile/options.hpp"
+#include "scenarios/scenario.hpp"
+#include "sim/replay/recording.hpp"
+
+namespace warpchalk {
+
+// Compiles only when the source or a macro has changed, so most knobs cost no compile. Any thread may call this.
+// The Recording's sources are the kernel as the knobs have edited it, its headers, and last the scenario file, in which
+// the host calls have their lines. Buffers are allocated in the file's order, and are neither copied out nor freed.
+// A launch that a GPU would refuse is an `invalid-launch` Mistake where a knob has a part in it.
+// Throws SourceError for a mistake in either file, InputError for a bad knob, and Unsupported past a limit.
+Recording record(const Scenario& scenario, const KnobValues& knobs, const Settings& settings,
+                 const CompileOptions& options = {});
+
+// The rest need no compiler.
+
+// The kernel's source as these knobs edit it. Every line keeps its number.
+std::string edited_source(const Scenario& scenario, const KnobValues& knobs);
+
+// "scale<<<3, 8>>>(x, y, 18);", for each launch that these knobs make, even one that a GPU would refuse.
+std::vector<std::string> launch_lines(const Scenario& scenario, const KnobValues& knobs);
+
+// {18}, or {rows, columns} for a matrix. Empty if the scenario has no such buffer.
+std::vector<u64> buffer_shape(const Scenario& scenario, const KnobValues& knobs, std::string_view buffer);
+
+}  // namespace warpchalk
