@@ -1,0 +1,47 @@
+// Reading and saving whole files. Every failure is an InputError that names the file and the reason.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "sim/base/types.hpp"
+
+namespace warpchalk {
+
+// Throws Unsupported for a file of more than `most_bytes`.
+std::string read_file(const std::string& path, u64 most_bytes);
+// Up to `bytes` from the start, for telling kinds of file apart.
+std::string read_file_start(const std::string& path, std::size_t bytes);
+
+// A file being written. Nothing is buffered, so what was written survives a crash of the writer.
+class OutputFile {
+public:
+    enum class Mode : u8 {
+        in_place,
+        // The file appears, whole, at `commit`; until then an older one stays as it was. A pipe or a device is
+        // written in place.
+        atomic,
+    };
+
+    OutputFile(std::string path, Mode mode);
+    ~OutputFile();
+    OutputFile(const OutputFile&) = delete;
+    OutputFile& operator=(const OutputFile&) = delete;
+
+    void write(std::string_view bytes);
+    void commit();
+
+private:
+    void open_temporary();
+    [[noreturn]] void fail() const;
+
+    std::string path_;
+    std::string destination_;  // `path_` with symbolic links followed.
+    std::string temporary_;
+    int descriptor_ = -1;
+};
+
+// Saves atomically.
+void save_file(const std::string& path, std::string_view bytes);
+
+}  // namespace warpchalk

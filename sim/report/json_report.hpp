@@ -1,0 +1,13 @@
+// A report for programs to read (docs/report.md).
+#pragma once
+
+#include <string>
+
+#include "sim/report/report.hpp"
+
+namespace warpchalk {
+
+// Bytes that are not UTF-8 become U+FFFD.
+std::string json_report(const Report& report);
+
+}  // namespace warpchalk
