@@ -1,0 +1,25 @@
+// The window, and pictures of it.
+// Both throw InputError for a view, page, step or thread that does not exist, and whatever running the target throws.
+#pragma once
+
+#include <string>
+
+#include "gui/model/target.hpp"
+
+namespace warpchalk::gui {
+
+struct PictureSize {
+    u32 width = 1600;
+    u32 height = 900;
+};
+
+// Whether a window could be opened: it tries to connect.
+bool display_exists();
+
+// Returns when the user closes the window. Throws InputError if there is no display or no OpenGL.
+void open_window(const Target& target, const Place& place = {});
+
+// Needs neither a display nor OpenGL.
+void export_png(const Target& target, const Place& place, const std::string& path, PictureSize size = {});
+
+}  // namespace warpchalk::gui

@@ -1,0 +1,169 @@
+#include "gui/draw/canvas.hpp"
+
+#include "gui/draw/imgui_units.hpp"
+
+namespace warpchalk::gui {
+namespace {
+
+constexpr float smallest_text = 9;
+
+// ImGui sizes a font from its ascender to its descender.
+constexpr std::array<float, 3> line_height_in_ems{1.3F, 1.3F, 1.257F};
+
+ImDrawList& layer() {
+    return *ImGui::GetWindowDrawList();
+}
+
+bool continues_character(char byte) {
+    return (static_cast<u8>(byte) & 0xc0U) == 0x80U;
+}
+
+}  // namespace
+
+void Canvas::fill(Rect rect, Colour colour, float radius) {
+    if (rect.w <= 0 || rect.h <= 0) return;
+    layer().AddRectFilled(top_left(rect, scale_), bottom_right(rect, scale_), packed(colour), radius * scale_);
+}
+
+void Canvas::outline(Rect rect, Colour colour, float radius, float thickness) {
+    layer().AddRect(top_left(rect, scale_), bottom_right(rect, scale_), packed(colour), radius * scale_, 0,
+                    thickness * scale_);
+}
+
+void Canvas::dashed_outline(Rect rect, Colour colour) {
+    constexpr float period = 7;
+    constexpr float dash = 4;
+    constexpr float pen = 1.5F;
+    for (int i = 0; real(i) * period < rect.w; ++i) {
+        const float x = rect.x + real(i) * period;
+        for (const float y : {rect.y, rect.bottom() - pen}) fill({x, y, std::min(dash, rect.right() - x), pen}, colour);
+    }
+    for (int i = 0; real(i) * period < rect.h; ++i) {
+        const float y = rect.y + real(i) * period;
+        for (const float x : {rect.x, rect.right() - pen}) fill({x, y, pen, std::min(dash, rect.bottom() - y)}, colour);
+    }
+}
+
+void Canvas::hatch(Rect rect, Colour colour) {
+    constexpr float period = 9;
+    layer().PushClipRect(top_left(rect, scale_), bottom_right(rect, scale_), true);
+    for (int i = 0; real(i) * period < rect.w + rect.h; ++i) {
+        const float x = rect.x + real(i) * period;
+        line({x + 1, rect.y - 1}, {x - rect.h - 1, rect.bottom() + 1}, colour, 1.6F);
+    }
+    layer().PopClipRect();
+}
+
+void Canvas::line(Point from, Point to, Colour colour, float thickness) {
+    layer().AddLine(pixels(from, scale_), pixels(to, scale_), packed(colour), thickness * scale_);
+}
+
+void Canvas::curve(Point from, Point to, Colour colour, float thickness) {
+    const float middle = (from.y + to.y) / 2;
+    layer().AddBezierCubic(pixels(from, scale_), pixels({from.x, middle}, scale_), pixels({to.x, middle}, scale_),
+                           pixels(to, scale_), packed(colour), thickness * scale_, 32);
+}
+
+Point Canvas::along_curve(Point from, Point to, float share) {
+    const float rest = 1 - share;
+    const float across = share * share * (3 - 2 * share);
+    const float down = 1.5F * share * rest + share * share * share;
+    return {from.x + (to.x - from.x) * across, from.y + (to.y - from.y) * down};
+}
+
+void Canvas::disc(Point centre, float radius, Colour colour) {
+    layer().AddCircleFilled(pixels(centre, scale_), radius * scale_, packed(colour));
+}
+
+void Canvas::triangle(Point a, Point b, Point c, Colour colour) {
+    // ImGui smooths the edges of clockwise shapes only.
+    if ((b.x - a.x) * (c.y - a.y) < (b.y - a.y) * (c.x - a.x)) std::swap(b, c);
+    layer().AddTriangleFilled(pixels(a, scale_), pixels(b, scale_), pixels(c, scale_), packed(colour));
+}
+
+float Canvas::pixel_size(const TextStyle& style) const {
+    return std::max(1.0F, std::round(style.size * line_height_in_ems[static_cast<std::size_t>(style.face)] * scale_));
+}
+
+float Canvas::width(std::string_view words, const TextStyle& style) const {
+    if (words.empty()) return 0;
+    return font(style)->CalcTextSizeA(pixel_size(style), FLT_MAX, 0, words.data(), words.data() + words.size()).x /
+           scale_;
+}
+
+float Canvas::text(Point at, std::string_view words, const TextStyle& style, Align align) {
+    if (words.empty()) return 0;
+    const float wide = width(words, style);
+    const float x = at.x - (align == Align::left ? 0 : align == Align::centre ? wide / 2 : wide);
+    const float size = pixel_size(style);
+    const ImVec2 corner{std::round(x * scale_), std::round(at.y * scale_ - size * 0.54F)};
+    layer().AddText(font(style), size, corner, packed(style.colour), words.data(), words.data() + words.size());
+    if (log_ != nullptr) {
+        // Text that has been scrolled out of sight overlaps nothing.
+        const ImVec2 low = layer().GetClipRectMin();
+        const ImVec2 high = layer().GetClipRectMax();
+        const float left = std::max(x, low.x / scale_);
+        const float top = std::max(at.y - style.size * 0.4F, low.y / scale_);
+        const Rect ink{left, top, std::min(x + wide, high.x / scale_) - left,
+                       std::min(at.y + style.size * 0.4F, high.y / scale_) - top};
+        if (ink.w > 0 && ink.h > 0) log_->push_back({std::string(words), ink, ink.w < wide - 1});
+    }
+    return wide;
+}
+
+std::optional<TextStyle> Canvas::shrunk(std::string_view words, TextStyle style, float room, float smallest) const {
+    while (width(words, style) > room) {
+        style.size -= 0.5F;
+        if (style.size < smallest) return std::nullopt;
+    }
+    return style;
+}
+
+float Canvas::text_in(Rect rect, std::string_view words, const TextStyle& style, Align align) {
+    const Point at{align == Align::left ? rect.x : align == Align::centre ? rect.centre().x : rect.right(),
+                   rect.centre().y};
+    const float smallest = std::max(smallest_text, style.size * 0.78F);
+    if (const auto fitted = shrunk(words, style, rect.w, smallest)) return text(at, words, *fitted, align);
+
+    const TextStyle small = style.sized(smallest);
+    const char* rest = nullptr;
+    const float room = std::max(1.0F, (rect.w - width("…", small)) * scale_);
+    font(small)->CalcTextSizeA(pixel_size(small), room, 0, words.data(), words.data() + words.size(), &rest);
+    if (hovering(rect)) tooltip(words);
+    const std::size_t logged = log_ != nullptr ? log_->size() : 0;
+    const float wide = text(at, std::string(words.data(), rest) + "…", small, align);
+    if (log_ != nullptr && log_->size() > logged) log_->back().shortened = true;
+    return wide;
+}
+
+bool Canvas::text_if_fits(Rect rect, std::string_view words, const TextStyle& style) {
+    const TextStyle low = style.sized(std::min(style.size, rect.h * 0.9F));
+    if (low.size < smallest_text) return false;
+    const auto fitted = shrunk(words, low, rect.w, smallest_text);
+    if (fitted) text(rect.centre(), words, *fitted, Align::centre);
+    return fitted.has_value();
+}
+
+std::vector<std::string_view> Canvas::wrap(std::string_view words, const TextStyle& style, float room) const {
+    std::vector<std::string_view> lines;
+    while (!words.empty()) {
+        const std::string_view paragraph = words.substr(0, words.find('\n'));
+        const char* rest = paragraph.data();
+        if (!paragraph.empty()) {
+            font(style)->CalcTextSizeA(pixel_size(style), std::max(room, 1.0F) * scale_, 0, paragraph.data(),
+                                       paragraph.data() + paragraph.size(), &rest);
+        }
+        auto length = static_cast<std::size_t>(rest - paragraph.data());
+        if (length < paragraph.size()) {
+            const std::size_t space = paragraph.rfind(' ', length);
+            length = space != std::string_view::npos && space > 0 ? space : std::max<std::size_t>(length, 1);
+            while (length < paragraph.size() && continues_character(paragraph[length])) ++length;
+        }
+        lines.push_back(words.substr(0, length));
+        words.remove_prefix(length);
+        if (words.starts_with(' ') || words.starts_with('\n')) words.remove_prefix(1);
+    }
+    return lines;
+}
+
+}  // namespace warpchalk::gui
