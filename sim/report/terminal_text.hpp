@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-#include "sim/base/types.hpp"
+#include "sim/base/source.hpp"
 
 namespace warpchalk {
 
@@ -31,5 +31,10 @@ std::string shortened(std::string_view text, std::size_t width);
 // Printable text broken at spaces into lines of about `width` columns. The first starts with `lead`, and the others
 // line up under its end. Each ends in a newline.
 std::string wrapped(std::string_view lead, std::string_view text, std::size_t width = 100);
+
+// Empty when the file or the line is not among the sources.
+std::string_view source_line_text(const Sources& sources, const SourceLine& where);
+// A source line without its indentation and its `//` comment.
+std::string_view code_of(std::string_view line);
 
 }  // namespace warpchalk

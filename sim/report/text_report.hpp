@@ -15,6 +15,12 @@ struct TextReportOptions {
 };
 
 std::string text_report(const Report& report, const TextReportOptions& options = {});
+
+// Its parts.
 std::string finding_text(const Finding& finding, const Sources& sources, const Palette& palette = {});
+std::string findings_text(const Report& report, const Palette& palette = {});
+std::string kernel_tables(const Report& report, const TextReportOptions& options = {});
+// How the run ended, and then "Found 1 error and 2 notes. Start with race at sum.cu:6."
+std::string verdict_text(const Report& report, const Palette& palette = {});
 
 }  // namespace warpchalk

@@ -1,0 +1,157 @@
+#include "sim/report/json_report.hpp"
+
+#include <fmt/format.h>
+
+#include <nlohmann/json.hpp>
+
+#include "sim/report/traffic_kinds.hpp"
+
+namespace warpchalk {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+constexpr int json_report_format = 1;
+
+std::string compact(const Json& value) {
+    return value.dump(-1, ' ', false, Json::error_handler_t::replace);
+}
+
+Json as_json(Dim3 extent) {
+    return Json::array({extent.x, extent.y, extent.z});
+}
+
+void add_place(Json& object, const SourceLine& where) {
+    object["file"] = where.file;
+    object["line"] = where.line;
+}
+
+void add_culprit(Json& object, const std::optional<StepName>& step, const std::optional<ThreadId>& thread) {
+    object["launch"] = step ? Json(step->launch) : Json();
+    object["block"] = thread ? Json(thread->block) : Json();
+    object["thread"] = thread ? Json(thread->thread) : Json();
+}
+
+Json as_json(const Counts& counts) {
+    Json object;
+    for (const TrafficKind& kind : traffic_kinds) {
+        const Traffic& traffic = counts.*kind.member;
+        const auto add = [&](std::string_view name, u64 value) {
+            object[fmt::format("{}_{}_{}", kind.space_name(), kind.access, name)] = value;
+        };
+        add("requests", traffic.requests);
+        if (kind.space == Space::shared) {
+            add("wavefronts", traffic.transactions);
+            add("ideal_wavefronts", traffic.ideal);
+            continue;
+        }
+        add("sectors", traffic.transactions);
+        add("ideal_sectors", traffic.ideal);
+        add("cache_lines", traffic.lines);
+        add("ideal_cache_lines", traffic.ideal_lines);
+        add("bytes", traffic.bytes);
+    }
+    object["branches"] = counts.branches;
+    object["divergent_branches"] = counts.divergent_branches;
+    return object;
+}
+
+Json as_json(const SourceLine& where) {
+    Json object;
+    add_place(object, where);
+    return object;
+}
+
+Json as_json(const LineCounts& line) {
+    Json object = as_json(line.where);
+    object["counts"] = as_json(line.counts);
+    return object;
+}
+
+Json as_json(const RelatedLine& related) {
+    Json object = as_json(related.where);
+    object["message"] = related.message;
+    add_culprit(object, related.step, related.thread);
+    return object;
+}
+
+Json as_json(const Range& range) {
+    return Json::array({range.first, range.last});
+}
+
+template <class T>
+Json as_json(const std::vector<T>& items) {
+    Json array = Json::array();
+    for (const T& item : items) array.push_back(as_json(item));
+    return array;
+}
+
+Json as_json(const LaunchReport& launch) {
+    Json object;
+    object["kernel"] = launch.kernel;
+    object["grid"] = as_json(launch.grid);
+    object["block"] = as_json(launch.block);
+    object["dynamic_shared_bytes"] = launch.dynamic_shared_bytes;
+    add_place(object, launch.where);
+    object["parent"] = launch.parent ? Json(*launch.parent) : Json();
+    object["finished"] = launch.finished;
+    object["instructions"] = launch.instructions;
+    object["counts"] = as_json(launch.counts);
+    object["lines"] = as_json(launch.lines);
+    return object;
+}
+
+Json as_json(const Finding& finding) {
+    Json object;
+    object["kind"] = name_of(finding.kind);
+    object["severity"] = name_of(finding.severity);
+    add_place(object, finding.where);
+    object["message"] = finding.message;
+    object["details"] = finding.details;
+    object["advice"] = finding.advice;
+    object["related"] = as_json(finding.related);
+    object["callers"] = as_json(finding.callers);
+    object["kernel"] = finding.kernel;
+    add_culprit(object, finding.step, finding.thread);
+    object["thread_count"] = finding.thread_count;
+    object["threads"] = as_json(finding.threads);
+    return object;
+}
+
+Json run_as_json(const Report& report) {
+    Json object;
+    object["format"] = json_report_format;
+    object["exit_code"] = report.exit_code;
+    object["machine"] = report.settings.machine;
+    object["build"] = name_of(report.settings.build);
+    object["schedule"] = name_of(report.settings.schedule);
+    object["seed"] = report.settings.seed;
+    object["checks"] = name_of(report.settings.checks);
+    object["interrupted"] = report.interrupted;
+    object["unsupported"] = report.unsupported.empty() ? Json() : Json(report.unsupported);
+    object["remarks"] = report.remarks;
+    return object;
+}
+
+// One item to a line, and one in memory at a time: a run may have a million launches.
+template <class T>
+void append_json_list(std::string& text, std::string_view name, const std::vector<T>& items) {
+    text += fmt::format(",\n\"{}\":[", name);
+    for (const T& item : items) {
+        text += &item == items.data() ? "\n" : ",\n";
+        text += compact(as_json(item));
+    }
+    text += ']';
+}
+
+}  // namespace
+
+std::string json_report(const Report& report) {
+    std::string text = compact(run_as_json(report));
+    text.pop_back();  // Reopens the object.
+    append_json_list(text, "launches", report.launches);
+    append_json_list(text, "findings", report.findings);
+    return text + "}\n";
+}
+
+}  // namespace warpchalk

@@ -1,0 +1,28 @@
+// The kinds of memory traffic that Counts holds, as a table for the reports.
+#pragma once
+
+#include <array>
+#include <string_view>
+
+#include "sim/report/report.hpp"
+
+namespace warpchalk {
+
+struct TrafficKind {
+    Traffic Counts::* member;
+    Space space;
+    std::string_view access;
+
+    constexpr std::string_view space_name() const { return space == Space::global ? "global" : "shared"; }
+};
+
+inline constexpr std::array<TrafficKind, 6> traffic_kinds{{
+    {&Counts::global_load, Space::global, "load"},
+    {&Counts::global_store, Space::global, "store"},
+    {&Counts::global_atomic, Space::global, "atomic"},
+    {&Counts::shared_load, Space::shared, "load"},
+    {&Counts::shared_store, Space::shared, "store"},
+    {&Counts::shared_atomic, Space::shared, "atomic"},
+}};
+
+}  // namespace warpchalk
