@@ -1,3 +1,6 @@
+// Reads PTX as nvcc and NVRTC write it, and as inline assembly may.
+// Limits: 64-bit addresses; scopes 64 deep; a variable of 1 TiB and 16 dimensions; and, for registers, initial
+// values and aliases together, 64 MiB plus 64 times the size of the text.
 #pragma once
 
 #include <string_view>
