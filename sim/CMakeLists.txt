@@ -9,3 +9,7 @@ warpchalk_sources(warpchalk_sim HOT FOLDERS isa machine analysis)
 target_link_libraries(warpchalk_sim
     PUBLIC fmt::fmt
     PRIVATE hwy::hwy nlohmann_json::nlohmann_json zstd::libzstd_shared)
+
+# Highway compiles these once per target by including them in themselves.
+file(GLOB vector_sources CONFIGURE_DEPENDS isa/vector/*.cpp)
+set_source_files_properties(${vector_sources} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)

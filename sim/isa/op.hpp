@@ -25,6 +25,9 @@ public:
         return reinterpret_cast<Cell*>(frame_ + slot);
     }
     LaneMask& predicate(Slot slot) const { return *cells<LaneMask>(slot); }
+    void set_predicate(Slot slot, LaneMask value, LaneMask active) const {
+        predicate(slot) = (predicate(slot) & ~active) | (value & active);
+    }
 
 private:
     std::byte* frame_;

@@ -1,0 +1,168 @@
+// Vector code for the common forms of cvt.
+#include "sim/isa/vector/handlers.hpp"
+#include "sim/isa/vector/targets.hpp"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "sim/isa/vector/conversion.cpp"
+#include <hwy/foreach_target.h>
+
+#include "sim/isa/vector/per_vector.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace warpchalk::HWY_NAMESPACE {
+namespace {
+
+using ptx::Type;
+using vectorized::Rounding;
+
+constexpr auto same = [](auto, auto a) HWY_ATTR { return a; };
+constexpr auto promote = [](auto d, auto a) HWY_ATTR { return hn::PromoteTo(d, a); };
+constexpr auto demote = [](auto d, auto a) HWY_ATTR { return hn::DemoteTo(d, a); };
+constexpr auto truncate = [](auto d, auto a) HWY_ATTR { return hn::TruncateTo(d, a); };
+constexpr auto to_single = [](auto d, auto a) HWY_ATTR { return hn::ConvertTo(d, a); };
+
+// The sign is put back because an emulated rounding may lose that of a zero.
+template <Rounding rounding>
+constexpr auto whole = [](auto, auto a) HWY_ATTR {
+    if constexpr (rounding == Rounding::nearest) return hn::CopySign(hn::Round(a), a);
+    if constexpr (rounding == Rounding::zero) return hn::CopySign(hn::Trunc(a), a);
+    if constexpr (rounding == Rounding::down) return hn::CopySign(hn::Floor(a), a);
+    if constexpr (rounding == Rounding::up) return hn::CopySign(hn::Ceil(a), a);
+};
+
+// Highway saturates as PTX does, but leaves the result of a NaN open.
+template <Rounding rounding>
+constexpr auto single_to_integer = [](auto d, auto a) HWY_ATTR {
+    const auto number = hn::IfThenZeroElse(hn::IsNaN(a), a);
+    return hn::ConvertTo(d, rounding == Rounding::zero ? number : whole<rounding>(d, number));
+};
+
+constexpr auto saturate = [](auto d, auto a) HWY_ATTR {
+    return hn::IfThenElseZero(hn::Gt(a, hn::Zero(d)), hn::Min(a, hn::Set(d, 1.0F)));
+};
+
+Handler to_32_bits(Type from) {
+    switch (from) {
+        case Type::u8:
+            return per_vector<u32, u8>(same);
+        case Type::s8:
+            return per_vector<s32, s8>(same);
+        case Type::u16:
+            return per_vector<u32, u16>(same);
+        case Type::s16:
+            return per_vector<s32, s16>(same);
+        case Type::u32:
+        case Type::s32:
+            return vectorized::integer(vectorized::IntegerOp::move, from);
+        case Type::u64:
+        case Type::s64:
+            return per_vector<u32, u64>(truncate);
+        default:
+            return nullptr;
+    }
+}
+
+Handler to_64_bits(Type from) {
+    switch (from) {
+        case Type::u16:
+            return per_vector<u64, u16>(promote);
+        case Type::u32:
+            return per_vector<u64, u32>(promote);
+        case Type::s32:
+            return per_vector<s64, s32>(promote);
+        case Type::u64:
+        case Type::s64:
+            return vectorized::integer(vectorized::IntegerOp::move, from);
+        default:
+            return nullptr;
+    }
+}
+
+Handler to_f32(Type from) {
+    switch (from) {
+        case Type::u16:
+            return per_vector<f32, u16>(to_single);
+        case Type::u32:
+            return per_vector<f32, u32>(to_single);
+        case Type::s32:
+            return per_vector<f32, s32>(to_single);
+        case Type::f64:
+            return per_vector<f32, f64>(demote);
+        default:
+            return nullptr;
+    }
+}
+
+Handler to_f64(Type from) {
+    switch (from) {
+        case Type::s32:
+            return per_vector<f64, s32>(promote);
+        case Type::f32:
+            return per_vector<f64, f32>(promote);
+        default:
+            return nullptr;
+    }
+}
+
+Handler conversion_handler(Type to, Type from) {
+    if (to == Type::f32) return to_f32(from);
+    if (to == Type::f64) return to_f64(from);
+    if (ptx::is_float(to) || ptx::is_float(from)) return nullptr;
+    if (ptx::size_of(to) == 8) return to_64_bits(from);
+    if (ptx::size_of(to) == 4) return to_32_bits(from);
+    // The register may be wider than `to`, so the result is extended by whichever type decides its upper bits.
+    if (ptx::size_of(from) == 8) return nullptr;
+    if (ptx::size_of(to) <= ptx::size_of(from)) return to_32_bits(to);
+    return to == Type::u16 && from == Type::s8 ? nullptr : to_32_bits(from);
+}
+
+template <Rounding rounding>
+Handler from_single(Type to) {
+    if (to == Type::f32) return per_vector<Single, f32>(whole<rounding>);
+    return to == Type::s32 ? per_vector<s32, f32>(single_to_integer<rounding>) : nullptr;
+}
+
+Handler whole_conversion_handler(Type to, Type from, Rounding rounding) {
+    if (from != Type::f32) return nullptr;
+    switch (rounding) {
+        case Rounding::nearest:
+            return from_single<Rounding::nearest>(to);
+        case Rounding::down:
+            return from_single<Rounding::down>(to);
+        case Rounding::up:
+            return from_single<Rounding::up>(to);
+        default:
+            return to == Type::u32 ? per_vector<u32, f32>(single_to_integer<Rounding::zero>)
+                                   : from_single<Rounding::zero>(to);
+    }
+}
+
+Handler saturation_handler() {
+    return per_vector<f32, f32>(saturate);
+}
+
+}  // namespace
+}  // namespace warpchalk::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace warpchalk {
+
+HWY_EXPORT(conversion_handler);
+HWY_EXPORT(whole_conversion_handler);
+HWY_EXPORT(saturation_handler);
+
+Handler vectorized::conversion(ptx::Type to, ptx::Type from) {
+    return HWY_DYNAMIC_DISPATCH(conversion_handler)(to, from);
+}
+
+Handler vectorized::whole_conversion(ptx::Type to, ptx::Type from, Rounding rounding) {
+    return HWY_DYNAMIC_DISPATCH(whole_conversion_handler)(to, from, rounding);
+}
+
+Handler vectorized::saturation() {
+    return HWY_DYNAMIC_DISPATCH(saturation_handler)();
+}
+
+}  // namespace warpchalk
+#endif

@@ -1,0 +1,177 @@
+// Vector code for f32 and f64 arithmetic. Every target gives the same bits, those of NaNs included.
+#include <cmath>
+#include <numbers>
+
+#include "sim/isa/vector/handlers.hpp"
+#include "sim/isa/vector/targets.hpp"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "sim/isa/vector/floating.cpp"
+#include <hwy/foreach_target.h>
+
+#include "sim/isa/vector/per_vector.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace warpchalk::HWY_NAMESPACE {
+namespace {
+
+using vectorized::FloatOp;
+
+template <class V>
+constexpr bool is_double = sizeof(hn::TFromV<V>) == 8;
+
+template <class V>
+HWY_INLINE V from_bits(u64 bits) {
+    const hn::DFromV<V> d;
+    return hn::BitCast(d, hn::Set(hn::RebindToUnsigned<decltype(d)>{}, bits));
+}
+
+// An f64 result that is not a number is the last of `sources` that is not, quieted; failing that, a negative NaN.
+// An f32 result is left to its Format.
+template <class V, class... Sources>
+HWY_INLINE V propagate(V result, Sources... sources) {
+    if constexpr (is_double<V>) {
+        if (HWY_UNLIKELY(!hn::AllFalse(hn::DFromV<V>{}, hn::IsNaN(result)))) {
+            V nan = from_bits<V>(0xfff8'0000'0000'0000);
+            ((nan = hn::IfThenElse(hn::IsNaN(sources), sources, nan)), ...);
+            return hn::IfThenElse(hn::IsNaN(result), hn::Or(nan, from_bits<V>(u64{1} << 51)), result);
+        }
+    }
+    return result;
+}
+
+template <class V>
+HWY_INLINE V fused_multiply_add(V a, V b, V c) {
+#if HWY_NATIVE_FMA
+    return hn::MulAdd(a, b, c);
+#else
+    const hn::DFromV<V> d;
+    std::array<std::array<hn::TFromV<V>, hn::MaxLanes(d)>, 3> terms;
+    hn::StoreU(a, d, terms[0].data());
+    hn::StoreU(b, d, terms[1].data());
+    hn::StoreU(c, d, terms[2].data());
+    for (std::size_t i = 0; i < hn::MaxLanes(d); ++i) terms[0][i] = std::fma(terms[0][i], terms[1][i], terms[2][i]);
+    return hn::LoadU(d, terms[0].data());
+#endif
+}
+
+constexpr auto add = [](auto, auto a, auto b) HWY_ATTR { return propagate(hn::Add(a, b), a, b); };
+constexpr auto sub = [](auto, auto a, auto b) HWY_ATTR { return propagate(hn::Sub(a, b), a, b); };
+constexpr auto mul = [](auto, auto a, auto b) HWY_ATTR { return propagate(hn::Mul(a, b), a, b); };
+constexpr auto fma = [](auto, auto a, auto b, auto c)
+                         HWY_ATTR { return propagate(fused_multiply_add(a, b, c), a, c, b); };
+constexpr auto div = [](auto, auto a, auto b) HWY_ATTR { return propagate(hn::Div(a, b), b, a); };
+constexpr auto rcp = [](auto d, auto a) HWY_ATTR { return propagate(hn::Div(hn::Set(d, 1), a), a); };
+constexpr auto sqrt = [](auto, auto a) HWY_ATTR { return propagate(hn::Sqrt(a), a); };
+constexpr auto abs = [](auto, auto a) HWY_ATTR { return propagate(hn::Abs(a), a); };
+constexpr auto neg = [](auto, auto a) HWY_ATTR { return propagate(hn::Neg(a), a); };
+
+// A number beats a NaN, and -0 is less than +0.
+template <bool least>
+constexpr auto extreme = [](auto, auto a, auto b) HWY_ATTR {
+    const auto take_b = hn::Or(least ? hn::Lt(b, a) : hn::Gt(b, a), hn::IsNaN(a));
+    const auto tie = least ? hn::Or(a, b) : hn::And(a, b);
+    return propagate(hn::IfThenElse(hn::Eq(a, b), tie, hn::IfThenElse(take_b, b, a)), a, b);
+};
+
+// As the hardware does it: a times a flushed reciprocal, with both scaled if b is subnormal or, for .full, huge.
+template <bool full_range>
+constexpr auto fast_div = [](auto d, auto a, auto b) HWY_ATTR {
+    auto scale = hn::IfThenElse(hn::Lt(hn::Abs(b), hn::Set(d, 0x1p-126F)), hn::Set(d, 0x1p24F), hn::Set(d, 1.0F));
+    if constexpr (full_range)
+        scale = hn::IfThenElse(hn::Gt(hn::Abs(b), hn::Set(d, 0x1p126F)), hn::Set(d, 0.25F), scale);
+    return hn::Mul(hn::Mul(a, scale), Format<Flushed>::read(hn::Div(hn::Set(d, 1.0F), hn::Mul(b, scale))));
+};
+
+constexpr auto rsqrt = [](auto d, auto a) HWY_ATTR {
+    if constexpr (is_double<decltype(a)>) {
+        return propagate(hn::Div(hn::Set(d, 1.0), hn::Sqrt(a)), a);
+    } else {
+        const hn::Rebind<f64, decltype(d)> wide;
+        return hn::DemoteTo(d, hn::Div(hn::Set(wide, 1.0), hn::Sqrt(hn::PromoteTo(wide, a))));
+    }
+};
+
+// Taylor's series in doubles, unfused so that every target agrees.
+constexpr auto ex2 = [](auto d, auto a) HWY_ATTR {
+    const hn::Rebind<f64, decltype(d)> wide;
+    const auto x = hn::Clamp(hn::PromoteTo(wide, a), hn::Set(wide, -160.0), hn::Set(wide, 129.0));
+    // The sum has the biased exponent of the nearest whole power in its low bits.
+    const auto bias = hn::Set(wide, 0x1.8p52 + 1023);
+    const auto biased = hn::Add(x, bias);
+    const auto rest = hn::Mul(hn::Sub(x, hn::Sub(biased, bias)), hn::Set(wide, std::numbers::ln2));
+    auto sum = hn::Set(wide, 1.0 / 40320);
+    HWY_UNROLL(8)
+    for (const f64 term : {1.0 / 5040, 1.0 / 720, 1.0 / 120, 1.0 / 24, 1.0 / 6, 0.5, 1.0, 1.0})
+        sum = hn::Add(hn::Mul(sum, rest), hn::Set(wide, term));
+    const auto power =
+        hn::BitCast(wide, hn::ShiftLeft<52>(hn::BitCast(hn::RebindToUnsigned<decltype(wide)>{}, biased)));
+    return hn::IfThenElse(hn::IsNaN(a), a, hn::DemoteTo(d, hn::Mul(sum, power)));
+};
+
+template <class T>
+Handler exact_handler(FloatOp operation) {
+    switch (operation) {
+        case FloatOp::add:
+            return per_vector<T, T, T>(add);
+        case FloatOp::sub:
+            return per_vector<T, T, T>(sub);
+        case FloatOp::mul:
+            return per_vector<T, T, T>(mul);
+        case FloatOp::fma:
+            return per_vector<T, T, T, T>(fma);
+        case FloatOp::div:
+            return per_vector<T, T, T>(div);
+        case FloatOp::rcp:
+            return per_vector<T, T>(rcp);
+        case FloatOp::sqrt:
+            return per_vector<T, T>(sqrt);
+        case FloatOp::min:
+            return per_vector<T, T, T>(extreme<true>);
+        case FloatOp::max:
+            return per_vector<T, T, T>(extreme<false>);
+        case FloatOp::abs:
+            return per_vector<T, T>(abs);
+        case FloatOp::neg:
+            return per_vector<T, T>(neg);
+        case FloatOp::rsqrt:
+            return per_half_vector<T, T>(rsqrt);
+        default:
+            return nullptr;
+    }
+}
+
+template <class T>
+Handler single_handler(FloatOp operation) {
+    switch (operation) {
+        case FloatOp::div_approx:
+            return per_vector<T, T, T>(fast_div<false>);
+        case FloatOp::div_full:
+            return per_vector<T, T, T>(fast_div<true>);
+        case FloatOp::ex2:
+            return per_half_vector<T, T>(ex2);
+        default:
+            return exact_handler<T>(operation);
+    }
+}
+
+Handler floating_handler(FloatOp operation, ptx::Type type, bool ftz) {
+    if (type == ptx::Type::f32) return ftz ? single_handler<Flushed>(operation) : single_handler<Single>(operation);
+    return type == ptx::Type::f64 && !ftz ? exact_handler<f64>(operation) : nullptr;
+}
+
+}  // namespace
+}  // namespace warpchalk::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace warpchalk {
+
+HWY_EXPORT(floating_handler);
+
+Handler vectorized::floating(FloatOp operation, ptx::Type type, bool ftz) {
+    return HWY_DYNAMIC_DISPATCH(floating_handler)(operation, type, ftz);
+}
+
+}  // namespace warpchalk
+#endif

@@ -1,0 +1,219 @@
+// Vector code for moves, integer arithmetic, logic and shifts.
+#include "sim/isa/vector/handlers.hpp"
+#include "sim/isa/vector/targets.hpp"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "sim/isa/vector/integer.cpp"
+#include <hwy/foreach_target.h>
+
+#include "sim/isa/vector/per_vector.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace warpchalk::HWY_NAMESPACE {
+namespace {
+
+using ptx::Type;
+using vectorized::IntegerOp;
+
+constexpr auto move = [](auto, auto a) HWY_ATTR { return a; };
+constexpr auto add = [](auto, auto a, auto b) HWY_ATTR { return hn::Add(a, b); };
+constexpr auto sub = [](auto, auto a, auto b) HWY_ATTR { return hn::Sub(a, b); };
+constexpr auto neg = [](auto d, auto a) HWY_ATTR { return hn::Sub(hn::Zero(d), a); };
+constexpr auto abs = [](auto, auto a) HWY_ATTR { return hn::Abs(a); };
+constexpr auto min = [](auto, auto a, auto b) HWY_ATTR { return hn::Min(a, b); };
+constexpr auto max = [](auto, auto a, auto b) HWY_ATTR { return hn::Max(a, b); };
+constexpr auto mul_lo = [](auto, auto a, auto b) HWY_ATTR { return hn::Mul(a, b); };
+constexpr auto mul_hi = [](auto, auto a, auto b) HWY_ATTR { return hn::MulHigh(a, b); };
+constexpr auto mad_lo = [](auto, auto a, auto b, auto c) HWY_ATTR { return hn::Add(hn::Mul(a, b), c); };
+constexpr auto bit_and = [](auto, auto a, auto b) HWY_ATTR { return hn::And(a, b); };
+constexpr auto bit_or = [](auto, auto a, auto b) HWY_ATTR { return hn::Or(a, b); };
+constexpr auto bit_xor = [](auto, auto a, auto b) HWY_ATTR { return hn::Xor(a, b); };
+constexpr auto bit_not = [](auto, auto a) HWY_ATTR { return hn::Not(a); };
+constexpr auto shl_within_width = [](auto, auto a, auto amount) HWY_ATTR { return hn::Shl(a, amount); };
+
+constexpr auto mul_wide = [](auto d, auto a, auto b) HWY_ATTR {
+    const hn::RepartitionToNarrow<decltype(d)> halves;
+    return hn::MulEven(hn::BitCast(halves, hn::PromoteTo(d, a)), hn::BitCast(halves, hn::PromoteTo(d, b)));
+};
+constexpr auto mad_wide = [](auto d, auto a, auto b, auto c) HWY_ATTR { return hn::Add(mul_wide(d, a, b), c); };
+
+constexpr auto pack = [](auto d, auto low, auto high)
+                          HWY_ATTR { return hn::Or(hn::PromoteTo(d, low), hn::ShiftLeft<32>(hn::PromoteTo(d, high))); };
+
+// Doubles divide 32-bit integers exactly. Division by zero gives all ones.
+template <bool remainder>
+constexpr auto divide = [](auto d, auto a, auto b) HWY_ATTR {
+    const hn::Rebind<f64, decltype(d)> wide;
+    const auto dividend = hn::PromoteTo(wide, a);
+    const auto divisor = hn::PromoteTo(wide, b);
+    auto result = hn::Trunc(hn::Div(dividend, divisor));
+    if constexpr (remainder) result = hn::Sub(dividend, hn::Mul(result, divisor));
+    // Adding this leaves the two's complement in the low bits, so INT_MIN / -1 wraps.
+    const auto bits = hn::BitCast(hn::RebindToUnsigned<decltype(wide)>{}, hn::Add(result, hn::Set(wide, 0x1.8p52)));
+    const auto low = hn::BitCast(d, hn::TruncateTo(hn::RebindToUnsigned<decltype(d)>{}, bits));
+    return hn::Or(low, hn::VecFromMask(d, hn::Eq(b, hn::Zero(d))));
+};
+
+// An amount beyond the width shifts everything out.
+template <bool left>
+constexpr auto shift = [](auto d, auto a, auto narrow_amount) HWY_ATTR {
+    using T = hn::TFromD<decltype(d)>;
+    const hn::DFromV<decltype(narrow_amount)> narrow;
+    const auto widen = [&](auto amount) HWY_ATTR {
+        if constexpr (sizeof(T) == 8) {
+            return hn::BitCast(d, hn::PromoteTo(hn::RebindToUnsigned<decltype(d)>{}, amount));
+        } else {
+            return hn::BitCast(d, amount);
+        }
+    };
+    const auto amount = widen(hn::Min(narrow_amount, hn::Set(narrow, 8 * sizeof(T) - 1)));
+    const auto shifted = left ? hn::Shl(a, amount) : hn::Shr(a, amount);
+    if constexpr (std::is_signed_v<T>) {
+        return shifted;
+    } else {
+        return hn::IfThenElseZero(hn::Eq(amount, widen(narrow_amount)), shifted);
+    }
+};
+
+template <class T>
+HWY_FLATTEN void select(const Op& op, Registers registers, LaneMask active, Execution& /*execution*/) {
+    const TagOf<T> d;
+    const T* const a = registers.cells<T>(op.slots[1]);
+    const T* const b = registers.cells<T>(op.slots[2]);
+    const LaneMask choice = registers.predicate(op.slots[3]);
+    store_active(d, registers.cells<T>(op.slots[0]), active, [&](std::size_t group, std::size_t cell) HWY_ATTR {
+        return hn::IfThenElse(vector_mask(d, static_cast<u32>(choice >> group), cell), hn::Load(d, a + group + cell),
+                              hn::Load(d, b + group + cell));
+    });
+}
+
+HWY_FLATTEN void unpack(const Op& op, Registers registers, LaneMask active, Execution& /*execution*/) {
+    const TagOf<u32, 8> d;
+    const u64* const whole = registers.cells<u64>(op.slots[2]);
+    for (int half = 0; half < 2; ++half) {
+        store_active(d, registers.cells<u32>(op.slots[half]), active,
+                     [&](std::size_t group, std::size_t cell) HWY_ATTR {
+                         return hn::TruncateTo(d, hn::ShiftRightSame(read_cells<u64>(whole + group + cell), 32 * half));
+                     });
+    }
+}
+
+// The low bits of these results depend only on the low bits of the sources, so 16-bit types share the 32-bit code.
+template <class T>
+Handler signless_handler(IntegerOp operation) {
+    switch (operation) {
+        case IntegerOp::move:
+            return per_vector<T, T>(move);
+        case IntegerOp::select:
+            return select<T>;
+        case IntegerOp::add:
+            return per_vector<T, T, T>(add);
+        case IntegerOp::sub:
+            return per_vector<T, T, T>(sub);
+        case IntegerOp::neg:
+            return per_vector<T, T>(neg);
+        case IntegerOp::mul_lo:
+            return per_vector<T, T, T>(mul_lo);
+        case IntegerOp::mad_lo:
+            return per_vector<T, T, T, T>(mad_lo);
+        case IntegerOp::bit_and:
+            return per_vector<T, T, T>(bit_and);
+        case IntegerOp::bit_or:
+            return per_vector<T, T, T>(bit_or);
+        case IntegerOp::bit_xor:
+            return per_vector<T, T, T>(bit_xor);
+        case IntegerOp::bit_not:
+            return per_vector<T, T>(bit_not);
+        case IntegerOp::shl:
+            return per_vector<T, T, u32>(shift<true>);
+        case IntegerOp::shl_within_width:
+            return per_vector<T, T, T>(shl_within_width);
+        default:
+            return nullptr;
+    }
+}
+
+template <class T>
+Handler handler_16(IntegerOp operation) {
+    switch (operation) {
+        case IntegerOp::mul_wide:
+            return per_vector<CellOf<T>, T, T>(mul_lo);
+        case IntegerOp::shr:
+            return per_vector<CellOf<T>, T, u32>(shift<false>);
+        default:
+            return signless_handler<u32>(operation);
+    }
+}
+
+template <class T>
+Handler handler_32(IntegerOp operation) {
+    using Wide = hwy::MakeWide<T>;
+    switch (operation) {
+        case IntegerOp::abs:
+            return per_vector<s32, s32>(abs);
+        case IntegerOp::min:
+            return per_vector<T, T, T>(min);
+        case IntegerOp::max:
+            return per_vector<T, T, T>(max);
+        case IntegerOp::mul_hi:
+            return per_vector<T, T, T>(mul_hi);
+        case IntegerOp::mul_wide:
+            return per_vector<Wide, T, T>(mul_wide);
+        case IntegerOp::mad_wide:
+            return per_vector<Wide, T, T, Wide>(mad_wide);
+        case IntegerOp::div:
+            return per_half_vector<T, T, T>(divide<false>);
+        case IntegerOp::rem:
+            return per_half_vector<T, T, T>(divide<true>);
+        case IntegerOp::shr:
+            return per_vector<T, T, u32>(shift<false>);
+        default:
+            return signless_handler<u32>(operation);
+    }
+}
+
+template <class T>
+Handler handler_64(IntegerOp operation) {
+    switch (operation) {
+        case IntegerOp::pack:
+            return per_vector<u64, u32, u32>(pack);
+        case IntegerOp::unpack:
+            return unpack;
+        case IntegerOp::shr:
+            return per_vector<T, T, u32>(shift<false>);
+        default:
+            return signless_handler<u64>(operation);
+    }
+}
+
+Handler integer_handler(IntegerOp operation, Type type) {
+    const bool is_signed = ptx::is_signed(type);
+    switch (ptx::size_of(type)) {
+        case 1:
+            return signless_handler<u32>(operation);
+        case 2:
+            return is_signed ? handler_16<s16>(operation) : handler_16<u16>(operation);
+        case 4:
+            return is_signed ? handler_32<s32>(operation) : handler_32<u32>(operation);
+        case 8:
+            return is_signed ? handler_64<s64>(operation) : handler_64<u64>(operation);
+        default:
+            return nullptr;
+    }
+}
+
+}  // namespace
+}  // namespace warpchalk::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace warpchalk {
+
+HWY_EXPORT(integer_handler);
+
+Handler vectorized::integer(IntegerOp operation, ptx::Type type) {
+    return HWY_DYNAMIC_DISPATCH(integer_handler)(operation, type);
+}
+
+}  // namespace warpchalk
+#endif

@@ -1,0 +1,175 @@
+// Turns the meaning of an instruction, written on Highway vectors, into a Handler.
+// It is compiled once per target: include it after <hwy/foreach_target.h>.
+#if defined(WARPCHALK_PER_VECTOR_HPP) == defined(HWY_TARGET_TOGGLE)
+#ifdef WARPCHALK_PER_VECTOR_HPP
+#undef WARPCHALK_PER_VECTOR_HPP
+#else
+#define WARPCHALK_PER_VECTOR_HPP
+#endif
+
+#include "sim/isa/vector/targets.hpp"
+
+#include <hwy/highway.h>
+
+#include <algorithm>
+#include <array>
+#include <utility>
+
+#include "sim/isa/op.hpp"
+
+// Unrolling pays on the targets that real machines use. The baseline is kept small.
+#undef WARPCHALK_UNROLL_CELLS
+#if HWY_MAX_BYTES > 16
+#define WARPCHALK_UNROLL_CELLS HWY_UNROLL(8)
+#else
+#define WARPCHALK_UNROLL_CELLS HWY_UNROLL(1)
+#endif
+
+HWY_BEFORE_NAMESPACE();
+namespace warpchalk::HWY_NAMESPACE {
+
+namespace hn = hwy::HWY_NAMESPACE;
+
+// Registers are worked on 32 cells at a time: the second group is for a machine with wider warps.
+inline constexpr u32 group_cells = 32;
+
+template <class Cell>
+alignas(64) inline constexpr std::array<Cell, group_cells> bit_of_cell = [] {
+    std::array<Cell, group_cells> bits{};
+    for (u32 cell = 0; cell < group_cells; ++cell) bits[cell] = Cell{1} << cell;
+    return bits;
+}();
+
+// The part of a group's `lanes` that belongs to the vector which starts at `cell`.
+template <class D>
+HWY_INLINE hn::Mask<D> vector_mask(D d, u32 lanes, std::size_t cell) {
+#if HWY_TARGET == HWY_AVX3
+    const u64 bits = lanes >> cell;
+    return hn::LoadMaskBits(d, reinterpret_cast<const u8*>(&bits));
+#else
+    const hn::RebindToUnsigned<D> du;
+    return hn::RebindMask(d,
+                          hn::TestBit(hn::Set(du, lanes), hn::Load(du, &bit_of_cell<hn::TFromD<decltype(du)>>[cell])));
+#endif
+}
+
+// Writes `value(group, cell)`, the vector that starts at cell `group + cell`, to the active cells of `out`.
+template <class D, class Value>
+HWY_INLINE void store_active(D d, hn::TFromD<D>* out, LaneMask active, const Value& value) {
+    constexpr std::size_t step = hn::MaxLanes(D{});
+    if (HWY_MAX_BYTES > 16 && HWY_LIKELY(active == first_lanes(group_cells))) {
+        WARPCHALK_UNROLL_CELLS
+        for (std::size_t cell = 0; cell < group_cells; cell += step) hn::Store(value(0, cell), d, out + cell);
+        return;
+    }
+    std::size_t group = 0;
+    do {
+        WARPCHALK_UNROLL_CELLS
+        for (std::size_t cell = 0; cell < group_cells; cell += step) {
+            // A blend, since a masked store is slow on some processors and delays the next load on most.
+            auto* const target = out + group + cell;
+            const auto chosen = vector_mask(d, static_cast<u32>(active), cell);
+            hn::Store(hn::IfThenElse(chosen, value(group, cell), hn::Load(d, target)), d, target);
+        }
+        group += group_cells;
+        active >>= group_cells;
+    } while (HWY_UNLIKELY(active != 0));
+}
+
+// How an operand of type T lies in its cells: what to do after reading it, and before writing it.
+template <class T>
+struct Format {
+    using Cell = T;
+    template <class V>
+    static HWY_INLINE V read(V value) {
+        return value;
+    }
+    template <class V>
+    static HWY_INLINE V write(V value) {
+        return value;
+    }
+};
+
+template <class T>
+    requires(sizeof(T) < 4 && std::is_integral_v<T>)
+struct Format<T> {
+    using Cell = std::conditional_t<std::is_signed_v<T>, s32, u32>;
+    template <class V>
+    static HWY_INLINE V read(V value) {
+        constexpr int spare = 32 - 8 * sizeof(T);
+        return hn::ShiftRight<spare>(hn::ShiftLeft<spare>(value));
+    }
+};
+
+// The result of f32 arithmetic, which has only one NaN.
+struct Single {};
+template <>
+struct Format<Single> : Format<f32> {
+    template <class V>
+    static HWY_INLINE V write(V value) {
+        const hn::DFromV<V> d;
+        return hn::IfThenElse(hn::IsNaN(value),
+                              hn::BitCast(d, hn::Set(hn::RebindToUnsigned<decltype(d)>{}, 0x7fff'ffff)), value);
+    }
+};
+
+// An f32 under `.ftz`: subnormal numbers become zeros of the same sign.
+struct Flushed {};
+template <>
+struct Format<Flushed> : Format<f32> {
+    template <class V>
+    static HWY_INLINE V read(V value) {
+        const hn::DFromV<V> d;
+        return hn::IfThenElse(hn::Lt(hn::Abs(value), hn::Set(d, 0x1p-126F)), hn::And(value, hn::SignBit(d)), value);
+    }
+    template <class V>
+    static HWY_INLINE V write(V value) {
+        return Format<Single>::write(read(value));
+    }
+};
+
+template <class T>
+using CellOf = typename Format<T>::Cell;
+
+// As many lanes of T as there are lanes of `bytes` bytes in a vector.
+template <class T, std::size_t bytes = sizeof(CellOf<T>)>
+using TagOf = hn::Rebind<CellOf<T>, hn::CappedTag<hwy::UnsignedFromSize<bytes>, 16>>;
+
+template <class T, std::size_t bytes = sizeof(CellOf<T>)>
+HWY_INLINE auto read_cells(const CellOf<T>* cells) {
+    return Format<T>::read(hn::Load(TagOf<T, bytes>{}, cells));
+}
+
+template <std::size_t bytes, class Meaning, class Out, class... In, std::size_t... index>
+HWY_INLINE void run_per_vector(const Op& op, Registers registers, LaneMask active, std::index_sequence<index...>) {
+    // Copied, so that the compiler need not read the slots again after each store.
+    const std::array<const std::byte*, sizeof...(In)> sources{registers.cells<std::byte>(op.slots[index + 1])...};
+    const TagOf<Out, bytes> d;
+    store_active(
+        d, registers.cells<CellOf<Out>>(op.slots[0]), active, [&](std::size_t group, std::size_t cell) HWY_ATTR {
+            return Format<Out>::write(Meaning{}(
+                d, read_cells<In, bytes>(reinterpret_cast<const CellOf<In>*>(sources[index]) + group + cell)...));
+        });
+}
+
+template <std::size_t bytes, class Meaning, class Out, class... In>
+HWY_FLATTEN void vector_handler(const Op& op, Registers registers, LaneMask active, Execution& /*execution*/) {
+    run_per_vector<bytes, Meaning, Out, In...>(op, registers, active, std::index_sequence_for<In...>{});
+}
+
+// `meaning` is a lambda of the result's tag and one vector per source.
+template <class Out, class... In, class Meaning>
+constexpr Handler per_vector(Meaning /*meaning*/) {
+    return vector_handler<std::max({sizeof(CellOf<Out>), sizeof(CellOf<In>)...}), Meaning, Out, In...>;
+}
+
+// The same with half as many 32-bit lanes at a time, so that `meaning` has room to widen them.
+template <class Out, class... In, class Meaning>
+constexpr Handler per_half_vector(Meaning /*meaning*/) {
+    return vector_handler<8, Meaning, Out, In...>;
+}
+
+}  // namespace warpchalk::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif
