@@ -1,0 +1,232 @@
+// PTX ISA, comparison and selection: setp, set, selp, slct, testp, for every type including the half ones.
+#include <cmath>
+
+#include "sim/isa/families.hpp"
+#include "sim/isa/float_format.hpp"
+#include "sim/isa/integer_format.hpp"
+#include "sim/isa/operands.hpp"
+#include "sim/isa/per_lane.hpp"
+
+namespace warpchalk {
+namespace {
+
+using ptx::Type;
+using vectorized::Relation;
+
+// A comparison is the set of outcomes for which it is true.
+using Outcomes = u32;
+constexpr Outcomes if_less = 1;
+constexpr Outcomes if_equal = 2;
+constexpr Outcomes if_greater = 4;
+constexpr Outcomes if_unordered = 8;
+constexpr Outcomes if_ordered = if_less | if_equal | if_greater;
+
+Outcomes take_outcomes(Decoder& decoder) {
+    // In this order, the place of each is one less than its set.
+    if (const auto place = decoder.take_one_of(
+            {"lt", "eq", "le", "gt", "ne", "ge", "num", "nan", "ltu", "equ", "leu", "gtu", "neu", "geu"}))
+        return *place + 1;
+    constexpr std::array unsigned_outcomes{if_less, if_less | if_equal, if_greater, if_greater | if_equal};
+    if (const auto place = decoder.take_one_of({"lo", "ls", "hi", "hs"})) return unsigned_outcomes[*place];
+    decoder.refuse("it names no comparison");
+}
+
+struct ComparisonForm {
+    enum class Combiner : u8 { with_and, with_or, with_xor, none };
+
+    Outcomes outcomes = 0;
+    Combiner combiner = Combiner::none;
+    bool ftz = false;
+    Type type = Type::b32;
+    bool inverts_extra = false;
+    // What `set` writes for each element that is true.
+    u32 truth = 0;
+
+    bool is_pair() const { return type == Type::f16x2 || type == Type::bf16x2; }
+
+    bool holds(u64 a, u64 b) const {
+        const auto outcome = [](auto x, auto y) {
+            return x < y ? if_less : x == y ? if_equal : x > y ? if_greater : if_unordered;
+        };
+        if (!ptx::is_float(type)) {
+            const auto format = IntegerFormat::of(type);
+            return (outcomes & outcome(format.value(a), format.value(b))) != 0;
+        }
+        const auto format = FloatFormat::of(type);
+        return (outcomes & outcome(format.value(ftz ? format.flush(a) : a), format.value(ftz ? format.flush(b) : b))) !=
+               0;
+    }
+
+    bool combine(bool result, bool extra) const {
+        extra = extra != inverts_extra;
+        switch (combiner) {
+            case Combiner::with_and:
+                return result && extra;
+            case Combiner::with_or:
+                return result || extra;
+            case Combiner::with_xor:
+                return result != extra;
+            default:
+                return result;
+        }
+    }
+
+    // Sources are in slots 1 to 3. The second result is of the upper halves of a pair, or else of the opposite.
+    std::pair<bool, bool> evaluate(const Op& op, Registers registers, u32 lane) const {
+        const auto source = [&](Slot slot) {
+            return ptx::size_of(type) == 8 ? read_lane<u64>(registers, slot, lane)
+                                           : read_lane<u32>(registers, slot, lane);
+        };
+        const u64 a = source(op.slots[1]);
+        const u64 b = source(op.slots[2]);
+        const bool extra = combiner != Combiner::none && read_lane<bool>(registers, op.slots[3], lane);
+        const bool first = holds(a, b);
+        return {combine(first, extra), combine(is_pair() ? holds(a >> 16, b >> 16) : !first, extra)};
+    }
+};
+
+// Op::mode is 1 if there is a second destination, in slot 4.
+void set_predicates(const Op& op, Registers registers, LaneMask active, Execution& /*execution*/) {
+    for (const u32 lane : Lanes{active}) {
+        const auto [first, second] = op.data_as<ComparisonForm>().evaluate(op, registers, lane);
+        write_lane(registers, op.slots[0], lane, first);
+        if (op.mode != 0) write_lane(registers, op.slots[4], lane, second);
+    }
+}
+
+void set_values(const Op& op, Registers registers, LaneMask active, Execution& /*execution*/) {
+    const auto& form = op.data_as<ComparisonForm>();
+    for (const u32 lane : Lanes{active}) {
+        const auto [first, second] = form.evaluate(op, registers, lane);
+        write_lane(registers, op.slots[0], lane,
+                   (first ? form.truth : 0) | (form.is_pair() && second ? form.truth << 16 : 0));
+    }
+}
+
+ComparisonForm take_comparison(Decoder& decoder) {
+    ComparisonForm form{take_outcomes(decoder),
+                        static_cast<ComparisonForm::Combiner>(decoder.take_one_of({"and", "or", "xor"}).value_or(3)),
+                        decoder.take("ftz"), decoder.take_type()};
+    if (ptx::size_of(form.type) < 2 || ptx::size_of(form.type) > 8) decoder.refuse("it is not modelled for this type");
+    const bool combines = form.combiner != ComparisonForm::Combiner::none;
+    decoder.expect_operands(combines ? 4 : 3);
+    form.inverts_extra = combines && decoder.operand(3).negated;
+    return form;
+}
+
+Op& emit_comparison(Decoder& decoder, Handler handler, Slot destination, const ComparisonForm& form) {
+    Op& op = decoder.emit(handler, {destination, decoder.source(decoder.operand(1), form.type),
+                                    decoder.source(decoder.operand(2), form.type)});
+    if (form.combiner != ComparisonForm::Combiner::none) op.slots[3] = decoder.source(decoder.operand(3), Type::pred);
+    op.data = decoder.keep(form);
+    return op;
+}
+
+bool emit_vector_comparison(Decoder& decoder, const ComparisonForm& form) {
+    const bool is_float = ptx::is_float(form.type);
+    Outcomes outcomes = form.outcomes;
+    const bool inverts = is_float ? outcomes == if_ordered || outcomes > if_unordered : std::popcount(outcomes) == 2;
+    if (inverts) outcomes ^= is_float ? if_ordered | if_unordered : if_ordered;
+    const bool swaps = (outcomes & (if_less | if_greater)) == if_greater;
+    if (swaps) outcomes ^= if_less | if_greater;
+
+    Relation relation = Relation::unordered;
+    if (outcomes == if_equal) relation = Relation::equal;
+    if (outcomes == if_less) relation = Relation::less;
+    if (outcomes == (if_less | if_equal)) relation = Relation::less_or_equal;
+    if (outcomes == (if_less | if_greater)) relation = Relation::less_or_greater;
+    const Handler handler = vectorized::comparison(relation, form.type, form.ftz);
+    if (handler == nullptr) return false;
+
+    Op& op = emit_typed(decoder, handler, {Type::pred, form.type, form.type});
+    if (swaps) std::swap(op.slots[1], op.slots[2]);
+    op.mode = inverts ? 1 : 0;
+    return true;
+}
+
+// setp.cmp{.and,.or,.xor}{.ftz}.type p{|q}, a, b{, {!}c}
+void decode_setp(Decoder& decoder) {
+    const ComparisonForm form = take_comparison(decoder);
+    const ptx::Operand& result = decoder.operand(0);
+    if (result.kind == ptx::Operand::Kind::pair) {
+        Op& op = emit_comparison(decoder, set_predicates, decoder.destination(result.elements[0], Type::pred), form);
+        op.slots[4] = decoder.destination(result.elements[1], Type::pred);
+        op.mode = 1;
+    } else if (form.combiner != ComparisonForm::Combiner::none || !emit_vector_comparison(decoder, form)) {
+        emit_comparison(decoder, set_predicates, decoder.destination(result, Type::pred), form);
+    }
+}
+
+// set.cmp{.and,.or,.xor}{.ftz}.dtype.stype d, a, b{, {!}c}
+void decode_set(Decoder& decoder) {
+    const Type result = take_type_among(decoder, {Type::u16, Type::s16, Type::u32, Type::s32, Type::f32, Type::f16,
+                                                  Type::f16x2, Type::bf16, Type::bf16x2});
+    ComparisonForm form = take_comparison(decoder);
+    form.truth = static_cast<u32>(ptx::is_float(result) ? FloatFormat::of(result).round(1)
+                                                        : first_lanes(form.is_pair() ? 16 : 32));
+    emit_comparison(decoder, set_values, decoder.destination(decoder.operand(0), result), form);
+}
+
+// selp.type d, a, b, {!}p
+void decode_selp(Decoder& decoder) {
+    const Type type = decoder.take_type();
+    Op& op =
+        emit_typed(decoder, vectorized::integer(vectorized::IntegerOp::select, type), {type, type, type, Type::pred});
+    if (decoder.operand(3).negated) std::swap(op.slots[1], op.slots[2]);
+}
+
+template <class Cell>
+Cell select_by_sign(Cell a, Cell b, u32 c, const ComparisonForm& form) {
+    return form.holds(c, 0) ? a : b;
+}
+
+// slct{.ftz}.dtype.ctype d, a, b, c
+void decode_slct(Decoder& decoder) {
+    const Type type = decoder.take_type();
+    const ComparisonForm form{.outcomes = if_greater | if_equal,
+                              .ftz = decoder.take("ftz"),
+                              .type = take_type_among(decoder, {Type::s32, Type::f32})};
+    const Handler handler = ptx::size_of(type) == 8 ? per_lane<select_by_sign<u64>> : per_lane<select_by_sign<u32>>;
+    emit_typed(decoder, handler, {type, type, type, form.type}).data = decoder.keep(form);
+}
+
+enum class FloatClass : u8 { finite, infinite, number, not_a_number, normal, subnormal };
+
+template <class T>
+bool is_of_class(T a, const FloatClass& wanted) {
+    switch (wanted) {
+        case FloatClass::finite:
+            return std::isfinite(a);
+        case FloatClass::infinite:
+            return std::isinf(a);
+        case FloatClass::number:
+            return !std::isnan(a);
+        case FloatClass::not_a_number:
+            return std::isnan(a);
+        case FloatClass::normal:
+            return std::isnormal(a) || a == 0;
+        default:
+            return std::fpclassify(a) == FP_SUBNORMAL;
+    }
+}
+
+// testp.class.type p, a
+void decode_testp(Decoder& decoder) {
+    const auto wanted = decoder.take_one_of({"finite", "infinite", "number", "notanumber", "normal", "subnormal"});
+    if (!wanted) decoder.refuse("it names no class of number");
+    const Type type = take_type_among(decoder, {Type::f32, Type::f64});
+    emit_typed(decoder, type == Type::f64 ? per_lane<is_of_class<f64>> : per_lane<is_of_class<f32>>, {Type::pred, type})
+        .data = decoder.keep(static_cast<FloatClass>(*wanted));
+}
+
+}  // namespace
+
+void define_comparison(InstructionSet& isa) {
+    isa.add("setp", decode_setp);
+    isa.add("set", decode_set);
+    isa.add("selp", decode_selp);
+    isa.add("slct", decode_slct);
+    isa.add("testp", decode_testp);
+}
+
+}  // namespace warpchalk

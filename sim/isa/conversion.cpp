@@ -1,0 +1,217 @@
+// PTX ISA, data conversion: cvt and cvt.pack. Not modelled: stochastic rounding, and the 4-bit and 6-bit floats.
+#include <cmath>
+
+#include "sim/isa/families.hpp"
+#include "sim/isa/float_format.hpp"
+#include "sim/isa/integer_format.hpp"
+#include "sim/isa/operands.hpp"
+#include "sim/isa/per_lane.hpp"
+
+namespace warpchalk {
+namespace {
+
+using ptx::Type;
+
+// One side of a conversion.
+struct NumberFormat {
+    Type type = Type::b32;  // Of the operand.
+    bool is_float = false;
+    IntegerFormat integer;
+    FloatFormat floating;
+    u32 elements = 1;
+};
+
+struct Conversion {
+    NumberFormat to;
+    NumberFormat from;
+    Rounding rounding = Rounding::nearest;
+    bool to_whole = false;
+    bool ties_away = false;
+    bool ftz = false;
+    bool saturate = false;
+    bool finite = false;
+    bool relu = false;
+};
+
+f64 round_to_whole(f64 number, Rounding rounding) {
+    switch (rounding) {
+        case Rounding::nearest:
+            return std::nearbyint(number);
+        case Rounding::zero:
+            return std::trunc(number);
+        case Rounding::down:
+            return std::floor(number);
+        default:
+            return std::ceil(number);
+    }
+}
+
+u64 float_to_integer(f64 number, const Conversion& form) {
+    const IntegerFormat to = form.to.integer;
+    if (std::isnan(number)) return to.bits == 64 || form.from.type == Type::f64 ? u64{1} << (to.bits - 1) : 0;
+    if (std::abs(number) < 0x1p63) return static_cast<u64>(to.clamp(static_cast<s64>(number)));
+    return static_cast<u64>(to.clamp(static_cast<s128>(std::clamp(number, -0x1p64, 0x1p64))));
+}
+
+// A tf32 lies in the upper bits of an f32.
+u64 to_tensor_float(f64 number, const Conversion& form) {
+    constexpr FloatFormat format{8, 10};
+    if (form.ties_away && std::isfinite(number))
+        number = std::bit_cast<f64>(std::bit_cast<u64>(number) | (number != 0 ? 1 : 0));
+    const u64 bits = format.round(number, form.rounding);
+    return (form.finite && std::isinf(format.value(bits)) ? bits - 1 : bits) << 13;
+}
+
+u64 to_float(f64 number, const Conversion& form) {
+    if (form.saturate) number = clamp_to_unit(number);
+    if (form.relu && number <= 0) number = 0;
+    if (form.to.type == Type::f64) return std::bit_cast<u64>(number) | (std::isnan(number) ? u64{1} << 51 : 0);
+    if (form.to.type == Type::tf32) return to_tensor_float(number, form);
+    const FloatFormat to = form.to.floating;
+    if (std::isnan(number) && form.from.type == Type::f64) {
+        // The sign and the top of the payload survive.
+        const auto bits = std::bit_cast<u64>(number) | u64{1} << 51;
+        return (std::signbit(number) ? to.sign_bit() : 0) | to.infinity() |
+               (bits & first_lanes(52)) >> (52 - to.fraction_bits);
+    }
+    if (form.finite) number = std::clamp(number, -to.value(to.largest()), to.value(to.largest()));
+    const u64 bits = to.round(number, form.rounding);
+    return form.ftz && form.to.type == Type::f32 ? to.flush(bits) : bits;
+}
+
+u64 integer_to_float(s128 number, const Conversion& form) {
+    const f64 high = static_cast<f64>(static_cast<s64>(number >> 32)) * 0x1p32;
+    const f64 low = static_cast<u32>(number);
+    if (form.to.type != Type::f64) return to_float(add_rounding_to_odd(high, low), form);
+    const f64 nearest = high + low;
+    const f64 error = (high - nearest) + low;
+    const bool wants_up = form.rounding == Rounding::up || (form.rounding == Rounding::zero && number < 0);
+    const bool is_wrong_side = form.rounding != Rounding::nearest && (wants_up ? error > 0 : error < 0);
+    return to_float(is_wrong_side ? std::nextafter(nearest, wants_up ? 0x1p65 : -0x1p65) : nearest, form);
+}
+
+u64 convert_element(u64 cell, const Conversion& form) {
+    if (!form.from.is_float) {
+        const s128 number = form.from.integer.value(cell);
+        if (form.to.is_float) return integer_to_float(number, form);
+        return static_cast<u64>(form.saturate ? form.to.integer.clamp(number) : number);
+    }
+    if (form.ftz && form.from.type == Type::f32) cell = single_format.flush(cell);
+    const bool is_single = form.from.type == Type::f32;
+    f64 number = is_single ? std::bit_cast<f32>(static_cast<u32>(cell)) : form.from.floating.value(cell);
+    if (form.to_whole) number = round_to_whole(number, form.rounding);
+    return form.to.is_float ? to_float(number, form) : float_to_integer(number, form);
+}
+
+// A register wider than the result's type gets it extended.
+template <class Out, class In>
+Out convert_cell(In cell, const Conversion& form) {
+    const u64 bits = convert_element(cell, form);
+    return static_cast<Out>(form.to.is_float ? bits : form.to.integer.value(bits));
+}
+
+u32 convert_two(u32 upper, u32 lower, const Conversion& form) {
+    return static_cast<u32>(convert_element(upper, form) << form.to.floating.bits() | convert_element(lower, form));
+}
+
+u32 convert_pair(u32 pair, const Conversion& form) {
+    return convert_two(pair >> form.from.floating.bits(), pair, form);
+}
+
+// The 8-bit floats are not types of registers, so they are found by name.
+NumberFormat take_number_format(Decoder& decoder, std::string_view name) {
+    if (name == "e4m3x2" || name == "e5m2x2") {
+        decoder.take(name);
+        return {Type::b16, true, {}, name == "e4m3x2" ? FloatFormat{4, 3, false} : FloatFormat{5, 2}, 2};
+    }
+    const Type type = decoder.take_type();
+    if (ptx::size_of(type) == 0 || ptx::size_of(type) > 8) decoder.refuse("it is not modelled for this type");
+    return {type, ptx::is_float(type), IntegerFormat::of(type), FloatFormat::of(type),
+            type == Type::f16x2 || type == Type::bf16x2 ? 2U : 1U};
+}
+
+Conversion take_conversion(Decoder& decoder) {
+    std::vector<std::string_view> types;
+    for (const std::string& name : decoder.instruction().modifiers)
+        if (ptx::parse_type(name) || name.ends_with("x2")) types.emplace_back(name);
+    if (types.size() != 2) decoder.refuse("it is not modelled for these types");
+
+    Conversion form{take_number_format(decoder, types[0]), take_number_format(decoder, types[1])};
+    const auto whole = decoder.take_one_of({"rni", "rzi", "rmi", "rpi"});
+    form.to_whole = whole.has_value();
+    form.rounding = whole ? static_cast<Rounding>(*whole) : take_rounding(decoder).value_or(Rounding::nearest);
+    form.ties_away = form.to.type == Type::tf32 && decoder.take("rna");
+    form.ftz = decoder.take("ftz");
+    form.saturate = decoder.take("sat");
+    form.finite = decoder.take("satfinite");
+    form.relu = decoder.take("relu");
+    return form;
+}
+
+Handler vector_conversion(const Conversion& form) {
+    const Type to = form.to.type;
+    const Type from = form.from.type;
+    if (form.finite || form.relu) return nullptr;
+    if (form.saturate)
+        return to == Type::f32 && from == to && !form.to_whole && !form.ftz ? vectorized::saturation() : nullptr;
+    if (form.to_whole) {
+        // A subnormal number goes to zero in these directions whether or not it is flushed first.
+        const bool ignores_ftz = form.rounding == Rounding::nearest || form.rounding == Rounding::zero;
+        return !form.ftz || ignores_ftz ? vectorized::whole_conversion(to, from, form.rounding) : nullptr;
+    }
+    return form.ftz || form.rounding != Rounding::nearest ? nullptr : vectorized::conversion(to, from);
+}
+
+void emit_conversion(Decoder& decoder, const Conversion& form) {
+    decoder.expect_operands(2);
+    const SizedSlot out = decoder.sized_destination(decoder.operand(0), form.to.type);
+    const SizedSlot in = decoder.sized_source(decoder.operand(1), form.from.type);
+    const bool has_usual_cells =
+        out.wide == (ptx::size_of(form.to.type) == 8) && in.wide == (ptx::size_of(form.from.type) == 8);
+    if (const Handler handler = has_usual_cells ? vector_conversion(form) : nullptr) {
+        decoder.emit(handler, {out.slot, in.slot});
+        return;
+    }
+    const Handler from_wide = out.wide ? per_lane<convert_cell<u64, u64>> : per_lane<convert_cell<u32, u64>>;
+    const Handler from_narrow = out.wide ? per_lane<convert_cell<u64, u32>> : per_lane<convert_cell<u32, u32>>;
+    decoder.emit(in.wide ? from_wide : from_narrow, {out.slot, in.slot}).data = decoder.keep(form);
+}
+
+u32 pack_saturated(s32 upper, s32 lower, u32 rest, const IntegerFormat& format) {
+    return static_cast<u32>(u64{rest} << (2 * format.bits) | format.place(format.clamp(upper), 1) |
+                            format.place(format.clamp(lower), 0));
+}
+
+// cvt.pack.sat.{u16,s16}.s32 d, a, b;  cvt.pack.sat.{u2,s2,u4,s4,u8,s8}.s32.b32 d, a, b, c
+void decode_cvt_pack(Decoder& decoder) {
+    decoder.take("sat");
+    const auto place = decoder.take_one_of({"u2", "s2", "u4", "s4", "u8", "s8", "u16", "s16"});
+    if (!place) decoder.refuse("it is not modelled for this type");
+    const IntegerFormat format{2U << (*place / 2), *place % 2 == 1};
+    const bool has_rest = format.bits < 16 && decoder.take("b32");
+    Op& op = emit_uniform(decoder, per_lane<pack_saturated>, take_type_among(decoder, {Type::s32}), has_rest ? 3 : 2);
+    if (!has_rest) op.slots[3] = op.slots[2];
+    op.data = decoder.keep(format);
+}
+
+// cvt{.rnd,.irnd}{.ftz}{.sat}{.relu}{.satfinite}.dtype.atype d, a{, b}
+void decode_cvt(Decoder& decoder) {
+    if (decoder.take("pack")) return decode_cvt_pack(decoder);
+    const Conversion form = take_conversion(decoder);
+    const Type to = form.to.type;
+    const Type from = form.from.type;
+    if (form.to.elements == 1 && form.from.elements == 1) return emit_conversion(decoder, form);
+    if (form.to.elements == 1 || (form.from.elements == 1 && from != Type::f32))
+        decoder.refuse("it is not modelled for these types");
+    Op& op = form.from.elements == 1 ? emit_typed(decoder, per_lane<convert_two>, {to, from, from})
+                                     : emit_typed(decoder, per_lane<convert_pair>, {to, from});
+    op.data = decoder.keep(form);
+}
+
+}  // namespace
+
+void define_conversion(InstructionSet& isa) {
+    isa.add("cvt", decode_cvt);
+}
+
+}  // namespace warpchalk

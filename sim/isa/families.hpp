@@ -1,0 +1,20 @@
+// Each family adds its opcodes to the table. A new family is one file, a line here and a line in families.cpp.
+#pragma once
+
+#include "sim/isa/instruction_set.hpp"
+
+namespace warpchalk {
+
+void define_bits(InstructionSet& isa);
+void define_carry(InstructionSet& isa);
+void define_comparison(InstructionSet& isa);
+void define_conversion(InstructionSet& isa);
+void define_float_arithmetic(InstructionSet& isa);
+void define_half(InstructionSet& isa);
+void define_integer_arithmetic(InstructionSet& isa);
+void define_logic(InstructionSet& isa);
+void define_move(InstructionSet& isa);
+void define_transcendental(InstructionSet& isa);
+void define_video(InstructionSet& isa);
+
+}  // namespace warpchalk

@@ -1,0 +1,111 @@
+// PTX ISA, floating-point instructions on f32 and f64: add, sub, mul, fma, mad, div, rcp, sqrt, abs, neg, min, max,
+// copysign. A `mul` and an `add` are never fused, although the assembler may do so where they name no rounding.
+#include <cmath>
+
+#include "sim/isa/extreme.hpp"
+#include "sim/isa/families.hpp"
+#include "sim/isa/float_format.hpp"
+#include "sim/isa/operands.hpp"
+#include "sim/isa/per_lane.hpp"
+
+namespace warpchalk {
+namespace {
+
+using ptx::Type;
+using vectorized::FloatOp;
+
+Op& emit_float(Decoder& decoder, FloatOp operation, u32 sources) {
+    const Type type = decoder.take_type();
+    return emit_uniform(decoder, vectorized::floating(operation, type, decoder.take("ftz")), type, sources);
+}
+
+// add{.rnd}{.ftz}{.sat}.type d, a, b
+template <FloatOp operation, u32 sources>
+void decode_rounded(Decoder& decoder) {
+    Op& op = emit_float(decoder, operation, sources);
+    apply_rounding(decoder, op, take_rounding(decoder).value_or(Rounding::nearest));
+    if (decoder.instruction().modifiers.back() == "f32" && decoder.take("sat")) apply_saturation(decoder, op);
+}
+
+// abs{.ftz}.type d, a
+template <FloatOp operation>
+void decode_sign_change(Decoder& decoder) {
+    emit_float(decoder, operation, 1);
+}
+
+// div{.rnd,.approx,.full}{.ftz}.type d, a, b
+void decode_float_div(Decoder& decoder) {
+    const auto fast = decoder.take_one_of({"approx", "full"});
+    if (!fast) return decode_rounded<FloatOp::div, 2>(decoder);
+    emit_float(decoder, *fast == 0 ? FloatOp::div_approx : FloatOp::div_full, 2);
+}
+
+// The seeds of Newton's method in the maths library: only the upper words take part.
+template <bool root>
+u64 coarse_reciprocal(u64 a) {
+    constexpr u64 upper_word = 0xffff'ffff'0000'0000;
+    const f64 x = double_format.value(double_format.flush(a & upper_word));
+    const f64 result = 1 / (root ? std::sqrt(x) : x);
+    return (std::isnan(result) ? double_format.nan() : double_format.flush(std::bit_cast<u64>(result))) & upper_word;
+}
+
+// rcp{.rnd,.approx}{.ftz}.type d, a;  likewise sqrt, and rsqrt, which is always approximate.
+template <FloatOp operation>
+void decode_root_or_reciprocal(Decoder& decoder) {
+    const bool is_double = decoder.instruction().modifiers.back() == "f64";
+    if (decoder.take("approx") && is_double && operation != FloatOp::sqrt && decoder.take("ftz")) {
+        emit_uniform(decoder, per_lane<coarse_reciprocal<operation == FloatOp::rsqrt>>, decoder.take_type(), 1);
+    } else {
+        decode_rounded<operation, 1>(decoder);
+    }
+}
+
+u32 single_extreme(u32 a, u32 b, const Extreme& form) {
+    return static_cast<u32>(form.pick(a, b));
+}
+
+// min{.ftz}{.NaN}{.xorsign.abs}.type d, a, b
+template <FloatOp operation>
+void decode_float_extreme(Decoder& decoder) {
+    const Extreme form = Extreme::take(decoder, single_format);
+    if (!form.keeps_nan && !form.xor_sign) {
+        const Type type = decoder.take_type();
+        emit_uniform(decoder, vectorized::floating(operation, type, form.ftz), type, 2);
+        return;
+    }
+    emit_uniform(decoder, per_lane<single_extreme>, take_type_among(decoder, {Type::f32}), 2).data = decoder.keep(form);
+}
+
+template <class Bits>
+Bits with_sign_of(Bits sign, Bits magnitude) {
+    constexpr Bits rest = ~Bits{0} >> 1;
+    return (sign & ~rest) | (magnitude & rest);
+}
+
+// copysign.type d, sign, magnitude
+void decode_copysign(Decoder& decoder) {
+    const Type type = take_type_among(decoder, {Type::f32, Type::f64});
+    emit_uniform(decoder, type == Type::f64 ? per_lane<with_sign_of<u64>> : per_lane<with_sign_of<u32>>, type, 2);
+}
+
+}  // namespace
+
+void define_float_arithmetic(InstructionSet& isa) {
+    constexpr auto floating = InstructionSet::Types::floating;
+    isa.add("add", decode_rounded<FloatOp::add, 2>, floating);
+    isa.add("sub", decode_rounded<FloatOp::sub, 2>, floating);
+    isa.add("mul", decode_rounded<FloatOp::mul, 2>, floating);
+    isa.add("fma", decode_rounded<FloatOp::fma, 3>, floating);
+    isa.add("mad", decode_rounded<FloatOp::fma, 3>, floating);
+    isa.add("div", decode_float_div, floating);
+    isa.add("rcp", decode_root_or_reciprocal<FloatOp::rcp>, floating);
+    isa.add("sqrt", decode_root_or_reciprocal<FloatOp::sqrt>, floating);
+    isa.add("rsqrt", decode_root_or_reciprocal<FloatOp::rsqrt>, floating);
+    isa.add("abs", decode_sign_change<FloatOp::abs>, floating);
+    isa.add("neg", decode_sign_change<FloatOp::neg>, floating);
+    isa.add("min", decode_float_extreme<FloatOp::min>, floating);
+    isa.add("max", decode_float_extreme<FloatOp::max>, floating);
+    isa.add("copysign", decode_copysign, floating);
+}
+
+}  // namespace warpchalk

@@ -1,0 +1,29 @@
+// Decoding steps that the register-to-register families share.
+#pragma once
+
+#include <initializer_list>
+#include <optional>
+
+#include "sim/isa/decoder.hpp"
+#include "sim/isa/vector/handlers.hpp"
+
+namespace warpchalk {
+
+using vectorized::Rounding;
+
+// Takes the next type, and refuses it unless it is one of these.
+ptx::Type take_type_among(Decoder& decoder, std::initializer_list<ptx::Type> types);
+// .rn, .rz, .rm or .rp
+std::optional<Rounding> take_rounding(Decoder& decoder);
+
+// Emits an instruction whose operands, the destination first, have these types. Refuses a null handler.
+Op& emit_typed(Decoder& decoder, Handler handler, std::initializer_list<ptx::Type> types);
+// The same for a destination and `sources` sources of one type.
+Op& emit_uniform(Decoder& decoder, Handler handler, ptx::Type type, u32 sources);
+
+// Has `op`, whose handler rounds as the processor is set to, round in this direction.
+void apply_rounding(Decoder& decoder, Op& op, Rounding rounding);
+// Has `op` clamp its f32 result to [0, 1].
+void apply_saturation(Decoder& decoder, Op& op);
+
+}  // namespace warpchalk

@@ -1,0 +1,125 @@
+// PTX ISA, approximate functions: ex2, lg2, sin, cos, tanh. The hardware interpolates in tables that are not modelled,
+// so the last bits may differ from its own. They are series here, since the C library's results vary by machine.
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <numbers>
+
+#include "sim/isa/families.hpp"
+#include "sim/isa/float_format.hpp"
+#include "sim/isa/operands.hpp"
+#include "sim/isa/per_lane.hpp"
+
+namespace warpchalk {
+namespace {
+
+using ptx::Type;
+
+constexpr f64 undefined_result = std::numeric_limits<f64>::quiet_NaN();
+
+// e^x - 1, for |x| up to 1.
+f64 small_expm1(f64 x) {
+    f64 sum = 0;
+#pragma GCC unroll 13
+    for (int n = 13; n > 0; --n) sum = (sum + 1) * (x * (1.0 / n));
+    return sum;
+}
+
+f64 power_of_two(f64 x) {
+    if (std::isnan(x)) return x;
+    x = std::clamp(x, -200.0, 200.0);
+    const int whole = static_cast<int>(x);
+    return std::ldexp(1 + small_expm1((x - whole) * std::numbers::ln2), whole);
+}
+
+f64 binary_logarithm(f64 x) {
+    if (x == 0) return -std::numeric_limits<f64>::infinity();
+    if (x < 0) return undefined_result;
+    if (!std::isfinite(x)) return x;
+    int exponent = 0;
+    std::frexp(x * std::numbers::sqrt2, &exponent);
+    const f64 near_one = std::ldexp(x, 1 - exponent);
+    const f64 ratio = (near_one - 1) / (near_one + 1);
+    f64 sum = 0;
+#pragma GCC unroll 7
+    for (int n = 13; n > 0; n -= 2) sum = sum * (ratio * ratio) + 1.0 / n;
+    return exponent - 1 + 2 * std::numbers::log2e * ratio * sum;
+}
+
+f64 hyperbolic_tangent(f64 x) {
+    const f64 twice = 2 * std::abs(x);
+    const f64 grown = twice < 1 ? small_expm1(twice) : power_of_two(twice * std::numbers::log2e) - 1;
+    return std::copysign(grown / (grown + 2), x);
+}
+
+// The hardware first scales to turns in f32, rounding towards zero, which is why its error grows with the angle.
+f64 fraction_of_turn(f64 angle) {
+    const f64 turns = std::abs(angle) * static_cast<f32>(std::numbers::inv_pi / 2);
+    const f64 rounded = single_format.value(single_format.flush(single_format.round(turns, Rounding::zero)));
+    return rounded - std::floor(rounded);
+}
+
+// For a fraction from 0 to 1.25.
+f64 sine_of_turn(f64 turn) {
+    const f64 folded = turn <= 0.25 ? turn : turn <= 0.75 ? 0.5 - turn : turn - 1;
+    const f64 x = 2 * std::numbers::pi * folded;
+    f64 sum = 1;
+#pragma GCC unroll 7
+    for (int n = 15; n > 1; n -= 2) sum = 1 - sum * (x * x * (1.0 / (n * (n - 1))));
+    return x * sum;
+}
+
+f64 sine(f64 x) {
+    if (!std::isfinite(x)) return undefined_result;
+    return std::copysign(1.0, x) * sine_of_turn(fraction_of_turn(x));
+}
+
+f64 cosine(f64 x) {
+    return std::isfinite(x) ? sine_of_turn(fraction_of_turn(x) + 0.25) : undefined_result;
+}
+
+struct Approximation {
+    f64 (*function)(f64);
+    FloatFormat format;
+    u32 elements;
+    bool ftz;
+};
+
+u32 approximate(u32 a, const Approximation& form) {
+    const auto flush = [&](u64 cell) { return form.ftz ? form.format.flush(cell) : cell; };
+    u64 result = 0;
+    for (u32 index = 0; index < form.elements; ++index) {
+        const u32 shift = index * form.format.bits();
+        result |= flush(form.format.round(form.function(form.format.value(flush(a >> shift))))) << shift;
+    }
+    return static_cast<u32>(result);
+}
+
+// sin.approx{.ftz}.type d, a
+template <f64 (*function)(f64)>
+void decode_approximation(Decoder& decoder) {
+    decoder.take("approx");
+    const Type type = take_type_among(decoder, {Type::f32, Type::f16, Type::f16x2, Type::bf16, Type::bf16x2});
+    const FloatFormat format = FloatFormat::of(type);
+    emit_uniform(decoder, per_lane<approximate>, type, 1).data =
+        decoder.keep(Approximation{function, format, 8 * ptx::size_of(type) / format.bits(), decoder.take("ftz")});
+}
+
+void decode_single_ex2(Decoder& decoder) {
+    decoder.take("approx");
+    const Type type = decoder.take_type();
+    emit_uniform(decoder, vectorized::floating(vectorized::FloatOp::ex2, type, decoder.take("ftz")), type, 1);
+}
+
+}  // namespace
+
+void define_transcendental(InstructionSet& isa) {
+    isa.add("ex2", decode_single_ex2, InstructionSet::Types::floating);
+    isa.add("ex2", decode_approximation<power_of_two>, InstructionSet::Types::half);
+    isa.add("lg2", decode_approximation<binary_logarithm>);
+    isa.add("sin", decode_approximation<sine>);
+    isa.add("cos", decode_approximation<cosine>);
+    isa.add("tanh", decode_approximation<hyperbolic_tangent>);
+}
+
+}  // namespace warpchalk
