@@ -7,21 +7,11 @@
 
 #include "cuda/compile/options.hpp"
 #include "scenarios/scenario.hpp"
+#include "sim/machine/settings_overrides.hpp"
 #include "sim/replay/recording.hpp"
 #include "sim/replay/run_control.hpp"
 
 namespace warpchalk::gui {
-
-// What the user has asked for, over and above what a scenario, a page or a recording says.
-struct SettingsOverrides {
-    std::optional<std::string> machine;
-    std::optional<Build> build;  // A recording keeps the build that it was made with.
-    std::optional<Schedule> schedule;
-    std::optional<u64> seed;
-    std::optional<Checks> checks;
-
-    Settings over(Settings settings) const;
-};
 
 // Exactly one of `scenario` and `recording` is set.
 struct Target {
