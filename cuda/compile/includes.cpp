@@ -1,0 +1,136 @@
+#include "cuda/compile/includes.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <filesystem>
+#include <optional>
+
+#include "cuda/compile/text_file.hpp"
+#include "sim/base/error.hpp"
+
+namespace warpchalk {
+namespace {
+
+constexpr std::size_t max_user_headers = 256;
+
+struct IncludeDirective {
+    std::size_t begin = 0;  // Of the name with its quotes or brackets.
+    std::size_t end = 0;
+};
+
+std::optional<IncludeDirective> include_in(std::string_view line) {
+    std::size_t at = 0;
+    for (const std::string_view word : {"#", "include"}) {
+        at = line.find_first_not_of(" \t", at);
+        if (at == std::string_view::npos || !line.substr(at).starts_with(word)) return std::nullopt;
+        at += word.size();
+    }
+    at = line.find_first_not_of(" \t", at);
+    if (at == std::string_view::npos || (line[at] != '"' && line[at] != '<')) return std::nullopt;
+    const std::size_t close = line.find(line[at] == '"' ? '"' : '>', at + 1);
+    if (close == std::string_view::npos) return std::nullopt;
+    return IncludeDirective{at, close + 1};
+}
+
+class IncludeGatherer {
+public:
+    using Path = std::filesystem::path;
+
+    IncludeGatherer(const SourceFile& source, const std::string& folder, const std::vector<std::string>& searched)
+        : root_(folder.empty() ? Path{} : whole_path(folder)), searched_(searched) {
+        unit_.sources.push_back({source.name, source.name, source.text});
+        files_.push_back(folder.empty() ? Path{} : root_ / source.name);
+    }
+
+    TranslationUnit gather() && {
+        while (unit_.texts.size() < unit_.sources.size()) unit_.texts.push_back(respelt(unit_.texts.size()));
+        return std::move(unit_);
+    }
+
+private:
+    static Path whole_path(const Path& path) { return std::filesystem::weakly_canonical(path); }
+
+    std::string respelt(std::size_t source) {
+        const std::string whole = unit_.sources[source].text;
+        const Path beside = files_[source].parent_path();
+        std::string text;
+        for (std::string_view rest = whole; !rest.empty();) {
+            std::string line(rest.substr(0, rest.find('\n')));
+            rest.remove_prefix(std::min(line.size() + 1, rest.size()));
+            if (const auto include = include_in(line)) {
+                const std::size_t size = include->end - include->begin;
+                if (const auto file = find(line.substr(include->begin, size), beside))
+                    line.replace(include->begin, size, '"' + source_name(*file) + '"');
+            }
+            text += line + '\n';
+        }
+        return text;
+    }
+
+    std::optional<Path> find(const std::string& spelling, const Path& beside) const {
+        std::vector<Path> folders(searched_.begin(), searched_.end());
+        if (spelling.front() == '"' && !beside.empty()) folders.insert(folders.begin(), beside);
+        for (const Path& folder : folders) {
+            const Path file = folder / spelling.substr(1, spelling.size() - 2);
+            std::error_code missing;
+            if (std::filesystem::is_regular_file(file, missing)) return whole_path(file);
+        }
+        return std::nullopt;
+    }
+
+    std::string source_name(const Path& file) {
+        const auto known = std::ranges::find(files_, file);
+        if (known != files_.end()) return unit_.sources[known - files_.begin()].name;
+        if (files_.size() > max_user_headers)
+            throw Unsupported(fmt::format("{} includes more than the limit of {} headers of its own",
+                                          unit_.sources.front().name, max_user_headers));
+        std::string name = root_.empty() ? file : file.lexically_relative(root_);
+        unit_.sources.push_back({name, name, read_text_file(file)});
+        files_.push_back(file);
+        return name;
+    }
+
+    Path root_;
+    const std::vector<std::string>& searched_;
+    std::vector<Path> files_;  // On disk, by source.
+    TranslationUnit unit_;
+};
+
+std::string as_ptx_string(std::string_view text) {
+    std::string written;
+    for (const char letter : text) {
+        const u8 byte = static_cast<u8>(letter);
+        if (letter == '"' || letter == '\\') written += '\\';
+        if (letter == '\t' || letter == '\n') {
+            written += letter == '\t' ? "\\t" : "\\n";
+        } else {
+            written += byte >= 0x20 && byte < 0x7f ? std::string(1, letter) : fmt::format("\\{:03o}", byte);
+        }
+    }
+    return written;
+}
+
+}  // namespace
+
+TranslationUnit gather_includes(const SourceFile& source, const std::string& folder,
+                                const std::vector<std::string>& include_folders) {
+    try {
+        return IncludeGatherer(source, folder, include_folders).gather();
+    } catch (const std::filesystem::filesystem_error& error) {
+        throw InputError(fmt::format("cannot read {}: {}", error.path1().string(), error.code().message()));
+    }
+}
+
+std::string without_working_directory(std::string ptx, const Sources& sources) {
+    std::error_code gone;
+    const std::filesystem::path here = std::filesystem::current_path(gone);
+    for (const SourceFile& source : sources) {
+        const std::string written = '"' + as_ptx_string((here / source.name).string()) + '"';
+        const std::size_t at = ptx.find(written);
+        if (at != std::string::npos) ptx.replace(at, written.size(), '"' + as_ptx_string(source.name) + '"');
+    }
+    return ptx;
+}
+
+}  // namespace warpchalk

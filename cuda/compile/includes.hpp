@@ -1,0 +1,26 @@
+// Finds the user's headers, so that they are read as any text file is and can be shown as sources.
+// Not modelled: an #include whose name comes from a macro. The compiler finds that one, and it counts as library code.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "sim/base/source.hpp"
+
+namespace warpchalk {
+
+struct TranslationUnit {
+    // The source, then its headers, each named relative to the source's folder. Each `path` is the name again.
+    Sources sources;
+    // Of each source, for the compiler: every #include of another source spells that source's name.
+    std::vector<std::string> texts;
+};
+
+TranslationUnit gather_includes(const SourceFile& source, const std::string& folder,
+                                const std::vector<std::string>& include_folders);
+
+// NVRTC puts the working directory before each name in a `.file` directive. Without it, those are the sources' paths
+// wherever warpchalk runs.
+std::string without_working_directory(std::string ptx, const Sources& sources);
+
+}  // namespace warpchalk

@@ -1,0 +1,135 @@
+#include "cuda/compile/text_file.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <cerrno>
+#include <cstdio>
+#include <memory>
+#include <system_error>
+
+#include "sim/base/error.hpp"
+#include "sim/base/types.hpp"
+
+namespace warpchalk {
+namespace {
+
+void append_utf8(std::string& text, char32_t code) {
+    const int trailing = code < 0x80 ? 0 : code < 0x800 ? 1 : code < 0x1'0000 ? 2 : 3;
+    constexpr std::array<u32, 4> lead{0x00, 0xc0, 0xe0, 0xf0};
+    text += static_cast<char>(lead[trailing] | code >> (6 * trailing));
+    for (int i = trailing - 1; i >= 0; --i) text += static_cast<char>(0x80 | (code >> (6 * i) & 0x3f));
+}
+
+bool is_utf8(std::string_view bytes) {
+    int owed = 0;
+    for (const char letter : bytes) {
+        const int ones = std::countl_one(static_cast<u8>(letter));
+        if ((owed > 0) != (ones == 1) || ones > 4) return false;
+        owed = ones == 1 ? owed - 1 : std::max(ones - 1, 0);
+    }
+    return owed == 0;
+}
+
+std::string from_windows_1252(std::string_view bytes) {
+    constexpr std::u16string_view from_0x80 = u"€\ufffd‚ƒ„…†‡ˆ‰Š‹Œ\ufffdŽ\ufffd\ufffd‘’“”•–—˜™š›œ\ufffdžŸ";
+    static_assert(from_0x80.size() == 32);
+    std::string text;
+    for (const char letter : bytes) {
+        const u8 byte = static_cast<u8>(letter);
+        append_utf8(text, byte >= 0x80 && byte < 0xa0 ? from_0x80[byte - 0x80] : byte);
+    }
+    return text;
+}
+
+std::string from_utf16(std::string_view bytes, bool big_endian) {
+    const auto unit = [&](std::size_t at) -> char32_t {
+        if (at + 1 >= bytes.size()) return 0;
+        const u32 first = static_cast<u8>(bytes[at]);
+        const u32 second = static_cast<u8>(bytes[at + 1]);
+        return big_endian ? first << 8 | second : second << 8 | first;
+    };
+    std::string text;
+    for (std::size_t at = 0; at + 1 < bytes.size(); at += 2) {
+        char32_t code = unit(at);
+        if ((code & 0xfc00) == 0xd800 && (unit(at + 2) & 0xfc00) == 0xdc00) {
+            at += 2;
+            code = 0x1'0000 + ((code & 0x3ff) << 10 | (unit(at) & 0x3ff));
+        }
+        append_utf8(text, code >= 0xd800 && code < 0xe000 ? U'\ufffd' : code);
+    }
+    return text;
+}
+
+std::string as_utf8(std::string_view bytes) {
+    if (bytes.starts_with("\xff\xfe")) return from_utf16(bytes.substr(2), false);
+    if (bytes.starts_with("\xfe\xff")) return from_utf16(bytes.substr(2), true);
+    // Code starts with an ASCII character, which gives away UTF-16 that has no mark.
+    if (bytes.size() >= 2 && (bytes[0] == 0) != (bytes[1] == 0)) return from_utf16(bytes, bytes[0] == 0);
+    if (bytes.starts_with("\xef\xbb\xbf")) bytes.remove_prefix(3);
+    return is_utf8(bytes) ? std::string(bytes) : from_windows_1252(bytes);
+}
+
+}  // namespace
+
+std::string decode_text(std::string_view bytes) {
+    const std::string decoded = as_utf8(bytes);
+    std::string text;
+    text.reserve(decoded.size());
+    char before = 0;
+    for (const char letter : decoded) {
+        if (letter != '\n' || before != '\r') text += letter == '\r' ? '\n' : letter;
+        before = letter;
+    }
+    return text;
+}
+
+std::string read_text_file(const std::string& path) {
+    const auto unreadable = [&] {
+        return InputError(fmt::format("cannot read {}: {}", path, std::generic_category().message(errno)));
+    };
+    const auto close = [](std::FILE* open) { std::fclose(open); };
+    const std::unique_ptr<std::FILE, decltype(close)> file(std::fopen(path.c_str(), "rb"));
+    if (!file) throw unreadable();
+    std::string bytes;
+    std::array<char, 1 << 14> piece{};
+    while (const std::size_t size = std::fread(piece.data(), 1, piece.size(), file.get())) {
+        bytes.append(piece.data(), size);
+        if (bytes.size() > max_text_file_bytes)
+            throw Unsupported(
+                fmt::format("{} is larger than the limit of {} MiB for a text file", path, max_text_file_bytes >> 20));
+    }
+    if (std::ferror(file.get()) != 0) throw unreadable();
+    std::string text = decode_text(bytes);
+    if (text.find('\0') != std::string::npos) throw InputError(fmt::format("{} is not a text file", path));
+    return text;
+}
+
+std::string pasted_character_hint(std::string_view line) {
+    struct LookAlike {
+        std::string_view character, name, plain;
+    };
+    static constexpr std::array<LookAlike, 14> look_alikes{{
+        {"“", "a curly quote (“)", "\""},
+        {"”", "a curly quote (”)", "\""},
+        {"„", "a curly quote („)", "\""},
+        {"‘", "a curly quote (‘)", "'"},
+        {"’", "a curly quote (’)", "'"},
+        {"–", "a dash (–)", "-"},
+        {"—", "a dash (—)", "--"},
+        {"−", "a typeset minus (−)", "-"},
+        {"×", "a multiplication sign (×)", "*"},
+        {"；", "a full-width semicolon (；)", ";"},
+        {"，", "a full-width comma (，)", ","},
+        {"\u00a0", "a non-breaking space", "a plain space"},
+        {"\u3000", "a full-width space", "a plain space"},
+        {"\u200b", "a zero-width space", "the line again"},
+    }};
+    const auto place = [&](const LookAlike& look_alike) { return line.find(look_alike.character); };
+    const LookAlike& first = *std::ranges::min_element(look_alikes, {}, place);
+    if (place(first) == std::string_view::npos) return {};
+    return fmt::format("This line has {}, as text pasted from slides does: type {} instead.", first.name, first.plain);
+}
+
+}  // namespace warpchalk

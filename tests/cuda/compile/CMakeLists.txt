@@ -1,0 +1,1 @@
+warpchalk_test(compile warpchalk_test_support)
