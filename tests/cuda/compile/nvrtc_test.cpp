@@ -110,7 +110,7 @@ TEST_CASE("a compile error keeps the compiler's words and its place") {
         {"#include \"gone.h\"\n__global__ void k() {}", 1, "cannot open source file \"gone.h\""},
         {"__global__ void k() {\n\n  printf(“a”);\n}", 3, "curly quote"},
         {"__global__ void k() {}\nint main() {}", 2, "whole program"},
-        {"\n__global__ void k(unknown* x) {}", 2, "\"unknown\" is undefined"},
+        {"\n__global__ void k(int n, unknown* x) {}", 2, "\"unknown\" is undefined"},
     }));
     const SourceError error = compile_error_of(request_for(source, {"k"}));
     CHECK_THAT(error.what(), ContainsSubstring(words) && ContainsSubstring("kernel.cu(" + std::to_string(line) + ")"));
@@ -134,6 +134,7 @@ TEST_CASE("a wrong name or flag is told apart from a wrong source") {
 }
 
 TEST_CASE("the host compiler's diagnostics are read too") {
-    CHECK(parse_diagnostics("a (1).cu:3:7: error: no\n    3 | x: error: y\nb.cu:4: warning: hm\nld: fatal error: x\n") ==
-          std::vector<Diagnostic>{{{"a (1).cu", 3, 7}, true, "no"}, {{"b.cu", 4}, false, "hm"}, {{}, true, "x"}});
+    CHECK(
+        parse_diagnostics("a (1).cu:3:7: error: no\n    3 | x: error: y\nb.cu:4: warning: hm\nld: fatal error: x\n") ==
+        std::vector<Diagnostic>{{{"a (1).cu", 3, 7}, true, "no"}, {{"b.cu", 4}, false, "hm"}, {{}, true, "x"}});
 }
