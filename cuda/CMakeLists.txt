@@ -22,6 +22,18 @@ set_property(SOURCE compile/toolkit.cpp APPEND PROPERTY COMPILE_DEFINITIONS
     WARPCHALK_HOST_COMPILER="${CMAKE_CXX_COMPILER}"
     WARPCHALK_CUDA_INCLUDE="${WARPCHALK_CUDA_INCLUDE}")
 
-if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/runtime/CMakeLists.txt)
-    add_subdirectory(runtime)
-endif()
+find_path(WARPCHALK_XXHASH_INCLUDE xxhash.h REQUIRED)
+find_library(WARPCHALK_XXHASH xxhash REQUIRED)
+target_include_directories(warpchalk_compile SYSTEM PRIVATE ${WARPCHALK_XXHASH_INCLUDE})
+target_link_libraries(warpchalk_compile PRIVATE ${WARPCHALK_XXHASH})
+
+find_path(WARPCHALK_ELF_INCLUDE gelf.h REQUIRED)
+find_library(WARPCHALK_LIBELF elf REQUIRED)
+add_library(warpchalk_elf STATIC)
+warpchalk_sources(warpchalk_elf FOLDERS elf)
+target_include_directories(warpchalk_elf SYSTEM PUBLIC ${WARPCHALK_ELF_INCLUDE})
+target_link_libraries(warpchalk_elf PUBLIC ${WARPCHALK_LIBELF})
+
+add_library(warpchalk_cuda STATIC)
+warpchalk_sources(warpchalk_cuda FOLDERS runner)
+target_link_libraries(warpchalk_cuda PUBLIC warpchalk_compile PRIVATE warpchalk_elf ${CMAKE_DL_LIBS})

@@ -20,6 +20,7 @@ struct ProgramRequest {
     // kernels print to the program's standard output, which it shares with this process, as it does standard input.
     RunControl control;
     bool record = false;
+    bool no_device = false;  // Every runtime call fails as on a computer without a GPU.
 };
 
 struct ProgramRun {

@@ -1,0 +1,74 @@
+#include "cuda/compile/nvcc/build_program.hpp"
+
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include "cuda/compile/nvcc/link.hpp"
+#include "cuda/compile/nvcc/process.hpp"
+#include "cuda/compile/nvcc/stage.hpp"
+#include "sim/base/error.hpp"
+
+namespace warpchalk {
+namespace {
+
+nvcc::Arguments arguments_for(const ProgramSources& sources) {
+    std::vector<std::string> words;
+    for (const std::string& flags : sources.nvcc_flags) {
+        for (std::string& word : split_words(flags)) words.push_back(std::move(word));
+    }
+    nvcc::Arguments arguments = nvcc::parse_arguments(words);
+    if (arguments.goal != nvcc::Goal::executable) {
+        throw InputError("Those nvcc flags would not give a program to run. For other goals, use `warpchalk nvcc`.");
+    }
+    if (sources.build == Build::as_written) arguments.build = Build::as_written;
+    for (const std::string& define : sources.defines) arguments.macro_flags.push_back("-D" + define);
+    for (const std::string& folder : sources.include_folders) arguments.include_folders.push_back({folder});
+    std::vector<std::string> inputs;
+    for (const std::string& file : sources.files) {
+        if (access(file.c_str(), R_OK) != 0) throw InputError(fmt::format("Cannot read {}.", file));
+        const std::size_t slash = file.rfind('/');
+        if (nvcc::kind_of_file(file) != nvcc::FileKind::header) {
+            inputs.push_back(file);
+        } else {
+            arguments.include_folders.push_back({slash == std::string::npos ? "." : file.substr(0, slash + 1)});
+        }
+    }
+    arguments.inputs.insert(arguments.inputs.begin(), inputs.begin(), inputs.end());
+    if (arguments.inputs.empty()) throw InputError("A header is no program. Name the .cu file that includes it too.");
+    return arguments;
+}
+
+std::string executable_name(const nvcc::Arguments& arguments, const std::vector<nvcc::CompiledObject>& objects) {
+    nvcc::CacheKey key;
+    key.add(nvcc::link_command(arguments, objects));
+    for (const nvcc::CompiledObject& object : objects) {
+        if (!object.cached) key.add_file(object.path);
+    }
+    for (const std::string& folder : arguments.library_folders) {
+        for (const std::string& library : arguments.libraries) key.add_file(fmt::format("{}/lib{}.a", folder, library));
+    }
+    return key.text();
+}
+
+}  // namespace
+
+bool is_program_source(const std::string& path) {
+    return nvcc::kind_of_file(path) != nvcc::FileKind::other;
+}
+
+BuiltProgram build_program(const ProgramSources& sources) {
+    const nvcc::Arguments arguments = arguments_for(sources);
+    const nvcc::Cache cache;
+    const std::vector<nvcc::CompiledObject> objects = nvcc::compile_inputs(arguments, cache);
+    const std::string name = executable_name(arguments, objects);
+    BuiltProgram program{.executable = cache.path(name)};
+    for (const nvcc::CompiledObject& object : objects) program.warnings += object.warnings;
+    if (!cache.has(name)) {
+        const nvcc::ScratchFolder scratch;
+        program.warnings += nvcc::link_program(arguments, objects, scratch.path("program"));
+        cache.write_executable(name, scratch.read("program"));
+    }
+    return program;
+}
+
+}  // namespace warpchalk

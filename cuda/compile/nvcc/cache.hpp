@@ -1,0 +1,48 @@
+// Objects and executables under $XDG_CACHE_HOME/warpchalk/programs, named by a hash of all that went into them.
+// Entries appear whole and never change, so that parallel runs need no lock.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "sim/base/types.hpp"
+
+namespace warpchalk::nvcc {
+
+class CacheKey {
+public:
+    CacheKey& add(std::string_view part);
+    CacheKey& add(const std::vector<std::string>& parts);
+    // The file's contents, or the fact that there is no such file.
+    CacheKey& add_file(const std::string& path);
+    std::string text() const;
+
+private:
+    std::string parts_;
+};
+
+class Cache {
+public:
+    static constexpr u64 default_limit = u64{1} << 30;
+
+    // In the user's cache folder, or under /tmp where that cannot be written.
+    Cache();
+    explicit Cache(std::string folder, u64 limit = default_limit);
+
+    std::string path(const std::string& name) const { return folder_ + '/' + name; }
+    // Also marks the entry as used.
+    bool has(const std::string& name) const;
+    std::optional<std::string> read(const std::string& name) const;
+    void write(const std::string& name, std::string_view bytes) const;
+    void write_executable(const std::string& name, std::string_view bytes) const;
+    // Removes the entries used longest ago until the rest fit, but none that a running build may need.
+    void trim() const;
+
+private:
+    std::string folder_;
+    u64 limit_ = default_limit;
+};
+
+}  // namespace warpchalk::nvcc

@@ -1,0 +1,176 @@
+#include "cuda/compile/nvcc/process.hpp"
+
+#include <fcntl.h>
+#include <fmt/format.h>
+#include <poll.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <cerrno>
+#include <csignal>
+#include <cstring>
+#include <utility>
+
+#include "sim/base/error.hpp"
+#include "sim/base/files.hpp"
+
+namespace warpchalk {
+namespace {
+
+// The C library that we build against is older than the call.
+constexpr long pidfd_open_call = 434;
+
+std::string_view environment_name(std::string_view entry) {
+    return entry.substr(0, entry.find('='));
+}
+
+std::vector<char*> child_environment(const std::vector<std::string>& changes) {
+    std::vector<char*> entries;
+    for (char** entry = environ; *entry != nullptr; ++entry) {
+        const auto changes_it = [&](const std::string& change) {
+            return environment_name(change) == environment_name(*entry);
+        };
+        if (std::ranges::none_of(changes, changes_it)) entries.push_back(*entry);
+    }
+    for (const std::string& change : changes) {
+        if (change.find('=') != std::string::npos) entries.push_back(const_cast<char*>(change.c_str()));
+    }
+    entries.push_back(nullptr);
+    return entries;
+}
+
+// Between fork and exec nothing may allocate.
+[[noreturn]] void become_child(const Command& command, char** arguments, char** environment, int failure_pipe) {
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    sigset_t none;
+    sigemptyset(&none);
+    sigprocmask(SIG_SETMASK, &none, nullptr);
+    signal(SIGPIPE, SIG_DFL);
+    if (command.input >= 0) dup2(command.input, STDIN_FILENO);
+    if (command.output >= 0) dup2(command.output, STDOUT_FILENO);
+    if (command.errors >= 0) dup2(command.errors, STDERR_FILENO);
+    for (const int descriptor : command.inherited) fcntl(descriptor, F_SETFD, 0);
+    if (command.folder.empty() || chdir(command.folder.c_str()) == 0) {
+        execve(command.arguments.front().c_str(), arguments, environment);
+    }
+    const int reason = errno;
+    [[maybe_unused]] const ssize_t written = write(failure_pipe, &reason, sizeof reason);
+    _exit(127);
+}
+
+Command tool_command(std::vector<std::string> arguments, const std::string& scratch_folder, int log) {
+    Command command{.arguments = std::move(arguments), .folder = scratch_folder, .output = log, .errors = log};
+    command.environment = {"LC_ALL=C",        "NVCC_PREPEND_FLAGS", "NVCC_APPEND_FLAGS",
+                           "NVCC_CCBIN",      "INCLUDES",           "CPATH",
+                           "SYSTEM_INCLUDES", "LIBRARIES",          "CUDAFE_FLAGS",
+                           "PTXAS_FLAGS",     "CPLUS_INCLUDE_PATH", "C_INCLUDE_PATH"};
+    if (!scratch_folder.empty()) {
+        command.environment.push_back("TMPDIR=" + scratch_folder);
+        command.environment.push_back("PWD=" + scratch_folder);
+    }
+    return command;
+}
+
+}  // namespace
+
+MemoryFile::MemoryFile() : descriptor_(memfd_create("warpchalk", MFD_CLOEXEC)) {
+    if (descriptor_ < 0) throw InputError(fmt::format("Cannot make a temporary file: {}.", std::strerror(errno)));
+}
+
+MemoryFile::~MemoryFile() {
+    close(descriptor_);
+}
+
+std::string MemoryFile::path() const {
+    return fmt::format("/proc/self/fd/{}", descriptor_);
+}
+
+std::string MemoryFile::contents() const {
+    return read_file(path(), u64{1} << 32);
+}
+
+Process::Process(const Command& command) {
+    std::vector<char*> arguments;
+    arguments.reserve(command.arguments.size() + 1);
+    for (const std::string& argument : command.arguments) arguments.push_back(const_cast<char*>(argument.c_str()));
+    if (!command.shown_name.empty()) arguments.front() = const_cast<char*>(command.shown_name.c_str());
+    arguments.push_back(nullptr);
+    std::vector<char*> environment = child_environment(command.environment);
+
+    std::array<int, 2> failure_pipe{-1, -1};
+    id_ = pipe2(failure_pipe.data(), O_CLOEXEC) == 0 ? fork() : -1;
+    if (id_ == 0) become_child(command, arguments.data(), environment.data(), failure_pipe[1]);
+    int reason = id_ < 0 ? errno : 0;
+    close(failure_pipe[1]);
+    while (id_ > 0 && read(failure_pipe[0], &reason, sizeof reason) < 0 && errno == EINTR) {
+    }
+    close(failure_pipe[0]);
+    if (reason != 0) {
+        if (id_ > 0) wait();
+        throw InputError(fmt::format("Cannot run {}: {}.", command.arguments.front(), std::strerror(reason)));
+    }
+    exit_notice_ = static_cast<int>(syscall(pidfd_open_call, id_, 0));
+}
+
+Process::~Process() {
+    send_signal(SIGKILL);
+    wait();
+    if (exit_notice_ >= 0) close(exit_notice_);
+}
+
+std::optional<int> Process::reap(int options) {
+    if (status_) return status_;
+    int status = 0;
+    const pid_t ended = waitpid(id_, &status, options);
+    if (ended == id_) status_ = WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
+    if (ended < 0 && errno != EINTR) status_ = 127;
+    return status_;
+}
+
+int Process::wait() {
+    while (!reap(0)) {
+    }
+    return *status_;
+}
+
+std::optional<int> Process::wait_for(int milliseconds) {
+    pollfd notice{.fd = exit_notice_, .events = POLLIN};
+    if (!status_) poll(&notice, 1, exit_notice_ >= 0 ? milliseconds : std::min(milliseconds, 5));
+    return reap(WNOHANG);
+}
+
+void Process::send_signal(int number) const {
+    if (!status_) kill(id_, number);
+}
+
+ToolRun::ToolRun(std::vector<std::string> arguments, const std::string& scratch_folder)
+    : process_(tool_command(std::move(arguments), scratch_folder, log_.descriptor())) {}
+
+std::vector<std::string> split_words(std::string_view text) {
+    std::vector<std::string> words;
+    bool in_word = false;
+    char quote = 0;
+    for (std::size_t at = 0; at < text.size(); ++at) {
+        const char next = text[at];
+        if (quote == 0 && std::string_view{" \t\r\n"}.find(next) != std::string_view::npos) {
+            in_word = false;
+            continue;
+        }
+        if (!std::exchange(in_word, true)) words.emplace_back();
+        if (next == '\\' && quote != '\'' && at + 1 < text.size()) {
+            words.back() += text[++at];
+        } else if (quote == 0 ? next == '"' || next == '\'' : next == quote) {
+            quote = quote == 0 ? next : '\0';
+        } else {
+            words.back() += next;
+        }
+    }
+    if (quote != 0) throw InputError(fmt::format("A quotation mark is not closed in: {}", text));
+    return words;
+}
+
+}  // namespace warpchalk

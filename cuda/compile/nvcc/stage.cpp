@@ -1,0 +1,249 @@
+#include "cuda/compile/nvcc/stage.hpp"
+
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <cstdlib>
+#include <cstring>
+#include <filesystem>
+
+#include "cuda/compile/text_file.hpp"
+#include "cuda/compile/toolkit.hpp"
+#include "sim/base/error.hpp"
+#include "sim/base/files.hpp"
+
+namespace warpchalk::nvcc {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr u32 deepest_wide_header = 32;
+// Deep enough that `#include "../../x.h"` finds nothing of a stranger's before it is tried in the user's folder.
+constexpr std::string_view stage_depths = "/s/t/a/g/e/d";
+constexpr std::string_view link_prefix = "user-folder-";
+
+bool file_exists(const std::string& path) {
+    return access(path.c_str(), F_OK) == 0;
+}
+
+std::string plain_source_name(const std::string& path, FileKind kind) {
+    std::string name = fs::path{path}.stem().string().substr(0, 64);
+    for (char& letter : name) {
+        if (!is_plain_word({&letter, 1}) || std::strchr(",=+", letter) != nullptr) letter = '_';
+    }
+    if (name.empty() || name.front() == '-') name.insert(0, "_");
+    return name + (kind == FileKind::cuda ? ".cu" : kind == FileKind::c ? ".c" : ".cpp");
+}
+
+std::string folder_of(const std::string& path) {
+    const fs::path folder = fs::path{path}.parent_path();
+    return folder.empty() ? "." : folder.string();
+}
+
+// A Makefile names the headers of the toolkit that it was written for, and ours take their place.
+bool is_toolkit_folder(const std::string& path) {
+    return file_exists(path + "/cuda_runtime_api.h") || file_exists(path + "/../cuda_runtime_api.h");
+}
+
+bool is_installed_header(const std::string& path) {
+    const auto under_prefix_of = [&](const std::string& tool) {
+        const std::string prefix = fs::path{tool}.parent_path().parent_path().string();
+        return path.starts_with(prefix + '/');
+    };
+    return under_prefix_of(toolkit().nvcc) || under_prefix_of(toolkit().host_compiler) || path.starts_with("/usr/");
+}
+
+std::string response_file(const std::vector<std::string>& flags) {
+    std::string text;
+    for (const std::string& flag : flags) {
+        for (const char letter : flag) {
+            if (!is_plain_word({&letter, 1})) text += '\\';
+            text += letter;
+        }
+        text += '\n';
+    }
+    return text;
+}
+
+void replace_each(std::string& text, const std::string& from, const std::string& to) {
+    for (std::size_t at = text.find(from); at != std::string::npos; at = text.find(from, at + to.size())) {
+        text.replace(at, from.size(), to);
+    }
+}
+
+}  // namespace
+
+ScratchFolder::ScratchFolder() {
+    const char* preferred = std::getenv("TMPDIR");
+    const bool usable =
+        preferred != nullptr && *preferred == '/' && is_plain_word(preferred) && access(preferred, W_OK) == 0;
+    root_ = fmt::format("{}/warpchalk-XXXXXX", usable ? preferred : "/tmp");
+    if (mkdtemp(root_.data()) == nullptr) {
+        throw InputError(fmt::format("Cannot make the folder {}: {}.", root_, std::strerror(errno)));
+    }
+    path_ = fs::weakly_canonical(root_ + std::string{stage_depths}).string();
+    fs::create_directories(path_);
+}
+
+ScratchFolder::~ScratchFolder() {
+    std::error_code ignored;
+    fs::remove_all(root_, ignored);
+}
+
+void ScratchFolder::write(std::string_view name, std::string_view bytes) const {
+    fs::create_directories(folder_of(path(name)));
+    OutputFile file(path(name), OutputFile::Mode::in_place);
+    file.write(bytes);
+    file.commit();
+}
+
+std::string ScratchFolder::read(std::string_view name) const {
+    return read_file(path(name), u64{4} << 30);
+}
+
+std::string without_stage_paths(std::string log) {
+    for (std::size_t at = log.find(stage_depths); at != std::string::npos; at = log.find(stage_depths)) {
+        const std::size_t begin = log.find_last_of(" \n", at) + 1;
+        std::size_t end = at + stage_depths.size() + 1;
+        if (end < log.size() && log.compare(end, link_prefix.size(), link_prefix) == 0) {
+            end = std::max(end, log.find('/', end) + 1);
+        }
+        log.erase(begin, end - begin);
+    }
+    return log;
+}
+
+FileKind kind_of_input(const Arguments& arguments, const std::string& path) {
+    if (arguments.language.empty() || path.ends_with(".o") || path.ends_with(".a")) return kind_of_file(path);
+    if (arguments.language == "cu") return FileKind::cuda;
+    if (arguments.language == "c++") return FileKind::cpp;
+    if (arguments.language == "c") return FileKind::c;
+    throw InputError(fmt::format("nvcc's -x takes c, c++ or cu, not '{}'.", arguments.language));
+}
+
+Stage::Stage(const Arguments& arguments, const std::string& source)
+    : kind_(kind_of_input(arguments, source)),
+      source_name_(plain_source_name(source, kind_)),
+      source_text_(read_text_file(source)),
+      nvcc_flags_(arguments.nvcc_flags) {
+    source_ = {source, add_folder(folder_of(source), false).shown + fs::path{source}.filename().string()};
+    if (arguments.relocatable) nvcc_flags_.emplace_back("-rdc=true");
+    choose_host_flags(arguments);
+}
+
+const Stage::Folder& Stage::add_folder(const std::string& path, bool system) {
+    const std::string normal = (fs::path{path} / "").lexically_normal().string();
+    const bool hidden = normal.starts_with('/') || normal == "./" || normal == ".";
+    return folders_.emplace_back(path, fmt::format("{}{}/", link_prefix, folders_.size()), hidden ? "" : normal,
+                                 system);
+}
+
+void Stage::choose_host_flags(const Arguments& arguments) {
+    host_flags_ = {"-iquote", folders_.front().link};
+    for (const IncludeFolder& folder : arguments.include_folders) {
+        if (is_toolkit_folder(folder.path)) continue;
+        host_flags_.emplace_back(folder.system ? "-isystem" : "-I");
+        host_flags_.push_back(add_folder(folder.path, folder.system).link);
+    }
+    for (const std::string& header : arguments.pre_includes) {
+        const std::string name = fs::path{header}.filename().string();
+        host_flags_.emplace_back("-include");
+        host_flags_.push_back(file_exists(header) ? add_folder(folder_of(header), false).link + name : header);
+    }
+    host_flags_.insert(host_flags_.end(), arguments.macro_flags.begin(), arguments.macro_flags.end());
+    for (const std::string& flag : arguments.host_flags) {
+        const bool names_folder = flag.starts_with("-I") && flag.size() > 2;
+        host_flags_.push_back(names_folder ? "-I" + add_folder(flag.substr(2), false).link : flag);
+    }
+    if (source_name_ != source_.name) {
+        host_flags_.push_back(fmt::format("-fmacro-prefix-map={}={}", source_name_, source_.name));
+    }
+    for (const Folder& folder : folders_) {
+        host_flags_.push_back(fmt::format("-fmacro-prefix-map={}={}", folder.link, folder.shown));
+    }
+    // Each call keeps a return address, and so a line, of its own at any -O.
+    host_flags_.insert(host_flags_.end(), {arguments.host_debug ? "-g" : "-g1", "-fno-optimize-sibling-calls",
+                                           "-fno-crossjumping", "-fno-tree-tail-merge", "-fno-ipa-icf", "-fno-lto"});
+}
+
+std::vector<std::string> Stage::recipe() const {
+    std::vector<std::string> parts{source_.name, source_name_, source_text_};
+    parts.insert(parts.end(), nvcc_flags_.begin(), nvcc_flags_.end());
+    parts.insert(parts.end(), host_flags_.begin(), host_flags_.end());
+    return parts;
+}
+
+void Stage::set_up(const ScratchFolder& scratch) const {
+    for (const Folder& folder : folders_) {
+        fs::create_directory_symlink(fs::absolute(folder.path),
+                                     scratch.path(folder.link.substr(0, folder.link.size() - 1)));
+    }
+    scratch.write(source_name_, source_text_);
+    scratch.write("host-flags", response_file(host_flags_));
+    copy_wide_headers(scratch, source_text_, 0);
+}
+
+// The compiler cannot read UTF-16. A copy beside the source is found before the header itself.
+void Stage::copy_wide_headers(const ScratchFolder& scratch, std::string_view text, u32 depth) const {
+    for (std::size_t at = text.find("include"); at != std::string_view::npos; at = text.find("include", at + 1)) {
+        const std::size_t open = text.find_first_not_of(" \t", at + std::strlen("include"));
+        if (open == std::string_view::npos || text[open] != '"') continue;
+        const std::string name{text.substr(open + 1, text.find_first_of("\"\n", open + 1) - open - 1)};
+        const std::string path = folders_.front().path + '/' + name;
+        std::error_code ignored;
+        if (name.find("..") != std::string::npos || name.starts_with(link_prefix)) continue;
+        if (!fs::is_regular_file(path, ignored) || file_exists(scratch.path(name))) continue;
+        const std::string start = read_file_start(path, 2);
+        if (start != "\xff\xfe" && start != "\xfe\xff") continue;
+        const std::string header = read_text_file(path);
+        scratch.write(name, header);
+        if (depth < deepest_wide_header) copy_wide_headers(scratch, header, depth + 1);
+    }
+}
+
+std::vector<std::string> Stage::command(Build build) const {
+    std::vector<std::string> words{toolkit().nvcc, "-ccbin", toolkit().host_compiler, "-Xcompiler", "@host-flags"};
+    if (kind_ == FileKind::cuda) {
+        words.insert(words.end(), {"-gencode", "arch=compute_90,code=compute_90", "--no-compress",
+                                   build == Build::as_written ? "-G" : "-lineinfo"});
+    }
+    words.insert(words.end(), nvcc_flags_.begin(), nvcc_flags_.end());
+    words.push_back(source_name_);
+    return words;
+}
+
+StagedFile Stage::resolve(std::string_view staged_path) const {
+    if (staged_path == source_name_) return source_;
+    if (staged_path.starts_with('/')) {
+        const std::string path{staged_path};
+        return is_installed_header(path) ? StagedFile{} : StagedFile{path, path};
+    }
+    const auto linked =
+        std::ranges::find_if(folders_, [&](const Folder& f) { return staged_path.starts_with(f.link); });
+    const Folder& folder = linked != folders_.end() ? *linked : folders_.front();
+    const std::string rest{staged_path.substr(linked != folders_.end() ? folder.link.size() : 0)};
+    return {folder.path + '/' + rest, fs::path{folder.shown + rest}.lexically_normal().string(), folder.system};
+}
+
+std::vector<std::string> Stage::candidates(std::string_view staged_path) const {
+    std::vector<std::string> paths{resolve(staged_path).path};
+    const std::size_t slash = staged_path.find('/');
+    if (!staged_path.starts_with(link_prefix) || slash == std::string_view::npos) return paths;
+    for (const Folder& folder : folders_) {
+        if (staged_path.starts_with(folder.link)) break;
+        paths.push_back(folder.path + std::string{staged_path.substr(slash)});
+    }
+    return paths;
+}
+
+std::string Stage::translate(std::string log) const {
+    if (source_name_ != source_.name) {
+        for (const char* after : {"(", ":", "\""}) replace_each(log, source_name_ + after, source_.name + after);
+    }
+    for (const Folder& folder : folders_) replace_each(log, folder.link, folder.shown);
+    return log;
+}
+
+}  // namespace warpchalk::nvcc

@@ -1,0 +1,87 @@
+// nvcc hands every path and flag to a shell. So it works in a scratch folder, on a copy of the source under a plain
+// name, with the user's folders as symbolic links and the host compiler's flags in a response file.
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "cuda/compile/nvcc/arguments.hpp"
+
+namespace warpchalk::nvcc {
+
+// A new folder with a plain path, removed with all that it holds.
+class ScratchFolder {
+public:
+    ScratchFolder();
+    ~ScratchFolder();
+    ScratchFolder(const ScratchFolder&) = delete;
+    ScratchFolder& operator=(const ScratchFolder&) = delete;
+
+    const std::string& path() const { return path_; }
+    std::string path(std::string_view name) const { return path_ + '/' + std::string{name}; }
+    void write(std::string_view name, std::string_view bytes) const;
+    std::string read(std::string_view name) const;
+
+private:
+    std::string root_;
+    std::string path_;
+};
+
+// One of the user's files, as the compiler met it on the stage.
+struct StagedFile {
+    std::string path;  // Where it really is.
+    std::string name;  // As it is shown: without its folder if that was given as an absolute path.
+    bool is_library = false;
+};
+
+// The plan for compiling one source file. Nothing in it but `folders` depends on where the user's folders are.
+class Stage {
+public:
+    Stage(const Arguments& arguments, const std::string& source);
+
+    FileKind kind() const { return kind_; }
+    const std::string& source_name() const { return source_name_; }
+    const std::string& source_text() const { return source_text_; }
+    // All that decides the object, but for the headers and the compilers.
+    std::vector<std::string> recipe() const;
+
+    void set_up(const ScratchFolder& scratch) const;
+    // An nvcc command for the source, without its goal.
+    std::vector<std::string> command(Build build) const;
+
+    // The file behind a path that the compiler gave. Its `path` is empty for the toolkit's and the system's.
+    StagedFile resolve(std::string_view staged_path) const;
+    // That file, and every other that would be found in its stead if it existed.
+    std::vector<std::string> candidates(std::string_view staged_path) const;
+    // With the names that the user knows.
+    std::string translate(std::string log) const;
+
+private:
+    struct Folder {
+        std::string path;
+        std::string link;   // On the stage, ending in a slash.
+        std::string shown;  // Empty, or ending in a slash.
+        bool system = false;
+    };
+
+    const Folder& add_folder(const std::string& path, bool system);
+    void choose_host_flags(const Arguments& arguments);
+    void copy_wide_headers(const ScratchFolder& scratch, std::string_view text, u32 depth) const;
+
+    FileKind kind_;
+    StagedFile source_;
+    std::string source_name_;
+    std::string source_text_;
+    std::vector<Folder> folders_;  // The source's own comes first.
+    std::vector<std::string> nvcc_flags_;
+    std::vector<std::string> host_flags_;
+};
+
+// Leaves only the files' own names where a tool has quoted paths from an object's debug information.
+std::string without_stage_paths(std::string log);
+
+// What an input is to nvcc, which -x may overrule.
+FileKind kind_of_input(const Arguments& arguments, const std::string& path);
+
+}  // namespace warpchalk::nvcc

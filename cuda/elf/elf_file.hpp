@@ -1,0 +1,29 @@
+// The little that we read of an executable or a shared library.
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+struct Elf;
+
+namespace warpchalk {
+
+// A file that cannot be read, or is not ELF, has no sections and needs nothing.
+class ElfFile {
+public:
+    explicit ElfFile(const std::string& path);
+    ~ElfFile();
+    ElfFile(const ElfFile&) = delete;
+    ElfFile& operator=(const ElfFile&) = delete;
+
+    Elf* handle() const { return elf_; }
+    // Empty if there is none such.
+    std::string_view section(std::string_view name) const;
+    std::vector<std::string> needed_libraries() const;
+
+private:
+    Elf* elf_ = nullptr;
+};
+
+}  // namespace warpchalk

@@ -1,0 +1,39 @@
+// The memory that `run_program` shares with our runtime in the program's process. The encoded report follows it in
+// the same file.
+#pragma once
+
+#include <array>
+#include <atomic>
+
+#include "sim/machine/settings.hpp"
+
+namespace warpchalk {
+
+struct RunChannel {
+    // Holds the file's descriptor. The runtime removes it, so that the program's own children report for themselves.
+    static constexpr const char* variable = "WARPCHALK_CHANNEL";
+
+    std::array<char, 64> machine{};
+    Schedule schedule = Schedule::in_order;
+    Checks checks = Checks::all;
+    u64 seed = 0;
+    u32 jobs = 1;
+    double timeout_seconds = 0;
+    u64 instruction_limit = 0;
+    bool no_device = false;
+    int recording_descriptor = -1;
+    u32 preload_bytes = 0;  // How much of the start of LD_PRELOAD is ours.
+
+    std::atomic<bool> interrupt = false;
+
+    // A torn name is shown for a twentieth of a second at worst, so progress needs no lock.
+    std::array<std::atomic<char>, 256> kernel{};
+    std::atomic<u32> launch = 0;
+    std::atomic<u64> blocks_done = 0;
+    std::atomic<u64> blocks = 0;
+
+    std::atomic<bool> runtime_started = false;
+    std::atomic<u64> report_bytes = 0;
+};
+
+}  // namespace warpchalk

@@ -1,0 +1,187 @@
+#include "cuda/runner/run_program.hpp"
+
+#include <dlfcn.h>
+#include <fmt/format.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include <chrono>
+#include <csignal>
+#include <cstdlib>
+#include <memory>
+#include <new>
+#include <utility>
+
+#include "cuda/compile/nvcc/libraries.hpp"
+#include "cuda/compile/nvcc/process.hpp"
+#include "cuda/elf/elf_file.hpp"
+#include "cuda/runner/channel.hpp"
+#include "sim/base/error.hpp"
+#include "sim/base/files.hpp"
+#include "sim/machine/machine.hpp"
+#include "sim/replay/chalk_file.hpp"
+
+namespace warpchalk {
+namespace {
+
+constexpr int progress_milliseconds = 50;
+// A program that catches Ctrl-C itself has this long to end.
+constexpr std::chrono::seconds interrupt_grace{5};
+
+void check_servable(const std::string& path) {
+    constexpr std::string_view cure =
+        "Build it again with `warpchalk nvcc` in place of nvcc, or with `--cudart shared`";
+    const ElfFile file(path);
+    bool shared_runtime = false;
+    for (const std::string& name : file.needed_libraries()) {
+        if (name == nvcc::runtime_soname) {
+            shared_runtime = true;
+        } else if (name.starts_with("libcudart.")) {
+            throw InputError(fmt::format("{} needs {}, and warpchalk stands in for {}. {} and CUDA 13.", path, name,
+                                         nvcc::runtime_soname, cure));
+        } else if (name.starts_with("lib")) {
+            const std::string_view library = nvcc::refused_library(name.substr(3, name.find('.') - 3));
+            if (!library.empty()) nvcc::refuse_library(library, "is linked to " + name);
+        }
+    }
+    if (!shared_runtime && !file.section(".nv_fatbin").empty()) {
+        throw InputError(fmt::format(
+            "{} has NVIDIA's CUDA runtime built into it, as is nvcc's default, so ours cannot take its place. {}.",
+            path, cure));
+    }
+}
+
+struct ChannelUnmapper {
+    void operator()(RunChannel* channel) const { munmap(channel, sizeof *channel); }
+};
+
+std::unique_ptr<RunChannel, ChannelUnmapper> open_channel(const MemoryFile& file, const ProgramRequest& request) {
+    void* memory = ftruncate(file.descriptor(), sizeof(RunChannel)) == 0
+                       ? mmap(nullptr, sizeof(RunChannel), PROT_READ | PROT_WRITE, MAP_SHARED, file.descriptor(), 0)
+                       : MAP_FAILED;
+    if (memory == MAP_FAILED) throw std::bad_alloc();
+    std::unique_ptr<RunChannel, ChannelUnmapper> channel{new (memory) RunChannel{
+        .schedule = request.settings.schedule,
+        .checks = request.settings.checks,
+        .seed = request.settings.seed,
+        .jobs = request.control.jobs,
+        .timeout_seconds = request.control.timeout_seconds,
+        .instruction_limit = request.control.instruction_limit,
+        .no_device = request.no_device,
+    }};
+    machine_named(request.settings.machine).name.copy(channel->machine.data(), channel->machine.size() - 1);
+    return channel;
+}
+
+// The program's own C++ library may be older than our runtime needs, so ours is loaded in its place.
+std::vector<std::string> libraries_to_preload() {
+    std::vector<std::string> paths{nvcc::runtime_library()};
+    Dl_info library{};
+    const bool found = dladdr(dlsym(RTLD_NEXT, "__cxa_demangle"), &library) != 0;
+    if (found && std::string_view{library.dli_fname}.find("libstdc++") != std::string_view::npos) {
+        paths.emplace_back(library.dli_fname);
+    }
+    return paths;
+}
+
+void preload_runtime(Command& command, RunChannel& channel) {
+    const auto current = [](const char* name) { return std::getenv(name) != nullptr ? std::getenv(name) : ""; };
+    std::string preload;
+    std::string folders;
+    for (const std::string& path : libraries_to_preload()) {
+        // LD_PRELOAD cannot hold a space, but it can name a library that is on the search path.
+        const std::size_t name = path.find(' ') == std::string::npos ? 0 : path.rfind('/') + 1;
+        preload += path.substr(name) + ':';
+        if (name != 0) folders += path.substr(0, name) + ':';
+    }
+    channel.preload_bytes = static_cast<u32>(preload.size());
+    command.environment.push_back("LD_PRELOAD=" + preload + current("LD_PRELOAD"));
+    if (folders.empty()) return;
+    folders += current("LD_LIBRARY_PATH");
+    if (folders.ends_with(':')) folders.pop_back();
+    command.environment.push_back("LD_LIBRARY_PATH=" + folders);
+}
+
+void relay_progress(const RunChannel& channel, const RunControl& control, bool& in_launch) {
+    Progress progress{.launch = channel.launch, .blocks_done = channel.blocks_done, .blocks = channel.blocks};
+    const bool was_in_launch = std::exchange(in_launch, progress.blocks_done < progress.blocks);
+    if (!control.on_progress || (!in_launch && !was_in_launch)) return;
+    std::string kernel;
+    for (const std::atomic<char>& letter : channel.kernel) {
+        if (letter == '\0') break;
+        kernel += letter;
+    }
+    progress.kernel = kernel;
+    control.on_progress(progress);
+}
+
+int watch_program(Process& process, RunChannel& channel, const RunControl& control) {
+    bool in_launch = false;
+    std::optional<std::chrono::steady_clock::time_point> deadline;
+    for (;;) {
+        if (const std::optional<int> status = process.wait_for(progress_milliseconds)) return *status;
+        relay_progress(channel, control, in_launch);
+        if (!deadline && control.interrupt != nullptr && *control.interrupt) {
+            deadline = std::chrono::steady_clock::now() + interrupt_grace;
+            channel.interrupt = true;
+            process.send_signal(SIGINT);
+        }
+        if (deadline && std::chrono::steady_clock::now() > *deadline) process.send_signal(SIGKILL);
+    }
+}
+
+Report report_of_lost_run(const ProgramRequest& request, const RunChannel& channel, int status) {
+    Report report{.settings = request.settings, .exit_code = status, .interrupted = channel.interrupt};
+    if (status == 128 + SIGKILL && !report.interrupted) {
+        report.remarks.emplace_back(
+            "The program was killed from outside, perhaps for want of memory, and its findings and counts were lost.");
+    } else if (status != 0 || report.interrupted) {
+        report.remarks.emplace_back("The program ended so abruptly that its findings and counts were lost.");
+    } else {
+        report.unsupported =
+            "The program replaced itself with another, or left by a system call, so nothing was checked.";
+    }
+    return report;
+}
+
+}  // namespace
+
+bool is_executable(const std::string& path) {
+    try {
+        return access(path.c_str(), X_OK) == 0 && read_file_start(path, 4) == "\177ELF";
+    } catch (const InputError&) {
+        return false;
+    }
+}
+
+ProgramRun run_program(const ProgramRequest& request) {
+    check_servable(request.executable);
+    const MemoryFile channel_file;
+    const MemoryFile recording_file;
+    const auto channel = open_channel(channel_file, request);
+    const std::string& title = request.title.empty() ? request.executable : request.title;
+
+    Command command{.arguments = {request.executable}, .shown_name = title, .inherited = {channel_file.descriptor()}};
+    command.arguments.insert(command.arguments.end(), request.arguments.begin(), request.arguments.end());
+    command.environment.push_back(fmt::format("{}={}", RunChannel::variable, channel_file.descriptor()));
+    preload_runtime(command, *channel);
+    if (request.record) {
+        channel->recording_descriptor = recording_file.descriptor();
+        command.inherited.push_back(recording_file.descriptor());
+    }
+    Process process(command);
+    const int status = watch_program(process, *channel, request.control);
+    if (!channel->runtime_started && !channel->interrupt) {
+        throw InputError(fmt::format("{} could not be started with warpchalk's CUDA runtime.", title));
+    }
+    if (channel->report_bytes == 0) return {report_of_lost_run(request, *channel, status)};
+
+    ProgramRun run{decode_report(channel_file.contents().substr(sizeof(RunChannel)))};
+    if (request.record) {
+        run.recording = salvage_chalk(recording_file.path());
+        run.recording->title = title;
+    }
+    return run;
+}
+
+}  // namespace warpchalk
