@@ -22,6 +22,7 @@ struct SourceFile {
     std::string name;  // As shown to the user.
     std::string path;  // As the compiler wrote it in `.file` directives.
     std::string text;
+    std::vector<std::string> defines;  // The -D options that it was compiled with: "NAME" or "NAME=VALUE".
 
     // Line `number`, counted from 1, without its ending. Empty when there is no such line.
     std::string_view line(u32 number) const;

@@ -31,6 +31,9 @@ struct Token {
 
 std::vector<Token> c_tokens(std::string_view text);
 
+// `words` has a space before and after each word: " if else ".
+bool is_among(std::string_view word, std::string_view words);
+
 // The bytes from `begin` up to `end` of one line, counted from 0.
 struct Highlight {
     TokenKind kind = TokenKind::punctuation;

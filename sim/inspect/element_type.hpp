@@ -35,6 +35,10 @@ std::optional<ElementType> builtin_type(std::string_view name);
 // "12", "0.1", "true", "{1, 2.5}": the shortest text that tells the value apart. With fewer bytes than a record
 // has, or an unknown type, the bytes are shown as a whole number or in hexadecimal.
 std::string value_text(const ElementType& type, std::span<const std::byte> bytes);
+// "{1, 2, 3}": as many values of the type as the bytes hold. After the first 8 comes "...".
+std::string values_text(const ElementType& type, std::span<const std::byte> bytes);
+// The first 8 bytes at most, as a whole number.
+u64 bits_of(std::span<const std::byte> bytes);
 // The value of a scalar, for colouring and charts.
 std::optional<double> numeric_value(const ElementType& type, std::span<const std::byte> bytes);
 

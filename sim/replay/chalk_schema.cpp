@@ -31,7 +31,7 @@ void describe(auto& io, Is<SourceLine> auto& it) {
     io(1, it.file)(2, it.line)(3, it.column);
 }
 void describe(auto& io, Is<SourceFile> auto& it) {
-    io(1, it.name)(2, it.path)(3, it.text);
+    io(1, it.name)(2, it.path)(3, it.text)(4, it.defines);
 }
 void describe(auto& io, Is<Settings> auto& it) {
     io(1, it.machine)(2, it.build)(3, it.schedule)(4, it.seed)(5, it.checks);
