@@ -20,6 +20,10 @@
 namespace warpchalk {
 namespace {
 
+[[noreturn]] void refuse_to_write(const std::string& path, int reason) {
+    throw InputError(fmt::format("cannot write {}: {}", path, std::strerror(reason)));
+}
+
 class InputFile {
 public:
     explicit InputFile(const std::string& path) : path_(path), file_(std::fopen(path.c_str(), "rbe"), &std::fclose) {
@@ -112,7 +116,15 @@ void OutputFile::commit() {
 }
 
 void OutputFile::fail() const {
-    throw InputError(fmt::format("cannot write {}: {}", path_, std::strerror(errno)));
+    refuse_to_write(path_, errno);
+}
+
+void require_writable(const std::string& path) {
+    struct stat status{};
+    const bool exists = stat(path.c_str(), &status) == 0;
+    if (exists && S_ISDIR(status.st_mode)) refuse_to_write(path, EISDIR);
+    const std::string folder = path.substr(0, path.rfind('/') + 1) + '.';
+    if (access((exists ? path : folder).c_str(), W_OK) != 0) refuse_to_write(path, errno);
 }
 
 void save_file(const std::string& path, std::string_view bytes) {

@@ -41,6 +41,9 @@ private:
     int descriptor_ = -1;
 };
 
+// Throws now if `save_file` would plainly fail later. Creates nothing.
+void require_writable(const std::string& path);
+
 // Saves atomically.
 void save_file(const std::string& path, std::string_view bytes);
 

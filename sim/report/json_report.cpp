@@ -146,6 +146,10 @@ void append_json_list(std::string& text, std::string_view name, const std::vecto
 
 }  // namespace
 
+std::string json_string(std::string_view text) {
+    return compact(text);
+}
+
 std::string json_report(const Report& report) {
     std::string text = compact(run_as_json(report));
     text.pop_back();  // Reopens the object.

@@ -9,5 +9,7 @@ namespace warpchalk {
 
 // Bytes that are not UTF-8 become U+FFFD.
 std::string json_report(const Report& report);
+// The text as a JSON string, with its quotes.
+std::string json_string(std::string_view text);
 
 }  // namespace warpchalk

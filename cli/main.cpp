@@ -1,0 +1,53 @@
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include <new>
+
+#include "cli/console.hpp"
+#include "cli/request.hpp"
+#include "cuda/compile/diagnostic.hpp"
+#include "cuda/compile/nvcc/stand_in.hpp"
+#include "sim/report/exit_status.hpp"
+#include "sim/report/terminal_text.hpp"
+
+namespace warpchalk::cli {
+namespace {
+
+int refuse(std::string_view label, std::string_view message, int status) {
+    const Palette palette = Palette::for_descriptor(STDERR_FILENO);
+    const std::string lead = label.empty() ? "" : fmt::format("warpchalk: {} ", palette.paint(Ink::red, label));
+    print_message(fmt::format("{}{}{}", lead, message, message.ends_with('\n') ? "" : "\n"));
+    return status;
+}
+
+int dispatch(std::vector<std::string> arguments) {
+    if (!arguments.empty() && arguments.front() == "nvcc")
+        return nvcc::stand_in({arguments.begin() + 1, arguments.end()});
+    const std::optional<Request> request = parse_command_line(std::move(arguments));
+    return request ? request->command(*request) : exit_clean;
+}
+
+int run_and_explain(int count, char** arguments) {
+    try {
+        return dispatch({arguments + 1, arguments + count});
+    } catch (const SourceError& error) {
+        return refuse("", error.what(), exit_not_started);
+    } catch (const InputError& error) {
+        return refuse("error:", error.what(), exit_not_started);
+    } catch (const Unsupported& error) {
+        return refuse("unsupported:", error.what(), exit_unsupported);
+    } catch (const std::bad_alloc&) {
+        return refuse("error:", "this computer has too little memory for the run", exit_unsupported);
+    } catch (const std::exception& error) {
+        return refuse(
+            "internal error:", fmt::format("{}; this is a fault in warpchalk, not in your code", error.what()),
+            exit_unsupported);
+    }
+}
+
+}  // namespace
+}  // namespace warpchalk::cli
+
+int main(int count, char** arguments) {
+    return warpchalk::cli::run_and_explain(count, arguments);
+}

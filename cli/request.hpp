@@ -1,0 +1,47 @@
+// What the command line asks for, checked as far as it can be without looking at the target.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "cuda/compile/options.hpp"
+#include "sim/machine/settings_overrides.hpp"
+#include "sim/report/trace_selection.hpp"
+
+namespace warpchalk::cli {
+
+inline constexpr const char* standard_output_path = "/dev/stdout";
+
+struct Request {
+    int (*command)(const Request&) = nullptr;  // Returns the exit status.
+
+    std::vector<std::string> target;
+    std::vector<std::string> program_arguments;
+    std::vector<std::string> assignments;  // "KNOB=VALUE"
+    std::optional<u32> page;
+    SettingsOverrides settings;
+    CompileOptions compile;  // Each of its `flags` may be several words.
+    bool no_device = false;
+    std::optional<u32> jobs;
+    std::optional<double> timeout_seconds;
+
+    // Files to write; empty for none.
+    std::string json;
+    std::string record;
+    std::string output;
+
+    // Of `view` and `export`.
+    std::optional<std::string> view;
+    std::optional<u64> step;
+    std::optional<u64> block;
+    std::optional<u32> thread;
+    std::optional<Dim3> picture_size;
+
+    TraceSelection trace;
+};
+
+// Empty once it has printed the help or the version. Throws InputError.
+std::optional<Request> parse_command_line(std::vector<std::string> arguments);
+
+}  // namespace warpchalk::cli

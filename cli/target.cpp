@@ -1,0 +1,206 @@
+#include "cli/target.hpp"
+
+#include <fmt/format.h>
+#include <sys/stat.h>
+
+#include <algorithm>
+
+#include "cli/console.hpp"
+#include "cuda/compile/nvcc/build_program.hpp"
+#include "cuda/compile/nvcc/process.hpp"
+#include "cuda/runner/run_program.hpp"
+#include "scenarios/catalogue.hpp"
+#include "scenarios/record.hpp"
+#include "sim/base/error.hpp"
+#include "sim/base/files.hpp"
+#include "sim/base/nearest.hpp"
+#include "sim/replay/simulation.hpp"
+#include "sim/report/json_report.hpp"
+
+namespace warpchalk::cli {
+namespace {
+
+bool path_exists(const std::string& path) {
+    struct stat status{};
+    return stat(path.c_str(), &status) == 0;
+}
+
+bool is_bare_name(const std::string& word) {
+    return word.find_first_of("./") == std::string::npos;
+}
+
+// As in a shell, a bare name is ours before it is a file's: `check reduction` must not run a program by surprise.
+std::optional<Lesson> lesson_meant_by(const std::string& word) {
+    std::optional<Lesson> lesson = is_bare_name(word) ? find_lesson(word) : std::nullopt;
+    if (lesson && (path_exists(word + "/scenario.toml") || is_executable(word))) {
+        print_message(
+            fmt::format("warpchalk: this is the lesson '{0}'; for the one in this folder, write ./{0}\n", word));
+    }
+    return lesson;
+}
+
+const Setup& setup_of(const Scenario& scenario, std::optional<u32> page) {
+    if (!page) return scenario.setup;
+    if (*page > scenario.pages.size()) {
+        throw InputError(fmt::format("there is no page {}: {} has {}", *page, scenario.name,
+                                     counted(scenario.pages.size(), "page")));
+    }
+    return scenario.pages[*page - 1].setup;
+}
+
+}  // namespace
+
+void require_known_word(const std::string& word, std::string_view what, std::vector<std::string> others) {
+    if (path_exists(word)) return;
+    if (!is_bare_name(word)) throw InputError(fmt::format("there is no file or folder {}", word));
+    if (find_lesson(word)) return;
+    if (path_exists(word + ".cu")) others.push_back(word + ".cu");
+    for (const Lesson& lesson : lessons()) others.push_back(lesson.name);
+    throw InputError(fmt::format("there is no {} '{}'. {}", what, word, suggestion(word, others)));
+}
+
+void save_json_report(const Request& request, const Report& report) {
+    if (!request.json.empty()) save_file(request.json, json_report(report));
+}
+
+Target::Target(const Request& request, const Settings& defaults) : request_(request), defaults_(defaults) {
+    if (request.target.empty()) {
+        throw InputError("name a lesson, a scenario, a recording or a program. `warpchalk list` shows the lessons.");
+    }
+    identify();
+    refuse_misplaced_options();
+}
+
+void Target::identify() {
+    const std::string& first = request_.target.front();
+    require_known_word(first, "lesson or file");
+    if (const std::optional<Lesson> lesson = lesson_meant_by(first)) {
+        scenario_ = std::make_shared<const Scenario>(load_scenario(lesson->folder));
+    } else if (path_exists(first + "/.") || first.ends_with(".toml")) {
+        scenario_ = std::make_shared<const Scenario>(load_scenario(first));
+    } else if (is_program_source(first) || first.ends_with(".o") || first.ends_with(".a")) {
+        kind_ = Kind::sources;
+    } else if (first.ends_with(".chalk") || is_chalk_file(first)) {
+        kind_ = Kind::recording;
+        file_ = load_chalk(first);
+    } else if (is_executable(first)) {
+        kind_ = Kind::executable;
+    } else {
+        throw InputError(fmt::format("{} is not a source file, a scenario, a recording or an executable", first));
+    }
+}
+
+void Target::refuse_misplaced_options() const {
+    const std::string& first = request_.target.front();
+    const bool is_program = kind_ == Kind::sources || kind_ == Kind::executable;
+    for (const std::string& word : std::span(request_.target).subspan(1)) {
+        if (kind_ == Kind::sources && path_exists(word)) continue;
+        const char* hint = is_program ? " A program's own arguments go after --." : "";
+        if (scenario_ && word.find('=') != std::string::npos) hint = " Set a knob with --set KNOB=VALUE.";
+        throw InputError(kind_ == Kind::sources ? fmt::format("there is no file {}.{}", word, hint)
+                                                : fmt::format("unexpected '{}' after {}.{}", word, first, hint));
+    }
+    const auto refuse = [&](bool misplaced, std::string_view option, std::string_view reason) {
+        if (misplaced) throw InputError(fmt::format("{} cannot be used with {}, which {}", option, first, reason));
+    };
+    refuse(!scenario_ && !request_.assignments.empty(), "--set", "has no knobs: only lessons and scenarios do");
+    refuse(!scenario_ && request_.page, "--page", "has no pages: only lessons and scenarios do");
+    refuse(!is_program && !request_.program_arguments.empty(), "arguments after --", "runs no host code");
+    refuse(!is_program && request_.no_device, "--no-device", "runs no host code");
+    if (kind_ == Kind::recording || kind_ == Kind::executable) {
+        const bool same_build = kind_ == Kind::recording && request_.settings.build == file_.recording.settings.build;
+        refuse(request_.settings.build && !same_build, "--build", "is already compiled");
+        refuse(request_.compile != CompileOptions{}, "-D, -I and --nvcc", "is already compiled");
+    }
+}
+
+KnobValues Target::chosen_knobs() const {
+    KnobValues values = knob_values(scenario_->knobs, request_.assignments);
+    std::erase_if(values, [&](const auto& knob) {
+        return std::ranges::none_of(request_.assignments, [&](const std::string& assignment) {
+            const std::size_t start = assignment.find_first_not_of(' ');
+            return assignment.substr(start, assignment.find_first_of(" =", start) - start) == knob.first;
+        });
+    });
+    return values;
+}
+
+CompileOptions Target::scenario_compile_options() const {
+    CompileOptions options = request_.compile;
+    options.flags.clear();
+    for (const std::string& flags : request_.compile.flags) {
+        for (std::string& flag : split_words(flags)) options.flags.push_back(std::move(flag));
+    }
+    return options;
+}
+
+Recording Target::record_scenario() const {
+    const Setup& setup = setup_of(*scenario_, request_.page);
+    KnobValues knobs = chosen_knobs();
+    knobs.insert(setup.knobs.begin(), setup.knobs.end());
+    Settings settings = setup.settings;
+    if (!scenario_->names_schedule && !request_.page) settings.schedule = defaults_.schedule;
+    return record(*scenario_, knobs, request_.settings.over(settings), scenario_compile_options());
+}
+
+Report Target::run_natively(bool record) {
+    const std::string& first = request_.target.front();
+    ProgramRequest program{.executable = first,
+                           .arguments = request_.program_arguments,
+                           .title = first,
+                           .settings = request_.settings.over(defaults_),
+                           .record = record};
+    program.no_device = request_.no_device;
+    if (kind_ == Kind::sources) {
+        const CompileOptions& options = request_.compile;
+        const BuiltProgram built = build_program(
+            {request_.target, options.defines, options.include_folders, options.flags, program.settings.build});
+        print_message(built.warnings);
+        program.executable = built.executable;
+    }
+    const WatchedRun watched(request_, WatchedRun::KernelOutput::dropped);
+    program.control = watched.control();
+    ProgramRun run = run_program(program);
+    if (run.recording) {
+        keep(std::move(*run.recording));
+    } else if (record) {
+        run.report.remarks.emplace_back("The program was killed before it could be recorded.");
+    }
+    return std::move(run.report);
+}
+
+void Target::keep(Recording recording) {
+    recording_ = std::make_shared<const Recording>(std::move(recording));
+}
+
+void Target::save_recording() const {
+    if (recording_ && !request_.record.empty()) save_chalk(request_.record, *recording_, file_.optional_chunks);
+}
+
+Report Target::run() {
+    if (kind_ == Kind::sources || kind_ == Kind::executable) return run_natively(!request_.record.empty());
+    make_recording();
+    const WatchedRun watched(request_, WatchedRun::KernelOutput::printed);
+    return simulate(*recording_, watched.control());
+}
+
+void Target::make_recording() {
+    if (kind_ == Kind::scenario) return keep(record_scenario());
+    if (kind_ == Kind::recording) {
+        file_.recording.settings = request_.settings.over(file_.recording.settings);
+        return keep(std::move(file_.recording));
+    }
+    run_natively(true);
+    if (!recording_)
+        throw InputError(fmt::format("{} was killed before it could be recorded", request_.target.front()));
+}
+
+std::shared_ptr<const Recording> Target::recording() {
+    if (!recording_) {
+        make_recording();
+        save_recording();
+    }
+    return recording_;
+}
+
+}  // namespace warpchalk::cli

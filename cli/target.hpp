@@ -1,0 +1,59 @@
+// What a TARGET on the command line stands for, and how each kind is run.
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "cli/request.hpp"
+#include "scenarios/scenario.hpp"
+#include "sim/replay/chalk_file.hpp"
+
+namespace warpchalk::cli {
+
+class Target {
+public:
+    // Reads a scenario or a recording, but compiles and runs nothing. `defaults` are the command's own, for a program.
+    // Throws InputError for a target that does not exist, or an option that does not apply to its kind.
+    Target(const Request& request, const Settings& defaults);
+
+    // Null unless it is a lesson or a scenario.
+    const std::shared_ptr<const Scenario>& scenario() const { return scenario_; }
+    // Only those that --set names.
+    KnobValues chosen_knobs() const;
+    CompileOptions scenario_compile_options() const;
+
+    // Runs it, with its output on standard output. Call `save_recording` once the report is safe.
+    Report run();
+    // Does nothing without --record.
+    void save_recording() const;
+    // Instead of those two. A program is run in order to record it; nothing else needs to run.
+    std::shared_ptr<const Recording> recording();
+
+private:
+    enum class Kind : u8 { scenario, recording, sources, executable };
+
+    void identify();
+    void refuse_misplaced_options() const;
+    Recording record_scenario() const;
+    Report run_natively(bool record);
+    void make_recording();
+    void keep(Recording recording);
+
+    const Request& request_;
+    Settings defaults_;
+    Kind kind_ = Kind::scenario;
+    std::shared_ptr<const Scenario> scenario_;
+    ChalkFile file_;
+    std::shared_ptr<const Recording> recording_;
+};
+
+// Throws InputError, with the nearest of `others` and the lessons, unless the word names a file or a lesson.
+void require_known_word(const std::string& word, std::string_view what, std::vector<std::string> others = {});
+
+// Writes the report to the file that --json names, if any.
+void save_json_report(const Request& request, const Report& report);
+
+}  // namespace warpchalk::cli

@@ -1,0 +1,34 @@
+#include <fmt/format.h>
+
+#include "cli/commands.hpp"
+#include "cli/console.hpp"
+#include "cli/window.hpp"
+#include "scenarios/catalogue.hpp"
+#include "sim/report/exit_status.hpp"
+
+namespace warpchalk::cli {
+namespace {
+
+int trace_instead_of_window(const Request& request, std::string_view obstacle) {
+    const std::string& lesson = request.target.front();
+    print_message(fmt::format("The window cannot open, because {}. Here is the first lesson, {}, as text.\n\n",
+                              obstacle, lesson));
+    const int status = run_trace_command(request);
+    print_message("\nSee --help for what else works without a window.\n");
+    return status;
+}
+
+}  // namespace
+
+int run_view_command(const Request& request) {
+    Request opening = request;
+    if (request.target.empty()) {
+        opening.target = {lessons().front().name};
+        const std::string obstacle = window_obstacle();
+        if (!obstacle.empty()) return trace_instead_of_window(opening, obstacle);
+    }
+    show_window(opening);
+    return exit_clean;
+}
+
+}  // namespace warpchalk::cli

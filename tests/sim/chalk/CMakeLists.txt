@@ -1,0 +1,1 @@
+warpchalk_test(chalk warpchalk_test_support)
