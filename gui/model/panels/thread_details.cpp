@@ -1,0 +1,121 @@
+#include "gui/model/panels/thread_details.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "gui/model/views/phrases.hpp"
+#include "sim/inspect/thread_story.hpp"
+#include "sim/inspect/variables.hpp"
+
+namespace warpchalk::gui {
+namespace {
+
+// In warp instructions: a longer story is picked up part of the way through.
+constexpr u64 longest_story = 150'000;
+constexpr std::size_t most_deeds_listed = 100;
+
+// A definition with several values takes two lines, so that each value stands under its name.
+void add_explanation(std::vector<std::string>& lines, const inspect::Explanation& explanation) {
+    constexpr std::size_t widest = 50;
+    const auto values = std::ranges::count_if(explanation.pieces, &inspect::Piece::substituted);
+    std::string names;
+    std::string numbers;
+    for (const inspect::Piece& piece : explanation.pieces) {
+        const std::size_t width = std::max(piece.source.size(), piece.value.size());
+        names += fmt::format("{:^{}}", piece.source, width);
+        numbers += fmt::format("{:^{}}", piece.value, width);
+    }
+    if (explanation.kind != inspect::Explanation::Kind::definition || values < 2 || explanation.result.empty() ||
+        explanation.text().size() <= widest) {
+        lines.push_back(explanation.text());
+        return;
+    }
+    lines.push_back(fmt::format("{} = {}", explanation.target, names));
+    lines.push_back(fmt::format("{:{}} = {} = {}", "", explanation.target.size(), numbers, explanation.result));
+}
+
+std::string deed_text(const inspect::ThreadAccess& access) {
+    constexpr std::array verbs{"read ", "write", "atomic"};
+    const char* verb = verbs[static_cast<std::size_t>(access.kind)];
+    if (access.faulted) return fmt::format("{}  {}: refused", verb, access.element);
+    return fmt::format("{}  {} {} {}", verb, access.element,
+                       access.kind == inspect::ThreadAccess::Kind::read ? "→" : "←", access.value);
+}
+
+void add_variables(ThreadDetails& details, const WarpView& warp, u32 lane) {
+    std::vector<inspect::Variable> variables = inspect::variables(warp, lane);
+    // What differs from thread to thread matters most, and a pointer that merely names its array least.
+    std::ranges::stable_sort(variables, {}, [](const inspect::Variable& variable) {
+        return !variable.parameter ? 0 : variable.type.find('*') == std::string::npos ? 1 : 2;
+    });
+    for (const inspect::Variable& variable : variables) {
+        if (!variable.value.empty()) details.variables.push_back(variable.name + " = " + variable.value);
+    }
+}
+
+void add_story(ThreadDetails& details, const inspect::ThreadStory& story) {
+    for (const inspect::Explanation& explanation : story.background()) add_explanation(details.explanations, explanation);
+    for (const inspect::Explanation& explanation : story.current()) add_explanation(details.explanations, explanation);
+    const std::span<const inspect::ThreadAccess> accesses = story.accesses();
+    for (const auto& access : accesses.last(std::min(accesses.size(), most_deeds_listed))) {
+        details.side.push_back(deed_text(access));
+    }
+    if (!accesses.empty()) {
+        details.subscript = accesses.back().subscript ? accesses.back().subscript->text() : accesses.back().element;
+    }
+}
+
+void add_identity(ThreadDetails& details, const Session& session) {
+    const Launch& launch = *session.moment.launch;
+    const ThreadId thread = session.moment.chosen;
+    const auto builtin = [](std::string_view name, u64 index, Dim3 extent) {
+        return fmt::format("{}{} = {}", name, extent.count() == extent.x ? ".x" : "", index_text(index, extent));
+    };
+    details.explanations = {builtin("blockIdx", thread.block, launch.grid),
+                            builtin("threadIdx", thread.thread, launch.block)};
+    if (session.withholding()) return;
+    for (const inspect::ThreadLabel& label : session.run->inspector.labels(launch, thread)) {
+        details.explanations.push_back(fmt::format("{} starts as {}", label.name, label.value));
+    }
+}
+
+}  // namespace
+
+ThreadDetails thread_details(const Session& session) {
+    const Moment& moment = session.moment;
+    if (moment.launch == nullptr) return {};
+    Run& run = *session.run;
+    const ThreadId thread = moment.chosen;
+    ThreadDetails details{.title = fmt::format("{} · thread {}", block_text(*moment.launch, thread.block),
+                                               index_text(thread.thread, moment.launch->block)),
+                          .side_heading = "What it did"};
+
+    Span span = run.replay.span_of_blocks(moment.launch->index, thread.block, thread.block);
+    span.end = std::clamp(moment.position, span.begin, span.end);
+    const bool cut = span.end - span.begin > longest_story;
+    if (cut) span.begin = span.end - longest_story;
+    inspect::ThreadStory story(run.inspector, moment.launch->index, thread);
+    Position latest = 0;
+    Position latest_in_scope = 0;
+    run.replay.play(span, [&](const Step& step, const WarpView& warp) {
+        if (!story.feed(step, warp)) return true;
+        latest = step.position;
+        if (step.kind != OpKind::ret && step.kind != OpKind::exit) latest_in_scope = latest;
+        return true;
+    });
+    add_story(details, story);
+    if (latest_in_scope != 0) {
+        run.replay.seek(latest_in_scope);
+        add_variables(details, run.replay.warp(), thread.thread % moment.warp_size());
+    }
+    if (details.explanations.empty()) add_identity(details, session);
+    if (cut) details.side_heading += " lately";
+    if (details.side.empty()) details.side.emplace_back(cut ? "no access" : "no access so far");
+
+    if (session.followed == thread) details.status = "followed";
+    if (latest == 0 && !cut) details.status = "not started";
+    return details;
+}
+
+}  // namespace warpchalk::gui

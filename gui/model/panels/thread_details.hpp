@@ -1,0 +1,23 @@
+// The chosen thread's panel: its expressions with their values put in, its variables, and what it did.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "gui/model/session/session.hpp"
+
+namespace warpchalk::gui {
+
+struct ThreadDetails {
+    std::string title;  // "block 2 · thread 1"; empty if no kernel ran.
+    std::string status;
+    std::vector<std::string> explanations;  // Their spaces line values up under names.
+    std::string subscript;                  // The explanation of its latest access.
+    std::vector<std::string> variables;     // "i = 17"
+    std::string side_heading;
+    std::vector<std::string> side;
+};
+
+ThreadDetails thread_details(const Session& session);
+
+}  // namespace warpchalk::gui

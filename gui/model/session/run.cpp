@@ -1,0 +1,40 @@
+#include "gui/model/session/run.hpp"
+
+#include <algorithm>
+
+namespace warpchalk::gui {
+
+const Trace& Run::trace(u32 launch, BlockRange blocks, Position around) {
+    constexpr std::size_t traces_kept = 16;
+    const TraceExtent extent = trace_extent(replay, launch, blocks, around);
+    const auto found = std::ranges::find(traces_, extent, &Trace::extent);
+    if (found != traces_.end()) {
+        traces_.splice(traces_.begin(), traces_, found);
+    } else {
+        traces_.push_front(make_trace(replay, inspector, extent));
+        if (traces_.size() > traces_kept) traces_.pop_back();
+    }
+    return traces_.front();
+}
+
+const std::vector<Landmark>& Run::landmarks() {
+    if (!landmarks_) landmarks_ = find_landmarks(replay);
+    return *landmarks_;
+}
+
+const HighlightedFile& Run::highlighted(const SourceFile& file) {
+    const auto [entry, added] = files_.try_emplace(file.name);
+    HighlightedFile& result = entry->second;
+    if (!added) return result;
+    for (std::string_view rest = file.text; !rest.empty();) {
+        std::string_view line = rest.substr(0, rest.find('\n'));
+        rest.remove_prefix(std::min(rest.size(), line.size() + 1));
+        if (line.ends_with('\r')) line.remove_suffix(1);
+        result.lines.push_back(line);
+    }
+    result.tokens = inspect::highlight(file.text);
+    result.tokens.resize(result.lines.size());
+    return result;
+}
+
+}  // namespace warpchalk::gui

@@ -1,0 +1,40 @@
+// One simulated run, with what has been worked out about it so far. A new run starts with nothing remembered.
+#pragma once
+
+#include <list>
+#include <map>
+#include <optional>
+
+#include "gui/model/session/landmarks.hpp"
+#include "gui/model/session/trace.hpp"
+#include "sim/inspect/c_lexer.hpp"
+
+namespace warpchalk::gui {
+
+struct HighlightedFile {
+    std::vector<std::string_view> lines;
+    std::vector<std::vector<inspect::Highlight>> tokens;  // By line.
+};
+
+class Run {
+public:
+    Run(std::shared_ptr<const Recording> recording, const RunControl& control)
+        : replay(std::move(recording), control) {}
+
+    Replay replay;
+    inspect::Inspector inspector;
+
+    const Report& report() const { return replay.report(); }
+    // The reference lasts until a few more have been asked for.
+    const Trace& trace(u32 launch, BlockRange blocks, Position around);
+    const std::vector<Landmark>& landmarks();
+    // `file` is one of the report's sources.
+    const HighlightedFile& highlighted(const SourceFile& file);
+
+private:
+    std::list<Trace> traces_;  // The most recently used comes first.
+    std::optional<std::vector<Landmark>> landmarks_;
+    std::map<std::string, HighlightedFile> files_;
+};
+
+}  // namespace warpchalk::gui

@@ -1,0 +1,99 @@
+#include "gui/model/session/session.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "gui/model/session/navigation.hpp"
+#include "gui/model/session/setup.hpp"
+#include "sim/base/error.hpp"
+
+namespace warpchalk::gui {
+namespace {
+
+std::size_t page_nearest(const Scenario& scenario, const Setup& wanted) {
+    const auto likeness = [&](const Page& page) {
+        const Setup& setup = page.setup;
+        return std::tuple(setup.knobs == wanted.knobs, setup.view == wanted.view, setup.step == wanted.step);
+    };
+    return static_cast<std::size_t>(std::ranges::max_element(scenario.pages, {}, likeness) - scenario.pages.begin());
+}
+
+Setup opening_setup(Session& session, const Place& place) {
+    const Target& target = session.target;
+    const std::size_t pages = target.scenario ? target.scenario->pages.size() : 0;
+    if (place.page && (*place.page == 0 || *place.page > pages)) {
+        throw InputError(
+            fmt::format("There is no page {}: {} has {}.", *place.page, session.name(), counted(pages, "page")));
+    }
+    if (!target.scenario) return {.settings = target.recording->settings};
+
+    const Scenario& scenario = *target.scenario;
+    const bool from_page = pages > 0 && (place.page || !(place.view || place.step || !target.knobs.empty()));
+    session.page = place.page.value_or(1) - 1;
+    Setup setup = from_page ? scenario.pages[session.page].setup : scenario.setup;
+    if (!from_page && !scenario.names_schedule) setup.settings.schedule = Schedule::round_robin;
+    for (const auto& [name, value] : target.knobs) setup.knobs[name] = value;
+    setup.view = place.view.value_or(setup.view);
+    if (place.step) setup.step = static_cast<s64>(*place.step);
+    if (!from_page && pages > 0) session.page = page_nearest(scenario, setup);
+    return setup;
+}
+
+void check_place(const Session& session, const Place& place) {
+    const u64 accesses = session.run->replay.count(Unit::access);
+    if (place.step && *place.step > accesses) {
+        throw InputError(fmt::format("There is no step {}: the run makes {}.", *place.step, counted(accesses, "access")));
+    }
+    const Launch* launch = session.moment.launch;
+    if (!place.thread || (launch != nullptr && has_thread(*launch, *place.thread))) return;
+    throw InputError(fmt::format("There is no thread {} in block {}: {}.", place.thread->thread, place.thread->block,
+                                 launch == nullptr ? "no kernel ran"
+                                                   : fmt::format("the launch has {} of {}",
+                                                                 counted(launch->grid.count(), "block"),
+                                                                 counted(launch->block.count(), "thread"))));
+}
+
+}  // namespace
+
+float Playback::travel() const {
+    const double seconds = playing ? std::min(0.5, 0.7 / speed) : 0.5;
+    return static_cast<float>(std::min(1.0, since_step / seconds));
+}
+
+const Page* Session::current_page() const {
+    return target.scenario && page < target.scenario->pages.size() ? &target.scenario->pages[page] : nullptr;
+}
+
+bool Session::withholding() const {
+    return current_page() != nullptr && current_page()->prediction && !reveal && moment.position == 0;
+}
+
+std::string Session::name() const {
+    return target.scenario ? target.scenario->name : target.recording->title;
+}
+
+Session open_session(const Target& target, const Place& place) {
+    Session session{.target = target};
+    Setup setup = opening_setup(session, place);
+    if (place.step) setup.unit = Unit::access;
+    if (place.thread) setup.thread = place.thread;
+    enter_setup(session, setup);
+    check_place(session, place);
+    session.playback = {};
+    return session;
+}
+
+void apply(Session& session, const Command& command) {
+    session.notice.clear();
+    try {
+        command(session);
+    } catch (const std::bad_alloc&) {
+        session.failure = "This run needs more memory than the computer has.";
+    } catch (const std::runtime_error& error) {
+        session.failure = error.what();
+    }
+    ++session.revision;
+}
+
+}  // namespace warpchalk::gui

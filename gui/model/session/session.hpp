@@ -1,0 +1,73 @@
+// All the state of a window. Commands change it; models are functions of it.
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "gui/model/session/moment.hpp"
+#include "gui/model/target.hpp"
+#include "scenarios/marking.hpp"
+
+namespace warpchalk::gui {
+
+struct Playback {
+    bool playing = false;
+    double speed = 1;          // Steps a second.
+    double since_step = 1000;  // Seconds.
+
+    // How far values have travelled between lanes and memory, from 0 to 1.
+    float travel() const;
+    bool moving() const { return playing || travel() < 1; }
+};
+
+struct Reveal {
+    Answer answer;
+    std::string guess;
+    Verdict verdict = Verdict::unreadable;
+};
+
+struct Session {
+    Target target;
+    KnobValues knobs;
+    Settings settings;
+    std::size_t page = 0;
+    std::optional<Reveal> reveal;  // Of the page's prediction.
+
+    // The last that succeeded; never null. Asking it questions moves its replay, which is no change to the session.
+    std::unique_ptr<Run> run;
+    std::string failure;  // Why the latest command failed.
+    Moment moment;
+
+    std::string view;
+    Unit unit = Unit::access;
+    std::optional<ThreadId> followed;
+    bool only_followed = false;          // Stepping passes over what the followed thread has no part in.
+    std::optional<u32> pass;             // Of the shared access on the stage.
+    std::optional<std::size_t> finding;  // The one that was clicked.
+    Playback playback;
+
+    std::string notice;  // Shown until the next command.
+    bool showing_keys = false;
+    bool wants_export = false;  // For the window to see to.
+    u64 revision = 0;           // Rises whenever models must be rebuilt.
+
+    const Page* current_page() const;
+    // Whether to hide what would give a prediction away.
+    bool withholding() const;
+    std::string name() const;
+};
+
+// Any value that can be called on a session: a feature keeps its commands in a file of its own.
+using Command = std::function<void(Session&)>;
+using Commands = std::vector<Command>;
+
+// Throws InputError for a place that does not exist, and whatever running the target throws.
+Session open_session(const Target& target, const Place& place = {});
+
+// A command that throws leaves its message in `failure`, and the last good run in place.
+void apply(Session& session, const Command& command);
+
+}  // namespace warpchalk::gui

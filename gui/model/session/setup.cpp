@@ -1,0 +1,113 @@
+#include "gui/model/session/setup.hpp"
+
+#include <algorithm>
+
+#include "gui/model/session/navigation.hpp"
+#include "scenarios/record.hpp"
+
+namespace warpchalk::gui {
+namespace {
+
+std::unique_ptr<Run> run_target(const Target& target, const KnobValues& knobs, Settings settings) {
+    if (target.scenario) {
+        return std::make_unique<Run>(
+            std::make_shared<Recording>(record(*target.scenario, knobs, settings, target.compile)), target.control);
+    }
+    settings.build = target.recording->settings.build;
+    if (settings == target.recording->settings) return std::make_unique<Run>(target.recording, target.control);
+    auto changed = std::make_shared<Recording>(*target.recording);
+    changed->settings = settings;
+    return std::make_unique<Run>(std::move(changed), target.control);
+}
+
+void adopt_run(Session& session, std::unique_ptr<Run> run) {
+    session.moment = {};
+    session.run = std::move(run);
+    session.failure.clear();
+    session.finding.reset();
+}
+
+// The same warp at the same line if it still gets there, and otherwise the step with the same number.
+Position same_place(const Session& session, Replay& fresh) {
+    Replay& old = session.run->replay;
+    const Moment& moment = session.moment;
+    if (!moment.step) return 0;
+    if (moment.position == old.end()) return fresh.end();
+    if (const auto twin = fresh.find(moment.step->name)) {
+        fresh.seek(*twin);
+        const Step* step = fresh.step();
+        if (step != nullptr && *step->where == *moment.step->where && step->kind == moment.step->kind) return *twin;
+    }
+    const u64 number = old.number_at(session.unit, moment.position);
+    return fresh.position_of(session.unit, std::min(number, fresh.count(session.unit)));
+}
+
+void run_again(Session& session) {
+    std::unique_ptr<Run> run = run_target(session.target, session.knobs, session.settings);
+    const Position position = same_place(session, run->replay);
+    adopt_run(session, std::move(run));
+    move_to(session, position);
+}
+
+}  // namespace
+
+void enter_setup(Session& session, const Setup& setup) {
+    session.knobs = setup.knobs;
+    session.settings = session.target.settings.over(setup.settings);
+    adopt_run(session, run_target(session.target, session.knobs, session.settings));
+    session.view = setup.view;
+    session.unit = setup.unit;
+    session.followed = setup.thread;
+    session.only_followed = false;
+    session.playback.playing = false;
+    Replay& replay = session.run->replay;
+    move_to(session, replay.position_of(setup.unit, setup.step_number(replay.count(setup.unit))));
+}
+
+void SetKnob::operator()(Session& session) const {
+    if (!session.target.scenario) return;
+    const std::array assignment{name + "=" + text};
+    session.knobs[name] = knob_values(session.target.scenario->knobs, assignment).at(name);
+    run_again(session);
+}
+
+void ChangeSettings::operator()(Session& session) const {
+    session.settings = change.over(session.settings);
+    run_again(session);
+}
+
+void TurnPage::operator()(Session& session) const {
+    const std::size_t page = session.page + static_cast<std::size_t>(by);
+    if (!session.target.scenario || page >= session.target.scenario->pages.size()) return;
+    session.page = page;
+    session.reveal.reset();
+    enter_setup(session, session.current_page()->setup);
+}
+
+void RevealAnswer::operator()(Session& session) const {
+    const Page* page = session.current_page();
+    if (page == nullptr || !page->prediction) return;
+    // The answer is that of the run which is about to be shown, on the machine that the user asked for.
+    Prediction prediction = *page->prediction;
+    prediction.setup.settings = session.target.settings.over(prediction.setup.settings);
+    const Answer answer = work_out(*session.target.scenario, prediction, session.target.control);
+    const Verdict verdict = mark(prediction, answer, guess);
+    if (verdict == Verdict::unreadable && !guess.empty()) {
+        session.notice = prediction.kind == Prediction::Kind::array ? "Type the numbers with spaces between them."
+                                                                    : "Type a number, or nothing to see the answer.";
+        return;
+    }
+    enter_setup(session, prediction.setup);
+    session.reveal = Reveal{answer, guess, verdict};
+    if (answer.position) move_to(session, *answer.position);
+}
+
+void OpenScenario::operator()(Session& session) const {
+    Session fresh = open_session(
+        {.scenario = std::make_shared<Scenario>(load_scenario(folder)), .control = session.target.control});
+    fresh.revision = session.revision;
+    fresh.playback.speed = session.playback.speed;
+    session = std::move(fresh);
+}
+
+}  // namespace warpchalk::gui

@@ -1,0 +1,39 @@
+// Commands that change what is run: knobs, settings, pages and lessons.
+#pragma once
+
+#include "gui/model/session/session.hpp"
+
+namespace warpchalk::gui {
+
+// Runs the target as a page or a scenario says, under the user's overrides, and goes to the step that it names.
+void enter_setup(Session& session, const Setup& setup);
+
+// These two run again at once, and keep the place.
+struct SetKnob {
+    std::string name;
+    std::string text;  // As after --set.
+    void operator()(Session& session) const;
+};
+
+struct ChangeSettings {
+    SettingsOverrides change;
+    void operator()(Session& session) const;
+};
+
+struct TurnPage {
+    int by = 1;
+    void operator()(Session& session) const;
+};
+
+// Marks the guess, which may be empty, and shows the run that the question is about.
+struct RevealAnswer {
+    std::string guess;
+    void operator()(Session& session) const;
+};
+
+struct OpenScenario {
+    std::string folder;
+    void operator()(Session& session) const;
+};
+
+}  // namespace warpchalk::gui

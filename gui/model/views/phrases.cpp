@@ -1,0 +1,146 @@
+#include "gui/model/views/phrases.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <set>
+
+namespace warpchalk::gui {
+namespace {
+
+std::string elements_text(const WarpAccess& access) {
+    const u32 width = access.request().width;
+    std::set<Address> distinct;
+    for (const LaneAccess& lane : access.lanes) distinct.insert(lane.address);
+    const auto [low, high] = std::ranges::minmax(access.lanes, {}, &LaneAccess::address);
+    const std::string first = element_text(low, width);
+    const std::string last = element_text(high, width);
+    if (distinct.size() == 1) {
+        const bool shared_by_lanes = access.lanes.size() > 1 && access.space() != Space::local;
+        return shared_by_lanes ? fmt::format("{}, the same for all {} lanes", first, number_word(access.lanes.size()))
+                               : first;
+    }
+    if (distinct.size() == 2) return fmt::format("{} and {}", first, last);
+    if (high.address - low.address == (distinct.size() - 1) * width) return fmt::format("{} to {}", first, last);
+    return fmt::format("{} places from {} to {}", number_word(distinct.size()), first, last);
+}
+
+std::string resting_sentence(const Moment& moment, LaneMask working) {
+    const u32 lanes = moment.lanes_in(moment.warp.warp);
+    const u32 resting = lanes - lane_count(working);
+    if (resting == 0) return {};
+    return fmt::format(" {} of its {} lanes {} nothing to do.", capitalised(number_word(resting)), number_word(lanes),
+                       resting == 1 ? "has" : "have");
+}
+
+std::string access_caption(const Moment& moment) {
+    const WarpAccess& access = *moment.access;
+    const std::string fault = fault_sentence(access);
+    return fmt::format("{} {} {}.{}", warp_text(moment), verb_of(access.request().kind), elements_text(access),
+                       fault.empty() ? resting_sentence(moment, access.request().lanes) : " " + fault);
+}
+
+std::string decision_caption(const Moment& moment) {
+    const inspect::Decision& decision = *moment.decision;
+    const std::string outcome =
+        decision.held != 0 && decision.failed != 0
+            ? fmt::format("true for {}, false for {}", lanes_text(decision.held), lanes_text(decision.failed))
+            : fmt::format("{} for {}", decision.held != 0, lanes_text(decision.held | decision.failed));
+    return fmt::format("{} tests {}: {}.", warp_text(moment), decision.condition, outcome);
+}
+
+std::string instruction_text(const Step& step) {
+    const ptx::Instruction* instruction = step.launch->kernel->info[step.pc].instruction;
+    if (instruction == nullptr) return "ret";
+    std::string text = instruction->opcode;
+    for (const std::string& modifier : instruction->modifiers) text += "." + modifier;
+    return text;
+}
+
+std::string ending_caption(const Session& session) {
+    const Report& report = session.run->report();
+    const bool finished = std::ranges::all_of(report.launches, &LaunchReport::finished);
+    if (!finished) return "The run stopped here, before the kernel had finished.";
+    const auto errors = static_cast<u64>(std::ranges::count(report.findings, Severity::error, &Finding::severity));
+    return errors == 0 ? "Every thread has finished."
+                       : fmt::format("Every thread has finished, with {}.", counted(errors, "error"));
+}
+
+}  // namespace
+
+std::string number_word(u64 number) {
+    constexpr std::array words{"no", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine"};
+    return number < words.size() ? words[number] : with_commas(number);
+}
+
+std::string capitalised(std::string text) {
+    if (!text.empty() && text[0] >= 'a' && text[0] <= 'z') text[0] = static_cast<char>(text[0] - 'a' + 'A');
+    return text;
+}
+
+std::string percent_text(u64 part, u64 whole) {
+    return fmt::format("{:.3g}%", whole == 0 ? 0.0 : 100.0 * static_cast<double>(part) / static_cast<double>(whole));
+}
+
+std::string_view space_word(Space space) {
+    constexpr std::array words{"generic", "global", "shared", "local", "constant", "parameter"};
+    return words[static_cast<std::size_t>(space)];
+}
+
+std::string_view verb_of(AccessKind kind) {
+    return kind == AccessKind::load ? "reads" : kind == AccessKind::store ? "writes" : "atomically updates";
+}
+
+std::string block_text(const Launch& launch, u64 block) {
+    return "block " + index_text(block, launch.grid);
+}
+
+std::string warp_text(const Moment& moment, bool briefly) {
+    if (briefly && moment.warp.block == 0) return fmt::format("Warp {}", moment.warp.warp);
+    return fmt::format("{}, warp {}", capitalised(block_text(*moment.launch, moment.warp.block)), moment.warp.warp);
+}
+
+std::string element_text(const LaneAccess& lane, u32 width) {
+    return lane.array != nullptr ? inspect::element_name(*lane.array, lane.address, width)
+                                 : fmt::format("address {:#x}", lane.address);
+}
+
+std::string fault_sentence(const WarpAccess& access) {
+    const auto lane = std::ranges::find_if(access.lanes, &LaneAccess::faulted);
+    if (lane == access.lanes.end()) return {};
+    const u32 count = lane_count(access.step.access->faulted);
+    const std::string who = count == 1 ? "One lane" : capitalised(number_word(count)) + " lanes";
+    const char* is = count == 1 ? "is" : "are";
+    if (lane->array == nullptr) return fmt::format("{} {} in no array at all.", who, is);
+    const inspect::Array& array = *lane->array;
+    const std::string title = inspect::array_title(array);
+    if (lane->address < array.begin) return fmt::format("{} {} before the start of {}.", who, is, title);
+    if (lane->address + access.request().width > array.begin + array.bytes) {
+        return fmt::format("{} {} past the end of {}, which has {}.", who, is, title, inspect::size_text(array));
+    }
+    if (lane->address % access.request().width != 0) return fmt::format("{} {} misaligned.", who, is);
+    return fmt::format("{} {} refused: {} may not be used so.", who, is, title);
+}
+
+std::string step_caption(const Session& session) {
+    const Moment& moment = session.moment;
+    if (moment.launch == nullptr) return "No kernel ran, so there are no threads to show.";
+    if (!moment.step) {
+        return fmt::format("{} is about to start, with {} of {}.", moment.launch->kernel->name,
+                           counted(moment.launch->grid.count(), "block"),
+                           counted(moment.launch->block.count(), "thread"));
+    }
+    if (moment.accessed()) return access_caption(moment);
+    if (moment.position == session.run->replay.end()) return ending_caption(session);
+    if (moment.decision) return decision_caption(moment);
+    const Step& step = *moment.step;
+    const std::string who = warp_text(moment);
+    if (moment.warp_finished) return who + " has finished.";
+    const std::string line = step.where->known() ? fmt::format("line {}", step.where->line) : "a line with no source";
+    if (step.kind == OpKind::barrier) return fmt::format("{} reaches the barrier on {}.", who, line);
+    const std::string what =
+        session.unit == Unit::instruction ? fmt::format("{}, part of {}", instruction_text(step), line) : line;
+    return fmt::format("{} runs {}.{}", who, what, resting_sentence(moment, step.active));
+}
+
+}  // namespace warpchalk::gui

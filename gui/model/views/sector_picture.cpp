@@ -1,0 +1,143 @@
+// Global memory in the Memory view: the sectors that an access moves, and how much of them was wanted.
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "gui/model/views/memory_model.hpp"
+#include "gui/model/views/phrases.hpp"
+
+namespace warpchalk::gui {
+namespace {
+
+// Up to this many sectors from first to last, those that do not move are drawn too.
+constexpr u64 most_sectors_unfolded = 16;
+
+struct TouchedSector {
+    const inspect::Array* array = nullptr;
+    std::map<u32, WantedBytes> wanted;  // By offset.
+};
+
+// Keyed by address over the size of a sector.
+std::map<u64, TouchedSector> touched_sectors(const WarpAccess& access, u32 sector_bytes) {
+    const u32 width = access.request().width;
+    std::map<u64, TouchedSector> sectors;
+    for (const LaneAccess& lane : access.lanes) {
+        for (u32 done = 0; done < width && !lane.faulted; done += sector_bytes) {
+            TouchedSector& sector = sectors[(lane.address + done) / sector_bytes];
+            const auto offset = static_cast<u32>((lane.address + done) % sector_bytes);
+            WantedBytes& bytes = sector.wanted[offset];
+            sector.array = lane.array;
+            bytes = {offset, std::min(width, sector_bytes), bytes.lanes | lane_bit(lane.lane), element_text(lane, width)};
+        }
+    }
+    const auto& [first, first_sector] = *sectors.begin();
+    const u64 last = sectors.rbegin()->first;
+    for (u64 key = first; key < last && last - first < most_sectors_unfolded; ++key) {
+        sectors.try_emplace(key, TouchedSector{first_sector.array, {}});
+    }
+    return sectors;
+}
+
+Address start_of(const inspect::Array* array) {
+    return array != nullptr ? array->begin : 0;
+}
+
+std::vector<std::string> line_labels(const Machine& machine, const inspect::Array* array, u64 line, u32 width) {
+    const u64 number = line - start_of(array) / machine.line_bytes;
+    std::vector<std::string> labels{fmt::format("line {}", number), fmt::format("{}", number)};
+    if (array == nullptr) return labels;
+    const u32 size = array->element_size(width);
+    const auto element_at = [&](Address address) {
+        address = std::clamp(address, array->begin, array->begin + array->bytes - 1);
+        const auto index = static_cast<u64>(inspect::element_index(*array, address, width));
+        return inspect::element_name(*array, array->origin + index * size, size);
+    };
+    const std::string range =
+        fmt::format("{} to {}", element_at(line * machine.line_bytes), element_at((line + 1) * machine.line_bytes - 1));
+    labels.insert(labels.begin(), {fmt::format("{}-byte line {} · {}", machine.line_bytes, number, range),
+                                   fmt::format("line {} · {}", number, range)});
+    return labels;
+}
+
+SectorPicture lay_out_sectors(const WarpAccess& access, const Machine& machine) {
+    SectorPicture picture{std::string(machine.sector_noun), machine.sector_bytes};
+    const u32 per_line = machine.line_bytes / machine.sector_bytes;
+    std::optional<u64> previous;
+    u64 skipped = 0;
+    const inspect::Array* previous_array = nullptr;
+    for (const auto& [key, touched] : touched_sectors(access, machine.sector_bytes)) {
+        const std::size_t index = picture.sectors.size();
+        Sector& sector = picture.sectors.emplace_back();
+        sector.number = static_cast<s64>(key - start_of(touched.array) / machine.sector_bytes);
+        sector.after_gap = previous && *previous + 1 != key;
+        if (previous && previous_array == touched.array) skipped += key - *previous - 1;
+        for (const auto& [offset, bytes] : touched.wanted) sector.wanted.push_back(bytes);
+        if (!previous || *previous / per_line != key / per_line) {
+            picture.lines.push_back(
+                {index, index, line_labels(machine, touched.array, key / per_line, access.request().width)});
+        }
+        picture.lines.back().last = index;
+        previous = key;
+        previous_array = touched.array;
+    }
+    if (skipped > 0) {
+        picture.folded = fmt::format("{} between them, folded away", counted(skipped, machine.sector_noun));
+    }
+    return picture;
+}
+
+std::string waste_text(u64 used, u64 moved) {
+    if (used == moved) return "nothing is wasted";
+    return (used * 2 == moved ? "half" : percent_text(moved - used, moved)) + " is wasted";
+}
+
+std::vector<std::string> sector_working(const WarpAccess& access, const LaneAccess& own, const Machine& machine) {
+    const u64 byte = own.address - start_of(own.array);
+    const u32 size = own.array != nullptr ? own.array->element_size(access.request().width) : 1;
+    LaneMask together = 0;
+    for (const LaneAccess& lane : access.lanes) {
+        if (!lane.faulted && lane.address / machine.sector_bytes == own.address / machine.sector_bytes) {
+            together |= lane_bit(lane.lane);
+        }
+    }
+    return {fmt::format("byte {} * {}{} = {}", byte / size, size,
+                        byte % size == 0 ? "" : fmt::format(" + {}", byte % size), byte),
+            fmt::format("{} {} / {} = {}, {}", machine.sector_noun, byte, machine.sector_bytes,
+                        byte / machine.sector_bytes,
+                        lane_count(together) == 1 ? "for this lane alone" : "with " + lanes_text(together))};
+}
+
+}  // namespace
+
+void add_sectors(const Session& session, MemoryModel& model) {
+    const WarpAccess& access = *session.moment.access;
+    const Machine& machine = session.moment.launch->machine();
+    const AccessCost& cost = access.step.access->cost;
+    const u64 moved = u64{cost.transactions} * machine.sector_bytes;
+    const bool costly = cost.transactions > cost.ideal;
+
+    SectorPicture picture = lay_out_sectors(access, machine);
+    picture.figures = {
+        {with_commas(cost.transactions), picture.noun + (cost.transactions == 1 ? " moved" : "s moved"), costly},
+        {with_commas(cost.ideal), costly ? "would be enough" : "is the least possible"},
+        {percent_text(cost.bytes, moved), "of the bytes used", costly}};
+    model.caption = fmt::format("{} {} {}. {} in {}, so {} bytes move: {}.", warp_text(session.moment, true),
+                                model.writes ? verb_of(access.request().kind) : "asks for", counted(cost.bytes, "byte"),
+                                cost.bytes == 1 ? "It lies" : "They lie", counted(cost.transactions, picture.noun),
+                                with_commas(moved), waste_text(cost.bytes, moved));
+
+    const LaneAccess* own = model.chosen_lane ? access.of_lane(*model.chosen_lane) : nullptr;
+    if (own != nullptr && !own->faulted) model.working_out = sector_working(access, *own, machine);
+    const Traffic traffic = site_traffic(session);
+    constexpr std::array kinds{"load", "store", "atomic"};
+    const std::size_t column = std::max<std::size_t>(8, picture.noun.size() + 1);
+    model.totals = {fmt::format("{:{}}  {}", "requests", column, with_commas(traffic.requests)),
+                    fmt::format("{:{}}  {}", picture.noun + "s", column, with_commas(traffic.transactions)),
+                    fmt::format("{:{}}  {}   excess {}", "ideal", column, with_commas(traffic.ideal),
+                                with_commas(traffic.excess())),
+                    fmt::format("{} of {} a lane, line {}", kinds[static_cast<std::size_t>(access.request().kind)],
+                                counted(access.request().width, "byte"), access.step.where->line)};
+    model.picture = std::move(picture);
+}
+
+}  // namespace warpchalk::gui
