@@ -30,7 +30,7 @@ struct Place {
     std::optional<u32> page;
     std::optional<std::string> view;
     std::optional<u64> step;  // Counted in accesses; 0 is the start.
-    std::optional<ThreadId> thread;
+    std::optional<ThreadId> thread;  // In block 0, a thread past the block's end is counted on through the grid.
 };
 
 }  // namespace warpchalk::gui

@@ -1,13 +1,8 @@
-#include <fmt/format.h>
 #include <png.h>
-#include <unistd.h>
-
-#include <cerrno>
-#include <cstdio>
-#include <cstring>
 
 #include "gui/shell/image.hpp"
 #include "sim/base/error.hpp"
+#include "sim/base/files.hpp"
 
 namespace warpchalk::gui {
 
@@ -17,15 +12,13 @@ void write_png(const Image& image, const std::string& path) {
     header.width = image.width;
     header.height = image.height;
     header.format = PNG_FORMAT_RGB;
-    const std::string draft = fmt::format("{}.{}.part", path, getpid());
-    std::string problem;
-    if (png_image_write_to_file(&header, draft.c_str(), 0, image.rgb.data(), 0, nullptr) == 0) {
-        problem = header.message;
-    } else if (std::rename(draft.c_str(), path.c_str()) != 0) {
-        problem = std::strerror(errno);
-        std::remove(draft.c_str());
+    png_alloc_size_t size = PNG_IMAGE_PNG_SIZE_MAX(header);
+    std::string bytes(size, '\0');
+    if (png_image_write_to_memory(&header, bytes.data(), &size, 0, image.rgb.data(), 0, nullptr) == 0) {
+        throw InputError("Cannot encode " + path + ": " + header.message);
     }
-    if (!problem.empty()) throw InputError(fmt::format("Cannot write {}: {}.", path, problem));
+    bytes.resize(size);
+    save_file(path, bytes);
 }
 
 }  // namespace warpchalk::gui

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "gui/model/views/phrases.hpp"
 #include "scenarios/record.hpp"

@@ -73,12 +73,17 @@ std::string Session::name() const {
     return target.scenario ? target.scenario->name : target.recording->title;
 }
 
-Session open_session(const Target& target, const Place& place) {
+Session open_session(const Target& target, Place place) {
     Session session{.target = target};
     Setup setup = opening_setup(session, place);
     if (place.step) setup.unit = Unit::access;
     if (place.thread) setup.thread = place.thread;
     enter_setup(session, setup);
+    if (const Launch* launch = session.moment.launch; launch != nullptr && place.thread && place.thread->block == 0) {
+        const u64 size = launch->block.count();
+        place.thread = ThreadId{place.thread->thread / size, static_cast<u32>(place.thread->thread % size)};
+        Follow{place.thread}(session);
+    }
     check_place(session, place);
     session.playback = {};
     return session;

@@ -51,7 +51,8 @@ struct Session {
 
     std::string notice;  // Shown until the next command.
     bool showing_keys = false;
-    bool wants_export = false;  // For the window to see to.
+    bool wants_export = false;  // This and the next are for the window to see to.
+    bool wants_quit = false;
     u64 revision = 0;           // Rises whenever models must be rebuilt.
 
     const Page* current_page() const;
@@ -65,7 +66,7 @@ using Command = std::function<void(Session&)>;
 using Commands = std::vector<Command>;
 
 // Throws InputError for a place that does not exist, and whatever running the target throws.
-Session open_session(const Target& target, const Place& place = {});
+Session open_session(const Target& target, Place place = {});
 
 // A command that throws leaves its message in `failure`, and the last good run in place.
 void apply(Session& session, const Command& command);

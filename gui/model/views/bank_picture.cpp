@@ -2,6 +2,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "gui/model/views/memory_model.hpp"
 #include "gui/model/views/phrases.hpp"

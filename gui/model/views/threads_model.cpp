@@ -78,7 +78,7 @@ WarpBox warp_box(const Session& session, const Trace& trace, WarpId id) {
 
 ThreadsModel threads_model(const Session& session) {
     const Moment& moment = session.moment;
-    ThreadsModel model{.caption = step_caption(session)};
+    ThreadsModel model{.caption = step_caption(session), .chosen = moment.chosen};
     if (moment.launch == nullptr) return model;
     const Launch& launch = *moment.launch;
     const u32 all_warps = launch.machine().warps_in(launch.block);

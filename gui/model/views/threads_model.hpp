@@ -40,6 +40,7 @@ struct ThreadsModel {
     GridStrip strip;
     std::vector<BlockBox> blocks;  // Empty if no kernel ran.
     u32 threads = 0;               // In those boxes.
+    ThreadId chosen;
     ArrayRows arrays;
 };
 

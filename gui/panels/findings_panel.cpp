@@ -1,0 +1,58 @@
+#include "gui/panels/findings_panel.hpp"
+
+#include "gui/draw/widgets.hpp"
+#include "gui/model/session/navigation.hpp"
+
+namespace warpchalk::gui {
+namespace {
+
+constexpr float finding_margin = 5;
+constexpr float finding_indent = 22;
+
+TextStyle finding_style(const Theme& theme) {
+    return theme.body().sized(14);
+}
+
+float finding_height(const Canvas& canvas, const FindingRow& row, float width) {
+    return heading_height + 2 * finding_margin +
+           paragraph_height(canvas, row.text, finding_style(canvas.theme), width - 2 * finding_indent);
+}
+
+void draw_finding(Canvas& canvas, Rect box, float width, const FindingRow& row, Commands& commands) {
+    const Theme& theme = canvas.theme;
+    const Colour colour = row.severity == Severity::error ? theme.bad : row.severity == Severity::warning ? theme.write : theme.accent;
+    const Touch touch = row.finding ? canvas.touch(box, "finding", *row.finding) : Touch{};
+    if (row.selected || touch.hovered) canvas.fill(box.inset(finding_margin, 0), theme.raised, 6);
+    canvas.fill({box.x + 10, box.y + finding_margin + 2, 3, box.h - 2 * finding_margin - 4}, colour, 1);
+    if (touch.clicked) commands.emplace_back(GoToFinding{*row.finding});
+    Rect words = Rect{box.x, box.y, width, box.h}.inset(finding_indent, finding_margin);
+    heading(canvas, words.cut_top(heading_height), row.heading, colour);
+    paragraph(canvas, words, row.text, finding_style(theme));
+}
+
+}  // namespace
+
+float findings_height(const Canvas& canvas, const std::vector<FindingRow>& rows, float width) {
+    float height = rows.empty() ? 0 : 2 * finding_margin;
+    for (const FindingRow& row : rows) height += finding_height(canvas, row, width);
+    return height;
+}
+
+void draw_findings(Canvas& canvas, Rect rect, const std::vector<FindingRow>& rows, bool moved, Commands& commands) {
+    canvas.fill(rect, canvas.theme.panel, panel_radius);
+    std::vector<Rect> boxes;
+    std::optional<Rect> reveal;
+    float height = 0;
+    for (const FindingRow& row : rows) {
+        boxes.push_back({0, height, 0, finding_height(canvas, row, rect.w)});
+        height = boxes.back().bottom();
+        if (moved && row.selected) reveal = boxes.back();
+    }
+    canvas.scrolling(rect.inset(0, finding_margin), "findings", {0, height}, reveal, [&](Rect content) {
+        for (std::size_t i = 0; i < rows.size(); ++i) {
+            draw_finding(canvas, {content.x, content.y + boxes[i].y, content.w, boxes[i].h}, rect.w, rows[i], commands);
+        }
+    });
+}
+
+}  // namespace warpchalk::gui

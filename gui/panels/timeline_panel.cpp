@@ -1,0 +1,79 @@
+#include "gui/panels/timeline_panel.hpp"
+
+#include <fmt/format.h>
+
+#include "gui/draw/widgets.hpp"
+#include "gui/model/session/navigation.hpp"
+#include "gui/model/views/phrases.hpp"
+
+namespace warpchalk::gui {
+namespace {
+
+void draw_transport(Canvas& canvas, Rect& row, bool playing, Commands& commands) {
+    const auto offer = [&](std::string_view id, std::string_view label, std::string_view key, Command command) {
+        if (button(canvas, row.cut_left(62, 6), id, label, id == "play" ? Emphasis::primary : Emphasis::plain, key)) {
+            commands.push_back(std::move(command));
+        }
+    };
+    offer("start", "Start", "Home", ScrubTo{0});
+    offer("back", "Back", "Left arrow", StepBack{});
+    offer("play", playing ? "Pause" : "Play", "Space", TogglePlay{});
+    offer("step", "Step", "Right arrow", StepForward{});
+    offer("end", "End", "End", ScrubTo{1});
+}
+
+void draw_unit_menu(Canvas& canvas, Rect rect, const TimelineModel& model, Commands& commands) {
+    constexpr std::array units{Unit::access, Unit::line, Unit::instruction};
+    const std::vector<MenuItem> items{{"STEP BY", false, true},
+                                      {"Memory access", model.unit == units[0]},
+                                      {"Source line", model.unit == units[1]},
+                                      {"Instruction", model.unit == units[2]},
+                                      {"STEP THROUGH", false, true},
+                                      {"Only the followed thread", model.only_followed}};
+    const auto picked = dropdown(canvas, rect, "unit", capitalised(std::string(unit_word(model.unit))), items);
+    if (picked) commands.push_back(*picked <= units.size() ? Command(SetUnit{units[*picked - 1]}) : ToggleOnlyFollowed{});
+}
+
+void draw_speed_menu(Canvas& canvas, Rect rect, double speed, Commands& commands) {
+    std::vector<MenuItem> items{{"STEPS A SECOND", false, true}};
+    for (const double each : playback_speeds) items.push_back({fmt::format("{}", each), each == speed});
+    const auto picked = dropdown(canvas, rect, "speed", fmt::format("{}×", speed), items);
+    if (picked) commands.emplace_back(SetSpeed{playback_speeds[*picked - 1]});
+}
+
+void draw_track(Canvas& canvas, Rect rect, const TimelineModel& model, Commands& commands) {
+    const Theme& theme = canvas.theme;
+    const Rect track = rect.with_height(6);
+    const auto x_of = [&](double share) { return track.x + track.w * real(share); };
+    canvas.fill(track, theme.rule, 3);
+    canvas.fill({track.x, track.y, x_of(model.share) - track.x, track.h}, theme.muted, 3);
+    const float width = model.ticks.size() > 120 ? 1.5F : 3;
+    for (const Tick& tick : model.ticks) {
+        const float x = x_of(tick.share);
+        if (tick.kind == Landmark::Kind::finding) {
+            const Rect flag{x - 7, rect.y - 12, 14, 12};
+            canvas.triangle({flag.x, flag.y}, {flag.right(), flag.y}, flag.bottom_centre(), theme.bad);
+            if (canvas.touch(flag, "finding flag", tick.finding).clicked) commands.emplace_back(GoToFinding{tick.finding});
+            continue;
+        }
+        const std::array colours{theme.read, theme.write, theme.text, theme.good};
+        canvas.fill(Rect{x - width / 2, rect.y, width, rect.h}.with_height(tick.kind == Landmark::Kind::launch ? 34 : 24),
+                    colours[static_cast<std::size_t>(tick.kind)]);
+    }
+    const Touch touch = canvas.touch(rect.inset(-9, 0), "timeline");
+    canvas.disc({x_of(model.share), track.centre().y}, touch.hovered || touch.held ? 10.5F : 9, theme.text);
+    if (touch.held) commands.emplace_back(ScrubTo{(canvas.pointer().x - track.x) / track.w});
+}
+
+}  // namespace
+
+void draw_timeline(Canvas& canvas, Rect rect, const TimelineModel& model, const Playback& playback, Commands& commands) {
+    draw_transport(canvas, rect, playback.playing, commands);
+    draw_unit_menu(canvas, rect.cut_left(model.unit == Unit::instruction ? 112 : 88, 6), model, commands);
+    draw_speed_menu(canvas, rect.cut_left(70, 22), playback.speed, commands);
+    const TextStyle style = canvas.theme.note().sized(14.5F);
+    canvas.text_in(rect.cut_right(canvas.width(model.widest_label, style) + 4, 16), model.label, style, Align::right);
+    draw_track(canvas, rect, model, commands);
+}
+
+}  // namespace warpchalk::gui

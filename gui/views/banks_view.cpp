@@ -1,0 +1,97 @@
+// Shared memory in the Memory view.
+#include "gui/views/memory_view.hpp"
+
+namespace warpchalk::gui {
+namespace {
+
+// While the run plays, the passes of each step go by in turn.
+u32 pass_on_show(const BankPicture& picture, const Playback& playback) {
+    if (!playback.playing) return picture.pass;
+    const double phase = std::clamp(playback.since_step * playback.speed, 0.0, 0.999);
+    return static_cast<u32>(phase * static_cast<double>(picture.passes.size()));
+}
+
+void draw_pass_buttons(const MemoryScene& scene, const BankPicture& picture, u32 shown, Rect row) {
+    Canvas& canvas = scene.canvas;
+    const float count = real(picture.passes.size());
+    const auto words = [&](u32 pass) { return "pass " + std::to_string(pass + 1) + ": " + picture.passes[pass].text; };
+    float widest = 0;
+    for (u32 pass = 0; pass < picture.passes.size(); ++pass) {
+        widest = std::max(widest, canvas.width(words(pass), {Face::bold, 15}) + 30);
+    }
+    const bool in_full = (widest + 10) * count <= row.w + 10;
+    if (!in_full) canvas.text_in(row.cut_left(std::min(widest, 300.0F) - 20), words(shown), canvas.theme.body());
+    const float gap = in_full ? 10 : 2;
+    const float width = in_full ? widest : std::min(44.0F, (row.w + gap) / count - gap);
+    for (u32 pass = 0; pass < picture.passes.size(); ++pass) {
+        const Rect box = row.cut_left(width, gap);
+        const std::string number = std::to_string(pass + 1);
+        if (button(canvas, box, "pass " + number, in_full ? words(pass) : "", pass == shown ? Emphasis::primary : Emphasis::plain)) {
+            scene.commands.emplace_back(ShowPass{pass});
+        }
+        if (in_full) continue;
+        canvas.text_if_fits(box, number, canvas.theme.note().in(pass == shown ? canvas.theme.on_bright : canvas.theme.text));
+    }
+}
+
+void draw_bank_word(const MemoryScene& scene, const BankWord& word, Rect box, LaneMask served) {
+    Canvas& canvas = scene.canvas;
+    const Theme& theme = canvas.theme;
+    const bool now = (word.lanes & served) != 0;
+    const Colour face = now               ? (scene.has_chosen(word.lanes & served) ? theme.chosen : scene.colour())
+                        : word.lanes != 0 ? mix(theme.panel, scene.colour(), box.h < 12 ? 0.55F : 0.36F)
+                                          : theme.raised;
+    canvas.fill(box, word.in_array ? face : face.faded(0.3F), box.h < 12 ? 0 : 4);
+    if (word.lanes != 0 && canvas.hovering(box)) canvas.tooltip(word.tip + ", for " + lanes_text(word.lanes));
+}
+
+void draw_word_number(Canvas& canvas, const BankWord& word, Rect box, LaneMask served) {
+    const Theme& theme = canvas.theme;
+    const Colour ink = (word.lanes & served) != 0 ? theme.on_bright : word.lanes != 0 ? theme.text : theme.muted;
+    if (word.in_array) canvas.text_if_fits(box.inset(1, 1), std::to_string(word.number), {Face::mono, box.w > 60 ? 15 : 11.5F, ink});
+}
+
+}  // namespace
+
+void draw_banks(const MemoryScene& scene, const BankPicture& picture, Rect area) {
+    Canvas& canvas = scene.canvas;
+    const u32 shown = pass_on_show(picture, scene.playback);
+    const LaneMask served = picture.passes[shown].lanes;
+    draw_pass_buttons(scene, picture, shown, area.cut_bottom(32, std::clamp(area.h - 330, 8.0F, 24.0F)));
+
+    constexpr float least_wire = 56;
+    constexpr float foot = 52;
+    const float rows = real(picture.rows.size());
+    const float folds = real(std::ranges::count_if(picture.rows, &BankRow::after_gap));
+    const float down = std::min(42.0F, (area.h - least_wire - foot) / (rows + folds / 4));
+    area.cut_top(std::min(150.0F, area.h - foot - down * (rows + folds / 4)));
+    Rect grid = area.cut_top(down * (rows + folds / 4));
+    scene.draw_refusal(grid);
+    const float across = std::min(110.0F, (grid.w + 3) / real(picture.conflicted.size()));
+    const float gap = across > 60 ? 8 : 3;
+
+    std::vector<std::pair<const BankWord*, Rect>> words;
+    for (const BankRow& row : picture.rows) {
+        if (row.after_gap) grid.cut_top(down / 4);
+        Rect band = grid.cut_top(down);
+        band.h -= down > 14 ? 4 : 1;
+        for (const BankWord& word : row.words) {
+            words.emplace_back(&word, Rect{band.x, band.y, across - gap, band.h});
+            band.x += across;
+        }
+    }
+    for (const auto& [word, box] : words) draw_bank_word(scene, *word, box, served);
+    for (const auto& [word, box] : words) scene.connect(word->lanes & served, box.top_centre());
+    for (const auto& [word, box] : words) draw_word_number(canvas, *word, box, served);
+
+    const Rect numbers = area.cut_top(28, 2);
+    for (std::size_t bank = 0; bank < picture.conflicted.size(); ++bank) {
+        const Rect box{numbers.x + real(bank) * across, numbers.y, across - gap, numbers.h};
+        const bool conflicted = picture.conflicted[bank];
+        canvas.text_if_fits(box, (across > 80 ? "bank " : "") + std::to_string(bank),
+                            {conflicted ? Face::bold : Face::sans, 13, conflicted ? canvas.theme.bad : canvas.theme.muted});
+    }
+    named_heading(canvas, area.cut_top(heading_height), picture.name, picture.details);
+}
+
+}  // namespace warpchalk::gui

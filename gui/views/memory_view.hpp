@@ -1,0 +1,28 @@
+// What the Memory view's pictures share: the row of lanes that their wires lead to.
+#pragma once
+
+#include "gui/model/views/memory_model.hpp"
+#include "gui/views/parts.hpp"
+
+namespace warpchalk::gui {
+
+struct MemoryScene {
+    Canvas& canvas;
+    const MemoryModel& model;
+    const Playback& playback;
+    Commands& commands;
+    std::vector<Rect> lanes;
+
+    Colour colour() const { return model.writes ? canvas.theme.write : canvas.theme.read; }
+    bool has_chosen(LaneMask mask) const { return model.chosen_lane && has_lane(mask, *model.chosen_lane); }
+    // Joins each of these lanes to a place in memory.
+    void connect(LaneMask mask, Point place) const;
+    // Takes room off the right of `row` for the lanes that were refused, if any were.
+    void draw_refusal(Rect& row) const;
+};
+
+// Each draws in `area`, which begins at the foot of the lanes.
+void draw_sectors(const MemoryScene& scene, const SectorPicture& picture, Rect area);
+void draw_banks(const MemoryScene& scene, const BankPicture& picture, Rect area);
+
+}  // namespace warpchalk::gui

@@ -1,0 +1,18 @@
+#include "gui/views/view.hpp"
+
+namespace warpchalk::gui {
+
+std::span<const View> views() {
+    static constexpr std::array all{
+        View{"threads", "Threads", prepare_threads_view},
+        View{"memory", "Memory", prepare_memory_view},
+    };
+    return all;
+}
+
+const View* find_view(std::string_view name) {
+    const auto found = std::ranges::find(views(), name, &View::name);
+    return found == views().end() ? nullptr : &*found;
+}
+
+}  // namespace warpchalk::gui

@@ -1,0 +1,31 @@
+// A view fills the stage. It is prepared when the session changes, and drawn every frame.
+#pragma once
+
+#include <span>
+
+#include "gui/draw/canvas.hpp"
+#include "gui/model/panels/thread_details.hpp"
+
+namespace warpchalk::gui {
+
+struct Stage {
+    std::string caption;
+    ThreadDetails details;  // For the panel beneath.
+    std::function<void(Canvas&, Rect, const Playback&, Commands&)> draw;
+};
+
+struct View {
+    std::string_view name;  // As after --view.
+    std::string_view title;
+    Stage (*prepare)(const Session&) = nullptr;
+};
+
+// In the order of their tabs.
+std::span<const View> views();
+// Null if there is none such.
+const View* find_view(std::string_view name);
+
+Stage prepare_threads_view(const Session& session);
+Stage prepare_memory_view(const Session& session);
+
+}  // namespace warpchalk::gui
