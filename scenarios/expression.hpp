@@ -3,12 +3,34 @@
 
 #include <memory>
 #include <string>
+#include <string_view>
+#include <vector>
 
 #include "sim/base/source.hpp"
 
 namespace warpchalk {
 
-struct ExpressionNode;
+struct ExpressionNode {
+    enum class Kind : u8 {
+        integer,
+        number,
+        text,         // 'tiled'
+        name,         // `word`
+        call,         // `word(operands)`
+        keyword,      // `word = operands[0]`, as an argument of a call.
+        field,        // `operands[0].word`
+        subscript,    // `operands[0][operands[1]]`
+        unary,        // `word` is the operator.
+        binary,       // Likewise.
+        conditional,  // `operands[0] ? operands[1] : operands[2]`
+    };
+
+    Kind kind = Kind::integer;
+    std::string word;
+    s64 integer = 0;
+    f64 number = 0;
+    std::vector<ExpressionNode> operands;
+};
 
 // See scenarios/evaluate.hpp for its value.
 struct Expression {
@@ -17,9 +39,15 @@ struct Expression {
     std::shared_ptr<const ExpressionNode> root;  // Null where the file gives none.
 
     bool given() const { return root != nullptr; }
+    // Whether any name or call appears in it; without, its value is fixed.
+    bool varies() const;
+    // Throws SourceError, quoting the expression.
+    [[noreturn]] void fail(const std::string& message) const;
 };
 
 // Throws SourceError.
 Expression parse_expression(std::string text, SourceLine where);
+
+bool is_identifier(std::string_view text);
 
 }  // namespace warpchalk

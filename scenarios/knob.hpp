@@ -29,7 +29,7 @@ struct Interval {
 struct SourceEdit {
     KnobValue when;
     std::string text;
-    std::string replacement;  // Has as many lines as `text`.
+    std::string replacement;  // Has as many lines as `text`: the loader pads it.
     SourceLine where;
 };
 
@@ -53,6 +53,9 @@ std::string knob_text(const KnobValue& value);
 
 // Throws InputError, saying what the knob takes.
 KnobValue parse_knob_value(const Knob& knob, std::string_view text);
+
+// Throws InputError, with the nearest match, if there is none such.
+const Knob& knob_named(std::span<const Knob> knobs, std::string_view name);
 
 // Every knob's value: its default, unless an assignment "KNOB=VALUE", as after --set, says otherwise.
 // Throws InputError, with the nearest match for a wrong name.

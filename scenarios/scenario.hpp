@@ -1,6 +1,7 @@
 // A kernel, the memory that it works on and how it is launched, as a folder of data. docs/scenarios.md has the format.
 #pragma once
 
+#include <limits>
 #include <string>
 #include <vector>
 
@@ -24,6 +25,7 @@ struct Initialiser {
 struct BufferPlan {
     std::string name;
     std::string type;               // Empty to take it from the kernel's parameter.
+    SourceLine type_where;
     std::vector<Expression> shape;  // Slowest first: rows, then columns. Empty to take it from `fill`.
     Initialiser fill;               // With none, nothing has written it.
     u64 seed = 0;
@@ -39,7 +41,8 @@ struct VariablePlan {
 };
 
 struct LaunchPlan {
-    std::string kernel;  // May hold expressions in braces: "reduce<{threads}>".
+    std::string kernel;                    // "reduce<{}>"
+    std::vector<Expression> kernel_parts;  // What stands for each "{}".
     SourceLine kernel_where;
     std::vector<Expression> grid;
     std::vector<Expression> block;
@@ -55,6 +58,7 @@ struct Scenario {
     std::string name;  // Its folder's, or its file's where that is not scenario.toml.
     std::string title;
     std::string summary;  // One sentence.
+    s64 order = std::numeric_limits<s64>::max();  // Its place in a course.
     std::string folder;
     SourceFile file;    // The scenario.toml. In both, `path` is where it is on disk.
     SourceFile source;  // The kernel.cu, before any knob has edited it.

@@ -1,0 +1,6 @@
+__global__ void gather(const float* in,
+    float* out, int stride, int offset) {
+  int i = blockIdx.x * blockDim.x
+        + threadIdx.x;
+  out[i] = in[i * stride + offset];
+}

@@ -1,0 +1,149 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <limits>
+
+#include "scenarios/load/sections.hpp"
+#include "scenarios/measure.hpp"
+#include "sim/base/error.hpp"
+#include "sim/machine/machine.hpp"
+
+namespace warpchalk {
+namespace {
+
+std::string without_margins(std::string_view text, std::string_view at_start) {
+    text.remove_prefix(std::min(text.find_first_not_of(at_start), text.size()));
+    return std::string(text.substr(0, text.find_last_not_of(" \t\n") + 1));
+}
+
+// The file wraps its lines for its own reader: only a blank line ends a paragraph.
+std::string as_paragraphs(std::string_view text) {
+    std::string joined;
+    bool after_blank = false;
+    while (!text.empty()) {
+        const std::size_t end = std::min(text.find('\n'), text.size() - 1) + 1;
+        const std::string line = without_margins(text.substr(0, end), " \t");
+        text.remove_prefix(end);
+        if (!line.empty() && !joined.empty()) joined += after_blank ? '\n' : ' ';
+        joined += line;
+        after_blank = line.empty();
+    }
+    return joined;
+}
+
+// Gives the item's line to a complaint from code that knows nothing of files.
+void at_line_of(const TomlNode& item, const std::function<void()>& action) {
+    try {
+        action();
+    } catch (const InputError& error) {
+        item.fail(error.what());
+    }
+}
+
+void read_settings(const TomlNode& table, Settings& settings) {
+    for (const TomlNode& item : table.items) {
+        if (item.key == "seed") settings.seed = item.as_count();
+        if (item.key != "machine" && item.key != "build" && item.key != "schedule") continue;
+        const std::string& name = item.as_text();
+        at_line_of(item, [&] {
+            if (item.key == "machine") settings.machine = machine_named(name).name;
+            if (item.key == "build") settings.build = build_named(name);
+            if (item.key == "schedule") settings.schedule = schedule_named(name);
+        });
+    }
+}
+
+s64 read_step(const TomlNode& node) {
+    if (node.kind == TomlNode::Kind::integer) return node.integer;
+    if (node.text != "start" && node.text != "end") node.expected(R"(a whole number, "start" or "end")");
+    return node.text == "end" ? -1 : 0;
+}
+
+ThreadId read_followed(const TomlNode& table) {
+    table.allow_keys({"block", "thread"});
+    const TomlNode* block = table.find("block");
+    const TomlNode& thread = table.require("thread");
+    if (thread.as_count() >= Limits{}.threads_per_block) thread.expected("a thread's index within its block");
+    return {block != nullptr ? block->as_count() : 0, static_cast<u32>(thread.integer)};
+}
+
+void read_choice_prediction(const TomlNode& table, Prediction& prediction) {
+    prediction.kind = Prediction::Kind::choice;
+    const TomlNode& choices = table.require("choices");
+    for (const TomlNode& choice : choices.as_list()) prediction.choices.push_back(choice.as_text());
+    if (prediction.choices.size() < 2) choices.expected("a list of two or more");
+    prediction.right_choice = table.require("answer").as_one_of(prediction.choices);
+}
+
+void read_measured_prediction(const TomlNode& node, const Scenario& scenario, Prediction& prediction) {
+    prediction.kind = node.key == "array" ? Prediction::Kind::array : Prediction::Kind::number;
+    prediction.measure = read_expression(node, with_measures(host_vocabulary(scenario)));
+    if (!depends_on_run(*prediction.measure.root, scenario))
+        prediction.measure.fail("the answer must come from the run, as \"load(x).sectors\" or \"y[3]\" does");
+}
+
+Prediction read_prediction(const TomlNode& table, const Scenario& scenario, const Setup& page) {
+    table.allow_keys({"question", "number", "array", "tolerance", "choices", "answer", "explain", "set", "machine",
+                      "build", "schedule", "seed", "view", "unit", "step", "follow"});
+    Prediction prediction{.question = as_paragraphs(table.require("question").as_text()),
+                          .explanation = as_paragraphs(table.text_or("explain")),
+                          .setup = page};
+    prediction.setup.step = -1;
+    prediction.setup = read_setup(table, scenario, prediction.setup);
+    const auto is_answer = [](const TomlNode& item) {
+        return item.key == "number" || item.key == "array" || item.key == "choices";
+    };
+    if (std::ranges::count_if(table.items, is_answer) != 1)
+        table.fail("a prediction needs exactly one of 'number', 'array' and 'choices'");
+    const TomlNode& answer = *std::ranges::find_if(table.items, is_answer);
+    if (answer.key == "choices") {
+        read_choice_prediction(table, prediction);
+    } else if (const TomlNode* typed = table.find("answer")) {
+        typed->fail("only a choice has an 'answer': numbers and arrays are measured");
+    } else {
+        read_measured_prediction(answer, scenario, prediction);
+    }
+    if (const TomlNode* tolerance = table.find("tolerance")) {
+        prediction.tolerance = tolerance->as_number();
+        if (!(prediction.tolerance >= 0)) tolerance->expected("0 or more");
+    }
+    return prediction;
+}
+
+}  // namespace
+
+Setup read_setup(const TomlNode& table, const Scenario& scenario, Setup setup) {
+    static const std::vector<std::string> views{"threads", "memory", "divergence", "host", "gpu"};
+    static const std::vector<std::string> units{"access", "line", "instruction"};
+    if (const TomlNode* set = table.find("set")) {
+        for (const TomlNode& item : set->as_table()) {
+            const Knob* knob = nullptr;
+            at_line_of(item, [&] { knob = &knob_named(scenario.knobs, item.key); });
+            setup.knobs[item.key] = read_knob_setting(item, *knob);
+        }
+    }
+    read_settings(table, setup.settings);
+    if (const TomlNode* view = table.find("view")) setup.view = views[view->as_one_of(views)];
+    if (const TomlNode* unit = table.find("unit")) setup.unit = static_cast<Unit>(unit->as_one_of(units));
+    if (const TomlNode* step = table.find("step")) setup.step = read_step(*step);
+    if (const TomlNode* follow = table.find("follow")) setup.thread = read_followed(*follow);
+    return setup;
+}
+
+Page read_page(const TomlNode& table, const Scenario& scenario) {
+    table.allow_keys({"title", "text", "code", "predict", "set", "machine", "build", "schedule", "seed", "view", "unit",
+                      "step", "follow"});
+    Page page{.title = table.require("title").as_text(),
+              .text = as_paragraphs(table.require("text").as_text()),
+              .setup = scenario.setup};
+    if (!scenario.names_schedule) page.setup.settings.schedule = Schedule::round_robin;
+    page.setup = read_setup(table, scenario, page.setup);
+    for (const TomlNode& code : table.tables("code")) {
+        code.allow_keys({"label", "text"});
+        page.excerpts.push_back({code.text_or("label"), without_margins(code.require("text").as_text(), "\n")});
+    }
+    if (const TomlNode* predict = table.find("predict")) page.prediction = read_prediction(*predict, scenario, page.setup);
+    return page;
+}
+
+}  // namespace warpchalk

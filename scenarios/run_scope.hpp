@@ -1,0 +1,34 @@
+// What a prediction's names mean: measures of a run, and what the buffers hold at its end.
+#pragma once
+
+#include <optional>
+
+#include "scenarios/host_scope.hpp"
+#include "scenarios/measure.hpp"
+#include "sim/replay/replay.hpp"
+
+namespace warpchalk {
+
+class RunScope final : public Scope {
+public:
+    RunScope(HostScope& host, Replay& replay) : host_(host), replay_(replay) {}
+
+    Value look_up(const ExpressionNode& node) override;
+
+    // The step that best shows the first thing measured.
+    std::optional<Position> shown_at() const { return shown_at_; }
+
+private:
+    Value contents(const std::string& buffer);
+    Value of_accesses(const Measure& measure);
+    Value of_launch(const Measure& measure);
+    Value of_findings(const Measure& measure);
+    std::optional<u64> filter(const Measure& measure, std::string_view name);
+    const LaunchSpan& launch_numbered(u64 number) const;
+
+    HostScope& host_;
+    Replay& replay_;
+    std::optional<Position> shown_at_;
+};
+
+}  // namespace warpchalk
