@@ -18,16 +18,24 @@ namespace {
 constexpr const char* prologue_name = "command-line";
 constexpr std::string_view name_list_file = "__nv_name_map";
 
-// Macros come after NVRTC's built-in header, which -DT=4 would break.
-std::string prologue_text(const CompileOptions& options) {
-    std::string text = fmt::format("#include <{}>\n", implicit_header);
-    std::map<std::string, std::string> macros;
+// "NAME=VALUE" for each macro, by its last definition.
+std::vector<std::string> settled_defines(const CompileOptions& options) {
+    std::map<std::string, std::string> by_name;
     for (const std::string& define : options.defines) {
         if (define.find('\n') != std::string::npos) throw InputError("a macro given with -D must fit on one line");
         const std::size_t equals = define.find('=');
-        macros[define.substr(0, equals)] = equals == std::string::npos ? "1" : define.substr(equals + 1);
+        by_name[define.substr(0, equals)] = equals == std::string::npos ? define + "=1" : define;
     }
-    for (const auto& [name, value] : macros) text += fmt::format("#define {} {}\n", name, value);
+    std::vector<std::string> defines;
+    defines.reserve(by_name.size());
+    for (const auto& [name, define] : by_name) defines.push_back(define);
+    return defines;
+}
+
+// Macros come after NVRTC's built-in header, which -DT=4 would break.
+std::string prologue_text(const SourceFile& source) {
+    std::string text = fmt::format("#include <{}>\n", implicit_header);
+    for (std::string define : source.defines) text += "#define " + define.replace(define.find('='), 1, " ") + "\n";
     return text;
 }
 
@@ -45,8 +53,8 @@ std::vector<std::string> nvrtc_arguments(Build build, const CompileOptions& opti
 
 class NvrtcProgram {
 public:
-    NvrtcProgram(const TranslationUnit& unit, const CompileOptions& options) {
-        const std::string prologue = prologue_text(options);
+    explicit NvrtcProgram(const TranslationUnit& unit) {
+        const std::string prologue = prologue_text(unit.sources.front());
         std::vector<const char*> names{prologue_name};
         std::vector<const char*> texts{prologue.c_str()};
         for (std::size_t i = 1; i < unit.sources.size(); ++i) {
@@ -125,10 +133,10 @@ std::string compile_hint(const Diagnostic& error, const Sources& sources) {
 [[noreturn]] void explain_failure(const KernelRequest& request, const TranslationUnit& unit, const std::string& log) {
     if (log.find(name_list_file) == std::string::npos) throw_compile_error(log, unit.sources);
     const std::vector<std::string> arguments = nvrtc_arguments(Build::as_written, request.options);
-    NvrtcProgram plain(unit, request.options);
+    NvrtcProgram plain(unit);
     if (!plain.compile(arguments, {})) throw_compile_error(plain.log(), unit.sources);
     for (std::size_t i = 0; i < request.names.size(); ++i) {
-        NvrtcProgram one(unit, request.options);
+        NvrtcProgram one(unit);
         if (one.compile(arguments, {request.names[i]})) continue;
         const std::vector<Diagnostic> diagnostics = parse_diagnostics(one.log());
         const auto first = std::ranges::find_if(diagnostics, &Diagnostic::is_error);
@@ -139,7 +147,7 @@ std::string compile_hint(const Diagnostic& error, const Sources& sources) {
 }
 
 CompiledKernel compile_afresh(const KernelRequest& request, const TranslationUnit& unit) {
-    NvrtcProgram program(unit, request.options);
+    NvrtcProgram program(unit);
     if (!program.compile(nvrtc_arguments(request.build, request.options), request.names))
         explain_failure(request, unit, program.log());
     CompiledKernel compiled{.image = {.ptx = without_working_directory(program.ptx(), unit.sources)},
@@ -177,7 +185,8 @@ private:
 
 std::shared_ptr<const CompiledKernel> compile_kernel(const KernelRequest& request) {
     static CompiledKernels cache;
-    const TranslationUnit unit = gather_includes(request.source, request.folder, request.options.include_folders);
+    TranslationUnit unit = gather_includes(request.source, request.folder, request.options.include_folders);
+    for (SourceFile& source : unit.sources) source.defines = settled_defines(request.options);
     if (auto known = cache.find(request, unit.sources)) return known;
 
     auto compiled = std::make_shared<CompiledKernel>(compile_afresh(request, unit));

@@ -54,6 +54,7 @@ TEST_CASE("templates are instantiated by name, and a macro may be called T") {
     request.options.defines = {"T=2", "T=3"};
     const auto compiled = compile_kernel(request);
     CHECK(compiled->ptx_names.at("k<T>") == "_Z1kILi3EEvPi");
+    CHECK(compiled->sources.front().defines == std::vector<std::string>{"T=3"});
     CHECK(compiled->ptx_names.at("&n::w") == "_ZN1n1wE");
 }
 

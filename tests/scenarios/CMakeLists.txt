@@ -1,0 +1,1 @@
+warpchalk_test(scenarios warpchalk_test_support)
