@@ -101,8 +101,9 @@ DeclaredKernel DeviceCode::declared_kernel(const std::string& name, const Source
         }
     }
     const std::vector<KernelParameter>& layout = kernel.decoded->parameters;
-    if (!std::ranges::equal(kernel.parameters, layout, {}, [](const auto& declared) { return declared.type.size; },
-                            &KernelParameter::size))
+    if (!std::ranges::equal(
+            kernel.parameters, layout, {}, [](const auto& declared) { return declared.type.size; },
+            &KernelParameter::size))
         throw Unsupported(fmt::format("{}:{}: the compiler does not describe every parameter of {}: give each a name",
                                       where.file, where.line, name));
     for (std::size_t i = 0; i < layout.size(); ++i) kernel.parameters[i].offset = layout[i].offset;
@@ -121,7 +122,8 @@ DeclaredVariable DeviceCode::variable(const VariablePlan& plan) const {
 
 inspect::ElementType DeviceCode::type_named(const std::string& name, const SourceLine& where) const {
     if (auto built_in = inspect::builtin_type(name)) return *built_in;
-    std::vector<std::string> names{"float", "double", "int", "unsigned int", "char", "short", "bool", "float2", "float4"};
+    std::vector<std::string> names{"float", "double", "int",    "unsigned int", "char",
+                                   "short", "bool",   "float2", "float4"};
     for (const auto& [known, type] : debug_module().debug->names().types) {
         if (type == nullptr || type->size == 0) continue;
         if (known == name) return inspect::element_type(*type);

@@ -49,7 +49,8 @@ void Encoder::write(const Initialiser& value, const ElementType& type, std::span
     const bool is_record = type.kind == ElementType::Kind::record;
     if (value.kind == Initialiser::Kind::expression) {
         for (const inspect::Field& field : type.fields) write_field(value, field, bytes);
-        if (!is_record) with_value(value.expression, scope_, [&](const Value& result) { write(result, type, bytes, what); });
+        if (!is_record)
+            with_value(value.expression, scope_, [&](const Value& result) { write(result, type, bytes, what); });
     } else if (!is_record) {
         throw SourceError(value.where, fmt::format("{} has type {}: expected one value, not a {}", what, type.name,
                                                    value.kind == Initialiser::Kind::list ? "list" : "table"));
@@ -67,7 +68,8 @@ void Encoder::write(const Value& value, const ElementType& type, std::span<std::
                     const std::string& what) const {
     u64 bits = 0;
     try {
-        if (type.size > sizeof bits || type.kind == ElementType::Kind::unknown || type.kind == ElementType::Kind::record)
+        if (type.size > sizeof bits || type.kind == ElementType::Kind::unknown ||
+            type.kind == ElementType::Kind::record)
             throw ValueError("one number cannot give a value of this type");
         bits = type.kind == ElementType::Kind::pointer    ? address_of(value)
                : type.kind == ElementType::Kind::floating ? encoded_float(as_number(value), type)
@@ -82,10 +84,11 @@ void Encoder::write_field(const Initialiser& value, const inspect::Field& field,
     const u64 count = element_count(field.extents);
     const bool by_element = !field.extents.empty() && value.kind == Initialiser::Kind::list;
     if (by_element && value.items.size() != count)
-        throw SourceError(value.where, fmt::format("{} has {}, but the list has {}", field.name, counted(count, "element"),
-                                                   value.items.size()));
+        throw SourceError(value.where, fmt::format("{} has {}, but the list has {}", field.name,
+                                                   counted(count, "element"), value.items.size()));
     for (u64 i = 0; i < count; ++i)
-        write(by_element ? value.items[i] : value, field.type, record.subspan(field.offset + i * field.type.size), field.name);
+        write(by_element ? value.items[i] : value, field.type, record.subspan(field.offset + i * field.type.size),
+              field.name);
 }
 
 Address Encoder::address_of(const Value& value) const {

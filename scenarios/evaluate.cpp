@@ -143,15 +143,24 @@ void check_choice(const ExpressionNode& name, const ExpressionNode& text, const 
 
 Value evaluate(const ExpressionNode& node, Scope& scope) {
     switch (node.kind) {
-        case NodeKind::integer: return node.integer;
-        case NodeKind::number: return node.number;
-        case NodeKind::text: return node.word;
-        case NodeKind::call: return call_value(node, scope);
-        case NodeKind::subscript: return subscript_value(node, scope);
-        case NodeKind::unary: return apply_unary(node.word, evaluate(node.operands[0], scope));
-        case NodeKind::binary: return binary_value(node, scope);
-        case NodeKind::conditional: return evaluate(node.operands[holds_true(node.operands[0], scope) ? 1 : 2], scope);
-        default: return scope.look_up(node);
+        case NodeKind::integer:
+            return node.integer;
+        case NodeKind::number:
+            return node.number;
+        case NodeKind::text:
+            return node.word;
+        case NodeKind::call:
+            return call_value(node, scope);
+        case NodeKind::subscript:
+            return subscript_value(node, scope);
+        case NodeKind::unary:
+            return apply_unary(node.word, evaluate(node.operands[0], scope));
+        case NodeKind::binary:
+            return binary_value(node, scope);
+        case NodeKind::conditional:
+            return evaluate(node.operands[holds_true(node.operands[0], scope) ? 1 : 2], scope);
+        default:
+            return scope.look_up(node);
     }
 }
 

@@ -30,8 +30,24 @@ struct BinaryOperator {
 
 // Longer symbols come first.
 constexpr std::array<BinaryOperator, 18> binary_operators{{
-    {"||", 1}, {"&&", 2}, {"==", 6}, {"!=", 6}, {"<=", 7}, {">=", 7}, {"<<", 8}, {">>", 8}, {"|", 3},
-    {"^", 4}, {"&", 5}, {"<", 7}, {">", 7}, {"+", 9}, {"-", 9}, {"*", 10}, {"/", 10}, {"%", 10},
+    {"||", 1},
+    {"&&", 2},
+    {"==", 6},
+    {"!=", 6},
+    {"<=", 7},
+    {">=", 7},
+    {"<<", 8},
+    {">>", 8},
+    {"|", 3},
+    {"^", 4},
+    {"&", 5},
+    {"<", 7},
+    {">", 7},
+    {"+", 9},
+    {"-", 9},
+    {"*", 10},
+    {"/", 10},
+    {"%", 10},
 }};
 
 class ExpressionParser {
@@ -95,8 +111,9 @@ private:
     Node binary(int least_precedence) {
         Node node = unary();
         while (true) {
-            const auto next = std::ranges::find_if(
-                binary_operators, [&](const BinaryOperator& candidate) { return rest().starts_with(candidate.symbol); });
+            const auto next = std::ranges::find_if(binary_operators, [&](const BinaryOperator& candidate) {
+                return rest().starts_with(candidate.symbol);
+            });
             if (next == binary_operators.end() || next->precedence < least_precedence) return node;
             accept(next->symbol);
             node = joined(Kind::binary, next->symbol, std::move(node));
@@ -167,7 +184,8 @@ private:
         if (accept(")")) return node;
         do {
             Node argument = conditional();
-            if (argument.kind == Kind::name && accept("=")) argument = joined(Kind::keyword, argument.word, conditional());
+            if (argument.kind == Kind::name && accept("="))
+                argument = joined(Kind::keyword, argument.word, conditional());
             node.operands.push_back(std::move(argument));
         } while (accept(","));
         expect(")");

@@ -52,7 +52,8 @@ private:
         if (order_.empty()) {
             order_.resize(element_count(shape_));
             std::iota(order_.begin(), order_.end(), 0U);
-            for (std::size_t left = order_.size(); left > 1; --left) std::swap(order_[left - 1], order_[random_() % left]);
+            for (std::size_t left = order_.size(); left > 1; --left)
+                std::swap(order_[left - 1], order_[random_() % left]);
         }
         return s64{order_[element_]};
     }
@@ -104,8 +105,8 @@ std::vector<std::byte> filled_bytes(const FillRequest& request, Scope& host, con
         } else {
             with_value(fill.expression, scope, [&](const Value& value) {
                 const auto* list = std::get_if<NumberList>(&value);
-                encoder.write(list != nullptr ? simplest_value((**list)[element % (*list)->size()]) : value, request.type,
-                              place, request.name);
+                encoder.write(list != nullptr ? simplest_value((**list)[element % (*list)->size()]) : value,
+                              request.type, place, request.name);
             });
         }
     }

@@ -18,11 +18,13 @@ constexpr std::size_t max_list_knob_items = 1024;
 
 [[noreturn]] void refuse_knob_value(const Knob& knob, std::string_view given) {
     if (knob.kind() == KnobKind::choice)
-        throw InputError(fmt::format("'{}' is no choice of knob '{}'. {}", given, knob.name, suggestion(given, knob.choices)));
+        throw InputError(
+            fmt::format("'{}' is no choice of knob '{}'. {}", given, knob.name, suggestion(given, knob.choices)));
     const std::string between = fmt::format("from {} to {}", knob.limits.least, knob.limits.most);
-    const std::string takes = knob.kind() == KnobKind::toggle    ? "true or false"
-                              : knob.kind() == KnobKind::number  ? "a number " + between
-                              : knob.kind() == KnobKind::integer ? "a whole number " + between
+    const std::string takes = knob.kind() == KnobKind::toggle   ? "true or false"
+                              : knob.kind() == KnobKind::number ? "a number " + between
+                              : knob.kind() == KnobKind::integer
+                                  ? "a whole number " + between
                                   : fmt::format("1 to {} whole numbers, each {}", max_list_knob_items, between);
     throw InputError(fmt::format("knob '{}' takes {}, not '{}'", knob.name, takes, given));
 }
@@ -37,11 +39,13 @@ bool knob_accepts(const Knob& knob, const KnobValue& value) {
     if (const auto* choice = std::get_if<std::string>(&value))
         return std::ranges::find(knob.choices, *choice) != knob.choices.end();
     const auto* list = std::get_if<std::vector<s64>>(&value);
-    return list == nullptr || (!list->empty() && list->size() <= max_list_knob_items && std::ranges::all_of(*list, within));
+    return list == nullptr ||
+           (!list->empty() && list->size() <= max_list_knob_items && std::ranges::all_of(*list, within));
 }
 
 std::optional<KnobValue> read_toggle(std::string_view text) {
-    constexpr std::array<std::string_view, 10> off_on{"false", "true", "off", "on", "no", "yes", "0", "1", "False", "True"};
+    constexpr std::array<std::string_view, 10> off_on{"false", "true", "off", "on",    "no",
+                                                      "yes",   "0",    "1",   "False", "True"};
     const auto word = std::ranges::find(off_on, text);
     if (word == off_on.end()) return std::nullopt;
     return (word - off_on.begin()) % 2 == 1;
@@ -93,7 +97,8 @@ KnobValues knob_values(std::span<const Knob> knobs, std::span<const std::string>
     KnobValues values;
     for (const std::string_view assignment : assignments) {
         const std::size_t equals = assignment.find('=');
-        if (equals == std::string_view::npos) throw InputError(fmt::format("expected KNOB=VALUE, not '{}'", assignment));
+        if (equals == std::string_view::npos)
+            throw InputError(fmt::format("expected KNOB=VALUE, not '{}'", assignment));
         const Knob& knob = knob_named(knobs, assignment.substr(0, equals));
         values[knob.name] = parse_knob_value(knob, assignment.substr(equals + 1));
     }

@@ -59,8 +59,9 @@ std::string kernel_limit_problem(const Kernel& kernel, const LaunchConfiguration
     const Limits& limits = kernel.program->machine().limits;
     // A scenario has no call with which to opt in to more dynamic shared memory, so it is taken to have made it.
     const bool may_opt_in = kernel.static_shared_bytes <= limits.shared_bytes_per_block;
-    std::string problem = launch_problem(limits, launch.grid, launch.block, u64{kernel.static_shared_bytes} + launch.shared_bytes,
-                                         may_opt_in ? limits.shared_bytes_per_block_opt_in : limits.shared_bytes_per_block);
+    std::string problem =
+        launch_problem(limits, launch.grid, launch.block, u64{kernel.static_shared_bytes} + launch.shared_bytes,
+                       may_opt_in ? limits.shared_bytes_per_block_opt_in : limits.shared_bytes_per_block);
     const std::optional<Dim3>& bound = kernel.functions.front().source->max_threads;
     if (problem.empty() && bound && launch.block.count() > bound->count())
         return fmt::format("The block has {}; the kernel's __launch_bounds__ allow {}.",

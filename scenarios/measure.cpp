@@ -35,7 +35,8 @@ constexpr auto measure_forms = std::to_array<MeasureForm>({
 std::vector<std::string> measure_fields(Subject subject) {
     if (subject == Subject::findings) return {"count", "threads"};
     if (subject == Subject::launch) return {"blocks", "warps", "threads", "idle", "branches", "divergent_branches"};
-    return {"requests", "sectors", "lines", "passes", "ideal", "bytes", "used", "threads", "overruns", "elements", "index"};
+    return {"requests", "sectors", "lines",    "passes",   "ideal", "bytes",
+            "used",     "threads", "overruns", "elements", "index"};
 }
 
 std::vector<std::string> measure_filters(Subject subject) {
@@ -99,9 +100,11 @@ Vocabulary with_measures(const Vocabulary& vocabulary) {
 }
 
 bool depends_on_run(const ExpressionNode& node, const Scenario& scenario) {
-    if (node.kind == ExpressionNode::Kind::name) return std::ranges::count(scenario.buffers, node.word, &BufferPlan::name) != 0;
+    if (node.kind == ExpressionNode::Kind::name)
+        return std::ranges::count(scenario.buffers, node.word, &BufferPlan::name) != 0;
     return node.kind == ExpressionNode::Kind::field ||
-           std::ranges::any_of(node.operands, [&](const ExpressionNode& operand) { return depends_on_run(operand, scenario); });
+           std::ranges::any_of(node.operands,
+                               [&](const ExpressionNode& operand) { return depends_on_run(operand, scenario); });
 }
 
 }  // namespace warpchalk

@@ -17,7 +17,8 @@ void apply_source_edit(const SourceEdit& edit, const std::string& file, std::str
 
 std::string extent_as_written(const std::vector<Expression>& extent, Scope& scope) {
     std::string text;
-    for (const Expression& axis : extent) text += fmt::format("{}{}", text.empty() ? "" : ", ", evaluate_integer(axis, scope));
+    for (const Expression& axis : extent)
+        text += fmt::format("{}{}", text.empty() ? "" : ", ", evaluate_integer(axis, scope));
     return extent.size() == 1 ? text : "dim3(" + text + ")";
 }
 
@@ -52,9 +53,9 @@ std::vector<std::string> launch_lines(const Scenario& scenario, const KnobValues
         if (!scope.makes(launch)) continue;
         const std::string shared =
             launch.shared_bytes.given() ? fmt::format(", {}", evaluate_integer(launch.shared_bytes, scope)) : "";
-        lines.push_back(fmt::format("{}<<<{}, {}{}>>>({});", scope.kernel_name(launch), extent_as_written(launch.grid, scope),
-                                    extent_as_written(launch.block, scope), shared,
-                                    items_as_written(launch.arguments, scope)));
+        lines.push_back(fmt::format("{}<<<{}, {}{}>>>({});", scope.kernel_name(launch),
+                                    extent_as_written(launch.grid, scope), extent_as_written(launch.block, scope),
+                                    shared, items_as_written(launch.arguments, scope)));
     }
     return lines;
 }

@@ -41,7 +41,8 @@ public:
         for (const VariablePlan& variable : scenario_.variables) fill(variable);
         for (std::size_t i = 0; i < launches.size(); ++i) {
             if (scope_.makes(launches[i]))
-                add(launch_action(launches[i], code_.kernels()[i], scope_, buffers_), "cudaLaunchKernel", launches[i].where);
+                add(launch_action(launches[i], code_.kernels()[i], scope_, buffers_), "cudaLaunchKernel",
+                    launches[i].where);
         }
         return std::move(recording_);
     }
@@ -55,7 +56,8 @@ private:
     static bool passes(const ExpressionNode& node, const std::string& buffer) {
         using Kind = ExpressionNode::Kind;
         if (node.kind == Kind::conditional) return passes(node.operands[1], buffer) || passes(node.operands[2], buffer);
-        return node.kind == Kind::binary ? passes(node.operands[0], buffer) : node.kind == Kind::name && node.word == buffer;
+        return node.kind == Kind::binary ? passes(node.operands[0], buffer)
+                                         : node.kind == Kind::name && node.word == buffer;
     }
 
     inspect::ElementType element_type_of(const BufferPlan& buffer) const {
@@ -69,7 +71,8 @@ private:
             }
         }
         throw SourceError(buffer.where, fmt::format("{} needs the key 'type', since no launch passes it to a pointer "
-                                                    "parameter that has one", buffer.name));
+                                                    "parameter that has one",
+                                                    buffer.name));
     }
 
     void allocate(const BufferPlan& buffer) {
@@ -78,8 +81,8 @@ private:
         allocated_bytes_ += size;
         if (allocated_bytes_ > max_scenario_bytes) refuse_buffer_size(buffer);
         const Address address = addresses_.take(size);
-        add(host::Allocate{.address = address, .size = size, .name = buffer.name, .element_type = type.name}, "cudaMalloc",
-            buffer.where);
+        add(host::Allocate{.address = address, .size = size, .name = buffer.name, .element_type = type.name},
+            "cudaMalloc", buffer.where);
         buffers_[buffer.name] = {address, std::move(type)};
     }
 
@@ -93,7 +96,8 @@ private:
         if (buffer.fill.expression.text == "0") {
             add(host::Fill{address, size}, "cudaMemset", buffer.fill.where);
         } else {
-            add(host::CopyIn{address, Bytes::owning(filled_bytes(request, scope_, buffers_))}, "cudaMemcpy", buffer.fill.where);
+            add(host::CopyIn{address, Bytes::owning(filled_bytes(request, scope_, buffers_))}, "cudaMemcpy",
+                buffer.fill.where);
         }
     }
 
@@ -101,10 +105,11 @@ private:
         const DeclaredVariable variable = code_.variable(plan);
         // For a struct that is no array, a list is its fields.
         const Initialiser only{.kind = Initialiser::Kind::list, .items = {plan.fill}};
-        const FillRequest request{plan.name, variable.shape.empty() ? only : plan.fill, variable.type, variable.shape, plan.seed};
+        const FillRequest request{plan.name, variable.shape.empty() ? only : plan.fill, variable.type, variable.shape,
+                                  plan.seed};
         check_list_fits(request);
-        add(host::CopyIn{0, Bytes::owning(filled_bytes(request, scope_, buffers_)), variable.symbol}, "cudaMemcpyToSymbol",
-            plan.fill.where);
+        add(host::CopyIn{0, Bytes::owning(filled_bytes(request, scope_, buffers_)), variable.symbol},
+            "cudaMemcpyToSymbol", plan.fill.where);
     }
 
     const Scenario& scenario_;

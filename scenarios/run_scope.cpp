@@ -41,12 +41,17 @@ public:
         const auto& field = selection_.measure.field;
         check_something_matched(buffers);
         if (field == "index") return index_;
-        if (field == "used") return moved_ == 0 ? 0.0 : 100.0 * static_cast<f64>(global_.bytes) / static_cast<f64>(moved_);
-        const std::map<std::string_view, u64> counts{
-            {"requests", global_.requests + shared_.requests}, {"sectors", global_.transactions},
-            {"lines", global_.lines}, {"passes", shared_.transactions}, {"ideal", global_.ideal + shared_.ideal},
-            {"bytes", global_.bytes}, {"threads", threads_.size()}, {"overruns", overruns_.size()},
-            {"elements", elements_.size()}};
+        if (field == "used")
+            return moved_ == 0 ? 0.0 : 100.0 * static_cast<f64>(global_.bytes) / static_cast<f64>(moved_);
+        const std::map<std::string_view, u64> counts{{"requests", global_.requests + shared_.requests},
+                                                     {"sectors", global_.transactions},
+                                                     {"lines", global_.lines},
+                                                     {"passes", shared_.transactions},
+                                                     {"ideal", global_.ideal + shared_.ideal},
+                                                     {"bytes", global_.bytes},
+                                                     {"threads", threads_.size()},
+                                                     {"overruns", overruns_.size()},
+                                                     {"elements", elements_.size()}};
         return static_cast<s64>(counts.at(field));
     }
 
@@ -68,7 +73,8 @@ private:
     bool has_wanted_name(const std::optional<Region>& region, const WarpView& warp) {
         const std::string& name = selection_.measure.name;
         if (name.empty() || !region) return name.empty();
-        return array_of(*region, warp).name == name || (region->space == Space::global && warp.allocation(region->id).name == name);
+        return array_of(*region, warp).name == name ||
+               (region->space == Space::global && warp.allocation(region->id).name == name);
     }
 
     LaneMask wanted_lanes(const Step& step, const WarpView& warp) {
@@ -84,12 +90,17 @@ private:
         const StepAccess& access = *step.access;
         const AccessCost& cost = access.cost;
         Traffic& traffic = access.space == Space::shared ? shared_ : global_;
-        traffic += {.requests = 1, .transactions = cost.transactions, .ideal = cost.ideal, .lines = cost.lines, .bytes = cost.bytes};
+        traffic += {.requests = 1,
+                    .transactions = cost.transactions,
+                    .ideal = cost.ideal,
+                    .lines = cost.lines,
+                    .bytes = cost.bytes};
         moved_ = global_.transactions * step.launch->machine().sector_bytes;
         for (const u32 lane : Lanes{lanes}) {
             const Address address = access.request.addresses[lane];
             const auto& region = access.regions[lane];
-            const s64 index = region ? inspect::element_index(array_of(*region, warp), address, access.request.width) : 0;
+            const s64 index =
+                region ? inspect::element_index(array_of(*region, warp), address, access.request.width) : 0;
             if (threads_.empty()) index_ = index;
             threads_.insert(warp.thread(lane));
             if (region) elements_.emplace(region->begin, index);
@@ -102,9 +113,11 @@ private:
     // A mistyped array must not count as 0.
     void check_something_matched(std::vector<std::string> names) const {
         const Measure& measure = selection_.measure;
-        const bool is_global = measure.field == "sectors" || measure.field == "lines" || measure.field == "bytes" || measure.field == "used";
+        const bool is_global = measure.field == "sectors" || measure.field == "lines" || measure.field == "bytes" ||
+                               measure.field == "used";
         if (first_ && is_global && global_.requests == 0) throw ValueError("only global memory has ." + measure.field);
-        if (first_ && measure.field == "passes" && shared_.requests == 0) throw ValueError("only shared memory has .passes");
+        if (first_ && measure.field == "passes" && shared_.requests == 0)
+            throw ValueError("only shared memory has .passes");
         if (first_) return;
         if (!measure.name.empty() && std::ranges::count(names, measure.name) == 0)
             throw ValueError(fmt::format("there is no array '{}'. {}", measure.name, suggestion(measure.name, names)));
@@ -130,7 +143,8 @@ std::vector<std::string> array_names_in(const Replay& replay) {
     std::set<std::string> names;
     for (const Allocation& allocation : replay.allocations()) names.insert(allocation.name);
     for (const LaunchSpan& span : replay.launches()) {
-        for (const inspect::Array& array : inspect::launch_arrays(*span.launch, replay.allocations())) names.insert(array.name);
+        for (const inspect::Array& array : inspect::launch_arrays(*span.launch, replay.allocations()))
+            names.insert(array.name);
         for (const inspect::Array& array : inspect::shared_arrays(*span.launch)) names.insert(array.name);
     }
     return {names.begin(), names.end()};
@@ -153,7 +167,9 @@ Value RunScope::look_up(const ExpressionNode& node) {
 
 Value RunScope::contents(const std::string& buffer) {
     replay_.seek(replay_.end());
-    const auto is_it = [&](const Allocation& made) { return made.kind == AllocationKind::device && made.name == buffer; };
+    const auto is_it = [&](const Allocation& made) {
+        return made.kind == AllocationKind::device && made.name == buffer;
+    };
     const Allocation& allocation = *std::ranges::find_if(replay_.allocations(), is_it);
     inspect::ElementType type = inspect::describe_allocation(allocation).element;
     for (const LaunchSpan& span : replay_.launches()) {
@@ -168,8 +184,12 @@ Value RunScope::contents(const std::string& buffer) {
 }
 
 Value RunScope::of_accesses(const Measure& measure) {
-    const AccessSelection selection{measure, filter(measure, "block"), filter(measure, "warp"), filter(measure, "thread"),
-                                    filter(measure, "line"), filter(measure, "skip").value_or(0)};
+    const AccessSelection selection{measure,
+                                    filter(measure, "block"),
+                                    filter(measure, "warp"),
+                                    filter(measure, "thread"),
+                                    filter(measure, "line"),
+                                    filter(measure, "skip").value_or(0)};
     const std::optional<u64> launch = filter(measure, "launch");
     AccessTally tally(selection);
     tally_accesses(replay_, launch ? launch_numbered(*launch).steps : Span{0, replay_.end()}, tally);
@@ -189,11 +209,12 @@ Value RunScope::of_launch(const Measure& measure) {
         tally_accesses(replay_, span.steps, tally);
         return static_cast<s64>(threads - tally.threads());
     }
-    const std::map<std::string_view, u64> fields{{"blocks", launch.grid.count()},
-                                                 {"warps", launch.grid.count() * launch.machine().warps_in(launch.block)},
-                                                 {"threads", threads},
-                                                 {"branches", counts.branches},
-                                                 {"divergent_branches", counts.divergent_branches}};
+    const std::map<std::string_view, u64> fields{
+        {"blocks", launch.grid.count()},
+        {"warps", launch.grid.count() * launch.machine().warps_in(launch.block)},
+        {"threads", threads},
+        {"branches", counts.branches},
+        {"divergent_branches", counts.divergent_branches}};
     return static_cast<s64>(fields.at(measure.field));
 }
 
@@ -201,7 +222,8 @@ Value RunScope::of_findings(const Measure& measure) {
     u64 count = 0;
     u64 threads = 0;
     for (const Finding& finding : replay_.report().findings) {
-        if (measure.name.empty() ? finding.severity != Severity::error : name_of(finding.kind) != measure.name) continue;
+        if (measure.name.empty() ? finding.severity != Severity::error : name_of(finding.kind) != measure.name)
+            continue;
         if (count++ == 0) threads = finding.thread_count;
         if (!shown_at_ && finding.step) shown_at_ = replay_.find(*finding.step);
     }
@@ -218,7 +240,8 @@ std::optional<u64> RunScope::filter(const Measure& measure, std::string_view nam
 
 const LaunchSpan& RunScope::launch_numbered(u64 number) const {
     if (number < replay_.launches().size()) return replay_.launches()[number];
-    throw ValueError(fmt::format("there is no launch {}: the run has {}, counted from 0", number, replay_.launches().size()));
+    throw ValueError(
+        fmt::format("there is no launch {}: the run has {}, counted from 0", number, replay_.launches().size()));
 }
 
 }  // namespace warpchalk

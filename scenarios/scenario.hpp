@@ -24,7 +24,7 @@ struct Initialiser {
 
 struct BufferPlan {
     std::string name;
-    std::string type;               // Empty to take it from the kernel's parameter.
+    std::string type;  // Empty to take it from the kernel's parameter.
     SourceLine type_where;
     std::vector<Expression> shape;  // Slowest first: rows, then columns. Empty to take it from `fill`.
     Initialiser fill;               // With none, nothing has written it.
@@ -57,7 +57,7 @@ struct LaunchPlan {
 struct Scenario {
     std::string name;  // Its folder's, or its file's where that is not scenario.toml.
     std::string title;
-    std::string summary;  // One sentence.
+    std::string summary;                          // One sentence.
     s64 order = std::numeric_limits<s64>::max();  // Its place in a course.
     std::string folder;
     SourceFile file;    // The scenario.toml. In both, `path` is where it is on disk.

@@ -37,16 +37,29 @@ s64 integer_result(char symbol, s64 a, s64 b) {
     s64 result = 0;
     bool overflows = false;
     switch (symbol) {
-        case '+': overflows = __builtin_add_overflow(a, b, &result); break;
-        case '-': overflows = __builtin_sub_overflow(a, b, &result); break;
-        case '*': overflows = __builtin_mul_overflow(a, b, &result); break;
-        case '/': return b == -1 ? integer_result('-', 0, a) : a / b;
-        case '%': return b == -1 ? 0 : a % b;
-        case '<': return integer_result('*', a, s64{1} << b);
-        case '>': return a >> b;
-        case '&': return a & b;
-        case '|': return a | b;
-        default: return a ^ b;
+        case '+':
+            overflows = __builtin_add_overflow(a, b, &result);
+            break;
+        case '-':
+            overflows = __builtin_sub_overflow(a, b, &result);
+            break;
+        case '*':
+            overflows = __builtin_mul_overflow(a, b, &result);
+            break;
+        case '/':
+            return b == -1 ? integer_result('-', 0, a) : a / b;
+        case '%':
+            return b == -1 ? 0 : a % b;
+        case '<':
+            return integer_result('*', a, s64{1} << b);
+        case '>':
+            return a >> b;
+        case '&':
+            return a & b;
+        case '|':
+            return a | b;
+        default:
+            return a ^ b;
     }
     if (overflows) throw ValueError("the result does not fit in 64 bits");
     return result;
@@ -120,7 +133,8 @@ Value apply_unary(std::string_view symbol, const Value& operand) {
 Value apply_binary(std::string_view symbol, const Value& left, const Value& right) {
     const char first = symbol.front();
     if (const auto* pointer = std::get_if<BufferPointer>(&left); pointer != nullptr && (first == '+' || first == '-'))
-        return BufferPointer{pointer->buffer, integer_result(first, pointer->offset, as_integer(right)), pointer->count};
+        return BufferPointer{pointer->buffer, integer_result(first, pointer->offset, as_integer(right)),
+                             pointer->count};
     if (const auto* choice = std::get_if<std::string>(&left); choice != nullptr && (first == '=' || first == '!')) {
         if (!std::holds_alternative<std::string>(right)) wrong_value("a choice in single quotes", right);
         return s64{(*choice == std::get<std::string>(right)) == (first == '=')};

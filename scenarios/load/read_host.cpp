@@ -86,9 +86,11 @@ void read_memory(const TomlNode& document, Scenario& scenario) {
     // A fill may point into any buffer, later ones too.
     const Vocabulary vocabulary = with_fill_names(host_vocabulary(scenario));
     for (std::size_t i = 0; i < buffers.size(); ++i) {
-        if (const TomlNode* fill = buffers[i].find("fill")) scenario.buffers[i].fill = read_initialiser(*fill, vocabulary);
+        if (const TomlNode* fill = buffers[i].find("fill"))
+            scenario.buffers[i].fill = read_initialiser(*fill, vocabulary);
     }
-    for (const TomlNode& table : document.tables("variable")) scenario.variables.push_back(read_variable(table, vocabulary));
+    for (const TomlNode& table : document.tables("variable"))
+        scenario.variables.push_back(read_variable(table, vocabulary));
 }
 
 LaunchPlan read_launch(const TomlNode& table, const Scenario& scenario) {

@@ -124,7 +124,8 @@ Knob read_knob(const TomlNode& table, const Scenario& scenario) {
     if (knob.kind() == KnobKind::choice || table.find("choices") != nullptr) read_choices(table, knob);
     if (knob.kind() == KnobKind::choice || knob.kind() == KnobKind::toggle) {
         for (const std::string_view key : {"range", "limits", "step"}) {
-            if (const TomlNode* item = table.find(key)) item->fail(fmt::format("a toggle or a choice has no '{}'", key));
+            if (const TomlNode* item = table.find(key))
+                item->fail(fmt::format("a toggle or a choice has no '{}'", key));
         }
     } else {
         read_slider(table, knob);

@@ -142,7 +142,8 @@ Page read_page(const TomlNode& table, const Scenario& scenario) {
         code.allow_keys({"label", "text"});
         page.excerpts.push_back({code.text_or("label"), without_margins(code.require("text").as_text(), "\n")});
     }
-    if (const TomlNode* predict = table.find("predict")) page.prediction = read_prediction(*predict, scenario, page.setup);
+    if (const TomlNode* predict = table.find("predict"))
+        page.prediction = read_prediction(*predict, scenario, page.setup);
     return page;
 }
 

@@ -22,8 +22,8 @@ TomlNode read_document(const SourceFile& file) {
         throw Unsupported(fmt::format("{}:{}: this scenario is in format {}, and needs a newer warpchalk", file.name,
                                       format->where.line, format->integer));
     if (format != nullptr && format->integer < 1) format->expected("1");
-    document.allow_keys({"format", "title", "summary", "order", "source", "machine", "build", "schedule", "seed", "view",
-                         "unit", "step", "follow", "knob", "buffer", "variable", "launch", "page"});
+    document.allow_keys({"format", "title", "summary", "order", "source", "machine", "build", "schedule", "seed",
+                         "view", "unit", "step", "follow", "knob", "buffer", "variable", "launch", "page"});
     return document;
 }
 
@@ -55,7 +55,8 @@ SourceFile read_kernel_source(const TomlNode& document, const std::filesystem::p
 
 std::string read_new_name(const TomlNode& table, const Scenario& scenario) {
     const TomlNode& name = table.require("name");
-    const bool is_literal = name.as_text() == "true" || name.text == "false" || name.text == "inf" || name.text == "nan";
+    const bool is_literal =
+        name.as_text() == "true" || name.text == "false" || name.text == "inf" || name.text == "nan";
     if (!is_identifier(name.text) || is_literal) name.expected("a name as C has them: letters, digits and '_'");
     if (std::ranges::count(scenario.knobs, name.text, &Knob::name) != 0 ||
         std::ranges::count(scenario.buffers, name.text, &BufferPlan::name) != 0)

@@ -16,7 +16,8 @@ void read_memory(const TomlNode& document, Scenario& scenario);
 LaunchPlan read_launch(const TomlNode& table, const Scenario& scenario);
 Page read_page(const TomlNode& table, const Scenario& scenario);
 
-// `setup`, with whatever of `set`, `machine`, `build`, `schedule`, `seed`, `view`, `unit`, `step` and `follow` is there.
+// `setup`, with whatever of `set`, `machine`, `build`, `schedule`, `seed`, `view`, `unit`, `step` and `follow` is
+// there.
 Setup read_setup(const TomlNode& table, const Scenario& scenario, Setup setup);
 // A value for the knob, checked against its kind and limits.
 KnobValue read_knob_setting(const TomlNode& node, const Knob& knob);

@@ -15,9 +15,13 @@ void TomlNode::fail(const std::string& message) const {
 }
 
 void TomlNode::expected(std::string_view what) const {
-    const std::array<std::string, 7> found{
-        fmt::format("{}", integer), fmt::format("{:#}", number), integer != 0 ? "true" : "false",
-        fmt::format("the text \"{}\"", text), fmt::format("a list of {}", items.size()), "a table", "a date"};
+    const std::array<std::string, 7> found{fmt::format("{}", integer),
+                                           fmt::format("{:#}", number),
+                                           integer != 0 ? "true" : "false",
+                                           fmt::format("the text \"{}\"", text),
+                                           fmt::format("a list of {}", items.size()),
+                                           "a table",
+                                           "a date"};
     fail(fmt::format("'{}' must be {}, not {}", key, what, found[static_cast<std::size_t>(kind)]));
 }
 

@@ -31,7 +31,8 @@ template <typename T>
 std::vector<T> final_values(const Recording& recording, std::string_view buffer) {
     const std::vector<std::byte> bytes = final_bytes(recording, buffer);
     const auto* first = reinterpret_cast<const T*>(bytes.data());
-    return {first, first + bytes.size() / sizeof(T)};
+    const std::span values(first, bytes.size() / sizeof(T));
+    return {values.begin(), values.end()};
 }
 
 class TemporaryFolder {
