@@ -65,8 +65,8 @@ const Page* Session::current_page() const {
     return target.scenario && page < target.scenario->pages.size() ? &target.scenario->pages[page] : nullptr;
 }
 
-bool Session::withholding() const {
-    return current_page() != nullptr && current_page()->prediction && !reveal && moment.position == 0;
+bool Session::question_open() const {
+    return current_page() != nullptr && current_page()->prediction && !reveal;
 }
 
 std::string Session::name() const {

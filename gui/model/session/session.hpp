@@ -56,8 +56,9 @@ struct Session {
     u64 revision = 0;           // Rises whenever models must be rebuilt.
 
     const Page* current_page() const;
-    // Whether to hide what would give a prediction away.
-    bool withholding() const;
+    bool question_open() const;
+    // Whether to hide the totals and findings that would give a prediction away.
+    bool withholding() const { return question_open() && moment.position == 0; }
     std::string name() const;
 };
 

@@ -41,13 +41,13 @@ std::string card_name(u32 thread, Dim3 block) {
     return block.z > 1 ? fmt::format("{},{},{}", at.x, at.y, at.z) : fmt::format("{},{}", at.x, at.y);
 }
 
-void label_card(const Session& session, ThreadCard& card, bool in_step, u32 lane) {
+void label_card(const Session& session, ThreadCard& card, bool in_step, u32 lane, bool hidden) {
     Run& run = *session.run;
     std::vector<inspect::ThreadLabel> labels;
     if (in_step) labels = run.inspector.labels(run.replay.warp(), lane);
     if (labels.empty()) labels = run.inspector.labels(*session.moment.launch, card.id);
     for (const inspect::ThreadLabel& label : labels) {
-        card.labels.emplace_back(label.name, session.withholding() ? "?" : std::to_string(label.value));
+        card.labels.emplace_back(label.name, hidden ? "?" : std::to_string(label.value));
     }
 }
 
@@ -56,6 +56,9 @@ WarpBox warp_box(const Session& session, const Trace& trace, WarpId id) {
     const WarpTrace& warp = trace.of(id);
     const bool over = moment.position == session.run->replay.end() && !moment.accessed();
     const bool begun = warp.first != 0 && (warp.first <= moment.position || !warp.saw_start);
+    // While a question is open, a warp's indices appear only as it reaches the array.
+    const bool hidden = session.withholding() || (session.question_open() && !warp.accesses.empty() &&
+                                                  warp.accesses.front().position > moment.position);
     WarpBox box{id.warp, moment.step && id == moment.warp && !over};
     for (u32 lane = 0; lane < moment.lanes_in(id.warp); ++lane) {
         ThreadCard& card = box.threads.emplace_back();
@@ -63,7 +66,7 @@ WarpBox warp_box(const Session& session, const Trace& trace, WarpId id) {
         card.name = card_name(card.id.thread, moment.launch->block);
         card.chosen = card.id == moment.chosen;
         const bool in_step = box.current && has_lane(moment.step->active, lane);
-        label_card(session, card, in_step, lane);
+        label_card(session, card, in_step, lane, hidden);
         card.why_idle = why_it_never_works(warp, lane, moment.position);
         if (card.why_idle.empty() && box.current && !in_step) card.why_idle = why_it_sits_out(warp, lane, *moment.step);
         card.look = !card.why_idle.empty() ? ThreadCard::Look::idle

@@ -1,0 +1,85 @@
+#include "gui/model/views/memory_model.hpp"
+
+#include <catch2/catch_test_macros.hpp>
+#include <catch2/generators/catch_generators.hpp>
+#include <catch2/matchers/catch_matchers_string.hpp>
+
+#include "gui/model/panels/source_model.hpp"
+#include "gui/model/session/navigation.hpp"
+#include "tests/gui/sessions.hpp"
+
+using namespace warpchalk;
+using namespace warpchalk::gui;
+using namespace warpchalk::testing;
+using Catch::Matchers::ContainsSubstring;
+
+TEST_CASE("the first access of the coalescing lesson", "[memory]") {
+    const Session session = session_at("coalescing", 1);
+    const MemoryModel model = memory_model(session);
+    CHECK(model.caption == "Warp 0 asks for 128 bytes. They lie in 8 sectors, so 256 bytes move: half is wasted.");
+    CHECK(std::get<SectorPicture>(model.picture).lines.at(1).labels.at(0) == "128-byte line 1 · in[32] to in[63]");
+    CHECK(memory_details(session, model).explanations ==
+          std::vector<std::string>{"in[i * stride + offset] = in[9 * 2 + 0] = in[18]", "byte 18 * 4 = 72",
+                                   "sector 72 / 32 = 2, with lanes 8 to 11"});
+    CHECK(model.totals.at(1) == "sectors   64");
+    CHECK(source_model(session).marks.at(5).text == "50% used");
+    CHECK(session.page == 1);
+}
+
+TEST_CASE("the sectors that are drawn are those that move", "[memory]") {
+    struct Row {
+        std::string machine, stride, offset;
+        long moved, folds;
+    };
+    const Row row = GENERATE(values<Row>({{"h100", "0", "0", 1, 0},
+                                          {"h100", "1", "1", 5, 0},
+                                          {"h100", "8", "0", 32, 0},
+                                          {"h100", "1000", "0", 32, 31},
+                                          {"chalkboard", "8", "0", 4, 0},
+                                          {"wave64", "1000", "3", 64, 63}}));
+    CAPTURE(row.machine, row.stride, row.offset);
+    const Session session = session_at("coalescing", 1, {"stride=" + row.stride, "offset=" + row.offset}, row.machine);
+    const auto picture = std::get<SectorPicture>(memory_model(session).picture);
+    CHECK(std::ranges::count_if(picture.sectors, [](const Sector& sector) { return !sector.wanted.empty(); }) == row.moved);
+    CHECK(std::ranges::count_if(picture.sectors, &Sector::after_gap) == row.folds);
+    CHECK(picture.folded.empty() == (row.folds == 0));
+}
+
+TEST_CASE("banks are shown pass by pass", "[memory]") {
+    const auto [stride, passes, words] = GENERATE(table<std::string, std::size_t, std::string>(
+        {{"0", 1, "a broadcast"},
+         {"1", 1, "each in a bank of its own"},
+         {"4", 4, "wants four different words from each of 8 banks: 4 passes where 1 would do."},
+         {"32", 32, "from one bank"},
+         {"33", 1, "each in a bank of its own"}}));
+    Session session = session_at("bank-conflicts", 33, {"stride=" + stride});
+    const MemoryModel model = memory_model(session);
+    CHECK_THAT(model.caption, ContainsSubstring(words));
+    const auto& picture = std::get<BankPicture>(model.picture);
+    REQUIRE(picture.passes.size() == passes);
+    CHECK(has_lane(picture.passes[picture.pass].lanes, 9));
+    apply(session, TurnPass{1});
+    CHECK(session.pass == (picture.pass + 1) % passes);
+}
+
+TEST_CASE("every step of every space has a picture or a reason", "[memory]") {
+    Session session = session_at("spaces", 0);
+    apply(session, SetUnit{Unit::instruction});
+    std::string said;
+    for (u64 step = 0; step <= session.run->replay.end(); ++step, apply(session, StepForward{})) {
+        const MemoryModel model = memory_model(session);
+        if (const auto* none = std::get_if<NoPicture>(&model.picture)) REQUIRE_FALSE(none->reason.empty());
+        said += model.caption + "\n";
+    }
+    for (const char* words : {"asks for 512 bytes", "four different addresses of constant memory", "it is broadcast",
+                              "writes local memory", "atomically updates 4 bytes", "Every thread has finished."}) {
+        CHECK_THAT(said, ContainsSubstring(words));
+    }
+}
+
+TEST_CASE("an open question is not given away at the start", "[memory]") {
+    Session session = open_session(target_named("coalescing", {"stride=4"}), {.page = 1});
+    CHECK(source_model(session).marks.empty());
+    apply(session, StepForward{});
+    CHECK(source_model(session).marks.at(5).text == "25% used");
+}

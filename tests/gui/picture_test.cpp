@@ -1,0 +1,114 @@
+#include <catch2/catch_test_macros.hpp>
+#include <catch2/generators/catch_generators.hpp>
+#include <catch2/generators/catch_generators_range.hpp>
+
+#include "gui/model/session/navigation.hpp"
+#include "gui/model/session/setup.hpp"
+#include "gui/shell/offscreen.hpp"
+#include "gui/views/view.hpp"
+#include "sim/base/error.hpp"
+#include "tests/gui/sessions.hpp"
+#include "tests/support/support.hpp"
+
+using namespace warpchalk;
+using namespace warpchalk::gui;
+using namespace warpchalk::testing;
+
+namespace {
+
+std::string illegible_text(const std::vector<DrawnText>& drawn) {
+    std::string problems;
+    for (auto text = drawn.begin(); text != drawn.end(); ++text) {
+        if (text->shortened) problems += "cut short: " + text->text + "\n";
+        for (auto other = drawn.begin(); other != text; ++other) {
+            const Rect a = text->ink.inset(0.7F, 0);
+            const Rect b = other->ink.inset(0.7F, 0);
+            if (a.x < b.right() && b.x < a.right() && a.y < b.bottom() && b.y < a.bottom()) {
+                problems += "overlap: " + text->text + " | " + other->text + "\n";
+            }
+        }
+    }
+    return problems;
+}
+
+void check_legible(const Session& session) {
+    for (const PictureSize size : {PictureSize{1280, 720}, PictureSize{1600, 900}, PictureSize{1920, 1080}}) {
+        CAPTURE(size.width, session.name(), session.page, session.view, session.moment.position);
+        const std::vector<DrawnText> drawn = drawn_text(session, size);
+        CHECK(drawn.size() > 20);
+        CHECK(illegible_text(drawn) == std::string());
+    }
+}
+
+}  // namespace
+
+TEST_CASE("the check of legibility sees overlap and clipping", "[picture]") {
+    CHECK(illegible_text({{"a", {0, 0, 10, 10}}, {"b", {10, 0, 10, 10}}}).empty());
+    CHECK(illegible_text({{"a", {0, 0, 10, 10}}, {"b", {5, 5, 10, 10}, true}}) == "cut short: b\noverlap: b | a\n");
+}
+
+TEST_CASE("no text of a lesson's page is cut short or overlaps", "[picture]") {
+    const Lesson lesson = GENERATE(from_range(lessons()));
+    Session session = open_session(target_named(lesson.name));
+    for (std::size_t page = 0; page < session.target.scenario->pages.size(); ++page) {
+        check_legible(session);
+        apply(session, RevealAnswer{});
+        CHECK(session.failure.empty());
+        check_legible(session);
+        apply(session, TurnPage{1});
+    }
+}
+
+TEST_CASE("no text is cut short or overlaps on other kernels", "[picture]") {
+    const auto [name, knob, machine] = GENERATE(table<std::string, std::string, std::string>({
+        {"matmul", "", "h100"},
+        {"matmul", "", "chalkboard"},
+        {"particles", "", "h100"},
+        {"reduction", "", "wave64"},
+        {"spaces", "", "h100"},
+        {"saxpy", "n=20000", "h100"},
+        {"coalescing", "stride=1000", "wave64"},
+        {"bank-conflicts", "stride=32", "h100"},
+        {"threads", "threads=1", "h100"},
+        {"threads", "blocks=0", "h100"},
+    }));
+    Session session = session_at(name, 0, knob.empty() ? std::vector<std::string>{} : std::vector{knob}, machine);
+    for (const double share : {0.3, 0.95}) {
+        apply(session, ScrubTo{share});
+        for (const View& view : views()) {
+            apply(session, ShowView{std::string(view.name)});
+            check_legible(session);
+        }
+    }
+}
+
+TEST_CASE("a picture has the colours of what it shows", "[picture]") {
+    const auto pixels_of = [](const Image& image, Colour colour) {
+        std::size_t count = 0;
+        for (std::size_t i = 0; i < image.rgb.size(); i += 3) {
+            count += image.rgb[i] == colour.red && image.rgb[i + 1] == colour.green && image.rgb[i + 2] == colour.blue;
+        }
+        return count;
+    };
+    const Theme theme;
+    const Image reading = render(session_at("coalescing", 1), {800, 450});
+    const Image writing = render(session_at("coalescing", 2), {800, 450});
+    CHECK(pixels_of(reading, theme.panel) > 800 * 450 / 2);
+    CHECK(pixels_of(reading, theme.read) > pixels_of(writing, theme.read) + 2000);
+    CHECK(pixels_of(writing, theme.write) > pixels_of(reading, theme.write) + 2000);
+}
+
+TEST_CASE("export writes a PNG, and refuses what it cannot draw", "[picture]") {
+    const TemporaryFolder folder;
+    const Target target = target_named("coalescing");
+    const std::string path = folder.path() + "/x.png";
+    export_png(target, {.view = "memory", .step = 1}, path, {640, 360});
+    const std::string png = folder.read("x.png");
+    CHECK(png.starts_with("\x89PNG"));
+    CHECK(png.substr(16, 8) == std::string("\0\0\x02\x80\0\0\x01\x68", 8));
+
+    CHECK_THROWS_AS(export_png(target, {.view = "memroy"}, path), InputError);
+    CHECK_THROWS_AS(export_png(target, {}, path, {1, 1}), InputError);
+    CHECK_THROWS_AS(export_png(target, {}, folder.path() + "/missing/x.png", {640, 360}), InputError);
+    CHECK(folder.read("x.png") == png);
+}

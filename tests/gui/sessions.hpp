@@ -1,0 +1,28 @@
+// Sessions on the shipped lessons, and on the kernels beside these tests.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "gui/model/session/session.hpp"
+#include "scenarios/catalogue.hpp"
+
+namespace warpchalk::testing {
+
+// `assignments` are as after --set.
+inline gui::Target target_named(const std::string& name, const std::vector<std::string>& assignments = {},
+                                std::optional<std::string> machine = {}) {
+    const std::optional<Lesson> lesson = find_lesson(name);
+    const std::string folder = lesson ? lesson->folder : WARPCHALK_SOURCE_DIR "/tests/gui/kernels/" + name;
+    gui::Target target{.scenario = std::make_shared<Scenario>(load_scenario(folder)),
+                       .settings = {.machine = std::move(machine)}};
+    if (!assignments.empty()) target.knobs = knob_values(target.scenario->knobs, assignments);
+    return target;
+}
+
+inline gui::Session session_at(const std::string& name, u64 access, const std::vector<std::string>& assignments = {},
+                               std::optional<std::string> machine = {}) {
+    return gui::open_session(target_named(name, assignments, std::move(machine)), {.step = access});
+}
+
+}  // namespace warpchalk::testing

@@ -1,0 +1,94 @@
+#include "gui/model/views/threads_model.hpp"
+
+#include <catch2/catch_test_macros.hpp>
+#include <catch2/generators/catch_generators.hpp>
+#include <catch2/matchers/catch_matchers_string.hpp>
+
+#include "gui/model/panels/thread_details.hpp"
+#include "gui/model/session/navigation.hpp"
+#include "tests/gui/sessions.hpp"
+
+using namespace warpchalk;
+using namespace warpchalk::gui;
+using namespace warpchalk::testing;
+using Catch::Matchers::ContainsSubstring;
+
+namespace {
+
+std::vector<ThreadCard> cards_of(const ThreadsModel& model) {
+    std::vector<ThreadCard> cards;
+    for (const BlockBox& block : model.blocks) {
+        for (const WarpBox& warp : block.warps) cards.insert(cards.end(), warp.threads.begin(), warp.threads.end());
+    }
+    return cards;
+}
+
+}  // namespace
+
+TEST_CASE("the last access of the threads lesson", "[threads]") {
+    const Session session = session_at("threads", 10);
+    const ThreadsModel model = threads_model(session);
+    CHECK(model.caption == "Block 2, warp 0 writes y[16] and y[17]. Two of its four lanes have nothing to do.");
+    const std::vector<ThreadCard> cards = cards_of(model);
+    REQUIRE(cards.size() == 24);
+    for (std::size_t i = 0; i < cards.size(); ++i) {
+        CHECK(cards[i].labels.at(0).second == std::to_string(i));
+        CHECK(cards[i].why_idle == (i < 18 ? "" : "No calculation: i < n is false"));
+        CHECK(cards[i].chosen == (i == 17));
+    }
+    CHECK(model.arrays.read.at(0).cells.at(17).value == "9");
+    CHECK(model.arrays.written.at(0).cells.at(17).value == "18");
+    CHECK(model.arrays.written.at(0).links.size() == 2);
+
+    const ThreadDetails details = thread_details(session);
+    CHECK(details.side == std::vector<std::string>{"read   x[17] → 9", "write  y[17] ← 18"});
+    CHECK(details.explanations.at(0) == "i = blockIdx.x * blockDim.x + threadIdx.x");
+    CHECK(details.explanations.at(1) == "  =     2      *     8      +      1      = 17");
+}
+
+TEST_CASE("cells are empty until they are written", "[threads]") {
+    const ThreadsModel model = threads_model(session_at("one-operation", 2));
+    std::string values;
+    for (const Cell& cell : model.arrays.written.at(0).cells) values += cell.value + "|";
+    CHECK(values == "8|18|4|14||");
+}
+
+TEST_CASE("overruns land in cells past the end, and only with the check off", "[threads]") {
+    const bool checked = GENERATE(true, false);
+    const ThreadsModel model = threads_model(session_at("one-operation", 4, {"bounds_check=" + knob_text(checked)}));
+    const ArrayRow& y = model.arrays.written.at(0);
+    CHECK(std::ranges::count(y.cells, Cell::Look::outside, &Cell::look) == (checked ? 0 : 3));
+    CHECK(std::ranges::count_if(y.links, &CellLink::faulted) == (checked ? 0 : 3));
+    CHECK(std::ranges::count(cards_of(model), ThreadCard::Look::idle, &ThreadCard::look) == (checked ? 3 : 0));
+}
+
+TEST_CASE("of a million threads, one warp and its cells are on the stage", "[threads]") {
+    Session session = session_at("saxpy", 1);
+    apply(session, GoToWarp{{3906, 1}});
+    const ThreadsModel model = threads_model(session);
+    CHECK(model.threads == 32);
+    CHECK_THAT(model.strip.extent, ContainsSubstring("3,907 blocks"));
+    CHECK(model.arrays.read.at(0).cells.front().index == 999'968);
+    CHECK(model.arrays.read.at(0).cells.size() == 32);
+
+    apply(session, GoToWarp{{3906, 2}});
+    CHECK(cards_of(threads_model(session)).at(0).why_idle == "No calculation: i >= n is true");
+}
+
+TEST_CASE("lanes that a condition holds back say which", "[threads]") {
+    Session session = session_at("reduction", 0);
+    apply(session, ScrubTo{1});
+    apply(session, StepBack{});
+    const std::vector<ThreadCard> cards = cards_of(threads_model(session));
+    CHECK(cards.at(0).look == ThreadCard::Look::active);
+    CHECK(cards.at(1).why_idle == "Sitting out: t == 0 is false");
+}
+
+TEST_CASE("arrays that do not fit are named, and a struct's cells show the field", "[threads]") {
+    const ThreadsModel tiles = threads_model(session_at("matmul", 1));
+    CHECK(tiles.arrays.read.size() + tiles.arrays.written.size() == 4);
+    CHECK(tiles.arrays.left_out == "also read: tile_a and tile_b · also written: C");
+
+    const ArrayRow particles = threads_model(session_at("particles", 2)).arrays.read.at(1);
+    CHECK(particles.cells.at(particles.links.at(1).cell).tip == "p[5].vx = 5.5");
+}
