@@ -50,6 +50,8 @@ std::string array_title(const Array& array);
 s64 element_index(const Array& array, Address address, u32 width);
 // "y[17]", "s[3][1]", "p[3].vx", "in[-1]", "counter"; with no name, "element 3 of a local array".
 std::string element_name(const Array& array, Address address, u32 width);
+// A pointer into an array that has a name: "x", "&x[3]".
+std::string pointer_text(const Array& array, Address address);
 // The type of what `element_name` names: the field's type for "p[3].vx".
 ElementType type_at(const Array& array, Address address, u32 width);
 // The value of an access of `bytes.size()` bytes: "9"; "{1, 2, 3, 4}" if it covers several elements.

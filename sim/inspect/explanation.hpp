@@ -20,6 +20,8 @@ struct SourceRange {
     bool operator==(const SourceRange&) const = default;
 };
 
+enum class ClauseKind : u8 { statement, condition, loop_start, loop_condition, loop_step };
+
 // A name with its value, or the text between names (spaces included), for which both strings are the same.
 struct Piece {
     std::string source;  // "blockIdx.x", " * "

@@ -15,8 +15,6 @@ namespace warpchalk::inspect {
 
 class KernelSource;
 
-enum class ClauseKind : u8 { statement, condition, loop_start, loop_condition, loop_step };
-
 // A statement, the condition of one, or one part of a `for` header.
 struct ClausePlace {
     ClauseKind kind = ClauseKind::statement;

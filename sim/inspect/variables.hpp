@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "sim/inspect/c_value.hpp"
 #include "sim/machine/warp_view.hpp"
 
 namespace warpchalk::inspect {
@@ -20,5 +21,8 @@ struct Variable {
 // Those in scope in the innermost function of the user's, just after the warp's step: parameters first, then in the
 // order of their declarations. `lane` must be one of the step's active lanes.
 std::vector<Variable> variables(const WarpView& warp, u32 lane);
+
+// As Variable::value has it. What lies in memory is read as the lane sees it now.
+std::string variable_text(const WarpView& warp, u32 lane, const Value& value);
 
 }  // namespace warpchalk::inspect
