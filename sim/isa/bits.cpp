@@ -87,8 +87,12 @@ void decode_brev(Decoder& decoder) {
     emit_uniform(decoder, by_word_size<reverse_bits<u32>, reverse_bits<u64>>(type), type, 1);
 }
 
+// The manual allows 0 to 255. Of more, an H100 takes the low byte for a 32-bit word and all for a 64-bit one.
 template <class T>
-T extract_field(T a, u8 position, u8 length, const IntegerFormat& format) {
+using FieldBound = std::conditional_t<sizeof(T) == 4, u8, u32>;
+
+template <class T>
+T extract_field(T a, FieldBound<T> position, FieldBound<T> length, const IntegerFormat& format) {
     if (length == 0) return 0;
     const auto shifted = static_cast<u64>(format.value(a) >> std::min<u32>(position, 64));
     return static_cast<T>(IntegerFormat{std::min<u32>(length, 64), format.is_signed}.value(shifted));
@@ -102,7 +106,7 @@ void decode_bfe(Decoder& decoder) {
 }
 
 template <class T>
-T insert_field(T field, T base, u8 position, u8 length) {
+T insert_field(T field, T base, FieldBound<T> position, FieldBound<T> length) {
     if (position >= 8 * sizeof(T)) return base;
     const auto mask = static_cast<T>(first_lanes(length) << position);
     return (base & ~mask) | ((field << position) & mask);

@@ -53,27 +53,29 @@ u64 float_to_integer(f64 number, const Conversion& form) {
     return static_cast<u64>(to.clamp(static_cast<s128>(std::clamp(number, -0x1p64, 0x1p64))));
 }
 
-// A tf32 lies in the upper bits of an f32.
-u64 to_tensor_float(f64 number, const Conversion& form) {
+// A tf32 lies in the upper bits of an f32. Rounding ties away is plain arithmetic on those bits.
+u64 to_tensor_float(u64 single, const Conversion& form) {
     constexpr FloatFormat format{8, 10};
-    if (form.ties_away && std::isfinite(number))
-        number = std::bit_cast<f64>(std::bit_cast<u64>(number) | (number != 0 ? 1 : 0));
-    const u64 bits = format.round(number, form.rounding);
-    return (form.finite && std::isinf(format.value(bits)) ? bits - 1 : bits) << 13;
+    constexpr u32 spare_bits = 13;
+    const f64 number = single_format.value(single);
+    u64 bits = form.ties_away ? (single + (std::isfinite(number) ? 1U << (spare_bits - 1) : 0)) >> spare_bits
+                              : format.round(form.relu && number <= 0 ? 0 : number, form.rounding);
+    if (form.finite && !std::isfinite(format.value(bits))) --bits;
+    return bits << spare_bits;
+}
+
+// A NaN keeps its sign and the top of its payload only on the way to or from f64.
+u64 convert_nan(u64 cell, const FloatFormat& from, const FloatFormat& to) {
+    if (from.bits() != 64 && to.bits() != 64) return to.nan();
+    const u64 payload = cell << (64 - from.fraction_bits) | u64{1} << 63;
+    return ((cell & from.sign_bit()) != 0 ? to.sign_bit() : 0) | to.infinity() | payload >> (64 - to.fraction_bits);
 }
 
 u64 to_float(f64 number, const Conversion& form) {
     if (form.saturate) number = clamp_to_unit(number);
     if (form.relu && number <= 0) number = 0;
-    if (form.to.type == Type::f64) return std::bit_cast<u64>(number) | (std::isnan(number) ? u64{1} << 51 : 0);
-    if (form.to.type == Type::tf32) return to_tensor_float(number, form);
+    if (form.to.type == Type::f64) return std::bit_cast<u64>(number);
     const FloatFormat to = form.to.floating;
-    if (std::isnan(number) && form.from.type == Type::f64) {
-        // The sign and the top of the payload survive.
-        const auto bits = std::bit_cast<u64>(number) | u64{1} << 51;
-        return (std::signbit(number) ? to.sign_bit() : 0) | to.infinity() |
-               (bits & first_lanes(52)) >> (52 - to.fraction_bits);
-    }
     if (form.finite) number = std::clamp(number, -to.value(to.largest()), to.value(to.largest()));
     const u64 bits = to.round(number, form.rounding);
     return form.ftz && form.to.type == Type::f32 ? to.flush(bits) : bits;
@@ -96,11 +98,13 @@ u64 convert_element(u64 cell, const Conversion& form) {
         if (form.to.is_float) return integer_to_float(number, form);
         return static_cast<u64>(form.saturate ? form.to.integer.clamp(number) : number);
     }
-    if (form.ftz && form.from.type == Type::f32) cell = single_format.flush(cell);
-    const bool is_single = form.from.type == Type::f32;
-    f64 number = is_single ? std::bit_cast<f32>(static_cast<u32>(cell)) : form.from.floating.value(cell);
-    if (form.to_whole) number = round_to_whole(number, form.rounding);
-    return form.to.is_float ? to_float(number, form) : float_to_integer(number, form);
+    if (form.to.type == Type::tf32) return to_tensor_float(cell, form);
+    if (form.from.type == Type::bf16 && form.to.type == Type::f32 && !form.ftz && !form.saturate) return cell << 16;
+    const FloatFormat from = form.from.floating;
+    if (form.ftz && form.from.type == Type::f32) cell = std::isnan(from.value(cell)) ? from.nan() : from.flush(cell);
+    const f64 number = form.to_whole ? round_to_whole(from.value(cell), form.rounding) : from.value(cell);
+    if (!form.to.is_float) return float_to_integer(number, form);
+    return std::isnan(number) && !form.saturate ? convert_nan(cell, from, form.to.floating) : to_float(number, form);
 }
 
 // A register wider than the result's type gets it extended.

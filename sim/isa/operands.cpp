@@ -57,6 +57,10 @@ Op& emit_uniform(Decoder& decoder, Handler handler, ptx::Type type, u32 sources)
     return emit_operands(decoder, handler, std::span{types}.first(sources + 1));
 }
 
+void emit_nothing(Decoder& decoder) {
+    decoder.emit([](const Op&, Registers, LaneMask, Execution&) {});
+}
+
 void apply_rounding(Decoder& decoder, Op& op, Rounding rounding) {
     if (rounding == Rounding::nearest) return;
     constexpr std::array directions{FE_TONEAREST, FE_TOWARDZERO, FE_DOWNWARD, FE_UPWARD};

@@ -20,6 +20,8 @@ std::optional<Rounding> take_rounding(Decoder& decoder);
 Op& emit_typed(Decoder& decoder, Handler handler, std::initializer_list<ptx::Type> types);
 // The same for a destination and `sources` sources of one type.
 Op& emit_uniform(Decoder& decoder, Handler handler, ptx::Type type, u32 sources);
+// For an instruction that has no effect in the simulator.
+void emit_nothing(Decoder& decoder);
 
 // Has `op`, whose handler rounds as the processor is set to, round in this direction.
 void apply_rounding(Decoder& decoder, Op& op, Rounding rounding);

@@ -107,6 +107,8 @@ void decode_video(Decoder& decoder) {
     form.a = take_format();
     form.b = take_format();
     form.saturate = decoder.take("sat");
+    if (form.saturate && bits == 32 && !form.d.is_signed)
+        decoder.refuse("an H100 does not saturate it as the manual says");
     form.wraps_amount = decoder.take_one_of({"clamp", "wrap"}) == 1U;
     form.second = static_cast<VideoForm::Second>(decoder.take_one_of({"add", "min", "max"}).value_or(3));
 

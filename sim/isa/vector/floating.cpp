@@ -109,6 +109,25 @@ constexpr auto ex2 = [](auto d, auto a) HWY_ATTR {
     return hn::IfThenElse(hn::IsNaN(a), a, hn::DemoteTo(d, hn::Mul(sum, power)));
 };
 
+// The hardware rounds as if exponents had no lower limit, and then flushes. That matters only where a result has been
+// rounded up to the least normal number, and doubling the first and third sources brings out the bit that decides it.
+template <class Meaning>
+constexpr auto flushing = [](auto d, auto a, auto b, auto... c) HWY_ATTR {
+    const auto result = Meaning{}(d, a, b, c...);
+    if (HWY_LIKELY(hn::AllFalse(d, hn::Eq(hn::Abs(result), hn::Set(d, 0x1p-126F))))) return result;
+    const auto doubled = Meaning{}(d, hn::Add(a, a), b, hn::Add(c, c)...);
+    return hn::IfThenElse(hn::Lt(hn::Abs(doubled), hn::Set(d, 0x1p-125F)), hn::And(result, hn::SignBit(d)), result);
+};
+
+template <class T, class... In, class Meaning>
+Handler scaling_handler(Meaning meaning) {
+    if constexpr (std::is_same_v<T, Flushed>) {
+        return per_vector<T, In...>(flushing<Meaning>);
+    } else {
+        return per_vector<T, In...>(meaning);
+    }
+}
+
 template <class T>
 Handler exact_handler(FloatOp operation) {
     switch (operation) {
@@ -117,11 +136,11 @@ Handler exact_handler(FloatOp operation) {
         case FloatOp::sub:
             return per_vector<T, T, T>(sub);
         case FloatOp::mul:
-            return per_vector<T, T, T>(mul);
+            return scaling_handler<T, T, T>(mul);
         case FloatOp::fma:
-            return per_vector<T, T, T, T>(fma);
+            return scaling_handler<T, T, T, T>(fma);
         case FloatOp::div:
-            return per_vector<T, T, T>(div);
+            return scaling_handler<T, T, T>(div);
         case FloatOp::rcp:
             return per_vector<T, T>(rcp);
         case FloatOp::sqrt:
