@@ -42,13 +42,19 @@ using Handler = void (*)(const Op& op, Registers registers, LaneMask active, Exe
 struct Op {
     Handler run = nullptr;
     std::array<Slot, 6> slots{};  // By convention the destination comes first.
-    u32 mode = 0;                 // The family's own.
-    u32 cell_count = 32;          // Cells in a register: 32 or 64.
-    const void* data = nullptr;   // The family's own, from Decoder::keep.
+    u32 mode = 0;         // The family's own.
+    u16 cell_count = 32;  // Cells in a register: 32 or 64.
+    // How many instructions from this one on can run without a look at the warp's state: up to one that steers it,
+    // or to just before a place where lanes rejoin.
+    u16 straight = 1;
+    const void* data = nullptr;  // The family's own, from Decoder::keep.
     Pc pc = 0;
-    // How many instructions from this one on neither steer the warp nor are a place where lanes rejoin.
-    u32 straight = 0;
+    u32 guard = 0;                // The guard predicate's slot, plus 1 if it is negated.
     Handler unguarded = nullptr;  // With a guard, `run` applies it and then calls this.
+
+    LaneMask guard_lanes(Registers registers) const {
+        return registers.predicate(guard & ~1U) ^ (LaneMask{0} - (guard & 1U));
+    }
 
     template <class Data>
     const Data& data_as() const {

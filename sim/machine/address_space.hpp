@@ -38,6 +38,7 @@ public:
 private:
     Address next_;
     Address end_;
+    u64 taken_ = 0;
 };
 
 // One array with bounds of its own: an allocation, or a shared, constant, local or parameter array.

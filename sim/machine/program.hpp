@@ -44,6 +44,9 @@ public:
     Program(const Program&) = delete;
     Program& operator=(const Program&) = delete;
 
+    // Allocates and initialises the variables again, in a memory that was taken back to before the program was made.
+    void reload(GlobalMemory& memory) const;
+
     const Machine& machine() const { return machine_; }
     const Sources& sources() const { return sources_; }
     const std::vector<ptx::Module>& modules() const { return modules_; }
@@ -63,13 +66,15 @@ public:
 
     // The innermost place in the user's own source that a `.loc` belongs to, through `inlined_at`.
     SourceLine user_line(u32 module, u32 location) const;
+    bool is_user_file(u32 module, u32 file) const;
 
 private:
     struct Symbols;
     struct Cache;
 
+    void index_symbols(u32 module);
     void place_variables(GlobalMemory& memory, const std::map<std::string, Address>& placed);
-    void initialise_variables(GlobalMemory& memory) const;
+    void initialise(const VariableRef& variable, GlobalMemory& memory) const;
 
     std::vector<ModuleImage> images_;
     Sources sources_;

@@ -23,6 +23,8 @@ public:
     const Launch& launch() const;
     const Kernel& kernel() const { return *launch().kernel; }
     u64 block() const;
+    // Of its block, among those that are resident together.
+    u32 place() const;
     u32 warp() const;
     ThreadId thread(u32 lane) const;
     // Lanes that exist and have not exited.

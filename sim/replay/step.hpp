@@ -29,6 +29,7 @@ struct Step {
     StepName name;
     const Launch* launch = nullptr;
     Pc pc = 0;
+    Pc site = 0;  // Where its counts are in LaunchReport::sites: `pc`, or the user's call if that is in a library.
     OpKind kind = OpKind::compute;
     const SourceLine* where = nullptr;  // Never null; see WarpView::where.
     LaneMask active = 0;                // Lanes at this instruction, whether or not their guard held.

@@ -1,0 +1,138 @@
+// The interpreter's inner loop, and all that a handler can reach beyond its registers.
+#pragma once
+
+#include <span>
+#include <string>
+#include <vector>
+
+#include "sim/machine/access_pattern.hpp"
+#include "sim/machine/block.hpp"
+#include "sim/machine/global_memory.hpp"
+#include "sim/machine/observer.hpp"
+#include "sim/report/report.hpp"
+
+namespace warpchalk {
+
+// A launch made by a thread. It runs once its parent grid has finished.
+struct ChildLaunch {
+    Launch launch;
+    bool tail = false;  // It also waits for the parent's other children.
+};
+
+// What a grid leaves behind besides memory.
+struct GridEffects {
+    std::string output;
+    std::vector<ChildLaunch> children;
+    // What a real GPU would have stopped at.
+    bool illegal_address = false;
+    bool misaligned_address = false;
+    bool assertion_failed = false;
+    bool trapped = false;
+};
+
+enum class TurnEnd : u8 {
+    none,  // The budget ran out first.
+    yielded,
+    spinning,  // It waits in a loop for memory to change.
+};
+
+class Execution {
+public:
+    Execution(const Launch& launch, GlobalMemory& memory, GridEffects& effects, std::span<Observer* const> observers);
+
+    // Executes a ready warp until it gives up its turn or has used `budget`, which is reduced by what it executed.
+    // How a turn is cut into budgets never changes what happens.
+    TurnEnd run(Block& block, Warp& warp, u64& budget, bool turn_per_line);
+
+    const Launch& launch() const { return launch_; }
+    const Kernel& kernel() const { return *launch_.kernel; }
+    const Machine& machine() const { return machine_; }
+    GlobalMemory& memory() const { return memory_; }
+    GridEffects& effects() const { return effects_; }
+    Block& block() const { return *block_; }
+    Warp& warp() const { return *warp_; }
+
+    // A handler calls this before it sends an event or asks where it is.
+    WarpView view(const Op& op) {
+        op_ = &op;
+        return WarpView(*this);
+    }
+    // Tells the observers that have this interest: `tell(Observer::faults, [&](Observer& o) { o.on_fault(...); })`.
+    template <class Send>
+    void tell(Observer::Interest interest, const Send& send) {
+        if ((interests_ & interest) == 0) return;
+        for (Observer* observer : observers_) {
+            if ((observer->interests() & interest) == 0) continue;
+            send(*observer);
+            if (observer->following() && !followed_) begin_following();
+        }
+    }
+    bool observed(Observer::Interest interest) const { return (interests_ & interest) != 0; }
+
+    // Ends the run with an error that names the instruction's source line.
+    [[noreturn]] void unsupported(const Op& op, std::string_view what);
+
+    // The warp read memory that another thread may be about to change. Reading the same again and again is spinning.
+    void note_poll(u64 what_it_saw);
+    // The current path has changed its lanes or its frame, waits, or has had its turn.
+    void steered() { steered_ = true; }
+    void end_turn() {
+        steered_ = true;
+        turn_end_ = TurnEnd::yielded;
+    }
+    void jump(const Op& op, Pc target) {
+        warp_->path.pc = target;
+        if (target <= op.pc) looped();
+    }
+
+    // Counts belong to the user's instruction: this one, or the call that led to it.
+    Counts& counts_of(const Op& op, u32 counter) { return frame_ == 0 ? counts_[counter] : counts_in_call(op); }
+    // By OpInfo::counter.
+    const std::vector<Counts>& counts() const { return counts_; }
+    PatternCache& patterns(u32 site) { return patterns_[site]; }
+    // After an allocation is freed.
+    void forget_regions();
+
+    // For WarpView.
+    const Op& current_op() const { return *op_; }
+    u32 current_frame() const { return frame_; }
+    u64 instructions_before_current() const;
+    // Lets an event be sent for a path that waits in another frame.
+    void look_from(u32 frame) { frame_ = frame; }
+    Pc user_pc(u32 frame, Pc pc) const;
+
+private:
+    void run_straight(u64 most);
+    void step(bool turn_per_line);
+    void finish_step(const Op& op, Executed executed, bool turn_per_line);
+    void settle();
+    void looped() {
+        looped_ = true;
+        if (warp_->executed >= warp_->patience.yield_at) lose_patience();
+    }
+    void lose_patience();
+    void begin_following();
+    Counts& counts_in_call(const Op& op);
+
+    const Launch& launch_;
+    const Machine& machine_;
+    const Op* ops_;
+    GlobalMemory& memory_;
+    GridEffects& effects_;
+    std::vector<Observer*> observers_;
+    u32 interests_ = 0;
+    std::vector<Counts> counts_;
+    std::vector<PatternCache> patterns_;
+
+    Block* block_ = nullptr;
+    Warp* warp_ = nullptr;
+    const Op* op_ = nullptr;
+    const Op* end_ = nullptr;  // Of the instructions being executed, which the warp's counts already include.
+    u32 frame_ = 0;
+    bool followed_ = false;
+    bool steered_ = false;
+    bool looped_ = false;
+    TurnEnd turn_end_ = TurnEnd::none;
+};
+
+}  // namespace warpchalk

@@ -1,0 +1,67 @@
+// Global and constant memory: the table of allocations, and their bytes. There are no caches.
+#pragma once
+
+#include <map>
+#include <memory>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "sim/machine/allocation.hpp"
+#include "sim/machine/paged_bytes.hpp"
+
+namespace warpchalk {
+
+class GlobalMemory {
+    struct Table {
+        std::vector<Allocation> allocations;
+        std::map<Address, u32> by_address;
+        AddressPlan variables{variable_addresses_begin, heap_addresses_begin};
+        AddressPlan heap{heap_addresses_begin, device_addresses_end};
+        u64 live_bytes = 0;
+    };
+
+public:
+    // An H100's.
+    static constexpr u64 capacity = u64{80} << 30;
+
+    struct Snapshot {
+        std::shared_ptr<Table> table;
+        std::vector<PagedBytes::Snapshot> contents;
+    };
+
+    // An address of 0 is chosen here. Throws InputError if the range is taken, and std::bad_alloc if it is too large.
+    const Allocation& allocate(Allocation allocation, std::byte* host_storage = nullptr);
+    // False unless a live allocation starts at `address`.
+    bool free(Address address, const SourceLine& where);
+
+    // Freed ones too. A Region's id is an index into this.
+    const std::vector<Allocation>& allocations() const { return table_->allocations; }
+    // The allocation that an address lies in or has most plausibly run out of. It may have been freed.
+    std::optional<Region> region_near(Address address) const;
+    // The live allocation that holds all of these bytes.
+    std::optional<Region> region_holding(Address address, u64 bytes) const;
+    // Null once freed.
+    PagedBytes* bytes_of(u32 id) const { return contents_[id].get(); }
+
+    // Each is false, and does nothing, unless the bytes are all within one live allocation.
+    bool read(Address address, std::span<std::byte> bytes) const;
+    bool write(Address address, std::span<const std::byte> bytes);
+    bool fill(Address address, u64 size, u8 value);
+    bool copy(Address to, Address from, u64 size);
+
+    Snapshot snapshot();
+    void restore(const Snapshot& snapshot);
+    u64 digest() const;
+
+private:
+    Table& table_to_change();
+    Region region_of(u32 id) const;
+    const std::byte* readable(Address address, u64 size) const;
+    std::byte* writable(Address address, u64 size);
+
+    std::shared_ptr<Table> table_ = std::make_shared<Table>();  // Shared with snapshots until it changes.
+    std::vector<std::unique_ptr<PagedBytes>> contents_;
+};
+
+}  // namespace warpchalk

@@ -1,0 +1,136 @@
+// What analyses and tools can watch: one event per warp instruction. Observers never steer the machine.
+#pragma once
+
+#include <array>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "sim/machine/access_cost.hpp"
+#include "sim/machine/warp_view.hpp"
+
+namespace warpchalk {
+
+// PTX ISA, "Memory Consistency Model". From `relaxed` on, an access is atomic.
+enum class Ordering : u8 { weak, volatile_, relaxed, acquire, release, acquire_release };
+enum class Scope : u8 { block, device };
+
+struct Semantics {
+    Ordering ordering = Ordering::weak;
+    Scope scope = Scope::device;
+};
+
+// The lanes of one access that were served from one array. It is sent before any byte moves. Lanes that land in
+// several arrays make an event for each, and the first in each space carries the cost of all.
+struct WarpAccess {
+    AccessKind kind = AccessKind::load;
+    Semantics semantics;
+    u32 width = 0;
+    LaneMask lanes = 0;
+    Region region;
+    Address first = 0;             // The lowest lane's address.
+    const s64* offsets = nullptr;  // From `first`, by lane.
+    s64 lowest = 0;                // The least offset.
+    u64 span = 0;                  // From the lowest byte to just past the highest.
+    bool dense = false;            // The lanes are consecutive, and so are their addresses.
+    bool distinct = false;         // No two lanes have one address. May be false when that is merely not known.
+    AccessCost cost;
+    const std::byte* values = nullptr;  // Of a store: `width` bytes for each lane, from lane 0.
+
+    Address address(u32 lane) const { return first + static_cast<u64>(offsets[lane]); }
+};
+
+enum class FaultKind : u8 { out_of_bounds, misaligned, freed, read_only, wrong_space, unmapped };
+
+// The lanes of one access that were refused, for one reason and near one array.
+struct MemoryFault {
+    FaultKind kind = FaultKind::out_of_bounds;
+    const Request* request = nullptr;
+    LaneMask lanes = 0;
+    std::optional<Region> region;
+};
+
+// The lanes of one path at a `_sync` operation of the warp, as it completes.
+struct WarpSync {
+    LaneMask lanes = 0;
+    LaneMask present = 0;        // With the other paths that complete together with it.
+    LaneMask named = 0;          // The lanes that its masks named, and that were live when it arrived.
+    std::span<const u32> masks;  // By lane.
+    bool orders_memory = false;  // `__syncwarp`
+};
+
+struct BarrierArrival {
+    LaneMask lanes = 0;
+    u32 barrier = 0;
+    bool waits = true;  // False for `bar.arrive`.
+};
+
+struct Exit {
+    LaneMask lanes = 0;
+    Pc decided_at = no_pc;  // Their last conditional branch or call; they came straight from `since`.
+    Pc since = 0;
+};
+
+// A failed `assert`, or a trap. The lanes exit.
+struct Abort {
+    LaneMask lanes = 0;
+    std::string assertion;  // Empty for a trap.
+};
+
+// An instruction that has just been executed.
+struct Executed {
+    LaneMask active = 0;   // The lanes at it.
+    LaneMask enabled = 0;  // Those whose guard held.
+    LaneMask live = 0;     // Before it.
+    bool ends_line = false;
+};
+
+// Blocks that are resident together have different places; a later block reuses a place.
+struct BlockEvent {
+    u64 block = 0;
+    u32 place = 0;
+};
+
+class Observer {
+public:
+    // An observer is sent only what it asks for, since an event that nobody wants costs nothing.
+    enum Interest : u32 { accesses = 1, faults = 2, synchronisation = 4, blocks = 8 };
+
+    explicit Observer(u32 interests) : interests_(interests) {}
+    virtual ~Observer() = default;
+    Observer(const Observer&) = delete;
+    Observer& operator=(const Observer&) = delete;
+
+    virtual void on_access(const WarpView& /*warp*/, const WarpAccess& /*access*/) {}
+
+    virtual void on_fault(const WarpView& /*warp*/, const MemoryFault& /*fault*/) {}
+    virtual void on_abort(const WarpView& /*warp*/, const Abort& /*abort*/) {}
+    // These lanes of a shuffle's destination came from lanes that took no part. `sources` is by lane.
+    virtual void on_absent_source(const WarpView& /*warp*/, LaneMask /*lanes*/, std::span<const u8> /*sources*/) {}
+
+    virtual void on_barrier_arrival(const WarpView& /*warp*/, const BarrierArrival& /*arrival*/) {}
+    // `warp` is the one whose arrival or exit completed it.
+    virtual void on_barrier_release(const WarpView& /*warp*/, u32 /*barrier*/) {}
+    virtual void on_warp_sync(const WarpView& /*warp*/, const WarpSync& /*sync*/) {}
+    virtual void on_fence(const WarpView& /*warp*/, LaneMask /*lanes*/, Scope /*scope*/) {}
+    virtual void on_exit(const WarpView& /*warp*/, const Exit& /*exit*/) {}
+
+    virtual void on_block_start(const BlockEvent& /*block*/) {}
+    virtual void on_block_end(const BlockEvent& /*block*/) {}
+
+    // Only while following.
+    virtual void on_executed(const WarpView& /*warp*/, const Executed& /*executed*/) {}
+
+    u32 interests() const { return interests_; }
+    bool following() const { return following_; }
+
+protected:
+    // Following starts with the instruction that is being executed, and makes the machine several times slower.
+    void follow(bool on) { following_ = on; }
+
+private:
+    u32 interests_;
+    bool following_ = false;
+};
+
+}  // namespace warpchalk
