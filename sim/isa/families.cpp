@@ -1,20 +1,25 @@
-#include "sim/isa/instruction_set.hpp"
+#include "sim/isa/families.hpp"
 
 namespace warpchalk {
-
-void define_atomics(InstructionSet& isa);
-void define_barriers(InstructionSet& isa);
-void define_control_flow(InstructionSet& isa);
-void define_load_store(InstructionSet& isa);
-void define_warp_collectives(InstructionSet& isa);
 
 const InstructionSet& instruction_set() {
     static const InstructionSet set = [] {
         InstructionSet isa;
         define_atomics(isa);
         define_barriers(isa);
+        define_bits(isa);
+        define_carry(isa);
+        define_comparison(isa);
         define_control_flow(isa);
+        define_conversion(isa);
+        define_float_arithmetic(isa);
+        define_half(isa);
+        define_integer_arithmetic(isa);
         define_load_store(isa);
+        define_logic(isa);
+        define_move(isa);
+        define_transcendental(isa);
+        define_video(isa);
         define_warp_collectives(isa);
         return isa;
     }();

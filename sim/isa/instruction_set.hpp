@@ -15,9 +15,9 @@ public:
     // Which types an entry is for, by the instruction's last type: `add` belongs to three families.
     enum class Types : unsigned char { any, integer, floating, half };
 
-    void add(std::string_view opcode, Decode decode, Types types = Types::any);
-    // A function that the driver supplies, such as `vprintf`. Its `decode` is given the `call` instruction.
-    void add_builtin(std::string_view function, Decode decode);
+    void add(std::string_view opcode, Decode family, Types types = Types::any);
+    // A function that the driver supplies, such as `vprintf`. Its family is given the `call` instruction.
+    void add_builtin(std::string_view function, Decode family);
 
     // Refuses an instruction that no family takes.
     void decode(Decoder& decoder) const;

@@ -42,8 +42,8 @@ using Handler = void (*)(const Op& op, Registers registers, LaneMask active, Exe
 struct Op {
     Handler run = nullptr;
     std::array<Slot, 6> slots{};  // By convention the destination comes first.
-    u32 mode = 0;         // The family's own.
-    u16 cell_count = 32;  // Cells in a register: 32 or 64.
+    u32 mode = 0;                 // The family's own.
+    u16 cell_count = 32;          // Cells in a register: 32 or 64.
     // How many instructions from this one on can run without a look at the warp's state: up to one that steers it,
     // or to just before a place where lanes rejoin.
     u16 straight = 1;

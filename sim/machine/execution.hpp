@@ -99,7 +99,7 @@ public:
     u64 instructions_before_current() const;
     // Lets an event be sent for a path that waits in another frame.
     void look_from(u32 frame) { frame_ = frame; }
-    Pc user_pc(u32 frame, Pc pc) const;
+    Pc user_pc(u32 frame, Pc pc) const { return warp_->user_pc(kernel(), frame, pc); }
 
 private:
     void run_straight(u64 most);

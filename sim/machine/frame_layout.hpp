@@ -39,7 +39,7 @@ struct FrameLayout {
     static constexpr Slot no_slot = ~Slot{0};
 
     u32 bytes = 0;
-    bool cleared = false;  // Zeroed whenever it is made, so that a debugger's view of it never shows leftovers.
+    bool cleared = false;         // Zeroed whenever it is made, so that a debugger's view of it never shows leftovers.
     u32 local_bytes = 0;          // Per thread.
     std::vector<Slot> registers;  // By index into ptx::Function::registers; `no_slot` if no instruction names it.
     std::vector<Preset> presets;

@@ -32,16 +32,19 @@ const Allocation& GlobalMemory::allocate(Allocation allocation, std::byte* host_
     auto bytes = std::make_unique<PagedBytes>(allocation.size, host_storage);
     Table& table = table_to_change();
     if (allocation.address == 0)
-        allocation.address = (allocation.kind == AllocationKind::heap ? table.heap : table.variables).take(allocation.size);
+        allocation.address =
+            (allocation.kind == AllocationKind::heap ? table.heap : table.variables).take(allocation.size);
 
     const Address end = allocation.address + std::max<u64>(allocation.size, 1);
-    if (end < allocation.address || end > local_window || (allocation.address < shared_window + window_bytes && end > function_window))
+    if (end < allocation.address || end > local_window ||
+        (allocation.address < shared_window + window_bytes && end > function_window))
         throw InputError(fmt::format("no allocation can lie at address {:#x}", allocation.address));
     // The host may be given an address again once it has been freed.
     for (auto next = table.by_address.lower_bound(end); next != table.by_address.begin();) {
         const Allocation& earlier = table.allocations[(--next)->second];
         if (earlier.address + std::max<u64>(earlier.size, 1) <= allocation.address) break;
-        if (!earlier.freed) throw InputError(fmt::format("two allocations overlap at address {:#x}", allocation.address));
+        if (!earlier.freed)
+            throw InputError(fmt::format("two allocations overlap at address {:#x}", allocation.address));
         next = table.by_address.erase(next);
     }
 
@@ -75,7 +78,8 @@ std::optional<Region> GlobalMemory::region_near(Address address) const {
     const auto consider = [&](u32 id) {
         const Allocation& allocation = table_->allocations[id];
         const u64 end = allocation.address + allocation.size;
-        const u64 distance = address < allocation.address ? allocation.address - address : address - std::min(address, end);
+        const u64 distance =
+            address < allocation.address ? allocation.address - address : address - std::min(address, end);
         if (distance >= least || distance > reach_of(allocation)) return;
         least = distance;
         nearest = region_of(id);
@@ -147,6 +151,18 @@ void GlobalMemory::restore(const Snapshot& snapshot) {
         if (!contents_[id] || contents_[id]->size() != size) contents_[id] = std::make_unique<PagedBytes>(size);
         contents_[id]->restore(snapshot.contents[id]);
     }
+}
+
+u64 GlobalMemory::bytes_rewritten(const Snapshot& earlier, const Snapshot& later) {
+    u64 bytes = 0;
+    for (std::size_t id = 0; id < earlier.contents.size(); ++id) {
+        if (!earlier.contents[id] || earlier.contents[id] == later.contents[id]) continue;
+        const auto& pages = *earlier.contents[id];
+        for (std::size_t page = 0; page < pages.size(); ++page)
+            if (pages[page] && (!later.contents[id] || (*later.contents[id])[page] != pages[page]))
+                bytes += pages[page]->size();
+    }
+    return bytes;
 }
 
 u64 GlobalMemory::digest() const {

@@ -52,6 +52,8 @@ public:
 
     Snapshot snapshot();
     void restore(const Snapshot& snapshot);
+    // The size of the pages that the earlier snapshot holds and the later one has replaced.
+    static u64 bytes_rewritten(const Snapshot& earlier, const Snapshot& later);
     u64 digest() const;
 
 private:

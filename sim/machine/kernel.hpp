@@ -3,6 +3,7 @@
 
 #include <memory>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "sim/base/source.hpp"
@@ -28,18 +29,25 @@ enum class OpKind : u8 {
 
 inline constexpr Pc no_pc = ~Pc{0};
 
+// An instruction that reads a clock: `preset` is renewed, and `then` does the rest.
+struct ClockRead {
+    Preset preset;
+    Handler then = nullptr;
+};
+
 // What tools need to know of an instruction, and its handler does not.
 struct OpInfo {
     const ptx::Instruction* instruction = nullptr;
     u32 function = 0;  // Into Kernel::functions.
     OpKind kind = OpKind::compute;
-    SourceLine where;         // Unknown in library functions that were not inlined: see WarpView::where.
-    u32 line_id = 0;          // The same for instructions of the same source line; 0 where that is unknown.
-    bool in_library = false;  // Written in a header of the toolkit, though perhaps inlined into the user's code.
+    SourceLine where;          // Unknown in library functions that were not inlined: see WarpView::where.
+    u32 line_id = 0;           // The same for instructions of the same source line; 0 where that is unknown.
+    bool in_library = false;   // Written in a header of the toolkit, though perhaps inlined into the user's code.
     bool in_epilogue = false;  // From here the function only returns.
-    u32 counter = 0;  // Of an access, a branch or a call: into Kernel::counted.
+    u32 counter = 0;           // Of an access, a branch or a call: into Kernel::counted.
     std::vector<Slot> reads;
     std::vector<Slot> writes;
+    std::optional<ClockRead> clock;
     std::vector<Pc> targets;  // Of a branch.
     Pc rejoin = no_pc;        // Where lanes that part at this branch meet again, if they do before returning.
 };
@@ -86,8 +94,8 @@ struct Kernel {
     u32 static_shared_bytes = 0;
     std::vector<LocalArray> local_arrays;
     u32 shared_storage_bytes = 0;  // The static arrays, with the padding that the simulator puts between them.
-    std::vector<Pc> counted;  // The instructions that have counts.
-    u32 access_sites = 0;  // How many instructions remember an address pattern.
+    std::vector<Pc> counted;       // The instructions that have counts.
+    u32 access_sites = 0;          // How many instructions remember an address pattern.
     std::vector<std::shared_ptr<const void>> kept;
 };
 
@@ -101,7 +109,7 @@ struct Launch {
     std::vector<std::byte> arguments;  // Laid out as Kernel::parameters says.
     bool cooperative = false;
     std::optional<u32> parent;  // The launch whose thread made this one.
-    Address workspace = 0;  // Of a cooperative launch: where its grid barrier lives.
+    Address workspace = 0;      // Of a cooperative launch: where its grid barrier lives.
     SourceLine where;
 
     const Machine& machine() const { return kernel->program->machine(); }

@@ -41,7 +41,8 @@ std::string extent_problem(std::string_view what, std::string_view unit, Dim3 ex
     const std::array sizes{extent.x, extent.y, extent.z};
     const std::array limits{limit.x, limit.y, limit.z};
     for (std::size_t axis = 0; axis < sizes.size(); ++axis) {
-        if (sizes[axis] == 0) return fmt::format("The {} has 0 {}s along {}; it needs at least 1.", what, unit, "xyz"[axis]);
+        if (sizes[axis] == 0)
+            return fmt::format("The {} has 0 {}s along {}; it needs at least 1.", what, unit, "xyz"[axis]);
         if (sizes[axis] > limits[axis])
             return fmt::format("The {} has {} along {}; the most is {}.", what, counted(sizes[axis], unit), "xyz"[axis],
                                with_commas(limits[axis]));

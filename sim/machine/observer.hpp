@@ -40,7 +40,7 @@ struct WarpAccess {
     Address address(u32 lane) const { return first + static_cast<u64>(offsets[lane]); }
 };
 
-enum class FaultKind : u8 { out_of_bounds, misaligned, freed, read_only, wrong_space, unmapped };
+enum class FaultKind : u8 { out_of_bounds, misaligned, freed, read_only, unmapped, not_a_function };
 
 // The lanes of one access that were refused, for one reason and near one array.
 struct MemoryFault {

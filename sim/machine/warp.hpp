@@ -73,10 +73,14 @@ struct Warp {
     u32 index = 0;  // In its block.
     bool ready = false;
     Patience patience;
+    u64 cycles = 0;  // As of the last read of the clock.
     u64 idle_cycles = 0;
     u32 clock_reads = 0;
 
     Registers registers_of(u32 frame) { return Registers(registers.data() + frames[frame].offset); }
+
+    // The innermost instruction that has a line in the user's source: this one, or a call that led to it.
+    Pc user_pc(const Kernel& kernel, u32 frame, Pc pc) const;
 
     // Makes the current path's lanes wait for each other at `pc`, unless they will anyway.
     void join_at(Pc pc, Pc parted_at);

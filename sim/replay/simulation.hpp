@@ -11,6 +11,8 @@
 
 namespace warpchalk {
 
+class Runner;
+
 enum class Outcome : u8 {
     done,
     // The kernel ran to its end, but a GPU would have stopped it.
@@ -52,9 +54,7 @@ public:
     Report report() const;
 
 private:
-    friend class Replay;
-    struct State;
-    std::unique_ptr<State> state_;
+    std::unique_ptr<Runner> runner_;
 };
 
 // Applies every event, or those up to one that ends the run.

@@ -1,0 +1,43 @@
+// An analysis watches a run and reports findings. It never steers.
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "sim/analysis/findings.hpp"
+#include "sim/machine/global_memory.hpp"
+#include "sim/machine/observer.hpp"
+#include "sim/machine/settings.hpp"
+#include "sim/replay/recording.hpp"
+#include "sim/report/report.hpp"
+
+namespace warpchalk {
+
+// Watches a run of consecutive blocks with state of its own, so that the runs need not be executed in order.
+class BlockObserver : public Observer {
+public:
+    using Observer::Observer;
+
+    // Hands what it saw to its analysis. Runs are committed in block order; one that is undone is never committed.
+    virtual void commit() = 0;
+};
+
+class Analysis {
+public:
+    Analysis() = default;
+    virtual ~Analysis() = default;
+    Analysis(const Analysis&) = delete;
+    Analysis& operator=(const Analysis&) = delete;
+
+    // After the event has taken effect, and before any launch that it makes. A CopyIn has its true address.
+    virtual void on_host(const HostEvent& /*event*/, Findings& /*findings*/) {}
+    // Null if it need not watch this launch.
+    virtual std::unique_ptr<BlockObserver> watch(const Launch& /*launch*/) { return nullptr; }
+    // Also for a launch that was cut short.
+    virtual void end_launch(const Launch& /*launch*/, const LaunchReport& /*counts*/, Findings& /*findings*/) {}
+};
+
+// In the order in which their findings are listed.
+std::vector<std::unique_ptr<Analysis>> make_analyses(const Settings& settings, const GlobalMemory& memory);
+
+}  // namespace warpchalk

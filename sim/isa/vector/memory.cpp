@@ -1,0 +1,222 @@
+// Vector code for loads and stores whose address pattern is remembered.
+#include <cstring>
+
+#include "sim/isa/transfer.hpp"
+#include "sim/isa/vector/targets.hpp"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "sim/isa/vector/memory.cpp"
+#include <hwy/foreach_target.h>
+
+#include "sim/isa/vector/per_vector.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace warpchalk::HWY_NAMESPACE {
+namespace {
+
+using WordTag = TagOf<u32>;
+constexpr u32 word_lanes = hn::MaxLanes(WordTag{});
+
+template <class Cell>
+HWY_INLINE bool has_pattern(const Cell* cells, LaneMask active, const AccessPattern& pattern) {
+    if (pattern.access.lanes != active) return false;
+    const TagOf<Cell> d;
+    const auto* offsets = sizeof(Cell) == sizeof(u64) ? reinterpret_cast<const Cell*>(pattern.offsets.data())
+                                                      : reinterpret_cast<const Cell*>(pattern.narrow_offsets.data());
+    const auto first = hn::Set(d, cells[pattern.first_lane]);
+    LaneMask differing = 0;
+    std::size_t group = 0;
+    do {
+        WARPCHALK_UNROLL_CELLS
+        for (std::size_t cell = 0; cell < group_cells; cell += hn::MaxLanes(d)) {
+            const auto expected = hn::Add(first, hn::Load(d, offsets + group + cell));
+            differing |= hn::BitsFromMask(d, hn::Ne(hn::Load(d, cells + group + cell), expected)) << (group + cell);
+        }
+        group += group_cells;
+    } while (HWY_UNLIKELY(group < max_lanes && active >> group != 0));
+    return (differing & active) == 0;
+}
+
+template <class Cell>
+HWY_NOINLINE AccessPattern& other_pattern(const Transfer& transfer, AccessKind kind, Registers registers,
+                                          LaneMask active, PatternCache& cache) {
+    const Cell* cells = registers.cells<Cell>(transfer.address.slot);
+    if (!cache.choose([&](const AccessPattern& pattern) HWY_ATTR { return has_pattern(cells, active, pattern); }))
+        cache.latest()->learn(transfer.address.request(kind, transfer.width, registers, active), transfer.semantics,
+                              word_lanes);
+    return *cache.latest();
+}
+
+// An access that has been checked, counted and sent to the observers. No `bytes` if it needs the general way.
+struct Admitted {
+    const AccessPattern* pattern = nullptr;
+    std::byte* bytes = nullptr;  // Those of the first lane.
+};
+
+HWY_NOINLINE void announce(const Op& op, AccessPattern& pattern, Address first, const std::byte* values,
+                           Execution& execution) {
+    pattern.access.first = first;
+    pattern.access.cost = pattern.costs[first & pattern.phase_mask];
+    pattern.access.values = values;
+    const WarpView view = execution.view(op);
+    execution.tell(Observer::accesses, [&](Observer& observer) { observer.on_access(view, pattern.access); });
+}
+
+template <class Cell, AccessKind kind>
+HWY_INLINE Admitted admit(const Op& op, Registers registers, LaneMask active, const std::byte* values,
+                          Execution& execution) {
+    const auto& transfer = op.data_as<Transfer>();
+    const Cell* cells = registers.cells<Cell>(transfer.address.slot);
+    PatternCache& cache = execution.patterns(transfer.site);
+    AccessPattern* pattern = cache.latest();
+    if (HWY_UNLIKELY(pattern == nullptr || !has_pattern(cells, active, *pattern)))
+        pattern = &other_pattern<Cell>(transfer, kind, registers, active, cache);
+
+    const WarpAccess& access = pattern->access;
+    const Address first = transfer.address.address_from(cells[pattern->first_lane]);
+    const Address lowest = first + static_cast<u64>(access.lowest);
+    if (HWY_UNLIKELY(lowest - access.region.begin >= pattern->room || (first & (transfer.width - 1)) != 0))
+        if (!pattern->aim(first, execution)) return {};
+
+    const u64 phase = first & pattern->phase_mask;
+    if (HWY_UNLIKELY(!pattern->costed[phase])) pattern->learn_cost(first, execution.machine());
+    if (HWY_LIKELY(pattern->traffic != nullptr))
+        add_request(execution.counts_of(op, transfer.counter).*pattern->traffic, pattern->costs[phase]);
+    if (execution.observed(Observer::accesses)) announce(op, *pattern, first, values, execution);
+
+    const u64 offset = first - access.region.begin;
+    if (pattern->bytes == nullptr) return {pattern, execution.block().shared.data() + pattern->shared_offset + offset};
+    if constexpr (kind == AccessKind::load) {
+        return {pattern, const_cast<std::byte*>(pattern->bytes->data()) + offset};
+    } else {
+        if (HWY_LIKELY(access.span <= PagedBytes::page_bytes))
+            return {pattern, pattern->bytes->for_writing(lowest - access.region.begin, access.span) - access.lowest};
+        for (const u32 lane : Lanes{active})
+            pattern->bytes->for_writing(offset + static_cast<u64>(pattern->offsets[lane]), 1);
+        return {pattern, pattern->bytes->for_writing(offset, 1)};
+    }
+}
+
+template <class Cell>
+HWY_FLATTEN void load_word(const Op& op, Registers registers, LaneMask active, Execution& execution) {
+    const Admitted admitted = admit<Cell, AccessKind::load>(op, registers, active, nullptr, execution);
+    if (HWY_UNLIKELY(admitted.bytes == nullptr)) return load_lane_by_lane(op, registers, active, execution);
+    const AccessPattern& pattern = *admitted.pattern;
+    const auto* words = reinterpret_cast<const u32*>(admitted.bytes);
+    u32* out = registers.cells<u32>(op.slots[0]);
+    const WordTag d;
+    if (pattern.access.dense && active == first_lanes(group_cells)) {
+        WARPCHALK_UNROLL_CELLS
+        for (u32 cell = 0; cell < group_cells; cell += word_lanes) hn::Store(hn::LoadU(d, words + cell), d, out + cell);
+        return;
+    }
+    const hn::RebindToSigned<WordTag> ds;
+    store_active(d, out, active, [&](std::size_t group, std::size_t cell) HWY_ATTR {
+        const AccessPattern::Window window = pattern.windows[(group + cell) / word_lanes];
+        // An inactive lane's offset is 0, so it reads what the first lane does.
+        if (HWY_UNLIKELY(window.words == 0)) {
+            if ((active >> (group + cell) & first_lanes(word_lanes)) == 0) return hn::Zero(d);
+            return hn::GatherOffset(d, words, hn::Load(ds, &pattern.narrow_offsets[group + cell]));
+        }
+        const auto* start = reinterpret_cast<const u32*>(admitted.bytes + window.offset);
+        if (window.words == 1) return hn::Set(d, *start);
+        const auto indices = hn::IndicesFromVec(d, hn::Load(ds, &pattern.words_in_window[group + cell]));
+        return hn::TableLookupLanes(
+            window.words == word_lanes ? hn::LoadU(d, start) : hn::LoadN(d, start, window.words), indices);
+    });
+}
+
+template <class Cell>
+HWY_FLATTEN void store_word(const Op& op, Registers registers, LaneMask active, Execution& execution) {
+    const u32* in = registers.cells<u32>(op.slots[0]);
+    const Admitted admitted =
+        admit<Cell, AccessKind::store>(op, registers, active, reinterpret_cast<const std::byte*>(in), execution);
+    if (HWY_UNLIKELY(admitted.bytes == nullptr)) return store_lane_by_lane(op, registers, active, execution);
+    const AccessPattern& pattern = *admitted.pattern;
+    if (!pattern.access.dense) {
+        for (const u32 lane : Lanes{active})
+            std::memcpy(admitted.bytes + pattern.offsets[lane], in + lane, sizeof(u32));
+        return;
+    }
+    const WordTag d;
+    auto* words = reinterpret_cast<u32*>(admitted.bytes);
+    if (active != first_lanes(group_cells)) {
+        std::memcpy(words, in + pattern.first_lane, pattern.access.span);
+        return;
+    }
+    WARPCHALK_UNROLL_CELLS
+    for (u32 cell = 0; cell < group_cells; cell += word_lanes) hn::StoreU(hn::Load(d, in + cell), d, words + cell);
+}
+
+// A copy of a known size is a single move.
+template <class Copy>
+HWY_INLINE void copy_each_lane(u32 width, LaneMask active, const Copy& copy) {
+    const auto each = [&](auto size) HWY_ATTR {
+        for (const u32 lane : Lanes{active}) copy(lane, size);
+    };
+    if (width == 1) return each(std::integral_constant<u32, 1>{});
+    if (width == 8) return each(std::integral_constant<u32, 8>{});
+    if (width == 16) return each(std::integral_constant<u32, 16>{});
+    return each(width);
+}
+
+template <class Cell>
+void load_any(const Op& op, Registers registers, LaneMask active, Execution& execution) {
+    const Admitted admitted = admit<Cell, AccessKind::load>(op, registers, active, nullptr, execution);
+    if (admitted.bytes == nullptr) return load_lane_by_lane(op, registers, active, execution);
+    const auto& transfer = op.data_as<Transfer>();
+    if (admitted.pattern->access.dense && admitted.pattern->first_lane == 0)
+        return transfer.cells.unpack(registers, active, admitted.bytes);
+    LaneValues values;
+    copy_each_lane(transfer.width, active, [&](u32 lane, auto width) HWY_ATTR {
+        std::memcpy(values.data() + lane * width, admitted.bytes + admitted.pattern->offsets[lane], width);
+    });
+    transfer.cells.unpack(registers, active, values.data());
+}
+
+template <class Cell>
+void store_any(const Op& op, Registers registers, LaneMask active, Execution& execution) {
+    const auto& transfer = op.data_as<Transfer>();
+    LaneValues values;
+    transfer.cells.pack(registers, active, values.data());
+    const Admitted admitted = admit<Cell, AccessKind::store>(op, registers, active, values.data(), execution);
+    if (admitted.bytes == nullptr) return store_lane_by_lane(op, registers, active, execution);
+    copy_each_lane(transfer.width, active, [&](u32 lane, auto width) HWY_ATTR {
+        std::memcpy(admitted.bytes + admitted.pattern->offsets[lane], values.data() + lane * width, width);
+    });
+}
+
+bool moves_one_word(const Transfer& transfer) {
+    return transfer.cells.count == 1 && transfer.width == sizeof(u32) && !transfer.cells.slots[0].wide;
+}
+
+Handler load_handler(const Transfer& transfer) {
+    if (moves_one_word(transfer)) return transfer.address.wide ? load_word<u64> : load_word<u32>;
+    return transfer.address.wide ? load_any<u64> : load_any<u32>;
+}
+
+Handler store_handler(const Transfer& transfer) {
+    if (moves_one_word(transfer)) return transfer.address.wide ? store_word<u64> : store_word<u32>;
+    return transfer.address.wide ? store_any<u64> : store_any<u32>;
+}
+
+}  // namespace
+}  // namespace warpchalk::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace warpchalk {
+
+HWY_EXPORT(load_handler);
+HWY_EXPORT(store_handler);
+
+Handler vectorized::load(const Transfer& transfer) {
+    return HWY_DYNAMIC_DISPATCH(load_handler)(transfer);
+}
+
+Handler vectorized::store(const Transfer& transfer) {
+    return HWY_DYNAMIC_DISPATCH(store_handler)(transfer);
+}
+
+}  // namespace warpchalk
+#endif

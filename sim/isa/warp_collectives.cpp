@@ -1,0 +1,251 @@
+// PTX ISA, operations of a warp: shfl, vote, match, redux, elect, activemask and bar.warp.
+// A lane that shuffles from one that takes no part gets 0, where hardware leaves the value undefined.
+#include "sim/isa/warp_collectives.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "sim/isa/families.hpp"
+#include "sim/machine/decode/function_builder.hpp"
+#include "sim/machine/warp_sync.hpp"
+
+namespace warpchalk {
+namespace {
+
+enum class ShuffleMode : u8 { up, down, butterfly, index };
+enum class VoteMode : u8 { all, any, uniform, ballot };
+enum class ReduxMode : u8 { add, bit_and, bit_or, bit_xor, min_unsigned, max_unsigned, min_signed, max_signed };
+
+// Slots: the result, whether the source was in range, the lane or distance, and the clamp and segment mask.
+void finish_shuffle(const Op& op, Registers registers, LaneMask lanes, const Exchange& exchange, Execution& execution) {
+    const auto mode = static_cast<ShuffleMode>(op.mode);
+    std::array<u8, Exchange::lanes> sources{};
+    LaneMask in_range = 0;
+    LaneMask absent = 0;
+    for (const u32 lane : Lanes{lanes}) {
+        const auto b = static_cast<s32>(registers.cells<u32>(op.slots[2])[lane] & 31);
+        const u32 c = registers.cells<u32>(op.slots[3])[lane];
+        const auto self = static_cast<s32>(lane);
+        const auto segment = static_cast<s32>(c >> 8 & 31);
+        const s32 bound = (self & segment) | (static_cast<s32>(c & 31) & ~segment);
+        s32 source = (self & segment) | (b & ~segment);
+        if (mode == ShuffleMode::up) source = self - b;
+        if (mode == ShuffleMode::down) source = self + b;
+        if (mode == ShuffleMode::butterfly) source = self ^ b;
+        const bool valid = mode == ShuffleMode::up ? source >= bound : source <= bound;
+        sources[lane] = static_cast<u8>(valid ? source : self);
+        if (valid) in_range |= lane_bit(lane);
+        if (!has_lane(exchange.partners(lane), sources[lane])) absent |= lane_bit(lane);
+        registers.cells<u32>(op.slots[0])[lane] = static_cast<u32>(exchange.values[sources[lane]]);
+    }
+    registers.set_predicate(op.slots[1], in_range, lanes);
+    if (absent == 0) return;
+    const WarpView view = execution.view(op);
+    execution.tell(Observer::faults, [&](Observer& observer) { observer.on_absent_source(view, absent, sources); });
+}
+
+LaneMask lanes_bringing(u64 value, const Exchange& exchange) {
+    LaneMask found = 0;
+    for (const u32 lane : Lanes{exchange.present})
+        if (exchange.values[lane] == value) found |= lane_bit(lane);
+    return found;
+}
+
+void finish_vote(const Op& op, Registers registers, LaneMask lanes, const Exchange& exchange,
+                 Execution& /*execution*/) {
+    const auto mode = static_cast<VoteMode>(op.mode);
+    const LaneMask ayes = lanes_bringing(1, exchange);
+    LaneMask result = 0;
+    for (const u32 lane : Lanes{lanes}) {
+        const LaneMask voters = exchange.partners(lane);
+        const bool all = (ayes & voters) == voters;
+        const bool any = (ayes & voters) != 0;
+        if (mode == VoteMode::ballot) registers.cells<u32>(op.slots[0])[lane] = static_cast<u32>(ayes & voters);
+        if (mode == VoteMode::all ? all : mode == VoteMode::any ? any : all || !any) result |= lane_bit(lane);
+    }
+    if (mode != VoteMode::ballot) registers.set_predicate(op.slots[0], result, lanes);
+}
+
+// `mode` is 1 for `.all`.
+void finish_match(const Op& op, Registers registers, LaneMask lanes, const Exchange& exchange,
+                  Execution& /*execution*/) {
+    LaneMask unanimous = 0;
+    for (const u32 lane : Lanes{lanes}) {
+        const LaneMask same = lanes_bringing(exchange.values[lane], exchange) & exchange.partners(lane);
+        if (same == exchange.partners(lane)) unanimous |= lane_bit(lane);
+        registers.cells<u32>(op.slots[0])[lane] =
+            op.mode == 0 || has_lane(unanimous, lane) ? static_cast<u32>(same) : 0;
+    }
+    registers.set_predicate(op.slots[1], unanimous, lanes);
+}
+
+u32 reduce_pair(ReduxMode mode, u32 a, u32 b) {
+    switch (mode) {
+        case ReduxMode::add:
+            return a + b;
+        case ReduxMode::bit_and:
+            return a & b;
+        case ReduxMode::bit_or:
+            return a | b;
+        case ReduxMode::bit_xor:
+            return a ^ b;
+        case ReduxMode::min_unsigned:
+            return std::min(a, b);
+        case ReduxMode::max_unsigned:
+            return std::max(a, b);
+        case ReduxMode::min_signed:
+            return static_cast<s32>(a) < static_cast<s32>(b) ? a : b;
+        case ReduxMode::max_signed:
+            break;
+    }
+    return static_cast<s32>(a) > static_cast<s32>(b) ? a : b;
+}
+
+void finish_redux(const Op& op, Registers registers, LaneMask lanes, const Exchange& exchange,
+                  Execution& /*execution*/) {
+    LaneMask reduced = 0;
+    u32 total = 0;
+    for (const u32 lane : Lanes{lanes}) {
+        if (exchange.partners(lane) != reduced) {
+            reduced = exchange.partners(lane);
+            total = static_cast<u32>(exchange.values[lane]);
+            for (const u32 other : Lanes{reduced & ~lane_bit(lane)})
+                total = reduce_pair(static_cast<ReduxMode>(op.mode), total, static_cast<u32>(exchange.values[other]));
+        }
+        registers.cells<u32>(op.slots[0])[lane] = total;
+    }
+}
+
+void finish_elect(const Op& op, Registers registers, LaneMask lanes, const Exchange& exchange,
+                  Execution& /*execution*/) {
+    LaneMask elected = 0;
+    for (const u32 lane : Lanes{lanes}) {
+        const u32 leader = lowest_lane(exchange.partners(lane));
+        registers.cells<u32>(op.slots[0])[lane] = leader;
+        elected |= lane_bit(leader);
+    }
+    registers.set_predicate(op.slots[1], elected, lanes);
+}
+
+// The mask is the last operand.
+Op& emit_collective(Decoder& decoder, Collective collective, std::initializer_list<Slot> slots) {
+    if (!decoder.take("sync")) decoder.refuse("only its .sync form exists since sm_70");
+    collective.mask = decoder.source(decoder.operand(decoder.operand_count() - 1), ptx::Type::b32);
+    decoder.builder().info().kind = OpKind::warp_sync;
+    Op& op = decoder.emit(arrive_at_collective, slots);
+    op.data = decoder.keep(collective);
+    return op;
+}
+
+// `d` or `d|p`
+std::pair<Slot, Slot> result_and_predicate(Decoder& decoder) {
+    const ptx::Operand& operand = decoder.operand(0);
+    const bool pair = operand.kind == ptx::Operand::Kind::pair && operand.elements.size() == 2;
+    return {decoder.destination(pair ? operand.elements[0] : operand, ptx::Type::b32),
+            decoder.destination(pair ? operand.elements[1] : ptx::Operand{}, ptx::Type::pred)};
+}
+
+u32 take_collective_mode(Decoder& decoder, std::initializer_list<std::string_view> modes) {
+    const std::optional<u32> mode = decoder.take_one_of(modes);
+    if (!mode) decoder.refuse("its mode is missing or not modelled");
+    return *mode;
+}
+
+void decode_shfl(Decoder& decoder) {
+    expect_warp_intrinsics(decoder, "__shfl_sync and its kin");
+    const u32 mode = take_collective_mode(decoder, {"up", "down", "bfly", "idx"});
+    decoder.take("b32");
+    decoder.expect_operands(5);
+    const auto [result, in_range] = result_and_predicate(decoder);
+    const auto word = [&](std::size_t index) { return decoder.source(decoder.operand(index), ptx::Type::b32); };
+    emit_collective(decoder, {.finish = finish_shuffle, .brings = Collective::Brings::cell32, .value = word(1)},
+                    {result, in_range, word(2), word(3)})
+        .mode = mode;
+}
+
+void decode_vote(Decoder& decoder) {
+    expect_warp_intrinsics(decoder, "__ballot_sync, __all_sync and __any_sync");
+    const u32 mode = take_collective_mode(decoder, {"all", "any", "uni", "ballot"});
+    decoder.take_type();
+    decoder.expect_operands(3);
+    const ptx::Operand& vote = decoder.operand(1);
+    const Collective collective{
+        .finish = finish_vote,
+        .brings = vote.negated ? Collective::Brings::negated_predicate : Collective::Brings::predicate,
+        .value = decoder.source(vote, ptx::Type::pred)};
+    const ptx::Type type = static_cast<VoteMode>(mode) == VoteMode::ballot ? ptx::Type::b32 : ptx::Type::pred;
+    emit_collective(decoder, collective, {decoder.destination(decoder.operand(0), type)}).mode = mode;
+}
+
+void decode_match(Decoder& decoder) {
+    expect_warp_intrinsics(decoder, "__match_any_sync and __match_all_sync");
+    const u32 mode = take_collective_mode(decoder, {"any", "all"});
+    const bool wide = decoder.take_type() == ptx::Type::b64;
+    decoder.expect_operands(3);
+    const auto [result, unanimous] = result_and_predicate(decoder);
+    const Collective collective{.finish = finish_match,
+                                .brings = wide ? Collective::Brings::cell64 : Collective::Brings::cell32,
+                                .value = decoder.source(decoder.operand(1), wide ? ptx::Type::b64 : ptx::Type::b32)};
+    emit_collective(decoder, collective, {result, unanimous}).mode = mode;
+}
+
+void decode_redux(Decoder& decoder) {
+    expect_warp_intrinsics(decoder, "__reduce_add_sync and its kin");
+    u32 mode = take_collective_mode(decoder, {"add", "and", "or", "xor", "min", "max"});
+    const ptx::Type type = decoder.take_type();
+    if (ptx::is_float(type)) decoder.refuse("it is modelled for integers only");
+    if (ptx::is_signed(type) && mode >= static_cast<u32>(ReduxMode::min_unsigned)) mode += 2;
+    decoder.expect_operands(3);
+    const Collective collective{.finish = finish_redux,
+                                .brings = Collective::Brings::cell32,
+                                .value = decoder.source(decoder.operand(1), ptx::Type::b32)};
+    emit_collective(decoder, collective, {decoder.destination(decoder.operand(0), ptx::Type::b32)}).mode = mode;
+}
+
+void decode_elect(Decoder& decoder) {
+    expect_warp_intrinsics(decoder, "elect.sync");
+    decoder.expect_operands(2);
+    const auto [leader, elected] = result_and_predicate(decoder);
+    emit_collective(
+        decoder,
+        {.finish = finish_elect, .brings = Collective::Brings::cell32, .value = decoder.constant(0, ptx::Type::b32)},
+        {leader, elected});
+}
+
+void write_active_mask(const Op& op, Registers registers, LaneMask active, Execution& /*execution*/) {
+    for (const u32 lane : Lanes{active}) registers.cells<u32>(op.slots[0])[lane] = static_cast<u32>(active);
+}
+
+void decode_activemask(Decoder& decoder) {
+    expect_warp_intrinsics(decoder, "__activemask");
+    decoder.take("b32");
+    decoder.emit(write_active_mask, {decoder.destination(decoder.operand(0), ptx::Type::b32)});
+}
+
+}  // namespace
+
+void expect_warp_intrinsics(const Decoder& decoder, std::string_view intrinsic) {
+    const Machine& machine = decoder.machine();
+    if (!machine.runs_warp_intrinsics)
+        decoder.refuse(
+            fmt::format("warp intrinsics ({}) need warps of 32, and the machine '{}' has warps of {}; use 'h100'",
+                        intrinsic, machine.name, machine.warp_size));
+}
+
+void decode_warp_barrier(Decoder& decoder) {
+    expect_warp_intrinsics(decoder, "__syncwarp");
+    decoder.expect_operands(1);
+    emit_collective(decoder, {.finish = [](const Op&, Registers, LaneMask, const Exchange&, Execution&) {}}, {});
+}
+
+void define_warp_collectives(InstructionSet& isa) {
+    isa.add("shfl", decode_shfl);
+    isa.add("vote", decode_vote);
+    isa.add("match", decode_match);
+    isa.add("redux", decode_redux);
+    isa.add("elect", decode_elect);
+    isa.add("activemask", decode_activemask);
+}
+
+}  // namespace warpchalk

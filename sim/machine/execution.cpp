@@ -1,0 +1,177 @@
+#include "sim/machine/execution.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "sim/base/error.hpp"
+#include "sim/machine/frames.hpp"
+#include "sim/machine/warp_sync.hpp"
+
+namespace warpchalk {
+namespace {
+
+constexpr u32 repeats_that_mean_spinning = 6;
+// A loop that polls nothing may still wait for another thread, so now and then a long one is treated as if it did.
+constexpr u32 long_turns_that_mean_spinning = 16;
+
+}  // namespace
+
+Execution::Execution(const Launch& launch, GlobalMemory& memory, GridEffects& effects,
+                     std::span<Observer* const> observers)
+    : launch_(launch),
+      machine_(launch.machine()),
+      ops_(launch.kernel->ops.data()),
+      memory_(memory),
+      effects_(effects),
+      observers_(observers.begin(), observers.end()),
+      counts_(launch.kernel->counted.size()),
+      patterns_(launch.kernel->access_sites) {
+    for (const Observer* observer : observers) interests_ |= observer->interests();
+}
+
+TurnEnd Execution::run(Block& block, Warp& warp, u64& budget, bool turn_per_line) {
+    block_ = &block;
+    warp_ = &warp;
+    turn_end_ = TurnEnd::none;
+    followed_ = std::ranges::any_of(observers_, &Observer::following);
+    while (budget > 0 && turn_end_ == TurnEnd::none) {
+        const u64 before = warp.executed;
+        if (followed_ || turn_per_line) {
+            step(turn_per_line);
+        } else {
+            run_straight(budget);
+        }
+        budget -= warp.executed - before;
+    }
+    return turn_end_;
+}
+
+// Executes the current path for as long as it only computes, accesses memory and branches as one.
+void Execution::run_straight(u64 most) {
+    Warp& warp = *warp_;
+    Path& path = warp.path;
+    frame_ = path.frame;
+    const Registers registers = warp.registers_of(frame_);
+    const LaneMask lanes = path.lanes;
+    const LaneMask live = warp.live;
+    const u64 limit = warp.executed + most;
+    steered_ = false;
+    do {
+        const Op* op = ops_ + path.pc;
+        const auto count = static_cast<u32>(std::min<u64>(op->straight, limit - warp.executed));
+        end_ = op + count;
+        path.pc += count;
+        warp.executed += count;
+        do {
+            op->run(*op, registers, lanes, *this);
+        } while (++op != end_);
+    } while (!steered_ && path.pc != path.rejoin_pc && warp.executed < limit);
+    settle();
+    if (followed_) {
+        const Op& last = end_[-1];
+        const LaneMask enabled = last.unguarded != nullptr ? lanes & last.guard_lanes(registers) : lanes;
+        looped_ = false;
+        finish_step(last, {.active = lanes, .enabled = enabled, .live = live}, false);
+    }
+}
+
+void Execution::step(bool turn_per_line) {
+    Warp& warp = *warp_;
+    const Op& op = ops_[warp.path.pc];
+    frame_ = warp.path.frame;
+    const Registers registers = warp.registers_of(frame_);
+    const LaneMask lanes = warp.path.lanes;
+    const Executed executed{.active = lanes,
+                            .enabled = op.unguarded != nullptr ? lanes & op.guard_lanes(registers) : lanes,
+                            .live = warp.live};
+    end_ = &op + 1;
+    ++warp.path.pc;
+    ++warp.executed;
+    looped_ = false;
+    op.run(op, registers, lanes, *this);
+    settle();
+    finish_step(op, executed, turn_per_line);
+}
+
+void Execution::finish_step(const Op& op, Executed executed, bool turn_per_line) {
+    const Path& next = warp_->path;
+    const std::vector<OpInfo>& info = kernel().info;
+    executed.ends_line = turn_end_ != TurnEnd::none || (looped_ && !info[op.pc].in_library) ||
+                         info[user_pc(frame_, op.pc)].line_id != info[user_pc(next.frame, next.pc)].line_id;
+    if (turn_per_line && executed.ends_line && turn_end_ == TurnEnd::none) turn_end_ = TurnEnd::yielded;
+    op_ = &op;
+    if (!followed_) return;
+    followed_ = false;
+    for (Observer* observer : observers_) {
+        if (observer->following()) observer->on_executed(WarpView(*this), executed);
+        followed_ = followed_ || observer->following();
+    }
+}
+
+void Execution::settle() {
+    Warp& warp = *warp_;
+    // Lanes that wait for others may be waiting for some that a join holds back.
+    while (!warp.settle()) {
+        if (warp.break_join() || give_up_on_absent_lanes(*this)) continue;
+        warp.ready = false;
+        turn_end_ = TurnEnd::yielded;
+        return;
+    }
+}
+
+void Execution::begin_following() {
+    followed_ = true;
+    steered_ = true;
+    // An event of the last instruction may be about another path, whose place must not be disturbed.
+    if (op_ == nullptr || kernel().info[op_->pc].kind >= OpKind::branch) return;
+    const auto unexecuted = static_cast<u32>(end_ - (op_ + 1));
+    warp_->path.pc -= unexecuted;
+    warp_->executed -= unexecuted;
+    end_ = op_ + 1;
+}
+
+u64 Execution::instructions_before_current() const {
+    const bool last = kernel().info[op_->pc].kind >= OpKind::branch;
+    return warp_->executed - (last ? 1 : static_cast<u64>(end_ - op_));
+}
+
+void Execution::note_poll(u64 what_it_saw) {
+    Patience& patience = warp_->patience;
+    if (std::ranges::find(patience.recent_polls, what_it_saw) == patience.recent_polls.end()) {
+        patience.recent_polls[patience.polls++ % patience.recent_polls.size()] = what_it_saw;
+        patience.repeats = 0;
+        patience.spinning = false;
+    } else if (++patience.repeats >= repeats_that_mean_spinning) {
+        patience.yield_at = 0;
+    }
+}
+
+void Execution::lose_patience() {
+    Patience& patience = warp_->patience;
+    const bool polled = patience.yield_at == 0;
+    patience.yield_at = warp_->executed + long_turn_instructions;
+    patience.repeats = 0;
+    warp_->rotate();
+    end_turn();
+    if (polled || ++patience.long_turns % long_turns_that_mean_spinning == 0) turn_end_ = TurnEnd::spinning;
+}
+
+Counts& Execution::counts_in_call(const Op& op) {
+    return counts_[kernel().info[user_pc(frame_, op.pc)].counter];
+}
+
+void Execution::forget_regions() {
+    for (PatternCache& cache : patterns_) cache.forget_regions();
+}
+
+void Execution::unsupported(const Op& op, std::string_view what) {
+    const SourceLine& where = view(op).where();
+    if (where.known())
+        throw Unsupported(fmt::format("{}:{}: in kernel {}: {}", where.file, where.line, kernel().name, what));
+    const ptx::Instruction* instruction = kernel().info[op.pc].instruction;
+    throw Unsupported(fmt::format("in kernel {}, at line {} of its PTX: {}", kernel().name,
+                                  instruction != nullptr ? instruction->ptx_line : 0, what));
+}
+
+}  // namespace warpchalk

@@ -1,0 +1,119 @@
+#include "sim/machine/flow.hpp"
+
+#include <algorithm>
+#include <cstring>
+
+#include "sim/machine/barrier.hpp"
+#include "sim/machine/frames.hpp"
+#include "sim/machine/warp_sync.hpp"
+
+namespace warpchalk {
+namespace {
+
+void copy_params(Registers to, std::span<const ParamSlots> targets, Registers from, std::span<const ParamSlots> sources,
+                 LaneMask lanes, u32 cell_count) {
+    for (std::size_t i = 0; i < std::min(targets.size(), sources.size()); ++i) {
+        const u32 words = std::min(targets[i].words, sources[i].words);
+        if (lanes == first_lanes(cell_count)) {
+            std::memcpy(to.cells<u32>(targets[i].first), from.cells<u32>(sources[i].first),
+                        sizeof(u32) * words * cell_count);
+            continue;
+        }
+        const ParamCells target(to, targets[i], cell_count);
+        const ParamCells source(from, sources[i], cell_count);
+        for (u32 word = 0; word < words; ++word)
+            for (const u32 lane : Lanes{lanes}) target.word(word, lane) = source.word(word, lane);
+    }
+}
+
+void spill_params(Warp& warp, u32 frame, const FrameLayout& layout, u32 cell_count) {
+    for (const SpilledParam& spilled : layout.spilled) {
+        const ParamCells cells(warp.registers_of(frame), spilled.slots, cell_count);
+        const u32 start = warp.frames[frame].local_start + spilled.local_offset;
+        for (u32 word = 0; word < spilled.slots.words; ++word)
+            for (const u32 lane : Lanes{warp.frames[frame].lanes})
+                std::memcpy(warp.local.data() + local_byte(start + 4 * word, lane, cell_count), &cells.word(word, lane),
+                            4);
+    }
+}
+
+}  // namespace
+
+void narrow_path(const Op& op, LaneMask active, Execution& execution) {
+    Warp& warp = execution.warp();
+    execution.steered();
+    if (active == warp.path.lanes) return;
+    warp.join_at(op.pc + 1, op.pc);
+    warp.park(warp.path.lanes & ~active, op.pc + 1);
+}
+
+void call_function(const Op& op, u32 function, Execution& execution) {
+    Warp& warp = execution.warp();
+    warp.join_at(op.pc + 1, op.pc);
+    const u32 caller = warp.path.frame;
+    const std::optional<u32> frame = make_frame(execution.launch(), execution.block(), warp, function, op.pc);
+    if (!frame)
+        execution.unsupported(op, "the calls nest too deeply for a thread's stack; does a recursion never end?");
+
+    const KernelFunction& callee = execution.kernel().functions[function];
+    // The new frame is these lanes' alone, so whole registers can be copied.
+    copy_params(warp.registers_of(*frame), callee.frame.parameters, warp.registers_of(caller),
+                op.data_as<CallSite>().arguments, first_lanes(op.cell_count), op.cell_count);
+    spill_params(warp, *frame, callee.frame, op.cell_count);
+    warp.path.frame = *frame;
+    warp.path.decided_at = op.pc;
+    warp.path.pc = callee.entry;
+    execution.steered();
+}
+
+void return_from_function(const Op& op, Execution& execution) {
+    Warp& warp = execution.warp();
+    Path& path = warp.path;
+    Frame& frame = warp.frames[path.frame];
+    const Kernel& kernel = execution.kernel();
+    copy_params(warp.registers_of(frame.caller), kernel.ops[frame.call_pc].data_as<CallSite>().results,
+                warp.registers_of(path.frame), kernel.functions[frame.function].frame.results, path.lanes,
+                op.cell_count);
+    warp.skip_joins(frame.join);
+    frame.lanes &= ~path.lanes;
+    path.frame = frame.caller;
+    path.pc = frame.call_pc + 1;
+    path.decided_at = frame.call_pc;
+    path.since = path.pc;
+    execution.steered();
+}
+
+void exit_lanes(const Op& op, LaneMask lanes, Execution& execution) {
+    Warp& warp = execution.warp();
+    Path& path = warp.path;
+    const WarpView view = execution.view(op);
+    execution.tell(Observer::synchronisation,
+                   [&](Observer& observer) { observer.on_exit(view, {lanes, path.decided_at, path.since}); });
+    if (path.join == no_join) {
+        path.lanes &= ~lanes;
+    } else {
+        Path staying = path;
+        staying.lanes &= ~lanes;
+        path.lanes = lanes;
+        warp.skip_joins(no_join);
+        path = staying;
+    }
+    for (Frame& frame : warp.frames) frame.lanes &= ~lanes;
+    warp.live &= ~lanes;
+    warp.patience.spinning = false;
+    execution.block().live_threads -= lane_count(lanes);
+    execution.steered();
+    // Nobody waits for a thread that has exited.
+    if (!warp.parked.empty()) complete_warp_syncs(execution);
+    if (execution.block().busy_barriers != 0) release_full_barriers(op, execution);
+}
+
+void abort_lanes(const Op& op, LaneMask lanes, std::string assertion, Execution& execution) {
+    (assertion.empty() ? execution.effects().trapped : execution.effects().assertion_failed) = true;
+    const WarpView view = execution.view(op);
+    const Abort abort{lanes, std::move(assertion)};
+    execution.tell(Observer::faults, [&](Observer& observer) { observer.on_abort(view, abort); });
+    exit_lanes(op, lanes, execution);
+}
+
+}  // namespace warpchalk

@@ -1,0 +1,196 @@
+#include "sim/machine/grid_run.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+#include "sim/machine/frames.hpp"
+
+namespace warpchalk {
+namespace {
+
+constexpr u64 blocks_that_take_turns = 4;
+// Blocks are shuffled among near neighbours only: library code waits for earlier blocks, which hardware starts first.
+constexpr u64 shuffle_window = 32;
+constexpr std::size_t stalls_remembered = 64;
+constexpr std::ptrdiff_t repeated_stalls_that_mean_deadlock = 3;
+
+}  // namespace
+
+GridRun::GridRun(const Launch& launch, const Settings& settings, GlobalMemory& memory,
+                 std::span<Observer* const> observers, State state)
+    : launch_(launch),
+      schedule_(settings.schedule),
+      seed_(Digest().add(settings.seed).add(launch.index).value()),
+      block_count_(launch.grid.count()),
+      state_(std::move(state)),
+      execution_(launch, memory, state_.effects, observers) {}
+
+u64 GridRun::run(u64 budget) {
+    u64 left = budget;
+    while (left > 0 && state_.status == Status::running && (state_.in_turn || begin_turn())) {
+        Block& block = state_.blocks[state_.place];
+        Warp& warp = block.warps[state_.warp];
+        const TurnEnd how = execution_.run(block, warp, left, schedule_ != Schedule::in_order);
+        if (how != TurnEnd::none) end_turn(block, warp, how);
+    }
+    return budget - left;
+}
+
+// Blocks start here and not when the last ones end, so that a warp can still be looked at after its last step.
+bool GridRun::begin_turn() {
+    if (state_.resident == 0) {
+        if (state_.blocks_started == block_count_) {
+            state_.status = Status::finished;
+            return false;
+        }
+        state_.random = Digest().add(seed_).add(state_.blocks_started).value();
+        state_.stalls.clear();
+        start_blocks(launch_.cooperative               ? residency_limit()
+                     : schedule_ == Schedule::in_order ? 1
+                                                       : blocks_that_take_turns);
+        state_.place = static_cast<u32>(state_.blocks.size() - 1);
+        state_.warp = static_cast<u32>(state_.blocks.back().warps.size() - 1);
+    } else if (state_.blocks[state_.place].warps[state_.warp].patience.spinning) {
+        break_stall();
+        if (state_.status != Status::running) return false;
+    }
+    state_.in_turn = schedule_ == Schedule::shuffled ? next_at_random() : next_in_order();
+    if (!state_.in_turn) state_.status = Status::deadlocked;
+    return state_.in_turn;
+}
+
+bool GridRun::next_in_order() {
+    const auto places = static_cast<u32>(state_.blocks.size());
+    u32 place = state_.place;
+    u32 warp = state_.warp + 1;
+    for (u32 visited = 0; visited <= places; ++visited) {
+        const Block& block = state_.blocks[place];
+        for (; block.live_threads != 0 && warp < block.warps.size(); ++warp) {
+            if (!block.warps[warp].ready) continue;
+            state_.place = place;
+            state_.warp = warp;
+            return true;
+        }
+        warp = 0;
+        place = place + 1 == places ? 0 : place + 1;
+    }
+    return false;
+}
+
+bool GridRun::next_at_random() {
+    const u64 warps = state_.blocks[0].warps.size();
+    state_.random = Digest().add(state_.random).value();
+    const u64 start = state_.random % (state_.blocks.size() * warps);
+    state_.place = static_cast<u32>(start / warps);
+    state_.warp = static_cast<u32>(start % warps);
+    return next_in_order();
+}
+
+void GridRun::end_turn(Block& block, Warp& warp, TurnEnd how) {
+    state_.in_turn = false;
+    if (how == TurnEnd::spinning) warp.patience.spinning = true;
+    if (block.live_threads != 0) return;
+    --state_.resident;
+    ++state_.blocks_done;
+    execution_.tell(Observer::blocks, [&](Observer& observer) { observer.on_block_end({block.index, block.place}); });
+}
+
+void GridRun::start_blocks(u64 count) {
+    u32 place = 0;
+    for (; count > 0 && state_.blocks_started < block_count_; --count, ++place) {
+        while (place < state_.blocks.size() && state_.blocks[place].live_threads != 0) ++place;
+        if (place == state_.blocks.size()) state_.blocks.emplace_back().place = place;
+        Block& block = state_.blocks[place];
+        start_block(launch_, block_in_turn(state_.blocks_started++), block);
+        ++state_.resident;
+        execution_.tell(Observer::blocks,
+                        [&](Observer& observer) { observer.on_block_start({block.index, block.place}); });
+    }
+}
+
+u64 GridRun::block_in_turn(u64 turn) const {
+    if (schedule_ != Schedule::shuffled) return turn;
+    const u64 first = turn - turn % shuffle_window;
+    const u64 size = std::min(shuffle_window, block_count_ - first);
+    std::array<u64, shuffle_window> order{};
+    std::iota(order.begin(), order.end(), first);
+    for (u64 i = 1; i < size; ++i) std::swap(order[i], order[Digest().add(seed_).add(first + i).value() % (i + 1)]);
+    return order[turn - first];
+}
+
+// As many blocks as the GPU could hold at once.
+u64 GridRun::residency_limit() const {
+    const Limits& limits = launch_.machine().limits;
+    const u64 shared = std::max<u64>(u64{launch_.kernel->static_shared_bytes} + launch_.dynamic_shared_bytes, 1);
+    const u64 threads = round_up(launch_.block.count(), launch_.machine().warp_size);
+    const u64 blocks = std::min({u64{limits.blocks_per_multiprocessor}, limits.threads_per_multiprocessor / threads,
+                                 limits.shared_bytes_per_multiprocessor / shared});
+    return std::max<u64>(blocks, 1) * limits.multiprocessors;
+}
+
+// When every warp that can move is spinning, what it waits for may be held at a join, or in a block yet to start.
+void GridRun::break_stall() {
+    for (const Block& block : state_.blocks)
+        for (const Warp& warp : block.warps)
+            if (warp.ready && !warp.patience.spinning) return;
+
+    bool released = false;
+    Digest spinners;
+    spinners.add(state_.blocks_done);
+    for (Block& block : state_.blocks) {
+        for (Warp& warp : block.warps) {
+            if (!warp.ready) continue;
+            warp.patience.spinning = false;
+            if (warp.break_join() && warp.rotate() && warp.settle()) released = true;
+            warp.add_to(spinners);
+        }
+    }
+    if (released) return;
+    if (state_.blocks_started < block_count_ && state_.resident < residency_limit()) {
+        start_blocks(std::min<u64>(state_.resident, residency_limit() - state_.resident));
+        return;
+    }
+    std::vector<u64>& stalls = state_.stalls;
+    if (std::ranges::count(stalls, spinners.value()) >= repeated_stalls_that_mean_deadlock)
+        state_.status = Status::deadlocked;
+    if (stalls.size() == stalls_remembered) stalls.erase(stalls.begin());
+    stalls.push_back(spinners.value());
+}
+
+std::vector<StuckLanes> GridRun::unfinished_lanes() const {
+    std::vector<StuckLanes> stuck;
+    const auto add_warp = [&](const Block& block, const Warp& warp) {
+        const auto add_path = [&](const Path& path) {
+            const Pc pc = path.wait == Wait::none ? path.pc : path.pc - 1;
+            if (path.lanes != 0)
+                stuck.push_back(
+                    {block.index, warp.index, path.lanes, warp.user_pc(*launch_.kernel, path.frame, pc), path.wait});
+        };
+        add_path(warp.path);
+        std::ranges::for_each(warp.parked, add_path);
+        for (const Join& join : warp.joins)
+            if (join.arrived != 0)
+                stuck.push_back({block.index, warp.index, join.arrived,
+                                 warp.user_pc(*launch_.kernel, join.frame, join.pc), Wait::none, true});
+    };
+    if (state_.blocks.empty()) return stuck;
+    const Warp& current = state_.blocks[state_.place].warps[state_.warp];
+    add_warp(state_.blocks[state_.place], current);
+    for (const Block& block : state_.blocks)
+        for (const Warp& warp : block.warps)
+            if (&warp != &current) add_warp(block, warp);
+    return stuck;
+}
+
+u64 GridRun::digest() const {
+    Digest digest;
+    digest.add(state_.blocks_started).add(state_.place).add(state_.warp).add(state_.random);
+    for (const Block& block : state_.blocks) {
+        digest.add(block.index).add(block.shared.view());
+        for (const Barrier& barrier : block.barriers) digest.add(barrier.arrived);
+        for (const Warp& warp : block.warps) warp.add_to(digest.add(warp.executed));
+    }
+    return digest.value();
+}
+
+}  // namespace warpchalk

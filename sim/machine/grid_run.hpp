@@ -1,0 +1,76 @@
+// Runs one launch: which blocks are resident, and which warp moves next.
+//
+// Turns are taken within a small group of blocks, and groups run in order. The group widens when its warps do nothing
+// but wait for blocks that have not started.
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "sim/machine/execution.hpp"
+#include "sim/machine/settings.hpp"
+
+namespace warpchalk {
+
+// Some lanes that have not finished, and where they stand.
+struct StuckLanes {
+    u64 block = 0;
+    u32 warp = 0;
+    LaneMask lanes = 0;
+    Pc pc = 0;  // In the user's code.
+    Wait wait = Wait::none;
+    bool at_join = false;  // They wait for other lanes of their warp to catch up.
+};
+
+class GridRun {
+public:
+    enum class Status : u8 { running, finished, deadlocked };
+
+    // Everything that changes as a grid runs, apart from global memory.
+    struct State {
+        Status status = Status::running;
+        u64 blocks_started = 0;
+        u64 blocks_done = 0;
+        std::vector<Block> blocks;  // By place. Those with no live threads wait to be reused.
+        u32 resident = 0;
+        u32 place = 0;  // With `warp`: whose turn it is, or was last.
+        u32 warp = 0;
+        bool in_turn = false;
+        u64 random = 0;
+        std::vector<u64> stalls;  // Digests of the latest moments at which every warp was spinning.
+        GridEffects effects;
+    };
+
+    GridRun(const Launch& launch, const Settings& settings, GlobalMemory& memory, std::span<Observer* const> observers,
+            State state);
+
+    // Executes at most `budget` warp instructions, and gives their number. It stops short only if the status changes.
+    u64 run(u64 budget);
+
+    const State& state() const { return state_; }
+    Status status() const { return state_.status; }
+    GridEffects& effects() { return state_.effects; }
+    const Execution& execution() const { return execution_; }
+    // The warp whose turn it is comes first.
+    std::vector<StuckLanes> unfinished_lanes() const;
+    u64 digest() const;
+
+private:
+    bool begin_turn();
+    bool next_in_order();
+    bool next_at_random();
+    void end_turn(Block& block, Warp& warp, TurnEnd how);
+    void start_blocks(u64 count);
+    u64 block_in_turn(u64 turn) const;
+    void break_stall();
+    u64 residency_limit() const;
+
+    const Launch& launch_;
+    Schedule schedule_;
+    u64 seed_;
+    u64 block_count_;
+    State state_;
+    Execution execution_;
+};
+
+}  // namespace warpchalk

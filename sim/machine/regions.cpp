@@ -1,0 +1,105 @@
+#include "sim/machine/regions.hpp"
+
+#include <algorithm>
+#include <cstring>
+
+#include "sim/machine/array_addresses.hpp"
+#include "sim/machine/frames.hpp"
+
+namespace warpchalk {
+namespace {
+
+std::optional<Region> shared_region(const Launch& launch, Address address) {
+    const u32 id = shared_address::array_of(address);
+    if (id >= launch.kernel->shared_arrays.size()) return std::nullopt;
+    const SharedArray& array = launch.kernel->shared_arrays[id];
+    return Region{Space::shared, array.address, array.dynamic ? launch.dynamic_shared_bytes : array.size, id};
+}
+
+std::optional<Region> local_region(const Execution& execution, Address address) {
+    const u32 id = local_address::array_of(address);
+    if (id >= execution.kernel().local_arrays.size()) return std::nullopt;
+    const LocalArray& array = execution.kernel().local_arrays[id];
+    const u32 frame_start = local_address::frame_start_of(address);
+    const u64 end = round_up(u64{frame_start} + array.offset + array.size, 4);
+    if (end * cell_count_of(execution.machine()) > execution.warp().local.size()) return std::nullopt;
+    return Region{Space::local, local_address::in_frame(local_address::of(id, array.offset), frame_start), array.size,
+                  id};
+}
+
+// Visits the pieces of a lane's local bytes, which lie a word at a time between the other lanes'.
+template <class Visit>
+void for_local_pieces(const Execution& execution, const Region& region, u32 lane, Address address, std::size_t size,
+                      const Visit& visit) {
+    const u32 cell_count = cell_count_of(execution.machine());
+    const auto start = static_cast<u32>(local_address::frame_start_of(region.begin) +
+                                        execution.kernel().local_arrays[region.id].offset + (address - region.begin));
+    for (u32 done = 0; done < size;) {
+        const u32 piece = std::min(4 - (start + done) % 4, static_cast<u32>(size - done));
+        visit(execution.warp().local.data() + local_byte(start + done, lane, cell_count), done, piece);
+        done += piece;
+    }
+}
+
+std::byte* shared_bytes(const Execution& execution, const Region& region, Address address) {
+    return execution.block().shared.data() + execution.kernel().shared_arrays[region.id].offset +
+           (address - region.begin);
+}
+
+}  // namespace
+
+std::optional<Region> region_near(const Execution& execution, Address address) {
+    switch (space_of(address)) {
+        case Space::shared:
+            return shared_region(execution.launch(), address);
+        case Space::local:
+            return local_region(execution, address);
+        case Space::param:
+            return Region{Space::param, param_window, execution.kernel().parameter_bytes, 0};
+        default:
+            return execution.memory().region_near(address);
+    }
+}
+
+std::optional<FaultKind> fault_of(const Execution& execution, const std::optional<Region>& region, Address address,
+                                  u32 width, AccessKind kind) {
+    if (!region) return FaultKind::unmapped;
+    const bool allocated = region->space == Space::global || region->space == Space::constant;
+    if (allocated && execution.memory().bytes_of(region->id) == nullptr) return FaultKind::freed;
+    if (!region->holds(address, width)) return FaultKind::out_of_bounds;
+    if (std::has_single_bit(width) && address % width != 0) return FaultKind::misaligned;
+    if (kind != AccessKind::load && (region->space == Space::constant || region->space == Space::param))
+        return FaultKind::read_only;
+    return std::nullopt;
+}
+
+void read_region(const Execution& execution, const Region& region, u32 lane, Address address,
+                 std::span<std::byte> bytes) {
+    const u64 offset = address - region.begin;
+    if (region.space == Space::local) {
+        for_local_pieces(execution, region, lane, address, bytes.size(), [&](const std::byte* piece, u32 at, u32 size) {
+            std::memcpy(bytes.data() + at, piece, size);
+        });
+    } else if (region.space == Space::shared) {
+        std::memcpy(bytes.data(), shared_bytes(execution, region, address), bytes.size());
+    } else if (region.space == Space::param) {
+        std::memcpy(bytes.data(), execution.launch().arguments.data() + offset, bytes.size());
+    } else {
+        std::memcpy(bytes.data(), execution.memory().bytes_of(region.id)->data() + offset, bytes.size());
+    }
+}
+
+void write_region(Execution& execution, const Region& region, u32 lane, Address address,
+                  std::span<const std::byte> bytes) {
+    if (region.space == Space::local) {
+        for_local_pieces(execution, region, lane, address, bytes.size(),
+                         [&](std::byte* piece, u32 at, u32 size) { std::memcpy(piece, bytes.data() + at, size); });
+    } else if (region.space == Space::shared) {
+        std::memcpy(shared_bytes(execution, region, address), bytes.data(), bytes.size());
+    } else {
+        std::memcpy(execution.memory().bytes_of(region.id)->for_writing(address - region.begin, bytes.size()),
+                    bytes.data(), bytes.size());
+    }
+}
+
+}  // namespace warpchalk

@@ -1,0 +1,24 @@
+// From a generic address to the array that it belongs to, and its bytes, in any space.
+#pragma once
+
+#include <optional>
+#include <span>
+
+#include "sim/machine/execution.hpp"
+
+namespace warpchalk {
+
+// The array that an address lies in or has most plausibly run out of, as the executing warp sees it.
+std::optional<Region> region_near(const Execution& execution, Address address);
+
+// Why an access would be refused. `region` is that near the address.
+std::optional<FaultKind> fault_of(const Execution& execution, const std::optional<Region>& region, Address address,
+                                  u32 width, AccessKind kind);
+
+// These take bytes that lie within the region, and are not observed.
+void read_region(const Execution& execution, const Region& region, u32 lane, Address address,
+                 std::span<std::byte> bytes);
+void write_region(Execution& execution, const Region& region, u32 lane, Address address,
+                  std::span<const std::byte> bytes);
+
+}  // namespace warpchalk

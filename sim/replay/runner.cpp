@@ -1,0 +1,155 @@
+#include "sim/replay/runner.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <chrono>
+
+#include "sim/analysis/no_progress.hpp"
+#include "sim/base/error.hpp"
+
+namespace warpchalk {
+namespace {
+
+constexpr u64 instructions_between_checks = 1 << 19;
+
+void total_counts(const Kernel& kernel, std::span<const Counts> counts, LaunchReport& report) {
+    std::map<SourceLine, Counts> lines;
+    for (std::size_t counter = 0; counter < counts.size(); ++counter) {
+        if (counts[counter] == Counts{}) continue;
+        const Pc pc = kernel.counted[counter];
+        const SourceLine& where = kernel.info[pc].where;
+        report.sites.push_back({pc, counts[counter]});
+        report.counts += counts[counter];
+        if (where.known()) lines[{where.file, where.line}] += counts[counter];
+    }
+    for (const auto& [where, total] : lines) report.lines.push_back({where, total});
+}
+
+Outcome outcome_of(const GridEffects& effects) {
+    if (effects.assertion_failed) return Outcome::assertion_failed;
+    if (effects.trapped) return Outcome::trapped;
+    if (effects.illegal_address) return Outcome::illegal_address;
+    return effects.misaligned_address ? Outcome::misaligned_address : Outcome::done;
+}
+
+}  // namespace
+
+Runner::Runner(const Settings& settings, RunControl control)
+    : control_(std::move(control)),
+      device_(machine_named(settings.machine)),
+      report_{.settings = settings},
+      analyses_(make_analyses(settings, device_.memory())) {}
+
+Outcome Runner::apply(const HostEvent& event) {
+    Outcome outcome = Outcome::done;
+    try {
+        device_.apply(event);
+        tell_analyses(event);
+        while (!ends_run(outcome) && device_.has_launches())
+            outcome = std::max(outcome, run_launch(std::make_shared<const Launch>(*device_.begin_launch())));
+    } catch (const Unsupported& refusal) {
+        report_.unsupported = refusal.what();
+        outcome = Outcome::unsupported;
+    }
+    device_.cancel_launches();
+    return outcome;
+}
+
+void Runner::tell_analyses(const HostEvent& event) {
+    if (const auto* mistake = std::get_if<host::Mistake>(&event.action)) findings_.add(mistake->finding);
+    if (const auto* output = std::get_if<host::Output>(&event.action); output != nullptr && control_.on_output)
+        control_.on_output(output->text);
+    std::optional<HostEvent> resolved;
+    if (const auto* copy = std::get_if<host::CopyIn>(&event.action); copy != nullptr && !copy->symbol.empty())
+        resolved = HostEvent{host::CopyIn{device_.target_of(*copy), copy->bytes}, event.call, event.callers};
+    for (const auto& analysis : analyses_) analysis->on_host(resolved ? *resolved : event, findings_);
+}
+
+Outcome Runner::run_launch(const std::shared_ptr<const Launch>& launch) {
+    std::vector<std::unique_ptr<BlockObserver>> watchers;
+    std::vector<Observer*> observers;
+    for (const auto& analysis : analyses_)
+        if (std::unique_ptr<BlockObserver> watcher = analysis->watch(*launch))
+            observers.push_back(watchers.emplace_back(std::move(watcher)).get());
+    if (surveyor_.observer != nullptr) {
+        observers.push_back(surveyor_.observer);
+        surveyor_.on_launch(launch);
+    }
+
+    LaunchReport& counts =
+        report_.launches.emplace_back(LaunchReport{.kernel = launch->kernel->name,
+                                                   .grid = launch->grid,
+                                                   .block = launch->block,
+                                                   .dynamic_shared_bytes = launch->dynamic_shared_bytes,
+                                                   .where = launch->where,
+                                                   .parent = launch->parent});
+    GridRun grid(*launch, report_.settings, device_.memory(), observers, {});
+    std::optional<Finding> endless;
+    try {
+        endless = run_grid(*launch, grid, counts);
+    } catch (const Unsupported& refusal) {
+        report_.unsupported = refusal.what();
+    }
+    pass_on_output(grid);
+    counts.finished = grid.status() == GridRun::Status::finished;
+    total_counts(*launch->kernel, grid.execution().counts(), counts);
+    for (const auto& watcher : watchers) watcher->commit();
+    for (const auto& analysis : analyses_) analysis->end_launch(*launch, counts, findings_);
+
+    if (counts.finished) {
+        device_.end_launch(*launch, std::move(grid.effects().children));
+        return outcome_of(grid.effects());
+    }
+    if (!endless) return report_.interrupted ? Outcome::interrupted : Outcome::unsupported;
+    findings_.add(std::move(*endless));
+    return Outcome::no_progress;
+}
+
+std::optional<Finding> Runner::run_grid(const Launch& launch, GridRun& grid, LaunchReport& counts) {
+    const auto began = std::chrono::steady_clock::now();
+    const u64 slice = std::min(surveyor_.on_pause ? surveyor_.pause_every : ~u64{0}, instructions_between_checks);
+    // One instruction more than the limit shows that it was passed.
+    const u64 most = control_.instruction_limit != 0 ? control_.instruction_limit + 1 : ~u64{0};
+    while (true) {
+        counts.instructions += grid.run(std::min(slice, most - counts.instructions));
+        if (grid.status() == GridRun::Status::finished) return std::nullopt;
+        if (grid.status() == GridRun::Status::deadlocked) return no_progress(launch, grid.unfinished_lanes(), {});
+        if (counts.instructions >= most)
+            return no_progress(launch, grid.unfinished_lanes(),
+                               counted(control_.instruction_limit, "warp instruction"));
+        const std::chrono::duration<double> taken = std::chrono::steady_clock::now() - began;
+        if (control_.timeout_seconds > 0 && taken.count() > control_.timeout_seconds)
+            return no_progress(launch, grid.unfinished_lanes(), fmt::format("{} s", control_.timeout_seconds));
+        if (control_.interrupt != nullptr && *control_.interrupt) {
+            report_.interrupted = true;
+            return std::nullopt;
+        }
+        pass_on_output(grid);
+        if (control_.on_progress)
+            control_.on_progress({launch.kernel->name, launch.index, grid.state().blocks_done, launch.grid.count()});
+        if (surveyor_.on_pause) surveyor_.on_pause(grid);
+    }
+}
+
+void Runner::pass_on_output(GridRun& grid) const {
+    const std::string output = std::exchange(grid.effects().output, {});
+    if (!output.empty() && control_.on_output) control_.on_output(output);
+}
+
+Report Runner::report() const {
+    Report report = report_;
+    report.sources = device_.sources();
+    report.findings = findings_.all();
+    return report;
+}
+
+Report Runner::report(const Recording& recording) const {
+    Report ended = report();
+    ended.exit_code = recording.exit_code;
+    ended.remarks.insert(ended.remarks.end(), recording.remarks.begin(), recording.remarks.end());
+    if (ended.unsupported.empty()) ended.unsupported = recording.unsupported;
+    return ended;
+}
+
+}  // namespace warpchalk

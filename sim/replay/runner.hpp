@@ -1,0 +1,51 @@
+// Runs host events and their launches for the first time: with the analyses, the limits and the report.
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <vector>
+
+#include "sim/analysis/analysis.hpp"
+#include "sim/machine/grid_run.hpp"
+#include "sim/replay/device.hpp"
+#include "sim/replay/simulation.hpp"
+
+namespace warpchalk {
+
+class Runner {
+public:
+    // Lets a Replay take its bearings and its snapshots along the way.
+    struct Surveyor {
+        Observer* observer = nullptr;
+        u64 pause_every = 0;
+        std::function<void(const std::shared_ptr<const Launch>&)> on_launch;
+        std::function<void(const GridRun&)> on_pause;
+    };
+
+    Runner(const Settings& settings, RunControl control);
+
+    Outcome apply(const HostEvent& event);
+    Report report() const;
+    // With how the recorded host ended.
+    Report report(const Recording& recording) const;
+
+    Device& device() { return device_; }
+    const Device& device() const { return device_; }
+    void survey(Surveyor surveyor) { surveyor_ = std::move(surveyor); }
+
+private:
+    void tell_analyses(const HostEvent& event);
+    Outcome run_launch(const std::shared_ptr<const Launch>& launch);
+    // Empty unless the grid does not end.
+    std::optional<Finding> run_grid(const Launch& launch, GridRun& grid, LaunchReport& counts);
+    void pass_on_output(GridRun& grid) const;
+
+    RunControl control_;
+    Device device_;
+    Report report_;
+    Findings findings_;
+    std::vector<std::unique_ptr<Analysis>> analyses_;
+    Surveyor surveyor_;
+};
+
+}  // namespace warpchalk

@@ -1,0 +1,80 @@
+#include "sim/replay/step_recorder.hpp"
+
+namespace warpchalk {
+
+StepAccess& StepRecorder::access_of(AccessKind kind, u32 width) {
+    if (!access_) {
+        access_ = std::make_shared<StepAccess>();
+        access_->request.kind = kind;
+        access_->request.width = width;
+    }
+    return *access_;
+}
+
+void StepRecorder::on_access(const WarpView& /*warp*/, const WarpAccess& access) {
+    const Space space = access.region.space;
+    accessed_ = accessed_ || (space != Space::local && space != Space::param);
+    if (!describing_) return;
+    StepAccess& step = access_of(access.kind, access.width);
+    // Of an instruction that makes several requests, such as a copy, the first is shown.
+    if ((step.request.lanes & access.lanes) != 0 || step.request.kind != access.kind) return;
+    if (step.request.lanes == 0) {
+        step.space = space;
+        step.cost = access.cost;
+    }
+    step.request.lanes |= access.lanes;
+    for (const u32 lane : Lanes{access.lanes}) {
+        step.request.addresses[lane] = access.address(lane);
+        step.regions[lane] = access.region;
+    }
+}
+
+void StepRecorder::on_fault(const WarpView& /*warp*/, const MemoryFault& fault) {
+    accessed_ = true;
+    if (!describing_) return;
+    StepAccess& step = access_of(fault.request->kind, fault.request->width);
+    if (step.request.lanes == 0 && fault.region) step.space = fault.region->space;
+    for (const u32 lane : Lanes{fault.lanes & ~step.request.lanes}) {
+        step.faulted |= lane_bit(lane);
+        step.request.addresses[lane] = fault.request->addresses[lane];
+        step.regions[lane] = fault.region;
+    }
+}
+
+void StepRecorder::on_executed(const WarpView& warp, const Executed& executed) {
+    const bool accessed = std::exchange(accessed_, false);
+    counts_[static_cast<std::size_t>(Unit::access)] += accessed ? 1 : 0;
+    counts_[static_cast<std::size_t>(Unit::line)] += executed.ends_line ? 1 : 0;
+    counts_[static_cast<std::size_t>(Unit::instruction)] += 1;
+    if (!describing_) return;
+
+    if (access_) {
+        const Request& request = access_->request;
+        for (const u32 lane : Lanes{request.lanes})
+            warp.read(lane, request.addresses[lane], std::span(access_->values[lane]).first(request.width));
+    }
+    const OpInfo& info = warp.kernel().info[warp.pc()];
+    const bool branch = info.kind == OpKind::branch;
+    step_ = {.position = position(),
+             .name = warp.step(),
+             .launch = &warp.launch(),
+             .pc = warp.pc(),
+             .site = warp.user_pc(),
+             .kind = info.kind,
+             .where = &warp.where(),
+             .active = executed.active,
+             .live = executed.live,
+             .conditional = branch && (info.instruction->guard.has_value() || info.targets.size() > 1),
+             .taken = branch ? executed.enabled : 0,
+             .ends_line = executed.ends_line,
+             .is_access_step = accessed,
+             .access = std::exchange(access_, nullptr)};
+}
+
+void StepRecorder::restart_from(const StepCounts& counts) {
+    counts_ = counts;
+    accessed_ = false;
+    access_.reset();
+}
+
+}  // namespace warpchalk

@@ -1,0 +1,104 @@
+#include "sim/replay/survey.hpp"
+
+#include <algorithm>
+
+namespace warpchalk {
+namespace {
+
+constexpr std::size_t most_checkpoints = 256;
+// What the pages and registers that checkpoints keep alive may add up to, before they thin out.
+constexpr u64 checkpoint_bytes_budget = u64{256} << 20;
+constexpr u64 most_spans_per_launch = 1 << 16;
+constexpr Position not_yet = ~Position{0};
+
+u64 bytes_held(const GridRun::State& grid) {
+    u64 bytes = 0;
+    for (const Block& block : grid.blocks) {
+        bytes += block.shared.size();
+        for (const Warp& warp : block.warps) bytes += warp.registers.size() + warp.local.size();
+    }
+    return bytes;
+}
+
+class Surveying final : public StepRecorder {
+public:
+    Surveying(Device& device, u64 interval, Survey& survey) : device_(device), interval_(interval), survey_(survey) {}
+
+    void on_block_start(const BlockEvent& event) override {
+        Span& span = span_of(event.block);
+        span.begin = std::min(span.begin, position());
+        span.end = not_yet;
+    }
+    void on_block_end(const BlockEvent& event) override { span_of(event.block).end = position(); }
+
+    void before_event(std::size_t event, bool launches) {
+        if (launches && survey_.checkpoints.empty()) survey_.checkpoints.push_back({{}, event, device_.snapshot()});
+        event_ = event;
+    }
+
+    void on_launch(const std::shared_ptr<const Launch>& launch) {
+        end_launch();
+        const u64 count = launch->grid.count();
+        const u64 per_span = (count + most_spans_per_launch - 1) / most_spans_per_launch;
+        survey_.launches.push_back({launch, {position(), position()}, event_});
+        survey_.blocks.push_back({per_span, std::vector<Span>((count + per_span - 1) / per_span, {not_yet, not_yet})});
+    }
+
+    void end_launch() {
+        if (!survey_.launches.empty()) survey_.launches.back().steps.end = position();
+    }
+
+    // Short launches never pause, so a checkpoint between them has a grid that has not begun.
+    void checkpoint(const GridRun::State& grid) {
+        std::vector<Checkpoint>& checkpoints = survey_.checkpoints;
+        if (position() - count_of(checkpoints.back().counts, Unit::instruction) < interval_) return;
+        Checkpoint made{counts(), event_ + 1, device_.snapshot(), static_cast<u32>(survey_.launches.size() - 1), grid};
+        held_ += bytes_held(grid) + GlobalMemory::bytes_rewritten(checkpoints.back().device.memory, made.device.memory);
+        checkpoints.push_back(std::move(made));
+        if (checkpoints.size() <= most_checkpoints && (held_ <= checkpoint_bytes_budget || checkpoints.size() < 4))
+            return;
+        for (std::size_t kept = 1; 2 * kept < checkpoints.size(); ++kept)
+            checkpoints[kept] = std::move(checkpoints[2 * kept]);
+        checkpoints.resize((checkpoints.size() + 1) / 2);
+        interval_ *= 2;
+        held_ /= 2;
+    }
+
+private:
+    Span& span_of(u64 block) {
+        BlockSpans& spans = survey_.blocks.back();
+        return spans.spans[block / spans.blocks_per_span];
+    }
+
+    Device& device_;
+    u64 interval_;
+    Survey& survey_;
+    std::size_t event_ = 0;
+    u64 held_ = 0;
+};
+
+}  // namespace
+
+void survey_run(const Recording& recording, Runner& runner, u64 snapshot_interval, Survey& survey) {
+    const u64 interval = std::max<u64>(snapshot_interval, 1);
+    Surveying surveying(runner.device(), interval, survey);
+    runner.survey({.observer = &surveying,
+                   .pause_every = interval,
+                   .on_launch =
+                       [&](const std::shared_ptr<const Launch>& launch) {
+                           surveying.on_launch(launch);
+                           surveying.checkpoint({});
+                       },
+                   .on_pause = [&](const GridRun& grid) { surveying.checkpoint(grid.state()); }});
+    for (std::size_t event = 0; event < recording.events.size(); ++event) {
+        surveying.before_event(event, std::holds_alternative<host::LaunchKernel>(recording.events[event].action));
+        if (ends_run(runner.apply(recording.events[event]))) break;
+    }
+    surveying.before_event(recording.events.size(), true);
+    surveying.end_launch();
+    runner.survey({});
+    survey.counts = surveying.counts();
+    survey.report = runner.report(recording);
+}
+
+}  // namespace warpchalk

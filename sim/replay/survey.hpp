@@ -1,0 +1,39 @@
+// What the first run of a recording leaves for a Replay to find its way by.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "sim/replay/runner.hpp"
+#include "sim/replay/step_recorder.hpp"
+
+namespace warpchalk {
+
+struct Checkpoint {
+    StepCounts counts{};
+    std::size_t next_event = 0;
+    Device::Snapshot device;
+    u32 launch = 0;
+    std::optional<GridRun::State> grid;  // Of that launch, unless this is the start.
+};
+
+// Where the steps of a launch's blocks lie. Each span is for `blocks_per_span` consecutive blocks.
+struct BlockSpans {
+    u64 blocks_per_span = 1;
+    std::vector<Span> spans;
+};
+
+struct Survey {
+    Report report;
+    std::string output;
+    StepCounts counts{};
+    std::vector<Checkpoint> checkpoints;  // In order; the first is the start.
+    std::vector<LaunchSpan> launches;
+    std::vector<BlockSpans> blocks;  // By launch.
+};
+
+// Fills all but `output`, which goes where the runner's control sends it.
+void survey_run(const Recording& recording, Runner& runner, u64 snapshot_interval, Survey& survey);
+
+}  // namespace warpchalk
