@@ -142,6 +142,10 @@ const ptx::DebugVariable* optimised_local(const Kernel& kernel, const LocalArray
 }
 
 void name_local(Array& array, const Kernel& kernel, const LocalArray& local) {
+    // A depot that has been split into parts is not itself any one variable.
+    for (const LocalArray& part : kernel.local_arrays)
+        if (part.function == local.function && part.symbol == local.symbol && part.offset_in_symbol == local.offset_in_symbol && part.size < local.size)
+            return;
     const ptx::DebugVariable* found = nullptr;
     if (!is_as_written(kernel, local.function)) {
         found = optimised_local(kernel, local);

@@ -25,7 +25,7 @@ struct ThreadAccess {
 };
 
 // Feed it steps in order, from the thread's first (Replay::span_of_blocks) up to the moment of interest; it passes
-// over those of other threads. Memory is bounded: of a long run, the latest 1,000 entries of each list are kept.
+// over those of other threads. Memory is bounded: of a long run, the latest 1,000 to 2,000 clauses and accesses stay.
 class ThreadStory {
 public:
     ThreadStory(Inspector& inspector, u32 launch, ThreadId thread);
