@@ -127,7 +127,7 @@ private:
         group_ = "THE SIMULATOR";
         add("--machine", "NAME", "h100, chalkboard (warps of 4) or wave64",
             [&r](const std::string& text) { r.settings.machine = machine_named(text).name; });
-        add("--schedule", "NAME", "The order of warps: in-order, round-robin or shuffled",
+        add("--schedule", "NAME", "in-order, round-robin, shuffled, thread-by-thread or reversed",
             [&r](const std::string& text) { r.settings.schedule = schedule_named(text); });
         add("--seed", "N", "Of the shuffled schedule",
             [&r](const std::string& text) { r.settings.seed = whole_number_value(text); });

@@ -31,13 +31,15 @@ void draw_lesson_picker(Canvas& canvas, Rect rect, const Session& session, const
     for (const Lesson& lesson : lessons) {
         menu.add(lesson.title, scenario != nullptr && scenario->folder == lesson.folder, OpenScenario{lesson.folder});
     }
-    menu.draw(canvas, rect, "lesson", scenario != nullptr && !scenario->title.empty() ? scenario->title : session.name(), commands);
+    menu.draw(canvas, rect, "lesson",
+              scenario != nullptr && !scenario->title.empty() ? scenario->title : session.name(), commands);
 }
 
 void draw_machine_picker(Canvas& canvas, Rect rect, const Settings& settings, Commands& commands) {
     CommandMenu menu;
     for (const Machine& machine : machines()) {
-        menu.add(std::string(machine.title), machine.name == settings.machine, ChangeSettings{{.machine = std::string(machine.name)}});
+        menu.add(std::string(machine.title), machine.name == settings.machine,
+                 ChangeSettings{{.machine = std::string(machine.name)}});
     }
     menu.draw(canvas, rect, "machine", machine_named(settings.machine).title, commands);
 }
@@ -54,9 +56,12 @@ void draw_run_picker(Canvas& canvas, Rect rect, const Session& session, Commands
     menu.add("SCHEDULE", false, nullptr);
     offer_schedule(Schedule::round_robin, "Round-robin: warps take turns");
     offer_schedule(Schedule::in_order, "In-order: each warp runs to its next barrier");
+    offer_schedule(Schedule::thread_by_thread, "Thread-by-thread: each thread runs alone until it waits");
+    offer_schedule(Schedule::reversed, "Reversed: thread by thread, from last to first");
     offer_schedule(Schedule::shuffled, "Shuffled: turns fall at random");
     if (settings.schedule == Schedule::shuffled) {
-        menu.add("Shuffle again (this is seed " + std::to_string(settings.seed) + ")", false, ChangeSettings{{.seed = settings.seed + 1}});
+        menu.add("Shuffle again (this is seed " + std::to_string(settings.seed) + ")", false,
+                 ChangeSettings{{.seed = settings.seed + 1}});
     }
     if (session.target.scenario) {
         menu.add("BUILD", false, nullptr);
@@ -64,7 +69,8 @@ void draw_run_picker(Canvas& canvas, Rect rect, const Session& session, Commands
         offer_build(Build::optimised, "Optimised: the counts that a profiler gives");
     }
     menu.draw(canvas, rect, "run",
-              capitalised(std::string(name_of(settings.schedule))) + " · " + std::string(name_of(settings.build)), commands);
+              capitalised(std::string(name_of(settings.schedule))) + " · " + std::string(name_of(settings.build)),
+              commands);
 }
 
 void draw_tabs(Canvas& canvas, Rect row, std::string_view shown, Commands& commands) {
@@ -74,7 +80,8 @@ void draw_tabs(Canvas& canvas, Rect row, std::string_view shown, Commands& comma
         const Rect tab = row.cut_left(canvas.width(view.title, {Face::bold, 16.5F}) + 28, 20);
         const Touch touch = canvas.touch(tab, view.name);
         canvas.text(tab.centre(), view.title,
-                    {current ? Face::bold : Face::sans, 16.5F, current || touch.hovered ? theme.text : theme.muted}, Align::centre);
+                    {current ? Face::bold : Face::sans, 16.5F, current || touch.hovered ? theme.text : theme.muted},
+                    Align::centre);
         if (current) canvas.fill({tab.x, tab.bottom() + 2, tab.w, 3}, theme.accent, 1.5F);
         if (touch.clicked) commands.emplace_back(ShowView{std::string(view.name)});
     }

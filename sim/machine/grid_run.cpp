@@ -14,6 +14,23 @@ constexpr u64 shuffle_window = 32;
 constexpr std::size_t stalls_remembered = 64;
 constexpr std::ptrdiff_t repeated_stalls_that_mean_deadlock = 3;
 
+bool takes_turns_by_line(Schedule schedule) {
+    return schedule == Schedule::round_robin || schedule == Schedule::shuffled;
+}
+
+// Executes one instruction of one thread. The lanes that are left behind go on when that thread has to wait.
+TurnEnd run_lane_alone(Execution& execution, Block& block, Warp& warp, bool highest_first, u64& budget) {
+    const LaneMask lanes = warp.path.lanes;
+    const LaneMask alone = highest_first ? std::bit_floor(lanes) : lane_bit(lowest_lane(lanes));
+    if (lanes != alone) {
+        warp.parked.emplace_back(warp.path).lanes = lanes & ~alone;
+        warp.path.lanes = alone;
+    }
+    u64 one = 1;
+    --budget;
+    return execution.run(block, warp, one, false);
+}
+
 }  // namespace
 
 GridRun::GridRun(const Launch& launch, const Settings& settings, GlobalMemory& memory,
@@ -30,7 +47,9 @@ u64 GridRun::run(u64 budget) {
     while (left > 0 && state_.status == Status::running && (state_.in_turn || begin_turn())) {
         Block& block = state_.blocks[state_.place];
         Warp& warp = block.warps[state_.warp];
-        const TurnEnd how = execution_.run(block, warp, left, schedule_ != Schedule::in_order);
+        const TurnEnd how = schedule_ >= Schedule::thread_by_thread
+                                ? run_lane_alone(execution_, block, warp, schedule_ == Schedule::reversed, left)
+                                : execution_.run(block, warp, left, takes_turns_by_line(schedule_));
         if (how != TurnEnd::none) end_turn(block, warp, how);
     }
     return budget - left;
@@ -45,16 +64,18 @@ bool GridRun::begin_turn() {
         }
         state_.random = Digest().add(seed_).add(state_.blocks_started).value();
         state_.stalls.clear();
-        start_blocks(launch_.cooperative               ? residency_limit()
-                     : schedule_ == Schedule::in_order ? 1
-                                                       : blocks_that_take_turns);
+        start_blocks(launch_.cooperative              ? residency_limit()
+                     : takes_turns_by_line(schedule_) ? blocks_that_take_turns
+                                                      : 1);
         state_.place = static_cast<u32>(state_.blocks.size() - 1);
-        state_.warp = static_cast<u32>(state_.blocks.back().warps.size() - 1);
+        state_.warp = schedule_ == Schedule::reversed ? 0 : static_cast<u32>(state_.blocks.back().warps.size() - 1);
     } else if (state_.blocks[state_.place].warps[state_.warp].patience.spinning) {
         break_stall();
         if (state_.status != Status::running) return false;
     }
-    state_.in_turn = schedule_ == Schedule::shuffled ? next_at_random() : next_in_order();
+    state_.in_turn = schedule_ == Schedule::shuffled   ? next_at_random()
+                     : schedule_ == Schedule::reversed ? next_in_reverse()
+                                                       : next_in_order();
     if (!state_.in_turn) state_.status = Status::deadlocked;
     return state_.in_turn;
 }
@@ -73,6 +94,24 @@ bool GridRun::next_in_order() {
         }
         warp = 0;
         place = place + 1 == places ? 0 : place + 1;
+    }
+    return false;
+}
+
+// Blocks have their places in the order in which they started, which is already reversed.
+bool GridRun::next_in_reverse() {
+    u32 place = state_.place;
+    u32 warp = state_.warp;
+    for (std::size_t visited = 0; visited <= state_.blocks.size(); ++visited) {
+        const Block& block = state_.blocks[place];
+        while (block.live_threads != 0 && warp-- > 0) {
+            if (!block.warps[warp].ready) continue;
+            state_.place = place;
+            state_.warp = warp;
+            return true;
+        }
+        warp = static_cast<u32>(block.warps.size());
+        place = place + 1 == state_.blocks.size() ? 0 : place + 1;
     }
     return false;
 }
@@ -109,6 +148,12 @@ void GridRun::start_blocks(u64 count) {
 }
 
 u64 GridRun::block_in_turn(u64 turn) const {
+    if (schedule_ == Schedule::reversed) {
+        // Only among blocks that fit on the GPU together, for the same reason as `shuffle_window`.
+        const u64 window = residency_limit();
+        const u64 first = turn - turn % window;
+        return std::min(first + window, block_count_) - 1 - turn % window;
+    }
     if (schedule_ != Schedule::shuffled) return turn;
     const u64 first = turn - turn % shuffle_window;
     const u64 size = std::min(shuffle_window, block_count_ - first);

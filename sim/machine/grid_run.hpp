@@ -58,6 +58,7 @@ public:
 private:
     bool begin_turn();
     bool next_in_order();
+    bool next_in_reverse();
     bool next_at_random();
     void end_turn(Block& block, Warp& warp, TurnEnd how);
     void start_blocks(u64 count);

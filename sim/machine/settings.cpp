@@ -12,7 +12,8 @@ namespace warpchalk {
 namespace {
 
 constexpr std::array<std::string_view, 2> build_names{"as-written", "optimised"};
-constexpr std::array<std::string_view, 3> schedule_names{"in-order", "round-robin", "shuffled"};
+constexpr std::array<std::string_view, 5> schedule_names{"in-order", "round-robin", "shuffled", "thread-by-thread",
+                                                         "reversed"};
 constexpr std::array<std::string_view, 2> checks_names{"all", "bounds"};
 
 std::size_t setting_index(std::span<const std::string_view> names, std::string_view name, std::string_view what) {

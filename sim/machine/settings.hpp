@@ -10,8 +10,9 @@ namespace warpchalk {
 
 enum class Build : u8 { as_written, optimised };
 
-// A turn of `round_robin` or `shuffled` is one source line, or one trip round a loop.
-enum class Schedule : u8 { in_order, round_robin, shuffled };
+// A turn of `round_robin` or `shuffled` is one source line, or one trip round a loop. The last two split
+// warps: each thread runs alone until it has to wait, and `reversed` takes blocks, warps and lanes from last to first.
+enum class Schedule : u8 { in_order, round_robin, shuffled, thread_by_thread, reversed };
 
 enum class Checks : u8 { all, bounds };
 

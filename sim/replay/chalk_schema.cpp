@@ -141,7 +141,7 @@ std::optional<Enum> value_named(std::string_view name) {
     if constexpr (std::same_as<Enum, Severity>) return value_named(name, Severity::note);
     if constexpr (std::same_as<Enum, AllocationKind>) return value_named(name, AllocationKind::heap);
     if constexpr (std::same_as<Enum, Build>) return value_named(name, Build::optimised);
-    if constexpr (std::same_as<Enum, Schedule>) return value_named(name, Schedule::shuffled);
+    if constexpr (std::same_as<Enum, Schedule>) return value_named(name, Schedule::reversed);
     if constexpr (std::same_as<Enum, Checks>) return value_named(name, Checks::bounds);
 }
 

@@ -48,6 +48,22 @@ struct RelatedLine {
     bool operator==(const RelatedLine&) const = default;
 };
 
+// What `check --witness` made of a race: two schedules that leave different values in one element.
+struct Witness {
+    struct Run {
+        std::string schedule;
+        u64 seed = 0;
+        std::string value;
+        std::string command;  // Replays the run, and prints the element.
+        bool operator==(const Run&) const = default;
+    };
+
+    u32 schedules_tried = 0;
+    std::string element;
+    std::vector<Run> runs;  // Empty if no two schedules differed.
+    bool operator==(const Witness&) const = default;
+};
+
 struct Finding {
     FindingKind kind = FindingKind::out_of_bounds;
     Severity severity = Severity::error;
@@ -63,7 +79,8 @@ struct Finding {
     std::optional<StepName> step;    // Its first occurrence.
     std::optional<ThreadId> thread;  // The thread that the message names.
     u64 thread_count = 0;
-    std::vector<Range> threads;  // Numbered through the grid: block * threads per block + thread. May be cut short.
+    std::vector<Range> threads;      // Numbered through the grid: block * threads per block + thread. May be cut short.
+    std::optional<Witness> witness;  // Of a race, if one was searched for.
 
     bool operator==(const Finding&) const = default;
 };
