@@ -30,15 +30,19 @@ public:
                                       after_sign && value[0] == '-' ? "(" + value + ")" : value, true});
         }
         // A macro's protective brackets only get in the reader's way.
-        if (expression.kind == Expr::Kind::group && tokens_[expression.first].from_macro && (alone || binds_tightly(*expression.operands[0])))
+        if (expression.kind == Expr::Kind::group && tokens_[expression.first].from_macro &&
+            (alone || binds_tightly(*expression.operands[0])))
             return add(*expression.operands[0], alone, open);
         u32 next = expression.first;
         for (const Expr* operand : expression.operands) {
             add_tokens(next, operand->first, expression.first);
             if (operand->first != expression.first && tokens_[operand->first].spaced) add_text(" ");
             const bool leading = operand == expression.operands[0];
-            const bool enclosed = expression.kind == Expr::Kind::group || (!leading && (expression.kind == Expr::Kind::subscript || expression.kind == Expr::Kind::call));
-            const bool is_place = is_assignment(expression) || (expression.kind == Expr::Kind::prefix && expression.text == "&");
+            const bool enclosed =
+                expression.kind == Expr::Kind::group ||
+                (!leading && (expression.kind == Expr::Kind::subscript || expression.kind == Expr::Kind::call));
+            const bool is_place =
+                is_assignment(expression) || (expression.kind == Expr::Kind::prefix && expression.text == "&");
             add(*operand, enclosed, leading && is_place);
             next = operand->last + 1;
         }
@@ -52,9 +56,11 @@ public:
         const std::string base = element(*inner);
         if (base.empty() || expression.kind == Expr::Kind::cast || expression.kind == Expr::Kind::prefix) return {};
         if (expression.kind == Expr::Kind::group) return base;
-        if (expression.kind != Expr::Kind::subscript) return base + (expression.kind == Expr::Kind::arrow ? "->" : ".") + std::string(expression.text);
+        if (expression.kind != Expr::Kind::subscript)
+            return base + (expression.kind == Expr::Kind::arrow ? "->" : ".") + std::string(expression.text);
         const Evaluated* index = visit_.evaluated(*expression.operands[1]);
-        const std::string number = index != nullptr ? number_text(converted(index->value, common_type(index->value, index->value))) : "";
+        const std::string number =
+            index != nullptr ? number_text(converted(index->value, common_type(index->value, index->value))) : "";
         return number.empty() ? "" : base + "[" + number + "]";
     }
 
@@ -82,7 +88,8 @@ private:
     bool is_whole_macro(const Expr& expression) const {
         const u32 expansion = tokens_[expression.first].expansion;
         const auto within = [&](u32 token) { return token < tokens_.size() && tokens_[token].expansion == expansion; };
-        return expansion != 0 && within(expression.last) && !within(expression.first - 1) && !within(expression.last + 1);
+        return expansion != 0 && within(expression.last) && !within(expression.first - 1) &&
+               !within(expression.last + 1);
     }
 
     std::string value_of(const Expr& expression) const {
@@ -111,12 +118,16 @@ private:
     std::vector<Piece> pieces_;
 };
 
-Told begin_telling(const ProgramSource& source, const Visit& visit, Explanation::Kind kind, const Expr& whole, const Expr& read) {
-    Told told{.explanation = {.kind = kind, .range = source.range_of(whole.first, whole.last), .position = visit.position()}};
+Told begin_telling(const ProgramSource& source, const Visit& visit, Explanation::Kind kind, const Expr& whole,
+                   const Expr& read) {
+    Told told{
+        .explanation = {.kind = kind, .range = source.range_of(whole.first, whole.last), .position = visit.position()}};
     told.explanation.written = source.text_of(source.range_of(read.first, read.last));
     for (const Expr* node : nodes_of(read)) {
         const Declaration* variable = node->kind == Expr::Kind::name ? node->declaration : nullptr;
-        if (variable == nullptr || variable->kind > Declaration::Kind::local || std::ranges::count(told.uses, variable) != 0) continue;
+        if (variable == nullptr || variable->kind > Declaration::Kind::local ||
+            std::ranges::count(told.uses, variable) != 0)
+            continue;
         told.uses.push_back(variable);
         told.explanation.uses.emplace_back(variable->name);
     }
@@ -132,7 +143,8 @@ Told told_site(const ProgramSource& source, const Visit& visit, const Site& site
     if (!site.refuted) explanation.result = writer.element(expression);
     if (explanation.result.empty()) explanation.result = site.element;
     const Evaluated* worked = visit.evaluated(expression);
-    explanation.address = worked != nullptr && worked->value.address && !site.refuted ? worked->value.address : site.landed;
+    explanation.address =
+        worked != nullptr && worked->value.address && !site.refuted ? worked->value.address : site.landed;
     explanation.pieces = writer.take();
     return told;
 }
@@ -140,13 +152,15 @@ Told told_site(const ProgramSource& source, const Visit& visit, const Site& site
 Told told_definition(const ProgramSource& source, const Visit& visit, const Evaluated& worked) {
     const Expr& assignment = *worked.expression;
     const bool plain = assignment.text == "=";
-    Told told = begin_telling(source, visit, Explanation::Kind::definition, assignment, plain ? *assignment.operands[1] : assignment);
+    Told told = begin_telling(source, visit, Explanation::Kind::definition, assignment,
+                              plain ? *assignment.operands[1] : assignment);
     told.defines = assigned_variable(assignment);
     Explanation& explanation = told.explanation;
     explanation.target = told.defines->name;
     // The variable itself is the judge. Floats may differ in the last place, since the compiler fuses operations.
     const Visit::Result* result = visit.result_of(assignment);
-    const bool refuted = result != nullptr && result->value.bits && worked.stored.bits && result->value.bits != worked.stored.bits && !result->value.is(TypeKind::floating);
+    const bool refuted = result != nullptr && result->value.bits && worked.stored.bits &&
+                         result->value.bits != worked.stored.bits && !result->value.is(TypeKind::floating);
     if (result != nullptr) explanation.result = result->text.empty() ? number_text(result->value) : result->text;
     if (explanation.result.empty()) explanation.result = number_text(worked.stored);
     PieceWriter writer(source, visit, !refuted);
@@ -158,8 +172,10 @@ Told told_definition(const ProgramSource& source, const Visit& visit, const Eval
         writer.add_text("1");
     } else {
         const Expr& right = *assignment.operands[1];
-        const bool tighter = right.kind == Expr::Kind::binary && is_among(right.text, " * / % ") && is_among(assignment.text, " += -= ");
-        const bool bare = plain || tighter || (right.kind != Expr::Kind::binary && right.kind != Expr::Kind::conditional);
+        const bool tighter =
+            right.kind == Expr::Kind::binary && is_among(right.text, " * / % ") && is_among(assignment.text, " += -= ");
+        const bool bare =
+            plain || tighter || (right.kind != Expr::Kind::binary && right.kind != Expr::Kind::conditional);
         if (!bare) writer.add_text("(");
         writer.add(right, plain || !bare);
         if (!bare) writer.add_text(")");
@@ -198,7 +214,10 @@ std::vector<Told> tell(const ProgramSource& source, const Visit& visit) {
         const auto site = std::ranges::find(visit.sites(), &expression, &Site::expression);
         if (site != visit.sites().end() && has_subscript(expression) && (worked.certain || site->landed))
             all.push_back(told_site(source, visit, *site));
-        if (assigned_variable(expression) != nullptr && worked.certain) all.push_back(told_definition(source, visit, worked));
+        // There is nothing to work out in a lambda or a braced list.
+        if (assigned_variable(expression) != nullptr && worked.certain &&
+            expression.operands.back()->kind != Expr::Kind::opaque)
+            all.push_back(told_definition(source, visit, worked));
     }
     if (const Expr* condition = visit.clause().condition) all.push_back(told_condition(source, visit, *condition));
     return all;

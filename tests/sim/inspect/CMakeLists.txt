@@ -1,0 +1,1 @@
+warpchalk_test(inspect warpchalk_compile)

@@ -1,0 +1,1 @@
+warpchalk_test(ptx warpchalk_compile)
