@@ -5,6 +5,7 @@ namespace warpchalk {
 const InstructionSet& instruction_set() {
     static const InstructionSet set = [] {
         InstructionSet isa;
+        define_async_copy(isa);
         define_atomics(isa);
         define_barriers(isa);
         define_bits(isa);
@@ -12,12 +13,18 @@ const InstructionSet& instruction_set() {
         define_comparison(isa);
         define_control_flow(isa);
         define_conversion(isa);
+        define_device_runtime(isa);
         define_float_arithmetic(isa);
         define_half(isa);
+        define_heap(isa);
         define_integer_arithmetic(isa);
         define_load_store(isa);
         define_logic(isa);
+        define_matrix(isa);
+        define_mbarrier(isa);
         define_move(isa);
+        define_printing(isa);
+        define_texture(isa);
         define_transcendental(isa);
         define_video(isa);
         define_warp_collectives(isa);

@@ -13,10 +13,19 @@
 
 namespace warpchalk {
 
+// A thread's cudaMemcpyAsync, or with no source its cudaMemsetAsync.
+struct DeviceCopy {
+    Address to = 0;
+    std::optional<Address> from;
+    u64 size = 0;
+    u8 value = 0;
+};
+
 // A launch made by a thread. It runs once its parent grid has finished.
 struct ChildLaunch {
     Launch launch;
-    bool tail = false;  // It also waits for the parent's other children.
+    bool tail = false;               // It also waits for the parent's other children.
+    std::optional<DeviceCopy> copy;  // Done in place of the launch, which then has only its `where`.
 };
 
 // What a grid leaves behind besides memory.

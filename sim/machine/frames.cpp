@@ -73,6 +73,7 @@ void start_warp(const Launch& launch, const Block& block, Warp& warp, LaneMask l
     warp.cycles = 0;
     warp.idle_cycles = 0;
     warp.clock_reads = 0;
+    warp.runtime_errors.clear();
     fill_frame(launch, block, warp, 0, reused);
 }
 

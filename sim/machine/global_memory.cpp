@@ -50,6 +50,7 @@ const Allocation& GlobalMemory::allocate(Allocation allocation, std::byte* host_
 
     table.by_address[allocation.address] = static_cast<u32>(table.allocations.size());
     table.live_bytes += allocation.size;
+    if (allocation.kind == AllocationKind::heap) table.live_heap_bytes += allocation.size;
     contents_.push_back(std::move(bytes));
     return table.allocations.emplace_back(std::move(allocation));
 }
@@ -62,6 +63,7 @@ bool GlobalMemory::free(Address address, const SourceLine& where) {
     table.allocations[id].freed = true;
     table.allocations[id].freed_at = where;
     table.live_bytes -= table.allocations[id].size;
+    if (table.allocations[id].kind == AllocationKind::heap) table.live_heap_bytes -= table.allocations[id].size;
     contents_[id].reset();
     return true;
 }

@@ -19,6 +19,7 @@ class GlobalMemory {
         AddressPlan variables{variable_addresses_begin, heap_addresses_begin};
         AddressPlan heap{heap_addresses_begin, device_addresses_end};
         u64 live_bytes = 0;
+        u64 live_heap_bytes = 0;
     };
 
 public:
@@ -41,6 +42,7 @@ public:
     std::optional<Region> region_near(Address address) const;
     // The live allocation that holds all of these bytes.
     std::optional<Region> region_holding(Address address, u64 bytes) const;
+    u64 heap_bytes() const { return table_->live_heap_bytes; }
     // Null once freed.
     PagedBytes* bytes_of(u32 id) const { return contents_[id].get(); }
 

@@ -111,6 +111,7 @@ struct Launch {
     std::optional<u32> parent;  // The launch whose thread made this one.
     Address workspace = 0;      // Of a cooperative launch: where its grid barrier lives.
     SourceLine where;
+    u64 heap_bytes = 0;  // The most that `malloc` may have handed out at once.
 
     const Machine& machine() const { return kernel->program->machine(); }
 };

@@ -8,6 +8,7 @@
 
 #include "sim/machine/access_cost.hpp"
 #include "sim/machine/warp_view.hpp"
+#include "sim/report/finding.hpp"
 
 namespace warpchalk {
 
@@ -77,6 +78,13 @@ struct Abort {
     std::string assertion;  // Empty for a trap.
 };
 
+// A thread asked the driver for something that it must refuse.
+struct Misuse {
+    FindingKind kind = FindingKind::bad_free;
+    u32 lane = 0;
+    std::string deed;  // Sentences, of which the first lacks its subject: "freed a block twice."
+};
+
 // An instruction that has just been executed.
 struct Executed {
     LaneMask active = 0;   // The lanes at it.
@@ -105,6 +113,7 @@ public:
 
     virtual void on_fault(const WarpView& /*warp*/, const MemoryFault& /*fault*/) {}
     virtual void on_abort(const WarpView& /*warp*/, const Abort& /*abort*/) {}
+    virtual void on_misuse(const WarpView& /*warp*/, const Misuse& /*misuse*/) {}
     // These lanes of a shuffle's destination came from lanes that took no part. `sources` is by lane.
     virtual void on_absent_source(const WarpView& /*warp*/, LaneMask /*lanes*/, std::span<const u8> /*sources*/) {}
 

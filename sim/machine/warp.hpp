@@ -76,6 +76,7 @@ struct Warp {
     u64 cycles = 0;  // As of the last read of the clock.
     u64 idle_cycles = 0;
     u32 clock_reads = 0;
+    std::vector<u32> runtime_errors;  // Each lane's cudaGetLastError; empty until one is asked for.
 
     Registers registers_of(u32 frame) { return Registers(registers.data() + frames[frame].offset); }
 

@@ -14,6 +14,11 @@ void expect_in_memory(bool done, Address address, u64 size) {
         throw InputError(fmt::format("the {} bytes at address {:#x} are not within an allocation", size, address));
 }
 
+HostEvent event_of(const DeviceCopy& copy, const SourceLine& where) {
+    if (copy.from) return {host::CopyWithin{copy.to, *copy.from, copy.size}, "cudaMemcpyAsync", {where}};
+    return {host::Fill{copy.to, copy.size, copy.value}, "cudaMemsetAsync", {where}};
+}
+
 }  // namespace
 
 void Device::apply(const HostEvent& event) {
@@ -89,19 +94,20 @@ void Device::perform(const host::LaunchKernel& request, const SourceLine& where)
     if (kernel.functions[0].source->uses_clusters)
         throw Unsupported(fmt::format("{}:{}: kernel {} needs thread block clusters, which are not modelled",
                                       kernel.info[0].where.file, kernel.info[0].where.line, kernel.name));
-    queue_.waiting.push_back({.kernel = &kernel,
-                              .grid = request.grid,
-                              .block = request.block,
-                              .dynamic_shared_bytes = request.dynamic_shared_bytes,
-                              .arguments = request.arguments,
-                              .cooperative = request.cooperative,
-                              .where = where});
+    queue_.waiting.push_back({{.kernel = &kernel,
+                               .grid = request.grid,
+                               .block = request.block,
+                               .dynamic_shared_bytes = request.dynamic_shared_bytes,
+                               .arguments = request.arguments,
+                               .cooperative = request.cooperative,
+                               .where = where,
+                               .heap_bytes = request.heap_bytes}});
 }
 
 std::optional<Launch> Device::begin_launch() {
     constexpr u64 workspace_bytes = 64;
     if (queue_.waiting.empty()) return std::nullopt;
-    Launch launch = std::move(queue_.waiting.back());
+    Launch launch = std::move(queue_.waiting.back().launch);
     queue_.waiting.pop_back();
     launch.index = queue_.launches_begun++;
     if (launch.cooperative)
@@ -110,15 +116,19 @@ std::optional<Launch> Device::begin_launch() {
 }
 
 // A child's own children run before its next sibling, so a tail launch comes after all of them.
-void Device::end_launch(const Launch& launch, std::vector<ChildLaunch> children) {
+std::vector<HostEvent> Device::end_launch(const Launch& launch, std::vector<ChildLaunch> children) {
     if (launch.workspace != 0) memory_.free(launch.workspace, {});
     for (const bool tail : {true, false}) {
         for (auto child = children.rbegin(); child != children.rend(); ++child) {
             if (child->tail != tail) continue;
             child->launch.parent = launch.index;
-            queue_.waiting.push_back(std::move(child->launch));
+            queue_.waiting.push_back(std::move(*child));
         }
     }
+    std::vector<HostEvent> copies;
+    for (; !queue_.waiting.empty() && queue_.waiting.back().copy; queue_.waiting.pop_back())
+        apply(copies.emplace_back(event_of(*queue_.waiting.back().copy, queue_.waiting.back().launch.where)));
+    return copies;
 }
 
 const Program& Device::program(u32 index) const {

@@ -12,7 +12,7 @@ namespace warpchalk {
 
 class Device {
     struct Queue {
-        std::vector<Launch> waiting;  // The next is last.
+        std::vector<ChildLaunch> waiting;  // The next is last.
         u32 launches_begun = 0;
         u32 programs_loaded = 0;
     };
@@ -29,7 +29,8 @@ public:
     void apply(const HostEvent& event);
     // Takes the next launch from the queue, and numbers it.
     std::optional<Launch> begin_launch();
-    void end_launch(const Launch& launch, std::vector<ChildLaunch> children);
+    // Also makes the threads' copies that are next in turn, and gives them as the host's would be.
+    std::vector<HostEvent> end_launch(const Launch& launch, std::vector<ChildLaunch> children);
     void cancel_launches() { queue_.waiting.clear(); }
     bool has_launches() const { return !queue_.waiting.empty(); }
 

@@ -86,6 +86,7 @@ struct LaunchKernel {
     u32 dynamic_shared_bytes = 0;
     std::vector<std::byte> arguments;  // Laid out as Kernel::parameters says.
     bool cooperative = false;
+    u64 heap_bytes = u64{8} << 20;  // cudaLimitMallocHeapSize
 };
 
 // What the host's own code printed. A kernel's output is regenerated.

@@ -98,7 +98,8 @@ Outcome Runner::run_launch(const std::shared_ptr<const Launch>& launch) {
     for (const auto& analysis : analyses_) analysis->end_launch(*launch, counts, findings_);
 
     if (counts.finished) {
-        device_.end_launch(*launch, std::move(grid.effects().children));
+        for (const HostEvent& copy : device_.end_launch(*launch, std::move(grid.effects().children)))
+            tell_analyses(copy);
         return outcome_of(grid.effects());
     }
     if (!endless) return report_.interrupted ? Outcome::interrupted : Outcome::unsupported;

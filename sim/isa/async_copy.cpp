@@ -1,0 +1,128 @@
+// PTX ISA, asynchronous copies: cp.async and cp.async.bulk, with their groups. A copy is made at once, which is one
+// order that the hardware may choose, so a missing wait goes unnoticed. Not modelled: tensor copies, cp.reduce,
+// multicast.
+#include <algorithm>
+
+#include "sim/isa/families.hpp"
+#include "sim/isa/mbarrier.hpp"
+#include "sim/isa/operands.hpp"
+#include "sim/isa/per_lane.hpp"
+#include "sim/isa/unseen_access.hpp"
+#include "sim/machine/decode/function_builder.hpp"
+#include "sim/machine/memory_access.hpp"
+
+namespace warpchalk {
+namespace {
+
+using ptx::Type;
+
+// Slot 0 says how many bytes to read.
+struct AsyncCopy {
+    MemoryOperand to;
+    MemoryOperand from;
+    u32 width = 16;
+    bool size_is_predicate = false;  // If it is true, nothing is read.
+    std::optional<MemoryOperand> barrier;
+};
+
+// What is not read is filled with zeros.
+void copy_to_shared(const Op& op, Registers registers, LaneMask active, Execution& execution) {
+    const auto& copy = op.data_as<AsyncCopy>();
+    LaneValues values{};
+    LaneMask whole = 0;
+    for (const u32 lane : Lanes{active}) {
+        const u32 size = !copy.size_is_predicate                         ? read_lane<u32>(registers, op.slots[0], lane)
+                         : read_lane<bool>(registers, op.slots[0], lane) ? 0
+                                                                         : copy.width;
+        if (size >= copy.width) {
+            whole |= lane_bit(lane);
+            continue;
+        }
+        const Address from = copy.from.address(registers, lane);
+        for (u32 byte = 0; byte < size; ++byte)
+            read_unseen(op, lane, from + byte, {&values[lane * copy.width + byte], 1}, execution);
+    }
+    if (whole != 0)
+        load_lanes(op, copy.from.request(AccessKind::load, copy.width, registers, whole), {}, values.data(), execution);
+    store_lanes(op, copy.to.request(AccessKind::store, copy.width, registers, active), {}, values.data(), execution);
+}
+
+// A copy stops at its first fault.
+void copy_in_bulk(const Op& op, Registers registers, LaneMask active, Execution& execution) {
+    const auto& copy = op.data_as<AsyncCopy>();
+    const Uncounted uncounted(op, execution);
+    LaneValues values;
+    for (const u32 lane : Lanes{active}) {
+        const auto size = read_lane<u32>(registers, op.slots[0], lane);
+        for (u64 done = 0; done < size; done += copy.width) {
+            const Request load =
+                lone_request(AccessKind::load, copy.width, lane, copy.from.address(registers, lane) + done);
+            const Request store =
+                lone_request(AccessKind::store, copy.width, lane, copy.to.address(registers, lane) + done);
+            if (load_lanes(op, load, {}, values.data(), execution) == 0 ||
+                store_lanes(op, store, {}, values.data(), execution) == 0)
+                break;
+        }
+        if (copy.barrier) signal_mbarrier(op, *copy.barrier, registers, lane_bit(lane), 0, size, execution);
+    }
+}
+
+// Op::mode is the number of arrivals.
+void signal_after_copies(const Op& op, Registers registers, LaneMask active, Execution& execution) {
+    signal_mbarrier(op, op.data_as<MemoryOperand>(), registers, active, op.mode, 0, execution);
+}
+
+AsyncCopy take_copy_ends(Decoder& decoder) {
+    return {decode_memory_operand(decoder, decoder.operand(0), take_space(decoder)),
+            decode_memory_operand(decoder, decoder.operand(1), take_space(decoder))};
+}
+
+// cp.async.{ca,cg}.shared.global [to], [from], width{, size | ignore}{, policy}
+void decode_small_copy(Decoder& decoder) {
+    AsyncCopy copy = take_copy_ends(decoder);
+    copy.width = static_cast<u32>(decoder.operand(2).bits);
+    if (copy.width != 4 && copy.width != 8 && copy.width != 16) decoder.refuse("it must copy 4, 8 or 16 bytes");
+    const ptx::Operand& size = decoder.operand(decoder.operand_count() > (take_cache_hints(decoder) ? 4 : 3) ? 3 : 2);
+    copy.size_is_predicate =
+        size.kind == ptx::Operand::Kind::reg && decoder.builder().source().registers[size.index].type == Type::pred;
+    if (size.negated) decoder.refuse("its predicate may not be negated");
+    decoder.emit(copy_to_shared, {decoder.source(size, copy.size_is_predicate ? Type::pred : Type::u32)}).data =
+        decoder.keep(copy);
+}
+
+// cp.async.bulk.space.space{.mbarrier::complete_tx::bytes,.bulk_group} [to], [from], size{, [barrier]}{, policy}
+void decode_bulk_copy(Decoder& decoder) {
+    AsyncCopy copy = take_copy_ends(decoder);
+    take_cache_hints(decoder);
+    if (decoder.take_one_of({"mbarrier::complete_tx::bytes", "bulk_group"}) == 0U)
+        copy.barrier = decode_memory_operand(decoder, decoder.operand(3), Space::shared);
+    decoder.emit(copy_in_bulk, {decoder.source(decoder.operand(2), Type::u32)}).data = decoder.keep(copy);
+}
+
+// cp.async.mbarrier.arrive{.noinc}.b64 [barrier]. Without .noinc, it first adds the arrival that it then makes.
+void decode_copy_arrival(Decoder& decoder) {
+    decoder.take("arrive");
+    decoder.take("b64");
+    Op& op = decoder.emit(signal_after_copies);
+    op.mode = decoder.take("noinc") ? 1 : 0;
+    op.data = decoder.keep(decode_memory_operand(decoder, decoder.operand(0), take_space(decoder)));
+}
+
+void decode_cp(Decoder& decoder) {
+    decoder.take("async");
+    const bool is_bulk = decoder.take("bulk");
+    if (decoder.take_one_of({"tensor", "reduce", "prefetch"})) decoder.refuse("only plain copies are modelled");
+    if (decoder.take("mbarrier")) return decode_copy_arrival(decoder);
+    if (!decoder.take_one_of({"commit_group", "wait_group", "wait_all"}))
+        return is_bulk ? decode_bulk_copy(decoder) : decode_small_copy(decoder);
+    decoder.take("read");
+    emit_nothing(decoder);
+}
+
+}  // namespace
+
+void define_async_copy(InstructionSet& isa) {
+    isa.add("cp", decode_cp);
+}
+
+}  // namespace warpchalk

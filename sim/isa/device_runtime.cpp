@@ -1,0 +1,196 @@
+// The CUDA runtime as device code sees it: dynamic parallelism. Children and copies run after the parent grid, in the
+// order in which they were asked for, and tail launches last. That order suits any streams and events, so those do
+// nothing. Not modelled: queries of attributes, limits and occupancy; 2D and 3D copies; the limit on pending launches.
+#include <algorithm>
+
+#include "sim/isa/families.hpp"
+#include "sim/isa/heap.hpp"
+#include "sim/machine/machine.hpp"
+
+namespace warpchalk {
+namespace {
+
+struct DeviceError {
+    u32 code;
+    std::string_view name;
+    std::string_view text;
+};
+
+constexpr DeviceError no_error{0, "cudaSuccess", "no error"};
+constexpr DeviceError invalid_value{1, "cudaErrorInvalidValue", "invalid argument"};
+constexpr DeviceError out_of_memory{2, "cudaErrorMemoryAllocation", "out of memory"};
+constexpr DeviceError invalid_configuration{9, "cudaErrorInvalidConfiguration", "invalid configuration argument"};
+constexpr DeviceError invalid_function{98, "cudaErrorInvalidDeviceFunction", "invalid device function"};
+
+constexpr u64 tail_stream = 3;
+constexpr u64 created_handle = 0x100;
+
+u32& last_error(const BuiltinCall& call) {
+    std::vector<u32>& errors = call.execution.warp().runtime_errors;
+    errors.resize(max_lanes);
+    return errors[call.lane];
+}
+
+u64 fail_with(const BuiltinCall& call, const DeviceError& error) {
+    return last_error(call) = error.code;
+}
+
+u64 peek_at_last_error(const BuiltinCall& call) {
+    return last_error(call);
+}
+
+u64 get_last_error(const BuiltinCall& call) {
+    return std::exchange(last_error(call), no_error.code);
+}
+
+template <std::string_view DeviceError::* wording>
+u64 describe_error(const BuiltinCall& call) {
+    std::string text;
+    for (const DeviceError& error : {no_error, invalid_value, out_of_memory, invalid_configuration, invalid_function})
+        if (error.code == call.argument(0)) text = error.*wording;
+    if (text.empty()) call.execution.unsupported(call.op, "device code can name only the errors that it can meet here");
+    GlobalMemory& memory = call.execution.memory();
+    const Address address = memory.allocate({.size = text.size() + 1, .kind = AllocationKind::variable}).address;
+    memory.write(address, std::as_bytes(std::span{text.c_str(), text.size() + 1}));
+    return address;
+}
+
+// It lies before the buffer that the caller fills with arguments.
+struct alignas(64) LaunchHeader {
+    Address function = 0;
+    Dim3 grid;
+    Dim3 block;
+    u64 shared_bytes = 0;
+    std::array<u64, 3> unused{};
+};
+
+const Kernel* kernel_at(const BuiltinCall& call, Address address) {
+    const Program& program = *call.execution.kernel().program;
+    const auto function = program.function_at(address);
+    return function && function->function->is_kernel && function->function->has_body ? &program.kernel(*function)
+                                                                                     : nullptr;
+}
+
+// void* GetParameterBufferV2(void* kernel, dim3 grid, dim3 block, unsigned shared_bytes)
+u64 get_parameter_buffer(const BuiltinCall& call) {
+    const LaunchHeader header{call.argument(0), call.extent_argument(1), call.extent_argument(2), call.argument(3)};
+    const Kernel* kernel = kernel_at(call, header.function);
+    if (kernel == nullptr) {
+        call.report(FindingKind::invalid_launch, "launched something that is not a kernel.");
+        fail_with(call, invalid_function);
+        return 0;
+    }
+    const Limits& limits = call.execution.machine().limits;
+    const std::string problem =
+        launch_problem(limits, header.grid, header.block, kernel->static_shared_bytes + header.shared_bytes,
+                       limits.shared_bytes_per_block);
+    if (!problem.empty()) {
+        call.report(FindingKind::invalid_launch, "could not launch " + kernel->name + ". " + problem);
+        fail_with(call, invalid_configuration);
+        return 0;
+    }
+    GlobalMemory& memory = call.execution.memory();
+    const Address address =
+        memory.allocate({.size = sizeof header + kernel->parameter_bytes, .kind = AllocationKind::heap}).address;
+    memory.write(address, std::as_bytes(std::span{&header, 1}));
+    return address + sizeof header;
+}
+
+// cudaError_t LaunchDeviceV2(void* buffer, cudaStream_t stream)
+u64 launch_child(const BuiltinCall& call) {
+    Execution& execution = call.execution;
+    LaunchHeader header;
+    const Address address = call.argument(0) - sizeof header;
+    const bool has_header = execution.memory().read(address, std::as_writable_bytes(std::span{&header, 1}));
+    const Kernel* kernel = has_header ? kernel_at(call, header.function) : nullptr;
+    if (kernel == nullptr) return fail_with(call, invalid_value);
+
+    Launch launch{.kernel = kernel,
+                  .grid = header.grid,
+                  .block = header.block,
+                  .dynamic_shared_bytes = static_cast<u32>(header.shared_bytes),
+                  .arguments = std::vector<std::byte>(kernel->parameter_bytes),
+
+                  .where = execution.view(call.op).where(),
+                  .heap_bytes = execution.launch().heap_bytes};
+    execution.memory().read(call.argument(0), launch.arguments);
+    if (!free_on_heap(call, address)) return fail_with(call, invalid_value);
+    execution.effects().children.push_back({.launch = std::move(launch), .tail = call.argument(1) == tail_stream});
+    return no_error.code;
+}
+
+u64 queue_copy(const BuiltinCall& call, const DeviceCopy& copy, u64 stream) {
+    const GlobalMemory& memory = call.execution.memory();
+    if (copy.size == 0) return no_error.code;
+    if (!memory.region_holding(copy.to, copy.size) || (copy.from && !memory.region_holding(*copy.from, copy.size))) {
+        call.report(FindingKind::bad_copy,
+                    "asked to copy or set bytes that do not all lie in one allocation of global memory.");
+        return fail_with(call, invalid_value);
+    }
+    call.execution.effects().children.push_back(
+        {{.where = call.execution.view(call.op).where()}, stream == tail_stream, copy});
+    return no_error.code;
+}
+
+// cudaError_t MemcpyAsync(void* to, const void* from, size_t size, cudaMemcpyKind, cudaStream_t stream)
+u64 device_memcpy(const BuiltinCall& call) {
+    return queue_copy(call, {.to = call.argument(0), .from = call.argument(1), .size = call.argument(2)},
+                      call.argument(4));
+}
+
+// cudaError_t MemsetAsync(void* to, int value, size_t size, cudaStream_t stream)
+u64 device_memset(const BuiltinCall& call) {
+    return queue_copy(call,
+                      {.to = call.argument(0), .size = call.argument(2), .value = static_cast<u8>(call.argument(1))},
+                      call.argument(3));
+}
+
+u64 runtime_malloc(const BuiltinCall& call) {
+    const Address address = allocate_on_heap(call, call.argument(1));
+    call.store(call.argument(0), sizeof address, address);
+    return address == 0 ? fail_with(call, out_of_memory) : no_error.code;
+}
+
+u64 runtime_free(const BuiltinCall& call) {
+    return free_on_heap(call, call.argument(0)) ? no_error.code : fail_with(call, invalid_value);
+}
+
+// For a function whose first argument says where its answer goes.
+template <u32 bytes, u64 answer>
+u64 answer_with(const BuiltinCall& call) {
+    call.store(call.argument(0), bytes, answer);
+    return no_error.code;
+}
+
+u64 succeed(const BuiltinCall& /*call*/) {
+    return no_error.code;
+}
+
+}  // namespace
+
+void define_device_runtime(InstructionSet& isa) {
+    const auto add = [&](const std::string& name, InstructionSet::Decode decode) {
+        for (const char* default_stream : {"", "_ptsz"}) isa.add_builtin("__cudaCDP2" + name + default_stream, decode);
+    };
+    add("GetParameterBufferV2", decode_builtin<get_parameter_buffer, 4>);
+    add("LaunchDeviceV2", decode_builtin<launch_child, 2>);
+    add("GetLastError", decode_builtin<get_last_error, 0>);
+    add("PeekAtLastError", decode_builtin<peek_at_last_error, 0>);
+    add("GetErrorName", decode_builtin<describe_error<&DeviceError::name>, 1>);
+    add("GetErrorString", decode_builtin<describe_error<&DeviceError::text>, 1>);
+    add("GetDevice", decode_builtin<answer_with<4, 0>, 1>);
+    add("GetDeviceCount", decode_builtin<answer_with<4, 1>, 1>);
+    add("StreamCreateWithFlags", decode_builtin<answer_with<8, created_handle>, 2>);
+    add("StreamWaitEvent", decode_builtin<succeed, 3>);
+    add("StreamDestroy", decode_builtin<succeed, 1>);
+    add("EventCreateWithFlags", decode_builtin<answer_with<8, created_handle>, 2>);
+    add("EventRecord", decode_builtin<succeed, 2>);
+    add("EventRecordWithFlags", decode_builtin<succeed, 3>);
+    add("EventDestroy", decode_builtin<succeed, 1>);
+    add("Malloc", decode_builtin<runtime_malloc, 2>);
+    add("Free", decode_builtin<runtime_free, 1>);
+    add("MemcpyAsync", decode_builtin<device_memcpy, 5>);
+    add("MemsetAsync", decode_builtin<device_memset, 4>);
+}
+
+}  // namespace warpchalk

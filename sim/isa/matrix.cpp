@@ -1,0 +1,204 @@
+// PTX ISA, warp-level matrix instructions: wmma, mma.sync, ldmatrix and stmatrix, on f16, bf16 and tf32. A fragment
+// moves a register at a time, so its counts are not those of the hardware's wider loads.
+// Not modelled: integer, f64 and 8-bit float matrices, sparse mma, movmatrix, wgmma.
+#include <algorithm>
+#include <cstring>
+
+#include "sim/isa/families.hpp"
+#include "sim/isa/memory_operand.hpp"
+#include "sim/isa/operands.hpp"
+#include "sim/isa/per_lane.hpp"
+#include "sim/isa/tensor_core.hpp"
+#include "sim/machine/machine.hpp"
+#include "sim/machine/memory_access.hpp"
+
+namespace warpchalk {
+namespace {
+
+using ptx::Type;
+
+struct MatrixShape {
+    u32 m;
+    u32 n;
+    u32 k;
+};
+
+enum class MatrixRole : u8 { a, b, c, d };
+
+void expect_whole_warp(const Op& op, LaneMask active, Execution& execution) {
+    if (active != first_lanes(matrix_lanes))
+        execution.unsupported(op, "its result is undefined unless all 32 threads of the warp execute it together");
+}
+
+void multiply_matrices(const Op& op, Registers registers, LaneMask active, Execution& execution) {
+    expect_whole_warp(op, active, execution);
+    op.data_as<MatrixProduct>().compute(registers);
+}
+
+// Slot 0 has the stride, in elements.
+struct MatrixTransfer {
+    MatrixFragment fragment;
+    MemoryOperand address;
+    AccessKind kind;
+    bool by_columns = false;
+};
+
+void transfer_matrix(const Op& op, Registers registers, LaneMask active, Execution& execution) {
+    expect_whole_warp(op, active, execution);
+    const auto& [fragment, address, kind, by_columns] = op.data_as<MatrixTransfer>();
+    const u32 bytes = fragment.element_bytes();
+    // Two halves move together where they are neighbours in memory.
+    const u32 together = fragment.lines_are_columns == by_columns ? 4 / bytes : 1;
+    const Request origins = address.request(kind, bytes * together, registers, active);
+    std::array<u32, matrix_lanes> strides{};
+    std::copy_n(registers.cells<u32>(op.slots[0]), matrix_lanes, strides.begin());
+
+    for (u32 first = 0; first < fragment.elements(); first += together) {
+        Request request = origins;
+        for (const u32 lane : Lanes{active}) {
+            const auto [row, column] = fragment.place(lane, first);
+            request.addresses[lane] +=
+                bytes * (by_columns ? u64{column} * strides[lane] + row : u64{row} * strides[lane] + column);
+        }
+        LaneValues values;
+        if (kind == AccessKind::load) load_lanes(op, request, {}, values.data(), execution);
+        for (u32 index = 0; index < matrix_lanes * together; ++index) {
+            u32 bits = fragment.read(registers, index / together, first + index % together);
+            if (kind == AccessKind::store) std::memcpy(&values[index * bytes], &bits, bytes);
+            std::memcpy(&bits, &values[index * bytes], bytes);
+            if (kind == AccessKind::load) fragment.write(registers, index / together, first + index % together, bits);
+        }
+        if (kind == AccessKind::store) store_lanes(op, request, {}, values.data(), execution);
+    }
+}
+
+// Each of the first lanes has the address of one line of eight elements. Op::mode is 1 to transpose each tile.
+void transfer_tiles(const Op& op, Registers registers, LaneMask active, Execution& execution) {
+    expect_whole_warp(op, active, execution);
+    const auto& transfer = op.data_as<MatrixTransfer>();
+    const auto tiles = static_cast<u32>(transfer.fragment.slots.size());
+    const bool loads = transfer.kind == AccessKind::load;
+    std::array<std::array<u16, 8>, matrix_lanes> lines{};
+    const Request request = transfer.address.request(transfer.kind, sizeof lines[0], registers, first_lanes(8 * tiles));
+    std::byte* const values = std::as_writable_bytes(std::span{lines}).data();
+    if (loads) load_lanes(op, request, {}, values, execution);
+    for (const u32 lane : Lanes{active}) {
+        for (u32 element = 0; element < 2 * tiles; ++element) {
+            const u32 along = 2 * (lane % 4) + element % 2;
+            u16& stored =
+                op.mode != 0 ? lines[element / 2 * 8 + along][lane / 4] : lines[element / 2 * 8 + lane / 4][along];
+            if (loads) transfer.fragment.write(registers, lane, element, stored);
+            if (!loads) stored = static_cast<u16>(transfer.fragment.read(registers, lane, element));
+        }
+    }
+    if (!loads) store_lanes(op, request, {}, values, execution);
+}
+
+void take_matrix_prefix(Decoder& decoder) {
+    if (!decoder.machine().runs_warp_intrinsics) decoder.refuse("only the h100 machine has tensor cores");
+    decoder.take("sync");
+    decoder.take("aligned");
+}
+
+MatrixShape take_matrix_shape(Decoder& decoder) {
+    constexpr std::array<MatrixShape, 7> shapes{
+        {{16, 16, 16}, {32, 8, 16}, {8, 32, 16}, {16, 16, 8}, {16, 8, 16}, {16, 8, 8}, {16, 8, 4}}};
+    const auto place =
+        decoder.take_one_of({"m16n16k16", "m32n8k16", "m8n32k16", "m16n16k8", "m16n8k16", "m16n8k8", "m16n8k4"});
+    if (!place) decoder.refuse("its shape is not modelled");
+    return shapes[*place];
+}
+
+Type take_matrix_type(Decoder& decoder) {
+    return take_type_among(decoder, {Type::f16, Type::bf16, Type::tf32, Type::f32});
+}
+
+void take_fragment_slots(Decoder& decoder, const ptx::Operand& operand, bool written, MatrixFragment& fragment) {
+    const auto parts =
+        operand.kind == ptx::Operand::Kind::vector ? std::span{operand.elements} : std::span{&operand, 1};
+    const u32 bytes = fragment.elements() * fragment.element_bytes();
+    if (parts.empty() || bytes < 4 || 4 * parts.size() % bytes != 0)
+        decoder.refuse("a fragment has the wrong number of registers");
+    for (const ptx::Operand& part : parts)
+        fragment.slots.push_back(written ? decoder.destination(part, Type::b32) : decoder.source(part, Type::b32));
+}
+
+MatrixFragment decode_fragment(Decoder& decoder, std::size_t operand, MatrixRole role, MatrixShape shape, Type type,
+                               bool written) {
+    const bool is_sum = role >= MatrixRole::c;
+    MatrixFragment fragment{.type = type,
+                            .rows = role == MatrixRole::b ? shape.k : shape.m,
+                            .columns = role == MatrixRole::a ? shape.k : shape.n,
+                            .run = is_sum ? 2 : 4 / ptx::size_of(type),
+                            // The hardware computes a product of 8 rows as its transpose.
+                            .lines_are_columns = role == MatrixRole::b || (is_sum && shape.m == 8),
+                            .tiles_follow_lines = role == MatrixRole::b && shape.n == 16};
+    if (is_sum != (type == Type::f32) && type != Type::f16) decoder.refuse("it is not modelled for this type");
+    if (!is_sum && shape.k < 4 * fragment.run) decoder.refuse("its shape is not modelled");
+    take_fragment_slots(decoder, decoder.operand(operand), written, fragment);
+    return fragment;
+}
+
+// mma.sync.aligned.shape.row.col.dtype.atype.btype.ctype d, a, b, c. For f16 inputs, wmma.mma leaves out their types.
+void decode_matrix_product(Decoder& decoder) {
+    take_matrix_prefix(decoder);
+    const MatrixShape shape = take_matrix_shape(decoder);
+    // A fragment is laid out alike whichever way it was loaded.
+    for (int input = 0; input < 2; ++input) decoder.take_one_of({"row", "col"});
+    const auto names_type = [](const std::string& modifier) { return ptx::parse_type(modifier).has_value(); };
+    const bool names_inputs = std::ranges::count_if(decoder.instruction().modifiers, names_type) == 4;
+    const auto take_input_type = [&] { return names_inputs ? take_matrix_type(decoder) : Type::f16; };
+    decoder.emit(multiply_matrices).data = decoder.keep(MatrixProduct{
+        decode_fragment(decoder, 0, MatrixRole::d, shape, take_matrix_type(decoder), true),
+        decode_fragment(decoder, 1, MatrixRole::a, shape, take_input_type(), false),
+        decode_fragment(decoder, 2, MatrixRole::b, shape, take_input_type(), false),
+        decode_fragment(decoder, 3, MatrixRole::c, shape, take_matrix_type(decoder), false),
+    });
+}
+
+// wmma.load.{a,b,c}.sync.aligned.layout.shape{.space}.type r, [p]{, stride};  wmma.store.d... [p], r{, stride}
+void decode_wmma(Decoder& decoder) {
+    if (decoder.take("mma")) return decode_matrix_product(decoder);
+    take_matrix_prefix(decoder);
+    const bool loads = decoder.take_one_of({"load", "store"}) == 0U;
+    const auto role = static_cast<MatrixRole>(decoder.take_one_of({"a", "b", "c", "d"}).value_or(0));
+    const MatrixShape shape = take_matrix_shape(decoder);
+    const MatrixTransfer transfer{
+        decode_fragment(decoder, loads ? 0 : 1, role, shape, take_matrix_type(decoder), loads),
+        decode_memory_operand(decoder, decoder.operand(loads ? 1 : 0), take_space(decoder)),
+        loads ? AccessKind::load : AccessKind::store, decoder.take_one_of({"row", "col"}) == 1U};
+    const Slot stride =
+        decoder.operand_count() > 2
+            ? decoder.source(decoder.operand(2), Type::u32)
+            : decoder.constant(transfer.by_columns ? transfer.fragment.rows : transfer.fragment.columns, Type::u32);
+    decoder.emit(transfer_matrix, {stride}).data = decoder.keep(transfer);
+}
+
+// ldmatrix.sync.aligned.m8n8.{x1,x2,x4}{.trans}{.shared}.b16 r, [p];  stmatrix... [p], r
+template <AccessKind kind>
+void decode_tile_transfer(Decoder& decoder) {
+    constexpr bool loads = kind == AccessKind::load;
+    take_matrix_prefix(decoder);
+    decoder.take("m8n8");
+    decoder.take("b16");
+    const u32 tiles = 1U << decoder.take_one_of({"x1", "x2", "x4"}).value_or(0);
+    MatrixTransfer transfer{{.rows = 8 * tiles, .columns = 8},
+                            decode_memory_operand(decoder, decoder.operand(loads ? 1 : 0), take_space(decoder)),
+                            kind};
+    take_fragment_slots(decoder, decoder.operand(loads ? 0 : 1), loads, transfer.fragment);
+    if (transfer.fragment.slots.size() != tiles) decoder.refuse("it needs one register for each tile");
+    Op& op = decoder.emit(transfer_tiles);
+    op.mode = decoder.take("trans") ? 1 : 0;
+    op.data = decoder.keep(transfer);
+}
+
+}  // namespace
+
+void define_matrix(InstructionSet& isa) {
+    isa.add("wmma", decode_wmma);
+    isa.add("mma", decode_matrix_product);
+    isa.add("ldmatrix", decode_tile_transfer<AccessKind::load>);
+    isa.add("stmatrix", decode_tile_transfer<AccessKind::store>);
+}
+
+}  // namespace warpchalk

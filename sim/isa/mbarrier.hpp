@@ -1,0 +1,12 @@
+#pragma once
+
+#include "sim/isa/memory_operand.hpp"
+
+namespace warpchalk {
+
+// Tells the barrier that an asynchronous copy by each of `lanes` has ended: it makes `arrivals` arrivals, and has
+// brought `bytes` of those that were expected.
+void signal_mbarrier(const Op& op, const MemoryOperand& barrier, Registers registers, LaneMask lanes, u32 arrivals,
+                     u32 bytes, Execution& execution);
+
+}  // namespace warpchalk

@@ -1,0 +1,98 @@
+#include "sim/isa/tensor_core.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace warpchalk {
+namespace {
+
+constexpr u32 tile_lines = 8;
+constexpr u32 largest_matrix = 32 * 16;
+
+struct MatrixTerm {
+    f64 value = 0;
+    // The power of two of its exponent field; 0 for a zero.
+    f64 scale = 0;
+};
+using MatrixTerms = std::array<MatrixTerm, largest_matrix>;
+
+void gather_terms(const MatrixFragment& fragment, Registers registers, MatrixTerms& terms) {
+    const FloatFormat format = FloatFormat::of(fragment.type);
+    const u32 kept_bits = fragment.type == ptx::Type::tf32 ? 0xffff'e000 : 0xffff'ffff;
+    for (u32 lane = 0; lane < matrix_lanes; ++lane) {
+        for (u32 element = 0; element < fragment.elements(); ++element) {
+            const u32 bits = fragment.read(registers, lane, element) & kept_bits;
+            const f64 value = format.value(bits);
+            const u64 power = std::max(bits & format.infinity(), u64{1} << format.fraction_bits);
+            const auto [row, column] = fragment.place(lane, element);
+            terms[row * fragment.columns + column] = {value, value == 0 ? 0 : format.value(power)};
+        }
+    }
+}
+
+// The exact products and the addend are lined up with the greatest exponent, and cut off 25 bits below it.
+f64 sum_products(const MatrixTerm* a, const MatrixTerm* b, u32 b_stride, u32 count, MatrixTerm addend) {
+    f64 scale = addend.scale;
+    f64 plain_sum = addend.value;
+    for (u32 k = 0; k < count; ++k) {
+        scale = std::max(scale, a[k].scale * b[k * b_stride].scale);
+        plain_sum += a[k].value * b[k * b_stride].value;
+    }
+    if (!std::isfinite(plain_sum)) return plain_sum;
+    if (scale == 0) return 0;
+    const f64 to_units = 0x1p25 / scale;
+    auto sum = static_cast<s64>(addend.value * to_units);
+    for (u32 k = 0; k < count; ++k) sum += static_cast<s64>(a[k].value * b[k * b_stride].value * to_units);
+    return static_cast<f64>(sum) / to_units;
+}
+
+u32 round_sum(f64 sum, ptx::Type addend, ptx::Type result) {
+    if (addend == ptx::Type::f16 && result == addend) return static_cast<u32>(half_format.round(sum));
+    // Although the sum is cut off, one that is too large becomes infinite.
+    const auto rounding = std::abs(sum) < 0x1p128 ? vectorized::Rounding::zero : vectorized::Rounding::nearest;
+    const u64 single = single_format.round(sum, rounding);
+    return static_cast<u32>(result == ptx::Type::f16 ? half_format.round(single_format.value(single)) : single);
+}
+
+}  // namespace
+
+MatrixFragment::Place MatrixFragment::place(u32 lane, u32 element) const {
+    const u32 tile = element / run;
+    const u32 tiles_along = (lines_are_columns ? rows : columns) / (4 * run);
+    const u32 stack = tiles_follow_lines || (lines_are_columns ? columns : rows) == tile_lines ? 1 : 2;
+    const u32 line = tile_lines * (tile % stack + tile / (stack * tiles_along) * stack) + lane / 4;
+    const u32 along = (tile / stack % tiles_along * 4 + lane % 4) * run + element % run;
+    return lines_are_columns ? Place{along, line} : Place{line, along};
+}
+
+u32 MatrixFragment::read(Registers registers, u32 lane, u32 element) const {
+    if (element_bytes() == 4) return registers.cells<u32>(slots[element])[lane];
+    return registers.cells<u32>(slots[element / 2])[lane] >> (16 * (element % 2)) & 0xffff;
+}
+
+void MatrixFragment::write(Registers registers, u32 lane, u32 element, u32 bits) const {
+    const u32 per_register = 4 / element_bytes();
+    const u32 shift = 16 * (element % per_register);
+    const u32 mask = (per_register == 1 ? 0xffff'ffffU : 0xffffU) << shift;
+    for (std::size_t index = element / per_register; index < slots.size(); index += elements() / per_register) {
+        u32& cell = registers.cells<u32>(slots[index])[lane];
+        cell = (cell & ~mask) | (bits << shift & mask);
+    }
+}
+
+void MatrixProduct::compute(Registers registers) const {
+    std::array<MatrixTerms, 3> terms;
+    gather_terms(a, registers, terms[0]);
+    gather_terms(b, registers, terms[1]);
+    gather_terms(c, registers, terms[2]);
+    for (u32 lane = 0; lane < matrix_lanes; ++lane) {
+        for (u32 element = 0; element < d.elements(); ++element) {
+            const auto [row, column] = d.place(lane, element);
+            const f64 sum = sum_products(&terms[0][row * a.columns], &terms[1][column], b.columns, a.columns,
+                                         terms[2][row * c.columns + column]);
+            d.write(registers, lane, element, round_sum(sum, c.type, d.type));
+        }
+    }
+}
+
+}  // namespace warpchalk

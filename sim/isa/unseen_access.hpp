@@ -1,0 +1,31 @@
+// Memory traffic that is not the loads and stores of the user's threads: the driver's, the texture unit's, a copy
+// engine's. It stays out of the counts, and its faults are reported like any other.
+#pragma once
+
+#include <span>
+
+#include "sim/machine/execution.hpp"
+
+namespace warpchalk {
+
+// Reads up to 32 bytes without telling the analyses. Gives zeros, and false, after a fault.
+bool read_unseen(const Op& op, u32 lane, Address address, std::span<std::byte> bytes, Execution& execution);
+
+// Whatever the instruction accesses during the life of this is observed but not counted.
+class Uncounted {
+public:
+    Uncounted(const Op& op, Execution& execution)
+        : counts_(execution.counts_of(op, execution.kernel().info[op.pc].counter)), before_(counts_) {}
+    ~Uncounted() { counts_ = before_; }
+    Uncounted(const Uncounted&) = delete;
+    Uncounted& operator=(const Uncounted&) = delete;
+
+private:
+    Counts& counts_;
+    Counts before_;
+};
+
+// A request by one lane.
+Request lone_request(AccessKind kind, u32 width, u32 lane, Address address);
+
+}  // namespace warpchalk
