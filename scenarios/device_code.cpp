@@ -51,13 +51,16 @@ KernelRequest kernel_request(const Scenario& scenario, HostScope& scope, Build b
         if (!is_kernel && variable.space != Space::shared && !variable.name.starts_with('$'))
             names.push_back(ptx::variable_name(variable.name));
     }
-    const bool is_there = std::ranges::find(names, name) != names.end();
-    throw SourceError(
-        is_kernel ? scenario.launches[error.index].kernel_where
-                  : scenario.variables[error.index - scenario.launches.size()].where,
-        fmt::format("'{}' does not name one {} of {} ({}). {}", name,
-                    is_kernel ? "__global__ function" : "__constant__ or __device__ variable", scenario.source.name,
-                    error.what(), is_there ? "Give each overload a name of its own." : suggestion(name, names)));
+    std::string advice = suggestion(name, names);
+    if (std::ranges::find(names, name) != names.end()) advice = "Give each overload a name of its own.";
+    if (advice.empty() && is_kernel)
+        advice = "Expected a kernel's name; a template's with its arguments, as in sum<float>.";
+    if (advice.empty()) advice = "The source declares none.";
+    throw SourceError(is_kernel ? scenario.launches[error.index].kernel_where
+                                : scenario.variables[error.index - scenario.launches.size()].where,
+                      fmt::format("'{}' does not name one {} of {} ({}). {}", name,
+                                  is_kernel ? "__global__ function" : "__constant__ or __device__ variable",
+                                  scenario.source.name, error.what(), advice));
 }
 
 }  // namespace
