@@ -21,14 +21,17 @@ void collect_pointers(const std::string& name, const SourceType& type, std::span
                       std::vector<PointerArgument>& found, u32& parts_left) {
     if (parts_left == 0 || type.size > bytes.size()) return;
     --parts_left;
-    if (type.kind == TypeKind::pointer || type.kind == TypeKind::reference) found.push_back({name, bits_of(bytes), type.target});
+    if (type.kind == TypeKind::pointer || type.kind == TypeKind::reference)
+        found.push_back({name, bits_of(bytes), type.target});
     if (type.kind == TypeKind::array && !type.target->is_number() && type.size != 0)
         for (u64 i = 0; i < type.count && parts_left != 0; ++i)
-            collect_pointers(fmt::format("{}[{}]", name, i), *type.target, bytes.subspan(i * type.target->size), found, parts_left);
+            collect_pointers(fmt::format("{}[{}]", name, i), *type.target, bytes.subspan(i * type.target->size), found,
+                             parts_left);
     if (type.kind != TypeKind::record || type.members == nullptr) return;
     for (const ptx::Member& member : *type.members)
         if (member.value < bytes.size())
-            collect_pointers(member.name.empty() ? name : name + "." + member.name, *member.type, bytes.subspan(member.value), found, parts_left);
+            collect_pointers(member.name.empty() ? name : name + "." + member.name, *member.type,
+                             bytes.subspan(member.value), found, parts_left);
 }
 
 std::vector<PointerArgument> pointer_arguments(const Launch& launch) {
@@ -78,9 +81,13 @@ void set_declared_type(Array& array, const SourceType& type) {
 
 void name_by_arguments(Array& array, const Launch& launch, const Allocation& allocation) {
     std::vector<PointerArgument> pointers = pointer_arguments(launch);
-    std::erase_if(pointers, [&](const PointerArgument& pointer) { return !pointer.pointee || !points_into(allocation, pointer.value); });
+    std::erase_if(pointers, [&](const PointerArgument& pointer) {
+        return !pointer.pointee || !points_into(allocation, pointer.value);
+    });
     if (pointers.empty()) return;
-    array.read_only = array.read_only || std::ranges::all_of(pointers, [](const PointerArgument& pointer) { return pointer.pointee->is_const; });
+    array.read_only = array.read_only || std::ranges::all_of(pointers, [](const PointerArgument& pointer) {
+                          return pointer.pointee->is_const;
+                      });
     const PointerArgument& lowest = *std::ranges::min_element(pointers, {}, &PointerArgument::value);
     if (array.name.empty()) {
         array.name = lowest.name;
@@ -97,7 +104,8 @@ void name_by_symbol(Array& array, const Launch& launch, const std::string& symbo
     if (!variable || variable->address != array.begin) return;
     array.name = users_variable_name(symbol);
     array.scalar = variable->variable->size == ptx::size_of(variable->variable->type);
-    if (const ptx::DebugVariable* debug = debug_global(program, variable->module, symbol)) set_declared_type(array, *debug->type);
+    if (const ptx::DebugVariable* debug = debug_global(program, variable->module, symbol))
+        set_declared_type(array, *debug->type);
 }
 
 Array describe_shared(const Launch& launch, u32 id, ProgramSource& source) {
@@ -109,12 +117,14 @@ Array describe_shared(const Launch& launch, u32 id, ProgramSource& source) {
                 .begin = shared.address,
                 .bytes = shared.dynamic ? launch.dynamic_shared_bytes : shared.size,
                 .origin = shared.address};
-    const CodeContext context{kernel.functions[0].module, shared.dynamic ? kernel.name : ptx::function_name(shared.symbol)};
+    const CodeContext context{kernel.functions[0].module,
+                              shared.dynamic ? kernel.name : ptx::function_name(shared.symbol)};
     const ptx::DebugVariable* debug = debug_global(source.program(), context.module, shared.symbol);
     const SourceType* type = debug != nullptr ? debug->type : nullptr;
     const Declaration* declaration = source.declaration_of(shared.symbol, Declaration::Kind::shared);
     if (declaration != nullptr) {
-        array.declared_at = {source.range_of(declaration->token, declaration->token).file, source.line_of(*declaration)};
+        array.declared_at = {source.range_of(declaration->token, declaration->token).file,
+                             source.line_of(*declaration)};
         array.scalar = declaration->type.extents.empty();
         if (type == nullptr) type = SourceBindings(source, context, launch, std::nullopt).type(declaration->type);
     }
@@ -136,7 +146,8 @@ const ptx::DebugVariable* optimised_local(const Kernel& kernel, const LocalArray
     for (const auto& [index, function] : module.debug->names().functions) {
         if (&function != own && (index >= module.functions.size() || module.functions[index].is_kernel)) continue;
         for (const ptx::DebugVariable& variable : function.variables)
-            if (is_in_depot(variable) && !variable.type->is_scalar() && local.size - variable.type->size < 16) fitting.push_back(&variable);
+            if (is_in_depot(variable) && !variable.type->is_scalar() && local.size - variable.type->size < 16)
+                fitting.push_back(&variable);
     }
     return fitting.size() == 1 && fitting[0]->type->kind == TypeKind::array ? fitting[0] : nullptr;
 }
@@ -144,14 +155,16 @@ const ptx::DebugVariable* optimised_local(const Kernel& kernel, const LocalArray
 void name_local(Array& array, const Kernel& kernel, const LocalArray& local) {
     // A depot that has been split into parts is not itself any one variable.
     for (const LocalArray& part : kernel.local_arrays)
-        if (part.function == local.function && part.symbol == local.symbol && part.offset_in_symbol == local.offset_in_symbol && part.size < local.size)
+        if (part.function == local.function && part.symbol == local.symbol &&
+            part.offset_in_symbol == local.offset_in_symbol && part.size < local.size)
             return;
     const ptx::DebugVariable* found = nullptr;
     if (!is_as_written(kernel, local.function)) {
         found = optimised_local(kernel, local);
     } else if (const ptx::DebugFunction* debug = debug_function(kernel, local.function)) {
         for (const ptx::DebugVariable& variable : debug->variables)
-            if (is_in_depot(variable) && variable.home.name == local.symbol && variable.home.value == local.offset_in_symbol && !found)
+            if (is_in_depot(variable) && variable.home.name == local.symbol &&
+                variable.home.value == local.offset_in_symbol && !found)
                 found = &variable;
     }
     if (found == nullptr) return;
@@ -163,7 +176,8 @@ void name_local(Array& array, const Kernel& kernel, const LocalArray& local) {
 }
 
 void collect_symbols(const ptx::Operand& operand, std::vector<std::string_view>& symbols) {
-    if (operand.kind == ptx::Operand::Kind::symbol && std::ranges::count(symbols, operand.name) == 0) symbols.emplace_back(operand.name);
+    if (operand.kind == ptx::Operand::Kind::symbol && std::ranges::count(symbols, operand.name) == 0)
+        symbols.emplace_back(operand.name);
     for (const ptx::Operand& element : operand.elements) collect_symbols(element, symbols);
 }
 
@@ -179,7 +193,8 @@ Array array_for(const Launch& launch, std::span<const Allocation> allocations, c
 
 std::string argument_text(const Launch& launch, std::span<const Allocation> allocations,
                           const ptx::DebugVariable* parameter, std::span<const std::byte> bytes) {
-    const bool may_point = parameter != nullptr ? parameter->type->kind == TypeKind::pointer : bytes.size() == sizeof(Address);
+    const bool may_point =
+        parameter != nullptr ? parameter->type->kind == TypeKind::pointer : bytes.size() == sizeof(Address);
     if (const Allocation* allocation = may_point ? allocation_holding(allocations, bits_of(bytes)) : nullptr) {
         const Array array = array_for(launch, allocations, *allocation);
         if (!array.name.empty()) return pointer_text(array, bits_of(bytes));
@@ -189,8 +204,12 @@ std::string argument_text(const Launch& launch, std::span<const Allocation> allo
     if (type.is_integer()) return number_text(scalar_value(type, bits_of(bytes)));
     ElementType shown = element_type(type);
     // The addresses within a record say less than its name does.
-    const bool has_pointers = std::ranges::any_of(shown.fields, [](const Field& field) { return field.type.kind == ElementType::Kind::pointer; });
-    return has_pointers || (type.kind == TypeKind::record && shown.fields.empty() && shown.kind == ElementType::Kind::record) ? parameter->name : value_text(shown, bytes);
+    const bool has_pointers = std::ranges::any_of(
+        shown.fields, [](const Field& field) { return field.type.kind == ElementType::Kind::pointer; });
+    return has_pointers ||
+                   (type.kind == TypeKind::record && shown.fields.empty() && shown.kind == ElementType::Kind::record)
+               ? parameter->name
+               : value_text(shown, bytes);
 }
 
 }  // namespace
@@ -217,7 +236,8 @@ Array describe_array(const Launch& launch, const Region& region, const Allocatio
         Array array = describe_allocation(*allocation, region.id);
         if (!allocation->name.empty()) name_by_symbol(array, launch, allocation->name);
         name_by_arguments(array, launch, *allocation);
-        const ptx::DebugNames* names = array.element.size == 0 ? debug_names(*kernel.program, kernel.functions[0].module) : nullptr;
+        const ptx::DebugNames* names =
+            array.element.size == 0 ? debug_names(*kernel.program, kernel.functions[0].module) : nullptr;
         if (names == nullptr || allocation->element_type.empty()) return array;
         const auto named = names->types.find(allocation->element_type);
         if (named != names->types.end() && named->second != nullptr) array.element = element_type(*named->second);
@@ -227,8 +247,10 @@ Array describe_array(const Launch& launch, const Region& region, const Allocatio
         ProgramSource source(*kernel.program);
         return describe_shared(launch, region.id, source);
     }
-    Array array{.space = region.space, .id = region.id, .begin = region.begin, .bytes = region.size, .origin = region.begin};
-    if (region.space == Space::local && region.id < kernel.local_arrays.size()) name_local(array, kernel, kernel.local_arrays[region.id]);
+    Array array{
+        .space = region.space, .id = region.id, .begin = region.begin, .bytes = region.size, .origin = region.begin};
+    if (region.space == Space::local && region.id < kernel.local_arrays.size())
+        name_local(array, kernel, kernel.local_arrays[region.id]);
     return array;
 }
 
@@ -245,7 +267,8 @@ std::vector<Array> launch_arrays(const Launch& launch, std::span<const Allocatio
         for (const ptx::Instruction& instruction : function.source->instructions)
             for (const ptx::Operand& operand : instruction.operands) collect_symbols(operand, symbols);
         for (const std::string_view symbol : symbols)
-            if (const auto variable = launch.kernel->program->find_variable(symbol, function.module); variable && !users_variable_name(symbol).empty())
+            if (const auto variable = launch.kernel->program->find_variable(symbol, function.module);
+                variable && !users_variable_name(symbol).empty())
                 addresses.push_back(variable->address);
     }
     std::vector<Array> arrays;
@@ -261,24 +284,28 @@ std::vector<Array> shared_arrays(const Launch& launch) {
     std::vector<Array> arrays;
     if (launch.kernel->shared_arrays.empty()) return arrays;
     ProgramSource source(*launch.kernel->program);
-    for (u32 id = 0; id < launch.kernel->shared_arrays.size(); ++id) arrays.push_back(describe_shared(launch, id, source));
+    for (u32 id = 0; id < launch.kernel->shared_arrays.size(); ++id)
+        arrays.push_back(describe_shared(launch, id, source));
     return arrays;
 }
 
 std::string pointer_text(const Array& array, Address address) {
     if (address == array.origin && !array.scalar) return array.name;
     const bool whole = (address - array.origin) % array.element_size(1) == 0;
-    if (array.element.size == 0 || !whole) return fmt::format("{} + {} bytes", array.name, static_cast<s64>(address - array.origin));
+    if (array.element.size == 0 || !whole)
+        return fmt::format("{} + {} bytes", array.name, static_cast<s64>(address - array.origin));
     return "&" + element_name(array, address, 0);
 }
 
 std::string launch_text(const Launch& launch, std::span<const Allocation> allocations) {
-    std::string text = fmt::format("{}<<<{}, {}", launch.kernel->name, extent_argument_text(launch.grid), extent_argument_text(launch.block));
+    std::string text = fmt::format("{}<<<{}, {}", launch.kernel->name, extent_argument_text(launch.grid),
+                                   extent_argument_text(launch.block));
     if (launch.dynamic_shared_bytes != 0) text += fmt::format(", {}", launch.dynamic_shared_bytes);
     text += ">>>(";
     const std::vector<const ptx::DebugVariable*> parameters = debug_parameters(*launch.kernel);
     for (std::size_t index = 0; index < parameters.size(); ++index)
-        text += (index != 0 ? ", " : "") + argument_text(launch, allocations, parameters[index], argument_bytes(launch, index));
+        text += (index != 0 ? ", " : "") +
+                argument_text(launch, allocations, parameters[index], argument_bytes(launch, index));
     return text + ")";
 }
 

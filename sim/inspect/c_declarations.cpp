@@ -112,8 +112,8 @@ bool CParser::parse_function() {
         return false;
     }
     const CodeToken& start = syntax_.tokens[first];
-    SourceFunction& function =
-        syntax_.functions.emplace_back(SourceFunction{.name = name, .file = start.file, .first_line = start.begin.line});
+    SourceFunction& function = syntax_.functions.emplace_back(
+        SourceFunction{.name = name, .file = start.file, .first_line = start.begin.line});
     for (Declaration* parameter : std::exchange(template_parameters_, {})) parameter->function = &function;
     scopes_.emplace_back();
     at_ = parameters;
@@ -128,7 +128,8 @@ void CParser::parse_parameters(SourceFunction& function) {
     const u32 close = closers_[at_++];
     for (u32 index = 0; at_ < close; ++index, ++at_) {
         const std::optional<Specifiers> specifiers = parse_specifiers();
-        if (Declaration* parameter = specifiers ? parse_declarator(*specifiers, Declaration::Kind::parameter) : nullptr) {
+        if (Declaration* parameter =
+                specifiers ? parse_declarator(*specifiers, Declaration::Kind::parameter) : nullptr) {
             parameter->function = &function;
             parameter->index = index;
             function.takes_references = function.takes_references || parameter->type.is_reference;
@@ -183,8 +184,9 @@ bool CParser::parse_specifier(Specifiers& specifiers) {
     TypeSpec& type = specifiers.type;
     if (is_among(word, " struct class union enum ") && type.name.empty()) {
         parse_record(specifiers);
-    } else if (is_among(word, " const constexpr volatile static extern inline register mutable typename typedef"
-                              " __shared__ __device__ __constant__ __managed__ __grid_constant__ ")) {
+    } else if (is_among(word,
+                        " const constexpr volatile static extern inline register mutable typename typedef"
+                        " __shared__ __device__ __constant__ __managed__ __grid_constant__ ")) {
         ++at_;
         if (word == "extern" && token().kind == TokenKind::string) ++at_;
         type.is_const = type.is_const || word == "const";
@@ -216,7 +218,8 @@ std::optional<CParser::Specifiers> CParser::parse_specifiers() {
     const std::size_t scopes = scopes_.size();
     try {
         Specifiers specifiers;
-        while (parse_specifier(specifiers)) {}
+        while (parse_specifier(specifiers)) {
+        }
         if (!specifiers.type.name.empty()) return specifiers;
     } catch (const NotUnderstood&) {
         scopes_.resize(scopes);
@@ -278,7 +281,8 @@ bool CParser::parse_declaration(Declaration::Kind kind, std::vector<const Expr*>
     }
     const std::optional<Specifiers> specifiers = parse_specifiers();
     if (specifiers && specifiers->known && at(";")) return true;
-    const bool named = token().is_name() || ((at("*") || at("&")) && !is_among(token(2).text, " ) + - * / < > == && ? "));
+    const bool named =
+        token().is_name() || ((at("*") || at("&")) && !is_among(token(2).text, " ) + - * / < > == && ? "));
     if (!specifiers || !(named || (specifiers->known && !at("{") && (!at("(") || token(1).text == "*")))) {
         at_ = first;
         return false;

@@ -100,7 +100,8 @@ const Expr* CParser::parse_bracketed_operand() {
     const Expr* inner = parse_expression();
     expect(")");
     // Only a cast, to a type from a header that was not read, can have an operand straight after it.
-    if (token().is_name() || token().kind == TokenKind::number) return make(Expr::Kind::opaque, {}, first, {parse_unary()});
+    if (token().is_name() || token().kind == TokenKind::number)
+        return make(Expr::Kind::opaque, {}, first, {parse_unary()});
     return parse_postfix(make(Expr::Kind::group, {}, first, {inner}));
 }
 
@@ -117,7 +118,8 @@ const Expr* CParser::parse_call(const Expr* callee) {
     bool found = false;
     bool by_reference = false;
     for (const SourceFunction& function : syntax_.functions) {
-        if (callee->kind != Expr::Kind::name || function.name != callee->text.substr(0, callee->text.find('<'))) continue;
+        if (callee->kind != Expr::Kind::name || function.name != callee->text.substr(0, callee->text.find('<')))
+            continue;
         found = true;
         by_reference = by_reference || function.takes_references;
     }
@@ -168,7 +170,8 @@ const Expr* CParser::parse_primary() {
     const u32 first = at_;
     const CodeToken& word = token();
     if (at("[")) return parse_lambda();
-    if (word.kind == TokenKind::number || word.kind == TokenKind::string || is_among(word.text, " true false nullptr ")) {
+    if (word.kind == TokenKind::number || word.kind == TokenKind::string ||
+        is_among(word.text, " true false nullptr ")) {
         for (++at_; token().kind == TokenKind::string;) ++at_;
         return make(Expr::Kind::literal, word.text, first);
     }

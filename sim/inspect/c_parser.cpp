@@ -70,7 +70,8 @@ bool CParser::skip_template_arguments() {
 
 void CParser::skip_attributes() {
     while (true) {
-        if (is_among(token().text, " __align__ alignas __attribute__ __launch_bounds__ __cluster_dims__ __maxnreg__ ")) {
+        if (is_among(token().text,
+                     " __align__ alignas __attribute__ __launch_bounds__ __cluster_dims__ __maxnreg__ ")) {
             ++at_;
         } else if (!at("[") || token(1).text != "[") {
             return;

@@ -103,7 +103,8 @@ private:
     Truth is_defined(std::string_view name) const {
         if (macros_.has(name)) return Truth::yes;
         const bool reserved = name.starts_with('_') || name.starts_with("CUDA");
-        const bool include_guard = name.find("_H") != std::string_view::npos || name.find("_CUH") != std::string_view::npos;
+        const bool include_guard =
+            name.find("_H") != std::string_view::npos || name.find("_CUH") != std::string_view::npos;
         return doubtful_.contains(name) || (reserved && !include_guard) ? Truth::maybe : Truth::no;
     }
 

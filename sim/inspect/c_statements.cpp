@@ -201,7 +201,8 @@ void CParser::parse_for() {
     while (at_ < close && !at(";")) skip();
     const bool over_range = std::exchange(at_, start) >= close;
     scopes_.emplace_back();
-    if (Clause clause = part(ClauseKind::loop_start, over_range ? ")" : ";"); clause.last != 0) add_clause(std::move(clause));
+    if (Clause clause = part(ClauseKind::loop_start, over_range ? ")" : ";"); clause.last != 0)
+        add_clause(std::move(clause));
     body_.straight = false;
     const auto top = static_cast<u32>(body_.function->clauses.size());
     Clause test = over_range ? Clause{} : part(ClauseKind::loop_condition, ";");

@@ -15,9 +15,9 @@ struct Expr;
 struct SourceFunction;
 
 struct TypeSpec {
-    std::string name;                     // "unsigned int", "Particle"
-    const Declaration* named = nullptr;   // If the source declares that name.
-    bool is_const = false;                // Of the named type.
+    std::string name;                    // "unsigned int", "Particle"
+    const Declaration* named = nullptr;  // If the source declares that name.
+    bool is_const = false;               // Of the named type.
     bool is_reference = false;
     u32 pointers = 0;
     std::vector<const Expr*> extents;          // Null for `[]`.
@@ -54,7 +54,18 @@ struct Expr {
 };
 
 struct Declaration {
-    enum class Kind : u8 { parameter, local, shared, global, member, enumerator, template_value, template_type, alias, record };
+    enum class Kind : u8 {
+        parameter,
+        local,
+        shared,
+        global,
+        member,
+        enumerator,
+        template_value,
+        template_type,
+        alias,
+        record
+    };
 
     Kind kind = Kind::local;
     std::string_view name;
@@ -64,7 +75,7 @@ struct Declaration {
     u32 token = 0;
     // Among a function's or a template's parameters; for an enumerator, what it adds to `initial`.
     u32 index = 0;
-    bool constant = false;     // Itself `const` or `constexpr`.
+    bool constant = false;  // Itself `const` or `constexpr`.
     bool external = false;
     bool may_change = false;  // Something assigns it after its declaration, or takes its address.
 
@@ -82,11 +93,11 @@ struct Clause {
     u32 last = 0;
     u32 first_line = 0;  // The lines that its code may be charged to.
     u32 last_line = 0;
-    u32 inner_branches = 0;      // How many `&&`, `||` and `?` it has.
-    u32 next = no_clause;        // If its condition holds.
-    u32 otherwise = no_clause;   // If not.
-    u32 under = no_clause;       // The innermost condition that decides whether it runs.
-    bool only_jumps = false;     // `break`, `continue` or a bare `return`.
+    u32 inner_branches = 0;     // How many `&&`, `||` and `?` it has.
+    u32 next = no_clause;       // If its condition holds.
+    u32 otherwise = no_clause;  // If not.
+    u32 under = no_clause;      // The innermost condition that decides whether it runs.
+    bool only_jumps = false;    // `break`, `continue` or a bare `return`.
     bool ends_do_loop = false;
 
     bool decides() const { return kind == ClauseKind::condition || kind == ClauseKind::loop_condition; }

@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "sim/inspect/c_lexer.hpp"
+#include "sim/ptx/constant.hpp"
 
 namespace warpchalk::inspect {
 namespace {
@@ -56,22 +57,6 @@ std::optional<bool> compare_numbers(std::string_view sign, Number a, Number b) {
     return sign == "!=" ? std::optional(a != b) : std::nullopt;
 }
 
-std::optional<u64> integer_operation(char sign, u64 a, u64 b, bool is_signed) {
-    switch (sign) {
-        case '+': return a + b;
-        case '-': return a - b;
-        case '*': return a * b;
-        case '&': return a & b;
-        case '|': return a | b;
-        case '^': return a ^ b;
-        default: break;
-    }
-    if (b == 0) return std::nullopt;
-    u64 quotient = a / b;
-    if (is_signed) quotient = b == ~u64{0} ? 0 - a : static_cast<u64>(static_cast<s64>(a) / static_cast<s64>(b));
-    return sign == '/' ? quotient : a - quotient * b;
-}
-
 Value shifted_value(std::string_view sign, const Value& a, const Value& b) {
     const SourceType* type = common_type(a, a);
     if (type == nullptr || !type->is_integer() || !a.bits || !b.bits || *b.bits >= 8 * type->size) return {type};
@@ -81,20 +66,24 @@ Value shifted_value(std::string_view sign, const Value& a, const Value& b) {
 }
 
 Value pointer_operation(std::string_view sign, const Value& a, const Value& b) {
-    if (sign != "+" && sign != "-") return boolean_value(a.bits && b.bits ? compare_numbers(sign, *a.bits, *b.bits) : std::nullopt);
+    if (sign != "+" && sign != "-")
+        return boolean_value(a.bits && b.bits ? compare_numbers(sign, *a.bits, *b.bits) : std::nullopt);
     if (!a.is(TypeKind::pointer)) return sign == "+" ? pointer_operation(sign, b, a) : Value{};
     const u64 size = a.type->target->size;
     const SourceType& type = b.is(TypeKind::pointer) ? integer_type(8, true) : *a.type;
     if (!a.bits || !b.bits || size == 0 || b.is(TypeKind::floating)) return {&type};
-    if (b.is(TypeKind::pointer)) return {&type, integer_operation('/', *a.bits - *b.bits, size, true)};
-    return {&type, integer_operation(sign[0], *a.bits, *b.bits * size, false)};
+    if (b.is(TypeKind::pointer)) return {&type, ptx::integer_operation('/', *a.bits - *b.bits, size, true)};
+    return {&type, ptx::integer_operation(sign[0], *a.bits, *b.bits * size, false)};
 }
 
 Value real_function(std::string_view name, const Value& argument, const SourceType& type) {
     const Value given = converted(argument, &type);
     if (!given.bits) return given;
     const f64 x = as_real(given);
-    return real_value_of(type, name == "fabs" ? std::fabs(x) : name == "floor" ? std::floor(x) : name == "ceil" ? std::ceil(x) : std::sqrt(x));
+    return real_value_of(type, name == "fabs"    ? std::fabs(x)
+                               : name == "floor" ? std::floor(x)
+                               : name == "ceil"  ? std::ceil(x)
+                                                 : std::sqrt(x));
 }
 
 }  // namespace
@@ -104,7 +93,8 @@ Value scalar_value(const SourceType& type, u64 bits) {
     if (!type.is_scalar() || (type.kind == TypeKind::floating && type.size < 4)) return {&type};
     const u64 spare = 64 - 8 * type.size;
     bits <<= spare;
-    return {&type, type.kind == TypeKind::signed_integer ? static_cast<u64>(static_cast<s64>(bits) >> spare) : bits >> spare};
+    return {&type,
+            type.kind == TypeKind::signed_integer ? static_cast<u64>(static_cast<s64>(bits) >> spare) : bits >> spare};
 }
 
 Value boolean_value(std::optional<bool> truth) {
@@ -147,9 +137,12 @@ Value converted(const Value& value, const SourceType* type) {
 const SourceType* common_type(const Value& a, const Value& b) {
     if (a.type == nullptr || b.type == nullptr || !a.type->is_number() || !b.type->is_number()) return nullptr;
     if (a.is(TypeKind::floating) || b.is(TypeKind::floating))
-        return a.is(TypeKind::floating) && (!b.is(TypeKind::floating) || a.type->size >= b.type->size) ? a.type : b.type;
+        return a.is(TypeKind::floating) && (!b.is(TypeKind::floating) || a.type->size >= b.type->size) ? a.type
+                                                                                                       : b.type;
     const u64 size = std::max({u64{4}, a.type->size, b.type->size});
-    const auto is_unsigned = [&](const Value& value) { return value.is(TypeKind::unsigned_integer) && value.type->size == size; };
+    const auto is_unsigned = [&](const Value& value) {
+        return value.is(TypeKind::unsigned_integer) && value.type->size == size;
+    };
     return &integer_type(size, !is_unsigned(a) && !is_unsigned(b));
 }
 
@@ -179,7 +172,7 @@ Value apply_binary(std::string_view sign, const Value& a, const Value& b) {
     const bool is_signed = x.is(TypeKind::signed_integer);
     if (compares && !is_signed) return boolean_value(compare_numbers(sign, *x.bits, *y.bits));
     if (compares) return boolean_value(compare_numbers(sign, static_cast<s64>(*x.bits), static_cast<s64>(*y.bits)));
-    const std::optional<u64> bits = integer_operation(sign[0], *x.bits, *y.bits, is_signed);
+    const std::optional<u64> bits = ptx::integer_operation(sign[0], *x.bits, *y.bits, is_signed);
     return bits ? scalar_value(*type, *bits) : Value{type};
 }
 
@@ -197,8 +190,10 @@ std::optional<Value> apply_function(std::string_view name, std::span<const Value
     }
     if (arguments.size() != 1) return std::nullopt;
     const Value& only = arguments[0];
-    if (name == "abs") return is_known_number(only) ? apply_unary(as_real(only) < 0 ? "-" : "+", only) : Value{only.type};
-    if (is_among(name, " fabsf floorf ceilf sqrtf ")) return real_function(name.substr(0, name.size() - 1), only, *find_builtin("float"));
+    if (name == "abs")
+        return is_known_number(only) ? apply_unary(as_real(only) < 0 ? "-" : "+", only) : Value{only.type};
+    if (is_among(name, " fabsf floorf ceilf sqrtf "))
+        return real_function(name.substr(0, name.size() - 1), only, *find_builtin("float"));
     if (name != "__popc") return std::nullopt;
     const Value word = converted(only, &integer_type(4, false));
     return word.bits ? Value{&integer_type(4, true), std::popcount(*word.bits)} : Value{};

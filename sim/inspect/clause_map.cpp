@@ -27,13 +27,15 @@ public:
             place.inline_depth = debug_ != nullptr ? debug_->scopes[place.owner].inline_depth : 0;
             // Column 0 marks a function's prologue.
             if (!where.known() || where.column == 0) continue;
-            place.function = source_.function_at(where, place.owner != 0 || code_.name.find("clE") != std::string::npos);
+            place.function =
+                source_.function_at(where, place.owner != 0 || code_.name.find("clE") != std::string::npos);
             if (place.function == nullptr) continue;
-            place.works = !is_plain_jump(index) && !is_joining_copy(index, 0) && !is_joining_copy(index, 1) && info_[index].kind != OpKind::ret;
+            place.works = !is_plain_jump(index) && !is_joining_copy(index, 0) && !is_joining_copy(index, 1) &&
+                          info_[index].kind != OpKind::ret;
             if (debug_ != nullptr) {
                 follow(index);
             } else {
-                place_by_column(index);
+                place_by_line(index);
             }
         }
         mark_extents();
@@ -64,27 +66,26 @@ private:
                definitions_[instruction.operands[operand].index] > 1;
     }
 
-    void place_by_column(u32 index) {
+    void place_by_line(u32 index) {
         OpPlace& place = places_[index];
-        const SourceLine& where = info_[index].where;
-        const auto begin = [&](const Clause* clause) { return source_.syntax().tokens[clause->first].begin; };
-        const TextPlace here{where.line, where.column};
-        const bool branches = is_branch(index) && !is_plain_jump(index);
-        const Clause* test = nullptr;
+        std::vector<OpPlace> fitting;
         for (const Clause& clause : place.function->clauses) {
-            if (!clause.covers(where.line)) continue;
-            if (clause.decides() && begin(&clause) > here && (test == nullptr || begin(&clause) < begin(test))) test = &clause;
-            const bool later = place.clause == nullptr || begin(&clause) > begin(place.clause);
-            if (place.clause == nullptr || (later && begin(&clause) <= here)) place.clause = &clause;
+            if (!clause.covers(info_[index].where.line)) continue;
+            fitting.push_back(place);
+            fitting.back().clause = &clause;
         }
-        // A branch is charged to its keyword, which comes before its condition.
-        if (branches && test != nullptr && !place.clause->decides()) place.clause = test;
-        place.settles = branches && place.clause != nullptr && place.clause->decides();
+        if (fitting.empty()) return;
+        const auto test = std::ranges::find_if(fitting, [](const OpPlace& one) { return one.clause->decides(); });
+        place.settles = is_branch(index) && !is_plain_jump(index) && test != fitting.end();
+        place.clause = place.settles ? test->clause : fitting[0].clause;
+        if (info_[index].kind == OpKind::access && fitting.size() > 1) place.rivals = std::move(fitting);
     }
 
     u32 clause_on_line(const Cursor& cursor, u32 index) const {
         const std::vector<Clause>& clauses = cursor.function->clauses;
-        const auto fits = [&](u32 clause) { return clause != no_clause && clauses[clause].covers(info_[index].where.line); };
+        const auto fits = [&](u32 clause) {
+            return clause != no_clause && clauses[clause].covers(info_[index].where.line);
+        };
         if (fits(cursor.clause)) return cursor.clause;
         if (cursor.clause != no_clause && fits(clauses[cursor.clause].next)) return clauses[cursor.clause].next;
         const auto count = static_cast<u32>(clauses.size());
@@ -142,7 +143,8 @@ private:
         if (!clause.decides() || place.clause == nullptr) return;
         place.settles = true;
         const u32 fallen = index + 1 < info_.size() && is_plain_jump(index + 1) ? target_of(index + 1) : index + 1;
-        arrivals_.emplace(std::pair(place.function, target_of(index)), clause.ends_do_loop ? clause.next : clause.otherwise);
+        arrivals_.emplace(std::pair(place.function, target_of(index)),
+                          clause.ends_do_loop ? clause.next : clause.otherwise);
         arrivals_.emplace(std::pair(place.function, fallen), clause.ends_do_loop ? clause.otherwise : clause.next);
     }
 

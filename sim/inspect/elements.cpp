@@ -44,7 +44,8 @@ ElementPart part_holding(const Array& array, Address address, u32 width) {
         const Field& field = *holding[0];
         const u64 inside = part.offset - field.offset;
         part.path += "." + field.name;
-        if (!field.extents.empty()) part.path += subscripts_text(static_cast<s64>(inside / field.type.size), field.extents);
+        if (!field.extents.empty())
+            part.path += subscripts_text(static_cast<s64>(inside / field.type.size), field.extents);
         part.type = &field.type;
         part.offset = inside % field.type.size;
     }
@@ -67,11 +68,16 @@ ElementType fields_covered(const ElementPart& part, u32 width) {
 std::string array_title(const Array& array) {
     if (!array.name.empty()) return array.name;
     switch (array.space) {
-        case Space::shared: return "a shared array";
-        case Space::local: return "a local array";
-        case Space::constant: return "a constant array";
-        case Space::param: return "the kernel's arguments";
-        default: break;
+        case Space::shared:
+            return "a shared array";
+        case Space::local:
+            return "a local array";
+        case Space::constant:
+            return "a constant array";
+        case Space::param:
+            return "the kernel's arguments";
+        default:
+            break;
     }
     if (!array.declared_at.known()) return "a global array";
     return fmt::format("the array allocated at {}:{}", array.declared_at.file, array.declared_at.line);
@@ -105,9 +111,11 @@ std::string value_text(const Array& array, Address address, std::span<const std:
 
 std::string size_text(const Array& array) {
     const ElementType& element = array.element;
-    if (element.size == 0 || element.name.empty() || array.bytes % element.size != 0) return counted(array.bytes, "byte");
+    if (element.size == 0 || element.name.empty() || array.bytes % element.size != 0)
+        return counted(array.bytes, "byte");
     const u64 count = array.bytes / element.size;
-    const std::string_view noun = element.kind == ElementType::Kind::pointer ? "pointer" : std::string_view(element.name);
+    const std::string_view noun =
+        element.kind == ElementType::Kind::pointer ? "pointer" : std::string_view(element.name);
     const bool is_word = noun.back() != '>' && !noun.ends_with("_t");
     const std::string text = is_word ? counted(count, noun) : fmt::format("{} {}", with_commas(count), noun);
     std::string shape;

@@ -52,17 +52,27 @@ Value Evaluator::work_out(const Expr& expression, Value& stored) {
     using Kind = Expr::Kind;
     if (is_assignment(expression)) return assign(expression, stored);
     switch (expression.kind) {
-        case Kind::literal: return literal_value(expression.text);
-        case Kind::name: return name(expression);
-        case Kind::group: return evaluate(*expression.operands[0]);
-        case Kind::prefix: return prefix(expression);
-        case Kind::conditional: return conditional(expression);
-        case Kind::subscript: return subscript(expression);
+        case Kind::literal:
+            return literal_value(expression.text);
+        case Kind::name:
+            return name(expression);
+        case Kind::group:
+            return evaluate(*expression.operands[0]);
+        case Kind::prefix:
+            return prefix(expression);
+        case Kind::conditional:
+            return conditional(expression);
+        case Kind::subscript:
+            return subscript(expression);
         case Kind::member:
-        case Kind::arrow: return member(expression);
-        case Kind::call: return call(expression);
-        case Kind::cast: return cast(expression);
-        case Kind::size_of: return size_of(expression);
+        case Kind::arrow:
+            return member(expression);
+        case Kind::call:
+            return call(expression);
+        case Kind::cast:
+            return cast(expression);
+        case Kind::size_of:
+            return size_of(expression);
         case Kind::binary: {
             if (expression.text == "&&" || expression.text == "||") return logical(expression);
             const Value left = operand(expression, 0);
@@ -99,7 +109,8 @@ Value Evaluator::loaded(Value place) {
     for (auto store = stores_.rbegin(); store != stores_.rend(); ++store) {
         const Value& written = store->value;
         if (!written.address || written.type == nullptr) continue;
-        if (*written.address >= *place.address + size || *place.address >= *written.address + written.type->size) continue;
+        if (*written.address >= *place.address + size || *place.address >= *written.address + written.type->size)
+            continue;
         const bool same = written.bits && written.address == place.address && written.type->size == size;
         place.bits = same ? scalar_value(*place.type, *written.bits).bits : std::nullopt;
         return place;
@@ -135,7 +146,8 @@ Value Evaluator::member(const Expr& expression) {
         if (const std::optional<u32> value = bindings_.coordinate(owner.text, expression.text))
             return {&integer_type(4, false), *value};
     const Value record = expression.kind == Expr::Kind::arrow ? pointed_to(operand(expression, 0)) : evaluate(owner);
-    const std::optional<ptx::Member> found = record.type != nullptr ? find_member(*record.type, expression.text) : std::nullopt;
+    const std::optional<ptx::Member> found =
+        record.type != nullptr ? find_member(*record.type, expression.text) : std::nullopt;
     return found && !found->bit_field ? loaded(part_of_value(record, *found->type, found->value)) : Value{};
 }
 
@@ -171,8 +183,10 @@ Value Evaluator::call(const Expr& expression) {
     const Expr& callee = *expression.operands[0];
     if (callee.kind != Expr::Kind::name && !callee.operands.empty()) evaluate(*callee.operands[0]);
     std::vector<Value> arguments;
-    for (std::size_t index = 1; index < expression.operands.size(); ++index) arguments.push_back(operand(expression, index));
-    if (callee.kind != Expr::Kind::name || callee.declaration != nullptr || bindings_.is_user_function(callee.text)) return {};
+    for (std::size_t index = 1; index < expression.operands.size(); ++index)
+        arguments.push_back(operand(expression, index));
+    if (callee.kind != Expr::Kind::name || callee.declaration != nullptr || bindings_.is_user_function(callee.text))
+        return {};
     if (callee.text == "__ldg" && arguments.size() == 1) return pointed_to(arguments[0]);
     return apply_function(callee.text, arguments).value_or(Value{});
 }
@@ -201,7 +215,8 @@ Value Evaluator::assign(const Expr& expression, Value& stored) {
     const bool steps = expression.kind != Expr::Kind::assignment;
     Value right = steps ? literal_value("1") : operand(expression, 1);
     const Value before = evaluate(*expression.operands[0]);
-    if (expression.text != "=") right = apply_binary(expression.text.substr(0, expression.text.size() - 1), before, right);
+    if (expression.text != "=")
+        right = apply_binary(expression.text.substr(0, expression.text.size() - 1), before, right);
     const bool deduced = before.type == nullptr && variable != nullptr && variable->type.name == "auto";
     stored = converted(right, deduced ? right.type : before.type);
     stored.address = before.address;

@@ -19,7 +19,8 @@ std::string Explanation::text() const {
     for (const std::string& stage : {written, source_text(), value_text(), kind == Kind::condition ? "" : result})
         if (!stage.empty() && (stages.empty() || stages.back() != stage)) stages.push_back(stage);
     std::string text = kind == Kind::definition ? target : "";
-    for (const std::string& stage : stages) text.append(text.empty() ? "" : kind == Kind::condition ? " is " : " = ").append(stage);
+    for (const std::string& stage : stages)
+        text.append(text.empty() ? "" : kind == Kind::condition ? " is " : " = ").append(stage);
     if (kind != Kind::condition || result.empty() || (!stages.empty() && stages.back() == result)) return text;
     return text + (stages.size() > 1 ? ": " : " is ") + result;
 }

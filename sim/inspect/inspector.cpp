@@ -8,7 +8,8 @@ namespace warpchalk::inspect {
 namespace {
 
 // With no variables to ask, a condition is worked out from the source, and must agree with the branch.
-std::optional<LaneMask> lanes_where_it_holds(KernelSource& kernel, const Step& step, const WarpView& warp, const Expr& condition) {
+std::optional<LaneMask> lanes_where_it_holds(KernelSource& kernel, const Step& step, const WarpView& warp,
+                                             const Expr& condition) {
     const CodeContext& context = kernel.function(warp.kernel().info[step.pc].function).context;
     LaneMask held = 0;
     for (const u32 lane : Lanes{step.active}) {
@@ -61,7 +62,8 @@ std::optional<Decision> Inspector::decision(const Step& step, const WarpView& wa
     if (!place.settles || place.clause->condition == nullptr) return std::nullopt;
     const Clause& clause = *place.clause;
     std::optional<LaneMask> held = clause.ends_do_loop ? step.taken : step.active & ~step.taken;
-    if (!kernel.function(warp.kernel().info[step.pc].function).variables) held = lanes_where_it_holds(kernel, step, warp, *clause.condition);
+    if (!kernel.function(warp.kernel().info[step.pc].function).variables)
+        held = lanes_where_it_holds(kernel, step, warp, *clause.condition);
     if (!held) return std::nullopt;
     const auto [known, added] = state_->decisions.try_emplace(&clause);
     if (added) {
@@ -74,11 +76,13 @@ std::optional<Decision> Inspector::decision(const Step& step, const WarpView& wa
 std::optional<SourceRange> Inspector::access_range(const Step& step, const WarpView& warp, u32 lane) {
     KernelSource& kernel = source_of(warp.kernel());
     const std::optional<LaneAccess> access = lane_access(step, warp, lane);
-    const std::optional<ClausePoint> point = access ? kernel.locate(warp) : std::nullopt;
+    std::optional<ClausePoint> point = access ? kernel.locate(warp) : std::nullopt;
     if (!point) return std::nullopt;
+    const Array* hit = access->region ? &array(warp, *access->region) : nullptr;
+    settle_rivals(kernel.source(), *point, warp, lane, *access, hit);
     Visit visit(kernel.source(), *point, step.position);
     visit.evaluate(warp, *point, lane);
-    const Site* site = visit.note_access(*access, access->region ? &array(warp, *access->region) : nullptr, !point->in_call);
+    const Site* site = visit.note_access(*access, hit, !point->in_call);
     if (site == nullptr) return std::nullopt;
     return kernel.source().range_of(site->expression->first, site->expression->last);
 }
@@ -102,7 +106,8 @@ std::vector<ThreadLabel> Inspector::labels(const WarpView& warp, u32 lane) {
     const StackFrame frame = warp.stack().back();
     const LanePoint point{warp, frame, lane, instruction_after(warp, frame)};
     for (std::size_t i = 0; i < chosen.size(); ++i) {
-        const ptx::DebugVariable* variable = places->find(chosen[i]->name, kernel.source().line_of(*chosen[i]), 0, point.instruction);
+        const ptx::DebugVariable* variable =
+            places->find(chosen[i]->name, kernel.source().line_of(*chosen[i]), 0, point.instruction);
         const std::optional<u64> bits = variable != nullptr ? places->read(*variable, point).bits : std::nullopt;
         if (bits) found[i].value = static_cast<s64>(*bits);
     }

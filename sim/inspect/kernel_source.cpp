@@ -30,7 +30,8 @@ AxesUsed axes_used_by(const Expr& initial, const LabelCandidates& earlier) {
         if (node->kind == Expr::Kind::binary && is_among(node->text, " / % & >> ")) used.folded = true;
         const auto other = std::ranges::find(earlier, node->declaration, &LabelCandidates::value_type::first);
         if (other == earlier.end()) continue;
-        used = {used.thread | other->second.thread, used.block | other->second.block, used.folded || other->second.folded};
+        used = {used.thread | other->second.thread, used.block | other->second.block,
+                used.folded || other->second.folded};
     }
     return used;
 }
@@ -39,10 +40,12 @@ AxesUsed axes_used_by(const Expr& initial, const LabelCandidates& earlier) {
 std::vector<const Declaration*> choose_labels(LabelCandidates candidates, u32 axes) {
     for (auto& [declaration, used] : candidates) used = {used.thread & axes, used.block & axes, used.folded};
     std::erase_if(candidates, [](const auto& candidate) { return candidate.second.all() == 0; });
-    std::ranges::stable_sort(candidates, std::greater{}, [](const auto& candidate) { return candidate.second.merit(); });
+    std::ranges::stable_sort(candidates, std::greater{},
+                             [](const auto& candidate) { return candidate.second.merit(); });
     std::vector<const Declaration*> chosen;
     for (const u32 axis : Lanes{axes}) {
-        const auto best = std::ranges::find(candidates, 1U << axis, [](const auto& candidate) { return candidate.second.all(); });
+        const auto best =
+            std::ranges::find(candidates, 1U << axis, [](const auto& candidate) { return candidate.second.all(); });
         if (best != candidates.end()) chosen.push_back(best->first);
     }
     if (chosen.size() != lane_count(axes) && !candidates.empty()) return {candidates[0].first};
@@ -57,7 +60,8 @@ FunctionSource& KernelSource::function(u32 index) {
     if (known) return *known;
     const KernelFunction& code = kernel_.functions[index];
     const ptx::DebugFunction* debug = is_as_written(kernel_, index) ? debug_function(kernel_, index) : nullptr;
-    known.emplace(CodeContext{code.module, ptx::function_name(code.source->name), own_}, map_clauses(source_, kernel_, index, debug));
+    known.emplace(CodeContext{code.module, ptx::function_name(code.source->name), own_},
+                  map_clauses(source_, kernel_, index, debug));
     if (debug != nullptr) known->variables.emplace(*code.source, *debug);
     return *known;
 }
@@ -76,14 +80,17 @@ std::optional<ClausePoint> KernelSource::locate(const WarpView& warp) {
 }
 
 const std::vector<const Declaration*>& KernelSource::labels(const Launch& launch) {
-    const auto spans = [&](u32 Dim3::*axis) { return launch.block.*axis > 1 || launch.grid.*axis > 1; };
-    const u32 axes = std::max(1U, (spans(&Dim3::x) ? 1U : 0U) | (spans(&Dim3::y) ? 2U : 0U) | (spans(&Dim3::z) ? 4U : 0U));
+    const auto spans = [&](u32 Dim3::* axis) { return launch.block.*axis > 1 || launch.grid.*axis > 1; };
+    const u32 axes =
+        std::max(1U, (spans(&Dim3::x) ? 1U : 0U) | (spans(&Dim3::y) ? 2U : 0U) | (spans(&Dim3::z) ? 4U : 0U));
     const auto [known, added] = labels_.try_emplace(axes);
     if (!added || own_ == nullptr) return known->second;
     SourceBindings first_thread(source_, function(0).context, launch, ThreadId{});
     LabelCandidates candidates;
     for (const Declaration& declaration : source_.syntax().declarations) {
-        if (declaration.function != own_ || declaration.kind != Declaration::Kind::local || declaration.initial == nullptr) continue;
+        if (declaration.function != own_ || declaration.kind != Declaration::Kind::local ||
+            declaration.initial == nullptr)
+            continue;
         const Value value = first_thread.initial_value(declaration);
         if (value.bits && value.type->is_integer() && !value.is(TypeKind::boolean))
             candidates.emplace_back(&declaration, axes_used_by(*declaration.initial, candidates));

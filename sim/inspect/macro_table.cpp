@@ -57,7 +57,8 @@ CodeTokens MacroTable::substitute(const Macro& macro, const CodeToken& use,
         const CodeToken& token = macro.body[at];
         if (token.text == "##" || token.text == "#") continue;
         const std::string_view before = at > 0 ? macro.body[at - 1].text : "";
-        const auto index = static_cast<std::size_t>(std::ranges::find(macro.parameters, token.text) - macro.parameters.begin());
+        const auto index =
+            static_cast<std::size_t>(std::ranges::find(macro.parameters, token.text) - macro.parameters.begin());
         CodeTokens part;
         if (index == macro.parameters.size() || before == "#") {
             part.push_back(use);
@@ -105,7 +106,8 @@ std::size_t MacroTable::expand_use(Macro& macro, std::span<const CodeToken> toke
 void MacroTable::expand(std::span<const CodeToken> tokens, CodeTokens& out, u32 depth) {
     while (!tokens.empty()) {
         const auto macro = macros_.find(tokens[0].text);
-        const bool usable = macro != macros_.end() && !macro->second.active && depth < max_macro_depth && tokens_left_ > 0;
+        const bool usable =
+            macro != macros_.end() && !macro->second.active && depth < max_macro_depth && tokens_left_ > 0;
         const std::size_t used = usable ? expand_use(macro->second, tokens, out, depth) : 0;
         if (used == 0) out.push_back(tokens[0]);
         tokens = tokens.subspan(std::max<std::size_t>(used, 1));

@@ -39,7 +39,8 @@ const SourceFunction* ProgramSource::function_at(const SourceLine& where, bool i
 const SourceFunction* ProgramSource::function_of(const Kernel& kernel) const {
     const std::string_view name = plain_name(kernel.name);
     for (const OpInfo& info : kernel.info) {
-        const SourceFunction* function = info.function == 0 && info.where.known() ? function_at(info.where, false) : nullptr;
+        const SourceFunction* function =
+            info.function == 0 && info.where.known() ? function_at(info.where, false) : nullptr;
         if (function != nullptr && function->name == name) return function;
     }
     return nullptr;
@@ -132,7 +133,8 @@ std::vector<const ptx::DebugVariable*> debug_parameters(const Kernel& kernel) {
     const KernelFunction& code = kernel.functions[0];
     for (const ptx::DebugVariable* variable : listed) {
         const auto& functions = kernel.program->debug_module(code.module)->functions;
-        const auto index = parameter_loaded_into(*std::ranges::find(functions, code.source->name, &ptx::Function::name), *variable);
+        const auto index =
+            parameter_loaded_into(*std::ranges::find(functions, code.source->name, &ptx::Function::name), *variable);
         if (index && *index < placed.size()) placed[*index] = variable;
     }
     return placed;

@@ -48,7 +48,9 @@ Value SourceBindings::fixed_value(const Expr& expression) {
     struct Timeless final : Bindings {
         explicit Timeless(SourceBindings& bindings) : inner(bindings) {}
         Value variable(const Expr& name) override { return inner.SourceBindings::variable(name); }
-        std::optional<u32> coordinate(std::string_view vector, std::string_view axis) override { return inner.coordinate(vector, axis); }
+        std::optional<u32> coordinate(std::string_view vector, std::string_view axis) override {
+            return inner.coordinate(vector, axis);
+        }
         const SourceType* type(const TypeSpec& spec) override { return inner.type(spec); }
         const SourceType* pointer_to(const SourceType& target) override { return inner.pointer_to(target); }
         bool is_user_function(std::string_view name) override { return inner.is_user_function(name); }
@@ -74,22 +76,27 @@ Value SourceBindings::declared_value(const Declaration& declaration) {
     using Kind = Declaration::Kind;
     const SourceType& integer = integer_type(4, true);
     switch (declaration.kind) {
-        case Kind::parameter: return argument(declaration);
-        case Kind::shared: return shared_variable(declaration);
-        case Kind::global: return global_variable(declaration);
+        case Kind::parameter:
+            return argument(declaration);
+        case Kind::shared:
+            return shared_variable(declaration);
+        case Kind::global:
+            return global_variable(declaration);
         case Kind::template_value: {
             const Value value = template_argument_value(template_argument(declaration));
             const SourceType* declared = type(declaration.type);
             return declared != nullptr ? converted(value, declared) : value;
         }
         case Kind::enumerator:
-            return apply_binary("+", declaration.initial != nullptr ? fixed_value(*declaration.initial) : Value{&integer, 0},
+            return apply_binary("+",
+                                declaration.initial != nullptr ? fixed_value(*declaration.initial) : Value{&integer, 0},
                                 {&integer, declaration.index});
         case Kind::local: {
             const Value value = initial_value(declaration);
             return declaration.may_change && !declaration.constant ? Value{value.type} : value;
         }
-        default: return {};
+        default:
+            return {};
     }
 }
 
@@ -103,7 +110,8 @@ Value SourceBindings::argument(const Declaration& declaration) {
         value.type = parameters[declaration.index]->type;
     const std::span<const std::byte> bytes = argument_bytes(launch_, declaration.index);
     if (value.type == nullptr || bytes.size() != value.type->size) return value;
-    return value.type->is_scalar() ? scalar_value(*value.type, bits_of(bytes)) : Value{.type = value.type, .bytes = bytes};
+    return value.type->is_scalar() ? scalar_value(*value.type, bits_of(bytes))
+                                   : Value{.type = value.type, .bytes = bytes};
 }
 
 Value SourceBindings::at_symbol(const Declaration& declaration, std::string_view symbol, Address address) {
@@ -117,7 +125,8 @@ Value SourceBindings::shared_variable(const Declaration& declaration) {
         if (array.dynamic && declaration.external) return {.type = type(declaration.type), .address = array.address};
         if (source_.declaration_of(array.symbol, declaration.kind) == &declaration) fitting.push_back(&array);
     }
-    return fitting.size() == 1 ? at_symbol(declaration, fitting[0]->symbol, fitting[0]->address) : Value{type(declaration.type)};
+    return fitting.size() == 1 ? at_symbol(declaration, fitting[0]->symbol, fitting[0]->address)
+                               : Value{type(declaration.type)};
 }
 
 Value SourceBindings::global_variable(const Declaration& declaration) {
@@ -130,7 +139,8 @@ Value SourceBindings::global_variable(const Declaration& declaration) {
             continue;
         // The compiler may leave a constant's storage empty, having put its value into the code.
         const auto placed = program.find_variable(variable.name, context_.module);
-        if (placed && !(declaration.constant && variable.initial.empty())) return at_symbol(declaration, variable.name, placed->address);
+        if (placed && !(declaration.constant && variable.initial.empty()))
+            return at_symbol(declaration, variable.name, placed->address);
     }
     return constant;
 }
@@ -164,8 +174,10 @@ const SourceType* SourceBindings::spelt_type(std::string_view name) {
 
 const SourceType* SourceBindings::named_type(const TypeSpec& spec) {
     const Declaration* named = spec.named;
-    if (named != nullptr && named->kind == Declaration::Kind::template_type) return spelt_type(template_argument(*named));
-    if (named == nullptr || named->kind != Declaration::Kind::alias || depth_ == max_definition_chain) return spelt_type(spec.name);
+    if (named != nullptr && named->kind == Declaration::Kind::template_type)
+        return spelt_type(template_argument(*named));
+    if (named == nullptr || named->kind != Declaration::Kind::alias || depth_ == max_definition_chain)
+        return spelt_type(spec.name);
     const auto [known, added] = known_.try_emplace(named);
     if (added) {
         ++depth_;

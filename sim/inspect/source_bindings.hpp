@@ -10,13 +10,14 @@ namespace warpchalk::inspect {
 // The function that an expression is evaluated in.
 struct CodeContext {
     u32 module = 0;
-    std::string instance;                     // "reduce<256>", for the values of template parameters.
+    std::string instance;                    // "reduce<256>", for the values of template parameters.
     const SourceFunction* kernel = nullptr;  // Whose parameters are the launch's arguments.
 };
 
 class SourceBindings : public Bindings {
 public:
-    SourceBindings(ProgramSource& source, const CodeContext& context, const Launch& launch, std::optional<ThreadId> thread)
+    SourceBindings(ProgramSource& source, const CodeContext& context, const Launch& launch,
+                   std::optional<ThreadId> thread)
         : source_(source), context_(context), launch_(launch), thread_(thread) {}
 
     Value variable(const Expr& name) override;

@@ -214,8 +214,10 @@ std::vector<Told> tell(const ProgramSource& source, const Visit& visit) {
         const auto site = std::ranges::find(visit.sites(), &expression, &Site::expression);
         if (site != visit.sites().end() && has_subscript(expression) && (worked.certain || site->landed))
             all.push_back(told_site(source, visit, *site));
-        // There is nothing to work out in a lambda or a braced list.
-        if (assigned_variable(expression) != nullptr && worked.certain &&
+        // There is nothing to work out in a lambda, a braced list or a constructor's arguments.
+        const bool constructs = worked.value.is(TypeKind::record) && is_assignment(expression) &&
+                                expression.operands.back()->kind == Expr::Kind::group;
+        if (assigned_variable(expression) != nullptr && worked.certain && !constructs &&
             expression.operands.back()->kind != Expr::Kind::opaque)
             all.push_back(told_definition(source, visit, worked));
     }

@@ -63,31 +63,34 @@ struct ThreadStory::State {
         const bool works = point.place->works;
         while (!open.empty() && open.back().depth > depth) open.pop_back();
         const bool same_depth = !open.empty() && open.back().depth == depth;
-        if (same_depth && !open.back().repeats && open.back().visit->is_at(*point.place)) return open.back().visit.get();
+        if (same_depth && !open.back().repeats && open.back().visit->is_at(*point.place))
+            return open.back().visit.get();
         if (!works) return nullptr;
         if (same_depth) open.pop_back();
         open.push_back({depth, begin_visit(step, warp, point, lane)});
         return open.back().visit.get();
     }
 
-    void note_access(const Step& step, const WarpView& warp, u32 lane, Visit* visit, const ClausePoint* point) {
-        const std::optional<LaneAccess> access = lane_access(step, warp, lane);
-        if (!access) return;
+    void note_access(const Step& step, const WarpView& warp, u32 lane, const LaneAccess& access, const Array* array,
+                     Visit* visit, const ClausePoint* point) {
         const bool faulted = has_lane(step.access->faulted, lane);
-        const auto bytes = std::span<const std::byte>(step.access->values[lane]).first(std::min(access->width, StepAccess::max_width));
-        if (visit != nullptr && access->kind == AccessKind::load && !faulted && visit->note_load(access->address, bytes))
+        const auto bytes =
+            std::span<const std::byte>(step.access->values[lane]).first(std::min(access.width, StepAccess::max_width));
+        if (visit != nullptr && access.kind == AccessKind::load && !faulted && visit->note_load(access.address, bytes))
             visit->evaluate(warp, *point, lane);
-        const Array* array = access->region ? &inspector.array(warp, *access->region) : nullptr;
-        const Space space = access->region ? access->region->space : step.access->space;
-        const bool to_array = array != nullptr && !array->name.empty() && !array->scalar && access->address - array->begin < array->bytes;
+
+        const Space space = access.region ? access.region->space : step.access->space;
+        const bool to_array =
+            array != nullptr && !array->name.empty() && !array->scalar && access.address - array->begin < array->bytes;
         if ((space == Space::local || space == Space::param) && !faulted && !to_array) return;
-        ThreadAccess told{thread_access_kind(access->kind), space, access->address, access->width};
-        told.element = array != nullptr ? element_name(*array, access->address, access->width)
-                                        : "address " + value_text({.size = 8, .kind = ElementType::Kind::pointer}, std::as_bytes(std::span(&access->address, 1)));
-        if (!faulted && array != nullptr) told.value = value_text(*array, access->address, bytes);
+        ThreadAccess told{thread_access_kind(access.kind), space, access.address, access.width};
+        told.element = array != nullptr ? element_name(*array, access.address, access.width)
+                                        : "address " + value_text({.size = 8, .kind = ElementType::Kind::pointer},
+                                                                  std::as_bytes(std::span(&access.address, 1)));
+        if (!faulted && array != nullptr) told.value = value_text(*array, access.address, bytes);
         told.faulted = faulted;
         told.position = step.position;
-        if (const Site* site = visit != nullptr ? visit->note_access(*access, array, !point->in_call) : nullptr)
+        if (const Site* site = visit != nullptr ? visit->note_access(access, array, !point->in_call) : nullptr)
             told.subscript = tell_site(*source, *visit, *site);
         add_to_story(accesses, std::move(told));
     }
@@ -102,14 +105,17 @@ struct ThreadStory::State {
         since_jump.clear();
     }
 
-    std::vector<Told> told_now() const { return open.empty() ? std::vector<Told>{} : tell(*source, *open.back().visit); }
+    std::vector<Told> told_now() const {
+        return open.empty() ? std::vector<Told>{} : tell(*source, *open.back().visit);
+    }
 
     void add_conditions(std::vector<Told>& found) const {
         for (const Open& outer : open) {
             const std::vector<Clause>& clauses = outer.visit->function().clauses;
             for (u32 under = outer.visit->clause().under; under != no_clause; under = clauses[under].under) {
                 const auto visit = latest.find(&clauses[under]);
-                if (visit != latest.end() && clauses[under].condition != nullptr) found.push_back(tell(*source, *visit->second).back());
+                if (visit != latest.end() && clauses[under].condition != nullptr)
+                    found.push_back(tell(*source, *visit->second).back());
             }
         }
     }
@@ -119,9 +125,11 @@ struct ThreadStory::State {
         while (!wanted.empty()) {
             const auto visit = definitions.find(wanted.back());
             wanted.pop_back();
-            if (visit == definitions.end() || visit->second == open.back().visit || !done.insert(visit->first).second) continue;
+            if (visit == definitions.end() || visit->second == open.back().visit || !done.insert(visit->first).second)
+                continue;
             const std::vector<Told> told = tell(*source, *visit->second);
-            const auto last = std::find_if(told.rbegin(), told.rend(), [&](const Told& one) { return one.defines == visit->first; });
+            const auto last =
+                std::find_if(told.rbegin(), told.rend(), [&](const Told& one) { return one.defines == visit->first; });
             if (last == told.rend()) continue;
             wanted.insert(wanted.end(), last->uses.begin(), last->uses.end());
             found.push_back(*last);
@@ -129,7 +137,8 @@ struct ThreadStory::State {
     }
 };
 
-ThreadStory::ThreadStory(Inspector& inspector, u32 launch, ThreadId thread) : state_(std::make_unique<State>(inspector, launch, thread)) {}
+ThreadStory::ThreadStory(Inspector& inspector, u32 launch, ThreadId thread)
+    : state_(std::make_unique<State>(inspector, launch, thread)) {}
 ThreadStory::~ThreadStory() = default;
 ThreadStory::ThreadStory(ThreadStory&&) noexcept = default;
 ThreadStory& ThreadStory::operator=(ThreadStory&&) noexcept = default;
@@ -144,9 +153,12 @@ bool ThreadStory::feed(const Step& step, const WarpView& warp) {
     if (step.kind == OpKind::call || step.kind == OpKind::ret || step.kind == OpKind::exit) return true;
     KernelSource& kernel = state.inspector.source_of(warp.kernel());
     state.source = &kernel.source();
-    const std::optional<ClausePoint> point = kernel.locate(warp);
+    std::optional<ClausePoint> point = kernel.locate(warp);
+    const std::optional<LaneAccess> access = lane_access(step, warp, lane);
+    const Array* array = access && access->region ? &state.inspector.array(warp, *access->region) : nullptr;
+    if (point && access) settle_rivals(*state.source, *point, warp, lane, *access, array);
     Visit* visit = point ? state.visit_for(step, warp, *point, lane) : nullptr;
-    state.note_access(step, warp, lane, visit, point ? &*point : nullptr);
+    if (access) state.note_access(step, warp, lane, *access, array, visit, point ? &*point : nullptr);
     if (visit != nullptr && point->place->finished && !point->in_call) visit->note_results(warp, *point, lane);
     if (step.kind == OpKind::branch) state.note_branch(step, warp, lane, visit);
     return true;
@@ -168,7 +180,8 @@ std::vector<Explanation> ThreadStory::background() const {
     std::vector<Explanation> found;
     found.reserve(told.size());
     for (Told& one : told) found.push_back(std::move(one.explanation));
-    std::ranges::sort(found, {}, [](const Explanation& one) { return std::tuple(one.position, one.range.line, one.range.column); });
+    std::ranges::sort(
+        found, {}, [](const Explanation& one) { return std::tuple(one.position, one.range.line, one.range.column); });
     return found;
 }
 

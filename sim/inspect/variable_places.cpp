@@ -11,8 +11,11 @@ constexpr s32 not_reached = -1;
 constexpr s32 no_place = -2;
 
 bool writes_register(const ptx::Instruction& instruction, u32 index) {
-    if (instruction.operands.empty() || instruction.opcode.starts_with("bar") || instruction.opcode == "brx") return false;
-    const auto is_it = [&](const ptx::Operand& operand) { return operand.kind == ptx::Operand::Kind::reg && operand.index == index; };
+    if (instruction.operands.empty() || instruction.opcode.starts_with("bar") || instruction.opcode == "brx")
+        return false;
+    const auto is_it = [&](const ptx::Operand& operand) {
+        return operand.kind == ptx::Operand::Kind::reg && operand.index == index;
+    };
     const ptx::Operand& first = instruction.operands[0];
     return is_it(first) || (first.kind != ptx::Operand::Kind::address && std::ranges::any_of(first.elements, is_it));
 }
@@ -30,7 +33,8 @@ std::vector<u32> instructions_following(const ptx::Instruction& instruction, u32
 }
 
 u64 bytes_stored_by(const ptx::Instruction& store) {
-    const std::optional<ptx::Type> type = store.modifiers.empty() ? std::nullopt : ptx::parse_type(store.modifiers.back());
+    const std::optional<ptx::Type> type =
+        store.modifiers.empty() ? std::nullopt : ptx::parse_type(store.modifiers.back());
     return type ? ptx::size_of(*type) * std::max<u64>(store.operands.back().elements.size(), 1) : 0;
 }
 
@@ -49,7 +53,9 @@ const ptx::DebugVariable* VariablePlaces::find(std::string_view name, u32 line, 
     const ptx::DebugVariable* best = nullptr;
     for (const ptx::DebugVariable& variable : debug_.variables) {
         const ptx::DebugScope& scope = debug_.scopes[variable.scope];
-        if (variable.name != name || scope.owner != owner || (line != 0 && variable.line != line && !variable.parameter)) continue;
+        if (variable.name != name || scope.owner != owner ||
+            (line != 0 && variable.line != line && !variable.parameter))
+            continue;
         if (best == nullptr || (scope.holds(instruction) && !variable.parameter)) best = &variable;
     }
     return best;
@@ -73,7 +79,9 @@ void VariablePlaces::mark_stores(const ptx::DebugVariable& variable, std::vector
         if (instruction.opcode == "add" && operands.size() == 3 && is_frame(operands[1]))
             escaped = escaped || (operands[2].bits == variable.home.value && extents.empty());
         if (instruction.opcode == "call" && std::exchange(escaped, false)) starts[index + 1] = 0;
-        if (instruction.opcode != "st" || operands.empty() || operands[0].elements.empty() || !is_frame(operands[0].elements[0])) continue;
+        if (instruction.opcode != "st" || operands.empty() || operands[0].elements.empty() ||
+            !is_frame(operands[0].elements[0]))
+            continue;
         const u64 offset = static_cast<u64>(operands[0].offset) - variable.home.value;
         if (offset >= variable.type->size) continue;
         if (stored.insert(offset).second) total += bytes_stored_by(instruction);
@@ -86,9 +94,11 @@ std::vector<s32> VariablePlaces::starting_points(const ptx::DebugVariable& varia
     const auto count = static_cast<u32>(function_.instructions.size());
     std::vector<s32> starts(count + 1, not_reached);
     const auto add = [&](const ptx::Placement& place, ptx::CodeRange range) {
-        const auto same = std::ranges::find_if(flow.places, [&](const ptx::Placement* known) { return *known == place; });
+        const auto same =
+            std::ranges::find_if(flow.places, [&](const ptx::Placement* known) { return *known == place; });
         const auto number = static_cast<s32>(same - flow.places.begin());
-        const auto reg = static_cast<u32>(std::ranges::find(function_.registers, place.name, &ptx::Register::name) - function_.registers.begin());
+        const auto reg = static_cast<u32>(std::ranges::find(function_.registers, place.name, &ptx::Register::name) -
+                                          function_.registers.begin());
         flow.places.push_back(&place);
         flow.registers.push_back(reg);
         for (u32 index = range.begin; index < std::min(range.end, count); ++index)
@@ -103,7 +113,8 @@ std::vector<s32> VariablePlaces::starting_points(const ptx::DebugVariable& varia
     add(variable.home, {0, count});
     if (variable.home.kind == ptx::Placement::Kind::symbol && variable.home.name.starts_with("__local_depot")) {
         mark_stores(variable, starts);
-    } else if (variable.home.kind == ptx::Placement::Kind::constant || variable.home.kind == ptx::Placement::Kind::symbol) {
+    } else if (variable.home.kind == ptx::Placement::Kind::constant ||
+               variable.home.kind == ptx::Placement::Kind::symbol) {
         starts[0] = 0;
     }
     return starts;
@@ -124,7 +135,8 @@ const VariablePlaces::Flow& VariablePlaces::flow_of(const ptx::DebugVariable& va
         if (state == place || state == no_place) continue;
         state = state == not_reached ? place : no_place;
         if (index == function_.instructions.size()) continue;
-        for (const u32 next : instructions_following(function_.instructions[index], index)) arrivals.emplace_back(next, state);
+        for (const u32 next : instructions_following(function_.instructions[index], index))
+            arrivals.emplace_back(next, state);
     }
     return flow;
 }
@@ -138,7 +150,9 @@ Value VariablePlaces::read(const ptx::DebugVariable& variable, const LanePoint& 
     using Kind = ptx::Placement::Kind;
     const SourceType& type = *variable.type;
     if (variable.home.kind == Kind::symbol)
-        return {.type = &type, .address = point.warp.local_address(point.frame, variable.home.name, static_cast<u32>(variable.home.value))};
+        return {.type = &type,
+                .address =
+                    point.warp.local_address(point.frame, variable.home.name, static_cast<u32>(variable.home.value))};
     const bool refers = type.kind == TypeKind::reference;
     if (!has_value(variable, point.instruction)) return {refers ? type.target : &type};
     const Flow& flow = flow_of(variable);
@@ -146,15 +160,18 @@ Value VariablePlaces::read(const ptx::DebugVariable& variable, const LanePoint& 
     const ptx::Placement& place = *flow.places[number];
     std::optional<u64> bits;
     if (place.kind == Kind::constant) bits = place.value;
-    if (flow.registers[number] < function_.registers.size()) bits = point.warp.read_register(point.frame, flow.registers[number], point.lane);
+    if (flow.registers[number] < function_.registers.size())
+        bits = point.warp.read_register(point.frame, flow.registers[number], point.lane);
     if (refers && place.kind != Kind::indirect) return {.type = type.target, .address = bits};
     if (!bits) return {&type};
-    return place.kind == Kind::indirect ? Value{.type = &type, .address = *bits + place.value} : scalar_value(type, *bits);
+    return place.kind == Kind::indirect ? Value{.type = &type, .address = *bits + place.value}
+                                        : scalar_value(type, *bits);
 }
 
 std::optional<StackFrame> user_frame(const Kernel& kernel, const std::vector<StackFrame>& stack) {
     for (const StackFrame& frame : stack)
-        if (kernel.info[frame.pc].where.known() || kernel.info[kernel.functions[frame.function].entry].where.known()) return frame;
+        if (kernel.info[frame.pc].where.known() || kernel.info[kernel.functions[frame.function].entry].where.known())
+            return frame;
     return std::nullopt;
 }
 

@@ -19,7 +19,8 @@ struct LanePoint {
 
 class VariablePlaces {
 public:
-    VariablePlaces(const ptx::Function& function, const ptx::DebugFunction& debug) : function_(function), debug_(debug) {}
+    VariablePlaces(const ptx::Function& function, const ptx::DebugFunction& debug)
+        : function_(function), debug_(debug) {}
 
     const ptx::DebugFunction& debug() const { return debug_; }
     // Of the function, inlined or not, whose scope is `owner`. Line 0 stands for any line.

@@ -45,14 +45,17 @@ std::vector<const ptx::DebugVariable*> variables_in_scope(const ptx::DebugFuncti
     std::vector<const ptx::DebugVariable*> found;
     for (const ptx::DebugVariable& variable : debug.variables) {
         const ptx::DebugScope& scope = debug.scopes[variable.scope];
-        const bool elsewhere = variable.home.kind == ptx::Placement::Kind::symbol && !variable.home.name.starts_with("__local_depot");
-        if (scope.owner != owner || !scope.holds(instruction) || elsewhere || is_compilers_name(variable.name)) continue;
+        const bool elsewhere =
+            variable.home.kind == ptx::Placement::Kind::symbol && !variable.home.name.starts_with("__local_depot");
+        if (scope.owner != owner || !scope.holds(instruction) || elsewhere || is_compilers_name(variable.name))
+            continue;
         const auto hidden = std::ranges::find(found, variable.name, &ptx::DebugVariable::name);
         if (hidden != found.end() && variable.line > line) continue;
         if (hidden != found.end()) found.erase(hidden);
         found.push_back(&variable);
     }
-    std::ranges::stable_sort(found, {}, [](const ptx::DebugVariable* variable) { return variable->parameter ? 0 : variable->line; });
+    std::ranges::stable_sort(
+        found, {}, [](const ptx::DebugVariable* variable) { return variable->parameter ? 0 : variable->line; });
     return found;
 }
 
@@ -66,7 +69,9 @@ std::string variable_text(const WarpView& warp, u32 lane, const Value& value) {
     const u64 bits = bits_of(bytes);
     if (type.is_integer()) return number_text(scalar_value(type, bits));
     if (type.kind == TypeKind::reference)
-        return type.target->kind != TypeKind::reference ? variable_text(warp, lane, {.type = type.target, .address = bits}) : "";
+        return type.target->kind != TypeKind::reference
+                   ? variable_text(warp, lane, {.type = type.target, .address = bits})
+                   : "";
     if (const std::optional<Region> region = type.kind == TypeKind::pointer ? warp.region_near(bits) : std::nullopt)
         if (const Array array = describe_array(warp, *region); !array.name.empty()) return pointer_text(array, bits);
     std::vector<u64> extents;
@@ -77,7 +82,8 @@ std::string variable_text(const WarpView& warp, u32 lane, const Value& value) {
 std::vector<Variable> variables(const WarpView& warp, u32 lane) {
     const Kernel& kernel = warp.kernel();
     const std::optional<StackFrame> frame = user_frame(kernel, warp.stack());
-    const ptx::DebugFunction* debug = frame && is_as_written(kernel, frame->function) ? debug_function(kernel, frame->function) : nullptr;
+    const ptx::DebugFunction* debug =
+        frame && is_as_written(kernel, frame->function) ? debug_function(kernel, frame->function) : nullptr;
     if (debug == nullptr) return launch_parameters(warp, lane);
     const KernelFunction& code = kernel.functions[frame->function];
     VariablePlaces places(*code.source, *debug);
@@ -91,16 +97,20 @@ std::vector<Variable> variables(const WarpView& warp, u32 lane) {
             shown.value = variable_text(warp, lane, value);
             const std::vector<std::byte> own = bytes_of_value(warp, lane, value);
             for (const u32 other : Lanes{warp.live()})
-                shown.varies = shown.varies || own != bytes_of_value(warp, other, places.read(*variable, {warp, *frame, other, now}));
+                shown.varies = shown.varies ||
+                               own != bytes_of_value(warp, other, places.read(*variable, {warp, *frame, other, now}));
         }
         if (!shown.value.empty() || shown.parameter || variable->line <= line) found.push_back(std::move(shown));
     }
     // An argument that the kernel has not loaded yet, or never does.
     for (Variable& shown : found) {
-        if (frame->function != 0 || !shown.parameter || !shown.value.empty() || debug->owner_at(frame->pc - code.entry) != 0) continue;
+        if (frame->function != 0 || !shown.parameter || !shown.value.empty() ||
+            debug->owner_at(frame->pc - code.entry) != 0)
+            continue;
         const ptx::DebugVariable* variable = places.find(shown.name, 0, 0, 0);
         for (const Variable& given : launch_parameters(warp, lane))
-            if (given.name == shown.name && variable != nullptr && (variable->moves.empty() || now < variable->moves[0].first.begin))
+            if (given.name == shown.name && variable != nullptr &&
+                (variable->moves.empty() || now < variable->moves[0].first.begin))
                 shown.value = given.value;
     }
     return found;

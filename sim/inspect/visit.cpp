@@ -11,7 +11,8 @@ namespace {
 // A thread's variables and memory as they are in a running warp.
 class LiveBindings final : public SourceBindings {
 public:
-    LiveBindings(ProgramSource& source, const ClausePoint& clause, const LanePoint& point, std::map<Address, Visit::Loaded>& memory)
+    LiveBindings(ProgramSource& source, const ClausePoint& clause, const LanePoint& point,
+                 std::map<Address, Visit::Loaded>& memory)
         : SourceBindings(source, clause.function->context, point.warp.launch(), point.warp.thread(point.lane)),
           clause_(clause),
           point_(point),
@@ -41,7 +42,8 @@ public:
 
     Value kept(std::string_view name, u32 line) {
         std::optional<VariablePlaces>& places = clause_.function->variables;
-        const ptx::DebugVariable* debug = places ? places->find(name, line, clause_.place->owner, clause_.place->start) : nullptr;
+        const ptx::DebugVariable* debug =
+            places ? places->find(name, line, clause_.place->owner, clause_.place->start) : nullptr;
         return debug != nullptr ? places->read(*debug, point_) : Value{};
     }
 
@@ -64,7 +66,8 @@ private:
 // A byte of the depot has several addresses: this is the one by way of the smallest part that holds it.
 LaneAccess with_usual_local_address(LaneAccess access, const WarpView& warp) {
     const Kernel& kernel = warp.kernel();
-    if (!access.region || access.region->space != Space::local || !access.region->holds(access.address, access.width)) return access;
+    if (!access.region || access.region->space != Space::local || !access.region->holds(access.address, access.width))
+        return access;
     const LocalArray& array = kernel.local_arrays[access.region->id];
     const StackFrame frame = warp.stack()[0];
     const Address symbol = access.region->begin - array.offset_in_symbol;
@@ -86,7 +89,21 @@ const Expr& root_of_chain(const Expr& expression) {
 std::optional<LaneAccess> lane_access(const Step& step, const WarpView& warp, u32 lane) {
     if (!step.access || !has_lane(step.access->request.lanes | step.access->faulted, lane)) return std::nullopt;
     const Request& request = step.access->request;
-    return with_usual_local_address({request.kind, request.addresses[lane], request.width, step.access->regions[lane]}, warp);
+    return with_usual_local_address({request.kind, request.addresses[lane], request.width, step.access->regions[lane]},
+                                    warp);
+}
+
+void settle_rivals(ProgramSource& source, ClausePoint& point, const WarpView& warp, u32 lane, const LaneAccess& access,
+                   const Array* array) {
+    std::vector<const OpPlace*> fitting;
+    for (const OpPlace& rival : point.place->rivals) {
+        ClausePoint tried = point;
+        tried.place = &rival;
+        Visit visit(source, tried, 0);
+        visit.evaluate(warp, tried, lane);
+        if (visit.note_access(access, array, false) != nullptr) fitting.push_back(&rival);
+    }
+    if (fitting.size() == 1) point.place = fitting[0];
 }
 
 const Declaration* assigned_variable(const Expr& expression) {
@@ -124,11 +141,14 @@ void Visit::find_sites(const Expr& expression, const Expr* parent) {
     const bool is_group = expression.kind == Kind::group;
     // The right side of an assignment is evaluated first.
     for (std::size_t i = 0; i < expression.operands.size(); ++i)
-        find_sites(*expression.operands[expression.kind == Kind::assignment ? 1 - i : i], is_group ? parent : &expression);
+        find_sites(*expression.operands[expression.kind == Kind::assignment ? 1 - i : i],
+                   is_group ? parent : &expression);
     const Evaluated* worked = evaluated(expression);
     const Declaration* named = expression.kind == Kind::name ? expression.declaration : nullptr;
-    const bool in_memory = named != nullptr ? named->type.is_reference || named->kind == Declaration::Kind::shared || named->kind == Declaration::Kind::global
-                                            : inner_link(expression) != nullptr && !is_group && expression.kind != Kind::cast;
+    const bool in_memory = named != nullptr
+                               ? named->type.is_reference || named->kind == Declaration::Kind::shared ||
+                                     named->kind == Declaration::Kind::global
+                               : inner_link(expression) != nullptr && !is_group && expression.kind != Kind::cast;
     if (!in_memory) return;
     const bool leads = parent != nullptr && &without_brackets(*parent->operands[0]) == &expression;
     const bool is_pointer = worked != nullptr && worked->value.is(TypeKind::pointer);
@@ -150,7 +170,8 @@ void Visit::evaluate(const WarpView& warp, const ClausePoint& point, u32 lane) {
 
 bool Visit::note_load(Address address, std::span<const std::byte> bytes) {
     bool changed = false;
-    for (auto known = memory_.lower_bound(address); known != memory_.end() && known->first - address < bytes.size(); ++known) {
+    for (auto known = memory_.lower_bound(address); known != memory_.end() && known->first - address < bytes.size();
+         ++known) {
         Loaded& loaded = known->second;
         const std::span<const std::byte> rest = bytes.subspan(known->first - address);
         if (loaded.seen || loaded.size > rest.size()) continue;
@@ -168,15 +189,19 @@ std::vector<Site*> Visit::sites_for(const LaneAccess& access, bool by_address, c
         if (worked == nullptr || !(access.kind == AccessKind::store ? site.writes : site.reads)) continue;
         const Value& value = worked->value;
         if (by_address) {
-            if (value.address && value.type != nullptr && access.address - *value.address < value.type->size) found.push_back(&site);
+            if (value.address && value.type != nullptr && access.address - *value.address < value.type->size)
+                found.push_back(&site);
             continue;
         }
         const Expr& root = root_of_chain(*site.expression);
         const Evaluated* base = evaluated(root);
-        const std::optional<Address> start = base == nullptr ? std::nullopt : base->value.is(TypeKind::pointer) ? base->value.bits : base->value.address;
+        const std::optional<Address> start = base == nullptr                     ? std::nullopt
+                                             : base->value.is(TypeKind::pointer) ? base->value.bits
+                                                                                 : base->value.address;
         if (start ? *start - array->begin > array->bytes : root.text != array->name) continue;
         const std::string element = element_name(*array, access.address, access.width);
-        const bool other_member = site.expression->kind == Expr::Kind::member && element.back() != ']' && !element.ends_with("." + std::string(site.expression->text));
+        const bool other_member = site.expression->kind == Expr::Kind::member && element.back() != ']' &&
+                                  !element.ends_with("." + std::string(site.expression->text));
         if (!other_member && (!value.address || !site.landed)) found.push_back(&site);
     }
     return found;
@@ -187,7 +212,9 @@ const Site* Visit::note_access(const LaneAccess& access, const Array* array, boo
     const bool foreseen = !found.empty();
     if (!foreseen && array != nullptr) {
         found = sites_for(access, false, array);
-        const auto has_address = [&](const Site* site) { return evaluated(*site->expression)->value.address.has_value(); };
+        const auto has_address = [&](const Site* site) {
+            return evaluated(*site->expression)->value.address.has_value();
+        };
         if (!own || !in_order_ || !std::ranges::all_of(found, has_address)) std::erase_if(found, has_address);
         if (found.size() > 1 && !in_order_) return nullptr;
     }
@@ -215,7 +242,8 @@ void Visit::note_results(const WarpView& warp, const ClausePoint& point, u32 lan
             if (const std::optional<u64> bits = bindings.load(*value.address, static_cast<u32>(value.type->size)))
                 value = scalar_value(*value.type, *bits);
         // Numbers are worded when they are asked for; the rest needs the warp.
-        results_[worked->expression] = {value, value.type->is_number() && value.bits ? "" : variable_text(warp, lane, value)};
+        results_[worked->expression] = {value,
+                                        value.type->is_number() && value.bits ? "" : variable_text(warp, lane, value)};
     }
 }
 

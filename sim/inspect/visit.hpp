@@ -81,6 +81,9 @@ private:
     std::optional<bool> outcome_;
 };
 
+// Where several clauses may have made an access, moves `point` to the one whose text fits it, if just one does.
+void settle_rivals(ProgramSource& source, ClausePoint& point, const WarpView& warp, u32 lane, const LaneAccess& access,
+                   const Array* array);
 // The variable that an assignment sets, if it is a plain one of the thread's own.
 const Declaration* assigned_variable(const Expr& expression);
 // `p[i]` for `p[i].vx`, and `p` for that. Null at the end of the chain.

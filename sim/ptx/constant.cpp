@@ -38,29 +38,11 @@ Constant fold_reals(const Lexer& lexer, char sign, f64 a, f64 b) {
 }
 
 u64 fold_integers(const Lexer& lexer, char sign, u64 a, u64 b) {
-    if ((sign == '/' || sign == '%') && b == 0) lexer.fail("a constant is divided by zero");
-    switch (sign) {
-        case '+':
-            return a + b;
-        case '-':
-            return a - b;
-        case '*':
-            return a * b;
-        case '/':
-            return b == ~u64{0} ? 0 - a : static_cast<u64>(static_cast<s64>(a) / static_cast<s64>(b));
-        case '%':
-            return a % b;
-        case '<':
-            return a << (b & 63U);
-        case '>':
-            return static_cast<u64>(static_cast<s64>(a) >> (b & 63U));
-        case '&':
-            return a & b;
-        case '^':
-            return a ^ b;
-        default:
-            return a | b;
-    }
+    if (sign == '<') return a << (b & 63U);
+    if (sign == '>') return static_cast<u64>(static_cast<s64>(a) >> (b & 63U));
+    const std::optional<u64> result = integer_operation(sign, a, b, sign != '%');
+    if (!result) lexer.fail("a constant is divided by zero");
+    return *result;
 }
 
 Constant parse_constant_above(Lexer& lexer, int precedence, u32 depth);
@@ -106,6 +88,29 @@ Constant parse_constant_above(Lexer& lexer, int precedence, u32 depth) {
 }
 
 }  // namespace
+
+std::optional<u64> integer_operation(char sign, u64 a, u64 b, bool is_signed) {
+    switch (sign) {
+        case '+':
+            return a + b;
+        case '-':
+            return a - b;
+        case '*':
+            return a * b;
+        case '&':
+            return a & b;
+        case '|':
+            return a | b;
+        case '^':
+            return a ^ b;
+        default:
+            break;
+    }
+    if (b == 0) return std::nullopt;
+    u64 quotient = a / b;
+    if (is_signed) quotient = b == ~u64{0} ? 0 - a : static_cast<u64>(static_cast<s64>(a) / static_cast<s64>(b));
+    return sign == '/' ? quotient : a - quotient * b;
+}
 
 std::optional<Constant> literal_value(std::string_view text) {
     using Kind = Operand::Kind;

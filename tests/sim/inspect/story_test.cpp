@@ -101,6 +101,7 @@ TEST_CASE("what cannot be worked out is taken from the run or left as written", 
 TEST_CASE("the optimised build is explained as far as its source settles", "[inspect]") {
     check_stories(
         {{"if (i < n)\ny[i] = x[2 * i];", {"i < n is 5 < 6: true", "x[2 * i] = x[2 * 5] = x[10]", "y[i] = y[5]"}},
+         {"if (x[i] > 1) y[i] = idx[i];", {"x[i] = x[5]", "x[i] > 1 is 5 > 1: true", "idx[i] = idx[5]", "y[i] = y[5]"}},
          {"i += idx[0] + 1;\ny[i] = 1;", {"idx[0]", "i = i + (idx[0] + 1) = i + (0 + 1)", "y[i] = y[6]"}}},
         Build::optimised);
 }
