@@ -17,6 +17,7 @@ const InstructionSet& instruction_set() {
         define_float_arithmetic(isa);
         define_half(isa);
         define_heap(isa);
+        define_hints(isa);
         define_integer_arithmetic(isa);
         define_load_store(isa);
         define_logic(isa);

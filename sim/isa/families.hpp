@@ -17,6 +17,7 @@ void define_device_runtime(InstructionSet& isa);
 void define_float_arithmetic(InstructionSet& isa);
 void define_half(InstructionSet& isa);
 void define_heap(InstructionSet& isa);
+void define_hints(InstructionSet& isa);
 void define_integer_arithmetic(InstructionSet& isa);
 void define_load_store(InstructionSet& isa);
 void define_logic(InstructionSet& isa);

@@ -194,6 +194,15 @@ Slot FunctionBuilder::slot_of(const ptx::Operand& operand, ptx::Type type) {
 }
 
 Slot FunctionBuilder::special_slot(const ptx::Operand& operand, u8 cell_bytes) {
+    if (operand.name == "%reserved_smem_offset_1") {
+        // Cooperative groups keep their tiles of several warps here. It is whole rows of banks, and not the user's.
+        static const ptx::Variable reserved{
+            .name = "reserved_for_cooperative_groups", .space = Space::shared, .size = 384};
+        const u32 users_bytes = kernel().static_shared_bytes;
+        const Address address = builder_.shared_array(reserved);
+        kernel().static_shared_bytes = users_bytes;
+        return frame_.of_preset({.cell_bytes = cell_bytes, .value = address - shared_window});
+    }
     const std::optional<u32> special = find_special_register(operand.name);
     if (!special) throw Refusal{fmt::format("the special register {} is not modelled", operand.name)};
     Preset preset{.kind = Preset::Kind::special, .cell_bytes = cell_bytes, .value = *special};

@@ -56,6 +56,11 @@ extern "C" __global__ void in_phases(unsigned* out) {
     }
     out[64 + threadIdx.x] = value;
 }
+extern "C" __global__ void in_wide_tile(unsigned* out) {
+    const auto tile = cg::tiled_partition<64>(cg::this_thread_block());
+    asm volatile("griddepcontrol.wait;");
+    out[64 + threadIdx.x] = tile.shfl(1000 + threadIdx.x, 63) - threadIdx.x;
+}
 extern "C" __global__ void across_blocks(unsigned* out) {
     const cg::grid_group grid = cg::this_grid();
     out[grid.thread_rank()] = 1000 + grid.thread_rank();
@@ -92,7 +97,7 @@ TEST_CASE("threads see what was copied or written before the barrier that they w
     const Build build = GENERATE(Build::optimised, Build::as_written);
     const Schedule schedule = GENERATE(Schedule::in_order, Schedule::shuffled);
     Bench bench = Bench::of_cuda(kernels, build, schedule);
-    for (const std::string kernel : {"by_group", "by_words", "in_bulk", "in_phases", "across_blocks"}) {
+    for (const std::string kernel : {"by_group", "by_words", "in_bulk", "in_phases", "in_wide_tile", "across_blocks"}) {
         CAPTURE(build, schedule, kernel);
         const u32 blocks = kernel == "across_blocks" ? 16 : 1;
         const std::vector<u32> words = bench.results_of(kernel, blocks, 64 / blocks, 128, blocks > 1);

@@ -82,8 +82,8 @@ extern "C" __global__ void orders(unsigned* out) {
     cudaEventCreateWithFlags(&event, cudaEventDisableTiming);
     append<<<1, 1, 0, cudaStreamTailLaunch>>>(out, 9, 10);
     append<<<1, 1>>>(out, 1, 10);
-    cudaEventRecord(event);
-    cudaStreamWaitEvent(stream, event);
+    cudaEventRecord(event, 0);
+    cudaStreamWaitEvent(stream, event, 0);
     cudaMemcpyAsync(out + 1, out, 4, cudaMemcpyDeviceToDevice, stream);
     cudaMemsetAsync(out + 2, 7, 2, stream);
     append<<<1, 1, 0, stream>>>(out, 2, 10);

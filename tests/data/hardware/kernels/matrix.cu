@@ -46,6 +46,11 @@ extern "C" __global__ void layouts_16x16(unsigned* out) { layouts<16, 16, 16>(ou
 extern "C" __global__ void layouts_32x8(unsigned* out) { layouts<32, 8, 16>(out); }
 extern "C" __global__ void layouts_8x32(unsigned* out) { layouts<8, 32, 16>(out); }
 
+template <class Layout>
+constexpr bool by_rows = false;
+template <>
+constexpr bool by_rows<row_major> = true;
+
 template <int M, int N, class In, class LayoutA, class LayoutB, class Sum, class Result>
 __device__ void product(unsigned* out, layout_t layout) {
     __shared__ __align__(32) unsigned inputs[512];
@@ -59,8 +64,8 @@ __device__ void product(unsigned* out, layout_t layout) {
     fragment<accumulator, M, N, 16, Sum> c;
     fragment<accumulator, M, N, 16, Result> d;
     const int stride = layout == mem_row_major ? N : M;
-    load_matrix_sync(a, (In*)inputs, __is_same(LayoutA, row_major) ? 16 : M);
-    load_matrix_sync(b, (In*)(inputs + 256), __is_same(LayoutB, row_major) ? N : 16);
+    load_matrix_sync(a, (In*)inputs, by_rows<LayoutA> ? 16 : M);
+    load_matrix_sync(b, (In*)(inputs + 256), by_rows<LayoutB> ? N : 16);
     load_matrix_sync(c, (Sum*)sums, stride, layout);
     mma_sync(d, a, b, c);
     store_matrix_sync((Result*)out, d, stride, layout);
