@@ -42,6 +42,7 @@ public:
                    const char* examples)
         : command_(*app.add_subcommand(name, summary)), request_(request) {
         command_.group("COMMANDS")->footer(fmt::format("Examples:\n{}", examples));
+        command_.usage(fmt::format("Usage: warpchalk {} [OPTIONS]", name));
         command_.callback([&request, run] { request.command = run; });
     }
 
@@ -58,6 +59,7 @@ public:
     }
 
     void add_target() {
+        command_.usage(fmt::format("Usage: warpchalk {} TARGET [OPTIONS] [-- ARGUMENTS]", command_.get_name()));
         const char* help =
             "A lesson, scenario, .chalk file, source files or executable. A program's arguments follow --";
         add("TARGET", " ", help, appending_to(request_.target))->expected(0, -1)->allow_extra_args();

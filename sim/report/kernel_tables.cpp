@@ -82,6 +82,7 @@ public:
 
     std::string text(const Palette& palette) const {
         std::string text = kernel_heading(sum_, palette);
+        if (rows_.empty() && sum_.unfinished > 0) return text;
         if (rows_.empty()) return text + "  It touched no global or shared memory, and no branch diverged.\n";
         const CostRow header{{"line", "counted", "requests", "actual", "ideal", "excess"}};
         std::array<std::size_t, CostRow::columns> widths{};

@@ -201,7 +201,7 @@ std::string what_there_is(const Replay& replay, Unit unit) {
     const Launch& first = *replay.launches().front().launch;
     return fmt::format("The run has {} and {}. {} {} of {}, in {} each; all are numbered from 0.",
                        counted(replay.count(unit), "step"), counted(replay.launches().size(), "launch"),
-                       replay.launches().size() > 1 ? "The first has" : "That has",
+                       replay.launches().size() > 1 ? "The first has" : "The launch has",
                        counted(first.grid.count(), "block"), counted(first.block.count(), "thread"),
                        counted(first.machine().warps_in(first.block), "warp"));
 }
@@ -221,7 +221,7 @@ void write_trace(Replay& replay, const TraceSelection& selection, const Palette&
     }
     if (!any_chosen) throw InputError("there is no such thread. " + what_there_is(replay, selection.unit));
     if (writer.written() == 0)
-        write("The chosen threads take no such step. " + what_there_is(replay, selection.unit) + '\n');
+        write(wrapped("", "The chosen threads take no such step. " + what_there_is(replay, selection.unit)));
 }
 
 }  // namespace warpchalk
