@@ -19,23 +19,13 @@ enum class ReduxMode : u8 { add, bit_and, bit_or, bit_xor, min_unsigned, max_uns
 
 // Slots: the result, whether the source was in range, the lane or distance, and the clamp and segment mask.
 void finish_shuffle(const Op& op, Registers registers, LaneMask lanes, const Exchange& exchange, Execution& execution) {
-    const auto mode = static_cast<ShuffleMode>(op.mode);
     std::array<u8, Exchange::lanes> sources{};
     LaneMask in_range = 0;
     LaneMask absent = 0;
     for (const u32 lane : Lanes{lanes}) {
-        const auto b = static_cast<s32>(registers.cells<u32>(op.slots[2])[lane] & 31);
-        const u32 c = registers.cells<u32>(op.slots[3])[lane];
-        const auto self = static_cast<s32>(lane);
-        const auto segment = static_cast<s32>(c >> 8 & 31);
-        const s32 bound = (self & segment) | (static_cast<s32>(c & 31) & ~segment);
-        s32 source = (self & segment) | (b & ~segment);
-        if (mode == ShuffleMode::up) source = self - b;
-        if (mode == ShuffleMode::down) source = self + b;
-        if (mode == ShuffleMode::butterfly) source = self ^ b;
-        const bool valid = mode == ShuffleMode::up ? source >= bound : source <= bound;
-        sources[lane] = static_cast<u8>(valid ? source : self);
-        if (valid) in_range |= lane_bit(lane);
+        const std::optional<u32> source = shuffle_source(op, lane, registers.cells<u32>(op.slots[2])[lane], registers.cells<u32>(op.slots[3])[lane]);
+        sources[lane] = static_cast<u8>(source.value_or(lane));
+        if (source) in_range |= lane_bit(lane);
         if (!has_lane(exchange.partners(lane), sources[lane])) absent |= lane_bit(lane);
         registers.cells<u32>(op.slots[0])[lane] = static_cast<u32>(exchange.values[sources[lane]]);
     }
@@ -231,6 +221,20 @@ void expect_warp_intrinsics(const Decoder& decoder, std::string_view intrinsic) 
         decoder.refuse(
             fmt::format("warp intrinsics ({}) need warps of 32, and the machine '{}' has warps of {}; use 'h100'",
                         intrinsic, machine.name, machine.warp_size));
+}
+
+std::optional<u32> shuffle_source(const Op& shuffle, u32 lane, u32 b, u32 c) {
+    const auto mode = static_cast<ShuffleMode>(shuffle.mode);
+    const auto self = static_cast<s32>(lane);
+    const auto step = static_cast<s32>(b & 31);
+    const auto segment = static_cast<s32>(c >> 8 & 31);
+    const s32 bound = (self & segment) | (static_cast<s32>(c & 31) & ~segment);
+    s32 source = (self & segment) | (step & ~segment);
+    if (mode == ShuffleMode::up) source = self - step;
+    if (mode == ShuffleMode::down) source = self + step;
+    if (mode == ShuffleMode::butterfly) source = self ^ step;
+    const bool valid = mode == ShuffleMode::up ? source >= bound : source <= bound;
+    return valid ? std::optional(static_cast<u32>(source)) : std::nullopt;
 }
 
 void decode_warp_barrier(Decoder& decoder) {

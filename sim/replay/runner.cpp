@@ -39,6 +39,7 @@ Runner::Runner(const Settings& settings, RunControl control)
     : control_(std::move(control)),
       device_(machine_named(settings.machine)),
       report_{.settings = settings},
+      findings_(control_.heed_ignore_comments ? &device_.sources() : nullptr),
       analyses_(make_analyses(settings, device_.memory())) {}
 
 Outcome Runner::apply(const HostEvent& event) {
@@ -67,6 +68,7 @@ void Runner::tell_analyses(const HostEvent& event) {
 }
 
 Outcome Runner::run_launch(const std::shared_ptr<const Launch>& launch) {
+    findings_.begin_launch();
     std::vector<std::unique_ptr<BlockObserver>> watchers;
     std::vector<Observer*> observers;
     for (const auto& analysis : analyses_)
@@ -115,13 +117,13 @@ std::optional<Finding> Runner::run_grid(const Launch& launch, GridRun& grid, Lau
     while (true) {
         counts.instructions += grid.run(std::min(slice, most - counts.instructions));
         if (grid.status() == GridRun::Status::finished) return std::nullopt;
-        if (grid.status() == GridRun::Status::deadlocked) return no_progress(launch, grid.unfinished_lanes(), {});
+        if (grid.status() == GridRun::Status::deadlocked) return no_progress(launch, grid, {});
         if (counts.instructions >= most)
-            return no_progress(launch, grid.unfinished_lanes(),
+            return no_progress(launch, grid,
                                counted(control_.instruction_limit, "warp instruction"));
         const std::chrono::duration<double> taken = std::chrono::steady_clock::now() - began;
         if (control_.timeout_seconds > 0 && taken.count() > control_.timeout_seconds)
-            return no_progress(launch, grid.unfinished_lanes(), fmt::format("{} s", control_.timeout_seconds));
+            return no_progress(launch, grid, fmt::format("{} s", control_.timeout_seconds));
         if (control_.interrupt != nullptr && *control_.interrupt) {
             report_.interrupted = true;
             return std::nullopt;
@@ -141,7 +143,7 @@ void Runner::pass_on_output(GridRun& grid) const {
 Report Runner::report() const {
     Report report = report_;
     report.sources = device_.sources();
-    report.findings = findings_.all();
+    findings_.fill(report);
     return report;
 }
 

@@ -1,0 +1,10 @@
+// Failed assertions and traps.
+#pragma once
+
+#include "sim/analysis/analysis.hpp"
+
+namespace warpchalk {
+
+std::unique_ptr<Analysis> make_aborts();
+
+}  // namespace warpchalk

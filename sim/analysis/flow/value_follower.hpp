@@ -1,0 +1,61 @@
+// Follows values that may be garbage through registers, calls, shuffles and local memory, until they are used.
+//
+// Computing with a value is not yet a use, since the compiler computes both sides of a small `if` and then picks one.
+// It is used when it decides a branch, forms an address, leaves the thread for memory, or is printed.
+// Not modelled: `x * 0` and `x & 0` count as garbage, and a value made from two doubtful ones remembers the first.
+#pragma once
+
+#include <array>
+#include <functional>
+#include <map>
+#include <memory>
+#include <vector>
+
+#include "sim/analysis/culprits.hpp"
+#include "sim/machine/observer.hpp"
+
+namespace warpchalk {
+
+// One warp instruction whose result is not to be trusted.
+struct Doubt {
+    u32 subject = 0;                      // The caller's own.
+    Culprit culprit;                      // Its thread is the warp's first.
+    std::array<u64, max_lanes> origin{};  // By lane, where the value came from: an address, or a lane.
+};
+
+struct DoubtfulUse {
+    const Doubt& doubt;
+    u32 lane = 0;            // The one that first held the value.
+    bool only_copy = false;  // It was stored just as it came.
+
+    Culprit culprit() const {
+        Culprit one = doubt.culprit;
+        one.thread.thread += lane;
+        return one;
+    }
+};
+
+class ValueFollower {
+public:
+    using OnUse = std::function<void(const WarpView& warp, const DoubtfulUse& use)>;
+
+    explicit ValueFollower(OnUse on_use);
+    ~ValueFollower();
+    ValueFollower(const ValueFollower&) = delete;
+    ValueFollower& operator=(const ValueFollower&) = delete;
+
+    // The result of the load or shuffle that is being executed is doubtful in these lanes.
+    void doubt(const WarpView& warp, LaneMask lanes, Doubt doubt);
+    // While this holds, its owner must follow, and pass on the two events below.
+    bool busy() const { return busy_; }
+    void on_executed(const WarpView& warp, const Executed& executed);
+    void on_warp_sync(const WarpView& warp, const WarpSync& sync);
+
+private:
+    struct State;
+
+    std::unique_ptr<State> state_;
+    bool busy_ = false;
+};
+
+}  // namespace warpchalk

@@ -1,0 +1,220 @@
+#include "sim/analysis/sync/barrier_divergence.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "sim/analysis/culprits.hpp"
+#include "sim/analysis/sync/missed_code.hpp"
+#include "sim/machine/machine.hpp"
+
+namespace warpchalk {
+namespace {
+
+// Some lanes that wait at a barrier.
+struct Attendance {
+    u32 warp = 0;
+    LaneMask lanes = 0;
+    Pc pc = 0;  // In the user's code.
+    Pc in_kernel = 0;
+    u64 instruction = 0;
+};
+
+struct Departure {
+    u32 warp = 0;
+    LaneMask lanes = 0;
+    WayOut way;
+};
+
+struct BlockRoll {
+    std::vector<Attendance> waiting;
+    std::vector<Departure> departed;
+    bool scattered = false;  // They do not all wait at one instruction.
+    bool diverged = false;   // From then on, its threads are out of step at every barrier.
+    u64 barriers_passed = 0;
+};
+
+// The roll call in the first block where a barrier was missed.
+struct MissedBarrier {
+    Culprit waiter;
+    ThreadSet came;
+    ThreadSet absent;
+    Pc absent_at = 0;
+    bool absent_wait = false;  // At another barrier; otherwise they went on to the end.
+    bool in_loop = false;
+    u64 barriers_passed = 0;
+    ThreadSet absent_in_grid;
+    u64 blocks = 1;
+};
+
+using MissedBarriers = std::map<u32, MissedBarrier>;  // By line.
+
+void add_missed_barrier(MissedBarriers& missed, u32 line_id, const MissedBarrier& barrier) {
+    const auto [place, added] = missed.try_emplace(line_id, barrier);
+    if (added) return;
+    place->second.absent_in_grid.merge(barrier.absent_in_grid);
+    place->second.blocks += barrier.blocks;
+}
+
+bool is_for_whole_block(const ptx::Instruction& barrier) {
+    // `bar.red` has a result and a vote besides the barrier's number.
+    return barrier.operands.size() == 1 || barrier.operands.size() == 3;
+}
+
+class BarrierWatcher final : public BlockObserver {
+public:
+    BarrierWatcher(const Launch& launch, MissedBarriers& committed)
+        : BlockObserver(synchronisation | blocks), launch_(launch), info_(launch.kernel->info), code_(launch), committed_(committed) {}
+
+    void on_block_start(const BlockEvent& block) override {
+        if (block.place >= rolls_.size()) rolls_.resize(block.place + 1);
+        BlockRoll& roll = rolls_[block.place];
+        roll.departed.clear();
+        roll.diverged = false;
+        roll.barriers_passed = 0;
+    }
+
+    void on_barrier_arrival(const WarpView& warp, const BarrierArrival& arrival) override {
+        const Pc pc = warp.pc();
+        if (arrival.barrier != 0 || !is_for_whole_block(*info_[pc].instruction)) return;
+        BlockRoll& roll = rolls_[warp.place()];
+        const StepName step = warp.step();
+        Attendance& came = roll.waiting.emplace_back(Attendance{step.warp, arrival.lanes, pc, pc, step.instruction});
+        if (info_[pc].function != 0) {
+            came.pc = warp.user_pc();
+            came.in_kernel = pc_in_kernel(warp);
+        }
+        roll.scattered = roll.scattered || came.pc != roll.waiting.front().pc;
+    }
+
+    void on_exit(const WarpView& warp, const Exit& exit) override {
+        rolls_[warp.place()].departed.push_back({warp.warp(), exit.lanes, {exit.decided_at, exit.since, warp.pc()}});
+    }
+
+    void on_barrier_release(const WarpView& warp, u32 barrier) override {
+        BlockRoll& roll = rolls_[warp.place()];
+        if (barrier != 0 || roll.waiting.empty()) return;
+        if (!roll.diverged && (roll.scattered || !roll.departed.empty())) call_roll(warp.block(), roll);
+        roll.waiting.clear();
+        roll.scattered = false;
+        ++roll.barriers_passed;
+    }
+
+    void commit() override {
+        for (const auto& [line_id, barrier] : missed_) add_missed_barrier(committed_, line_id, barrier);
+    }
+
+private:
+    // Unrolling copies a barrier, and the copies are still one barrier.
+    bool is_same_barrier(const Attendance& a, const Attendance& b) const { return info_[a.pc].where == info_[b.pc].where; }
+
+    const Attendance& earliest_barrier(const BlockRoll& roll) {
+        const Attendance* earliest = &roll.waiting.front();
+        for (const Attendance& other : roll.waiting) {
+            if (is_same_barrier(other, *earliest)) continue;
+            const bool one_function = info_[other.pc].function == info_[earliest->pc].function;
+            if (one_function ? code_.comes_first(other.pc, earliest->pc) : code_.comes_first(other.in_kernel, earliest->in_kernel))
+                earliest = &other;
+        }
+        return *earliest;
+    }
+
+    void call_roll(u64 block, BlockRoll& roll) {
+        const Attendance& first = earliest_barrier(roll);
+        MissedBarrier missed{.barriers_passed = roll.barriers_passed};
+        for (const Departure& gone : roll.departed) {
+            const std::optional<Pc> later = code_.ran_past(first.in_kernel, gone.way);
+            if (!later) continue;
+            missed.absent.add(block, gone.warp, gone.lanes);
+            missed.absent_at = *later;
+        }
+        for (const Attendance& other : roll.waiting) {
+            if (is_same_barrier(other, first)) continue;
+            missed.absent.add(block, other.warp, other.lanes);
+            missed.absent_at = other.pc;
+            missed.absent_wait = true;
+        }
+        if (missed.absent.empty() || !info_[first.pc].where.known()) return;
+
+        roll.diverged = true;
+        for (const Attendance& other : roll.waiting)
+            if (is_same_barrier(other, first)) missed.came.add(block, other.warp, other.lanes);
+        missed.waiter = {{block, first.warp * launch_.machine().warp_size + lowest_lane(first.lanes)},
+                         {launch_.index, block, first.warp, first.instruction},
+                         info_[first.pc].where};
+        if (info_[first.in_kernel].line_id != info_[first.pc].line_id) missed.waiter.callers = {info_[first.in_kernel].where};
+        missed.in_loop = code_.is_in_loop(first.pc) || code_.is_in_loop(first.in_kernel);
+        missed.absent_in_grid = missed.absent;
+        add_missed_barrier(missed_, info_[first.pc].line_id, missed);
+    }
+
+    const Launch& launch_;
+    const std::vector<OpInfo>& info_;
+    MissedCode code_;
+    MissedBarriers& committed_;
+    MissedBarriers missed_;
+    std::vector<BlockRoll> rolls_;  // By place.
+};
+
+// "threads 96 to 127", numbered within their block.
+std::string block_threads_text(const Launch& launch, const ThreadSet& threads) {
+    ThreadSet renumbered;
+    for (const auto& [warp, lanes] : threads.warps()) renumbered.add(0, warp.second, lanes);
+    return fmt::format("{} {}", threads.count() == 1 ? "thread" : "threads", listed(renumbered.ranges(launch, 5)));
+}
+
+std::string barrier_advice(const MissedBarrier& missed) {
+    const std::string rule = "Every thread of a block must come to the same __syncthreads(), equally often. ";
+    if (missed.in_loop || missed.barriers_passed != 0)
+        return rule +
+               "Keep the barrier outside any `if` that depends on the thread. If it is in a loop, let all threads make "
+               "the same number of trips, and put an `if` round the work alone.";
+    return rule + "Close the `if` before the barrier and, if need be, open it again afterwards.";
+}
+
+Finding barrier_finding(const Launch& launch, const MissedBarrier& missed) {
+    Finding finding = finding_about(FindingKind::barrier_divergence, launch, missed.waiter, missed.absent_in_grid);
+    const std::string absent = block_threads_text(launch, missed.absent);
+    const bool one = missed.absent.count() == 1;
+    finding.message = fmt::format("Only {} of the {} threads of block {} {} to this barrier: {}. {} {} it.", missed.came.count(),
+                    launch.block.count(), index_text(missed.waiter.thread.block, launch.grid), missed.came.count() == 1 ? "comes" : "come",
+                    block_threads_text(launch, missed.came), sentence_case(absent), one ? "misses" : "miss");
+    if (launch.block.count() != launch.block.x)
+        finding.details.emplace_back("Threads are numbered through their block, with x counting fastest.");
+    if (missed.barriers_passed != 0)
+        finding.details.push_back(fmt::format("Before this, the block got through {} together.", counted(missed.barriers_passed, "barrier")));
+    if (missed.blocks > 1) finding.details.push_back(fmt::format("Threads miss it in {}.", counted(missed.blocks, "block")));
+    const auto& [warp, lanes] = *missed.absent.warps().begin();
+    finding.related.push_back(
+        {.where = launch.kernel->info[missed.absent_at].where,
+         .message = missed.absent_wait ? fmt::format("{} {} at this other barrier instead.", absent, one ? "waits" : "wait")
+                                       : fmt::format("{} {} on to here without it.", absent, one ? "goes" : "go"),
+         .thread = ThreadId{warp.first, warp.second * launch.machine().warp_size + lowest_lane(lanes)}});
+    finding.advice = barrier_advice(missed);
+    return finding;
+}
+
+class BarrierDivergence final : public Analysis {
+public:
+    std::unique_ptr<BlockObserver> watch(const Launch& launch) override {
+        if (!kernel_has(*launch.kernel, OpKind::barrier)) return nullptr;
+        return std::make_unique<BarrierWatcher>(launch, missed_);
+    }
+
+    void end_launch(const Launch& launch, const LaunchReport& /*counts*/, Findings& findings) override {
+        for (const auto& [line_id, missed] : std::exchange(missed_, {}))
+            findings.add(barrier_finding(launch, missed), {FindingKind::race, FindingKind::uninitialized});
+    }
+
+private:
+    MissedBarriers missed_;
+};
+
+}  // namespace
+
+std::unique_ptr<Analysis> make_barrier_divergence() {
+    return std::make_unique<BarrierDivergence>();
+}
+
+}  // namespace warpchalk

@@ -1,0 +1,96 @@
+#include "sim/analysis/sync/missed_code.hpp"
+
+#include <algorithm>
+#include <set>
+
+#include "sim/analysis/source_text.hpp"
+
+namespace warpchalk {
+
+Pc pc_in_kernel(const WarpView& warp) {
+    const Pc pc = warp.pc();
+    return warp.kernel().info[pc].function == 0 ? pc : warp.stack().back().pc;
+}
+
+bool kernel_has(const Kernel& kernel, OpKind kind) {
+    return std::ranges::find(kernel.info, kind, &OpInfo::kind) != kernel.info.end();
+}
+
+const CodePaths& MissedCode::paths() {
+    if (!paths_) paths_.emplace(kernel_);
+    return *paths_;
+}
+
+std::optional<Pc> MissedCode::ran_past(Pc meeting, const WayOut& way) {
+    const auto [verdict, added] = verdicts_.try_emplace({meeting, way});
+    if (added) verdict->second = judge(meeting, way);
+    return verdict->second;
+}
+
+bool MissedCode::comes_first(Pc meeting, Pc later) {
+    const bool forward = paths().after(meeting)[later];
+    if (forward != paths().after(later)[meeting]) return forward;
+    const auto repeats_without = [&](Pc pc, Pc other) { return paths().after(pc, [&](Pc at) { return at == other; })[pc]; };
+    const bool avoidable = repeats_without(later, meeting);
+    if (avoidable != repeats_without(meeting, later)) return avoidable;
+    return kernel_.info[meeting].where < kernel_.info[later].where;
+}
+
+std::vector<Pc> MissedCode::straight_code(const WayOut& way) const {
+    std::vector<Pc> code;
+    for (Pc pc = way.since; pc != way.exit && pc < kernel_.info.size() && code.size() < kernel_.info.size();) {
+        code.push_back(pc);
+        pc = kernel_.info[pc].kind == OpKind::branch ? kernel_.info[pc].targets[0] : pc + 1;
+    }
+    return code;
+}
+
+bool MissedCode::does_work(Pc pc) const {
+    const OpInfo& info = kernel_.info[pc];
+    return !info.in_epilogue && info.instruction != nullptr && info.instruction->opcode != "mov" &&
+           (info.kind != OpKind::branch || info.instruction->guard);
+}
+
+// A loop in which an `if` guards the meeting, so that lanes can do all their trips while the others wait in the first.
+bool MissedCode::loops_round(Pc meeting, Pc last_branch) {
+    for (Pc guard = 0; guard < kernel_.info.size(); ++guard) {
+        const Pc rejoin = kernel_.info[guard].rejoin;
+        if (rejoin == no_pc || rejoin == meeting || kernel_.info[guard].function != 0) continue;
+        if (!paths().after(guard, [&](Pc pc) { return pc == rejoin; })[meeting]) continue;
+        const CodeSet around = paths().after(guard, [&](Pc pc) { return pc == meeting || kernel_.info[pc].kind == OpKind::barrier; });
+        if (around[guard] && around[rejoin] && around[last_branch] && guard != last_branch) return true;
+    }
+    return false;
+}
+
+std::optional<Pc> MissedCode::judge(Pc meeting, const WayOut& way) {
+    constexpr u32 longest_early_return = 40;  // Lines.
+    const OpInfo& exit = kernel_.info[way.exit];
+    const bool aborted = exit.instruction != nullptr && exit.instruction->opcode != "ret" && exit.instruction->opcode != "exit";
+    if (aborted || exit.function != 0 || way.decided_at == no_pc) return std::nullopt;
+    const CodeSet after = paths().after(meeting);
+    const CodeSet before = paths().before(meeting);
+    if (after[way.decided_at] && !before[way.decided_at]) return way.decided_at;
+
+    // The optimiser may merge the last statements of an early return with the kernel's own.
+    const SourceLine& branch = kernel_.info[way.decided_at].where;
+    if (SourceWords(launch_, branch, branch.line, branch.line + longest_early_return).begin_with_early_return())
+        return std::nullopt;
+
+    // It may also give each way through an `if` its own copy of the statements that follow.
+    std::set<u32> later_lines;
+    for (Pc pc = 0; pc < kernel_.info.size(); ++pc)
+        if (after[pc] && !before[pc] && kernel_.info[pc].kind == OpKind::access) later_lines.insert(kernel_.info[pc].line_id);
+    std::optional<Pc> found;
+    for (const Pc pc : straight_code(way)) {
+        const bool accesses = kernel_.info[pc].kind == OpKind::access;
+        const bool copied = accesses && later_lines.contains(kernel_.info[pc].line_id) && kernel_.info[pc].where.line > kernel_.info[meeting].where.line;
+        if (before[pc] || !(after[pc] || copied) || !does_work(pc)) continue;
+        if (accesses) return pc;
+        if (!found) found = pc;
+    }
+    if (!found && after[way.decided_at] && loops_round(meeting, way.decided_at)) return way.decided_at;
+    return found;
+}
+
+}  // namespace warpchalk

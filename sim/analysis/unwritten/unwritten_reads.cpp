@@ -1,0 +1,188 @@
+#include "sim/analysis/unwritten/unwritten_reads.hpp"
+
+#include <algorithm>
+
+#include "sim/analysis/flow/value_follower.hpp"
+#include "sim/inspect/arrays.hpp"
+
+namespace warpchalk {
+namespace {
+
+u32 place_of_read(std::vector<UnwrittenRead>& reads, const UnwrittenRead& read) {
+    // Each thread may have a heap allocation of its own: one line is then still one read.
+    const auto found = std::ranges::find_if(reads, [&](const UnwrittenRead& known) {
+        const bool both_on_heap = std::min(known.region.begin, read.region.begin) >= heap_addresses_begin && read.region.space == Space::global;
+        return known.pc == read.pc && known.user_pc == read.user_pc && known.region.space == read.region.space &&
+               (both_on_heap || known.region == read.region);
+    });
+    if (found != reads.end()) return static_cast<u32>(found - reads.begin());
+    reads.push_back({read.pc, read.user_pc, read.region, read.kind, read.width});
+    return static_cast<u32>(reads.size() - 1);
+}
+
+bool overlaps_a_field(const inspect::ElementType& type, u64 offset, u64 width) {
+    if (type.fields.empty()) return true;
+    return std::ranges::any_of(type.fields, [&](const inspect::Field& field) {
+        u64 size = field.type.size;
+        for (const u64 extent : field.extents) size *= extent;
+        if (offset >= field.offset + size || field.offset >= offset + width) return false;
+        return offset < field.offset || !field.extents.empty() || overlaps_a_field(field.type, offset - field.offset, width);
+    });
+}
+
+class UnwrittenWatcher final : public BlockObserver {
+public:
+    UnwrittenWatcher(const Launch& launch, WrittenMemory& written, UnwrittenLog& committed)
+        : BlockObserver(accesses | faults | blocks | synchronisation),
+          launch_(launch),
+          shared_count_(launch.kernel->shared_arrays.size()),
+          written_(written),
+          committed_(committed),
+          follower_([this](const WarpView& warp, const DoubtfulUse& use) { on_use(warp, use); }) {}
+
+    void on_block_start(const BlockEvent& block) override {
+        shared_.resize(std::max(shared_.size(), (block.place + 1) * shared_count_));
+        for (u32 id = 0; id < shared_count_; ++id) {
+            const SharedArray& array = launch_.kernel->shared_arrays[id];
+            WrittenBytes& bytes = shared_[block.place * shared_count_ + id];
+            incomplete_shared_ -= bytes.complete() ? 0 : 1;
+            bytes.reset(array.dynamic ? launch_.dynamic_shared_bytes : array.size);
+            incomplete_shared_ += bytes.complete() ? 0 : 1;
+        }
+    }
+
+    void on_block_end(const BlockEvent& block) override {
+        for (UnwrittenRead& read : log_.reads)
+            if (read.use && read.region.space == Space::shared && read.use->culprit.thread.block == block.block)
+                read.written_later = bytes_of(read.region, block.place).any(read.use->address - read.region.begin, read.width);
+    }
+
+    void on_access(const WarpView& warp, const WarpAccess& access) override {
+        if (access.region.space == Space::shared) {
+            if (incomplete_shared_ != 0) check_shared(warp, access);
+        } else if (access.region.space == Space::global && !written_.of(access.region.id).complete()) {
+            check_global(warp, access);
+        }
+    }
+
+    void on_fault(const WarpView& /*warp*/, const MemoryFault& fault) override {
+        if (!fault.region || fault.kind == FaultKind::freed) {
+            log_.lost_pointer = true;
+        } else if (fault.request->kind != AccessKind::load) {
+            log_.spoilt.emplace(fault.region->space, fault.region->id);
+        }
+    }
+
+    void on_warp_sync(const WarpView& warp, const WarpSync& sync) override {
+        if (follower_.busy()) follower_.on_warp_sync(warp, sync);
+    }
+
+    void on_executed(const WarpView& warp, const Executed& executed) override {
+        follower_.on_executed(warp, executed);
+        follow(follower_.busy());
+    }
+
+    void commit() override {
+        for (const UnwrittenRead& read : log_.reads) {
+            UnwrittenRead& total = committed_.reads[place_of_read(committed_.reads, read)];
+            total.threads.merge(read.threads);
+            if (total.use) continue;
+            total.use = read.use;
+            total.region = read.region;
+            total.written_later = read.written_later;
+        }
+        committed_.stored_to.merge(log_.stored_to);
+        committed_.spoilt.merge(log_.spoilt);
+        committed_.lost_pointer = committed_.lost_pointer || log_.lost_pointer;
+    }
+
+private:
+    WrittenBytes& bytes_of(const Region& region, u32 place) {
+        return region.space == Space::shared ? shared_[place * shared_count_ + region.id] : written_.of(region.id);
+    }
+
+    [[gnu::noinline]] void check_shared(const WarpView& warp, const WarpAccess& access) {
+        WrittenBytes& bytes = bytes_of(access.region, warp.place());
+        if (bytes.complete()) return;
+        check(warp, access, bytes);
+        if (bytes.complete()) --incomplete_shared_;
+    }
+
+    [[gnu::noinline]] void check_global(const WarpView& warp, const WarpAccess& access) {
+        if (access.kind != AccessKind::load && std::exchange(latest_stored_to_, access.region.id) != access.region.id)
+            log_.stored_to.insert(access.region.id);
+        check(warp, access, written_.of(access.region.id));
+    }
+
+    void check(const WarpView& warp, const WarpAccess& access, WrittenBytes& bytes) {
+        if (access.kind != AccessKind::store)
+            if (const LaneMask lanes = bytes.unwritten_lanes(access); lanes != 0) suspect(warp, access, lanes);
+        if (access.kind != AccessKind::load) bytes.mark(access);
+    }
+
+    void suspect(const WarpView& warp, const WarpAccess& access, LaneMask lanes) {
+        const OpInfo& info = launch_.kernel->info[warp.pc()];
+        // The toolkit's block-wide algorithms move whole tiles about, however few of the items are valid.
+        const bool moves_tile = info.in_library && access.kind == AccessKind::load && access.region.space == Space::shared;
+        if (moves_tile || !warp.where().known()) return;
+        const u32 subject = place_of_read(log_.reads, {warp.pc(), warp.user_pc(), access.region, access.kind, access.width});
+        UnwrittenRead& read = log_.reads[subject];
+        read.threads.add(warp, lanes);
+        if (read.use) return;
+        const ptx::Instruction& instruction = *info.instruction;
+        if ((instruction.opcode == "atom" || instruction.opcode == "red") && std::ranges::count(instruction.modifiers, "exch") == 0) {
+            read.region = access.region;
+            read.use = {Culprit::at(warp, lowest_lane(lanes)), access.address(lowest_lane(lanes))};
+            return;
+        }
+        Doubt doubt{subject, Culprit::at(warp, 0)};
+        for (const u32 lane : Lanes{lanes}) doubt.origin[lane] = access.address(lane);
+        follower_.doubt(warp, lanes, std::move(doubt));
+        follow(follower_.busy());
+    }
+
+    void on_use(const WarpView& warp, const DoubtfulUse& use) {
+        UnwrittenRead& read = log_.reads[use.doubt.subject];
+        if (read.use) return;
+        const Address address = use.doubt.origin[use.lane];
+        const Region region = warp.region_near(address).value_or(read.region);
+        if (is_spare_part_of_record(warp, region, address, read.width, use.only_copy)) return;
+        read.region = region;
+        read.use = {use.culprit(), address, warp.where()};
+    }
+
+    // Padding, or a field that is merely copied along with others that were written.
+    bool is_spare_part_of_record(const WarpView& warp, const Region& region, Address address, u32 width, bool only_copy) {
+        constexpr u64 widest_alignment = 8;
+        auto array = arrays_.find(region.begin);
+        if (array == arrays_.end()) array = arrays_.emplace(region.begin, inspect::describe_array(warp, region)).first;
+        const inspect::ElementType& element = array->second.element;
+        const bool is_record = element.kind == inspect::ElementType::Kind::record;
+        if (!is_record && element.size > 1) return false;
+        if (!is_record && element.size == 1 && region.space == Space::global) return false;
+        const u64 size = is_record && element.size != 0 ? element.size : widest_alignment;
+        const u64 inside = (address - array->second.origin) % size;
+        if (is_record && !overlaps_a_field(element, inside, width)) return true;
+        const u64 start = address - region.begin - std::min(inside, address - region.begin);
+        return only_copy && bytes_of(region, warp.place()).any(start, std::min(size, region.size - start));
+    }
+
+    const Launch& launch_;
+    std::size_t shared_count_;
+    WrittenMemory& written_;
+    std::vector<WrittenBytes> shared_;  // By place, and then by array.
+    u64 incomplete_shared_ = 0;
+    u32 latest_stored_to_ = ~u32{0};
+    UnwrittenLog& committed_;
+    UnwrittenLog log_;
+    ValueFollower follower_;
+    std::map<Address, inspect::Array> arrays_;
+};
+
+}  // namespace
+
+std::unique_ptr<BlockObserver> watch_unwritten_reads(const Launch& launch, WrittenMemory& written, UnwrittenLog& log) {
+    return std::make_unique<UnwrittenWatcher>(launch, written, log);
+}
+
+}  // namespace warpchalk

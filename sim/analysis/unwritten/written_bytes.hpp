@@ -1,0 +1,64 @@
+// Which bytes of an array have been written: one bit for each, and no bits at all once they all have.
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "sim/base/wording.hpp"
+#include "sim/machine/global_memory.hpp"
+#include "sim/machine/observer.hpp"
+
+namespace warpchalk {
+
+// Offsets and sizes must lie within the array.
+class WrittenBytes {
+public:
+    // Nothing of an array of this size is written yet.
+    void reset(u64 size);
+    void fill() { missing_ = 0; }
+
+    bool complete() const { return missing_ == 0; }
+    bool untouched() const { return missing_ == size_; }
+    bool all(u64 offset, u64 size) const { return next(offset, offset + size, false) == offset + size; }
+    bool any(u64 offset, u64 size) const { return next(offset, offset + size, true) != offset + size; }
+    // The runs of unwritten bytes, by offset.
+    std::vector<Range> gaps(u64 offset, u64 size) const;
+    // Those none of whose bytes is written. Only for an array that is not complete.
+    LaneMask unwritten_lanes(const WarpAccess& access) const;
+
+    void mark(u64 offset, u64 size);
+    void mark(const WarpAccess& access);
+    void unmark(u64 offset, u64 size);
+
+private:
+    // The first byte from `begin` that is in this state, or `end`.
+    u64 next(u64 begin, u64 end, bool written) const;
+
+    u64 size_ = 0;
+    u64 missing_ = 0;
+    std::vector<u64> bits_;  // Meaningless while the array is complete or untouched.
+};
+
+// The state of every allocation. Only memory from cudaMalloc and from `malloc` in a kernel starts unwritten.
+class WrittenMemory {
+public:
+    explicit WrittenMemory(const GlobalMemory& memory) : memory_(memory) {}
+
+    WrittenBytes& of(u32 allocation) {
+        if (allocation >= known_) catch_up();
+        return arrays_[allocation];
+    }
+    void mark(Address address, u64 size);
+    void copy(Address to, Address from, u64 size);
+    void forget(u32 allocation) { of(allocation) = {}; }
+    void fill_all();
+
+private:
+    void catch_up();
+
+    const GlobalMemory& memory_;
+    std::vector<WrittenBytes> arrays_;
+    std::size_t known_ = 0;
+};
+
+}  // namespace warpchalk

@@ -1,0 +1,1 @@
+warpchalk_test(analysis warpchalk_test_support)
