@@ -72,10 +72,10 @@ public:
         static constexpr std::array<Cause, 4> before{&Overrun::first_has_no_neighbour, &Overrun::signed_char,
                                                      &Overrun::negative_remainder, &Overrun::overflow};
         static constexpr std::array<Cause, 13> beyond{
-            &Overrun::unsigned_wrap,       &Overrun::first_stride,    &Overrun::grid_index_in_shared,
+            &Overrun::unsigned_wrap,       &Overrun::first_stride,     &Overrun::grid_index_in_shared,
             &Overrun::dynamic_shared_size, &Overrun::forgotten_sizeof, &Overrun::inclusive_bound,
-            &Overrun::swapped_sides,       &Overrun::missing_guard,   &Overrun::missing_guard_in_2d,
-            &Overrun::length_too_large,    &Overrun::block_too_large, &Overrun::last_has_no_neighbour,
+            &Overrun::swapped_sides,       &Overrun::missing_guard,    &Overrun::missing_guard_in_2d,
+            &Overrun::block_too_large,     &Overrun::length_too_large, &Overrun::last_has_no_neighbour,
             &Overrun::counted_from_one};
         for (const Cause cause : first_ < 0 ? std::span<const Cause>(before) : std::span<const Cause>(beyond))
             if (std::string text = (this->*cause)(); !text.empty()) return text;
@@ -88,7 +88,8 @@ private:
     // The k for which every index is that coordinate plus k.
     std::optional<s64> offset_from(s64 IndexSample::* coordinate) const {
         const s64 offset = samples_[0].index - samples_[0].*coordinate;
-        const bool constant = all([&](const IndexSample& sample) { return sample.index - sample.*coordinate == offset; });
+        const bool constant =
+            all([&](const IndexSample& sample) { return sample.index - sample.*coordinate == offset; });
         return constant ? std::optional(offset) : std::nullopt;
     }
 
@@ -102,7 +103,9 @@ private:
         return subscript.empty() ? std::string(otherwise) : subscript;
     }
 
-    bool is_dynamic_shared() const { return array_.space == Space::shared && launch_.kernel->shared_arrays[array_.id].dynamic; }
+    bool is_dynamic_shared() const {
+        return array_.space == Space::shared && launch_.kernel->shared_arrays[array_.id].dynamic;
+    }
 
     std::string first_has_no_neighbour() const {
         const auto at_edge = [&](const IndexSample& sample) {
@@ -111,8 +114,10 @@ private:
         };
         if (!code_.has("-") || last_ >= 0 || !all(at_edge)) return {};
         const std::string edge = array_.space == Space::shared ? "block" : "array";
-        return fmt::format("An array starts at index 0, so the threads at the start of the {} have no neighbour on that side. "
-                           "Check that the index is at least 0 before you use it, and decide what the edge should get instead.", edge);
+        return fmt::format(
+            "An array starts at index 0, so the threads at the start of the {} have no neighbour on that side. "
+            "Check that the index is at least 0 before you use it, and decide what the edge should get instead.",
+            edge);
     }
 
     std::string signed_char() const {
@@ -120,77 +125,103 @@ private:
             return info.instruction != nullptr && std::ranges::count(info.instruction->modifiers, "s8") != 0;
         };
         if (first_ < -128 || std::ranges::none_of(launch_.kernel->info, loads_signed_byte)) return {};
-        return "A `char` is signed, so the bytes from 128 up count as negative. If the index comes from one, use `unsigned char`.";
+        return "A `char` is signed, so the bytes from 128 up count as negative. If the index comes from one, use "
+               "`unsigned char`.";
     }
 
     std::string negative_remainder() const {
         if (first_ <= -count_ || last_ >= 0 || !code_.has("%")) return {};
-        return fmt::format("In C, `%` gives a negative result for a negative number (line {}). {}", code_.line_of("%"),
-                           code_.has("*") ? "A product that overflows an int can turn negative: compute it as `unsigned` or `long long`. "
-                                            "To wrap a number that is meant to be negative, write `(a % n + n) % n`."
-                                          : "To wrap round, write `(a % n + n) % n`.");
+        return fmt::format(
+            "In C, `%` gives a negative result for a negative number (line {}). {}", code_.line_of("%"),
+            code_.has("*")
+                ? "A product that overflows an int can turn negative: compute it as `unsigned` or `long long`. "
+                  "To wrap a number that is meant to be negative, write `(a % n + n) % n`."
+                : "To wrap round, write `(a % n + n) % n`.");
     }
 
     std::string overflow() const {
         constexpr s64 far = s64{1} << 24;
         if (first_ > -far) return {};
-        return "An index so far below 0 usually comes from arithmetic that overflowed an int. Compute it as `size_t` or `long long`.";
+        return "An index so far below 0 usually comes from arithmetic that overflowed an int. Compute it as `size_t` "
+               "or `long long`.";
     }
 
     std::string unsigned_wrap() const {
         constexpr s64 wrap = s64{1} << 32;
         if (last_ >= wrap || last_ < wrap - (1 << 20)) return {};
-        return fmt::format("{} is what {} becomes as an unsigned number, and threadIdx and blockIdx are unsigned. Keep the index "
-                           "in an `int`, and check that it is at least 0.", last_, last_ - wrap);
+        return fmt::format(
+            "{} is what {} becomes as an unsigned number, and threadIdx and blockIdx are unsigned. Keep the index "
+            "in an `int`, and check that it is at least 0.",
+            last_, last_ - wrap);
     }
 
     std::string first_stride() const {
         const SourceWords nearby(launch_, where_, where_.line - std::min(where_.line, 4U), where_.line);
         const bool halves = nearby.has("/= 2") || nearby.has(">>= 1") || nearby.has("/ 2") || nearby.has(">> 1");
         if (!halves || offset_from(&IndexSample::thread) != block_threads_) return {};
-        return fmt::format("Each thread reaches {} elements ahead, the size of the whole block. A tree that folds the upper half "
-                           "onto the lower must start with a stride of half the block: `blockDim.x / 2`.", block_threads_);
+        return fmt::format(
+            "Each thread reaches {} elements ahead, the size of the whole block. A tree that folds the upper half "
+            "onto the lower must start with a stride of half the block: `blockDim.x / 2`.",
+            block_threads_);
     }
 
     std::string grid_index_in_shared() const {
-        if (array_.space != Space::shared || launch_.grid.x == 1 || count_ < block_threads_ || offset_from(&IndexSample::x) != 0) return {};
-        return fmt::format("The index is the thread's place in the whole grid, but each block has a {} of its own, which starts "
-                           "at 0. Index it with threadIdx.x.", name_);
+        if (array_.space != Space::shared || launch_.grid.x == 1 || count_ < block_threads_ ||
+            offset_from(&IndexSample::x) != 0)
+            return {};
+        return fmt::format(
+            "The index is the thread's place in the whole grid, but each block has a {} of its own, which starts "
+            "at 0. Index it with threadIdx.x.",
+            name_);
     }
 
     std::string dynamic_shared_size() const {
         if (!is_dynamic_shared()) return {};
         const std::string size = fmt::format("{} * sizeof({})", last_ + 1, element_type_text(array_));
         if (array_.bytes == 0)
-            return fmt::format("An `extern __shared__` array gets its size from the launch, and this one gives none. Pass the "
-                               "bytes as a third value: `<<<blocks, threads, {}>>>`.", size);
+            return fmt::format(
+                "An `extern __shared__` array gets its size from the launch, and this one gives none. Pass the "
+                "bytes as a third value: `<<<blocks, threads, {}>>>`.",
+                size);
         if (element_bytes_ > 1 && static_cast<s64>(array_.bytes) == last_ + 1)
             return fmt::format("The third value of the launch counts bytes, not elements. Pass `{}`.", size);
         if (last_ == count_) return {};
-        return fmt::format("The launch gives {} only {}. If the indices are right, it needs at least `{}`.", name_, counted(array_.bytes, "byte"), size);
+        return fmt::format("The launch gives {} only {}. If the indices are right, it needs at least `{}`.", name_,
+                           counted(array_.bytes, "byte"), size);
     }
 
     std::string forgotten_sizeof() const {
         // A scenario gives its sizes in elements.
-        if (array_.space != Space::global || !array_.declared_at.known() || array_.declared_at.file.ends_with(".toml")) return {};
+        if (array_.space != Space::global || !array_.declared_at.known() || array_.declared_at.file.ends_with(".toml"))
+            return {};
         const auto bytes = static_cast<s64>(array_.bytes);
         const std::string type = element_type_text(array_);
         const SourceWords allocation(launch_, array_.declared_at);
         if (allocation.has("sizeof")) {
-            if (bytes == sizeof(void*) && last_ > count_ && !allocation.has("* sizeof") && !allocation.has("sizeof ( " + type + " )"))
-                return fmt::format("It has 8 bytes, the size of a pointer: `sizeof` of a pointer is not the size of its array. Allocate `count * sizeof({})`.", type);
-            if (element_bytes_ == 8 && bytes == 4 * (last_ + 1) && (allocation.has("sizeof ( float )") || allocation.has("sizeof ( int )")))
-                return fmt::format("The allocation allows 4 bytes for each element, but a {0} takes 8. Use `sizeof({0})`.", type);
+            if (bytes == sizeof(void*) && last_ > count_ && !allocation.has("* sizeof") &&
+                !allocation.has("sizeof ( " + type + " )"))
+                return fmt::format(
+                    "It has 8 bytes, the size of a pointer: `sizeof` of a pointer is not the size of its array. "
+                    "Allocate `count * sizeof({})`.",
+                    type);
+            if (element_bytes_ == 8 && bytes == 4 * (last_ + 1) &&
+                (allocation.has("sizeof ( float )") || allocation.has("sizeof ( int )")))
+                return fmt::format(
+                    "The allocation allows 4 bytes for each element, but a {0} takes 8. Use `sizeof({0})`.", type);
             return {};
         }
-        if (element_bytes_ == 1 || (bytes != last_ + 1 && (argument_equal_to(bytes) == nullptr || last_ < bytes / 2))) return {};
-        return fmt::format("{} was allocated with {} bytes, which is the number of elements that the kernel wants. Sizes are in "
-                           "bytes: allocate, and copy, `{} * sizeof({})`.", name_, count_text(bytes), bytes, type);
+        if (element_bytes_ == 1 || (bytes != last_ + 1 && (argument_equal_to(bytes) == nullptr || last_ < bytes / 2)))
+            return {};
+        return fmt::format(
+            "{} was allocated with {} bytes, which is the number of elements that the kernel wants. Sizes are in "
+            "bytes: allocate, and copy, `{} * sizeof({})`.",
+            name_, count_text(bytes), bytes, type);
     }
 
     std::string inclusive_bound() const {
         if (first_ != count_ || last_ != count_) return {};
-        const std::string ends = fmt::format("The index is just one too large: {} elements are numbered 0 to {}.", count_text(count_), count_ - 1);
+        const std::string ends = fmt::format("The index is just one too large: {} elements are numbered 0 to {}.",
+                                             count_text(count_), count_ - 1);
         const std::string index = index_name("");
         const NamedCount* length = argument_equal_to(count_);
         for (const std::string& bound : {index, length != nullptr ? length->name : ""}) {
@@ -207,10 +238,12 @@ private:
         std::vector<std::pair<NamedCount, NamedCount>> sides;
         for (const NamedCount& a : arguments_)
             for (const NamedCount& b : arguments_)
-                if (a.value * b.value == count_ && (&a != &b || argument_equal_to(a.value) == &a)) sides.emplace_back(a, b);
+                if (a.value * b.value == count_ && (&a != &b || argument_equal_to(a.value) == &a))
+                    sides.emplace_back(a, b);
         std::ranges::stable_partition(sides, [](const auto& pair) { return pair.first.name != pair.second.name; });
         if (sides.empty() && columns_ * rows_ == count_) {
-            sides.emplace_back(NamedCount{std::to_string(columns_), columns_}, NamedCount{std::to_string(rows_), rows_});
+            sides.emplace_back(NamedCount{std::to_string(columns_), columns_},
+                               NamedCount{std::to_string(rows_), rows_});
             sides.emplace_back(sides[0].second, sides[0].first);
         }
         return sides;
@@ -227,10 +260,12 @@ private:
                     return outer < length && inner < breadth && sample.index == outer * length + inner;
                 };
                 if (rows_ == 1 || length <= breadth || !all(fits)) continue;
-                return fmt::format("Rows and columns look swapped. The index works out as {0} * {2} + {1}, where {0} and {1} are the "
-                                   "thread's place in the grid; but {0} runs up to {4} and {1} only up to {5}. It should be {1} * {2} + {0}, "
-                                   "or {0} * {3} + {1}: the row times the length of a row, plus the column.",
-                                   x_first ? "x" : "y", x_first ? "y" : "x", longer.name, shorter.name, length - 1, breadth - 1);
+                return fmt::format(
+                    "Rows and columns look swapped. The index works out as {0} * {2} + {1}, where {0} and {1} are the "
+                    "thread's place in the grid; but {0} runs up to {4} and {1} only up to {5}. It should be {1} * {2} "
+                    "+ {0}, "
+                    "or {0} * {3} + {1}: the row times the length of a row, plus the column.",
+                    x_first ? "x" : "y", x_first ? "y" : "x", longer.name, shorter.name, length - 1, breadth - 1);
             }
         }
         return {};
@@ -240,16 +275,21 @@ private:
         if (array_.space != Space::global || rows_ != 1) return {};
         const bool direct = offset_from(&IndexSample::x) == 0;
         const auto is_length = [&](const NamedCount& n) {
-            return n.value < columns_ && count_ % n.value == 0 && (n.value == count_ || columns_ - n.value < block_threads_) &&
+            return n.value < columns_ && count_ % n.value == 0 &&
+                   (n.value == count_ || columns_ - n.value < block_threads_) &&
                    all([&](const IndexSample& sample) { return sample.x >= n.value; });
         };
         const auto length = std::ranges::find_if(arguments_, is_length);
         const bool named = length != arguments_.end();
         if (!named && (!direct || last_ + 1 != columns_ || argument_equal_to(last_ + 1) != nullptr)) return {};
         const s64 wanted = named ? length->value : count_;
-        return fmt::format("The launch has {} threads for {} elements, so {} with nothing to do. Keep {} out with a guard: `if ({} < {})`.",
-                           count_text(columns_), count_text(wanted), columns_ - wanted == 1 ? "there is 1" : "there are " + count_text(columns_ - wanted),
-                           columns_ - wanted == 1 ? "it" : "them", direct ? index_name("i") : "i", named ? length->name : std::to_string(count_));
+        return fmt::format(
+            "The launch has {} threads for {} elements, so {} with nothing to do. Keep {} out with a guard: `if ({} < "
+            "{})`.",
+            count_text(columns_), count_text(wanted),
+            columns_ - wanted == 1 ? "there is 1" : "there are " + count_text(columns_ - wanted),
+            columns_ - wanted == 1 ? "it" : "them", direct ? index_name("i") : "i",
+            named ? length->name : std::to_string(count_));
     }
 
     std::string missing_guard_in_2d() const {
@@ -257,27 +297,37 @@ private:
         for (const auto& [width, height] : matrix_sides()) {
             const s64 w = width.value;
             const s64 h = height.value;
-            if (w > columns_ || h > rows_ || !all([&](const IndexSample& sample) { return sample.x >= w || sample.y >= h; })) continue;
-            return fmt::format("The grid is {} x {} threads, and the matrix only {} x {}. Keep the spare threads out with a guard "
-                               "on both sides: `if (x < {} && y < {})`.", columns_, rows_, w, h, width.name, height.name);
+            if (w > columns_ || h > rows_ ||
+                !all([&](const IndexSample& sample) { return sample.x >= w || sample.y >= h; }))
+                continue;
+            return fmt::format(
+                "The grid is {} x {} threads, and the matrix only {} x {}. Keep the spare threads out with a guard "
+                "on both sides: `if (x < {} && y < {})`.",
+                columns_, rows_, w, h, width.name, height.name);
         }
         return {};
     }
 
     std::string length_too_large() const {
         const NamedCount* length = argument_equal_to(last_ + 1);
-        if (length == nullptr || first_ != count_) return {};
-        return fmt::format("This launch passes {} = {}, but an array of only {} as {}. Is that the length of another array, or is "
-                           "this one too short?", length->name, length->value, inspect::size_text(array_), name_);
+        if (array_.space != Space::global || length == nullptr || first_ != count_) return {};
+        return fmt::format(
+            "This launch passes {} = {}, but an array of only {} as {}. Is that the length of another array, or is "
+            "this one too short?",
+            length->name, length->value, inspect::size_text(array_), name_);
     }
 
     std::string block_too_large() const {
         if (array_.space != Space::shared || block_threads_ <= count_) return {};
         if (array_.extents.size() == 2 && launch_.block.y > 1)
-            return fmt::format("A block has {} x {} threads, more than {} has elements. Make the launch and the array agree.", launch_.block.x, launch_.block.y, name_);
+            return fmt::format(
+                "A block has {} x {} threads, more than {} has elements. Make the launch and the array agree.",
+                launch_.block.x, launch_.block.y, name_);
         if (offset_from(&IndexSample::thread) != 0) return {};
-        return fmt::format("A block has {} threads, and {} only {} elements. Let only the first threads do this, with `if ({} < {})`, "
-                           "or give it an element for every thread.", block_threads_, name_, count_, index_name("threadIdx.x"), count_);
+        return fmt::format(
+            "A block has {} threads, and {} only {} elements. Let only the first threads do this, with `if ({} < {})`, "
+            "or give it an element for every thread.",
+            block_threads_, name_, count_, index_name("threadIdx.x"), count_);
     }
 
     std::string last_has_no_neighbour() const {
@@ -287,15 +337,20 @@ private:
             const s64 place = shared ? sample.thread : sample.x;
             return place < threads && sample.index > place && sample.index - place <= widest_halo;
         };
-        if (array_.space == Space::local || array_.space == Space::constant || !SourceWords(launch_, where_).has("+") || !all(at_edge)) return {};
-        return fmt::format("The threads at the end have no neighbour on that side. Check that the whole index, with what is added "
-                           "to it, is less than {}.", count_);
+        if (array_.space == Space::local || array_.space == Space::constant || !SourceWords(launch_, where_).has("+") ||
+            !all(at_edge))
+            return {};
+        return fmt::format(
+            "The threads at the end have no neighbour on that side. Check that the whole index, with what is added "
+            "to it, is less than {}.",
+            count_);
     }
 
     std::string counted_from_one() const {
         if (first_ != count_ || last_ != count_ || count_ == 0) return {};
         const u32 line = code_.line_of("<=");
-        return fmt::format("The index is just one too large: {} elements are numbered 0 to {}. {}", count_text(count_), count_ - 1,
+        return fmt::format("The index is just one too large: {} elements are numbered 0 to {}. {}", count_text(count_),
+                           count_ - 1,
                            line != 0 ? fmt::format("Should the `<=` on line {} be `<`?", line)
                                      : "Does it count from 1, or does its largest value need an element of its own?");
     }

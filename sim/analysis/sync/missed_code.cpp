@@ -30,7 +30,9 @@ std::optional<Pc> MissedCode::ran_past(Pc meeting, const WayOut& way) {
 bool MissedCode::comes_first(Pc meeting, Pc later) {
     const bool forward = paths().after(meeting)[later];
     if (forward != paths().after(later)[meeting]) return forward;
-    const auto repeats_without = [&](Pc pc, Pc other) { return paths().after(pc, [&](Pc at) { return at == other; })[pc]; };
+    const auto repeats_without = [&](Pc pc, Pc other) {
+        return paths().after(pc, [&](Pc at) { return at == other; })[pc];
+    };
     const bool avoidable = repeats_without(later, meeting);
     if (avoidable != repeats_without(meeting, later)) return avoidable;
     return kernel_.info[meeting].where < kernel_.info[later].where;
@@ -57,7 +59,8 @@ bool MissedCode::loops_round(Pc meeting, Pc last_branch) {
         const Pc rejoin = kernel_.info[guard].rejoin;
         if (rejoin == no_pc || rejoin == meeting || kernel_.info[guard].function != 0) continue;
         if (!paths().after(guard, [&](Pc pc) { return pc == rejoin; })[meeting]) continue;
-        const CodeSet around = paths().after(guard, [&](Pc pc) { return pc == meeting || kernel_.info[pc].kind == OpKind::barrier; });
+        const CodeSet around =
+            paths().after(guard, [&](Pc pc) { return pc == meeting || kernel_.info[pc].kind == OpKind::barrier; });
         if (around[guard] && around[rejoin] && around[last_branch] && guard != last_branch) return true;
     }
     return false;
@@ -66,7 +69,8 @@ bool MissedCode::loops_round(Pc meeting, Pc last_branch) {
 std::optional<Pc> MissedCode::judge(Pc meeting, const WayOut& way) {
     constexpr u32 longest_early_return = 40;  // Lines.
     const OpInfo& exit = kernel_.info[way.exit];
-    const bool aborted = exit.instruction != nullptr && exit.instruction->opcode != "ret" && exit.instruction->opcode != "exit";
+    const bool aborted =
+        exit.instruction != nullptr && exit.instruction->opcode != "ret" && exit.instruction->opcode != "exit";
     if (aborted || exit.function != 0 || way.decided_at == no_pc) return std::nullopt;
     const CodeSet after = paths().after(meeting);
     const CodeSet before = paths().before(meeting);
@@ -74,17 +78,20 @@ std::optional<Pc> MissedCode::judge(Pc meeting, const WayOut& way) {
 
     // The optimiser may merge the last statements of an early return with the kernel's own.
     const SourceLine& branch = kernel_.info[way.decided_at].where;
-    if (SourceWords(launch_, branch, branch.line, branch.line + longest_early_return).begin_with_early_return())
+    if (SourceWords(launch_, branch, branch.line, branch.line + longest_early_return).begin_with_early_return() &&
+        SourceWords::leading_to(launch_, branch).has("__global__"))
         return std::nullopt;
 
     // It may also give each way through an `if` its own copy of the statements that follow.
     std::set<u32> later_lines;
     for (Pc pc = 0; pc < kernel_.info.size(); ++pc)
-        if (after[pc] && !before[pc] && kernel_.info[pc].kind == OpKind::access) later_lines.insert(kernel_.info[pc].line_id);
+        if (after[pc] && !before[pc] && kernel_.info[pc].kind == OpKind::access)
+            later_lines.insert(kernel_.info[pc].line_id);
     std::optional<Pc> found;
     for (const Pc pc : straight_code(way)) {
         const bool accesses = kernel_.info[pc].kind == OpKind::access;
-        const bool copied = accesses && later_lines.contains(kernel_.info[pc].line_id) && kernel_.info[pc].where.line > kernel_.info[meeting].where.line;
+        const bool copied = accesses && later_lines.contains(kernel_.info[pc].line_id) &&
+                            kernel_.info[pc].where.line > kernel_.info[meeting].where.line;
         if (before[pc] || !(after[pc] || copied) || !does_work(pc)) continue;
         if (accesses) return pc;
         if (!found) found = pc;

@@ -11,7 +11,8 @@ namespace {
 u32 place_of_read(std::vector<UnwrittenRead>& reads, const UnwrittenRead& read) {
     // Each thread may have a heap allocation of its own: one line is then still one read.
     const auto found = std::ranges::find_if(reads, [&](const UnwrittenRead& known) {
-        const bool both_on_heap = std::min(known.region.begin, read.region.begin) >= heap_addresses_begin && read.region.space == Space::global;
+        const bool both_on_heap = std::min(known.region.begin, read.region.begin) >= heap_addresses_begin &&
+                                  read.region.space == Space::global;
         return known.pc == read.pc && known.user_pc == read.user_pc && known.region.space == read.region.space &&
                (both_on_heap || known.region == read.region);
     });
@@ -26,7 +27,8 @@ bool overlaps_a_field(const inspect::ElementType& type, u64 offset, u64 width) {
         u64 size = field.type.size;
         for (const u64 extent : field.extents) size *= extent;
         if (offset >= field.offset + size || field.offset >= offset + width) return false;
-        return offset < field.offset || !field.extents.empty() || overlaps_a_field(field.type, offset - field.offset, width);
+        return offset < field.offset || !field.extents.empty() ||
+               overlaps_a_field(field.type, offset - field.offset, width);
     });
 }
 
@@ -54,7 +56,8 @@ public:
     void on_block_end(const BlockEvent& block) override {
         for (UnwrittenRead& read : log_.reads)
             if (read.use && read.region.space == Space::shared && read.use->culprit.thread.block == block.block)
-                read.written_later = bytes_of(read.region, block.place).any(read.use->address - read.region.begin, read.width);
+                read.written_later =
+                    bytes_of(read.region, block.place).any(read.use->address - read.region.begin, read.width);
     }
 
     void on_access(const WarpView& warp, const WarpAccess& access) override {
@@ -123,14 +126,17 @@ private:
     void suspect(const WarpView& warp, const WarpAccess& access, LaneMask lanes) {
         const OpInfo& info = launch_.kernel->info[warp.pc()];
         // The toolkit's block-wide algorithms move whole tiles about, however few of the items are valid.
-        const bool moves_tile = info.in_library && access.kind == AccessKind::load && access.region.space == Space::shared;
+        const bool moves_tile =
+            info.in_library && access.kind == AccessKind::load && access.region.space == Space::shared;
         if (moves_tile || !warp.where().known()) return;
-        const u32 subject = place_of_read(log_.reads, {warp.pc(), warp.user_pc(), access.region, access.kind, access.width});
+        const u32 subject =
+            place_of_read(log_.reads, {warp.pc(), warp.user_pc(), access.region, access.kind, access.width});
         UnwrittenRead& read = log_.reads[subject];
         read.threads.add(warp, lanes);
         if (read.use) return;
         const ptx::Instruction& instruction = *info.instruction;
-        if ((instruction.opcode == "atom" || instruction.opcode == "red") && std::ranges::count(instruction.modifiers, "exch") == 0) {
+        if ((instruction.opcode == "atom" || instruction.opcode == "red") &&
+            std::ranges::count(instruction.modifiers, "exch") == 0) {
             read.region = access.region;
             read.use = {Culprit::at(warp, lowest_lane(lanes)), access.address(lowest_lane(lanes))};
             return;
@@ -146,23 +152,26 @@ private:
         if (read.use) return;
         const Address address = use.doubt.origin[use.lane];
         const Region region = warp.region_near(address).value_or(read.region);
-        if (is_spare_part_of_record(warp, region, address, read.width, use.only_copy)) return;
+        if (is_spare_part_of_record(warp, region, address, read, use.only_copy)) return;
         read.region = region;
         read.use = {use.culprit(), address, warp.where()};
     }
 
     // Padding, or a field that is merely copied along with others that were written.
-    bool is_spare_part_of_record(const WarpView& warp, const Region& region, Address address, u32 width, bool only_copy) {
+    bool is_spare_part_of_record(const WarpView& warp, const Region& region, Address address, const UnwrittenRead& read,
+                                 bool only_copy) {
         constexpr u64 widest_alignment = 8;
         auto array = arrays_.find(region.begin);
         if (array == arrays_.end()) array = arrays_.emplace(region.begin, inspect::describe_array(warp, region)).first;
         const inspect::ElementType& element = array->second.element;
         const bool is_record = element.kind == inspect::ElementType::Kind::record;
-        if (!is_record && element.size > 1) return false;
-        if (!is_record && element.size == 1 && region.space == Space::global) return false;
+        // Where the type is not known, a copy byte by byte may be one of padding.
+        const bool untyped = element.size == 0 || (element.size == 1 && region.space == Space::shared);
+        const bool bytewise = launch_.kernel->info[read.pc].instruction->modifiers.back().ends_with('8');
+        if (!is_record && !(untyped && bytewise)) return false;
         const u64 size = is_record && element.size != 0 ? element.size : widest_alignment;
         const u64 inside = (address - array->second.origin) % size;
-        if (is_record && !overlaps_a_field(element, inside, width)) return true;
+        if (is_record && !overlaps_a_field(element, inside, read.width)) return true;
         const u64 start = address - region.begin - std::min(inside, address - region.begin);
         return only_copy && bytes_of(region, warp.place()).any(start, std::min(size, region.size - start));
     }
