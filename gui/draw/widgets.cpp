@@ -16,6 +16,9 @@ std::string in_capitals(std::string_view words) {
     for (char& letter : text) {
         if (letter >= 'a' && letter <= 'z') letter = static_cast<char>(letter - 'a' + 'A');
     }
+    if (const std::size_t times = text.find(" X ");
+        times != std::string::npos && times > 0 && text[times - 1] >= '0' && text[times - 1] <= '9')
+        text.replace(times + 1, 1, "×");
     return text;
 }
 

@@ -11,12 +11,15 @@ constexpr float lesson_gap = 8;
 constexpr float card_margin = 10;
 constexpr float card_padding = 12;
 constexpr float answer_height = 32;
+constexpr float small_page_text = 15;
+constexpr float large_page_text = 17;
 
 // One walk both measures a page and draws it, so that the two cannot disagree.
 class PageWriter {
 public:
     // With no canvas to draw on, it only measures.
-    PageWriter(const Canvas& ruler, Canvas* canvas, Rect area) : ruler_(ruler), canvas_(canvas), area_(area), top_(area.y) {}
+    PageWriter(const Canvas& ruler, Canvas* canvas, Rect area)
+        : ruler_(ruler), canvas_(canvas), area_(area), top_(area.y) {}
 
     float used() const { return area_.y - top_; }
     float width() const { return area_.w; }
@@ -32,13 +35,13 @@ public:
         if (canvas_ != nullptr) paragraph(*canvas_, rect, words, style);
     }
 
-    void page(const Page& page) {
+    void page(const Page& page, float size) {
         const Theme& theme = ruler_.theme;
         for (std::string_view rest = page.text; !rest.empty();) {
             const std::string_view words = rest.substr(0, rest.find('\n'));
             rest.remove_prefix(std::min(rest.size(), words.size() + 1));
             if (words.empty()) continue;
-            write(words, theme.body().sized(15));
+            write(words, theme.body().sized(size));
             take(lesson_gap);
         }
         for (const Excerpt& excerpt : page.excerpts) {
@@ -63,7 +66,9 @@ public:
         write(prediction.question, theme.body().sized(15));
         take(lesson_gap);
         if (model.verdict) {
-            const Colour colour = model.verdict == Verdict::right ? theme.good : model.verdict == Verdict::wrong ? theme.bad : theme.accent;
+            const Colour colour = model.verdict == Verdict::right   ? theme.good
+                                  : model.verdict == Verdict::wrong ? theme.bad
+                                                                    : theme.accent;
             write(model.outcome, {Face::bold, 15, colour});
             write(prediction.explanation, theme.body().sized(14));
         } else if (prediction.kind == Prediction::Kind::choice) {
@@ -102,9 +107,9 @@ private:
     float top_;
 };
 
-float page_height(const Canvas& canvas, const LessonModel& model, float width) {
+float page_height(const Canvas& canvas, const LessonModel& model, float width, float size) {
     PageWriter writer(canvas, nullptr, {0, 0, width - 2 * panel_padding, 0});
-    writer.page(*model.page);
+    writer.page(*model.page, size);
     return writer.used();
 }
 
@@ -121,7 +126,8 @@ float question_height(const Canvas& canvas, const LessonModel& model, float widt
 
 float lesson_height(const Canvas& canvas, const LessonModel& model, float width) {
     if (model.page == nullptr) return 0;
-    return lesson_top + page_height(canvas, model, width) + question_height(canvas, model, width) + card_margin + 1;
+    return lesson_top + page_height(canvas, model, width, small_page_text) + question_height(canvas, model, width) +
+           card_margin + 1;
 }
 
 void draw_lesson(Canvas& canvas, Rect rect, const LessonModel& model, std::string& guess, Commands& commands) {
@@ -131,7 +137,8 @@ void draw_lesson(Canvas& canvas, Rect rect, const LessonModel& model, std::strin
     if (arrow_button(canvas, title.cut_right(28, 4), "next page", true, model.has_next, "Next page (Page Down)")) {
         commands.emplace_back(TurnPage{1});
     }
-    if (arrow_button(canvas, title.cut_right(28, 6), "previous page", false, model.has_previous, "Previous page (Page Up)")) {
+    if (arrow_button(canvas, title.cut_right(28, 6), "previous page", false, model.has_previous,
+                     "Previous page (Page Up)")) {
         commands.emplace_back(TurnPage{-1});
     }
     title.cut_left(panel_padding - card_margin);
@@ -140,11 +147,14 @@ void draw_lesson(Canvas& canvas, Rect rect, const LessonModel& model, std::strin
     rect.cut_bottom(card_margin);
     const float width = rect.w - (scrolls ? 10.0F : 0.0F);
     const float question = question_height(canvas, model, width);
-    const float height = page_height(canvas, model, width) + question;
-    const auto reveal = model.verdict && !guess.empty() ? std::optional(Rect{0, height - question, 0, question}) : std::nullopt;
+    const bool roomy = page_height(canvas, model, width, large_page_text) + question <= rect.h;
+    const float size = roomy ? large_page_text : small_page_text;
+    const float height = page_height(canvas, model, width, size) + question;
+    const auto reveal =
+        model.verdict && !guess.empty() ? std::optional(Rect{0, height - question, 0, question}) : std::nullopt;
     canvas.scrolling(rect, model.heading, {0, height}, reveal, [&](Rect content) {
         content.w = width;
-        PageWriter(canvas, &canvas, content.inset(panel_padding, 0)).page(*model.page);
+        PageWriter(canvas, &canvas, content.inset(panel_padding, 0)).page(*model.page, size);
         if (!model.page->prediction) return;
         const Rect card = content.cut_bottom(question).inset(card_margin, 0);
         canvas.fill(card, canvas.theme.raised, panel_radius);

@@ -30,10 +30,13 @@ struct SourceMetrics {
             rows = source_rows(model, static_cast<u32>((width - gutter - 6 - bar) / column));
             if (std::ranges::all_of(rows, &SourceRow::first)) break;
         }
-        if (!model.launch.empty()) launch = paragraph_height(canvas, model.launch, style, launch_room(model, width)) + 12;
+        if (!model.launch.empty())
+            launch = paragraph_height(canvas, model.launch, style, launch_room(model, width)) + 12;
     }
 
-    static float launch_room(const SourceModel& model, float width) { return width - (model.launch_number.empty() ? 44.0F : 110.0F); }
+    static float launch_room(const SourceModel& model, float width) {
+        return width - (model.launch_number.empty() ? 44.0F : 110.0F);
+    }
 };
 
 Colour token_colour(const Theme& theme, inspect::TokenKind kind) {
@@ -66,12 +69,15 @@ void draw_code(Canvas& canvas, Point start, const SourceModel& model, const Sour
     std::string text(model.file->lines[row.line - 1].substr(row.begin, row.end - row.begin));
     std::ranges::replace(text, '\t', ' ');
     const auto [from, to] = underlined_part(model, row);
-    const auto x_of = [&](u32 byte) { return start.x + canvas.width(std::string_view(text).substr(0, byte - row.begin), style); };
+    const auto x_of = [&](u32 byte) {
+        return start.x + canvas.width(std::string_view(text).substr(0, byte - row.begin), style);
+    };
     const auto draw = [&](u32 begin, u32 end, Colour colour) {
         begin = std::max(begin, row.begin);
         end = std::min(end, row.end);
         if (begin >= end) return;
-        canvas.text({x_of(begin), start.y}, std::string_view(text).substr(begin - row.begin, end - begin), style.in(colour));
+        canvas.text({x_of(begin), start.y}, std::string_view(text).substr(begin - row.begin, end - begin),
+                    style.in(colour));
     };
     for (const inspect::Highlight& token : model.file->tokens[row.line - 1]) {
         const Colour colour = token_colour(canvas.theme, token.kind);
@@ -102,9 +108,11 @@ void draw_source_row(Canvas& canvas, Rect band, const SourceModel& model, const 
     }
     if (mark != model.marks.end()) canvas.fill({band.x + 4, band.y + 2, 3, band.h - 4}, theme.bad, 1);
     if (row.first) {
-        canvas.text({band.x + sizes.gutter - 10, band.centre().y}, std::to_string(row.line), theme.index().sized(12), Align::right);
+        canvas.text({band.x + sizes.gutter - 10, band.centre().y}, std::to_string(row.line), theme.index().sized(12),
+                    Align::right);
     }
-    draw_code(canvas, {band.x + sizes.gutter + real(row.indent) * sizes.column, band.centre().y}, model, row, sizes.style);
+    draw_code(canvas, {band.x + sizes.gutter + real(row.indent) * sizes.column, band.centre().y}, model, row,
+              sizes.style);
     if (mark != model.marks.end() && row.last) draw_mark(canvas, band.inset(6, 0), mark->second, row.line, commands);
 }
 
@@ -118,8 +126,11 @@ void draw_launch_line(Canvas& canvas, Rect box, const SourceModel& model, const 
 }  // namespace
 
 float source_height(const Canvas& canvas, const SourceModel& model, float width) {
-    const SourceMetrics sizes(canvas, model, width, 0);
-    return source_top + real(sizes.rows.size()) * roomy_source_row + sizes.launch + 16;
+    // Marks come and go as a knob is dragged, and must not move that knob: one spare row is kept for them.
+    SourceModel unmarked = model;
+    unmarked.marks.clear();
+    const SourceMetrics sizes(canvas, unmarked, width, 0);
+    return source_top + real(sizes.rows.size() + 1) * roomy_source_row + sizes.launch + 16;
 }
 
 void draw_source(Canvas& canvas, Rect rect, const SourceModel& model, bool moved, Commands& commands) {
@@ -131,14 +142,16 @@ void draw_source(Canvas& canvas, Rect rect, const SourceModel& model, bool moved
     canvas.text_in(title, model.file_name, canvas.theme.note().sized(12.5F), Align::right);
     rect.cut_bottom(8);
     if (sizes.launch > 0) {
-        draw_launch_line(canvas, rect.cut_bottom(sizes.launch, 6).inset(8, 0), model, sizes.style, SourceMetrics::launch_room(model, rect.w));
+        draw_launch_line(canvas, rect.cut_bottom(sizes.launch, 6).inset(8, 0), model, sizes.style,
+                         SourceMetrics::launch_room(model, rect.w));
     }
     if (model.file == nullptr) {
         canvas.text_in(rect, "This run came without its source.", canvas.theme.note(), Align::centre);
         return;
     }
 
-    const float pitch = std::clamp(rect.h / real(std::max<std::size_t>(1, sizes.rows.size())), tight_source_row, roomy_source_row);
+    const float pitch =
+        std::clamp(rect.h / real(std::max<std::size_t>(1, sizes.rows.size())), tight_source_row, roomy_source_row);
     if (pitch * real(sizes.rows.size()) > rect.h + 0.5F) {
         sizes = SourceMetrics(canvas, model, rect.w, 10);
         rect.h = std::floor(rect.h / pitch) * pitch;
@@ -154,7 +167,8 @@ void draw_source(Canvas& canvas, Rect rect, const SourceModel& model, bool moved
         for (const SourceRow& row : sizes.rows) {
             const Rect band{content.x, content.y, content.w, pitch};
             content.y += pitch;
-            if (band.bottom() > rect.y + 1 && band.y < rect.bottom() - 1) draw_source_row(canvas, band, model, row, sizes, commands);
+            if (band.bottom() > rect.y + 1 && band.y < rect.bottom() - 1)
+                draw_source_row(canvas, band, model, row, sizes, commands);
         }
     });
 }

@@ -31,7 +31,8 @@ void draw_caption(Canvas& canvas, Rect rect, const std::string& caption) {
 
 void draw_notice(Canvas& canvas, Rect window, const std::string& notice) {
     if (notice.empty()) return;
-    canvas.text_in(window.cut_bottom(24).inset(12, 0), notice, canvas.theme.note().in(canvas.theme.chosen), Align::centre);
+    canvas.text_in(window.cut_bottom(24).inset(12, 0), notice, canvas.theme.note().in(canvas.theme.chosen),
+                   Align::centre);
 }
 
 }  // namespace
@@ -67,7 +68,8 @@ void Screen::draw_left_column(Canvas& canvas, Rect column, Commands& commands) {
         const float height = std::max(room - source, std::min(wanted, room - std::min(source, 190.0F)));
         draw_lesson(canvas, column.cut_bottom(height, panel_gap), models_.lesson, guess_, commands);
     } else if (!models_.findings.empty()) {
-        const float height = std::min(findings_height(canvas, models_.findings, column.w), std::max(room * 0.4F, room - source));
+        const float height =
+            std::min(findings_height(canvas, models_.findings, column.w), std::max(room * 0.4F, room - source));
         draw_findings(canvas, column.cut_bottom(height, panel_gap), models_.findings, moved, commands);
     }
     if (knobs > 0) draw_knobs(canvas, column.cut_bottom(knobs, panel_gap), models_.knobs, drafts_, commands);
@@ -93,8 +95,8 @@ Commands Screen::draw(Canvas& canvas, const Session& session) {
     Commands commands;
     read_keys(commands);
     Rect area = canvas.bounds().inset(12);
-    // A whole program has longer lines than a lesson, and less else to show.
-    const float left_width = session.target.scenario ? 428 : 500;
+    // The user's own code has longer lines than a lesson's, and less beside it.
+    const float left_width = models_.lesson.page != nullptr ? 428 : 500;
     draw_toolbar(canvas, area.cut_top(32, 14), left_width, session, models_.view->name, lessons_, commands);
     area.cut_bottom(14);
     draw_timeline(canvas, area.cut_bottom(32, 22), models_.timeline, session.playback, commands);

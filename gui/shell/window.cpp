@@ -22,7 +22,7 @@ namespace {
 
 class Glfw {
 public:
-    Glfw() : ready_(names_display() && glfwInit() == GLFW_TRUE) {}
+    Glfw() : ready_(start()) {}
     ~Glfw() { glfwTerminate(); }
     Glfw(const Glfw&) = delete;
     Glfw& operator=(const Glfw&) = delete;
@@ -30,7 +30,12 @@ public:
     bool ready() const { return ready_; }
 
 private:
-    static bool names_display() { return std::getenv("DISPLAY") != nullptr || std::getenv("WAYLAND_DISPLAY") != nullptr; }
+    static bool start() {
+        const bool wayland = std::getenv("WAYLAND_DISPLAY") != nullptr;
+        // Merely trying Wayland prints an error where there is none.
+        glfwInitHint(GLFW_PLATFORM, wayland ? GLFW_ANY_PLATFORM : GLFW_PLATFORM_X11);
+        return (wayland || std::getenv("DISPLAY") != nullptr) && glfwInit() == GLFW_TRUE;
+    }
 
     bool ready_;
 };
@@ -46,7 +51,8 @@ GLFWwindow* create_window() {
     }
     glfwWindowHint(GLFW_CONTEXT_VERSION_MAJOR, 3);
     glfwWindowHint(GLFW_CONTEXT_VERSION_MINOR, 0);
-    GLFWwindow* window = glfwCreateWindow(static_cast<int>(1600 * fit), static_cast<int>(900 * fit), "warpchalk", nullptr, nullptr);
+    GLFWwindow* window =
+        glfwCreateWindow(static_cast<int>(1600 * fit), static_cast<int>(900 * fit), "warpchalk", nullptr, nullptr);
     if (window != nullptr) glfwMakeContextCurrent(window);
     if (window == nullptr || gladLoadGLLoader(reinterpret_cast<GLADloadproc>(glfwGetProcAddress)) == 0) {
         throw InputError(
@@ -81,7 +87,8 @@ void export_beside(Session& session) {
     std::string stem = session.name();
     std::ranges::replace(stem, '/', '-');
     std::string path;
-    for (int number = 1; path.empty() || access(path.c_str(), F_OK) == 0; ++number) path = fmt::format("{}-{}.png", stem, number);
+    for (int number = 1; path.empty() || access(path.c_str(), F_OK) == 0; ++number)
+        path = fmt::format("{}-{}.png", stem, number);
     try {
         write_png(render(session, {}), path);
         session.notice = "Saved " + path + " in the current folder.";
@@ -132,7 +139,8 @@ bool display_exists() {
 void open_window(const Target& target, const Place& place) {
     Session session = open_checked_session(target, place);
     const Glfw glfw;
-    if (!glfw.ready()) throw InputError("There is no display to open a window on. `warpchalk export` draws pictures without one.");
+    if (!glfw.ready())
+        throw InputError("There is no display to open a window on. `warpchalk export` draws pictures without one.");
     GLFWwindow* window = create_window();
     const GuiContext context;
     const BackEnds back_ends(window);

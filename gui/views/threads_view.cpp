@@ -55,10 +55,12 @@ public:
             for (const PlacedRow& row : *side) draw_links(row);
             for (const PlacedRow& row : *side) draw_row(row);
         }
+        for (const Label& label : labels_) draw_label(label);
         draw_idle_note({band.x, band.bottom(), band.w, sizes_.note});
         const Rect corner = written.empty() ? Rect{area.x, area.bottom() - heading_height, area.w, heading_height}
                                             : written.back().title;
-        canvas_.text_in({corner.centre().x, corner.y, corner.w / 2, corner.h}, arrays.left_out, theme_.note(), Align::right);
+        canvas_.text_in({corner.centre().x, corner.y, corner.w / 2, corner.h}, arrays.left_out, theme_.note(),
+                        Align::right);
     }
 
 private:
@@ -77,9 +79,10 @@ private:
         const float warps = real(model_.blocks.front().warps.size());
         const float blocks = real(model_.blocks.size());
         const float trim = 2 * block_padding + warps * (2 * warp_padding + warp_gap) - warp_gap;
-        pitch_ = std::min(84.0F, (band.w - blocks * (trim + block_gap) + block_gap) / real(model_.threads));
+        pitch_ = std::min(130.0F, (band.w - blocks * (trim + block_gap) + block_gap) / real(model_.threads));
         const float width = trim + pitch_ * real(model_.threads) / blocks;
         left_ = band.x + block_padding + warp_padding;
+        cell_pitch_ = (width + block_gap) * blocks / real(model_.threads) - block_gap / real(model_.threads);
         for (const BlockBox& block : model_.blocks) {
             const Rect box = band.cut_left(width, block_gap);
             const Colour colour = theme_.block(block.index);
@@ -91,9 +94,18 @@ private:
             for (const WarpBox& warp : block.warps) {
                 const Rect frame = inner.cut_left(2 * warp_padding + pitch_ * real(warp.threads.size()), warp_gap);
                 canvas_.outline(frame.inset(0, -5), warp.current ? theme_.text : theme_.rule, 8);
-                labels_.push_back({{frame.x, names.y + 4, frame.w - 4, names.h - 4}, "warp " + std::to_string(warp.index),
-                                   theme_.note().sized(12.5F), mix(theme_.panel, colour, 0.08F)});
+                labels_.push_back({{frame.x, names.y + 4, frame.w - 4, names.h - 4},
+                                   "warp " + std::to_string(warp.index),
+                                   theme_.note().sized(12.5F),
+                                   mix(theme_.panel, colour, 0.08F)});
                 draw_cards(warp, frame.inset(warp_padding, 0), colour);
+            }
+            if (model_.blocks.size() == 1 && !card_key().empty()) {
+                const TextStyle style = theme_.note().sized(12.5F);
+                labels_.push_back({{title.x, title.y, canvas_.width(card_key(), style), title.h},
+                                   card_key(),
+                                   style,
+                                   mix(theme_.panel, colour, 0.08F)});
             }
             labels_.push_back({title, block.title, {Face::bold, 15.5F, colour}, mix(theme_.panel, colour, 0.08F)});
         }
@@ -106,7 +118,8 @@ private:
             cards_[card.id] = box;
             constexpr std::array strength{0.18F, 0.36F, 0.62F};
             const bool idle = card.look == ThreadCard::Look::idle;
-            const Colour face = idle ? theme_.raised : mix(theme_.panel, colour, strength[static_cast<std::size_t>(card.look)]);
+            const Colour face =
+                idle ? theme_.raised : mix(theme_.panel, colour, strength[static_cast<std::size_t>(card.look)]);
             canvas_.fill(box, mix(face, theme_.text, touch.hovered ? 0.12F : 0), 5);
             if (card.chosen) canvas_.outline(box, theme_.chosen, 5, 2.5F);
             draw_card_text(card, box.inset(1, sizes_.card / 12), idle ? theme_.muted : theme_.text);
@@ -116,7 +129,7 @@ private:
     }
 
     void draw_card_text(const ThreadCard& card, Rect box, Colour ink) {
-        const TextStyle style{Face::mono, std::clamp(pitch_ / 3.3F, 12.0F, 17.0F), ink};
+        const TextStyle style{Face::mono, std::clamp(pitch_ / 3.3F, 12.0F, 20.0F), ink};
         const float line = box.h / real(std::max<std::size_t>(2, card.labels.size() + 1));
         const Rect name = box.cut_top(line);
         if (!canvas_.text_if_fits(name, card.name, style) && card.name.starts_with('t')) {
@@ -125,18 +138,30 @@ private:
         for (const auto& [variable, value] : card.labels) {
             std::string whole = variable;
             whole.append("=").append(value);
-            // Every card decides alike, by the longest label there is.
-            const bool room = canvas_.width("0", style.sized(10.5F)) * real(longest_label()) <= box.w;
-            canvas_.text_if_fits(box.cut_top(line), room ? whole : value, style.sized(style.size - 0.5F));
+
+            const Rect place = box.cut_top(line);
+            const TextStyle small = style.sized(style.size - 0.5F);
+            if (!canvas_.text_if_fits(place, labels_have_names() ? whole : value, small) && value.size() > 3) {
+                canvas_.text_if_fits(place, "…" + value.substr(value.size() - 3), small);
+            }
         }
     }
 
-    std::size_t longest_label() const {
+    // Every card decides alike, by the last one, whose numbers are the longest.
+    bool labels_have_names() const {
         std::size_t longest = 0;
         for (const auto& [variable, value] : model_.blocks.back().warps.back().threads.back().labels) {
             longest = std::max(longest, variable.size() + 1 + value.size());
         }
-        return longest;
+        return canvas_.width("0", {Face::mono, 10.5F}) * real(longest) <= pitch_ - 6;
+    }
+
+    // What the bare numbers on the cards are.
+    std::string card_key() const {
+        std::string key;
+        for (const auto& [variable, value] : model_.blocks.back().warps.back().threads.back().labels)
+            key += " · " + variable;
+        return key.empty() || labels_have_names() ? "" : "from the top: threadIdx" + key;
     }
 
     static std::string card_tip(const ThreadCard& card) {
@@ -153,8 +178,10 @@ private:
             PlacedRow& place = placed.emplace_back(PlacedRow{&row});
             place.title = row.written ? band.cut_bottom(heading_height) : band.cut_top(heading_height);
             place.indices = row.written ? band.cut_bottom(sizes_.index) : band.cut_top(sizes_.index);
-            const float units = real(row.cells.size()) + fold * real(std::ranges::count_if(row.cells, &Cell::after_gap));
-            const float pitch = std::min(std::max(pitch_, model_.threads > 36 ? 0.0F : 30.0F), (band.right() - left_) / units);
+            const float units =
+                real(row.cells.size()) + fold * real(std::ranges::count_if(row.cells, &Cell::after_gap));
+            const float pitch =
+                std::min(model_.blocks.size() > 1 ? cell_pitch_ : pitch_ + 1, (band.right() - left_) / units);
             float x = left_;
             for (const Cell& cell : row.cells) {
                 if (cell.after_gap) x += fold * pitch;
@@ -169,12 +196,15 @@ private:
         const ArrayRow& row = *place.row;
         for (const CellLink& link : row.links) {
             const auto card = cards_.find(link.thread);
-            if (card == cards_.end()) continue;
+            // Many faint wires would only tangle the step's own.
+            const bool clutter = !row.current && row.links.size() > 8 && link.thread != model_.chosen;
+            if (card == cards_.end() || clutter) continue;
             const Rect cell = place.cells[link.cell];
             const Colour colour = link.faulted ? theme_.bad : row.written ? theme_.write : theme_.read;
             draw_wire(canvas_,
                       {row.written ? card->second.bottom_centre() : cell.bottom_centre(),
-                       row.written ? cell.top_centre() : card->second.top_centre(), colour, link.thread == model_.chosen, !row.current},
+                       row.written ? cell.top_centre() : card->second.top_centre(), colour,
+                       link.thread == model_.chosen, !row.current},
                       travel_);
         }
     }
@@ -199,14 +229,18 @@ private:
 
     void draw_cell(const Cell& cell, Rect box, Colour colour) {
         const bool lit = cell.look == Cell::Look::current;
+        const bool written = cell.look == Cell::Look::written;
         if (cell.look == Cell::Look::outside) {
             draw_ghost(canvas_, box);
         } else {
-            const float strength = lit ? 0.55F + 0.45F * travel_ : cell.look == Cell::Look::written ? 0.14F : 0;
+            const float strength = lit ? 0.55F + 0.45F * travel_ : 0;
             canvas_.fill(box, mix(theme_.raised, colour, strength), 4);
         }
         if (cell.chosen) canvas_.outline(box, theme_.chosen, 4, 2.5F);
-        const TextStyle style{Face::mono, std::clamp(box.w / 2.6F, 13.0F, 19.0F), lit ? theme_.on_bright : theme_.text};
+        const TextStyle style{Face::mono, std::clamp(box.w / 2.6F, 13.0F, 22.0F),
+                              lit       ? theme_.on_bright
+                              : written ? mix(theme_.text, colour, 0.7F)
+                                        : theme_.text};
         if (!canvas_.text_if_fits(box.inset(1, 0), cell.value, style)) canvas_.text_if_fits(box, "…", style);
         if (canvas_.hovering(box)) canvas_.tooltip(cell.tip);
     }
@@ -228,7 +262,7 @@ private:
                 }
             }
         }
-        for (const Label& label : labels_) draw_label(label);
+
         if (shown == nullptr) return;
         const TextStyle style = theme_.note().sized(15);
         const float width = std::min(band.w, canvas_.width(shown->why_idle, style) + 1);
@@ -246,12 +280,14 @@ private:
 
     void draw_label(const Label& label) {
         const float width = std::min(label.rect.w, canvas_.width(label.text, label.style));
-        canvas_.fill(Rect{label.rect.right() - width - 2, label.rect.y, width + 4, label.rect.h}.with_height(label.style.size + 2),
+        canvas_.fill(Rect{label.rect.right() - width - 2, label.rect.y, width + 4, label.rect.h}.with_height(
+                         label.style.size + 2),
                      label.ground.faded(0.85F), 3);
         if (canvas_.width(label.text, label.style) * 0.8F <= label.rect.w) {
             canvas_.text_in(label.rect, label.text, label.style, Align::right);
         } else {
-            canvas_.text_if_fits(label.rect, std::string_view(label.text).substr(label.text.find(' ') + 1), label.style);
+            canvas_.text_if_fits(label.rect, std::string_view(label.text).substr(label.text.find(' ') + 1),
+                                 label.style);
         }
     }
 
@@ -262,6 +298,7 @@ private:
     Commands& commands_;
     ThreadsMetrics sizes_{1};
     float pitch_ = 0;
+    float cell_pitch_ = 0;  // As `pitch_`, with the frames of blocks shared out.
     float left_ = 0;
     std::map<ThreadId, Rect> cards_;
     std::vector<Label> labels_;

@@ -7,6 +7,7 @@
 #include "gui/model/panels/source_model.hpp"
 #include "gui/model/session/navigation.hpp"
 #include "tests/gui/sessions.hpp"
+#include "tests/support/support.hpp"
 
 using namespace warpchalk;
 using namespace warpchalk::gui;
@@ -40,7 +41,8 @@ TEST_CASE("the sectors that are drawn are those that move", "[memory]") {
     CAPTURE(row.machine, row.stride, row.offset);
     const Session session = session_at("coalescing", 1, {"stride=" + row.stride, "offset=" + row.offset}, row.machine);
     const auto picture = std::get<SectorPicture>(memory_model(session).picture);
-    CHECK(std::ranges::count_if(picture.sectors, [](const Sector& sector) { return !sector.wanted.empty(); }) == row.moved);
+    CHECK(std::ranges::count_if(picture.sectors, [](const Sector& sector) { return !sector.wanted.empty(); }) ==
+          row.moved);
     CHECK(std::ranges::count_if(picture.sectors, &Sector::after_gap) == row.folds);
     CHECK(picture.folded.empty() == (row.folds == 0));
 }
@@ -75,6 +77,17 @@ TEST_CASE("every step of every space has a picture or a reason", "[memory]") {
                               "writes local memory", "atomically updates 4 bytes", "Every thread has finished."}) {
         CHECK_THAT(said, ContainsSubstring(words));
     }
+}
+
+TEST_CASE("an access to two kinds of memory at once says so", "[memory]") {
+    const Recording recording = record_inline(
+        "__global__ void k(int* y) { __shared__ int s[4]; int* p = threadIdx.x % 2 ? y : s; p[threadIdx.x] = 1; }",
+        R"(buffer = [{name = "y", size = 4}]
+           launch = [{kernel = "k", grid = 1, block = 4, args = ["y"]}])");
+    const MemoryModel model =
+        memory_model(open_session({.recording = std::make_shared<Recording>(recording)}, {.step = 1}));
+    CHECK_THAT(std::get<NoPicture>(model.picture).reason, ContainsSubstring("different kinds of memory"));
+    CHECK_FALSE(model.caption.empty());
 }
 
 TEST_CASE("an open question is not given away at the start", "[memory]") {

@@ -81,7 +81,7 @@ TEST_CASE("a knob runs the kernel again and keeps the place", "[session]") {
 
 TEST_CASE("after a failure the last good run stays, until a knob mends it", "[session]") {
     const auto scenario = std::make_shared<Scenario>(parse_scenario(
-        R"(knob = [{name = "w", default = 1, range = [0, 4], define = "W"}]
+        R"(knob = [{name = "w", default = 1, range = [0, 4], macro = "W"}]
            buffer = [{name = "y", size = 4}]
            launch = [{kernel = "k", grid = 1, block = 4, args = ["y"]}])",
         "static_assert(W > 0, \"too narrow\");\n__global__ void k(int* y) { y[threadIdx.x] = W; }\n"));

@@ -56,9 +56,11 @@ TEST_CASE("the window answers to clicks and keys", "[window]") {
     const TemporaryFolder folder;
     if (run_shell(folder, "command -v Xvfb && command -v xdotool").status != 0) SKIP("It needs Xvfb and xdotool.");
     folder.write("display", "");
-    const BackgroundProcess server(folder, "exec Xvfb -displayfd 1 -screen 0 1600x900x24 -nolisten tcp -noreset >display 2>/dev/null");
+    const BackgroundProcess server(
+        folder, "exec Xvfb -displayfd 1 -screen 0 1600x900x24 -nolisten tcp -noreset >display 2>/dev/null");
     REQUIRE(comes_true([&] { return folder.read("display").ends_with('\n'); }));
-    const std::string display = fmt::format("unset WAYLAND_DISPLAY; export DISPLAY=:{}; ", std::stoi(folder.read("display")));
+    const std::string display =
+        fmt::format("unset WAYLAND_DISPLAY; export DISPLAY=:{}; ", std::stoi(folder.read("display")));
     REQUIRE(symlink(WARPCHALK_BIN "/warpchalk", (folder.path() + "/warpchalk").c_str()) == 0);
     BackgroundProcess program(folder, display + "exec ./warpchalk view threads 2>errors");
 
@@ -71,23 +73,25 @@ TEST_CASE("the window answers to clicks and keys", "[window]") {
             title = xdotool("search --onlyvisible --name warpchalk getwindowname");
             return title.find(words) != std::string::npos || program.has_ended();
         });
-        if (program.has_ended() && folder.read("errors").find("needs OpenGL") != std::string::npos) SKIP(folder.read("errors"));
+        if (program.has_ended() && folder.read("errors").find("needs OpenGL") != std::string::npos)
+            SKIP(folder.read("errors"));
         REQUIRE_THAT(title, ContainsSubstring(words));
     };
     const auto click = [](int x, int y) { return fmt::format("mousemove {} {} click 1 ", x, y); };
 
     expect("", "threads · Threads · start · 10 accesses");
-    expect("search --name warpchalk windowmove 0 0 windowfocus mousemove 800 70 key Right Right Right Left", "access 2 of 10");
+    expect("search --name warpchalk windowmove 0 0 windowfocus mousemove 800 70 key Right Right Right Left",
+           "access 2 of 10");
     expect(click(247, 858), "access 3 of 10");  // Step
     expect("key End Left", "access 10 of 10 · block 2 · thread 1");
-    expect(click(590, 365), "access 10 of 10 · block 0 · thread 2");  // A thread
+    expect(click(588, 380), "access 10 of 10 · block 0 · thread 2");  // A thread
     expect("key Down", "block 0 · thread 3");
     expect(click(630, 28), "· Memory ·");
-    expect("key 1 l", "Threads · line");
-    expect("key a " + click(1000, 858), "access 5 of 10");  // The timeline
+    expect("key 1 l Right", "Threads · line");
+    expect("key a " + click(963, 858), "access 5 of 10");  // The timeline
     expect("key Home plus plus plus space", "end · 10 accesses");
     expect("key Next Next Next", "access 10 of 10 · block 2 · thread 1");
-    expect(click(188, 490), "of 12");  // The bounds check
+    expect(click(188, 502), "of 12");  // The bounds check
     expect("key n", "block 2 · thread 2");
     expect(click(280, 28) + "sleep 1 " + click(280, 98), "one-operation · ");  // The first lesson in the picker
 

@@ -14,10 +14,10 @@ namespace {
 // In warp instructions: a longer story is picked up part of the way through.
 constexpr u64 longest_story = 150'000;
 constexpr std::size_t most_deeds_listed = 100;
+constexpr std::size_t widest_explanation = 50;
 
 // A definition with several values takes two lines, so that each value stands under its name.
 void add_explanation(std::vector<std::string>& lines, const inspect::Explanation& explanation) {
-    constexpr std::size_t widest = 50;
     const auto values = std::ranges::count_if(explanation.pieces, &inspect::Piece::substituted);
     std::string names;
     std::string numbers;
@@ -27,7 +27,7 @@ void add_explanation(std::vector<std::string>& lines, const inspect::Explanation
         numbers += fmt::format("{:^{}}", piece.value, width);
     }
     if (explanation.kind != inspect::Explanation::Kind::definition || values < 2 || explanation.result.empty() ||
-        explanation.text().size() <= widest) {
+        explanation.text().size() <= widest_explanation) {
         lines.push_back(explanation.text());
         return;
     }
@@ -50,13 +50,26 @@ void add_variables(ThreadDetails& details, const WarpView& warp, u32 lane) {
         return !variable.parameter ? 0 : variable.type.find('*') == std::string::npos ? 1 : 2;
     });
     for (const inspect::Variable& variable : variables) {
-        if (!variable.value.empty()) details.variables.push_back(variable.name + " = " + variable.value);
+        if (variable.value.empty() || variable.value == variable.name) continue;
+        details.variables.push_back(variable.name + " = " + variable.value);
     }
 }
 
 void add_story(ThreadDetails& details, const inspect::ThreadStory& story) {
-    for (const inspect::Explanation& explanation : story.background()) add_explanation(details.explanations, explanation);
-    for (const inspect::Explanation& explanation : story.current()) add_explanation(details.explanations, explanation);
+    for (const inspect::Explanation& explanation : story.background())
+        add_explanation(details.explanations, explanation);
+    bool after_subscript = false;
+    for (const inspect::Explanation& explanation : story.current()) {
+        // Short subscripts share a line.
+        const bool subscript = explanation.kind == inspect::Explanation::Kind::subscript;
+        if (subscript && after_subscript &&
+            details.explanations.back().size() + explanation.text().size() < widest_explanation) {
+            details.explanations.back() += "     " + explanation.text();
+        } else {
+            add_explanation(details.explanations, explanation);
+        }
+        after_subscript = subscript;
+    }
     const std::span<const inspect::ThreadAccess> accesses = story.accesses();
     for (const auto& access : accesses.last(std::min(accesses.size(), most_deeds_listed))) {
         details.side.push_back(deed_text(access));

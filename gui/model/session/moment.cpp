@@ -5,11 +5,11 @@
 namespace warpchalk::gui {
 namespace {
 
-std::optional<WarpAccess> access_made_at(Run& run, Position position) {
+std::optional<ShownAccess> access_made_at(Run& run, Position position) {
     run.replay.seek(position);
     const Step* step = run.replay.step();
     if (step == nullptr || !step->access) return std::nullopt;
-    WarpAccess access{*step, lane_accesses(*step->access, run.replay.warp(), run.inspector)};
+    ShownAccess access{*step, lane_accesses(*step->access, run.replay.warp(), run.inspector)};
     if (access.lanes.empty()) return std::nullopt;
     return access;
 }
@@ -46,7 +46,7 @@ u32 telling_lane(const Moment& moment) {
 
 }  // namespace
 
-const LaneAccess* WarpAccess::of_lane(u32 lane) const {
+const LaneAccess* ShownAccess::of_lane(u32 lane) const {
     const auto found = std::ranges::find(lanes, lane, &LaneAccess::lane);
     return found == lanes.end() ? nullptr : &*found;
 }

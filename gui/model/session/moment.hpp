@@ -10,7 +10,7 @@ namespace warpchalk::gui {
 // As many threads as can be drawn side by side with their labels.
 inline constexpr u32 most_threads_on_stage = 36;
 
-struct WarpAccess {
+struct ShownAccess {
     Step step;
     std::vector<LaneAccess> lanes;  // Never empty.
 
@@ -25,7 +25,7 @@ struct Moment {
     const Launch* launch = nullptr;  // Null if no kernel ran. At the start, the first.
     WarpId warp;                     // The one that made the step.
     // The step's access or, if it made none, its warp's latest.
-    std::optional<WarpAccess> access;
+    std::optional<ShownAccess> access;
     std::optional<inspect::Decision> decision;  // That the step has just settled.
     bool warp_finished = false;
     ThreadId chosen;  // The followed thread, or else one that takes part in the step.

@@ -14,7 +14,9 @@ namespace {
 std::size_t page_nearest(const Scenario& scenario, const Setup& wanted) {
     const auto likeness = [&](const Page& page) {
         const Setup& setup = page.setup;
-        return std::tuple(setup.knobs == wanted.knobs, setup.view == wanted.view, setup.step == wanted.step);
+        const bool asked = page.prediction && page.prediction->setup.knobs == wanted.knobs;
+        return std::tuple(setup.knobs == wanted.knobs, asked && setup.knobs != wanted.knobs, setup.view == wanted.view,
+                          setup.step == wanted.step);
     };
     return static_cast<std::size_t>(std::ranges::max_element(scenario.pages, {}, likeness) - scenario.pages.begin());
 }
@@ -43,15 +45,16 @@ Setup opening_setup(Session& session, const Place& place) {
 void check_place(const Session& session, const Place& place) {
     const u64 accesses = session.run->replay.count(Unit::access);
     if (place.step && *place.step > accesses) {
-        throw InputError(fmt::format("There is no step {}: the run makes {}.", *place.step, counted(accesses, "access")));
+        throw InputError(
+            fmt::format("There is no step {}: the run makes {}.", *place.step, counted(accesses, "access")));
     }
     const Launch* launch = session.moment.launch;
     if (!place.thread || (launch != nullptr && has_thread(*launch, *place.thread))) return;
     throw InputError(fmt::format("There is no thread {} in block {}: {}.", place.thread->thread, place.thread->block,
-                                 launch == nullptr ? "no kernel ran"
-                                                   : fmt::format("the launch has {} of {}",
-                                                                 counted(launch->grid.count(), "block"),
-                                                                 counted(launch->block.count(), "thread"))));
+                                 launch == nullptr
+                                     ? "no kernel ran"
+                                     : fmt::format("the launch has {} of {}", counted(launch->grid.count(), "block"),
+                                                   counted(launch->block.count(), "thread"))));
 }
 
 }  // namespace

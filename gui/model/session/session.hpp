@@ -53,12 +53,12 @@ struct Session {
     bool showing_keys = false;
     bool wants_export = false;  // This and the next are for the window to see to.
     bool wants_quit = false;
-    u64 revision = 0;           // Rises whenever models must be rebuilt.
+    u64 revision = 0;  // Rises whenever models must be rebuilt.
 
     const Page* current_page() const;
     bool question_open() const;
     // Whether to hide the totals and findings that would give a prediction away.
-    bool withholding() const { return question_open() && moment.position == 0; }
+    bool withholding() const { return question_open() && moment.launch != nullptr && moment.position == 0; }
     std::string name() const;
 };
 

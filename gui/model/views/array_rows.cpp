@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 #include <set>
 
 #include "gui/model/views/phrases.hpp"
@@ -52,8 +53,12 @@ std::vector<ArrayUse> array_uses(const Moment& moment, const Trace& trace) {
             for (const LaneAccess& lane : access.lanes) {
                 if (lane.array == nullptr || lane.array == previous) continue;
                 previous = lane.array;
-                note_use(uses, {lane.array, access.kind != AccessKind::load, &access, own,
-                                {!own, later, later ? access.position - now : now - access.position}, access.position});
+                note_use(uses, {lane.array,
+                                access.kind != AccessKind::load,
+                                &access,
+                                own,
+                                {!own, later, later ? access.position - now : now - access.position},
+                                access.position});
             }
         }
     }
@@ -172,7 +177,9 @@ private:
         if (array_.space == Space::shared) return true;
         if (array_.space != Space::global || moment_.launch->index > 0) return false;
         const Replay& replay = session_.run->replay;
-        if (replay.allocations()[array_.id].kind != AllocationKind::device) return false;
+        // A kernel's own `malloc` may still lie ahead.
+        const std::vector<Allocation>& allocations = replay.allocations();
+        if (array_.id >= allocations.size() || allocations[array_.id].kind != AllocationKind::device) return false;
         const auto fills = [&](const auto* copy) { return copy != nullptr && copy->to - array_.begin < array_.bytes; };
         const auto before = std::span(replay.recording().events).first(replay.launches().front().event);
         return std::ranges::none_of(before, [&](const HostEvent& event) {
@@ -192,15 +199,17 @@ private:
         const inspect::ElementType type = inspect::type_at(array_, address, static_cast<u32>(bytes.size()));
         const std::optional<double> number = inspect::numeric_value(type, bytes);
         if (text.size() <= longest || !number || type.kind != inspect::ElementType::Kind::floating) return text;
-        return std::abs(*number) >= 100 && std::abs(*number) < 1e5 ? fmt::format("{:.0f}", *number)
-                                                                   : fmt::format("{:.3g}", *number);
+        const double size = std::abs(*number);
+        return size >= 100 && size < 1e5 ? fmt::format("{:.0f}", *number)
+                                         : fmt::format("{:.{}g}", *number, size < 1 ? 2 : 3);
     }
 
     // Of a struct, a cell shows the field that the access is to.
     void read_values() {
         const LaneAccess& sample = *std::ranges::find(use_.nearest->lanes, use_.array, &LaneAccess::array);
         const bool field = width_ < size_ && array_.element.kind == inspect::ElementType::Kind::record;
-        const u64 offset = field ? sample.address - array_.origin - static_cast<u64>(index_of(sample.address)) * size_ : 0;
+        const u64 offset =
+            field ? sample.address - array_.origin - static_cast<u64>(index_of(sample.address)) * size_ : 0;
         std::vector<std::byte> bytes(field ? width_ : size_);
         const bool empty_at_first = starts_empty();
         session_.run->replay.seek(moment_.position);
@@ -225,6 +234,11 @@ private:
     void link_lanes() {
         const TracedAccess& access = *use_.nearest;
         if (!use_.own || access.position > moment_.position || access.where->line != moment_.step->where->line) return;
+        // A condition in between means that it was an earlier trip round a loop.
+        const auto between = [&](const TracedDecision& traced) {
+            return traced.position > access.position && traced.position <= moment_.position;
+        };
+        if (std::ranges::any_of(trace_.of(moment_.warp).decisions, between)) return;
         row_.current = access.position == moment_.position;
         for (const LaneAccess& lane : access.lanes) {
             const std::span<Cell> cells = lane.array == use_.array ? cells_of(lane, access.width) : std::span<Cell>{};
@@ -259,7 +273,8 @@ ArrayRows array_rows(const Session& session, u32 threads, u32 first_lane) {
     std::ranges::sort(uses, {}, &ArrayUse::distance);
 
     const auto writes = static_cast<std::size_t>(std::ranges::count_if(uses, &ArrayUse::written));
-    const std::size_t reads_kept = std::min(uses.size() - writes, most_array_rows - std::min(writes, most_array_rows / 2));
+    const std::size_t reads_kept =
+        std::min(uses.size() - writes, most_array_rows - std::min(writes, most_array_rows / 2));
     std::array room{reads_kept, most_array_rows - reads_kept};
     std::array<std::vector<std::string>, 2> dropped;
     std::vector<ArrayUse> kept;

@@ -18,7 +18,7 @@ u64 shared_word(Address address) {
     return (address - shared_window) / Machine::bank_bytes;
 }
 
-std::map<u64, BankWord> wanted_words(const WarpAccess& access) {
+std::map<u64, BankWord> wanted_words(const ShownAccess& access) {
     const u32 width = access.request().width;
     std::map<u64, BankWord> words;
     for (const LaneAccess& lane : access.lanes) {
@@ -64,17 +64,19 @@ std::string bank_caption(const Moment& moment, const std::vector<u32>& depth, st
         const std::string verdict = fmt::format("{} where {} would do", passes, cost.ideal);
         if (deepest == 1) return fmt::format("{} has lanes that must take turns: {}.", who, verdict);
         return fmt::format("{} {} {} different words {} {}: {}.", who, loads ? "wants" : "writes", number_word(deepest),
-                           loads ? "from" : "to", banks == 1 ? "one bank" : "each of " + counted(banks, "bank"), verdict);
+                           loads ? "from" : "to", banks == 1 ? "one bank" : "each of " + counted(banks, "bank"),
+                           verdict);
     }
     const std::string start =
         fmt::format("{} {} {}", who, loads ? "wants" : "writes", words == 1 ? "one word" : counted(words, "word"));
-    if (words == 1 && lanes > 1 && loads) return fmt::format("{} for all {} lanes: a broadcast, in {}.", start, lanes, passes);
+    if (words == 1 && lanes > 1 && loads)
+        return fmt::format("{} for all {} lanes: a broadcast, in {}.", start, lanes, passes);
     if (cost.transactions > 1) return fmt::format("{}: {}, and no fewer would do.", start, passes);
     if (words < lanes && loads) return start + ", and lanes that share one get it by broadcast: 1 pass.";
     return start + (words == 1 ? ": 1 pass." : ", each in a bank of its own: 1 pass.");
 }
 
-std::vector<std::string> bank_working(const WarpAccess& access, const LaneAccess& own, const BankPicture& picture) {
+std::vector<std::string> bank_working(const ShownAccess& access, const LaneAccess& own, const BankPicture& picture) {
     const u64 banks = picture.conflicted.size();
     const u64 word = shared_word(own.address);
     LaneMask rivals = 0;
@@ -84,19 +86,21 @@ std::vector<std::string> bank_working(const WarpAccess& access, const LaneAccess
         (shared_word(lane.address) == word ? sharers : rivals) |= lane_bit(lane.lane);
     }
     const u64 start = own.array != nullptr ? shared_word(own.array->begin) : 0;
-    const std::string sum = start % banks == 0 ? fmt::format("{}", word - start) : fmt::format("({} + {})", start, word - start);
+    const std::string sum =
+        start % banks == 0 ? fmt::format("{}", word - start) : fmt::format("({} + {})", start, word - start);
     const auto pass =
         std::ranges::find_if(picture.passes, [&](const BankPass& each) { return has_lane(each.lanes, own.lane); });
-    return {fmt::format("bank {} % {} = {}{}", sum, banks, word % banks, rivals == 0 ? "" : ", with " + lanes_text(rivals)),
-            fmt::format("served in pass {}{}", pass - picture.passes.begin() + 1,
-                        sharers == 0 ? "" : ", the same word as " + lanes_text(sharers))};
+    return {
+        fmt::format("bank {} % {} = {}{}", sum, banks, word % banks, rivals == 0 ? "" : ", with " + lanes_text(rivals)),
+        fmt::format("served in pass {}{}", pass - picture.passes.begin() + 1,
+                    sharers == 0 ? "" : ", the same word as " + lanes_text(sharers))};
 }
 
 }  // namespace
 
 void add_banks(const Session& session, MemoryModel& model) {
     const Moment& moment = session.moment;
-    const WarpAccess& access = *moment.access;
+    const ShownAccess& access = *moment.access;
     const Machine& machine = moment.launch->machine();
     const AccessCost& cost = access.step.access->cost;
     const inspect::Array& array = *access.of_lane(lowest_lane(access.request().lanes))->array;
@@ -107,7 +111,8 @@ void add_banks(const Session& session, MemoryModel& model) {
     for (const auto& [word, cell] : wanted) ++depth[word % machine.banks];
     for (const u32 words : depth) picture.conflicted.push_back(cost.transactions > cost.ideal && words > cost.ideal);
     for (const LaneMask lanes : shared_passes(machine, access.request())) {
-        if (model.chosen_lane && has_lane(lanes, *model.chosen_lane)) picture.pass = static_cast<u32>(picture.passes.size());
+        if (model.chosen_lane && has_lane(lanes, *model.chosen_lane))
+            picture.pass = static_cast<u32>(picture.passes.size());
         picture.passes.push_back({lanes, lanes == 0 ? "no lanes" : lanes_text(lanes)});
     }
     picture.pass = std::min(session.pass.value_or(picture.pass), static_cast<u32>(picture.passes.size()) - 1);
@@ -115,8 +120,9 @@ void add_banks(const Session& session, MemoryModel& model) {
     const auto words = static_cast<s64>(round_up(array.bytes, Machine::bank_bytes) / Machine::bank_bytes);
     picture.details = fmt::format(
         "shared memory of {} · words {} to {} of {} · one column per bank{}", block_text(*moment.launch, model.block),
-        std::max<s64>(0, picture.rows.front().words.front().number),
-        std::min(words - 1, picture.rows.back().words.back().number), with_commas(static_cast<u64>(words)),
+        with_commas(static_cast<u64>(std::max<s64>(0, picture.rows.front().words.front().number))),
+        with_commas(static_cast<u64>(std::min(words - 1, picture.rows.back().words.back().number))),
+        with_commas(static_cast<u64>(words)),
         std::ranges::any_of(picture.rows, &BankRow::after_gap) ? " · untouched rows folded" : "");
     model.caption = bank_caption(moment, depth, wanted.size());
 

@@ -10,7 +10,7 @@ namespace warpchalk::gui {
 namespace {
 
 void add_plain_cells(const Session& session, MemoryModel& model) {
-    const WarpAccess& access = *session.moment.access;
+    const ShownAccess& access = *session.moment.access;
     const u32 width = access.request().width;
     const bool own_copies = access.space() == Space::local;
     std::map<Address, PlainCell> cells;
@@ -21,8 +21,8 @@ void add_plain_cells(const Session& session, MemoryModel& model) {
         cell.element = element_text(lane, width);
         cell.lanes |= lane_bit(lane.lane);
         if (lane.array == nullptr) continue;
-        cell.value =
-            inspect::value_text(*lane.array, lane.address, std::span(access.step.access->values[lane.lane]).first(width));
+        cell.value = inspect::value_text(*lane.array, lane.address,
+                                         std::span(access.step.access->values[lane.lane]).first(width));
         picture.name = inspect::array_title(*lane.array);
     }
     for (auto& [place, cell] : cells) picture.cells.push_back(std::move(cell));
@@ -30,18 +30,20 @@ void add_plain_cells(const Session& session, MemoryModel& model) {
     const std::string start = fmt::format("{} {}", warp_text(session.moment, true), verb_of(access.request().kind));
     if (own_copies) {
         model.caption = start + " local memory: each thread has a copy of its own.";
-        picture.explanation = "Local memory is private to a thread, but lies in DRAM beside global memory. Its traffic is not counted.";
+        picture.explanation =
+            "Local memory is private to a thread, but lies in DRAM beside global memory. Its traffic is not counted.";
     } else {
         model.caption = cells.size() == 1
                             ? fmt::format("{} one address of {}: it is broadcast.", start, picture.details)
                             : fmt::format("{} {} different addresses of {}, one after another.", start,
                                           number_word(cells.size()), picture.details);
-        picture.explanation = capitalised(picture.details) + " serves one address at a time, to all the lanes that want it.";
+        picture.explanation =
+            capitalised(picture.details) + " serves one address at a time, to all the lanes that want it.";
     }
     model.picture = std::move(picture);
 }
 
-std::string refused_elements(const WarpAccess& access) {
+std::string refused_elements(const ShownAccess& access) {
     std::vector<LaneAccess> refused = access.lanes;
     std::erase_if(refused, [](const LaneAccess& lane) { return !lane.faulted; });
     const auto [low, high] = std::ranges::minmax(refused, {}, &LaneAccess::address);
@@ -50,7 +52,7 @@ std::string refused_elements(const WarpAccess& access) {
 }
 
 void add_access(const Session& session, MemoryModel& model) {
-    const WarpAccess& access = *session.moment.access;
+    const ShownAccess& access = *session.moment.access;
     model.working = access.request().lanes | access.step.access->faulted;
     model.refused = access.step.access->faulted;
     model.writes = access.request().kind != AccessKind::load;
@@ -58,8 +60,13 @@ void add_access(const Session& session, MemoryModel& model) {
     if (model.refused != 0) model.refusal = refused_elements(access);
     if (!model.current) model.heading += fmt::format(" · its latest access, on line {}", access.step.where->line);
 
+    const auto strays = [&](const LaneAccess& lane) {
+        return !lane.faulted && lane.array != nullptr && lane.array->space != access.space();
+    };
     if (access.request().lanes == 0) {
         model.picture = NoPicture{"Every lane was refused, so no memory moved."};
+    } else if (std::ranges::any_of(access.lanes, strays)) {
+        model.picture = NoPicture{"Its lanes go to different kinds of memory at once. The Threads view shows where."};
     } else if (access.space() == Space::global) {
         add_sectors(session, model);
     } else if (access.space() == Space::shared) {
@@ -72,9 +79,9 @@ void add_access(const Session& session, MemoryModel& model) {
 }  // namespace
 
 Traffic site_traffic(const Session& session) {
-    const WarpAccess& access = *session.moment.access;
+    const ShownAccess& access = *session.moment.access;
     const std::vector<SiteCounts>& sites = session.run->report().launches[access.step.name.launch].sites;
-    const auto site = std::ranges::find(sites, access.step.pc, &SiteCounts::pc);
+    const auto site = std::ranges::find(sites, access.step.site, &SiteCounts::pc);
     if (site == sites.end()) return {};
     const Counts& counts = site->counts;
     const bool shared = access.space() == Space::shared;
@@ -105,7 +112,7 @@ MemoryModel memory_model(const Session& session) {
                                                 : "Nothing has run yet. Press Step to see the first access."};
     }
     if (moment.access) add_access(session, model);
-    if (!model.current || model.refused != 0) model.caption = step_caption(session);
+    if (!model.current || model.refused != 0 || model.caption.empty()) model.caption = step_caption(session);
     return model;
 }
 

@@ -8,7 +8,7 @@
 namespace warpchalk::gui {
 namespace {
 
-std::string elements_text(const WarpAccess& access) {
+std::string elements_text(const ShownAccess& access) {
     const u32 width = access.request().width;
     std::set<Address> distinct;
     for (const LaneAccess& lane : access.lanes) distinct.insert(lane.address);
@@ -34,7 +34,7 @@ std::string resting_sentence(const Moment& moment, LaneMask working) {
 }
 
 std::string access_caption(const Moment& moment) {
-    const WarpAccess& access = *moment.access;
+    const ShownAccess& access = *moment.access;
     const std::string fault = fault_sentence(access);
     return fmt::format("{} {} {}.{}", warp_text(moment), verb_of(access.request().kind), elements_text(access),
                        fault.empty() ? resting_sentence(moment, access.request().lanes) : " " + fault);
@@ -105,7 +105,7 @@ std::string element_text(const LaneAccess& lane, u32 width) {
                                  : fmt::format("address {:#x}", lane.address);
 }
 
-std::string fault_sentence(const WarpAccess& access) {
+std::string fault_sentence(const ShownAccess& access) {
     const auto lane = std::ranges::find_if(access.lanes, &LaneAccess::faulted);
     if (lane == access.lanes.end()) return {};
     const u32 count = lane_count(access.step.access->faulted);
@@ -126,7 +126,7 @@ std::string step_caption(const Session& session) {
     const Moment& moment = session.moment;
     if (moment.launch == nullptr) return "No kernel ran, so there are no threads to show.";
     if (!moment.step) {
-        return fmt::format("{} is about to start, with {} of {}.", moment.launch->kernel->name,
+        return fmt::format("{} is about to start, with {} of {}. Press Play or Step.", moment.launch->kernel->name,
                            counted(moment.launch->grid.count(), "block"),
                            counted(moment.launch->block.count(), "thread"));
     }

@@ -24,7 +24,7 @@ std::string warp_text(const Moment& moment, bool briefly = false);
 // "y[17]"; the address, where it is near no array.
 std::string element_text(const LaneAccess& lane, u32 width);
 // "Three of its lanes run past the end of y, which has 5 floats."; empty if none was refused.
-std::string fault_sentence(const WarpAccess& access);
+std::string fault_sentence(const ShownAccess& access);
 
 // What has just happened, in a sentence or two.
 std::string step_caption(const Session& session);

@@ -18,7 +18,7 @@ struct TouchedSector {
 };
 
 // Keyed by address over the size of a sector.
-std::map<u64, TouchedSector> touched_sectors(const WarpAccess& access, u32 sector_bytes) {
+std::map<u64, TouchedSector> touched_sectors(const ShownAccess& access, u32 sector_bytes) {
     const u32 width = access.request().width;
     std::map<u64, TouchedSector> sectors;
     for (const LaneAccess& lane : access.lanes) {
@@ -27,7 +27,8 @@ std::map<u64, TouchedSector> touched_sectors(const WarpAccess& access, u32 secto
             const auto offset = static_cast<u32>((lane.address + done) % sector_bytes);
             WantedBytes& bytes = sector.wanted[offset];
             sector.array = lane.array;
-            bytes = {offset, std::min(width, sector_bytes), bytes.lanes | lane_bit(lane.lane), element_text(lane, width)};
+            bytes = {offset, std::min(width, sector_bytes), bytes.lanes | lane_bit(lane.lane),
+                     element_text(lane, width)};
         }
     }
     const auto& [first, first_sector] = *sectors.begin();
@@ -59,7 +60,7 @@ std::vector<std::string> line_labels(const Machine& machine, const inspect::Arra
     return labels;
 }
 
-SectorPicture lay_out_sectors(const WarpAccess& access, const Machine& machine) {
+SectorPicture lay_out_sectors(const ShownAccess& access, const Machine& machine) {
     SectorPicture picture{std::string(machine.sector_noun), machine.sector_bytes};
     const u32 per_line = machine.line_bytes / machine.sector_bytes;
     std::optional<u64> previous;
@@ -91,7 +92,7 @@ std::string waste_text(u64 used, u64 moved) {
     return (used * 2 == moved ? "half" : percent_text(moved - used, moved)) + " is wasted";
 }
 
-std::vector<std::string> sector_working(const WarpAccess& access, const LaneAccess& own, const Machine& machine) {
+std::vector<std::string> sector_working(const ShownAccess& access, const LaneAccess& own, const Machine& machine) {
     const u64 byte = own.address - start_of(own.array);
     const u32 size = own.array != nullptr ? own.array->element_size(access.request().width) : 1;
     LaneMask together = 0;
@@ -100,17 +101,17 @@ std::vector<std::string> sector_working(const WarpAccess& access, const LaneAcce
             together |= lane_bit(lane.lane);
         }
     }
-    return {fmt::format("byte {} * {}{} = {}", byte / size, size,
-                        byte % size == 0 ? "" : fmt::format(" + {}", byte % size), byte),
-            fmt::format("{} {} / {} = {}, {}", machine.sector_noun, byte, machine.sector_bytes,
-                        byte / machine.sector_bytes,
-                        lane_count(together) == 1 ? "for this lane alone" : "with " + lanes_text(together))};
+    return {
+        fmt::format("byte {} * {}{} = {}", byte / size, size, byte % size == 0 ? "" : fmt::format(" + {}", byte % size),
+                    byte),
+        fmt::format("{} {} / {} = {}, {}", machine.sector_noun, byte, machine.sector_bytes, byte / machine.sector_bytes,
+                    lane_count(together) == 1 ? "for this lane alone" : "with " + lanes_text(together))};
 }
 
 }  // namespace
 
 void add_sectors(const Session& session, MemoryModel& model) {
-    const WarpAccess& access = *session.moment.access;
+    const ShownAccess& access = *session.moment.access;
     const Machine& machine = session.moment.launch->machine();
     const AccessCost& cost = access.step.access->cost;
     const u64 moved = u64{cost.transactions} * machine.sector_bytes;
