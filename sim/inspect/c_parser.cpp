@@ -138,7 +138,9 @@ const Expr* parse_lone_expression(Syntax& syntax) {
 }
 
 const Expr& without_brackets(const Expr& expression) {
-    return expression.kind == Expr::Kind::group ? without_brackets(*expression.operands[0]) : expression;
+    const Expr* inner = &expression;
+    while (inner->kind == Expr::Kind::group) inner = inner->operands[0];
+    return *inner;
 }
 
 std::vector<const Expr*> nodes_of(const Expr& expression) {

@@ -116,7 +116,8 @@ private:
         for (std::size_t at = 0; at < line.size(); ++at) {
             tested.push_back(line[at]);
             if (line[at].text != "defined" || at + 1 == line.size()) continue;
-            const bool bracketed = line[++at].text == "(" && at + 2 < line.size();
+            ++at;
+            const bool bracketed = line[at].text == "(" && at + 2 < line.size();
             tested.back().text = "__unknown";
             settle(tested.back(), is_defined(line[bracketed ? at + 1 : at].text));
             if (bracketed) at += 2;

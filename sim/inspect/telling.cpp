@@ -53,7 +53,7 @@ public:
     std::string element(const Expr& expression) const {
         const Expr* inner = inner_link(expression);
         if (inner == nullptr) return expression.kind == Expr::Kind::name ? spelling(expression) : "";
-        const std::string base = element(*inner);
+        std::string base = element(*inner);
         if (base.empty() || expression.kind == Expr::Kind::cast || expression.kind == Expr::Kind::prefix) return {};
         if (expression.kind == Expr::Kind::group) return base;
         if (expression.kind != Expr::Kind::subscript)

@@ -80,8 +80,9 @@ LaneAccess with_usual_local_address(LaneAccess access, const WarpView& warp) {
 }
 
 const Expr& root_of_chain(const Expr& expression) {
-    const Expr* inner = inner_link(expression);
-    return inner != nullptr ? root_of_chain(*inner) : expression;
+    const Expr* root = &expression;
+    while (const Expr* inner = inner_link(*root)) root = inner;
+    return *root;
 }
 
 }  // namespace
