@@ -37,3 +37,6 @@ target_link_libraries(warpchalk_elf PUBLIC ${WARPCHALK_LIBELF})
 add_library(warpchalk_cuda STATIC)
 warpchalk_sources(warpchalk_cuda FOLDERS runner)
 target_link_libraries(warpchalk_cuda PUBLIC warpchalk_compile PRIVATE warpchalk_elf ${CMAKE_DL_LIBS})
+
+add_subdirectory(runtime)
+add_dependencies(warpchalk_cuda warpchalk_cudart)

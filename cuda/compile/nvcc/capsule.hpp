@@ -4,6 +4,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <charconv>
 #include <string>
 #include <string_view>
@@ -21,14 +22,17 @@ struct Capsule {
     std::string folder;  // Where it was compiled: the start of the paths in its PTX, and in no other's.
     std::string debug_ptx;
     Sources sources;
+    std::vector<std::string> defines;
 
     // Each string is its length, a colon and its bytes.
     std::string encode() const {
         std::string bytes;
         const auto put = [&](std::string_view text) { bytes += fmt::format("{}:{}", text.size(), text); };
-        put(std::to_string(sources.size()));
         put(folder);
         put(debug_ptx);
+        put(std::to_string(defines.size()));
+        for (const std::string& define : defines) put(define);
+        put(std::to_string(sources.size()));
         for (const SourceFile& source : sources) {
             put(source.name);
             put(source.path);
@@ -50,13 +54,19 @@ struct Capsule {
             bytes.remove_prefix(size + 1);
             return text;
         };
+        const auto take_count = [&] {
+            const std::string text = take();
+            std::size_t count = 0;
+            std::from_chars(text.data(), text.data() + text.size(), count);
+            return std::min(count, bytes.size());
+        };
         std::vector<Capsule> capsules;
         while (sound && !bytes.empty()) {
-            const std::string count_text = take();
-            std::size_t count = 0;
-            std::from_chars(count_text.data(), count_text.data() + count_text.size(), count);
             Capsule capsule{.folder = take(), .debug_ptx = take()};
-            while (sound && capsule.sources.size() < count) capsule.sources.push_back({take(), take(), take()});
+            for (std::size_t left = take_count(); left > 0; --left) capsule.defines.push_back(take());
+            for (std::size_t left = take_count(); left > 0; --left) {
+                capsule.sources.push_back({take(), take(), take(), capsule.defines});
+            }
             if (sound) capsules.push_back(std::move(capsule));
         }
         return capsules;

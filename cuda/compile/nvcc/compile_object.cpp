@@ -160,6 +160,9 @@ CompiledObject compile_afresh(const Arguments& arguments, const Stage& stage, co
     const std::string name = object_name(key, stage, headers);
     const std::string warnings = stage.translate(compile.log());
     capsule.sources = staged_sources(stage, scratch, headers);
+    for (const std::string& flag : arguments.macro_flags) {
+        if (flag.starts_with("-D")) capsule.defines.push_back(flag.substr(2));
+    }
     seal_object(scratch, capsule, arguments.relocatable);
     cache.write(name + ".log", warnings);
     cache.write(name + ".o", scratch.read("object.o"));

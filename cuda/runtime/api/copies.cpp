@@ -1,0 +1,272 @@
+// Every form of copy and memset.
+#include <algorithm>
+
+#include "cuda/runtime/api/entry.hpp"
+#include "cuda/runtime/context/arrays.hpp"
+#include "cuda/runtime/context/streams.hpp"
+#include "cuda/runtime/mistakes/mistakes.hpp"
+
+namespace warpchalk::runtime {
+namespace {
+
+// Where a copy goes: into a stream, or at once with the host waiting.
+struct Queue {
+    cudaStream_t stream = nullptr;
+    bool blocking = true;
+
+    void add(const CopyWork& copy) const {
+        // Even an asynchronous copy waits, if it ends in ordinary host memory.
+        const bool waits =
+            blocking || (!stream_at(stream).capture && memory().locate(copy.to.address).kind == Place::Kind::pageable);
+        if (waits) wait_for_stream(stream);
+        submit(copy, stream);
+    }
+};
+
+constexpr Queue at_once;
+
+Queue in_stream(cudaStream_t stream) {
+    return {stream, false};
+}
+
+CopyWork copy_2d(void* to, u64 to_pitch, const void* from, u64 from_pitch, u64 width, u64 height, cudaMemcpyKind kind) {
+    return {{address_of(to), to_pitch}, {address_of(from), from_pitch}, {width, height}, kind};
+}
+
+CopyWork copy_to_array(cudaArray_t to, cudaPos position, const void* from, u64 pitch, Extent extent,
+                       cudaMemcpyKind kind) {
+    return {rows_of_array(to, position, extent), {address_of(from), pitch}, extent, kind};
+}
+
+CopyWork copy_from_array(void* to, u64 pitch, cudaArray_const_t from, cudaPos position, Extent extent,
+                         cudaMemcpyKind kind) {
+    return {{address_of(to), pitch}, rows_of_array(from, position, extent), extent, kind};
+}
+
+CopyWork peer_copy(const cudaMemcpy3DPeerParms& p) {
+    require_device_zero(p.srcDevice | p.dstDevice);
+    return box_copy({p.srcArray, p.srcPos, p.srcPtr, p.dstArray, p.dstPos, p.dstPtr, p.extent, cudaMemcpyDefault});
+}
+
+CopyWork peer_copy(void* to, int to_device, const void* from, int from_device, u64 size) {
+    require_device_zero(to_device | from_device);
+    return linear_copy(to, from, size, cudaMemcpyDeviceToDevice);
+}
+
+// One end of the older array copies, which take the rows as one run of bytes.
+struct ByteCursor {
+    cudaArray_const_t array = nullptr;
+    cudaPos position{};
+    const void* pointer = nullptr;
+
+    u64 row_bytes() const {
+        if (array == nullptr) return ~u64{0};
+        const cudaArray& whole = handles<cudaArray>().at(array);
+        return whole.extent.width * element_bytes(whole.format);
+    }
+    u64 left_in_row() const {
+        require(position.x < row_bytes());
+        return row_bytes() - position.x;
+    }
+    Rows take(u64 bytes) {
+        const Rows rows =
+            array != nullptr ? rows_of_array(array, position, {bytes}) : Rows{address_of(pointer) + position.x};
+        position.x += bytes;
+        if (position.x == row_bytes()) position = {0, position.y + 1, 0};
+        return rows;
+    }
+};
+
+void copy_run(Queue queue, ByteCursor to, ByteCursor from, u64 size, cudaMemcpyKind kind) {
+    while (size > 0) {
+        const u64 bytes = std::min({size, to.left_in_row(), from.left_in_row()});
+        queue.add(CopyWork{to.take(bytes), from.take(bytes), {bytes}, kind});
+        size -= bytes;
+    }
+}
+
+void fill_rows(Rows rows, int value, Extent extent, cudaStream_t stream) {
+    submit(FillWork{rows, extent, static_cast<u8>(value)}, stream);
+}
+
+void fill_box(const cudaPitchedPtr& to, int value, cudaExtent extent, cudaStream_t stream) {
+    fill_rows({address_of(to.ptr), to.pitch, to.pitch * to.ysize}, value, {extent.width, extent.height, extent.depth},
+              stream);
+}
+
+const VariableHandle& variable_for(const void* symbol) {
+    const VariableHandle* variable = modules().find_variable(symbol);
+    require(variable != nullptr, cudaErrorInvalidSymbol);
+    return *variable;
+}
+
+}  // namespace
+
+extern "C" {
+
+cudaError_t cudaMemcpy(void* to, const void* from, size_t size, cudaMemcpyKind kind) {
+    return call([&] { at_once.add(linear_copy(to, from, size, kind)); });
+}
+
+cudaError_t cudaMemcpyAsync(void* to, const void* from, size_t size, cudaMemcpyKind kind, cudaStream_t stream) {
+    return call([&] { in_stream(stream).add(linear_copy(to, from, size, kind)); });
+}
+
+cudaError_t cudaMemcpyBatchAsync(void* const* to, const void* const* from, const size_t* sizes, size_t count,
+                                 cudaMemcpyAttributes* /*hints*/, size_t* /*hint_starts*/, size_t /*hint_count*/,
+                                 cudaStream_t stream) {
+    return call([&] {
+        require(to != nullptr && from != nullptr && sizes != nullptr);
+        for (size_t each = 0; each < count; ++each)
+            in_stream(stream).add(linear_copy(to[each], from[each], sizes[each], cudaMemcpyDefault));
+    });
+}
+
+cudaError_t cudaMemcpyPeer(void* to, int to_device, const void* from, int from_device, size_t size) {
+    return call([&] { at_once.add(peer_copy(to, to_device, from, from_device, size)); });
+}
+
+cudaError_t cudaMemcpyPeerAsync(void* to, int to_device, const void* from, int from_device, size_t size,
+                                cudaStream_t stream) {
+    return call([&] { in_stream(stream).add(peer_copy(to, to_device, from, from_device, size)); });
+}
+
+cudaError_t cudaMemcpy2D(void* to, size_t to_pitch, const void* from, size_t from_pitch, size_t width, size_t height,
+                         cudaMemcpyKind kind) {
+    return call([&] { at_once.add(copy_2d(to, to_pitch, from, from_pitch, width, height, kind)); });
+}
+
+cudaError_t cudaMemcpy2DAsync(void* to, size_t to_pitch, const void* from, size_t from_pitch, size_t width,
+                              size_t height, cudaMemcpyKind kind, cudaStream_t stream) {
+    return call([&] { in_stream(stream).add(copy_2d(to, to_pitch, from, from_pitch, width, height, kind)); });
+}
+
+cudaError_t cudaMemcpy3D(const cudaMemcpy3DParms* parameters) {
+    return call([&] { at_once.add(box_copy(given(parameters))); });
+}
+
+cudaError_t cudaMemcpy3DAsync(const cudaMemcpy3DParms* parameters, cudaStream_t stream) {
+    return call([&] { in_stream(stream).add(box_copy(given(parameters))); });
+}
+
+cudaError_t cudaMemcpy3DPeer(const cudaMemcpy3DPeerParms* parameters) {
+    return call([&] { at_once.add(peer_copy(given(parameters))); });
+}
+
+cudaError_t cudaMemcpy3DPeerAsync(const cudaMemcpy3DPeerParms* parameters, cudaStream_t stream) {
+    return call([&] { in_stream(stream).add(peer_copy(given(parameters))); });
+}
+
+cudaError_t cudaMemcpy3DBatchAsync(size_t count, cudaMemcpy3DBatchOp* copies, unsigned long long /*flags*/,
+                                   cudaStream_t stream) {
+    return call([&] {
+        for (const cudaMemcpy3DBatchOp& copy : std::span{&given(copies), count})
+            in_stream(stream).add(batched_copy(copy));
+    });
+}
+
+cudaError_t cudaMemcpy2DToArray(cudaArray_t to, size_t x, size_t y, const void* from, size_t pitch, size_t width,
+                                size_t height, cudaMemcpyKind kind) {
+    return call([&] { at_once.add(copy_to_array(to, {x, y, 0}, from, pitch, {width, height}, kind)); });
+}
+
+cudaError_t cudaMemcpy2DToArrayAsync(cudaArray_t to, size_t x, size_t y, const void* from, size_t pitch, size_t width,
+                                     size_t height, cudaMemcpyKind kind, cudaStream_t stream) {
+    return call([&] { in_stream(stream).add(copy_to_array(to, {x, y, 0}, from, pitch, {width, height}, kind)); });
+}
+
+cudaError_t cudaMemcpy2DFromArray(void* to, size_t pitch, cudaArray_const_t from, size_t x, size_t y, size_t width,
+                                  size_t height, cudaMemcpyKind kind) {
+    return call([&] { at_once.add(copy_from_array(to, pitch, from, {x, y, 0}, {width, height}, kind)); });
+}
+
+cudaError_t cudaMemcpy2DFromArrayAsync(void* to, size_t pitch, cudaArray_const_t from, size_t x, size_t y, size_t width,
+                                       size_t height, cudaMemcpyKind kind, cudaStream_t stream) {
+    return call([&] { in_stream(stream).add(copy_from_array(to, pitch, from, {x, y, 0}, {width, height}, kind)); });
+}
+
+cudaError_t cudaMemcpy2DArrayToArray(cudaArray_t to, size_t to_x, size_t to_y, cudaArray_const_t from, size_t from_x,
+                                     size_t from_y, size_t width, size_t height, cudaMemcpyKind kind) {
+    return call([&] {
+        const Extent extent{width, height};
+        at_once.add(CopyWork{rows_of_array(to, {to_x, to_y, 0}, extent),
+                             rows_of_array(from, {from_x, from_y, 0}, extent), extent, kind});
+    });
+}
+
+cudaError_t cudaMemcpyToArray(cudaArray_t to, size_t x, size_t y, const void* from, size_t size, cudaMemcpyKind kind) {
+    return call([&] { copy_run(at_once, {to, {x, y, 0}}, {.pointer = from}, size, kind); });
+}
+
+cudaError_t cudaMemcpyToArrayAsync(cudaArray_t to, size_t x, size_t y, const void* from, size_t size,
+                                   cudaMemcpyKind kind, cudaStream_t stream) {
+    return call([&] { copy_run(in_stream(stream), {to, {x, y, 0}}, {.pointer = from}, size, kind); });
+}
+
+cudaError_t cudaMemcpyFromArray(void* to, cudaArray_const_t from, size_t x, size_t y, size_t size,
+                                cudaMemcpyKind kind) {
+    return call([&] { copy_run(at_once, {.pointer = to}, {from, {x, y, 0}}, size, kind); });
+}
+
+cudaError_t cudaMemcpyFromArrayAsync(void* to, cudaArray_const_t from, size_t x, size_t y, size_t size,
+                                     cudaMemcpyKind kind, cudaStream_t stream) {
+    return call([&] { copy_run(in_stream(stream), {.pointer = to}, {from, {x, y, 0}}, size, kind); });
+}
+
+cudaError_t cudaMemcpyArrayToArray(cudaArray_t to, size_t to_x, size_t to_y, cudaArray_const_t from, size_t from_x,
+                                   size_t from_y, size_t size, cudaMemcpyKind kind) {
+    return call([&] { copy_run(at_once, {to, {to_x, to_y, 0}}, {from, {from_x, from_y, 0}}, size, kind); });
+}
+
+cudaError_t cudaMemcpyToSymbol(const void* symbol, const void* from, size_t size, size_t offset, cudaMemcpyKind kind) {
+    return call([&] { at_once.add(copy_to_symbol(symbol, from, size, offset, kind)); });
+}
+
+cudaError_t cudaMemcpyToSymbolAsync(const void* symbol, const void* from, size_t size, size_t offset,
+                                    cudaMemcpyKind kind, cudaStream_t stream) {
+    return call([&] { in_stream(stream).add(copy_to_symbol(symbol, from, size, offset, kind)); });
+}
+
+cudaError_t cudaMemcpyFromSymbol(void* to, const void* symbol, size_t size, size_t offset, cudaMemcpyKind kind) {
+    return call([&] { at_once.add(copy_from_symbol(to, symbol, size, offset, kind)); });
+}
+
+cudaError_t cudaMemcpyFromSymbolAsync(void* to, const void* symbol, size_t size, size_t offset, cudaMemcpyKind kind,
+                                      cudaStream_t stream) {
+    return call([&] { in_stream(stream).add(copy_from_symbol(to, symbol, size, offset, kind)); });
+}
+
+cudaError_t cudaGetSymbolAddress(void** pointer, const void* symbol) {
+    return call([&] { given(pointer) = pointer_to(modules().address_of(variable_for(symbol))); });
+}
+
+cudaError_t cudaGetSymbolSize(size_t* size, const void* symbol) {
+    return call([&] { given(size) = variable_for(symbol).size; });
+}
+
+cudaError_t cudaMemset(void* to, int value, size_t size) {
+    return call([&] { fill_rows({address_of(to)}, value, {size}, nullptr); });
+}
+
+cudaError_t cudaMemsetAsync(void* to, int value, size_t size, cudaStream_t stream) {
+    return call([&] { fill_rows({address_of(to)}, value, {size}, stream); });
+}
+
+cudaError_t cudaMemset2D(void* to, size_t pitch, int value, size_t width, size_t height) {
+    return call([&] { fill_rows({address_of(to), pitch}, value, {width, height}, nullptr); });
+}
+
+cudaError_t cudaMemset2DAsync(void* to, size_t pitch, int value, size_t width, size_t height, cudaStream_t stream) {
+    return call([&] { fill_rows({address_of(to), pitch}, value, {width, height}, stream); });
+}
+
+cudaError_t cudaMemset3D(cudaPitchedPtr to, int value, cudaExtent extent) {
+    return call([&] { fill_box(to, value, extent, nullptr); });
+}
+
+cudaError_t cudaMemset3DAsync(cudaPitchedPtr to, int value, cudaExtent extent, cudaStream_t stream) {
+    return call([&] { fill_box(to, value, extent, stream); });
+}
+}
+
+}  // namespace warpchalk::runtime

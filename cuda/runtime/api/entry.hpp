@@ -1,0 +1,13 @@
+// The entry points are C functions at global scope, and all of them use these.
+#pragma once
+
+#include "cuda/runtime/context/call.hpp"
+#include "cuda/runtime/context/handles.hpp"
+
+namespace warpchalk::runtime {
+
+inline void require_device_zero(int device) {
+    require(device == 0, cudaErrorInvalidDevice);
+}
+
+}  // namespace warpchalk::runtime

@@ -1,0 +1,39 @@
+// Error names and the last error; and the calls that we lack.
+#include "cuda/runtime/api/entry.hpp"
+#include "cuda/runtime/tables/generated.hpp"
+
+namespace warpchalk::runtime {
+namespace {
+
+const ErrorText& text_of_error(cudaError_t error) {
+    const ErrorText* text = error_texts;
+    while (text->code >= 0 && text->code != error) ++text;
+    return *text;
+}
+
+}  // namespace
+
+void refuse_entry_point(const char* name) {
+    call([&] { refuse(std::string{"The CUDA runtime function "} + name); }, Needs::nothing, name);
+}
+
+extern "C" {
+
+const char* cudaGetErrorName(cudaError_t error) {
+    return text_of_error(error).name;
+}
+
+const char* cudaGetErrorString(cudaError_t error) {
+    return text_of_error(error).description;
+}
+
+cudaError_t cudaGetLastError() {
+    return std::exchange(last_error(), cudaSuccess);
+}
+
+cudaError_t cudaPeekAtLastError() {
+    return last_error();
+}
+}
+
+}  // namespace warpchalk::runtime

@@ -1,0 +1,199 @@
+// Launching kernels, and asking about them.
+#include <algorithm>
+
+#include "cuda/runtime/api/entry.hpp"
+#include "cuda/runtime/context/streams.hpp"
+#include "cuda/runtime/mistakes/mistakes.hpp"
+#include "sim/machine/machine.hpp"
+
+namespace warpchalk::runtime {
+namespace {
+
+// What `<<<...>>>` says. The launch itself is made by a stub, whose line is the kernel's own; so the stack is kept.
+struct PushedLaunch {
+    dim3 grid;
+    dim3 block;
+    size_t shared_bytes = 0;
+    cudaStream_t stream = nullptr;
+    CallStack stack;
+};
+
+// The arguments of one launch may be computed by another.
+struct PushedLaunches {
+    std::array<PushedLaunch, 8> launches;
+    std::size_t count = 0;
+    const CallStack* popped = nullptr;
+};
+
+thread_local PushedLaunches pushed_launches;
+
+cudaError_t launch_kernel(const void* function, const cudaLaunchConfig_t& shape, void** arguments, bool cooperative,
+                          const char* name = __builtin_FUNCTION()) {
+    const CallStack* stack = std::exchange(pushed_launches.popped, nullptr);
+    const auto launch = [&] {
+        if (stack != nullptr) set_current_site({"cudaLaunchKernel", session().lines().lines_of(*stack)});
+        for (const cudaLaunchAttribute& attribute : std::span{shape.attrs, shape.numAttrs}) {
+            const auto& cluster = attribute.val.clusterDim;
+            if (attribute.id == cudaLaunchAttributeCooperative) cooperative = attribute.val.cooperative != 0;
+            if (attribute.id == cudaLaunchAttributeClusterDimension && cluster.x * cluster.y * cluster.z > 1) {
+                refuse("A launch with thread block clusters");
+            }
+        }
+        check_launch_stream(shape.stream);
+        submit(kernel_work(function, shape.gridDim, shape.blockDim, arguments, shape.dynamicSmemBytes, cooperative),
+               shape.stream);
+    };
+    return call(launch, Needs::context, name);
+}
+
+KernelHandle& kernel_handle(const void* function) {
+    KernelHandle* handle = modules().find_kernel(function);
+    require(handle != nullptr, cudaErrorInvalidResourceHandle);
+    return *handle;
+}
+
+cudaFuncAttributes attributes_of(const KernelHandle& handle) {
+    constexpr int h100 = 90;
+    const Kernel& kernel = modules().kernel(handle);
+    const KernelLimits limits = limits_of(handle);
+    cudaFuncAttributes attributes{.sharedSizeBytes = limits.static_shared,
+                                  .maxThreadsPerBlock = static_cast<int>(limits.threads),
+                                  .numRegs = KernelLimits::assumed_registers,
+                                  .ptxVersion = h100,
+                                  .binaryVersion = h100,
+                                  .maxDynamicSharedSizeBytes = static_cast<int>(limits.dynamic_shared),
+                                  .preferredShmemCarveout = handle.carve_out};
+    for (const LocalArray& array : kernel.local_arrays) attributes.localSizeBytes += array.size;
+    return attributes;
+}
+
+void set_kernel_attribute(KernelHandle& handle, cudaFuncAttribute attribute, int value) {
+    if (attribute == cudaFuncAttributeMaxDynamicSharedMemorySize) {
+        const u64 total = u64{limits_of(handle).static_shared} + static_cast<u32>(value);
+        require(total <= session().machine().limits.shared_bytes_per_block_opt_in);
+        handle.dynamic_shared_limit = value;
+    } else if (attribute == cudaFuncAttributePreferredSharedMemoryCarveout) {
+        require(value >= cudaSharedmemCarveoutDefault && value <= cudaSharedmemCarveoutMaxShared);
+        handle.carve_out = value;
+    } else {
+        require(attribute > cudaFuncAttributePreferredSharedMemoryCarveout && attribute < cudaFuncAttributeMax);
+        refuse("Setting a kernel's attributes for thread block clusters");
+    }
+}
+
+int resident_blocks(const void* function, int threads, u64 shared_bytes) {
+    require(threads > 0);
+    return static_cast<int>(
+        limits_of(kernel_handle(function)).blocks_per_multiprocessor(static_cast<u64>(threads), shared_bytes));
+}
+
+}  // namespace
+
+// NOLINTBEGIN(bugprone-reserved-identifier): nvcc chooses these names.
+extern "C" unsigned __cudaPushCallConfiguration(dim3 grid, dim3 block, size_t shared_bytes, cudaStream_t stream) {
+    PushedLaunches& pushed = pushed_launches;
+    // An exception among the arguments leaves one behind, so the oldest makes way.
+    pushed.launches[pushed.count++ % pushed.launches.size()] = {grid, block, shared_bytes, stream,
+                                                                CallStack::capture()};
+    return 0;
+}
+
+extern "C" cudaError_t __cudaPopCallConfiguration(dim3* grid, dim3* block, size_t* shared_bytes, cudaStream_t* stream) {
+    PushedLaunches& pushed = pushed_launches;
+    if (pushed.count == 0) return last_error() = cudaErrorMissingConfiguration;
+    const PushedLaunch& launch = pushed.launches[--pushed.count % pushed.launches.size()];
+    *grid = launch.grid;
+    *block = launch.block;
+    *shared_bytes = launch.shared_bytes;
+    *stream = launch.stream;
+    pushed.popped = &launch.stack;
+    return cudaSuccess;
+}
+
+// A kernel's handle is its host function.
+extern "C" cudaError_t __cudaGetKernel(cudaKernel_t* kernel, const void* function) {
+    *kernel = static_cast<cudaKernel_t>(const_cast<void*>(function));
+    return cudaSuccess;
+}
+
+extern "C" cudaError_t __cudaLaunchKernel(cudaKernel_t kernel, dim3 grid, dim3 block, void** arguments,
+                                          size_t shared_bytes, cudaStream_t stream) {
+    return launch_kernel(kernel, {grid, block, shared_bytes, stream}, arguments, false, "cudaLaunchKernel");
+}
+// NOLINTEND(bugprone-reserved-identifier)
+
+extern "C" {
+
+cudaError_t cudaLaunchKernel(const void* function, dim3 grid, dim3 block, void** arguments, size_t shared_bytes,
+                             cudaStream_t stream) {
+    return launch_kernel(function, {grid, block, shared_bytes, stream}, arguments, false);
+}
+
+cudaError_t cudaLaunchCooperativeKernel(const void* function, dim3 grid, dim3 block, void** arguments,
+                                        size_t shared_bytes, cudaStream_t stream) {
+    return launch_kernel(function, {grid, block, shared_bytes, stream}, arguments, true);
+}
+
+cudaError_t cudaLaunchKernelExC(const cudaLaunchConfig_t* shape, const void* function, void** arguments) {
+    if (shape == nullptr) return last_error() = cudaErrorInvalidValue;
+    return launch_kernel(function, *shape, arguments, false);
+}
+
+cudaError_t cudaGetKernel(cudaKernel_t* kernel, const void* function) {
+    return call([&] {
+        kernel_handle(function);
+        __cudaGetKernel(&given(kernel), function);
+    });
+}
+
+cudaError_t cudaFuncGetAttributes(cudaFuncAttributes* attributes, const void* function) {
+    return call([&] { given(attributes) = attributes_of(kernel_handle(function)); });
+}
+
+cudaError_t cudaFuncSetAttribute(const void* function, cudaFuncAttribute attribute, int value) {
+    return call([&] { set_kernel_attribute(kernel_handle(function), attribute, value); });
+}
+
+cudaError_t cudaFuncSetCacheConfig(const void* function, cudaFuncCache /*preference*/) {
+    return call([&] { kernel_handle(function); });
+}
+
+cudaError_t cudaFuncSetSharedMemConfig(const void* function, cudaSharedMemConfig /*bank_size*/) {
+    return call([&] { kernel_handle(function); });
+}
+
+cudaError_t cudaFuncGetName(const char** name, const void* function) {
+    return call([&] { given(name) = kernel_handle(function).symbol.c_str(); });
+}
+
+cudaError_t cudaFuncGetParamInfo(const void* function, size_t index, size_t* offset, size_t* size) {
+    return call([&] {
+        const std::vector<KernelParameter>& parameters = modules().kernel(kernel_handle(function)).parameters;
+        require(index < parameters.size());
+        given(offset) = parameters[index].offset;
+        if (size != nullptr) *size = parameters[index].size;
+    });
+}
+
+cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessor(int* blocks, const void* function, int threads,
+                                                          size_t shared_bytes) {
+    return call([&] { given(blocks) = resident_blocks(function, threads, shared_bytes); });
+}
+
+cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(int* blocks, const void* function, int threads,
+                                                                   size_t shared_bytes, unsigned /*flags*/) {
+    return call([&] { given(blocks) = resident_blocks(function, threads, shared_bytes); });
+}
+
+cudaError_t cudaOccupancyAvailableDynamicSMemPerBlock(size_t* shared_bytes, const void* function, int blocks,
+                                                      int threads) {
+    return call([&] {
+        require(blocks > 0 && blocks <= resident_blocks(function, threads, 0));
+        const KernelLimits limits = limits_of(kernel_handle(function));
+        const u32 share = session().machine().limits.shared_bytes_per_multiprocessor / static_cast<u32>(blocks);
+        given(shared_bytes) = std::min(limits.dynamic_shared, share - limits.static_shared);
+    });
+}
+}
+
+}  // namespace warpchalk::runtime

@@ -1,0 +1,77 @@
+// What every entry point of the runtime does: take the lock, see to the context, and keep the last error.
+#pragma once
+
+#include <cuda_profiler_api.h>
+#include <cuda_runtime_api.h>
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "cuda/runtime/host/session.hpp"
+
+namespace warpchalk::runtime {
+
+// Thrown within a call, to return this from it.
+struct Failure {
+    cudaError_t error;
+};
+
+inline void require(bool condition, cudaError_t otherwise = cudaErrorInvalidValue) {
+    if (!condition) throw Failure{otherwise};
+}
+
+// What a pointer argument points to.
+template <typename T>
+T& given(T* pointer) {
+    require(pointer != nullptr);
+    return *pointer;
+}
+
+inline Address address_of(const void* pointer) {
+    return reinterpret_cast<Address>(pointer);
+}
+
+inline void* pointer_to(Address address) {
+    return reinterpret_cast<void*>(address);
+}
+
+enum class Needs : u8 {
+    nothing,
+    device,
+    context,  // The program's modules are loaded, and a kernel's fault fails the call.
+};
+
+cudaError_t run_call(const char* name, Needs needs, void (*run)(void*), void* body);
+
+template <typename Body>
+cudaError_t call(Body body, Needs needs = Needs::context, const char* name = __builtin_FUNCTION()) {
+    return run_call(name, needs, [](void* erased) { (*static_cast<Body*>(erased))(); }, &body);
+}
+
+// The call that this thread is in. Its lines are looked up when first asked for.
+const CallSite& current_site();
+// For work that was issued elsewhere, such as a node of a graph. Holds until the next, or the end of the call.
+void set_current_site(CallSite site);
+// Null unless this thread is within a call, and so holds the session's lock.
+const char* current_call_name();
+// Runs the program's own code from within a call.
+void call_back(void (*function)(void*), void* data);
+
+cudaError_t& last_error();
+
+// A kernel's fault stays hidden until the host waits for the device. From then on it fails every call.
+void note_outcome(Outcome outcome);
+cudaError_t device_fault_code();
+inline bool device_has_faulted() {
+    return device_fault_code() != cudaSuccess;
+}
+void wait_for_device();
+void clear_context_after_reset();
+
+// Reports a mistake, and fails the call.
+[[noreturn]] void fail_with(cudaError_t error, Finding finding);
+// Ends the run: "<what> is not supported", with the call's line.
+[[noreturn]] void refuse(std::string_view what);
+
+}  // namespace warpchalk::runtime

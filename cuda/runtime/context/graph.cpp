@@ -1,0 +1,108 @@
+#include "cuda/runtime/context/graph.hpp"
+
+#include <algorithm>
+#include <set>
+#include <unordered_map>
+
+#include "cuda/runtime/context/handles.hpp"
+
+namespace warpchalk::runtime {
+namespace {
+
+std::unordered_map<cudaGraph_t, std::shared_ptr<CUgraph_st>>& published_graphs() {
+    static std::unordered_map<cudaGraph_t, std::shared_ptr<CUgraph_st>> graphs;
+    return graphs;
+}
+
+}  // namespace
+
+cudaGraph_t publish_graph(const std::shared_ptr<CUgraph_st>& graph) {
+    published_graphs()[graph.get()] = graph;
+    return graph.get();
+}
+
+CUgraph_st& graph_at(cudaGraph_t handle) {
+    require(published_graphs().contains(handle));
+    return *handle;
+}
+
+void destroy_graph(cudaGraph_t handle) {
+    require(published_graphs().erase(handle) != 0);
+}
+
+CUgraphNode_st& node_at(cudaGraphNode_t handle) {
+    return handles<CUgraphNode_st>().at(handle, cudaErrorInvalidValue);
+}
+
+CUgraphExec_st& executable_at(cudaGraphExec_t handle) {
+    return handles<CUgraphExec_st>().at(handle, cudaErrorInvalidValue);
+}
+
+}  // namespace warpchalk::runtime
+
+namespace runtime = warpchalk::runtime;
+
+CUgraph_st::~CUgraph_st() {
+    for (const CUgraphNode_st* node : nodes) runtime::handles<CUgraphNode_st>().remove(node);
+}
+
+CUgraphNode_st* CUgraph_st::add(runtime::Work work, std::vector<CUgraphNode_st*> dependencies) {
+    for (CUgraphNode_st* dependency : dependencies) runtime::require(runtime::node_at(dependency).graph == this);
+    return nodes.emplace_back(runtime::handles<CUgraphNode_st>().add(
+        {std::move(work), runtime::current_site(), std::move(dependencies), this}));
+}
+
+void CUgraph_st::remove(CUgraphNode_st* node) {
+    std::erase(nodes, node);
+    for (CUgraphNode_st* other : nodes) std::erase(other->dependencies, node);
+    runtime::handles<CUgraphNode_st>().remove(node);
+}
+
+std::shared_ptr<CUgraph_st> CUgraph_st::clone() const {
+    auto copy = std::make_shared<CUgraph_st>();
+    std::unordered_map<const CUgraphNode_st*, CUgraphNode_st*> copies;
+    for (const CUgraphNode_st* node : nodes) {
+        CUgraphNode_st* twin =
+            runtime::handles<CUgraphNode_st>().add({node->work, node->site, node->dependencies, copy.get(), node});
+        if (auto* child = std::get_if<runtime::ChildGraphWork>(&twin->work)) child->graph = child->graph->clone();
+        copies[node] = copy->nodes.emplace_back(twin);
+    }
+    for (CUgraphNode_st* twin : copy->nodes) {
+        for (CUgraphNode_st*& dependency : twin->dependencies) dependency = copies[dependency];
+    }
+    return copy;
+}
+
+CUgraphNode_st& CUgraph_st::copy_of(const CUgraphNode_st* original) const {
+    const auto found = std::ranges::find(nodes, original, &CUgraphNode_st::original);
+    runtime::require(original != nullptr && found != nodes.end());
+    return **found;
+}
+
+std::vector<const CUgraphNode_st*> CUgraph_st::in_order() const {
+    std::unordered_map<const CUgraphNode_st*, std::vector<std::size_t>> dependents;
+    std::vector<std::size_t> waiting(nodes.size());
+    std::set<std::size_t> ready;
+    for (std::size_t index = 0; index < nodes.size(); ++index) {
+        for (const CUgraphNode_st* dependency : nodes[index]->dependencies) dependents[dependency].push_back(index);
+        waiting[index] = nodes[index]->dependencies.size();
+        if (waiting[index] == 0) ready.insert(index);
+    }
+    std::vector<const CUgraphNode_st*> order;
+    while (!ready.empty()) {
+        order.push_back(nodes[ready.extract(ready.begin()).value()]);
+        for (const std::size_t dependent : dependents[order.back()]) {
+            if (--waiting[dependent] == 0) ready.insert(dependent);
+        }
+    }
+    runtime::require(order.size() == nodes.size());
+    return order;
+}
+
+void CUgraph_st::run() const {
+    for (const CUgraphNode_st* node : in_order()) {
+        if (!node->enabled) continue;
+        runtime::set_current_site(node->site);
+        runtime::perform(node->work);
+    }
+}

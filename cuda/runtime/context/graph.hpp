@@ -1,0 +1,51 @@
+// Graphs of work. They run one node at a time, in the order in which the nodes were added where the edges allow it.
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "cuda/runtime/context/work.hpp"
+
+struct CUgraphNode_st {
+    warpchalk::runtime::Work work;
+    warpchalk::runtime::CallSite site;  // Where the work was issued.
+    std::vector<CUgraphNode_st*> dependencies;
+    CUgraph_st* graph = nullptr;
+    const CUgraphNode_st* original = nullptr;  // In a copy of a graph. Only ever compared.
+    bool enabled = true;
+    std::vector<void*> argument_pointers;  // For cudaGraphKernelNodeGetParams.
+};
+
+struct CUgraph_st {
+    CUgraph_st() = default;
+    ~CUgraph_st();
+    CUgraph_st(const CUgraph_st&) = delete;
+    CUgraph_st& operator=(const CUgraph_st&) = delete;
+
+    CUgraphNode_st* add(warpchalk::runtime::Work work, std::vector<CUgraphNode_st*> dependencies);
+    void remove(CUgraphNode_st* node);
+    std::shared_ptr<CUgraph_st> clone() const;
+    CUgraphNode_st& copy_of(const CUgraphNode_st* original) const;
+    // Fails the call if the edges make a cycle.
+    std::vector<const CUgraphNode_st*> in_order() const;
+    void run() const;
+
+    std::vector<CUgraphNode_st*> nodes;  // Owned, as handles.
+};
+
+struct CUgraphExec_st {
+    std::shared_ptr<CUgraph_st> graph;
+    unsigned long long flags = 0;
+};
+
+namespace warpchalk::runtime {
+
+// The graphs that the program may name: its own, and those within child nodes.
+cudaGraph_t publish_graph(const std::shared_ptr<CUgraph_st>& graph);
+CUgraph_st& graph_at(cudaGraph_t handle);
+void destroy_graph(cudaGraph_t handle);
+
+CUgraphNode_st& node_at(cudaGraphNode_t handle);
+CUgraphExec_st& executable_at(cudaGraphExec_t handle);
+
+}  // namespace warpchalk::runtime

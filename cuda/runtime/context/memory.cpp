@@ -1,0 +1,135 @@
+#include "cuda/runtime/context/memory.hpp"
+
+#include <fmt/format.h>
+#include <sys/mman.h>
+
+#include <new>
+
+#include "cuda/runtime/context/allocation_name.hpp"
+
+namespace warpchalk::runtime {
+namespace {
+
+constexpr u64 host_page_bytes = 4096;
+// Between the simulator's windows and where Linux loads programs. Addresses here are used once.
+constexpr Address mappings_begin = 0x5000'0000'0000;
+constexpr Address mappings_end = 0x5400'0000'0000;
+constexpr u64 mapping_gap = u64{4} << 20;
+
+bool is_host_visible(Origin origin) {
+    return origin != Origin::device && origin != Origin::array && origin != Origin::texture_object;
+}
+
+AllocationKind allocation_kind(Origin origin) {
+    if (!is_host_visible(origin)) return AllocationKind::device;
+    return origin == Origin::pinned || origin == Origin::registered ? AllocationKind::pinned : AllocationKind::managed;
+}
+
+[[noreturn]] void fail_for_want_of_memory(u64 size) {
+    const CallSite& site = current_site();
+    session().remark(fmt::format("{}{} failed because this computer cannot hold another {}. An H100 may have room.",
+                                 site.call, site.at_text(), counted(size, "byte")));
+    throw Failure{cudaErrorMemoryAllocation};
+}
+
+}  // namespace
+
+Memory& memory() {
+    static Memory all;
+    return all;
+}
+
+bool is_mapped(Address address, u64 size) {
+    const Address page = address / host_page_bytes * host_page_bytes;
+    return address + size >= address && msync(pointer_to(page), address + size - page, MS_ASYNC) == 0;
+}
+
+u64 checked_product(u64 a, u64 b, cudaError_t otherwise) {
+    u64 product = 0;
+    require(!__builtin_mul_overflow(a, b, &product), otherwise);
+    return product;
+}
+
+Address Memory::map_host_memory(u64 size) {
+    next_mapping_ = std::max(next_mapping_, mappings_begin) + mapping_gap;
+    void* wanted = next_mapping_ + size < mappings_end ? pointer_to(next_mapping_) : nullptr;
+    void* mapped = mmap(wanted, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (mapped == MAP_FAILED) fail_for_want_of_memory(size);
+    next_mapping_ += round_up(size, mapping_gap);
+    return address_of(mapped);
+}
+
+void Memory::add(const Block& block, std::string name) {
+    const bool visible = is_host_visible(block.origin);
+    session().apply(
+        host::Allocate{.address = block.address,
+                       .size = block.size,
+                       .kind = allocation_kind(block.origin),
+                       .name = name.empty() ? allocation_name(block.site, session().sources()) : std::move(name),
+                       .host_storage = visible ? static_cast<std::byte*>(pointer_to(block.address)) : nullptr},
+        block.site);
+    if (!visible) device_bytes_used_ += block.size;
+    blocks_[block.address] = block;
+}
+
+Address Memory::allocate(u64 size, Origin origin, std::string name, unsigned flags) {
+    require(size <= device_bytes - device_bytes_used_, cudaErrorMemoryAllocation);
+    const bool visible = is_host_visible(origin);
+    const Address address = visible ? map_host_memory(size) : plan_.take(size);
+    try {
+        add({address, size, origin, flags, origin == Origin::managed_variable ? CallSite{} : current_site()},
+            std::move(name));
+    } catch (const std::bad_alloc&) {
+        if (visible) munmap(pointer_to(address), size);
+        fail_for_want_of_memory(size);
+    }
+    return address;
+}
+
+void Memory::register_host_memory(Address address, u64 size, unsigned flags) {
+    add({address, size, Origin::registered, flags, current_site()}, {});
+}
+
+void Memory::release(Address address) {
+    const Block block = std::move(blocks_.extract(address).mapped());
+    session().apply(host::Free{address}, current_site());
+    if (!is_host_visible(block.origin)) {
+        device_bytes_used_ -= block.size;
+    } else if (block.origin != Origin::registered) {
+        munmap(pointer_to(address), block.size);
+    }
+}
+
+void Memory::release_all() {
+    for (auto each = blocks_.begin(); each != blocks_.end();) {
+        const Block& block = (each++)->second;
+        if (block.origin != Origin::managed_variable) release(block.address);
+    }
+}
+
+const Block* Memory::block_holding(Address address) const {
+    const auto after = blocks_.upper_bound(address);
+    if (after == blocks_.begin()) return nullptr;
+    const Block& block = std::prev(after)->second;
+    return address - block.address < block.size ? &block : nullptr;
+}
+
+bool Memory::overlaps_a_block(Address address, u64 size) const {
+    const auto after = blocks_.upper_bound(address);
+    return block_holding(address) != nullptr || (after != blocks_.end() && after->first - address < size);
+}
+
+Place Memory::locate(Address address) const {
+    const Simulation& simulation = session().simulation();
+    if (address >= device_addresses_begin - mapping_gap && address < device_addresses_end) {
+        return {Place::Kind::device, simulation.allocation_near(address)};
+    }
+    // The gaps belong to the nearer allocation, which the simulator knows even once it is freed.
+    const bool in_our_range = address >= mappings_begin && address < next_mapping_ + mapping_gap;
+    if (block_holding(address) == nullptr && !in_our_range) return {};
+    const Allocation* allocation = simulation.allocation_near(address);
+    if (allocation == nullptr) return {};
+    return {allocation->kind == AllocationKind::pinned ? Place::Kind::pinned : Place::Kind::managed, allocation};
+}
+
+}  // namespace warpchalk::runtime

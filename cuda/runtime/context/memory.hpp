@@ -1,0 +1,67 @@
+// The memory that the program has asked for. Device memory lies at addresses that the host cannot read; managed and
+// pinned memory is the process's own, with unmapped gaps between allocations.
+#pragma once
+
+#include <map>
+#include <string>
+
+#include "cuda/runtime/context/call.hpp"
+
+namespace warpchalk::runtime {
+
+// Which function made an allocation, and so which one frees it.
+enum class Origin : u8 { device, managed, pinned, registered, array, texture_object, managed_variable };
+
+struct Block {
+    Address address = 0;
+    u64 size = 0;
+    Origin origin = Origin::device;
+    unsigned flags = 0;
+    CallSite site;
+};
+
+// What a pointer points to, or has most plausibly run out of.
+struct Place {
+    enum class Kind : u8 { pageable, device, managed, pinned };
+
+    Kind kind = Kind::pageable;
+    const Allocation* allocation = nullptr;  // Perhaps freed. Null for ordinary host memory and wild pointers.
+};
+
+class Memory {
+public:
+    static constexpr u64 device_bytes = 85'017'493'504;
+    static constexpr u64 pitch_alignment = 512;
+
+    // Without a name, it takes the one that the call's source line gives it.
+    Address allocate(u64 size, Origin origin, std::string name = {}, unsigned flags = 0);
+    void register_host_memory(Address address, u64 size, unsigned flags);
+    void release(Address address);
+    // All but `__managed__` variables.
+    void release_all();
+
+    const Block* block_holding(Address address) const;
+    bool overlaps_a_block(Address address, u64 size) const;
+    Place locate(Address address) const;
+    const std::map<Address, Block>& blocks() const { return blocks_; }
+    u64 device_bytes_used() const { return device_bytes_used_; }
+
+private:
+    Address map_host_memory(u64 size);
+    void add(const Block& block, std::string name);
+
+    AddressPlan plan_;
+    Address next_mapping_ = 0;
+    u64 device_bytes_used_ = 0;
+    std::map<Address, Block> blocks_;
+};
+
+Memory& memory();
+
+// Whether this process has memory at every one of these addresses.
+bool is_mapped(Address address, u64 size);
+
+// `a * b`, failing the call if that overflows.
+u64 checked_product(u64 a, u64 b, cudaError_t otherwise = cudaErrorInvalidValue);
+
+}  // namespace warpchalk::runtime

@@ -1,0 +1,83 @@
+// What a stream or a graph is given to do. Work is checked when it is issued, and done at once unless it is captured.
+#pragma once
+
+#include <memory>
+#include <variant>
+#include <vector>
+
+#include "cuda/runtime/context/call.hpp"
+
+namespace warpchalk::runtime {
+
+struct KernelWork {
+    const void* function = nullptr;
+    host::LaunchKernel launch;  // Its program is filled in when it runs.
+};
+
+// Rows of `width` bytes, in slices of `height` rows.
+struct Extent {
+    u64 width = 0;
+    u64 height = 1;
+    u64 depth = 1;
+
+    bool empty() const { return width == 0 || height == 0 || depth == 0; }
+};
+
+struct Rows {
+    Address address = 0;
+    u64 pitch = 0;
+    u64 slice_pitch = 0;
+
+    // From the first byte to the last.
+    u64 span(const Extent& extent) const;
+};
+
+struct CopyWork {
+    Rows to;
+    Rows from;
+    Extent extent;
+    cudaMemcpyKind kind = cudaMemcpyDefault;
+};
+
+struct FillWork {
+    Rows to;
+    Extent extent;
+    u32 value = 0;
+    u32 value_bytes = 1;
+};
+
+struct HostWork {
+    cudaHostFn_t function = nullptr;
+    void* data = nullptr;
+};
+
+struct ChildGraphWork {
+    std::shared_ptr<CUgraph_st> graph;
+};
+
+struct EmptyWork {};
+
+struct WaitWork {
+    cudaEvent_t event = nullptr;
+};
+
+struct RecordWork {
+    cudaEvent_t event = nullptr;
+};
+
+// In the order of cudaGraphNodeType.
+using Work = std::variant<KernelWork, CopyWork, FillWork, HostWork, ChildGraphWork, EmptyWork, WaitWork, RecordWork>;
+
+// Each reports a mistake and fails the call if a GPU would refuse the work.
+KernelWork kernel_work(const void* function, dim3 grid, dim3 block, void** arguments, u64 shared_bytes,
+                       bool cooperative = false);
+CopyWork linear_copy(void* to, const void* from, u64 size, cudaMemcpyKind kind);
+CopyWork box_copy(const cudaMemcpy3DParms& parameters);
+CopyWork batched_copy(const cudaMemcpy3DBatchOp& copy);
+CopyWork copy_to_symbol(const void* symbol, const void* from, u64 size, u64 offset, cudaMemcpyKind kind);
+CopyWork copy_from_symbol(void* to, const void* symbol, u64 size, u64 offset, cudaMemcpyKind kind);
+
+// Nothing is done after a kernel has faulted.
+void perform(const Work& work);
+
+}  // namespace warpchalk::runtime

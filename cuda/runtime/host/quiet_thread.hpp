@@ -1,0 +1,22 @@
+#pragma once
+
+#include <pthread.h>
+
+#include <csignal>
+#include <thread>
+#include <utility>
+
+namespace warpchalk::runtime {
+
+// Starts a thread that lives as long as the process, and leaves all signals to the program's own threads.
+template <typename Work>
+void start_quiet_thread(Work work) {
+    sigset_t all;
+    sigset_t before;
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &before);
+    std::thread(std::move(work)).detach();
+    pthread_sigmask(SIG_SETMASK, &before, nullptr);
+}
+
+}  // namespace warpchalk::runtime

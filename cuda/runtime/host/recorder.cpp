@@ -1,0 +1,66 @@
+#include "cuda/runtime/host/recorder.hpp"
+
+#include <algorithm>
+#include <cstring>
+
+namespace warpchalk::runtime {
+
+std::vector<Recorder::Span> Recorder::spans_used_by(const host::Action& action) {
+    if (const auto* in = std::get_if<host::CopyIn>(&action)) return {{in->to, in->to + in->bytes.view.size()}};
+    if (const auto* fill = std::get_if<host::Fill>(&action)) return {{fill->to, fill->to + fill->size}};
+    if (const auto* out = std::get_if<host::CopyOut>(&action)) return {{out->from, out->from + out->size}};
+    if (const auto* copy = std::get_if<host::CopyWithin>(&action)) {
+        return {{copy->from, copy->from + copy->size}, {copy->to, copy->to + copy->size}};
+    }
+    if (std::holds_alternative<host::LaunchKernel>(action) || std::holds_alternative<host::LoadProgram>(action)) {
+        return {{0, ~Address{0}}};
+    }
+    return {};
+}
+
+template <typename Visit>
+void Recorder::for_each_part(const host::Action& action, Visit visit) {
+    for (const Span span : spans_used_by(action)) {
+        auto each = copies_.upper_bound(span.begin);
+        if (each != copies_.begin()) --each;
+        for (; each != copies_.end() && each->first < span.end; ++each) {
+            const Address begin = std::max(span.begin, each->first);
+            const Address end = std::min(span.end, each->first + each->second.size());
+            if (begin < end) visit(begin, std::span{each->second}.subspan(begin - each->first, end - begin));
+        }
+    }
+}
+
+void Recorder::record_changes(Address address, std::span<const std::byte> copy) {
+    constexpr std::size_t piece = 4096;
+    const auto* now = reinterpret_cast<const std::byte*>(address);
+    const auto differs = [&](std::size_t at) {
+        return std::memcmp(now + at, copy.data() + at, std::min(piece, copy.size() - at)) != 0;
+    };
+    for (std::size_t at = 0; at < copy.size(); at += piece) {
+        const std::size_t begin = at;
+        while (at < copy.size() && differs(at)) at += piece;
+        if (at == begin) continue;
+        const std::span changed{now + begin, std::min(at, copy.size()) - begin};
+        writer_.append({host::CopyIn{.to = address + begin, .bytes = {changed}}});
+    }
+}
+
+void Recorder::before(const HostEvent& event) {
+    for_each_part(event.action, [&](Address address, std::span<std::byte> copy) { record_changes(address, copy); });
+    // A launch may be the end of this process.
+    if (std::holds_alternative<host::LaunchKernel>(event.action)) writer_.append(event);
+}
+
+void Recorder::after(const HostEvent& event) {
+    if (!std::holds_alternative<host::LaunchKernel>(event.action)) writer_.append(event);
+    for_each_part(event.action, [](Address address, std::span<std::byte> copy) {
+        std::memcpy(copy.data(), reinterpret_cast<const void*>(address), copy.size());
+    });
+    const auto* allocation = std::get_if<host::Allocate>(&event.action);
+    if (allocation != nullptr && allocation->host_storage != nullptr)
+        copies_[allocation->address].resize(allocation->size);
+    if (const auto* release = std::get_if<host::Free>(&event.action)) copies_.erase(release->address);
+}
+
+}  // namespace warpchalk::runtime

@@ -1,0 +1,36 @@
+// Writes the host's events to a recording as they happen, and with them what no call shows: the bytes that the host
+// changed in managed and pinned memory, found by comparing with a copy.
+#pragma once
+
+#include <map>
+#include <vector>
+
+#include "sim/replay/chalk_file.hpp"
+
+namespace warpchalk::runtime {
+
+class Recorder {
+public:
+    Recorder(const std::string& path, const Settings& settings) : writer_(path, {}, settings) {}
+
+    // Before and after the simulator applies an event. One that it refuses gets no `after`.
+    void before(const HostEvent& event);
+    void after(const HostEvent& event);
+    void finish(const Recording& ending) { writer_.finish(ending); }
+
+private:
+    struct Span {
+        Address begin = 0;
+        Address end = 0;
+    };
+
+    static std::vector<Span> spans_used_by(const host::Action& action);
+    template <typename Visit>
+    void for_each_part(const host::Action& action, Visit visit);
+    void record_changes(Address address, std::span<const std::byte> copy);
+
+    ChalkWriter writer_;
+    std::map<Address, std::vector<std::byte>> copies_;  // As a replay would have them.
+};
+
+}  // namespace warpchalk::runtime

@@ -1,0 +1,266 @@
+#include "cuda/runtime/host/session.hpp"
+
+#include <fcntl.h>
+#include <fmt/format.h>
+#include <sched.h>
+#include <sys/mman.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cfenv>
+#include <clocale>
+#include <cstdio>
+#include <cstdlib>
+#include <cstring>
+
+#include "cuda/runner/channel.hpp"
+#include "cuda/runtime/host/output_tap.hpp"
+#include "cuda/runtime/host/recorder.hpp"
+#include "sim/machine/machine.hpp"
+#include "sim/report/exit_status.hpp"
+#include "sim/report/text_report.hpp"
+
+namespace warpchalk::runtime {
+namespace {
+
+// About the size of a GPU's printf buffer.
+constexpr std::size_t most_held_output = std::size_t{8} << 20;
+
+// The program may have chosen its own rounding, flushing of denormals or decimal comma.
+class NeutralEnvironment {
+public:
+    NeutralEnvironment() {
+        static const locale_t plain = newlocale(LC_ALL_MASK, "C", nullptr);
+        locale_ = uselocale(plain);
+        std::fegetenv(&floating_);
+        std::fesetenv(FE_DFL_ENV);
+    }
+    ~NeutralEnvironment() {
+        std::fesetenv(&floating_);
+        uselocale(locale_);
+    }
+    NeutralEnvironment(const NeutralEnvironment&) = delete;
+    NeutralEnvironment& operator=(const NeutralEnvironment&) = delete;
+
+private:
+    std::fenv_t floating_{};
+    locale_t locale_;
+};
+
+// Without waiting: the stream's lock may be held by a thread that waits for ours, or by one that has crashed.
+void flush_standard_output() {
+    if (ftrylockfile(stdout) != 0) return;
+    fflush_unlocked(stdout);
+    funlockfile(stdout);
+}
+
+void write_whole(int descriptor, std::string_view bytes) {
+    while (!bytes.empty()) {
+        const ssize_t count = write(descriptor, bytes.data(), bytes.size());
+        if (count < 0 && errno != EINTR) return;
+        if (count > 0) bytes.remove_prefix(static_cast<std::size_t>(count));
+    }
+}
+
+u32 usable_cores() {
+    cpu_set_t cores;
+    return sched_getaffinity(0, sizeof cores, &cores) == 0 ? static_cast<u32>(CPU_COUNT(&cores)) : 1;
+}
+
+void restore_preload(u32 our_bytes) {
+    const char* preload = std::getenv("LD_PRELOAD");
+    if (preload != nullptr && std::strlen(preload) > our_bytes) {
+        setenv("LD_PRELOAD", std::string{preload + our_bytes}.c_str(), 1);
+    } else {
+        unsetenv("LD_PRELOAD");
+    }
+}
+
+}  // namespace
+
+std::string CallSite::at_text() const {
+    return callers.empty() ? "" : fmt::format(" at {}:{}", callers.front().file, callers.front().line);
+}
+
+Session& session() {
+    static Session only;
+    return only;
+}
+
+void leave_process(int status) {
+    for (;;) syscall(SYS_exit_group, status);
+}
+
+Session::Session() {
+    if (const char* descriptor = std::getenv(RunChannel::variable)) join_channel(std::atoi(descriptor));
+    lines_.scan();
+}
+
+Session::~Session() = default;
+
+void Session::join_channel(int descriptor) {
+    unsetenv(RunChannel::variable);
+    void* memory = mmap(nullptr, sizeof(RunChannel), PROT_READ | PROT_WRITE, MAP_SHARED, descriptor, 0);
+    if (memory == MAP_FAILED) return;
+    channel_ = static_cast<RunChannel*>(memory);
+    channel_descriptor_ = descriptor;
+    fcntl(descriptor, F_SETFD, FD_CLOEXEC);
+    restore_preload(channel_->preload_bytes);
+    interrupt_ = &channel_->interrupt;
+    settings_.machine = channel_->machine.data();
+    settings_.schedule = channel_->schedule;
+    settings_.seed = channel_->seed;
+    settings_.checks = channel_->checks;
+    if (channel_->recording_descriptor >= 0) {
+        fcntl(channel_->recording_descriptor, F_SETFD, FD_CLOEXEC);
+        tap_ = std::make_unique<OutputTap>();
+    }
+    channel_->runtime_started = true;
+}
+
+bool Session::has_device() const {
+    return channel_ == nullptr || !channel_->no_device;
+}
+
+const Machine& Session::machine() const {
+    return machine_named(settings_.machine);
+}
+
+void Session::set_build(Build build) {
+    if (!simulation_) settings_.build = build;
+}
+
+RunControl Session::run_control() {
+    RunControl control{.jobs = usable_cores(), .interrupt = interrupt_};
+    if (channel_ != nullptr) {
+        control.jobs = channel_->jobs;
+        control.timeout_seconds = channel_->timeout_seconds;
+        control.instruction_limit = channel_->instruction_limit;
+    }
+    control.on_progress = [this](const Progress& progress) { show_progress(progress); };
+    control.on_output = [this](std::string_view text) {
+        kernel_output_ += text;
+        if (kernel_output_.size() > most_held_output) flush_kernel_output();
+    };
+    return control;
+}
+
+void Session::show_progress(const Progress& progress) {
+    if (channel_ == nullptr) {
+        progress_line_.show(progress);
+        return;
+    }
+    const std::string_view name = progress.kernel.substr(0, channel_->kernel.size() - 1);
+    for (std::size_t at = 0; at <= name.size(); ++at) {
+        channel_->kernel[at].store(at < name.size() ? name[at] : '\0', std::memory_order_relaxed);
+    }
+    channel_->launch = progress.launch;
+    channel_->blocks = progress.blocks;
+    channel_->blocks_done = progress.blocks_done;
+}
+
+Simulation& Session::simulation() {
+    if (simulation_) return *simulation_;
+    simulation_ = std::make_unique<Simulation>(settings_, run_control());
+    if (tap_) {
+        recorder_ =
+            std::make_unique<Recorder>(fmt::format("/proc/self/fd/{}", channel_->recording_descriptor), settings_);
+    }
+    return *simulation_;
+}
+
+Outcome Session::apply_event(const HostEvent& event) {
+    if (recorder_) recorder_->before(event);
+    const Outcome outcome = simulation_->apply(event);
+    if (recorder_) recorder_->after(event);
+    return outcome;
+}
+
+// With the source files that have turned up, and with what the program has printed.
+void Session::catch_up() {
+    simulation();
+    while (sources_added_ < sources_.files().size()) apply_event({host::AddSource{sources_.files()[sources_added_++]}});
+    if (!recorder_) return;
+    flush_standard_output();
+    std::string text = tap_->take();
+    if (!text.empty()) recorder_->after({host::Output{std::move(text)}});
+    if (tap_->overflowed())
+        remark(fmt::format("Only the first {} MiB of output were recorded.", OutputTap::most_kept >> 20));
+}
+
+Outcome Session::apply(host::Action action, const CallSite& site) {
+    catch_up();
+    const NeutralEnvironment neutral;
+    const Outcome outcome = apply_event({std::move(action), site.call, site.callers});
+    progress_line_.clear();
+    if (channel_ != nullptr) channel_->blocks_done = channel_->blocks.load();
+    if (ends_run(outcome)) {
+        flush_kernel_output();
+        end_process(0);
+    }
+    return outcome;
+}
+
+void Session::report(Finding finding, const CallSite& site) {
+    saw_host_error_ = saw_host_error_ || finding.severity == Severity::error;
+    finding.where = site.where();
+    if (!site.callers.empty()) finding.callers.assign(site.callers.begin() + 1, site.callers.end());
+    apply(host::Mistake{std::move(finding)}, site);
+}
+
+void Session::remark(const std::string& sentence) {
+    if (std::ranges::find(remarks_, sentence) == remarks_.end()) remarks_.push_back(sentence);
+}
+
+void Session::flush_kernel_output() {
+    if (kernel_output_.empty()) return;
+    const std::string text = std::exchange(kernel_output_, {});
+    flush_standard_output();
+    if (tap_) {
+        tap_->bypass(text);
+    } else {
+        write_whole(STDOUT_FILENO, text);
+    }
+}
+
+void Session::deliver(const Report& report) {
+    if (channel_ == nullptr) {
+        progress_line_.clear();
+        write_whole(STDERR_FILENO, text_report(report, {Palette::for_descriptor(STDERR_FILENO)}));
+        return;
+    }
+    const std::string bytes = encode_report(report);
+    lseek(channel_descriptor_, sizeof(RunChannel), SEEK_SET);
+    write_whole(channel_descriptor_, bytes);
+    channel_->report_bytes = bytes.size();
+}
+
+int Session::finish(int exit_code, const std::string& unsupported) {
+    if (final_status_) return *final_status_;
+    final_status_ = exit_code;
+    if (!kernel_output_.empty() && exit_code == 0 && unsupported.empty() && !interrupt()) {
+        remark(
+            "The program ended without waiting for a kernel that printed. A GPU would have lost that output: call "
+            "cudaDeviceSynchronize() before the end.");
+    }
+    flush_kernel_output();
+    flush_standard_output();
+    catch_up();
+    if (recorder_) recorder_->finish({.exit_code = exit_code, .unsupported = unsupported, .remarks = remarks_});
+
+    Report report = simulation_->report();
+    report.exit_code = exit_code;
+    report.interrupted = report.interrupted || interrupt();
+    if (report.unsupported.empty()) report.unsupported = unsupported;
+    report.remarks.insert(report.remarks.end(), remarks_.begin(), remarks_.end());
+    deliver(report);
+    if (exit_code == 0) final_status_ = exit_status(report);
+    return *final_status_;
+}
+
+void Session::end_process(int exit_code, const std::string& unsupported) {
+    leave_process(finish(exit_code, unsupported));
+}
+
+}  // namespace warpchalk::runtime

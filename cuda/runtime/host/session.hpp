@@ -1,0 +1,98 @@
+// The simulation inside the program's process, and where its report goes: to `run_program` if that started the
+// program, and else to standard error. It is never destroyed, since CUDA calls come from destructors too.
+#pragma once
+
+#include <atomic>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "cuda/runtime/host/host_lines.hpp"
+#include "sim/replay/simulation.hpp"
+#include "sim/report/progress_line.hpp"
+
+namespace warpchalk {
+struct RunChannel;
+}
+
+namespace warpchalk::runtime {
+
+class OutputTap;
+class Recorder;
+
+struct CallSite {
+    std::string call;                 // "cudaMemcpy"
+    std::vector<SourceLine> callers;  // Innermost first.
+
+    SourceLine where() const { return callers.empty() ? SourceLine{} : callers.front(); }
+    // " at main.cu:12", or nothing.
+    std::string at_text() const;
+};
+
+class Session {
+public:
+    Session();
+    ~Session();
+    Session(const Session&) = delete;
+    Session& operator=(const Session&) = delete;
+
+    // Held by whoever uses the session or the runtime's state.
+    std::timed_mutex& mutex() { return mutex_; }
+    std::atomic<bool>& interrupt() { return *interrupt_; }
+    bool has_device() const;
+    const Machine& machine() const;
+    UserSources& sources() { return sources_; }
+    HostLines& lines() { return lines_; }
+
+    // Counts only before the simulation is first used.
+    void set_build(Build build);
+    Simulation& simulation();
+    // Ends the process if the outcome ends the run.
+    Outcome apply(host::Action action, const CallSite& site);
+    // Gives the finding the site's lines.
+    void report(Finding finding, const CallSite& site);
+    bool saw_host_error() const { return saw_host_error_; }
+    void remark(const std::string& sentence);
+
+    // Like a GPU, this holds back what kernels print until the host waits for them.
+    void flush_kernel_output();
+
+    // Hands over the report, once, and gives the status with which the process should end.
+    int finish(int exit_code, const std::string& unsupported = {});
+    [[noreturn]] void end_process(int exit_code, const std::string& unsupported = {});
+
+private:
+    void join_channel(int descriptor);
+    RunControl run_control();
+    void show_progress(const Progress& progress);
+    Outcome apply_event(const HostEvent& event);
+    void catch_up();
+    void deliver(const Report& report);
+
+    std::timed_mutex mutex_;
+    RunChannel* channel_ = nullptr;
+    int channel_descriptor_ = -1;
+    std::atomic<bool> own_interrupt_ = false;
+    std::atomic<bool>* interrupt_ = &own_interrupt_;
+    Settings settings_{.build = Build::optimised};
+    UserSources sources_;
+    HostLines lines_{sources_};
+    std::size_t sources_added_ = 0;
+    std::unique_ptr<Simulation> simulation_;
+    std::unique_ptr<OutputTap> tap_;
+    std::unique_ptr<Recorder> recorder_;
+    ProgressLine progress_line_;
+    std::string kernel_output_;
+    std::vector<std::string> remarks_;
+    bool saw_host_error_ = false;
+    std::optional<int> final_status_;
+};
+
+Session& session();
+
+// Without exit handlers, and without our own `_exit`.
+[[noreturn]] void leave_process(int status);
+
+}  // namespace warpchalk::runtime

@@ -1,0 +1,130 @@
+#include "cuda/runtime/host/user_sources.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <filesystem>
+
+#include "cuda/compile/nvcc/capsule.hpp"
+#include "cuda/compile/text_file.hpp"
+#include "sim/base/files.hpp"
+
+namespace warpchalk::runtime {
+namespace {
+
+std::string normal_path(const std::string& path) {
+    return std::filesystem::path{path}.lexically_normal().string();
+}
+
+bool is_installed_file(const std::filesystem::path& path) {
+    for (const char* part : {"/usr/include/", "/usr/lib", "/usr/local/include/", "/include/c++/", "/lib/gcc/"}) {
+        if (path.native().find(part) != std::string::npos) return true;
+    }
+    std::error_code ignored;
+    for (auto folder = path.parent_path(); folder.has_relative_path(); folder = folder.parent_path()) {
+        if (exists(folder / "cuda_runtime_api.h", ignored) || exists(folder / "link.stub", ignored)) return true;
+    }
+    return false;
+}
+
+std::string name_on_disk(const std::filesystem::path& path) {
+    std::error_code ignored;
+    const std::string relative = path.lexically_relative(std::filesystem::current_path(ignored)).string();
+    return relative.empty() || relative.starts_with("..") ? path.filename().string() : relative;
+}
+
+// Where the path lies in each `.file` directive.
+std::vector<std::string_view> file_directives(std::string_view ptx) {
+    std::vector<std::string_view> paths;
+    for (std::size_t at = ptx.find(".file"); at != std::string_view::npos; at = ptx.find(".file", at + 1)) {
+        const std::string_view line = ptx.substr(at, ptx.find('\n', at) - at);
+        const std::size_t open = line.find('"');
+        const std::size_t close = line.rfind('"');
+        if (open < close) paths.push_back(line.substr(open + 1, close - open - 1));
+    }
+    return paths;
+}
+
+// PTX spells bytes outside ASCII as octal escapes.
+std::string unescaped_path(std::string_view text) {
+    std::string path;
+    for (std::size_t at = 0; at < text.size(); ++at) {
+        unsigned code = 0;
+        if (text[at] != '\\' || at + 1 == text.size()) {
+            path += text[at];
+        } else if (at + 3 < text.size() &&
+                   std::from_chars(&text[at + 1], &text[at + 3] + 1, code, 8).ec == std::errc{}) {
+            path += static_cast<char>(code);
+            at += 3;
+        } else {
+            path += text[++at];
+        }
+    }
+    return path;
+}
+
+}  // namespace
+
+void UserSources::add_capsules(std::string_view section) {
+    for (nvcc::Capsule& capsule : nvcc::Capsule::decode(section)) {
+        for (const SourceFile& file : capsule.sources) by_path_[normal_path(file.path)] = &add(file);
+        debug_ptx_by_folder_[capsule.folder] = std::move(capsule.debug_ptx);
+    }
+}
+
+const SourceFile& UserSources::add(SourceFile file) {
+    const std::string name = file.name;
+    for (u32 count = 2;; ++count) {
+        const auto same = std::ranges::find(files_, file.name, &SourceFile::name);
+        if (same == files_.end()) break;
+        if (same->text == file.text) return *same;
+        file.name = fmt::format("{} ({})", name, count);
+    }
+    const bool fits_ptx =
+        std::ranges::all_of(file.name, [](char c) { return c >= ' ' && c <= '~' && c != '"' && c != '\\'; });
+    file.path = fits_ptx ? file.name : fmt::format("source {}", files_.size());
+    return files_.emplace_back(std::move(file));
+}
+
+const SourceFile* UserSources::at_path(const std::string& path) {
+    const auto [entry, is_new] = by_path_.try_emplace(normal_path(path));
+    std::error_code ignored;
+    if (!is_new || !std::filesystem::is_regular_file(path, ignored) || is_installed_file(entry->first)) {
+        return entry->second;
+    }
+    try {
+        entry->second = &add({.name = name_on_disk(entry->first), .text = read_file(path, max_text_file_bytes)});
+    } catch (const std::runtime_error&) {
+        return nullptr;
+    }
+    return entry->second;
+}
+
+std::string_view UserSources::text_of(const SourceLine& where) const {
+    const auto file = std::ranges::find(files_, where.file, &SourceFile::name);
+    return file == files_.end() ? std::string_view{} : file->line(where.line);
+}
+
+std::string UserSources::with_our_paths(const std::string& ptx) {
+    std::string text;
+    const char* copied = ptx.data();
+    for (const std::string_view path : file_directives(ptx)) {
+        const SourceFile* file = at_path(unescaped_path(path));
+        if (file == nullptr) continue;
+        text.append(copied, path.data()).append(file->path);
+        copied = path.data() + path.size();
+    }
+    return text.append(copied, ptx.data() + ptx.size());
+}
+
+ModuleImage UserSources::image_of(const std::string& ptx) {
+    ModuleImage image{.ptx = with_our_paths(ptx)};
+    const std::vector<std::string_view> paths = file_directives(ptx);
+    for (const auto& [folder, debug_ptx] : debug_ptx_by_folder_) {
+        const auto is_in_folder = [&start = folder](std::string_view path) { return path.starts_with(start); };
+        if (std::ranges::any_of(paths, is_in_folder)) image.debug_ptx = with_our_paths(debug_ptx);
+    }
+    return image;
+}
+
+}  // namespace warpchalk::runtime

@@ -1,0 +1,39 @@
+// Which files are the user's own. `warpchalk nvcc` puts them into the program; for one that nvcc built, they are read
+// from where it says that they were.
+#pragma once
+
+#include <deque>
+#include <map>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "sim/base/source.hpp"
+#include "sim/machine/program.hpp"
+
+namespace warpchalk::runtime {
+
+class UserSources {
+public:
+    void add_capsules(std::string_view section);
+
+    // The file that a compiler knew by this path. Null for the toolkit's and the system's.
+    const SourceFile* at_path(const std::string& path);
+    // Empty if there is no such line.
+    std::string_view text_of(const SourceLine& where) const;
+    // In the order in which they were met.
+    const std::deque<SourceFile>& files() const { return files_; }
+
+    // With its -G build, and with each of the user's files under one path, whichever unit included it.
+    ModuleImage image_of(const std::string& ptx);
+
+private:
+    const SourceFile& add(SourceFile file);
+    std::string with_our_paths(const std::string& ptx);
+
+    std::deque<SourceFile> files_;
+    std::map<std::string, const SourceFile*> by_path_;
+    std::map<std::string, std::string> debug_ptx_by_folder_;
+};
+
+}  // namespace warpchalk::runtime

@@ -1,0 +1,217 @@
+#include <fmt/format.h>
+
+#include <array>
+
+#include "cuda/runtime/mistakes/mistakes.hpp"
+#include "cuda/runtime/mistakes/phrases.hpp"
+
+namespace warpchalk::runtime {
+namespace {
+
+struct CopySide {
+    CopySide(std::string_view its_role, const Rows& its_rows)
+        : role(its_role), rows(its_rows), place(memory().locate(its_rows.address)) {}
+
+    bool is_pageable() const { return place.kind == Place::Kind::pageable; }
+    bool is_device() const { return place.kind == Place::Kind::device; }
+    std::string phrase() const {
+        if (is_pageable()) return "ordinary host memory";
+        const char* kind = is_device() ? "device" : place.kind == Place::Kind::pinned ? "pinned host" : "managed";
+        return place.allocation != nullptr ? fmt::format("{}, in {} memory", name_phrase(*place.allocation), kind)
+                                           : "device memory";
+    }
+
+    std::string_view role;  // "destination"
+    Rows rows;
+    Place place;
+};
+
+[[noreturn]] void fail_copy(const std::string& reason, std::string advice, const Allocation* allocation,
+                            cudaError_t error = cudaErrorInvalidValue) {
+    fail_with(error, {.kind = FindingKind::bad_copy,
+                      .message = fmt::format("{} failed and did nothing: {}.", current_site().call, reason),
+                      .advice = std::move(advice),
+                      .related = allocation != nullptr ? history_of(*allocation) : std::vector<RelatedLine>{}});
+}
+
+// Checks each end of one copy or fill.
+class CopyJudge {
+public:
+    explicit CopyJudge(const Extent& extent) : extent_(extent) {}
+
+    void check_pitch(const CopySide& side, cudaError_t error) const {
+        if ((extent_.height == 1 && extent_.depth == 1) || side.rows.pitch >= extent_.width) return;
+        fail_copy(
+            fmt::format("a row has {}, but the {}'s pitch is only {}", counted(extent_.width, "byte"), side.role,
+                        with_commas(side.rows.pitch)),
+            "Both are in bytes. For memory from cudaMallocPitch, pass the pitch that it gave; for a plain array, the "
+            "size of one row.",
+            side.place.allocation, error);
+    }
+
+    void check_not_null(const CopySide& side) const {
+        if (side.rows.address != 0) return;
+        fail_copy(
+            fmt::format("the {} is a null pointer", side.role),
+            "Was it allocated, and did that succeed? A function that allocates for its caller needs the pointer's "
+            "address, or a reference to it.",
+            nullptr);
+    }
+
+    void check_bounds(const CopySide& side) const {
+        const u64 span = side.rows.span(extent_);
+        const Allocation* allocation = side.place.allocation;
+        if (side.is_pageable() ? !is_mapped(side.rows.address, span) : allocation == nullptr) {
+            fail_copy(
+                fmt::format("the {} is not {} of memory that this program owns", side.role, counted(span, "byte")),
+                "Check that the pointer has been set, and that its array is as large as the copy.", nullptr);
+        }
+        if (allocation == nullptr) return;
+        if (allocation->freed) {
+            fail_copy(fmt::format("its {}, {}, has already been freed", side.role, name_phrase(*allocation)),
+                      "Free it only after its last use.", allocation);
+        }
+        if (Region{.begin = allocation->address, .size = allocation->size}.holds(side.rows.address, span)) return;
+        const bool from_start = side.rows.address == allocation->address;
+        fail_copy(fmt::format("it would {} {} {} {}, which has only {}", side.role == "source" ? "read" : "write",
+                              counted(span, "byte"),
+                              !from_start             ? "starting at"
+                              : side.role == "source" ? "from"
+                                                      : "to",
+                              position_phrase(*allocation, side.rows.address), counted(allocation->size, "byte")),
+                  advice_on_size(*allocation, span, from_start), allocation);
+    }
+
+private:
+    static std::string advice_on_size(const Allocation& allocation, u64 span, bool from_start) {
+        if (!from_start) {
+            return "An offset added to a pointer counts elements, not bytes; and the size must leave room for the "
+                   "offset.";
+        }
+        const bool counted_in_bytes =
+            session().sources().text_of(allocation.allocated_at).find("sizeof") != std::string_view::npos;
+        const u64 ratio = span % allocation.size == 0 ? span / allocation.size : 0;
+        if ((ratio == 4 || ratio == 8) && allocation.allocated_at.known() && !counted_in_bytes) {
+            return fmt::format(
+                "That is exactly {} times its size. Sizes are in bytes: is a sizeof missing where it is allocated?",
+                ratio);
+        }
+        return "Use the size that it was allocated with, or allocate more.";
+    }
+
+    Extent extent_;
+};
+
+std::string_view direction_name(cudaMemcpyKind kind) {
+    constexpr std::array names{"cudaMemcpyHostToHost", "cudaMemcpyHostToDevice", "cudaMemcpyDeviceToHost",
+                               "cudaMemcpyDeviceToDevice", "cudaMemcpyDefault"};
+    return static_cast<std::size_t>(kind) < names.size() ? names[kind] : "no direction at all";
+}
+
+std::string_view fitting_direction(const CopySide& to, const CopySide& from) {
+    if (to.is_device()) return direction_name(from.is_device() ? cudaMemcpyDeviceToDevice : cudaMemcpyHostToDevice);
+    return direction_name(from.is_device() ? cudaMemcpyDeviceToHost : cudaMemcpyDefault);
+}
+
+// For host memory where device memory was promised.
+std::string advice_on_host_address(Address address) {
+    if (modules().find_variable(pointer_to(address)) != nullptr) {
+        return "In host code, the name of a __device__ or __constant__ variable is not its address on the device. Use "
+               "cudaMemcpyToSymbol, cudaMemcpyFromSymbol or cudaGetSymbolAddress.";
+    }
+    if (holds_cuda_pointer(address)) {
+        return "This is the address of a variable that holds a device pointer. Pass the pointer itself, without the &.";
+    }
+    return "Pass the pointer that cudaMalloc gave.";
+}
+
+void check_direction(const CopySide& to, const CopySide& from, cudaMemcpyKind kind) {
+    const bool says_to_device = kind == cudaMemcpyHostToDevice || kind == cudaMemcpyDeviceToDevice;
+    const bool says_from_device = kind == cudaMemcpyDeviceToHost || kind == cudaMemcpyDeviceToDevice;
+    const bool to_is_wrong = says_to_device && to.is_pageable();
+    if (!to_is_wrong && !(says_from_device && from.is_pageable())) return;
+    const CopySide& wrong = to_is_wrong ? to : from;
+    const CopySide& other = to_is_wrong ? from : to;
+    if (other.is_pageable()) {
+        fail_copy(fmt::format("it says {}, but the {} is ordinary host memory", direction_name(kind), wrong.role),
+                  advice_on_host_address(wrong.rows.address), nullptr);
+    }
+    std::string advice = fmt::format("To copy this way, say {}.", fitting_direction(to, from));
+    if (kind != cudaMemcpyDeviceToDevice)
+        advice += " To copy the other way, swap the two pointers: the destination comes first.";
+    fail_copy(fmt::format("it says {}, but the destination is {}{} and the source is {}", direction_name(kind),
+                          to.phrase(), to.is_pageable() ? "" : ",", from.phrase()),
+              advice, nullptr);
+}
+
+// An H100 carries these out, since it can tell from the pointers, but CUDA does not promise to.
+void warn_of_device_on_host_side(const CopySide& to, const CopySide& from, cudaMemcpyKind kind) {
+    const bool to_is_wrong = to.is_device() && (kind == cudaMemcpyDeviceToHost || kind == cudaMemcpyHostToHost);
+    const bool from_is_wrong = from.is_device() && (kind == cudaMemcpyHostToDevice || kind == cudaMemcpyHostToHost);
+    if (!to_is_wrong && !from_is_wrong) return;
+    const CopySide& wrong = to_is_wrong ? to : from;
+    session().report(
+        {.kind = FindingKind::bad_copy,
+         .severity = Severity::warning,
+         .message = fmt::format("{} says {}, but the {} is {}.", current_site().call, direction_name(kind), wrong.role,
+                                wrong.phrase()),
+         .details = {"An H100 copies from the source to the destination all the same, but CUDA does not promise that."},
+         .advice =
+             fmt::format("Say {}, or check the pointers: the destination comes first.", fitting_direction(to, from))},
+        current_site());
+}
+
+}  // namespace
+
+void check_copy(const CopyWork& copy) {
+    const CopySide to("destination", copy.to);
+    const CopySide from("source", copy.from);
+    const CopyJudge judge(copy.extent);
+    if (static_cast<unsigned>(copy.kind) > cudaMemcpyDefault) {
+        fail_copy("its direction is not one of the cudaMemcpy... constants", "The size comes before the direction.",
+                  nullptr, cudaErrorInvalidMemcpyDirection);
+    }
+    for (const CopySide* side : {&to, &from}) {
+        judge.check_pitch(*side, cudaErrorInvalidPitchValue);
+        judge.check_not_null(*side);
+    }
+    check_direction(to, from, copy.kind);
+    judge.check_bounds(to);
+    judge.check_bounds(from);
+    warn_of_device_on_host_side(to, from, copy.kind);
+}
+
+void check_fill(const FillWork& fill) {
+    const CopySide to("destination", fill.to);
+    const CopyJudge judge(fill.extent);
+    judge.check_pitch(to, cudaErrorInvalidValue);
+    judge.check_not_null(to);
+    if (to.is_pageable()) {
+        fail_copy("it sets device memory, and was given ordinary host memory",
+                  advice_on_host_address(fill.to.address) + " For host memory, use memset.", nullptr);
+    }
+    judge.check_bounds(to);
+}
+
+void refuse_unknown_symbol(const void* symbol) {
+    const bool is_allocation = memory().block_holding(address_of(symbol)) != nullptr;
+    fail_copy("its symbol is not a __device__ or __constant__ variable",
+              is_allocation ? "For memory from cudaMalloc, use cudaMemcpy."
+                            : "Pass the variable itself: not its address with &, and not its name in quotes.",
+              nullptr, cudaErrorInvalidSymbol);
+}
+
+void refuse_symbol_direction(cudaMemcpyKind kind, cudaMemcpyKind usual_kind) {
+    fail_copy(fmt::format("it says {}, but the symbol is on the device", direction_name(kind)),
+              fmt::format("Say {}, or leave the direction out.", direction_name(usual_kind)), nullptr,
+              cudaErrorInvalidMemcpyDirection);
+}
+
+void refuse_copy_outside_array(Address array, const Extent& whole, cudaPos position, const Extent& part) {
+    fail_copy(
+        fmt::format("it reaches to byte {} of row {}, and the array has {} of {}", with_commas(position.x + part.width),
+                    with_commas(position.y + part.height), counted(whole.height, "row"), counted(whole.width, "byte")),
+        "Widths are in bytes for the 2D copies, and in elements for cudaMemcpy3D.", memory().locate(array).allocation);
+}
+
+}  // namespace warpchalk::runtime

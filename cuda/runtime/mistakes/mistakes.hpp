@@ -1,0 +1,30 @@
+// The host's mistakes, found and put into words. A `check_` function returns if all is well; the others report a
+// finding and fail the call with the code that an H100 gives.
+#pragma once
+
+#include <optional>
+
+#include "cuda/runtime/context/memory.hpp"
+#include "cuda/runtime/context/occupancy.hpp"
+#include "cuda/runtime/context/work.hpp"
+
+namespace warpchalk::runtime {
+
+void check_launch(const Kernel& kernel, const KernelLimits& limits, const host::LaunchKernel& launch, u64 shared_bytes);
+void check_launch_stream(cudaStream_t stream);
+[[noreturn]] void refuse_unknown_kernel();
+
+void check_copy(const CopyWork& copy);
+void check_fill(const FillWork& fill);
+[[noreturn]] void refuse_unknown_symbol(const void* symbol);
+[[noreturn]] void refuse_symbol_direction(cudaMemcpyKind kind, cudaMemcpyKind usual_kind);
+[[noreturn]] void refuse_copy_outside_array(Address array, const Extent& whole, cudaPos position, const Extent& part);
+
+// For a pointer that is not the start of a live allocation which this call frees.
+[[noreturn]] void refuse_free(Address address, cudaError_t error = cudaErrorInvalidValue);
+void report_leaks();
+
+// Why the host's code faulted at an address, if the device's memory has to do with it.
+std::optional<Finding> explain_host_fault(Address address, bool was_write, const CallSite& site);
+
+}  // namespace warpchalk::runtime
