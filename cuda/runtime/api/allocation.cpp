@@ -85,6 +85,10 @@ cudaError_t cudaMallocHost(void** pointer, size_t size) {
 cudaError_t cudaHostAlloc(void** pointer, size_t size, unsigned flags) {
     return call([&] {
         require(flags <= (cudaHostAllocPortable | cudaHostAllocMapped | cudaHostAllocWriteCombined));
+        // The C++ overloads of cudaMallocHost come here, and findings should use the name that the user wrote.
+        if (session().sources().text_of(current_site().where()).find("cudaMallocHost") != std::string_view::npos) {
+            set_current_site({"cudaMallocHost", current_site().callers});
+        }
         allocate_into(pointer, size, Origin::pinned, flags);
     });
 }

@@ -41,10 +41,7 @@ std::string_view first_output_argument(std::string_view text) {
 // Several calls on one line take turns.
 std::string_view call_text(const CallSite& site, std::string_view line) {
     static std::map<SourceLine, std::size_t> turns;
-    // The C++ overloads of cudaMallocHost call cudaHostAlloc.
-    const std::string_view name = line.find(site.call) == not_found && site.call == "cudaHostAlloc"
-                                      ? "cudaMallocHost"
-                                      : std::string_view{site.call};
+    const std::string& name = site.call;
     std::vector<std::string_view> calls;
     for (std::size_t at = line.find(name); at != not_found; at = line.find(name, at + 1))
         calls.push_back(line.substr(at));

@@ -10,6 +10,7 @@
 #include <algorithm>
 #include <cfenv>
 #include <clocale>
+#include <csignal>
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
@@ -197,7 +198,7 @@ Outcome Session::apply(host::Action action, const CallSite& site) {
     if (channel_ != nullptr) channel_->blocks_done = channel_->blocks.load();
     if (ends_run(outcome)) {
         flush_kernel_output();
-        end_process(0);
+        end_process(outcome == Outcome::interrupted ? 128 + SIGINT : 0);
     }
     return outcome;
 }
