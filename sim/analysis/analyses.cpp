@@ -2,6 +2,7 @@
 #include "sim/analysis/faults/aborts.hpp"
 #include "sim/analysis/faults/memory_faults.hpp"
 #include "sim/analysis/misuse.hpp"
+#include "sim/analysis/race/races.hpp"
 #include "sim/analysis/speed_notes.hpp"
 #include "sim/analysis/sync/barrier_divergence.hpp"
 #include "sim/analysis/sync/warp_masks.hpp"
@@ -18,6 +19,7 @@ std::vector<std::unique_ptr<Analysis>> make_analyses(const Settings& settings, c
     analyses.push_back(make_barrier_divergence());
     analyses.push_back(make_warp_masks());
     if (settings.checks == Checks::all) {
+        analyses.push_back(make_races(memory));
         analyses.push_back(make_uninitialized(memory));
     }
     analyses.push_back(make_speed_notes());

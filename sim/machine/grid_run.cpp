@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
+#include "sim/machine/barrier.hpp"
 #include "sim/machine/frames.hpp"
 
 namespace warpchalk {
@@ -18,11 +19,27 @@ bool takes_turns_by_line(Schedule schedule) {
     return schedule == Schedule::round_robin || schedule == Schedule::shuffled;
 }
 
+bool is_at_bar_arrive(const Kernel& kernel, const Path& path) {
+    return kernel.info[path.pc].kind == OpKind::barrier && !kernel.ops[path.pc].data_as<BarrierUse>().waits;
+}
+
+// `bar.arrive` counts a warp as a whole, so no lane goes past it while another can still catch up.
+void gather_at_bar_arrive(const Kernel& kernel, Warp& warp) {
+    while (is_at_bar_arrive(kernel, warp.path)) {
+        const auto behind = std::ranges::find_if(
+            warp.parked, [&](const Path& path) { return path.wait == Wait::none && !is_at_bar_arrive(kernel, path); });
+        if (behind == warp.parked.end()) return warp.merge_paths();
+        std::swap(warp.path, *behind);
+        warp.settle();
+    }
+}
+
 // Executes one instruction of one thread. The lanes that are left behind go on when that thread has to wait.
 TurnEnd run_lane_alone(Execution& execution, Block& block, Warp& warp, bool highest_first, u64& budget) {
+    gather_at_bar_arrive(execution.kernel(), warp);
     const LaneMask lanes = warp.path.lanes;
     const LaneMask alone = highest_first ? std::bit_floor(lanes) : lane_bit(lowest_lane(lanes));
-    if (lanes != alone) {
+    if (lanes != alone && !is_at_bar_arrive(execution.kernel(), warp.path)) {
         warp.parked.emplace_back(warp.path).lanes = lanes & ~alone;
         warp.path.lanes = alone;
     }

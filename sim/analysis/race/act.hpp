@@ -1,0 +1,60 @@
+// One warp's access to memory, as the race detector remembers it.
+#pragma once
+
+#include "sim/analysis/race/clock.hpp"
+#include "sim/machine/observer.hpp"
+
+namespace warpchalk::race {
+
+// What an access is, wherever it lands. Accesses of one role race with the same things and are reported alike, so
+// one can stand in for another.
+struct Role {
+    u32 line_id : 23 = 0;
+    u32 reads : 1 = 0;
+    u32 writes : 1 = 0;
+    u32 atomic : 1 = 0;
+    u32 block_scope : 1 = 0;
+    u32 is_volatile : 1 = 0;
+    u32 in_library : 1 = 0;
+    u32 observes : 1 = 0;    // It is atomic or volatile, and the thread makes use of what it read.
+    u32 seeds_swap : 1 = 0;  // A load of the value that a compare-and-swap then expects.
+    u32 spare : 1 = 0;
+
+    u32 bits() const { return std::bit_cast<u32>(*this); }
+    bool operator==(const Role& other) const { return bits() == other.bits(); }
+};
+
+struct Act {
+    u64 block = 0;
+    u64 instruction = 0;  // As in StepName.
+    Time time = 0;
+    Pc pc = 0;  // In the user's code.
+    Role role;
+    u8 warp = 0;
+    u8 width = 0;
+    u16 uses = 0;  // By the Shadow that holds it.
+};
+
+// An act with the places of its lanes.
+struct Access {
+    Act act;
+    LaneMask lanes = 0;
+    Address first = 0;
+    const s64* offsets = nullptr;  // From `first`, by lane; null if the lanes and their addresses are consecutive.
+    // Of a store: what it writes, from lane 0, and what lies at `first` until then.
+    const std::byte* values = nullptr;
+    const std::byte* overwritten = nullptr;
+
+    s64 offset_of(u32 lane) const {
+        return offsets != nullptr ? offsets[lane] : s64{lane - lowest_lane(lanes)} * act.width;
+    }
+};
+
+// Whether two acts race if they touch one byte and nothing orders them.
+inline bool may_race(const Act& a, const Act& b) {
+    if (!a.role.writes && !b.role.writes) return false;
+    if (a.role.atomic && b.role.atomic) return a.block != b.block && (a.role.block_scope || b.role.block_scope);
+    return !a.role.in_library || !b.role.in_library;
+}
+
+}  // namespace warpchalk::race

@@ -1,0 +1,95 @@
+// Which accesses CUDA's rules put before the next one of each thread of one block.
+//
+// A barrier of the whole block and a `__syncwarp` of the whole warp only move a time. Anything finer gives the threads
+// clocks of their own.
+#pragma once
+
+#include <array>
+#include <unordered_map>
+#include <vector>
+
+#include "sim/analysis/race/act.hpp"
+#include "sim/machine/block.hpp"
+
+namespace warpchalk::race {
+
+// By address: what is ordered before a thread that reads the value there.
+using Releases = std::unordered_map<Address, Clock>;
+
+class BlockOrder {
+public:
+    explicit BlockOrder(const Launch& launch);
+
+    void start(u64 block);
+    u64 block() const { return block_; }
+    Time now() const { return now_; }
+
+    // True if the act is before every lane of that warp. False says nothing.
+    bool plainly_precedes(const Act& act, u32 warp) const {
+        return act.block == block_ && (act.time < passed_at_ || (act.warp == warp && act.time < synced_at_[warp]));
+    }
+    // Those of an act's `lanes` that are before this thread.
+    LaneMask preceding(const Act& act, LaneMask lanes, u32 warp, u32 lane) const;
+    bool is_since_barrier(const Act& act) const { return act.block == block_ && act.time >= passed_at_; }
+
+    // Every thread, even one that has exited, is now before every other.
+    void pass_barrier() {
+        passed_at_ = ++now_;
+        if (!threads_.empty()) pool_threads();
+    }
+    // For barriers that only some threads take part in.
+    void arrive(u32 warp, const BarrierArrival& arrival, bool counted);
+    bool holds_whole_block(u32 barrier) const;
+    void release(u32 barrier);
+
+    void sync_lanes(u32 warp, LaneMask lanes);
+    void fence(u32 warp, LaneMask lanes, Scope scope);
+    // `grid` is null for an access that other blocks cannot synchronise with.
+    void acquire(u32 warp, u32 lane, Address address, const Releases* grid);
+    // An update passes on what was released at the address before; a store replaces it.
+    void publish(u32 warp, u32 lane, Address address, const WarpAccess& access, Releases* grid);
+
+private:
+    // What a thread's latest fence covers: `before`, and its own accesses before `at`.
+    struct Fence {
+        Clock before;
+        Time at = 0;
+    };
+    struct Thread {
+        Clock known;
+        std::array<Fence, 2> fences;  // By Scope.
+    };
+    // What some threads have in common once they have met. One of them can publish what another has fenced.
+    struct Pool {
+        Clock known;
+        std::array<Clock, 2> fenced;
+    };
+    struct Meeting {
+        Pool pool;
+        std::vector<std::pair<u32, LaneMask>> waiting;
+        u32 waiting_threads = 0;
+        bool counted = false;
+    };
+
+    Thread& thread(u32 warp, u32 lane);
+    LaneMask lanes_of(u32 warp) const;
+    void add_lanes(Clock& clock, u32 warp, LaneMask lanes, Time time) const;
+    Clock all_before(u32 warp, const Thread& one) const;
+    Clock fenced_by(u32 warp, u32 lane, Scope scope);
+    void give(Pool& pool, u32 warp, LaneMask lanes);
+    void take(const Pool& pool, u32 warp, LaneMask lanes);
+    void pool_threads();
+
+    u32 warp_size_;
+    u32 thread_count_;
+    u64 block_ = 0;
+    Time now_ = 0;
+    Time passed_at_ = 0;
+    std::vector<Time> synced_at_;  // By warp.
+    Pool common_;
+    std::vector<Thread> threads_;  // Empty while none knows more than is common.
+    std::vector<Meeting> meetings_;
+    Releases releases_;
+};
+
+}  // namespace warpchalk::race

@@ -1,0 +1,276 @@
+#include "sim/analysis/race/checker.hpp"
+
+#include <algorithm>
+#include <cstring>
+#include <optional>
+
+namespace warpchalk::race {
+namespace {
+
+// Where any thread may come to be ordered before any other, no access can stand in for one that it is not after.
+constexpr u32 most_unordered_alike = 32;
+constexpr u32 settled_word_bytes = 4;
+
+u32 first_byte_of(const Run& run, u32 lane) {
+    return run.first_byte + (lane - run.lane) * run.stride;
+}
+
+// The lanes of a run that touch any of `size` bytes from `first`.
+LaneMask lanes_touching(const Run& run, u32 width, u32 first, u32 size) {
+    if (first > run.last_byte || first + size <= run.first_byte) return 0;
+    if (run.stride == 0) return run.lanes();
+    const u32 lowest = first < run.first_byte + width ? 0 : (first - run.first_byte - width) / run.stride + 1;
+    const u32 end = (first + size - 1 - run.first_byte) / run.stride + 1;
+    return ((first_lanes(end) & ~first_lanes(lowest)) << run.lane) & run.lanes();
+}
+
+u32 words_spanned(const Run& run) {
+    return static_cast<u32>(first_lanes(run.last_byte / settled_word_bytes + 1U) &
+                            ~first_lanes(run.first_byte / settled_word_bytes));
+}
+
+bool is_same_lanes(const Run& run, const Act& act, const Run& old, const Act& earlier) {
+    return run.lies_like(old) && act.warp == earlier.warp && act.block == earlier.block;
+}
+
+bool shares_an_address(const Run& run) {
+    return run.stride == 0 && run.more_lanes != 0;
+}
+
+// An update whose result is used comes after all the atomic accesses to its address so far.
+bool takes_a_turn(Role role) {
+    return role.atomic && role.observes && role.writes;
+}
+
+}  // namespace
+
+void Checker::Overlap::clear() {
+    parties_.clear();
+    once_ = 0;
+    twice_ = 0;
+}
+
+void Checker::Overlap::add(u64 party, ByteMask bytes) {
+    auto own = std::ranges::find(parties_, party, &std::pair<u64, ByteMask>::first);
+    if (own == parties_.end()) own = parties_.insert(own, {party, 0});
+    twice_ |= bytes & once_ & ~own->second;
+    once_ |= bytes;
+    own->second |= bytes;
+}
+
+Checker::ByteMask Checker::bytes_of(const Run& run, u32 width) {
+    const auto range = [](u32 first, u32 last) {
+        return (~ByteMask{0} << first) & (~ByteMask{0} >> (shadow_line_bytes - 1 - last));
+    };
+    if (run.stride <= width) return range(run.first_byte, run.last_byte);
+    ByteMask bytes = range(run.first_byte, run.first_byte + width - 1);
+    for (u32 lanes = 1; lanes <= run.more_lanes; lanes *= 2) bytes |= bytes << (lanes * run.stride);
+    return bytes & range(0, run.last_byte);
+}
+
+void Checker::check(const Access& access, const Region& region, const BlockOrder& order, Shadow& shadow) {
+    access_ = &access;
+    region_ = &region;
+    order_ = &order;
+    shadow_ = &shadow;
+    act_ = shadow.add(access.act);
+    if (access.offsets == nullptr && !takes_a_turn(access.act.role)) {
+        visit_dense();
+    } else {
+        visit_scattered();
+    }
+    shadow.drop_use(act_);
+}
+
+void Checker::visit_dense() {
+    const u32 width = access_->act.width;
+    Address address = access_->first;
+    u32 lane = lowest_lane(access_->lanes);
+    const u32 end = static_cast<u32>(std::bit_width(access_->lanes));
+    while (lane < end) {
+        const u32 room = shadow_line_bytes - static_cast<u32>(address % shadow_line_bytes);
+        const u32 lanes = (end - lane) * width <= room ? end - lane : (room + width - 1) / width;
+        visit(address, lane, lanes, lanes > 1 ? width : 0);
+        address += u64{lanes} * width;
+        lane += lanes;
+    }
+}
+
+void Checker::visit_scattered() {
+    const Access& access = *access_;
+    const LaneMask joinable = takes_a_turn(access.act.role) ? 0 : access.lanes;
+    for (LaneMask left = access.lanes; left != 0;) {
+        const u32 lane = lowest_lane(left);
+        const s64 offset = access.offset_of(lane);
+        const Address address = access.first + static_cast<u64>(offset);
+        const LaneMask following = joinable >> lane >> 1;
+        const u64 stride = has_lane(following, 0) ? static_cast<u64>(access.offsets[lane + 1] - offset) : ~u64{0};
+        const u64 room = shadow_line_bytes - address % shadow_line_bytes;
+        u32 lanes = 1;
+        if (stride <= Run::widest_stride) {
+            while (has_lane(following, lanes - 1) && lanes * stride < room &&
+                   static_cast<u64>(access.offsets[lane + lanes] - offset) == lanes * stride)
+                ++lanes;
+        }
+        visit(address, lane, lanes, lanes > 1 ? static_cast<u32>(stride) : 0);
+        left &= ~first_lanes(lane + lanes);
+    }
+}
+
+void Checker::visit(Address address, u32 lane, u32 lanes, u32 stride) {
+    const Act& act = access_->act;
+    const auto first_byte = static_cast<u32>(address % shadow_line_bytes);
+    const u32 end = std::min(first_byte + (lanes - 1) * stride + act.width, shadow_line_bytes);
+    const Run run{act_, lane, lanes - 1, stride, first_byte, end - 1};
+    ShadowLine& line = shadow_->line(address);
+    if (line.settled_role == act.role && (words_spanned(run) & ~line.settled_words) == 0) return;
+    line_address_ = address - first_byte;
+    if (shares_an_address(run) && may_race(act, act)) compare(run, run, {});
+    if (!line.runs().empty() && !review(line, run)) return;
+    if (!(line.settled_role == act.role)) line.settled_words = 0;
+    line.push(run);
+    ++shadow_->act(act_).uses;
+}
+
+// Reports the run's races, and forgets the runs that it can stand in for. True if it must be remembered itself.
+bool Checker::review(ShadowLine& line, const Run& run) {
+    const Act& act = access_->act;
+    const ByteMask bytes = bytes_of(run, act.width);
+    const std::span<Run> runs = line.runs();
+    std::size_t kept = 0;
+    u32 alike = 0;
+    bool alone = true;
+    for (std::size_t i = 0; i < runs.size(); ++i) {
+        const Run old = runs[i];
+        runs[kept++] = old;
+        if (old.last_byte < run.first_byte || run.last_byte < old.first_byte) continue;
+        const Act& earlier = shadow_->act(old.act);
+        const ByteMask old_bytes = bytes_of(old, earlier.width);
+        if ((old_bytes & bytes) == 0) continue;
+        if (may_race(earlier, act)) {
+            alone = false;
+            const bool own = is_same_lanes(run, act, old, earlier) && !shares_an_address(run);
+            if (!own && !order_->plainly_precedes(earlier, act.warp)) compare(run, old, runs.subspan(i + 1));
+        }
+        if ((old_bytes & ~bytes) == 0 && supersedes(run, old, earlier)) {
+            shadow_->drop_use(old.act);
+            --kept;
+        } else if (earlier.role == act.role) {
+            ++alike;
+        }
+    }
+    line.truncate(kept);
+    if (alike < 2) return true;
+    const bool irreplaceable = facts_.publishes || (act.role.atomic && act.role.observes);
+    if (!irreplaceable && !is_needed(line, run, bytes, alone)) return false;
+    if (alike >= most_unordered_alike && (irreplaceable || facts_.has_counted_barriers)) forget_oldest(line, bytes);
+    return true;
+}
+
+// Whatever races with the old run, whose bytes this one covers, also races with this one.
+bool Checker::supersedes(const Run& run, const Run& old, const Act& earlier) const {
+    const Act& act = access_->act;
+    // An atomic of block scope races with those of other blocks, and not with those of its own.
+    if (facts_.has_block_atomics && earlier.role.atomic && earlier.block != act.block) return false;
+    if (takes_a_turn(act.role) && earlier.role.atomic && earlier.role.writes &&
+        earlier.role.block_scope == act.role.block_scope)
+        return true;
+    if (!(earlier.role == act.role)) return false;
+    if (is_same_lanes(run, act, old, earlier) || order_->plainly_precedes(earlier, act.warp)) return true;
+    return run.more_lanes == 0 && order_->preceding(earlier, old.lanes(), act.warp, run.lane) == old.lanes();
+}
+
+// Where only barriers order warps and nothing orders blocks, no later access can be after those of two blocks, or after
+// those of two warps unless it is after this one too. `alone`: nothing here could race with the run.
+bool Checker::is_needed(ShadowLine& line, const Run& run, ByteMask bytes, bool alone) {
+    const Act& act = access_->act;
+    blocks_.clear();
+    warps_.clear();
+    for (const Run& old : line.runs()) {
+        if (old.last_byte < run.first_byte || run.last_byte < old.first_byte) continue;
+        const Act& earlier = shadow_->act(old.act);
+        if (!(earlier.role == act.role)) continue;
+        const ByteMask old_bytes = bytes_of(old, earlier.width);
+        blocks_.add(earlier.block, old_bytes);
+        if (!facts_.has_counted_barriers && order_->is_since_barrier(earlier)) warps_.add(earlier.warp, old_bytes);
+    }
+    if (!blocks_.covers(bytes) && !warps_.covers(bytes)) return true;
+    // The shadow of shared memory is cleared at each barrier.
+    const bool for_good = blocks_.covers(bytes) || region_->space == Space::shared;
+    if (for_good && alone && !act.role.block_scope && !may_race(act, act) && act.width >= settled_word_bytes &&
+        run.stride <= act.width) {
+        line.settled_words = (line.settled_role == act.role ? line.settled_words : 0) | words_spanned(run);
+        line.settled_role = act.role;
+    }
+    return false;
+}
+
+void Checker::forget_oldest(ShadowLine& line, ByteMask bytes) {
+    const std::span<Run> runs = line.runs();
+    const auto oldest = std::ranges::find_if(runs, [&](const Run& old) {
+        const Act& earlier = shadow_->act(old.act);
+        return earlier.role == access_->act.role && (bytes_of(old, earlier.width) & ~bytes) == 0;
+    });
+    if (oldest == runs.end()) return;
+    shadow_->drop_use(oldest->act);
+    std::copy(oldest + 1, runs.end(), oldest);
+    line.truncate(runs.size() - 1);
+}
+
+// Lane by lane. `since` are the line's runs after the old one.
+void Checker::compare(const Run& run, const Run& old, std::span<const Run> since) {
+    struct Pairs {
+        std::optional<Conflict> first;
+        LaneMask earlier_lanes = 0;
+        LaneMask later_lanes = 0;
+    };
+    const Act& act = access_->act;
+    const Act& earlier = shadow_->act(old.act);
+    const bool both_store = !act.role.reads && !earlier.role.reads;
+    std::array<Pairs, 2> by_sameness;
+    for (const u32 lane : Lanes{run.lanes()}) {
+        const u32 first_byte = first_byte_of(run, lane);
+        LaneMask rivals = lanes_touching(old, earlier.width, first_byte, act.width);
+        if (old.act == run.act) rivals &= first_lanes(lane);
+        if (rivals != 0) rivals &= ~order_->preceding(earlier, rivals, act.warp, lane);
+        if (rivals == 0 || was_observed(earlier, lane, first_byte, since)) continue;
+        const u32 rival = lowest_lane(rivals);
+        const bool same_value = both_store && writes_same_value(lane, first_byte, old, rival);
+        Pairs& pairs = by_sameness[same_value ? 1 : 0];
+        if (!pairs.first) {
+            pairs.first = Conflict{{earlier, rival, line_address_ + first_byte_of(old, rival)},
+                                   {act, lane, line_address_ + first_byte},
+                                   *region_,
+                                   same_value};
+            if (same_value) std::memcpy(pairs.first->value.data(), access_->values + lane * act.width, act.width);
+        }
+        if (earlier.warp != act.warp || rivals != lane_bit(lane)) pairs.first->only_namesakes = false;
+        pairs.earlier_lanes |= rivals;
+        pairs.later_lanes |= lane_bit(lane);
+    }
+    for (const Pairs& pairs : by_sameness)
+        if (pairs.first) conflicts_.add(*pairs.first, pairs.earlier_lanes, pairs.later_lanes);
+}
+
+// An atomic write is before whatever follows an atomic read that saw it.
+bool Checker::was_observed(const Act& earlier, u32 lane, u32 first_byte, std::span<const Run> since) const {
+    return earlier.role.atomic && earlier.role.writes && std::ranges::any_of(since, [&](const Run& load) {
+               const Act& loader = shadow_->act(load.act);
+               if (!loader.role.atomic || !loader.role.observes || may_race(earlier, loader)) return false;
+               const LaneMask lanes = lanes_touching(load, loader.width, first_byte, access_->act.width);
+               return lanes != 0 && order_->preceding(loader, lanes, access_->act.warp, lane) != 0;
+           });
+}
+
+bool Checker::writes_same_value(u32 lane, u32 first_byte, const Run& old, u32 old_lane) const {
+    const u32 width = access_->act.width;
+    const std::byte* value = access_->values + lane * width;
+    if (old.act == act_) return std::memcmp(value, access_->values + old_lane * width, width) == 0;
+    const std::byte* overwritten = access_->overwritten + access_->offset_of(lane);
+    const ByteMask contested = bytes_of(old, shadow_->act(old.act).width) >> first_byte;
+    for (u32 byte = 0; byte < width; ++byte)
+        if (((contested >> byte) & 1U) != 0 && value[byte] != overwritten[byte]) return false;
+    return true;
+}
+
+}  // namespace warpchalk::race

@@ -1,0 +1,58 @@
+// The races of one launch, as data: one entry for each pair of roles on each array.
+#pragma once
+
+#include <map>
+#include <tuple>
+
+#include "sim/analysis/culprits.hpp"
+#include "sim/analysis/race/act.hpp"
+#include "sim/machine/memory_access.hpp"
+
+namespace warpchalk::race {
+
+// How far apart two threads are.
+enum class Reach : u8 { lanes, warps, blocks };
+
+struct Side {
+    Act act;
+    u32 lane = 0;
+    Address address = 0;
+};
+
+struct Conflict {
+    // The first pair among those of the widest reach, in the order in which they ran.
+    Side earlier;
+    Side later;
+    Region region;
+    bool same_value = false;  // Both are stores, and of the same bytes.
+    std::array<std::byte, max_access_width> value{};
+
+    ThreadSet threads;
+    bool only_namesakes = true;  // In every pair, the two threads have the same index in their blocks.
+
+    Reach reach() const {
+        if (earlier.act.block != later.act.block) return Reach::blocks;
+        return earlier.act.warp != later.act.warp ? Reach::warps : Reach::lanes;
+    }
+};
+
+class Conflicts {
+public:
+    using Key = std::tuple<u32, u32, Address, bool>;
+
+    // `pair` is one of those between these lanes of its two acts, and has no `threads`.
+    void add(const Conflict& pair, LaneMask earlier_lanes, LaneMask later_lanes);
+    // `later` is of blocks that come after these.
+    void merge(const Conflicts& later);
+
+    const std::map<Key, Conflict>& all() const { return entries_; }
+    u64 pairs_added() const { return pairs_added_; }
+
+private:
+    Conflict& entry_for(const Conflict& pair);
+
+    std::map<Key, Conflict> entries_;
+    u64 pairs_added_ = 0;
+};
+
+}  // namespace warpchalk::race

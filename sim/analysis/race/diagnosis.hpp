@@ -1,0 +1,27 @@
+// The likely cause of a race and its cure, as far as the accesses and the kernel's code support one.
+#pragma once
+
+#include <span>
+#include <string>
+
+#include "sim/analysis/race/conflicts.hpp"
+#include "sim/analysis/race/kernel_facts.hpp"
+
+namespace warpchalk::race {
+
+struct Evidence {
+    const Launch& launch;
+    const KernelFacts& facts;
+    const Conflict& shown;
+    std::span<const Conflict* const> group;  // All that make up the finding.
+    std::string array;                       // The title of the one shown.
+};
+
+// The plain load that starts a compare-and-swap loop: a stale value only costs another round.
+bool is_swap_loop_load(const Conflict& conflict);
+
+// A sentence on why nothing orders the two threads.
+std::string missing_order_text(const Evidence& evidence);
+std::string cure_text(const Evidence& evidence);
+
+}  // namespace warpchalk::race

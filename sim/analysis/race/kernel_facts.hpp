@@ -1,0 +1,35 @@
+// What a kernel's code alone tells the race detector: where it can write, and how it can synchronise.
+#pragma once
+
+#include <vector>
+
+#include "sim/machine/kernel.hpp"
+
+namespace warpchalk::race {
+
+struct KernelFacts {
+    struct Site {
+        u32 line_id = 0;
+        bool in_library = false;
+        bool result_ignored = false;  // Of an atomic or a call.
+        bool seeds_swap = false;      // Of a load: a compare-and-swap expects its value.
+        bool counted = false;         // Of a barrier: it names how many threads take part.
+    };
+
+    explicit KernelFacts(const Kernel& kernel);
+
+    std::vector<Site> sites;  // By Pc.
+
+    // Global memory is written only through these parameters, unless one of the two flags says otherwise.
+    std::vector<u32> written_parameters;
+    bool writes_variables = false;
+    bool writes_anywhere = false;
+
+    bool has_barriers = false;
+    bool has_counted_barriers = false;
+    bool has_block_atomics = false;
+    bool has_tickets = false;  // Atomics whose results are used.
+    bool publishes = false;    // It has fences or releases, which can order any thread before any other.
+};
+
+}  // namespace warpchalk::race

@@ -1,0 +1,196 @@
+#include "sim/analysis/race/race_findings.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cstring>
+#include <set>
+
+#include "sim/analysis/race/diagnosis.hpp"
+#include "sim/inspect/arrays.hpp"
+#include "sim/machine/machine.hpp"
+
+namespace warpchalk::race {
+namespace {
+
+using ConflictGroup = std::vector<const Conflict*>;
+
+bool is_harmless(const Conflict& conflict) {
+    return conflict.same_value || is_swap_loop_load(conflict);
+}
+
+bool share_a_line(const Conflict& a, const Conflict& b) {
+    const auto has_line = [&](const Side& side) {
+        const u32 line = side.act.role.line_id;
+        return line == b.earlier.act.role.line_id || line == b.later.act.role.line_id;
+    };
+    return has_line(a.earlier) || has_line(a.later);
+}
+
+// The pair that shows the bug best comes first: a harmful one, the farthest apart, a read of what is written.
+auto showing_order(const Conflict* conflict) {
+    const Act& earlier = conflict->earlier.act;
+    const Act& later = conflict->later.act;
+    return std::tuple{is_harmless(*conflict), -static_cast<int>(conflict->reach()),
+                      earlier.role.writes && later.role.writes, std::max(earlier.pc, later.pc),
+                      std::min(earlier.pc, later.pc)};
+}
+
+std::vector<ConflictGroup> grouped_by_lines(const Conflicts& conflicts) {
+    ConflictGroup left;
+    for (const auto& [key, conflict] : conflicts.all()) left.push_back(&conflict);
+    std::ranges::stable_sort(left, {}, showing_order);
+    std::vector<ConflictGroup> groups;
+    while (!left.empty()) {
+        ConflictGroup& group = groups.emplace_back(1, left.front());
+        left.erase(left.begin());
+        for (std::size_t i = 0; i < group.size(); ++i) {
+            const auto linked = std::ranges::stable_partition(
+                left, [&](const Conflict* other) { return !share_a_line(*group[i], *other); });
+            group.insert(group.end(), linked.begin(), linked.end());
+            left.erase(linked.begin(), linked.end());
+        }
+    }
+    std::ranges::stable_sort(groups, {}, [](const ConflictGroup& group) { return group.front()->later.act.pc; });
+    return groups;
+}
+
+std::string_view verb_of(Role role) {
+    if (!role.atomic) return role.writes ? "writes" : "reads";
+    if (!role.writes) return "atomically reads";
+    return role.reads ? "atomically updates" : "atomically writes";
+}
+
+class RaceWording {
+public:
+    RaceWording(const Launch& launch, const KernelFacts& facts, const GlobalMemory& memory)
+        : launch_(launch), facts_(facts), memory_(memory) {}
+
+    Finding finding(const ConflictGroup& group) const {
+        const Conflict& shown = *group.front();
+        // It is put on the plain access, and of a read and a write on the read: there the wrong value shows.
+        const auto blame = [](const Side& side) { return std::pair{!side.act.role.atomic, !side.act.role.writes}; };
+        const bool blames_later = blame(shown.later) >= blame(shown.earlier);
+        const Side& own = blames_later ? shown.later : shown.earlier;
+        const Side& other = blames_later ? shown.earlier : shown.later;
+        const inspect::Array array = array_of(shown);
+        const Evidence evidence{launch_, facts_, shown, group, inspect::array_title(array)};
+
+        ThreadSet threads;
+        for (const Conflict* conflict : group) threads.merge(conflict->threads);
+        Finding finding = finding_about(FindingKind::race, launch_, culprit_of(own), threads);
+        finding.severity = is_harmless(shown) ? Severity::note : Severity::error;
+        finding.message = fmt::format("{} {}", opening(shown, array, own, other), participants_text(threads));
+        if (!shown.same_value) finding.details.push_back(missing_order_text(evidence));
+        if (const u32 count = arguments_into(shown.region); count > 1)
+            finding.details.push_back(
+                fmt::format("{} of the kernel's arguments point into this one array.", count == 2 ? "Two" : "Several"));
+        finding.advice = cure_text(evidence);
+        finding.related.push_back(related(other, "The other access: " + deed(other, array) + "."));
+        add_other_lines(group, finding);
+        return finding;
+    }
+
+private:
+    inspect::Array array_of(const Conflict& conflict) const {
+        const bool allocated = conflict.region.space == Space::global;
+        return inspect::describe_array(launch_, conflict.region,
+                                       allocated ? &memory_.allocations()[conflict.region.id] : nullptr);
+    }
+
+    Culprit culprit_of(const Side& side) const {
+        const Act& act = side.act;
+        return {{act.block, act.warp * launch_.machine().warp_size + side.lane},
+                {launch_.index, act.block, act.warp, act.instruction},
+                launch_.kernel->info[act.pc].where,
+                {}};
+    }
+
+    RelatedLine related(const Side& side, std::string message) const {
+        const Culprit culprit = culprit_of(side);
+        return {culprit.where, std::move(message), culprit.step, culprit.thread};
+    }
+
+    std::string deed(const Side& side, const inspect::Array& array) const {
+        return fmt::format("{} {} {}", thread_text(launch_, culprit_of(side).thread), verb_of(side.act.role),
+                           inspect::element_name(array, side.address, side.act.width));
+    }
+
+    std::string place_of(const Side& side, const Side& from) const {
+        if (side.act.role.line_id == from.act.role.line_id) return "on the same line";
+        const SourceLine where = culprit_of(side).where;
+        if (!where.known()) return "in library code";
+        if (where.file == culprit_of(from).where.file) return fmt::format("on line {}", where.line);
+        return fmt::format("at {}:{}", where.file, where.line);
+    }
+
+    std::string opening(const Conflict& shown, const inspect::Array& array, const Side& own, const Side& other) const {
+        const std::string who = sentence_case(deed(own, array));
+        const std::string rival = thread_text(launch_, culprit_of(other).thread);
+        if (shown.same_value) {
+            const std::string value =
+                inspect::value_text(array, shown.later.address, {shown.value.data(), shown.later.act.width});
+            return fmt::format(
+                "{}, and so does {} {}, in no fixed order. Both write {}, so the result is the same either way.", who,
+                rival, place_of(other, own), value);
+        }
+        const bool same_bytes = own.address == other.address && own.act.width == other.act.width;
+        const std::string object = same_bytes ? "it" : inspect::element_name(array, other.address, other.act.width);
+        const std::string_view outcome = is_harmless(shown)     ? ""
+                                         : !own.act.role.writes ? " The read may get the old value or the new one."
+                                         : own.act.role.reads || other.act.role.reads
+                                             ? " Either may come first."
+                                             : " Either value may be the one that stays.";
+        return fmt::format("{}, and {} {} {} {}, in no fixed order.{}", who, rival, verb_of(other.act.role), object,
+                           place_of(other, own), outcome);
+    }
+
+    // An access that others stand in for is not remembered, so its thread may go uncounted.
+    std::string participants_text(const ThreadSet& threads) const {
+        const u64 count = threads.count();
+        if (count == launch_.grid.count() * launch_.block.count())
+            return count == 2 ? "Both threads take part."
+                              : fmt::format("All {} threads take part.", with_commas(count));
+        return fmt::format("At least {} threads take part: {}.", with_commas(count), threads_text(launch_, threads));
+    }
+
+    u32 arguments_into(const Region& region) const {
+        return static_cast<u32>(
+            std::ranges::count_if(launch_.kernel->parameters, [&](const KernelParameter& parameter) {
+                Address pointer = 0;
+                if (parameter.size == sizeof pointer)
+                    std::memcpy(&pointer, launch_.arguments.data() + parameter.offset, sizeof pointer);
+                return region.holds(pointer, 1);
+            }));
+    }
+
+    void add_other_lines(const ConflictGroup& group, Finding& finding) const {
+        std::set<u32> named{group.front()->earlier.act.role.line_id, group.front()->later.act.role.line_id};
+        for (const Conflict* conflict : group) {
+            for (const auto& [side, rival] :
+                 {std::pair{&conflict->earlier, &conflict->later}, {&conflict->later, &conflict->earlier}}) {
+                if (!named.insert(side->act.role.line_id).second) continue;
+                finding.related.push_back(
+                    related(*side, fmt::format("Likewise, {}, which {} {} {}.", deed(*side, array_of(*conflict)),
+                                               thread_text(launch_, culprit_of(*rival).thread),
+                                               verb_of(rival->act.role), place_of(*rival, *side))));
+            }
+        }
+    }
+
+    const Launch& launch_;
+    const KernelFacts& facts_;
+    const GlobalMemory& memory_;
+};
+
+}  // namespace
+
+std::vector<Finding> race_findings(const Launch& launch, const KernelFacts& facts, const GlobalMemory& memory,
+                                   const Conflicts& conflicts) {
+    const RaceWording wording(launch, facts, memory);
+    std::vector<Finding> findings;
+    for (const ConflictGroup& group : grouped_by_lines(conflicts)) findings.push_back(wording.finding(group));
+    return findings;
+}
+
+}  // namespace warpchalk::race

@@ -1,0 +1,15 @@
+// Words a launch's races. Those that share a line are taken for one bug, and make one finding.
+#pragma once
+
+#include <vector>
+
+#include "sim/analysis/race/conflicts.hpp"
+#include "sim/analysis/race/kernel_facts.hpp"
+#include "sim/machine/global_memory.hpp"
+
+namespace warpchalk::race {
+
+std::vector<Finding> race_findings(const Launch& launch, const KernelFacts& facts, const GlobalMemory& memory,
+                                   const Conflicts& conflicts);
+
+}  // namespace warpchalk::race

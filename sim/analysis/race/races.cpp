@@ -1,0 +1,257 @@
+#include "sim/analysis/race/races.hpp"
+
+#include <algorithm>
+#include <cstring>
+#include <utility>
+
+#include "sim/analysis/race/race_findings.hpp"
+#include "sim/analysis/race/shared_log.hpp"
+
+namespace warpchalk::race {
+namespace {
+
+// All that the blocks of a launch can learn of each other.
+struct GridHistory {
+    Shadow shadow;
+    Releases releases;
+
+    void clear() {
+        shadow.clear();
+        if (!releases.empty()) releases = Releases();
+    }
+};
+
+// The allocations that a launch may write. Reads of the others cannot race.
+class WritableMemory {
+public:
+    WritableMemory(const Launch& launch, const KernelFacts& facts, const GlobalMemory& memory)
+        : facts_(facts), memory_(memory) {
+        for (const u32 index : facts.written_parameters) {
+            const KernelParameter& parameter = launch.kernel->parameters[index];
+            for (u32 at = 0; at + sizeof(Address) <= parameter.size; at += sizeof(Address)) {
+                Address pointer = 0;
+                std::memcpy(&pointer, launch.arguments.data() + parameter.offset + at, sizeof pointer);
+                if (const std::optional<Region> region = memory.region_near(pointer)) add(region->id);
+            }
+        }
+    }
+
+    bool has(u32 allocation) const {
+        return facts_.writes_anywhere || std::ranges::find(allocations_, allocation) != allocations_.end() ||
+               (facts_.writes_variables && memory_.allocations()[allocation].kind != AllocationKind::device);
+    }
+    // Also for a write that was not foreseen, as through a pointer that was put together from pieces.
+    void add(u32 allocation) {
+        if (!has(allocation)) allocations_.push_back(allocation);
+    }
+
+private:
+    const KernelFacts& facts_;
+    const GlobalMemory& memory_;
+    std::vector<u32> allocations_;
+};
+
+class RaceWatcher final : public BlockObserver {
+public:
+    RaceWatcher(const Launch& launch, const KernelFacts& facts, const GlobalMemory& memory, GridHistory& grid,
+                Conflicts& committed)
+        : BlockObserver(accesses | synchronisation | blocks),
+          launch_(launch),
+          facts_(facts),
+          memory_(memory),
+          grid_(grid),
+          committed_(committed),
+          writable_(launch, facts, memory),
+          checker_(facts, conflicts_),
+          patterns_(launch) {}
+
+    void on_access(const WarpView& warp, const WarpAccess& access) override {
+        if (access.region.space == Space::global) {
+            if (access.kind != AccessKind::load) {
+                writable_.add(access.region.id);
+            } else if (!writable_.has(access.region.id)) {
+                return;
+            }
+        } else if (access.region.space != Space::shared) {
+            return;
+        }
+        Resident& block = *residents_[warp.place()];
+        const Pc pc = warp.pc();
+        const Act act = act_of(warp, pc, access, block.order);
+        if (access.semantics.ordering != Ordering::weak && facts_.publishes) return synchronise(block, act, pc, access);
+        record(block, act, pc, access);
+    }
+
+    void on_barrier_arrival(const WarpView& warp, const BarrierArrival& arrival) override {
+        if (!facts_.has_counted_barriers) return;
+        const bool counted = facts_.sites[warp.pc()].counted;
+        Resident& block = *residents_[warp.place()];
+        if (counted) block.shared.flush();
+        block.order.arrive(warp.warp(), arrival, counted);
+    }
+
+    void on_barrier_release(const WarpView& warp, u32 barrier) override {
+        Resident& block = *residents_[warp.place()];
+        if (!facts_.has_counted_barriers) {
+            block.shared.end_interval();
+            return block.order.pass_barrier();
+        }
+        if (block.order.holds_whole_block(barrier)) {
+            block.shared.end_interval();
+        } else {
+            block.shared.flush();
+        }
+        block.order.release(barrier);
+    }
+
+    void on_warp_sync(const WarpView& warp, const WarpSync& sync) override {
+        if (!sync.orders_memory) return;
+        Resident& block = *residents_[warp.place()];
+        block.shared.flush();
+        const LaneMask exited = ~warp.live();
+        // One instruction can hold several meetings, each with a mask of its own.
+        for (LaneMask left = sync.lanes; left != 0;) {
+            const u32 mask = sync.masks[lowest_lane(left)];
+            LaneMask meeting = mask & (sync.present | exited);
+            for (const u32 lane : Lanes{left & ~meeting})
+                if (sync.masks[lane] == mask) meeting |= lane_bit(lane);
+            block.order.sync_lanes(warp.warp(), meeting);
+            left &= ~meeting;
+        }
+    }
+
+    void on_fence(const WarpView& warp, LaneMask lanes, Scope scope) override {
+        Resident& block = *residents_[warp.place()];
+        block.shared.flush();
+        block.order.fence(warp.warp(), lanes, scope);
+    }
+
+    void on_block_start(const BlockEvent& block) override {
+        while (residents_.size() <= block.place)
+            residents_.push_back(std::make_unique<Resident>(launch_, patterns_, checker_));
+        residents_[block.place]->order.start(block.block);
+    }
+
+    void on_block_end(const BlockEvent& block) override { residents_[block.place]->shared.end_interval(); }
+
+    void commit() override {
+        // A launch that was cut short has blocks that never ended.
+        for (const auto& block : residents_) block->shared.end_interval();
+        committed_.merge(conflicts_);
+    }
+
+private:
+    struct Resident {
+        Resident(const Launch& launch, KnownPatterns& patterns, Checker& checker)
+            : order(launch), shared(launch, order, patterns, checker) {}
+
+        BlockOrder order;
+        SharedLog shared;
+    };
+
+    Act act_of(const WarpView& warp, Pc pc, const WarpAccess& access, const BlockOrder& order) const {
+        const KernelFacts::Site& site = facts_.sites[pc];
+        const Pc user_pc = site.line_id != 0 ? pc : warp.user_pc();
+        Role role{.line_id = facts_.sites[user_pc].line_id,
+                  .reads = access.kind != AccessKind::store,
+                  .writes = access.kind != AccessKind::load,
+                  .in_library = site.in_library,
+                  .seeds_swap = site.seeds_swap};
+        if (const Ordering ordering = access.semantics.ordering;
+            ordering != Ordering::weak || access.kind == AccessKind::atomic) {
+            role.is_volatile = ordering == Ordering::volatile_;
+            role.atomic = !role.is_volatile;
+            role.block_scope = role.atomic && access.semantics.scope == Scope::block;
+            const bool ignored = site.result_ignored || facts_.sites[user_pc].result_ignored;
+            const bool acquires = ordering == Ordering::acquire || ordering == Ordering::acquire_release;
+            role.observes = role.reads && (!role.writes || !ignored || acquires);
+        }
+        const StepName step = warp.step();
+        return {step.block,
+                step.instruction,
+                order.now(),
+                user_pc,
+                role,
+                static_cast<u8>(step.warp),
+                static_cast<u8>(access.width)};
+    }
+
+    void record(Resident& block, const Act& act, Pc pc, const WarpAccess& access) {
+        if (access.region.space == Space::global) return check_global(block, act, access);
+        if (access.dense) return block.shared.add(act, KnownPatterns::dense_shape, access);
+        block.shared.add(act, patterns_.shape_of(pc, access), access);
+        if (!patterns_.is_full()) return;
+        for (const auto& resident : residents_) resident->shared.flush();
+        patterns_.clear();
+    }
+
+    void check_global(const Resident& block, const Act& act, const WarpAccess& access) {
+        Access checked{act, access.lanes, access.first, access.dense ? nullptr : access.offsets, access.values};
+        if (access.kind == AccessKind::store)
+            checked.overwritten = memory_.bytes_of(access.region.id)->data() + (access.first - access.region.begin);
+        checker_.check(checked, access.region, block.order, grid_.shadow);
+    }
+
+    // A volatile flag orders as an atomic one does, so that its own race is the only one reported.
+    void synchronise(Resident& block, Act act, Pc pc, const WarpAccess& access) {
+        const bool spans_blocks = access.region.space == Space::global && !act.role.block_scope;
+        Releases* grid = spans_blocks ? &grid_.releases : nullptr;
+        const auto acquire = [&](u32 lane) { block.order.acquire(act.warp, lane, access.address(lane), grid); };
+        block.shared.flush();
+        if (act.role.observes)
+            for (const u32 lane : Lanes{access.lanes}) acquire(lane);
+        record(block, act, pc, access);
+        if (!act.role.writes) return;
+        block.shared.flush();
+        for (const u32 lane : Lanes{access.lanes}) {
+            // It also reads what a lower lane has just left at its address.
+            if (act.role.observes && !access.distinct) acquire(lane);
+            block.order.publish(act.warp, lane, access.address(lane), access, grid);
+        }
+    }
+
+    const Launch& launch_;
+    const KernelFacts& facts_;
+    const GlobalMemory& memory_;
+    GridHistory& grid_;
+    Conflicts& committed_;
+
+    WritableMemory writable_;
+    Conflicts conflicts_;
+    Checker checker_;
+    KnownPatterns patterns_;
+    std::vector<std::unique_ptr<Resident>> residents_;  // By place.
+};
+
+class Races final : public Analysis {
+public:
+    explicit Races(const GlobalMemory& memory) : memory_(memory) {}
+
+    std::unique_ptr<BlockObserver> watch(const Launch& launch) override {
+        return std::make_unique<RaceWatcher>(launch, facts_of(launch), memory_, grid_, conflicts_);
+    }
+
+    void end_launch(const Launch& launch, const LaunchReport& /*counts*/, Findings& findings) override {
+        grid_.clear();
+        if (conflicts_.all().empty()) return;
+        for (Finding& finding : race_findings(launch, facts_of(launch), memory_, std::exchange(conflicts_, {})))
+            findings.add(std::move(finding));
+    }
+
+private:
+    const KernelFacts& facts_of(const Launch& launch) {
+        return facts_.try_emplace(launch.kernel, *launch.kernel).first->second;
+    }
+
+    const GlobalMemory& memory_;
+    std::map<const Kernel*, KernelFacts> facts_;
+    GridHistory grid_;
+    Conflicts conflicts_;
+};
+
+}  // namespace
+}  // namespace warpchalk::race
+
+std::unique_ptr<warpchalk::Analysis> warpchalk::make_races(const GlobalMemory& memory) {
+    return std::make_unique<race::Races>(memory);
+}

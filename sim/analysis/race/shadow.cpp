@@ -1,0 +1,56 @@
+#include "sim/analysis/race/shadow.hpp"
+
+#include <algorithm>
+
+namespace warpchalk::race {
+
+void ShadowLine::grow() {
+    Run* larger = new Run[std::size_t{2} * capacity_];
+    std::ranges::copy(runs(), larger);
+    if (capacity_ > inline_runs) delete[] many_;
+    many_ = larger;
+    capacity_ *= 2;
+}
+
+void ShadowLine::clear() {
+    if (capacity_ > inline_runs) delete[] many_;
+    capacity_ = inline_runs;
+    size_ = 0;
+    settled_words = 0;
+}
+
+Shadow::Page& Shadow::page(u64 number) {
+    const auto [place, added] = by_number_.try_emplace(number);
+    if (added) {
+        if (pages_.size() < by_number_.size()) pages_.push_back(std::make_unique<Page>());
+        place->second = pages_[by_number_.size() - 1].get();
+    }
+    return *place->second;
+}
+
+u32 Shadow::add(const Act& act) {
+    u32 index = acts_made_;
+    if (free_acts_.empty()) {
+        if (acts_made_++ == acts_.size() * chunk_acts) acts_.push_back(std::make_unique<std::array<Act, chunk_acts>>());
+    } else {
+        index = free_acts_.back();
+        free_acts_.pop_back();
+    }
+    Act& added = this->act(index);
+    added = act;
+    added.uses = 1;
+    return index;
+}
+
+void Shadow::clear() {
+    if (empty()) return;
+    for (const auto& used : std::span(pages_).first(by_number_.size()))
+        for (ShadowLine& line : *used) line.clear();
+    // A cleared table would keep its buckets, and a small launch would pay for those of a large one.
+    by_number_ = decltype(by_number_)();
+    recent_ = {};
+    free_acts_.clear();
+    acts_made_ = 0;
+}
+
+}  // namespace warpchalk::race

@@ -1,0 +1,110 @@
+// Who has touched which bytes. A line of 128 bytes lists the runs of lanes that landed in it, so a coalesced access
+// costs one entry and not one for each word. Room is taken only for what is touched, and clearing is as cheap.
+#pragma once
+
+#include <array>
+#include <memory>
+#include <span>
+#include <unordered_map>
+#include <vector>
+
+#include "sim/analysis/race/act.hpp"
+
+namespace warpchalk::race {
+
+inline constexpr u32 shadow_line_bytes = 128;
+
+// Consecutive lanes of one act, evenly spaced within one line.
+struct Run {
+    static constexpr u32 widest_stride = 63;
+
+    u32 act;
+    u32 lane : 6;
+    u32 more_lanes : 6;
+    u32 stride : 6;  // 0 if they all have one address.
+    u32 first_byte : 7;
+    u32 last_byte : 7;
+
+    LaneMask lanes() const { return first_lanes(more_lanes + 1U) << lane; }
+    bool lies_like(const Run& other) const {
+        return std::bit_cast<u64>(*this) >> 32 == std::bit_cast<u64>(other) >> 32;
+    }
+};
+
+// Its runs are in the order in which they were made.
+class ShadowLine {
+public:
+    ShadowLine() = default;
+    ~ShadowLine() { clear(); }
+    ShadowLine(const ShadowLine&) = delete;
+    ShadowLine& operator=(const ShadowLine&) = delete;
+
+    std::span<Run> runs() { return {capacity_ > inline_runs ? many_ : few_.data(), size_}; }
+    void push(Run run) {
+        if (size_ == capacity_) grow();
+        ++size_;
+        runs().back() = run;
+    }
+    void truncate(std::size_t size) { size_ = static_cast<u32>(size); }
+    void clear();
+
+    // More accesses of this role to these words can neither race with what is here nor add to it.
+    Role settled_role;
+    u32 settled_words = 0;
+
+private:
+    static constexpr u32 inline_runs = 2;
+
+    void grow();
+
+    u32 size_ = 0;
+    u32 capacity_ = inline_runs;
+    union {
+        std::array<Run, inline_runs> few_{};
+        Run* many_;
+    };
+};
+
+class Shadow {
+public:
+    ShadowLine& line(Address address) {
+        const u64 number = address / page_bytes;
+        Recent& recent = recent_[(number * recent_mixer) >> (64 - recent_bits)];
+        if (recent.number != number) recent = {number, &page(number)};
+        return (*recent.page)[address / shadow_line_bytes % page_lines];
+    }
+
+    // An act starts with one use, and is forgotten when it has none left.
+    u32 add(const Act& act);
+    Act& act(u32 index) { return (*acts_[index / chunk_acts])[index % chunk_acts]; }
+    void drop_use(u32 index) {
+        if (--act(index).uses == 0) free_acts_.push_back(index);
+    }
+
+    bool empty() const { return acts_made_ == 0; }
+    void clear();
+
+private:
+    static constexpr u64 page_lines = 32;
+    static constexpr u64 page_bytes = page_lines * shadow_line_bytes;
+    static constexpr u32 chunk_acts = 256;
+    static constexpr u32 recent_bits = 6;
+    static constexpr u64 recent_mixer = 0x9e37'79b9'7f4a'7c15;
+    using Page = std::array<ShadowLine, page_lines>;
+
+    struct Recent {
+        u64 number = ~u64{0};
+        Page* page = nullptr;
+    };
+
+    Page& page(u64 number);
+
+    std::array<Recent, 1U << recent_bits> recent_{};
+    std::unordered_map<u64, Page*> by_number_;
+    std::vector<std::unique_ptr<Page>> pages_;  // Those in use come first.
+    std::vector<std::unique_ptr<std::array<Act, chunk_acts>>> acts_;
+    std::vector<u32> free_acts_;
+    u32 acts_made_ = 0;
+};
+
+}  // namespace warpchalk::race

@@ -1,0 +1,1 @@
+warpchalk_test(race warpchalk_test_support)
