@@ -4,6 +4,7 @@
 
 #include "sim/analysis/flow/value_follower.hpp"
 #include "sim/inspect/arrays.hpp"
+#include "sim/machine/reserved_shared.hpp"
 
 namespace warpchalk {
 namespace {
@@ -49,6 +50,7 @@ public:
             WrittenBytes& bytes = shared_[block.place * shared_count_ + id];
             incomplete_shared_ -= bytes.complete() ? 0 : 1;
             bytes.reset(array.dynamic ? launch_.dynamic_shared_bytes : array.size);
+            if (array.symbol == reserved_shared_symbol) bytes.mark(0, array.size);
             incomplete_shared_ += bytes.complete() ? 0 : 1;
         }
     }

@@ -11,6 +11,7 @@
 #include "sim/machine/decode/rejoin.hpp"
 #include "sim/machine/execution.hpp"
 #include "sim/machine/frames.hpp"
+#include "sim/machine/reserved_shared.hpp"
 #include "sim/machine/special_registers.hpp"
 
 namespace warpchalk {
@@ -195,9 +196,8 @@ Slot FunctionBuilder::slot_of(const ptx::Operand& operand, ptx::Type type) {
 
 Slot FunctionBuilder::special_slot(const ptx::Operand& operand, u8 cell_bytes) {
     if (operand.name == "%reserved_smem_offset_1") {
-        // Cooperative groups keep their tiles of several warps here. It is whole rows of banks, and not the user's.
         static const ptx::Variable reserved{
-            .name = "reserved_for_cooperative_groups", .space = Space::shared, .size = 384};
+            .name = std::string{reserved_shared_symbol}, .space = Space::shared, .size = reserved_shared_bytes};
         const u32 users_bytes = kernel().static_shared_bytes;
         const Address address = builder_.shared_array(reserved);
         kernel().static_shared_bytes = users_bytes;
