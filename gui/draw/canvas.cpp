@@ -120,7 +120,9 @@ std::optional<TextStyle> Canvas::shrunk(std::string_view words, TextStyle style,
 }
 
 float Canvas::text_in(Rect rect, std::string_view words, const TextStyle& style, Align align) {
-    const Point at{align == Align::left ? rect.x : align == Align::centre ? rect.centre().x : rect.right(),
+    const Point at{align == Align::left     ? rect.x
+                   : align == Align::centre ? rect.centre().x
+                                            : rect.right(),
                    rect.centre().y};
     const float smallest = std::max(smallest_text, style.size * 0.78F);
     if (const auto fitted = shrunk(words, style, rect.w, smallest)) return text(at, words, *fitted, align);
@@ -131,7 +133,8 @@ float Canvas::text_in(Rect rect, std::string_view words, const TextStyle& style,
     font(small)->CalcTextSizeA(pixel_size(small), room, 0, words.data(), words.data() + words.size(), &rest);
     if (hovering(rect)) tooltip(words);
     const std::size_t logged = log_ != nullptr ? log_->size() : 0;
-    const float wide = text(at, std::string(words.data(), rest) + "…", small, align);
+    const float wide =
+        text(at, std::string(words.substr(0, static_cast<std::size_t>(rest - words.data()))) + "…", small, align);
     if (log_ != nullptr && log_->size() > logged) log_->back().shortened = true;
     return wide;
 }

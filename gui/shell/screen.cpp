@@ -26,7 +26,7 @@ void draw_caption(Canvas& canvas, Rect rect, const std::string& caption) {
         return;
     }
     canvas.text_in(rect.cut_top(rect.h / 2), lines[0], small);
-    canvas.text_in(rect, {lines[1].data(), caption.data() + caption.size()}, small);
+    canvas.text_in(rect, caption.substr(static_cast<std::size_t>(lines[1].data() - caption.data())), small);
 }
 
 void draw_notice(Canvas& canvas, Rect window, const std::string& notice) {

@@ -11,13 +11,14 @@ void draw_lanes(MemoryScene& scene, Rect row) {
     const Theme& theme = canvas.theme;
     const MemoryModel& model = scene.model;
     const float pitch = std::min(110.0F, (row.w + 3) / real(model.lanes));
-    const float gap = pitch > 60 ? 8 : pitch > 24 ? 3 : 2;
+    const float gap = pitch > 60 ? 8.0F : pitch > 24 ? 3.0F : 2.0F;
     for (u32 lane = 0; lane < model.lanes; ++lane) {
         const Rect box{row.x + real(lane) * pitch, row.y, pitch - gap, row.h};
         const Touch touch = canvas.touch(box, "lane", lane);
         const bool working = has_lane(model.working, lane);
-        const Colour face = !working ? theme.raised
-                                     : mix(theme.panel, has_lane(model.refused, lane) ? theme.bad : theme.block(model.block), 0.4F);
+        const Colour face =
+            !working ? theme.raised
+                     : mix(theme.panel, has_lane(model.refused, lane) ? theme.bad : theme.block(model.block), 0.4F);
         canvas.fill(box, mix(face, theme.text, touch.hovered ? 0.12F : 0), 5);
         if (model.chosen_lane == lane) canvas.outline(box, theme.chosen, 5, 2.5F);
         canvas.text_if_fits(box, (pitch > 80 ? "lane " : "") + std::to_string(lane),
@@ -41,7 +42,8 @@ void draw_plain_cells(const MemoryScene& scene, const CellPicture& picture, Rect
         canvas.fill(box, scene.has_chosen(cell.lanes) ? theme.chosen : scene.colour(), 4);
         canvas.text_if_fits(box.inset(1, 0), cell.value, theme.figures().in(theme.on_bright));
         const Rect name{box.x, names.y, box.w, names.h};
-        if (!canvas.text_if_fits(name, cell.element, theme.code().in(theme.muted)) && cell.element.find('[') != std::string::npos) {
+        if (!canvas.text_if_fits(name, cell.element, theme.code().in(theme.muted)) &&
+            cell.element.find('[') != std::string::npos) {
             canvas.text_if_fits(name, std::string_view(cell.element).substr(cell.element.find('[')), theme.index());
         }
         if (canvas.hovering(box)) canvas.tooltip(cell.element + " = " + cell.value);

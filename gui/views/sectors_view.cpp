@@ -18,7 +18,7 @@ std::vector<Rect> place_sectors(const SectorPicture& picture, Rect row) {
     float x = row.x;
     for (const Sector& sector : picture.sectors) {
         if (sector.after_gap) x += fold;
-        boxes.push_back({x, row.y, pitch - (pitch > 20 ? 3 : 1), row.h});
+        boxes.push_back({x, row.y, pitch - (pitch > 20 ? 3.0F : 1.0F), row.h});
         x += pitch;
     }
     return boxes;

@@ -36,7 +36,9 @@ void check_legible(const Session& session) {
         CAPTURE(size.width, session.name(), session.page, session.view, session.moment.position);
         const std::vector<DrawnText> drawn = drawn_text(session, size);
         CHECK(drawn.size() > 20);
-        CHECK(illegible_text(drawn) == std::string());
+        const std::string problems = illegible_text(drawn);
+        CAPTURE(problems);
+        CHECK(problems.empty());
     }
 }
 

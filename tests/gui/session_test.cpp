@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <catch2/catch_test_macros.hpp>
 #include <catch2/generators/catch_generators.hpp>
 #include <catch2/matchers/catch_matchers_string.hpp>
@@ -133,6 +134,13 @@ TEST_CASE("a recording opens without knobs or pages, and its launches follow one
     CHECK(source_model(session).launch == "sum<<<1, 4>>>(parts, total);");
     apply(session, ChangeSettings{{.machine = "wave64"}});
     CHECK(session.moment.warp_size() == 64);
+}
+
+TEST_CASE("a recording opens at the place that is asked for", "[session]") {
+    const auto recording = std::make_shared<Recording>(record(*target_named("particles").scenario, {}, {}));
+    const Session session = open_session({.recording = recording}, {.view = "memory", .step = 2});
+    CHECK(session.view == "memory");
+    CHECK(timeline_model(session).label == "access 2 of 3");
 }
 
 TEST_CASE("wrapping source loses nothing, and leaves room for marks", "[session]") {

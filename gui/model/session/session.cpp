@@ -28,7 +28,11 @@ Setup opening_setup(Session& session, const Place& place) {
         throw InputError(
             fmt::format("There is no page {}: {} has {}.", *place.page, session.name(), counted(pages, "page")));
     }
-    if (!target.scenario) return {.settings = target.recording->settings};
+    if (!target.scenario) {
+        return {.settings = target.recording->settings,
+                .view = place.view.value_or("threads"),
+                .step = static_cast<s64>(place.step.value_or(0))};
+    }
 
     const Scenario& scenario = *target.scenario;
     const bool from_page = pages > 0 && (place.page || !(place.view || place.step || !target.knobs.empty()));
