@@ -12,6 +12,8 @@
 
 namespace warpchalk {
 
+bool is_scenario_buffer(const inspect::Array& array);
+// By the name that the kernel has for it, `in` rather than the host's `d_in`, since that is what its line shows.
 inspect::Array array_in(const Launch& launch, const Region& region, const GlobalMemory& memory);
 // "reads", "writes", "atomically updates"
 std::string_view verb_of(AccessKind kind);

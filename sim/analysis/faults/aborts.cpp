@@ -7,6 +7,7 @@
 
 #include "sim/analysis/culprits.hpp"
 #include "sim/inspect/c_lexer.hpp"
+#include "sim/inspect/program_source.hpp"
 #include "sim/inspect/variables.hpp"
 
 namespace warpchalk {
@@ -25,7 +26,8 @@ std::vector<std::string> values_in_assertion(const WarpView& warp, u32 lane, std
     const std::vector<inspect::Token> words = inspect::c_tokens(assertion);
     std::vector<std::string> values;
     for (const inspect::Variable& variable : inspect::variables(warp, lane))
-        if (!variable.value.empty() && variable.value != variable.name && std::ranges::count(words, variable.name, &inspect::Token::text) != 0)
+        if (!variable.value.empty() && variable.value != variable.name &&
+            std::ranges::count(words, variable.name, &inspect::Token::text) != 0)
             values.push_back(fmt::format("{} = {}", variable.name, variable.value));
     return values;
 }
@@ -37,12 +39,14 @@ public:
     void on_abort(const WarpView& warp, const Abort& abort) override {
         const auto [line, added] = lines_.try_emplace(warp.kernel().info[warp.user_pc()].line_id);
         const u32 lane = lowest_lane(abort.lanes);
-        if (added) line->second = {Culprit::at(warp, lane), abort.assertion, values_in_assertion(warp, lane, abort.assertion)};
+        if (added)
+            line->second = {Culprit::at(warp, lane), abort.assertion, values_in_assertion(warp, lane, abort.assertion)};
         line->second.threads.add(warp, abort.lanes);
     }
 
     void commit() override {
-        for (const auto& [line_id, line] : lines_) committed_.try_emplace(line_id, line).first->second.threads.merge(line.threads);
+        for (const auto& [line_id, line] : lines_)
+            committed_.try_emplace(line_id, line).first->second.threads.merge(line.threads);
     }
 
 private:
@@ -52,17 +56,25 @@ private:
 
 class Aborts final : public Analysis {
 public:
-    std::unique_ptr<BlockObserver> watch(const Launch& /*launch*/) override { return std::make_unique<AbortWatcher>(lines_); }
+    std::unique_ptr<BlockObserver> watch(const Launch& /*launch*/) override {
+        return std::make_unique<AbortWatcher>(lines_);
+    }
 
     void end_launch(const Launch& launch, const LaunchReport& /*counts*/, Findings& findings) override {
         for (const auto& [line_id, line] : std::exchange(lines_, {})) {
-            Finding finding = finding_about(FindingKind::assertion, launch, line.culprit, line.threads,
-                                            line.assertion.empty() ? "runs into a trap." : fmt::format("fails the assertion `{}`.", line.assertion));
+            Finding finding =
+                finding_about(FindingKind::assertion, launch, line.culprit, line.threads,
+                              line.assertion.empty() ? "runs into a trap."
+                                                     : fmt::format("fails the assertion `{}`.", line.assertion));
             if (!finding.where.known()) finding.where = launch.where;
-            if (!line.values.empty()) finding.details.push_back(fmt::format("In that thread, {}.", listed(line.values)));
+            if (!line.values.empty())
+                finding.details.push_back(fmt::format("In that thread, {}.", listed(line.values)));
+            if (!line.assertion.empty() && !inspect::is_as_written(*launch.kernel, 0))
+                finding.advice = "To see the values of its local variables too, check it with --build as-written.";
             finding.details.emplace_back("This stops the kernel, and the program's later CUDA calls fail.");
             // On a GPU no thread would have carried on without those that stopped.
-            findings.add(std::move(finding), {FindingKind::barrier_divergence, FindingKind::warp_sync, FindingKind::uninitialized});
+            findings.add(std::move(finding),
+                         {FindingKind::barrier_divergence, FindingKind::warp_sync, FindingKind::uninitialized});
         }
     }
 

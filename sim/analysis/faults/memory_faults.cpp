@@ -25,7 +25,9 @@ struct FaultyLine {
 
     const RefusedAccess& first() const { return accesses.front(); }
     RefusedAccess* find(const std::optional<Region>& region, AccessKind access_kind) {
-        const auto found = std::ranges::find_if(accesses, [&](const RefusedAccess& access) { return access.region == region && access.kind == access_kind; });
+        const auto found = std::ranges::find_if(accesses, [&](const RefusedAccess& access) {
+            return access.region == region && access.kind == access_kind;
+        });
         return found == accesses.end() ? nullptr : &*found;
     }
 };
@@ -34,7 +36,8 @@ struct FaultyLine {
 using FaultyLines = std::vector<FaultyLine>;
 
 FaultyLine& faulty_line(FaultyLines& lines, u32 line_id, FindingKind kind) {
-    const auto found = std::ranges::find_if(lines, [&](const FaultyLine& line) { return line.line_id == line_id && line.kind == kind; });
+    const auto found = std::ranges::find_if(
+        lines, [&](const FaultyLine& line) { return line.line_id == line_id && line.kind == kind; });
     return found != lines.end() ? *found : lines.emplace_back(FaultyLine{line_id, kind});
 }
 
@@ -51,7 +54,8 @@ void sample_refused(RefusedAccess& access, const RefusedLane& lane) {
 
 // No host has an address here, so only a wild index can have made it.
 bool is_wild_index(Address address) {
-    return space_of(address) != Space::global || (address >= device_addresses_begin && address < shared_window + 256 * window_bytes);
+    return space_of(address) != Space::global ||
+           (address >= device_addresses_begin && address < shared_window + 256 * window_bytes);
 }
 
 FindingKind finding_kind_of(FaultKind fault, Address address) {
@@ -69,12 +73,14 @@ public:
         const Request& request = *event.request;
         const MemoryFault fault = with_wrapped_index(warp, event);
         const u32 first_lane = lowest_lane(fault.lanes);
-        FaultyLine& line = faulty_line(lines_, warp.kernel().info[warp.user_pc()].line_id, finding_kind_of(fault.kind, request.addresses[first_lane]));
+        FaultyLine& line = faulty_line(lines_, warp.kernel().info[warp.user_pc()].line_id,
+                                       finding_kind_of(fault.kind, request.addresses[first_lane]));
         line.threads.add(warp, fault.lanes);
         RefusedAccess* access = line.find(fault.region, request.kind);
         if (access == nullptr && line.accesses.size() == most_accesses_of_a_line) return;
         if (access == nullptr)
-            access = &line.accesses.emplace_back(RefusedAccess{Culprit::at(warp, first_lane), fault.kind, request.kind, request.width, fault.region});
+            access = &line.accesses.emplace_back(
+                RefusedAccess{Culprit::at(warp, first_lane), fault.kind, request.kind, request.width, fault.region});
         for (const u32 lane : Lanes{fault.lanes}) sample_refused(*access, {warp.thread(lane), request.addresses[lane]});
     }
 
@@ -98,7 +104,8 @@ private:
     // `s[threadIdx.x - 1]` in thread 0 lands 2^32 elements further on, far from its array.
     static MemoryFault with_wrapped_index(const WarpView& warp, MemoryFault fault) {
         if (fault.kind != FaultKind::unmapped) return fault;
-        const Address unwrapped = fault.request->addresses[lowest_lane(fault.lanes)] - (u64{fault.request->width} << 32);
+        const Address unwrapped =
+            fault.request->addresses[lowest_lane(fault.lanes)] - (u64{fault.request->width} << 32);
         if (space_of(unwrapped) == Space::global) return fault;
         fault.region = warp.region_near(unwrapped);
         if (fault.region) fault.kind = FaultKind::out_of_bounds;
@@ -113,11 +120,14 @@ bool is_before_array(const RefusedAccess& access) {
     return access.region && access.address() < access.region->begin;
 }
 
-// The same threads stray again, or the same end of the same array is passed; or a pointer that was refused came as null.
+// The same threads stray again, or the same end of the same array is passed; or a pointer that was refused came as
+// null.
 bool is_same_bug(const FaultyLine& first, const FaultyLine& later) {
     const RefusedAccess& access = later.first();
-    if (first.kind != later.kind) return !access.region && is_near_null(access.address()) && first.threads.includes(later.threads);
-    return first.threads.includes(later.threads) || std::ranges::any_of(first.accesses, [&](const RefusedAccess& known) {
+    if (first.kind != later.kind)
+        return !access.region && is_near_null(access.address()) && first.threads.includes(later.threads);
+    return first.threads.includes(later.threads) ||
+           std::ranges::any_of(first.accesses, [&](const RefusedAccess& known) {
                return known.region == access.region && is_before_array(known) == is_before_array(access);
            });
 }
@@ -125,29 +135,37 @@ bool is_same_bug(const FaultyLine& first, const FaultyLine& later) {
 FaultWords misaligned_words(const RefusedAccess& access, const inspect::Array& array) {
     const auto excess = static_cast<u32>(access.address() % access.width);
     const std::string start = inspect::element_name(array, access.address(), array.element_size(access.width));
-    FaultWords words{.deed = fmt::format("{} {} bytes at once, starting at {}. The GPU can do that only at an address that is a multiple of {}, "
-                                         "and this one is {} past one.", verb_of(access.kind), access.width, start, access.width, counted(excess, "byte"))};
+    FaultWords words{
+        .deed = fmt::format(
+            "{} {} bytes at once, starting at {}. The GPU can do that only at an address that is a multiple of {}, "
+            "and this one is {} past one.",
+            verb_of(access.kind), access.width, start, access.width, counted(excess, "byte"))};
     words.advice = "Casting a pointer to a wider type does not make its address fit that type. ";
     if (array.space == Space::shared && array.element_size(access.width) < access.width) {
         words.advice += "If several arrays share this memory, put the one with the widest elements first.";
     } else if (array.element.size > 1 && array.element.size < access.width) {
-        words.advice += fmt::format("Start only at an index that is a multiple of {}, or take the {}s one by one.", access.width / array.element.size, array.element.name);
+        words.advice += fmt::format("Start only at an index that is a multiple of {}, or take the {}s one by one.",
+                                    access.width / array.element.size, array.element.name);
     } else {
         words.advice += "Move the bytes with memcpy, which works at any address, or pad the data so that it lines up.";
     }
     return words;
 }
 
-FaultWords overrun_words(const Launch& launch, const RefusedAccess& access, const inspect::Array& array, const std::string& deed) {
+FaultWords overrun_words(const Launch& launch, const RefusedAccess& access, const inspect::Array& array,
+                         const std::string& deed) {
     const std::string title = inspect::array_title(array);
     FaultWords words{.advice = overrun_advice(launch, access, array)};
     words.deed = array.bytes == 0 ? fmt::format("{}, but {} has no room at all.", deed, title)
-                                  : fmt::format("{}, but {} has {}.", deed, array.name.empty() ? "that" : title, inspect::size_text(array));
+                                  : fmt::format("{}, but {} has {}.", deed, array.name.empty() ? "that" : title,
+                                                inspect::size_text(array));
     if (array.origin != array.begin)
-        words.details.push_back(fmt::format("The kernel was given a pointer {} into that allocation.", counted(array.origin - array.begin, "byte")));
+        words.details.push_back(fmt::format("The kernel was given a pointer {} into that allocation.",
+                                            counted(array.origin - array.begin, "byte")));
     const s64 first = inspect::element_index(array, access.lowest.address, access.width);
     const s64 last = inspect::element_index(array, access.highest.address, access.width);
-    if (first != last && array.extents.empty()) words.details.push_back(fmt::format("The indices that miss it run from {} to {}.", first, last));
+    if (first != last && array.extents.empty())
+        words.details.push_back(fmt::format("The indices that lie outside it run from {} to {}.", first, last));
     return words;
 }
 
@@ -155,13 +173,18 @@ class MemoryFaults final : public Analysis {
 public:
     explicit MemoryFaults(const GlobalMemory& memory) : memory_(memory) {}
 
-    std::unique_ptr<BlockObserver> watch(const Launch& /*launch*/) override { return std::make_unique<FaultWatcher>(lines_); }
+    std::unique_ptr<BlockObserver> watch(const Launch& /*launch*/) override {
+        return std::make_unique<FaultWatcher>(lines_);
+    }
 
     void end_launch(const Launch& launch, const LaunchReport& /*counts*/, Findings& findings) override {
         FaultyLines lines = std::exchange(lines_, {});
-        std::erase_if(lines, [&](const FaultyLine& line) { return findings.is_silenced(line.kind, line.first().culprit.where); });
+        std::erase_if(
+            lines, [&](const FaultyLine& line) { return findings.is_silenced(line.kind, line.first().culprit.where); });
         while (!lines.empty()) {
-            const auto others = std::stable_partition(lines.begin() + 1, lines.end(), [&](const FaultyLine& later) { return is_same_bug(lines.front(), later); });
+            const auto others = std::stable_partition(lines.begin() + 1, lines.end(), [&](const FaultyLine& later) {
+                return is_same_bug(lines.front(), later);
+            });
             report(launch, {lines.begin(), others}, findings);
             lines.erase(lines.begin(), others);
         }
@@ -178,33 +201,44 @@ private:
         add_array_places(launch, line.first(), finding);
         for (const FaultyLine& later : bug.subspan(1, std::min(bug.size() - 1, most_related_faults))) {
             const Culprit& culprit = later.first().culprit;
-            finding.related.push_back({culprit.where, fmt::format("likewise, {} {}", thread_text(launch, culprit.thread), words_for(launch, later.first()).deed),
+            finding.related.push_back({culprit.where,
+                                       fmt::format("likewise, {} {}", thread_text(launch, culprit.thread),
+                                                   words_for(launch, later.first()).deed),
                                        culprit.step, culprit.thread});
         }
         // A refused load gives zeros, which the kernel then works with.
-        const auto loads = [](const FaultyLine& faulty) { return std::ranges::count(faulty.accesses, AccessKind::load, &RefusedAccess::kind) != 0; };
-        findings.add(std::move(finding), std::ranges::any_of(bug, loads) ? std::vector{FindingKind::race, FindingKind::assertion} : std::vector<FindingKind>{});
+        const auto loads = [](const FaultyLine& faulty) {
+            return std::ranges::count(faulty.accesses, AccessKind::load, &RefusedAccess::kind) != 0;
+        };
+        findings.add(std::move(finding), std::ranges::any_of(bug, loads)
+                                             ? std::vector{FindingKind::race, FindingKind::assertion}
+                                             : std::vector<FindingKind>{});
     }
 
     void add_rest_of_line(const Launch& launch, const FaultyLine& line, Finding& finding) const {
         std::vector<std::string> deeds;
         for (const RefusedAccess& access : std::span(line.accesses).subspan(1))
-            if (access.region && access.region != line.first().region) deeds.push_back(deed_of(access, array_in(launch, *access.region, memory_)));
-        if (!deeds.empty()) finding.details.push_back(fmt::format("The line has the same fault where it {}.", listed(deeds)));
+            if (access.region && access.region != line.first().region)
+                deeds.push_back(deed_of(access, array_in(launch, *access.region, memory_)));
+        if (!deeds.empty())
+            finding.details.push_back(fmt::format("The line has the same fault where it {}.", listed(deeds)));
     }
 
     void add_array_places(const Launch& launch, const RefusedAccess& access, Finding& finding) const {
         if (!access.region) {
-            if (finding.kind == FindingKind::host_pointer && launch.where.known()) finding.related.push_back({launch.where, "the kernel is launched here."});
+            if (finding.kind == FindingKind::host_pointer && launch.where.known())
+                finding.related.push_back({launch.where, "the kernel is launched here."});
             return;
         }
         const inspect::Array array = array_in(launch, *access.region, memory_);
         if (access.fault == FaultKind::misaligned) return;
         add_birthplace(finding, array);
-        if (access.fault == FaultKind::freed && array.freed_at.known()) finding.related.push_back({array.freed_at, "it is freed here."});
+        if (access.fault == FaultKind::freed && array.freed_at.known())
+            finding.related.push_back({array.freed_at, "it is freed here."});
         const bool sized_by_launch = array.space == Space::shared && launch.kernel->shared_arrays[array.id].dynamic;
         if (sized_by_launch && launch.where.known())
-            finding.related.push_back({launch.where, fmt::format("the launch gives it {}.", counted(array.bytes, "byte"))});
+            finding.related.push_back(
+                {launch.where, fmt::format("the launch gives it {}.", counted(array.bytes, "byte"))});
     }
 
     static std::string deed_of(const RefusedAccess& access, const inspect::Array& array) {
@@ -213,8 +247,9 @@ private:
 
     FaultWords words_for(const Launch& launch, const RefusedAccess& access) const {
         if (!access.region && access.fault == FaultKind::unmapped && is_wild_index(access.address()))
-            return {.deed = fmt::format("{} an address that is far outside every array.", verb_of(access.kind)),
-                    .advice = "An index so large usually comes from an overflow, or from a variable that was never set."};
+            return {
+                .deed = fmt::format("{} an address that is far outside every array.", verb_of(access.kind)),
+                .advice = "An index so large usually comes from an overflow, or from a variable that was never set."};
         if (!access.region) return stray_pointer_words(launch, access, memory_);
         const inspect::Array array = array_in(launch, *access.region, memory_);
         const std::string deed = deed_of(access, array);
@@ -222,10 +257,16 @@ private:
         if (access.fault == FaultKind::misaligned) return misaligned_words(access, array);
         if (access.fault == FaultKind::freed)
             return {.deed = fmt::format("{}, but {} has been freed.", deed, title),
-                    .advice = "A pointer keeps its value when its memory is freed, but may no longer be used. Free it after the last kernel that needs it."};
+                    .advice =
+                        "A pointer keeps its value when its memory is freed, but may no longer be used. Free it after "
+                        "the last kernel that needs it."};
         if (access.fault == FaultKind::read_only)
-            return {.deed = fmt::format("{}, but a kernel can only read {}.", deed, title),
-                    .advice = array.space == Space::constant ? "Only the host can change `__constant__` memory. Use `__device__` for what a kernel writes." : ""};
+            return {
+                .deed = fmt::format("{}, but a kernel can only read {}.", deed, title),
+                .advice =
+                    array.space == Space::constant
+                        ? "Only the host can change `__constant__` memory. Use `__device__` for what a kernel writes."
+                        : ""};
         return overrun_words(launch, access, array, deed);
     }
 

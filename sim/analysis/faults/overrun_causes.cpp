@@ -192,8 +192,7 @@ private:
 
     std::string forgotten_sizeof() const {
         // A scenario gives its sizes in elements.
-        if (array_.space != Space::global || !array_.declared_at.known() || array_.declared_at.file.ends_with(".toml"))
-            return {};
+        if (array_.space != Space::global || !array_.declared_at.known() || is_scenario_buffer(array_)) return {};
         const auto bytes = static_cast<s64>(array_.bytes);
         const std::string type = element_type_text(array_);
         const SourceWords allocation(launch_, array_.declared_at);
@@ -213,7 +212,8 @@ private:
         if (element_bytes_ == 1 || (bytes != last_ + 1 && (argument_equal_to(bytes) == nullptr || last_ < bytes / 2)))
             return {};
         return fmt::format(
-            "{} was allocated with {} bytes, which is the number of elements that the kernel wants. Sizes are in "
+            "The memory for {} was allocated as {} bytes, which is the number of elements that the kernel wants. Sizes "
+            "are in "
             "bytes: allocate, and copy, `{} * sizeof({})`.",
             name_, count_text(bytes), bytes, type);
     }

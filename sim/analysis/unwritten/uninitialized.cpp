@@ -18,18 +18,24 @@ namespace {
 bool accumulates(const Launch& launch, const UnwrittenRead& read) {
     if (read.kind == AccessKind::atomic) return true;
     const SourceWords line(launch, read.use->culprit.where);
-    return read.written_later && (line.has("+=") || line.has("-=") || line.has("*=") || line.has("|=") || line.has("++"));
+    return read.written_later &&
+           (line.has("+=") || line.has("-=") || line.has("*=") || line.has("|=") || line.has("++"));
 }
 
 std::string unwritten_shared_advice(const Launch& launch, const UnwrittenRead& read, const std::string& name) {
     const std::string garbage = "Shared memory starts with whatever was left in it, not with zeros. ";
     const u64 first_block = read.threads.warps().begin()->first.first;
     if (first_block != 0 && first_block + 1 == launch.grid.count())
-        return garbage + fmt::format("Only the last block goes wrong, so its spare threads probably skip their store to {}. Let them "
-                                     "store a value that does no harm, such as 0 for a sum.", name);
+        return garbage +
+               fmt::format(
+                   "Only the last block goes wrong, so its spare threads probably skip their store to {}. Let them "
+                   "store a value that does no harm, such as 0 for a sum.",
+                   name);
     if (accumulates(launch, read))
         return garbage + fmt::format("Have the block clear all of {} first, and then call __syncthreads().", name);
-    return garbage + "Give every element that is read a value first, also those of threads that have no data and those at the edges.";
+    return garbage +
+           "Give every element that is read a value first, also those of threads that have no data and those at the "
+           "edges.";
 }
 
 std::string element_ranges_text(const inspect::Array& array, const std::vector<Range>& ranges) {
@@ -46,17 +52,23 @@ public:
         const SourceLine where = event.callers.empty() ? SourceLine{} : event.callers.front();
         if (const auto* in = std::get_if<host::CopyIn>(&event.action)) host_wrote(in->to, in->bytes.view.size(), where);
         if (const auto* fill = std::get_if<host::Fill>(&event.action)) host_wrote(fill->to, fill->size, where);
-        if (const auto* copy = std::get_if<host::CopyWithin>(&event.action)) written_.copy(copy->to, copy->from, copy->size);
+        if (const auto* copy = std::get_if<host::CopyWithin>(&event.action))
+            written_.copy(copy->to, copy->from, copy->size);
         if (const auto* out = std::get_if<host::CopyOut>(&event.action)) check_copy(*out, event, findings);
         if (const auto* freed = std::get_if<host::Free>(&event.action)) forget(freed->address);
-        if (std::holds_alternative<host::Allocate>(event.action) && (event.call == "cudaMallocPitch" || event.call == "cudaMalloc3D"))
+        if (std::holds_alternative<host::Allocate>(event.action) &&
+            (event.call == "cudaMallocPitch" || event.call == "cudaMalloc3D"))
             histories_[static_cast<u32>(memory_.allocations().size() - 1)].pitched = true;
         // What the refused call should have written is not known.
         const auto* mistake = std::get_if<host::Mistake>(&event.action);
-        if (mistake != nullptr && mistake->finding.severity == Severity::error && mistake->finding.kind != FindingKind::bad_free) written_.fill_all();
+        if (mistake != nullptr && mistake->finding.severity == Severity::error &&
+            mistake->finding.kind != FindingKind::bad_free)
+            written_.fill_all();
     }
 
-    std::unique_ptr<BlockObserver> watch(const Launch& launch) override { return watch_unwritten_reads(launch, written_, log_); }
+    std::unique_ptr<BlockObserver> watch(const Launch& launch) override {
+        return watch_unwritten_reads(launch, written_, log_);
+    }
 
     void end_launch(const Launch& launch, const LaunchReport& counts, Findings& findings) override {
         UnwrittenLog log = std::exchange(log_, {});
@@ -72,7 +84,8 @@ public:
         note_writer(launch, log.stored_to);
 
         // The elements that a faulty launch leaves unwritten are no news.
-        const bool faulty = findings.launch_has(FindingKind::out_of_bounds) || findings.launch_has(FindingKind::misaligned) ||
+        const bool faulty = findings.launch_has(FindingKind::out_of_bounds) ||
+                            findings.launch_has(FindingKind::misaligned) ||
                             findings.launch_has(FindingKind::barrier_divergence) || !log.reads.empty();
         for (const auto& [space, id] : log.spoilt)
             if (space == Space::global) written_.of(id).fill();
@@ -106,13 +119,15 @@ private:
             if (written_.of(id).complete() || allocation.kind != AllocationKind::device) continue;
             WriteHistory& history = histories_[id];
             history.writer = {launch.kernel->name, launch.grid, launch.block, launch.where};
-            if (!history.array) history.array = array_in(launch, {Space::global, allocation.address, allocation.size, id}, memory_);
+            if (!history.array)
+                history.array = array_in(launch, {Space::global, allocation.address, allocation.size, id}, memory_);
         }
     }
 
     // A read that races with a write is a race, even if it happened to run first.
     static bool is_race(const UnwrittenRead& read, const Findings& findings) {
-        return findings.launch_has(FindingKind::race) && (read.written_later || findings.races_on(read.use->culprit.where));
+        return findings.launch_has(FindingKind::race) &&
+               (read.written_later || findings.races_on(read.use->culprit.where));
     }
 
     // One finding for each array.
@@ -123,11 +138,15 @@ private:
             const UnwrittenRead::Use& use = *first.use;
             ThreadSet threads;
             for (const UnwrittenRead& read : reads)
-                if (read.region == first.region && read.use->culprit.where.line == use.culprit.where.line) threads.merge(read.threads);
+                if (read.region == first.region && read.use->culprit.where.line == use.culprit.where.line)
+                    threads.merge(read.threads);
             const inspect::Array array = array_in(launch, first.region, memory_);
-            Finding finding = finding_about(FindingKind::uninitialized, launch, use.culprit, threads,
-                fmt::format("{} {}, but nothing has been written there yet.", verb_of(first.kind), inspect::element_name(array, use.address, first.width)));
-            if (use.used_at.known() && use.used_at.line != finding.where.line) finding.related.push_back({use.used_at, "what it gets is garbage, and ends up here."});
+            Finding finding =
+                finding_about(FindingKind::uninitialized, launch, use.culprit, threads,
+                              fmt::format("{} {}, but nothing has been written there yet.", verb_of(first.kind),
+                                          inspect::element_name(array, use.address, first.width)));
+            if (use.used_at.known() && use.used_at.line != finding.where.line)
+                finding.related.push_back({use.used_at, "what it gets is garbage, and ends up here."});
             add_birthplace(finding, array);
             if (array.space == Space::shared) {
                 finding.advice = unwritten_shared_advice(launch, first, inspect::array_title(array));
@@ -138,15 +157,19 @@ private:
         }
     }
 
-    void explain_global_read(const Launch& launch, const UnwrittenRead& read, const inspect::Array& array, Finding& finding) {
+    void explain_global_read(const Launch& launch, const UnwrittenRead& read, const inspect::Array& array,
+                             Finding& finding) {
         if (memory_.allocations()[array.id].kind == AllocationKind::heap) {
             finding.advice = "malloc and new do not clear the memory that they give. Store a value before you read it.";
             return;
         }
         const WriteHistory& history = histories_[array.id];
         if (!history.writer && history.host_bytes == 0) {
-            finding.advice = "cudaMalloc does not clear the memory that it gives, though it often holds zeros by luck. ";
-            finding.advice += accumulates(launch, read) ? "Before adding to it, clear it with cudaMemset." : "If this is an input, copy it in with cudaMemcpy before the launch.";
+            finding.advice =
+                "cudaMalloc does not clear the memory that it gives, though it often holds zeros by luck. ";
+            finding.advice += accumulates(launch, read)
+                                  ? "Before adding to it, clear it with cudaMemset."
+                                  : "If this is an input, copy it in with cudaMemcpy before the launch.";
             return;
         }
         // What this launch itself stored would blur the picture.
@@ -171,24 +194,34 @@ private:
         if (written.all(offset, copy.size)) return;
         WriteHistory& history = histories_[region->id];
         if (history.reported) return;
-        const inspect::Array array = history.array.value_or(inspect::describe_allocation(memory_.allocations()[region->id], region->id));
+        inspect::Array array = inspect::describe_allocation(memory_.allocations()[region->id], region->id);
+        if (history.array) array.element = history.array->element;
         const std::vector<Range> gaps = unwritten_elements(written, offset, copy.size, array, history.pitched);
         if (gaps.empty()) return;
         history.reported = true;
 
-        Finding finding{.kind = FindingKind::uninitialized, .severity = Severity::warning, .where = event.callers.front(),
+        Finding finding{.kind = FindingKind::uninitialized,
+                        .severity = Severity::warning,
+                        .where = event.callers.front(),
                         .callers = {event.callers.begin() + 1, event.callers.end()}};
         add_birthplace(finding, array);
         if (written.untouched()) {
             finding.message = "This copies back an array that nothing has written to, so the host gets garbage.";
-            finding.advice = "Check that the kernel is launched before the copy, that it is given this pointer, and that its threads reach their store.";
+            finding.advice =
+                "Check that the kernel is launched before the copy, that it is given this pointer, and that its "
+                "threads reach their store.";
         } else {
-            finding.message = fmt::format("This copies back {}, which nothing has written, so the host gets garbage there.", element_ranges_text(array, gaps));
-            if (array.element.size != 0) finding.details.push_back(fmt::format("The whole array has {}.", inspect::size_text(array)));
+            finding.message =
+                fmt::format("This copies back {}, which nothing has written, so the host gets garbage there.",
+                            element_ranges_text(array, gaps));
+            if (array.element.size != 0)
+                finding.details.push_back(fmt::format("The whole array has {}.", inspect::size_text(array)));
             add_gap_cause(gap_cause(written, array, history), finding);
         }
         if (finding.advice.empty())
-            finding.advice = "If these are meant to be left out, clear the array with cudaMemset first, or copy back only the part that was written.";
+            finding.advice =
+                "If these are meant to be left out, clear the array with cudaMemset first, or copy back only the part "
+                "that was written.";
         findings.add(std::move(finding));
     }
 
