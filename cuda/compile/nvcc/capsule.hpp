@@ -4,7 +4,6 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
 #include <charconv>
 #include <string>
 #include <string_view>
@@ -58,7 +57,8 @@ struct Capsule {
             const std::string text = take();
             std::size_t count = 0;
             std::from_chars(text.data(), text.data() + text.size(), count);
-            return std::min(count, bytes.size());
+            sound = sound && count <= bytes.size();
+            return sound ? count : 0;
         };
         std::vector<Capsule> capsules;
         while (sound && !bytes.empty()) {

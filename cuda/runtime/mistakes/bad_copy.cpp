@@ -2,6 +2,7 @@
 
 #include <array>
 
+#include "cuda/runtime/host/host_heap.hpp"
 #include "cuda/runtime/mistakes/mistakes.hpp"
 #include "cuda/runtime/mistakes/phrases.hpp"
 
@@ -61,6 +62,7 @@ public:
     void check_bounds(const CopySide& side) const {
         const u64 span = side.rows.span(extent_);
         const Allocation* allocation = side.place.allocation;
+        if (side.is_pageable()) check_host_heap(side, span);
         if (side.is_pageable() ? !is_mapped(side.rows.address, span) : allocation == nullptr) {
             fail_copy(
                 fmt::format("the {} is not {} of memory that this program owns", side.role, counted(span, "byte")),
@@ -83,6 +85,24 @@ public:
     }
 
 private:
+    static void check_host_heap(const CopySide& side, u64 span) {
+        const std::optional<u64> room =
+            is_mapped(side.rows.address, 1) ? heap_room_short_of(side.rows.address, span) : std::nullopt;
+        if (!room) return;
+        const std::string reason =
+            fmt::format("its {}, a host array from malloc or new, has at most {}", side.role, counted(*room, "byte"));
+        const std::string advice =
+            "Sizes are in bytes, for malloc too: is a sizeof missing there, or is the copy too long?";
+        if (side.role != "source")
+            fail_copy(fmt::format("it would write {}, but {}", counted(span, "byte"), reason), advice, nullptr);
+        // Reading on does no harm, and a GPU's runtime does.
+        session().report(
+            {.kind = FindingKind::bad_copy,
+             .message = fmt::format("{} reads {}, but {}.", current_site().call, counted(span, "byte"), reason),
+             .advice = advice},
+            current_site());
+    }
+
     static std::string advice_on_size(const Allocation& allocation, u64 span, bool from_start) {
         if (!from_start) {
             return "An offset added to a pointer counts elements, not bytes; and the size must leave room for the "

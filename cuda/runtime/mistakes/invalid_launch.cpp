@@ -97,8 +97,8 @@ void check_launch(const Kernel& kernel, const KernelLimits& limits, const host::
                   u64 shared_bytes) {
     LaunchProblem problem = find_launch_problem(limits, launch, shared_bytes);
     if (problem.reason.empty()) return;
-    const std::string message = fmt::format("`{}` was not run, since a GPU refuses <<<{}, {}{}>>>. {}", kernel.name,
-                                            extent_phrase(launch.grid), extent_phrase(launch.block),
+    const std::string message = fmt::format("Kernel {} was not run, since a GPU refuses <<<{}, {}{}>>>. {}",
+                                            kernel.name, extent_phrase(launch.grid), extent_phrase(launch.block),
                                             shared_bytes != 0 ? fmt::format(", {}", shared_bytes) : "", problem.reason);
     fail_with(problem.error,
               {.kind = FindingKind::invalid_launch,

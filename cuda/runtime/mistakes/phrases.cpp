@@ -7,7 +7,7 @@
 namespace warpchalk::runtime {
 
 std::string name_phrase(const Allocation& allocation) {
-    if (!allocation.name.empty()) return fmt::format("`{}`", ptx::variable_name(allocation.name));
+    if (!allocation.name.empty()) return ptx::variable_name(allocation.name);
     if (allocation.allocated_at.known())
         return fmt::format("the allocation from line {}", allocation.allocated_at.line);
     return "an allocation";
@@ -23,13 +23,13 @@ std::string position_phrase(const Allocation& allocation, Address address) {
 }
 
 std::vector<RelatedLine> history_of(const Allocation& allocation) {
-    const std::string subject = allocation.name.empty() ? "It" : name_phrase(allocation);
+    const std::string subject = allocation.name.empty() ? "it" : name_phrase(allocation);
     std::vector<RelatedLine> lines;
     if (allocation.allocated_at.known()) {
         lines.push_back({allocation.allocated_at,
-                         fmt::format("{} was allocated here, with {}.", subject, counted(allocation.size, "byte"))});
+                         fmt::format("{} is allocated here, with {}.", subject, counted(allocation.size, "byte"))});
     }
-    if (allocation.freed && allocation.freed_at.known()) lines.push_back({allocation.freed_at, "It was freed here."});
+    if (allocation.freed && allocation.freed_at.known()) lines.push_back({allocation.freed_at, "it is freed here."});
     return lines;
 }
 

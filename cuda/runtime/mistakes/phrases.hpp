@@ -7,9 +7,9 @@
 
 namespace warpchalk::runtime {
 
-// "`d_a`", or "the allocation from line 12".
+// "d_a", or "the allocation from line 12".
 std::string name_phrase(const Allocation& allocation);
-// "`d_a`", "byte 16 of `d_a`", or "8 bytes before `d_a`".
+// "d_a", "byte 16 of d_a", or "8 bytes before d_a".
 std::string position_phrase(const Allocation& allocation, Address address);
 // The lines at which it was allocated and freed.
 std::vector<RelatedLine> history_of(const Allocation& allocation);

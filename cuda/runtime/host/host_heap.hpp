@@ -1,0 +1,15 @@
+// The bounds of what the host got from malloc or new, as far as glibc's own notes tell. The simulator shares that
+// heap, so a copy that overran it would take the report with it.
+#pragma once
+
+#include <optional>
+
+#include "sim/base/types.hpp"
+
+namespace warpchalk::runtime {
+
+// How many bytes the heap block that begins at this mapped address has room for, if that is fewer than `wanted`.
+// Not known: pointers into the middle of a block, and small blocks of threads other than the first.
+std::optional<u64> heap_room_short_of(Address address, u64 wanted);
+
+}  // namespace warpchalk::runtime
