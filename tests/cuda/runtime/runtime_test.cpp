@@ -1,0 +1,129 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "sim/base/files.hpp"
+#include "tests/cli/user.hpp"
+
+using namespace warpchalk::testing;
+using nlohmann::json;
+
+namespace {
+
+std::string runtime_test_file(const std::string& name) {
+    return warpchalk::read_file(WARPCHALK_SOURCE_DIR "/tests/cuda/runtime/" + name, 1 << 20);
+}
+
+std::string check_runtime_file(const std::string& name) {
+    return "warpchalk check " + shell_quoted(WARPCHALK_SOURCE_DIR "/tests/cuda/runtime/" + name);
+}
+
+std::ptrdiff_t line_of_mistake(const std::string& name) {
+    const std::string text = runtime_test_file("host_mistakes.cu");
+    const std::string before = text.substr(0, text.find('"' + name + '"'));
+    return std::ranges::count(before, '\n') + 1;
+}
+
+// At -O2, where calls are inlined and could be merged.
+std::string make_mistake(const std::string& name) {
+    return check_runtime_file("host_mistakes.cu") + " --nvcc=-O2 --json r.json -- " + name;
+}
+
+}  // namespace
+
+TEST_CASE("queries and doubtful calls are answered as by an H100") {
+    const std::string name = GENERATE("recorded/device_queries", "recorded/error_codes");
+    std::string expected = runtime_test_file(name + ".txt");
+    // The driver answers for one limit that the runtime API has no name for.
+    constexpr std::string_view nameless = "limit 7: 232448, error 0";
+    if (const std::size_t at = expected.find(nameless); at != std::string::npos) {
+        expected.replace(at, nameless.size(), "limit 7: 0, error 215");
+    }
+    CHECK(User{}.run(check_runtime_file(name + ".cu")).out == expected);
+}
+
+TEST_CASE("a kernel's fault reaches the host as on an H100") {
+    const User user;
+    std::string output;
+    for (const std::string fault : {"padding", "far", "null", "misaligned", "assert", "trap", "printf"}) {
+        const std::string command = check_runtime_file("recorded/kernel_faults.cu") + " -- " + fault;
+        output += "== " + fault + '\n' + user.run(command, fault == "printf" ? 0 : 1).out;
+    }
+    CHECK(output == runtime_test_file("recorded/kernel_faults.txt"));
+}
+
+TEST_CASE("programs that check the runtime themselves pass, and their recordings give the same report") {
+    const auto [name, options] = GENERATE(table<std::string, std::string>(
+        {{"memory", ""}, {"streams", ""}, {"streams", "--build as-written '--nvcc=--default-stream per-thread'"}}));
+    const User user;
+    const ShellResult live = user.run(fmt::format("{} {} --json live.json --record run.chalk",
+                                                  check_runtime_file("self_checking/" + name + ".cu"), options),
+                                      0);
+    const json report = user.read_json("live.json");
+    CHECK_THAT(live.err, !ContainsSubstring("warning"));
+    CHECK(report["remarks"].size() == (name == "streams" ? 1 : 0));
+    CHECK(user.run("warpchalk check run.chalk --json replayed.json", 0).out == live.out);
+    CHECK(user.read_json("replayed.json") == report);
+}
+
+TEST_CASE("a mistake of the host's is one finding, on its line and in the user's names") {
+    const auto [name, kind, words] = GENERATE(table<std::string, std::string, std::string>({
+        {"large-block", "invalid-launch", "4,096 threads"},
+        {"swapped", "invalid-launch", "<<<4000, 256>>>"},
+        {"no-blocks", "invalid-launch", "Round up"},
+        {"shared", "invalid-launch", "60,000 bytes"},
+        {"direction", "bad-copy", "say cudaMemcpyDeviceToHost"},
+        {"tolerated", "bad-copy", "does not promise"},
+        {"ampersand", "bad-copy", "without the &"},
+        {"too-long", "bad-copy", "read 64 bytes from d_a"},
+        {"memset", "bad-copy", "byte 4 of d_a"},
+        {"symbol", "bad-copy", "table, which has only 16 bytes"},
+        {"shadow", "bad-copy", "cudaMemcpyToSymbol"},
+        {"in-helper", "bad-copy", "17 bytes"},
+        {"small-host", "bad-copy", "it would write 400 bytes, but its destination, a host array"},
+        {"large-host", "bad-copy", "it would write 4,000,000 bytes, but its destination, a host array"},
+        {"copy-freed", "bad-copy", "already been freed"},
+        {"free-host", "bad-free", "ordinary host memory"},
+        {"free-inside", "bad-free", "byte 4 of d_a"},
+        {"free-pinned", "bad-free", "cudaFreeHost"},
+        {"free-twice", "bad-free", "d_a has already been freed"},
+        {"libc-free", "bad-free", "Free it with cudaFree"},
+        {"read", "device-pointer", "read byte 8 of d_a"},
+        {"write", "device-pointer", "wrote to d_a"},
+        {"memcpy", "device-pointer", "d_a"},
+        {"printf", "device-pointer", "d_a"},
+        {"stale", "use-after-free", "byte 4 of managed"},
+        {"leak", "leak", "3 allocations made here, of 300 bytes"},
+    }));
+    CAPTURE(name);
+    const User user;
+    const bool warning = name == "leak" || name == "tolerated";
+    CHECK(user.run(make_mistake(name), warning ? 0 : 1).out.starts_with("started\n"));
+    const json findings = user.read_json("r.json")["findings"];
+    REQUIRE(findings.size() == 1);
+    CHECK(findings[0]["kind"] == kind);
+    CHECK(findings[0]["severity"] == (warning ? "warning" : "error"));
+    CHECK(findings[0]["line"] == line_of_mistake(name));
+    CHECK(findings[0]["callers"].size() == (name == "in-helper" ? 1 : 0));
+    CHECK_THAT(findings[0].dump(), ContainsSubstring(words));
+}
+
+TEST_CASE("there is a report however the program ends, and no leak is blamed on an early end") {
+    const auto [name, status, exit_code, words] = GENERATE(table<std::string, int, int, std::string>({
+        {"innocent", 0, 0, "fill"},
+        {"null", 1, 139, "null pointer (segmentation fault) at host_mistakes.cu:{}"},
+        {"abort", 1, 134, "aborted at host_mistakes.cu:{}"},
+        {"_exit", 1, 7, "fill"},
+        {"give-up", 1, 4, "fill"},
+        {"killed", 1, 137, "killed from outside"},
+        {"spin", 1, 130, R"("interrupted":true)"},
+        {"lacking", 3, 0, "host_mistakes.cu:{}: The CUDA runtime function cudaIpcCloseMemHandle is not supported"},
+    }));
+    CAPTURE(name);
+    const User user;
+    user.run(make_mistake(name), status);
+    const json report = user.read_json("r.json");
+    CHECK(report["exit_code"] == exit_code);
+    CHECK(report["findings"].empty());
+    CHECK_THAT(report.dump(), ContainsSubstring(fmt::format(fmt::runtime(words), line_of_mistake(name))));
+}
