@@ -25,7 +25,8 @@ struct WastefulLine {
     std::string_view noun() const { return loads ? "reads" : "writes"; }
 };
 
-std::optional<WastefulLine> most_wasteful(const Launch& launch, const LaunchReport& report, Traffic Counts::* loads, Traffic Counts::* stores) {
+std::optional<WastefulLine> most_wasteful(const Launch& launch, const LaunchReport& report, Traffic Counts::* loads,
+                                          Traffic Counts::* stores) {
     const u64 total = (report.counts.*loads).transactions + (report.counts.*stores).transactions;
     const u64 least = std::max<u64>(total / least_share_wasted, launch.machine().warp_size / 2);
     std::optional<WastefulLine> worst;
@@ -44,22 +45,32 @@ std::string coalescing_advice(const Launch& launch, const WastefulLine& line) {
     const Traffic& traffic = line.traffic;
     const std::string cure = "Let neighbouring threads use neighbouring elements.";
     if (words.has_nested_subscript())
-        return "The index comes from another array, so neighbouring threads may land anywhere. Sorting or grouping those indices brings them together.";
+        return "The index comes from another array, so neighbouring threads may land anywhere. Sorting or grouping "
+               "those indices brings them together.";
     if (words.has("] ."))
-        return "Each thread takes one field of a struct, and the other fields are moved with it for nothing. Keep each field in an array of its own.";
+        return "Each thread takes one field of a struct, and the other fields are moved with it for nothing. Keep each "
+               "field in an array of its own.";
     if (traffic.excess() <= traffic.requests)
-        return fmt::format("Each request spills into one {} more than it needs: it starts part-way through one, or skips elements. {}", launch.machine().sector_noun, cure);
+        return fmt::format(
+            "Each request spills into one {} more than it needs: it starts part-way through one, or skips elements. {}",
+            launch.machine().sector_noun, cure);
     if (traffic.lines * 2 > traffic.transactions)
-        return "Neighbouring threads land far apart, as they do when they walk down a column or each takes a run of its own. Let threadIdx.x "
+        return "Neighbouring threads land far apart, as they do when they walk down a column or each takes a run of "
+               "its own. Let threadIdx.x "
                "pick the column, and a loop the row; or pass the data through a tile in shared memory.";
-    return fmt::format("Neighbouring threads skip elements, as with a stride of {} or more, and what lies between is moved for nothing. {}", line.ratio(), cure);
+    return fmt::format(
+        "Neighbouring threads skip elements, as with a stride of {} or more, and what lies between is moved for "
+        "nothing. {}",
+        line.ratio(), cure);
 }
 
 Finding uncoalesced_note(const Launch& launch, const WastefulLine& line) {
     return {.kind = FindingKind::uncoalesced,
             .where = line.where,
-            .message = fmt::format("The {} of global memory on this line move {} where {} would do: about {} times as much.", line.noun(),
-                                   counted(line.traffic.transactions, launch.machine().sector_noun), with_commas(line.traffic.ideal), line.ratio()),
+            .message =
+                fmt::format("The {} of global memory on this line move {} where {} would do: about {} times as much.",
+                            line.noun(), counted(line.traffic.transactions, launch.machine().sector_noun),
+                            with_commas(line.traffic.ideal), line.ratio()),
             .advice = coalescing_advice(launch, line)};
 }
 
@@ -68,11 +79,16 @@ Finding bank_conflict_note(const Launch& launch, const WastefulLine& line) {
     const bool two_dimensional = SourceWords(launch, line.where).has("] [");
     return {.kind = FindingKind::bank_conflict,
             .where = line.where,
-            .message = fmt::format("The {} of shared memory on this line take {} where {} would do, since lanes of a warp queue for different words "
-                                   "of one bank.", line.noun(), counted(line.traffic.transactions, "pass"), with_commas(line.traffic.ideal)),
-            .advice = fmt::format("Words that are {} apart share a bank. {}", banks,
-                                  two_dimensional ? "Going down a column does that: make each row one element longer, and the column spreads over the banks."
-                                                  : "An even stride between lanes does that: use neighbouring words, or an odd stride.")};
+            .message =
+                fmt::format("The {} of shared memory on this line take {} where {} would do, since lanes of a warp "
+                            "queue for different words "
+                            "of one bank.",
+                            line.noun(), counted(line.traffic.transactions, "pass"), with_commas(line.traffic.ideal)),
+            .advice = fmt::format(
+                "Words that are {} apart share a bank. {}", banks,
+                two_dimensional ? "Going down a column does that: make each row one element longer, and the column "
+                                  "spreads over the banks."
+                                : "An even stride between lanes does that: use neighbouring words, or an odd stride.")};
 }
 
 // One lane that acts for its warp or block, or a guard at the edge of the data, splits warps at little cost.
@@ -86,30 +102,39 @@ std::optional<Finding> divergence_note(const Launch& launch, const LaunchReport&
     const u64 least = std::max<u64>(report.counts.branches / (2 * least_share_wasted), launch.machine().warp_size / 2);
     for (const LineCounts& line : report.lines) {
         const u64 split = line.counts.divergent_branches;
-        if (split >= least && 2 * split >= line.counts.branches && (worst == nullptr || split > worst->counts.divergent_branches)) worst = &line;
+        if (split >= least && 2 * split >= line.counts.branches &&
+            (worst == nullptr || split > worst->counts.divergent_branches))
+            worst = &line;
     }
     if (worst == nullptr) return std::nullopt;
     const SourceWords condition = SourceWords(launch, worst->where).first_condition();
     if (!splits_by_pattern_or_data(condition)) return std::nullopt;
-    return Finding{.kind = FindingKind::divergence,
-                   .where = worst->where,
-                   .message = fmt::format("A warp splits at this branch {} out of {}. It then runs one side after the other, with the rest of its lanes idle.",
-                                          counted(worst->counts.divergent_branches, "time"), with_commas(worst->counts.branches)),
-                   .advice = condition.has("[") ? "The data decides the way. If the sides are long, sort or group the data so that neighbouring threads agree."
-                                                : "The condition tells neighbouring threads apart. Give the work to consecutive threads instead, so that whole warps go one way."};
+    return Finding{
+        .kind = FindingKind::divergence,
+        .where = worst->where,
+        .message = fmt::format("A warp splits at this branch {} out of {}. It then runs one side after the other, with "
+                               "the rest of its lanes idle.",
+                               counted(worst->counts.divergent_branches, "time"), with_commas(worst->counts.branches)),
+        .advice = condition.has("[") ? "The data decides the way. If the sides are long, sort or group the data so "
+                                       "that neighbouring threads agree."
+                                     : "The condition tells neighbouring threads apart. Give the work to consecutive "
+                                       "threads instead, so that whole warps go one way."};
 }
 
 class SpeedNotes final : public Analysis {
 public:
     void end_launch(const Launch& launch, const LaunchReport& counts, Findings& findings) override {
         if (!counts.finished || findings.launch_has_errors()) return;
-        if (const auto line = most_wasteful(launch, counts, &Counts::global_load, &Counts::global_store); line && is_new(FindingKind::uncoalesced, line->where))
+        if (const auto line = most_wasteful(launch, counts, &Counts::global_load, &Counts::global_store);
+            line && is_new(FindingKind::uncoalesced, line->where))
             add(launch, uncoalesced_note(launch, *line), findings);
-        if (const auto line = most_wasteful(launch, counts, &Counts::shared_load, &Counts::shared_store); line && is_new(FindingKind::bank_conflict, line->where))
+        if (const auto line = most_wasteful(launch, counts, &Counts::shared_load, &Counts::shared_store);
+            line && is_new(FindingKind::bank_conflict, line->where))
             add(launch, bank_conflict_note(launch, *line), findings);
         // Judging a branch reads the source, which is too slow to do at every launch of a kernel.
         if (counts.counts.divergent_branches == 0 || !judged_.insert(launch.kernel).second) return;
-        if (std::optional<Finding> note = divergence_note(launch, counts); note && is_new(FindingKind::divergence, note->where))
+        if (std::optional<Finding> note = divergence_note(launch, counts);
+            note && is_new(FindingKind::divergence, note->where))
             add(launch, std::move(*note), findings);
     }
 

@@ -23,7 +23,8 @@ void finish_shuffle(const Op& op, Registers registers, LaneMask lanes, const Exc
     LaneMask in_range = 0;
     LaneMask absent = 0;
     for (const u32 lane : Lanes{lanes}) {
-        const std::optional<u32> source = shuffle_source(op, lane, registers.cells<u32>(op.slots[2])[lane], registers.cells<u32>(op.slots[3])[lane]);
+        const std::optional<u32> source =
+            shuffle_source(op, lane, registers.cells<u32>(op.slots[2])[lane], registers.cells<u32>(op.slots[3])[lane]);
         sources[lane] = static_cast<u8>(source.value_or(lane));
         if (source) in_range |= lane_bit(lane);
         if (!has_lane(exchange.partners(lane), sources[lane])) absent |= lane_bit(lane);

@@ -23,7 +23,7 @@ struct RunControl {
     const std::atomic<bool>* interrupt = nullptr;
     std::function<void(const Progress&)> on_progress;  // Called every few milliseconds.
     std::function<void(std::string_view)> on_output;   // What kernels print.
-    bool heed_ignore_comments = true;  // Without it, `// warpchalk: ignore race` silences nothing.
+    bool heed_ignore_comments = true;                  // Without it, `// warpchalk: ignore race` silences nothing.
 };
 
 }  // namespace warpchalk

@@ -119,8 +119,7 @@ std::optional<Finding> Runner::run_grid(const Launch& launch, GridRun& grid, Lau
         if (grid.status() == GridRun::Status::finished) return std::nullopt;
         if (grid.status() == GridRun::Status::deadlocked) return no_progress(launch, grid, {});
         if (counts.instructions >= most)
-            return no_progress(launch, grid,
-                               counted(control_.instruction_limit, "warp instruction"));
+            return no_progress(launch, grid, counted(control_.instruction_limit, "warp instruction"));
         const std::chrono::duration<double> taken = std::chrono::steady_clock::now() - began;
         if (control_.timeout_seconds > 0 && taken.count() > control_.timeout_seconds)
             return no_progress(launch, grid, fmt::format("{} s", control_.timeout_seconds));

@@ -32,7 +32,8 @@ public:
         for (std::size_t index = 0; index < parameters.size(); ++index) {
             parts_left_ = most_parts;
             if (const ptx::DebugVariable* parameter = parameters[index])
-                visit({parameter->name, parameter->name, 0, parameter->type, true}, inspect::argument_bytes(launch, index), 0);
+                visit({parameter->name, parameter->name, 0, parameter->type, true},
+                      inspect::argument_bytes(launch, index), 0);
         }
         return std::move(found_);
     }
@@ -46,19 +47,22 @@ private:
         const ptx::SourceType& type = *part.type;
         if (parts_left_ == 0 || type.size > bytes.size()) return;
         --parts_left_;
-        if (type.kind == Kind::pointer || type.kind == Kind::reference) follow_pointer(part, inspect::bits_of(bytes), level);
+        if (type.kind == Kind::pointer || type.kind == Kind::reference)
+            follow_pointer(part, inspect::bits_of(bytes), level);
         if (type.kind == Kind::array) visit_elements(part, bytes.first(type.size), level);
         if (type.kind != Kind::record || type.members == nullptr) return;
         for (const ptx::Member& member : *type.members)
             if (member.value < bytes.size() && !member.name.empty())
-                visit({fmt::format("{}{}{}", part.name, joint, member.name), member.name, 0, member.type}, bytes.subspan(member.value), level);
+                visit({fmt::format("{}{}{}", part.name, joint, member.name), member.name, 0, member.type},
+                      bytes.subspan(member.value), level);
     }
 
     void visit_elements(const HeldPointer& part, std::span<const std::byte> bytes, u32 level) {
         const ptx::SourceType& element = *part.type->target;
         if (element.is_number() || element.size == 0) return;
         for (u64 i = 0; i < bytes.size() / element.size && parts_left_ != 0; ++i)
-            visit({fmt::format("{}[{}]", part.name, i), part.last_word, 0, &element}, bytes.subspan(i * element.size), level);
+            visit({fmt::format("{}[{}]", part.name, i), part.last_word, 0, &element}, bytes.subspan(i * element.size),
+                  level);
     }
 
     void follow_pointer(HeldPointer pointer, Address value, u32 level) {
@@ -70,7 +74,8 @@ private:
         std::vector<std::byte> bytes(std::min<u64>(region->begin + region->size - value, most_parts * sizeof(Address)));
         memory_.read(value, bytes);
         if (bytes.size() == target.size && target.kind == Kind::record) {
-            visit({pointer.name, pointer.last_word, 0, &target}, bytes, level + 1, pointer.type->kind == Kind::pointer ? "->" : ".");
+            visit({pointer.name, pointer.last_word, 0, &target}, bytes, level + 1,
+                  pointer.type->kind == Kind::pointer ? "->" : ".");
         } else {
             visit_elements(pointer, bytes, level + 1);
         }
@@ -82,7 +87,8 @@ private:
 };
 
 // The nearest below the address, among those that the line names if it names any.
-std::optional<HeldPointer> pointer_behind(const Launch& launch, const RefusedAccess& access, const GlobalMemory& memory) {
+std::optional<HeldPointer> pointer_behind(const Launch& launch, const RefusedAccess& access,
+                                          const GlobalMemory& memory) {
     std::vector<HeldPointer> pointers = StrayPointerSearch(memory).run(launch);
     const auto distance = [&](const HeldPointer& pointer) { return access.address() - pointer.value; };
     std::erase_if(pointers, [&](const HeldPointer& pointer) { return distance(pointer) >= reach_of_a_pointer; });
@@ -92,20 +98,28 @@ std::optional<HeldPointer> pointer_behind(const Launch& launch, const RefusedAcc
     if (!std::ranges::all_of(pointers, unnamed)) std::erase_if(pointers, unnamed);
     const HeldPointer& nearest = *std::ranges::min_element(pointers, {}, distance);
     // Null pointers are all alike.
-    const auto is_rival = [&](const HeldPointer& other) { return other.value == nearest.value && other.last_word != nearest.last_word; };
+    const auto is_rival = [&](const HeldPointer& other) {
+        return other.value == nearest.value && other.last_word != nearest.last_word;
+    };
     if (nearest.value == 0 && (unnamed(nearest) || std::ranges::any_of(pointers, is_rival))) return std::nullopt;
     return nearest;
 }
 
 std::string host_pointer_advice(const HeldPointer& pointer) {
     if (pointer.type->kind == ptx::SourceType::Kind::reference && pointer.parameter)
-        return fmt::format("A reference is the address of the caller's variable, and the caller is the host. Drop the `&`, so that {} "
-                           "is passed by value.", pointer.name);
+        return fmt::format(
+            "A reference is the address of the caller's variable, and the caller is the host. Drop the `&`, so that {} "
+            "is passed by value.",
+            pointer.name);
     if (pointer.parameter)
-        return fmt::format("Memory from malloc, new, a std::vector or a host array belongs to the CPU. Pass as {} a pointer that came "
-                           "from cudaMalloc, and use cudaMemcpy to move the data.", pointer.name);
-    return fmt::format("Copying a pointer to the GPU does not copy what it points to. Give that data a cudaMalloc and a cudaMemcpy "
-                       "of its own, and set {} to the device pointer before you hand it over.", pointer.name);
+        return fmt::format(
+            "Memory from malloc, new, a std::vector or a host array belongs to the CPU. Pass as {} a pointer that came "
+            "from cudaMalloc, and use cudaMemcpy to move the data.",
+            pointer.name);
+    return fmt::format(
+        "Copying a pointer to the GPU does not copy what it points to. Give that data a cudaMalloc and a cudaMemcpy "
+        "of its own, and set {} to the device pointer before you hand it over.",
+        pointer.name);
 }
 
 }  // namespace
@@ -117,20 +131,27 @@ bool is_near_null(Address address) {
 
 FaultWords stray_pointer_words(const Launch& launch, const RefusedAccess& access, const GlobalMemory& memory) {
     if (access.fault == FaultKind::not_a_function)
-        return {.deed = access.address() == 0 ? "calls a null function pointer." : "calls a function pointer that leads to no function on the GPU.",
-                .advice = "The address of a function that the host takes means nothing to the GPU. Take it in device code."};
+        return {.deed = access.address() == 0 ? "calls a null function pointer."
+                                              : "calls a function pointer that leads to no function on the GPU.",
+                .advice =
+                    "The address of a function that the host takes means nothing to the GPU. Take it in device code."};
     const std::string_view verb = verb_of(access.kind);
     const std::optional<HeldPointer> pointer = pointer_behind(launch, access, memory);
     if (pointer ? pointer->value == 0 : is_near_null(access.address()))
-        return {.deed = pointer ? fmt::format("{} through {}, which is a null pointer.", verb, pointer->name) : fmt::format("{} through a null pointer.", verb),
-                .advice = "Was it ever given memory? Check that cudaMalloc was called for it, and succeeded, and that the result went "
-                          "to this pointer and not to a copy of it."};
+        return {.deed = pointer ? fmt::format("{} through {}, which is a null pointer.", verb, pointer->name)
+                                : fmt::format("{} through a null pointer.", verb),
+                .advice =
+                    "Was it ever given memory? Check that cudaMalloc was called for it, and succeeded, and that the "
+                    "result went "
+                    "to this pointer and not to a copy of it."};
     if (!pointer)
         return {.deed = fmt::format("{} an address that is not in the GPU's memory.", verb),
-                .advice = "The pointer may be the host's, or may never have been set. A kernel can use only memory from cudaMalloc and its kin."};
+                .advice =
+                    "The pointer may be the host's, or may never have been set. A kernel can use only memory from "
+                    "cudaMalloc and its kin."};
     const bool refers = pointer->type->kind == ptx::SourceType::Kind::reference;
-    return {.deed = fmt::format("{} {}{}, which {} outside the GPU's memory.", verb, refers ? "" : "through ", pointer->name,
-                                refers ? "refers to a variable" : "points"),
+    return {.deed = fmt::format("{} {}{}, which {} outside the GPU's memory.", verb, refers ? "" : "through ",
+                                pointer->name, refers ? "refers to a variable" : "points"),
             .advice = host_pointer_advice(*pointer)};
 }
 

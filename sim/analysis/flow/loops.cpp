@@ -36,7 +36,9 @@ Loop loop_at(Pc head, const std::vector<Pc>& jumps, const Kernel& kernel, const 
         for (Pc pc = 0; pc < leading.size(); ++pc) loop.body[pc] = loop.body[pc] || leading[pc] || pc == jump;
     }
     for (Pc pc = 0; pc < loop.body.size(); ++pc) {
-        if (!loop.body[pc] || std::ranges::all_of(paths.successors(pc), [&](Pc next) -> bool { return loop.body[next]; })) continue;
+        if (!loop.body[pc] ||
+            std::ranges::all_of(paths.successors(pc), [&](Pc next) -> bool { return loop.body[next]; }))
+            continue;
         if (!loop.has_exit || kernel.info[pc].where < loop.where) loop.where = kernel.info[pc].where;
         loop.has_exit = true;
     }
@@ -58,7 +60,8 @@ std::vector<Loop> loops_of(const Kernel& kernel) {
     for (auto& [size, headed] : by_size) {
         auto& [head, inner] = headed;
         for (Loop& outer : loops)
-            for (Pc pc = 0; outer.body[head] && pc < inner.body.size(); ++pc) outer.own[pc] = outer.own[pc] && !inner.body[pc];
+            for (Pc pc = 0; outer.body[head] && pc < inner.body.size(); ++pc)
+                outer.own[pc] = outer.own[pc] && !inner.body[pc];
         loops.push_back(std::move(inner));
     }
     return loops;

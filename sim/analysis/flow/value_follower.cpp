@@ -226,7 +226,8 @@ private:
                 const Address at = local_address_of(address, lane) + index * size;
                 const DoubtMarks held = local_marks(at, size, lane, !loads);
                 if (loads) marks.include(held, lanes_);
-                if (!loads) warp_.marked.assign({ValueHome::Kind::local, 0, at, size, info_.line_id}, lane_bit(lane), marks);
+                if (!loads)
+                    warp_.marked.assign({ValueHome::Kind::local, 0, at, size, info_.line_id}, lane_bit(lane), marks);
             }
             if (loads && elements[index].kind == ptx::Operand::Kind::reg)
                 warp_.marked.assign(home_of(layout_.registers[elements[index].index]), lanes_, marks);

@@ -65,7 +65,11 @@ bool is_for_whole_block(const ptx::Instruction& barrier) {
 class BarrierWatcher final : public BlockObserver {
 public:
     BarrierWatcher(const Launch& launch, MissedBarriers& committed)
-        : BlockObserver(synchronisation | blocks), launch_(launch), info_(launch.kernel->info), code_(launch), committed_(committed) {}
+        : BlockObserver(synchronisation | blocks),
+          launch_(launch),
+          info_(launch.kernel->info),
+          code_(launch),
+          committed_(committed) {}
 
     void on_block_start(const BlockEvent& block) override {
         if (block.place >= rolls_.size()) rolls_.resize(block.place + 1);
@@ -107,14 +111,17 @@ public:
 
 private:
     // Unrolling copies a barrier, and the copies are still one barrier.
-    bool is_same_barrier(const Attendance& a, const Attendance& b) const { return info_[a.pc].where == info_[b.pc].where; }
+    bool is_same_barrier(const Attendance& a, const Attendance& b) const {
+        return info_[a.pc].where == info_[b.pc].where;
+    }
 
     const Attendance& earliest_barrier(const BlockRoll& roll) {
         const Attendance* earliest = &roll.waiting.front();
         for (const Attendance& other : roll.waiting) {
             if (is_same_barrier(other, *earliest)) continue;
             const bool one_function = info_[other.pc].function == info_[earliest->pc].function;
-            if (one_function ? code_.comes_first(other.pc, earliest->pc) : code_.comes_first(other.in_kernel, earliest->in_kernel))
+            if (one_function ? code_.comes_first(other.pc, earliest->pc)
+                             : code_.comes_first(other.in_kernel, earliest->in_kernel))
                 earliest = &other;
         }
         return *earliest;
@@ -143,7 +150,8 @@ private:
         missed.waiter = {{block, first.warp * launch_.machine().warp_size + lowest_lane(first.lanes)},
                          {launch_.index, block, first.warp, first.instruction},
                          info_[first.pc].where};
-        if (info_[first.in_kernel].line_id != info_[first.pc].line_id) missed.waiter.callers = {info_[first.in_kernel].where};
+        if (info_[first.in_kernel].line_id != info_[first.pc].line_id)
+            missed.waiter.callers = {info_[first.in_kernel].where};
         missed.in_loop = code_.is_in_loop(first.pc) || code_.is_in_loop(first.in_kernel);
         missed.absent_in_grid = missed.absent;
         add_missed_barrier(missed_, info_[first.pc].line_id, missed);
@@ -177,19 +185,24 @@ Finding barrier_finding(const Launch& launch, const MissedBarrier& missed) {
     Finding finding = finding_about(FindingKind::barrier_divergence, launch, missed.waiter, missed.absent_in_grid);
     const std::string absent = block_threads_text(launch, missed.absent);
     const bool one = missed.absent.count() == 1;
-    finding.message = fmt::format("Only {} of the {} threads of block {} {} to this barrier: {}. {} {} it.", missed.came.count(),
-                    launch.block.count(), index_text(missed.waiter.thread.block, launch.grid), missed.came.count() == 1 ? "comes" : "come",
-                    block_threads_text(launch, missed.came), sentence_case(absent), one ? "misses" : "miss");
+    finding.message =
+        fmt::format("Only {} of the {} threads of block {} {} to this barrier: {}. {} {} it.", missed.came.count(),
+                    launch.block.count(), index_text(missed.waiter.thread.block, launch.grid),
+                    missed.came.count() == 1 ? "comes" : "come", block_threads_text(launch, missed.came),
+                    sentence_case(absent), one ? "misses" : "miss");
     if (launch.block.count() != launch.block.x)
         finding.details.emplace_back("Threads are numbered through their block, with x counting fastest.");
     if (missed.barriers_passed != 0)
-        finding.details.push_back(fmt::format("Before this, the block got through {} together.", counted(missed.barriers_passed, "barrier")));
-    if (missed.blocks > 1) finding.details.push_back(fmt::format("Threads miss it in {}.", counted(missed.blocks, "block")));
+        finding.details.push_back(
+            fmt::format("Before this, the block got through {} together.", counted(missed.barriers_passed, "barrier")));
+    if (missed.blocks > 1)
+        finding.details.push_back(fmt::format("Threads miss it in {}.", counted(missed.blocks, "block")));
     const auto& [warp, lanes] = *missed.absent.warps().begin();
     finding.related.push_back(
         {.where = launch.kernel->info[missed.absent_at].where,
-         .message = missed.absent_wait ? fmt::format("{} {} at this other barrier instead.", absent, one ? "waits" : "wait")
-                                       : fmt::format("{} {} on to here without it.", absent, one ? "goes" : "go"),
+         .message = missed.absent_wait
+                        ? fmt::format("{} {} at this other barrier instead.", absent, one ? "waits" : "wait")
+                        : fmt::format("{} {} on to here without it.", absent, one ? "goes" : "go"),
          .thread = ThreadId{warp.first, warp.second * launch.machine().warp_size + lowest_lane(lanes)}});
     finding.advice = barrier_advice(missed);
     return finding;

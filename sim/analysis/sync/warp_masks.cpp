@@ -56,7 +56,8 @@ public:
         const u32 mask = sync.masks[lowest_lane(sync.lanes)];
         u32 differences = 0;
         for (const u32 other : sync.masks) differences |= other ^ mask;
-        if (differences != 0 || (sync.lanes & ~LaneMask{mask}) != 0 || (sync.named & ~sync.present) != 0) check_masks(warp, sync);
+        if (differences != 0 || (sync.lanes & ~LaneMask{mask}) != 0 || (sync.named & ~sync.present) != 0)
+            check_masks(warp, sync);
     }
 
     void on_absent_source(const WarpView& warp, LaneMask lanes, std::span<const u8> sources) override {
@@ -101,7 +102,8 @@ private:
         MaskLine& line = lines_[{problem, line_id_of(warp)}];
         line.threads.add(warp, culprits);
         const u32 lane = lowest_lane(culprits);
-        if (!line.first) line.first = {Culprit::at(warp, lane), sync.masks[lane], others, sync.masks[lowest_lane(others)]};
+        if (!line.first)
+            line.first = {Culprit::at(warp, lane), sync.masks[lane], others, sync.masks[lowest_lane(others)]};
     }
 
     // A mask may name lanes that return early.
@@ -159,12 +161,18 @@ struct MaskWords {
 };
 
 MaskWords absent_source_words(const Launch& launch, const MaskMistake& mistake) {
-    const std::string why = !mistake.source_exists ? fmt::format("does not exist in a block of {}", counted(launch.block.count(), "thread"))
-                            : mistake.source_live ? "takes no part in the shuffle" : "has already returned";
-    return {fmt::format("fetches a value from {}, which {}. What it gets is undefined, not 0.", lanes_text(mistake.lanes), why),
-            std::string(mistake.source_exists ? "Let all 32 lanes take part, and give the spare ones a value that does no harm, such as 0 in a sum."
-                                              : "Make the block a multiple of 32 threads.") +
-                " Or use what is fetched only where its lane took part: `if (lane + offset < count)`."};
+    const std::string why =
+        !mistake.source_exists ? fmt::format("does not exist in a block of {}", counted(launch.block.count(), "thread"))
+        : mistake.source_live  ? "takes no part in the shuffle"
+                               : "has already returned";
+    return {
+        fmt::format("fetches a value from {}, which {}. What it gets is undefined, not 0.", lanes_text(mistake.lanes),
+                    why),
+        std::string(
+            mistake.source_exists
+                ? "Let all 32 lanes take part, and give the spare ones a value that does no harm, such as 0 in a sum."
+                : "Make the block a multiple of 32 threads.") +
+            " Or use what is fetched only where its lane took part: `if (lane + offset < count)`."};
 }
 
 MaskWords mask_words(const Launch& launch, MaskProblem problem, const MaskMistake& mistake) {
@@ -172,16 +180,20 @@ MaskWords mask_words(const Launch& launch, MaskProblem problem, const MaskMistak
     const std::string passes = fmt::format("passes the mask {:#010x}", mistake.mask);
     switch (problem) {
         case MaskProblem::omits_caller:
-            return {fmt::format("{}, which names {} and leaves out its own lane, {}.", passes, mistake.mask == 0 ? "no lane" : lanes_text(mistake.mask), lane),
-                    "The mask has one bit for each lane that makes the call, the caller included; it does not choose which lanes "
+            return {fmt::format("{}, which names {} and leaves out its own lane, {}.", passes,
+                                mistake.mask == 0 ? "no lane" : lanes_text(mistake.mask), lane),
+                    "The mask has one bit for each lane that makes the call, the caller included; it does not choose "
+                    "which lanes "
                     "do. If the whole warp comes here, pass 0xffffffff."};
         case MaskProblem::names_absent_lanes:
-            return {fmt::format("{}, which promises that {} will make this call too, but {} elsewhere.", passes, lanes_text(mistake.lanes),
-                                lane_count(mistake.lanes) == 1 ? "it goes" : "they go"),
-                    "Move the call out of the `if` or loop, so that all lanes make it. Or work out who will, before the branch: "
+            return {fmt::format("{}, which promises that {} will make this call too, but {} elsewhere.", passes,
+                                lanes_text(mistake.lanes), lane_count(mistake.lanes) == 1 ? "it goes" : "they go"),
+                    "Move the call out of the `if` or loop, so that all lanes make it. Or work out who will, before "
+                    "the branch: "
                     "`mask = __ballot_sync(0xffffffff, condition)`."};
         case MaskProblem::differs:
-            return {fmt::format("{}, which names {}, but that lane passes {:#010x}.", passes, lanes_text(mistake.lanes), mistake.other_mask),
+            return {fmt::format("{}, which names {}, but that lane passes {:#010x}.", passes, lanes_text(mistake.lanes),
+                                mistake.other_mask),
                     "All the lanes that a mask names must pass that same mask."};
         case MaskProblem::absent_source:
             break;
@@ -206,7 +218,8 @@ public:
             const MaskMistake& mistake = *line.first;
             if (finding) {
                 if (key.first == reported && finding->related.size() < most_related)
-                    finding->related.push_back({mistake.culprit.where, "the same happens here.", mistake.culprit.step, mistake.culprit.thread});
+                    finding->related.push_back({mistake.culprit.where, "the same happens here.", mistake.culprit.step,
+                                                mistake.culprit.thread});
                 continue;
             }
             reported = key.first;

@@ -29,7 +29,8 @@ struct WriteHistory {
 
 // The indices, counted from the start of the allocation, of the elements in these bytes that have no byte written.
 // The padding of structs and of pitched rows is no element.
-std::vector<Range> unwritten_elements(const WrittenBytes& written, u64 offset, u64 size, const inspect::Array& array, bool pitched);
+std::vector<Range> unwritten_elements(const WrittenBytes& written, u64 offset, u64 size, const inspect::Array& array,
+                                      bool pitched);
 
 struct GapCause {
     std::string advice;

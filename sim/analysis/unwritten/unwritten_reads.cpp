@@ -162,16 +162,17 @@ private:
     // Padding, or a field that is merely copied along with others that were written.
     bool is_spare_part_of_record(const WarpView& warp, const Region& region, Address address, const UnwrittenRead& read,
                                  bool only_copy) {
-        constexpr u64 widest_alignment = 8;
+        constexpr u64 assumed_record_bytes = 16;
         auto array = arrays_.find(region.begin);
         if (array == arrays_.end()) array = arrays_.emplace(region.begin, inspect::describe_array(warp, region)).first;
         const inspect::ElementType& element = array->second.element;
         const bool is_record = element.kind == inspect::ElementType::Kind::record;
-        // Where the type is not known, a copy byte by byte may be one of padding.
+        // A shared array whose type is not known holds structs; elsewhere, a copy byte by byte may be one of padding.
         const bool untyped = element.size == 0 || (element.size == 1 && region.space == Space::shared);
         const bool bytewise = launch_.kernel->info[read.pc].instruction->modifiers.back().ends_with('8');
-        if (!is_record && !(untyped && bytewise)) return false;
-        const u64 size = is_record && element.size != 0 ? element.size : widest_alignment;
+        const bool unnamed_record = element.size == 0 && region.space == Space::shared;
+        if (!is_record && !unnamed_record && !(untyped && bytewise)) return false;
+        const u64 size = is_record && element.size != 0 ? element.size : assumed_record_bytes;
         const u64 inside = (address - array->second.origin) % size;
         if (is_record && !overlaps_a_field(element, inside, read.width)) return true;
         const u64 start = address - region.begin - std::min(inside, address - region.begin);

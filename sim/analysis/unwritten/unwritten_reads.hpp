@@ -26,7 +26,7 @@ struct UnwrittenRead {
     AccessKind kind = AccessKind::load;
     u32 width = 0;
     ThreadSet threads;
-    std::optional<Use> use;       // Empty as long as no such value has been used.
+    std::optional<Use> use;      // Empty as long as no such value has been used.
     bool written_later = false;  // In shared memory: the bytes of `use`, by the end of its block.
 };
 

@@ -52,7 +52,8 @@ LaneMask WrittenBytes::unwritten_lanes(const WarpAccess& access) const {
     LaneMask unwritten = 0;
     for (const u32 lane : Lanes{access.lanes}) {
         const u64 offset = first + static_cast<u64>(access.offsets[lane]);
-        if ((bits_[offset / bits_in_a_word] >> (offset % bits_in_a_word) & 1) == 0 && !any(offset, access.width)) unwritten |= lane_bit(lane);
+        if ((bits_[offset / bits_in_a_word] >> (offset % bits_in_a_word) & 1) == 0 && !any(offset, access.width))
+            unwritten |= lane_bit(lane);
     }
     return unwritten;
 }
@@ -111,7 +112,8 @@ void WrittenMemory::catch_up() {
 }
 
 void WrittenMemory::mark(Address address, u64 size) {
-    if (const std::optional<Region> region = memory_.region_holding(address, size)) of(region->id).mark(address - region->begin, size);
+    if (const std::optional<Region> region = memory_.region_holding(address, size))
+        of(region->id).mark(address - region->begin, size);
 }
 
 void WrittenMemory::copy(Address to, Address from, u64 size) {
@@ -122,7 +124,8 @@ void WrittenMemory::copy(Address to, Address from, u64 size) {
     WrittenBytes& written = of(target->id);
     written.mark(to - target->begin, size);
     const u64 shift = (to - target->begin) - (from - source->begin);
-    for (const Range& gap : gaps) written.unmark(static_cast<u64>(gap.first) + shift, static_cast<u64>(gap.last - gap.first + 1));
+    for (const Range& gap : gaps)
+        written.unmark(static_cast<u64>(gap.first) + shift, static_cast<u64>(gap.last - gap.first + 1));
 }
 
 void WrittenMemory::fill_all() {

@@ -14,10 +14,23 @@ TEST_CASE("notes on speed name the waste and its cure") {
         {"stride", "big[4 * i] = i; //!", "uncoalesced", {"512 sectors where 128", "stride of 4"}, grid, 48, big},
         {"column", "big[64 * i] = i; //!", "uncoalesced", {"column"}, grid, 48, big},
         {"field", "points[i].x = i; //!", "uncoalesced", {"field"}, grid, 48, big},
-        {"banks", "__shared__ int s[128][32];\ns[t][n - 48] = t; //!\n__syncthreads();\nif (t == 0) big[i] = s[n][0];", "bank-conflict", {"one element longer"}, grid, 48, big},
-        {"odd and even", "if (t % 2 == 0) //!\nfor (int j = 0; j < n - 46; ++j) big[i] += j;", "divergence", {"32 times out of 32"}, grid, 48, big},
+        {"banks",
+         "__shared__ int s[128][32];\ns[t][n - 48] = t; //!\n__syncthreads();\nif (t == 0) big[i] = s[n][0];",
+         "bank-conflict",
+         {"one element longer"},
+         grid,
+         48,
+         big},
+        {"odd and even",
+         "if (t % 2 == 0) //!\nfor (int j = 0; j < n - 46; ++j) big[i] += j;",
+         "divergence",
+         {"32 times out of 32"},
+         grid,
+         48,
+         big},
     });
-    for (const char* thrifty : {"big[i + 1] = i;", "if (t % 32 == 0) big[i / 32] = i;", "if (i < 1000) big[i] = i;", "if (i < 4) big[64 * i] = i;"})
+    for (const char* thrifty : {"big[i + 1] = i;", "if (t % 32 == 0) big[i / 32] = i;", "if (i < 1000) big[i] = i;",
+                                "if (i < 4) big[64 * i] = i;"})
         CHECK(simulate(record_suspect({.body = thrifty, .launch = grid, .helpers = big})).findings.empty());
 }
 
@@ -41,14 +54,16 @@ TEST_CASE("a comment silences one kind on its own line") {
 TEST_CASE("findings are merged, ordered and limited") {
     Findings findings;
     findings.add({.kind = FindingKind::leak, .severity = Severity::warning, .where = {"a.cu", 1}});
-    for (u32 line = 1; line <= Findings::most_reported + 5; ++line) findings.add({.kind = FindingKind::bad_copy, .where = {"a.cu", line}});
+    for (u32 line = 1; line <= Findings::most_reported + 5; ++line)
+        findings.add({.kind = FindingKind::bad_copy, .where = {"a.cu", line}});
     findings.add({.kind = FindingKind::bad_copy, .where = {"a.cu", 1}});
     Report report;
     findings.fill(report);
     CHECK(report.findings.size() == Findings::most_reported);
     CHECK(report.findings.back().severity == Severity::error);
     CHECK(report.findings.front().details == std::vector<std::string>{"It happens again in 1 later call."});
-    CHECK(report.remarks == std::vector<std::string>{"A report holds at most 100 findings, so 6 findings are left out."});
+    CHECK(report.remarks ==
+          std::vector<std::string>{"A report holds at most 100 findings, so 6 findings are left out."});
 }
 
 TEST_CASE("a program that an assertion cut short has no leaks") {

@@ -12,9 +12,11 @@ Recording record_suspect(const Suspect& suspect, Settings settings) {
     return record_inline(
         "#include <cassert>\n#include <cstdio>\n" + suspect.helpers +
             "\n__global__ void k(const int* in, int* out, int* raw, int n) {\n"
-            "int t = threadIdx.x, i = blockIdx.x * blockDim.x + t;\n" + suspect.body + "\n}\n",
+            "int t = threadIdx.x, i = blockIdx.x * blockDim.x + t;\n" +
+            suspect.body + "\n}\n",
         R"(buffer = [{name = "in", size = 48, fill = "i"}, {name = "out", size = 48, fill = 0}, {name = "raw", size = 48}])"
-        "\nlaunch = [{kernel = \"k\", " + suspect.launch + R"(, args = ["in", "out", "raw", )" + std::to_string(suspect.n) + "]}]\n",
+        "\nlaunch = [{kernel = \"k\", " +
+            suspect.launch + R"(, args = ["in", "out", "raw", )" + std::to_string(suspect.n) + "]}]\n",
         settings);
 }
 

@@ -12,9 +12,9 @@ namespace warpchalk::testing {
 // Each array has 48 elements: `in` counts from 0, `out` is cleared, and `raw` is not initialised.
 struct Suspect {
     std::string name;
-    std::string body;                // `//!` marks the line of the finding.
-    std::string kind;                // Of the one finding; empty for none.
-    std::vector<std::string> says;   // Parts of its text.
+    std::string body;               // `//!` marks the line of the finding.
+    std::string kind;               // Of the one finding; empty for none.
+    std::vector<std::string> says;  // Parts of its text.
     std::string launch = "grid = 2, block = 32";
     int n = 48;
     std::string helpers;  // Code before the kernel.
