@@ -2,7 +2,10 @@
 
 #include "cli/commands.hpp"
 #include "cli/console.hpp"
+#include "cli/replay_command.hpp"
 #include "cli/target.hpp"
+#include "sim/base/error.hpp"
+#include "sim/replay/witness.hpp"
 #include "sim/report/exit_status.hpp"
 #include "sim/report/text_report.hpp"
 
@@ -14,11 +17,27 @@ bool is_scenario_run(const Report& report) {
     return !report.sources.empty() && report.sources.back().name.ends_with(".toml");
 }
 
+void add_reruns(const Request& request, const Recording& recording, Report& report) {
+    const WatchedRun watched(request, WatchedRun::KernelOutput::dropped);
+    if (request.witness) {
+        const auto command = [&](const Settings& settings, const std::string& element) {
+            return replay_command(request, settings, element);
+        };
+        find_witnesses(recording, watched.control(), command, report);
+    }
+    if (request.watched.empty()) return;
+    for (std::string& sentence : watch_elements(recording, watched.control(), request.watched))
+        report.remarks.push_back(std::move(sentence));
+}
+
 }  // namespace
 
 int run_check_command(const Request& request) {
+    if (request.witness && request.settings.checks == Checks::bounds)
+        throw InputError("--witness cannot be used with --checks bounds, which looks for no races");
     Target target(request, {.build = Build::optimised, .schedule = Schedule::in_order});
-    const Report report = target.run();
+    Report report = target.run();
+    if (target.recorded() != nullptr && !report.interrupted) add_reruns(request, *target.recorded(), report);
     print_message(text_report(report, {Palette::for_descriptor(STDERR_FILENO), is_scenario_run(report)}));
     save_json_report(request, report);
     target.save_recording();

@@ -81,6 +81,17 @@ public:
             [&r](const std::string& text) { r.block = whole_number_value(text); });
     }
 
+    void add_race_options() {
+        Request& r = request_;
+        command_
+            .add_flag_callback(
+                "--witness", [&r] { r.witness = true; },
+                "For each race, look for two schedules that give different results")
+            ->group(group_);
+        add("--watch", "ELEMENT", "Print an element, such as 'out[3]', after each launch that changes it",
+            appending_to(r.watched));
+    }
+
     void add_trace_options() {
         TraceSelection& trace = request_.trace;
         const auto choosing = [](std::vector<IndexChoice>& choices) {
@@ -165,6 +176,7 @@ void declare_check(CLI::App& app, Request& request) {
                          "  warpchalk check main.cu kernels.cu --json report.json --record run.chalk");
     check.add_target();
     check.add_output("--json", "Also write the report as JSON; - is standard output", request.json);
+    check.add_race_options();
     check.add_run_options();
 }
 

@@ -31,6 +31,10 @@ struct Request {
     std::string record;
     std::string output;
 
+    // Of `check`.
+    bool witness = false;
+    std::vector<std::string> watched;
+
     // Of `view` and `export`.
     std::optional<std::string> view;
     std::optional<u64> step;

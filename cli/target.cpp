@@ -178,7 +178,8 @@ void Target::save_recording() const {
 }
 
 Report Target::run() {
-    if (kind_ == Kind::sources || kind_ == Kind::executable) return run_natively(!request_.record.empty());
+    if (kind_ == Kind::sources || kind_ == Kind::executable)
+        return run_natively(!request_.record.empty() || request_.witness || !request_.watched.empty());
     make_recording();
     const WatchedRun watched(request_, WatchedRun::KernelOutput::printed);
     return simulate(*recording_, watched.control());

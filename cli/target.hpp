@@ -27,6 +27,8 @@ public:
 
     // Runs it, with its output on standard output. Call `save_recording` once the report is safe.
     Report run();
+    // After `run`. A program has one only with --record, --witness or --watch, and only if it was not killed.
+    const Recording* recorded() const { return recording_.get(); }
     // Does nothing without --record.
     void save_recording() const;
     // Instead of those two. A program is run in order to record it; nothing else needs to run.

@@ -59,6 +59,24 @@ std::string labelled_paragraph(std::string_view label, Ink ink, std::string_view
     return wrapped(lead, text).replace(2, label.size(), palette.paint(ink, label));
 }
 
+// A command is never wrapped, so that it can be pasted.
+std::string witness_text(const Witness& witness, const Palette& palette) {
+    const auto paragraph = [&](std::string_view text) {
+        return labelled_paragraph("witness:", Ink::cyan, text, palette);
+    };
+    if (witness.schedules_tried == 0) return paragraph("None was looked for, since the launch did not finish.");
+    if (witness.runs.empty()) {
+        return paragraph(
+            fmt::format("None was found: of the {} tried, no two left different memory after this launch. It is a race "
+                        "all the same, and a GPU may run it in yet another order.",
+                        counted(witness.schedules_tried, "schedule")));
+    }
+    std::string text = paragraph(fmt::format("After this launch, {} depends on the schedule.", witness.element));
+    for (const Witness::Run& run : witness.runs)
+        text += fmt::format("    It is {} with\n      {}\n", printable(run.value), printable(run.command));
+    return text;
+}
+
 }  // namespace
 
 std::string finding_text(const Finding& finding, const Sources& sources, const Palette& palette) {
@@ -77,6 +95,7 @@ std::string finding_text(const Finding& finding, const Sources& sources, const P
         text += quoted_line(related.where, sources, palette, {});
     }
     if (!finding.advice.empty()) text += labelled_paragraph("help:", Ink::green, finding.advice, palette);
+    if (finding.witness) text += witness_text(*finding.witness, palette);
     return text;
 }
 

@@ -75,6 +75,15 @@ Json as_json(const RelatedLine& related) {
     return object;
 }
 
+Json as_json(const Witness::Run& run) {
+    Json object;
+    object["schedule"] = run.schedule;
+    object["seed"] = run.seed;
+    object["value"] = run.value;
+    object["command"] = run.command;
+    return object;
+}
+
 Json as_json(const Range& range) {
     return Json::array({range.first, range.last});
 }
@@ -101,6 +110,14 @@ Json as_json(const LaunchReport& launch) {
     return object;
 }
 
+Json as_json(const Witness& witness) {
+    Json object;
+    object["schedules_tried"] = witness.schedules_tried;
+    object["element"] = witness.runs.empty() ? Json() : Json(witness.element);
+    object["runs"] = as_json(witness.runs);
+    return object;
+}
+
 Json as_json(const Finding& finding) {
     Json object;
     object["kind"] = name_of(finding.kind);
@@ -115,6 +132,7 @@ Json as_json(const Finding& finding) {
     add_culprit(object, finding.step, finding.thread);
     object["thread_count"] = finding.thread_count;
     object["threads"] = as_json(finding.threads);
+    if (finding.witness) object["witness"] = as_json(*finding.witness);
     return object;
 }
 

@@ -120,8 +120,8 @@ private:
                 "second array, and swap the two between launches.",
                 evidence_.array);
         return fmt::format(
-            "Read into a variable, call {0}, and only then write. If the line is repeated, call {0} after the write as "
-            "well.",
+            "If the line is repeated, call {0} after each round, where every thread reaches it. If threads read what "
+            "others write in the same round, read into a variable, call {0}, and only then write.",
             barrier_call());
     }
 

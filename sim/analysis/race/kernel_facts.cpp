@@ -5,6 +5,8 @@
 #include <map>
 #include <span>
 
+#include "sim/analysis/flow/code_paths.hpp"
+
 namespace warpchalk::race {
 namespace {
 
@@ -201,6 +203,31 @@ bool is_counted_barrier(const Instruction& instruction) {
     return instruction.operands.size() > (has_modifier(instruction, {"red"}) ? 3 : 1);
 }
 
+bool may_write_shared(const OpInfo& info) {
+    if (info.instruction == nullptr || info.kind == OpKind::ret) return info.function != 0;
+    const Instruction& instruction = *info.instruction;
+    const std::size_t place = instruction.opcode == "atom" ? 1 : 0;
+    if (instruction.operands.size() > place && instruction.operands[place].kind == Operand::Kind::address)
+        return instruction.opcode == "cp" || !has_modifier(instruction, {"global", "local", "param"});
+    return is_among(instruction.opcode, {"call", "mbarrier"});
+}
+
+void find_quiet_barriers(const Kernel& kernel, KernelFacts& facts) {
+    const CodePaths paths(kernel);
+    const auto is_barrier = [&](Pc pc) { return kernel.info[pc].kind == OpKind::barrier; };
+    // A barrier under a guard may be passed by.
+    const auto stops = [&](Pc pc) { return is_barrier(pc) && !kernel.info[pc].instruction->guard; };
+    for (Pc barrier = 0; barrier < kernel.info.size(); ++barrier) {
+        if (!is_barrier(barrier) || kernel.info[barrier].function != 0) continue;
+        const CodeSet interval = paths.after(barrier, stops);
+        bool quiet = true;
+        for (Pc pc = 0; quiet && pc < interval.size(); ++pc)
+            quiet = !interval[pc] || !may_write_shared(kernel.info[pc]);
+        facts.sites[barrier].quiet = quiet;
+        facts.has_quiet_barriers = facts.has_quiet_barriers || quiet;
+    }
+}
+
 }  // namespace
 
 KernelFacts::KernelFacts(const Kernel& kernel) {
@@ -235,6 +262,7 @@ KernelFacts::KernelFacts(const Kernel& kernel) {
         written_parameters.push_back(parameter);
     writes_variables = (written & from_variable) != 0;
     writes_anywhere = (written & from_anywhere) != 0;
+    if (has_barriers && !has_counted_barriers) find_quiet_barriers(kernel, *this);
 }
 
 }  // namespace warpchalk::race

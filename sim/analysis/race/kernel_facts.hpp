@@ -14,6 +14,7 @@ struct KernelFacts {
         bool result_ignored = false;  // Of an atomic or a call.
         bool seeds_swap = false;      // Of a load: a compare-and-swap expects its value.
         bool counted = false;         // Of a barrier: it names how many threads take part.
+        bool quiet = false;           // Of a barrier: from it to the next, a thread cannot write shared memory.
     };
 
     explicit KernelFacts(const Kernel& kernel);
@@ -27,6 +28,7 @@ struct KernelFacts {
 
     bool has_barriers = false;
     bool has_counted_barriers = false;
+    bool has_quiet_barriers = false;
     bool has_block_atomics = false;
     bool has_tickets = false;  // Atomics whose results are used.
     bool publishes = false;    // It has fences or releases, which can order any thread before any other.

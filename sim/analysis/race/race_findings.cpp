@@ -6,6 +6,7 @@
 #include <cstring>
 #include <set>
 
+#include "sim/analysis/array_words.hpp"
 #include "sim/analysis/race/diagnosis.hpp"
 #include "sim/inspect/arrays.hpp"
 #include "sim/machine/machine.hpp"
@@ -86,17 +87,13 @@ public:
             finding.details.push_back(
                 fmt::format("{} of the kernel's arguments point into this one array.", count == 2 ? "Two" : "Several"));
         finding.advice = cure_text(evidence);
-        finding.related.push_back(related(other, "The other access: " + deed(other, array) + "."));
+        finding.related.push_back(related(other, "the other access: " + deed(other, array) + "."));
         add_other_lines(group, finding);
         return finding;
     }
 
 private:
-    inspect::Array array_of(const Conflict& conflict) const {
-        const bool allocated = conflict.region.space == Space::global;
-        return inspect::describe_array(launch_, conflict.region,
-                                       allocated ? &memory_.allocations()[conflict.region.id] : nullptr);
-    }
+    inspect::Array array_of(const Conflict& conflict) const { return array_in(launch_, conflict.region, memory_); }
 
     Culprit culprit_of(const Side& side) const {
         const Act& act = side.act;
@@ -171,7 +168,7 @@ private:
                  {std::pair{&conflict->earlier, &conflict->later}, {&conflict->later, &conflict->earlier}}) {
                 if (!named.insert(side->act.role.line_id).second) continue;
                 finding.related.push_back(
-                    related(*side, fmt::format("Likewise, {}, which {} {} {}.", deed(*side, array_of(*conflict)),
+                    related(*side, fmt::format("likewise, {}, which {} {} {}.", deed(*side, array_of(*conflict)),
                                                thread_text(launch_, culprit_of(*rival).thread),
                                                verb_of(rival->act.role), place_of(*rival, *side))));
             }

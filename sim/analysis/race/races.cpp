@@ -66,23 +66,18 @@ public:
           patterns_(launch) {}
 
     void on_access(const WarpView& warp, const WarpAccess& access) override {
-        if (access.region.space == Space::global) {
-            if (access.kind != AccessKind::load) {
-                writable_.add(access.region.id);
-            } else if (!writable_.has(access.region.id)) {
-                return;
-            }
-        } else if (access.region.space != Space::shared) {
+        if (access.region.space == Space::shared) {
+            if (quiet_blocks_ == live_blocks_ && access.semantics.ordering == Ordering::weak) return;
+        } else if (access.region.space != Space::global ||
+                   (access.kind == AccessKind::load && !writable_.has(access.region.id))) {
             return;
         }
-        Resident& block = *residents_[warp.place()];
-        const Pc pc = warp.pc();
-        const Act act = act_of(warp, pc, access, block.order);
-        if (access.semantics.ordering != Ordering::weak && facts_.publishes) return synchronise(block, act, pc, access);
-        record(block, act, pc, access);
+        follow_access(warp, access);
     }
 
     void on_barrier_arrival(const WarpView& warp, const BarrierArrival& arrival) override {
+        if (facts_.has_quiet_barriers && !facts_.sites[warp.pc()].quiet)
+            residents_[warp.place()]->will_be_quiet = false;
         if (!facts_.has_counted_barriers) return;
         const bool counted = facts_.sites[warp.pc()].counted;
         Resident& block = *residents_[warp.place()];
@@ -94,6 +89,7 @@ public:
         Resident& block = *residents_[warp.place()];
         if (!facts_.has_counted_barriers) {
             block.shared.end_interval();
+            set_quiet(block, std::exchange(block.will_be_quiet, true) && facts_.has_quiet_barriers);
             return block.order.pass_barrier();
         }
         if (block.order.holds_whole_block(barrier)) {
@@ -130,9 +126,14 @@ public:
         while (residents_.size() <= block.place)
             residents_.push_back(std::make_unique<Resident>(launch_, patterns_, checker_));
         residents_[block.place]->order.start(block.block);
+        ++live_blocks_;
     }
 
-    void on_block_end(const BlockEvent& block) override { residents_[block.place]->shared.end_interval(); }
+    void on_block_end(const BlockEvent& block) override {
+        residents_[block.place]->shared.end_interval();
+        set_quiet(*residents_[block.place], false);
+        --live_blocks_;
+    }
 
     void commit() override {
         // A launch that was cut short has blocks that never ended.
@@ -147,7 +148,23 @@ private:
 
         BlockOrder order;
         SharedLog shared;
+        bool quiet = false;         // No thread can write shared memory before the next barrier.
+        bool will_be_quiet = true;  // By the barriers that its threads have arrived at so far.
     };
+
+    void set_quiet(Resident& block, bool quiet) {
+        quiet_blocks_ = quiet_blocks_ - (block.quiet ? 1 : 0) + (quiet ? 1 : 0);
+        block.quiet = quiet;
+    }
+
+    // Kept out of line, so that the accesses that cannot race cost only a few tests.
+    [[gnu::noinline, gnu::flatten]] void follow_access(const WarpView& warp, const WarpAccess& access) {
+        Resident& block = *residents_[warp.place()];
+        const Pc pc = warp.pc();
+        const Act act = act_of(warp, pc, access, block.order);
+        if (access.semantics.ordering != Ordering::weak && facts_.publishes) return synchronise(block, act, pc, access);
+        record(block, act, pc, access);
+    }
 
     Act act_of(const WarpView& warp, Pc pc, const WarpAccess& access, const BlockOrder& order) const {
         const KernelFacts::Site& site = facts_.sites[pc];
@@ -186,6 +203,7 @@ private:
     }
 
     void check_global(const Resident& block, const Act& act, const WarpAccess& access) {
+        if (access.kind != AccessKind::load) writable_.add(access.region.id);
         Access checked{act, access.lanes, access.first, access.dense ? nullptr : access.offsets, access.values};
         if (access.kind == AccessKind::store)
             checked.overwritten = memory_.bytes_of(access.region.id)->data() + (access.first - access.region.begin);
@@ -193,7 +211,7 @@ private:
     }
 
     // A volatile flag orders as an atomic one does, so that its own race is the only one reported.
-    void synchronise(Resident& block, Act act, Pc pc, const WarpAccess& access) {
+    [[gnu::noinline]] void synchronise(Resident& block, Act act, Pc pc, const WarpAccess& access) {
         const bool spans_blocks = access.region.space == Space::global && !act.role.block_scope;
         Releases* grid = spans_blocks ? &grid_.releases : nullptr;
         const auto acquire = [&](u32 lane) { block.order.acquire(act.warp, lane, access.address(lane), grid); };
@@ -221,6 +239,8 @@ private:
     Checker checker_;
     KnownPatterns patterns_;
     std::vector<std::unique_ptr<Resident>> residents_;  // By place.
+    u32 live_blocks_ = 0;
+    u32 quiet_blocks_ = 0;
 };
 
 class Races final : public Analysis {

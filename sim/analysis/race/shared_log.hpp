@@ -56,8 +56,18 @@ public:
         : launch_(launch), order_(order), patterns_(patterns), checker_(checker) {}
 
     void add(const Act& act, u32 shape, const WarpAccess& access) {
-        footprints_.push_back({access.lanes, static_cast<u32>(access.first), act.role, shape, act.warp, act.width});
-        details_.push_back({act.instruction, act.pc, static_cast<u32>(values_.size())});
+        // Filled in place: copying a struct whose fields have just been stored stalls the processor.
+        Footprint& footprint = footprints_.emplace_back();
+        footprint.lanes = access.lanes;
+        footprint.first = static_cast<u32>(access.first);
+        footprint.role = act.role;
+        footprint.shape = shape;
+        footprint.warp = act.warp;
+        footprint.width = act.width;
+        Detail& detail = details_.emplace_back();
+        detail.instruction = act.instruction;
+        detail.pc = act.pc;
+        detail.values = static_cast<u32>(values_.size());
         all_roles_ |= act.role.bits();
         has_plain_ = has_plain_ || !act.role.atomic;
         if (access.values != nullptr) keep_values(access);

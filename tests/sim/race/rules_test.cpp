@@ -102,7 +102,7 @@ TEST_CASE("only __syncwarp orders lanes", "[race]") {
          32,
          "volatile int* v = s; v[t] = v[t + 32] = a[t]; __syncwarp();\nv[t] += v[t + 1];",
          {2},
-         "Read into a variable, call __syncwarp()"},
+         "read into a variable, call __syncwarp()"},
     })));
 }
 
