@@ -119,7 +119,8 @@ private:
             if (written_.of(id).complete() || allocation.kind != AllocationKind::device) continue;
             WriteHistory& history = histories_[id];
             history.writer = {launch.kernel->name, launch.grid, launch.block, launch.where};
-            if (!history.array)
+            // Reading the names in a library's kernels can take seconds, and its scratch space is never all written.
+            if (!history.array && launch.kernel->info[0].where.known())
                 history.array = array_in(launch, {Space::global, allocation.address, allocation.size, id}, memory_);
         }
     }

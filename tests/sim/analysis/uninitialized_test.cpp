@@ -9,8 +9,8 @@ using namespace warpchalk::testing;
 namespace {
 
 // With a copy of `raw` back to the host.
-Report with_copy_back(const Suspect& suspect, Settings settings = {}) {
-    Recording recording = record_suspect(suspect, std::move(settings));
+Report with_copy_back(const Suspect& suspect, const Settings& settings = {}) {
+    Recording recording = record_suspect(suspect, settings);
     host::CopyOut copy;
     for (const HostEvent& event : recording.events)
         if (const auto* allocate = std::get_if<host::Allocate>(&event.action))

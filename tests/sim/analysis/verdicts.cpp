@@ -8,7 +8,7 @@
 
 namespace warpchalk::testing {
 
-Recording record_suspect(const Suspect& suspect, Settings settings) {
+Recording record_suspect(const Suspect& suspect, const Settings& settings) {
     return record_inline(
         "#include <cassert>\n#include <cstdio>\n" + suspect.helpers +
             "\n__global__ void k(const int* in, int* out, int* raw, int n) {\n"

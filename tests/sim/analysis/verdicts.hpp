@@ -20,7 +20,7 @@ struct Suspect {
     std::string helpers;  // Code before the kernel.
 };
 
-Recording record_suspect(const Suspect& suspect, Settings settings = {});
+Recording record_suspect(const Suspect& suspect, const Settings& settings = {});
 // All the words of a finding.
 std::string words_of(const Finding& finding);
 // Notes count only where the suspect's kind is one of theirs.
