@@ -110,6 +110,19 @@ public:
             [&trace](const std::string& text) { trace.most_steps = whole_number_value(text); });
     }
 
+    void add_compare_options() {
+        Request& r = request_;
+        add("--device", "N", "Which GPU to use (default 0)",
+            [&r](const std::string& text) { r.device = small_number_value(text); });
+        command_.add_flag_callback(
+                    "--sweep", [&r] { r.sweep = true; }, "Time a scenario's sweeps on the GPU now")
+            ->group(group_);
+        command_
+            .add_flag_callback(
+                "--store", [&r] { r.store = true; }, "Save the GPU's results beside a scenario, or beside every lesson")
+            ->group(group_);
+    }
+
     // These come last in the help, since every command that runs a target has them.
     void add_run_options() {
         add_output("--record", "Save the run as a .chalk recording", request_.record);
@@ -190,6 +203,17 @@ void declare_trace(CLI::App& app, Request& request) {
     trace.add_run_options();
 }
 
+void declare_compare(CLI::App& app, Request& request) {
+    CommandOptions compare(app, request, run_compare_command, "compare", "Set the simulator beside a real GPU",
+                           "  warpchalk compare coalescing --set stride=4\n"
+                           "  warpchalk compare homework.cu --record run.chalk    on a computer with a GPU\n"
+                           "  warpchalk compare run.chalk                         anywhere");
+    compare.add_target();
+    compare.add_compare_options();
+    compare.add_output("--json", "Also write the comparison as JSON; - is standard output", request.json);
+    compare.add_run_options();
+}
+
 void declare_export(CLI::App& app, Request& request) {
     CommandOptions picture(app, request, run_export_command, "export", "Save a picture of the window; needs no display",
                            "  warpchalk export coalescing --view memory --step 1 -o sectors.png");
@@ -215,6 +239,7 @@ void declare_commands(CLI::App& app, Request& request) {
     declare_view(app, request);
     declare_check(app, request);
     declare_trace(app, request);
+    declare_compare(app, request);
     declare_export(app, request);
     CommandOptions(app, request, run_list_command, "list", "List the lessons", "  warpchalk list --json lessons.json")
         .add_output("--json", "Also write the list as JSON; - is standard output", request.json);

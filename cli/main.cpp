@@ -7,6 +7,7 @@
 #include "cli/request.hpp"
 #include "cuda/compile/diagnostic.hpp"
 #include "cuda/compile/nvcc/stand_in.hpp"
+#include "cuda/device/measure.hpp"
 #include "sim/report/exit_status.hpp"
 #include "sim/report/terminal_text.hpp"
 
@@ -23,6 +24,8 @@ int refuse(std::string_view label, std::string_view message, int status) {
 int dispatch(std::vector<std::string> arguments) {
     if (!arguments.empty() && arguments.front() == "nvcc")
         return nvcc::stand_in({arguments.begin() + 1, arguments.end()});
+    if (!arguments.empty() && arguments.front() == gpu::child_argument)
+        return gpu::run_child(std::span(arguments).subspan(1));
     const std::optional<Request> request = parse_command_line(std::move(arguments));
     return request ? request->command(*request) : exit_clean;
 }

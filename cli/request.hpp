@@ -42,6 +42,11 @@ struct Request {
     std::optional<u32> thread;
     std::optional<Dim3> picture_size;
 
+    // Of `compare`.
+    std::optional<u32> device;
+    bool sweep = false;
+    bool store = false;
+
     TraceSelection trace;
 };
 

@@ -14,6 +14,7 @@
 #include "sim/base/error.hpp"
 #include "sim/base/files.hpp"
 #include "sim/base/nearest.hpp"
+#include "sim/compare/gpu_results.hpp"
 #include "sim/replay/simulation.hpp"
 #include "sim/report/json_report.hpp"
 
@@ -112,6 +113,11 @@ void Target::refuse_misplaced_options() const {
         refuse(request_.settings.build && !same_build, "--build", "is already compiled");
         refuse(request_.compile != CompileOptions{}, "-D, -I and --nvcc", "is already compiled");
     }
+}
+
+std::string Target::gpu_results() const {
+    const auto chunk = std::ranges::find(file_.optional_chunks, compare::results_chunk, &OptionalChunk::type);
+    return chunk != file_.optional_chunks.end() ? chunk->payload : "";
 }
 
 KnobValues Target::chosen_knobs() const {

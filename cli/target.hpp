@@ -25,6 +25,11 @@ public:
     KnobValues chosen_knobs() const;
     CompileOptions scenario_compile_options() const;
 
+    // Of a recording.
+    const std::vector<OptionalChunk>& optional_chunks() const { return file_.optional_chunks; }
+    // What `compare --record` left in it; may be empty.
+    std::string gpu_results() const;
+
     // Runs it, with its output on standard output. Call `save_recording` once the report is safe.
     Report run();
     // After `run`. A program has one only with --record, --witness or --watch, and only if it was not killed.

@@ -16,7 +16,8 @@ constexpr double scenario_window_timeout_seconds = 10;
 
 gui::Target window_target(const Request& request) {
     Target target(request, {.build = Build::as_written, .schedule = Schedule::round_robin});
-    if (!target.scenario()) return {.recording = target.recording(), .control = run_limits(request)};
+    if (!target.scenario())
+        return {.recording = target.recording(), .control = run_limits(request), .gpu_results = target.gpu_results()};
     if (!request.record.empty()) target.recording();
     return {.scenario = target.scenario(),
             .knobs = target.chosen_knobs(),

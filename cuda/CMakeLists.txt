@@ -40,3 +40,9 @@ target_link_libraries(warpchalk_cuda PUBLIC warpchalk_compile PRIVATE warpchalk_
 
 add_subdirectory(runtime)
 add_dependencies(warpchalk_cuda warpchalk_cudart)
+
+# The driver is loaded at run time: only its header is needed here.
+add_library(warpchalk_device STATIC)
+warpchalk_sources(warpchalk_device FOLDERS device)
+target_include_directories(warpchalk_device SYSTEM PRIVATE ${WARPCHALK_CUDA_INCLUDE})
+target_link_libraries(warpchalk_device PUBLIC warpchalk_compile PRIVATE ${CMAKE_DL_LIBS})

@@ -20,7 +20,8 @@ struct Target {
     KnobValues knobs;  // Only those that the user set: the rest come from the page.
     SettingsOverrides settings;
     CompileOptions compile;
-    RunControl control;  // Give it a timeout, or a kernel that never ends holds the window.
+    RunControl control;       // Give it a timeout, or a kernel that never ends holds the window.
+    std::string gpu_results;  // A recording's, as compare::encode_results gives them; may be empty.
 };
 
 // What is left empty comes from the lesson page, or else from the scenario.
@@ -29,7 +30,7 @@ struct Place {
     // the scenario's own defaults for the other knobs.
     std::optional<u32> page;
     std::optional<std::string> view;
-    std::optional<u64> step;  // Counted in accesses; 0 is the start.
+    std::optional<u64> step;         // Counted in accesses; 0 is the start.
     std::optional<ThreadId> thread;  // In block 0, a thread past the block's end is counted on through the grid.
 };
 

@@ -27,5 +27,6 @@ const View* find_view(std::string_view name);
 
 Stage prepare_threads_view(const Session& session);
 Stage prepare_memory_view(const Session& session);
+Stage prepare_gpu_view(const Session& session);
 
 }  // namespace warpchalk::gui

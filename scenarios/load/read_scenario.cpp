@@ -23,7 +23,7 @@ TomlNode read_document(const SourceFile& file) {
                                       format->where.line, format->integer));
     if (format != nullptr && format->integer < 1) format->expected("1");
     document.allow_keys({"format", "title", "summary", "order", "source", "machine", "build", "schedule", "seed",
-                         "view", "unit", "step", "follow", "knob", "buffer", "variable", "launch", "page"});
+                         "view", "unit", "step", "follow", "knob", "buffer", "variable", "launch", "page", "sweep"});
     return document;
 }
 

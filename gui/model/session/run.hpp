@@ -16,6 +16,8 @@ struct HighlightedFile {
     std::vector<std::vector<inspect::Highlight>> tokens;  // By line.
 };
 
+struct GpuModel;
+
 class Run {
 public:
     Run(std::shared_ptr<const Recording> recording, const RunControl& control)
@@ -23,6 +25,7 @@ public:
 
     Replay replay;
     inspect::Inspector inspector;
+    std::shared_ptr<const GpuModel> gpu;  // Null until the Real GPU view is shown.
 
     const Report& report() const { return replay.report(); }
     // The reference lasts until a few more have been asked for.

@@ -1,0 +1,34 @@
+// GPU memory at the very addresses that a recording used, so that every pointer in it is valid as it stands.
+// Managed and pinned memory become device memory. An allocation takes whole pages, of 2 MiB as a rule.
+#pragma once
+
+#include <map>
+#include <vector>
+
+#include "sim/replay/recording.hpp"
+
+namespace warpchalk::gpu {
+
+class GpuMemory {
+public:
+    // Reserves the addresses of all the recording's allocations. Throws Unsupported if the driver refuses some.
+    GpuMemory(const Recording& recording, int device);
+    ~GpuMemory();
+    GpuMemory(const GpuMemory&) = delete;
+    GpuMemory& operator=(const GpuMemory&) = delete;
+
+    // It starts as zeros, as on the simulator.
+    void allocate(Address address, u64 size);
+    void free(Address address, u64 size);
+
+private:
+    void reserve(Address begin, Address end);
+    void map_page(Address page);
+
+    int device_;
+    std::size_t page_bytes_ = 0;
+    std::map<Address, u64> reserved_;  // Sizes.
+    std::map<Address, u32> pages_;     // How many allocations lie in each.
+};
+
+}  // namespace warpchalk::gpu

@@ -1,0 +1,93 @@
+#include "cuda/device/profiler.hpp"
+
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <charconv>
+#include <cstdlib>
+#include <map>
+
+#include "sim/report/terminal_text.hpp"
+
+namespace warpchalk::gpu {
+namespace {
+
+constexpr const char* permission_advice =
+    "Counters are not compared, since this user may not read them. Run as root, or ask an administrator to put "
+    "\"options nvidia NVreg_RestrictProfilingToAdminUsers=0\" in a file under /etc/modprobe.d and restart. A "
+    "container needs --cap-add=SYS_ADMIN.";
+
+std::vector<std::string_view> pieces_between(std::string_view text, std::string_view separator) {
+    std::vector<std::string_view> pieces;
+    for (std::size_t end = 0; (end = text.find(separator)) != std::string_view::npos;
+         text.remove_prefix(end + separator.size()))
+        pieces.push_back(text.substr(0, end));
+    pieces.push_back(text);
+    return pieces;
+}
+
+std::string find_profiler() {
+    const char* path = std::getenv("PATH");
+    const std::string folders = fmt::format("{}:/usr/local/cuda/bin", path != nullptr ? path : "");
+    for (const std::string_view folder : pieces_between(folders, ":")) {
+        std::string candidate = fmt::format("{}/ncu", folder);
+        if (folder.starts_with('/') && access(candidate.c_str(), X_OK) == 0) return candidate;
+    }
+    return {};
+}
+
+// Without its quotes and its separators of thousands.
+std::optional<u64> profile_number(std::string_view field) {
+    std::string digits(field);
+    std::erase_if(digits, [](char letter) { return letter == '"' || letter == ',' || letter == '\r'; });
+    u64 number = 0;
+    const auto [end, error] = std::from_chars(digits.data(), digits.data() + digits.size(), number);
+    return error == std::errc{} && end == digits.data() + digits.size() ? std::optional(number) : std::nullopt;
+}
+
+}  // namespace
+
+std::vector<std::string> profiler_command(std::size_t launches) {
+    const std::string profiler = find_profiler();
+    if (profiler.empty()) return {};
+    std::string metrics;
+    for (const compare::CounterKind& kind : compare::counter_kinds)
+        metrics += fmt::format("{}{}", metrics.empty() ? "" : ",", kind.metric);
+    return {profiler, "--csv",          "--print-units",          "base",      "--clock-control",
+            "none",   "--launch-count", std::to_string(launches), "--metrics", metrics};
+}
+
+void add_profile(std::string_view output, std::size_t launches, compare::GpuResults& results) {
+    std::map<u64, std::map<std::string_view, u64>> measured;
+    std::string_view complaint = "it gave no reason";
+    // A row starts with the launch's number, and ends with the metric, its unit and its value.
+    for (const std::string_view line : pieces_between(output, "\n")) {
+        if (line.starts_with("==ERROR== ") && complaint.starts_with("it gave"))
+            complaint = line.substr(line.find(' ') + 1);
+        const std::vector<std::string_view> fields = pieces_between(line, "\",\"");
+        const std::optional<u64> launch = profile_number(fields.front());
+        const std::optional<u64> value = profile_number(fields.back());
+        if (fields.size() > 3 && launch && value) measured[*launch][fields[fields.size() - 3]] = *value;
+    }
+    for (std::size_t i = 0; i < launches; ++i) {
+        compare::Counters counters{};
+        for (std::size_t kind = 0; kind < counters.size(); ++kind) {
+            const auto value = measured[i].find(compare::counter_kinds[kind].metric);
+            if (value != measured[i].end()) {
+                counters[kind] = value->second;
+                continue;
+            }
+            results.no_counters =
+                output.find("ERR_NVGPUCTRPERM") != std::string_view::npos
+                    ? permission_advice
+                    : fmt::format("From launch {} on, ncu read no counters: {}", i, shortened(complaint, 300));
+            return;
+        }
+        results.launches[i].counters = counters;
+    }
+    if (launches == most_launches_profiled && results.launches.size() > launches)
+        results.no_counters = fmt::format("Counters are read for the first {} launches only.", launches);
+}
+
+}  // namespace warpchalk::gpu

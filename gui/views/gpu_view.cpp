@@ -1,0 +1,169 @@
+// Simulated and real values side by side, the hardware's counters, and a sweep.
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "gui/draw/bar_chart.hpp"
+#include "gui/model/views/gpu_model.hpp"
+#include "gui/views/parts.hpp"
+#include "gui/views/view.hpp"
+#include "sim/compare/wording.hpp"
+
+namespace warpchalk::gui {
+namespace {
+
+constexpr float compared_array_height = 118;
+constexpr float least_lower_height = 230;
+
+struct SweepCharts {
+    std::string title;
+    std::string origin;
+    BarChart simulated;
+    BarChart real;
+};
+
+SweepCharts sweep_charts(const compare::SweepResult& sweep, const KnobValues& knobs) {
+    const bool has_rates = sweep.points.front().gigabytes_per_second.has_value();
+    SweepCharts charts{
+        sweep.title,
+        sweep.origin ? fmt::format("Optimised and warmed up. {}", compare::origin_text(*sweep.origin, true)) : "",
+        {"Simulated: " + sweep.counted, sweep.knob},
+        {has_rates ? "GPU: useful GB/s" : "GPU: microseconds", sweep.knob}};
+    const auto knob = knobs.find(sweep.knob);
+    for (const compare::SweepPoint& point : sweep.points) {
+        const bool chosen = knob != knobs.end() && knob_text(knob->second) == point.value;
+        charts.simulated.bars.push_back({point.value, point.cost, fmt::format("{:.3g}", point.cost), chosen});
+        if (const std::optional<f64> measured = has_rates ? point.gigabytes_per_second : point.microseconds)
+            charts.real.bars.push_back({point.value, *measured, fmt::format("{:.0f}", *measured), chosen});
+    }
+    return charts;
+}
+
+void draw_sweep(Canvas& canvas, Rect area, const SweepCharts& charts) {
+    const Theme& theme = canvas.theme;
+    heading(canvas, area.cut_top(heading_height, 6), charts.title);
+    canvas.text_in(area.cut_bottom(20, 2), charts.origin, theme.note().sized(12.5F), Align::centre);
+    draw_bar_chart(canvas, area.cut_left(area.w / 2 - 12, 24), charts.simulated, theme.read);
+    if (charts.real.bars.empty()) return draw_reason(canvas, area, "The GPU's times are not recorded.");
+    draw_bar_chart(canvas, area, charts.real, theme.write);
+}
+
+void draw_counters(Canvas& canvas, Rect area, const std::vector<compare::CounterRow>& rows) {
+    constexpr float figure_width = 82;
+    const Theme& theme = canvas.theme;
+    Rect header = area.cut_top(heading_height, 6);
+    canvas.text_in(header.cut_right(figure_width), "GPU", theme.note(), Align::right);
+    canvas.text_in(header.cut_right(figure_width), "simulated", theme.note(), Align::right);
+    heading(canvas, header, "Counters");
+    const float pitch = std::min(30.0F, area.h / real(rows.size()));
+    for (const compare::CounterRow& counter : rows) {
+        Rect row = area.cut_top(pitch);
+        canvas.line({row.x, row.y}, {row.right(), row.y}, theme.rule);
+        const Colour ink = counter.note.empty() ? theme.good : theme.chosen;
+        canvas.text_in(row.cut_right(figure_width - 4, 4), with_commas(counter.real), theme.figures().in(ink),
+                       Align::right);
+        canvas.text_in(row.cut_right(figure_width - 4, 4), with_commas(counter.simulated), theme.figures(),
+                       Align::right);
+        canvas.text_in(row, counter.kind->title, theme.body().sized(14.5F));
+    }
+}
+
+Colour colour_of_cause(const Theme& theme, compare::Cause cause) {
+    return cause == compare::Cause::unexplained ? theme.bad : theme.chosen;
+}
+
+void draw_compared_cell(Canvas& canvas, Rect column, const compare::Cell& cell) {
+    const Theme& theme = canvas.theme;
+    const bool same = cell.cause == compare::Cause::same;
+    if (canvas.hovering(column))
+        canvas.tooltip(same ? cell.name : fmt::format("{}: {}", cell.name, reason_of(cell.cause)));
+    canvas.text_if_fits(column.cut_top(18), std::to_string(cell.index), theme.index());
+    const Rect ours = column.cut_top(32, 3);
+    canvas.fill(ours, theme.raised, 4);
+    if (!same) canvas.outline(ours, colour_of_cause(theme, cell.cause), 4);
+    canvas.text_in(ours.inset(3, 0), cell.simulated, theme.figures(), Align::centre);
+    const Rect theirs = column.cut_top(32);
+    canvas.fill(theirs, same ? theme.raised : colour_of_cause(theme, cell.cause), 4);
+    canvas.text_in(theirs.inset(3, 0), cell.real, theme.figures().in(same ? theme.text : theme.on_bright),
+                   Align::centre);
+}
+
+void draw_compared_array(Canvas& canvas, Rect area, const compare::ArrayComparison& array) {
+    const Theme& theme = canvas.theme;
+    Rect title = area.cut_top(24, 2);
+    title.cut_left(canvas.text_in({title.x, title.y, title.w / 3, title.h}, array.name, theme.figures().sized(17)), 12);
+    title.cut_left(canvas.text({title.x, title.centre().y}, array.size, theme.note()), 16);
+    const Colour ink = array.causes.empty() ? theme.good : colour_of_cause(theme, array.causes.rbegin()->first);
+    canvas.text_in(title, compare::array_verdict_text(array), theme.body().in(ink));
+    Rect sides = area.cut_left(82);
+    sides.cut_top(18);
+    canvas.text_in(sides.cut_top(32, 3), "simulated", theme.body());
+    canvas.text_in(sides.cut_top(32), "GPU", theme.body());
+    float width = 40;
+    for (const compare::Cell& cell : array.sample)
+        width = std::max(
+            {width, canvas.width(cell.simulated, theme.figures()) + 12, canvas.width(cell.real, theme.figures()) + 12});
+    for (const compare::Cell& cell : array.sample) {
+        if (area.w < width + 24) return static_cast<void>(canvas.text({area.x + 6, area.y + 50}, "…", theme.body()));
+        draw_compared_cell(canvas, area.cut_left(width, 3), cell);
+    }
+}
+
+// Those that differ come first, since not all may fit.
+void draw_compared_arrays(Canvas& canvas, Rect& area, const compare::LaunchComparison& launch, float kept_free) {
+    std::vector<const compare::ArrayComparison*> arrays;
+    for (const compare::ArrayComparison& array : launch.arrays) arrays.push_back(&array);
+    std::ranges::stable_sort(arrays, std::greater{}, [](const compare::ArrayComparison* array) {
+        return array->causes.empty() ? compare::Cause::same : array->causes.rbegin()->first;
+    });
+    std::vector<std::string> others;
+    for (const compare::ArrayComparison* array : arrays) {
+        if (array == arrays.front() || area.h - compared_array_height >= kept_free) {
+            draw_compared_array(canvas, area.cut_top(compared_array_height, 8), *array);
+        } else {
+            others.push_back(fmt::format("{} ({})", array->name, compare::array_verdict_text(*array)));
+        }
+    }
+    if (!others.empty()) canvas.text_in(area.cut_top(20, 6), "Also: " + listed(others), canvas.theme.note());
+    if (!arrays.empty()) return;
+    draw_reason(canvas, area.cut_top(80),
+                launch.remarks.empty() ? "Neither side changed any memory." : launch.remarks.front());
+}
+
+void draw_gpu_header(Canvas& canvas, Rect row, const GpuModel& model, Commands& commands) {
+    const Emphasis emphasis = model.can_run ? Emphasis::primary : Emphasis::disabled;
+    const char* tip = model.can_run ? "Run this on the GPU of this computer" : "This computer has no NVIDIA driver";
+    if (button(canvas, row.cut_right(150, 12), "run on gpu", "Run on the GPU", emphasis, tip) && model.can_run)
+        commands.emplace_back(RunOnGpu{});
+    if (model.comparison)
+        canvas.text_in(row, compare::origin_text(model.comparison->origin, model.comparison->recorded),
+                       canvas.theme.note());
+}
+
+}  // namespace
+
+Stage prepare_gpu_view(const Session& session) {
+    const std::shared_ptr<const GpuModel> model = gpu_model(session);
+    const compare::LaunchComparison* launch = shown_launch(*model, session);
+    std::vector<SweepCharts> sweeps;
+    for (const compare::SweepResult& sweep : model->sweeps) sweeps.push_back(sweep_charts(sweep, session.knobs));
+    const auto draw = [model, launch, sweeps](Canvas& canvas, Rect area, const Playback&, Commands& commands) {
+        draw_gpu_header(canvas, area.cut_top(30, 6), *model, commands);
+        const bool has_counters = launch != nullptr && !launch->counters.empty();
+        if (launch != nullptr) {
+            draw_compared_arrays(canvas, area, *launch, has_counters || !sweeps.empty() ? least_lower_height : 0);
+        } else {
+            draw_reason(canvas, area.cut_top(sweeps.empty() ? area.h : 80),
+                        model->comparison ? model->comparison->stopped : model->absence);
+        }
+        area.cut_top(10);
+        if (has_counters) draw_counters(canvas, area.cut_left(sweeps.empty() ? 460 : 336, 36), launch->counters);
+        const float height = area.h / real(std::max<std::size_t>(sweeps.size(), 1));
+        for (const SweepCharts& charts : sweeps) draw_sweep(canvas, area.cut_top(height), charts);
+    };
+    return {model->comparison ? compare::verdict_text(*model->comparison)
+                              : "A real GPU's results are not recorded for this run.",
+            gpu_details(*model, session), draw};
+}
+
+}  // namespace warpchalk::gui

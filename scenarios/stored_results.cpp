@@ -1,0 +1,53 @@
+#include "scenarios/stored_results.hpp"
+
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include <set>
+
+#include "scenarios/record.hpp"
+#include "scenarios/sweep.hpp"
+#include "sim/base/files.hpp"
+
+namespace warpchalk {
+
+std::string stored_results_path(const Scenario& scenario) {
+    const std::string& name = scenario.file.name;
+    return fmt::format("{}/{}.gpu.json", scenario.folder, name.substr(0, name.rfind('.')));
+}
+
+std::vector<compare::GpuResults> stored_results(const Scenario& scenario, const CompileOptions& options) {
+    const std::string path = stored_results_path(scenario);
+    if (scenario.folder.empty() || !options.flags.empty() || access(path.c_str(), F_OK) != 0) return {};
+    return compare::decode_results(read_file(path, u64{4} << 30), path);
+}
+
+std::vector<Recording> runs_to_store(const Scenario& scenario) {
+    std::vector<const Setup*> setups{&scenario.setup};
+    for (const Page& page : scenario.pages) {
+        setups.push_back(&page.setup);
+        if (page.prediction) setups.push_back(&page.prediction->setup);
+    }
+    std::vector<Recording> runs;
+    std::set<std::string> keys;
+    for (const Setup* setup : setups) {
+        Recording run = record(scenario, setup->knobs, setup->settings);
+        run.title = name_of(setup->settings.build);
+        for (const auto& [name, value] : setup->knobs) run.title += fmt::format(", {} = {}", name, knob_text(value));
+        if (keys.insert(compare::results_key(run)).second) runs.push_back(std::move(run));
+    }
+    return runs;
+}
+
+void store_results(const Scenario& scenario, const gpu::MeasureOptions& options,
+                   const std::function<void(const Recording&, const compare::GpuResults&)>& on_run) {
+    const std::vector<Sweep> sweeps = read_sweeps(scenario);
+    require_writable(stored_results_path(scenario));
+    std::vector<compare::GpuResults> all;
+    for (const Recording& run : runs_to_store(scenario)) on_run(run, all.emplace_back(gpu::measure(run, options)));
+    for (const Sweep& sweep : sweeps)
+        for (compare::GpuResults& point : measure_sweep(sweep, options)) all.push_back(std::move(point));
+    save_file(stored_results_path(scenario), compare::encode_results(all));
+}
+
+}  // namespace warpchalk

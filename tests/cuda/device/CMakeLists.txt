@@ -1,0 +1,1 @@
+warpchalk_test(device warpchalk_device)

@@ -1,0 +1,45 @@
+#include <algorithm>
+#include <catch2/catch_test_macros.hpp>
+
+#include "gui/model/session/setup.hpp"
+#include "gui/model/views/gpu_model.hpp"
+#include "gui/shell/offscreen.hpp"
+#include "scenarios/record.hpp"
+#include "scenarios/stored_results.hpp"
+#include "tests/gui/sessions.hpp"
+
+using namespace warpchalk;
+using namespace warpchalk::gui;
+using namespace warpchalk::testing;
+
+namespace {
+
+bool gpu_view_says(const Session& session, std::string_view words) {
+    return std::ranges::any_of(drawn_text(session, {}), [&](const DrawnText& drawn) { return drawn.text.find(words) != std::string::npos; });
+}
+
+}  // namespace
+
+TEST_CASE("the Real GPU view shows recorded results, and never stale ones", "[gpu view]") {
+    Session session = open_session(target_named("coalescing"), {.view = "gpu"});
+    for (const char* words : {"agree bit for bit", "NVIDIA H100", "global load sectors", "useful GB/s"})
+        CHECK(gpu_view_says(session, words));
+    apply(session, ChangeSettings{{.machine = "chalkboard"}});
+    CHECK(gpu_view_says(session, "agree bit for bit"));
+    CHECK_FALSE(gpu_view_says(session, "global load sectors"));
+    apply(session, SetKnob{"stride", "7"});
+    CHECK(gpu_view_says(session, "not recorded"));
+    CHECK(gpu_view_says(session, "useful GB/s"));
+}
+
+TEST_CASE("a recording brings its own results to the window, damaged or not", "[gpu view]") {
+    const Scenario scenario = load_scenario(WARPCHALK_SOURCE_DIR "/tests/data/compare");
+    Target target{.recording = std::make_shared<Recording>(record(scenario, {{"way", "race"}}, scenario.setup.settings)),
+                  .gpu_results = compare::encode_results(stored_results(scenario))};
+    const Session session = open_session(target, {.view = "gpu"});
+    CHECK(gpu_view_says(session, "a reported race"));
+    CHECK(gpu_details(*gpu_model(session), session).explanations.at(1).starts_with("k[0]: simulated"));
+    target.gpu_results.pop_back();
+    target.gpu_results.pop_back();
+    CHECK(gpu_view_says(open_session(target, {.view = "gpu"}), "damaged"));
+}

@@ -1,0 +1,1 @@
+warpchalk_test(compare warpchalk_test_support)
