@@ -26,18 +26,10 @@ bool is_launch_event(const HostEvent& event) {
     return std::holds_alternative<host::LaunchKernel>(event.action);
 }
 
-// A kernel's heap lies elsewhere in a second run, so a program that has one cannot go on from the first run's memory.
-bool is_worth_running_unfused(const Recording& recording) {
-    bool multiplies = false;
-    for (const HostEvent& event : recording.events) {
-        const auto* load = std::get_if<host::LoadProgram>(&event.action);
-        for (std::size_t i = 0; load != nullptr && i < load->modules.size(); ++i) {
-            const std::string& ptx = load->modules[i].ptx;
-            if (ptx.find(") malloc") != std::string::npos) return false;
-            multiplies = multiplies || unfused_ptx(ptx) != ptx;
-        }
-    }
-    return multiplies;
+bool loads_what_may_fuse(const HostEvent& event) {
+    const auto* load = std::get_if<host::LoadProgram>(&event.action);
+    const auto may_fuse = [](const ModuleImage& image) { return unfused_ptx(image.ptx) != image.ptx; };
+    return load != nullptr && std::ranges::any_of(load->modules, may_fuse);
 }
 
 class ChildWork {
@@ -46,6 +38,7 @@ public:
         : gpu_(open_gpu(device)),
           timeout_seconds_(timeout_seconds),
           recording_(load_chalk(recording).recording),
+          memory_(recording_, gpu_.device),
           pulse_(pulse, OutputFile::Mode::in_place),
           results_{.origin = gpu_.origin} {
         dup2(printed_.descriptor(), STDOUT_FILENO);
@@ -65,15 +58,13 @@ public:
             results_.stopped = fmt::format("The rest cannot be replayed on the GPU: {}.", error.what());
             return results_;
         }
-        if (task == outputs_task && is_worth_running_unfused(recording_)) replay_unfused();
+        if (task == outputs_task && std::ranges::any_of(recording_.events, loads_what_may_fuse)) replay_unfused();
         return results_;
     }
 
 private:
-    // A replay whose kernel hangs must not be destroyed, since freeing its memory would wait for that kernel.
-    GpuReplay& begin_replay(Fusing fusing, bool mirrors) {
-        replay_.reset();
-        return replay_.emplace(recording_, gpu_, GpuReplay::Options{fusing, mirrors, timeout_seconds_});
+    GpuReplay begin_replay(Fusing fusing, bool mirrors) {
+        return {recording_, gpu_, memory_, {fusing, mirrors, timeout_seconds_}};
     }
 
     std::string take_printed() {
@@ -84,7 +75,7 @@ private:
     }
 
     void replay(bool keeps_outputs) {
-        GpuReplay& gpu = begin_replay(Fusing::allowed, keeps_outputs);
+        GpuReplay gpu = begin_replay(Fusing::allowed, keeps_outputs);
         u64 kept = 0;
         for (const HostEvent& event : recording_.events) {
             pulse_.write(".");
@@ -102,10 +93,10 @@ private:
         }
     }
 
-    // Each launch starts from the memory that it had in the first run.
+    // Each launch starts from the memory that it had in the first run, except for what lies in a kernel's heap.
     void replay_unfused() {
         try {
-            GpuReplay& gpu = begin_replay(Fusing::forbidden, true);
+            GpuReplay gpu = begin_replay(Fusing::forbidden, true);
             auto launch = results_.launches.begin();
             for (const HostEvent& event : recording_.events) {
                 pulse_.write(".");
@@ -118,13 +109,14 @@ private:
                 launch->unfused = gpu.differences();
                 gpu.restore_from_mirror((launch++)->unfused);
             }
-        } catch (const std::runtime_error&) {
-            return;  // The later launches lack this evidence, so a difference in them cannot be put down to fusing.
+        } catch (const std::runtime_error& error) {
+            results_.stopped =
+                fmt::format("The second run, which tells what is due to fused multiplies, failed: {}.", error.what());
         }
     }
 
     void time() {
-        GpuReplay& gpu = begin_replay(Fusing::allowed, false);
+        GpuReplay gpu = begin_replay(Fusing::allowed, false);
         for (const HostEvent& event : recording_.events)
             if (!is_launch_event(event)) gpu.apply(event);
         std::vector<f64> times;
@@ -143,10 +135,10 @@ private:
     Gpu gpu_;
     double timeout_seconds_;
     Recording recording_;
+    GpuMemory memory_;
     OutputFile pulse_;
     MemoryFile printed_;
     compare::GpuResults results_;
-    std::optional<GpuReplay> replay_;
 };
 
 template <class Number>

@@ -17,6 +17,14 @@ CUmemAllocationProp device_memory_properties(int device) {
     return {.type = CU_MEM_ALLOCATION_TYPE_PINNED, .location = {CU_MEM_LOCATION_TYPE_DEVICE, device}};
 }
 
+void reserve_addresses(Address begin, Address end) {
+    CUdeviceptr granted = 0;
+    WARPCHALK_DRIVER(cuMemAddressReserve, &granted, end - begin, 0, begin, 0);
+    if (granted != begin)
+        throw Unsupported(
+            fmt::format("the driver will not place memory at {:#x}, where the recording has some", begin));
+}
+
 }  // namespace
 
 GpuMemory::GpuMemory(const Recording& recording, int device) : device_(device) {
@@ -33,27 +41,8 @@ GpuMemory::GpuMemory(const Recording& recording, int device) : device_(device) {
         const Address begin = range->first;
         Address end = range->second;
         for (; range != ranges.end() && range->first <= end; ++range) end = std::max(end, range->second);
-        reserve(begin, end);
+        reserve_addresses(begin, end);
     }
-}
-
-// After a kernel's fault every call fails, and the process is about to end.
-GpuMemory::~GpuMemory() {
-    try {
-        for (const auto& [page, users] : pages_) WARPCHALK_DRIVER(cuMemUnmap, page, page_bytes_);
-        for (const auto& [begin, size] : reserved_) WARPCHALK_DRIVER(cuMemAddressFree, begin, size);
-    } catch (const std::runtime_error&) {
-        return;
-    }
-}
-
-void GpuMemory::reserve(Address begin, Address end) {
-    CUdeviceptr granted = 0;
-    WARPCHALK_DRIVER(cuMemAddressReserve, &granted, end - begin, 0, begin, 0);
-    reserved_[granted] = end - begin;
-    if (granted != begin)
-        throw Unsupported(
-            fmt::format("the driver will not place memory at {:#x}, where the recording has some", begin));
 }
 
 void GpuMemory::map_page(Address page) {
@@ -80,6 +69,12 @@ void GpuMemory::free(Address address, u64 size) {
         pages_.erase(page);
         WARPCHALK_DRIVER(cuMemUnmap, page, page_bytes_);
     }
+}
+
+void GpuMemory::free_all() {
+    WARPCHALK_DRIVER(cuStreamSynchronize, nullptr);
+    for (const auto& [page, users] : pages_) WARPCHALK_DRIVER(cuMemUnmap, page, page_bytes_);
+    pages_.clear();
 }
 
 }  // namespace warpchalk::gpu

@@ -3,7 +3,6 @@
 #pragma once
 
 #include <map>
-#include <vector>
 
 #include "sim/replay/recording.hpp"
 
@@ -11,24 +10,21 @@ namespace warpchalk::gpu {
 
 class GpuMemory {
 public:
-    // Reserves the addresses of all the recording's allocations. Throws Unsupported if the driver refuses some.
+    // Reserves the addresses of all the recording's allocations until the process ends, since the driver does not grant
+    // an address twice. Throws Unsupported if it refuses some.
     GpuMemory(const Recording& recording, int device);
-    ~GpuMemory();
-    GpuMemory(const GpuMemory&) = delete;
-    GpuMemory& operator=(const GpuMemory&) = delete;
 
     // It starts as zeros, as on the simulator.
     void allocate(Address address, u64 size);
     void free(Address address, u64 size);
+    void free_all();
 
 private:
-    void reserve(Address begin, Address end);
     void map_page(Address page);
 
     int device_;
     std::size_t page_bytes_ = 0;
-    std::map<Address, u64> reserved_;  // Sizes.
-    std::map<Address, u32> pages_;     // How many allocations lie in each.
+    std::map<Address, u32> pages_;  // How many allocations lie in each.
 };
 
 }  // namespace warpchalk::gpu

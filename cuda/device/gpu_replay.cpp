@@ -39,7 +39,7 @@ void add_patches(u32 allocation, std::span<const std::byte> old, std::span<const
 // A refusal leaves the default, which may well do.
 void raise_limits(const Recording& recording) {
     constexpr u64 stack_bytes = 8192;  // For recursion: a recording does not have the program's own setting.
-    constexpr u64 print_bytes = u64{64} << 20;
+    constexpr u64 print_bytes = u64{16} << 20;
     u64 heap_bytes = 0;
     for (const HostEvent& event : recording.events) {
         if (const auto* launch = std::get_if<host::LaunchKernel>(&event.action))
@@ -66,8 +66,9 @@ f64 microseconds_between(CUevent start, CUevent stop) {
 
 }  // namespace
 
-GpuReplay::GpuReplay(const Recording& recording, const Gpu& gpu, Options options)
-    : gpu_(gpu), options_(options), memory_(recording, gpu.device), mirror_(machine_named(recording.settings.machine)) {
+GpuReplay::GpuReplay(const Recording& recording, const Gpu& gpu, GpuMemory& memory, Options options)
+    : gpu_(gpu), options_(options), memory_(memory), mirror_(machine_named(recording.settings.machine)) {
+    memory_.free_all();
     raise_limits(recording);
     WARPCHALK_DRIVER(cuEventCreate, &start_, CU_EVENT_DEFAULT);
     WARPCHALK_DRIVER(cuEventCreate, &stop_, CU_EVENT_DEFAULT);

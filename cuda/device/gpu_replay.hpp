@@ -29,7 +29,7 @@ public:
         double timeout_seconds = 0;
     };
 
-    GpuReplay(const Recording& recording, const Gpu& gpu, Options options);
+    GpuReplay(const Recording& recording, const Gpu& gpu, GpuMemory& memory, Options options);
 
     // For any event but a launch.
     void apply(const HostEvent& event);
@@ -57,7 +57,7 @@ private:
 
     const Gpu& gpu_;
     Options options_;
-    GpuMemory memory_;
+    GpuMemory& memory_;
     Device mirror_;  // Runs no kernel. It also places the variables as the simulator does.
     std::vector<CUmodule> programs_;
     std::map<Address, Moved> moved_;

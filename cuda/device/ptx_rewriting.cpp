@@ -34,6 +34,11 @@ std::string ptx_for(std::string ptx, const PtxTarget& target) {
     const int version = newest_ptx_version(target.cuda_version);
     lower_directive(ptx, ".version ", version, fmt::format("{}.{}", version / 10, version % 10));
     lower_directive(ptx, ".target sm_", target.architecture, std::to_string(target.architecture));
+    // A mere hint, which older drivers refuse.
+    constexpr int first_version_with_byte_masks = 83;
+    for (std::size_t at = 0; version < first_version_with_byte_masks &&
+                             (at = ptx.find(".pragma \"used_bytes_mask", at)) != std::string::npos;)
+        ptx.erase(at, ptx.find('\n', at) - at);
     constexpr std::string_view managed = ".attribute(.managed)";
     for (std::size_t at = 0; (at = ptx.find(managed, at)) != std::string::npos;) ptx.erase(at, managed.size());
     return ptx;

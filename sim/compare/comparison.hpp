@@ -56,6 +56,8 @@ struct LaunchComparison {
     std::vector<ArrayComparison> arrays;
     std::vector<CounterRow> counters;
     std::vector<std::string> remarks;  // On faults and printed text.
+    Cause printed = Cause::same;       // Why the text that the kernel printed differs.
+    bool calls_driver = false;         // For printf, malloc or a child launch.
     bool mismatch = false;
 
     u64 differences() const;
@@ -104,6 +106,6 @@ SafePart safe_part(const Recording& recording, const RunControl& control = {});
 // In the order of `counter_kinds`.
 Counters counters_of(const Counts& counts);
 // Leaves out the kinds of access that neither side made.
-std::vector<CounterRow> counter_rows(const Counters& simulated, const Counters& real, bool has_children);
+std::vector<CounterRow> counter_rows(const Counters& simulated, const Counters& real, bool calls_driver);
 
 }  // namespace warpchalk::compare

@@ -5,17 +5,17 @@
 namespace warpchalk::compare {
 namespace {
 
-struct CountedTraffic {
-    u64 requests = 0;
-    u64 cost = 0;
-};
-
-std::string counter_note(CountedTraffic simulated, CountedTraffic real, std::string_view name) {
+std::string counter_note(const Counters& simulated, const Counters& real, std::size_t requests) {
+    const std::string_view name = counter_kinds[requests].name;
     const std::string accesses = name.find("load") != std::string_view::npos ? "loads" : "stores";
-    if (real.requests < simulated.requests) return "the assembler merged or removed " + accesses;
-    if (real.requests > simulated.requests) return "the GPU ran more " + accesses + ": split, or made conditional";
-    const bool slightly_more = real.cost > simulated.cost && real.cost - simulated.cost <= simulated.cost / 10;
-    if (name.starts_with("shared") && slightly_more) return "warps in flight together delay each other";
+    const u64 cost = simulated[requests + 1];
+    const u64 real_cost = real[requests + 1];
+    const bool shared = name.starts_with("shared");
+    const bool requests_known = !shared || real[requests] != 0 || real_cost == 0;
+    if (requests_known && real[requests] < simulated[requests]) return "the assembler merged or removed " + accesses;
+    if (!shared && real[requests] > simulated[requests])
+        return "the assembled code makes more " + accesses + " than the PTX";
+    if (shared && real_cost > cost && real_cost - cost <= cost / 10) return "warps in flight together delay each other";
     return "no reason is known";
 }
 
@@ -31,15 +31,17 @@ Counters counters_of(const Counts& counts) {
     return counters;
 }
 
-std::vector<CounterRow> counter_rows(const Counters& simulated, const Counters& real, bool has_children) {
+std::vector<CounterRow> counter_rows(const Counters& simulated, const Counters& real, bool calls_driver) {
     std::vector<CounterRow> rows;
     for (std::size_t requests = 0; requests < counter_kinds.size(); requests += 2) {
         const std::size_t cost = requests + 1;
         if (simulated[cost] == 0 && real[cost] == 0) continue;
-        const std::string note = has_children ? "the GPU also counts the driver's code for child launches"
-                                              : counter_note({simulated[requests], simulated[cost]},
-                                                             {real[requests], real[cost]}, counter_kinds[cost].name);
-        for (const std::size_t i : {requests, cost})
+        const std::string note =
+            calls_driver ? "the driver's part in printf, malloc, child launches and grid syncs is not counted"
+                         : counter_note(simulated, real, requests);
+        // The metric of shared requests misses generic accesses, and counts some that no lane makes. It serves only to
+        // show merging.
+        for (std::size_t i = counter_kinds[requests].name.starts_with("shared") ? cost : requests; i <= cost; ++i)
             rows.push_back({&counter_kinds[i], simulated[i], real[i], simulated[i] == real[i] ? "" : note});
     }
     return rows;

@@ -46,9 +46,12 @@ public:
         // Two runs of a faulty kernel may differ for any reason, so the second one shows nothing.
         if (circumstances_.reported) return *circumstances_.reported;
         if (!scalar.differs(simulated_, unfused_) && !traits_.has_float_atomics) return Cause::fused;
-        if (traits_.has_float_atomics && is_close(scalar)) return Cause::atomics;
-        if (traits_.approximates && (is_close(scalar) || is_rounded_otherwise(scalar))) return Cause::approximate;
-        if (follows_order(scalar)) return traits_.has_atomics ? Cause::atomics : Cause::order;
+        for (const ByteView gpu : {unfused_, ByteView(versions_.real)}) {
+            if (traits_.has_float_atomics && is_close(scalar, gpu)) return Cause::atomics;
+            if (traits_.approximates && (is_close(scalar, gpu) || is_rounded_otherwise(scalar, gpu)))
+                return Cause::approximate;
+            if (follows_order(scalar, gpu)) return traits_.has_atomics ? Cause::atomics : Cause::order;
+        }
         if (!scalar.differs(simulated_, unfused_)) return Cause::fused;
         return traits_.reads_clock_or_place && !scalar.is_floating() ? Cause::order : Cause::unexplained;
     }
@@ -86,7 +89,8 @@ private:
             only_moves = only_moves && sorted_words(other) == words;
         }
         // Where order decides only the places of the values, as in a queue, a GPU must have the same values.
-        if (varies_ && only_moves && !traits_.approximates) varies_ = sorted_words(unfused_) == words;
+        if (varies_ && only_moves && !traits_.approximates)
+            varies_ = sorted_words(unfused_) == words || sorted_words(versions_.real) == words;
     }
 
     bool lies_in_address(const Scalar& scalar) const {
@@ -97,25 +101,24 @@ private:
     }
 
     // A sum whose terms cancel keeps their errors, so a small value is given the ULPs of a typical one.
-    bool is_close(const Scalar& scalar) const {
+    bool is_close(const Scalar& scalar, ByteView gpu) const {
         if (!scalar.is_floating()) return false;
         const f64 ours = scalar.value(simulated_);
-        const f64 theirs = scalar.value(unfused_);
+        const f64 theirs = scalar.value(gpu);
         if (!std::isfinite(ours) || !std::isfinite(theirs)) return std::isnan(ours) && std::isnan(theirs);
         const f64 ulps = scalar.size == 2 ? half_rounding_ulps : rounding_ulps;
         return std::abs(ours - theirs) <= ulps * epsilon_of(scalar) * std::max(std::abs(ours), typical_size_) ||
-               static_cast<f64>(ulps_between(scalar, simulated_, unfused_).value_or(0)) <= ulps;
+               static_cast<f64>(ulps_between(scalar, simulated_, gpu).value_or(0)) <= ulps;
     }
 
-    bool is_rounded_otherwise(const Scalar& scalar) const {
-        return traits_.rounds_to_integers && few_differ_ &&
-               std::abs(scalar.value(simulated_) - scalar.value(unfused_)) == 1;
+    bool is_rounded_otherwise(const Scalar& scalar, ByteView gpu) const {
+        return traits_.rounds_to_integers && few_differ_ && std::abs(scalar.value(simulated_) - scalar.value(gpu)) == 1;
     }
 
-    bool follows_order(const Scalar& scalar) const {
+    bool follows_order(const Scalar& scalar, ByteView gpu) const {
         if (!varies_ || !scalar.is_floating()) return varies_;
-        return is_close(scalar) ||
-               std::abs(scalar.value(simulated_) - scalar.value(unfused_)) <= spread_margin * spread_;
+        return is_close(scalar, gpu) ||
+               std::abs(scalar.value(simulated_) - scalar.value(gpu)) <= spread_margin * spread_;
     }
 
     const ArrayVersions& versions_;

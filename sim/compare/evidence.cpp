@@ -29,6 +29,7 @@ void note_traits(const ptx::Instruction& instruction, InstructionTraits& traits)
     traits.approximates |= has_modifier(instruction, {"approx", "full"}) ||
                            (floating && (opcode == "tex" || opcode == "mma" || opcode == "wmma"));
     traits.rounds_to_integers |= opcode == "cvt" && has_modifier(instruction, {"rni", "rzi", "rmi", "rpi"});
+    traits.may_fuse |= opcode == "mul" && floating && !has_modifier(instruction, {"rn", "rz", "rm", "rp"});
     traits.has_atomics |= atomic;
     traits.has_float_atomics |= atomic && floating;
     traits.reads_clock_or_place |= std::ranges::any_of(instruction.operands, is_clock_or_place);

@@ -14,6 +14,7 @@ namespace warpchalk::compare {
 
 struct InstructionTraits {
     bool approximates = false;  // It has an instruction whose last bits the PTX manual leaves open.
+    bool may_fuse = false;
     bool rounds_to_integers = false;
     bool has_atomics = false;
     bool has_float_atomics = false;

@@ -35,6 +35,27 @@ bool is_same_text_reordered(std::string a, std::string b) {
     return a == b;
 }
 
+// Text has no types to judge closeness by, so whatever could change a number excuses it.
+Cause cause_of_other_text(const Circumstances& known, std::string_view text) {
+    if (known.reported) return *known.reported;
+    if (known.traits.approximates) return Cause::approximate;
+    if (known.traits.has_atomics) return Cause::atomics;
+    if (known.traits.reads_clock_or_place) return Cause::order;
+    if (text.find("0x") != std::string_view::npos) return Cause::address;
+    return known.traits.may_fuse ? Cause::fused : Cause::unexplained;
+}
+
+bool calls_driver_code(const Kernel& kernel) {
+    const auto is_drivers = [](const ptx::Operand& operand) {
+        const std::string& name = operand.name;
+        return name == "vprintf" || name == "malloc" || name == "free" || name.starts_with("__cudaCDP2");
+    };
+    return std::ranges::any_of(kernel.info, [&](const OpInfo& op) {
+        return op.instruction != nullptr && op.instruction->opcode == "call" &&
+               std::ranges::any_of(op.instruction->operands, is_drivers);
+    });
+}
+
 void apply_patches(std::vector<std::byte>& bytes, std::span<const Patch> patches, u32 allocation) {
     for (const Patch& patch : patches)
         if (patch.allocation == allocation) std::ranges::copy(patch.bytes, bytes.data() + patch.offset);
@@ -63,7 +84,8 @@ public:
 
         const Launch launch = launch_of(std::get<host::LaunchKernel>(event.action));
         LaunchComparison result{.text = inspect::launch_text(launch, device.memory().allocations()),
-                                .microseconds = real.microseconds};
+                                .microseconds = real.microseconds,
+                                .calls_driver = launch.cooperative || calls_driver_code(*launch.kernel)};
         compare_endings(outcome, real.error, result);
         if (!real.error.empty()) return result;
         std::vector<ArrayVersions> changed;
@@ -73,7 +95,7 @@ public:
                 changed.push_back(std::move(*versions));
         }
         compare_arrays(changed, evidence, result);
-        compare_printed(real.printed, result);
+        compare_printed(real.printed, evidence, result);
         return result;
     }
 
@@ -111,7 +133,8 @@ private:
                 .grid = request.grid,
                 .block = request.block,
                 .dynamic_shared_bytes = request.dynamic_shared_bytes,
-                .arguments = request.arguments};
+                .arguments = request.arguments,
+                .cooperative = request.cooperative};
     }
 
     // Empty if neither side changed it.
@@ -245,8 +268,7 @@ private:
         }
     }
 
-    // Text may show addresses and inexact numbers, and has no types to judge them by, so it is only remarked on.
-    void compare_printed(const std::string& real, LaunchComparison& result) const {
+    void compare_printed(const std::string& real, const Evidence& evidence, LaunchComparison& result) const {
         if (real.empty() && printed_.empty()) return;
         if (is_same_text_reordered(printed_, real)) {
             result.remarks.emplace_back(real == printed_ ? "Both printed the same text."
@@ -256,9 +278,11 @@ private:
         const std::vector<std::string_view> ours = sorted_lines(printed_);
         const std::vector<std::string_view> theirs = sorted_lines(real);
         const auto [our_line, their_line] = std::ranges::mismatch(ours, theirs);
-        result.remarks.push_back(fmt::format("The printed text differs: the simulator has {:?} where the GPU has {:?}.",
-                                             our_line != ours.end() ? *our_line : "",
-                                             their_line != theirs.end() ? *their_line : ""));
+        result.printed = cause_of_other_text(circumstances(evidence.watch_writes({}), result), real);
+        result.mismatch |= result.printed == Cause::unexplained;
+        result.remarks.push_back(fmt::format(
+            "The printed text differs ({}): the simulator has {:?} where the GPU has {:?}.", reason_of(result.printed),
+            our_line != ours.end() ? *our_line : "", their_line != theirs.end() ? *their_line : ""));
     }
 
     Settings settings_;
@@ -281,8 +305,7 @@ void add_counters(const Report& report, const GpuResults& results, Comparison& c
         for (; next < report.launches.size() && report.launches[next].parent; ++next)
             counts += report.launches[next].counts;
         const std::optional<Counters>& real = results.launches[i].counters;
-        if (is_real_machine && real)
-            launch.counters = counter_rows(counters_of(counts), *real, next - launch.first_launch > 1);
+        if (is_real_machine && real) launch.counters = counter_rows(counters_of(counts), *real, launch.calls_driver);
     }
 }
 

@@ -152,9 +152,11 @@ std::string verdict_text(const Comparison& comparison) {
                            counted(comparison.launches.size(), "launch"));
     if (comparison.launches.empty()) return "No kernel was compared.";
     std::set<Cause> causes;
-    for (const LaunchComparison& launch : comparison.launches)
+    for (const LaunchComparison& launch : comparison.launches) {
+        if (launch.printed != Cause::same) causes.insert(launch.printed);
         for (const ArrayComparison& array : launch.arrays)
             for (const auto& [cause, count] : array.causes) causes.insert(cause);
+    }
     if (comparison.launches.back().microseconds == 0)
         return "The simulator and the GPU agree, up to a kernel that fails.";
     if (causes.empty()) return "The simulator and the GPU agree bit for bit.";

@@ -16,7 +16,8 @@ void skip_without_gpu(const User& user) {
 TEST_CASE("with no GPU, a lesson is compared with its recorded results") {
     const User user;
     const ShellResult result = user.run("warpchalk compare coalescing --no-device --json c.json --record c.chalk", 0);
-    for (const char* words : {"NVIDIA H100", "recorded on 20", "global load sectors", "useful GB/s", "agree bit for bit"})
+    for (const char* words :
+         {"NVIDIA H100", "recorded on 20", "global load sectors", "useful GB/s", "agree bit for bit"})
         CHECK_THAT(result.out, ContainsSubstring(words));
     const nlohmann::json report = user.read_json("c.json");
     CHECK(report["mismatch"] == false);
@@ -56,16 +57,19 @@ TEST_CASE("a real GPU differs only as expected", "[gpu]") {
     const User user;
     skip_without_gpu(user);
     for (const std::string way : {"fused", "queue", "race", "wild"}) {
-        const ShellResult result = user.run("warpchalk compare " + compare_data + " --record r.chalk --set way=" + way, 0);
+        const ShellResult result =
+            user.run("warpchalk compare " + compare_data + " --record r.chalk --set way=" + way, 0);
         CHECK_THAT(result.out, ContainsSubstring(", run on 20"));
         CHECK_THAT(user.run("warpchalk compare r.chalk --no-device", 0).out, ContainsSubstring(", recorded on 20"));
     }
-    CHECK_THAT(user.run("warpchalk compare " + compare_data + " --set way=endless --timeout 2", 3).out, ContainsSubstring("not sent"));
+    CHECK_THAT(user.run("warpchalk compare " + compare_data + " --set way=endless --timeout 2", 3).out,
+               ContainsSubstring("not sent"));
     CHECK_THAT(user.run("warpchalk compare threads --device 99", 2).err, ContainsSubstring("there is no GPU 99"));
 }
 
 TEST_CASE("every kind of pointer is valid on a real GPU", "[gpu]") {
     const User user;
     skip_without_gpu(user);
-    CHECK_THAT(user.run("warpchalk compare " + compare_data + "/pointers.cu", 0).out, ContainsSubstring("agree bit for bit"));
+    CHECK_THAT(user.run("warpchalk compare " + compare_data + "/pointers.cu", 0).out,
+               ContainsSubstring("agree bit for bit"));
 }

@@ -15,7 +15,8 @@ using namespace warpchalk::testing;
 namespace {
 
 bool gpu_view_says(const Session& session, std::string_view words) {
-    return std::ranges::any_of(drawn_text(session, {}), [&](const DrawnText& drawn) { return drawn.text.find(words) != std::string::npos; });
+    return std::ranges::any_of(drawn_text(session, {}),
+                               [&](const DrawnText& drawn) { return drawn.text.find(words) != std::string::npos; });
 }
 
 }  // namespace
@@ -34,8 +35,9 @@ TEST_CASE("the Real GPU view shows recorded results, and never stale ones", "[gp
 
 TEST_CASE("a recording brings its own results to the window, damaged or not", "[gpu view]") {
     const Scenario scenario = load_scenario(WARPCHALK_SOURCE_DIR "/tests/data/compare");
-    Target target{.recording = std::make_shared<Recording>(record(scenario, {{"way", "race"}}, scenario.setup.settings)),
-                  .gpu_results = compare::encode_results(stored_results(scenario))};
+    Target target{
+        .recording = std::make_shared<Recording>(record(scenario, {{"way", "race"}}, scenario.setup.settings)),
+        .gpu_results = compare::encode_results(stored_results(scenario))};
     const Session session = open_session(target, {.view = "gpu"});
     CHECK(gpu_view_says(session, "a reported race"));
     CHECK(gpu_details(*gpu_model(session), session).explanations.at(1).starts_with("k[0]: simulated"));

@@ -23,6 +23,12 @@ TEST_CASE("PTX is lowered to an older driver or GPU, and never raised") {
           "// A comment\n" + head + ", debug\n");
 }
 
+TEST_CASE("a hint that an older driver would refuse is dropped for it alone") {
+    const std::string ptx = ".version 8.2\n\t.pragma \"used_bytes_mask 4095\";\n\tret;\n";
+    CHECK(ptx_for(ptx, {90, 12020}) == ".version 8.2\n\t\n\tret;\n");
+    CHECK(ptx_for(ptx, {90, 12030}) == ptx);
+}
+
 TEST_CASE("only a floating-point multiply with no rounding mode is kept from fusing") {
     const auto [before, after] = GENERATE(table<std::string, std::string>({
         {"\tmul.f32 a, b, c;", "\tmul.rn.f32 a, b, c;"},
@@ -37,7 +43,8 @@ TEST_CASE("only a floating-point multiply with no rounding mode is kept from fus
 
 TEST_CASE("the profiler's rows become counters, and its refusal becomes advice") {
     compare::GpuResults results{.launches = {{}, {}}};
-    std::string output = "==PROF== Connected\n\"ID\",\"Kernel Name\",\"Metric Name\",\"Metric Unit\",\"Metric Value\"\n";
+    std::string output =
+        "==PROF== Connected\n\"ID\",\"Kernel Name\",\"Metric Name\",\"Metric Unit\",\"Metric Value\"\n";
     for (const compare::CounterKind& kind : compare::counter_kinds)
         output += "\"0\",\"k(int, int)\",\"" + std::string(kind.metric) + "\",\"\",\"1,234\"\n";
     SECTION("all there") {

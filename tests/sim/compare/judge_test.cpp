@@ -84,7 +84,7 @@ TEST_CASE("a fault planted in one instruction fails, also where other difference
         {"approximate", "approximate", "sin.approx", "cos.approx"},
         {"sum", "sum", "div.rn.f32", "mul.rn.f32"},
         {"queue", "queue", "add.f32", "sub.f32"},
-        {"merged", "merged", "max.f32", "min.f32"},
+        {"print", "print", "%ctaid.x", "%ctaid.y"},
     }));
     RecordedRun run = way_to_differ(row.way);
     plant_fault(run.recording, row.kernel, row.right, row.wrong);
@@ -98,8 +98,9 @@ TEST_CASE("a difference is shown with its array, index, values, distance and wri
     RecordedRun run = recorded_run(load_scenario(lesson_named("threads").folder));
     plant_fault(run.recording, "scale", "mul.f32", "add.f32");
     const std::string text = comparison_text(judge(run.recording, run.results));
-    CHECK_THAT(text, ContainsSubstring("y[0]: simulated 6, GPU 8, 4,194,304 ULPs apart; written by thread 0 of block 0, "
-                                       "at kernel.cu:6"));
+    CHECK_THAT(text,
+               ContainsSubstring("y[0]: simulated 6, GPU 8, 4,194,304 ULPs apart; written by thread 0 of block 0, "
+                                 "at kernel.cu:6"));
     CHECK_THAT(text, ContainsSubstring("disagree in 1 of 1 launch"));
 }
 
@@ -133,7 +134,7 @@ TEST_CASE("a kernel that does not end is not sent") {
 TEST_CASE("counters are compared on the h100 only, and merged loads are named") {
     RecordedRun run = way_to_differ("merged");
     const std::vector<CounterRow> rows = judge(run.recording, run.results).launches.at(0).counters;
-    REQUIRE(rows.size() == 8);
+    REQUIRE(rows.size() == 6);
     for (const CounterRow& row : rows) {
         CAPTURE(row.kind->name, row.simulated, row.real);
         CHECK(row.note == (row.kind->name.starts_with("shared_load") ? "the assembler merged or removed loads" : ""));
@@ -165,7 +166,8 @@ TEST_CASE("a lesson that has results has them for every page and sweep, and agre
 
 TEST_CASE("results are keyed by source and settings") {
     Scenario scenario = load_scenario(lesson_named("coalescing").folder);
-    const auto key = [&](const KnobValues& knobs = {}, const Settings& settings = {}, const CompileOptions& options = {}) {
+    const auto key = [&](const KnobValues& knobs = {}, const Settings& settings = {},
+                         const CompileOptions& options = {}) {
         return results_key(record(scenario, knobs, settings, options));
     };
     const std::string shipped = key();
