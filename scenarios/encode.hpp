@@ -20,7 +20,7 @@ using PlacedBuffers = std::map<std::string, PlacedBuffer, std::less<>>;
 
 class Encoder {
 public:
-    Encoder(Scope& scope, const PlacedBuffers& buffers) : scope_(scope), buffers_(buffers) {}
+    Encoder(NameScope& scope, const PlacedBuffers& buffers) : scope_(scope), buffers_(buffers) {}
 
     // Writes one value of `type` at the start of `bytes`, which are zero. `what` names it in a SourceError.
     // An expression gives every number in a struct; a list gives its fields in order.
@@ -34,7 +34,7 @@ private:
     void write_field(const Initialiser& value, const inspect::Field& field, std::span<std::byte> record) const;
     Address address_of(const Value& value) const;
 
-    Scope& scope_;
+    NameScope& scope_;
     const PlacedBuffers& buffers_;
 };
 

@@ -73,7 +73,7 @@ constexpr auto built_in_functions = std::to_array<BuiltInFunction>({
     {{"count", 2, 2}, [](Arguments a) -> Value { return s64{std::ranges::count(as_list(a[0]), as_number(a[1]))}; }},
 });
 
-Value call_value(const ExpressionNode& node, Scope& scope) {
+Value call_value(const ExpressionNode& node, NameScope& scope) {
     for (const BuiltInFunction& function : built_in_functions) {
         if (function.form.name != node.word) continue;
         std::vector<Value> arguments;
@@ -84,11 +84,11 @@ Value call_value(const ExpressionNode& node, Scope& scope) {
     return scope.look_up(node);
 }
 
-bool holds_true(const ExpressionNode& node, Scope& scope) {
+bool holds_true(const ExpressionNode& node, NameScope& scope) {
     return as_number(evaluate(node, scope)) != 0;
 }
 
-Value binary_value(const ExpressionNode& node, Scope& scope) {
+Value binary_value(const ExpressionNode& node, NameScope& scope) {
     const auto& operands = node.operands;
     const std::string_view symbol = node.word;
     if (symbol == "&&") return s64{holds_true(operands[0], scope) && holds_true(operands[1], scope)};
@@ -98,7 +98,7 @@ Value binary_value(const ExpressionNode& node, Scope& scope) {
     return apply_binary(symbol, left, evaluate(operands[1], scope));
 }
 
-Value subscript_value(const ExpressionNode& node, Scope& scope) {
+Value subscript_value(const ExpressionNode& node, NameScope& scope) {
     const Value whole = evaluate(node.operands[0], scope);
     const std::vector<f64>& list = as_list(whole);
     const s64 index = as_integer(evaluate(node.operands[1], scope));
@@ -141,7 +141,7 @@ void check_choice(const ExpressionNode& name, const ExpressionNode& text, const 
 
 }  // namespace
 
-Value evaluate(const ExpressionNode& node, Scope& scope) {
+Value evaluate(const ExpressionNode& node, NameScope& scope) {
     switch (node.kind) {
         case NodeKind::integer:
             return node.integer;
@@ -164,7 +164,7 @@ Value evaluate(const ExpressionNode& node, Scope& scope) {
     }
 }
 
-void with_value(const Expression& expression, Scope& scope, const std::function<void(const Value&)>& use) {
+void with_value(const Expression& expression, NameScope& scope, const std::function<void(const Value&)>& use) {
     try {
         use(evaluate(*expression.root, scope));
     } catch (const ValueError& error) {
@@ -172,13 +172,13 @@ void with_value(const Expression& expression, Scope& scope, const std::function<
     }
 }
 
-Value evaluate(const Expression& expression, Scope& scope) {
+Value evaluate(const Expression& expression, NameScope& scope) {
     Value result;
     with_value(expression, scope, [&](const Value& value) { result = value; });
     return result;
 }
 
-s64 evaluate_integer(const Expression& expression, Scope& scope) {
+s64 evaluate_integer(const Expression& expression, NameScope& scope) {
     s64 result = 0;
     with_value(expression, scope, [&](const Value& value) { result = as_integer(value); });
     return result;

@@ -13,20 +13,20 @@
 namespace warpchalk {
 
 // Gives meaning to what the language itself does not know. It throws ValueError.
-class Scope {
+class NameScope {
 public:
-    virtual ~Scope() = default;
+    virtual ~NameScope() = default;
     // For a name, a field, or a call of a function that is not built in.
     virtual Value look_up(const ExpressionNode& node) = 0;
 };
 
 // Throws ValueError.
-Value evaluate(const ExpressionNode& node, Scope& scope);
+Value evaluate(const ExpressionNode& node, NameScope& scope);
 
 // These throw SourceError, as does a ValueError out of `use`.
-void with_value(const Expression& expression, Scope& scope, const std::function<void(const Value&)>& use);
-Value evaluate(const Expression& expression, Scope& scope);
-s64 evaluate_integer(const Expression& expression, Scope& scope);
+void with_value(const Expression& expression, NameScope& scope, const std::function<void(const Value&)>& use);
+Value evaluate(const Expression& expression, NameScope& scope);
+s64 evaluate_integer(const Expression& expression, NameScope& scope);
 
 struct ScopeFunction {
     std::string_view name;
@@ -34,7 +34,7 @@ struct ScopeFunction {
     std::size_t most_arguments = 0;
 };
 
-// What a Scope will know.
+// What a NameScope will know.
 struct Vocabulary {
     std::span<const Knob> knobs;
     std::vector<std::string> names;  // Besides the knobs'.

@@ -11,9 +11,10 @@ namespace warpchalk {
 namespace {
 
 // The standard fixes its engines' numbers, but not its distributions' or its shuffle's.
-class FillScope final : public Scope {
+class FillScope final : public NameScope {
 public:
-    FillScope(const FillRequest& request, Scope& host) : shape_(request.shape), host_(host), random_(request.seed) {}
+    FillScope(const FillRequest& request, NameScope& host)
+        : shape_(request.shape), host_(host), random_(request.seed) {}
 
     void move_to(u64 element) { element_ = element; }
 
@@ -59,7 +60,7 @@ private:
     }
 
     const std::vector<u64>& shape_;
-    Scope& host_;
+    NameScope& host_;
     std::mt19937_64 random_;
     std::vector<u32> order_;
     u64 element_ = 0;
@@ -86,7 +87,7 @@ Vocabulary with_fill_names(Vocabulary vocabulary) {
     return vocabulary;
 }
 
-std::vector<std::byte> filled_bytes(const FillRequest& request, Scope& host, const PlacedBuffers& buffers) {
+std::vector<std::byte> filled_bytes(const FillRequest& request, NameScope& host, const PlacedBuffers& buffers) {
     const auto& [name, fill, type, shape, seed] = request;
     const u64 count = element_count(shape);
     std::vector<std::byte> bytes(count * type.size);

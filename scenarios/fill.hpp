@@ -19,6 +19,6 @@ struct FillRequest {
 Vocabulary with_fill_names(Vocabulary vocabulary);
 
 // The same on every computer. A list repeats to the end of the buffer. Throws SourceError.
-std::vector<std::byte> filled_bytes(const FillRequest& request, Scope& host, const PlacedBuffers& buffers);
+std::vector<std::byte> filled_bytes(const FillRequest& request, NameScope& host, const PlacedBuffers& buffers);
 
 }  // namespace warpchalk

@@ -13,7 +13,7 @@ namespace warpchalk {
 inline constexpr u64 max_scenario_bytes = u64{2} << 30;
 
 // Holds on to the scenario. Throws SourceError for a size that makes no sense, and Unsupported for one past the limit.
-class HostScope : public Scope {
+class HostScope : public NameScope {
 public:
     HostScope(const Scenario& scenario, const KnobValues& knobs);
 

@@ -28,7 +28,7 @@ bool may_point_to(const inspect::ElementType& pointee, const inspect::ElementTyp
     return pointee.size <= 1 || wanted == given;
 }
 
-std::vector<std::byte> argument_bytes(const LaunchPlan& plan, const DeclaredKernel& kernel, Scope& scope,
+std::vector<std::byte> argument_bytes(const LaunchPlan& plan, const DeclaredKernel& kernel, NameScope& scope,
                                       const PlacedBuffers& buffers) {
     std::vector<std::byte> bytes(kernel.decoded->parameter_bytes);
     for (std::size_t i = 0; i < kernel.parameters.size(); ++i) {
@@ -70,7 +70,7 @@ std::string kernel_limit_problem(const Kernel& kernel, const LaunchConfiguration
 }
 
 // With `fixed_only`, whatever depends on a knob counts as 1.
-LaunchConfiguration configure_launch(const LaunchPlan& plan, const Kernel& kernel, Scope& scope, bool fixed_only) {
+LaunchConfiguration configure_launch(const LaunchPlan& plan, const Kernel& kernel, NameScope& scope, bool fixed_only) {
     LaunchConfiguration launch;
     const auto number = [&](const Expression& expression, std::string_view what) {
         const s64 value = fixed_only && expression.varies() ? 1 : evaluate_integer(expression, scope);
@@ -91,7 +91,7 @@ LaunchConfiguration configure_launch(const LaunchPlan& plan, const Kernel& kerne
 }
 
 // A launch that no knob could mend is a mistake in the file, and is reported at the key that is to blame.
-void check_fixed_configuration(const LaunchPlan& plan, const DeclaredKernel& kernel, Scope& scope) {
+void check_fixed_configuration(const LaunchPlan& plan, const DeclaredKernel& kernel, NameScope& scope) {
     LaunchPlan so_far;
     const auto problem = [&] { return configure_launch(so_far, *kernel.decoded, scope, true).problem; };
     if (!problem().empty()) return;  // The source is to blame, and a macro may change that.
@@ -119,7 +119,7 @@ void check_argument_count(const LaunchPlan& plan, const DeclaredKernel& kernel) 
                                   counted(kernel.parameters.size(), "argument"), plan.arguments.items.size()));
 }
 
-host::Action launch_action(const LaunchPlan& plan, const DeclaredKernel& kernel, Scope& scope,
+host::Action launch_action(const LaunchPlan& plan, const DeclaredKernel& kernel, NameScope& scope,
                            const PlacedBuffers& buffers) {
     std::vector<std::byte> arguments = argument_bytes(plan, kernel, scope, buffers);
     const LaunchConfiguration launch = configure_launch(plan, *kernel.decoded, scope, false);

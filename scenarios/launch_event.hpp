@@ -10,7 +10,7 @@ namespace warpchalk {
 void check_argument_count(const LaunchPlan& plan, const DeclaredKernel& kernel);
 
 // A LaunchKernel, or a Mistake. Throws SourceError.
-host::Action launch_action(const LaunchPlan& plan, const DeclaredKernel& kernel, Scope& scope,
+host::Action launch_action(const LaunchPlan& plan, const DeclaredKernel& kernel, NameScope& scope,
                            const PlacedBuffers& buffers);
 
 }  // namespace warpchalk

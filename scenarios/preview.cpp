@@ -15,14 +15,14 @@ void apply_source_edit(const SourceEdit& edit, const std::string& file, std::str
     text.replace(at, edit.text.size(), edit.replacement);
 }
 
-std::string extent_as_written(const std::vector<Expression>& extent, Scope& scope) {
+std::string extent_as_written(const std::vector<Expression>& extent, NameScope& scope) {
     std::string text;
     for (const Expression& axis : extent)
         text += fmt::format("{}{}", text.empty() ? "" : ", ", evaluate_integer(axis, scope));
     return extent.size() == 1 ? text : "dim3(" + text + ")";
 }
 
-std::string items_as_written(const Initialiser& list, Scope& scope) {
+std::string items_as_written(const Initialiser& list, NameScope& scope) {
     std::string text;
     for (const Initialiser& item : list.items) {
         if (!text.empty()) text += ", ";

@@ -9,7 +9,7 @@
 
 namespace warpchalk {
 
-class RunScope final : public Scope {
+class RunScope final : public NameScope {
 public:
     RunScope(HostScope& host, Replay& replay) : host_(host), replay_(replay) {}
 

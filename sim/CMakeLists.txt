@@ -4,7 +4,7 @@ find_package(nlohmann_json REQUIRED)
 find_package(zstd REQUIRED)
 
 add_library(warpchalk_sim STATIC)
-warpchalk_sources(warpchalk_sim FOLDERS base compare ptx inspect replay report)
+warpchalk_sources(warpchalk_sim WARM FOLDERS base compare ptx inspect replay report)
 warpchalk_sources(warpchalk_sim HOT FOLDERS isa machine analysis)
 target_link_libraries(warpchalk_sim
     PUBLIC fmt::fmt

@@ -41,8 +41,9 @@ std::string prologue_text(const SourceFile& source) {
 
 std::vector<std::string> nvrtc_arguments(Build build, const CompileOptions& options) {
     // Warning 47: the toolkit's headers define again some macros of the stand-ins, with the same values.
-    std::vector<std::string> arguments{"--gpu-architecture=compute_90", build == Build::as_written ? "-G" : "-lineinfo",
-                                       "--diag-suppress=47", fmt::format("--pre-include={}", prologue_name)};
+    std::vector<std::string> arguments{"--gpu-architecture=compute_90", "--device-int128",
+                                       build == Build::as_written ? "-G" : "-lineinfo", "--diag-suppress=47",
+                                       fmt::format("--pre-include={}", prologue_name)};
     const auto sets_standard = [](const std::string& flag) { return flag.find("-std") <= 1; };
     if (std::ranges::none_of(options.flags, sets_standard)) arguments.emplace_back("--std=c++20");
     for (const std::string& folder : options.include_folders) arguments.push_back("-I" + folder);

@@ -16,8 +16,8 @@ std::string font_path(const char* file) {
     for (const auto& folder : {prefix / "fonts", std::filesystem::path(WARPCHALK_FONT_DIR)}) {
         if (std::filesystem::is_regular_file(folder / file, ignored)) return (folder / file).string();
     }
-    throw InputError(fmt::format("The font {} is in neither {} nor {}.", file, (prefix / "fonts").string(),
-                                 WARPCHALK_FONT_DIR));
+    throw InputError(
+        fmt::format("The font {} is in neither {} nor {}.", file, (prefix / "fonts").string(), WARPCHALK_FONT_DIR));
 }
 
 ImFont* load_face(const char* file) {

@@ -13,7 +13,9 @@ struct Colour {
     u8 blue = 0;
     u8 alpha = 255;
 
-    Colour faded(float opacity) const { return {red, green, blue, static_cast<u8>(static_cast<float>(alpha) * opacity)}; }
+    Colour faded(float opacity) const {
+        return {red, green, blue, static_cast<u8>(static_cast<float>(alpha) * opacity)};
+    }
 };
 
 constexpr Colour rgb(u32 hex) {

@@ -50,7 +50,8 @@ void draw_knobs(Canvas& canvas, Rect rect, const std::vector<KnobRow>& rows, Kno
     rect.cut_bottom(knobs_foot);
     canvas.scrolling(rect, "knobs", {0, real(rows.size()) * knob_row_height}, std::nullopt, [&](Rect content) {
         for (const KnobRow& row : rows) {
-            const auto wanted = draw_knob(canvas, content.cut_top(knob_row_height).inset(panel_padding, 0), row, drafts);
+            const auto wanted =
+                draw_knob(canvas, content.cut_top(knob_row_height).inset(panel_padding, 0), row, drafts);
             if (wanted && *wanted != row.text) commands.emplace_back(SetKnob{row.knob->name, *wanted});
         }
     });

@@ -16,7 +16,8 @@ float widest_line(const Canvas& canvas, const std::vector<std::string>& lines, c
 }
 
 // All lines are of one size, so that values stay under their names. What is still too long is wrapped.
-void draw_detail_lines(Canvas& canvas, Rect rect, std::string_view id, const std::vector<std::string>& lines, bool to_end) {
+void draw_detail_lines(Canvas& canvas, Rect rect, std::string_view id, const std::vector<std::string>& lines,
+                       bool to_end) {
     constexpr float bar = 12;
     constexpr float hanging = 16;
     TextStyle style = canvas.theme.figures();

@@ -31,7 +31,8 @@ void draw_unit_menu(Canvas& canvas, Rect rect, const TimelineModel& model, Comma
                                       {"STEP THROUGH", false, true},
                                       {"Only the followed thread", model.only_followed}};
     const auto picked = dropdown(canvas, rect, "unit", capitalised(std::string(unit_word(model.unit))), items);
-    if (picked) commands.push_back(*picked <= units.size() ? Command(SetUnit{units[*picked - 1]}) : ToggleOnlyFollowed{});
+    if (picked)
+        commands.push_back(*picked <= units.size() ? Command(SetUnit{units[*picked - 1]}) : ToggleOnlyFollowed{});
 }
 
 void draw_speed_menu(Canvas& canvas, Rect rect, double speed, Commands& commands) {
@@ -53,12 +54,14 @@ void draw_track(Canvas& canvas, Rect rect, const TimelineModel& model, Commands&
         if (tick.kind == Landmark::Kind::finding) {
             const Rect flag{x - 7, rect.y - 12, 14, 12};
             canvas.triangle({flag.x, flag.y}, {flag.right(), flag.y}, flag.bottom_centre(), theme.bad);
-            if (canvas.touch(flag, "finding flag", tick.finding).clicked) commands.emplace_back(GoToFinding{tick.finding});
+            if (canvas.touch(flag, "finding flag", tick.finding).clicked)
+                commands.emplace_back(GoToFinding{tick.finding});
             continue;
         }
         const std::array colours{theme.read, theme.write, theme.text, theme.good};
-        canvas.fill(Rect{x - width / 2, rect.y, width, rect.h}.with_height(tick.kind == Landmark::Kind::launch ? 34 : 24),
-                    colours[static_cast<std::size_t>(tick.kind)]);
+        canvas.fill(
+            Rect{x - width / 2, rect.y, width, rect.h}.with_height(tick.kind == Landmark::Kind::launch ? 34 : 24),
+            colours[static_cast<std::size_t>(tick.kind)]);
     }
     const Touch touch = canvas.touch(rect.inset(-9, 0), "timeline");
     canvas.disc({x_of(model.share), track.centre().y}, touch.hovered || touch.held ? 10.5F : 9, theme.text);
@@ -67,7 +70,8 @@ void draw_track(Canvas& canvas, Rect rect, const TimelineModel& model, Commands&
 
 }  // namespace
 
-void draw_timeline(Canvas& canvas, Rect rect, const TimelineModel& model, const Playback& playback, Commands& commands) {
+void draw_timeline(Canvas& canvas, Rect rect, const TimelineModel& model, const Playback& playback,
+                   Commands& commands) {
     draw_transport(canvas, rect, playback.playing, commands);
     draw_unit_menu(canvas, rect.cut_left(model.unit == Unit::instruction ? 112 : 88, 6), model, commands);
     draw_speed_menu(canvas, rect.cut_left(70, 22), playback.speed, commands);

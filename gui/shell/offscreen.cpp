@@ -11,7 +11,8 @@ namespace warpchalk::gui {
 namespace {
 
 // Leaves the last frame in the current context.
-void draw_settled_frame(const GuiContext& context, const Session& session, PictureSize size, std::vector<DrawnText>& log) {
+void draw_settled_frame(const GuiContext& context, const Session& session, PictureSize size,
+                        std::vector<DrawnText>& log) {
     if (size.width < 640 || size.height < 360 || size.width > 7680 || size.height > 4320) {
         throw InputError(fmt::format("A picture cannot be {}x{}: its size must lie between 640x360 and 7680x4320.",
                                      size.width, size.height));

@@ -26,11 +26,13 @@ void draw_pass_buttons(const MemoryScene& scene, const BankPicture& picture, u32
     for (u32 pass = 0; pass < picture.passes.size(); ++pass) {
         const Rect box = row.cut_left(width, gap);
         const std::string number = std::to_string(pass + 1);
-        if (button(canvas, box, "pass " + number, in_full ? words(pass) : "", pass == shown ? Emphasis::primary : Emphasis::plain)) {
+        if (button(canvas, box, "pass " + number, in_full ? words(pass) : "",
+                   pass == shown ? Emphasis::primary : Emphasis::plain)) {
             scene.commands.emplace_back(ShowPass{pass});
         }
         if (in_full) continue;
-        canvas.text_if_fits(box, number, canvas.theme.note().in(pass == shown ? canvas.theme.on_bright : canvas.theme.text));
+        canvas.text_if_fits(box, number,
+                            canvas.theme.note().in(pass == shown ? canvas.theme.on_bright : canvas.theme.text));
     }
 }
 
@@ -48,7 +50,8 @@ void draw_bank_word(const MemoryScene& scene, const BankWord& word, Rect box, La
 void draw_word_number(Canvas& canvas, const BankWord& word, Rect box, LaneMask served) {
     const Theme& theme = canvas.theme;
     const Colour ink = (word.lanes & served) != 0 ? theme.on_bright : word.lanes != 0 ? theme.text : theme.muted;
-    if (word.in_array) canvas.text_if_fits(box.inset(1, 1), std::to_string(word.number), {Face::mono, box.w > 60 ? 15 : 11.5F, ink});
+    if (word.in_array)
+        canvas.text_if_fits(box.inset(1, 1), std::to_string(word.number), {Face::mono, box.w > 60 ? 15 : 11.5F, ink});
 }
 
 }  // namespace
@@ -88,8 +91,9 @@ void draw_banks(const MemoryScene& scene, const BankPicture& picture, Rect area)
     for (std::size_t bank = 0; bank < picture.conflicted.size(); ++bank) {
         const Rect box{numbers.x + real(bank) * across, numbers.y, across - gap, numbers.h};
         const bool conflicted = picture.conflicted[bank];
-        canvas.text_if_fits(box, (across > 80 ? "bank " : "") + std::to_string(bank),
-                            {conflicted ? Face::bold : Face::sans, 13, conflicted ? canvas.theme.bad : canvas.theme.muted});
+        canvas.text_if_fits(
+            box, (across > 80 ? "bank " : "") + std::to_string(bank),
+            {conflicted ? Face::bold : Face::sans, 13, conflicted ? canvas.theme.bad : canvas.theme.muted});
     }
     named_heading(canvas, area.cut_top(heading_height), picture.name, picture.details);
 }

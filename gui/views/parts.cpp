@@ -16,7 +16,8 @@ void draw_block_chip(Canvas& canvas, Rect chip, float title_width, const BlockCh
     const float pitch = (inner.w + 4) / real(strip.warps);
     for (u32 i = 0; i < strip.warps; ++i) {
         const WarpId warp{block.block, strip.first_warp + i};
-        const Rect box = Rect{inner.x + real(i) * pitch, chip.y, pitch - 4, chip.h}.with_height(std::min(24.0F, chip.h - 12));
+        const Rect box =
+            Rect{inner.x + real(i) * pitch, chip.y, pitch - 4, chip.h}.with_height(std::min(24.0F, chip.h - 12));
         const Touch touch = canvas.touch(box, block.title, i);
         const bool current = warp == strip.current;
         canvas.fill(box, mix(theme.panel, colour, current ? 0.85F : touch.hovered ? 0.55F : 0.28F), 4);
@@ -32,20 +33,23 @@ void draw_grid_strip(Canvas& canvas, Rect& area, const GridStrip& strip, float h
     if (strip.blocks.empty()) return;
     Rect row = area.cut_top(height, height / 2.5F);
     if (!strip.extent.empty()) {
-        if (arrow_button(canvas, row.cut_right(28, 4).with_height(26), "later blocks", true, strip.after.has_value(), "Go on")) {
+        if (arrow_button(canvas, row.cut_right(28, 4).with_height(26), "later blocks", true, strip.after.has_value(),
+                         "Go on")) {
             commands.emplace_back(GoToWarp{*strip.after});
         }
-        if (arrow_button(canvas, row.cut_right(28, 8).with_height(26), "earlier blocks", false, strip.before.has_value(),
-                         "Go back")) {
+        if (arrow_button(canvas, row.cut_right(28, 8).with_height(26), "earlier blocks", false,
+                         strip.before.has_value(), "Go back")) {
             commands.emplace_back(GoToWarp{*strip.before});
         }
-        canvas.text_in(row.cut_right(canvas.width(strip.extent, canvas.theme.note()) + 1, 10), strip.extent, canvas.theme.note());
+        canvas.text_in(row.cut_right(canvas.width(strip.extent, canvas.theme.note()) + 1, 10), strip.extent,
+                       canvas.theme.note());
     }
     constexpr float gap = 10;
     const float room = (row.w + gap) / real(strip.blocks.size()) - gap;
     const float title = std::min(canvas.width(strip.blocks.back().title, {Face::bold, 13}) + 8, room * 0.65F);
     const float width = std::min(room, title + 20 + 29 * real(strip.warps));
-    for (const BlockChip& block : strip.blocks) draw_block_chip(canvas, row.cut_left(width, gap), title, block, strip, commands);
+    for (const BlockChip& block : strip.blocks)
+        draw_block_chip(canvas, row.cut_left(width, gap), title, block, strip, commands);
 }
 
 void draw_wire(Canvas& canvas, const Wire& wire, float travel) {

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "gui/draw/widgets.hpp"
-#include "gui/model/views/grid_strip.hpp"
 #include "gui/model/session/session.hpp"
+#include "gui/model/views/grid_strip.hpp"
 
 namespace warpchalk::gui {
 

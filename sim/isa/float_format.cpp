@@ -35,8 +35,8 @@ f64 FloatFormat::value(u64 cell) const {
     const u64 magnitude = cell & nan();
     const f64 sign = (cell & sign_bit()) != 0 ? -1 : 1;
     if (magnitude > largest()) {
-        using Limits = std::numeric_limits<f64>;
-        return has_infinity && magnitude == infinity() ? sign * Limits::infinity() : Limits::quiet_NaN();
+        using Double = std::numeric_limits<f64>;
+        return has_infinity && magnitude == infinity() ? sign * Double::infinity() : Double::quiet_NaN();
     }
     const u64 exponent = std::max<u64>(magnitude >> fraction_bits, 1);
     const u64 significand = magnitude - ((exponent - 1) << fraction_bits);

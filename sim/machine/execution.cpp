@@ -15,6 +15,16 @@ constexpr u32 repeats_that_mean_spinning = 6;
 // A loop that polls nothing may still wait for another thread, so now and then a long one is treated as if it did.
 constexpr u32 long_turns_that_mean_spinning = 16;
 
+// The compiler strews such jumps between statements. They go with the line that follows, and make no step of their own.
+bool only_skips_ahead(const OpInfo& info, Pc pc) {
+    return info.kind == OpKind::branch && !info.instruction->guard && info.targets.size() == 1 && info.targets[0] > pc;
+}
+
+Pc past_skips(const std::vector<OpInfo>& info, Pc pc) {
+    while (only_skips_ahead(info[pc], pc)) pc = info[pc].targets[0];
+    return pc;
+}
+
 }  // namespace
 
 Execution::Execution(const Launch& launch, GlobalMemory& memory, GridEffects& effects,
@@ -97,8 +107,11 @@ void Execution::step(bool turn_per_line) {
 void Execution::finish_step(const Op& op, Executed executed, bool turn_per_line) {
     const Path& next = warp_->path;
     const std::vector<OpInfo>& info = kernel().info;
-    executed.ends_line = turn_end_ != TurnEnd::none || (looped_ && !info[op.pc].in_library) ||
-                         info[user_pc(frame_, op.pc)].line_id != info[user_pc(next.frame, next.pc)].line_id;
+    const auto leaves_line = [&] {
+        return !only_skips_ahead(info[op.pc], op.pc) &&
+               info[user_pc(frame_, op.pc)].line_id != info[user_pc(next.frame, past_skips(info, next.pc))].line_id;
+    };
+    executed.ends_line = turn_end_ != TurnEnd::none || (looped_ && !info[op.pc].in_library) || leaves_line();
     if (turn_per_line && executed.ends_line && turn_end_ == TurnEnd::none) turn_end_ = TurnEnd::yielded;
     op_ = &op;
     if (!followed_) return;

@@ -14,7 +14,8 @@ FindingRow row_for(const Session& session, std::size_t index) {
     if (finding.where.known()) row.heading += fmt::format(" · line {}", finding.where.line);
     if (!row.selected) return row;
     for (const std::string& detail : finding.details) row.text += " " + detail;
-    for (const RelatedLine& other : finding.related) row.text += fmt::format("\nLine {}: {}", other.where.line, other.message);
+    for (const RelatedLine& other : finding.related)
+        row.text += fmt::format("\nLine {}: {}", other.where.line, other.message);
     if (!finding.advice.empty()) row.text += "\n" + finding.advice;
     return row;
 }
@@ -24,7 +25,8 @@ FindingRow row_for(const Session& session, std::size_t index) {
 std::vector<FindingRow> finding_rows(const Session& session) {
     const Report& report = session.run->report();
     std::vector<FindingRow> rows;
-    if (!session.failure.empty()) rows.push_back({Severity::error, "failed · the last good run is shown", session.failure});
+    if (!session.failure.empty())
+        rows.push_back({Severity::error, "failed · the last good run is shown", session.failure});
     if (!report.unsupported.empty()) rows.push_back({Severity::error, "stopped · not supported", report.unsupported});
     for (std::size_t i = 0; i < report.findings.size() && !session.withholding(); ++i) {
         const bool aside = session.current_page() != nullptr && report.findings[i].severity == Severity::note;

@@ -15,7 +15,8 @@ std::optional<LineMark> cost_mark(const Counts& counts, const Machine& machine) 
     std::optional<LineMark> mark;
     double worst = 1;
     const auto is_worst = [&worst](const Traffic& traffic) {
-        const double ratio = static_cast<double>(traffic.transactions) / static_cast<double>(std::max<u64>(1, traffic.ideal));
+        const double ratio =
+            static_cast<double>(traffic.transactions) / static_cast<double>(std::max<u64>(1, traffic.ideal));
         return ratio > std::exchange(worst, std::max(worst, ratio));
     };
     const auto tip = [](const Traffic& traffic, std::string_view noun) {

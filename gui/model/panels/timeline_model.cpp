@@ -15,7 +15,9 @@ TimelineModel timeline_model(const Session& session) {
     const Moment& moment = session.moment;
     const u64 count = replay.count(session.unit);
     const std::string_view unit = unit_word(session.unit);
-    const auto place = [&](u64 number) { return fmt::format("{} {} of {}", unit, with_commas(number), with_commas(count)); };
+    const auto place = [&](u64 number) {
+        return fmt::format("{} {} of {}", unit, with_commas(number), with_commas(count));
+    };
 
     TimelineModel model{.share = timeline_share(session),
                         .widest_label = "after " + place(count),

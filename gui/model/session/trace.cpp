@@ -40,7 +40,8 @@ std::vector<LaneAccess> lane_accesses(const StepAccess& access, const WarpView& 
             known = &*region;
             array = &inspector.array(warp, *region);
         }
-        lanes.push_back({access.request.addresses[lane], region ? array : nullptr, lane, has_lane(access.faulted, lane)});
+        lanes.push_back(
+            {access.request.addresses[lane], region ? array : nullptr, lane, has_lane(access.faulted, lane)});
     }
     return lanes;
 }

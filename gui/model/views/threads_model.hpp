@@ -16,7 +16,7 @@ struct ThreadCard {
     };
 
     ThreadId id;
-    std::string name;  // "t1", or "3,1".
+    std::string name;                                         // "t1", or "3,1".
     std::vector<std::pair<std::string, std::string>> labels;  // {"i", "17"}
     Look look = Look::waiting;
     bool chosen = false;

@@ -8,16 +8,17 @@
 #include "sim/machine/flow.hpp"
 
 namespace warpchalk {
-namespace {
-
-// A warp that holds this many at once is in a loop that makes the same ones over and over.
-constexpr std::size_t most_doubts_of_a_warp = 1024;
 
 struct DoubtfulWarp {
     std::vector<Doubt> doubts;
     MarkedValues marked;
     DoubtMarks loading;  // Of the load that is being executed.
 };
+
+namespace {
+
+// A warp that holds this many at once is in a loop that makes the same ones over and over.
+constexpr std::size_t most_doubts_of_a_warp = 1024;
 
 // What one instruction does to its warp's marks.
 class MarkingStep {

@@ -158,7 +158,7 @@ private:
     }
 
     // Kept out of line, so that the accesses that cannot race cost only a few tests.
-    [[gnu::noinline, gnu::flatten]] void follow_access(const WarpView& warp, const WarpAccess& access) {
+    [[gnu::noinline]] void follow_access(const WarpView& warp, const WarpAccess& access) {
         Resident& block = *residents_[warp.place()];
         const Pc pc = warp.pc();
         const Act act = act_of(warp, pc, access, block.order);

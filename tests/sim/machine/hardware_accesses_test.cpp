@@ -70,8 +70,10 @@ TEST_CASE("the interpreter counts every measured access as the H100 did", "[cost
             const s32 offset = row["offsets"][lane].is_null() ? -1 : row["offsets"][lane].get<s32>();
             std::memcpy(arguments.data() + sizeof buffer + lane * sizeof offset, &offset, sizeof offset);
         }
-        const std::string kernel = fmt::format("{}_{}_{}", row["space"].get<std::string>(), row["op"].get<std::string>(), row["bytes"].get<u32>());
-        REQUIRE(simulation.apply({host::LaunchKernel{.kernel = kernel, .block = {32}, .arguments = arguments}}) == Outcome::done);
+        const std::string kernel = fmt::format("{}_{}_{}", row["space"].get<std::string>(),
+                                               row["op"].get<std::string>(), row["bytes"].get<u32>());
+        REQUIRE(simulation.apply({host::LaunchKernel{.kernel = kernel, .block = {32}, .arguments = arguments}}) ==
+                Outcome::done);
     }
 
     const Report report = simulation.report();
@@ -98,7 +100,8 @@ TEST_CASE("the passes of a shared access serve each lane once, and no bank twice
     for (const nlohmann::json& row : measured_accesses()) {
         if (row["space"] != "shared") continue;
         CAPTURE(row.dump());
-        Request request{.kind = row["op"] == "load" ? AccessKind::load : AccessKind::store, .width = row["bytes"].get<u32>()};
+        Request request{.kind = row["op"] == "load" ? AccessKind::load : AccessKind::store,
+                        .width = row["bytes"].get<u32>()};
         for (u32 lane = 0; lane < 32; ++lane) {
             if (row["offsets"][lane].is_null()) continue;
             request.lanes |= lane_bit(lane);

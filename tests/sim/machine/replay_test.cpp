@@ -14,7 +14,8 @@ namespace {
 
 // Divergence, calls, every space, a barrier, a race, an atomic and an overrun, in two launches.
 Recording busy_recording(const Settings& settings) {
-    return testing::record_inline(R"(
+    return testing::record_inline(
+        R"(
         __constant__ int weights[4] = {3, 1, 4, 1};
         __device__ int total;
         __device__ int depth(int n) { return n < 2 ? n : depth(n / 2) + 1; }
