@@ -159,7 +159,7 @@ private:
             [&r](const std::string& text) { r.settings.seed = whole_number_value(text); });
         add("--checks", "NAME", "all, or bounds to leave out races and uninitialised reads",
             [&r](const std::string& text) { r.settings.checks = checks_named(text); });
-        add("--jobs", "N", "How many processor threads to use; no result depends on it",
+        add("--jobs", "N", "The most processor threads to use; no result depends on it",
             [&r](const std::string& text) { r.jobs = small_number_value(text, 1, most_jobs); });
         add("--timeout", "SECONDS", "Give up on a launch after this long (default 120); 0 for never",
             [&r](const std::string& text) { r.timeout_seconds = seconds_value(text); });
@@ -293,6 +293,7 @@ std::optional<Request> parse_command_line(std::vector<std::string> arguments) {
         request.program_arguments.assign(divider + 1, arguments.end());
         arguments.erase(divider, arguments.end());
     }
+    std::erase(arguments, "--nvcc=");  // As from an empty variable; CLI11 would take the next word for its value.
     CLI::App app("Runs real CUDA on a simulated GPU, and shows every thread at work.", "warpchalk");
     declare_commands(app, request);
     name_the_command(app, arguments);
