@@ -57,7 +57,7 @@ std::string_view crash_phrase(const FatalSignal& signal) {
 }
 
 void explain_crash(const FatalSignal& signal) {
-    const CallSite site{"", session().lines().lines_of(signal.stack)};
+    const HostCallSite site{"", session().lines().lines_of(signal.stack)};
     if (signal.has_address) {
         if (std::optional<Finding> finding = explain_host_fault(signal.address, signal.was_write, site)) {
             session().report(std::move(*finding), site);

@@ -39,7 +39,7 @@ std::string_view first_output_argument(std::string_view text) {
 }
 
 // Several calls on one line take turns.
-std::string_view call_text(const CallSite& site, std::string_view line) {
+std::string_view call_text(const HostCallSite& site, std::string_view line) {
     static std::map<SourceLine, std::size_t> turns;
     const std::string& name = site.call;
     std::vector<std::string_view> calls;
@@ -69,7 +69,7 @@ std::string_view assigned_variable(std::string_view line) {
 
 }  // namespace
 
-std::string allocation_name(const CallSite& site, const UserSources& sources) {
+std::string allocation_name(const HostCallSite& site, const UserSources& sources) {
     const std::string_view text = call_text(site, sources.text_of(site.where()));
     if (text.empty()) return {};
     if (site.call == "cudaHostRegister") return std::string{leading_lvalue(text.substr(site.call.size()))};

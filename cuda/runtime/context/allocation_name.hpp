@@ -9,6 +9,6 @@ namespace warpchalk::runtime {
 
 // "d_a" for `cudaMalloc((void**)&d_a, bytes)`. Within a helper, the name that the helper's caller gives the result.
 // Empty where the text does not tell.
-std::string allocation_name(const CallSite& site, const UserSources& sources);
+std::string allocation_name(const HostCallSite& site, const UserSources& sources);
 
 }  // namespace warpchalk::runtime

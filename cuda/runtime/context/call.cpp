@@ -13,7 +13,7 @@ namespace {
 
 struct ThreadsCall {
     const char* name = nullptr;
-    std::optional<CallSite> site;
+    std::optional<HostCallSite> site;
 };
 
 struct DeviceFault {
@@ -39,7 +39,7 @@ cudaError_t run_locked(Needs needs, void (*run)(void*), void* body) {
     } catch (const std::bad_alloc&) {
         session().end_process(0, fmt::format("This computer ran out of memory{}.", current_site().at_text()));
     } catch (const std::exception& error) {
-        const CallSite& site = current_site();
+        const HostCallSite& site = current_site();
         session().end_process(0, fmt::format("In {}{}: {}", site.call, site.at_text(), error.what()));
     }
 }
@@ -56,13 +56,13 @@ cudaError_t run_call(const char* name, Needs needs, void (*run)(void*), void* bo
     return error;
 }
 
-const CallSite& current_site() {
+const HostCallSite& current_site() {
     if (!threads_call->site)
         threads_call->site = {threads_call->name, session().lines().lines_of(CallStack::capture())};
     return *threads_call->site;
 }
 
-void set_current_site(CallSite site) {
+void set_current_site(HostCallSite site) {
     threads_call->site = std::move(site);
 }
 

@@ -50,9 +50,9 @@ cudaError_t call(Body body, Needs needs = Needs::context, const char* name = __b
 }
 
 // The call that this thread is in. Its lines are looked up when first asked for.
-const CallSite& current_site();
+const HostCallSite& current_site();
 // For work that was issued elsewhere, such as a node of a graph. Holds until the next, or the end of the call.
-void set_current_site(CallSite site);
+void set_current_site(HostCallSite site);
 // Null unless this thread is within a call, and so holds the session's lock.
 const char* current_call_name();
 // Runs the program's own code from within a call.

@@ -8,7 +8,7 @@
 
 struct CUgraphNode_st {
     warpchalk::runtime::Work work;
-    warpchalk::runtime::CallSite site;  // Where the work was issued.
+    warpchalk::runtime::HostCallSite site;  // Where the work was issued.
     std::vector<CUgraphNode_st*> dependencies;
     CUgraph_st* graph = nullptr;
     const CUgraphNode_st* original = nullptr;  // In a copy of a graph. Only ever compared.

@@ -26,7 +26,7 @@ AllocationKind allocation_kind(Origin origin) {
 }
 
 [[noreturn]] void fail_for_want_of_memory(u64 size) {
-    const CallSite& site = current_site();
+    const HostCallSite& site = current_site();
     session().remark(fmt::format("{}{} failed because this computer cannot hold another {}. An H100 may have room.",
                                  site.call, site.at_text(), counted(size, "byte")));
     throw Failure{cudaErrorMemoryAllocation};
@@ -77,7 +77,7 @@ Address Memory::allocate(u64 size, Origin origin, std::string name, unsigned fla
     const bool visible = is_host_visible(origin);
     const Address address = visible ? map_host_memory(size) : plan_.take(size);
     try {
-        add({address, size, origin, flags, origin == Origin::managed_variable ? CallSite{} : current_site()},
+        add({address, size, origin, flags, origin == Origin::managed_variable ? HostCallSite{} : current_site()},
             std::move(name));
     } catch (const std::bad_alloc&) {
         if (visible) munmap(pointer_to(address), size);

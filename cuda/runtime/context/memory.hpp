@@ -17,7 +17,7 @@ struct Block {
     u64 size = 0;
     Origin origin = Origin::device;
     unsigned flags = 0;
-    CallSite site;
+    HostCallSite site;
 };
 
 // What a pointer points to, or has most plausibly run out of.

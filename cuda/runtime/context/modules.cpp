@@ -71,7 +71,7 @@ Module& Modules::add_relocatable(const void* fatbinary_wrapper) {
 }
 
 void Modules::add_kernel(const void* host_function, KernelHandle handle) {
-    kernels_.try_emplace(host_function, std::move(handle));
+    kernels_.insert({host_function, std::move(handle)});
 }
 
 void Modules::add_variable(const void* host_variable, VariableHandle handle) {

@@ -80,7 +80,7 @@ void restore_preload(u32 our_bytes) {
 
 }  // namespace
 
-std::string CallSite::at_text() const {
+std::string HostCallSite::at_text() const {
     return callers.empty() ? "" : fmt::format(" at {}:{}", callers.front().file, callers.front().line);
 }
 
@@ -190,7 +190,7 @@ void Session::catch_up() {
         remark(fmt::format("Only the first {} MiB of output were recorded.", OutputTap::most_kept >> 20));
 }
 
-Outcome Session::apply(host::Action action, const CallSite& site) {
+Outcome Session::apply(host::Action action, const HostCallSite& site) {
     catch_up();
     const NeutralEnvironment neutral;
     const Outcome outcome = apply_event({std::move(action), site.call, site.callers});
@@ -203,7 +203,7 @@ Outcome Session::apply(host::Action action, const CallSite& site) {
     return outcome;
 }
 
-void Session::report(Finding finding, const CallSite& site) {
+void Session::report(Finding finding, const HostCallSite& site) {
     saw_host_error_ = saw_host_error_ || finding.severity == Severity::error;
     finding.where = site.where();
     if (!site.callers.empty()) finding.callers.assign(site.callers.begin() + 1, site.callers.end());

@@ -22,7 +22,7 @@ namespace warpchalk::runtime {
 class OutputTap;
 class Recorder;
 
-struct CallSite {
+struct HostCallSite {
     std::string call;                 // "cudaMemcpy"
     std::vector<SourceLine> callers;  // Innermost first.
 
@@ -50,9 +50,9 @@ public:
     void set_build(Build build);
     Simulation& simulation();
     // Ends the process if the outcome ends the run.
-    Outcome apply(host::Action action, const CallSite& site);
+    Outcome apply(host::Action action, const HostCallSite& site);
     // Gives the finding the site's lines.
-    void report(Finding finding, const CallSite& site);
+    void report(Finding finding, const HostCallSite& site);
     bool saw_host_error() const { return saw_host_error_; }
     void remark(const std::string& sentence);
 

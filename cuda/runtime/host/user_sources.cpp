@@ -107,14 +107,15 @@ std::string_view UserSources::text_of(const SourceLine& where) const {
 
 std::string UserSources::with_our_paths(const std::string& ptx) {
     std::string text;
-    const char* copied = ptx.data();
+    std::size_t copied = 0;
     for (const std::string_view path : file_directives(ptx)) {
         const SourceFile* file = at_path(unescaped_path(path));
         if (file == nullptr) continue;
-        text.append(copied, path.data()).append(file->path);
-        copied = path.data() + path.size();
+        const auto start = static_cast<std::size_t>(path.data() - ptx.data());
+        text.append(ptx, copied, start - copied).append(file->path);
+        copied = start + path.size();
     }
-    return text.append(copied, ptx.data() + ptx.size());
+    return text.append(ptx, copied);
 }
 
 ModuleImage UserSources::image_of(const std::string& ptx) {

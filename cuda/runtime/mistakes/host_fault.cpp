@@ -8,7 +8,7 @@ namespace warpchalk::runtime {
 namespace {
 
 // `free` and `delete` look for their own notes just before the memory.
-bool is_host_free(const Allocation& allocation, Address address, const CallSite& site) {
+bool is_host_free(const Allocation& allocation, Address address, const HostCallSite& site) {
     constexpr u64 heap_header_bytes = 16;
     const std::string_view line = session().sources().text_of(site.where());
     return address < allocation.address && allocation.address - address <= heap_header_bytes &&
@@ -38,7 +38,7 @@ Finding device_pointer_finding(const std::string& access, bool was_write) {
 
 }  // namespace
 
-std::optional<Finding> explain_host_fault(Address address, bool was_write, const CallSite& site) {
+std::optional<Finding> explain_host_fault(Address address, bool was_write, const HostCallSite& site) {
     const Place place = memory().locate(address);
     if (place.kind == Place::Kind::pageable) return std::nullopt;
     const Allocation* allocation = place.allocation;

@@ -25,6 +25,6 @@ void check_fill(const FillWork& fill);
 void report_leaks();
 
 // Why the host's code faulted at an address, if the device's memory has to do with it.
-std::optional<Finding> explain_host_fault(Address address, bool was_write, const CallSite& site);
+std::optional<Finding> explain_host_fault(Address address, bool was_write, const HostCallSite& site);
 
 }  // namespace warpchalk::runtime

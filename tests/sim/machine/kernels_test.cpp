@@ -175,11 +175,12 @@ TEST_CASE("a warp intrinsic is refused by name where warps are not of 32", "[mac
 
 TEST_CASE("an instruction that is not modelled stops only the run that reaches it", "[machine]") {
     const auto run = [](int thread) {
-        const std::string body = fmt::format("if (i == scratch[0] + {}) asm volatile(\"pmevent 1;\");", thread);
+        const std::string body =
+            fmt::format("if (i == scratch[0] + {}) asm volatile(\"wgmma.fence.sync.aligned;\");", thread);
         return simulate(record_row({.body = body}, {})).unsupported;
     };
     CHECK(run(row_threads).empty());
-    CHECK_THAT(run(5), ContainsSubstring("kernel.cu:4") && ContainsSubstring("pmevent"));
+    CHECK_THAT(run(5), ContainsSubstring("kernel.cu:4") && ContainsSubstring("wgmma.fence"));
 }
 
 TEST_CASE("a recursion that never ends is stopped with its line", "[machine]") {
