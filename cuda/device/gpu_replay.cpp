@@ -76,7 +76,9 @@ GpuReplay::GpuReplay(const Recording& recording, const Gpu& gpu, GpuMemory& memo
 
 Address GpuReplay::on_gpu(Address address) const {
     auto moved = moved_.upper_bound(address);
-    if (moved == moved_.begin() || address - (--moved)->first > moved->second.size) return address;
+    if (moved == moved_.begin()) return address;
+    --moved;
+    if (address - moved->first > moved->second.size) return address;
     return moved->second.to == 0 ? 0 : moved->second.to + (address - moved->first);
 }
 

@@ -112,6 +112,7 @@ void draw_compared_array(Canvas& canvas, Rect area, const compare::ArrayComparis
 // Those that differ come first, since not all may fit.
 void draw_compared_arrays(Canvas& canvas, Rect& area, const compare::LaunchComparison& launch, float kept_free) {
     std::vector<const compare::ArrayComparison*> arrays;
+    arrays.reserve(launch.arrays.size());
     for (const compare::ArrayComparison& array : launch.arrays) arrays.push_back(&array);
     std::ranges::stable_sort(arrays, std::greater{}, [](const compare::ArrayComparison* array) {
         return array->causes.empty() ? compare::Cause::same : array->causes.rbegin()->first;

@@ -59,8 +59,9 @@ private:
 
     // An address counts as an allocation's number and an offset.
     void add_word(u64 word) {
-        auto block = blocks_.upper_bound(word);
-        if (block != blocks_.begin() && word - (--block)->first <= block->second.size) {
+        const auto after = blocks_.upper_bound(word);
+        const auto block = after == blocks_.begin() ? blocks_.end() : std::prev(after);
+        if (block != blocks_.end() && word - block->first <= block->second.size) {
             digest_.add(block->second.number).add(word - block->first);
         } else {
             digest_.add(0).add(word);

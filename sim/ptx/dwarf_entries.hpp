@@ -32,6 +32,7 @@ private:
 };
 
 enum class Tag : u16 {
+    none = 0,
     array = 0x01,
     class_type = 0x02,
     enumeration = 0x04,
@@ -57,6 +58,7 @@ enum class Tag : u16 {
 };
 
 enum class At : u16 {
+    none = 0,
     location = 0x02,
     name = 0x03,
     byte_size = 0x0b,

@@ -56,9 +56,9 @@ TEST_CASE("compare refuses options that do not go together") {
 TEST_CASE("a real GPU differs only as expected", "[gpu]") {
     const User user;
     skip_without_gpu(user);
+    const std::string command = "warpchalk compare " + compare_data + " --record r.chalk --set way=";
     for (const std::string way : {"fused", "queue", "race", "wild"}) {
-        const ShellResult result =
-            user.run("warpchalk compare " + compare_data + " --record r.chalk --set way=" + way, 0);
+        const ShellResult result = user.run(command + way, 0);
         CHECK_THAT(result.out, ContainsSubstring(", run on 20"));
         CHECK_THAT(user.run("warpchalk compare r.chalk --no-device", 0).out, ContainsSubstring(", recorded on 20"));
     }

@@ -111,7 +111,7 @@ TEST_CASE("correct programs print and count as on an H100") {
     }
 }
 
-TEST_CASE("each learner's bug is found on its line, and is gone once it is fixed") {
+TEST_CASE("each learner's bug is found on its line, and is gone once it is fixed", "[bugs]") {
     static const json cases = json::parse(read_case_file("bugs/expected.json"));
     for (const auto& entry : cases.items()) {
         DYNAMIC_SECTION(entry.key()) {

@@ -43,7 +43,7 @@ CUgraphExec_st& executable_at(cudaGraphExec_t handle) {
 namespace runtime = warpchalk::runtime;
 
 CUgraph_st::~CUgraph_st() {
-    for (const CUgraphNode_st* node : nodes) runtime::handles<CUgraphNode_st>().remove(node);
+    for (const CUgraphNode_st* node : nodes) runtime::handles<CUgraphNode_st>().forget(node);
 }
 
 CUgraphNode_st* CUgraph_st::add(runtime::Work work, std::vector<CUgraphNode_st*> dependencies) {

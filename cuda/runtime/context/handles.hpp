@@ -30,6 +30,9 @@ public:
         require(live_.erase(handle) != 0, otherwise);
     }
 
+    // For a destructor: the handle may already be gone.
+    void forget(const T* handle) { live_.erase(handle); }
+
     void clear() { live_.clear(); }
 
 private:

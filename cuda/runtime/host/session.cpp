@@ -94,7 +94,8 @@ void leave_process(int status) {
 }
 
 Session::Session() {
-    if (const char* descriptor = std::getenv(RunChannel::variable)) join_channel(std::atoi(descriptor));
+    if (const char* descriptor = std::getenv(RunChannel::variable))
+        join_channel(static_cast<int>(std::strtol(descriptor, nullptr, 10)));
     lines_.scan();
 }
 

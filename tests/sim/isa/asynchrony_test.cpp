@@ -101,8 +101,8 @@ TEST_CASE("threads see what was copied or written before the barrier that they w
         CAPTURE(build, schedule, kernel);
         const u32 blocks = kernel == "across_blocks" ? 16 : 1;
         const std::vector<u32> words = bench.results_of(kernel, blocks, 64 / blocks, 128, blocks > 1);
-        std::vector<u32> expected;
-        for (u32 thread = 0; thread < 64; ++thread) expected.push_back(1063 - thread);
+        std::vector<u32> expected(64);
+        for (u32 thread = 0; thread < 64; ++thread) expected[thread] = 1063 - thread;
         CHECK(std::vector(words.begin() + 64, words.end()) == expected);
         CHECK_THAT(bench.faults(), Catch::Matchers::Equals(""));
     }

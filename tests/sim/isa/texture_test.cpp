@@ -55,6 +55,7 @@ TEST_CASE("texture lookups give an H100's bits", "[isa]") {
         Bench bench(lookup_kernel(fields[0]));
         const TextureDescriptor texture = upload_texels(bench, fields);
         std::vector<std::array<u32, 4>> words;
+        words.reserve(row.items.size());
         for (const auto& item : row.items) words.push_back({static_cast<u32>(item[0]), static_cast<u32>(item[1])});
         const Address out = bench.upload(words);
         REQUIRE(bench.launch("lookup", 1, static_cast<u32>(words.size()), {bench.upload(std::vector{texture}), out}) ==
