@@ -57,8 +57,21 @@ Answer work_out(const Scenario& scenario, const Prediction& prediction, const Ru
         answer.values = prediction.kind == Prediction::Kind::array ? as_list(value) : std::vector{as_number(value)};
     });
     for (const f64 value : answer.values) answer.text += (answer.text.empty() ? "" : " ") + answer_number_text(value);
-    answer.position = scope.shown_at();
+    if (!prediction.names_step) answer.position = scope.shown_at();
     return answer;
+}
+
+Position opening_position(const Scenario* scenario, const Setup& setup, Replay& replay) {
+    if (setup.step != Setup::measured_step || scenario == nullptr)
+        return replay.position_of(setup.unit, setup.step_number(replay.count(setup.unit)));
+    HostScope host(*scenario, setup.knobs);
+    RunScope scope(host, replay);
+    try {
+        evaluate(*setup.step_measure.root, scope);
+    } catch (const ValueError&) {
+        return 0;  // The user's own knobs or edits have taken the step away.
+    }
+    return scope.shown_at().value_or(0);
 }
 
 Verdict mark(const Prediction& prediction, const Answer& answer, std::string_view guess) {
@@ -68,6 +81,16 @@ Verdict mark(const Prediction& prediction, const Answer& answer, std::string_vie
         return Verdict::unreadable;
     const auto agree = [&](f64 given, f64 wanted) { return is_near_enough(given, wanted, prediction.tolerance); };
     return std::ranges::equal(*numbers, answer.values, agree) ? Verdict::right : Verdict::wrong;
+}
+
+std::string reply_to(const Prediction& prediction, std::string_view guess) {
+    const auto numbers = read_numbers(prediction.kind == Prediction::Kind::number ? bare_number(guess) : guess);
+    for (const Misconception& known : prediction.misconceptions) {
+        if (prediction.kind == Prediction::Kind::choice ? known.guess == guess
+                                                        : numbers && numbers == read_numbers(known.guess))
+            return known.reply;
+    }
+    return {};
 }
 
 }  // namespace warpchalk

@@ -1,6 +1,10 @@
 // One idea of a lesson: a few words, the picture that goes with them, and perhaps a question.
 #pragma once
 
+#include <functional>
+#include <limits>
+#include <map>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -12,17 +16,32 @@
 
 namespace warpchalk {
 
+// From `show = { key = "value" }`. Each view knows its own keys.
+using ViewOptions = std::map<std::string, std::string, std::less<>>;
+
 // All that decides a run and how it is first shown. The loader fills in whatever the file leaves to defaults.
 struct Setup {
+    static constexpr s64 measured_step = std::numeric_limits<s64>::min();
+
     KnobValues knobs;  // Every knob.
     Settings settings;
     std::string view = "threads";  // "threads", "memory", "divergence", "host" or "gpu".
     Unit unit = Unit::access;
     s64 step = 0;  // In `unit`s. 0 is the start; -1 is the last step, -2 the one before. May lie past either end.
     std::optional<ThreadId> thread;  // To follow.
+    Expression step_measure;         // Names the step while `step` is `measured_step`: see `opening_position`.
+    ViewOptions show;
+    std::shared_ptr<const Setup> beside;  // A second run, to show side by side. It has no `beside` of its own.
+    std::vector<FindingKind> findings;    // The kinds of error and warning that the run is meant to have.
 
     // `step` as a number from 0 to `count`, in a run of that many steps.
     u64 step_number(u64 count) const;
+};
+
+// What to say to a learner who gives one particular wrong answer.
+struct Misconception {
+    std::string guess;
+    std::string reply;
 };
 
 struct Prediction {
@@ -37,6 +56,8 @@ struct Prediction {
     f64 tolerance = 0;   // How far off a right guess may be.
     std::vector<std::string> choices;
     std::size_t right_choice = 0;
+    bool names_step = false;  // The answer is shown at its setup's step, and not at the step that was measured.
+    std::vector<Misconception> misconceptions;
 };
 
 // A few lines of code, in any language, to show on a page.
@@ -51,6 +72,8 @@ struct Page {
     std::vector<Excerpt> excerpts;
     Setup setup;  // Does not depend on which page was open before.
     std::optional<Prediction> prediction;
+    bool is_check = false;           // A self-check question. These follow the other pages, and may have no text.
+    std::vector<std::string> knobs;  // The knobs to offer beside it; all of them if empty.
 };
 
 }  // namespace warpchalk

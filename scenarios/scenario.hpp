@@ -2,6 +2,7 @@
 #pragma once
 
 #include <limits>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -53,6 +54,12 @@ struct LaunchPlan {
     SourceLine where;
 };
 
+// The source has a main(), which makes the allocations and launches itself.
+struct ProgramPlan {
+    std::vector<Expression> arguments;
+    Expression no_device;  // While this is true, the program finds no GPU.
+};
+
 // A plain value. To run an edited kernel, copy the scenario and change `source.text`.
 struct Scenario {
     std::string name;  // Its folder's, or its file's where that is not scenario.toml.
@@ -68,7 +75,9 @@ struct Scenario {
     std::vector<BufferPlan> buffers;
     std::vector<VariablePlan> variables;
     std::vector<LaunchPlan> launches;
-    std::vector<Page> pages;  // Their schedule is round-robin, the window's, unless the file names another.
+    std::vector<Page> pages;             // Their schedule is round-robin, the window's, unless the file names another.
+    std::optional<ProgramPlan> program;  // With this it has no buffers, variables or launches.
+    std::string chapter;                 // Its heading in a course; may be empty.
 };
 
 // `path` is a folder with a scenario.toml, or a .toml file. Nothing is compiled yet.

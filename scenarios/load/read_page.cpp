@@ -5,6 +5,7 @@
 
 #include "scenarios/load/sections.hpp"
 #include "scenarios/measure.hpp"
+#include "scenarios/typed_numbers.hpp"
 #include "sim/base/error.hpp"
 #include "sim/machine/machine.hpp"
 
@@ -53,10 +54,43 @@ void read_settings(const TomlNode& table, Settings& settings) {
     }
 }
 
-s64 read_step(const TomlNode& node) {
-    if (node.kind == TomlNode::Kind::integer) return node.integer;
-    if (node.text != "start" && node.text != "end") node.expected(R"(a whole number, "start" or "end")");
-    return node.text == "end" ? -1 : 0;
+void read_step(const TomlNode& node, const Scenario& scenario, Setup& setup) {
+    if (node.kind == TomlNode::Kind::integer) {
+        setup.step = std::max(node.integer, Setup::measured_step + 1);
+    } else if (node.text == "start" || node.text == "end") {
+        setup.step = node.text == "end" ? -1 : 0;
+    } else if (node.text.ends_with(')')) {
+        // Any field would do: it is the step at which the measure is taken that counts.
+        TomlNode measure = node;
+        measure.text += ".threads";
+        setup.step = Setup::measured_step;
+        setup.step_measure = read_expression(measure, with_measures(host_vocabulary(scenario)));
+    } else {
+        node.expected(R"x(a whole number, "start", "end" or an access such as "load(x, block=1)")x");
+    }
+}
+
+std::string view_option_text(const TomlNode& node) {
+    if (node.kind == TomlNode::Kind::integer) return fmt::format("{}", node.integer);
+    if (node.kind == TomlNode::Kind::truth) return node.as_truth() ? "true" : "false";
+    return node.as_text();
+}
+
+std::vector<FindingKind> read_finding_kinds(const TomlNode& node) {
+    std::vector<FindingKind> kinds;
+    for (const TomlNode& item : node.as_list()) {
+        const std::optional<FindingKind> kind = finding_kind_named(item.as_text());
+        if (!kind) item.expected(R"(kinds of finding, such as "out-of-bounds" and "race")");
+        kinds.push_back(*kind);
+    }
+    return kinds;
+}
+
+std::shared_ptr<const Setup> read_beside(const TomlNode& node, const Scenario& scenario, Setup setup) {
+    if (node.kind == TomlNode::Kind::truth && !node.as_truth()) return nullptr;
+    node.allow_keys({"set", "machine", "build", "schedule", "seed", "step", "findings"});
+    setup.beside = nullptr;
+    return std::make_shared<const Setup>(read_setup(node, scenario, std::move(setup)));
 }
 
 ThreadId read_followed(const TomlNode& table) {
@@ -82,9 +116,17 @@ void read_measured_prediction(const TomlNode& node, const Scenario& scenario, Pr
         prediction.measure.fail("the answer must come from the run, as \"load(x).sectors\" or \"y[3]\" does");
 }
 
+void read_misconceptions(const TomlNode& table, Prediction& prediction) {
+    for (const TomlNode& item : table.as_table()) {
+        const bool is_choice = prediction.kind == Prediction::Kind::choice;
+        if (is_choice ? std::ranges::count(prediction.choices, item.key) == 0 : !read_numbers(item.key))
+            item.fail(
+                fmt::format("'{}' must be {}", item.key, is_choice ? "one of the choices" : "a guess in numbers"));
+        prediction.misconceptions.push_back({item.key, as_paragraphs(item.as_text())});
+    }
+}
+
 Prediction read_prediction(const TomlNode& table, const Scenario& scenario, const Setup& page) {
-    table.allow_keys({"question", "number", "array", "tolerance", "choices", "answer", "explain", "set", "machine",
-                      "build", "schedule", "seed", "view", "unit", "step", "follow"});
     Prediction prediction{.question = as_paragraphs(table.require("question").as_text()),
                           .explanation = as_paragraphs(table.text_or("explain")),
                           .setup = page};
@@ -107,7 +149,28 @@ Prediction read_prediction(const TomlNode& table, const Scenario& scenario, cons
         prediction.tolerance = tolerance->as_number();
         if (!(prediction.tolerance >= 0)) tolerance->expected("0 or more");
     }
+    prediction.names_step = table.find("step") != nullptr;
+    if (const TomlNode* wrong = table.find("wrong")) read_misconceptions(*wrong, prediction);
     return prediction;
+}
+
+Setup default_page_setup(const Scenario& scenario) {
+    Setup setup = scenario.setup;
+    if (!scenario.names_schedule) setup.settings.schedule = Schedule::round_robin;
+    return setup;
+}
+
+void read_page_extras(const TomlNode& table, const Scenario& scenario, Page& page) {
+    for (const TomlNode& code : table.tables("code")) {
+        code.allow_keys({"label", "text"});
+        page.excerpts.push_back({code.text_or("label"), without_margins(code.require("text").as_text(), "\n")});
+    }
+    if (const TomlNode* knobs = table.find("knobs")) {
+        for (const TomlNode& item : knobs->as_list()) {
+            const std::string& name = item.as_text();
+            at_line_of(item, [&] { page.knobs.push_back(knob_named(scenario.knobs, name).name); });
+        }
+    }
 }
 
 }  // namespace
@@ -125,25 +188,40 @@ Setup read_setup(const TomlNode& table, const Scenario& scenario, Setup setup) {
     read_settings(table, setup.settings);
     if (const TomlNode* view = table.find("view")) setup.view = views[view->as_one_of(views)];
     if (const TomlNode* unit = table.find("unit")) setup.unit = static_cast<Unit>(unit->as_one_of(units));
-    if (const TomlNode* step = table.find("step")) setup.step = read_step(*step);
+    if (const TomlNode* step = table.find("step")) read_step(*step, scenario, setup);
     if (const TomlNode* follow = table.find("follow")) setup.thread = read_followed(*follow);
+    if (const TomlNode* show = table.find("show")) {
+        for (const TomlNode& item : show->as_table()) setup.show[item.key] = view_option_text(item);
+    }
+    if (const TomlNode* findings = table.find("findings")) setup.findings = read_finding_kinds(*findings);
+    if (const TomlNode* beside = table.find("beside")) setup.beside = read_beside(*beside, scenario, setup);
     return setup;
 }
 
 Page read_page(const TomlNode& table, const Scenario& scenario) {
-    table.allow_keys({"title", "text", "code", "predict", "set", "machine", "build", "schedule", "seed", "view", "unit",
-                      "step", "follow"});
+    table.allow_keys({"title", "text", "code", "knobs", "predict", "set", "machine", "build", "schedule", "seed",
+                      "view", "unit", "step", "follow", "show", "findings", "beside"});
     Page page{.title = table.require("title").as_text(),
               .text = as_paragraphs(table.require("text").as_text()),
-              .setup = scenario.setup};
-    if (!scenario.names_schedule) page.setup.settings.schedule = Schedule::round_robin;
-    page.setup = read_setup(table, scenario, page.setup);
-    for (const TomlNode& code : table.tables("code")) {
-        code.allow_keys({"label", "text"});
-        page.excerpts.push_back({code.text_or("label"), without_margins(code.require("text").as_text(), "\n")});
-    }
-    if (const TomlNode* predict = table.find("predict"))
+              .setup = read_setup(table, scenario, default_page_setup(scenario))};
+    read_page_extras(table, scenario, page);
+    if (const TomlNode* predict = table.find("predict")) {
+        predict->allow_keys({"question", "number", "array",   "tolerance", "choices",  "answer", "explain",
+                             "wrong",    "set",    "machine", "build",     "schedule", "seed",   "view",
+                             "unit",     "step",   "follow",  "show",      "findings", "beside"});
         page.prediction = read_prediction(*predict, scenario, page.setup);
+    }
+    return page;
+}
+
+Page read_check(const TomlNode& table, const Scenario& scenario) {
+    table.allow_keys({"question", "number", "array",  "tolerance", "choices",  "answer",   "explain", "wrong",
+                      "code",     "knobs",  "set",    "machine",   "build",    "schedule", "seed",    "view",
+                      "unit",     "step",   "follow", "show",      "findings", "beside"});
+    Page page{.title = "Check yourself", .setup = default_page_setup(scenario), .is_check = true};
+    read_page_extras(table, scenario, page);
+    page.prediction = read_prediction(table, scenario, page.setup);
+    page.setup.step = 0;
     return page;
 }
 

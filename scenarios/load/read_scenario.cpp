@@ -22,22 +22,45 @@ TomlNode read_document(const SourceFile& file) {
         throw Unsupported(fmt::format("{}:{}: this scenario is in format {}, and needs a newer warpchalk", file.name,
                                       format->where.line, format->integer));
     if (format != nullptr && format->integer < 1) format->expected("1");
-    document.allow_keys({"format", "title", "summary", "order", "source", "machine", "build", "schedule", "seed",
-                         "view", "unit", "step", "follow", "knob", "buffer", "variable", "launch", "page", "sweep"});
+    document.allow_keys({"format",   "title",    "summary", "order",  "source", "machine", "build",
+                         "schedule", "seed",     "view",    "unit",   "step",   "follow",  "knob",
+                         "buffer",   "variable", "launch",  "page",   "sweep",  "chapter", "show",
+                         "findings", "beside",   "check",   "program"});
     return document;
+}
+
+ProgramPlan read_program(const TomlNode& table, const TomlNode& document, const Scenario& scenario) {
+    table.allow_keys({"args", "no_device"});
+    for (const std::string_view key : {"buffer", "variable", "launch", "sweep"}) {
+        if (const TomlNode* item = document.find(key))
+            item->fail(fmt::format("a [program] has no [[{}]]: its main() does that work", key));
+    }
+    ProgramPlan program;
+    if (const TomlNode* arguments = table.find("args")) {
+        for (const TomlNode& item : arguments->as_list())
+            program.arguments.push_back(read_expression(item, host_vocabulary(scenario)));
+    }
+    if (const TomlNode* absent = table.find("no_device"))
+        program.no_device = read_expression(*absent, host_vocabulary(scenario));
+    return program;
 }
 
 void read_sections(const TomlNode& document, Scenario& scenario) {
     scenario.title = document.text_or("title", scenario.name);
     scenario.summary = document.text_or("summary");
+    scenario.chapter = document.text_or("chapter");
     if (const TomlNode* order = document.find("order")) scenario.order = order->as_integer();
     for (const TomlNode& table : document.tables("knob")) scenario.knobs.push_back(read_knob(table, scenario));
+    if (const TomlNode* program = document.find("program"))
+        scenario.program = read_program(*program, document, scenario);
+    read_memory(document, scenario);
     scenario.setup = read_setup(document, scenario, {.knobs = knob_values(scenario.knobs)});
     scenario.names_schedule = document.find("schedule") != nullptr;
-    read_memory(document, scenario);
     for (const TomlNode& table : document.tables("launch")) scenario.launches.push_back(read_launch(table, scenario));
-    if (scenario.launches.empty()) document.fail("expected a [[launch]] with 'kernel', 'grid', 'block' and 'args'");
+    if (scenario.launches.empty() && !scenario.program)
+        document.fail("expected a [[launch]] with 'kernel', 'grid', 'block' and 'args'");
     for (const TomlNode& table : document.tables("page")) scenario.pages.push_back(read_page(table, scenario));
+    for (const TomlNode& table : document.tables("check")) scenario.pages.push_back(read_check(table, scenario));
 }
 
 SourceFile read_kernel_source(const TomlNode& document, const std::filesystem::path& folder) {

@@ -15,9 +15,9 @@ Knob read_knob(const TomlNode& table, const Scenario& scenario);
 void read_memory(const TomlNode& document, Scenario& scenario);
 LaunchPlan read_launch(const TomlNode& table, const Scenario& scenario);
 Page read_page(const TomlNode& table, const Scenario& scenario);
+Page read_check(const TomlNode& table, const Scenario& scenario);
 
-// `setup`, with whatever of `set`, `machine`, `build`, `schedule`, `seed`, `view`, `unit`, `step` and `follow` is
-// there.
+// `setup`, changed by whatever keys of a Setup the table has.
 Setup read_setup(const TomlNode& table, const Scenario& scenario, Setup setup);
 // A value for the knob, checked against its kind and limits.
 KnobValue read_knob_setting(const TomlNode& node, const Knob& knob);
