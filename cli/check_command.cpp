@@ -44,4 +44,20 @@ int run_check_command(const Request& request) {
     return exit_status(report);
 }
 
+void declare_check(Command& command) {
+    Request& request = command.request;
+    command.summary = "Run it; report bugs and wasted memory traffic";
+    command.examples =
+        "  warpchalk check homework.cu -- 1000 < input.txt\n"
+        "  warpchalk check threads --set bounds_check=false\n"
+        "  warpchalk check main.cu kernels.cu --json report.json --record run.chalk";
+    command.add_target();
+    command.add_output("--json", "Also write the report as JSON; - is standard output", request.json);
+    command.add_flag("--witness", "For each race, look for two schedules that give different results", request.witness);
+    command.add_list("--watch", "ELEMENT", "Print an element, such as 'out[3]', after each launch that changes it",
+                     request.watched);
+    command.add_run_options();
+    command.run = run_check_command;
+}
+
 }  // namespace warpchalk::cli

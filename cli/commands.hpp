@@ -1,15 +1,23 @@
-// The commands. Each returns the exit status, or throws InputError or Unsupported.
+// The commands. Each has a file of its own, in which it declares its options and says how it is run.
 #pragma once
 
-#include "cli/request.hpp"
+#include <vector>
+
+#include "cli/command.hpp"
 
 namespace warpchalk::cli {
 
-int run_view_command(const Request& request);
-int run_check_command(const Request& request);
+void declare_view(Command& command);
+void declare_check(Command& command);
+void declare_trace(Command& command);
+void declare_compare(Command& command);
+void declare_export(Command& command);
+void declare_list(Command& command);
+
+// In the order of the help. Their options write to `request`.
+std::vector<Command> declared_commands(Request& request);
+
+// `view` falls back on this where there is no display.
 int run_trace_command(const Request& request);
-int run_compare_command(const Request& request);
-int run_export_command(const Request& request);
-int run_list_command(const Request& request);
 
 }  // namespace warpchalk::cli

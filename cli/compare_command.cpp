@@ -3,6 +3,7 @@
 
 #include "cli/commands.hpp"
 #include "cli/console.hpp"
+#include "cli/option_values.hpp"
 #include "cli/target.hpp"
 #include "scenarios/catalogue.hpp"
 #include "scenarios/stored_results.hpp"
@@ -142,6 +143,23 @@ int run_compare_command(const Request& request) {
     }
     if (!request.json.empty()) save_file(request.json, compare::comparison_json(comparison));
     return comparison_status(comparison);
+}
+
+void declare_compare(Command& command) {
+    Request& request = command.request;
+    command.summary = "Set the simulator beside a real GPU";
+    command.examples =
+        "  warpchalk compare coalescing --set stride=4\n"
+        "  warpchalk compare homework.cu --record run.chalk    on a computer with a GPU\n"
+        "  warpchalk compare run.chalk                         anywhere";
+    command.add_target();
+    command.add("--device", "N", "Which GPU to use (default 0)",
+                [&request](const std::string& text) { request.device = small_number_value(text); });
+    command.add_flag("--sweep", "Time a scenario's sweeps on the GPU now", request.sweep);
+    command.add_flag("--store", "Save the GPU's results beside a scenario, or beside every lesson", request.store);
+    command.add_output("--json", "Also write the comparison as JSON; - is standard output", request.json);
+    command.add_run_options();
+    command.run = run_compare_command;
 }
 
 }  // namespace warpchalk::cli

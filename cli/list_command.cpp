@@ -43,4 +43,11 @@ int run_list_command(const Request& request) {
     return exit_clean;
 }
 
+void declare_list(Command& command) {
+    command.summary = "List the lessons";
+    command.examples = "  warpchalk list --json lessons.json";
+    command.add_output("--json", "Also write the list as JSON; - is standard output", command.request.json);
+    command.run = run_list_command;
+}
+
 }  // namespace warpchalk::cli

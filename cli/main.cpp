@@ -3,8 +3,8 @@
 
 #include <new>
 
+#include "cli/command_line.hpp"
 #include "cli/console.hpp"
-#include "cli/request.hpp"
 #include "cuda/compile/diagnostic.hpp"
 #include "cuda/compile/nvcc/stand_in.hpp"
 #include "cuda/device/measure.hpp"
@@ -26,8 +26,7 @@ int dispatch(std::vector<std::string> arguments) {
         return nvcc::stand_in({arguments.begin() + 1, arguments.end()});
     if (!arguments.empty() && arguments.front() == gpu::child_argument)
         return gpu::run_child(std::span(arguments).subspan(1));
-    const std::optional<Request> request = parse_command_line(std::move(arguments));
-    return request ? request->command(*request) : exit_clean;
+    return run_command_line(std::move(arguments));
 }
 
 int run_and_explain(int count, char** arguments) {

@@ -14,8 +14,6 @@ namespace warpchalk::cli {
 inline constexpr const char* standard_output_path = "/dev/stdout";
 
 struct Request {
-    int (*command)(const Request&) = nullptr;  // Returns the exit status.
-
     std::vector<std::string> target;
     std::vector<std::string> program_arguments;
     std::vector<std::string> assignments;  // "KNOB=VALUE"
@@ -49,8 +47,5 @@ struct Request {
 
     TraceSelection trace;
 };
-
-// Empty once it has printed the help or the version. Throws InputError.
-std::optional<Request> parse_command_line(std::vector<std::string> arguments);
 
 }  // namespace warpchalk::cli

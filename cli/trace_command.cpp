@@ -2,6 +2,7 @@
 
 #include "cli/commands.hpp"
 #include "cli/console.hpp"
+#include "cli/option_values.hpp"
 #include "cli/target.hpp"
 #include "sim/report/exit_status.hpp"
 #include "sim/report/text_report.hpp"
@@ -25,6 +26,32 @@ int run_trace_command(const Request& request) {
         print_message('\n' + findings_text(report, palette) + verdict_text(report, palette));
     }
     return status;
+}
+
+void declare_trace(Command& command) {
+    command.summary = "Print the steps of chosen threads or warps";
+    command.examples =
+        "  warpchalk trace threads --thread 17\n"
+        "  warpchalk trace coalescing --block 1 --warp 0 --by access";
+    command.add_target();
+    TraceSelection& trace = command.request.trace;
+    const auto choosing = [](std::vector<IndexChoice>& choices) {
+        return [&choices](const std::string& text) { choices.push_back(index_value(text)); };
+    };
+    command.add("--thread", "WHICH", "5, 16-23 or 2,1: of each --block, or else of the whole grid",
+                choosing(trace.threads));
+    command.add("--warp", "WHICH", "Warps, counted within each block", choosing(trace.warps));
+    command.add("--block", "WHICH", "Blocks", choosing(trace.blocks));
+    command.add("--launch", "WHICH", "Launches, counted from 0", choosing(trace.launches));
+    command.add("--by", "UNIT", "What a step is: access, line (the default) or instruction",
+                [&trace](const std::string& text) { trace.unit = unit_value(text); });
+    command.add("--from", "STEP", "Start at this step",
+                [&trace](const std::string& text) { trace.first_step = whole_number_value(text); });
+    command.add("--limit", "N", "Print at most N steps (default 100); 0 for all",
+                [&trace](const std::string& text) { trace.most_steps = whole_number_value(text); });
+    command.add_output("--json", "Also write the report of `check` as JSON", command.request.json);
+    command.add_run_options();
+    command.run = run_trace_command;
 }
 
 }  // namespace warpchalk::cli

@@ -31,4 +31,15 @@ int run_view_command(const Request& request) {
     return exit_clean;
 }
 
+void declare_view(Command& command) {
+    command.summary = "Open the window (the default command)";
+    command.examples =
+        "  warpchalk view bank-conflicts --page 2\n"
+        "  warpchalk view homework.cu -- 1000";
+    command.add_target();
+    command.add_place_options();
+    command.add_run_options();
+    command.run = run_view_command;
+}
+
 }  // namespace warpchalk::cli

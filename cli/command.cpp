@@ -1,0 +1,101 @@
+#include "cli/command.hpp"
+
+#include "cli/option_values.hpp"
+#include "sim/machine/machine.hpp"
+
+namespace warpchalk::cli {
+namespace {
+
+constexpr u32 most_jobs = 1024;
+
+OptionReader appending_to(std::vector<std::string>& list) {
+    return [&list](const std::string& text) { list.push_back(text); };
+}
+
+}  // namespace
+
+void Command::add(std::string names, std::string value, std::string help, OptionReader read) {
+    options.push_back(
+        {Option::Kind::value, std::move(names), std::move(value), std::move(help), group, std::move(read)});
+}
+
+void Command::add_flag(std::string names, std::string help, bool& given) {
+    add(std::move(names), "", std::move(help), [&given](const std::string&) { given = true; });
+    options.back().kind = Option::Kind::flag;
+}
+
+void Command::add_list(std::string names, std::string value, std::string help, std::vector<std::string>& list) {
+    add(std::move(names), std::move(value), std::move(help), appending_to(list));
+}
+
+void Command::add_output(std::string names, std::string help, std::string& path) {
+    add(std::move(names), "FILE", std::move(help),
+        [&path](const std::string& text) { path = output_path_value(text); });
+}
+
+void Command::add_words(std::string label, std::string help, std::vector<std::string>& words) {
+    add_list(std::move(label), " ", std::move(help), words);
+    options.back().kind = Option::Kind::words;
+}
+
+void Command::add_target() {
+    usage = "TARGET [OPTIONS] [-- ARGUMENTS]";
+    add_words("TARGET",
+              "A lesson, exercise, scenario, .chalk file, source files or executable. A program's arguments follow --",
+              request.target);
+}
+
+void Command::add_place_options() {
+    Request& r = request;
+    add("--view", "NAME", "The picture to show, such as threads or memory",
+        [&r](const std::string& text) { r.view = text; });
+    add("--step", "N", "Go to the Nth memory access; 0 is the start",
+        [&r](const std::string& text) { r.step = whole_number_value(text); });
+    add("--thread", "N", "Follow this thread of --block, or else of the whole grid",
+        [&r](const std::string& text) { r.thread = small_number_value(text); });
+    add("--block", "N", "The block of the thread to follow",
+        [&r](const std::string& text) { r.block = whole_number_value(text); });
+}
+
+void Command::add_jobs() {
+    add("--jobs", "N", "The most processor threads to use; no result depends on it",
+        [&r = request](const std::string& text) { r.jobs = small_number_value(text, 1, most_jobs); });
+}
+
+void Command::add_run_options() {
+    add_output("--record", "Save the run as a .chalk recording", request.record);
+    add_source_options();
+    add_simulator_options();
+}
+
+void Command::add_source_options() {
+    Request& r = request;
+    group = "WHAT TO RUN";
+    add("--set", "KNOB=VALUE", "Set a knob of a lesson or scenario", appending_to(r.assignments));
+    add("--page", "N", "Use the settings of a lesson's Nth page",
+        [&r](const std::string& text) { r.page = small_number_value(text, 1); });
+    add("--build", "NAME", "as-written, or optimised (the default of `check` on a program)",
+        [&r](const std::string& text) { r.settings.build = build_named(text); });
+    add("-D", "NAME[=VALUE]", "Define a macro", appending_to(r.compile.defines));
+    add("-I", "FOLDER", "Look for headers here", appending_to(r.compile.include_folders));
+    add("--nvcc", "FLAGS", "Other compiler flags, as in --nvcc=\"-O2 -rdc=true\"", appending_to(r.compile.flags));
+}
+
+void Command::add_simulator_options() {
+    Request& r = request;
+    group = "THE SIMULATOR";
+    add("--machine", "NAME", "h100, chalkboard (warps of 4) or wave64",
+        [&r](const std::string& text) { r.settings.machine = machine_named(text).name; });
+    add("--schedule", "NAME", "in-order, round-robin, shuffled, thread-by-thread or reversed",
+        [&r](const std::string& text) { r.settings.schedule = schedule_named(text); });
+    add("--seed", "N", "Of the shuffled schedule",
+        [&r](const std::string& text) { r.settings.seed = whole_number_value(text); });
+    add("--checks", "NAME", "all, or bounds to leave out races and uninitialised reads",
+        [&r](const std::string& text) { r.settings.checks = checks_named(text); });
+    add_jobs();
+    add("--timeout", "SECONDS", "Give up on a launch after this long (default 120); 0 for never",
+        [&r](const std::string& text) { r.timeout_seconds = seconds_value(text); });
+    add_flag("--no-device", "Show a program a machine with no GPU", r.no_device);
+}
+
+}  // namespace warpchalk::cli
