@@ -51,10 +51,18 @@ void Command::add_place_options() {
         [&r](const std::string& text) { r.view = text; });
     add("--step", "N", "Go to the Nth memory access; 0 is the start",
         [&r](const std::string& text) { r.step = whole_number_value(text); });
+    add("--finding", "N", "Go to the Nth finding of the report",
+        [&r](const std::string& text) { r.finding = small_number_value(text, 1); });
     add("--thread", "N", "Follow this thread of --block, or else of the whole grid",
         [&r](const std::string& text) { r.thread = small_number_value(text); });
     add("--block", "N", "The block of the thread to follow",
         [&r](const std::string& text) { r.block = whole_number_value(text); });
+    add("--by", "UNIT", "What a step is: access (the default), line or instruction",
+        [&r](const std::string& text) { r.unit = unit_value(text); });
+    add_list("--show", "KEY=VALUE", "Set an option of the view, such as zoom=block", r.shown);
+    add_list("--beside", "KNOB=VALUE", "Show a second run, with this knob changed, side by side", r.beside);
+    add_flag("--present", "Large text and no clutter, for a projector", r.present);
+    add("--theme", "NAME", "dark or light", [&r](const std::string& text) { r.theme = text; });
 }
 
 void Command::add_jobs() {

@@ -36,9 +36,20 @@ struct Request {
     // Of `view` and `export`.
     std::optional<std::string> view;
     std::optional<u64> step;
+    std::optional<u32> finding;
     std::optional<u64> block;
     std::optional<u32> thread;
+    std::optional<Unit> unit;
+    bool present = false;
+    std::optional<std::string> theme;
+    std::vector<std::string> beside;  // "KNOB=VALUE"
+    std::vector<std::string> shown;   // "KEY=VALUE"
+
+    // Of `export`.
     std::optional<Dim3> picture_size;
+    std::optional<u64> first_step;
+    std::optional<u64> last_step;
+    std::optional<double> speed;
 
     // Of `compare`.
     std::optional<u32> device;
