@@ -27,7 +27,7 @@ gui::Target window_target(const Request& request) {
 }
 
 gui::Place window_place(const Request& request) {
-    gui::Place place{.page = request.page, .view = request.view, .step = request.step};
+    gui::Place place{.page = request.page, .view = request.view, .step = request.step, .finding = request.finding};
     if (request.block || request.thread) place.thread = ThreadId{request.block.value_or(0), request.thread.value_or(0)};
     return place;
 }

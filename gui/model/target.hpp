@@ -32,6 +32,7 @@ struct Place {
     std::optional<std::string> view;
     std::optional<u64> step;         // Counted in accesses; 0 is the start.
     std::optional<ThreadId> thread;  // In block 0, a thread past the block's end is counted on through the grid.
+    std::optional<u32> finding;      // From 1, in the report's order. It decides the step and the thread.
 };
 
 }  // namespace warpchalk::gui

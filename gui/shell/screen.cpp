@@ -44,8 +44,9 @@ float scale_for(float width, float height) {
 void Screen::prepare(const Session& session) {
     const View* view = find_view(session.view);
     if (view == nullptr) view = &views().front();
+    std::optional<Stage> finding = prepare_finding_stage(session);
     models_ = {view,
-               view->prepare(session),
+               finding ? std::move(*finding) : view->prepare(session),
                source_model(session),
                knob_rows(session),
                lesson_model(session),

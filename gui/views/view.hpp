@@ -25,6 +25,9 @@ std::span<const View> views();
 // Null if there is none such.
 const View* find_view(std::string_view name);
 
+// The picture of a finding that has one of its own, which takes the place of any view.
+std::optional<Stage> prepare_finding_stage(const Session& session);
+
 Stage prepare_threads_view(const Session& session);
 Stage prepare_memory_view(const Session& session);
 Stage prepare_gpu_view(const Session& session);

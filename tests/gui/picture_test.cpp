@@ -61,6 +61,12 @@ TEST_CASE("no text of a lesson's page is cut short or overlaps", "[picture]") {
     }
 }
 
+TEST_CASE("no text is cut short or overlaps in a finding's picture", "[picture]") {
+    const std::string knob = GENERATE("barrier=false", "n=40");
+    const std::string machine = GENERATE("h100", "chalkboard", "wave64");
+    check_legible(open_session(target_named("reverse", {knob}, machine), {.finding = 1}));
+}
+
 TEST_CASE("no text is cut short or overlaps on other kernels", "[picture]") {
     const auto [name, knob, machine] = GENERATE(table<std::string, std::string, std::string>({
         {"matmul", "", "h100"},

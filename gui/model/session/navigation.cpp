@@ -81,6 +81,7 @@ double timeline_length(const Session& session) {
 void move_to(Session& session, Position position) {
     session.moment = moment_at(*session.run, position, session.followed);
     session.pass.reset();
+    session.at_finding = false;
     if (session.moment.accessed()) session.playback.since_step = 0;
 }
 
@@ -160,6 +161,7 @@ void GoToFinding::operator()(Session& session) const {
     const auto position = finding.step ? session.run->replay.find(*finding.step) : std::nullopt;
     pause_at(session, position.value_or(session.moment.position));
     session.finding = index;
+    session.at_finding = true;
 }
 
 void GoToNextFinding::operator()(Session& session) const {

@@ -68,7 +68,10 @@ struct SetUnit {
 
 struct ShowView {
     std::string name;
-    void operator()(Session& session) const { session.view = name; }
+    void operator()(Session& session) const {
+        session.view = name;
+        session.at_finding = false;
+    }
 };
 
 struct Follow {

@@ -52,6 +52,10 @@ void check_place(const Session& session, const Place& place) {
         throw InputError(
             fmt::format("There is no step {}: the run makes {}.", *place.step, counted(accesses, "access")));
     }
+    const std::size_t findings = session.run->report().findings.size();
+    if (place.finding && (*place.finding == 0 || *place.finding > findings))
+        throw InputError(
+            fmt::format("There is no finding {}: the run has {}.", *place.finding, counted(findings, "finding")));
     const Launch* launch = session.moment.launch;
     if (!place.thread || (launch != nullptr && has_thread(*launch, *place.thread))) return;
     throw InputError(fmt::format("There is no thread {} in block {}: {}.", place.thread->thread, place.thread->block,
@@ -92,6 +96,7 @@ Session open_session(const Target& target, Place place) {
         Follow{place.thread}(session);
     }
     check_place(session, place);
+    if (place.finding) GoToFinding{*place.finding - 1}(session);
     session.playback = {};
     return session;
 }

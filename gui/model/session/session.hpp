@@ -47,6 +47,7 @@ struct Session {
     bool only_followed = false;          // Stepping passes over what the followed thread has no part in.
     std::optional<u32> pass;             // Of the shared access on the stage.
     std::optional<std::size_t> finding;  // The one that was clicked.
+    bool at_finding = false;             // Nothing has moved since, so its own picture has the stage.
     Playback playback;
 
     std::string notice;  // Shown until the next command.

@@ -1,0 +1,50 @@
+#include "gui/model/views/finding_picture.hpp"
+
+#include <algorithm>
+#include <catch2/catch_test_macros.hpp>
+#include <catch2/matchers/catch_matchers_string.hpp>
+
+#include "gui/model/session/navigation.hpp"
+#include "sim/base/error.hpp"
+#include "tests/gui/sessions.hpp"
+
+using namespace warpchalk;
+using namespace warpchalk::gui;
+using namespace warpchalk::testing;
+
+TEST_CASE("a race is drawn with both of its accesses, until the user moves on", "[finding]") {
+    Session session = session_at("reverse", 0, {"barrier=false"});
+    CHECK_FALSE(race_picture(session));
+    apply(session, GoToFinding{0});
+    const std::optional<RacePicture> race = race_picture(session);
+    REQUIRE(race);
+    CHECK_FALSE(roll_call(session));
+    const auto& [first, second] = race->sides;
+    CHECK(first.position < second.position);
+    REQUIRE(first.writes != second.writes);
+    const RaceSide& writer = first.writes ? first : second;
+    const RaceSide& reader = first.writes ? second : first;
+    CHECK(writer.line == "line 5: s[t] = in[t];");
+    CHECK(reader.line == "line 7: out[t] = s[89 - t];");
+    CHECK(reader.thread.thread == 89 - writer.thread.thread);
+    CHECK(race->elements.at(race->contested) == "s[" + std::to_string(writer.thread.thread) + "]");
+    CHECK_THAT(writer.deed, Catch::Matchers::EndsWith(std::to_string(100 + writer.thread.thread)));
+
+    apply(session, GoToRaceSide{writer.thread, writer.position});
+    CHECK_FALSE(race_picture(session));
+    CHECK(session.moment.step->where->line == 5);
+    CHECK(session.moment.chosen == writer.thread);
+}
+
+TEST_CASE("the roll call tells who came, who missed the barrier, and who had returned", "[finding]") {
+    Session session = open_session(target_named("reverse", {"n=40"}), {.finding = 1});
+    const std::optional<RollCall> roll = roll_call(session);
+    REQUIRE(roll);
+    std::vector<Attendance> expected(96, Attendance::returned);
+    std::fill_n(expected.begin(), 90, Attendance::missed);
+    std::fill_n(expected.begin(), 40, Attendance::came);
+    CHECK(roll->threads == expected);
+    apply(session, ShowView{"memory"});
+    CHECK_FALSE(roll_call(session));
+    CHECK_THROWS_AS(open_session(target_named("reverse"), {.finding = 1}), InputError);
+}
