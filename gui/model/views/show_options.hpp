@@ -1,0 +1,41 @@
+// How the Threads view is drawn, as a page's `show` table, --show and the view's own controls say it.
+#pragma once
+
+#include <array>
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "sim/base/types.hpp"
+
+namespace warpchalk::gui {
+
+using ShowTable = std::map<std::string, std::string>;
+
+enum class Picture : u8 { threads, sms, launches };
+enum class ZoomLevel : u8 { grid, block, warp, thread };
+enum class Colouring : u8 { step, value, writer, writes, reads };
+
+inline constexpr std::array<std::string_view, 3> picture_names{"threads", "sms", "launches"};
+inline constexpr std::array<std::string_view, 4> zoom_names{"grid", "block", "warp", "thread"};
+inline constexpr std::array<std::string_view, 5> colouring_names{"step", "value", "writer", "writes", "reads"};
+
+// A number for each of some arrays: "A=4, B=2". One with no name, "32", is kept under "" and is for all the others.
+using ByArray = std::map<std::string, u64>;
+
+struct ShowOptions {
+    Picture picture = Picture::threads;
+    std::optional<float> zoom;  // A ZoomLevel, or between two. Empty to choose by the launch.
+    Colouring colouring = Colouring::step;
+    ByArray widths;
+    ByArray around;  // The element that an array's picture is to show closely.
+};
+
+// Both throw InputError for a key or a value that means nothing.
+ShowOptions show_options(const ShowTable& table);
+void check_show(const ShowTable& table);
+
+std::string by_array_text(const ByArray& numbers);
+
+}  // namespace warpchalk::gui
