@@ -4,9 +4,11 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <cerrno>
 #include <cstdio>
 #include <memory>
+#include <optional>
 #include <system_error>
 
 #include "sim/base/error.hpp"
@@ -32,13 +34,15 @@ bool is_utf8(std::string_view bytes) {
     return owed == 0;
 }
 
+// The five bytes that it leaves undefined stand for themselves, so that any file can be written back as it was.
+constexpr std::u16string_view windows_1252_from_0x80 = u"€\x81‚ƒ„…†‡ˆ‰Š‹Œ\x8dŽ\x8f\x90‘’“”•–—˜™š›œ\x9džŸ";
+static_assert(windows_1252_from_0x80.size() == 32);
+
 std::string from_windows_1252(std::string_view bytes) {
-    constexpr std::u16string_view from_0x80 = u"€\ufffd‚ƒ„…†‡ˆ‰Š‹Œ\ufffdŽ\ufffd\ufffd‘’“”•–—˜™š›œ\ufffdžŸ";
-    static_assert(from_0x80.size() == 32);
     std::string text;
     for (const char letter : bytes) {
         const u8 byte = static_cast<u8>(letter);
-        append_utf8(text, byte >= 0x80 && byte < 0xa0 ? from_0x80[byte - 0x80] : byte);
+        append_utf8(text, byte >= 0x80 && byte < 0xa0 ? windows_1252_from_0x80[byte - 0x80] : byte);
     }
     return text;
 }
@@ -62,13 +66,62 @@ std::string from_utf16(std::string_view bytes, bool big_endian) {
     return text;
 }
 
-std::string as_utf8(std::string_view bytes) {
-    if (bytes.starts_with("\xff\xfe")) return from_utf16(bytes.substr(2), false);
-    if (bytes.starts_with("\xfe\xff")) return from_utf16(bytes.substr(2), true);
+std::u32string code_points(std::string_view utf8) {
+    std::u32string codes;
+    for (const char letter : utf8) {
+        const u8 byte = static_cast<u8>(letter);
+        const int ones = std::countl_one(byte);
+        if (ones != 1 || codes.empty()) codes += char32_t{0};
+        codes.back() = codes.back() << 6 | (byte & (0xffU >> ones));
+    }
+    return codes;
+}
+
+std::optional<std::string> to_windows_1252(std::string_view text) {
+    std::string bytes;
+    for (const char32_t code : code_points(text)) {
+        const std::size_t special =
+            code <= 0xffff ? windows_1252_from_0x80.find(static_cast<char16_t>(code)) : std::u16string_view::npos;
+        if (special == std::u16string_view::npos && code > 0xff) return std::nullopt;
+        bytes += static_cast<char>(special != std::u16string_view::npos ? 0x80 + special : code);
+    }
+    return bytes;
+}
+
+std::string to_utf16(std::string_view text, bool big_endian) {
+    std::string bytes;
+    const auto append = [&](char32_t unit) {
+        for (const int shift : {big_endian ? 8 : 0, big_endian ? 0 : 8}) bytes += static_cast<char>(unit >> shift);
+    };
+    for (const char32_t code : code_points(text)) {
+        if (code > 0xffff) append(0xd800 | (code - 0x1'0000) >> 10);
+        append(code > 0xffff ? 0xdc00 | (code & 0x3ff) : code);
+    }
+    return bytes;
+}
+
+struct TextForm {
+    enum class Encoding : u8 { utf8, windows_1252, utf16_little, utf16_big };
+
+    Encoding encoding = Encoding::utf8;
+    std::string_view mark;
+};
+
+TextForm form_of_text(std::string_view bytes) {
+    using enum TextForm::Encoding;
+    if (bytes.starts_with("\xff\xfe")) return {utf16_little, bytes.substr(0, 2)};
+    if (bytes.starts_with("\xfe\xff")) return {utf16_big, bytes.substr(0, 2)};
     // Code starts with an ASCII character, which gives away UTF-16 that has no mark.
-    if (bytes.size() >= 2 && (bytes[0] == 0) != (bytes[1] == 0)) return from_utf16(bytes, bytes[0] == 0);
-    if (bytes.starts_with("\xef\xbb\xbf")) bytes.remove_prefix(3);
-    return is_utf8(bytes) ? std::string(bytes) : from_windows_1252(bytes);
+    if (bytes.size() >= 2 && (bytes[0] == 0) != (bytes[1] == 0)) return {bytes[0] == 0 ? utf16_big : utf16_little};
+    return {is_utf8(bytes) ? utf8 : windows_1252, bytes.substr(0, bytes.starts_with("\xef\xbb\xbf") ? 3 : 0)};
+}
+
+std::string as_utf8(std::string_view bytes) {
+    using enum TextForm::Encoding;
+    const TextForm form = form_of_text(bytes);
+    bytes.remove_prefix(form.mark.size());
+    if (form.encoding == utf8) return std::string(bytes);
+    return form.encoding == windows_1252 ? from_windows_1252(bytes) : from_utf16(bytes, form.encoding == utf16_big);
 }
 
 }  // namespace
@@ -83,6 +136,16 @@ std::string decode_text(std::string_view bytes) {
         before = letter;
     }
     return text;
+}
+
+std::string encode_text(std::string_view text, std::string_view earlier_bytes) {
+    using enum TextForm::Encoding;
+    const bool crlf = as_utf8(earlier_bytes).find("\r\n") != std::string::npos;
+    std::string lines;
+    for (const char letter : text) lines.append(crlf && letter == '\n' ? "\r" : "").push_back(letter);
+    const TextForm form = form_of_text(earlier_bytes);
+    if (form.encoding == windows_1252) return to_windows_1252(lines).value_or(lines);
+    return std::string(form.mark) + (form.encoding == utf8 ? lines : to_utf16(lines, form.encoding == utf16_big));
 }
 
 std::string read_text_file(const std::string& path) {

@@ -13,6 +13,10 @@ inline constexpr std::size_t max_text_file_bytes = std::size_t{16} << 20;
 // line ending. Other encodings are taken for Latin-1, which garbles their comments and leaves their code alone.
 std::string decode_text(std::string_view bytes);
 
+// The reverse: in the encoding, and with the mark and the line ending, of a file's `earlier_bytes`. Text that Latin-1
+// cannot hold becomes UTF-8.
+std::string encode_text(std::string_view text, std::string_view earlier_bytes);
+
 // Throws InputError if the file cannot be read or is not text, and Unsupported if it is too large.
 std::string read_text_file(const std::string& path);
 

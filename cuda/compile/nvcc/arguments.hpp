@@ -2,6 +2,8 @@
 // a runtime library are dropped: everything is compiled to PTX for the H100 and linked to our runtime.
 #pragma once
 
+#include <atomic>
+#include <map>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -44,6 +46,8 @@ struct Arguments {
     std::vector<std::string> link_flags;
     std::vector<std::string> run_arguments;
     DependencyOptions dependencies;
+    std::map<std::string, std::string> unsaved;  // These two are as in CompileOptions.
+    const std::atomic<bool>* interrupt = nullptr;
 };
 
 // Throws InputError for an option that lacks its value, and Unsupported for a goal such as machine code.

@@ -21,6 +21,8 @@ nvcc::Arguments arguments_for(const ProgramSources& sources) {
         throw InputError("Those nvcc flags would not give a program to run. For other goals, use `warpchalk nvcc`.");
     }
     if (sources.build == Build::as_written) arguments.build = Build::as_written;
+    arguments.unsaved = sources.unsaved;
+    arguments.interrupt = sources.interrupt;
     for (const std::string& define : sources.defines) arguments.macro_flags.push_back("-D" + define);
     for (const std::string& folder : sources.include_folders) arguments.include_folders.push_back({folder});
     std::vector<std::string> inputs;
@@ -51,6 +53,11 @@ std::string executable_name(const nvcc::Arguments& arguments, const std::vector<
 }
 
 }  // namespace
+
+ProgramSources program_sources(std::vector<std::string> files, const CompileOptions& options, Build build) {
+    return {std::move(files), options.defines,  options.include_folders, options.flags, build,
+            options.unsaved,  options.interrupt};
+}
 
 bool is_program_source(const std::string& path) {
     return nvcc::kind_of_file(path) != nvcc::FileKind::other;

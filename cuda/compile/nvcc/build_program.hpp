@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "cuda/compile/options.hpp"
 #include "sim/machine/settings.hpp"
 
 namespace warpchalk {
@@ -14,7 +15,11 @@ struct ProgramSources {
     std::vector<std::string> include_folders;  // -I
     std::vector<std::string> nvcc_flags;       // Each is split into words as a shell would, but none sees a shell.
     Build build = Build::optimised;
+    std::map<std::string, std::string> unsaved;  // These two are as in CompileOptions.
+    const std::atomic<bool>* interrupt = nullptr;
 };
+
+ProgramSources program_sources(std::vector<std::string> files, const CompileOptions& options, Build build);
 
 struct BuiltProgram {
     std::string executable;  // In the cache.

@@ -8,24 +8,17 @@
 
 #include <algorithm>
 #include <chrono>
-#include <cstdlib>
 #include <filesystem>
 
 #include "sim/base/error.hpp"
 #include "sim/base/files.hpp"
+#include "sim/base/user_folders.hpp"
 
 namespace warpchalk::nvcc {
 namespace {
 
 constexpr u64 largest_cached_file = u64{4} << 30;
 constexpr std::chrono::minutes cache_grace{10};
-
-std::string users_cache_folder() {
-    const char* xdg = std::getenv("XDG_CACHE_HOME");
-    const char* home = std::getenv("HOME");
-    if (xdg != nullptr && *xdg == '/') return std::string{xdg} + "/warpchalk/programs";
-    return home != nullptr && *home == '/' ? std::string{home} + "/.cache/warpchalk/programs" : "";
-}
 
 bool make_writable_folder(const std::string& folder) {
     std::error_code ignored;
@@ -70,7 +63,7 @@ std::string CacheKey::text() const {
     return CacheKey{}.add(parts_).parts_;
 }
 
-Cache::Cache() : folder_(users_cache_folder()) {
+Cache::Cache() : folder_(user_cache_folder() + "/programs") {
     if (!make_writable_folder(folder_)) folder_ = private_cache_folder();
 }
 

@@ -152,9 +152,12 @@ CompiledObject compile_afresh(const Arguments& arguments, const Stage& stage, co
     if (stage.kind() == FileKind::cuda && arguments.build == Build::optimised) {
         // Only names and types come from this build, so the program runs without it.
         ToolRun debug(with_goal(stage.command(Build::as_written), {"-ptx", "-o", "debug.ptx"}), scratch.path());
-        if (debug.succeeded()) capsule.debug_ptx = scratch.read("debug.ptx");
+        if (debug.succeeded(arguments.interrupt)) capsule.debug_ptx = scratch.read("debug.ptx");
     }
-    if (!compile.succeeded()) fail_compile(stage, compile.log());
+    // An object without its names must not reach the cache.
+    const bool compiled = compile.succeeded(arguments.interrupt);
+    if (arguments.interrupt != nullptr && *arguments.interrupt) throw InputError("The build was stopped.");
+    if (!compiled) fail_compile(stage, compile.log());
 
     const std::vector<std::string> headers = users_headers(stage, scratch.read("headers"));
     const std::string name = object_name(key, stage, headers);

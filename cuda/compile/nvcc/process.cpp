@@ -150,6 +150,14 @@ void Process::send_signal(int number) const {
 ToolRun::ToolRun(std::vector<std::string> arguments, const std::string& scratch_folder)
     : process_(tool_command(std::move(arguments), scratch_folder, log_.descriptor())) {}
 
+bool ToolRun::succeeded(const std::atomic<bool>* interrupt) {
+    constexpr int milliseconds_between_looks = 20;
+    while (interrupt != nullptr && !process_.wait_for(milliseconds_between_looks)) {
+        if (*interrupt) process_.send_signal(SIGKILL);
+    }
+    return process_.wait() == 0;
+}
+
 std::vector<std::string> split_words(std::string_view text) {
     std::vector<std::string> words;
     bool in_word = false;

@@ -3,6 +3,7 @@
 
 #include <sys/types.h>
 
+#include <atomic>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -64,7 +65,8 @@ class ToolRun {
 public:
     explicit ToolRun(std::vector<std::string> arguments, const std::string& scratch_folder = {});
 
-    bool succeeded() { return process_.wait() == 0; }
+    // Waits for it to end, and ends it if `interrupt` becomes true.
+    bool succeeded(const std::atomic<bool>* interrupt = nullptr);
     // Standard output and error together, once it has ended.
     std::string log() const { return log_.contents(); }
 

@@ -126,7 +126,7 @@ FileKind kind_of_input(const Arguments& arguments, const std::string& path) {
 Stage::Stage(const Arguments& arguments, const std::string& source)
     : kind_(kind_of_input(arguments, source)),
       source_name_(plain_source_name(source, kind_)),
-      source_text_(read_text_file(source)),
+      source_text_(arguments.unsaved.contains(source) ? arguments.unsaved.at(source) : read_text_file(source)),
       nvcc_flags_(arguments.nvcc_flags) {
     source_ = {source, add_folder(folder_of(source), false).shown + fs::path{source}.filename().string()};
     if (arguments.relocatable) nvcc_flags_.emplace_back("-rdc=true");

@@ -1,0 +1,69 @@
+// A file being edited: its buffer, and how that stands to what is on disk. Nothing that was typed is ever dropped.
+//
+// Edits to a shipped file are saved, unasked, as the user's own copy. Edits to any other go to a draft, and reach the
+// file itself only by `save`.
+#pragma once
+
+#include <string>
+
+#include "gui/model/editing/text_buffer.hpp"
+
+namespace warpchalk::gui {
+
+struct FileHome {
+    std::string path;
+    std::string own_copy;  // Set only for a shipped file. It need not exist.
+    std::string draft;
+    bool operator==(const FileHome&) const = default;
+};
+
+// The copy and the draft lie under $XDG_DATA_HOME/warpchalk.
+FileHome home_of(const std::string& path);
+
+// Differs after the file or its own copy has been written, replaced or removed.
+std::string stamp_of(const FileHome& home);
+
+class Document {
+public:
+    // Takes up the own copy, and a draft that an earlier window left. `opened` is the text if there is no file.
+    Document(FileHome home, const std::string& opened);
+
+    TextBuffer buffer;
+
+    const FileHome& home() const { return home_; }
+    bool shipped() const { return !home_.own_copy.empty(); }
+    // Whether the buffer differs from the shipped file, or from the user's file as last read.
+    bool modified() const { return buffer.text() != (shipped() ? original_ : on_disk_); }
+    const std::string& saved_text() const { return on_disk_; }
+    // Another editor changed lines that were changed here too. `save` or `revert` settles it.
+    bool in_conflict() const { return base_ != on_disk_; }
+    // Why the latest reading or writing failed.
+    const std::string& trouble() const { return trouble_; }
+
+    // Merges in what another editor has saved.
+    void reload();
+    // Makes the edits safe from a crash.
+    void keep();
+    // Writes nothing if it finds a conflict that the user has not been shown.
+    void save();
+    // To the shipped text or, in a conflict or a file of the user's, to what is on disk. It can be undone.
+    void revert();
+
+private:
+    void read_disk();
+    void recover_draft();
+    void write_file();
+    void write_draft();
+    template <typename Deed>
+    void attempt(Deed deed);
+
+    FileHome home_;
+    std::string stamp_;
+    std::string original_;  // At `home_.path`.
+    std::string on_disk_;   // Of the own copy, if there is one.
+    std::string base_;      // The text on disk that the buffer's edits were made to.
+    std::string drafted_;   // What we last wrote to, or read from, the draft.
+    std::string trouble_;
+};
+
+}  // namespace warpchalk::gui
