@@ -3,6 +3,7 @@
 
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "sim/base/types.hpp"
 
@@ -16,12 +17,23 @@ enum class Schedule : u8 { in_order, round_robin, shuffled, thread_by_thread, re
 
 enum class Checks : u8 { all, bounds };
 
+// Overrules the schedule: once the launch has executed `after` warp instructions, this warp moves, and it keeps the
+// turn until it must wait or another is chosen. A warp that cannot move then is passed over.
+struct ChosenTurn {
+    u32 launch = 0;
+    u64 after = 0;
+    u64 block = 0;
+    u32 warp = 0;
+    bool operator==(const ChosenTurn&) const = default;
+};
+
 struct Settings {
     std::string machine = "h100";
     Build build = Build::as_written;
     Schedule schedule = Schedule::in_order;
     u64 seed = 1;
     Checks checks = Checks::all;
+    std::vector<ChosenTurn> turns;
     bool operator==(const Settings&) const = default;
 };
 

@@ -16,8 +16,16 @@ struct SettingsOverrides {
     std::optional<Checks> checks;
 
     Settings over(const Settings& settings) const {
-        return {machine.value_or(settings.machine), build.value_or(settings.build),
-                schedule.value_or(settings.schedule), seed.value_or(settings.seed), checks.value_or(settings.checks)};
+        Settings result{machine.value_or(settings.machine),
+                        build.value_or(settings.build),
+                        schedule.value_or(settings.schedule),
+                        seed.value_or(settings.seed),
+                        settings.checks,
+                        settings.turns};
+        // Chosen turns name moments of one order of execution, and mean nothing in another.
+        if (result != settings) result.turns.clear();
+        result.checks = checks.value_or(settings.checks);
+        return result;
     }
 };
 

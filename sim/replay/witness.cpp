@@ -144,6 +144,7 @@ std::vector<Settings> settings_to_try(const Settings& own) {
         Settings settings = own;
         settings.schedule = schedule;
         settings.seed = seed;
+        settings.turns.clear();
         if (settings != own) tries.push_back(settings);
     };
     for (const Schedule schedule :
