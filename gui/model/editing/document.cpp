@@ -8,7 +8,7 @@
 
 #include "cuda/compile/text_file.hpp"
 #include "gui/model/editing/line_changes.hpp"
-#include "scenarios/catalogue.hpp"
+#include "scenarios/own_copy.hpp"
 #include "sim/base/digest.hpp"
 #include "sim/base/error.hpp"
 #include "sim/base/files.hpp"
@@ -43,12 +43,8 @@ FileHome home_of(const std::string& path) {
     namespace fs = std::filesystem;
     std::error_code ignored;
     const fs::path whole = fs::weakly_canonical(fs::absolute(path, ignored), ignored);
-    const fs::path data = user_data_folder();
     const u64 digest = Digest().add(std::as_bytes(std::span(whole.native()))).value();
-    FileHome home{.path = path, .draft = data / "unsaved" / fmt::format("{:016x}.draft", digest)};
-    const fs::path within = whole.lexically_relative(fs::weakly_canonical(lessons_folder(), ignored).parent_path());
-    if (!within.empty() && *within.begin() != "..") home.own_copy = data / "edits" / within;
-    return home;
+    return {path, own_copy_path(path), fmt::format("{}/unsaved/{:016x}.draft", user_data_folder(), digest)};
 }
 
 std::string stamp_of(const FileHome& home) {
