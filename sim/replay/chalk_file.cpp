@@ -35,11 +35,13 @@ public:
     // The event must live until its chunk is written.
     void add(const HostEvent& event, bool flush_now) {
         chalk::write_event(fields_, event);
-        if (flush_now || fields_.size() >= events_chunk_bytes) flush(events_chunk);
+        if (flush_now || fields_.size() >= events_chunk_bytes) flush_events();
     }
 
+    void add(HostCall call) { calls_.push_back(std::move(call)); }
+
     void finish(const Recording& ending, std::span<const OptionalChunk> optional_chunks) {
-        if (fields_.size() > 0) flush(events_chunk);
+        if (fields_.size() > 0 || !calls_.empty()) flush_events();
         for (const OptionalChunk& chunk : optional_chunks) {
             if (!is_optional_chunk(chunk.type)) throw std::invalid_argument("not an optional chunk: " + chunk.type);
             const std::string_view payload = chunk.payload;
@@ -51,6 +53,12 @@ public:
     }
 
 private:
+    void flush_events() {
+        chalk::write_calls(fields_, calls_);
+        flush(events_chunk);
+        calls_.clear();
+    }
+
     void flush(std::string_view type) {
         chalk::FieldWriter fields = std::exchange(fields_, {});
         fields.end_record();
@@ -59,6 +67,7 @@ private:
 
     chalk::ChunkWriter chunks_;
     chalk::FieldWriter fields_;
+    std::vector<HostCall> calls_;
 };
 
 namespace {
@@ -145,6 +154,7 @@ bool is_chalk_file(const std::string& path) {
 void save_chalk(const std::string& path, const Recording& recording, std::span<const OptionalChunk> chunks) {
     RecordingOutput output(path, OutputFile::Mode::atomic, recording.title, recording.settings);
     for (const HostEvent& event : recording.events) output.add(event, false);
+    for (const HostCall& call : recording.calls) output.add(call);
     output.finish(recording, chunks);
 }
 
@@ -155,6 +165,10 @@ ChalkWriter::~ChalkWriter() = default;
 
 void ChalkWriter::append(const HostEvent& event) {
     output_->add(event, true);
+}
+
+void ChalkWriter::add_call(HostCall call) {
+    output_->add(std::move(call));
 }
 
 void ChalkWriter::finish(const Recording& ending) {

@@ -52,6 +52,8 @@ public:
 
     // The event is in the file when this returns. Its bytes are compressed from where they lie, and not kept.
     void append(const HostEvent& event);
+    // It is written with the next event, or at the end.
+    void add_call(HostCall call);
     // Takes only what is known at the end: the exit code, `unsupported` and the remarks.
     void finish(const Recording& ending);
 

@@ -85,6 +85,16 @@ void describe(auto& io, Is<host::Mistake> auto& it) {
 void describe(auto& io, Is<HostEvent> auto& it) {
     io.choice(1, 2, it.action)(3, it.call)(4, it.callers);
 }
+void describe(auto& io, Is<HostTransfer> auto& it) {
+    io(1, it.host)(2, it.device)(3, it.size)(4, it.to_device)(5, it.sample);
+}
+void describe(auto& io, Is<ManagedTouch> auto& it) {
+    io(1, it.allocation)(2, it.pages)(3, it.sample);
+}
+void describe(auto& io, Is<HostCall> auto& it) {
+    io(1, it.name)(2, it.callers)(3, it.first_event)(4, it.end_event)(5, it.error)(6, it.error_name);
+    io(7, it.transfer)(8, it.touches);
+}
 
 void describe(auto& io, Is<Traffic> auto& it) {
     io(1, it.requests)(2, it.transactions)(3, it.ideal)(4, it.lines)(5, it.ideal_lines)(6, it.bytes);
@@ -312,8 +322,12 @@ void write_event(FieldWriter& out, const HostEvent& event) {
     Encoder{out}(1, event);
 }
 
+void write_calls(FieldWriter& out, const std::vector<HostCall>& calls) {
+    Encoder{out}(2, calls);
+}
+
 void read_events(FieldReader& in, Recording& recording) {
-    Decoder{in}(1, recording.events);
+    Decoder{in}(1, recording.events)(2, recording.calls);
 }
 
 void write_end(FieldWriter& out, const Recording& recording) {

@@ -3,6 +3,7 @@
 
 #include <map>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <variant>
@@ -110,6 +111,39 @@ struct HostEvent {
     std::vector<SourceLine> callers;  // In the user's source, innermost first.
 };
 
+// How many of an array's first bytes are kept, to show its values.
+inline constexpr u64 host_sample_bytes = 256;
+// Managed memory is drawn as moving in pages of this size.
+inline constexpr u64 managed_page_bytes = u64{64} << 10;
+
+// What a copy or a prefetch was asked to move, whether or not it succeeded.
+struct HostTransfer {
+    Address host = 0;  // 0 for a prefetch.
+    Address device = 0;
+    u64 size = 0;
+    bool to_device = false;
+    std::vector<std::byte> sample;  // Of the host's side, afterwards.
+};
+
+// The pages of one managed allocation that the host's own code read or wrote.
+struct ManagedTouch {
+    Address allocation = 0;
+    std::vector<Range> pages;
+    std::vector<std::byte> sample;
+};
+
+// One call to the runtime or, with no name, the host's own code between two. A replay needs none of these.
+struct HostCall {
+    std::string name;
+    std::vector<SourceLine> callers;
+    u64 first_event = 0;  // The events that it made lie from here up to `end_event`.
+    u64 end_event = 0;
+    u32 error = 0;  // What it returned.
+    std::string error_name;
+    std::optional<HostTransfer> transfer;
+    std::vector<ManagedTouch> touches;
+};
+
 struct Recording {
     std::string title;
     Settings settings;
@@ -118,6 +152,7 @@ struct Recording {
     int exit_code = 0;  // The program's own.
     std::string unsupported;
     std::vector<std::string> remarks;
+    std::vector<HostCall> calls;  // Of a whole program, in order.
 };
 
 }  // namespace warpchalk

@@ -170,6 +170,7 @@ cudaError_t cudaMemPrefetchAsync(const void* pointer, size_t size, cudaMemLocati
     return call([&] {
         usable_stream(stream);
         require_managed(pointer, size, location);
+        note_transfer({0, address_of(pointer), size, location.type == cudaMemLocationTypeDevice});
     });
 }
 

@@ -105,11 +105,11 @@ const VariableHandle& variable_for(const void* symbol) {
 extern "C" {
 
 cudaError_t cudaMemcpy(void* to, const void* from, size_t size, cudaMemcpyKind kind) {
-    return call([&] { at_once.add(linear_copy(to, from, size, kind)); });
+    return call(copy_request(to, from, size, kind), [&] { at_once.add(linear_copy(to, from, size, kind)); });
 }
 
 cudaError_t cudaMemcpyAsync(void* to, const void* from, size_t size, cudaMemcpyKind kind, cudaStream_t stream) {
-    return call([&] { in_stream(stream).add(linear_copy(to, from, size, kind)); });
+    return call(copy_request(to, from, size, kind), [&] { in_stream(stream).add(linear_copy(to, from, size, kind)); });
 }
 
 cudaError_t cudaMemcpyBatchAsync(void* const* to, const void* const* from, const size_t* sizes, size_t count,

@@ -28,11 +28,11 @@ const char* cudaGetErrorString(cudaError_t error) {
 }
 
 cudaError_t cudaGetLastError() {
-    return std::exchange(last_error(), cudaSuccess);
+    return report_error(std::exchange(last_error(), cudaSuccess));
 }
 
 cudaError_t cudaPeekAtLastError() {
-    return last_error();
+    return report_error(last_error());
 }
 }
 

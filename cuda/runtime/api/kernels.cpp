@@ -31,7 +31,6 @@ cudaError_t launch_kernel(const void* function, const cudaLaunchConfig_t& shape,
                           const char* name = __builtin_FUNCTION()) {
     const CallStack* stack = std::exchange(pushed_launches.popped, nullptr);
     const auto launch = [&] {
-        if (stack != nullptr) set_current_site({"cudaLaunchKernel", session().lines().lines_of(*stack)});
         for (const cudaLaunchAttribute& attribute : std::span{shape.attrs, shape.numAttrs}) {
             const auto& cluster = attribute.val.clusterDim;
             if (attribute.id == cudaLaunchAttributeCooperative) cooperative = attribute.val.cooperative != 0;
@@ -43,7 +42,7 @@ cudaError_t launch_kernel(const void* function, const cudaLaunchConfig_t& shape,
         submit(kernel_work(function, shape.gridDim, shape.blockDim, arguments, shape.dynamicSmemBytes, cooperative),
                shape.stream);
     };
-    return call(launch, Needs::context, name);
+    return call(CallRequest{.name = name, .stack = stack}, launch);
 }
 
 KernelHandle& kernel_handle(const void* function) {

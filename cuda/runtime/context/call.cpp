@@ -6,6 +6,7 @@
 #include <optional>
 
 #include "cuda/runtime/context/modules.hpp"
+#include "cuda/runtime/host/host_sample.hpp"
 #include "sim/base/error.hpp"
 
 namespace warpchalk::runtime {
@@ -13,7 +14,10 @@ namespace {
 
 struct ThreadsCall {
     const char* name = nullptr;
+    const CallStack* stack = nullptr;
     std::optional<HostCallSite> site;
+    std::optional<HostTransfer> transfer;
+    cudaError_t reported = cudaSuccess;
 };
 
 struct DeviceFault {
@@ -44,26 +48,70 @@ cudaError_t run_locked(Needs needs, void (*run)(void*), void* body) {
     }
 }
 
+// A call that changed nothing is worth a step only where the user wrote it, and not within a library.
+void note_this_call(u64 first_event, cudaError_t error) {
+    if (std::string_view(threads_call->name).starts_with("__")) return;
+    const HostCallSite& site = current_site();
+    HostCall call{.name = site.call,
+                  .callers = site.callers,
+                  .first_event = first_event,
+                  .end_event = session().events_recorded(),
+                  .error = static_cast<u32>(error),
+                  .error_name = error == cudaSuccess ? "" : cudaGetErrorName(error),
+                  .transfer = threads_call->transfer};
+    const bool written = session().sources().text_of(site.where()).find(site.call) != std::string_view::npos;
+    if (call.first_event == call.end_event && error == cudaSuccess && !written) return;
+    if (call.transfer && call.transfer->host != 0) {
+        call.transfer->sample = sample_of(call.transfer->host, call.transfer->size);
+        // A copy reads the host's side after its event.
+        session().managed_watch().forget_touches();
+    }
+    session().note_call(std::move(call));
+}
+
 }  // namespace
 
-cudaError_t run_call(const char* name, Needs needs, void (*run)(void*), void* body) {
-    ThreadsCall this_call{name};
+cudaError_t run_call(const CallRequest& request, void (*run)(void*), void* body) {
+    ThreadsCall this_call{.name = request.name, .stack = request.stack, .transfer = request.transfer};
     const std::lock_guard lock(session().mutex());
     threads_call = &this_call;
-    const cudaError_t error = run_locked(needs, run, body);
+    const bool noted = session().notes_calls();
+    const u64 first_event = noted ? session().note_host_code() : 0;
+    const cudaError_t error = run_locked(request.needs, run, body);
+    if (noted) note_this_call(first_event, error != cudaSuccess ? error : this_call.reported);
     threads_call = nullptr;
     if (error != cudaSuccess) last_error() = error;
     return error;
 }
 
 const HostCallSite& current_site() {
-    if (!threads_call->site)
-        threads_call->site = {threads_call->name, session().lines().lines_of(CallStack::capture())};
+    if (!threads_call->site) {
+        const CallStack* given_stack = threads_call->stack;
+        threads_call->site = {threads_call->name,
+                              session().lines().lines_of(given_stack != nullptr ? *given_stack : CallStack::capture())};
+    }
     return *threads_call->site;
 }
 
 void set_current_site(HostCallSite site) {
     threads_call->site = std::move(site);
+}
+
+CallRequest copy_request(void* to, const void* from, u64 size, cudaMemcpyKind kind, const char* name) {
+    CallRequest request{name};
+    if (kind == cudaMemcpyHostToDevice) request.transfer = HostTransfer{address_of(from), address_of(to), size, true};
+    if (kind == cudaMemcpyDeviceToHost) request.transfer = HostTransfer{address_of(to), address_of(from), size, false};
+    return request;
+}
+
+void note_transfer(const HostTransfer& transfer) {
+    threads_call->transfer = transfer;
+}
+
+cudaError_t report_error(cudaError_t error, const char* name) {
+    if (session().is_recording() && threads_call == nullptr)
+        call([&] { threads_call->reported = error; }, Needs::nothing, name);
+    return error;
 }
 
 const char* current_call_name() {

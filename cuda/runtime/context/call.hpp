@@ -4,6 +4,7 @@
 #include <cuda_profiler_api.h>
 #include <cuda_runtime_api.h>
 
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -42,12 +43,32 @@ enum class Needs : u8 {
     context,  // The program's modules are loaded, and a kernel's fault fails the call.
 };
 
-cudaError_t run_call(const char* name, Needs needs, void (*run)(void*), void* body);
+// What is known of a call before it begins, and so also if it fails at once.
+struct CallRequest {
+    const char* name = nullptr;
+    Needs needs = Needs::context;
+    const CallStack* stack = nullptr;  // Where it was made, if not here.
+    std::optional<HostTransfer> transfer;
+};
+
+cudaError_t run_call(const CallRequest& request, void (*run)(void*), void* body);
+
+template <typename Body>
+cudaError_t call(const CallRequest& request, Body body) {
+    return run_call(request, [](void* erased) { (*static_cast<Body*>(erased))(); }, &body);
+}
 
 template <typename Body>
 cudaError_t call(Body body, Needs needs = Needs::context, const char* name = __builtin_FUNCTION()) {
-    return run_call(name, needs, [](void* erased) { (*static_cast<Body*>(erased))(); }, &body);
+    return call(CallRequest{name, needs}, body);
 }
+
+CallRequest copy_request(void* to, const void* from, u64 size, cudaMemcpyKind kind,
+                         const char* name = __builtin_FUNCTION());
+// For the recording: what this call moves between host and device.
+void note_transfer(const HostTransfer& transfer);
+// Records a call that hands back an earlier error, and returns that.
+cudaError_t report_error(cudaError_t error, const char* name = __builtin_FUNCTION());
 
 // The call that this thread is in. Its lines are looked up when first asked for.
 const HostCallSite& current_site();

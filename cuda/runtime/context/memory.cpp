@@ -50,10 +50,11 @@ u64 checked_product(u64 a, u64 b, cudaError_t otherwise) {
     return product;
 }
 
-Address Memory::map_host_memory(u64 size) {
+Address Memory::map_host_memory(u64 size, bool watched) {
     next_mapping_ = std::max(next_mapping_, mappings_begin) + mapping_gap;
     void* wanted = next_mapping_ + size < mappings_end ? pointer_to(next_mapping_) : nullptr;
-    void* mapped = mmap(wanted, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    void* mapped =
+        mmap(wanted, size, PROT_READ | PROT_WRITE, (watched ? MAP_SHARED : MAP_PRIVATE) | MAP_ANONYMOUS, -1, 0);
     if (mapped == MAP_FAILED) fail_for_want_of_memory(size);
     next_mapping_ += round_up(size, mapping_gap);
     return address_of(mapped);
@@ -75,7 +76,8 @@ void Memory::add(const Block& block, std::string name) {
 Address Memory::allocate(u64 size, Origin origin, std::string name, unsigned flags) {
     require(size <= device_bytes - device_bytes_used_, cudaErrorMemoryAllocation);
     const bool visible = is_host_visible(origin);
-    const Address address = visible ? map_host_memory(size) : plan_.take(size);
+    const bool watched = allocation_kind(origin) == AllocationKind::managed && session().notes_calls();
+    const Address address = visible ? map_host_memory(size, watched) : plan_.take(size);
     try {
         add({address, size, origin, flags, origin == Origin::managed_variable ? HostCallSite{} : current_site()},
             std::move(name));
@@ -83,6 +85,7 @@ Address Memory::allocate(u64 size, Origin origin, std::string name, unsigned fla
         if (visible) munmap(pointer_to(address), size);
         fail_for_want_of_memory(size);
     }
+    if (watched) session().managed_watch().add(address, size);
     return address;
 }
 
@@ -92,6 +95,7 @@ void Memory::register_host_memory(Address address, u64 size, unsigned flags) {
 
 void Memory::release(Address address) {
     const Block block = std::move(blocks_.extract(address).mapped());
+    session().managed_watch().remove(address);
     session().apply(host::Free{address}, current_site());
     if (!is_host_visible(block.origin)) {
         device_bytes_used_ -= block.size;

@@ -38,6 +38,11 @@ void perform_one(const CopyWork& copy) {
     check_copy(copy);
     const bool to_device = is_simulated(copy.to.address);
     const bool from_device = is_simulated(copy.from.address);
+    if (to_device != from_device) {
+        const Rows& host_side = to_device ? copy.from : copy.to;
+        note_transfer(
+            {host_side.address, (to_device ? copy.to : copy.from).address, host_side.span(copy.extent), to_device});
+    }
     for_each_run(copy.to, copy.from, copy.extent, [&](Address to, Address from, u64 size) {
         if (to_device && from_device) {
             session().apply(host::CopyWithin{to, from, size}, current_site());

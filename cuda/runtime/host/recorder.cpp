@@ -31,6 +31,11 @@ void Recorder::for_each_part(const host::Action& action, Visit visit) {
     }
 }
 
+void Recorder::append(const HostEvent& event) {
+    writer_.append(event);
+    ++events_;
+}
+
 void Recorder::record_changes(Address address, std::span<const std::byte> copy) {
     constexpr std::size_t piece = 4096;
     const auto* now = reinterpret_cast<const std::byte*>(address);
@@ -42,18 +47,18 @@ void Recorder::record_changes(Address address, std::span<const std::byte> copy) 
         while (at < copy.size() && differs(at)) at += piece;
         if (at == begin) continue;
         const std::span changed{now + begin, std::min(at, copy.size()) - begin};
-        writer_.append({host::CopyIn{.to = address + begin, .bytes = {changed}}});
+        append({host::CopyIn{.to = address + begin, .bytes = {changed}}});
     }
 }
 
 void Recorder::before(const HostEvent& event) {
     for_each_part(event.action, [&](Address address, std::span<std::byte> copy) { record_changes(address, copy); });
     // A launch may be the end of this process.
-    if (std::holds_alternative<host::LaunchKernel>(event.action)) writer_.append(event);
+    if (std::holds_alternative<host::LaunchKernel>(event.action)) append(event);
 }
 
 void Recorder::after(const HostEvent& event) {
-    if (!std::holds_alternative<host::LaunchKernel>(event.action)) writer_.append(event);
+    if (!std::holds_alternative<host::LaunchKernel>(event.action)) append(event);
     for_each_part(event.action, [](Address address, std::span<std::byte> copy) {
         std::memcpy(copy.data(), reinterpret_cast<const void*>(address), copy.size());
     });

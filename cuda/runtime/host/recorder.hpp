@@ -16,7 +16,9 @@ public:
     // Before and after the simulator applies an event. One that it refuses gets no `after`.
     void before(const HostEvent& event);
     void after(const HostEvent& event);
+    void add_call(HostCall call) { writer_.add_call(std::move(call)); }
     void finish(const Recording& ending) { writer_.finish(ending); }
+    u64 events() const { return events_; }
 
 private:
     struct Span {
@@ -27,9 +29,11 @@ private:
     static std::vector<Span> spans_used_by(const host::Action& action);
     template <typename Visit>
     void for_each_part(const host::Action& action, Visit visit);
+    void append(const HostEvent& event);
     void record_changes(Address address, std::span<const std::byte> copy);
 
     ChalkWriter writer_;
+    u64 events_ = 0;
     std::map<Address, std::vector<std::byte>> copies_;  // As a replay would have them.
 };
 

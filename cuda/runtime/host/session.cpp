@@ -168,6 +168,9 @@ Simulation& Session::simulation() {
     if (tap_) {
         recorder_ =
             std::make_unique<Recorder>(fmt::format("/proc/self/fd/{}", channel_->recording_descriptor), settings_);
+        for (const HostEvent& event : early_.events) recorder_->after(event);
+        for (HostCall& call : early_.calls) recorder_->add_call(std::move(call));
+        early_ = {};
     }
     return *simulation_;
 }
@@ -183,18 +186,41 @@ Outcome Session::apply_event(const HostEvent& event) {
 void Session::catch_up() {
     simulation();
     while (sources_added_ < sources_.files().size()) apply_event({host::AddSource{sources_.files()[sources_added_++]}});
-    if (!recorder_) return;
+    if (recorder_) record_output();
+}
+
+void Session::record_output() {
     flush_standard_output();
-    std::string text = tap_->take();
-    if (!text.empty()) recorder_->after({host::Output{std::move(text)}});
+    if (std::string text = tap_->take(); !text.empty()) {
+        const HostEvent event{host::Output{std::move(text)}};
+        recorder_ ? recorder_->after(event) : early_.events.push_back(event);
+    }
     if (tap_->overflowed())
         remark(fmt::format("Only the first {} MiB of output were recorded.", OutputTap::most_kept >> 20));
+}
+
+u64 Session::events_recorded() const {
+    return recorder_ ? recorder_->events() : early_.events.size();
+}
+
+u64 Session::note_host_code() {
+    if (std::vector<ManagedTouch> touches = managed_watch_.take_touches(); !touches.empty())
+        note_call({.first_event = events_recorded(), .end_event = events_recorded(), .touches = std::move(touches)});
+    record_output();
+    return events_recorded();
+}
+
+void Session::note_call(HostCall call) {
+    recorder_ ? recorder_->add_call(std::move(call)) : early_.calls.push_back(std::move(call));
+    ++calls_noted_;
 }
 
 Outcome Session::apply(host::Action action, const HostCallSite& site) {
     catch_up();
     const NeutralEnvironment neutral;
     const Outcome outcome = apply_event({std::move(action), site.call, site.callers});
+    // The simulator and the recorder touch managed memory too.
+    if (notes_calls()) managed_watch_.forget_touches();
     progress_line_.clear();
     if (channel_ != nullptr) channel_->blocks_done = channel_->blocks.load();
     if (ends_run(outcome)) {
@@ -248,6 +274,7 @@ int Session::finish(int exit_code, const std::string& unsupported) {
     }
     flush_kernel_output();
     flush_standard_output();
+    if (notes_calls()) note_host_code();
     catch_up();
     if (recorder_) recorder_->finish({.exit_code = exit_code, .unsupported = unsupported, .remarks = remarks_});
 

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "cuda/runtime/host/host_lines.hpp"
+#include "cuda/runtime/host/managed_watch.hpp"
 #include "sim/replay/simulation.hpp"
 #include "sim/report/progress_line.hpp"
 
@@ -56,6 +57,15 @@ public:
     bool saw_host_error() const { return saw_host_error_; }
     void remark(const std::string& sentence);
 
+    bool is_recording() const { return tap_ != nullptr; }
+    // Whether calls are being recorded, for the window's Host view. Only then are the next three needed.
+    bool notes_calls() const { return is_recording() && calls_noted_ < most_calls_noted; }
+    ManagedWatch& managed_watch() { return managed_watch_; }
+    // Records what the host's own code has done since the last call, and gives the number of the next event.
+    u64 note_host_code();
+    void note_call(HostCall call);
+    u64 events_recorded() const;
+
     // Like a GPU, this holds back what kernels print until the host waits for them.
     void flush_kernel_output();
 
@@ -64,10 +74,13 @@ public:
     [[noreturn]] void end_process(int exit_code, const std::string& unsupported = {});
 
 private:
+    static constexpr u64 most_calls_noted = 100'000;
+
     void join_channel(int descriptor);
     RunControl run_control();
     void show_progress(const Progress& progress);
     Outcome apply_event(const HostEvent& event);
+    void record_output();
     void catch_up();
     void deliver(const Report& report);
 
@@ -83,6 +96,9 @@ private:
     std::unique_ptr<Simulation> simulation_;
     std::unique_ptr<OutputTap> tap_;
     std::unique_ptr<Recorder> recorder_;
+    Recording early_;  // What came before the recorder, which cannot start until the build is known.
+    u64 calls_noted_ = 0;
+    ManagedWatch managed_watch_;
     ProgressLine progress_line_;
     std::string kernel_output_;
     std::vector<std::string> remarks_;
