@@ -48,6 +48,12 @@ TurnEnd run_lane_alone(Execution& execution, Block& block, Warp& warp, bool high
     return execution.run(block, warp, one, false);
 }
 
+std::vector<ChosenTurn> turns_of(const Launch& launch, std::vector<ChosenTurn> turns) {
+    std::erase_if(turns, [&](const ChosenTurn& turn) { return turn.launch != launch.index; });
+    std::ranges::stable_sort(turns, {}, &ChosenTurn::after);
+    return turns;
+}
+
 }  // namespace
 
 GridRun::GridRun(const Launch& launch, const Settings& settings, GlobalMemory& memory,
@@ -56,20 +62,51 @@ GridRun::GridRun(const Launch& launch, const Settings& settings, GlobalMemory& m
       schedule_(settings.schedule),
       seed_(Digest().add(settings.seed).add(launch.index).value()),
       block_count_(launch.grid.count()),
+      turns_(turns_of(launch, settings.turns)),
       state_(std::move(state)),
       execution_(launch, memory, state_.effects, observers) {}
 
 u64 GridRun::run(u64 budget) {
     u64 left = budget;
     while (left > 0 && state_.status == Status::running && (state_.in_turn || begin_turn())) {
+        const u64 allowed = turns_.empty() ? left : std::min(left, heed_chosen_turns());
+        u64 unused = allowed;
         Block& block = state_.blocks[state_.place];
         Warp& warp = block.warps[state_.warp];
         const TurnEnd how = schedule_ >= Schedule::thread_by_thread
-                                ? run_lane_alone(execution_, block, warp, schedule_ == Schedule::reversed, left)
-                                : execution_.run(block, warp, left, takes_turns_by_line(schedule_));
+                                ? run_lane_alone(execution_, block, warp, schedule_ == Schedule::reversed, unused)
+                                : execution_.run(block, warp, unused, takes_turns_by_line(schedule_) && !state_.chosen);
+        left -= allowed - unused;
+        state_.executed += allowed - unused;
         if (how != TurnEnd::none) end_turn(block, warp, how);
     }
     return budget - left;
+}
+
+// Gives how many instructions may be executed before the next chosen turn.
+u64 GridRun::heed_chosen_turns() {
+    auto next = std::ranges::lower_bound(turns_, state_.executed, {}, &ChosenTurn::after);
+    for (; next != turns_.end() && next->after == state_.executed; ++next) give_turn(*next);
+    return next == turns_.end() ? ~u64{0} : next->after - state_.executed;
+}
+
+void GridRun::give_turn(const ChosenTurn& turn) {
+    const std::vector<u64> to_come = blocks_to_come(shuffle_window);
+    if (const auto waiting = std::ranges::find(to_come, turn.block); waiting != to_come.end())
+        start_blocks(static_cast<u64>(waiting - to_come.begin()) + 1);
+    for (const Block& block : state_.blocks) {
+        if (block.index != turn.block || turn.warp >= block.warps.size() || !block.warps[turn.warp].ready) continue;
+        state_.place = block.place;
+        state_.warp = turn.warp;
+        state_.chosen = true;
+    }
+}
+
+std::vector<u64> GridRun::blocks_to_come(u64 most) const {
+    const u64 room = residency_limit() - std::min<u64>(state_.resident, residency_limit());
+    std::vector<u64> blocks(std::min({most, room, block_count_ - state_.blocks_started}));
+    for (u64 i = 0; i < blocks.size(); ++i) blocks[i] = block_in_turn(state_.blocks_started + i);
+    return blocks;
 }
 
 // Blocks start here and not when the last ones end, so that a warp can still be looked at after its last step.
@@ -144,11 +181,13 @@ bool GridRun::next_at_random() {
 
 void GridRun::end_turn(Block& block, Warp& warp, TurnEnd how) {
     state_.in_turn = false;
+    state_.chosen = false;
     if (how == TurnEnd::spinning) warp.patience.spinning = true;
     if (block.live_threads != 0) return;
     --state_.resident;
     ++state_.blocks_done;
-    execution_.tell(Observer::blocks, [&](Observer& observer) { observer.on_block_end({block.index, block.place}); });
+    execution_.tell(Observer::blocks,
+                    [&](Observer& observer) { observer.on_block_end({block.index, block.place, state_.executed}); });
 }
 
 void GridRun::start_blocks(u64 count) {
@@ -159,8 +198,9 @@ void GridRun::start_blocks(u64 count) {
         Block& block = state_.blocks[place];
         start_block(launch_, block_in_turn(state_.blocks_started++), block);
         ++state_.resident;
-        execution_.tell(Observer::blocks,
-                        [&](Observer& observer) { observer.on_block_start({block.index, block.place}); });
+        execution_.tell(Observer::blocks, [&](Observer& observer) {
+            observer.on_block_start({block.index, block.place, state_.executed});
+        });
     }
 }
 

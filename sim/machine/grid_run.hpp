@@ -29,6 +29,7 @@ public:
     // Everything that changes as a grid runs, apart from global memory.
     struct State {
         Status status = Status::running;
+        u64 executed = 0;  // Warp instructions.
         u64 blocks_started = 0;
         u64 blocks_done = 0;
         std::vector<Block> blocks;  // By place. Those with no live threads wait to be reused.
@@ -36,6 +37,7 @@ public:
         u32 place = 0;  // With `warp`: whose turn it is, or was last.
         u32 warp = 0;
         bool in_turn = false;
+        bool chosen = false;  // The turn is one of Settings::turns.
         u64 random = 0;
         std::vector<u64> stalls;  // Digests of the latest moments at which every warp was spinning.
         GridEffects effects;
@@ -53,10 +55,14 @@ public:
     const Execution& execution() const { return execution_; }
     // The warp whose turn it is comes first.
     std::vector<StuckLanes> unfinished_lanes() const;
+    // The next blocks to start, as far as the GPU has room for them now.
+    std::vector<u64> blocks_to_come(u64 most) const;
     u64 digest() const;
 
 private:
     bool begin_turn();
+    u64 heed_chosen_turns();
+    void give_turn(const ChosenTurn& turn);
     bool next_in_order();
     bool next_in_reverse();
     bool next_at_random();
@@ -70,6 +76,7 @@ private:
     Schedule schedule_;
     u64 seed_;
     u64 block_count_;
+    std::vector<ChosenTurn> turns_;  // Of this launch, in order.
     State state_;
     Execution execution_;
 };

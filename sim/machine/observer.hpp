@@ -97,6 +97,7 @@ struct Executed {
 struct BlockEvent {
     u64 block = 0;
     u32 place = 0;
+    u64 executed = 0;  // Warp instructions of the launch so far.
 };
 
 class Observer {

@@ -33,8 +33,11 @@ void describe(auto& io, Is<SourceLine> auto& it) {
 void describe(auto& io, Is<SourceFile> auto& it) {
     io(1, it.name)(2, it.path)(3, it.text)(4, it.defines);
 }
+void describe(auto& io, Is<ChosenTurn> auto& it) {
+    io(1, it.launch)(2, it.after)(3, it.block)(4, it.warp);
+}
 void describe(auto& io, Is<Settings> auto& it) {
-    io(1, it.machine)(2, it.build)(3, it.schedule)(4, it.seed)(5, it.checks);
+    io(1, it.machine)(2, it.build)(3, it.schedule)(4, it.seed)(5, it.checks)(6, it.turns);
 }
 void describe(auto& io, Is<ModuleImage> auto& it) {
     io(1, it.ptx)(2, it.debug_ptx);
