@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "sim/base/error.hpp"
+#include "sim/replay/standings.hpp"
 #include "sim/replay/survey.hpp"
 
 namespace warpchalk {
@@ -41,12 +43,14 @@ struct Replay::State {
     }
 
     // There must be that many steps left.
-    void advance(u64 steps, bool describing) {
-        recorder.describe(describing);
+    void advance(u64 steps, bool describing, Observer* guest = nullptr) {
+        recorder.take_on({survey.lines_counted, describing, guest});
         if (steps > 0) described = describing;
         while (steps > 0) {
             if (!grid || grid->status() != GridRun::Status::running) start_next_launch();
-            steps -= grid->run(steps);
+            const u64 made = grid->run(steps);
+            steps -= made;
+            recorder.arrive_at(recorder.position() + made);
             grid->effects().output.clear();
         }
     }
@@ -68,6 +72,51 @@ struct Replay::State {
         advance(position - 1 - recorder.position(), false);
     }
 
+    void seek(Position position) {
+        if (position == 0) {
+            if (grid) restore(survey.checkpoints.front());
+        } else if (position != recorder.position() || !described) {
+            approach(position);
+            advance(1, true);
+        }
+    }
+
+    // The survey knows only roughly how far a launch got that ended in an exception.
+    void count_up_to_refusal() {
+        restore(survey.checkpoints.back());
+        try {
+            while (true) {
+                survey.counts = recorder.counts();
+                advance(1, false);
+            }
+        } catch (const Unsupported&) {
+            survey.launches.back().steps.end = count_of(survey.counts, Unit::instruction);
+        }
+    }
+
+    // Leaves the replay where it was.
+    void make_countable(Unit unit) {
+        if (unit != Unit::line || survey.lines_counted) return;
+        const Position here = recorder.position();
+        survey.lines_counted = true;
+        restore(survey.checkpoints.front());
+        const auto count_up_to = [&](StepCounts& counts) {
+            advance(count_of(counts, Unit::instruction) - recorder.position(), false);
+            counts = recorder.counts();
+        };
+        for (Checkpoint& checkpoint : survey.checkpoints) count_up_to(checkpoint.counts);
+        count_up_to(survey.counts);
+        seek(here);
+    }
+
+    // How many instructions the warp has executed; 0 unless its block is resident.
+    u64 progress_of(const StepName& name) const {
+        if (!grid || grid->execution().launch().index != name.launch) return 0;
+        for (const Block& block : grid->state().blocks)
+            if (block.index == name.block && name.warp < block.warps.size()) return block.warps[name.warp].executed;
+        return 0;
+    }
+
     std::shared_ptr<const Recording> recording;
     Survey survey;
     Runner runner;
@@ -80,6 +129,7 @@ struct Replay::State {
 Replay::Replay(std::shared_ptr<const Recording> recording, RunControl control, u64 snapshot_interval)
     : state_(std::make_unique<State>(std::move(recording), std::move(control))) {
     survey_run(*state_->recording, state_->runner, snapshot_interval, state_->survey);
+    if (state_->survey.refused) state_->count_up_to_refusal();
     state_->restore(state_->survey.checkpoints.front());
 }
 
@@ -98,6 +148,7 @@ const std::string& Replay::output() const {
     return state_->survey.output;
 }
 u64 Replay::count(Unit unit) const {
+    state_->make_countable(unit);
     return count_of(state_->survey.counts, unit);
 }
 
@@ -114,17 +165,33 @@ Position Replay::position_of(Unit unit, u64 number) {
 u64 Replay::number_at(Unit unit, Position position) {
     if (position >= end()) return count(unit);
     if (unit == Unit::instruction || position == 0) return position;
+    state_->make_countable(unit);
     seek(position);
     return count_of(state_->recorder.counts(), unit);
 }
 
 std::optional<Position> Replay::find(const StepName& name) {
-    std::optional<Position> found;
-    play(span_of_blocks(name.launch, name.block, name.block), [&](const Step& step, const WarpView&) {
-        if (step.name == name) found = step.position;
-        return !found;
-    });
-    return found;
+    const Span span = span_of_blocks(name.launch, name.block, name.block);
+    if (span.begin >= span.end) return std::nullopt;
+    state_->approach(span.begin + 1);
+    // Even if the warp made every step, this could not overshoot.
+    while (const u64 missing = name.instruction + 1 - state_->progress_of(name)) {
+        if (missing > span.end - position()) return std::nullopt;
+        state_->advance(missing, missing == 1);
+    }
+    return position();
+}
+
+std::vector<Span> Replay::spans_touching(const Region& array, Address address, u64 bytes, bool writing) const {
+    const std::vector<Checkpoint>& checkpoints = state_->survey.checkpoints;
+    const auto start_of = [&](std::size_t i) {
+        return i < checkpoints.size() ? count_of(checkpoints[i].counts, Unit::instruction) : end();
+    };
+    std::vector<Span> spans;
+    for (std::size_t i = 0; i < checkpoints.size(); ++i)
+        if (checkpoints[i].footprint.may_hold(array, address, bytes, writing))
+            spans.push_back({start_of(i), start_of(i + 1)});
+    return spans;
 }
 
 Span Replay::span_of_blocks(u32 launch, u64 first_block, u64 last_block) const {
@@ -149,14 +216,29 @@ void Replay::play(Span span, const Visitor& visitor) {
     } while (visitor(state_->recorder.step(), warp()) && position() < span.end);
 }
 
-void Replay::seek(Position position) {
-    position = std::min(position, end());
-    if (position == 0) {
-        if (state_->grid) state_->restore(state_->survey.checkpoints.front());
-    } else if (position != this->position() || !state_->described) {
-        state_->approach(position);
-        state_->advance(1, true);
+void Replay::watch(Span span, Observer& observer) {
+    span.end = std::min(span.end, end());
+    if (span.begin >= span.end) return;
+    state_->approach(span.begin + 1);
+    state_->advance(span.end - span.begin, false, &observer);
+}
+
+std::optional<NextTurn> Replay::next_turn(Position position) {
+    if (position >= end()) return std::nullopt;
+    const LaunchSpan& span =
+        *std::ranges::partition_point(launches(), [&](const LaunchSpan& one) { return one.steps.end <= position; });
+    NextTurn next{span.launch->index, position - span.steps.begin};
+    if (next.after == 0) {
+        next.warps = standings(GridRun(*span.launch, recording().settings, state_->runner.device().memory(), {}, {}));
+    } else {
+        seek(position);
+        next.warps = standings(state_->grid.value());
     }
+    return next;
+}
+
+void Replay::seek(Position position) {
+    state_->seek(std::min(position, end()));
 }
 
 Position Replay::position() const {
@@ -168,11 +250,18 @@ const Step* Replay::step() const {
 WarpView Replay::warp() const {
     return WarpView(state_->grid.value().execution());
 }
+Residents Replay::residents() const {
+    return state_->grid ? residents_of(state_->grid->state()) : Residents{};
+}
 const std::vector<Allocation>& Replay::allocations() const {
     return state_->runner.device().memory().allocations();
 }
 bool Replay::read(Address address, std::span<std::byte> bytes) const {
     return state_->runner.device().memory().read(address, bytes);
+}
+Address Replay::target_of_copy(std::size_t event) const {
+    const auto& copy = std::get<host::CopyIn>(recording().events.at(event).action);
+    return copy.symbol.empty() ? copy.to : state_->survey.symbol_copies.at(event);
 }
 u64 Replay::digest() const {
     return Digest()

@@ -26,7 +26,44 @@ struct Span {
 struct LaunchSpan {
     std::shared_ptr<const Launch> launch;
     Span steps;
-    std::size_t event = 0;  // Into Recording::events.
+    std::size_t event = 0;          // Into Recording::events.
+    std::size_t output_before = 0;  // How much of Replay::output was printed before it began.
+};
+
+class Observer;
+
+// Where a warp stands between two steps.
+struct WarpStanding {
+    enum class State : u8 { ready, waiting, finished, not_started };
+
+    u64 block = 0;
+    u32 warp = 0;
+    State state = State::not_started;
+    u64 executed = 0;
+    const SourceLine* where = nullptr;  // Of what it does next or waits at; null unless it is ready or waiting.
+
+    bool can_move() const { return state == State::ready || state == State::not_started; }
+};
+
+// Who could make the next step. `launch` and `after` are as a ChosenTurn has them.
+struct NextTurn {
+    u32 launch = 0;
+    u64 after = 0;
+    std::vector<WarpStanding> warps;  // Of the resident blocks and the next few, in the order of their numbers.
+};
+
+struct ResidentBlock {
+    u64 block = 0;
+    u32 place = 0;
+    std::vector<LaneMask> live;  // By warp, as is the next.
+    std::vector<bool> ready;
+};
+
+struct Residents {
+    u64 started = 0;  // Blocks of the launch, as is the next.
+    u64 done = 0;
+    u32 places = 0;
+    std::vector<ResidentBlock> blocks;
 };
 
 class Replay {
@@ -49,7 +86,8 @@ public:
     // What kernels printed, over the whole run.
     const std::string& output() const;
 
-    // Steps of each unit are numbered from 1; number 0 is the start.
+    // Steps of each unit are numbered from 1; number 0 is the start. The first question about Unit::line in a long
+    // run executes all of it again, since only counting lines slows the machine down.
     u64 count(Unit unit) const;
     Position end() const { return count(Unit::instruction); }
 
@@ -60,7 +98,15 @@ public:
     std::optional<Position> find(const StepName& name);
     // Holds every step of these blocks, and may hold some of others.
     Span span_of_blocks(u32 launch, u64 first_block, u64 last_block) const;
+    // In order. Outside them no kernel touches these bytes of a global or constant array; or, if `writing`, changes
+    // them. A refused access counts as touching everything.
+    std::vector<Span> spans_touching(const Region& array, Address address, u64 bytes, bool writing) const;
     void play(Span span, const Visitor& visitor);
+    // Much quicker than `play`. The observer is sent accesses, faults and warp syncs, and each instruction too if it is
+    // following at the start. Watching the next span goes straight on.
+    void watch(Span span, Observer& observer);
+    // Empty at the end of the run.
+    std::optional<NextTurn> next_turn(Position position);
 
     // At position 0 the host has done all that it does before the first launch.
     void seek(Position position);
@@ -70,10 +116,15 @@ public:
     // The warp that made that step, as it is now. Only where there is a step.
     WarpView warp() const;
 
+    // Empty at position 0.
+    Residents residents() const;
+
     // Every allocation made so far, freed ones too. A global or constant Region's id is an index into it.
     const std::vector<Allocation>& allocations() const;
     // Global or constant memory at this position. False if the bytes are not all within one live allocation.
     bool read(Address address, std::span<std::byte> bytes) const;
+    // Where the bytes of the copy went that is this event of the recording.
+    Address target_of_copy(std::size_t event) const;
     // A hash of all memory, registers and scheduling state at this position.
     u64 digest() const;
 

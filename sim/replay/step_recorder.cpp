@@ -11,10 +11,18 @@ StepAccess& StepRecorder::access_of(AccessKind kind, u32 width) {
     return *access_;
 }
 
-void StepRecorder::on_access(const WarpView& /*warp*/, const WarpAccess& access) {
+// One instruction may make several events.
+void StepRecorder::count_access(const WarpView& warp) {
+    const StepName name = warp.step();
+    if (latest_access_ != name) ++counts_[static_cast<std::size_t>(Unit::access)];
+    latest_access_ = name;
+}
+
+void StepRecorder::on_access(const WarpView& warp, const WarpAccess& access) {
+    if (duties_.guest != nullptr) duties_.guest->on_access(warp, access);
     const Space space = access.region.space;
-    accessed_ = accessed_ || (space != Space::local && space != Space::param);
-    if (!describing_) return;
+    if (space != Space::local && space != Space::param) count_access(warp);
+    if (!duties_.describes) return;
     StepAccess& step = access_of(access.kind, access.width);
     // Of an instruction that makes several requests, such as a copy, the first is shown.
     if ((step.request.lanes & access.lanes) != 0 || step.request.kind != access.kind) return;
@@ -29,9 +37,10 @@ void StepRecorder::on_access(const WarpView& /*warp*/, const WarpAccess& access)
     }
 }
 
-void StepRecorder::on_fault(const WarpView& /*warp*/, const MemoryFault& fault) {
-    accessed_ = true;
-    if (!describing_) return;
+void StepRecorder::on_fault(const WarpView& warp, const MemoryFault& fault) {
+    if (duties_.guest != nullptr) duties_.guest->on_fault(warp, fault);
+    count_access(warp);
+    if (!duties_.describes) return;
     StepAccess& step = access_of(fault.request->kind, fault.request->width);
     if (step.request.lanes == 0 && fault.region) step.space = fault.region->space;
     for (const u32 lane : Lanes{fault.lanes & ~step.request.lanes}) {
@@ -41,12 +50,14 @@ void StepRecorder::on_fault(const WarpView& /*warp*/, const MemoryFault& fault) 
     }
 }
 
+void StepRecorder::on_warp_sync(const WarpView& warp, const WarpSync& sync) {
+    if (duties_.guest != nullptr) duties_.guest->on_warp_sync(warp, sync);
+}
+
 void StepRecorder::on_executed(const WarpView& warp, const Executed& executed) {
-    const bool accessed = std::exchange(accessed_, false);
-    counts_[static_cast<std::size_t>(Unit::access)] += accessed ? 1 : 0;
-    counts_[static_cast<std::size_t>(Unit::line)] += executed.ends_line ? 1 : 0;
-    counts_[static_cast<std::size_t>(Unit::instruction)] += 1;
-    if (!describing_) return;
+    if (duties_.guest != nullptr && duties_.guest->following()) duties_.guest->on_executed(warp, executed);
+    if (duties_.counts_lines && executed.ends_line) ++counts_[static_cast<std::size_t>(Unit::line)];
+    if (!duties_.describes) return;
 
     if (access_) {
         const Request& request = access_->request;
@@ -55,7 +66,7 @@ void StepRecorder::on_executed(const WarpView& warp, const Executed& executed) {
     }
     const OpInfo& info = warp.kernel().info[warp.pc()];
     const bool branch = info.kind == OpKind::branch;
-    step_ = {.position = position(),
+    step_ = {.position = position() + 1,
              .name = warp.step(),
              .launch = &warp.launch(),
              .pc = warp.pc(),
@@ -67,13 +78,18 @@ void StepRecorder::on_executed(const WarpView& warp, const Executed& executed) {
              .conditional = branch && (info.instruction->guard.has_value() || info.targets.size() > 1),
              .taken = branch ? executed.enabled : 0,
              .ends_line = executed.ends_line,
-             .is_access_step = accessed,
+             .is_access_step = latest_access_ == warp.step(),
              .access = std::exchange(access_, nullptr)};
+}
+
+void StepRecorder::take_on(const Duties& duties) {
+    duties_ = duties;
+    follow(duties.counts_lines || duties.describes || (duties.guest != nullptr && duties.guest->following()));
 }
 
 void StepRecorder::restart_from(const StepCounts& counts) {
     counts_ = counts;
-    accessed_ = false;
+    latest_access_.reset();
     access_.reset();
 }
 

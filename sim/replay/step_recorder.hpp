@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <optional>
 
 #include "sim/machine/observer.hpp"
 #include "sim/replay/replay.hpp"
@@ -15,27 +16,38 @@ constexpr u64 count_of(const StepCounts& counts, Unit unit) {
     return counts[static_cast<std::size_t>(unit)];
 }
 
+// Accesses are counted as they are made, which costs little. Lines are counted only on request, and whoever runs the
+// machine says how many instructions it executed.
 class StepRecorder : public Observer {
 public:
-    StepRecorder() : Observer(accesses | faults | blocks) { follow(true); }
+    StepRecorder() : Observer(accesses | faults | synchronisation | blocks) {}
 
     void on_access(const WarpView& warp, const WarpAccess& access) override;
     void on_fault(const WarpView& warp, const MemoryFault& fault) override;
+    void on_warp_sync(const WarpView& warp, const WarpSync& sync) override;
     void on_executed(const WarpView& warp, const Executed& executed) override;
 
     const StepCounts& counts() const { return counts_; }
     Position position() const { return count_of(counts_, Unit::instruction); }
+    void arrive_at(Position position) { counts_[static_cast<std::size_t>(Unit::instruction)] = position; }
     void restart_from(const StepCounts& counts);
-    void describe(bool on) { describing_ = on; }
+
+    struct Duties {
+        bool counts_lines = false;
+        bool describes = false;  // Only for one instruction at a time.
+        Observer* guest = nullptr;
+    };
+    void take_on(const Duties& duties);
     // The latest step that was executed while describing.
     const Step& step() const { return step_; }
 
 private:
+    void count_access(const WarpView& warp);
     StepAccess& access_of(AccessKind kind, u32 width);
 
     StepCounts counts_{};
-    bool describing_ = false;
-    bool accessed_ = false;
+    Duties duties_;
+    std::optional<StepName> latest_access_;
     std::shared_ptr<StepAccess> access_;
     Step step_;
 };

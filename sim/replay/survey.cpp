@@ -9,6 +9,8 @@ constexpr std::size_t most_checkpoints = 256;
 // What the pages and registers that checkpoints keep alive may add up to, before they thin out.
 constexpr u64 checkpoint_bytes_budget = u64{256} << 20;
 constexpr u64 most_spans_per_launch = 1 << 16;
+// A longer run has its lines counted only when they are asked for.
+constexpr u64 most_instructions_with_lines = 300'000;
 constexpr Position not_yet = ~Position{0};
 
 u64 bytes_held(const GridRun::State& grid) {
@@ -22,14 +24,31 @@ u64 bytes_held(const GridRun::State& grid) {
 
 class Surveying final : public StepRecorder {
 public:
-    Surveying(Device& device, u64 interval, Survey& survey) : device_(device), interval_(interval), survey_(survey) {}
+    Surveying(Device& device, u64 interval, Survey& survey) : device_(device), interval_(interval), survey_(survey) {
+        take_on({.counts_lines = true});
+    }
+
+    void on_access(const WarpView& warp, const WarpAccess& access) override {
+        StepRecorder::on_access(warp, access);
+        survey_.checkpoints.back().footprint.add(access);
+    }
+    void on_fault(const WarpView& warp, const MemoryFault& fault) override {
+        StepRecorder::on_fault(warp, fault);
+        survey_.checkpoints.back().footprint.add_fault();
+    }
 
     void on_block_start(const BlockEvent& event) override {
+        arrive_in_launch(event.executed);
         Span& span = span_of(event.block);
         span.begin = std::min(span.begin, position());
         span.end = not_yet;
     }
-    void on_block_end(const BlockEvent& event) override { span_of(event.block).end = position(); }
+    void on_block_end(const BlockEvent& event) override {
+        arrive_in_launch(event.executed);
+        span_of(event.block).end = position();
+    }
+
+    void arrive_in_launch(u64 executed) { arrive_at(survey_.launches.back().steps.begin + executed); }
 
     void before_event(std::size_t event, bool launches) {
         if (launches && survey_.checkpoints.empty()) survey_.checkpoints.push_back({{}, event, device_.snapshot()});
@@ -40,7 +59,7 @@ public:
         end_launch();
         const u64 count = launch->grid.count();
         const u64 per_span = (count + most_spans_per_launch - 1) / most_spans_per_launch;
-        survey_.launches.push_back({launch, {position(), position()}, event_});
+        survey_.launches.push_back({launch, {position(), position()}, event_, survey_.output.size()});
         survey_.blocks.push_back({per_span, std::vector<Span>((count + per_span - 1) / per_span, {not_yet, not_yet})});
     }
 
@@ -50,6 +69,11 @@ public:
 
     // Short launches never pause, so a checkpoint between them has a grid that has not begun.
     void checkpoint(const GridRun::State& grid) {
+        arrive_in_launch(grid.executed);
+        if (survey_.lines_counted && position() > most_instructions_with_lines) {
+            survey_.lines_counted = false;
+            take_on({});
+        }
         std::vector<Checkpoint>& checkpoints = survey_.checkpoints;
         if (position() - count_of(checkpoints.back().counts, Unit::instruction) < interval_) return;
         Checkpoint made{counts(), event_ + 1, device_.snapshot(), static_cast<u32>(survey_.launches.size() - 1), grid};
@@ -57,6 +81,8 @@ public:
         checkpoints.push_back(std::move(made));
         if (checkpoints.size() <= most_checkpoints && (held_ <= checkpoint_bytes_budget || checkpoints.size() < 4))
             return;
+        for (std::size_t dropped = 1; dropped < checkpoints.size(); dropped += 2)
+            checkpoints[dropped - 1].footprint.add(checkpoints[dropped].footprint);
         for (std::size_t kept = 1; 2 * kept < checkpoints.size(); ++kept)
             checkpoints[kept] = std::move(checkpoints[2 * kept]);
         checkpoints.resize((checkpoints.size() + 1) / 2);
@@ -90,15 +116,24 @@ void survey_run(const Recording& recording, Runner& runner, u64 snapshot_interva
                            surveying.checkpoint({});
                        },
                    .on_pause = [&](const GridRun& grid) { surveying.checkpoint(grid.state()); }});
-    for (std::size_t event = 0; event < recording.events.size(); ++event) {
-        surveying.before_event(event, std::holds_alternative<host::LaunchKernel>(recording.events[event].action));
-        if (ends_run(runner.apply(recording.events[event]))) break;
+    Outcome outcome = Outcome::done;
+    for (std::size_t event = 0; event < recording.events.size() && !ends_run(outcome); ++event) {
+        const host::Action& action = recording.events[event].action;
+        surveying.before_event(event, std::holds_alternative<host::LaunchKernel>(action));
+        outcome = runner.apply(recording.events[event]);
+        if (const auto* copy = std::get_if<host::CopyIn>(&action); copy != nullptr && !copy->symbol.empty())
+            survey.symbol_copies[event] = runner.device().target_of(*copy);
     }
     surveying.before_event(recording.events.size(), true);
-    surveying.end_launch();
     runner.survey({});
-    survey.counts = surveying.counts();
     survey.report = runner.report(recording);
+    if (!survey.launches.empty()) {
+        const LaunchReport& last = survey.report.launches.back();
+        surveying.arrive_in_launch(last.instructions);
+        survey.refused = outcome == Outcome::unsupported && !last.finished;
+    }
+    surveying.end_launch();
+    survey.counts = surveying.counts();
 }
 
 }  // namespace warpchalk

@@ -1,10 +1,12 @@
 // What the first run of a recording leaves for a Replay to find its way by.
 #pragma once
 
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
 
+#include "sim/replay/footprint.hpp"
 #include "sim/replay/runner.hpp"
 #include "sim/replay/step_recorder.hpp"
 
@@ -16,6 +18,7 @@ struct Checkpoint {
     Device::Snapshot device;
     u32 launch = 0;
     std::optional<GridRun::State> grid;  // Of that launch, unless this is the start.
+    Footprint footprint;                 // From here to the next checkpoint.
 };
 
 // Where the steps of a launch's blocks lie. Each span is for `blocks_per_span` consecutive blocks.
@@ -28,7 +31,10 @@ struct Survey {
     Report report;
     std::string output;
     StepCounts counts{};
-    std::vector<Checkpoint> checkpoints;  // In order; the first is the start.
+    bool lines_counted = true;  // Or else every count of Unit::line is meaningless.
+    bool refused = false;       // The last launch ended in an instruction that we lack, a little after `counts`.
+    std::map<std::size_t, Address> symbol_copies;  // Where the bytes went, by event.
+    std::vector<Checkpoint> checkpoints;           // In order; the first is the start.
     std::vector<LaunchSpan> launches;
     std::vector<BlockSpans> blocks;  // By launch.
 };

@@ -122,3 +122,54 @@ TEST_CASE("a seed fixes the shuffled schedule, and another seed changes it", "[r
     CHECK(result(1) == result(1));
     CHECK(result(1) != result(2));
 }
+
+TEST_CASE("a long run counts its lines when asked, and knows where it touched an array", "[replay]") {
+    const auto run_of = [](int blocks) {
+        return std::make_shared<const Recording>(testing::record_inline(
+            R"(__global__ void sums(const int* in, int* out) {
+                   int sum = 0;
+                   for (int k = 0; k < 200; ++k)
+                       sum += k;
+                   out[blockIdx.x * 8] = sum + in[0];
+               })",
+            R"(buffer = [{name = "in", size = 1, fill = 1}, {name = "out", size = 1600}]
+               launch = [{kernel = "sums", grid = )" +
+                std::to_string(blocks) + R"(, block = 1, args = ["in", "out"]}])",
+            {.checks = Checks::bounds}));
+    };
+    const Replay one(run_of(1));
+    Replay many(run_of(200));
+    REQUIRE(many.end() > 320'000);
+    CHECK(many.count(Unit::access) == 400);
+    many.seek(one.end() * 150);
+    CHECK(many.count(Unit::line) == 200 * one.count(Unit::line));
+    CHECK(many.step()->name.block == 149);
+    CHECK(many.position_of(Unit::line, 170 * one.count(Unit::line)) == 170 * one.end());
+    CHECK(many.find({0, 170, 0, 5}) == 170 * one.end() + 6);
+    CHECK_FALSE(many.find({0, 170, 0, one.end()}));
+
+    const auto region = [&](u32 id) {
+        return Region{Space::global, many.allocations()[id].address, many.allocations()[id].size, id};
+    };
+    CHECK(many.spans_touching(region(0), region(0).begin, 4, true).empty());
+    CHECK(many.spans_touching(region(0), region(0).begin, 4, false).size() > 10);
+    const std::vector<Span> spans = many.spans_touching(region(1), region(1).begin + 100 * 32, 4, true);
+    REQUIRE(spans.size() == 1);
+    CHECK(spans[0].begin < many.position_of(Unit::access, 202));
+    CHECK(spans[0].end >= many.position_of(Unit::access, 202));
+}
+
+TEST_CASE("a run that meets an unsupported instruction can be stepped up to it", "[replay]") {
+    Replay replay(std::make_shared<const Recording>(testing::record_inline(
+        R"(__global__ void stop(int* out) {
+               out[threadIdx.x] = 1;
+               asm volatile("pmevent 1; mov.u32 %0, %%pm0;" : "=r"(out[0]));
+           })",
+        R"(buffer = [{name = "out", size = 4}]
+           launch = [{kernel = "stop", grid = 1, block = 4, args = ["out"]}])")));
+    REQUIRE_FALSE(replay.report().unsupported.empty());
+    CHECK(replay.count(Unit::access) == 1);
+    replay.seek(replay.end());
+    CHECK(replay.step()->where->line >= 2);
+    CHECK(replay.launches().back().steps.end == replay.end());
+}

@@ -1,0 +1,15 @@
+// Where each warp of a running grid stands.
+#pragma once
+
+#include <vector>
+
+#include "sim/machine/grid_run.hpp"
+#include "sim/replay/replay.hpp"
+
+namespace warpchalk {
+
+// As NextTurn::warps has them.
+std::vector<WarpStanding> standings(const GridRun& grid);
+Residents residents_of(const GridRun::State& grid);
+
+}  // namespace warpchalk
