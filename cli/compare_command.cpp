@@ -43,7 +43,7 @@ std::vector<Scenario> scenarios_to_store(const Request& request) {
         return {*target.scenario()};
     }
     std::vector<Scenario> all;
-    for (const Lesson& lesson : lessons()) all.push_back(load_scenario(lesson.folder));
+    for (const Lesson& lesson : lessons(lessons_folder())) all.push_back(load_scenario(lesson.folder));
     return all;
 }
 

@@ -106,8 +106,10 @@ void Target::refuse_misplaced_options() const {
     };
     refuse(!scenario_ && !request_.assignments.empty(), "--set", "has no knobs: only lessons and scenarios do");
     refuse(!scenario_ && request_.page, "--page", "has no pages: only lessons and scenarios do");
-    refuse(!is_program && !request_.program_arguments.empty(), "arguments after --", "runs no host code");
-    refuse(!is_program && request_.no_device, "--no-device", "runs no host code");
+    const bool has_main = scenario_ && scenario_->program;
+    refuse(!is_program && !request_.program_arguments.empty(), "arguments after --",
+           has_main ? "takes its arguments from its knobs" : "runs no host code");
+    refuse(!is_program && !has_main && request_.no_device, "--no-device", "runs no host code");
     if (kind_ == Kind::recording || kind_ == Kind::executable) {
         const bool same_build = kind_ == Kind::recording && request_.settings.build == file_.recording.settings.build;
         refuse(request_.settings.build && !same_build, "--build", "is already compiled");
@@ -146,7 +148,12 @@ Recording Target::record_scenario() const {
     knobs.insert(setup.knobs.begin(), setup.knobs.end());
     Settings settings = setup.settings;
     if (!scenario_->names_schedule && !request_.page) settings.schedule = defaults_.schedule;
-    return record(*scenario_, knobs, request_.settings.over(settings), scenario_compile_options());
+    if (!scenario_->program)
+        return record(*scenario_, knobs, request_.settings.over(settings), scenario_compile_options());
+    Scenario program = *scenario_;
+    if (request_.no_device) program.program->no_device = parse_expression("1", {});
+    const WatchedRun watched(request_, WatchedRun::KernelOutput::dropped);
+    return record(program, knobs, request_.settings.over(settings), request_.compile, watched.control());
 }
 
 Report Target::run_natively(bool record) {

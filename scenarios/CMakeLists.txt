@@ -2,6 +2,6 @@ find_package(tomlplusplus REQUIRED)
 
 add_library(warpchalk_scenarios STATIC)
 warpchalk_sources(warpchalk_scenarios FOLDERS .)
-target_link_libraries(warpchalk_scenarios PUBLIC warpchalk_compile warpchalk_device PRIVATE tomlplusplus::tomlplusplus)
+target_link_libraries(warpchalk_scenarios PUBLIC warpchalk_cuda warpchalk_device PRIVATE tomlplusplus::tomlplusplus)
 set_property(SOURCE catalogue.cpp APPEND PROPERTY COMPILE_DEFINITIONS
     WARPCHALK_LESSONS="${CMAKE_CURRENT_SOURCE_DIR}/lessons")

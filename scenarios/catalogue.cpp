@@ -3,12 +3,14 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cstdlib>
 #include <filesystem>
 #include <map>
 
 #include "cuda/compile/diagnostic.hpp"
 #include "scenarios/load/sections.hpp"
 #include "sim/base/nearest.hpp"
+#include "sim/base/user_folders.hpp"
 
 namespace warpchalk {
 namespace {
@@ -22,8 +24,9 @@ Scenario load_listed_scenario(const std::string& folder) {
     }
 }
 
-Lesson lesson_from(const Scenario& scenario) {
-    return {scenario.name, scenario.title, scenario.summary, scenario.folder};
+Lesson lesson_from(const Scenario& scenario, bool shipped) {
+    return {scenario.name,    scenario.title,        scenario.summary, scenario.folder,
+            scenario.chapter, scenario.pages.size(), shipped};
 }
 
 // By name.
@@ -31,10 +34,31 @@ std::map<std::string, std::string, std::less<>> scenario_folders(const std::stri
     std::map<std::string, std::string, std::less<>> folders;
     std::error_code unreadable;
     for (const auto& entry : std::filesystem::directory_iterator(folder, unreadable)) {
-        if (std::filesystem::exists(entry.path() / scenario_file_name, unreadable))
+        if (std::filesystem::exists(entry.path() / scenario_file_name, unreadable) &&
+            !std::filesystem::exists(entry.path() / "exercise.toml", unreadable))
             folders[entry.path().filename()] = entry.path();
     }
     return folders;
+}
+
+enum class OnMistake : u8 { refuse, list_it };
+
+std::vector<Lesson> lessons_in_order(const std::string& folder, OnMistake on_mistake) {
+    std::multimap<s64, Lesson> by_order;
+    const bool shipped = folder == lessons_folder();
+    for (const auto& [name, path] : scenario_folders(folder)) {
+        try {
+            const Scenario scenario = load_listed_scenario(path);
+            by_order.emplace(scenario.order, lesson_from(scenario, shipped))->second.name = name;
+        } catch (const std::runtime_error& error) {
+            if (on_mistake == OnMistake::refuse) throw;
+            by_order.emplace(Scenario{}.order, Lesson{name, name + " (has a mistake)", error.what(), path});
+        }
+    }
+    std::vector<Lesson> course;
+    course.reserve(by_order.size());
+    for (auto& [order, lesson] : by_order) course.push_back(std::move(lesson));
+    return course;
 }
 
 }  // namespace
@@ -46,24 +70,45 @@ std::string lessons_folder() {
     return !missing && std::filesystem::is_directory(installed, missing) ? installed.string() : WARPCHALK_LESSONS;
 }
 
-std::vector<Lesson> lessons(const std::string& folder) {
-    std::multimap<s64, Lesson> by_order;
-    for (const auto& [name, path] : scenario_folders(folder)) {
-        const Scenario scenario = load_listed_scenario(path);
-        by_order.emplace(scenario.order, lesson_from(scenario));
+std::vector<std::string> own_folders() {
+    std::vector<std::string> folders;
+    const char* path = std::getenv("WARPCHALK_PATH");
+    for (std::string_view rest = path != nullptr ? path : ""; !rest.empty();) {
+        const std::string_view folder = rest.substr(0, rest.find(':'));
+        rest.remove_prefix(std::min(rest.size(), folder.size() + 1));
+        if (!folder.empty() && std::ranges::count(folders, folder) == 0) folders.emplace_back(folder);
     }
-    if (by_order.empty()) throw InputError(fmt::format("there are no lessons in {}", folder));
-    std::vector<Lesson> course;
-    course.reserve(by_order.size());
-    for (auto& [order, lesson] : by_order) course.push_back(std::move(lesson));
+    const std::string usual = user_data_folder() + "/lessons";
+    if (std::ranges::count(folders, usual) == 0) folders.push_back(usual);
+    return folders;
+}
+
+std::vector<Lesson> lessons(const std::string& folder) {
+    std::vector<Lesson> course = lessons_in_order(folder, OnMistake::refuse);
+    if (course.empty()) throw InputError(fmt::format("there are no lessons in {}", folder));
+    return course;
+}
+
+std::vector<Lesson> lessons() {
+    std::vector<Lesson> course = lessons(lessons_folder());
+    for (const std::string& folder : own_folders()) {
+        for (Lesson& lesson : lessons_in_order(folder, OnMistake::list_it)) {
+            if (std::ranges::count(course, lesson.name, &Lesson::name) != 0) lesson.name = lesson.folder;
+            course.push_back(std::move(lesson));
+        }
+    }
     return course;
 }
 
 std::optional<Lesson> find_lesson(std::string_view name) {
-    const auto folders = scenario_folders(lessons_folder());
-    const auto found = folders.find(name);
-    if (found == folders.end()) return std::nullopt;
-    return lesson_from(load_listed_scenario(found->second));
+    std::vector<std::string> places = own_folders();
+    places.insert(places.begin(), lessons_folder());
+    for (const std::string& place : places) {
+        const auto folders = scenario_folders(place);
+        if (const auto found = folders.find(name); found != folders.end())
+            return lesson_from(load_listed_scenario(found->second), place == places.front());
+    }
+    return std::nullopt;
 }
 
 Lesson lesson_named(std::string_view name) {

@@ -1,4 +1,4 @@
-// The lessons that ship with warpchalk.
+// The lessons that ship with warpchalk, and those in the user's own folders.
 #pragma once
 
 #include <optional>
@@ -11,16 +11,25 @@ namespace warpchalk {
 struct Lesson {
     std::string name;
     std::string title;
-    std::string summary;
-    std::string folder;  // For `load_scenario`.
+    std::string summary;  // For one of the user's own that cannot be loaded, the reason.
+    std::string folder;   // For `load_scenario`.
+    std::string chapter;
+    std::size_t pages = 0;
+    bool shipped = false;
 };
 
 // share/warpchalk/lessons beside the executable's folder if that exists, else the source tree's.
 std::string lessons_folder();
+// Where a teacher's lessons and exercises are looked for: each folder in $WARPCHALK_PATH, and then `lessons` in the
+// user's data folder. They need not exist.
+std::vector<std::string> own_folders();
 
-// The scenarios in a folder's subfolders, in course order: by their `order`, then by name. The first shipped one is
-// the opening lesson. Throws InputError if there are none.
-std::vector<Lesson> lessons(const std::string& folder = lessons_folder());
+// The scenarios in a folder's subfolders, other than exercises, in course order: by their `order`, then by name.
+// Throws InputError if there are none, or one has a mistake.
+std::vector<Lesson> lessons(const std::string& folder);
+// The shipped ones, of which the first is the opening lesson, and then the user's own. One whose name an earlier one
+// has taken goes by its folder's path.
+std::vector<Lesson> lessons();
 
 std::optional<Lesson> find_lesson(std::string_view name);
 // Throws InputError, with the nearest match, if there is none such.

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "scenarios/program.hpp"
 #include "scenarios/record.hpp"
 #include "sim/base/nearest.hpp"
 #include "sim/inspect/builtin_types.hpp"
@@ -22,13 +23,16 @@ std::string macro_text(const KnobValue& knob) {
 
 // Kernels come first, by launch, and then variables.
 KernelRequest kernel_request(const Scenario& scenario, HostScope& scope, Build build, CompileOptions options) {
-    for (const Knob& knob : scenario.knobs) {
-        // A later -D of the user's wins.
-        if (!knob.macro.empty())
-            options.defines.insert(options.defines.begin(), knob.macro + "=" + macro_text(scope.knobs().at(knob.name)));
-    }
+    options = with_knob_macros(scenario, scope.knobs(), std::move(options));
+    const std::string source = edited_source(scenario, scope.knobs());
+    // Only relocatable code may launch a kernel from a kernel.
+    const auto sets_relocation = [](const std::string& flag) {
+        return flag.find("-rdc") != std::string::npos || flag.find("-relocatable") != std::string::npos;
+    };
+    if (!launch_lines_in(source).empty() && std::ranges::none_of(options.flags, sets_relocation))
+        options.flags.emplace_back("-rdc=true");
     const std::string& path = scenario.source.path;
-    KernelRequest request{.source = {.name = scenario.source.name, .text = edited_source(scenario, scope.knobs())},
+    KernelRequest request{.source = {.name = scenario.source.name, .text = source},
                           .folder = path.substr(0, path.rfind('/') + 1),
                           .build = build,
                           .options = std::move(options)};
@@ -64,6 +68,16 @@ KernelRequest kernel_request(const Scenario& scenario, HostScope& scope, Build b
 }
 
 }  // namespace
+
+CompileOptions with_knob_macros(const Scenario& scenario, const KnobValues& knobs, CompileOptions options) {
+    const KnobValues values = completed(scenario.knobs, knobs);
+    for (const Knob& knob : scenario.knobs) {
+        // A later -D of the user's wins.
+        if (!knob.macro.empty())
+            options.defines.insert(options.defines.begin(), knob.macro + "=" + macro_text(values.at(knob.name)));
+    }
+    return options;
+}
 
 DeviceCode::DeviceCode(const Scenario& scenario, HostScope& scope, const Settings& settings, CompileOptions options)
     : linker_(settings) {

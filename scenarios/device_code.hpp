@@ -33,6 +33,9 @@ struct DeclaredVariable {
     std::vector<u64> shape;
 };
 
+// `options`, with a definition for each knob that has a macro.
+CompileOptions with_knob_macros(const Scenario& scenario, const KnobValues& knobs, CompileOptions options);
+
 // All throw SourceError.
 class DeviceCode {
 public:

@@ -45,7 +45,8 @@ Answer work_out(const Scenario& scenario, const Prediction& prediction, const Ru
     if (prediction.kind == Prediction::Kind::choice)
         return {{static_cast<f64>(prediction.right_choice)}, prediction.choices[prediction.right_choice]};
     const Setup& setup = prediction.setup;
-    Replay replay(std::make_shared<const Recording>(record(scenario, setup.knobs, setup.settings)), control);
+    Replay replay(std::make_shared<const Recording>(record(scenario, setup.knobs, setup.settings, {}, control)),
+                  control);
     if (!replay.report().unsupported.empty()) throw Unsupported(replay.report().unsupported);
     if (!std::ranges::all_of(replay.report().launches, &LaunchReport::finished))
         prediction.measure.fail("the run did not finish, so there is no answer");

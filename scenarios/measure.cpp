@@ -30,17 +30,22 @@ constexpr auto measure_forms = std::to_array<MeasureForm>({
     {"accesses", Subject::accesses},
     {"launch", Subject::launch},
     {"findings", Subject::findings},
+    {"output", Subject::output},
+    {"calls", Subject::calls},
 });
 
 std::vector<std::string> measure_fields(Subject subject) {
     if (subject == Subject::findings) return {"count", "threads"};
-    if (subject == Subject::launch) return {"blocks", "warps", "threads", "idle", "branches", "divergent_branches"};
-    return {"requests", "sectors", "lines",    "passes",   "ideal", "bytes",
-            "used",     "threads", "overruns", "elements", "index"};
+    if (subject == Subject::output) return {"lines", "last", "numbers"};
+    if (subject == Subject::calls) return {"count", "bytes"};
+    if (subject == Subject::launch)
+        return {"blocks", "warps", "threads", "idle", "branches", "divergent_branches", "resident", "children"};
+    return {"requests", "sectors",  "lines",    "passes", "ideal", "bytes", "used",
+            "threads",  "overruns", "elements", "index",  "lanes", "stride"};
 }
 
 std::vector<std::string> measure_filters(Subject subject) {
-    if (subject == Subject::findings) return {};
+    if (subject == Subject::findings || subject == Subject::output || subject == Subject::calls) return {};
     if (subject == Subject::launch) return {"launch"};
     std::vector<std::string> filters{"launch", "block", "warp", "thread", "line"};
     if (subject == Subject::first_access) filters.emplace_back("skip");
@@ -68,6 +73,8 @@ void read_measure_arguments(const ExpressionNode& call, Measure& measure) {
             throw ValueError(fmt::format("{}() takes a name, and then filters such as block=1", call.word));
         }
     }
+    if (measure.subject == Subject::calls && !measure.name.starts_with("cuda"))
+        throw ValueError("calls() takes the name of a CUDA call, as in calls('cudaMemcpy')");
     if (measure.subject == Subject::findings && !measure.name.empty() && !finding_kind_named(measure.name))
         throw ValueError(fmt::format("'{}' is no kind of finding, as 'out-of-bounds' and 'race' are", measure.name));
 }

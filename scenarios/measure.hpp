@@ -12,11 +12,11 @@
 namespace warpchalk {
 
 struct Measure {
-    enum class Subject : u8 { first_access, accesses, launch, findings };
+    enum class Subject : u8 { first_access, accesses, launch, findings, output, calls };
 
     Subject subject = Subject::launch;
     std::optional<AccessKind> kind;  // Of the accesses; empty for any.
-    std::string name;                // The array, or the kind of finding; empty for any.
+    std::string name;                // The array, the kind of finding or the call; empty for any.
     std::map<std::string, const ExpressionNode*, std::less<>> filters;
     std::string field;
 };

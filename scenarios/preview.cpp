@@ -2,6 +2,7 @@
 #include <fmt/format.h>
 
 #include "scenarios/host_scope.hpp"
+#include "scenarios/program.hpp"
 #include "scenarios/record.hpp"
 
 namespace warpchalk {
@@ -47,6 +48,7 @@ std::string edited_source(const Scenario& scenario, const KnobValues& knobs) {
 }
 
 std::vector<std::string> launch_lines(const Scenario& scenario, const KnobValues& knobs) {
+    if (scenario.program) return launch_lines_in(edited_source(scenario, knobs));
     HostScope scope(scenario, knobs);
     std::vector<std::string> lines;
     for (const LaunchPlan& launch : scenario.launches) {

@@ -6,6 +6,7 @@
 
 #include "scenarios/fill.hpp"
 #include "scenarios/launch_event.hpp"
+#include "scenarios/program.hpp"
 
 namespace warpchalk {
 namespace {
@@ -124,7 +125,8 @@ private:
 }  // namespace
 
 Recording record(const Scenario& scenario, const KnobValues& knobs, const Settings& settings,
-                 const CompileOptions& options) {
+                 const CompileOptions& options, const RunControl& control) {
+    if (scenario.program) return record_program(scenario, knobs, settings, options, control);
     return ScenarioRecorder(scenario, knobs, settings, options).record();
 }
 

@@ -8,6 +8,7 @@
 #include "cuda/compile/options.hpp"
 #include "scenarios/scenario.hpp"
 #include "sim/replay/recording.hpp"
+#include "sim/replay/run_control.hpp"
 
 namespace warpchalk {
 
@@ -15,9 +16,10 @@ namespace warpchalk {
 // The Recording's sources are the kernel as the knobs have edited it, its headers, and last the scenario file, in which
 // the host calls have their lines. Buffers are allocated in the file's order, and are neither copied out nor freed.
 // A launch that a GPU would refuse is an `invalid-launch` Mistake where a knob has a part in it.
+// A whole program is run in order to record it, under `control`; nothing else is.
 // Throws SourceError for a mistake in either file, InputError for a bad knob, and Unsupported past a limit.
 Recording record(const Scenario& scenario, const KnobValues& knobs, const Settings& settings,
-                 const CompileOptions& options = {});
+                 const CompileOptions& options = {}, const RunControl& control = {});
 
 // The rest need no compiler.
 

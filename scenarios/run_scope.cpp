@@ -6,8 +6,10 @@
 #include <set>
 
 #include "scenarios/encode.hpp"
+#include "scenarios/host_measures.hpp"
 #include "sim/base/nearest.hpp"
 #include "sim/inspect/arrays.hpp"
+#include "sim/machine/residency.hpp"
 
 namespace warpchalk {
 namespace {
@@ -41,6 +43,10 @@ public:
         const auto& field = selection_.measure.field;
         check_something_matched(buffers);
         if (field == "index") return index_;
+        if (field == "stride") {
+            if (first_addresses_.size() < 2) throw ValueError("a stride takes an access by two lanes or more");
+            return static_cast<s64>(first_addresses_[1] - first_addresses_[0]);
+        }
         if (field == "used")
             return moved_ == 0 ? 0.0 : 100.0 * static_cast<f64>(global_.bytes) / static_cast<f64>(moved_);
         const std::map<std::string_view, u64> counts{{"requests", global_.requests + shared_.requests},
@@ -49,6 +55,7 @@ public:
                                                      {"passes", shared_.transactions},
                                                      {"ideal", global_.ideal + shared_.ideal},
                                                      {"bytes", global_.bytes},
+                                                     {"lanes", lanes_},
                                                      {"threads", threads_.size()},
                                                      {"overruns", overruns_.size()},
                                                      {"elements", elements_.size()}};
@@ -102,6 +109,8 @@ private:
             const s64 index =
                 region ? inspect::element_index(array_of(*region, warp), address, access.request.width) : 0;
             if (threads_.empty()) index_ = index;
+            if (!first_) first_addresses_.push_back(address);
+            ++lanes_;
             threads_.insert(warp.thread(lane));
             if (region) elements_.emplace(region->begin, index);
             if (has_lane(access.faulted, lane)) overruns_.insert(warp.thread(lane));
@@ -131,7 +140,9 @@ private:
     Traffic global_;
     Traffic shared_;
     u64 moved_ = 0;
+    u64 lanes_ = 0;
     s64 index_ = 0;
+    std::vector<Address> first_addresses_;
     std::set<ThreadId> threads_;
     std::set<ThreadId> overruns_;
     std::set<std::pair<Address, s64>> elements_;
@@ -159,6 +170,8 @@ void tally_accesses(Replay& replay, Span steps, AccessTally& tally) {
 Value RunScope::look_up(const ExpressionNode& node) {
     if (const std::optional<Measure> measure = read_measure(node)) {
         if (measure->subject == Measure::Subject::launch) return of_launch(*measure);
+        if (measure->subject == Measure::Subject::output) return measure_output(*measure, replay_.recording());
+        if (measure->subject == Measure::Subject::calls) return measure_calls(*measure, replay_.recording());
         return measure->subject == Measure::Subject::findings ? of_findings(*measure) : of_accesses(*measure);
     }
     Value value = host_.look_up(node);
@@ -209,7 +222,11 @@ Value RunScope::of_launch(const Measure& measure) {
         tally_accesses(replay_, span.steps, tally);
         return static_cast<s64>(threads - tally.threads());
     }
+    const u64 shared_bytes = u64{launch.kernel->static_shared_bytes} + launch.dynamic_shared_bytes;
+    const auto is_child = [&](const LaunchReport& other) { return other.parent == launch.index; };
     const std::map<std::string_view, u64> fields{
+        {"resident", residency_of(launch.machine(), launch.block.count(), shared_bytes).blocks()},
+        {"children", static_cast<u64>(std::ranges::count_if(replay_.report().launches, is_child))},
         {"blocks", launch.grid.count()},
         {"warps", launch.grid.count() * launch.machine().warps_in(launch.block)},
         {"threads", threads},

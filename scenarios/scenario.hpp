@@ -84,6 +84,10 @@ struct Scenario {
 // Throws SourceError, with file and line, for a mistake in it, and InputError if it cannot be read.
 Scenario load_scenario(const std::string& path);
 
+// `scenario` as another text of its file describes it. It keeps its name and, unless the file names another, its
+// source's text.
+Scenario revised_scenario(const Scenario& scenario, std::string toml);
+
 // From the text of the two files. Headers are looked for in `folder`, which may be empty.
 Scenario parse_scenario(std::string toml, std::string kernel, const std::string& folder = {});
 

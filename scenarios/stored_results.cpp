@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <set>
 
 #include "scenarios/record.hpp"
@@ -28,10 +29,19 @@ std::vector<Recording> runs_to_store(const Scenario& scenario) {
         setups.push_back(&page.setup);
         if (page.prediction) setups.push_back(&page.prediction->setup);
     }
+    for (std::size_t i = 0; i < setups.size(); ++i) {
+        if (setups[i]->beside) setups.push_back(setups[i]->beside.get());
+    }
     std::vector<Recording> runs;
     std::set<std::string> keys;
     for (const Setup* setup : setups) {
+        // A host pointer has another value in every run, so no key would ever find its results.
+        if (std::ranges::count(setup->findings, FindingKind::host_pointer) != 0) continue;
         Recording run = record(scenario, setup->knobs, setup->settings);
+        const auto is_launch = [](const HostEvent& event) {
+            return std::holds_alternative<host::LaunchKernel>(event.action);
+        };
+        if (std::ranges::none_of(run.events, is_launch)) continue;
         run.title = name_of(setup->settings.build);
         for (const auto& [name, value] : setup->knobs) run.title += fmt::format(", {} = {}", name, knob_text(value));
         if (keys.insert(compare::results_key(run)).second) runs.push_back(std::move(run));

@@ -38,7 +38,7 @@ std::string sweep_key(const Sweep& sweep, const KnobValue& value, const Recordin
     return fmt::format("sweep-{:016x}", Digest().add(std::as_bytes(std::span(text))).value());
 }
 
-f64 cost_per_request(const Sweep& sweep, const Recording& small, const RunControl& control) {
+f64 swept_cost(const Sweep& sweep, const Recording& small, const RunControl& control) {
     RunControl quiet = control;
     quiet.on_output = nullptr;
     const Report report = simulate(small, quiet);
@@ -46,9 +46,23 @@ f64 cost_per_request(const Sweep& sweep, const Recording& small, const RunContro
     if (report.has_errors())
         throw InputError(fmt::format("the sweep '{}' runs a kernel with an error, which `check` shows", sweep.title));
     Counts total;
-    for (const LaunchReport& launch : report.launches) total += launch.counts;
+    u64 launched = 0;
+    for (const LaunchReport& launch : report.launches) {
+        total += launch.counts;
+        launched += launch.grid.count() * (sweep.per == Sweep::Per::thread ? launch.block.count() : 1);
+    }
     const compare::Counters counters = compare::counters_of(total);
-    return static_cast<f64>(counters[sweep.counter]) / static_cast<f64>(std::max<u64>(counters[sweep.counter - 1], 1));
+    const u64 divisor = sweep.per == Sweep::Per::request ? counters[sweep.counter - 1] : launched;
+    return static_cast<f64>(counters[sweep.counter]) / static_cast<f64>(std::max<u64>(divisor, 1));
+}
+
+// "sectors per global load", "global load sectors per thread"
+std::string sweep_count_title(const Sweep& sweep) {
+    const std::string_view counter = compare::counter_kinds[sweep.counter].title;
+    if (sweep.per != Sweep::Per::request)
+        return fmt::format("{} per {}", counter, sweep.per == Sweep::Per::thread ? "thread" : "block");
+    const std::size_t last_word = counter.rfind(' ');
+    return fmt::format("{} per {}", counter.substr(last_word + 1), counter.substr(0, last_word));
 }
 
 f64 useful_bytes(const Sweep& sweep, const KnobValue& value) {
@@ -62,7 +76,7 @@ std::vector<compare::GpuResults> measure_sweep(const Sweep& sweep, const gpu::Me
     std::vector<compare::GpuResults> all;
     for (const KnobValue& value : sweep.values) {
         const Recording small = sweep_recording(sweep, {}, value);
-        cost_per_request(sweep, small, options.control);  // Refuses a kernel that is faulty or does not end.
+        swept_cost(sweep, small, options.control);  // Refuses a kernel that is faulty or does not end.
         all.push_back(gpu::time_launches(sweep_recording(sweep, sweep.size, value), options));
         all.back().key = sweep_key(sweep, value, small);
         all.back().label = fmt::format("sweep: {} = {}, {}", sweep.knob, knob_text(value), sweep_size_text(sweep));
@@ -72,14 +86,11 @@ std::vector<compare::GpuResults> measure_sweep(const Sweep& sweep, const gpu::Me
 
 compare::SweepResult sweep_result(const Sweep& sweep, std::span<const compare::GpuResults> results,
                                   const RunControl& control) {
-    const std::string_view counter = compare::counter_kinds[sweep.counter].title;
-    const std::size_t last_word = counter.rfind(' ');
-    compare::SweepResult result{sweep.title, sweep.knob, sweep_size_text(sweep),
-                                fmt::format("{} per {}", counter.substr(last_word + 1), counter.substr(0, last_word))};
+    compare::SweepResult result{sweep.title, sweep.knob, sweep_size_text(sweep), sweep_count_title(sweep)};
     std::vector<const compare::GpuResults*> timed;
     for (const KnobValue& value : sweep.values) {
         const Recording small = sweep_recording(sweep, {}, value);
-        result.points.push_back({knob_text(value), cost_per_request(sweep, small, control)});
+        result.points.push_back({knob_text(value), swept_cost(sweep, small, control)});
         const compare::GpuResults* found = compare::find_results(results, sweep_key(sweep, value, small));
         if (found != nullptr && found->launches.size() == 1 && found->launches[0].microseconds > 0)
             timed.push_back(found);

@@ -12,13 +12,17 @@
 namespace warpchalk {
 
 struct Sweep {
+    // What its count is divided by.
+    enum class Per : u8 { request, thread, block };
+
     std::string title;
     std::shared_ptr<const Scenario> scenario;  // The one whose knobs these are.
     std::string knob;
     std::vector<KnobValue> values;
     KnobValues size;          // On the GPU. The simulator uses the scenario's defaults.
     std::size_t counter = 0;  // Into compare::counter_kinds: sectors or wavefronts.
-    Expression bytes;         // The useful bytes that the launches move; may be left out.
+    Per per = Per::request;
+    Expression bytes;  // The useful bytes that the launches move; may be left out.
 };
 
 // From the scenario's `[[sweep]]` tables. Throws SourceError.

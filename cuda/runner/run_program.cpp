@@ -169,6 +169,12 @@ ProgramRun run_program(const ProgramRequest& request) {
         channel->recording_descriptor = recording_file.descriptor();
         command.inherited.push_back(recording_file.descriptor());
     }
+    const MemoryFile no_input;
+    const MemoryFile unseen_output;
+    if (request.quiet) {
+        command.input = no_input.descriptor();
+        command.output = unseen_output.descriptor();
+    }
     Process process(command);
     const int status = watch_program(process, *channel, request.control);
     if (!channel->runtime_started && !channel->interrupt) {

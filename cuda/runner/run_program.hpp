@@ -21,6 +21,7 @@ struct ProgramRequest {
     RunControl control;
     bool record = false;
     bool no_device = false;  // Every runtime call fails as on a computer without a GPU.
+    bool quiet = false;      // It is given no input, and its standard output goes only into the recording.
 };
 
 struct ProgramRun {

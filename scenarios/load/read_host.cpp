@@ -9,18 +9,6 @@
 namespace warpchalk {
 namespace {
 
-Initialiser read_initialiser(const TomlNode& node, const Vocabulary& vocabulary) {
-    Initialiser initialiser{.kind = Initialiser::Kind::expression, .field = node.key, .where = node.where};
-    if (node.kind != TomlNode::Kind::list && node.kind != TomlNode::Kind::table) {
-        initialiser.expression = read_expression(node, vocabulary);
-        return initialiser;
-    }
-    initialiser.kind = node.kind == TomlNode::Kind::list ? Initialiser::Kind::list : Initialiser::Kind::fields;
-    if (node.kind == TomlNode::Kind::list && node.items.empty()) node.expected("a list of one or more");
-    for (const TomlNode& item : node.items) initialiser.items.push_back(read_initialiser(item, vocabulary));
-    return initialiser;
-}
-
 // One value, or a list of up to three.
 std::vector<Expression> read_extents(const TomlNode& node, const Vocabulary& vocabulary) {
     if (node.kind != TomlNode::Kind::list) return {read_expression(node, vocabulary)};
@@ -79,6 +67,18 @@ void read_kernel_name(const TomlNode& node, const Scenario& scenario, LaunchPlan
 }
 
 }  // namespace
+
+Initialiser read_initialiser(const TomlNode& node, const Vocabulary& vocabulary) {
+    Initialiser initialiser{.kind = Initialiser::Kind::expression, .field = node.key, .where = node.where};
+    if (node.kind != TomlNode::Kind::list && node.kind != TomlNode::Kind::table) {
+        initialiser.expression = read_expression(node, vocabulary);
+        return initialiser;
+    }
+    initialiser.kind = node.kind == TomlNode::Kind::list ? Initialiser::Kind::list : Initialiser::Kind::fields;
+    if (node.kind == TomlNode::Kind::list && node.items.empty()) node.expected("a list of one or more");
+    for (const TomlNode& item : node.items) initialiser.items.push_back(read_initialiser(item, vocabulary));
+    return initialiser;
+}
 
 void read_memory(const TomlNode& document, Scenario& scenario) {
     const std::span<const TomlNode> buffers = document.tables("buffer");

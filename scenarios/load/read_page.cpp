@@ -17,21 +17,6 @@ std::string without_margins(std::string_view text, std::string_view at_start) {
     return std::string(text.substr(0, text.find_last_not_of(" \t\n") + 1));
 }
 
-// The file wraps its lines for its own reader: only a blank line ends a paragraph.
-std::string as_paragraphs(std::string_view text) {
-    std::string joined;
-    bool after_blank = false;
-    while (!text.empty()) {
-        const std::size_t end = std::min(text.find('\n'), text.size() - 1) + 1;
-        const std::string line = without_margins(text.substr(0, end), " \t");
-        text.remove_prefix(end);
-        if (!line.empty() && !joined.empty()) joined += after_blank ? '\n' : ' ';
-        joined += line;
-        after_blank = line.empty();
-    }
-    return joined;
-}
-
 // Gives the item's line to a complaint from code that knows nothing of files.
 void at_line_of(const TomlNode& item, const std::function<void()>& action) {
     try {
@@ -174,6 +159,20 @@ void read_page_extras(const TomlNode& table, const Scenario& scenario, Page& pag
 }
 
 }  // namespace
+
+std::string as_paragraphs(std::string_view text) {
+    std::string joined;
+    bool after_blank = false;
+    while (!text.empty()) {
+        const std::size_t end = std::min(text.find('\n'), text.size() - 1) + 1;
+        const std::string line = without_margins(text.substr(0, end), " \t");
+        text.remove_prefix(end);
+        if (!line.empty() && !joined.empty()) joined += after_blank ? '\n' : ' ';
+        joined += line;
+        after_blank = line.empty();
+    }
+    return joined;
+}
 
 Setup read_setup(const TomlNode& table, const Scenario& scenario, Setup setup) {
     static const std::vector<std::string> views{"threads", "memory", "divergence", "host", "gpu"};

@@ -126,6 +126,18 @@ Scenario load_scenario(const std::string& path) {
     return scenario;
 }
 
+Scenario revised_scenario(const Scenario& scenario, std::string toml) {
+    Scenario revised{.name = scenario.name,
+                     .folder = scenario.folder,
+                     .file = {scenario.file.name, scenario.file.path, std::move(toml)}};
+    const TomlNode document = read_document(revised.file);
+    read_sections(document, revised);
+    const std::filesystem::path folder = scenario.folder;
+    const bool same = folder / document.text_or("source", default_source_name) == scenario.source.path;
+    revised.source = same ? scenario.source : read_kernel_source(document, folder);
+    return revised;
+}
+
 Scenario parse_scenario(std::string toml, std::string kernel, const std::string& folder) {
     Scenario scenario{.name = "scenario", .folder = folder, .file = {scenario_file_name, "", std::move(toml)}};
     const TomlNode document = read_document(scenario.file);

@@ -24,7 +24,7 @@ std::shared_ptr<const Scenario> swept_scenario(const TomlNode& table, const Scen
 }
 
 Sweep read_sweep(const TomlNode& table, const Scenario& scenario) {
-    table.allow_keys({"title", "scenario", "knob", "values", "set", "count", "bytes"});
+    table.allow_keys({"title", "scenario", "knob", "values", "set", "count", "per", "bytes"});
     Sweep sweep{.scenario = swept_scenario(table, scenario), .knob = table.require("knob").as_text()};
     sweep.title = table.text_or("title", sweep.knob);
     const Knob& knob = swept_knob(table.require("knob"), sweep.knob, *sweep.scenario);
@@ -40,6 +40,8 @@ Sweep read_sweep(const TomlNode& table, const Scenario& scenario) {
     for (std::size_t i = 1; i < compare::counter_kinds.size(); i += 2)
         costs.emplace_back(compare::counter_kinds[i].name);
     sweep.counter = 2 * table.require("count").as_one_of(costs) + 1;
+    static const std::vector<std::string> divisors{"request", "thread", "block"};
+    if (const TomlNode* per = table.find("per")) sweep.per = static_cast<Sweep::Per>(per->as_one_of(divisors));
     if (const TomlNode* bytes = table.find("bytes"))
         sweep.bytes = read_expression(*bytes, host_vocabulary(*sweep.scenario));
     return sweep;

@@ -24,6 +24,9 @@ KnobValue read_knob_setting(const TomlNode& node, const Knob& knob);
 // The `name` of a knob or a buffer, which no other has.
 std::string read_new_name(const TomlNode& table, const Scenario& scenario);
 Expression read_expression(const TomlNode& node, const Vocabulary& vocabulary);
+Initialiser read_initialiser(const TomlNode& node, const Vocabulary& vocabulary);
+// The file wraps its lines for its own reader: only a blank line ends a paragraph.
+std::string as_paragraphs(std::string_view text);
 // The knobs and the buffers.
 Vocabulary host_vocabulary(const Scenario& scenario);
 

@@ -1,0 +1,52 @@
+#include "scenarios/program.hpp"
+
+#include <fmt/format.h>
+
+#include "cuda/compile/nvcc/build_program.hpp"
+#include "cuda/runner/run_program.hpp"
+#include "scenarios/device_code.hpp"
+#include "scenarios/host_scope.hpp"
+
+namespace warpchalk {
+
+std::vector<std::string> program_arguments(const Scenario& scenario, const KnobValues& knobs) {
+    HostScope scope(scenario, knobs);
+    std::vector<std::string> arguments;
+    for (const Expression& argument : scenario.program.value().arguments)
+        arguments.push_back(expression_value_text(evaluate(argument, scope)));
+    return arguments;
+}
+
+std::vector<std::string> launch_lines_in(const std::string& source) {
+    std::vector<std::string> lines;
+    for (std::size_t at = source.find("<<<"); at != std::string::npos; at = source.find("<<<", at)) {
+        const std::size_t begin = source.find_first_not_of(" \t", source.rfind('\n', at) + 1);
+        at = std::min(source.find('\n', at), source.size());
+        if (source.compare(begin, 2, "//") != 0) lines.push_back(source.substr(begin, at - begin));
+    }
+    return lines;
+}
+
+Recording record_program(const Scenario& scenario, const KnobValues& knobs, const Settings& settings,
+                         const CompileOptions& options, const RunControl& control) {
+    CompileOptions compile = with_knob_macros(scenario, knobs, options);
+    compile.unsaved[scenario.source.path] = edited_source(scenario, knobs);
+    if (compile.interrupt == nullptr) compile.interrupt = control.interrupt;
+    const BuiltProgram built = build_program(program_sources({scenario.source.path}, compile, settings.build));
+
+    HostScope scope(scenario, knobs);
+    const Expression& no_device = scenario.program.value().no_device;
+    ProgramRun run = run_program({.executable = built.executable,
+                                  .arguments = program_arguments(scenario, knobs),
+                                  .title = scenario.title,
+                                  .settings = settings,
+                                  .control = control,
+                                  .record = true,
+                                  .no_device = no_device.given() && evaluate_integer(no_device, scope) != 0,
+                                  .quiet = true});
+    if (!run.recording)
+        throw InputError(fmt::format("{} was killed before it could be recorded", scenario.source.name));
+    return std::move(*run.recording);
+}
+
+}  // namespace warpchalk

@@ -1,0 +1,88 @@
+#include "scenarios/progress.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <filesystem>
+
+#include "cuda/compile/text_file.hpp"
+#include "scenarios/load/toml_node.hpp"
+#include "sim/base/error.hpp"
+#include "sim/base/files.hpp"
+#include "sim/base/user_folders.hpp"
+
+namespace warpchalk {
+namespace {
+
+constexpr s64 newest_progress_format = 1;
+
+std::string as_toml_string(std::string_view text) {
+    std::string quoted = "\"";
+    for (const char letter : text) {
+        const auto code = static_cast<u8>(letter);
+        const bool plain = code >= ' ' && code != 0x7f && letter != '"' && letter != '\\';
+        quoted += plain ? std::string(1, letter) : fmt::format("\\u{:04x}", code);
+    }
+    return quoted + '"';
+}
+
+std::string progress_file_text(const CourseProgress& progress) {
+    std::vector<std::string> passed;
+    passed.reserve(progress.passed_exercises.size());
+    for (const std::string& name : progress.passed_exercises) passed.push_back(as_toml_string(name));
+    std::string text = fmt::format(
+        "# Your progress through warpchalk's course. Delete this file to start afresh.\n"
+        "format = {}\nlast_lesson = {}\npassed_exercises = [{}]\n",
+        newest_progress_format, as_toml_string(progress.last_lesson), fmt::join(passed, ", "));
+    for (const auto& [name, lesson] : progress.lessons) {
+        text += fmt::format("\n[[lesson]]\nname = {}\npage = {}\ndone = [{}]\nright = [{}]\n", as_toml_string(name),
+                            lesson.page, fmt::join(lesson.done, ", "), fmt::join(lesson.right, ", "));
+    }
+    return text;
+}
+
+std::set<u64> read_page_numbers(const TomlNode& list) {
+    std::set<u64> numbers;
+    for (const TomlNode& item : list.as_list()) numbers.insert(item.as_count());
+    return numbers;
+}
+
+}  // namespace
+
+std::string progress_path() {
+    return user_data_folder() + "/progress.toml";
+}
+
+CourseProgress load_progress(const std::string& path) {
+    std::error_code unreadable;
+    if (!std::filesystem::exists(path, unreadable)) return {};
+    const TomlNode document = parse_toml({path, path, read_text_file(path)});
+    if (document.require("format").as_integer() > newest_progress_format)
+        throw Unsupported(fmt::format("{} was written by a newer warpchalk", path));
+    CourseProgress progress{.last_lesson = document.text_or("last_lesson")};
+    for (const TomlNode& name : document.require("passed_exercises").as_list())
+        progress.passed_exercises.insert(name.as_text());
+    for (const TomlNode& table : document.tables("lesson")) {
+        progress.lessons[table.require("name").as_text()] = {table.require("page").as_count(),
+                                                             read_page_numbers(table.require("done")),
+                                                             read_page_numbers(table.require("right"))};
+    }
+    return progress;
+}
+
+CourseProgress update_progress(const std::function<void(CourseProgress&)>& change, const std::string& path) {
+    const CourseProgress before = load_progress(path);
+    CourseProgress after = before;
+    change(after);
+    if (after == before) return after;
+    std::error_code failed;  // Saving gives the reason.
+    std::filesystem::create_directories(std::filesystem::path(path).parent_path(), failed);
+    save_file(path, progress_file_text(after));
+    return after;
+}
+
+void record_exercise_passed(const std::string& name) {
+    update_progress([&](CourseProgress& progress) { progress.passed_exercises.insert(name); });
+}
+
+}  // namespace warpchalk
