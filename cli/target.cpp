@@ -142,18 +142,21 @@ CompileOptions Target::scenario_compile_options() const {
     return options;
 }
 
+Setup Target::scenario_setup() const {
+    Setup setup = setup_of(*scenario_, request_.page);
+    for (const auto& [name, value] : chosen_knobs()) setup.knobs[name] = value;
+    if (!scenario_->names_schedule && !request_.page) setup.settings.schedule = defaults_.schedule;
+    setup.settings = request_.settings.over(setup.settings);
+    return setup;
+}
+
 Recording Target::record_scenario() const {
-    const Setup& setup = setup_of(*scenario_, request_.page);
-    KnobValues knobs = chosen_knobs();
-    knobs.insert(setup.knobs.begin(), setup.knobs.end());
-    Settings settings = setup.settings;
-    if (!scenario_->names_schedule && !request_.page) settings.schedule = defaults_.schedule;
-    if (!scenario_->program)
-        return record(*scenario_, knobs, request_.settings.over(settings), scenario_compile_options());
+    const Setup setup = scenario_setup();
+    if (!scenario_->program) return record(*scenario_, setup.knobs, setup.settings, scenario_compile_options());
     Scenario program = *scenario_;
     if (request_.no_device) program.program->no_device = parse_expression("1", {});
     const WatchedRun watched(request_, WatchedRun::KernelOutput::dropped);
-    return record(program, knobs, request_.settings.over(settings), request_.compile, watched.control());
+    return record(program, setup.knobs, setup.settings, request_.compile, watched.control());
 }
 
 Report Target::run_natively(bool record) {

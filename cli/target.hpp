@@ -23,6 +23,8 @@ public:
     const std::shared_ptr<const Scenario>& scenario() const { return scenario_; }
     // Only those that --set names.
     KnobValues chosen_knobs() const;
+    // What `check` runs: its knobs and settings, after --page, --set and the rest.
+    Setup scenario_setup() const;
     CompileOptions scenario_compile_options() const;
 
     // Of a recording.
