@@ -2,11 +2,14 @@
 // Both throw InputError for a view, page, step or thread that does not exist, and whatever running the target throws.
 #pragma once
 
+#include <functional>
 #include <string>
 
 #include "gui/model/target.hpp"
 
 namespace warpchalk::gui {
+
+struct Session;
 
 struct PictureSize {
     u32 width = 1600;
@@ -17,7 +20,8 @@ struct PictureSize {
 bool display_exists();
 
 // Returns when the user closes the window. Throws InputError if there is no display or no OpenGL.
-void open_window(const Target& target, const Place& place = {});
+// `first` is a command for once the target is open.
+void open_window(const Target& target, const Place& place = {}, const std::function<void(Session&)>& first = {});
 
 // Needs neither a display nor OpenGL.
 void export_png(const Target& target, const Place& place, const std::string& path, PictureSize size = {});

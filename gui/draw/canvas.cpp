@@ -5,8 +5,6 @@
 namespace warpchalk::gui {
 namespace {
 
-constexpr float smallest_text = 9;
-
 // ImGui sizes a font from its ascender to its descender.
 constexpr std::array<float, 3> line_height_in_ems{1.3F, 1.3F, 1.257F};
 
@@ -20,14 +18,30 @@ bool continues_character(char byte) {
 
 }  // namespace
 
+void Canvas::keep(Shape shape) {
+    for (Point& point : shape.points) {
+        const ImVec2 at = shape.kind == Shape::Kind::box ? whole_pixels(point, scale_) : pixels(point, scale_);
+        point = {at.x, at.y};
+    }
+    shape.size *= scale_;
+    shape.thickness *= scale_;
+    const ImVec2 low = layer().GetClipRectMin();
+    const ImVec2 high = layer().GetClipRectMax();
+    shape.clip = {low.x, low.y, high.x - low.x, high.y - low.y};
+    surface_.drawing->push_back(std::move(shape));
+}
+
 void Canvas::fill(Rect rect, Colour colour, float radius) {
     if (rect.w <= 0 || rect.h <= 0) return;
     layer().AddRectFilled(top_left(rect, scale_), bottom_right(rect, scale_), packed(colour), radius * scale_);
+    if (surface_.drawing) keep({Shape::Kind::box, colour, {{rect.x, rect.y}, {rect.right(), rect.bottom()}}, radius});
 }
 
 void Canvas::outline(Rect rect, Colour colour, float radius, float thickness) {
     layer().AddRect(top_left(rect, scale_), bottom_right(rect, scale_), packed(colour), radius * scale_, 0,
                     thickness * scale_);
+    if (surface_.drawing)
+        keep({Shape::Kind::box, colour, {{rect.x, rect.y}, {rect.right(), rect.bottom()}}, radius, thickness});
 }
 
 void Canvas::dashed_outline(Rect rect, Colour colour) {
@@ -56,12 +70,14 @@ void Canvas::hatch(Rect rect, Colour colour) {
 
 void Canvas::line(Point from, Point to, Colour colour, float thickness) {
     layer().AddLine(pixels(from, scale_), pixels(to, scale_), packed(colour), thickness * scale_);
+    if (surface_.drawing) keep({Shape::Kind::line, colour, {from, to}, 0, thickness});
 }
 
 void Canvas::curve(Point from, Point to, Colour colour, float thickness) {
     const float middle = (from.y + to.y) / 2;
     layer().AddBezierCubic(pixels(from, scale_), pixels({from.x, middle}, scale_), pixels({to.x, middle}, scale_),
                            pixels(to, scale_), packed(colour), thickness * scale_, 32);
+    if (surface_.drawing) keep({Shape::Kind::curve, colour, {from, to}, 0, thickness});
 }
 
 Point Canvas::along_curve(Point from, Point to, float share) {
@@ -73,16 +89,25 @@ Point Canvas::along_curve(Point from, Point to, float share) {
 
 void Canvas::disc(Point centre, float radius, Colour colour) {
     layer().AddCircleFilled(pixels(centre, scale_), radius * scale_, packed(colour));
+    if (surface_.drawing) keep({Shape::Kind::disc, colour, {centre}, radius});
 }
 
 void Canvas::triangle(Point a, Point b, Point c, Colour colour) {
     // ImGui smooths the edges of clockwise shapes only.
     if ((b.x - a.x) * (c.y - a.y) < (b.y - a.y) * (c.x - a.x)) std::swap(b, c);
     layer().AddTriangleFilled(pixels(a, scale_), pixels(b, scale_), pixels(c, scale_), packed(colour));
+    if (surface_.drawing) keep({Shape::Kind::triangle, colour, {a, b, c}});
+}
+
+void Canvas::clipped(Rect rect, const std::function<void()>& draw) {
+    ImGui::PushClipRect(top_left(rect, scale_), bottom_right(rect, scale_), true);
+    draw();
+    ImGui::PopClipRect();
 }
 
 float Canvas::pixel_size(const TextStyle& style) const {
-    return std::max(1.0F, std::round(style.size * line_height_in_ems[static_cast<std::size_t>(style.face)] * scale_));
+    const float line = line_height_in_ems[static_cast<std::size_t>(style.face)] * scale_;
+    return std::max(std::ceil(theme.smallest * line - 0.01F), std::round(style.size * line));
 }
 
 float Canvas::width(std::string_view words, const TextStyle& style) const {
@@ -98,15 +123,27 @@ float Canvas::text(Point at, std::string_view words, const TextStyle& style, Ali
     const float size = pixel_size(style);
     const ImVec2 corner{std::round(x * scale_), std::round(at.y * scale_ - size * 0.54F)};
     layer().AddText(font(style), size, corner, packed(style.colour), words.data(), words.data() + words.size());
+    const float em = size / line_height_in_ems[static_cast<std::size_t>(style.face)];
+    if (surface_.drawing) {
+        const Point start{corner.x / scale_, (corner.y + font(style)->GetFontBaked(size)->Ascent) / scale_};
+        keep({Shape::Kind::text,
+              style.colour,
+              {start, {start.x + wide, start.y}},
+              em / scale_,
+              0,
+              style.face,
+              std::string(words)});
+    }
     if (log_ != nullptr) {
         // Text that has been scrolled out of sight overlaps nothing.
         const ImVec2 low = layer().GetClipRectMin();
         const ImVec2 high = layer().GetClipRectMax();
         const float left = std::max(x, low.x / scale_);
-        const float top = std::max(at.y - style.size * 0.4F, low.y / scale_);
+        const float reach = std::max(style.size, theme.smallest) * 0.4F;
+        const float top = std::max(at.y - reach, low.y / scale_);
         const Rect ink{left, top, std::min(x + wide, high.x / scale_) - left,
-                       std::min(at.y + style.size * 0.4F, high.y / scale_) - top};
-        if (ink.w > 0 && ink.h > 0) log_->push_back({std::string(words), ink, ink.w < wide - 1});
+                       std::min(at.y + reach, high.y / scale_) - top};
+        if (ink.w > 0 && ink.h > 0) log_->push_back({std::string(words), ink, ink.w < wide - 1, em});
     }
     return wide;
 }
@@ -124,7 +161,7 @@ float Canvas::text_in(Rect rect, std::string_view words, const TextStyle& style,
                    : align == Align::centre ? rect.centre().x
                                             : rect.right(),
                    rect.centre().y};
-    const float smallest = std::max(smallest_text, style.size * 0.78F);
+    const float smallest = std::max(theme.smallest, style.size * 0.78F);
     if (const auto fitted = shrunk(words, style, rect.w, smallest)) return text(at, words, *fitted, align);
 
     const TextStyle small = style.sized(smallest);
@@ -141,8 +178,8 @@ float Canvas::text_in(Rect rect, std::string_view words, const TextStyle& style,
 
 bool Canvas::text_if_fits(Rect rect, std::string_view words, const TextStyle& style) {
     const TextStyle low = style.sized(std::min(style.size, rect.h * 0.9F));
-    if (low.size < smallest_text) return false;
-    const auto fitted = shrunk(words, low, rect.w, smallest_text);
+    if (low.size < theme.smallest) return false;
+    const auto fitted = shrunk(words, low, rect.w, theme.smallest);
     if (fitted) text(rect.centre(), words, *fitted, Align::centre);
     return fitted.has_value();
 }

@@ -1,4 +1,4 @@
-// One frame's drawing and pointer input, in design units. It is all that a view knows of Dear ImGui.
+// One frame's drawing and input, in design units. It is all that a view knows of Dear ImGui.
 #pragma once
 
 #include <functional>
@@ -8,25 +8,19 @@
 #include <vector>
 
 #include "gui/draw/geometry.hpp"
+#include "gui/draw/surface.hpp"
 #include "gui/draw/theme.hpp"
-
-struct ImFont;
 
 namespace warpchalk::gui {
 
 enum class Align : u8 { left, centre, right };
 
-struct Fonts {
-    std::array<ImFont*, 3> faces{};  // By Face.
-
-    // Into the current ImGui context. Throws InputError if the font files cannot be found.
-    static Fonts load();
-};
-
 struct Touch {
     bool hovered = false;
     bool held = false;
-    bool clicked = false;
+    bool clicked = false;  // Or pressed with Enter.
+    bool focused = false;
+    bool right_clicked = false;
 };
 
 struct MenuItem {
@@ -35,23 +29,29 @@ struct MenuItem {
     bool heading = false;
 };
 
-// Where a piece of text was drawn, so that tests can find clipping and overlap.
-struct DrawnText {
-    std::string text;
-    Rect ink;
-    bool shortened = false;
-};
-
 class Canvas {
 public:
     // Within an ImGui frame. `scale` is pixels to the design unit.
-    Canvas(const Theme& colours, const Fonts& fonts, float scale, std::vector<DrawnText>* log = nullptr);
+    Canvas(const Theme& colours, Surface& surface, float scale);
     ~Canvas();
     Canvas(const Canvas&) = delete;
     Canvas& operator=(const Canvas&) = delete;
 
     const Theme& theme;
     Rect bounds() const;
+    float scale() const { return scale_; }
+
+    // State of the drawing thread that lasts from frame to frame, such as what is being typed.
+    template <typename T>
+    T& kept() {
+        return surface_.kept.get<T>();
+    }
+    // Approaches `target` over a few frames. In an exported picture it is there at once.
+    float eased(std::string_view id, float target);
+    // In seconds, from some time in the past.
+    double now() const;
+    // Asks for another frame, even if the user does nothing.
+    void wake_in(double seconds);
 
     void fill(Rect rect, Colour colour, float radius = 0);
     void outline(Rect rect, Colour colour, float radius = 0, float thickness = 1.5F);
@@ -64,6 +64,10 @@ public:
     void disc(Point centre, float radius, Colour colour);
     void triangle(Point a, Point b, Point c, Colour colour);
 
+    // Neither drawing nor the pointer reaches outside `rect`.
+    void clipped(Rect rect, const std::function<void()>& draw);
+
+    // No text is drawn or measured smaller than `theme.smallest`.
     float width(std::string_view words, const TextStyle& style) const;
     // `at.y` is the middle of the line. Returns the width.
     float text(Point at, std::string_view words, const TextStyle& style, Align align = Align::left);
@@ -74,7 +78,15 @@ public:
     std::vector<std::string_view> wrap(std::string_view words, const TextStyle& style, float room) const;
 
     // `id` and `index` together are unique within a scrolling area, or outside all of them.
-    Touch touch(Rect rect, std::string_view id, u64 index = 0);
+    // This is for one of many, such as a cell, and Tab passes over it.
+    Touch touch(Rect rect, std::string_view id, u64 index);
+    // Tab stops at these, and Enter clicks them.
+    Touch touch(Rect rect, std::string_view id) { return control(rect, id, std::nullopt); }
+    Touch control(Rect rect, std::string_view id, std::optional<u64> index);
+    // Notches turned away from the user while the pointer is over `rect`.
+    float wheel(Rect rect) const;
+    // How far the pointer has moved since the last frame, while it drags. What lies in `rect` can still be clicked.
+    std::optional<Point> drag(Rect rect, std::string_view id);
     bool hovering(Rect rect) const;
     Point pointer() const;
     void tooltip(std::string_view words);
@@ -85,18 +97,43 @@ public:
     // Calls `draw` with where the content now lies. `reveal`, in the content's coordinates, is scrolled into sight.
     void scrolling(Rect rect, std::string_view id, Point content, std::optional<Rect> reveal,
                    const std::function<void(Rect)>& draw);
-    // Calls `draw` on a layer above everything else, which takes all pointer input.
+    // Calls `draw` on a layer above everything else, which takes all input: it must see to Esc itself.
     void overlay(const std::function<void()>& draw);
+
+    // Keystrokes are named "z", "Z", "?", "Space", "Enter", "Esc", "Tab", "Left", "Shift+Left", "PageDown", "Ctrl+E".
+    // Whether it was pressed in this frame. If so, nothing else will hear of it.
+    bool take_key(std::string_view name);
+    // Whether a text field has the keyboard.
+    bool typing() const;
+    // For this frame, the window's own keys do nothing.
+    void hold_keyboard() { keyboard_held_ = true; }
+    // Gives the keyboard to the next control or field with this id; with an empty one, to none.
+    void focus(std::string_view id);
+    // Once, when all is drawn: sees to Tab, and gives the keystrokes that are left for the window.
+    std::vector<std::string> remaining_keys();
 
 private:
     float pixel_size(const TextStyle& style) const;
-    ImFont* font(const TextStyle& style) const { return fonts_.faces[static_cast<std::size_t>(style.face)]; }
+    ImFont* font(const TextStyle& style) const { return surface_.fonts.faces[static_cast<std::size_t>(style.face)]; }
     std::optional<TextStyle> shrunk(std::string_view words, TextStyle style, float room, float smallest) const;
     void apply_style() const;
+    // Adds it to the drawing, in pixels.
+    void keep(Shape shape);
+    Touch sense(Rect rect, std::string_view id, std::optional<u64> index);
+    void log_control(Rect rect, std::string_view id, std::optional<u64> index);
+    void read_keystrokes();
+    // Whether it has the keyboard.
+    bool add_tab_stop(u32 stop, std::string_view id);
+    void move_focus(int by);
+    bool steer_menu(const std::vector<MenuItem>& items);
 
-    const Fonts& fonts_;
+    Surface& surface_;
     float scale_;
-    std::vector<DrawnText>* log_;
+    std::vector<DrawnText>* log_ = nullptr;
+    std::vector<std::string> keystrokes_;
+    std::vector<u32> tab_stops_;
+    bool keyboard_held_ = false;
+    bool covered_ = false;  // By an overlay.
 };
 
 }  // namespace warpchalk::gui

@@ -9,29 +9,30 @@
 namespace warpchalk::gui {
 namespace {
 
-// An installed program has its fonts beside `bin`; one in a build folder uses those that CMake found.
-std::string font_path(const char* file) {
-    std::error_code ignored;
-    const auto prefix = std::filesystem::read_symlink("/proc/self/exe", ignored).parent_path().parent_path();
-    for (const auto& folder : {prefix / "fonts", std::filesystem::path(WARPCHALK_FONT_DIR)}) {
-        if (std::filesystem::is_regular_file(folder / file, ignored)) return (folder / file).string();
-    }
-    throw InputError(
-        fmt::format("The font {} is in neither {} nor {}.", file, (prefix / "fonts").string(), WARPCHALK_FONT_DIR));
-}
-
-ImFont* load_face(const char* file) {
+ImFont* load_face(Face face) {
     ImFontConfig config;
     // Without hinting, light text on a dark ground comes out thin.
     config.RasterizerMultiply = 1.15F;
-    return ImGui::GetIO().Fonts->AddFontFromFileTTF(font_path(file).c_str(), 20, &config);
+    return ImGui::GetIO().Fonts->AddFontFromFileTTF(font_path(face).c_str(), 20, &config);
 }
 
 }  // namespace
 
+// An installed program has its fonts beside `bin`; one in a build folder uses those that CMake found.
+std::string font_path(Face face) {
+    constexpr std::array files{"IBMPlexSans-Text.ttf", "IBMPlexSans-SemiBold.ttf", "SourceCodePro-Medium.ttf"};
+    const char* file = files[static_cast<std::size_t>(face)];
+    std::error_code ignored;
+    const auto prefix = std::filesystem::read_symlink("/proc/self/exe", ignored).parent_path().parent_path();
+    const auto installed = prefix / "share/warpchalk/fonts";
+    for (const auto& folder : {installed, prefix / "fonts", std::filesystem::path(WARPCHALK_FONT_DIR)}) {
+        if (std::filesystem::is_regular_file(folder / file, ignored)) return (folder / file).string();
+    }
+    throw InputError(fmt::format("The font {} is in neither {} nor {}.", file, installed.string(), WARPCHALK_FONT_DIR));
+}
+
 Fonts Fonts::load() {
-    return {{load_face("IBMPlexSans-Text.ttf"), load_face("IBMPlexSans-SemiBold.ttf"),
-             load_face("SourceCodePro-Medium.ttf")}};
+    return {{load_face(Face::sans), load_face(Face::bold), load_face(Face::mono)}};
 }
 
 }  // namespace warpchalk::gui

@@ -57,6 +57,7 @@ struct Theme {
     Colour builtin = rgb(0x35c49a);
     Colour literal = rgb(0xe8c98a);
     std::array<Colour, 4> blocks{rgb(0x7c8cf8), rgb(0xcc79a7), rgb(0x35c49a), rgb(0xc9a66b)};
+    float smallest = 9;  // No text is drawn smaller.
 
     Colour block(u64 index) const { return blocks[index % blocks.size()]; }
 
@@ -68,5 +69,29 @@ struct Theme {
     TextStyle figures() const { return {Face::mono, 15, text}; }
     TextStyle index() const { return {Face::mono, 11.5F, muted}; }
 };
+
+// The same hues, dark enough to be read on white. Yellow is not, so what is chosen is purple.
+inline constexpr Theme light_theme{
+    .window = rgb(0xe6eaf0),
+    .panel = rgb(0xffffff),
+    .raised = rgb(0xf0f3f7),
+    .rule = rgb(0xc0c9d6),
+    .text = rgb(0x141a22),
+    .muted = rgb(0x535f72),
+    .on_bright = rgb(0xffffff),
+    .accent = rgb(0x0072b2),
+    .read = rgb(0x0072b2),
+    .write = rgb(0xa86400),
+    .chosen = rgb(0x5c0f8b),
+    .good = rgb(0x007a5e),
+    .bad = rgb(0xb3122e),
+    .keyword = rgb(0x6a3fc0),
+    .builtin = rgb(0x007a5e),
+    .literal = rgb(0x8a5200),
+    .blocks = {rgb(0x4353c9), rgb(0xa8457f), rgb(0x007a5e), rgb(0x86661f)},
+};
+
+// In present mode: 20 pixels at 1280 x 720.
+inline constexpr float smallest_presented = 12.5F;
 
 }  // namespace warpchalk::gui

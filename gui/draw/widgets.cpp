@@ -7,8 +7,8 @@ namespace {
 
 constexpr float button_radius = 6;
 
-float line_pitch(const TextStyle& style) {
-    return std::round(style.size * 1.42F);
+float line_pitch(const Canvas& canvas, const TextStyle& style) {
+    return std::round(std::max(style.size, canvas.theme.smallest) * 1.42F);
 }
 
 std::string in_capitals(std::string_view words) {
@@ -63,13 +63,19 @@ std::optional<std::size_t> dropdown(Canvas& canvas, Rect rect, std::string_view 
     return canvas.menu(rect, id, open, items);
 }
 
-std::optional<float> slider(Canvas& canvas, Rect rect, std::string_view id, float share) {
+std::optional<float> slider(Canvas& canvas, Rect rect, std::string_view id, float share, float notch) {
     const Theme& theme = canvas.theme;
     const Touch touch = canvas.touch(rect.inset(-8, 0), id);
     const Rect track = rect.with_height(4);
     canvas.fill(track, theme.rule, 2);
     canvas.fill({track.x, track.y, track.w * share, track.h}, theme.accent, 2);
     canvas.disc({track.x + track.w * share, track.centre().y}, touch.hovered || touch.held ? 8.5F : 7, theme.text);
+    if (touch.focused) {
+        if (canvas.take_key("Right")) return std::min(1.0F, share + notch);
+        if (canvas.take_key("Left")) return std::max(0.0F, share - notch);
+        if (canvas.take_key("Home")) return 0.0F;
+        if (canvas.take_key("End")) return 1.0F;
+    }
     if (!touch.held) return std::nullopt;
     return std::clamp((canvas.pointer().x - track.x) / track.w, 0.0F, 1.0F);
 }
@@ -79,6 +85,17 @@ bool toggle(Canvas& canvas, Rect rect, std::string_view id, bool on) {
     canvas.fill(track, on ? canvas.theme.good : canvas.theme.rule, 10);
     canvas.disc({on ? track.right() - 10 : track.x + 10, track.centre().y}, 8, canvas.theme.text);
     return canvas.touch(rect, id).clicked;
+}
+
+Rect sheet(Canvas& canvas, Point size, std::string_view title) {
+    const Rect window = canvas.bounds();
+    const float width = std::min(size.x, window.w - 16);
+    const Rect whole = window.inset((window.w - width) / 2, 0).with_height(std::min(size.y, window.h - 16));
+    canvas.fill(whole, canvas.theme.panel, 12);
+    canvas.outline(whole, canvas.theme.rule, 12);
+    Rect inside = whole.inset(24, 14);
+    canvas.text_in(inside.cut_top(32, 8), title, canvas.theme.caption());
+    return inside;
 }
 
 float heading(Canvas& canvas, Rect rect, std::string_view words, std::optional<Colour> colour) {
@@ -96,14 +113,14 @@ void named_heading(Canvas& canvas, Rect rect, std::string_view name, std::string
 }
 
 float paragraph_height(const Canvas& canvas, std::string_view words, const TextStyle& style, float width) {
-    return real(canvas.wrap(words, style, width).size()) * line_pitch(style);
+    return real(canvas.wrap(words, style, width).size()) * line_pitch(canvas, style);
 }
 
 void paragraph(Canvas& canvas, Rect& area, std::string_view words, const TextStyle& style) {
     for (const std::string_view line : canvas.wrap(words, style, area.w)) {
-        canvas.text({area.x, area.y + line_pitch(style) / 2}, line, style);
-        area.y += line_pitch(style);
-        area.h -= line_pitch(style);
+        canvas.text({area.x, area.y + line_pitch(canvas, style) / 2}, line, style);
+        area.y += line_pitch(canvas, style);
+        area.h -= line_pitch(canvas, style);
     }
 }
 

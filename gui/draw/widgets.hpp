@@ -17,9 +17,12 @@ bool button(Canvas& canvas, Rect rect, std::string_view id, std::string_view lab
 bool arrow_button(Canvas& canvas, Rect rect, std::string_view id, bool forwards, bool enabled, std::string_view tip);
 std::optional<std::size_t> dropdown(Canvas& canvas, Rect rect, std::string_view id, std::string_view label,
                                     const std::vector<MenuItem>& items);
-// While it is dragged, returns where to, from 0 to 1.
-std::optional<float> slider(Canvas& canvas, Rect rect, std::string_view id, float share);
+// While it is dragged, returns where to, from 0 to 1. An arrow key moves it by `notch`.
+std::optional<float> slider(Canvas& canvas, Rect rect, std::string_view id, float share, float notch = 0.05F);
 bool toggle(Canvas& canvas, Rect rect, std::string_view id, bool on);
+
+// Within an overlay: a panel in the middle of the window, no larger than that. Returns the room under its title.
+Rect sheet(Canvas& canvas, Point size, std::string_view title);
 
 // In capitals. Returns its width.
 float heading(Canvas& canvas, Rect rect, std::string_view words, std::optional<Colour> colour = {});

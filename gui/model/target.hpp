@@ -1,9 +1,12 @@
 // What the window shows, and where in it to start.
 #pragma once
 
+#include <exception>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "cuda/compile/options.hpp"
 #include "scenarios/scenario.hpp"
@@ -13,7 +16,20 @@
 
 namespace warpchalk::gui {
 
-// Exactly one of `scenario` and `recording` is set.
+// The user has stopped a command. It is no std::runtime_error, so that nothing takes it for a failure.
+class Cancelled : public std::exception {};
+
+// A whole program, which is built and run in order to record it.
+struct Program {
+    std::vector<std::string> files;
+    std::string executable;  // In place of files.
+    std::vector<std::string> arguments;
+    bool no_device = false;
+
+    const std::string& title() const { return files.empty() ? executable : files.front(); }
+};
+
+// A scenario, a recording, or a program. A program gains its recording when it is first run.
 struct Target {
     std::shared_ptr<const Scenario> scenario;
     std::shared_ptr<const Recording> recording;
@@ -22,6 +38,13 @@ struct Target {
     CompileOptions compile;
     RunControl control;       // Give it a timeout, or a kernel that never ends holds the window.
     std::string gpu_results;  // A recording's, as compare::encode_results gives them; may be empty.
+    std::optional<Program> program;
+    std::vector<std::string> words;  // How the user named it: a lesson's name, or paths.
+    std::function<void(const std::string&)> on_activity;
+
+    // Tells the user what a long command is doing. Throws Cancelled if they have asked it to stop.
+    void announce(const std::string& activity) const;
+    void check_cancelled() const;
 };
 
 // What is left empty comes from the lesson page, or else from the scenario.
@@ -33,6 +56,10 @@ struct Place {
     std::optional<u64> step;         // Counted in accesses; 0 is the start.
     std::optional<ThreadId> thread;  // In block 0, a thread past the block's end is counted on through the grid.
     std::optional<u32> finding;      // From 1, in the report's order. It decides the step and the thread.
+    ViewOptions show;
+    KnobValues beside;  // The knobs that differ in a second run, shown side by side.
+    bool present = false;
+    std::optional<bool> light;  // Without it, a window has the theme that it last had, and a picture the dark one.
 };
 
 }  // namespace warpchalk::gui

@@ -1,6 +1,7 @@
 #include "gui/panels/findings_panel.hpp"
 
 #include "gui/draw/widgets.hpp"
+#include "gui/model/panels/findings_model.hpp"
 #include "gui/model/session/navigation.hpp"
 
 namespace warpchalk::gui {
@@ -23,7 +24,7 @@ void draw_finding(Canvas& canvas, Rect box, float width, const FindingRow& row, 
     const Colour colour = row.severity == Severity::error     ? theme.bad
                           : row.severity == Severity::warning ? theme.write
                                                               : theme.accent;
-    const Touch touch = row.finding ? canvas.touch(box, "finding", *row.finding) : Touch{};
+    const Touch touch = row.finding ? canvas.control(box, "finding", *row.finding) : Touch{};
     if (row.selected || touch.hovered) canvas.fill(box.inset(finding_margin, 0), theme.raised, 6);
     canvas.fill({box.x + 10, box.y + finding_margin + 2, 3, box.h - 2 * finding_margin - 4}, colour, 1);
     if (touch.clicked) commands.emplace_back(GoToFinding{*row.finding});
@@ -31,8 +32,6 @@ void draw_finding(Canvas& canvas, Rect box, float width, const FindingRow& row, 
     heading(canvas, words.cut_top(heading_height), row.heading, colour);
     paragraph(canvas, words, row.text, finding_style(theme));
 }
-
-}  // namespace
 
 float findings_height(const Canvas& canvas, const std::vector<FindingRow>& rows, float width) {
     float height = rows.empty() ? 0 : 2 * finding_margin;
@@ -55,6 +54,17 @@ void draw_findings(Canvas& canvas, Rect rect, const std::vector<FindingRow>& row
             draw_finding(canvas, {content.x, content.y + boxes[i].y, content.w, boxes[i].h}, rect.w, rows[i], commands);
         }
     });
+}
+
+}  // namespace
+
+void add_findings(const Session& session, Scene& scene) {
+    const auto rows = std::make_shared<const std::vector<FindingRow>>(finding_rows(session));
+    if (rows->empty()) return;
+    scene.findings = {[rows](Canvas& canvas, Rect rect, const Frame& frame) {
+                          draw_findings(canvas, rect, *rows, frame.moved, frame.commands);
+                      },
+                      [rows](const Canvas& canvas, float width) { return findings_height(canvas, *rows, width); }};
 }
 
 }  // namespace warpchalk::gui

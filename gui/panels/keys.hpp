@@ -1,13 +1,19 @@
-// The keyboard: one table gives both what keys do and the list that `?` shows.
+// The keyboard: the scene's rows give both what keys do and the list that `?` shows.
 #pragma once
 
-#include "gui/draw/canvas.hpp"
-#include "gui/model/session/session.hpp"
+#include "gui/panels/scene.hpp"
 
 namespace warpchalk::gui {
 
-// Keys do nothing while the user types into a field or has a menu open.
-void read_keys(Commands& commands);
-void draw_key_list(Canvas& canvas, Commands& commands);
+void add_window_keys(const Session& session, Scene& scene);
+// After all that may add keys or replace the stage: adds the stage's keys, and the list if it is open.
+void add_key_list(const Session& session, Scene& scene);
+
+struct ToggleKeyList {
+    void operator()(Session& session) const;
+};
+
+// Null if the key does nothing. A capital that has no meaning of its own stands for its small letter.
+Command command_for_key(const std::vector<KeyRow>& rows, const std::string& key);
 
 }  // namespace warpchalk::gui

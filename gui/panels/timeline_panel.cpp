@@ -63,12 +63,10 @@ void draw_track(Canvas& canvas, Rect rect, const TimelineModel& model, Commands&
             Rect{x - width / 2, rect.y, width, rect.h}.with_height(tick.kind == Landmark::Kind::launch ? 34 : 24),
             colours[static_cast<std::size_t>(tick.kind)]);
     }
-    const Touch touch = canvas.touch(rect.inset(-9, 0), "timeline");
+    const Touch touch = canvas.touch(rect.inset(-9, 0), "timeline", 0);
     canvas.disc({x_of(model.share), track.centre().y}, touch.hovered || touch.held ? 10.5F : 9, theme.text);
-    if (touch.held) commands.emplace_back(ScrubTo{(canvas.pointer().x - track.x) / track.w});
+    if (touch.held) commands.emplace_back(Latest{"scrub", ScrubTo{(canvas.pointer().x - track.x) / track.w}});
 }
-
-}  // namespace
 
 void draw_timeline(Canvas& canvas, Rect rect, const TimelineModel& model, const Playback& playback,
                    Commands& commands) {
@@ -78,6 +76,14 @@ void draw_timeline(Canvas& canvas, Rect rect, const TimelineModel& model, const 
     const TextStyle style = canvas.theme.note().sized(14.5F);
     canvas.text_in(rect.cut_right(canvas.width(model.widest_label, style) + 4, 16), model.label, style, Align::right);
     draw_track(canvas, rect, model, commands);
+}
+
+}  // namespace
+
+void add_timeline(const Session& session, Scene& scene) {
+    scene.timeline = {[model = timeline_model(session)](Canvas& canvas, Rect rect, const Frame& frame) {
+        draw_timeline(canvas, rect, model, frame.playback, frame.commands);
+    }};
 }
 
 }  // namespace warpchalk::gui

@@ -1,11 +1,11 @@
 // The buttons that move through a run, and its timeline.
 #pragma once
 
-#include "gui/draw/canvas.hpp"
 #include "gui/model/panels/timeline_model.hpp"
+#include "gui/panels/scene.hpp"
 
 namespace warpchalk::gui {
 
-void draw_timeline(Canvas& canvas, Rect rect, const TimelineModel& model, const Playback& playback, Commands& commands);
+void add_timeline(const Session& session, Scene& scene);
 
 }  // namespace warpchalk::gui

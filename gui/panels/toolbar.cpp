@@ -1,86 +1,88 @@
 #include "gui/panels/toolbar.hpp"
 
 #include "gui/draw/widgets.hpp"
+#include "gui/model/session/look.hpp"
 #include "gui/model/session/navigation.hpp"
 #include "gui/model/session/setup.hpp"
 #include "gui/model/views/phrases.hpp"
-#include "gui/views/view.hpp"
+#include "gui/panels/keys.hpp"
+#include "scenarios/catalogue.hpp"
+#include "sim/base/error.hpp"
 
 namespace warpchalk::gui {
 namespace {
 
-// A menu whose every item but the headings stands for a command.
-struct CommandMenu {
-    std::vector<MenuItem> items;
-    Commands actions;
+constexpr float tool_gap = 8;
+constexpr float tab_size = 16;
 
-    void add(std::string label, bool ticked, Command command) {
-        items.push_back({std::move(label), ticked, !command});
-        actions.push_back(std::move(command));
-    }
-    void draw(Canvas& canvas, Rect rect, std::string_view id, std::string_view label, Commands& commands) const {
-        if (const auto picked = dropdown(canvas, rect, id, label, items)) commands.push_back(actions[*picked]);
-    }
-};
-
-void draw_lesson_picker(Canvas& canvas, Rect rect, const Session& session, const std::vector<Lesson>& lessons,
-                        Commands& commands) {
-    const Scenario* scenario = session.target.scenario.get();
-    CommandMenu menu;
-    menu.add("LESSONS", false, nullptr);
-    for (const Lesson& lesson : lessons) {
-        menu.add(lesson.title, scenario != nullptr && scenario->folder == lesson.folder, OpenScenario{lesson.folder});
-    }
-    menu.draw(canvas, rect, "lesson",
-              scenario != nullptr && !scenario->title.empty() ? scenario->title : session.name(), commands);
+// Read once, since every scene lists them.
+const std::vector<Lesson>& lessons_to_offer() {
+    static const std::vector<Lesson> all = [] {
+        try {
+            return lessons();
+        } catch (const InputError&) {
+            return std::vector<Lesson>{};  // A target of the user's own opens without them.
+        }
+    }();
+    return all;
 }
 
-void draw_machine_picker(Canvas& canvas, Rect rect, const Settings& settings, Commands& commands) {
-    CommandMenu menu;
-    for (const Machine& machine : machines()) {
-        menu.add(std::string(machine.title), machine.name == settings.machine,
-                 ChangeSettings{{.machine = std::string(machine.name)}});
-    }
-    menu.draw(canvas, rect, "machine", machine_named(settings.machine).title, commands);
-}
-
-void draw_run_picker(Canvas& canvas, Rect rect, const Session& session, Commands& commands) {
+void add_run_menu(const Session& session, CommandMenu& menu) {
     const Settings& settings = session.settings;
-    CommandMenu menu;
     const auto offer_schedule = [&](Schedule schedule, std::string label) {
-        menu.add(std::move(label), settings.schedule == schedule, ChangeSettings{{.schedule = schedule}});
+        menu.add(std::move(label), ChangeSettings{{.schedule = schedule}}, settings.schedule == schedule);
     };
     const auto offer_build = [&](Build build, std::string label) {
-        menu.add(std::move(label), settings.build == build, ChangeSettings{{.build = build}});
+        menu.add(std::move(label), ChangeSettings{{.build = build}}, settings.build == build);
     };
-    menu.add("SCHEDULE", false, nullptr);
+    menu.add_heading("SCHEDULE");
     offer_schedule(Schedule::round_robin, "Round-robin: warps take turns");
     offer_schedule(Schedule::in_order, "In-order: each warp runs to its next barrier");
     offer_schedule(Schedule::thread_by_thread, "Thread-by-thread: each thread runs alone until it waits");
     offer_schedule(Schedule::reversed, "Reversed: thread by thread, from last to first");
     offer_schedule(Schedule::shuffled, "Shuffled: turns fall at random");
     if (settings.schedule == Schedule::shuffled) {
-        menu.add("Shuffle again (this is seed " + std::to_string(settings.seed) + ")", false,
+        menu.add("Shuffle again (this is seed " + std::to_string(settings.seed) + ")",
                  ChangeSettings{{.seed = settings.seed + 1}});
     }
-    if (session.target.scenario) {
-        menu.add("BUILD", false, nullptr);
-        offer_build(Build::as_written, "As-written: source order, with variables");
-        offer_build(Build::optimised, "Optimised: the counts that a profiler gives");
-    }
-    menu.draw(canvas, rect, "run",
-              capitalised(std::string(name_of(settings.schedule))) + " · " + std::string(name_of(settings.build)),
-              commands);
+    const Target& target = session.target;
+    if (!target.scenario && !(target.program && target.program->executable.empty())) return;
+    menu.add_heading("BUILD");
+    offer_build(Build::as_written, "As-written: source order, with variables");
+    offer_build(Build::optimised, "Optimised: the counts that a profiler gives");
 }
 
-void draw_tabs(Canvas& canvas, Rect row, std::string_view shown, Commands& commands) {
+void draw_command_menu(Canvas& canvas, Rect rect, std::string_view id, std::string_view label, const CommandMenu& menu,
+                       Commands& commands) {
+    const auto picked = dropdown(canvas, rect, id, label, menu.items);
+    if (picked && menu.actions[*picked]) commands.push_back(menu.actions[*picked]);
+}
+
+float menu_width(const Canvas& canvas, std::string_view label) {
+    return canvas.width(label, canvas.theme.body().sized(15)) + 36;
+}
+
+float tabs_width(const Canvas& canvas) {
+    float width = 0;
+    for (const View& view : views()) width += canvas.width(view.title, {Face::bold, tab_size}) + 16;
+    return width;
+}
+
+void draw_tabs(Canvas& canvas, Rect row, const Scene& scene, Commands& commands) {
     const Theme& theme = canvas.theme;
+    const float spare = std::min(30.0F, (row.w - tabs_width(canvas)) / real(views().size()));
+    if (spare < 0) {
+        CommandMenu menu;
+        for (const View& view : views())
+            menu.add(std::string(view.title), ShowView{std::string(view.name)}, &view == scene.view);
+        return draw_command_menu(canvas, row.cut_left(150), "view", scene.view->title, menu, commands);
+    }
     for (const View& view : views()) {
-        const bool current = view.name == shown;
-        const Rect tab = row.cut_left(canvas.width(view.title, {Face::bold, 16.5F}) + 28, 20);
+        const bool current = &view == scene.view && !scene.cover;
+        const Rect tab = row.cut_left(canvas.width(view.title, {Face::bold, tab_size}) + 16 + spare / 2, spare / 2);
         const Touch touch = canvas.touch(tab, view.name);
         canvas.text(tab.centre(), view.title,
-                    {current ? Face::bold : Face::sans, 16.5F, current || touch.hovered ? theme.text : theme.muted},
+                    {current ? Face::bold : Face::sans, tab_size, current || touch.hovered ? theme.text : theme.muted},
                     Align::centre);
         if (current) canvas.fill({tab.x, tab.bottom() + 2, tab.w, 3}, theme.accent, 1.5F);
         if (touch.clicked) commands.emplace_back(ShowView{std::string(view.name)});
@@ -89,21 +91,63 @@ void draw_tabs(Canvas& canvas, Rect row, std::string_view shown, Commands& comma
 
 }  // namespace
 
-void draw_toolbar(Canvas& canvas, Rect rect, float left_width, const Session& session, std::string_view view,
-                  const std::vector<Lesson>& lessons, Commands& commands) {
-    Rect left = rect.cut_left(left_width, 35);
-    canvas.text_in(left.cut_left(123).inset(8, 0), "warpchalk", {Face::bold, 20, canvas.theme.text});
-    draw_lesson_picker(canvas, left, session, lessons, commands);
+void add_menus(const Session& session, Scene& scene) {
+    add_run_menu(session, scene.run_menu);
+    for (const Machine& machine : machines()) {
+        scene.machine_menu.add(std::string(machine.title), ChangeSettings{{.machine = std::string(machine.name)}},
+                               machine.name == session.settings.machine);
+    }
+    scene.tools_menu.add("Light theme (T)", ToggleTheme{}, session.look.light);
+    scene.tools_menu.add("Larger (Ctrl +)", ChangeZoom{1});
+    scene.tools_menu.add("Smaller (Ctrl -)", ChangeZoom{-1});
+}
 
-    if (button(canvas, rect.cut_right(34, 10), "keys", "?", Emphasis::plain, "List the keys")) {
-        commands.emplace_back([](Session& changed) { changed.showing_keys = true; });
+void add_lesson_list(const Session& session, Scene& scene) {
+    const Scenario* scenario = session.target.scenario.get();
+    scene.open_menu.add_heading("LESSONS");
+    for (const Lesson& lesson : lessons_to_offer()) {
+        scene.open_menu.add(lesson.title, OpenScenario{lesson.folder},
+                            scenario != nullptr && scenario->folder == lesson.folder);
     }
-    if (button(canvas, rect.cut_right(86, 10), "export", "Export", Emphasis::plain, "Save this picture as a PNG (E)")) {
-        commands.emplace_back([](Session& changed) { changed.wants_export = true; });
+}
+
+void draw_toolbar(Canvas& canvas, Rect rect, const Scene& scene, Commands& commands) {
+    const Session& session = scene.session;
+    const Scenario* scenario = session.target.scenario.get();
+    const bool roomy = rect.w > 1400;
+    if (roomy) canvas.text_in(rect.cut_left(123).inset(8, 0), "warpchalk", {Face::bold, 20, canvas.theme.text});
+    const std::string name = session.name();
+    draw_command_menu(
+        canvas, rect.cut_left(roomy ? 305 : 250, 16), "lesson",
+        scenario != nullptr && !scenario->title.empty() ? scenario->title : name.substr(name.rfind('/') + 1),
+        scene.open_menu, commands);
+
+    struct Tool {
+        std::string_view id;
+        std::string label;
+        const CommandMenu* menu;
+    };
+    const Settings& settings = session.settings;
+    const std::string_view machine = machine_named(settings.machine).title;
+    const std::array<Tool, 4> tools{{
+        {"run",
+         capitalised(std::string(name_of(settings.schedule))) + (settings.build == Build::optimised ? " · opt." : ""),
+         &scene.run_menu},
+        {"machine", std::string(machine.substr(0, machine.find(':'))), &scene.machine_menu},
+        {"tools", "Tools", &scene.tools_menu},
+        {"export", "Export", &scene.export_menu},
+    }};
+    float width = 78 + tool_gap + 32;
+    for (const Tool& tool : tools) width += menu_width(canvas, tool.label) + tool_gap;
+    Rect right = rect.cut_right(width, 10);
+    draw_tabs(canvas, rect, scene, commands);
+    for (const Tool& tool : tools) {
+        draw_command_menu(canvas, right.cut_left(menu_width(canvas, tool.label), tool_gap), tool.id, tool.label,
+                          *tool.menu, commands);
     }
-    draw_machine_picker(canvas, rect.cut_right(240, 10), session.settings, commands);
-    draw_run_picker(canvas, rect.cut_right(216, 10), session, commands);
-    draw_tabs(canvas, rect, view, commands);
+    if (button(canvas, right.cut_left(78, tool_gap), "present", "Present", Emphasis::plain, "Fill the screen (P)"))
+        commands.emplace_back(TogglePresent{});
+    if (button(canvas, right, "keys", "?", Emphasis::plain, "List the keys")) commands.emplace_back(ToggleKeyList{});
 }
 
 }  // namespace warpchalk::gui

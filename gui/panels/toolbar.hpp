@@ -1,14 +1,15 @@
 // The row along the top: what is open, the views, and how it is run.
 #pragma once
 
-#include "gui/draw/canvas.hpp"
-#include "gui/model/session/session.hpp"
-#include "scenarios/catalogue.hpp"
+#include "gui/panels/scene.hpp"
 
 namespace warpchalk::gui {
 
-// `left_width` is that of the column below it.
-void draw_toolbar(Canvas& canvas, Rect rect, float left_width, const Session& session, std::string_view view,
-                  const std::vector<Lesson>& lessons, Commands& commands);
+// The menus' own items. Features add theirs after these.
+void add_menus(const Session& session, Scene& scene);
+// After the features' items, since the list is long.
+void add_lesson_list(const Session& session, Scene& scene);
+
+void draw_toolbar(Canvas& canvas, Rect rect, const Scene& scene, Commands& commands);
 
 }  // namespace warpchalk::gui

@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 #include <imgui.h>
 
+#include <utility>
+
 #include "gui/shell/screen.hpp"
 #include "sim/base/error.hpp"
 #include "sim/base/nearest.hpp"
@@ -10,44 +12,49 @@
 namespace warpchalk::gui {
 namespace {
 
-// Leaves the last frame in the current context.
-void draw_settled_frame(const GuiContext& context, const Session& session, PictureSize size,
-                        std::vector<DrawnText>& log) {
-    if (size.width < 640 || size.height < 360 || size.width > 7680 || size.height > 4320) {
-        throw InputError(fmt::format("A picture cannot be {}x{}: its size must lie between 640x360 and 7680x4320.",
-                                     size.width, size.height));
-    }
-    ImGuiIO& io = ImGui::GetIO();
-    io.DisplaySize = {real(size.width), real(size.height)};
-    io.BackendFlags |= ImGuiBackendFlags_RendererHasTextures | ImGuiBackendFlags_RendererHasVtxOffset;
-    constexpr int frames_to_settle = 3;
-    const Theme theme;
-    Screen screen;
-    for (int frame = 0; frame < frames_to_settle; ++frame) {
-        log.clear();
-        ImGui::NewFrame();
-        {
-            Canvas canvas(theme, context.fonts(), scale_for(io.DisplaySize.x, io.DisplaySize.y), &log);
-            screen.draw(canvas, session);
-        }
-        ImGui::Render();
-        accept_textures(*ImGui::GetDrawData());
-    }
+std::recursive_mutex imgui_mutex;
+
+ImGuiContext* create_context() {
+    const std::scoped_lock lock(imgui_mutex);
+    ImGuiContext* previous = ImGui::GetCurrentContext();
+    ImGuiContext* context = ImGui::CreateContext();
+    ImGui::SetCurrentContext(previous);
+    return context;
+}
+
+void destroy_context(ImGuiContext* context) {
+    const std::scoped_lock lock(imgui_mutex);
+    ImGui::DestroyContext(context);
 }
 
 }  // namespace
 
-GuiContext::GuiContext() : context_(ImGui::CreateContext(), Restore{nullptr}) {
-    ImGuiContext* current = ImGui::GetCurrentContext();
-    if (current != context_.get()) context_.get_deleter().previous = current;
-    ImGui::SetCurrentContext(context_.get());
-    ImGui::GetIO().IniFilename = nullptr;
-    fonts_ = Fonts::load();
+GuiContext::Turn::Turn(const GuiContext& context) : lock_(imgui_mutex), previous_(ImGui::GetCurrentContext()) {
+    ImGui::SetCurrentContext(context.context_.get());
 }
 
-void GuiContext::Restore::operator()(ImGuiContext* context) const {
-    ImGui::DestroyContext(context);
-    ImGui::SetCurrentContext(previous);
+GuiContext::Turn::~Turn() {
+    ImGui::SetCurrentContext(previous_);
+}
+
+GuiContext::GuiContext() : context_(create_context(), destroy_context) {
+    const Turn turn(*this);
+    ImGui::GetIO().IniFilename = nullptr;
+    // A blinking cursor would keep the window awake.
+    ImGui::GetIO().ConfigInputTextCursorBlink = false;
+    surface.fonts = Fonts::load();
+}
+
+GuiContext::GuiContext(PictureSize size) : GuiContext() {
+    if (size.width < 640 || size.height < 360 || size.width > 7680 || size.height > 4320) {
+        throw InputError(fmt::format("A picture cannot be {}x{}: its size must lie between 640x360 and 7680x4320.",
+                                     size.width, size.height));
+    }
+    const Turn turn(*this);
+    ImGuiIO& io = ImGui::GetIO();
+    io.DisplaySize = {real(size.width), real(size.height)};
+    io.BackendFlags |= ImGuiBackendFlags_RendererHasTextures | ImGuiBackendFlags_RendererHasVtxOffset;
+    surface.live = false;
 }
 
 Session open_checked_session(const Target& target, const Place& place) {
@@ -59,25 +66,48 @@ Session open_checked_session(const Target& target, const Place& place) {
     return open_session(target, place);
 }
 
+Painter::Painter(PictureSize size) : context_(size) {
+    context_.surface.log.emplace();
+}
+
+const FrameLog& Painter::lay_out(const Scene& scene) {
+    const Session& session = scene.session;
+    const Theme theme = theme_for(session.look);
+    const GuiContext::Turn turn(context_);
+    const ImVec2 size = ImGui::GetIO().DisplaySize;
+    // Scrolling needs a frame to learn the size of new content, and another to move.
+    constexpr int frames_to_settle = 3;
+    for (int frame = 0; frame < frames_to_settle; ++frame) {
+        ImGui::NewFrame();
+        {
+            Canvas canvas(theme, context_.surface, scale_for(size.x, size.y, session.look));
+            Commands unheard;
+            draw_screen(canvas, scene, {unheard, session.playback, frame + 1 < frames_to_settle});
+        }
+        ImGui::Render();
+        accept_textures(*ImGui::GetDrawData());
+    }
+    frame_ = ImGui::GetDrawData();
+    return *context_.surface.log;
+}
+
+Image Painter::render(const Scene& scene) {
+    lay_out(scene);
+    return rasterise(*frame_);
+}
+
+Drawing Painter::trace(const Scene& scene) {
+    context_.surface.drawing.emplace();
+    lay_out(scene);
+    return *std::exchange(context_.surface.drawing, std::nullopt);
+}
+
 Image render(const Session& session, PictureSize size) {
-    const GuiContext context;
-    std::vector<DrawnText> log;
-    draw_settled_frame(context, session, size, log);
-    return rasterise(*ImGui::GetDrawData());
+    return Painter(size).render(session);
 }
 
 std::vector<DrawnText> drawn_text(const Session& session, PictureSize size) {
-    const GuiContext context;
-    std::vector<DrawnText> log;
-    draw_settled_frame(context, session, size, log);
-    return log;
-}
-
-void export_png(const Target& target, const Place& place, const std::string& path, PictureSize size) {
-    const Session session = open_checked_session(target, place);
-    const std::string& unsupported = session.run->report().unsupported;
-    if (!unsupported.empty() && session.run->replay.end() == 0) throw Unsupported(unsupported);
-    write_png(render(session, size), path);
+    return Painter(size).lay_out(session).text;
 }
 
 }  // namespace warpchalk::gui

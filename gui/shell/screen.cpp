@@ -1,117 +1,146 @@
 #include "gui/shell/screen.hpp"
 
-#include <fmt/format.h>
+#include <ranges>
 
 #include "gui/draw/widgets.hpp"
-#include "gui/panels/findings_panel.hpp"
-#include "gui/panels/keys.hpp"
-#include "gui/panels/lesson_panel.hpp"
-#include "gui/panels/source_panel.hpp"
-#include "gui/panels/thread_panel.hpp"
-#include "gui/panels/timeline_panel.hpp"
 #include "gui/panels/toolbar.hpp"
 
 namespace warpchalk::gui {
 namespace {
 
 constexpr float panel_gap = 10;
+constexpr float usual_beneath_height = 152;
+
+float wanted_height(const Canvas& canvas, const Panel& panel, float width, float usual = 0) {
+    if (!panel) return 0;
+    return panel.height ? panel.height(canvas, width) : usual;
+}
+
+void draw_at_foot(Canvas& canvas, Rect& column, const Panel& panel, float height, const Frame& frame,
+                  float gap = panel_gap) {
+    if (panel && height > 0) panel.draw(canvas, column.cut_bottom(height, gap), frame);
+}
 
 // One line if it can be, in slightly smaller type if it must; else two.
-void draw_caption(Canvas& canvas, Rect rect, const std::string& caption) {
-    const TextStyle style = canvas.theme.caption();
-    const TextStyle small = style.sized(16.5F);
+void draw_caption(Canvas& canvas, Rect rect, const std::string& caption, float size, float small_size) {
+    const TextStyle style = canvas.theme.caption().sized(size);
+    TextStyle small = style.sized(small_size);
+    const float smallest = std::max(canvas.theme.smallest, small_size * 0.8F);
+    while (small.size - 0.5F >= smallest && canvas.wrap(caption, small, rect.w).size() > 2) small.size -= 0.5F;
     const std::vector<std::string_view> lines = canvas.wrap(caption, small, rect.w);
     if (lines.size() <= 1) {
-        canvas.text_in(rect, caption, style);
+        canvas.text_in(rect, caption, small.size < small_size ? small : style);
         return;
     }
     canvas.text_in(rect.cut_top(rect.h / 2), lines[0], small);
     canvas.text_in(rect, caption.substr(static_cast<std::size_t>(lines[1].data() - caption.data())), small);
 }
 
-void draw_notice(Canvas& canvas, Rect window, const std::string& notice) {
-    if (notice.empty()) return;
-    canvas.text_in(window.cut_bottom(24).inset(12, 0), notice, canvas.theme.note().in(canvas.theme.chosen),
-                   Align::centre);
+void draw_stage(Canvas& canvas, Rect area, const Scene& scene, const Frame& frame) {
+    const bool present = scene.session.look.present;
+    if (!scene.stage.caption.empty()) {
+        draw_caption(canvas, area.cut_top(present ? 36 : 44, present ? 3 : 6), scene.stage.caption, present ? 17 : 20,
+                     present ? 14 : 16.5F);
+    }
+    for (const Panel& strip : std::views::reverse(scene.strips))
+        draw_at_foot(canvas, area, strip, wanted_height(canvas, strip, area.w, 32), frame, 6);
+    scene.stage.draw(canvas, area, frame.playback, frame.commands);
+}
+
+void draw_left_column(Canvas& canvas, Rect column, const Scene& scene, const Frame& frame) {
+    const float knobs = std::min(wanted_height(canvas, scene.knobs, column.w), column.h * 0.3F);
+    const float source = wanted_height(canvas, scene.source, column.w);
+    const float room = column.h - panel_gap - (knobs > 0 ? knobs + panel_gap : 0);
+    if (scene.lesson) {
+        // The page is read whole, so the source gives way to it; but it takes what the source has no use for.
+        const float wanted = wanted_height(canvas, scene.lesson, column.w);
+        draw_at_foot(canvas, column, scene.lesson,
+                     std::max(room - source, std::min(wanted, room - std::min(source, 190.0F))), frame);
+    } else {
+        draw_at_foot(canvas, column, scene.findings,
+                     std::min(wanted_height(canvas, scene.findings, column.w), std::max(room * 0.4F, room - source)),
+                     frame);
+    }
+    draw_at_foot(canvas, column, scene.knobs, knobs, frame);
+    scene.source.draw(canvas, column, frame);
+}
+
+void draw_right_column(Canvas& canvas, Rect column, const Scene& scene, const Frame& frame) {
+    const float beneath = wanted_height(canvas, scene.beneath, column.w, usual_beneath_height);
+    draw_at_foot(canvas, column, scene.beneath, std::min(beneath, column.h * 0.45F), frame);
+    if (scene.lesson) {
+        draw_at_foot(canvas, column, scene.findings, std::min(wanted_height(canvas, scene.findings, column.w), 118.0F),
+                     frame);
+    }
+    canvas.fill(column, canvas.theme.panel, panel_radius);
+    Rect stage = column.inset(23, 10);
+    stage.cut_bottom(8);
+    draw_stage(canvas, stage, scene, frame);
+}
+
+void draw_desk(Canvas& canvas, const Scene& scene, const Frame& frame) {
+    Rect area = canvas.bounds().inset(12);
+    if (!scene.bare) {
+        draw_toolbar(canvas, area.cut_top(32, 14), scene, frame.commands);
+        area.cut_bottom(14);
+    }
+    if (scene.cover) return scene.cover.draw(canvas, area, frame);
+    const Rect timeline = scene.bare ? Rect{} : area.cut_bottom(32, 22);
+    // When the window is zoomed in, the column gives up some of its width to the stage.
+    const float squeeze = std::clamp(canvas.bounds().w / 1600, 0.86F, 1.0F);
+    draw_left_column(canvas, area.cut_left(std::min(scene.left_width * squeeze, area.w / 2), 12), scene, frame);
+    draw_right_column(canvas, area, scene, frame);
+    if (!scene.bare) scene.timeline.draw(canvas, timeline, frame);
+}
+
+void draw_presented(Canvas& canvas, const Scene& scene, const Frame& frame) {
+    canvas.fill(canvas.bounds(), canvas.theme.panel);
+    Rect area = canvas.bounds().inset(15, 5);
+    const Rect foot = area.cut_bottom(20, 4);
+    if (scene.cover) {
+        scene.cover.draw(canvas, area, frame);
+    } else {
+        draw_stage(canvas, area, scene, frame);
+    }
+    if (scene.session.notice.empty() && scene.footer) scene.footer.draw(canvas, foot, frame);
 }
 
 }  // namespace
 
-float scale_for(float width, float height) {
-    return std::max(0.25F, std::min(width / 1600, height / 900));
+float scale_for(float width, float height, const Look& look) {
+    // Present mode is made for its one size.
+    return std::max(0.25F, std::min(width / 1600, height / 900)) * (look.present ? 2 : look.zoom);
 }
 
-void Screen::prepare(const Session& session) {
-    const View* view = find_view(session.view);
-    if (view == nullptr) view = &views().front();
-    std::optional<Stage> finding = prepare_finding_stage(session);
-    models_ = {view,
-               finding ? std::move(*finding) : view->prepare(session),
-               source_model(session),
-               knob_rows(session),
-               lesson_model(session),
-               finding_rows(session),
-               timeline_model(session)};
-    revision_ = session.revision;
-    frames_unsettled_ = 2;
-    drafts_.clear();
-    if (!session.reveal && session.notice.empty() && session.moment.position == 0) guess_.clear();
+Theme theme_for(const Look& look) {
+    Theme theme = look.light ? light_theme : Theme{};
+    if (look.present) theme.smallest = smallest_presented;
+    return theme;
 }
 
-void Screen::draw_left_column(Canvas& canvas, Rect column, Commands& commands) {
-    const bool moved = frames_unsettled_ > 0;
-    const float knobs = std::min(knobs_height(models_.knobs), column.h * 0.3F);
-    const float source = source_height(canvas, models_.source, column.w);
-    const float room = column.h - panel_gap - (knobs > 0 ? knobs + panel_gap : 0);
-    if (!findings_on_left()) {
-        // The page is read whole, so the source gives way to it; but it takes what the source has no use for.
-        const float wanted = lesson_height(canvas, models_.lesson, column.w);
-        const float height = std::max(room - source, std::min(wanted, room - std::min(source, 190.0F)));
-        draw_lesson(canvas, column.cut_bottom(height, panel_gap), models_.lesson, guess_, commands);
-    } else if (!models_.findings.empty()) {
-        const float height =
-            std::min(findings_height(canvas, models_.findings, column.w), std::max(room * 0.4F, room - source));
-        draw_findings(canvas, column.cut_bottom(height, panel_gap), models_.findings, moved, commands);
+Rect status_line(const Canvas& canvas) {
+    return canvas.bounds().cut_bottom(24).inset(12, 0);
+}
+
+void draw_screen(Canvas& canvas, const Scene& scene, const Frame& frame) {
+    // Beneath an overlay, nothing may answer to keys.
+    Commands unheard;
+    const Frame lower{scene.overlays.empty() ? frame.commands : unheard, frame.playback, frame.moved,
+                      frame.live && scene.overlays.empty()};
+    if (scene.session.look.present) {
+        draw_presented(canvas, scene, lower);
+    } else {
+        draw_desk(canvas, scene, lower);
     }
-    if (knobs > 0) draw_knobs(canvas, column.cut_bottom(knobs, panel_gap), models_.knobs, drafts_, commands);
-    draw_source(canvas, column, models_.source, moved, commands);
-}
-
-void Screen::draw_right_column(Canvas& canvas, Rect column, const Session& session, Commands& commands) const {
-    const bool moved = frames_unsettled_ > 0;
-    draw_thread_details(canvas, column.cut_bottom(152, panel_gap), models_.stage.details, moved);
-    if (!findings_on_left() && !models_.findings.empty()) {
-        const float height = std::min(findings_height(canvas, models_.findings, column.w), 118.0F);
-        draw_findings(canvas, column.cut_bottom(height, panel_gap), models_.findings, moved, commands);
-    }
-    canvas.fill(column, canvas.theme.panel, panel_radius);
-    Rect stage = column.inset(23, 10);
-    draw_caption(canvas, stage.cut_top(44, 6), models_.stage.caption);
-    stage.cut_bottom(8);
-    models_.stage.draw(canvas, stage, session.playback, commands);
-}
-
-Commands Screen::draw(Canvas& canvas, const Session& session) {
-    if (revision_ != session.revision) prepare(session);
-    Commands commands;
-    read_keys(commands);
-    Rect area = canvas.bounds().inset(12);
-    // The user's own code has longer lines than a lesson's, and less beside it.
-    const float left_width = models_.lesson.page != nullptr ? 428 : 500;
-    draw_toolbar(canvas, area.cut_top(32, 14), left_width, session, models_.view->name, lessons_, commands);
-    area.cut_bottom(14);
-    draw_timeline(canvas, area.cut_bottom(32, 22), models_.timeline, session.playback, commands);
-    draw_left_column(canvas, area.cut_left(left_width, 12), commands);
-    draw_right_column(canvas, area, session, commands);
-    draw_notice(canvas, canvas.bounds(), session.notice);
-    if (session.showing_keys) draw_key_list(canvas, commands);
-    frames_unsettled_ = std::max(0, frames_unsettled_ - 1);
-    return commands;
-}
-
-std::string Screen::title(const Session& session) const {
-    return fmt::format("{} · {} · {} · {} · warpchalk", session.name(), models_.view->title, models_.timeline.label,
-                       models_.stage.details.title.empty() ? "no thread" : models_.stage.details.title);
+    const auto draw_notice = [&] {
+        canvas.text_in(status_line(canvas), scene.session.notice, canvas.theme.note().in(canvas.theme.chosen),
+                       Align::centre);
+    };
+    if (scene.overlays.empty()) return draw_notice();
+    canvas.overlay([&] {
+        scene.overlays.back().draw(canvas, canvas.bounds(), frame);
+        draw_notice();
+    });
 }
 
 }  // namespace warpchalk::gui

@@ -8,10 +8,18 @@
 
 namespace warpchalk::gui {
 
+struct StageKey {
+    char typed = 0;
+    std::string meaning;
+    Command command;
+};
+
+// It is drawn on another thread than the one that prepared it, so `draw` must not touch the session or its replay.
 struct Stage {
     std::string caption;
     ThreadDetails details;  // For the panel beneath.
     std::function<void(Canvas&, Rect, const Playback&, Commands&)> draw;
+    std::vector<StageKey> keys;
 };
 
 struct View {

@@ -1,6 +1,7 @@
 if(NOT WARPCHALK_GUI)
     return()
 endif()
-warpchalk_test(gui warpchalk_gui warpchalk_test_support)
+find_package(imgui REQUIRED)
+warpchalk_test(gui imgui::imgui warpchalk_gui warpchalk_test_support)
 add_dependencies(test_gui warpchalk)
 target_compile_definitions(test_gui PRIVATE WARPCHALK_BIN="$<TARGET_FILE_DIR:warpchalk>")

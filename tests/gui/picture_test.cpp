@@ -7,42 +7,13 @@
 #include "gui/shell/offscreen.hpp"
 #include "gui/views/view.hpp"
 #include "sim/base/error.hpp"
+#include "tests/gui/legibility.hpp"
 #include "tests/gui/sessions.hpp"
 #include "tests/support/support.hpp"
 
 using namespace warpchalk;
 using namespace warpchalk::gui;
 using namespace warpchalk::testing;
-
-namespace {
-
-std::string illegible_text(const std::vector<DrawnText>& drawn) {
-    std::string problems;
-    for (auto text = drawn.begin(); text != drawn.end(); ++text) {
-        if (text->shortened) problems += "cut short: " + text->text + "\n";
-        for (auto other = drawn.begin(); other != text; ++other) {
-            const Rect a = text->ink.inset(0.7F, 0);
-            const Rect b = other->ink.inset(0.7F, 0);
-            if (a.x < b.right() && b.x < a.right() && a.y < b.bottom() && b.y < a.bottom()) {
-                problems += "overlap: " + text->text + " | " + other->text + "\n";
-            }
-        }
-    }
-    return problems;
-}
-
-void check_legible(const Session& session) {
-    for (const PictureSize size : {PictureSize{1280, 720}, PictureSize{1600, 900}, PictureSize{1920, 1080}}) {
-        CAPTURE(size.width, session.name(), session.page, session.view, session.moment.position);
-        const std::vector<DrawnText> drawn = drawn_text(session, size);
-        CHECK(drawn.size() > 20);
-        const std::string problems = illegible_text(drawn);
-        CAPTURE(problems);
-        CHECK(problems.empty());
-    }
-}
-
-}  // namespace
 
 TEST_CASE("the check of legibility sees overlap and clipping", "[picture]") {
     CHECK(illegible_text({{"a", {0, 0, 10, 10}}, {"b", {10, 0, 10, 10}}}).empty());

@@ -7,6 +7,7 @@
 
 #include "gui/model/session/landmarks.hpp"
 #include "gui/model/session/trace.hpp"
+#include "gui/model/slots.hpp"
 #include "sim/inspect/c_lexer.hpp"
 
 namespace warpchalk::gui {
@@ -33,8 +34,14 @@ public:
     const std::vector<Landmark>& landmarks();
     // `file` is one of the report's sources.
     const HighlightedFile& highlighted(const SourceFile& file);
+    // What a feature has worked out about this run. It is for commands and models, not for drawing.
+    template <typename T>
+    T& cache() {
+        return caches_.get<T>();
+    }
 
 private:
+    Slots caches_;
     std::list<Trace> traces_;  // The most recently used comes first.
     std::optional<std::vector<Landmark>> landmarks_;
     std::map<std::string, HighlightedFile> files_;

@@ -6,6 +6,8 @@
 
 #include "gui/model/session/navigation.hpp"
 #include "gui/model/session/setup.hpp"
+#include "gui/model/session/side_by_side.hpp"
+#include "gui/model/views/show_options.hpp"
 #include "sim/base/error.hpp"
 
 namespace warpchalk::gui {
@@ -29,7 +31,8 @@ Setup opening_setup(Session& session, const Place& place) {
             fmt::format("There is no page {}: {} has {}.", *place.page, session.name(), counted(pages, "page")));
     }
     if (!target.scenario) {
-        return {.settings = target.recording->settings,
+        const Settings for_programs{.build = Build::as_written, .schedule = Schedule::round_robin};
+        return {.settings = target.recording ? target.recording->settings : for_programs,
                 .view = place.view.value_or("threads"),
                 .step = static_cast<s64>(place.step.value_or(0))};
     }
@@ -67,6 +70,15 @@ void check_place(const Session& session, const Place& place) {
 
 }  // namespace
 
+void Target::announce(const std::string& activity) const {
+    check_cancelled();
+    if (on_activity) on_activity(activity);
+}
+
+void Target::check_cancelled() const {
+    if (control.interrupt != nullptr && *control.interrupt) throw Cancelled();
+}
+
 float Playback::travel() const {
     const double seconds = playing ? std::min(0.5, 0.7 / speed) : 0.5;
     return static_cast<float>(std::min(1.0, since_step / seconds));
@@ -81,14 +93,18 @@ bool Session::question_open() const {
 }
 
 std::string Session::name() const {
-    return target.scenario ? target.scenario->name : target.recording->title;
+    if (target.scenario) return target.scenario->name;
+    return target.program ? target.program->title() : target.recording->title;
 }
 
 Session open_session(const Target& target, Place place) {
-    Session session{.target = target};
+    Session session{.target = target, .look = {.present = place.present, .light = place.light.value_or(false)}};
     Setup setup = opening_setup(session, place);
     if (place.step) setup.unit = Unit::access;
     if (place.thread) setup.thread = place.thread;
+    for (const auto& [key, value] : place.show) setup.show[key] = value;
+    if (!place.beside.empty()) setup.beside = setup_with_knobs(session, setup, place.beside);
+    check_show({setup.show.begin(), setup.show.end()});
     enter_setup(session, setup);
     if (const Launch* launch = session.moment.launch; launch != nullptr && place.thread && place.thread->block == 0) {
         const u64 size = launch->block.count();
@@ -110,7 +126,6 @@ void apply(Session& session, const Command& command) {
     } catch (const std::runtime_error& error) {
         session.failure = error.what();
     }
-    ++session.revision;
 }
 
 }  // namespace warpchalk::gui

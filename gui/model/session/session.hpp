@@ -29,6 +29,14 @@ struct Reveal {
     Verdict verdict = Verdict::unreadable;
 };
 
+struct Look {
+    bool present = false;
+    bool light = false;
+    float zoom = 1;
+    bool operator==(const Look&) const = default;
+};
+
+// A copy shares the run.
 struct Session {
     Target target;
     KnobValues knobs;
@@ -37,11 +45,12 @@ struct Session {
     std::optional<Reveal> reveal;  // Of the page's prediction.
 
     // The last that succeeded; never null. Asking it questions moves its replay, which is no change to the session.
-    std::unique_ptr<Run> run;
+    std::shared_ptr<Run> run;
     std::string failure;  // Why the latest command failed.
     Moment moment;
 
     std::string view;
+    ViewOptions show;
     Unit unit = Unit::access;
     std::optional<ThreadId> followed;
     bool only_followed = false;          // Stepping passes over what the followed thread has no part in.
@@ -51,10 +60,18 @@ struct Session {
     Playback playback;
 
     std::string notice;  // Shown until the next command.
-    bool showing_keys = false;
-    bool wants_export = false;  // This and the next are for the window to see to.
+    Look look;
     bool wants_quit = false;
-    u64 revision = 0;  // Rises whenever models must be rebuilt.
+    Features features;
+
+    template <typename T>
+    T& feature() {
+        return features.get<T>();
+    }
+    template <typename T>
+    const T& feature() const {
+        return features.get<T>();
+    }
 
     const Page* current_page() const;
     bool question_open() const;
@@ -67,10 +84,17 @@ struct Session {
 using Command = std::function<void(Session&)>;
 using Commands = std::vector<Command>;
 
+// In a window, this takes the place of an earlier one on its topic that is still waiting, or has run for long.
+struct Latest {
+    std::string topic;
+    Command command;
+    void operator()(Session& session) const { command(session); }
+};
+
 // Throws InputError for a place that does not exist, and whatever running the target throws.
 Session open_session(const Target& target, Place place = {});
 
-// A command that throws leaves its message in `failure`, and the last good run in place.
+// A command that throws leaves its message in `failure`, and the last good run in place. Cancelled passes through.
 void apply(Session& session, const Command& command);
 
 }  // namespace warpchalk::gui

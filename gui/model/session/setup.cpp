@@ -2,29 +2,19 @@
 
 #include <algorithm>
 
+#include "gui/model/load_target.hpp"
 #include "gui/model/session/navigation.hpp"
-#include "scenarios/record.hpp"
+#include "gui/model/session/side_by_side.hpp"
 
 namespace warpchalk::gui {
 namespace {
 
-std::unique_ptr<Run> run_target(const Target& target, const KnobValues& knobs, Settings settings) {
-    if (target.scenario) {
-        return std::make_unique<Run>(
-            std::make_shared<Recording>(record(*target.scenario, knobs, settings, target.compile)), target.control);
-    }
-    settings.build = target.recording->settings.build;
-    if (settings == target.recording->settings) return std::make_unique<Run>(target.recording, target.control);
-    auto changed = std::make_shared<Recording>(*target.recording);
-    changed->settings = settings;
-    return std::make_unique<Run>(std::move(changed), target.control);
-}
-
-void adopt_run(Session& session, std::unique_ptr<Run> run) {
+void adopt_run(Session& session, std::shared_ptr<Run> run) {
     session.moment = {};
     session.run = std::move(run);
     session.failure.clear();
     session.finding.reset();
+    session.features.on_new_run();
 }
 
 // The same warp at the same line if it still gets there, and otherwise the step with the same number.
@@ -42,26 +32,28 @@ Position same_place(const Session& session, Replay& fresh) {
     return fresh.position_of(session.unit, std::min(number, fresh.count(session.unit)));
 }
 
+}  // namespace
+
 void run_again(Session& session) {
-    std::unique_ptr<Run> run = run_target(session.target, session.knobs, session.settings);
+    std::shared_ptr<Run> run = run_target(session.target, session.knobs, session.settings);
     const Position position = same_place(session, run->replay);
     adopt_run(session, std::move(run));
     move_to(session, position);
 }
 
-}  // namespace
-
 void enter_setup(Session& session, const Setup& setup) {
     session.knobs = setup.knobs;
     session.settings = session.target.settings.over(setup.settings);
-    adopt_run(session, run_target(session.target, session.knobs, session.settings));
+    std::shared_ptr<Run> run = run_target(session.target, session.knobs, session.settings);
+    show_beside(session, setup.beside.get());
+    adopt_run(session, std::move(run));
     session.view = setup.view;
+    session.show = setup.show;
     session.unit = setup.unit;
     session.followed = setup.thread;
     session.only_followed = false;
     session.playback.playing = false;
-    Replay& replay = session.run->replay;
-    move_to(session, replay.position_of(setup.unit, setup.step_number(replay.count(setup.unit))));
+    move_to(session, opening_position(session.target.scenario.get(), setup, session.run->replay));
 }
 
 void SetKnob::operator()(Session& session) const {
@@ -99,15 +91,22 @@ void RevealAnswer::operator()(Session& session) const {
     }
     enter_setup(session, prediction.setup);
     session.reveal = Reveal{answer, guess, verdict};
-    if (answer.position) move_to(session, *answer.position);
+    if (answer.position && !prediction.names_step) move_to(session, *answer.position);
+}
+
+void OpenTarget::operator()(Session& session) const {
+    Target watched = target;
+    watched.control = session.target.control;
+    watched.on_activity = session.target.on_activity;
+    Session fresh = open_session(watched, place);
+    fresh.look = session.look;
+    fresh.playback.speed = session.playback.speed;
+    fresh.features.inherit(session.features);
+    session = std::move(fresh);
 }
 
 void OpenScenario::operator()(Session& session) const {
-    Session fresh = open_session(
-        {.scenario = std::make_shared<Scenario>(load_scenario(folder)), .control = session.target.control});
-    fresh.revision = session.revision;
-    fresh.playback.speed = session.playback.speed;
-    session = std::move(fresh);
+    OpenTarget{load_target({folder})}(session);
 }
 
 }  // namespace warpchalk::gui

@@ -8,6 +8,9 @@ namespace warpchalk::gui {
 // Runs the target as a page or a scenario says, under the user's overrides, and goes to the step that it names.
 void enter_setup(Session& session, const Setup& setup);
 
+// Runs `session.target` with the session's knobs and settings, and keeps the place. If it throws, the old run stays.
+void run_again(Session& session);
+
 // These two run again at once, and keep the place.
 struct SetKnob {
     std::string name;
@@ -28,6 +31,13 @@ struct TurnPage {
 // Marks the guess, which may be empty, and shows the run that the question is about.
 struct RevealAnswer {
     std::string guess;
+    void operator()(Session& session) const;
+};
+
+// In place of what is open. The look stays, and so do the features that outlive a target.
+struct OpenTarget {
+    Target target;  // Its `control` is replaced by the session's.
+    Place place;
     void operator()(Session& session) const;
 };
 

@@ -1,0 +1,112 @@
+#include "gui/model/load_target.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <filesystem>
+
+#include "cuda/compile/nvcc/build_program.hpp"
+#include "cuda/runner/run_program.hpp"
+#include "scenarios/catalogue.hpp"
+#include "scenarios/record.hpp"
+#include "sim/base/error.hpp"
+#include "sim/compare/gpu_results.hpp"
+#include "sim/replay/chalk_file.hpp"
+
+namespace warpchalk::gui {
+namespace {
+
+Target recorded_target(const std::string& path) {
+    ChalkFile file = load_chalk(path);
+    const auto chunk = std::ranges::find(file.optional_chunks, compare::results_chunk, &OptionalChunk::type);
+    return {.recording = std::make_shared<const Recording>(std::move(file.recording)),
+            .gpu_results = chunk != file.optional_chunks.end() ? chunk->payload : ""};
+}
+
+CompileOptions stoppable_options(const Target& target) {
+    CompileOptions options = target.compile;
+    options.interrupt = target.control.interrupt;
+    return options;
+}
+
+std::shared_ptr<const Recording> recording_of_program(const Target& target, const Settings& settings) {
+    const Program& program = *target.program;
+    ProgramRequest request{.executable = program.executable,
+                           .arguments = program.arguments,
+                           .title = program.title(),
+                           .settings = settings,
+                           .control = target.control,
+                           .record = true,
+                           .no_device = program.no_device};
+    if (program.executable.empty()) {
+        target.announce("Compiling " + program.title());
+        request.executable =
+            build_program(program_sources(program.files, stoppable_options(target), settings.build)).executable;
+    }
+    target.announce("Running " + program.title());
+    ProgramRun run = run_program(request);
+    target.check_cancelled();
+    if (!run.recording) throw InputError(fmt::format("{} was killed before it could be recorded", program.title()));
+    return std::make_shared<const Recording>(std::move(*run.recording));
+}
+
+std::shared_ptr<const Recording> recording_for(Target& target, const KnobValues& knobs, Settings settings) {
+    if (target.scenario) {
+        target.announce("Compiling " + target.scenario->name);
+        const CompileOptions options = target.scenario->program ? stoppable_options(target) : target.compile;
+        return std::make_shared<const Recording>(record(*target.scenario, knobs, settings, options));
+    }
+    const bool from_source = target.program && target.program->executable.empty();
+    if (!target.recording || (from_source && target.recording->settings.build != settings.build))
+        target.recording = recording_of_program(target, settings);
+    settings.build = target.recording->settings.build;
+    if (settings == target.recording->settings) return target.recording;
+    auto changed = std::make_shared<Recording>(*target.recording);
+    changed->settings = settings;
+    return changed;
+}
+
+}  // namespace
+
+Target load_target(const std::vector<std::string>& words, const std::vector<std::string>& arguments,
+                   const CompileOptions& compile) {
+    if (words.empty()) throw InputError("Nothing was named to open.");
+    const std::string& first = words.front();
+    const bool is_bare = first.find_first_of("./") == std::string::npos;
+    std::error_code ignored;
+    Target target;
+    if (const std::optional<Lesson> lesson = is_bare ? find_lesson(first) : std::nullopt) {
+        target.scenario = std::make_shared<const Scenario>(load_scenario(lesson->folder));
+    } else if (!std::filesystem::exists(first, ignored)) {
+        throw InputError(fmt::format("There is no lesson, file or folder {}.", first));
+    } else if (std::filesystem::is_directory(first, ignored) || first.ends_with(".toml")) {
+        target.scenario = std::make_shared<const Scenario>(load_scenario(first));
+    } else if (is_program_source(first) || first.ends_with(".o") || first.ends_with(".a")) {
+        target.program = Program{.files = words, .arguments = arguments};
+    } else if (first.ends_with(".chalk") || is_chalk_file(first)) {
+        target = recorded_target(first);
+    } else if (is_executable(first)) {
+        target.program = Program{.executable = first, .arguments = arguments};
+    } else {
+        throw InputError(fmt::format("{} is not a source file, a scenario, a recording or an executable.", first));
+    }
+    target.compile = compile;
+    target.words = words;
+    return target;
+}
+
+std::shared_ptr<Run> run_target(Target& target, const KnobValues& knobs, Settings settings) {
+    std::shared_ptr<const Recording> recording;
+    try {
+        recording = recording_for(target, knobs, std::move(settings));
+    } catch (const InputError&) {
+        target.check_cancelled();  // A compiler that is stopped fails.
+        throw;
+    }
+    target.announce("Simulating");
+    auto run = std::make_shared<Run>(std::move(recording), target.control);
+    target.check_cancelled();
+    return run;
+}
+
+}  // namespace warpchalk::gui

@@ -1,0 +1,109 @@
+// What a scene is made of. Each step may add to it, or replace what an earlier one put there.
+#include <fmt/format.h>
+
+#include "gui/model/panels/source_model.hpp"
+#include "gui/panels/findings_panel.hpp"
+#include "gui/panels/keys.hpp"
+#include "gui/panels/knobs_panel.hpp"
+#include "gui/panels/lesson_panel.hpp"
+#include "gui/panels/present_panel.hpp"
+#include "gui/panels/scene.hpp"
+#include "gui/panels/side_by_side_panel.hpp"
+#include "gui/panels/source_panel.hpp"
+#include "gui/panels/thread_panel.hpp"
+#include "gui/panels/timeline_panel.hpp"
+#include "gui/panels/toolbar.hpp"
+#include "gui/shell/save_picture.hpp"
+
+namespace warpchalk::gui {
+namespace {
+
+void add_stage(const Session& session, Scene& scene) {
+    scene.view = find_view(session.view);
+    if (scene.view == nullptr) scene.view = &views().front();
+    std::optional<Stage> finding = prepare_finding_stage(session);
+    scene.stage = finding ? std::move(*finding) : scene.view->prepare(session);
+    // The user's own code has longer lines than a lesson's, and less beside it.
+    scene.left_width = session.current_page() != nullptr ? 428 : 500;
+}
+
+void add_source(const Session& session, Scene& scene) {
+    const auto model = std::make_shared<const SourceModel>(source_model(session));
+    scene.source = {[model](Canvas& canvas, Rect rect, const Frame& frame) {
+                        draw_source(canvas, rect, *model, frame.moved, frame.commands);
+                    },
+                    [model](const Canvas& canvas, float width) { return source_height(canvas, *model, width); }};
+}
+
+void add_thread_details(const Session&, Scene& scene) {
+    if (scene.beneath) return;
+    scene.beneath = {[details = scene.stage.details](Canvas& canvas, Rect rect, const Frame& frame) {
+        draw_thread_details(canvas, rect, details, frame.moved);
+    }};
+}
+
+void add_title(const Session& session, Scene& scene) {
+    const std::string& thread = scene.stage.details.title;
+    scene.title = fmt::format("{} · {} · {} · {} · warpchalk", session.name(), scene.view->title,
+                              timeline_model(session).label, thread.empty() ? "no thread" : thread);
+}
+
+struct TypedGuess {
+    std::string text;
+};
+
+void add_lesson(const Session& session, Scene& scene) {
+    const LessonModel model = lesson_model(session);
+    if (model.page == nullptr) return;
+    const bool fresh = !session.reveal && session.notice.empty() && session.moment.position == 0;
+    scene.lesson = {[model, fresh](Canvas& canvas, Rect rect, const Frame& frame) {
+                        std::string& guess = canvas.kept<TypedGuess>().text;
+                        if (fresh && frame.moved) guess.clear();
+                        draw_lesson(canvas, rect, model, guess, frame.commands);
+                    },
+                    [model](const Canvas& canvas, float width) { return lesson_height(canvas, model, width); }};
+}
+
+using Extension = void (*)(const Session&, Scene&);
+
+constexpr auto extensions = std::to_array<Extension>({
+    add_window_keys,
+    add_menus,
+    add_stage,
+    add_knobs,
+    add_findings,
+    add_timeline,
+    add_present_keys,
+
+    // The source, and debugging.
+    add_source,
+
+    // Following values, and choosing warps.
+
+    // Predicting.
+
+    // The course.
+    add_lesson,
+
+    // Exports and lectures.
+    add_picture_saving,
+
+    // These build on all of the above.
+    add_thread_details,
+    add_lesson_list,
+    add_side_by_side,
+    add_presentation,
+    add_key_list,
+    add_title,
+});
+
+}  // namespace
+
+std::shared_ptr<const Scene> prepare_scene(const Session& session) {
+    auto scene = std::make_shared<Scene>();
+    scene->session = session;
+    for (const Extension extend : extensions) extend(scene->session, *scene);
+    return scene;
+}
+
+}  // namespace warpchalk::gui

@@ -1,0 +1,126 @@
+#include "gui/shell/workbench.hpp"
+
+#include <imgui.h>
+
+#include <cmath>
+
+#include "gui/draw/widgets.hpp"
+#include "gui/model/session/navigation.hpp"
+#include "gui/panels/keys.hpp"
+#include "gui/shell/screen.hpp"
+
+namespace warpchalk::gui {
+namespace {
+
+// Quicker work than this is over before a progress bar could be read.
+constexpr double seconds_before_progress = 0.3;
+
+double seconds_since(Worker::Clock::time_point then) {
+    return std::chrono::duration<double>(Worker::Clock::now() - then).count();
+}
+
+bool a_key_is_repeating() {
+    for (int key = ImGuiKey_NamedKey_BEGIN; key < ImGuiKey_GamepadStart; ++key) {
+        const bool is_modifier = key >= ImGuiKey_LeftCtrl && key <= ImGuiKey_RightSuper;
+        const auto named = static_cast<ImGuiKey>(key);
+        if (!is_modifier && ImGui::IsKeyDown(named) && !ImGui::IsKeyPressed(named, false)) return true;
+    }
+    return false;
+}
+
+void draw_progress_bar(Canvas& canvas, Rect track, std::optional<double> share, double seconds) {
+    canvas.fill(track, canvas.theme.rule, 3);
+    const float width = track.w * (share ? real(*share) : 0.25F);
+    const float offset = share ? 0 : (track.w - width) * real(0.5 - 0.5 * std::cos(seconds * 2));
+    canvas.fill({track.x + offset, track.y, width, track.h}, canvas.theme.accent, 3);
+}
+
+}  // namespace
+
+Workbench::Workbench(const Target& target, const Place& place, const Command& first, std::function<void()> wake)
+    : worker_(target, place, first, std::move(wake)),
+      look_{.present = place.present, .light = place.light.value_or(false)} {}
+
+void Workbench::take_status() {
+    Worker::Status status = worker_.status();
+    if (status.scene != status_.scene) frames_unsettled_ = 2;
+    status_ = std::move(status);
+    try {
+        if (status_.opening_failure) std::rethrow_exception(status_.opening_failure);
+    } catch (const Cancelled&) {
+        wants_quit_ = true;
+    }
+    if (scene() == nullptr) return;
+    look_ = scene()->session.look;
+    wants_quit_ = wants_quit_ || scene()->session.wants_quit;
+}
+
+Playback Workbench::playback_now() const {
+    Playback playback = scene()->session.playback;
+    playback.since_step += seconds_since(status_.scene_time);
+    return playback;
+}
+
+void Workbench::draw_progress(Canvas& canvas) {
+    const Theme& theme = canvas.theme;
+    Rect row = status_line(canvas);
+    if (scene() == nullptr) row = canvas.bounds().inset(canvas.bounds().w / 2 - 370, 0).with_height(28);
+    canvas.fill(row.inset(-12, 0), look_.present ? theme.panel : theme.window);
+    if (button(canvas, row.cut_right(116, 14).inset(0, 2), "cancel", "Cancel (Esc)")) worker_.cancel();
+    draw_progress_bar(canvas, row.cut_right(row.w * 0.35F, 14).with_height(6), status_.share_done,
+                      seconds_since(*status_.busy_since));
+    canvas.text_in(row, status_.cancelling ? "Cancelling" : status_.activity, theme.note().in(theme.text),
+                   Align::right);
+}
+
+void Workbench::hear_keys(std::vector<std::string> keys, Commands& commands) {
+    for (std::string& key : keys) {
+        // Quitting waits for nothing, and a key that is held down must not run on after it is let go.
+        if (key == "Ctrl+Q") wants_quit_ = true;
+        if (keys_.empty() || keys_.back() != key || !a_key_is_repeating()) keys_.push_back(std::move(key));
+    }
+    if (scene() == nullptr || status_.busy_since) return;
+    for (; !keys_.empty() && commands.empty(); keys_.pop_front()) {
+        if (const Command command = command_for_key(scene()->keys, keys_.front())) commands.push_back(command);
+    }
+}
+
+void Workbench::draw(Surface& surface) {
+    take_status();
+    const Theme theme = theme_for(look_);
+    const ImVec2 size = ImGui::GetIO().DisplaySize;
+    Canvas canvas(theme, surface, scale_for(size.x, size.y, look_));
+    const bool waiting = status_.busy_since && seconds_since(*status_.busy_since) > seconds_before_progress;
+    if (waiting && canvas.take_key("Esc")) {
+        keys_.clear();
+        worker_.cancel();
+    }
+    Commands commands;
+    const Playback playback = scene() != nullptr ? playback_now() : Playback{};
+    if (scene() != nullptr) draw_screen(canvas, *scene(), {commands, playback, frames_unsettled_ > 0, true});
+    if (waiting) draw_progress(canvas);
+    hear_keys(canvas.remaining_keys(), commands);
+
+    if (commands.empty() && !status_.busy_since && playback.playing && playback.since_step * playback.speed >= 1)
+        commands.emplace_back([](Session& session) { advance(session, 0); });
+    settled_ = commands.empty() && !status_.busy_since && frames_unsettled_ == 0;
+    if (!commands.empty() || frames_unsettled_ > 0 || playback.travel() < 1) canvas.wake_in(0);
+    if (playback.playing) canvas.wake_in(std::max(0.0, 1 / playback.speed - playback.since_step));
+    if (status_.busy_since) canvas.wake_in(0.1);
+    frames_unsettled_ = std::max(0, frames_unsettled_ - 1);
+    for (Command& command : commands) worker_.submit(std::move(command));
+}
+
+bool Workbench::watch() {
+    if (scene() == nullptr) return false;
+    Commands commands;
+    for (const auto& watcher : scene()->watchers) watcher(commands);
+    for (const Command& command : commands) worker_.submit(command);
+    return !commands.empty();
+}
+
+std::string Workbench::title() const {
+    return scene() != nullptr ? scene()->title : "Opening · warpchalk";
+}
+
+}  // namespace warpchalk::gui

@@ -1,0 +1,45 @@
+// All of a window but the operating system's part: it draws the worker's latest scene, and hands it the user's
+// commands.
+#pragma once
+
+#include <deque>
+
+#include "gui/shell/worker.hpp"
+
+namespace warpchalk::gui {
+
+class Workbench {
+public:
+    // `wake` is called from another thread when a frame should be drawn.
+    Workbench(const Target& target, const Place& place, const Command& first, std::function<void()> wake);
+
+    // Within an ImGui frame. Throws what opening the target threw.
+    void draw(Surface& surface);
+    // Lets the scene's watchers look round. Returns whether any had a command.
+    bool watch();
+    void submit(Command command) { worker_.submit(std::move(command)); }
+
+    // All of these are as of the last frame. The scene is null until the target is open.
+    const Scene* scene() const { return status_.scene.get(); }
+    const Look& look() const { return look_; }
+    std::string title() const;
+    bool wants_quit() const { return wants_quit_; }
+    // Whether all that the user has done is on the screen.
+    bool settled() const { return settled_; }
+
+private:
+    void take_status();
+    Playback playback_now() const;
+    void draw_progress(Canvas& canvas);
+    void hear_keys(std::vector<std::string> keys, Commands& commands);
+
+    Worker worker_;
+    Worker::Status status_;
+    Look look_;
+    int frames_unsettled_ = 0;      // Scrolling needs a frame to learn the size of new content.
+    std::deque<std::string> keys_;  // What a key means may depend on the one before, so each waits for its scene.
+    bool wants_quit_ = false;
+    bool settled_ = false;
+};
+
+}  // namespace warpchalk::gui
