@@ -2,6 +2,7 @@
 
 #include "cli/commands.hpp"
 #include "cli/console.hpp"
+#include "cli/exercises.hpp"
 #include "cli/replay_command.hpp"
 #include "cli/target.hpp"
 #include "sim/base/error.hpp"
@@ -33,6 +34,7 @@ void add_reruns(const Request& request, const Recording& recording, Report& repo
 }  // namespace
 
 int run_check_command(const Request& request) {
+    if (asks_for_marks(request)) return check_exercise(request);
     if (request.witness && request.settings.checks == Checks::bounds)
         throw InputError("--witness cannot be used with --checks bounds, which looks for no races");
     Target target(request, {.build = Build::optimised, .schedule = Schedule::in_order});
@@ -50,12 +52,14 @@ void declare_check(Command& command) {
     command.examples =
         "  warpchalk check homework.cu -- 1000 < input.txt\n"
         "  warpchalk check threads --set bounds_check=false\n"
+        "  warpchalk check add-ten solution.cu\n"
         "  warpchalk check main.cu kernels.cu --json report.json --record run.chalk";
     command.add_target();
     command.add_output("--json", "Also write the report as JSON; - is standard output", request.json);
     command.add_flag("--witness", "For each race, look for two schedules that give different results", request.witness);
     command.add_list("--watch", "ELEMENT", "Print an element, such as 'out[3]', after each launch that changes it",
                      request.watched);
+    command.add_flag("--hints", "Show an exercise's hints", request.hints);
     command.add_run_options();
     command.run = run_check_command;
 }

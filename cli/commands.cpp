@@ -12,6 +12,8 @@ std::vector<Command> declared_commands(Request& request) {
     add("trace", declare_trace);
     add("compare", declare_compare);
     add("export", declare_export);
+    add("grade", declare_grade);
+    add("new", declare_new);
     add("list", declare_list);
     return commands;
 }

@@ -6,6 +6,7 @@
 #include "cli/commands.hpp"
 #include "cli/console.hpp"
 #include "scenarios/catalogue.hpp"
+#include "scenarios/grading/exercise_list.hpp"
 #include "sim/base/files.hpp"
 #include "sim/report/exit_status.hpp"
 #include "sim/report/json_report.hpp"
@@ -14,37 +15,47 @@
 namespace warpchalk::cli {
 namespace {
 
-std::string lessons_text(const std::vector<Lesson>& all, const Palette& palette) {
+std::string entries_text(const std::vector<Lesson>& all, const Palette& palette) {
     std::size_t width = 0;
-    for (const Lesson& lesson : all) width = std::max(width, display_width(lesson.name));
-    std::string text = "Lessons, in order. Open one with `warpchalk NAME`.\n\n";
-    for (const Lesson& lesson : all) {
-        text += palette.paint(Ink::strong, fmt::format("  {:{}}  {}", lesson.name, width, lesson.title)) + '\n';
-        if (!lesson.summary.empty()) text += wrapped(std::string(width + 4, ' '), lesson.summary);
+    for (const Lesson& entry : all) width = std::max(width, entry.shipped ? display_width(entry.name) : 0);
+    std::string text;
+    for (const Lesson& entry : all) {
+        const std::string line = fmt::format("  {:{}}  {}", entry.name, width, entry.title);
+        text += palette.paint(Ink::strong, printable(line)) + '\n';
+        if (!entry.summary.empty()) text += wrapped(std::string(width + 4, ' '), entry.summary);
     }
     return text;
 }
 
-std::string lessons_json(const std::vector<Lesson>& all) {
+std::string entries_json(const std::vector<Lesson>& all) {
     std::string items;
-    for (const Lesson& lesson : all) {
-        items += fmt::format(R"({}{{"name":{},"title":{},"summary":{}}})", items.empty() ? "\n" : ",\n",
-                             json_string(lesson.name), json_string(lesson.title), json_string(lesson.summary));
+    for (const Lesson& entry : all) {
+        items += fmt::format(R"({}{{"name":{},"title":{},"summary":{},"folder":{},"shipped":{}}})",
+                             items.empty() ? "\n" : ",\n", json_string(entry.name), json_string(entry.title),
+                             json_string(entry.summary), json_string(entry.folder), entry.shipped);
     }
-    return fmt::format("{{\"lessons\":[{}],\n\"exercises\":[]}}\n", items);
+    return items;
+}
+
+int run_list_command(const Request& request) {
+    const std::vector<Lesson> course = lessons();
+    const std::vector<Lesson> exercises = grading::exercises();
+    if (!request.json.empty())
+        save_file(request.json, fmt::format("{{\"lessons\":[{}],\n\"exercises\":[{}]}}\n", entries_json(course),
+                                            entries_json(exercises)));
+    if (request.json == standard_output_path) return exit_clean;
+    const Palette palette = Palette::for_descriptor(STDOUT_FILENO);
+    print_output(fmt::format(
+        "Lessons, in order. Open one with `warpchalk NAME`.\n\n{}\n"
+        "Exercises. Solve one with `warpchalk NAME`, or mark a file with `warpchalk check NAME FILE.cu`.\n\n{}",
+        entries_text(course, palette), entries_text(exercises, palette)));
+    return exit_clean;
 }
 
 }  // namespace
 
-int run_list_command(const Request& request) {
-    const std::vector<Lesson> all = lessons();
-    if (!request.json.empty()) save_file(request.json, lessons_json(all));
-    if (request.json != standard_output_path) print_output(lessons_text(all, Palette::for_descriptor(STDOUT_FILENO)));
-    return exit_clean;
-}
-
 void declare_list(Command& command) {
-    command.summary = "List the lessons";
+    command.summary = "List the lessons and exercises";
     command.examples = "  warpchalk list --json lessons.json";
     command.add_output("--json", "Also write the list as JSON; - is standard output", command.request.json);
     command.run = run_list_command;

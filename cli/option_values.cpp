@@ -83,6 +83,13 @@ Unit unit_value(std::string_view text) {
     throw InputError(fmt::format("there is no unit '{}'. {}", text, suggestion(text, names)));
 }
 
+Share share_value(std::string_view text) {
+    const std::vector<u32> numbers = numbers_between<u32>('/', text);
+    if (numbers.size() != 2 || numbers[0] < 1 || numbers[0] > numbers[1])
+        refuse_value("a part from 1/N to N/N, such as 3/8", text);
+    return {numbers[0], numbers[1]};
+}
+
 std::string output_path_value(std::string_view text) {
     if (text == "-") return standard_output_path;
     std::string path(text);

@@ -16,6 +16,13 @@ Dim3 picture_size_value(std::string_view text);
 // "5", "16-23" or the coordinates "2,1"
 IndexChoice index_value(std::string_view text);
 Unit unit_value(std::string_view text);
+// Part `part` of `parts`, from 1.
+struct Share {
+    u32 part = 1;
+    u32 parts = 1;
+};
+// "3/8"
+Share share_value(std::string_view text);
 // Refuses now, and not after a long run, a file that cannot be written or that looks like the user's source.
 // "-" is standard output.
 std::string output_path_value(std::string_view text);

@@ -31,6 +31,7 @@ struct Request {
 
     // Of `check`.
     bool witness = false;
+    bool hints = false;
     std::vector<std::string> watched;
 
     // Of `view` and `export`.

@@ -34,25 +34,7 @@ void add_culprit(Json& object, const std::optional<StepName>& step, const std::o
 
 Json as_json(const Counts& counts) {
     Json object;
-    for (const TrafficKind& kind : traffic_kinds) {
-        const Traffic& traffic = counts.*kind.member;
-        const auto add = [&](std::string_view name, u64 value) {
-            object[fmt::format("{}_{}_{}", kind.space_name(), kind.access, name)] = value;
-        };
-        add("requests", traffic.requests);
-        if (kind.space == Space::shared) {
-            add("wavefronts", traffic.transactions);
-            add("ideal_wavefronts", traffic.ideal);
-            continue;
-        }
-        add("sectors", traffic.transactions);
-        add("ideal_sectors", traffic.ideal);
-        add("cache_lines", traffic.lines);
-        add("ideal_cache_lines", traffic.ideal_lines);
-        add("bytes", traffic.bytes);
-    }
-    object["branches"] = counts.branches;
-    object["divergent_branches"] = counts.divergent_branches;
+    for (const NamedCount& count : named_counts(counts)) object[count.name] = count.value;
     return object;
 }
 

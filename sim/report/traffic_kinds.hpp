@@ -2,7 +2,9 @@
 #pragma once
 
 #include <array>
+#include <string>
 #include <string_view>
+#include <vector>
 
 #include "sim/report/report.hpp"
 
@@ -24,5 +26,13 @@ inline constexpr std::array<TrafficKind, 6> traffic_kinds{{
     {&Counts::shared_store, Space::shared, "store"},
     {&Counts::shared_atomic, Space::shared, "atomic"},
 }};
+
+struct NamedCount {
+    std::string name;  // "global_load_sectors"
+    u64 value = 0;
+};
+
+// Every count, as the JSON report names it.
+std::vector<NamedCount> named_counts(const Counts& counts);
 
 }  // namespace warpchalk

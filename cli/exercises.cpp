@@ -1,0 +1,117 @@
+#include "cli/exercises.hpp"
+
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include <filesystem>
+
+#include "cli/console.hpp"
+#include "cli/target.hpp"
+#include "scenarios/grading/class/roster.hpp"
+#include "scenarios/grading/exercise_list.hpp"
+#include "scenarios/grading/results/marks_text.hpp"
+#include "scenarios/own_copy.hpp"
+#include "scenarios/progress.hpp"
+#include "sim/base/error.hpp"
+#include "sim/base/nearest.hpp"
+#include "sim/report/exit_status.hpp"
+
+namespace warpchalk::cli {
+namespace {
+
+grading::Submission own_solution(const grading::Exercise& exercise, const Request& request) {
+    const SourceFile& starter = exercise.scenario.source;
+    if (request.target.size() == 1) return {starter.name, {{starter.name, working_copy_path(starter.path)}}};
+    if (request.target.size() > 2) throw InputError("`check` marks one solution. For several, use `warpchalk grade`.");
+    grading::Roster roster = grading::find_submissions(exercise, std::span(request.target).subspan(1), true);
+    if (roster.submissions.empty()) throw InputError(fmt::format("{} is not a .cu file", request.target.back()));
+    roster.submissions.front().student = request.target.back();
+    return roster.submissions.front();
+}
+
+// --json and --record describe the run of the example, as they would for any scenario.
+void save_example_run(const Request& request) {
+    if (request.json.empty() && request.record.empty()) return;
+    if (request.target.size() > 1)
+        throw InputError("with a file of your own, use `warpchalk grade` for --json and for recordings");
+    Target target(request, {});
+    save_json_report(request, target.run());
+    target.save_recording();
+}
+
+void note_pass(const grading::Exercise& exercise) {
+    try {
+        record_exercise_passed(exercise.scenario.name);
+    } catch (const std::runtime_error& error) {
+        print_message(fmt::format("warpchalk: your progress was not saved: {}\n", error.what()));
+    }
+}
+
+std::string next_steps(const grading::Exercise& exercise, const Request& request) {
+    const std::string& word = request.target.front();
+    std::string text = '\n' + wrapped("The task: ", exercise.task);
+    for (const std::string& hint : request.hints ? exercise.hints : std::vector<std::string>())
+        text += wrapped("Hint: ", hint);
+    if (!request.hints && !exercise.hints.empty()) text += "For hints, add --hints.\n";
+    if (request.target.size() > 1) return text;
+    const std::string& starter = exercise.scenario.source.path;
+    const std::string file = working_copy_path(starter);
+    text += fmt::format("`warpchalk {}` opens it in the window, where a click goes to the step that fails.\n",
+                        printable(word));
+    if (file == starter && !own_copy_path(starter).empty())
+        return text + fmt::format("To use your own editor, start with `warpchalk new my-{0} --from {0} --handout`.\n",
+                                  exercise.scenario.name);
+    return text + fmt::format("Your solution is {}\n", printable(file));
+}
+
+}  // namespace
+
+std::optional<std::string> exercise_meant_by(const std::string& word) {
+    // As with a lesson, a bare name is ours before it is a folder's.
+    const bool is_bare = word.find_first_of("./") == std::string::npos;
+    if (is_bare && find_lesson(word)) return std::nullopt;
+    if (auto listed = is_bare ? grading::find_exercise(word) : std::nullopt) return listed;
+    const std::filesystem::path path(word);
+    if (path.filename() == grading::exercise_file_name && access(word.c_str(), F_OK) == 0)
+        return path.has_parent_path() ? path.parent_path().string() : ".";
+    return grading::is_exercise_folder(word) ? std::optional(word) : std::nullopt;
+}
+
+std::string exercise_named(const std::string& word) {
+    if (const std::optional<std::string> folder = exercise_meant_by(word)) {
+        std::error_code missing;
+        if (grading::is_exercise_folder(word) && !std::filesystem::equivalent(word, *folder, missing))
+            print_message(fmt::format(
+                "warpchalk: this is the listed exercise '{0}'; for the one in this folder, write ./{0}\n", word));
+        return *folder;
+    }
+    if (access(word.c_str(), F_OK) == 0)
+        throw InputError(fmt::format("{} is not an exercise, which is a folder with an {}. The exercise comes first.",
+                                     word, grading::exercise_file_name));
+    throw InputError(fmt::format("there is no exercise '{}'. {}", word, suggestion(word, grading::exercise_names())));
+}
+
+bool asks_for_marks(const Request& request) {
+    const SettingsOverrides& chosen = request.settings;
+    const bool changes_run = !request.assignments.empty() || request.page || request.compile != CompileOptions{} ||
+                             chosen.machine || chosen.build || chosen.schedule || chosen.seed || chosen.checks;
+    const bool asks_more =
+        request.witness || !request.watched.empty() || !request.program_arguments.empty() || request.no_device;
+    return !changes_run && !asks_more && !request.target.empty() && exercise_meant_by(request.target.front());
+}
+
+int check_exercise(const Request& request) {
+    const grading::Exercise exercise = grading::load_exercise(exercise_named(request.target.front()));
+    const grading::Submission submission = own_solution(exercise, request);
+    const grading::StudentMarks result = grading::mark_class(exercise, {&submission, 1}, {}).front();
+    const grading::Marks::Status status = result.marks.status;
+    print_message(grading::feedback_text(exercise, result, {.palette = Palette::for_descriptor(STDERR_FILENO)}));
+    if (status == grading::Marks::Status::refused) return exit_not_started;
+    if (status == grading::Marks::Status::stopped) return exit_unsupported;
+    if (status != grading::Marks::Status::passed) print_message(next_steps(exercise, request));
+    if (status == grading::Marks::Status::passed) note_pass(exercise);
+    save_example_run(request);
+    return status == grading::Marks::Status::passed ? exit_clean : exit_failed;
+}
+
+}  // namespace warpchalk::cli

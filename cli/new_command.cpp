@@ -1,0 +1,84 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "cli/commands.hpp"
+#include "cli/console.hpp"
+#include "cli/exercises.hpp"
+#include "cli/target.hpp"
+#include "scenarios/grading/exercise_list.hpp"
+#include "scenarios/grading/starting_points.hpp"
+#include "sim/base/error.hpp"
+#include "sim/report/exit_status.hpp"
+#include "sim/report/terminal_text.hpp"
+
+namespace warpchalk::cli {
+namespace {
+
+struct NewOptions {
+    std::vector<std::string> names;
+    std::string from;
+    bool exercise = false;
+    bool handout = false;
+};
+
+std::string folder_to_copy(const std::string& word) {
+    if (const std::optional<std::string> folder = exercise_meant_by(word)) return *folder;
+    if (const std::optional<Lesson> lesson = find_lesson(word)) return lesson->folder;
+    require_known_word(word, "lesson or exercise");
+    return load_scenario(word).folder;
+}
+
+grading::FolderContents starting_files(const NewOptions& options) {
+    const std::string& name = options.names.front();
+    const bool is_listed = !options.exercise && (find_lesson(name) || grading::find_exercise(name));
+    const std::string& from = options.from.empty() && is_listed ? name : options.from;
+    if (options.exercise && !from.empty())
+        throw InputError("--exercise starts from a template, so it cannot be used with --from");
+    if (options.handout && from.empty())
+        throw InputError("--handout needs the exercise to make it of: add --from EXERCISE");
+    if (options.handout) return grading::handout_files(grading::load_exercise(exercise_named(from)));
+    if (!from.empty()) return grading::copied_files(folder_to_copy(from));
+    return grading::template_files(options.exercise ? "exercise" : "scenario");
+}
+
+int make_new(const NewOptions& options) {
+    if (options.names.size() != 1 || options.names.front().empty())
+        throw InputError("name one folder to make, as in `warpchalk new my-kernel`");
+    const std::string& name = options.names.front();
+    const grading::FolderContents contents = starting_files(options);
+    grading::create_folder(name, contents);
+
+    std::vector<std::string> files;
+    for (const auto& [file, bytes] : contents) files.push_back(file);
+    const std::string path = printable(name.find('/') == std::string::npos ? "./" + name : name);
+    std::string text = wrapped("", fmt::format("Made {}, with {}.", path, listed(files)));
+    text += fmt::format("Open it with `warpchalk {0}`, or run it with `warpchalk check {0}`.\n", path);
+    if (contents.contains(grading::reference_file_name))
+        text += fmt::format(
+            "It holds the solution. For students, make a handout: `warpchalk new NAME --from {} --handout`.\n", path);
+    print_output(text);
+    return exit_clean;
+}
+
+}  // namespace
+
+void declare_new(Command& command) {
+    auto& options = command.own<NewOptions>();
+    command.summary = "Start a scenario or an exercise, from a template or as a copy";
+    command.usage = "NAME [OPTIONS]";
+    command.examples =
+        "  warpchalk new my-kernel\n"
+        "  warpchalk new homework-2 --exercise\n"
+        "  warpchalk new my-lesson --from coalescing\n"
+        "  warpchalk new for-students --from ./homework-2 --handout";
+    command.add_words("NAME", "The folder to make; nothing is overwritten. A lesson's or an exercise's name copies it",
+                      options.names);
+    command.add_flag("--exercise", "Start an exercise, and not a plain scenario", options.exercise);
+    command.add("--from", "NAME", "Copy this lesson, exercise or folder",
+                [&options](const std::string& text) { options.from = text; });
+    command.add_flag("--handout", "Leave out the exercise's solution and private inputs", options.handout);
+    command.run = [&options](const Request&) { return make_new(options); };
+}
+
+}  // namespace warpchalk::cli

@@ -1,0 +1,8 @@
+__global__ void add(const float* a, const float* b,
+                    float* c, int n) {
+  int start = blockIdx.x * 128;
+  for (int k = 0; k < 4; k++) {
+    int i = start + k * 32 + threadIdx.x;
+    if (i < n) c[i] = a[i] + b[i];
+  }
+}

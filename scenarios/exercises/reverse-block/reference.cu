@@ -1,0 +1,8 @@
+__global__ void reverse(int* data) {
+  __shared__ int copy[32];
+  int* own = data + blockIdx.x * blockDim.x;
+  int t = threadIdx.x;
+  copy[t] = own[t];
+  __syncthreads();
+  own[t] = copy[blockDim.x - 1 - t];
+}

@@ -1,0 +1,128 @@
+#include "scenarios/grading/budget.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "scenarios/load/sections.hpp"
+#include "scenarios/measure.hpp"
+#include "sim/report/traffic_kinds.hpp"
+
+namespace warpchalk::grading {
+namespace {
+
+std::vector<NamedCount> run_totals(const Report& report) {
+    Counts counts;
+    u64 instructions = 0;
+    for (const LaunchReport& launch : report.launches) {
+        counts += launch.counts;
+        instructions += launch.instructions;
+    }
+    std::vector<NamedCount> totals = named_counts(counts);
+    totals.push_back({"instructions", instructions});
+    return totals;
+}
+
+// The steps that one name in a measure counts.
+struct CountedSteps {
+    std::optional<Space> space;
+    std::optional<AccessKind> kind;
+    std::string buffer;
+    bool branches = false;
+
+    bool includes(const Step& step, const WarpView& warp) const {
+        if (branches) return step.conditional && step.taken != 0 && step.taken != step.active;
+        if (!step.is_access_step || !step.access || step.access->request.lanes == 0) return false;
+        const StepAccess& access = *step.access;
+        if ((space && access.space != *space) || (kind && access.request.kind != *kind)) return false;
+        const std::optional<Region>& region = access.regions[lowest_lane(access.request.lanes)];
+        return buffer.empty() ||
+               (region && region->space == Space::global && warp.allocation(region->id).name == buffer);
+    }
+};
+
+CountedSteps steps_counted_by(std::string_view count) {
+    for (const TrafficKind& traffic : traffic_kinds) {
+        if (!count.starts_with(fmt::format("{}_{}_", traffic.space_name(), traffic.access))) continue;
+        return {traffic.space, traffic.access == "load"    ? AccessKind::load
+                               : traffic.access == "store" ? AccessKind::store
+                                                           : AccessKind::atomic};
+    }
+    return {.branches = count.ends_with("branches")};
+}
+
+class BudgetScope final : public NameScope {
+public:
+    explicit BudgetScope(Trial& trial) : run_(trial.host(), trial.replay()), totals_(run_totals(trial.report())) {}
+
+    Value look_up(const ExpressionNode& node) override {
+        const auto total = std::ranges::find(totals_, node.word, &NamedCount::name);
+        if (node.kind == ExpressionNode::Kind::name && total != totals_.end()) {
+            counted_.push_back(steps_counted_by(node.word));
+            return static_cast<f64>(total->value);  // So that one count divided by another is not rounded down.
+        }
+        if (const std::optional<Measure> measure = read_measure(node))
+            counted_.push_back(
+                {.kind = measure->kind, .buffer = measure->name, .branches = measure->field.ends_with("branches")});
+        return run_.look_up(node);
+    }
+
+    // The first of the most wasteful steps that were counted.
+    void find_worst_step(Replay& replay, Fault& fault) const {
+        std::optional<u64> worst;
+        fault.position = run_.shown_at().value_or(replay.end());
+        replay.play({0, replay.end()}, [&](const Step& step, const WarpView& warp) {
+            if (std::ranges::none_of(counted_, [&](const CountedSteps& steps) { return steps.includes(step, warp); }))
+                return true;
+            const u64 excess = step.access ? step.access->cost.transactions - step.access->cost.ideal : 0;
+            if (worst && excess <= *worst) return true;
+            worst = excess;
+            fault.position = step.position;
+            fault.where = *step.where;
+            fault.view = step.access ? "memory" : "divergence";
+            return true;
+        });
+    }
+
+private:
+    RunScope run_;
+    std::vector<NamedCount> totals_;
+    std::vector<CountedSteps> counted_;
+};
+
+std::string budget_problem(const Criterion& criterion, BudgetScope& scope, HostScope& knobs) {
+    f64 measured = 0;
+    try {
+        measured = as_number(evaluate(*criterion.measure.root, scope));
+    } catch (const ValueError& error) {
+        return fmt::format("{} cannot be measured: {}.", criterion.measure.text, error.what());
+    }
+    for (const Expression* bound : {&criterion.at_most, &criterion.at_least}) {
+        if (!bound->given()) continue;
+        f64 limit = 0;
+        with_value(*bound, knobs, [&](const Value& value) { limit = as_number(value); });
+        const bool is_most = bound == &criterion.at_most;
+        if (is_most ? measured <= limit : measured >= limit) continue;
+        return fmt::format("{} is {:.6g}, and must be at {} {:.6g}.", criterion.measure.text, measured,
+                           is_most ? "most" : "least", limit);
+    }
+    return "";
+}
+
+}  // namespace
+
+Vocabulary budget_vocabulary(const Scenario& scenario) {
+    Vocabulary vocabulary = with_measures(host_vocabulary(scenario));
+    for (NamedCount& total : run_totals({})) vocabulary.names.push_back(std::move(total.name));
+    return vocabulary;
+}
+
+std::optional<Fault> budget_fault(const Criterion& criterion, Trial& trial) {
+    BudgetScope scope(trial);
+    Fault fault{.reason = budget_problem(criterion, scope, trial.host()), .gist = "the budget is not met"};
+    if (fault.reason.empty()) return std::nullopt;
+    scope.find_worst_step(trial.replay(), fault);
+    return fault;
+}
+
+}  // namespace warpchalk::grading

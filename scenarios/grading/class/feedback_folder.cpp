@@ -1,0 +1,77 @@
+#include "scenarios/grading/class/feedback_folder.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <filesystem>
+
+#include "scenarios/grading/class/roster.hpp"
+#include "scenarios/grading/failure_place.hpp"
+#include "scenarios/grading/results/marks_text.hpp"
+#include "scenarios/grading/trial.hpp"
+#include "sim/base/error.hpp"
+#include "sim/base/files.hpp"
+
+namespace warpchalk::grading {
+namespace {
+
+constexpr const char* feedback_file_name = "feedback.txt";
+
+const std::string& made_folder(const std::string& path) {
+    std::error_code failed;
+    std::filesystem::create_directories(path, failed);
+    if (failed) throw InputError(fmt::format("cannot make the folder {}: {}", path, failed.message()));
+    return path;
+}
+
+std::string recording_name(std::size_t criterion) {
+    return fmt::format("criterion-{}.chalk", criterion + 1);
+}
+
+}  // namespace
+
+FeedbackFolder::FeedbackFolder(const Exercise& exercise, std::string path)
+    : exercise_(exercise), path_(std::move(path)) {
+    if (!path_.empty()) require_writable(made_folder(path_) + "/" + feedback_file_name);
+}
+
+std::string FeedbackFolder::folder_of(const std::string& student, bool is_private) const {
+    return fmt::format("{}/{}/{}/", path_, is_private ? "private" : "students", folder_name_for(student));
+}
+
+void FeedbackFolder::save_recordings(const std::string& student, Marks& marks) const {
+    for (std::size_t i = 0; i < marks.criteria.size() && !path_.empty(); ++i) {
+        CriterionMark& mark = marks.criteria[i];
+        if (!mark.recording) continue;
+        FailurePlace place{mark.fault, instruction_limit(exercise_, mark.recording->settings)};
+        place.fault.reason = explanation(exercise_, marks, i, Audience::teacher);
+        const OptionalChunk chunk = failure_chunk(place);
+        mark.recording_path =
+            made_folder(folder_of(student, exercise_.inputs[mark.input].is_private)) + recording_name(i);
+        save_chalk(mark.recording_path, *mark.recording, {&chunk, 1});
+    }
+}
+
+void FeedbackFolder::save_text(const StudentMarks& result) const {
+    if (path_.empty()) return;
+    const std::vector<CriterionMark>& criteria = result.marks.criteria;
+    for (const bool is_private : {false, true}) {
+        const std::string folder = folder_of(result.student, is_private);
+        std::error_code absent;
+        bool has_recording = false;
+        for (std::size_t i = 0; i < criteria.size(); ++i) {
+            const bool is_current = criteria[i].recording_path == folder + recording_name(i);
+            if (!is_current) std::filesystem::remove(folder + recording_name(i), absent);
+            has_recording = has_recording || is_current;
+        }
+        if (is_private && !has_recording) {
+            std::filesystem::remove(folder + feedback_file_name, absent);
+            continue;
+        }
+        const Audience audience = is_private ? Audience::teacher : Audience::student;
+        save_file(made_folder(folder) + feedback_file_name,
+                  feedback_text(exercise_, result, {.audience = audience, .folder = folder}));
+    }
+}
+
+}  // namespace warpchalk::grading

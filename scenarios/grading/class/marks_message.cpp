@@ -1,0 +1,24 @@
+#include "scenarios/grading/class/marks_message.hpp"
+
+#include <nlohmann/json.hpp>
+
+namespace warpchalk {
+
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(SourceLine, file, line)
+
+namespace grading {
+
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Fault, reason, gist, advice, where)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(CriterionMark, result, fault, input, schedule, recording_path)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Marks, status, file, obstacle, criteria)
+
+std::string encode_marks(const Marks& marks) {
+    return nlohmann::json(marks).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
+}
+
+Marks decode_marks(std::string_view bytes) {
+    return nlohmann::json::parse(bytes).get<Marks>();
+}
+
+}  // namespace grading
+}  // namespace warpchalk

@@ -1,0 +1,20 @@
+// Whether a run left the right outputs, and if not, which step is to blame.
+#pragma once
+
+#include "scenarios/grading/answers.hpp"
+#include "scenarios/grading/marks.hpp"
+#include "scenarios/grading/trial.hpp"
+
+namespace warpchalk::grading {
+
+bool outputs_are_right(const Exercise& exercise, const Outputs& right, Trial& trial);
+
+// Only where they are not. It goes through the run again.
+Fault output_fault(const Exercise& exercise, const Outputs& right, Trial& trial);
+
+// The warning that comes of copying back an output with unwritten elements.
+bool is_unwritten_output(const Finding& finding);
+
+Fault finding_fault(Trial& trial, std::size_t finding);
+
+}  // namespace warpchalk::grading

@@ -1,0 +1,76 @@
+#include "scenarios/grading/starting_points.hpp"
+
+#include <fmt/format.h>
+
+#include <filesystem>
+
+#include "cuda/compile/text_file.hpp"
+#include "scenarios/grading/exercise_list.hpp"
+#include "scenarios/grading/marker.hpp"
+#include "sim/base/error.hpp"
+#include "sim/base/files.hpp"
+
+namespace warpchalk::grading {
+
+FolderContents template_files(const std::string& kind) {
+    return copied_files(exercises_folder() + "/templates/" + kind);
+}
+
+FolderContents copied_files(const std::string& folder) {
+    FolderContents contents;
+    std::error_code failed;
+    for (auto entry = std::filesystem::recursive_directory_iterator(folder, failed); entry != end(entry);
+         entry.increment(failed)) {
+        const std::string name = entry->path().filename();
+        if (name.starts_with('.')) {
+            entry.disable_recursion_pending();
+        } else if (entry->is_regular_file(failed) && !name.ends_with(".gpu.json")) {
+            contents[entry->path().lexically_relative(folder)] = read_file(entry->path(), max_text_file_bytes);
+        }
+    }
+    if (failed) throw InputError(fmt::format("cannot read {}: {}", folder, failed.message()));
+    return contents;
+}
+
+FolderContents handout_files(const Exercise& exercise) {
+    const std::vector<Outputs> answers = right_answers(exercise);
+    check_reference(exercise, answers);
+    const Scenario& scenario = exercise.scenario;
+    const std::filesystem::path starter =
+        std::filesystem::path(scenario.source.path).lexically_relative(scenario.folder);
+    if (starter.has_parent_path() || starter == reference_file_name)
+        throw InputError(
+            fmt::format("the starter, {}, must be a file of its own beside {}", starter.string(), scenario.file.name));
+    if (mark_source(exercise, answers, scenario.source).status == Marks::Status::passed)
+        throw InputError(
+            fmt::format("{} already passes, so a handout would give a solution away", scenario.source.path));
+    FolderContents contents{{scenario.file.name, scenario.file.text},
+                            {starter, scenario.source.text},
+                            {exercise_file_name, read_text_file(scenario.folder + "/" + exercise_file_name)},
+                            {answers_file_name, public_answers_text(exercise, answers)}};
+    if (contents.at(answers_file_name).size() > max_text_file_bytes)
+        throw Unsupported("the outputs of the public inputs take more than the limit of 16 MiB as text");
+    for (const SourceFile& header : exercise.provided) contents[header.name] = header.text;
+    return contents;
+}
+
+void create_folder(const std::string& path, const FolderContents& contents) {
+    std::error_code failed;
+    if (!std::filesystem::create_directory(path, failed)) {
+        throw InputError(!failed || failed == std::errc::file_exists
+                             ? fmt::format("{} exists already, and was left as it is. Choose another name.", path)
+                             : fmt::format("cannot make the folder {}: {}", path, failed.message()));
+    }
+    try {
+        for (const auto& [name, bytes] : contents) {
+            const std::filesystem::path file = std::filesystem::path(path) / name;
+            std::filesystem::create_directories(file.parent_path(), failed);
+            save_file(file, bytes);
+        }
+    } catch (const InputError&) {
+        std::filesystem::remove_all(path, failed);
+        throw;
+    }
+}
+
+}  // namespace warpchalk::grading

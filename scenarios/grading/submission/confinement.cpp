@@ -1,0 +1,172 @@
+#include "scenarios/grading/submission/confinement.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <filesystem>
+
+#include "cuda/compile/diagnostic.hpp"
+#include "cuda/compile/stand_in_headers.hpp"
+#include "cuda/compile/toolkit.hpp"
+#include "sim/inspect/c_lexer.hpp"
+
+namespace warpchalk::grading {
+namespace {
+
+using WordsUsed = std::set<std::string, std::less<>>;
+
+constexpr std::string_view harmless_directives = " define undef if ifdef ifndef elif else endif pragma error warning ";
+constexpr std::string_view word_characters = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_";
+
+std::string_view take_line(std::string_view& text) {
+    const std::string_view line = text.substr(0, text.find('\n'));
+    text.remove_prefix(std::min(line.size() + 1, text.size()));
+    return line;
+}
+
+// A compiler may take any character outside ASCII for a space.
+std::string_view after_spaces(std::string_view text) {
+    while (!text.empty() && (static_cast<u8>(text.front()) <= ' ' || static_cast<u8>(text.front()) >= 0x7f))
+        text.remove_prefix(1);
+    return text;
+}
+
+std::string_view first_word(std::string_view text) {
+    return text.substr(0, text.find_first_not_of(word_characters));
+}
+
+std::optional<std::string> included_name(std::string_view line) {
+    for (const std::string_view word : {"#", "include"}) {
+        line = after_spaces(line);
+        if (!line.starts_with(word)) return std::nullopt;
+        line.remove_prefix(word.size());
+    }
+    line = after_spaces(line);
+    if (!line.starts_with('"') && !line.starts_with('<')) return std::nullopt;
+    const std::size_t close = line.find(line.front() == '"' ? '"' : '>', 1);
+    if (close == std::string_view::npos) return std::nullopt;
+    return std::string(line.substr(1, close - 1));
+}
+
+std::string directive_problem(std::string_view text) {
+    text = after_spaces(text);
+    if (!text.starts_with('#') && !text.starts_with("%:")) return "";
+    text = after_spaces(text.substr(text.front() == '#' ? 1 : 2));
+    const std::string_view word = first_word(text);
+    if (text.empty() || inspect::is_among(word, harmless_directives)) return "";
+    if (word == "include") return R"(an #include must name its file plainly, as in #include "helpers.cuh")";
+    return fmt::format("the directive #{} is not allowed in a solution", word);
+}
+
+std::string line_problem(std::string_view line) {
+    if (line.find("?\?=") != std::string_view::npos || line.find("?\?/") != std::string_view::npos)
+        return "trigraphs are not allowed in a solution";
+    std::string problem = directive_problem(line);
+    for (std::size_t at = 0; problem.empty() && (at = line.find("*/", at)) != std::string_view::npos; at += 2)
+        problem = directive_problem(line.substr(at + 2));
+    return problem;
+}
+
+void gather_words(std::string_view line, WordsUsed& words) {
+    for (std::size_t at = 0; (at = line.find_first_of(word_characters, at)) != std::string_view::npos;)
+        at += words.emplace(first_word(line.substr(at))).first->size();
+}
+
+// Whether `##` could make the word of these.
+bool can_be_pasted(std::string_view word, const WordsUsed& pieces) {
+    for (std::size_t length = 1; length <= word.size(); ++length)
+        if (pieces.contains(word.substr(0, length)) && can_be_pasted(word.substr(length), pieces)) return true;
+    return word.empty();
+}
+
+// `, ##__VA_ARGS__` pastes nothing.
+bool pastes_words(std::string_view line) {
+    for (std::size_t at = 1; (at = line.find("##", at)) != std::string_view::npos; at += 2)
+        if (line[std::min(line.find_last_not_of(" \t", at - 1), at)] != ',') return true;
+    return line.find("%:%:") != std::string_view::npos;
+}
+
+std::string word_problem(const WordsUsed& words, bool pastes, bool allows_inline_ptx) {
+    for (const std::string_view word : {"__has_include", "__has_include_next", "__has_embed"})
+        if (can_be_pasted(word, words)) return fmt::format("{} is not allowed in a solution", word);
+    for (const std::string_view word : {"asm", "__asm", "__asm__"})
+        if (!allows_inline_ptx && (pastes ? can_be_pasted(word, words) : words.contains(word)))
+            return words.contains(word) ? "this exercise does not allow inline PTX"
+                                        : "this exercise does not allow inline PTX, and ## could spell 'asm' here";
+    return "";
+}
+
+}  // namespace
+
+std::string without_comments(std::string text) {
+    std::ranges::replace_if(text, [](char c) { return static_cast<u8>(c) < ' ' && c != '\n' && c != '\t'; }, ' ');
+    std::string plain;
+    std::size_t copied = 0;
+    bool in_directive = false;
+    for (const inspect::Token& token : inspect::c_tokens(text)) {
+        if (token.starts_line) in_directive = token.kind == inspect::TokenKind::directive;
+        if (token.kind != inspect::TokenKind::comment) continue;
+        const auto begin = static_cast<std::size_t>(token.text.data() - text.data());
+        plain.append(text, copied, begin - copied);
+        for (const char letter : token.text) plain += letter != '\n' ? " " : in_directive ? "\\\n" : "\n";
+        copied = begin + token.text.size();
+    }
+    return plain.append(text, copied);
+}
+
+std::string with_includes_resolved(std::string_view text, const IncludeResolver& resolve,
+                                   std::set<std::string>& approved) {
+    std::string rewritten;
+    for (unsigned number = 1; !text.empty(); ++number) {
+        const std::string_view line = take_line(text);
+        if (const std::optional<std::string> name = included_name(line)) {
+            if (const auto spelling = resolve(*name, number))
+                rewritten += *approved.insert("#include " + *spelling).first;
+        } else {
+            // Compilers differ on whether a backslash joins lines when spaces follow it.
+            rewritten += line.substr(0, line.find_last_not_of(" \t") + 1);
+        }
+        rewritten += '\n';
+    }
+    return rewritten;
+}
+
+bool is_toolkit_header(const std::string& name) {
+    if (std::ranges::any_of(stand_in_headers(), [&](const StandInHeader& header) { return name == header.name; }))
+        return true;
+    // Thrust is for host code. It includes files that macros name, and CUB includes Thrust.
+    const std::filesystem::path path(name);
+    const bool is_plain = name.find_first_not_of(std::string(word_characters) + "/.") == std::string::npos;
+    const auto is_barred = [](const std::filesystem::path& part) {
+        return part == ".." || part == "thrust" || part == "cub";
+    };
+    if (!is_plain || path.is_absolute() || std::ranges::any_of(path, is_barred)) return false;
+    return std::ranges::any_of(toolkit().include_folders, [&](const std::string& folder) {
+        std::error_code missing;
+        return std::filesystem::is_regular_file(folder / path, missing);
+    });
+}
+
+void check_confined(const std::string& file, std::string_view text, const std::set<std::string>& approved,
+                    bool allows_inline_ptx) {
+    WordsUsed words;
+    bool pastes = false;
+    for (u32 number = 1; !text.empty();) {
+        const SourceLine where{file, number};
+        std::string line;
+        for (bool joins = true; joins; ++number) {
+            const std::string_view part = take_line(text);
+            const std::size_t last = part.find_last_not_of(" \t");
+            joins = last != std::string_view::npos && part[last] == '\\';
+            if (joins && last + 1 != part.size()) throw SourceError(where, "a backslash must be the last on its line");
+            line += joins ? part.substr(0, last) : part;
+        }
+        if (approved.contains(line)) continue;
+        gather_words(line, words);
+        pastes = pastes || pastes_words(line);
+        for (const std::string& problem : {line_problem(line), word_problem(words, pastes, allows_inline_ptx)})
+            if (!problem.empty()) throw SourceError(where, problem);
+    }
+}
+
+}  // namespace warpchalk::grading

@@ -1,0 +1,162 @@
+#include "scenarios/grading/submission/declarations.hpp"
+
+#include <algorithm>
+
+namespace warpchalk::grading {
+namespace {
+
+using inspect::is_among;
+using inspect::TokenKind;
+
+bool is_attribute_word(std::string_view word) {
+    return is_among(word, " __align__ alignas __attribute__ __launch_bounds__ __declspec decltype noexcept ");
+}
+
+// Reads one declaration from the front of the code.
+class DeclarationReader {
+public:
+    explicit DeclarationReader(Tokens code) : code_(code) {}
+
+    Declaration read() && {
+        while (at_ < code_.size() && step()) ++at_;
+        found_.is_broken = found_.is_broken || at_ >= code_.size();
+        found_.tokens = code_.first(std::min(at_ + 1, code_.size()));
+        return std::move(found_);
+    }
+
+private:
+    std::string_view word(std::size_t index) const { return index < code_.size() ? code_[index].text : ""; }
+
+    // False at its last token.
+    bool step() {
+        const std::string_view text = word(at_);
+        if (text == ";") return false;
+        if (text == "}") return !(found_.is_broken = true);
+        if (text == "{") return braces();
+        if (text == "template" && word(at_ + 1) == "<") {
+            skip_template_parameters();
+        } else if (text == "operator") {
+            found_.outer_words.insert(text);
+            at_ += word(at_ + 1) == "(" ? 2 : 1;
+        } else if (text == "(" || text == "[") {
+            parentheses();
+        } else if (text == "=" || text == ",") {
+            in_initialiser_ = text == "=";
+        } else {
+            name();
+        }
+        return true;
+    }
+
+    void name() {
+        found_.outer_words.insert(word(at_));
+        if (code_[at_].kind == TokenKind::punctuation || code_[at_].kind == TokenKind::keyword) return;
+        if (!in_initialiser_ && !found_.is_function && is_among(word(at_ + 1), " = ; , [ { ( : "))
+            found_.names.push_back(word(at_));
+    }
+
+    void parentheses() {
+        const bool is_round = word(at_) == "(";
+        // `typedef float (*Op)(float);`
+        if (is_round && word(at_ + 1) == "*") found_.names.push_back(word(at_ + 2));
+        const bool is_value = at_ + 1 < code_.size() && code_[at_ + 1].kind == TokenKind::number;
+        if (is_round && !in_initialiser_ && !is_value && !is_attribute_word(word(at_ - 1)) &&
+            !found_.outer_words.contains("typedef"))
+            found_.is_function = true;
+        at_ = closer_of(at_, word(at_), is_round ? ")" : "]");
+    }
+
+    bool braces() {
+        const std::size_t open = at_;
+        at_ = closer_of(open, "{", "}");
+        if (found_.body.empty()) found_.body = code_.subspan(open + 1, at_ - open - 1);
+        if (found_.outer_words.contains("enum"))
+            for (const inspect::Token& token : found_.body)
+                if (token.kind == TokenKind::identifier) found_.names.push_back(token.text);
+        // A constructor's `: x{1}, y{2} {}` goes on.
+        return !found_.is_function || is_among(word(at_ + 1), " , { ; ");
+    }
+
+    void skip_template_parameters() {
+        for (int depth = 0; ++at_ < code_.size();) {
+            if (word(at_) == "(") at_ = closer_of(at_, "(", ")");
+            depth += word(at_) == "<" ? 1 : word(at_) == ">" ? -1 : word(at_) == ">>" ? -2 : 0;
+            if (depth <= 0) return;
+        }
+    }
+
+    std::size_t closer_of(std::size_t open, std::string_view opener, std::string_view closer) const {
+        std::size_t depth = 0;
+        for (std::size_t i = open; i < code_.size(); ++i) {
+            if (word(i) == opener) ++depth;
+            if (word(i) == closer && --depth == 0) return i;
+        }
+        return code_.size();
+    }
+
+    Tokens code_;
+    std::size_t at_ = 0;
+    bool in_initialiser_ = false;
+    Declaration found_;
+};
+
+// How many tokens open a namespace or an `extern "C"` block here; else 0.
+std::size_t scope_opening(Tokens code) {
+    std::size_t at = code.front().text == "inline" ? 1 : 0;
+    if (code.size() > 2 && code[0].text == "extern" && code[1].kind == TokenKind::string) {
+        at = 2;
+    } else if (at < code.size() && code[at].text == "namespace") {
+        for (++at; at < code.size() && (code[at].kind == TokenKind::identifier || code[at].text == "::");) ++at;
+    } else {
+        return 0;
+    }
+    return at < code.size() && code[at].text == "{" ? at + 1 : 0;
+}
+
+}  // namespace
+
+std::string_view directive_word(const inspect::Token& directive) {
+    return directive.text.substr(std::min(directive.text.find_first_not_of("# \t"), directive.text.size()));
+}
+
+SplitSource split_directives(std::string_view text) {
+    SplitSource split;
+    bool in_directive = false;
+    std::size_t disabled = 0;  // How deep within an `#if 0`.
+    for (const inspect::Token& token : inspect::c_tokens(text)) {
+        if (token.kind == TokenKind::comment) continue;
+        if (token.starts_line) in_directive = token.kind == TokenKind::directive;
+        if (!in_directive) {
+            if (disabled == 0) split.code.push_back(token);
+            continue;
+        }
+        if (token.starts_line) split.directives.emplace_back();
+        std::vector<inspect::Token>& directive = split.directives.back();
+        directive.push_back(token);
+        const std::string_view word = directive_word(directive.front());
+        if (directive.size() == 2 && disabled == 0 && word == "if" && token.text == "0") disabled = 1;
+        if (directive.size() > 1 || disabled == 0) continue;
+        if (word.starts_with("if")) ++disabled;
+        if (word == "endif" || (disabled == 1 && word.starts_with("el"))) --disabled;
+    }
+    return split;
+}
+
+std::vector<Declaration> declarations_in(Tokens code) {
+    std::vector<Declaration> declarations;
+    for (std::size_t open_scopes = 0; !code.empty();) {
+        std::size_t length = scope_opening(code);
+        if (length != 0) {
+            ++open_scopes;
+        } else if (open_scopes != 0 && code.front().text == "}") {
+            --open_scopes;
+            length = 1;
+        } else {
+            length = declarations.emplace_back(DeclarationReader(code).read()).tokens.size();
+        }
+        code = code.subspan(length);
+    }
+    return declarations;
+}
+
+}  // namespace warpchalk::grading

@@ -1,0 +1,37 @@
+// Splits C++ into its top-level declarations, by brackets and semicolons alone. It accepts any text.
+// Not modelled: macros that stand for brackets, and conditionals other than `#if 0` whose branches are unbalanced.
+#pragma once
+
+#include <set>
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include "sim/inspect/c_lexer.hpp"
+
+namespace warpchalk::grading {
+
+using Tokens = std::span<const inspect::Token>;
+
+struct SplitSource {
+    std::vector<inspect::Token> code;  // Without comments, directives, and what `#if 0` leaves out.
+    std::vector<std::vector<inspect::Token>> directives;
+};
+
+SplitSource split_directives(std::string_view text);
+// "define", from "#  define".
+std::string_view directive_word(const inspect::Token& directive);
+
+struct Declaration {
+    Tokens tokens;
+    Tokens body;                             // Within its first braces.
+    bool is_function = false;                // With a body, or for a prototype without.
+    bool is_broken = false;                  // Its brackets do not match.
+    std::set<std::string_view> outer_words;  // Those that lie in no brackets.
+    std::vector<std::string_view> names;     // What it declares.
+};
+
+// Looks into namespaces and `extern "C"` blocks, whose own tokens belong to no declaration.
+std::vector<Declaration> declarations_in(Tokens code);
+
+}  // namespace warpchalk::grading

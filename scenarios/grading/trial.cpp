@@ -1,0 +1,77 @@
+#include "scenarios/grading/trial.hpp"
+
+#include <algorithm>
+
+#include "scenarios/record.hpp"
+#include "sim/machine/machine.hpp"
+
+namespace warpchalk::grading {
+namespace {
+
+// A trial is seldom stepped through.
+constexpr u64 trial_snapshot_interval = 500'000;
+
+const HostEvent& allocation_event(const Recording& recording, const std::string& buffer) {
+    return *std::ranges::find_if(recording.events, [&](const HostEvent& event) {
+        const auto* made = std::get_if<host::Allocate>(&event.action);
+        return made != nullptr && made->name == buffer;
+    });
+}
+
+// Copying the outputs back shows an element that nobody wrote, even where it holds the right value by luck.
+Recording with_outputs_copied(Recording recording, const Exercise& exercise) {
+    for (const std::string& output : exercise.outputs) {
+        const HostEvent event = allocation_event(recording, output);
+        const auto& made = std::get<host::Allocate>(event.action);
+        if (made.size != 0)
+            recording.events.push_back({host::CopyOut{made.address, made.size}, "cudaMemcpy", event.callers});
+    }
+    return recording;
+}
+
+}  // namespace
+
+Scenario scenario_with(const Exercise& exercise, const SourceFile& source, const Input& input) {
+    Scenario scenario = exercise.scenario;
+    scenario.source = source;
+    const u64 change = input.seed * 0x9e37'79b9'7f4a'7c15;
+    for (BufferPlan& buffer : scenario.buffers) {
+        buffer.seed += change;
+        if (const auto fill = input.fills.find(buffer.name); fill != input.fills.end()) buffer.fill = fill->second;
+    }
+    for (VariablePlan& variable : scenario.variables) variable.seed += change;
+    return scenario;
+}
+
+u64 instruction_limit(const Exercise& exercise, const Settings& settings) {
+    const bool one_by_one = settings.schedule == Schedule::thread_by_thread || settings.schedule == Schedule::reversed;
+    return exercise.instruction_limit * (one_by_one ? machine_named(settings.machine).warp_size : 1);
+}
+
+Trial::Trial(const Exercise& exercise, const SourceFile& source, const Input& input, const Settings& settings,
+             const RunControl& control)
+    : scenario_(scenario_with(exercise, source, input)),
+      host_(scenario_, input.knobs),
+      recording_(
+          std::make_shared<const Recording>(with_outputs_copied(record(scenario_, input.knobs, settings), exercise))),
+      replay_(recording_,
+              {.instruction_limit = instruction_limit(exercise, settings),
+               .interrupt = control.interrupt,
+               .heed_ignore_comments = false},
+              trial_snapshot_interval) {
+    if (report().interrupted) throw Interrupted();
+}
+
+bool Trial::finished() const {
+    return report().unsupported.empty() && std::ranges::all_of(report().launches, &LaunchReport::finished);
+}
+
+const host::Allocate& Trial::allocation(const std::string& buffer) const {
+    return std::get<host::Allocate>(allocation_event(*recording_, buffer).action);
+}
+
+std::vector<f64> Trial::contents(const std::string& buffer) {
+    return as_list(RunScope(host_, replay_).look_up({.kind = ExpressionNode::Kind::name, .word = buffer}));
+}
+
+}  // namespace warpchalk::grading

@@ -1,0 +1,49 @@
+// One run of a solution: on one input, under one schedule.
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "scenarios/grading/exercise.hpp"
+#include "scenarios/host_scope.hpp"
+#include "scenarios/run_scope.hpp"
+#include "sim/replay/replay.hpp"
+
+namespace warpchalk::grading {
+
+// The exercise's scenario with this source, and with the input's fills and seeds.
+Scenario scenario_with(const Exercise& exercise, const SourceFile& source, const Input& input);
+
+// Where threads run one by one, each takes instructions of its own, so the limit is that many times higher.
+u64 instruction_limit(const Exercise& exercise, const Settings& settings);
+
+// Thrown when RunControl::interrupt stops a trial.
+class Interrupted : public std::exception {};
+
+class Trial {
+public:
+    // Of `control` only the interrupt is used. Throws what `record` throws.
+    Trial(const Exercise& exercise, const SourceFile& source, const Input& input, const Settings& settings,
+          const RunControl& control);
+
+    const Scenario& scenario() const { return scenario_; }
+    HostScope& host() { return host_; }
+    Replay& replay() { return replay_; }
+    const Report& report() const { return replay_.report(); }
+    const std::shared_ptr<const Recording>& recording() const { return recording_; }
+
+    // Whether every launch ran to its end.
+    bool finished() const;
+    const host::Allocate& allocation(const std::string& buffer) const;
+    // What a buffer holds at the end. Throws ValueError.
+    std::vector<f64> contents(const std::string& buffer);
+
+private:
+    Scenario scenario_;
+    HostScope host_;
+    std::shared_ptr<const Recording> recording_;
+    Replay replay_;
+};
+
+}  // namespace warpchalk::grading
