@@ -1,31 +1,94 @@
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <cctype>
+
 #include "cli/commands.hpp"
 #include "cli/option_values.hpp"
+#include "cli/target.hpp"
 #include "cli/window.hpp"
+#include "scenarios/standalone/standalone.hpp"
 #include "sim/base/error.hpp"
+#include "sim/base/files.hpp"
 #include "sim/report/exit_status.hpp"
 
 namespace warpchalk::cli {
+namespace {
+
+constexpr double fastest_export = 50;
+
+std::string lower_case_extension(const std::string& path) {
+    std::string extension = path.substr(std::min(path.rfind('.'), path.size()));
+    std::ranges::transform(extension, extension.begin(), [](unsigned char letter) { return std::tolower(letter); });
+    return extension;
+}
+
+void save_program(const Request& request) {
+    const Target target(request, {});
+    const Scenario* scenario = target.scenario().get();
+    if (scenario == nullptr) {
+        throw InputError(fmt::format("only a lesson or a scenario can be made into a .cu, and {} is neither",
+                                     request.target.front()));
+    }
+    require_replaceable_program(request.output);
+    const Setup setup = target.scenario_setup();
+    save_file(request.output,
+              standalone_program({*scenario, setup.knobs, setup.settings, target.scenario_compile_options(),
+                                  request.output.substr(request.output.rfind('/') + 1)}));
+}
 
 int run_export_command(const Request& request) {
     if (request.output.empty()) throw InputError("name the file to write, as in -o picture.png");
-    if (!request.output.ends_with(".png") && !request.output.ends_with(".PNG")) {
+    const std::string extension = lower_case_extension(request.output);
+    const auto refuse = [&](bool misplaced, std::string_view options) {
+        if (misplaced) throw InputError(fmt::format("{} cannot be used for a {} file", options, extension));
+    };
+    if (extension != ".png" && extension != ".gif" && extension != ".html" && extension != ".cu") {
         throw Unsupported(
-            fmt::format("`export` writes PNG pictures only, and {} does not end in .png", request.output));
+            fmt::format("`export` writes .png, .gif, .html and .cu files, and {} is none of them", request.output));
     }
-    save_picture(request);
+    refuse(extension != ".gif" && request.speed, "--speed");
+    refuse((extension == ".png" || extension == ".cu") && (request.first_step || request.last_step), "--from and --to");
+    if (extension == ".cu") {
+        save_program(request);
+    } else {
+        save_pictures(request, extension);
+    }
     return exit_clean;
 }
 
+double speed_value(const std::string& text) {
+    try {
+        if (const double speed = seconds_value(text); speed > 0 && speed <= fastest_export) return speed;
+    } catch (const InputError&) {  // NOLINT(bugprone-empty-catch): it would speak of seconds.
+    }
+    throw InputError(fmt::format("expected a number above 0 and up to {}, not '{}'", fastest_export, text));
+}
+
+}  // namespace
+
 void declare_export(Command& command) {
     Request& request = command.request;
-    command.summary = "Save a picture of the window; needs no display";
-    command.examples = "  warpchalk export coalescing --view memory --step 1 -o sectors.png";
+    command.summary = "Save a picture, an animation, a web page or a standalone program";
+    command.examples =
+        "  warpchalk export coalescing --view memory --step 1 -o sectors.png\n"
+        "  warpchalk export threads --page 4 --from 0 --to 10 -o threads.gif\n"
+        "  warpchalk export week3.lecture --present -o week3.html\n"
+        "  warpchalk export coalescing --set stride=4 -o stride.cu";
     command.add_target();
-    command.add_output("-o,--output", "The .png file to write", request.output);
-    command.add("--size", "WxH", "In pixels (default 1600x900)",
+    command.add("-o,--output", "FILE", "The .png, .gif, .html or .cu file to write",
+                [&request](const std::string& text) {
+                    if (lower_case_extension(text) == ".cu") require_writable(text);
+                    request.output = lower_case_extension(text) == ".cu" ? text : output_path_value(text);
+                });
+    command.add("--size", "WxH", "In pixels (default 1600x900; 1280x720 for a GIF)",
                 [&request](const std::string& text) { request.picture_size = picture_size_value(text); });
+    command.add("--from", "N", "Start a GIF or a page at this step, or at this bookmark of a lecture",
+                [&request](const std::string& text) { request.first_step = whole_number_value(text); });
+    command.add("--to", "N", "End it at this one",
+                [&request](const std::string& text) { request.last_step = whole_number_value(text); });
+    command.add("--speed", "N", "Steps a second in a GIF (default 1)",
+                [&request](const std::string& text) { request.speed = speed_value(text); });
     command.add_place_options();
     command.add_run_options();
     command.run = run_export_command;

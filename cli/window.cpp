@@ -4,9 +4,21 @@
 
 #if WARPCHALK_GUI
 
+#include <fmt/format.h>
+
+#include <algorithm>
+
 #include "cli/console.hpp"
 #include "cli/target.hpp"
-#include "gui/app.hpp"
+#include "gui/model/lecture/lecture_commands.hpp"
+#include "gui/model/load_target.hpp"
+#include "gui/model/session/navigation.hpp"
+#include "gui/shell/export/exporter.hpp"
+#include "gui/shell/offscreen.hpp"
+#include "gui/shell/opengl_probe.hpp"
+#include "gui/views/view.hpp"
+#include "scenarios/catalogue.hpp"
+#include "sim/base/nearest.hpp"
 
 namespace warpchalk::cli {
 namespace {
@@ -14,22 +26,99 @@ namespace {
 // A knob reruns the kernel while the user waits.
 constexpr double scenario_window_timeout_seconds = 10;
 
-gui::Target window_target(const Request& request) {
-    Target target(request, {.build = Build::as_written, .schedule = Schedule::round_robin});
-    if (!target.scenario())
-        return {.recording = target.recording(), .control = run_limits(request), .gpu_results = target.gpu_results()};
-    if (!request.record.empty()) target.recording();
-    return {.scenario = target.scenario(),
-            .knobs = target.chosen_knobs(),
-            .settings = request.settings,
-            .compile = target.scenario_compile_options(),
-            .control = run_limits(request, scenario_window_timeout_seconds)};
+struct Opening {
+    gui::Target target;
+    gui::Place place;
+    gui::Command first;  // For once the target is open; may be empty.
+    bool is_lecture = false;
+};
+
+gui::Place look_place(const Request& request) {
+    gui::Place place{.present = request.present};
+    if (!request.theme) return place;
+    if (std::ranges::count(theme_names, *request.theme) == 0) {
+        const std::vector<std::string> names(theme_names.begin(), theme_names.end());
+        throw InputError(fmt::format("there is no theme '{}'. {}", *request.theme, suggestion(*request.theme, names)));
+    }
+    place.light = request.theme == "light";
+    return place;
 }
 
-gui::Place window_place(const Request& request) {
-    gui::Place place{.page = request.page, .view = request.view, .step = request.step, .finding = request.finding};
+gui::Target window_target(const Request& request) {
+    Target named(request, {.build = Build::as_written, .schedule = Schedule::round_robin});
+    gui::Target target = gui::load_target(request.target, request.program_arguments,
+                                          named.scenario() ? named.scenario_compile_options() : request.compile);
+    if (target.program) target.program->no_device = request.no_device;
+    if (named.scenario()) target.knobs = named.chosen_knobs();
+    if (!request.record.empty()) {
+        const std::shared_ptr<const Recording> recording = named.recording();
+        if (target.program) target.recording = recording;
+    }
+    target.settings = request.settings;
+    target.control = target.scenario ? run_limits(request, scenario_window_timeout_seconds) : run_limits(request);
+    return target;
+}
+
+std::pair<std::string, std::string> split_assignment(const std::string& text, std::string_view expected) {
+    const std::size_t equals = text.find('=');
+    if (equals == std::string::npos) throw InputError(fmt::format("expected {}, not '{}'", expected, text));
+    return {text.substr(0, equals), text.substr(equals + 1)};
+}
+
+Opening target_opening(const Request& request) {
+    Opening opening{window_target(request), look_place(request)};
+    gui::Place& place = opening.place;
+    place.page = request.page;
+    place.view = request.view;
+    place.step = request.step;
+    place.finding = request.finding;
     if (request.block || request.thread) place.thread = ThreadId{request.block.value_or(0), request.thread.value_or(0)};
-    return place;
+    for (const std::string& text : request.shown) {
+        const auto [key, value] = split_assignment(text, "KEY=VALUE after --show");
+        place.show[key] = value;
+    }
+    for (const std::string& text : request.beside) {
+        if (!opening.target.scenario) throw InputError("--beside needs knobs, which only lessons and scenarios have");
+        const auto [name, value] = split_assignment(text, "KNOB=VALUE after --beside");
+        place.beside[name] = parse_knob_value(knob_named(opening.target.scenario->knobs, name), value);
+    }
+    if (!request.unit) return opening;
+    // A Place counts accesses.
+    if (place.step) place.step = 0;
+    opening.first = [unit = *request.unit, step = request.step](gui::Session& session) {
+        session.unit = unit;
+        if (!step) return;
+        gui::check_slides(session, {.first = *step, .last = *step});
+        gui::move_to(session, session.run->replay.position_of(unit, *step));
+    };
+    return opening;
+}
+
+Opening lecture_opening(const Request& request) {
+    if (request.target.size() > 1 || !request.program_arguments.empty() || !request.assignments.empty() ||
+        request.page || request.view || request.finding || request.block || request.thread || request.unit ||
+        !request.shown.empty() || !request.beside.empty() || !request.record.empty() || request.no_device ||
+        request.compile != CompileOptions{} || request.settings.machine || request.settings.build ||
+        request.settings.schedule || request.settings.seed || request.settings.checks) {
+        throw InputError("a lecture's bookmarks say what to run and show. Choose one with --step, or edit the file.");
+    }
+    const std::string& path = request.target.front();
+    const gui::Lecture lecture = gui::load_lecture(path);
+    const u64 number = request.step.value_or(1);
+    if (request.step && (number == 0 || number > lecture.bookmarks.size())) {
+        throw InputError(fmt::format("there is no bookmark {}: {} has {}, counted from 1", number, path,
+                                     counted(lecture.bookmarks.size(), "bookmark")));
+    }
+    // A session is never without a run. This one costs little, and cannot fail as a bookmark can.
+    Opening opening{gui::load_target({lessons().front().name}), look_place(request), gui::OpenLecture{path, number - 1},
+                    true};
+    opening.target.control = run_limits(request);
+    return opening;
+}
+
+Opening opening_of(const Request& request) {
+    const bool is_lecture = !request.target.empty() && gui::is_lecture(request.target.front());
+    return is_lecture ? lecture_opening(request) : target_opening(request);
 }
 
 }  // namespace
@@ -38,18 +127,55 @@ std::string window_obstacle() {
     return gui::display_exists() ? "" : "there is no display";
 }
 
+std::vector<std::string> view_names() {
+    std::vector<std::string> names;
+    for (const gui::View& view : gui::views()) names.emplace_back(view.name);
+    return names;
+}
+
 void show_window(const Request& request) {
     // Before a program is run for nothing.
     if (!gui::display_exists()) {
         throw InputError("there is no display for the window. `check`, `trace` and `export` need none.");
     }
-    gui::open_window(window_target(request), window_place(request));
+    const Opening opening = opening_of(request);
+    gui::open_window(opening.target, opening.place, opening.first);
 }
 
-void save_picture(const Request& request) {
-    const std::optional<Dim3>& size = request.picture_size;
-    gui::export_png(window_target(request), window_place(request), request.output,
-                    size ? gui::PictureSize{size->x, size->y} : gui::PictureSize{});
+void save_pictures(const Request& request, std::string_view extension) {
+    const Opening opening = opening_of(request);
+    gui::Session session = gui::open_checked_session(opening.target, opening.place);
+    if (opening.first) opening.first(session);
+    if (opening.is_lecture) gui::check_slides(session, {true, 1, 1});
+    if (opening.is_lecture && !session.failure.empty()) throw InputError(session.failure);
+    const std::string& unsupported = session.run->report().unsupported;
+    if (!unsupported.empty() && session.run->replay.end() == 0) throw Unsupported(unsupported);
+
+    using Format = gui::ExportFormat;
+    gui::ExportOrder order{.format = extension == ".png"   ? Format::png
+                                     : extension == ".gif" ? Format::gif
+                                                           : Format::html,
+                           .path = request.output,
+                           .speed = request.speed.value_or(1)};
+    if (request.picture_size) order.size = {request.picture_size->x, request.picture_size->y};
+    order.range = gui::usual_range(session, order.format, opening.is_lecture,
+                                   request.first_step ? request.first_step : request.step);
+    order.range.last = request.last_step.value_or(order.range.last);
+    gui::export_session(session, order);
+    const u64 last = gui::all_slides(session, opening.is_lecture).last;
+    if (order.format != Format::png && !request.last_step && order.range.last < last) {
+        print_message(fmt::format("{} has steps {} to {}, of {}. Choose others with --from and --to.\n", request.output,
+                                  order.range.first, order.range.last, with_commas(last)));
+    }
+}
+
+std::string describe_pictures() {
+    gui::render(gui::open_session(gui::load_target({lessons().front().name})), {640, 360});
+    return "the fonts were found, and a lesson was drawn";
+}
+
+std::string describe_opengl() {
+    return gui::opengl_renderer();
 }
 
 }  // namespace warpchalk::cli
@@ -62,12 +188,24 @@ std::string window_obstacle() {
     return "this warpchalk was built with WARPCHALK_GUI=OFF";
 }
 
+std::vector<std::string> view_names() {
+    return {};
+}
+
 void show_window(const Request&) {
     throw Unsupported(window_obstacle() + ", so it has no window. `check` and `trace` work.");
 }
 
-void save_picture(const Request&) {
-    throw Unsupported(window_obstacle() + ", so it draws no pictures. `check` and `trace` work.");
+void save_pictures(const Request&, std::string_view) {
+    throw Unsupported(window_obstacle() + ", so it draws no pictures. `check`, `trace` and `export` to a .cu work.");
+}
+
+std::string describe_pictures() {
+    throw Unsupported(window_obstacle());
+}
+
+std::string describe_opengl() {
+    throw Unsupported(window_obstacle());
 }
 
 }  // namespace warpchalk::cli

@@ -1,17 +1,27 @@
 // The commands' way into gui/, which a build may leave out.
 #pragma once
 
+#include <array>
 #include <string>
+#include <vector>
 
 #include "cli/request.hpp"
 
 namespace warpchalk::cli {
 
+inline constexpr std::array<std::string_view, 2> theme_names{"dark", "light"};
+
 // Why no window can be opened here, in a clause; empty if one can.
 std::string window_obstacle();
+std::vector<std::string> view_names();
 
-// Without gui/, both throw Unsupported.
+// Without gui/, the rest throw Unsupported.
 void show_window(const Request& request);
-void save_picture(const Request& request);
+// `extension` is ".png", ".gif" or ".html".
+void save_pictures(const Request& request, std::string_view extension);
+
+// For `doctor`: each tries it out, and throws InputError if it does not work.
+std::string describe_pictures();
+std::string describe_opengl();
 
 }  // namespace warpchalk::cli

@@ -17,10 +17,12 @@ add_library(warpchalk_compile STATIC)
 warpchalk_sources(warpchalk_compile FOLDERS compile)
 target_include_directories(warpchalk_compile SYSTEM PRIVATE ${WARPCHALK_CUDA_INCLUDE})
 target_link_libraries(warpchalk_compile PUBLIC warpchalk_sim PRIVATE ${WARPCHALK_NVRTC})
+cmake_path(RELATIVE_PATH WARPCHALK_CUDA_INCLUDE BASE_DIRECTORY ${toolkit_root} OUTPUT_VARIABLE include_in_toolkit)
 set_property(SOURCE compile/toolkit.cpp APPEND PROPERTY COMPILE_DEFINITIONS
     WARPCHALK_NVCC="${WARPCHALK_NVCC}"
     WARPCHALK_HOST_COMPILER="${CMAKE_CXX_COMPILER}"
-    WARPCHALK_CUDA_INCLUDE="${WARPCHALK_CUDA_INCLUDE}")
+    WARPCHALK_CUDA_INCLUDE="${WARPCHALK_CUDA_INCLUDE}"
+    WARPCHALK_CUDA_INCLUDE_IN_TOOLKIT="${include_in_toolkit}")
 
 find_path(WARPCHALK_XXHASH_INCLUDE xxhash.h REQUIRED)
 find_library(WARPCHALK_XXHASH xxhash REQUIRED)

@@ -1,4 +1,5 @@
-// Where the CUDA Toolkit and its host compiler are. The build decides: no environment needs to be active.
+// Where the CUDA Toolkit and its host compiler are: beside an installed warpchalk, or else where the build found them.
+// Only if both are gone are the active conda environment and /usr/local/cuda tried.
 #pragma once
 
 #include <string>

@@ -13,11 +13,6 @@
 namespace warpchalk::gpu {
 namespace {
 
-constexpr const char* permission_advice =
-    "Counters are not compared, since this user may not read them. Run as root, or ask an administrator to put "
-    "\"options nvidia NVreg_RestrictProfilingToAdminUsers=0\" in a file under /etc/modprobe.d and restart. A "
-    "container needs --cap-add=SYS_ADMIN.";
-
 std::vector<std::string_view> pieces_between(std::string_view text, std::string_view separator) {
     std::vector<std::string_view> pieces;
     for (std::size_t end = 0; (end = text.find(separator)) != std::string_view::npos;
@@ -80,7 +75,7 @@ void add_profile(std::string_view output, std::size_t launches, compare::GpuResu
             }
             results.no_counters =
                 output.find("ERR_NVGPUCTRPERM") != std::string_view::npos
-                    ? permission_advice
+                    ? fmt::format("Counters are not compared, since this user may not read them. {}", permission_advice)
                     : fmt::format("From launch {} on, ncu read no counters: {}", i, shortened(complaint, 300));
             return;
         }

@@ -41,6 +41,15 @@ s64 least_side(GridPoint from, GridPoint to) {
     return to.y < from.y || (to.y == from.y && to.x > from.x) ? 0 : 1;
 }
 
+// Narrows a row of pixels to those on the triangle's side of an edge.
+void keep_inside(GridPoint from, GridPoint to, s64 y, s64& left, s64& right) {
+    const s64 margin = edge_side(from, to, {subpixels / 2, y * subpixels + subpixels / 2}) - least_side(from, to);
+    const s64 slope = (from.y - to.y) * subpixels;
+    if (slope > 0 && margin < 0) left = std::max(left, (slope - 1 - margin) / slope);
+    if (slope <= 0 && margin < 0) right = 0;
+    if (slope < 0 && margin >= 0) right = std::min(right, margin / -slope + 1);
+}
+
 Rgba channels_of(ImU32 colour) {
     const ImVec4 parts = ImGui::ColorConvertU32ToFloat4(colour);
     return {parts.x, parts.y, parts.z, parts.w};
@@ -67,6 +76,15 @@ void blend_pixel(u8* pixel, const Rgba& ink) {
     }
 }
 
+// Most of a frame is opaque boxes.
+void fill_span(u8* pixel, s64 count, ImU32 colour) {
+    for (const u8* end = pixel + count * 3; pixel != end; pixel += 3) {
+        pixel[0] = static_cast<u8>(colour >> IM_COL32_R_SHIFT);
+        pixel[1] = static_cast<u8>(colour >> IM_COL32_G_SHIFT);
+        pixel[2] = static_cast<u8>(colour >> IM_COL32_B_SHIFT);
+    }
+}
+
 void fill_triangle(Image& image, std::array<ImDrawVert, 3> corner, const ImTextureData& texture, PixelBox box) {
     if (edge_side(on_grid(corner[0].pos), on_grid(corner[1].pos), on_grid(corner[2].pos)) < 0) {
         std::swap(corner[1], corner[2]);
@@ -85,25 +103,33 @@ void fill_triangle(Image& image, std::array<ImDrawVert, 3> corner, const ImTextu
     const bool flat = std::ranges::all_of(corner, [&](const ImDrawVert& other) {
         return other.col == corner[0].col && other.uv.x == corner[0].uv.x && other.uv.y == corner[0].uv.y;
     });
+    const auto colour_at = [&](GridPoint at) {
+        const float near_a = static_cast<float>(edge_side(b, c, at)) / area;
+        const float near_b = static_cast<float>(edge_side(c, a, at)) / area;
+        const auto between = [&](float at_a, float at_b, float at_c) {
+            return at_c + (at_a - at_c) * near_a + (at_b - at_c) * near_b;
+        };
+        Rgba colour;
+        for (std::size_t i = 0; i < 4; ++i) colour[i] = between(ink[0][i], ink[1][i], ink[2][i]);
+        colour[3] *= coverage_at(texture, between(corner[0].uv.x, corner[1].uv.x, corner[2].uv.x),
+                                 between(corner[0].uv.y, corner[1].uv.y, corner[2].uv.y));
+        return colour;
+    };
     for (s64 y = box.top; y < box.bottom; ++y) {
-        for (s64 x = box.left; x < box.right; ++x) {
+        s64 left = box.left;
+        s64 right = box.right;
+        keep_inside(a, b, y, left, right);
+        keep_inside(b, c, y, left, right);
+        keep_inside(c, a, y, left, right);
+        if (left >= right) continue;
+        u8* row = image.rgb.data() + y * image.width * 3;
+        if (flat && ink[0][3] == 1) {
+            fill_span(row + left * 3, right - left, corner[0].col);
+            continue;
+        }
+        for (s64 x = left; x < right; ++x) {
             const GridPoint at{x * subpixels + subpixels / 2, y * subpixels + subpixels / 2};
-            const s64 near_a = edge_side(b, c, at);
-            if (near_a < least_side(b, c)) continue;
-            const s64 near_b = edge_side(c, a, at);
-            if (near_b < least_side(c, a) || edge_side(a, b, at) < least_side(a, b)) continue;
-            Rgba colour = ink[0];
-            if (!flat) {
-                const auto between = [&](float at_a, float at_b, float at_c) {
-                    return at_c +
-                           ((at_a - at_c) * static_cast<float>(near_a) + (at_b - at_c) * static_cast<float>(near_b)) /
-                               area;
-                };
-                for (std::size_t i = 0; i < 4; ++i) colour[i] = between(ink[0][i], ink[1][i], ink[2][i]);
-                colour[3] *= coverage_at(texture, between(corner[0].uv.x, corner[1].uv.x, corner[2].uv.x),
-                                         between(corner[0].uv.y, corner[1].uv.y, corner[2].uv.y));
-            }
-            blend_pixel(image.rgb.data() + (y * image.width + x) * 3, colour);
+            blend_pixel(row + x * 3, flat ? ink[0] : colour_at(at));
         }
     }
 }

@@ -1,0 +1,100 @@
+// Shell completion. It reads the commands' own declarations, so it cannot fall behind them.
+#include <algorithm>
+
+#include "cli/commands.hpp"
+#include "cli/console.hpp"
+#include "cli/window.hpp"
+#include "scenarios/catalogue.hpp"
+#include "scenarios/scenario.hpp"
+
+namespace warpchalk::cli {
+namespace {
+
+struct Offers {
+    std::vector<std::string> words;
+    bool files = false;
+};
+
+std::vector<std::string> pieces_of(std::string_view text, std::string_view separators) {
+    std::vector<std::string> pieces;
+    while (!text.empty()) {
+        const std::size_t end = std::min(text.find_first_of(separators), text.size());
+        if (end > 0) pieces.emplace_back(text.substr(0, end));
+        text.remove_prefix(std::min(end + 1, text.size()));
+    }
+    return pieces;
+}
+
+bool accepts(const Option& option, const std::string& value) {
+    try {
+        option.read(value);
+        return true;
+    } catch (const std::runtime_error&) {
+        return false;
+    }
+}
+
+std::vector<std::string> knob_offers(const std::vector<std::string>& words) {
+    std::vector<std::string> offers;
+    for (const std::string& word : words) {
+        const std::optional<Lesson> lesson = find_lesson(word);
+        if (!lesson) continue;
+        for (const Knob& knob : load_scenario(lesson->folder).knobs) offers.push_back(knob.name + "=");
+    }
+    return offers;
+}
+
+Offers value_offers(const Option& option, const std::vector<std::string>& words) {
+    if (option.value == "FILE" || option.value == "FOLDER") return {.files = true};
+    if (option.value == "KNOB=VALUE") return {knob_offers(words)};
+    if (option.names == "--view") return {view_names()};
+    if (option.names == "--theme") return {{theme_names.begin(), theme_names.end()}};
+    // An option that takes one of a few names lists them in its help.
+    if (option.value.size() < 2 || accepts(option, "?")) return {};
+    std::vector<std::string> names = pieces_of(option.help, " ,;:()");
+    std::erase_if(names, [&](const std::string& name) { return name.front() <= '9' || !accepts(option, name); });
+    return {names};
+}
+
+Offers offers_after(const std::vector<std::string>& words, const std::string& current) {
+    Request request;
+    const std::vector<Command> commands = declared_commands(request);
+    if (std::ranges::count(words, "--") != 0 || (!words.empty() && words.front() == "nvcc")) return {.files = true};
+    const auto named = words.empty() ? commands.end() : std::ranges::find(commands, words.front(), &Command::name);
+    const Command& command = named != commands.end() ? *named : commands.front();
+
+    Offers options{{"--help"}};
+    Offers targets;
+    for (const Option& option : command.options) {
+        if (option.kind == Option::Kind::words) {
+            targets.files = true;
+            if (option.names != "TARGET") continue;
+            for (const Lesson& lesson : lessons()) targets.words.push_back(lesson.name);
+            continue;
+        }
+        for (const std::string& name : pieces_of(option.names, ",")) {
+            if (option.kind == Option::Kind::value && !words.empty() && words.back() == name)
+                return value_offers(option, words);
+            options.words.push_back(name);
+        }
+    }
+    if (words.empty()) {
+        options.words.emplace_back("--version");
+        targets.words.emplace_back("nvcc");
+        for (const Command& other : commands) targets.words.push_back(other.name);
+    }
+    return current.starts_with('-') ? options : targets;
+}
+
+}  // namespace
+
+int print_completions(const std::vector<std::string>& words) {
+    if (words.empty()) return print_completions({""});
+    const Offers offers = offers_after({words.begin(), words.end() - 1}, words.back());
+    for (const std::string& offer : offers.words) {
+        if (offer.starts_with(words.back())) print_output(offer + '\n');
+    }
+    return offers.files ? 0 : 1;
+}
+
+}  // namespace warpchalk::cli

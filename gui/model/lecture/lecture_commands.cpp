@@ -1,0 +1,186 @@
+#include "gui/model/lecture/lecture_commands.hpp"
+
+#include <fmt/format.h>
+
+#include <filesystem>
+
+#include "cuda/compile/text_file.hpp"
+#include "gui/model/export/file_names.hpp"
+#include "sim/base/error.hpp"
+
+namespace warpchalk::gui {
+namespace {
+
+std::string bookmark_problem(const Lecture& lecture, std::size_t index, std::string_view reason) {
+    return fmt::format("Bookmark {} of {}: {}", index + 1, std::filesystem::path(lecture.path).filename().string(),
+                       reason);
+}
+
+// Returns whether another program has changed the file.
+bool reload_if_changed(LectureState& state) {
+    if (!state.lecture || !file_exists(state.lecture->path) ||
+        read_text_file(state.lecture->path) == state.lecture->text)
+        return false;
+    state.lecture = std::make_shared<const Lecture>(load_lecture(state.lecture->path));
+    state.current = std::min(state.current, std::max<std::size_t>(state.size(), 1) - 1);
+    return true;
+}
+
+// `change` may also move `current`. Unless the result can be saved, nothing changes.
+void change_lecture(Session& session, const std::function<void(Lecture&, LectureState&)>& change) {
+    auto& state = session.feature<LectureState>();
+    try {
+        if (reload_if_changed(state))
+            throw InputError("The lecture's file had changed, and was read again. Try once more.");
+        LectureState changed = state;
+        Lecture lecture =
+            state.lecture ? *state.lecture : Lecture{.path = whole_path(unused_name("lecture", ".lecture"))};
+        change(lecture, changed);
+        save_lecture(lecture);
+        changed.lecture = std::make_shared<const Lecture>(std::move(lecture));
+        state = std::move(changed);
+    } catch (const InputError& error) {
+        session.notice = error.what();
+    }
+}
+
+void change_bookmark(Session& session, const std::function<void(Bookmark&)>& change) {
+    if (session.feature<LectureState>().bookmark() == nullptr) return;
+    change_lecture(session, [&](Lecture& lecture, const LectureState& state) {
+        change(lecture.bookmarks[state.current]);
+        lecture.bookmarks[state.current].written.clear();
+    });
+}
+
+void insert_bookmark(Lecture& lecture, LectureState& state, std::size_t index, Bookmark bookmark) {
+    state.current = std::min(index, lecture.bookmarks.size());
+    lecture.bookmarks.insert(lecture.bookmarks.begin() + static_cast<std::ptrdiff_t>(state.current),
+                             std::move(bookmark));
+}
+
+}  // namespace
+
+void enter_bookmark(Session& session, std::size_t index) {
+    auto& state = session.feature<LectureState>();
+    state.current = index;
+    state.walking = true;
+    state.listing = state.naming = false;
+    const std::shared_ptr<const Lecture> lecture = state.lecture;
+    try {
+        show_bookmark(session, lecture->bookmarks[index]);
+    } catch (const std::runtime_error& error) {
+        throw InputError(bookmark_problem(*lecture, index, error.what()));
+    }
+}
+
+void OpenLecture::operator()(Session& session) const {
+    const auto lecture = std::make_shared<const Lecture>(load_lecture(path));
+    session.feature<LectureState>() = {.lecture = lecture, .listing = lecture->bookmarks.empty()};
+    GoToBookmark{start}(session);
+    for (std::size_t index = 0; index < lecture->bookmarks.size(); ++index) {
+        try {
+            bookmarked_target(lecture->bookmarks[index]);
+        } catch (const std::runtime_error& error) {
+            session.notice = bookmark_problem(*lecture, index, error.what());
+            return;
+        }
+    }
+}
+
+void GoToBookmark::operator()(Session& session) const {
+    if (index >= session.feature<LectureState>().size()) return;
+    try {
+        enter_bookmark(session, index);
+    } catch (const InputError& error) {
+        session.failure = error.what();
+    }
+}
+
+void TurnBookmark::operator()(Session& session) const {
+    auto& state = session.feature<LectureState>();
+    reload_if_changed(state);
+    const std::size_t index = state.current + static_cast<std::size_t>(by);
+    if (index < state.size()) return GoToBookmark{index}(session);
+    session.notice = by > 0 ? "That was the last bookmark." : "This is the first bookmark.";
+}
+
+void ListBookmarks::operator()(Session& session) const {
+    auto& state = session.feature<LectureState>();
+    if (open) reload_if_changed(state);
+    state.listing = open;
+    state.naming = false;
+}
+
+void SelectBookmark::operator()(Session& session) const {
+    auto& state = session.feature<LectureState>();
+    if (index < state.size()) state.current = index;
+}
+
+void AddBookmark::operator()(Session& session) const {
+    reload_if_changed(session.feature<LectureState>());
+    change_lecture(session, [&](Lecture& lecture, LectureState& state) {
+        insert_bookmark(lecture, state, state.current + 1, bookmark_of(session));
+        state.naming = !state.listing;
+    });
+}
+
+void SetNote::operator()(Session& session) const {
+    change_bookmark(session, [&](Bookmark& bookmark) { bookmark.note = note; });
+}
+
+void RetakeBookmark::operator()(Session& session) const {
+    change_bookmark(session, [&](Bookmark& bookmark) {
+        Bookmark fresh = bookmark_of(session);
+        fresh.note = bookmark.note;
+        fresh.comments = bookmark.comments;
+        bookmark = std::move(fresh);
+    });
+}
+
+void MoveBookmark::operator()(Session& session) const {
+    const auto& before = session.feature<LectureState>();
+    const std::size_t place = before.current + static_cast<std::size_t>(by);
+    if (place >= before.size()) return;
+    change_lecture(session, [&](Lecture& lecture, LectureState& state) {
+        std::swap(lecture.bookmarks[state.current], lecture.bookmarks[place]);
+        state.current = place;
+    });
+}
+
+void DeleteBookmark::operator()(Session& session) const {
+    if (session.feature<LectureState>().bookmark() == nullptr) return;
+    change_lecture(session, [](Lecture& lecture, LectureState& state) {
+        state.deleted.emplace_back(state.current, lecture.bookmarks[state.current]);
+        lecture.bookmarks.erase(lecture.bookmarks.begin() + static_cast<std::ptrdiff_t>(state.current));
+        if (state.current > 0 && state.current == lecture.bookmarks.size()) --state.current;
+    });
+}
+
+void RestoreBookmark::operator()(Session& session) const {
+    if (session.feature<LectureState>().deleted.empty()) return;
+    change_lecture(session, [](Lecture& lecture, LectureState& state) {
+        insert_bookmark(lecture, state, state.deleted.back().first, state.deleted.back().second);
+        state.deleted.pop_back();
+    });
+}
+
+void SetLectureTitle::operator()(Session& session) const {
+    change_lecture(session, [&](Lecture& lecture, const LectureState&) { lecture.title = title; });
+}
+
+void SaveLectureAs::operator()(Session& session) const {
+    change_lecture(session, [&](Lecture& lecture, LectureState& state) {
+        const std::filesystem::path file = whole_path(is_lecture(path) ? path : path + ".lecture");
+        if (file != lecture.path && file_exists(file))
+            throw InputError(fmt::format("{} is there already. Choose another name.", file.string()));
+        // Paths in the file are relative to its folder.
+        if (file.parent_path() != std::filesystem::path(lecture.path).parent_path()) {
+            for (Bookmark& bookmark : lecture.bookmarks) bookmark.written.clear();
+            for (auto& [place, bookmark] : state.deleted) bookmark.written.clear();
+        }
+        lecture.path = file;
+        session.notice = "Saved as " + lecture.path;
+    });
+}
+
+}  // namespace warpchalk::gui

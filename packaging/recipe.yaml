@@ -1,0 +1,89 @@
+# A conda package that brings its own compilers. docs/install.md says how to build it.
+context:
+  version: "0.1.0"
+  git_url: ${{ env.get("WARPCHALK_GIT_URL", default="") }}
+  git_rev: ${{ env.get("WARPCHALK_GIT_REV", default="HEAD") }}
+
+package:
+  name: warpchalk
+  version: ${{ version }}
+
+source:
+  - if: git_url == ""
+    then:
+      path: ..
+    else:
+      git: ${{ git_url }}
+      rev: ${{ git_rev }}
+
+build:
+  skip: not linux64
+  script:
+    env:
+      JOBS: ${{ env.get("WARPCHALK_JOBS", default="") }}
+    content:
+      # The project chooses its own optimisation, folder by folder.
+      - unset CXXFLAGS CPPFLAGS
+      - >
+        cmake -S . -B build-package -G Ninja -DCMAKE_UNITY_BUILD=ON -DWARPCHALK_TESTS=OFF
+        -DCMAKE_PREFIX_PATH="$PREFIX" -DCMAKE_INSTALL_PREFIX="$PREFIX" -DWARPCHALK_NVCC="$PREFIX/bin/nvcc"
+      - cmake --build build-package --parallel "${JOBS:-$CPU_COUNT}"
+      - cmake --install build-package --strip
+
+requirements:
+  build:
+    - gxx_linux-64 14.4.*
+    - sysroot_linux-64 2.28.*
+    - cmake >=3.25
+    - ninja
+  host:
+    - cuda-version 13.0.*
+    - cuda-nvcc-tools
+    - cuda-crt-dev_linux-64
+    - cuda-nvrtc-dev
+    - cuda-cudart-dev
+    - cuda-driver-dev
+    - cuda-cccl
+    - cuda-profiler-api
+    - imgui 1.92.3.*
+    - implot 0.17.*
+    - glfw 3.5.*
+    - glad 0.1.36.*
+    - libgl-devel
+    - libegl-devel
+    - libhwy 1.4.*
+    - cli11 2.7.*
+    - tomlplusplus 3.3.*
+    - nlohmann_json 3.12.*
+    - fmt 12.2.*
+    - zstd
+    - elfutils 0.194.*
+    - xxhash
+    - lz4-c
+    - tbb-devel
+    - libpng
+    - zlib
+    - giflib
+    - font-ttf-ibm-plex-sans
+    - font-ttf-source-code-pro
+  run:
+    # What builds the user's programs.
+    - cuda-version 13.0.*
+    - cuda-nvcc
+    - cuda-cudart-dev
+    - cuda-driver-dev
+    - cuda-cccl
+    - cuda-profiler-api
+    - gxx_linux-64 14.4.*
+    - sysroot_linux-64 2.28.*
+
+tests:
+  - script:
+      - warpchalk --version | grep -F "warpchalk ${{ version }} "
+      - warpchalk doctor
+      - warpchalk export threads -o threads.png
+      - warpchalk export threads -o threads.cu
+      - warpchalk check threads.cu
+
+about:
+  summary: Runs real CUDA on a simulated GPU, and shows every thread at work
