@@ -45,6 +45,7 @@ public:
 
     TranslationUnit gather() && {
         while (unit_.texts.size() < unit_.sources.size()) unit_.texts.push_back(respelt(unit_.texts.size()));
+        unit_.files.assign(files_.begin(), files_.end());
         return std::move(unit_);
     }
 

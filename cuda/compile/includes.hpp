@@ -14,6 +14,7 @@ struct TranslationUnit {
     Sources sources;
     // Of each source, for the compiler: every #include of another source spells that source's name.
     std::vector<std::string> texts;
+    std::vector<std::string> files;  // Where each source is on disk.
 };
 
 TranslationUnit gather_includes(const SourceFile& source, const std::string& folder,

@@ -7,6 +7,7 @@
 #include <bit>
 #include <cerrno>
 #include <cstdio>
+#include <filesystem>
 #include <memory>
 #include <optional>
 #include <system_error>
@@ -38,11 +39,20 @@ bool is_utf8(std::string_view bytes) {
 constexpr std::u16string_view windows_1252_from_0x80 = u"€\x81‚ƒ„…†‡ˆ‰Š‹Œ\x8dŽ\x8f\x90‘’“”•–—˜™š›œ\x9džŸ";
 static_assert(windows_1252_from_0x80.size() == 32);
 
+// In GBK, Big5 and Shift JIS a character may end in the byte of a backslash, which would join the next line of code to
+// its comment. This stands for such a byte.
+constexpr char32_t half_character = U'＼';
+
 std::string from_windows_1252(std::string_view bytes) {
     std::string text;
-    for (const char letter : bytes) {
-        const u8 byte = static_cast<u8>(letter);
-        append_utf8(text, byte >= 0x80 && byte < 0xa0 ? windows_1252_from_0x80[byte - 0x80] : byte);
+    for (std::size_t at = 0; at < bytes.size(); ++at) {
+        const u8 byte = static_cast<u8>(bytes[at]);
+        const bool ends_line = at + 1 < bytes.size() && (bytes[at + 1] == '\r' || bytes[at + 1] == '\n');
+        if (byte == '\\' && at > 0 && static_cast<u8>(bytes[at - 1]) >= 0x80 && ends_line) {
+            append_utf8(text, half_character);
+        } else {
+            append_utf8(text, byte >= 0x80 && byte < 0xa0 ? windows_1252_from_0x80[byte - 0x80] : byte);
+        }
     }
     return text;
 }
@@ -79,7 +89,8 @@ std::u32string code_points(std::string_view utf8) {
 
 std::optional<std::string> to_windows_1252(std::string_view text) {
     std::string bytes;
-    for (const char32_t code : code_points(text)) {
+    for (char32_t code : code_points(text)) {
+        if (code == half_character) code = '\\';
         const std::size_t special =
             code <= 0xffff ? windows_1252_from_0x80.find(static_cast<char16_t>(code)) : std::u16string_view::npos;
         if (special == std::u16string_view::npos && code > 0xff) return std::nullopt;
@@ -98,6 +109,13 @@ std::string to_utf16(std::string_view text, bool big_endian) {
         append(code > 0xffff ? 0xdc00 | (code & 0x3ff) : code);
     }
     return bytes;
+}
+
+std::string in_lower_case(std::string_view text) {
+    std::string lower(text);
+    for (char& letter : lower)
+        if (letter >= 'A' && letter <= 'Z') letter = static_cast<char>(letter - 'A' + 'a');
+    return lower;
 }
 
 struct TextForm {
@@ -138,6 +156,10 @@ std::string decode_text(std::string_view bytes) {
     return text;
 }
 
+bool is_utf8_text(std::string_view bytes) {
+    return form_of_text(bytes).encoding == TextForm::Encoding::utf8;
+}
+
 std::string encode_text(std::string_view text, std::string_view earlier_bytes) {
     using enum TextForm::Encoding;
     const bool crlf = as_utf8(earlier_bytes).find("\r\n") != std::string::npos;
@@ -169,11 +191,27 @@ std::string read_text_file(const std::string& path) {
     return text;
 }
 
+bool has_extension(std::string_view path, std::string_view extension) {
+    return in_lower_case(path).ends_with(extension);
+}
+
+std::string path_in_any_case(const std::string& path) {
+    const std::filesystem::path wanted = path;
+    std::error_code missing;
+    if (std::filesystem::exists(wanted, missing)) return path;
+    const std::filesystem::path folder = wanted.has_parent_path() ? wanted.parent_path() : ".";
+    for (const auto& entry : std::filesystem::directory_iterator(folder, missing)) {
+        if (in_lower_case(entry.path().filename().native()) == in_lower_case(wanted.filename().native()))
+            return wanted.parent_path() / entry.path().filename();
+    }
+    return path;
+}
+
 std::string pasted_character_hint(std::string_view line) {
     struct LookAlike {
         std::string_view character, name, plain;
     };
-    static constexpr std::array<LookAlike, 14> look_alikes{{
+    static constexpr std::array<LookAlike, 21> look_alikes{{
         {"“", "a curly quote (“)", "\""},
         {"”", "a curly quote (”)", "\""},
         {"„", "a curly quote („)", "\""},
@@ -185,6 +223,13 @@ std::string pasted_character_hint(std::string_view line) {
         {"×", "a multiplication sign (×)", "*"},
         {"；", "a full-width semicolon (；)", ";"},
         {"，", "a full-width comma (，)", ","},
+        {"（", "a full-width bracket (（)", "("},
+        {"）", "a full-width bracket (）)", ")"},
+        {"≤", "a typeset sign (≤)", "<="},
+        {"≥", "a typeset sign (≥)", ">="},
+        {"≠", "a typeset sign (≠)", "!="},
+        {"\u202f", "a narrow non-breaking space", "a plain space"},
+        {"\ufeff", "an invisible byte-order mark", "the line again"},
         {"\u00a0", "a non-breaking space", "a plain space"},
         {"\u3000", "a full-width space", "a plain space"},
         {"\u200b", "a zero-width space", "the line again"},

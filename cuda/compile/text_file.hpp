@@ -13,12 +13,21 @@ inline constexpr std::size_t max_text_file_bytes = std::size_t{16} << 20;
 // line ending. Other encodings are taken for Latin-1, which garbles their comments and leaves their code alone.
 std::string decode_text(std::string_view bytes);
 
-// The reverse: in the encoding, and with the mark and the line ending, of a file's `earlier_bytes`. Text that Latin-1
-// cannot hold becomes UTF-8.
+// Whether `decode_text` would change no more than a mark and the line endings.
+bool is_utf8_text(std::string_view bytes);
+
+// The reverse of `decode_text`: in the encoding, and with the mark and the line ending, of a file's `earlier_bytes`.
+// Text that Latin-1 cannot hold becomes UTF-8.
 std::string encode_text(std::string_view text, std::string_view earlier_bytes);
 
 // Throws InputError if the file cannot be read or is not text, and Unsupported if it is too large.
 std::string read_text_file(const std::string& path);
+
+// In either case: "SCENARIO.TOML" has ".toml".
+bool has_extension(std::string_view path, std::string_view extension);
+
+// `path`, unless there is no such file and one beside it has that name in another case, as "KERNEL.CU" has.
+std::string path_in_any_case(const std::string& path);
 
 // Names the first character in `line` that a word processor puts in place of a plain one, such as a curly quote or a
 // non-breaking space, in a sentence. Empty if there is none.

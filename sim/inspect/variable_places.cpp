@@ -168,6 +168,13 @@ Value VariablePlaces::read(const ptx::DebugVariable& variable, const LanePoint& 
                                         : scalar_value(type, *bits);
 }
 
+std::optional<u32> VariablePlaces::register_of(const ptx::DebugVariable& variable, u32 instruction) {
+    if (variable.home.kind == ptx::Placement::Kind::symbol || !has_value(variable, instruction)) return std::nullopt;
+    const Flow& flow = flow_of(variable);
+    const u32 index = flow.registers[static_cast<std::size_t>(flow.place_at[instruction])];
+    return index < function_.registers.size() ? std::optional(index) : std::nullopt;
+}
+
 std::optional<StackFrame> user_frame(const Kernel& kernel, const std::vector<StackFrame>& stack) {
     for (const StackFrame& frame : stack)
         if (kernel.info[frame.pc].where.known() || kernel.info[kernel.functions[frame.function].entry].where.known())

@@ -29,6 +29,7 @@ public:
     bool has_value(const ptx::DebugVariable& variable, u32 instruction);
     // A variable in memory has only an address. A reference that is in a register comes back as what it refers to.
     Value read(const ptx::DebugVariable& variable, const LanePoint& point);
+    std::optional<u32> register_of(const ptx::DebugVariable& variable, u32 instruction);
 
 private:
     struct Flow {

@@ -59,6 +59,48 @@ std::vector<const ptx::DebugVariable*> variables_in_scope(const ptx::DebugFuncti
     return found;
 }
 
+const ptx::DebugFunction* frame_debug_info(const Kernel& kernel, const std::optional<StackFrame>& frame) {
+    return frame && is_as_written(kernel, frame->function) ? debug_function(kernel, frame->function) : nullptr;
+}
+
+// `known` is what calls for other lanes of this step have worked out.
+std::vector<Variable> variables_beside(const WarpView& warp, u32 lane, LaneMask others,
+                                       std::optional<VariablePlaces>& known) {
+    const Kernel& kernel = warp.kernel();
+    const std::optional<StackFrame> frame = user_frame(kernel, warp.stack());
+    const ptx::DebugFunction* debug = frame_debug_info(kernel, frame);
+    if (debug == nullptr) return launch_parameters(warp, lane);
+    const KernelFunction& code = kernel.functions[frame->function];
+    VariablePlaces& places = known ? *known : known.emplace(*code.source, *debug);
+    const u32 line = kernel.info[frame->pc].where.line;
+    const u32 now = instruction_after(warp, *frame);
+    std::vector<Variable> found;
+    for (const ptx::DebugVariable* variable : variables_in_scope(*debug, frame->pc - code.entry, line)) {
+        Variable shown{.name = variable->name, .type = variable->type->name, .parameter = variable->parameter};
+        if (places.has_value(*variable, now)) {
+            const Value value = places.read(*variable, {warp, *frame, lane, now});
+            shown.value = variable_text(warp, lane, value);
+            const std::vector<std::byte> own = bytes_of_value(warp, lane, value);
+            for (const u32 other : Lanes{others})
+                shown.varies = shown.varies ||
+                               own != bytes_of_value(warp, other, places.read(*variable, {warp, *frame, other, now}));
+        }
+        if (!shown.value.empty() || shown.parameter || variable->line <= line) found.push_back(std::move(shown));
+    }
+    // An argument that the kernel has not loaded yet, or never does.
+    for (Variable& shown : found) {
+        if (frame->function != 0 || !shown.parameter || !shown.value.empty() ||
+            debug->owner_at(frame->pc - code.entry) != 0)
+            continue;
+        const ptx::DebugVariable* variable = places.find(shown.name, 0, 0, 0);
+        for (const Variable& given : launch_parameters(warp, lane))
+            if (given.name == shown.name && variable != nullptr &&
+                (variable->moves.empty() || now < variable->moves[0].first.begin))
+                shown.value = given.value;
+    }
+    return found;
+}
+
 }  // namespace
 
 std::string variable_text(const WarpView& warp, u32 lane, const Value& value) {
@@ -80,39 +122,39 @@ std::string variable_text(const WarpView& warp, u32 lane, const Value& value) {
 }
 
 std::vector<Variable> variables(const WarpView& warp, u32 lane) {
+    std::optional<VariablePlaces> places;
+    return variables_beside(warp, lane, warp.live(), places);
+}
+
+std::optional<VariableHome> variable_home(const WarpView& warp, u32 lane, std::string_view name) {
     const Kernel& kernel = warp.kernel();
-    const std::optional<StackFrame> frame = user_frame(kernel, warp.stack());
-    const ptx::DebugFunction* debug =
-        frame && is_as_written(kernel, frame->function) ? debug_function(kernel, frame->function) : nullptr;
-    if (debug == nullptr) return launch_parameters(warp, lane);
+    const std::vector<StackFrame> stack = warp.stack();
+    const std::optional<StackFrame> frame = user_frame(kernel, stack);
+    const ptx::DebugFunction* debug = frame_debug_info(kernel, frame);
+    if (debug == nullptr) return std::nullopt;
     const KernelFunction& code = kernel.functions[frame->function];
+    const auto in_scope = variables_in_scope(*debug, frame->pc - code.entry, kernel.info[frame->pc].where.line);
+    const auto variable = std::ranges::find(in_scope, name, &ptx::DebugVariable::name);
     VariablePlaces places(*code.source, *debug);
-    const u32 line = kernel.info[frame->pc].where.line;
     const u32 now = instruction_after(warp, *frame);
-    std::vector<Variable> found;
-    for (const ptx::DebugVariable* variable : variables_in_scope(*debug, frame->pc - code.entry, line)) {
-        Variable shown{.name = variable->name, .type = variable->type->name, .parameter = variable->parameter};
-        if (places.has_value(*variable, now)) {
-            const Value value = places.read(*variable, {warp, *frame, lane, now});
-            shown.value = variable_text(warp, lane, value);
-            const std::vector<std::byte> own = bytes_of_value(warp, lane, value);
-            for (const u32 other : Lanes{warp.live()})
-                shown.varies = shown.varies ||
-                               own != bytes_of_value(warp, other, places.read(*variable, {warp, *frame, other, now}));
-        }
-        if (!shown.value.empty() || shown.parameter || variable->line <= line) found.push_back(std::move(shown));
-    }
-    // An argument that the kernel has not loaded yet, or never does.
-    for (Variable& shown : found) {
-        if (frame->function != 0 || !shown.parameter || !shown.value.empty() ||
-            debug->owner_at(frame->pc - code.entry) != 0)
-            continue;
-        const ptx::DebugVariable* variable = places.find(shown.name, 0, 0, 0);
-        for (const Variable& given : launch_parameters(warp, lane))
-            if (given.name == shown.name && variable != nullptr &&
-                (variable->moves.empty() || now < variable->moves[0].first.begin))
-                shown.value = given.value;
-    }
+    if (variable == in_scope.end() || !places.has_value(**variable, now)) return std::nullopt;
+    const Value value = places.read(**variable, {warp, *frame, lane, now});
+    VariableHome home{
+        .depth = static_cast<u32>(stack.end() - std::ranges::find(stack, frame->frame, &StackFrame::frame) - 1),
+        .address = value.address.value_or(0),
+        .size = static_cast<u32>(value.type->size),
+        .text = variable_text(warp, lane, value)};
+    if (value.address) return home;
+    const std::optional<u32> index = places.register_of(**variable, now);
+    if (!index || code.frame.registers[*index] == FrameLayout::no_slot) return std::nullopt;
+    home.slot = code.frame.registers[*index];
+    return home;
+}
+
+std::vector<std::vector<Variable>> lane_variables(const WarpView& warp, LaneMask lanes) {
+    std::optional<VariablePlaces> places;
+    std::vector<std::vector<Variable>> found;
+    for (const u32 lane : Lanes{lanes}) found.push_back(variables_beside(warp, lane, 0, places));
     return found;
 }
 

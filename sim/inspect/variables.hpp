@@ -2,7 +2,9 @@
 // The optimised build keeps no variables: there, only the kernel's parameters are listed.
 #pragma once
 
+#include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "sim/inspect/c_value.hpp"
@@ -21,6 +23,20 @@ struct Variable {
 // Those in scope in the innermost function of the user's, just after the warp's step: parameters first, then in the
 // order of their declarations. `lane` must be one of the step's active lanes.
 std::vector<Variable> variables(const WarpView& warp, u32 lane);
+// The same for each of several lanes, lowest first, and quicker: `varies` is left false.
+std::vector<std::vector<Variable>> lane_variables(const WarpView& warp, LaneMask lanes);
+
+// Where a variable's value lies: in a register, or else in memory.
+struct VariableHome {
+    u32 depth = 0;  // Of its frame; the kernel's is 0.
+    std::optional<Slot> slot;
+    Address address = 0;
+    u32 size = 0;
+    std::string text;  // As Variable::value.
+};
+
+// Empty unless `variables` gives it a value that is kept in one of those.
+std::optional<VariableHome> variable_home(const WarpView& warp, u32 lane, std::string_view name);
 
 // As Variable::value has it. What lies in memory is read as the lane sees it now.
 std::string variable_text(const WarpView& warp, u32 lane, const Value& value);

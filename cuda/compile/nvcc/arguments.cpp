@@ -259,18 +259,13 @@ bool is_plain_word(std::string_view text) {
 }
 
 FileKind kind_of_file(std::string_view path) {
-    const std::size_t dot = path.rfind('.');
-    if (dot == std::string_view::npos) return FileKind::other;
-    std::string ending{path.substr(dot + 1)};
-    for (char& letter : ending) {
-        if (letter >= 'A' && letter <= 'Z') letter = static_cast<char>(letter - 'A' + 'a');
-    }
-    if (ending == "cu") return FileKind::cuda;
-    if (ending == "cpp" || ending == "cc" || ending == "cxx") return FileKind::cpp;
-    if (ending == "c") return FileKind::c;
-    if (ending == "h" || ending == "hpp" || ending == "cuh" || ending == "hh" || ending == "hxx") {
-        return FileKind::header;
-    }
+    const auto ends_in = [path](std::initializer_list<std::string_view> extensions) {
+        return std::ranges::any_of(extensions, [path](std::string_view one) { return has_extension(path, one); });
+    };
+    if (ends_in({".cu"})) return FileKind::cuda;
+    if (ends_in({".cpp", ".cc", ".cxx"})) return FileKind::cpp;
+    if (ends_in({".c"})) return FileKind::c;
+    if (ends_in({".h", ".hpp", ".cuh", ".hh", ".hxx"})) return FileKind::header;
     return FileKind::other;
 }
 

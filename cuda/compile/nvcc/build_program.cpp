@@ -74,6 +74,7 @@ BuiltProgram build_program(const ProgramSources& sources) {
         const nvcc::ScratchFolder scratch;
         program.warnings += nvcc::link_program(arguments, objects, scratch.path("program"));
         cache.write_executable(name, scratch.read("program"));
+        cache.trim();
     }
     return program;
 }

@@ -2,12 +2,15 @@
 
 #include <fcntl.h>
 #include <fmt/format.h>
+#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 #include <xxhash.h>
 
 #include <algorithm>
+#include <charconv>
 #include <chrono>
+#include <cstdlib>
 #include <filesystem>
 
 #include "sim/base/error.hpp"
@@ -39,6 +42,34 @@ std::string private_cache_folder() {
     return folder;
 }
 
+u64 chosen_cache_limit() {
+    const char* variable = std::getenv("WARPCHALK_CACHE_MIB");
+    const std::string_view text = variable != nullptr ? variable : "";
+    if (text.empty()) return Cache::default_limit;
+    u32 mebibytes = 0;
+    const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), mebibytes);
+    if (error != std::errc{} || end != text.data() + text.size())
+        throw InputError(fmt::format("WARPCHALK_CACHE_MIB must be a whole number of MiB, not '{}'.", text));
+    return u64{mebibytes} << 20;
+}
+
+// Where the file system has no locks, it holds none.
+class FolderLock {
+public:
+    FolderLock(const std::string& folder, int kind) : descriptor_(open(folder.c_str(), O_RDONLY | O_CLOEXEC)) {
+        flock(descriptor_, kind);
+    }
+    ~FolderLock() {
+        flock(descriptor_, LOCK_UN);  // A child that another thread has forked holds the descriptor too.
+        close(descriptor_);
+    }
+    FolderLock(const FolderLock&) = delete;
+    FolderLock& operator=(const FolderLock&) = delete;
+
+private:
+    int descriptor_;
+};
+
 }  // namespace
 
 CacheKey& CacheKey::add(std::string_view part) {
@@ -63,7 +94,7 @@ std::string CacheKey::text() const {
     return CacheKey{}.add(parts_).parts_;
 }
 
-Cache::Cache() : folder_(user_cache_folder() + "/programs") {
+Cache::Cache() : folder_(user_cache_folder() + "/programs"), limit_(chosen_cache_limit()) {
     if (!make_writable_folder(folder_)) folder_ = private_cache_folder();
 }
 
@@ -72,6 +103,7 @@ Cache::Cache(std::string folder, u64 limit) : folder_(std::move(folder)), limit_
 }
 
 bool Cache::has(const std::string& name) const {
+    const FolderLock lock(folder_, LOCK_SH);
     return utimensat(AT_FDCWD, path(name).c_str(), nullptr, 0) == 0;
 }
 
@@ -81,12 +113,16 @@ std::optional<std::string> Cache::read(const std::string& name) const {
 }
 
 void Cache::write(const std::string& name, std::string_view bytes) const {
-    save_file(path(name), bytes);
+    OutputFile file(path(name), OutputFile::Mode::atomic);
+    file.write(bytes);
+    const FolderLock lock(folder_, LOCK_SH);
+    file.commit();
 }
 
 void Cache::write_executable(const std::string& name, std::string_view bytes) const {
     const std::string draft = path(fmt::format("{}.{}-{}", name, getpid(), static_cast<const void*>(bytes.data())));
     save_file(draft, bytes);
+    const FolderLock lock(folder_, LOCK_SH);
     if (chmod(draft.c_str(), S_IRWXU) != 0 || rename(draft.c_str(), path(name).c_str()) != 0) {
         throw InputError(fmt::format("Cannot put a program into {}.", folder_));
     }
@@ -98,6 +134,7 @@ void Cache::trim() const {
         u64 bytes;
         std::string path;
     };
+    const FolderLock lock(folder_, LOCK_EX);
     std::vector<Entry> entries;
     u64 total = 0;
     std::error_code error;

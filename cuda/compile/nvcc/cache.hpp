@@ -1,5 +1,5 @@
 // Objects and executables under $XDG_CACHE_HOME/warpchalk/programs, named by a hash of all that went into them.
-// Entries appear whole and never change, so that parallel runs need no lock.
+// Entries appear whole and never change, so that parallel runs lock only to keep `trim` from what they use.
 #pragma once
 
 #include <optional>
@@ -27,7 +27,7 @@ class Cache {
 public:
     static constexpr u64 default_limit = u64{1} << 30;
 
-    // In the user's cache folder, or under /tmp where that cannot be written.
+    // In the user's cache folder, or under /tmp where that cannot be written. $WARPCHALK_CACHE_MIB sets the limit.
     Cache();
     explicit Cache(std::string folder, u64 limit = default_limit);
 

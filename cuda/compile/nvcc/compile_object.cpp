@@ -8,6 +8,7 @@
 #include <algorithm>
 #include <atomic>
 #include <exception>
+#include <filesystem>
 #include <thread>
 
 #include "cuda/compile/diagnostic.hpp"
@@ -22,7 +23,7 @@ namespace warpchalk::nvcc {
 namespace {
 
 // Changes whenever objects are made differently.
-constexpr std::string_view object_format = "object 1";
+constexpr std::string_view object_format = "object 2";
 
 std::string tool_identity(const std::string& path) {
     struct stat status{};
@@ -83,18 +84,29 @@ void refuse_missing_library_header(const std::string& log) {
     }
 }
 
+std::string pasted_hint_at(const Stage& stage, const SourceLine& staged) {
+    try {
+        const bool own = staged.file == stage.source_name();
+        const SourceFile file{.text = own ? stage.source_text() : read_text_file(stage.resolve(staged.file).path)};
+        return pasted_character_hint(file.line(staged.line));
+    } catch (const std::runtime_error&) {
+        return {};  // It is none of the user's files.
+    }
+}
+
 [[noreturn]] void fail_compile(const Stage& stage, const std::string& raw_log) {
     std::string log = stage.translate(raw_log);
     refuse_missing_library_header(log);
     while (log.ends_with('\n')) log.pop_back();
     if (log.empty()) log = "nvcc was stopped before it had finished.";
     std::vector<Diagnostic> diagnostics = parse_diagnostics(log);
-    const SourceFile source{.name = stage.resolve(stage.source_name()).name, .text = stage.source_text()};
-    for (const Diagnostic& diagnostic : diagnostics) {
-        if (!diagnostic.is_error || diagnostic.where.file != source.name) continue;
-        const std::string hint = pasted_character_hint(source.line(diagnostic.where.line));
+    const std::vector<Diagnostic> staged = parse_diagnostics(raw_log);
+    for (std::size_t i = 0; i < std::min(diagnostics.size(), staged.size()); ++i) {
+        Diagnostic& diagnostic = diagnostics[i];
+        const std::string hint = diagnostic.is_error ? pasted_hint_at(stage, staged[i].where) : "";
         if (hint.empty()) continue;
-        log += fmt::format("\n{}:{}: {}", source.name, diagnostic.where.line, hint);
+        log += fmt::format("\n{}:{}: {}", diagnostic.where.file, diagnostic.where.line, hint);
+        diagnostic.message += ". " + hint;
         break;
     }
     throw SourceError(log, std::move(diagnostics));
@@ -143,7 +155,17 @@ CompiledObject describe_object(const Stage& stage, const std::vector<std::string
     return object;
 }
 
+bool any_saved_since(const Stage& stage, const std::vector<std::string>& headers,
+                     std::filesystem::file_time_type then) {
+    return std::ranges::any_of(headers, [&](const std::string& header) {
+        std::error_code gone;
+        const auto saved = std::filesystem::last_write_time(stage.resolve(header).path, gone);
+        return gone || (saved >= then && saved <= std::filesystem::file_time_type::clock::now());
+    });
+}
+
 CompiledObject compile_afresh(const Arguments& arguments, const Stage& stage, const CacheKey& key, const Cache& cache) {
+    const auto started = std::filesystem::file_time_type::clock::now();
     const ScratchFolder scratch;
     stage.set_up(scratch);
     ToolRun compile(with_goal(stage.command(arguments.build), {"-c", "-o", "object.o", "-MD", "-MF", "headers"}),
@@ -160,7 +182,9 @@ CompiledObject compile_afresh(const Arguments& arguments, const Stage& stage, co
     if (!compiled) fail_compile(stage, compile.log());
 
     const std::vector<std::string> headers = users_headers(stage, scratch.read("headers"));
-    const std::string name = object_name(key, stage, headers);
+    std::string name = object_name(key, stage, headers);
+    // The compiler may have read such a header as it was before, so nothing must find this object again.
+    if (any_saved_since(stage, headers, started)) name = CacheKey().add(name).add(scratch.path()).text();
     const std::string warnings = stage.translate(compile.log());
     capsule.sources = staged_sources(stage, scratch, headers);
     for (const std::string& flag : arguments.macro_flags) {

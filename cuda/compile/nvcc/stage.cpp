@@ -8,7 +8,9 @@
 #include <cstdlib>
 #include <cstring>
 #include <filesystem>
+#include <span>
 
+#include "cuda/compile/includes.hpp"
 #include "cuda/compile/text_file.hpp"
 #include "cuda/compile/toolkit.hpp"
 #include "sim/base/error.hpp"
@@ -19,7 +21,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr u32 deepest_wide_header = 32;
+constexpr std::string_view mirror_name = "user-mirror";
 // Deep enough that `#include "../../x.h"` finds nothing of a stranger's before it is tried in the user's folder.
 constexpr std::string_view stage_depths = "/s/t/a/g/e/d";
 constexpr std::string_view link_prefix = "user-folder-";
@@ -133,11 +135,11 @@ Stage::Stage(const Arguments& arguments, const std::string& source)
     choose_host_flags(arguments);
 }
 
-const Stage::Folder& Stage::add_folder(const std::string& path, bool system) {
+const Stage::Folder& Stage::add_folder(const std::string& path, bool system, bool searched) {
     const std::string normal = (fs::path{path} / "").lexically_normal().string();
     const bool hidden = normal.starts_with('/') || normal == "./" || normal == ".";
-    return folders_.emplace_back(path, fmt::format("{}{}/", link_prefix, folders_.size()), hidden ? "" : normal,
-                                 system);
+    return folders_.emplace_back(path, fmt::format("{}{}/", link_prefix, folders_.size()), hidden ? "" : normal, system,
+                                 searched && !system);
 }
 
 void Stage::choose_host_flags(const Arguments& arguments) {
@@ -150,7 +152,7 @@ void Stage::choose_host_flags(const Arguments& arguments) {
     for (const std::string& header : arguments.pre_includes) {
         const std::string name = fs::path{header}.filename().string();
         host_flags_.emplace_back("-include");
-        host_flags_.push_back(file_exists(header) ? add_folder(folder_of(header), false).link + name : header);
+        host_flags_.push_back(file_exists(header) ? add_folder(folder_of(header), false, false).link + name : header);
     }
     host_flags_.insert(host_flags_.end(), arguments.macro_flags.begin(), arguments.macro_flags.end());
     for (const std::string& flag : arguments.host_flags) {
@@ -176,31 +178,37 @@ std::vector<std::string> Stage::recipe() const {
 }
 
 void Stage::set_up(const ScratchFolder& scratch) const {
+    const bool mirrored = mirror_foreign_headers(scratch);
     for (const Folder& folder : folders_) {
-        fs::create_directory_symlink(fs::absolute(folder.path),
-                                     scratch.path(folder.link.substr(0, folder.link.size() - 1)));
+        fs::path target = fs::absolute(folder.path);
+        if (mirrored && folder.searched) {
+            target = scratch.path(mirror_name) + fs::weakly_canonical(target).string();
+            fs::create_directories(target);
+        }
+        fs::create_directory_symlink(target, scratch.path(folder.link.substr(0, folder.link.size() - 1)));
     }
     scratch.write(source_name_, source_text_);
     scratch.write("host-flags", response_file(host_flags_));
-    copy_wide_headers(scratch, source_text_, 0);
 }
 
-// The compiler cannot read UTF-16. A copy beside the source is found before the header itself.
-void Stage::copy_wide_headers(const ScratchFolder& scratch, std::string_view text, u32 depth) const {
-    for (std::size_t at = text.find("include"); at != std::string_view::npos; at = text.find("include", at + 1)) {
-        const std::size_t open = text.find_first_not_of(" \t", at + std::strlen("include"));
-        if (open == std::string_view::npos || text[open] != '"') continue;
-        const std::string name{text.substr(open + 1, text.find_first_of("\"\n", open + 1) - open - 1)};
-        const std::string path = folders_.front().path + '/' + name;
-        std::error_code ignored;
-        if (name.find("..") != std::string::npos || name.starts_with(link_prefix)) continue;
-        if (!fs::is_regular_file(path, ignored) || file_exists(scratch.path(name))) continue;
-        const std::string start = read_file_start(path, 2);
-        if (start != "\xff\xfe" && start != "\xfe\xff") continue;
-        const std::string header = read_text_file(path);
-        scratch.write(name, header);
-        if (depth < deepest_wide_header) copy_wide_headers(scratch, header, depth + 1);
+// The compiler reads only UTF-8. If any of the user's headers is not that, all are copied as UTF-8 into a tree that is
+// laid out as theirs is.
+bool Stage::mirror_foreign_headers(const ScratchFolder& scratch) const {
+    std::vector<std::string> searched;
+    for (const Folder& folder : std::span(folders_).subspan(1))
+        if (folder.searched) searched.push_back(folder.path);
+    TranslationUnit unit;
+    try {
+        unit = gather_includes({.name = fs::path{source_.path}.filename(), .text = source_text_},
+                               fs::absolute(folders_.front().path), searched);
+    } catch (const std::runtime_error&) {
+        return false;  // Too many, or no text: the compiler is left to make of them what it can.
     }
+    const auto is_foreign = [](const std::string& path) { return !is_utf8_text(read_file(path, max_text_file_bytes)); };
+    if (std::ranges::none_of(std::span(unit.files).subspan(1), is_foreign)) return false;
+    for (std::size_t i = 0; i < unit.files.size(); ++i)
+        scratch.write(std::string{mirror_name} + unit.files[i], unit.sources[i].text);
+    return true;
 }
 
 std::vector<std::string> Stage::command(Build build) const {

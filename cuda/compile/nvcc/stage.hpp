@@ -63,11 +63,12 @@ private:
         std::string link;   // On the stage, ending in a slash.
         std::string shown;  // Empty, or ending in a slash.
         bool system = false;
+        bool searched = false;  // For the user's own headers.
     };
 
-    const Folder& add_folder(const std::string& path, bool system);
+    const Folder& add_folder(const std::string& path, bool system, bool searched = true);
     void choose_host_flags(const Arguments& arguments);
-    void copy_wide_headers(const ScratchFolder& scratch, std::string_view text, u32 depth) const;
+    bool mirror_foreign_headers(const ScratchFolder& scratch) const;
 
     FileKind kind_;
     StagedFile source_;

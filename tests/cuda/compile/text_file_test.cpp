@@ -24,10 +24,26 @@ TEST_CASE("text reads the same however it was saved") {
         {"UTF-16 LE", "\xff\xfex\0\r\0\n\0\xe9\0"sv, "x\né"},
         {"UTF-16 BE with a pair", "\xfe\xff\0x\xd8\x3d\xde\x00"sv, "x\U0001f600"},
         {"UTF-16 with no mark", "x\0y\0"sv, "xy"},
+        {"Big5 that ends in a backslash's byte", "// \xa5\x5c\nx; \\\n", "// ¥＼\nx; \\\n"},
         {"half a pair", "\xff\xfe\x3d\xd8"sv, "\ufffd"},
     }));
     CAPTURE(how);
     CHECK(decode_text(bytes) == text);
+}
+
+TEST_CASE("text is written back as it was saved") {
+    const std::string_view bytes = GENERATE("a\n// 核\n"sv, "\xef\xbb\xbfx\r\ny"sv, "// \x81\x8d\x93\xe9\xa5\x5c\r\n"sv,
+                                            "\xff\xfex\0\r\0\n\0\xe9\0"sv, "\xfe\xff\0x\xd8\x3d\xde\x00"sv, "x\0y\0"sv);
+    CHECK(encode_text(decode_text(bytes), bytes) == bytes);
+    CHECK(encode_text("核", "caf\xe9") == "核");
+}
+
+TEST_CASE("a name is found in another case") {
+    const testing::TemporaryFolder folder;
+    const std::string saved = folder.write("KERNEL.CU", "");
+    CHECK(path_in_any_case(folder.path() + "/kernel.cu") == saved);
+    CHECK(path_in_any_case(folder.path() + "/other.cu") == folder.path() + "/other.cu");
+    CHECK(has_extension(saved, ".cu"));
 }
 
 TEST_CASE("a file that is no text is refused with the reason") {
