@@ -1,176 +1,212 @@
 #include "gui/panels/source_panel.hpp"
 
-#include <cmath>
-
 #include "gui/draw/widgets.hpp"
-#include "gui/model/session/navigation.hpp"
+#include "gui/panels/small_button.hpp"
+#include "gui/panels/source/breakpoint_strip.hpp"
+#include "gui/panels/source/code_lines.hpp"
+#include "gui/panels/source/editor_input.hpp"
+#include "gui/panels/source/ptx_pane.hpp"
 
 namespace warpchalk::gui {
 namespace {
 
-constexpr float source_top = 34;
-constexpr float roomy_source_row = 24;
-constexpr float tight_source_row = 18.5F;
+constexpr float source_title_height = 34;
+constexpr float editing_width = 590;
+constexpr float ptx_width = 300;
 
-struct SourceMetrics {
-    TextStyle style;
-    float column = 0;
-    float gutter = 0;
-    std::vector<SourceRow> rows;
-    float launch = 0;
-
-    // `bar` is the room to leave for a scroll bar.
-    SourceMetrics(const Canvas& canvas, const SourceModel& model, float width, float bar) {
-        const std::size_t digits = model.file != nullptr ? std::to_string(model.file->lines.size()).size() : 1;
-        // The larger type is for sources that it does not break.
-        for (const float size : {14.5F, 13.5F, 12.7F}) {
-            style = canvas.theme.code().sized(size);
-            column = canvas.width("0", style);
-            gutter = 20 + 7.5F * real(std::max<std::size_t>(2, digits));
-            rows = source_rows(model, static_cast<u32>((width - gutter - 6 - bar) / column));
-            if (std::ranges::all_of(rows, &SourceRow::first)) break;
-        }
-        if (!model.launch.empty())
-            launch = paragraph_height(canvas, model.launch, style, launch_room(model, width)) + 12;
-    }
-
-    static float launch_room(const SourceModel& model, float width) {
-        return width - (model.launch_number.empty() ? 44.0F : 110.0F);
-    }
+// What the scene holds of the panel.
+struct SourceScene {
+    std::shared_ptr<const SourceModel> model;
+    SourceChoice choice;
+    PtxListing ptx;
+    bool present = false;
 };
 
-Colour token_colour(const Theme& theme, inspect::TokenKind kind) {
-    switch (kind) {
-        case inspect::TokenKind::keyword:
-        case inspect::TokenKind::type:
-        case inspect::TokenKind::directive:
-            return theme.keyword;
-        case inspect::TokenKind::builtin:
-            return theme.builtin;
-        case inspect::TokenKind::number:
-        case inspect::TokenKind::string:
-            return theme.literal;
-        case inspect::TokenKind::comment:
-            return theme.muted;
-        default:
-            return theme.text;
+// What the window keeps of it.
+struct SourceState {
+    Editor editor;
+    CaretState caret;
+};
+
+void toggle_ptx(Session& session) {
+    bool& shown = session.feature<SourceChoice>().ptx;
+    shown = !shown;
+}
+
+Command show_file(std::string name) {
+    return [name = std::move(name)](Session& session) { session.feature<SourceChoice>().file = name; };
+}
+
+void draw_file_picker(Canvas& canvas, Rect row, const SourceModel& model, Editor* editor, Commands& commands) {
+    const TextStyle style = canvas.theme.note().sized(12.5F);
+    const float width = canvas.text_in({row.x, row.y, row.w - 16, row.h}, model.file_name, style);
+    if (model.file_names.size() < 2) return;
+    const Point tip{row.x + width + 10, row.centre().y + 3};
+    canvas.triangle(tip, {tip.x - 4, tip.y - 5}, {tip.x + 4, tip.y - 5}, style.colour);
+    const Rect anchor{row.x, row.y, width + 16, row.h};
+    std::vector<MenuItem> items{{"The file that is running", !model.pinned}};
+    for (const std::string& name : model.file_names) items.push_back({name, model.pinned && name == model.file_name});
+    if (const auto picked = canvas.menu(anchor, "files", canvas.touch(anchor, "file").clicked, items)) {
+        if (editor != nullptr) editor->lose_focus();
+        commands.push_back(show_file(*picked == 0 ? "" : model.file_names[*picked - 1]));
     }
 }
 
-// The bytes of a row that are underlined.
-std::pair<u32, u32> underlined_part(const SourceModel& model, const SourceRow& row) {
-    if (!model.underline || row.line < model.underline->line || row.line > model.underline->end_line) return {};
-    const inspect::SourceRange& range = *model.underline;
-    return {std::clamp(row.line == range.line ? range.column - 1 : 0, row.begin, row.end),
-            std::clamp(row.line == range.end_line ? range.end_column - 1 : row.end, row.begin, row.end)};
-}
-
-void draw_code(Canvas& canvas, Point start, const SourceModel& model, const SourceRow& row, const TextStyle& style) {
-    std::string text(model.file->lines[row.line - 1].substr(row.begin, row.end - row.begin));
-    std::ranges::replace(text, '\t', ' ');
-    const auto [from, to] = underlined_part(model, row);
-    const auto x_of = [&](u32 byte) {
-        return start.x + canvas.width(std::string_view(text).substr(0, byte - row.begin), style);
-    };
-    const auto draw = [&](u32 begin, u32 end, Colour colour) {
-        begin = std::max(begin, row.begin);
-        end = std::min(end, row.end);
-        if (begin >= end) return;
-        canvas.text({x_of(begin), start.y}, std::string_view(text).substr(begin - row.begin, end - begin),
-                    style.in(colour));
-    };
-    for (const inspect::Highlight& token : model.file->tokens[row.line - 1]) {
-        const Colour colour = token_colour(canvas.theme, token.kind);
-        draw(token.begin, std::min(token.end, from), colour);
-        draw(std::max(token.begin, to), token.end, colour);
+void draw_source_title(Canvas& canvas, Rect row, const SourceScene& scene, const SourceModel& model, Editor* editor,
+                       Commands& commands) {
+    row.cut_left(heading(canvas, row, model.title), 12);
+    if (editor != nullptr && (editor->focused() || scene.choice.editing)) {
+        if (small_button(canvas, row, "done", "Done", "Stop editing (Esc)", true)) editor->close(commands);
+    } else if (editor != nullptr && editor->document() != nullptr && !scene.present) {
+        if (small_button(canvas, row, "edit", "Edit", "Or click the text (Ctrl+E)")) {
+            editor->open(commands);
+            canvas.focus("");
+        }
     }
-    if (from >= to) return;
-    draw(from, to, canvas.theme.accent);
-    canvas.fill({x_of(from), start.y + style.size * 0.58F, x_of(to) - x_of(from), 1.3F}, canvas.theme.accent);
+    if (editor != nullptr && !scene.present &&
+        small_button(canvas, row, "ptx", "PTX", "Show what the compiler made of it (x)", scene.choice.ptx)) {
+        commands.emplace_back(toggle_ptx);
+    }
+    draw_file_picker(canvas, row, model, editor, commands);
 }
 
-void draw_mark(Canvas& canvas, Rect band, const LineMark& mark, u32 line, Commands& commands) {
-    const TextStyle style{Face::bold, 12.5F, mark.error ? canvas.theme.on_bright : canvas.theme.bad};
-    const Rect box = band.cut_right(canvas.width(mark.text, style) + 10).with_height(17);
-    if (mark.error) canvas.fill(box, canvas.theme.bad, 4);
-    canvas.text(box.centre(), mark.text, style, Align::centre);
-    const Touch touch = canvas.touch(box, "mark", line);
-    if (touch.hovered) canvas.tooltip(mark.tip);
-    if (touch.clicked && mark.finding) commands.emplace_back(GoToFinding{*mark.finding});
-}
-
-void draw_source_row(Canvas& canvas, Rect band, const SourceModel& model, const SourceRow& row,
-                     const SourceMetrics& sizes, Commands& commands) {
+void draw_editor_status(Canvas& canvas, Rect& panel, const EditorStatus& status, Editor& editor, Commands& commands) {
+    if (status.text.empty()) return;
     const Theme& theme = canvas.theme;
-    const auto mark = model.marks.find(row.line);
-    if (row.line == model.line) {
-        canvas.fill(band.inset(4, 0), mix(theme.panel, theme.accent, 0.17F), row.first && row.last ? 4 : 0);
-    }
-    if (mark != model.marks.end()) canvas.fill({band.x + 4, band.y + 2, 3, band.h - 4}, theme.bad, 1);
-    if (row.first) {
-        canvas.text({band.x + sizes.gutter - 10, band.centre().y}, std::to_string(row.line), theme.index().sized(12),
-                    Align::right);
-    }
-    draw_code(canvas, {band.x + sizes.gutter + real(row.indent) * sizes.column, band.centre().y}, model, row,
-              sizes.style);
-    if (mark != model.marks.end() && row.last) draw_mark(canvas, band.inset(6, 0), mark->second, row.line, commands);
+    const TextStyle style = theme.note().sized(13).in(status.alarming ? theme.bad : theme.muted);
+    float buttons = 0;
+    for (const std::string& label : {status.save, status.revert, status.run, status.undo})
+        if (!label.empty()) buttons += canvas.width(label, style.sized(12.5F)) + 22;
+    const float words = paragraph_height(canvas, status.text, style, panel.w - 2 * panel_padding - buttons);
+    Rect row = panel.cut_bottom(std::clamp(words, 24.0F, std::max(24.0F, panel.h * 0.4F)), 4).inset(panel_padding, 0);
+    if (small_button(canvas, row, "revert", status.revert, "Ctrl+R. Ctrl+Z brings your edits back."))
+        editor.revert(commands);
+    if (small_button(canvas, row, "save", status.save, "Write the file (Ctrl+S)")) editor.save(commands);
+    if (small_button(canvas, row, "run", status.run, "Run the program as it now is (Ctrl+Enter)", true))
+        editor.run(commands);
+    if (small_button(canvas, row, "undo", status.undo, "Bring your edits back")) editor.document()->buffer.undo();
+    if (words > row.h && canvas.hovering(row)) canvas.tooltip(status.text);
+    Rect text = row.with_height(std::min(words, row.h));
+    canvas.clipped(row, [&] { paragraph(canvas, text, status.text, style); });
 }
 
-void draw_launch_line(Canvas& canvas, Rect box, const SourceModel& model, const TextStyle& style, float room) {
+float launch_room(const SourceModel& model, float width) {
+    return width - (model.launch_number.empty() ? 44.0F : 110.0F);
+}
+
+float launch_height(const Canvas& canvas, const SourceModel& model, const TextStyle& style, float width) {
+    return model.launch.empty() ? 0 : paragraph_height(canvas, model.launch, style, launch_room(model, width)) + 12;
+}
+
+void draw_launch_line(Canvas& canvas, Rect& panel, const SourceModel& model, const TextStyle& style) {
+    const float height = launch_height(canvas, model, style, panel.w);
+    if (height == 0 || height > panel.h / 2) return;
+    const Rect box = panel.cut_bottom(height, 6).inset(8, 0);
     canvas.fill(box, canvas.theme.raised, 6);
     canvas.text({box.right() - 8, box.centre().y}, model.launch_number, canvas.theme.note(), Align::right);
-    Rect words{box.x + 14, box.y + 6, room, box.h};
+    Rect words{box.x + 14, box.y + 6, launch_room(model, panel.w), box.h};
     paragraph(canvas, words, model.launch, style);
+}
+
+bool has_ptx_beside(float width) {
+    return width >= 2 * ptx_width;
+}
+
+float source_height(const Canvas& canvas, const SourceScene& scene, float width) {
+    // Marks come and go as a knob is dragged, and must not move that knob: one spare row is kept for them.
+    SourceModel unmarked{.file = scene.model->file};
+    const bool beside = scene.choice.ptx && has_ptx_beside(width);
+    const CodeLayout layout(canvas, unmarked, beside ? width - ptx_width : width, scene.choice.editing);
+    const float height = source_title_height + real(layout.rows.size() + 1) * roomy_code_row + 16 +
+                         launch_height(canvas, *scene.model, layout.style, width);
+    // Nor must anything move as lines are typed.
+    if (scene.choice.editing || scene.choice.ptx) return canvas.bounds().h;
+    return height + (scene.model->edits.texts.empty() ? 0.0F : 28.0F);
+}
+
+void draw_source(Canvas& canvas, Rect rect, const SourceScene& scene, const Frame& frame) {
+    SourceState& state = canvas.kept<SourceState>();
+    Editor* editor = frame.live ? &state.editor : nullptr;
+    if (editor != nullptr) {
+        if (const auto wait = editor->update(scene.model, canvas.now(), frame.commands)) canvas.wake_in(*wait);
+        read_editor_keys(canvas, rect, *editor, state.caret, frame.commands);
+    }
+    const EditedSource unedited = editor != nullptr ? EditedSource{} : EditedSource{.model = *scene.model};
+    const EditedSource& source = editor != nullptr ? editor->shown() : unedited;
+    const bool focused = editor != nullptr && editor->focused();
+
+    canvas.fill(rect, canvas.theme.panel, panel_radius);
+    if (focused) canvas.outline(rect, canvas.theme.accent, panel_radius);
+    Rect title = rect.cut_top(source_title_height - (scene.present ? 8.0F : 0.0F)).inset(panel_padding, 0);
+    title.cut_top(scene.present ? 2 : 6);
+    draw_source_title(canvas, title, scene, source.model, editor, frame.commands);
+    rect.cut_bottom(scene.present ? 2 : 8);
+    if (editor != nullptr) draw_editor_status(canvas, rect, source.status, *editor, frame.commands);
+    const bool beside = scene.choice.ptx && has_ptx_beside(rect.w);
+    const float code_width = beside ? rect.w - ptx_width : rect.w;
+    if (!scene.present)
+        draw_launch_line(canvas, rect, source.model,
+                         CodeLayout(canvas, source.model, code_width, scene.choice.editing).style);
+    if (scene.choice.ptx) {
+        const Rect pane = beside ? rect.cut_right(ptx_width) : rect.cut_bottom(rect.h / 2, 4);
+        draw_ptx(canvas, pane.inset(6, 0), scene.ptx, *scene.model, frame.moved);
+    }
+    if (source.model.file == nullptr) {
+        canvas.text_in(rect, "This run came without its source.", canvas.theme.note(), Align::centre);
+        return;
+    }
+    // A button may have changed the buffer.
+    draw_code_lines(canvas, rect,
+                    {editor != nullptr ? editor->shown() : source, editor, state.caret, scene.choice.editing}, frame);
+    // The next frame tells the editor of what was typed in this one.
+    if (state.caret.moved || (editor != nullptr && editor->has_news())) canvas.wake_in(0);
+}
+
+// A new scene makes the editor look at its files, and comes with new stamps.
+void watch_files(const std::vector<EditableFile>& files, Scene& scene) {
+    for (const EditableFile& file : files) {
+        scene.watchers.emplace_back([home = file.home, stamp = stamp_of(file.home)](Commands& commands) {
+            if (stamp_of(home) != stamp) commands.emplace_back(Latest{"files", [](Session&) {}});
+        });
+    }
+}
+
+void add_editing_keys(Scene& scene) {
+    const Command refuse = [](Session& session) {
+        session.notice = editable_files(session).empty() ? "This run came without files to edit."
+                                                         : "Show the source, and a file of yours in it, to edit it.";
+    };
+    scene.keys.push_back({"Source", "Edit the source; Esc stops", {{"Ctrl+E", refuse}}});
+    scene.keys.push_back({"Source", "Save, revert, run now", {}, "Ctrl+S  Ctrl+R  Ctrl+Enter"});
+    scene.keys.push_back({"Source", "Undo, redo", {}, "Ctrl+Z  Ctrl+Y"});
+    scene.keys.push_back({"Source", "Comment out, find the word again", {}, "Ctrl+/  Ctrl+F"});
+    scene.keys.push_back({"Source", "Show the PTX", {{"x", toggle_ptx}}});
 }
 
 }  // namespace
 
 float source_height(const Canvas& canvas, const SourceModel& model, float width) {
-    // Marks come and go as a knob is dragged, and must not move that knob: one spare row is kept for them.
-    SourceModel unmarked = model;
-    unmarked.marks.clear();
-    const SourceMetrics sizes(canvas, unmarked, width, 0);
-    return source_top + real(sizes.rows.size() + 1) * roomy_source_row + sizes.launch + 16;
+    return source_height(canvas, SourceScene{std::make_shared<const SourceModel>(model)}, width);
 }
 
 void draw_source(Canvas& canvas, Rect rect, const SourceModel& model, bool moved, Commands& commands) {
-    canvas.fill(rect, canvas.theme.panel, panel_radius);
-    SourceMetrics sizes(canvas, model, rect.w, 0);
-    Rect title = rect.cut_top(source_top).inset(panel_padding, 0);
-    title.cut_top(8);
-    heading(canvas, title.cut_left(80), model.title);
-    canvas.text_in(title, model.file_name, canvas.theme.note().sized(12.5F), Align::right);
-    rect.cut_bottom(8);
-    if (sizes.launch > 0) {
-        draw_launch_line(canvas, rect.cut_bottom(sizes.launch, 6).inset(8, 0), model, sizes.style,
-                         SourceMetrics::launch_room(model, rect.w));
-    }
-    if (model.file == nullptr) {
-        canvas.text_in(rect, "This run came without its source.", canvas.theme.note(), Align::centre);
-        return;
-    }
+    draw_source(canvas, rect, SourceScene{std::make_shared<const SourceModel>(model)}, {commands, {}, moved});
+}
 
-    const float pitch =
-        std::clamp(rect.h / real(std::max<std::size_t>(1, sizes.rows.size())), tight_source_row, roomy_source_row);
-    if (pitch * real(sizes.rows.size()) > rect.h + 0.5F) {
-        sizes = SourceMetrics(canvas, model, rect.w, 10);
-        rect.h = std::floor(rect.h / pitch) * pitch;
-    }
-    std::optional<Rect> reveal;
-    const auto current = std::ranges::find(sizes.rows, model.line_in_sight, &SourceRow::line);
-    if (moved && current != sizes.rows.end()) {
-        const float margin = std::floor(rect.h / pitch / 3) * pitch;
-        const float top = real(current - sizes.rows.begin()) * pitch;
-        reveal = model.line == 0 ? Rect{0, top, 0, rect.h} : Rect{0, top - margin, 0, 2 * margin + pitch};
-    }
-    canvas.scrolling(rect, "source", {0, pitch * real(sizes.rows.size())}, reveal, [&](Rect content) {
-        for (const SourceRow& row : sizes.rows) {
-            const Rect band{content.x, content.y, content.w, pitch};
-            content.y += pitch;
-            if (band.bottom() > rect.y + 1 && band.y < rect.bottom() - 1)
-                draw_source_row(canvas, band, model, row, sizes, commands);
-        }
-    });
+void add_source_panel(const Session& session, Scene& scene) {
+    const SourceChoice& choice = session.feature<SourceChoice>();
+    const auto source = std::make_shared<const SourceScene>(
+        SourceScene{std::make_shared<const SourceModel>(source_model(session)), choice,
+                    choice.ptx ? ptx_listing(session) : PtxListing{}, session.look.present});
+    if (choice.editing) scene.left_width = editing_width;
+    if (choice.ptx) scene.left_width = std::max(scene.left_width, 440.0F) + ptx_width;
+    scene.source = {
+        [source](Canvas& canvas, Rect rect, const Frame& frame) { draw_source(canvas, rect, *source, frame); },
+        [source](const Canvas& canvas, float width) { return source_height(canvas, *source, width); }};
+    watch_files(source->model->editable, scene);
+    add_editing_keys(scene);
+    scene.tools_menu.add("PTX beside the source", toggle_ptx, choice.ptx);
+    add_breakpoints(session, scene);
 }
 
 }  // namespace warpchalk::gui

@@ -1,14 +1,15 @@
-// The source, with the launch line under it. Long lines are wrapped.
+// The source, which can be edited in place, with the launch line under it and, on request, the PTX beside it.
 #pragma once
 
-#include "gui/draw/canvas.hpp"
 #include "gui/model/panels/source_model.hpp"
+#include "gui/panels/scene.hpp"
 
 namespace warpchalk::gui {
 
-// The height at which it would need neither scrolling nor squeezing.
+// With the breakpoints' keys and strip.
+void add_source_panel(const Session& session, Scene& scene);
+
 float source_height(const Canvas& canvas, const SourceModel& model, float width);
-// With `moved`, the current line is scrolled into sight.
 void draw_source(Canvas& canvas, Rect rect, const SourceModel& model, bool moved, Commands& commands);
 
 }  // namespace warpchalk::gui

@@ -3,6 +3,8 @@
 #include <cmath>
 
 #include "gui/draw/widgets.hpp"
+#include "gui/panels/lanes_panel.hpp"
+#include "gui/panels/small_button.hpp"
 
 namespace warpchalk::gui {
 namespace {
@@ -29,7 +31,8 @@ void draw_detail_lines(Canvas& canvas, Rect rect, std::string_view id, const std
             rows.emplace_back(part.data() == line.data() ? 0 : hanging, part);
         }
     }
-    const float pitch = rect.h / std::clamp(real(rows.size()), 4.0F, 6.0F);
+    const float most_rows = std::clamp(std::floor(rect.h / (canvas.theme.smallest * 1.3F)), 1.0F, 6.0F);
+    const float pitch = rect.h / std::min(std::max(real(rows.size()), 4.0F), most_rows);
     style.size = std::min(style.size, pitch * 0.76F);
     const float height = pitch * real(rows.size());
     const auto reveal = to_end ? std::optional(Rect{0, height - pitch, 0, pitch}) : std::nullopt;
@@ -40,30 +43,57 @@ void draw_detail_lines(Canvas& canvas, Rect rect, std::string_view id, const std
     });
 }
 
-}  // namespace
-
-void draw_thread_details(Canvas& canvas, Rect rect, const ThreadDetails& details, bool moved) {
+void draw_thread_details(Canvas& canvas, Rect rect, const ThreadDetails& details, const Frame& frame) {
     const Theme& theme = canvas.theme;
     canvas.fill(rect, theme.panel, panel_radius);
     if (details.title.empty()) {
         canvas.text_in(rect, "No thread has run.", theme.note(), Align::centre);
         return;
     }
-    rect = rect.inset(23, 10);
+    rect = rect.inset(23, rect.h < 120 ? 2 : 10);
     rect.w += 12;
+    // The explanations come first, where there is not room for all.
+    constexpr float least_for_explanations = 330;
+    constexpr float variables_width = 180;
     const float side_width = std::clamp(widest_line(canvas, details.side, theme.figures()) + 16, 250.0F, 340.0F);
-    Rect side = rect.cut_right(side_width, 14);
-    heading(canvas, side.cut_top(24, 2), details.side_heading);
-    draw_detail_lines(canvas, side, "side", details.side, moved);
-    if (!details.variables.empty()) {
-        Rect variables = rect.cut_right(180, 14);
-        heading(canvas, variables.cut_top(24, 2), "Variables");
+    if (rect.w - side_width >= least_for_explanations) {
+        Rect side = rect.cut_right(side_width, 14);
+        heading(canvas, side.cut_top(24, 2), details.side_heading);
+        draw_detail_lines(canvas, side, "side", details.side, frame.moved);
+    }
+    if (!details.variables.empty() && rect.w - variables_width >= least_for_explanations) {
+        Rect variables = rect.cut_right(variables_width, 14);
+        Rect title = variables.cut_top(24, 2);
+        if (frame.live && small_button(canvas, title, "all-lanes", "All lanes", "As a table (v)"))
+            frame.commands.emplace_back(toggle_lane_table);
+        heading(canvas, title, "Variables");
         draw_detail_lines(canvas, variables, "variables", details.variables, false);
     }
     Rect title = rect.cut_top(24, 2);
     title.cut_left(heading(canvas, title, details.title, theme.chosen), 12);
     canvas.text_in(title, details.status, theme.note().sized(12.5F));
-    draw_detail_lines(canvas, rect, "explanations", details.explanations, moved);
+    draw_detail_lines(canvas, rect, "explanations", details.explanations, frame.moved);
+}
+
+}  // namespace
+
+void draw_thread_details(Canvas& canvas, Rect rect, const ThreadDetails& details, bool moved) {
+    Commands unheard;
+    draw_thread_details(canvas, rect, details, {unheard, {}, moved});
+}
+
+void add_thread_panel(const Session& session, Scene& scene) {
+    const bool table = session.feature<LaneTableChoice>().shown;
+    scene.keys.push_back({"Source", "Variables of all lanes", {{"v", toggle_lane_table}}});
+    scene.tools_menu.add("Variables of all lanes", toggle_lane_table, table);
+    if (scene.beneath) return;
+    if (table) {
+        scene.beneath = lanes_panel(lane_table(session));
+        return;
+    }
+    scene.beneath = {[details = scene.stage.details](Canvas& canvas, Rect rect, const Frame& frame) {
+        draw_thread_details(canvas, rect, details, frame);
+    }};
 }
 
 }  // namespace warpchalk::gui

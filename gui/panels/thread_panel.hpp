@@ -1,12 +1,13 @@
-// The chosen thread, under the stage.
+// The chosen thread, under the stage; or, on request, the variables of all the lanes of its warp.
 #pragma once
 
-#include "gui/draw/canvas.hpp"
-#include "gui/model/panels/thread_details.hpp"
+#include "gui/panels/scene.hpp"
 
 namespace warpchalk::gui {
 
-// With `moved`, the latest lines are scrolled into sight.
+// Unless something else has taken that place.
+void add_thread_panel(const Session& session, Scene& scene);
+
 void draw_thread_details(Canvas& canvas, Rect rect, const ThreadDetails& details, bool moved);
 
 }  // namespace warpchalk::gui

@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "gui/model/debugging/breakpoints.hpp"
+#include "gui/model/editing/line_changes.hpp"
 #include "gui/model/views/phrases.hpp"
 #include "scenarios/record.hpp"
 
@@ -92,7 +94,7 @@ void add_launch_line(const Session& session, SourceModel& model) {
 u32 break_before(std::string_view text, u32 begin, u32 limit) {
     const std::size_t space = text.rfind(' ', limit);
     if (space != std::string_view::npos && space > begin + (limit - begin) / 3) return static_cast<u32>(space);
-    while (limit > begin + 1 && (static_cast<u8>(text[limit]) & 0xc0U) == 0x80U) --limit;
+    while (limit > begin + 1 && is_continuation(text[limit])) --limit;
     return limit;
 }
 
@@ -103,10 +105,17 @@ SourceModel source_model(const Session& session) {
     const Moment& moment = session.moment;
     const Sources& sources = run.report().sources;
     const SourceLine place = place_to_show(session);
-    const SourceFile* file = find_source(sources, place.file);
+    const SourceFile* file = find_source(sources, session.feature<SourceChoice>().file);
+    const bool pinned = file != nullptr;
+    if (file == nullptr) file = find_source(sources, place.file);
     if (file == nullptr && !sources.empty()) file = &sources.front();
 
-    SourceModel model{.title = session.target.scenario ? "Kernel" : "Source"};
+    SourceModel model{.title = session.target.scenario ? "Kernel" : "Source",
+                      .pinned = pinned,
+                      .editable = editable_files(session),
+                      .edits = session.feature<Edits>(),
+                      .slow_to_build = !session.target.scenario || session.target.scenario->program};
+    for (const SourceFile& source : sources) model.file_names.push_back(source.name);
     run.replay.seek(moment.position);
     add_launch_line(session, model);
     if (file == nullptr) return model;
@@ -123,11 +132,12 @@ SourceModel source_model(const Session& session) {
     }
     if (model.underline && model.underline->file != file->name) model.underline.reset();
     if (!session.withholding()) add_marks(session, model);
+    for (const SourceLine& line : session.feature<Breakpoints>().lines)
+        if (line.file == file->name) model.breakpoints.insert(line.line);
     return model;
 }
 
 std::vector<SourceRow> source_rows(const SourceModel& model, u32 columns) {
-    constexpr u32 tab_columns = 4;
     constexpr u32 hanging_indent = 4;
     columns = std::max(columns, 16U);
     std::vector<SourceRow> rows;

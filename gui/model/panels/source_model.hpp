@@ -2,7 +2,9 @@
 #pragma once
 
 #include <map>
+#include <set>
 
+#include "gui/model/editing/edits.hpp"
 #include "gui/model/session/session.hpp"
 
 namespace warpchalk::gui {
@@ -12,6 +14,7 @@ struct LineMark {
     std::string tip;
     bool error = false;
     std::optional<std::size_t> finding;
+    bool aside = false;  // It tells of nothing wrong.
 };
 
 struct SourceModel {
@@ -24,9 +27,24 @@ struct SourceModel {
     std::map<u32, LineMark> marks;  // By line.
     std::string launch;
     std::string launch_number;  // "2 of 3", where there are several.
+    std::set<u32> breakpoints;
+    std::vector<std::string> file_names;  // That can be shown.
+    bool pinned = false;                  // The user chose this one.
+    std::vector<EditableFile> editable;
+    Edits edits;
+    bool slow_to_build = false;
+};
+
+// A feature of the session.
+struct SourceChoice {
+    std::string file;  // Empty to show the one that is running.
+    bool editing = false;
+    bool ptx = false;
 };
 
 SourceModel source_model(const Session& session);
+
+inline constexpr u32 tab_columns = 4;
 
 // A line, or the part of one that fits. Tabs and indentation are counted in `indent`.
 struct SourceRow {

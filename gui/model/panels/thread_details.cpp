@@ -95,6 +95,12 @@ void add_identity(ThreadDetails& details, const Session& session) {
 
 }  // namespace
 
+Span recent_steps_of_block(const Session& session, u64 block) {
+    const Span whole = session.run->replay.span_of_blocks(session.moment.launch->index, block, block);
+    const Position end = std::clamp(session.moment.position, whole.begin, whole.end);
+    return {end - std::min(end - whole.begin, longest_story), end};
+}
+
 ThreadDetails thread_details(const Session& session) {
     const Moment& moment = session.moment;
     if (moment.launch == nullptr) return {};
@@ -102,12 +108,11 @@ ThreadDetails thread_details(const Session& session) {
     const ThreadId thread = moment.chosen;
     ThreadDetails details{.title = fmt::format("{} · thread {}", block_text(*moment.launch, thread.block),
                                                index_text(thread.thread, moment.launch->block)),
-                          .side_heading = "What it did"};
+                          .side_heading = "What it did",
+                          .thread = thread};
 
-    Span span = run.replay.span_of_blocks(moment.launch->index, thread.block, thread.block);
-    span.end = std::clamp(moment.position, span.begin, span.end);
-    const bool cut = span.end - span.begin > longest_story;
-    if (cut) span.begin = span.end - longest_story;
+    const Span span = recent_steps_of_block(session, thread.block);
+    const bool cut = span.end - span.begin == longest_story;
     inspect::ThreadStory story(run.inspector, moment.launch->index, thread);
     Position latest = 0;
     Position latest_in_scope = 0;
@@ -119,6 +124,7 @@ ThreadDetails thread_details(const Session& session) {
     });
     add_story(details, story);
     if (latest_in_scope != 0) {
+        details.variables_at = latest_in_scope;
         run.replay.seek(latest_in_scope);
         add_variables(details, run.replay.warp(), thread.thread % moment.warp_size());
     }

@@ -16,8 +16,13 @@ struct ThreadDetails {
     std::vector<std::string> variables;     // "i = 17"
     std::string side_heading;
     std::vector<std::string> side;
+    ThreadId thread;
+    Position variables_at = 0;  // The step that they are from.
 };
 
 ThreadDetails thread_details(const Session& session);
+
+// Those of the moment's launch, up to now. Of a long-running block, only the latest.
+Span recent_steps_of_block(const Session& session, u64 block);
 
 }  // namespace warpchalk::gui

@@ -1,0 +1,41 @@
+// The lines of the source panel, with their numbers, marks, errors and caret. Long lines are wrapped.
+#pragma once
+
+#include "gui/model/editing/editor.hpp"
+#include "gui/panels/scene.hpp"
+
+namespace warpchalk::gui {
+
+inline constexpr float roomy_code_row = 24;
+
+struct CodeLayout {
+    // Unless it is `steady`, the type is the largest that breaks no line.
+    CodeLayout(const Canvas& canvas, const SourceModel& model, float width, bool steady);
+
+    TextStyle style;
+    float column = 0;
+    float gutter = 0;
+    u32 columns = 0;
+    std::vector<SourceRow> rows;
+};
+
+// It lasts from frame to frame.
+struct CaretState {
+    bool moved = false;  // Scroll it into sight.
+    bool dragging = false;
+    u32 columns = 0;  // These three are of the last frame.
+    std::size_t bands = 0;
+    u32 rows_in_sight = 1;
+    std::optional<u32> goal_column;  // Of a run of moves up and down.
+};
+
+struct CodeLines {
+    const EditedSource& source;
+    Editor* editor = nullptr;  // Null in a picture.
+    CaretState& caret;
+    bool steady = false;
+};
+
+void draw_code_lines(Canvas& canvas, Rect rect, const CodeLines& lines, const Frame& frame);
+
+}  // namespace warpchalk::gui
