@@ -15,6 +15,7 @@ std::vector<Command> declared_commands(Request& request) {
     add("grade", declare_grade);
     add("new", declare_new);
     add("list", declare_list);
+    add("doctor", declare_doctor);
     return commands;
 }
 

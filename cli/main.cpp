@@ -4,6 +4,7 @@
 #include <new>
 
 #include "cli/command_line.hpp"
+#include "cli/commands.hpp"
 #include "cli/console.hpp"
 #include "cuda/compile/diagnostic.hpp"
 #include "cuda/compile/nvcc/stand_in.hpp"
@@ -26,6 +27,8 @@ int dispatch(std::vector<std::string> arguments) {
         return nvcc::stand_in({arguments.begin() + 1, arguments.end()});
     if (!arguments.empty() && arguments.front() == gpu::child_argument)
         return gpu::run_child(std::span(arguments).subspan(1));
+    if (!arguments.empty() && arguments.front() == "--complete")
+        return print_completions({arguments.begin() + 1, arguments.end()});
     return run_command_line(std::move(arguments));
 }
 
