@@ -10,6 +10,12 @@
 
 namespace warpchalk {
 
+std::vector<std::unique_ptr<BlockObserver>> Analysis::watch_apart(const Launch& launch, u32 cores) {
+    std::vector<std::unique_ptr<BlockObserver>> watchers(cores);
+    for (auto& watcher : watchers) watcher = watch(launch);
+    return watchers;
+}
+
 // Causes come before their effects.
 std::vector<std::unique_ptr<Analysis>> make_analyses(const Settings& settings, const GlobalMemory& memory) {
     std::vector<std::unique_ptr<Analysis>> analyses;

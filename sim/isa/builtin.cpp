@@ -21,6 +21,7 @@ u32 argument_word(const BuiltinCall& call, u32 index, u32 word) {
 
 void run_builtin(const Op& op, Registers registers, LaneMask active, Execution& execution) {
     const auto& site = op.data_as<BuiltinSite>();
+    execution.note_service();
     for (const u32 lane : Lanes{active}) {
         const u64 result = site.builtin({op, registers, lane, execution});
         for (const ParamSlots& slots : site.call.results)

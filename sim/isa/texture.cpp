@@ -56,6 +56,7 @@ Texel sample_lane(const Op& op, Registers registers, u32 lane, const TextureDesc
 }
 
 void fetch_texels(const Op& op, Registers registers, LaneMask active, Execution& execution) {
+    execution.note_service();
     std::optional<TextureDescriptor> texture;
     Address known_handle = 0;
     for (const u32 lane : Lanes{active}) {

@@ -36,6 +36,10 @@ namespace vectorized {
 // Handlers for a Transfer that try its remembered patterns first.
 Handler load(const Transfer& transfer);
 Handler store(const Transfer& transfer);
+// For a request to shared memory that is known to be served, and need be neither counted nor observed. Fills `pattern`
+// if it is new, which the Op must have as its data. Its slots are the Transfer's first, and the first lane's offset in
+// shared memory.
+Handler known_transfer(const Transfer& transfer, const Request& request, AccessPattern& pattern);
 }  // namespace vectorized
 
 }  // namespace warpchalk

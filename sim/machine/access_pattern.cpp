@@ -54,6 +54,7 @@ bool AccessPattern::aim(Address first, const Execution& execution) {
     access.region = *region;
     room = region->size - access.span + 1;
     traffic = traffic_of(region->space, access.kind);
+    listeners = execution.listeners_of(*region, access.kind);
     const bool shared = region->space == Space::shared;
     bytes = shared ? nullptr : execution.memory().bytes_of(region->id);
     shared_offset = shared ? execution.kernel().shared_arrays[region->id].offset : 0;

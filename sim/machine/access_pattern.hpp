@@ -37,6 +37,7 @@ struct alignas(64) AccessPattern {
     u64 room = 0;
     PagedBytes* bytes = nullptr;  // Null for shared memory.
     u32 shared_offset = 0;
+    u32 listeners = 0;  // As Execution::listeners_of gives them.
     Traffic Counts::* traffic = nullptr;
 
     // The cost depends only on where in a line the first address falls.

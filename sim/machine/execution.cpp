@@ -34,10 +34,51 @@ Execution::Execution(const Launch& launch, GlobalMemory& memory, GridEffects& ef
       ops_(launch.kernel->ops.data()),
       memory_(memory),
       effects_(effects),
-      observers_(observers.begin(), observers.end()),
       counts_(launch.kernel->counted.size()),
       patterns_(launch.kernel->access_sites) {
-    for (const Observer* observer : observers) interests_ |= observer->interests();
+    set_observers({observers.begin(), observers.end()});
+}
+
+void Execution::set_observers(std::vector<Observer*> observers) {
+    observers_ = std::move(observers);
+    interests_ = 0;
+    for (const Observer* observer : observers_) interests_ |= observer->interests();
+    forget_regions();
+}
+
+u64 Execution::suspicions() const {
+    u64 total = 0;
+    for (const Observer* observer : observers_) total += observer->suspicions();
+    return total;
+}
+
+u32 Execution::listeners_of(const Region& region, AccessKind kind) const {
+    u32 listeners = 0;
+    for (u32 i = 0; i < observers_.size(); ++i)
+        if ((observers_[i]->interests() & Observer::accesses) != 0 && observers_[i]->wants(region, kind))
+            listeners |= 1U << i;
+    return listeners;
+}
+
+bool Execution::run_script(Block& block, Warp& warp, std::span<const ScriptStep> steps) {
+    block_ = &block;
+    warp_ = &warp;
+    steered_ = false;
+    const Registers registers(warp.registers.data());
+    for (const ScriptStep& step : steps) {
+        script_step_ = &step;
+        step.run(*step.op, registers, step.lanes, *this);
+        if (steered_) return false;
+    }
+    return true;
+}
+
+WarpView Execution::view_of_past(Block& block, Warp& warp, Pc pc, u64 instruction) {
+    block_ = &block;
+    warp_ = &warp;
+    warp.executed = instruction + 1;
+    end_ = ops_ + pc + 1;
+    return view(ops_[pc]);
 }
 
 TurnEnd Execution::run(Block& block, Warp& warp, u64& budget, bool turn_per_line) {
@@ -176,6 +217,7 @@ Counts& Execution::counts_in_call(const Op& op) {
 
 void Execution::forget_regions() {
     for (PatternCache& cache : patterns_) cache.forget_regions();
+    ++regions_forgotten_;
 }
 
 void Execution::unsupported(const Op& op, std::string_view what) {

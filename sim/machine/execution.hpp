@@ -45,6 +45,13 @@ enum class TurnEnd : u8 {
     spinning,  // It waits in a loop for memory to change.
 };
 
+// One instruction of a BlockScript, which has no control flow.
+struct ScriptStep {
+    Handler run = nullptr;
+    const Op* op = nullptr;
+    LaneMask lanes = 0;
+};
+
 class Execution {
 public:
     Execution(const Launch& launch, GlobalMemory& memory, GridEffects& effects, std::span<Observer* const> observers);
@@ -52,6 +59,11 @@ public:
     // Executes a ready warp until it gives up its turn or has used `budget`, which is reduced by what it executed.
     // How a turn is cut into budgets never changes what happens.
     TurnEnd run(Block& block, Warp& warp, u64& budget, bool turn_per_line);
+    // Stops short, and gives false, at a step that calls `steered`.
+    bool run_script(Block& block, Warp& warp, std::span<const ScriptStep> steps);
+    const ScriptStep* script_step() const { return script_step_; }
+    // For an event that is told after the block has run. `instruction` is as in StepName.
+    WarpView view_of_past(Block& block, Warp& warp, Pc pc, u64 instruction);
 
     const Launch& launch() const { return launch_; }
     const Kernel& kernel() const { return *launch_.kernel; }
@@ -73,9 +85,24 @@ public:
         for (Observer* observer : observers_) {
             if ((observer->interests() & interest) == 0) continue;
             send(*observer);
-            if (observer->following() && !followed_) begin_following();
+            heed(*observer);
         }
     }
+    // A bit for each observer that wants such accesses.
+    u32 listeners_of(const Region& region, AccessKind kind) const;
+    void tell_access(const Op& op, u32 listeners, const WarpAccess& access) {
+        const WarpView warp = view(op);
+        for (const u32 listener : Lanes{listeners}) {
+            observers_[listener]->on_access(warp, access);
+            heed(*observers_[listener]);
+        }
+    }
+    void note_service() {
+        tell(Observer::faults, [](Observer& observer) { observer.on_service(); });
+    }
+    std::span<Observer* const> observers() const { return observers_; }
+    u64 suspicions() const;
+    void set_observers(std::vector<Observer*> observers);
     bool observed(Observer::Interest interest) const { return (interests_ & interest) != 0; }
 
     // Ends the run with an error that names the instruction's source line.
@@ -98,9 +125,12 @@ public:
     Counts& counts_of(const Op& op, u32 counter) { return frame_ == 0 ? counts_[counter] : counts_in_call(op); }
     // By OpInfo::counter.
     const std::vector<Counts>& counts() const { return counts_; }
+    std::vector<Counts>& counts() { return counts_; }
     PatternCache& patterns(u32 site) { return patterns_[site]; }
     // After an allocation is freed.
     void forget_regions();
+    // How often that was needed.
+    u64 regions_forgotten() const { return regions_forgotten_; }
 
     // For WarpView.
     const Op& current_op() const { return *op_; }
@@ -120,6 +150,10 @@ private:
         if (warp_->executed >= warp_->patience.yield_at) lose_patience();
     }
     void lose_patience();
+    void heed(Observer& observer) {
+        if (observer.following() && !followed_) begin_following();
+        if (observer.take_wish_for_more()) forget_regions();
+    }
     void begin_following();
     Counts& counts_in_call(const Op& op);
 
@@ -132,11 +166,13 @@ private:
     u32 interests_ = 0;
     std::vector<Counts> counts_;
     std::vector<PatternCache> patterns_;
+    u64 regions_forgotten_ = 0;
 
     Block* block_ = nullptr;
     Warp* warp_ = nullptr;
     const Op* op_ = nullptr;
     const Op* end_ = nullptr;  // Of the instructions being executed, which the warp's counts already include.
+    const ScriptStep* script_step_ = nullptr;
     u32 frame_ = 0;
     bool followed_ = false;
     bool steered_ = false;

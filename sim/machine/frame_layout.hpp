@@ -35,6 +35,11 @@ struct SpilledParam {
     u32 local_offset = 0;
 };
 
+struct SlotSize {
+    Slot slot = 0;
+    u8 cell_bytes = 0;  // 0 for a predicate.
+};
+
 struct FrameLayout {
     static constexpr Slot no_slot = ~Slot{0};
 
@@ -42,6 +47,7 @@ struct FrameLayout {
     bool cleared = false;         // Zeroed whenever it is made, so that a debugger's view of it never shows leftovers.
     u32 local_bytes = 0;          // Per thread.
     std::vector<Slot> registers;  // By index into ptx::Function::registers; `no_slot` if no instruction names it.
+    std::vector<SlotSize> slots;  // All of them.
     std::vector<Preset> presets;
     std::vector<Preset> block_presets;  // Those that differ from block to block, or that the code may overwrite.
     std::vector<ParamSlots> parameters;

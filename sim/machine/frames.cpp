@@ -19,6 +19,16 @@ void fill_cells(Cell* cells, u32 count, u64 value) {
     for (u32 first = 0; first < count; first += 32) std::fill_n(cells + first, 32, static_cast<Cell>(value));
 }
 
+void fill_slot(Registers registers, const Preset& preset, u32 cell_count, u64 value) {
+    if (preset.cell_bytes == 0) {
+        registers.predicate(preset.slot) = value != 0 ? ~LaneMask{0} : 0;
+    } else if (preset.cell_bytes == sizeof(u32)) {
+        fill_cells(registers.cells<u32>(preset.slot), cell_count, value);
+    } else {
+        fill_cells(registers.cells<u64>(preset.slot), cell_count, value);
+    }
+}
+
 u64 preset_value(const Preset& preset, const ThreadPlace& place, u32 frame) {
     switch (preset.kind) {
         case Preset::Kind::argument: {
@@ -52,7 +62,6 @@ void fill_frame(const Launch& launch, const Block& block, Warp& warp, u32 frame,
     const FrameLayout& layout = launch.kernel->functions[made.function].frame;
     if (layout.cleared) std::memset(warp.registers.data() + made.offset, 0, layout.bytes);
     if (layout.cleared || !has_presets) apply_presets(launch, block, warp, frame, layout.presets);
-    apply_presets(launch, block, warp, frame, layout.block_presets);
     if (layout.local_bytes > 0)
         clear_local(warp, made.local_start, layout.local_bytes, made.lanes, cell_count_of(launch.machine()));
 }
@@ -98,25 +107,30 @@ void apply_presets(const Launch& launch, const Block& block, Warp& warp, u32 fra
             }
             continue;
         }
-        const u64 value = preset_value(preset, {launch, block, warp, 0}, frame);
-        if (preset.cell_bytes == 0) {
-            registers.predicate(preset.slot) = value != 0 ? ~LaneMask{0} : 0;
-        } else if (preset.cell_bytes == sizeof(u32)) {
-            fill_cells(registers.cells<u32>(preset.slot), cell_count, value);
-        } else {
-            fill_cells(registers.cells<u64>(preset.slot), cell_count, value);
-        }
+        fill_slot(registers, preset, cell_count, preset_value(preset, {launch, block, warp, 0}, frame));
     }
+}
+
+void apply_block_presets(const Launch& launch, Block& block, std::span<const Preset> presets) {
+    const u32 cell_count = cell_count_of(launch.machine());
+    for (const Preset& preset : presets) {
+        const u64 value = preset_value(preset, {launch, block, block.warps[0], 0}, 0);
+        for (Warp& warp : block.warps) fill_slot(Registers(warp.registers.data()), preset, cell_count, value);
+    }
+}
+
+void place_block(const Launch& launch, u64 index, Block& block) {
+    block.index = index;
+    block.coordinates = launch.grid.coordinates(index);
+    block.shared.grow_to(u64{launch.kernel->shared_storage_bytes} + launch.dynamic_shared_bytes);
+    if (block.shared.size() > 0) std::memset(block.shared.data(), 0, block.shared.size());
 }
 
 void start_block(const Launch& launch, u64 index, Block& block) {
     const Machine& machine = launch.machine();
     const auto threads = static_cast<u32>(launch.block.count());
-    block.index = index;
-    block.coordinates = launch.grid.coordinates(index);
+    place_block(launch, index, block);
     block.live_threads = threads;
-    block.shared.grow_to(u64{launch.kernel->shared_storage_bytes} + launch.dynamic_shared_bytes);
-    if (block.shared.size() > 0) std::memset(block.shared.data(), 0, block.shared.size());
     if (block.busy_barriers != 0) block.barriers = {};
     block.busy_barriers = 0;
     if (block.warps.empty()) block.warps.resize(machine.warps_in(launch.block));
@@ -125,6 +139,7 @@ void start_block(const Launch& launch, u64 index, Block& block) {
         const u32 lanes = std::min(machine.warp_size, threads - number * machine.warp_size);
         start_warp(launch, block, block.warps[number], first_lanes(lanes));
     }
+    apply_block_presets(launch, block, launch.kernel->functions[0].frame.block_presets);
 }
 
 std::optional<u32> make_frame(const Launch& launch, const Block& block, Warp& warp, u32 function, Pc call_pc) {
@@ -154,6 +169,7 @@ std::optional<u32> make_frame(const Launch& launch, const Block& block, Warp& wa
              .depth = caller.depth + 1};
     const auto frame = static_cast<u32>(room - warp.frames.begin());
     fill_frame(launch, block, warp, frame, false);
+    apply_presets(launch, block, warp, frame, layout.block_presets);
     return frame;
 }
 

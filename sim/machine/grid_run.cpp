@@ -66,7 +66,7 @@ GridRun::GridRun(const Launch& launch, const Settings& settings, GlobalMemory& m
       state_(std::move(state)),
       execution_(launch, memory, state_.effects, observers) {}
 
-u64 GridRun::run(u64 budget) {
+u64 GridRun::run(u64 budget, bool only_residents) {
     u64 left = budget;
     while (left > 0 && state_.status == Status::running && (state_.in_turn || begin_turn())) {
         const u64 allowed = turns_.empty() ? left : std::min(left, heed_chosen_turns());
@@ -79,8 +79,37 @@ u64 GridRun::run(u64 budget) {
         left -= allowed - unused;
         state_.executed += allowed - unused;
         if (how != TurnEnd::none) end_turn(block, warp, how);
+        if (only_residents && state_.resident == 0) break;
     }
     return budget - left;
+}
+
+void GridRun::skip_block(u64 instructions) {
+    ++state_.blocks_started;
+    ++state_.blocks_done;
+    state_.executed += instructions;
+}
+
+void GridRun::confine_to(u64 first, u64 count) {
+    state_.status = Status::running;
+    state_.blocks_started = first;
+    block_count_ = first + count;
+}
+
+void GridRun::absorb(const GridRun& part) {
+    const State& theirs = part.state_;
+    if (theirs.resident != 0 && (state_.resident == 0 || theirs.blocks[0].index < state_.blocks[0].index)) {
+        state_.blocks = theirs.blocks;
+        state_.resident = theirs.resident;
+        state_.place = theirs.place;
+        state_.warp = theirs.warp;
+    }
+    state_.executed += theirs.executed;
+    state_.blocks_done += theirs.blocks_done;
+    state_.blocks_started = state_.blocks_done + state_.resident;
+    if (state_.blocks_done == block_count_) state_.status = Status::finished;
+    for (std::size_t counter = 0; counter < execution_.counts().size(); ++counter)
+        execution_.counts()[counter] += part.execution_.counts()[counter];
 }
 
 // Gives how many instructions may be executed before the next chosen turn.

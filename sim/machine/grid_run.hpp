@@ -47,12 +47,26 @@ public:
             State state);
 
     // Executes at most `budget` warp instructions, and gives their number. It stops short only if the status changes.
-    u64 run(u64 budget);
+    u64 run(u64 budget) { return run(budget, false); }
+
+    // These are for running blocks by other means, under the `in-order` schedule.
+    // It also stops once no block is resident.
+    u64 run_residents(u64 budget) { return run(budget, true); }
+    bool is_between_blocks() const { return state_.resident == 0; }
+    u64 blocks_left() const { return block_count_ - state_.blocks_started; }
+    // Between blocks: the next one has been run elsewhere.
+    void skip_block(u64 instructions);
+    // Between blocks: from now on it runs just these, and is then finished.
+    void confine_to(u64 first, u64 count);
+    // Counts as its own what another has done under `confine_to`. Of those with unfinished blocks, it keeps the
+    // earliest's.
+    void absorb(const GridRun& part);
 
     const State& state() const { return state_; }
     Status status() const { return state_.status; }
     GridEffects& effects() { return state_.effects; }
     const Execution& execution() const { return execution_; }
+    Execution& execution() { return execution_; }
     // The warp whose turn it is comes first.
     std::vector<StuckLanes> unfinished_lanes() const;
     // The next blocks to start, as far as the GPU has room for them now.
@@ -60,6 +74,7 @@ public:
     u64 digest() const;
 
 private:
+    u64 run(u64 budget, bool only_residents);
     bool begin_turn();
     u64 heed_chosen_turns();
     void give_turn(const ChosenTurn& turn);

@@ -1,9 +1,11 @@
 // What analyses and tools can watch: one event per warp instruction. Observers never steer the machine.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <span>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "sim/machine/access_cost.hpp"
@@ -37,8 +39,28 @@ struct WarpAccess {
     bool distinct = false;         // No two lanes have one address. May be false when that is merely not known.
     AccessCost cost;
     const std::byte* values = nullptr;  // Of a store: `width` bytes for each lane, from lane 0.
+    // Likewise what it replaced, if it is told late: see Observer::can_hear_later.
+    const std::byte* replaced = nullptr;
 
     Address address(u32 lane) const { return first + static_cast<u64>(offsets[lane]); }
+
+    // Visits the bytes as (offset in the region, size), with neighbouring lanes together: a warp of a two-dimensional
+    // block touches a few whole rows.
+    template <class Visit>
+    void for_each_stretch(const Visit& visit) const {
+        u64 begin = first - region.begin;
+        if (dense) return visit(begin, span);
+        u64 end = begin;
+        for (const u32 lane : Lanes{lanes}) {
+            const u64 offset = address(lane) - region.begin;
+            if (offset < begin || offset > end) {
+                visit(begin, end - begin);
+                begin = end = offset;
+            }
+            end = std::max(end, offset + width);
+        }
+        visit(begin, end - begin);
+    }
 };
 
 enum class FaultKind : u8 { out_of_bounds, misaligned, freed, read_only, unmapped, not_a_function };
@@ -111,12 +133,22 @@ public:
     Observer& operator=(const Observer&) = delete;
 
     virtual void on_access(const WarpView& /*warp*/, const WarpAccess& /*access*/) {}
+    // False if such accesses mean nothing to it. It may be sent them all the same. The answer is remembered until it
+    // calls `want_more`.
+    virtual bool wants(const Region& /*region*/, AccessKind /*kind*/) const { return true; }
+    // Whether it would judge this global access alike if told of it once the block has run, and told of nothing else
+    // but the block's start, its end, the release of its barriers and its `__syncwarp`s.
+    virtual bool can_hear_later(const WarpAccess& /*access*/) const { return true; }
+    // Rises when it sees, other than in a `faults` event, what may become a finding.
+    virtual u64 suspicions() const { return 0; }
 
     virtual void on_fault(const WarpView& /*warp*/, const MemoryFault& /*fault*/) {}
     virtual void on_abort(const WarpView& /*warp*/, const Abort& /*abort*/) {}
     virtual void on_misuse(const WarpView& /*warp*/, const Misuse& /*misuse*/) {}
     // These lanes of a shuffle's destination came from lanes that took no part. `sources` is by lane.
     virtual void on_absent_source(const WarpView& /*warp*/, LaneMask /*lanes*/, std::span<const u8> /*sources*/) {}
+    // The driver or the texture unit is about to act for a thread, in ways that no other event shows.
+    virtual void on_service() {}
 
     virtual void on_barrier_arrival(const WarpView& /*warp*/, const BarrierArrival& /*arrival*/) {}
     // `warp` is the one whose arrival or exit completed it.
@@ -133,14 +165,17 @@ public:
 
     u32 interests() const { return interests_; }
     bool following() const { return following_; }
+    bool take_wish_for_more() { return wants_more_ && std::exchange(wants_more_, false); }
 
 protected:
+    void want_more() { wants_more_ = true; }
     // Following starts with the instruction that is being executed, and makes the machine several times slower.
     void follow(bool on) { following_ = on; }
 
 private:
     u32 interests_;
     bool following_ = false;
+    bool wants_more_ = false;
 };
 
 }  // namespace warpchalk

@@ -2,21 +2,13 @@
 
 #include <algorithm>
 #include <cstring>
-#include <new>
-
-#include "sim/base/aligned_bytes.hpp"
 
 namespace warpchalk {
 
-PagedBytes::PagedBytes(u64 size, std::byte* borrowed) : data_(borrowed), size_(size) {
-    if (borrowed == nullptr) {
-        // calloc leaves untouched pages unmapped, so a large allocation costs only what is used of it.
-        std::size_t space = size + AlignedBytes::alignment;
-        owned_.reset(std::calloc(space, 1));
-        if (!owned_) throw std::bad_alloc();
-        void* start = owned_.get();
-        data_ = static_cast<std::byte*>(std::align(AlignedBytes::alignment, size, start, space));
-    }
+PagedBytes::PagedBytes(u64 size, std::byte* borrowed)
+    : owned_(borrowed == nullptr ? size : 0),
+      data_(borrowed == nullptr ? owned_.as<std::byte>() : borrowed),
+      size_(size) {
     changed_.resize((size + page_bytes - 1) / page_bytes, borrowed == nullptr ? 0 : 1);
 }
 

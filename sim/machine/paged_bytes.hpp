@@ -2,12 +2,12 @@
 // copies only those and going back to one undoes only those.
 #pragma once
 
-#include <array>
-#include <cstdlib>
+#include <atomic>
 #include <memory>
 #include <vector>
 
 #include "sim/base/types.hpp"
+#include "sim/base/zeroed_memory.hpp"
 
 namespace warpchalk {
 
@@ -25,21 +25,21 @@ public:
     u64 size() const { return size_; }
     // Every write passes through here. `bytes` is at least 1.
     std::byte* for_writing(u64 offset, u64 bytes) {
-        for (u64 page = offset / page_bytes; page <= (offset + bytes - 1) / page_bytes; ++page) changed_[page] = 1;
+        // Blocks on other cores may write other bytes of the page.
+        for (u64 page = offset / page_bytes; page <= (offset + bytes - 1) / page_bytes; ++page)
+            if (const std::atomic_ref changed(changed_[page]); changed.load(std::memory_order_relaxed) == 0)
+                changed.store(1, std::memory_order_relaxed);
         return data_ + offset;
     }
+    // True only if the page is all zeros.
+    bool is_blank(u64 page) const { return changed_[page] == 0 && !unchanged_; }
+    u64 size_of_page(u64 page) const;
 
     Snapshot snapshot();
     void restore(const Snapshot& snapshot);
 
 private:
-    struct Release {
-        void operator()(void* memory) const { std::free(memory); }
-    };
-
-    u64 size_of_page(u64 page) const;
-
-    std::unique_ptr<void, Release> owned_;
+    ZeroedMemory owned_;
     std::byte* data_;
     u64 size_;
     std::vector<u8> changed_;

@@ -16,6 +16,13 @@ struct Progress {
     u64 blocks = 0;
 };
 
+// How many blocks took the quick ways, which never change a result.
+struct Shortcuts {
+    u64 scripted = 0;
+    u64 in_parallel = 0;
+    u64 parallel_runs_undone = 0;
+};
+
 struct RunControl {
     u32 jobs = 1;                // Never changes a result.
     double timeout_seconds = 0;  // For one launch, which then ends in a `no-progress` finding. 0 is no limit.
@@ -24,6 +31,7 @@ struct RunControl {
     std::function<void(const Progress&)> on_progress;  // Called every few milliseconds.
     std::function<void(std::string_view)> on_output;   // What kernels print.
     bool heed_ignore_comments = true;                  // Without it, `// warpchalk: ignore race` silences nothing.
+    Shortcuts* shortcuts = nullptr;                    // Added to, if set.
 };
 
 }  // namespace warpchalk

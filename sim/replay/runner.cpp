@@ -7,11 +7,12 @@
 
 #include "sim/analysis/no_progress.hpp"
 #include "sim/base/error.hpp"
+#include "sim/parallel/parallel_run.hpp"
 
 namespace warpchalk {
 namespace {
 
-constexpr u64 instructions_between_checks = 1 << 19;
+constexpr u64 instructions_between_checks = 1 << 17;
 
 void total_counts(const Kernel& kernel, std::span<const Counts> counts, LaunchReport& report) {
     std::map<SourceLine, Counts> lines;
@@ -89,11 +90,12 @@ Outcome Runner::run_launch(const std::shared_ptr<const Launch>& launch) {
     GridRun grid(*launch, report_.settings, device_.memory(), observers, {});
     std::optional<Finding> endless;
     try {
-        endless = run_grid(*launch, grid, counts);
+        endless = run_grid(*launch, grid);
     } catch (const Unsupported& refusal) {
         report_.unsupported = refusal.what();
     }
     pass_on_output(grid);
+    counts.instructions = grid.state().executed;
     counts.finished = grid.status() == GridRun::Status::finished;
     total_counts(*launch->kernel, grid.execution().counts(), counts);
     for (const auto& watcher : watchers) watcher->commit();
@@ -109,29 +111,55 @@ Outcome Runner::run_launch(const std::shared_ptr<const Launch>& launch) {
     return Outcome::no_progress;
 }
 
-std::optional<Finding> Runner::run_grid(const Launch& launch, GridRun& grid, LaunchReport& counts) {
+std::optional<Finding> Runner::run_grid(const Launch& launch, GridRun& grid) {
     const auto began = std::chrono::steady_clock::now();
+    const auto is_late = [&] {
+        const std::chrono::duration<double> taken = std::chrono::steady_clock::now() - began;
+        return control_.timeout_seconds > 0 && taken.count() > control_.timeout_seconds;
+    };
+    const auto is_interrupted = [&] { return control_.interrupt != nullptr && *control_.interrupt; };
+    const auto show_progress = [&](u64 blocks_done) {
+        if (control_.on_progress)
+            control_.on_progress({launch.kernel->name, launch.index, blocks_done, launch.grid.count()});
+    };
     const u64 slice = std::min(surveyor_.on_pause ? surveyor_.pause_every : ~u64{0}, instructions_between_checks);
     // One instruction more than the limit shows that it was passed.
     const u64 most = control_.instruction_limit != 0 ? control_.instruction_limit + 1 : ~u64{0};
+    const bool hurries = may_hurry(launch);
+    bool may_spread = hurries && control_.jobs > 1 && !clashing_kernels_.contains(launch.kernel);
+    Shortcuts uncounted;
+    Shortcuts& shortcuts = control_.shortcuts != nullptr ? *control_.shortcuts : uncounted;
+    ScriptedRun scripted(grid, shortcuts.scripted);
     while (true) {
-        counts.instructions += grid.run(std::min(slice, most - counts.instructions));
+        if (may_spread && is_worth_spreading(grid, control_.jobs)) {
+            may_spread = false;
+            const Spreading spreading{report_.settings, analyses_, control_.jobs,
+                                      [&] { return is_late() || is_interrupted(); }, show_progress};
+            if (!run_in_parallel(grid, scripted, spreading, shortcuts)) clashing_kernels_.insert(launch.kernel);
+        } else if (hurries) {
+            scripted.run(slice);
+        } else {
+            grid.run(std::min(slice, most - grid.state().executed));
+        }
         if (grid.status() == GridRun::Status::finished) return std::nullopt;
         if (grid.status() == GridRun::Status::deadlocked) return no_progress(launch, grid, {});
-        if (counts.instructions >= most)
+        if (grid.state().executed >= most)
             return no_progress(launch, grid, counted(control_.instruction_limit, "warp instruction"));
-        const std::chrono::duration<double> taken = std::chrono::steady_clock::now() - began;
-        if (control_.timeout_seconds > 0 && taken.count() > control_.timeout_seconds)
-            return no_progress(launch, grid, fmt::format("{} s", control_.timeout_seconds));
-        if (control_.interrupt != nullptr && *control_.interrupt) {
+        if (is_late()) return no_progress(launch, grid, fmt::format("{} s", control_.timeout_seconds));
+        if (is_interrupted()) {
             report_.interrupted = true;
             return std::nullopt;
         }
         pass_on_output(grid);
-        if (control_.on_progress)
-            control_.on_progress({launch.kernel->name, launch.index, grid.state().blocks_done, launch.grid.count()});
+        show_progress(grid.state().blocks_done);
         if (surveyor_.on_pause) surveyor_.on_pause(grid);
     }
+}
+
+// The quick ways run whole blocks one after another, and cannot stop at a given instruction.
+bool Runner::may_hurry(const Launch& launch) const {
+    return report_.settings.schedule == Schedule::in_order && report_.settings.turns.empty() && !launch.cooperative &&
+           surveyor_.observer == nullptr && control_.instruction_limit == 0;
 }
 
 void Runner::pass_on_output(GridRun& grid) const {

@@ -3,6 +3,7 @@
 
 #include <functional>
 #include <memory>
+#include <set>
 #include <vector>
 
 #include "sim/analysis/analysis.hpp"
@@ -37,7 +38,8 @@ private:
     void tell_analyses(const HostEvent& event);
     Outcome run_launch(const std::shared_ptr<const Launch>& launch);
     // Empty unless the grid does not end.
-    std::optional<Finding> run_grid(const Launch& launch, GridRun& grid, LaunchReport& counts);
+    std::optional<Finding> run_grid(const Launch& launch, GridRun& grid);
+    bool may_hurry(const Launch& launch) const;
     void pass_on_output(GridRun& grid) const;
 
     RunControl control_;
@@ -46,6 +48,7 @@ private:
     Findings findings_;
     std::vector<std::unique_ptr<Analysis>> analyses_;
     Surveyor surveyor_;
+    std::set<const Kernel*> clashing_kernels_;  // Their blocks could not be run on several cores.
 };
 
 }  // namespace warpchalk

@@ -44,6 +44,7 @@ struct Access {
     // Of a store: what it writes, from lane 0, and what lies at `first` until then.
     const std::byte* values = nullptr;
     const std::byte* overwritten = nullptr;
+    const std::byte* replaced = nullptr;  // Or else that, laid out as `values`.
 
     s64 offset_of(u32 lane) const {
         return offsets != nullptr ? offsets[lane] : s64{lane - lowest_lane(lanes)} * act.width;

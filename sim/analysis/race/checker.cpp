@@ -266,7 +266,8 @@ bool Checker::writes_same_value(u32 lane, u32 first_byte, const Run& old, u32 ol
     const u32 width = access_->act.width;
     const std::byte* value = access_->values + lane * width;
     if (old.act == act_) return std::memcmp(value, access_->values + old_lane * width, width) == 0;
-    const std::byte* overwritten = access_->overwritten + access_->offset_of(lane);
+    const std::byte* overwritten = access_->replaced != nullptr ? access_->replaced + lane * width
+                                                                : access_->overwritten + access_->offset_of(lane);
     const ByteMask contested = bytes_of(old, shadow_->act(old.act).width) >> first_byte;
     for (u32 byte = 0; byte < width; ++byte)
         if (((contested >> byte) & 1U) != 0 && value[byte] != overwritten[byte]) return false;

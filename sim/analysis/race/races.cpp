@@ -1,11 +1,11 @@
 #include "sim/analysis/race/races.hpp"
 
-#include <algorithm>
-#include <cstring>
+#include <map>
 #include <utility>
 
 #include "sim/analysis/race/race_findings.hpp"
 #include "sim/analysis/race/shared_log.hpp"
+#include "sim/analysis/race/writable_memory.hpp"
 
 namespace warpchalk::race {
 namespace {
@@ -21,45 +21,16 @@ struct GridHistory {
     }
 };
 
-// The allocations that a launch may write. Reads of the others cannot race.
-class WritableMemory {
-public:
-    WritableMemory(const Launch& launch, const KernelFacts& facts, const GlobalMemory& memory)
-        : facts_(facts), memory_(memory) {
-        for (const u32 index : facts.written_parameters) {
-            const KernelParameter& parameter = launch.kernel->parameters[index];
-            for (u32 at = 0; at + sizeof(Address) <= parameter.size; at += sizeof(Address)) {
-                Address pointer = 0;
-                std::memcpy(&pointer, launch.arguments.data() + parameter.offset + at, sizeof pointer);
-                if (const std::optional<Region> region = memory.region_near(pointer)) add(region->id);
-            }
-        }
-    }
-
-    bool has(u32 allocation) const {
-        return facts_.writes_anywhere || std::ranges::find(allocations_, allocation) != allocations_.end() ||
-               (facts_.writes_variables && memory_.allocations()[allocation].kind != AllocationKind::device);
-    }
-    // Also for a write that was not foreseen, as through a pointer that was put together from pieces.
-    void add(u32 allocation) {
-        if (!has(allocation)) allocations_.push_back(allocation);
-    }
-
-private:
-    const KernelFacts& facts_;
-    const GlobalMemory& memory_;
-    std::vector<u32> allocations_;
-};
-
 class RaceWatcher final : public BlockObserver {
 public:
-    RaceWatcher(const Launch& launch, const KernelFacts& facts, const GlobalMemory& memory, GridHistory& grid,
+    // With no `grid`, each run of blocks is judged by itself.
+    RaceWatcher(const Launch& launch, const KernelFacts& facts, const GlobalMemory& memory, GridHistory* grid,
                 Conflicts& committed)
         : BlockObserver(accesses | synchronisation | blocks),
           launch_(launch),
           facts_(facts),
           memory_(memory),
-          grid_(grid),
+          grid_(grid != nullptr ? *grid : own_grid_),
           committed_(committed),
           writable_(launch, facts, memory),
           checker_(facts, conflicts_),
@@ -68,12 +39,24 @@ public:
     void on_access(const WarpView& warp, const WarpAccess& access) override {
         if (access.region.space == Space::shared) {
             if (quiet_blocks_ == live_blocks_ && access.semantics.ordering == Ordering::weak) return;
-        } else if (access.region.space != Space::global ||
-                   (access.kind == AccessKind::load && !writable_.has(access.region.id))) {
+        } else if (!wants(access.region, access.kind)) {
             return;
         }
         follow_access(warp, access);
     }
+
+    bool wants(const Region& region, AccessKind kind) const override {
+        return region.space == Space::shared ||
+               (region.space == Space::global && (kind != AccessKind::load || writable_.has(region.id)));
+    }
+
+    bool can_hear_later(const WarpAccess& access) const override {
+        return !facts_.has_counted_barriers && !facts_.publishes &&
+               (access.kind == AccessKind::load || writable_.has(access.region.id));
+    }
+
+    u64 suspicions() const override { return conflicts_.pairs_added(); }
+    void begin_run() override { own_grid_.clear(); }
 
     void on_barrier_arrival(const WarpView& warp, const BarrierArrival& arrival) override {
         if (facts_.has_quiet_barriers && !facts_.sites[warp.pc()].quiet)
@@ -203,9 +186,10 @@ private:
     }
 
     void check_global(const Resident& block, const Act& act, const WarpAccess& access) {
-        if (access.kind != AccessKind::load) writable_.add(access.region.id);
+        if (access.kind != AccessKind::load && writable_.add(access.region.id)) want_more();
         Access checked{act, access.lanes, access.first, access.dense ? nullptr : access.offsets, access.values};
-        if (access.kind == AccessKind::store)
+        checked.replaced = access.replaced;
+        if (access.kind == AccessKind::store && access.replaced == nullptr)
             checked.overwritten = memory_.bytes_of(access.region.id)->data() + (access.first - access.region.begin);
         checker_.check(checked, access.region, block.order, grid_.shadow);
     }
@@ -231,6 +215,7 @@ private:
     const Launch& launch_;
     const KernelFacts& facts_;
     const GlobalMemory& memory_;
+    GridHistory own_grid_;
     GridHistory& grid_;
     Conflicts& committed_;
 
@@ -248,7 +233,20 @@ public:
     explicit Races(const GlobalMemory& memory) : memory_(memory) {}
 
     std::unique_ptr<BlockObserver> watch(const Launch& launch) override {
-        return std::make_unique<RaceWatcher>(launch, facts_of(launch), memory_, grid_, conflicts_);
+        return std::make_unique<RaceWatcher>(launch, facts_of(launch), memory_, &grid_, conflicts_);
+    }
+
+    std::vector<std::unique_ptr<BlockObserver>> watch_apart(const Launch& launch, u32 cores) override {
+        std::vector<std::unique_ptr<BlockObserver>> watchers(cores);
+        for (auto& watcher : watchers)
+            watcher = std::make_unique<RaceWatcher>(launch, facts_of(launch), memory_, nullptr, conflicts_);
+        return watchers;
+    }
+
+    void list_touched(TouchVisitor visit) override {
+        grid_.shadow.for_each_run([&](Address line, const Run& run, const Act& act) {
+            visit(line + run.first_byte, run.last_byte + 1U - run.first_byte, act.role.writes);
+        });
     }
 
     void end_launch(const Launch& launch, const LaunchReport& /*counts*/, Findings& findings) override {

@@ -81,6 +81,15 @@ public:
         if (--act(index).uses == 0) free_acts_.push_back(index);
     }
 
+    // Visits (the line's address, a run, its act), in no order.
+    template <class Visit>
+    void for_each_run(const Visit& visit) {
+        for (const auto& [number, lines] : by_number_)
+            for (u64 i = 0; i < page_lines; ++i)
+                for (const Run& run : (*lines)[i].runs())
+                    visit(number * page_bytes + i * shadow_line_bytes, run, act(run.act));
+    }
+
     bool empty() const { return acts_made_ == 0; }
     void clear();
 

@@ -105,6 +105,8 @@ public:
         ++roll.barriers_passed;
     }
 
+    u64 suspicions() const override { return suspicions_; }
+
     void commit() override {
         for (const auto& [line_id, barrier] : missed_) add_missed_barrier(committed_, line_id, barrier);
     }
@@ -145,6 +147,7 @@ private:
         if (missed.absent.empty() || !info_[first.pc].where.known()) return;
 
         roll.diverged = true;
+        ++suspicions_;
         for (const Attendance& other : roll.waiting)
             if (is_same_barrier(other, first)) missed.came.add(block, other.warp, other.lanes);
         missed.waiter = {{block, first.warp * launch_.machine().warp_size + lowest_lane(first.lanes)},
@@ -162,6 +165,7 @@ private:
     MissedCode code_;
     MissedBarriers& committed_;
     MissedBarriers missed_;
+    u64 suspicions_ = 0;
     std::vector<BlockRoll> rolls_;  // By place.
 };
 

@@ -78,6 +78,8 @@ public:
         follow(follower_.busy());
     }
 
+    u64 suspicions() const override { return suspicions_; }
+
     void commit() override {
         for (const auto& [key, line] : lines_) {
             MaskLine& total = committed_[key];
@@ -99,6 +101,7 @@ private:
 
     void note(const WarpView& warp, MaskProblem problem, LaneMask culprits, const WarpSync& sync, LaneMask others) {
         if (culprits == 0 || !warp.where().known()) return;
+        ++suspicions_;
         MaskLine& line = lines_[{problem, line_id_of(warp)}];
         line.threads.add(warp, culprits);
         const u32 lane = lowest_lane(culprits);
@@ -148,6 +151,7 @@ private:
     }
 
     const Launch& launch_;
+    u64 suspicions_ = 0;
     MissedCode code_;
     MaskLines& committed_;
     MaskLines lines_;

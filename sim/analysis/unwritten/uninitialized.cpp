@@ -70,6 +70,13 @@ public:
         return watch_unwritten_reads(launch, written_, log_);
     }
 
+    std::vector<std::unique_ptr<BlockObserver>> watch_apart(const Launch& launch, u32 cores) override {
+        const auto apart = std::make_shared<NewlyWritten>(written_);
+        std::vector<std::unique_ptr<BlockObserver>> watchers(cores);
+        for (auto& watcher : watchers) watcher = watch_unwritten_reads(launch, written_, log_, apart);
+        return watchers;
+    }
+
     void end_launch(const Launch& launch, const LaunchReport& counts, Findings& findings) override {
         UnwrittenLog log = std::exchange(log_, {});
         const bool cut_short = !counts.finished || findings.launch_has(FindingKind::assertion);

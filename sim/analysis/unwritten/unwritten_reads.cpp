@@ -35,11 +35,13 @@ bool overlaps_a_field(const inspect::ElementType& type, u64 offset, u64 width) {
 
 class UnwrittenWatcher final : public BlockObserver {
 public:
-    UnwrittenWatcher(const Launch& launch, WrittenMemory& written, UnwrittenLog& committed)
+    UnwrittenWatcher(const Launch& launch, WrittenMemory& written, UnwrittenLog& committed,
+                     std::shared_ptr<NewlyWritten> apart)
         : BlockObserver(accesses | faults | blocks | synchronisation),
           launch_(launch),
           shared_count_(launch.kernel->shared_arrays.size()),
           written_(written),
+          apart_(std::move(apart)),
           committed_(committed),
           follower_([this](const WarpView& warp, const DoubtfulUse& use) { on_use(warp, use); }) {}
 
@@ -70,6 +72,17 @@ public:
         }
     }
 
+    bool wants(const Region& region, AccessKind /*kind*/) const override {
+        return region.space == Space::shared || (region.space == Space::global && !written_.of(region.id).complete());
+    }
+
+    // A doubtful value must be followed from the moment it is loaded.
+    bool can_hear_later(const WarpAccess& access) const override {
+        return access.kind == AccessKind::store || !wants(access.region, access.kind) || unwritten_lanes(access) == 0;
+    }
+
+    u64 suspicions() const override { return suspicions_; }
+
     void on_fault(const WarpView& /*warp*/, const MemoryFault& fault) override {
         if (!fault.region || fault.kind == FaultKind::freed) {
             log_.lost_pointer = true;
@@ -96,6 +109,8 @@ public:
             total.region = read.region;
             total.written_later = read.written_later;
         }
+        for (const u32 allocation : log_.stored_to)
+            if (apart_) apart_->commit(allocation);
         committed_.stored_to.merge(log_.stored_to);
         committed_.spoilt.merge(log_.spoilt);
         committed_.lost_pointer = committed_.lost_pointer || log_.lost_pointer;
@@ -116,7 +131,15 @@ private:
     [[gnu::noinline]] void check_global(const WarpView& warp, const WarpAccess& access) {
         if (access.kind != AccessKind::load && std::exchange(latest_stored_to_, access.region.id) != access.region.id)
             log_.stored_to.insert(access.region.id);
-        check(warp, access, written_.of(access.region.id));
+        if (!apart_) return check(warp, access, written_.of(access.region.id));
+        if (access.kind != AccessKind::store && unwritten_lanes(access) != 0) ++suspicions_;
+        if (access.kind != AccessKind::load) apart_->mark(access);
+    }
+
+    // Of a global array that is not complete.
+    LaneMask unwritten_lanes(const WarpAccess& access) const {
+        const LaneMask lanes = written_.of(access.region.id).unwritten_lanes(access);
+        return apart_ && apart_->covers(access, lanes) ? 0 : lanes;
     }
 
     void check(const WarpView& warp, const WarpAccess& access, WrittenBytes& bytes) {
@@ -131,6 +154,8 @@ private:
         const bool moves_tile =
             info.in_library && access.kind == AccessKind::load && access.region.space == Space::shared;
         if (moves_tile || !warp.where().known()) return;
+        ++suspicions_;
+        if (apart_) return;
         const u32 subject =
             place_of_read(log_.reads, {warp.pc(), warp.user_pc(), access.region, access.kind, access.width});
         UnwrittenRead& read = log_.reads[subject];
@@ -182,6 +207,8 @@ private:
     const Launch& launch_;
     std::size_t shared_count_;
     WrittenMemory& written_;
+    std::shared_ptr<NewlyWritten> apart_;  // Null unless other blocks run at the same time.
+    u64 suspicions_ = 0;
     std::vector<WrittenBytes> shared_;  // By place, and then by array.
     u64 incomplete_shared_ = 0;
     u32 latest_stored_to_ = ~u32{0};
@@ -193,8 +220,9 @@ private:
 
 }  // namespace
 
-std::unique_ptr<BlockObserver> watch_unwritten_reads(const Launch& launch, WrittenMemory& written, UnwrittenLog& log) {
-    return std::make_unique<UnwrittenWatcher>(launch, written, log);
+std::unique_ptr<BlockObserver> watch_unwritten_reads(const Launch& launch, WrittenMemory& written, UnwrittenLog& log,
+                                                     std::shared_ptr<NewlyWritten> apart) {
+    return std::make_unique<UnwrittenWatcher>(launch, written, log, std::move(apart));
 }
 
 }  // namespace warpchalk

@@ -38,6 +38,8 @@ struct UnwrittenLog {
     bool lost_pointer = false;               // An access was refused, and it is not known what it was meant for.
 };
 
-std::unique_ptr<BlockObserver> watch_unwritten_reads(const Launch& launch, WrittenMemory& written, UnwrittenLog& log);
+// `apart` is for Analysis::watch_apart.
+std::unique_ptr<BlockObserver> watch_unwritten_reads(const Launch& launch, WrittenMemory& written, UnwrittenLog& log,
+                                                     std::shared_ptr<NewlyWritten> apart = nullptr);
 
 }  // namespace warpchalk

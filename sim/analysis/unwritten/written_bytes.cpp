@@ -1,6 +1,7 @@
 #include "sim/analysis/unwritten/written_bytes.hpp"
 
 #include <algorithm>
+#include <atomic>
 
 namespace warpchalk {
 namespace {
@@ -71,20 +72,17 @@ void WrittenBytes::mark(u64 offset, u64 size) {
 }
 
 void WrittenBytes::mark(const WarpAccess& access) {
-    const u64 first = access.first - access.region.begin;
-    if (access.dense) return mark(first, access.span);
-    // Neighbouring lanes are marked together: a warp of a two-dimensional block writes a few whole rows.
-    u64 begin = first;
-    u64 end = first;
-    for (const u32 lane : Lanes{access.lanes}) {
-        const u64 offset = first + static_cast<u64>(access.offsets[lane]);
-        if (offset != end) {
-            mark(begin, end - begin);
-            begin = offset;
-        }
-        end = offset + access.width;
+    access.for_each_stretch([&](u64 offset, u64 size) { mark(offset, size); });
+}
+
+void WrittenBytes::mark(std::span<const u64> bits) {
+    if (complete()) return;
+    if (untouched()) bits_.assign(bits.size(), 0);
+    for (std::size_t word = 0; word < bits.size(); ++word) {
+        const u64 fresh = bits[word] & ~bits_[word];
+        missing_ -= fresh == ~u64{0} ? bits_in_a_word : static_cast<u64>(std::popcount(fresh));
+        bits_[word] |= fresh;
     }
-    mark(begin, end - begin);
 }
 
 void WrittenBytes::unmark(u64 offset, u64 size) {
@@ -131,6 +129,37 @@ void WrittenMemory::copy(Address to, Address from, u64 size) {
 void WrittenMemory::fill_all() {
     catch_up();
     for (WrittenBytes& array : arrays_) array.fill();
+}
+
+NewlyWritten::NewlyWritten(WrittenMemory& before) : before_(before) {
+    for (const WrittenBytes& array : before.arrays())
+        bits_.emplace_back(array.complete() ? 0 : array.words() * sizeof(u64));
+}
+
+void NewlyWritten::mark(const WarpAccess& access) {
+    u64* bits = bits_[access.region.id].as<u64>();
+    access.for_each_stretch([&](u64 offset, u64 size) {
+        for_bitmap_words(offset, offset + size, [&](u64 word, u64 mask, u64 /*count*/) {
+            const std::atomic_ref marks(bits[word]);
+            if (mask == ~u64{0}) return marks.store(mask, std::memory_order_relaxed);
+            marks.fetch_or(mask, std::memory_order_relaxed);
+        });
+    });
+}
+
+bool NewlyWritten::covers(const WarpAccess& access, LaneMask lanes) const {
+    u64* bits = bits_[access.region.id].as<u64>();
+    for (const u32 lane : Lanes{lanes}) {
+        const u64 offset = access.address(lane) - access.region.begin;
+        const u64 marks = std::atomic_ref(bits[offset / bits_in_a_word]).load(std::memory_order_relaxed);
+        if ((marks >> (offset % bits_in_a_word) & 1) == 0) return false;
+    }
+    return true;
+}
+
+void NewlyWritten::commit(u32 allocation) {
+    WrittenBytes& array = before_.of(allocation);
+    array.mark({bits_[allocation].as<u64>(), array.words()});
 }
 
 }  // namespace warpchalk

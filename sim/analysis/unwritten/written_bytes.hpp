@@ -2,9 +2,11 @@
 #pragma once
 
 #include <optional>
+#include <span>
 #include <vector>
 
 #include "sim/base/wording.hpp"
+#include "sim/base/zeroed_memory.hpp"
 #include "sim/machine/global_memory.hpp"
 #include "sim/machine/observer.hpp"
 
@@ -28,6 +30,9 @@ public:
 
     void mark(u64 offset, u64 size);
     void mark(const WarpAccess& access);
+    // `words()` words, with a bit for each byte.
+    void mark(std::span<const u64> bits);
+    u64 words() const { return (size_ + 63) / 64; }
     void unmark(u64 offset, u64 size);
 
 private:
@@ -48,6 +53,10 @@ public:
         if (allocation >= known_) catch_up();
         return arrays_[allocation];
     }
+    std::span<const WrittenBytes> arrays() {
+        catch_up();
+        return arrays_;
+    }
     void mark(Address address, u64 size);
     void copy(Address to, Address from, u64 size);
     void forget(u32 allocation) { of(allocation) = {}; }
@@ -59,6 +68,21 @@ private:
     const GlobalMemory& memory_;
     std::vector<WrittenBytes> arrays_;
     std::size_t known_ = 0;
+};
+
+// What blocks on several cores write to arrays that are not complete. It is kept apart, since they may be undone.
+class NewlyWritten {
+public:
+    explicit NewlyWritten(WrittenMemory& before);
+
+    void mark(const WarpAccess& access);
+    // Whether the first byte of each of these lanes is marked.
+    bool covers(const WarpAccess& access, LaneMask lanes) const;
+    void commit(u32 allocation);
+
+private:
+    WrittenMemory& before_;
+    std::vector<ZeroedMemory> bits_;  // By allocation.
 };
 
 }  // namespace warpchalk

@@ -58,8 +58,7 @@ HWY_NOINLINE void announce(const Op& op, AccessPattern& pattern, Address first, 
     pattern.access.first = first;
     pattern.access.cost = pattern.costs[first & pattern.phase_mask];
     pattern.access.values = values;
-    const WarpView view = execution.view(op);
-    execution.tell(Observer::accesses, [&](Observer& observer) { observer.on_access(view, pattern.access); });
+    execution.tell_access(op, pattern.listeners, pattern.access);
 }
 
 template <class Cell, AccessKind kind>
@@ -82,7 +81,7 @@ HWY_INLINE Admitted admit(const Op& op, Registers registers, LaneMask active, co
     if (HWY_UNLIKELY(!pattern->costed[phase])) pattern->learn_cost(first, execution.machine());
     if (HWY_LIKELY(pattern->traffic != nullptr))
         add_request(execution.counts_of(op, transfer.counter).*pattern->traffic, pattern->costs[phase]);
-    if (execution.observed(Observer::accesses)) announce(op, *pattern, first, values, execution);
+    if (pattern->listeners != 0) announce(op, *pattern, first, values, execution);
 
     const u64 offset = first - access.region.begin;
     if (pattern->bytes == nullptr) return {pattern, execution.block().shared.data() + pattern->shared_offset + offset};
@@ -97,13 +96,8 @@ HWY_INLINE Admitted admit(const Op& op, Registers registers, LaneMask active, co
     }
 }
 
-template <class Cell>
-HWY_FLATTEN void load_word(const Op& op, Registers registers, LaneMask active, Execution& execution) {
-    const Admitted admitted = admit<Cell, AccessKind::load>(op, registers, active, nullptr, execution);
-    if (HWY_UNLIKELY(admitted.bytes == nullptr)) return load_lane_by_lane(op, registers, active, execution);
-    const AccessPattern& pattern = *admitted.pattern;
-    const auto* words = reinterpret_cast<const u32*>(admitted.bytes);
-    u32* out = registers.cells<u32>(op.slots[0]);
+HWY_INLINE void read_words(const AccessPattern& pattern, const std::byte* bytes, LaneMask active, u32* out) {
+    const auto* words = reinterpret_cast<const u32*>(bytes);
     const WordTag d;
     if (pattern.access.dense && active == first_lanes(group_cells)) {
         WARPCHALK_UNROLL_CELLS
@@ -118,12 +112,34 @@ HWY_FLATTEN void load_word(const Op& op, Registers registers, LaneMask active, E
             if ((active >> (group + cell) & first_lanes(word_lanes)) == 0) return hn::Zero(d);
             return hn::GatherOffset(d, words, hn::Load(ds, &pattern.narrow_offsets[group + cell]));
         }
-        const auto* start = reinterpret_cast<const u32*>(admitted.bytes + window.offset);
+        const auto* start = reinterpret_cast<const u32*>(bytes + window.offset);
         if (window.words == 1) return hn::Set(d, *start);
         const auto indices = hn::IndicesFromVec(d, hn::Load(ds, &pattern.words_in_window[group + cell]));
         return hn::TableLookupLanes(
             window.words == word_lanes ? hn::LoadU(d, start) : hn::LoadN(d, start, window.words), indices);
     });
+}
+
+HWY_INLINE void write_words(const AccessPattern& pattern, std::byte* bytes, LaneMask active, const u32* in) {
+    if (!pattern.access.dense) {
+        for (const u32 lane : Lanes{active}) std::memcpy(bytes + pattern.offsets[lane], in + lane, sizeof(u32));
+        return;
+    }
+    const WordTag d;
+    auto* words = reinterpret_cast<u32*>(bytes);
+    if (active != first_lanes(group_cells)) {
+        std::memcpy(words, in + pattern.first_lane, pattern.access.span);
+        return;
+    }
+    WARPCHALK_UNROLL_CELLS
+    for (u32 cell = 0; cell < group_cells; cell += word_lanes) hn::StoreU(hn::Load(d, in + cell), d, words + cell);
+}
+
+template <class Cell>
+HWY_FLATTEN void load_word(const Op& op, Registers registers, LaneMask active, Execution& execution) {
+    const Admitted admitted = admit<Cell, AccessKind::load>(op, registers, active, nullptr, execution);
+    if (HWY_UNLIKELY(admitted.bytes == nullptr)) return load_lane_by_lane(op, registers, active, execution);
+    read_words(*admitted.pattern, admitted.bytes, active, registers.cells<u32>(op.slots[0]));
 }
 
 template <class Cell>
@@ -132,20 +148,7 @@ HWY_FLATTEN void store_word(const Op& op, Registers registers, LaneMask active, 
     const Admitted admitted =
         admit<Cell, AccessKind::store>(op, registers, active, reinterpret_cast<const std::byte*>(in), execution);
     if (HWY_UNLIKELY(admitted.bytes == nullptr)) return store_lane_by_lane(op, registers, active, execution);
-    const AccessPattern& pattern = *admitted.pattern;
-    if (!pattern.access.dense) {
-        for (const u32 lane : Lanes{active})
-            std::memcpy(admitted.bytes + pattern.offsets[lane], in + lane, sizeof(u32));
-        return;
-    }
-    const WordTag d;
-    auto* words = reinterpret_cast<u32*>(admitted.bytes);
-    if (active != first_lanes(group_cells)) {
-        std::memcpy(words, in + pattern.first_lane, pattern.access.span);
-        return;
-    }
-    WARPCHALK_UNROLL_CELLS
-    for (u32 cell = 0; cell < group_cells; cell += word_lanes) hn::StoreU(hn::Load(d, in + cell), d, words + cell);
+    write_words(*admitted.pattern, admitted.bytes, active, in);
 }
 
 // A copy of a known size is a single move.
@@ -160,30 +163,59 @@ HWY_INLINE void copy_each_lane(u32 width, LaneMask active, const Copy& copy) {
     return each(width);
 }
 
-template <class Cell>
-void load_any(const Op& op, Registers registers, LaneMask active, Execution& execution) {
-    const Admitted admitted = admit<Cell, AccessKind::load>(op, registers, active, nullptr, execution);
-    if (admitted.bytes == nullptr) return load_lane_by_lane(op, registers, active, execution);
-    const auto& transfer = op.data_as<Transfer>();
-    if (admitted.pattern->access.dense && admitted.pattern->first_lane == 0)
-        return transfer.cells.unpack(registers, active, admitted.bytes);
+void read_any(const Transfer& transfer, const AccessPattern& pattern, const std::byte* bytes, Registers registers) {
+    const LaneMask active = pattern.access.lanes;
+    if (pattern.access.dense && pattern.first_lane == 0) return transfer.cells.unpack(registers, active, bytes);
     LaneValues values;
     copy_each_lane(transfer.width, active, [&](u32 lane, auto width) HWY_ATTR {
-        std::memcpy(values.data() + lane * width, admitted.bytes + admitted.pattern->offsets[lane], width);
+        std::memcpy(values.data() + lane * width, bytes + pattern.offsets[lane], width);
     });
     transfer.cells.unpack(registers, active, values.data());
 }
 
+void write_any(const AccessPattern& pattern, std::byte* bytes, const LaneValues& values) {
+    copy_each_lane(pattern.access.width, pattern.access.lanes, [&](u32 lane, auto width) HWY_ATTR {
+        std::memcpy(bytes + pattern.offsets[lane], values.data() + lane * width, width);
+    });
+}
+
+template <class Cell>
+void load_any(const Op& op, Registers registers, LaneMask active, Execution& execution) {
+    const Admitted admitted = admit<Cell, AccessKind::load>(op, registers, active, nullptr, execution);
+    if (admitted.bytes == nullptr) return load_lane_by_lane(op, registers, active, execution);
+    read_any(op.data_as<Transfer>(), *admitted.pattern, admitted.bytes, registers);
+}
+
 template <class Cell>
 void store_any(const Op& op, Registers registers, LaneMask active, Execution& execution) {
-    const auto& transfer = op.data_as<Transfer>();
     LaneValues values;
-    transfer.cells.pack(registers, active, values.data());
+    op.data_as<Transfer>().cells.pack(registers, active, values.data());
     const Admitted admitted = admit<Cell, AccessKind::store>(op, registers, active, values.data(), execution);
     if (admitted.bytes == nullptr) return store_lane_by_lane(op, registers, active, execution);
-    copy_each_lane(transfer.width, active, [&](u32 lane, auto width) HWY_ATTR {
-        std::memcpy(admitted.bytes + admitted.pattern->offsets[lane], values.data() + lane * width, width);
-    });
+    write_any(*admitted.pattern, admitted.bytes, values);
+}
+
+HWY_INLINE std::byte* known_bytes(const Op& op, const Execution& execution) {
+    return execution.block().shared.data() + op.slots[1];
+}
+
+HWY_FLATTEN void load_known_word(const Op& op, Registers registers, LaneMask active, Execution& execution) {
+    read_words(op.data_as<AccessPattern>(), known_bytes(op, execution), active, registers.cells<u32>(op.slots[0]));
+}
+
+HWY_FLATTEN void store_known_word(const Op& op, Registers registers, LaneMask active, Execution& execution) {
+    write_words(op.data_as<AccessPattern>(), known_bytes(op, execution), active, registers.cells<u32>(op.slots[0]));
+}
+
+void load_known(const Op& op, Registers registers, LaneMask /*active*/, Execution& execution) {
+    read_any(execution.kernel().ops[op.pc].data_as<Transfer>(), op.data_as<AccessPattern>(), known_bytes(op, execution),
+             registers);
+}
+
+void store_known(const Op& op, Registers registers, LaneMask active, Execution& execution) {
+    LaneValues values;
+    execution.kernel().ops[op.pc].data_as<Transfer>().cells.pack(registers, active, values.data());
+    write_any(op.data_as<AccessPattern>(), known_bytes(op, execution), values);
 }
 
 bool moves_one_word(const Transfer& transfer) {
@@ -200,6 +232,12 @@ Handler store_handler(const Transfer& transfer) {
     return transfer.address.wide ? store_any<u64> : store_any<u32>;
 }
 
+Handler known_handler(const Transfer& transfer, const Request& request, AccessPattern& pattern) {
+    if (pattern.access.lanes == 0) pattern.learn(request, transfer.semantics, word_lanes);
+    if (request.kind == AccessKind::load) return moves_one_word(transfer) ? load_known_word : load_known;
+    return moves_one_word(transfer) ? store_known_word : store_known;
+}
+
 }  // namespace
 }  // namespace warpchalk::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
@@ -209,6 +247,7 @@ namespace warpchalk {
 
 HWY_EXPORT(load_handler);
 HWY_EXPORT(store_handler);
+HWY_EXPORT(known_handler);
 
 Handler vectorized::load(const Transfer& transfer) {
     return HWY_DYNAMIC_DISPATCH(load_handler)(transfer);
@@ -216,6 +255,10 @@ Handler vectorized::load(const Transfer& transfer) {
 
 Handler vectorized::store(const Transfer& transfer) {
     return HWY_DYNAMIC_DISPATCH(store_handler)(transfer);
+}
+
+Handler vectorized::known_transfer(const Transfer& transfer, const Request& request, AccessPattern& pattern) {
+    return HWY_DYNAMIC_DISPATCH(known_handler)(transfer, request, pattern);
 }
 
 }  // namespace warpchalk

@@ -35,6 +35,7 @@ Slot FrameBuilder::fresh(u8 cell_bytes) {
         next_predicate_ += sizeof(LaneMask);
     }
     unset_[slot] = cell_bytes;
+    layout_.slots.push_back({slot, cell_bytes});
     return slot;
 }
 

@@ -1,0 +1,41 @@
+#include "sim/base/zeroed_memory.hpp"
+
+#include <cstdlib>
+#include <new>
+
+#include "sim/base/aligned_bytes.hpp"
+
+#ifdef __linux__
+#include <sys/mman.h>
+#endif
+
+namespace warpchalk {
+namespace {
+
+constexpr std::size_t huge_page_bytes = std::size_t{2} << 20;
+
+// Touching a page for the first time costs more than a kernel's work on it, unless the page is huge. A vast array is
+// likely to be used sparsely.
+bool suits_huge_pages(std::size_t bytes) {
+    return bytes >= huge_page_bytes && bytes <= std::size_t{1} << 30;
+}
+
+}  // namespace
+
+void ZeroedMemory::Release::operator()(void* memory) const {
+    std::free(memory);
+}
+
+ZeroedMemory::ZeroedMemory(std::size_t bytes) {
+    const std::size_t alignment = suits_huge_pages(bytes) ? huge_page_bytes : AlignedBytes::alignment;
+    std::size_t space = bytes + alignment;
+    owned_.reset(std::calloc(space, 1));
+    if (!owned_) throw std::bad_alloc();
+    start_ = owned_.get();
+    std::align(alignment, bytes, start_, space);
+#ifdef __linux__
+    if (suits_huge_pages(bytes)) madvise(start_, bytes, MADV_HUGEPAGE);
+#endif
+}
+
+}  // namespace warpchalk

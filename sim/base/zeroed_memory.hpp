@@ -1,0 +1,28 @@
+// Zeros that start on a 64-byte boundary, and cost only as much of them as is touched.
+#pragma once
+
+#include <cstddef>
+#include <memory>
+
+namespace warpchalk {
+
+class ZeroedMemory {
+public:
+    // Throws std::bad_alloc.
+    explicit ZeroedMemory(std::size_t bytes = 0);
+
+    template <class T>
+    T* as() const {
+        return static_cast<T*>(start_);
+    }
+
+private:
+    struct Release {
+        void operator()(void* memory) const;
+    };
+
+    std::unique_ptr<void, Release> owned_;
+    void* start_ = nullptr;
+};
+
+}  // namespace warpchalk

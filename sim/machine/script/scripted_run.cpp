@@ -1,0 +1,112 @@
+#include "sim/machine/script/scripted_run.hpp"
+
+#include <algorithm>
+
+#include "sim/machine/frames.hpp"
+#include "sim/machine/script/script_writer.hpp"
+
+namespace warpchalk {
+namespace {
+
+// Writing a script costs as much as interpreting some twenty blocks.
+constexpr u64 blocks_that_repay_a_script = 96;
+constexpr u64 growth_of_wait_to_write = 6;
+// Enough for the inside of a grid, and for its edges.
+constexpr std::size_t most_scripts = 4;
+constexpr u32 longest_rest_doublings = 10;
+
+// A script's fixed counts are of branches and of shared loads and stores.
+Counts repeated(Counts counts, u64 times) {
+    for (Traffic* traffic : {&counts.shared_load, &counts.shared_store})
+        *traffic = {.requests = traffic->requests * times,
+                    .transactions = traffic->transactions * times,
+                    .ideal = traffic->ideal * times};
+    counts.branches *= times;
+    counts.divergent_branches *= times;
+    return counts;
+}
+
+}  // namespace
+
+ScriptedRun::ScriptedRun(GridRun& grid, u64& played, const ScriptedRun& earlier, Observer& lookout)
+    : grid_(grid),
+      played_(played),
+      lookout_(&lookout),
+      parts_(earlier.parts_),
+      blocks_to_write_after_(earlier.blocks_to_write_after_) {}
+
+void ScriptedRun::run(u64 budget) {
+    const GridRun::State& state = grid_.state();
+    const u64 end = state.executed + budget;
+    while (state.status == GridRun::Status::running && state.executed < end) {
+        if (grid_.is_between_blocks() && grid_.blocks_left() != 0) {
+            if (play_block()) continue;
+            latest_block_began_ = state.executed;
+            if (should_write()) {
+                write();
+                continue;
+            }
+            ++blocks_interpreted_;
+        }
+        const u64 executed = grid_.run_residents(budget);
+        latest_block_length_ = state.executed - latest_block_began_;
+        // The end of a long block is a rare chance to stop between two.
+        if (latest_block_length_ > executed) break;
+    }
+    hand_over_counts();
+}
+
+bool ScriptedRun::play_block() {
+    if (parts_.empty() || std::ranges::any_of(grid_.execution().observers(), &Observer::following)) return false;
+    if (!player_) player_ = std::make_unique<ScriptPlayer>(grid_.execution(), lookout_, listeners());
+    for (auto part = parts_.begin(); part != parts_.end(); ++part) {
+        if (part->rest != 0) {
+            --part->rest;
+        } else if (player_->play(*part->script, part->block, grid_.state().blocks_started)) {
+            grid_.skip_block(part->script->instructions);
+            ++played_;
+            ++part->uncounted_plays;
+            part->misses = 0;
+            std::rotate(parts_.begin(), part, part + 1);
+            return true;
+        } else {
+            part->rest = (u64{1} << std::min(part->misses++, longest_rest_doublings)) / 4;
+        }
+    }
+    return false;
+}
+
+bool ScriptedRun::should_write() const {
+    const u64 blocks_to_come = grid_.execution().launch().grid.count() - grid_.state().blocks_started;
+    return blocks_interpreted_ >= blocks_to_write_after_ && blocks_to_come >= blocks_that_repay_a_script &&
+           latest_block_length_ < long_turn_instructions;
+}
+
+void ScriptedRun::write() {
+    blocks_interpreted_ = 0;
+    blocks_to_write_after_ *= growth_of_wait_to_write;
+    const std::shared_ptr<const BlockScript> script = write_script(grid_, listeners());
+    if (!script) return;
+    hand_over_counts();
+    if (parts_.size() == most_scripts) parts_.pop_back();
+    parts_.insert(parts_.begin(), {script, script->block});
+}
+
+void ScriptedRun::hand_over_counts() {
+    if (player_) player_->hand_over_counts();
+    for (Part& part : parts_) {
+        const u64 plays = std::exchange(part.uncounted_plays, 0);
+        if (plays == 0) continue;
+        for (const auto& [counter, counts] : part.script->fixed_counts)
+            grid_.execution().counts()[counter] += repeated(counts, plays);
+    }
+}
+
+std::vector<Observer*> ScriptedRun::listeners() const {
+    std::vector<Observer*> found;
+    for (Observer* observer : grid_.execution().observers())
+        if (observer != lookout_ && (observer->interests() & Observer::accesses) != 0) found.push_back(observer);
+    return found;
+}
+
+}  // namespace warpchalk

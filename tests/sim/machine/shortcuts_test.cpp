@@ -1,0 +1,188 @@
+// Scripts and parallel runs must be invisible: the plain interpreter is the judge.
+#include <fmt/format.h>
+
+#include <catch2/catch_test_macros.hpp>
+#include <catch2/generators/catch_generators.hpp>
+#include <catch2/generators/catch_generators_range.hpp>
+#include <random>
+
+#include "sim/replay/simulation.hpp"
+#include "tests/support/support.hpp"
+
+namespace warpchalk {
+namespace {
+
+struct Ending {
+    Report report;
+    std::vector<std::vector<std::byte>> memory;
+    std::string output;
+    Shortcuts shortcuts;
+};
+
+Ending ending_of(const Recording& recording, RunControl control) {
+    Ending ending;
+    control.shortcuts = &ending.shortcuts;
+    control.on_output = [&](std::string_view text) { ending.output += text; };
+    Simulation simulation(recording.settings, control);
+    for (const HostEvent& event : recording.events) simulation.apply(event);
+    ending.report = simulation.report();
+    for (const Allocation& allocation : simulation.live_allocations())
+        simulation.read(allocation.address, ending.memory.emplace_back(allocation.size));
+    return ending;
+}
+
+struct Compared {
+    Report report;
+    Shortcuts alone;
+    Shortcuts together;
+};
+
+Compared compare_with_interpreter(const Recording& recording) {
+    // A limit on instructions rules the shortcuts out.
+    const Ending plain = ending_of(recording, {.instruction_limit = u64{1} << 40});
+    REQUIRE(plain.shortcuts.scripted + plain.shortcuts.in_parallel == 0);
+    const Ending alone = ending_of(recording, {.jobs = 1});
+    const Ending together = ending_of(recording, {.jobs = 8});
+    for (const Ending* quick : {&alone, &together}) {
+        CAPTURE(quick == &together);
+        CHECK(quick->report.launches == plain.report.launches);
+        CHECK(quick->report.findings == plain.report.findings);
+        CHECK(quick->output == plain.output);
+        CHECK((quick->memory == plain.memory));
+    }
+    return {plain.report, alone.shortcuts, together.shortcuts};
+}
+
+constexpr u64 shortcut_blocks = 2400;
+
+// `in` and `inout` are filled, and `out` is not. The loop gives every kernel enough work to be spread over cores.
+Recording record_body(std::string_view body, const Settings& settings) {
+    const std::string kernel = fmt::format(R"(
+__global__ void work(const int* in, int* inout, int* out, int n, int trips) {{
+  __shared__ __align__(16) int s[128];
+  const int t = threadIdx.x, b = blockIdx.x, i = b * blockDim.x + t;
+  unsigned v = in[i];
+  #pragma unroll 1
+  for (int k = 0; k < trips; ++k) v = v * 3 + k;
+  {}
+}})",
+                                           body);
+    const std::string toml = fmt::format(R"toml(
+buffer = [{{name = "in", size = {0}, fill = "i * 7 % 1009"}}, {{name = "inout", size = {0}, fill = 5}}, {{name = "out", size = {0}}}]
+launch = [{{kernel = "work", grid = {1}, block = 80, args = ["in", "inout", "out", {2}, 50]}}])toml",
+                                         shortcut_blocks * 80, shortcut_blocks, shortcut_blocks * 80 - 100);
+    return testing::record_inline(kernel, toml, settings);
+}
+
+enum class Spread : u8 { kept, undone, either };
+
+struct ShortcutRow {
+    std::string_view name;
+    std::string_view body;
+    bool scripted = true;  // For most blocks, with all checks.
+    Spread spread = Spread::kept;
+    std::optional<FindingKind> finding;
+};
+
+const std::vector<ShortcutRow> shortcut_rows{
+    {"guarded", "if (i < n) out[i] = v + inout[i];"},
+    {"tree", R"(s[t] = v; if (t < 48) s[80 + t] = 0; __syncthreads();
+       for (int d = blockDim.x - 16; d > 0; d /= 2) { if (t < d) s[t] += s[t + d]; __syncthreads(); }
+       if (t == 0) out[b] = s[0];)"},
+    {"wide and narrow", R"(s[t] = v; __syncthreads(); int4 q = ((int4*)s)[t % 20];
+       out[i] = q.x + q.w + ((signed char*)s)[t * 3]; __syncthreads(); ((short*)s)[t] = v; __syncthreads();
+       inout[i] = s[t / 2];)"},
+    {"lanes of both kinds", "int w = t; if (t % 3 == 0) w = inout[i]; if (t % 5 == 0) w = 2 * t; out[i] = w + v;"},
+    {"shuffles", R"(if (t < 64) { v += __shfl_xor_sync(~0u, v, 5); v += __popc(__ballot_sync(~0u, v & 1));
+       inout[i] = v; __syncwarp(); out[i] = inout[i ^ 1]; })"},
+    {"through global memory", "inout[i] = v; __syncthreads(); out[i] = inout[b * 80 + 79 - t];"},
+    {"a rare branch on data", "inout[i] += v; if (in[i] == 3 && b % 4 == 0) inout[i] *= in[i + 1]; out[i] = 1;"},
+    {"gather", "out[i] = in[in[i] * 13] + v;"},
+    {"atomics", "out[i] = atomicAdd(&inout[v % 7], 1);", true, Spread::undone},
+    {"histogram", R"(s[t] = 0; __syncthreads(); atomicAdd(&s[v % 80], 1); __syncthreads(); out[i] = s[t];)", false},
+    {"late printing", "out[i] = v; if (i == n) printf(\"%d\", i);", true, Spread::undone},
+    {"late overrun", "inout[i] += v; out[i + 1] = v;", true, Spread::undone, FindingKind::out_of_bounds},
+    {"late unwritten read", "inout[i] += v + out[b == 2000 ? i : 0];", false, Spread::either,
+     FindingKind::uninitialized},
+    {"one unwritten read", "if (b != 2000) out[i] = v; __syncthreads(); inout[i] += out[i ^ 1];", false, Spread::undone,
+     FindingKind::uninitialized},
+    {"race of first and last", "inout[i < n ? i : i - n] = v;", true, Spread::undone, FindingKind::race},
+    {"race of late blocks", "inout[b == 2300 ? i - 80 * 900 : i] += v;", true, Spread::undone, FindingKind::race},
+    {"race within a late block", "inout[b == 2300 ? i & ~1 : i] = v;", true, Spread::undone, FindingKind::race},
+    {"one value in a race", "inout[b == 2300 ? i - 80 : i] = t; out[i] = v;", true, Spread::undone, FindingKind::race},
+    {"shared race", "s[t] = v; out[i] = s[79 - t];", false, Spread::either, FindingKind::race},
+    {"late shared race", "s[t] = v; if (b != 2000) __syncthreads(); out[i] = s[79 - t];", true, Spread::undone,
+     FindingKind::race},
+    {"late missed barrier", "if (b != 2000 || t < 32) __syncthreads(); out[i] = v;", true, Spread::undone,
+     FindingKind::barrier_divergence},
+};
+
+TEST_CASE("scripts and cores change no result, count or finding", "[shortcuts]") {
+    const ShortcutRow& row = GENERATE(from_range(shortcut_rows));
+    CAPTURE(row.name);
+    Recording recording = record_body(row.body, {.build = Build::optimised});
+    const Compared all = compare_with_interpreter(recording);
+    if (row.finding) {
+        CHECK(std::ranges::count(all.report.findings, *row.finding, &Finding::kind) != 0);
+    } else {
+        CHECK_FALSE(all.report.has_errors());
+    }
+    if (row.scripted) CHECK(all.alone.scripted > shortcut_blocks / 2);
+    if (row.spread == Spread::kept) CHECK(all.together.in_parallel > shortcut_blocks / 2);
+    if (row.spread == Spread::undone) CHECK(all.together.parallel_runs_undone == 1);
+
+    recording.settings.checks = Checks::bounds;
+    compare_with_interpreter(recording);
+}
+
+TEST_CASE("scripts serve every machine and both builds", "[shortcuts]") {
+    const std::string machine = GENERATE("h100", "chalkboard", "wave64");
+    const ShortcutRow& row = shortcut_rows[GENERATE(1U, 3U)];
+    CAPTURE(machine, row.name);
+    const Build build = machine == "chalkboard" ? Build::optimised : Build::as_written;
+    CHECK(compare_with_interpreter(record_body(row.body, {.machine = machine, .build = build})).alone.scripted > 0);
+}
+
+// Statements that mix fixed and varying values under both kinds of condition. Some race, and some overrun.
+std::string random_body(std::mt19937& random) {
+    const auto pick = [&](std::initializer_list<std::string_view> choices) {
+        return choices.begin()[random() % choices.size()];
+    };
+    std::string body = "unsigned w = t; s[t] = t; if (t < 48) s[80 + t] = v; __syncthreads();\n";
+    for (int statement = 0; statement < 8; ++statement) {
+        const auto value = pick({"v", "w", "t * 5", "b", "v + w", "w * w + 1", "s[t]", "s[(t * 3 + 1) % 128]",
+                                 "inout[i]", "in[w % 999]", "(w < 40 ? v : 7)"});
+        const auto place = pick({"v", "w", "w", "s[t]", "inout[i]", "out[i]"});
+        const auto condition = pick({"", "", "if (t % 3) ", "if (t < 40) ", "if (i < n) ", "if (b % 50) ",
+                                     "if (w != 9) ", "for (int k = 0; k < t % 4; ++k) "});
+        body += fmt::format("{}{} {} {}; {}\n", condition, place, place == "out[i]" ? "=" : pick({"=", "+=", "^="}),
+                            value, pick({"__syncthreads();", "__syncthreads();", ""}));
+    }
+    return body + "out[i] = v + w + s[t];";
+}
+
+TEST_CASE("random kernels end alike with and without shortcuts", "[shortcuts]") {
+    std::mt19937 random(8);
+    u64 scripted = 0;
+    for (int kernel = 0; kernel < 24; ++kernel) {
+        const std::string body = random_body(random);
+        CAPTURE(body);
+        const Settings settings{.build = Build::optimised, .checks = kernel % 2 == 0 ? Checks::all : Checks::bounds};
+        scripted += compare_with_interpreter(record_body(body, settings)).alone.scripted;
+    }
+    CHECK(scripted > 12 * shortcut_blocks);
+}
+
+TEST_CASE("an endless block is found on any number of cores", "[shortcuts]") {
+    const Recording recording = record_body("\nwhile (b == 2000 && v != 1) v = v * 2 + 2 * in[v % 8];\nout[i] = v;",
+                                            {.build = Build::optimised});
+    const Report report = ending_of(recording, {.jobs = GENERATE(1U, 8U), .timeout_seconds = 1}).report;
+    REQUIRE(report.findings.size() >= 1);
+    const auto endless = std::ranges::find(report.findings, FindingKind::no_progress, &Finding::kind);
+    REQUIRE(endless != report.findings.end());
+    CHECK(endless->where.line == 9);
+    CHECK(endless->thread.value_or(ThreadId{}).block == 2000);
+}
+
+}  // namespace
+}  // namespace warpchalk
