@@ -20,7 +20,8 @@ void draw_pass_buttons(const MemoryScene& scene, const BankPicture& picture, u32
         widest = std::max(widest, canvas.width(words(pass), {Face::bold, 15}) + 30);
     }
     const bool in_full = (widest + 10) * count <= row.w + 10;
-    if (!in_full) canvas.text_in(row.cut_left(std::min(widest, 300.0F) - 20), words(shown), canvas.theme.body());
+    if (!in_full)
+        draw_excerpt(canvas, row.cut_left(std::min(widest - 20, row.w * 0.4F)), words(shown), canvas.theme.body());
     const float gap = in_full ? 10 : 2;
     const float width = in_full ? widest : std::min(44.0F, (row.w + gap) / count - gap);
     for (u32 pass = 0; pass < picture.passes.size(); ++pass) {
@@ -51,7 +52,7 @@ void draw_word_number(Canvas& canvas, const BankWord& word, Rect box, LaneMask s
     const Theme& theme = canvas.theme;
     const Colour ink = (word.lanes & served) != 0 ? theme.on_bright : word.lanes != 0 ? theme.text : theme.muted;
     if (word.in_array)
-        canvas.text_if_fits(box.inset(1, 1), std::to_string(word.number), {Face::mono, box.w > 60 ? 15 : 11.5F, ink});
+        canvas.text_if_fits(box.inset(0, 1), std::to_string(word.number), {Face::mono, box.w > 60 ? 15 : 11.5F, ink});
 }
 
 }  // namespace
@@ -60,18 +61,19 @@ void draw_banks(const MemoryScene& scene, const BankPicture& picture, Rect area)
     Canvas& canvas = scene.canvas;
     const u32 shown = pass_on_show(picture, scene.playback);
     const LaneMask served = picture.passes[shown].lanes;
-    draw_pass_buttons(scene, picture, shown, area.cut_bottom(32, std::clamp(area.h - 330, 8.0F, 24.0F)));
+    draw_pass_buttons(scene, picture, shown,
+                      area.cut_bottom(scene.roomy ? 32 : 26, std::clamp(area.h - 330, 4.0F, 24.0F)));
 
-    constexpr float least_wire = 56;
-    constexpr float foot = 52;
+    const float least_wire = scene.model.explained ? (area.w > 700 ? 66.0F : 110.0F) : scene.roomy ? 56.0F : 30.0F;
+    const float foot = scene.roomy ? 52 : 40;
     const float rows = real(picture.rows.size());
     const float folds = real(std::ranges::count_if(picture.rows, &BankRow::after_gap));
     const float down = std::min(42.0F, (area.h - least_wire - foot) / (rows + folds / 4));
-    area.cut_top(std::min(150.0F, area.h - foot - down * (rows + folds / 4)));
+    const Rect wires = area.cut_top(std::min(150.0F, area.h - foot - down * (rows + folds / 4)));
     Rect grid = area.cut_top(down * (rows + folds / 4));
     scene.draw_refusal(grid);
     const float across = std::min(110.0F, (grid.w + 3) / real(picture.conflicted.size()));
-    const float gap = across > 60 ? 8 : 3;
+    const float gap = across > 60 ? 8.0F : across > 28 ? 3.0F : 1.0F;
 
     std::vector<std::pair<const BankWord*, Rect>> words;
     for (const BankRow& row : picture.rows) {
@@ -87,15 +89,16 @@ void draw_banks(const MemoryScene& scene, const BankPicture& picture, Rect area)
     for (const auto& [word, box] : words) scene.connect(word->lanes & served, box.top_centre());
     for (const auto& [word, box] : words) draw_word_number(canvas, *word, box, served);
 
-    const Rect numbers = area.cut_top(28, 2);
-    for (std::size_t bank = 0; bank < picture.conflicted.size(); ++bank) {
-        const Rect box{numbers.x + real(bank) * across, numbers.y, across - gap, numbers.h};
-        const bool conflicted = picture.conflicted[bank];
-        canvas.text_if_fits(
-            box, (across > 80 ? "bank " : "") + std::to_string(bank),
-            {conflicted ? Face::bold : Face::sans, 13, conflicted ? canvas.theme.bad : canvas.theme.muted});
+    const Rect numbers = area.cut_top(scene.roomy ? 28 : 20, 2);
+    const LaneColumns banks({grid.x, numbers.y, grid.w + 2, numbers.h}, static_cast<u32>(picture.conflicted.size()),
+                            110);
+    banks.number(canvas, numbers, "bank",
+                 [&](u32 bank) { return picture.conflicted[bank] ? canvas.theme.bad : canvas.theme.muted; });
+    for (u32 bank = 0; bank < banks.lanes(); ++bank) {
+        if (picture.conflicted[bank]) canvas.fill(banks.cell(bank, {0, numbers.bottom() - 3, 0, 2}), canvas.theme.bad);
     }
-    named_heading(canvas, area.cut_top(heading_height), picture.name, picture.details);
+    named_heading(canvas, area.cut_top(heading_height), picture.name, area.w > 900 ? picture.details : picture.brief);
+    scene.draw_explanation(wires);
 }
 
 }  // namespace warpchalk::gui

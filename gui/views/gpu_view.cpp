@@ -5,7 +5,7 @@
 
 #include "gui/draw/bar_chart.hpp"
 #include "gui/model/views/gpu_model.hpp"
-#include "gui/views/parts.hpp"
+#include "gui/views/lane_parts.hpp"
 #include "gui/views/view.hpp"
 #include "sim/compare/wording.hpp"
 
@@ -42,9 +42,11 @@ SweepCharts sweep_charts(const compare::SweepResult& sweep, const KnobValues& kn
 void draw_sweep(Canvas& canvas, Rect area, const SweepCharts& charts) {
     const Theme& theme = canvas.theme;
     heading(canvas, area.cut_top(heading_height, 6), charts.title);
-    canvas.text_in(area.cut_bottom(20, 2), charts.origin, theme.note().sized(12.5F), Align::centre);
-    draw_bar_chart(canvas, area.cut_left(area.w / 2 - 12, 24), charts.simulated, theme.read);
-    if (charts.real.bars.empty()) return draw_reason(canvas, area, "The GPU's times are not recorded.");
+    draw_excerpt(canvas, area.cut_bottom(20, 2), charts.origin, theme.note().sized(12.5F));
+    draw_bar_chart(canvas,
+                   area.w < area.h * 1.5F ? area.cut_top(area.h / 2 - 4, 8) : area.cut_left(area.w / 2 - 12, 24),
+                   charts.simulated, theme.read);
+    if (charts.real.bars.empty()) return draw_wrapped_reason(canvas, area, "The GPU's times are not recorded.");
     draw_bar_chart(canvas, area, charts.real, theme.write);
 }
 
@@ -94,7 +96,7 @@ void draw_compared_array(Canvas& canvas, Rect area, const compare::ArrayComparis
     title.cut_left(canvas.text_in({title.x, title.y, title.w / 3, title.h}, array.name, theme.figures().sized(17)), 12);
     title.cut_left(canvas.text({title.x, title.centre().y}, array.size, theme.note()), 16);
     const Colour ink = array.causes.empty() ? theme.good : colour_of_cause(theme, array.causes.rbegin()->first);
-    canvas.text_in(title, compare::array_verdict_text(array), theme.body().in(ink));
+    draw_excerpt(canvas, title, compare::array_verdict_text(array), theme.body().in(ink));
     Rect sides = area.cut_left(82);
     sides.cut_top(18);
     canvas.text_in(sides.cut_top(32, 3), "simulated", theme.body());
@@ -125,46 +127,90 @@ void draw_compared_arrays(Canvas& canvas, Rect& area, const compare::LaunchCompa
             others.push_back(fmt::format("{} ({})", array->name, compare::array_verdict_text(*array)));
         }
     }
-    if (!others.empty()) canvas.text_in(area.cut_top(20, 6), "Also: " + listed(others), canvas.theme.note());
+    if (!others.empty()) draw_excerpt(canvas, area.cut_top(20, 6), "Also: " + listed(others), canvas.theme.note());
     if (!arrays.empty()) return;
-    draw_reason(canvas, area.cut_top(80),
-                launch.remarks.empty() ? "Neither side changed any memory." : launch.remarks.front());
+    draw_wrapped_reason(canvas, area.cut_top(80),
+                        launch.remarks.empty() ? "Neither side changed any memory." : launch.remarks.front());
 }
 
-void draw_gpu_header(Canvas& canvas, Rect row, const GpuModel& model, Commands& commands) {
+// A small stage has room for one of these at a time.
+enum class GpuPart : u8 { values, counters, sweeps };
+
+struct ShownGpuPart {
+    GpuPart part = GpuPart::values;
+    void operator()(Session& session) const { session.feature<ShownGpuPart>() = *this; }
+};
+
+struct GpuPicture {
+    std::shared_ptr<const GpuModel> model;
+    const compare::LaunchComparison* launch = nullptr;
+    std::vector<SweepCharts> sweeps;
+    std::vector<GpuPart> parts;  // That have something to show; never empty.
+    std::size_t shown = 0;
+
+    bool has(GpuPart part) const { return std::ranges::count(parts, part) != 0; }
+};
+
+void draw_gpu_header(Canvas& canvas, Rect row, const GpuPicture& picture, bool with_tabs, Commands& commands) {
+    constexpr std::array titles{"Values", "Counters", "Sweep"};
+    const GpuModel& model = *picture.model;
     const Emphasis emphasis = model.can_run ? Emphasis::primary : Emphasis::disabled;
     const char* tip = model.can_run ? "Run this on the GPU of this computer" : "This computer has no NVIDIA driver";
-    if (button(canvas, row.cut_right(150, 12), "run on gpu", "Run on the GPU", emphasis, tip) && model.can_run)
+    if (button(canvas, row.cut_right(140, 12), "run on gpu", "Run on the GPU", emphasis, tip) && model.can_run)
         commands.emplace_back(RunOnGpu{});
-    if (model.comparison)
-        canvas.text_in(row, compare::origin_text(model.comparison->origin, model.comparison->recorded),
-                       canvas.theme.note());
+    for (std::size_t i = 0; with_tabs && picture.parts.size() > 1 && i < picture.parts.size(); ++i) {
+        const char* title = titles[static_cast<std::size_t>(picture.parts[i])];
+        if (button(canvas, row.cut_left(84, 6), title, title, i == picture.shown ? Emphasis::primary : Emphasis::plain))
+            commands.emplace_back(ShownGpuPart{picture.parts[i]});
+    }
+    if (model.comparison) {
+        draw_excerpt(canvas, row, compare::origin_text(model.comparison->origin, model.comparison->recorded),
+                     canvas.theme.note());
+    }
+}
+
+void draw_gpu_picture(Canvas& canvas, Rect area, const GpuPicture& picture, Commands& commands) {
+    const bool small = area.h < 420 || area.w < 860;
+    const auto shows = [&](GpuPart part) { return small ? picture.parts[picture.shown] == part : picture.has(part); };
+    const GpuModel& model = *picture.model;
+    draw_gpu_header(canvas, area.cut_top(small ? 26 : 30, 6), picture, small, commands);
+    const bool more = shows(GpuPart::counters) || shows(GpuPart::sweeps);
+    if (picture.launch != nullptr && shows(GpuPart::values)) {
+        draw_compared_arrays(canvas, area, *picture.launch, more ? least_lower_height : 24);
+    } else if (picture.launch == nullptr && !(small && more)) {
+        draw_wrapped_reason(canvas, area.cut_top(more ? 80 : area.h),
+                            model.comparison ? model.comparison->stopped : model.absence);
+    }
+    area.cut_top(small ? 0 : 10);
+    if (shows(GpuPart::counters))
+        draw_counters(canvas, area.cut_left(shows(GpuPart::sweeps) ? 336 : 460, 36), picture.launch->counters);
+    const float height = area.h / real(std::max<std::size_t>(picture.sweeps.size(), 1));
+    for (std::size_t i = 0; shows(GpuPart::sweeps) && i < picture.sweeps.size(); ++i)
+        draw_sweep(canvas, area.cut_top(height), picture.sweeps[i]);
 }
 
 }  // namespace
 
 Stage prepare_gpu_view(const Session& session) {
-    const std::shared_ptr<const GpuModel> model = gpu_model(session);
-    const compare::LaunchComparison* launch = shown_launch(*model, session);
-    std::vector<SweepCharts> sweeps;
-    for (const compare::SweepResult& sweep : model->sweeps) sweeps.push_back(sweep_charts(sweep, session.knobs));
-    const auto draw = [model, launch, sweeps](Canvas& canvas, Rect area, const Playback&, Commands& commands) {
-        draw_gpu_header(canvas, area.cut_top(30, 6), *model, commands);
-        const bool has_counters = launch != nullptr && !launch->counters.empty();
-        if (launch != nullptr) {
-            draw_compared_arrays(canvas, area, *launch, has_counters || !sweeps.empty() ? least_lower_height : 0);
-        } else {
-            draw_reason(canvas, area.cut_top(sweeps.empty() ? area.h : 80),
-                        model->comparison ? model->comparison->stopped : model->absence);
-        }
-        area.cut_top(10);
-        if (has_counters) draw_counters(canvas, area.cut_left(sweeps.empty() ? 460 : 336, 36), launch->counters);
-        const float height = area.h / real(std::max<std::size_t>(sweeps.size(), 1));
-        for (const SweepCharts& charts : sweeps) draw_sweep(canvas, area.cut_top(height), charts);
+    GpuPicture picture{gpu_model(session)};
+    const GpuModel& model = *picture.model;
+    picture.launch = shown_launch(model, session);
+    for (const compare::SweepResult& sweep : model.sweeps) picture.sweeps.push_back(sweep_charts(sweep, session.knobs));
+    if (picture.launch != nullptr || picture.sweeps.empty()) picture.parts.push_back(GpuPart::values);
+    if (picture.launch != nullptr && !picture.launch->counters.empty()) picture.parts.push_back(GpuPart::counters);
+    if (!picture.sweeps.empty()) picture.parts.push_back(GpuPart::sweeps);
+    const auto wanted = std::ranges::find(picture.parts, session.feature<ShownGpuPart>().part);
+    picture.shown = static_cast<std::size_t>(wanted - picture.parts.begin()) % picture.parts.size();
+
+    Stage stage{model.comparison ? compare::verdict_text(*model.comparison)
+                                 : "A real GPU's results are not recorded for this run.",
+                gpu_details(model, session)};
+    stage.keys = {{'h', "On a small stage: values, counters or the sweep",
+                   ShownGpuPart{picture.parts[(picture.shown + 1) % picture.parts.size()]}}};
+    stage.draw = [shown = std::move(picture)](Canvas& canvas, Rect area, const Playback&, Commands& commands) {
+        draw_gpu_picture(canvas, area, shown, commands);
     };
-    return {model->comparison ? compare::verdict_text(*model->comparison)
-                              : "A real GPU's results are not recorded for this run.",
-            gpu_details(*model, session), draw};
+    return stage;
 }
 
 }  // namespace warpchalk::gui

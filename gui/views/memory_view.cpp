@@ -10,29 +10,29 @@ void draw_lanes(MemoryScene& scene, Rect row) {
     Canvas& canvas = scene.canvas;
     const Theme& theme = canvas.theme;
     const MemoryModel& model = scene.model;
-    const float pitch = std::min(110.0F, (row.w + 3) / real(model.lanes));
-    const float gap = pitch > 60 ? 8.0F : pitch > 24 ? 3.0F : 2.0F;
+    const LaneColumns columns(row, model.lanes, 110);
     for (u32 lane = 0; lane < model.lanes; ++lane) {
-        const Rect box{row.x + real(lane) * pitch, row.y, pitch - gap, row.h};
+        const Rect box = columns.cell(lane, row);
         const Touch touch = canvas.touch(box, "lane", lane);
         const bool working = has_lane(model.working, lane);
         const Colour face =
             !working ? theme.raised
                      : mix(theme.panel, has_lane(model.refused, lane) ? theme.bad : theme.block(model.block), 0.4F);
-        canvas.fill(box, mix(face, theme.text, touch.hovered ? 0.12F : 0), 5);
-        if (model.chosen_lane == lane) canvas.outline(box, theme.chosen, 5, 2.5F);
-        canvas.text_if_fits(box, (pitch > 80 ? "lane " : "") + std::to_string(lane),
-                            theme.code().in(working ? theme.text : theme.muted));
+        canvas.fill(box, mix(face, theme.text, touch.hovered ? 0.12F : 0), std::min(5.0F, box.w / 4));
+        if (model.chosen_lane == lane) canvas.outline(box, theme.chosen, std::min(5.0F, box.w / 4), 2.5F);
         if (touch.clicked) scene.commands.emplace_back(Follow{ThreadId{model.block, model.first_thread + lane}});
         scene.lanes.push_back(box);
     }
+    columns.number(canvas, row, "lane",
+                   [&](u32 lane) { return has_lane(model.working, lane) ? theme.text : theme.muted; });
 }
 
 void draw_plain_cells(const MemoryScene& scene, const CellPicture& picture, Rect area) {
     Canvas& canvas = scene.canvas;
     const Theme& theme = canvas.theme;
-    area.cut_top(std::min(160.0F, area.h - 170));
-    Rect row = area.cut_top(50, 2);
+    const float words = paragraph_height(canvas, picture.explanation, theme.body(), area.w);
+    area.cut_top(std::clamp(area.h - words - 130, 24.0F, 160.0F));
+    Rect row = area.cut_top(scene.roomy ? 50 : 38, 2);
     const Rect names = area.cut_top(24, 6);
     scene.draw_refusal(row);
     const float pitch = std::min(140.0F, row.w / real(picture.cells.size()));
@@ -48,19 +48,26 @@ void draw_plain_cells(const MemoryScene& scene, const CellPicture& picture, Rect
         }
         if (canvas.hovering(box)) canvas.tooltip(cell.element + " = " + cell.value);
     }
-    named_heading(canvas, area.cut_top(heading_height, 24), picture.name, picture.details);
+    named_heading(canvas, area.cut_top(heading_height, scene.roomy ? 24 : 8), picture.name, picture.details);
     paragraph(canvas, area, picture.explanation, theme.body().in(theme.muted));
 }
 
 void draw_memory(MemoryScene scene, Rect area) {
     const MemoryModel& model = scene.model;
     if (model.lanes == 0) {
-        draw_reason(scene.canvas, area, "Accesses appear here once a launch succeeds.");
+        draw_wrapped_reason(scene.canvas, area, "Accesses appear here once a launch succeeds.");
         return;
     }
-    draw_grid_strip(scene.canvas, area, model.strip, area.h > 480 ? 44 : 32, scene.commands);
-    heading(scene.canvas, area.cut_top(heading_height, 7), model.heading);
-    draw_lanes(scene, area.cut_top(34));
+    scene.roomy = area.h > 400;
+    if (scene.roomy && area.w > 700)
+        draw_grid_strip(scene.canvas, area, model.strip, area.h > 480 ? 44 : 32, scene.commands);
+    Rect title = area.cut_top(22, scene.roomy ? 5 : 3);
+    if (std::holds_alternative<BankPicture>(model.picture)) {
+        Rect figures = title.cut_right(scene.figures_width(title.h));
+        scene.draw_figures(figures);
+    }
+    heading(scene.canvas, title, model.heading);
+    draw_lanes(scene, area.cut_top(scene.roomy ? 34 : 26));
     if (const auto* sectors = std::get_if<SectorPicture>(&model.picture)) draw_sectors(scene, *sectors, area);
     if (const auto* banks = std::get_if<BankPicture>(&model.picture)) draw_banks(scene, *banks, area);
     if (const auto* cells = std::get_if<CellPicture>(&model.picture)) draw_plain_cells(scene, *cells, area);
@@ -70,11 +77,65 @@ void draw_memory(MemoryScene scene, Rect area) {
             Rect row = area.cut_top(54);
             scene.draw_refusal(row);
         }
-        draw_reason(scene.canvas, area, none->reason);
+        draw_wrapped_reason(scene.canvas, area, none->reason);
     }
 }
 
+// In a low row the meaning follows the value, and in a tall one it stands beneath.
+struct FigureStyle {
+    TextStyle value;
+    TextStyle meaning;
+    bool stacked = false;
+
+    FigureStyle(const Theme& theme, float height)
+        : value{Face::bold, height > 56 ? 42 : height * 0.8F, theme.text},
+          meaning(theme.note().sized(height > 56 ? 14.5F : 13.5F)),
+          stacked(height > 56) {}
+
+    float width(const Canvas& canvas, const Figure& figure) const {
+        return stacked ? 160 : canvas.width(figure.value, value) + canvas.width(figure.meaning, meaning) + 22;
+    }
+};
+
 }  // namespace
+
+float MemoryScene::figures_width(float height) const {
+    float width = 0;
+    for (const Figure& figure : model.figures) width += FigureStyle(canvas.theme, height).width(canvas, figure) + 4;
+    return width;
+}
+
+void MemoryScene::draw_figures(Rect& row) const {
+    const Theme& theme = canvas.theme;
+    const FigureStyle style(theme, row.h);
+    for (std::size_t index = 0; index < model.figures.size(); ++index) {
+        const Figure& figure = model.figures[index];
+        Rect box = row.cut_left(style.width(canvas, figure), 4);
+        const Touch touch = canvas.touch(box, "count", index);
+        if (touch.hovered || model.explained == index) canvas.fill(box, theme.raised, 6);
+        if (model.explained == index) canvas.outline(box, theme.accent, 6);
+        if (touch.hovered && model.explained != index) canvas.tooltip("Click to see how this arises");
+        if (touch.clicked) commands.emplace_back(ExplainFigure{index});
+        box = box.inset(7, 0);
+        const Rect value =
+            style.stacked ? box.cut_top(box.h - 22) : box.cut_left(canvas.width(figure.value, style.value) + 1, 5);
+        canvas.text_in(value, figure.value, style.value.in(figure.bad ? theme.bad : theme.text));
+        canvas.text_in(box, figure.meaning, style.meaning);
+    }
+}
+
+void MemoryScene::draw_explanation(Rect area) const {
+    if (!model.explained) return;
+    const Theme& theme = canvas.theme;
+    const std::string& how = model.figures[*model.explained].how;
+    const TextStyle style = roomy ? theme.body() : theme.body().sized(13.5F);
+    area = area.inset(std::max(0.0F, (area.w - 860) / 2), 0);
+    area = area.with_height(paragraph_height(canvas, how, style, area.w - 24) + 10);
+    canvas.fill(area, theme.raised, 6);
+    canvas.outline(area, theme.accent, 6);
+    area = area.inset(12, 5);
+    paragraph(canvas, area, how, style);
+}
 
 void MemoryScene::connect(LaneMask mask, Point place) const {
     for (const u32 lane : Lanes{mask}) {
@@ -88,8 +149,8 @@ void MemoryScene::connect(LaneMask mask, Point place) const {
 
 void MemoryScene::draw_refusal(Rect& row) const {
     if (model.refused == 0) return;
-    Rect box = row.cut_right(190, 14);
-    box.h = std::min(box.h, 54.0F);
+    Rect box = row.cut_right(std::min(190.0F, row.w * 0.3F), 14);
+    box.h = std::clamp(box.h, 38.0F, 54.0F);
     const float pitch = box.w / real(lane_count(model.refused) + 1);
     float x = box.x;
     for (const u32 lane : Lanes{model.refused}) connect(lane_bit(lane), {x += pitch, box.y});
@@ -105,6 +166,7 @@ Stage prepare_memory_view(const Session& session) {
     stage.draw = [model = std::move(model)](Canvas& canvas, Rect area, const Playback& playback, Commands& commands) {
         draw_memory({canvas, model, playback, commands, {}}, area);
     };
+    stage.keys = {{'h', "Show how each count arises", ExplainFigure{}}};
     return stage;
 }
 

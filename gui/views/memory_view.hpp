@@ -2,6 +2,7 @@
 #pragma once
 
 #include "gui/model/views/memory_model.hpp"
+#include "gui/views/lane_parts.hpp"
 #include "gui/views/parts.hpp"
 
 namespace warpchalk::gui {
@@ -12,6 +13,7 @@ struct MemoryScene {
     const Playback& playback;
     Commands& commands;
     std::vector<Rect> lanes;
+    bool roomy = true;  // Not so in present mode.
 
     Colour colour() const { return model.writes ? canvas.theme.write : canvas.theme.read; }
     bool has_chosen(LaneMask mask) const { return model.chosen_lane && has_lane(mask, *model.chosen_lane); }
@@ -19,6 +21,11 @@ struct MemoryScene {
     void connect(LaneMask mask, Point place) const;
     // Takes room off the right of `row` for the lanes that were refused, if any were.
     void draw_refusal(Rect& row) const;
+    // Each takes its room off the left of `row`. A click on one shows how it arises.
+    void draw_figures(Rect& row) const;
+    float figures_width(float height) const;
+    // That, if one was clicked, over the wires in `area`.
+    void draw_explanation(Rect area) const;
 };
 
 // Each draws in `area`, which begins at the foot of the lanes.

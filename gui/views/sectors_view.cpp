@@ -12,7 +12,7 @@ void draw_waste(Canvas& canvas, Rect rect) {
 std::vector<Rect> place_sectors(const SectorPicture& picture, Rect row) {
     const float count = real(picture.sectors.size());
     const float folds = real(std::ranges::count_if(picture.sectors, &Sector::after_gap));
-    const float fold = std::min(22.0F, row.w / count / 5);
+    const float fold = std::min(22.0F, row.w / count / 4);
     const float pitch = std::min(440.0F, (row.w + 3 - folds * fold) / count);
     std::vector<Rect> boxes;
     float x = row.x;
@@ -37,19 +37,21 @@ void draw_sector(const MemoryScene& scene, const Sector& sector, Rect box, u32 s
     const float per_byte = inner.w / real(sector_bytes);
     const auto part = [&](u32 from, u32 to) {
         const Rect exact{inner.x + real(from) * per_byte, inner.y, real(to - from) * per_byte, inner.h};
-        return exact.w > 8 ? exact.inset(1, 0) : Rect{exact.x, exact.y, std::max(exact.w, 1.5F), exact.h};
+        return exact.w > 8 ? exact.inset(1, 0) : Rect{exact.x, exact.y, std::max(exact.w, 3.0F), exact.h};
     };
     u32 done = 0;
     for (const WantedBytes& bytes : sector.wanted) {
         if (bytes.offset > done) draw_waste(canvas, part(done, bytes.offset));
         done = bytes.offset + bytes.size;
-        const Rect slot = part(bytes.offset, done);
+    }
+    if (done < sector_bytes) draw_waste(canvas, part(done, sector_bytes));
+    for (const WantedBytes& bytes : sector.wanted) {
+        const Rect slot = part(bytes.offset, bytes.offset + bytes.size);
         canvas.fill(slot, scene.has_chosen(bytes.lanes) ? theme.chosen : scene.colour(), 2);
         if (slot.w > 44) canvas.text_if_fits(slot.inset(2, 0), bytes.tip, theme.code().in(theme.on_bright));
         scene.connect(bytes.lanes, {slot.centre().x, box.y});
         if (canvas.hovering(slot)) canvas.tooltip(bytes.tip + ", for " + lanes_text(bytes.lanes));
     }
-    if (done < sector_bytes) draw_waste(canvas, part(done, sector_bytes));
     canvas.outline(box, scene.colour(), radius, box.w > 40 ? 1.5F : 1);
 }
 
@@ -84,64 +86,97 @@ bool draw_sector_numbers(Canvas& canvas, const SectorPicture& picture, const std
     return named;
 }
 
-void draw_memory_lines(Canvas& canvas, const SectorPicture& picture, const std::vector<Rect>& boxes, Rect row) {
+void draw_memory_lines(Canvas& canvas, const SectorPicture& picture, const std::vector<Rect>& boxes, Rect row,
+                       bool named) {
     const TextStyle style = canvas.theme.note();
-    const Rect rule = row.cut_top(2, 4);
-    ThinnedLabels labels(canvas, row);
+    const Rect rule = row.cut_top(2, 2);
+    const auto span_of = [&](const MemoryLine& line) {
+        return Rect{boxes[line.first].x, rule.y, boxes[line.last].right() - boxes[line.first].x, rule.h};
+    };
     for (const MemoryLine& line : picture.lines) {
-        const Rect span{boxes[line.first].x, rule.y, boxes[line.last].right() - boxes[line.first].x, rule.h};
+        const Rect span = span_of(line);
         canvas.fill(span, canvas.theme.rule);
-        const auto fitting = std::ranges::find_if(
-            line.labels, [&](const std::string& label) { return canvas.width(label, style) + 4 < span.w; });
-        labels.add(span.centre().x, fitting == line.labels.end() ? line.labels.back() : *fitting,
-                   span.w > 50 ? style : style.sized(12));
         if (canvas.hovering({span.x, row.y, span.w, row.h})) canvas.tooltip(line.labels.front());
+        const auto fitting = std::ranges::find_if(
+            line.labels, [&](const std::string& label) { return canvas.width(label, style) + 2 < span.w; });
+        if (named && fitting != line.labels.end())
+            canvas.text({span.centre().x, row.centre().y}, *fitting, style, Align::centre);
+    }
+    if (!named)
+        canvas.text_in(row, "the numbers are " + picture.noun + "s, which lie in " + picture.lines_text, style,
+                       Align::centre);
+}
+
+void draw_close_up(const MemoryScene& scene, const SectorPicture& picture, Rect row) {
+    Canvas& canvas = scene.canvas;
+    const Theme& theme = canvas.theme;
+    const std::string title = picture.noun + " " + std::to_string(picture.sectors[picture.close_up].number) +
+                              (row.w > 700 ? ", close up" : "");
+    canvas.text_in(row.cut_left(canvas.width(title, theme.note()) + 1, 10), title, theme.note().in(theme.chosen));
+    canvas.outline(row, theme.chosen, 5, 1);
+    row = row.inset(2);
+    const float per_byte = row.w / real(picture.sector_bytes);
+    for (const SectorPiece& piece : picture.pieces) {
+        const Rect box =
+            Rect{row.x + real(piece.offset) * per_byte, row.y, real(piece.size) * per_byte, row.h}.inset(1);
+        const bool wanted = piece.lanes != 0;
+        canvas.fill(box, !wanted ? theme.raised : scene.has_chosen(piece.lanes) ? theme.chosen : scene.colour(), 3);
+        if (!wanted) canvas.hatch(box, theme.bad.faded(0.22F));
+        const TextStyle style = theme.code().in(wanted ? theme.on_bright : theme.text);
+        const auto fitting = std::ranges::find_if(
+            piece.labels, [&](const std::string& label) { return canvas.width(label, style) <= box.w - 2; });
+        canvas.text_if_fits(box, fitting == piece.labels.end() ? piece.labels.back() : *fitting, style);
+        if (canvas.hovering(box)) canvas.tooltip(piece.labels.front());
     }
 }
 
+// In one row, or else one under another.
 void draw_sector_legend(const MemoryScene& scene, const SectorPicture& picture, Rect area) {
     Canvas& canvas = scene.canvas;
+    const bool stacked = area.h > 56;
     const auto entry = [&](std::string_view words) {
-        Rect row = area.cut_bottom(24);
-        const Rect swatch = row.cut_left(16, 8).with_height(16);
-        canvas.text_in(row, words, canvas.theme.note().sized(14));
-        return swatch;
+        Rect row = stacked ? area.cut_top(24) : Rect{};
+        return legend_entry(canvas, stacked ? row : area, words);
     };
-    if (!picture.folded.empty()) draw_fold(canvas, entry(picture.folded).centre());
-    draw_waste(canvas, entry("moved, but nobody wanted it"));
-    canvas.fill(entry(scene.model.writes ? "written" : "asked for"), scene.colour(), 3);
-}
-
-void draw_figures(Canvas& canvas, const SectorPicture& picture, Rect area) {
-    const Theme& theme = canvas.theme;
-    for (const Figure& figure : picture.figures) {
-        Rect column = area.cut_left(176, 8);
-        canvas.text_in(column.cut_bottom(22), figure.meaning, theme.note().sized(14.5F));
-        canvas.text_in(column, figure.value, {Face::bold, 42, figure.bad ? theme.bad : theme.text});
-    }
+    if (stacked && picture.folded.empty()) area.cut_top(24);
+    if (const auto box = entry(scene.model.writes ? "written" : "asked for")) canvas.fill(*box, scene.colour(), 3);
+    if (const auto box = entry(stacked || area.w > 560 ? "moved, but nobody wanted it" : "moved, unwanted"))
+        draw_waste(canvas, *box);
+    if (const auto box = picture.folded.empty() ? std::nullopt : entry(picture.folded))
+        draw_fold(canvas, box->centre());
 }
 
 }  // namespace
 
 void draw_sectors(const MemoryScene& scene, const SectorPicture& picture, Rect area) {
     Canvas& canvas = scene.canvas;
-    Rect foot = area.cut_bottom(72, std::clamp(area.h - 300, 0.0F, 14.0F));
-    draw_sector_legend(scene, picture, foot.cut_right(340));
-    draw_figures(canvas, picture, foot);
+    const bool wide = scene.roomy && area.w > 860;
+    Rect foot = area.cut_bottom(wide ? 72 : 30, wide ? 14 : 3);
+    draw_sector_legend(scene, picture, wide ? foot.cut_right(300) : area.cut_bottom(20, scene.roomy ? 12 : 3));
+    scene.draw_figures(foot);
+    if (!picture.pieces.empty())
+        draw_close_up(scene, picture, area.cut_bottom(scene.roomy ? 34 : 26, scene.roomy ? 10 : 3));
 
-    const Rect key = area.cut_bottom(heading_height);
-    const Rect lines = area.cut_bottom(30);
-    const Rect numbers = area.cut_bottom(30);
-    Rect row = area.cut_bottom(54);
+    const Rect lines = area.cut_bottom(scene.roomy ? 28 : 21);
+    const Rect numbers = area.cut_bottom(scene.roomy ? 28 : 19);
+    Rect row = area.cut_bottom(scene.roomy ? 54 : 38);
     scene.draw_refusal(row);
     const std::vector<Rect> boxes = place_sectors(picture, row);
+    u32 counted_so_far = 0;
     for (std::size_t i = 0; i < boxes.size(); ++i) {
-        draw_sector(scene, picture.sectors[i], boxes[i], picture.sector_bytes);
-        if (picture.sectors[i].after_gap) draw_fold(canvas, {(boxes[i - 1].right() + boxes[i].x) / 2, row.centre().y});
+        const Sector& sector = picture.sectors[i];
+        draw_sector(scene, sector, boxes[i], picture.sector_bytes);
+        if (sector.after_gap) draw_fold(canvas, {(boxes[i - 1].right() + boxes[i].x) / 2, row.centre().y});
+        if (!picture.pieces.empty() && i == picture.close_up) canvas.outline(boxes[i], canvas.theme.chosen, 3, 2);
+        if (scene.model.explained != 0U || sector.wanted.empty()) continue;
+        const Rect badge{boxes[i].centre().x - std::min(boxes[i].w, 24.0F) / 2, row.y - 19, std::min(boxes[i].w, 24.0F),
+                         18};
+        canvas.fill(badge, canvas.theme.text, 4);
+        canvas.text_if_fits(badge, std::to_string(++counted_so_far), {Face::bold, 13, canvas.theme.panel});
     }
-    const bool named = draw_sector_numbers(canvas, picture, boxes, numbers);
-    draw_memory_lines(canvas, picture, boxes, lines);
-    if (!named) heading(canvas, key, "upper numbers: " + picture.noun + "s · lower numbers: lines");
+    draw_memory_lines(canvas, picture, boxes, lines, draw_sector_numbers(canvas, picture, boxes, numbers));
+    area.cut_bottom(20);
+    scene.draw_explanation(area);
 }
 
 }  // namespace warpchalk::gui

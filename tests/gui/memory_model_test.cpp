@@ -97,3 +97,29 @@ TEST_CASE("an open question is not given away at the start", "[memory]") {
     apply(session, StepForward{});
     CHECK(source_model(session).marks.at(5).text == "25% used");
 }
+
+TEST_CASE("a struct's sector is shown close up, field by field", "[memory]") {
+    Session session = session_at("particles", 2);
+    apply(session, Follow{ThreadId{0, 1}});
+    const auto picture = std::get<SectorPicture>(memory_model(session).picture);
+    std::string fields;
+    for (const SectorPiece& piece : picture.pieces)
+        fields += (piece.lanes != 0 ? "*" : "") + piece.labels.front() + " ";
+    CHECK(fields == "p[4].vy p[4].vz p[4].mass p[5].x p[5].y p[5].z *p[5].vx p[5].vy ");
+}
+
+TEST_CASE("each count tells how it arises", "[memory]") {
+    Session session = session_at("coalescing", 1, {"stride=1000"});
+    std::vector<std::string> told;
+    for (apply(session, ExplainFigure{}); memory_model(session).explained; apply(session, ExplainFigure{})) {
+        const MemoryModel model = memory_model(session);
+        told.push_back(model.figures.at(model.explained.value()).how);
+        CHECK(std::get<SectorPicture>(model.picture).folded == "124 sectors in each fold");
+    }
+    REQUIRE(told.size() == 3);
+    CHECK_THAT(told[0], ContainsSubstring("4,000 bytes apart") && ContainsSubstring("sectors 0, 125, 250, 375"));
+    CHECK_THAT(told[1], ContainsSubstring("128 / 32, rounded up: 4 sectors"));
+    CHECK_THAT(told[2], ContainsSubstring("128 / 1,024 = 12.5%"));
+    CHECK_THAT(memory_model(session_at("bank-conflicts", 33, {"stride=4"})).figures.at(0).how,
+               ContainsSubstring("bank 0, is asked for words 0, 32, 64 and 96: 4 passes"));
+}

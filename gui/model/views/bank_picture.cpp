@@ -76,6 +76,37 @@ std::string bank_caption(const Moment& moment, const std::vector<u32>& depth, st
     return start + (words == 1 ? ": 1 pass." : ", each in a bank of its own: 1 pass.");
 }
 
+std::string passes_sentences(const ShownAccess& access, const std::map<u64, BankWord>& wanted,
+                             const std::vector<u32>& depth, u64 first_word) {
+    const AccessCost& cost = access.step.access->cost;
+    const auto busiest = static_cast<u64>(std::ranges::max_element(depth) - depth.begin());
+    std::vector<Range> words;
+    for (const auto& [word, cell] : wanted) {
+        if (word % depth.size() == busiest)
+            words.push_back({static_cast<s64>(word - first_word), static_cast<s64>(word - first_word)});
+    }
+    const std::string rule = "A bank serves one word in a pass, to all the lanes that want it.";
+    const std::string passes = counted(cost.transactions, "pass");
+    const std::string crowding =
+        words.size() == 1 ? "No bank is asked for two"
+                          : fmt::format("The busiest, bank {}, is asked for words {}", busiest, listed(words));
+    if (words.size() == cost.transactions) return fmt::format("{} {}: {}.", rule, crowding, passes);
+    const std::string_view other = access.request().width > Machine::bank_bytes
+                                       ? "An access this wide is also served to a part of the warp at a time"
+                                       : "Lanes that update one word atomically also take turns";
+    return fmt::format("{} {}. {}: {} in all.", rule, crowding, other, passes);
+}
+
+std::vector<Figure> bank_figures(const ShownAccess& access, std::string passes, std::size_t words, u32 banks) {
+    const AccessCost& cost = access.step.access->cost;
+    const bool costly = cost.transactions > cost.ideal;
+    return {{with_commas(cost.transactions), cost.transactions == 1 ? "pass" : "passes", costly, std::move(passes)},
+            {with_commas(cost.ideal), costly ? "would do" : "at least", false,
+             fmt::format(
+                 "{} banks serve up to {} words in a pass. Spread evenly over them, this access's {} would take {}.",
+                 banks, banks, counted(words, "word"), counted(cost.ideal, "pass"))}};
+}
+
 std::vector<std::string> bank_working(const ShownAccess& access, const LaneAccess& own, const BankPicture& picture) {
     const u64 banks = picture.conflicted.size();
     const u64 word = shared_word(own.address);
@@ -124,6 +155,9 @@ void add_banks(const Session& session, MemoryModel& model) {
         with_commas(static_cast<u64>(std::min(words - 1, picture.rows.back().words.back().number))),
         with_commas(static_cast<u64>(words)),
         std::ranges::any_of(picture.rows, &BankRow::after_gap) ? " · untouched rows folded" : "");
+    picture.brief = fmt::format("{} · one column per bank", counted(static_cast<u64>(words), "shared word"));
+    model.figures = bank_figures(access, passes_sentences(access, wanted, depth, shared_word(array.begin)),
+                                 wanted.size(), machine.banks);
     model.caption = bank_caption(moment, depth, wanted.size());
 
     const LaneAccess* own = model.chosen_lane ? access.of_lane(*model.chosen_lane) : nullptr;

@@ -9,6 +9,10 @@
 namespace warpchalk::gui {
 namespace {
 
+struct ExplainedFigure {
+    std::optional<std::size_t> index;
+};
+
 void add_plain_cells(const Session& session, MemoryModel& model) {
     const ShownAccess& access = *session.moment.access;
     const u32 width = access.request().width;
@@ -112,6 +116,8 @@ MemoryModel memory_model(const Session& session) {
                                                 : "Nothing has run yet. Press Step to see the first access."};
     }
     if (moment.access) add_access(session, model);
+    if (const auto index = session.feature<ExplainedFigure>().index; index && *index < model.figures.size())
+        model.explained = index;
     if (!model.current || model.refused != 0 || model.caption.empty()) model.caption = step_caption(session);
     return model;
 }
@@ -127,6 +133,14 @@ ThreadDetails memory_details(const Session& session, const MemoryModel& model) {
         details.side = model.totals;
     }
     return details;
+}
+
+void ExplainFigure::operator()(Session& session) const {
+    const std::size_t figures = memory_model(session).figures.size();
+    std::optional<std::size_t>& shown = session.feature<ExplainedFigure>().index;
+    const std::size_t wanted = index.value_or(shown ? *shown + 1 : 0);
+    shown = wanted < figures && shown != wanted ? std::optional(wanted) : std::nullopt;
+    if (figures == 0) session.notice = "This picture has no count to explain.";
 }
 
 void TurnPass::operator()(Session& session) const {

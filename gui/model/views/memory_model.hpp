@@ -32,6 +32,15 @@ struct Figure {
     std::string value;
     std::string meaning;
     bool bad = false;
+    std::string how;  // It arises, in a few sentences.
+};
+
+// One element or field of a sector that is shown close up.
+struct SectorPiece {
+    u32 offset = 0;
+    u32 size = 0;
+    LaneMask lanes = 0;
+    std::vector<std::string> labels;  // From the fullest to the shortest.
 };
 
 struct SectorPicture {
@@ -39,8 +48,11 @@ struct SectorPicture {
     u32 sector_bytes = 0;
     std::vector<Sector> sectors;
     std::vector<MemoryLine> lines;
-    std::string folded;  // What the gaps leave out.
-    std::vector<Figure> figures;
+    std::string folded;      // What the gaps leave out.
+    std::string lines_text;  // "8 lines of 128 bytes"
+    // The chosen lane's sector, where the row cannot show its fields or how little of it is wanted.
+    std::size_t close_up = 0;
+    std::vector<SectorPiece> pieces;
 };
 
 struct BankWord {
@@ -67,6 +79,7 @@ struct BankPicture {
     u32 pass = 0;
     std::string name;
     std::string details;
+    std::string brief;  // Where there is no room for the details.
 };
 
 struct PlainCell {
@@ -101,6 +114,8 @@ struct MemoryModel {
     bool writes = false;
     bool current = false;  // The access is the step's own, and not its warp's latest.
     std::variant<NoPicture, SectorPicture, BankPicture, CellPicture> picture;
+    std::vector<Figure> figures;
+    std::optional<std::size_t> explained;  // The figure that was clicked.
     // For the thread's panel: how its address finds its place, and this access over the whole launch.
     std::vector<std::string> working_out;
     std::vector<std::string> totals;
@@ -114,6 +129,12 @@ void add_sectors(const Session& session, MemoryModel& model);
 void add_banks(const Session& session, MemoryModel& model);
 // Of the moment's access, over its whole launch.
 Traffic site_traffic(const Session& session);
+
+// Shows how a figure arises, or hides that again. With no index, the next figure.
+struct ExplainFigure {
+    std::optional<std::size_t> index;
+    void operator()(Session& session) const;
+};
 
 struct ShowPass {
     u32 pass = 0;

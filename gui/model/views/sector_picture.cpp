@@ -81,10 +81,95 @@ SectorPicture lay_out_sectors(const ShownAccess& access, const Machine& machine)
         previous = key;
         previous_array = touched.array;
     }
+    const auto gaps = static_cast<u64>(std::ranges::count_if(picture.sectors, &Sector::after_gap));
+    const bool even =
+        gaps > 1 && std::ranges::adjacent_find(picture.sectors, [&](const Sector& one, const Sector& next) {
+                        return next.after_gap && static_cast<u64>(next.number - one.number - 1) * gaps != skipped;
+                    }) == picture.sectors.end();
     if (skipped > 0) {
-        picture.folded = fmt::format("{} between them, folded away", counted(skipped, machine.sector_noun));
+        picture.folded = fmt::format("{} {}", counted(even ? skipped / gaps : skipped, machine.sector_noun),
+                                     even ? "in each fold" : "folded away");
     }
+    picture.lines_text = fmt::format("{} of {} bytes", counted(picture.lines.size(), "line"), machine.line_bytes);
     return picture;
+}
+
+SectorPiece piece_at(const inspect::Array& array, Address address, u32 width) {
+    if (address - array.begin >= array.bytes)
+        return {.size = 1, .labels = {"outside " + inspect::array_title(array), "outside"}};
+    const inspect::ElementType type = inspect::type_at(array, address, 1);
+    if (type.kind == inspect::ElementType::Kind::record) return {.size = 1, .labels = {"padding", "pad"}};
+    const u32 size = type.size != 0 ? type.size : width;
+    const std::string name = inspect::element_name(array, address, size);
+    const std::size_t cut = name.find_last_of(".[");
+    const std::string shortest =
+        cut == std::string::npos ? std::to_string(inspect::element_index(array, address, size)) : name.substr(cut);
+    return {.size = size, .labels = {name, shortest}};
+}
+
+void add_close_up(const ShownAccess& access, const LaneAccess& own, SectorPicture& picture) {
+    const bool has_fields = !own.array->element.fields.empty() && access.request().width < own.array->element.size;
+    if (picture.folded.empty() && !has_fields) return;
+    const auto sector = std::ranges::find_if(picture.sectors, [&](const Sector& each) {
+        return std::ranges::any_of(each.wanted,
+                                   [&](const WantedBytes& bytes) { return has_lane(bytes.lanes, own.lane); });
+    });
+    picture.close_up = static_cast<std::size_t>(sector - picture.sectors.begin());
+    const Address start = own.address / picture.sector_bytes * picture.sector_bytes;
+    for (u32 offset = 0; offset < picture.sector_bytes;) {
+        SectorPiece piece = piece_at(*own.array, start + offset, access.request().width);
+        piece.offset = offset;
+        piece.size = std::min(piece.size, picture.sector_bytes - offset);
+        offset += piece.size;
+        for (const WantedBytes& bytes : sector->wanted) {
+            if (bytes.offset < offset && piece.offset < bytes.offset + bytes.size) piece.lanes |= bytes.lanes;
+        }
+        if (!picture.pieces.empty() && picture.pieces.back().labels == piece.labels) {
+            picture.pieces.back().size += piece.size;
+        } else {
+            picture.pieces.push_back(std::move(piece));
+        }
+    }
+}
+
+std::string spacing_sentence(const ShownAccess& access) {
+    const std::vector<LaneAccess>& lanes = access.lanes;
+    if (lanes.size() < 2) return "There is one lane.";
+    const Address step = lanes[1].address - lanes[0].address;
+    const auto uneven = [&](const LaneAccess& one, const LaneAccess& next) {
+        return next.address - one.address != step;
+    };
+    if (std::ranges::adjacent_find(lanes, uneven) != lanes.end()) return "The lanes' addresses are not evenly spaced.";
+    if (step == 0) return "Every lane has the same address.";
+    return fmt::format("Neighbouring lanes are {} apart.", counted(std::min(step, 0 - step), "byte"));
+}
+
+std::vector<Figure> sector_figures(const ShownAccess& access, const SectorPicture& picture) {
+    const AccessCost& cost = access.step.access->cost;
+    const u32 size = picture.sector_bytes;
+    const u32 width = access.request().width;
+    const u64 moved = u64{cost.transactions} * size;
+    const bool costly = cost.transactions > cost.ideal;
+    std::vector<Range> numbers;
+    for (const Sector& sector : picture.sectors) {
+        if (sector.wanted.empty()) continue;
+        if (numbers.empty() || numbers.back().last + 1 != sector.number)
+            numbers.push_back({sector.number, sector.number});
+        numbers.back().last = sector.number;
+    }
+    return {
+        {with_commas(cost.transactions), picture.noun + (cost.transactions == 1 ? " moved" : "s moved"), costly,
+         fmt::format("{} Byte b lies in {} b / {}, so they fall in {}{} {}. Each moves once, and whole.",
+                     spacing_sentence(access), picture.noun, size, picture.noun, cost.transactions == 1 ? "" : "s",
+                     listed(numbers))},
+        {with_commas(cost.ideal), costly ? "would be enough" : "is the least possible", false,
+         fmt::format("{} of {} {} {}. Side by side they would fill {} / {}, rounded up: {}.",
+                     counted(cost.bytes / width, "different value"), counted(width, "byte"),
+                     cost.bytes == width ? "is" : "are", counted(cost.bytes, "byte"), cost.bytes, size,
+                     counted(cost.ideal, picture.noun))},
+        {percent_text(cost.bytes, moved), "of the bytes used", costly,
+         fmt::format("{} * {} = {} bytes move, and the lanes use {} of them: {} / {} = {}.", cost.transactions, size,
+                     with_commas(moved), cost.bytes, cost.bytes, with_commas(moved), percent_text(cost.bytes, moved))}};
 }
 
 std::string waste_text(u64 used, u64 moved) {
@@ -115,13 +200,9 @@ void add_sectors(const Session& session, MemoryModel& model) {
     const Machine& machine = session.moment.launch->machine();
     const AccessCost& cost = access.step.access->cost;
     const u64 moved = u64{cost.transactions} * machine.sector_bytes;
-    const bool costly = cost.transactions > cost.ideal;
 
     SectorPicture picture = lay_out_sectors(access, machine);
-    picture.figures = {
-        {with_commas(cost.transactions), picture.noun + (cost.transactions == 1 ? " moved" : "s moved"), costly},
-        {with_commas(cost.ideal), costly ? "would be enough" : "is the least possible"},
-        {percent_text(cost.bytes, moved), "of the bytes used", costly}};
+    model.figures = sector_figures(access, picture);
     model.caption = fmt::format("{} {} {}. {} in {}, so {} bytes move: {}.", warp_text(session.moment, true),
                                 model.writes ? verb_of(access.request().kind) : "asks for", counted(cost.bytes, "byte"),
                                 cost.bytes == 1 ? "It lies" : "They lie", counted(cost.transactions, picture.noun),
@@ -129,6 +210,8 @@ void add_sectors(const Session& session, MemoryModel& model) {
 
     const LaneAccess* own = model.chosen_lane ? access.of_lane(*model.chosen_lane) : nullptr;
     if (own != nullptr && !own->faulted) model.working_out = sector_working(access, *own, machine);
+    if (own == nullptr || own->faulted) own = access.of_lane(lowest_lane(access.request().lanes));
+    if (own->array != nullptr) add_close_up(access, *own, picture);
     const Traffic traffic = site_traffic(session);
     constexpr std::array kinds{"load", "store", "atomic"};
     const std::size_t column = std::max<std::size_t>(8, picture.noun.size() + 1);

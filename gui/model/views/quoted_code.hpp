@@ -1,0 +1,13 @@
+// The user's source, as a picture quotes it.
+#pragma once
+
+#include <string>
+
+#include "sim/base/source.hpp"
+
+namespace warpchalk::gui {
+
+// Without its indentation and its comment. Empty if there is no such line.
+std::string quoted_code(const Sources& sources, const SourceLine& where);
+
+}  // namespace warpchalk::gui

@@ -1,0 +1,113 @@
+#include "gui/views/guess_view.hpp"
+
+#include "gui/model/views/guess.hpp"
+#include "gui/views/lane_parts.hpp"
+
+namespace warpchalk::gui {
+namespace {
+
+void draw_guessed_lanes(Canvas& canvas, const GuessQuestion& question, Rect row, Commands& commands) {
+    const Theme& theme = canvas.theme;
+    const bool picking = question.topic == GuessTopic::lanes;
+    const LaneColumns columns(row, question.lanes, 110);
+    for (u32 lane = 0; lane < question.lanes; ++lane) {
+        const Rect box = columns.cell(lane, row);
+        const bool takes_part = has_lane(question.taking_part, lane);
+        const Touch touch = picking && takes_part ? canvas.touch(box, "lane", lane) : Touch{};
+        const Colour face = has_lane(question.picked, lane) ? theme.chosen
+                            : takes_part && !picking        ? mix(theme.panel, theme.accent, 0.4F)
+                                                            : theme.raised;
+        canvas.fill(box, mix(face, theme.text, touch.hovered ? 0.15F : 0), std::min(5.0F, box.w / 4));
+        if (picking && takes_part) canvas.outline(box, theme.muted, std::min(5.0F, box.w / 4), 1);
+        if (touch.clicked) commands.emplace_back(PickGuessedLane{lane});
+    }
+    columns.number(canvas, row, "lane", [&](u32 lane) {
+        return has_lane(question.picked, lane)        ? theme.on_bright
+               : has_lane(question.taking_part, lane) ? theme.text
+                                                      : theme.muted;
+    });
+}
+
+Rect centred_across(Rect row, float width) {
+    return row.inset(std::max(0.0F, (row.w - width) / 2), 0);
+}
+
+void draw_question(Canvas& canvas, Rect area, const GuessQuestion& question, Commands& commands) {
+    const Theme& theme = canvas.theme;
+    const bool roomy = area.h > 400;
+    heading(canvas, area.cut_top(22, 4), question.heading);
+    draw_guessed_lanes(canvas, question, area.cut_top(roomy ? 34 : 26, roomy ? 20 : 8), commands);
+    canvas.dashed_outline(area, theme.rule);
+    const float unit = std::min(area.h / 12.5F, 26.0F);
+    area = area.inset(12, 0).with_height(unit * 12);
+
+    const TextStyle code = theme.figures();
+    draw_excerpt(canvas, centred_across(area.cut_top(unit * 1.3F), canvas.width(question.line, code) + 1),
+                 question.line, code);
+    canvas.text_in(area.cut_top(unit * 2), question.question,
+                   {Face::bold, std::min(unit * 1.2F, area.w / 22), theme.text}, Align::centre);
+    canvas.text_in(area.cut_top(unit * 1.2F, unit * 0.5F), question.hint, theme.note().sized(14.5F), Align::centre);
+    const Rect answer = centred_across(area.cut_top(unit * 2.7F, unit * 0.5F), 130);
+    canvas.outline(answer, theme.chosen, 8, 2);
+    canvas.text_in(answer, question.typed.empty() ? "?" : question.typed, {Face::bold, unit * 1.8F, theme.chosen},
+                   Align::centre);
+
+    Rect choices = centred_across(area.cut_top(unit * 1.5F, unit * 0.5F), real(question.choices.size()) * 56 - 6);
+    for (const u32 choice : question.choices) {
+        const std::string number = std::to_string(choice);
+        if (button(canvas, choices.cut_left(50, 6), "guess " + number, number))
+            commands.emplace_back(RevealGuess{choice});
+    }
+    Rect actions = centred_across(area.cut_top(unit * 1.5F), 300);
+    if (button(canvas, actions.cut_left(150, 8), "reveal guess", "Reveal (Enter)", Emphasis::primary))
+        commands.emplace_back(RevealGuess{});
+    if (button(canvas, actions, "drop guess", "Cancel (Esc)")) commands.emplace_back(DropGuess{});
+}
+
+void add_question(const GuessQuestion& question, Scene& scene) {
+    ThreadDetails details = std::move(scene.stage.details);
+    details.explanations = {"Its working is hidden until the reveal."};
+    details.side_heading = "Whole launch";
+    details.side = {"hidden until the reveal"};
+    scene.stage = {question.caption, std::move(details)};
+    scene.stage.draw = [question](Canvas& canvas, Rect area, const Playback&, Commands& commands) {
+        draw_question(canvas, area, question, commands);
+    };
+
+    KeyRow digits{"Predict", "Type the guess", {{"Backspace", TypeGuess{}}}, "0 to 9"};
+    for (char digit = '0'; digit <= '9'; ++digit) digits.actions.push_back({std::string(1, digit), TypeGuess{digit}});
+    KeyRow reveal{"Predict", "Reveal", {}, "Enter"};
+    for (const char* key : {"Enter", "Right", "PageDown", "Space", "w"}) reveal.actions.push_back({key, RevealGuess{}});
+    scene.keys.insert(scene.keys.end(), {digits, reveal, {"Predict", "Drop the question", {{"Esc", DropGuess{}}}}});
+}
+
+Panel verdict_strip(const GuessVerdict& verdict) {
+    const auto draw = [verdict](Canvas& canvas, Rect rect, const Frame& frame) {
+        const Theme& theme = canvas.theme;
+        const Colour colour = verdict.mark == GuessVerdict::Mark::right   ? theme.good
+                              : verdict.mark == GuessVerdict::Mark::wrong ? theme.bad
+                                                                          : theme.accent;
+        canvas.fill(rect, mix(theme.panel, colour, 0.16F), 6);
+        canvas.outline(rect, colour, 6);
+        rect = rect.inset(4, 3);
+        if (button(canvas, rect.cut_right(120, 8), "ask again", "Ask again (w)"))
+            frame.commands.emplace_back(AskForGuess{});
+        draw_excerpt(canvas, rect.inset(8, 0), verdict.text, {Face::bold, 16, theme.text});
+    };
+    return {draw, [](const Canvas&, float) { return 30.0F; }};
+}
+
+}  // namespace
+
+void add_guessing(const Session& session, Scene& scene) {
+    scene.keys.push_back({"Predict",
+                          "Ask for the next access's cost, or its lanes",
+                          {{"w", AskForGuess{}}, {"W", AskForGuess{GuessTopic::lanes}}}});
+    scene.tools_menu.add("Predict the next access's cost (w)", AskForGuess{GuessTopic::cost});
+    scene.tools_menu.add("Predict its lanes (W)", AskForGuess{GuessTopic::lanes});
+    if (const std::optional<GuessQuestion> question = guess_question(session)) add_question(*question, scene);
+    if (const std::optional<GuessVerdict> verdict = guess_verdict(session))
+        scene.strips.push_back(verdict_strip(*verdict));
+}
+
+}  // namespace warpchalk::gui

@@ -1,0 +1,40 @@
+// Rows of lanes and their legends, as the Memory and Divergence views and a question draw them.
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string_view>
+
+#include "gui/draw/widgets.hpp"
+
+namespace warpchalk::gui {
+
+// Where the lanes of a warp lie across a row.
+class LaneColumns {
+public:
+    LaneColumns(Rect row, u32 lanes, float widest_pitch);
+
+    u32 lanes() const { return lanes_; }
+    float width() const { return pitch_ * real(lanes_) - gap_; }
+    Rect cell(u32 lane, Rect row) const { return {left_ + real(lane) * pitch_, row.y, pitch_ - gap_, row.h}; }
+    // Numbers every lane or, where they would touch, every second, fourth or eighth. `noun` goes before each if it
+    // fits.
+    void number(Canvas& canvas, Rect row, std::string_view noun, const std::function<Colour(u32)>& ink) const;
+
+private:
+    float left_;
+    u32 lanes_;
+    float pitch_;
+    float gap_;
+};
+
+// Takes room off the left of `row` for a swatch and its meaning, and gives the swatch to paint. Empty if it is full.
+std::optional<Rect> legend_entry(Canvas& canvas, Rect& row, std::string_view meaning);
+
+// A line of any length, such as the code of a row: in type of one size, and ending in "…" with a tooltip if it must.
+void draw_excerpt(Canvas& canvas, Rect rect, std::string_view code, const TextStyle& style);
+
+// Like draw_reason, but in as many lines as it needs.
+void draw_wrapped_reason(Canvas& canvas, Rect area, std::string_view reason);
+
+}  // namespace warpchalk::gui
