@@ -16,7 +16,11 @@ using Catch::Matchers::ContainsSubstring;
 
 namespace {
 
-std::vector<ThreadCard> cards_of(const ThreadsModel& model) {
+RowPicture row_of(const Session& session) {
+    return std::get<RowPicture>(threads_model(session).picture);
+}
+
+std::vector<ThreadCard> cards_of(const RowPicture& model) {
     std::vector<ThreadCard> cards;
     for (const BlockBox& block : model.blocks) {
         for (const WarpBox& warp : block.warps) cards.insert(cards.end(), warp.threads.begin(), warp.threads.end());
@@ -28,8 +32,9 @@ std::vector<ThreadCard> cards_of(const ThreadsModel& model) {
 
 TEST_CASE("the last access of the threads lesson", "[threads]") {
     const Session session = session_at("threads", 10);
-    const ThreadsModel model = threads_model(session);
-    CHECK(model.caption == "Block 2, warp 0 writes y[16] and y[17]. Two of its four lanes have nothing to do.");
+    const RowPicture model = row_of(session);
+    CHECK(threads_model(session).caption ==
+          "Block 2, warp 0 writes y[16] and y[17]. Two of its four lanes have nothing to do.");
     const std::vector<ThreadCard> cards = cards_of(model);
     REQUIRE(cards.size() == 24);
     for (std::size_t i = 0; i < cards.size(); ++i) {
@@ -48,7 +53,7 @@ TEST_CASE("the last access of the threads lesson", "[threads]") {
 }
 
 TEST_CASE("cells are empty until they are written", "[threads]") {
-    const ThreadsModel model = threads_model(session_at("one-operation", 2));
+    const RowPicture model = row_of(session_at("one-operation", 2));
     std::string values;
     for (const Cell& cell : model.arrays.written.at(0).cells) values += cell.value + "|";
     CHECK(values == "8|18|4|14||");
@@ -56,7 +61,7 @@ TEST_CASE("cells are empty until they are written", "[threads]") {
 
 TEST_CASE("overruns land in cells past the end, and only with the check off", "[threads]") {
     const bool checked = GENERATE(true, false);
-    const ThreadsModel model = threads_model(session_at("one-operation", 4, {"bounds_check=" + knob_text(checked)}));
+    const RowPicture model = row_of(session_at("one-operation", 4, {"bounds_check=" + knob_text(checked)}));
     const ArrayRow& y = model.arrays.written.at(0);
     CHECK(std::ranges::count(y.cells, Cell::Look::outside, &Cell::look) == (checked ? 0 : 3));
     CHECK(std::ranges::count_if(y.links, &CellLink::faulted) == (checked ? 0 : 3));
@@ -66,30 +71,42 @@ TEST_CASE("overruns land in cells past the end, and only with the check off", "[
 TEST_CASE("of a million threads, one warp and its cells are on the stage", "[threads]") {
     Session session = session_at("saxpy", 1);
     apply(session, GoToWarp{{3906, 1}});
-    const ThreadsModel model = threads_model(session);
+    const RowPicture model = row_of(session);
     CHECK(model.threads == 32);
     CHECK_THAT(model.strip.extent, ContainsSubstring("3,907 blocks"));
     CHECK(model.arrays.read.at(0).cells.front().index == 999'968);
     CHECK(model.arrays.read.at(0).cells.size() == 32);
 
     apply(session, GoToWarp{{3906, 2}});
-    CHECK(cards_of(threads_model(session)).at(0).why_idle == "No calculation: i >= n is true");
+    CHECK(cards_of(row_of(session)).at(0).why_idle == "No calculation: i >= n is true");
 }
 
 TEST_CASE("lanes that a condition holds back say which", "[threads]") {
     Session session = session_at("reduction", 0);
     apply(session, ScrubTo{1});
     apply(session, StepBack{});
-    const std::vector<ThreadCard> cards = cards_of(threads_model(session));
+    const std::vector<ThreadCard> cards = cards_of(row_of(session));
     CHECK(cards.at(0).look == ThreadCard::Look::active);
     CHECK(cards.at(1).why_idle == "Sitting out: t == 0 is false");
 }
 
-TEST_CASE("arrays that do not fit are named, and a struct's cells show the field", "[threads]") {
-    const ThreadsModel tiles = threads_model(session_at("matmul", 1));
-    CHECK(tiles.arrays.read.size() + tiles.arrays.written.size() == 4);
-    CHECK(tiles.arrays.left_out == "also read: tile_a and tile_b · also written: C");
+TEST_CASE("a struct's cells show the field", "[threads]") {
+    const ArrayRow particles = row_of(session_at("particles", 2)).arrays.read.at(1);
+    CHECK(cell_tip(particles.shown, particles.cells.at(particles.links.at(1).cell)).starts_with("p[5].vx = 5.5\n"));
+}
 
-    const ArrayRow particles = threads_model(session_at("particles", 2)).arrays.read.at(1);
-    CHECK(particles.cells.at(particles.links.at(1).cell).tip == "p[5].vx = 5.5");
+TEST_CASE("each block has its own shared array, and a thread its own local one", "[threads]") {
+    Session session = session_at("memory-spaces", 0);
+    apply(session, ScrubTo{1});
+    const ArrayRows arrays = row_of(session).arrays;
+    CHECK(arrays.read.size() + arrays.written.size() == 6);
+    const auto values_of = [&](const std::string& name) {
+        const auto row = std::ranges::find(arrays.written, name, [](const ArrayRow& one) { return one.shown.name; });
+        REQUIRE(row != arrays.written.end());
+        std::string values;
+        for (const Cell& cell : row->cells) values += cell.value + " ";
+        return values + "in " + row->details;
+    };
+    CHECK_THAT(values_of("team"), ContainsSubstring("10 20 30 40 50 60 70 80 in shared memory, one for each block"));
+    CHECK_THAT(values_of("notes"), ContainsSubstring("80 in local memory of thread 3"));
 }

@@ -53,13 +53,17 @@ Trace make_trace(Replay& replay, inspect::Inspector& inspector, const TraceExten
         WarpTrace& warp = trace.warps[{step.name.block, step.name.warp}];
         if (warp.first == 0) warp.first = step.position;
         warp.last = step.position;
+        warp.place = view.place();
         warp.saw_start |= step.name.instruction == 0;
         warp.saw_end = view.live() == 0;
-        if (step.is_access_step && step.access) {
+        const bool stores_locally =
+            step.access && step.access->space == Space::local && step.access->request.kind != AccessKind::load;
+        if (step.access && (step.is_access_step || stores_locally)) {
             const Request& request = step.access->request;
-            warp.busy |= request.lanes | step.access->faulted;
-            warp.accesses.push_back(
-                {step.position, step.where, request.kind, request.width, lane_accesses(*step.access, view, inspector)});
+            if (step.is_access_step) warp.busy |= request.lanes | step.access->faulted;
+            (step.is_access_step ? warp.accesses : warp.local_stores)
+                .push_back({step.position, step.where, request.kind, request.width,
+                            lane_accesses(*step.access, view, inspector), step.pc});
         } else if (step.kind == OpKind::branch) {
             if (auto decision = inspector.decision(step, view)) {
                 warp.decisions.push_back({step.position, step.name.instruction, std::move(*decision)});

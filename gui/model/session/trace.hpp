@@ -37,6 +37,7 @@ struct TracedAccess {
     AccessKind kind = AccessKind::load;
     u32 width = 0;
     std::vector<LaneAccess> lanes;
+    Pc pc = 0;
 };
 
 struct TracedDecision {
@@ -47,10 +48,12 @@ struct TracedDecision {
 
 struct WarpTrace {
     std::vector<TracedAccess> accesses;  // Those that count as steps.
+    std::vector<TracedAccess> local_stores;
     std::vector<TracedDecision> decisions;
     LaneMask busy = 0;  // Lanes that make any access.
     Position first = 0;
     Position last = 0;
+    u32 place = 0;  // Its block's, among those that are resident together.
     bool saw_start = false;
     bool saw_end = false;
 };

@@ -62,7 +62,8 @@ ByArray by_array_option(std::string_view key, std::string_view value, u64 least)
 }  // namespace
 
 ShowOptions show_options(const ShowTable& table) {
-    constexpr std::array<std::string_view, 5> keys{"picture", "zoom", "colour", "width", "around"};
+    // The last is the Host view's, which may be any text.
+    constexpr std::array<std::string_view, 6> keys{"picture", "zoom", "colour", "width", "around", "call"};
     ShowOptions options;
     for (const auto& [key, value] : table) {
         option_index("option", key, keys);

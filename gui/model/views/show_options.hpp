@@ -11,7 +11,7 @@
 
 namespace warpchalk::gui {
 
-using ShowTable = std::map<std::string, std::string>;
+using ShowTable = std::map<std::string, std::string, std::less<>>;
 
 enum class Picture : u8 { threads, sms, launches };
 enum class ZoomLevel : u8 { grid, block, warp, thread };

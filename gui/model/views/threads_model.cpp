@@ -1,89 +1,19 @@
 #include "gui/model/views/threads_model.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
+#include <cmath>
 
+#include "gui/model/debugging/breakpoints.hpp"
 #include "gui/model/views/phrases.hpp"
 
 namespace warpchalk::gui {
 namespace {
 
-std::string outcome_for(const inspect::Decision& decision, u32 lane) {
-    return fmt::format("{} is {}", decision.condition, has_lane(decision.held, lane));
-}
+constexpr u64 most_threads_shown_whole = 1024;
 
-// A thread that never touches memory is idle from its last condition on.
-std::string why_it_never_works(const WarpTrace& warp, u32 lane, Position now) {
-    if (!warp.saw_start || !warp.saw_end || has_lane(warp.busy, lane)) return {};
-    for (auto traced = warp.decisions.rbegin(); traced != warp.decisions.rend(); ++traced) {
-        if (!has_lane(traced->decision.held | traced->decision.failed, lane)) continue;
-        return traced->position <= now ? "No calculation: " + outcome_for(traced->decision, lane) : "";
-    }
-    return {};
-}
-
-// The condition that parted a lane from those that made the step.
-std::string why_it_sits_out(const WarpTrace& warp, u32 lane, const Step& step) {
-    for (auto traced = warp.decisions.rbegin(); traced != warp.decisions.rend(); ++traced) {
-        const inspect::Decision& decision = traced->decision;
-        if (traced->position > step.position || !has_lane(decision.held | decision.failed, lane)) continue;
-        if ((step.active & (has_lane(decision.held, lane) ? decision.failed : decision.held)) != 0) {
-            return "Sitting out: " + outcome_for(decision, lane);
-        }
-    }
-    return has_lane(step.live, lane) ? "Sitting out: it took another path" : "Finished";
-}
-
-std::string card_name(u32 thread, Dim3 block) {
-    if (block.count() == block.x) return fmt::format("t{}", thread);
-    const Dim3 at = block.coordinates(thread);
-    return block.z > 1 ? fmt::format("{},{},{}", at.x, at.y, at.z) : fmt::format("{},{}", at.x, at.y);
-}
-
-void label_card(const Session& session, ThreadCard& card, bool in_step, u32 lane, bool hidden) {
-    Run& run = *session.run;
-    std::vector<inspect::ThreadLabel> labels;
-    if (in_step) labels = run.inspector.labels(run.replay.warp(), lane);
-    if (labels.empty()) labels = run.inspector.labels(*session.moment.launch, card.id);
-    for (const inspect::ThreadLabel& label : labels) {
-        card.labels.emplace_back(label.name, hidden ? "?" : std::to_string(label.value));
-    }
-}
-
-WarpBox warp_box(const Session& session, const Trace& trace, WarpId id) {
-    const Moment& moment = session.moment;
-    const WarpTrace& warp = trace.of(id);
-    const bool over = moment.position == session.run->replay.end() && !moment.accessed();
-    const bool begun = warp.first != 0 && (warp.first <= moment.position || !warp.saw_start);
-    // While a question is open, a warp's indices appear only as it reaches the array.
-    const bool hidden = session.withholding() || (session.question_open() && !warp.accesses.empty() &&
-                                                  warp.accesses.front().position > moment.position);
-    WarpBox box{id.warp, moment.step && id == moment.warp && !over};
-    for (u32 lane = 0; lane < moment.lanes_in(id.warp); ++lane) {
-        ThreadCard& card = box.threads.emplace_back();
-        card.id = {id.block, id.warp * moment.warp_size() + lane};
-        card.name = card_name(card.id.thread, moment.launch->block);
-        card.chosen = card.id == moment.chosen;
-        const bool in_step = box.current && has_lane(moment.step->active, lane);
-        label_card(session, card, in_step, lane, hidden);
-        card.why_idle = why_it_never_works(warp, lane, moment.position);
-        if (card.why_idle.empty() && box.current && !in_step) card.why_idle = why_it_sits_out(warp, lane, *moment.step);
-        card.look = !card.why_idle.empty() ? ThreadCard::Look::idle
-                    : in_step              ? ThreadCard::Look::active
-                    : begun                ? ThreadCard::Look::started
-                                           : ThreadCard::Look::waiting;
-    }
-    return box;
-}
-
-}  // namespace
-
-ThreadsModel threads_model(const Session& session) {
-    const Moment& moment = session.moment;
-    ThreadsModel model{.caption = step_caption(session), .chosen = moment.chosen};
-    if (moment.launch == nullptr) return model;
-    const Launch& launch = *moment.launch;
+RowPicture row_picture(const ThreadsScene& scene) {
+    const Moment& moment = scene.moment;
+    const Launch& launch = scene.launch;
     const u32 all_warps = launch.machine().warps_in(launch.block);
     const u32 fitting = launch.block.count() <= most_threads_on_stage
                             ? all_warps
@@ -91,20 +21,61 @@ ThreadsModel threads_model(const Session& session) {
     const u32 first_warp = moment.warp.warp / fitting * fitting;
     const u32 end_warp = std::min(all_warps, first_warp + fitting);
 
-    const Trace& trace = moment.trace(*session.run);
-    session.run->replay.seek(moment.position);
+    RowPicture row;
     const BlockRange blocks = moment.blocks_on_stage();
     u32 first_lane = 0;
     for (u64 block = blocks.first; block <= blocks.last; ++block) {
-        BlockBox& box = model.blocks.emplace_back(BlockBox{block, block_text(launch, block)});
+        BlockBox& box = row.blocks.emplace_back(BlockBox{block, block_text(launch, block)});
         for (u32 warp = first_warp; warp < end_warp; ++warp) {
-            if (WarpId{block, warp} == moment.warp) first_lane = model.threads;
-            box.warps.push_back(warp_box(session, trace, {block, warp}));
-            model.threads += moment.lanes_in(warp);
+            if (WarpId{block, warp} == moment.warp) first_lane = row.threads;
+            box.warps.push_back(warp_box(scene, {block, warp}));
+            row.threads += moment.lanes_in(warp);
         }
     }
-    if (model.threads < launch.grid.count() * launch.block.count()) model.strip = grid_strip(moment);
-    model.arrays = array_rows(session, model.threads, first_lane);
+    if (row.threads < launch.grid.count() * launch.block.count()) row.strip = grid_strip(moment);
+    row.arrays = array_rows(scene, blocks, row.threads, first_lane);
+    return row;
+}
+
+}  // namespace
+
+ThreadsZoom threads_zoom(const Session& session) {
+    const Launch& launch = *session.moment.launch;
+    const bool lines = is_flat(launch) && !has_matrices(session);
+    const bool small = launch.grid.count() <= most_threads_shown_whole / launch.block.count();
+    const ZoomLevel usual = lines ? ZoomLevel::warp : small ? ZoomLevel::grid : ZoomLevel::block;
+    const float zoom = show_options(session.show).zoom.value_or(static_cast<float>(usual));
+    const auto level = static_cast<ZoomLevel>(std::lround(zoom));
+    return {zoom, level, lines, lines && level == ZoomLevel::warp};
+}
+
+ThreadsModel threads_model(const Session& session) {
+    const Moment& moment = session.moment;
+    ThreadsModel model{
+        .caption = step_caption(session), .options = show_options(session.show), .chosen = moment.chosen};
+    if (moment.launch == nullptr) return model;
+    model.zoom = threads_zoom(session);
+    const std::vector<ThreadId>& stops = session.feature<Breakpoints>().threads;
+    model.marks.breakpoints = {stops.begin(), stops.end()};
+    model.launch_label = launch_label(session);
+    model.earlier_launch = moment.launch->index > 0;
+    model.later_launch = moment.launch->index + 1 < session.run->replay.launches().size();
+    if (model.options.picture == Picture::sms) {
+        model.picture = sm_picture(session);
+    } else if (model.options.picture == Picture::launches) {
+        model.picture = launch_tree(session);
+    } else {
+        const ThreadsScene scene =
+            threads_scene(session, model.zoom.row ? moment.warp : warp_of(*moment.launch, moment.chosen));
+        if (!model.zoom.row || model.options.colouring != Colouring::step) model.legend = legend_of(scene);
+        if (model.zoom.row) {
+            model.picture = row_picture(scene);
+        } else {
+            model.picture = MapPicture{grid_map(scene, model.zoom.level, model.zoom.lines ? 6 : 1.3F),
+                                       array_maps(scene, model.zoom.level)};
+        }
+    }
+    session.run->replay.seek(moment.position);
     return model;
 }
 

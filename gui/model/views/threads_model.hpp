@@ -1,33 +1,18 @@
-// The Threads view: arrays read above, arrays written below, and the threads between.
-// A launch of any shape is laid out in a row, in the order that makes its warps.
+// The Threads view. Close to a warp of a one-dimensional launch it is a row of threads, with the arrays that they read
+// above and those that they write below. Otherwise it is a map of the grid in its own shape, between its arrays.
 #pragma once
 
-#include "gui/model/views/array_rows.hpp"
+#include <set>
+#include <variant>
+
 #include "gui/model/views/grid_strip.hpp"
+#include "gui/model/views/threads/array_maps.hpp"
+#include "gui/model/views/threads/array_rows.hpp"
+#include "gui/model/views/threads/colouring.hpp"
+#include "gui/model/views/threads/launch_tree.hpp"
+#include "gui/model/views/threads/sm_picture.hpp"
 
 namespace warpchalk::gui {
-
-struct ThreadCard {
-    enum class Look : u8 {
-        waiting,  // Its warp has not begun.
-        started,
-        active,  // In the step.
-        idle,    // A condition has turned it away.
-    };
-
-    ThreadId id;
-    std::string name;                                         // "t1", or "3,1".
-    std::vector<std::pair<std::string, std::string>> labels;  // {"i", "17"}
-    Look look = Look::waiting;
-    bool chosen = false;
-    std::string why_idle;  // "No calculation: i < n is false"
-};
-
-struct WarpBox {
-    u32 index = 0;
-    bool current = false;
-    std::vector<ThreadCard> threads;
-};
 
 struct BlockBox {
     u64 index = 0;
@@ -35,15 +20,47 @@ struct BlockBox {
     std::vector<WarpBox> warps;
 };
 
-struct ThreadsModel {
-    std::string caption;
+struct RowPicture {
     GridStrip strip;
-    std::vector<BlockBox> blocks;  // Empty if no kernel ran.
-    u32 threads = 0;               // In those boxes.
-    ThreadId chosen;
+    std::vector<BlockBox> blocks;
+    u32 threads = 0;  // In those boxes.
     ArrayRows arrays;
 };
 
+struct MapPicture {
+    GridMap grid;
+    ArrayMaps arrays;
+};
+
+struct ThreadsZoom {
+    float zoom = 0;
+    ZoomLevel level = ZoomLevel::grid;  // The nearest.
+    bool lines = false;                 // Neither the launch nor any array has a second dimension.
+    bool row = false;
+};
+
+// Threads that other features point at.
+struct ThreadMarks {
+    std::set<ThreadId> flowing;  // They had a part in the value that is being followed.
+    std::set<ThreadId> breakpoints;
+};
+
+struct ThreadsModel {
+    std::string caption;
+    ShowOptions options;
+    ThreadsZoom zoom;
+    ThreadId chosen;
+    ThreadMarks marks;
+    Legend legend;
+    std::string launch_label;
+    bool earlier_launch = false;
+    bool later_launch = false;
+    std::variant<std::monostate, RowPicture, MapPicture, SmPicture, LaunchTree>
+        picture;  // The first, if no kernel ran.
+};
+
+// There must be a launch.
+ThreadsZoom threads_zoom(const Session& session);
 ThreadsModel threads_model(const Session& session);
 
 }  // namespace warpchalk::gui

@@ -1,0 +1,191 @@
+#include "gui/model/views/threads/cells.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "gui/model/debugging/breakpoints.hpp"
+#include "gui/model/views/threads/colouring.hpp"
+#include "sim/base/wording.hpp"
+
+namespace warpchalk::gui {
+namespace {
+
+constexpr std::size_t most_cells_in_words = 1100;
+
+// Whether nothing had written the array when the launch began.
+bool starts_empty(const ThreadsScene& scene, const ShownArray& shown) {
+    const inspect::Array& array = shown.array;
+    if (!shown.counted) return false;
+    if (array.space == Space::shared) return true;
+    if (array.space != Space::global || scene.launch.index > 0) return false;
+    const Replay& replay = scene.session.run->replay;
+    // A kernel's own `malloc` may still lie ahead.
+    const std::vector<Allocation>& allocations = replay.allocations();
+    if (array.id >= allocations.size() || allocations[array.id].kind != AllocationKind::device) return false;
+    const auto fills = [&](const auto* copy) { return copy != nullptr && copy->to - array.begin < array.bytes; };
+    const auto before = std::span(replay.recording().events).first(replay.launches().front().event);
+    return std::ranges::none_of(before, [&](const HostEvent& event) {
+        return fills(std::get_if<host::CopyIn>(&event.action)) || fills(std::get_if<host::Fill>(&event.action)) ||
+               fills(std::get_if<host::CopyWithin>(&event.action));
+    });
+}
+
+bool is_unwritten_local(const ThreadsScene& scene, Address address) {
+    const WarpTrace& warp = scene.trace.of(scene.focus);
+    const u32 own = scene.moment.chosen_lane().value_or(0);
+    return warp.saw_start && std::ranges::none_of(warp.local_stores, [&](const TracedAccess& store) {
+               return store.position <= scene.moment.position &&
+                      std::ranges::any_of(store.lanes, [&](const LaneAccess& lane) {
+                          return lane.lane == own && address - lane.address < store.width;
+                      });
+           });
+}
+
+// A block's shared memory is seen through one of its own warps, so go back to its latest access. False if it has none.
+bool stand_in_block(const ThreadsScene& scene, u64 block) {
+    const Moment& moment = scene.moment;
+    Position latest = moment.step && moment.warp.block == block ? moment.position : 0;
+    const auto& warps = scene.trace.warps;
+    for (auto warp = warps.lower_bound({block, 0}); warp != warps.end() && warp->first.block == block; ++warp) {
+        const std::vector<TracedAccess>& accesses = warp->second.accesses;
+        const auto later = std::ranges::upper_bound(accesses, moment.position, {}, &TracedAccess::position);
+        if (later != accesses.begin()) latest = std::max(latest, std::prev(later)->position);
+    }
+    if (latest != 0) scene.session.run->replay.seek(latest);
+    return latest != 0;
+}
+
+std::string rounded_value(const std::string& text, const inspect::ElementType& type, std::optional<double> number) {
+    constexpr std::size_t longest = 5;
+    if (text.size() <= longest || !number || type.kind != inspect::ElementType::Kind::floating) return text;
+    const double size = std::abs(*number);
+    return size >= 100 && size < 1e5 ? fmt::format("{:.0f}", *number)
+                                     : fmt::format("{:.{}g}", *number, size < 1 ? 2 : 3);
+}
+
+void read_values(const ThreadsScene& scene, const ShownArray& shown, std::span<Cell> cells) {
+    Replay& replay = scene.session.run->replay;
+    const inspect::Array& array = shown.array;
+    const inspect::ElementType type = inspect::type_at(array, shown.address(shown.first), shown.width);
+    const bool device_wide = array.space == Space::global || array.space == Space::constant;
+    replay.seek(scene.moment.position);
+    const bool empty_at_first = starts_empty(scene, shown);
+    std::vector<std::byte> bytes(shown.width);
+    std::optional<u64> block;
+    bool readable = true;
+    for (Cell& cell : cells) {
+        if (!shown.holds(cell.index)) continue;
+        cell.blank = array.space == Space::local ? is_unwritten_local(scene, shown.address(cell.index))
+                                                 : empty_at_first && cell.tally.writes == 0;
+        if (cell.blank) continue;
+        if (!device_wide && block != cell.block) readable = stand_in_block(scene, block.emplace(cell.block));
+        const Address address = shown.address(cell.index);
+        const u32 lane = scene.moment.chosen_lane().value_or(0);
+        if (!(device_wide ? replay.read(address, bytes) : readable && replay.warp().read(lane, address, bytes)))
+            continue;
+        cell.number = inspect::numeric_value(type, bytes);
+        if (cells.size() > most_cells_in_words || cell.tally.elements > 1) continue;
+        cell.exact = inspect::value_text(array, address, bytes);
+        cell.value = rounded_value(cell.exact, type, cell.number);
+    }
+    replay.seek(scene.moment.position);
+}
+
+std::string times_text(u64 count) {
+    return count == 1 ? "once" : count == 2 ? "twice" : with_commas(count) + " times";
+}
+
+std::string history_text(const ShownArray& shown, const CellTally& tally) {
+    std::string text;
+    if (tally.writes > 0) {
+        const u64 threads = shown.block.count();
+        text = fmt::format(
+            "\nWritten {}by thread {} of block {}", tally.writes == 1 ? "" : times_text(tally.writes) + ", last ",
+            index_text(tally.writer % threads, shown.block), index_text(tally.writer / threads, shown.grid));
+    }
+    return tally.reads == 0 ? text : fmt::format("{}\nRead {} in this launch", text, times_text(tally.reads));
+}
+
+std::string folded_tip(const ShownArray& shown, const Cell& cell, const std::string& name) {
+    const CellTally& tally = cell.tally;
+    std::string tip = fmt::format("{}, from {}", counted(tally.elements, "element"), name);
+    if (shown.counted && shown.written && tally.unwritten > 0)
+        tip += fmt::format("\n{} not written", with_commas(tally.unwritten));
+    if (shown.counted && tally.rewritten > 0)
+        tip += fmt::format("\n{} written more than once", with_commas(tally.rewritten));
+    return tip + "\nClick to see them";
+}
+
+}  // namespace
+
+ShownArray shown_array(const ThreadsScene& scene, const inspect::Array& array, const TracedAccess* sample, u64 block) {
+    const u32 access_width = sample != nullptr ? sample->width : 4;
+    const u32 size = array.element_size(access_width);
+    const ArrayTouches* touches = scene.touches(array);
+    ShownArray shown{.array = array,
+                     .name = inspect::array_title(array),
+                     .size = size,
+                     .width = size,
+                     .first = inspect::element_index(array, array.begin, size),
+                     .count = array.bytes / size,
+                     .grid = scene.launch.grid,
+                     .block = scene.launch.block,
+                     .written = touches != nullptr ? touches->written() : !array.read_only,
+                     .counted = scene.knows_all_of(array, block)};
+    if (sample == nullptr || access_width >= size || array.element.kind != inspect::ElementType::Kind::record)
+        return shown;
+    const auto lane = std::ranges::find_if(
+        sample->lanes, [&](const LaneAccess& one) { return one.array != nullptr && same_array(*one.array, array); });
+    if (lane == sample->lanes.end()) return shown;
+    shown.field = static_cast<u32>(lane->address - shown.address(shown.index_of(lane->address)));
+    shown.width = access_width;
+    const std::string name = inspect::element_name(array, lane->address, access_width);
+    if (const std::size_t path = name.find("]."); path != std::string::npos) shown.name += "[ " + name.substr(path);
+    return shown;
+}
+
+TallyQuery tally_query(const ThreadsScene& scene, const ShownArray& shown, u64 block) {
+    const u64 threads = scene.launch.block.count();
+    const ThreadId chosen = scene.moment.chosen;
+    return {.now = scene.moment.position,
+            .size = shown.size,
+            .field = shown.field,
+            .block_threads = threads,
+            .chosen = chosen.block * threads + chosen.thread,
+            .only_block = shown.array.space == Space::shared ? std::optional(block) : std::nullopt};
+}
+
+void fill_cells(const ThreadsScene& scene, ShownArray& shown, std::span<Cell> cells) {
+    read_values(scene, shown, cells);
+    colour_cells(scene, shown, cells);
+}
+
+void mark_cells(const ThreadsScene& scene, const ShownArray& shown, FunctionRef<Cell*(s64 index, u64 block)> cell_at) {
+    const inspect::Array& array = shown.array;
+    for (const WatchedCell& watched : scene.session.feature<Breakpoints>().cells) {
+        const bool this_kernel = array.space != Space::shared || watched.kernel == scene.launch.kernel->name;
+        if (watched.space != array.space || watched.array != array.id || !this_kernel) continue;
+        if (Cell* cell = cell_at(shown.index_of(array.begin + watched.offset), watched.block)) cell->breakpoint = true;
+    }
+}
+
+std::string cell_tip(const ShownArray& shown, const Cell& cell) {
+    const std::string name = inspect::element_name(shown.array, shown.address(cell.index), shown.width);
+    if (!shown.holds(cell.index)) return name + " is outside the array";
+    if (cell.tally.elements > 1) return folded_tip(shown, cell, name);
+    const std::string value = !cell.exact.empty() ? " = " + cell.exact
+                              : cell.number       ? fmt::format(" = {:.7g}", *cell.number)
+                              : cell.blank        ? " has not been written"
+                                                  : "";
+    return name + value + (shown.counted ? history_text(shown, cell.tally) : "");
+}
+
+CellRef cell_ref(const ShownArray& shown, const Cell& cell) {
+    const Address address = shown.address(cell.index);
+    return {shown.array.space, address, shown.width, cell.block,
+            inspect::element_name(shown.array, address, shown.width)};
+}
+
+}  // namespace warpchalk::gui

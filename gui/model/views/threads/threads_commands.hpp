@@ -1,0 +1,61 @@
+// What the user can ask of the Threads view.
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "gui/model/session/session.hpp"
+#include "gui/model/views/cell_ref.hpp"
+#include "gui/model/views/show_options.hpp"
+
+namespace warpchalk::gui {
+
+// As after --show. A value that means nothing changes nothing, and says why.
+struct SetShown {
+    std::string key;
+    std::string value;
+    void operator()(Session& session) const;
+};
+
+struct ZoomTo {
+    float zoom = 0;
+    std::optional<ThreadId> on;  // To follow.
+    void operator()(Session& session) const;
+};
+
+// To the next ZoomLevel, in or out.
+struct ZoomBy {
+    int levels = 1;
+    void operator()(Session& session) const;
+};
+
+void next_colouring(Session& session);
+void next_picture(Session& session);
+// Through the likely widths of the largest array, for all of them.
+void next_width(Session& session);
+
+// With no number, as it was by itself.
+struct SetForArray {
+    std::string key;  // "width" or "around".
+    std::string array;
+    std::optional<u64> number;
+    void operator()(Session& session) const;
+};
+
+struct PickCell {
+    CellRef cell;
+    void operator()(Session& session) const;
+};
+
+// To its first step.
+struct GoToLaunch {
+    u32 index = 0;
+    void operator()(Session& session) const;
+};
+
+struct GoToNeighbourLaunch {
+    int by = 1;
+    void operator()(Session& session) const;
+};
+
+}  // namespace warpchalk::gui

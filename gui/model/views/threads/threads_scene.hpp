@@ -1,0 +1,36 @@
+// What every part of the Threads view is worked out from. It lasts only while the view is being prepared.
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "gui/model/session/session.hpp"
+#include "gui/model/views/show_options.hpp"
+#include "gui/model/views/threads/touch_log.hpp"
+
+namespace warpchalk::gui {
+
+struct ThreadsScene {
+    const Session& session;
+    const Moment& moment;
+    const Launch& launch;
+    ShowOptions options;
+    WarpId focus;
+    const Trace& trace;                      // Around the focus.
+    std::shared_ptr<const TouchLog> traced;  // Of that trace.
+    std::shared_ptr<const TouchLog> log;     // Of the whole launch, where that is cheap or the colours need it.
+    // The accesses that the step's warp has made on this visit to its line, the step's own last.
+    std::vector<const TracedAccess*> line;
+
+    const ArrayTouches* touches(const inspect::Array& array) const;
+    // Whether `touches` holds every access so far to the array, or to this block's copy of it.
+    bool knows_all_of(const inspect::Array& array, u64 block) const;
+    // The run has ended, on a step that touched no memory.
+    bool over() const;
+};
+
+// There must be a launch.
+ThreadsScene threads_scene(const Session& session, WarpId focus);
+WarpId warp_of(const Launch& launch, ThreadId thread);
+
+}  // namespace warpchalk::gui

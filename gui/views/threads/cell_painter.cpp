@@ -1,0 +1,177 @@
+#include <algorithm>
+
+#include "gui/model/debugging/breakpoints.hpp"
+#include "gui/model/session/navigation.hpp"
+#include "gui/model/views/threads/threads_commands.hpp"
+#include "gui/views/parts.hpp"
+#include "gui/views/threads/painters.hpp"
+
+namespace warpchalk::gui {
+namespace {
+
+Colour tint_colour(const Theme& theme, Tint tint) {
+    switch (tint.tone) {
+        case Tint::Tone::plain:
+            return theme.raised;
+        case Tint::Tone::read:
+            return mix(theme.raised, theme.read, tint.level);
+        case Tint::Tone::write:
+            return mix(theme.raised, theme.write, tint.level);
+        case Tint::Tone::value:
+            return mix(theme.raised, theme.good, 0.06F + 0.94F * tint.level);
+        case Tint::Tone::block:
+            return mix(theme.panel, theme.block(tint.hue), tint.level);
+        case Tint::Tone::once:
+            return mix(theme.raised, theme.good, 0.3F);
+        case Tint::Tone::never:
+            return theme.panel;
+        case Tint::Tone::twice:
+            return theme.bad;
+    }
+    return theme.raised;
+}
+
+float corner_of(Rect box) {
+    return std::min(box.w, box.h) >= 16 ? 4 : 0;
+}
+
+// Never written is a hole with a rim, and written twice has its corner cut, so neither needs its colour.
+void draw_tint(Canvas& canvas, Rect box, Tint tint) {
+    const Theme& theme = canvas.theme;
+    const float side = std::min(box.w, box.h);
+    if (tint.tone == Tint::Tone::never && side < 24) {
+        canvas.fill(box, mix(theme.panel, theme.text, 0.6F));
+        canvas.fill(box.inset(1), theme.panel);
+    } else if (tint.tone == Tint::Tone::never) {
+        canvas.outline(box.inset(0.75F), mix(theme.panel, theme.text, 0.7F), corner_of(box));
+    } else {
+        canvas.fill(box, tint_colour(theme, tint), corner_of(box));
+    }
+    if (tint.tone != Tint::Tone::twice) return;
+    const float cut = std::min(12.0F, side * 0.6F);
+    canvas.triangle({box.right() - cut, box.y}, {box.right(), box.y}, {box.right(), box.y + cut}, theme.text);
+}
+
+// Where only one of the two fits, the tag wins: it says what the colour does.
+void draw_cell_text(const Easel& easel, const Cell& cell, Rect box, Colour ink) {
+    const Theme& theme = easel.theme;
+    const float largest = std::clamp(box.w / 2.6F, 13.0F, 22.0F);
+    const auto write = [&](Rect line, std::string_view words, std::size_t letters, float most) {
+        const float size = fitting_size(theme, line, letters, most);
+        if (size > 0) easel.canvas.text(line.centre(), words, {Face::mono, size, ink}, Align::centre);
+        return size > 0;
+    };
+    if (!cell.tag.empty()) {
+        const bool both = !cell.value.empty() && box.h >= 2.4F * std::max(theme.smallest, 11.0F);
+        const Rect line = both ? box.inset(0, box.h / 12).cut_bottom(box.h * 0.38F) : box;
+        const std::string_view tag = cell.tag;
+        const std::size_t letters = tag.starts_with("×") ? tag.size() - 1 : tag.size();
+        const std::size_t space = tag.find(' ');
+        const bool tagged = write(line, tag, letters, both ? 12.5F : 15) ||
+                            (space != std::string_view::npos && write(line, tag.substr(0, space), space, 12.5F));
+        if (tagged && !both) return;
+        if (tagged) box.h = line.y - box.y + 2;
+    }
+    if (!cell.value.empty() && !write(box, cell.value, cell.value.size(), largest) && box.w >= 20)
+        write(box, "…", 1, 13);
+}
+
+void draw_breakpoint_dot(const Easel& easel, Rect box) {
+    const float inside = std::min(5.0F, box.w / 2);
+    easel.canvas.disc({box.x + inside, box.y + inside}, 5.5F, easel.theme.panel);
+    easel.canvas.disc({box.x + inside, box.y + inside}, 4, easel.theme.bad);
+}
+
+}  // namespace
+
+float fitting_size(const Theme& theme, Rect line, std::size_t letters, float largest) {
+    constexpr float letter_width = 0.62F;
+    const float size =
+        std::min({std::max(largest, theme.smallest), line.h * 0.95F, (line.w - 2) / (letter_width * real(letters))});
+    return size >= theme.smallest ? std::floor(size * 2) / 2 : 0;
+}
+
+bool text_if_room(Canvas& canvas, Rect rect, std::string_view words, const TextStyle& style, Align align) {
+    if (canvas.width(words, style) > rect.w) return false;
+    canvas.text_in(rect, words, style, align);
+    return true;
+}
+
+void draw_cell(const Easel& easel, const Cell& cell, Rect box) {
+    const Theme& theme = easel.theme;
+    if (cell.look == Cell::Look::outside) return draw_ghost(easel.canvas, box);
+    const bool stepping = easel.model.options.colouring == Colouring::step;
+    Tint tint = stepping && easel.model.zoom.row ? Tint{} : cell.tint;
+    if (stepping && cell.flow != Cell::Flow::none)
+        tint = {Tint::Tone::value, cell.flow == Cell::Flow::followed ? 1 : 0.45F};
+    if (stepping && cell.look == Cell::Look::current && cell.flow == Cell::Flow::none)
+        tint = {cell.writing ? Tint::Tone::write : Tint::Tone::read, 0.6F + 0.4F * easel.travel};
+    draw_tint(easel.canvas, box, tint);
+    if (box.h < theme.smallest || box.w < theme.smallest) return;
+    const bool bright = tint.level >= 0.6F && tint.tone != Tint::Tone::once;
+    const bool written = cell.look == Cell::Look::written && tint.tone == Tint::Tone::plain;
+    draw_cell_text(easel, cell, box,
+                   bright    ? theme.on_bright
+                   : written ? mix(theme.text, theme.write, 0.7F)
+                             : theme.text);
+}
+
+void draw_cell_marks(const Easel& easel, const Cell& cell, Rect box) {
+    const Theme& theme = easel.theme;
+    const float pen = box.w >= 16 ? 2.5F : 1.5F;
+    if (cell.look == Cell::Look::current && easel.model.options.colouring != Colouring::step)
+        easel.canvas.outline(box, cell.writing ? theme.write : theme.read, corner_of(box), pen);
+    if (cell.flow == Cell::Flow::source && box.w >= 8) easel.canvas.outline(box, theme.good, corner_of(box), 1.5F);
+    if (cell.flow == Cell::Flow::followed) easel.canvas.outline(box.inset(-2), theme.text, corner_of(box), 3);
+    if (cell.chosen) easel.canvas.outline(box, theme.chosen, corner_of(box), pen);
+    if (cell.breakpoint) draw_breakpoint_dot(easel, box);
+}
+
+void use_cell(const Easel& easel, const ShownArray& shown, const Cell& cell, const Touch& touch) {
+    easel.canvas.tooltip(cell_tip(shown, cell));
+    const CellTally& tally = cell.tally;
+    if (touch.clicked && tally.elements > 1) {
+        const bool odd = shown.counted && shown.written && tally.unwritten + tally.rewritten > 0;
+        easel.commands.emplace_back(
+            SetForArray{"around", shown.array.name, odd ? tally.odd : static_cast<u64>(cell.index - shown.first)});
+    } else if (touch.clicked && shown.holds(cell.index)) {
+        easel.commands.emplace_back(PickCell{cell_ref(shown, cell)});
+    } else if (touch.right_clicked && tally.elements == 1) {
+        easel.commands.emplace_back(
+            ToggleBreakpoint{cell_of(shown.array, shown.address(cell.index), shown.width, cell.block)});
+    }
+}
+
+Colour thread_face(const Theme& theme, ThreadCard::Look look, Colour colour) {
+    constexpr std::array strength{0.18F, 0.36F, 0.62F};
+    return look == ThreadCard::Look::idle ? theme.raised
+                                          : mix(theme.panel, colour, strength[static_cast<std::size_t>(look)]);
+}
+
+void draw_thread_marks(const Easel& easel, ThreadId thread, Rect box) {
+    const ThreadsModel& model = easel.model;
+    const float pen = box.w >= 16 ? 2.5F : 1.5F;
+    if (model.marks.flowing.contains(thread)) easel.canvas.outline(box, easel.theme.good, corner_of(box), pen);
+    if (thread == model.chosen) easel.canvas.outline(box, easel.theme.chosen, corner_of(box) * 1.25F, pen);
+    if (model.marks.breakpoints.contains(thread)) draw_breakpoint_dot(easel, box);
+}
+
+void use_thread(const Easel& easel, ThreadId thread, const Touch& touch) {
+    if (touch.clicked) easel.commands.emplace_back(Follow{thread});
+    if (touch.right_clicked) easel.commands.emplace_back(ToggleBreakpoint{thread});
+}
+
+void draw_legend(const Easel& easel, Rect& line) {
+    constexpr float swatch = 13;
+    const TextStyle style = easel.theme.note().sized(13);
+    for (const LegendItem& item : easel.model.legend.items) {
+        const float width = easel.canvas.width(item.words, style);
+        if (swatch + 5 + width > line.w) return;
+        draw_tint(easel.canvas, line.cut_left(swatch, 5).with_height(swatch), item.tint);
+        easel.canvas.text({line.cut_left(width, 14).x, line.centre().y}, item.words, style);
+    }
+    const std::string& caveat = easel.model.legend.caveat;
+    if (text_if_room(easel.canvas, line, caveat, style)) line.cut_left(easel.canvas.width(caveat, style));
+}
+
+}  // namespace warpchalk::gui

@@ -1,0 +1,143 @@
+// The map picture: inputs, shared arrays, the grid and outputs, joined by the chosen thread's accesses.
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include "gui/views/threads/painters.hpp"
+#include "sim/base/wording.hpp"
+
+namespace warpchalk::gui {
+namespace {
+
+constexpr u32 grid_group = 2;
+
+// Text under a wire stays legible, since the wire is thin and starts at the edge of its cell.
+void draw_map_wire(const Easel& easel, Rect from, Rect to, const MapLink& link) {
+    const Point way{to.centre().x - from.centre().x, to.centre().y - from.centre().y};
+    const float length = std::hypot(way.x, way.y);
+    if (length < 1) return;
+    const Point unit{way.x / length, way.y / length};
+    const auto edge = [&](Rect box, float sign) {
+        const float reach =
+            std::min(box.w / 2 / std::max(0.01F, std::abs(unit.x)), box.h / 2 / std::max(0.01F, std::abs(unit.y)));
+        return Point{box.centre().x + sign * unit.x * reach, box.centre().y + sign * unit.y * reach};
+    };
+    const Point start = edge(from, 1);
+    const Point end = edge(to, -1);
+    const Colour colour = (link.writing ? easel.theme.write : easel.theme.read).faded(link.current ? 0.95F : 0.6F);
+    const Point back{end.x - unit.x * 9, end.y - unit.y * 9};
+    easel.canvas.line(start, back, colour, link.current ? 2.2F : 1.5F);
+    easel.canvas.triangle(end, {back.x - unit.y * 4.5F, back.y + unit.x * 4.5F},
+                          {back.x + unit.y * 4.5F, back.y - unit.x * 4.5F}, colour);
+    if (link.current && easel.travel < 1)
+        easel.canvas.disc({std::lerp(start.x, end.x, easel.travel), std::lerp(start.y, end.y, easel.travel)}, 5,
+                          colour);
+}
+
+PanelWish grid_wish(const Easel& easel, const GridMap& map) {
+    const Rect sight = map.shape.sight(static_cast<u32>(easel.model.zoom.level), map.chosen);
+    // However thin the sight, its panel is worth looking at.
+    const Point cells{std::max(sight.w, sight.h / 3), std::max(sight.h, sight.w / 14)};
+    const float side = std::max(cells.x, cells.y);
+    const float shrink = std::min(1.0F, 64 / side);
+    return {.group = grid_group,
+            .cells = {cells.x * shrink, cells.y * shrink},
+            .weight = std::max(1.45F, 5 / side),
+            .largest_cell = easel.model.zoom.level == ZoomLevel::thread ? 110.0F : 84.0F,
+            .margin = {0, 23},
+            .least_width = 120};
+}
+
+void draw_grid_heading(const Easel& easel, Rect line, const GridMap& map) {
+    const ThreadId chosen = map.chosen;
+    const std::string block = "block " + index_text(chosen.block, map.grid);
+    const std::array<std::pair<std::string, std::string>, 4> by_level{{
+        {"grid", map.title},
+        {block, extent_text(map.block) + " threads"},
+        {fmt::format("warp {}", chosen.thread / map.shape.warp_size()), "of " + block},
+        {"thread " + index_text(chosen.thread, map.block), "of " + block},
+    }};
+    const auto& [name, details] = by_level[static_cast<std::size_t>(easel.model.zoom.level)];
+    line.h = 19;
+    line.cut_left(easel.canvas.text_in(line, name, {Face::bold, 14.5F, easel.theme.text}), 8);
+    const TextStyle style = easel.theme.note().sized(12.5F);
+    if (!text_if_room(easel.canvas, line, details, style))
+        text_if_room(easel.canvas, line, extent_text(map.grid) + " blocks", style);
+}
+
+void draw_map_foot(const Easel& easel, Rect line, const MapPicture& map, std::vector<std::string> left_out) {
+    const TextStyle style = easel.theme.note();
+    const auto put = [&](const std::string& words, Colour colour) {
+        if (words.empty() || !text_if_room(easel.canvas, line, words, style.in(colour), Align::right)) return false;
+        line.cut_right(easel.canvas.width(words, style), 18);
+        return true;
+    };
+    const bool legend_first = easel.model.options.colouring != Colouring::step;
+    if (legend_first) draw_legend(easel, line);
+    const std::string& idle = map.grid.idle_note;
+    if (!put(idle, easel.theme.text)) put(idle.substr(0, idle.find(':')), easel.theme.text);
+    left_out.insert(left_out.end(), map.arrays.left_out.begin(), map.arrays.left_out.end());
+    if (!left_out.empty() && !put("no room for " + listed(left_out), easel.theme.muted))
+        put("no room for " + counted(left_out.size(), "array"), easel.theme.muted);
+    put(map.grid.progress, easel.theme.muted);
+    if (!legend_first) draw_legend(easel, line);
+}
+
+Rect eased_rect(Canvas& canvas, const std::string& id, Rect rect) {
+    return {canvas.eased(id + " x", rect.x), canvas.eased(id + " y", rect.y), canvas.eased(id + " w", rect.w),
+            canvas.eased(id + " h", rect.h)};
+}
+
+}  // namespace
+
+void draw_map_picture(const Easel& easel, Rect area, const MapPicture& map) {
+    const Rect foot = area.cut_bottom(18, 6);
+    // Panels by group: the arrays' places among the maps, and one past them for the grid.
+    const std::vector<ArrayMap>& arrays = map.arrays.maps;
+    std::vector<std::pair<PanelWish, std::size_t>> panels{{grid_wish(easel, map.grid), arrays.size()}};
+    for (std::size_t i = 0; i < arrays.size(); ++i) panels.emplace_back(wish_of(easel, arrays[i]), i);
+    std::ranges::stable_sort(panels, {}, [](const auto& panel) { return panel.first.group; });
+
+    std::vector<std::string> left_out;
+    std::vector<PanelPlace> places;
+    while (true) {
+        std::vector<PanelWish> wishes;
+        for (const auto& panel : panels) wishes.push_back(panel.first);
+        places = arrange_panels(area, wishes, easel.model.zoom.lines);
+        const auto too_small = [](const PanelPlace& place) { return std::max(place.cells.w, place.cells.h) < 8; };
+        const auto spare = std::ranges::find_if(panels, [&](const auto& panel) {
+            return panel.second < arrays.size() && arrays[panel.second].links.empty();
+        });
+        if (spare == panels.end() || std::ranges::none_of(places, too_small)) break;
+        left_out.push_back(arrays[spare->second].shown.name);
+        panels.erase(spare);
+    }
+
+    std::optional<Rect> chosen;
+    std::vector<std::pair<Rect, MapLink>> links;
+    for (std::size_t i = 0; i < panels.size(); ++i) {
+        const std::size_t which = panels[i].second;
+        const std::string id =
+            which < arrays.size() ? fmt::format("panel {} {}", which, arrays[which].shown.name) : "grid panel";
+        const PanelPlace place{eased_rect(easel.canvas, id + " heading", places[i].heading),
+                               eased_rect(easel.canvas, id, places[i].cells)};
+        if (which == arrays.size()) {
+            draw_grid_heading(easel, place.heading, map.grid);
+            chosen = draw_grid_map(easel, place.cells, map.grid);
+            continue;
+        }
+        const std::vector<Rect> linked = draw_array_map(easel, place, arrays[which], which);
+        for (std::size_t link = 0; link < linked.size(); ++link) {
+            if (place.cells.contains(linked[link].centre()))
+                links.emplace_back(linked[link], arrays[which].links[link]);
+        }
+    }
+    for (const auto& [cell, link] : links) {
+        if (chosen) draw_map_wire(easel, link.writing ? *chosen : cell, link.writing ? cell : *chosen, link);
+    }
+    draw_map_foot(easel, foot, map, left_out);
+}
+
+}  // namespace warpchalk::gui
