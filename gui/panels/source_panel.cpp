@@ -131,6 +131,7 @@ void draw_source(Canvas& canvas, Rect rect, const SourceScene& scene, const Fram
         if (const auto wait = editor->update(scene.model, canvas.now(), frame.commands)) canvas.wake_in(*wait);
         read_editor_keys(canvas, rect, *editor, state.caret, frame.commands);
     }
+    if (rect.w <= 0) return;
     const EditedSource unedited = editor != nullptr ? EditedSource{} : EditedSource{.model = *scene.model};
     const EditedSource& source = editor != nullptr ? editor->shown() : unedited;
     const bool focused = editor != nullptr && editor->focused();

@@ -69,6 +69,11 @@ std::string response_file(const std::vector<std::string>& flags) {
     return text;
 }
 
+// Otherwise the compiler warns of a macro that goes on to the last line.
+std::string with_last_line_ended(const std::string& text) {
+    return text.ends_with('\n') ? text : text + '\n';
+}
+
 void replace_each(std::string& text, const std::string& from, const std::string& to) {
     for (std::size_t at = text.find(from); at != std::string::npos; at = text.find(from, at + to.size())) {
         text.replace(at, from.size(), to);
@@ -187,7 +192,7 @@ void Stage::set_up(const ScratchFolder& scratch) const {
         }
         fs::create_directory_symlink(target, scratch.path(folder.link.substr(0, folder.link.size() - 1)));
     }
-    scratch.write(source_name_, source_text_);
+    scratch.write(source_name_, with_last_line_ended(source_text_));
     scratch.write("host-flags", response_file(host_flags_));
 }
 
@@ -207,7 +212,7 @@ bool Stage::mirror_foreign_headers(const ScratchFolder& scratch) const {
     const auto is_foreign = [](const std::string& path) { return !is_utf8_text(read_file(path, max_text_file_bytes)); };
     if (std::ranges::none_of(std::span(unit.files).subspan(1), is_foreign)) return false;
     for (std::size_t i = 0; i < unit.files.size(); ++i)
-        scratch.write(std::string{mirror_name} + unit.files[i], unit.sources[i].text);
+        scratch.write(std::string{mirror_name} + unit.files[i], with_last_line_ended(unit.sources[i].text));
     return true;
 }
 
