@@ -18,6 +18,7 @@ constexpr Point lanes_padding{23, 8};
 struct LanesLayout {
     TextStyle style;
     float names = 0;
+    float widest = 0;  // Of the values.
     std::size_t per_band = 1;
     std::size_t rows = 0;  // In all bands, with their headings.
 
@@ -30,9 +31,9 @@ struct LanesLayout {
         }
         const float letter = canvas.width("0", style);
         names = real(std::min<std::size_t>(name, 16)) * letter + 10;
+        widest = real(value) * letter;
         per_band = std::max<std::size_t>(1, table.lanes.size());
-        while (per_band > 1 && real(per_band) * (real(value) * letter + 5) > width - names - 10)
-            per_band = (per_band + 1) / 2;
+        while (per_band > 1 && real(per_band) * (widest + 5) > width - names - 10) per_band = (per_band + 1) / 2;
         if (!table.rows.empty()) rows = (table.lanes.size() + per_band - 1) / per_band * (table.rows.size() + 1);
     }
 };
@@ -45,7 +46,7 @@ void draw_lane_row(Canvas& canvas, Rect band, const LaneTable& table, const Lane
     const LaneRow* row = within == 0 ? nullptr : &table.rows[within - 1];
     canvas.text_in(band.cut_left(layout.names), row != nullptr ? row->name : "lane",
                    layout.style.in(row != nullptr ? theme.text : theme.muted));
-    const float width = std::min(band.w / real(layout.per_band), std::max(120.0F, band.w / 4));
+    const float width = std::min(band.w / real(layout.per_band), std::max(80.0F, layout.widest + 20));
     for (std::size_t lane = first; lane < std::min(first + layout.per_band, table.lanes.size()); ++lane) {
         const LaneColumn& column = table.lanes[lane];
         const Rect cell = band.cut_left(width);

@@ -94,18 +94,19 @@ float launch_room(const SourceModel& model, float width) {
     return width - (model.launch_number.empty() ? 44.0F : 110.0F);
 }
 
-float launch_height(const Canvas& canvas, const SourceModel& model, const TextStyle& style, float width) {
+float launch_height(const Canvas& canvas, const SourceModel& model, float width) {
+    const TextStyle style = canvas.theme.code();
     return model.launch.empty() ? 0 : paragraph_height(canvas, model.launch, style, launch_room(model, width)) + 12;
 }
 
-void draw_launch_line(Canvas& canvas, Rect& panel, const SourceModel& model, const TextStyle& style) {
-    const float height = launch_height(canvas, model, style, panel.w);
+void draw_launch_line(Canvas& canvas, Rect& panel, const SourceModel& model) {
+    const float height = launch_height(canvas, model, panel.w);
     if (height == 0 || height > panel.h / 2) return;
     const Rect box = panel.cut_bottom(height, 6).inset(8, 0);
     canvas.fill(box, canvas.theme.raised, 6);
     canvas.text({box.right() - 8, box.centre().y}, model.launch_number, canvas.theme.note(), Align::right);
     Rect words{box.x + 14, box.y + 6, launch_room(model, panel.w), box.h};
-    paragraph(canvas, words, model.launch, style);
+    paragraph(canvas, words, model.launch, canvas.theme.code());
 }
 
 bool has_ptx_beside(float width) {
@@ -113,14 +114,11 @@ bool has_ptx_beside(float width) {
 }
 
 float source_height(const Canvas& canvas, const SourceScene& scene, float width) {
+    if (scene.choice.editing || scene.choice.ptx || is_long(*scene.model)) return canvas.bounds().h;
     // Marks come and go as a knob is dragged, and must not move that knob: one spare row is kept for them.
-    SourceModel unmarked{.file = scene.model->file};
-    const bool beside = scene.choice.ptx && has_ptx_beside(width);
-    const CodeLayout layout(canvas, unmarked, beside ? width - ptx_width : width, scene.choice.editing);
+    const CodeLayout layout(canvas, {.file = scene.model->file}, width, false);
     const float height = source_title_height + real(layout.rows.size() + 1) * roomy_code_row + 16 +
-                         launch_height(canvas, *scene.model, layout.style, width);
-    // Nor must anything move as lines are typed.
-    if (scene.choice.editing || scene.choice.ptx) return canvas.bounds().h;
+                         launch_height(canvas, *scene.model, width);
     return height + (scene.model->edits.texts.empty() ? 0.0F : 28.0F);
 }
 
@@ -129,7 +127,10 @@ void draw_source(Canvas& canvas, Rect rect, const SourceScene& scene, const Fram
     Editor* editor = frame.live ? &state.editor : nullptr;
     if (editor != nullptr) {
         if (const auto wait = editor->update(scene.model, canvas.now(), frame.commands)) canvas.wake_in(*wait);
-        read_editor_keys(canvas, rect, *editor, state.caret, frame.commands);
+        // Present mode brings the source out for editing; under anything else it takes no keys.
+        const bool reachable = rect.w > 0 || (scene.present && (editor->focused() || is_ctrl_e_pressed()));
+        if (reachable) read_editor_keys(canvas, rect, *editor, state.caret, frame.commands);
+        if (!reachable && editor->focused()) editor->close(frame.commands);
     }
     if (rect.w <= 0) return;
     const EditedSource unedited = editor != nullptr ? EditedSource{} : EditedSource{.model = *scene.model};
@@ -144,10 +145,7 @@ void draw_source(Canvas& canvas, Rect rect, const SourceScene& scene, const Fram
     rect.cut_bottom(scene.present ? 2 : 8);
     if (editor != nullptr) draw_editor_status(canvas, rect, source.status, *editor, frame.commands);
     const bool beside = scene.choice.ptx && has_ptx_beside(rect.w);
-    const float code_width = beside ? rect.w - ptx_width : rect.w;
-    if (!scene.present)
-        draw_launch_line(canvas, rect, source.model,
-                         CodeLayout(canvas, source.model, code_width, scene.choice.editing).style);
+    if (!scene.present) draw_launch_line(canvas, rect, source.model);
     if (scene.choice.ptx) {
         const Rect pane = beside ? rect.cut_right(ptx_width) : rect.cut_bottom(rect.h / 2, 4);
         draw_ptx(canvas, pane.inset(6, 0), scene.ptx, *scene.model, frame.moved);
@@ -206,6 +204,7 @@ void add_source_panel(const Session& session, Scene& scene) {
         [source](const Canvas& canvas, float width) { return source_height(canvas, *source, width); }};
     watch_files(source->model->editable, scene);
     add_editing_keys(scene);
+    if (choice.editing) scene.keys.push_back({"Source", "Stop editing", {{"Esc", stop_editing}}});
     scene.tools_menu.add("PTX beside the source", toggle_ptx, choice.ptx);
     add_breakpoints(session, scene);
 }

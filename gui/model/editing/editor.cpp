@@ -159,10 +159,7 @@ void Editor::lose_focus() {
 
 void Editor::close(Commands& commands) {
     lose_focus();
-    commands.emplace_back([](Session& session) {
-        SourceChoice& choice = session.feature<SourceChoice>();
-        choice = {.ptx = choice.ptx};
-    });
+    commands.emplace_back(stop_editing);
 }
 
 void Editor::save(Commands& commands) {

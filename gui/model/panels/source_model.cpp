@@ -5,8 +5,10 @@
 #include <algorithm>
 #include <utility>
 
+#include "cuda/compile/text_file.hpp"
 #include "gui/model/debugging/breakpoints.hpp"
 #include "gui/model/editing/line_changes.hpp"
+#include "gui/model/views/host/host_stepping.hpp"
 #include "gui/model/views/phrases.hpp"
 #include "scenarios/record.hpp"
 
@@ -75,6 +77,16 @@ SourceLine place_to_show(const Session& session) {
     return moment.launch != nullptr ? kernel_start(*moment.launch) : SourceLine{};
 }
 
+std::optional<inspect::SourceRange> range_to_underline(const Session& session) {
+    const Moment& moment = session.moment;
+    if (!moment.accessed()) return moment.decision ? std::optional(moment.decision->place.range) : std::nullopt;
+    const LaneAccess* own = moment.chosen_lane() ? moment.access->of_lane(*moment.chosen_lane()) : nullptr;
+    Replay& replay = session.run->replay;
+    replay.seek(moment.position);
+    return session.run->inspector.access_range(*moment.step, replay.warp(),
+                                               own != nullptr ? own->lane : moment.access->lanes.front().lane);
+}
+
 void add_launch_line(const Session& session, SourceModel& model) {
     Replay& replay = session.run->replay;
     const Launch* launch = session.moment.launch;
@@ -100,11 +112,20 @@ u32 break_before(std::string_view text, u32 begin, u32 limit) {
 
 }  // namespace
 
+void stop_editing(Session& session) {
+    SourceChoice& choice = session.feature<SourceChoice>();
+    choice = {.ptx = choice.ptx};
+}
+
 SourceModel source_model(const Session& session) {
     Run& run = *session.run;
     const Moment& moment = session.moment;
     const Sources& sources = run.report().sources;
-    const SourceLine place = place_to_show(session);
+    // A scenario has no host code to follow.
+    const bool has_host_code = !session.target.scenario || session.target.scenario->program;
+    const std::optional<HostLine> host =
+        has_host_code && steps_host(session) ? std::optional(host_line(session)) : std::nullopt;
+    const SourceLine place = host ? host->where : place_to_show(session);
     const SourceFile* file = find_source(sources, session.feature<SourceChoice>().file);
     const bool pinned = file != nullptr;
     if (file == nullptr) file = find_source(sources, place.file);
@@ -114,7 +135,7 @@ SourceModel source_model(const Session& session) {
                       .pinned = pinned,
                       .editable = editable_files(session),
                       .edits = session.feature<Edits>(),
-                      .slow_to_build = !session.target.scenario || session.target.scenario->program};
+                      .slow_to_build = has_host_code};
     for (const SourceFile& source : sources) model.file_names.push_back(source.name);
     run.replay.seek(moment.position);
     add_launch_line(session, model);
@@ -122,14 +143,10 @@ SourceModel source_model(const Session& session) {
     model.file_name = file->name;
     model.file = &run.highlighted(*file);
     if (file->name == place.file) model.line_in_sight = place.line;
-    if (moment.step || session.finding) model.line = model.line_in_sight;
-    if (moment.accessed()) {
-        const LaneAccess* own = moment.chosen_lane() ? moment.access->of_lane(*moment.chosen_lane()) : nullptr;
-        const u32 lane = own != nullptr ? own->lane : moment.access->lanes.front().lane;
-        model.underline = run.inspector.access_range(*moment.step, run.replay.warp(), lane);
-    } else if (moment.decision) {
-        model.underline = moment.decision->place.range;
-    }
+    model.position = moment.position;
+    if (has_extension(file->name, ".toml")) model.title = "Scenario";
+    if (host ? host->current : moment.step || session.finding) model.line = model.line_in_sight;
+    if (!host) model.underline = range_to_underline(session);
     if (model.underline && model.underline->file != file->name) model.underline.reset();
     if (!session.withholding()) add_marks(session, model);
     for (const SourceLine& line : session.feature<Breakpoints>().lines)

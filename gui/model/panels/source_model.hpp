@@ -23,6 +23,7 @@ struct SourceModel {
     const HighlightedFile* file = nullptr;  // Null if the run has no source.
     u32 line = 0;                           // The current one; 0 if there is none.
     u32 line_in_sight = 0;
+    Position position = 0;
     std::optional<inspect::SourceRange> underline;
     std::map<u32, LineMark> marks;  // By line.
     std::string launch;
@@ -41,6 +42,8 @@ struct SourceChoice {
     bool editing = false;
     bool ptx = false;
 };
+
+void stop_editing(Session& session);
 
 SourceModel source_model(const Session& session);
 

@@ -1,5 +1,7 @@
 #include "gui/panels/source/code_lines.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cmath>
 #include <utility>
@@ -202,16 +204,21 @@ private:
     std::pair<TextPlace, TextPlace> selection_;
 };
 
-std::optional<Rect> part_to_reveal(const CodePainter& painter, const CodeLines& lines, float height, float pitch,
-                                   bool run_moved) {
+std::optional<Rect> part_to_reveal(const CodePainter& painter, const CodeLines& lines, float height, float pitch) {
     const SourceModel& model = lines.source.model;
+    const u32 line = lines.source.errors.empty() ? model.line_in_sight : lines.source.errors.front().where.line;
+    CaretState& state = lines.caret;
+    const std::string sight =
+        fmt::format("{} {} {} {} {}", model.file_name, line, model.position, height, state.columns);
+    // Scrolling learns the size of new content a frame late.
+    state.frames_revealing =
+        std::exchange(state.revealed, sight) != sight ? 2 : std::max(0, state.frames_revealing - 1);
     if (painter.caret) {
         // The row beneath may come to hold an error.
         const float top = real(painter.band_holding(*painter.caret)) * pitch;
-        return lines.caret.moved ? std::optional(Rect{0, top, 0, 2 * pitch}) : std::nullopt;
+        return state.moved || state.frames_revealing > 0 ? std::optional(Rect{0, top, 0, 2 * pitch}) : std::nullopt;
     }
-    const u32 line = lines.source.errors.empty() ? model.line_in_sight : lines.source.errors.front().where.line;
-    if (!run_moved || line == 0) return std::nullopt;
+    if (state.frames_revealing == 0 || line == 0) return std::nullopt;
     const float margin = std::floor(height / pitch / 3) * pitch;
     const float top = real(painter.band_holding({line, 0})) * pitch;
     const bool at_start = model.line == 0 && lines.source.errors.empty();
@@ -220,33 +227,38 @@ std::optional<Rect> part_to_reveal(const CodePainter& painter, const CodeLines& 
 
 }  // namespace
 
+bool is_long(const SourceModel& model) {
+    return model.file != nullptr && model.file->lines.size() > 45;
+}
+
 CodeLayout::CodeLayout(const Canvas& canvas, const SourceModel& model, float width, bool steady) {
     const std::size_t digits = model.file != nullptr ? std::to_string(model.file->lines.size()).size() : 1;
     gutter = 22 + 7.5F * real(std::max<std::size_t>(2, digits));
+    const bool fixed = steady || is_long(model);
+    if (fixed) width -= code_scroll_bar;
     for (const float size : {14.5F, 13.5F, 12.7F}) {
-        style = canvas.theme.code().sized(steady ? 13.5F : size);
+        style = canvas.theme.code().sized(steady ? 13.5F : fixed ? 12.7F : size);
         column = canvas.width("0", style);
         columns = static_cast<u32>(std::max(1.0F, (width - gutter - 6) / column));
         rows = source_rows(model, columns);
-        if (steady || std::ranges::all_of(rows, &SourceRow::first)) break;
+        if (fixed || std::ranges::all_of(rows, &SourceRow::first)) break;
     }
 }
 
 void draw_code_lines(Canvas& canvas, Rect rect, const CodeLines& lines, const Frame& frame) {
-    std::optional<CodePainter> painter(std::in_place, canvas, lines, rect.w - (lines.steady ? code_scroll_bar : 0),
-                                       frame.commands);
+    std::optional<CodePainter> painter(std::in_place, canvas, lines, rect.w, frame.commands);
     if (painter->bands.empty()) return;
     const float fitting = std::clamp(rect.h / real(painter->bands.size()), tight_code_row, roomy_code_row);
     const float pitch = lines.steady && canvas.theme.smallest < smallest_presented ? steady_code_row : fitting;
     if (pitch * real(painter->bands.size()) > rect.h + 0.5F) {
-        if (!lines.steady) painter.emplace(canvas, lines, rect.w - code_scroll_bar, frame.commands);
+        if (!lines.steady && !is_long(lines.source.model))
+            painter.emplace(canvas, lines, rect.w - code_scroll_bar, frame.commands);
         rect.h = std::floor(rect.h / pitch) * pitch;
     }
     const std::vector<CodeBand>& bands = painter->bands;
     lines.caret.columns = painter->columns();
     lines.caret.rows_in_sight = static_cast<u32>(std::max(1.0F, rect.h / pitch));
-    const std::optional<Rect> reveal = part_to_reveal(*painter, lines, rect.h, pitch, frame.moved);
-    // Scrolling learns the size of new content a frame late.
+    const std::optional<Rect> reveal = part_to_reveal(*painter, lines, rect.h, pitch);
     lines.caret.moved = std::exchange(lines.caret.bands, bands.size()) != bands.size() && painter->caret;
     canvas.scrolling(rect, "source", {0, pitch * real(bands.size())}, reveal, [&](Rect content) {
         const auto band_at = [&](float y) {

@@ -8,8 +8,11 @@ namespace warpchalk::gui {
 
 inline constexpr float roomy_code_row = 24;
 
+// It scrolls in any window, so no time is spent on making it fit.
+bool is_long(const SourceModel& model);
+
 struct CodeLayout {
-    // Unless it is `steady`, the type is the largest that breaks no line.
+    // Unless it is `steady`, the type is the largest that breaks no line. A long file gets room for a scroll bar.
     CodeLayout(const Canvas& canvas, const SourceModel& model, float width, bool steady);
 
     TextStyle style;
@@ -26,6 +29,8 @@ struct CaretState {
     u32 columns = 0;  // These three are of the last frame.
     std::size_t bands = 0;
     u32 rows_in_sight = 1;
+    std::string revealed;  // What was last scrolled into sight: the same is not scrolled to again.
+    int frames_revealing = 0;
     std::optional<u32> goal_column;  // Of a run of moves up and down.
 };
 

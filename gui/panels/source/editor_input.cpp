@@ -130,6 +130,10 @@ void open_at_current_line(Editor& editor, CaretState& caret, Commands& commands)
 
 }  // namespace
 
+bool is_ctrl_e_pressed() {
+    return ImGui::GetIO().KeyCtrl && ImGui::IsKeyPressed(ImGuiKey_E);
+}
+
 void read_editor_keys(Canvas& canvas, Rect panel, Editor& editor, CaretState& caret, Commands& commands) {
     const bool clicked_elsewhere = ImGui::IsMouseClicked(ImGuiMouseButton_Left) && !panel.contains(canvas.pointer());
     if (editor.focused() && (clicked_elsewhere || a_field_has_the_keyboard())) editor.lose_focus();

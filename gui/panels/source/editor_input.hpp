@@ -6,6 +6,7 @@
 
 namespace warpchalk::gui {
 
+bool is_ctrl_e_pressed();
 // A click outside `panel` gives the keyboard back to the window.
 void read_editor_keys(Canvas& canvas, Rect panel, Editor& editor, CaretState& caret, Commands& commands);
 // Within the scrolling area that holds `text`.
