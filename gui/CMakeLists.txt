@@ -8,14 +8,13 @@ find_package(imgui REQUIRED)
 find_package(implot REQUIRED)
 find_package(PNG REQUIRED)
 find_package(Threads REQUIRED)
-find_package(tomlplusplus REQUIRED)
 find_package(ZLIB REQUIRED)
 find_path(WARPCHALK_FONT_DIR IBMPlexSans-Text.ttf PATH_SUFFIXES fonts share/fonts
     HINTS ${CMAKE_PREFIX_PATH} ENV CONDA_PREFIX DOC "The folder that holds IBM Plex Sans and Source Code Pro" REQUIRED)
 
 add_library(warpchalk_gui_model STATIC)
 warpchalk_sources(warpchalk_gui_model FOLDERS model)
-target_link_libraries(warpchalk_gui_model PUBLIC warpchalk_scenarios PRIVATE warpchalk_cuda tomlplusplus::tomlplusplus)
+target_link_libraries(warpchalk_gui_model PUBLIC warpchalk_scenarios PRIVATE warpchalk_cuda)
 
 add_library(warpchalk_gui STATIC)
 warpchalk_sources(warpchalk_gui FOLDERS draw panels shell views)

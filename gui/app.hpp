@@ -1,9 +1,7 @@
-// The window, and pictures of it.
-// Both throw InputError for a view, page, step or thread that does not exist, and whatever running the target throws.
+// The window.
 #pragma once
 
 #include <functional>
-#include <string>
 
 #include "gui/model/target.hpp"
 
@@ -20,10 +18,8 @@ struct PictureSize {
 bool display_exists();
 
 // Returns when the user closes the window. Throws InputError if there is no display or no OpenGL.
+// It throws that too for a view, page, step or thread that does not exist, and whatever running the target throws.
 // `first` is a command for once the target is open.
 void open_window(const Target& target, const Place& place = {}, const std::function<void(Session&)>& first = {});
-
-// Needs neither a display nor OpenGL.
-void export_png(const Target& target, const Place& place, const std::string& path, PictureSize size = {});
 
 }  // namespace warpchalk::gui

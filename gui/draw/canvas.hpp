@@ -92,13 +92,15 @@ public:
     void tooltip(std::string_view words);
     // Drops down from `anchor` once `open` is true, and stays until an item is picked or the user clicks elsewhere.
     std::optional<std::size_t> menu(Rect anchor, std::string_view id, bool open, const std::vector<MenuItem>& items);
-    // Returns true when Enter is pressed.
-    bool text_field(Rect rect, std::string_view id, std::string& value);
+    // Returns true when Enter is pressed. While it has the keyboard, it heeds a change of `value` only with `replaced`.
+    bool text_field(Rect rect, std::string_view id, std::string& value, bool replaced = false);
     // Calls `draw` with where the content now lies. `reveal`, in the content's coordinates, is scrolled into sight.
     void scrolling(Rect rect, std::string_view id, Point content, std::optional<Rect> reveal,
                    const std::function<void(Rect)>& draw);
     // Calls `draw` on a layer above everything else, which takes all input: it must see to Esc itself.
     void overlay(const std::function<void()>& draw);
+    // Calls `draw` on a layer above even that, which covers only `rect`.
+    void banner(Rect rect, const std::function<void()>& draw);
 
     // Keystrokes are named "z", "Z", "?", "Space", "Enter", "Esc", "Tab", "Left", "Shift+Left", "PageDown", "Ctrl+E".
     // Whether it was pressed in this frame. If so, nothing else will hear of it.

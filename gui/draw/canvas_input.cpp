@@ -229,7 +229,7 @@ std::optional<std::size_t> Canvas::menu(Rect anchor, std::string_view id, bool o
     return picked;
 }
 
-bool Canvas::text_field(Rect rect, std::string_view id, std::string& value) {
+bool Canvas::text_field(Rect rect, std::string_view id, std::string& value, bool replaced) {
     const float size = pixel_size(theme.figures());
     ImGui::SetCursorScreenPos(top_left(rect, scale_));
     log_control(rect, id, std::nullopt);
@@ -239,6 +239,8 @@ bool Canvas::text_field(Rect rect, std::string_view id, std::string& value) {
     ImGui::PushID(id.data(), id.data() + id.size());
     ImGui::PushStyleVar(ImGuiStyleVar_FramePadding, {8 * scale_, (extent_of(rect, scale_).y - size) / 2});
     ImGui::SetNextItemWidth(extent_of(rect, scale_).x);
+    if (ImGuiInputTextState* state = replaced ? ImGui::GetInputTextState(ImGui::GetID("##field")) : nullptr)
+        state->ReloadUserBufAndMoveToEnd();
     const bool entered = ImGui::InputText("##field", &value, ImGuiInputTextFlags_EnterReturnsTrue);
     if (ImGui::IsItemActive()) surface_.focus = stop;
     if (ImGui::IsItemDeactivated() && surface_.focus == stop) surface_.focus = 0;
@@ -280,6 +282,15 @@ void Canvas::scrolling(Rect rect, std::string_view id, Point content, std::optio
     }
     draw({rect.x - scroll.x, rect.y - scroll.y, std::max(content.x, room.x), std::max(content.y, room.y)});
     ImGui::EndChild();
+}
+
+void Canvas::banner(Rect rect, const std::function<void()>& draw) {
+    ImGui::SetNextWindowPos(top_left(rect, scale_));
+    ImGui::SetNextWindowSize(extent_of(rect, scale_));
+    ImGui::Begin("banner", nullptr, bare_window | ImGuiWindowFlags_NoFocusOnAppearing);
+    ImGui::BringWindowToDisplayFront(ImGui::GetCurrentWindow());
+    draw();
+    ImGui::End();
 }
 
 void Canvas::overlay(const std::function<void()>& draw) {

@@ -43,7 +43,7 @@ constexpr auto signs_with_ctrl = std::to_array<NamedKey>({
 });
 
 bool works_while_typing(std::string_view key) {
-    return key == "Ctrl+Q" || key == "Ctrl++" || key == "Ctrl+-" || key == "Ctrl+0" || key == "F5";
+    return key == "Ctrl+Q" || key == "Ctrl+O" || key == "Ctrl++" || key == "Ctrl+-" || key == "Ctrl+0" || key == "F5";
 }
 
 }  // namespace

@@ -6,8 +6,11 @@
 #include <filesystem>
 
 #include "cuda/compile/nvcc/build_program.hpp"
+#include "cuda/compile/text_file.hpp"
 #include "cuda/runner/run_program.hpp"
 #include "scenarios/catalogue.hpp"
+#include "scenarios/grading/exercise_list.hpp"
+#include "scenarios/grading/failure_place.hpp"
 #include "scenarios/record.hpp"
 #include "sim/base/error.hpp"
 #include "sim/compare/gpu_results.hpp"
@@ -19,8 +22,10 @@ namespace {
 Target recorded_target(const std::string& path) {
     ChalkFile file = load_chalk(path);
     const auto chunk = std::ranges::find(file.optional_chunks, compare::results_chunk, &OptionalChunk::type);
+    const std::optional<grading::FailurePlace> failure = grading::failure_place(file.optional_chunks);
     return {.recording = std::make_shared<const Recording>(std::move(file.recording)),
-            .gpu_results = chunk != file.optional_chunks.end() ? chunk->payload : ""};
+            .gpu_results = chunk != file.optional_chunks.end() ? chunk->payload : "",
+            .failure = failure ? std::make_shared<const grading::FailurePlace>(*failure) : nullptr};
 }
 
 CompileOptions stoppable_options(const Target& target) {
@@ -54,7 +59,7 @@ std::shared_ptr<const Recording> recording_for(Target& target, const KnobValues&
     if (target.scenario) {
         target.announce("Compiling " + target.scenario->name);
         const CompileOptions options = target.scenario->program ? stoppable_options(target) : target.compile;
-        return std::make_shared<const Recording>(record(*target.scenario, knobs, settings, options));
+        return std::make_shared<const Recording>(record(*target.scenario, knobs, settings, options, target.control));
     }
     const bool from_source = target.program && target.program->executable.empty();
     if (!target.recording || (from_source && target.recording->settings.build != settings.build))
@@ -77,13 +82,15 @@ Target load_target(const std::vector<std::string>& words, const std::vector<std:
     Target target;
     if (const std::optional<Lesson> lesson = is_bare ? find_lesson(first) : std::nullopt) {
         target.scenario = std::make_shared<const Scenario>(load_scenario(lesson->folder));
+    } else if (const std::optional<std::string> exercise = grading::find_exercise(first)) {
+        target.scenario = std::make_shared<const Scenario>(load_scenario(*exercise));
     } else if (!std::filesystem::exists(first, ignored)) {
         throw InputError(fmt::format("There is no lesson, file or folder {}.", first));
-    } else if (std::filesystem::is_directory(first, ignored) || first.ends_with(".toml")) {
+    } else if (std::filesystem::is_directory(first, ignored) || has_extension(first, ".toml")) {
         target.scenario = std::make_shared<const Scenario>(load_scenario(first));
     } else if (is_program_source(first) || first.ends_with(".o") || first.ends_with(".a")) {
         target.program = Program{.files = words, .arguments = arguments};
-    } else if (first.ends_with(".chalk") || is_chalk_file(first)) {
+    } else if (has_extension(first, ".chalk") || is_chalk_file(first)) {
         target = recorded_target(first);
     } else if (is_executable(first)) {
         target.program = Program{.executable = first, .arguments = arguments};

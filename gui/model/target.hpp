@@ -14,6 +14,10 @@
 #include "sim/replay/recording.hpp"
 #include "sim/replay/run_control.hpp"
 
+namespace warpchalk::grading {
+struct FailurePlace;
+}
+
 namespace warpchalk::gui {
 
 // The user has stopped a command. It is no std::runtime_error, so that nothing takes it for a failure.
@@ -41,6 +45,7 @@ struct Target {
     std::optional<Program> program;
     std::vector<std::string> words;  // How the user named it: a lesson's name, or paths.
     std::function<void(const std::string&)> on_activity;
+    std::shared_ptr<const grading::FailurePlace> failure;  // Of a recording that `grade` saved.
 
     // Tells the user what a long command is doing. Throws Cancelled if they have asked it to stop.
     void announce(const std::string& activity) const;

@@ -11,6 +11,7 @@ namespace warpchalk::gui {
 namespace {
 
 constexpr float knob_row_height = 29;
+constexpr float strip_row_height = 25;
 constexpr float knobs_top = 34;
 constexpr float knobs_foot = 10;
 
@@ -26,6 +27,7 @@ struct KnobsOnScreen {
 struct KnobRequests {
     static constexpr bool outlives_target = true;
     u32 count = 0;
+    bool presented = false;  // Present mode shows them only on request.
 };
 
 // Returns the value that the user has asked for.
@@ -55,24 +57,37 @@ std::optional<std::string> draw_knob(Canvas& canvas, Rect rect, const KnobRow& r
     return dragged ? std::optional(slider_text(knob, *dragged)) : std::nullopt;
 }
 
-float knobs_height(const std::vector<KnobRow>& rows) {
-    return rows.empty() ? 0 : knobs_top + real(rows.size()) * knob_row_height + knobs_foot;
+void draw_knob_row(Canvas& canvas, Rect rect, const KnobRow& row, Commands& commands) {
+    const auto wanted = draw_knob(canvas, rect, row, canvas.kept<KnobsOnScreen>().drafts);
+    if (wanted && *wanted != row.text)
+        commands.emplace_back(Latest{"knob " + row.knob->name, SetKnob{row.knob->name, *wanted}});
 }
 
-void draw_knobs(Canvas& canvas, Rect rect, const std::vector<KnobRow>& rows, KnobDrafts& drafts, Commands& commands) {
+void draw_knobs(Canvas& canvas, Rect rect, const std::vector<KnobRow>& rows, Commands& commands) {
     canvas.fill(rect, canvas.theme.panel, panel_radius);
     Rect title = rect.cut_top(knobs_top).inset(panel_padding, 0);
     title.cut_top(8);
     heading(canvas, title, "Try it");
     rect.cut_bottom(knobs_foot);
     canvas.scrolling(rect, "knobs", {0, real(rows.size()) * knob_row_height}, std::nullopt, [&](Rect content) {
-        for (const KnobRow& row : rows) {
-            const auto wanted =
-                draw_knob(canvas, content.cut_top(knob_row_height).inset(panel_padding, 0), row, drafts);
-            if (wanted && *wanted != row.text)
-                commands.emplace_back(Latest{"knob " + row.knob->name, SetKnob{row.knob->name, *wanted}});
-        }
+        for (const KnobRow& row : rows)
+            draw_knob_row(canvas, content.cut_top(knob_row_height).inset(panel_padding, 0), row, commands);
     });
+}
+
+// Two abreast.
+void draw_knob_strip(Canvas& canvas, Rect rect, const std::vector<KnobRow>& rows, Commands& commands) {
+    Rect line;
+    for (std::size_t i = 0; i < rows.size(); ++i) {
+        if (i % 2 == 0) line = rect.cut_top(strip_row_height);
+        draw_knob_row(canvas, line.cut_left(rect.w / 2 - 15, 30), rows[i], commands);
+    }
+}
+
+void ask_for_knobs(Session& session) {
+    auto& requests = session.feature<KnobRequests>();
+    requests.presented = session.look.present && !requests.presented;
+    if (requests.presented || !session.look.present) ++requests.count;
 }
 
 }  // namespace
@@ -80,18 +95,20 @@ void draw_knobs(Canvas& canvas, Rect rect, const std::vector<KnobRow>& rows, Kno
 void add_knobs(const Session& session, Scene& scene) {
     const std::vector<KnobRow> rows = knob_rows(session);
     if (rows.empty()) return;
-    scene.keys.push_back({"Teaching",
-                          "Go to the knobs; arrows choose one and turn it",
-                          {{"k", [](Session& changed) { ++changed.feature<KnobRequests>().count; }}}});
-    const u32 requests = session.feature<KnobRequests>().count;
-    scene.knobs = {[rows, requests](Canvas& canvas, Rect rect, const Frame& frame) {
+    scene.keys.push_back({"Teaching", "Go to the knobs; arrows choose one and turn it", {{"k", ask_for_knobs}}});
+    const KnobRequests requests = session.feature<KnobRequests>();
+    const bool present = session.look.present;
+    const float height = present ? real((rows.size() + 1) / 2) * strip_row_height
+                                 : knobs_top + real(rows.size()) * knob_row_height + knobs_foot;
+    scene.knobs = {[rows, requests, present](Canvas& canvas, Rect rect, const Frame& frame) {
                        auto& state = canvas.kept<KnobsOnScreen>();
                        if (frame.moved) state.drafts.clear();
-                       if (std::exchange(state.requests_met, requests) != requests)
+                       if (std::exchange(state.requests_met, requests.count) != requests.count)
                            canvas.focus(rows.front().knob->name);
-                       draw_knobs(canvas, rect, rows, state.drafts, frame.commands);
+                       (present ? draw_knob_strip : draw_knobs)(canvas, rect, rows, frame.commands);
                    },
-                   [height = knobs_height(rows)](const Canvas&, float) { return height; }};
+                   [height](const Canvas&, float) { return height; }};
+    if (present && requests.presented) scene.strips.push_back(scene.knobs);
 }
 
 }  // namespace warpchalk::gui

@@ -60,13 +60,16 @@ struct Scene {
 
     // The left column, from the top. A panel that is empty takes no room.
     float left_width = 0;
-    Panel source;
+    Panel source;  // While hidden it is drawn in an empty Rect, so that it can see to its files.
     Panel knobs;
     Panel lesson;
     Panel findings;
 
     std::vector<Panel> strips;  // At the foot of the stage, in present mode too.
     Panel beneath;              // Under the stage: the thread's details, unless something replaces them.
+    // Present mode leaves out `source` and `beneath`, unless something that needs them says so.
+    bool presents_source = false;
+    bool presents_beneath = false;
     Panel timeline;
     Panel footer;                 // Of present mode, in place of the timeline.
     Panel cover;                  // If set, it has all the room under the toolbar.

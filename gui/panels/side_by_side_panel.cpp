@@ -10,6 +10,7 @@ namespace {
 struct StageHalf {
     std::string label;
     std::string place;
+    std::string totals;
     Stage stage;
 };
 
@@ -26,6 +27,7 @@ void draw_half(Canvas& canvas, Rect rect, std::string_view id, const StageHalf& 
     if (canvas.width(half.label, label) + place + 10 < title.w)
         canvas.text_in(title.cut_right(place, 10), half.place, theme.note(), Align::right);
     canvas.text_in(title, half.label, label);
+    if (!half.totals.empty()) canvas.text_in(rect.cut_bottom(20, 4), half.totals, theme.note().sized(14.5F));
     Rect caption = rect.cut_top(caption_height, 6);
     paragraph(canvas, caption, half.stage.caption, half_caption_style(theme));
     // Each has an area of its own, since both name their controls alike.
@@ -45,8 +47,11 @@ void add_side_by_side(const Session& session, Scene& scene) {
 
     const std::shared_ptr<const Scene> other = prepare_scene(*beside);
     const std::array<std::string, 2> labels = side_labels(session);
-    const StageHalf left{labels[0], timeline_model(session).label, scene.stage};
-    const StageHalf right{labels[1], timeline_model(*beside).label, other->stage};
+    // Present mode has no room for them.
+    const std::array<std::string, 2> totals =
+        session.look.present ? std::array<std::string, 2>{} : side_totals(session);
+    const StageHalf left{labels[0], timeline_model(session).label, totals[0], scene.stage};
+    const StageHalf right{labels[1], timeline_model(*beside).label, totals[1], other->stage};
     scene.stage.caption.clear();
     // It holds the other scene, and so the run that its stage points into.
     scene.stage.draw = [left, right, other](Canvas& canvas, Rect area, const Playback& playback, Commands& commands) {

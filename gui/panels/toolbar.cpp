@@ -1,5 +1,7 @@
 #include "gui/panels/toolbar.hpp"
 
+#include <utility>
+
 #include "gui/draw/widgets.hpp"
 #include "gui/model/session/look.hpp"
 #include "gui/model/session/navigation.hpp"
@@ -104,8 +106,10 @@ void add_menus(const Session& session, Scene& scene) {
 
 void add_lesson_list(const Session& session, Scene& scene) {
     const Scenario* scenario = session.target.scenario.get();
-    scene.open_menu.add_heading("LESSONS");
+    std::optional<std::string> chapter;
     for (const Lesson& lesson : lessons_to_offer()) {
+        if (std::exchange(chapter, lesson.chapter) != lesson.chapter)
+            scene.open_menu.add_heading(lesson.chapter.empty() ? "Lessons" : lesson.chapter);
         scene.open_menu.add(lesson.title, OpenScenario{lesson.folder},
                             scenario != nullptr && scenario->folder == lesson.folder);
     }

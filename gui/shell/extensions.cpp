@@ -1,10 +1,11 @@
 // What a scene is made of. Each step may add to it, or replace what an earlier one put there.
 #include <fmt/format.h>
 
-#include "gui/model/panels/source_model.hpp"
+#include "gui/panels/browser_panel.hpp"
 #include "gui/panels/findings_panel.hpp"
 #include "gui/panels/keys.hpp"
 #include "gui/panels/knobs_panel.hpp"
+#include "gui/panels/lecture_panel.hpp"
 #include "gui/panels/lesson_panel.hpp"
 #include "gui/panels/present_panel.hpp"
 #include "gui/panels/scene.hpp"
@@ -13,7 +14,7 @@
 #include "gui/panels/thread_panel.hpp"
 #include "gui/panels/timeline_panel.hpp"
 #include "gui/panels/toolbar.hpp"
-#include "gui/shell/save_picture.hpp"
+#include "gui/shell/export/export_dialog.hpp"
 
 namespace warpchalk::gui {
 namespace {
@@ -25,21 +26,6 @@ void add_stage(const Session& session, Scene& scene) {
     scene.stage = finding ? std::move(*finding) : scene.view->prepare(session);
     // The user's own code has longer lines than a lesson's, and less beside it.
     scene.left_width = session.current_page() != nullptr ? 428 : 500;
-}
-
-void add_source(const Session& session, Scene& scene) {
-    const auto model = std::make_shared<const SourceModel>(source_model(session));
-    scene.source = {[model](Canvas& canvas, Rect rect, const Frame& frame) {
-                        draw_source(canvas, rect, *model, frame.moved, frame.commands);
-                    },
-                    [model](const Canvas& canvas, float width) { return source_height(canvas, *model, width); }};
-}
-
-void add_thread_details(const Session&, Scene& scene) {
-    if (scene.beneath) return;
-    scene.beneath = {[details = scene.stage.details](Canvas& canvas, Rect rect, const Frame& frame) {
-        draw_thread_details(canvas, rect, details, frame.moved);
-    }};
 }
 
 void add_title(const Session& session, Scene& scene) {
@@ -76,7 +62,7 @@ constexpr auto extensions = std::to_array<Extension>({
     add_present_keys,
 
     // The source, and debugging.
-    add_source,
+    add_source_panel,
 
     // Following values, and choosing warps.
 
@@ -86,10 +72,12 @@ constexpr auto extensions = std::to_array<Extension>({
     add_lesson,
 
     // Exports and lectures.
-    add_picture_saving,
+    add_lecture,
+    add_exports,
 
     // These build on all of the above.
-    add_thread_details,
+    add_thread_panel,
+    add_file_browser,
     add_lesson_list,
     add_side_by_side,
     add_presentation,

@@ -84,7 +84,10 @@ void draw_desk(Canvas& canvas, const Scene& scene, const Frame& frame) {
         draw_toolbar(canvas, area.cut_top(32, 14), scene, frame.commands);
         area.cut_bottom(14);
     }
-    if (scene.cover) return scene.cover.draw(canvas, area, frame);
+    if (scene.cover) {
+        scene.source.draw(canvas, {}, frame);
+        return scene.cover.draw(canvas, area, frame);
+    }
     const Rect timeline = scene.bare ? Rect{} : area.cut_bottom(32, 22);
     // When the window is zoomed in, the column gives up some of its width to the stage.
     const float squeeze = std::clamp(canvas.bounds().w / 1600, 0.86F, 1.0F);
@@ -97,9 +100,15 @@ void draw_presented(Canvas& canvas, const Scene& scene, const Frame& frame) {
     canvas.fill(canvas.bounds(), canvas.theme.panel);
     Rect area = canvas.bounds().inset(15, 5);
     const Rect foot = area.cut_bottom(20, 4);
+    if (scene.cover || !scene.presents_source) scene.source.draw(canvas, {}, frame);
     if (scene.cover) {
         scene.cover.draw(canvas, area, frame);
     } else {
+        if (scene.presents_source) scene.source.draw(canvas, area.cut_left(area.w * 0.42F, 10), frame);
+        if (scene.presents_beneath) {
+            const float height = wanted_height(canvas, scene.beneath, area.w, usual_beneath_height);
+            draw_at_foot(canvas, area, scene.beneath, std::min(height, area.h * 0.4F), frame, 4);
+        }
         draw_stage(canvas, area, scene, frame);
     }
     if (scene.session.notice.empty() && scene.footer) scene.footer.draw(canvas, foot, frame);

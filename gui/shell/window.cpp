@@ -5,6 +5,7 @@
 #include <cstdlib>
 #include <utility>
 
+#include "gui/model/files/browser.hpp"
 #include "gui/shell/frame_report.hpp"
 #include "gui/shell/glfw_window.hpp"
 #include "gui/shell/workbench.hpp"
@@ -36,6 +37,10 @@ public:
     void run() {
         while (!window_.should_close() && !workbench_.wants_quit()) {
             const bool touched = window_.wait_for_events(std::min(next_frame_, next_watch_) - clock_seconds());
+            if (std::vector<std::string> files = window_.take_dropped_files(); !files.empty()) {
+                workbench_.submit(OpenFiles{std::move(files)});
+                woken_ = true;
+            }
             if (touched) frames_owed_ = frames_after_input;
             if (woken_.exchange(false) || touched) next_frame_ = std::min(next_frame_, last_frame_ + shortest_frame);
             if (clock_seconds() >= next_watch_) watch();

@@ -3,11 +3,14 @@
 #include <imgui.h>
 
 #include <cmath>
+#include <utility>
 
 #include "gui/draw/widgets.hpp"
+#include "gui/model/files/browser.hpp"
 #include "gui/model/session/navigation.hpp"
 #include "gui/panels/keys.hpp"
 #include "gui/shell/screen.hpp"
+#include "sim/base/error.hpp"
 
 namespace warpchalk::gui {
 namespace {
@@ -35,22 +38,54 @@ void draw_progress_bar(Canvas& canvas, Rect track, std::optional<double> share, 
     canvas.fill({track.x + offset, track.y, width, track.h}, canvas.theme.accent, 3);
 }
 
+// A theme that the command line asks for is not the user's choice for next time.
+Preferences opening_preferences(const PreferenceFile& file, const Place& place) {
+    Preferences preferences = file.loaded();
+    preferences.light = place.light.value_or(preferences.light);
+    return preferences;
+}
+
 }  // namespace
 
 Workbench::Workbench(const Target& target, const Place& place, const Command& first, std::function<void()> wake)
-    : worker_(target, place, first, std::move(wake)),
-      look_{.present = place.present, .light = place.light.value_or(false)} {}
+    : preference_file_(PreferenceFile::usual_path()),
+      preferences_(opening_preferences(preference_file_, place)),
+      worker_(
+          target, place,
+          [first, preferences = preferences_, complaint = preference_file_.complaint()](Session& session) {
+              session.look.light = preferences.light;
+              session.look.zoom = preferences.zoom;
+              session.feature<RecentFiles>() = preferences.recent;
+              if (!complaint.empty()) session.notice = complaint;
+              remember_target(session);
+              if (first) first(session);
+          },
+          std::move(wake)),
+      look_{place.present, preferences_.light, preferences_.zoom} {}
+
+void Workbench::save_preferences() {
+    const Preferences now = preferences_of(scene()->session);
+    try {
+        preference_file_.save_changes(std::exchange(preferences_, now), now);
+    } catch (const InputError& error) {
+        submit([reason = std::string(error.what())](Session& session) {
+            session.notice = "The settings were not saved: " + reason;
+        });
+    }
+}
 
 void Workbench::take_status() {
     Worker::Status status = worker_.status();
-    if (status.scene != status_.scene) frames_unsettled_ = 2;
+    const bool is_new = status.scene != status_.scene;
     status_ = std::move(status);
     try {
         if (status_.opening_failure) std::rethrow_exception(status_.opening_failure);
     } catch (const Cancelled&) {
         wants_quit_ = true;
     }
-    if (scene() == nullptr) return;
+    if (!is_new) return;
+    frames_unsettled_ = 2;
+    save_preferences();
     look_ = scene()->session.look;
     wants_quit_ = wants_quit_ || scene()->session.wants_quit;
 }
@@ -61,10 +96,8 @@ Playback Workbench::playback_now() const {
     return playback;
 }
 
-void Workbench::draw_progress(Canvas& canvas) {
+void Workbench::draw_progress(Canvas& canvas, Rect row) {
     const Theme& theme = canvas.theme;
-    Rect row = status_line(canvas);
-    if (scene() == nullptr) row = canvas.bounds().inset(canvas.bounds().w / 2 - 370, 0).with_height(28);
     canvas.fill(row.inset(-12, 0), look_.present ? theme.panel : theme.window);
     if (button(canvas, row.cut_right(116, 14).inset(0, 2), "cancel", "Cancel (Esc)")) worker_.cancel();
     draw_progress_bar(canvas, row.cut_right(row.w * 0.35F, 14).with_height(6), status_.share_done,
@@ -98,7 +131,11 @@ void Workbench::draw(Surface& surface) {
     Commands commands;
     const Playback playback = scene() != nullptr ? playback_now() : Playback{};
     if (scene() != nullptr) draw_screen(canvas, *scene(), {commands, playback, frames_unsettled_ > 0, true});
-    if (waiting) draw_progress(canvas);
+    if (waiting) {
+        const Rect middle = canvas.bounds().inset(canvas.bounds().w / 2 - 370, 0).with_height(28);
+        const Rect row = scene() != nullptr ? status_line(canvas) : middle;
+        canvas.banner(row.inset(-12, 0), [&] { draw_progress(canvas, row); });
+    }
     hear_keys(canvas.remaining_keys(), commands);
 
     if (commands.empty() && !status_.busy_since && playback.playing && playback.since_step * playback.speed >= 1)

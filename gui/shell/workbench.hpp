@@ -4,6 +4,7 @@
 
 #include <deque>
 
+#include "gui/model/files/preferences.hpp"
 #include "gui/shell/worker.hpp"
 
 namespace warpchalk::gui {
@@ -29,10 +30,13 @@ public:
 
 private:
     void take_status();
+    void save_preferences();
     Playback playback_now() const;
-    void draw_progress(Canvas& canvas);
+    void draw_progress(Canvas& canvas, Rect row);
     void hear_keys(std::vector<std::string> keys, Commands& commands);
 
+    PreferenceFile preference_file_;
+    Preferences preferences_;  // As last seen.
     Worker worker_;
     Worker::Status status_;
     Look look_;

@@ -119,6 +119,7 @@ void Worker::carry_out(Session& session, const Command& command) {
     const Clock::time_point now = Clock::now();
     session.playback.since_step += std::chrono::duration<double>(now - session_time_).count();
     Session before = session;
+    const std::shared_ptr<const GpuModel> comparison = session.run->gpu;
     try {
         apply(session, command);
     } catch (const Cancelled&) {
@@ -128,15 +129,17 @@ void Worker::carry_out(Session& session, const Command& command) {
         session.failure = std::string("warpchalk itself went wrong: ") + error.what();
     }
     session_time_ = Clock::now();
-    if (interrupt_) session = std::move(before);
-    if (!take_cancellation()) return;
-    session = status().scene->session;
-    session.run->gpu = nullptr;
+    if (interrupt_) {
+        session = std::move(before);
+        session.run->gpu = comparison;
+    }
+    if (take_cancellation()) session = status().scene->session;
 }
 
 // Null if it was cancelled.
 std::shared_ptr<const Scene> Worker::scene_of(Session& session) {
     std::string failure;
+    const std::shared_ptr<const GpuModel> comparison = session.run->gpu;
     try {
         std::shared_ptr<const Scene> scene = prepare_scene(session);
         if (!interrupt_) return scene;
@@ -149,7 +152,7 @@ std::shared_ptr<const Scene> Worker::scene_of(Session& session) {
     const std::shared_ptr<const Scene> shown = status().scene;
     if (!shown) throw Cancelled();
     // A comparison that was cut short must not be remembered.
-    session.run->gpu = nullptr;
+    session.run->gpu = comparison;
     session = shown->session;
     if (take_cancellation()) return nullptr;
     auto scene = std::make_shared<Scene>(*shown);

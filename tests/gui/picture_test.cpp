@@ -4,7 +4,7 @@
 
 #include "gui/model/session/navigation.hpp"
 #include "gui/model/session/setup.hpp"
-#include "gui/shell/offscreen.hpp"
+#include "gui/shell/export/exporter.hpp"
 #include "gui/views/view.hpp"
 #include "sim/base/error.hpp"
 #include "tests/gui/legibility.hpp"
@@ -18,18 +18,6 @@ using namespace warpchalk::testing;
 TEST_CASE("the check of legibility sees overlap and clipping", "[picture]") {
     CHECK(illegible_text({{"a", {0, 0, 10, 10}}, {"b", {10, 0, 10, 10}}}).empty());
     CHECK(illegible_text({{"a", {0, 0, 10, 10}}, {"b", {5, 5, 10, 10}, true}}) == "cut short: b\noverlap: b | a\n");
-}
-
-TEST_CASE("no text of a lesson's page is cut short or overlaps", "[picture]") {
-    const Lesson lesson = GENERATE(from_range(lessons()));
-    Session session = open_session(target_named(lesson.name));
-    for (std::size_t page = 0; page < session.target.scenario->pages.size(); ++page) {
-        check_legible(session);
-        apply(session, RevealAnswer{});
-        CHECK(session.failure.empty());
-        check_legible(session);
-        apply(session, TurnPage{1});
-    }
 }
 
 TEST_CASE("no text is cut short or overlaps in a finding's picture", "[picture]") {
@@ -80,14 +68,16 @@ TEST_CASE("a picture has the colours of what it shows", "[picture]") {
 TEST_CASE("export writes a PNG, and refuses what it cannot draw", "[picture]") {
     const TemporaryFolder folder;
     const Target target = target_named("coalescing");
+    const Session session = open_checked_session(target, {.view = "memory", .step = 1});
     const std::string path = folder.path() + "/x.png";
-    export_png(target, {.view = "memory", .step = 1}, path, {640, 360});
+    const PictureSize small{640, 360};
+    export_session(session, {.path = path, .size = small});
     const std::string png = folder.read("x.png");
     CHECK(png.starts_with("\x89PNG"));
     CHECK(png.substr(16, 8) == std::string("\0\0\x02\x80\0\0\x01\x68", 8));
 
-    CHECK_THROWS_AS(export_png(target, {.view = "memroy"}, path), InputError);
-    CHECK_THROWS_AS(export_png(target, {}, path, {1, 1}), InputError);
-    CHECK_THROWS_AS(export_png(target, {}, folder.path() + "/missing/x.png", {640, 360}), InputError);
+    CHECK_THROWS_AS(open_checked_session(target, {.view = "memroy"}), InputError);
+    CHECK_THROWS_AS(export_session(session, {.path = path, .size = PictureSize{1, 1}}), InputError);
+    CHECK_THROWS_AS(export_session(session, {.path = folder.path() + "/missing/x.png", .size = small}), InputError);
     CHECK(folder.read("x.png") == png);
 }

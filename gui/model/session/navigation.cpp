@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "gui/model/debugging/breakpoints.hpp"
+
 namespace warpchalk::gui {
 namespace {
 
@@ -91,6 +93,8 @@ void advance(Session& session, double seconds) {
     if (!playback.playing || playback.since_step * playback.speed < 1) return;
     apply(session, [](Session& playing) {
         const std::optional<Position> next = next_step(playing);
+        const Position now = playing.moment.position;
+        if (const auto hit = breakpoint_between(playing, now, next.value_or(now))) return stop_at(playing, *hit);
         if (next) move_to(playing, *next);
         playing.playback.since_step = 0;
         playing.playback.playing = next && *next < playing.run->replay.end();

@@ -38,6 +38,7 @@ void run_again(Session& session) {
     std::shared_ptr<Run> run = run_target(session.target, session.knobs, session.settings);
     const Position position = same_place(session, run->replay);
     adopt_run(session, std::move(run));
+    session.feature<SideBySide>().anchor.reset();
     move_to(session, position);
 }
 
@@ -54,6 +55,7 @@ void enter_setup(Session& session, const Setup& setup) {
     session.only_followed = false;
     session.playback.playing = false;
     move_to(session, opening_position(session.target.scenario.get(), setup, session.run->replay));
+    anchor_beside(session);
 }
 
 void SetKnob::operator()(Session& session) const {
@@ -92,6 +94,7 @@ void RevealAnswer::operator()(Session& session) const {
     enter_setup(session, prediction.setup);
     session.reveal = Reveal{answer, guess, verdict};
     if (answer.position && !prediction.names_step) move_to(session, *answer.position);
+    anchor_beside(session);
 }
 
 void OpenTarget::operator()(Session& session) const {

@@ -1,0 +1,50 @@
+// Finding a file, and opening it.
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "gui/model/files/preferences.hpp"
+
+namespace warpchalk::gui {
+
+struct FolderEntry {
+    std::string name;
+    std::string kind;  // "folder", "scenario", "recording", "program" or "lecture".
+};
+
+struct FileBrowser {
+    bool open = false;
+    std::string folder;                                       // A whole path.
+    std::shared_ptr<const std::vector<FolderEntry>> entries;  // Folders first; only what can be opened.
+    std::string problem;
+};
+
+// The entries whose names hold `typed`, in either case; those that begin with it come first. Hidden files are left out
+// unless it begins with a full stop.
+std::vector<const FolderEntry*> entries_matching(const FileBrowser& browser, const std::string& typed);
+// "saxpy.cu", or "main.cu and 2 more"; and where it is, with ~ for the home folder.
+std::string recent_name(const RecentFile& file);
+std::string short_path(const std::string& path);
+
+// Adds the session's target to the recent files, unless it is a lesson of the course.
+void remember_target(Session& session);
+
+struct Browse {
+    std::string folder;  // If empty, that of the file last opened, or else the current one.
+    void operator()(Session& session) const;
+};
+
+struct CloseBrowser {
+    void operator()(Session& session) const { session.feature<FileBrowser>() = {}; }
+};
+
+// Paths are taken from the browser's folder while it is open. Several sources make one program, and a folder that is no
+// scenario is browsed. If it fails, the browser says why, and what was open stays open.
+struct OpenFiles {
+    std::vector<std::string> paths;
+    void operator()(Session& session) const;
+};
+
+}  // namespace warpchalk::gui

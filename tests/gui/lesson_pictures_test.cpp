@@ -1,0 +1,36 @@
+// Every shipped lesson, in every view and in present mode. Frames are laid out but not painted.
+#include <catch2/catch_test_macros.hpp>
+#include <catch2/generators/catch_generators_range.hpp>
+
+#include "gui/model/session/navigation.hpp"
+#include "gui/model/session/presenting.hpp"
+#include "tests/gui/legibility.hpp"
+#include "tests/gui/sessions.hpp"
+
+using namespace warpchalk;
+using namespace warpchalk::gui;
+using namespace warpchalk::testing;
+
+TEST_CASE("every view of every lesson is legible", "[lesson-pictures]") {
+    const Lesson lesson = GENERATE(from_range(lessons(lessons_folder())));
+    Session session = open_session(target_named(lesson.name));
+    apply(session, ScrubTo{0.5});
+    for (const View& view : views()) {
+        apply(session, ShowView{std::string(view.name)});
+        check_legible(session);
+        check_presentable(session);
+    }
+}
+
+TEST_CASE("a clicker goes through every lesson, and all that it shows is legible", "[lesson-pictures]") {
+    const Lesson lesson = GENERATE(from_range(lessons(lessons_folder())));
+    Session session = open_session(target_named(lesson.name), {.present = true});
+    apply(session, ClickBack{});
+    for (int clicks = 0; session.notice != "That was the last page."; ++clicks) {
+        REQUIRE(clicks < 300);
+        CHECK(session.failure.empty());
+        if (session.feature<Presenting>().steps_clicked == 0) check_presentable(session);
+        apply(session, ClickOn{});
+    }
+    CHECK(session.page + 1 == session.target.scenario->pages.size());
+}
