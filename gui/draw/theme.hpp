@@ -72,10 +72,10 @@ struct Theme {
 
 // The same hues, dark enough to be read on white. Yellow is not, so what is chosen is purple.
 inline constexpr Theme light_theme{
-    .window = rgb(0xe6eaf0),
+    .window = rgb(0xdbe1ea),
     .panel = rgb(0xffffff),
-    .raised = rgb(0xf0f3f7),
-    .rule = rgb(0xc0c9d6),
+    .raised = rgb(0xedf0f5),
+    .rule = rgb(0xb6c0cf),
     .text = rgb(0x141a22),
     .muted = rgb(0x535f72),
     .on_bright = rgb(0xffffff),

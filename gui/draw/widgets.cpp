@@ -83,7 +83,8 @@ std::optional<float> slider(Canvas& canvas, Rect rect, std::string_view id, floa
 bool toggle(Canvas& canvas, Rect rect, std::string_view id, bool on) {
     const Rect track = Rect{rect.x, rect.y, 38, rect.h}.with_height(20);
     canvas.fill(track, on ? canvas.theme.good : canvas.theme.rule, 10);
-    canvas.disc({on ? track.right() - 10 : track.x + 10, track.centre().y}, 8, canvas.theme.text);
+    canvas.disc({on ? track.right() - 10 : track.x + 10, track.centre().y}, 8,
+                on ? canvas.theme.on_bright : canvas.theme.text);
     return canvas.touch(rect, id).clicked;
 }
 

@@ -59,9 +59,12 @@ void draw_track(Canvas& canvas, Rect rect, const TimelineModel& model, Commands&
             continue;
         }
         const std::array colours{theme.read, theme.write, theme.text, theme.good};
-        canvas.fill(
-            Rect{x - width / 2, rect.y, width, rect.h}.with_height(tick.kind == Landmark::Kind::launch ? 34 : 24),
-            colours[static_cast<std::size_t>(tick.kind)]);
+        Rect mark =
+            Rect{x - width / 2, rect.y, width, rect.h}.with_height(tick.kind == Landmark::Kind::launch ? 34 : 24);
+        // Reads stand above the track and writes hang below it, so that colour is not all that tells them apart.
+        if (tick.kind == Landmark::Kind::read) mark.cut_bottom(9);
+        if (tick.kind == Landmark::Kind::write) mark.cut_top(9);
+        canvas.fill(mark, colours[static_cast<std::size_t>(tick.kind)]);
     }
     const Touch touch = canvas.touch(rect.inset(-9, 0), "timeline", 0);
     canvas.disc({x_of(model.share), track.centre().y}, touch.hovered || touch.held ? 10.5F : 9, theme.text);

@@ -15,6 +15,7 @@
 #include "gui/panels/timeline_panel.hpp"
 #include "gui/panels/toolbar.hpp"
 #include "gui/shell/export/export_dialog.hpp"
+#include "gui/views/guess_view.hpp"
 
 namespace warpchalk::gui {
 namespace {
@@ -67,6 +68,7 @@ constexpr auto extensions = std::to_array<Extension>({
     // Following values, and choosing warps.
 
     // Predicting.
+    add_guessing,
 
     // The course.
     add_lesson,

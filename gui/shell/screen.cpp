@@ -78,6 +78,10 @@ void draw_right_column(Canvas& canvas, Rect column, const Scene& scene, const Fr
     draw_stage(canvas, stage, scene, frame);
 }
 
+void tend_hidden_source(Canvas& canvas, const Scene& scene, const Frame& frame) {
+    canvas.clipped({}, [&] { scene.source.draw(canvas, {}, frame); });
+}
+
 void draw_desk(Canvas& canvas, const Scene& scene, const Frame& frame) {
     Rect area = canvas.bounds().inset(12);
     if (!scene.bare) {
@@ -85,7 +89,7 @@ void draw_desk(Canvas& canvas, const Scene& scene, const Frame& frame) {
         area.cut_bottom(14);
     }
     if (scene.cover) {
-        scene.source.draw(canvas, {}, frame);
+        tend_hidden_source(canvas, scene, frame);
         return scene.cover.draw(canvas, area, frame);
     }
     const Rect timeline = scene.bare ? Rect{} : area.cut_bottom(32, 22);
@@ -100,7 +104,7 @@ void draw_presented(Canvas& canvas, const Scene& scene, const Frame& frame) {
     canvas.fill(canvas.bounds(), canvas.theme.panel);
     Rect area = canvas.bounds().inset(15, 5);
     const Rect foot = area.cut_bottom(20, 4);
-    if (scene.cover || !scene.presents_source) scene.source.draw(canvas, {}, frame);
+    if (scene.cover || !scene.presents_source) tend_hidden_source(canvas, scene, frame);
     if (scene.cover) {
         scene.cover.draw(canvas, area, frame);
     } else {

@@ -6,6 +6,8 @@ std::span<const View> views() {
     static constexpr std::array all{
         View{"threads", "Threads", prepare_threads_view},
         View{"memory", "Memory", prepare_memory_view},
+        View{"divergence", "Divergence", prepare_divergence_view},
+        View{"host", "Host", prepare_host_view},
         View{"gpu", "Real GPU", prepare_gpu_view},
     };
     return all;

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "gui/model/session/navigation.hpp"
+#include "gui/model/views/host/host_stepping.hpp"
 
 namespace warpchalk::gui {
 
@@ -11,6 +12,7 @@ std::string_view unit_word(Unit unit) {
 }
 
 TimelineModel timeline_model(const Session& session) {
+    if (steps_host(session)) return host_timeline(session);
     Replay& replay = session.run->replay;
     const Moment& moment = session.moment;
     const u64 count = replay.count(session.unit);

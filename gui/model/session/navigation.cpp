@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "gui/model/debugging/breakpoints.hpp"
+#include "gui/model/views/host/host_stepping.hpp"
 
 namespace warpchalk::gui {
 namespace {
@@ -92,6 +93,7 @@ void advance(Session& session, double seconds) {
     playback.since_step += seconds;
     if (!playback.playing || playback.since_step * playback.speed < 1) return;
     apply(session, [](Session& playing) {
+        if (steps_host(playing)) return play_host_step(playing);
         const std::optional<Position> next = next_step(playing);
         const Position now = playing.moment.position;
         if (const auto hit = breakpoint_between(playing, now, next.value_or(now))) return stop_at(playing, *hit);
@@ -114,14 +116,17 @@ double timeline_share(const Session& session) {
 }
 
 void StepForward::operator()(Session& session) const {
+    if (steps_host(session)) return step_host(session, 1);
     pause_at_step(session, next_step(session), "later");
 }
 
 void StepBack::operator()(Session& session) const {
+    if (steps_host(session)) return step_host(session, -1);
     pause_at_step(session, previous_step(session), "earlier");
 }
 
 void ScrubTo::operator()(Session& session) const {
+    if (steps_host(session)) return scrub_host(session, share);
     Replay& replay = session.run->replay;
     const auto number = static_cast<u64>(std::llround(std::clamp(share, 0.0, 1.0) * timeline_length(session)));
     const Position position =
@@ -131,6 +136,7 @@ void ScrubTo::operator()(Session& session) const {
 }
 
 void ScrubBy::operator()(Session& session) const {
+    if (steps_host(session)) return scrub_host_by(session, share);
     const double at_least_a_step = std::max(std::abs(share), timeline_share(session, 1));
     ScrubTo{timeline_share(session) + std::copysign(at_least_a_step, share)}(session);
 }
@@ -181,7 +187,8 @@ void TogglePlay::operator()(Session& session) const {
     Playback& playback = session.playback;
     playback.playing = !playback.playing;
     if (!playback.playing) return;
-    if (!next_step(session)) move_to(session, 0);
+    if (steps_host(session) && host_step(session) == host_step_count(session)) move_to_host_step(session, 0);
+    if (!steps_host(session) && !next_step(session)) move_to(session, 0);
     playback.since_step = 1 / playback.speed;
 }
 

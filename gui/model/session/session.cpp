@@ -7,6 +7,8 @@
 #include "gui/model/session/navigation.hpp"
 #include "gui/model/session/setup.hpp"
 #include "gui/model/session/side_by_side.hpp"
+#include "gui/model/views/guess.hpp"
+#include "gui/model/views/host/host_stepping.hpp"
 #include "gui/model/views/show_options.hpp"
 #include "sim/base/error.hpp"
 
@@ -50,10 +52,10 @@ Setup opening_setup(Session& session, const Place& place) {
 }
 
 void check_place(const Session& session, const Place& place) {
-    const u64 accesses = session.run->replay.count(Unit::access);
-    if (place.step && *place.step > accesses) {
-        throw InputError(
-            fmt::format("There is no step {}: the run makes {}.", *place.step, counted(accesses, "access")));
+    const u64 steps = steps_host(session) ? host_step_count(session) : session.run->replay.count(Unit::access);
+    if (place.step && *place.step > steps) {
+        throw InputError(fmt::format("There is no step {}: the run makes {}.", *place.step,
+                                     counted(steps, steps_host(session) ? "host step" : "access")));
     }
     const std::size_t findings = session.run->report().findings.size();
     if (place.finding && (*place.finding == 0 || *place.finding > findings))
@@ -90,6 +92,10 @@ const Page* Session::current_page() const {
 
 bool Session::question_open() const {
     return current_page() != nullptr && current_page()->prediction && !reveal;
+}
+
+bool Session::withholding() const {
+    return guess_open(*this) || (question_open() && moment.launch != nullptr && moment.position == 0);
 }
 
 std::string Session::name() const {

@@ -76,7 +76,7 @@ struct Session {
     const Page* current_page() const;
     bool question_open() const;
     // Whether to hide the totals and findings that would give a prediction away.
-    bool withholding() const { return question_open() && moment.launch != nullptr && moment.position == 0; }
+    bool withholding() const;
     std::string name() const;
 };
 

@@ -5,6 +5,7 @@
 #include "gui/model/load_target.hpp"
 #include "gui/model/session/navigation.hpp"
 #include "gui/model/session/side_by_side.hpp"
+#include "gui/model/views/host/host_stepping.hpp"
 
 namespace warpchalk::gui {
 namespace {
@@ -55,6 +56,7 @@ void enter_setup(Session& session, const Setup& setup) {
     session.only_followed = false;
     session.playback.playing = false;
     move_to(session, opening_position(session.target.scenario.get(), setup, session.run->replay));
+    open_host_step(session, setup);
     anchor_beside(session);
 }
 
