@@ -6,10 +6,15 @@
 #include <algorithm>
 
 #include "cli/console.hpp"
+#include "cli/exercises.hpp"
 #include "cuda/compile/nvcc/build_program.hpp"
 #include "cuda/compile/nvcc/process.hpp"
+#include "cuda/compile/text_file.hpp"
 #include "cuda/runner/run_program.hpp"
 #include "scenarios/catalogue.hpp"
+#include "scenarios/grading/exercise_list.hpp"
+#include "scenarios/grading/failure_place.hpp"
+#include "scenarios/own_copy.hpp"
 #include "scenarios/record.hpp"
 #include "sim/base/error.hpp"
 #include "sim/base/files.hpp"
@@ -54,9 +59,10 @@ const Setup& setup_of(const Scenario& scenario, std::optional<u32> page) {
 void require_known_word(const std::string& word, std::string_view what, std::vector<std::string> others) {
     if (path_exists(word)) return;
     if (!is_bare_name(word)) throw InputError(fmt::format("there is no file or folder {}", word));
-    if (find_lesson(word)) return;
+    if (find_lesson(word) || grading::find_exercise(word)) return;
     if (path_exists(word + ".cu")) others.push_back(word + ".cu");
     for (const Lesson& lesson : lessons()) others.push_back(lesson.name);
+    for (const std::string& exercise : grading::exercise_names()) others.push_back(exercise);
     throw InputError(fmt::format("there is no {} '{}'. {}", what, word, suggestion(word, others)));
 }
 
@@ -77,6 +83,8 @@ void Target::identify() {
     require_known_word(first, "lesson or file");
     if (const std::optional<Lesson> lesson = lesson_meant_by(first)) {
         scenario_ = std::make_shared<const Scenario>(load_scenario(lesson->folder));
+    } else if (exercise_meant_by(first)) {
+        scenario_ = std::make_shared<const Scenario>(load_scenario(exercise_named(first)));
     } else if (path_exists(first + "/.") || first.ends_with(".toml")) {
         scenario_ = std::make_shared<const Scenario>(load_scenario(first));
     } else if (is_program_source(first) || first.ends_with(".o") || first.ends_with(".a")) {
@@ -152,6 +160,11 @@ Setup Target::scenario_setup() const {
 
 Recording Target::record_scenario() const {
     const Setup setup = scenario_setup();
+    if (grading::is_exercise_folder(scenario_->folder)) {
+        Scenario solved = *scenario_;
+        solved.source.text = read_text_file(working_copy_path(solved.source.path));
+        return record(solved, setup.knobs, setup.settings, scenario_compile_options());
+    }
     if (!scenario_->program) return record(*scenario_, setup.knobs, setup.settings, scenario_compile_options());
     Scenario program = *scenario_;
     if (request_.no_device) program.program->no_device = parse_expression("1", {});
@@ -198,7 +211,7 @@ Report Target::run() {
         return run_natively(!request_.record.empty() || request_.witness || !request_.watched.empty());
     make_recording();
     const WatchedRun watched(request_, WatchedRun::KernelOutput::printed);
-    return simulate(*recording_, watched.control());
+    return simulate(*recording_, grading::as_it_was_marked(watched.control(), file_.optional_chunks));
 }
 
 void Target::make_recording() {

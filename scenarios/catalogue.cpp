@@ -25,8 +25,10 @@ Scenario load_listed_scenario(const std::string& folder) {
 }
 
 Lesson lesson_from(const Scenario& scenario, bool shipped) {
+    const auto questions =
+        std::ranges::count_if(scenario.pages, [](const Page& page) { return page.prediction.has_value(); });
     return {scenario.name,    scenario.title,        scenario.summary, scenario.folder,
-            scenario.chapter, scenario.pages.size(), shipped};
+            scenario.chapter, scenario.pages.size(), shipped,          static_cast<std::size_t>(questions)};
 }
 
 // By name.

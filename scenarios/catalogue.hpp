@@ -16,6 +16,7 @@ struct Lesson {
     std::string chapter;
     std::size_t pages = 0;
     bool shipped = false;
+    std::size_t questions = 0;
 };
 
 // share/warpchalk/lessons beside the executable's folder if that exists, else the source tree's.

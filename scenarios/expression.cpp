@@ -8,6 +8,7 @@
 #include <limits>
 
 #include "cuda/compile/diagnostic.hpp"
+#include "cuda/compile/text_file.hpp"
 
 namespace warpchalk {
 namespace {
@@ -208,7 +209,8 @@ bool Expression::varies() const {
 }
 
 void Expression::fail(const std::string& message) const {
-    throw SourceError(where, fmt::format("in \"{}\": {}", text, message));
+    const std::string hint = pasted_character_hint(text);
+    throw SourceError(where, fmt::format("in \"{}\": {}{}", text, message, hint.empty() ? "" : ". " + hint));
 }
 
 Expression parse_expression(std::string text, SourceLine where) {

@@ -19,15 +19,6 @@ std::vector<f64> numbers_printed(std::string_view text) {
     return numbers;
 }
 
-u64 bytes_moved_by(const host::Action& action) {
-    if (const auto* copy = std::get_if<host::CopyIn>(&action)) return copy->bytes.view.size();
-    if (const auto* copy = std::get_if<host::CopyOut>(&action)) return copy->size;
-    if (const auto* copy = std::get_if<host::CopyWithin>(&action)) return copy->size;
-    if (const auto* fill = std::get_if<host::Fill>(&action)) return fill->size;
-    if (const auto* made = std::get_if<host::Allocate>(&action)) return made->size;
-    return 0;
-}
-
 }  // namespace
 
 Value measure_output(const Measure& measure, const Recording& recording) {
@@ -41,17 +32,20 @@ Value measure_output(const Measure& measure, const Recording& recording) {
 }
 
 Value measure_calls(const Measure& measure, const Recording& recording) {
-    u64 count = 0;
+    if (recording.calls.empty()) throw ValueError("calls() is for a [program] that calls CUDA");
+    s64 count = 0;
+    s64 failed = 0;
+    s64 error = 0;
     u64 bytes = 0;
-    for (const HostEvent& event : recording.events) {
-        const u64 moved = bytes_moved_by(event.action);
-        const bool has_effect = moved != 0 || std::holds_alternative<host::Free>(event.action) ||
-                                std::holds_alternative<host::LaunchKernel>(event.action);
-        if (event.call != measure.name || !has_effect) continue;
+    for (const HostCall& call : recording.calls) {
+        if (call.name.empty() || (!measure.name.empty() && call.name != measure.name)) continue;
         ++count;
-        bytes += moved;
+        if (call.error != 0 && failed++ == 0) error = call.error;
+        if (call.error == 0 && call.transfer) bytes += call.transfer->size;
     }
-    return static_cast<s64>(measure.field == "count" ? count : bytes);
+    const std::map<std::string_view, s64> fields{
+        {"count", count}, {"failed", failed}, {"error", error}, {"bytes", static_cast<s64>(bytes)}};
+    return fields.at(measure.field);
 }
 
 }  // namespace warpchalk

@@ -37,7 +37,7 @@ constexpr auto measure_forms = std::to_array<MeasureForm>({
 std::vector<std::string> measure_fields(Subject subject) {
     if (subject == Subject::findings) return {"count", "threads"};
     if (subject == Subject::output) return {"lines", "last", "numbers"};
-    if (subject == Subject::calls) return {"count", "bytes"};
+    if (subject == Subject::calls) return {"count", "bytes", "failed", "error"};
     if (subject == Subject::launch)
         return {"blocks", "warps", "threads", "idle", "branches", "divergent_branches", "resident", "children"};
     return {"requests", "sectors",  "lines",    "passes", "ideal", "bytes", "used",
@@ -73,7 +73,7 @@ void read_measure_arguments(const ExpressionNode& call, Measure& measure) {
             throw ValueError(fmt::format("{}() takes a name, and then filters such as block=1", call.word));
         }
     }
-    if (measure.subject == Subject::calls && !measure.name.starts_with("cuda"))
+    if (measure.subject == Subject::calls && !measure.name.empty() && !measure.name.starts_with("cuda"))
         throw ValueError("calls() takes the name of a CUDA call, as in calls('cudaMemcpy')");
     if (measure.subject == Subject::findings && !measure.name.empty() && !finding_kind_named(measure.name))
         throw ValueError(fmt::format("'{}' is no kind of finding, as 'out-of-bounds' and 'race' are", measure.name));

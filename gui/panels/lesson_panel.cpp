@@ -1,7 +1,10 @@
 #include "gui/panels/lesson_panel.hpp"
 
 #include "gui/draw/widgets.hpp"
+#include "gui/model/course/course_model.hpp"
 #include "gui/model/session/setup.hpp"
+#include "gui/panels/course/glossary_panel.hpp"
+#include "gui/panels/course/linked_text.hpp"
 
 namespace warpchalk::gui {
 namespace {
@@ -35,16 +38,18 @@ public:
         if (canvas_ != nullptr) paragraph(*canvas_, rect, words, style);
     }
 
-    void page(const Page& page, float size) {
+    void write(const LinkedText& text, const TextStyle& style, Commands& commands) {
+        const Rect rect = take(paragraph_height(ruler_, text.text, style, area_.w));
+        if (canvas_ != nullptr) linked_paragraph(*canvas_, rect, text, style, commands);
+    }
+
+    void page(const LessonModel& model, float size, Commands& commands) {
         const Theme& theme = ruler_.theme;
-        for (std::string_view rest = page.text; !rest.empty();) {
-            const std::string_view words = rest.substr(0, rest.find('\n'));
-            rest.remove_prefix(std::min(rest.size(), words.size() + 1));
-            if (words.empty()) continue;
-            write(words, theme.body().sized(size));
+        for (const LinkedText& text : model.paragraphs) {
+            write(text, theme.body().sized(size), commands);
             take(lesson_gap);
         }
-        for (const Excerpt& excerpt : page.excerpts) {
+        for (const Excerpt& excerpt : model.page->excerpts) {
             const TextStyle style = theme.code().sized(13);
             const Rect label = take(excerpt.label.empty() ? 0 : heading_height + 2);
             if (canvas_ != nullptr) {
@@ -61,16 +66,18 @@ public:
     void question(const LessonModel& model, std::string& guess, Commands& commands) {
         const Theme& theme = ruler_.theme;
         const Prediction& prediction = *model.page->prediction;
-        const Rect title = take(heading_height + 2);
-        if (canvas_ != nullptr) heading(*canvas_, title, "Predict", theme.chosen);
-        write(prediction.question, theme.body().sized(15));
+        Rect title = take(heading_height + 2);
+        if (canvas_ != nullptr && model.verdict) offer_again(title.cut_right(70), commands);
+        if (canvas_ != nullptr) heading(*canvas_, title, model.page->is_check ? "Question" : "Predict", theme.chosen);
+        write(model.question, theme.body().sized(model.page->is_check ? large_page_text : 15), commands);
         take(lesson_gap);
         if (model.verdict) {
             const Colour colour = model.verdict == Verdict::right   ? theme.good
                                   : model.verdict == Verdict::wrong ? theme.bad
                                                                     : theme.accent;
             write(model.outcome, {Face::bold, 15, colour});
-            write(prediction.explanation, theme.body().sized(14));
+            write(model.reply, theme.body().sized(14).in(theme.chosen), commands);
+            write(model.explanation, theme.body().sized(14), commands);
         } else if (prediction.kind == Prediction::Kind::choice) {
             for (const std::string& choice : prediction.choices) offer(choice, commands);
         } else {
@@ -79,6 +86,14 @@ public:
     }
 
 private:
+    void offer_again(Rect rect, Commands& commands) {
+        const Touch touch = canvas_->touch(rect, "ask again");
+        const Theme& theme = ruler_.theme;
+        canvas_->text_in(rect, "Ask again", theme.note().in(touch.hovered ? theme.text : theme.muted), Align::right);
+        if (touch.hovered) canvas_->tooltip("Back to the page's own run, before the answer");
+        if (touch.clicked) commands.emplace_back(TurnPage{0});
+    }
+
     void offer(const std::string& choice, Commands& commands) {
         const TextStyle style = ruler_.theme.body().sized(14.5F);
         const Rect box{area_.x, area_.y, area_.w, paragraph_height(ruler_, choice, style, area_.w - 20) + 6};
@@ -109,7 +124,8 @@ private:
 
 float page_height(const Canvas& canvas, const LessonModel& model, float width, float size) {
     PageWriter writer(canvas, nullptr, {0, 0, width - 2 * panel_padding, 0});
-    writer.page(*model.page, size);
+    Commands commands;
+    writer.page(model, size, commands);
     return writer.used();
 }
 
@@ -122,12 +138,32 @@ float question_height(const Canvas& canvas, const LessonModel& model, float widt
     return writer.used() + 2 * card_padding - 2;
 }
 
+bool offers_next_lesson(const LessonModel& model) {
+    return model.next_lesson && (model.verdict || !model.page->prediction);
+}
+
+struct GuessInProgress {
+    std::string page;
+    std::string text;
+};
+
+struct VisitLastSent {
+    PageVisit visit;
+};
+
+// Only a page that the window draws counts as seen: an export turns pages too.
+void send_visit(Canvas& canvas, const std::optional<PageVisit>& visit, const Frame& frame) {
+    if (!visit || !frame.live || canvas.kept<VisitLastSent>().visit == *visit) return;
+    canvas.kept<VisitLastSent>().visit = *visit;
+    frame.commands.emplace_back(*visit);
+}
+
 }  // namespace
 
 float lesson_height(const Canvas& canvas, const LessonModel& model, float width) {
     if (model.page == nullptr) return 0;
     return lesson_top + page_height(canvas, model, width, small_page_text) + question_height(canvas, model, width) +
-           card_margin + 1;
+           card_margin + 1 + (offers_next_lesson(model) ? answer_height + lesson_gap : 0);
 }
 
 void draw_lesson(Canvas& canvas, Rect rect, const LessonModel& model, std::string& guess, Commands& commands) {
@@ -145,6 +181,10 @@ void draw_lesson(Canvas& canvas, Rect rect, const LessonModel& model, std::strin
     heading(canvas, title, model.heading);
 
     rect.cut_bottom(card_margin);
+    if (offers_next_lesson(model) &&
+        button(canvas, rect.cut_bottom(answer_height, lesson_gap).inset(card_margin, 0), "next lesson",
+               "Next lesson: " + model.next_lesson->title, Emphasis::primary))
+        commands.emplace_back(OpenLesson{model.next_lesson->folder});
     const float width = rect.w - (scrolls ? 10.0F : 0.0F);
     const float question = question_height(canvas, model, width);
     const bool roomy = page_height(canvas, model, width, large_page_text) + question <= rect.h;
@@ -154,13 +194,29 @@ void draw_lesson(Canvas& canvas, Rect rect, const LessonModel& model, std::strin
         model.verdict && !guess.empty() ? std::optional(Rect{0, height - question, 0, question}) : std::nullopt;
     canvas.scrolling(rect, model.heading, {0, height}, reveal, [&](Rect content) {
         content.w = width;
-        PageWriter(canvas, &canvas, content.inset(panel_padding, 0)).page(*model.page, size);
+        PageWriter(canvas, &canvas, content.inset(panel_padding, 0)).page(model, size, commands);
         if (!model.page->prediction) return;
-        const Rect card = content.cut_bottom(question).inset(card_margin, 0);
+        // A check has no text, so its question starts where the eye does.
+        const bool alone = model.paragraphs.empty() && model.page->excerpts.empty();
+        const Rect card = (alone ? content.cut_top(question) : content.cut_bottom(question)).inset(card_margin, 0);
         canvas.fill(card, canvas.theme.raised, panel_radius);
         PageWriter(canvas, &canvas, card.inset(card_padding, card_padding - 2)).question(model, guess, commands);
     });
     if (model.verdict) guess.clear();
+}
+
+void add_lesson_panel(const Session& session, Scene& scene) {
+    const auto model = std::make_shared<const LessonModel>(lesson_model(session));
+    add_glossary(session, scene, model->terms);
+    if (model->page == nullptr) return;
+    scene.lesson = {[model, visit = visit_to_save(session), page = session.name() + model->heading](
+                        Canvas& canvas, Rect rect, const Frame& frame) {
+                        GuessInProgress& guess = canvas.kept<GuessInProgress>();
+                        if (guess.page != page) guess = {page, ""};
+                        send_visit(canvas, visit, frame);
+                        draw_lesson(canvas, rect, *model, guess.text, frame.commands);
+                    },
+                    [model](const Canvas& canvas, float width) { return lesson_height(canvas, *model, width); }};
 }
 
 }  // namespace warpchalk::gui

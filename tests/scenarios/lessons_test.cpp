@@ -6,7 +6,6 @@
 #include <set>
 
 #include "scenarios/catalogue.hpp"
-#include "scenarios/marking.hpp"
 #include "scenarios/record.hpp"
 #include "sim/machine/machine.hpp"
 #include "sim/replay/simulation.hpp"
@@ -26,15 +25,6 @@ bool has_only_notes(const Report& report) {
            std::ranges::all_of(report.findings, [](const Finding& found) { return found.severity == Severity::note; });
 }
 
-std::string measured(std::string_view lesson, const std::string& measure, const std::vector<std::string>& assignments,
-                     const std::string& machine) {
-    const Scenario scenario = shipped(lesson);
-    Prediction prediction{.setup = scenario.setup, .measure = parse_expression(measure, {})};
-    prediction.setup.knobs = knob_values(scenario.knobs, assignments);
-    if (!machine.empty()) prediction.setup.settings.machine = machine;
-    return work_out(scenario, prediction).text;
-}
-
 // Counted from the addresses alone.
 u64 sectors_by_hand(const Machine& machine, u64 threads, u64 stride, u64 offset) {
     std::set<std::pair<u64, u64>> warp_and_sector;
@@ -46,9 +36,8 @@ u64 sectors_by_hand(const Machine& machine, u64 threads, u64 stride, u64 offset)
 }  // namespace
 
 TEST_CASE("the course opens with one operation") {
-    const std::vector<Lesson> course = lessons();
-    CHECK(course.front().name == "one-operation");
-    CHECK(shipped("one-operation").pages.size() == 5);
+    CHECK(lessons().front().name == "one-operation");
+    CHECK(std::ranges::count(shipped("one-operation").pages, false, &Page::is_check) == 5);
     CHECK_FALSE(find_lesson("../lessons/threads"));
     CHECK_THROWS_WITH(lesson_named("coalesing"), ContainsSubstring("Did you mean 'coalescing'?"));
 }
@@ -59,45 +48,11 @@ TEST_CASE("lessons open with their launches") {
         {"threads", "chalkboard", "scale<<<3, 8>>>(x, y, 18);"},
         {"coalescing", "h100", "gather<<<4, 64>>>(in, out, 2, 0);"},
         {"bank-conflicts", "h100", "spread<<<1, 32>>>(out, 4);"},
+        {"host-and-device", "chalkboard", "saxpy<<<3, 8>>>(n, 2, d_x, d_y);"},
     }));
     const Scenario scenario = shipped(lesson);
     CHECK(scenario.setup.settings.machine == machine);
     CHECK(launch_lines(scenario, {}) == std::vector{line});
-}
-
-TEST_CASE("lessons give the values that they teach") {
-    struct Row {
-        std::string lesson, measure, value;
-        std::vector<std::string> set;
-        std::string machine;
-    };
-    const Row row = GENERATE(values<Row>({
-        {"one-operation", "store(y, block=1, thread=0).index", "4"},
-        {"one-operation", "launch().idle", "3"},
-        {"one-operation", "y[4]", "-15", {"multiplier=-3"}},
-        {"threads", "store(y, block=2, thread=1).index", "17"},
-        {"threads", "y[17]", "18"},
-        {"threads", "accesses().requests", "10"},
-        {"threads", "findings('out-of-bounds').threads", "6", {"bounds_check=off"}},
-        {"coalescing", "load(in).sectors", "8"},
-        {"coalescing", "loads(in).sectors - loads(in).ideal", "32"},
-        {"coalescing", "load(in).sectors", "4", {"stride=1"}},
-        {"coalescing", "load(in).lines", "1", {"stride=1"}},
-        {"coalescing", "load(in).sectors", "32", {"stride=32"}},
-        {"coalescing", "load(in).lines", "32", {"stride=32"}},
-        {"coalescing", "load(in).sectors", "1", {"stride=1"}, "chalkboard"},
-        {"coalescing", "load(in).used", "100", {"stride=1"}, "chalkboard"},
-        {"coalescing", "load(in).sectors", "4", {"stride=4"}, "chalkboard"},
-        {"coalescing", "load(in).used", "25", {"stride=4"}, "chalkboard"},
-        {"bank-conflicts", "load(s).passes", "1", {"stride=0"}},
-        {"bank-conflicts", "load(s).passes", "1", {"stride=1"}},
-        {"bank-conflicts", "load(s).passes", "2", {"stride=2"}},
-        {"bank-conflicts", "load(s).passes", "1", {"stride=3"}},
-        {"bank-conflicts", "load(s).passes", "4", {"stride=4"}},
-        {"bank-conflicts", "load(s).passes", "32", {"stride=32"}},
-    }));
-    CAPTURE(row.lesson, row.measure, row.set, row.machine);
-    CHECK(measured(row.lesson, row.measure, row.set, row.machine) == row.value);
 }
 
 TEST_CASE("without the bounds check exactly the spare threads overrun") {
@@ -141,34 +96,62 @@ TEST_CASE("bank-conflicts is clean along its slider") {
     }
 }
 
-TEST_CASE("every lesson runs clean in both builds, and so does every page") {
-    for (const Lesson& lesson : lessons()) {
-        const Scenario scenario = load_scenario(lesson.folder);
-        CAPTURE(lesson.name);
-        Settings optimised = scenario.setup.settings;
-        optimised.build = Build::optimised;
-        CHECK(has_only_notes(simulate(record(scenario, {}, optimised))));
-        for (const Page& page : scenario.pages) {
-            CAPTURE(page.title);
-            CHECK(has_only_notes(simulate(record(scenario, page.setup.knobs, page.setup.settings))));
-            if (!page.prediction) continue;
-            const Answer answer = work_out(scenario, *page.prediction);
-            CHECK(mark(*page.prediction, answer, answer.text) == Verdict::right);
-        }
+TEST_CASE("tensor-add equals the host's loop at a size that 256 does not divide") {
+    const Recording recording = testing::record_lesson("tensor-add", {"rows=7", "cols=111"});
+    const auto values = [&](std::string_view buffer) { return testing::final_values<float>(recording, buffer); };
+    std::vector<float> sums = values("a");
+    std::ranges::transform(sums, values("b"), sums.begin(), std::plus{});
+    REQUIRE(sums.size() == 777);
+    CHECK(values("c") == sums);
+    CHECK(values("grad_c").back() != 0);
+    CHECK(values("grad_a") == values("grad_c"));
+    CHECK(values("grad_b") == values("grad_c"));
+}
+
+TEST_CASE("tiled-matmul equals the host's loops with and without tiles") {
+    const Recording recording = testing::record_lesson("tiled-matmul", {GENERATE("tiles=off", "T=2", "T=4", "T=8")});
+    const auto a = testing::final_values<float>(recording, "A");
+    const auto b = testing::final_values<float>(recording, "B");
+    std::vector<float> product(64);
+    for (std::size_t cell = 0; cell < 64; ++cell) {
+        for (std::size_t k = 0; k < 8; ++k) product[cell] += a[cell / 8 * 8 + k] * b[k * 8 + cell % 8];
+    }
+    CHECK(testing::final_values<float>(recording, "C") == product);
+}
+
+TEST_CASE("every version of transpose transposes") {
+    const std::string version = GENERATE("direct", "tile", "padded");
+    const auto out = testing::final_values<float>(
+        testing::record_lesson("transpose", {"version=" + version, "T=4", "blocks=2"}), "out");
+    for (std::size_t row = 0; row < 8; ++row) {
+        for (std::size_t col = 0; col < 8; ++col) CHECK(out.at(row * 8 + col) == static_cast<float>(col * 8 + row));
     }
 }
 
-TEST_CASE("the answers agree with what the pages say of them") {
-    const auto [lesson, answers] = GENERATE(table<std::string, std::vector<std::string>>({
-        {"one-operation", {"8 18 4 14 10", "14", "4", "3"}},
-        {"threads", {"24", "13", "9", "6", "2"}},
-        {"coalescing", {"4", "32", "5", "25"}},
-        {"bank-conflicts", {"2", "1", "1"}},
-    }));
-    const Scenario scenario = shipped(lesson);
-    std::vector<std::string> found;
-    for (const Page& page : scenario.pages) {
-        if (page.prediction) found.push_back(work_out(scenario, *page.prediction).text);
+TEST_CASE("schedules change a racy sum, and nothing else") {
+    const auto results = [](std::string_view lesson, const std::vector<std::string>& knobs, std::string_view buffer) {
+        std::set<std::vector<int>> seen;
+        Recording recording = testing::record_lesson(lesson, knobs);
+        for (const Schedule schedule :
+             {Schedule::in_order, Schedule::round_robin, Schedule::reversed, Schedule::shuffled}) {
+            for (const u64 seed : {1, 2, 3}) {
+                recording.settings.schedule = schedule;
+                recording.settings.seed = seed;
+                seen.insert(testing::final_values<int>(recording, buffer));
+            }
+        }
+        return seen;
+    };
+    CHECK(results("races", {"atomic=off", "blocks=4", "threads=2"}, "sum").size() > 2);
+    CHECK(results("races", {"blocks=4", "threads=2"}, "sum") == std::set{std::vector{38}});
+    CHECK(results("blocks-and-sms", {}, "y").size() == 1);
+}
+
+TEST_CASE("child grids have their parent") {
+    const Report report = simulate(testing::record_lesson("dynamic-parallelism"));
+    std::vector<u32> sizes;
+    for (const LaunchReport& launch : report.launches) {
+        if (launch.parent == 0U) sizes.push_back(launch.block.x);
     }
-    CHECK(found == answers);
+    CHECK(sizes == std::vector<u32>{2, 7, 4});
 }

@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "gui/model/course/course_model.hpp"
+
 namespace warpchalk::gui {
 namespace {
 
@@ -17,6 +19,29 @@ double slider_share(const Knob& knob, const KnobValue& value) {
     return length > 0 ? std::clamp((number - knob.range.least) / length, 0.0, 1.0) : 0;
 }
 
+bool page_offers(const Page* page, const Knob& knob, const KnobValue& value) {
+    if (page == nullptr || page->knobs.empty() || std::ranges::count(page->knobs, knob.name) != 0) return true;
+    const auto set = page->setup.knobs.find(knob.name);
+    return set == page->setup.knobs.end() || set->second != value;
+}
+
+// Ideas and checks are counted apart.
+std::string page_heading(const std::vector<Page>& pages, std::size_t index) {
+    const Page& page = pages[index];
+    const auto among = [&](std::size_t first) {
+        return std::ranges::count(std::span(pages).first(first), page.is_check, &Page::is_check);
+    };
+    if (page.is_check) return fmt::format("{} · {} of {}", page.title, among(index + 1), among(pages.size()));
+    return fmt::format("Idea {} of {} · {}", among(index + 1), among(pages.size()), page.title);
+}
+
+std::string outcome_of_reveal(const Reveal& reveal) {
+    const std::string answer =
+        reveal.answer.text + (reveal.answer.text.ends_with('.') || reveal.answer.text.ends_with(';') ? "" : ".");
+    if (reveal.verdict == Verdict::right) return "Right: " + answer;
+    return (reveal.verdict == Verdict::wrong ? "Not quite. The answer: " : "The answer: ") + answer;
+}
+
 }  // namespace
 
 std::vector<KnobRow> knob_rows(const Session& session) {
@@ -25,7 +50,8 @@ std::vector<KnobRow> knob_rows(const Session& session) {
     for (const Knob& knob : session.target.scenario->knobs) {
         const auto set = session.knobs.find(knob.name);
         const KnobValue& value = set != session.knobs.end() ? set->second : knob.initial;
-        rows.push_back({&knob, knob_text(value), slider_share(knob, value)});
+        if (page_offers(session.current_page(), knob, value))
+            rows.push_back({&knob, knob_text(value), slider_share(knob, value)});
     }
     return rows;
 }
@@ -40,18 +66,27 @@ std::string slider_text(const Knob& knob, double share) {
 LessonModel lesson_model(const Session& session) {
     LessonModel model{.page = session.current_page()};
     if (model.page == nullptr) return model;
-    const std::size_t pages = session.target.scenario->pages.size();
-    model.heading = fmt::format("Idea {} of {} · {}", session.page + 1, pages, model.page->title);
+    const std::vector<Page>& pages = session.target.scenario->pages;
+    model.heading = page_heading(pages, session.page);
     model.has_previous = session.page > 0;
-    model.has_next = session.page + 1 < pages;
-    if (!session.reveal) return model;
+    model.has_next = session.page + 1 < pages.size();
+    if (!model.has_next) model.next_lesson = lesson_after(session);
 
-    const Reveal& reveal = *session.reveal;
-    const std::string answer = reveal.answer.text + (reveal.answer.text.ends_with('.') ? "" : ".");
-    model.verdict = reveal.verdict;
-    model.outcome = reveal.verdict == Verdict::right   ? "Right: " + answer
-                    : reveal.verdict == Verdict::wrong ? "Not quite. The answer: " + answer
-                                                       : "The answer: " + answer;
+    TermLinker linker(session.name());
+    for (std::string_view rest = model.page->text; !rest.empty();) {
+        const std::string_view words = rest.substr(0, rest.find('\n'));
+        rest.remove_prefix(std::min(rest.size(), words.size() + 1));
+        if (!words.empty()) model.paragraphs.push_back(linker.link(words));
+    }
+    const std::optional<Prediction>& prediction = model.page->prediction;
+    if (prediction) model.question = linker.link(prediction->question);
+    if (prediction && session.reveal) {
+        model.verdict = session.reveal->verdict;
+        model.outcome = outcome_of_reveal(*session.reveal);
+        if (model.verdict == Verdict::wrong) model.reply = linker.link(reply_to(*prediction, session.reveal->guess));
+        model.explanation = linker.link(prediction->explanation);
+    }
+    model.terms = linker.linked();
     return model;
 }
 

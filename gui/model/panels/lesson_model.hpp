@@ -1,7 +1,8 @@
 // The knobs, and the lesson's page with its prediction.
 #pragma once
 
-#include "gui/model/session/session.hpp"
+#include "gui/model/course/glossary_model.hpp"
+#include "scenarios/catalogue.hpp"
 
 namespace warpchalk::gui {
 
@@ -11,6 +12,7 @@ struct KnobRow {
     double share = 0;  // Along its slider; 1 for a switch that is on.
 };
 
+// Those that the page offers, and any that are not as the page set them.
 std::vector<KnobRow> knob_rows(const Session& session);
 // The value at a place along a slider.
 std::string slider_text(const Knob& knob, double share);
@@ -20,8 +22,15 @@ struct LessonModel {
     std::string heading;         // "Idea 4 of 5 · More threads than numbers"
     bool has_previous = false;
     bool has_next = false;
-    std::optional<Verdict> verdict;  // Once revealed; `unreadable` if there was no guess.
-    std::string outcome;             // "Right: 6."
+    std::optional<Verdict> verdict;     // Once revealed; `unreadable` if there was no guess.
+    std::string outcome;                // "Right: 6."
+    std::optional<Lesson> next_lesson;  // On the last page.
+
+    std::vector<LinkedText> paragraphs;
+    LinkedText question;
+    LinkedText reply;        // To this particular wrong guess; may be empty.
+    LinkedText explanation;  // Empty until revealed.
+    std::vector<const Term*> terms;
 };
 
 LessonModel lesson_model(const Session& session);

@@ -1,0 +1,197 @@
+#include "gui/model/course/course_model.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "gui/model/load_target.hpp"
+#include "gui/model/session/setup.hpp"
+#include "scenarios/grading/exercise_list.hpp"
+#include "scenarios/progress.hpp"
+
+namespace warpchalk::gui {
+namespace {
+
+struct StartScreen {
+    std::shared_ptr<const CourseModel> model;
+    std::string view;  // Choosing another closes it.
+};
+
+struct ProgressKeeping {
+    static constexpr bool outlives_target = true;
+    bool on = false;
+};
+
+// The lessons as they were when first asked for: every scene of a lesson looks here.
+const std::vector<Lesson>& lessons_first_seen() {
+    static const std::vector<Lesson> all = [] {
+        try {
+            return lessons();
+        } catch (const std::runtime_error&) {
+            return std::vector<Lesson>{};  // The start screen gives the reason.
+        }
+    }();
+    return all;
+}
+
+u64 pages_among(const std::set<u64>& numbers, const Lesson& lesson) {
+    return static_cast<u64>(
+        std::ranges::count_if(numbers, [&](u64 page) { return page >= 1 && page <= lesson.pages; }));
+}
+
+CourseRow lesson_row(const Lesson& lesson, const CourseProgress& progress) {
+    CourseRow row{.name = lesson.name, .title = lesson.title, .summary = lesson.summary, .open = {lesson.folder}};
+    const auto found = progress.lessons.find(lesson.name);
+    if (found == progress.lessons.end() || lesson.pages == 0) return row;
+    const LessonProgress& seen = found->second;
+    const u64 done = pages_among(seen.done, lesson);
+    row.share = static_cast<double>(done) / static_cast<double>(lesson.pages);
+    if (done == lesson.pages) {
+        row.status = lesson.questions == 0
+                         ? "Finished"
+                         : fmt::format("{} of {} right", pages_among(seen.right, lesson), lesson.questions);
+        return row;
+    }
+    row.status = fmt::format("{} of {} pages", done, lesson.pages);
+    // Back to where the user was, unless that page is done with: then to the first that is not.
+    u64 page = std::clamp<u64>(seen.page, 1, lesson.pages);
+    while (seen.done.contains(page)) page = page % lesson.pages + 1;
+    row.open.page = static_cast<u32>(page);
+    return row;
+}
+
+void add_course_row(CourseModel& model, const std::string& heading, CourseRow row) {
+    if (model.groups.empty() || model.groups.back().heading != heading) model.groups.push_back({heading});
+    model.groups.back().rows.push_back(std::move(row));
+}
+
+// The first that is unfinished, from the last one visited onwards.
+void choose_next(CourseModel& model, const std::string& last) {
+    std::vector<const CourseRow*> rows;
+    for (const CourseGroup& group : model.groups) {
+        for (const CourseRow& row : group.rows) rows.push_back(&row);
+    }
+    std::ranges::rotate(rows, std::ranges::find(rows, last, &CourseRow::name));
+    const auto next = std::ranges::find_if(rows, [](const CourseRow* row) { return row->share < 1; });
+    if (next == rows.end()) return;
+    model.next_label = fmt::format("{}: {}", (*next)->status.empty() ? "Start" : "Continue", (*next)->title);
+    model.next = (*next)->open;
+}
+
+CourseModel read_course() {
+    CourseModel model;
+    CourseProgress progress;
+    try {
+        progress = load_progress();
+    } catch (const std::runtime_error& error) {
+        model.problem = fmt::format("Your progress cannot be read: {}", error.what());
+    }
+    const std::vector<Lesson> course = lessons();
+    u64 finished = 0;
+    for (const Lesson& lesson : course) {
+        CourseRow row = lesson_row(lesson, progress);
+        finished += row.share >= 1 ? 1 : 0;
+        add_course_row(model, lesson.chapter.empty() ? "More lessons" : lesson.chapter, std::move(row));
+    }
+    const std::vector<Lesson> problems = grading::exercises();
+    u64 passed = 0;
+    for (const Lesson& exercise : problems) {
+        const bool has_passed = progress.passed_exercises.contains(exercise.name);
+        passed += has_passed ? 1 : 0;
+        add_course_row(model, "Exercises",
+                       {exercise.name,
+                        exercise.title,
+                        exercise.summary,
+                        has_passed ? "Passed" : "",
+                        has_passed ? 1.0 : 0.0,
+                        true,
+                        {exercise.folder}});
+    }
+    model.totals = fmt::format("{} of {} finished · {} of {} passed", finished, counted(course.size(), "lesson"),
+                               passed, counted(problems.size(), "exercise"));
+    choose_next(model, progress.last_lesson);
+    return model;
+}
+
+// By where it lies: a copy of a lesson elsewhere has the same name, but is not that lesson.
+bool is_listed_lesson(const Scenario& scenario) {
+    const std::vector<Lesson>& seen = lessons_first_seen();
+    if (std::ranges::count(seen, scenario.name, &Lesson::name) != 0)
+        return std::ranges::find(seen, scenario.name, &Lesson::name)->folder == scenario.folder;
+    try {
+        const std::optional<Lesson> added = find_lesson(scenario.name);
+        return added && added->folder == scenario.folder;
+    } catch (const std::runtime_error&) {
+        return false;
+    }
+}
+
+}  // namespace
+
+void OpenLesson::operator()(Session& session) const {
+    try {
+        OpenTarget{load_target({folder}), {.page = page}}(session);
+    } catch (const std::runtime_error& error) {
+        if (!course_model(session)) throw;
+        // The start screen hides the panel that lists failures.
+        const std::string_view reason = error.what();
+        session.notice = reason.substr(0, reason.find('\n'));
+    }
+}
+
+std::shared_ptr<const CourseModel> course_model(const Session& session) {
+    const StartScreen& screen = session.feature<StartScreen>();
+    return screen.view == session.view ? screen.model : nullptr;
+}
+
+void ToggleCourse::operator()(Session& session) const {
+    session.feature<StartScreen>() = {
+        course_model(session) ? nullptr : std::make_shared<const CourseModel>(read_course()), session.view};
+    session.playback.playing = false;
+}
+
+void KeepProgress::operator()(Session& session) const {
+    session.feature<ProgressKeeping>().on = true;
+    if (!offer_course) return;
+    try {
+        const CourseProgress progress = load_progress();
+        const auto is_begun = [](const auto& lesson) { return !lesson.second.done.empty(); };
+        if (progress.passed_exercises.empty() && std::ranges::none_of(progress.lessons, is_begun)) return;
+    } catch (const std::runtime_error&) {
+        return;  // The first attempt to save says why.
+    }
+    ToggleCourse{}(session);
+}
+
+void PageVisit::operator()(Session& session) const {
+    try {
+        update_progress([&](CourseProgress& progress) {
+            progress.last_lesson = lesson;
+            LessonProgress& seen = progress.lessons[lesson];
+            seen.page = page;
+            if (done) seen.done.insert(page);
+            if (right) seen.right.insert(page);
+        });
+    } catch (const std::runtime_error& error) {
+        session.feature<ProgressKeeping>().on = false;
+        session.notice = fmt::format("Your progress is not being saved: {}", error.what());
+    }
+}
+
+std::optional<PageVisit> visit_to_save(const Session& session) {
+    if (!session.feature<ProgressKeeping>().on || session.current_page() == nullptr ||
+        !is_listed_lesson(*session.target.scenario))
+        return std::nullopt;
+    return PageVisit{session.target.scenario->name, session.page + 1, !session.question_open(),
+                     session.reveal && session.reveal->verdict == Verdict::right};
+}
+
+std::optional<Lesson> lesson_after(const Session& session) {
+    if (!session.target.scenario) return std::nullopt;
+    const std::vector<Lesson>& course = lessons_first_seen();
+    const auto here = std::ranges::find(course, session.target.scenario->folder, &Lesson::folder);
+    if (here == course.end() || here + 1 == course.end()) return std::nullopt;
+    return *(here + 1);
+}
+
+}  // namespace warpchalk::gui

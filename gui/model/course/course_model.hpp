@@ -1,0 +1,70 @@
+// The start screen, which lists the course and the exercises, and the keeping of the user's progress.
+#pragma once
+
+#include "gui/model/session/session.hpp"
+#include "scenarios/catalogue.hpp"
+
+namespace warpchalk::gui {
+
+struct OpenLesson {
+    std::string folder;  // Or a lesson's name.
+    std::optional<u32> page;
+    void operator()(Session& session) const;
+};
+
+struct CourseRow {
+    std::string name;
+    std::string title;
+    std::string summary;
+    std::string status;  // "3 of 8", "5 of 7 right", "Passed"; empty if it has not been begun.
+    double share = 0;    // 1 once it is finished.
+    bool is_exercise = false;
+    OpenLesson open;
+};
+
+struct CourseGroup {
+    std::string heading;
+    std::vector<CourseRow> rows;
+};
+
+struct CourseModel {
+    std::vector<CourseGroup> groups;
+    std::string totals;      // "3 of 24 lessons finished · 2 of 16 exercises passed"
+    std::string problem;     // Why progress is not shown.
+    std::string next_label;  // "Continue: Divergence"; empty when all is done.
+    OpenLesson next;
+};
+
+// Null while the start screen is closed.
+std::shared_ptr<const CourseModel> course_model(const Session& session);
+
+// Opening it reads the folders of lessons and the progress afresh.
+struct ToggleCourse {
+    void operator()(Session& session) const;
+};
+
+// From now on, progress is saved. With `offer_course`, someone who has been here before gets the start screen.
+struct KeepProgress {
+    bool offer_course = false;
+    void operator()(Session& session) const;
+};
+
+// That a page of a listed lesson has been on the screen.
+struct PageVisit {
+    std::string lesson;
+    u64 page = 0;  // From 1.
+    bool done = false;
+    bool right = false;
+
+    bool operator==(const PageVisit&) const = default;
+    // Saves it. If that fails, it says so once, and progress is kept no longer.
+    void operator()(Session& session) const;
+};
+
+// Empty unless progress is kept, and the session is on such a page.
+std::optional<PageVisit> visit_to_save(const Session& session);
+
+// The one that follows the session's in the course.
+std::optional<Lesson> lesson_after(const Session& session);
+
+}  // namespace warpchalk::gui

@@ -1,0 +1,53 @@
+#include "gui/model/course/glossary_model.hpp"
+
+#include <algorithm>
+
+namespace warpchalk::gui {
+namespace {
+
+struct GlossaryState {
+    std::optional<std::string> open_at;
+};
+
+struct LoadedGlossary {
+    std::vector<std::string> problems;
+    Glossary glossary = load_glossary(problems);
+};
+
+const LoadedGlossary& loaded_glossary() {
+    static const LoadedGlossary loaded;
+    return loaded;
+}
+
+}  // namespace
+
+LinkedText TermLinker::link(std::string_view text) {
+    LinkedText linked{std::string(text)};
+    for (const TermMention& mention : loaded_glossary().glossary.mentions(text, lesson_)) {
+        if (std::ranges::count(linked_, mention.term) != 0) continue;
+        linked_.push_back(mention.term);
+        linked.mentions.push_back(mention);
+    }
+    return linked;
+}
+
+std::optional<GlossaryModel> glossary_model(const Session& session, std::vector<const Term*> on_page) {
+    const std::optional<std::string>& open_at = session.feature<GlossaryState>().open_at;
+    if (!open_at) return std::nullopt;
+    const auto& [problems, glossary] = loaded_glossary();
+    GlossaryModel model{.on_page = std::move(on_page), .chosen = glossary.find(*open_at), .problems = problems};
+    for (const Term& term : glossary.terms()) {
+        if (std::ranges::count(model.on_page, &term) == 0) model.others.push_back(&term);
+    }
+    return model;
+}
+
+void OpenGlossary::operator()(Session& session) const {
+    session.feature<GlossaryState>().open_at = term;
+}
+
+void CloseGlossary::operator()(Session& session) const {
+    session.feature<GlossaryState>().open_at.reset();
+}
+
+}  // namespace warpchalk::gui

@@ -1,0 +1,46 @@
+// Text with its glossary terms marked, and the glossary as a list.
+#pragma once
+
+#include "gui/model/session/session.hpp"
+#include "scenarios/glossary.hpp"
+
+namespace warpchalk::gui {
+
+struct LinkedText {
+    std::string text;
+    std::vector<TermMention> mentions;  // Their terms last as long as the program.
+};
+
+// Marks each term the first time that it appears in the texts of one page.
+class TermLinker {
+public:
+    explicit TermLinker(std::string lesson) : lesson_(std::move(lesson)) {}
+
+    LinkedText link(std::string_view text);
+    const std::vector<const Term*>& linked() const { return linked_; }
+
+private:
+    std::string lesson_;
+    std::vector<const Term*> linked_;
+};
+
+struct GlossaryModel {
+    std::vector<const Term*> on_page;
+    std::vector<const Term*> others;
+    const Term* chosen = nullptr;
+    std::vector<std::string> problems;  // With the user's own glossaries.
+};
+
+// Empty while the glossary is closed. `on_page` are the terms of the lesson's page.
+std::optional<GlossaryModel> glossary_model(const Session& session, std::vector<const Term*> on_page);
+
+struct OpenGlossary {
+    std::string term;  // May be empty.
+    void operator()(Session& session) const;
+};
+
+struct CloseGlossary {
+    void operator()(Session& session) const;
+};
+
+}  // namespace warpchalk::gui
