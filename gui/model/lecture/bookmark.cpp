@@ -79,7 +79,9 @@ Setup bookmarked_setup(const Target& target, const Bookmark& bookmark) {
     setup = with_run(std::move(setup), target, bookmark.run);
     if (bookmark.beside) {
         setup.beside = nullptr;
-        if (*bookmark.beside) setup.beside = std::make_shared<const Setup>(with_run(setup, target, **bookmark.beside));
+        Setup other = setup;
+        other.settings.turns.clear();
+        if (*bookmark.beside) setup.beside = std::make_shared<const Setup>(with_run(other, target, **bookmark.beside));
     }
     setup.view = bookmark.view.value_or(setup.view);
     setup.show = bookmark.show.value_or(setup.show);
@@ -116,6 +118,8 @@ Bookmark bookmark_of(const Session& session) {
     bookmark.run = bookmarked_run(session.target, session.knobs, session.settings);
     if (const auto& side = session.feature<SideBySide>(); side.run) {
         bookmark.beside = bookmarked_run(side.target, side.knobs, side.settings);
+        // What it leaves out is the first run's.
+        if (side.settings.seed != session.settings.seed) (*bookmark.beside)->settings.seed = side.settings.seed;
     } else if (usual.beside) {
         bookmark.beside.emplace();
     }
