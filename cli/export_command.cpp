@@ -37,11 +37,15 @@ void save_program(const Request& request) {
                                   request.output.substr(request.output.rfind('/') + 1)}));
 }
 
-int run_export_command(const Request& request) {
+struct ExportOptions {
+    bool pages = false;
+};
+
+int run_export_command(const Request& request, const ExportOptions& options) {
     if (request.output.empty()) throw InputError("name the file to write, as in -o picture.png");
     const std::string extension = lower_case_extension(request.output);
-    const auto refuse = [&](bool misplaced, std::string_view options) {
-        if (misplaced) throw InputError(fmt::format("{} cannot be used for a {} file", options, extension));
+    const auto refuse = [&](bool misplaced, std::string_view names) {
+        if (misplaced) throw InputError(fmt::format("{} cannot be used for a {} file", names, extension));
     };
     if (extension != ".png" && extension != ".gif" && extension != ".html" && extension != ".cu") {
         throw Unsupported(
@@ -49,10 +53,16 @@ int run_export_command(const Request& request) {
     }
     refuse(extension != ".gif" && request.speed, "--speed");
     refuse((extension == ".png" || extension == ".cu") && (request.first_step || request.last_step), "--from and --to");
+    refuse((extension == ".png" || extension == ".cu") && options.pages, "--pages");
+    if (options.pages &&
+        (request.page || request.step || request.view || request.unit || request.finding || request.thread ||
+         request.block || !request.assignments.empty() || !request.shown.empty() || !request.beside.empty()))
+        throw InputError(
+            "with --pages, each page sets its own knobs, view and step. Choose pages with --from and --to.");
     if (extension == ".cu") {
         save_program(request);
     } else {
-        save_pictures(request, extension);
+        save_pictures(request, extension, options.pages);
     }
     return exit_clean;
 }
@@ -73,6 +83,7 @@ void declare_export(Command& command) {
     command.examples =
         "  warpchalk export coalescing --view memory --step 1 -o sectors.png\n"
         "  warpchalk export threads --page 4 --from 0 --to 10 -o threads.gif\n"
+        "  warpchalk export bank-conflicts --pages -o lesson.html\n"
         "  warpchalk export week3.lecture --present -o week3.html\n"
         "  warpchalk export coalescing --set stride=4 -o stride.cu";
     command.add_target();
@@ -83,15 +94,17 @@ void declare_export(Command& command) {
                 });
     command.add("--size", "WxH", "In pixels (default 1600x900; 1280x720 for a GIF)",
                 [&request](const std::string& text) { request.picture_size = picture_size_value(text); });
-    command.add("--from", "N", "Start a GIF or a page at this step, or at this bookmark of a lecture",
+    command.add("--from", "N", "Start a .gif or .html at this step, page or bookmark",
                 [&request](const std::string& text) { request.first_step = whole_number_value(text); });
     command.add("--to", "N", "End it at this one",
                 [&request](const std::string& text) { request.last_step = whole_number_value(text); });
+    auto& options = command.own<ExportOptions>();
+    command.add_flag("--pages", "Take a lesson's pages and their answers, and not the steps of one", options.pages);
     command.add("--speed", "N", "Steps a second in a GIF (default 1)",
                 [&request](const std::string& text) { request.speed = speed_value(text); });
     command.add_place_options();
     command.add_run_options();
-    command.run = run_export_command;
+    command.run = [&options](const Request& given) { return run_export_command(given, options); };
 }
 
 }  // namespace warpchalk::cli

@@ -12,7 +12,6 @@
 #include "cli/target.hpp"
 #include "gui/model/lecture/lecture_commands.hpp"
 #include "gui/model/load_target.hpp"
-#include "gui/model/session/navigation.hpp"
 #include "gui/shell/export/exporter.hpp"
 #include "gui/shell/offscreen.hpp"
 #include "gui/shell/opengl_probe.hpp"
@@ -89,7 +88,7 @@ Opening target_opening(const Request& request) {
         session.unit = unit;
         if (!step) return;
         gui::check_slides(session, {.first = *step, .last = *step});
-        gui::move_to(session, session.run->replay.position_of(unit, *step));
+        gui::go_to_step(session, *step);
     };
     return opening;
 }
@@ -142,11 +141,13 @@ void show_window(const Request& request) {
     gui::open_window(opening.target, opening.place, opening.first);
 }
 
-void save_pictures(const Request& request, std::string_view extension) {
+void save_pictures(const Request& request, std::string_view extension, bool all_pages) {
     const Opening opening = opening_of(request);
+    if (opening.is_lecture && all_pages)
+        throw InputError("--pages is for a lesson, and a lecture has bookmarks instead");
     gui::Session session = gui::open_checked_session(opening.target, opening.place);
     if (opening.first) opening.first(session);
-    if (opening.is_lecture) gui::check_slides(session, {true, 1, 1});
+    if (opening.is_lecture) gui::check_slides(session, {gui::SlideKind::bookmarks, 1, 1});
     if (opening.is_lecture && !session.failure.empty()) throw InputError(session.failure);
     const std::string& unsupported = session.run->report().unsupported;
     if (!unsupported.empty() && session.run->replay.end() == 0) throw Unsupported(unsupported);
@@ -158,11 +159,12 @@ void save_pictures(const Request& request, std::string_view extension) {
                            .path = request.output,
                            .speed = request.speed.value_or(1)};
     if (request.picture_size) order.size = {request.picture_size->x, request.picture_size->y};
-    order.range = gui::usual_range(session, order.format, opening.is_lecture,
-                                   request.first_step ? request.first_step : request.step);
+    using Kind = gui::SlideKind;
+    const Kind kind = opening.is_lecture ? Kind::bookmarks : all_pages ? Kind::pages : Kind::steps;
+    order.range = gui::usual_range(session, order.format, kind, request.first_step ? request.first_step : request.step);
     order.range.last = request.last_step.value_or(order.range.last);
     gui::export_session(session, order);
-    const u64 last = gui::all_slides(session, opening.is_lecture).last;
+    const u64 last = gui::all_slides(session, kind).last;
     if (order.format != Format::png && !request.last_step && order.range.last < last) {
         print_message(fmt::format("{} has steps {} to {}, of {}. Choose others with --from and --to.\n", request.output,
                                   order.range.first, order.range.last, with_commas(last)));
@@ -196,7 +198,7 @@ void show_window(const Request&) {
     throw Unsupported(window_obstacle() + ", so it has no window. `check` and `trace` work.");
 }
 
-void save_pictures(const Request&, std::string_view) {
+void save_pictures(const Request&, std::string_view, bool) {
     throw Unsupported(window_obstacle() + ", so it draws no pictures. `check`, `trace` and `export` to a .cu work.");
 }
 

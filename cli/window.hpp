@@ -18,7 +18,7 @@ std::vector<std::string> view_names();
 // Without gui/, the rest throw Unsupported.
 void show_window(const Request& request);
 // `extension` is ".png", ".gif" or ".html".
-void save_pictures(const Request& request, std::string_view extension);
+void save_pictures(const Request& request, std::string_view extension, bool all_pages);
 
 // For `doctor`: each tries it out, and throws InputError if it does not work.
 std::string describe_pictures();

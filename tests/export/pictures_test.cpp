@@ -95,6 +95,15 @@ TEST_CASE("a range that the run does not have is refused, and an older file stay
     CHECK(user.read("x.gif") == "older");
 }
 
+TEST_CASE("a page of a lesson's pages has each question before its answer", "[html]") {
+    const User user;
+    user.run("warpchalk export threads --pages --from 3 --to 4 -o x.html", 0);
+    const std::string page = user.read("x.html");
+    CHECK(page.find("<p>page 2 of") == std::string::npos);
+    CHECK(page.find("<p>page 3 of") < page.find("<p>page 4 of"));
+    CHECK(page.find("the answer</p>", page.find("<p>page 4 of")) != std::string::npos);
+}
+
 TEST_CASE("a web page steps by key in Chromium, and the user's text stays text", "[html]") {
     const std::string markup = R"(</text></code></script><script>window.ran = 1</script><b id="made"> &lt;)";
     const User user;

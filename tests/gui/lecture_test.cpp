@@ -80,6 +80,22 @@ TEST_CASE("a bookmark brings back what was shown", "[lecture]") {
           std::tie(before.view, before.show, before.followed, before.moment.position));
 }
 
+TEST_CASE("a bookmark keeps a question open, and the clicker reveals it before moving on", "[lecture]") {
+    const TemporaryFolder folder;
+    const std::string path = folder.write("talk.lecture",
+                                          "[[bookmark]]\ntarget = 'coalescing'\nview = 'memory'\nguess = 'cost'\n"
+                                          "[[bookmark]]\ntarget = 'threads'\nview = 'host'\nstep = 2\n");
+    SimulatedWindow window(target_named("threads"), {.present = true}, {}, gui::OpenLecture{path});
+    CHECK(window.shows("How many sectors"));
+    CHECK(gui::bookmark_of(window.session()).guess == "cost");
+    window.press("PageDown");
+    CHECK(!window.shows("How many sectors"));
+    CHECK(window.session().name() == "coalescing");
+    window.press("PageDown");
+    CHECK(window.shows("host step 2 of"));
+    CHECK(gui::bookmark_of(window.session()).step == 2);
+}
+
 TEST_CASE("bookmarks are added, renamed, moved and deleted in the window, and comments stay", "[lecture]") {
     const TemporaryFolder folder;
     const std::string path =

@@ -5,11 +5,15 @@
 #include <algorithm>
 #include <filesystem>
 
+#include "gui/model/export/slides.hpp"
 #include "gui/model/load_target.hpp"
 #include "gui/model/panels/timeline_model.hpp"
 #include "gui/model/session/navigation.hpp"
+#include "gui/model/session/presenting.hpp"
 #include "gui/model/session/setup.hpp"
 #include "gui/model/session/side_by_side.hpp"
+#include "gui/model/views/guess.hpp"
+#include "gui/model/views/host/host_stepping.hpp"
 #include "scenarios/catalogue.hpp"
 #include "sim/base/error.hpp"
 
@@ -81,19 +85,21 @@ Setup bookmarked_setup(const Target& target, const Bookmark& bookmark) {
         setup.beside = nullptr;
         Setup other = setup;
         other.settings.turns.clear();
+        other.step = 0;
         if (*bookmark.beside) setup.beside = std::make_shared<const Setup>(with_run(other, target, **bookmark.beside));
     }
     setup.view = bookmark.view.value_or(setup.view);
     setup.show = bookmark.show.value_or(setup.show);
     setup.unit = bookmark.unit.value_or(setup.unit);
     setup.step = bookmark.step.value_or(setup.step);
+    if (bookmark.step) setup.show.erase("call");
     setup.thread = bookmark.follow.value_or(setup.thread);
     return setup;
 }
 
 void go_to_bookmarked_moment(Session& session, const Bookmark& bookmark) {
     Replay& replay = session.run->replay;
-    if (bookmark.instruction) move_to(session, std::min(*bookmark.instruction, replay.end()));
+    if (bookmark.run.instruction) move_to(session, std::min(*bookmark.run.instruction, replay.end()));
     const std::size_t findings = session.run->report().findings.size();
     if (bookmark.finding && *bookmark.finding > findings) {
         throw InputError(
@@ -101,9 +107,16 @@ void go_to_bookmarked_moment(Session& session, const Bookmark& bookmark) {
     }
     if (bookmark.finding) GoToFinding{*bookmark.finding - 1}(session);
     if (bookmark.pass) session.pass = *bookmark.pass - 1;
+    if (bookmark.beside && *bookmark.beside && (*bookmark.beside)->instruction) {
+        auto& side = session.feature<SideBySide>();
+        side.opening = std::min(*(*bookmark.beside)->instruction, side.run->replay.end());
+    }
+    anchor_beside(session);
+    if (bookmark.guess) AskForGuess{bookmark.guess == "cost" ? GuessTopic::cost : GuessTopic::lanes}(session);
+    session.feature<Presenting>().on_slide = bookmark.slide;
     // The source may have changed since the bookmark was made, and the lecture must go on.
-    const u64 steps = replay.count(session.unit);
-    if (bookmark.step > static_cast<s64>(steps) || bookmark.instruction > replay.end())
+    const u64 steps = all_slides(session, SlideKind::steps).last;
+    if (bookmark.step > static_cast<s64>(steps) || bookmark.run.instruction > replay.end())
         session.notice = "This bookmark lies past the end of the run, so the last step is shown.";
 }
 
@@ -120,6 +133,7 @@ Bookmark bookmark_of(const Session& session) {
         bookmark.beside = bookmarked_run(side.target, side.knobs, side.settings);
         // What it leaves out is the first run's.
         if (side.settings.seed != session.settings.seed) (*bookmark.beside)->settings.seed = side.settings.seed;
+        if (side.anchor == session.moment.position) (*bookmark.beside)->instruction = side.opening;
     } else if (usual.beside) {
         bookmark.beside.emplace();
     }
@@ -127,11 +141,13 @@ Bookmark bookmark_of(const Session& session) {
     bookmark.view = session.view;
     if (session.show != usual.show) bookmark.show = session.show;
     bookmark.unit = session.unit;
-    Replay& replay = session.run->replay;
-    const Position position = session.moment.position;
-    const u64 number = replay.number_at(session.unit, position);
+    const u64 number = step_number(session);
     bookmark.step = static_cast<s64>(number);
-    if (replay.position_of(session.unit, number) != position) bookmark.instruction = position;
+    if (!steps_host(session) && session.run->replay.position_of(session.unit, number) != session.moment.position)
+        bookmark.run.instruction = session.moment.position;
+    if (const auto question = guess_question(session))
+        bookmark.guess = question->topic == GuessTopic::cost ? "cost" : "lanes";
+    bookmark.slide = session.look.present && session.feature<Presenting>().on_slide;
     if (session.finding && session.at_finding) bookmark.finding = static_cast<u32>(*session.finding + 1);
     if (session.pass) bookmark.pass = *session.pass + 1;
     return bookmark;
@@ -158,7 +174,9 @@ void show_bookmark(Session& session, const Bookmark& bookmark) {
     // Past the last page, a lesson shows none.
     fresh.page = bookmark.page ? *bookmark.page - 1 : fresh.target.scenario ? fresh.target.scenario->pages.size() : 0;
     if (bookmark.revealed) RevealAnswer{}(fresh);
+    const Position answered_at = fresh.moment.position;
     enter_setup(fresh, setup);
+    if (fresh.reveal && !bookmark.step) move_to(fresh, std::min(answered_at, fresh.run->replay.end()));
     go_to_bookmarked_moment(fresh, bookmark);
     session = std::move(fresh);
 }
@@ -170,7 +188,8 @@ std::string bookmark_summary(const Bookmark& bookmark) {
     if (bookmark.view) text += " · " + *bookmark.view;
     if (bookmark.step == 0) return text + " · start";
     if (bookmark.step == -1) return text + " · end";
-    if (bookmark.step) text += fmt::format(" · {} {}", unit_word(bookmark.unit.value_or(Unit::access)), *bookmark.step);
+    const std::string_view word = bookmark.view == "host" ? "step" : unit_word(bookmark.unit.value_or(Unit::access));
+    if (bookmark.step) text += fmt::format(" · {} {}", word, *bookmark.step);
     return text;
 }
 

@@ -17,6 +17,7 @@ struct BookmarkedRun {
     std::vector<std::pair<std::string, std::string>> knobs;  // Their values as after --set.
     SettingsOverrides settings;
     std::vector<ChosenTurn> turns;
+    std::optional<Position> instruction;  // For a moment between two steps, or a second run that stands apart.
 };
 
 // What is left empty comes from the lesson's page, or else from the scenario.
@@ -34,10 +35,11 @@ struct Bookmark {
     std::optional<std::string> view;
     std::optional<ViewOptions> show;
     std::optional<Unit> unit;
-    std::optional<s64> step;              // As Setup::step.
-    std::optional<Position> instruction;  // For a moment between two steps.
-    std::optional<u32> finding;           // From 1.
-    std::optional<u32> pass;              // From 1.
+    std::optional<s64> step;           // As Setup::step.
+    std::optional<u32> finding;        // From 1.
+    std::optional<u32> pass;           // From 1.
+    std::optional<std::string> guess;  // "cost" or "lanes": the class is asked about the next access.
+    bool slide = false;                // When presenting, the words and the source are shown in place of the picture.
 
     // How the file had it, so that saving keeps the teacher's comments and layout. Clear `written` after a change.
     std::string comments;

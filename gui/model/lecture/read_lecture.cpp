@@ -70,6 +70,7 @@ BookmarkedRun read_bookmarked_run(const TomlNode& table) {
         if (item.key == "schedule") settings.schedule = read_at(item, schedule_named);
         if (item.key == "checks") settings.checks = read_at(item, checks_named);
         if (item.key == "seed") settings.seed = item.as_count();
+        if (item.key == "instruction") run.instruction = item.as_count();
         if (item.key == "set") {
             for (const TomlNode& knob : item.as_table()) run.knobs.emplace_back(knob.key, typed_text(knob));
         }
@@ -91,7 +92,9 @@ void read_bookmark_place(const TomlNode& item, Bookmark& bookmark) {
     if (item.key == "finding") bookmark.finding = small_count(item, 1);
     if (item.key == "pass") bookmark.pass = small_count(item, 1);
     if (item.key == "revealed") bookmark.revealed = item.as_truth();
-    if (item.key == "instruction") bookmark.instruction = item.as_count();
+    if (item.key == "slide") bookmark.slide = item.as_truth();
+    if (item.key == "guess")
+        bookmark.guess = item.as_one_of(std::vector<std::string>{"cost", "lanes"}) == 0 ? "cost" : "lanes";
     if (item.key == "view") {
         const std::vector<std::string> names{"threads", "memory", "divergence", "host", "gpu"};
         bookmark.view = names[item.as_one_of(names)];
@@ -118,15 +121,15 @@ void read_bookmark_place(const TomlNode& item, Bookmark& bookmark) {
     } else if (item.key == "beside") {
         bookmark.beside.emplace();
         if (is_turned_off(item)) return;
-        item.allow_keys({"set", "machine", "build", "schedule", "seed", "checks", "turns"});
+        item.allow_keys({"set", "machine", "build", "schedule", "seed", "checks", "turns", "instruction"});
         *bookmark.beside = read_bookmarked_run(item);
     }
 }
 
 Bookmark read_bookmark(const TomlNode& table, const std::filesystem::path& folder) {
-    table.allow_keys({"note", "target",  "arguments", "define",   "include", "nvcc",        "page",    "revealed",
-                      "set",  "machine", "build",     "schedule", "seed",    "checks",      "turns",   "beside",
-                      "view", "show",    "unit",      "step",     "follow",  "instruction", "finding", "pass"});
+    table.allow_keys({"note",    "target", "arguments", "define",      "include", "nvcc",  "page",   "revealed", "set",
+                      "machine", "build",  "schedule",  "seed",        "checks",  "turns", "beside", "view",     "show",
+                      "unit",    "step",   "follow",    "instruction", "finding", "pass",  "guess",  "slide"});
     Bookmark bookmark{.note = table.text_or("note"),
                       .target = read_words(&table.require("target")),
                       .arguments = read_words(table.find("arguments")),

@@ -6,6 +6,7 @@
 
 #include "gui/model/lecture/lecture_file.hpp"
 #include "gui/model/panels/timeline_model.hpp"
+#include "scenarios/load/toml_string.hpp"
 #include "sim/base/files.hpp"
 
 namespace warpchalk::gui {
@@ -13,21 +14,11 @@ namespace {
 
 using TomlPairs = std::vector<std::string>;
 
-std::string toml_string(std::string_view text) {
-    std::string quoted = "\"";
-    for (const char letter : text) {
-        if (letter == '"' || letter == '\\') quoted += '\\';
-        const bool is_control = static_cast<u8>(letter) < ' ' || letter == '\x7f';
-        quoted += letter == '\n' ? "\\n" : is_control ? fmt::format("\\u{:04x}", +letter) : std::string(1, letter);
-    }
-    return quoted + '"';
-}
-
 // Without quotes where it then reads back the same.
 std::string toml_value(const std::string& text) {
     const bool is_number = !text.empty() && text.size() < 16 && (text == "0" || text.front() != '0') &&
                            text.find_first_not_of("0123456789") == std::string::npos;
-    return is_number || text == "true" || text == "false" ? text : toml_string(text);
+    return is_number || text == "true" || text == "false" ? text : in_toml_quotes(text);
 }
 
 std::string inline_table(const TomlPairs& pairs) {
@@ -43,7 +34,7 @@ std::string table_of(const Options& options) {
 }
 
 void add_words(TomlPairs& pairs, std::string_view key, std::vector<std::string> words) {
-    std::ranges::transform(words, words.begin(), toml_string);
+    std::ranges::transform(words, words.begin(), in_toml_quotes);
     if (words.size() == 1) pairs.push_back(fmt::format("{} = {}", key, words.front()));
     if (words.size() > 1) pairs.push_back(fmt::format("{} = [{}]", key, fmt::join(words, ", ")));
 }
@@ -60,11 +51,12 @@ std::vector<std::string> relative_to(const std::filesystem::path& folder, std::v
 TomlPairs run_pairs(const BookmarkedRun& run, TomlPairs pairs = {}) {
     const SettingsOverrides& settings = run.settings;
     if (!run.knobs.empty()) pairs.push_back("set = " + table_of(run.knobs));
-    if (settings.machine) pairs.push_back("machine = " + toml_string(*settings.machine));
-    if (settings.build) pairs.push_back("build = " + toml_string(name_of(*settings.build)));
-    if (settings.schedule) pairs.push_back("schedule = " + toml_string(name_of(*settings.schedule)));
+    if (settings.machine) pairs.push_back("machine = " + in_toml_quotes(*settings.machine));
+    if (settings.build) pairs.push_back("build = " + in_toml_quotes(name_of(*settings.build)));
+    if (settings.schedule) pairs.push_back("schedule = " + in_toml_quotes(name_of(*settings.schedule)));
     if (settings.seed) pairs.push_back(fmt::format("seed = {}", *settings.seed));
-    if (settings.checks) pairs.push_back("checks = " + toml_string(name_of(*settings.checks)));
+    if (settings.checks) pairs.push_back("checks = " + in_toml_quotes(name_of(*settings.checks)));
+    if (run.instruction) pairs.push_back(fmt::format("instruction = {}", *run.instruction));
     TomlPairs turns;
     turns.reserve(run.turns.size());
     for (const auto& [launch, after, block, warp] : run.turns)
@@ -75,7 +67,7 @@ TomlPairs run_pairs(const BookmarkedRun& run, TomlPairs pairs = {}) {
 }
 
 std::string bookmark_text(const Bookmark& bookmark, const std::filesystem::path& folder) {
-    TomlPairs pairs{"[[bookmark]]", "note = " + toml_string(bookmark.note)};
+    TomlPairs pairs{"[[bookmark]]", "note = " + in_toml_quotes(bookmark.note)};
     const auto add_number = [&](std::string_view key, const auto& number) {
         if (number) pairs.push_back(fmt::format("{} = {}", key, *number));
     };
@@ -89,13 +81,14 @@ std::string bookmark_text(const Bookmark& bookmark, const std::filesystem::path&
     pairs = run_pairs(bookmark.run, std::move(pairs));
     if (const auto& beside = bookmark.beside)
         pairs.push_back("beside = " + (*beside ? inline_table(run_pairs(**beside)) : "false"));
-    if (bookmark.view) pairs.push_back("view = " + toml_string(*bookmark.view));
+    if (bookmark.view) pairs.push_back("view = " + in_toml_quotes(*bookmark.view));
     if (bookmark.show) pairs.push_back("show = " + table_of(*bookmark.show));
-    if (bookmark.unit) pairs.push_back("unit = " + toml_string(unit_word(*bookmark.unit)));
+    if (bookmark.unit) pairs.push_back("unit = " + in_toml_quotes(unit_word(*bookmark.unit)));
     add_number("step", bookmark.step);
-    add_number("instruction", bookmark.instruction);
     add_number("finding", bookmark.finding);
     add_number("pass", bookmark.pass);
+    if (bookmark.guess) pairs.push_back("guess = " + in_toml_quotes(*bookmark.guess));
+    if (bookmark.slide) pairs.emplace_back("slide = true");
     if (const auto& follow = bookmark.follow) {
         pairs.push_back(*follow
                             ? fmt::format("follow = {{ block = {}, thread = {} }}", (*follow)->block, (*follow)->thread)
@@ -109,7 +102,7 @@ std::string bookmark_text(const Bookmark& bookmark, const std::filesystem::path&
 void save_lecture(Lecture& lecture) {
     const std::filesystem::path folder = std::filesystem::path(lecture.path).parent_path();
     std::string text = fmt::format("{}format = {}\n", lecture.comments, lecture_format);
-    if (!lecture.title.empty()) text += "title = " + toml_string(lecture.title) + '\n';
+    if (!lecture.title.empty()) text += "title = " + in_toml_quotes(lecture.title) + '\n';
     for (const Bookmark& bookmark : lecture.bookmarks)
         text +=
             '\n' + bookmark.comments + (bookmark.written.empty() ? bookmark_text(bookmark, folder) : bookmark.written);

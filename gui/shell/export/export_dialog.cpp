@@ -9,7 +9,6 @@
 #include "gui/draw/widgets.hpp"
 #include "gui/model/export/file_names.hpp"
 #include "gui/model/lecture/lecture_commands.hpp"
-#include "gui/model/panels/timeline_model.hpp"
 #include "gui/shell/export/exporter.hpp"
 #include "sim/base/error.hpp"
 
@@ -30,7 +29,7 @@ struct ExportSheet {
     bool open = false;
     u64 openings = 0;
     ExportFormat format = ExportFormat::png;
-    bool of_lecture = false;
+    SlideKind kind = SlideKind::steps;
     ExportForm form;        // To start from.
     std::string range;      // "of 10 accesses"
     std::string replacing;  // A file that the user has been warned of.
@@ -50,24 +49,23 @@ std::string extension_of(ExportFormat format) {
 
 struct OpenExportSheet {
     ExportFormat format = ExportFormat::png;
-    bool of_lecture = false;
+    SlideKind kind = SlideKind::steps;
 
     void operator()(Session& session) const {
-        const u64 count = all_slides(session, of_lecture).last;
-        SlideRange range = usual_range(session, format, of_lecture, std::nullopt);
+        SlideRange range = usual_range(session, format, kind, std::nullopt);
         // Of a run too long to take whole, the steps from here.
-        if (range.last < count)
-            range = usual_range(session, format, false,
-                                session.run->replay.number_at(session.unit, session.moment.position));
-        const std::string name = of_lecture ? session.feature<LectureState>().lecture->path : session.name();
+        if (range.last < all_slides(session, kind).last)
+            range = usual_range(session, format, kind, step_number(session));
+        const std::string name =
+            kind == SlideKind::bookmarks ? session.feature<LectureState>().lecture->path : session.name();
         auto& state = session.feature<ExportSheet>();
         state = {.open = true,
                  .openings = state.openings + 1,
                  .format = format,
-                 .of_lecture = of_lecture,
+                 .kind = kind,
                  .form = {whole_path(unused_name(name, extension_of(format))), std::to_string(range.first),
                           std::to_string(range.last), session.look.present},
-                 .range = "of " + counted(count, of_lecture ? "bookmark" : unit_word(session.unit))};
+                 .range = "of " + slide_count_text(session, kind)};
         session.playback.playing = false;
     }
 };
@@ -97,7 +95,7 @@ struct SubmitExport {
             return;
         }
         try {
-            if (state.has_range()) order.range = {state.of_lecture, typed_step(form.first), typed_step(form.last)};
+            if (state.has_range()) order.range = {state.kind, typed_step(form.first), typed_step(form.last)};
             Session shown = session;
             close_export_sheet(shown);
             shown.look.present = form.large_text;
@@ -170,7 +168,9 @@ void add_exports(const Session& session, Scene& scene) {
     menu.add("Steps, as an animation (GIF)…", OpenExportSheet{ExportFormat::gif});
     menu.add("Steps, as a web page (HTML)…", OpenExportSheet{ExportFormat::html});
     if (session.feature<LectureState>().size() > 0)
-        menu.add("The lecture, as a web page (HTML)…", OpenExportSheet{ExportFormat::html, true});
+        menu.add("The lecture, as a web page (HTML)…", OpenExportSheet{ExportFormat::html, SlideKind::bookmarks});
+    if (all_slides(session, SlideKind::pages).last > 0)
+        menu.add("The lesson's pages, as a web page (HTML)…", OpenExportSheet{ExportFormat::html, SlideKind::pages});
     if (session.target.scenario) menu.add("A standalone program (.cu)…", OpenExportSheet{ExportFormat::program});
     const auto& state = session.feature<ExportSheet>();
     if (!state.open) return;

@@ -2,9 +2,11 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <utility>
 
 #include "gui/model/lecture/lecture_commands.hpp"
 #include "gui/model/panels/source_model.hpp"
+#include "gui/model/views/host/host_stepping.hpp"
 #include "gui/panels/scene.hpp"
 #include "gui/shell/export/gif.hpp"
 #include "gui/shell/export/web_page.hpp"
@@ -23,14 +25,13 @@ constexpr u64 usual_page_steps = 200;
 
 constexpr double gif_frame_seconds = 0.05;
 constexpr double travel_seconds = 0.4;
-constexpr double bookmark_seconds = 4;
+constexpr double reading_seconds = 4;
 constexpr double closing_seconds = 1.5;
 
 // Values travel between lanes and memory, and then the picture rests.
 void add_gif_step(GifWriter& gif, Painter& painter, Session& slide, double seconds, bool arrives) {
-    const int frames = arrives && slide.moment.accessed()
-                           ? static_cast<int>(std::min(travel_seconds, seconds / 2) / gif_frame_seconds)
-                           : 0;
+    const bool travels = arrives && (slide.moment.accessed() || steps_host(slide));
+    const int frames = travels ? static_cast<int>(std::min(travel_seconds, seconds / 2) / gif_frame_seconds) : 0;
     const Playback resting = slide.playback;
     slide.playback.since_step = 1e-3;
     const double whole_way = slide.playback.since_step / slide.playback.travel();
@@ -45,13 +46,13 @@ void add_gif_step(GifWriter& gif, Painter& painter, Session& slide, double secon
 std::string gif_of(const Session& session, const ExportOrder& order) {
     Painter painter(order.size.value_or(usual_gif_size));
     GifWriter gif;
-    const double seconds = (order.range.of_lecture ? bookmark_seconds : 1) / order.speed;
-    u64 number = 0;
+    const bool of_steps = order.range.kind == SlideKind::steps;
+    bool started = false;
     visit_slides(session, order.range, [&](Session& slide, const std::string&) {
-        add_gif_step(gif, painter, slide, seconds, number > 0 && !order.range.of_lecture);
-        if (++number == order.range.size()) gif.add(painter.render(slide), closing_seconds);
+        add_gif_step(gif, painter, slide, (of_steps ? 1 : reading_seconds) / order.speed,
+                     std::exchange(started, true) && of_steps);
     });
-    return gif.finish();
+    return gif.finish(closing_seconds);
 }
 
 SlideText slide_text(const Scene& scene, const std::string& label) {
@@ -69,8 +70,8 @@ SlideText slide_text(const Scene& scene, const std::string& label) {
     return text;
 }
 
-std::string title_of(const Session& session, bool of_lecture) {
-    if (of_lecture) {
+std::string title_of(const Session& session, SlideKind kind) {
+    if (kind == SlideKind::bookmarks) {
         const Lecture& lecture = *session.feature<LectureState>().lecture;
         return lecture.title.empty() ? std::filesystem::path(lecture.path).stem().string() : lecture.title;
     }
@@ -87,7 +88,7 @@ std::string web_page_of(const Session& session, const ExportOrder& order) {
         scene.bare = true;
         page.add(painter.trace(scene), slide_text(scene, label));
     });
-    return page.html(title_of(session, order.range.of_lecture), size, theme_for(session.look));
+    return page.html(title_of(session, order.range.kind), size, theme_for(session.look));
 }
 
 std::string program_of(const Session& session, const std::string& path) {
@@ -99,11 +100,11 @@ std::string program_of(const Session& session, const std::string& path) {
 
 }  // namespace
 
-SlideRange usual_range(const Session& session, ExportFormat format, bool of_lecture, std::optional<u64> first) {
-    SlideRange range = all_slides(session, of_lecture);
+SlideRange usual_range(const Session& session, ExportFormat format, SlideKind kind, std::optional<u64> first) {
+    SlideRange range = all_slides(session, kind);
     range.first = first.value_or(range.first);
     const u64 most = format == ExportFormat::gif ? usual_gif_steps : usual_page_steps;
-    if (!of_lecture && range.first <= range.last) range.last = std::min(range.last, range.first + most);
+    if (kind == SlideKind::steps && range.first <= range.last) range.last = std::min(range.last, range.first + most);
     return range;
 }
 

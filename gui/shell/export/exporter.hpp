@@ -17,7 +17,7 @@ struct ExportOrder {
 };
 
 // Where no end is asked for.
-SlideRange usual_range(const Session& session, ExportFormat format, bool of_lecture, std::optional<u64> first);
+SlideRange usual_range(const Session& session, ExportFormat format, SlideKind kind, std::optional<u64> first);
 
 // The file is replaced only once it is complete. Throws InputError, Unsupported and Cancelled.
 void export_session(const Session& session, const ExportOrder& order);

@@ -167,8 +167,9 @@ void GifWriter::add(Image frame, double seconds) {
     waiting_seconds_ += seconds;
 }
 
-std::string GifWriter::finish() {
+std::string GifWriter::finish(double seconds) {
     if (!file_) return {};
+    waiting_seconds_ += seconds;
     write_waiting_frame();
     file_.reset();
     return std::move(bytes_);

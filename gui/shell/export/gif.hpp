@@ -14,8 +14,8 @@ class GifWriter {
 public:
     // All frames have one size. One that repeats the last makes that last longer.
     void add(Image frame, double seconds);
-    // The file's bytes. It plays for ever.
-    std::string finish();
+    // The file's bytes. It plays for ever, with this pause at the end.
+    std::string finish(double seconds);
 
 private:
     void start(const Image& frame);

@@ -92,6 +92,7 @@ addEventListener('keydown', (event) => {
 addEventListener('hashchange', showLinked);
 part('next').onclick = next;
 part('back').onclick = back;
+part('stage').onclick = () => getSelection().isCollapsed && next();
 part('toggle-text').onclick = toggleText;
 part('toggle-full').onclick = toggleFull;
 part('slider').max = slides.length - 1;
