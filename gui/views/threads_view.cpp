@@ -15,7 +15,7 @@ std::vector<StageKey> threads_keys() {
         {'z', "Zoom in: grid, block, warp, thread", ZoomBy{1}},
         {'Z', "Zoom out", ZoomBy{-1}},
         {'o', "Colour by step, value, writer, writes or reads", next_colouring},
-        {'g', "Threads, SMs or launches", next_picture},
+        {'g', "Threads, rounds, SMs or launches", next_picture},
         {'G', "Try another row width for the arrays", next_width},
         {',', "Previous launch", GoToNeighbourLaunch{-1}},
         {'.', "Next launch", GoToNeighbourLaunch{1}},
@@ -40,6 +40,7 @@ void draw_threads_view(const Easel& easel, Rect area, bool presenting) {
     if (!presenting && area.h >= 300) draw_threads_controls(easel, area.cut_top(26, 10));
     if (const auto* row = std::get_if<RowPicture>(&model.picture)) draw_row_at_its_zoom(easel, area, *row);
     if (const auto* map = std::get_if<MapPicture>(&model.picture)) draw_map_picture(easel, area, *map);
+    if (const auto* rounds = std::get_if<RoundsPicture>(&model.picture)) draw_rounds_picture(easel, area, *rounds);
     if (const auto* sms = std::get_if<SmPicture>(&model.picture)) draw_sm_picture(easel, area, *sms);
     if (const auto* tree = std::get_if<LaunchTree>(&model.picture)) draw_launch_tree(easel, area, *tree);
 }

@@ -249,3 +249,22 @@ TEST_CASE("child launches are listed under their parent", "[threads]") {
         tree += std::string(row.depth, '-') + row.call + (row.begun ? " " : "? ");
     CHECK(tree == "parent<<<1, 4>>> -child<<<1, 2>>> -child<<<1, 7>>> -child<<<1, 4>>>? ");
 }
+
+TEST_CASE("the rounds of a reduction make its tree", "[threads]") {
+    const auto [version, tree] = GENERATE(table<std::string, std::string>({
+        {"1", "filled: | round 1: 0>0 1>0 2>2 3>2 4>4 5>4 6>6 7>6 | round 2: 0>0 2>0 4>4 6>4 | round 3: 0>0 4>0 | "},
+        {"3", "filled: | round 1: 0>0 4>0 1>1 5>1 2>2 6>2 3>3 7>3 | round 2: 0>0 2>0 1>1 3>1 | round 3: 0>0 1>0 | "},
+    }));
+    const Session session = finished_run("reduction", {"N=8", "version=" + version}, {{"picture", "rounds"}});
+    const RoundsPicture picture = std::get<RoundsPicture>(threads_model(session).picture);
+    std::string drawn;
+    for (const Round& round : picture.rounds) {
+        drawn += round.title + ": ";
+        for (const RoundLink& link : round.links)
+            drawn += std::to_string(link.from) + ">" + std::to_string(link.to) + " ";
+        drawn += "| ";
+    }
+    CHECK(drawn == tree);
+    CHECK(picture.rounds.front().cells.at(0).value == "3");
+    CHECK(picture.rounds.back().cells.at(0).value == "25");
+}

@@ -63,7 +63,9 @@ Trace make_trace(Replay& replay, inspect::Inspector& inspector, const TraceExten
             if (step.is_access_step) warp.busy |= request.lanes | step.access->faulted;
             (step.is_access_step ? warp.accesses : warp.local_stores)
                 .push_back({step.position, step.where, request.kind, request.width,
-                            lane_accesses(*step.access, view, inspector), step.pc});
+                            lane_accesses(*step.access, view, inspector), step.pc, warp.barriers});
+        } else if (step.kind == OpKind::barrier) {
+            ++warp.barriers;
         } else if (step.kind == OpKind::branch) {
             if (auto decision = inspector.decision(step, view)) {
                 warp.decisions.push_back({step.position, step.name.instruction, std::move(*decision)});

@@ -38,6 +38,7 @@ struct TracedAccess {
     u32 width = 0;
     std::vector<LaneAccess> lanes;
     Pc pc = 0;
+    u32 barriers = 0;  // That its warp had come to, since the trace began.
 };
 
 struct TracedDecision {
@@ -54,6 +55,7 @@ struct WarpTrace {
     Position first = 0;
     Position last = 0;
     u32 place = 0;  // Its block's, among those that are resident together.
+    u32 barriers = 0;
     bool saw_start = false;
     bool saw_end = false;
 };

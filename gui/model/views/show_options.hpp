@@ -13,11 +13,11 @@ namespace warpchalk::gui {
 
 using ShowTable = std::map<std::string, std::string, std::less<>>;
 
-enum class Picture : u8 { threads, sms, launches };
+enum class Picture : u8 { threads, rounds, sms, launches };
 enum class ZoomLevel : u8 { grid, block, warp, thread };
 enum class Colouring : u8 { step, value, writer, writes, reads };
 
-inline constexpr std::array<std::string_view, 3> picture_names{"threads", "sms", "launches"};
+inline constexpr std::array<std::string_view, 4> picture_names{"threads", "rounds", "sms", "launches"};
 inline constexpr std::array<std::string_view, 4> zoom_names{"grid", "block", "warp", "thread"};
 inline constexpr std::array<std::string_view, 5> colouring_names{"step", "value", "writer", "writes", "reads"};
 

@@ -10,6 +10,7 @@ namespace warpchalk::gui {
 namespace {
 
 constexpr u64 most_threads_shown_whole = 1024;
+constexpr u32 narrowest_sliver = 32;
 
 RowPicture row_picture(const ThreadsScene& scene) {
     const Moment& moment = scene.moment;
@@ -46,7 +47,10 @@ ThreadsZoom threads_zoom(const Session& session) {
     const ZoomLevel usual = lines ? ZoomLevel::warp : small ? ZoomLevel::grid : ZoomLevel::block;
     const float zoom = show_options(session.show).zoom.value_or(static_cast<float>(usual));
     const auto level = static_cast<ZoomLevel>(std::lround(zoom));
-    return {zoom, level, lines, lines && level == ZoomLevel::warp};
+    // A wide warp that lies in one row of its block would be only a sliver of the map.
+    const u32 warp_size = launch.machine().warp_size;
+    const bool sliver = warp_size >= narrowest_sliver && launch.block.x >= warp_size;
+    return {zoom, level, lines, level == ZoomLevel::warp && (lines || sliver)};
 }
 
 ThreadsModel threads_model(const Session& session) {
@@ -62,6 +66,9 @@ ThreadsModel threads_model(const Session& session) {
     model.later_launch = moment.launch->index + 1 < session.run->replay.launches().size();
     if (model.options.picture == Picture::sms) {
         model.picture = sm_picture(session);
+    } else if (model.options.picture == Picture::rounds) {
+        model.options.colouring = Colouring::step;
+        model.picture = rounds_picture(threads_scene(session, warp_of(*moment.launch, moment.chosen)));
     } else if (model.options.picture == Picture::launches) {
         model.picture = launch_tree(session);
     } else {
@@ -71,7 +78,7 @@ ThreadsModel threads_model(const Session& session) {
         if (model.zoom.row) {
             model.picture = row_picture(scene);
         } else {
-            model.picture = MapPicture{grid_map(scene, model.zoom.level, model.zoom.lines ? 6 : 1.3F),
+            model.picture = MapPicture{grid_map(scene, model.zoom.level, model.zoom.lines ? 8 : 1.3F),
                                        array_maps(scene, model.zoom.level)};
         }
     }

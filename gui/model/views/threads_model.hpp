@@ -10,6 +10,7 @@
 #include "gui/model/views/threads/array_rows.hpp"
 #include "gui/model/views/threads/colouring.hpp"
 #include "gui/model/views/threads/launch_tree.hpp"
+#include "gui/model/views/threads/rounds_picture.hpp"
 #include "gui/model/views/threads/sm_picture.hpp"
 
 namespace warpchalk::gui {
@@ -55,7 +56,7 @@ struct ThreadsModel {
     std::string launch_label;
     bool earlier_launch = false;
     bool later_launch = false;
-    std::variant<std::monostate, RowPicture, MapPicture, SmPicture, LaunchTree>
+    std::variant<std::monostate, RowPicture, MapPicture, RoundsPicture, SmPicture, LaunchTree>
         picture;  // The first, if no kernel ran.
 };
 

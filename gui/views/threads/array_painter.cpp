@@ -64,7 +64,7 @@ private:
         pitch_ = {unit.x * real(window_.fold_columns), unit.y * real(window_.fold_rows)};
         corner_ = {panel.x + (real(window_.first_column) - eased("left", window_.first_column)) * unit.x,
                    panel.y + (real(window_.first_row) - eased("top", window_.first_row)) * unit.y};
-        gap_ = pitch_.x >= 24 ? 1.5F : pitch_.x >= 12 ? 1 : pitch_.x >= 5 ? 0.5F : 0;
+        gap_ = pitch_.y >= 24 ? 1.5F : pitch_.y >= 14 ? 1 : pitch_.y >= 5 ? 0.5F : 0;
     }
 
     Rect box_of(std::size_t cell) const {
@@ -181,8 +181,11 @@ PanelWish wish_of(const Easel& easel, const ArrayMap& map) {
     const u64 rows = std::max<u64>(1, map.window.rows);
     const float labels = is_one_line(map) ? 0 : easel.canvas.width(row_label(map, rows - 1), easel.theme.index()) + 6;
     const float name = easel.canvas.width(map.shown.name, {Face::bold, 14.5F});
+    // Lines lie one above another, where there is width to spare for their numbers.
+    const float stretch = easel.model.zoom.lines && rows > 2 ? 1.8F : 1;
     return {.group = map.role == ArrayMap::Role::output ? 3 : static_cast<u32>(map.role),
-            .cells = {real(std::max<u64>(1, map.window.columns)), real(rows)},
+            .cells = {stretch * real(std::max<u64>(1, map.window.columns)), real(rows)},
+            .weight = std::sqrt(stretch),
             .largest_cell = 60,
             .margin = {labels, map_heading_height + map_index_height},
             .least_width = std::min(name, 130.0F) + 66};

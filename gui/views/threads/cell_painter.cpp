@@ -41,7 +41,7 @@ void draw_tint(Canvas& canvas, Rect box, Tint tint) {
     const float side = std::min(box.w, box.h);
     if (tint.tone == Tint::Tone::never && side < 24) {
         canvas.fill(box, mix(theme.panel, theme.text, 0.6F));
-        canvas.fill(box.inset(1), theme.panel);
+        canvas.fill(box.inset(std::max(1.0F, 1.05F / canvas.scale())), theme.panel);
     } else if (tint.tone == Tint::Tone::never) {
         canvas.outline(box.inset(0.75F), mix(theme.panel, theme.text, 0.7F), corner_of(box));
     } else {
@@ -52,7 +52,7 @@ void draw_tint(Canvas& canvas, Rect box, Tint tint) {
     canvas.triangle({box.right() - cut, box.y}, {box.right(), box.y}, {box.right(), box.y + cut}, theme.text);
 }
 
-// Where only one of the two fits, the tag wins: it says what the colour does.
+// Where only one of the two fits, the tag wins if it says what the chosen colours do.
 void draw_cell_text(const Easel& easel, const Cell& cell, Rect box, Colour ink) {
     const Theme& theme = easel.theme;
     const float largest = std::clamp(box.w / 2.6F, 13.0F, 22.0F);
@@ -61,8 +61,8 @@ void draw_cell_text(const Easel& easel, const Cell& cell, Rect box, Colour ink) 
         if (size > 0) easel.canvas.text(line.centre(), words, {Face::mono, size, ink}, Align::centre);
         return size > 0;
     };
-    if (!cell.tag.empty()) {
-        const bool both = !cell.value.empty() && box.h >= 2.4F * std::max(theme.smallest, 11.0F);
+    const bool both = !cell.value.empty() && box.h >= 2.4F * std::max(theme.smallest, 11.0F);
+    if (!cell.tag.empty() && (both || easel.model.options.colouring != Colouring::step)) {
         const Rect line = both ? box.inset(0, box.h / 12).cut_bottom(box.h * 0.38F) : box;
         const std::string_view tag = cell.tag;
         const std::size_t letters = tag.starts_with("×") ? tag.size() - 1 : tag.size();
@@ -101,7 +101,7 @@ void draw_cell(const Easel& easel, const Cell& cell, Rect box) {
     const Theme& theme = easel.theme;
     if (cell.look == Cell::Look::outside) return draw_ghost(easel.canvas, box);
     const bool stepping = easel.model.options.colouring == Colouring::step;
-    Tint tint = stepping && easel.model.zoom.row ? Tint{} : cell.tint;
+    Tint tint = cell.tint;
     if (stepping && cell.flow != Cell::Flow::none)
         tint = {Tint::Tone::value, cell.flow == Cell::Flow::followed ? 1 : 0.45F};
     if (stepping && cell.look == Cell::Look::current && cell.flow == Cell::Flow::none)

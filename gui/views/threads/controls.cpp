@@ -72,10 +72,10 @@ void draw_width_field(const Easel& easel, Rect bar) {
 
 void draw_threads_controls(const Easel& easel, Rect bar) {
     const ThreadsModel& model = easel.model;
-    const bool roomy = bar.w >= 900;
+    const bool roomy = bar.w >= (model.launch_label.empty() ? 900.0F : 1050.0F);
     draw_launch_stepper(easel, bar, bar.w >= 700);
     const auto picture = static_cast<std::size_t>(model.options.picture);
-    if (const auto picked = choice(easel, bar, "picture", {"Threads", "SMs", "Launches"}, picture, roomy))
+    if (const auto picked = choice(easel, bar, "picture", {"Threads", "Rounds", "SMs", "Launches"}, picture, roomy))
         easel.commands.emplace_back(SetShown{"picture", std::string(picture_names[*picked])});
     if (model.options.picture != Picture::threads) return;
 

@@ -44,8 +44,8 @@ PanelWish grid_wish(const Easel& easel, const GridMap& map) {
     const float shrink = std::min(1.0F, 64 / side);
     return {.group = grid_group,
             .cells = {cells.x * shrink, cells.y * shrink},
-            .weight = std::max(1.45F, 5 / side),
-            .largest_cell = easel.model.zoom.level == ZoomLevel::thread ? 110.0F : 84.0F,
+            .weight = std::max(1.45F, 7.5F / side),
+            .largest_cell = easel.model.zoom.level == ZoomLevel::thread ? 130.0F : 84.0F,
             .margin = {0, 23},
             .least_width = 120};
 }

@@ -22,6 +22,7 @@ struct Easel {
 void draw_threads_controls(const Easel& easel, Rect bar);
 void draw_row_picture(const Easel& easel, Rect area, const RowPicture& row);
 void draw_map_picture(const Easel& easel, Rect area, const MapPicture& map);
+void draw_rounds_picture(const Easel& easel, Rect area, const RoundsPicture& picture);
 void draw_sm_picture(const Easel& easel, Rect area, const SmPicture& picture);
 void draw_launch_tree(const Easel& easel, Rect area, const LaunchTree& tree);
 

@@ -99,6 +99,23 @@ private:
         return std::min(static_cast<u64>(std::max<s64>(0, index - shown_.first)), shown_.count - 1);
     }
 
+    // A warp may go along a row or down a column, and the part takes that shape.
+    CellWindow part_of_warp(u64 width, u64 element) const {
+        constexpr u64 fewest = 8;
+        constexpr u64 most = 32;
+        u64 rows = fewest / 2;
+        u64 columns = fewest;
+        if (shown_.count <= most * fewest) rows = columns = most;
+        for (const LaneAccess& lane :
+             use_ != nullptr ? std::span(use_->nearest->lanes) : std::span<const LaneAccess>{}) {
+            if (lane.array != use_->array || lane.faulted) continue;
+            const auto other = static_cast<u64>(shown_.index_of(lane.address) - shown_.first);
+            while (rows < most && other / width / rows != element / width / rows) rows *= 2;
+            while (columns < most && other % width / columns != element % width / columns) columns *= 2;
+        }
+        return part_around(shown_.count, width, element, rows, columns);
+    }
+
     CellWindow window_for(ZoomLevel level, bool wide) {
         const u64 count = shown_.count;
         const u64 width = std::min(map_.shape.width, count);
@@ -109,6 +126,7 @@ private:
 
         const u64 element = map_.pinned ? pin->second : element_in_use();
         const u64 side = closest_side[static_cast<std::size_t>(level)];
+        if (width != 0 && level == ZoomLevel::warp && !map_.pinned) return part_of_warp(width, element);
         if (width != 0) return part_around(count, width, element, side, side);
         const u64 columns = std::min(count, wide ? std::max<u64>(side, 16) : std::min<u64>(side, 16));
         const u64 threads = std::clamp<u64>(std::bit_ceil(scene_.launch.block.count()), 64, 512);

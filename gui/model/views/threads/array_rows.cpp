@@ -32,6 +32,10 @@ public:
         const std::set<s64> indices = use_.nearest != nullptr ? cells_to_show(threads, first_lane) : first_cells();
         for (u64 block = blocks.first; block <= blocks.last; ++block) lay_out(indices, block);
         fill_cells(scene_, shown_, row_.cells);
+        // In a row, wires tell what the colours of a trail tell in a matrix.
+        if (scene_.options.colouring == Colouring::step) {
+            for (Cell& cell : row_.cells) cell.tint = {};
+        }
         mark_cells(scene_, shown_, [this](s64 index, u64 block) { return cell_at(index, block); });
         for (const TracedAccess* access : scene_.line) link_lanes(*access);
         describe(static_cast<u64>(std::ranges::count_if(indices, [&](s64 index) { return shown_.holds(index); })));

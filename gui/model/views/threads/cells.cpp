@@ -44,13 +44,13 @@ bool is_unwritten_local(const ThreadsScene& scene, Address address) {
 }
 
 // A block's shared memory is seen through one of its own warps, so go back to its latest access. False if it has none.
-bool stand_in_block(const ThreadsScene& scene, u64 block) {
+bool stand_in_block(const ThreadsScene& scene, u64 block, Position now) {
     const Moment& moment = scene.moment;
-    Position latest = moment.step && moment.warp.block == block ? moment.position : 0;
+    Position latest = moment.step && moment.warp.block == block && now == moment.position ? now : 0;
     const auto& warps = scene.trace.warps;
     for (auto warp = warps.lower_bound({block, 0}); warp != warps.end() && warp->first.block == block; ++warp) {
         const std::vector<TracedAccess>& accesses = warp->second.accesses;
-        const auto later = std::ranges::upper_bound(accesses, moment.position, {}, &TracedAccess::position);
+        const auto later = std::ranges::upper_bound(accesses, now, {}, &TracedAccess::position);
         if (later != accesses.begin()) latest = std::max(latest, std::prev(later)->position);
     }
     if (latest != 0) scene.session.run->replay.seek(latest);
@@ -63,34 +63,6 @@ std::string rounded_value(const std::string& text, const inspect::ElementType& t
     const double size = std::abs(*number);
     return size >= 100 && size < 1e5 ? fmt::format("{:.0f}", *number)
                                      : fmt::format("{:.{}g}", *number, size < 1 ? 2 : 3);
-}
-
-void read_values(const ThreadsScene& scene, const ShownArray& shown, std::span<Cell> cells) {
-    Replay& replay = scene.session.run->replay;
-    const inspect::Array& array = shown.array;
-    const inspect::ElementType type = inspect::type_at(array, shown.address(shown.first), shown.width);
-    const bool device_wide = array.space == Space::global || array.space == Space::constant;
-    replay.seek(scene.moment.position);
-    const bool empty_at_first = starts_empty(scene, shown);
-    std::vector<std::byte> bytes(shown.width);
-    std::optional<u64> block;
-    bool readable = true;
-    for (Cell& cell : cells) {
-        if (!shown.holds(cell.index)) continue;
-        cell.blank = array.space == Space::local ? is_unwritten_local(scene, shown.address(cell.index))
-                                                 : empty_at_first && cell.tally.writes == 0;
-        if (cell.blank) continue;
-        if (!device_wide && block != cell.block) readable = stand_in_block(scene, block.emplace(cell.block));
-        const Address address = shown.address(cell.index);
-        const u32 lane = scene.moment.chosen_lane().value_or(0);
-        if (!(device_wide ? replay.read(address, bytes) : readable && replay.warp().read(lane, address, bytes)))
-            continue;
-        cell.number = inspect::numeric_value(type, bytes);
-        if (cells.size() > most_cells_in_words || cell.tally.elements > 1) continue;
-        cell.exact = inspect::value_text(array, address, bytes);
-        cell.value = rounded_value(cell.exact, type, cell.number);
-    }
-    replay.seek(scene.moment.position);
 }
 
 std::string times_text(u64 count) {
@@ -157,8 +129,35 @@ TallyQuery tally_query(const ThreadsScene& scene, const ShownArray& shown, u64 b
             .only_block = shown.array.space == Space::shared ? std::optional(block) : std::nullopt};
 }
 
+void read_values(const ThreadsScene& scene, const ShownArray& shown, std::span<Cell> cells, Position now) {
+    Replay& replay = scene.session.run->replay;
+    const inspect::Array& array = shown.array;
+    const inspect::ElementType type = inspect::type_at(array, shown.address(shown.first), shown.width);
+    const bool device_wide = array.space == Space::global || array.space == Space::constant;
+    if (device_wide) replay.seek(now);
+    const bool empty_at_first = starts_empty(scene, shown);
+    std::vector<std::byte> bytes(shown.width);
+    std::optional<u64> block;
+    bool readable = true;
+    for (Cell& cell : cells) {
+        if (!shown.holds(cell.index)) continue;
+        cell.blank = array.space == Space::local ? is_unwritten_local(scene, shown.address(cell.index))
+                                                 : empty_at_first && cell.tally.writes == 0;
+        if (cell.blank) continue;
+        if (!device_wide && block != cell.block) readable = stand_in_block(scene, block.emplace(cell.block), now);
+        const Address address = shown.address(cell.index);
+        const u32 lane = scene.moment.chosen_lane().value_or(0);
+        if (!(device_wide ? replay.read(address, bytes) : readable && replay.warp().read(lane, address, bytes)))
+            continue;
+        cell.number = inspect::numeric_value(type, bytes);
+        if (cells.size() > most_cells_in_words || cell.tally.elements > 1) continue;
+        cell.exact = inspect::value_text(array, address, bytes);
+        cell.value = rounded_value(cell.exact, type, cell.number);
+    }
+}
+
 void fill_cells(const ThreadsScene& scene, ShownArray& shown, std::span<Cell> cells) {
-    read_values(scene, shown, cells);
+    read_values(scene, shown, cells, scene.moment.position);
     colour_cells(scene, shown, cells);
 }
 

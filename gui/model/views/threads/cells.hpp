@@ -65,7 +65,9 @@ struct ShownArray {
 // `sample` is the access that tells the field and, if the type is unknown, the size. It may be null.
 ShownArray shown_array(const ThreadsScene& scene, const inspect::Array& array, const TracedAccess* sample, u64 block);
 TallyQuery tally_query(const ThreadsScene& scene, const ShownArray& shown, u64 block);
-// Gives values and colours to cells that have their places and tallies. Only a few cells get their values in words.
+// For cells that have their places and tallies. Only a few cells get their values in words. It moves the replay.
+void read_values(const ThreadsScene& scene, const ShownArray& shown, std::span<Cell> cells, Position now);
+// Their values at the moment, and their colours.
 void fill_cells(const ThreadsScene& scene, ShownArray& shown, std::span<Cell> cells);
 // Marks what other features point at. `cell_at` gives null for an element that is not on the stage.
 void mark_cells(const ThreadsScene& scene, const ShownArray& shown, FunctionRef<Cell*(s64 index, u64 block)> cell_at);

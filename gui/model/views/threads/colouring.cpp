@@ -13,8 +13,8 @@ namespace {
 
 using Tone = Tint::Tone;
 
-constexpr Tint thread_read_tint{Tone::read, 0.46F};
-constexpr Tint block_read_tint{Tone::read, 0.14F};
+constexpr Tint thread_read_tint{Tone::read, 0.55F};
+constexpr Tint block_read_tint{Tone::read, 0.25F};
 constexpr Tint thread_wrote_tint{Tone::write, 0.5F};
 constexpr Tint written_tint{Tone::write, 0.2F};
 constexpr float writer_level = 0.5F;
@@ -131,7 +131,7 @@ Legend legend_of(const ThreadsScene& scene) {
                         {thread_read_tint, "read by this thread"},
                         {block_read_tint, "by its block"},
                         {{Tone::write, 1}, "writing"},
-                        {written_tint, "written"}};
+                        {written_tint, scene.log->covers_until != 0 ? "written" : "written by its block"}};
     } else if (colouring == Colouring::value) {
         legend.items = {{{Tone::value, 0}, "lowest"}, {{Tone::value, 0.5F}, "middle"}, {{Tone::value, 1}, "highest"}};
         legend.caveat = "Each array has its own scale.";

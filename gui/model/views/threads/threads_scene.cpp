@@ -8,8 +8,9 @@ namespace {
 // In warp instructions: a launch this short is counted whole, whatever the colours.
 constexpr u64 longest_cheap_census = 1'000'000;
 
-std::vector<const TracedAccess*> accesses_of_line(const Moment& moment, const WarpTrace& warp) {
-    constexpr std::size_t most = 8;
+std::vector<const TracedAccess*> accesses_of_line(const Moment& moment, const WarpTrace& warp, Build build) {
+    // The optimiser unrolls loops, and leaves no sign of where a trip ends.
+    const std::size_t most = build == Build::optimised ? 3 : 8;
     std::vector<const TracedAccess*> line;
     if (!moment.step) return line;
     // A condition in between means that it was an earlier trip round a loop, and so does the same instruction.
@@ -67,7 +68,7 @@ ThreadsScene threads_scene(const Session& session, WarpId focus) {
     const bool counting = scene.options.colouring != Colouring::step && scene.options.colouring != Colouring::value;
     const bool census = counting || steps.end - steps.begin <= longest_cheap_census;
     scene.log = census && !scene.trace.extent.whole_launch ? census_of(run, launch.index) : scene.traced;
-    if (!scene.over()) scene.line = accesses_of_line(moment, stepping.of(moment.warp));
+    if (!scene.over()) scene.line = accesses_of_line(moment, stepping.of(moment.warp), session.settings.build);
     return scene;
 }
 
