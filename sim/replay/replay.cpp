@@ -26,6 +26,7 @@ struct Replay::State {
         next_event = checkpoint.next_event;
         recorder.restart_from(checkpoint.counts);
         described = false;
+        printed = checkpoint.printed;
         if (checkpoint.grid) start_grid(checkpoint.launch, *checkpoint.grid);
     }
 
@@ -39,7 +40,9 @@ struct Replay::State {
         Device& device = runner.device();
         if (grid) device.end_launch(grid->execution().launch(), std::move(grid->effects().children));
         while (!device.has_launches()) device.apply(recording->events.at(next_event++));
-        start_grid(device.begin_launch()->index, {});
+        const u32 launch = device.begin_launch()->index;
+        printed = survey.launches[launch].output_before;
+        start_grid(launch, {});
     }
 
     // There must be that many steps left.
@@ -51,6 +54,7 @@ struct Replay::State {
             const u64 made = grid->run(steps);
             steps -= made;
             recorder.arrive_at(recorder.position() + made);
+            printed += grid->effects().output.size();
             grid->effects().output.clear();
         }
     }
@@ -123,6 +127,7 @@ struct Replay::State {
     StepRecorder recorder;
     std::optional<GridRun> grid;
     std::size_t next_event = 0;
+    std::size_t printed = 0;
     bool described = false;  // The recorder holds the step that led here.
 };
 
@@ -146,6 +151,9 @@ const std::vector<LaunchSpan>& Replay::launches() const {
 }
 const std::string& Replay::output() const {
     return state_->survey.output;
+}
+std::size_t Replay::printed() const {
+    return std::min(state_->printed, output().size());
 }
 u64 Replay::count(Unit unit) const {
     state_->make_countable(unit);

@@ -85,6 +85,8 @@ public:
     const std::vector<LaunchSpan>& launches() const;
     // What kernels printed, over the whole run.
     const std::string& output() const;
+    // How much of that lies at or before the present position.
+    std::size_t printed() const;
 
     // Steps of each unit are numbered from 1; number 0 is the start. The first question about Unit::line in a long
     // run executes all of it again, since only counting lines slows the machine down.

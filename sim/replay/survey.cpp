@@ -77,6 +77,7 @@ public:
         std::vector<Checkpoint>& checkpoints = survey_.checkpoints;
         if (position() - count_of(checkpoints.back().counts, Unit::instruction) < interval_) return;
         Checkpoint made{counts(), event_ + 1, device_.snapshot(), static_cast<u32>(survey_.launches.size() - 1), grid};
+        made.printed = survey_.output.size();
         held_ += bytes_held(grid) + GlobalMemory::bytes_rewritten(checkpoints.back().device.memory, made.device.memory);
         checkpoints.push_back(std::move(made));
         if (checkpoints.size() <= most_checkpoints && (held_ <= checkpoint_bytes_budget || checkpoints.size() < 4))

@@ -18,7 +18,8 @@ struct Checkpoint {
     Device::Snapshot device;
     u32 launch = 0;
     std::optional<GridRun::State> grid;  // Of that launch, unless this is the start.
-    Footprint footprint;                 // From here to the next checkpoint.
+    std::size_t printed = 0;
+    Footprint footprint;  // From here to the next checkpoint.
 };
 
 // Where the steps of a launch's blocks lie. Each span is for `blocks_per_span` consecutive blocks.

@@ -164,11 +164,11 @@ public:
         }
     }
 
-    Witness search(const WitnessCommand& command) const {
+    WitnessSearchResult search() const {
         const std::vector<Settings> tries = settings_to_try(recording_.settings);
         Rerun baseline(recording_, tries[0], control_);
         const std::optional<u64> start = approach(baseline);
-        Witness witness{.schedules_tried = 1};
+        WitnessSearchResult witness;
         if (!start || !baseline.launch()) return witness;
         const Launch& launch = *baseline.launches().at(launch_ - baseline.launches()[0]->index);
 
@@ -185,11 +185,13 @@ public:
             if (approach(rerun) != start || !rerun.launch()) continue;
             const std::optional<WatchedScalar> scalar = first_difference(launch, baseline.memory(), rerun.memory());
             if (!scalar) continue;
-            witness.element = scalar->name();
-            const bool named = scalar_named(watchable_arrays(launch, baseline.memory()), witness.element).has_value();
-            for (const auto& [run, its] : {std::pair{&baseline, tries.data()}, {&rerun, &settings}})
-                witness.runs.push_back({std::string(name_of(its->schedule)), its->seed, scalar->value(run->memory()),
-                                        command(*its, named ? witness.element : "")});
+            witness.found = {{tries[0], settings},
+                             {scalar->value(baseline.memory()), scalar->value(rerun.memory())},
+                             scalar->name(),
+                             scalar_named(watchable_arrays(launch, baseline.memory()), scalar->name()).has_value(),
+                             scalar->array,
+                             scalar->address,
+                             scalar->width};
             break;
         }
         return witness;
@@ -210,17 +212,39 @@ private:
     u64 instructions_ = 0;
 };
 
+Witness reported_witness(const WitnessSearchResult& result, const WitnessCommand& command) {
+    Witness witness{result.schedules_tried};
+    if (!result.found) return witness;
+    const Disagreement& found = *result.found;
+    witness.element = found.element;
+    for (std::size_t i = 0; i < found.settings.size(); ++i) {
+        const Settings& settings = found.settings[i];
+        witness.runs.push_back({std::string(name_of(settings.schedule)), settings.seed, found.values[i],
+                                command(settings, found.can_be_watched ? found.element : "")});
+    }
+    return witness;
+}
+
 }  // namespace
+
+bool can_have_witness(const Finding& finding) {
+    return finding.kind == FindingKind::race && finding.severity == Severity::error && finding.step;
+}
+
+WitnessSearchResult search_for_witness(const Recording& recording, const RunControl& control, const Report& report,
+                                       u32 launch) {
+    if (!report.launches.at(launch).finished) return {.schedules_tried = 0};
+    return WitnessSearch(recording, control, report, launch).search();
+}
 
 void find_witnesses(const Recording& recording, const RunControl& control, const WitnessCommand& command,
                     Report& report) {
     std::map<u32, Witness> by_launch;
     for (Finding& finding : report.findings) {
-        if (finding.kind != FindingKind::race || finding.severity != Severity::error || !finding.step) continue;
+        if (!can_have_witness(finding)) continue;
         const u32 launch = finding.step->launch;
         const auto [place, added] = by_launch.try_emplace(launch);
-        if (added && report.launches.at(launch).finished)
-            place->second = WitnessSearch(recording, control, report, launch).search(command);
+        if (added) place->second = reported_witness(search_for_witness(recording, control, report, launch), command);
         finding.witness = place->second;
     }
 }

@@ -1,15 +1,39 @@
 // Makes a race happen: runs a recording under several schedules, and looks for two that leave different memory.
 #pragma once
 
+#include <array>
 #include <functional>
+#include <optional>
 #include <string>
 #include <vector>
 
+#include "sim/inspect/arrays.hpp"
 #include "sim/replay/recording.hpp"
 #include "sim/replay/run_control.hpp"
 #include "sim/report/report.hpp"
 
 namespace warpchalk {
+
+// One number in global memory that two orders of execution leave different.
+struct Disagreement {
+    std::array<Settings, 2> settings;  // The recording's own come first.
+    std::array<std::string, 2> values;
+    std::string element;
+    bool can_be_watched = false;  // By that name, with `watch_elements`.
+    inspect::Array array;
+    Address address = 0;
+    u32 width = 0;
+};
+
+struct WitnessSearchResult {
+    u32 schedules_tried = 1;
+    std::optional<Disagreement> found;
+};
+
+bool can_have_witness(const Finding& finding);
+// Compares memory after the host's launch that is, or led to, this one.
+WitnessSearchResult search_for_witness(const Recording& recording, const RunControl& control, const Report& report,
+                                       u32 launch);
 
 // The command that runs with these settings and prints the element, which is empty if it has no name to be asked by.
 using WitnessCommand = std::function<std::string(const Settings& settings, const std::string& element)>;

@@ -173,3 +173,16 @@ TEST_CASE("a run that meets an unsupported instruction can be stepped up to it",
     CHECK(replay.step()->where->line >= 2);
     CHECK(replay.launches().back().steps.end == replay.end());
 }
+
+TEST_CASE("a replay knows how much has been printed, from either direction", "[replay]") {
+    Replay replay(
+        std::make_shared<const Recording>(testing::record_inline(
+            "#include <cstdio>\n__global__ void hello() { printf(\"%d\", blockIdx.x); }",
+            R"(launch = [{kernel = "hello", grid = 3, block = 1}, {kernel = "hello", grid = 2, block = 1}])")),
+        {}, 4);
+    REQUIRE(replay.output() == "01201");
+    for (const u64 blocks : {5, 1, 4, 3, 0, 2}) {
+        replay.seek(replay.end() / 5 * blocks);
+        CHECK(replay.printed() == blocks);
+    }
+}
