@@ -1,0 +1,253 @@
+// Draws where a value came from: levels of values joined by wires, and beside them the arrays with their cells lit.
+#include <algorithm>
+
+#include "gui/model/flow/origin_model.hpp"
+#include "gui/model/flow/value_words.hpp"
+#include "gui/model/views/phrases.hpp"
+#include "gui/views/parts.hpp"
+#include "gui/views/view.hpp"
+
+namespace warpchalk::gui {
+namespace {
+
+using ValueRole = ValueChip::Role;
+
+constexpr float least_level_height = 66;
+constexpr float least_chip_pitch = 44;
+constexpr float most_chip_pitch = 132;
+constexpr float fold_width = 48;
+
+Colour maker_colour(const Theme& theme, const TracedValue& value) {
+    switch (value.maker) {
+        case TracedValue::Maker::thread:
+            return theme.block(value.made.thread.block);
+        case TracedValue::Maker::atomics:
+            return theme.write;
+        case TracedValue::Maker::nobody:
+        case TracedValue::Maker::refusal:
+            return theme.bad;
+        case TracedValue::Maker::unknown:
+            return theme.muted;
+        default:
+            return theme.read;
+    }
+}
+
+// "tile[3][1]", or else "[3][1]", or else "3,1".
+void draw_value_title(Canvas& canvas, Rect rect, const std::string& title, const TextStyle& style) {
+    if (canvas.text_if_fits(rect, title, style)) return;
+    std::string brief;
+    for (const char letter : std::string_view(title).substr(std::min(title.find_first_of("[ "), title.size()))) {
+        if (letter == '[' && !brief.empty()) brief += ',';
+        if (letter != '[' && letter != ']' && letter != ' ') brief += letter;
+    }
+    canvas.text_if_fits(rect, brief, style);
+}
+
+class OriginPicture {
+public:
+    OriginPicture(Canvas& canvas, const Replay& replay, Commands& commands)
+        : canvas_(canvas), theme_(canvas.theme), replay_(replay), commands_(commands) {}
+
+    void draw(Rect area, const Trail& trail) {
+        const float label_width = area.w > 600 ? 104 : 0;
+        const auto room_for = [](float room, float each) {
+            return static_cast<std::size_t>(std::max(room / each, 2.0F));
+        };
+        const std::vector<ValueLevel> levels =
+            value_levels(trail, room_for(area.h, least_level_height),
+                         room_for(area.w - label_width - 2 * fold_width, least_chip_pitch));
+        const float pitch = std::min(area.h / real(levels.size()), 160.0F);
+        const float height = std::clamp(pitch * 0.58F, 38.0F, 64.0F);
+        area = area.with_height(std::min(area.h, pitch * real(levels.size())));
+        const float stride = levels.size() > 1 ? (area.h - height - 14) / real(levels.size() - 1) : 0;
+        std::vector<Rect> below;
+        for (std::size_t i = 0; i < levels.size(); ++i) {
+            Rect row{area.x, area.bottom() - height - stride * real(i), area.w, height};
+            if (label_width > 0) draw_label(row.cut_left(label_width - 8, 8), levels[i]);
+            const std::vector<Rect> places = place_chips(row, levels[i]);
+            draw_wires(levels[i], places, i > 0 ? &levels[i - 1] : nullptr, below);
+            for (std::size_t chip = 0; chip < places.size(); ++chip)
+                draw_chip(places[chip], levels[i].chips[chip], !is_wired(chip, levels, i + 1));
+            below = places;
+        }
+    }
+
+private:
+    static bool is_wired(std::size_t chip, const std::vector<ValueLevel>& levels, std::size_t above) {
+        return above < levels.size() &&
+               std::ranges::any_of(
+                   levels[above].chips,
+                   [&](const ValueChip& source) {
+                       return std::ranges::count(source.wires, chip, &ValueChip::Wire::result) != 0;
+                   });
+    }
+
+    void draw_label(Rect rect, const ValueLevel& level) {
+        std::vector<std::string> groups;
+        for (const ValueChip& chip : level.chips)
+            if (std::string group = value_group(*chip.value); std::ranges::count(groups, group) == 0)
+                groups.push_back(group);
+        if (groups.size() > 2) groups = {groups[0], "and more"};
+        const inspect::Array* array = level.chips.front().value->array;
+        rect = rect.with_height(17 * real(groups.size() == 1 && array == nullptr ? 1 : 2));
+        for (const std::string& group : groups)
+            canvas_.text_in(rect.cut_top(17), group, theme_.code().in(theme_.muted));
+        if (groups.size() == 1 && array != nullptr) canvas_.text_in(rect, space_word(array->space), theme_.note());
+    }
+
+    std::vector<Rect> place_chips(Rect row, const ValueLevel& level) {
+        if (level.folded_before + level.folded_after > 0) {
+            draw_folded(row.cut_left(fold_width), level.folded_before);
+            draw_folded(row.cut_right(fold_width), level.folded_after);
+        }
+        const float count = real(level.chips.size());
+        const float pitch = std::min(row.w / count, count == 1 ? 180 : std::max(most_chip_pitch, row.w / (count + 1)));
+        const float width = std::min(pitch - 4, count == 1 ? 176 : most_chip_pitch);
+        std::vector<Rect> places;
+        places.reserve(level.chips.size());
+        for (std::size_t i = 0; i < level.chips.size(); ++i)
+            places.push_back({row.centre().x + (real(i) + 0.5F - count / 2) * pitch - width / 2, row.y, width, row.h});
+        return places;
+    }
+
+    void draw_folded(Rect rect, u64 count) {
+        if (count == 0) return;
+        rect = rect.with_height(32);
+        canvas_.text_if_fits(rect.cut_top(16), with_commas(count), theme_.note());
+        canvas_.text_if_fits(rect, "more", theme_.note());
+    }
+
+    void draw_wires(const ValueLevel& level, const std::vector<Rect>& places, const ValueLevel* results,
+                    const std::vector<Rect>& below) {
+        for (std::size_t i = 0; results != nullptr && i < places.size(); ++i) {
+            const ValueChip& chip = level.chips[i];
+            for (const ValueChip::Wire& wire : chip.wires) {
+                const ValueRole result = results->chips[wire.result].role;
+                const bool on_trail = chip.role >= ValueRole::on_trail && result == ValueRole::on_trail;
+                const bool lit = result == ValueRole::focus || result == ValueRole::behind_focus;
+                const Colour colour = on_trail ? theme_.chosen : wire.as_address ? theme_.muted : theme_.read;
+                draw_wire(
+                    canvas_,
+                    {places[i].bottom_centre(), below[wire.result].top_centre(), colour, on_trail, !lit && !on_trail},
+                    1);
+            }
+        }
+    }
+
+    void draw_chip(Rect rect, const ValueChip& chip, bool sources_hidden) {
+        const TracedValue& value = *chip.value;
+        const Touch touch = canvas_.touch(rect, "value", chips_drawn_++);
+        const Colour colour = maker_colour(theme_, value);
+        const bool only_address = !chip.wires.empty() && std::ranges::all_of(chip.wires, &ValueChip::Wire::as_address);
+        canvas_.fill(rect,
+                     mix(theme_.panel, colour,
+                         touch.hovered                   ? 0.4F
+                         : chip.role == ValueRole::other ? 0.08F
+                                                         : 0.24F),
+                     6);
+        if (only_address) {
+            canvas_.dashed_outline(rect, colour);
+        } else {
+            canvas_.outline(rect, colour.faded(chip.role == ValueRole::other ? 0.45F : 1), 6, 1.2F);
+        }
+        if (chip.role >= ValueRole::on_trail)
+            canvas_.outline(rect.inset(-1), theme_.chosen, 7, chip.role == ValueRole::focus ? 3.5F : 1.5F);
+        if (sources_hidden && (!value.sources.empty() || value.cut_short))
+            for (const float across : {-6.0F, 0.0F, 6.0F})
+                canvas_.disc({rect.centre().x + across, rect.y - 7}, 1.4F, theme_.muted);
+
+        Rect inner = rect.inset(2, 3);
+        const float line = inner.h / (inner.h >= 48 ? 3 : 2);
+        draw_value_title(canvas_, inner.cut_top(line), value_title(value, replay_), theme_.code().in(theme_.muted));
+        const Rect middle = inner.cut_top(line);
+        if (!canvas_.text_if_fits(middle, value.text.empty() ? "?" : value.text, theme_.figures()))
+            canvas_.text_if_fits(middle, "...", theme_.figures());
+        if (inner.h > 1)
+            canvas_.text_if_fits(inner, only_address ? "address" : maker_label(value), theme_.note().in(colour));
+        if (touch.hovered) canvas_.tooltip(value_sentence(chip.value, replay_));
+        if (touch.clicked) commands_.emplace_back(WalkTo{chip.path});
+    }
+
+    Canvas& canvas_;
+    const Theme& theme_;
+    const Replay& replay_;
+    Commands& commands_;
+    u64 chips_drawn_ = 0;
+};
+
+void draw_lit_array(Canvas& canvas, Rect area, const LitArray& map) {
+    const Theme& theme = canvas.theme;
+    Rect title = area.cut_top(heading_height, 3);
+    canvas.text_in(title.cut_left(std::min(canvas.width(map.name, theme.code()) + 1, title.w / 2), 8), map.name,
+                   theme.code());
+    if (canvas.width(map.note, theme.note()) <= title.w) canvas.text_in(title, map.note, theme.note());
+    const float side = std::min({area.w / real(map.columns), area.h / real(map.rows), 22.0F});
+    const float down = map.rows == 1 ? std::min(area.h, 22.0F) : side;
+    const Rect whole{area.x, area.y, side * real(map.columns), down * real(map.rows)};
+    canvas.fill(whole, theme.raised);
+    const float gap = side >= 6 ? 1 : 0;
+    for (u32 column = 1; gap > 0 && column < map.columns; ++column)
+        canvas.fill({whole.x + side * real(column) - 0.5F, whole.y, 1, whole.h}, theme.panel);
+    for (u32 row = 1; gap > 0 && row < map.rows; ++row)
+        canvas.fill({whole.x, whole.y + down * real(row) - 0.5F, whole.w, 1}, theme.panel);
+    for (const bool followed : {false, true}) {
+        for (const LitArray::Bin& bin : map.lit) {
+            if (bin.followed != followed) continue;
+            const Rect cell =
+                Rect{whole.x + side * real(bin.column), whole.y + down * real(bin.row), side, down}.inset(gap / 2);
+            canvas.fill(cell, followed ? theme.chosen : theme.read);
+            if (followed) canvas.outline(cell.inset(-2), theme.chosen, 2, 1.2F);
+        }
+    }
+}
+
+void draw_lit_arrays(Canvas& canvas, Rect area, const std::vector<LitArray>& maps) {
+    constexpr float line_map_height = 46;
+    constexpr float gap = 10;
+    const float matrices = real(std::ranges::count_if(maps, [](const LitArray& map) { return map.rows > 1; }));
+    const float lines = real(maps.size()) - matrices;
+    const float spare = area.h + gap - lines * (line_map_height + gap);
+    const float matrix_height = std::min(spare / std::max(matrices, 1.0F) - gap, area.w + heading_height);
+    area = area.with_height(lines * (line_map_height + gap) + matrices * (matrix_height + gap) - gap);
+    for (const LitArray& map : maps)
+        draw_lit_array(canvas, area.cut_top(map.rows > 1 ? matrix_height : line_map_height, gap), map);
+}
+
+void draw_origin_controls(Canvas& canvas, Rect row, const OriginModel& model, Commands& commands) {
+    const Trail& trail = model.shown.trail;
+    const auto control = [&](std::string_view label, bool enabled, std::string_view tip) {
+        const Rect rect = row.cut_right(canvas.width(label, canvas.theme.body()) + 22, 6);
+        return button(canvas, rect, label, label, enabled ? Emphasis::plain : Emphasis::disabled, tip);
+    };
+    if (model.shown.held && control("Let go", true, "Show each step's own value again (Y)"))
+        commands.emplace_back(StopFollowingValue{});
+    if (!model.shown.held && control("Hold", true, "Keep to this value, and search further back (y)"))
+        commands.emplace_back(ShowOrigin{});
+    if (control("Result", trail.size() > 1, "To the value that was made from this one (Down)"))
+        commands.emplace_back(WalkValues{WalkValues::Way::to_result});
+    if (control("Source", !trail.back().value()->sources.empty(), "To a value that this one was made from (Up)"))
+        commands.emplace_back(WalkValues{WalkValues::Way::to_source});
+    if (canvas.wrap(model.summary, canvas.theme.note(), row.w).size() > 2) return;
+    row = row.with_height(paragraph_height(canvas, model.summary, canvas.theme.note(), row.w));
+    paragraph(canvas, row, model.summary, canvas.theme.note().in(canvas.theme.text));
+}
+
+}  // namespace
+
+Stage prepare_origin_view(const Session& session) {
+    OriginModel prepared = origin_model(session);
+    Stage stage{prepared.caption, thread_details(session)};
+    // Words need only the replay's recording and its launches, which never change.
+    stage.draw = [model = std::move(prepared), run = session.run](Canvas& canvas, Rect area, const Playback&,
+                                                                  Commands& commands) {
+        if (model.shown.trail.empty()) return draw_reason(canvas, area, model.shown.reason);
+        draw_origin_controls(canvas, area.cut_bottom(30, 12), model, commands);
+        if (!model.maps.empty())
+            draw_lit_arrays(canvas, area.cut_right(std::max(area.w * 0.17F, 116.0F), 18), model.maps);
+        OriginPicture(canvas, run->replay, commands).draw(area, model.shown.trail);
+    };
+    return stage;
+}
+
+}  // namespace warpchalk::gui
