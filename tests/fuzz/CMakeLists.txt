@@ -1,0 +1,12 @@
+add_library(warpchalk_fuzz_targets STATIC EXCLUDE_FROM_ALL)
+warpchalk_sources(warpchalk_fuzz_targets FOLDERS targets)
+target_compile_definitions(warpchalk_fuzz_targets PRIVATE WARPCHALK_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+target_link_libraries(warpchalk_fuzz_targets PUBLIC warpchalk_test_support)
+
+option(WARPCHALK_FUZZ "Offer the libFuzzer program (target `fuzz`); needs Clang" OFF)
+if(WARPCHALK_FUZZ)
+    add_executable(fuzz)
+    warpchalk_sources(fuzz FOLDERS fuzzer)
+    target_link_options(fuzz PRIVATE -fsanitize=fuzzer)
+    target_link_libraries(fuzz PRIVATE warpchalk_fuzz_targets)
+endif()

@@ -1,0 +1,1 @@
+warpchalk_test(properties warpchalk_fuzz_targets)
