@@ -52,7 +52,8 @@ void draw_word_number(Canvas& canvas, const BankWord& word, Rect box, LaneMask s
     const Theme& theme = canvas.theme;
     const Colour ink = (word.lanes & served) != 0 ? theme.on_bright : word.lanes != 0 ? theme.text : theme.muted;
     if (word.in_array)
-        canvas.text_if_fits(box.inset(0, 1), std::to_string(word.number), {Face::mono, box.w > 60 ? 15 : 11.5F, ink});
+        canvas.text_if_fits(box.inset(0, 1), std::to_string(word.number),
+                            {Face::mono, box.w > 60 ? 15 : std::max(11.5F, theme.smallest), ink});
 }
 
 }  // namespace

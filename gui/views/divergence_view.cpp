@@ -194,8 +194,8 @@ void draw_line_turn(Canvas& canvas, const DivergenceModel& model, std::size_t in
 void draw_divergence(Canvas& canvas, Rect area, const DivergenceModel& model, Commands& commands) {
     const Theme& theme = canvas.theme;
     if (!model.warps.empty()) draw_block_standing(canvas, model, area, commands);
-    if (model.rows.empty()) return draw_wrapped_reason(canvas, area, model.reason);
-    draw_lane_legend(canvas, model, area.cut_bottom(20, 4));
+    if (model.lanes == 0) return draw_wrapped_reason(canvas, area, model.reason);
+    if (!model.rows.empty()) draw_lane_legend(canvas, model, area.cut_bottom(20, 4));
 
     Rect head = area.cut_top(20, 2);
     const Rect title = head.cut_left(area.w * (model.lanes <= 8                    ? 0.5F
@@ -209,6 +209,12 @@ void draw_divergence(Canvas& canvas, Rect area, const DivergenceModel& model, Co
     for (u32 lane = 0; lane < model.lanes; ++lane) {
         if (canvas.touch(columns.cell(lane, head), "lane", lane).clicked)
             commands.emplace_back(Follow{ThreadId{model.warp.block, model.first_thread + lane}});
+    }
+
+    if (model.rows.empty()) {
+        const Rect ready = area.cut_top(32);
+        for (u32 lane = 0; lane < model.lanes; ++lane) canvas.outline(columns.cell(lane, ready), theme.accent, 3, 1);
+        return draw_wrapped_reason(canvas, area, model.reason);
     }
 
     const float pitch = std::clamp(area.h / real(model.rows.size()), 19.0F, 40.0F);

@@ -79,7 +79,7 @@ void draw_compared_cell(Canvas& canvas, Rect column, const compare::Cell& cell) 
     const bool same = cell.cause == compare::Cause::same;
     if (canvas.hovering(column))
         canvas.tooltip(same ? cell.name : fmt::format("{}: {}", cell.name, reason_of(cell.cause)));
-    canvas.text_if_fits(column.cut_top(18), std::to_string(cell.index), theme.index());
+    canvas.text_if_fits(column.cut_top(18), std::to_string(cell.index), theme.index().sized(12.5F));
     const Rect ours = column.cut_top(32, 3);
     canvas.fill(ours, theme.raised, 4);
     if (!same) canvas.outline(ours, colour_of_cause(theme, cell.cause), 4);

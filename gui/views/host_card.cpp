@@ -22,7 +22,7 @@ void draw_card_title(Canvas& canvas, const ArrayCard& card, Rect row) {
 
 void draw_card_pages(Canvas& canvas, const ArrayCard& card, PageHome side, Rect row, bool arrived) {
     const Theme& theme = canvas.theme;
-    const LaneColumns columns(row, static_cast<u32>(card.pages.size()), 56);
+    const LaneColumns columns(row, static_cast<u32>(card.pages.size()), 72);
     for (u32 index = 0; index < columns.lanes(); ++index) {
         const CardPage& page = card.pages[index];
         const Rect cell = columns.cell(index, row);
@@ -32,6 +32,7 @@ void draw_card_pages(Canvas& canvas, const ArrayCard& card, PageHome side, Rect 
         }
         const Colour moved = side == PageHome::device ? theme.write : theme.read;
         canvas.fill(cell, page.home != page.before ? moved : theme.block(side == PageHome::host ? 0 : 2), 2);
+        if (cell.w > 56) canvas.text_if_fits(cell, "page " + std::to_string(index), theme.note().in(theme.on_bright));
     }
 }
 

@@ -44,7 +44,8 @@ void draw_plain_cells(const MemoryScene& scene, const CellPicture& picture, Rect
         const Rect name{box.x, names.y, box.w, names.h};
         if (!canvas.text_if_fits(name, cell.element, theme.code().in(theme.muted)) &&
             cell.element.find('[') != std::string::npos) {
-            canvas.text_if_fits(name, std::string_view(cell.element).substr(cell.element.find('[')), theme.index());
+            canvas.text_if_fits(name, std::string_view(cell.element).substr(cell.element.find('[')),
+                                theme.index().sized(12.5F));
         }
         if (canvas.hovering(box)) canvas.tooltip(cell.element + " = " + cell.value);
     }

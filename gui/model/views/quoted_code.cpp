@@ -1,5 +1,7 @@
 #include "gui/model/views/quoted_code.hpp"
 
+#include <algorithm>
+
 #include "sim/inspect/c_lexer.hpp"
 
 namespace warpchalk::gui {
@@ -13,6 +15,14 @@ std::string quoted_code(const Sources& sources, const SourceLine& where) {
         if (token.spaced && !code.empty()) code += ' ';
         code += token.text;
     }
+    return code;
+}
+
+std::string quoted_call(const Sources& sources, SourceLine where) {
+    const u32 last = where.line + 3;
+    std::string code = quoted_code(sources, where);
+    while (std::ranges::count(code, '(') > std::ranges::count(code, ')') && ++where.line <= last)
+        code += " " + quoted_code(sources, where);
     return code;
 }
 

@@ -9,5 +9,7 @@ namespace warpchalk::gui {
 
 // Without its indentation and its comment. Empty if there is no such line.
 std::string quoted_code(const Sources& sources, const SourceLine& where);
+// With the next few lines too, while a bracket is open.
+std::string quoted_call(const Sources& sources, SourceLine where);
 
 }  // namespace warpchalk::gui

@@ -13,9 +13,7 @@ public:
     void add(const Step& step, const WarpView& warp, inspect::Inspector& inspector) {
         history_.saw_start |= step.name.instruction == 0;
         stop_waiting(step.active, step.position);
-        // A jump or a return carries whichever line the compiler likes, and would be a row of its own.
-        const bool silent = (step.kind == OpKind::branch && !step.conditional) || !step.where->known();
-        if (!silent) note(step, warp, inspector);
+        if (has_own_line(step)) note(step, warp, inspector);
         if (step.kind == OpKind::barrier) {
             history_.waits.push_back({.begin = step.position, .lanes = step.active, .line = step.where->line});
             waiting_ |= step.active;
@@ -40,6 +38,15 @@ private:
         LaneMask lanes = 0;
         LaneMask true_side = 0;
     };
+
+    // A plain jump, and what the compiler puts where paths meet, merely keep the line of the code before them.
+    bool has_own_line(const Step& step) const {
+        if ((step.kind == OpKind::branch && !step.conditional) || !step.where->known()) return false;
+        if (history_.rows.empty() || step.kind != OpKind::compute) return true;
+        const LineTurn& row = history_.rows.back();
+        const bool joins = step.active != row.active && (row.active & ~step.active) == 0;
+        return !joins || row.where->line != step.where->line;
+    }
 
     bool continues_row(const Step& step) const {
         if (history_.rows.empty()) return false;

@@ -113,10 +113,16 @@ private:
         const bool changes = card.role == ArrayCard::Role::written && step_.error == 0;
         const ArrayContents now = array_contents(run_, card.array, card.foreseen ? first_seen : number_);
         const ArrayContents before = changes ? array_contents(run_, card.array, number_ - 1) : now;
+        // Of the host's own code, only the pages that it touched are known, and of a long launch not even those.
+        SampleMask written;
+        if (changes && step_.kind != HostStep::Kind::host_code && (step_.launches == 0 || step_.traced)) {
+            for (const ArrayChange& change : std::ranges::equal_range(array.changes, number_, {}, &ArrayChange::step))
+                written |= change.mask;
+        }
         for (u64 index = 0; index < count; ++index) {
             CardCell& cell = card.cells.emplace_back(
                 CardCell{cell_text(array, now, index * size), cell_text(array, before, index * size)});
-            cell.changed = cell.value != cell.before;
+            cell.changed = cell.value != cell.before || (sample_mask(index * size, size) & written).any();
         }
     }
 
@@ -209,7 +215,7 @@ void add_host_code(const Session& session, const HostStep& step, HostModel& mode
         model.device.processor = inspect::launch_text(*replay.launches()[step.launch].launch, replay.allocations());
     }
     if (has_host_code) {
-        model.code = quoted_code(replay.report().sources, step.where);
+        model.code = quoted_call(replay.report().sources, step.where);
         if (step.where.known()) model.line = fmt::format("line {}", step.where.line);
         if (model.code.empty()) model.code = step.call;
     } else {

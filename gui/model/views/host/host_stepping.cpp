@@ -25,8 +25,8 @@ std::optional<u64> first_host_step(const HostStory& story, Test test) {
     return found == story.steps.end() ? std::nullopt : std::optional(static_cast<u64>(found - story.steps.begin()) + 1);
 }
 
-std::optional<Tick> tick_of(const HostStep& step, bool withholding) {
-    if (!step.findings.empty() && !withholding) return Tick{0, Landmark::Kind::finding, step.findings.front()};
+std::optional<Tick> tick_of(const HostStep& step) {
+    if (!step.findings.empty()) return Tick{0, Landmark::Kind::finding, step.findings.front()};
     if (step.kind == HostStep::Kind::launch) return Tick{0, Landmark::Kind::launch};
     if (step.kind != HostStep::Kind::copy) return std::nullopt;
     return Tick{0, step.to_device ? Landmark::Kind::write : Landmark::Kind::read};
@@ -89,8 +89,9 @@ TimelineModel host_timeline(const Session& session) {
     model.label = now == 0 ? "start · " + counted(count, "host step") : label(now);
     model.widest_label = "  " + label(count);
     model.unit = session.unit;
+    if (session.withholding()) return model;
     for (u64 number = 1; number <= count && model.ticks.size() < most_host_ticks; ++number) {
-        std::optional<Tick> tick = tick_of(story.step(number), session.withholding());
+        std::optional<Tick> tick = tick_of(story.step(number));
         if (!tick || (count > most_host_ticks && tick->kind != Landmark::Kind::finding)) continue;
         tick->share = share(number);
         model.ticks.push_back(*tick);
