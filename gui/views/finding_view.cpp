@@ -1,6 +1,7 @@
 // Draws the two accesses of a race, and the roll call at a barrier.
 #include "gui/model/session/navigation.hpp"
 #include "gui/model/views/finding_picture.hpp"
+#include "gui/views/lane_parts.hpp"
 #include "gui/views/parts.hpp"
 #include "gui/views/view.hpp"
 
@@ -16,11 +17,19 @@ void draw_race_side(Canvas& canvas, Rect card, const RaceSide& side, std::string
     canvas.outline(card, colour, 10);
     if (touch.hovered) canvas.tooltip("Go to this access");
     if (touch.clicked) commands.emplace_back(GoToRaceSide{side.thread, side.position});
-    card = card.inset(16, 8);
-    const float row = card.h / 4;
-    canvas.text_in(card.cut_top(row), side.title, {Face::bold, 17, colour});
-    canvas.text_in(card.cut_top(row), side.line, theme.figures());
-    canvas.text_in(card.cut_top(row), side.deed, theme.figures().sized(18).in(side.writes ? theme.write : theme.read));
+    card = card.inset(card.w > 300 ? 16 : 8, 6);
+    const float row = card.h / 4.6F;
+    canvas.text_in(card.cut_top(row), side.title, {Face::bold, card.w > 260 ? 17.0F : 14.0F, colour});
+    const TextStyle code = card.w > 400 ? theme.figures() : theme.code();
+    const std::vector<std::string_view> lines = canvas.wrap(side.line, code, card.w);
+    Rect quoted = card.cut_top(row * 1.6F);
+    if (lines.size() > 1) draw_excerpt(canvas, quoted.cut_top(quoted.h / 2), lines[0], code);
+    draw_excerpt(canvas, quoted,
+                 std::string_view(side.line).substr(
+                     lines.size() > 1 ? static_cast<std::size_t>(lines[1].data() - side.line.data()) : 0),
+                 code);
+    draw_excerpt(canvas, card.cut_top(row), side.deed,
+                 code.sized(card.w > 400 ? 18 : 14.5F).in(side.writes ? theme.write : theme.read));
     canvas.text_in(card, order, theme.note());
 }
 
@@ -38,19 +47,21 @@ void draw_race(Canvas& canvas, Rect area, const RacePicture& race, float travel,
         const bool both = i == race.contested;
         const Rect cell{row.centre().x + (real(i) - real(race.contested) - 0.5F) * pitch + 3, row.y, pitch - 6, row.h};
         canvas.fill(cell, both ? theme.bad : theme.raised, 6);
-        canvas.text_if_fits(cell.inset(4, 0), race.elements[i],
-                            theme.figures().in(both ? theme.on_bright : theme.muted));
+        const std::string& name = race.elements[i];
+        const TextStyle style = theme.figures().in(both ? theme.on_bright : theme.muted);
+        if (!canvas.text_if_fits(cell.inset(4, 0), name, style))
+            canvas.text_if_fits(cell, name.substr(std::min(name.find('['), name.size())), style);
         if (both) contested = cell;
     }
 
     Rect cards = area.cut_top(std::min(140.0F, area.h * 0.6F));
-    const float width = (cards.w - 90) / 2;
+    const float width = cards.w * 0.46F;
     const std::array places{cards.cut_left(width), cards.cut_right(width)};
     canvas.text_in(cards, "?", {Face::bold, 44, theme.bad}, Align::centre);
     const bool together = race.sides[0].position == race.sides[1].position;
     for (std::size_t i = 0; i < places.size(); ++i) {
         const RaceSide& side = race.sides[i];
-        const std::string_view order = together ? "In this run: in the same instruction"
+        const std::string_view order = together ? "In this run: at once"
                                        : i == 0 ? "In this run: first"
                                                 : "In this run: second";
         draw_race_side(canvas, places[i], side, order, i, commands);
@@ -66,9 +77,12 @@ void draw_race(Canvas& canvas, Rect area, const RacePicture& race, float travel,
 // Each kind has a shape of its own, so that none is told by colour alone.
 void draw_attendance(Canvas& canvas, Rect cell, Attendance attendance) {
     if (attendance == Attendance::missed) {
-        draw_ghost(canvas, cell);
+        canvas.fill(cell, mix(canvas.theme.panel, canvas.theme.bad, 0.14F), 3);
+        canvas.outline(cell, canvas.theme.bad, 3);
+    } else if (attendance == Attendance::came) {
+        canvas.fill(cell, canvas.theme.good, 3);
     } else {
-        canvas.fill(cell, attendance == Attendance::came ? canvas.theme.good : canvas.theme.raised, 4);
+        canvas.fill(cell.cut_bottom(4), mix(canvas.theme.panel, canvas.theme.muted, 0.5F), 1);
     }
 }
 
@@ -77,35 +91,41 @@ void draw_roll_key(Canvas& canvas, Rect row, const RollCall& roll) {
                                             {Attendance::missed, "misses it"},
                                             {Attendance::returned, "has returned, which is allowed"}}) {
         if (std::ranges::count(roll.threads, attendance) == 0) continue;
-        draw_attendance(canvas, row.cut_left(18, 8).with_height(18), attendance);
-        canvas.text_in(row.cut_left(canvas.width(words, canvas.theme.body()) + 2, 28), words, canvas.theme.body());
+        if (const auto box = legend_entry(canvas, row, words)) draw_attendance(canvas, *box, attendance);
     }
 }
 
 void draw_roll_call(Canvas& canvas, Rect area, const RollCall& roll, ThreadId chosen, Commands& commands) {
     const Theme& theme = canvas.theme;
     heading(canvas, area.cut_top(heading_height, 12), roll.title);
-    canvas.text_in(area.cut_bottom(24, 6), roll.absentees, theme.figures().in(theme.bad));
-    draw_roll_key(canvas, area.cut_bottom(24, 10), roll);
+    draw_excerpt(canvas, area.cut_bottom(24, 4), roll.absentees, theme.figures().in(theme.bad));
+    draw_roll_key(canvas, area.cut_bottom(22, 10), roll);
 
     const auto threads = static_cast<u32>(roll.threads.size());
-    const u32 columns = std::max(roll.warp_size, threads > 512 ? 64U : 32U);
-    const u32 rows = (threads + columns - 1) / columns;
-    const float across = area.w / real(columns);
-    const float down = std::min(area.h / real(rows), 56.0F);
+    const u32 per_row = std::min(threads, std::max(roll.warp_size, threads > 512 ? 64U : 32U));
+    const u32 rows = (threads + per_row - 1) / per_row;
+    const float down = std::min(area.h / real(rows), 64.0F);
     area = area.with_height(down * real(rows));
+    const std::string highest = std::to_string(threads - 1);
+    const TextStyle number = theme.code().sized(12.5F);
+    const bool numbered = down >= 18 && canvas.width(highest, number) + 5 <= area.w / real(per_row);
+    const Rect labels = numbered ? Rect{} : area.cut_left(canvas.width(highest, number) + 2, 8);
+    const LaneColumns columns(area, per_row, 90);
     for (u32 thread = 0; thread < threads; ++thread) {
-        // A wider gap follows each warp.
-        const float gap = (thread + 1) % roll.warp_size == 0 ? across * 0.25F : across * 0.1F;
-        const Rect cell{area.x + real(thread % columns) * across, area.y + real(thread / columns) * down, across - gap,
-                        down * 0.82F};
+        const Rect band{area.x, area.y + real(thread / per_row) * down, area.w, down * 0.84F};
+        Rect cell = columns.cell(thread % per_row, band);
+        // Where a row holds several warps, a wider gap follows each.
+        if (per_row > roll.warp_size && (thread + 1) % roll.warp_size == 0) cell.w -= std::min(3.0F, cell.w / 4);
         const Attendance attendance = roll.threads[thread];
         draw_attendance(canvas, cell, attendance);
         const Colour ink = attendance == Attendance::came     ? theme.on_bright
                            : attendance == Attendance::missed ? theme.bad
                                                               : theme.muted;
-        if (columns == 32 && cell.h >= 14) canvas.text_if_fits(cell, std::to_string(thread), theme.code().in(ink));
-        if (chosen == ThreadId{roll.block, thread}) canvas.outline(cell.inset(-1), theme.chosen, 5, 2);
+        if (numbered) canvas.text(cell.centre(), std::to_string(thread), number.in(ink), Align::centre);
+        if (!numbered && thread % (per_row * (down < 14 ? 2 : 1)) == 0)
+            canvas.text({labels.right(), cell.centre().y}, std::to_string(thread), number.in(theme.muted),
+                        Align::right);
+        if (chosen == ThreadId{roll.block, thread}) canvas.outline(cell.inset(-1), theme.chosen, 4, 2);
         const Touch touch = canvas.touch(cell, "roll call", thread);
         if (touch.hovered) canvas.tooltip("Follow thread " + std::to_string(thread));
         if (touch.clicked) commands.emplace_back(Follow{ThreadId{roll.block, thread}});
@@ -117,6 +137,9 @@ void draw_roll_call(Canvas& canvas, Rect area, const RollCall& roll, ThreadId ch
 std::optional<Stage> prepare_finding_stage(const Session& session) {
     if (std::optional<RacePicture> race = race_picture(session)) {
         Stage stage{race->caption, thread_details(session)};
+        const auto& [first, second] = race->sides;
+        stage.keys = {{'h', "Go to the race's first access", GoToRaceSide{first.thread, first.position}},
+                      {'H', "Go to its second", GoToRaceSide{second.thread, second.position}}};
         stage.draw = [shown = std::move(*race)](Canvas& canvas, Rect area, const Playback& playback,
                                                 Commands& commands) {
             draw_race(canvas, area, shown, playback.travel(), commands);

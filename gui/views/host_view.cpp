@@ -85,6 +85,21 @@ BusPorts draw_memory_side(Canvas& canvas, const HostModel& model, PageHome home,
     return ports;
 }
 
+// A train of packets sets out from within one card, takes the bus, and ends within the other.
+void draw_bytes_in_flight(Canvas& canvas, Point from, Point to, float travel, Colour colour) {
+    constexpr int packets = 5;
+    const float reach = (to.x - from.x) * 1.2F;
+    for (int packet = 0; packet < packets; ++packet) {
+        const float share = travel * 1.4F - 0.1F * real(packet);
+        if (share <= 0 || share >= 1) continue;
+        const float across = (std::min(share, 0.45F) + std::max(share - 0.55F, 0.0F)) / 0.9F;
+        const float down = std::clamp((share - 0.45F) * 10, 0.0F, 1.0F);
+        const Point at{from.x - reach + (to.x - from.x + 2 * reach) * across, from.y + (to.y - from.y) * down};
+        canvas.fill({at.x - 9, at.y - 9, 18, 18}, canvas.theme.panel, 5);
+        canvas.fill({at.x - 7, at.y - 7, 14, 14}, colour, 4);
+    }
+}
+
 void draw_crossing(Canvas& canvas, const BusCrossing& crossing, Point from, Point to, float travel) {
     const Theme& theme = canvas.theme;
     const Colour colour = crossing.failed ? theme.bad : crossing.to_device ? theme.write : theme.read;
@@ -101,16 +116,13 @@ void draw_crossing(Canvas& canvas, const BusCrossing& crossing, Point from, Poin
     canvas.line({middle.x, to.y}, tail, colour, 3);
     canvas.triangle(to, {tail.x, to.y - 7}, {tail.x, to.y + 7}, colour);
 
+    if (travel < 1) draw_bytes_in_flight(canvas, from, to, travel, colour);
+
     const TextStyle style{Face::bold, 13, theme.on_bright};
     const float width = canvas.width(crossing.label, style) + 12;
-    // It sets out from within the source, and comes to rest on the bus.
-    const Point start{from.x - way * width, from.y};
-    const Point rest{middle.x - way * 4, to.y};
-    const Point at{start.x + (rest.x - start.x) * std::min(1.0F, travel * 1.5F),
-                   start.y + (rest.y - start.y) * std::max(0.0F, travel * 3 - 2)};
-    const Rect packet{at.x - width / 2, at.y - 11, width, 22};
-    canvas.fill(packet, colour, 5);
-    canvas.text(at, crossing.label, style, Align::centre);
+    const Rect tag{middle.x - way * 4 - width / 2, to.y - 11, width, 22};
+    canvas.fill(tag, colour, 5);
+    canvas.text(tag.centre(), crossing.label, style, Align::centre);
 }
 
 void draw_host_output(Canvas& canvas, const HostModel& model, Rect box) {
@@ -166,7 +178,8 @@ void draw_host(Canvas& canvas, Rect area, const HostModel& model, float travel) 
         if (managed && (!host.arrays.contains(*crossing.on_host) || !device.arrays.contains(*crossing.on_host)))
             continue;
         const Point left{area.x - 6, host.of(crossing.on_host, launch)};
-        const Point right{area.right() + 6, device.of(crossing.on_device, launch)};
+        const Point right{area.right() + 6,
+                          crossing.on_device || launch ? device.of(crossing.on_device, launch) : left.y};
         draw_crossing(canvas, crossing, crossing.to_device ? left : right, crossing.to_device ? right : left, travel);
     }
 }

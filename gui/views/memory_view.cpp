@@ -150,7 +150,10 @@ void MemoryScene::connect(LaneMask mask, Point place) const {
 
 void MemoryScene::draw_refusal(Rect& row) const {
     if (model.refused == 0) return;
-    Rect box = row.cut_right(std::min(190.0F, row.w * 0.3F), 14);
+    const float share = real(lane_count(model.refused)) / real(lane_count(model.working));
+    const float width = lanes.back().right() - lanes.front().x;
+    Rect box =
+        share == 1 ? row.cut_left(std::max(width, 240.0F)) : row.cut_right(row.w * std::clamp(share, 0.25F, 0.5F), 14);
     box.h = std::clamp(box.h, 38.0F, 54.0F);
     const float pitch = box.w / real(lane_count(model.refused) + 1);
     float x = box.x;

@@ -15,7 +15,7 @@ using namespace warpchalk::testing;
 TEST_CASE("nothing in the window gives an access away until the guess is made", "[guess]") {
     SimulatedWindow window(target_named("particles"), {.view = "memory", .step = 1});
     const auto gives_away = [&] {
-        return window.shows("% used") || window.shows("uncoalesced") || window.shows("32 sectors");
+        return window.shows("% used") || window.shows("uncoalesced") || window.shows("30 sectors");
     };
     REQUIRE(gives_away());
     window.press("w");
@@ -26,7 +26,7 @@ TEST_CASE("nothing in the window gives an access away until the guess is made", 
     check_presentable(window.session());
 
     window.press("4 5 Backspace Enter");
-    CHECK(window.shows("Not 4: the answer is 32 sectors."));
+    CHECK(window.shows("Not 4: the answer is 30 sectors."));
     CHECK(window.shows("% used"));
     check_presentable(window.session());
 

@@ -6,6 +6,7 @@
 
 #include "gui/model/session/navigation.hpp"
 #include "gui/model/views/phrases.hpp"
+#include "gui/model/views/quoted_code.hpp"
 
 namespace warpchalk::gui {
 namespace {
@@ -20,17 +21,26 @@ const Finding* pictured_finding(const Session& session, FindingKind kind) {
 }
 
 std::string quoted_line(const Session& session, const SourceLine& where) {
-    const SourceFile* file = find_source(session.run->report().sources, where.file);
-    if (file == nullptr || !where.known()) return "in library code";
-    std::string_view text = file->line(where.line);
-    text = text.substr(0, text.find("//"));
-    text.remove_prefix(std::min(text.find_first_not_of(" \t"), text.size()));
-    return fmt::format("line {}: {}", where.line, text.substr(0, text.find_last_not_of(" \t") + 1));
+    const std::string code = quoted_code(session.run->report().sources, where);
+    return code.empty() ? "in library code" : fmt::format("line {}: {}", where.line, code);
+}
+
+// By the kernel's name for it, as the finding and the quoted lines have it, and not by the host's.
+inspect::Array as_the_kernel_has_it(Run& run, const Moment& moment, const inspect::Array& array) {
+    if (array.space != Space::global || array.declared_at.file.ends_with(".toml")) return array;
+    run.replay.seek(moment.position);
+    Allocation allocation = run.replay.allocations().at(array.id);
+    if (allocation.kind == AllocationKind::variable) return array;
+    allocation.name.clear();
+    inspect::Array parameter =
+        inspect::describe_array(*moment.launch, {array.space, array.begin, array.bytes, array.id}, &allocation);
+    return parameter.name.empty() ? array : parameter;
 }
 
 struct RacingAccess {
     RaceSide side;
-    LaneAccess lane;
+    inspect::Array array;
+    Address address = 0;
     u32 width = 0;
 };
 
@@ -45,24 +55,27 @@ std::optional<RacingAccess> racing_access(const Session& session, const StepName
     const Request& request = moment.access->request();
     const std::string value = inspect::value_text(
         *lane->array, lane->address, std::span(moment.access->step.access->values[lane->lane]).first(request.width));
+    const inspect::Array array = as_the_kernel_has_it(run, moment, *lane->array);
     const bool writes = request.kind != AccessKind::load;
-    return RacingAccess{{.thread = thread,
-                         .position = *position,
-                         .title = fmt::format("{} · warp {} · thread {}", block_text(*moment.launch, thread.block),
-                                              name.warp, index_text(thread.thread, moment.launch->block)),
-                         .line = quoted_line(session, *moment.step->where),
-                         .deed = fmt::format("{} {} {} {}", verb_of(request.kind), element_text(*lane, request.width),
-                                             writes ? "←" : "→", value),
-                         .writes = writes},
-                        *lane,
-                        request.width};
+    return RacingAccess{
+        {.thread = thread,
+         .position = *position,
+         .title = fmt::format("{} · warp {} · thread {}", block_text(*moment.launch, thread.block), name.warp,
+                              index_text(thread.thread, moment.launch->block)),
+         .line = quoted_line(session, *moment.step->where),
+         .deed = fmt::format("{} {} {} {}", verb_of(request.kind),
+                             inspect::element_name(array, lane->address, request.width), writes ? "←" : "→", value),
+         .writes = writes},
+        array,
+        lane->address,
+        request.width};
 }
 
 void add_neighbours(const RacingAccess& access, RacePicture& picture) {
-    const inspect::Array& array = *access.lane.array;
+    const inspect::Array& array = access.array;
     const s64 size = array.element_size(access.width);
     for (s64 step = -neighbours_of_a_race; step <= neighbours_of_a_race; ++step) {
-        const Address address = access.lane.address + static_cast<u64>(step * size);
+        const Address address = access.address + static_cast<u64>(step * size);
         if (address - array.begin >= array.bytes) continue;
         if (step == 0) picture.contested = picture.elements.size();
         picture.elements.push_back(array.name.empty()
@@ -114,8 +127,8 @@ std::optional<RacePicture> race_picture(const Session& session) {
     RacePicture picture{.sides = {own->side, other->side}};
     std::ranges::stable_sort(picture.sides, {}, &RaceSide::position);
     add_neighbours(*own, picture);
-    picture.caption =
-        fmt::format("Two threads touch {}, and nothing says which comes first.", element_text(own->lane, own->width));
+    picture.caption = fmt::format("Two threads touch {}, and nothing says which comes first.",
+                                  inspect::element_name(own->array, own->address, own->width));
     if (!finding->details.empty()) picture.reason = finding->details.front();
     return picture;
 }

@@ -26,4 +26,11 @@ std::string quoted_call(const Sources& sources, SourceLine where) {
     return code;
 }
 
+std::string brief_name(const std::string& name) {
+    constexpr std::size_t longest = 40;
+    if (name.size() <= longest) return name;
+    const std::string plain = name.substr(0, name.find('<'));
+    return plain.substr(plain.rfind(':') + 1);
+}
+
 }  // namespace warpchalk::gui

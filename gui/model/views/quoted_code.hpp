@@ -11,5 +11,7 @@ namespace warpchalk::gui {
 std::string quoted_code(const Sources& sources, const SourceLine& where);
 // With the next few lines too, while a bracket is open.
 std::string quoted_call(const Sources& sources, SourceLine where);
+// A long name, such as a library's kernel has, without its namespaces and template arguments.
+std::string brief_name(const std::string& name);
 
 }  // namespace warpchalk::gui

@@ -5,6 +5,7 @@
 
 #include "gui/model/views/host/host_model.hpp"
 #include "gui/model/views/phrases.hpp"
+#include "gui/model/views/quoted_code.hpp"
 
 namespace warpchalk::gui {
 namespace {
@@ -57,8 +58,8 @@ std::string copy_caption(const HostStory& story, const HostStep& step) {
 
 std::string launch_caption(const Session& session, const HostStory& story, const HostStep& step) {
     const Launch& launch = *session.run->replay.launches()[step.launch].launch;
-    std::string text = fmt::format("{} runs as {} of {}", launch.kernel->name, counted(launch.grid.count(), "block"),
-                                   counted(launch.block.count(), "thread"));
+    std::string text = fmt::format("{} runs as {} of {}", brief_name(launch.kernel->name),
+                                   counted(launch.grid.count(), "block"), counted(launch.block.count(), "thread"));
     if (step.launches > 1) text += fmt::format(", with {}", counted(step.launches - 1, "child launch"));
     if (!step.moves.empty()) return text + "." + moved_sentence(step, PageHome::device);
     if (step.uses.empty()) return text + ".";
@@ -67,6 +68,7 @@ std::string launch_caption(const Session& session, const HostStory& story, const
     const std::string written = names_of_uses(story, step, &StepUse::writes);
     if (read.empty() || written.empty())
         return fmt::format("{}. It {} {}.", text, read.empty() ? "writes" : "reads", read + written);
+    if (read == written) return fmt::format("{}. It reads and writes {}.", text, read);
     return fmt::format("{}. It reads {}, and writes {}.", text, read, written);
 }
 

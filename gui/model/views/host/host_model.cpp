@@ -56,6 +56,8 @@ public:
         } else if (step_.kind == HostStep::Kind::launch || step_.call.find("Launch") != std::string::npos) {
             model.crossings.push_back({{}, {}, true, step_.kind != HostStep::Kind::launch, "launch", true});
         }
+        if (step_.stray && is_refused_host_memory())
+            model.crossings.push_back({step_.stray, {}, false, true, "out of reach"});
         for (const HostStep& step : std::span(story_.steps).first(number_)) {
             if (step.kind == HostStep::Kind::copy && step.error == 0 && crosses_bus(step))
                 (step.to_device ? model.bytes_to_device : model.bytes_to_host) += step.size;
@@ -68,6 +70,12 @@ public:
 
 private:
     bool is_freed(const StoryArray& array) const { return array.freed && *array.freed <= number_; }
+
+    bool is_refused_host_memory() const {
+        return std::ranges::any_of(step_.findings, [&](std::size_t index) {
+            return run_.report().findings[index].kind == FindingKind::host_pointer;
+        });
+    }
 
     bool crosses_bus(const HostStep& step) const {
         const std::optional<std::size_t> side = step.to_device ? step.from : step.to;
@@ -170,10 +178,13 @@ private:
                               : array.kind == StoryArray::Kind::constant ? "constant"
                                                                          : "",
                        .freed = is_freed(array),
-                       .fresh = array.born == number_ && number_ != 0};
+                       .fresh = step_.kind == HostStep::Kind::allocate && step_.to == index};
         add_role(card, side);
         add_cells(card);
         add_pages(card, side);
+        if (array.kind == StoryArray::Kind::host && (array.changes.empty() || array.changes.front().step > number_))
+            card.tag = "not seen yet";
+        if (step_.stray == index && is_refused_host_memory()) card.tag = "out of the GPU's reach";
         if (card.foreseen) card.tag = "as it will be sent";
         if (card.freed) card.tag = "freed";
         return card;
@@ -212,7 +223,9 @@ void add_host_code(const Session& session, const HostStep& step, HostModel& mode
     const bool has_host_code = !session.target.scenario || session.target.scenario->program;
     if (step.launches > 0) {
         replay.seek(replay.launches()[step.launch].steps.end);
-        model.device.processor = inspect::launch_text(*replay.launches()[step.launch].launch, replay.allocations());
+        const Launch& launch = *replay.launches()[step.launch].launch;
+        model.device.processor = brief_name(launch.kernel->name) +
+                                 inspect::launch_text(launch, replay.allocations()).substr(launch.kernel->name.size());
     }
     if (has_host_code) {
         model.code = quoted_call(replay.report().sources, step.where);

@@ -99,21 +99,29 @@ private:
         arrays_.bring_pages(*array, pages, home, step);
     }
 
-    // With a sample from the recording, its bytes are known; and then this returns no offset.
-    std::optional<u64> add_host_side(HostStep& step, std::optional<std::size_t> partner, u64 size) {
-        const HostTransfer* transfer =
-            call_ != nullptr && call_->transfer && call_->name == step.call ? &*call_->transfer : nullptr;
+    std::string host_name(const HostStep& step, const std::vector<SourceLine>& callers) {
+        constexpr std::size_t most_readings = 500;
+        if (++names_read_ > most_readings) return {};
+        return copied_host_name(replay_.report().sources, callers, step.call, step.to_device, turns_[callers]++);
+    }
+
+    std::size_t host_array(const HostTransfer& transfer, const std::string& name) {
+        const std::optional<std::size_t> pinned = arrays_.allocated_at(transfer.host);
+        const std::size_t array = pinned ? *pinned : arrays_.on_host(transfer.host, transfer.size, name, number());
+        arrays_.write(array, number(), offset_in(array, transfer.host), transfer.sample);
+        return array;
+    }
+
+    // Returns true if the recording has no sample of that side, whose bytes must then be worked out from the copy.
+    bool add_host_side(HostStep& step, const HostEvent& event, std::optional<std::size_t> partner) {
         std::optional<std::size_t>& side = step.to_device ? step.from : step.to;
-        if (side) return std::nullopt;
-        std::string name = copied_host_name(replay_.report().sources, step.where, step.call, step.to_device);
-        if (transfer == nullptr) {
-            side = arrays_.on_host(0, size, name.empty() && partner ? story_.arrays[*partner].name : name);
-            return 0;
-        }
-        side = arrays_.allocated_at(transfer->host);
-        if (!side) side = arrays_.on_host(transfer->host, transfer->size, name);
-        arrays_.write(*side, number(), offset_in(*side, transfer->host), transfer->sample);
-        return std::nullopt;
+        if (side) return false;
+        const std::string name = host_name(step, event.callers);
+        const bool sampled = call_ != nullptr && call_->transfer && call_->name == step.call;
+        side = sampled ? host_array(*call_->transfer, name)
+                       : arrays_.on_host(0, step.size, name.empty() && partner ? story_.arrays[*partner].name : name,
+                                         number());
+        return !sampled;
     }
 
     void tell(const host::CopyIn& copy, const HostEvent& event) {
@@ -124,7 +132,7 @@ private:
         step.to = array;
         step.to_device = true;
         step.size += copy.bytes.view.size();
-        if (add_host_side(step, array, step.size) && step.from) arrays_.write(*step.from, number(), 0, copy.bytes.view);
+        if (add_host_side(step, event, array) && step.from) arrays_.write(*step.from, number(), 0, copy.bytes.view);
         if (array) arrays_.write(*array, number(), offset_in(*array, address), copy.bytes.view);
         bring_bytes(array, address, copy.bytes.view.size(), PageHome::device, step);
     }
@@ -155,7 +163,7 @@ private:
         HostStep& step = step_for(Kind::copy, event);
         step.from = arrays_.allocated_at(copy.from);
         step.size += copy.size;
-        if (add_host_side(step, step.from, step.size) && step.from && step.to)
+        if (add_host_side(step, event, step.from) && step.from && step.to)
             arrays_.copy(*step.to, number(), 0, *step.from, offset_in(*step.from, copy.from), copy.size);
     }
 
@@ -191,7 +199,8 @@ private:
             if (!index) continue;
             StoryArray& array = story_.arrays[*index];
             if (array.element.size == 0) array.element = given.element;
-            if (array.name.empty()) array.name = given.name;
+            // A library's name for it would mean nothing to the user.
+            if (array.name.empty() && launch.kernel->info.front().where.known()) array.name = given.name;
         }
         return known->second;
     }
@@ -221,6 +230,7 @@ private:
                     arrays_.bring_pages(*array, {page, page}, PageHome::device, step);
             }
         }
+        step.stray = arrays_.host_array_among(*spans[first].launch);
         touched_since_launch_.clear();
     }
 
@@ -260,18 +270,21 @@ private:
         step.error_name = call.error_name;
         if (!call.transfer || call.transfer->size == 0 || (step.kind != Kind::other_call && step.kind != Kind::mistake))
             return;
-        const HostTransfer& transfer = *call.transfer;
-        const std::optional<std::size_t> array = arrays_.allocated_at(transfer.device);
+        HostTransfer transfer = *call.transfer;
         if (transfer.host != 0 && call.error == 0) return;
-        step.kind = transfer.host == 0 && call.error == 0 ? Kind::prefetch : Kind::copy;
+        // A copy in the wrong direction is drawn as its pointers have it.
+        if (arrays_.allocated_at(transfer.host) && !arrays_.allocated_at(transfer.device) && transfer.sample.empty())
+            transfer = {transfer.device, transfer.host, transfer.size, !transfer.to_device};
+        const std::optional<std::size_t> array = arrays_.allocated_at(transfer.device);
+        step.kind = call.error == 0 ? Kind::prefetch : Kind::copy;
         step.to_device = transfer.to_device;
         step.size = transfer.size;
         (step.to_device || step.kind == Kind::prefetch ? step.to : step.from) = array;
         if (step.kind == Kind::prefetch) {
             bring_bytes(array, transfer.device, transfer.size, step.to_device ? PageHome::device : PageHome::host,
                         step);
-        } else if (!transfer.sample.empty()) {
-            add_host_side(step, array, transfer.size);
+        } else if (!transfer.sample.empty() || arrays_.known_on_host(transfer.host)) {
+            (step.to_device ? step.from : step.to) = host_array(transfer, host_name(step, call.callers));
         }
     }
 
@@ -280,6 +293,8 @@ private:
     std::vector<Allocation> allocations_;
     StoryArrays arrays_;
     std::map<std::pair<const Kernel*, std::vector<std::byte>>, std::vector<inspect::Array>> given_;
+    std::map<std::vector<SourceLine>, std::size_t> turns_;
+    std::size_t names_read_ = 0;
     std::set<std::size_t> touched_since_launch_;
     const HostCall* call_ = nullptr;
     std::size_t first_step_of_call_ = 0;

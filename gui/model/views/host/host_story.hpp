@@ -86,8 +86,9 @@ struct HostStep {
     std::vector<std::size_t> findings;  // Into Report::findings.
     u32 launch = 0;                     // It and its children: into Replay::launches.
     u32 launches = 0;
-    bool traced = false;      // `uses` and `moves` are what the kernel did, and not what it was given.
-    std::size_t printed = 0;  // How much of Replay::output has been printed once it is over.
+    std::optional<std::size_t> stray;  // An ordinary host array that the kernel is given a pointer to.
+    bool traced = false;               // `uses` and `moves` are what the kernel did, and not what it was given.
+    std::size_t printed = 0;           // How much of Replay::output has been printed once it is over.
 };
 
 struct HostStory {

@@ -61,22 +61,55 @@ SourceLine first_line_with(const Sources& sources, const LinesBetween& lines, Fu
     return {};
 }
 
+std::string variable_passed(const Sources& sources, const SourceLine& where, std::string_view function,
+                            std::size_t argument, std::size_t turn) {
+    const SourceFile* file = find_source(sources, where.file);
+    const std::string text = file != nullptr ? text_from_line(*file, where.line) : "";
+    const std::vector<inspect::Token> tokens = inspect::c_tokens(text);
+    std::vector<std::size_t> brackets;
+    for (std::size_t at = 1; at < tokens.size(); ++at) {
+        if (tokens[at].text == "(" && tokens[at - 1].text == function && tokens[at].line == 1) brackets.push_back(at);
+    }
+    if (brackets.empty()) return {};
+    return variable_among(call_argument(ClueTokens(tokens).subspan(brackets[turn % brackets.size()] + 1), argument));
+}
+
+struct HelperParameter {
+    std::string function;
+    std::size_t index = 0;
+};
+
+// If the name is one of a short function whose heading is on one line.
+std::optional<HelperParameter> helper_parameter(const Sources& sources, const SourceLine& where,
+                                                std::string_view name) {
+    constexpr u32 longest_helper = 12;
+    const SourceFile* file = find_source(sources, where.file);
+    for (u32 line = where.line; file != nullptr && line > 0 && line + longest_helper > where.line; --line) {
+        const std::vector<inspect::Token> tokens = inspect::c_tokens(file->line(line));
+        if (tokens.empty() || tokens.front().column != 1) continue;
+        const auto bracket = std::ranges::find(tokens, "(", &inspect::Token::text);
+        const auto parameter = std::ranges::find(bracket, tokens.end(), name, &inspect::Token::text);
+        if (bracket == tokens.begin() || parameter == tokens.end()) break;
+        return HelperParameter{
+            std::string(std::prev(bracket)->text),
+            static_cast<std::size_t>(std::ranges::count(bracket, parameter, ",", &inspect::Token::text))};
+    }
+    return std::nullopt;
+}
+
 }  // namespace
 
-std::string copied_host_name(const Sources& sources, const SourceLine& where, std::string_view call, bool to_device) {
-    const SourceFile* file = find_source(sources, where.file);
+std::string copied_host_name(const Sources& sources, std::span<const SourceLine> callers, std::string_view call,
+                             bool to_device, std::size_t turn) {
     const bool pitched = call == "cudaMemcpy2D" || call == "cudaMemcpy2DAsync";
     const bool plain =
         call == "cudaMemcpy" || call == "cudaMemcpyAsync" || call.find("Symbol") != std::string_view::npos;
-    if (file == nullptr || (!plain && !pitched)) return {};
-    const std::string text = text_from_line(*file, where.line);
-    const std::vector<inspect::Token> tokens = inspect::c_tokens(text);
-    const auto name = std::ranges::find(tokens, call, &inspect::Token::text);
-    if (tokens.end() - name < 2 || name->line != 1) return {};
-    const auto again =
-        std::find_if(name + 1, tokens.end(), [&](const auto& each) { return each.line == 1 && each.text == call; });
-    if (again != tokens.end()) return {};
-    return variable_among(call_argument({name + 2, tokens.end()}, !to_device ? 0 : pitched ? 2 : 1));
+    if (callers.empty() || (!plain && !pitched)) return {};
+    const std::string name = variable_passed(sources, callers[0], call, !to_device ? 0 : pitched ? 2 : 1, turn);
+    const auto parameter = callers.size() > 1 ? helper_parameter(sources, callers[0], name) : std::nullopt;
+    const std::string passed =
+        parameter ? variable_passed(sources, callers[1], parameter->function, parameter->index, turn) : "";
+    return passed.empty() ? name : passed;
 }
 
 std::optional<inspect::ElementType> declared_element(const Sources& sources, std::string_view name) {

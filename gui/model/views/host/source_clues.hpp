@@ -2,6 +2,7 @@
 #pragma once
 
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 
@@ -10,8 +11,10 @@
 
 namespace warpchalk::gui {
 
-// "h_x" for `cudaMemcpy(d_x, h_x.data(), ...)`. Empty where the line does not tell.
-std::string copied_host_name(const Sources& sources, const SourceLine& where, std::string_view call, bool to_device);
+// "h_x" for `cudaMemcpy(d_x, h_x.data(), ...)`; within a helper, the name that its caller passed. Empty where the text
+// does not tell. Several calls on one line take turns: `turn` counts the copies made from there before.
+std::string copied_host_name(const Sources& sources, std::span<const SourceLine> callers, std::string_view call,
+                             bool to_device, std::size_t turn);
 // The built-in type in the first declaration of that name.
 std::optional<inspect::ElementType> declared_element(const Sources& sources, std::string_view name);
 

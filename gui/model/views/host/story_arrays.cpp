@@ -53,7 +53,7 @@ Address StoryArrays::address_of_symbol(const std::string& symbol) const {
     return found == allocations_.end() ? 0 : found->address;
 }
 
-std::size_t StoryArrays::on_host(Address address, u64 size, const std::string& name) {
+std::size_t StoryArrays::on_host(Address address, u64 size, const std::string& name, std::size_t step) {
     if (address == 0) {
         const auto [known, added] = host_by_name_.try_emplace(name, arrays_.size());
         if (added) add({.name = name});
@@ -71,7 +71,25 @@ std::size_t StoryArrays::on_host(Address address, u64 size, const std::string& n
             return std::prev(after)->second;
         }
     }
-    return host_by_address_[address] = add({.name = name, .address = address, .size = size});
+    return host_by_address_[address] =
+               add({.name = name, .address = address, .size = size, .born = name.empty() ? step : 0});
+}
+
+std::optional<std::size_t> StoryArrays::known_on_host(Address address) const {
+    const auto after = host_by_address_.upper_bound(address);
+    if (after == host_by_address_.begin()) return std::nullopt;
+    const auto& [start, index] = *std::prev(after);
+    return address - start < arrays_[index].size ? std::optional(index) : std::nullopt;
+}
+
+std::optional<std::size_t> StoryArrays::host_array_among(const Launch& launch) const {
+    for (const KernelParameter& parameter : launch.kernel->parameters) {
+        if (parameter.size != sizeof(Address)) continue;
+        if (const auto array =
+                known_on_host(inspect::bits_of(std::span(launch.arguments).subspan(parameter.offset, parameter.size))))
+            return array;
+    }
+    return std::nullopt;
 }
 
 void StoryArrays::write(std::size_t array, std::size_t step, u64 offset, std::span<const std::byte> bytes) {

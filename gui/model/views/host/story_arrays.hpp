@@ -19,7 +19,10 @@ public:
     std::optional<std::size_t> allocated_at(Address address);
     Address address_of_symbol(const std::string& symbol) const;
     // The host's side of a copy. Where the recording has no address for it, it is known by its name.
-    std::size_t on_host(Address address, u64 size, const std::string& name);
+    // One that has no name either is not shown until this step.
+    std::size_t on_host(Address address, u64 size, const std::string& name, std::size_t step);
+    std::optional<std::size_t> known_on_host(Address address) const;
+    std::optional<std::size_t> host_array_among(const Launch& launch) const;
 
     void write(std::size_t array, std::size_t step, u64 offset, std::span<const std::byte> bytes);
     void copy(std::size_t to, std::size_t step, u64 offset, std::size_t from, u64 from_offset, u64 size);

@@ -31,9 +31,9 @@ void name_and_type_arrays(HostStory& story, const Sources& sources) {
             array.element = declared_element(sources, array.name).value_or(inspect::ElementType{});
         if (!array.name.empty()) continue;
         const u32 line = array.born != 0 ? story.step(array.born).where.line : 0;
-        array.name = line != 0         ? fmt::format("the array from line {}", line)
-                     : array.on_host() ? "a host array"
-                                       : "a device array";
+        array.name = line != 0
+                         ? fmt::format("line {}'s {}array", line, array.kind == StoryArray::Kind::host ? "host " : "")
+                         : "an array";
     }
     share_element_types(story);
 }
