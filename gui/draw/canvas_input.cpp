@@ -143,6 +143,7 @@ Touch Canvas::control(Rect rect, std::string_view id, std::optional<u64> index) 
     if (std::exchange(surface_.focus_arriving, false)) ImGui::ScrollToItem();
     if (ImGui::IsPopupOpen("", ImGuiPopupFlags_AnyPopup)) return result;
     outline(rect.inset(-2.5F), theme.chosen, 7, 2);
+    if (surface_.log && !surface_.log->controls.empty()) surface_.log->focus = surface_.log->controls.back().id;
     result.focused = true;
     result.clicked = result.clicked || take_key("Enter");
     return result;
@@ -243,6 +244,7 @@ bool Canvas::text_field(Rect rect, std::string_view id, std::string& value, bool
         state->ReloadUserBufAndMoveToEnd();
     const bool entered = ImGui::InputText("##field", &value, ImGuiInputTextFlags_EnterReturnsTrue);
     if (ImGui::IsItemActive()) surface_.focus = stop;
+    if (ImGui::IsItemActive() && surface_.log) surface_.log->focus = id;
     if (ImGui::IsItemDeactivated() && surface_.focus == stop) surface_.focus = 0;
     if (surface_.drawing) {
         // ImGui has painted the field itself, which a drawing would miss.

@@ -42,6 +42,7 @@ struct DrawnControl {
 struct FrameLog {
     std::vector<DrawnText> text;
     std::vector<DrawnControl> controls;
+    std::string focus;  // The id of the one that has the keyboard.
 };
 
 struct Surface {

@@ -76,6 +76,7 @@ public:
     // That of the last frame.
     const gui::Session& session() const { return workbench_->scene()->session; }
     const gui::FrameLog& log() const { return *context_.surface.log; }
+    bool has_focus(const std::string& id) const { return log().focus == id; }
     void submit(gui::Command command);
     void turn_wheel(gui::Point pixel, float notches);
     void drag(gui::Point from, gui::Point to);

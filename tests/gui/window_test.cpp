@@ -1,4 +1,6 @@
 // Drives the real window, on an X server of its own.
+#include <unistd.h>
+
 #include <catch2/catch_test_macros.hpp>
 #include <catch2/matchers/catch_matchers_string.hpp>
 
@@ -38,4 +40,39 @@ TEST_CASE("the window answers to clicks and keys", "[window]") {
     window.click("item One");
     CHECK_THAT(window.title(), ContainsSubstring("one-operation · "));
     CHECK(window.quit() == 0);
+}
+
+TEST_CASE("the window opens while a program is still running, presents it, and remembers it", "[window]") {
+    const TemporaryFolder folder;
+    folder.write("homework.cu", R"(#include <unistd.h>
+__global__ void fill(int* x) { x[threadIdx.x] = threadIdx.x; }
+int main() {
+  while (access("go", F_OK) != 0) usleep(10000);
+  int* x;
+  cudaMalloc(&x, 128);
+  fill<<<1, 32>>>(x);
+  cudaFree(x);
+})");
+    RealWindow window(folder, "view homework.cu", false);
+    CHECK(window.comes_to_show("Running homework.cu"));
+    folder.write("go", "");
+    window.settle();
+    CHECK_THAT(window.title(), ContainsSubstring("homework.cu · Threads · start"));
+    window.press("t p PageDown");
+    CHECK_THAT(window.title(), ContainsSubstring("access 1 of 1"));
+    CHECK(!window.has_control("export"));
+    window.press("Esc");
+    CHECK(window.has_control("export"));
+    CHECK(window.quit() == 0);
+    CHECK_THAT(folder.read("config/warpchalk/settings.toml"),
+               ContainsSubstring("theme = \"light\"") && ContainsSubstring("/homework.cu"));
+}
+
+TEST_CASE("benchmark: the share of a core that an idle window uses", "[.idle]") {
+    constexpr unsigned seconds = 10;
+    const RealWindow window("view threads");
+    sleep(1);
+    const double before = window.processor_seconds();
+    sleep(seconds);
+    WARN((window.processor_seconds() - before) / seconds * 100 << "% of a core");
 }
