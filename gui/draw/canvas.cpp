@@ -177,7 +177,7 @@ float Canvas::text_in(Rect rect, std::string_view words, const TextStyle& style,
 }
 
 bool Canvas::text_if_fits(Rect rect, std::string_view words, const TextStyle& style) {
-    const TextStyle low = style.sized(std::min(style.size, rect.h * 0.9F));
+    const TextStyle low = style.sized(std::min(std::max(style.size, theme.smallest), rect.h * 0.9F));
     if (low.size < theme.smallest) return false;
     const auto fitted = shrunk(words, low, rect.w, theme.smallest);
     if (fitted) text(rect.centre(), words, *fitted, Align::centre);

@@ -124,7 +124,7 @@ Touch Canvas::sense(Rect rect, std::string_view id, std::optional<u64> index) {
     const bool clicked = ImGui::InvisibleButton("", extent_of(rect, scale_));
     ImGui::PopID();
     ImGui::PopID();
-    const bool hovered = ImGui::IsItemHovered();
+    const bool hovered = !surface_.pointer_hidden && ImGui::IsItemHovered();
     if (hovered) ImGui::SetMouseCursor(ImGuiMouseCursor_Hand);
     log_control(rect, id, index);
     return {.hovered = hovered,
@@ -167,7 +167,8 @@ std::optional<Point> Canvas::drag(Rect rect, std::string_view id) {
 }
 
 bool Canvas::hovering(Rect rect) const {
-    return ImGui::IsWindowHovered() && ImGui::IsMouseHoveringRect(top_left(rect, scale_), bottom_right(rect, scale_));
+    return !surface_.pointer_hidden && ImGui::IsWindowHovered() &&
+           ImGui::IsMouseHoveringRect(top_left(rect, scale_), bottom_right(rect, scale_));
 }
 
 Point Canvas::pointer() const {

@@ -7,7 +7,6 @@
 #include "gui/draw/widgets.hpp"
 #include "gui/model/debugging/lane_table.hpp"
 #include "gui/model/panels/findings_model.hpp"
-#include "gui/model/panels/lesson_model.hpp"
 #include "gui/model/panels/source_model.hpp"
 #include "gui/model/panels/timeline_model.hpp"
 #include "gui/model/session/look.hpp"
@@ -80,8 +79,8 @@ struct Footer {
     TimelineModel timeline;
 };
 
-Footer footer_for(const Session& session) {
-    Footer footer{.timeline = timeline_model(session)};
+Footer footer_for(const Session& session, const TimelineModel& place) {
+    Footer footer{.timeline = place};
     const std::vector<FindingRow> findings = finding_rows(session);
     const auto errors = std::ranges::count_if(
         findings, [](const FindingRow& row) { return row.finding && row.severity == Severity::error; });
@@ -140,7 +139,7 @@ void add_presentation(const Session& session, Scene& scene) {
     const auto& source = session.feature<SourceChoice>();
     scene.presents_source = scene.presents_source || source.editing || source.ptx;
     scene.presents_beneath = scene.presents_beneath || session.feature<LaneTableChoice>().shown;
-    scene.footer = {[footer = footer_for(session)](Canvas& canvas, Rect rect, const Frame& frame) {
+    scene.footer = {[footer = footer_for(session, scene.place)](Canvas& canvas, Rect rect, const Frame& frame) {
         draw_footer(canvas, rect, footer, frame.commands);
     }};
     const std::optional<Remark> remark = remark_for(session);

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "gui/model/panels/timeline_model.hpp"
 #include "gui/views/view.hpp"
 
 namespace warpchalk::gui {
@@ -55,6 +56,7 @@ struct Scene {
     Session session;
     const View* view = nullptr;
     Stage stage;
+    TimelineModel place;
     std::string title;  // Of the window.
     bool bare = false;  // No toolbar and no timeline, for a page that has controls of its own.
 

@@ -1,7 +1,6 @@
 #include "gui/panels/side_by_side_panel.hpp"
 
 #include "gui/draw/widgets.hpp"
-#include "gui/model/panels/timeline_model.hpp"
 #include "gui/model/session/side_by_side.hpp"
 
 namespace warpchalk::gui {
@@ -50,8 +49,8 @@ void add_side_by_side(const Session& session, Scene& scene) {
     // Present mode has no room for them.
     const std::array<std::string, 2> totals =
         session.look.present ? std::array<std::string, 2>{} : side_totals(session);
-    const StageHalf left{labels[0], timeline_model(session).label, totals[0], scene.stage};
-    const StageHalf right{labels[1], timeline_model(*beside).label, totals[1], other->stage};
+    const StageHalf left{labels[0], scene.place.label, totals[0], scene.stage};
+    const StageHalf right{labels[1], other->place.label, totals[1], other->stage};
     scene.stage.caption.clear();
     // It holds the other scene, and so the run that its stage points into.
     scene.stage.draw = [left, right, other](Canvas& canvas, Rect area, const Playback& playback, Commands& commands) {

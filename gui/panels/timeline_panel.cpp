@@ -84,7 +84,8 @@ void draw_timeline(Canvas& canvas, Rect rect, const TimelineModel& model, const 
 }  // namespace
 
 void add_timeline(const Session& session, Scene& scene) {
-    scene.timeline = {[model = timeline_model(session)](Canvas& canvas, Rect rect, const Frame& frame) {
+    scene.place = timeline_model(session);
+    scene.timeline = {[model = scene.place](Canvas& canvas, Rect rect, const Frame& frame) {
         draw_timeline(canvas, rect, model, frame.playback, frame.commands);
     }};
 }

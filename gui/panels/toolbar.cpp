@@ -7,7 +7,7 @@
 #include "gui/model/session/navigation.hpp"
 #include "gui/model/session/setup.hpp"
 #include "gui/model/views/phrases.hpp"
-#include "gui/panels/keys.hpp"
+#include "gui/panels/key_list.hpp"
 #include "scenarios/catalogue.hpp"
 #include "sim/base/error.hpp"
 
@@ -151,7 +151,7 @@ void draw_toolbar(Canvas& canvas, Rect rect, const Scene& scene, Commands& comma
     }
     if (button(canvas, right.cut_left(78, tool_gap), "present", "Present", Emphasis::plain, "Fill the screen (P)"))
         commands.emplace_back(TogglePresent{});
-    if (button(canvas, right, "keys", "?", Emphasis::plain, "List the keys")) commands.emplace_back(ToggleKeyList{});
+    if (button(canvas, right, "keys", "?", Emphasis::plain, "List the keys")) commands.emplace_back(ListKeys{});
 }
 
 }  // namespace warpchalk::gui

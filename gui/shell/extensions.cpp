@@ -2,7 +2,9 @@
 #include <fmt/format.h>
 
 #include "gui/panels/browser_panel.hpp"
+#include "gui/panels/course/start_screen.hpp"
 #include "gui/panels/findings_panel.hpp"
+#include "gui/panels/key_list.hpp"
 #include "gui/panels/keys.hpp"
 #include "gui/panels/knobs_panel.hpp"
 #include "gui/panels/lecture_panel.hpp"
@@ -31,24 +33,8 @@ void add_stage(const Session& session, Scene& scene) {
 
 void add_title(const Session& session, Scene& scene) {
     const std::string& thread = scene.stage.details.title;
-    scene.title = fmt::format("{} · {} · {} · {} · warpchalk", session.name(), scene.view->title,
-                              timeline_model(session).label, thread.empty() ? "no thread" : thread);
-}
-
-struct TypedGuess {
-    std::string text;
-};
-
-void add_lesson(const Session& session, Scene& scene) {
-    const LessonModel model = lesson_model(session);
-    if (model.page == nullptr) return;
-    const bool fresh = !session.reveal && session.notice.empty() && session.moment.position == 0;
-    scene.lesson = {[model, fresh](Canvas& canvas, Rect rect, const Frame& frame) {
-                        std::string& guess = canvas.kept<TypedGuess>().text;
-                        if (fresh && frame.moved) guess.clear();
-                        draw_lesson(canvas, rect, model, guess, frame.commands);
-                    },
-                    [model](const Canvas& canvas, float width) { return lesson_height(canvas, model, width); }};
+    scene.title = fmt::format("{} · {} · {} · {} · warpchalk", session.name(), scene.view->title, scene.place.label,
+                              thread.empty() ? "no thread" : thread);
 }
 
 using Extension = void (*)(const Session&, Scene&);
@@ -71,7 +57,7 @@ constexpr auto extensions = std::to_array<Extension>({
     add_guessing,
 
     // The course.
-    add_lesson,
+    add_lesson_panel,
 
     // Exports and lectures.
     add_lecture,
@@ -80,9 +66,10 @@ constexpr auto extensions = std::to_array<Extension>({
     // These build on all of the above.
     add_thread_panel,
     add_file_browser,
-    add_lesson_list,
     add_side_by_side,
     add_presentation,
+    add_start_screen,
+    add_lesson_list,
     add_key_list,
     add_title,
 });

@@ -90,6 +90,17 @@ void Workbench::take_status() {
     wants_quit_ = wants_quit_ || scene()->session.wants_quit;
 }
 
+void Workbench::hide_resting_pointer(Canvas& canvas, Surface& surface) {
+    constexpr double seconds_shown = 2;
+    const ImGuiIO& io = ImGui::GetIO();
+    if (io.MouseDelta.x != 0 || io.MouseDelta.y != 0 || io.MouseWheel != 0 || ImGui::IsAnyMouseDown())
+        pointer_used_ = canvas.now();
+    const double left = pointer_used_ + seconds_shown - canvas.now();
+    surface.pointer_hidden = look_.present && left <= 0;
+    if (surface.pointer_hidden) ImGui::SetMouseCursor(ImGuiMouseCursor_None);
+    if (look_.present && left > 0) canvas.wake_in(left);
+}
+
 Playback Workbench::playback_now() const {
     Playback playback = scene()->session.playback;
     playback.since_step += seconds_since(status_.scene_time);
@@ -113,6 +124,8 @@ void Workbench::hear_keys(std::vector<std::string> keys, Commands& commands) {
         if (keys_.empty() || keys_.back() != key || !a_key_is_repeating()) keys_.push_back(std::move(key));
     }
     if (scene() == nullptr || status_.busy_since) return;
+    // Letters that were meant for a sheet, and came before it did.
+    if (!scene()->overlays.empty()) std::erase_if(keys_, [](const std::string& key) { return key.size() == 1; });
     for (; !keys_.empty() && commands.empty(); keys_.pop_front()) {
         if (const Command command = command_for_key(scene()->keys, keys_.front())) commands.push_back(command);
     }
@@ -123,6 +136,7 @@ void Workbench::draw(Surface& surface) {
     const Theme theme = theme_for(look_);
     const ImVec2 size = ImGui::GetIO().DisplaySize;
     Canvas canvas(theme, surface, scale_for(size.x, size.y, look_));
+    hide_resting_pointer(canvas, surface);
     const bool waiting = status_.busy_since && seconds_since(*status_.busy_since) > seconds_before_progress;
     if (waiting && canvas.take_key("Esc")) {
         keys_.clear();

@@ -30,6 +30,8 @@ public:
 
 private:
     void take_status();
+    // In present mode, once it has lain still for a while.
+    void hide_resting_pointer(Canvas& canvas, Surface& surface);
     void save_preferences();
     Playback playback_now() const;
     void draw_progress(Canvas& canvas, Rect row);
@@ -42,6 +44,7 @@ private:
     Look look_;
     int frames_unsettled_ = 0;      // Scrolling needs a frame to learn the size of new content.
     std::deque<std::string> keys_;  // What a key means may depend on the one before, so each waits for its scene.
+    double pointer_used_ = 0;
     bool wants_quit_ = false;
     bool settled_ = false;
 };

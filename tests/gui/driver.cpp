@@ -43,7 +43,8 @@ bool WindowDriver::comes_true(const std::function<bool()>& condition) {
 void WindowDriver::settle() {
     const gui::Point parking{static_cast<float>(20 + ++settlings_ % 100), 2};
     send_pointer(parking, false);
-    REQUIRE(comes_true([&] { return settled_ && pointer_.x == parking.x && pointer_.y == parking.y; }));
+    const bool settles = comes_true([&] { return settled_ && pointer_.x == parking.x && pointer_.y == parking.y; });
+    REQUIRE(settles);
 }
 
 void WindowDriver::press_and_go_on(const std::string& keys) {

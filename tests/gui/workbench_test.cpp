@@ -31,13 +31,15 @@ struct OwnSettings : TemporaryFolder {
 
 // Its knob `stuck` makes a kernel that never ends.
 std::string write_spinner(const TemporaryFolder& folder) {
-    folder.write("spin/kernel.cu", "__global__ void spin(unsigned* x, int stuck) {\n"
-                                   "  x[threadIdx.x] = 1;\n"
-                                   "  while (stuck) x[threadIdx.x] += 1;\n"
-                                   "}\n");
-    folder.write("spin/scenario.toml", "knob = [{name = 'stuck', default = false}]\n"
-                                       "buffer = [{name = 'x', size = 4}]\n"
-                                       "launch = [{kernel = 'spin', grid = 1, block = 4, args = ['x', 'stuck']}]\n");
+    folder.write("spin/kernel.cu",
+                 "__global__ void spin(unsigned* x, int stuck) {\n"
+                 "  x[threadIdx.x] = 1;\n"
+                 "  while (stuck) x[threadIdx.x] += 1;\n"
+                 "}\n");
+    folder.write("spin/scenario.toml",
+                 "knob = [{name = 'stuck', default = false}]\n"
+                 "buffer = [{name = 'x', size = 4}]\n"
+                 "launch = [{kernel = 'spin', grid = 1, block = 4, args = ['x', 'stuck']}]\n");
     return folder.path() + "/spin";
 }
 
@@ -117,7 +119,7 @@ TEST_CASE("knobs, menus, guesses and findings work by keyboard alone", "[workben
 TEST_CASE("the list of keys is whole and legible, and no key acts under it", "[workbench]") {
     SimulatedWindow window(target_named("threads"), {}, {1280, 720});
     window.press("? Right");
-    CHECK(illegible_text(window.log().text).empty());
+    CHECK(illegible_text(window.log().text) == std::string());
     const std::shared_ptr<const Scene> scene = prepare_scene(window.session());
     for (const KeyRow& row : scene->keys) {
         CAPTURE(row.meaning);
@@ -172,7 +174,8 @@ TEST_CASE("the window is legible at every zoom", "[workbench]") {
 TEST_CASE("files open by the browser, by name and from the recent list", "[workbench]") {
     const OwnSettings folder;
     const std::string scenario = write_spinner(folder);
-    save_chalk(folder.write("runs/old.chalk", ""), record_lesson("coalescing"));
+    const Recording recording = record_lesson("coalescing");
+    save_chalk(folder.write("runs/old.chalk", ""), recording);
     folder.write("runs/broken.chalk", "not a recording");
     folder.write("runs/notes.txt", "");
     SimulatedWindow window(load_target({scenario}));
@@ -181,13 +184,13 @@ TEST_CASE("files open by the browser, by name and from the recent list", "[workb
     window.type("RU\n");
     CHECK(window.shows("old.chalk"));
     CHECK(!window.shows("notes.txt"));
-    CHECK(illegible_text(window.log().text).empty());
+    CHECK(illegible_text(window.log().text) == std::string());
 
     window.click_text("broken.chalk");
     CHECK(window.session().feature<FileBrowser>().problem.find("broken.chalk") != std::string::npos);
     CHECK(window.title().starts_with("spin · "));
     window.press("Down Down Enter");
-    CHECK(window.title().starts_with("coalescing · "));
+    CHECK(window.title().starts_with(recording.title + " · "));
 
     SimulatedWindow next(target_named("threads"));
     next.click("lesson");
@@ -196,7 +199,7 @@ TEST_CASE("files open by the browser, by name and from the recent list", "[workb
     CHECK(next.title().starts_with("spin · "));
     next.press("Ctrl+O");
     next.type(folder.path() + "/runs/old.chalk\n");
-    CHECK(next.title().starts_with("coalescing · "));
+    CHECK(next.title().starts_with(recording.title + " · "));
 }
 
 TEST_CASE("what is dropped on the window opens, or the browser says why not", "[workbench]") {
