@@ -4,6 +4,7 @@
 #include "cli/console.hpp"
 #include "cli/option_values.hpp"
 #include "cli/target.hpp"
+#include "scenarios/grading/failure_place.hpp"
 #include "sim/report/exit_status.hpp"
 #include "sim/report/text_report.hpp"
 #include "sim/report/trace_text.hpp"
@@ -14,7 +15,7 @@ int run_trace_command(const Request& request) {
     Target target(request, {.build = Build::as_written, .schedule = Schedule::in_order});
     std::shared_ptr<const Recording> recording = target.recording();
     WatchedRun watched(request, WatchedRun::KernelOutput::dropped);
-    Replay replay(std::move(recording), watched.control());
+    Replay replay(std::move(recording), grading::as_it_was_marked(watched.control(), target.optional_chunks()));
     watched.end();
 
     const Report& report = replay.report();
