@@ -95,7 +95,7 @@ std::string budget_problem(const Criterion& criterion, BudgetScope& scope, HostS
     try {
         measured = as_number(evaluate(*criterion.measure.root, scope));
     } catch (const ValueError& error) {
-        return fmt::format("{} cannot be measured: {}.", criterion.measure.text, error.what());
+        return fmt::format("{} cannot be measured: {}.", criterion.label, error.what());
     }
     for (const Expression* bound : {&criterion.at_most, &criterion.at_least}) {
         if (!bound->given()) continue;
@@ -103,7 +103,7 @@ std::string budget_problem(const Criterion& criterion, BudgetScope& scope, HostS
         with_value(*bound, knobs, [&](const Value& value) { limit = as_number(value); });
         const bool is_most = bound == &criterion.at_most;
         if (is_most ? measured <= limit : measured >= limit) continue;
-        return fmt::format("{} is {:.6g}, and must be at {} {:.6g}.", criterion.measure.text, measured,
+        return fmt::format("{} is {:.6g}, and must be at {} {:.6g}.", criterion.label, measured,
                            is_most ? "most" : "least", limit);
     }
     return "";

@@ -36,6 +36,7 @@ struct Criterion {
 
     // Of a budget.
     Expression measure;
+    std::string label;  // The measure in words: "The number of sectors loaded".
     Expression at_least;
     Expression at_most;
 

@@ -66,8 +66,9 @@ std::string output_number_text(f64 number) {
     return is_float ? fmt::format("{}", static_cast<f32>(number)) : fmt::format("{}", number);
 }
 
-// Sets the fault's step, thread and line to those of the last write of this address, if there is one.
-void find_last_write(Replay& replay, Address address, Fault& fault) {
+// Moves the fault to the last write of this address, and names the thread that made it. Empty if there is none.
+std::string blame_last_writer(Replay& replay, Address address, Fault& fault) {
+    const Launch* launch = nullptr;
     replay.play({0, replay.end()}, [&](const Step& step, const WarpView& warp) {
         if (!step.access || step.access->space != Space::global) return true;
         const Request& request = step.access->request;
@@ -77,20 +78,24 @@ void find_last_write(Replay& replay, Address address, Fault& fault) {
             fault.position = step.position;
             fault.thread = warp.thread(lane);
             fault.where = *step.where;
+            launch = step.launch;
         }
         return true;
     });
+    if (!fault.thread) return "";
+    return fmt::format("Block {}, thread {}", index_text(fault.thread->block, launch->grid),
+                       index_text(fault.thread->thread, launch->block));
 }
 
 Fault value_fault(const WrongOutput& wrong, f64 expected, Trial& trial) {
     Fault fault{.gist = wrong_output_gist, .position = trial.replay().end()};
     const host::Allocate& buffer = trial.allocation(wrong.buffer);
-    find_last_write(trial.replay(), buffer.address + wrong.first * buffer.size / wrong.given.size(), fault);
+    const std::string writer =
+        blame_last_writer(trial.replay(), buffer.address + wrong.first * buffer.size / wrong.given.size(), fault);
     const std::string name = number_name(wrong, trial);
     fault.reason = fault.thread
-                       ? fmt::format("{} is {}, and should be {}. Block {}, thread {} wrote it last.", name,
-                                     output_number_text(wrong.given[wrong.first]), output_number_text(expected),
-                                     fault.thread->block, fault.thread->thread)
+                       ? fmt::format("{} is {}, and should be {}. {} wrote it last.", name,
+                                     output_number_text(wrong.given[wrong.first]), output_number_text(expected), writer)
                        : fmt::format("No thread writes {}, which should be {}.", name, output_number_text(expected));
     if (wrong.count > 1)
         fault.reason += fmt::format(" {} of the {} numbers in {} are wrong.", with_commas(wrong.count),

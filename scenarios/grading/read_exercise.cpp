@@ -83,6 +83,7 @@ void read_inputs(const TomlNode& document, Exercise& exercise) {
 void read_budget(const TomlNode& table, const Scenario& scenario, Criterion& criterion) {
     const Vocabulary knobs{.knobs = scenario.knobs};
     criterion.measure = read_expression(table.require("measure"), budget_vocabulary(scenario));
+    criterion.label = table.text_or("label", criterion.measure.text);
     if (const TomlNode* least = table.find("at_least")) criterion.at_least = read_expression(*least, knobs);
     if (const TomlNode* most = table.find("at_most")) criterion.at_most = read_expression(*most, knobs);
     if (!criterion.at_least.given() && !criterion.at_most.given()) table.fail("a budget needs 'at_most' or 'at_least'");
@@ -90,7 +91,7 @@ void read_budget(const TomlNode& table, const Scenario& scenario, Criterion& cri
 
 Criterion read_criterion(const TomlNode& table, const Exercise& exercise) {
     static const std::vector<std::string> kinds{"output", "findings", "budget"};
-    table.allow_keys({"name", "check", "weight", "group", "hint", "measure", "at_least", "at_most"});
+    table.allow_keys({"name", "check", "weight", "group", "hint", "measure", "label", "at_least", "at_most"});
     Criterion criterion{.kind = static_cast<Criterion::Kind>(table.require("check").as_one_of(kinds)),
                         .name = table.require("name").as_text(),
                         .group = table.text_or("group"),

@@ -21,6 +21,18 @@ TEST_CASE("a mistake on the command line gives status 2, and says how to mend it
         {"chek threads", "Did you mean 'check'?"},
         {"coalesing", "Did you mean 'coalescing'?"},
         {"check thread", "Did you mean 'threads'?"},
+        {"check add-tn", "Did you mean 'add-ten'?"},
+        {"histgram", "Did you mean 'histogram'?"},
+        {"grade gaurd main.cu", "Did you mean 'guard'?"},
+        {"grade guard main.cu --cvs m.csv", "Did you mean '--csv'?"},
+        {"grade main.cu guard", "The exercise comes first"},
+        {"grade guard", "then the files or folders to mark"},
+        {"grade guard missing.cu", "cannot read missing.cu"},
+        {"grade guard empty", "there is no submission to mark"},
+        {"grade guard main.cu --shard 0/4", "from 1/N to N/N"},
+        {"grade guard main.cu --csv main.cu", "named like a source file"},
+        {"grade guard main.cu --feedback notes.txt", "cannot make the folder notes.txt"},
+        {"new main.cu", "exists already"},
         {"check main", "Did you mean 'main.cu'?"},
         {"check threads --jsn r.json", "Did you mean '--json'?"},
         {"check coalescing --set strde=1", "Did you mean 'stride'?"},
@@ -63,7 +75,7 @@ TEST_CASE("list names the lessons, as text and as JSON") {
     CHECK_THAT(user.run("warpchalk list --json l.json", 0).out, ContainsSubstring("bank-conflicts"));
     const nlohmann::json list = user.read_json("l.json");
     CHECK(list["lessons"][0]["name"].get<std::string>() == "one-operation");
-    CHECK(list["exercises"].is_array());
+    CHECK(list["exercises"][0]["name"].get<std::string>() == "add-ten");
     CHECK(user.run("warpchalk list --json -", 0).out == user.read("l.json"));
 }
 

@@ -16,9 +16,10 @@ class User {
 public:
     ShellResult run(const std::string& command) const {
         static const TemporaryFolder cache;
-        return run_shell(folder_, "unset DISPLAY WAYLAND_DISPLAY XDG_RUNTIME_DIR NO_COLOR; export TERM=xterm PATH=" +
-                                      shell_quoted(WARPCHALK_BIN) +
-                                      ":\"$PATH\" XDG_CACHE_HOME=" + shell_quoted(cache.path()) + "; " + command);
+        return run_shell(
+            folder_, "unset DISPLAY WAYLAND_DISPLAY XDG_RUNTIME_DIR NO_COLOR WARPCHALK_PATH; export TERM=xterm PATH=" +
+                         shell_quoted(WARPCHALK_BIN) + ":\"$PATH\" XDG_CACHE_HOME=" + shell_quoted(cache.path()) +
+                         " XDG_DATA_HOME=" + shell_quoted(cache.path() + "/data") + "; " + command);
     }
     // Fails the test unless the command ends with this status.
     ShellResult run(const std::string& command, int status) const {

@@ -13,7 +13,8 @@ __global__ void matmul(const float* A, const float* B,
     a[ty][tx] = in_a ? A[row * k + at + tx] : 0.0f;
     b[ty][tx] = in_b ? B[(at + ty) * n + col] : 0.0f;
     __syncthreads();  // The tiles are full.
-    for (int j = 0; j < TILE; j++) sum += a[ty][j] * b[j][tx];
+    for (int j = 0; j < TILE; j++)
+      sum += a[ty][j] * b[j][tx];
     __syncthreads();  // All have used them.
   }
   if (row < m && col < n) C[row * n + col] = sum;

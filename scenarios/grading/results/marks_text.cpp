@@ -44,10 +44,12 @@ std::string criterion_text(const Exercise& exercise, const Marks& marks, std::si
     std::string text = fmt::format("  {}  {} ({} of {})\n", result_label(mark.result, options.palette),
                                    options.palette.paint(Ink::strong, printable(criterion.name)),
                                    earned_text(criterion, mark), amount_text(criterion.weight));
-    if (const std::string why = explanation(exercise, marks, index, options.audience); !why.empty())
-        text += wrapped("        ", why);
-    if (const std::string help = advice(exercise, marks, index, options.audience); !help.empty())
-        text += wrapped("        help: ", help);
+    const std::string why = explanation(exercise, marks, index, options.audience);
+    const bool repeats = index > 0 && mark.result == CriterionMark::Result::failed &&
+                         why == explanation(exercise, marks, index - 1, options.audience);
+    if (!why.empty()) text += wrapped("        ", repeats ? "For the same reason." : why);
+    const std::string help = repeats ? criterion.hint : advice(exercise, marks, index, options.audience);
+    if (!help.empty()) text += wrapped("        help: ", help);
     std::string_view path = mark.recording_path;
     if (path.empty() || (exercise.inputs[mark.input].is_private && options.audience == Audience::student)) return text;
     if (path.starts_with(options.folder)) path.remove_prefix(options.folder.size());

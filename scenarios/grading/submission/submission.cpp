@@ -18,7 +18,9 @@ namespace warpchalk::grading {
 namespace {
 
 std::string read_submitted(const std::string& path) {
-    return decode_text(read_file(path, max_submitted_file_bytes));
+    std::string text = decode_text(read_file(path, max_submitted_file_bytes));
+    if (text.find('\0') != std::string::npos) throw InputError(fmt::format("{} is not a text file", path));
+    return text;
 }
 
 // "reduce", from "sums::reduce<256>".
