@@ -184,14 +184,6 @@ void add_editing_keys(Scene& scene) {
 
 }  // namespace
 
-float source_height(const Canvas& canvas, const SourceModel& model, float width) {
-    return source_height(canvas, SourceScene{std::make_shared<const SourceModel>(model)}, width);
-}
-
-void draw_source(Canvas& canvas, Rect rect, const SourceModel& model, bool moved, Commands& commands) {
-    draw_source(canvas, rect, SourceScene{std::make_shared<const SourceModel>(model)}, {commands, {}, moved});
-}
-
 void add_source_panel(const Session& session, Scene& scene) {
     const SourceChoice& choice = session.feature<SourceChoice>();
     const auto source = std::make_shared<const SourceScene>(

@@ -77,11 +77,6 @@ void draw_thread_details(Canvas& canvas, Rect rect, const ThreadDetails& details
 
 }  // namespace
 
-void draw_thread_details(Canvas& canvas, Rect rect, const ThreadDetails& details, bool moved) {
-    Commands unheard;
-    draw_thread_details(canvas, rect, details, {unheard, {}, moved});
-}
-
 void add_thread_panel(const Session& session, Scene& scene) {
     const bool table = session.feature<LaneTableChoice>().shown;
     scene.keys.push_back({"Source", "Variables of all lanes", {{"v", toggle_lane_table}}});

@@ -8,6 +8,4 @@ namespace warpchalk::gui {
 // Unless something else has taken that place.
 void add_thread_panel(const Session& session, Scene& scene);
 
-void draw_thread_details(Canvas& canvas, Rect rect, const ThreadDetails& details, bool moved);
-
 }  // namespace warpchalk::gui

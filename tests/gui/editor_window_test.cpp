@@ -71,7 +71,8 @@ TEST_CASE("the pointer and the clipboard edit, and the window's keys wait until 
     window.click_text("threadIdx");
     window.press("Down Ctrl+C Ctrl+V Ctrl+V Ctrl+V Ctrl+Z");
     CHECK(window.title_comes_to("2 accesses"));
-    window.type("// v2");
+    window.type("// v2 é");
+    CHECK(window.shows("// v2 é"));
     CHECK(!window.session().feature<LaneTableChoice>().shown);
     CHECK(window.comes_to_show("expected a \"}\""));
 
@@ -93,4 +94,29 @@ TEST_CASE("the source, the PTX, the lanes and the breakpoints are legible togeth
     REQUIRE(breakpoint_labels(session).size() == 3);
     toggle_lane_table(session);
     check_legible(session);
+}
+
+TEST_CASE("present mode brings the source out for editing, and its panels stay large enough", "[editor]") {
+    const TemporaryFolder folder;
+    write_typed_scenario(folder);
+    SimulatedWindow window(load_target({folder.path() + "/own"}), {.step = 1, .present = true}, {1280, 720});
+    window.press("v b Ctrl+E");
+    window.type("y[0] = q; ");
+    REQUIRE(window.comes_to_show("Error on line 3."));
+    CHECK(window.shows("i 0 1 2 3 4 5 6 7"));
+    for (const DrawnText& drawn : window.log().text) CHECK(drawn.pixels >= 20);
+    window.press("Esc");
+    CHECK(window.session().look.present);
+    CHECK(!window.has_control("done"));
+}
+
+TEST_CASE("a breakpoint far down a long file leaves the source where it was scrolled to", "[editor]") {
+    const TemporaryFolder folder;
+    write_typed_scenario(folder);
+    folder.write("own/kernel.cu", "__global__ void fill(int* y) {" + std::string(99, '\n') + "y[threadIdx.x] = 1; }");
+    SimulatedWindow window(load_target({folder.path() + "/own"}));
+    window.turn_wheel(window.place_of("line 5"), -100);
+    window.click("line 99");
+    CHECK(window.has_control("line 100"));
+    CHECK(breakpoint_labels(window.session()).at(0).text == "line 100");
 }

@@ -141,8 +141,9 @@ Stage::Stage(const Arguments& arguments, const std::string& source)
 }
 
 const Stage::Folder& Stage::add_folder(const std::string& path, bool system, bool searched) {
-    const std::string normal = (fs::path{path} / "").lexically_normal().string();
-    const bool hidden = normal.starts_with('/') || normal == "./" || normal == ".";
+    // The normal form of "../" has no slash.
+    const std::string normal = (fs::path{path}.lexically_normal() / "").string();
+    const bool hidden = normal.starts_with('/') || normal == "./";
     return folders_.emplace_back(path, fmt::format("{}{}/", link_prefix, folders_.size()), hidden ? "" : normal, system,
                                  searched && !system);
 }

@@ -234,6 +234,9 @@ EditorStatus Editor::status_of(const EditableFile& file, const Document& documen
     } else if (reverted_at_ == versions()) {
         return {.text = "Reverted.", .undo = "Undo"};
     }
+    if (std::ranges::any_of(shown_.model.marks, [](const auto& mark) { return mark.second.aside; }))
+        status.text +=
+            std::string(status.text.empty() ? "" : " ") + "A knob rewrites the marked lines before they run.";
     if (!edits.idle_knobs.empty())
         status.text = fmt::format("Your edit leaves {} nothing to change in the source.", listed(edits.idle_knobs));
     if (edits.awaits_consent) {

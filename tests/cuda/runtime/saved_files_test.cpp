@@ -85,8 +85,8 @@ TEST_CASE("a character pasted from slides is named, in a header too") {
     const User user;
     user.write("main.cpp", "#include \"slide.h\"\nint main() {}\n");
     user.write("slide.h", "\nconst char* title = \x93GPUs\x94;\n");
-    CHECK_THAT(user.run("warpchalk check main.cpp", 2).err,
-               ContainsSubstring("slide.h:2: This line has a curly quote"));
+    CHECK_THAT(user.run("mkdir below; cd below; warpchalk check ../main.cpp", 2).err,
+               ContainsSubstring("../slide.h:2: This line has a curly quote"));
 }
 
 TEST_CASE("a build that is told to stop gives no program") {
