@@ -16,7 +16,7 @@ constexpr std::size_t branch_counter_slot = 0;
 constexpr std::size_t branch_index_slot = 1;
 constexpr u32 uncounted_branch = ~u32{0};
 
-void count_branch(const Op& op, bool diverged, Execution& execution) {
+[[gnu::always_inline]] inline void count_branch(const Op& op, bool diverged, Execution& execution) {
     if (op.slots[branch_counter_slot] == uncounted_branch) return;
     Counts& counts = execution.counts_of(op, op.slots[branch_counter_slot]);
     ++counts.branches;
@@ -24,7 +24,7 @@ void count_branch(const Op& op, bool diverged, Execution& execution) {
 }
 
 // Lanes that only return go first, so that nobody waits for them; otherwise the order is the source's.
-void part_ways(const Op& op, LaneMask taken, Execution& execution) {
+[[gnu::noinline]] void part_ways(const Op& op, LaneMask taken, Execution& execution) {
     Warp& warp = execution.warp();
     const std::vector<OpInfo>& info = execution.kernel().info;
     const Pc target = op.mode;

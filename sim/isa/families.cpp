@@ -1,10 +1,31 @@
 #include "sim/isa/families.hpp"
 
+#include <fmt/format.h>
+#include <hwy/targets.h>
+
+#include <cstdlib>
+
+#include "sim/base/error.hpp"
+
 namespace warpchalk {
+namespace {
+
+// For measuring and testing the code that older processors get.
+void limit_vectors() {
+    const char* setting = std::getenv("WARPCHALK_VECTORS");
+    const std::string_view widest = setting != nullptr ? setting : "";
+    if (widest.empty()) return;
+    if (widest != "avx2" && widest != "baseline")
+        throw InputError(fmt::format("WARPCHALK_VECTORS is '{}'; it may be avx2 or baseline", widest));
+    hwy::DisableTargets(widest == "avx2" ? HWY_AVX3 : HWY_AVX3 | HWY_AVX2);
+}
+
+}  // namespace
 
 const InstructionSet& instruction_set() {
     static const InstructionSet set = [] {
         InstructionSet isa;
+        limit_vectors();
         define_async_copy(isa);
         define_atomics(isa);
         define_barriers(isa);

@@ -51,6 +51,8 @@ struct Op {
     Pc pc = 0;
     u32 guard = 0;                // The guard predicate's slot, plus 1 if it is negated.
     Handler unguarded = nullptr;  // With a guard, `run` applies it and then calls this.
+    Handler fused = nullptr;      // Executes `covers` instructions from this one on.
+    u32 covers = 1;
 
     LaneMask guard_lanes(Registers registers) const {
         return registers.predicate(guard & ~1U) ^ (LaneMask{0} - (guard & 1U));

@@ -36,10 +36,13 @@ namespace vectorized {
 // Handlers for a Transfer that try its remembered patterns first.
 Handler load(const Transfer& transfer);
 Handler store(const Transfer& transfer);
-// For a request to shared memory that is known to be served, and need be neither counted nor observed. Fills `pattern`
-// if it is new, which the Op must have as its data. Its slots are the Transfer's first, and the first lane's offset in
-// shared memory.
-Handler known_transfer(const Transfer& transfer, const Request& request, AccessPattern& pattern);
+// For a step of a script that is known to be served, and is counted already. Its Op has `pattern` as its data; its
+// slots are the Transfer's first, and the number of its ScriptBase.
+Handler known_transfer(const Transfer& transfer, const AccessPattern& pattern);
+// For a step that copies slot 1 to slot 0, adding the drift that Op::mode numbers.
+Handler drifted_move(bool wide);
+// For AccessPattern::learn.
+u32 word_lanes();
 }  // namespace vectorized
 
 }  // namespace warpchalk

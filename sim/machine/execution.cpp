@@ -60,7 +60,8 @@ u32 Execution::listeners_of(const Region& region, AccessKind kind) const {
     return listeners;
 }
 
-bool Execution::run_script(Block& block, Warp& warp, std::span<const ScriptStep> steps) {
+bool Execution::run_script(Block& block, Warp& warp, std::span<const ScriptStep> steps, ScriptPlace place) {
+    script_place_ = place;
     block_ = &block;
     warp_ = &warp;
     steered_ = false;
@@ -114,9 +115,11 @@ void Execution::run_straight(u64 most) {
         end_ = op + count;
         path.pc += count;
         warp.executed += count;
+        const bool whole = count == op->straight;
         do {
-            op->run(*op, registers, lanes, *this);
-        } while (++op != end_);
+            (whole ? op->fused : op->run)(*op, registers, lanes, *this);
+            op += whole ? op->covers : 1;
+        } while (op != end_);
     } while (!steered_ && path.pc != path.rejoin_pc && warp.executed < limit);
     settle();
     if (followed_) {

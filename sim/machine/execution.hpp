@@ -9,6 +9,7 @@
 #include "sim/machine/block.hpp"
 #include "sim/machine/global_memory.hpp"
 #include "sim/machine/observer.hpp"
+#include "sim/machine/script/script_step.hpp"
 #include "sim/report/report.hpp"
 
 namespace warpchalk {
@@ -45,13 +46,6 @@ enum class TurnEnd : u8 {
     spinning,  // It waits in a loop for memory to change.
 };
 
-// One instruction of a BlockScript, which has no control flow.
-struct ScriptStep {
-    Handler run = nullptr;
-    const Op* op = nullptr;
-    LaneMask lanes = 0;
-};
-
 class Execution {
 public:
     Execution(const Launch& launch, GlobalMemory& memory, GridEffects& effects, std::span<Observer* const> observers);
@@ -60,7 +54,8 @@ public:
     // How a turn is cut into budgets never changes what happens.
     TurnEnd run(Block& block, Warp& warp, u64& budget, bool turn_per_line);
     // Stops short, and gives false, at a step that calls `steered`.
-    bool run_script(Block& block, Warp& warp, std::span<const ScriptStep> steps);
+    bool run_script(Block& block, Warp& warp, std::span<const ScriptStep> steps, ScriptPlace place);
+    const ScriptPlace& script_place() const { return script_place_; }
     const ScriptStep* script_step() const { return script_step_; }
     // For an event that is told after the block has run. `instruction` is as in StepName.
     WarpView view_of_past(Block& block, Warp& warp, Pc pc, u64 instruction);
@@ -173,6 +168,7 @@ private:
     const Op* op_ = nullptr;
     const Op* end_ = nullptr;  // Of the instructions being executed, which the warp's counts already include.
     const ScriptStep* script_step_ = nullptr;
+    ScriptPlace script_place_;
     u32 frame_ = 0;
     bool followed_ = false;
     bool steered_ = false;

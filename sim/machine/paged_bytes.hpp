@@ -32,7 +32,9 @@ public:
         return data_ + offset;
     }
     // True only if the page is all zeros.
-    bool is_blank(u64 page) const { return changed_[page] == 0 && !unchanged_; }
+    bool is_blank(u64 page) {
+        return std::atomic_ref(changed_[page]).load(std::memory_order_relaxed) == 0 && !unchanged_;
+    }
     u64 size_of_page(u64 page) const;
 
     Snapshot snapshot();

@@ -22,8 +22,8 @@ void ShadowLine::clear() {
 Shadow::Page& Shadow::page(u64 number) {
     const auto [place, added] = by_number_.try_emplace(number);
     if (added) {
-        if (pages_.size() < by_number_.size()) pages_.push_back(std::make_unique<Page>());
-        place->second = pages_[by_number_.size() - 1].get();
+        if (pages_.size() < by_number_.size()) pages_.grow();
+        place->second = &pages_[by_number_.size() - 1];
     }
     return *place->second;
 }
@@ -31,7 +31,7 @@ Shadow::Page& Shadow::page(u64 number) {
 u32 Shadow::add(const Act& act) {
     u32 index = acts_made_;
     if (free_acts_.empty()) {
-        if (acts_made_++ == acts_.size() * chunk_acts) acts_.push_back(std::make_unique<std::array<Act, chunk_acts>>());
+        if (acts_made_++ == acts_.size() * chunk_acts) acts_.grow();
     } else {
         index = free_acts_.back();
         free_acts_.pop_back();
@@ -44,8 +44,8 @@ u32 Shadow::add(const Act& act) {
 
 void Shadow::clear() {
     if (empty()) return;
-    for (const auto& used : std::span(pages_).first(by_number_.size()))
-        for (ShadowLine& line : *used) line.clear();
+    for (std::size_t used = 0; used < by_number_.size(); ++used)
+        for (ShadowLine& line : pages_[used]) line.clear();
     // A cleared table would keep its buckets, and a small launch would pay for those of a large one.
     by_number_ = decltype(by_number_)();
     recent_ = {};

@@ -3,12 +3,12 @@
 #pragma once
 
 #include <array>
-#include <memory>
 #include <span>
 #include <unordered_map>
 #include <vector>
 
 #include "sim/analysis/race/act.hpp"
+#include "sim/base/pool.hpp"
 
 namespace warpchalk::race {
 
@@ -76,7 +76,7 @@ public:
 
     // An act starts with one use, and is forgotten when it has none left.
     u32 add(const Act& act);
-    Act& act(u32 index) { return (*acts_[index / chunk_acts])[index % chunk_acts]; }
+    Act& act(u32 index) { return acts_[index / chunk_acts][index % chunk_acts]; }
     void drop_use(u32 index) {
         if (--act(index).uses == 0) free_acts_.push_back(index);
     }
@@ -110,8 +110,8 @@ private:
 
     std::array<Recent, 1U << recent_bits> recent_{};
     std::unordered_map<u64, Page*> by_number_;
-    std::vector<std::unique_ptr<Page>> pages_;  // Those in use come first.
-    std::vector<std::unique_ptr<std::array<Act, chunk_acts>>> acts_;
+    Pool<Page> pages_;  // Those in use come first.
+    Pool<std::array<Act, chunk_acts>> acts_;
     std::vector<u32> free_acts_;
     u32 acts_made_ = 0;
 };

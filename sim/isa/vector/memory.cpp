@@ -24,6 +24,14 @@ HWY_INLINE bool has_pattern(const Cell* cells, LaneMask active, const AccessPatt
     const auto* offsets = sizeof(Cell) == sizeof(u64) ? reinterpret_cast<const Cell*>(pattern.offsets.data())
                                                       : reinterpret_cast<const Cell*>(pattern.narrow_offsets.data());
     const auto first = hn::Set(d, cells[pattern.first_lane]);
+    if (HWY_MAX_BYTES > 16 && HWY_LIKELY(active == first_lanes(group_cells))) {
+        auto differences = hn::Zero(d);
+        WARPCHALK_UNROLL_CELLS
+        for (std::size_t cell = 0; cell < group_cells; cell += hn::MaxLanes(d))
+            differences =
+                hn::Or(differences, hn::Xor(hn::Load(d, cells + cell), hn::Add(first, hn::Load(d, offsets + cell))));
+        return hn::AllTrue(d, hn::Eq(differences, hn::Zero(d)));
+    }
     LaneMask differing = 0;
     std::size_t group = 0;
     do {
@@ -195,27 +203,77 @@ void store_any(const Op& op, Registers registers, LaneMask active, Execution& ex
     write_any(*admitted.pattern, admitted.bytes, values);
 }
 
-HWY_INLINE std::byte* known_bytes(const Op& op, const Execution& execution) {
-    return execution.block().shared.data() + op.slots[1];
+template <AccessKind kind>
+std::byte* admit_known(const Op& op, const std::byte* values, Execution& execution) {
+    const ScriptBase& base = execution.script_place().bases[op.slots[1]];
+    const u64 offset = execution.script_step()->offset + base.drift;
+    const WarpAccess& shape = op.data_as<AccessPattern>().access;
+    if (const u32 listeners = kind == AccessKind::load ? base.load_listeners : base.store_listeners; listeners != 0) {
+        WarpAccess access = shape;
+        access.region = *base.region;
+        access.first = base.region->begin + offset;
+        access.values = values;
+        execution.tell_access(op, listeners, access);
+    }
+    if (kind == AccessKind::store && base.paged != nullptr)
+        base.paged->for_writing(offset + static_cast<u64>(shape.lowest), shape.span);
+    return base.bytes + offset;
 }
 
-HWY_FLATTEN void load_known_word(const Op& op, Registers registers, LaneMask active, Execution& execution) {
-    read_words(op.data_as<AccessPattern>(), known_bytes(op, execution), active, registers.cells<u32>(op.slots[0]));
+HWY_NOINLINE HWY_FLATTEN void load_known_word(const Op& op, Registers registers, LaneMask active,
+                                              Execution& execution) {
+    read_words(op.data_as<AccessPattern>(), admit_known<AccessKind::load>(op, nullptr, execution), active,
+               registers.cells<u32>(op.slots[0]));
+}
+
+// How every vector of a whole warp's load finds its words.
+enum class Windows : u8 { in_order, one_word, shuffled };
+
+template <Windows windows>
+HWY_FLATTEN void load_known_warp(const Op& op, Registers registers, LaneMask active, Execution& execution) {
+    const ScriptBase& base = execution.script_place().bases[op.slots[1]];
+    if (HWY_UNLIKELY(base.load_listeners != 0)) return load_known_word(op, registers, active, execution);
+    const auto& pattern = op.data_as<AccessPattern>();
+    const std::byte* bytes = base.bytes + (execution.script_step()->offset + base.drift);
+    u32* out = registers.cells<u32>(op.slots[0]);
+    const WordTag d;
+    WARPCHALK_UNROLL_CELLS
+    for (u32 cell = 0; cell < group_cells; cell += word_lanes) {
+        const auto* start = reinterpret_cast<const u32*>(bytes + pattern.windows[cell / word_lanes].offset);
+        auto words = windows == Windows::one_word ? hn::Set(d, *start) : hn::LoadU(d, start);
+        if constexpr (windows == Windows::shuffled) {
+            const auto indices = hn::Load(hn::RebindToSigned<WordTag>{}, &pattern.words_in_window[cell]);
+            words = hn::TableLookupLanes(words, hn::IndicesFromVec(d, indices));
+        }
+        hn::Store(words, d, out + cell);
+    }
 }
 
 HWY_FLATTEN void store_known_word(const Op& op, Registers registers, LaneMask active, Execution& execution) {
-    write_words(op.data_as<AccessPattern>(), known_bytes(op, execution), active, registers.cells<u32>(op.slots[0]));
+    const u32* in = registers.cells<u32>(op.slots[0]);
+    write_words(op.data_as<AccessPattern>(),
+                admit_known<AccessKind::store>(op, reinterpret_cast<const std::byte*>(in), execution), active, in);
 }
 
 void load_known(const Op& op, Registers registers, LaneMask /*active*/, Execution& execution) {
-    read_any(execution.kernel().ops[op.pc].data_as<Transfer>(), op.data_as<AccessPattern>(), known_bytes(op, execution),
-             registers);
+    read_any(execution.kernel().ops[op.pc].data_as<Transfer>(), op.data_as<AccessPattern>(),
+             admit_known<AccessKind::load>(op, nullptr, execution), registers);
 }
 
 void store_known(const Op& op, Registers registers, LaneMask active, Execution& execution) {
     LaneValues values;
     execution.kernel().ops[op.pc].data_as<Transfer>().cells.pack(registers, active, values.data());
-    write_any(op.data_as<AccessPattern>(), known_bytes(op, execution), values);
+    write_any(op.data_as<AccessPattern>(), admit_known<AccessKind::store>(op, values.data(), execution), values);
+}
+
+template <class Cell>
+HWY_FLATTEN void move_with_drift(const Op& op, Registers registers, LaneMask active, Execution& execution) {
+    const TagOf<Cell> d;
+    const auto drift = hn::Set(d, static_cast<Cell>(execution.script_place().drifts[op.mode]));
+    const Cell* in = registers.cells<Cell>(op.slots[1]);
+    store_active(d, registers.cells<Cell>(op.slots[0]), active, [&](std::size_t group, std::size_t cell) HWY_ATTR {
+        return hn::Add(hn::Load(d, in + group + cell), drift);
+    });
 }
 
 bool moves_one_word(const Transfer& transfer) {
@@ -232,10 +290,28 @@ Handler store_handler(const Transfer& transfer) {
     return transfer.address.wide ? store_any<u64> : store_any<u32>;
 }
 
-Handler known_handler(const Transfer& transfer, const Request& request, AccessPattern& pattern) {
-    if (pattern.access.lanes == 0) pattern.learn(request, transfer.semantics, word_lanes);
-    if (request.kind == AccessKind::load) return moves_one_word(transfer) ? load_known_word : load_known;
-    return moves_one_word(transfer) ? store_known_word : store_known;
+Handler known_handler(const Transfer& transfer, const AccessPattern& pattern) {
+    if (pattern.access.kind != AccessKind::load) return moves_one_word(transfer) ? store_known_word : store_known;
+    if (!moves_one_word(transfer)) return load_known;
+    if (pattern.access.lanes != first_lanes(group_cells)) return load_known_word;
+    const auto all_have = [&](u32 words) {
+        return std::all_of(pattern.windows.begin(), pattern.windows.begin() + group_cells / word_lanes,
+                           [&](const AccessPattern::Window& window) { return window.words == words; });
+    };
+    if (all_have(1)) return load_known_warp<Windows::one_word>;
+    if (!all_have(word_lanes)) return load_known_word;
+    for (u32 lane = 0; lane < group_cells; ++lane)
+        if (static_cast<u32>(pattern.words_in_window[lane]) != lane % word_lanes)
+            return load_known_warp<Windows::shuffled>;
+    return load_known_warp<Windows::in_order>;
+}
+
+Handler drift_handler(bool wide) {
+    return wide ? move_with_drift<u64> : move_with_drift<u32>;
+}
+
+u32 lanes_of_words() {
+    return word_lanes;
 }
 
 }  // namespace
@@ -248,6 +324,8 @@ namespace warpchalk {
 HWY_EXPORT(load_handler);
 HWY_EXPORT(store_handler);
 HWY_EXPORT(known_handler);
+HWY_EXPORT(drift_handler);
+HWY_EXPORT(lanes_of_words);
 
 Handler vectorized::load(const Transfer& transfer) {
     return HWY_DYNAMIC_DISPATCH(load_handler)(transfer);
@@ -257,8 +335,16 @@ Handler vectorized::store(const Transfer& transfer) {
     return HWY_DYNAMIC_DISPATCH(store_handler)(transfer);
 }
 
-Handler vectorized::known_transfer(const Transfer& transfer, const Request& request, AccessPattern& pattern) {
-    return HWY_DYNAMIC_DISPATCH(known_handler)(transfer, request, pattern);
+Handler vectorized::known_transfer(const Transfer& transfer, const AccessPattern& pattern) {
+    return HWY_DYNAMIC_DISPATCH(known_handler)(transfer, pattern);
+}
+
+Handler vectorized::drifted_move(bool wide) {
+    return HWY_DYNAMIC_DISPATCH(drift_handler)(wide);
+}
+
+u32 vectorized::word_lanes() {
+    return HWY_DYNAMIC_DISPATCH(lanes_of_words)();
 }
 
 }  // namespace warpchalk

@@ -140,16 +140,37 @@ HWY_INLINE auto read_cells(const CellOf<T>* cells) {
     return Format<T>::read(hn::Load(TagOf<T, bytes>{}, cells));
 }
 
+HWY_NOINLINE inline void mend_nans(f32* cells, LaneMask active) {
+    const TagOf<Single> d;
+    store_active(d, cells, active, [&](std::size_t group, std::size_t cell) HWY_ATTR {
+        return Format<Single>::write(hn::Load(d, cells + group + cell));
+    });
+}
+
 template <std::size_t bytes, class Meaning, class Out, class... In, std::size_t... index>
 HWY_INLINE void run_per_vector(const Op& op, Registers registers, LaneMask active, std::index_sequence<index...>) {
     // Copied, so that the compiler need not read the slots again after each store.
     const std::array<const std::byte*, sizeof...(In)> sources{registers.cells<std::byte>(op.slots[index + 1])...};
     const TagOf<Out, bytes> d;
-    store_active(
-        d, registers.cells<CellOf<Out>>(op.slots[0]), active, [&](std::size_t group, std::size_t cell) HWY_ATTR {
-            return Format<Out>::write(Meaning{}(
-                d, read_cells<In, bytes>(reinterpret_cast<const CellOf<In>*>(sources[index]) + group + cell)...));
+    CellOf<Out>* const out = registers.cells<CellOf<Out>>(op.slots[0]);
+    const auto result = [&](std::size_t group, std::size_t cell) HWY_ATTR {
+        return Meaning{}(d,
+                         read_cells<In, bytes>(reinterpret_cast<const CellOf<In>*>(sources[index]) + group + cell)...);
+    };
+    if constexpr (std::is_same_v<Out, Single>) {
+        // NaNs are rare, and mending them afterwards keeps the test out of the way of the next instruction.
+        auto nans = hn::MaskFalse(d);
+        store_active(d, out, active, [&](std::size_t group, std::size_t cell) HWY_ATTR {
+            const auto value = result(group, cell);
+            nans = hn::Or(nans, hn::IsNaN(value));
+            return value;
         });
+        if (HWY_UNLIKELY(!hn::AllFalse(d, nans))) mend_nans(out, active);
+    } else {
+        store_active(d, out, active, [&](std::size_t group, std::size_t cell) HWY_ATTR {
+            return Format<Out>::write(result(group, cell));
+        });
+    }
 }
 
 template <std::size_t bytes, class Meaning, class Out, class... In>

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "sim/base/error.hpp"
+#include "sim/fusion/fusion.hpp"
 #include "sim/machine/array_addresses.hpp"
 #include "sim/machine/decode/function_builder.hpp"
 #include "sim/machine/machine.hpp"
@@ -36,6 +37,7 @@ std::unique_ptr<Kernel> KernelBuilder::build(const Program& program, Program::Fu
     kernel.shared_storage_bytes = static_cast<u32>(round_up(kernel.shared_storage_bytes, shared_array_alignment));
     for (SharedArray& array : kernel.shared_arrays)
         if (array.dynamic) array.offset = kernel.shared_storage_bytes;
+    fuse_instructions(kernel);
     return std::move(builder.kernel_);
 }
 

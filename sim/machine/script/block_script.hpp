@@ -1,14 +1,18 @@
 // What one block did, boiled down to what another block must do differently.
 //
-// Most of a block's work is the same in every block: it follows from the thread's index and the kernel's arguments.
-// Such a value is *fixed*; one that follows from the block's index or from memory *varies*. A script has only the
-// instructions whose values vary, in the order in which they ran, with no branches and no barriers. Where a branch
-// depended on a value that varies, a step checks that it would go the same way. Shared memory that is reached through
-// fixed addresses was checked, counted and found free of races once, and from then on its bytes merely move.
+// Most of a block's work is the same in every block. A value that follows from the thread's index and the kernel's
+// arguments is *fixed*. One that also moves with the block's index at a steady rate, alike in all lanes, *drifts*. Any
+// other *varies*. A script has only the accesses and the instructions whose values vary, in the order in which they
+// ran, with no branches and no barriers. Where a branch depended on a value that varies, a step checks that it would go
+// the same way; comparisons and bounds of values that drift are settled for the whole block by the limits of each
+// drift. Shared memory that is reached through fixed addresses was found free of races once, and then its bytes merely
+// move.
 #pragma once
 
 #include <array>
 #include <deque>
+#include <map>
+#include <tuple>
 #include <utility>
 #include <vector>
 
@@ -17,6 +21,27 @@
 namespace warpchalk {
 
 struct BlockScript {
+    // What a value gains with each block in x, y and z, modulo 2^64.
+    using Rates = std::array<u64, 3>;
+
+    struct Drift {
+        // So that the difference of two drifts cannot wrap.
+        static constexpr s64 farthest = s64{1} << 61;
+
+        Rates rates{};
+        s64 least = -farthest;
+        s64 most = farthest;
+    };
+
+    // The known accesses to one allocation that drift together. Their cost depends on where in a line they fall.
+    struct Base {
+        using Request = std::tuple<u32, u32, u32>;  // Its counter, its pattern, and its first address within a line.
+
+        Region region;
+        u32 drift = 0;
+        std::map<Request, u64> requests;  // How often each is made.
+    };
+
     struct Turn {
         u32 warp = 0;
         u32 first_step = 0;
@@ -43,11 +68,14 @@ struct BlockScript {
     std::vector<Origin> origins;  // By step.
     std::vector<Turn> turns;
     std::vector<Meeting> meetings;
-    u64 instructions = 0;  // That the block stands for.
+    std::vector<Drift> drifts;  // From `block`'s coordinates.
+    std::vector<Base> bases;    // The first stands for shared memory.
+    u64 instructions = 0;       // That the block stands for.
+    bool may_stray = false;     // A step may find that the block does not fit.
 
     Block block;                  // To play it on. Each warp has the fixed values that it needs after its frame.
     std::vector<Preset> presets;  // Those that vary.
-    std::vector<std::pair<u32, Counts>> fixed_counts;  // By counter: what the steps do not count themselves.
+    std::vector<std::pair<u32, Counts>> fixed_counts;  // By counter: of branches, and of known shared accesses.
     std::vector<u32> counters;                         // Those that the steps add to.
 
     // What steps point to, besides the kernel's own Ops.

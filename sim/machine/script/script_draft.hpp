@@ -1,13 +1,14 @@
-// A BlockScript in the making. It knows which lanes of which registers vary, and sees to it that a step finds the fixed
-// values that it reads, although the instructions that computed them are left out.
+// A BlockScript in the making. It knows which lanes of which registers drift or vary, and sees to it that a step finds
+// the values that it reads, although the instructions that computed them are left out.
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <string>
 #include <unordered_map>
 #include <vector>
 
-#include "sim/machine/script/block_script.hpp"
+#include "sim/machine/script/drifts.hpp"
 
 namespace warpchalk {
 
@@ -19,9 +20,17 @@ public:
     // The instruction that the calls below are about.
     void move_to(BlockScript::Origin origin) { origin_ = origin; }
 
-    bool varies(Slot slot, LaneMask lanes) const { return (cell_of(slot).varying & lanes) != 0; }
-    // An instruction that is left out has given these lanes a fixed value, which `registers` now hold.
-    void fix(Slot slot, LaneMask lanes, const std::byte* registers);
+    const FrameLayout& layout() const { return layout_; }
+    DriftTable& drifts() { return drifts_; }
+    u32 cell_bytes_of(Slot slot) const { return layout_.slots[index_of(slot)].cell_bytes; }
+    // 0 if these lanes are fixed. Empty unless they all drift alike.
+    std::optional<u32> drift_of(Slot slot, LaneMask lanes) const;
+    bool is_fixed(Slot slot, LaneMask lanes) const { return drift_of(slot, lanes) == 0U; }
+    // In the block that is being followed, of the lanes that do not vary.
+    const std::byte* values_of(Slot slot) const { return fixed_values_[origin_.warp].data() + slot; }
+
+    // An instruction that is left out has given these lanes a value, which `registers` now hold.
+    void fix(Slot slot, LaneMask lanes, u32 drift, const std::byte* registers);
     // Before and after a step that reads or writes these lanes.
     void read(Slot slot, LaneMask lanes);
     void write(Slot slot, LaneMask lanes);
@@ -29,8 +38,8 @@ public:
     void add_step(Handler run, const Op& op, LaneMask lanes);
     // A step that stops the script unless the guard of `op` holds in just the `enabled` among the `active` lanes.
     void add_check(const Op& op, LaneMask active, LaneMask enabled);
-    // For an `ld` or `st` with fixed addresses in shared memory.
-    void add_known_transfer(const Op& op, const WarpAccess& access);
+    // For an `ld` or `st` whose addresses drift like this; not at all, if they are in shared memory.
+    void add_known_transfer(const Op& op, const WarpAccess& access, u32 drift);
     void add_meeting(BlockScript::Meeting meeting);
 
     bool is_too_long() const;
@@ -43,8 +52,10 @@ private:
     // One register of one warp.
     struct Cell {
         LaneMask varying = 0;
-        LaneMask stale = ~LaneMask{0};  // Its fixed value is not in the register when the script is played.
-        u32 writers = 0;                // Steps.
+        LaneMask drifting = 0;
+        LaneMask stale = ~LaneMask{0};  // These have not their values when the script is played.
+        u32 drift = 0;
+        u32 writers = 0;  // Steps.
     };
     struct Line {
         ScriptStep step;
@@ -56,7 +67,9 @@ private:
     u32 cell_number(Slot slot) const { return origin_.warp * static_cast<u32>(layout_.slots.size()) + index_of(slot); }
     const Cell& cell_of(Slot slot) const { return cells_[cell_number(slot)]; }
     u32 bytes_of(Slot slot) const;
-    void restore(Slot slot);
+    void restore(Slot slot, LaneMask lanes, u32 drift);
+    bool can_fuse(std::size_t first) const;
+    u32 base_of(const WarpAccess& access, u32 drift);
     // Steps share their Ops, so that a long script still fits the processor's cache. `key_` says which are alike.
     template <class Make>
     const Op& intern(const Make& make);
@@ -68,6 +81,7 @@ private:
     u32 cell_count_;
     std::vector<u32> slot_numbers_;
     std::vector<Cell> cells_;
+    DriftTable drifts_;
     std::vector<AlignedBytes> fixed_values_;  // By warp, laid out as its frame.
     std::unique_ptr<BlockScript> script_ = std::make_unique<BlockScript>();
     std::vector<Line> lines_;
@@ -76,7 +90,7 @@ private:
 
     std::string key_;
     std::unordered_map<std::string, const Op*> interned_;
-    std::unordered_map<std::string, AccessPattern*> patterns_;
+    std::unordered_map<std::string, u32> patterns_;
 };
 
 }  // namespace warpchalk

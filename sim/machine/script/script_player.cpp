@@ -66,10 +66,13 @@ void ScriptPlayer::on_access(const WarpView& /*warp*/, const WarpAccess& access)
     if (writes) entry.replaced = keep_replaced(access);
 }
 
-bool ScriptPlayer::run_steps(const BlockScript& script, Block& block) {
+bool ScriptPlayer::run_steps(ScriptCopy& copy) {
+    const BlockScript& script = copy.script();
+    Block& block = copy.block();
     bool followed = true;
     for (const BlockScript::Turn& turn : script.turns) {
-        followed = execution_.run_script(block, block.warps[turn.warp], {&script.steps[turn.first_step], turn.steps});
+        followed = execution_.run_script(block, block.warps[turn.warp], {&script.steps[turn.first_step], turn.steps},
+                                         copy.script_place());
         if (!followed) break;
     }
     for (Warp& warp : block.warps) {
@@ -81,19 +84,27 @@ bool ScriptPlayer::run_steps(const BlockScript& script, Block& block) {
     return followed;
 }
 
-bool ScriptPlayer::play(const BlockScript& script, Block& block, u64 index) {
-    if (std::exchange(regions_forgotten_, grid_.regions_forgotten()) != grid_.regions_forgotten())
+bool ScriptPlayer::play(ScriptCopy& copy, u64 index) {
+    const BlockScript& script = copy.script();
+    if (!copy.place(execution_, index)) return false;
+    if (std::exchange(regions_forgotten_, grid_.regions_forgotten()) != grid_.regions_forgotten()) {
         execution_.forget_regions();
-    place_block(grid_.launch(), index, block);
-    apply_block_presets(grid_.launch(), block, script.presets);
+        latest_ = nullptr;
+    }
+    if (std::exchange(latest_, &script) != &script) {
+        // This is the last of the observers. What cannot go wrong needs no journal.
+        const auto others = static_cast<u32>(first_lanes(static_cast<u32>(execution_.observers().size()) - 1));
+        copy.find_listeners(execution_, script.may_stray || !listeners_.empty() ? ~0U : others);
+    }
     journal_.clear();
     kept_size_ = 0;
     counts_before_.clear();
     std::vector<Counts>& counts = execution_.counts();
     for (const u32 counter : script.counters) counts_before_.push_back(counts[counter]);
 
-    if (run_steps(script, block)) {
-        if (!listeners_.empty() && !journal_.empty()) tell_listeners(script, block);
+    if (run_steps(copy)) {
+        copy.count_play(execution_.machine());
+        if (!listeners_.empty() && !journal_.empty()) tell_listeners(script, copy.block());
         return true;
     }
     undo();

@@ -5,7 +5,7 @@
 #include <memory>
 #include <vector>
 
-#include "sim/machine/script/block_script.hpp"
+#include "sim/machine/script/script_copy.hpp"
 
 namespace warpchalk {
 
@@ -14,8 +14,10 @@ public:
     // `lookout`, which may be null, is told of accesses at once, and the `listeners` afterwards.
     ScriptPlayer(Execution& grid, Observer* lookout, std::vector<Observer*> listeners);
 
-    // `block` is a copy of the script's. False if block `index` must be interpreted.
-    bool play(const BlockScript& script, Block& block, u64 index);
+    // False if block `index` must be interpreted.
+    bool play(ScriptCopy& copy, u64 index);
+    // Before a script is destroyed.
+    void forget_scripts() { latest_ = nullptr; }
     // Moves what the steps have counted to the grid's counts.
     void hand_over_counts();
 
@@ -39,7 +41,7 @@ private:
     std::size_t reserve(std::size_t bytes);
     std::size_t keep(const void* bytes, std::size_t size);
     std::size_t keep_replaced(const WarpAccess& access);
-    bool run_steps(const BlockScript& script, Block& block);
+    bool run_steps(ScriptCopy& copy);
     void undo();
     void tell_listeners(const BlockScript& script, Block& block);
     void tell_meeting(const BlockScript::Meeting& meeting, Block& block);
@@ -49,6 +51,7 @@ private:
     GridEffects effects_;  // Only a fault leaves any, and the interpreter will meet it again.
     Execution execution_;
     u64 regions_forgotten_ = 0;
+    const BlockScript* latest_ = nullptr;  // Its copy knows its listeners.
 
     std::vector<Entry> journal_;
     AlignedBytes kept_;

@@ -21,7 +21,8 @@ public:
           kernel_(grid.execution().kernel()),
           listeners_(listeners),
           fixed_counts_(kernel_.counted.size()),
-          steps_count_(kernel_.counted.size()) {
+          steps_count_(kernel_.counted.size()),
+          rules_(kernel_.ops.size()) {
         follow(true);
     }
 
@@ -32,9 +33,11 @@ public:
 
     void on_access(const WarpView& warp, const WarpAccess& access) override {
         if (access.region.space == Space::local) return give_up();
-        if (!following() || access.region.space != Space::shared) return;
+        if (!following()) return;
         draft_->move_to(origin_of(warp));
-        if (is_known(kernel_.ops[warp.pc()], access)) return add_known(kernel_.ops[warp.pc()], access);
+        const Op& op = kernel_.ops[warp.pc()];
+        if (const std::optional<u32> drift = known_drift(op, access)) return add_known(op, access, *drift);
+        if (access.region.space != Space::shared) return;
         // A listener could make nothing of some of a block's shared accesses without the others.
         if (std::ranges::any_of(listeners_, [&](Observer* one) { return one->wants(access.region, access.kind); }))
             give_up();
@@ -65,7 +68,7 @@ public:
         const OpInfo& info = kernel_.info[op.pc];
         draft_->move_to(origin_of(warp));
         if (!std::exchange(known_, false)) {
-            if (op.unguarded != nullptr && draft_->varies(op.guard & ~1U, executed.active))
+            if (op.unguarded != nullptr && !draft_->is_fixed(op.guard & ~1U, executed.active))
                 draft_->add_check(op, executed.active, executed.enabled);
             if (executed.enabled != 0) add_instruction(op, info, executed.enabled);
         }
@@ -75,6 +78,7 @@ public:
     // `before` are the grid's counts as the block started.
     std::unique_ptr<BlockScript> finish(const std::vector<Counts>& before) {
         std::unique_ptr<BlockScript> script = draft_->finish();
+        script->may_stray = script->may_stray || may_stray_;
         const std::vector<Counts>& after = grid_.execution().counts();
         for (u32 counter = 0; counter < after.size(); ++counter) {
             Counts& fixed = fixed_counts_[counter];
@@ -94,27 +98,39 @@ private:
         return {step.warp, static_cast<u32>(step.instruction)};
     }
 
-    bool is_known(const Op& op, const WarpAccess& access) const {
+    // Empty unless every block that is within the limits of the drift makes this access, but for that drift.
+    std::optional<u32> known_drift(const Op& op, const WarpAccess& access) {
+        constexpr u64 widest_known_span = 1 << 20;
         const std::string& opcode = kernel_.info[op.pc].instruction->opcode;
-        if ((opcode != "ld" && opcode != "st") || access.semantics.ordering != Ordering::weak) return false;
-        const Execution& execution = grid_.execution();
-        const LaneMask active = execution.warp().path.lanes;
+        if ((opcode != "ld" && opcode != "st") || access.semantics.ordering != Ordering::weak ||
+            access.region.space == Space::param || access.span > widest_known_span ||
+            !std::has_single_bit(access.width))
+            return std::nullopt;
+        Warp& warp = grid_.execution().warp();
         const LaneMask enabled =
-            op.unguarded != nullptr ? active & op.guard_lanes(execution.warp().registers_of(0)) : active;
-        return access.lanes == enabled && !draft_->varies(op.data_as<Transfer>().address.slot, enabled);
+            warp.path.lanes & (op.unguarded != nullptr ? op.guard_lanes(warp.registers_of(0)) : ~LaneMask{0});
+        const MemoryOperand& address = op.data_as<Transfer>().address;
+        const std::optional<u32> drift =
+            access.lanes == enabled ? draft_->drift_of(address.slot, enabled) : std::nullopt;
+        if (!drift || *drift == 0) return drift;
+        const auto keeps_alignment = [&](u64 rate) { return rate % access.width == 0; };
+        const bool steady = access.region.space != Space::shared && address.mask == ~u64{0} &&
+                            std::ranges::all_of(draft_->drifts().rates(*drift), keeps_alignment);
+        return steady ? drift : std::nullopt;
     }
 
-    void add_known(const Op& op, const WarpAccess& access) {
+    void add_known(const Op& op, const WarpAccess& access, u32 drift) {
         const auto& transfer = op.data_as<Transfer>();
         const LaneMask active = grid_.execution().warp().path.lanes;
-        if (op.unguarded != nullptr && draft_->varies(op.guard & ~1U, active))
+        if (op.unguarded != nullptr && !draft_->is_fixed(op.guard & ~1U, active))
             draft_->add_check(op, active, access.lanes);
         const auto cells = std::span(transfer.cells.slots).first(transfer.cells.count);
         for (const SizedSlot& cell : cells)
             if (access.kind == AccessKind::store) draft_->read(cell.slot, access.lanes);
-        draft_->add_known_transfer(op, access);
+        draft_->add_known_transfer(op, access, drift);
         for (const Slot slot : kernel_.info[op.pc].writes) draft_->write(slot, access.lanes);
-        add_request(fixed_counts_[transfer.counter].*traffic_of(Space::shared, access.kind), access.cost);
+        if (access.region.space == Space::shared)
+            add_request(fixed_counts_[transfer.counter].*traffic_of(Space::shared, access.kind), access.cost);
         known_ = true;
     }
 
@@ -124,14 +140,23 @@ private:
         return std::span(reads).first(reads.size() - (op.unguarded != nullptr ? 1 : 0));
     }
 
+    const DriftRule& rule_of(const Op& op) {
+        std::optional<DriftRule>& rule = rules_[op.pc];
+        return rule ? *rule : rule.emplace(*kernel_.info[op.pc].instruction);
+    }
+
     void add_instruction(const Op& op, const OpInfo& info, LaneMask lanes) {
         const std::span<const Slot> sources = sources_of(op);
-        const bool varies = std::ranges::any_of(sources, [&](Slot slot) { return draft_->varies(slot, lanes); });
+        const bool varies = std::ranges::any_of(sources, [&](Slot slot) { return !draft_->is_fixed(slot, lanes); });
         if (!can_be_scripted(op, info, lanes, varies)) return give_up();
-        if (!varies && info.kind != OpKind::access) {
-            for (const Slot slot : info.writes) draft_->fix(slot, lanes, grid_.execution().warp().registers.data());
+        std::optional<u32> drift;
+        if (info.kind != OpKind::access) drift = varies ? rule_of(op).apply(info, lanes, *draft_) : 0;
+        if (drift) {
+            for (const Slot slot : info.writes)
+                draft_->fix(slot, lanes, *drift, grid_.execution().warp().registers.data());
             return;
         }
+        may_stray_ = may_stray_ || info.kind != OpKind::compute;
         for (const Slot slot : sources) draft_->read(slot, lanes);
         draft_->add_step(op.unguarded != nullptr ? op.unguarded : op.run, op, lanes);
         for (const Slot slot : info.writes) draft_->write(slot, lanes);
@@ -150,7 +175,7 @@ private:
             case OpKind::barrier:
                 return !varies && op.data_as<BarrierUse>().result == BarrierUse::Result::none;
             case OpKind::warp_sync:
-                return !draft_->varies(op.data_as<Collective>().mask, lanes);
+                return draft_->is_fixed(op.data_as<Collective>().mask, lanes);
             case OpKind::call:
             case OpKind::ret:
                 break;
@@ -163,8 +188,10 @@ private:
     std::span<Observer* const> listeners_;
     std::optional<ScriptDraft> draft_;
     std::vector<Counts> fixed_counts_;
-    std::vector<bool> steps_count_;  // By counter.
-    bool known_ = false;             // The instruction being executed already has its step.
+    std::vector<bool> steps_count_;                // By counter.
+    std::vector<std::optional<DriftRule>> rules_;  // By Pc.
+    bool may_stray_ = false;
+    bool known_ = false;  // The instruction being executed already has its step.
 };
 
 // Adds an observer to a grid for as long as it lives.

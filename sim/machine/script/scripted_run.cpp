@@ -15,17 +15,6 @@ constexpr u64 growth_of_wait_to_write = 6;
 constexpr std::size_t most_scripts = 4;
 constexpr u32 longest_rest_doublings = 10;
 
-// A script's fixed counts are of branches and of shared loads and stores.
-Counts repeated(Counts counts, u64 times) {
-    for (Traffic* traffic : {&counts.shared_load, &counts.shared_store})
-        *traffic = {.requests = traffic->requests * times,
-                    .transactions = traffic->transactions * times,
-                    .ideal = traffic->ideal * times};
-    counts.branches *= times;
-    counts.divergent_branches *= times;
-    return counts;
-}
-
 }  // namespace
 
 ScriptedRun::ScriptedRun(GridRun& grid, u64& played, const ScriptedRun& earlier, Observer& lookout)
@@ -62,10 +51,9 @@ bool ScriptedRun::play_block() {
     for (auto part = parts_.begin(); part != parts_.end(); ++part) {
         if (part->rest != 0) {
             --part->rest;
-        } else if (player_->play(*part->script, part->block, grid_.state().blocks_started)) {
-            grid_.skip_block(part->script->instructions);
+        } else if (player_->play(part->copy, grid_.state().blocks_started)) {
+            grid_.skip_block(part->copy.script().instructions);
             ++played_;
-            ++part->uncounted_plays;
             part->misses = 0;
             std::rotate(parts_.begin(), part, part + 1);
             return true;
@@ -88,18 +76,14 @@ void ScriptedRun::write() {
     const std::shared_ptr<const BlockScript> script = write_script(grid_, listeners());
     if (!script) return;
     hand_over_counts();
+    if (player_) player_->forget_scripts();
     if (parts_.size() == most_scripts) parts_.pop_back();
-    parts_.insert(parts_.begin(), {script, script->block});
+    parts_.insert(parts_.begin(), {ScriptCopy(script)});
 }
 
 void ScriptedRun::hand_over_counts() {
     if (player_) player_->hand_over_counts();
-    for (Part& part : parts_) {
-        const u64 plays = std::exchange(part.uncounted_plays, 0);
-        if (plays == 0) continue;
-        for (const auto& [counter, counts] : part.script->fixed_counts)
-            grid_.execution().counts()[counter] += repeated(counts, plays);
-    }
+    for (Part& part : parts_) part.copy.hand_over_counts(grid_.execution().counts());
 }
 
 std::vector<Observer*> ScriptedRun::listeners() const {

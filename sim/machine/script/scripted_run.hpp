@@ -23,9 +23,7 @@ public:
 
 private:
     struct Part {
-        std::shared_ptr<const BlockScript> script;
-        Block block;
-        u64 uncounted_plays = 0;
+        ScriptCopy copy;
         u32 misses = 0;  // In a row.
         u64 rest = 0;    // Blocks to go by before it is tried again.
     };

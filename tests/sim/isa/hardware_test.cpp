@@ -8,10 +8,8 @@
 #include <cmath>
 
 #include "sim/isa/float_format.hpp"
-#include "sim/isa/vector/targets.hpp"
 #include "tests/sim/isa/forms.hpp"
-
-#include <hwy/targets.h>
+#include "tests/sim/isa/vector_targets.hpp"
 
 using namespace warpchalk;
 using namespace warpchalk::testing;
@@ -25,17 +23,6 @@ const std::vector<Form>& all_forms() {
         return both;
     }();
     return forms;
-}
-
-template <class Check>
-void on_every_target(const Check& check) {
-    for (const s64 target : hwy::SupportedAndGeneratedTargets()) {
-        INFO(hwy::TargetName(target));
-        hwy::SetSupportedTargetsForTest(target);
-        hwy::GetChosenTarget().Update(target);
-        check();
-    }
-    hwy::SetSupportedTargetsForTest(0);
 }
 
 // The first few cases that `agrees` rejects, as they are written in the data files.

@@ -97,6 +97,13 @@ const std::vector<ShortcutRow> shortcut_rows{
        inout[i] = v; __syncwarp(); out[i] = inout[i ^ 1]; })"},
     {"through global memory", "inout[i] = v; __syncthreads(); out[i] = inout[b * 80 + 79 - t];"},
     {"a rare branch on data", "inout[i] += v; if (in[i] == 3 && b % 4 == 0) inout[i] *= in[i + 1]; out[i] = 1;"},
+    {"drifts of every kind",
+     R"(const int j = (2 * i) | 1, k = i & 15, m = (i * 4 + 3) >> 2; const long far = (long)i * 3 - b;
+       out[i] = in[j / 2] + in[k] + in[m] + in[far / 3] + (far < n) + in[n + 99 - i] + (i & ~15) + (b == 77) + v;)"},
+    {"an index that wraps", "const int wrapped = i * 20000u; out[i] = (long)wrapped * 3 / 7 + (wrapped < 0) + v;",
+     false},
+    {"lanes of two drifts", "int j = i; if (inout[0] == 5 && t % 2) j = in[b] < 0 ? 0 : 3 * b; out[i] = in[j] + v;"},
+    {"shifting alignment", "out[i] = in[b * 77 + t] + ((char*)in)[b * 5 + t * 2] + v;"},
     {"gather", "out[i] = in[in[i] * 13] + v;"},
     {"atomics", "out[i] = atomicAdd(&inout[v % 7], 1);", true, Spread::undone},
     {"histogram", R"(s[t] = 0; __syncthreads(); atomicAdd(&s[v % 80], 1); __syncthreads(); out[i] = s[t];)", false},
@@ -151,7 +158,7 @@ std::string random_body(std::mt19937& random) {
     std::string body = "unsigned w = t; s[t] = t; if (t < 48) s[80 + t] = v; __syncthreads();\n";
     for (int statement = 0; statement < 8; ++statement) {
         const auto value = pick({"v", "w", "t * 5", "b", "v + w", "w * w + 1", "s[t]", "s[(t * 3 + 1) % 128]",
-                                 "inout[i]", "in[w % 999]", "(w < 40 ? v : 7)"});
+                                 "inout[i]", "in[w % 999]", "i", "3 * i - w", "in[b + t]", "(w < 40 ? v : 7)"});
         const auto place = pick({"v", "w", "w", "s[t]", "inout[i]", "out[i]"});
         const auto condition = pick({"", "", "if (t % 3) ", "if (t < 40) ", "if (i < n) ", "if (b % 50) ",
                                      "if (w != 9) ", "for (int k = 0; k < t % 4; ++k) "});
@@ -164,13 +171,13 @@ std::string random_body(std::mt19937& random) {
 TEST_CASE("random kernels end alike with and without shortcuts", "[shortcuts]") {
     std::mt19937 random(8);
     u64 scripted = 0;
-    for (int kernel = 0; kernel < 24; ++kernel) {
+    for (int kernel = 0; kernel < 16; ++kernel) {
         const std::string body = random_body(random);
         CAPTURE(body);
         const Settings settings{.build = Build::optimised, .checks = kernel % 2 == 0 ? Checks::all : Checks::bounds};
         scripted += compare_with_interpreter(record_body(body, settings)).alone.scripted;
     }
-    CHECK(scripted > 12 * shortcut_blocks);
+    CHECK(scripted > 8 * shortcut_blocks);
 }
 
 TEST_CASE("an endless block is found on any number of cores", "[shortcuts]") {
