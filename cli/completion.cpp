@@ -5,6 +5,7 @@
 #include "cli/console.hpp"
 #include "cli/window.hpp"
 #include "scenarios/catalogue.hpp"
+#include "scenarios/grading/exercise_list.hpp"
 #include "scenarios/scenario.hpp"
 
 namespace warpchalk::cli {
@@ -56,6 +57,17 @@ Offers value_offers(const Option& option, const std::vector<std::string>& words)
     return {names};
 }
 
+Offers word_offers(const Option& option) {
+    Offers offers{.files = true};
+    const auto offer = [&](const char* kind, std::vector<Lesson> (*list)()) {
+        if (option.names != "TARGET" && option.help.find(kind) == std::string::npos) return;
+        for (const Lesson& lesson : list()) offers.words.push_back(lesson.name);
+    };
+    offer("lesson", lessons);
+    offer("exercise", grading::exercises);
+    return offers;
+}
+
 Offers offers_after(const std::vector<std::string>& words, const std::string& current) {
     Request request;
     const std::vector<Command> commands = declared_commands(request);
@@ -67,9 +79,7 @@ Offers offers_after(const std::vector<std::string>& words, const std::string& cu
     Offers targets;
     for (const Option& option : command.options) {
         if (option.kind == Option::Kind::words) {
-            targets.files = true;
-            if (option.names != "TARGET") continue;
-            for (const Lesson& lesson : lessons()) targets.words.push_back(lesson.name);
+            targets = word_offers(option);
             continue;
         }
         for (const std::string& name : pieces_of(option.names, ",")) {

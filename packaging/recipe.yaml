@@ -22,8 +22,9 @@ build:
     env:
       JOBS: ${{ env.get("WARPCHALK_JOBS", default="") }}
     content:
-      # The project chooses its own optimisation, folder by folder.
-      - unset CXXFLAGS CPPFLAGS
+      # The project chooses its own optimisation, folder by folder. A warning, which stops a developer's build,
+      # should not stop this one.
+      - export CXXFLAGS=-w CPPFLAGS=
       - >
         cmake -S . -B build-package -G Ninja -DCMAKE_UNITY_BUILD=ON -DWARPCHALK_TESTS=OFF
         -DCMAKE_PREFIX_PATH="$PREFIX" -DCMAKE_INSTALL_PREFIX="$PREFIX" -DWARPCHALK_NVCC="$PREFIX/bin/nvcc"
@@ -61,6 +62,7 @@ requirements:
     - xxhash
     - lz4-c
     - tbb-devel
+    - xbyak
     - libpng
     - zlib
     - giflib

@@ -76,7 +76,8 @@ Code binary_code(const Code& left, std::string_view symbol, const Code& right) {
     const bool needs_integers = symbol == "%" || symbol == "<<" || symbol == ">>" || symbol == "&" || symbol == "|" ||
                                 symbol == "^" || !left.buffer.empty();
     const auto side = [&](const Code& operand, int least) {
-        return needs_integers && !operand.whole ? fmt::format("long({})", operand.text) : operand_text(operand, least);
+        return needs_integers && !operand.whole ? fmt::format("static_cast<long>({})", operand.text)
+                                                : operand_text(operand, least);
     };
     return {fmt::format("{} {} {}", side(left, precedence), symbol, side(right, precedence + 1)), precedence,
             !is_arithmetic || needs_integers || (left.whole && right.whole), left.buffer};
@@ -123,7 +124,7 @@ Code HostWriter::call_code(const ExpressionNode& node, const std::vector<Code>& 
     }
     if (name == "float") return function_code("double", arguments, false);
     if (name == "floor" || name == "ceil" || name == "round")
-        return function_code("long", {function_code("std::" + name, arguments, false)}, true);
+        return function_code("static_cast<long>", {function_code("std::" + name, arguments, false)}, true);
     if (name == "count")
         return {fmt::format("std::count(std::begin({0}), std::end({0}), {1})", arguments[0].text, arguments[1].text)};
     if (name == "min" || name == "max") {
@@ -141,7 +142,7 @@ Code HostWriter::call_code(const ExpressionNode& node, const std::vector<Code>& 
     if (whole && is_at_least(0, 0) && is_at_least(1, 1))
         return binary_code(binary_code(binary_code(arguments[0], "+", arguments[1]), "-", {"1"}), "/", arguments[1]);
     const Code quotient = binary_code(function_code("double", {arguments[0]}, false), "/", arguments[1]);
-    return function_code("long", {function_code("std::ceil", {quotient}, false)}, true);
+    return function_code("static_cast<long>", {function_code("std::ceil", {quotient}, false)}, true);
 }
 
 Code HostWriter::operator_code(const ExpressionNode& node, const std::vector<Code>& operands, const FillNames& fill) {

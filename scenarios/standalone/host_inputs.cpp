@@ -218,7 +218,7 @@ std::vector<Code> shape_code(HostWriter& out, const BufferPlan& buffer) {
     std::vector<Code> extents;
     for (const Expression& extent : buffer.shape) {
         const Code code = out.code(extent);
-        extents.push_back(code.whole ? code : Code{fmt::format("int({})", code.text)});
+        extents.push_back(code.whole ? code : Code{fmt::format("static_cast<int>({})", code.text)});
     }
     return extents;
 }

@@ -53,7 +53,7 @@ void write_launch(HostWriter& out, const LaunchPlan& launch, const DeclaredKerne
         std::string sizes = extent_code(out, axes);
         if (axes.size() == 1 && sizes.size() < 16) return sizes;
         std::string variable = out.fresh_name(what);
-        out.line(fmt::format("const dim3 {}({});", variable, sizes.starts_with("long(") ? "+" + sizes : sizes));
+        out.line(fmt::format("const dim3 {}({});", variable, sizes));
         return variable;
     };
     const std::string grid = declared_extent("grid", launch.grid);

@@ -28,7 +28,8 @@ TEST_CASE("completion offers what the command line takes", "[install]") {
     };
     const Row row = GENERATE(values<Row>({
         {"doc", "doctor\n"},
-        {"check coal", "coalescing\n"},
+        {"check coalesci", "coalescing\n"},
+        {"grade add-t", "add-ten\n"},
         {"export threads --fr", "--from\n"},
         {"check threads --machine ''", "h100\nchalkboard\nwave64\n"},
         {"check threads --schedule r", "round-robin\nreversed\n"},

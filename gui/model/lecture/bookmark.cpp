@@ -125,8 +125,12 @@ void go_to_bookmarked_moment(Session& session, const Bookmark& bookmark) {
 Bookmark bookmark_of(const Session& session) {
     Bookmark bookmark = bookmark_naming(session.target);
     if (bookmark.target.empty()) throw InputError("What is open has no file, so a bookmark could not find it again.");
-    if (session.current_page() != nullptr) bookmark.page = static_cast<u32>(session.page + 1);
-    bookmark.revealed = session.reveal.has_value();
+    // Once a knob is turned, the page's words and its question are about another run.
+    const Page* page = session.current_page();
+    if (page != nullptr && session.knobs == (session.reveal ? page->prediction->setup : page->setup).knobs) {
+        bookmark.page = static_cast<u32>(session.page + 1);
+        bookmark.revealed = session.reveal.has_value();
+    }
     const Setup usual = bookmarked_setup(session.target, bookmark);
     bookmark.run = bookmarked_run(session.target, session.knobs, session.settings);
     if (const auto& side = session.feature<SideBySide>(); side.run) {

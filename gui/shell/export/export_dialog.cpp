@@ -66,6 +66,8 @@ struct OpenExportSheet {
                  .form = {whole_path(unused_name(name, extension_of(format))), std::to_string(range.first),
                           std::to_string(range.last), session.look.present},
                  .range = "of " + slide_count_text(session, kind)};
+        if (format == ExportFormat::gif)
+            state.range += fmt::format(", at the timeline's speed of {}×", session.playback.speed);
         session.playback.playing = false;
     }
 };
