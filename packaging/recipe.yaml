@@ -62,7 +62,7 @@ requirements:
     - xxhash
     - lz4-c
     - tbb-devel
-    - xbyak
+    - xbyak 7.37.*
     - libpng
     - zlib
     - giflib
