@@ -14,8 +14,8 @@ using ValueRole = ValueChip::Role;
 
 constexpr float least_level_height = 66;
 constexpr float least_chip_pitch = 44;
-constexpr float most_chip_pitch = 132;
-constexpr float fold_width = 48;
+constexpr float most_chip_width = 132;
+constexpr float fold_width = least_chip_pitch;
 
 Colour maker_colour(const Theme& theme, const TracedValue& value) {
     switch (value.maker) {
@@ -55,8 +55,7 @@ public:
             return static_cast<std::size_t>(std::max(room / each, 2.0F));
         };
         const std::vector<ValueLevel> levels =
-            value_levels(trail, room_for(area.h, least_level_height),
-                         room_for(area.w - label_width - 2 * fold_width, least_chip_pitch));
+            value_levels(trail, room_for(area.h, least_level_height), room_for(area.w - label_width, least_chip_pitch));
         const float pitch = std::min(area.h / real(levels.size()), 160.0F);
         const float height = std::clamp(pitch * 0.58F, 38.0F, 64.0F);
         area = area.with_height(std::min(area.h, pitch * real(levels.size())));
@@ -98,12 +97,12 @@ private:
 
     std::vector<Rect> place_chips(Rect row, const ValueLevel& level) {
         if (level.folded_before + level.folded_after > 0) {
-            draw_folded(row.cut_left(fold_width), level.folded_before);
-            draw_folded(row.cut_right(fold_width), level.folded_after);
+            draw_folded(row.cut_left(fold_width), level.folded_before, level.chips.front());
+            draw_folded(row.cut_right(fold_width), level.folded_after, level.chips.back());
         }
         const float count = real(level.chips.size());
-        const float pitch = std::min(row.w / count, count == 1 ? 180 : std::max(most_chip_pitch, row.w / (count + 1)));
-        const float width = std::min(pitch - 4, count == 1 ? 176 : most_chip_pitch);
+        const float pitch = row.w / count;
+        const float width = std::min(pitch - 4, count == 1 ? 176 : most_chip_width);
         std::vector<Rect> places;
         places.reserve(level.chips.size());
         for (std::size_t i = 0; i < level.chips.size(); ++i)
@@ -111,8 +110,11 @@ private:
         return places;
     }
 
-    void draw_folded(Rect rect, u64 count) {
+    void draw_folded(Rect rect, u64 count, const ValueChip& nearest) {
         if (count == 0) return;
+        const Touch touch = canvas_.touch(rect, "more values", folds_drawn_++);
+        if (touch.hovered) canvas_.fill(rect, theme_.raised, 6);
+        if (touch.clicked) commands_.emplace_back(WalkTo{nearest.path});
         rect = rect.with_height(32);
         canvas_.text_if_fits(rect.cut_top(16), with_commas(count), theme_.note());
         canvas_.text_if_fits(rect, "more", theme_.note());
@@ -160,10 +162,14 @@ private:
         Rect inner = rect.inset(2, 3);
         const float line = inner.h / (inner.h >= 48 ? 3 : 2);
         draw_value_title(canvas_, inner.cut_top(line), value_title(value, replay_), theme_.code().in(theme_.muted));
-        const Rect middle = inner.cut_top(line);
-        if (!canvas_.text_if_fits(middle, value.text.empty() ? "?" : value.text, theme_.figures()))
-            canvas_.text_if_fits(middle, "...", theme_.figures());
-        if (inner.h > 1)
+        Rect middle = inner.cut_top(line);
+        const std::string number = value.text.empty() ? "?" : value.text;
+        const TextStyle figures = theme_.figures().sized(17);
+        // With only two lines, the maker stands beside the value if there is room.
+        if (inner.h < 1 && middle.w >= 100 && canvas_.width(number, figures) < middle.w / 2)
+            inner = middle.cut_right(middle.w / 2);
+        if (!canvas_.text_if_fits(middle, number, figures)) canvas_.text_if_fits(middle, "...", theme_.figures());
+        if (inner.h >= 1)
             canvas_.text_if_fits(inner, only_address ? "address" : maker_label(value), theme_.note().in(colour));
         if (touch.hovered) canvas_.tooltip(value_sentence(chip.value, replay_));
         if (touch.clicked) commands_.emplace_back(WalkTo{chip.path});
@@ -174,6 +180,7 @@ private:
     const Replay& replay_;
     Commands& commands_;
     u64 chips_drawn_ = 0;
+    u64 folds_drawn_ = 0;
 };
 
 void draw_lit_array(Canvas& canvas, Rect area, const LitArray& map) {

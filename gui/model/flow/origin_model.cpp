@@ -143,7 +143,9 @@ std::vector<ValueLevel> value_levels(const Trail& trail, std::size_t most_levels
         if (depth < trail.size()) wanted = ValueRef{trail[depth - 1].origin.get(), trail[depth].index};
         const auto [sources, anchor] = sources_of_level(levels.back(), wanted);
         if (sources.empty()) break;
-        const std::size_t count = std::min(sources.size(), most_chips);
+        // What is folded away takes the room of a chip at each end.
+        const std::size_t count =
+            sources.size() <= most_chips ? sources.size() : std::max<std::size_t>(most_chips, 3) - 2;
         const std::size_t first = std::min(anchor - std::min(anchor, wanted ? count / 2 : 0), sources.size() - count);
         ValueLevel level{.folded_before = first, .folded_after = sources.size() - count - first};
         for (const ValueRef source : std::span(sources).subspan(first, count)) level.chips.push_back({source});

@@ -45,37 +45,50 @@ std::shared_ptr<const Origin> in_drawing_order(Origin origin) {
     return std::make_shared<const Origin>(std::move(origin));
 }
 
-const LaneAccess& lane_on_show(const Moment& moment) {
-    const std::optional<u32> chosen = moment.chosen_lane();
-    const LaneAccess* lane = chosen ? moment.access->of_lane(*chosen) : nullptr;
-    return lane != nullptr ? *lane : moment.access->lanes.front();
-}
+struct AccessOnShow {
+    Position position = 0;
+    ThreadId thread;
+    LaneAccess lane;
+    u32 width = 0;
+};
 
-std::string why_no_value(const Moment& moment) {
-    if (moment.launch == nullptr) return "No kernel ran, so there is no value to follow.";
-    if (!moment.access || moment.access->space() == Space::param)
-        return "Step to a read or a write, or click a cell in the Threads view.";
-    const LaneAccess& lane = lane_on_show(moment);
-    if (!lane.faulted) return {};
-    return "The access to " + element_text(lane, moment.access->request().width) + " was refused, so it has no value.";
-}
-
-std::shared_ptr<const Origin> origin_of_access(const Session& session, const OriginLimits& limits) {
-    const ShownAccess& access = *session.moment.access;
-    const LaneAccess& lane = lane_on_show(session.moment);
-    const u32 width = access.request().width;
-    Replay& replay = session.run->replay;
-    if (space_of(lane.address) != Space::local) {
-        const CellQuestion cell{lane.address, width, access.step.name.block};
-        return in_drawing_order(origin_of(replay, access.step.position, cell, limits));
+// The chosen thread's latest; if it has made none, one of the step's warp.
+std::optional<AccessOnShow> access_on_show(const Session& session) {
+    const Moment& moment = session.moment;
+    if (!moment.step) return std::nullopt;
+    const bool has_access = moment.access && moment.access->space() != Space::param;
+    const auto of_step = [&](const LaneAccess& lane) {
+        return AccessOnShow{moment.access->step.position, moment.thread(lane.lane), lane,
+                            moment.access->request().width};
+    };
+    if (const LaneAccess* lane =
+            has_access && moment.chosen_lane() ? moment.access->of_lane(*moment.chosen_lane()) : nullptr)
+        return of_step(*lane);
+    const ThreadId chosen = moment.chosen;
+    const Trace& trace = session.run->trace(moment.launch->index, {chosen.block, chosen.block}, moment.position);
+    const std::vector<TracedAccess>& accesses = trace.of({chosen.block, chosen.thread / moment.warp_size()}).accesses;
+    for (auto access = accesses.rbegin(); access != accesses.rend(); ++access) {
+        const auto lane = std::ranges::find(access->lanes, chosen.thread % moment.warp_size(), &LaneAccess::lane);
+        if (access->position <= moment.position && lane != access->lanes.end())
+            return AccessOnShow{access->position, chosen, *lane, access->width};
     }
-    const auto bytes = std::span(access.step.access->values[lane.lane]).first(width);
-    const VariableQuestion local{.name = element_text(lane, width),
+    return has_access ? std::optional(of_step(moment.access->lanes.front())) : std::nullopt;
+}
+
+std::shared_ptr<const Origin> origin_of_access(Replay& replay, const AccessOnShow& access, const OriginLimits& limits) {
+    const LaneAccess& lane = access.lane;
+    if (space_of(lane.address) != Space::local) {
+        const CellQuestion cell{lane.address, access.width, access.thread.block};
+        return in_drawing_order(origin_of(replay, access.position, cell, limits));
+    }
+    replay.seek(access.position);
+    const auto bytes = std::span(replay.step()->access->values[lane.lane]).first(access.width);
+    const VariableQuestion local{.name = element_text(lane, access.width),
                                  .text = inspect::value_text(*lane.array, lane.address, bytes),
-                                 .thread = session.moment.thread(lane.lane),
+                                 .thread = access.thread,
                                  .address = lane.address,
-                                 .width = width};
-    return in_drawing_order(origin_of(replay, access.step.position, local, limits));
+                                 .width = access.width};
+    return in_drawing_order(origin_of(replay, access.position, local, limits));
 }
 
 // Gives the trail to change. It is empty, and the notice says why, if there is no value to hold.
@@ -113,12 +126,14 @@ const Trail& held_trail(const Session& session) {
 
 ShownTrail shown_trail(const Session& session) {
     if (!held_trail(session).empty()) return {held_trail(session), true};
-    const Moment& moment = session.moment;
-    if (std::string reason = why_no_value(moment); !reason.empty()) return {.reason = std::move(reason)};
+    if (session.moment.launch == nullptr) return {.reason = "No kernel ran, so there is no value to follow."};
+    const std::optional<AccessOnShow> access = access_on_show(session);
+    if (!access) return {.reason = "Step to a read or a write, or click a cell in Threads."};
+    if (access->lane.faulted) return {.reason = "This access was refused, so it has no value."};
     LatestGlance& latest = session.run->cache<LatestGlance>();
-    const std::pair wanted{moment.access->step.position, lane_on_show(moment).lane};
+    const std::pair wanted{access->position, access->lane.lane};
     if (!latest.origin || latest.position_and_lane != wanted)
-        latest = {wanted, origin_of_access(session, glance_limits)};
+        latest = {wanted, origin_of_access(session.run->replay, *access, glance_limits)};
     return {{{0, latest.origin}}};
 }
 
@@ -178,7 +193,8 @@ void ShowOrigin::operator()(Session& session) const {
     Trail& trail = hold_trail(session);
     if (trail.empty()) return;
     if (!held && !trail.front().origin->whole)
-        trail.front().origin = origin_of_access(session, patient_limits(session));
+        trail.front().origin =
+            origin_of_access(session.run->replay, access_on_show(session).value(), patient_limits(session));
     session.playback.playing = false;
     show_origin_view(session);
 }
