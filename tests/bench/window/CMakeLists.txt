@@ -1,0 +1,7 @@
+if(NOT WARPCHALK_GUI)
+    return()
+endif()
+add_executable(bench_window EXCLUDE_FROM_ALL)
+warpchalk_sources(bench_window FOLDERS .)
+target_compile_definitions(bench_window PRIVATE WARPCHALK_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+target_link_libraries(bench_window PRIVATE warpchalk_gui)

@@ -1,0 +1,212 @@
+// How quickly the window answers, in CPU time, against its budgets. It exits with 1 if one is missed.
+// `bench_window [WORD...]` takes only the parts whose titles have every word: saxpy, matmul_tiled, optimised, lessons.
+#include <fmt/format.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cstdio>
+#include <cstdlib>
+#include <ctime>
+#include <random>
+
+#include "gui/model/flow/flow_lights.hpp"
+#include "gui/model/load_target.hpp"
+#include "gui/model/session/navigation.hpp"
+#include "gui/model/session/setup.hpp"
+#include "gui/shell/offscreen.hpp"
+#include "scenarios/catalogue.hpp"
+#include "sim/replay/simulation.hpp"
+
+namespace warpchalk::gui {
+namespace {
+
+constexpr double seek_budget = 200;
+constexpr double frame_budget = 4;
+constexpr double memory_budget = 1024;
+constexpr double knob_budget = 50;
+constexpr double edit_budget = 300;
+constexpr int seeks_in_a_view = 8;
+
+double milliseconds_of(const std::function<void()>& work) {
+    const std::clock_t began = std::clock();
+    work();
+    return 1000 * static_cast<double>(std::clock() - began) / CLOCKS_PER_SEC;
+}
+
+class Figure {
+public:
+    void add(double value, const std::string& where = {}) { values_.emplace_back(value, where); }
+
+    // Whether the worst is within the budget.
+    bool print(const std::string& name, double budget, std::string_view unit = "ms") {
+        if (values_.empty()) return true;
+        std::ranges::sort(values_);
+        const auto& [worst, where] = values_.back();
+        fmt::print("  {:<28} median {:7.1f}  worst {:7.1f}  of {:4} {:<3} {} {}\n", name,
+                   values_[values_.size() / 2].first, worst, budget, unit, worst < budget ? "ok    " : "MISSED", where);
+        return worst < budget;
+    }
+
+private:
+    std::vector<std::pair<double, std::string>> values_;
+};
+
+// From a command to a scene that is ready to draw.
+struct Stopwatch {
+    Session session;
+    std::shared_ptr<const Scene> scene;
+
+    double time(const Command& command) {
+        const double taken = milliseconds_of([&] {
+            apply(session, command);
+            scene = prepare_scene(session);
+        });
+        if (!session.failure.empty()) throw std::runtime_error(session.failure);
+        return taken;
+    }
+};
+
+// Laying out draws three frames, and the first time it also bakes the glyphs.
+double frame_milliseconds(Painter& painter, const Scene& scene) {
+    painter.lay_out(scene);
+    return milliseconds_of([&] { painter.lay_out(scene); }) / 3;
+}
+
+bool measure_view(Stopwatch& watch, const View& view, Painter& painter) {
+    std::mt19937_64 random(1);
+    Figure seeks;
+    Figure frames;
+    const auto measure = [&](const char* what, const Command& command) {
+        seeks.add(watch.time(command), what);
+        frames.add(frame_milliseconds(painter, *watch.scene));
+    };
+    const Launch& launch = *watch.session.moment.launch;
+    measure("opening the view", ShowView{std::string(view.name)});
+    measure("to the end", ScrubTo{1});
+    measure("to the start", ScrubTo{0});
+    for (int i = 0; i < seeks_in_a_view; ++i) {
+        measure("a jump", ScrubTo{std::uniform_real_distribution<>()(random)});
+        measure("a step back", StepBack{});
+        const ThreadId thread{random() % launch.grid.count(), static_cast<u32>(random() % launch.block.count())};
+        measure("choosing a thread", Follow{thread});
+        measure("going to its warp", GoToWarp{{thread.block, thread.thread / launch.machine().warp_size}});
+        watch.time(Follow{});
+    }
+    const bool quick = seeks.print(fmt::format("{}: seek", view.name), seek_budget);
+    return frames.print(fmt::format("{}: frame", view.name), frame_budget) && quick;
+}
+
+bool measure_program(const std::string& name, Build build) {
+    Target target = load_target({WARPCHALK_SOURCE_DIR "/tests/bench/workloads/" + name + ".cu"});
+    target.settings.build = build;
+    Stopwatch watch{open_session(target)};
+    Painter painter({1920, 1080});
+    watch.time([](Session&) {});
+    bool within = true;
+    for (const View& view : views()) within = measure_view(watch, view, painter) && within;
+
+    watch.time(ShowView{"threads"});
+    watch.time(ScrubTo{1});
+    const LaneAccess written = watch.session.moment.access.value().lanes.front();
+    fmt::print("  following the last value written takes {:.0f} ms\n", watch.time(FollowCell{written.address}));
+
+    rusage usage{};
+    getrusage(RUSAGE_SELF, &usage);
+    Figure memory;
+    memory.add(static_cast<double>(usage.ru_maxrss) / 1024);
+    within = memory.print("peak memory", memory_budget, "MiB") && within;
+
+    const std::shared_ptr<const Recording> recording = watch.session.target.recording;
+    watch = {};
+    const double loading = milliseconds_of([&] { const Replay replay(recording); });
+    const double checking = milliseconds_of([&] { simulate(*recording); });
+    fmt::print("  loading takes {:.0f} ms, {:.2f} times as long as `check`\n", loading, loading / checking);
+    return within;
+}
+
+// A value next to the present one.
+std::string other_value(const Knob& knob, const KnobValue& value) {
+    if (const auto* on = std::get_if<bool>(&value)) return knob_text(!*on);
+    if (const auto* choice = std::get_if<std::string>(&value))
+        return *choice == knob.choices.front() ? knob.choices.back() : knob.choices.front();
+    const auto beside = [&](f64 number) {
+        return number - knob.step >= knob.range.least ? number - knob.step : number + knob.step;
+    };
+    if (const auto* whole = std::get_if<s64>(&value))
+        return knob_text(static_cast<s64>(beside(static_cast<f64>(*whole))));
+    if (const auto* number = std::get_if<f64>(&value)) return knob_text(beside(*number));
+    return knob_text(value);
+}
+
+void edit_source(Session& session) {
+    auto edited = std::make_shared<Scenario>(*session.target.scenario);
+    edited->source.text += fmt::format("\n__device__ int added_by_process_{};\n", getpid());
+    session.target.scenario = std::move(edited);
+    run_again(session);
+}
+
+bool measure_lessons() {
+    Painter painter({1920, 1080});
+    Figure knobs;
+    Figure compiling_knobs;
+    Figure edits;
+    Figure frames;
+    for (const Lesson& lesson : lessons(lessons_folder())) {
+        const Target target = load_target({lesson.name});
+        if (target.scenario->program) continue;
+        Stopwatch watch{open_session(target)};
+        watch.time(ScrubTo{0.5});
+        frames.add(frame_milliseconds(painter, *watch.scene), lesson.name);
+        for (const Knob& knob : target.scenario->knobs) {
+            const KnobValue value = completed(target.scenario->knobs, watch.session.knobs).at(knob.name);
+            const bool compiles = !knob.macro.empty() || !knob.edits.empty();
+            (compiles ? compiling_knobs : knobs)
+                .add(watch.time(SetKnob{knob.name, other_value(knob, value)}), lesson.name + " " + knob.name);
+            knobs.add(watch.time(SetKnob{knob.name, knob_text(value)}), lesson.name + " " + knob.name);
+        }
+        edits.add(watch.time(edit_source), lesson.name);
+    }
+    const std::array within{knobs.print("knob", knob_budget),
+                            compiling_knobs.print("knob that edits, first time", edit_budget),
+                            edits.print("edit", edit_budget), frames.print("frame", frame_budget)};
+    return std::ranges::count(within, false) == 0;
+}
+
+// In a process of its own, so that its peak of memory is its own.
+bool run_part(const std::string& title, const std::vector<std::string>& words, const std::function<bool()>& part) {
+    if (std::ranges::any_of(words, [&](const std::string& word) { return title.find(word) == std::string::npos; }))
+        return true;
+    fmt::print("{}\n", title);
+    std::fflush(stdout);
+    const pid_t child = fork();
+    if (child == 0) {
+        bool within = false;
+        try {
+            within = part();
+        } catch (const std::exception& error) {
+            fmt::print("  FAILED: {}\n", error.what());
+        }
+        std::fflush(stdout);
+        std::_Exit(within ? 0 : 1);
+    }
+    int status = 1;
+    return child > 0 && waitpid(child, &status, 0) == child && status == 0;
+}
+
+}  // namespace
+}  // namespace warpchalk::gui
+
+int main(int count, char** arguments) {
+    using namespace warpchalk;
+    const std::vector<std::string> words(arguments + 1, arguments + count);
+    bool within = gui::run_part("lessons", words, gui::measure_lessons);
+    for (const std::string name : {"saxpy", "matmul_tiled"}) {
+        for (const Build build : {Build::optimised, Build::as_written}) {
+            const std::string title = fmt::format("{}, {}", name, name_of(build));
+            within = gui::run_part(title, words, [&] { return gui::measure_program(name, build); }) && within;
+        }
+    }
+    return within ? 0 : 1;
+}
