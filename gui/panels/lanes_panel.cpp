@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "gui/draw/widgets.hpp"
+#include "gui/model/flow/flow_lights.hpp"
 #include "gui/model/session/navigation.hpp"
 #include "gui/panels/small_button.hpp"
 
@@ -62,8 +63,14 @@ void draw_lane_row(Canvas& canvas, Rect band, const LaneTable& table, const Lane
             canvas.text(cell.centre(), std::to_string(lane), layout.style.in(theme.muted), Align::centre);
         }
         const Touch touch = canvas.touch(cell, "lane", within * max_lanes + lane);
-        if (touch.hovered && !column.active) canvas.tooltip("This lane is idle. It has its values from its last step.");
+        const bool has_value = row != nullptr && !row->values[lane].empty();
+        if (touch.hovered) {
+            canvas.tooltip(std::string(column.active ? "" : "This lane is idle, with the values of its last step. ") +
+                           (has_value ? "Click to see where this one came from." : "Click to follow its thread."));
+        }
         if (touch.clicked) commands.emplace_back(Follow{column.thread});
+        if (touch.clicked && has_value)
+            commands.emplace_back(FollowVariable{row->name, column.thread, column.position});
     }
 }
 

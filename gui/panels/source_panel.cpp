@@ -116,7 +116,7 @@ bool has_ptx_beside(float width) {
 float source_height(const Canvas& canvas, const SourceScene& scene, float width) {
     if (scene.choice.editing || scene.choice.ptx || is_long(*scene.model)) return canvas.bounds().h;
     // Marks come and go as a knob is dragged, and must not move that knob: one spare row is kept for them.
-    const CodeLayout layout(canvas, {.file = scene.model->file}, width, false);
+    const CodeLayout layout(canvas, {.file = scene.model->file, .left_out = scene.model->left_out}, width, false);
     const float height = source_title_height + real(layout.rows.size() + 1) * roomy_code_row + 16 +
                          launch_height(canvas, *scene.model, width);
     return height + (scene.model->edits.texts.empty() ? 0.0F : 28.0F);
@@ -145,7 +145,8 @@ void draw_source(Canvas& canvas, Rect rect, const SourceScene& scene, const Fram
     rect.cut_bottom(scene.present ? 2 : 8);
     if (editor != nullptr) draw_editor_status(canvas, rect, source.status, *editor, frame.commands);
     const bool beside = scene.choice.ptx && has_ptx_beside(rect.w);
-    if (!scene.present) draw_launch_line(canvas, rect, source.model);
+    if (!scene.present || (rect.h > 230 && !scene.choice.editing && !scene.choice.ptx))
+        draw_launch_line(canvas, rect, source.model);
     if (scene.choice.ptx) {
         const Rect pane = beside ? rect.cut_right(ptx_width) : rect.cut_bottom(rect.h / 2, 4);
         draw_ptx(canvas, pane.inset(6, 0), scene.ptx, *scene.model, frame.moved);

@@ -1,6 +1,8 @@
 #include "gui/panels/thread_panel.hpp"
 
+#include <algorithm>
 #include <cmath>
+#include <span>
 
 #include "gui/draw/widgets.hpp"
 #include "gui/panels/lanes_panel.hpp"
@@ -11,6 +13,12 @@ namespace {
 
 constexpr float smallest_detail = 12.5F;
 
+struct DetailRow {
+    float indent = 0;
+    std::string_view text;
+    const Command* link = nullptr;
+};
+
 float widest_line(const Canvas& canvas, const std::vector<std::string>& lines, const TextStyle& style) {
     float widest = 0;
     for (const std::string& line : lines) widest = std::max(widest, canvas.width(line, style));
@@ -19,16 +27,18 @@ float widest_line(const Canvas& canvas, const std::vector<std::string>& lines, c
 
 // All lines are of one size, so that values stay under their names. What is still too long is wrapped.
 void draw_detail_lines(Canvas& canvas, Rect rect, std::string_view id, const std::vector<std::string>& lines,
-                       bool to_end) {
+                       std::span<const DetailLink> links, bool to_end, Commands& commands) {
     constexpr float bar = 12;
     constexpr float hanging = 16;
     TextStyle style = canvas.theme.figures();
     while (style.size > smallest_detail && widest_line(canvas, lines, style) > rect.w - bar) style.size -= 0.5F;
-    std::vector<std::pair<float, std::string_view>> rows;
-    for (const std::string& line : lines) {
+    std::vector<DetailRow> rows;
+    for (std::size_t i = 0; i < lines.size(); ++i) {
+        const std::string& line = lines[i];
+        const bool linked = i < links.size() && links[i].line == line && links[i].command;
         const bool fits = canvas.width(line, style) <= rect.w - bar;
         for (const std::string_view part : canvas.wrap(line, style, fits ? rect.w : rect.w - bar - hanging)) {
-            rows.emplace_back(part.data() == line.data() ? 0 : hanging, part);
+            rows.push_back({part.data() == line.data() ? 0 : hanging, part, linked ? &links[i].command : nullptr});
         }
     }
     const float most_rows = std::clamp(std::floor(rect.h / (canvas.theme.smallest * 1.3F)), 1.0F, 6.0F);
@@ -37,8 +47,13 @@ void draw_detail_lines(Canvas& canvas, Rect rect, std::string_view id, const std
     const float height = pitch * real(rows.size());
     const auto reveal = to_end ? std::optional(Rect{0, height - pitch, 0, pitch}) : std::nullopt;
     canvas.scrolling(rect, id, {0, height}, reveal, [&](Rect content) {
-        for (const auto& [indent, part] : rows) {
-            canvas.text({content.x + indent + 1, content.cut_top(pitch).centre().y}, part, style);
+        for (std::size_t i = 0; i < rows.size(); ++i) {
+            const Rect band = content.cut_top(pitch);
+            const Touch touch = rows[i].link != nullptr ? canvas.control(band.inset(2), id, i) : Touch{};
+            if (touch.hovered) canvas.tooltip("Where did this value come from?");
+            if (touch.clicked) commands.push_back(*rows[i].link);
+            canvas.text({band.x + rows[i].indent + 1, band.centre().y}, rows[i].text,
+                        touch.hovered ? style.in(canvas.theme.accent) : style);
         }
     });
 }
@@ -59,7 +74,7 @@ void draw_thread_details(Canvas& canvas, Rect rect, const ThreadDetails& details
     if (rect.w - side_width >= least_for_explanations) {
         Rect side = rect.cut_right(side_width, 14);
         heading(canvas, side.cut_top(24, 2), details.side_heading);
-        draw_detail_lines(canvas, side, "side", details.side, frame.moved);
+        draw_detail_lines(canvas, side, "side", details.side, details.side_links, frame.moved, frame.commands);
     }
     if (!details.variables.empty() && rect.w - variables_width >= least_for_explanations) {
         Rect variables = rect.cut_right(variables_width, 14);
@@ -67,12 +82,13 @@ void draw_thread_details(Canvas& canvas, Rect rect, const ThreadDetails& details
         if (frame.live && small_button(canvas, title, "all-lanes", "All lanes", "As a table (v)"))
             frame.commands.emplace_back(toggle_lane_table);
         heading(canvas, title, "Variables");
-        draw_detail_lines(canvas, variables, "variables", details.variables, false);
+        draw_detail_lines(canvas, variables, "variables", details.variables, details.variable_links, false,
+                          frame.commands);
     }
     Rect title = rect.cut_top(24, 2);
     title.cut_left(heading(canvas, title, details.title, theme.chosen), 12);
     canvas.text_in(title, details.status, theme.note().sized(12.5F));
-    draw_detail_lines(canvas, rect, "explanations", details.explanations, frame.moved);
+    draw_detail_lines(canvas, rect, "explanations", details.explanations, {}, frame.moved, frame.commands);
 }
 
 }  // namespace

@@ -84,6 +84,13 @@ TEST_CASE("the pointer and the clipboard edit, and the window's keys wait until 
     CHECK(window.shows("PTX of fill"));
     window.click("lane 3");
     CHECK(window.session().followed == ThreadId{0, 3});
+    window.press("v x");
+    window.click_text("i = 3");
+    CHECK(window.session().view == "origin");
+    window.press("1");
+    window.click("side 0");
+    CHECK(window.session().view == "origin");
+    CHECK(window.shows("y[3]"));
 }
 
 TEST_CASE("the source, the PTX, the lanes and the breakpoints are legible together", "[editor]") {

@@ -204,6 +204,7 @@ void Editor::show_buffer(const EditableFile& file, const Document& document) {
         if (!intact) model.underline.reset();
     }
     model.file = &shown_file_;
+    model.left_out.clear();
     model.line = changes.forwards(model.line);
     model.line_in_sight = changes.forwards(model.line_in_sight);
     for (auto& [line, mark] : std::exchange(model.marks, {})) model.marks[changes.forwards(line)] = std::move(mark);

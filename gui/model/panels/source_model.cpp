@@ -40,7 +40,8 @@ std::optional<LineMark> cost_mark(const Counts& counts, const Machine& machine) 
 
 void add_marks(const Session& session, SourceModel& model) {
     const Report& report = session.run->report();
-    if (const Launch* launch = session.moment.launch) {
+    const bool costs = !session.show.contains("costs") || session.show.at("costs") != "off";
+    if (const Launch* launch = session.moment.launch; launch != nullptr && costs) {
         for (const LineCounts& line : report.launches[launch->index].lines) {
             if (line.where.file != model.file_name) continue;
             if (auto mark = cost_mark(line.counts, launch->machine())) model.marks[line.where.line] = *mark;
@@ -85,6 +86,14 @@ std::optional<inspect::SourceRange> range_to_underline(const Session& session) {
     replay.seek(moment.position);
     return session.run->inspector.access_range(*moment.step, replay.warp(),
                                                own != nullptr ? own->lane : moment.access->lanes.front().lane);
+}
+
+void leave_out_emptied_lines(const Scenario& scenario, SourceModel& model) {
+    if (model.file_name != scenario.source.name) return;
+    const auto is_blank = [](std::string_view line) { return line.find_first_not_of(" \t") == std::string_view::npos; };
+    const std::vector<std::string_view> written = split_lines(scenario.source.text);
+    for (u32 line = 0; line < std::min(written.size(), model.file->lines.size()); ++line)
+        if (is_blank(model.file->lines[line]) && !is_blank(written[line])) model.left_out.insert(line + 1);
 }
 
 void add_launch_line(const Session& session, SourceModel& model) {
@@ -148,6 +157,7 @@ SourceModel source_model(const Session& session) {
     if (host ? host->current : moment.step || session.finding) model.line = model.line_in_sight;
     if (!host) model.underline = range_to_underline(session);
     if (model.underline && model.underline->file != file->name) model.underline.reset();
+    if (session.target.scenario) leave_out_emptied_lines(*session.target.scenario, model);
     if (!session.withholding()) add_marks(session, model);
     for (const SourceLine& line : session.feature<Breakpoints>().lines)
         if (line.file == file->name) model.breakpoints.insert(line.line);
@@ -159,6 +169,7 @@ std::vector<SourceRow> source_rows(const SourceModel& model, u32 columns) {
     columns = std::max(columns, 16U);
     std::vector<SourceRow> rows;
     for (u32 line = 1; model.file != nullptr && line <= model.file->lines.size(); ++line) {
+        if (model.left_out.contains(line)) continue;
         std::string_view text = model.file->lines[line - 1];
         text = text.substr(0, text.find_last_not_of(" \t") + 1);
         const auto size = static_cast<u32>(text.size());

@@ -29,6 +29,7 @@ struct SourceModel {
     std::string launch;
     std::string launch_number;  // "2 of 3", where there are several.
     std::set<u32> breakpoints;
+    std::set<u32> left_out;               // Lines that a knob has emptied. They take no row.
     std::vector<std::string> file_names;  // That can be shown.
     bool pinned = false;                  // The user chose this one.
     std::vector<EditableFile> editable;

@@ -4,6 +4,9 @@
 
 #include <algorithm>
 
+#include "gui/model/flow/flow_lights.hpp"
+#include "gui/model/flow/value_trail.hpp"
+#include "gui/model/session/navigation.hpp"
 #include "gui/model/views/phrases.hpp"
 #include "sim/inspect/thread_story.hpp"
 #include "sim/inspect/variables.hpp"
@@ -43,7 +46,22 @@ std::string deed_text(const inspect::ThreadAccess& access) {
                        access.kind == inspect::ThreadAccess::Kind::read ? "→" : "←", access.value);
 }
 
-void add_variables(ThreadDetails& details, const WarpView& warp, u32 lane) {
+Command follow_deed(const inspect::ThreadAccess& access, ThreadId thread) {
+    if (access.faulted || access.space == Space::local) return nullptr;
+    return [position = access.position, thread,
+            cell = FollowCell{access.address, access.width, thread.block}](Session& session) {
+        session.playback.playing = false;
+        session.followed = thread;
+        move_to(session, position);
+        StopFollowingValue{}(session);
+        cell(session);
+        if (session.view != origin_view_name) ShowOrigin{}(session);
+    };
+}
+
+void add_variables(ThreadDetails& details, const Replay& replay, ThreadId thread) {
+    const WarpView warp = replay.warp();
+    const u32 lane = thread.thread % warp.launch().machine().warp_size;
     std::vector<inspect::Variable> variables = inspect::variables(warp, lane);
     // What differs from thread to thread matters most, and a pointer that merely names its array least.
     std::ranges::stable_sort(variables, {}, [](const inspect::Variable& variable) {
@@ -52,10 +70,12 @@ void add_variables(ThreadDetails& details, const WarpView& warp, u32 lane) {
     for (const inspect::Variable& variable : variables) {
         if (variable.value.empty() || variable.value == variable.name) continue;
         details.variables.push_back(variable.name + " = " + variable.value);
+        details.variable_links.push_back(
+            {details.variables.back(), FollowVariable{variable.name, thread, replay.position()}});
     }
 }
 
-void add_story(ThreadDetails& details, const inspect::ThreadStory& story) {
+void add_story(ThreadDetails& details, const inspect::ThreadStory& story, ThreadId thread) {
     for (const inspect::Explanation& explanation : story.background())
         add_explanation(details.explanations, explanation);
     bool after_subscript = false;
@@ -73,6 +93,7 @@ void add_story(ThreadDetails& details, const inspect::ThreadStory& story) {
     const std::span<const inspect::ThreadAccess> accesses = story.accesses();
     for (const auto& access : accesses.last(std::min(accesses.size(), most_deeds_listed))) {
         details.side.push_back(deed_text(access));
+        details.side_links.push_back({details.side.back(), follow_deed(access, thread)});
     }
     if (!accesses.empty()) {
         details.subscript = accesses.back().subscript ? accesses.back().subscript->text() : accesses.back().element;
@@ -108,8 +129,7 @@ ThreadDetails thread_details(const Session& session) {
     const ThreadId thread = moment.chosen;
     ThreadDetails details{.title = fmt::format("{} · thread {}", block_text(*moment.launch, thread.block),
                                                index_text(thread.thread, moment.launch->block)),
-                          .side_heading = "What it did",
-                          .thread = thread};
+                          .side_heading = "What it did"};
 
     const Span span = recent_steps_of_block(session, thread.block);
     const bool cut = span.end - span.begin == longest_story;
@@ -122,11 +142,10 @@ ThreadDetails thread_details(const Session& session) {
         if (step.kind != OpKind::ret && step.kind != OpKind::exit) latest_in_scope = latest;
         return true;
     });
-    add_story(details, story);
+    add_story(details, story, thread);
     if (latest_in_scope != 0) {
-        details.variables_at = latest_in_scope;
         run.replay.seek(latest_in_scope);
-        add_variables(details, run.replay.warp(), thread.thread % moment.warp_size());
+        add_variables(details, run.replay, thread);
     }
     if (details.explanations.empty()) add_identity(details, session);
     if (cut) details.side_heading += " lately";

@@ -8,6 +8,12 @@
 
 namespace warpchalk::gui {
 
+// What a click on a line does. It is void once a view has put another line in that place.
+struct DetailLink {
+    std::string line;
+    Command command;
+};
+
 struct ThreadDetails {
     std::string title;  // "block 2 · thread 1"; empty if no kernel ran.
     std::string status;
@@ -16,8 +22,8 @@ struct ThreadDetails {
     std::vector<std::string> variables;     // "i = 17"
     std::string side_heading;
     std::vector<std::string> side;
-    ThreadId thread;
-    Position variables_at = 0;  // The step that they are from.
+    std::vector<DetailLink> variable_links;  // By line, as is the next.
+    std::vector<DetailLink> side_links;
 };
 
 ThreadDetails thread_details(const Session& session);
