@@ -85,11 +85,11 @@ void Target::identify() {
         scenario_ = std::make_shared<const Scenario>(load_scenario(lesson->folder));
     } else if (exercise_meant_by(first)) {
         scenario_ = std::make_shared<const Scenario>(load_scenario(exercise_named(first)));
-    } else if (path_exists(first + "/.") || first.ends_with(".toml")) {
+    } else if (path_exists(first + "/.") || has_extension(first, ".toml")) {
         scenario_ = std::make_shared<const Scenario>(load_scenario(first));
     } else if (is_program_source(first) || first.ends_with(".o") || first.ends_with(".a")) {
         kind_ = Kind::sources;
-    } else if (first.ends_with(".chalk") || is_chalk_file(first)) {
+    } else if (has_extension(first, ".chalk") || is_chalk_file(first)) {
         kind_ = Kind::recording;
         file_ = load_chalk(first);
     } else if (is_executable(first)) {

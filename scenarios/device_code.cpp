@@ -121,8 +121,10 @@ DeclaredKernel DeviceCode::declared_kernel(const std::string& name, const Source
     if (!std::ranges::equal(
             kernel.parameters, layout, {}, [](const auto& declared) { return declared.type.size; },
             &KernelParameter::size))
-        throw Unsupported(fmt::format("{}:{}: the compiler does not describe every parameter of {}: give each a name",
-                                      where.file, where.line, name));
+        throw Unsupported(
+            fmt::format("{}:{}: the compiler does not describe every parameter of {}: give each a name, and nest its "
+                        "braces at most 100 deep",
+                        where.file, where.line, name));
     for (std::size_t i = 0; i < layout.size(); ++i) kernel.parameters[i].offset = layout[i].offset;
     return kernel;
 }

@@ -25,7 +25,7 @@ struct Setup {
 
     KnobValues knobs;  // Every knob.
     Settings settings;
-    std::string view = "threads";  // "threads", "memory", "divergence", "host" or "gpu".
+    std::string view = "threads";  // As after --view.
     Unit unit = Unit::access;
     s64 step = 0;  // In `unit`s. 0 is the start; -1 is the last step, -2 the one before. May lie past either end.
     std::optional<ThreadId> thread;  // To follow.
@@ -72,8 +72,8 @@ struct Page {
     std::vector<Excerpt> excerpts;
     Setup setup;  // Does not depend on which page was open before.
     std::optional<Prediction> prediction;
-    bool is_check = false;           // A self-check question. These follow the other pages, and may have no text.
-    std::vector<std::string> knobs;  // The knobs to offer beside it; all of them if empty.
+    bool is_check = false;  // A self-check question. These follow the other pages, and may have no text.
+    std::optional<std::vector<std::string>> knobs;  // The knobs to offer beside it, if not all.
 };
 
 }  // namespace warpchalk

@@ -53,8 +53,8 @@ std::vector<std::string> launch_lines(const Scenario& scenario, const KnobValues
     std::vector<std::string> lines;
     for (const LaunchPlan& launch : scenario.launches) {
         if (!scope.makes(launch)) continue;
-        const std::string shared =
-            launch.shared_bytes.given() ? fmt::format(", {}", evaluate_integer(launch.shared_bytes, scope)) : "";
+        const s64 bytes = launch.shared_bytes.given() ? evaluate_integer(launch.shared_bytes, scope) : 0;
+        const std::string shared = bytes != 0 ? fmt::format(", {}", bytes) : "";
         lines.push_back(fmt::format("{}<<<{}, {}{}>>>({});", scope.kernel_name(launch),
                                     extent_as_written(launch.grid, scope), extent_as_written(launch.block, scope),
                                     shared, items_as_written(launch.arguments, scope)));

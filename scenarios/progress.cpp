@@ -7,6 +7,7 @@
 
 #include "cuda/compile/text_file.hpp"
 #include "scenarios/load/toml_node.hpp"
+#include "scenarios/load/toml_string.hpp"
 #include "sim/base/error.hpp"
 #include "sim/base/files.hpp"
 #include "sim/base/user_folders.hpp"
@@ -16,26 +17,16 @@ namespace {
 
 constexpr s64 newest_progress_format = 1;
 
-std::string as_toml_string(std::string_view text) {
-    std::string quoted = "\"";
-    for (const char letter : text) {
-        const auto code = static_cast<u8>(letter);
-        const bool plain = code >= ' ' && code != 0x7f && letter != '"' && letter != '\\';
-        quoted += plain ? std::string(1, letter) : fmt::format("\\u{:04x}", code);
-    }
-    return quoted + '"';
-}
-
 std::string progress_file_text(const CourseProgress& progress) {
     std::vector<std::string> passed;
     passed.reserve(progress.passed_exercises.size());
-    for (const std::string& name : progress.passed_exercises) passed.push_back(as_toml_string(name));
+    for (const std::string& name : progress.passed_exercises) passed.push_back(in_toml_quotes(name));
     std::string text = fmt::format(
         "# Your progress through warpchalk's course. Delete this file to start afresh.\n"
         "format = {}\nlast_lesson = {}\npassed_exercises = [{}]\n",
-        newest_progress_format, as_toml_string(progress.last_lesson), fmt::join(passed, ", "));
+        newest_progress_format, in_toml_quotes(progress.last_lesson), fmt::join(passed, ", "));
     for (const auto& [name, lesson] : progress.lessons) {
-        text += fmt::format("\n[[lesson]]\nname = {}\npage = {}\ndone = [{}]\nright = [{}]\n", as_toml_string(name),
+        text += fmt::format("\n[[lesson]]\nname = {}\npage = {}\ndone = [{}]\nright = [{}]\n", in_toml_quotes(name),
                             lesson.page, fmt::join(lesson.done, ", "), fmt::join(lesson.right, ", "));
     }
     return text;

@@ -78,6 +78,7 @@ struct Scenario {
     std::vector<Page> pages;             // Their schedule is round-robin, the window's, unless the file names another.
     std::optional<ProgramPlan> program;  // With this it has no buffers, variables or launches.
     std::string chapter;                 // Its heading in a course; may be empty.
+    std::string exercise;                // The name of one to offer at its end; may be empty.
 };
 
 // `path` is a folder with a scenario.toml, or a .toml file. Nothing is compiled yet.

@@ -1,7 +1,7 @@
 #include "gui/panels/lesson_panel.hpp"
 
 #include "gui/draw/widgets.hpp"
-#include "gui/model/course/course_model.hpp"
+#include "gui/model/panels/lesson_model.hpp"
 #include "gui/model/session/setup.hpp"
 #include "gui/panels/course/glossary_panel.hpp"
 #include "gui/panels/course/linked_text.hpp"
@@ -138,10 +138,6 @@ float question_height(const Canvas& canvas, const LessonModel& model, float widt
     return writer.used() + 2 * card_padding - 2;
 }
 
-bool offers_next_lesson(const LessonModel& model) {
-    return model.next_lesson && (model.verdict || !model.page->prediction);
-}
-
 struct GuessInProgress {
     std::string page;
     std::string text;
@@ -158,12 +154,23 @@ void send_visit(Canvas& canvas, const std::optional<PageVisit>& visit, const Fra
     frame.commands.emplace_back(*visit);
 }
 
-}  // namespace
+// Takes their room off the foot of `rect`.
+void draw_sequels(Canvas& canvas, Rect& rect, const std::vector<Sequel>& sequels, Commands& commands) {
+    if (sequels.empty()) return;
+    Rect rows = rect.cut_bottom(real(sequels.size()) * (answer_height + lesson_gap)).inset(card_margin, 0);
+    for (const Sequel& sequel : sequels) {
+        rows.cut_top(lesson_gap);
+        const Emphasis emphasis = &sequel == &sequels.back() ? Emphasis::primary : Emphasis::plain;
+        if (button(canvas, rows.cut_top(answer_height), sequel.id, sequel.label, emphasis))
+            commands.emplace_back(sequel.open);
+    }
+}
 
+// The height at which it would need no scrolling.
 float lesson_height(const Canvas& canvas, const LessonModel& model, float width) {
     if (model.page == nullptr) return 0;
     return lesson_top + page_height(canvas, model, width, small_page_text) + question_height(canvas, model, width) +
-           card_margin + 1 + (offers_next_lesson(model) ? answer_height + lesson_gap : 0);
+           card_margin + 1 + real(model.sequels.size()) * (answer_height + lesson_gap);
 }
 
 void draw_lesson(Canvas& canvas, Rect rect, const LessonModel& model, std::string& guess, Commands& commands) {
@@ -181,10 +188,7 @@ void draw_lesson(Canvas& canvas, Rect rect, const LessonModel& model, std::strin
     heading(canvas, title, model.heading);
 
     rect.cut_bottom(card_margin);
-    if (offers_next_lesson(model) &&
-        button(canvas, rect.cut_bottom(answer_height, lesson_gap).inset(card_margin, 0), "next lesson",
-               "Next lesson: " + model.next_lesson->title, Emphasis::primary))
-        commands.emplace_back(OpenLesson{model.next_lesson->folder});
+    draw_sequels(canvas, rect, model.sequels, commands);
     const float width = rect.w - (scrolls ? 10.0F : 0.0F);
     const float question = question_height(canvas, model, width);
     const bool roomy = page_height(canvas, model, width, large_page_text) + question <= rect.h;
@@ -204,6 +208,8 @@ void draw_lesson(Canvas& canvas, Rect rect, const LessonModel& model, std::strin
     });
     if (model.verdict) guess.clear();
 }
+
+}  // namespace
 
 void add_lesson_panel(const Session& session, Scene& scene) {
     const auto model = std::make_shared<const LessonModel>(lesson_model(session));

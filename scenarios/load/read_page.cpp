@@ -151,9 +151,10 @@ void read_page_extras(const TomlNode& table, const Scenario& scenario, Page& pag
         page.excerpts.push_back({code.text_or("label"), without_margins(code.require("text").as_text(), "\n")});
     }
     if (const TomlNode* knobs = table.find("knobs")) {
+        page.knobs.emplace();
         for (const TomlNode& item : knobs->as_list()) {
             const std::string& name = item.as_text();
-            at_line_of(item, [&] { page.knobs.push_back(knob_named(scenario.knobs, name).name); });
+            at_line_of(item, [&] { page.knobs->push_back(knob_named(scenario.knobs, name).name); });
         }
     }
 }
@@ -175,7 +176,7 @@ std::string as_paragraphs(std::string_view text) {
 }
 
 Setup read_setup(const TomlNode& table, const Scenario& scenario, Setup setup) {
-    static const std::vector<std::string> views{"threads", "memory", "divergence", "host", "gpu"};
+    static const std::vector<std::string> views{"threads", "memory", "divergence", "host", "gpu", "origin"};
     static const std::vector<std::string> units{"access", "line", "instruction"};
     if (const TomlNode* set = table.find("set")) {
         for (const TomlNode& item : set->as_table()) {

@@ -22,10 +22,10 @@ TomlNode read_document(const SourceFile& file) {
         throw Unsupported(fmt::format("{}:{}: this scenario is in format {}, and needs a newer warpchalk", file.name,
                                       format->where.line, format->integer));
     if (format != nullptr && format->integer < 1) format->expected("1");
-    document.allow_keys({"format",   "title",    "summary", "order",  "source", "machine", "build",
-                         "schedule", "seed",     "view",    "unit",   "step",   "follow",  "knob",
-                         "buffer",   "variable", "launch",  "page",   "sweep",  "chapter", "show",
-                         "findings", "beside",   "check",   "program"});
+    document.allow_keys({"format",   "title",    "summary", "order", "source", "machine", "build",
+                         "schedule", "seed",     "view",    "unit",  "step",   "follow",  "knob",
+                         "buffer",   "variable", "launch",  "page",  "sweep",  "chapter", "exercise",
+                         "show",     "findings", "beside",  "check", "program"});
     return document;
 }
 
@@ -48,6 +48,7 @@ ProgramPlan read_program(const TomlNode& table, const TomlNode& document, const 
 void read_sections(const TomlNode& document, Scenario& scenario) {
     scenario.title = document.text_or("title", scenario.name);
     scenario.summary = document.text_or("summary");
+    scenario.exercise = document.text_or("exercise");
     scenario.chapter = document.text_or("chapter");
     if (const TomlNode* order = document.find("order")) scenario.order = order->as_integer();
     for (const TomlNode& table : document.tables("knob")) scenario.knobs.push_back(read_knob(table, scenario));
@@ -64,7 +65,7 @@ void read_sections(const TomlNode& document, Scenario& scenario) {
 }
 
 SourceFile read_kernel_source(const TomlNode& document, const std::filesystem::path& folder) {
-    const std::filesystem::path path = folder / document.text_or("source", default_source_name);
+    const std::filesystem::path path = path_in_any_case(folder / document.text_or("source", default_source_name));
     try {
         return {path.filename(), path, read_text_file(path)};
     } catch (const InputError& error) {
@@ -115,9 +116,10 @@ Vocabulary host_vocabulary(const Scenario& scenario) {
 Scenario load_scenario(const std::string& path) {
     std::error_code unreadable;  // Reading the file gives the reason.
     std::filesystem::path file = std::filesystem::absolute(path, unreadable);
-    if (std::filesystem::is_directory(file, unreadable)) file /= scenario_file_name;
+    if (std::filesystem::is_directory(file, unreadable)) file = path_in_any_case(file / scenario_file_name);
     const std::filesystem::path folder = std::filesystem::weakly_canonical(file.parent_path(), unreadable);
-    Scenario scenario{.name = file.filename() == scenario_file_name ? folder.filename() : file.stem(),
+    const bool has_usual_name = has_extension("/" + file.filename().string(), std::string("/") + scenario_file_name);
+    Scenario scenario{.name = has_usual_name ? folder.filename() : file.stem(),
                       .folder = folder,
                       .file = {file.filename(), folder / file.filename(), read_text_file(file)}};
     const TomlNode document = read_document(scenario.file);
@@ -133,7 +135,8 @@ Scenario revised_scenario(const Scenario& scenario, std::string toml) {
     const TomlNode document = read_document(revised.file);
     read_sections(document, revised);
     const std::filesystem::path folder = scenario.folder;
-    const bool same = folder / document.text_or("source", default_source_name) == scenario.source.path;
+    const bool same =
+        path_in_any_case(folder / document.text_or("source", default_source_name)) == scenario.source.path;
     revised.source = same ? scenario.source : read_kernel_source(document, folder);
     return revised;
 }

@@ -109,7 +109,8 @@ TEST_CASE("tensor-add equals the host's loop at a size that 256 does not divide"
 }
 
 TEST_CASE("tiled-matmul equals the host's loops with and without tiles") {
-    const Recording recording = testing::record_lesson("tiled-matmul", {GENERATE("tiles=off", "T=2", "T=4", "T=8")});
+    const Recording recording =
+        testing::record_lesson("tiled-matmul", {GENERATE("version=plain", "T=2", "T=4", "T=8")});
     const auto a = testing::final_values<float>(recording, "A");
     const auto b = testing::final_values<float>(recording, "B");
     std::vector<float> product(64);

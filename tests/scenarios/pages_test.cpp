@@ -7,6 +7,7 @@
 #include <set>
 
 #include "scenarios/catalogue.hpp"
+#include "scenarios/grading/exercise_list.hpp"
 #include "scenarios/marking.hpp"
 #include "scenarios/record.hpp"
 #include "scenarios/sweep.hpp"
@@ -41,7 +42,7 @@ const std::map<std::string, std::string>& answers_explained() {
         {"threads", "24; 13; 9; 6; 2; 4"},
         {"thread-index", "11; 21; 8; 20; 63; 89; 68"},
         {"enough-blocks", "8 18 4 14 10 16 2 12 0 0; 2; 3; 7; 3"},
-        {"vector-add", "11 22 33 44 55 66 77 88; 10; 7; 24; 110"},
+        {"vector-add", "11 22 33 44 55 66 77 88; 10; 3; 24; 110"},
         {"grids-2d", "12; 13; 29; 14; 9; 2"},
         {"divergence", "4; 0; 2; 1"},
         {"blocks-and-sms", "0 1 4 9 16 25; 2; 2; 32"},
@@ -52,14 +53,14 @@ const std::map<std::string, std::string>& answers_explained() {
         {"gather", "3; 25; 4; 4; 2; 1"},
         {"aos-vs-soa", "28; 28; 4; 14.2857"},
         {"broadcast", "0 1 1 2; 3; 6; 5; 0 1 2 1 2 3 2 3 4"},
-        {"tensor-add", "9; 212; 1 2 3 4 5 1; 10; 3"},
+        {"tensor-add", "26; 212; 1 2 3 4 5 1; 10; 3"},
         {"matmul", "19 22 43 50; 11.4; 4; 32; 6; 4"},
         {"races", "7; 4; 38"},
         {"barriers", "8 7 6 5 4 3 2 1; 0; 8"},
         {"bank-conflicts", "2; 1; 1; 8; 1"},
         {"tiled-matmul", "8; 4; 256; 2"},
         {"transpose", "4; 32; 4; 32; 1; 4"},
-        {"reduction", "3; 2; 1; 25; 8"},
+        {"reduction", "3; 2; 1; 2; 8"},
         {"dynamic-parallelism", "7; 3; 13; 2"},
     };
     return answers;
@@ -94,6 +95,7 @@ TEST_CASE("every lesson's defaults are clean, and it ends in two or three checks
     const Scenario scenario = load_scenario(lesson.folder);
     CAPTURE(lesson.name);
     for (const Build build : {Build::as_written, Build::optimised}) {
+        if (scenario.program && build == Build::optimised) continue;  // Each would cost seconds of nvcc.
         Settings settings = scenario.setup.settings;
         settings.build = build;
         const Report report = simulate(record(scenario, {}, settings));
@@ -101,6 +103,7 @@ TEST_CASE("every lesson's defaults are clean, and it ends in two or three checks
         CHECK(report.unsupported.empty());
         CHECK(report.exit_code == 0);
     }
+    if (!scenario.exercise.empty()) CHECK(grading::find_exercise(scenario.exercise));
     const auto checks = std::ranges::count(scenario.pages, true, &Page::is_check);
     CHECK((checks == 2 || checks == 3));
 }

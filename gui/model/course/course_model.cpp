@@ -186,12 +186,19 @@ std::optional<PageVisit> visit_to_save(const Session& session) {
                      session.reveal && session.reveal->verdict == Verdict::right};
 }
 
-std::optional<Lesson> lesson_after(const Session& session) {
-    if (!session.target.scenario) return std::nullopt;
+std::vector<Sequel> sequels_of(const Scenario& scenario) {
+    std::vector<Sequel> sequels;
+    // A name that is wrong is still offered: opening it says so.
+    if (!scenario.exercise.empty()) {
+        sequels.push_back({"exercise",
+                           "Try it yourself: the exercise " + scenario.exercise,
+                           {grading::find_exercise(scenario.exercise).value_or(scenario.exercise)}});
+    }
     const std::vector<Lesson>& course = lessons_first_seen();
-    const auto here = std::ranges::find(course, session.target.scenario->folder, &Lesson::folder);
-    if (here == course.end() || here + 1 == course.end()) return std::nullopt;
-    return *(here + 1);
+    const auto here = std::ranges::find(course, scenario.folder, &Lesson::folder);
+    if (here != course.end() && here + 1 != course.end())
+        sequels.push_back({"next lesson", "Next lesson: " + here[1].title, {here[1].folder}});
+    return sequels;
 }
 
 }  // namespace warpchalk::gui

@@ -2,7 +2,6 @@
 #pragma once
 
 #include "gui/model/session/session.hpp"
-#include "scenarios/catalogue.hpp"
 
 namespace warpchalk::gui {
 
@@ -64,7 +63,13 @@ struct PageVisit {
 // Empty unless progress is kept, and the session is on such a page.
 std::optional<PageVisit> visit_to_save(const Session& session);
 
-// The one that follows the session's in the course.
-std::optional<Lesson> lesson_after(const Session& session);
+struct Sequel {
+    std::string id;
+    std::string label;  // "Next lesson: Divergence"
+    OpenLesson open;
+};
+
+// Where to go from a lesson's end: its exercise if it has one, and then the next lesson of the course.
+std::vector<Sequel> sequels_of(const Scenario& scenario);
 
 }  // namespace warpchalk::gui

@@ -5,8 +5,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "gui/model/course/course_model.hpp"
-
 namespace warpchalk::gui {
 namespace {
 
@@ -20,7 +18,7 @@ double slider_share(const Knob& knob, const KnobValue& value) {
 }
 
 bool page_offers(const Page* page, const Knob& knob, const KnobValue& value) {
-    if (page == nullptr || page->knobs.empty() || std::ranges::count(page->knobs, knob.name) != 0) return true;
+    if (page == nullptr || !page->knobs || std::ranges::count(*page->knobs, knob.name) != 0) return true;
     const auto set = page->setup.knobs.find(knob.name);
     return set == page->setup.knobs.end() || set->second != value;
 }
@@ -70,7 +68,7 @@ LessonModel lesson_model(const Session& session) {
     model.heading = page_heading(pages, session.page);
     model.has_previous = session.page > 0;
     model.has_next = session.page + 1 < pages.size();
-    if (!model.has_next) model.next_lesson = lesson_after(session);
+    if (!model.has_next && !session.question_open()) model.sequels = sequels_of(*session.target.scenario);
 
     TermLinker linker(session.name());
     for (std::string_view rest = model.page->text; !rest.empty();) {

@@ -1,8 +1,8 @@
 // The knobs, and the lesson's page with its prediction.
 #pragma once
 
+#include "gui/model/course/course_model.hpp"
 #include "gui/model/course/glossary_model.hpp"
-#include "scenarios/catalogue.hpp"
 
 namespace warpchalk::gui {
 
@@ -22,9 +22,9 @@ struct LessonModel {
     std::string heading;         // "Idea 4 of 5 · More threads than numbers"
     bool has_previous = false;
     bool has_next = false;
-    std::optional<Verdict> verdict;     // Once revealed; `unreadable` if there was no guess.
-    std::string outcome;                // "Right: 6."
-    std::optional<Lesson> next_lesson;  // On the last page.
+    std::optional<Verdict> verdict;  // Once revealed; `unreadable` if there was no guess.
+    std::string outcome;             // "Right: 6."
+    std::vector<Sequel> sequels;     // Once the last page is done with.
 
     std::vector<LinkedText> paragraphs;
     LinkedText question;

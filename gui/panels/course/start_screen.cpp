@@ -12,14 +12,14 @@ namespace {
 constexpr float least_course_column = 360;
 constexpr float course_column_gap = 14;
 constexpr float course_heading_height = 36;
-constexpr float course_title_height = 24;
+constexpr float course_title_height = 22;
 constexpr float course_mark_width = 34;
 
 // An exercise's summary is its tooltip, so that the whole course fits on one screen.
 float course_row_height(const Canvas& canvas, const CourseRow& row, float width) {
     const float summary =
         row.is_exercise ? 0 : paragraph_height(canvas, row.summary, canvas.theme.note(), width - course_mark_width - 8);
-    return course_title_height + summary + 10;
+    return course_title_height + summary + 6;
 }
 
 // In the content's coordinates: groups stay whole and in order, in columns that are as short as can be.
@@ -46,7 +46,7 @@ std::vector<Rect> course_group_places(const Canvas& canvas, const CourseModel& m
         return column < columns;
     };
     float most = 100;
-    while (!fits(most)) most *= 1.05F;
+    while (!fits(most)) most *= 1.02F;
     return places;
 }
 
@@ -68,7 +68,7 @@ void draw_course_row(Canvas& canvas, Rect rect, const CourseRow& row, Commands& 
     if (touch.hovered || touch.focused) canvas.fill(rect, theme.raised, 6);
     if (touch.hovered && row.is_exercise) canvas.tooltip(row.summary);
     if (touch.clicked) commands.emplace_back(row.open);
-    rect = rect.inset(0, 5);
+    rect = rect.inset(0, 3);
     draw_progress_mark(canvas, rect.cut_left(course_mark_width).cut_top(course_title_height).centre(), row);
     rect.cut_right(8);
     Rect title = rect.cut_top(course_title_height);

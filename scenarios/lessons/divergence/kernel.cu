@@ -1,9 +1,10 @@
 __global__ void choose(const int* x,
                        int* y) {
-  int t = threadIdx.x;
+  int t = threadIdx.x, v = x[t];
   if (t % 2) {
-    y[t] = x[t] * 2;
+    v = v * 2;
   } else {
-    y[t] = x[t] + 100;
+    v = v + 100;
   }
+  y[t] = v;
 }

@@ -1,6 +1,6 @@
 __global__ void child(int* out, int job) {
   int k = threadIdx.x;
-  out[job * 8 + k] = 10 * job + k;
+  out[job * 8 + k] = job + 1;
 }
 
 __global__ void parent(const int* size,

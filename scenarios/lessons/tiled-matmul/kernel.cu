@@ -1,4 +1,4 @@
-__global__ void tiled(const float* A,
+__global__ void matmul(const float* A,
     const float* B, float* C, int n) {
   __shared__ float As[T][T], Bs[T][T];
   int x = threadIdx.x, y = threadIdx.y;
@@ -13,15 +13,5 @@ __global__ void tiled(const float* A,
       sum += As[y][k] * Bs[k][x];
     __syncthreads();  // tiles are used
   }
-  C[row * n + col] = sum;
-}
-
-__global__ void plain(const float* A,
-    const float* B, float* C, int n) {
-  int row = blockIdx.y * T + threadIdx.y;
-  int col = blockIdx.x * T + threadIdx.x;
-  float sum = 0;
-  for (int k = 0; k < n; k++)
-    sum += A[row*n + k] * B[k*n + col];
   C[row * n + col] = sum;
 }

@@ -4,6 +4,6 @@ __global__ void add(const int* a,
         + threadIdx.x;
   if (i < n) {
     c[i] = a[i] + b[i];
-    printf("c[%d] = %d\n", i, c[i]);
+    printf("I added pair %d\n", i);
   }
 }

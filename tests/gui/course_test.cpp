@@ -1,0 +1,117 @@
+// The course as a learner meets it in the window.
+#include <catch2/catch_test_macros.hpp>
+#include <catch2/matchers/catch_matchers_string.hpp>
+
+#include "gui/model/course/course_model.hpp"
+#include "gui/model/panels/lesson_model.hpp"
+#include "gui/model/session/setup.hpp"
+#include "scenarios/progress.hpp"
+#include "tests/gui/driver.hpp"
+#include "tests/gui/legibility.hpp"
+#include "tests/gui/sessions.hpp"
+#include "tests/scenarios/own_home.hpp"
+
+using namespace warpchalk;
+using namespace warpchalk::gui;
+using namespace warpchalk::testing;
+
+TEST_CASE("a wrong guess gets its own reply, and the step that shows why", "[course]") {
+    SimulatedWindow window(target_named("thread-index"), {.page = 2});
+    window.click("guess");
+    window.type("13");
+    window.press("Enter");
+    CHECK(window.shows("Not quite. The answer: 21."));
+    CHECK(window.shows("Blocks count from 0"));
+    CHECK(window.shows("Block 2, warp 1 writes out[20] to out[23]."));
+    window.click("ask again");
+    CHECK(window.has_control("reveal"));
+    CHECK_FALSE(window.shows("Not quite"));
+}
+
+TEST_CASE("a page offers its own knobs, and any other that has changed", "[course]") {
+    Session session = open_session(target_named("thread-index"));
+    CHECK(knob_rows(session).size() == 2);
+    apply(session, SetKnob{"index", "typed-4"});
+    CHECK(knob_rows(session).size() == 3);
+}
+
+TEST_CASE("a page's terms lead to the glossary, and the glossary to lessons", "[course]") {
+    SimulatedWindow window(target_named("threads"), {.page = 3});
+    window.click("term warp 0");
+    CHECK(window.shows("ON THIS PAGE"));
+    CHECK(window.shows("A thread's place in its warp."));
+    window.click("warp sees wavefront 0");
+    CHECK(window.shows("AMD's word for a warp"));
+    window.press("Esc");
+    CHECK_FALSE(window.shows("AMD's word for a warp"));
+    window.press("d");
+    window.click("lesson of thread 0");
+    CHECK(window.session().name() == "one-operation");
+    CHECK_FALSE(window.has_control("close glossary"));
+}
+
+TEST_CASE("progress is kept between runs, and the start screen leads on from it", "[course]") {
+    const OwnHome home;
+    {
+        SimulatedWindow first(target_named("one-operation"), {}, {}, KeepProgress{true});
+        CHECK_FALSE(first.has_control("continue"));
+        first.click("guess");
+        first.type("8 18 4 14 10");
+        first.press("Enter");
+        first.press("PageDown r PageDown");
+    }
+    SimulatedWindow window(target_named("one-operation"), {}, {}, KeepProgress{true});
+    CHECK(window.shows("2 of 7 pages"));
+    CHECK(window.shows("Continue: One operation"));
+    window.press("Enter");
+    CHECK(window.shows("IDEA 3 OF 5"));
+    window.press("r PageDown r PageDown PageDown r PageDown");
+    CHECK(window.shows("CHECK YOURSELF · 2 OF 2"));
+    CHECK_FALSE(window.has_control("next lesson"));
+    window.press("r");
+    CHECK(window.has_control("exercise"));
+    window.click("next lesson");
+    CHECK(window.session().name() == "threads");
+
+    record_exercise_passed("add-ten");
+    window.press("Ctrl+H");
+    CHECK(window.shows("1 of 24 lessons finished · 1 of"));
+    CHECK(window.shows("1 of 6 right"));
+    CHECK(window.shows("Continue: Threads and blocks"));
+    check_legible(window.session());
+    window.click("exercise guard");
+    CHECK(window.session().name() == "guard");
+}
+
+TEST_CASE("a picture saves no progress, and a window says when it cannot", "[course]") {
+    const OwnHome home;
+    Session session = open_session(target_named("one-operation"), {.page = 5});
+    apply(session, KeepProgress{});
+    laid_out(*prepare_scene(session));
+    CHECK(load_progress() == CourseProgress{});
+
+    home.folder.write("data/warpchalk/progress.toml", "format = 99");
+    SimulatedWindow window(target_named("one-operation"), {}, {}, KeepProgress{true});
+    CHECK(window.comes_to_show("Your progress is not being saved"));
+    CHECK(home.folder.read("data/warpchalk/progress.toml") == "format = 99");
+}
+
+TEST_CASE("a teacher's lesson joins the start screen while the window is open", "[course]") {
+    const OwnHome home;
+    SimulatedWindow window(target_named("one-operation"));
+    home.folder.write("first/week-1/kernel.cu", "__global__ void rest() {}");
+    home.folder.write("first/week-1/scenario.toml",
+                      "title = 'Resting'\nchapter = 'Week one'\nlaunch = [{kernel = 'rest', grid = 1, block = 1}]");
+    home.folder.write("first/week-2/scenario.toml", "titel = 'Slip'");
+    window.press("Ctrl+H");
+    CHECK(window.shows("WEEK ONE"));
+    const std::shared_ptr<const CourseModel> model = course_model(window.session());
+    const auto open = [&](std::string_view heading) {
+        window.submit(std::ranges::find(model->groups, heading, &CourseGroup::heading)->rows.at(0).open);
+    };
+    open("More lessons");
+    CHECK_THAT(window.session().notice, Catch::Matchers::ContainsSubstring("Did you mean 'title'?"));
+    open("Week one");
+    CHECK(window.session().name() == "week-1");
+    CHECK(course_model(window.session()) == nullptr);
+}
