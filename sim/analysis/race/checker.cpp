@@ -1,6 +1,7 @@
 #include "sim/analysis/race/checker.hpp"
 
 #include <algorithm>
+#include <cstdlib>
 #include <cstring>
 #include <optional>
 
@@ -27,6 +28,11 @@ LaneMask lanes_touching(const Run& run, u32 width, u32 first, u32 size) {
 u32 words_spanned(const Run& run) {
     return static_cast<u32>(first_lanes(run.last_byte / settled_word_bytes + 1U) &
                             ~first_lanes(run.first_byte / settled_word_bytes));
+}
+
+// One test and not two, since either alone is a toss-up that the processor cannot predict.
+bool spans_meet(const Run& a, const Run& b) {
+    return ((static_cast<s32>(a.last_byte) - b.first_byte) | (static_cast<s32>(b.last_byte) - a.first_byte)) >= 0;
 }
 
 bool is_same_lanes(const Run& run, const Act& act, const Run& old, const Act& earlier) {
@@ -98,6 +104,12 @@ void Checker::visit_dense() {
 
 void Checker::visit_scattered() {
     const Access& access = *access_;
+    // Lines that lie far apart are seldom in the processor's cache.
+    constexpr s64 far = 1 << 14;
+    if (access.offsets != nullptr && std::abs(access.offsets[std::bit_width(access.lanes) - 1]) > far) {
+        for (const u32 lane : Lanes{access.lanes})
+            __builtin_prefetch(&shadow_->line(access.first + static_cast<u64>(access.offsets[lane])));
+    }
     const LaneMask joinable = takes_a_turn(access.act.role) ? 0 : access.lanes;
     for (LaneMask left = access.lanes; left != 0;) {
         const u32 lane = lowest_lane(left);
@@ -126,7 +138,8 @@ void Checker::visit(Address address, u32 lane, u32 lanes, u32 stride) {
     if (line.settled_role == act.role && (words_spanned(run) & ~line.settled_words) == 0) return;
     line_address_ = address - first_byte;
     if (shares_an_address(run) && may_race(act, act)) compare(run, run, {});
-    if (!line.runs().empty() && !review(line, run)) return;
+    if ((line.touched_words & words_spanned(run)) != 0 && !review(line, run)) return;
+    line.touched_words |= words_spanned(run);
     if (!(line.settled_role == act.role)) line.settled_words = 0;
     line.push(run);
     ++shadow_->act(act_).uses;
@@ -143,7 +156,7 @@ bool Checker::review(ShadowLine& line, const Run& run) {
     for (std::size_t i = 0; i < runs.size(); ++i) {
         const Run old = runs[i];
         runs[kept++] = old;
-        if (old.last_byte < run.first_byte || run.last_byte < old.first_byte) continue;
+        if (!spans_meet(old, run)) continue;
         const Act& earlier = shadow_->act(old.act);
         const ByteMask old_bytes = bytes_of(old, earlier.width);
         if ((old_bytes & bytes) == 0) continue;
@@ -187,7 +200,7 @@ bool Checker::is_needed(ShadowLine& line, const Run& run, ByteMask bytes, bool a
     blocks_.clear();
     warps_.clear();
     for (const Run& old : line.runs()) {
-        if (old.last_byte < run.first_byte || run.last_byte < old.first_byte) continue;
+        if (!spans_meet(old, run)) continue;
         const Act& earlier = shadow_->act(old.act);
         if (!(earlier.role == act.role)) continue;
         const ByteMask old_bytes = bytes_of(old, earlier.width);

@@ -5,16 +5,17 @@
 namespace warpchalk::race {
 
 void ShadowLine::grow() {
-    Run* larger = new Run[std::size_t{2} * capacity_];
+    Run* larger = new Run[std::size_t{2} * size_];
     std::ranges::copy(runs(), larger);
-    if (capacity_ > inline_runs) delete[] many_;
+    if (doublings_ != 0) delete[] many_;
     many_ = larger;
-    capacity_ *= 2;
+    ++doublings_;
 }
 
 void ShadowLine::clear() {
-    if (capacity_ > inline_runs) delete[] many_;
-    capacity_ = inline_runs;
+    if (doublings_ != 0) delete[] many_;
+    doublings_ = 0;
+    touched_words = 0;
     size_ = 0;
     settled_words = 0;
 }

@@ -39,9 +39,9 @@ public:
     ShadowLine(const ShadowLine&) = delete;
     ShadowLine& operator=(const ShadowLine&) = delete;
 
-    std::span<Run> runs() { return {capacity_ > inline_runs ? many_ : few_.data(), size_}; }
+    std::span<Run> runs() { return {doublings_ != 0 ? many_ : few_.data(), size_}; }
     void push(Run run) {
-        if (size_ == capacity_) grow();
+        if (size_ == inline_runs << doublings_) grow();
         ++size_;
         runs().back() = run;
     }
@@ -51,14 +51,15 @@ public:
     // More accesses of this role to these words can neither race with what is here nor add to it.
     Role settled_role;
     u32 settled_words = 0;
+    u32 touched_words = 0;  // No run reaches outside these.
 
 private:
     static constexpr u32 inline_runs = 2;
 
     void grow();
 
-    u32 size_ = 0;
-    u32 capacity_ = inline_runs;
+    u32 size_ : 27 = 0;
+    u32 doublings_ : 5 = 0;
     union {
         std::array<Run, inline_runs> few_{};
         Run* many_;
