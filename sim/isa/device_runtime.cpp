@@ -115,6 +115,9 @@ u64 launch_child(const BuiltinCall& call) {
                   .heap_bytes = execution.launch().heap_bytes};
     execution.memory().read(call.argument(0), launch.arguments);
     if (!free_on_heap(call, address)) return fail_with(call, invalid_value);
+    constexpr std::size_t most_children = 100'000;
+    if (execution.effects().children.size() >= most_children)
+        execution.unsupported(call.op, "it launches more than the limit of 100,000 kernels");
     execution.effects().children.push_back({.launch = std::move(launch), .tail = call.argument(1) == tail_stream});
     return no_error.code;
 }

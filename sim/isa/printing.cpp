@@ -32,6 +32,10 @@ private:
 u64 device_printf(const BuiltinCall& call) {
     if (call.argument(0) == 0) return ~u64{0};
     PackedArguments arguments(call);
+    // Output is passed on between slices of a run, but a loop can fill the computer's memory within one.
+    constexpr std::size_t most_pending_bytes = std::size_t{256} << 20;
+    if (call.execution.effects().output.size() > most_pending_bytes)
+        call.execution.unsupported(call.op, "it prints more than the limit of 256 MiB in one burst");
     call.execution.effects().output += format_text(call.string_at(call.argument(0)), arguments);
     return arguments.count();
 }

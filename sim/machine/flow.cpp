@@ -53,7 +53,9 @@ void call_function(const Op& op, u32 function, Execution& execution) {
     const u32 caller = warp.path.frame;
     const std::optional<u32> frame = make_frame(execution.launch(), execution.block(), warp, function, op.pc);
     if (!frame)
-        execution.unsupported(op, "the calls nest too deeply for a thread's stack; does a recursion never end?");
+        execution.unsupported(op,
+                              "the calls nest too deeply for a thread's stack, whose limits are 4,096 calls and 512 "
+                              "KiB; does a recursion never end?");
 
     const KernelFunction& callee = execution.kernel().functions[function];
     // The new frame is these lanes' alone, so whole registers can be copied.

@@ -12,6 +12,8 @@
 namespace warpchalk {
 namespace {
 
+// No timeout ends a chain of short launches.
+constexpr u64 most_descendants = 100'000;
 constexpr u64 instructions_between_checks = 1 << 17;
 
 void total_counts(const Kernel& kernel, std::span<const Counts> counts, LaunchReport& report) {
@@ -48,8 +50,14 @@ Outcome Runner::apply(const HostEvent& event) {
     try {
         device_.apply(event);
         tell_analyses(event);
-        while (!ends_run(outcome) && device_.has_launches())
+        for (u64 descendants = 0; !ends_run(outcome) && device_.has_launches(); ++descendants) {
+            if (descendants > most_descendants)
+                throw Unsupported(
+                    fmt::format("one launch has led to more than the limit of {} others; does a kernel "
+                                "launch itself without end?",
+                                with_commas(most_descendants)));
             outcome = std::max(outcome, run_launch(std::make_shared<const Launch>(*device_.begin_launch())));
+        }
     } catch (const Unsupported& refusal) {
         report_.unsupported = refusal.what();
         outcome = Outcome::unsupported;
