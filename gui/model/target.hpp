@@ -40,13 +40,16 @@ struct Target {
     KnobValues knobs;  // Only those that the user set: the rest come from the page.
     SettingsOverrides settings;
     CompileOptions compile;
-    RunControl control;       // Give it a timeout, or a kernel that never ends holds the window.
+    RunControl control;
     std::string gpu_results;  // A recording's, as compare::encode_results gives them; may be empty.
     std::optional<Program> program;
     std::vector<std::string> words;  // How the user named it: a lesson's name, or paths.
     std::function<void(const std::string&)> on_activity;
     std::shared_ptr<const grading::FailurePlace> failure;  // Of a recording that `grade` saved.
+    std::optional<double> timeout_seconds;  // The user's own, which holds for whatever is opened next too.
 
+    // Without one of the user's, a scenario has a limit, since a knob reruns it while they wait; a program has none.
+    double launch_timeout() const { return timeout_seconds.value_or(scenario ? 10 : 0); }
     // Tells the user what a long command is doing. Throws Cancelled if they have asked it to stop.
     void announce(const std::string& activity) const;
     void check_cancelled() const;

@@ -4,6 +4,7 @@
 #include "gui/panels/browser_panel.hpp"
 #include "gui/panels/course/start_screen.hpp"
 #include "gui/panels/findings_panel.hpp"
+#include "gui/panels/flow_panels.hpp"
 #include "gui/panels/key_list.hpp"
 #include "gui/panels/keys.hpp"
 #include "gui/panels/knobs_panel.hpp"
@@ -52,6 +53,7 @@ constexpr auto extensions = std::to_array<Extension>({
     add_source_panel,
 
     // Following values, and choosing warps.
+    add_flow,
 
     // Predicting.
     add_guessing,

@@ -8,6 +8,7 @@ std::span<const View> views() {
         View{"memory", "Memory", prepare_memory_view},
         View{"divergence", "Divergence", prepare_divergence_view},
         View{"host", "Host", prepare_host_view},
+        View{"origin", "Origin", prepare_origin_view},
         View{"gpu", "Real GPU", prepare_gpu_view},
     };
     return all;

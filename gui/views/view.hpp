@@ -40,6 +40,7 @@ Stage prepare_threads_view(const Session& session);
 Stage prepare_memory_view(const Session& session);
 Stage prepare_divergence_view(const Session& session);
 Stage prepare_host_view(const Session& session);
+Stage prepare_origin_view(const Session& session);
 Stage prepare_gpu_view(const Session& session);
 
 }  // namespace warpchalk::gui

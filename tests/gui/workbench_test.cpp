@@ -215,3 +215,15 @@ TEST_CASE("what is dropped on the window opens, or the browser says why not", "[
         CHECK(session.name() == "spin");
     }
 }
+
+TEST_CASE("a lesson's time limit does not pass to a file that is opened after it", "[workbench]") {
+    const Target recorded{.recording = std::make_shared<const Recording>(record_lesson("threads"))};
+    Session session = session_at("threads", 0);
+    apply(session, OpenTarget{target_named("threads")});
+    CHECK(session.target.control.timeout_seconds == 10);
+    apply(session, OpenTarget{recorded});
+    CHECK(session.target.control.timeout_seconds == 0);
+    session.target.timeout_seconds = 3;
+    apply(session, OpenTarget{recorded});
+    CHECK(session.target.control.timeout_seconds == 3);
+}

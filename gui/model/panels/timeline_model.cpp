@@ -35,10 +35,9 @@ TimelineModel timeline_model(const Session& session) {
     } else {
         model.label = number == 0 ? fmt::format("before {} 1", unit) : "after " + place(number);
     }
-    for (const Landmark& mark : session.run->landmarks()) {
+    for (const Landmark& mark : session.run->landmarks(session.unit)) {
         if (mark.kind == Landmark::Kind::finding && session.withholding()) continue;
-        const double steps = mark.steps[static_cast<std::size_t>(session.unit)];
-        model.ticks.push_back({timeline_share(session, steps), mark.kind, mark.finding});
+        model.ticks.push_back({timeline_share(session, mark.steps), mark.kind, mark.finding});
     }
     return model;
 }

@@ -10,28 +10,19 @@ constexpr u64 most_instructions_ticked = 100'000;
 // Each of these costs a seek.
 constexpr std::size_t most_launches_ticked = 24;
 constexpr std::size_t most_findings_ticked = 40;
-constexpr std::array landmark_units{Unit::access, Unit::line, Unit::instruction};
 
-Landmark landmark_at(Replay& replay, Landmark::Kind kind, Position position) {
-    Landmark mark{kind, position};
-    for (const Unit unit : landmark_units) {
-        const u64 number = replay.number_at(unit, position);
-        replay.seek(position);
-        mark.steps[static_cast<std::size_t>(unit)] = steps_taken(number, replay.step(), unit);
-    }
-    return mark;
+Landmark landmark_at(Replay& replay, Landmark::Kind kind, Position position, Unit unit) {
+    const u64 number = replay.number_at(unit, position);
+    replay.seek(position);
+    return {kind, position, steps_taken(number, replay.step(), unit)};
 }
 
-std::vector<Landmark> accesses_and_barriers(Replay& replay) {
+std::vector<Landmark> accesses_and_barriers(Replay& replay, Unit unit) {
     std::vector<Landmark> marks;
-    std::array<u64, 3> numbers{};
+    u64 number = 0;
     replay.play({0, replay.end()}, [&](const Step& step, const WarpView&) {
-        Landmark mark{Landmark::Kind::barrier, step.position};
-        for (const Unit unit : landmark_units) {
-            const auto index = static_cast<std::size_t>(unit);
-            if (counts_as(step, unit)) ++numbers[index];
-            mark.steps[index] = steps_taken(numbers[index], &step, unit);
-        }
+        if (counts_as(step, unit)) ++number;
+        Landmark mark{Landmark::Kind::barrier, step.position, steps_taken(number, &step, unit)};
         if (step.is_access_step && step.access) {
             mark.kind = step.access->request.kind == AccessKind::load ? Landmark::Kind::read : Landmark::Kind::write;
         }
@@ -51,20 +42,20 @@ double steps_taken(u64 number, const Step* step, Unit unit) {
     return static_cast<double>(number) + (step != nullptr && !counts_as(*step, unit) ? 0.5 : 0);
 }
 
-std::vector<Landmark> find_landmarks(Replay& replay) {
+std::vector<Landmark> find_landmarks(Replay& replay, Unit unit) {
     std::vector<Landmark> marks;
     if (replay.count(Unit::access) <= most_ticks && replay.end() <= most_instructions_ticked) {
-        marks = accesses_and_barriers(replay);
+        marks = accesses_and_barriers(replay, unit);
     }
     const std::vector<LaunchSpan>& launches = replay.launches();
     for (std::size_t i = 1; i < launches.size() && launches.size() <= most_launches_ticked; ++i) {
-        marks.push_back(landmark_at(replay, Landmark::Kind::launch, launches[i].steps.begin));
+        marks.push_back(landmark_at(replay, Landmark::Kind::launch, launches[i].steps.begin, unit));
     }
     const std::vector<Finding>& findings = replay.report().findings;
     for (std::size_t i = 0; i < std::min(findings.size(), most_findings_ticked); ++i) {
         if (!findings[i].step || findings[i].severity == Severity::note) continue;
         if (const auto position = replay.find(*findings[i].step)) {
-            marks.push_back(landmark_at(replay, Landmark::Kind::finding, *position));
+            marks.push_back(landmark_at(replay, Landmark::Kind::finding, *position, unit));
             marks.back().finding = i;
         }
     }

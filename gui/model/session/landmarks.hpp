@@ -1,8 +1,6 @@
 // The places in a run that the timeline marks.
 #pragma once
 
-#include <array>
-#include <optional>
 #include <vector>
 
 #include "sim/replay/replay.hpp"
@@ -14,8 +12,8 @@ struct Landmark {
 
     Kind kind = Kind::read;
     Position position = 0;
-    std::array<double, 3> steps{};  // By Unit: see `steps_taken`.
-    std::size_t finding = 0;        // Into Report::findings.
+    double steps = 0;         // See `steps_taken`.
+    std::size_t finding = 0;  // Into Report::findings.
 };
 
 bool counts_as(const Step& step, Unit unit);
@@ -24,6 +22,6 @@ bool counts_as(const Step& step, Unit unit);
 double steps_taken(u64 number, const Step* step, Unit unit);
 
 // Accesses and barriers are left out of a run that has too many to tell apart.
-std::vector<Landmark> find_landmarks(Replay& replay);
+std::vector<Landmark> find_landmarks(Replay& replay, Unit unit);
 
 }  // namespace warpchalk::gui

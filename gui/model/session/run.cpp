@@ -17,9 +17,9 @@ const Trace& Run::trace(u32 launch, BlockRange blocks, Position around) {
     return traces_.front();
 }
 
-const std::vector<Landmark>& Run::landmarks() {
-    if (!landmarks_) landmarks_ = find_landmarks(replay);
-    return *landmarks_;
+const std::vector<Landmark>& Run::landmarks(Unit unit) {
+    if (!landmarks_.contains(unit)) landmarks_.emplace(unit, find_landmarks(replay, unit));
+    return landmarks_.at(unit);
 }
 
 const HighlightedFile& Run::highlighted(const SourceFile& file) {

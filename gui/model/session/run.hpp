@@ -31,7 +31,7 @@ public:
     const Report& report() const { return replay.report(); }
     // The reference lasts until a few more have been asked for.
     const Trace& trace(u32 launch, BlockRange blocks, Position around);
-    const std::vector<Landmark>& landmarks();
+    const std::vector<Landmark>& landmarks(Unit unit);
     // `file` is one of the report's sources.
     const HighlightedFile& highlighted(const SourceFile& file);
     // What a feature has worked out about this run. It is for commands and models, not for drawing.
@@ -43,7 +43,7 @@ public:
 private:
     Slots caches_;
     std::list<Trace> traces_;  // The most recently used comes first.
-    std::optional<std::vector<Landmark>> landmarks_;
+    std::map<Unit, std::vector<Landmark>> landmarks_;
     std::map<std::string, HighlightedFile> files_;
 };
 

@@ -102,6 +102,8 @@ void RevealAnswer::operator()(Session& session) const {
 void OpenTarget::operator()(Session& session) const {
     Target watched = target;
     watched.control = session.target.control;
+    watched.timeout_seconds = session.target.timeout_seconds;
+    watched.control.timeout_seconds = watched.launch_timeout();
     watched.on_activity = session.target.on_activity;
     Session fresh = open_session(watched, place);
     fresh.look = session.look;
