@@ -8,6 +8,7 @@
 #include "cuda/compile/nvcc/build_program.hpp"
 #include "cuda/compile/text_file.hpp"
 #include "cuda/runner/run_program.hpp"
+#include "gui/model/exercise/marked_run.hpp"
 #include "scenarios/catalogue.hpp"
 #include "scenarios/grading/exercise_list.hpp"
 #include "scenarios/grading/failure_place.hpp"
@@ -111,7 +112,8 @@ std::shared_ptr<Run> run_target(Target& target, const KnobValues& knobs, Setting
         throw;
     }
     target.announce("Simulating");
-    auto run = std::make_shared<Run>(std::move(recording), target.control);
+    const RunControl control = control_as_marked(target, recording->settings);
+    auto run = std::make_shared<Run>(std::move(recording), control);
     target.check_cancelled();
     return run;
 }

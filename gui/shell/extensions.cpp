@@ -3,6 +3,7 @@
 
 #include "gui/panels/browser_panel.hpp"
 #include "gui/panels/course/start_screen.hpp"
+#include "gui/panels/exercise_panel.hpp"
 #include "gui/panels/findings_panel.hpp"
 #include "gui/panels/flow_panels.hpp"
 #include "gui/panels/key_list.hpp"
@@ -60,6 +61,7 @@ constexpr auto extensions = std::to_array<Extension>({
 
     // The course.
     add_lesson_panel,
+    add_exercise,
 
     // Exports and lectures.
     add_lecture,

@@ -36,7 +36,7 @@ TimelineModel timeline_model(const Session& session) {
         model.label = number == 0 ? fmt::format("before {} 1", unit) : "after " + place(number);
     }
     for (const Landmark& mark : session.run->landmarks(session.unit)) {
-        if (mark.kind == Landmark::Kind::finding && session.withholding()) continue;
+        if (mark.kind == Landmark::Kind::finding && session.withholding_findings()) continue;
         model.ticks.push_back({timeline_share(session, mark.steps), mark.kind, mark.finding});
     }
     return model;

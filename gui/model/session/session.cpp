@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "gui/model/exercise/marked_run.hpp"
 #include "gui/model/session/navigation.hpp"
 #include "gui/model/session/setup.hpp"
 #include "gui/model/session/side_by_side.hpp"
@@ -98,6 +99,11 @@ bool Session::withholding() const {
     return guess_open(*this) || (question_open() && moment.launch != nullptr && moment.position == 0);
 }
 
+bool Session::withholding_findings() const {
+    return withholding() || (question_open() && current_page()->prediction->setup.knobs == knobs &&
+                             moment.position <= opened_at && opened_at != 0 && !finding);
+}
+
 std::string Session::name() const {
     if (target.scenario) return target.scenario->name;
     return target.program ? target.program->title() : target.recording->title;
@@ -119,6 +125,7 @@ Session open_session(const Target& target, Place place) {
     }
     check_place(session, place);
     if (place.finding) GoToFinding{*place.finding - 1}(session);
+    open_at_failure(session, place);
     session.playback = {};
     return session;
 }

@@ -42,6 +42,7 @@ struct Session {
     KnobValues knobs;
     Settings settings;
     std::size_t page = 0;
+    Position opened_at = 0;        // By the page.
     std::optional<Reveal> reveal;  // Of the page's prediction.
 
     // The last that succeeded; never null. Asking it questions moves its replay, which is no change to the session.
@@ -77,6 +78,8 @@ struct Session {
     bool question_open() const;
     // Whether to hide the totals and findings that would give a prediction away.
     bool withholding() const;
+    // Likewise the findings and the margin's marks alone, which a page that opens part of the way through would show.
+    bool withholding_findings() const;
     std::string name() const;
 };
 

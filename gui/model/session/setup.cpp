@@ -33,6 +33,13 @@ Position same_place(const Session& session, Replay& fresh) {
     return fresh.position_of(session.unit, std::min(number, fresh.count(session.unit)));
 }
 
+void show_finding_here(Session& session) {
+    if (!session.moment.step) return;
+    const std::vector<Finding>& findings = session.run->report().findings;
+    const auto found = std::ranges::find(findings, std::optional(session.moment.step->name), &Finding::step);
+    if (found != findings.end()) GoToFinding{static_cast<std::size_t>(found - findings.begin())}(session);
+}
+
 }  // namespace
 
 void run_again(Session& session) {
@@ -56,6 +63,9 @@ void enter_setup(Session& session, const Setup& setup) {
     session.only_followed = false;
     session.playback.playing = false;
     move_to(session, opening_position(session.target.scenario.get(), setup, session.run->replay));
+    if (setup.step == Setup::measured_step && setup.step_measure.text.starts_with("findings"))
+        show_finding_here(session);
+    session.opened_at = session.moment.position;
     open_host_step(session, setup);
     anchor_beside(session);
 }
