@@ -35,9 +35,36 @@ void draw_row_at_its_zoom(const Easel& easel, Rect area, const RowPicture& row) 
     if (notches != 0 && distance < 0.1F) easel.commands.emplace_back(ZoomBy{notches > 0 ? 1 : -1});
 }
 
+// In columns, like a list of files.
+void draw_printout(const Easel& easel, Rect& area) {
+    constexpr float line_height = 17;
+    const Printout& printout = easel.model.printout;
+    if (printout.room == 0 || area.w < 200) return;
+    const TextStyle style = easel.theme.code().sized(13);
+    const float label = 76;
+    const float width = std::min(area.w - label - 12, easel.canvas.width("0", style) * real(printout.longest + 3));
+    const auto columns = static_cast<std::size_t>((area.w - label - 12) / width);
+    const std::size_t rows = std::min<std::size_t>((printout.room + columns - 1) / columns, area.h > 400 ? 4 : 2);
+    Rect box = area.cut_bottom(real(rows) * line_height + 8, 6);
+    easel.canvas.fill(box, easel.theme.window, 6);
+    box = box.inset(6, 4);
+    const std::span lines = std::span(printout.lines).last(std::min(printout.lines.size(), rows * columns));
+    Rect side = box.cut_left(label);
+    heading(easel.canvas, side.cut_top(line_height), "printed");
+    if (lines.size() < printout.count && rows > 1)
+        text_if_room(easel.canvas, side.cut_top(line_height), "last " + std::to_string(lines.size()),
+                     easel.theme.note());
+    for (std::size_t i = 0; i < lines.size(); ++i) {
+        const std::size_t column = i / rows;
+        easel.canvas.text_in({box.x + real(column) * width, box.y + real(i % rows) * line_height, width, line_height},
+                             lines[i], style);
+    }
+}
+
 void draw_threads_view(const Easel& easel, Rect area, bool presenting) {
     const ThreadsModel& model = easel.model;
     if (!presenting && area.h >= 300) draw_threads_controls(easel, area.cut_top(26, 10));
+    draw_printout(easel, area);
     if (const auto* row = std::get_if<RowPicture>(&model.picture)) draw_row_at_its_zoom(easel, area, *row);
     if (const auto* map = std::get_if<MapPicture>(&model.picture)) draw_map_picture(easel, area, *map);
     if (const auto* rounds = std::get_if<RoundsPicture>(&model.picture)) draw_rounds_picture(easel, area, *rounds);

@@ -10,6 +10,7 @@
 #include "gui/model/views/threads/threads_commands.hpp"
 #include "gui/model/views/threads_model.hpp"
 #include "sim/base/error.hpp"
+#include "tests/gui/driver.hpp"
 #include "tests/gui/sessions.hpp"
 
 using namespace warpchalk;
@@ -267,4 +268,37 @@ TEST_CASE("the rounds of a reduction make its tree", "[threads]") {
     CHECK(drawn == tree);
     CHECK(picture.rounds.front().cells.at(0).value == "3");
     CHECK(picture.rounds.back().cells.at(0).value == "25");
+}
+
+TEST_CASE("a child sees what its siblings wrote, and no buffer of arguments", "[threads]") {
+    CHECK(map_of(session_at("dynamic-parallelism", 1)).arrays.maps.size() == 2);
+    const auto look = [](const Cell& cell) { return cell.blank ? '.' : cell.inherited ? 'e' : 'w'; };
+    CHECK(sketch(array_called(map_of(finished_run("dynamic-parallelism", {})), "out"), look) ==
+          "ee......|eeeeeee.|........|wwww....|");
+}
+
+TEST_CASE("what threads print appears as they print it", "[threads]") {
+    Session session = session_at("vector-add", 0, {"print=true", "n=10"});
+    CHECK(threads_model(session).printout.lines.empty());
+    apply(session, ScrubTo{1});
+    const Printout printout = threads_model(session).printout;
+    std::string joined;
+    for (const std::string& line : printout.lines) joined += line + "\n";
+    CHECK(printout.count >= 10);
+    CHECK(joined == session.run->replay.output());
+}
+
+TEST_CASE("the map answers to clicks, the wheel and keys", "[threads]") {
+    SimulatedWindow window(target_named("matmul", {"M=3", "K=4", "N=2"}), {.view = "threads", .step = 18});
+    window.click_text("90");
+    const auto lit = [](const Cell& cell) { return cell.flow == gui::Light::none ? '.' : '#'; };
+    CHECK(sketch(array_called(map_of(window.session()), "A"), lit) == "####|....|....|");
+    CHECK(sketch(array_called(map_of(window.session()), "B"), lit) == "#.|#.|#.|#.|");
+
+    window.turn_wheel(window.place_of("grid 0"), 1);
+    CHECK(threads_zoom(window.session()).zoom > 0);
+    window.press("z z z o");
+    CHECK(window.session().show == ShowTable{{"colour", "value"}, {"zoom", "thread"}});
+    window.press("g g");
+    CHECK(window.shows("There is no timing model"));
 }

@@ -17,8 +17,8 @@ std::string elements_text(const ShownAccess& access) {
     const std::string last = element_text(high, width);
     if (distinct.size() == 1) {
         const bool shared_by_lanes = access.lanes.size() > 1 && access.space() != Space::local;
-        return shared_by_lanes ? fmt::format("{}, the same for all {} lanes", first, number_word(access.lanes.size()))
-                               : first;
+        const std::string all = access.lanes.size() == 2 ? "both" : "all " + number_word(access.lanes.size());
+        return shared_by_lanes ? fmt::format("{}, the same for {} lanes", first, all) : first;
     }
     if (distinct.size() == 2) return fmt::format("{} and {}", first, last);
     if (high.address - low.address == (distinct.size() - 1) * width) return fmt::format("{} to {}", first, last);

@@ -62,8 +62,8 @@ ByArray by_array_option(std::string_view key, std::string_view value, u64 least)
 }  // namespace
 
 ShowOptions show_options(const ShowTable& table) {
-    // The last is the Host view's, which may be any text.
-    constexpr std::array<std::string_view, 6> keys{"picture", "zoom", "colour", "width", "around", "call"};
+    // The last two are the Host view's and the gutter's.
+    constexpr std::array<std::string_view, 7> keys{"picture", "zoom", "colour", "width", "around", "call", "costs"};
     ShowOptions options;
     for (const auto& [key, value] : table) {
         option_index("option", key, keys);
@@ -71,6 +71,7 @@ ShowOptions show_options(const ShowTable& table) {
         if (key == "zoom") options.zoom = zoom_option(value);
         if (key == "colour") options.colouring = static_cast<Colouring>(option_index(key, value, colouring_names));
         if (key == "width") options.widths = by_array_option(key, value, 1);
+        if (key == "costs") option_index(key, value, std::array<std::string_view, 2>{"on", "off"});
         if (key == "around") options.around = by_array_option("element", value, 0);
     }
     return options;

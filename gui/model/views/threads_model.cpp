@@ -38,6 +38,48 @@ RowPicture row_picture(const ThreadsScene& scene) {
     return row;
 }
 
+Printout printout_of(const Session& session) {
+    constexpr std::size_t most_lines = 12;
+    constexpr std::size_t most_letters = 160;
+    Replay& replay = session.run->replay;
+    const u32 launch = session.moment.launch->index;
+    const std::size_t begin = replay.launches()[launch].output_before;
+    const std::size_t end =
+        launch + 1 < replay.launches().size() ? replay.launches()[launch + 1].output_before : replay.output().size();
+    const std::string_view all = std::string_view(replay.output()).substr(begin, end - begin);
+    replay.seek(session.moment.position);
+    std::string_view rest = all.substr(0, std::max(begin, replay.printed()) - begin);
+    const auto lines_in = [](std::string_view text) {
+        return static_cast<std::size_t>(std::ranges::count(text, '\n')) +
+               (text.empty() || text.ends_with('\n') ? 0 : 1);
+    };
+    Printout printout{.count = lines_in(rest),
+                      .room = std::min(most_lines, lines_in(all)),
+                      .longest = std::min({all.find('\n'), all.size(), most_letters})};
+    while (!rest.empty() && printout.lines.size() < most_lines) {
+        if (rest.ends_with('\n')) rest.remove_suffix(1);
+        const std::size_t start = rest.rfind('\n') + 1;
+        std::string line(rest.substr(start, most_letters));
+        std::ranges::replace_if(line, [](char letter) { return static_cast<u8>(letter) < ' '; }, ' ');
+        printout.longest = std::max(printout.longest, line.size());
+        printout.lines.insert(printout.lines.begin(), std::move(line));
+        rest = rest.substr(0, start);
+    }
+    return printout;
+}
+
+ThreadMarks thread_marks(const Session& session) {
+    const std::vector<ThreadId>& stops = session.feature<Breakpoints>().threads;
+    ThreadMarks marks{.breakpoints = {stops.begin(), stops.end()}};
+    std::erase_if(marks.breakpoints, [&](ThreadId thread) { return !has_thread(*session.moment.launch, thread); });
+    if (const std::shared_ptr<const FlowLights> lights = flow_lights(session)) {
+        for (const auto& [launch, thread] : lights->threads) {
+            if (launch == session.moment.launch->index) marks.flowing.insert(thread);
+        }
+    }
+    return marks;
+}
+
 }  // namespace
 
 ThreadsZoom threads_zoom(const Session& session) {
@@ -59,8 +101,8 @@ ThreadsModel threads_model(const Session& session) {
         .caption = step_caption(session), .options = show_options(session.show), .chosen = moment.chosen};
     if (moment.launch == nullptr) return model;
     model.zoom = threads_zoom(session);
-    const std::vector<ThreadId>& stops = session.feature<Breakpoints>().threads;
-    model.marks.breakpoints = {stops.begin(), stops.end()};
+    model.marks = thread_marks(session);
+    if (const std::shared_ptr<const FlowLights> lights = flow_lights(session)) model.caption = lights->caption;
     model.launch_label = launch_label(session);
     model.earlier_launch = moment.launch->index > 0;
     model.later_launch = moment.launch->index + 1 < session.run->replay.launches().size();
@@ -75,6 +117,7 @@ ThreadsModel threads_model(const Session& session) {
         const ThreadsScene scene =
             threads_scene(session, model.zoom.row ? moment.warp : warp_of(*moment.launch, moment.chosen));
         if (!model.zoom.row || model.options.colouring != Colouring::step) model.legend = legend_of(scene);
+        model.printout = printout_of(session);
         if (model.zoom.row) {
             model.picture = row_picture(scene);
         } else {

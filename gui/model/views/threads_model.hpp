@@ -46,6 +46,14 @@ struct ThreadMarks {
     std::set<ThreadId> breakpoints;
 };
 
+// What the launch's threads have printed so far.
+struct Printout {
+    std::vector<std::string> lines;  // The latest few.
+    u64 count = 0;
+    std::size_t room = 0;  // For how many, so that the picture keeps its place as they come. 0 if it prints nothing.
+    std::size_t longest = 0;
+};
+
 struct ThreadsModel {
     std::string caption;
     ShowOptions options;
@@ -53,6 +61,7 @@ struct ThreadsModel {
     ThreadId chosen;
     ThreadMarks marks;
     Legend legend;
+    Printout printout;
     std::string launch_label;
     bool earlier_launch = false;
     bool later_launch = false;

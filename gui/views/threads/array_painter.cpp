@@ -79,14 +79,32 @@ private:
             if (box.x < panel.right() && box.y < panel.bottom() && box.right() > panel.x && box.bottom() > panel.y)
                 draw_cell(easel_, map_.cells[i], box);
         }
+        if (map_.role == ArrayMap::Role::input && easel_.model.options.colouring == Colouring::step)
+            outline_footprint();
         for (u64 row = 1; map_.shape.slab_rows > window_.fold_rows && row < window_.rows; ++row) {
             if ((window_.first_row + row * window_.fold_rows) % map_.shape.slab_rows == 0)
                 canvas_.fill({panel.x, corner_.y + real(row) * pitch_.y - 1, panel.w, 2}, theme_.muted);
         }
         for (std::size_t i = 0; i < map_.cells.size(); ++i) {
             const Cell& cell = map_.cells[i];
-            if (cell.chosen || cell.breakpoint || cell.look == Cell::Look::current || cell.flow != Cell::Flow::none)
+            if (cell.chosen || cell.breakpoint || cell.look == Cell::Look::current || cell.flow != Light::none)
                 draw_cell_marks(easel_, cell, box_of(i));
+        }
+    }
+
+    // Around all that the chosen thread's block has read.
+    void outline_footprint() {
+        const auto inside = [&](std::size_t cell) {
+            return cell < map_.cells.size() && map_.cells[cell].tint.tone == Tint::Tone::read;
+        };
+        const u64 columns = window_.columns;
+        for (std::size_t i = 0; i < map_.cells.size(); ++i) {
+            if (!inside(i)) continue;
+            const Rect box = box_of(i).inset(-gap_ - 0.75F);
+            if (i < columns || !inside(i - columns)) canvas_.fill(Rect(box).cut_top(1.5F), theme_.read);
+            if (!inside(i + columns)) canvas_.fill(Rect(box).cut_bottom(1.5F), theme_.read);
+            if (i % columns == 0 || !inside(i - 1)) canvas_.fill(Rect(box).cut_left(1.5F), theme_.read);
+            if ((i + 1) % columns == 0 || !inside(i + 1)) canvas_.fill(Rect(box).cut_right(1.5F), theme_.read);
         }
     }
 

@@ -72,8 +72,10 @@ void draw_cell_text(const Easel& easel, const Cell& cell, Rect box, Colour ink) 
         if (tagged && !both) return;
         if (tagged) box.h = line.y - box.y + 2;
     }
-    if (!cell.value.empty() && !write(box, cell.value, cell.value.size(), largest) && box.w >= 20)
-        write(box, "…", 1, 13);
+    // An empty cell means an unwritten one, so where there is no room even for "…", none of the array has its value.
+    const bool cramped = fitting_size(theme, box, 2, largest) == 0;
+    if (cell.value.empty() || (cramped && cell.longest_value > 1)) return;
+    if (!write(box, cell.value, cell.value.size(), largest)) write(box, "…", 1, 13);
 }
 
 void draw_breakpoint_dot(const Easel& easel, Rect box) {
@@ -102,9 +104,8 @@ void draw_cell(const Easel& easel, const Cell& cell, Rect box) {
     if (cell.look == Cell::Look::outside) return draw_ghost(easel.canvas, box);
     const bool stepping = easel.model.options.colouring == Colouring::step;
     Tint tint = cell.tint;
-    if (stepping && cell.flow != Cell::Flow::none)
-        tint = {Tint::Tone::value, cell.flow == Cell::Flow::followed ? 1 : 0.45F};
-    if (stepping && cell.look == Cell::Look::current && cell.flow == Cell::Flow::none)
+    if (stepping && cell.flow != Light::none) tint = flow_tint(cell.flow);
+    if (stepping && cell.look == Cell::Look::current && cell.flow == Light::none)
         tint = {cell.writing ? Tint::Tone::write : Tint::Tone::read, 0.6F + 0.4F * easel.travel};
     draw_tint(easel.canvas, box, tint);
     if (box.h < theme.smallest || box.w < theme.smallest) return;
@@ -121,8 +122,8 @@ void draw_cell_marks(const Easel& easel, const Cell& cell, Rect box) {
     const float pen = box.w >= 16 ? 2.5F : 1.5F;
     if (cell.look == Cell::Look::current && easel.model.options.colouring != Colouring::step)
         easel.canvas.outline(box, cell.writing ? theme.write : theme.read, corner_of(box), pen);
-    if (cell.flow == Cell::Flow::source && box.w >= 8) easel.canvas.outline(box, theme.good, corner_of(box), 1.5F);
-    if (cell.flow == Cell::Flow::followed) easel.canvas.outline(box.inset(-2), theme.text, corner_of(box), 3);
+    if (cell.flow == Light::source && box.w >= 8) easel.canvas.outline(box, theme.good, corner_of(box), 1.5F);
+    if (cell.flow == Light::followed) easel.canvas.outline(box.inset(-2), theme.text, corner_of(box), 3);
     if (cell.chosen) easel.canvas.outline(box, theme.chosen, corner_of(box), pen);
     if (cell.breakpoint) draw_breakpoint_dot(easel, box);
 }
@@ -134,8 +135,8 @@ void use_cell(const Easel& easel, const ShownArray& shown, const Cell& cell, con
         const bool odd = shown.counted && shown.written && tally.unwritten + tally.rewritten > 0;
         easel.commands.emplace_back(
             SetForArray{"around", shown.array.name, odd ? tally.odd : static_cast<u64>(cell.index - shown.first)});
-    } else if (touch.clicked && shown.holds(cell.index)) {
-        easel.commands.emplace_back(PickCell{cell_ref(shown, cell)});
+    } else if (touch.clicked && shown.holds(cell.index) && shown.array.space != Space::local) {
+        easel.commands.emplace_back(FollowCell{shown.address(cell.index), shown.width, cell.block});
     } else if (touch.right_clicked && tally.elements == 1) {
         easel.commands.emplace_back(
             ToggleBreakpoint{cell_of(shown.array, shown.address(cell.index), shown.width, cell.block)});

@@ -80,7 +80,7 @@ void draw_threads_controls(const Easel& easel, Rect bar) {
     if (model.options.picture != Picture::threads) return;
 
     const auto level = static_cast<std::size_t>(model.zoom.level);
-    if (const auto picked = choice(easel, bar, "zoom", {"Grid", "Block", "Warp", "Thread"}, level, roomy))
+    if (const auto picked = choice(easel, bar, "zoom", {"Grid", "Block", "Warp", "Thread"}, level, bar.w >= 520))
         easel.commands.emplace_back(ZoomTo{real(*picked)});
     const std::vector<std::string> colourings{"Colour by step", "Colour by value", "Colour by writer",
                                               "Colour by writes", "Colour by reads"};

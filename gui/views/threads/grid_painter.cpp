@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <ranges>
 
 #include "gui/model/views/threads/threads_commands.hpp"
 #include "gui/views/threads/painters.hpp"
@@ -15,6 +16,8 @@ namespace {
 constexpr float smallest_block = 9;
 constexpr float smallest_warp_row = 2.5F;
 constexpr float smallest_thread = 6.5F;
+
+constexpr std::ptrdiff_t most_small_marks = 1024;
 
 bool overlap(Rect one, Rect other) {
     return one.x < other.right() && other.x < one.right() && one.y < other.bottom() && other.y < one.bottom();
@@ -43,8 +46,10 @@ public:
             if (unit_ >= smallest_thread) return;
             if (map_.current)
                 canvas_.outline(at_least(on_screen(shape_.block(map_.current->block)), 12), theme_.text, 2, 2);
-            for (const ThreadId thread : easel_.model.marks.breakpoints)
-                draw_thread_marks(easel_, thread, at_least(on_screen(shape_.thread(thread)), 6));
+            for (const std::set<ThreadId>* threads : {&easel_.model.marks.flowing, &easel_.model.marks.breakpoints}) {
+                for (const ThreadId thread : *threads | std::views::take(most_small_marks))
+                    draw_thread_marks(easel_, thread, at_least(on_screen(shape_.thread(thread)), 5));
+            }
             draw_thread_marks(easel_, map_.chosen, at_least(chosen, 6));
         });
         use_pointer();

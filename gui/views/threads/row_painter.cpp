@@ -206,7 +206,9 @@ private:
     void place_cells(std::span<const Cell> cells, Rect band, std::vector<Rect>& places) const {
         constexpr float fold = 0.25F;
         const float units = real(cells.size()) + fold * real(std::ranges::count_if(cells, &Cell::after_gap));
-        const float pitch = std::min(model_.blocks.size() > 1 ? cell_pitch_ : pitch_ + 1, band.w / units);
+        // Scattered cells line up with no threads, so they may be as wide as their indices need.
+        const float usual = model_.blocks.size() > 1 ? cell_pitch_ : pitch_ + 1;
+        const float pitch = std::min(units > real(cells.size()) ? std::max(usual, 64.0F) : usual, band.w / units);
         float x = band.x;
         for (const Cell& cell : cells) {
             if (cell.after_gap) x += fold * pitch;

@@ -220,7 +220,9 @@ std::vector<MapClaim> map_claims(const ThreadsScene& scene, const std::vector<Ar
             claims.push_back({&array, use});
     };
     for (const ArrayUse& use : uses) claim(*use.array, &use);
-    for (const ArrayTouches& touches : scene.log->arrays) claim(*touches.array, nullptr);
+    for (const ArrayTouches& touches : scene.log->arrays) {
+        if (!scene.is_plumbing(*touches.array)) claim(*touches.array, nullptr);
+    }
     for (const inspect::Array& array : named_arrays(scene.session)) claim(array, nullptr);
     return claims;
 }

@@ -120,7 +120,14 @@ ArrayShape shape_of(const Session& session, const inspect::Array& array) {
     const std::vector<u64> extents = declared_extents(session, array);
     if (extents.size() > 1 && extents.back() > 0)
         return {extents.back(), extents.size() > 2 ? extents[extents.size() - 2] : 0, Source::declared};
-    const u64 pitch = is_flat(*launch) ? 0 : pitch_in_use(*session.run, *launch, array);
+    if (is_flat(*launch)) return {};
+    u64 pitch = pitch_in_use(*session.run, *launch, array);
+    // At an edge, neighbouring threads may read the same row; then an array of the same size may tell.
+    for (const inspect::Array& other : named_arrays(session)) {
+        if (pitch == 0 && array.space == Space::global &&
+            other.bytes / other.element_size(1) == array.bytes / array.element_size(1))
+            pitch = pitch_in_use(*session.run, *launch, other);
+    }
     return {pitch, 0, pitch == 0 ? Source::none : Source::accesses};
 }
 

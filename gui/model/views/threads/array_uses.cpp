@@ -38,6 +38,7 @@ std::vector<ArrayUse> array_uses(const ThreadsScene& scene) {
             }
         }
     }
+    std::erase_if(uses, [&](const ArrayUse& use) { return scene.is_plumbing(*use.array); });
     std::ranges::stable_sort(uses, {}, &ArrayUse::distance);
     return uses;
 }

@@ -7,30 +7,13 @@
 
 #include "gui/model/debugging/breakpoints.hpp"
 #include "gui/model/views/threads/colouring.hpp"
+#include "gui/model/views/threads/earlier_writes.hpp"
 #include "sim/base/wording.hpp"
 
 namespace warpchalk::gui {
 namespace {
 
 constexpr std::size_t most_cells_in_words = 1100;
-
-// Whether nothing had written the array when the launch began.
-bool starts_empty(const ThreadsScene& scene, const ShownArray& shown) {
-    const inspect::Array& array = shown.array;
-    if (!shown.counted) return false;
-    if (array.space == Space::shared) return true;
-    if (array.space != Space::global || scene.launch.index > 0) return false;
-    const Replay& replay = scene.session.run->replay;
-    // A kernel's own `malloc` may still lie ahead.
-    const std::vector<Allocation>& allocations = replay.allocations();
-    if (array.id >= allocations.size() || allocations[array.id].kind != AllocationKind::device) return false;
-    const auto fills = [&](const auto* copy) { return copy != nullptr && copy->to - array.begin < array.bytes; };
-    const auto before = std::span(replay.recording().events).first(replay.launches().front().event);
-    return std::ranges::none_of(before, [&](const HostEvent& event) {
-        return fills(std::get_if<host::CopyIn>(&event.action)) || fills(std::get_if<host::Fill>(&event.action)) ||
-               fills(std::get_if<host::CopyWithin>(&event.action));
-    });
-}
 
 bool is_unwritten_local(const ThreadsScene& scene, Address address) {
     const WarpTrace& warp = scene.trace.of(scene.focus);
@@ -135,17 +118,23 @@ void read_values(const ThreadsScene& scene, const ShownArray& shown, std::span<C
     const inspect::ElementType type = inspect::type_at(array, shown.address(shown.first), shown.width);
     const bool device_wide = array.space == Space::global || array.space == Space::constant;
     if (device_wide) replay.seek(now);
-    const bool empty_at_first = starts_empty(scene, shown);
+    const EarlierWrites* earlier =
+        array.space == Space::global ? &earlier_writes(*scene.session.run, scene.launch.index, array) : nullptr;
+    if (device_wide) replay.seek(now);
+    const bool empty_at_first =
+        shown.counted && (earlier != nullptr ? earlier->known && !earlier->by_host : array.space == Space::shared);
     std::vector<std::byte> bytes(shown.width);
     std::optional<u64> block;
     bool readable = true;
+    std::size_t longest = 0;
     for (Cell& cell : cells) {
         if (!shown.holds(cell.index)) continue;
-        cell.blank = array.space == Space::local ? is_unwritten_local(scene, shown.address(cell.index))
-                                                 : empty_at_first && cell.tally.writes == 0;
+        const Address address = shown.address(cell.index);
+        cell.inherited = earlier != nullptr && earlier->kernel_wrote(address);
+        cell.blank = array.space == Space::local ? is_unwritten_local(scene, address)
+                                                 : empty_at_first && cell.tally.writes == 0 && !cell.inherited;
         if (cell.blank) continue;
         if (!device_wide && block != cell.block) readable = stand_in_block(scene, block.emplace(cell.block), now);
-        const Address address = shown.address(cell.index);
         const u32 lane = scene.moment.chosen_lane().value_or(0);
         if (!(device_wide ? replay.read(address, bytes) : readable && replay.warp().read(lane, address, bytes)))
             continue;
@@ -153,7 +142,9 @@ void read_values(const ThreadsScene& scene, const ShownArray& shown, std::span<C
         if (cells.size() > most_cells_in_words || cell.tally.elements > 1) continue;
         cell.exact = inspect::value_text(array, address, bytes);
         cell.value = rounded_value(cell.exact, type, cell.number);
+        longest = std::max(longest, cell.value.size());
     }
+    for (Cell& cell : cells) cell.longest_value = longest;
 }
 
 void fill_cells(const ThreadsScene& scene, ShownArray& shown, std::span<Cell> cells) {
@@ -163,6 +154,15 @@ void fill_cells(const ThreadsScene& scene, ShownArray& shown, std::span<Cell> ce
 
 void mark_cells(const ThreadsScene& scene, const ShownArray& shown, FunctionRef<Cell*(s64 index, u64 block)> cell_at) {
     const inspect::Array& array = shown.array;
+    if (scene.lights && array.space != Space::local) {
+        for (const LitCell& lit : scene.lights->cells) {
+            if (lit.address - array.begin >= array.bytes) continue;
+            for (s64 index = shown.index_of(lit.address); index <= shown.index_of(lit.address + lit.width - 1);
+                 ++index) {
+                if (Cell* cell = cell_at(index, lit.block)) cell->flow = std::max(cell->flow, lit.light);
+            }
+        }
+    }
     for (const WatchedCell& watched : scene.session.feature<Breakpoints>().cells) {
         const bool this_kernel = array.space != Space::shared || watched.kernel == scene.launch.kernel->name;
         if (watched.space != array.space || watched.array != array.id || !this_kernel) continue;
@@ -179,12 +179,6 @@ std::string cell_tip(const ShownArray& shown, const Cell& cell) {
                               : cell.blank        ? " has not been written"
                                                   : "";
     return name + value + (shown.counted ? history_text(shown, cell.tally) : "");
-}
-
-CellRef cell_ref(const ShownArray& shown, const Cell& cell) {
-    const Address address = shown.address(cell.index);
-    return {shown.array.space, address, shown.width, cell.block,
-            inspect::element_name(shown.array, address, shown.width)};
 }
 
 }  // namespace warpchalk::gui

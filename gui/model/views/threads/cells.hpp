@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "gui/model/views/cell_ref.hpp"
+#include "gui/model/flow/flow_lights.hpp"
 #include "gui/model/views/threads/cell_tally.hpp"
 #include "gui/model/views/threads/threads_scene.hpp"
 
@@ -23,22 +23,23 @@ struct Tint {
 
 struct Cell {
     enum class Look : u8 { plain, written, current, outside };
-    enum class Flow : u8 { none, source, followed };
 
     s64 index = 0;      // As the kernel would subscript it; of a folded cell, its first element's.
     u64 block = 0;      // Whose it is, in shared memory.
     std::string label;  // "17", or "3,1" in an array of arrays.
     std::string value;  // Rounded if long. Empty where nothing has written it, or it is outside the array.
     std::string exact;
-    std::string tag;  // What its colour says, in words: "b2 t5", "×2".
+    std::string tag;                // What its colour says, in words: "b2 t5", "×2".
+    std::size_t longest_value = 0;  // Among its array's cells.
     std::optional<double> number;
     CellTally tally;
     Tint tint;
     Look look = Look::plain;
-    Flow flow = Flow::none;  // Its part in the value that is being followed.
-    bool writing = false;    // The step's access to it is no load.
-    bool blank = false;      // Nothing has ever written it.
-    bool chosen = false;     // The chosen thread uses it on this line.
+    Light flow = Light::none;  // Its part in the value that is being followed.
+    bool writing = false;      // The step's access to it is no load.
+    bool blank = false;        // Nothing has ever written it.
+    bool inherited = false;    // An earlier launch wrote it.
+    bool chosen = false;       // The chosen thread uses it on this line.
     bool breakpoint = false;
     bool after_gap = false;  // Cells before it are folded away.
 };
@@ -74,6 +75,5 @@ void mark_cells(const ThreadsScene& scene, const ShownArray& shown, FunctionRef<
 
 // "y[17] = 18", and a line on who has used it.
 std::string cell_tip(const ShownArray& shown, const Cell& cell);
-CellRef cell_ref(const ShownArray& shown, const Cell& cell);
 
 }  // namespace warpchalk::gui

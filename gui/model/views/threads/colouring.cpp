@@ -19,12 +19,13 @@ constexpr Tint thread_wrote_tint{Tone::write, 0.5F};
 constexpr Tint written_tint{Tone::write, 0.2F};
 constexpr float writer_level = 0.5F;
 
-Tint trail_tint(const ShownArray& shown, const CellTally& tally) {
+Tint trail_tint(const ShownArray& shown, const Cell& cell) {
+    const CellTally& tally = cell.tally;
     // A tile is written to be read, and an output is read only on the way to being written.
     const bool reading_matters = shown.array.space == Space::shared || (tally.trail & CellTally::thread_wrote) == 0;
     if ((tally.trail & CellTally::thread_read) != 0 && reading_matters) return thread_read_tint;
     if ((tally.trail & CellTally::thread_wrote) != 0) return thread_wrote_tint;
-    if (tally.writes > 0) return written_tint;
+    if (tally.writes > 0 || (cell.inherited && shown.written)) return written_tint;
     return (tally.trail & CellTally::block_read) != 0 ? block_read_tint : Tint{};
 }
 
@@ -60,9 +61,9 @@ void colour_by_writer(const ThreadsScene& scene, Cell& cell) {
     if (cell.tally.elements == 1) cell.tag = alone ? fmt::format("t{}", thread) : fmt::format("b{} t{}", block, thread);
 }
 
-void colour_by_writes(Cell& cell, bool only_atomics) {
+void colour_by_writes(Cell& cell, bool by_atomics) {
     const CellTally& tally = cell.tally;
-    cell.tint = tally.rewritten > 0   ? (only_atomics ? Tint{Tone::write, 0.5F} : Tint{Tone::twice, 1})
+    cell.tint = tally.rewritten > 0   ? (by_atomics ? Tint{Tone::write, 0.5F} : Tint{Tone::twice, 1})
                 : tally.unwritten > 0 ? Tint{Tone::never}
                                       : Tint{Tone::once, 1};
     if (tally.elements == 1) cell.tag = fmt::format("×{}", tally.writes);
@@ -105,6 +106,10 @@ u32 block_hue(Dim3 grid, u64 block) {
     return static_cast<u32>((grid.count() <= 4 ? block : u64{at.x} + 2 * u64{at.y} + at.z) % 4);
 }
 
+Tint flow_tint(Light light) {
+    return {Tone::value, light == Light::followed ? 1 : 0.45F};
+}
+
 void colour_cells(const ThreadsScene& scene, ShownArray& shown, std::span<Cell> cells) {
     const Colouring colouring = scene.options.colouring;
     if (colouring == Colouring::value) return colour_by_value(shown, cells);
@@ -116,17 +121,20 @@ void colour_cells(const ThreadsScene& scene, ShownArray& shown, std::span<Cell> 
     const ArrayTouches* touches = scene.touches(shown.array);
     for (Cell& cell : cells) {
         if (!shown.holds(cell.index)) continue;
-        if (colouring == Colouring::step) cell.tint = trail_tint(shown, cell.tally);
+        if (colouring == Colouring::step && !scene.lights) cell.tint = trail_tint(shown, cell);
         if (colouring == Colouring::writer && shown.written) colour_by_writer(scene, cell);
         if (colouring == Colouring::writes && shown.written)
-            colour_by_writes(cell, touches != nullptr && !touches->stored);
+            colour_by_writes(cell, touches != nullptr && touches->updated);
     }
 }
 
 Legend legend_of(const ThreadsScene& scene) {
     Legend legend;
     const Colouring colouring = scene.options.colouring;
-    if (colouring == Colouring::step) {
+    if (colouring == Colouring::step && scene.lights) {
+        legend.items = {{flow_tint(Light::followed), "the followed value"},
+                        {flow_tint(Light::source), "what it was made from"}};
+    } else if (colouring == Colouring::step) {
         legend.items = {{{Tone::read, 1}, "reading"},
                         {thread_read_tint, "read by this thread"},
                         {block_read_tint, "by its block"},
@@ -140,7 +148,8 @@ Legend legend_of(const ThreadsScene& scene) {
     } else if (colouring == Colouring::writes) {
         legend.items = {
             {{Tone::never}, "not written"}, {{Tone::once, 1}, "written once"}, {{Tone::twice, 1}, "more than once"}};
-        if (std::ranges::any_of(scene.log->arrays, [](const ArrayTouches& one) { return one.updated && !one.stored; }))
+        if (std::ranges::any_of(scene.log->arrays, &ArrayTouches::updated) ||
+            std::ranges::any_of(scene.traced->arrays, &ArrayTouches::updated))
             legend.items.push_back({{Tone::write, 0.5F}, "more than once, by atomics"});
     } else {
         legend.items = {{{}, "not read"}, {{Tone::read, 0.35F}, "read seldom"}, {{Tone::read, 0.9F}, "read most"}};

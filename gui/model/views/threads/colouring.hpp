@@ -18,6 +18,7 @@ struct Legend {
 // Neighbouring blocks differ, across and down.
 u32 block_hue(Dim3 grid, u64 block);
 
+Tint flow_tint(Light light);
 // Sets `tint` and `tag`, from the tallies and the numbers.
 void colour_cells(const ThreadsScene& scene, ShownArray& shown, std::span<Cell> cells);
 Legend legend_of(const ThreadsScene& scene);

@@ -13,7 +13,7 @@ namespace warpchalk::gui {
 namespace {
 
 constexpr std::size_t most_rounds = 10;
-constexpr u64 most_round_cells = 64;
+constexpr u64 most_round_cells = 32;
 constexpr std::size_t most_sources = 4;
 
 struct BlockAccess {

@@ -46,6 +46,8 @@ void label_card(const Session& session, ThreadCard& card, bool in_step, u32 lane
     if (in_step) labels = run.inspector.labels(run.replay.warp(), lane);
     if (labels.empty()) labels = run.inspector.labels(*session.moment.launch, card.id);
     for (const inspect::ThreadLabel& label : labels) {
+        // "t=3" would only say "t3" again.
+        if (label.name + std::to_string(label.value) == card.name) continue;
         card.labels.emplace_back(label.name, hidden ? "?" : std::to_string(label.value));
     }
 }

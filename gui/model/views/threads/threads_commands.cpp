@@ -81,10 +81,6 @@ void SetForArray::operator()(Session& session) const {
     SetShown{key, by_array_text(numbers)}(session);
 }
 
-void PickCell::operator()(Session& session) const {
-    session.feature<PickedCell>().cell = cell;
-}
-
 void GoToLaunch::operator()(Session& session) const {
     const std::vector<LaunchSpan>& launches = session.run->replay.launches();
     if (index >= launches.size()) return;

@@ -5,7 +5,7 @@
 #include <string>
 
 #include "gui/model/session/session.hpp"
-#include "gui/model/views/cell_ref.hpp"
+
 #include "gui/model/views/show_options.hpp"
 
 namespace warpchalk::gui {
@@ -39,11 +39,6 @@ struct SetForArray {
     std::string key;  // "width" or "around".
     std::string array;
     std::optional<u64> number;
-    void operator()(Session& session) const;
-};
-
-struct PickCell {
-    CellRef cell;
     void operator()(Session& session) const;
 };
 

@@ -42,6 +42,12 @@ bool ThreadsScene::knows_all_of(const inspect::Array& array, u64 block) const {
            trace.extent.end >= std::min(span.end, moment.position);
 }
 
+bool ThreadsScene::is_plumbing(const inspect::Array& array) const {
+    if (array.space != Space::global || !array.name.empty() || array.declared_at.known()) return false;
+    const std::vector<Allocation>& allocations = session.run->replay.allocations();
+    return array.id >= allocations.size() || allocations[array.id].kind == AllocationKind::heap;
+}
+
 bool ThreadsScene::over() const {
     return moment.position == session.run->replay.end() && !moment.accessed();
 }
@@ -68,7 +74,10 @@ ThreadsScene threads_scene(const Session& session, WarpId focus) {
     const bool counting = scene.options.colouring != Colouring::step && scene.options.colouring != Colouring::value;
     const bool census = counting || steps.end - steps.begin <= longest_cheap_census;
     scene.log = census && !scene.trace.extent.whole_launch ? census_of(run, launch.index) : scene.traced;
-    if (!scene.over()) scene.line = accesses_of_line(moment, stepping.of(moment.warp), session.settings.build);
+    scene.lights = flow_lights(session);
+    // The step's wires would be taken for those of the followed value.
+    if (!scene.over() && !scene.lights)
+        scene.line = accesses_of_line(moment, stepping.of(moment.warp), session.settings.build);
     return scene;
 }
 

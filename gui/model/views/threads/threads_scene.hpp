@@ -4,6 +4,7 @@
 #include <memory>
 #include <vector>
 
+#include "gui/model/flow/flow_lights.hpp"
 #include "gui/model/session/session.hpp"
 #include "gui/model/views/show_options.hpp"
 #include "gui/model/views/threads/touch_log.hpp"
@@ -21,10 +22,13 @@ struct ThreadsScene {
     std::shared_ptr<const TouchLog> log;     // Of the whole launch, where that is cheap or the colours need it.
     // The accesses that the step's warp has made on this visit to its line, the step's own last.
     std::vector<const TracedAccess*> line;
+    std::shared_ptr<const FlowLights> lights;  // Null unless a value is being followed.
 
     const ArrayTouches* touches(const inspect::Array& array) const;
     // Whether `touches` holds every access so far to the array, or to this block's copy of it.
     bool knows_all_of(const inspect::Array& array, u64 block) const;
+    // The buffer in which a kernel passes arguments to its child, which is none of the user's arrays.
+    bool is_plumbing(const inspect::Array& array) const;
     // The run has ended, on a step that touched no memory.
     bool over() const;
 };
