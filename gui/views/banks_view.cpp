@@ -27,13 +27,16 @@ void draw_pass_buttons(const MemoryScene& scene, const BankPicture& picture, u32
     for (u32 pass = 0; pass < picture.passes.size(); ++pass) {
         const Rect box = row.cut_left(width, gap);
         const std::string number = std::to_string(pass + 1);
-        if (button(canvas, box, "pass " + number, in_full ? words(pass) : "",
-                   pass == shown ? Emphasis::primary : Emphasis::plain)) {
-            scene.commands.emplace_back(ShowPass{pass});
+        if (in_full) {
+            if (button(canvas, box, "pass " + number, words(pass), pass == shown ? Emphasis::primary : Emphasis::plain))
+                scene.commands.emplace_back(ShowPass{pass});
+            continue;
         }
-        if (in_full) continue;
-        canvas.text_if_fits(box, number,
-                            canvas.theme.note().in(pass == shown ? canvas.theme.on_bright : canvas.theme.text));
+        if (canvas.touch(box, "pass", pass + 1).clicked) scene.commands.emplace_back(ShowPass{pass});
+        canvas.fill(box, pass == shown ? canvas.theme.accent : canvas.theme.raised, std::min(5.0F, box.w / 4));
+        if (canvas.width(std::to_string(picture.passes.size()), canvas.theme.note().sized(11)) <= box.w)
+            canvas.text_if_fits(box, number,
+                                canvas.theme.note().in(pass == shown ? canvas.theme.on_bright : canvas.theme.text));
     }
 }
 
@@ -52,8 +55,7 @@ void draw_word_number(Canvas& canvas, const BankWord& word, Rect box, LaneMask s
     const Theme& theme = canvas.theme;
     const Colour ink = (word.lanes & served) != 0 ? theme.on_bright : word.lanes != 0 ? theme.text : theme.muted;
     if (word.in_array)
-        canvas.text_if_fits(box.inset(0, 1), std::to_string(word.number),
-                            {Face::mono, box.w > 60 ? 15 : std::max(11.5F, theme.smallest), ink});
+        canvas.text_if_fits(box.inset(0, 1), std::to_string(word.number), {Face::mono, box.w > 60 ? 15 : 11.5F, ink});
 }
 
 }  // namespace
@@ -88,7 +90,11 @@ void draw_banks(const MemoryScene& scene, const BankPicture& picture, Rect area)
     }
     for (const auto& [word, box] : words) draw_bank_word(scene, *word, box, served);
     for (const auto& [word, box] : words) scene.connect(word->lanes & served, box.top_centre());
-    for (const auto& [word, box] : words) draw_word_number(canvas, *word, box, served);
+    // Where only the first row's numbers would fit, they would be taken for those of the banks.
+    const bool numbered = canvas.width("00", canvas.theme.index().sized(9)) <= across - gap;
+    for (const auto& [word, box] : words) {
+        if (numbered) draw_word_number(canvas, *word, box, served);
+    }
 
     const Rect numbers = area.cut_top(scene.roomy ? 28 : 20, 2);
     const LaneColumns banks({grid.x, numbers.y, grid.w + 2, numbers.h}, static_cast<u32>(picture.conflicted.size()),
@@ -98,7 +104,10 @@ void draw_banks(const MemoryScene& scene, const BankPicture& picture, Rect area)
     for (u32 bank = 0; bank < banks.lanes(); ++bank) {
         if (picture.conflicted[bank]) canvas.fill(banks.cell(bank, {0, numbers.bottom() - 3, 0, 2}), canvas.theme.bad);
     }
-    named_heading(canvas, area.cut_top(heading_height), picture.name, area.w > 900 ? picture.details : picture.brief);
+    named_heading(canvas, area.cut_top(heading_height), picture.name,
+                  area.w > 900   ? picture.details
+                  : area.w > 500 ? picture.brief
+                                 : "a column per bank");
     scene.draw_explanation(wires);
 }
 

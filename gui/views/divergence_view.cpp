@@ -24,6 +24,11 @@ void draw_idle_lane(Canvas& canvas, Rect cell) {
     canvas.fill(cell.with_height(std::max(3.0F, cell.h * 0.3F)), mix(canvas.theme.panel, canvas.theme.muted, 0.42F), 1);
 }
 
+void draw_finished_lane(Canvas& canvas, Rect cell) {
+    canvas.fill({cell.centre().x - 1.5F, cell.centre().y - 1.5F, 3, 3},
+                mix(canvas.theme.panel, canvas.theme.muted, 0.6F));
+}
+
 void draw_waiting_lane(Canvas& canvas, Rect cell, float strength = 1) {
     const Colour ink = mix(canvas.theme.panel, canvas.theme.keyword, strength);
     canvas.fill(cell, mix(canvas.theme.panel, ink, 0.25F));
@@ -35,6 +40,8 @@ void draw_lane_cells(Canvas& canvas, const DivergenceRow& shown, const LaneColum
     const LineTurn& row = shown.lanes;
     const float strength = shown.future ? 0.42F : 1;
     const bool parted = row.split_off != 0 || row.depth > 0;
+    const bool known = row.split_off != 0 ? !row.condition.empty() : row.sides_known;
+    const std::array sides = known ? std::array{theme.good, theme.write} : std::array{theme.block(0), theme.block(1)};
     const LaneMask true_side = row.split_off != 0 ? row.split_off : row.true_side;
     for (u32 lane = 0; lane < columns.lanes(); ++lane) {
         Rect cell = columns.cell(lane, band);
@@ -50,13 +57,15 @@ void draw_lane_cells(Canvas& canvas, const DivergenceRow& shown, const LaneColum
         } else if (has_lane(row.barrier ? row.waiting | row.active : row.waiting, lane)) {
             draw_waiting_lane(canvas, cell, strength);
         } else if (has_lane(row.active, lane)) {
-            const Colour ink = !parted ? theme.accent : has_lane(true_side, lane) ? theme.good : theme.write;
+            const Colour ink = !parted ? theme.accent : sides[has_lane(true_side, lane) ? 0 : 1];
             canvas.fill(cell, mix(theme.panel, ink, strength), radius);
             if (row.condition.empty()) continue;
             canvas.text_if_fits(cell, has_lane(row.held, lane) ? "T" : "F",
                                 {Face::bold, 12.5F, shown.future ? theme.text : theme.on_bright});
         } else if (has_lane(row.live, lane)) {
             draw_idle_lane(canvas, cell);
+        } else {
+            draw_finished_lane(canvas, cell);
         }
     }
 }
@@ -138,7 +147,7 @@ void draw_lane_legend(Canvas& canvas, const DivergenceModel& model, Rect row) {
     const Theme& theme = canvas.theme;
     const std::string& words = model.waiters.empty() ? model.summary : model.waiters;
     const TextStyle style{Face::bold, 14, model.waiters.empty() ? theme.text : theme.keyword};
-    canvas.text_in(row.cut_right(canvas.width(words, style) + 1, 8), words, style, Align::right);
+    draw_excerpt(canvas, row.cut_right(canvas.width(words, style) + 1, 8), words, style);
     const auto any = [&](const auto& test) {
         return std::ranges::any_of(model.rows, [&](const DivergenceRow& each) { return test(each.lanes); });
     };
@@ -149,12 +158,20 @@ void draw_lane_legend(Canvas& canvas, const DivergenceModel& model, Rect row) {
     if (any([](const LineTurn& each) { return each.active != each.live; })) {
         if (const auto box = legend_entry(canvas, row, "idle")) draw_idle_lane(canvas, *box);
     }
+    if (any([&](const LineTurn& each) { return each.live != first_lanes(model.lanes); })) {
+        if (const auto box = legend_entry(canvas, row, "finished")) draw_finished_lane(canvas, *box);
+    }
     if (any([](const LineTurn& each) { return each.barrier; })) {
         if (const auto box = legend_entry(canvas, row, "at a barrier")) draw_waiting_lane(canvas, *box);
     }
-    if (!any([](const LineTurn& each) { return each.split_off != 0 && !each.condition.empty(); })) return;
-    swatch("true side", theme.good);
-    swatch("false side", theme.write);
+    if (any([](const LineTurn& each) { return each.split_off != 0 && !each.condition.empty(); })) {
+        swatch("true side", theme.good);
+        swatch("false side", theme.write);
+    }
+    if (any([](const LineTurn& each) { return each.split_off != 0 && each.condition.empty(); })) {
+        swatch("one way", theme.block(0));
+        swatch("the other", theme.block(1));
+    }
 }
 
 std::size_t first_row_in_sight(Canvas& canvas, const DivergenceModel& model, Rect area, std::size_t visible) {
@@ -186,7 +203,7 @@ void draw_line_turn(Canvas& canvas, const DivergenceModel& model, std::size_t in
                         label.cut_right(real(deepest_bracket) * bracket_pitch, 5));
     const Colour ink = row.future ? theme.muted : theme.text;
     canvas.text_in(label.cut_left(30, 8), folded ? "…" : row.number, theme.code().in(theme.muted), Align::right);
-    draw_excerpt(canvas, label, row.code, folded ? theme.note() : theme.code().in(ink));
+    if (label.w > 30) draw_excerpt(canvas, label, row.code, folded ? theme.note() : theme.code().in(ink));
     const bool event = !folded && (row.lanes.split_off != 0 || row.lanes.rejoins || row.lanes.barrier);
     canvas.text_in(band, row.note, event ? TextStyle{Face::bold, 13.5F, ink} : theme.note());
 }
@@ -198,12 +215,14 @@ void draw_divergence(Canvas& canvas, Rect area, const DivergenceModel& model, Co
     if (!model.rows.empty()) draw_lane_legend(canvas, model, area.cut_bottom(20, 4));
 
     Rect head = area.cut_top(20, 2);
-    const Rect title = head.cut_left(area.w * (model.lanes <= 8                    ? 0.5F
-                                               : model.lanes <= 32 && area.w > 700 ? 0.36F
-                                                                                   : 0.32F));
+    const bool narrow = area.w < 450 && model.lanes > 8;
+    const Rect title = head.cut_left(narrow ? 60
+                                            : area.w * (model.lanes <= 8    ? 0.5F
+                                                        : model.lanes <= 32 ? 0.36F
+                                                                            : 0.32F));
     head.cut_right(70);
     const LaneColumns columns(head, model.lanes, 90);
-    heading(canvas, title, "warp " + std::to_string(model.warp.warp) + " · time ↓ · lanes →");
+    heading(canvas, title, narrow ? "time ↓" : "warp " + std::to_string(model.warp.warp) + " · time ↓ · lanes →");
     columns.number(canvas, head, "lane",
                    [&](u32 lane) { return model.chosen_lane == lane ? theme.chosen : theme.muted; });
     for (u32 lane = 0; lane < model.lanes; ++lane) {

@@ -19,7 +19,8 @@ void draw_race_side(Canvas& canvas, Rect card, const RaceSide& side, std::string
     if (touch.clicked) commands.emplace_back(GoToRaceSide{side.thread, side.position});
     card = card.inset(card.w > 300 ? 16 : 8, 6);
     const float row = card.h / 4.6F;
-    canvas.text_in(card.cut_top(row), side.title, {Face::bold, card.w > 260 ? 17.0F : 14.0F, colour});
+    canvas.text_in(card.cut_top(row), card.w > 200 ? side.title : side.brief_title,
+                   {Face::bold, card.w > 260 ? 17.0F : 14.0F, colour});
     const TextStyle code = card.w > 400 ? theme.figures() : theme.code();
     const std::vector<std::string_view> lines = canvas.wrap(side.line, code, card.w);
     Rect quoted = card.cut_top(row * 1.6F);

@@ -156,14 +156,17 @@ void draw_gpu_header(Canvas& canvas, Rect row, const GpuPicture& picture, bool w
     const GpuModel& model = *picture.model;
     const Emphasis emphasis = model.can_run ? Emphasis::primary : Emphasis::disabled;
     const char* tip = model.can_run ? "Run this on the GPU of this computer" : "This computer has no NVIDIA driver";
-    if (button(canvas, row.cut_right(140, 12), "run on gpu", "Run on the GPU", emphasis, tip) && model.can_run)
+    const bool narrow = row.w < 450;
+    if (button(canvas, row.cut_right(narrow ? 60 : 140, 12), "run on gpu", narrow ? "Run" : "Run on the GPU", emphasis,
+               tip) &&
+        model.can_run)
         commands.emplace_back(RunOnGpu{});
     for (std::size_t i = 0; with_tabs && picture.parts.size() > 1 && i < picture.parts.size(); ++i) {
         const char* title = titles[static_cast<std::size_t>(picture.parts[i])];
         if (button(canvas, row.cut_left(84, 6), title, title, i == picture.shown ? Emphasis::primary : Emphasis::plain))
             commands.emplace_back(ShownGpuPart{picture.parts[i]});
     }
-    if (model.comparison) {
+    if (model.comparison && row.w > 100) {
         draw_excerpt(canvas, row, compare::origin_text(model.comparison->origin, model.comparison->recorded),
                      canvas.theme.note());
     }
@@ -182,7 +185,9 @@ void draw_gpu_picture(Canvas& canvas, Rect area, const GpuPicture& picture, Comm
                             model.comparison ? model.comparison->stopped : model.absence);
     }
     area.cut_top(small ? 0 : 10);
-    if (shows(GpuPart::counters))
+    const bool spare_room = shows(GpuPart::values) && picture.has(GpuPart::counters) &&
+                            area.h > 24 * real(picture.launch->counters.size() + 1);
+    if (shows(GpuPart::counters) || spare_room)
         draw_counters(canvas, area.cut_left(shows(GpuPart::sweeps) ? 336 : 460, 36), picture.launch->counters);
     const float height = area.h / real(std::max<std::size_t>(picture.sweeps.size(), 1));
     for (std::size_t i = 0; shows(GpuPart::sweeps) && i < picture.sweeps.size(); ++i)

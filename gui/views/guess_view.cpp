@@ -46,16 +46,19 @@ void draw_question(Canvas& canvas, Rect area, const GuessQuestion& question, Com
                  question.line, code);
     canvas.text_in(area.cut_top(unit * 2), question.question,
                    {Face::bold, std::min(unit * 1.2F, area.w / 22), theme.text}, Align::centre);
-    canvas.text_in(area.cut_top(unit * 1.2F, unit * 0.5F), question.hint, theme.note().sized(14.5F), Align::centre);
+    const TextStyle hint = theme.note().sized(area.w > 450 ? 14.5F : 12.5F);
+    draw_excerpt(canvas, centred_across(area.cut_top(unit * 1.2F, unit * 0.5F), canvas.width(question.hint, hint) + 1),
+                 question.hint, hint);
     const Rect answer = centred_across(area.cut_top(unit * 2.7F, unit * 0.5F), 130);
     canvas.outline(answer, theme.chosen, 8, 2);
     canvas.text_in(answer, question.typed.empty() ? "?" : question.typed, {Face::bold, unit * 1.8F, theme.chosen},
                    Align::centre);
 
     Rect choices = centred_across(area.cut_top(unit * 1.5F, unit * 0.5F), real(question.choices.size()) * 56 - 6);
+    const float pitch = (choices.w + 6) / real(question.choices.size());
     for (const u32 choice : question.choices) {
         const std::string number = std::to_string(choice);
-        if (button(canvas, choices.cut_left(50, 6), "guess " + number, number))
+        if (button(canvas, choices.cut_left(pitch - 6, 6), "guess " + number, number))
             commands.emplace_back(RevealGuess{choice});
     }
     Rect actions = centred_across(area.cut_top(unit * 1.5F), 300);

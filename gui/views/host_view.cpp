@@ -61,8 +61,8 @@ BusPorts draw_memory_side(Canvas& canvas, const HostModel& model, PageHome home,
         draw_excerpt(canvas, top.inset(8, 0), side.processor,
                      theme.code().in(travel >= 1 ? theme.on_bright : theme.text));
     } else {
-        canvas.text_in(top.inset(4, 0), side.processor, theme.note().in(side.busy ? theme.text : theme.muted),
-                       Align::centre);
+        const std::array labels{side.processor, side.processor.substr(0, side.processor.find(':'))};
+        draw_fitting_label(canvas, top, labels, theme.note().in(side.busy ? theme.text : theme.muted));
     }
     if (side.cards.empty()) draw_wrapped_reason(canvas, area, side.empty_reason);
 
@@ -159,8 +159,9 @@ void draw_host(Canvas& canvas, Rect area, const HostModel& model, float travel) 
     draw_host_call(canvas, model, area.cut_top(roomy ? 34 : 24, gap));
     if (!model.trouble.empty()) {
         draw_host_trouble(canvas, model.trouble, area.cut_bottom(roomy ? 61 : 43, gap));
-    } else if (model.has_output) {
-        draw_host_output(canvas, model, area.cut_bottom(roomy ? 61 : 43, gap));
+    } else if (model.output_lines > 0) {
+        draw_host_output(canvas, model,
+                         area.cut_bottom(7 + 18 * real(std::min(model.output_lines, roomy ? 4U : 2U)), gap));
     }
 
     const float width = (area.w - std::clamp(area.w * 0.13F, 100.0F, 140.0F)) / 2;

@@ -51,6 +51,12 @@ void draw_excerpt(Canvas& canvas, Rect rect, std::string_view code, const TextSt
     canvas.text({rect.x, rect.centre().y}, shown, style);
 }
 
+void draw_fitting_label(Canvas& canvas, Rect rect, std::span<const std::string> labels, const TextStyle& style) {
+    const auto fitting = std::ranges::find_if(
+        labels, [&](const std::string& label) { return canvas.width(label, style) <= rect.w - 2; });
+    canvas.text_if_fits(rect, fitting == labels.end() ? labels.back() : *fitting, style);
+}
+
 void draw_wrapped_reason(Canvas& canvas, Rect area, std::string_view reason) {
     constexpr float pitch = 24;
     const TextStyle style = canvas.theme.body().in(canvas.theme.muted).sized(17);

@@ -3,6 +3,8 @@
 
 #include <functional>
 #include <optional>
+#include <span>
+#include <string>
 #include <string_view>
 
 #include "gui/draw/widgets.hpp"
@@ -33,6 +35,9 @@ std::optional<Rect> legend_entry(Canvas& canvas, Rect& row, std::string_view mea
 
 // A line of any length, such as the code of a row: in type of one size, and ending in "…" with a tooltip if it must.
 void draw_excerpt(Canvas& canvas, Rect rect, std::string_view code, const TextStyle& style);
+
+// The first of them that fits, centred; the last may be made smaller, or left out.
+void draw_fitting_label(Canvas& canvas, Rect rect, std::span<const std::string> labels, const TextStyle& style);
 
 // Like draw_reason, but in as many lines as it needs.
 void draw_wrapped_reason(Canvas& canvas, Rect area, std::string_view reason);

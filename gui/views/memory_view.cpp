@@ -53,6 +53,36 @@ void draw_plain_cells(const MemoryScene& scene, const CellPicture& picture, Rect
     paragraph(canvas, area, picture.explanation, theme.body().in(theme.muted));
 }
 
+void draw_backdrop(Canvas& canvas, const NoPicture& picture, Rect area) {
+    const Theme& theme = canvas.theme;
+    named_heading(canvas, area.cut_bottom(heading_height, 4), picture.name,
+                  area.w > 500 ? picture.details : "its start");
+    const Rect titles = area.cut_bottom(24, 2);
+    const LaneColumns columns(area.inset(8, 0), static_cast<u32>(picture.backdrop.size()), 480);
+    for (u32 index = 0; index < columns.lanes(); ++index) {
+        const MemoryUnit& unit = picture.backdrop[index];
+        const Rect box = columns.cell(index, area);
+        canvas.text_if_fits(columns.cell(index, titles), unit.title, theme.note());
+        canvas.outline(box, theme.rule, 4);
+        const Rect inner = box.inset(unit.pieces.size() > 1 ? 3 : 0, 3);
+        const float per_byte = inner.w / real(unit.bytes);
+        for (const SectorPiece& piece : unit.pieces) {
+            const Rect cell{inner.x + real(piece.offset) * per_byte + 1, inner.y, real(piece.size) * per_byte - 2,
+                            inner.h};
+            canvas.fill(cell, theme.raised, 2);
+            draw_fitting_label(canvas, cell, piece.labels, theme.code().in(theme.muted));
+        }
+    }
+}
+
+// Drops its parts from the end until it fits.
+std::string_view fitting_heading(const Canvas& canvas, std::string_view words, float room) {
+    constexpr float capitals = 1.22F;
+    while (canvas.width(words, canvas.theme.heading()) * capitals > room && words.find(" · ") != std::string_view::npos)
+        words = words.substr(0, words.rfind(" · "));
+    return words;
+}
+
 void draw_memory(MemoryScene scene, Rect area) {
     const MemoryModel& model = scene.model;
     if (model.lanes == 0) {
@@ -67,7 +97,7 @@ void draw_memory(MemoryScene scene, Rect area) {
         Rect figures = title.cut_right(scene.figures_width(title.h));
         scene.draw_figures(figures);
     }
-    heading(scene.canvas, title, model.heading);
+    heading(scene.canvas, title, fitting_heading(scene.canvas, model.heading, title.w));
     draw_lanes(scene, area.cut_top(scene.roomy ? 34 : 26));
     if (const auto* sectors = std::get_if<SectorPicture>(&model.picture)) draw_sectors(scene, *sectors, area);
     if (const auto* banks = std::get_if<BankPicture>(&model.picture)) draw_banks(scene, *banks, area);
@@ -77,6 +107,10 @@ void draw_memory(MemoryScene scene, Rect area) {
             area.cut_top(area.h / 3);
             Rect row = area.cut_top(54);
             scene.draw_refusal(row);
+        }
+        if (!none->backdrop.empty()) {
+            area.cut_bottom(area.h / 5);
+            draw_backdrop(scene.canvas, *none, area.cut_bottom(scene.roomy ? 102 : 86));
         }
         draw_wrapped_reason(scene.canvas, area, none->reason);
     }
@@ -94,7 +128,7 @@ struct FigureStyle {
           stacked(height > 56) {}
 
     float width(const Canvas& canvas, const Figure& figure) const {
-        return stacked ? 160 : canvas.width(figure.value, value) + canvas.width(figure.meaning, meaning) + 22;
+        return stacked ? 160 : canvas.width(figure.value, value) + canvas.width(figure.meaning, meaning) + 18;
     }
 };
 
@@ -111,13 +145,14 @@ void MemoryScene::draw_figures(Rect& row) const {
     const FigureStyle style(theme, row.h);
     for (std::size_t index = 0; index < model.figures.size(); ++index) {
         const Figure& figure = model.figures[index];
+        if (style.width(canvas, figure) > row.w + 8) continue;
         Rect box = row.cut_left(style.width(canvas, figure), 4);
         const Touch touch = canvas.touch(box, "count", index);
         if (touch.hovered || model.explained == index) canvas.fill(box, theme.raised, 6);
         if (model.explained == index) canvas.outline(box, theme.accent, 6);
         if (touch.hovered && model.explained != index) canvas.tooltip("Click to see how this arises");
         if (touch.clicked) commands.emplace_back(ExplainFigure{index});
-        box = box.inset(7, 0);
+        box = box.inset(5, 0);
         const Rect value =
             style.stacked ? box.cut_top(box.h - 22) : box.cut_left(canvas.width(figure.value, style.value) + 1, 5);
         canvas.text_in(value, figure.value, style.value.in(figure.bad ? theme.bad : theme.text));
@@ -160,7 +195,10 @@ void MemoryScene::draw_refusal(Rect& row) const {
     for (const u32 lane : Lanes{model.refused}) connect(lane_bit(lane), {x += pitch, box.y});
     draw_ghost(canvas, box);
     box = box.inset(6, box.h / 10);
-    canvas.text_in(box.cut_top(box.h / 2), model.refusal, canvas.theme.code().in(canvas.theme.bad), Align::centre);
+    const TextStyle style = canvas.theme.code().in(canvas.theme.bad);
+    const Rect line = box.cut_top(box.h / 2);
+    draw_excerpt(canvas, line.inset(std::max(0.0F, (line.w - canvas.width(model.refusal, style)) / 2 - 1), 0),
+                 model.refusal, style);
     canvas.text_in(box, "refused", canvas.theme.note().in(canvas.theme.bad), Align::centre);
 }
 

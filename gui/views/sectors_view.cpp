@@ -58,11 +58,11 @@ void draw_sector(const MemoryScene& scene, const Sector& sector, Rect box, u32 s
 // Centred labels, from left to right, leaving out any that would touch the one before.
 class ThinnedLabels {
 public:
-    ThinnedLabels(Canvas& canvas, Rect row) : canvas_(canvas), row_(row), free_from_(row.x - 16) {}
+    ThinnedLabels(Canvas& canvas, Rect row) : canvas_(canvas), row_(row), free_from_(row.x - 6) {}
 
     void add(float centre, const std::string& text, const TextStyle& style) {
         const float half = canvas_.width(text, style) / 2;
-        if (centre - half < free_from_ || centre + half > row_.right() + 16) return;
+        if (centre - half < free_from_ || centre + half > row_.right() + 6) return;
         canvas_.text({centre, row_.centre().y}, text, style, Align::centre);
         free_from_ = centre + half + 6;
     }
@@ -102,9 +102,9 @@ void draw_memory_lines(Canvas& canvas, const SectorPicture& picture, const std::
         if (named && fitting != line.labels.end())
             canvas.text({span.centre().x, row.centre().y}, *fitting, style, Align::centre);
     }
-    if (!named)
-        canvas.text_in(row, "the numbers are " + picture.noun + "s, which lie in " + picture.lines_text, style,
-                       Align::centre);
+    const std::string key =
+        (row.w > 500 ? "the numbers are " : "") + picture.noun + "s, which lie in " + picture.lines_text;
+    if (!named) canvas.text_in(row, key, style, Align::centre);
 }
 
 void draw_close_up(const MemoryScene& scene, const SectorPicture& picture, Rect row) {
@@ -123,9 +123,7 @@ void draw_close_up(const MemoryScene& scene, const SectorPicture& picture, Rect 
         canvas.fill(box, !wanted ? theme.raised : scene.has_chosen(piece.lanes) ? theme.chosen : scene.colour(), 3);
         if (!wanted) canvas.hatch(box, theme.bad.faded(0.22F));
         const TextStyle style = theme.code().in(wanted ? theme.on_bright : theme.text);
-        const auto fitting = std::ranges::find_if(
-            piece.labels, [&](const std::string& label) { return canvas.width(label, style) <= box.w - 2; });
-        canvas.text_if_fits(box, fitting == piece.labels.end() ? piece.labels.back() : *fitting, style);
+        draw_fitting_label(canvas, box, piece.labels, style);
         if (canvas.hovering(box)) canvas.tooltip(piece.labels.front());
     }
 }

@@ -56,6 +56,14 @@ TEST_CASE("a condition that whole warps agree on splits none", "[divergence]") {
     CHECK(model.summary == "this warp: no split · lanes 100% busy");
 }
 
+TEST_CASE("when one side of a split returns, the other is still that side", "[divergence]") {
+    Session session = session_at("reverse", 1, {"barrier=false"});
+    apply(session, GoToWarp{{0, 2}});
+    const DivergenceModel model = divergence_model(session);
+    CHECK(row_of_line(model, "7").lanes.active == first_lanes(26));
+    CHECK(row_of_line(model, "7").lanes.depth == 1);
+}
+
 TEST_CASE("warps wait at a barrier until the last one comes", "[divergence]") {
     Session session = session_at("branches", 0, {"trips=0"});
     session.unit = Unit::line;

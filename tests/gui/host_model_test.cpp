@@ -139,6 +139,15 @@ TEST_CASE("managed pages move to whichever side touches them", "[host]") {
     CHECK(pages_on(host_at(session, "cudaMemPrefetchAsync").host, "x", PageHome::host) == "####");
 }
 
+TEST_CASE("a kernel cannot reach a host array, which has the name that a helper's caller gave it", "[host]") {
+    Session session = two_memories({"host", "pointer"});
+    const HostModel model = host_at(session, "add<<<1");
+    CHECK(card_named(model.host, "right").cells.at(0).value == "0");
+    CHECK(card_named(model.host, "left").tag == "out of the GPU's reach");
+    CHECK(model.crossings.back().failed);
+    CHECK_THAT(model.trouble, ContainsSubstring("outside the GPU's memory"));
+}
+
 TEST_CASE("a scenario has a host too, and the view keeps in step with the kernel", "[host]") {
     Session session = session_at("particles", 2);
     apply(session, ShowView{"host"});

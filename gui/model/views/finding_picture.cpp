@@ -62,6 +62,7 @@ std::optional<RacingAccess> racing_access(const Session& session, const StepName
          .position = *position,
          .title = fmt::format("{} · warp {} · thread {}", block_text(*moment.launch, thread.block), name.warp,
                               index_text(thread.thread, moment.launch->block)),
+         .brief_title = fmt::format("block {} · thread {}", thread.block, thread.thread),
          .line = quoted_line(session, *moment.step->where),
          .deed = fmt::format("{} {} {} {}", verb_of(request.kind),
                              inspect::element_name(array, lane->address, request.width), writes ? "←" : "→", value),

@@ -14,8 +14,9 @@ struct RaceSide {
     ThreadId thread;
     Position position = 0;
     std::string title;  // "block 0 · thread 4 · warp 0"
-    std::string line;   // "line 7: s[t] += s[t + h];"
-    std::string deed;   // "reads s[4], and gets 7"
+    std::string brief_title;
+    std::string line;  // "line 7: s[t] += s[t + h];"
+    std::string deed;  // "reads s[4], and gets 7"
     bool writes = false;
 };
 

@@ -80,6 +80,27 @@ void add_access(const Session& session, MemoryModel& model) {
     }
 }
 
+void add_backdrop(const Session& session, NoPicture& picture) {
+    const Moment& moment = session.moment;
+    const std::vector<TracedAccess>& accesses = moment.trace(*session.run).of(moment.warp).accesses;
+    const auto next = std::ranges::upper_bound(accesses, moment.position, {}, &TracedAccess::position);
+    const inspect::Array* array = next == accesses.end() || next->lanes.empty() ? nullptr : next->lanes.front().array;
+    if (array == nullptr || (array->space != Space::global && array->space != Space::shared)) return;
+    const Machine& machine = moment.launch->machine();
+    const bool shared = array->space == Space::shared;
+    const u32 bytes = shared ? Machine::bank_bytes : machine.sector_bytes;
+    const u64 units = std::min<u64>(shared ? machine.banks : 2, round_up(array->bytes, bytes) / bytes);
+    for (u64 unit = 0; unit < units; ++unit) {
+        const Address start = array->begin + unit * bytes;
+        picture.backdrop.push_back(
+            {shared ? std::to_string(start / bytes % machine.banks) : fmt::format("{} {}", machine.sector_noun, unit),
+             bytes, pieces_of(*array, start, bytes, next->width)});
+    }
+    picture.name = inspect::array_title(*array);
+    picture.details = shared ? "its first words, over their banks"
+                             : fmt::format("how it begins, in {}s of {} bytes", machine.sector_noun, bytes);
+}
+
 }  // namespace
 
 Traffic site_traffic(const Session& session) {
@@ -116,6 +137,7 @@ MemoryModel memory_model(const Session& session) {
                                                 : "Nothing has run yet. Press Step to see the first access."};
     }
     if (moment.access) add_access(session, model);
+    if (!moment.access && moment.launch != nullptr) add_backdrop(session, std::get<NoPicture>(model.picture));
     if (const auto index = session.feature<ExplainedFigure>().index; index && *index < model.figures.size())
         model.explained = index;
     if (!model.current || model.refused != 0 || model.caption.empty()) model.caption = step_caption(session);

@@ -96,8 +96,19 @@ struct CellPicture {
     std::string explanation;
 };
 
+// A sector or a bank, with what lies in it.
+struct MemoryUnit {
+    std::string title;
+    u32 bytes = 0;
+    std::vector<SectorPiece> pieces;
+};
+
 struct NoPicture {
     std::string reason;
+    // Before a warp's first access: how the array that it will use begins, which gives no answer away.
+    std::vector<MemoryUnit> backdrop;
+    std::string name;
+    std::string details;
 };
 
 struct MemoryModel {
@@ -127,6 +138,8 @@ ThreadDetails memory_details(const Session& session, const MemoryModel& model);
 // Each adds its picture, caption, working out and totals. The access has at least one lane that was served.
 void add_sectors(const Session& session, MemoryModel& model);
 void add_banks(const Session& session, MemoryModel& model);
+// What lies in those bytes of the array, with none of it wanted. `width` stands in for an unknown type's size.
+std::vector<SectorPiece> pieces_of(const inspect::Array& array, Address start, u32 bytes, u32 width);
 // Of the moment's access, over its whole launch.
 Traffic site_traffic(const Session& session);
 

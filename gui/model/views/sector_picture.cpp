@@ -104,7 +104,8 @@ SectorPiece piece_at(const inspect::Array& array, Address address, u32 width) {
     const std::size_t cut = name.find_last_of(".[");
     const std::string shortest =
         cut == std::string::npos ? std::to_string(inspect::element_index(array, address, size)) : name.substr(cut);
-    return {.size = size, .labels = {name, shortest}};
+    if (!shortest.starts_with('[')) return {.size = size, .labels = {name, shortest}};
+    return {.size = size, .labels = {name, shortest, shortest.substr(1, shortest.size() - 2)}};
 }
 
 void add_close_up(const ShownAccess& access, const LaneAccess& own, SectorPicture& picture) {
@@ -116,18 +117,11 @@ void add_close_up(const ShownAccess& access, const LaneAccess& own, SectorPictur
     });
     picture.close_up = static_cast<std::size_t>(sector - picture.sectors.begin());
     const Address start = own.address / picture.sector_bytes * picture.sector_bytes;
-    for (u32 offset = 0; offset < picture.sector_bytes;) {
-        SectorPiece piece = piece_at(*own.array, start + offset, access.request().width);
-        piece.offset = offset;
-        piece.size = std::min(piece.size, picture.sector_bytes - offset);
-        offset += piece.size;
+    picture.pieces = pieces_of(*own.array, start, picture.sector_bytes, access.request().width);
+    for (SectorPiece& piece : picture.pieces) {
         for (const WantedBytes& bytes : sector->wanted) {
-            if (bytes.offset < offset && piece.offset < bytes.offset + bytes.size) piece.lanes |= bytes.lanes;
-        }
-        if (!picture.pieces.empty() && picture.pieces.back().labels == piece.labels) {
-            picture.pieces.back().size += piece.size;
-        } else {
-            picture.pieces.push_back(std::move(piece));
+            if (bytes.offset < piece.offset + piece.size && piece.offset < bytes.offset + bytes.size)
+                piece.lanes |= bytes.lanes;
         }
     }
 }
@@ -194,6 +188,22 @@ std::vector<std::string> sector_working(const ShownAccess& access, const LaneAcc
 }
 
 }  // namespace
+
+std::vector<SectorPiece> pieces_of(const inspect::Array& array, Address start, u32 bytes, u32 width) {
+    std::vector<SectorPiece> pieces;
+    for (u32 offset = 0; offset < bytes;) {
+        SectorPiece piece = piece_at(array, start + offset, width);
+        piece.offset = offset;
+        piece.size = std::min(piece.size, bytes - offset);
+        offset += piece.size;
+        if (!pieces.empty() && pieces.back().labels == piece.labels) {
+            pieces.back().size += piece.size;
+        } else {
+            pieces.push_back(std::move(piece));
+        }
+    }
+    return pieces;
+}
 
 void add_sectors(const Session& session, MemoryModel& model) {
     const ShownAccess& access = *session.moment.access;

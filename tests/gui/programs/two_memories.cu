@@ -1,4 +1,4 @@
-// With no argument it copies its arrays, and with "managed" it lets their pages move.
+// With no argument it copies its arrays; with one, it lets their pages move; with two, it makes a mistake.
 #include <cstdio>
 
 __global__ void add(int n, const float* x, float* y) {
@@ -38,7 +38,18 @@ void with_pages() {
   cudaFree(y);
 }
 
+void upload(float* device, const float* host) {
+  cudaMemcpy(device, host, 4 * sizeof(float), cudaMemcpyHostToDevice);
+}
+
+void with_a_host_pointer() {
+  float left[4] = {1, 2, 3, 4}, right[4] = {}, *d;
+  cudaMalloc(&d, sizeof left);
+  upload(d, left), upload(d, right);
+  add<<<1, 4>>>(4, left, d);
+}
+
 int main(int argc, char**) {
   printf("start\n");
-  argc > 1 ? with_pages() : with_copies();
+  argc > 2 ? with_a_host_pointer() : argc > 1 ? with_pages() : with_copies();
 }

@@ -37,6 +37,13 @@ private:
         Pc pc = 0;
         LaneMask lanes = 0;
         LaneMask true_side = 0;
+        bool sides_known = false;
+
+        // If one side has merely returned, the other is still that side.
+        bool is_closed_by(const Step& step) const {
+            const bool one_side = (step.active & ~true_side) == 0 || (step.active & ~(lanes & ~true_side)) == 0;
+            return (lanes & step.live & ~step.active) == 0 && !one_side;
+        }
     };
 
     // A plain jump, and what the compiler puts where paths meet, merely keep the line of the code before them.
@@ -62,8 +69,7 @@ private:
     void begin_row(const Step& step) {
         const LaneMask before = history_.rows.empty() ? 0 : history_.rows.back().active;
         bool closed = false;
-        for (; !splits_.empty() && (splits_.back().lanes & step.live & ~step.active) == 0; closed = true)
-            splits_.pop_back();
+        for (; !splits_.empty() && splits_.back().is_closed_by(step); closed = true) splits_.pop_back();
         if (before != step.active) straight_lines_.clear();
         straight_lines_.push_back(step.where->line);
         history_.rows.push_back({.where = step.where,
@@ -73,6 +79,7 @@ private:
                                  .waiting = waiting_,
                                  .depth = static_cast<u32>(splits_.size()),
                                  .true_side = splits_.empty() ? 0 : splits_.back().true_side,
+                                 .sides_known = !splits_.empty() && splits_.back().sides_known,
                                  .rejoins = closed && (before & step.active) != 0 && (step.active & ~before) != 0});
     }
 
@@ -87,15 +94,18 @@ private:
         if (!step.conditional) return;
 
         LaneMask true_side = step.active & ~step.taken;
-        if (std::optional<inspect::Decision> decision = inspector.decision(step, warp)) {
-            row.condition = std::move(decision->condition);
+        const std::optional<inspect::Decision> decision = inspector.decision(step, warp);
+        if (decision) {
+            row.condition = decision->condition;
             row.held = true_side = decision->held;
         }
         if (step.taken == 0 || step.taken == step.active) return;
         row.split_off = true_side;
+        if (!decision) row.condition.clear();
         row.opens_split = splits_.empty() || splits_.back().pc != step.pc;
         if (row.opens_split) splits_.push_back({step.pc, step.active});
         splits_.back().true_side = true_side;
+        splits_.back().sides_known = decision.has_value();
     }
 
     LaneHistory& history_;

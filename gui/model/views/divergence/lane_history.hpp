@@ -21,6 +21,7 @@ struct LineTurn {
 
     u32 depth = 0;             // How many splits are open.
     LaneMask true_side = 0;    // Of the innermost of them.
+    bool sides_known = false;  // Otherwise `true_side` is merely one of the two: that branch settled no condition.
     bool rejoins = false;      // Lanes that had parted run together again.
     LaneMask split_off = 0;    // If the lanes part at its end, those that go one way.
     bool opens_split = false;  // Not so if a loop that has lost lanes loses more.

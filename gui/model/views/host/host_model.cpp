@@ -295,7 +295,7 @@ HostModel host_model(const Session& session) {
 
     HostModel model{.caption = host_caption(session, number)};
     model.host = {"Host memory", "CPU", step.launches == 0, "No host array is copied."};
-    model.device = {"Device memory", no_device ? "There is no GPU" : "GPU: idle", step.launches > 0,
+    model.device = {"Device memory", no_device ? "No GPU" : "GPU: idle", step.launches > 0,
                     no_device ? "Nothing can be allocated." : "Nothing is allocated yet."};
     if (std::ranges::any_of(story.arrays, &StoryArray::on_host)) model.host.empty_reason = "Nothing is allocated yet.";
     painter.fill_side(model.host, PageHome::host);
@@ -306,7 +306,8 @@ HostModel host_model(const Session& session) {
     add_host_code(session, step, model);
 
     const std::string_view output = session.run->replay.output();
-    model.has_output = !output.empty();
+    const std::string_view start = output.substr(0, std::min<std::size_t>(output.size() - 1, 4096));
+    model.output_lines = output.empty() ? 0 : 1 + static_cast<u32>(std::ranges::count(start, '\n'));
     add_host_output(output.substr(0, step.printed), number > 1 ? story.step(number - 1).printed : 0, model);
     if (!step.findings.empty() && !session.withholding())
         model.trouble = session.run->report().findings[step.findings.front()].message;

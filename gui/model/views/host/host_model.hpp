@@ -67,8 +67,8 @@ struct HostModel {
     std::vector<BusCrossing> crossings;
     u64 bytes_to_device = 0;  // So far.
     u64 bytes_to_host = 0;
-    std::string trouble;  // The step's first finding.
-    bool has_output = false;
+    std::string trouble;              // The step's first finding.
+    u32 output_lines = 0;             // Of the whole run, as far as it matters for the room that they get.
     std::vector<std::string> output;  // Its last lines so far.
     std::size_t new_output = 0;       // How many of them this step printed.
     ThreadDetails details;
