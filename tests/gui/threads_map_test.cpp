@@ -78,7 +78,8 @@ TEST_CASE("a thread of a matrix product leaves a trail along a row and down a co
 
 TEST_CASE("tiles cut the reads of each input by their width", "[threads]") {
     const bool tiles = GENERATE(false, true);
-    const MapPicture map = map_of(finished_run("tiled-matmul", {"tiles=" + knob_text(tiles)}, {{"colour", "reads"}}));
+    const MapPicture map =
+        map_of(finished_run("tiled-matmul", {tiles ? "version=tiled" : "version=plain"}, {{"colour", "reads"}}));
     CHECK(map.arrays.maps.size() == (tiles ? 5 : 3));
     for (const Cell& cell : array_called(map, "A").cells) CHECK(cell.tag == (tiles ? "×2" : "×8"));
 }
