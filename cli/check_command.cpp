@@ -5,6 +5,7 @@
 #include "cli/exercises.hpp"
 #include "cli/replay_command.hpp"
 #include "cli/target.hpp"
+#include "scenarios/grading/exercise.hpp"
 #include "sim/base/error.hpp"
 #include "sim/replay/witness.hpp"
 #include "sim/report/exit_status.hpp"
@@ -35,11 +36,15 @@ void add_reruns(const Request& request, const Recording& recording, Report& repo
 
 int run_check_command(const Request& request) {
     if (asks_for_marks(request)) return check_exercise(request);
+    if (request.hints) throw InputError("--hints is for marking an exercise, as in `warpchalk check add-ten --hints`");
     if (request.witness && request.settings.checks == Checks::bounds)
         throw InputError("--witness cannot be used with --checks bounds, which looks for no races");
     Target target(request, {.build = Build::optimised, .schedule = Schedule::in_order});
     Report report = target.run();
     if (target.recorded() != nullptr && !report.interrupted) add_reruns(request, *target.recorded(), report);
+    if (target.scenario() && grading::is_exercise_folder(target.scenario()->folder))
+        report.remarks.emplace_back(
+            "This is one run, and its output was not marked. For marks, leave out the options.");
     print_message(text_report(report, {Palette::for_descriptor(STDERR_FILENO), is_scenario_run(report)}));
     save_json_report(request, report);
     target.save_recording();

@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
+#include <algorithm>
+#include <cmath>
 #include <filesystem>
 
 #include "cli/console.hpp"
@@ -103,7 +105,10 @@ bool asks_for_marks(const Request& request) {
 int check_exercise(const Request& request) {
     const grading::Exercise exercise = grading::load_exercise(exercise_named(request.target.front()));
     const grading::Submission submission = own_solution(exercise, request);
-    const grading::StudentMarks result = grading::mark_class(exercise, {&submission, 1}, {}).front();
+    grading::MarkingOptions options;
+    if (request.timeout_seconds)
+        options.limits.processor_seconds = static_cast<u32>(std::min(std::ceil(*request.timeout_seconds), 1e9));
+    const grading::StudentMarks result = grading::mark_class(exercise, {&submission, 1}, options).front();
     const grading::Marks::Status status = result.marks.status;
     print_message(grading::feedback_text(exercise, result, {.palette = Palette::for_descriptor(STDERR_FILENO)}));
     if (status == grading::Marks::Status::refused) return exit_not_started;

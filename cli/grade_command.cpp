@@ -2,6 +2,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <filesystem>
 
 #include "cli/commands.hpp"
 #include "cli/console.hpp"
@@ -33,10 +34,19 @@ struct GradeOptions {
     grading::WorkerLimits limits;
 };
 
+std::string feedback_folder(const grading::Exercise& exercise, const GradeOptions& options) {
+    return options.feedback.empty() ? exercise.scenario.name + "-feedback" : options.feedback;
+}
+
 std::vector<grading::Submission> chosen_submissions(const grading::Exercise& exercise, const Request& request,
                                                     const GradeOptions& options) {
     grading::Roster roster =
         grading::find_submissions(exercise, std::span(request.target).subspan(1), options.each_is_one);
+    // An earlier marking may have left its feedback in the class's folder.
+    std::erase_if(roster.submissions, [&](const grading::Submission& submission) {
+        return submission.files.empty() &&
+               submission.student == std::filesystem::path(feedback_folder(exercise, options)).filename();
+    });
     if (roster.submissions.empty())
         throw InputError("there is no submission to mark: expected .cu files, or folders of them");
     if (!roster.ignored.empty()) {
@@ -59,8 +69,7 @@ grading::MarkingOptions marking_options(const grading::Exercise& exercise, const
                                         const GradeOptions& options, std::size_t count) {
     grading::MarkingOptions marking{.limits = options.limits};
     marking.limits.jobs = run_limits(request).jobs;
-    if (!options.no_feedback)
-        marking.feedback_folder = options.feedback.empty() ? exercise.scenario.name + "-feedback" : options.feedback;
+    if (!options.no_feedback) marking.feedback_folder = feedback_folder(exercise, options);
     if (count > 1 && is_capable_terminal(STDERR_FILENO)) {
         marking.on_progress = [count](std::size_t done) {
             print_message(done == count ? "\r\x1b[K" : fmt::format("\rMarked {} of {}", done, count));

@@ -42,7 +42,9 @@ int run_and_explain(int count, char** arguments) {
     } catch (const Unsupported& error) {
         return refuse("unsupported:", error.what(), exit_unsupported);
     } catch (const std::bad_alloc&) {
-        return refuse("error:", "this computer has too little memory for the run", exit_unsupported);
+        return refuse(
+            "error:", "the run needs more memory than this computer has, or than the simulated GPU's limit of 80 GiB",
+            exit_unsupported);
     } catch (const std::exception& error) {
         return refuse(
             "internal error:", fmt::format("{}; this is a fault in warpchalk, not in your code", error.what()),

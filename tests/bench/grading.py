@@ -27,8 +27,6 @@ int main() {
 }
 """
 
-HOARDING = "float sum = 0; for (long at = ty * 4 + tx; at < 1 << 21; at += 16) hoard[at << 12] = 1;"
-
 
 class Kind(NamedTuple):
     name: str
@@ -58,7 +56,7 @@ def kinds() -> list[Kind]:
         Kind("includes the reference", 1, "refused", f'#include "{EXERCISE}/reference.cu"\n'),
         Kind("loops for ever", 3, "failed", edited("at += TILE", "at += 0")),
         Kind("prints for ever", 1, "failed", edited("float sum = 0.0f;", 'float sum = 0; while (m) printf("%d", m);')),
-        Kind("exhausts memory", 1, "stopped", "__device__ char hoard[1L << 33];\n" + edited("float sum = 0.0f;", HOARDING)),
+        Kind("exhausts memory", 1, "stopped", "__device__ char hoard[1L << 31] = {1};\n" + right),
         Kind("hangs the compiler", 1, "stopped", "#define M0 m +\n" + doubling + edited("0.0f;\n  for", "M40 0;\n  for")),
     ]
 

@@ -48,6 +48,7 @@ TEST_CASE("students are told apart as course platforms name them", "[class]") {
         {{"c/a/kernel.cu", "c/b/kernel.cu"}, "c/*/kernel.cu", "a:passed b:passed "},
         {{"c/a/x.cu", "c/b/x.cu"}, "c/*/x.cu", "a/x.cu:passed b/x.cu:passed "},
         {{"c/a/x.cu", "c/b/x.cu", "c/b/y.cu"}, "c/*/", "a:passed b:refused "},
+        {{"a.cu", "b.cu", "hw-feedback/students/a/feedback.txt", "c/a.cu"}, ".", "a:passed b:passed c:passed "},
         {{"one/kernel.cu", "one/old.cu"}, "one", "one:passed "},
         {{"one/src/x.cu"}, "--one one", "one:passed "},
     }));

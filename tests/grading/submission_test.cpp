@@ -10,6 +10,7 @@ namespace {
 
 constexpr const char* whole_program = R"(#include <chrono>
 #include <fstream>
+#include <cuda_profiler_api.h>
 #include <thrust/device_vector.h>
 #include <cuda_runtime.h>
 #include "helper_cuda.h"
@@ -41,11 +42,19 @@ template <typename T = real> void on_host(std::vector<T>& v) {
 #pragma unroll
   for (T& item : v) item *= 2;
 }
+#ifdef PLAIN
+__global__ void scale(const float* x, float* y, int n) {
+#else
 extern "C" __global__ void scale(const real* x, real* y, int n) {
+#endif
   int i = blockIdx.x * blockDim.x + threadIdx.x;
   GUARD y[i] = times(Pair(x[i]).sum(), factor * plus_one);
 }
+#ifdef NO_ARGUMENTS
 int main() {
+#else
+int main(int count, char** arguments) {
+#endif
   scale<<<1, 32>>>(nullptr, nullptr, 0);
   CHECK(cudaDeviceSynchronize());
 }
@@ -67,9 +76,9 @@ TEST_CASE("the kernel is taken from a whole program, whose lines keep their numb
     CHECK(text_of(marks.at("right"), "result") == "passed");
     CHECK(text_of(marks.at("right"), "file") == "src/main.cu");
     const nlohmann::json bug = marks.at("unguarded")["criteria"][2];
-    CHECK_THAT(text_of(bug, "reason"), ContainsSubstring("at line 36"));
+    CHECK_THAT(text_of(bug, "reason"), ContainsSubstring("at line 41"));
     CHECK_THAT(teacher.run("warpchalk check " + text_of(bug, "recording"), 1).err,
-               ContainsSubstring("36 | GUARD y[i]"));
+               ContainsSubstring("41 | GUARD y[i]"));
     teacher.run("test ! -e ran-natively", 0);
 }
 

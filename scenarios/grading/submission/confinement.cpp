@@ -16,6 +16,11 @@ namespace {
 using WordsUsed = std::set<std::string, std::less<>>;
 
 constexpr std::string_view harmless_directives = " define undef if ifdef ifndef elif else endif pragma error warning ";
+// NVRTC cannot compile these.
+constexpr std::string_view host_headers =
+    " cuda_profiler_api.h cudaProfiler.h channel_descriptor.h driver_functions.h nvrtc.h cuda_gl_interop.h cudaGL.h "
+    "nvtx3"
+    " nvToolsExt.h cublas.h cublas_v2.h cufft.h cusparse.h curand.h ";
 constexpr std::string_view word_characters = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_";
 
 std::string_view take_line(std::string_view& text) {
@@ -138,7 +143,7 @@ bool is_toolkit_header(const std::string& name) {
     const std::filesystem::path path(name);
     const bool is_plain = name.find_first_not_of(std::string(word_characters) + "/.") == std::string::npos;
     const auto is_barred = [](const std::filesystem::path& part) {
-        return part == ".." || part == "thrust" || part == "cub";
+        return part == ".." || part == "thrust" || part == "cub" || inspect::is_among(part.string(), host_headers);
     };
     if (!is_plain || path.is_absolute() || std::ranges::any_of(path, is_barred)) return false;
     return std::ranges::any_of(toolkit().include_folders, [&](const std::string& folder) {

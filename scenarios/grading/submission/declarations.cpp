@@ -12,6 +12,40 @@ bool is_attribute_word(std::string_view word) {
     return is_among(word, " __align__ alignas __attribute__ __launch_bounds__ __declspec decltype noexcept ");
 }
 
+// Follows #if and its kin as far as can be done without knowing any macro.
+class Conditionals {
+public:
+    // Called as each token of the directive is read.
+    void see_directive(Tokens so_far) {
+        const std::string_view word = directive_word(so_far.front());
+        if (so_far.size() == 1 && word.starts_with("if")) open_.push_back({.depth = depth_});
+        if (open_.empty()) return;
+        Branch& branch = open_.back();
+        if (word == "if") branch.disabled = so_far.size() == 2 && so_far[1].text == "0";
+        if (so_far.size() == 1 && word.starts_with("el")) branch = {branch.depth, false, branch.depth != depth_};
+        if (so_far.size() == 1 && word == "endif") open_.pop_back();
+    }
+
+    bool disabled() const { return std::ranges::any_of(open_, &Branch::disabled); }
+
+    // False for a brace that an earlier branch has supplied too, as where each has a head for one function.
+    bool count_brace(std::string_view brace) {
+        if (std::ranges::any_of(open_, &Branch::repeats_braces)) return false;
+        depth_ += brace == "{" ? 1 : -1;
+        return true;
+    }
+
+private:
+    struct Branch {
+        s64 depth = 0;  // At its #if.
+        bool disabled = false;
+        bool repeats_braces = false;
+    };
+
+    std::vector<Branch> open_;
+    s64 depth_ = 0;
+};
+
 // Reads one declaration from the front of the code.
 class DeclarationReader {
 public:
@@ -25,7 +59,9 @@ public:
     }
 
 private:
-    std::string_view word(std::size_t index) const { return index < code_.size() ? code_[index].text : ""; }
+    std::string_view word(std::size_t index) const {
+        return index < code_.size() && code_[index].kind != TokenKind::comment ? code_[index].text : "";
+    }
 
     // False at its last token.
     bool step() {
@@ -121,23 +157,20 @@ std::string_view directive_word(const inspect::Token& directive) {
 
 SplitSource split_directives(std::string_view text) {
     SplitSource split;
+    Conditionals conditionals;
     bool in_directive = false;
-    std::size_t disabled = 0;  // How deep within an `#if 0`.
-    for (const inspect::Token& token : inspect::c_tokens(text)) {
+    for (inspect::Token token : inspect::c_tokens(text)) {
         if (token.kind == TokenKind::comment) continue;
         if (token.starts_line) in_directive = token.kind == TokenKind::directive;
-        if (!in_directive) {
-            if (disabled == 0) split.code.push_back(token);
-            continue;
+        if (in_directive) {
+            if (token.starts_line) split.directives.emplace_back();
+            split.directives.back().push_back(token);
+            conditionals.see_directive(split.directives.back());
+        } else if (!conditionals.disabled()) {
+            if ((token.text == "{" || token.text == "}") && !conditionals.count_brace(token.text))
+                token.kind = TokenKind::comment;
+            split.code.push_back(token);
         }
-        if (token.starts_line) split.directives.emplace_back();
-        std::vector<inspect::Token>& directive = split.directives.back();
-        directive.push_back(token);
-        const std::string_view word = directive_word(directive.front());
-        if (directive.size() == 2 && disabled == 0 && word == "if" && token.text == "0") disabled = 1;
-        if (directive.size() > 1 || disabled == 0) continue;
-        if (word.starts_with("if")) ++disabled;
-        if (word == "endif" || (disabled == 1 && word.starts_with("el"))) --disabled;
     }
     return split;
 }

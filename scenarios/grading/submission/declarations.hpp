@@ -1,5 +1,5 @@
 // Splits C++ into its top-level declarations, by brackets and semicolons alone. It accepts any text.
-// Not modelled: macros that stand for brackets, and conditionals other than `#if 0` whose branches are unbalanced.
+// Not modelled: macros that stand for brackets.
 #pragma once
 
 #include <set>
@@ -14,7 +14,9 @@ namespace warpchalk::grading {
 using Tokens = std::span<const inspect::Token>;
 
 struct SplitSource {
-    std::vector<inspect::Token> code;  // Without comments, directives, and what `#if 0` leaves out.
+    // Without comments, directives, and what `#if 0` leaves out. A brace that repeats one of an earlier branch of its
+    // #if has the kind of a comment.
+    std::vector<inspect::Token> code;
     std::vector<std::vector<inspect::Token>> directives;
 };
 

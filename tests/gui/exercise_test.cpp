@@ -1,0 +1,98 @@
+#include <catch2/catch_test_macros.hpp>
+#include <catch2/matchers/catch_matchers_string.hpp>
+
+#include "gui/model/editing/edits.hpp"
+#include "gui/model/exercise/exercise_model.hpp"
+#include "gui/model/load_target.hpp"
+#include "scenarios/grading/class/class_marks.hpp"
+#include "scenarios/grading/exercise_list.hpp"
+#include "scenarios/progress.hpp"
+#include "tests/gui/driver.hpp"
+#include "tests/gui/legibility.hpp"
+#include "tests/gui/user_data.hpp"
+
+using namespace warpchalk;
+using namespace warpchalk::gui;
+using namespace warpchalk::testing;
+
+namespace {
+
+std::string saxpy_with(const std::string& index) {
+    return "__global__ void saxpy(float a, const float* x, float* y, int n) {\n  int i = " + index +
+           ";\n  if (i < n) y[i] = a * x[i] + y[i];\n}\n";
+}
+
+// In place of the starter's second line.
+void type_index(SimulatedWindow& window, const std::string& index) {
+    window.press("Ctrl+E Ctrl+Home Down End Shift+Home");
+    window.type("int i = " + index + ";");
+    window.press("Esc");
+}
+
+}  // namespace
+
+TEST_CASE("an exercise is marked after every edit, and a click goes to the failing step", "[exercise]") {
+    const TemporaryUserData data;
+    SimulatedWindow window(load_target({"many-blocks"}));
+    CHECK(window.shows("0 of 10"));
+    window.press("Q");
+    CHECK(window.shows("Hint 1:"));
+
+    type_index(window, "blockIdx.x * 8 + threadIdx.x");
+    REQUIRE(window.comes_to_show("With larger blocks"));
+    window.click("criterion 1");
+    CHECK(window.shows("Input: larger blocks"));
+    const Session& failing = window.session();
+    CHECK(std::get<s64>(failing.knobs.at("n")) == 150);
+    REQUIRE(failing.moment.step);
+    CHECK(failing.moment.step->access->request.kind == AccessKind::store);
+    CHECK(failing.followed == ThreadId{1, 0});
+
+    type_index(window, "blockIdx.x *");
+    REQUIRE(window.comes_to_show("Does not compile"));
+    CHECK(load_progress().passed_exercises.empty());
+
+    type_index(window, "blockIdx.x * blockDim.x + threadIdx.x");
+    REQUIRE(window.comes_to_show("Passed: 10 of 10"));
+    CHECK(load_progress().passed_exercises.contains("many-blocks"));
+    window.click("next exercise");
+    CHECK(window.session().name() == "grid-stride");
+}
+
+TEST_CASE("an endless loop in an exercise ends at the limit of instructions", "[exercise]") {
+    const TemporaryUserData data;
+    Session session = open_session(load_target({"add-ten"}));
+    apply(session, ApplyEdits{{{"kernel.cu", "__global__ void add_ten(const float* x, float* y) { while (x) {} }"}}});
+    CHECK_THAT(exercise_model(session).value().rows.front().why,
+               Catch::Matchers::ContainsSubstring("200,000 warp instructions"));
+}
+
+TEST_CASE("every exercise opens legibly, and at its first failure", "[exercise]") {
+    const TemporaryUserData data;
+    for (const Lesson& exercise : grading::exercises()) {
+        CAPTURE(exercise.name);
+        Session session = open_session(load_target({exercise.name}));
+        apply(session, GoToNextFailure{});
+        CHECK(session.failure.empty());
+        CHECK(session.notice.empty());
+        CHECK(illegible_text(laid_out(*prepare_scene(session)).text).empty());
+    }
+}
+
+TEST_CASE("the recording of a lost mark opens at the step", "[exercise]") {
+    const TemporaryUserData data;
+    const grading::Exercise exercise = grading::load_exercise(*grading::find_exercise("many-blocks"));
+    const grading::Submission submission{"student-001",
+                                         {{"a.cu", data.write("a.cu", saxpy_with("blockIdx.x * 8 + threadIdx.x"))}}};
+    const auto results =
+        grading::mark_class(exercise, {&submission, 1}, {.feedback_folder = data.path() + "/feedback"});
+    SimulatedWindow window(load_target({results.front().marks.criteria[1].recording_path}));
+    CHECK(window.shows("With larger blocks"));
+    CHECK(window.session().followed == ThreadId{1, 0});
+    const Position position = window.session().moment.position;
+    CHECK(window.session().moment.step->where->line == 3);
+    window.press("Home");
+    CHECK(window.session().moment.position == 0);
+    window.press("q");
+    CHECK(window.session().moment.position == position);
+}
