@@ -28,10 +28,10 @@ TEST_CASE("no text is cut short or overlaps in a finding's picture", "[picture]"
 
 TEST_CASE("no text is cut short or overlaps on other kernels", "[picture]") {
     const auto [name, knob, machine] = GENERATE(table<std::string, std::string, std::string>({
-        {"matmul", "", "h100"},
-        {"matmul", "", "chalkboard"},
+        {"./matmul", "", "h100"},
+        {"./matmul", "", "chalkboard"},
         {"particles", "", "h100"},
-        {"reduction", "", "wave64"},
+        {"./reduction", "", "wave64"},
         {"spaces", "", "h100"},
         {"saxpy", "n=20000", "h100"},
         {"coalescing", "stride=1000", "wave64"},

@@ -125,7 +125,7 @@ TEST_CASE("a place that does not exist is refused", "[session]") {
 }
 
 TEST_CASE("a recording opens without knobs or pages, and its launches follow one another", "[session]") {
-    const Target scenario = target_named("reduction");
+    const Target scenario = target_named("./reduction");
     Session session = open_session({.recording = std::make_shared<Recording>(record(*scenario.scenario, {}, {}))});
     CHECK(knob_rows(session).empty());
     CHECK(lesson_model(session).page == nullptr);
@@ -145,7 +145,7 @@ TEST_CASE("a recording opens at the place that is asked for", "[session]") {
 
 TEST_CASE("wrapping source loses nothing, and leaves room for marks", "[session]") {
     const u32 columns = GENERATE(16U, 30U, 50U, 200U);
-    const Session session = session_at("matmul", 1);
+    const Session session = session_at("./matmul", 1);
     SourceModel model = source_model(session);
     model.marks[11] = {"12.5% used"};
     std::string shown;

@@ -9,7 +9,7 @@
 
 namespace warpchalk::testing {
 
-// `assignments` are as after --set.
+// `assignments` are as after --set. A kernel that has a lesson's name is "./name".
 inline gui::Target target_named(const std::string& name, const std::vector<std::string>& assignments = {},
                                 std::optional<std::string> machine = {}) {
     const std::optional<Lesson> lesson = find_lesson(name);
