@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 #include <sys/mman.h>
+#include <unistd.h>
 
 #include <new>
 
@@ -75,6 +76,10 @@ void Memory::add(const Block& block, std::string name) {
 
 Address Memory::allocate(u64 size, Origin origin, std::string name, unsigned flags) {
     require(size <= device_bytes - device_bytes_used_, cudaErrorMemoryAllocation);
+    // Linux grants each allocation that would fit by itself, and kills the process once it has filled too many.
+    static const u64 computer_bytes =
+        static_cast<u64>(sysconf(_SC_PHYS_PAGES)) * static_cast<u64>(sysconf(_SC_PAGESIZE));
+    if (size + device_bytes_used_ > computer_bytes) fail_for_want_of_memory(size);
     const bool visible = is_host_visible(origin);
     const bool watched = allocation_kind(origin) == AllocationKind::managed && session().notes_calls();
     const Address address = visible ? map_host_memory(size, watched) : plan_.take(size);
