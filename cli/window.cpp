@@ -10,6 +10,7 @@
 
 #include "cli/console.hpp"
 #include "cli/target.hpp"
+#include "gui/model/course/course_model.hpp"
 #include "gui/model/lecture/lecture_commands.hpp"
 #include "gui/model/load_target.hpp"
 #include "gui/shell/export/exporter.hpp"
@@ -132,13 +133,16 @@ std::vector<std::string> view_names() {
     return names;
 }
 
-void show_window(const Request& request) {
+void show_window(const Request& request, bool offer_course) {
     // Before a program is run for nothing.
     if (!gui::display_exists()) {
         throw InputError("there is no display for the window. `check`, `trace` and `export` need none.");
     }
     const Opening opening = opening_of(request);
-    gui::open_window(opening.target, opening.place, opening.first);
+    gui::open_window(opening.target, opening.place, [first = opening.first, offer_course](gui::Session& session) {
+        if (first) first(session);
+        gui::KeepProgress{offer_course}(session);
+    });
 }
 
 void save_pictures(const Request& request, std::string_view extension, bool all_pages) {
@@ -194,7 +198,7 @@ std::vector<std::string> view_names() {
     return {};
 }
 
-void show_window(const Request&) {
+void show_window(const Request&, bool) {
     throw Unsupported(window_obstacle() + ", so it has no window. `check` and `trace` work.");
 }
 

@@ -16,7 +16,8 @@ std::string window_obstacle();
 std::vector<std::string> view_names();
 
 // Without gui/, the rest throw Unsupported.
-void show_window(const Request& request);
+// With `offer_course`, someone who has begun the course gets the start screen.
+void show_window(const Request& request, bool offer_course);
 // `extension` is ".png", ".gif" or ".html".
 void save_pictures(const Request& request, std::string_view extension, bool all_pages);
 

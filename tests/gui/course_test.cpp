@@ -1,10 +1,13 @@
 // The course as a learner meets it in the window.
 #include <catch2/catch_test_macros.hpp>
+#include <catch2/generators/catch_generators.hpp>
+#include <catch2/generators/catch_generators_range.hpp>
 #include <catch2/matchers/catch_matchers_string.hpp>
 
 #include "gui/model/course/course_model.hpp"
 #include "gui/model/panels/lesson_model.hpp"
 #include "gui/model/session/setup.hpp"
+#include "gui/model/views/show_options.hpp"
 #include "scenarios/progress.hpp"
 #include "tests/gui/driver.hpp"
 #include "tests/gui/legibility.hpp"
@@ -114,4 +117,38 @@ TEST_CASE("a teacher's lesson joins the start screen while the window is open", 
     open("Week one");
     CHECK(window.session().name() == "week-1");
     CHECK(course_model(window.session()) == nullptr);
+}
+
+TEST_CASE("every page, and its reply to a wrong guess, is legible at the desk", "[course][lesson-pictures]") {
+    const Lesson lesson = GENERATE(from_range(lessons(lessons_folder())));
+    Session session = open_session(target_named(lesson.name));
+    const auto look = [&] {
+        CAPTURE(lesson.name, session.page + 1, session.reveal.has_value());
+        CHECK(session.failure.empty());
+        CHECK_NOTHROW(check_show({session.show.begin(), session.show.end()}));
+        const std::string problems = illegible_text(laid_out(*prepare_scene(session)).text);
+        CAPTURE(problems);
+        CHECK(problems.empty());
+    };
+    for (const Page& page : session.target.scenario->pages) {
+        look();
+        if (page.prediction) {
+            const std::vector<Misconception>& wrong = page.prediction->misconceptions;
+            apply(session, RevealAnswer{wrong.empty() ? "" : wrong.front().guess});
+            look();
+        }
+        apply(session, TurnPage{1});
+    }
+}
+
+TEST_CASE("with no target the program opens the first lesson, and later the start screen", "[course]") {
+    const TemporaryFolder folder;
+    {
+        RealWindow first(folder, "");
+        CHECK(first.shows("IDEA 1 OF 5"));
+        first.press("r");
+        CHECK(first.quit() == 0);
+    }
+    RealWindow second(folder, "");
+    CHECK(second.comes_to_show("1 of 7 pages"));
 }

@@ -10,6 +10,7 @@
 #include "scenarios/grading/exercise_list.hpp"
 #include "scenarios/marking.hpp"
 #include "scenarios/record.hpp"
+#include "scenarios/stored_results.hpp"
 #include "scenarios/sweep.hpp"
 #include "sim/replay/simulation.hpp"
 
@@ -120,4 +121,17 @@ TEST_CASE("the sweeps count what their lessons teach", "[pages]") {
     for (const auto& point : result.points) found.push_back(point.cost);
     CHECK(result.counted == counted_as);
     CHECK(found == counts);
+}
+
+TEST_CASE("a whole program's runs have the same keys every time, for a GPU's results to be found by", "[pages]") {
+    const auto [name, runs] = GENERATE(table<std::string, std::size_t>({{"host-and-device", 2}, {"unified-memory", 2}}));
+    const Scenario scenario = load_scenario(lesson_named(name).folder);
+    const auto keys = [&] {
+        std::vector<std::string> all;
+        for (const Recording& run : runs_to_store(scenario)) all.push_back(compare::results_key(run));
+        return all;
+    };
+    const std::vector<std::string> first = keys();
+    CHECK(first.size() == runs);
+    CHECK(keys() == first);
 }
