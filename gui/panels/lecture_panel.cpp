@@ -8,7 +8,6 @@
 
 #include "gui/draw/widgets.hpp"
 #include "gui/model/lecture/lecture_commands.hpp"
-#include "gui/model/views/guess.hpp"
 
 namespace warpchalk::gui {
 namespace {
@@ -200,11 +199,8 @@ void add_lecture(const Session& session, Scene& scene) {
     if (state.lecture) menu.add("Close the lecture", CloseLecture{});
 
     if (state.walking && state.bookmark() != nullptr) {
-        KeyRow row{
-            "Teaching", "Next, previous bookmark", {{"PageDown", TurnBookmark{1}}, {"PageUp", TurnBookmark{-1}}}};
-        // A click first reveals what the class was asked to guess.
-        if (guess_open(session)) row.actions.front().command = RevealGuess{};
-        scene.keys.push_back(row);
+        scene.keys.push_back(
+            {"Teaching", "Next, previous bookmark", {{"PageDown", TurnBookmark{1}}, {"PageUp", TurnBookmark{-1}}}});
         if (!state.bookmark()->note.empty()) scene.strips.push_back(note_strip(state, session.look.present));
     }
     if (!state.listing && !state.naming) return;

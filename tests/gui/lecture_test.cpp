@@ -84,7 +84,7 @@ TEST_CASE("a bookmark keeps a question open, and the clicker reveals it before m
     const TemporaryFolder folder;
     const std::string path = folder.write("talk.lecture",
                                           "[[bookmark]]\ntarget = 'coalescing'\nview = 'memory'\nguess = 'cost'\n"
-                                          "[[bookmark]]\ntarget = 'threads'\nview = 'host'\nstep = 2\n");
+                                          "[[bookmark]]\ntarget = 'threads'\nview = 'host'\nstep = 2\nclicks = 1\n");
     SimulatedWindow window(target_named("threads"), {.present = true}, {}, gui::OpenLecture{path});
     CHECK(window.shows("How many sectors"));
     CHECK(gui::bookmark_of(window.session()).guess == "cost");
@@ -94,6 +94,11 @@ TEST_CASE("a bookmark keeps a question open, and the clicker reveals it before m
     window.press("PageDown");
     CHECK(window.shows("host step 2 of"));
     CHECK(gui::bookmark_of(window.session()).step == 2);
+    window.press("PageDown PageDown");
+    CHECK(window.shows("That was the last bookmark."));
+    CHECK(gui::bookmark_of(window.session()).step == 3);
+    window.press("PageUp");
+    CHECK(window.shows("host step 2 of"));
 }
 
 TEST_CASE("bookmarks are added, renamed, moved and deleted in the window, and comments stay", "[lecture]") {

@@ -20,10 +20,11 @@ std::string_view slide_word(SlideKind kind) {
     return std::array{"step", "bookmark", "page"}[static_cast<std::size_t>(kind)];
 }
 
-void visit_at_rest(Session slide, const std::string& label, const SlideVisitor& visit) {
-    slide.playback = {.speed = slide.playback.speed};
-    slide.notice.clear();
-    visit(slide, label);
+void visit_at_rest(const Session& session, const std::string& label, const SlideVisitor& visit, bool stepped = false) {
+    Slide slide{session, label, stepped};
+    slide.session.playback = {.speed = session.playback.speed};
+    slide.session.notice.clear();
+    visit(slide);
 }
 
 void visit_page(Session& session, u64 number, const std::string& label, const SlideVisitor& visit) {
@@ -43,9 +44,14 @@ void visit_page(Session& session, u64 number, const std::string& label, const Sl
 void visit_bookmark(Session& session, u64 number, const std::string& label, const SlideVisitor& visit) {
     enter_bookmark(session, number - 1);
     visit_at_rest(session, label, visit);
-    if (!guess_open(session)) return;
-    RevealGuess{}(session);
-    visit_at_rest(session, label + " · the answer", visit);
+    if (guess_open(session)) {
+        RevealGuess{}(session);
+        visit_at_rest(session, label + " · the answer", visit);
+    }
+    for (u64 steps = 0; steps < most_slides && click_through_bookmark(session); ++steps) {
+        session.target.check_cancelled();
+        visit_at_rest(session, label + " · " + timeline_model(session).label, visit, true);
+    }
 }
 
 }  // namespace
@@ -100,7 +106,7 @@ void visit_slides(Session session, SlideRange range, const SlideVisitor& visit) 
             visit_page(session, number, fmt::format("page {} of {}", number, count), visit);
         } else {
             go_to_step(session, number);
-            visit_at_rest(session, timeline_model(session).label, visit);
+            visit_at_rest(session, timeline_model(session).label, visit, number > range.first);
         }
     }
 }

@@ -29,9 +29,15 @@ void go_to_step(Session& session, u64 number);
 // Throws InputError if the range is not within all the slides, and Unsupported if it is longer than `most_slides`.
 void check_slides(const Session& session, SlideRange range);
 
-// `visit` gets a copy of the session at each in turn, at rest, and a label such as "access 3 of 10". A page comes
-// again with its answer, if it asks a question; and in present mode its words come first, by themselves.
-using SlideVisitor = std::function<void(Session&, const std::string& label)>;
+struct Slide {
+    Session session;       // At rest.
+    std::string label;     // "access 3 of 10"
+    bool stepped = false;  // It is one step on from the slide before.
+};
+
+// A page or a bookmark that asks a question comes again with its answer; a bookmark comes with the steps that the
+// clicker would take; and in present mode a page's words come first, by themselves.
+using SlideVisitor = std::function<void(const Slide&)>;
 void visit_slides(Session session, SlideRange range, const SlideVisitor& visit);
 
 }  // namespace warpchalk::gui

@@ -6,6 +6,9 @@
 
 #include "cuda/compile/text_file.hpp"
 #include "gui/model/export/file_names.hpp"
+#include "gui/model/export/slides.hpp"
+#include "gui/model/session/navigation.hpp"
+#include "gui/model/views/guess.hpp"
 #include "sim/base/error.hpp"
 
 namespace warpchalk::gui {
@@ -63,6 +66,7 @@ void insert_bookmark(Lecture& lecture, LectureState& state, std::size_t index, B
 void enter_bookmark(Session& session, std::size_t index) {
     auto& state = session.feature<LectureState>();
     state.current = index;
+    state.clicked = 0;
     state.walking = true;
     state.listing = state.naming = false;
     const std::shared_ptr<const Lecture> lecture = state.lecture;
@@ -96,8 +100,24 @@ void GoToBookmark::operator()(Session& session) const {
     }
 }
 
-void TurnBookmark::operator()(Session& session) const {
+bool click_through_bookmark(Session& session) {
     auto& state = session.feature<LectureState>();
+    if (state.bookmark() == nullptr || state.clicked >= state.bookmark()->clicks || !session.failure.empty() ||
+        step_number(session) == all_slides(session, SlideKind::steps).last)
+        return false;
+    ++state.clicked;
+    StepForward{}(session);
+    return true;
+}
+
+void TurnBookmark::operator()(Session& session) const {
+    if (by > 0 && guess_open(session)) return RevealGuess{}(session);
+    if (by > 0 && click_through_bookmark(session)) return;
+    auto& state = session.feature<LectureState>();
+    if (by < 0 && state.clicked > 0) {
+        --state.clicked;
+        return StepBack{}(session);
+    }
     reload_if_changed(state);
     const std::size_t index = state.current + static_cast<std::size_t>(by);
     if (index < state.size()) return GoToBookmark{index}(session);
@@ -113,7 +133,9 @@ void ListBookmarks::operator()(Session& session) const {
 
 void SelectBookmark::operator()(Session& session) const {
     auto& state = session.feature<LectureState>();
-    if (index < state.size()) state.current = index;
+    if (index >= state.size()) return;
+    state.current = index;
+    state.clicked = 0;
 }
 
 void AddBookmark::operator()(Session& session) const {
@@ -132,6 +154,7 @@ void RetakeBookmark::operator()(Session& session) const {
     change_bookmark(session, [&](Bookmark& bookmark) {
         Bookmark fresh = bookmark_of(session);
         fresh.note = bookmark.note;
+        fresh.clicks = bookmark.clicks;
         fresh.comments = bookmark.comments;
         bookmark = std::move(fresh);
     });

@@ -10,6 +10,7 @@ struct LectureState {
 
     std::shared_ptr<const Lecture> lecture;  // Null until one is opened, or a bookmark is added.
     std::size_t current = 0;
+    u32 clicked = 0;       // Of the current bookmark's `clicks`.
     bool walking = false;  // The clicker turns bookmarks and not pages, and the note is shown.
     bool listing = false;
     bool naming = false;  // The current bookmark is new, and its note is being asked for.
@@ -35,6 +36,10 @@ struct GoToBookmark {
     void operator()(Session& session) const;
 };
 
+// Whether the current bookmark had a step left for the clicker to take.
+bool click_through_bookmark(Session& session);
+
+// What the clicker does: it reveals a guess and takes a bookmark's own steps before it leaves that.
 struct TurnBookmark {
     int by = 1;
     void operator()(Session& session) const;

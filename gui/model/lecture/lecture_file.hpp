@@ -40,6 +40,7 @@ struct Bookmark {
     std::optional<u32> pass;           // From 1.
     std::optional<std::string> guess;  // "cost" or "lanes": the class is asked about the next access.
     bool slide = false;                // When presenting, the words and the source are shown in place of the picture.
+    u32 clicks = 0;                    // Steps that the clicker takes from here, before the next bookmark.
 
     // How the file had it, so that saving keeps the teacher's comments and layout. Clear `written` after a change.
     std::string comments;

@@ -92,6 +92,7 @@ void read_bookmark_place(const TomlNode& item, Bookmark& bookmark) {
     if (item.key == "finding") bookmark.finding = small_count(item, 1);
     if (item.key == "pass") bookmark.pass = small_count(item, 1);
     if (item.key == "revealed") bookmark.revealed = item.as_truth();
+    if (item.key == "clicks") bookmark.clicks = small_count(item, 0);
     if (item.key == "slide") bookmark.slide = item.as_truth();
     if (item.key == "guess")
         bookmark.guess = item.as_one_of(std::vector<std::string>{"cost", "lanes"}) == 0 ? "cost" : "lanes";
@@ -127,9 +128,10 @@ void read_bookmark_place(const TomlNode& item, Bookmark& bookmark) {
 }
 
 Bookmark read_bookmark(const TomlNode& table, const std::filesystem::path& folder) {
-    table.allow_keys({"note",    "target", "arguments", "define",      "include", "nvcc",  "page",   "revealed", "set",
-                      "machine", "build",  "schedule",  "seed",        "checks",  "turns", "beside", "view",     "show",
-                      "unit",    "step",   "follow",    "instruction", "finding", "pass",  "guess",  "slide"});
+    table.allow_keys({"note",        "target",  "arguments", "define", "include",  "nvcc",  "page",
+                      "revealed",    "set",     "machine",   "build",  "schedule", "seed",  "checks",
+                      "turns",       "beside",  "view",      "show",   "unit",     "step",  "follow",
+                      "instruction", "finding", "pass",      "guess",  "slide",    "clicks"});
     Bookmark bookmark{.note = table.text_or("note"),
                       .target = read_words(&table.require("target")),
                       .arguments = read_words(table.find("arguments")),

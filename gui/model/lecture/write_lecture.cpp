@@ -88,6 +88,7 @@ std::string bookmark_text(const Bookmark& bookmark, const std::filesystem::path&
     add_number("finding", bookmark.finding);
     add_number("pass", bookmark.pass);
     if (bookmark.guess) pairs.push_back("guess = " + in_toml_quotes(*bookmark.guess));
+    if (bookmark.clicks > 0) pairs.push_back(fmt::format("clicks = {}", bookmark.clicks));
     if (bookmark.slide) pairs.emplace_back("slide = true");
     if (const auto& follow = bookmark.follow) {
         pairs.push_back(*follow

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <filesystem>
-#include <utility>
 
 #include "gui/model/lecture/lecture_commands.hpp"
 #include "gui/model/panels/source_model.hpp"
@@ -29,7 +28,7 @@ constexpr double reading_seconds = 4;
 constexpr double closing_seconds = 1.5;
 
 // Values travel between lanes and memory, and then the picture rests.
-void add_gif_step(GifWriter& gif, Painter& painter, Session& slide, double seconds, bool arrives) {
+void add_gif_step(GifWriter& gif, Painter& painter, Session slide, double seconds, bool arrives) {
     const bool travels = arrives && (slide.moment.accessed() || steps_host(slide));
     const int frames = travels ? static_cast<int>(std::min(travel_seconds, seconds / 2) / gif_frame_seconds) : 0;
     const Playback resting = slide.playback;
@@ -47,10 +46,9 @@ std::string gif_of(const Session& session, const ExportOrder& order) {
     Painter painter(order.size.value_or(usual_gif_size));
     GifWriter gif;
     const bool of_steps = order.range.kind == SlideKind::steps;
-    bool started = false;
-    visit_slides(session, order.range, [&](Session& slide, const std::string&) {
-        add_gif_step(gif, painter, slide, (of_steps ? 1 : reading_seconds) / order.speed,
-                     std::exchange(started, true) && of_steps);
+    visit_slides(session, order.range, [&](const Slide& slide) {
+        const double seconds = of_steps || slide.stepped ? 1 : reading_seconds;
+        add_gif_step(gif, painter, slide.session, seconds / order.speed, slide.stepped);
     });
     return gif.finish(closing_seconds);
 }
@@ -83,10 +81,10 @@ std::string web_page_of(const Session& session, const ExportOrder& order) {
     const PictureSize size = order.size.value_or(PictureSize{});
     Painter painter(size);
     WebPage page;
-    visit_slides(session, order.range, [&](const Session& slide, const std::string& label) {
-        Scene scene = *prepare_scene(slide);
+    visit_slides(session, order.range, [&](const Slide& slide) {
+        Scene scene = *prepare_scene(slide.session);
         scene.bare = true;
-        page.add(painter.trace(scene), slide_text(scene, label));
+        page.add(painter.trace(scene), slide_text(scene, slide.label));
     });
     return page.html(title_of(session, order.range.kind), size, theme_for(session.look));
 }
