@@ -7,9 +7,9 @@
 #include <string_view>
 #include <vector>
 
-#include "gui/draw/geometry.hpp"
 #include "gui/draw/surface.hpp"
 #include "gui/draw/theme.hpp"
+#include "gui/model/geometry.hpp"
 
 namespace warpchalk::gui {
 

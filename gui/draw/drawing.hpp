@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "gui/draw/geometry.hpp"
 #include "gui/draw/theme.hpp"
+#include "gui/model/geometry.hpp"
 
 namespace warpchalk::gui {
 

@@ -5,8 +5,8 @@
 
 #include <cmath>
 
-#include "gui/draw/geometry.hpp"
 #include "gui/draw/theme.hpp"
+#include "gui/model/geometry.hpp"
 
 namespace warpchalk::gui {
 

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "gui/draw/drawing.hpp"
-#include "gui/draw/geometry.hpp"
+#include "gui/model/geometry.hpp"
 #include "gui/model/slots.hpp"
 #include "sim/base/types.hpp"
 

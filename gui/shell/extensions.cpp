@@ -6,6 +6,7 @@
 #include "gui/panels/exercise_panel.hpp"
 #include "gui/panels/findings_panel.hpp"
 #include "gui/panels/flow_panels.hpp"
+#include "gui/panels/guess_panel.hpp"
 #include "gui/panels/key_list.hpp"
 #include "gui/panels/keys.hpp"
 #include "gui/panels/knobs_panel.hpp"
@@ -19,7 +20,6 @@
 #include "gui/panels/timeline_panel.hpp"
 #include "gui/panels/toolbar.hpp"
 #include "gui/shell/export/export_dialog.hpp"
-#include "gui/views/guess_view.hpp"
 
 namespace warpchalk::gui {
 namespace {

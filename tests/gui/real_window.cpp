@@ -9,6 +9,7 @@
 #include <optional>
 
 #include "gui/shell/frame_report.hpp"
+#include "tests/gui/background_process.hpp"
 #include "tests/gui/driver.hpp"
 #include "tests/support/shell.hpp"
 
@@ -24,31 +25,6 @@ bool happens(Condition condition) {
     }
     return false;
 }
-
-class BackgroundProcess {
-public:
-    BackgroundProcess(const TemporaryFolder& folder, const std::string& command) : id_(fork()) {
-        if (id_ != 0) return;
-        if (chdir(folder.path().c_str()) == 0) execlp("sh", "sh", "-c", command.c_str(), nullptr);
-        _exit(127);
-    }
-    ~BackgroundProcess() {
-        if (id_ <= 0 || has_ended()) return;
-        kill(id_, SIGTERM);
-        waitpid(id_, nullptr, 0);
-    }
-    BackgroundProcess(const BackgroundProcess&) = delete;
-    BackgroundProcess& operator=(const BackgroundProcess&) = delete;
-
-    pid_t id() const { return id_; }
-    bool has_ended() { return ended_ = ended_ || waitpid(id_, &status_, WNOHANG) == id_; }
-    int status() const { return WIFEXITED(status_) ? WEXITSTATUS(status_) : 128 + WTERMSIG(status_); }
-
-private:
-    pid_t id_;
-    int status_ = -1;
-    bool ended_ = false;
-};
 
 std::string x_key_name(const std::string& key) {
     static const std::map<std::string, std::string> spellings{

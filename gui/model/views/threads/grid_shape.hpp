@@ -3,7 +3,7 @@
 
 #include <optional>
 
-#include "gui/draw/geometry.hpp"
+#include "gui/model/geometry.hpp"
 #include "sim/base/types.hpp"
 
 namespace warpchalk::gui {

@@ -4,7 +4,7 @@
 #include <span>
 #include <vector>
 
-#include "gui/draw/geometry.hpp"
+#include "gui/model/geometry.hpp"
 #include "sim/base/types.hpp"
 
 namespace warpchalk::gui {

@@ -1,4 +1,4 @@
-#include "gui/views/guess_view.hpp"
+#include "gui/panels/guess_panel.hpp"
 
 #include "gui/model/views/guess.hpp"
 #include "gui/views/lane_parts.hpp"

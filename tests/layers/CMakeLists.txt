@@ -1,0 +1,1 @@
+warpchalk_test(layers warpchalk_test_support)
