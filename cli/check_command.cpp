@@ -6,6 +6,7 @@
 #include "cli/replay_command.hpp"
 #include "cli/target.hpp"
 #include "scenarios/grading/exercise.hpp"
+#include "scenarios/sweep.hpp"
 #include "sim/base/error.hpp"
 #include "sim/replay/witness.hpp"
 #include "sim/report/exit_status.hpp"
@@ -40,6 +41,8 @@ int run_check_command(const Request& request) {
     if (request.witness && request.settings.checks == Checks::bounds)
         throw InputError("--witness cannot be used with --checks bounds, which looks for no races");
     Target target(request, {.build = Build::optimised, .schedule = Schedule::in_order});
+    // Nothing here uses them, but a teacher expects `check` to find every mistake in the file.
+    if (target.scenario()) read_sweeps(*target.scenario());
     Report report = target.run();
     if (target.recorded() != nullptr && !report.interrupted) add_reruns(request, *target.recorded(), report);
     if (target.scenario() && grading::is_exercise_folder(target.scenario()->folder))

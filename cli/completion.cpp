@@ -6,6 +6,7 @@
 #include "cli/window.hpp"
 #include "scenarios/catalogue.hpp"
 #include "scenarios/grading/exercise_list.hpp"
+#include "scenarios/page.hpp"
 #include "scenarios/scenario.hpp"
 
 namespace warpchalk::cli {
@@ -48,7 +49,7 @@ std::vector<std::string> knob_offers(const std::vector<std::string>& words) {
 Offers value_offers(const Option& option, const std::vector<std::string>& words) {
     if (option.value == "FILE" || option.value == "FOLDER") return {.files = true};
     if (option.value == "KNOB=VALUE") return {knob_offers(words)};
-    if (option.names == "--view") return {view_names()};
+    if (option.names == "--view") return {view_names};
     if (option.names == "--theme") return {{theme_names.begin(), theme_names.end()}};
     // An option that takes one of a few names lists them in its help.
     if (option.value.size() < 2 || accepts(option, "?")) return {};

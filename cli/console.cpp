@@ -6,8 +6,8 @@
 #include <cerrno>
 #include <cstdio>
 #include <cstring>
-#include <thread>
 
+#include "sim/base/cores.hpp"
 #include "sim/base/error.hpp"
 
 namespace warpchalk::cli {
@@ -40,9 +40,9 @@ void print_message(std::string_view text) {
     std::fwrite(text.data(), 1, text.size(), stderr);
 }
 
-RunControl run_limits(const Request& request, double default_timeout) {
-    return {.jobs = request.jobs.value_or(std::max(1U, std::thread::hardware_concurrency())),
-            .timeout_seconds = request.timeout_seconds.value_or(default_timeout)};
+RunControl run_limits(const Request& request) {
+    return {.jobs = request.jobs.value_or(usable_cores()),
+            .timeout_seconds = request.timeout_seconds.value_or(default_timeout_seconds)};
 }
 
 WatchedRun::WatchedRun(const Request& request, KernelOutput output) : control_(run_limits(request)) {

@@ -10,14 +10,12 @@
 
 namespace warpchalk::cli {
 
-inline constexpr double default_timeout_seconds = 120;
-
 // Throws InputError if the text cannot be written.
 void print_output(std::string_view text);
 void print_message(std::string_view text);
 
 // The jobs and the timeout that were asked for.
-RunControl run_limits(const Request& request, double default_timeout = default_timeout_seconds);
+RunControl run_limits(const Request& request);
 
 // While one lives, a long run shows its progress, and Ctrl-C stops the run instead of warpchalk. A second Ctrl-C
 // stops warpchalk.

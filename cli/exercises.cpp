@@ -12,6 +12,7 @@
 #include "scenarios/grading/class/roster.hpp"
 #include "scenarios/grading/exercise_list.hpp"
 #include "scenarios/grading/results/marks_text.hpp"
+#include "scenarios/named_target.hpp"
 #include "scenarios/own_copy.hpp"
 #include "scenarios/progress.hpp"
 #include "sim/base/error.hpp"
@@ -67,17 +68,6 @@ std::string next_steps(const grading::Exercise& exercise, const Request& request
 }
 
 }  // namespace
-
-std::optional<std::string> exercise_meant_by(const std::string& word) {
-    // As with a lesson, a bare name is ours before it is a folder's.
-    const bool is_bare = word.find_first_of("./") == std::string::npos;
-    if (is_bare && find_lesson(word)) return std::nullopt;
-    if (auto listed = is_bare ? grading::find_exercise(word) : std::nullopt) return listed;
-    const std::filesystem::path path(word);
-    if (path.filename() == grading::exercise_file_name && access(word.c_str(), F_OK) == 0)
-        return path.has_parent_path() ? path.parent_path().string() : ".";
-    return grading::is_exercise_folder(word) ? std::optional(word) : std::nullopt;
-}
 
 std::string exercise_named(const std::string& word) {
     if (const std::optional<std::string> folder = exercise_meant_by(word)) {

@@ -8,8 +8,6 @@
 
 namespace warpchalk::cli {
 
-// The folder of the exercise that a word names, by its name or its path.
-std::optional<std::string> exercise_meant_by(const std::string& word);
 // Throws InputError, with the nearest match, if it names none.
 std::string exercise_named(const std::string& word);
 

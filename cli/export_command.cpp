@@ -54,9 +54,9 @@ int run_export_command(const Request& request, const ExportOptions& options) {
     refuse(extension != ".gif" && request.speed, "--speed");
     refuse((extension == ".png" || extension == ".cu") && (request.first_step || request.last_step), "--from and --to");
     refuse((extension == ".png" || extension == ".cu") && options.pages, "--pages");
-    if (options.pages &&
-        (request.page || request.step || request.view || request.unit || request.finding || request.thread ||
-         request.block || !request.assignments.empty() || !request.shown.empty() || !request.beside.empty()))
+    refuse(extension == ".cu" && (request.names_place() || request.picture_size || request.present || request.theme),
+           "the options of a picture");
+    if (options.pages && (request.page || request.names_place() || !request.assignments.empty()))
         throw InputError(
             "with --pages, each page sets its own knobs, view and step. Choose pages with --from and --to.");
     if (extension == ".cu") {

@@ -8,6 +8,7 @@
 #include "cli/target.hpp"
 #include "scenarios/grading/exercise_list.hpp"
 #include "scenarios/grading/starting_points.hpp"
+#include "scenarios/named_target.hpp"
 #include "sim/base/error.hpp"
 #include "sim/report/exit_status.hpp"
 #include "sim/report/terminal_text.hpp"

@@ -76,11 +76,9 @@ IndexChoice index_value(std::string_view text) {
 }
 
 Unit unit_value(std::string_view text) {
-    const std::vector<std::string> names{"access", "line", "instruction"};
-    for (const Unit unit : {Unit::access, Unit::line, Unit::instruction}) {
-        if (text == names[static_cast<std::size_t>(unit)]) return unit;
-    }
-    throw InputError(fmt::format("there is no unit '{}'. {}", text, suggestion(text, names)));
+    const auto found = std::ranges::find(unit_names, text);
+    if (found != unit_names.end()) return static_cast<Unit>(found - unit_names.begin());
+    throw InputError(fmt::format("there is no unit '{}'. {}", text, suggestion(text, unit_names)));
 }
 
 Share share_value(std::string_view text) {

@@ -58,6 +58,11 @@ struct Request {
     bool store = false;
 
     TraceSelection trace;
+
+    // Whether it says what the window is to show of the run.
+    bool names_place() const {
+        return view || step || finding || block || thread || unit || !shown.empty() || !beside.empty();
+    }
 };
 
 }  // namespace warpchalk::cli

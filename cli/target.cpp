@@ -31,18 +31,11 @@ bool path_exists(const std::string& path) {
     return stat(path.c_str(), &status) == 0;
 }
 
-bool is_bare_name(const std::string& word) {
-    return word.find_first_of("./") == std::string::npos;
-}
-
-// As in a shell, a bare name is ours before it is a file's: `check reduction` must not run a program by surprise.
-std::optional<Lesson> lesson_meant_by(const std::string& word) {
-    std::optional<Lesson> lesson = is_bare_name(word) ? find_lesson(word) : std::nullopt;
-    if (lesson && (path_exists(word + "/scenario.toml") || is_executable(word))) {
+void warn_of_hidden_file(const std::string& word) {
+    if (is_bare_name(word) && (path_exists(word + "/scenario.toml") || is_executable(word)) && find_lesson(word)) {
         print_message(
             fmt::format("warpchalk: this is the lesson '{0}'; for the one in this folder, write ./{0}\n", word));
     }
-    return lesson;
 }
 
 const Setup& setup_of(const Scenario& scenario, std::optional<u32> page) {
@@ -81,22 +74,13 @@ Target::Target(const Request& request, const Settings& defaults) : request_(requ
 void Target::identify() {
     const std::string& first = request_.target.front();
     require_known_word(first, "lesson or file");
-    if (const std::optional<Lesson> lesson = lesson_meant_by(first)) {
-        scenario_ = std::make_shared<const Scenario>(load_scenario(lesson->folder));
-    } else if (exercise_meant_by(first)) {
-        scenario_ = std::make_shared<const Scenario>(load_scenario(exercise_named(first)));
-    } else if (path_exists(first + "/.") || has_extension(first, ".toml")) {
-        scenario_ = std::make_shared<const Scenario>(load_scenario(first));
-    } else if (is_program_source(first) || first.ends_with(".o") || first.ends_with(".a")) {
-        kind_ = Kind::sources;
-    } else if (has_extension(first, ".chalk") || is_chalk_file(first)) {
-        kind_ = Kind::recording;
-        file_ = load_chalk(first);
-    } else if (is_executable(first)) {
-        kind_ = Kind::executable;
-    } else {
-        throw InputError(fmt::format("{} is not a source file, a scenario, a recording or an executable", first));
-    }
+    warn_of_hidden_file(first);
+    const NamedTarget named = target_meant_by(first);
+    kind_ = named.kind;
+    if (kind_ == Kind::scenario)
+        scenario_ = std::make_shared<const Scenario>(
+            load_scenario(exercise_meant_by(first) ? exercise_named(first) : named.path));
+    if (kind_ == Kind::recording) file_ = load_chalk(named.path);
 }
 
 void Target::refuse_misplaced_options() const {

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "cli/request.hpp"
+#include "scenarios/named_target.hpp"
 #include "scenarios/scenario.hpp"
 #include "sim/replay/chalk_file.hpp"
 
@@ -42,7 +43,7 @@ public:
     std::shared_ptr<const Recording> recording();
 
 private:
-    enum class Kind : u8 { scenario, recording, sources, executable };
+    using Kind = NamedTarget::Kind;
 
     void identify();
     void refuse_misplaced_options() const;

@@ -27,7 +27,7 @@ int run_view_command(const Request& request) {
         const std::string obstacle = window_obstacle();
         if (!obstacle.empty()) return trace_instead_of_window(opening, obstacle);
     }
-    const bool names_place = request.page || request.view || request.step || !request.assignments.empty();
+    const bool names_place = request.page || request.names_place() || !request.assignments.empty();
     show_window(opening, request.target.empty() && !names_place && !request.present);
     return exit_clean;
 }

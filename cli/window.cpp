@@ -16,15 +16,11 @@
 #include "gui/shell/export/exporter.hpp"
 #include "gui/shell/offscreen.hpp"
 #include "gui/shell/opengl_probe.hpp"
-#include "gui/views/view.hpp"
 #include "scenarios/catalogue.hpp"
 #include "sim/base/nearest.hpp"
 
 namespace warpchalk::cli {
 namespace {
-
-// A knob reruns the kernel while the user waits.
-constexpr double scenario_window_timeout_seconds = 10;
 
 struct Opening {
     gui::Target target;
@@ -44,6 +40,12 @@ gui::Place look_place(const Request& request) {
     return place;
 }
 
+void set_limits(gui::Target& target, const Request& request) {
+    target.timeout_seconds = request.timeout_seconds;
+    target.control = run_limits(request);
+    target.control.timeout_seconds = target.launch_timeout();
+}
+
 gui::Target window_target(const Request& request) {
     Target named(request, {.build = Build::as_written, .schedule = Schedule::round_robin});
     gui::Target target = gui::load_target(request.target, request.program_arguments,
@@ -55,7 +57,7 @@ gui::Target window_target(const Request& request) {
         if (target.program) target.recording = recording;
     }
     target.settings = request.settings;
-    target.control = target.scenario ? run_limits(request, scenario_window_timeout_seconds) : run_limits(request);
+    set_limits(target, request);
     return target;
 }
 
@@ -112,7 +114,7 @@ Opening lecture_opening(const Request& request) {
     // A session is never without a run. This one costs little, and cannot fail as a bookmark can.
     Opening opening{gui::load_target({lessons().front().name}), look_place(request), gui::OpenLecture{path, number - 1},
                     true};
-    opening.target.control = run_limits(request);
+    set_limits(opening.target, request);
     return opening;
 }
 
@@ -125,12 +127,6 @@ Opening opening_of(const Request& request) {
 
 std::string window_obstacle() {
     return gui::display_exists() ? "" : "there is no display";
-}
-
-std::vector<std::string> view_names() {
-    std::vector<std::string> names;
-    for (const gui::View& view : gui::views()) names.emplace_back(view.name);
-    return names;
 }
 
 void show_window(const Request& request, bool offer_course) {
@@ -192,10 +188,6 @@ namespace warpchalk::cli {
 
 std::string window_obstacle() {
     return "this warpchalk was built with WARPCHALK_GUI=OFF";
-}
-
-std::vector<std::string> view_names() {
-    return {};
 }
 
 void show_window(const Request&, bool) {

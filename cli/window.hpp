@@ -13,7 +13,6 @@ inline constexpr std::array<std::string_view, 2> theme_names{"dark", "light"};
 
 // Why no window can be opened here, in a clause; empty if one can.
 std::string window_obstacle();
-std::vector<std::string> view_names();
 
 // Without gui/, the rest throw Unsupported.
 // With `offer_course`, someone who has begun the course gets the start screen.

@@ -16,6 +16,9 @@
 
 namespace warpchalk {
 
+// As after --view, in the order of the window's tabs.
+inline const std::vector<std::string> view_names{"threads", "memory", "divergence", "host", "origin", "gpu"};
+
 // From `show = { key = "value" }`. Each view knows its own keys.
 using ViewOptions = std::map<std::string, std::string, std::less<>>;
 

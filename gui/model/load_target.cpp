@@ -3,15 +3,12 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <filesystem>
 
 #include "cuda/compile/nvcc/build_program.hpp"
-#include "cuda/compile/text_file.hpp"
 #include "cuda/runner/run_program.hpp"
 #include "gui/model/exercise/marked_run.hpp"
-#include "scenarios/catalogue.hpp"
-#include "scenarios/grading/exercise_list.hpp"
 #include "scenarios/grading/failure_place.hpp"
+#include "scenarios/named_target.hpp"
 #include "scenarios/record.hpp"
 #include "sim/base/error.hpp"
 #include "sim/compare/gpu_results.hpp"
@@ -77,26 +74,21 @@ std::shared_ptr<const Recording> recording_for(Target& target, const KnobValues&
 Target load_target(const std::vector<std::string>& words, const std::vector<std::string>& arguments,
                    const CompileOptions& compile) {
     if (words.empty()) throw InputError("Nothing was named to open.");
-    const std::string& first = words.front();
-    const bool is_bare = first.find_first_of("./") == std::string::npos;
-    std::error_code ignored;
+    const NamedTarget named = target_meant_by(words.front());
     Target target;
-    if (const std::optional<Lesson> lesson = is_bare ? find_lesson(first) : std::nullopt) {
-        target.scenario = std::make_shared<const Scenario>(load_scenario(lesson->folder));
-    } else if (const std::optional<std::string> exercise = grading::find_exercise(first)) {
-        target.scenario = std::make_shared<const Scenario>(load_scenario(*exercise));
-    } else if (!std::filesystem::exists(first, ignored)) {
-        throw InputError(fmt::format("There is no lesson, file or folder {}.", first));
-    } else if (std::filesystem::is_directory(first, ignored) || has_extension(first, ".toml")) {
-        target.scenario = std::make_shared<const Scenario>(load_scenario(first));
-    } else if (is_program_source(first) || first.ends_with(".o") || first.ends_with(".a")) {
-        target.program = Program{.files = words, .arguments = arguments};
-    } else if (has_extension(first, ".chalk") || is_chalk_file(first)) {
-        target = recorded_target(first);
-    } else if (is_executable(first)) {
-        target.program = Program{.executable = first, .arguments = arguments};
-    } else {
-        throw InputError(fmt::format("{} is not a source file, a scenario, a recording or an executable.", first));
+    switch (named.kind) {
+        case NamedTarget::Kind::scenario:
+            target.scenario = std::make_shared<const Scenario>(load_scenario(named.path));
+            break;
+        case NamedTarget::Kind::recording:
+            target = recorded_target(named.path);
+            break;
+        case NamedTarget::Kind::sources:
+            target.program = Program{.files = words, .arguments = arguments};
+            break;
+        case NamedTarget::Kind::executable:
+            target.program = Program{.executable = named.path, .arguments = arguments};
+            break;
     }
     target.compile = compile;
     target.words = words;

@@ -48,8 +48,8 @@ struct Target {
     std::shared_ptr<const grading::FailurePlace> failure;  // Of a recording that `grade` saved.
     std::optional<double> timeout_seconds;  // The user's own, which holds for whatever is opened next too.
 
-    // Without one of the user's, a scenario has a limit, since a knob reruns it while they wait; a program has none.
-    double launch_timeout() const { return timeout_seconds.value_or(scenario ? 10 : 0); }
+    // A scenario has a short one, since a knob reruns it while the user waits.
+    double launch_timeout() const { return timeout_seconds.value_or(scenario ? 10 : default_timeout_seconds); }
     // Tells the user what a long command is doing. Throws Cancelled if they have asked it to stop.
     void announce(const std::string& activity) const;
     void check_cancelled() const;

@@ -176,8 +176,6 @@ std::string as_paragraphs(std::string_view text) {
 }
 
 Setup read_setup(const TomlNode& table, const Scenario& scenario, Setup setup) {
-    static const std::vector<std::string> views{"threads", "memory", "divergence", "host", "gpu", "origin"};
-    static const std::vector<std::string> units{"access", "line", "instruction"};
     if (const TomlNode* set = table.find("set")) {
         for (const TomlNode& item : set->as_table()) {
             const Knob* knob = nullptr;
@@ -186,8 +184,8 @@ Setup read_setup(const TomlNode& table, const Scenario& scenario, Setup setup) {
         }
     }
     read_settings(table, setup.settings);
-    if (const TomlNode* view = table.find("view")) setup.view = views[view->as_one_of(views)];
-    if (const TomlNode* unit = table.find("unit")) setup.unit = static_cast<Unit>(unit->as_one_of(units));
+    if (const TomlNode* view = table.find("view")) setup.view = view_names[view->as_one_of(view_names)];
+    if (const TomlNode* unit = table.find("unit")) setup.unit = static_cast<Unit>(unit->as_one_of(unit_names));
     if (const TomlNode* step = table.find("step")) read_step(*step, scenario, setup);
     if (const TomlNode* follow = table.find("follow")) setup.thread = read_followed(*follow);
     if (const TomlNode* show = table.find("show")) {

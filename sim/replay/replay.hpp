@@ -16,6 +16,7 @@
 namespace warpchalk {
 
 enum class Unit : u8 { access, line, instruction };
+inline const std::vector<std::string> unit_names{"access", "line", "instruction"};
 
 // The steps after position `begin`, up to and including step `end`.
 struct Span {

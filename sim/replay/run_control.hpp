@@ -9,6 +9,9 @@
 
 namespace warpchalk {
 
+// For one launch, unless the user says otherwise.
+inline constexpr double default_timeout_seconds = 120;
+
 struct Progress {
     std::string_view kernel;
     u32 launch = 0;

@@ -18,6 +18,7 @@
 #include "cuda/compile/nvcc/stage.hpp"
 #include "cuda/compile/text_file.hpp"
 #include "cuda/compile/toolkit.hpp"
+#include "sim/base/cores.hpp"
 
 namespace warpchalk::nvcc {
 namespace {
@@ -231,7 +232,7 @@ std::vector<CompiledObject> compile_inputs(const Arguments& arguments, const Cac
     };
     {
         std::vector<std::jthread> others;
-        const std::size_t workers = std::min<std::size_t>(inputs.size(), std::thread::hardware_concurrency());
+        const std::size_t workers = std::min<std::size_t>(inputs.size(), usable_cores());
         while (others.size() + 1 < workers) others.emplace_back(work);
         work();
     }

@@ -18,6 +18,7 @@
 #include "cuda/runner/channel.hpp"
 #include "cuda/runtime/host/output_tap.hpp"
 #include "cuda/runtime/host/recorder.hpp"
+#include "sim/base/cores.hpp"
 #include "sim/machine/machine.hpp"
 #include "sim/report/exit_status.hpp"
 #include "sim/report/text_report.hpp"
@@ -62,11 +63,6 @@ void write_whole(int descriptor, std::string_view bytes) {
         if (count < 0 && errno != EINTR) return;
         if (count > 0) bytes.remove_prefix(static_cast<std::size_t>(count));
     }
-}
-
-u32 usable_cores() {
-    cpu_set_t cores;
-    return sched_getaffinity(0, sizeof cores, &cores) == 0 ? static_cast<u32>(CPU_COUNT(&cores)) : 1;
 }
 
 void restore_preload(u32 our_bytes) {
