@@ -1,5 +1,8 @@
 #include "gui/draw/canvas.hpp"
 
+#include <ranges>
+#include <utility>
+
 #include "gui/draw/imgui_units.hpp"
 
 namespace warpchalk::gui {
@@ -105,6 +108,27 @@ void Canvas::clipped(Rect rect, const std::function<void()>& draw) {
     ImGui::PopClipRect();
 }
 
+void Canvas::magnified(Rect rect, float factor, const std::function<void(Rect)>& draw) {
+    const auto times = [](Rect box, float by) { return Rect{box.x * by, box.y * by, box.w * by, box.h * by}; };
+    const std::size_t texts_before = surface_.log ? surface_.log->text.size() : 0;
+    const std::size_t controls_before = surface_.log ? surface_.log->controls.size() : 0;
+    const float usual = std::exchange(scale_, scale_ * factor);
+    draw(times(rect, 1 / factor));
+    scale_ = usual;
+    if (!surface_.log) return;
+    for (DrawnText& drawn : surface_.log->text | std::views::drop(texts_before)) drawn.ink = times(drawn.ink, factor);
+    for (DrawnControl& drawn : surface_.log->controls | std::views::drop(controls_before))
+        drawn.rect = times(drawn.rect, factor);
+}
+
+std::vector<Rect> Canvas::places_of_text(const std::function<void()>& draw) {
+    std::vector<Rect> places;
+    std::vector<Rect>* const outer = std::exchange(text_places_, &places);
+    draw();
+    text_places_ = outer;
+    return places;
+}
+
 float Canvas::pixel_size(const TextStyle& style) const {
     const float line = line_height_in_ems[static_cast<std::size_t>(style.face)] * scale_;
     return std::max(std::ceil(theme.smallest * line - 0.01F), std::round(style.size * line));
@@ -124,6 +148,7 @@ float Canvas::text(Point at, std::string_view words, const TextStyle& style, Ali
     const ImVec2 corner{std::round(x * scale_), std::round(at.y * scale_ - size * 0.54F)};
     layer().AddText(font(style), size, corner, packed(style.colour), words.data(), words.data() + words.size());
     const float em = size / line_height_in_ems[static_cast<std::size_t>(style.face)];
+    if (text_places_ != nullptr) text_places_->push_back(Rect{x, at.y, wide, 0}.with_height(em / scale_));
     if (surface_.drawing) {
         const Point start{corner.x / scale_, (corner.y + font(style)->GetFontBaked(size)->Ascent) / scale_};
         keep({Shape::Kind::text,

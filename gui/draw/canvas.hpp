@@ -66,6 +66,10 @@ public:
 
     // Neither drawing nor the pointer reaches outside `rect`.
     void clipped(Rect rect, const std::function<void()>& draw);
+    // For a picture too sparse to fill `rect`: `draw` is given the same place, in units `factor` times as large.
+    void magnified(Rect rect, float factor, const std::function<void(Rect)>& draw);
+    // Calls `draw`, and gives where it put text, for what is drawn later to keep clear of.
+    std::vector<Rect> places_of_text(const std::function<void()>& draw);
 
     // No text is drawn or measured smaller than `theme.smallest`.
     float width(std::string_view words, const TextStyle& style) const;
@@ -132,6 +136,7 @@ private:
     Surface& surface_;
     float scale_;
     std::vector<DrawnText>* log_ = nullptr;
+    std::vector<Rect>* text_places_ = nullptr;
     std::vector<std::string> keystrokes_;
     std::vector<u32> tab_stops_;
     bool keyboard_held_ = false;
