@@ -11,7 +11,7 @@ namespace {
 void draw_race_side(Canvas& canvas, Rect card, const RaceSide& side, std::string_view order, u64 index,
                     Commands& commands) {
     const Theme& theme = canvas.theme;
-    const Colour colour = theme.block(side.thread.block);
+    const Colour colour = theme.block(side.hue);
     const Touch touch = canvas.touch(card, "race side", index);
     canvas.fill(card, mix(theme.panel, colour, touch.hovered ? 0.2F : 0.1F), 10);
     canvas.outline(card, colour, 10);

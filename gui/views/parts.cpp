@@ -8,7 +8,7 @@ namespace {
 void draw_block_chip(Canvas& canvas, Rect chip, float title_width, const BlockChip& block, const GridStrip& strip,
                      Commands& commands) {
     const Theme& theme = canvas.theme;
-    const Colour colour = theme.block(block.block);
+    const Colour colour = theme.block(block.hue);
     canvas.fill(chip, mix(theme.panel, colour, 0.08F), 8);
     canvas.outline(chip, colour.faded(0.8F), 8);
     Rect inner = chip.inset(9, 0);

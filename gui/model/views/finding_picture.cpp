@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "gui/model/session/navigation.hpp"
+#include "gui/model/views/block_hue.hpp"
 #include "gui/model/views/phrases.hpp"
 #include "gui/model/views/quoted_code.hpp"
 
@@ -66,7 +67,8 @@ std::optional<RacingAccess> racing_access(const Session& session, const StepName
          .line = quoted_line(session, *moment.step->where),
          .deed = fmt::format("{} {} {} {}", verb_of(request.kind),
                              inspect::element_name(array, lane->address, request.width), writes ? "←" : "→", value),
-         .writes = writes},
+         .writes = writes,
+         .hue = block_hue(moment.launch->grid, thread.block)},
         array,
         lane->address,
         request.width};

@@ -18,6 +18,7 @@ struct RaceSide {
     std::string line;  // "line 7: s[t] += s[t + h];"
     std::string deed;  // "reads s[4], and gets 7"
     bool writes = false;
+    u32 hue = 0;
 };
 
 struct RacePicture {

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "gui/model/views/block_hue.hpp"
 #include "gui/model/views/phrases.hpp"
 
 namespace warpchalk::gui {
@@ -24,7 +25,8 @@ GridStrip grid_strip(const Moment& moment) {
     const u64 fitting = all_warps > most_warps ? 1 : std::max(1U, room / (room_for_title + strip.warps));
     const u64 first = moment.warp.block / fitting * fitting;
     const u64 end = std::min(all_blocks, first + fitting);
-    for (u64 block = first; block < end; ++block) strip.blocks.push_back({block, block_text(launch, block)});
+    for (u64 block = first; block < end; ++block)
+        strip.blocks.push_back({block, block_text(launch, block), block_hue(launch.grid, block)});
 
     const u32 end_warp = strip.first_warp + strip.warps;
     if (first > 0) strip.before = WarpId{first - 1, 0};

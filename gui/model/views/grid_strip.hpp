@@ -12,6 +12,7 @@ namespace warpchalk::gui {
 struct BlockChip {
     u64 block = 0;
     std::string title;
+    u32 hue = 0;
 };
 
 struct GridStrip {

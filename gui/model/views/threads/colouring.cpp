@@ -101,11 +101,6 @@ std::vector<LegendItem> writer_legend(const Launch& launch) {
 
 }  // namespace
 
-u32 block_hue(Dim3 grid, u64 block) {
-    const Dim3 at = grid.coordinates(block);
-    return static_cast<u32>((grid.count() <= 4 ? block : u64{at.x} + 2 * u64{at.y} + at.z) % 4);
-}
-
 Tint flow_tint(Light light) {
     return {Tone::value, light == Light::followed ? 1 : 0.45F};
 }

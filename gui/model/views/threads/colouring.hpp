@@ -1,6 +1,7 @@
 // What the colours of cells mean, under each Colouring.
 #pragma once
 
+#include "gui/model/views/block_hue.hpp"
 #include "gui/model/views/threads/cells.hpp"
 
 namespace warpchalk::gui {
@@ -14,9 +15,6 @@ struct Legend {
     std::vector<LegendItem> items;
     std::string caveat;  // What the colours leave out.
 };
-
-// Neighbouring blocks differ, across and down.
-u32 block_hue(Dim3 grid, u64 block);
 
 Tint flow_tint(Light light);
 // Sets `tint` and `tag`, from the tallies and the numbers.
