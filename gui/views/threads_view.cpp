@@ -51,6 +51,7 @@ void draw_printout(const Easel& easel, Rect& area) {
     const std::span lines = std::span(printout.lines).last(std::min(printout.lines.size(), rows * columns));
     Rect side = box.cut_left(label);
     heading(easel.canvas, side.cut_top(line_height), "printed");
+    if (lines.empty()) text_if_room(easel.canvas, Rect(box).cut_top(line_height), "nothing yet", easel.theme.note());
     if (lines.size() < printout.count && rows > 1)
         text_if_room(easel.canvas, side.cut_top(line_height), "last " + std::to_string(lines.size()),
                      easel.theme.note());

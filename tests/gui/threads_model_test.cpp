@@ -7,6 +7,7 @@
 
 #include "gui/model/panels/thread_details.hpp"
 #include "gui/model/session/navigation.hpp"
+#include "gui/model/views/phrases.hpp"
 #include "tests/gui/sessions.hpp"
 
 using namespace warpchalk;
@@ -109,4 +110,28 @@ TEST_CASE("each block has its own shared array, and a thread its own local one",
     };
     CHECK_THAT(values_of("team"), ContainsSubstring("10 20 30 40 50 60 70 80 in shared memory, one for each block"));
     CHECK_THAT(values_of("notes"), ContainsSubstring("80 in local memory of thread 3"));
+}
+
+TEST_CASE("a number too long for its cell is rounded, but never far", "[threads]") {
+    const auto [text, letters, brief] = GENERATE(table<std::string, std::size_t, std::string>({
+        {"1234", 4, "1234"},
+        {"80.625", 4, "80.6"},
+        {"227530", 4, "228k"},
+        {"-754048", 4, ""},
+        {"4076682878", 4, "4.1G"},
+        {"999999", 4, "1M"},
+        {"0.25", 2, ""},
+        {"0x13001300", 4, ""},
+        {"{1, 2, 3}", 4, ""},
+    }));
+    CHECK(brief_number(text, letters) == brief);
+}
+
+TEST_CASE("one struct that holds an array has a cell for each word", "[threads]") {
+    const Target target{.scenario = std::make_shared<Scenario>(parse_scenario(
+                            R"(launch = [{kernel = "fill", grid = 1, block = 32}])",
+                            "struct Box { int word[64]; };\n"
+                            "__global__ void fill() {\n __shared__ Box box;\n box.word[threadIdx.x] = 1;\n}"))};
+    const RowPicture row = row_of(open_session(target, {.step = 1}));
+    CHECK(std::ranges::count(row.arrays.written.at(0).cells, Cell::Look::current, &Cell::look) == 32);
 }

@@ -3,7 +3,11 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <charconv>
+#include <cmath>
 #include <set>
+
+#include "gui/model/views/quoted_code.hpp"
 
 namespace warpchalk::gui {
 namespace {
@@ -82,6 +86,25 @@ std::string percent_text(u64 part, u64 whole) {
     return fmt::format("{:.3g}%", whole == 0 ? 0.0 : 100.0 * static_cast<double>(part) / static_cast<double>(whole));
 }
 
+std::string brief_number(const std::string& text, std::size_t letters) {
+    constexpr double tolerance = 0.05;
+    if (text.size() <= letters) return text;
+    double number = 0;
+    const char* const end = text.data() + text.size();
+    if (std::from_chars(text.data(), end, number).ptr != end) return {};
+    for (const std::string_view suffix : {"", "k", "M", "G", "T"}) {
+        for (int decimals = 3; decimals >= 0; --decimals) {
+            const double places = std::pow(10, decimals);
+            const double rounded = std::round(number * places) / places;
+            if (!suffix.empty() && std::abs(rounded) >= 1000) break;
+            std::string brief = fmt::format("{}{}", rounded, suffix);
+            if (brief.size() <= letters && std::abs(rounded - number) <= tolerance * std::abs(number)) return brief;
+        }
+        number /= 1000;
+    }
+    return {};
+}
+
 std::string_view space_word(Space space) {
     constexpr std::array words{"generic", "global", "shared", "local", "constant", "parameter"};
     return words[static_cast<std::size_t>(space)];
@@ -101,6 +124,7 @@ std::string warp_text(const Moment& moment, bool briefly) {
 }
 
 std::string element_text(const LaneAccess& lane, u32 width) {
+    if (lane.array != nullptr && is_compilers_variable(lane.array->name)) return "a variable of the compiler's own";
     return lane.array != nullptr ? inspect::element_name(*lane.array, lane.address, width)
                                  : fmt::format("address {:#x}", lane.address);
 }
@@ -126,8 +150,8 @@ std::string step_caption(const Session& session) {
     const Moment& moment = session.moment;
     if (moment.launch == nullptr) return "No kernel ran, so there are no threads to show.";
     if (!moment.step) {
-        return fmt::format("{} is about to start, with {} of {}. Press Play or Step.", moment.launch->kernel->name,
-                           counted(moment.launch->grid.count(), "block"),
+        return fmt::format("{} is about to start, with {} of {}. Press Play or Step.",
+                           brief_name(moment.launch->kernel->name), counted(moment.launch->grid.count(), "block"),
                            counted(moment.launch->block.count(), "thread"));
     }
     if (moment.accessed()) return access_caption(moment);

@@ -11,6 +11,8 @@ namespace warpchalk::gui {
 std::string number_word(u64 number);
 std::string capitalised(std::string text);
 // "50%", "12.5%"
+// A number in at most so many letters, rounded by under 5%: "80.6", "228k". Empty if there is no such way to write it.
+std::string brief_number(const std::string& text, std::size_t letters);
 std::string percent_text(u64 part, u64 whole);
 // "global", "shared"
 std::string_view space_word(Space space);

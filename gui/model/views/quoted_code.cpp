@@ -33,4 +33,8 @@ std::string brief_name(const std::string& name) {
     return plain.substr(plain.rfind(':') + 1);
 }
 
+bool is_compilers_variable(std::string_view name) {
+    return name.find("::") != std::string_view::npos && name.find('(') != std::string_view::npos;
+}
+
 }  // namespace warpchalk::gui

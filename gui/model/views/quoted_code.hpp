@@ -13,5 +13,7 @@ std::string quoted_code(const Sources& sources, const SourceLine& where);
 std::string quoted_call(const Sources& sources, SourceLine where);
 // A long name, such as a library's kernel has, without its namespaces and template arguments.
 std::string brief_name(const std::string& name);
+// An unoptimised build keeps some temporaries in global variables, each named after the whole of its function.
+bool is_compilers_variable(std::string_view name);
 
 }  // namespace warpchalk::gui

@@ -4,6 +4,8 @@
 #include <cmath>
 
 #include "gui/model/debugging/breakpoints.hpp"
+#include "gui/model/views/block_hue.hpp"
+#include "gui/model/views/launch_output.hpp"
 #include "gui/model/views/phrases.hpp"
 
 namespace warpchalk::gui {
@@ -26,7 +28,8 @@ RowPicture row_picture(const ThreadsScene& scene) {
     const BlockRange blocks = moment.blocks_on_stage();
     u32 first_lane = 0;
     for (u64 block = blocks.first; block <= blocks.last; ++block) {
-        BlockBox& box = row.blocks.emplace_back(BlockBox{block, block_text(launch, block)});
+        BlockBox& box =
+            row.blocks.emplace_back(BlockBox{block, block_text(launch, block), block_hue(launch.grid, block)});
         for (u32 warp = first_warp; warp < end_warp; ++warp) {
             if (WarpId{block, warp} == moment.warp) first_lane = row.threads;
             box.warps.push_back(warp_box(scene, {block, warp}));
@@ -44,8 +47,7 @@ Printout printout_of(const Session& session) {
     Replay& replay = session.run->replay;
     const u32 launch = session.moment.launch->index;
     const std::size_t begin = replay.launches()[launch].output_before;
-    const std::size_t end =
-        launch + 1 < replay.launches().size() ? replay.launches()[launch + 1].output_before : replay.output().size();
+    const std::size_t end = end_of_launch_output(replay, launch);
     const std::string_view all = std::string_view(replay.output()).substr(begin, end - begin);
     replay.seek(session.moment.position);
     std::string_view rest = all.substr(0, std::max(begin, replay.printed()) - begin);

@@ -18,6 +18,7 @@ namespace warpchalk::gui {
 struct BlockBox {
     u64 index = 0;
     std::string title;
+    u32 hue = 0;
     std::vector<WarpBox> warps;
 };
 

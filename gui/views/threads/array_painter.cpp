@@ -204,7 +204,7 @@ PanelWish wish_of(const Easel& easel, const ArrayMap& map) {
     return {.group = map.role == ArrayMap::Role::output ? 3 : static_cast<u32>(map.role),
             .cells = {stretch * real(std::max<u64>(1, map.window.columns)), real(rows)},
             .weight = std::sqrt(stretch),
-            .largest_cell = 60,
+            .largest_cell = 84,
             .margin = {labels, map_heading_height + map_index_height},
             .least_width = std::min(name, 130.0F) + 66};
 }

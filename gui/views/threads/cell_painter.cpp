@@ -2,12 +2,19 @@
 
 #include "gui/model/debugging/breakpoints.hpp"
 #include "gui/model/session/navigation.hpp"
+#include "gui/model/views/phrases.hpp"
 #include "gui/model/views/threads/threads_commands.hpp"
 #include "gui/views/parts.hpp"
 #include "gui/views/threads/painters.hpp"
 
 namespace warpchalk::gui {
 namespace {
+
+constexpr float letter_width = 0.62F;  // In ems of the monospaced face.
+
+std::size_t fitting_letters(const Theme& theme, Rect line) {
+    return static_cast<std::size_t>(std::max(0.0F, line.w - 2) / (letter_width * theme.smallest));
+}
 
 Colour tint_colour(const Theme& theme, Tint tint) {
     switch (tint.tone) {
@@ -55,7 +62,7 @@ void draw_tint(Canvas& canvas, Rect box, Tint tint) {
 // Where only one of the two fits, the tag wins if it says what the chosen colours do.
 void draw_cell_text(const Easel& easel, const Cell& cell, Rect box, Colour ink) {
     const Theme& theme = easel.theme;
-    const float largest = std::clamp(box.w / 2.6F, 13.0F, 22.0F);
+    const float largest = std::clamp(std::min(box.w / 2.6F, box.h * 0.8F), 13.0F, 28.0F);
     const auto write = [&](Rect line, std::string_view words, std::size_t letters, float most) {
         const float size = fitting_size(theme, line, letters, most);
         if (size > 0) easel.canvas.text(line.centre(), words, {Face::mono, size, ink}, Align::centre);
@@ -75,7 +82,8 @@ void draw_cell_text(const Easel& easel, const Cell& cell, Rect box, Colour ink) 
     // An empty cell means an unwritten one, so where there is no room even for "…", none of the array has its value.
     const bool cramped = fitting_size(theme, box, 2, largest) == 0;
     if (cell.value.empty() || (cramped && cell.longest_value > 1)) return;
-    if (!write(box, cell.value, cell.value.size(), largest)) write(box, "…", 1, 13);
+    const std::string brief = brief_number(cell.value, fitting_letters(theme, box));
+    if (brief.empty() || !write(box, brief, brief.size(), largest)) write(box, "…", 1, 13);
 }
 
 void draw_breakpoint_dot(const Easel& easel, Rect box) {
@@ -87,7 +95,6 @@ void draw_breakpoint_dot(const Easel& easel, Rect box) {
 }  // namespace
 
 float fitting_size(const Theme& theme, Rect line, std::size_t letters, float largest) {
-    constexpr float letter_width = 0.62F;
     const float size =
         std::min({std::max(largest, theme.smallest), line.h * 0.95F, (line.w - 2) / (letter_width * real(letters))});
     return size >= theme.smallest ? std::floor(size * 2) / 2 : 0;

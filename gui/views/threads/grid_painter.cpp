@@ -241,9 +241,9 @@ private:
 
     bool draw_card(const ThreadCard& card, Rect box, Colour ink) {
         const float lines = real(card.labels.size() + 1);
-        Rect inner = box.with_height(std::min(box.h - 4, lines * 21));
+        Rect inner = box.with_height(std::min(box.h - 4, lines * 27));
         const float size = fitting_size(theme_, {0, 0, inner.w - 2, inner.h / lines / 1.1F},
-                                        std::max(name_letters_, label_letters_), 16);
+                                        std::max(name_letters_, label_letters_), 21);
         if (size > 0) {
             const float line = inner.h / lines;
             canvas_.text(inner.cut_top(line).centre(), card.name, {Face::mono, size, ink}, Align::centre);

@@ -13,8 +13,37 @@ namespace {
 
 constexpr u32 grid_group = 2;
 
-// Text under a wire stays legible, since the wire is thin and starts at the edge of its cell.
-void draw_map_wire(const Easel& easel, Rect from, Rect to, const MapLink& link) {
+// The shares of the way at which a line enters and leaves `box`. If it misses, the first is not the smaller.
+std::pair<float, float> crossing_of(Point from, Point to, Rect box) {
+    std::pair<float, float> inside{0, 1};
+    const auto narrow = [&](float start, float way, float low, float high) {
+        if (std::abs(way) < 1e-3F) way = 1e-3F;
+        const float one = (low - start) / way;
+        const float other = (high - start) / way;
+        inside = {std::max(inside.first, std::min(one, other)), std::min(inside.second, std::max(one, other))};
+    };
+    narrow(from.x, to.x - from.x, box.x, box.right());
+    narrow(from.y, to.y - from.y, box.y, box.bottom());
+    return inside;
+}
+
+// It is only a trace where it passes text, which it would otherwise strike out.
+void draw_line_past_text(Canvas& canvas, Point from, Point to, Colour colour, float pen, std::span<const Rect> text) {
+    std::vector<std::pair<float, float>> gaps{{1, 1}};
+    for (const Rect box : text) {
+        if (const auto gap = crossing_of(from, to, box.inset(-1.5F, 0)); gap.first < gap.second) gaps.push_back(gap);
+    }
+    std::ranges::sort(gaps);
+    const auto at = [&](float share) { return Point{std::lerp(from.x, to.x, share), std::lerp(from.y, to.y, share)}; };
+    canvas.line(from, to, colour.faded(0.2F), pen);
+    float done = 0;
+    for (const auto& [begin, end] : gaps) {
+        if (begin > done) canvas.line(at(done), at(begin), colour, pen);
+        done = std::max(done, end);
+    }
+}
+
+void draw_map_wire(const Easel& easel, Rect from, Rect to, const MapLink& link, std::span<const Rect> text) {
     const Point way{to.centre().x - from.centre().x, to.centre().y - from.centre().y};
     const float length = std::hypot(way.x, way.y);
     if (length < 1) return;
@@ -28,7 +57,7 @@ void draw_map_wire(const Easel& easel, Rect from, Rect to, const MapLink& link) 
     const Point end = edge(to, -1);
     const Colour colour = (link.writing ? easel.theme.write : easel.theme.read).faded(link.current ? 0.95F : 0.6F);
     const Point back{end.x - unit.x * 9, end.y - unit.y * 9};
-    easel.canvas.line(start, back, colour, link.current ? 2.2F : 1.5F);
+    draw_line_past_text(easel.canvas, start, back, colour, link.current ? 2.2F : 1.5F, text);
     easel.canvas.triangle(end, {back.x - unit.y * 4.5F, back.y + unit.x * 4.5F},
                           {back.x + unit.y * 4.5F, back.y - unit.x * 4.5F}, colour);
     if (link.current && easel.travel < 1)
@@ -45,7 +74,7 @@ PanelWish grid_wish(const Easel& easel, const GridMap& map) {
     return {.group = grid_group,
             .cells = {cells.x * shrink, cells.y * shrink},
             .weight = std::max(1.45F, 7.5F / side),
-            .largest_cell = easel.model.zoom.level == ZoomLevel::thread ? 130.0F : 84.0F,
+            .largest_cell = easel.model.zoom.level == ZoomLevel::thread ? 140.0F : 116.0F,
             .margin = {0, 23},
             .least_width = 120};
 }
@@ -117,7 +146,7 @@ void draw_map_picture(const Easel& easel, Rect area, const MapPicture& map) {
 
     std::optional<Rect> chosen;
     std::vector<std::pair<Rect, MapLink>> links;
-    for (std::size_t i = 0; i < panels.size(); ++i) {
+    const auto draw_panel = [&](std::size_t i) {
         const std::size_t which = panels[i].second;
         const std::string id =
             which < arrays.size() ? fmt::format("panel {} {}", which, arrays[which].shown.name) : "grid panel";
@@ -126,16 +155,19 @@ void draw_map_picture(const Easel& easel, Rect area, const MapPicture& map) {
         if (which == arrays.size()) {
             draw_grid_heading(easel, place.heading, map.grid);
             chosen = draw_grid_map(easel, place.cells, map.grid);
-            continue;
+            return;
         }
         const std::vector<Rect> linked = draw_array_map(easel, place, arrays[which], which);
         for (std::size_t link = 0; link < linked.size(); ++link) {
             if (place.cells.contains(linked[link].centre()))
                 links.emplace_back(linked[link], arrays[which].links[link]);
         }
-    }
+    };
+    const std::vector<Rect> text = easel.canvas.places_of_text([&] {
+        for (std::size_t i = 0; i < panels.size(); ++i) draw_panel(i);
+    });
     for (const auto& [cell, link] : links) {
-        if (chosen) draw_map_wire(easel, link.writing ? *chosen : cell, link.writing ? cell : *chosen, link);
+        if (chosen) draw_map_wire(easel, link.writing ? *chosen : cell, link.writing ? cell : *chosen, link, text);
     }
     draw_map_foot(easel, foot, map, left_out);
 }

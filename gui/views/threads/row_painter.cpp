@@ -71,9 +71,9 @@ public:
         draw_idle_note({band.x, band.bottom(), band.w, sizes_.note});
         if (left_out_.empty()) return;
         const Rect corner{band.x, band.y - sizes_.note, band.w, sizes_.note};
-        if (!text_if_room(canvas_, corner, "no room for " + listed(left_out_), theme_.note(), Align::right))
-            text_if_room(canvas_, corner, "no room for " + counted(left_out_.size(), "array"), theme_.note(),
-                         Align::right);
+        std::string words = "no room for " + listed(left_out_);
+        if (canvas_.width(words, theme_.note()) > corner.w) words = "no room for " + counted(left_out_.size(), "array");
+        draw_label({corner, words, theme_.note(), theme_.panel});
     }
 
 private:
@@ -104,14 +104,15 @@ private:
         const float warps = real(model_.blocks.front().warps.size());
         const float blocks = real(model_.blocks.size());
         const float trim = 2 * block_padding + warps * (2 * warp_padding + warp_gap) - warp_gap;
-        pitch_ = std::min(130.0F, (band.w - blocks * (trim + block_gap) + block_gap) / real(model_.threads));
+        pitch_ = std::min(190.0F, (band.w - blocks * (trim + block_gap) + block_gap) / real(model_.threads));
         const float width = trim + pitch_ * real(model_.threads) / blocks;
         left_ = band.x + block_padding + warp_padding;
         cell_pitch_ = (width + block_gap) * blocks / real(model_.threads) - block_gap / real(model_.threads);
         for (const BlockBox& block : model_.blocks) {
             const Rect box = band.cut_left(width, block_gap);
-            const Colour colour = theme_.block(block.index);
+            const Colour colour = theme_.block(block.hue);
             blocks_[block.index] = box;
+            colours_[block.index] = colour;
             canvas_.fill(box, mix(theme_.panel, colour, 0.08F), 10);
             canvas_.outline(box, colour.faded(0.8F), 10);
             Rect inner = box.inset(block_padding, 0);
@@ -154,10 +155,11 @@ private:
     void draw_card_text(const ThreadCard& card, Rect box, Colour ink) {
         const TextStyle style{Face::mono, std::clamp(pitch_ / 3.3F, 12.0F, 20.0F), ink};
         const float line = box.h / real(std::max<std::size_t>(2, card.labels.size() + 1));
-        const Rect name = box.cut_top(line);
-        if (!canvas_.text_if_fits(name, card.name, style) && card.name.starts_with('t')) {
-            canvas_.text_if_fits(name, std::string_view(card.name).substr(1), style);
-        }
+        const Rect name = card.labels.empty() ? box.with_height(line) : box.cut_top(line);
+        const std::string& longest = model_.blocks.back().warps.back().threads.back().name;
+        const bool bare = card.name.starts_with('t') && canvas_.width(longest, style.sized(theme_.smallest)) > name.w;
+        if (bare || !canvas_.text_if_fits(name, card.name, style))
+            canvas_.text_if_fits(name, std::string_view(card.name).substr(card.name.starts_with('t') ? 1 : 0), style);
         for (const auto& [variable, value] : card.labels) {
             std::string whole = variable;
             whole.append("=").append(value);
@@ -208,7 +210,11 @@ private:
         const float units = real(cells.size()) + fold * real(std::ranges::count_if(cells, &Cell::after_gap));
         // Scattered cells line up with no threads, so they may be as wide as their indices need.
         const float usual = model_.blocks.size() > 1 ? cell_pitch_ : pitch_ + 1;
-        const float pitch = std::min(units > real(cells.size()) ? std::max(usual, 64.0F) : usual, band.w / units);
+        float wanted = units > real(cells.size()) ? std::max(usual, 64.0F) : usual;
+        // Nor do a few, such as one total, which may be as wide as their values.
+        if (!cells.empty() && cells.size() * 2 <= model_.threads)
+            wanted = std::max(wanted, canvas_.width("0", theme_.figures()) * real(cells.front().longest_value + 2));
+        const float pitch = std::min(wanted, band.w / units);
         float x = band.x;
         for (const Cell& cell : cells) {
             if (cell.after_gap) x += fold * pitch;
@@ -256,12 +262,15 @@ private:
             const Touch touch = canvas_.touch(box, (row.written ? "written " : "read ") + row.shown.name, i);
             if (touch.hovered) use_cell(easel_, row.shown, cell, touch);
             if (row.per_block)
-                canvas_.fill({box.x, row.written ? box.y - 3 : box.bottom() + 1, box.w, 2}, theme_.block(cell.block));
+                canvas_.fill({box.x, row.written ? box.y - 3 : box.bottom() + 1, box.w, 2}, colours_[cell.block]);
             if (cell.after_gap) draw_fold(canvas_, {(place.cells[i - 1].right() + box.x) / 2, box.centre().y});
             // Indices too long for their cells are thinned out.
             const TextStyle style = theme_.index().in(cell.look == Cell::Look::outside ? theme_.bad : theme_.muted);
             const float half = canvas_.width(cell.label, style) / 2;
             if (box.centre().x - half < free_from) continue;
+            // The wires of a farther array pass behind.
+            canvas_.fill(Rect{box.centre().x - half, place.indices.y, 2 * half, place.indices.h}.with_height(10),
+                         theme_.panel);
             canvas_.text({box.centre().x, place.indices.centre().y}, cell.label, style, Align::centre);
             free_from = box.centre().x + half + 4;
         }
@@ -324,6 +333,7 @@ private:
     float left_ = 0;
     float names_x_ = 0;
     std::map<u64, Rect> blocks_;
+    std::map<u64, Colour> colours_;
     std::map<ThreadId, Rect> cards_;
     std::vector<Label> labels_;
 };

@@ -14,6 +14,7 @@ namespace warpchalk::gui {
 namespace {
 
 constexpr std::size_t most_cells_in_words = 1100;
+constexpr u64 largest_struct_in_one_cell = 64;
 
 bool is_unwritten_local(const ThreadsScene& scene, Address address) {
     const WarpTrace& warp = scene.trace.of(scene.focus);
@@ -75,7 +76,14 @@ std::string folded_tip(const ShownArray& shown, const Cell& cell, const std::str
 
 }  // namespace
 
-ShownArray shown_array(const ThreadsScene& scene, const inspect::Array& array, const TracedAccess* sample, u64 block) {
+ShownArray shown_array(const ThreadsScene& scene, const inspect::Array& declared, const TracedAccess* sample,
+                       u64 block) {
+    inspect::Array array = declared;
+    // One struct that holds whole arrays would be one cell for every thread, so it is shown word by word.
+    if (array.bytes == array.element.size && array.bytes > largest_struct_in_one_cell) {
+        array.element = {};
+        array.scalar = false;
+    }
     const u32 access_width = sample != nullptr ? sample->width : 4;
     const u32 size = array.element_size(access_width);
     const ArrayTouches* touches = scene.touches(array);

@@ -64,7 +64,8 @@ struct ShownArray {
 };
 
 // `sample` is the access that tells the field and, if the type is unknown, the size. It may be null.
-ShownArray shown_array(const ThreadsScene& scene, const inspect::Array& array, const TracedAccess* sample, u64 block);
+ShownArray shown_array(const ThreadsScene& scene, const inspect::Array& declared, const TracedAccess* sample,
+                       u64 block);
 TallyQuery tally_query(const ThreadsScene& scene, const ShownArray& shown, u64 block);
 // For cells that have their places and tallies. Only a few cells get their values in words. It moves the replay.
 void read_values(const ThreadsScene& scene, const ShownArray& shown, std::span<Cell> cells, Position now);

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "gui/model/views/quoted_code.hpp"
 #include "sim/base/wording.hpp"
 
 namespace warpchalk::gui {
@@ -24,7 +25,7 @@ LaunchRow launch_row(const Session& session, u32 index) {
     const Position now = session.moment.position;
     LaunchRow row{.index = index,
                   .parent = launch.parent,
-                  .call = fmt::format("{}<<<{}, {}>>>", launch.kernel->name, launch_argument(launch.grid),
+                  .call = fmt::format("{}<<<{}, {}>>>", brief_name(launch.kernel->name), launch_argument(launch.grid),
                                       launch_argument(launch.block)),
                   .details = fmt::format("{} · from {}", counted(launch.grid.count() * launch.block.count(), "thread"),
                                          launch.parent ? "the GPU" : "the host"),

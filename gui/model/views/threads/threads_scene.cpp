@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "gui/model/views/quoted_code.hpp"
+
 namespace warpchalk::gui {
 namespace {
 
@@ -43,6 +45,7 @@ bool ThreadsScene::knows_all_of(const inspect::Array& array, u64 block) const {
 }
 
 bool ThreadsScene::is_plumbing(const inspect::Array& array) const {
+    if (is_compilers_variable(array.name)) return true;
     if (array.space != Space::global || !array.name.empty() || array.declared_at.known()) return false;
     const std::vector<Allocation>& allocations = session.run->replay.allocations();
     return array.id >= allocations.size() || allocations[array.id].kind == AllocationKind::heap;

@@ -27,7 +27,7 @@ struct ThreadsScene {
     const ArrayTouches* touches(const inspect::Array& array) const;
     // Whether `touches` holds every access so far to the array, or to this block's copy of it.
     bool knows_all_of(const inspect::Array& array, u64 block) const;
-    // The buffer in which a kernel passes arguments to its child, which is none of the user's arrays.
+    // None of the user's arrays: the buffer in which a kernel passes arguments to its child, or a compiler's variable.
     bool is_plumbing(const inspect::Array& array) const;
     // The run has ended, on a step that touched no memory.
     bool over() const;
