@@ -54,8 +54,10 @@ void draw_bank_word(const MemoryScene& scene, const BankWord& word, Rect box, La
 void draw_word_number(Canvas& canvas, const BankWord& word, Rect box, LaneMask served) {
     const Theme& theme = canvas.theme;
     const Colour ink = (word.lanes & served) != 0 ? theme.on_bright : word.lanes != 0 ? theme.text : theme.muted;
-    if (word.in_array)
-        canvas.text_if_fits(box.inset(0, 1), std::to_string(word.number), {Face::mono, box.w > 60 ? 15 : 11.5F, ink});
+    if (!word.in_array) return;
+    // A bare number in a wide cell would be taken for its value.
+    const std::string label = (box.w > 90 ? "word " : "") + std::to_string(word.number);
+    canvas.text_if_fits(box.inset(0, 1), label, {Face::mono, std::clamp(box.w / 6, 11.5F, 20.0F), ink});
 }
 
 }  // namespace
@@ -71,11 +73,11 @@ void draw_banks(const MemoryScene& scene, const BankPicture& picture, Rect area)
     const float foot = scene.roomy ? 52 : 40;
     const float rows = real(picture.rows.size());
     const float folds = real(std::ranges::count_if(picture.rows, &BankRow::after_gap));
-    const float down = std::min(42.0F, (area.h - least_wire - foot) / (rows + folds / 4));
-    const Rect wires = area.cut_top(std::min(150.0F, area.h - foot - down * (rows + folds / 4)));
+    const float down = std::min(54.0F, (area.h - least_wire - foot) / (rows + folds / 4));
+    const Rect wires = area.cut_top(std::min(210.0F, area.h - foot - down * (rows + folds / 4)));
     Rect grid = area.cut_top(down * (rows + folds / 4));
     scene.draw_refusal(grid);
-    const float across = std::min(110.0F, (grid.w + 3) / real(picture.conflicted.size()));
+    const float across = std::min(widest_lane_pitch, (grid.w + 3) / real(picture.conflicted.size()));
     const float gap = across > 60 ? 8.0F : across > 28 ? 3.0F : 1.0F;
 
     std::vector<std::pair<const BankWord*, Rect>> words;
@@ -98,7 +100,7 @@ void draw_banks(const MemoryScene& scene, const BankPicture& picture, Rect area)
 
     const Rect numbers = area.cut_top(scene.roomy ? 28 : 20, 2);
     const LaneColumns banks({grid.x, numbers.y, grid.w + 2, numbers.h}, static_cast<u32>(picture.conflicted.size()),
-                            110);
+                            widest_lane_pitch);
     banks.number(canvas, numbers, "bank",
                  [&](u32 bank) { return picture.conflicted[bank] ? canvas.theme.bad : canvas.theme.muted; });
     for (u32 bank = 0; bank < banks.lanes(); ++bank) {

@@ -14,12 +14,12 @@ LaneColumns::LaneColumns(Rect row, u32 lanes, float widest_pitch)
                          : 1.0F) {}
 
 void LaneColumns::number(Canvas& canvas, Rect row, std::string_view noun, const std::function<Colour(u32)>& ink) const {
-    const TextStyle style = canvas.theme.code().sized(std::clamp(pitch_ * 0.62F, 10.5F, 13.5F));
+    const TextStyle style = canvas.theme.code().sized(pitch_ > 150 ? 18 : std::clamp(pitch_ * 0.62F, 10.5F, 13.5F));
     const std::string highest = std::to_string(lanes_ - 1);
     const std::string prefix = std::string(noun) + " ";
     const bool named = canvas.width(prefix + highest, style) + 8 < pitch_ - gap_;
     u32 every = 1;
-    while (real(every) * pitch_ < canvas.width(highest, style) + 2 && every < lanes_) every *= 2;
+    while (real(every) * pitch_ < canvas.width(highest, style) + 4 && every < lanes_) every *= 2;
     for (u32 lane = 0; lane < lanes_; lane += every) {
         canvas.text(cell(lane, row).centre(), (named ? prefix : "") + std::to_string(lane), style.in(ink(lane)),
                     Align::centre);

@@ -10,14 +10,14 @@ void draw_lanes(MemoryScene& scene, Rect row) {
     Canvas& canvas = scene.canvas;
     const Theme& theme = canvas.theme;
     const MemoryModel& model = scene.model;
-    const LaneColumns columns(row, model.lanes, 110);
+    const LaneColumns columns(row, model.lanes, widest_lane_pitch);
     for (u32 lane = 0; lane < model.lanes; ++lane) {
         const Rect box = columns.cell(lane, row);
         const Touch touch = canvas.touch(box, "lane", lane);
         const bool working = has_lane(model.working, lane);
         const Colour face =
             !working ? theme.raised
-                     : mix(theme.panel, has_lane(model.refused, lane) ? theme.bad : theme.block(model.block), 0.4F);
+                     : mix(theme.panel, has_lane(model.refused, lane) ? theme.bad : theme.block(model.hue), 0.4F);
         canvas.fill(box, mix(face, theme.text, touch.hovered ? 0.12F : 0), std::min(5.0F, box.w / 4));
         if (model.chosen_lane == lane) canvas.outline(box, theme.chosen, std::min(5.0F, box.w / 4), 2.5F);
         if (touch.clicked) scene.commands.emplace_back(Follow{ThreadId{model.block, model.first_thread + lane}});
@@ -35,12 +35,13 @@ void draw_plain_cells(const MemoryScene& scene, const CellPicture& picture, Rect
     Rect row = area.cut_top(scene.roomy ? 50 : 38, 2);
     const Rect names = area.cut_top(24, 6);
     scene.draw_refusal(row);
-    const float pitch = std::min(140.0F, row.w / real(picture.cells.size()));
+    const float pitch = std::min(widest_lane_pitch, row.w / real(picture.cells.size()));
     for (const PlainCell& cell : picture.cells) {
         const Rect box = row.cut_left(pitch).inset(1.5F, 0);
         scene.connect(cell.lanes, box.top_centre());
         canvas.fill(box, scene.has_chosen(cell.lanes) ? theme.chosen : scene.colour(), 4);
-        canvas.text_if_fits(box.inset(1, 0), cell.value, theme.figures().in(theme.on_bright));
+        canvas.text_if_fits(box.inset(1, 0), cell.value,
+                            theme.figures().sized(box.w > 100 ? 20 : 15).in(theme.on_bright));
         const Rect name{box.x, names.y, box.w, names.h};
         if (!canvas.text_if_fits(name, cell.element, theme.code().in(theme.muted)) &&
             cell.element.find('[') != std::string::npos) {

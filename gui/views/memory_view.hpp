@@ -7,6 +7,9 @@
 
 namespace warpchalk::gui {
 
+// Four lanes, with their four banks or their one transaction, then span most of the stage.
+inline constexpr float widest_lane_pitch = 200;
+
 struct MemoryScene {
     Canvas& canvas;
     const MemoryModel& model;

@@ -13,7 +13,7 @@ std::vector<Rect> place_sectors(const SectorPicture& picture, Rect row) {
     const float count = real(picture.sectors.size());
     const float folds = real(std::ranges::count_if(picture.sectors, &Sector::after_gap));
     const float fold = std::min(22.0F, row.w / count / 4);
-    const float pitch = std::min(440.0F, (row.w + 3 - folds * fold) / count);
+    const float pitch = std::min(4 * widest_lane_pitch, (row.w + 3 - folds * fold) / count);
     std::vector<Rect> boxes;
     float x = row.x;
     for (const Sector& sector : picture.sectors) {
@@ -48,7 +48,8 @@ void draw_sector(const MemoryScene& scene, const Sector& sector, Rect box, u32 s
     for (const WantedBytes& bytes : sector.wanted) {
         const Rect slot = part(bytes.offset, bytes.offset + bytes.size);
         canvas.fill(slot, scene.has_chosen(bytes.lanes) ? theme.chosen : scene.colour(), 2);
-        if (slot.w > 44) canvas.text_if_fits(slot.inset(2, 0), bytes.tip, theme.code().in(theme.on_bright));
+        const TextStyle style = theme.code().sized(std::clamp(slot.w / 6, 13.5F, 20.0F)).in(theme.on_bright);
+        if (slot.w > 44) canvas.text_if_fits(slot.inset(2, 0), bytes.tip, style);
         scene.connect(bytes.lanes, {slot.centre().x, box.y});
         if (canvas.hovering(slot)) canvas.tooltip(bytes.tip + ", for " + lanes_text(bytes.lanes));
     }

@@ -123,3 +123,9 @@ TEST_CASE("each count tells how it arises", "[memory]") {
     CHECK_THAT(memory_model(session_at("bank-conflicts", 33, {"stride=4"})).figures.at(0).how,
                ContainsSubstring("bank 0, is asked for words 0, 32, 64 and 96: 4 passes"));
 }
+
+TEST_CASE("a line's label names only the elements that are drawn", "[memory]") {
+    const MemoryModel model = memory_model(session_at("coalescing", 2, {}, "chalkboard"));
+    CHECK(std::get<SectorPicture>(model.picture).lines.at(0).labels.at(0) ==
+          "part of 128-byte line 0 · out[0] to out[3]");
+}

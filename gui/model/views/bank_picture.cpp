@@ -101,7 +101,7 @@ std::vector<Figure> bank_figures(const ShownAccess& access, std::string passes, 
     const AccessCost& cost = access.step.access->cost;
     const bool costly = cost.transactions > cost.ideal;
     return {{with_commas(cost.transactions), cost.transactions == 1 ? "pass" : "passes", costly, std::move(passes)},
-            {with_commas(cost.ideal), costly ? "would do" : "at least", false,
+            {with_commas(cost.ideal), costly ? "would do" : "is ideal", false,
              fmt::format(
                  "{} banks serve up to {} words in a pass. Spread evenly over them, this access's {} would take {}.",
                  banks, banks, counted(words, "word"), counted(cost.ideal, "pass"))}};

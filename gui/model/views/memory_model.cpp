@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "gui/model/views/block_hue.hpp"
 #include "gui/model/views/phrases.hpp"
 
 namespace warpchalk::gui {
@@ -62,7 +63,10 @@ void add_access(const Session& session, MemoryModel& model) {
     model.writes = access.request().kind != AccessKind::load;
     model.current = session.moment.accessed();
     if (model.refused != 0) model.refusal = refused_elements(access);
-    if (!model.current) model.heading += fmt::format(" · its latest access, on line {}", access.step.where->line);
+    if (!model.current) {
+        model.heading += " · its latest access";
+        if (access.step.where->known()) model.heading += fmt::format(", on line {}", access.step.where->line);
+    }
 
     const auto strays = [&](const LaneAccess& lane) {
         return !lane.faulted && lane.array != nullptr && lane.array->space != access.space();
@@ -126,6 +130,7 @@ MemoryModel memory_model(const Session& session) {
     if (moment.launch != nullptr) {
         model.strip = grid_strip(moment);
         model.block = moment.warp.block;
+        model.hue = block_hue(moment.launch->grid, model.block);
         model.first_thread = moment.thread(0).thread;
         model.lanes = moment.lanes_in(moment.warp.warp);
         model.working = moment.step ? moment.step->active : first_lanes(model.lanes);

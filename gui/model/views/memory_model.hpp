@@ -116,6 +116,7 @@ struct MemoryModel {
     GridStrip strip;
     std::string heading;
     u64 block = 0;
+    u32 hue = 0;
     u32 first_thread = 0;
     u32 lanes = 0;  // 0 if no kernel ran.
     LaneMask working = 0;

@@ -43,7 +43,10 @@ Address start_of(const inspect::Array* array) {
     return array != nullptr ? array->begin : 0;
 }
 
-std::vector<std::string> line_labels(const Machine& machine, const inspect::Array* array, u64 line, u32 width) {
+// For the sectors `first` to `last` of one line, which are all that is drawn of it.
+std::vector<std::string> line_labels(const Machine& machine, const inspect::Array* array, u64 first, u64 last,
+                                     u32 width) {
+    const u64 line = first * machine.sector_bytes / machine.line_bytes;
     const u64 number = line - start_of(array) / machine.line_bytes;
     std::vector<std::string> labels{fmt::format("line {}", number), fmt::format("{}", number)};
     if (array == nullptr) return labels;
@@ -53,10 +56,12 @@ std::vector<std::string> line_labels(const Machine& machine, const inspect::Arra
         const auto index = static_cast<u64>(inspect::element_index(*array, address, width));
         return inspect::element_name(*array, array->origin + index * size, size);
     };
-    const std::string range =
-        fmt::format("{} to {}", element_at(line * machine.line_bytes), element_at((line + 1) * machine.line_bytes - 1));
-    labels.insert(labels.begin(), {fmt::format("{}-byte line {} · {}", machine.line_bytes, number, range),
-                                   fmt::format("line {} · {}", number, range)});
+    const std::string from = element_at(first * machine.sector_bytes);
+    const std::string to = element_at((last + 1) * machine.sector_bytes - 1);
+    const std::string range = from == to ? from : from + " to " + to;
+    const char* part = (last + 1 - first) * machine.sector_bytes < machine.line_bytes ? "part of " : "";
+    labels.insert(labels.begin(), {fmt::format("{}{}-byte line {} · {}", part, machine.line_bytes, number, range),
+                                   fmt::format("{}line {} · {}", part, number, range)});
     return labels;
 }
 
@@ -64,6 +69,7 @@ SectorPicture lay_out_sectors(const ShownAccess& access, const Machine& machine)
     SectorPicture picture{std::string(machine.sector_noun), machine.sector_bytes};
     const u32 per_line = machine.line_bytes / machine.sector_bytes;
     std::optional<u64> previous;
+    u64 first_of_line = 0;
     u64 skipped = 0;
     const inspect::Array* previous_array = nullptr;
     for (const auto& [key, touched] : touched_sectors(access, machine.sector_bytes)) {
@@ -74,10 +80,11 @@ SectorPicture lay_out_sectors(const ShownAccess& access, const Machine& machine)
         if (previous && previous_array == touched.array) skipped += key - *previous - 1;
         for (const auto& [offset, bytes] : touched.wanted) sector.wanted.push_back(bytes);
         if (!previous || *previous / per_line != key / per_line) {
-            picture.lines.push_back(
-                {index, index, line_labels(machine, touched.array, key / per_line, access.request().width)});
+            picture.lines.push_back({index});
+            first_of_line = key;
         }
         picture.lines.back().last = index;
+        picture.lines.back().labels = line_labels(machine, touched.array, first_of_line, key, access.request().width);
         previous = key;
         previous_array = touched.array;
     }
@@ -225,12 +232,13 @@ void add_sectors(const Session& session, MemoryModel& model) {
     const Traffic traffic = site_traffic(session);
     constexpr std::array kinds{"load", "store", "atomic"};
     const std::size_t column = std::max<std::size_t>(8, picture.noun.size() + 1);
+    const std::string line = access.step.where->known() ? fmt::format(", line {}", access.step.where->line) : "";
     model.totals = {fmt::format("{:{}}  {}", "requests", column, with_commas(traffic.requests)),
                     fmt::format("{:{}}  {}", picture.noun + "s", column, with_commas(traffic.transactions)),
                     fmt::format("{:{}}  {}   excess {}", "ideal", column, with_commas(traffic.ideal),
                                 with_commas(traffic.excess())),
-                    fmt::format("{} of {} a lane, line {}", kinds[static_cast<std::size_t>(access.request().kind)],
-                                counted(access.request().width, "byte"), access.step.where->line)};
+                    fmt::format("{} of {} a lane{}", kinds[static_cast<std::size_t>(access.request().kind)],
+                                counted(access.request().width, "byte"), line)};
     model.picture = std::move(picture);
 }
 
