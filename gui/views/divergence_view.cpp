@@ -12,6 +12,8 @@ namespace {
 
 constexpr u32 deepest_bracket = 4;
 constexpr float bracket_pitch = 5;
+constexpr float code_margins = 70;  // The line's number, and the brackets.
+constexpr float lane_note_width = 70;
 
 // How far the wheel has moved the rows of one picture.
 struct LaneScroll {
@@ -60,8 +62,9 @@ void draw_lane_cells(Canvas& canvas, const DivergenceRow& shown, const LaneColum
             const Colour ink = !parted ? theme.accent : sides[has_lane(true_side, lane) ? 0 : 1];
             canvas.fill(cell, mix(theme.panel, ink, strength), radius);
             if (row.condition.empty()) continue;
-            canvas.text_if_fits(cell, has_lane(row.held, lane) ? "T" : "F",
-                                {Face::bold, 12.5F, shown.future ? theme.text : theme.on_bright});
+            canvas.text_if_fits(
+                cell, has_lane(row.held, lane) ? "T" : "F",
+                {Face::bold, std::clamp(cell.w / 4, 12.5F, 18.0F), shown.future ? theme.text : theme.on_bright});
         } else if (has_lane(row.live, lane)) {
             draw_idle_lane(canvas, cell);
         } else {
@@ -129,7 +132,7 @@ void draw_block_standing(Canvas& canvas, const DivergenceModel& model, Rect& are
     const bool alone = model.warps.size() == 1 && !model.block_before && !model.block_after;
     if (alone) return;
     Rect row = area.cut_top(area.h > 400 ? 32 : 26, area.h > 400 ? 10 : 5);
-    const TextStyle style{Face::bold, 13.5F, canvas.theme.block(model.warp.block)};
+    const TextStyle style{Face::bold, 13.5F, canvas.theme.block(model.hue)};
     if (model.block_before || model.block_after) {
         if (arrow_button(canvas, row.cut_right(26, 3), "next block", true, model.block_after.has_value(), "Next block"))
             commands.emplace_back(GoToWarp{model.block_after.value_or(model.warp)});
@@ -186,7 +189,7 @@ std::size_t first_row_in_sight(Canvas& canvas, const DivergenceModel& model, Rec
 }
 
 void draw_line_turn(Canvas& canvas, const DivergenceModel& model, std::size_t index, Rect band,
-                    const LaneColumns& columns, Commands& commands) {
+                    const LaneColumns& columns, const TextStyle& code, Commands& commands) {
     const Theme& theme = canvas.theme;
     const DivergenceRow& row = model.rows[index];
     const bool folded = !row.shares.empty();
@@ -203,9 +206,23 @@ void draw_line_turn(Canvas& canvas, const DivergenceModel& model, std::size_t in
                         label.cut_right(real(deepest_bracket) * bracket_pitch, 5));
     const Colour ink = row.future ? theme.muted : theme.text;
     canvas.text_in(label.cut_left(30, 8), folded ? "…" : row.number, theme.code().in(theme.muted), Align::right);
-    if (label.w > 30) draw_excerpt(canvas, label, row.code, folded ? theme.note() : theme.code().in(ink));
+    if (label.w > 30) draw_excerpt(canvas, label, row.code, folded ? theme.note() : code.in(ink));
     const bool event = !folded && (row.lanes.split_off != 0 || row.lanes.rejoins || row.lanes.barrier);
     canvas.text_in(band, row.note, event ? TextStyle{Face::bold, 13.5F, ink} : theme.note());
+}
+
+// That of the longest line, at the usual size.
+float code_width(const Canvas& canvas, const DivergenceModel& model) {
+    std::size_t letters = 1;
+    for (const DivergenceRow& row : model.rows) letters = std::max(letters, row.code.size());
+    return canvas.width("0", canvas.theme.code()) * real(letters);
+}
+
+// Long lines take room from the lanes, while each lane can still show its T or F.
+float code_column_width(float room, u32 lanes, float code) {
+    const float usual = room * (lanes <= 8 ? 0.5F : lanes <= 32 ? 0.36F : 0.32F);
+    const float for_lanes = lane_note_width + real(lanes) * (lanes <= 8 ? 56.0F : room > 900 ? 14.0F : 11.5F);
+    return std::max(usual, std::min(code + code_margins, room - for_lanes));
 }
 
 void draw_divergence(Canvas& canvas, Rect area, const DivergenceModel& model, Commands& commands) {
@@ -216,11 +233,9 @@ void draw_divergence(Canvas& canvas, Rect area, const DivergenceModel& model, Co
 
     Rect head = area.cut_top(20, 2);
     const bool narrow = area.w < 450 && model.lanes > 8;
-    const Rect title = head.cut_left(narrow ? 60
-                                            : area.w * (model.lanes <= 8    ? 0.5F
-                                                        : model.lanes <= 32 ? 0.36F
-                                                                            : 0.32F));
-    head.cut_right(70);
+    const float longest = code_width(canvas, model);
+    const Rect title = head.cut_left(narrow ? 60 : code_column_width(area.w, model.lanes, longest));
+    head.cut_right(lane_note_width);
     const LaneColumns columns(head, model.lanes, 90);
     heading(canvas, title, narrow ? "time ↓" : "warp " + std::to_string(model.warp.warp) + " · time ↓ · lanes →");
     columns.number(canvas, head, "lane",
@@ -246,9 +261,12 @@ void draw_divergence(Canvas& canvas, Rect area, const DivergenceModel& model, Co
         canvas.fill({area.right() + 7, area.y, 3, area.h}, theme.raised, 1.5F);
         canvas.fill({area.right() + 7, area.y + per_row * real(first), 3, per_row * real(visible)}, theme.muted, 1.5F);
     }
+    // Rounding to whole pixels may widen a line by a twentieth.
+    const float growth = std::clamp(std::min(pitch / 26, (title.w - code_margins) / (longest * 1.06F)), 1.0F, 1.35F);
+    const TextStyle code = theme.code().sized(theme.code().size * growth);
     Rect rows = area;
     for (std::size_t i = first; i < first + visible; ++i)
-        draw_line_turn(canvas, model, i, rows.cut_top(pitch), columns, commands);
+        draw_line_turn(canvas, model, i, rows.cut_top(pitch), columns, code, commands);
     if (model.chosen_lane) canvas.outline(columns.cell(*model.chosen_lane, area).inset(-1, 0), theme.chosen, 3, 1.5F);
 }
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "gui/model/session/navigation.hpp"
+#include "gui/model/views/block_hue.hpp"
 #include "gui/model/views/divergence/loop_folding.hpp"
 #include "gui/model/views/phrases.hpp"
 #include "gui/model/views/quoted_code.hpp"
@@ -50,6 +51,7 @@ void add_standings(const Moment& moment, const BlockHistory& block, DivergenceMo
                                     counted(block.warps.size(), "warp"), waiting == 1 ? "waits" : "wait", line);
     }
     model.block_title = block_text(*moment.launch, block.block);
+    model.hue = block_hue(moment.launch->grid, block.block);
     if (block.block > 0) model.block_before = WarpId{block.block - 1, moment.warp.warp};
     if (block.block + 1 < moment.launch->grid.count()) model.block_after = WarpId{block.block + 1, moment.warp.warp};
 }
@@ -148,8 +150,14 @@ std::string lane_caption(const Moment& moment, const DivergenceModel& model, con
     }
     if (row.rejoins)
         return fmt::format("{} rejoins on line {}: {} lanes run together again.", who, row.where->line, active);
-    if (idle == 0)
-        return fmt::format("{} runs line {} with {} in step.", who, row.where->line, counted(active, "lane"));
+    if (const u32 finished = model.lanes - active; idle == 0 && finished > 0) {
+        return fmt::format("{} runs line {} with {}; {} {} finished.", who, row.where->line, counted(active, "lane"),
+                           finished, finished == 1 ? "has" : "have");
+    }
+    if (idle == 0) {
+        return fmt::format("{} runs line {} with {}.", who, row.where->line,
+                           active == 1 ? "its one lane" : fmt::format("{} lanes in step", active));
+    }
     return fmt::format("{} runs line {} with {}, while {} {} idle.", who, row.where->line, counted(active, "lane"),
                        idle, idle == 1 ? "sits" : "sit");
 }
@@ -176,8 +184,9 @@ DivergenceModel divergence_model(const Session& session) {
     const std::span rows = std::span(history.rows).first(hidden ? begun : history.rows.size());
     add_lane_rows(rows, begun, session.run->report().sources, model);
     if (rows.empty()) {
-        model.reason = history.rows.empty() && moment.step ? "This kernel was built with no source lines."
-                                                           : "Nothing has run yet. Press Step to see the first line.";
+        model.reason = history.rows.empty() && moment.step
+                           ? "This code has no source lines: it is a library's, or was built without them."
+                           : "Nothing has run yet. Press Step to see the first line.";
         return model;
     }
     if (begun > 0) model.caption = lane_caption(moment, model, rows[begun - 1]);

@@ -29,6 +29,7 @@ struct DivergenceModel {
     std::string reason;  // Why there are no rows.
     WarpId warp;
     std::string block_title;
+    u32 hue = 0;
     std::string waiters;  // "3 of 8 warps wait at the barrier on line 7"
     std::vector<WarpStanding> warps;
     std::optional<WarpId> block_before;
