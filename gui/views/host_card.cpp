@@ -13,7 +13,6 @@ void draw_card_title(Canvas& canvas, const ArrayCard& card, Rect row) {
     const TextStyle note = theme.note().sized(12.5F);
     const Rect place = row.cut_left(std::min(canvas.width(card.name, name) + 1, row.w), 8);
     draw_excerpt(canvas, place, card.name, name);
-    if (card.freed) canvas.fill(place.with_height(1.5F), theme.muted);
     if (const float width = canvas.width(card.tag, note) + 1; !card.tag.empty() && width <= row.w)
         canvas.text_in(row.cut_right(width, 8), card.tag,
                        note.in(card.role == ArrayCard::Role::none ? theme.muted : theme.text));
@@ -36,20 +35,44 @@ void draw_card_pages(Canvas& canvas, const ArrayCard& card, PageHome side, Rect 
     }
 }
 
-void draw_card_cells(Canvas& canvas, const ArrayCard& card, Rect area, bool arrived) {
-    const Theme& theme = canvas.theme;
-    const TextStyle style = theme.code().sized(area.h > 50 ? 13.5F : 12);
+struct CardGrid {
+    TextStyle style;
+    std::size_t columns = 1;
+    std::size_t places = 0;
+    Point pitch;
+};
+
+CardGrid card_grid(const Canvas& canvas, const ArrayCard& card, Rect area, std::size_t wanted, float size) {
+    const TextStyle style = canvas.theme.code().sized(size);
     float widest = canvas.width("00", style);
     for (const CardCell& cell : card.cells)
         widest = std::max({widest, canvas.width(cell.value, style), canvas.width(cell.before, style)});
-    const std::size_t wanted = card.cells.size() + (card.has_more ? 1 : 0);
-    const auto most_columns = static_cast<std::size_t>(std::max(2.0F, area.w / (widest + 7)));
-    const auto most_rows = static_cast<std::size_t>(std::clamp(area.h / 21, 1.0F, 3.0F));
+    const auto most_columns = static_cast<std::size_t>(std::max(2.0F, area.w / (widest + size * 0.6F)));
+    const auto most_rows = static_cast<std::size_t>(std::clamp(area.h / std::max(21.0F, size * 1.6F), 1.0F, 4.0F));
     const std::size_t rows = std::min(most_rows, (wanted + most_columns - 1) / most_columns);
     const std::size_t columns = std::min(most_columns, (wanted + rows - 1) / rows);
-    const std::size_t places = std::min(wanted, rows * columns);
-    const float across = std::min(area.w / real(columns), std::max(widest + 24, 52.0F));
-    const float down = std::min(area.h / real(rows), 34.0F);
+    return {style,
+            columns,
+            std::min(wanted, rows * columns),
+            {std::min(area.w / real(columns), std::max(widest + 24, size * 3.8F)),
+             std::min(area.h / real(rows), size * 2.5F)}};
+}
+
+// The largest figures at which every cell is shown, or else as many cells as small ones allow.
+CardGrid best_card_grid(const Canvas& canvas, const ArrayCard& card, Rect area, std::size_t wanted) {
+    for (const float size : {22.0F, 19.0F, 16.0F}) {
+        const CardGrid grid = card_grid(canvas, card, area, wanted, size);
+        if (grid.places == wanted && grid.pitch.y >= size * 1.6F) return grid;
+    }
+    return card_grid(canvas, card, area, wanted, area.h > 50 ? 13.5F : 12);
+}
+
+void draw_card_cells(Canvas& canvas, const ArrayCard& card, Rect area, bool arrived) {
+    const Theme& theme = canvas.theme;
+    // Of many cells the last gives way to the ellipsis, which keeps the rows even.
+    const std::size_t wanted = card.cells.size() + (card.has_more && card.cells.size() < 16 ? 1 : 0);
+    const auto [style, columns, places, pitch] = best_card_grid(canvas, card, area, wanted);
+    const auto [across, down] = pitch;
     for (std::size_t i = 0; i < places; ++i) {
         const Rect box{area.x + real(i % columns) * across, area.y + real(i / columns) * down, across - 2, down - 2};
         if (i + 1 == places && (card.has_more || places < wanted)) {

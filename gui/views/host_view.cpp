@@ -37,6 +37,15 @@ void draw_host_call(Canvas& canvas, const HostModel& model, Rect bar) {
     draw_excerpt(canvas, bar, model.code, code);
 }
 
+// Where the whole does not fit, it loses its arguments, and then its grid.
+void draw_launch(Canvas& canvas, Rect rect, std::string_view launch, const TextStyle& style) {
+    const std::size_t arguments = launch.find(">>>(");
+    if (canvas.width(launch, style) > rect.w && arguments != std::string_view::npos)
+        launch = launch.substr(0, arguments + 3);
+    if (canvas.width(launch, style) > rect.w) launch = launch.substr(0, launch.rfind("<<<"));
+    draw_excerpt(canvas, rect, launch, style);
+}
+
 BusPorts draw_memory_side(Canvas& canvas, const HostModel& model, PageHome home, Rect area, float travel) {
     const Theme& theme = canvas.theme;
     const MemorySide& side = home == PageHome::host ? model.host : model.device;
@@ -58,8 +67,8 @@ BusPorts draw_memory_side(Canvas& canvas, const HostModel& model, PageHome home,
         top = home == PageHome::host ? top.cut_right(std::min(top.w, 130.0F)) : top.cut_left(std::min(top.w, 130.0F));
     canvas.fill(top, launched && travel >= 1 ? colour : mix(theme.panel, colour, side.busy ? 0.35F : 0.14F), 5);
     if (launched) {
-        draw_excerpt(canvas, top.inset(8, 0), side.processor,
-                     theme.code().in(travel >= 1 ? theme.on_bright : theme.text));
+        draw_launch(canvas, top.inset(8, 0), side.processor,
+                    theme.code().in(travel >= 1 ? theme.on_bright : theme.text));
     } else {
         const std::array labels{side.processor, side.processor.substr(0, side.processor.find(':'))};
         draw_fitting_label(canvas, top, labels, theme.note().in(side.busy ? theme.text : theme.muted));
@@ -70,7 +79,7 @@ BusPorts draw_memory_side(Canvas& canvas, const HostModel& model, PageHome home,
     const auto fitting = [&] { return static_cast<u32>(std::max(1.0F, (area.h + gap) / (least_card_height + gap))); };
     const Rect foot = model.most_cards > fitting() ? area.cut_bottom(15) : Rect{};
     const u32 slots = std::clamp(model.most_cards, 1U, std::min(8U, fitting()));
-    const float height = std::min(130.0F, (area.h + gap) / real(slots) - gap);
+    const float height = std::min(190.0F, (area.h + gap) / real(slots) - gap);
     u64 left_out = side.alive;
     for (const ArrayCard& card : side.cards) {
         if (card.rank > slots) continue;
@@ -131,6 +140,7 @@ void draw_host_output(Canvas& canvas, const HostModel& model, Rect box) {
     canvas.fill(box, theme.window, 6);
     box = box.inset(10, 3);
     heading(canvas, box.cut_left(66).cut_top(pitch), "Output");
+    if (model.output.empty()) canvas.text_in(Rect(box).cut_top(pitch), "nothing yet", theme.note());
     const auto shown = std::min(model.output.size(), static_cast<std::size_t>(box.h / pitch));
     for (std::size_t i = model.output.size() - shown; i < model.output.size(); ++i) {
         const bool fresh = i + model.new_output >= model.output.size();

@@ -6,6 +6,8 @@
 
 #include "gui/model/session/navigation.hpp"
 #include "gui/model/views/host/host_stepping.hpp"
+#include "gui/model/views/host/source_clues.hpp"
+#include "gui/model/views/launch_output.hpp"
 #include "sim/base/error.hpp"
 #include "sim/replay/chalk_file.hpp"
 #include "tests/gui/legibility.hpp"
@@ -127,12 +129,12 @@ TEST_CASE("managed pages move to whichever side touches them", "[host]") {
     CHECK(model.crossings.empty());
 
     model = host_at(session, "add<<<65");
-    CHECK(model.caption == "add runs as 65 blocks of 256 threads. 4 pages move to the device.");
+    CHECK(model.caption == "add runs as 65 blocks of 256 threads. That moves 4 pages to the device.");
     CHECK(pages_on(model.device, "x", PageHome::device) == "##..");
     check_presentable(session);
 
     model = host_at(session, "cudaDeviceSynchronize", 1);
-    CHECK(model.caption == "The host's own code uses y. 1 page moves to the host.");
+    CHECK(model.caption == "The host's own code uses y. That moves 1 page to the host.");
     CHECK(pages_on(model.host, "y", PageHome::host) == "#.#.");
     CHECK(card_named(model.host, "y").cells.at(1).value == "101");
 
@@ -161,4 +163,23 @@ TEST_CASE("a scenario has a host too, and the view keeps in step with the kernel
     apply(session, EnterLaunch{});
     CHECK(session.view == "threads");
     CHECK(session.run->replay.number_at(Unit::access, session.moment.position) == 1);
+}
+
+TEST_CASE("a variable has its initialiser's values before the host writes to it", "[host]") {
+    Session session = session_at("spaces", 1);
+    apply(session, ShowView{"host"});
+    CHECK(card_named(host_model(session).device, "weights").cells.at(2).value == "3");
+}
+
+TEST_CASE("a kernel's output is told from the host's", "[host]") {
+    const Session session = two_memories();
+    const Replay& replay = session.run->replay;
+    CHECK(replay.output().substr(0, end_of_launch_output(replay, 0)) == "start\nfrom the kernel\n");
+}
+
+TEST_CASE("output is laid to the line whose words it begins with", "[host]") {
+    const Sources sources{{"a.cu", "a.cu", "call();\nif (error) printf(\"%s\", error);\nprintf(\"y = %d\", y);\n"}};
+    const LinesBetween lines{.after = {"a.cu", 1}};
+    CHECK(line_printing(sources, lines, "y = 1").line == 3);
+    CHECK(line_printing(sources, lines, "failed").line == 2);
 }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <utility>
 
 namespace warpchalk::gui {
 namespace {
@@ -27,9 +28,33 @@ ArrayContents left_by_launch(Run& run, std::size_t array, std::size_t number) {
     return contents[{number, array}];
 }
 
+struct DeclaredValues {
+    std::map<std::size_t, ArrayContents> contents;  // By array.
+};
+
+// What the first launch to use a variable finds in it, where the host has not written by then.
+const ArrayContents& declared_contents(Run& run, std::size_t index) {
+    const auto [known, added] = run.cache<DeclaredValues>().contents.try_emplace(index);
+    ArrayContents& contents = known->second;
+    if (!added) return contents;
+    const HostStory& story = host_story(run);
+    const StoryArray& array = story.arrays[index];
+    const auto first = std::ranges::find_if(story.steps, [&](const HostStep& step) {
+        return step.launches > 0 && std::ranges::count(step.uses, index, &StepUse::array) != 0;
+    });
+    if (first == story.steps.end()) return contents;
+    run.replay.seek(run.replay.launches()[first->launch].steps.begin);
+    if (run.replay.read(array.address, std::span(contents.bytes).first(std::min(array.size, host_sample_bytes))))
+        contents.known.set();
+    for (const ArrayChange& change : array.changes) {
+        if (std::cmp_less_equal(change.step, first - story.steps.begin())) contents.known &= ~change.mask;
+    }
+    return contents;
+}
+
 ArrayContents contents_within(Run& run, std::size_t index, std::size_t step, u32 copies_left) {
     const std::vector<ArrayChange>& changes = host_story(run).arrays[index].changes;
-    ArrayContents contents;
+    ArrayContents contents = host_story(run).arrays[index].declared ? declared_contents(run, index) : ArrayContents{};
     SampleMask settled;
     for (auto after = std::ranges::upper_bound(changes, step, {}, &ArrayChange::step); after != changes.begin();
          --after) {

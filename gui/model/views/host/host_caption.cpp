@@ -26,7 +26,7 @@ std::string names_of_uses(const HostStory& story, const HostStep& step, bool Ste
 std::string moved_sentence(const HostStep& step, PageHome to) {
     const std::string_view side = to == PageHome::host ? "host" : "device";
     if (const u64 pages = pages_crossing(step, to); pages > 0)
-        return fmt::format(" {} {} to the {}.", counted(pages, "page"), pages == 1 ? "moves" : "move", side);
+        return fmt::format(" That moves {} to the {}.", counted(pages, "page"), side);
     return step.moves.empty() ? "" : fmt::format(" The first touch puts the pages on the {}.", side);
 }
 

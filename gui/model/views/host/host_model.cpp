@@ -203,7 +203,9 @@ std::string scenario_call(const HostStory& story, const HostStep& step) {
     if (step.kind == HostStep::Kind::allocate) return fmt::format("cudaMalloc(&{}, {});", name, step.size);
     if (step.kind == HostStep::Kind::fill) return fmt::format("cudaMemset({}, 0, {});", name, step.size);
     if (step.kind != HostStep::Kind::copy) return step.call;
-    return fmt::format("{}({}, host_{}, {}, cudaMemcpyHostToDevice);", step.call, name, name, step.size);
+    // The fourth argument of a copy to a symbol is an offset.
+    const char* direction = step.call.ends_with("ToSymbol") ? "" : ", cudaMemcpyHostToDevice";
+    return fmt::format("{}({}, host_{}, {}{});", step.call, name, name, step.size, direction);
 }
 
 void add_host_output(std::string_view output, std::size_t before, HostModel& model) {

@@ -7,6 +7,7 @@
 #include "gui/model/views/host/source_clues.hpp"
 #include "gui/model/views/host/story_arrays.hpp"
 #include "gui/model/views/host/story_finishing.hpp"
+#include "gui/model/views/launch_output.hpp"
 
 namespace warpchalk::gui {
 namespace {
@@ -211,7 +212,7 @@ private:
         while (launch_ < spans.size() && spans[launch_].event == event_) ++launch_;
         stopped_ = launch_ == first || !replay_.report().launches[launch_ - 1].finished;
         if (launch_ == first) return;
-        printed_ = output_after_launch();
+        printed_ = std::max(printed_, end_of_launch_output(replay_, launch_ - 1));
         HostStep& step = add_step(Kind::launch, event.call, event.callers);
         step.launch = first;
         step.launches = launch_ - first;
@@ -232,19 +233,6 @@ private:
         }
         step.stray = arrays_.host_array_among(*spans[first].launch);
         touched_since_launch_.clear();
-    }
-
-    // The host's own output, up to the next launch, comes after what this one printed.
-    std::size_t output_after_launch() const {
-        const std::vector<HostEvent>& events = replay_.recording().events;
-        const bool last = launch_ == replay_.launches().size();
-        std::size_t end = last ? replay_.output().size() : replay_.launches()[launch_].output_before;
-        for (std::size_t event = event_;
-             !stopped_ && event < (last ? events.size() : replay_.launches()[launch_].event); ++event) {
-            if (const auto* output = std::get_if<host::Output>(&events[event].action))
-                end -= std::min(end, output->text.size());
-        }
-        return std::max(end, printed_);
     }
 
     void tell(const host::Output& output, const HostEvent& /*event*/) {

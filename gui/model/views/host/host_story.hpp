@@ -36,6 +36,7 @@ struct StoryArray {
     std::size_t born = 0;  // Steps count from 1, so 0 is from the start.
     std::optional<std::size_t> freed;
     std::vector<ArrayChange> changes;
+    bool declared = false;  // A __device__ or __constant__ variable, which has a value from the start.
 
     bool on_host() const { return kind == Kind::host || kind == Kind::pinned || kind == Kind::managed; }
     bool on_device() const { return kind != Kind::host && kind != Kind::pinned; }

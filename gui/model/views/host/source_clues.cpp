@@ -140,14 +140,18 @@ SourceLine line_subscripting(const Sources& sources, const LinesBetween& lines, 
 }
 
 SourceLine line_printing(const Sources& sources, const LinesBetween& lines, std::string_view output) {
-    return first_line_with(sources, lines, [&](ClueTokens tokens) {
+    const auto matches = [&](ClueTokens tokens, std::size_t least_letters) {
         const auto literal = std::ranges::find(tokens, inspect::TokenKind::string, &inspect::Token::kind);
         const bool prints = std::ranges::any_of(
             tokens, [](const auto& token) { return inspect::is_among(token.text, " printf puts cout "); });
         if (!prints || literal == tokens.end()) return false;
         const std::string_view text = literal->text.substr(1);
-        return output.starts_with(text.substr(0, text.find_first_of("%\\\"")));
-    });
+        const std::string_view start = text.substr(0, text.find_first_of("%\\\""));
+        return start.size() >= least_letters && output.starts_with(start);
+    };
+    // A format that opens with a conversion fits any output, so it comes second.
+    const SourceLine sure = first_line_with(sources, lines, [&](ClueTokens tokens) { return matches(tokens, 1); });
+    return sure.known() ? sure : first_line_with(sources, lines, [&](ClueTokens tokens) { return matches(tokens, 0); });
 }
 
 }  // namespace warpchalk::gui

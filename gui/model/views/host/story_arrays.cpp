@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "gui/model/views/quoted_code.hpp"
+
 namespace warpchalk::gui {
 
 SampleMask sample_mask(u64 offset, u64 size) {
@@ -41,9 +43,12 @@ std::optional<std::size_t> StoryArrays::allocated_at(Address address) {
             (!constant && allocation.kind != AllocationKind::variable))
             continue;
         const inspect::Array array = inspect::describe_allocation(allocation);
-        if (array.name.empty()) break;
-        return allocated_[array.begin] = add({constant ? StoryArray::Kind::constant : StoryArray::Kind::device,
-                                              array.name, array.begin, array.bytes});
+        if (array.name.empty() || is_compilers_variable(array.name)) break;
+        return allocated_[array.begin] = add({.kind = constant ? StoryArray::Kind::constant : StoryArray::Kind::device,
+                                              .name = array.name,
+                                              .address = array.begin,
+                                              .size = array.bytes,
+                                              .declared = true});
     }
     return std::nullopt;
 }
