@@ -3,6 +3,7 @@
 
 #include "gui/model/flow/origin_model.hpp"
 #include "gui/model/flow/value_words.hpp"
+#include "gui/model/views/block_hue.hpp"
 #include "gui/model/views/phrases.hpp"
 #include "gui/views/parts.hpp"
 #include "gui/views/view.hpp"
@@ -13,14 +14,15 @@ namespace {
 using ValueRole = ValueChip::Role;
 
 constexpr float least_level_height = 66;
+constexpr float roomy_level_height = 108;
 constexpr float least_chip_pitch = 44;
 constexpr float most_chip_width = 132;
 constexpr float fold_width = least_chip_pitch;
 
-Colour maker_colour(const Theme& theme, const TracedValue& value) {
+Colour maker_colour(const Theme& theme, const TracedValue& value, const Replay& replay) {
     switch (value.maker) {
         case TracedValue::Maker::thread:
-            return theme.block(value.made.thread.block);
+            return theme.block(block_hue(replay.launches()[value.made.launch].launch->grid, value.made.thread.block));
         case TracedValue::Maker::atomics:
             return theme.write;
         case TracedValue::Maker::nobody:
@@ -56,9 +58,19 @@ public:
         };
         const std::vector<ValueLevel> levels =
             value_levels(trail, room_for(area.h, least_level_height), room_for(area.w - label_width, least_chip_pitch));
+        std::size_t widest = 1;
+        for (const ValueLevel& level : levels) widest = std::max(widest, level.chips.size());
+        const float spare = std::min(area.h / (real(levels.size()) * roomy_level_height),
+                                     area.w / (label_width + real(widest + 1) * most_chip_width));
+        canvas_.magnified(area, std::clamp(spare, 1.0F, 1.8F),
+                          [&](Rect room) { draw_levels(room, levels, label_width); });
+    }
+
+private:
+    void draw_levels(Rect area, const std::vector<ValueLevel>& levels, float label_width) {
         const float pitch = std::min(area.h / real(levels.size()), 160.0F);
         const float height = std::clamp(pitch * 0.58F, 38.0F, 64.0F);
-        area = area.with_height(std::min(area.h, pitch * real(levels.size())));
+        area = area.with_height(levels.size() == 1 ? height : std::min(area.h, pitch * real(levels.size())));
         const float stride = levels.size() > 1 ? (area.h - height - 14) / real(levels.size() - 1) : 0;
         std::vector<Rect> below;
         for (std::size_t i = 0; i < levels.size(); ++i) {
@@ -72,7 +84,6 @@ public:
         }
     }
 
-private:
     static bool is_wired(std::size_t chip, const std::vector<ValueLevel>& levels, std::size_t above) {
         return above < levels.size() &&
                std::ranges::any_of(
@@ -87,11 +98,15 @@ private:
         for (const ValueChip& chip : level.chips)
             if (std::string group = value_group(*chip.value); std::ranges::count(groups, group) == 0)
                 groups.push_back(group);
-        if (groups.size() > 2) groups = {groups[0], "and more"};
+        if (groups.size() > 1) {
+            const std::string other = "and " + groups[1];
+            const bool named = groups.size() == 2 && canvas_.width(other, theme_.note()) <= rect.w;
+            groups = {groups[0], named ? other : "and more"};
+        }
         const inspect::Array* array = level.chips.front().value->array;
         rect = rect.with_height(17 * real(groups.size() == 1 && array == nullptr ? 1 : 2));
-        for (const std::string& group : groups)
-            canvas_.text_in(rect.cut_top(17), group, theme_.code().in(theme_.muted));
+        canvas_.text_in(rect.cut_top(17), groups[0], theme_.code().in(theme_.muted));
+        if (groups.size() > 1) canvas_.text_in(rect, groups[1], theme_.note());
         if (groups.size() == 1 && array != nullptr) canvas_.text_in(rect, space_word(array->space), theme_.note());
     }
 
@@ -140,7 +155,7 @@ private:
     void draw_chip(Rect rect, const ValueChip& chip, bool sources_hidden) {
         const TracedValue& value = *chip.value;
         const Touch touch = canvas_.touch(rect, "value", chips_drawn_++);
-        const Colour colour = maker_colour(theme_, value);
+        const Colour colour = maker_colour(theme_, value, replay_);
         const bool only_address = !chip.wires.empty() && std::ranges::all_of(chip.wires, &ValueChip::Wire::as_address);
         canvas_.fill(rect,
                      mix(theme_.panel, colour,
@@ -161,16 +176,22 @@ private:
 
         Rect inner = rect.inset(2, 3);
         const float line = inner.h / (inner.h >= 48 ? 3 : 2);
-        draw_value_title(canvas_, inner.cut_top(line), value_title(value, replay_), theme_.code().in(theme_.muted));
+        draw_value_title(canvas_, inner.cut_top(line), value_title(value, replay_),
+                         theme_.code().in(mix(theme_.muted, theme_.text, 0.5F)));
         Rect middle = inner.cut_top(line);
         const std::string number = value.text.empty() ? "?" : value.text;
         const TextStyle figures = theme_.figures().sized(17);
         // With only two lines, the maker stands beside the value if there is room.
         if (inner.h < 1 && middle.w >= 100 && canvas_.width(number, figures) < middle.w / 2)
             inner = middle.cut_right(middle.w / 2);
-        if (!canvas_.text_if_fits(middle, number, figures)) canvas_.text_if_fits(middle, "...", theme_.figures());
-        if (inner.h >= 1)
-            canvas_.text_if_fits(inner, only_address ? "address" : maker_label(value), theme_.note().in(colour));
+        const auto letters = static_cast<std::size_t>(middle.w / canvas_.width("0", figures.sized(11)));
+        const std::string brief = brief_number(number, letters);
+        if (!canvas_.text_if_fits(middle, brief.empty() ? number : brief, figures))
+            canvas_.text_if_fits(middle, "…", theme_.figures());
+        const std::string maker = only_address ? "address" : maker_label(value, replay_);
+        const TextStyle small = theme_.note().in(colour);
+        if (inner.h >= 1 && !canvas_.text_if_fits(inner, maker, small))
+            canvas_.text_if_fits(inner, std::string_view(maker).substr(maker.find(' ') + 1), small);
         if (touch.hovered) canvas_.tooltip(value_sentence(chip.value, replay_));
         if (touch.clicked) commands_.emplace_back(WalkTo{chip.path});
     }
@@ -186,11 +207,11 @@ private:
 void draw_lit_array(Canvas& canvas, Rect area, const LitArray& map) {
     const Theme& theme = canvas.theme;
     Rect title = area.cut_top(heading_height, 3);
-    canvas.text_in(title.cut_left(std::min(canvas.width(map.name, theme.code()) + 1, title.w / 2), 8), map.name,
+    canvas.text_in(title.cut_left(std::min(canvas.width(map.name, theme.code()) + 1, title.w), 8), map.name,
                    theme.code());
     if (canvas.width(map.note, theme.note()) <= title.w) canvas.text_in(title, map.note, theme.note());
-    const float side = std::min({area.w / real(map.columns), area.h / real(map.rows), 22.0F});
-    const float down = map.rows == 1 ? std::min(area.h, 22.0F) : side;
+    const float side = std::min({area.w / real(map.columns), area.h / real(map.rows), 40.0F});
+    const float down = map.rows == 1 ? std::min(area.h, 32.0F) : side;
     const Rect whole{area.x, area.y, side * real(map.columns), down * real(map.rows)};
     canvas.fill(whole, theme.raised);
     const float gap = side >= 6 ? 1 : 0;
@@ -210,7 +231,7 @@ void draw_lit_array(Canvas& canvas, Rect area, const LitArray& map) {
 }
 
 void draw_lit_arrays(Canvas& canvas, Rect area, const std::vector<LitArray>& maps) {
-    constexpr float line_map_height = 46;
+    constexpr float line_map_height = 56;
     constexpr float gap = 10;
     const float matrices = real(std::ranges::count_if(maps, [](const LitArray& map) { return map.rows > 1; }));
     const float lines = real(maps.size()) - matrices;

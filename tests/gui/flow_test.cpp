@@ -82,8 +82,9 @@ TEST_CASE("a cell of a product lights its row and its column, and can be walked 
     REQUIRE(model.maps.size() == 3);
     CHECK(model.maps[0].lit.front() == LitArray::Bin{5, 0});
     CHECK(model.maps[1].lit.back() == LitArray::Bin{7, 2});
-    const std::vector<ValueLevel> levels = value_levels(model.shown.trail, 5, 6);
+    const std::vector<ValueLevel> levels = value_levels(model.shown.trail, 5, 8);
     REQUIRE(levels.size() == 3);
+    REQUIRE(levels[1].chips.size() == 6);
     CHECK(levels[1].folded_after == 10);
 
     apply(session, WalkTo{levels[1].chips[5].path});
@@ -143,7 +144,7 @@ TEST_CASE("a race's two witnesses leave different values", "[flow]") {
     CHECK(window.shows("in-order total[0] = 2"));
     CHECK(window.shows("round-robin total[0] = 1"));
     CHECK(final_total(window.session()) == 1);
-    CHECK(flow_lights(window.session())->caption == "total[0] = 1 comes from total[0], through 1 thread.");
+    CHECK(flow_lights(window.session())->caption == "total[0] = 1 comes from the earlier total[0], through 1 thread.");
     window.press("Home");
     CHECK(window.shows("at this step 0"));
     window.press("j");
@@ -173,4 +174,23 @@ TEST_CASE("the real window follows a value back to its input", "[flow][window]")
     window.press("Down Down y");
     CHECK(window.title().find("Threads") != std::string::npos);
     CHECK(window.quit() == 0);
+}
+
+TEST_CASE("launches are counted from 1, and an overwritten source is called the earlier", "[flow]") {
+    const Session session = open_session(flow_target("__global__ void bump(int* n) {\n n[0] += 1;\n}",
+                                                     R"(buffer = [{name = "n", size = 1, fill = 0}]
+                                    launch = [{kernel = "bump", grid = 1, block = 1, args = ["n"]},
+                                              {kernel = "bump", grid = 1, block = 1, args = ["n"]}])"),
+                                         {.step = 4});
+    CHECK(origin_model(session).caption ==
+          "n[0] = 2 was written by thread 0 in launch 2 (bump) at line 2, from the earlier n[0].");
+}
+
+TEST_CASE("a lone value is drawn large, and can be clicked where it is drawn", "[flow]") {
+    testing::SimulatedWindow window(testing::target_named("threads"), {.view = "origin", .step = 2});
+    const auto chip = std::ranges::find(window.log().controls, "value 1", &DrawnControl::id);
+    REQUIRE(chip != window.log().controls.end());
+    CHECK(chip->rect.h > 90);
+    window.click("value 1");
+    CHECK(window.shows("is an input"));
 }

@@ -6,6 +6,7 @@
 #include <set>
 
 #include "gui/model/views/phrases.hpp"
+#include "gui/model/views/quoted_code.hpp"
 
 namespace warpchalk::gui {
 namespace {
@@ -21,8 +22,20 @@ std::string doer_text(const Deed& deed, const Replay& replay) {
     const Launch& launch = launch_of_deed(deed, replay);
     std::string text = "thread " + index_text(deed.thread.thread, launch.block);
     if (launch.grid.count() > 1) text += " of " + block_text(launch, deed.thread.block);
-    if (replay.launches().size() > 1) text += fmt::format(" in launch {} ({})", launch.index, launch.kernel->name);
+    if (replay.launches().size() > 1)
+        text += fmt::format(" in launch {} ({})", launch.index + 1, brief_name(launch.kernel->name));
     return text;
+}
+
+// "b3 t9", "b(3,2) t(9,9)"
+std::string doer_label(const Deed& deed, const Replay& replay) {
+    const Launch& launch = launch_of_deed(deed, replay);
+    const auto tight = [](std::string index) {
+        std::erase(index, ' ');
+        return index;
+    };
+    return fmt::format("b{} t{}", tight(index_text(deed.thread.block, launch.grid)),
+                       tight(index_text(deed.thread.thread, launch.block)));
 }
 
 std::string at_line_text(const SourceLine& where) {
@@ -36,8 +49,16 @@ std::string many_values_text(const TracedValue& example, u64 count) {
     return example.kind == TracedKind::index ? "the thread's indices" : counted(count, "argument");
 }
 
+std::string source_title(const TracedValue& source, const TracedValue& result, const Replay& replay) {
+    const std::string title = value_title(source, replay);
+    if (source.kind == TracedKind::exchange) return title + "'s value";
+    const bool same_cell = source.kind == TracedKind::cell && result.kind == TracedKind::cell &&
+                           source.array == result.array && source.address == result.address;
+    return same_cell ? "the earlier " + title : title;
+}
+
 // "x[3] and a", "12 cells of a and 12 cells of b"
-std::string values_list_text(const std::vector<ValueRef>& values, const Replay& replay) {
+std::string values_list_text(const std::vector<ValueRef>& values, const TracedValue& result, const Replay& replay) {
     constexpr std::size_t most_named = 2;
     constexpr std::size_t most_items = 4;
     std::vector<std::pair<std::string, std::vector<ValueRef>>> groups;
@@ -54,8 +75,11 @@ std::string values_list_text(const std::vector<ValueRef>& values, const Replay& 
             items.push_back(many_values_text(*members.front(), members.size()));
             continue;
         }
-        for (const ValueRef member : members)
-            items.push_back(value_title(*member, replay) + (member->kind == TracedKind::exchange ? "'s value" : ""));
+        for (const ValueRef member : members) {
+            // One cell may have been read at two times.
+            if (std::string title = source_title(*member, result, replay); std::ranges::count(items, title) == 0)
+                items.push_back(std::move(title));
+        }
     }
     if (items.size() > most_items) {
         items.resize(most_items);
@@ -70,11 +94,11 @@ std::string sources_clause(ValueRef value, const Replay& replay) {
     for (const ValueLink& link : value->sources) (link.as_address ? addresses : data).push_back(value.source(link));
     std::string text;
     if (!data.empty()) {
-        text = fmt::format(", from {}{}", value->cut_short ? "at least " : "", values_list_text(data, replay));
+        text = fmt::format(", from {}{}", value->cut_short ? "at least " : "", values_list_text(data, *value, replay));
     } else if (!value->cut_short && value->obstacle.empty()) {
         text = ", from constants alone";
     }
-    if (!addresses.empty()) text += "; " + values_list_text(addresses, replay) + " chose an address";
+    if (!addresses.empty()) text += "; " + values_list_text(addresses, *value, replay) + " chose an address";
     if (!value->obstacle.empty()) text += fmt::format("; its way through `{}` cannot be followed", value->obstacle);
     return text + ".";
 }
@@ -105,7 +129,8 @@ std::string host_sentence(ValueRef value, const Replay& replay) {
 std::string value_group(const TracedValue& value) {
     switch (value.kind) {
         case TracedKind::cell:
-            return value.array != nullptr ? inspect::array_title(*value.array) : "no array";
+            if (value.array == nullptr) return "no array";
+            return is_compilers_variable(value.array->name) ? "temporaries" : inspect::array_title(*value.array);
         case TracedKind::exchange:
             return "other lanes";
         case TracedKind::contribution:
@@ -122,7 +147,7 @@ std::string value_group(const TracedValue& value) {
 
 std::string value_title(const TracedValue& value, const Replay& replay) {
     if (value.kind == TracedKind::contribution) return "atomic " + value.name;
-    if (value.kind != TracedKind::exchange) return value.name;
+    if (value.kind != TracedKind::exchange) return is_compilers_variable(value.name) ? "a temporary" : value.name;
     return fmt::format("lane {}", value.made.thread.thread % launch_of_deed(value.made, replay).machine().warp_size);
 }
 
@@ -130,10 +155,10 @@ std::string value_equation(const TracedValue& value, const Replay& replay) {
     return value_title(value, replay) + (value.text.empty() ? "" : " = " + value.text);
 }
 
-std::string maker_label(const TracedValue& value) {
+std::string maker_label(const TracedValue& value, const Replay& replay) {
     switch (value.maker) {
         case TracedMaker::thread:
-            return fmt::format("b{} t{}", value.made.thread.block, value.made.thread.thread);
+            return doer_label(value.made, replay);
         case TracedMaker::atomics:
             return "atomics";
         case TracedMaker::host:
@@ -188,7 +213,7 @@ std::string inputs_sentence(ValueRef value, const Replay& replay) {
     }
     if (inputs.empty()) return value_sentence(value, replay);
     return fmt::format("{} comes from {}{}{}.", value_equation(*value, replay), cut_short ? "at least " : "",
-                       values_list_text(inputs, replay),
+                       values_list_text(inputs, *value, replay),
                        threads.empty() ? "" : ", through " + counted(threads.size(), "thread"));
 }
 

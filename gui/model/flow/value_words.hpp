@@ -13,7 +13,7 @@ std::string value_title(const TracedValue& value, const Replay& replay);
 // "a[17] = 3"
 std::string value_equation(const TracedValue& value, const Replay& replay);
 // "b2 t5", "host", "unwritten"
-std::string maker_label(const TracedValue& value);
+std::string maker_label(const TracedValue& value, const Replay& replay);
 // Who made it, and from what.
 std::string value_sentence(ValueRef value, const Replay& replay);
 // What it came from in the end: "c[69] = 786 comes from 12 cells of a and 12 cells of b, through 7 threads."
