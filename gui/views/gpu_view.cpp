@@ -13,6 +13,7 @@ namespace warpchalk::gui {
 namespace {
 
 constexpr float compared_array_height = 118;
+constexpr float compared_band_height = 85;
 constexpr float least_lower_height = 230;
 
 struct SweepCharts {
@@ -91,6 +92,14 @@ void draw_compared_cell(Canvas& canvas, Rect column, const compare::Cell& cell) 
                    Align::centre);
 }
 
+float compared_cell_width(const Canvas& canvas, const compare::ArrayComparison& array) {
+    const TextStyle style = canvas.theme.figures();
+    float width = 40;
+    for (const compare::Cell& cell : array.sample)
+        width = std::max({width, canvas.width(cell.simulated, style) + 12, canvas.width(cell.real, style) + 12});
+    return width;
+}
+
 void draw_compared_array(Canvas& canvas, Rect area, const compare::ArrayComparison& array) {
     const Theme& theme = canvas.theme;
     Rect title = area.cut_top(24, 2);
@@ -98,22 +107,27 @@ void draw_compared_array(Canvas& canvas, Rect area, const compare::ArrayComparis
     title.cut_left(canvas.text({title.x, title.centre().y}, array.size, theme.note()), 16);
     const Colour ink = array.causes.empty() ? theme.good : colour_of_cause(theme, array.causes.rbegin()->first);
     draw_excerpt(canvas, title, compare::array_verdict_text(array), theme.body().in(ink));
-    Rect sides = area.cut_left(82);
-    sides.cut_top(18);
-    canvas.text_in(sides.cut_top(32, 3), "simulated", theme.body());
-    canvas.text_in(sides.cut_top(32), "GPU", theme.body());
-    float width = 40;
-    for (const compare::Cell& cell : array.sample)
-        width = std::max(
-            {width, canvas.width(cell.simulated, theme.figures()) + 12, canvas.width(cell.real, theme.figures()) + 12});
+    const float width = compared_cell_width(canvas, array);
+    Rect band;
+    std::size_t drawn = 0;
     for (const compare::Cell& cell : array.sample) {
-        if (area.w < width + 24) return static_cast<void>(canvas.text({area.x + 6, area.y + 50}, "…", theme.body()));
-        draw_compared_cell(canvas, area.cut_left(width, 3), cell);
+        if (band.w < width + 24) {
+            if (band.h > 0 && area.h < compared_band_height) break;
+            band = area.cut_top(compared_band_height, 10);
+            Rect sides = band.cut_left(82);
+            sides.cut_top(18);
+            canvas.text_in(sides.cut_top(32, 3), "simulated", theme.body());
+            canvas.text_in(sides.cut_top(32), "GPU", theme.body());
+        }
+        draw_compared_cell(canvas, band.cut_left(width, 3), cell);
+        ++drawn;
     }
+    if (drawn < array.sample.size()) canvas.text({band.x + 6, band.y + 50}, "…", theme.body());
 }
 
-// Those that differ come first, since not all may fit.
-void draw_compared_arrays(Canvas& canvas, Rect& area, const compare::LaunchComparison& launch, float kept_free) {
+// Those that differ come first, since not all may fit. Each has `height`, and goes on in further bands if that allows.
+void draw_compared_arrays(Canvas& canvas, Rect& area, const compare::LaunchComparison& launch, float height,
+                          float kept_free) {
     std::vector<const compare::ArrayComparison*> arrays;
     arrays.reserve(launch.arrays.size());
     for (const compare::ArrayComparison& array : launch.arrays) arrays.push_back(&array);
@@ -122,8 +136,8 @@ void draw_compared_arrays(Canvas& canvas, Rect& area, const compare::LaunchCompa
     });
     std::vector<std::string> others;
     for (const compare::ArrayComparison* array : arrays) {
-        if (array == arrays.front() || area.h - compared_array_height >= kept_free) {
-            draw_compared_array(canvas, area.cut_top(compared_array_height, 8), *array);
+        if (array == arrays.front() || area.h - height >= kept_free) {
+            draw_compared_array(canvas, area.cut_top(height, 8), *array);
         } else {
             others.push_back(fmt::format("{} ({})", array->name, compare::array_verdict_text(*array)));
         }
@@ -138,7 +152,7 @@ void draw_compared_arrays(Canvas& canvas, Rect& area, const compare::LaunchCompa
 enum class GpuPart : u8 { values, counters, sweeps };
 
 struct ShownGpuPart {
-    GpuPart part = GpuPart::values;
+    std::optional<GpuPart> part;
     void operator()(Session& session) const { session.feature<ShownGpuPart>() = *this; }
 };
 
@@ -167,20 +181,30 @@ void draw_gpu_header(Canvas& canvas, Rect row, const GpuPicture& picture, bool w
         if (button(canvas, row.cut_left(84, 6), title, title, i == picture.shown ? Emphasis::primary : Emphasis::plain))
             commands.emplace_back(ShownGpuPart{picture.parts[i]});
     }
-    if (model.comparison && row.w > 100) {
-        draw_excerpt(canvas, row, compare::origin_text(model.comparison->origin, model.comparison->recorded),
-                     canvas.theme.note());
-    }
+    if (!model.comparison || row.w <= 100) return;
+    std::string origin = compare::origin_text(model.comparison->origin, model.comparison->recorded);
+    if (canvas.width(origin, canvas.theme.note()) > row.w) origin = origin.substr(0, origin.find(','));
+    draw_excerpt(canvas, row, origin, canvas.theme.note());
 }
 
-void draw_gpu_picture(Canvas& canvas, Rect area, const GpuPicture& picture, Commands& commands) {
-    const bool small = area.h < 420 || area.w < 860;
+// With no sweep to share the stage, the rest grows to fill it.
+float gpu_magnification(Rect area, const GpuPicture& picture) {
+    if (picture.launch == nullptr || picture.has(GpuPart::sweeps)) return 1;
+    const float counters = real(picture.launch->counters.size());
+    const float needed =
+        real(picture.launch->arrays.size()) * (compared_array_height + 8) + (counters > 0 ? least_lower_height : 24);
+    return std::clamp(area.h / needed, 1.0F, 1.35F);
+}
+
+void draw_gpu_parts(Canvas& canvas, Rect area, const GpuPicture& picture, bool small) {
     const auto shows = [&](GpuPart part) { return small ? picture.parts[picture.shown] == part : picture.has(part); };
     const GpuModel& model = *picture.model;
-    draw_gpu_header(canvas, area.cut_top(small ? 26 : 30, 6), picture, small, commands);
     const bool more = shows(GpuPart::counters) || shows(GpuPart::sweeps);
     if (picture.launch != nullptr && shows(GpuPart::values)) {
-        draw_compared_arrays(canvas, area, *picture.launch, more ? least_lower_height : 24);
+        const bool alone = !more && !picture.has(GpuPart::counters);
+        const float share = (area.h - 24) / real(std::max<std::size_t>(picture.launch->arrays.size(), 1)) - 8;
+        draw_compared_arrays(canvas, area, *picture.launch, std::max(compared_array_height, alone ? share : 0),
+                             more ? least_lower_height : 24);
     } else if (picture.launch == nullptr && !(small && more)) {
         draw_wrapped_reason(canvas, area.cut_top(more ? 80 : area.h),
                             model.comparison ? model.comparison->stopped : model.absence);
@@ -195,6 +219,13 @@ void draw_gpu_picture(Canvas& canvas, Rect area, const GpuPicture& picture, Comm
         draw_sweep(canvas, area.cut_top(height), picture.sweeps[i]);
 }
 
+void draw_gpu_picture(Canvas& canvas, Rect area, const GpuPicture& picture, Commands& commands) {
+    const bool small = area.h < 420 || area.w < 860;
+    draw_gpu_header(canvas, area.cut_top(small ? 26 : 30, 6), picture, small, commands);
+    canvas.magnified(area, small ? 1 : gpu_magnification(area, picture),
+                     [&](Rect room) { draw_gpu_parts(canvas, room, picture, small); });
+}
+
 }  // namespace
 
 Stage prepare_gpu_view(const Session& session) {
@@ -205,7 +236,10 @@ Stage prepare_gpu_view(const Session& session) {
     if (picture.launch != nullptr || picture.sweeps.empty()) picture.parts.push_back(GpuPart::values);
     if (picture.launch != nullptr && !picture.launch->counters.empty()) picture.parts.push_back(GpuPart::counters);
     if (!picture.sweeps.empty()) picture.parts.push_back(GpuPart::sweeps);
-    const auto wanted = std::ranges::find(picture.parts, session.feature<ShownGpuPart>().part);
+    // Values that agree have less to tell than a sweep.
+    const bool differs = picture.launch != nullptr && picture.launch->differences() != 0;
+    const GpuPart usual = differs ? GpuPart::values : GpuPart::sweeps;
+    const auto wanted = std::ranges::find(picture.parts, session.feature<ShownGpuPart>().part.value_or(usual));
     picture.shown = static_cast<std::size_t>(wanted - picture.parts.begin()) % picture.parts.size();
 
     Stage stage{model.comparison ? compare::verdict_text(*model.comparison)

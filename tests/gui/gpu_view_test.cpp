@@ -45,3 +45,8 @@ TEST_CASE("a recording brings its own results to the window, damaged or not", "[
     target.gpu_results.pop_back();
     CHECK(gpu_view_says(open_session(target, {.view = "gpu"}), "damaged"));
 }
+
+TEST_CASE("on a projector the sweep comes first, and a short array is shown whole", "[gpu view]") {
+    CHECK(gpu_view_says(open_session(target_named("coalescing"), {.view = "gpu", .present = true}), "useful GB/s"));
+    CHECK_FALSE(gpu_view_says(open_session(target_named("threads"), {.view = "gpu", .present = true}), "…"));
+}

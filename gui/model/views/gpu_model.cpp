@@ -30,7 +30,8 @@ GpuModel recorded_gpu_model(const Session& session) {
         } else if (target.scenario && !all.empty()) {
             model.absence = "Results are recorded for the source and the settings that the pages use.";
         } else {
-            model.absence = "On a computer with a GPU, `warpchalk compare TARGET --record FILE.chalk` records them.";
+            model.absence =
+                "To record them, run this on a computer with a GPU:\nwarpchalk compare TARGET --record FILE.chalk";
         }
         for (const Sweep& sweep : sweeps_of(target)) model.sweeps.push_back(sweep_result(sweep, all, target.control));
     } catch (const std::runtime_error& error) {
