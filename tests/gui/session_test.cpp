@@ -118,7 +118,7 @@ TEST_CASE("a finding is listed, marked, and leads to its step and thread", "[ses
 }
 
 TEST_CASE("a place that does not exist is refused", "[session]") {
-    const Place place = GENERATE(Place{.page = 6}, Place{.page = 0}, Place{.step = 11}, Place{.thread = ThreadId{3, 0}},
+    const Place place = GENERATE(Place{.page = 8}, Place{.page = 0}, Place{.step = 11}, Place{.thread = ThreadId{3, 0}},
                                  Place{.thread = ThreadId{0, 24}});
     CHECK_THROWS_AS(open_session(target_named("threads"), place), InputError);
     CHECK(open_session(target_named("threads"), {.thread = ThreadId{0, 17}}).moment.chosen == ThreadId{2, 1});

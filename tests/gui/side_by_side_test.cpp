@@ -49,13 +49,13 @@ TEST_CASE("runs of different lengths show one warp at one line, and end together
     CHECK(side_totals(session)[1].starts_with("In all: 114 sectors"));
 }
 
-TEST_CASE("a page opens a second run, and the next closes it", "[side-by-side]") {
+TEST_CASE("a page opens a second run, and another closes it", "[side-by-side]") {
     Session session = open_session(target_named("reduction"), {.page = 3});
     const Session other = session_beside(session).value();
     CHECK(side_labels(session) == std::array<std::string, 2>{"version: 2", "version: 1"});
     CHECK(other.moment.step->where->line == session.moment.step->where->line);
     CHECK(other.moment.warp == session.moment.warp);
     CHECK(side_totals(session)[0].empty());  // The page's question is open.
-    apply(session, TurnPage{1});
+    apply(session, TurnPage{-1});
     CHECK(!session_beside(session));
 }

@@ -158,7 +158,7 @@ SourceModel source_model(const Session& session) {
     if (!host) model.underline = range_to_underline(session);
     if (model.underline && model.underline->file != file->name) model.underline.reset();
     if (session.target.scenario) leave_out_emptied_lines(*session.target.scenario, model);
-    if (!session.withholding()) add_marks(session, model);
+    if (!session.withholding_findings()) add_marks(session, model);
     for (const SourceLine& line : session.feature<Breakpoints>().lines)
         if (line.file == file->name) model.breakpoints.insert(line.line);
     return model;

@@ -100,8 +100,11 @@ bool Session::withholding() const {
 }
 
 bool Session::withholding_findings() const {
-    return withholding() || (question_open() && current_page()->prediction->setup.knobs == knobs &&
-                             moment.position <= opened_at && opened_at != 0 && !finding);
+    if (withholding()) return true;
+    // Whoever set the knobs for themselves has asked to see that run.
+    const Page* asking = question_open() ? current_page() : nullptr;
+    return asking != nullptr && asking->setup.knobs == knobs && asking->prediction->setup.knobs == knobs &&
+           moment.position <= opened_at && opened_at != 0 && !finding;
 }
 
 std::string Session::name() const {
