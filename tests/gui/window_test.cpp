@@ -27,7 +27,7 @@ TEST_CASE("the window answers to clicks and keys", "[window]") {
     CHECK_THAT(window.title(), ContainsSubstring("· Memory ·"));
     window.press("1 l Right");
     CHECK_THAT(window.title(), ContainsSubstring("Threads · "));
-    CHECK_THAT(window.title(), ContainsSubstring("line"));
+    CHECK_THAT(window.title(), ContainsSubstring("step 36 of 36"));
     window.press("a");
     window.click("timeline 0");
     CHECK_THAT(window.title(), ContainsSubstring("access 5 of 10"));

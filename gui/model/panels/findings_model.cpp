@@ -14,8 +14,11 @@ FindingRow row_for(const Session& session, std::size_t index) {
     if (finding.where.known()) row.heading += fmt::format(" · line {}", finding.where.line);
     if (!row.selected) return row;
     for (const std::string& detail : finding.details) row.text += " " + detail;
-    for (const RelatedLine& other : finding.related)
-        row.text += fmt::format("\nLine {}: {}", other.where.line, other.message);
+    for (const RelatedLine& other : finding.related) {
+        const bool elsewhere = !other.where.file.empty() && other.where.file != finding.where.file;
+        row.text +=
+            fmt::format("\nLine {}{}: {}", other.where.line, elsewhere ? " of " + other.where.file : "", other.message);
+    }
     if (!finding.advice.empty()) row.text += "\n" + finding.advice;
     return row;
 }

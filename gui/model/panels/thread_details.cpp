@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <set>
+#include <utility>
 
 #include "gui/model/flow/flow_lights.hpp"
 #include "gui/model/flow/value_trail.hpp"
@@ -18,6 +20,14 @@ namespace {
 constexpr u64 longest_story = 150'000;
 constexpr std::size_t most_deeds_listed = 100;
 constexpr std::size_t widest_explanation = 50;
+
+// "x[i] = x[4]" would be read as an assignment. Empty for a subscript that needs no working out.
+std::string subscript_text(const inspect::Explanation& subscript) {
+    std::string text = subscript.text();
+    const std::size_t equals = text.find(" = ");
+    if (equals == std::string::npos) return "";
+    return equals == text.rfind(" = ") ? text.replace(equals, 3, " is ") : text;
+}
 
 // A definition with several values takes two lines, so that each value stands under its name.
 void add_explanation(std::vector<std::string>& lines, const inspect::Explanation& explanation) {
@@ -78,17 +88,23 @@ void add_variables(ThreadDetails& details, const Replay& replay, ThreadId thread
 void add_story(ThreadDetails& details, const inspect::ThreadStory& story, ThreadId thread) {
     for (const inspect::Explanation& explanation : story.background())
         add_explanation(details.explanations, explanation);
+    std::vector<std::string>& lines = details.explanations;
+    std::set<std::string> subscripts;
     bool after_subscript = false;
     for (const inspect::Explanation& explanation : story.current()) {
-        // Short subscripts share a line.
-        const bool subscript = explanation.kind == inspect::Explanation::Kind::subscript;
-        if (subscript && after_subscript &&
-            details.explanations.back().size() + explanation.text().size() < widest_explanation) {
-            details.explanations.back() += "     " + explanation.text();
-        } else {
-            add_explanation(details.explanations, explanation);
+        if (explanation.kind != inspect::Explanation::Kind::subscript) {
+            add_explanation(lines, explanation);
+            after_subscript = false;
+            continue;
         }
-        after_subscript = subscript;
+        const std::string text = subscript_text(explanation);
+        if (text.empty() || !subscripts.insert(text).second) continue;
+        // Short subscripts share a line.
+        if (std::exchange(after_subscript, true) && lines.back().size() + text.size() < widest_explanation) {
+            lines.back() += "     " + text;
+        } else {
+            lines.push_back(text);
+        }
     }
     const std::span<const inspect::ThreadAccess> accesses = story.accesses();
     for (const auto& access : accesses.last(std::min(accesses.size(), most_deeds_listed))) {

@@ -16,7 +16,8 @@ TimelineModel timeline_model(const Session& session) {
     Replay& replay = session.run->replay;
     const Moment& moment = session.moment;
     const u64 count = replay.count(session.unit);
-    const std::string_view unit = unit_word(session.unit);
+    // "line 4 of 28" would be read as a line of the source.
+    const std::string_view unit = session.unit == Unit::line ? "step" : unit_word(session.unit);
     const auto place = [&](u64 number) {
         return fmt::format("{} {} of {}", unit, with_commas(number), with_commas(count));
     };
