@@ -18,11 +18,14 @@ void adopt_run(Session& session, std::shared_ptr<Run> run) {
     session.features.on_new_run();
 }
 
-// The same warp at the same line if it still gets there, and otherwise the step with the same number.
+// The same warp at the same line if it still gets there, and otherwise the step with the same number, or the last for
+// the last.
 Position same_place(const Session& session, Replay& fresh) {
     Replay& old = session.run->replay;
     const Moment& moment = session.moment;
-    if (!moment.step) return 0;
+    // A kernel that did nothing has no place to keep, and its author wants to see what it does now.
+    if (!moment.step)
+        return old.count(session.unit) == 0 ? fresh.position_of(session.unit, fresh.count(session.unit)) : 0;
     if (moment.position == old.end()) return fresh.end();
     if (const auto twin = fresh.find(moment.step->name)) {
         fresh.seek(*twin);
@@ -30,7 +33,8 @@ Position same_place(const Session& session, Replay& fresh) {
         if (step != nullptr && *step->where == *moment.step->where && step->kind == moment.step->kind) return *twin;
     }
     const u64 number = old.number_at(session.unit, moment.position);
-    return fresh.position_of(session.unit, std::min(number, fresh.count(session.unit)));
+    const u64 last = fresh.count(session.unit);
+    return fresh.position_of(session.unit, number == old.count(session.unit) ? last : std::min(number, last));
 }
 
 void show_finding_here(Session& session) {
