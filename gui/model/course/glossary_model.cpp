@@ -1,6 +1,7 @@
 #include "gui/model/course/glossary_model.hpp"
 
 #include <algorithm>
+#include <cctype>
 
 namespace warpchalk::gui {
 namespace {
@@ -39,6 +40,19 @@ std::optional<GlossaryModel> glossary_model(const Session& session, std::vector<
     for (const Term& term : glossary.terms()) {
         if (std::ranges::count(model.on_page, &term) == 0) model.others.push_back(&term);
     }
+    return model;
+}
+
+GlossaryModel narrowed(GlossaryModel model, std::string_view letters) {
+    const auto small = [](unsigned char letter) { return std::tolower(letter); };
+    const auto matches = [&](const std::string& name) {
+        return letters.empty() || !std::ranges::search(name, letters, {}, small, small).empty();
+    };
+    const auto misses = [&](const Term* term) {
+        return !matches(term->name) && std::ranges::none_of(term->forms, matches);
+    };
+    std::erase_if(model.on_page, misses);
+    std::erase_if(model.others, misses);
     return model;
 }
 

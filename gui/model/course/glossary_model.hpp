@@ -34,6 +34,9 @@ struct GlossaryModel {
 // Empty while the glossary is closed. `on_page` are the terms of the lesson's page.
 std::optional<GlossaryModel> glossary_model(const Session& session, std::vector<const Term*> on_page);
 
+// Only the terms that have these letters in a name, whatever their case.
+GlossaryModel narrowed(GlossaryModel model, std::string_view letters);
+
 struct OpenGlossary {
     std::string term;  // May be empty.
     void operator()(Session& session) const;

@@ -34,7 +34,7 @@ std::vector<GlossaryLine> glossary_lines(const Canvas& canvas, const GlossaryMod
         }
     };
     add_terms("On this page", model.on_page);
-    add_terms(model.on_page.empty() ? "All terms" : "Other terms", model.others);
+    add_terms(model.on_page.empty() ? "Terms" : "Other terms", model.others);
     return lines;
 }
 
@@ -70,12 +70,24 @@ void draw_term(Canvas& canvas, Rect rect, const Term& term, bool chosen, Command
     draw_term_links(canvas, rect, term, commands);
 }
 
-void draw_glossary(Canvas& canvas, const GlossaryModel& model, const Frame& frame) {
+struct GlossarySearch {
+    std::string letters;
+};
+
+void draw_glossary(Canvas& canvas, const GlossaryModel& whole, const Frame& frame) {
     Rect area = sheet(canvas, {940, 820}, "Glossary");
+    std::string& letters = canvas.kept<GlossarySearch>().letters;
+    // It has just opened, or a link was followed to a term that the search may hide.
+    if (frame.moved) letters.clear();
+    const Rect field{area.right() - 330, area.y - 40, 208, 30};
+    canvas.text_field(field, "find term", letters);
+    if (letters.empty()) canvas.text_in(field.inset(11, 0), "Find a term", canvas.theme.note());
+    const GlossaryModel model = narrowed(whole, letters);
     const bool closed = button(canvas, {area.right() - 110, area.y - 40, 110, 30}, "close glossary", "Close (Esc)");
     for (const std::string& problem : model.problems)
         paragraph(canvas, area, problem, canvas.theme.note().in(canvas.theme.bad));
     const std::vector<GlossaryLine> lines = glossary_lines(canvas, model, area.w - 16);
+    if (lines.empty()) paragraph(canvas, area, "No term has that name.", canvas.theme.note());
     const auto chosen = std::ranges::find(lines, model.chosen, &GlossaryLine::term);
     const auto reveal = frame.moved && chosen != lines.end() ? std::optional(chosen->place) : std::nullopt;
     if (frame.moved) canvas.focus("glossary");
@@ -90,7 +102,8 @@ void draw_glossary(Canvas& canvas, const GlossaryModel& model, const Frame& fram
             }
         }
     });
-    if (closed || canvas.take_key("Esc") || canvas.take_key("d")) frame.commands.emplace_back(CloseGlossary{});
+    if (closed || canvas.take_key("Esc") || (!canvas.typing() && canvas.take_key("d")))
+        frame.commands.emplace_back(CloseGlossary{});
 }
 
 }  // namespace
