@@ -299,7 +299,7 @@ TEST_CASE("the map answers to clicks, the wheel and keys", "[threads]") {
     window.turn_wheel(window.place_of("grid 0"), 1);
     CHECK(threads_zoom(window.session()).zoom > 0);
     window.press("z z z o");
-    CHECK(window.session().show == ShowTable{{"colour", "value"}, {"zoom", "thread"}});
+    CHECK(window.session().show == ShowTable{{"colour", "value"}, {"costs", "off"}, {"zoom", "thread"}});
     window.press("g g");
     CHECK(window.shows("There is no timing model"));
 }
