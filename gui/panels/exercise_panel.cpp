@@ -86,6 +86,7 @@ std::vector<ExercisePiece> exercise_pieces(const Canvas& ruler, const ExerciseMo
     const float width = panel_width - 2 * panel_padding;
     std::vector<ExercisePiece> pieces;
     if (!model.task.empty()) pieces.push_back(words_piece(ruler, model.task, theme.body().sized(14.5F), width));
+    if (!model.advice.empty()) pieces.push_back(words_piece(ruler, model.advice, theme.note().in(theme.accent), width));
     if (!model.trouble.empty()) pieces.push_back(words_piece(ruler, model.trouble, theme.note().in(theme.bad), width));
     for (std::size_t i = 0; i < model.rows.size(); ++i)
         pieces.push_back(criterion_piece(ruler, model.rows[i], i, width));
@@ -105,7 +106,8 @@ float pieces_height(const std::vector<ExercisePiece>& pieces) {
 void draw_exercise_foot(Canvas& canvas, Rect foot, const ExerciseModel& model, Commands& commands) {
     if (model.inputs.empty()) return;
     if (model.next) {
-        if (button(canvas, foot.cut_right(130, 8), "next exercise", "Next exercise", Emphasis::primary,
+        const std::string kind = model.next_is_lesson ? "lesson" : "exercise";
+        if (button(canvas, foot.cut_right(130, 8), "next " + kind, "Next " + kind, Emphasis::primary,
                    model.next->title))
             commands.emplace_back(OpenScenario{model.next->folder});
     } else if (button(canvas, foot.cut_right(80, 8), "hint", "Hint",

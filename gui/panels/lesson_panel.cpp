@@ -1,10 +1,13 @@
 #include "gui/panels/lesson_panel.hpp"
 
+#include <utility>
+
 #include "gui/draw/widgets.hpp"
 #include "gui/model/panels/lesson_model.hpp"
 #include "gui/model/session/setup.hpp"
 #include "gui/panels/course/glossary_panel.hpp"
 #include "gui/panels/course/linked_text.hpp"
+#include "gui/panels/keys.hpp"
 
 namespace warpchalk::gui {
 namespace {
@@ -70,6 +73,7 @@ public:
         if (canvas_ != nullptr && model.verdict) offer_again(title.cut_right(70), commands);
         if (canvas_ != nullptr) heading(*canvas_, title, model.page->is_check ? "Question" : "Predict", theme.chosen);
         write(model.question, theme.body().sized(model.page->is_check ? large_page_text : 15), commands);
+        if (!model.caveat.empty()) write(model.caveat, theme.note());
         take(lesson_gap);
         if (model.verdict) {
             const Colour colour = model.verdict == Verdict::right   ? theme.good
@@ -110,7 +114,11 @@ private:
     void ask(bool wide, std::string& guess, Commands& commands) {
         Rect row = take(answer_height);
         if (canvas_ == nullptr) return;
-        const bool entered = canvas_->text_field(row.cut_left(wide ? row.w - 102 : 90, 12), "guess", guess);
+        const Rect field = row.cut_left(wide ? row.w - 102 : 110, 12);
+        const bool entered = canvas_->text_field(field, "guess", guess);
+        if (guess.empty())
+            canvas_->text_in(field.inset(11, 0), wide ? "Your guess, with spaces between" : "Your guess",
+                             ruler_.theme.note());
         if (button(*canvas_, row.cut_left(90), "reveal", "Reveal", Emphasis::primary) || entered) {
             commands.emplace_back(RevealAnswer{guess});
         }
@@ -141,6 +149,11 @@ float question_height(const Canvas& canvas, const LessonModel& model, float widt
 struct GuessInProgress {
     std::string page;
     std::string text;
+};
+
+// Only the drawing thread can move the keyboard, so it watches this count.
+struct AnswerRequests {
+    u64 count = 0;
 };
 
 struct VisitLastSent {
@@ -209,17 +222,36 @@ void draw_lesson(Canvas& canvas, Rect rect, const LessonModel& model, std::strin
     if (model.verdict) guess.clear();
 }
 
+// Enter alone goes through a lesson, unless something else has a use for it.
+void add_enter_key(const LessonModel& model, Scene& scene) {
+    if (scene.session.look.present || command_for_key(scene.keys, "Enter")) return;
+    const Command go_to_answer = [](Session& session) { ++session.feature<AnswerRequests>().count; };
+    if (scene.session.question_open()) {
+        scene.keys.push_back({"Teaching", "Answer the question", {{"Enter", go_to_answer}}});
+    } else if (!model.sequels.empty()) {
+        scene.keys.push_back({"Teaching", "Go on with the course", {{"Enter", model.sequels.back().open}}});
+    }
+}
+
+void meet_answer_request(Canvas& canvas, const Page& page, u64 requests) {
+    if (requests <= std::exchange(canvas.kept<AnswerRequests>().count, requests) || !page.prediction) return;
+    canvas.focus(page.prediction->choices.empty() ? "guess" : page.prediction->choices.front());
+}
+
 }  // namespace
 
 void add_lesson_panel(const Session& session, Scene& scene) {
     const auto model = std::make_shared<const LessonModel>(lesson_model(session));
     add_glossary(session, scene, model->terms);
     if (model->page == nullptr) return;
-    scene.lesson = {[model, visit = visit_to_save(session), page = session.name() + model->heading](
+    add_enter_key(*model, scene);
+    const u64 requests = session.feature<AnswerRequests>().count;
+    scene.lesson = {[model, requests, visit = visit_to_save(session), page = session.name() + model->heading](
                         Canvas& canvas, Rect rect, const Frame& frame) {
                         GuessInProgress& guess = canvas.kept<GuessInProgress>();
                         if (guess.page != page) guess = {page, ""};
                         send_visit(canvas, visit, frame);
+                        meet_answer_request(canvas, *model->page, requests);
                         draw_lesson(canvas, rect, *model, guess.text, frame.commands);
                     },
                     [model](const Canvas& canvas, float width) { return lesson_height(canvas, *model, width); }};

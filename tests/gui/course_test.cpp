@@ -6,6 +6,8 @@
 
 #include "gui/model/course/course_model.hpp"
 #include "gui/model/panels/lesson_model.hpp"
+#include "gui/model/panels/source_model.hpp"
+#include "gui/model/panels/thread_details.hpp"
 #include "gui/model/session/setup.hpp"
 #include "gui/model/views/show_options.hpp"
 #include "scenarios/progress.hpp"
@@ -24,11 +26,55 @@ TEST_CASE("a wrong guess gets its own reply, and the step that shows why", "[cou
     window.type("13");
     window.press("Enter");
     CHECK(window.shows("Not quite. The answer: 21."));
-    CHECK(window.shows("Blocks count from 0"));
+    CHECK(window.shows("(You said 13.) Blocks count from 0"));
     CHECK(window.shows("Block 2, warp 1 writes out[20] to out[23]."));
     window.click("ask again");
     CHECK(window.has_control("reveal"));
     CHECK_FALSE(window.shows("Not quite"));
+}
+
+TEST_CASE("Enter or the Next button goes through a lesson, and the last ends at the start screen", "[course]") {
+    const OwnHome home;
+    SimulatedWindow window(target_named("dynamic-parallelism"), {.page = 3});
+    CHECK_FALSE(window.has_control("go on"));
+    window.press("r");
+    window.click("go on");
+    CHECK(window.shows("The picture changes to this case"));
+    window.press("Enter");
+    window.type("2");
+    window.press("Enter");
+    CHECK(window.shows("Right: 2."));
+    window.press("Enter");
+    CHECK(window.shows("CHECK YOURSELF · 2 OF 2"));
+    window.press("Enter");
+    window.press("Down");
+    window.press("Enter");
+    CHECK(window.shows("Right: For large jobs"));
+    window.click("course");
+    CHECK(course_model(window.session()) != nullptr);
+}
+
+TEST_CASE("the margin does not give a prediction away", "[course]") {
+    Session session = open_session(target_named("transpose"), {.page = 4});
+    CHECK(source_model(session).marks.empty());
+    apply(session, RevealAnswer{});
+    CHECK(source_model(session).marks.at(10).text == "32-way");
+}
+
+TEST_CASE("a thread's subscripts are each worked out once, and do not look like assignments", "[course]") {
+    const Session session = open_session(target_named("blocks-and-sms"), {.page = 2});
+    CHECK(thread_details(session).explanations.back() == "x[i] is x[0]     y[i] is y[0]");
+}
+
+TEST_CASE("the glossary can be searched", "[course]") {
+    SimulatedWindow window(target_named("threads"));
+    window.press("d");
+    window.click("find term");
+    window.type("dra");
+    CHECK(window.shows("The large, slow memory chips"));
+    CHECK_FALSE(window.shows("ON THIS PAGE"));
+    window.click("DRAM sees global memory 0");
+    CHECK(window.shows("The device's main memory"));
 }
 
 TEST_CASE("a page offers its own knobs, and any other that has changed", "[course]") {

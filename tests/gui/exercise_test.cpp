@@ -4,6 +4,7 @@
 #include "gui/model/editing/edits.hpp"
 #include "gui/model/exercise/exercise_model.hpp"
 #include "gui/model/load_target.hpp"
+#include "gui/model/panels/findings_model.hpp"
 #include "scenarios/grading/class/class_marks.hpp"
 #include "scenarios/grading/exercise_list.hpp"
 #include "scenarios/progress.hpp"
@@ -57,6 +58,27 @@ TEST_CASE("an exercise is marked after every edit, and a click goes to the faili
     CHECK(load_progress().passed_exercises.contains("many-blocks"));
     window.click("next exercise");
     CHECK(window.session().name() == "grid-stride");
+}
+
+TEST_CASE("a lesson's exercise says how to begin, shows its first result, and leads back to the course", "[exercise]") {
+    const TemporaryUserData data;
+    SimulatedWindow window(load_target({"one-operation"}), {.page = 7});
+    window.press("r");
+    window.click_text("Exercise: Add ten");
+    CHECK(window.shows("Click the code above"));
+    window.press("Ctrl+E Ctrl+Home Down End");
+    window.type(" y[i] = x[i] + 10;");
+    REQUIRE(window.comes_to_show("Passed: 10 of 10"));
+    CHECK(window.shows("access 4 of 4"));
+    window.click("next lesson");
+    CHECK(window.session().name() == "threads");
+}
+
+TEST_CASE("a finding names the file of a line that lies elsewhere", "[exercise]") {
+    const TemporaryUserData data;
+    Session session = open_session(load_target({"guard"}));
+    apply(session, GoToNextFailure{});
+    CHECK_THAT(finding_rows(session).at(0).text, Catch::Matchers::ContainsSubstring("scenario.toml: the memory for x"));
 }
 
 TEST_CASE("an endless loop in an exercise ends at the limit of instructions", "[exercise]") {

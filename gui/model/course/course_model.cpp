@@ -22,6 +22,10 @@ struct ProgressKeeping {
     bool on = false;
 };
 
+struct WayBackToCourse {
+    std::optional<Lesson> lesson;
+};
+
 // The lessons as they were when first asked for: every scene of a lesson looks here.
 const std::vector<Lesson>& lessons_first_seen() {
     static const std::vector<Lesson> all = [] {
@@ -126,6 +130,18 @@ bool is_listed_lesson(const Scenario& scenario) {
     }
 }
 
+// One that is missing or has a mistake is still offered, by its name: opening it says what is wrong.
+Sequel exercise_sequel(const std::string& name, const std::optional<Lesson>& next) {
+    static const std::vector<Lesson> first_seen = grading::exercises();
+    const auto listed = std::ranges::find(first_seen, name, &Lesson::name);
+    const OpenLesson open{grading::find_exercise(name).value_or(name)};
+    return {"exercise", "Exercise: " + (listed != first_seen.end() ? listed->title : name),
+            [open, next](Session& session) {
+                open(session);
+                session.feature<WayBackToCourse>().lesson = next;
+            }};
+}
+
 }  // namespace
 
 void OpenLesson::operator()(Session& session) const {
@@ -187,18 +203,21 @@ std::optional<PageVisit> visit_to_save(const Session& session) {
 }
 
 std::vector<Sequel> sequels_of(const Scenario& scenario) {
-    std::vector<Sequel> sequels;
-    // A name that is wrong is still offered: opening it says so.
-    if (!scenario.exercise.empty()) {
-        sequels.push_back({"exercise",
-                           "Try it yourself: the exercise " + scenario.exercise,
-                           {grading::find_exercise(scenario.exercise).value_or(scenario.exercise)}});
-    }
     const std::vector<Lesson>& course = lessons_first_seen();
     const auto here = std::ranges::find(course, scenario.folder, &Lesson::folder);
-    if (here != course.end() && here + 1 != course.end())
-        sequels.push_back({"next lesson", "Next lesson: " + here[1].title, {here[1].folder}});
+    const auto next = here != course.end() && here + 1 != course.end() ? std::optional(here[1]) : std::nullopt;
+    std::vector<Sequel> sequels;
+    if (!scenario.exercise.empty()) sequels.push_back(exercise_sequel(scenario.exercise, next));
+    if (next) {
+        sequels.push_back({"next lesson", "Next lesson: " + next->title, OpenLesson{next->folder}});
+    } else if (here != course.end()) {
+        sequels.push_back({"course", "The end: see your progress and the exercises", ToggleCourse{}});
+    }
     return sequels;
+}
+
+const std::optional<Lesson>& lesson_after_exercise(const Session& session) {
+    return session.feature<WayBackToCourse>().lesson;
 }
 
 }  // namespace warpchalk::gui

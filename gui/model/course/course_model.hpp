@@ -2,6 +2,7 @@
 #pragma once
 
 #include "gui/model/session/session.hpp"
+#include "scenarios/catalogue.hpp"
 
 namespace warpchalk::gui {
 
@@ -66,10 +67,13 @@ std::optional<PageVisit> visit_to_save(const Session& session);
 struct Sequel {
     std::string id;
     std::string label;  // "Next lesson: Divergence"
-    OpenLesson open;
+    Command open;
 };
 
-// Where to go from a lesson's end: its exercise if it has one, and then the next lesson of the course.
+// Where to go from a lesson's end: its exercise if it has one, and then the next lesson, or after the last the start
+// screen.
 std::vector<Sequel> sequels_of(const Scenario& scenario);
+// In an exercise that was opened from a lesson's end, the lesson that comes next.
+const std::optional<Lesson>& lesson_after_exercise(const Session& session);
 
 }  // namespace warpchalk::gui

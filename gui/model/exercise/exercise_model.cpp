@@ -4,8 +4,10 @@
 
 #include <algorithm>
 
+#include "gui/model/course/course_model.hpp"
 #include "gui/model/editing/edits.hpp"
 #include "gui/model/exercise/marked_run.hpp"
+#include "gui/model/panels/source_model.hpp"
 #include "gui/model/session/setup.hpp"
 #include "scenarios/grading/exercise_list.hpp"
 #include "scenarios/grading/marker.hpp"
@@ -134,7 +136,11 @@ std::optional<ExerciseModel> exercise_model(const Session& session) {
                                            grading::amount_text(grading::score(exercise, marked.marks)),
                                            grading::amount_text(exercise.total_weight()));
     for (const grading::Input& input : exercise.inputs) model.inputs.push_back(input.name);
-    if (model.passed) model.next = marked.next;
+    const std::optional<Lesson>& lesson = lesson_after_exercise(session);
+    if (model.passed) model.next = lesson ? lesson : marked.next;
+    model.next_is_lesson = lesson.has_value();
+    if (!model.passed && !session.feature<SourceChoice>().editing && session.feature<Edits>().texts.empty())
+        model.advice = "Click the code above to edit it. It is marked as you type.";
     return model;
 }
 

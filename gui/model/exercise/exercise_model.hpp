@@ -30,6 +30,9 @@ struct ExerciseModel {
     std::vector<std::string> inputs;
     std::size_t input = 0;       // The one on the stage.
     std::optional<Lesson> next;  // Once it is passed.
+    bool next_is_lesson =
+        false;           // The user came from the course, and the next exercise may need what is still to come.
+    std::string advice;  // How to begin; empty once the user has.
 };
 
 // Empty unless the target is an exercise. It marks the source if that has changed, and notes a pass in the user's

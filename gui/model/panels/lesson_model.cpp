@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "gui/model/session/setup.hpp"
+
 namespace warpchalk::gui {
 namespace {
 
@@ -40,6 +42,20 @@ std::string outcome_of_reveal(const Reveal& reveal) {
     return (reveal.verdict == Verdict::wrong ? "Not quite. The answer: " : "The answer: ") + answer;
 }
 
+// The field is gone by now, so the guess is repeated.
+std::string reply_to_guess(const Prediction& prediction, const std::string& guess) {
+    std::string reply(reply_to(prediction, guess));
+    if (prediction.kind == Prediction::Kind::choice) return reply;
+    return fmt::format("(You said {}.){}{}", guess, reply.empty() ? "" : " ", reply);
+}
+
+// A page's words lead up to its own picture, but a check stands beside the scenario's defaults.
+bool asks_of_another_run(const Page& page) {
+    const Prediction& check = *page.prediction;
+    return page.is_check && check.kind != Prediction::Kind::choice &&
+           (check.setup.knobs != page.setup.knobs || check.setup.settings.machine != page.setup.settings.machine);
+}
+
 }  // namespace
 
 std::vector<KnobRow> knob_rows(const Session& session) {
@@ -68,7 +84,9 @@ LessonModel lesson_model(const Session& session) {
     model.heading = page_heading(pages, session.page);
     model.has_previous = session.page > 0;
     model.has_next = session.page + 1 < pages.size();
-    if (!model.has_next && !session.question_open()) model.sequels = sequels_of(*session.target.scenario);
+    if (!session.question_open())
+        model.sequels =
+            model.has_next ? std::vector<Sequel>{{"go on", "Next", TurnPage{1}}} : sequels_of(*session.target.scenario);
 
     TermLinker linker(session.name());
     for (std::string_view rest = model.page->text; !rest.empty();) {
@@ -78,10 +96,13 @@ LessonModel lesson_model(const Session& session) {
     }
     const std::optional<Prediction>& prediction = model.page->prediction;
     if (prediction) model.question = linker.link(prediction->question);
+    if (session.question_open() && asks_of_another_run(*model.page))
+        model.caveat = "The picture changes to this case when you answer.";
     if (prediction && session.reveal) {
         model.verdict = session.reveal->verdict;
         model.outcome = outcome_of_reveal(*session.reveal);
-        if (model.verdict == Verdict::wrong) model.reply = linker.link(reply_to(*prediction, session.reveal->guess));
+        if (model.verdict == Verdict::wrong)
+            model.reply = linker.link(reply_to_guess(*prediction, session.reveal->guess));
         model.explanation = linker.link(prediction->explanation);
     }
     model.terms = linker.linked();

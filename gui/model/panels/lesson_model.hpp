@@ -24,11 +24,12 @@ struct LessonModel {
     bool has_next = false;
     std::optional<Verdict> verdict;  // Once revealed; `unreadable` if there was no guess.
     std::string outcome;             // "Right: 6."
-    std::vector<Sequel> sequels;     // Once the last page is done with.
+    std::vector<Sequel> sequels;     // Once the page is done with; the last is the main way on.
 
     std::vector<LinkedText> paragraphs;
     LinkedText question;
-    LinkedText reply;        // To this particular wrong guess; may be empty.
+    std::string caveat;      // That the picture is not yet the question's.
+    LinkedText reply;        // A wrong guess, and what there is to say to it.
     LinkedText explanation;  // Empty until revealed.
     std::vector<const Term*> terms;
 };
