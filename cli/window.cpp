@@ -75,6 +75,7 @@ Opening target_opening(const Request& request) {
     place.step = request.step;
     place.finding = request.finding;
     if (request.block || request.thread) place.thread = ThreadId{request.block.value_or(0), request.thread.value_or(0)};
+    place.counts_through_grid = !request.block;
     for (const std::string& text : request.shown) {
         const auto [key, value] = split_assignment(text, "KEY=VALUE after --show");
         place.show[key] = value;

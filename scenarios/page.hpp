@@ -11,6 +11,7 @@
 
 #include "scenarios/expression.hpp"
 #include "scenarios/knob.hpp"
+#include "scenarios/show_options.hpp"
 #include "sim/machine/settings.hpp"
 #include "sim/replay/replay.hpp"
 
@@ -18,9 +19,6 @@ namespace warpchalk {
 
 // As after --view, in the order of the window's tabs.
 inline const std::vector<std::string> view_names{"threads", "memory", "divergence", "host", "origin", "gpu"};
-
-// From `show = { key = "value" }`. Each view knows its own keys.
-using ViewOptions = std::map<std::string, std::string, std::less<>>;
 
 // All that decides a run and how it is first shown. The loader fills in whatever the file leaves to defaults.
 struct Setup {

@@ -27,23 +27,27 @@ std::vector<std::string> launch_lines_in(const std::string& source) {
     return lines;
 }
 
-Recording record_program(const Scenario& scenario, const KnobValues& knobs, const Settings& settings,
-                         const CompileOptions& options, const RunControl& control) {
+std::string build_scenario_program(const Scenario& scenario, const KnobValues& knobs, Build build,
+                                   const CompileOptions& options, const RunControl& control) {
     CompileOptions compile = with_knob_macros(scenario, knobs, options);
     compile.unsaved[scenario.source.path] = edited_source(scenario, knobs);
     if (compile.interrupt == nullptr) compile.interrupt = control.interrupt;
-    const BuiltProgram built = build_program(program_sources({scenario.source.path}, compile, settings.build));
+    return build_program(program_sources({scenario.source.path}, compile, build)).executable;
+}
 
+Recording record_program(const Scenario& scenario, const KnobValues& knobs, const Settings& settings,
+                         const CompileOptions& options, const RunControl& control) {
     HostScope scope(scenario, knobs);
     const Expression& no_device = scenario.program.value().no_device;
-    ProgramRun run = run_program({.executable = built.executable,
-                                  .arguments = program_arguments(scenario, knobs),
-                                  .title = scenario.title,
-                                  .settings = settings,
-                                  .control = control,
-                                  .record = true,
-                                  .no_device = no_device.given() && evaluate_integer(no_device, scope) != 0,
-                                  .quiet = true});
+    ProgramRun run =
+        run_program({.executable = build_scenario_program(scenario, knobs, settings.build, options, control),
+                     .arguments = program_arguments(scenario, knobs),
+                     .title = scenario.title,
+                     .settings = settings,
+                     .control = control,
+                     .record = true,
+                     .no_device = no_device.given() && evaluate_integer(no_device, scope) != 0,
+                     .quiet = true});
     if (!run.recording)
         throw InputError(fmt::format("{} was killed before it could be recorded", scenario.source.name));
     return std::move(*run.recording);

@@ -5,6 +5,10 @@
 
 namespace warpchalk {
 
+// Gives the executable, and runs nothing.
+std::string build_scenario_program(const Scenario& scenario, const KnobValues& knobs, Build build,
+                                   const CompileOptions& options, const RunControl& control);
+
 // As `record`. What the program prints is in the Recording, and goes nowhere else.
 Recording record_program(const Scenario& scenario, const KnobValues& knobs, const Settings& settings,
                          const CompileOptions& options, const RunControl& control);

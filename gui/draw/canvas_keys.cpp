@@ -126,8 +126,13 @@ std::vector<std::string> Canvas::remaining_keys() {
         if (take_key("Shift+Tab") || (listing && take_key("Up"))) move_focus(-1);
         if (listing && take_key("Esc")) surface_.focus = 0;
     }
-    if (held || typing() || covered_)
-        std::erase_if(keystrokes_, [](const std::string& key) { return !works_while_typing(key); });
+    // A field of one line has no use for a clicker's keys.
+    const bool turns_pages = !held && !covered_;
+    if (held || typing() || covered_) {
+        std::erase_if(keystrokes_, [&](const std::string& key) {
+            return !works_while_typing(key) && !(turns_pages && key.starts_with("Page"));
+        });
+    }
     return std::move(keystrokes_);
 }
 

@@ -61,9 +61,10 @@ struct Place {
     // the scenario's own defaults for the other knobs.
     std::optional<u32> page;
     std::optional<std::string> view;
-    std::optional<u64> step;         // Counted in accesses; 0 is the start.
-    std::optional<ThreadId> thread;  // In block 0, a thread past the block's end is counted on through the grid.
-    std::optional<u32> finding;      // From 1, in the report's order. It decides the step and the thread.
+    std::optional<u64> step;  // Counted in accesses; 0 is the start.
+    std::optional<ThreadId> thread;
+    bool counts_through_grid = false;  // `thread` names no block, and may lie past the first.
+    std::optional<u32> finding;        // From 1, in the report's order. It decides the step and the thread.
     ViewOptions show;
     KnobValues beside;  // The knobs that differ in a second run, shown side by side.
     bool present = false;

@@ -110,7 +110,11 @@ bool has_new_textures(const ImDrawData& frame) {
 
 }  // namespace
 
-Glfw::Glfw() : ready_(start_glfw()) {}
+Glfw::Glfw() : ready_(start()) {}
+
+bool Glfw::start() {
+    return start_glfw();
+}
 
 Glfw::~Glfw() {
     glfwTerminate();

@@ -18,6 +18,8 @@ public:
     Glfw(const Glfw&) = delete;
     Glfw& operator=(const Glfw&) = delete;
 
+    // May be called again, and before one of these is made.
+    static bool start();
     bool ready() const { return ready_; }
     // From any thread: ends a wait for events.
     static void wake();

@@ -91,7 +91,8 @@ private:
 }  // namespace
 
 bool display_exists() {
-    return Glfw().ready();
+    // It stays connected for the window that follows: a bare X server resets when its last client leaves.
+    return Glfw::start();
 }
 
 void open_window(const Target& target, const Place& place, const Command& first) {

@@ -189,7 +189,10 @@ Setup read_setup(const TomlNode& table, const Scenario& scenario, Setup setup) {
     if (const TomlNode* step = table.find("step")) read_step(*step, scenario, setup);
     if (const TomlNode* follow = table.find("follow")) setup.thread = read_followed(*follow);
     if (const TomlNode* show = table.find("show")) {
-        for (const TomlNode& item : show->as_table()) setup.show[item.key] = view_option_text(item);
+        for (const TomlNode& item : show->as_table()) {
+            setup.show[item.key] = view_option_text(item);
+            at_line_of(item, [&] { check_show(setup.show); });
+        }
     }
     if (const TomlNode* findings = table.find("findings")) setup.findings = read_finding_kinds(*findings);
     if (const TomlNode* beside = table.find("beside")) setup.beside = read_beside(*beside, scenario, setup);

@@ -9,7 +9,6 @@
 #include "gui/model/panels/source_model.hpp"
 #include "gui/model/panels/thread_details.hpp"
 #include "gui/model/session/setup.hpp"
-#include "gui/model/views/show_options.hpp"
 #include "scenarios/progress.hpp"
 #include "tests/gui/driver.hpp"
 #include "tests/gui/legibility.hpp"
@@ -171,7 +170,6 @@ TEST_CASE("every page, and its reply to a wrong guess, is legible at the desk", 
     const auto look = [&] {
         CAPTURE(lesson.name, session.page + 1, session.reveal.has_value());
         CHECK(session.failure.empty());
-        CHECK_NOTHROW(check_show({session.show.begin(), session.show.end()}));
         const std::string problems = illegible_text(laid_out(*prepare_scene(session)).text);
         CAPTURE(problems);
         CHECK(problems.empty());

@@ -180,6 +180,21 @@ TEST_CASE("only edits outside device functions count as changing host code", "[e
     CHECK(!same_host_code("#define D __device__\nint main() { a; }", "#define D __device__\nint main() { b; }"));
 }
 
+TEST_CASE("changed host code waits to be asked in a lesson too", "[editor]") {
+    const TemporaryUserData data;
+    const TemporaryFolder folder;
+    folder.write("whole/scenario.toml", "[program]\n");
+    folder.write("whole/kernel.cu", std::string(edited_kernel) +
+                                        "int main() {\n  int* y;\n  cudaMalloc(&y, 32);\n  fill<<<1, 8>>>(y, 8);\n}\n");
+    EditingDesk desk(folder.path() + "/whole");
+    desk.retype("fill<<<1, 8>>>(y, 8);", "fill<<<1, 8>>>(y, 8); fill<<<1, 8>>>(y, 8);");
+    CHECK(desk.accesses() == 1);
+    CHECK(desk.editor.shown().status.run == "Run");
+    desk.editor.save(desk.commands);
+    desk.settle();
+    CHECK(desk.accesses() == 2);
+}
+
 TEST_CASE("a program's kernel is rerun unsaved, but changed host code waits to be asked", "[editor]") {
     const TemporaryUserData data;
     const TemporaryFolder folder;

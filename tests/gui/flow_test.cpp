@@ -1,11 +1,13 @@
 // Following a value, choosing which warp moves, and replaying a race.
 #include <catch2/catch_test_macros.hpp>
 #include <catch2/generators/catch_generators.hpp>
+#include <set>
 
 #include "gui/model/flow/flow_lights.hpp"
 #include "gui/model/flow/origin_model.hpp"
 #include "gui/model/flow/turns.hpp"
 #include "gui/model/flow/witnesses.hpp"
+#include "gui/model/load_target.hpp"
 #include "gui/model/session/navigation.hpp"
 #include "gui/model/session/setup.hpp"
 #include "tests/gui/driver.hpp"
@@ -101,6 +103,33 @@ TEST_CASE("a cell of a product lights its row and its column, and can be walked 
     CHECK(origin_model(session).summary == "sum = 348 comes from 8 cells of a and 8 cells of b, through 7 threads.");
     apply(session, ChangeSettings{{.build = Build::optimised}});
     CHECK_FALSE(flow_lights(session));
+}
+
+TEST_CASE("managed memory is credited to whoever changed it", "[flow]") {
+    const testing::TemporaryFolder folder;
+    Session session = open_session(load_target({folder.write("managed.cu", R"(
+        __managed__ int scale = 3;
+        __global__ void triple(int* y) { y[threadIdx.x] *= scale; }
+        int main() {
+            int* y;
+            cudaMallocManaged(&y, 2 * sizeof(int));
+            y[0] = y[1] = 1;
+            triple<<<1, 2>>>(y);
+            cudaDeviceSynchronize();
+            y[0] = 5;
+            triple<<<1, 2>>>(y);
+        })")}));
+    apply(session, ScrubTo{1});
+    using Maker = TracedValue::Maker;
+    const auto makers_of_sources = [&](u64 element) {
+        apply(session, FollowCell{buffer_start(session, 1) + 4 * element});
+        const ValueRef value = held_trail(session).at(0).value();
+        std::set<Maker> makers;
+        for (const ValueLink& link : value->sources) makers.insert(value.source(link)->maker);
+        return makers;
+    };
+    CHECK(makers_of_sources(0) == std::set{Maker::host, Maker::initialiser});
+    CHECK(makers_of_sources(1) == std::set{Maker::thread, Maker::initialiser});
 }
 
 TEST_CASE("the Origin view and the strips are legible", "[flow]") {

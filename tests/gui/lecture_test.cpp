@@ -6,6 +6,7 @@
 #include "gui/model/session/navigation.hpp"
 #include "gui/model/session/setup.hpp"
 #include "gui/model/session/side_by_side.hpp"
+#include "gui/views/view.hpp"
 #include "tests/gui/driver.hpp"
 #include "tests/gui/legibility.hpp"
 #include "tests/gui/sessions.hpp"
@@ -135,6 +136,17 @@ TEST_CASE("a change made in another editor is never written over", "[lecture]") 
     gui::DeleteBookmark{}(session);
     CHECK(notes_in(path) == "theirs;");
     CHECK_THAT(session.notice, Catch::Matchers::ContainsSubstring("read again"));
+}
+
+TEST_CASE("a bookmark may be in any view that the window has", "[lecture]") {
+    const TemporaryFolder folder;
+    std::vector<std::string> names;
+    for (const gui::View& view : gui::views()) {
+        names.emplace_back(view.name);
+        const std::string text = "[[bookmark]]\ntarget = 'threads'\nview = '" + names.back() + "'";
+        CHECK(gui::load_lecture(folder.write("talk.lecture", text)).bookmarks.at(0).view == view.name);
+    }
+    CHECK(names == view_names);
 }
 
 TEST_CASE("a mistake in a lecture is named with its place", "[lecture]") {

@@ -118,10 +118,13 @@ TEST_CASE("a finding is listed, marked, and leads to its step and thread", "[ses
 }
 
 TEST_CASE("a place that does not exist is refused", "[session]") {
-    const Place place = GENERATE(Place{.page = 8}, Place{.page = 0}, Place{.step = 11}, Place{.thread = ThreadId{3, 0}},
-                                 Place{.thread = ThreadId{0, 24}});
+    const Place place =
+        GENERATE(Place{.page = 8}, Place{.page = 0}, Place{.step = 11}, Place{.thread = ThreadId{3, 0}},
+                 Place{.thread = ThreadId{0, 8}}, Place{.thread = ThreadId{0, 24}, .counts_through_grid = true});
     CHECK_THROWS_AS(open_session(target_named("threads"), place), InputError);
-    CHECK(open_session(target_named("threads"), {.thread = ThreadId{0, 17}}).moment.chosen == ThreadId{2, 1});
+    CHECK(
+        open_session(target_named("threads"), {.thread = ThreadId{0, 17}, .counts_through_grid = true}).moment.chosen ==
+        ThreadId{2, 1});
 }
 
 TEST_CASE("a recording opens without knobs or pages, and its launches follow one another", "[session]") {

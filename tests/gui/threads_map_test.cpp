@@ -19,7 +19,7 @@ using namespace warpchalk::testing;
 
 namespace {
 
-Session finished_run(const std::string& name, const std::vector<std::string>& knobs, ShowTable show = {}) {
+Session finished_run(const std::string& name, const std::vector<std::string>& knobs, ViewOptions show = {}) {
     Session session = session_at(name, 0, knobs);
     session.show = std::move(show);
     session.reveal.emplace();
@@ -299,7 +299,7 @@ TEST_CASE("the map answers to clicks, the wheel and keys", "[threads]") {
     window.turn_wheel(window.place_of("grid 0"), 1);
     CHECK(threads_zoom(window.session()).zoom > 0);
     window.press("z z z o");
-    CHECK(window.session().show == ShowTable{{"colour", "value"}, {"costs", "off"}, {"zoom", "thread"}});
+    CHECK(window.session().show == ViewOptions{{"colour", "value"}, {"costs", "off"}, {"zoom", "thread"}});
     window.press("g g");
     CHECK(window.shows("There is no timing model"));
 }

@@ -222,7 +222,7 @@ TEST_CASE("a lesson's time limit does not pass to a file that is opened after it
     apply(session, OpenTarget{target_named("threads")});
     CHECK(session.target.control.timeout_seconds == 10);
     apply(session, OpenTarget{recorded});
-    CHECK(session.target.control.timeout_seconds == 0);
+    CHECK(session.target.control.timeout_seconds == default_timeout_seconds);
     session.target.timeout_seconds = 3;
     apply(session, OpenTarget{recorded});
     CHECK(session.target.control.timeout_seconds == 3);

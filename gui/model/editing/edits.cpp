@@ -9,6 +9,7 @@
 #include "gui/model/debugging/breakpoints.hpp"
 #include "gui/model/editing/line_changes.hpp"
 #include "gui/model/session/setup.hpp"
+#include "scenarios/program.hpp"
 
 namespace warpchalk::gui {
 namespace {
@@ -96,7 +97,8 @@ const std::string& text_or(const TextsByName& texts, const SourceFile& file) {
     return found == texts.end() ? file.text : found->second;
 }
 
-void edit_scenario(Session& session, const TextsByName& texts) {
+// Returns whether it would run no host code but what has run before.
+bool edit_scenario(Session& session, const TextsByName& texts) {
     const Scenario& old = *session.target.scenario;
     Scenario fresh = old;
     fresh.source.text = text_or(texts, old.source);
@@ -112,7 +114,11 @@ void edit_scenario(Session& session, const TextsByName& texts) {
         const auto is_lost = [&](const SourceEdit& edit) { return !occurs_once(edit.text, fresh.source.text); };
         if (std::erase_if(knob.edits, is_lost) > 0) idle.push_back(knob.label);
     }
+    // A knob may rewrite host code, so a change to the scenario's file counts too.
+    const bool same =
+        !fresh.program || (fresh.file.text == old.file.text && same_host_code(old.source.text, fresh.source.text));
     session.target.scenario = std::make_shared<const Scenario>(std::move(fresh));
+    return same;
 }
 
 // Returns whether its host code is as before.
@@ -126,6 +132,19 @@ bool edit_program(Session& session, const std::vector<EditableFile>& files, cons
     }
     session.target.recording.reset();
     return same;
+}
+
+void compile_only(const Session& session) {
+    const Target& target = session.target;
+    target.announce("Compiling");
+    if (const Scenario* scenario = target.scenario.get()) {
+        build_scenario_program(*scenario, completed(scenario->knobs, session.knobs), session.settings.build,
+                               target.compile, target.control);
+        return;
+    }
+    ProgramSources sources = program_sources(target.program->files, target.compile, session.settings.build);
+    sources.interrupt = target.control.interrupt;
+    build_program(sources);
 }
 
 void move_breakpoints(Session& session, const std::vector<EditableFile>& files, const TextsByName& texts) {
@@ -188,17 +207,11 @@ void ApplyEdits::operator()(Session& session) const {
     Edits outcome{.texts = texts, .idle_knobs = session.feature<Edits>().idle_knobs};
     Session tried = session;
     try {
-        if (tried.target.scenario) {
-            edit_scenario(tried, texts);
-        } else if (!edit_program(tried, files, texts) && !may_run_host_code) {
-            const Target& target = tried.target;
-            target.announce("Compiling");
-            ProgramSources sources = program_sources(target.program->files, target.compile, tried.settings.build);
-            sources.interrupt = target.control.interrupt;
-            build_program(sources);
-            outcome.awaits_consent = true;
-        }
-        if (!outcome.awaits_consent) {
+        const bool same_host = tried.target.scenario ? edit_scenario(tried, texts) : edit_program(tried, files, texts);
+        outcome.awaits_consent = !same_host && !may_run_host_code;
+        if (outcome.awaits_consent) {
+            compile_only(tried);
+        } else {
             run_again(tried);
             move_breakpoints(tried, files, texts);
             outcome.idle_knobs = tried.feature<Edits>().idle_knobs;
@@ -213,6 +226,7 @@ void ApplyEdits::operator()(Session& session) const {
     } catch (const Unsupported& error) {
         outcome.errors.push_back({.message = error.what()});
     }
+    outcome.awaits_consent = outcome.awaits_consent && outcome.errors.empty();
     session.target.check_cancelled();  // A compiler that was stopped has found no mistake.
     session.feature<Edits>() = std::move(outcome);
 }

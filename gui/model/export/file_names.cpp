@@ -2,8 +2,9 @@
 
 #include <fmt/format.h>
 
-#include <cstdlib>
 #include <filesystem>
+
+#include "gui/model/files/browser.hpp"
 
 namespace warpchalk::gui {
 
@@ -13,8 +14,7 @@ bool file_exists(const std::string& path) {
 }
 
 std::string whole_path(const std::string& typed) {
-    const char* home = std::getenv("HOME");
-    const std::string path = typed.starts_with("~/") && home != nullptr ? home + typed.substr(1) : typed;
+    const std::string path = with_home_expanded(typed);
     return std::filesystem::absolute(path.empty() ? "." : path).lexically_normal();
 }
 

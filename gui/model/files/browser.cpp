@@ -29,10 +29,9 @@ std::string home_folder() {
     return home != nullptr ? home : "";
 }
 
-Path resolved_path(std::string path, const Path& base = {}) {
-    if (path == "~" || path.starts_with("~/")) path.replace(0, 1, home_folder());
+Path resolved_path(const std::string& path, const Path& base = {}) {
     std::error_code ignored;
-    const Path whole = std::filesystem::absolute(base / path, ignored).lexically_normal();
+    const Path whole = std::filesystem::absolute(base / with_home_expanded(path), ignored).lexically_normal();
     return whole.has_filename() ? whole : whole.parent_path();
 }
 
@@ -86,6 +85,10 @@ std::vector<const FolderEntry*> entries_matching(const FileBrowser& browser, con
 std::string recent_name(const RecentFile& file) {
     const std::string name = Path(file.front()).filename();
     return file.size() == 1 ? name : fmt::format("{} and {} more", name, file.size() - 1);
+}
+
+std::string with_home_expanded(const std::string& path) {
+    return path == "~" || path.starts_with("~/") ? home_folder() + path.substr(1) : path;
 }
 
 std::string short_path(const std::string& path) {

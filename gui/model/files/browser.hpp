@@ -27,6 +27,7 @@ std::vector<const FolderEntry*> entries_matching(const FileBrowser& browser, con
 // "saxpy.cu", or "main.cu and 2 more"; and where it is, with ~ for the home folder.
 std::string recent_name(const RecentFile& file);
 std::string short_path(const std::string& path);
+std::string with_home_expanded(const std::string& path);
 
 // Adds the session's target to the recent files, unless it is a lesson of the course.
 void remember_target(Session& session);

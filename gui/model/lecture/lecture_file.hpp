@@ -1,4 +1,4 @@
-// A lecture: bookmarks in order, as a TOML file that a teacher may also write by hand. docs/window.md has the format.
+// A lecture: bookmarks in order, as a TOML file that a teacher may also write by hand. docs/lectures.md has the format.
 #pragma once
 
 #include <optional>

@@ -6,8 +6,8 @@
 
 #include "cuda/compile/text_file.hpp"
 #include "gui/model/lecture/lecture_file.hpp"
-#include "gui/model/views/show_options.hpp"
 #include "scenarios/load/toml_node.hpp"
+#include "scenarios/show_options.hpp"
 #include "sim/base/error.hpp"
 #include "sim/machine/machine.hpp"
 
@@ -97,10 +97,9 @@ void read_bookmark_place(const TomlNode& item, Bookmark& bookmark) {
     if (item.key == "guess")
         bookmark.guess = item.as_one_of(std::vector<std::string>{"cost", "lanes"}) == 0 ? "cost" : "lanes";
     if (item.key == "view") {
-        const std::vector<std::string> names{"threads", "memory", "divergence", "host", "gpu"};
-        bookmark.view = names[item.as_one_of(names)];
+        bookmark.view = view_names[item.as_one_of(view_names)];
     } else if (item.key == "unit") {
-        bookmark.unit = static_cast<Unit>(item.as_one_of(std::vector<std::string>{"access", "line", "instruction"}));
+        bookmark.unit = static_cast<Unit>(item.as_one_of(unit_names));
     } else if (item.key == "step") {
         bookmark.step = item.kind == TomlNode::Kind::text
                             ? -static_cast<s64>(item.as_one_of(std::vector<std::string>{"start", "end"}))
@@ -109,7 +108,7 @@ void read_bookmark_place(const TomlNode& item, Bookmark& bookmark) {
         bookmark.show.emplace();
         for (const TomlNode& option : item.as_table()) (*bookmark.show)[option.key] = typed_text(option);
         try {
-            check_show({bookmark.show->begin(), bookmark.show->end()});
+            check_show(*bookmark.show);
         } catch (const InputError& error) {
             item.fail(error.what());
         }
@@ -195,8 +194,9 @@ Lecture load_lecture(const std::string& path) {
     Lecture lecture{.path = file, .text = read_text_file(path)};
     const TomlNode root = parse_toml({.name = path, .text = lecture.text});
     if (const TomlNode* format = root.find("format"); format != nullptr && format->as_integer() > lecture_format) {
-        format->fail(fmt::format("this lecture has format {}, and this warpchalk reads up to {}. Install a newer one.",
-                                 format->as_integer(), lecture_format));
+        throw Unsupported(
+            fmt::format("{}:{}: this lecture has format {}, and this warpchalk reads up to {}. Install a newer one.",
+                        format->where.file, format->where.line, format->as_integer(), lecture_format));
     }
     root.allow_keys({"format", "title", "bookmark"});
     lecture.title = root.text_or("title");

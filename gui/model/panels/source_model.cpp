@@ -10,6 +10,7 @@
 #include "gui/model/editing/line_changes.hpp"
 #include "gui/model/views/host/host_stepping.hpp"
 #include "gui/model/views/phrases.hpp"
+#include "gui/model/views/quoted_code.hpp"
 #include "scenarios/record.hpp"
 
 namespace warpchalk::gui {
@@ -100,6 +101,8 @@ void add_launch_line(const Session& session, SourceModel& model) {
     Replay& replay = session.run->replay;
     const Launch* launch = session.moment.launch;
     const std::size_t launches = replay.launches().size();
+    // The host's steps pass all launches, and the stage names each.
+    if (steps_host(session) && launches > 1) return;
     if (session.target.scenario && session.failure.empty()) {
         const std::vector<std::string> lines = launch_lines(*session.target.scenario, session.knobs);
         if (!lines.empty() && (launch == nullptr || lines.size() == launches)) {
@@ -107,7 +110,10 @@ void add_launch_line(const Session& session, SourceModel& model) {
         }
     }
     if (launch == nullptr) return;
-    if (model.launch.empty()) model.launch = inspect::launch_text(*launch, replay.allocations()) + ";";
+    if (model.launch.empty()) {
+        model.launch = inspect::launch_text(*launch, replay.allocations()) + ";";
+        model.launch.replace(0, launch->kernel->name.size(), brief_name(launch->kernel->name));
+    }
     if (launches > 1) model.launch_number = fmt::format("{} of {}", launch->index + 1, launches);
 }
 

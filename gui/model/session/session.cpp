@@ -10,7 +10,7 @@
 #include "gui/model/session/side_by_side.hpp"
 #include "gui/model/views/guess.hpp"
 #include "gui/model/views/host/host_stepping.hpp"
-#include "gui/model/views/show_options.hpp"
+#include "scenarios/show_options.hpp"
 #include "sim/base/error.hpp"
 
 namespace warpchalk::gui {
@@ -20,8 +20,8 @@ std::size_t page_nearest(const Scenario& scenario, const Setup& wanted) {
     const auto likeness = [&](const Page& page) {
         const Setup& setup = page.setup;
         const bool asked = page.prediction && page.prediction->setup.knobs == wanted.knobs;
-        return std::tuple(setup.knobs == wanted.knobs, asked && setup.knobs != wanted.knobs, setup.view == wanted.view,
-                          setup.step == wanted.step);
+        return std::tuple(!page.is_check, setup.knobs == wanted.knobs, asked && setup.knobs != wanted.knobs,
+                          setup.view == wanted.view, setup.step == wanted.step);
     };
     return static_cast<std::size_t>(std::ranges::max_element(scenario.pages, {}, likeness) - scenario.pages.begin());
 }
@@ -119,9 +119,9 @@ Session open_session(const Target& target, Place place) {
     if (place.thread) setup.thread = place.thread;
     for (const auto& [key, value] : place.show) setup.show[key] = value;
     if (!place.beside.empty()) setup.beside = setup_with_knobs(session, setup, place.beside);
-    check_show({setup.show.begin(), setup.show.end()});
+    check_show(setup.show);
     enter_setup(session, setup);
-    if (const Launch* launch = session.moment.launch; launch != nullptr && place.thread && place.thread->block == 0) {
+    if (const Launch* launch = session.moment.launch; launch != nullptr && place.thread && place.counts_through_grid) {
         const u64 size = launch->block.count();
         place.thread = ThreadId{place.thread->thread / size, static_cast<u32>(place.thread->thread % size)};
         Follow{place.thread}(session);

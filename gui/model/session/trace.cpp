@@ -17,16 +17,19 @@ const WarpTrace& Trace::of(WarpId warp) const {
     return found == warps.end() ? nothing : found->second;
 }
 
+Span stretch_around(Span span, Position around) {
+    if (span.end - span.begin <= longest_trace) return span;
+    const Position end =
+        std::clamp(round_up(around, trace_stride) + trace_stride, span.begin + longest_trace, span.end);
+    return {end - longest_trace, end};
+}
+
 TraceExtent trace_extent(const Replay& replay, u32 launch, BlockRange blocks, Position around) {
     const LaunchSpan& whole = replay.launches()[launch];
     if (whole.steps.end - whole.steps.begin <= longest_trace) {
         return {launch, {0, whole.launch->grid.count() - 1}, whole.steps.begin, whole.steps.end, true};
     }
-    Span span = replay.span_of_blocks(launch, blocks.first, blocks.last);
-    if (span.end - span.begin > longest_trace) {
-        span.end = std::clamp(round_up(around, trace_stride) + trace_stride, span.begin + longest_trace, span.end);
-        span.begin = span.end - longest_trace;
-    }
+    const Span span = stretch_around(replay.span_of_blocks(launch, blocks.first, blocks.last), around);
     return {launch, blocks, span.begin, span.end, false};
 }
 

@@ -84,4 +84,7 @@ Trace make_trace(Replay& replay, inspect::Inspector& inspector, const TraceExten
 // Those that were served and those that were refused.
 std::vector<LaneAccess> lane_accesses(const StepAccess& access, const WarpView& warp, inspect::Inspector& inspector);
 
+// All of the span if it is short enough to replay for a picture, and otherwise its part near the position.
+Span stretch_around(Span span, Position around);
+
 }  // namespace warpchalk::gui

@@ -173,8 +173,10 @@ std::vector<Figure> sector_figures(const ShownAccess& access, const SectorPictur
                      with_commas(moved), cost.bytes, cost.bytes, with_commas(moved), percent_text(cost.bytes, moved))}};
 }
 
-std::string waste_text(u64 used, u64 moved) {
+std::string waste_text(const AccessCost& cost, u64 moved) {
+    const u64 used = cost.bytes;
     if (used == moved) return "nothing is wasted";
+    if (cost.transactions <= cost.ideal) return "no fewer could";
     return (used * 2 == moved ? "half" : percent_text(moved - used, moved)) + " is wasted";
 }
 
@@ -223,7 +225,7 @@ void add_sectors(const Session& session, MemoryModel& model) {
     model.caption = fmt::format("{} {} {}. {} in {}, so {} bytes move: {}.", warp_text(session.moment, true),
                                 model.writes ? verb_of(access.request().kind) : "asks for", counted(cost.bytes, "byte"),
                                 cost.bytes == 1 ? "It lies" : "They lie", counted(cost.transactions, picture.noun),
-                                with_commas(moved), waste_text(cost.bytes, moved));
+                                with_commas(moved), waste_text(cost, moved));
 
     const LaneAccess* own = model.chosen_lane ? access.of_lane(*model.chosen_lane) : nullptr;
     if (own != nullptr && !own->faulted) model.working_out = sector_working(access, *own, machine);

@@ -56,6 +56,8 @@ public:
             const Address to = replay_.target_of_copy(index);
             host_wrote(index, to, copy->bytes.view.size(),
                        [&](Address address) { return copy->bytes.view[address - to]; });
+        } else if (const auto* load = std::get_if<host::LoadProgram>(&action)) {
+            for (const auto& [name, address] : load->placed) initialised(index, address);
         } else if (const auto* fill = std::get_if<host::Fill>(&action)) {
             host_wrote(index, fill->to, fill->size, [&](Address) { return std::byte{fill->value}; });
         } else if (const auto* within = std::get_if<host::CopyWithin>(&action)) {
@@ -161,8 +163,34 @@ private:
         value.event = event;
     }
 
+    void initialised(std::size_t event, Address variable) {
+        const std::optional<Region> region = open_.global_region(variable);
+        if (!region) return;
+        open_.answer({0, variable}, region->size, [&](OpenCell& cell, const CellPart& part) {
+            close(cell, part.bits, TracedValue::Maker::initialiser, event);
+        });
+    }
+
+    // The host's own writes to managed memory are recorded by the page, with bytes that it left as a kernel wrote them.
+    bool left_as_it_was(std::size_t event, const OpenCell& cell, const CellPart& part,
+                        FunctionRef<std::byte(Address)> byte_at) {
+        const std::vector<LaunchSpan>& launches = replay_.launches();
+        const auto next = std::ranges::lower_bound(launches, event, {}, &LaunchSpan::event);
+        if (!replay_.recording().events[event].call.empty() || next == launches.begin()) return false;
+        const Position before = std::prev(next)->steps.end;
+        if (!latest_within(cell.writes, {0, before})) return false;
+        const Address address = open_.value(cell.value).address + part.offset;
+        std::vector<std::byte> earlier(part.size);
+        replay_.seek(before);
+        if (!replay_.read(address, earlier)) return false;
+        for (u32 byte = 0; byte < part.size; ++byte)
+            if (earlier[byte] != byte_at(address + byte)) return false;
+        return true;
+    }
+
     void host_wrote(std::size_t event, Address to, u64 size, FunctionRef<std::byte(Address)> byte_at) {
         open_.answer({0, to}, size, [&](OpenCell& cell, const CellPart& part) {
+            if (left_as_it_was(event, cell, part, byte_at)) return;
             close(cell, part.bits, TracedValue::Maker::host, event);
             TracedValue& value = open_.value(cell.value);
             if (value.maker != TracedValue::Maker::host || value.event != event) return;

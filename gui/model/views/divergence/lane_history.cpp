@@ -1,4 +1,5 @@
 #include "gui/model/views/divergence/lane_history.hpp"
+#include "gui/model/session/trace.hpp"
 
 #include <algorithm>
 #include <list>
@@ -114,15 +115,6 @@ private:
     LaneMask waiting_ = 0;
     LaneMask live_ = ~LaneMask{0};
 };
-
-// Stretches begin at multiples of the stride, so that nearby moments share one.
-Span stretch_around(Span span, Position around) {
-    constexpr u64 stride = 20'000;
-    constexpr u64 longest = 4 * stride;
-    if (span.end - span.begin <= longest) return span;
-    const Position end = std::clamp(round_up(around, stride) + stride, span.begin + longest, span.end);
-    return {end - longest, end};
-}
 
 void fill_history(Run& run, BlockHistory& history) {
     std::vector<LaneFollower> followers(history.warps.begin(), history.warps.end());

@@ -5,8 +5,8 @@
 #include <map>
 #include <set>
 
-#include "gui/model/views/show_options.hpp"
 #include "scenarios/record.hpp"
+#include "scenarios/show_options.hpp"
 
 namespace warpchalk::gui {
 namespace {

@@ -6,7 +6,7 @@
 
 #include "gui/model/session/session.hpp"
 
-#include "gui/model/views/show_options.hpp"
+#include "scenarios/show_options.hpp"
 
 namespace warpchalk::gui {
 

@@ -6,8 +6,8 @@
 
 #include "gui/model/flow/flow_lights.hpp"
 #include "gui/model/session/session.hpp"
-#include "gui/model/views/show_options.hpp"
 #include "gui/model/views/threads/touch_log.hpp"
+#include "scenarios/show_options.hpp"
 
 namespace warpchalk::gui {
 

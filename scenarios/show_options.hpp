@@ -9,9 +9,10 @@
 
 #include "sim/base/types.hpp"
 
-namespace warpchalk::gui {
+namespace warpchalk {
 
-using ShowTable = std::map<std::string, std::string, std::less<>>;
+// From `show = { key = "value" }`.
+using ViewOptions = std::map<std::string, std::string, std::less<>>;
 
 enum class Picture : u8 { threads, rounds, sms, launches };
 enum class ZoomLevel : u8 { grid, block, warp, thread };
@@ -33,9 +34,9 @@ struct ShowOptions {
 };
 
 // Both throw InputError for a key or a value that means nothing.
-ShowOptions show_options(const ShowTable& table);
-void check_show(const ShowTable& table);
+ShowOptions show_options(const ViewOptions& table);
+void check_show(const ViewOptions& table);
 
 std::string by_array_text(const ByArray& numbers);
 
-}  // namespace warpchalk::gui
+}  // namespace warpchalk

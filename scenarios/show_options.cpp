@@ -1,4 +1,4 @@
-#include "gui/model/views/show_options.hpp"
+#include "scenarios/show_options.hpp"
 
 #include <fmt/format.h>
 
@@ -10,7 +10,7 @@
 #include "sim/base/error.hpp"
 #include "sim/base/nearest.hpp"
 
-namespace warpchalk::gui {
+namespace warpchalk {
 namespace {
 
 std::size_t option_index(std::string_view what, std::string_view value, std::span<const std::string_view> names) {
@@ -61,7 +61,7 @@ ByArray by_array_option(std::string_view key, std::string_view value, u64 least)
 
 }  // namespace
 
-ShowOptions show_options(const ShowTable& table) {
+ShowOptions show_options(const ViewOptions& table) {
     // The last two are the Host view's and the gutter's.
     constexpr std::array<std::string_view, 7> keys{"picture", "zoom", "colour", "width", "around", "call", "costs"};
     ShowOptions options;
@@ -77,7 +77,7 @@ ShowOptions show_options(const ShowTable& table) {
     return options;
 }
 
-void check_show(const ShowTable& table) {
+void check_show(const ViewOptions& table) {
     show_options(table);
 }
 
@@ -89,4 +89,4 @@ std::string by_array_text(const ByArray& numbers) {
     return text;
 }
 
-}  // namespace warpchalk::gui
+}  // namespace warpchalk
