@@ -21,7 +21,8 @@ struct LineClaims {
 
 bool claim_words(u64& line, u16 run, u16 words, bool writes) {
     const std::atomic_ref shared(line);
-    u64 seen = shared.load(std::memory_order_relaxed);
+    // A writer mostly comes first. Reading a fresh page before writing it would cost a second fault, on every core.
+    u64 seen = writes ? 0 : shared.load(std::memory_order_relaxed);
     while (true) {
         auto claims = std::bit_cast<LineClaims>(seen);
         const u16 own = claims.run == run ? claims.exclusive : 0;

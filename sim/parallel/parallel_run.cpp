@@ -18,7 +18,7 @@ namespace {
 constexpr u64 instructions_in_a_slice = 1 << 17;
 constexpr u64 instructions_that_repay_threads = 1 << 20;
 // Claiming a line and keeping a copy of it takes about as long as this many warp instructions.
-constexpr u64 instructions_per_written_line = 40;
+constexpr u64 instructions_per_written_line = 16;
 constexpr u64 runs_per_core = 32;
 constexpr u16 earlier_blocks = 1;
 constexpr u16 first_run = 2;

@@ -84,11 +84,20 @@ def print_heading(*cells: str) -> None:
     print("|" + "---|" * len(cells))
 
 
+def vector_sets() -> dict[str, str]:
+    """Those that this processor has, widest first, each with its value of WARPCHALK_VECTORS."""
+    flags = Path("/proc/cpuinfo").read_text().split()
+    sets = [("AVX-512", "avx512vl", ""), ("AVX2", "avx2", "avx2"), ("Portable", "sse2", "baseline")]
+    return {title: value for title, flag, value in sets if flag in flags}
+
+
 def print_ratios(tool: str, runs: int) -> None:
-    print_heading("Workload", "Widest vectors, `bounds`", "`all`", "AVX2, `bounds`", "`all`", "Two jobs against one")
+    sets = vector_sets()
+    modes = ("bounds", "all")
+    print_heading("Workload", *(f"{title}, `{checks}`" for title in sets for checks in modes), "Two jobs against one")
     for name in [*SIZES, "scatter"]:
         source = WORKLOADS / f"{name}.cu"
-        settings = [Setting(source, checks, 1, vectors) for vectors in ("", "avx2") for checks in ("bounds", "all")]
+        settings = [Setting(source, checks, 1, vectors) for vectors in sets.values() for checks in modes]
         *alone, together = measure(tool, runs, [*settings, Setting(source, jobs=2)])
         gain = alone[1].kernel_seconds / together.kernel_seconds
         print_row(name, *(f"{one.ratio:.2f}" for one in alone), f"{gain:.2f}")

@@ -30,6 +30,10 @@ std::optional<BlockScript::Rates> rates_of(const Preset& preset) {
     return rates;
 }
 
+std::string_view offset_bytes(const WarpAccess& access, u32 lanes) {
+    return {reinterpret_cast<const char*>(access.offsets), access.dense ? 0 : lanes * sizeof(s64)};
+}
+
 // Slots 0 and 1 are the halves of the lanes in which the guard should hold.
 void check_guard(const Op& op, Registers registers, LaneMask active, Execution& execution) {
     if ((op.guard_lanes(registers) & active) != (op.slots[0] | LaneMask{op.slots[1]} << 32)) execution.steered();
@@ -46,7 +50,8 @@ ScriptDraft::ScriptDraft(const Launch& launch, const Block& block)
       layout_(launch.kernel->functions[0].frame),
       cell_count_(cell_count_of(launch.machine())),
       slot_numbers_(layout_.bytes / sizeof(LaneMask)),
-      cells_(layout_.slots.size() * block.warps.size()) {
+      cells_(layout_.slots.size() * block.warps.size()),
+      latest_transfers_(launch.kernel->ops.size()) {
     script_->block = block;
     for (u32 number = 0; number < layout_.slots.size(); ++number)
         slot_numbers_[layout_.slots[number].slot / sizeof(LaneMask)] = number;
@@ -166,30 +171,41 @@ u32 ScriptDraft::base_of(const WarpAccess& access, u32 drift) {
     return static_cast<u32>(bases.size() - 1);
 }
 
-void ScriptDraft::add_known_transfer(const Op& op, const WarpAccess& access, u32 drift) {
-    const auto& transfer = op.data_as<Transfer>();
+u32 ScriptDraft::pattern_of(const WarpAccess& access) {
     begin_key(access.kind, access.width, access.lanes);
-    key_.append(reinterpret_cast<const char*>(access.offsets), access.dense ? 0 : cell_count_ * sizeof(s64));
+    key_.append(offset_bytes(access, cell_count_));
     const auto [place, added] = patterns_.try_emplace(key_, static_cast<u32>(patterns_.size()));
-    const u32 number = place->second;
     if (added) {
         Request request{.kind = access.kind, .width = access.width, .lanes = access.lanes};
         for (const u32 lane : Lanes{access.lanes}) request.addresses[lane] = access.address(lane);
         script_->patterns.emplace_back().learn(request, {}, vectorized::word_lanes());
     }
-    const AccessPattern& pattern = script_->patterns[number];
+    return place->second;
+}
+
+void ScriptDraft::add_known_transfer(const Op& op, const WarpAccess& access, u32 drift) {
+    const auto& transfer = op.data_as<Transfer>();
     const u32 base = base_of(access, drift);
-    begin_key(op.pc, base, number);
-    const Op& known = intern([&] {
-        return Op{.run = vectorized::known_transfer(transfer, pattern),
-                  .slots = {op.slots[0], base},
-                  .data = &pattern,
-                  .pc = op.pc};
-    });
+    const std::string_view offsets = offset_bytes(access, cell_count_);
+    LatestTransfer& latest = latest_transfers_[op.pc];
+    if (latest.known == nullptr || latest.lanes != access.lanes || latest.base != base || latest.offsets != offsets) {
+        const u32 number = pattern_of(access);
+        const AccessPattern& pattern = script_->patterns[number];
+        begin_key(op.pc, base, number);
+        const Op& interned = intern([&] {
+            return Op{.run = vectorized::known_transfer(transfer, pattern),
+                      .slots = {op.slots[0], base},
+                      .data = &pattern,
+                      .pc = op.pc};
+        });
+        latest = {&interned, access.lanes, base, number, std::string(offsets)};
+    }
+    const Op& known = *latest.known;
     u64 offset = access.first - access.region.begin;
     if (access.region.space == Space::shared) offset += launch_.kernel->shared_arrays[access.region.id].offset;
     if (access.region.space == Space::global)
-        ++script_->bases[base].requests[{transfer.counter, number, access.first % launch_.machine().line_bytes}];
+        ++script_->bases[base]
+              .requests[{transfer.counter, latest.pattern, access.first % launch_.machine().line_bytes}];
     lines_.push_back({{known.run, &known, access.lanes, offset}, origin_});
 }
 

@@ -62,6 +62,14 @@ private:
         BlockScript::Origin origin;
         u32 restores = no_cell;
     };
+    // An instruction in a loop mostly accesses as it did the time before, which spares looking its Op up.
+    struct LatestTransfer {
+        const Op* known = nullptr;
+        LaneMask lanes = 0;
+        u32 base = 0;
+        u32 pattern = 0;
+        std::string offsets;
+    };
 
     u32 index_of(Slot slot) const { return slot_numbers_[slot / sizeof(LaneMask)]; }
     u32 cell_number(Slot slot) const { return origin_.warp * static_cast<u32>(layout_.slots.size()) + index_of(slot); }
@@ -70,6 +78,7 @@ private:
     void restore(Slot slot, LaneMask lanes, u32 drift);
     bool can_fuse(std::size_t first) const;
     u32 base_of(const WarpAccess& access, u32 drift);
+    u32 pattern_of(const WarpAccess& access);
     // Steps share their Ops, so that a long script still fits the processor's cache. `key_` says which are alike.
     template <class Make>
     const Op& intern(const Make& make);
@@ -81,6 +90,7 @@ private:
     u32 cell_count_;
     std::vector<u32> slot_numbers_;
     std::vector<Cell> cells_;
+    std::vector<LatestTransfer> latest_transfers_;  // By Pc.
     DriftTable drifts_;
     std::vector<AlignedBytes> fixed_values_;  // By warp, laid out as its frame.
     std::unique_ptr<BlockScript> script_ = std::make_unique<BlockScript>();

@@ -101,7 +101,7 @@ private:
     // Empty unless every block that is within the limits of the drift makes this access, but for that drift.
     std::optional<u32> known_drift(const Op& op, const WarpAccess& access) {
         constexpr u64 widest_known_span = 1 << 20;
-        const std::string& opcode = kernel_.info[op.pc].instruction->opcode;
+        const std::string_view opcode = kernel_.info[op.pc].instruction->opcode;
         if ((opcode != "ld" && opcode != "st") || access.semantics.ordering != Ordering::weak ||
             access.region.space == Space::param || access.span > widest_known_span ||
             !std::has_single_bit(access.width))
