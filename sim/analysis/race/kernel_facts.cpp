@@ -1,4 +1,5 @@
 // Follows values through registers and parameters, without regard to the order of instructions or to who calls whom.
+// It also meets instructions that the decoder refused, which may lack any operand.
 #include "sim/analysis/race/kernel_facts.hpp"
 
 #include <algorithm>
@@ -167,6 +168,7 @@ private:
         const bool returns = operands[0].kind == Operand::Kind::list;
         const std::vector<u32> results = returns ? nodes(function, operands[0]) : std::vector<u32>{};
         operands = operands.subspan(returns ? 1 : 0);
+        if (operands.empty()) return;
         const std::vector<u32> arguments = operands.size() > 1 ? nodes(function, operands[1]) : std::vector<u32>{};
         calls_by_pointer_ = calls_by_pointer_ || operands[0].kind != Operand::Kind::symbol;
         const auto found = kernel_.program->find_function(operands[0].name, kernel_.functions[function].module);
@@ -242,9 +244,10 @@ KernelFacts::KernelFacts(const Kernel& kernel) {
             const u64 origins = flow.origins(info.function, *address);
             written |= origins != 0 ? origins : from_anywhere;
         }
-        const bool returns =
-            opcode == "atom" || (opcode == "call" && instruction.operands[0].kind == Operand::Kind::list);
-        const u64 uses = returns || opcode == "ld" ? flow.uses(info.function, instruction.operands[0]) : 0;
+        static const Operand missing{.kind = Operand::Kind::integer};
+        const Operand& result = instruction.operands.empty() ? missing : instruction.operands[0];
+        const bool returns = opcode == "atom" || (opcode == "call" && result.kind == Operand::Kind::list);
+        const u64 uses = returns || opcode == "ld" ? flow.uses(info.function, result) : 0;
         site.result_ignored =
             returns ? uses == 0 && !flow.calls_by_pointer() : is_among(opcode, {"red", "mbarrier", "cp"});
         site.seeds_swap = opcode == "ld" && (uses & is_expected_by_swap) != 0;
