@@ -60,7 +60,7 @@ void clear_local(Warp& warp, u32 start, u32 bytes, LaneMask lanes, u32 cell_coun
 void fill_frame(const Launch& launch, const Block& block, Warp& warp, u32 frame, bool has_presets) {
     const Frame& made = warp.frames[frame];
     const FrameLayout& layout = launch.kernel->functions[made.function].frame;
-    if (layout.cleared) std::memset(warp.registers.data() + made.offset, 0, layout.bytes);
+    if (layout.cleared && layout.bytes > 0) std::memset(warp.registers.data() + made.offset, 0, layout.bytes);
     if (layout.cleared || !has_presets) apply_presets(launch, block, warp, frame, layout.presets);
     if (layout.local_bytes > 0)
         clear_local(warp, made.local_start, layout.local_bytes, made.lanes, cell_count_of(launch.machine()));
