@@ -104,11 +104,18 @@ def print_ratios(tool: str, runs: int) -> None:
 
 
 def print_growth(tool: str, runs: int) -> None:
-    print_heading("Workload", "Time, at ten times the work", "Memory, likewise", "Memory then, in MiB")
-    for name, sizes in SIZES.items():
-        small, large = measure(tool, runs, [Setting(WORKLOADS / f"{name}.cu", size=size) for size in sizes])
-        time_growth = large.kernel_seconds / small.kernel_seconds
-        print_row(name, f"{time_growth:.1f}", f"{large.peak_mib / small.peak_mib:.1f}", f"{large.peak_mib:.0f}")
+    print_heading("Workload", "Time grows by", "Memory grows by", "Memory then, in MiB", "Two jobs against one, then")
+    for name, (few, many) in SIZES.items():
+        source = WORKLOADS / f"{name}.cu"
+        settings = [Setting(source, size=few), Setting(source, size=many), Setting(source, jobs=2, size=many)]
+        small, large, together = measure(tool, runs, settings)
+        print_row(
+            name,
+            f"{large.kernel_seconds / small.kernel_seconds:.1f}",
+            f"{large.peak_mib / small.peak_mib:.1f}",
+            f"{large.peak_mib:.0f}",
+            f"{large.kernel_seconds / together.kernel_seconds:.2f}",
+        )
 
 
 def print_overheads(tool: str, runs: int) -> None:
