@@ -115,6 +115,7 @@ void draw_exercise_foot(Canvas& canvas, Rect foot, const ExerciseModel& model, C
         commands.emplace_back(ShowNextHint{});
     }
     std::vector<MenuItem> items;
+    items.reserve(model.inputs.size());
     for (std::size_t i = 0; i < model.inputs.size(); ++i) items.push_back({model.inputs[i], i == model.input});
     if (const auto chosen = dropdown(canvas, foot, "input", "Input: " + model.inputs[model.input], items))
         commands.emplace_back(ShowInput{*chosen});

@@ -24,7 +24,7 @@ void draw_finding(Canvas& canvas, Rect box, float width, const FindingRow& row, 
     const Colour colour = row.severity == Severity::error     ? theme.bad
                           : row.severity == Severity::warning ? theme.write
                                                               : theme.accent;
-    const Touch touch = row.finding ? canvas.control(box, "finding", *row.finding) : Touch{};
+    const Touch touch = row.finding ? canvas.control(box, "finding", row.finding) : Touch{};
     if (row.selected || touch.hovered) canvas.fill(box.inset(finding_margin, 0), theme.raised, 6);
     canvas.fill({box.x + 10, box.y + finding_margin + 2, 3, box.h - 2 * finding_margin - 4}, colour, 1);
     if (touch.clicked) commands.emplace_back(GoToFinding{*row.finding});

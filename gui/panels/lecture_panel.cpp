@@ -48,7 +48,7 @@ Panel note_strip(const LectureState& state, bool present) {
         const std::size_t lines = note_lines(canvas, state.bookmark()->note, width, present).size();
         return real(std::clamp<std::size_t>(lines, 1, most_note_lines)) * lecture_note_style(canvas, present).size *
                    1.35F +
-               (present ? 6 : 16);
+               (present ? 6.0F : 16.0F);
     };
     const auto draw = [state, present](Canvas& canvas, Rect rect, const Frame&) {
         const Theme& theme = canvas.theme;
@@ -61,7 +61,8 @@ Panel note_strip(const LectureState& state, bool present) {
                        theme.note(), Align::right);
         for (std::size_t line = 0; line < std::min(lines.size(), most_note_lines); ++line) {
             // The last line takes all the rest, and shows it as a tooltip.
-            std::string text(line + 1 < most_note_lines ? lines[line] : std::string_view(lines[line].data()));
+            const auto start = static_cast<std::size_t>(lines[line].data() - note.data());
+            std::string text = note.substr(start, line + 1 < most_note_lines ? lines[line].size() : note.size());
             std::ranges::replace(text, '\n', ' ');
             canvas.text_in(rect.cut_top(style.size * 1.35F), text, style);
         }

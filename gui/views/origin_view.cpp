@@ -175,7 +175,7 @@ private:
                 canvas_.disc({rect.centre().x + across, rect.y - 7}, 1.4F, theme_.muted);
 
         Rect inner = rect.inset(2, 3);
-        const float line = inner.h / (inner.h >= 48 ? 3 : 2);
+        const float line = inner.h / (inner.h >= 48 ? 3.0F : 2.0F);
         draw_value_title(canvas_, inner.cut_top(line), value_title(value, replay_),
                          theme_.code().in(mix(theme_.muted, theme_.text, 0.5F)));
         Rect middle = inner.cut_top(line);

@@ -25,7 +25,7 @@ std::vector<std::string> buffer_names(const Scenario& scenario) {
     return names;
 }
 
-const std::string& read_buffer_name(const TomlNode& node, const std::string& name, const Scenario& scenario) {
+std::string read_buffer_name(const TomlNode& node, const std::string& name, const Scenario& scenario) {
     const std::vector<std::string> names = buffer_names(scenario);
     if (std::ranges::count(names, name) == 0)
         node.fail(fmt::format("the scenario has no buffer '{}'. {}", name, suggestion(name, names)));
@@ -156,7 +156,8 @@ void read_sources(const TomlNode& document, Exercise& exercise) {
         const std::string& name = item.as_text();
         if (name.find('/') != std::string::npos || name == reference_file_name || name.ends_with(".toml"))
             item.expected("the names of headers in the exercise's own folder");
-        exercise.provided.push_back({name, folder + "/" + name, read_text_file(folder + "/" + name)});
+        const std::string path = fmt::format("{}/{}", folder, name);
+        exercise.provided.push_back({name, path, read_text_file(path)});
     }
 }
 

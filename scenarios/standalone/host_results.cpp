@@ -44,8 +44,8 @@ void add_printed(Printed& printed, const std::string& label, const std::string& 
     for (const inspect::Field& field : type.fields) {
         for (u64 i = 0; i < element_count(field.extents) && printed.formats.size() < 8; ++i) {
             const std::string name = element_name(field.name, field.extents, i);
-            add_printed(printed, name.empty() ? label : name + "=", name.empty() ? value : value + "." + name,
-                        field.type);
+            add_printed(printed, name.empty() ? label : name + "=",
+                        name.empty() ? value : fmt::format("{}.{}", value, name), field.type);
         }
     }
     const auto add = [&](const char* format, std::string_view as) {

@@ -1,4 +1,6 @@
 // The files of an exercise, and starting one with `new`.
+#include <fmt/format.h>
+
 #include "tests/grading/teacher.hpp"
 
 using namespace warpchalk::testing;
@@ -8,7 +10,7 @@ TEST_CASE("a version-1 exercise and its handout still mark as they did", "[forma
     const std::string folder = shell_quoted(WARPCHALK_SOURCE_DIR "/tests/grading/version-1");
     user.write("unguarded.cu", unguarded_kernel);
     for (const char* kind : {"/whole", "/handout"}) {
-        user.run("warpchalk check " + folder + kind + " " + folder + "/whole/reference.cu", 0);
+        user.run(fmt::format("warpchalk check {0}{1} {0}/whole/reference.cu", folder, kind), 0);
         CHECK_THAT(user.run("warpchalk check " + folder + kind + " unguarded.cu", 1).err,
                    ContainsSubstring("The score is 7 of 10"));
     }

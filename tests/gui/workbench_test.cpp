@@ -1,6 +1,7 @@
 // The window's own behaviour, with its worker thread but no display.
 #include <catch2/catch_test_macros.hpp>
 #include <catch2/generators/catch_generators.hpp>
+#include <catch2/matchers/catch_matchers_string.hpp>
 #include <cstdlib>
 
 #include "gui/model/files/browser.hpp"
@@ -119,7 +120,7 @@ TEST_CASE("knobs, menus, guesses and findings work by keyboard alone", "[workben
 TEST_CASE("the list of keys is whole and legible, and no key acts under it", "[workbench]") {
     SimulatedWindow window(target_named("threads"), {}, {1280, 720});
     window.press("? Right");
-    CHECK(illegible_text(window.log().text) == std::string());
+    CHECK_THAT(illegible_text(window.log().text), Catch::Matchers::Equals(""));
     const std::shared_ptr<const Scene> scene = prepare_scene(window.session());
     for (const KeyRow& row : scene->keys) {
         CAPTURE(row.meaning);
@@ -184,7 +185,7 @@ TEST_CASE("files open by the browser, by name and from the recent list", "[workb
     window.type("RU\n");
     CHECK(window.shows("old.chalk"));
     CHECK(!window.shows("notes.txt"));
-    CHECK(illegible_text(window.log().text) == std::string());
+    CHECK_THAT(illegible_text(window.log().text), Catch::Matchers::Equals(""));
 
     window.click_text("broken.chalk");
     CHECK(window.session().feature<FileBrowser>().problem.find("broken.chalk") != std::string::npos);

@@ -97,7 +97,8 @@ TEST_CASE("every include is one that the architecture page allows, and it allows
         CHECK(place != allowed.end());
         if (place != allowed.end()) unused.erase(layer + " -> " + *place);
     }
-    CHECK(unused == std::set<std::string>{});
+    CAPTURE(unused);
+    CHECK(unused.empty());
 }
 
 TEST_CASE("the simulator and the window's model include no window, toolkit, process or signal header") {

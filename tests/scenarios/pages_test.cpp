@@ -118,13 +118,15 @@ TEST_CASE("the sweeps count what their lessons teach", "[pages]") {
     }));
     const compare::SweepResult result = sweep_result(read_sweeps(load_scenario(lesson_named(name).folder)).at(0), {});
     std::vector<f64> found;
+    found.reserve(result.points.size());
     for (const auto& point : result.points) found.push_back(point.cost);
     CHECK(result.counted == counted_as);
     CHECK(found == counts);
 }
 
 TEST_CASE("a whole program's runs have the same keys every time, for a GPU's results to be found by", "[pages]") {
-    const auto [name, runs] = GENERATE(table<std::string, std::size_t>({{"host-and-device", 2}, {"unified-memory", 2}}));
+    const auto [name, runs] =
+        GENERATE(table<std::string, std::size_t>({{"host-and-device", 2}, {"unified-memory", 2}}));
     const Scenario scenario = load_scenario(lesson_named(name).folder);
     const auto keys = [&] {
         std::vector<std::string> all;

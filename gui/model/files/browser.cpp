@@ -134,6 +134,7 @@ void Browse::operator()(Session& session) const {
 void OpenFiles::operator()(Session& session) const {
     if (paths.empty()) return;
     std::vector<std::string> whole;
+    whole.reserve(paths.size());
     for (const std::string& path : paths) whole.push_back(resolved_path(path, session.feature<FileBrowser>().folder));
     const bool upwards = paths.front() == "..";
     if (whole.size() == 1 && (upwards || kind_of_file(whole.front()) == "folder"))

@@ -48,6 +48,7 @@ public:
         }
         use_pointer(place.cells);
         std::vector<Rect> linked;
+        linked.reserve(map_.links.size());
         for (const MapLink& link : map_.links) linked.push_back(box_of(link.cell));
         return linked;
     }

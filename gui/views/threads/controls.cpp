@@ -21,6 +21,7 @@ std::optional<std::size_t> choice(const Easel& easel, Rect& bar, const std::stri
     const TextStyle style = easel.theme.note();
     if (!side_by_side) {
         std::vector<MenuItem> items;
+        items.reserve(labels.size());
         for (std::size_t i = 0; i < labels.size(); ++i) items.push_back({labels[i], i == current});
         const Rect box = bar.cut_left(canvas.width(labels[current], style) + 34, control_gap);
         const Touch touch = canvas.touch(box, id);

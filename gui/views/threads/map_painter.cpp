@@ -133,6 +133,7 @@ void draw_map_picture(const Easel& easel, Rect area, const MapPicture& map) {
     std::vector<PanelPlace> places;
     while (true) {
         std::vector<PanelWish> wishes;
+        wishes.reserve(panels.size());
         for (const auto& panel : panels) wishes.push_back(panel.first);
         places = arrange_panels(area, wishes, easel.model.zoom.lines);
         const auto too_small = [](const PanelPlace& place) { return std::max(place.cells.w, place.cells.h) < 8; };

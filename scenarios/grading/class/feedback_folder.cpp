@@ -17,7 +17,7 @@ namespace {
 
 constexpr const char* feedback_file_name = "feedback.txt";
 
-const std::string& made_folder(const std::string& path) {
+std::string made_folder(const std::string& path) {
     std::error_code failed;
     std::filesystem::create_directories(path, failed);
     if (failed) throw InputError(fmt::format("cannot make the folder {}: {}", path, failed.message()));

@@ -63,7 +63,7 @@ std::optional<PlatformName> blackboard_name(NameParts parts) {
 
 std::string_view yaml_value(std::string_view line, std::string_view key) {
     const std::size_t start = line.find_first_not_of(" -");
-    if (start == std::string_view::npos || start > 4 || !line.substr(start).starts_with(key)) return "";
+    if (start > 4 || !line.substr(start).starts_with(key)) return "";
     line.remove_prefix(start + key.size());
     const bool is_quoted =
         line.size() > 1 && (line.front() == '\'' || line.front() == '"') && line.back() == line.front();

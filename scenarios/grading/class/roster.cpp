@@ -140,7 +140,7 @@ private:
     }
 
     std::string student_of_folder(const Path& folder) {
-        const std::string name = folder.filename();
+        std::string name = folder.filename();
         if (const auto known = read_platform_name(name)) return known->student;
         const Path metadata = folder.parent_path() / "submission_metadata.yml";
         const auto [listed, is_new] = gradescope_.try_emplace(metadata);

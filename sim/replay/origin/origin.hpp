@@ -74,7 +74,7 @@ struct TracedValue {
 
 struct Origin {
     Origin() = default;
-    Origin(Origin&&) = default;  // The values point into `arrays`, so there is no copy.
+    Origin(Origin&&) noexcept = default;  // The values point into `arrays`, so there is no copy.
     Origin& operator=(Origin&&) = default;
 
     std::vector<TracedValue> values;  // The first is the one that was asked about.

@@ -184,7 +184,7 @@ TEST_CASE("an endless block is found on any number of cores", "[shortcuts]") {
     const Recording recording = record_body("\nwhile (b == 2000 && v != 1) v = v * 2 + 2 * in[v % 8];\nout[i] = v;",
                                             {.build = Build::optimised});
     const Report report = ending_of(recording, {.jobs = GENERATE(1U, 8U), .timeout_seconds = 1}).report;
-    REQUIRE(report.findings.size() >= 1);
+    REQUIRE_FALSE(report.findings.empty());
     const auto endless = std::ranges::find(report.findings, FindingKind::no_progress, &Finding::kind);
     REQUIRE(endless != report.findings.end());
     CHECK(endless->where.line == 9);

@@ -89,6 +89,7 @@ std::vector<LegendItem> writer_legend(const Launch& launch) {
     const bool alone = launch.grid.count() == 1;
     const u64 count = alone ? launch.machine().warps_in(launch.block) : launch.grid.count();
     std::vector<LegendItem> items;
+    items.reserve(most);
     for (u32 i = 0; i < std::min(count, most); ++i) {
         items.push_back({{Tone::block, writer_level, alone ? i : block_hue(launch.grid, i)},
                          alone ? fmt::format("warp {}", i) : block_text(launch, i)});
