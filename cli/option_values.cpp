@@ -75,6 +75,13 @@ IndexChoice index_value(std::string_view text) {
     return {.coordinates = Dim3{at[0], at[1], at[2]}};
 }
 
+IndexChoice launches_value(std::string_view text) {
+    const std::vector<u64> ends = numbers_between<u64>('-', text);
+    if (ends.empty() || ends.size() > 2 || ends.front() == 0 || ends.front() > ends.back())
+        refuse_value("a number from 1, or a range such as 2-5", text);
+    return {ends.front() - 1, ends.back() - 1};
+}
+
 Unit unit_value(std::string_view text) {
     const auto found = std::ranges::find(unit_names, text);
     if (found != unit_names.end()) return static_cast<Unit>(found - unit_names.begin());

@@ -15,6 +15,8 @@ double seconds_value(std::string_view text);
 Dim3 picture_size_value(std::string_view text);
 // "5", "16-23" or the coordinates "2,1"
 IndexChoice index_value(std::string_view text);
+// People count launches from 1; the choice holds their indices.
+IndexChoice launches_value(std::string_view text);
 Unit unit_value(std::string_view text);
 // Part `part` of `parts`, from 1.
 struct Share {

@@ -43,7 +43,8 @@ void declare_trace(Command& command) {
                 choosing(trace.threads));
     command.add("--warp", "WHICH", "Warps, counted within each block", choosing(trace.warps));
     command.add("--block", "WHICH", "Blocks", choosing(trace.blocks));
-    command.add("--launch", "WHICH", "Launches, counted from 0", choosing(trace.launches));
+    command.add("--launch", "WHICH", "Launches, counted from 1",
+                [&trace](const std::string& text) { trace.launches.push_back(launches_value(text)); });
     command.add("--by", "UNIT", "What a step is: access, line (the default) or instruction",
                 [&trace](const std::string& text) { trace.unit = unit_value(text); });
     command.add("--from", "STEP", "Start at this step",

@@ -76,7 +76,7 @@ void add_profile(std::string_view output, std::size_t launches, compare::GpuResu
             results.no_counters =
                 output.find("ERR_NVGPUCTRPERM") != std::string_view::npos
                     ? fmt::format("Counters are not compared, since this user may not read them. {}", permission_advice)
-                    : fmt::format("From launch {} on, ncu read no counters: {}", i, shortened(complaint, 300));
+                    : fmt::format("From launch {} on, ncu read no counters: {}", i + 1, shortened(complaint, 300));
             return;
         }
         results.launches[i].counters = counters;

@@ -103,7 +103,7 @@ std::string launches_text(const Comparison& comparison, const Palette& palette) 
             ++left_out;
         } else {
             --allowance;
-            text += launch_comparison_text(launch, number, palette);
+            text += launch_comparison_text(launch, number + 1, palette);
         }
     }
     if (left_out != 0) text += fmt::format("Not shown: {}. --json FILE has them all.\n\n", counted(left_out, "launch"));

@@ -261,8 +261,8 @@ std::vector<std::string> watch_elements(const Recording& recording, const RunCon
                 const std::optional<WatchedScalar> scalar = scalar_named(arrays, element);
                 const std::string value = scalar ? scalar->value(rerun.memory()) : std::string();
                 if (value.empty() || std::exchange(latest[element], value) == value) continue;
-                sentences.push_back(
-                    fmt::format("After launch {} ({}), {} = {}.", launch->index, launch->kernel->name, element, value));
+                sentences.push_back(fmt::format("After launch {} ({}), {} = {}.", launch->index + 1,
+                                                launch->kernel->name, element, value));
             }
         }
     }

@@ -66,7 +66,7 @@ private:
 
     std::string heading_of(const Launch& launch) const {
         const std::string call = shortened(inspect::launch_text(launch, replay_.allocations()), widest_traced_line);
-        const std::string number = replay_.launches().size() > 1 ? fmt::format("Launch {}: ", launch.index) : "";
+        const std::string number = replay_.launches().size() > 1 ? fmt::format("Launch {}: ", launch.index + 1) : "";
         return fmt::format("{}{}{} on {}, in warps of {}\n", written_ > 0 ? "\n" : "", number,
                            palette_.paint(Ink::strong, call), launch.machine().name, launch.machine().warp_size);
     }
@@ -199,11 +199,11 @@ private:
 
 std::string what_there_is(const Replay& replay, Unit unit) {
     const Launch& first = *replay.launches().front().launch;
-    return fmt::format("The run has {} and {}. {} {} of {}, in {} each; all are numbered from 0.",
-                       counted(replay.count(unit), "step"), counted(replay.launches().size(), "launch"),
-                       replay.launches().size() > 1 ? "The first has" : "The launch has",
-                       counted(first.grid.count(), "block"), counted(first.block.count(), "thread"),
-                       counted(first.machine().warps_in(first.block), "warp"));
+    return fmt::format(
+        "The run has {} and {}. {} {} of {}, in {} each. Blocks, warps and threads count from 0, and launches from 1.",
+        counted(replay.count(unit), "step"), counted(replay.launches().size(), "launch"),
+        replay.launches().size() > 1 ? "The first has" : "The launch has", counted(first.grid.count(), "block"),
+        counted(first.block.count(), "thread"), counted(first.machine().warps_in(first.block), "warp"));
 }
 
 }  // namespace

@@ -34,9 +34,10 @@ TEST_CASE("trace takes coordinates, and picks a launch") {
                         R"(buffer = [{name = "a", size = 32}]
         launch = [{kernel = "mark", grid = [2, 2], block = [4, 2], args = ["a", 5]},
                   {kernel = "mark", grid = [2, 2], block = [4, 2], args = ["a", 6]}])");
-    CHECK_THAT(user.run("warpchalk trace grid --launch 1 --block 0,1 --thread 3,1", 0).out,
+    CHECK_THAT(user.run("warpchalk trace grid --launch 2 --block 0,1 --thread 3,1", 0).out,
                ContainsSubstring("Block (0, 1), warp 0: thread (3, 1)") && ContainsSubstring("store a[23] = 6") &&
-                   !ContainsSubstring("Launch 0"));
+                   ContainsSubstring("Launch 2") && !ContainsSubstring("Launch 1"));
+    CHECK_THAT(user.run("warpchalk trace grid --launch 0", 2).err, ContainsSubstring("a number from 1"));
     user.run("warpchalk trace grid --block 2,0", 2);
 }
 

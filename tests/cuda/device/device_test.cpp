@@ -55,7 +55,7 @@ TEST_CASE("the profiler's rows become counters, and its refusal becomes advice")
     SECTION("cut short") {
         add_profile(output + "==ERROR== LaunchFailed\n", 2, results);
         CHECK_FALSE(results.launches[1].counters);
-        CHECK_THAT(results.no_counters, ContainsSubstring("From launch 1 on, ncu read no counters: LaunchFailed"));
+        CHECK_THAT(results.no_counters, ContainsSubstring("From launch 2 on, ncu read no counters: LaunchFailed"));
     }
     SECTION("forbidden") {
         add_profile("==ERROR== ERR_NVGPUCTRPERM - The user does not have permission\n", 2, results);

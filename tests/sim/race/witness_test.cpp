@@ -49,7 +49,7 @@ TEST_CASE("a witness is two schedules that leave an element different", "[race]"
         recording.settings.schedule = schedule_named(run.schedule);
         recording.settings.seed = run.seed;
         CHECK(watch_elements(recording, {}, {run.command}) ==
-              std::vector{fmt::format("After launch 0 (k), {} = {}.", row.element, run.value)});
+              std::vector{fmt::format("After launch 1 (k), {} = {}.", row.element, run.value)});
     }
 }
 
