@@ -131,7 +131,7 @@ int watch_program(Process& process, RunChannel& channel, const RunControl& contr
 }
 
 Report report_of_lost_run(const ProgramRequest& request, const RunChannel& channel, int status) {
-    Report report{.settings = request.settings, .exit_code = status, .interrupted = channel.interrupt};
+    Report report{.settings = request.settings, .exit_code = status, .interrupted = channel.interrupt, .lost = true};
     if (status == 128 + SIGKILL && !report.interrupted) {
         report.remarks.emplace_back(
             "The program was killed from outside, perhaps for want of memory, and its findings and counts were lost.");

@@ -74,6 +74,7 @@ struct Report {
     int exit_code = 0;                 // The program's own.
     std::string unsupported;           // Why the run stopped early, if it met something that is not modelled.
     bool interrupted = false;          // The user stopped it.
+    bool lost = false;                 // It ended before it could tell what it ran and found.
     std::vector<std::string> remarks;  // Sentences on the run as a whole, such as where the host code crashed.
 
     bool has_errors() const;

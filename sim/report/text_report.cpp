@@ -63,6 +63,7 @@ std::string verdict_text(const Report& report, const Palette& palette) {
     } else if (report.exit_code != 0 && report.unsupported.empty()) {
         text += fmt::format("The program ended with exit code {}.\n", report.exit_code);
     }
+    if (report.lost) return text;
     if (report.launches.empty() && report.unsupported.empty()) text += "No kernel ran.\n";
     if (report.settings.checks == Checks::bounds) {
         text += "Races and uninitialised reads were not looked for (--checks bounds).\n";

@@ -119,6 +119,11 @@ TEST_CASE("the verdict and the exit status say how the run ended") {
     CHECK(exit_status(report) == status);
 }
 
+TEST_CASE("a run whose findings were lost is not said to be free of errors, or of kernels") {
+    const Report report{.exit_code = 137, .lost = true, .remarks = {"It was killed."}};
+    CHECK(verdict_text(report) == "It was killed.\nThe program ended with exit code 137.\n");
+}
+
 TEST_CASE("only the palette puts escape codes in the text") {
     Report report = copy_report();
     report.sources[0].text = "\n\x1b[2Jx = 1;\n";
