@@ -40,6 +40,7 @@ requirements:
   host:
     - cuda-version 13.0.*
     - cuda-nvcc-tools
+    - cuda-nvcc-dev_linux-64
     - cuda-crt-dev_linux-64
     - cuda-nvrtc-dev
     - cuda-cudart-dev
