@@ -30,7 +30,7 @@ std::optional<Pc> MissedCode::ran_past(Pc meeting, const WayOut& way) {
 bool MissedCode::comes_first(Pc meeting, Pc later) {
     const bool forward = paths().after(meeting)[later];
     if (forward != paths().after(later)[meeting]) return forward;
-    const auto repeats_without = [&](Pc pc, Pc other) {
+    const auto repeats_without = [&](Pc pc, Pc other) -> bool {
         return paths().after(pc, [&](Pc at) { return at == other; })[pc];
     };
     const bool avoidable = repeats_without(later, meeting);
