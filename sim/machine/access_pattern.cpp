@@ -36,8 +36,7 @@ void AccessPattern::learn(const Request& request, Semantics semantics, u32 vecto
             high = std::max(high, narrow_offsets[lane]);
         }
         const auto words = static_cast<u32>((high - low) / 4 + 1);
-        if (words > vector_lanes) continue;
-        windows[start / vector_lanes] = {low, words};
+        windows[start / vector_lanes] = {low, words > vector_lanes ? 0 : words};
         for (const u32 lane : Lanes{lanes}) words_in_window[lane] = (narrow_offsets[lane] - low) / 4;
     }
 }

@@ -115,12 +115,12 @@ HWY_INLINE void read_words(const AccessPattern& pattern, const std::byte* bytes,
     const hn::RebindToSigned<WordTag> ds;
     store_active(d, out, active, [&](std::size_t group, std::size_t cell) HWY_ATTR {
         const AccessPattern::Window window = pattern.windows[(group + cell) / word_lanes];
-        // An inactive lane's offset is 0, so it reads what the first lane does.
+        const auto* start = reinterpret_cast<const u32*>(bytes + window.offset);
+        // An inactive lane's index is 0, so it reads a word that an active one does.
         if (HWY_UNLIKELY(window.words == 0)) {
             if ((active >> (group + cell) & first_lanes(word_lanes)) == 0) return hn::Zero(d);
-            return hn::GatherOffset(d, words, hn::Load(ds, &pattern.narrow_offsets[group + cell]));
+            return hn::GatherIndex(d, start, hn::Load(ds, &pattern.words_in_window[group + cell]));
         }
-        const auto* start = reinterpret_cast<const u32*>(bytes + window.offset);
         if (window.words == 1) return hn::Set(d, *start);
         const auto indices = hn::IndicesFromVec(d, hn::Load(ds, &pattern.words_in_window[group + cell]));
         return hn::TableLookupLanes(
