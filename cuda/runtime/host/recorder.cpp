@@ -20,14 +20,26 @@ std::vector<Recorder::Span> Recorder::spans_used_by(const host::Action& action) 
 
 template <typename Visit>
 void Recorder::for_each_part(const host::Action& action, Visit visit) {
+    struct Part {
+        u64 allocated_at;
+        Address begin;
+        std::span<std::byte> bytes;
+    };
     for (const Span span : spans_used_by(action)) {
+        std::vector<Part> parts;
         auto each = copies_.upper_bound(span.begin);
         if (each != copies_.begin()) --each;
         for (; each != copies_.end() && each->first < span.end; ++each) {
-            const Address begin = std::max(span.begin, each->first);
-            const Address end = std::min(span.end, each->first + each->second.size());
-            if (begin < end) visit(begin, std::span{each->second}.subspan(begin - each->first, end - begin));
+            auto& [address, copy] = *each;
+            const Address begin = std::max(span.begin, address);
+            const Address end = std::min(span.end, address + copy.bytes.size());
+            if (begin < end)
+                parts.push_back(
+                    {copy.allocated_at, begin, std::span{copy.bytes}.subspan(begin - address, end - begin)});
         }
+        // The order of a recording's events must not depend on where Linux put the memory.
+        std::ranges::sort(parts, {}, &Part::allocated_at);
+        for (const Part& part : parts) visit(part.begin, part.bytes);
     }
 }
 
@@ -64,7 +76,7 @@ void Recorder::after(const HostEvent& event) {
     });
     const auto* allocation = std::get_if<host::Allocate>(&event.action);
     if (allocation != nullptr && allocation->host_storage != nullptr)
-        copies_[allocation->address].resize(allocation->size);
+        copies_[allocation->address] = {events_, std::vector<std::byte>(allocation->size)};
     if (const auto* release = std::get_if<host::Free>(&event.action)) copies_.erase(release->address);
 }
 

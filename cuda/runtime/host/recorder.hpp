@@ -21,6 +21,10 @@ public:
     u64 events() const { return events_; }
 
 private:
+    struct Copy {
+        u64 allocated_at = 0;          // The event's number.
+        std::vector<std::byte> bytes;  // As a replay would have them.
+    };
     struct Span {
         Address begin = 0;
         Address end = 0;
@@ -34,7 +38,7 @@ private:
 
     ChalkWriter writer_;
     u64 events_ = 0;
-    std::map<Address, std::vector<std::byte>> copies_;  // As a replay would have them.
+    std::map<Address, Copy> copies_;
 };
 
 }  // namespace warpchalk::runtime
