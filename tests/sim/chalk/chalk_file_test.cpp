@@ -140,6 +140,7 @@ TEST_CASE("a report comes back whole, or not at all") {
         139,
         "wgmma",
         true,
+        false,  // A lost run has no report to encode.
         {"A remark."}};
     const std::string bytes = encode_report(report);
     CHECK(decode_report(bytes) == report);
