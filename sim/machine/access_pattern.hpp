@@ -17,10 +17,10 @@ struct alignas(64) AccessPattern {
     static constexpr u32 max_phases = 128;
     static constexpr u32 least_vector_lanes = 4;
 
-    // The words that the lanes of one vector load, if a single vector can hold them all.
+    // The words that the lanes of one vector load, from the lowest on.
     struct Window {
         s32 offset = 0;  // In bytes from the first lane's address.
-        u32 words = 0;   // 0 if they lie too far apart, or no lane is active.
+        u32 words = 0;   // 0 if a single vector cannot hold them all, or no lane is active.
     };
 
     std::array<s64, max_lanes> offsets{};  // From the first lane's address; 0 for an inactive lane.
