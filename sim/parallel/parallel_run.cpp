@@ -1,12 +1,9 @@
 #include "sim/parallel/parallel_run.hpp"
 
-#include <oneapi/tbb/info.h>
-#include <oneapi/tbb/parallel_for.h>
-#include <oneapi/tbb/task_arena.h>
-
 #include <algorithm>
 #include <atomic>
 #include <exception>
+#include <system_error>
 #include <thread>
 
 #include "sim/analysis/race/writable_memory.hpp"
@@ -99,9 +96,14 @@ public:
 
     // False if the guess was wrong.
     bool run() {
-        const int threads = std::min(static_cast<int>(cores_.size()), tbb::info::default_concurrency());
-        tbb::task_arena(threads).execute(
-            [&] { tbb::parallel_for(std::size_t{0}, cores_.size(), [&](std::size_t core) { work(*cores_[core]); }); });
+        std::vector<std::jthread> helpers;
+        try {
+            for (std::size_t core = 1; core < cores_.size(); ++core)
+                helpers.emplace_back([this, core] { work(*cores_[core]); });
+        } catch (const std::system_error&) {  // NOLINT(bugprone-empty-catch): those that did start share all the runs.
+        }
+        work(*cores_.front());
+        helpers.clear();
         return !wrong_;
     }
 
