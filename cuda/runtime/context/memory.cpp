@@ -12,9 +12,9 @@ namespace warpchalk::runtime {
 namespace {
 
 constexpr u64 host_page_bytes = 4096;
-// Between the simulator's windows and where Linux loads programs. Addresses here are used once.
-constexpr Address mappings_begin = 0x5000'0000'0000;
-constexpr Address mappings_end = 0x5400'0000'0000;
+// Below device memory, where neither Linux nor AddressSanitizer puts anything. Addresses here are used once.
+constexpr Address mappings_begin = 0x1800'0000'0000;
+constexpr Address mappings_end = 0x1c00'0000'0000;
 constexpr u64 mapping_gap = u64{4} << 20;
 
 bool is_host_visible(Origin origin) {
