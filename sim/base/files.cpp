@@ -36,8 +36,8 @@ public:
         return fstat(fileno(file_.get()), &status) == 0 && S_ISREG(status.st_mode) ? status.st_size : 0;
     }
 
-    std::string read(u64 most_bytes) {
-        std::string bytes;
+    // Goes on from `bytes`, until they are that many.
+    std::string read(u64 most_bytes, std::string bytes = {}) {
         bytes.reserve(std::min(size(), most_bytes));
         std::array<char, 16384> buffer{};
         while (bytes.size() < most_bytes && std::feof(file_.get()) == 0) {
@@ -57,10 +57,12 @@ private:
 
 }  // namespace
 
-std::string read_file(const std::string& path, u64 most_bytes) {
+std::string read_file(const std::string& path, u64 most_bytes, std::string_view signature) {
     InputFile file(path);
+    std::string bytes = file.read(signature.size());
+    if (bytes != signature) return bytes;
     if (file.size() <= most_bytes) {
-        std::string bytes = file.read(most_bytes);
+        bytes = file.read(most_bytes, std::move(bytes));
         if (file.read(1).empty()) return bytes;
     }
     throw Unsupported(fmt::format("{} is larger than the limit of {}", path, counted(most_bytes, "byte")));

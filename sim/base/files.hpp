@@ -9,7 +9,8 @@
 namespace warpchalk {
 
 // Throws Unsupported for a file of more than `most_bytes`.
-std::string read_file(const std::string& path, u64 most_bytes);
+// Of a file that does not begin with `signature`, only that many bytes are read.
+std::string read_file(const std::string& path, u64 most_bytes, std::string_view signature = {});
 // Up to `bytes` from the start, for telling kinds of file apart.
 std::string read_file_start(const std::string& path, std::size_t bytes);
 

@@ -138,12 +138,12 @@ ChalkFile parse_chalk(std::string_view bytes, std::string_view name, u64 memory_
 }
 
 ChalkFile load_chalk(const std::string& path) {
-    return parse_chalk(read_file(path, chalk_memory_limit), path);
+    return parse_chalk(read_file(path, chalk_memory_limit, chalk::signature), path);
 }
 
 Recording salvage_chalk(const std::string& path) {
     ChalkFile file;
-    parse_chalk_into(file, read_file(path, chalk_memory_limit), path, chalk_memory_limit);
+    parse_chalk_into(file, read_file(path, chalk_memory_limit, chalk::signature), path, chalk_memory_limit);
     return std::move(file.recording);
 }
 

@@ -220,6 +220,10 @@ TEST_CASE("a file that needs a newer warpchalk says so") {
     CHECK_THROWS_WITH(parse_chalk(bytes, "a.chalk"), ContainsSubstring("newer"));
 }
 
+TEST_CASE("a file that is no recording is refused by its first bytes, however long it is") {
+    CHECK_THROWS_WITH(load_chalk("/dev/zero"), ContainsSubstring("is not a warpchalk recording"));
+}
+
 TEST_CASE("a malformed file is refused with the reason") {
     const auto [bytes, reason] = GENERATE(table<std::string, std::string>({
         {"__global__ void k() {}", "is not a warpchalk recording"},
