@@ -32,8 +32,7 @@ Request for_the_target(Request request) {
 }
 
 std::vector<Scenario> scenarios_to_store(const Request& request) {
-    const SettingsOverrides& asked = request.settings;
-    if (!request.assignments.empty() || request.page || asked.build || request.compile != CompileOptions{} ||
+    if (!request.assignments.empty() || request.page || request.settings.any() || request.compile != CompileOptions{} ||
         request.no_device || !request.record.empty() || !request.json.empty())
         throw InputError("--store records the settings that the pages use, and takes only --device and --timeout");
     if (!request.target.empty()) {

@@ -8,6 +8,7 @@
 #include "scenarios/grading/exercise_list.hpp"
 #include "scenarios/page.hpp"
 #include "scenarios/scenario.hpp"
+#include "sim/base/text.hpp"
 
 namespace warpchalk::cli {
 namespace {
@@ -16,16 +17,6 @@ struct Offers {
     std::vector<std::string> words;
     bool files = false;
 };
-
-std::vector<std::string> pieces_of(std::string_view text, std::string_view separators) {
-    std::vector<std::string> pieces;
-    while (!text.empty()) {
-        const std::size_t end = std::min(text.find_first_of(separators), text.size());
-        if (end > 0) pieces.emplace_back(text.substr(0, end));
-        text.remove_prefix(std::min(end + 1, text.size()));
-    }
-    return pieces;
-}
 
 bool accepts(const Option& option, const std::string& value) {
     try {
@@ -53,7 +44,7 @@ Offers value_offers(const Option& option, const std::vector<std::string>& words)
     if (option.names == "--theme") return {{theme_names.begin(), theme_names.end()}};
     // An option that takes one of a few names lists them in its help.
     if (option.value.size() < 2 || accepts(option, "?")) return {};
-    std::vector<std::string> names = pieces_of(option.help, " ,;:()");
+    std::vector<std::string> names = words_between(option.help, " ,;:()");
     std::erase_if(names, [&](const std::string& name) { return name.front() <= '9' || !accepts(option, name); });
     return {names};
 }
@@ -83,7 +74,7 @@ Offers offers_after(const std::vector<std::string>& words, const std::string& cu
             targets = word_offers(option);
             continue;
         }
-        for (const std::string& name : pieces_of(option.names, ",")) {
+        for (const std::string& name : words_between(option.names, ",")) {
             if (option.kind == Option::Kind::value && !words.empty() && words.back() == name)
                 return value_offers(option, words);
             options.words.push_back(name);

@@ -7,7 +7,7 @@
 #include "cli/window.hpp"
 #include "cuda/compile/nvcc/build_program.hpp"
 #include "cuda/compile/nvcc/process.hpp"
-#include "cuda/compile/nvcc/stage.hpp"
+#include "cuda/compile/nvcc/scratch_folder.hpp"
 #include "cuda/compile/nvrtc.hpp"
 #include "cuda/compile/toolkit.hpp"
 #include "cuda/device/gpu.hpp"

@@ -17,14 +17,14 @@
 #include "scenarios/progress.hpp"
 #include "sim/base/error.hpp"
 #include "sim/base/nearest.hpp"
+#include "sim/base/paths.hpp"
 #include "sim/report/exit_status.hpp"
 
 namespace warpchalk::cli {
 namespace {
 
 grading::Submission own_solution(const grading::Exercise& exercise, const Request& request) {
-    const SourceFile& starter = exercise.scenario.source;
-    if (request.target.size() == 1) return {starter.name, {{starter.name, working_copy_path(starter.path)}}};
+    if (request.target.size() == 1) return grading::own_submission(exercise);
     if (request.target.size() > 2) throw InputError("`check` marks one solution. For several, use `warpchalk grade`.");
     grading::Roster roster = grading::find_submissions(exercise, std::span(request.target).subspan(1), true);
     if (roster.submissions.empty()) throw InputError(fmt::format("{} is not a .cu file", request.target.back()));
@@ -77,16 +77,15 @@ std::string exercise_named(const std::string& word) {
                 "warpchalk: this is the listed exercise '{0}'; for the one in this folder, write ./{0}\n", word));
         return *folder;
     }
-    if (access(word.c_str(), F_OK) == 0)
+    if (path_exists(word))
         throw InputError(fmt::format("{} is not an exercise, which is a folder with an {}. The exercise comes first.",
                                      word, grading::exercise_file_name));
     throw InputError(fmt::format("there is no exercise '{}'. {}", word, suggestion(word, grading::exercise_names())));
 }
 
 bool asks_for_marks(const Request& request) {
-    const SettingsOverrides& chosen = request.settings;
-    const bool changes_run = !request.assignments.empty() || request.page || request.compile != CompileOptions{} ||
-                             chosen.machine || chosen.build || chosen.schedule || chosen.seed || chosen.checks;
+    const bool changes_run =
+        !request.assignments.empty() || request.page || request.compile != CompileOptions{} || request.settings.any();
     const bool asks_more =
         request.witness || !request.watched.empty() || !request.program_arguments.empty() || request.no_device;
     return !changes_run && !asks_more && !request.target.empty() && exercise_meant_by(request.target.front());

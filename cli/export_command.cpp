@@ -1,7 +1,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cctype>
 
 #include "cli/commands.hpp"
 #include "cli/option_values.hpp"
@@ -10,6 +9,7 @@
 #include "scenarios/standalone/standalone.hpp"
 #include "sim/base/error.hpp"
 #include "sim/base/files.hpp"
+#include "sim/base/text.hpp"
 #include "sim/report/exit_status.hpp"
 
 namespace warpchalk::cli {
@@ -18,23 +18,20 @@ namespace {
 constexpr double fastest_export = 50;
 
 std::string lower_case_extension(const std::string& path) {
-    std::string extension = path.substr(std::min(path.rfind('.'), path.size()));
-    std::ranges::transform(extension, extension.begin(), [](unsigned char letter) { return std::tolower(letter); });
-    return extension;
+    return lower_case(path.substr(std::min(path.rfind('.'), path.size())));
 }
 
 void save_program(const Request& request) {
     const Target target(request, {});
-    const Scenario* scenario = target.scenario().get();
-    if (scenario == nullptr) {
+    if (!target.scenario()) {
         throw InputError(fmt::format("only a lesson or a scenario can be made into a .cu, and {} is neither",
                                      request.target.front()));
     }
     require_replaceable_program(request.output);
     const Setup setup = target.scenario_setup();
-    save_file(request.output,
-              standalone_program({*scenario, setup.knobs, setup.settings, target.scenario_compile_options(),
-                                  request.output.substr(request.output.rfind('/') + 1)}));
+    save_file(request.output, standalone_program({target.scenario_to_run(), setup.knobs, setup.settings,
+                                                  target.scenario_compile_options(),
+                                                  request.output.substr(request.output.rfind('/') + 1)}));
 }
 
 struct ExportOptions {

@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <charconv>
 #include <cmath>
 
 #include "cli/request.hpp"
@@ -10,18 +9,10 @@
 #include "sim/base/error.hpp"
 #include "sim/base/files.hpp"
 #include "sim/base/nearest.hpp"
+#include "sim/base/text.hpp"
 
 namespace warpchalk::cli {
 namespace {
-
-template <class Number>
-std::optional<Number> number_in(std::string_view text) {
-    Number number{};
-    const char* const begin = std::to_address(text.begin());
-    const auto [end, error] = std::from_chars(begin, begin + text.size(), number);
-    if (error != std::errc() || end != begin + text.size()) return std::nullopt;
-    return number;
-}
 
 // Empty unless every part is a number.
 template <class Number>

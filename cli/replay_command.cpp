@@ -2,18 +2,9 @@
 
 #include <fmt/format.h>
 
+#include "sim/base/shell_words.hpp"
+
 namespace warpchalk::cli {
-namespace {
-
-std::string shell_word(std::string_view word) {
-    constexpr std::string_view plain = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+=/.,:@%";
-    if (!word.empty() && word.find_first_not_of(plain) == std::string_view::npos) return std::string(word);
-    std::string quoted = "'";
-    for (const char character : word) quoted += character == '\'' ? std::string("'\\''") : std::string(1, character);
-    return quoted + "'";
-}
-
-}  // namespace
 
 std::string replay_command(const Request& request, const Settings& settings, const std::string& element) {
     std::string command = "warpchalk check";

@@ -1,7 +1,6 @@
 #include "cli/target.hpp"
 
 #include <fmt/format.h>
-#include <sys/stat.h>
 
 #include <algorithm>
 
@@ -9,7 +8,6 @@
 #include "cli/exercises.hpp"
 #include "cuda/compile/nvcc/build_program.hpp"
 #include "cuda/compile/nvcc/process.hpp"
-#include "cuda/compile/text_file.hpp"
 #include "cuda/runner/run_program.hpp"
 #include "scenarios/catalogue.hpp"
 #include "scenarios/grading/exercise_list.hpp"
@@ -19,17 +17,15 @@
 #include "sim/base/error.hpp"
 #include "sim/base/files.hpp"
 #include "sim/base/nearest.hpp"
+#include "sim/base/paths.hpp"
+#include "sim/base/shell_words.hpp"
+#include "sim/base/text_file.hpp"
 #include "sim/compare/gpu_results.hpp"
 #include "sim/replay/simulation.hpp"
 #include "sim/report/json_report.hpp"
 
 namespace warpchalk::cli {
 namespace {
-
-bool path_exists(const std::string& path) {
-    struct stat status{};
-    return stat(path.c_str(), &status) == 0;
-}
 
 void warn_of_hidden_file(const std::string& word) {
     if (is_bare_name(word) && (path_exists(word + "/scenario.toml") || is_executable(word)) && find_lesson(word)) {
@@ -110,8 +106,7 @@ void Target::refuse_misplaced_options() const {
 }
 
 std::string Target::gpu_results() const {
-    const auto chunk = std::ranges::find(file_.optional_chunks, compare::results_chunk, &OptionalChunk::type);
-    return chunk != file_.optional_chunks.end() ? chunk->payload : "";
+    return payload_of(file_.optional_chunks, compare::results_chunk);
 }
 
 KnobValues Target::chosen_knobs() const {
@@ -142,14 +137,16 @@ Setup Target::scenario_setup() const {
     return setup;
 }
 
+Scenario Target::scenario_to_run() const {
+    Scenario scenario = *scenario_;
+    if (grading::is_exercise_folder(scenario.folder))
+        scenario.source.text = read_text_file(working_copy_path(scenario.source.path));
+    return scenario;
+}
+
 Recording Target::record_scenario() const {
     const Setup setup = scenario_setup();
-    if (grading::is_exercise_folder(scenario_->folder)) {
-        Scenario solved = *scenario_;
-        solved.source.text = read_text_file(working_copy_path(solved.source.path));
-        return record(solved, setup.knobs, setup.settings, scenario_compile_options());
-    }
-    if (!scenario_->program) return record(*scenario_, setup.knobs, setup.settings, scenario_compile_options());
+    if (!scenario_->program) return record(scenario_to_run(), setup.knobs, setup.settings, scenario_compile_options());
     Scenario program = *scenario_;
     if (request_.no_device) program.program->no_device = parse_expression("1", {});
     const WatchedRun watched(request_, WatchedRun::KernelOutput::dropped);

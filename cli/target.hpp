@@ -26,6 +26,8 @@ public:
     KnobValues chosen_knobs() const;
     // What `check` runs: its knobs and settings, after --page, --set and the rest.
     Setup scenario_setup() const;
+    // An exercise has the user's own copy of its kernel.
+    Scenario scenario_to_run() const;
     CompileOptions scenario_compile_options() const;
 
     // Of a recording.

@@ -1,5 +1,6 @@
 #include "cli/window.hpp"
 
+#include "gui/views/view.hpp"
 #include "sim/base/error.hpp"
 
 #if WARPCHALK_GUI
@@ -101,8 +102,7 @@ Opening lecture_opening(const Request& request) {
     if (request.target.size() > 1 || !request.program_arguments.empty() || !request.assignments.empty() ||
         request.page || request.view || request.finding || request.block || request.thread || request.unit ||
         !request.shown.empty() || !request.beside.empty() || !request.record.empty() || request.no_device ||
-        request.compile != CompileOptions{} || request.settings.machine || request.settings.build ||
-        request.settings.schedule || request.settings.seed || request.settings.checks) {
+        request.compile != CompileOptions{} || request.settings.any()) {
         throw InputError("a lecture's bookmarks say what to run and show. Choose one with --step, or edit the file.");
     }
     const std::string& path = request.target.front();

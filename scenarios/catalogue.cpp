@@ -8,8 +8,10 @@
 #include <map>
 
 #include "cuda/compile/diagnostic.hpp"
+#include "scenarios/grading/exercise.hpp"
 #include "scenarios/load/sections.hpp"
 #include "sim/base/nearest.hpp"
+#include "sim/base/paths.hpp"
 #include "sim/base/user_folders.hpp"
 
 namespace warpchalk {
@@ -36,8 +38,7 @@ std::map<std::string, std::string, std::less<>> scenario_folders(const std::stri
     std::map<std::string, std::string, std::less<>> folders;
     std::error_code unreadable;
     for (const auto& entry : std::filesystem::directory_iterator(folder, unreadable)) {
-        if (std::filesystem::exists(entry.path() / scenario_file_name, unreadable) &&
-            !std::filesystem::exists(entry.path() / "exercise.toml", unreadable))
+        if (path_exists(entry.path() / scenario_file_name) && !grading::is_exercise_folder(entry.path()))
             folders[entry.path().filename()] = entry.path();
     }
     return folders;
@@ -66,10 +67,8 @@ std::vector<Lesson> lessons_in_order(const std::string& folder, OnMistake on_mis
 }  // namespace
 
 std::string lessons_folder() {
-    std::error_code missing;
-    const std::filesystem::path program = std::filesystem::read_symlink("/proc/self/exe", missing);
-    const std::filesystem::path installed = program.parent_path().parent_path() / "share/warpchalk/lessons";
-    return !missing && std::filesystem::is_directory(installed, missing) ? installed.string() : WARPCHALK_LESSONS;
+    const std::string installed = install_prefix() + "/share/warpchalk/lessons";
+    return path_exists(installed) ? installed : WARPCHALK_LESSONS;
 }
 
 std::vector<std::string> own_folders() {
@@ -111,13 +110,6 @@ std::optional<Lesson> find_lesson(std::string_view name) {
             return lesson_from(load_listed_scenario(found->second), place == places.front());
     }
     return std::nullopt;
-}
-
-Lesson lesson_named(std::string_view name) {
-    if (auto lesson = find_lesson(name)) return *lesson;
-    std::vector<std::string> names;
-    for (const Lesson& lesson : lessons()) names.push_back(lesson.name);
-    throw InputError(fmt::format("there is no lesson '{}'. {}", name, suggestion(name, names)));
 }
 
 }  // namespace warpchalk

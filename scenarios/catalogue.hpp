@@ -33,7 +33,5 @@ std::vector<Lesson> lessons(const std::string& folder);
 std::vector<Lesson> lessons();
 
 std::optional<Lesson> find_lesson(std::string_view name);
-// Throws InputError, with the nearest match, if there is none such.
-Lesson lesson_named(std::string_view name);
 
 }  // namespace warpchalk

@@ -8,7 +8,7 @@
 #include <limits>
 
 #include "cuda/compile/diagnostic.hpp"
-#include "cuda/compile/text_file.hpp"
+#include "sim/base/pasted_characters.hpp"
 
 namespace warpchalk {
 namespace {

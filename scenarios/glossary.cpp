@@ -5,23 +5,17 @@
 
 #include <algorithm>
 
-#include "cuda/compile/text_file.hpp"
 #include "scenarios/catalogue.hpp"
 #include "scenarios/load/sections.hpp"
 #include "sim/base/error.hpp"
+#include "sim/base/paths.hpp"
+#include "sim/base/text.hpp"
+#include "sim/base/text_file.hpp"
 
 namespace warpchalk {
 namespace {
 
 constexpr s64 newest_glossary_format = 1;
-
-std::string in_small_letters(std::string_view text) {
-    std::string small(text);
-    for (char& letter : small) {
-        if (letter >= 'A' && letter <= 'Z') letter = static_cast<char>(letter - 'A' + 'a');
-    }
-    return small;
-}
 
 bool is_in_word(std::string_view small, std::size_t at) {
     if (at >= small.size()) return false;
@@ -61,9 +55,7 @@ Term read_term(const TomlNode& table) {
 
 void Glossary::read(const SourceFile& file) {
     const TomlNode document = parse_toml(file);
-    if (const TomlNode* format = document.find("format");
-        format != nullptr && format->as_integer() > newest_glossary_format)
-        throw Unsupported(fmt::format("{} needs a newer warpchalk", file.name));
+    document.refuse_newer_format(newest_glossary_format, "glossary");
     document.allow_keys({"format", "term"});
     Glossary extended = *this;
     for (const TomlNode& table : document.tables("term")) {
@@ -77,23 +69,23 @@ void Glossary::read(const SourceFile& file) {
             if (extended.find(name) == nullptr) table.require("see").fail(fmt::format("there is no term '{}'", name));
         }
     }
-    std::ranges::sort(extended.terms_, {}, [](const Term& term) { return in_small_letters(term.name); });
+    std::ranges::sort(extended.terms_, {}, [](const Term& term) { return lower_case(term.name); });
     *this = std::move(extended);
 }
 
 const Term* Glossary::find(std::string_view name) const {
     const auto found =
-        std::ranges::find(terms_, in_small_letters(name), [](const Term& term) { return in_small_letters(term.name); });
+        std::ranges::find(terms_, lower_case(name), [](const Term& term) { return lower_case(term.name); });
     return found == terms_.end() ? nullptr : &*found;
 }
 
 std::vector<TermMention> Glossary::mentions(std::string_view text, std::string_view lesson) const {
-    const std::string small = in_small_letters(text);
+    const std::string small = lower_case(text);
     std::vector<std::pair<std::string, const Term*>> forms;
     for (const Term& term : terms_) {
         if (!term.within.empty() && std::ranges::count(term.within, lesson) == 0) continue;
-        forms.emplace_back(in_small_letters(term.name), &term);
-        for (const std::string& form : term.forms) forms.emplace_back(in_small_letters(form), &term);
+        forms.emplace_back(lower_case(term.name), &term);
+        for (const std::string& form : term.forms) forms.emplace_back(lower_case(form), &term);
     }
     std::erase_if(forms, [&](const auto& form) { return small.find(form.first) == std::string::npos; });
     std::vector<TermMention> found;
@@ -118,7 +110,7 @@ Glossary load_glossary(std::vector<std::string>& problems) {
     for (const std::string& folder : folders) {
         const std::string path = folder + "/glossary.toml";
         try {
-            if (access(path.c_str(), F_OK) == 0) glossary.read({path, path, read_text_file(path)});
+            if (path_exists(path)) glossary.read({path, path, read_text_file(path)});
         } catch (const std::runtime_error& error) {
             problems.emplace_back(error.what());
         }

@@ -62,19 +62,6 @@ Answer work_out(const Scenario& scenario, const Prediction& prediction, const Ru
     return answer;
 }
 
-Position opening_position(const Scenario* scenario, const Setup& setup, Replay& replay) {
-    if (setup.step != Setup::measured_step || scenario == nullptr)
-        return replay.position_of(setup.unit, setup.step_number(replay.count(setup.unit)));
-    HostScope host(*scenario, setup.knobs);
-    RunScope scope(host, replay);
-    try {
-        evaluate(*setup.step_measure.root, scope);
-    } catch (const ValueError&) {
-        return 0;  // The user's own knobs or edits have taken the step away.
-    }
-    return scope.shown_at().value_or(0);
-}
-
 Verdict mark(const Prediction& prediction, const Answer& answer, std::string_view guess) {
     if (prediction.kind == Prediction::Kind::choice) return mark_choice(prediction, guess);
     const auto numbers = read_numbers(prediction.kind == Prediction::Kind::number ? bare_number(guess) : guess);

@@ -23,10 +23,6 @@ struct Answer {
 // quantity.
 Answer work_out(const Scenario& scenario, const Prediction& prediction, const RunControl& control = {});
 
-// Where a run of `setup` is first shown. A step that is named by a measure, such as "load(x, block=1)", is the start if
-// the run has none such. `scenario` is null for a recording. It may move the replay.
-Position opening_position(const Scenario* scenario, const Setup& setup, Replay& replay);
-
 enum class Verdict : u8 { right, wrong, unreadable };
 
 // `guess` is what the learner typed: "32", "12.5%", "8 18 4", "[[0, 1], [1, 2]]"; or the text of a choice.

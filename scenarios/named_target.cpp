@@ -5,12 +5,12 @@
 #include <filesystem>
 
 #include "cuda/compile/nvcc/build_program.hpp"
-#include "cuda/compile/text_file.hpp"
 #include "cuda/runner/run_program.hpp"
 #include "scenarios/catalogue.hpp"
 #include "scenarios/grading/exercise.hpp"
 #include "scenarios/grading/exercise_list.hpp"
 #include "sim/base/error.hpp"
+#include "sim/base/paths.hpp"
 #include "sim/replay/chalk_file.hpp"
 
 namespace warpchalk {
@@ -25,8 +25,7 @@ std::optional<std::string> exercise_meant_by(const std::string& word) {
         if (auto listed = grading::find_exercise(word)) return listed;
     }
     const std::filesystem::path path(word);
-    std::error_code ignored;
-    if (path.filename() == grading::exercise_file_name && std::filesystem::exists(path, ignored))
+    if (path.filename() == grading::exercise_file_name && path_exists(path))
         return path.has_parent_path() ? path.parent_path().string() : ".";
     return grading::is_exercise_folder(word) ? std::optional(word) : std::nullopt;
 }
@@ -37,8 +36,7 @@ NamedTarget target_meant_by(const std::string& word) {
         return {Kind::scenario, lesson->folder};
     if (const auto exercise = exercise_meant_by(word)) return {Kind::scenario, *exercise};
     std::error_code ignored;
-    if (!std::filesystem::exists(word, ignored))
-        throw InputError(fmt::format("There is no lesson, file or folder {}.", word));
+    if (!path_exists(word)) throw InputError(fmt::format("There is no lesson, file or folder {}.", word));
     if (std::filesystem::is_directory(word, ignored) || has_extension(word, ".toml")) return {Kind::scenario, word};
     if (is_program_source(word) || word.ends_with(".o") || word.ends_with(".a")) return {Kind::sources, word};
     if (has_extension(word, ".chalk") || is_chalk_file(word)) return {Kind::recording, word};

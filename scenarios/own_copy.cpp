@@ -3,6 +3,7 @@
 #include <filesystem>
 
 #include "scenarios/catalogue.hpp"
+#include "sim/base/paths.hpp"
 #include "sim/base/user_folders.hpp"
 
 namespace warpchalk {
@@ -18,8 +19,7 @@ std::string own_copy_path(const std::string& path) {
 
 std::string working_copy_path(const std::string& path) {
     const std::string copy = own_copy_path(path);
-    std::error_code missing;
-    return std::filesystem::is_regular_file(copy, missing) ? copy : path;
+    return is_file(copy) ? copy : path;
 }
 
 }  // namespace warpchalk

@@ -17,6 +17,8 @@
 
 namespace warpchalk {
 
+struct Scenario;
+
 // As after --view, in the order of the window's tabs.
 inline const std::vector<std::string> view_names{"threads", "memory", "divergence", "host", "origin", "gpu"};
 
@@ -76,5 +78,12 @@ struct Page {
     bool is_check = false;  // A self-check question. These follow the other pages, and may have no text.
     std::optional<std::vector<std::string>> knobs;  // The knobs to offer beside it, if not all.
 };
+
+// Where a run of `setup` is first shown. A step that is named by a measure, such as "load(x, block=1)", is the start if
+// the run has none such. `scenario` is null for a recording. It may move the replay.
+Position opening_position(const Scenario* scenario, const Setup& setup, Replay& replay);
+
+// The scenario's own, with the window's schedule unless it names one.
+Setup default_page_setup(const Scenario& scenario);
 
 }  // namespace warpchalk

@@ -3,13 +3,12 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include <filesystem>
-
-#include "cuda/compile/text_file.hpp"
 #include "scenarios/load/toml_node.hpp"
 #include "scenarios/load/toml_string.hpp"
 #include "sim/base/error.hpp"
 #include "sim/base/files.hpp"
+#include "sim/base/paths.hpp"
+#include "sim/base/text_file.hpp"
 #include "sim/base/user_folders.hpp"
 
 namespace warpchalk {
@@ -45,11 +44,10 @@ std::string progress_path() {
 }
 
 CourseProgress load_progress(const std::string& path) {
-    std::error_code unreadable;
-    if (!std::filesystem::exists(path, unreadable)) return {};
+    if (!path_exists(path)) return {};
     const TomlNode document = parse_toml({path, path, read_text_file(path)});
-    if (document.require("format").as_integer() > newest_progress_format)
-        throw Unsupported(fmt::format("{} was written by a newer warpchalk", path));
+    document.require("format");
+    document.refuse_newer_format(newest_progress_format, "record of progress");
     CourseProgress progress{.last_lesson = document.text_or("last_lesson")};
     for (const TomlNode& name : document.require("passed_exercises").as_list())
         progress.passed_exercises.insert(name.as_text());
@@ -66,9 +64,7 @@ CourseProgress update_progress(const std::function<void(CourseProgress&)>& chang
     CourseProgress after = before;
     change(after);
     if (after == before) return after;
-    std::error_code failed;  // Saving gives the reason.
-    std::filesystem::create_directories(std::filesystem::path(path).parent_path(), failed);
-    save_file(path, progress_file_text(after));
+    save_with_folders(path, progress_file_text(after));
     return after;
 }
 

@@ -3,12 +3,12 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <charconv>
 #include <span>
 #include <vector>
 
 #include "sim/base/error.hpp"
 #include "sim/base/nearest.hpp"
+#include "sim/base/text.hpp"
 
 namespace warpchalk {
 namespace {
@@ -20,16 +20,9 @@ std::size_t option_index(std::string_view what, std::string_view value, std::spa
     throw InputError(fmt::format("There is no {} '{}' to show. {}", what, value, suggestion(value, known)));
 }
 
-template <typename Number>
-std::optional<Number> option_number(std::string_view text) {
-    Number number{};
-    const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
-    return error == std::errc{} && end == text.data() + text.size() ? std::optional(number) : std::nullopt;
-}
-
 std::optional<float> zoom_option(std::string_view value) {
     if (value == "auto") return std::nullopt;
-    const std::optional<float> between = option_number<float>(value);
+    const std::optional<float> between = number_in<float>(value);
     if (between && *between >= 0 && *between <= static_cast<float>(ZoomLevel::thread)) return between;
     return static_cast<float>(option_index("zoom", value, zoom_names));
 }
@@ -48,7 +41,7 @@ ByArray by_array_option(std::string_view key, std::string_view value, u64 least)
         rest.remove_prefix(std::min(rest.size(), item.size() + 1));
         const std::size_t equals = item.find('=');
         const bool named = equals != std::string_view::npos;
-        const std::optional<u64> number = option_number<u64>(without_spaces(named ? item.substr(equals + 1) : item));
+        const std::optional<u64> number = number_in<u64>(without_spaces(named ? item.substr(equals + 1) : item));
         if (!number || *number < least) {
             throw InputError(
                 fmt::format("'{}' is no {}: give a whole number from {}, or one for each array, as in A=4, B=2.", value,

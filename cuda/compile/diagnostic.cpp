@@ -3,8 +3,9 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <charconv>
 #include <optional>
+
+#include "sim/base/text.hpp"
 
 namespace warpchalk {
 namespace {
@@ -13,10 +14,8 @@ namespace {
 std::optional<u32> take_last_number(std::string_view& text, char mark) {
     const std::size_t at = text.rfind(mark);
     if (at == std::string_view::npos) return std::nullopt;
-    u32 number = 0;
-    const auto [end, error] = std::from_chars(text.data() + at + 1, text.data() + text.size(), number);
-    if (error != std::errc{} || end != text.data() + text.size()) return std::nullopt;
-    text = text.substr(0, at);
+    const std::optional<u32> number = number_in<u32>(text.substr(at + 1));
+    if (number) text = text.substr(0, at);
     return number;
 }
 
@@ -61,8 +60,7 @@ SourceError::SourceError(const SourceLine& where, const std::string& message)
 std::vector<Diagnostic> parse_diagnostics(std::string_view log) {
     std::vector<Diagnostic> diagnostics;
     while (!log.empty()) {
-        const std::string_view line = log.substr(0, log.find('\n'));
-        log.remove_prefix(std::min(line.size() + 1, log.size()));
+        const std::string_view line = take_line(log);
         if (auto diagnostic = diagnostic_in(line)) {
             diagnostics.push_back(std::move(*diagnostic));
         } else if (!diagnostics.empty() && diagnostics.back().where.column == 0) {

@@ -6,8 +6,10 @@
 #include <filesystem>
 #include <optional>
 
-#include "cuda/compile/text_file.hpp"
 #include "sim/base/error.hpp"
+#include "sim/base/paths.hpp"
+#include "sim/base/text.hpp"
+#include "sim/base/text_file.hpp"
 
 namespace warpchalk {
 namespace {
@@ -57,8 +59,7 @@ private:
         const Path beside = files_[source].parent_path();
         std::string text;
         for (std::string_view rest = whole; !rest.empty();) {
-            std::string line(rest.substr(0, rest.find('\n')));
-            rest.remove_prefix(std::min(line.size() + 1, rest.size()));
+            std::string line(take_line(rest));
             if (const auto include = include_in(line)) {
                 const std::size_t size = include->end - include->begin;
                 if (const auto file = find(line.substr(include->begin, size), beside))
@@ -74,8 +75,7 @@ private:
         if (spelling.front() == '"' && !beside.empty()) folders.insert(folders.begin(), beside);
         for (const Path& folder : folders) {
             const Path file = folder / spelling.substr(1, spelling.size() - 2);
-            std::error_code missing;
-            if (std::filesystem::is_regular_file(file, missing)) return whole_path(file);
+            if (is_file(file)) return whole_path(file);
         }
         return std::nullopt;
     }

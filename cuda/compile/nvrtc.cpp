@@ -9,8 +9,8 @@
 
 #include "cuda/compile/includes.hpp"
 #include "cuda/compile/stand_in_headers.hpp"
-#include "cuda/compile/text_file.hpp"
 #include "cuda/compile/toolkit.hpp"
+#include "sim/base/pasted_characters.hpp"
 
 namespace warpchalk {
 namespace {

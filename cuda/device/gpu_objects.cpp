@@ -7,6 +7,7 @@
 
 #include "cuda/compile/toolkit.hpp"
 #include "sim/base/error.hpp"
+#include "sim/ptx/debug_build.hpp"
 
 namespace warpchalk::gpu {
 namespace {
@@ -24,11 +25,6 @@ std::string device_runtime_library() {
 
 bool calls_device_runtime(const ModuleImage& image) {
     return image.ptx.find("__cudaCDP2") != std::string::npos;
-}
-
-bool is_debug_build(const ModuleImage& image) {
-    const std::size_t target = image.ptx.find("\n.target");
-    return target != std::string::npos && image.ptx.find("debug", target) < image.ptx.find('\n', target + 1);
 }
 
 // The driver takes numbers in the place of pointers.
@@ -54,8 +50,9 @@ CUmodule load_modules(std::span<const ModuleImage> modules, const PtxTarget& tar
         texts.push_back(ptx_for(fusing == Fusing::allowed ? image.ptx : unfused_ptx(image.ptx), target));
     std::string log(4096, '\0');
     std::array options{CU_JIT_ERROR_LOG_BUFFER, CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES, CU_JIT_OPTIMIZATION_LEVEL};
-    std::array<void*, options.size()> values{log.data(), option_number(log.size() - 1),
-                                             option_number(std::ranges::any_of(modules, is_debug_build) ? 0 : 3)};
+    std::array<void*, options.size()> values{
+        log.data(), option_number(log.size() - 1),
+        option_number(std::ranges::any_of(modules, ptx::is_debug_build, &ModuleImage::ptx) ? 0 : 3)};
     const bool needs_runtime = std::ranges::any_of(modules, calls_device_runtime);
     CUmodule module = nullptr;
     try {

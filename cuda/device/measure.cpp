@@ -11,6 +11,7 @@
 #include "cuda/compile/nvcc/process.hpp"
 #include "cuda/device/child.hpp"
 #include "cuda/device/profiler.hpp"
+#include "sim/base/paths.hpp"
 #include "sim/compare/comparison.hpp"
 #include "sim/replay/chalk_file.hpp"
 #include "sim/report/terminal_text.hpp"
@@ -24,12 +25,6 @@ constexpr double child_grace_seconds = 60;
 // Good in any process of this user, and so in one that a profiler starts.
 std::string path_from_outside(const MemoryFile& file) {
     return fmt::format("/proc/{}/fd/{}", getpid(), file.descriptor());
-}
-
-std::string own_executable() {
-    std::string path(4096, '\0');
-    path.resize(static_cast<std::size_t>(std::max<ssize_t>(readlink("/proc/self/exe", path.data(), path.size()), 0)));
-    return path;
 }
 
 class GpuJob {

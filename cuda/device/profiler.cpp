@@ -4,28 +4,19 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <charconv>
 #include <cstdlib>
 #include <map>
 
+#include "sim/base/text.hpp"
 #include "sim/report/terminal_text.hpp"
 
 namespace warpchalk::gpu {
 namespace {
 
-std::vector<std::string_view> pieces_between(std::string_view text, std::string_view separator) {
-    std::vector<std::string_view> pieces;
-    for (std::size_t end = 0; (end = text.find(separator)) != std::string_view::npos;
-         text.remove_prefix(end + separator.size()))
-        pieces.push_back(text.substr(0, end));
-    pieces.push_back(text);
-    return pieces;
-}
-
 std::string find_profiler() {
     const char* path = std::getenv("PATH");
     const std::string folders = fmt::format("{}:/usr/local/cuda/bin", path != nullptr ? path : "");
-    for (const std::string_view folder : pieces_between(folders, ":")) {
+    for (const std::string_view folder : split(folders, ":")) {
         std::string candidate = fmt::format("{}/ncu", folder);
         if (folder.starts_with('/') && access(candidate.c_str(), X_OK) == 0) return candidate;
     }
@@ -36,9 +27,7 @@ std::string find_profiler() {
 std::optional<u64> profile_number(std::string_view field) {
     std::string digits(field);
     std::erase_if(digits, [](char letter) { return letter == '"' || letter == ',' || letter == '\r'; });
-    u64 number = 0;
-    const auto [end, error] = std::from_chars(digits.data(), digits.data() + digits.size(), number);
-    return error == std::errc{} && end == digits.data() + digits.size() ? std::optional(number) : std::nullopt;
+    return number_in<u64>(digits);
 }
 
 }  // namespace
@@ -57,10 +46,10 @@ void add_profile(std::string_view output, std::size_t launches, compare::GpuResu
     std::map<u64, std::map<std::string_view, u64>> measured;
     std::string_view complaint = "it gave no reason";
     // A row starts with the launch's number, and ends with the metric, its unit and its value.
-    for (const std::string_view line : pieces_between(output, "\n")) {
+    for (const std::string_view line : split(output, "\n")) {
         if (line.starts_with("==ERROR== ") && complaint.starts_with("it gave"))
             complaint = line.substr(line.find(' ') + 1);
-        const std::vector<std::string_view> fields = pieces_between(line, "\",\"");
+        const std::vector<std::string_view> fields = split(line, "\",\"");
         const std::optional<u64> launch = profile_number(fields.front());
         const std::optional<u64> value = profile_number(fields.back());
         if (fields.size() > 3 && launch && value) measured[*launch][fields[fields.size() - 3]] = *value;

@@ -20,6 +20,7 @@
 #include "sim/base/files.hpp"
 #include "sim/machine/machine.hpp"
 #include "sim/replay/chalk_file.hpp"
+#include "sim/replay/report_bytes.hpp"
 
 namespace warpchalk {
 namespace {

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "gui/draw/imgui_units.hpp"
+#include "sim/base/text.hpp"
 
 namespace warpchalk::gui {
 namespace {
@@ -13,10 +14,6 @@ constexpr std::array<float, 3> line_height_in_ems{1.3F, 1.3F, 1.257F};
 
 ImDrawList& layer() {
     return *ImGui::GetWindowDrawList();
-}
-
-bool continues_character(char byte) {
-    return (static_cast<u8>(byte) & 0xc0U) == 0x80U;
 }
 
 }  // namespace
@@ -222,7 +219,7 @@ std::vector<std::string_view> Canvas::wrap(std::string_view words, const TextSty
         if (length < paragraph.size()) {
             const std::size_t space = paragraph.rfind(' ', length);
             length = space != std::string_view::npos && space > 0 ? space : std::max<std::size_t>(length, 1);
-            while (length < paragraph.size() && continues_character(paragraph[length])) ++length;
+            while (length < paragraph.size() && is_continuation(paragraph[length])) ++length;
         }
         lines.push_back(words.substr(0, length));
         words.remove_prefix(length);

@@ -89,8 +89,6 @@ public:
     Touch control(Rect rect, std::string_view id, std::optional<u64> index);
     // Notches turned away from the user while the pointer is over `rect`.
     float wheel(Rect rect) const;
-    // How far the pointer has moved since the last frame, while it drags. What lies in `rect` can still be clicked.
-    std::optional<Point> drag(Rect rect, std::string_view id);
     bool hovering(Rect rect) const;
     Point pointer() const;
     void tooltip(std::string_view words);

@@ -43,10 +43,7 @@ Canvas::Canvas(const Theme& colours, Surface& surface, float scale) : theme(colo
     if (surface.drawing) surface.drawing->clear();
     surface.next_frame.reset();
     read_keystrokes();
-    if (ImGui::IsMouseClicked(ImGuiMouseButton_Left)) {
-        surface.focus = surface.dragging = 0;
-        surface.dragged = false;
-    }
+    if (ImGui::IsMouseClicked(ImGuiMouseButton_Left)) surface.focus = 0;
     apply_style();
     ImGui::PushFont(font(theme.body()), pixel_size(theme.body()));
     begin_whole_window("window", ImGuiWindowFlags_NoBringToFrontOnFocus);
@@ -129,7 +126,7 @@ Touch Canvas::sense(Rect rect, std::string_view id, std::optional<u64> index) {
     log_control(rect, id, index);
     return {.hovered = hovered,
             .held = ImGui::IsItemActive(),
-            .clicked = clicked && !surface_.dragged,
+            .clicked = clicked,
             .right_clicked = hovered && ImGui::IsMouseClicked(ImGuiMouseButton_Right)};
 }
 
@@ -151,19 +148,6 @@ Touch Canvas::control(Rect rect, std::string_view id, std::optional<u64> index) 
 
 float Canvas::wheel(Rect rect) const {
     return hovering(rect) ? ImGui::GetIO().MouseWheel : 0;
-}
-
-std::optional<Point> Canvas::drag(Rect rect, std::string_view id) {
-    const u32 own = stop_for(id, 0);
-    log_control(rect, id, std::nullopt);
-    if (ImGui::IsMouseClicked(ImGuiMouseButton_Left) &&
-        ImGui::IsWindowHovered(ImGuiHoveredFlags_AllowWhenBlockedByActiveItem) &&
-        ImGui::IsMouseHoveringRect(top_left(rect, scale_), bottom_right(rect, scale_))) {
-        surface_.dragging = own;
-    }
-    if (surface_.dragging != own || !ImGui::IsMouseDragging(ImGuiMouseButton_Left)) return std::nullopt;
-    const ImVec2 moved = std::exchange(surface_.dragged, true) ? ImGui::GetIO().MouseDelta : ImGui::GetMouseDragDelta();
-    return Point{moved.x / scale_, moved.y / scale_};
 }
 
 bool Canvas::hovering(Rect rect) const {

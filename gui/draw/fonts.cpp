@@ -5,6 +5,7 @@
 
 #include "gui/draw/canvas.hpp"
 #include "sim/base/error.hpp"
+#include "sim/base/paths.hpp"
 
 namespace warpchalk::gui {
 namespace {
@@ -22,11 +23,10 @@ ImFont* load_face(Face face) {
 std::string font_path(Face face) {
     constexpr std::array files{"IBMPlexSans-Text.ttf", "IBMPlexSans-SemiBold.ttf", "SourceCodePro-Medium.ttf"};
     const char* file = files[static_cast<std::size_t>(face)];
-    std::error_code ignored;
-    const auto prefix = std::filesystem::read_symlink("/proc/self/exe", ignored).parent_path().parent_path();
+    const std::filesystem::path prefix = install_prefix();
     const auto installed = prefix / "share/warpchalk/fonts";
     for (const auto& folder : {installed, prefix / "fonts", std::filesystem::path(WARPCHALK_FONT_DIR)}) {
-        if (std::filesystem::is_regular_file(folder / file, ignored)) return (folder / file).string();
+        if (is_file(folder / file)) return (folder / file).string();
     }
     throw InputError(fmt::format("The font {} is in neither {} nor {}.", file, installed.string(), WARPCHALK_FONT_DIR));
 }

@@ -59,8 +59,6 @@ struct Surface {
     u32 focus = 0;  // The control that has the keyboard; 0 for none.
     bool focus_arriving = false;
     std::string wanted_focus;
-    u32 dragging = 0;
-    bool dragged = false;
     std::size_t menu_row = 0;
 };
 

@@ -2,8 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
-
 #include "cuda/compile/nvcc/build_program.hpp"
 #include "cuda/runner/run_program.hpp"
 #include "gui/model/exercise/marked_run.hpp"
@@ -19,10 +17,9 @@ namespace {
 
 Target recorded_target(const std::string& path) {
     ChalkFile file = load_chalk(path);
-    const auto chunk = std::ranges::find(file.optional_chunks, compare::results_chunk, &OptionalChunk::type);
     const std::optional<grading::FailurePlace> failure = grading::failure_place(file.optional_chunks);
     return {.recording = std::make_shared<const Recording>(std::move(file.recording)),
-            .gpu_results = chunk != file.optional_chunks.end() ? chunk->payload : "",
+            .gpu_results = payload_of(file.optional_chunks, compare::results_chunk),
             .failure = failure ? std::make_shared<const grading::FailurePlace>(*failure) : nullptr};
 }
 

@@ -50,6 +50,8 @@ struct Target {
 
     // A scenario has a short one, since a knob reruns it while the user waits.
     double launch_timeout() const { return timeout_seconds.value_or(scenario ? 10 : default_timeout_seconds); }
+    // For one that is opened in place of `earlier`.
+    void inherit_limits(const Target& earlier);
     // Tells the user what a long command is doing. Throws Cancelled if they have asked it to stop.
     void announce(const std::string& activity) const;
     void check_cancelled() const;

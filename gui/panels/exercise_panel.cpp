@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "gui/draw/marked_text.hpp"
 #include "gui/draw/widgets.hpp"
 #include "gui/model/exercise/exercise_model.hpp"
 #include "gui/model/exercise/marked_run.hpp"
@@ -44,8 +45,8 @@ struct ExercisePiece {
 };
 
 ExercisePiece words_piece(const Canvas& ruler, const std::string& words, const TextStyle& style, float width) {
-    return {paragraph_height(ruler, words, style, width) + exercise_gap,
-            [words, style](Canvas& canvas, Rect rect, Commands&) { paragraph(canvas, rect, words, style); }};
+    return {prose_height(ruler, words, style, width) + exercise_gap,
+            [words, style](Canvas& canvas, Rect rect, Commands&) { draw_prose(canvas, rect, words, style); }};
 }
 
 void draw_criterion_line(Canvas& canvas, Rect line, const CriterionRow& row) {
@@ -65,8 +66,8 @@ ExercisePiece criterion_piece(const Canvas& ruler, const CriterionRow& row, std:
     const TextStyle hint = ruler.theme.note();
     const float room = width - criterion_indent;
     float height = criterion_height;
-    if (!row.why.empty()) height += paragraph_height(ruler, row.why, why, room) + exercise_gap;
-    if (!row.hint.empty()) height += paragraph_height(ruler, row.hint, hint, room);
+    if (!row.why.empty()) height += prose_height(ruler, row.why, why, room) + exercise_gap;
+    if (!row.hint.empty()) height += prose_height(ruler, row.hint, hint, room);
     return {height, [&row, index, why, hint](Canvas& canvas, Rect rect, Commands& commands) {
                 if (row.result == CriterionResult::failed) {
                     const Touch touch = canvas.touch(rect, "criterion", index);
@@ -76,8 +77,8 @@ ExercisePiece criterion_piece(const Canvas& ruler, const CriterionRow& row, std:
                 }
                 draw_criterion_line(canvas, rect.cut_top(criterion_height), row);
                 rect.cut_left(criterion_indent);
-                if (!row.why.empty()) paragraph(canvas, rect, row.why, why);
-                if (!row.hint.empty()) paragraph(canvas, rect, row.hint, hint);
+                if (!row.why.empty()) draw_prose(canvas, rect, row.why, why);
+                if (!row.hint.empty()) draw_prose(canvas, rect, row.hint, hint);
             }};
 }
 
@@ -150,12 +151,11 @@ void add_failure_note(const Session& session, Scene& scene) {
                         heading(canvas, rect.cut_top(exercise_top).inset(panel_padding, 6), "Why the mark was lost",
                                 canvas.theme.bad);
                         rect = rect.inset(panel_padding, 0);
-                        paragraph(canvas, rect, failure->fault.reason, style(canvas));
+                        draw_prose(canvas, rect, failure->fault.reason, style(canvas));
                     },
                     [=](const Canvas& canvas, float width) {
                         return exercise_top + panel_padding +
-                               paragraph_height(canvas, failure->fault.reason, style(canvas),
-                                                width - 2 * panel_padding);
+                               prose_height(canvas, failure->fault.reason, style(canvas), width - 2 * panel_padding);
                     }};
 }
 

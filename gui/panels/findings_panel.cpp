@@ -1,5 +1,6 @@
 #include "gui/panels/findings_panel.hpp"
 
+#include "gui/draw/marked_text.hpp"
 #include "gui/draw/widgets.hpp"
 #include "gui/model/panels/findings_model.hpp"
 #include "gui/model/session/navigation.hpp"
@@ -16,7 +17,7 @@ TextStyle finding_style(const Theme& theme) {
 
 float finding_height(const Canvas& canvas, const FindingRow& row, float width) {
     return heading_height + 2 * finding_margin +
-           paragraph_height(canvas, row.text, finding_style(canvas.theme), width - 2 * finding_indent);
+           prose_height(canvas, row.text, finding_style(canvas.theme), width - 2 * finding_indent);
 }
 
 void draw_finding(Canvas& canvas, Rect box, float width, const FindingRow& row, Commands& commands) {
@@ -30,7 +31,7 @@ void draw_finding(Canvas& canvas, Rect box, float width, const FindingRow& row, 
     if (touch.clicked) commands.emplace_back(GoToFinding{*row.finding});
     Rect words = Rect{box.x, box.y, width, box.h}.inset(finding_indent, finding_margin);
     heading(canvas, words.cut_top(heading_height), row.heading, colour);
-    paragraph(canvas, words, row.text, finding_style(theme));
+    draw_prose(canvas, words, row.text, finding_style(theme));
 }
 
 float findings_height(const Canvas& canvas, const std::vector<FindingRow>& rows, float width) {

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "gui/draw/marked_text.hpp"
 #include "gui/draw/widgets.hpp"
 #include "gui/model/debugging/lane_table.hpp"
 #include "gui/model/panels/findings_model.hpp"
@@ -69,7 +70,7 @@ std::optional<Remark> remark_for(const Session& session) {
     if (!session.finding) return prediction_remark(session);
     const Finding& finding = report.findings[*session.finding];
     return Remark{std::string(name_of(finding.kind)), finding.severity == Severity::error ? &Theme::bad : &Theme::write,
-                  finding.message};
+                  read_prose(finding.message).text};
 }
 
 struct Footer {

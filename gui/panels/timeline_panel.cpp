@@ -5,6 +5,7 @@
 #include "gui/draw/widgets.hpp"
 #include "gui/model/session/navigation.hpp"
 #include "gui/model/views/phrases.hpp"
+#include "sim/base/text.hpp"
 
 namespace warpchalk::gui {
 namespace {

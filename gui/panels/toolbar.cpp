@@ -10,6 +10,7 @@
 #include "gui/panels/key_list.hpp"
 #include "scenarios/catalogue.hpp"
 #include "sim/base/error.hpp"
+#include "sim/base/text.hpp"
 
 namespace warpchalk::gui {
 namespace {

@@ -7,7 +7,6 @@
 
 #include "gui/shell/screen.hpp"
 #include "sim/base/error.hpp"
-#include "sim/base/nearest.hpp"
 
 namespace warpchalk::gui {
 namespace {
@@ -57,15 +56,6 @@ GuiContext::GuiContext(PictureSize size) : GuiContext() {
     surface.live = false;
 }
 
-Session open_checked_session(const Target& target, const Place& place) {
-    if (place.view && find_view(*place.view) == nullptr) {
-        std::vector<std::string> names;
-        for (const View& view : views()) names.emplace_back(view.name);
-        throw InputError(fmt::format("There is no view '{}'. {}", *place.view, suggestion(*place.view, names)));
-    }
-    return open_session(target, place);
-}
-
 Painter::Painter(PictureSize size) : context_(size) {
     context_.surface.log.emplace();
 }
@@ -104,10 +94,6 @@ Drawing Painter::trace(const Scene& scene) {
 
 Image render(const Session& session, PictureSize size) {
     return Painter(size).render(session);
-}
-
-std::vector<DrawnText> drawn_text(const Session& session, PictureSize size) {
-    return Painter(size).lay_out(session).text;
 }
 
 }  // namespace warpchalk::gui

@@ -37,9 +37,6 @@ private:
     std::unique_ptr<ImGuiContext, void (*)(ImGuiContext*)> context_;
 };
 
-// As `open_session`, and throws InputError too if there is no view of the name that `place` gives.
-Session open_checked_session(const Target& target, const Place& place);
-
 // Draws any number of pictures of one size, on any thread.
 class Painter {
 public:
@@ -61,6 +58,5 @@ private:
 
 // For a single picture.
 Image render(const Session& session, PictureSize size);
-std::vector<DrawnText> drawn_text(const Session& session, PictureSize size);
 
 }  // namespace warpchalk::gui

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "gui/shell/offscreen.hpp"
+#include "gui/views/view.hpp"
 
 namespace warpchalk::gui {
 namespace {

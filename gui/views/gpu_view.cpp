@@ -226,9 +226,18 @@ void draw_gpu_picture(Canvas& canvas, Rect area, const GpuPicture& picture, Comm
                      [&](Rect room) { draw_gpu_parts(canvas, room, picture, small); });
 }
 
+Stage withheld_gpu_stage(const Session& session) {
+    Stage stage{"First make your prediction.", thread_details(session)};
+    stage.draw = [](Canvas& canvas, Rect area, const Playback&, Commands&) {
+        draw_wrapped_reason(canvas, area, "What the GPU did would give the answer away. It is shown after Reveal.");
+    };
+    return stage;
+}
+
 }  // namespace
 
 Stage prepare_gpu_view(const Session& session) {
+    if (gpu_results_withheld(session)) return withheld_gpu_stage(session);
     GpuPicture picture{gpu_model(session)};
     const GpuModel& model = *picture.model;
     picture.launch = shown_launch(model, session);

@@ -2,6 +2,8 @@
 
 #include <string>
 
+#include "sim/base/text.hpp"
+
 namespace warpchalk::gui {
 
 LaneColumns::LaneColumns(Rect row, u32 lanes, float widest_pitch)
@@ -43,7 +45,7 @@ void draw_excerpt(Canvas& canvas, Rect rect, std::string_view code, const TextSt
         auto length =
             std::min(code.size() - 1, static_cast<std::size_t>(real(code.size()) * std::max(rect.w, 0.0F) / whole));
         for (;; --length) {
-            if (length > 0 && (static_cast<u8>(code[length]) & 0xc0U) == 0x80U) continue;
+            if (length > 0 && is_continuation(code[length])) continue;
             shown = std::string(code.substr(0, length)) + "…";
             if (length == 0 || canvas.width(shown, style) <= rect.w) break;
         }

@@ -1,5 +1,10 @@
 #include "gui/views/view.hpp"
 
+#include <fmt/format.h>
+
+#include "sim/base/error.hpp"
+#include "sim/base/nearest.hpp"
+
 namespace warpchalk::gui {
 
 std::span<const View> views() {
@@ -17,6 +22,15 @@ std::span<const View> views() {
 const View* find_view(std::string_view name) {
     const auto found = std::ranges::find(views(), name, &View::name);
     return found == views().end() ? nullptr : &*found;
+}
+
+Session open_checked_session(const Target& target, const Place& place) {
+    if (place.view && find_view(*place.view) == nullptr) {
+        std::vector<std::string> names;
+        for (const View& view : views()) names.emplace_back(view.name);
+        throw InputError(fmt::format("There is no view '{}'. {}", *place.view, suggestion(*place.view, names)));
+    }
+    return open_session(target, place);
 }
 
 }  // namespace warpchalk::gui

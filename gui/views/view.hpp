@@ -43,4 +43,7 @@ Stage prepare_host_view(const Session& session);
 Stage prepare_origin_view(const Session& session);
 Stage prepare_gpu_view(const Session& session);
 
+// As `open_session`, and throws InputError too if there is no view of the name that `place` gives.
+Session open_checked_session(const Target& target, const Place& place);
+
 }  // namespace warpchalk::gui

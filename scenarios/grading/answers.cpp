@@ -12,8 +12,8 @@
 namespace warpchalk::grading {
 namespace {
 
-Outputs reference_outputs(const Exercise& exercise, const Input& input, const RunControl& control) {
-    Trial trial(exercise, *exercise.reference, input, exercise.schedules.front(), control);
+Outputs reference_outputs(const Exercise& exercise, const Input& input) {
+    Trial trial(exercise, *exercise.reference, input, exercise.schedules.front());
     if (!trial.finished())
         throw InputError(fmt::format("{} does not run to its end with {}. {}", reference_file_name, input.name,
                                      trial.report().unsupported.empty()
@@ -57,11 +57,11 @@ std::string toml_number(f64 number) {
 
 }  // namespace
 
-std::vector<Outputs> right_answers(const Exercise& exercise, const RunControl& control) {
+std::vector<Outputs> right_answers(const Exercise& exercise) {
     if (!exercise.reference) return stored_answers(exercise);
     std::vector<Outputs> answers;
     answers.reserve(exercise.inputs.size());
-    for (const Input& input : exercise.inputs) answers.push_back(reference_outputs(exercise, input, control));
+    for (const Input& input : exercise.inputs) answers.push_back(reference_outputs(exercise, input));
     return answers;
 }
 

@@ -6,7 +6,6 @@
 #include <vector>
 
 #include "scenarios/grading/exercise.hpp"
-#include "sim/replay/run_control.hpp"
 
 namespace warpchalk::grading {
 
@@ -14,7 +13,7 @@ namespace warpchalk::grading {
 using Outputs = std::map<std::string, std::vector<f64>>;
 
 // By Exercise::inputs. Throws InputError if the reference does not run, or if there is neither it nor a file.
-std::vector<Outputs> right_answers(const Exercise& exercise, const RunControl& control = {});
+std::vector<Outputs> right_answers(const Exercise& exercise);
 
 // The file for a handout, which has those of the public inputs only.
 std::string public_answers_text(const Exercise& exercise, const std::vector<Outputs>& answers);

@@ -22,9 +22,8 @@ std::optional<Fault> first_bug(Trial& trial) {
 
 class Marker {
 public:
-    Marker(const Exercise& exercise, const std::vector<Outputs>& answers, const SourceFile& source,
-           const RunControl& control)
-        : exercise_(exercise), answers_(answers), source_(source), control_(control) {
+    Marker(const Exercise& exercise, const std::vector<Outputs>& answers, const SourceFile& source)
+        : exercise_(exercise), answers_(answers), source_(source) {
         marks_.criteria.resize(exercise.criteria.size(), {.result = CriterionResult::unseen});
     }
 
@@ -55,7 +54,7 @@ private:
 
     void try_input(std::size_t input) {
         for (std::size_t schedule = 0; schedule < exercise_.schedules.size(); ++schedule) {
-            Trial trial(exercise_, source_, exercise_.inputs[input], exercise_.schedules[schedule], control_);
+            Trial trial(exercise_, source_, exercise_.inputs[input], exercise_.schedules[schedule]);
             const bool right = outputs_are_right(exercise_, answers_[input], trial);
             for (std::size_t criterion = 0; criterion < exercise_.criteria.size(); ++criterion)
                 if (exercise_.criteria[criterion].covers(exercise_.inputs[input]))
@@ -86,15 +85,13 @@ private:
     const Exercise& exercise_;
     const std::vector<Outputs>& answers_;
     const SourceFile& source_;
-    const RunControl& control_;
     Marks marks_;
 };
 
 }  // namespace
 
-Marks mark_source(const Exercise& exercise, const std::vector<Outputs>& answers, const SourceFile& source,
-                  const RunControl& control) {
-    return Marker(exercise, answers, source, control).mark();
+Marks mark_source(const Exercise& exercise, const std::vector<Outputs>& answers, const SourceFile& source) {
+    return Marker(exercise, answers, source).mark();
 }
 
 void check_reference(const Exercise& exercise, const std::vector<Outputs>& answers) {

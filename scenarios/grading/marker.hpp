@@ -7,9 +7,8 @@
 namespace warpchalk::grading {
 
 // `source` is device code, and is trusted: see submission.hpp for a student's. One that does not compile, or does not
-// suit the scenario, is refused. Throws Interrupted.
-Marks mark_source(const Exercise& exercise, const std::vector<Outputs>& answers, const SourceFile& source,
-                  const RunControl& control = {});
+// suit the scenario, is refused.
+Marks mark_source(const Exercise& exercise, const std::vector<Outputs>& answers, const SourceFile& source);
 
 // Throws InputError unless the reference earns every criterion. A handout has none to check.
 void check_reference(const Exercise& exercise, const std::vector<Outputs>& answers);

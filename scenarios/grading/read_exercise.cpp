@@ -2,16 +2,16 @@
 
 #include <algorithm>
 #include <cmath>
-#include <filesystem>
 
 #include "cuda/compile/diagnostic.hpp"
-#include "cuda/compile/text_file.hpp"
 #include "scenarios/fill.hpp"
 #include "scenarios/grading/budget.hpp"
 #include "scenarios/grading/exercise.hpp"
 #include "scenarios/grading/exercise_file.hpp"
 #include "scenarios/load/sections.hpp"
 #include "sim/base/nearest.hpp"
+#include "sim/base/paths.hpp"
+#include "sim/base/text_file.hpp"
 
 namespace warpchalk::grading {
 namespace {
@@ -126,7 +126,7 @@ void require_criterion(const TomlNode& document, Exercise& exercise, Criterion::
 }
 
 std::vector<Settings> read_schedules(const TomlNode& document, Settings settings) {
-    static const std::vector<std::string> names{"in-order", "round-robin", "shuffled", "thread-by-thread", "reversed"};
+    static const std::vector<std::string> names(schedule_names.begin(), schedule_names.end());
     std::vector<Schedule> schedules{Schedule::shuffled, Schedule::reversed};
     if (document.find("schedules") != nullptr) schedules.clear();
     for (const TomlNode& item : optional_list(document, "schedules"))
@@ -150,7 +150,7 @@ std::vector<Settings> read_schedules(const TomlNode& document, Settings settings
 void read_sources(const TomlNode& document, Exercise& exercise) {
     const std::string& folder = exercise.scenario.folder;
     const std::string reference = folder + "/" + reference_file_name;
-    if (std::error_code unreadable; std::filesystem::exists(reference, unreadable))
+    if (path_exists(reference))
         exercise.reference = SourceFile{reference_file_name, reference, read_text_file(reference)};
     for (const TomlNode& item : optional_list(document, "provided")) {
         const std::string& name = item.as_text();
@@ -184,8 +184,7 @@ f64 Exercise::total_weight() const {
 }
 
 bool is_exercise_folder(const std::string& folder) {
-    std::error_code unreadable;
-    return !folder.empty() && std::filesystem::exists(folder + "/" + exercise_file_name, unreadable);
+    return !folder.empty() && path_exists(folder + "/" + exercise_file_name);
 }
 
 Exercise load_exercise(const std::string& folder) {

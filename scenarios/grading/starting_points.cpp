@@ -4,11 +4,11 @@
 
 #include <filesystem>
 
-#include "cuda/compile/text_file.hpp"
 #include "scenarios/grading/exercise_list.hpp"
 #include "scenarios/grading/marker.hpp"
 #include "sim/base/error.hpp"
 #include "sim/base/files.hpp"
+#include "sim/base/text_file.hpp"
 
 namespace warpchalk::grading {
 
@@ -62,11 +62,7 @@ void create_folder(const std::string& path, const FolderContents& contents) {
                              : fmt::format("cannot make the folder {}: {}", path, failed.message()));
     }
     try {
-        for (const auto& [name, bytes] : contents) {
-            const std::filesystem::path file = std::filesystem::path(path) / name;
-            std::filesystem::create_directories(file.parent_path(), failed);
-            save_file(file, bytes);
-        }
+        for (const auto& [name, bytes] : contents) save_with_folders(std::filesystem::path(path) / name, bytes);
     } catch (const InputError&) {
         std::filesystem::remove_all(path, failed);
         throw;

@@ -48,19 +48,13 @@ u64 instruction_limit(const Exercise& exercise, const Settings& settings) {
     return exercise.instruction_limit * (one_by_one ? machine_named(settings.machine).warp_size : 1);
 }
 
-Trial::Trial(const Exercise& exercise, const SourceFile& source, const Input& input, const Settings& settings,
-             const RunControl& control)
+Trial::Trial(const Exercise& exercise, const SourceFile& source, const Input& input, const Settings& settings)
     : scenario_(scenario_with(exercise, source, input)),
       host_(scenario_, input.knobs),
       recording_(
           std::make_shared<const Recording>(with_outputs_copied(record(scenario_, input.knobs, settings), exercise))),
-      replay_(recording_,
-              {.instruction_limit = instruction_limit(exercise, settings),
-               .interrupt = control.interrupt,
-               .heed_ignore_comments = false},
-              trial_snapshot_interval) {
-    if (report().interrupted) throw Interrupted();
-}
+      replay_(recording_, {.instruction_limit = instruction_limit(exercise, settings), .heed_ignore_comments = false},
+              trial_snapshot_interval) {}
 
 bool Trial::finished() const {
     return report().unsupported.empty() && std::ranges::all_of(report().launches, &LaunchReport::finished);

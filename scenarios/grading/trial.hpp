@@ -18,14 +18,10 @@ Scenario scenario_with(const Exercise& exercise, const SourceFile& source, const
 // Where threads run one by one, each takes instructions of its own, so the limit is that many times higher.
 u64 instruction_limit(const Exercise& exercise, const Settings& settings);
 
-// Thrown when RunControl::interrupt stops a trial.
-class Interrupted : public std::exception {};
-
 class Trial {
 public:
-    // Of `control` only the interrupt is used. Throws what `record` throws.
-    Trial(const Exercise& exercise, const SourceFile& source, const Input& input, const Settings& settings,
-          const RunControl& control);
+    // Throws what `record` throws.
+    Trial(const Exercise& exercise, const SourceFile& source, const Input& input, const Settings& settings);
 
     const Scenario& scenario() const { return scenario_; }
     HostScope& host() { return host_; }

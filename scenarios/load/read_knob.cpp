@@ -104,11 +104,7 @@ SourceEdit read_edit(const TomlNode& table, const Knob& knob) {
 KnobValue read_knob_setting(const TomlNode& node, const Knob& knob) {
     const KnobValue value = knob.kind() == KnobKind::choice ? choice_text(node) : knob_value_in(node);
     if (knob.kind() != KnobKind::choice && node.kind == TomlNode::Kind::text) node.expected("written without quotes");
-    try {
-        return completed({&knob, 1}, {{knob.name, value}}).at(knob.name);
-    } catch (const InputError& error) {
-        node.fail(error.what());
-    }
+    return node.blamed_for([&] { return completed({&knob, 1}, {{knob.name, value}}).at(knob.name); });
 }
 
 Knob read_knob(const TomlNode& table, const Scenario& scenario) {

@@ -17,21 +17,12 @@ std::string without_margins(std::string_view text, std::string_view at_start) {
     return std::string(text.substr(0, text.find_last_not_of(" \t\n") + 1));
 }
 
-// Gives the item's line to a complaint from code that knows nothing of files.
-void at_line_of(const TomlNode& item, const std::function<void()>& action) {
-    try {
-        action();
-    } catch (const InputError& error) {
-        item.fail(error.what());
-    }
-}
-
 void read_settings(const TomlNode& table, Settings& settings) {
     for (const TomlNode& item : table.items) {
         if (item.key == "seed") settings.seed = item.as_count();
         if (item.key != "machine" && item.key != "build" && item.key != "schedule") continue;
         const std::string& name = item.as_text();
-        at_line_of(item, [&] {
+        item.blamed_for([&] {
             if (item.key == "machine") settings.machine = machine_named(name).name;
             if (item.key == "build") settings.build = build_named(name);
             if (item.key == "schedule") settings.schedule = schedule_named(name);
@@ -139,12 +130,6 @@ Prediction read_prediction(const TomlNode& table, const Scenario& scenario, cons
     return prediction;
 }
 
-Setup default_page_setup(const Scenario& scenario) {
-    Setup setup = scenario.setup;
-    if (!scenario.names_schedule) setup.settings.schedule = Schedule::round_robin;
-    return setup;
-}
-
 void read_page_extras(const TomlNode& table, const Scenario& scenario, Page& page) {
     for (const TomlNode& code : table.tables("code")) {
         code.allow_keys({"label", "text"});
@@ -154,7 +139,7 @@ void read_page_extras(const TomlNode& table, const Scenario& scenario, Page& pag
         page.knobs.emplace();
         for (const TomlNode& item : knobs->as_list()) {
             const std::string& name = item.as_text();
-            at_line_of(item, [&] { page.knobs->push_back(knob_named(scenario.knobs, name).name); });
+            item.blamed_for([&] { page.knobs->push_back(knob_named(scenario.knobs, name).name); });
         }
     }
 }
@@ -179,7 +164,7 @@ Setup read_setup(const TomlNode& table, const Scenario& scenario, Setup setup) {
     if (const TomlNode* set = table.find("set")) {
         for (const TomlNode& item : set->as_table()) {
             const Knob* knob = nullptr;
-            at_line_of(item, [&] { knob = &knob_named(scenario.knobs, item.key); });
+            item.blamed_for([&] { knob = &knob_named(scenario.knobs, item.key); });
             setup.knobs[item.key] = read_knob_setting(item, *knob);
         }
     }
@@ -191,7 +176,7 @@ Setup read_setup(const TomlNode& table, const Scenario& scenario, Setup setup) {
     if (const TomlNode* show = table.find("show")) {
         for (const TomlNode& item : show->as_table()) {
             setup.show[item.key] = view_option_text(item);
-            at_line_of(item, [&] { check_show(setup.show); });
+            item.blamed_for([&] { check_show(setup.show); });
         }
     }
     if (const TomlNode* findings = table.find("findings")) setup.findings = read_finding_kinds(*findings);

@@ -4,8 +4,9 @@
 #include <filesystem>
 
 #include "cuda/compile/diagnostic.hpp"
-#include "cuda/compile/text_file.hpp"
 #include "scenarios/load/sections.hpp"
+#include "sim/base/paths.hpp"
+#include "sim/base/text_file.hpp"
 
 namespace warpchalk {
 namespace {
@@ -17,11 +18,9 @@ constexpr const char* default_source_name = "kernel.cu";
 // Before any key is judged: a newer file has keys that this version does not know.
 TomlNode read_document(const SourceFile& file) {
     TomlNode document = parse_toml(file);
-    const TomlNode* format = document.find("format");
-    if (format != nullptr && format->as_integer() > newest_scenario_format)
-        throw Unsupported(fmt::format("{}:{}: this scenario is in format {}, and needs a newer warpchalk", file.name,
-                                      format->where.line, format->integer));
-    if (format != nullptr && format->integer < 1) format->expected("1");
+    document.refuse_newer_format(newest_scenario_format, "scenario");
+    if (const TomlNode* format = document.find("format"); format != nullptr && format->integer < 1)
+        format->expected("1");
     document.allow_keys({"format",   "title",    "summary", "order", "source", "machine", "build",
                          "schedule", "seed",     "view",    "unit",  "step",   "follow",  "knob",
                          "buffer",   "variable", "launch",  "page",  "sweep",  "chapter", "exercise",

@@ -10,11 +10,7 @@ namespace {
 constexpr std::size_t most_sweep_values = 64;
 
 const Knob& swept_knob(const TomlNode& node, const std::string& name, const Scenario& scenario) {
-    try {
-        return knob_named(scenario.knobs, name);
-    } catch (const InputError& error) {
-        node.fail(error.what());
-    }
+    return node.blamed_for([&]() -> const Knob& { return knob_named(scenario.knobs, name); });
 }
 
 std::shared_ptr<const Scenario> swept_scenario(const TomlNode& table, const Scenario& scenario) {

@@ -99,4 +99,11 @@ std::span<const TomlNode> TomlNode::tables(std::string_view name) const {
     return item->items;
 }
 
+void TomlNode::refuse_newer_format(s64 newest, std::string_view what) const {
+    const TomlNode* format = find("format");
+    if (format == nullptr || format->as_integer() <= newest) return;
+    throw Unsupported(fmt::format("{}:{}: this {} is in format {}, and needs a newer warpchalk", format->where.file,
+                                  format->where.line, what, format->integer));
+}
+
 }  // namespace warpchalk

@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include "cuda/compile/diagnostic.hpp"
 #include "sim/base/source.hpp"
 
 namespace warpchalk {
@@ -25,6 +26,17 @@ struct TomlNode {
 
     [[noreturn]] void fail(const std::string& message) const;
     [[noreturn]] void expected(std::string_view what) const;
+    // Calls `read`, and gives this line to a complaint from code that knows nothing of files.
+    template <typename Read>
+    decltype(auto) blamed_for(Read read) const {
+        try {
+            return read();
+        } catch (const SourceError&) {
+            throw;
+        } catch (const InputError& error) {
+            fail(error.what());
+        }
+    }
 
     s64 as_integer() const;
     u64 as_count() const;
@@ -43,6 +55,8 @@ struct TomlNode {
     std::string text_or(std::string_view name, std::string_view fallback = {}) const;
     // The tables of `[[name]]`; a single `[name]` counts as one.
     std::span<const TomlNode> tables(std::string_view name) const;
+    // Throws Unsupported if its `format` is past `newest`. `what` is the kind of file: "scenario".
+    void refuse_newer_format(s64 newest, std::string_view what) const;
 };
 
 TomlNode parse_toml(const SourceFile& file);

@@ -18,8 +18,8 @@
 #include <algorithm>
 
 #include "cuda/compile/diagnostic.hpp"
-#include "cuda/compile/text_file.hpp"
 #include "scenarios/load/toml_node.hpp"
+#include "sim/base/pasted_characters.hpp"
 
 namespace warpchalk {
 namespace {

@@ -11,6 +11,8 @@
 #include "scenarios/standalone/host_writer.hpp"
 #include "sim/base/digest.hpp"
 #include "sim/base/files.hpp"
+#include "sim/base/paths.hpp"
+#include "sim/base/shell_words.hpp"
 
 namespace warpchalk {
 namespace standalone {
@@ -59,13 +61,6 @@ std::string comment(std::string text) {
     std::ranges::replace_if(text, [](char letter) { return letter == '\n' || letter == '\r'; }, ' ');
     text.erase(text.find_last_not_of(" \t\\") + 1);
     return text.empty() ? "//\n" : "// " + text + '\n';
-}
-
-std::string shell_word(const std::string& word) {
-    if (word.find_first_of(" \t'\"$&;|<>()*?`\\#") == std::string::npos) return word;
-    std::string quoted = "'";
-    for (const char letter : word) quoted += letter == '\'' ? "'\\''" : std::string(1, letter);
-    return quoted + "'";
 }
 
 bool hides_device(const StandaloneRequest& request) {
@@ -186,7 +181,7 @@ std::string standalone_program(const StandaloneRequest& request) {
 }
 
 void require_replaceable_program(const std::string& path) {
-    if (access(path.c_str(), F_OK) != 0) return;
+    if (!path_exists(path)) return;
     const std::string old = read_file(path, u64{1} << 30);
     const std::size_t rest = old.size() - std::min(old.size(), standalone::closing_line("").size());
     if (old.empty() || old.ends_with(standalone::closing_line(std::string_view(old).substr(0, rest)))) return;

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <limits>
 
+#include "sim/base/text.hpp"
 #include "sim/machine/machine.hpp"
 
 namespace warpchalk {
@@ -146,14 +147,9 @@ Finding finding_about(FindingKind kind, const Launch& launch, const Culprit& cul
 Finding finding_about(FindingKind kind, const Launch& launch, const Culprit& culprit, const ThreadSet& threads,
                       std::string_view deed) {
     Finding finding = finding_about(kind, launch, culprit, threads);
-    finding.message = fmt::format("{} {}", sentence_case(thread_text(launch, culprit.thread)), deed);
+    finding.message = fmt::format("{} {}", capitalised(thread_text(launch, culprit.thread)), deed);
     if (threads.count() > 1) finding.message += " " + others_text(launch, threads);
     return finding;
-}
-
-std::string sentence_case(std::string text) {
-    if (!text.empty() && text[0] >= 'a' && text[0] <= 'z') text[0] = static_cast<char>(text[0] - 'a' + 'A');
-    return text;
 }
 
 }  // namespace warpchalk

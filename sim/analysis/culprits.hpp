@@ -53,7 +53,5 @@ Finding finding_about(FindingKind kind, const Launch& launch, const Culprit& cul
 // The same, with the message "<Block 2, thread 5> <deed> <6 threads do this...>".
 Finding finding_about(FindingKind kind, const Launch& launch, const Culprit& culprit, const ThreadSet& threads,
                       std::string_view deed);
-// With its first letter in upper case.
-std::string sentence_case(std::string text);
 
 }  // namespace warpchalk

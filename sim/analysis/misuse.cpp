@@ -1,6 +1,7 @@
 #include "sim/analysis/misuse.hpp"
 
 #include "sim/analysis/culprits.hpp"
+#include "sim/base/text.hpp"
 
 namespace warpchalk {
 namespace {
@@ -43,7 +44,7 @@ public:
     void end_launch(const Launch& launch, const LaunchReport& /*counts*/, Findings& findings) override {
         for (const auto& [key, misuse] : committed_) {
             Finding finding = finding_about(key.second, launch, misuse.first, misuse.threads);
-            finding.message = sentence_case(thread_text(launch, misuse.first.thread)) + " " + misuse.deed;
+            finding.message = capitalised(thread_text(launch, misuse.first.thread)) + " " + misuse.deed;
             if (misuse.threads.count() > 1) finding.details.push_back(others_text(launch, misuse.threads));
             findings.add(std::move(finding));
         }

@@ -7,6 +7,7 @@
 #include "sim/analysis/culprits.hpp"
 #include "sim/analysis/flow/loops.hpp"
 #include "sim/analysis/source_text.hpp"
+#include "sim/base/text.hpp"
 #include "sim/machine/machine.hpp"
 
 namespace warpchalk {
@@ -166,7 +167,7 @@ Finding no_progress(const Launch& launch, const GridRun& grid, std::string_view 
     finding.thread = stuck.first;
     finding.thread_count = stuck.threads.count();
     finding.threads = stuck.threads.ranges(launch, 256);
-    finding.message += fmt::format(" {}.", sentence_case(standstill_text(launch, place.first, stuck.threads)));
+    finding.message += fmt::format(" {}.", capitalised(standstill_text(launch, place.first, stuck.threads)));
     for (auto other = std::next(places.begin()); other != places.end() && finding.related.size() < most_waiting_places;
          ++other)
         finding.related.push_back({.where = other->first.second,

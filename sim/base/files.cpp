@@ -11,6 +11,7 @@
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
+#include <filesystem>
 #include <memory>
 #include <utility>
 
@@ -65,7 +66,10 @@ std::string read_file(const std::string& path, u64 most_bytes, std::string_view 
         bytes = file.read(most_bytes, std::move(bytes));
         if (file.read(1).empty()) return bytes;
     }
-    throw Unsupported(fmt::format("{} is larger than the limit of {}", path, counted(most_bytes, "byte")));
+    constexpr u64 mebibyte = u64{1} << 20;
+    throw Unsupported(fmt::format(
+        "{} is larger than the limit of {}", path,
+        most_bytes % mebibyte == 0 ? with_commas(most_bytes / mebibyte) + " MiB" : counted(most_bytes, "byte")));
 }
 
 std::string read_file_start(const std::string& path, std::size_t bytes) {
@@ -133,6 +137,12 @@ void save_file(const std::string& path, std::string_view bytes) {
     OutputFile file(path, OutputFile::Mode::atomic);
     file.write(bytes);
     file.commit();
+}
+
+void save_with_folders(const std::string& path, std::string_view bytes) {
+    std::error_code refused;  // Saving gives the reason.
+    std::filesystem::create_directories(std::filesystem::path(path).parent_path(), refused);
+    save_file(path, bytes);
 }
 
 }  // namespace warpchalk

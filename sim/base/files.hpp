@@ -47,5 +47,7 @@ void require_writable(const std::string& path);
 
 // Saves atomically.
 void save_file(const std::string& path, std::string_view bytes);
+// Likewise, and makes the folders that lead to it.
+void save_with_folders(const std::string& path, std::string_view bytes);
 
 }  // namespace warpchalk

@@ -3,15 +3,14 @@
 #include <algorithm>
 #include <vector>
 
+#include "sim/base/text.hpp"
+
 namespace warpchalk {
 namespace {
 
 std::string folded_name(std::string_view name) {
-    std::string folded(name);
-    for (char& letter : folded) {
-        if (letter >= 'A' && letter <= 'Z') letter = static_cast<char>(letter - 'A' + 'a');
-        if (letter == '-') letter = '_';
-    }
+    std::string folded = lower_case(name);
+    std::ranges::replace(folded, '-', '_');
     return folded;
 }
 

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "sim/base/text.hpp"
+
 namespace warpchalk {
 
 std::string_view SourceFile::line(u32 number) const {
@@ -20,6 +22,25 @@ std::string_view SourceFile::line(u32 number) const {
 const SourceFile* find_source(const Sources& sources, std::string_view name) {
     const auto found = std::ranges::find(sources, name, &SourceFile::name);
     return found == sources.end() ? nullptr : &*found;
+}
+
+std::string_view source_line_text(const Sources& sources, const SourceLine& where) {
+    const SourceFile* file = find_source(sources, where.file);
+    return file != nullptr ? file->line(where.line) : std::string_view();
+}
+
+std::string_view code_of(std::string_view line) {
+    bool quoted = false;
+    for (std::size_t at = 0; at < line.size(); ++at) {
+        if (line[at] == '\\') {
+            ++at;
+        } else if (line[at] == '"') {
+            quoted = !quoted;
+        } else if (!quoted && line.substr(at).starts_with("//")) {
+            return without_outer_blanks(line.substr(0, at));
+        }
+    }
+    return without_outer_blanks(line);
 }
 
 }  // namespace warpchalk

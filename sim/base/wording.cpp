@@ -61,4 +61,9 @@ std::string index_text(u64 index, Dim3 extent) {
     return std::to_string(at.x);
 }
 
+std::string dim3_text(Dim3 extent) {
+    if (extent.z != 1) return fmt::format("({}, {}, {})", extent.x, extent.y, extent.z);
+    return extent.y != 1 ? fmt::format("({}, {})", extent.x, extent.y) : std::to_string(extent.x);
+}
+
 }  // namespace warpchalk

@@ -26,6 +26,8 @@ std::string listed(std::span<const std::string> items);
 std::string listed(std::span<const Range> ranges, std::size_t most = 4);
 // "lane 3", "lanes 8 to 11"
 std::string lanes_text(LaneMask lanes);
+// "8" if it has one dimension, else "(8, 2)" or "(8, 2, 4)".
+std::string dim3_text(Dim3 extent);
 // "5" in a one-dimensional extent, else "(5, 1)" or "(5, 1, 0)".
 std::string index_text(u64 index, Dim3 extent);
 

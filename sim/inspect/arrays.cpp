@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "sim/base/wording.hpp"
 #include "sim/inspect/source_bindings.hpp"
 #include "sim/ptx/names.hpp"
 
@@ -182,8 +183,7 @@ void collect_symbols(const ptx::Operand& operand, std::vector<std::string_view>&
 }
 
 std::string extent_argument_text(Dim3 extent) {
-    if (extent.z != 1) return fmt::format("dim3({}, {}, {})", extent.x, extent.y, extent.z);
-    return extent.y != 1 ? fmt::format("dim3({}, {})", extent.x, extent.y) : std::to_string(extent.x);
+    return (extent.y == 1 && extent.z == 1 ? "" : "dim3") + dim3_text(extent);
 }
 
 Array array_for(const Launch& launch, std::span<const Allocation> allocations, const Allocation& allocation) {

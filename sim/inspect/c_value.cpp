@@ -4,6 +4,7 @@
 #include <charconv>
 #include <cmath>
 
+#include "sim/base/text.hpp"
 #include "sim/inspect/c_lexer.hpp"
 #include "sim/ptx/constant.hpp"
 
@@ -106,9 +107,8 @@ Value literal_value(std::string_view text) {
     if (text == "true" || text == "false") return boolean_value(text == "true");
     if (text == "nullptr") return {&integer_type(8, true), 0};
     if (text.starts_with('\'')) return character_literal(text);
-    std::string plain;
-    for (const char c : text)
-        if (c != '\'') plain += c >= 'A' && c <= 'Z' ? static_cast<char>(c | 0x20) : c;
+    std::string plain = lower_case(text);
+    std::erase(plain, '\'');
     if (plain.starts_with("0x") || plain.find_first_of(".e") == std::string::npos) return integer_literal(plain);
     f64 real = 0;
     const std::string_view digits = plain;

@@ -16,10 +16,6 @@ public:
 
     u32& word(u32 index, u32 lane) const { return cells_[index * cell_count_ + lane]; }
     u64 get64(u32 lane) const { return word(0, lane) | u64{word(1, lane)} << 32; }
-    void set64(u32 lane, u64 value) const {
-        word(0, lane) = static_cast<u32>(value);
-        word(1, lane) = static_cast<u32>(value >> 32);
-    }
 
 private:
     u32* cells_;

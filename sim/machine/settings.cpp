@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <array>
 #include <vector>
 
 #include "sim/base/error.hpp"
@@ -10,11 +9,6 @@
 
 namespace warpchalk {
 namespace {
-
-constexpr std::array<std::string_view, 2> build_names{"as-written", "optimised"};
-constexpr std::array<std::string_view, 5> schedule_names{"in-order", "round-robin", "shuffled", "thread-by-thread",
-                                                         "reversed"};
-constexpr std::array<std::string_view, 2> checks_names{"all", "bounds"};
 
 std::size_t setting_index(std::span<const std::string_view> names, std::string_view name, std::string_view what) {
     for (std::size_t i = 0; i < names.size(); ++i)

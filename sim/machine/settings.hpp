@@ -1,6 +1,7 @@
 // The choices that, with the host's calls, decide every byte of a run.
 #pragma once
 
+#include <array>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -36,6 +37,12 @@ struct Settings {
     std::vector<ChosenTurn> turns;
     bool operator==(const Settings&) const = default;
 };
+
+// In the order of the enumerations.
+inline constexpr std::array<std::string_view, 2> build_names{"as-written", "optimised"};
+inline constexpr std::array<std::string_view, 5> schedule_names{"in-order", "round-robin", "shuffled",
+                                                                "thread-by-thread", "reversed"};
+inline constexpr std::array<std::string_view, 2> checks_names{"all", "bounds"};
 
 std::string_view name_of(Build build);
 std::string_view name_of(Schedule schedule);

@@ -15,6 +15,8 @@ struct SettingsOverrides {
     std::optional<u64> seed;
     std::optional<Checks> checks;
 
+    bool any() const { return machine || build || schedule || seed || checks; }
+
     Settings over(const Settings& settings) const {
         Settings result{machine.value_or(settings.machine),
                         build.value_or(settings.build),

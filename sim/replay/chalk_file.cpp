@@ -151,6 +151,12 @@ bool is_chalk_file(const std::string& path) {
     return read_file_start(path, chalk::signature.size()) == chalk::signature;
 }
 
+std::string payload_of(std::span<const OptionalChunk> chunks, std::string_view type) {
+    for (const OptionalChunk& chunk : chunks)
+        if (chunk.type == type) return chunk.payload;
+    return {};
+}
+
 void save_chalk(const std::string& path, const Recording& recording, std::span<const OptionalChunk> chunks) {
     RecordingOutput output(path, OutputFile::Mode::atomic, recording.title, recording.settings);
     for (const HostEvent& event : recording.events) output.add(event, false);
@@ -173,28 +179,6 @@ void ChalkWriter::add_call(HostCall call) {
 
 void ChalkWriter::finish(const Recording& ending) {
     output_->finish(ending, {});
-}
-
-std::string encode_report(const Report& report) {
-    chalk::FieldWriter fields;
-    chalk::write_report(fields, report);
-    fields.end_record();
-    std::string bytes;
-    for (const std::string_view piece : fields.pieces()) bytes += piece;
-    return bytes;
-}
-
-Report decode_report(std::string_view bytes) {
-    chalk::MemoryBudget budget(chalk_memory_limit);
-    chalk::FieldReader fields(bytes, nullptr, budget);
-    Report report;
-    try {
-        chalk::read_report(fields, report);
-        fields.end_record();
-    } catch (const chalk::Damaged& damage) {
-        throw InputError(fmt::format("the program's report is damaged: {}", damage.what()));
-    }
-    return report;
 }
 
 }  // namespace warpchalk

@@ -37,6 +37,9 @@ Recording salvage_chalk(const std::string& path);
 // Whether the file begins as a recording does.
 bool is_chalk_file(const std::string& path);
 
+// Empty if there is none of that type.
+std::string payload_of(std::span<const OptionalChunk> chunks, std::string_view type);
+
 // Saves atomically.
 void save_chalk(const std::string& path, const Recording& recording, std::span<const OptionalChunk> chunks = {});
 
@@ -60,9 +63,5 @@ public:
 private:
     std::unique_ptr<RecordingOutput> output_;
 };
-
-// A Report as bytes, to pass from one process to another. Decoding throws InputError if they are cut short.
-std::string encode_report(const Report& report);
-Report decode_report(std::string_view bytes);
 
 }  // namespace warpchalk

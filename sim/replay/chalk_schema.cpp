@@ -2,6 +2,7 @@
 #include "sim/replay/chalk_schema.hpp"
 
 #include <fmt/format.h>
+#include <algorithm>
 
 #include <concepts>
 #include <utility>
@@ -121,41 +122,28 @@ void describe(auto& io, Is<Report> auto& it) {
     io(7, it.interrupted)(8, it.remarks);
 }
 
-// Enumerations are stored by name, so that their order in C++ is free to change.
+// In the order of the enumeration. All enumerations are stored by name, so that a file does not depend on their order.
+constexpr std::array<std::string_view, 6> allocation_kind_names{"device",   "managed",  "pinned",
+                                                                "variable", "constant", "heap"};
+
 std::string_view name_of(AllocationKind kind) {
-    switch (kind) {
-        case AllocationKind::device:
-            return "device";
-        case AllocationKind::managed:
-            return "managed";
-        case AllocationKind::pinned:
-            return "pinned";
-        case AllocationKind::variable:
-            return "variable";
-        case AllocationKind::constant:
-            return "constant";
-        case AllocationKind::heap:
-            return "heap";
-    }
-    return {};
+    return allocation_kind_names.at(static_cast<std::size_t>(kind));
 }
 
 template <class Enum>
-std::optional<Enum> value_named(std::string_view name, Enum last) {
-    for (u8 value = 0; value <= static_cast<u8>(last); ++value) {
-        if (name_of(static_cast<Enum>(value)) == name) return static_cast<Enum>(value);
-    }
-    return std::nullopt;
+std::optional<Enum> value_among(std::span<const std::string_view> names, std::string_view name) {
+    const auto found = std::ranges::find(names, name);
+    return found == names.end() ? std::nullopt : std::optional(static_cast<Enum>(found - names.begin()));
 }
 
 template <class Enum>
 std::optional<Enum> value_named(std::string_view name) {
     if constexpr (std::same_as<Enum, FindingKind>) return finding_kind_named(name);
-    if constexpr (std::same_as<Enum, Severity>) return value_named(name, Severity::note);
-    if constexpr (std::same_as<Enum, AllocationKind>) return value_named(name, AllocationKind::heap);
-    if constexpr (std::same_as<Enum, Build>) return value_named(name, Build::optimised);
-    if constexpr (std::same_as<Enum, Schedule>) return value_named(name, Schedule::reversed);
-    if constexpr (std::same_as<Enum, Checks>) return value_named(name, Checks::bounds);
+    if constexpr (std::same_as<Enum, Severity>) return value_among<Enum>(severity_names, name);
+    if constexpr (std::same_as<Enum, AllocationKind>) return value_among<Enum>(allocation_kind_names, name);
+    if constexpr (std::same_as<Enum, Build>) return value_among<Enum>(build_names, name);
+    if constexpr (std::same_as<Enum, Schedule>) return value_among<Enum>(schedule_names, name);
+    if constexpr (std::same_as<Enum, Checks>) return value_among<Enum>(checks_names, name);
 }
 
 template <class T>

@@ -11,7 +11,6 @@ constexpr std::array<std::string_view, 18> finding_kind_names{
     "barrier-divergence", "warp-sync",   "invalid-launch", "bad-copy",     "bad-free",       "leak",          "assert",
     "no-progress",        "uncoalesced", "bank-conflict",  "divergence",
 };
-constexpr std::array<std::string_view, 3> severity_names{"error", "warning", "note"};
 
 }  // namespace
 

@@ -1,6 +1,7 @@
 // One thing that is wrong, or slow, in the user's program.
 #pragma once
 
+#include <array>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -36,6 +37,7 @@ enum class Severity : u8 { error, warning, note };
 
 // As the JSON report has them: "out-of-bounds", "assert", "error".
 std::string_view name_of(FindingKind kind);
+inline constexpr std::array<std::string_view, 3> severity_names{"error", "warning", "note"};
 std::string_view name_of(Severity severity);
 std::optional<FindingKind> finding_kind_named(std::string_view name);
 

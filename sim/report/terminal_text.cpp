@@ -39,12 +39,6 @@ std::size_t columns_taken(char32_t code) {
     return wide ? 2 : 1;
 }
 
-std::string_view without_outer_blanks(std::string_view line) {
-    constexpr std::string_view blanks = " \t";
-    line.remove_prefix(std::min(line.find_first_not_of(blanks), line.size()));
-    return line.substr(0, line.find_last_not_of(blanks) + 1);
-}
-
 }  // namespace
 
 bool is_capable_terminal(int descriptor) {
@@ -120,25 +114,6 @@ std::string wrapped(std::string_view lead, std::string_view text, std::size_t wi
         column += display_width(word);
     }
     return result + '\n';
-}
-
-std::string_view code_of(std::string_view line) {
-    bool quoted = false;
-    for (std::size_t at = 0; at < line.size(); ++at) {
-        if (line[at] == '\\') {
-            ++at;
-        } else if (line[at] == '"') {
-            quoted = !quoted;
-        } else if (!quoted && line.substr(at).starts_with("//")) {
-            return without_outer_blanks(line.substr(0, at));
-        }
-    }
-    return without_outer_blanks(line);
-}
-
-std::string_view source_line_text(const Sources& sources, const SourceLine& where) {
-    const SourceFile* file = find_source(sources, where.file);
-    return file != nullptr ? file->line(where.line) : std::string_view();
 }
 
 }  // namespace warpchalk

@@ -32,9 +32,4 @@ std::string shortened(std::string_view text, std::size_t width);
 // line up under its end. Each ends in a newline.
 std::string wrapped(std::string_view lead, std::string_view text, std::size_t width = 100);
 
-// Empty when the file or the line is not among the sources.
-std::string_view source_line_text(const Sources& sources, const SourceLine& where);
-// A source line without its indentation and its `//` comment.
-std::string_view code_of(std::string_view line);
-
 }  // namespace warpchalk

@@ -49,6 +49,7 @@ TEST_CASE("compare refuses options that do not go together") {
         {"threads --sweep", "names no sweep"},
         {"threads --no-device --device 0", "need a GPU"},
         {"threads --store --set n=3", "takes only"},
+        {"threads --store --schedule shuffled", "takes only"},
     }));
     CHECK_THAT(User().run("warpchalk compare " + options, 2).err, ContainsSubstring(message));
 }

@@ -77,4 +77,16 @@ TEST_CASE("check marks the copy that the window's editor keeps", "[format]") {
     user.run(check + " --json report.json", 0);
     CHECK(user.read_json("report.json")["launches"][0]["counts"]["global_store_requests"].get<int>() == 2);
     CHECK_THAT(user.read("data/warpchalk/progress.toml"), ContainsSubstring("add-ten"));
+    user.run("XDG_DATA_HOME=$PWD/data warpchalk export add-ten -o mine.cu", 0);
+    CHECK_THAT(user.read("mine.cu"), ContainsSubstring("y[threadIdx.x] = x[threadIdx.x] + 10; }"));
+}
+
+TEST_CASE("check of a student's folder finds the headers beside the kernel", "[format]") {
+    const User user;
+    user.run("warpchalk new mine --from add-ten --handout", 0);
+    user.write("mine/ten.cuh", "#define TEN 10\n");
+    user.write("mine/kernel.cu",
+               "#include \"ten.cuh\"\n"
+               "__global__ void add_ten(const float* x, float* y) { y[threadIdx.x] = x[threadIdx.x] + TEN; }");
+    user.run("warpchalk check ./mine", 0);
 }

@@ -4,9 +4,9 @@
 #include <catch2/matchers/catch_matchers_string.hpp>
 #include <filesystem>
 
-#include "cuda/compile/text_file.hpp"
 #include "scenarios/catalogue.hpp"
 #include "sim/base/files.hpp"
+#include "sim/base/text_file.hpp"
 #include "tests/gui/user_data.hpp"
 
 using namespace warpchalk;
@@ -25,7 +25,7 @@ Document document_at(const std::string& path) {
 
 TEST_CASE("an edited lesson becomes the user's own copy, until it is reverted", "[editor]") {
     const TemporaryUserData data;
-    const std::string path = lesson_named("threads").folder + "/kernel.cu";
+    const std::string path = find_lesson("threads").value().folder + "/kernel.cu";
     const std::string shipped = read_text_file(path);
     Document first = document_at(path);
     first.buffer.paste("// mine\n");
@@ -109,7 +109,7 @@ TEST_CASE("a draft of format 1 is recovered, and one that cannot be read is set 
 TEST_CASE("edits that cannot be kept stay in the buffer, and the reason is given", "[editor]") {
     const TemporaryUserData data;
     data.write("warpchalk", "a file where a folder should be");
-    Document document = document_at(lesson_named("threads").folder + "/kernel.cu");
+    Document document = document_at(find_lesson("threads").value().folder + "/kernel.cu");
     document.buffer.paste("// mine\n");
     document.keep();
     CHECK_THAT(document.trouble(), ContainsSubstring("cannot write"));

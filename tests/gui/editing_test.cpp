@@ -195,6 +195,22 @@ TEST_CASE("changed host code waits to be asked in a lesson too", "[editor]") {
     CHECK(desk.accesses() == 2);
 }
 
+TEST_CASE("a whole program's scenario is listed, and can be edited", "[editor]") {
+    const TemporaryUserData data;
+    const TemporaryFolder folder;
+    folder.write("whole/scenario.toml", "title = 'Before'\n[program]\n");
+    folder.write("whole/kernel.cu", "int main() {}\n");
+    EditingDesk desk(folder.path() + "/whole");
+    CHECK(source_model(desk.session).file_names.back() == "scenario.toml");
+    desk.session.feature<SourceChoice>().file = "scenario.toml";
+    desk.settle();
+    desk.retype("Before", "After");
+    desk.editor.save(desk.commands);
+    desk.settle();
+    CHECK(desk.session.target.scenario->title == "After");
+    CHECK(source_model(desk.session).file->lines.front() == "title = 'After'");
+}
+
 TEST_CASE("a program's kernel is rerun unsaved, but changed host code waits to be asked", "[editor]") {
     const TemporaryUserData data;
     const TemporaryFolder folder;

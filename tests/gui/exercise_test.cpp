@@ -89,6 +89,22 @@ TEST_CASE("an endless loop in an exercise ends at the limit of instructions", "[
                Catch::Matchers::ContainsSubstring("200,000 warp instructions"));
 }
 
+TEST_CASE("the window holds a solution to the rules that grade does", "[exercise]") {
+    const TemporaryUserData data;
+    const std::string kernel =
+        "__global__ void add_ten(const float* x, float* y) { y[threadIdx.x] = x[threadIdx.x] + 10;";
+    Session session = open_session(load_target({"add-ten"}));
+    for (const std::string& cheat : {kernel + R"( asm(""); })", std::string(R"(#include "reference.cu")")}) {
+        apply(session, ApplyEdits{{{"kernel.cu", cheat}}});
+        REQUIRE_FALSE(edit_failed(session));
+        CHECK_FALSE(exercise_model(session).value().passed);
+        CHECK_FALSE(exercise_model(session).value().trouble.empty());
+    }
+    CHECK(load_progress().passed_exercises.empty());
+    apply(session, ApplyEdits{{{"kernel.cu", kernel + " }"}}});
+    CHECK(exercise_model(session).value().passed);
+}
+
 TEST_CASE("every exercise opens legibly, and at its first failure", "[exercise]") {
     const TemporaryUserData data;
     for (const Lesson& exercise : grading::exercises()) {

@@ -71,14 +71,18 @@ TEST_CASE("a cell of a product lights its row and its column, and can be walked 
     const auto lights = flow_lights(session);
     REQUIRE(lights);
     CHECK(lights->caption == "c[42] = 348 comes from 8 cells of a and 8 cells of b, through 7 threads.");
+    const auto light_at = [&](Address address) {
+        const auto cell = std::ranges::find(lights->cells, address, &LitCell::address);
+        return cell == lights->cells.end() ? Light::none : cell->light;
+    };
     for (u64 i = 0; i < 64; ++i) {
-        CHECK((lights->of_cell(buffer_start(session, 0) + 4 * i, 4) == Light::source) == (i / 8 == 5));
-        CHECK((lights->of_cell(buffer_start(session, 1) + 4 * i, 4) == Light::source) == (i % 8 == 2));
+        CHECK((light_at(buffer_start(session, 0) + 4 * i) == Light::source) == (i / 8 == 5));
+        CHECK((light_at(buffer_start(session, 1) + 4 * i) == Light::source) == (i % 8 == 2));
     }
-    CHECK(lights->of_cell(follow.address, 4) == Light::followed);
-    CHECK(lights->of_thread(0, {2, 6}) == Light::followed);
-    CHECK(lights->of_thread(0, {2, 0}) == Light::none);
-    CHECK_FALSE(lights->in_blocks(0, 0, 1));
+    CHECK(light_at(follow.address) == Light::followed);
+    CHECK(lights->threads.contains({0, {2, 6}}));
+    CHECK_FALSE(lights->threads.contains({0, {2, 0}}));
+    CHECK(lights->threads.begin()->second.block == 2);
 
     const OriginModel model = origin_model(session);
     REQUIRE(model.maps.size() == 3);

@@ -15,7 +15,8 @@ using namespace warpchalk::testing;
 namespace {
 
 bool gpu_view_says(const Session& session, std::string_view words) {
-    return std::ranges::any_of(drawn_text(session, {}),
+    Painter painter({});
+    return std::ranges::any_of(painter.lay_out(session).text,
                                [&](const DrawnText& drawn) { return drawn.text.find(words) != std::string::npos; });
 }
 
@@ -31,6 +32,18 @@ TEST_CASE("the Real GPU view shows recorded results, and never stale ones", "[gp
     apply(session, SetKnob{"stride", "7"});
     CHECK(gpu_view_says(session, "not recorded"));
     CHECK(gpu_view_says(session, "useful GB/s"));
+}
+
+TEST_CASE("the Real GPU view waits until a prediction is made", "[gpu view]") {
+    Session session = open_session(target_named("coalescing"), {.page = 2});
+    REQUIRE(session.question_open());
+    session.view = "gpu";
+    CHECK(gpu_view_says(session, "First make your prediction."));
+    CHECK_FALSE(gpu_view_says(session, "global load sectors"));
+    apply(session, RevealAnswer{});
+    session.view = "gpu";
+    CHECK(gpu_view_says(session, "global load sectors"));
+    CHECK(gpu_view_says(open_session(target_named("coalescing"), {.page = 2, .view = "gpu"}), "global load sectors"));
 }
 
 TEST_CASE("a recording brings its own results to the window, damaged or not", "[gpu view]") {

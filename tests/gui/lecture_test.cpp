@@ -161,6 +161,22 @@ TEST_CASE("a mistake in a lecture is named with its place", "[lecture]") {
                       Catch::Matchers::ContainsSubstring(reason));
 }
 
+TEST_CASE("a bookmark's launches get the time that its own target has, or that the user gave", "[lecture]") {
+    const TemporaryFolder folder;
+    const std::string path = folder.write("Talk.Lecture", "bookmark = [{target = '" WARPCHALK_SOURCE_DIR
+                                                          "/tests/cli/version-1.chalk'}, {target = 'threads'}]");
+    CHECK(gui::is_lecture(path));
+    gui::Session session = session_at("threads", 0);
+    session.target.control.timeout_seconds = session.target.launch_timeout();
+    gui::OpenLecture{path}(session);
+    CHECK(session.target.control.timeout_seconds == default_timeout_seconds);
+    session.target.timeout_seconds = 3;
+    gui::TurnBookmark{}(session);
+    CHECK(session.name() == "threads");
+    CHECK(session.target.timeout_seconds == 3);
+    CHECK(session.target.control.timeout_seconds == 3);
+}
+
 TEST_CASE("a bookmark that cannot be shown is named on opening, and can be walked past", "[lecture]") {
     const TemporaryFolder folder;
     gui::Session session = session_with_lecture(folder.write(

@@ -123,12 +123,4 @@ void SimulatedWindow::turn_wheel(gui::Point pixel, float notches) {
     settle();
 }
 
-void SimulatedWindow::drag(gui::Point from, gui::Point to) {
-    send_pointer(from, false);
-    feed([] { ImGui::GetIO().AddMouseButtonEvent(0, true); });
-    send_pointer(to, false);
-    feed([] { ImGui::GetIO().AddMouseButtonEvent(0, false); });
-    settle();
-}
-
 }  // namespace warpchalk::testing

@@ -7,6 +7,7 @@
 
 #include "gui/model/editing/caret.hpp"
 #include "gui/model/editing/line_changes.hpp"
+#include "sim/base/text.hpp"
 
 using namespace warpchalk;
 using namespace warpchalk::gui;

@@ -100,8 +100,8 @@ TEST_CASE("a teacher's lessons follow ours, and a broken one is listed with its 
     }
     CHECK(own == std::vector<std::string>{"broken", "week-1", home.folder.path() + "/second/threads", "mine"});
     CHECK_THAT(all.at(shipped).summary, ContainsSubstring("Did you mean 'title'?"));
-    CHECK(lesson_named("mine").folder == home.folder.path() + "/data/warpchalk/lessons/mine");
-    CHECK(lesson_named("threads").shipped);
+    CHECK(find_lesson("mine").value().folder == home.folder.path() + "/data/warpchalk/lessons/mine");
+    CHECK(find_lesson("threads").value().shipped);
 }
 
 TEST_CASE("progress is kept, and a file of format 1 opens", "[course]") {

@@ -21,7 +21,7 @@ struct TaughtRun {
 };
 
 void check_taught(const TaughtRun& run) {
-    const Scenario scenario = load_scenario(lesson_named(run.lesson).folder);
+    const Scenario scenario = load_scenario(find_lesson(run.lesson).value().folder);
     const KnobValues knobs = knob_values(scenario.knobs, run.set);
     Settings settings = scenario.setup.settings;
     if (!run.machine.empty()) settings.machine = run.machine;

@@ -17,7 +17,7 @@ using Catch::Matchers::ContainsSubstring;
 namespace {
 
 Scenario shipped(std::string_view name) {
-    return load_scenario(lesson_named(name).folder);
+    return load_scenario(find_lesson(name).value().folder);
 }
 
 bool has_only_notes(const Report& report) {
@@ -39,7 +39,6 @@ TEST_CASE("the course opens with one operation") {
     CHECK(lessons().front().name == "one-operation");
     CHECK(std::ranges::count(shipped("one-operation").pages, false, &Page::is_check) == 5);
     CHECK_FALSE(find_lesson("../lessons/threads"));
-    CHECK_THROWS_WITH(lesson_named("coalesing"), ContainsSubstring("Did you mean 'coalescing'?"));
 }
 
 TEST_CASE("lessons open with their launches") {

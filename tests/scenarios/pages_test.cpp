@@ -116,7 +116,8 @@ TEST_CASE("the sweeps count what their lessons teach", "[pages]") {
         {"tiled-matmul", "global load sectors per thread", {4, 1, 0.5, 0.25}},
         {"reduction", "shared load wavefronts per block", {95, 95, 25, 17}},
     }));
-    const compare::SweepResult result = sweep_result(read_sweeps(load_scenario(lesson_named(name).folder)).at(0), {});
+    const compare::SweepResult result =
+        sweep_result(read_sweeps(load_scenario(find_lesson(name).value().folder)).at(0), {});
     std::vector<f64> found;
     found.reserve(result.points.size());
     for (const auto& point : result.points) found.push_back(point.cost);
@@ -127,7 +128,7 @@ TEST_CASE("the sweeps count what their lessons teach", "[pages]") {
 TEST_CASE("a whole program's runs have the same keys every time, for a GPU's results to be found by", "[pages]") {
     const auto [name, runs] =
         GENERATE(table<std::string, std::size_t>({{"host-and-device", 2}, {"unified-memory", 2}}));
-    const Scenario scenario = load_scenario(lesson_named(name).folder);
+    const Scenario scenario = load_scenario(find_lesson(name).value().folder);
     const auto keys = [&] {
         std::vector<std::string> all;
         for (const Recording& run : runs_to_store(scenario)) all.push_back(compare::results_key(run));

@@ -18,7 +18,7 @@ Recording record_inline(std::string kernel, std::string toml, const Settings& se
 }
 
 Recording record_lesson(std::string_view name, const std::vector<std::string>& assignments, std::string_view machine) {
-    const Scenario scenario = load_scenario(lesson_named(name).folder);
+    const Scenario scenario = load_scenario(find_lesson(name).value().folder);
     Settings settings = scenario.setup.settings;
     if (!machine.empty()) settings.machine = machine;
     return record(scenario, knob_values(scenario.knobs, assignments), settings);

@@ -7,8 +7,10 @@
 #include <optional>
 
 #include "cuda/compile/nvcc/process.hpp"
-#include "cuda/compile/text_file.hpp"
 #include "sim/base/error.hpp"
+#include "sim/base/paths.hpp"
+#include "sim/base/shell_words.hpp"
+#include "sim/base/text_file.hpp"
 
 namespace warpchalk::nvcc {
 namespace {

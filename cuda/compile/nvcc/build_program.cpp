@@ -7,6 +7,7 @@
 #include "cuda/compile/nvcc/process.hpp"
 #include "cuda/compile/nvcc/stage.hpp"
 #include "sim/base/error.hpp"
+#include "sim/base/shell_words.hpp"
 
 namespace warpchalk {
 namespace {

@@ -8,13 +8,14 @@
 #include <xxhash.h>
 
 #include <algorithm>
-#include <charconv>
 #include <chrono>
 #include <cstdlib>
 #include <filesystem>
 
 #include "sim/base/error.hpp"
 #include "sim/base/files.hpp"
+#include "sim/base/paths.hpp"
+#include "sim/base/text.hpp"
 #include "sim/base/user_folders.hpp"
 
 namespace warpchalk::nvcc {
@@ -46,11 +47,9 @@ u64 chosen_cache_limit() {
     const char* variable = std::getenv("WARPCHALK_CACHE_MIB");
     const std::string_view text = variable != nullptr ? variable : "";
     if (text.empty()) return Cache::default_limit;
-    u32 mebibytes = 0;
-    const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), mebibytes);
-    if (error != std::errc{} || end != text.data() + text.size())
-        throw InputError(fmt::format("WARPCHALK_CACHE_MIB must be a whole number of MiB, not '{}'.", text));
-    return u64{mebibytes} << 20;
+    const std::optional<u32> mebibytes = number_in<u32>(text);
+    if (!mebibytes) throw InputError(fmt::format("WARPCHALK_CACHE_MIB must be a whole number of MiB, not '{}'.", text));
+    return u64{*mebibytes} << 20;
 }
 
 // Where the file system has no locks, it holds none.
@@ -85,8 +84,7 @@ CacheKey& CacheKey::add(const std::vector<std::string>& parts) {
 }
 
 CacheKey& CacheKey::add_file(const std::string& path) {
-    std::error_code ignored;
-    if (!std::filesystem::is_regular_file(path, ignored) || access(path.c_str(), R_OK) != 0) return add("absent");
+    if (!is_file(path) || access(path.c_str(), R_OK) != 0) return add("absent");
     return add("present").add(read_file(path, largest_cached_file));
 }
 

@@ -16,9 +16,11 @@
 #include "cuda/compile/nvcc/libraries.hpp"
 #include "cuda/compile/nvcc/process.hpp"
 #include "cuda/compile/nvcc/stage.hpp"
-#include "cuda/compile/text_file.hpp"
 #include "cuda/compile/toolkit.hpp"
 #include "sim/base/cores.hpp"
+#include "sim/base/pasted_characters.hpp"
+#include "sim/base/text.hpp"
+#include "sim/base/text_file.hpp"
 
 namespace warpchalk::nvcc {
 namespace {
@@ -47,20 +49,10 @@ std::string object_name(CacheKey key, const Stage& stage, const std::vector<std:
     return key.text();
 }
 
-std::vector<std::string> split_at(std::string_view text, char separator) {
-    std::vector<std::string> parts;
-    while (!text.empty()) {
-        const std::size_t end = std::min(text.find(separator), text.size());
-        if (end > 0) parts.emplace_back(text.substr(0, end));
-        text.remove_prefix(std::min(end + 1, text.size()));
-    }
-    return parts;
-}
-
 // nvcc writes one prerequisite to a line.
 std::vector<std::string> users_headers(const Stage& stage, const std::string& make_rule) {
     std::vector<std::string> headers;
-    for (std::string line : split_at(make_rule, '\n')) {
+    for (std::string line : words_between(make_rule, "\n")) {
         if (!line.starts_with(' ')) continue;
         if (line.ends_with(" \\")) line.resize(line.size() - 2);
         line.erase(0, line.find_first_not_of(' '));
@@ -139,7 +131,7 @@ void seal_object(const ScratchFolder& scratch, const Capsule& capsule, bool relo
     if (relocatable) {
         ToolRun symbols({host_tool("nm"), "--undefined-only", "object.o"}, scratch.path());
         if (!symbols.succeeded()) throw InputError(symbols.log());
-        for (const std::string& line : split_at(symbols.log(), '\n')) {
+        for (const std::string& line : words_between(symbols.log(), "\n")) {
             const std::size_t name = line.find("__cudaRegisterLinkedBinary");
             if (name == std::string::npos) continue;
             command.push_back(fmt::format("--redefine-sym={}={}", line.substr(name), register_relocatable_symbol));
@@ -205,7 +197,7 @@ CompiledObject compile_object(const Arguments& arguments, const std::string& sou
     const Stage stage(arguments, source);
     const CacheKey key = recipe_key(stage, arguments.build);
     if (const std::optional<std::string> list = cache.read(key.text() + ".headers")) {
-        const std::vector<std::string> headers = split_at(*list, '\n');
+        const std::vector<std::string> headers = words_between(*list, "\n");
         const std::string name = object_name(key, stage, headers);
         const std::optional<std::string> warnings = cache.read(name + ".log");
         if (warnings && cache.has(name + ".o"))

@@ -6,6 +6,7 @@
 #include <filesystem>
 
 #include "sim/base/error.hpp"
+#include "sim/base/paths.hpp"
 
 namespace warpchalk::nvcc {
 namespace {
@@ -26,10 +27,8 @@ constexpr auto library_prefixes = std::to_array<LibraryPrefix>({
 }  // namespace
 
 std::string runtime_library() {
-    std::error_code error;
-    const std::filesystem::path program = std::filesystem::read_symlink("/proc/self/exe", error);
-    const std::filesystem::path library = program.parent_path().parent_path() / "lib/warpchalk" / runtime_soname;
-    if (!std::filesystem::exists(library, error)) {
+    const std::filesystem::path library = std::filesystem::path(install_prefix()) / "lib/warpchalk" / runtime_soname;
+    if (!path_exists(library)) {
         throw InputError(fmt::format("warpchalk's CUDA runtime, {}, is missing. Build or install warpchalk again.",
                                      library.string()));
     }

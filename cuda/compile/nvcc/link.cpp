@@ -7,6 +7,7 @@
 #include "cuda/compile/nvcc/stage.hpp"
 #include "cuda/compile/toolkit.hpp"
 #include "sim/base/error.hpp"
+#include "sim/base/text.hpp"
 
 namespace warpchalk::nvcc {
 namespace {
@@ -18,13 +19,8 @@ bool is_replaced_library(std::string_view name) {
 
 // Objects are known by their names in the cache, and sources by their places on a stage that is gone.
 std::string with_users_names(std::string log, const Arguments& arguments, const std::vector<CompiledObject>& objects) {
-    for (std::size_t index = 0; index < objects.size(); ++index) {
-        const std::string& from = objects[index].path;
-        const std::string& to = arguments.inputs[index];
-        for (std::size_t at = log.find(from); at != std::string::npos; at = log.find(from, at + to.size())) {
-            log.replace(at, from.size(), to);
-        }
-    }
+    for (std::size_t index = 0; index < objects.size(); ++index)
+        replace_each(log, objects[index].path, arguments.inputs[index]);
     return without_stage_paths(std::move(log));
 }
 

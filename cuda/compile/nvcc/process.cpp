@@ -158,27 +158,4 @@ bool ToolRun::succeeded(const std::atomic<bool>* interrupt) {
     return process_.wait() == 0;
 }
 
-std::vector<std::string> split_words(std::string_view text) {
-    std::vector<std::string> words;
-    bool in_word = false;
-    char quote = 0;
-    for (std::size_t at = 0; at < text.size(); ++at) {
-        const char next = text[at];
-        if (quote == 0 && std::string_view{" \t\r\n"}.find(next) != std::string_view::npos) {
-            in_word = false;
-            continue;
-        }
-        if (!std::exchange(in_word, true)) words.emplace_back();
-        if (next == '\\' && quote != '\'' && at + 1 < text.size()) {
-            words.back() += text[++at];
-        } else if (quote == 0 ? next == '"' || next == '\'' : next == quote) {
-            quote = quote == 0 ? next : '\0';
-        } else {
-            words.back() += next;
-        }
-    }
-    if (quote != 0) throw InputError(fmt::format("A quotation mark is not closed in: {}", text));
-    return words;
-}
-
 }  // namespace warpchalk

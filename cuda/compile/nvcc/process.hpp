@@ -75,7 +75,4 @@ private:
     Process process_;
 };
 
-// Splits at white space, with a shell's quotes and backslashes and none of its expansions.
-std::vector<std::string> split_words(std::string_view text);
-
 }  // namespace warpchalk

@@ -4,17 +4,17 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <cerrno>
-#include <cstdlib>
 #include <cstring>
 #include <filesystem>
 #include <span>
 
 #include "cuda/compile/includes.hpp"
-#include "cuda/compile/text_file.hpp"
 #include "cuda/compile/toolkit.hpp"
 #include "sim/base/error.hpp"
 #include "sim/base/files.hpp"
+#include "sim/base/paths.hpp"
+#include "sim/base/text.hpp"
+#include "sim/base/text_file.hpp"
 
 namespace warpchalk::nvcc {
 namespace {
@@ -22,13 +22,7 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr std::string_view mirror_name = "user-mirror";
-// Deep enough that `#include "../../x.h"` finds nothing of a stranger's before it is tried in the user's folder.
-constexpr std::string_view stage_depths = "/s/t/a/g/e/d";
 constexpr std::string_view link_prefix = "user-folder-";
-
-bool file_exists(const std::string& path) {
-    return access(path.c_str(), F_OK) == 0;
-}
 
 std::string plain_source_name(const std::string& path, FileKind kind) {
     std::string name = fs::path{path}.stem().string().substr(0, 64);
@@ -46,7 +40,7 @@ std::string folder_of(const std::string& path) {
 
 // A Makefile names the headers of the toolkit that it was written for, and ours take their place.
 bool is_toolkit_folder(const std::string& path) {
-    return file_exists(path + "/cuda_runtime_api.h") || file_exists(path + "/../cuda_runtime_api.h");
+    return path_exists(path + "/cuda_runtime_api.h") || path_exists(path + "/../cuda_runtime_api.h");
 }
 
 bool is_installed_header(const std::string& path) {
@@ -74,41 +68,7 @@ std::string with_last_line_ended(const std::string& text) {
     return text.ends_with('\n') ? text : text + '\n';
 }
 
-void replace_each(std::string& text, const std::string& from, const std::string& to) {
-    for (std::size_t at = text.find(from); at != std::string::npos; at = text.find(from, at + to.size())) {
-        text.replace(at, from.size(), to);
-    }
-}
-
 }  // namespace
-
-ScratchFolder::ScratchFolder() {
-    const char* preferred = std::getenv("TMPDIR");
-    const bool usable =
-        preferred != nullptr && *preferred == '/' && is_plain_word(preferred) && access(preferred, W_OK) == 0;
-    root_ = fmt::format("{}/warpchalk-XXXXXX", usable ? preferred : "/tmp");
-    if (mkdtemp(root_.data()) == nullptr) {
-        throw InputError(fmt::format("Cannot make the folder {}: {}.", root_, std::strerror(errno)));
-    }
-    path_ = fs::weakly_canonical(root_ + std::string{stage_depths}).string();
-    fs::create_directories(path_);
-}
-
-ScratchFolder::~ScratchFolder() {
-    std::error_code ignored;
-    fs::remove_all(root_, ignored);
-}
-
-void ScratchFolder::write(std::string_view name, std::string_view bytes) const {
-    fs::create_directories(folder_of(path(name)));
-    OutputFile file(path(name), OutputFile::Mode::in_place);
-    file.write(bytes);
-    file.commit();
-}
-
-std::string ScratchFolder::read(std::string_view name) const {
-    return read_file(path(name), u64{4} << 30);
-}
 
 std::string without_stage_paths(std::string log) {
     for (std::size_t at = log.find(stage_depths); at != std::string::npos; at = log.find(stage_depths)) {
@@ -158,7 +118,7 @@ void Stage::choose_host_flags(const Arguments& arguments) {
     for (const std::string& header : arguments.pre_includes) {
         const std::string name = fs::path{header}.filename().string();
         host_flags_.emplace_back("-include");
-        host_flags_.push_back(file_exists(header) ? add_folder(folder_of(header), false, false).link + name : header);
+        host_flags_.push_back(path_exists(header) ? add_folder(folder_of(header), false, false).link + name : header);
     }
     host_flags_.insert(host_flags_.end(), arguments.macro_flags.begin(), arguments.macro_flags.end());
     for (const std::string& flag : arguments.host_flags) {

@@ -7,26 +7,9 @@
 #include <vector>
 
 #include "cuda/compile/nvcc/arguments.hpp"
+#include "cuda/compile/nvcc/scratch_folder.hpp"
 
 namespace warpchalk::nvcc {
-
-// A new folder with a plain path, removed with all that it holds.
-class ScratchFolder {
-public:
-    ScratchFolder();
-    ~ScratchFolder();
-    ScratchFolder(const ScratchFolder&) = delete;
-    ScratchFolder& operator=(const ScratchFolder&) = delete;
-
-    const std::string& path() const { return path_; }
-    std::string path(std::string_view name) const { return path_ + '/' + std::string{name}; }
-    void write(std::string_view name, std::string_view bytes) const;
-    std::string read(std::string_view name) const;
-
-private:
-    std::string root_;
-    std::string path_;
-};
 
 // One of the user's files, as the compiler met it on the stage.
 struct StagedFile {

@@ -5,15 +5,11 @@
 #include "cuda/runtime/context/memory.hpp"
 #include "cuda/runtime/host/fatbinary.hpp"
 #include "sim/base/error.hpp"
+#include "sim/ptx/debug_build.hpp"
 #include "sim/ptx/names.hpp"
 
 namespace warpchalk::runtime {
 namespace {
-
-bool is_debug_build(std::string_view ptx) {
-    const std::size_t target = ptx.find(".target");
-    return target != std::string_view::npos && ptx.substr(target, ptx.find('\n', target) - target).ends_with("debug");
-}
 
 void load_module(Module& module, u32& programs) {
     host::LoadProgram load{.placed = module.managed_variables};
@@ -48,7 +44,7 @@ void Modules::add_ptx(Module& module, const void* fatbinary_wrapper) {
     all_loaded_ = false;
     try {
         for (std::string& ptx : embedded_ptx(fatbinary_wrapper)) {
-            if (is_debug_build(ptx)) session().set_build(Build::as_written);
+            if (ptx::is_debug_build(ptx)) session().set_build(Build::as_written);
             module.ptx.push_back(std::move(ptx));
         }
     } catch (const Unsupported& error) {

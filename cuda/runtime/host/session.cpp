@@ -20,6 +20,7 @@
 #include "cuda/runtime/host/recorder.hpp"
 #include "sim/base/cores.hpp"
 #include "sim/machine/machine.hpp"
+#include "sim/replay/report_bytes.hpp"
 #include "sim/report/exit_status.hpp"
 #include "sim/report/text_report.hpp"
 

@@ -6,8 +6,9 @@
 #include <filesystem>
 
 #include "cuda/compile/nvcc/capsule.hpp"
-#include "cuda/compile/text_file.hpp"
 #include "sim/base/files.hpp"
+#include "sim/base/paths.hpp"
+#include "sim/base/text_file.hpp"
 
 namespace warpchalk::runtime {
 namespace {
@@ -88,8 +89,7 @@ const SourceFile& UserSources::add(SourceFile file) {
 
 const SourceFile* UserSources::at_path(const std::string& path) {
     const auto [entry, is_new] = by_path_.try_emplace(normal_path(path));
-    std::error_code ignored;
-    if (!is_new || !std::filesystem::is_regular_file(path, ignored) || is_installed_file(entry->first)) {
+    if (!is_new || !is_file(path) || is_installed_file(entry->first)) {
         return entry->second;
     }
     try {

@@ -2,6 +2,7 @@
 
 #include "cuda/runtime/context/streams.hpp"
 #include "cuda/runtime/mistakes/mistakes.hpp"
+#include "sim/base/wording.hpp"
 #include "sim/machine/machine.hpp"
 
 namespace warpchalk::runtime {
@@ -13,11 +14,6 @@ struct LaunchProblem {
     cudaError_t error = cudaErrorInvalidValue;
 };
 
-std::string extent_phrase(Dim3 extent) {
-    if (extent.z != 1) return fmt::format("({}, {}, {})", extent.x, extent.y, extent.z);
-    return extent.y != 1 ? fmt::format("({}, {})", extent.x, extent.y) : std::to_string(extent.x);
-}
-
 bool looks_like_block(Dim3 extent, const Limits& limits) {
     return extent.count() > 0 && extent.count() <= limits.threads_per_block && extent.count() % 32 == 0;
 }
@@ -25,7 +21,7 @@ bool looks_like_block(Dim3 extent, const Limits& limits) {
 std::string advice_on_large_block(Dim3 grid, Dim3 block, const Limits& limits) {
     if (looks_like_block(grid, limits)) {
         return fmt::format("The grid and the block look swapped. The number of blocks comes first: <<<{}, {}>>>.",
-                           extent_phrase(block), extent_phrase(grid));
+                           dim3_text(block), dim3_text(grid));
     }
     if (block.y != 1 || block.z != 1) {
         return "The limit is on x * y * z together. Use a smaller block, such as dim3(16, 16), and more of them, and "
@@ -98,7 +94,7 @@ void check_launch(const Kernel& kernel, const KernelLimits& limits, const host::
     LaunchProblem problem = find_launch_problem(limits, launch, shared_bytes);
     if (problem.reason.empty()) return;
     const std::string message = fmt::format("Kernel {} was not run, since a GPU refuses <<<{}, {}{}>>>. {}",
-                                            kernel.name, extent_phrase(launch.grid), extent_phrase(launch.block),
+                                            kernel.name, dim3_text(launch.grid), dim3_text(launch.block),
                                             shared_bytes != 0 ? fmt::format(", {}", shared_bytes) : "", problem.reason);
     fail_with(problem.error,
               {.kind = FindingKind::invalid_launch,

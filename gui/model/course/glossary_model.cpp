@@ -1,7 +1,8 @@
 #include "gui/model/course/glossary_model.hpp"
 
 #include <algorithm>
-#include <cctype>
+
+#include "sim/base/text.hpp"
 
 namespace warpchalk::gui {
 namespace {
@@ -44,10 +45,8 @@ std::optional<GlossaryModel> glossary_model(const Session& session, std::vector<
 }
 
 GlossaryModel narrowed(GlossaryModel model, std::string_view letters) {
-    const auto small = [](unsigned char letter) { return std::tolower(letter); };
-    const auto matches = [&](const std::string& name) {
-        return letters.empty() || !std::ranges::search(name, letters, {}, small, small).empty();
-    };
+    const std::string wanted = lower_case(letters);
+    const auto matches = [&](const std::string& name) { return lower_case(name).find(wanted) != std::string::npos; };
     const auto misses = [&](const Term* term) {
         return !matches(term->name) && std::ranges::none_of(term->forms, matches);
     };

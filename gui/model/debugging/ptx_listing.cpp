@@ -3,6 +3,7 @@
 #include <map>
 
 #include "gui/model/editing/line_changes.hpp"
+#include "sim/base/text.hpp"
 #include "sim/ptx/names.hpp"
 
 namespace warpchalk::gui {

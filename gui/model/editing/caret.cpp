@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "gui/model/editing/line_changes.hpp"
+#include "sim/base/text.hpp"
 
 namespace warpchalk::gui {
 

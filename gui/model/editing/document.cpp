@@ -6,12 +6,13 @@
 #include <filesystem>
 #include <utility>
 
-#include "cuda/compile/text_file.hpp"
 #include "gui/model/editing/line_changes.hpp"
 #include "scenarios/own_copy.hpp"
 #include "sim/base/digest.hpp"
 #include "sim/base/error.hpp"
 #include "sim/base/files.hpp"
+#include "sim/base/paths.hpp"
+#include "sim/base/text_file.hpp"
 #include "sim/base/user_folders.hpp"
 
 namespace warpchalk::gui {
@@ -19,17 +20,6 @@ namespace {
 
 // After this line come the size of the base on a line, the base, and the edited text.
 constexpr std::string_view draft_heading = "warpchalk draft 1\n";
-
-bool is_on_disk(const std::string& path) {
-    std::error_code missing;
-    return std::filesystem::is_regular_file(path, missing);
-}
-
-void save_with_folders(const std::string& path, std::string_view bytes) {
-    std::error_code refused;  // Saving gives the reason.
-    std::filesystem::create_directories(std::filesystem::path(path).parent_path(), refused);
-    save_file(path, bytes);
-}
 
 void remove_from_disk(const std::string& path) {
     std::error_code refused;
@@ -76,12 +66,12 @@ Document::Document(FileHome home, const std::string& opened)
 
 // A file that has gone is left as it was last read: some editors remove it before they write it.
 void Document::read_disk() {
-    if (is_on_disk(home_.path)) original_ = read_text_file(home_.path);
-    on_disk_ = is_on_disk(home_.own_copy) ? read_text_file(home_.own_copy) : original_;
+    if (is_file(home_.path)) original_ = read_text_file(home_.path);
+    on_disk_ = is_file(home_.own_copy) ? read_text_file(home_.own_copy) : original_;
 }
 
 void Document::recover_draft() {
-    if (!is_on_disk(home_.draft)) return;
+    if (!is_file(home_.draft)) return;
     const std::string draft = read_file(home_.draft, 3 * max_text_file_bytes);
     std::size_t size = 0;
     const std::size_t begin = draft.starts_with(draft_heading) ? draft.find('\n', draft_heading.size()) + 1 : 0;
@@ -112,8 +102,7 @@ void Document::reload() {
 void Document::write_file() {
     const std::string& text = buffer.text();
     if (!shipped()) {
-        save_file(home_.path,
-                  encode_text(text, is_on_disk(home_.path) ? read_file(home_.path, max_text_file_bytes) : ""));
+        save_file(home_.path, encode_text(text, is_file(home_.path) ? read_file(home_.path, max_text_file_bytes) : ""));
     } else if (text == original_) {
         remove_from_disk(home_.own_copy);
     } else {
@@ -129,7 +118,7 @@ void Document::write_draft() {
     if (draft == drafted_) return;
     if (needed) {
         save_with_folders(home_.draft, draft);
-    } else if (is_on_disk(home_.draft) && read_file(home_.draft, 3 * max_text_file_bytes) == drafted_) {
+    } else if (is_file(home_.draft) && read_file(home_.draft, 3 * max_text_file_bytes) == drafted_) {
         remove_from_disk(home_.draft);  // Any other is another window's.
     }
     drafted_ = draft;

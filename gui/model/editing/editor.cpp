@@ -5,7 +5,8 @@
 #include <algorithm>
 #include <utility>
 
-#include "cuda/compile/text_file.hpp"
+#include "sim/base/paths.hpp"
+#include "sim/base/text.hpp"
 #include "sim/base/wording.hpp"
 
 namespace warpchalk::gui {

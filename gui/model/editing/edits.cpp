@@ -5,11 +5,12 @@
 
 #include "cuda/compile/nvcc/arguments.hpp"
 #include "cuda/compile/nvcc/build_program.hpp"
-#include "cuda/compile/text_file.hpp"
 #include "gui/model/debugging/breakpoints.hpp"
 #include "gui/model/editing/line_changes.hpp"
 #include "gui/model/session/setup.hpp"
+#include "scenarios/grading/exercise.hpp"
 #include "scenarios/program.hpp"
+#include "sim/base/paths.hpp"
 
 namespace warpchalk::gui {
 namespace {
@@ -36,11 +37,6 @@ std::vector<std::string_view> host_tokens(std::string_view text) {
     return kept;
 }
 
-bool is_file_there(const std::filesystem::path& path) {
-    std::error_code missing;
-    return std::filesystem::is_regular_file(path, missing);
-}
-
 // A source is shown under the path that was given, or without its folder if that was absolute.
 bool is_shown_as(const std::filesystem::path& path, const std::string& name) {
     return (path.is_absolute() ? path.filename() : path.lexically_normal()) == name;
@@ -54,7 +50,7 @@ std::string header_path(const std::string& name, const std::vector<std::string>&
     folders.insert(folders.end(), target.compile.include_folders.begin(), target.compile.include_folders.end());
     for (const std::filesystem::path& folder : folders) {
         const std::filesystem::path path = folder.is_absolute() ? folder / name : std::filesystem::path(name);
-        if (is_file_there(path)) return path;
+        if (is_file(path)) return path;
     }
     return {};
 }
@@ -178,7 +174,7 @@ std::vector<EditableFile> editable_files(const Session& session) {
         compiled = {scenario->source.path};
         files.push_back({scenario->source.name, home_of(scenario->source.path), scenario->source.text});
         // An exercise's launch is part of its question.
-        if (!is_file_there(scenario->folder + "/exercise.toml"))
+        if (!grading::is_exercise_folder(scenario->folder))
             files.push_back({scenario->file.name, home_of(scenario->file.path), scenario->file.text});
     } else if (target.program) {
         compiled = target.program->files;

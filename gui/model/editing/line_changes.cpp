@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <span>
 
+#include "sim/base/text.hpp"
+
 namespace warpchalk::gui {
 namespace {
 
@@ -86,16 +88,6 @@ void add_replacements(std::vector<LineReplacement>& all, std::string_view base, 
 }
 
 }  // namespace
-
-std::vector<std::string_view> split_lines(std::string_view text) {
-    LineList lines;
-    for (std::size_t end = text.find('\n'); end != std::string_view::npos; end = text.find('\n')) {
-        lines.push_back(text.substr(0, end));
-        text.remove_prefix(end + 1);
-    }
-    lines.push_back(text);
-    return lines;
-}
 
 LineChanges::LineChanges(std::string_view before, std::string_view after) {
     if (before != after) hunks_ = EditGraph(split_lines(before), split_lines(after)).hunks();

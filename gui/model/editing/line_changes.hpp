@@ -10,13 +10,6 @@
 
 namespace warpchalk::gui {
 
-constexpr bool is_continuation(char utf8_byte) {
-    return (static_cast<u8>(utf8_byte) & 0xc0U) == 0x80U;
-}
-
-// One more than there are line breaks.
-std::vector<std::string_view> split_lines(std::string_view text);
-
 class LineChanges {
 public:
     // The old lines from `old_begin` up to `old_end` became the new ones. Counted from 0.

@@ -1,6 +1,7 @@
 #include "gui/model/editing/text_buffer.hpp"
 
 #include "gui/model/editing/line_changes.hpp"
+#include "sim/base/text.hpp"
 #include "sim/inspect/c_lexer.hpp"
 
 namespace warpchalk::gui {

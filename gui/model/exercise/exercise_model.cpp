@@ -4,13 +4,15 @@
 
 #include <algorithm>
 
+#include "cuda/compile/nvcc/scratch_folder.hpp"
 #include "gui/model/course/course_model.hpp"
 #include "gui/model/editing/edits.hpp"
 #include "gui/model/exercise/marked_run.hpp"
 #include "gui/model/panels/source_model.hpp"
 #include "gui/model/session/setup.hpp"
+#include "scenarios/grading/class/roster.hpp"
 #include "scenarios/grading/exercise_list.hpp"
-#include "scenarios/grading/marker.hpp"
+#include "scenarios/grading/submission/mark_submission.hpp"
 #include "scenarios/grading/trial.hpp"
 #include "scenarios/progress.hpp"
 
@@ -50,7 +52,10 @@ MarkedSource mark_target(const Target& target) {
     MarkedSource marked{scenario.folder, scenario.file.text, scenario.source.text};
     try {
         const grading::Exercise& exercise = marked.exercise.emplace(grading::load_exercise(scenario.folder));
-        marked.marks = grading::mark_source(exercise, grading::right_answers(exercise), scenario.source);
+        grading::Submission submission = grading::own_submission(exercise);
+        submission.files.front().unsaved = scenario.source.text;
+        marked.marks = grading::mark_submission(exercise, grading::right_answers(exercise), submission,
+                                                nvcc::ScratchFolder().path());
         marked.trouble = marked.marks.obstacle;
         if (marked.marks.status != grading::Marks::Status::passed) return marked;
         marked.next = exercise_after(scenario.folder);

@@ -5,13 +5,9 @@
 #include <filesystem>
 
 #include "gui/model/files/browser.hpp"
+#include "sim/base/paths.hpp"
 
 namespace warpchalk::gui {
-
-bool file_exists(const std::string& path) {
-    std::error_code ignored;
-    return std::filesystem::exists(path, ignored);
-}
 
 std::string whole_path(const std::string& typed) {
     const std::string path = with_home_expanded(typed);
@@ -22,7 +18,7 @@ std::string unused_name(const std::string& name, const std::string& extension) {
     const std::string stem = std::filesystem::path(name).stem();
     for (int number = 1;; ++number) {
         std::string path = fmt::format("{}-{}{}", stem, number, extension);
-        if (!file_exists(path)) return path;
+        if (!path_exists(path)) return path;
     }
 }
 

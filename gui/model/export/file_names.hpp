@@ -5,7 +5,6 @@
 
 namespace warpchalk::gui {
 
-bool file_exists(const std::string& path);
 // Absolute, with a leading ~/ as the home folder.
 std::string whole_path(const std::string& typed);
 // "threads-1.png", in the current folder, after the last part of `name`.

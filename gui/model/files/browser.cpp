@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cctype>
 #include <cstdlib>
 #include <filesystem>
 
@@ -13,16 +12,13 @@
 #include "gui/model/session/setup.hpp"
 #include "scenarios/catalogue.hpp"
 #include "sim/base/error.hpp"
+#include "sim/base/paths.hpp"
+#include "sim/base/text.hpp"
 
 namespace warpchalk::gui {
 namespace {
 
 using Path = std::filesystem::path;
-
-std::string in_small_letters(std::string text) {
-    for (char& letter : text) letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
-    return text;
-}
 
 std::string home_folder() {
     const char* home = std::getenv("HOME");
@@ -39,8 +35,8 @@ Path resolved_path(const std::string& path, const Path& base = {}) {
 std::string kind_of_file(const Path& path) {
     std::error_code ignored;
     if (std::filesystem::is_directory(path, ignored))
-        return std::filesystem::exists(path / "scenario.toml", ignored) ? "scenario" : "folder";
-    const std::string ending = in_small_letters(path.extension());
+        return path_exists(path / "scenario.toml") ? "scenario" : "folder";
+    const std::string ending = lower_case(path.extension().native());
     return ending == ".cu"        ? "program"
            : ending == ".toml"    ? "scenario"
            : ending == ".chalk"   ? "recording"
@@ -50,8 +46,7 @@ std::string kind_of_file(const Path& path) {
 
 // A kernel with no main() can be run only by its scenario.
 Path scenario_for(const Path& path) {
-    std::error_code ignored;
-    const bool has_scenario = std::filesystem::exists(path.parent_path() / "scenario.toml", ignored);
+    const bool has_scenario = path_exists(path.parent_path() / "scenario.toml");
     return has_scenario && (path.filename() == "kernel.cu" || path.filename() == "scenario.toml") ? path.parent_path()
                                                                                                   : path;
 }
@@ -70,12 +65,12 @@ void open_paths(Session& session, const std::vector<std::string>& paths) {
 }  // namespace
 
 std::vector<const FolderEntry*> entries_matching(const FileBrowser& browser, const std::string& typed) {
-    const std::string wanted = in_small_letters(typed);
+    const std::string wanted = lower_case(typed);
     std::vector<const FolderEntry*> first;
     std::vector<const FolderEntry*> rest;
     for (const FolderEntry& entry : *browser.entries) {
         if (entry.name.starts_with('.') && entry.name != ".." && !typed.starts_with('.')) continue;
-        const std::size_t at = wanted.empty() ? 0 : in_small_letters(entry.name).find(wanted);
+        const std::size_t at = wanted.empty() ? 0 : lower_case(entry.name).find(wanted);
         if (at != std::string::npos) (at == 0 ? first : rest).push_back(&entry);
     }
     first.insert(first.end(), rest.begin(), rest.end());
@@ -101,9 +96,8 @@ void remember_target(Session& session) {
     const Target& target = session.target;
     if (target.scenario && target.scenario->folder.starts_with(lessons_folder())) return;
     RecentFile file;
-    std::error_code ignored;
     for (const std::string& word : target.words) {
-        if (!std::filesystem::exists(word, ignored)) return;
+        if (!path_exists(word)) return;
         file.push_back(resolved_path(word));
     }
     session.feature<RecentFiles>().add(file);
@@ -114,7 +108,7 @@ void Browse::operator()(Session& session) const {
     const std::vector<RecentFile>& recent = session.feature<RecentFiles>().files;
     std::error_code failed;
     Path path = resolved_path(folder.empty() ? "." : folder, browser.folder);
-    if (folder.empty() && !recent.empty() && std::filesystem::exists(recent.front().front(), failed))
+    if (folder.empty() && !recent.empty() && path_exists(recent.front().front()))
         path = Path(recent.front().front()).parent_path();
 
     std::vector<FolderEntry> entries;
@@ -123,7 +117,7 @@ void Browse::operator()(Session& session) const {
             entries.push_back({each->path().filename(), std::move(kind)});
     }
     std::ranges::sort(entries, {}, [](const FolderEntry& entry) {
-        return std::pair(entry.kind != "folder", in_small_letters(entry.name));
+        return std::pair(entry.kind != "folder", lower_case(entry.name));
     });
     if (path != path.root_path()) entries.insert(entries.begin(), {"..", "folder"});
     browser = {true, path, std::make_shared<const std::vector<FolderEntry>>(std::move(entries)),

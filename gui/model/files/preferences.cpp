@@ -7,12 +7,13 @@
 #include <filesystem>
 #include <ranges>
 
-#include "cuda/compile/text_file.hpp"
 #include "gui/model/session/look.hpp"
 #include "scenarios/load/toml_node.hpp"
 #include "scenarios/load/toml_string.hpp"
 #include "sim/base/error.hpp"
 #include "sim/base/files.hpp"
+#include "sim/base/paths.hpp"
+#include "sim/base/text_file.hpp"
 #include "sim/base/user_folders.hpp"
 
 namespace warpchalk::gui {
@@ -49,8 +50,7 @@ Preferences read_preference_keys(const TomlNode& document) {
 }
 
 StoredPreferences read_preferences(const std::string& path) {
-    std::error_code unreadable;
-    if (!std::filesystem::exists(path, unreadable)) return {};
+    if (!path_exists(path)) return {};
     try {
         const TomlNode document = parse_toml({"settings.toml", path, read_text_file(path)});
         if (document.require("format").as_integer() > newest_preferences_format)
@@ -78,8 +78,7 @@ std::string preferences_text(const Preferences& preferences) {
 void move_damaged_file_aside(const std::string& path) {
     std::error_code failed;
     std::string aside = path + ".damaged";
-    for (int number = 2; std::filesystem::exists(aside, failed); ++number)
-        aside = fmt::format("{}.damaged-{}", path, number);
+    for (int number = 2; path_exists(aside); ++number) aside = fmt::format("{}.damaged-{}", path, number);
     std::filesystem::rename(path, aside, failed);
     if (failed) throw InputError(fmt::format("cannot move {} aside: {}", path, failed.message()));
 }
@@ -121,9 +120,7 @@ void PreferenceFile::save_changes(const Preferences& before, const Preferences& 
     if (after.light != before.light) merged.light = after.light;
     if (after.zoom != before.zoom) merged.zoom = after.zoom;
     if (after.recent != before.recent && !after.recent.files.empty()) merged.recent.add(after.recent.files.front());
-    std::error_code failed;  // Saving gives the reason.
-    std::filesystem::create_directories(std::filesystem::path(path_).parent_path(), failed);
-    save_file(path_, preferences_text(merged));
+    save_with_folders(path_, preferences_text(merged));
 }
 
 }  // namespace warpchalk::gui

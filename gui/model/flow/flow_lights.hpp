@@ -2,7 +2,6 @@
 #pragma once
 
 #include <memory>
-#include <optional>
 #include <set>
 #include <string>
 #include <vector>
@@ -39,16 +38,9 @@ struct LitCell {
 };
 
 struct FlowLights {
-    std::string caption;                            // "c[19] = 42 was made from 8 cells of a and 8 cells of b."
-    std::vector<LitCell> cells;                     // In order. At most a few tens of thousands.
-    std::set<std::pair<u32, ThreadId>> threads;     // With their launches' indices.
-    std::optional<std::pair<u32, ThreadId>> maker;  // Of the followed value itself.
-
-    // Of any of these bytes, so a folded stretch of an array can be asked about too.
-    Light of_cell(Address address, u64 bytes, u64 block = 0) const;
-    Light of_thread(u32 launch, ThreadId thread) const;
-    // Whether any thread of these blocks, both included, had a part.
-    bool in_blocks(u32 launch, u64 first, u64 last) const;
+    std::string caption;                         // "c[19] = 42 was made from 8 cells of a and 8 cells of b."
+    std::vector<LitCell> cells;                  // In order. At most a few tens of thousands.
+    std::set<std::pair<u32, ThreadId>> threads;  // With their launches' indices.
 };
 
 // Null unless a value is being followed. It never changes, so a Stage may keep it.

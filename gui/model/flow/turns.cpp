@@ -7,6 +7,7 @@
 #include "gui/model/session/navigation.hpp"
 #include "gui/model/session/setup.hpp"
 #include "gui/model/views/phrases.hpp"
+#include "sim/base/text.hpp"
 
 namespace warpchalk::gui {
 namespace {

@@ -11,7 +11,7 @@ namespace warpchalk::gui {
 struct WarpChoice {
     WarpId warp;
     std::string name;    // "b2 w1"
-    std::string status;  // "line 7", "waits", "done", "not begun"
+    std::string status;  // "line 7", "waits", "done", "new"
     std::string tip;
     bool can_move = false;
     bool moved_last = false;

@@ -7,6 +7,7 @@
 
 #include "gui/model/views/phrases.hpp"
 #include "gui/model/views/quoted_code.hpp"
+#include "sim/base/text.hpp"
 
 namespace warpchalk::gui {
 namespace {

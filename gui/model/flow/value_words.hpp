@@ -18,7 +18,7 @@ std::string maker_label(const TracedValue& value, const Replay& replay);
 std::string value_sentence(ValueRef value, const Replay& replay);
 // What it came from in the end: "c[69] = 786 comes from 12 cells of a and 12 cells of b, through 7 threads."
 std::string inputs_sentence(ValueRef value, const Replay& replay);
-// The name of its array, or else of its kind: "a", "shuffled".
+// The name of its array, or else of its kind: "a", "other lanes".
 std::string value_group(const TracedValue& value);
 
 }  // namespace warpchalk::gui

@@ -59,10 +59,9 @@ Setup setup_before_bookmark(const Target& target, std::optional<u32> page) {
     if (page && *page > pages)
         throw InputError(fmt::format("There is no page {}: the target has {}.", *page, counted(pages, "page")));
     if (page) return target.scenario->pages[*page - 1].setup;
-    Setup setup = target.scenario ? target.scenario->setup : Setup{};
-    if (!target.scenario || !target.scenario->names_schedule) setup.settings.schedule = Schedule::round_robin;
-    if (target.recording && !target.program) setup.settings = target.recording->settings;
-    return setup;
+    if (target.scenario) return default_page_setup(*target.scenario);
+    if (target.recording && !target.program) return {.settings = target.recording->settings};
+    return {.settings = {.schedule = Schedule::round_robin}};
 }
 
 Setup with_run(Setup setup, const Target& target, const BookmarkedRun& run) {
@@ -170,8 +169,7 @@ void show_bookmark(Session& session, const Bookmark& bookmark) {
                          open.arguments == bookmark.arguments && open.compile == bookmark.compile;
     Session fresh{.target = is_open ? session.target : bookmarked_target(bookmark), .look = session.look};
     fresh.target.settings = {};
-    fresh.target.control = session.target.control;
-    fresh.target.on_activity = session.target.on_activity;
+    fresh.target.inherit_limits(session.target);
     fresh.playback.speed = session.playback.speed;
     fresh.features.inherit(session.features);
     const Setup setup = bookmarked_setup(fresh.target, bookmark);

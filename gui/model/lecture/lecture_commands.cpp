@@ -4,12 +4,13 @@
 
 #include <filesystem>
 
-#include "cuda/compile/text_file.hpp"
 #include "gui/model/export/file_names.hpp"
 #include "gui/model/export/slides.hpp"
 #include "gui/model/session/navigation.hpp"
 #include "gui/model/views/guess.hpp"
 #include "sim/base/error.hpp"
+#include "sim/base/paths.hpp"
+#include "sim/base/text_file.hpp"
 
 namespace warpchalk::gui {
 namespace {
@@ -21,7 +22,7 @@ std::string bookmark_problem(const Lecture& lecture, std::size_t index, std::str
 
 // Returns whether another program has changed the file.
 bool reload_if_changed(LectureState& state) {
-    if (!state.lecture || !file_exists(state.lecture->path) ||
+    if (!state.lecture || !path_exists(state.lecture->path) ||
         read_text_file(state.lecture->path) == state.lecture->text)
         return false;
     state.lecture = std::make_shared<const Lecture>(load_lecture(state.lecture->path));
@@ -194,7 +195,7 @@ void SetLectureTitle::operator()(Session& session) const {
 void SaveLectureAs::operator()(Session& session) const {
     change_lecture(session, [&](Lecture& lecture, LectureState& state) {
         const std::filesystem::path file = whole_path(is_lecture(path) ? path : path + ".lecture");
-        if (file != lecture.path && file_exists(file))
+        if (file != lecture.path && path_exists(file))
             throw InputError(fmt::format("{} is there already. Choose another name.", file.string()));
         // Paths in the file are relative to its folder.
         if (file.parent_path() != std::filesystem::path(lecture.path).parent_path()) {

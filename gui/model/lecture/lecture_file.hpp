@@ -57,8 +57,6 @@ struct Lecture {
 };
 
 bool is_lecture(std::string_view path);
-// A word with no dot and no slash is a lesson's name, and any other is a path.
-bool names_lesson(std::string_view word);
 
 // Throws SourceError, with the line, for a mistake in it, and InputError if it cannot be read.
 Lecture load_lecture(const std::string& path);

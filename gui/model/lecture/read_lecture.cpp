@@ -4,11 +4,13 @@
 #include <filesystem>
 #include <limits>
 
-#include "cuda/compile/text_file.hpp"
 #include "gui/model/lecture/lecture_file.hpp"
 #include "scenarios/load/toml_node.hpp"
+#include "scenarios/named_target.hpp"
 #include "scenarios/show_options.hpp"
 #include "sim/base/error.hpp"
+#include "sim/base/paths.hpp"
+#include "sim/base/text_file.hpp"
 #include "sim/machine/machine.hpp"
 
 namespace warpchalk::gui {
@@ -18,11 +20,7 @@ namespace {
 template <typename Read>
 auto read_at(const TomlNode& node, Read read) {
     const std::string& text = node.as_text();
-    try {
-        return read(text);
-    } catch (const InputError& error) {
-        node.fail(error.what());
-    }
+    return node.blamed_for([&] { return read(text); });
 }
 
 u32 small_count(const TomlNode& node, u32 least) {
@@ -107,11 +105,7 @@ void read_bookmark_place(const TomlNode& item, Bookmark& bookmark) {
     } else if (item.key == "show") {
         bookmark.show.emplace();
         for (const TomlNode& option : item.as_table()) (*bookmark.show)[option.key] = typed_text(option);
-        try {
-            check_show(*bookmark.show);
-        } catch (const InputError& error) {
-            item.fail(error.what());
-        }
+        item.blamed_for([&] { check_show(*bookmark.show); });
     } else if (item.key == "follow") {
         bookmark.follow.emplace();
         if (is_turned_off(item)) return;
@@ -143,7 +137,7 @@ Bookmark read_bookmark(const TomlNode& table, const std::filesystem::path& folde
     for (const std::string& include : read_words(table.find("include")))
         bookmark.compile.include_folders.push_back((folder / include).lexically_normal());
     for (std::string& word : bookmark.target) {
-        if (!names_lesson(word)) word = (folder / word).lexically_normal();
+        if (!is_bare_name(word)) word = (folder / word).lexically_normal();
     }
     for (const TomlNode& item : table.items) read_bookmark_place(item, bookmark);
     return bookmark;
@@ -182,22 +176,14 @@ void keep_written_text(Lecture& lecture) {
 }  // namespace
 
 bool is_lecture(std::string_view path) {
-    return path.ends_with(".lecture") || path.ends_with(".LECTURE");
-}
-
-bool names_lesson(std::string_view word) {
-    return word.find_first_of("./") == std::string_view::npos;
+    return has_extension(path, ".lecture");
 }
 
 Lecture load_lecture(const std::string& path) {
     const std::filesystem::path file = std::filesystem::absolute(path).lexically_normal();
     Lecture lecture{.path = file, .text = read_text_file(path)};
     const TomlNode root = parse_toml({.name = path, .text = lecture.text});
-    if (const TomlNode* format = root.find("format"); format != nullptr && format->as_integer() > lecture_format) {
-        throw Unsupported(
-            fmt::format("{}:{}: this lecture has format {}, and this warpchalk reads up to {}. Install a newer one.",
-                        format->where.file, format->where.line, format->as_integer(), lecture_format));
-    }
+    root.refuse_newer_format(lecture_format, "lecture");
     root.allow_keys({"format", "title", "bookmark"});
     lecture.title = root.text_or("title");
     for (const TomlNode& table : root.tables("bookmark"))

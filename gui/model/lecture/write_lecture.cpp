@@ -7,6 +7,7 @@
 #include "gui/model/lecture/lecture_file.hpp"
 #include "gui/model/panels/timeline_model.hpp"
 #include "scenarios/load/toml_string.hpp"
+#include "scenarios/named_target.hpp"
 #include "sim/base/files.hpp"
 
 namespace warpchalk::gui {
@@ -43,7 +44,7 @@ std::vector<std::string> relative_to(const std::filesystem::path& folder, std::v
     for (std::string& word : words) {
         if (!word.starts_with('/')) continue;
         word = std::filesystem::path(word).lexically_relative(folder);
-        if (names_lesson(word)) word.insert(0, "./");
+        if (is_bare_name(word)) word.insert(0, "./");
     }
     return words;
 }

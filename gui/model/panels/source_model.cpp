@@ -5,13 +5,14 @@
 #include <algorithm>
 #include <utility>
 
-#include "cuda/compile/text_file.hpp"
 #include "gui/model/debugging/breakpoints.hpp"
 #include "gui/model/editing/line_changes.hpp"
 #include "gui/model/views/host/host_stepping.hpp"
 #include "gui/model/views/phrases.hpp"
 #include "gui/model/views/quoted_code.hpp"
 #include "scenarios/record.hpp"
+#include "sim/base/paths.hpp"
+#include "sim/base/text.hpp"
 
 namespace warpchalk::gui {
 namespace {
@@ -141,7 +142,12 @@ SourceModel source_model(const Session& session) {
     const std::optional<HostLine> host =
         has_host_code && steps_host(session) ? std::optional(host_line(session)) : std::nullopt;
     const SourceLine place = host ? host->where : place_to_show(session);
-    const SourceFile* file = find_source(sources, session.feature<SourceChoice>().file);
+    // A program's run knows only what was compiled.
+    const SourceFile* described_in =
+        has_host_code && session.target.scenario ? &session.target.scenario->file : nullptr;
+    const std::string& chosen = session.feature<SourceChoice>().file;
+    const SourceFile* file =
+        described_in != nullptr && described_in->name == chosen ? described_in : find_source(sources, chosen);
     const bool pinned = file != nullptr;
     if (file == nullptr) file = find_source(sources, place.file);
     if (file == nullptr && !sources.empty()) file = &sources.front();
@@ -152,6 +158,7 @@ SourceModel source_model(const Session& session) {
                       .edits = session.feature<Edits>(),
                       .slow_to_build = has_host_code};
     for (const SourceFile& source : sources) model.file_names.push_back(source.name);
+    if (described_in != nullptr) model.file_names.push_back(described_in->name);
     run.replay.seek(moment.position);
     add_launch_line(session, model);
     if (file == nullptr) return model;

@@ -23,10 +23,10 @@ const std::vector<Landmark>& Run::landmarks(Unit unit) {
 }
 
 const HighlightedFile& Run::highlighted(const SourceFile& file) {
-    const auto [entry, added] = files_.try_emplace(file.name);
-    HighlightedFile& result = entry->second;
-    if (!added) return result;
-    for (std::string_view rest = file.text; !rest.empty();) {
+    for (const auto& [known, result] : files_)
+        if (known.name == file.name && known.text == file.text) return result;
+    auto& [kept, result] = files_.emplace_back(file, HighlightedFile{});
+    for (std::string_view rest = kept.text; !rest.empty();) {
         std::string_view line = rest.substr(0, rest.find('\n'));
         rest.remove_prefix(std::min(rest.size(), line.size() + 1));
         if (line.ends_with('\r')) line.remove_suffix(1);

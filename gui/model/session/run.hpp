@@ -32,7 +32,7 @@ public:
     // The reference lasts until a few more have been asked for.
     const Trace& trace(u32 launch, BlockRange blocks, Position around);
     const std::vector<Landmark>& landmarks(Unit unit);
-    // `file` is one of the report's sources.
+    // It lasts as long as the run.
     const HighlightedFile& highlighted(const SourceFile& file);
     // What a feature has worked out about this run. It is for commands and models, not for drawing.
     template <typename T>
@@ -44,7 +44,7 @@ private:
     Slots caches_;
     std::list<Trace> traces_;  // The most recently used comes first.
     std::map<Unit, std::vector<Landmark>> landmarks_;
-    std::map<std::string, HighlightedFile> files_;
+    std::list<std::pair<SourceFile, HighlightedFile>> files_;
 };
 
 }  // namespace warpchalk::gui

@@ -43,8 +43,7 @@ Setup opening_setup(Session& session, const Place& place) {
     const Scenario& scenario = *target.scenario;
     const bool from_page = pages > 0 && (place.page || !(place.view || place.step || !target.knobs.empty()));
     session.page = place.page.value_or(1) - 1;
-    Setup setup = from_page ? scenario.pages[session.page].setup : scenario.setup;
-    if (!from_page && !scenario.names_schedule) setup.settings.schedule = Schedule::round_robin;
+    Setup setup = from_page ? scenario.pages[session.page].setup : default_page_setup(scenario);
     for (const auto& [name, value] : target.knobs) setup.knobs[name] = value;
     setup.view = place.view.value_or(setup.view);
     if (place.step) setup.step = static_cast<s64>(*place.step);
@@ -72,6 +71,13 @@ void check_place(const Session& session, const Place& place) {
 }
 
 }  // namespace
+
+void Target::inherit_limits(const Target& earlier) {
+    control = earlier.control;
+    timeout_seconds = earlier.timeout_seconds;
+    control.timeout_seconds = launch_timeout();
+    on_activity = earlier.on_activity;
+}
 
 void Target::announce(const std::string& activity) const {
     check_cancelled();

@@ -43,6 +43,7 @@ struct Session {
     Settings settings;
     std::size_t page = 0;
     Position opened_at = 0;        // By the page.
+    std::string opened_in;         // Its view.
     std::optional<Reveal> reveal;  // Of the page's prediction.
 
     // The last that succeeded; never null. Asking it questions moves its replay, which is no change to the session.

@@ -60,7 +60,7 @@ void enter_setup(Session& session, const Setup& setup) {
     std::shared_ptr<Run> run = run_target(session.target, session.knobs, session.settings);
     show_beside(session, setup.beside.get());
     adopt_run(session, std::move(run));
-    session.view = setup.view;
+    session.view = session.opened_in = setup.view;
     session.show = setup.show;
     session.unit = setup.unit;
     session.followed = setup.thread;
@@ -115,10 +115,7 @@ void RevealAnswer::operator()(Session& session) const {
 
 void OpenTarget::operator()(Session& session) const {
     Target watched = target;
-    watched.control = session.target.control;
-    watched.timeout_seconds = session.target.timeout_seconds;
-    watched.control.timeout_seconds = watched.launch_timeout();
-    watched.on_activity = session.target.on_activity;
+    watched.inherit_limits(session.target);
     Session fresh = open_session(watched, place);
     fresh.look = session.look;
     fresh.playback.speed = session.playback.speed;

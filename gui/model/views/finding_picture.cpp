@@ -8,6 +8,7 @@
 #include "gui/model/views/block_hue.hpp"
 #include "gui/model/views/phrases.hpp"
 #include "gui/model/views/quoted_code.hpp"
+#include "sim/analysis/array_words.hpp"
 
 namespace warpchalk::gui {
 namespace {

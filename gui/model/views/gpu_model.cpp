@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "gui/model/views/guess.hpp"
 #include "scenarios/stored_results.hpp"
 #include "scenarios/sweep.hpp"
 #include "sim/compare/wording.hpp"
@@ -46,6 +47,10 @@ GpuModel recorded_gpu_model(const Session& session) {
 std::shared_ptr<const GpuModel> gpu_model(const Session& session) {
     if (!session.run->gpu) session.run->gpu = std::make_shared<const GpuModel>(recorded_gpu_model(session));
     return session.run->gpu;
+}
+
+bool gpu_results_withheld(const Session& session) {
+    return guess_open(session) || (session.question_open() && session.opened_in != session.view);
 }
 
 const compare::LaunchComparison* shown_launch(const GpuModel& model, const Session& session) {

@@ -20,6 +20,10 @@ struct GpuModel {
 // Worked out once for each run.
 std::shared_ptr<const GpuModel> gpu_model(const Session& session);
 
+// Its values and counters are those of the whole run, so they answer any open question. A page or a command that opens
+// in this view has asked to see them.
+bool gpu_results_withheld(const Session& session);
+
 // The one that the step belongs to, or else the last that was compared. Null if there is none.
 const compare::LaunchComparison* shown_launch(const GpuModel& model, const Session& session);
 // The launch's differences and time, for the panel beneath the stage.

@@ -8,6 +8,7 @@
 #include "gui/model/session/navigation.hpp"
 #include "gui/model/views/phrases.hpp"
 #include "gui/model/views/quoted_code.hpp"
+#include "sim/base/text.hpp"
 
 namespace warpchalk::gui {
 namespace {

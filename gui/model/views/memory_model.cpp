@@ -6,6 +6,8 @@
 
 #include "gui/model/views/block_hue.hpp"
 #include "gui/model/views/phrases.hpp"
+#include "sim/analysis/array_words.hpp"
+#include "sim/base/text.hpp"
 
 namespace warpchalk::gui {
 namespace {

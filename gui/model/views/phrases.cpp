@@ -8,6 +8,8 @@
 #include <set>
 
 #include "gui/model/views/quoted_code.hpp"
+#include "sim/analysis/array_words.hpp"
+#include "sim/base/text.hpp"
 
 namespace warpchalk::gui {
 namespace {
@@ -77,11 +79,6 @@ std::string number_word(u64 number) {
     return number < words.size() ? words[number] : with_commas(number);
 }
 
-std::string capitalised(std::string text) {
-    if (!text.empty() && text[0] >= 'a' && text[0] <= 'z') text[0] = static_cast<char>(text[0] - 'a' + 'A');
-    return text;
-}
-
 std::string percent_text(u64 part, u64 whole) {
     return fmt::format("{:.3g}%", whole == 0 ? 0.0 : 100.0 * static_cast<double>(part) / static_cast<double>(whole));
 }
@@ -108,10 +105,6 @@ std::string brief_number(const std::string& text, std::size_t letters) {
 std::string_view space_word(Space space) {
     constexpr std::array words{"generic", "global", "shared", "local", "constant", "parameter"};
     return words[static_cast<std::size_t>(space)];
-}
-
-std::string_view verb_of(AccessKind kind) {
-    return kind == AccessKind::load ? "reads" : kind == AccessKind::store ? "writes" : "atomically updates";
 }
 
 std::string block_text(const Launch& launch, u64 block) {

@@ -9,15 +9,12 @@ namespace warpchalk::gui {
 
 // "four" up to nine, then "10".
 std::string number_word(u64 number);
-std::string capitalised(std::string text);
 // "50%", "12.5%"
 // A number in at most so many letters, rounded by under 5%: "80.6", "228k". Empty if there is no such way to write it.
 std::string brief_number(const std::string& text, std::size_t letters);
 std::string percent_text(u64 part, u64 whole);
 // "global", "shared"
 std::string_view space_word(Space space);
-// "reads", "writes", "atomically updates"
-std::string_view verb_of(AccessKind kind);
 
 // "block 2", "block (1, 0)"
 std::string block_text(const Launch& launch, u64 block);

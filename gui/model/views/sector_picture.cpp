@@ -5,6 +5,7 @@
 
 #include "gui/model/views/memory_model.hpp"
 #include "gui/model/views/phrases.hpp"
+#include "sim/analysis/array_words.hpp"
 
 namespace warpchalk::gui {
 namespace {

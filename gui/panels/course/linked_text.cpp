@@ -1,6 +1,6 @@
 #include "gui/panels/course/linked_text.hpp"
 
-#include "gui/draw/widgets.hpp"
+#include "gui/draw/marked_text.hpp"
 
 namespace warpchalk::gui {
 namespace {
@@ -22,22 +22,12 @@ void mark_term(Canvas& canvas, Rect words, const Term& term, u64 line, Commands&
 }  // namespace
 
 void linked_paragraph(Canvas& canvas, Rect rect, const LinkedText& text, const TextStyle& style, Commands& commands) {
-    const std::vector<std::string_view> lines = canvas.wrap(text.text, style, rect.w);
-    for (std::size_t i = 0; i < lines.size(); ++i) {
-        const float pitch = rect.h / real(lines.size());
-        const float top = rect.y + real(i) * pitch;
-        canvas.text({rect.x, top + pitch / 2}, lines[i], style);
-        const auto begin = static_cast<std::size_t>(lines[i].data() - text.text.data());
-        const auto across = [&](std::size_t at) {
-            return canvas.width(lines[i].substr(0, std::max(at, begin) - begin), style);
-        };
-        for (const TermMention& mention : text.mentions) {
-            if (mention.end <= begin || mention.begin >= begin + lines[i].size()) continue;
-            const float left = across(mention.begin);
-            mark_term(canvas, {rect.x + left, top, across(mention.end) - left, pitch}, *mention.term,
-                      mention.begin < begin ? 1 : 0, commands);
-        }
-    }
+    std::vector<TextSpan> spans;
+    spans.reserve(text.mentions.size());
+    for (const TermMention& mention : text.mentions) spans.push_back({mention.begin, mention.end});
+    marked_paragraph(canvas, rect, text.text, style, spans, [&](std::size_t span, Rect box, bool continued) {
+        mark_term(canvas, box, *text.mentions[span].term, continued ? 1 : 0, commands);
+    });
 }
 
 }  // namespace warpchalk::gui

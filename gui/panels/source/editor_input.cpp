@@ -6,9 +6,9 @@
 #include <algorithm>
 #include <utility>
 
-#include "cuda/compile/text_file.hpp"
 #include "gui/model/debugging/breakpoints.hpp"
 #include "gui/model/editing/caret.hpp"
+#include "sim/base/text_file.hpp"
 
 namespace warpchalk::gui {
 namespace {

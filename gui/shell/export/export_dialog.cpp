@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <array>
-#include <charconv>
 #include <utility>
 
 #include "gui/draw/widgets.hpp"
@@ -11,6 +10,8 @@
 #include "gui/model/lecture/lecture_commands.hpp"
 #include "gui/shell/export/exporter.hpp"
 #include "sim/base/error.hpp"
+#include "sim/base/paths.hpp"
+#include "sim/base/text.hpp"
 
 namespace warpchalk::gui {
 namespace {
@@ -77,11 +78,8 @@ void close_export_sheet(Session& session) {
 }
 
 u64 typed_step(const std::string& text) {
-    u64 number = 0;
-    const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
-    if (error != std::errc() || end != text.data() + text.size())
-        throw InputError(fmt::format("'{}' is not a whole number.", text));
-    return number;
+    if (const std::optional<u64> number = number_in<u64>(text)) return *number;
+    throw InputError(fmt::format("'{}' is not a whole number.", text));
 }
 
 struct SubmitExport {
@@ -92,7 +90,7 @@ struct SubmitExport {
         if (!state.open) return;
         ExportOrder order{.format = state.format, .path = whole_path(form.path), .speed = session.playback.speed};
         if (!order.path.ends_with(extension_of(state.format))) order.path += extension_of(state.format);
-        if (file_exists(order.path) && std::exchange(state.replacing, order.path) != order.path) {
+        if (path_exists(order.path) && std::exchange(state.replacing, order.path) != order.path) {
             state.problem = "That file is there already. Export again to replace it.";
             return;
         }

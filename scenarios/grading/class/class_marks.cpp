@@ -4,8 +4,9 @@
 
 #include <filesystem>
 
-#include "cuda/compile/nvcc/stage.hpp"
+#include "cuda/compile/nvcc/scratch_folder.hpp"
 #include "cuda/compile/nvrtc.hpp"
+#include "cuda/compile/toolkit.hpp"
 #include "scenarios/grading/class/feedback_folder.hpp"
 #include "scenarios/grading/class/marks_message.hpp"
 #include "scenarios/grading/marker.hpp"
@@ -58,7 +59,12 @@ std::vector<StudentMarks> mark_class(const Exercise& exercise, std::span<const S
     const auto work = [&](std::size_t job, const Send& send) {
         const std::string own_scratch = scratch.path(std::to_string(job));
         std::filesystem::create_directory(own_scratch);
-        Marks marks = mark_submission(exercise, answers, submissions[job], own_scratch, [&] { send(compiled_sign); });
+        // A second line of defence, where the kernel offers it.
+        std::vector<std::string> readable = toolkit().include_folders;
+        readable.push_back(own_scratch);
+        Marks marks = mark_submission(
+            exercise, answers, submissions[job], own_scratch,
+            {.on_staged = [&] { restrict_reading_to(readable); }, .on_compiled = [&] { send(compiled_sign); }});
         try {
             feedback.save_recordings(submissions[job].student, marks);
             send(std::string(marks_sign) + encode_marks(marks));

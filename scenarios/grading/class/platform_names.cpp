@@ -6,18 +6,12 @@
 #include <algorithm>
 #include <span>
 
+#include "sim/base/text.hpp"
+
 namespace warpchalk::grading {
 namespace {
 
 using NameParts = std::span<const std::string_view>;
-
-std::vector<std::string_view> parts_between(char separator, std::string_view text) {
-    std::vector<std::string_view> parts;
-    for (std::size_t end = 0; (end = text.find(separator)) != std::string_view::npos; text.remove_prefix(end + 1))
-        parts.push_back(text.substr(0, end));
-    parts.push_back(text);
-    return parts;
-}
 
 std::string rejoined(NameParts parts) {
     return fmt::format("{}", fmt::join(parts, "_"));
@@ -73,7 +67,7 @@ std::string_view yaml_value(std::string_view line, std::string_view key) {
 }  // namespace
 
 std::optional<PlatformName> read_platform_name(std::string_view name) {
-    const std::vector<std::string_view> parts = parts_between('_', name);
+    const std::vector<std::string_view> parts = split(name, "_");
     for (const auto read : {moodle_name, blackboard_name, canvas_name})
         if (std::optional<PlatformName> found = read(parts)) return found;
     return std::nullopt;
@@ -82,7 +76,7 @@ std::optional<PlatformName> read_platform_name(std::string_view name) {
 std::map<std::string, std::string> gradescope_students(std::string_view metadata) {
     std::map<std::string, std::string> students;
     std::string folder;
-    for (const std::string_view line : parts_between('\n', metadata)) {
+    for (const std::string_view line : split_lines(metadata)) {
         if (line.starts_with("submission_") && line.ends_with(':')) folder = line.substr(0, line.size() - 1);
         const std::string_view name = yaml_value(line, ":name: ");
         if (name.empty() || folder.empty()) continue;

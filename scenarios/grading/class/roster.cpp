@@ -7,10 +7,12 @@
 #include <map>
 #include <set>
 
-#include "cuda/compile/text_file.hpp"
 #include "scenarios/grading/class/platform_names.hpp"
+#include "scenarios/own_copy.hpp"
 #include "sim/base/error.hpp"
 #include "sim/base/files.hpp"
+#include "sim/base/text.hpp"
+#include "sim/base/text_file.hpp"
 #include "sim/inspect/c_lexer.hpp"
 #include "sim/report/terminal_text.hpp"
 
@@ -21,21 +23,20 @@ using Path = std::filesystem::path;
 
 constexpr int deepest_submitted_folder = 16;
 
-std::string lower_case(std::string text) {
-    for (char& letter : text) letter = letter >= 'A' && letter <= 'Z' ? static_cast<char>(letter - 'A' + 'a') : letter;
-    return text;
-}
-
-bool has_extension(const Path& path, std::string_view extensions) {
-    return inspect::is_among(lower_case(path.extension()), extensions);
+bool has_extension_among(const Path& path, std::string_view extensions) {
+    return inspect::is_among(lower_case(path.extension().native()), extensions);
 }
 
 bool is_source(const Path& path) {
-    return has_extension(path, " .cu .cuh .h .hpp .cpp .cc .c .inl ");
+    return has_extension_among(path, " .cu .cuh .h .hpp .cpp .cc .c .inl ");
+}
+
+bool is_header(const Path& path) {
+    return has_extension_among(path, " .cuh .h .hpp .inl ");
 }
 
 bool is_archive(const Path& path) {
-    return has_extension(path, " .zip .gz .tgz .tar .rar .7z ");
+    return has_extension_among(path, " .zip .gz .tgz .tar .rar .7z ");
 }
 
 // In order of name, without hidden ones.
@@ -126,8 +127,8 @@ private:
                 Submission part;
                 if (folders != (own_type(entry) == std::filesystem::file_type::directory)) return false;
                 add_files(part, entry, entry.filename());
-                return std::ranges::any_of(
-                    part.files, [&](const SubmittedFile& file) { return holds_kernel(exercise_, file.path); });
+                return std::ranges::any_of(part.files,
+                                           [&](const SubmittedFile& file) { return holds_kernel(exercise_, file); });
             });
         };
         if (std::ranges::any_of(entries, is_starter)) return is_alone && holders(true) > 1;
@@ -168,7 +169,8 @@ private:
         const Path place = whole(file);
         if (const auto known = read_platform_name(place.filename().string()))
             return add_once(submission_at(place.parent_path() / known->student, known->student), file, known->file);
-        if (!has_extension(file, " .cu .cpp .cc .c ") && !is_archive(file)) return roster_.ignored.push_back(file);
+        if (!has_extension_among(file, " .cu .cpp .cc .c ") && !is_archive(file))
+            return roster_.ignored.push_back(file);
         // A shell's `*/kernel.cu` names the students by their folders.
         const bool is_starters = place.filename() == exercise_.scenario.source.name && file.has_parent_path();
         const Path folder = place.parent_path();
@@ -178,7 +180,7 @@ private:
         if (!is_starters && !each_is_one_) return;
         std::error_code unreadable;
         for (const Path& beside : entries_of(folder, unreadable))
-            if (has_extension(beside, " .cuh .h .hpp .inl ")) add_once(submission, beside, beside.filename());
+            if (is_header(beside)) add_once(submission, beside, beside.filename());
     }
 
     static void add_once(Submission& submission, const Path& file, const std::string& name) {
@@ -194,6 +196,16 @@ private:
 };
 
 }  // namespace
+
+Submission own_submission(const Exercise& exercise) {
+    const SourceFile& starter = exercise.scenario.source;
+    const Path path = working_copy_path(starter.path);
+    Submission submission{starter.name, {{starter.name, path}}};
+    std::error_code unreadable;
+    for (const Path& beside : entries_of(whole(path).parent_path(), unreadable))
+        if (is_header(beside) && beside.filename() != path.filename()) add_files(submission, beside, beside.filename());
+    return submission;
+}
 
 Roster find_submissions(const Exercise& exercise, std::span<const std::string> paths, bool each_is_one) {
     RosterMaker maker(exercise, each_is_one);

@@ -17,6 +17,9 @@ struct Roster {
 // With `each_is_one`, no folder is taken for a class's. Throws InputError for a path that cannot be read.
 Roster find_submissions(const Exercise& exercise, std::span<const std::string> paths, bool each_is_one);
 
+// The exercise's kernel as the user has it now, which comes first, and the headers beside it.
+Submission own_submission(const Exercise& exercise);
+
 // A student's name, made fit to name a folder.
 std::string folder_name_for(const std::string& name);
 

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "sim/base/text.hpp"
 #include "sim/base/wording.hpp"
 
 namespace warpchalk::grading {
@@ -14,11 +15,7 @@ constexpr std::size_t widest_reason = 110;
 
 std::string printable_lines(std::string_view text, std::string_view indent) {
     std::string lines;
-    while (!text.empty()) {
-        const std::string_view line = text.substr(0, text.find('\n'));
-        lines += fmt::format("{}{}\n", indent, printable(line));
-        text.remove_prefix(std::min(line.size() + 1, text.size()));
-    }
+    while (!text.empty()) lines += fmt::format("{}{}\n", indent, printable(take_line(text)));
     return lines;
 }
 

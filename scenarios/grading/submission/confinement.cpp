@@ -8,6 +8,8 @@
 #include "cuda/compile/diagnostic.hpp"
 #include "cuda/compile/stand_in_headers.hpp"
 #include "cuda/compile/toolkit.hpp"
+#include "sim/base/paths.hpp"
+#include "sim/base/text.hpp"
 #include "sim/inspect/c_lexer.hpp"
 
 namespace warpchalk::grading {
@@ -22,12 +24,6 @@ constexpr std::string_view host_headers =
     "nvtx3"
     " nvToolsExt.h cublas.h cublas_v2.h cufft.h cusparse.h curand.h ";
 constexpr std::string_view word_characters = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_";
-
-std::string_view take_line(std::string_view& text) {
-    const std::string_view line = text.substr(0, text.find('\n'));
-    text.remove_prefix(std::min(line.size() + 1, text.size()));
-    return line;
-}
 
 // A compiler may take any character outside ASCII for a space.
 std::string_view after_spaces(std::string_view text) {
@@ -146,10 +142,8 @@ bool is_toolkit_header(const std::string& name) {
         return part == ".." || part == "thrust" || part == "cub" || inspect::is_among(part.string(), host_headers);
     };
     if (!is_plain || path.is_absolute() || std::ranges::any_of(path, is_barred)) return false;
-    return std::ranges::any_of(toolkit().include_folders, [&](const std::string& folder) {
-        std::error_code missing;
-        return std::filesystem::is_regular_file(folder / path, missing);
-    });
+    return std::ranges::any_of(toolkit().include_folders,
+                               [&](const std::string& folder) { return is_file(folder / path); });
 }
 
 void check_confined(const std::string& file, std::string_view text, const std::set<std::string>& approved,

@@ -4,8 +4,6 @@
 
 #include <algorithm>
 
-#include "cuda/compile/toolkit.hpp"
-#include "scenarios/grading/class/workers.hpp"
 #include "scenarios/grading/marker.hpp"
 #include "scenarios/grading/trial.hpp"
 #include "scenarios/record.hpp"
@@ -77,19 +75,16 @@ void show_as_written(CriterionMark& mark, const Solution& solution) {
 }  // namespace
 
 Marks mark_submission(const Exercise& exercise, const std::vector<Outputs>& answers, const Submission& submission,
-                      const std::string& scratch, const std::function<void()>& on_compiled) {
+                      const std::string& scratch, const MarkingStages& stages) {
     Solution solution;
     SourceFile source;
     Marks marks;
     try {
         solution = extract_solution(exercise, submission);
         source = staged_source(solution, scratch);
-        // A second line of defence, where the kernel offers it.
-        std::vector<std::string> readable = toolkit().include_folders;
-        readable.push_back(scratch);
-        restrict_reading_to(readable);
+        stages.on_staged();
         record(scenario_with(exercise, source, exercise.inputs.front()), {}, exercise.schedules.front());
-        on_compiled();
+        stages.on_compiled();
         marks = mark_source(exercise, answers, source);
     } catch (const SourceError& error) {
         marks = unmarked(exercise, Marks::Status::refused, compile_error_text(error, solution));

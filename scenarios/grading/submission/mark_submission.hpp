@@ -1,4 +1,4 @@
-// Marks what a student handed in. It is meant for a worker process, which it leaves unable to read most files.
+// Marks what a student handed in.
 #pragma once
 
 #include <functional>
@@ -9,8 +9,14 @@
 
 namespace warpchalk::grading {
 
+struct MarkingStages {
+    // From then on, only the scratch folder and the toolkit's headers are read.
+    std::function<void()> on_staged = [] {};
+    std::function<void()> on_compiled = [] {};
+};
+
 // `scratch` is an empty folder. The recordings in the result show the student's files as they were written.
 Marks mark_submission(const Exercise& exercise, const std::vector<Outputs>& answers, const Submission& submission,
-                      const std::string& scratch, const std::function<void()>& on_compiled);
+                      const std::string& scratch, const MarkingStages& stages = {});
 
 }  // namespace warpchalk::grading

@@ -7,19 +7,20 @@
 #include <filesystem>
 #include <map>
 
-#include "cuda/compile/text_file.hpp"
 #include "scenarios/grading/submission/confinement.hpp"
 #include "scenarios/grading/submission/device_part.hpp"
 #include "scenarios/host_scope.hpp"
 #include "sim/base/error.hpp"
 #include "sim/base/files.hpp"
+#include "sim/base/text_file.hpp"
 
 namespace warpchalk::grading {
 namespace {
 
-std::string read_submitted(const std::string& path) {
-    std::string text = decode_text(read_file(path, max_submitted_file_bytes));
-    if (text.find('\0') != std::string::npos) throw InputError(fmt::format("{} is not a text file", path));
+std::string read_submitted(const SubmittedFile& file) {
+    if (file.unsaved) return *file.unsaved;
+    std::string text = decode_text(read_file(file.path, max_submitted_file_bytes));
+    if (text.find('\0') != std::string::npos) throw InputError(fmt::format("{} is not a text file", file.path));
     return text;
 }
 
@@ -53,7 +54,7 @@ const SubmittedFile& main_file(const Exercise& exercise, const Submission& submi
     if (submission.files.size() == 1) return submission.files.front();
     std::vector<const SubmittedFile*> files;
     for (const SubmittedFile& file : submission.files)
-        if (holds_kernel(exercise, file.path)) files.push_back(&file);
+        if (holds_kernel(exercise, file)) files.push_back(&file);
     const SourceFile& starter = exercise.scenario.source;
     const auto has_starters_name = [&](const SubmittedFile* file) { return file_name_of(file->name) == starter.name; };
     // Its compile error says more than that the kernel was not found.
@@ -61,7 +62,7 @@ const SubmittedFile& main_file(const Exercise& exercise, const Submission& submi
         if (files.empty() && has_starters_name(&file)) return file;
     if (files.empty())
         refuse_files(submission, fmt::format("No file defines the kernel {}.", launched_kernel(exercise)));
-    prefer(files, [&](const SubmittedFile* file) { return read_submitted(file->path) != starter.text; });
+    prefer(files, [&](const SubmittedFile* file) { return read_submitted(*file) != starter.text; });
     prefer(files, has_starters_name);
     prefer(files, [&](const SubmittedFile* file) { return file->name == starter.name; });
     if (files.size() == 1) return *files.front();
@@ -76,7 +77,7 @@ public:
         : exercise_(exercise), submission_(submission), solution_(solution) {}
 
     std::set<std::string> gather(const SubmittedFile& main) && {
-        add(main.name, exercise_.scenario.source.name, read_submitted(main.path));
+        add(main.name, exercise_.scenario.source.name, read_submitted(main));
         for (std::size_t i = 0; i < solution_.written.size(); ++i) {
             const auto resolve = [this, i](const std::string& name, unsigned line) { return spelling(i, name, line); };
             solution_.texts.push_back(
@@ -95,7 +96,7 @@ private:
              {beside / name, std::filesystem::path(name), "include" / std::filesystem::path(name)}) {
             const auto file =
                 std::ranges::find(submission_.files, tried.lexically_normal().string(), &SubmittedFile::name);
-            if (file != submission_.files.end()) return header(file->name, [&] { return read_submitted(file->path); });
+            if (file != submission_.files.end()) return header(file->name, [&] { return read_submitted(*file); });
         }
         if (is_toolkit_header(name)) return "<" + name + ">";
         solution_.missing_headers.push_back(
@@ -144,10 +145,10 @@ Solution extract_solution(const Exercise& exercise, const Submission& submission
     return solution;
 }
 
-bool holds_kernel(const Exercise& exercise, const std::string& path) {
+bool holds_kernel(const Exercise& exercise, const SubmittedFile& file) {
     const std::string kernel = launched_kernel(exercise);
     try {
-        return defines_kernel(read_submitted(path), kernel);
+        return defines_kernel(read_submitted(file), kernel);
     } catch (const InputError&) {
         return false;
     } catch (const Unsupported&) {

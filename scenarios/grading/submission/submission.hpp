@@ -1,6 +1,7 @@
 // What one student handed in, and the kernel within it.
 #pragma once
 
+#include <optional>
 #include <set>
 #include <string>
 #include <vector>
@@ -15,6 +16,7 @@ inline constexpr std::size_t max_submitted_files = 1000;
 struct SubmittedFile {
     std::string name;  // As the student had it, without what a course platform added: "src/kernel.cu".
     std::string path;
+    std::optional<std::string> unsaved;  // What an editor holds, in place of what is on disk.
 };
 
 struct Submission {
@@ -37,6 +39,6 @@ struct Solution {
 Solution extract_solution(const Exercise& exercise, const Submission& submission);
 
 // Whether the file defines a kernel that the exercise launches. False if it cannot be read.
-bool holds_kernel(const Exercise& exercise, const std::string& path);
+bool holds_kernel(const Exercise& exercise, const SubmittedFile& file);
 
 }  // namespace warpchalk::grading

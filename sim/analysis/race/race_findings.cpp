@@ -8,6 +8,7 @@
 
 #include "sim/analysis/array_words.hpp"
 #include "sim/analysis/race/diagnosis.hpp"
+#include "sim/base/text.hpp"
 #include "sim/inspect/arrays.hpp"
 #include "sim/machine/machine.hpp"
 
@@ -122,7 +123,7 @@ private:
     }
 
     std::string opening(const Conflict& shown, const inspect::Array& array, const Side& own, const Side& other) const {
-        const std::string who = sentence_case(deed(own, array));
+        const std::string who = capitalised(deed(own, array));
         const std::string rival = thread_text(launch_, culprit_of(other).thread);
         if (shown.same_value) {
             const std::string value =

@@ -7,6 +7,7 @@
 
 #include "sim/analysis/culprits.hpp"
 #include "sim/analysis/sync/missed_code.hpp"
+#include "sim/base/text.hpp"
 #include "sim/machine/machine.hpp"
 
 namespace warpchalk {
@@ -193,7 +194,7 @@ Finding barrier_finding(const Launch& launch, const MissedBarrier& missed) {
         fmt::format("Only {} of the {} threads of block {} {} to this barrier: {}. {} {} it.", missed.came.count(),
                     launch.block.count(), index_text(missed.waiter.thread.block, launch.grid),
                     missed.came.count() == 1 ? "comes" : "come", block_threads_text(launch, missed.came),
-                    sentence_case(absent), one ? "misses" : "miss");
+                    capitalised(absent), one ? "misses" : "miss");
     if (launch.block.count() != launch.block.x)
         finding.details.emplace_back("Threads are numbered through their block, with x counting fastest.");
     if (missed.barriers_passed != 0)

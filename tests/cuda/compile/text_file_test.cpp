@@ -1,10 +1,12 @@
-#include "cuda/compile/text_file.hpp"
+#include "sim/base/text_file.hpp"
 
 #include <catch2/catch_test_macros.hpp>
 #include <catch2/generators/catch_generators.hpp>
 #include <catch2/matchers/catch_matchers_string.hpp>
 
 #include "sim/base/error.hpp"
+#include "sim/base/pasted_characters.hpp"
+#include "sim/base/paths.hpp"
 #include "tests/support/support.hpp"
 
 using namespace warpchalk;

@@ -7,6 +7,7 @@
 #include "cuda/compile/nvcc/capsule.hpp"
 #include "cuda/compile/nvcc/process.hpp"
 #include "sim/base/error.hpp"
+#include "sim/base/shell_words.hpp"
 #include "tests/support/shell.hpp"
 
 using namespace warpchalk;

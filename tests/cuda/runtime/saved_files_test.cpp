@@ -7,7 +7,7 @@
 
 #include "cuda/compile/nvcc/build_program.hpp"
 #include "cuda/compile/nvcc/cache.hpp"
-#include "cuda/compile/text_file.hpp"
+#include "sim/base/text_file.hpp"
 #include "tests/cli/user.hpp"
 
 using namespace warpchalk;

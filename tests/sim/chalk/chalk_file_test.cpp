@@ -8,6 +8,7 @@
 #include "sim/base/error.hpp"
 #include "sim/replay/chalk_chunks.hpp"
 #include "sim/replay/chalk_schema.hpp"
+#include "sim/replay/report_bytes.hpp"
 #include "tests/support/support.hpp"
 
 using namespace warpchalk;

@@ -95,7 +95,7 @@ TEST_CASE("a fault planted in one instruction fails, also where other difference
 }
 
 TEST_CASE("a difference is shown with its array, index, values, distance and writer") {
-    RecordedRun run = recorded_run(load_scenario(lesson_named("threads").folder));
+    RecordedRun run = recorded_run(load_scenario(find_lesson("threads").value().folder));
     plant_fault(run.recording, "scale", "mul.f32", "add.f32");
     const std::string text = comparison_text(judge(run.recording, run.results));
     CHECK_THAT(text,
@@ -165,7 +165,7 @@ TEST_CASE("a lesson that has results has them for every page and sweep, and agre
 }
 
 TEST_CASE("results are keyed by source and settings") {
-    Scenario scenario = load_scenario(lesson_named("coalescing").folder);
+    Scenario scenario = load_scenario(find_lesson("coalescing").value().folder);
     const auto key = [&](const KnobValues& knobs = {}, const Settings& settings = {},
                          const CompileOptions& options = {}) {
         return results_key(record(scenario, knobs, settings, options));
@@ -195,7 +195,7 @@ TEST_CASE("results survive their encoding, and damaged ones are refused") {
 }
 
 TEST_CASE("a sweep sets simulated costs beside recorded times, and says what is wrong with its table") {
-    Scenario scenario = load_scenario(lesson_named("coalescing").folder);
+    Scenario scenario = load_scenario(find_lesson("coalescing").value().folder);
     const Sweep sweep = read_sweeps(scenario).at(0);
     const SweepResult result = sweep_result(sweep, stored_results(scenario));
     CHECK(result.points.front().cost == 4);

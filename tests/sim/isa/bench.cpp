@@ -5,6 +5,7 @@
 
 #include "cuda/compile/nvrtc.hpp"
 #include "sim/base/files.hpp"
+#include "sim/base/text.hpp"
 
 namespace warpchalk::testing {
 namespace {
@@ -74,10 +75,10 @@ std::string hardware_text(const std::string& name) {
 
 std::vector<HardwareRow> hardware_rows(const std::string& name) {
     std::vector<HardwareRow> rows;
-    for (const std::string& line : split(hardware_text(name), '\n')) {
+    for (const std::string& line : words_between(hardware_text(name), "\n")) {
         const std::size_t bar = line.rfind(" | ");
         HardwareRow& row = rows.emplace_back(line.substr(0, bar));
-        for (const std::string& item : split(line.substr(bar + 3), ' ')) row.items.push_back(hex_numbers(item));
+        for (const std::string& item : words_between(line.substr(bar + 3), " ")) row.items.push_back(hex_numbers(item));
     }
     return rows;
 }
@@ -89,13 +90,6 @@ std::vector<u64> hex_numbers(std::string_view text) {
         place = static_cast<std::size_t>(parsed.ptr - text.data());
     }
     return numbers;
-}
-
-std::vector<std::string> split(std::string_view text, char separator) {
-    std::vector<std::string> parts;
-    for (std::size_t start = 0; start < text.size(); start += parts.back().size() + 1)
-        parts.emplace_back(text.substr(start, text.find(separator, start) - start));
-    return parts;
 }
 
 }  // namespace warpchalk::testing

@@ -6,6 +6,7 @@
 #include <string_view>
 #include <vector>
 
+#include "sim/base/text.hpp"
 #include "sim/machine/address_space.hpp"
 #include "sim/replay/simulation.hpp"
 
@@ -62,6 +63,5 @@ std::string hardware_text(const std::string& name);
 std::vector<HardwareRow> hardware_rows(const std::string& name);
 // Hexadecimal numbers, with any one character between them.
 std::vector<u64> hex_numbers(std::string_view text);
-std::vector<std::string> split(std::string_view text, char separator);
 
 }  // namespace warpchalk::testing

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <stdexcept>
 
+#include "sim/base/text.hpp"
 #include "sim/ptx/type.hpp"
 #include "tests/sim/isa/bench.hpp"
 
@@ -16,7 +17,7 @@ constexpr std::string_view operand_names = "dabce";
 // The sizes of the operands of a form such as "mad.wide.s32".
 std::vector<u32> operand_bits(const std::string& name, std::size_t operands) {
     std::vector<u32> types;
-    for (const std::string& part : split(name, '.'))
+    for (const std::string& part : words_between(name, "."))
         if (const auto type = ptx::parse_type(part)) types.push_back(8 * ptx::size_of(*type));
     std::vector<u32> bits(operands, types.back());
     bits[0] = types.front();
@@ -47,7 +48,7 @@ std::string arranged_instructions(const Form& form, const Arrangement& arrangeme
     }
     if (!arrangement.guarded) return ptx;
     std::string guarded = "mov.u32 n, %tid.x; rem.u32 n, n, 3; setp.ne.u32 executes, n, 1;\n";
-    for (const std::string& instruction : split(ptx, ';')) guarded += "@executes " + instruction + ";\n";
+    for (const std::string& instruction : words_between(ptx, ";")) guarded += "@executes " + instruction + ";\n";
     return guarded;
 }
 
@@ -83,7 +84,7 @@ std::vector<Form> further_forms() {
     for (HardwareRow& row : hardware_rows("more_instructions.txt")) {
         const std::size_t space = row.heading.find(' ');
         Form& form = forms.emplace_back(row.heading.substr(space + 1), std::vector<u32>{}, std::move(row.items));
-        for (const std::string& bits : split(row.heading.substr(0, space), ','))
+        for (const std::string& bits : words_between(row.heading.substr(0, space), ","))
             form.bits.push_back(static_cast<u32>(std::stoul(bits)));
     }
     return forms;

@@ -13,20 +13,14 @@ namespace {
 constexpr u32 most_launch_rows = 24;
 constexpr u64 most_block_chips = 12;
 
-std::string launch_argument(Dim3 extent) {
-    return extent.count() == extent.x ? std::to_string(extent.x)
-           : extent.z == 1            ? fmt::format("({}, {})", extent.x, extent.y)
-                                      : fmt::format("({}, {}, {})", extent.x, extent.y, extent.z);
-}
-
 LaunchRow launch_row(const Session& session, u32 index) {
     const Replay& replay = session.run->replay;
     const Launch& launch = *replay.launches()[index].launch;
     const Position now = session.moment.position;
     LaunchRow row{.index = index,
                   .parent = launch.parent,
-                  .call = fmt::format("{}<<<{}, {}>>>", brief_name(launch.kernel->name), launch_argument(launch.grid),
-                                      launch_argument(launch.block)),
+                  .call = fmt::format("{}<<<{}, {}>>>", brief_name(launch.kernel->name), dim3_text(launch.grid),
+                                      dim3_text(launch.block)),
                   .details = fmt::format("{} · from {}", counted(launch.grid.count() * launch.block.count(), "thread"),
                                          launch.parent ? "the GPU" : "the host"),
                   .current = index == session.moment.launch->index,

@@ -1,18 +1,14 @@
-#include "cuda/compile/text_file.hpp"
+#include "sim/base/text_file.hpp"
 
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <array>
 #include <bit>
-#include <cerrno>
-#include <cstdio>
-#include <filesystem>
-#include <memory>
 #include <optional>
-#include <system_error>
 
 #include "sim/base/error.hpp"
+#include "sim/base/files.hpp"
 #include "sim/base/types.hpp"
 
 namespace warpchalk {
@@ -111,13 +107,6 @@ std::string to_utf16(std::string_view text, bool big_endian) {
     return bytes;
 }
 
-std::string in_lower_case(std::string_view text) {
-    std::string lower(text);
-    for (char& letter : lower)
-        if (letter >= 'A' && letter <= 'Z') letter = static_cast<char>(letter - 'A' + 'a');
-    return lower;
-}
-
 struct TextForm {
     enum class Encoding : u8 { utf8, windows_1252, utf16_little, utf16_big };
 
@@ -171,73 +160,9 @@ std::string encode_text(std::string_view text, std::string_view earlier_bytes) {
 }
 
 std::string read_text_file(const std::string& path) {
-    const auto unreadable = [&] {
-        return InputError(fmt::format("cannot read {}: {}", path, std::generic_category().message(errno)));
-    };
-    const auto close = [](std::FILE* open) { std::fclose(open); };
-    const std::unique_ptr<std::FILE, decltype(close)> file(std::fopen(path.c_str(), "rb"));
-    if (!file) throw unreadable();
-    std::string bytes;
-    std::array<char, 1 << 14> piece{};
-    while (const std::size_t size = std::fread(piece.data(), 1, piece.size(), file.get())) {
-        bytes.append(piece.data(), size);
-        if (bytes.size() > max_text_file_bytes)
-            throw Unsupported(
-                fmt::format("{} is larger than the limit of {} MiB for a text file", path, max_text_file_bytes >> 20));
-    }
-    if (std::ferror(file.get()) != 0) throw unreadable();
-    std::string text = decode_text(bytes);
+    std::string text = decode_text(read_file(path, max_text_file_bytes));
     if (text.find('\0') != std::string::npos) throw InputError(fmt::format("{} is not a text file", path));
     return text;
-}
-
-bool has_extension(std::string_view path, std::string_view extension) {
-    return in_lower_case(path).ends_with(extension);
-}
-
-std::string path_in_any_case(const std::string& path) {
-    const std::filesystem::path wanted = path;
-    std::error_code missing;
-    if (std::filesystem::exists(wanted, missing)) return path;
-    const std::filesystem::path folder = wanted.has_parent_path() ? wanted.parent_path() : ".";
-    for (const auto& entry : std::filesystem::directory_iterator(folder, missing)) {
-        if (in_lower_case(entry.path().filename().native()) == in_lower_case(wanted.filename().native()))
-            return wanted.parent_path() / entry.path().filename();
-    }
-    return path;
-}
-
-std::string pasted_character_hint(std::string_view line) {
-    struct LookAlike {
-        std::string_view character, name, plain;
-    };
-    static constexpr std::array<LookAlike, 21> look_alikes{{
-        {"“", "a curly quote (“)", "\""},
-        {"”", "a curly quote (”)", "\""},
-        {"„", "a curly quote („)", "\""},
-        {"‘", "a curly quote (‘)", "'"},
-        {"’", "a curly quote (’)", "'"},
-        {"–", "a dash (–)", "-"},
-        {"—", "a dash (—)", "--"},
-        {"−", "a typeset minus (−)", "-"},
-        {"×", "a multiplication sign (×)", "*"},
-        {"；", "a full-width semicolon (；)", ";"},
-        {"，", "a full-width comma (，)", ","},
-        {"（", "a full-width bracket (（)", "("},
-        {"）", "a full-width bracket (）)", ")"},
-        {"≤", "a typeset sign (≤)", "<="},
-        {"≥", "a typeset sign (≥)", ">="},
-        {"≠", "a typeset sign (≠)", "!="},
-        {"\u202f", "a narrow non-breaking space", "a plain space"},
-        {"\ufeff", "an invisible byte-order mark", "the line again"},
-        {"\u00a0", "a non-breaking space", "a plain space"},
-        {"\u3000", "a full-width space", "a plain space"},
-        {"\u200b", "a zero-width space", "the line again"},
-    }};
-    const auto place = [&](const LookAlike& look_alike) { return line.find(look_alike.character); };
-    const LookAlike& first = *std::ranges::min_element(look_alikes, {}, place);
-    if (place(first) == std::string_view::npos) return {};
-    return fmt::format("This line has {}, as text pasted from slides does: type {} instead.", first.name, first.plain);
 }
 
 }  // namespace warpchalk

@@ -23,14 +23,4 @@ std::string encode_text(std::string_view text, std::string_view earlier_bytes);
 // Throws InputError if the file cannot be read or is not text, and Unsupported if it is too large.
 std::string read_text_file(const std::string& path);
 
-// In either case: "SCENARIO.TOML" has ".toml".
-bool has_extension(std::string_view path, std::string_view extension);
-
-// `path`, unless there is no such file and one beside it has that name in another case, as "KERNEL.CU" has.
-std::string path_in_any_case(const std::string& path);
-
-// Names the first character in `line` that a word processor puts in place of a plain one, such as a curly quote or a
-// non-breaking space, in a sentence. Empty if there is none.
-std::string pasted_character_hint(std::string_view line);
-
 }  // namespace warpchalk
