@@ -24,9 +24,10 @@ u64 steady_bits(const Rates& rates) {
     return (all & (0 - all)) - 1;
 }
 
+// Not a pair of halves, between which nothing carries.
 std::optional<ptx::Type> whole_type(std::string_view name) {
     const std::optional<ptx::Type> type = ptx::parse_type(name);
-    const bool fits = type && !ptx::is_float(*type) && (ptx::size_of(*type) == 4 || ptx::size_of(*type) == 8);
+    const bool fits = type && *type <= ptx::Type::s64 && (ptx::size_of(*type) == 4 || ptx::size_of(*type) == 8);
     return fits ? type : std::nullopt;
 }
 

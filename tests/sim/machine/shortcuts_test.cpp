@@ -1,6 +1,7 @@
 // Scripts and parallel runs must be invisible: the plain interpreter is the judge.
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <catch2/catch_test_macros.hpp>
 #include <catch2/generators/catch_generators.hpp>
 #include <catch2/generators/catch_generators_range.hpp>
@@ -104,6 +105,7 @@ const std::vector<ShortcutRow> shortcut_rows{
      false},
     {"lanes of two drifts", "int j = i; if (inout[0] == 5 && t % 2) j = in[b] < 0 ? 0 : 3 * b; out[i] = in[j] + v;"},
     {"shifting alignment", "out[i] = in[b * 77 + t] + ((char*)in)[b * 5 + t * 2] + v;"},
+    {"pairs of halves", "out[i] = __vadd2(i, 0xf000) + v;"},
     {"gather", "out[i] = in[in[i] * 13] + v;"},
     {"atomics", "out[i] = atomicAdd(&inout[v % 7], 1);", true, Spread::undone},
     {"histogram", R"(s[t] = 0; __syncthreads(); atomicAdd(&s[v % 80], 1); __syncthreads(); out[i] = s[t];)", false},
