@@ -8,6 +8,7 @@
 #include "scenarios/grading/exercise.hpp"
 #include "scenarios/sweep.hpp"
 #include "sim/base/error.hpp"
+#include "sim/base/paths.hpp"
 #include "sim/replay/witness.hpp"
 #include "sim/report/exit_status.hpp"
 #include "sim/report/text_report.hpp"
@@ -17,7 +18,7 @@ namespace {
 
 // Asked of the report and not of the target, so that a scenario and its recording read the same.
 bool is_scenario_run(const Report& report) {
-    return !report.sources.empty() && report.sources.back().name.ends_with(".toml");
+    return !report.sources.empty() && has_extension(report.sources.back().name, ".toml");
 }
 
 void add_reruns(const Request& request, const Recording& recording, Report& report) {

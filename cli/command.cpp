@@ -1,7 +1,12 @@
 #include "cli/command.hpp"
 
+#include <fmt/format.h>
+
 #include "cli/option_values.hpp"
+#include "sim/base/error.hpp"
+#include "sim/base/paths.hpp"
 #include "sim/machine/machine.hpp"
+#include "sim/replay/chalk_file.hpp"
 
 namespace warpchalk::cli {
 namespace {
@@ -29,8 +34,12 @@ void Command::add_list(std::string names, std::string value, std::string help, s
 }
 
 void Command::add_output(std::string names, std::string help, std::string& path) {
-    add(std::move(names), "FILE", std::move(help),
-        [&path](const std::string& text) { path = output_path_value(text); });
+    const bool takes_recording = names == "--record";
+    add(std::move(names), "FILE", std::move(help), [&path, takes_recording](const std::string& text) {
+        path = output_path_value(text);
+        if (!takes_recording && text != "-" && is_file(path) && is_chalk_file(path))
+            throw InputError(fmt::format("{} is a recording, so no report will be written over it", path));
+    });
 }
 
 void Command::add_words(std::string label, std::string help, std::vector<std::string>& words) {

@@ -38,6 +38,23 @@ std::string feedback_folder(const grading::Exercise& exercise, const GradeOption
     return options.feedback.empty() ? exercise.scenario.name + "-feedback" : options.feedback;
 }
 
+// It may be a student's backup, but it may be a whole class that was taken for one student.
+void warn_of_unmarked_kernels(const grading::Exercise& exercise, std::span<const grading::Submission> submissions) {
+    constexpr std::size_t most_named = 4;
+    for (const grading::Submission& submission : submissions) {
+        if (submission.files.size() < 2 || submission.files.size() > grading::max_submitted_files) continue;
+        const std::vector<const grading::SubmittedFile*> files = grading::files_with_kernel(exercise, submission);
+        if (files.size() < 2) continue;
+        std::vector<std::string> names;
+        for (std::size_t i = 0; i < std::min(files.size(), most_named); ++i) names.push_back(printable(files[i]->name));
+        if (files.size() > most_named) names.emplace_back("more");
+        print_message(fmt::format(
+            "warpchalk: {} counts as one student, but the kernel is in {}: {}. At most one is marked. If they are "
+            "different students', give each a folder.\n",
+            submission.student, counted(files.size(), "file"), listed(names)));
+    }
+}
+
 std::vector<grading::Submission> chosen_submissions(const grading::Exercise& exercise, const Request& request,
                                                     const GradeOptions& options) {
     grading::Roster roster =
@@ -84,6 +101,7 @@ int grade(const Request& request, const GradeOptions& options) {
             "name an exercise, and then the files or folders to mark: warpchalk grade add-ten submissions");
     const grading::Exercise exercise = grading::load_exercise(exercise_named(request.target.front()));
     const std::vector<grading::Submission> submissions = chosen_submissions(exercise, request, options);
+    warn_of_unmarked_kernels(exercise, submissions);
     const grading::MarkingOptions marking = marking_options(exercise, request, options, submissions.size());
     const std::vector<grading::StudentMarks> results = grading::mark_class(exercise, submissions, marking);
 

@@ -1,3 +1,4 @@
+#include <fcntl.h>
 #include <fmt/format.h>
 #include <unistd.h>
 
@@ -32,6 +33,12 @@ int dispatch(std::vector<std::string> arguments) {
     return run_command_line(std::move(arguments));
 }
 
+// Otherwise the first files that are opened would take the place of those that are closed.
+void fill_standard_streams() {
+    for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO})
+        if (fcntl(stream, F_GETFD) < 0) open("/dev/null", O_RDWR);
+}
+
 int run_and_explain(int count, char** arguments) {
     try {
         return dispatch({arguments + 1, arguments + count});
@@ -56,5 +63,6 @@ int run_and_explain(int count, char** arguments) {
 }  // namespace warpchalk::cli
 
 int main(int count, char** arguments) {
+    warpchalk::cli::fill_standard_streams();
     return warpchalk::cli::run_and_explain(count, arguments);
 }

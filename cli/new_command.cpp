@@ -10,6 +10,7 @@
 #include "scenarios/grading/starting_points.hpp"
 #include "scenarios/named_target.hpp"
 #include "sim/base/error.hpp"
+#include "sim/base/shell_words.hpp"
 #include "sim/report/exit_status.hpp"
 #include "sim/report/terminal_text.hpp"
 
@@ -52,7 +53,7 @@ int make_new(const NewOptions& options) {
 
     std::vector<std::string> files;
     for (const auto& [file, bytes] : contents) files.push_back(file);
-    const std::string path = printable(name.find('/') == std::string::npos ? "./" + name : name);
+    const std::string path = printable(shell_word(name.find('/') == std::string::npos ? "./" + name : name));
     std::string text = wrapped("", fmt::format("Made {}, with {}.", path, listed(files)));
     text += fmt::format("Open it with `warpchalk {0}`, or run it with `warpchalk check {0}`.\n", path);
     if (contents.contains(grading::reference_file_name))

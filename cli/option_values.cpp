@@ -9,6 +9,7 @@
 #include "sim/base/error.hpp"
 #include "sim/base/files.hpp"
 #include "sim/base/nearest.hpp"
+#include "sim/base/paths.hpp"
 #include "sim/base/text.hpp"
 
 namespace warpchalk::cli {
@@ -90,9 +91,11 @@ std::string output_path_value(std::string_view text) {
     if (text == "-") return standard_output_path;
     std::string path(text);
     if (path.empty()) refuse_value("the name of a file", text);
-    if (is_program_source(path) || path.ends_with(".toml")) {
+    if (is_program_source(path) || has_extension(path, ".toml")) {
         throw InputError(fmt::format("{} is named like a source file, so it will not be written", path));
     }
+    if (has_extension(path, ".lecture") && path_exists(path))
+        throw InputError(fmt::format("{} is a lecture, so it will not be written over", path));
     require_writable(path);
     return path;
 }

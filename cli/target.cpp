@@ -28,7 +28,8 @@ namespace warpchalk::cli {
 namespace {
 
 void warn_of_hidden_file(const std::string& word) {
-    if (is_bare_name(word) && (path_exists(word + "/scenario.toml") || is_executable(word)) && find_lesson(word)) {
+    if (is_bare_name(word) && (exists_in_any_case(word + "/scenario.toml") || is_executable(word)) &&
+        find_lesson(word)) {
         print_message(
             fmt::format("warpchalk: this is the lesson '{0}'; for the one in this folder, write ./{0}\n", word));
     }

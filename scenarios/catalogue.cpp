@@ -38,7 +38,7 @@ std::map<std::string, std::string, std::less<>> scenario_folders(const std::stri
     std::map<std::string, std::string, std::less<>> folders;
     std::error_code unreadable;
     for (const auto& entry : std::filesystem::directory_iterator(folder, unreadable)) {
-        if (path_exists(entry.path() / scenario_file_name) && !grading::is_exercise_folder(entry.path()))
+        if (exists_in_any_case(entry.path() / scenario_file_name) && !grading::is_exercise_folder(entry.path()))
             folders[entry.path().filename()] = entry.path();
     }
     return folders;

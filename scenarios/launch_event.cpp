@@ -5,6 +5,7 @@
 #include <array>
 #include <limits>
 
+#include "sim/machine/launch_bounds.hpp"
 #include "sim/machine/machine.hpp"
 
 namespace warpchalk {
@@ -62,11 +63,7 @@ std::string kernel_limit_problem(const Kernel& kernel, const LaunchConfiguration
     std::string problem =
         launch_problem(limits, launch.grid, launch.block, u64{kernel.static_shared_bytes} + launch.shared_bytes,
                        may_opt_in ? limits.shared_bytes_per_block_opt_in : limits.shared_bytes_per_block);
-    const std::optional<Dim3>& bound = kernel.functions.front().source->max_threads;
-    if (problem.empty() && bound && launch.block.count() > bound->count())
-        return fmt::format("The block has {}; the kernel's __launch_bounds__ allow {}.",
-                           counted(launch.block.count(), "thread"), bound->count());
-    return problem;
+    return problem.empty() ? launch_bound_problem(kernel, launch.block) : problem;
 }
 
 // With `fixed_only`, whatever depends on a knob counts as 1.

@@ -11,6 +11,7 @@
 #include "scenarios/grading/exercise_list.hpp"
 #include "sim/base/error.hpp"
 #include "sim/base/paths.hpp"
+#include "sim/base/text.hpp"
 #include "sim/replay/chalk_file.hpp"
 
 namespace warpchalk {
@@ -25,7 +26,7 @@ std::optional<std::string> exercise_meant_by(const std::string& word) {
         if (auto listed = grading::find_exercise(word)) return listed;
     }
     const std::filesystem::path path(word);
-    if (path.filename() == grading::exercise_file_name && path_exists(path))
+    if (lower_case(path.filename().native()) == grading::exercise_file_name && path_exists(path))
         return path.has_parent_path() ? path.parent_path().string() : ".";
     return grading::is_exercise_folder(word) ? std::optional(word) : std::nullopt;
 }
@@ -38,7 +39,7 @@ NamedTarget target_meant_by(const std::string& word) {
     std::error_code ignored;
     if (!path_exists(word)) throw InputError(fmt::format("There is no lesson, file or folder {}.", word));
     if (std::filesystem::is_directory(word, ignored) || has_extension(word, ".toml")) return {Kind::scenario, word};
-    if (is_program_source(word) || word.ends_with(".o") || word.ends_with(".a")) return {Kind::sources, word};
+    if (is_program_source(word) || has_extension(word, ".o") || has_extension(word, ".a")) return {Kind::sources, word};
     if (has_extension(word, ".chalk") || is_chalk_file(word)) return {Kind::recording, word};
     if (is_executable(word)) return {Kind::executable, word};
     if (has_extension(word, ".lecture"))

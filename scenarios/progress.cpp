@@ -3,10 +3,13 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <filesystem>
+
 #include "scenarios/load/toml_node.hpp"
 #include "scenarios/load/toml_string.hpp"
 #include "sim/base/error.hpp"
 #include "sim/base/files.hpp"
+#include "sim/base/folder_lock.hpp"
 #include "sim/base/paths.hpp"
 #include "sim/base/text_file.hpp"
 #include "sim/base/user_folders.hpp"
@@ -60,11 +63,15 @@ CourseProgress load_progress(const std::string& path) {
 }
 
 CourseProgress update_progress(const std::function<void(CourseProgress&)>& change, const std::string& path) {
+    const std::filesystem::path folder = std::filesystem::absolute(path).parent_path();
+    std::error_code refused;  // Saving gives the reason.
+    std::filesystem::create_directories(folder, refused);
+    const FolderLock lock(folder, LOCK_EX);
     const CourseProgress before = load_progress(path);
     CourseProgress after = before;
     change(after);
     if (after == before) return after;
-    save_with_folders(path, progress_file_text(after));
+    save_file(path, progress_file_text(after));
     return after;
 }
 

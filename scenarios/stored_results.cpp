@@ -20,7 +20,7 @@ std::string stored_results_path(const Scenario& scenario) {
 
 std::vector<compare::GpuResults> stored_results(const Scenario& scenario, const CompileOptions& options) {
     const std::string path = stored_results_path(scenario);
-    if (scenario.folder.empty() || !options.flags.empty() || !path_exists(path)) return {};
+    if (scenario.folder.empty() || !options.flags.empty() || !is_file(path)) return {};
     return compare::decode_results(read_file(path, u64{4} << 30), path);
 }
 

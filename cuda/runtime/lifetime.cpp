@@ -1,4 +1,5 @@
 // Sees to it that there is a report however the program ends: by returning, by `_exit`, by Ctrl-C or by a crash.
+#include <dlfcn.h>
 #include <fmt/format.h>
 #include <semaphore.h>
 #include <sys/mman.h>
@@ -33,6 +34,7 @@ pid_t reporting_process = 0;  // A fork of it says nothing.
 std::atomic<bool> signal_claimed = false;
 FatalSignal fatal_signal;
 sem_t signal_arrived;
+int quick_exit_status = 0;
 
 bool asks_to_stop(int signal) {
     return signal == SIGINT || signal == SIGTERM || signal == SIGHUP || signal == SIGPIPE;
@@ -154,7 +156,7 @@ void on_program_exit(int status, void* /*unused*/) {
     reporting_process = getpid();
     session();
     on_exit(on_program_exit, nullptr);
-    at_quick_exit([] { finish_run(0, false); });
+    at_quick_exit([] { _exit(quick_exit_status); });
     catch_fatal_signals();
 }
 
@@ -167,6 +169,13 @@ extern "C" void _exit(int status) {
 }
 
 extern "C" void _Exit(int status) noexcept {
+    _exit(status);
+}
+
+// Its handlers are not told the status.
+extern "C" void quick_exit(int status) noexcept {
+    warpchalk::runtime::quick_exit_status = status;
+    reinterpret_cast<void (*)(int)>(dlsym(RTLD_NEXT, "quick_exit"))(status);
     _exit(status);
 }
 

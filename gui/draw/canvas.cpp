@@ -123,6 +123,7 @@ std::vector<Rect> Canvas::places_of_text(const std::function<void()>& draw) {
     std::vector<Rect>* const outer = std::exchange(text_places_, &places);
     draw();
     text_places_ = outer;
+    if (outer != nullptr) outer->insert(outer->end(), places.begin(), places.end());
     return places;
 }
 

@@ -48,6 +48,10 @@ public:
     }
     // Approaches `target` over a few frames. In an exported picture it is there at once.
     float eased(std::string_view id, float target);
+    Rect eased(const std::string& id, Rect target) {
+        return {eased(id + " x", target.x), eased(id + " y", target.y), eased(id + " w", target.w),
+                eased(id + " h", target.h)};
+    }
     // In seconds, from some time in the past.
     double now() const;
     // Asks for another frame, even if the user does nothing.

@@ -57,4 +57,8 @@ constexpr float real(Number number) {
     return static_cast<float>(number);
 }
 
+inline bool overlap(Rect one, Rect other) {
+    return one.x < other.right() && other.x < one.right() && one.y < other.bottom() && other.y < one.bottom();
+}
+
 }  // namespace warpchalk::gui

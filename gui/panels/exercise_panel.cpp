@@ -112,7 +112,7 @@ void draw_exercise_foot(Canvas& canvas, Rect foot, const ExerciseModel& model, C
                    model.next->title))
             commands.emplace_back(OpenScenario{model.next->folder});
     } else if (button(canvas, foot.cut_right(80, 8), "hint", "Hint",
-                      model.has_more_hints ? Emphasis::plain : Emphasis::disabled, "Show the next hint (Q)")) {
+                      model.has_more_hints ? Emphasis::plain : Emphasis::disabled, "Show the next hint (Shift+Q)")) {
         commands.emplace_back(ShowNextHint{});
     }
     std::vector<MenuItem> items;

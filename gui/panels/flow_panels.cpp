@@ -62,7 +62,7 @@ void draw_turns(Canvas& canvas, Rect row, const TurnsModel& model, Commands& com
     if (model.chosen > 0 &&
         flow_strip_button(canvas, row, "Reset", "Forget " + counted(model.chosen, "chosen turn") + " (0)"))
         commands.emplace_back(ForgetTurns{});
-    if (model.has_more_pages && flow_strip_button(canvas, row, "More", "Show other warps (U)"))
+    if (model.has_more_pages && flow_strip_button(canvas, row, "More", "Show other warps (Shift+U)"))
         commands.emplace_back(NextPageOfWarps{});
     if (model.warps.empty()) {
         canvas.text_in(row, "No warp is left. Step back to choose again.", canvas.theme.body().in(canvas.theme.muted));
@@ -83,7 +83,7 @@ void draw_witnesses(Canvas& canvas, Rect row, const WitnessesModel& model, Comma
         return;
     }
     flow_strip_title(canvas, row, "One race,", "two results");
-    if (flow_strip_button(canvas, row, "Leave", "Go back to the first order (J)"))
+    if (flow_strip_button(canvas, row, "Leave", "Go back to the first order (Shift+J)"))
         commands.emplace_back(LeaveWitnesses{});
     const float width = std::min(row.w / 2.6F, 260.0F) - 8;
     const auto two_lines = [&](Rect rect, std::string_view above, std::string_view beneath) {

@@ -107,7 +107,7 @@ void add_guessing(const Session& session, Scene& scene) {
                           "Ask for the next access's cost, or its lanes",
                           {{"w", AskForGuess{}}, {"W", AskForGuess{GuessTopic::lanes}}}});
     scene.tools_menu.add("Predict the next access's cost (w)", AskForGuess{GuessTopic::cost});
-    scene.tools_menu.add("Predict its lanes (W)", AskForGuess{GuessTopic::lanes});
+    scene.tools_menu.add("Predict its lanes (Shift+W)", AskForGuess{GuessTopic::lanes});
     if (const std::optional<GuessQuestion> question = guess_question(session)) add_question(*question, scene);
     if (const std::optional<GuessVerdict> verdict = guess_verdict(session))
         scene.strips.push_back(verdict_strip(*verdict));

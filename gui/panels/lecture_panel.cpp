@@ -193,7 +193,7 @@ void add_lecture(const Session& session, Scene& scene) {
         {"Teaching", "Add a bookmark; list the bookmarks", {{"m", AddBookmark{}}, {"M", ListBookmarks{}}}});
     CommandMenu& menu = scene.tools_menu;
     menu.add_heading("LECTURE");
-    menu.add("Add a bookmark (M)", AddBookmark{});
+    menu.add("Add a bookmark (m)", AddBookmark{});
     menu.add("Bookmarks… (Shift M)", ListBookmarks{});
     if (state.size() > 0) menu.add("Walk through from the first", GoToBookmark{0});
     if (state.walking) menu.add("Let the clicker turn pages again", StopWalking{});

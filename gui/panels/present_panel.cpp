@@ -85,7 +85,7 @@ Footer footer_for(const Session& session, const TimelineModel& place) {
     const std::vector<FindingRow> findings = finding_rows(session);
     const auto errors = std::ranges::count_if(
         findings, [](const FindingRow& row) { return row.finding && row.severity == Severity::error; });
-    if (errors > 0 && !session.question_open()) footer.errors = counted(static_cast<u64>(errors), "error") + " (N)";
+    if (errors > 0 && !session.question_open()) footer.errors = counted(static_cast<u64>(errors), "error") + " (n)";
     if (!session.moment.step || session.view == "host") return footer;
     const SourceLine& where = *session.moment.step->where;
     if (const SourceFile* file = find_source(session.run->report().sources, where.file);

@@ -39,7 +39,7 @@ void draw_half(Canvas& canvas, Rect rect, std::string_view id, const StageHalf& 
 void add_side_by_side(const Session& session, Scene& scene) {
     const std::optional<Session> beside = session_beside(session);
     scene.keys.push_back({"Teaching", "Keep this run side by side, or close it", {{"s", ToggleSideBySide{}}}});
-    scene.tools_menu.add("Side by side: keep this run to compare with (S)", ToggleSideBySide{}, beside.has_value());
+    scene.tools_menu.add("Side by side: keep this run to compare with (s)", ToggleSideBySide{}, beside.has_value());
     if (!beside) return;
     scene.keys.push_back({"Teaching", "Swap the two sides", {{"S", SwapSides{}}}});
     scene.tools_menu.add("Swap the two sides (Shift+S)", SwapSides{});

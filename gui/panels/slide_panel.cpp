@@ -1,6 +1,7 @@
 #include "gui/panels/slide_panel.hpp"
 
 #include "gui/draw/widgets.hpp"
+#include "sim/base/text.hpp"
 
 namespace warpchalk::gui {
 namespace {
@@ -15,11 +16,8 @@ struct SlideParagraph {
 
 std::vector<SlideParagraph> slide_paragraphs(const Theme& theme, const Page& page, float size) {
     std::vector<SlideParagraph> parts;
-    for (std::string_view rest = page.text; !rest.empty();) {
-        const std::string_view words = rest.substr(0, rest.find('\n'));
-        rest.remove_prefix(std::min(rest.size(), words.size() + 1));
+    for (const std::string_view words : split_lines(page.text))
         if (!words.empty()) parts.push_back({words, theme.body().sized(size), size / 2});
-    }
     for (const Excerpt& excerpt : page.excerpts) {
         parts.push_back({excerpt.label, theme.heading()});
         parts.push_back({excerpt.text, theme.code().sized(theme.smallest).in(theme.literal), size / 2});

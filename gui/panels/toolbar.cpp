@@ -100,7 +100,7 @@ void add_menus(const Session& session, Scene& scene) {
         scene.machine_menu.add(std::string(machine.title), ChangeSettings{{.machine = std::string(machine.name)}},
                                machine.name == session.settings.machine);
     }
-    scene.tools_menu.add("Light theme (T)", ToggleTheme{}, session.look.light);
+    scene.tools_menu.add("Light theme (t)", ToggleTheme{}, session.look.light);
     scene.tools_menu.add("Larger (Ctrl +)", ChangeZoom{1});
     scene.tools_menu.add("Smaller (Ctrl -)", ChangeZoom{-1});
 }
@@ -150,7 +150,7 @@ void draw_toolbar(Canvas& canvas, Rect rect, const Scene& scene, Commands& comma
         draw_command_menu(canvas, right.cut_left(menu_width(canvas, tool.label), tool_gap), tool.id, tool.label,
                           *tool.menu, commands);
     }
-    if (button(canvas, right.cut_left(78, tool_gap), "present", "Present", Emphasis::plain, "Fill the screen (P)"))
+    if (button(canvas, right.cut_left(78, tool_gap), "present", "Present", Emphasis::plain, "Fill the screen (p)"))
         commands.emplace_back(TogglePresent{});
     if (button(canvas, right, "keys", "?", Emphasis::plain, "List the keys")) commands.emplace_back(ListKeys{});
 }

@@ -100,9 +100,9 @@ void draw_split_brackets(Canvas& canvas, const DivergenceRow& shown, u32 depth_b
 
 void draw_warp_chip(Canvas& canvas, const DivergenceModel& model, u32 index, Rect chip, Commands& commands) {
     const Theme& theme = canvas.theme;
-    const WarpStanding& warp = model.warps[index];
-    const bool waits = warp.state == WarpStanding::State::waiting;
-    const bool runs = warp.state == WarpStanding::State::running;
+    const WarpChip& warp = model.warps[index];
+    const bool waits = warp.state == WarpChip::State::waiting;
+    const bool runs = warp.state == WarpChip::State::running;
     const Touch touch = canvas.touch(chip, "warp", index);
     const Colour face = waits  ? mix(theme.panel, theme.keyword, 0.25F)
                         : runs ? mix(theme.panel, theme.accent, 0.16F)
@@ -228,7 +228,7 @@ float code_column_width(float room, u32 lanes, float code) {
 void draw_divergence(Canvas& canvas, Rect area, const DivergenceModel& model, Commands& commands) {
     const Theme& theme = canvas.theme;
     if (!model.warps.empty()) draw_block_standing(canvas, model, area, commands);
-    if (model.lanes == 0) return draw_wrapped_reason(canvas, area, model.reason);
+    if (model.lanes == 0) return draw_reason(canvas, area, model.reason);
     if (!model.rows.empty()) draw_lane_legend(canvas, model, area.cut_bottom(20, 4));
 
     Rect head = area.cut_top(20, 2);
@@ -248,7 +248,7 @@ void draw_divergence(Canvas& canvas, Rect area, const DivergenceModel& model, Co
     if (model.rows.empty()) {
         const Rect ready = area.cut_top(32);
         for (u32 lane = 0; lane < model.lanes; ++lane) canvas.outline(columns.cell(lane, ready), theme.accent, 3, 1);
-        return draw_wrapped_reason(canvas, area, model.reason);
+        return draw_reason(canvas, area, model.reason);
     }
 
     const float pitch = std::clamp(area.h / real(model.rows.size()), 19.0F, 40.0F);

@@ -1,4 +1,5 @@
 // Draws the two accesses of a race, and the roll call at a barrier.
+#include "gui/draw/marked_text.hpp"
 #include "gui/model/session/navigation.hpp"
 #include "gui/model/views/finding_picture.hpp"
 #include "gui/views/lane_parts.hpp"
@@ -36,8 +37,8 @@ void draw_race_side(Canvas& canvas, Rect card, const RaceSide& side, std::string
 
 void draw_race(Canvas& canvas, Rect area, const RacePicture& race, float travel, Commands& commands) {
     const Theme& theme = canvas.theme;
-    Rect reason = area.cut_bottom(paragraph_height(canvas, race.reason, theme.body(), area.w), 14);
-    paragraph(canvas, reason, race.reason, theme.body());
+    Rect reason = area.cut_bottom(prose_height(canvas, race.reason, theme.body(), area.w), 14);
+    draw_prose(canvas, reason, race.reason, theme.body());
     area = area.with_height(std::min(area.h, 420.0F));
     named_heading(canvas, area.cut_bottom(heading_height, 10), race.array, race.extent);
 

@@ -48,7 +48,7 @@ void draw_sweep(Canvas& canvas, Rect area, const SweepCharts& charts) {
     BarChart simulated = charts.simulated;
     if (first.w < 260) simulated.title = "Simulated cost";
     draw_bar_chart(canvas, first, simulated, theme.read);
-    if (charts.real.bars.empty()) return draw_wrapped_reason(canvas, area, "The GPU's times are not recorded.");
+    if (charts.real.bars.empty()) return draw_reason(canvas, area, "The GPU's times are not recorded.");
     draw_bar_chart(canvas, area, charts.real, theme.write);
 }
 
@@ -144,8 +144,8 @@ void draw_compared_arrays(Canvas& canvas, Rect& area, const compare::LaunchCompa
     }
     if (!others.empty()) draw_excerpt(canvas, area.cut_top(20, 6), "Also: " + listed(others), canvas.theme.note());
     if (!arrays.empty()) return;
-    draw_wrapped_reason(canvas, area.cut_top(80),
-                        launch.remarks.empty() ? "Neither side changed any memory." : launch.remarks.front());
+    draw_reason(canvas, area.cut_top(80),
+                launch.remarks.empty() ? "Neither side changed any memory." : launch.remarks.front());
 }
 
 // A small stage has room for one of these at a time.
@@ -206,8 +206,8 @@ void draw_gpu_parts(Canvas& canvas, Rect area, const GpuPicture& picture, bool s
         draw_compared_arrays(canvas, area, *picture.launch, std::max(compared_array_height, alone ? share : 0),
                              more ? least_lower_height : 24);
     } else if (picture.launch == nullptr && !(small && more)) {
-        draw_wrapped_reason(canvas, area.cut_top(more ? 80 : area.h),
-                            model.comparison ? model.comparison->stopped : model.absence);
+        draw_reason(canvas, area.cut_top(more ? 80 : area.h),
+                    model.comparison ? model.comparison->stopped : model.absence);
     }
     area.cut_top(small ? 0 : 10);
     const bool spare_room = shows(GpuPart::values) && picture.has(GpuPart::counters) &&
@@ -229,7 +229,7 @@ void draw_gpu_picture(Canvas& canvas, Rect area, const GpuPicture& picture, Comm
 Stage withheld_gpu_stage(const Session& session) {
     Stage stage{"First make your prediction.", thread_details(session)};
     stage.draw = [](Canvas& canvas, Rect area, const Playback&, Commands&) {
-        draw_wrapped_reason(canvas, area, "What the GPU did would give the answer away. It is shown after Reveal.");
+        draw_reason(canvas, area, "What the GPU did would give the answer away. It is shown after Reveal.");
     };
     return stage;
 }

@@ -1,6 +1,7 @@
 // The host's memory and the device's, with the bus between them.
 #include <map>
 
+#include "gui/draw/marked_text.hpp"
 #include "gui/model/views/host/host_model.hpp"
 #include "gui/model/views/host/host_stepping.hpp"
 #include "gui/views/host_card.hpp"
@@ -73,7 +74,7 @@ BusPorts draw_memory_side(Canvas& canvas, const HostModel& model, PageHome home,
         const std::array labels{side.processor, side.processor.substr(0, side.processor.find(':'))};
         draw_fitting_label(canvas, top, labels, theme.note().in(side.busy ? theme.text : theme.muted));
     }
-    if (side.cards.empty()) draw_wrapped_reason(canvas, area, side.empty_reason);
+    if (side.cards.empty()) draw_reason(canvas, area, side.empty_reason);
 
     const float gap = roomy ? 8 : 4;
     const auto fitting = [&] { return static_cast<u32>(std::max(1.0F, (area.h + gap) / (least_card_height + gap))); };
@@ -168,7 +169,7 @@ void draw_host(Canvas& canvas, Rect area, const HostModel& model, float travel) 
     const float gap = roomy ? 10 : 5;
     draw_host_call(canvas, model, area.cut_top(roomy ? 34 : 24, gap));
     if (!model.trouble.empty()) {
-        draw_host_trouble(canvas, model.trouble, area.cut_bottom(roomy ? 61 : 43, gap));
+        draw_host_trouble(canvas, read_prose(model.trouble).text, area.cut_bottom(roomy ? 61 : 43, gap));
     } else if (model.output_lines > 0) {
         draw_host_output(canvas, model,
                          area.cut_bottom(7 + 18 * real(std::min(model.output_lines, roomy ? 4U : 2U)), gap));

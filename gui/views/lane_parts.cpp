@@ -40,7 +40,7 @@ std::optional<Rect> legend_entry(Canvas& canvas, Rect& row, std::string_view mea
 
 void draw_excerpt(Canvas& canvas, Rect rect, std::string_view code, const TextStyle& style) {
     std::string shown(code);
-    if (const float whole = canvas.width(code, style); whole > rect.w) {
+    if (const float whole = canvas.width(code, style); whole > rect.w && !code.empty()) {
         if (canvas.hovering(rect)) canvas.tooltip(code);
         auto length =
             std::min(code.size() - 1, static_cast<std::size_t>(real(code.size()) * std::max(rect.w, 0.0F) / whole));
@@ -59,7 +59,7 @@ void draw_fitting_label(Canvas& canvas, Rect rect, std::span<const std::string> 
     canvas.text_if_fits(rect, fitting == labels.end() ? labels.back() : *fitting, style);
 }
 
-void draw_wrapped_reason(Canvas& canvas, Rect area, std::string_view reason) {
+void draw_reason(Canvas& canvas, Rect area, std::string_view reason) {
     constexpr float pitch = 24;
     const TextStyle style = canvas.theme.body().in(canvas.theme.muted).sized(17);
     const std::vector<std::string_view> lines = canvas.wrap(reason, style, area.w);

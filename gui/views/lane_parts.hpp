@@ -39,7 +39,7 @@ void draw_excerpt(Canvas& canvas, Rect rect, std::string_view code, const TextSt
 // The first of them that fits, centred; the last may be made smaller, or left out.
 void draw_fitting_label(Canvas& canvas, Rect rect, std::span<const std::string> labels, const TextStyle& style);
 
-// Like draw_reason, but in as many lines as it needs.
-void draw_wrapped_reason(Canvas& canvas, Rect area, std::string_view reason);
+// Why there is no picture, in the middle of where it would be.
+void draw_reason(Canvas& canvas, Rect area, std::string_view reason);
 
 }  // namespace warpchalk::gui

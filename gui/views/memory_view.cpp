@@ -1,6 +1,7 @@
 #include "gui/views/memory_view.hpp"
 
 #include "gui/model/session/navigation.hpp"
+#include "gui/views/lane_parts.hpp"
 #include "gui/views/view.hpp"
 
 namespace warpchalk::gui {
@@ -87,7 +88,7 @@ std::string_view fitting_heading(const Canvas& canvas, std::string_view words, f
 void draw_memory(MemoryScene scene, Rect area) {
     const MemoryModel& model = scene.model;
     if (model.lanes == 0) {
-        draw_wrapped_reason(scene.canvas, area, "Accesses appear here once a launch succeeds.");
+        draw_reason(scene.canvas, area, "Accesses appear here once a launch succeeds.");
         return;
     }
     scene.roomy = area.h > 400;
@@ -113,7 +114,7 @@ void draw_memory(MemoryScene scene, Rect area) {
             area.cut_bottom(area.h / 5);
             draw_backdrop(scene.canvas, *none, area.cut_bottom(scene.roomy ? 102 : 86));
         }
-        draw_wrapped_reason(scene.canvas, area, none->reason);
+        draw_reason(scene.canvas, area, none->reason);
     }
 }
 

@@ -5,6 +5,7 @@
 #include "gui/model/flow/value_words.hpp"
 #include "gui/model/views/block_hue.hpp"
 #include "gui/model/views/phrases.hpp"
+#include "gui/views/lane_parts.hpp"
 #include "gui/views/parts.hpp"
 #include "gui/views/view.hpp"
 
@@ -248,7 +249,7 @@ void draw_origin_controls(Canvas& canvas, Rect row, const OriginModel& model, Co
         const Rect rect = row.cut_right(canvas.width(label, canvas.theme.body()) + 22, 6);
         return button(canvas, rect, label, label, enabled ? Emphasis::plain : Emphasis::disabled, tip);
     };
-    if (model.shown.held && control("Let go", true, "Show each step's own value again (Y)"))
+    if (model.shown.held && control("Let go", true, "Show each step's own value again (Shift+Y)"))
         commands.emplace_back(StopFollowingValue{});
     if (!model.shown.held && control("Hold", true, "Keep to this value, and search further back (y)"))
         commands.emplace_back(ShowOrigin{});

@@ -72,8 +72,4 @@ void draw_fold(Canvas& canvas, Point centre) {
     for (const float down : {-6.0F, 0.0F, 6.0F}) canvas.disc({centre.x, centre.y + down}, 1.2F, canvas.theme.muted);
 }
 
-void draw_reason(Canvas& canvas, Rect area, std::string_view reason) {
-    canvas.text_in(area, reason, canvas.theme.body().in(canvas.theme.muted).sized(17), Align::centre);
-}
-
 }  // namespace warpchalk::gui

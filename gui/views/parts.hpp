@@ -26,7 +26,5 @@ void draw_wire(Canvas& canvas, const Wire& wire, float travel);
 void draw_ghost(Canvas& canvas, Rect rect);
 // Three dots, upright, for what has been folded away.
 void draw_fold(Canvas& canvas, Point centre);
-// Why there is nothing to see.
-void draw_reason(Canvas& canvas, Rect area, std::string_view reason);
 
 }  // namespace warpchalk::gui

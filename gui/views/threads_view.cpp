@@ -2,6 +2,7 @@
 #include <cmath>
 
 #include "gui/model/views/threads/threads_commands.hpp"
+#include "gui/views/lane_parts.hpp"
 #include "gui/views/parts.hpp"
 #include "gui/views/threads/painters.hpp"
 #include "gui/views/view.hpp"

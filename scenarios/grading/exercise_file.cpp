@@ -9,7 +9,7 @@
 namespace warpchalk::grading {
 
 std::optional<TomlNode> read_exercise_file(const std::string& folder, const char* name) {
-    const std::string path = folder + "/" + name;
+    const std::string path = path_in_any_case(folder + "/" + name);
     if (!path_exists(path)) return std::nullopt;
     TomlNode document = parse_toml({name, path, read_text_file(path)});
     document.refuse_newer_format(newest_exercise_format, "exercise");

@@ -11,6 +11,7 @@
 #include "scenarios/load/sections.hpp"
 #include "sim/base/nearest.hpp"
 #include "sim/base/paths.hpp"
+#include "sim/base/text.hpp"
 #include "sim/base/text_file.hpp"
 
 namespace warpchalk::grading {
@@ -149,12 +150,13 @@ std::vector<Settings> read_schedules(const TomlNode& document, Settings settings
 
 void read_sources(const TomlNode& document, Exercise& exercise) {
     const std::string& folder = exercise.scenario.folder;
-    const std::string reference = folder + "/" + reference_file_name;
+    const std::string reference = path_in_any_case(folder + "/" + reference_file_name);
     if (path_exists(reference))
         exercise.reference = SourceFile{reference_file_name, reference, read_text_file(reference)};
     for (const TomlNode& item : optional_list(document, "provided")) {
         const std::string& name = item.as_text();
-        if (name.find('/') != std::string::npos || name == reference_file_name || name.ends_with(".toml"))
+        if (name.find('/') != std::string::npos || lower_case(name) == reference_file_name ||
+            has_extension(name, ".toml"))
             item.expected("the names of headers in the exercise's own folder");
         const std::string path = fmt::format("{}/{}", folder, name);
         exercise.provided.push_back({name, path, read_text_file(path)});
@@ -184,7 +186,7 @@ f64 Exercise::total_weight() const {
 }
 
 bool is_exercise_folder(const std::string& folder) {
-    return !folder.empty() && path_exists(folder + "/" + exercise_file_name);
+    return !folder.empty() && exists_in_any_case(folder + "/" + exercise_file_name);
 }
 
 Exercise load_exercise(const std::string& folder) {

@@ -8,6 +8,8 @@
 #include "scenarios/grading/marker.hpp"
 #include "sim/base/error.hpp"
 #include "sim/base/files.hpp"
+#include "sim/base/paths.hpp"
+#include "sim/base/text.hpp"
 #include "sim/base/text_file.hpp"
 
 namespace warpchalk::grading {
@@ -38,16 +40,17 @@ FolderContents handout_files(const Exercise& exercise) {
     const Scenario& scenario = exercise.scenario;
     const std::filesystem::path starter =
         std::filesystem::path(scenario.source.path).lexically_relative(scenario.folder);
-    if (starter.has_parent_path() || starter == reference_file_name)
+    if (starter.has_parent_path() || lower_case(starter.native()) == reference_file_name)
         throw InputError(
             fmt::format("the starter, {}, must be a file of its own beside {}", starter.string(), scenario.file.name));
     if (mark_source(exercise, answers, scenario.source).status == Marks::Status::passed)
         throw InputError(
             fmt::format("{} already passes, so a handout would give a solution away", scenario.source.path));
-    FolderContents contents{{scenario.file.name, scenario.file.text},
-                            {starter, scenario.source.text},
-                            {exercise_file_name, read_text_file(scenario.folder + "/" + exercise_file_name)},
-                            {answers_file_name, public_answers_text(exercise, answers)}};
+    FolderContents contents{
+        {scenario.file.name, scenario.file.text},
+        {starter, scenario.source.text},
+        {exercise_file_name, read_text_file(path_in_any_case(scenario.folder + "/" + exercise_file_name))},
+        {answers_file_name, public_answers_text(exercise, answers)}};
     if (contents.at(answers_file_name).size() > max_text_file_bytes)
         throw Unsupported("the outputs of the public inputs take more than the limit of 16 MiB as text");
     for (const SourceFile& header : exercise.provided) contents[header.name] = header.text;

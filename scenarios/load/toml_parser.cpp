@@ -24,10 +24,42 @@
 namespace warpchalk {
 namespace {
 
+constexpr const char* too_deep = "tables and lists may be nested at most 32 deep";
+
+// Past the string or the comment that begins at `at`.
+std::size_t end_of_quoted(std::string_view text, std::size_t at) {
+    if (text[at] == '#') return std::min(text.find('\n', at), text.size());
+    const char quote = text[at];
+    const std::string three(3, quote);
+    const std::size_t length = text.substr(at).starts_with(three) ? 3 : 1;
+    for (at += length; at < text.size(); at += quote == '"' && text[at] == '\\' ? 2 : 1) {
+        if (!text.substr(at).starts_with(three.substr(0, length))) continue;
+        // A long string may end in quotes of its own.
+        return length == 1 ? at + 1 : std::min(text.find_first_not_of(quote, at), text.size());
+    }
+    return text.size();
+}
+
+// toml++ makes a table of each part of a key, however many, and overflows the stack.
+void refuse_long_keys(const SourceFile& file) {
+    const std::string_view text = file.text;
+    u32 dots = 0;
+    for (std::size_t at = 0; (at = text.find_first_of(".,=\n#'\"", at)) != std::string_view::npos;) {
+        if (std::string_view("#'\"").find(text[at]) != std::string_view::npos) {
+            at = end_of_quoted(text, at);
+            continue;
+        }
+        dots = text[at++] == '.' ? dots + 1 : 0;
+        if (dots > TOML_MAX_NESTED_VALUES)
+            throw SourceError({file.name, static_cast<u32>(std::ranges::count(text.substr(0, at), '\n') + 1)},
+                              too_deep);
+    }
+}
+
 TomlNode toml_node_from(const toml::node& from, std::string_view key, const std::string& file, u32 depth) {
     using Kind = TomlNode::Kind;
     TomlNode node{.kind = Kind::date, .key = std::string(key), .where = {file, std::max(from.source().begin.line, 1U)}};
-    if (depth > TOML_MAX_NESTED_VALUES) node.fail("tables and lists may be nested at most 32 deep");
+    if (depth > TOML_MAX_NESTED_VALUES) node.fail(too_deep);
     if (const auto* table = from.as_table()) {
         node.kind = Kind::table;
         for (const auto& [name, item] : *table) node.items.push_back(toml_node_from(item, name.str(), file, depth + 1));
@@ -55,6 +87,7 @@ TomlNode toml_node_from(const toml::node& from, std::string_view key, const std:
 }  // namespace
 
 TomlNode parse_toml(const SourceFile& file) {
+    refuse_long_keys(file);
     try {
         return toml_node_from(toml::parse(std::string_view(file.text)), "", file.name, 0);
     } catch (const toml::parse_error& error) {

@@ -8,6 +8,7 @@
 #include <limits>
 
 #include "scenarios/standalone/host_writer.hpp"
+#include "sim/base/text.hpp"
 
 namespace warpchalk::standalone {
 namespace {
@@ -79,7 +80,11 @@ Code binary_code(const Code& left, std::string_view symbol, const Code& right) {
         return needs_integers && !operand.whole ? fmt::format("static_cast<long>({})", operand.text)
                                                 : operand_text(operand, least);
     };
-    return {fmt::format("{} {} {}", side(left, precedence), symbol, side(right, precedence + 1)), precedence,
+    // A shift has the type of its left side, where a scenario has 64 bits.
+    const std::string first = symbol != "<<"              ? side(left, precedence)
+                              : number_in<u64>(left.text) ? left.text + "L"
+                                                          : fmt::format("static_cast<long>({})", left.text);
+    return {fmt::format("{} {} {}", first, symbol, side(right, precedence + 1)), precedence,
             !is_arithmetic || needs_integers || (left.whole && right.whole), left.buffer};
 }
 

@@ -14,11 +14,15 @@ namespace warpchalk::standalone {
 namespace {
 
 constexpr std::string_view reserved_words =
-    "and asm auto bool break case catch char class const continue default delete do double else enum explicit export "
-    "extern false float for friend goto if inline int long mutable namespace new not operator or private protected "
-    "public register requires return short signed sizeof static struct switch template this throw true try typedef "
-    "typename union unsigned using virtual void volatile while xor "
-    "dim3 printf std stdin stdout stderr errno linux unix i row col layer";
+    "alignas alignof and and_eq asm auto bitand bitor bool break case catch char char8_t char16_t char32_t class compl "
+    "concept const const_cast consteval constexpr constinit continue co_await co_return co_yield decltype default "
+    "delete "
+    "do double dynamic_cast else enum explicit export extern false float for friend goto if inline int long mutable "
+    "namespace new noexcept not not_eq nullptr operator or or_eq private protected public register reinterpret_cast "
+    "requires return short signed sizeof static static_assert static_cast struct switch template this thread_local "
+    "throw "
+    "true try typedef typeid typename union unsigned using virtual void volatile wchar_t while xor xor_eq "
+    "call_status dim3 exit fprintf printf size_t std stdin stdout stderr errno linux unix i row col layer";
 
 bool is_word_letter(char letter) {
     return std::isalnum(static_cast<unsigned char>(letter)) != 0 || letter == '_';

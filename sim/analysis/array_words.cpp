@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "sim/analysis/source_text.hpp"
+#include "sim/base/paths.hpp"
 #include "sim/inspect/program_source.hpp"
 
 namespace warpchalk {
@@ -20,7 +21,7 @@ SourceLine variable_declaration(const Launch& launch, std::string_view symbol, s
 }  // namespace
 
 bool is_scenario_buffer(const inspect::Array& array) {
-    return array.declared_at.file.ends_with(".toml");
+    return has_extension(array.declared_at.file, ".toml");
 }
 
 inspect::Array array_in(const Launch& launch, const Region& region, const GlobalMemory& memory) {

@@ -83,6 +83,15 @@ std::vector<Finding> Findings::all() const {
     return findings;
 }
 
+std::vector<Finding> Findings::errors_after(u64 launches) const {
+    std::vector<Finding> errors;
+    for (const Entry& entry : entries_)
+        if (entry.latest_launch > launches && entry.finding.severity == Severity::error &&
+            !entry.finding.kernel.empty())
+            errors.push_back(entry.finding);
+    return errors;
+}
+
 void Findings::fill(Report& report) const {
     report.findings = all();
     if (report.findings.size() > most_reported) {

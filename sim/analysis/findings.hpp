@@ -30,6 +30,8 @@ public:
 
     // Errors first, and otherwise in the order in which they were found.
     std::vector<Finding> all() const;
+    // Those of kernels that were met, first or again, after that many launches had begun.
+    std::vector<Finding> errors_after(u64 launches) const;
     // Gives the report its findings, up to the limit, and the remarks that go with them.
     void fill(Report& report) const;
 

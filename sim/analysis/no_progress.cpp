@@ -115,8 +115,7 @@ bool polls_memory(const Kernel& kernel, const Loop& loop) {
     for (Pc pc = 0; pc < loop.body.size(); ++pc) {
         const ptx::Instruction* instruction = kernel.info[pc].instruction;
         if (!loop.body[pc] || instruction == nullptr) continue;
-        if (instruction->opcode == "atom" ||
-            (instruction->opcode == "ld" && std::ranges::count(instruction->modifiers, "volatile") != 0))
+        if (instruction->opcode == "atom" || (instruction->opcode == "ld" && instruction->has_modifier({"volatile"})))
             return true;
     }
     return false;

@@ -76,12 +76,24 @@ std::string read_file_start(const std::string& path, std::size_t bytes) {
     return InputFile(path).read(bytes);
 }
 
+bool write_all(int descriptor, std::string_view bytes) {
+    while (!bytes.empty()) {
+        const ssize_t count = write(descriptor, bytes.data(), bytes.size());
+        if (count < 0 && errno != EINTR && errno != EAGAIN) return false;
+        if (count > 0) bytes.remove_prefix(static_cast<std::size_t>(count));
+    }
+    return true;
+}
+
 OutputFile::OutputFile(std::string path, Mode mode) : path_(std::move(path)) {
     struct stat status{};
     const bool exists = stat(path_.c_str(), &status) == 0;
     // /dev/stdout may lead to a regular file that a shell holds open, and that must not be replaced under it.
     const bool is_stream = path_.starts_with("/dev/std") || path_.starts_with("/dev/fd/");
-    if (mode == Mode::in_place || is_stream || (exists && !S_ISREG(status.st_mode))) {
+    if (path_ == "/dev/stdout") {
+        // Opening it anew is refused to a process that has changed its user.
+        descriptor_ = fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0);
+    } else if (mode == Mode::in_place || is_stream || (exists && !S_ISREG(status.st_mode))) {
         descriptor_ = open(path_.c_str(), O_WRONLY | O_CREAT | O_CLOEXEC | (is_stream ? O_APPEND : O_TRUNC), 0666);
     } else if (!exists || access(path_.c_str(), W_OK) == 0) {
         open_temporary();
@@ -107,11 +119,7 @@ OutputFile::~OutputFile() {
 }
 
 void OutputFile::write(std::string_view bytes) {
-    while (!bytes.empty()) {
-        const ssize_t count = ::write(descriptor_, bytes.data(), bytes.size());
-        if (count < 0 && errno != EINTR) fail();
-        if (count > 0) bytes.remove_prefix(count);
-    }
+    if (!write_all(descriptor_, bytes)) fail();
 }
 
 void OutputFile::commit() {

@@ -14,6 +14,9 @@ std::string read_file(const std::string& path, u64 most_bytes, std::string_view 
 // Up to `bytes` from the start, for telling kinds of file apart.
 std::string read_file_start(const std::string& path, std::size_t bytes);
 
+// False, with `errno` set, if not all of them could be written.
+bool write_all(int descriptor, std::string_view bytes);
+
 // A file being written. Nothing is buffered, so what was written survives a crash of the writer.
 class OutputFile {
 public:

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <bit>
+#include <filesystem>
 #include <optional>
 
 #include "sim/base/error.hpp"
@@ -160,6 +161,9 @@ std::string encode_text(std::string_view text, std::string_view earlier_bytes) {
 }
 
 std::string read_text_file(const std::string& path) {
+    // One that came in an archive has no writer, and opening it would never end. A shell's own lie under /dev.
+    if (std::error_code unreadable; std::filesystem::is_fifo(path, unreadable) && !path.starts_with("/dev/"))
+        throw InputError(fmt::format("{} is a named pipe, and not a text file", path));
     std::string text = decode_text(read_file(path, max_text_file_bytes));
     if (text.find('\0') != std::string::npos) throw InputError(fmt::format("{} is not a text file", path));
     return text;

@@ -11,10 +11,6 @@
 namespace warpchalk::compare {
 namespace {
 
-bool has_modifier(const ptx::Instruction& instruction, std::initializer_list<std::string_view> wanted) {
-    return std::ranges::find_first_of(instruction.modifiers, wanted) != instruction.modifiers.end();
-}
-
 bool is_clock_or_place(const ptx::Operand& operand) {
     const std::string& name = operand.name;
     return operand.kind == ptx::Operand::Kind::special &&
@@ -24,12 +20,12 @@ bool is_clock_or_place(const ptx::Operand& operand) {
 
 void note_traits(const ptx::Instruction& instruction, InstructionTraits& traits) {
     const std::string& opcode = instruction.opcode;
-    const bool floating = has_modifier(instruction, {"f16", "f16x2", "bf16", "bf16x2", "f32", "f64"});
+    const bool floating = instruction.has_modifier({"f16", "f16x2", "bf16", "bf16x2", "f32", "f64"});
     const bool atomic = opcode == "atom" || opcode == "red";
-    traits.approximates |= has_modifier(instruction, {"approx", "full"}) ||
+    traits.approximates |= instruction.has_modifier({"approx", "full"}) ||
                            (floating && (opcode == "tex" || opcode == "mma" || opcode == "wmma"));
-    traits.rounds_to_integers |= opcode == "cvt" && has_modifier(instruction, {"rni", "rzi", "rmi", "rpi"});
-    traits.may_fuse |= opcode == "mul" && floating && !has_modifier(instruction, {"rn", "rz", "rm", "rp"});
+    traits.rounds_to_integers |= opcode == "cvt" && instruction.has_modifier({"rni", "rzi", "rmi", "rpi"});
+    traits.may_fuse |= opcode == "mul" && floating && !instruction.has_modifier({"rn", "rz", "rm", "rp"});
     traits.has_atomics |= atomic;
     traits.has_float_atomics |= atomic && floating;
     traits.reads_clock_or_place |= std::ranges::any_of(instruction.operands, is_clock_or_place);
@@ -43,8 +39,8 @@ public:
     void on_access(const WarpView& warp, const WarpAccess& access) override {
         if (access.kind == AccessKind::load || access.region.space != Space::global) return;
         if (const ptx::Instruction* store = warp.kernel().info[warp.pc()].instruction) {
-            if (has_modifier(*store, {"f32"})) notes_.stored_as.try_emplace(access.region.begin, "float");
-            if (has_modifier(*store, {"f64"})) notes_.stored_as.try_emplace(access.region.begin, "double");
+            if (store->has_modifier({"f32"})) notes_.stored_as.try_emplace(access.region.begin, "float");
+            if (store->has_modifier({"f64"})) notes_.stored_as.try_emplace(access.region.begin, "double");
         }
         for (const u32 lane : Lanes{access.lanes}) {
             const Address address = access.address(lane);

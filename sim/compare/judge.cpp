@@ -5,6 +5,7 @@
 #include <cstring>
 
 #include "sim/base/error.hpp"
+#include "sim/base/text.hpp"
 #include "sim/compare/differences.hpp"
 #include "sim/replay/runner.hpp"
 
@@ -20,10 +21,7 @@ std::string why_run_ended(const Report& report) {
 
 std::vector<std::string_view> sorted_lines(std::string_view text) {
     std::vector<std::string_view> lines;
-    while (!text.empty()) {
-        lines.push_back(text.substr(0, text.find('\n')));
-        text.remove_prefix(std::min(text.size(), lines.back().size() + 1));
-    }
+    while (!text.empty()) lines.push_back(take_line(text));
     std::ranges::sort(lines);
     return lines;
 }
@@ -155,19 +153,11 @@ private:
         return versions;
     }
 
-    // An error in the kernel that has just run, or in one that it launched. Findings are merged by line, so it may
-    // have been met first in an earlier launch of the same kernel.
+    // An error in the kernel that has just run, or in one that it launched.
     std::optional<Finding> reported_error() const {
-        const Report report = runner_.report();
-        auto first = report.launches.end() - 1;
-        while (first->parent) --first;
         std::optional<Finding> found;
-        for (const Finding& finding : report.findings) {
-            const bool here =
-                std::ranges::count(first, report.launches.end(), finding.kernel, &LaunchReport::kernel) != 0;
-            if (here && finding.severity == Severity::error && (!found || finding.kind == FindingKind::race))
-                found = finding;
-        }
+        for (const Finding& finding : runner_.latest_errors())
+            if (!found || finding.kind == FindingKind::race) found = finding;
         return found;
     }
 

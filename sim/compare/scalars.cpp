@@ -10,8 +10,7 @@ namespace {
 
 const inspect::Field* field_holding(const inspect::ElementType& record, u64 offset) {
     for (const inspect::Field& field : record.fields) {
-        u64 size = field.type.size;
-        for (const u64 extent : field.extents) size *= extent;
+        const u64 size = field.bytes();
         if (offset >= field.offset && offset - field.offset < size) return &field;
     }
     return nullptr;

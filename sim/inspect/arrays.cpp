@@ -116,7 +116,7 @@ Array describe_shared(const Launch& launch, u32 id, ProgramSource& source) {
                 .space = Space::shared,
                 .id = id,
                 .begin = shared.address,
-                .bytes = shared.dynamic ? launch.dynamic_shared_bytes : shared.size,
+                .bytes = launch.shared_region(id).size,
                 .origin = shared.address};
     const CodeContext context{kernel.functions[0].module,
                               shared.dynamic ? kernel.name : ptx::function_name(shared.symbol)};
@@ -134,7 +134,7 @@ Array describe_shared(const Launch& launch, u32 id, ProgramSource& source) {
 }
 
 bool is_in_depot(const ptx::DebugVariable& variable) {
-    return variable.home.kind == ptx::Placement::Kind::symbol && variable.home.name.starts_with("__local_depot");
+    return variable.home.kind == ptx::Placement::Kind::symbol && ptx::is_local_depot(variable.home.name);
 }
 
 // The optimiser lays out the depot anew, and merges those of the functions that it inlines. A name is given only if

@@ -44,8 +44,7 @@ std::string record_text(const ElementType& type, std::span<const std::byte> byte
     std::string text;
     std::size_t shown = 0;
     for (const Field& field : type.fields) {
-        u64 size = field.type.size;
-        for (const u64 extent : field.extents) size *= extent;
+        const u64 size = field.bytes();
         if (field.offset > bytes.size() || size > bytes.size() - field.offset || size == 0) continue;
         if (shown != 0) text += ", ";
         if (shown++ == most_values_shown) return "{" + text + "...}";

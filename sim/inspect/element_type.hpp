@@ -27,6 +27,12 @@ struct Field {
     u32 offset = 0;
     ElementType type;
     std::vector<u64> extents;  // Empty unless the field is an array.
+
+    u64 bytes() const {
+        u64 size = type.size;
+        for (const u64 extent : extents) size *= extent;
+        return size;
+    }
 };
 
 // A type that C or CUDA has built in: "unsigned int", "uint8_t", "float4", "__half".

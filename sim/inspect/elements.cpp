@@ -36,8 +36,7 @@ ElementPart part_holding(const Array& array, Address address, u32 width) {
     while (width != 0) {
         std::vector<const Field*> holding;
         for (const Field& field : part.type->fields) {
-            u64 size = field.type.size;
-            for (const u64 extent : field.extents) size *= extent;
+            const u64 size = field.bytes();
             if (part.offset >= field.offset && part.offset - field.offset + width <= size) holding.push_back(&field);
         }
         if (holding.size() != 1) break;

@@ -4,6 +4,8 @@
 #include <set>
 #include <utility>
 
+#include "sim/ptx/names.hpp"
+
 namespace warpchalk::inspect {
 namespace {
 
@@ -111,7 +113,7 @@ std::vector<s32> VariablePlaces::starting_points(const ptx::DebugVariable& varia
     }
     if (!variable.moves.empty()) return starts;
     add(variable.home, {0, count});
-    if (variable.home.kind == ptx::Placement::Kind::symbol && variable.home.name.starts_with("__local_depot")) {
+    if (variable.home.kind == ptx::Placement::Kind::symbol && ptx::is_local_depot(variable.home.name)) {
         mark_stores(variable, starts);
     } else if (variable.home.kind == ptx::Placement::Kind::constant ||
                variable.home.kind == ptx::Placement::Kind::symbol) {

@@ -5,6 +5,7 @@
 #include "sim/inspect/arrays.hpp"
 #include "sim/inspect/program_source.hpp"
 #include "sim/inspect/variable_places.hpp"
+#include "sim/ptx/names.hpp"
 
 namespace warpchalk::inspect {
 namespace {
@@ -46,7 +47,7 @@ std::vector<const ptx::DebugVariable*> variables_in_scope(const ptx::DebugFuncti
     for (const ptx::DebugVariable& variable : debug.variables) {
         const ptx::DebugScope& scope = debug.scopes[variable.scope];
         const bool elsewhere =
-            variable.home.kind == ptx::Placement::Kind::symbol && !variable.home.name.starts_with("__local_depot");
+            variable.home.kind == ptx::Placement::Kind::symbol && !ptx::is_local_depot(variable.home.name);
         if (scope.owner != owner || !scope.holds(instruction) || elsewhere || is_compilers_name(variable.name))
             continue;
         const auto hidden = std::ranges::find(found, variable.name, &ptx::DebugVariable::name);

@@ -1,6 +1,7 @@
 // PTX ISA, parallel synchronisation: bar, barrier, membar and fence. Not modelled: barrier.cluster.
 #include "sim/isa/families.hpp"
 #include "sim/isa/memory_operand.hpp"
+#include "sim/isa/operands.hpp"
 #include "sim/isa/warp_collectives.hpp"
 #include "sim/machine/barrier.hpp"
 #include "sim/machine/decode/function_builder.hpp"
@@ -59,7 +60,7 @@ void decode_fence(Decoder& decoder) {
     // These order the accesses of other units, which are not separate here.
     if (decoder.take("proxy") || decoder.take("mbarrier_init")) {
         for (const std::string& modifier : decoder.instruction().modifiers) decoder.take(modifier);
-        decoder.emit([](const Op&, Registers, LaneMask, Execution&) {});
+        emit_nothing(decoder);
         return;
     }
     decoder.take_one_of({"sc", "gl"});

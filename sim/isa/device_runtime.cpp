@@ -5,6 +5,7 @@
 
 #include "sim/isa/families.hpp"
 #include "sim/isa/heap.hpp"
+#include "sim/machine/launch_bounds.hpp"
 #include "sim/machine/machine.hpp"
 
 namespace warpchalk {
@@ -71,6 +72,23 @@ const Kernel* kernel_at(const BuiltinCall& call, Address address) {
                                                                                      : nullptr;
 }
 
+std::string child_problem(const Kernel& kernel, const LaunchHeader& header) {
+    const Limits& limits = kernel.program->machine().limits;
+    const u64 shared_bytes = std::max(kernel.static_shared_bytes + header.shared_bytes, header.shared_bytes);
+    std::string problem =
+        launch_problem(limits, header.grid, header.block, shared_bytes, limits.shared_bytes_per_block);
+    return problem.empty() ? launch_bound_problem(kernel, header.block) : problem;
+}
+
+// Reports it, if so.
+bool is_refused(const BuiltinCall& call, const Kernel& kernel, const LaunchHeader& header) {
+    const std::string problem = child_problem(kernel, header);
+    if (problem.empty()) return false;
+    call.report(FindingKind::invalid_launch, "could not launch " + kernel.name + ". " + problem);
+    fail_with(call, invalid_configuration);
+    return true;
+}
+
 // void* GetParameterBufferV2(void* kernel, dim3 grid, dim3 block, unsigned shared_bytes)
 u64 get_parameter_buffer(const BuiltinCall& call) {
     const LaunchHeader header{call.argument(0), call.extent_argument(1), call.extent_argument(2), call.argument(3)};
@@ -80,15 +98,7 @@ u64 get_parameter_buffer(const BuiltinCall& call) {
         fail_with(call, invalid_function);
         return 0;
     }
-    const Limits& limits = call.execution.machine().limits;
-    const std::string problem =
-        launch_problem(limits, header.grid, header.block, kernel->static_shared_bytes + header.shared_bytes,
-                       limits.shared_bytes_per_block);
-    if (!problem.empty()) {
-        call.report(FindingKind::invalid_launch, "could not launch " + kernel->name + ". " + problem);
-        fail_with(call, invalid_configuration);
-        return 0;
-    }
+    if (is_refused(call, *kernel, header)) return 0;
     GlobalMemory& memory = call.execution.memory();
     const Address address =
         memory.allocate({.size = sizeof header + kernel->parameter_bytes, .kind = AllocationKind::heap}).address;
@@ -104,13 +114,14 @@ u64 launch_child(const BuiltinCall& call) {
     const bool has_header = execution.memory().read(address, std::as_writable_bytes(std::span{&header, 1}));
     const Kernel* kernel = has_header ? kernel_at(call, header.function) : nullptr;
     if (kernel == nullptr) return fail_with(call, invalid_value);
+    // The kernel could have written over the header since.
+    if (is_refused(call, *kernel, header)) return invalid_configuration.code;
 
     Launch launch{.kernel = kernel,
                   .grid = header.grid,
                   .block = header.block,
                   .dynamic_shared_bytes = static_cast<u32>(header.shared_bytes),
                   .arguments = std::vector<std::byte>(kernel->parameter_bytes),
-
                   .where = execution.view(call.op).where(),
                   .heap_bytes = execution.launch().heap_bytes};
     execution.memory().read(call.argument(0), launch.arguments);

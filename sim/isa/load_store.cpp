@@ -3,6 +3,7 @@
 #include <cstring>
 
 #include "sim/isa/families.hpp"
+#include "sim/isa/operands.hpp"
 #include "sim/isa/transfer.hpp"
 #include "sim/isa/vector/handlers.hpp"
 #include "sim/machine/decode/function_builder.hpp"
@@ -201,7 +202,7 @@ void decode_prefetch(Decoder& decoder) {
     take_space(decoder);
     take_cache_hints(decoder);
     decoder.take_one_of({"L1", "L2"});
-    decoder.emit([](const Op&, Registers, LaneMask, Execution&) {});
+    emit_nothing(decoder);
 }
 
 }  // namespace

@@ -5,6 +5,7 @@
 
 #include "sim/machine/barrier.hpp"
 #include "sim/machine/frames.hpp"
+#include "sim/machine/residency.hpp"
 
 namespace warpchalk {
 namespace {
@@ -251,12 +252,9 @@ u64 GridRun::block_in_turn(u64 turn) const {
 
 // As many blocks as the GPU could hold at once.
 u64 GridRun::residency_limit() const {
-    const Limits& limits = launch_.machine().limits;
-    const u64 shared = std::max<u64>(u64{launch_.kernel->static_shared_bytes} + launch_.dynamic_shared_bytes, 1);
-    const u64 threads = round_up(launch_.block.count(), launch_.machine().warp_size);
-    const u64 blocks = std::min({u64{limits.blocks_per_multiprocessor}, limits.threads_per_multiprocessor / threads,
-                                 limits.shared_bytes_per_multiprocessor / shared});
-    return std::max<u64>(blocks, 1) * limits.multiprocessors;
+    const u64 shared = u64{launch_.kernel->static_shared_bytes} + launch_.dynamic_shared_bytes;
+    const u64 blocks = residency_of(launch_.machine(), launch_.block.count(), shared).blocks();
+    return std::max<u64>(blocks, 1) * launch_.machine().limits.multiprocessors;
 }
 
 // When every warp that can move is spinning, what it waits for may be held at a join, or in a block yet to start.

@@ -113,6 +113,11 @@ struct Launch {
     SourceLine where;
     u64 heap_bytes = 0;  // The most that `malloc` may have handed out at once.
 
+    // Of `Kernel::shared_arrays[id]`, with the size that this launch gives it.
+    Region shared_region(u32 id) const {
+        const SharedArray& array = kernel->shared_arrays[id];
+        return {Space::shared, array.address, array.dynamic ? dynamic_shared_bytes : array.size, id};
+    }
     const Machine& machine() const { return kernel->program->machine(); }
 };
 

@@ -9,6 +9,9 @@
 
 namespace warpchalk {
 
+// Of the rows that cudaMallocPitch gives.
+inline constexpr u32 pitch_alignment = 512;
+
 // What an H100 allows. The teaching machines share it.
 struct Limits {
     u32 multiprocessors = 132;

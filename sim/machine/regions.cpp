@@ -9,13 +9,6 @@
 namespace warpchalk {
 namespace {
 
-std::optional<Region> shared_region(const Launch& launch, Address address) {
-    const u32 id = shared_address::array_of(address);
-    if (id >= launch.kernel->shared_arrays.size()) return std::nullopt;
-    const SharedArray& array = launch.kernel->shared_arrays[id];
-    return Region{Space::shared, array.address, array.dynamic ? launch.dynamic_shared_bytes : array.size, id};
-}
-
 std::optional<Region> local_region(const Execution& execution, Address address) {
     const u32 id = local_address::array_of(address);
     if (id >= execution.kernel().local_arrays.size()) return std::nullopt;
@@ -47,6 +40,12 @@ std::byte* shared_bytes(const Execution& execution, const Region& region, Addres
 }
 
 }  // namespace
+
+std::optional<Region> shared_region(const Launch& launch, Address address) {
+    const u32 id = shared_address::array_of(address);
+    if (id >= launch.kernel->shared_arrays.size()) return std::nullopt;
+    return launch.shared_region(id);
+}
 
 std::optional<Region> region_near(const Execution& execution, Address address) {
     switch (space_of(address)) {

@@ -8,6 +8,9 @@
 
 namespace warpchalk {
 
+// The shared array in whose stretch an address lies.
+std::optional<Region> shared_region(const Launch& launch, Address address);
+
 // The array that an address lies in or has most plausibly run out of, as the executing warp sees it.
 std::optional<Region> region_near(const Execution& execution, Address address);
 

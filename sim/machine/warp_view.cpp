@@ -87,4 +87,9 @@ bool WarpView::read(u32 lane, Address address, std::span<std::byte> bytes) const
     return true;
 }
 
+u64 WarpView::operand_bits(const StackFrame& frame, const ptx::Operand& operand, u32 lane) const {
+    if (operand.kind != ptx::Operand::Kind::reg) return operand.bits;
+    return read_register(frame, operand.index, lane).value_or(0) ^ (operand.negated ? 1 : 0);
+}
+
 }  // namespace warpchalk

@@ -42,6 +42,8 @@ public:
 
     // Register `index` of the frame's ptx::Function, zero-extended. Empty if no instruction names it.
     std::optional<u64> read_register(const StackFrame& frame, u32 index, u32 lane) const;
+    // A register's, negated if the operand says so, or an immediate's.
+    u64 operand_bits(const StackFrame& frame, const ptx::Operand& operand, u32 lane) const;
     // The address of a byte of one of the frame's `.local` variables.
     std::optional<Address> local_address(const StackFrame& frame, std::string_view symbol, u32 offset) const;
 

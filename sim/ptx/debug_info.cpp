@@ -4,6 +4,7 @@
 
 #include "sim/ptx/dwarf_types.hpp"
 #include "sim/ptx/module.hpp"
+#include "sim/ptx/names.hpp"
 
 namespace warpchalk::ptx {
 namespace {
@@ -33,7 +34,7 @@ private:
         const dwarf::Attribute* location = entries_.find(entry, At::location);
         if (location == nullptr || !location->is_block) return;
         const Placement home = placement(location->bytes);
-        if (home.kind == Placement::Kind::symbol && !home.name.starts_with("__local_depot"))
+        if (home.kind == Placement::Kind::symbol && !is_local_depot(home.name))
             names_.globals.emplace(home.name, variable(entry, 0));
     }
 

@@ -105,16 +105,13 @@ std::optional<Space> parse_space(std::string_view directive) {
     return std::nullopt;
 }
 
-bool parse_attributes(Lexer& lexer) {
+void skip_attributes(Lexer& lexer) {
     lexer.expect("(");
-    bool managed = false;
     for (u32 depth = 1; depth != 0; lexer.take()) {
         if (lexer.at(Token::Kind::end)) lexer.fail_expecting("`)`");
-        managed = managed || lexer.at(".managed");
         if (lexer.at("(")) ++depth;
         if (lexer.at(")")) --depth;
     }
-    return managed;
 }
 
 DeclaredType parse_declared_type(Lexer& lexer) {
@@ -129,7 +126,7 @@ DeclaredType parse_declared_type(Lexer& lexer) {
             continue;
         }
         if (lexer.accept(".attribute")) {
-            declared.managed = parse_attributes(lexer);
+            skip_attributes(lexer);
             continue;
         }
         if (word == ".v2" || word == ".v4" || word == ".v8") {
@@ -156,8 +153,7 @@ Variable parse_variable(Lexer& lexer, std::string_view name, Space space, const 
     Variable variable{.name = std::string(name),
                       .space = space,
                       .type = type.type,
-                      .alignment = type.alignment != 0 ? type.alignment : element,
-                      .managed = type.managed};
+                      .alignment = type.alignment != 0 ? type.alignment : element};
     std::vector<u64> extents;
     u64 bytes = element;
     while (lexer.accept("[")) {

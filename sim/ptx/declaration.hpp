@@ -25,7 +25,6 @@ struct DeclaredType {
     Type type = Type::b8;
     u32 vector = 1;
     u32 alignment = 0;  // 0 if none is given.
-    bool managed = false;
 };
 
 std::optional<Space> parse_space(std::string_view directive);
@@ -33,7 +32,7 @@ DeclaredType parse_declared_type(Lexer& lexer);
 // From just after the name: the extents and the initialiser.
 Variable parse_variable(Lexer& lexer, std::string_view name, Space space, const DeclaredType& type,
                         Allowance& allowance);
-// From just after `.attribute`. Returns whether `.managed` is among them.
-bool parse_attributes(Lexer& lexer);
+// From just after `.attribute`. None of them matters here.
+void skip_attributes(Lexer& lexer);
 
 }  // namespace warpchalk::ptx

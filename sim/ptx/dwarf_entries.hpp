@@ -46,7 +46,6 @@ enum class Tag : u16 {
     union_type = 0x17,
     inheritance = 0x1c,
     inlined = 0x1d,
-    subrange = 0x21,
     base = 0x24,
     const_type = 0x26,
     enumerator = 0x28,
@@ -75,7 +74,6 @@ enum class At : u16 {
     specification = 0x47,
     type = 0x49,
     ranges = 0x55,
-    linkage_name = 0x2007,
 };
 
 struct Attribute {

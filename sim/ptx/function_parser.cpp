@@ -18,7 +18,7 @@ public:
 
     ParsedFunction parse() {
         function_.is_kernel = lexer_.take().text == ".entry";
-        if (lexer_.accept(".attribute")) parse_attributes(lexer_);
+        if (lexer_.accept(".attribute")) skip_attributes(lexer_);
         scopes_.open();
         if (!function_.is_kernel) parse_parameters(function_.results);
         function_.name = lexer_.expect(Token::Kind::name, "the function's name");

@@ -6,6 +6,7 @@
 
 #include "sim/base/error.hpp"
 #include "sim/ptx/constant.hpp"
+#include "sim/ptx/names.hpp"
 
 namespace warpchalk::ptx {
 namespace {
@@ -128,22 +129,8 @@ u64 Lexer::expect_count(u64 most) {
 }
 
 std::string Lexer::expect_string() {
-    std::string_view rest = expect(Token::Kind::string, "a string");
-    rest = rest.substr(1, rest.size() - 2);
-    std::string text;
-    for (std::size_t i = 0; i < rest.size();) {
-        if (rest[i] == '\\' && i + 1 < rest.size()) {
-            // Bytes outside ASCII are written in octal.
-            u32 code = 0;
-            const std::size_t digits = ++i;
-            while (i < rest.size() && i < digits + 3 && rest[i] >= '0' && rest[i] <= '7')
-                code = code * 8 + static_cast<u32>(rest[i++] - '0');
-            text += i > digits ? static_cast<char>(code) : rest[i++];
-        } else {
-            text += rest[i++];
-        }
-    }
-    return text;
+    const std::string_view quoted = expect(Token::Kind::string, "a string");
+    return unescaped(quoted.substr(1, quoted.size() - 2));
 }
 
 void Lexer::fail(std::string_view message) const {

@@ -59,6 +59,9 @@ struct Instruction {
     std::optional<Guard> guard;
     u32 location = 0;  // Into Module::locations; 0 before the function's first `.loc`.
     u32 ptx_line = 0;  // From 1.
+
+    // Any of these. What follows `::` in a modifier does not count.
+    bool has_modifier(std::initializer_list<std::string_view> words) const;
 };
 
 // An address within an initialiser: 8 bytes, or the single byte that a mask such as `0xFF00(symbol)` picks.
@@ -77,8 +80,7 @@ struct Variable {
     Linkage linkage = Linkage::internal;
     Type type = Type::b8;
     u32 alignment = 1;
-    u64 size = 0;  // In bytes; 0 for `name[]`.
-    bool managed = false;
+    u64 size = 0;                    // In bytes; 0 for `name[]`.
     std::vector<std::byte> initial;  // May be shorter than `size`: the rest is zero.
     std::vector<Relocation> relocations;
 };
@@ -90,7 +92,6 @@ struct Register {
 
 struct Function {
     std::string name;
-    Linkage linkage = Linkage::internal;
     bool is_kernel = false;
     bool has_body = false;
     // Every .param, .local and .shared variable of any scope in the function.

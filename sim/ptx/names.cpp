@@ -5,6 +5,8 @@
 #include <cstdlib>
 #include <memory>
 
+#include "sim/base/types.hpp"
+
 namespace warpchalk::ptx {
 namespace {
 
@@ -62,6 +64,23 @@ std::string variable_name(std::string_view symbol) {
     if (symbol.find("_ZZ") == not_in_name) return name;
     const std::size_t scope = last_unbracketed(name, name.size(), "::");
     return scope == not_in_name ? name : name.substr(scope + 2);
+}
+
+std::string unescaped(std::string_view rest) {
+    std::string text;
+    for (std::size_t i = 0; i < rest.size();) {
+        if (rest[i] == '\\' && i + 1 < rest.size()) {
+            // Bytes outside ASCII are written in octal.
+            u32 code = 0;
+            const std::size_t digits = ++i;
+            while (i < rest.size() && i < digits + 3 && rest[i] >= '0' && rest[i] <= '7')
+                code = code * 8 + static_cast<u32>(rest[i++] - '0');
+            text += i > digits ? static_cast<char>(code) : rest[i++];
+        } else {
+            text += rest[i++];
+        }
+    }
+    return text;
 }
 
 }  // namespace warpchalk::ptx

@@ -11,4 +11,12 @@ std::string function_name(std::string_view symbol);
 // Without the function that it is declared in: "_ZZ6reducePfE4tile" gives "tile".
 std::string variable_name(std::string_view symbol);
 
+// What stands between the quotes of a string, such as a file's name.
+std::string unescaped(std::string_view rest);
+
+// The one array in which the compiler keeps all of a function's local variables.
+inline bool is_local_depot(std::string_view symbol) {
+    return symbol.starts_with("__local_depot");
+}
+
 }  // namespace warpchalk::ptx

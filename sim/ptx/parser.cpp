@@ -57,7 +57,7 @@ private:
 
     void parse_definition() {
         const Linkage linkage = parse_linkage();
-        if (lexer_.at(".entry") || lexer_.at(".func")) return add_function(linkage);
+        if (lexer_.at(".entry") || lexer_.at(".func")) return add_function();
         const std::optional<Space> space = parse_space(lexer_.peek().text);
         if (!space) lexer_.fail_expecting("a function, a variable or a directive");
         lexer_.take();
@@ -80,10 +80,9 @@ private:
         earlier = std::move(variable);
     }
 
-    void add_function(Linkage linkage) {
+    void add_function() {
         const char* begin = lexer_.peek().text.data();
         auto [function, labels] = parse_function(lexer_, locations_, allowance_);
-        function.linkage = linkage;
         const auto [found, added] =
             functions_.try_emplace(function.name, Defined{static_cast<u32>(module_.functions.size())});
         if (added) module_.functions.emplace_back();
@@ -107,10 +106,8 @@ private:
         const Function& original = module_.functions[defined->second.index];
         declared->second.text_bytes = defined->second.text_bytes;
         allowance_.spend(lexer_, 32 * defined->second.text_bytes + original.registers.size() * sizeof(Register));
-        const Linkage linkage = slot.linkage;
         slot = Function(original);
         slot.name = alias;
-        slot.linkage = linkage;
     }
 
     struct Defined {

@@ -14,9 +14,17 @@ void expect_in_memory(bool done, Address address, u64 size) {
         throw InputError(fmt::format("the {} bytes at address {:#x} are not within an allocation", size, address));
 }
 
-HostEvent event_of(const DeviceCopy& copy, const SourceLine& where) {
-    if (copy.from) return {host::CopyWithin{copy.to, *copy.from, copy.size}, "cudaMemcpyAsync", {where}};
-    return {host::Fill{copy.to, copy.size, copy.value}, "cudaMemsetAsync", {where}};
+HostEvent event_of(const DeviceCopy& copy, const SourceLine& where, const GlobalMemory& memory) {
+    const std::string call = copy.from ? "cudaMemcpyAsync" : "cudaMemsetAsync";
+    if (memory.region_holding(copy.to, copy.size) && memory.region_holding(copy.from.value_or(copy.to), copy.size)) {
+        if (copy.from) return {host::CopyWithin{copy.to, *copy.from, copy.size}, call, {where}};
+        return {host::Fill{copy.to, copy.size, copy.value}, call, {where}};
+    }
+    Finding finding{.kind = FindingKind::use_after_free,
+                    .message = fmt::format("A kernel's {} runs only later, and by then its memory is freed.", call),
+                    .advice = "Free the memory in a later kernel, such as one launched into cudaStreamTailLaunch."};
+    finding.where = where;
+    return {host::Mistake{std::move(finding)}, call, {where}};
 }
 
 }  // namespace
@@ -127,7 +135,7 @@ std::vector<HostEvent> Device::end_launch(const Launch& launch, std::vector<Chil
     }
     std::vector<HostEvent> copies;
     for (; !queue_.waiting.empty() && queue_.waiting.back().copy; queue_.waiting.pop_back())
-        apply(copies.emplace_back(event_of(*queue_.waiting.back().copy, queue_.waiting.back().launch.where)));
+        apply(copies.emplace_back(event_of(*queue_.waiting.back().copy, queue_.waiting.back().launch.where, memory_)));
     return copies;
 }
 

@@ -66,6 +66,12 @@ Outcome Runner::apply(const HostEvent& event) {
     return outcome;
 }
 
+std::vector<Finding> Runner::latest_errors() const {
+    std::size_t first = report_.launches.size();
+    while (first > 0 && report_.launches[--first].parent) continue;
+    return findings_.errors_after(first);
+}
+
 void Runner::tell_analyses(const HostEvent& event) {
     if (const auto* mistake = std::get_if<host::Mistake>(&event.action)) findings_.add(mistake->finding);
     if (const auto* output = std::get_if<host::Output>(&event.action); output != nullptr && control_.on_output)

@@ -30,6 +30,9 @@ public:
     // With how the recorded host ended.
     Report report(const Recording& recording) const;
 
+    // Those of the host's latest launch, and of any that it led to.
+    std::vector<Finding> latest_errors() const;
+
     Device& device() { return device_; }
     const Device& device() const { return device_; }
     void survey(Surveyor surveyor) { surveyor_ = std::move(surveyor); }

@@ -36,6 +36,8 @@ TEST_CASE("past a limit comes a refusal that names it", "[limits]") {
         {kernel_of(""), one_launch("'" + repeated("(", 300) + "1" + repeated(")", 300) + "'"), 2, "500 characters"},
         {kernel_of(repeated("if (y[1] == 0) { int a = 1;", 400) + "y[0] = a;" + repeated("}", 400)), one_launch(), 3,
          "at most 100 deep"},
+        {kernel_of(""), "a" + repeated(".'.'", 200'000) + " = 1", 2,
+         "scenario.toml:1: error: tables and lists may be nested"},
         {kernel_of(""), one_launch("32", "2048"), 2, "the most is 1,024"},
         {kernel_of(""), one_launch("1_000_000_000"), 3, "limit of 2 GiB"},
         {"__device__ char big[1L << 38];\n" + kernel_of("big[y[0]] = 1;"), one_launch(), 3, "limit of 80 GiB"},
@@ -91,6 +93,70 @@ int main(int count, char**) {
     CHECK_THAT(user.run("warpchalk check main.cu --nvcc=-rdc=true -- again", 3).err, ContainsSubstring("100,000"));
 }
 
+TEST_CASE("what a kernel asks of the runtime is checked again when it is done", "[limits]") {
+    const User user;
+    user.write("main.cu", R"(__global__ void __launch_bounds__(32) child(int* out) { *out = 1; }
+__global__ void parent(int* out, char mistake) {
+  if (mistake == 'b') child<<<1, 64>>>(out);
+  if (mistake == 'h') {
+    int** buffer = (int**)cudaGetParameterBufferV2((void*)child, dim3(1), dim3(1), 0);
+    buffer[0] = out;
+    ((int*)buffer)[-11] = 0;
+    cudaLaunchDeviceV2(buffer, 0);
+  }
+  if (mistake == 'f') {
+    int* value = (int*)malloc(4);
+    *value = 3;
+    cudaMemcpyAsync(out, value, 4, cudaMemcpyDeviceToDevice);
+    free(value);
+  }
+}
+int main(int, char** words) {
+  int* out;
+  cudaMalloc(&out, 4);
+  parent<<<1, 1>>>(out, words[1][0]);
+  cudaFree(out);
+})");
+    const std::string check = "warpchalk check main.cu --nvcc=-rdc=true -- ";
+    CHECK_THAT(user.run(check + "bounds", 1).err, ContainsSubstring("__launch_bounds__ allow 32"));
+    CHECK_THAT(user.run(check + "header", 1).err, ContainsSubstring("main.cu:8: error: invalid-launch"));
+    CHECK_THAT(user.run(check + "freed", 1).err, ContainsSubstring("main.cu:13: error: use-after-free"));
+}
+
+TEST_CASE("managed memory counts towards the computer's, and registered memory may vanish", "[limits]") {
+    const User user;
+    user.write("main.cu", R"(#include <cstdio>
+#include <unistd.h>
+__global__ void nothing() {}
+int main(int count, char**) {
+  size_t computer = sysconf(_SC_PHYS_PAGES) * (size_t)sysconf(_SC_PAGESIZE);
+  void* memory;
+  if (count == 1) {
+    for (int i = 0; i < 5; ++i) cudaMallocManaged(&memory, computer / 4);
+    printf("%d", cudaGetLastError());
+    return 0;
+  }
+  memory = malloc(64 << 20);
+  cudaHostRegister(memory, 64 << 20, 0);
+  free(memory);
+  nothing<<<1, 1>>>();
+})");
+    CHECK(user.run("warpchalk check main.cu", 0).out == "2");
+    user.run("warpchalk check main.cu --record run.chalk -- registered", 0);
+}
+
+TEST_CASE("blocks that wait for more than an H100 holds are deadlocked", "[limits]") {
+    const User user;
+    const int blocks = GENERATE(528, 529);
+    user.write_scenario("s", kernel_of("atomicAdd(y, 1); while (atomicAdd(y, 0) < gridDim.x) {}"),
+                        "buffer = [{name = 'y', size = 1, fill = 0}]\n"
+                        "launch = [{kernel = 'k', block = 1, args = ['y'], shared = 46080, grid = " +
+                            std::to_string(blocks) + "}]");
+    const bool deadlocked =
+        user.run("warpchalk check ./s", blocks == 528 ? 0 : 1).err.find("no-progress") != std::string::npos;
+    CHECK(deadlocked == (blocks == 529));
+}
+
 TEST_CASE("a recording that is cut short, damaged or newer is refused with the reason", "[limits]") {
     const User user;
     user.run("warpchalk check threads --record whole.chalk", 0);
@@ -117,4 +183,24 @@ TEST_CASE("a save that runs out of room, or is killed, leaves the older file", "
     user.run("test ! -e old.part0", 0);
     user.run("(" + limited);
     CHECK(user.read("old") == "saved before");
+}
+
+TEST_CASE("no output takes the place of the user's own work", "[limits]") {
+    const User user;
+    user.write("talk.lecture", "");
+    user.write("main.cu", "int main() {}");
+    user.run("warpchalk check threads --record run.chalk && warpchalk check threads --record run.chalk", 0);
+    user.run("warpchalk check run.chalk --json run.chalk", 2);
+    user.run("warpchalk check threads --json talk.lecture", 2);
+    user.run("warpchalk nvcc main.cu -o ./main.cu", 2);
+    user.run("warpchalk check run.chalk && test ! -s talk.lecture", 0);
+    CHECK(user.read("main.cu") == "int main() {}");
+}
+
+TEST_CASE("a named pipe is not waited for, and a closed output hides no finding", "[limits]") {
+    const User user;
+    user.write("s/scenario.toml", one_launch());
+    CHECK_THAT(user.run("mkfifo s/kernel.cu && warpchalk check ./s", 2).err, ContainsSubstring("named pipe"));
+    user.write("main.cu", kernel_of("*y = 1;") + "int main() { k<<<1, 1>>>(nullptr); }");
+    CHECK_THAT(user.run("warpchalk check main.cu --record run.chalk >&-", 1).err, ContainsSubstring("host-pointer"));
 }

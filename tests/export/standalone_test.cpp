@@ -83,6 +83,15 @@ TEST_CASE("plain nvcc builds an exported program, with the flags that it names",
     build_with_plain_nvcc(user);
 }
 
+TEST_CASE("an exported program shifts 64 bits, and its knobs may have names that C has taken", "[standalone]") {
+    const User user;
+    user.write_scenario("wide", "__global__ void halve(long* x) { x[threadIdx.x] /= 2; }",
+                        R"(knob = [{name = "exit", default = 3}]
+                           buffer = [{name = "x", size = 40, fill = '(1 << i) + (exit << i)'}]
+                           launch = [{kernel = "halve", grid = 1, block = 40, args = ["x"]}])");
+    check_same_results(user, "./wide");
+}
+
 TEST_CASE("an exported program keeps the bug that its knobs put in", "[standalone]") {
     const User user;
     check_same_results(user, "threads --set bounds_check=false");

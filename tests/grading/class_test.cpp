@@ -41,6 +41,8 @@ TEST_CASE("students are told apart as course platforms name them", "[class]") {
          "c",
          "Student 001_11:passed Student 002_12:passed "},
         {{"c/Homework 2_student-001_attempt_2026-01-02-03-04-05_a.cu"}, "c", "student-001:passed "},
+        {{"c/lab_1_2026_a.cu", "c/lab_1_2026_b.cu"}, "c", "lab_1_2026_a:passed lab_1_2026_b:passed "},
+        {{"one/Kernel.CU", "one/old.cu"}, "one", "one:passed "},
         {{"c/submission_7/a.cu", "c/submission_8/a.cu"}, "c", "student-007:passed submission_8:passed "},
         {{"hw-2-submissions/hw-2-student-001/src/a.cu", "hw-2-submissions/hw-2-student-002/a.cu"},
          "hw-2-submissions",
@@ -58,6 +60,52 @@ TEST_CASE("students are told apart as course platforms name them", "[class]") {
                   "---\nsubmission_7:\n  :submitters:\n  - :name: student-007\n    :sid: '7'\n");
     CHECK(names_of(teacher.grade(row.arguments, row.students.find("refused") == std::string::npos ? 0 : 1)) ==
           row.students);
+}
+
+TEST_CASE("a class that is taken for one student gets a warning", "[class]") {
+    const Teacher teacher;
+    for (const char* file : {"c/a.cu", "c/b.cu", "c/kernel.cu"}) teacher.write(file, right_kernel);
+    CHECK_THAT(teacher.run("warpchalk grade hw c", 0).err, ContainsSubstring("3 files: a.cu, b.cu and kernel.cu"));
+}
+
+TEST_CASE("an exercise's files are found in any case", "[class]") {
+    const Teacher teacher;
+    teacher.run("cd hw && for name in *; do mv $name $(echo $name | tr a-z A-Z); done", 0);
+    teacher.write("right.cu", right_kernel);
+    teacher.write("small.cu", kernel_with("if (i < n && i < 100) y[i] = 2 * x[i];"));
+    CHECK(names_of(teacher.grade("right.cu small.cu", 1)) == "right:passed small:failed ");
+    teacher.run("warpchalk new out --from ./hw --handout && warpchalk check ./out right.cu", 0);
+}
+
+TEST_CASE("a student's header is found as their own compiler found it", "[class]") {
+    const auto [source, header, spelling] = GENERATE(table<std::string, std::string, std::string>({
+        {"hw/src/main.cu", "hw/include/two.hh", "two.hh"},
+        {"main.cu", "inc/two.h", "Inc\\Two.h"},
+    }));
+    const Teacher teacher;
+    teacher.write("c/a/" + source, "#include \"" + spelling + "\"\n" + kernel_with("if (i < n) y[i] = TWO * x[i];"));
+    teacher.write("c/a/" + header, "#define TWO 2\n");
+    CHECK(names_of(teacher.grade("c", 0)) == "a:passed ");
+}
+
+TEST_CASE("a submission that is refused is told what to change", "[class]") {
+    const auto [file, text, words] = GENERATE(table<std::string, std::string, std::string>({
+        {"main.cu", "__global__\u00a0void scale() {}", "main.cu:1: This line has a non-breaking space"},
+        {"main.cu", std::string(1 << 20, ' ') + right_kernel, "limit of 1 MiB"},
+        {"main.cu", "#include “two.h”\n" + right_kernel, "curly quote"},
+        {"main.cu.txt", right_kernel, "main.cu.txt has .txt after its name"},
+    }));
+    const Teacher teacher;
+    teacher.write("c/a/" + file, text);
+    if (file == "main.cu") teacher.write("c/a/two.h", "");
+    CHECK_THAT(teacher.run("warpchalk grade hw c", 1).out, ContainsSubstring(words));
+}
+
+TEST_CASE("a disk that fills up costs no student a mark", "[class]") {
+    const Teacher teacher;
+    teacher.write("a.cu", GENERATE(unguarded_kernel, right_kernel + std::string(4096, ' ') + "__device__ int spare;"));
+    const ShellResult result = teacher.run("(ulimit -f 1; warpchalk grade hw a.cu; echo status $?) 2>&1 | cat");
+    CHECK_THAT(result.out, ContainsSubstring("cannot write") && ContainsSubstring("status 2"));
 }
 
 TEST_CASE("a broken submission costs only its own mark", "[class]") {

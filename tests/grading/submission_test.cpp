@@ -1,5 +1,6 @@
 // What is taken from a student's files, and what is kept out of their reach.
 #include <fcntl.h>
+#include <unistd.h>
 
 #include "scenarios/grading/class/workers.hpp"
 #include "tests/grading/teacher.hpp"
@@ -167,6 +168,9 @@ TEST_CASE("toolkit headers, provided headers and allowed inline PTX work", "[sub
 }
 
 TEST_CASE("a worker that has restricted itself can read only its own folders", "[submission]") {
+    constexpr long create_ruleset = 444;
+    constexpr int ask_for_version = 1;
+    if (syscall(create_ruleset, nullptr, 0, ask_for_version) < 0) SKIP("This kernel has no Landlock.");
     const TemporaryFolder allowed;
     const TemporaryFolder other;
     const std::vector<std::string> files{allowed.write("a", "a"), other.write("b", "b")};
@@ -178,6 +182,5 @@ TEST_CASE("a worker that has restricted itself can read only its own folders", "
             for (const std::string& file : files) send(open(file.c_str(), O_RDONLY) >= 0 ? "read " : "refused ");
         },
         [&](std::size_t, const warpchalk::grading::WorkerEnd& end) { seen = end.output; });
-    if (seen.empty()) SKIP("This kernel has no Landlock.");
     CHECK(seen == "read refused ");
 }

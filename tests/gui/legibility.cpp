@@ -10,8 +10,14 @@ namespace {
 void check_frame(const gui::Scene& scene, gui::PictureSize size) {
     const gui::Session& session = scene.session;
     CAPTURE(size.width, session.name(), session.page, session.view, session.moment.position, session.look.present);
-    const std::vector<gui::DrawnText>& drawn = laid_out(scene, size).text;
-    std::string problems = drawn.size() < (session.look.present ? 2 : 5) ? "next to nothing is drawn\n" : "";
+    bool stage_is_blank = false;
+    gui::Scene watched = scene;
+    watched.stage.draw = [&](gui::Canvas& canvas, gui::Rect area, const gui::Playback& playback,
+                             gui::Commands& commands) {
+        stage_is_blank = canvas.places_of_text([&] { scene.stage.draw(canvas, area, playback, commands); }).empty();
+    };
+    const std::vector<gui::DrawnText>& drawn = laid_out(watched, size).text;
+    std::string problems = stage_is_blank ? "nothing is written on the stage\n" : "";
     problems += illegible_text(drawn);
     for (const gui::DrawnText& text : drawn)
         if (session.look.present && text.pixels < 20) problems += "too small: " + text.text + "\n";

@@ -7,6 +7,7 @@
 
 #include "gui/model/panels/source_model.hpp"
 #include "gui/model/session/navigation.hpp"
+#include "gui/model/views/phrases.hpp"
 #include "tests/gui/sessions.hpp"
 #include "tests/support/support.hpp"
 
@@ -89,6 +90,15 @@ TEST_CASE("an access to two kinds of memory at once says so", "[memory]") {
         memory_model(open_session({.recording = std::make_shared<Recording>(recording)}, {.step = 1}));
     CHECK_THAT(std::get<NoPicture>(model.picture).reason, ContainsSubstring("different kinds of memory"));
     CHECK_FALSE(model.caption.empty());
+}
+
+TEST_CASE("lanes that are refused for different reasons are counted apart", "[memory]") {
+    const Recording recording = record_inline(
+        "__global__ void k(int* x) { x[2 * (int)threadIdx.x - 1] = 1; }",
+        "buffer = [{name = 'x', size = 32}]\nlaunch = [{kernel = 'k', grid = 1, block = 32, args = ['x']}]");
+    const Session session = open_session({.recording = std::make_shared<Recording>(recording)}, {.step = 1});
+    CHECK_THAT(step_caption(session), ContainsSubstring("One lane is before the start of x and 15 are past the end"));
+    CHECK(memory_model(session).refusal == "x[-1] and x[33] to x[61]");
 }
 
 TEST_CASE("an open question is not given away at the start", "[memory]") {

@@ -10,6 +10,7 @@
 
 #include "gui/shell/frame_report.hpp"
 #include "tests/gui/driver.hpp"
+#include "tests/support/environment.hpp"
 
 namespace warpchalk::testing {
 namespace {
@@ -17,11 +18,8 @@ namespace {
 // No test of this program may touch the user's own files. One may still name other folders.
 struct OwnUserFolders {
     TemporaryFolder folder;
-
-    OwnUserFolders() {
-        setenv("XDG_CONFIG_HOME", (folder.path() + "/config").c_str(), 1);
-        setenv("XDG_DATA_HOME", (folder.path() + "/data").c_str(), 1);
-    }
+    TemporaryVariable settings{"XDG_CONFIG_HOME", folder.path() + "/config"};
+    TemporaryVariable data{"XDG_DATA_HOME", folder.path() + "/data"};
 } const own_user_folders;
 
 ImGuiKey imgui_key(const std::string& name) {

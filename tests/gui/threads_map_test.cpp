@@ -12,6 +12,7 @@
 #include "sim/base/error.hpp"
 #include "tests/gui/driver.hpp"
 #include "tests/gui/sessions.hpp"
+#include "tests/support/support.hpp"
 
 using namespace warpchalk;
 using namespace warpchalk::gui;
@@ -46,10 +47,6 @@ std::string sketch(const ArrayMap& map, const Letter& letter) {
         if ((i + 1) % map.window.columns == 0) text += '|';
     }
     return text;
-}
-
-bool rects_overlap(Rect one, Rect other) {
-    return one.x < other.right() && other.x < one.right() && one.y < other.bottom() && other.y < one.bottom();
 }
 
 }  // namespace
@@ -188,8 +185,8 @@ TEST_CASE("panels stay in their area and apart", "[threads]") {
         CHECK(place->cells.w > 80);
         CHECK(area.inset(-1).contains({place->cells.right(), place->cells.bottom()}));
         for (auto other = places.begin(); other != place; ++other) {
-            CHECK_FALSE(rects_overlap(place->cells, other->cells));
-            CHECK_FALSE(rects_overlap(place->heading, other->heading));
+            CHECK_FALSE(overlap(place->cells, other->cells));
+            CHECK_FALSE(overlap(place->heading, other->heading));
         }
     }
 }
@@ -302,4 +299,12 @@ TEST_CASE("the map answers to clicks, the wheel and keys", "[threads]") {
     CHECK(window.session().show == ViewOptions{{"colour", "value"}, {"costs", "off"}, {"zoom", "thread"}});
     window.press("g g");
     CHECK(window.shows("There is no timing model"));
+}
+
+TEST_CASE("a huge grid that stops at once is drawn from the blocks that ran", "[threads]") {
+    const Recording recording = record_inline(
+        R"(__global__ void k(int* x) { x[threadIdx.x] = 1; asm volatile("wgmma.fence.sync.aligned;"); })",
+        "buffer = [{name = 'x', size = 32}]\nlaunch = [{kernel = 'k', grid = [600, 600], block = 32, args = ['x']}]");
+    const Session session = open_session({.recording = std::make_shared<Recording>(recording)}, {.step = 1});
+    CHECK(session.moment.trace(*session.run).extent.blocks.last == 0);
 }

@@ -13,6 +13,7 @@
 #include "tests/gui/driver.hpp"
 #include "tests/gui/legibility.hpp"
 #include "tests/gui/sessions.hpp"
+#include "tests/support/environment.hpp"
 
 using namespace warpchalk;
 using namespace warpchalk::gui;
@@ -22,12 +23,7 @@ namespace {
 
 // Settings of its own, for as long as it lives.
 struct OwnSettings : TemporaryFolder {
-    std::string earlier = std::getenv("XDG_CONFIG_HOME");
-
-    OwnSettings() { setenv("XDG_CONFIG_HOME", path().c_str(), 1); }
-    ~OwnSettings() { setenv("XDG_CONFIG_HOME", earlier.c_str(), 1); }
-    OwnSettings(const OwnSettings&) = delete;
-    OwnSettings& operator=(const OwnSettings&) = delete;
+    TemporaryVariable variable{"XDG_CONFIG_HOME", path()};
 };
 
 // Its knob `stuck` makes a kernel that never ends.

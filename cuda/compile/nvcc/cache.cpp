@@ -2,7 +2,6 @@
 
 #include <fcntl.h>
 #include <fmt/format.h>
-#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 #include <xxhash.h>
@@ -14,6 +13,7 @@
 
 #include "sim/base/error.hpp"
 #include "sim/base/files.hpp"
+#include "sim/base/folder_lock.hpp"
 #include "sim/base/paths.hpp"
 #include "sim/base/text.hpp"
 #include "sim/base/user_folders.hpp"
@@ -51,23 +51,6 @@ u64 chosen_cache_limit() {
     if (!mebibytes) throw InputError(fmt::format("WARPCHALK_CACHE_MIB must be a whole number of MiB, not '{}'.", text));
     return u64{*mebibytes} << 20;
 }
-
-// Where the file system has no locks, it holds none.
-class FolderLock {
-public:
-    FolderLock(const std::string& folder, int kind) : descriptor_(open(folder.c_str(), O_RDONLY | O_CLOEXEC)) {
-        flock(descriptor_, kind);
-    }
-    ~FolderLock() {
-        flock(descriptor_, LOCK_UN);  // A child that another thread has forked holds the descriptor too.
-        close(descriptor_);
-    }
-    FolderLock(const FolderLock&) = delete;
-    FolderLock& operator=(const FolderLock&) = delete;
-
-private:
-    int descriptor_;
-};
 
 }  // namespace
 

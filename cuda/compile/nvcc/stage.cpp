@@ -68,6 +68,17 @@ std::string with_last_line_ended(const std::string& text) {
     return text.ends_with('\n') ? text : text + '\n';
 }
 
+// Links to whatever else the folder holds, such as a header that is included by a macro or through a link.
+void complete_mirror(const std::string& mirror, const fs::path& folder) {
+    std::error_code passed_over;
+    for (const fs::directory_entry& entry : fs::directory_iterator(folder, passed_over)) {
+        const fs::path twin = mirror + entry.path().string();
+        if (fs::is_directory(fs::symlink_status(twin, passed_over))) complete_mirror(mirror, entry.path());
+        const std::string real = fs::weakly_canonical(entry.path(), passed_over);
+        fs::create_symlink(path_exists(mirror + real) ? mirror + real : real, twin, passed_over);
+    }
+}
+
 }  // namespace
 
 std::string without_stage_paths(std::string log) {
@@ -83,7 +94,7 @@ std::string without_stage_paths(std::string log) {
 }
 
 FileKind kind_of_input(const Arguments& arguments, const std::string& path) {
-    if (arguments.language.empty() || path.ends_with(".o") || path.ends_with(".a")) return kind_of_file(path);
+    if (arguments.language.empty() || has_extension(path, ".o") || has_extension(path, ".a")) return kind_of_file(path);
     if (arguments.language == "cu") return FileKind::cuda;
     if (arguments.language == "c++") return FileKind::cpp;
     if (arguments.language == "c") return FileKind::c;
@@ -153,6 +164,8 @@ void Stage::set_up(const ScratchFolder& scratch) const {
         }
         fs::create_directory_symlink(target, scratch.path(folder.link.substr(0, folder.link.size() - 1)));
     }
+    for (const Folder& folder : folders_)
+        if (mirrored && folder.searched) complete_mirror(scratch.path(mirror_name), fs::weakly_canonical(folder.path));
     scratch.write(source_name_, with_last_line_ended(source_text_));
     scratch.write("host-flags", response_file(host_flags_));
 }

@@ -5,6 +5,7 @@
 #include <cstdio>
 #include <filesystem>
 
+#include "cuda/compile/nvcc/build_program.hpp"
 #include "cuda/compile/nvcc/link.hpp"
 #include "cuda/compile/nvcc/process.hpp"
 #include "cuda/compile/nvcc/stage.hpp"
@@ -49,11 +50,7 @@ std::string make_rule(const Arguments& arguments, const std::string& target, con
 }
 
 void write_or_print(const std::string& path, const std::string& text) {
-    if (path.empty()) {
-        std::fwrite(text.data(), 1, text.size(), stdout);
-    } else {
-        save_file(path, text);
-    }
+    save_file(path.empty() ? "/dev/stdout" : path, text);
 }
 
 void run_tool(std::vector<std::string> command) {
@@ -131,6 +128,11 @@ int stand_in(const std::vector<std::string>& words) {
     const Arguments arguments = parse_arguments(words);
     if (arguments.goal == Goal::information) return Process({.arguments = {toolkit().nvcc, arguments.question}}).wait();
     if (arguments.inputs.empty()) throw InputError("nvcc was given no input file. Try: warpchalk nvcc main.cu -o main");
+    for (const std::string& input : arguments.inputs) {
+        if (std::error_code absent;
+            is_program_source(input) && std::filesystem::equivalent(input, arguments.output, absent))
+            throw InputError(fmt::format("-o names the source file {}, which would be lost.", input));
+    }
     const bool one_each = arguments.goal == Goal::object || arguments.goal == Goal::ptx;
     if (one_each && arguments.inputs.size() > 1 && !arguments.output.empty()) {
         throw InputError("With -o, and without linking, nvcc takes one input file.");

@@ -4,6 +4,7 @@
 #include "cuda/runtime/api/entry.hpp"
 #include "cuda/runtime/context/streams.hpp"
 #include "cuda/runtime/mistakes/mistakes.hpp"
+#include "sim/machine/machine.hpp"
 
 namespace warpchalk::runtime {
 namespace {
@@ -16,7 +17,7 @@ void allocate_into(void** pointer, u64 size, Origin origin, unsigned flags = 0) 
 
 u64 allocate_rows(void** pointer, u64 width, u64 rows) {
     require(width <= Memory::device_bytes, cudaErrorMemoryAllocation);
-    const u64 pitch = round_up(width, Memory::pitch_alignment);
+    const u64 pitch = round_up(width, pitch_alignment);
     allocate_into(pointer, checked_product(pitch, rows, cudaErrorMemoryAllocation), Origin::device);
     return pitch;
 }

@@ -7,6 +7,7 @@
 #include "cuda/runtime/context/device_facts.hpp"
 #include "cuda/runtime/mistakes/mistakes.hpp"
 #include "sim/isa/texture_descriptor.hpp"
+#include "sim/machine/machine.hpp"
 
 namespace warpchalk::runtime {
 namespace {
@@ -94,7 +95,7 @@ void describe_sampling(TextureDescriptor& descriptor, const cudaTextureDesc& tex
 cudaArray_t allocate_array(const cudaChannelFormatDesc& format, cudaExtent extent, unsigned flags) {
     describe_format(format);
     require(extent.width != 0);
-    const u64 pitch = round_up(checked_product(extent.width, element_bytes(format)), Memory::pitch_alignment);
+    const u64 pitch = round_up(checked_product(extent.width, element_bytes(format)), pitch_alignment);
     const u64 slice = checked_product(pitch, std::max<u64>(extent.height, 1));
     require(slice != 0);
     const Address address = memory().allocate(checked_product(slice, std::max<u64>(extent.depth, 1)), Origin::array);

@@ -5,31 +5,24 @@
 #include "cuda/runtime/context/occupancy.hpp"
 #include "cuda/runtime/context/work.hpp"
 #include "cuda/runtime/mistakes/mistakes.hpp"
-#include "sim/machine/machine.hpp"
+#include "sim/machine/launch_bounds.hpp"
+#include "sim/machine/residency.hpp"
 
 namespace warpchalk::runtime {
 
 u32 KernelLimits::blocks_per_multiprocessor(u64 block_threads, u64 dynamic_shared_bytes) const {
-    constexpr u64 reserved_shared = 1024;
-    constexpr u64 shared_granule = 128;
     const Machine& machine = session().machine();
-    const Limits& limits = machine.limits;
-    if (block_threads > limits.threads_per_block || dynamic_shared_bytes > dynamic_shared) return 0;
-    const u64 shared = round_up(static_shared + dynamic_shared_bytes + reserved_shared, shared_granule);
-    return static_cast<u32>(
-        std::min<u64>({limits.blocks_per_multiprocessor,
-                       limits.threads_per_multiprocessor / round_up(block_threads, machine.warp_size),
-                       limits.shared_bytes_per_multiprocessor / shared}));
+    if (block_threads > machine.limits.threads_per_block || dynamic_shared_bytes > dynamic_shared) return 0;
+    return static_cast<u32>(residency_of(machine, block_threads, static_shared + dynamic_shared_bytes).blocks());
 }
 
 KernelLimits limits_of(const KernelHandle& handle) {
     const Kernel& kernel = modules().kernel(handle);
     const Limits& limits = session().machine().limits;
-    const ptx::Function& source = *kernel.functions.front().source;
-    const Dim3 bound = source.max_threads.value_or(source.required_threads.value_or(Dim3{limits.threads_per_block}));
+    const u64 bound = launch_bound(kernel).value_or(limits.threads_per_block);
     const u32 room =
         limits.shared_bytes_per_block - std::min(limits.shared_bytes_per_block, kernel.static_shared_bytes);
-    return {static_cast<u32>(std::min<u64>(bound.count(), limits.threads_per_block)), kernel.static_shared_bytes,
+    return {static_cast<u32>(std::min<u64>(bound, limits.threads_per_block)), kernel.static_shared_bytes,
             handle.dynamic_shared_limit.value_or(room)};
 }
 

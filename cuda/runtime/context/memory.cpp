@@ -79,7 +79,7 @@ Address Memory::allocate(u64 size, Origin origin, std::string name, unsigned fla
     // Linux grants each allocation that would fit by itself, and kills the process once it has filled too many.
     static const u64 computer_bytes =
         static_cast<u64>(sysconf(_SC_PHYS_PAGES)) * static_cast<u64>(sysconf(_SC_PAGESIZE));
-    if (size + device_bytes_used_ > computer_bytes) fail_for_want_of_memory(size);
+    if (size + device_bytes_used_ + mapped_bytes_ > computer_bytes) fail_for_want_of_memory(size);
     const bool visible = is_host_visible(origin);
     const bool watched = allocation_kind(origin) == AllocationKind::managed && session().notes_calls();
     const Address address = visible ? map_host_memory(size, watched) : plan_.take(size);
@@ -90,6 +90,7 @@ Address Memory::allocate(u64 size, Origin origin, std::string name, unsigned fla
         if (visible) munmap(pointer_to(address), size);
         fail_for_want_of_memory(size);
     }
+    if (visible) mapped_bytes_ += size;
     if (watched) session().managed_watch().add(address, size);
     return address;
 }
@@ -106,6 +107,7 @@ void Memory::release(Address address) {
         device_bytes_used_ -= block.size;
     } else if (block.origin != Origin::registered) {
         munmap(pointer_to(address), block.size);
+        mapped_bytes_ -= block.size;
     }
 }
 

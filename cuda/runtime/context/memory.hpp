@@ -31,7 +31,6 @@ struct Place {
 class Memory {
 public:
     static constexpr u64 device_bytes = 85'017'493'504;
-    static constexpr u64 pitch_alignment = 512;
 
     // Without a name, it takes the one that the call's source line gives it.
     Address allocate(u64 size, Origin origin, std::string name = {}, unsigned flags = 0);
@@ -53,6 +52,7 @@ private:
     AddressPlan plan_;
     Address next_mapping_ = 0;
     u64 device_bytes_used_ = 0;
+    u64 mapped_bytes_ = 0;  // Of managed and pinned memory.
     std::map<Address, Block> blocks_;
 };
 

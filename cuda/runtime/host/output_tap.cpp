@@ -9,6 +9,7 @@
 #include <cstdio>
 
 #include "cuda/runtime/host/quiet_thread.hpp"
+#include "sim/base/files.hpp"
 
 namespace warpchalk::runtime {
 
@@ -44,12 +45,7 @@ bool OutputTap::drain() {
 }
 
 void OutputTap::pass_on(std::string_view text) const {
-    while (!text.empty()) {
-        const ssize_t count = write(real_, text.data(), text.size());
-        if (count < 0 && errno == EPIPE) kill(getpid(), SIGPIPE);
-        if (count < 0 && errno != EINTR && errno != EAGAIN) return;
-        if (count > 0) text.remove_prefix(static_cast<std::size_t>(count));
-    }
+    if (!write_all(real_, text) && errno == EPIPE) kill(getpid(), SIGPIPE);
 }
 
 std::string OutputTap::take() {

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cstring>
 
+#include "cuda/runtime/context/memory.hpp"
+
 namespace warpchalk::runtime {
 
 std::vector<Recorder::Span> Recorder::spans_used_by(const host::Action& action) {
@@ -33,7 +35,8 @@ void Recorder::for_each_part(const host::Action& action, Visit visit) {
             auto& [address, copy] = *each;
             const Address begin = std::max(span.begin, address);
             const Address end = std::min(span.end, address + copy.bytes.size());
-            if (begin < end)
+            // Memory that is still registered may have been given back with `free`.
+            if (begin < end && is_mapped(begin, end - begin))
                 parts.push_back(
                     {copy.allocated_at, begin, std::span{copy.bytes}.subspan(begin - address, end - begin)});
         }

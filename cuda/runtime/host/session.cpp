@@ -19,6 +19,7 @@
 #include "cuda/runtime/host/output_tap.hpp"
 #include "cuda/runtime/host/recorder.hpp"
 #include "sim/base/cores.hpp"
+#include "sim/base/files.hpp"
 #include "sim/machine/machine.hpp"
 #include "sim/replay/report_bytes.hpp"
 #include "sim/report/exit_status.hpp"
@@ -56,14 +57,6 @@ void flush_standard_output() {
     if (ftrylockfile(stdout) != 0) return;
     fflush_unlocked(stdout);
     funlockfile(stdout);
-}
-
-void write_whole(int descriptor, std::string_view bytes) {
-    while (!bytes.empty()) {
-        const ssize_t count = write(descriptor, bytes.data(), bytes.size());
-        if (count < 0 && errno != EINTR) return;
-        if (count > 0) bytes.remove_prefix(static_cast<std::size_t>(count));
-    }
 }
 
 void restore_preload(u32 our_bytes) {
@@ -245,19 +238,19 @@ void Session::flush_kernel_output() {
     if (tap_) {
         tap_->bypass(text);
     } else {
-        write_whole(STDOUT_FILENO, text);
+        write_all(STDOUT_FILENO, text);
     }
 }
 
 void Session::deliver(const Report& report) {
     if (channel_ == nullptr) {
         progress_line_.clear();
-        write_whole(STDERR_FILENO, text_report(report, {Palette::for_descriptor(STDERR_FILENO)}));
+        write_all(STDERR_FILENO, text_report(report, {Palette::for_descriptor(STDERR_FILENO)}));
         return;
     }
     const std::string bytes = encode_report(report);
     lseek(channel_descriptor_, sizeof(RunChannel), SEEK_SET);
-    write_whole(channel_descriptor_, bytes);
+    write_all(channel_descriptor_, bytes);
     channel_->report_bytes = bytes.size();
 }
 

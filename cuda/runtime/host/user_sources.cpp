@@ -6,9 +6,9 @@
 #include <filesystem>
 
 #include "cuda/compile/nvcc/capsule.hpp"
-#include "sim/base/files.hpp"
 #include "sim/base/paths.hpp"
 #include "sim/base/text_file.hpp"
+#include "sim/ptx/names.hpp"
 
 namespace warpchalk::runtime {
 namespace {
@@ -46,24 +46,6 @@ std::vector<std::string_view> file_directives(std::string_view ptx) {
     return paths;
 }
 
-// PTX spells bytes outside ASCII as octal escapes.
-std::string unescaped_path(std::string_view text) {
-    std::string path;
-    for (std::size_t at = 0; at < text.size(); ++at) {
-        unsigned code = 0;
-        if (text[at] != '\\' || at + 1 == text.size()) {
-            path += text[at];
-        } else if (at + 3 < text.size() &&
-                   std::from_chars(&text[at + 1], &text[at + 3] + 1, code, 8).ec == std::errc{}) {
-            path += static_cast<char>(code);
-            at += 3;
-        } else {
-            path += text[++at];
-        }
-    }
-    return path;
-}
-
 }  // namespace
 
 void UserSources::add_capsules(std::string_view section) {
@@ -93,7 +75,7 @@ const SourceFile* UserSources::at_path(const std::string& path) {
         return entry->second;
     }
     try {
-        entry->second = &add({.name = name_on_disk(entry->first), .text = read_file(path, max_text_file_bytes)});
+        entry->second = &add({.name = name_on_disk(entry->first), .text = read_text_file(path)});
     } catch (const std::runtime_error&) {
         return nullptr;
     }
@@ -109,7 +91,7 @@ std::string UserSources::with_our_paths(const std::string& ptx) {
     std::string text;
     std::size_t copied = 0;
     for (const std::string_view path : file_directives(ptx)) {
-        const SourceFile* file = at_path(unescaped_path(path));
+        const SourceFile* file = at_path(ptx::unescaped(path));
         if (file == nullptr) continue;
         const auto start = static_cast<std::size_t>(path.data() - ptx.data());
         text.append(ptx, copied, start - copied).append(file->path);

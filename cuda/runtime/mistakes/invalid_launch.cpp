@@ -3,6 +3,7 @@
 #include "cuda/runtime/context/streams.hpp"
 #include "cuda/runtime/mistakes/mistakes.hpp"
 #include "sim/base/wording.hpp"
+#include "sim/machine/launch_bounds.hpp"
 #include "sim/machine/machine.hpp"
 
 namespace warpchalk::runtime {
@@ -60,7 +61,8 @@ std::string advice_on_shared_memory(const KernelLimits& kernel, u64 shared_bytes
     return advice;
 }
 
-LaunchProblem find_launch_problem(const KernelLimits& kernel, const host::LaunchKernel& launch, u64 shared_bytes) {
+LaunchProblem find_launch_problem(const Kernel& code, const KernelLimits& kernel, const host::LaunchKernel& launch,
+                                  u64 shared_bytes) {
     const Limits& limits = session().machine().limits;
     if (std::string reason = launch_problem(limits, launch.grid, launch.block, 0, 0); !reason.empty()) {
         return {std::move(reason), advice_on_shape(launch.grid, launch.block, limits)};
@@ -70,11 +72,8 @@ LaunchProblem find_launch_problem(const KernelLimits& kernel, const host::Launch
     if (std::string reason = launch_problem(limits, launch.grid, launch.block, shared, shared_limit); !reason.empty()) {
         return {std::move(reason), advice_on_shared_memory(kernel, shared_bytes, limits)};
     }
-    if (launch.block.count() > kernel.threads) {
-        return {fmt::format("The block has {}, and the kernel's __launch_bounds__ allow {}.",
-                            counted(launch.block.count(), "thread"), with_commas(kernel.threads)),
-                "Use a smaller block, or raise the bound."};
-    }
+    if (std::string reason = launch_bound_problem(code, launch.block); !reason.empty())
+        return {std::move(reason), "Use a smaller block, or raise the bound."};
     const u64 resident =
         u64{limits.multiprocessors} * kernel.blocks_per_multiprocessor(launch.block.count(), shared_bytes);
     if (launch.cooperative && launch.grid.count() > resident) {
@@ -91,7 +90,7 @@ LaunchProblem find_launch_problem(const KernelLimits& kernel, const host::Launch
 
 void check_launch(const Kernel& kernel, const KernelLimits& limits, const host::LaunchKernel& launch,
                   u64 shared_bytes) {
-    LaunchProblem problem = find_launch_problem(limits, launch, shared_bytes);
+    LaunchProblem problem = find_launch_problem(kernel, limits, launch, shared_bytes);
     if (problem.reason.empty()) return;
     const std::string message = fmt::format("Kernel {} was not run, since a GPU refuses <<<{}, {}{}>>>. {}",
                                             kernel.name, dim3_text(launch.grid), dim3_text(launch.block),

@@ -114,8 +114,7 @@ void toggle_thread_breakpoint(Session& session) {
 
 void toggle_cell_breakpoint(Session& session) {
     const Moment& moment = session.moment;
-    const LaneAccess* own =
-        moment.access && moment.chosen_lane() ? moment.access->of_lane(*moment.chosen_lane()) : nullptr;
+    const LaneAccess* own = moment.chosen_access();
     if (own != nullptr && own->array != nullptr)
         return toggle_in(session,
                          cell_of(*own->array, own->address, moment.access->request().width, moment.warp.block));

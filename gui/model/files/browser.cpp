@@ -35,7 +35,7 @@ Path resolved_path(const std::string& path, const Path& base = {}) {
 std::string kind_of_file(const Path& path) {
     std::error_code ignored;
     if (std::filesystem::is_directory(path, ignored))
-        return path_exists(path / "scenario.toml") ? "scenario" : "folder";
+        return exists_in_any_case(path / "scenario.toml") ? "scenario" : "folder";
     const std::string ending = lower_case(path.extension().native());
     return ending == ".cu"        ? "program"
            : ending == ".toml"    ? "scenario"
@@ -46,9 +46,9 @@ std::string kind_of_file(const Path& path) {
 
 // A kernel with no main() can be run only by its scenario.
 Path scenario_for(const Path& path) {
-    const bool has_scenario = path_exists(path.parent_path() / "scenario.toml");
-    return has_scenario && (path.filename() == "kernel.cu" || path.filename() == "scenario.toml") ? path.parent_path()
-                                                                                                  : path;
+    const bool has_scenario = exists_in_any_case(path.parent_path() / "scenario.toml");
+    const std::string name = lower_case(path.filename().native());
+    return has_scenario && (name == "kernel.cu" || name == "scenario.toml") ? path.parent_path() : path;
 }
 
 void open_paths(Session& session, const std::vector<std::string>& paths) {

@@ -61,9 +61,7 @@ std::optional<AccessOnShow> access_on_show(const Session& session) {
         return AccessOnShow{moment.access->step.position, moment.thread(lane.lane), lane,
                             moment.access->request().width};
     };
-    if (const LaneAccess* lane =
-            has_access && moment.chosen_lane() ? moment.access->of_lane(*moment.chosen_lane()) : nullptr)
-        return of_step(*lane);
+    if (const LaneAccess* lane = has_access ? moment.chosen_access() : nullptr) return of_step(*lane);
     const ThreadId chosen = moment.chosen;
     const Trace& trace = session.run->trace(moment.launch->index, {chosen.block, chosen.block}, moment.position);
     const std::vector<TracedAccess>& accesses = trace.of({chosen.block, chosen.thread / moment.warp_size()}).accesses;

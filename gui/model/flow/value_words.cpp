@@ -7,6 +7,7 @@
 
 #include "gui/model/views/phrases.hpp"
 #include "gui/model/views/quoted_code.hpp"
+#include "sim/base/paths.hpp"
 #include "sim/base/text.hpp"
 
 namespace warpchalk::gui {
@@ -40,7 +41,7 @@ std::string doer_label(const Deed& deed, const Replay& replay) {
 }
 
 std::string at_line_text(const SourceLine& where) {
-    return where.known() && !where.file.ends_with(".toml") ? fmt::format(" at line {}", where.line) : "";
+    return where.known() && !has_extension(where.file, ".toml") ? fmt::format(" at line {}", where.line) : "";
 }
 
 std::string many_values_text(const TracedValue& example, u64 count) {
@@ -100,7 +101,7 @@ std::string sources_clause(ValueRef value, const Replay& replay) {
         text = ", from constants alone";
     }
     if (!addresses.empty()) text += "; " + values_list_text(addresses, *value, replay) + " chose an address";
-    if (!value->obstacle.empty()) text += fmt::format("; its way through `{}` cannot be followed", value->obstacle);
+    if (!value->obstacle.empty()) text += fmt::format("; its way through {} cannot be followed", value->obstacle);
     return text + ".";
 }
 

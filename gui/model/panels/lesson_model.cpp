@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "gui/model/session/setup.hpp"
+#include "sim/base/text.hpp"
 
 namespace warpchalk::gui {
 namespace {
@@ -89,11 +90,8 @@ LessonModel lesson_model(const Session& session) {
             model.has_next ? std::vector<Sequel>{{"go on", "Next", TurnPage{1}}} : sequels_of(*session.target.scenario);
 
     TermLinker linker(session.name());
-    for (std::string_view rest = model.page->text; !rest.empty();) {
-        const std::string_view words = rest.substr(0, rest.find('\n'));
-        rest.remove_prefix(std::min(rest.size(), words.size() + 1));
-        if (!words.empty()) model.paragraphs.push_back(linker.link(words));
-    }
+    for (const std::string& words : words_between(model.page->text, "\n"))
+        model.paragraphs.push_back(linker.link(words));
     const std::optional<Prediction>& prediction = model.page->prediction;
     if (prediction) model.question = linker.link(prediction->question);
     if (session.question_open() && asks_of_another_run(*model.page))

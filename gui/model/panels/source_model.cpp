@@ -83,7 +83,7 @@ SourceLine place_to_show(const Session& session) {
 std::optional<inspect::SourceRange> range_to_underline(const Session& session) {
     const Moment& moment = session.moment;
     if (!moment.accessed()) return moment.decision ? std::optional(moment.decision->place.range) : std::nullopt;
-    const LaneAccess* own = moment.chosen_lane() ? moment.access->of_lane(*moment.chosen_lane()) : nullptr;
+    const LaneAccess* own = moment.chosen_access();
     Replay& replay = session.run->replay;
     replay.seek(moment.position);
     return session.run->inspector.access_range(*moment.step, replay.warp(),

@@ -8,7 +8,7 @@
 namespace warpchalk::gui {
 
 std::string_view unit_word(Unit unit) {
-    return unit == Unit::access ? "access" : unit == Unit::line ? "line" : "instruction";
+    return unit_names[static_cast<std::size_t>(unit)];
 }
 
 TimelineModel timeline_model(const Session& session) {

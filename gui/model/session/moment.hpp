@@ -36,6 +36,11 @@ struct Moment {
     ThreadId thread(u32 lane) const { return {warp.block, warp.warp * warp_size() + lane}; }
     // The chosen thread's lane, if it is in the step's warp.
     std::optional<u32> chosen_lane() const;
+    // Its part in `access`, or null.
+    const LaneAccess* chosen_access() const {
+        const std::optional<u32> lane = chosen_lane();
+        return access && lane ? access->of_lane(*lane) : nullptr;
+    }
     // The whole blocks that fit on the stage with the step's; that one alone if it is large.
     BlockRange blocks_on_stage() const;
     const Trace& trace(Run& run) const { return run.trace(launch->index, blocks_on_stage(), position); }

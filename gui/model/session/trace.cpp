@@ -26,7 +26,8 @@ Span stretch_around(Span span, Position around) {
 
 TraceExtent trace_extent(const Replay& replay, u32 launch, BlockRange blocks, Position around) {
     const LaunchSpan& whole = replay.launches()[launch];
-    if (whole.steps.end - whole.steps.begin <= longest_trace) {
+    // A launch that was stopped may have few steps and very many blocks.
+    if (std::max(whole.steps.end - whole.steps.begin, whole.launch->grid.count()) <= longest_trace) {
         return {launch, {0, whole.launch->grid.count() - 1}, whole.steps.begin, whole.steps.end, true};
     }
     const Span span = stretch_around(replay.span_of_blocks(launch, blocks.first, blocks.last), around);

@@ -1,4 +1,4 @@
-// Which of the theme's colours a block has, in every view.
+// Which of the theme's colours a block has where it is drawn among its neighbours.
 #pragma once
 
 #include "sim/base/types.hpp"

@@ -9,6 +9,7 @@
 #include "gui/model/views/phrases.hpp"
 #include "gui/model/views/quoted_code.hpp"
 #include "sim/analysis/array_words.hpp"
+#include "sim/base/paths.hpp"
 
 namespace warpchalk::gui {
 namespace {
@@ -29,7 +30,7 @@ std::string quoted_line(const Session& session, const SourceLine& where) {
 
 // By the kernel's name for it, as the finding and the quoted lines have it, and not by the host's.
 inspect::Array as_the_kernel_has_it(Run& run, const Moment& moment, const inspect::Array& array) {
-    if (array.space != Space::global || array.declared_at.file.ends_with(".toml")) return array;
+    if (array.space != Space::global || has_extension(array.declared_at.file, ".toml")) return array;
     run.replay.seek(moment.position);
     Allocation allocation = run.replay.allocations().at(array.id);
     if (allocation.kind == AllocationKind::variable) return array;

@@ -17,4 +17,11 @@ std::size_t end_of_launch_output(const Replay& replay, u32 launch) {
     return std::max(end, spans[launch].output_before);
 }
 
+std::string drawable_line(std::string_view printed) {
+    std::string line(printed);
+    for (char& letter : line)
+        if (static_cast<u8>(letter) < ' ') letter = ' ';
+    return line;
+}
+
 }  // namespace warpchalk::gui

@@ -51,11 +51,14 @@ void add_plain_cells(const Session& session, MemoryModel& model) {
 }
 
 std::string refused_elements(const ShownAccess& access) {
-    std::vector<LaneAccess> refused = access.lanes;
-    std::erase_if(refused, [](const LaneAccess& lane) { return !lane.faulted; });
-    const auto [low, high] = std::ranges::minmax(refused, {}, &LaneAccess::address);
-    const std::string first = element_text(low, access.request().width);
-    return low.address == high.address ? first : first + " to " + element_text(high, access.request().width);
+    std::vector<std::string> parts;
+    for (const std::vector<LaneAccess>& refused : refused_by_reason(access)) {
+        const auto [low, high] = std::ranges::minmax(refused, {}, &LaneAccess::address);
+        const std::string first = element_text(low, access.request().width);
+        parts.push_back(low.address == high.address ? first
+                                                    : first + " to " + element_text(high, access.request().width));
+    }
+    return listed(parts);
 }
 
 void add_access(const Session& session, MemoryModel& model) {

@@ -72,6 +72,16 @@ std::string ending_caption(const Session& session) {
                        : fmt::format("Every thread has finished, with {}.", counted(errors, "error"));
 }
 
+std::string fault_phrase(const LaneAccess& lane, u32 width) {
+    if (lane.array == nullptr) return "in no array at all";
+    const inspect::Array& array = *lane.array;
+    const std::string title = inspect::array_title(array);
+    if (lane.address < array.begin) return "before the start of " + title;
+    if (lane.address + width > array.begin + array.bytes)
+        return fmt::format("past the end of {}, which has {}", title, inspect::size_text(array));
+    return lane.address % width != 0 ? "misaligned" : fmt::format("refused: {} may not be used so", title);
+}
+
 }  // namespace
 
 std::string number_word(u64 number) {
@@ -80,7 +90,8 @@ std::string number_word(u64 number) {
 }
 
 std::string percent_text(u64 part, u64 whole) {
-    return fmt::format("{:.3g}%", whole == 0 ? 0.0 : 100.0 * static_cast<double>(part) / static_cast<double>(whole));
+    const double percent = whole == 0 ? 0.0 : 100.0 * static_cast<double>(part) / static_cast<double>(whole);
+    return percent > 0 && percent < 0.01 ? "under 0.01%" : fmt::format("{:.3g}%", percent);
 }
 
 std::string brief_number(const std::string& text, std::size_t letters) {
@@ -122,21 +133,26 @@ std::string element_text(const LaneAccess& lane, u32 width) {
                                  : fmt::format("address {:#x}", lane.address);
 }
 
-std::string fault_sentence(const ShownAccess& access) {
-    const auto lane = std::ranges::find_if(access.lanes, &LaneAccess::faulted);
-    if (lane == access.lanes.end()) return {};
-    const u32 count = lane_count(access.step.access->faulted);
-    const std::string who = count == 1 ? "One lane" : capitalised(number_word(count)) + " lanes";
-    const char* is = count == 1 ? "is" : "are";
-    if (lane->array == nullptr) return fmt::format("{} {} in no array at all.", who, is);
-    const inspect::Array& array = *lane->array;
-    const std::string title = inspect::array_title(array);
-    if (lane->address < array.begin) return fmt::format("{} {} before the start of {}.", who, is, title);
-    if (lane->address + access.request().width > array.begin + array.bytes) {
-        return fmt::format("{} {} past the end of {}, which has {}.", who, is, title, inspect::size_text(array));
+std::vector<std::vector<LaneAccess>> refused_by_reason(const ShownAccess& access) {
+    std::vector<std::vector<LaneAccess>> groups;
+    const auto reason = [&](const LaneAccess& lane) { return fault_phrase(lane, access.request().width); };
+    for (const LaneAccess& lane : access.lanes) {
+        if (!lane.faulted) continue;
+        const auto same = std::ranges::find(groups, reason(lane), [&](const auto& group) { return reason(group[0]); });
+        (same != groups.end() ? *same : groups.emplace_back()).push_back(lane);
     }
-    if (lane->address % access.request().width != 0) return fmt::format("{} {} misaligned.", who, is);
-    return fmt::format("{} {} refused: {} may not be used so.", who, is, title);
+    return groups;
+}
+
+std::string fault_sentence(const ShownAccess& access) {
+    std::vector<std::string> parts;
+    for (const std::vector<LaneAccess>& group : refused_by_reason(access)) {
+        const bool one = group.size() == 1;
+        const std::string_view noun = !parts.empty() ? "" : one ? " lane" : " lanes";
+        parts.push_back(fmt::format("{}{} {} {}", number_word(group.size()), noun, one ? "is" : "are",
+                                    fault_phrase(group.front(), access.request().width)));
+    }
+    return parts.empty() ? "" : capitalised(listed(parts)) + ".";
 }
 
 std::string step_caption(const Session& session) {

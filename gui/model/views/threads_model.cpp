@@ -61,8 +61,7 @@ Printout printout_of(const Session& session) {
     while (!rest.empty() && printout.lines.size() < most_lines) {
         if (rest.ends_with('\n')) rest.remove_suffix(1);
         const std::size_t start = rest.rfind('\n') + 1;
-        std::string line(rest.substr(start, most_letters));
-        std::ranges::replace_if(line, [](char letter) { return static_cast<u8>(letter) < ' '; }, ' ');
+        std::string line = drawable_line(rest.substr(start, most_letters));
         printout.longest = std::max(printout.longest, line.size());
         printout.lines.insert(printout.lines.begin(), std::move(line));
         rest = rest.substr(0, start);

@@ -110,7 +110,7 @@ void draw_glossary(Canvas& canvas, const GlossaryModel& whole, const Frame& fram
 
 void add_glossary(const Session& session, Scene& scene, std::vector<const Term*> on_page) {
     scene.keys.push_back({"The course", "The glossary, with this page's terms first", {{"d", OpenGlossary{}}}});
-    scene.tools_menu.add("Glossary (D)", OpenGlossary{});
+    scene.tools_menu.add("Glossary (d)", OpenGlossary{});
     if (std::optional<GlossaryModel> model = glossary_model(session, std::move(on_page))) {
         scene.overlays.push_back({[shown = std::move(*model)](Canvas& canvas, Rect, const Frame& frame) {
             draw_glossary(canvas, shown, frame);

@@ -12,7 +12,8 @@ void draw_breakpoints(Canvas& canvas, Rect row, const std::vector<BreakpointLabe
     const Theme& theme = canvas.theme;
     const TextStyle style = theme.note().in(theme.text);
     row.cut_left(heading(canvas, row, "Breakpoints"), 12);
-    if (arrow_button(canvas, row.cut_left(30, 4), "earlier-breakpoint", false, true, "Run back to a breakpoint (C)"))
+    if (arrow_button(canvas, row.cut_left(30, 4), "earlier-breakpoint", false, true,
+                     "Run back to a breakpoint (Shift+C)"))
         commands.emplace_back(RunToBreakpoint{true});
     if (arrow_button(canvas, row.cut_left(30, 12), "later-breakpoint", true, true, "Run to the next breakpoint (c)"))
         commands.emplace_back(RunToBreakpoint{});

@@ -6,6 +6,7 @@
 #include <cmath>
 #include <utility>
 
+#include "gui/draw/marked_text.hpp"
 #include "gui/model/debugging/breakpoints.hpp"
 #include "gui/model/editing/caret.hpp"
 #include "gui/model/session/navigation.hpp"
@@ -192,7 +193,7 @@ private:
         if (mark.error) canvas_.fill(box, theme.bad, 4);
         canvas_.text(box.centre(), mark.text, style, Align::centre);
         const Touch touch = canvas_.touch(box, "mark", line);
-        if (touch.hovered) canvas_.tooltip(mark.tip);
+        if (touch.hovered) canvas_.tooltip(read_prose(mark.tip).text);
         if (touch.clicked && mark.finding) commands_.emplace_back(GoToFinding{*mark.finding});
     }
 

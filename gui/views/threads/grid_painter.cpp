@@ -19,10 +19,6 @@ constexpr float smallest_thread = 6.5F;
 
 constexpr std::ptrdiff_t most_small_marks = 1024;
 
-bool overlap(Rect one, Rect other) {
-    return one.x < other.right() && other.x < one.right() && one.y < other.bottom() && other.y < one.bottom();
-}
-
 Rect at_least(Rect box, float side) {
     return box.inset(std::min(0.0F, (box.w - side) / 2), std::min(0.0F, (box.h - side) / 2));
 }

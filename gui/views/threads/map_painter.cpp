@@ -114,11 +114,6 @@ void draw_map_foot(const Easel& easel, Rect line, const MapPicture& map, std::ve
     if (!legend_first) draw_legend(easel, line);
 }
 
-Rect eased_rect(Canvas& canvas, const std::string& id, Rect rect) {
-    return {canvas.eased(id + " x", rect.x), canvas.eased(id + " y", rect.y), canvas.eased(id + " w", rect.w),
-            canvas.eased(id + " h", rect.h)};
-}
-
 }  // namespace
 
 void draw_map_picture(const Easel& easel, Rect area, const MapPicture& map) {
@@ -151,8 +146,8 @@ void draw_map_picture(const Easel& easel, Rect area, const MapPicture& map) {
         const std::size_t which = panels[i].second;
         const std::string id =
             which < arrays.size() ? fmt::format("panel {} {}", which, arrays[which].shown.name) : "grid panel";
-        const PanelPlace place{eased_rect(easel.canvas, id + " heading", places[i].heading),
-                               eased_rect(easel.canvas, id, places[i].cells)};
+        const PanelPlace place{easel.canvas.eased(id + " heading", places[i].heading),
+                               easel.canvas.eased(id, places[i].cells)};
         if (which == arrays.size()) {
             draw_grid_heading(easel, place.heading, map.grid);
             chosen = draw_grid_map(easel, place.cells, map.grid);

@@ -52,9 +52,7 @@ private:
 
     // A block glides from the queue to its SM, and on to the pile.
     Rect moved(const DealtBlock& block, Rect to) {
-        const std::string id = fmt::format("dealt {} ", block.index % 256);
-        return {canvas_.eased(id + "x", to.x), canvas_.eased(id + "y", to.y), canvas_.eased(id + "w", to.w),
-                canvas_.eased(id + "h", to.h)};
+        return canvas_.eased(fmt::format("dealt {}", block.index % 256), to);
     }
 
     void use_block(const DealtBlock& block, Rect box) {

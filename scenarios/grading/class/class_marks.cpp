@@ -62,10 +62,10 @@ std::vector<StudentMarks> mark_class(const Exercise& exercise, std::span<const S
         // A second line of defence, where the kernel offers it.
         std::vector<std::string> readable = toolkit().include_folders;
         readable.push_back(own_scratch);
-        Marks marks = mark_submission(
-            exercise, answers, submissions[job], own_scratch,
-            {.on_staged = [&] { restrict_reading_to(readable); }, .on_compiled = [&] { send(compiled_sign); }});
         try {
+            Marks marks = mark_submission(
+                exercise, answers, submissions[job], own_scratch,
+                {.on_staged = [&] { restrict_reading_to(readable); }, .on_compiled = [&] { send(compiled_sign); }});
             feedback.save_recordings(submissions[job].student, marks);
             send(std::string(marks_sign) + encode_marks(marks));
         } catch (const InputError& error) {

@@ -33,7 +33,7 @@ std::string without_attempt(std::string file) {
 // NAME_[LATE_]STUDENT-NUMBER_FILE-NUMBER_FILE
 std::optional<PlatformName> canvas_name(NameParts parts) {
     for (std::size_t i = 1; i + 2 < parts.size(); ++i) {
-        if (!is_digits(parts[i]) || !is_digits(parts[i + 1], 4)) continue;
+        if (!is_digits(parts[i], 3) || !is_digits(parts[i + 1], 4)) continue;
         const bool is_late = i > 1 && (parts[i - 1] == "LATE" || parts[i - 1] == "late");
         return PlatformName{fmt::format("{}_{}", rejoined(parts.first(is_late ? i - 1 : i)), parts[i]),
                             without_attempt(rejoined(parts.subspan(i + 2)))};

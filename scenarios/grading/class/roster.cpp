@@ -11,6 +11,7 @@
 #include "scenarios/own_copy.hpp"
 #include "sim/base/error.hpp"
 #include "sim/base/files.hpp"
+#include "sim/base/paths.hpp"
 #include "sim/base/text.hpp"
 #include "sim/base/text_file.hpp"
 #include "sim/inspect/c_lexer.hpp"
@@ -28,11 +29,11 @@ bool has_extension_among(const Path& path, std::string_view extensions) {
 }
 
 bool is_source(const Path& path) {
-    return has_extension_among(path, " .cu .cuh .h .hpp .cpp .cc .c .inl ");
+    return has_extension_among(path, " .cu .cuh .h .hpp .hh .hxx .cpp .cc .cxx .c .inl ");
 }
 
 bool is_header(const Path& path) {
-    return has_extension_among(path, " .cuh .h .hpp .inl ");
+    return has_extension_among(path, " .cuh .h .hpp .hh .hxx .inl ");
 }
 
 bool is_archive(const Path& path) {
@@ -70,6 +71,8 @@ void add_files(Submission& submission, const Path& path, const Path& name, int d
         submission.passed_over.push_back(
             fmt::format("{} is {}.", name.string(),
                         is_archive(name) ? "an archive: unpack it" : "a link or a device, and was not read"));
+    } else if (has_extension(name.native(), ".cu.txt")) {
+        submission.passed_over.push_back(fmt::format("{} has .txt after its name: take that off.", name.string()));
     }
     if (unreadable) submission.passed_over.push_back(fmt::format("A folder cannot be read: {}.", unreadable.message()));
 }
@@ -91,7 +94,7 @@ public:
             throw InputError(fmt::format("cannot read {}: {}", path.string(), unreadable.message()));
         if (is_alone && is_archive(path))
             throw InputError(fmt::format("unpack {}, and give its folder", path.string()));
-        if (!is_folder) return add_file(path);
+        if (!is_folder) return add_file(path, is_alone);
         if (!is_class(path, entries, is_alone)) return add_folder(path);
         for (const Path& entry : entries) {
             if (own_type(entry) == std::filesystem::file_type::directory) {
@@ -120,7 +123,7 @@ public:
 
 private:
     bool is_class(const Path& folder, const std::vector<Path>& entries, bool is_alone) const {
-        const auto is_starter = [&](const Path& entry) { return entry.filename() == exercise_.scenario.source.name; };
+        const auto is_starter = [&](const Path& entry) { return has_starters_name(exercise_, entry); };
         if (each_is_one_ || read_platform_name(whole(folder).filename().string())) return false;
         const auto holders = [&](bool folders) {
             return std::ranges::count_if(entries, [&](const Path& entry) {
@@ -165,19 +168,19 @@ private:
         });
     }
 
-    void add_file(const Path& file) {
+    void add_file(const Path& file, bool is_alone = false) {
         const Path place = whole(file);
         if (const auto known = read_platform_name(place.filename().string()))
             return add_once(submission_at(place.parent_path() / known->student, known->student), file, known->file);
-        if (!has_extension_among(file, " .cu .cpp .cc .c ") && !is_archive(file))
+        if (!has_extension_among(file, " .cu .cpp .cc .cxx .c ") && !is_archive(file))
             return roster_.ignored.push_back(file);
         // A shell's `*/kernel.cu` names the students by their folders.
-        const bool is_starters = place.filename() == exercise_.scenario.source.name && file.has_parent_path();
+        const bool is_starters = has_starters_name(exercise_, place) && file.has_parent_path();
         const Path folder = place.parent_path();
         Submission& submission =
             is_starters ? submission_at(folder, student_of_folder(folder)) : submission_at(place, place.stem());
         add_once(submission, file, place.filename());
-        if (!is_starters && !each_is_one_) return;
+        if (!is_starters && !each_is_one_ && !is_alone) return;
         std::error_code unreadable;
         for (const Path& beside : entries_of(folder, unreadable))
             if (is_header(beside)) add_once(submission, beside, beside.filename());

@@ -18,6 +18,7 @@
 #include <vector>
 
 #include "sim/base/error.hpp"
+#include "sim/base/files.hpp"
 
 namespace warpchalk::grading {
 namespace {
@@ -36,6 +37,7 @@ u64 resident_bytes(pid_t process) {
 void limit_this_process(const WorkerLimits& limits) {
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     prctl(PR_SET_DUMPABLE, 0);
+    std::signal(SIGXFSZ, SIG_IGN);  // A write then fails, and is not taken for a crash.
     if (limits.processor_seconds != 0) {
         const rlimit time{limits.processor_seconds, rlim_t{limits.processor_seconds} + 2};
         setrlimit(RLIMIT_CPU, &time);
@@ -48,11 +50,7 @@ void limit_this_process(const WorkerLimits& limits) {
 [[noreturn]] void be_worker(int pipe, const std::function<void(const Send&)>& work) {
     try {
         work([pipe](std::string_view bytes) {
-            while (!bytes.empty()) {
-                const ssize_t written = write(pipe, bytes.data(), bytes.size());
-                if (written < 0 && errno != EINTR) _exit(failed_status);
-                bytes.remove_prefix(static_cast<std::size_t>(std::max<ssize_t>(written, 0)));
-            }
+            if (!write_all(pipe, bytes)) _exit(failed_status);
         });
     } catch (const std::bad_alloc&) {
         _exit(out_of_memory_status);

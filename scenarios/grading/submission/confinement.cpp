@@ -8,6 +8,7 @@
 #include "cuda/compile/diagnostic.hpp"
 #include "cuda/compile/stand_in_headers.hpp"
 #include "cuda/compile/toolkit.hpp"
+#include "sim/base/pasted_characters.hpp"
 #include "sim/base/paths.hpp"
 #include "sim/base/text.hpp"
 #include "sim/inspect/c_lexer.hpp"
@@ -163,8 +164,11 @@ void check_confined(const std::string& file, std::string_view text, const std::s
         if (approved.contains(line)) continue;
         gather_words(line, words);
         pastes = pastes || pastes_words(line);
-        for (const std::string& problem : {line_problem(line), word_problem(words, pastes, allows_inline_ptx)})
-            if (!problem.empty()) throw SourceError(where, problem);
+        for (const std::string& problem : {line_problem(line), word_problem(words, pastes, allows_inline_ptx)}) {
+            if (problem.empty()) continue;
+            const std::string hint = pasted_character_hint(line);
+            throw SourceError(where, hint.empty() ? problem : fmt::format("{}. {}", problem, hint));
+        }
     }
 }
 

@@ -34,11 +34,11 @@ std::string compile_error_text(const SourceError& failure, const Solution& solut
     for (const Diagnostic& error : failure.diagnostics()) {
         if (!error.is_error || shown++ >= most_errors_shown) continue;
         const SourceFile* source = find_source(solution.written, error.where.file);
+        // A rule is broken before there is a solution, and then only in the student's own files.
+        const bool is_own = source != nullptr || (solution.written.empty() && error.where.known());
+        const bool is_main = source != nullptr && source == &solution.written.front();
         const std::string place =
-            source == nullptr
-                ? ""
-                : fmt::format("{}:{}: ", source == &solution.written.front() ? solution.file : source->name,
-                              error.where.line);
+            is_own ? fmt::format("{}:{}: ", is_main ? solution.file : error.where.file, error.where.line) : "";
         text += shortened(fmt::format("{}error: {}", place, error.message), widest_error) + '\n';
         if (source != nullptr) text += "    " + shortened(code_of(source->line(error.where.line)), widest_error) + '\n';
         text += host_code_note(error, solution);
@@ -77,22 +77,28 @@ void show_as_written(CriterionMark& mark, const Solution& solution) {
 Marks mark_submission(const Exercise& exercise, const std::vector<Outputs>& answers, const Submission& submission,
                       const std::string& scratch, const MarkingStages& stages) {
     Solution solution;
-    SourceFile source;
     Marks marks;
-    try {
-        solution = extract_solution(exercise, submission);
-        source = staged_source(solution, scratch);
-        stages.on_staged();
+    const auto attempt = [&](const auto& step) {
+        try {
+            step();
+            return true;
+        } catch (const SourceError& error) {
+            marks = unmarked(exercise, Marks::Status::refused, compile_error_text(error, solution));
+        } catch (const InputError& error) {
+            marks = unmarked(exercise, Marks::Status::refused, error.what());
+        } catch (const Unsupported& error) {
+            marks = unmarked(exercise, Marks::Status::refused, error.what());
+        }
+        return false;
+    };
+    if (!attempt([&] { solution = extract_solution(exercise, submission); })) return marks;
+    const SourceFile source = staged_source(solution, scratch);
+    stages.on_staged();
+    attempt([&] {
         record(scenario_with(exercise, source, exercise.inputs.front()), {}, exercise.schedules.front());
         stages.on_compiled();
         marks = mark_source(exercise, answers, source);
-    } catch (const SourceError& error) {
-        marks = unmarked(exercise, Marks::Status::refused, compile_error_text(error, solution));
-    } catch (const InputError& error) {
-        marks = unmarked(exercise, Marks::Status::refused, error.what());
-    } catch (const Unsupported& error) {
-        marks = unmarked(exercise, Marks::Status::refused, error.what());
-    }
+    });
     marks.file = solution.file;
     for (CriterionMark& mark : marks.criteria) show_as_written(mark, solution);
     return marks;

@@ -16,6 +16,7 @@ struct MarkingStages {
 };
 
 // `scratch` is an empty folder. The recordings in the result show the student's files as they were written.
+// Throws InputError if `scratch` cannot be written, which is no fault of the student's.
 Marks mark_submission(const Exercise& exercise, const std::vector<Outputs>& answers, const Submission& submission,
                       const std::string& scratch, const MarkingStages& stages = {});
 

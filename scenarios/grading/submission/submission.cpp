@@ -12,6 +12,8 @@
 #include "scenarios/host_scope.hpp"
 #include "sim/base/error.hpp"
 #include "sim/base/files.hpp"
+#include "sim/base/pasted_characters.hpp"
+#include "sim/base/text.hpp"
 #include "sim/base/text_file.hpp"
 
 namespace warpchalk::grading {
@@ -47,27 +49,51 @@ void prefer(std::vector<const SubmittedFile*>& files, Test test) {
     throw InputError(reason);
 }
 
+// Says what is the matter with a file that looks as if it should have had the kernel.
+[[noreturn]] void refuse_for_want_of_kernel(const Exercise& exercise, const Submission& submission) {
+    std::string reason = fmt::format("No file defines the kernel {}.", launched_kernel(exercise));
+    for (const SubmittedFile& file : submission.files) {
+        const std::string text = read_submitted(file);
+        const std::vector<std::string_view> lines = split_lines(text);
+        for (std::size_t i = 0; i < lines.size(); ++i) {
+            const std::string hint = pasted_character_hint(code_of(lines[i]));
+            if (!hint.empty() && lines[i].find("__global__") != std::string_view::npos)
+                refuse_files(submission, fmt::format("{} {}:{}: {}", reason, file.name, i + 1, hint));
+        }
+    }
+    refuse_files(submission, reason);
+}
+
 const SubmittedFile& main_file(const Exercise& exercise, const Submission& submission) {
     if (submission.files.empty()) refuse_files(submission, "There is no .cu file.");
     if (submission.files.size() > max_submitted_files)
         throw Unsupported(fmt::format("There are more than {} source files.", with_commas(max_submitted_files)));
     if (submission.files.size() == 1) return submission.files.front();
-    std::vector<const SubmittedFile*> files;
-    for (const SubmittedFile& file : submission.files)
-        if (holds_kernel(exercise, file)) files.push_back(&file);
-    const SourceFile& starter = exercise.scenario.source;
-    const auto has_starters_name = [&](const SubmittedFile* file) { return file_name_of(file->name) == starter.name; };
+    std::vector<const SubmittedFile*> files = files_with_kernel(exercise, submission);
+    const auto is_starters = [&](const SubmittedFile* file) { return has_starters_name(exercise, file->name); };
     // Its compile error says more than that the kernel was not found.
     for (const SubmittedFile& file : submission.files)
-        if (files.empty() && has_starters_name(&file)) return file;
-    if (files.empty())
-        refuse_files(submission, fmt::format("No file defines the kernel {}.", launched_kernel(exercise)));
-    prefer(files, [&](const SubmittedFile* file) { return read_submitted(*file) != starter.text; });
-    prefer(files, has_starters_name);
-    prefer(files, [&](const SubmittedFile* file) { return file->name == starter.name; });
+        if (files.empty() && is_starters(&file)) return file;
+    if (files.empty()) refuse_for_want_of_kernel(exercise, submission);
+    const std::string& starter = exercise.scenario.source.name;
+    prefer(files, is_starters);
+    prefer(files, [&](const SubmittedFile* file) { return file->name == starter; });
     if (files.size() == 1) return *files.front();
     throw InputError(fmt::format("Both {} and {} define the kernel {}. Keep one, or name it {}.", files[0]->name,
-                                 files[1]->name, launched_kernel(exercise), starter.name));
+                                 files[1]->name, launched_kernel(exercise), starter));
+}
+
+// As Windows or an -I option would have found it: the only file whose name ends so, in any case.
+const SubmittedFile* file_ending_in(const Submission& submission, const std::string& name) {
+    std::string ending = '/' + lower_case(name);
+    std::ranges::replace(ending, '\\', '/');
+    const SubmittedFile* found = nullptr;
+    for (const SubmittedFile& file : submission.files) {
+        if (!('/' + lower_case(file.name)).ends_with(ending)) continue;
+        if (found != nullptr) return nullptr;
+        found = &file;
+    }
+    return found;
 }
 
 // Follows #include through the submission's own files. No name in a source is ever looked up on disk.
@@ -99,10 +125,12 @@ private:
             if (file != submission_.files.end()) return header(file->name, [&] { return read_submitted(*file); });
         }
         if (is_toolkit_header(name)) return "<" + name + ">";
+        if (const SubmittedFile* file = file_ending_in(submission_, name))
+            return header(file->name, [&] { return read_submitted(*file); });
         solution_.missing_headers.push_back(
             fmt::format("{}:{}: note: {} was left out. Only the submission's own files and the toolkit's headers for "
                         "device code can be included.",
-                        solution_.written[from].name, line, name));
+                        origins_[from], line, name));
         return std::nullopt;
     }
 
@@ -143,6 +171,18 @@ Solution extract_solution(const Exercise& exercise, const Submission& submission
     for (std::size_t i = 0; i < solution.texts.size(); ++i)
         check_confined(solution.written[i].name, solution.texts[i], approved, exercise.allows_inline_ptx);
     return solution;
+}
+
+bool has_starters_name(const Exercise& exercise, const std::string& path) {
+    return lower_case(file_name_of(path)) == lower_case(exercise.scenario.source.name);
+}
+
+std::vector<const SubmittedFile*> files_with_kernel(const Exercise& exercise, const Submission& submission) {
+    std::vector<const SubmittedFile*> files;
+    for (const SubmittedFile& file : submission.files)
+        if (holds_kernel(exercise, file)) files.push_back(&file);
+    prefer(files, [&](const SubmittedFile* file) { return read_submitted(*file) != exercise.scenario.source.text; });
+    return files;
 }
 
 bool holds_kernel(const Exercise& exercise, const SubmittedFile& file) {

@@ -38,6 +38,10 @@ struct Solution {
 // Throws InputError, saying why, if there is no solution or it breaks a rule, and Unsupported past a limit.
 Solution extract_solution(const Exercise& exercise, const Submission& submission);
 
+// In any case.
+bool has_starters_name(const Exercise& exercise, const std::string& path);
+// Without untouched copies of the starter, unless there is no other.
+std::vector<const SubmittedFile*> files_with_kernel(const Exercise& exercise, const Submission& submission);
 // Whether the file defines a kernel that the exercise launches. False if it cannot be read.
 bool holds_kernel(const Exercise& exercise, const SubmittedFile& file);
 

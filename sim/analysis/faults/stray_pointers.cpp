@@ -51,10 +51,16 @@ private:
             follow_pointer(part, inspect::bits_of(bytes), level);
         if (type.kind == Kind::array) visit_elements(part, bytes.first(type.size), level);
         if (type.kind != Kind::record || type.members == nullptr) return;
-        for (const ptx::Member& member : *type.members)
-            if (member.value < bytes.size() && !member.name.empty())
+        for (const ptx::Member& member : *type.members) {
+            if (member.value >= bytes.size()) continue;
+            // A base class has no name.
+            if (member.name.empty()) {
+                visit({part.name, part.last_word, 0, member.type}, bytes.subspan(member.value), level, joint);
+            } else {
                 visit({fmt::format("{}{}{}", part.name, joint, member.name), member.name, 0, member.type},
                       bytes.subspan(member.value), level);
+            }
+        }
     }
 
     void visit_elements(const HeldPointer& part, std::span<const std::byte> bytes, u32 level) {

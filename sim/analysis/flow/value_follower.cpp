@@ -111,10 +111,7 @@ private:
         return words;
     }
 
-    u64 value_of(const ptx::Operand& operand, u32 lane) const {
-        if (operand.kind != ptx::Operand::Kind::reg) return operand.bits;
-        return view_.read_register(stack_[0], operand.index, lane).value_or(0) ^ (operand.negated ? 1 : 0);
-    }
+    u64 value_of(const ptx::Operand& operand, u32 lane) const { return view_.operand_bits(stack_[0], operand, lane); }
 
     DoubtMarks marks_of(const ptx::Operand& operand, LaneMask among) const {
         DoubtMarks marks;

@@ -7,6 +7,8 @@
 #include <span>
 
 #include "sim/analysis/flow/code_paths.hpp"
+#include "sim/machine/program.hpp"
+#include "sim/ptx/names.hpp"
 
 namespace warpchalk::race {
 namespace {
@@ -25,12 +27,6 @@ constexpr u64 is_expected_by_swap = 2;
 
 bool is_among(std::string_view word, std::initializer_list<std::string_view> words) {
     return std::ranges::find(words, word) != words.end();
-}
-
-bool has_modifier(const Instruction& instruction, std::initializer_list<std::string_view> words) {
-    return std::ranges::any_of(instruction.modifiers, [&](std::string_view modifier) {
-        return is_among(modifier.substr(0, modifier.find("::")), words);
-    });
 }
 
 // Spreads marks along edges.
@@ -134,7 +130,7 @@ private:
     }
 
     static bool names_a_parameter(const Instruction& instruction, std::size_t address) {
-        return has_modifier(instruction, {"param"}) && instruction.operands.size() == 2 &&
+        return instruction.has_modifier({"param"}) && instruction.operands.size() == 2 &&
                std::ranges::count(instruction.operands[address].elements, Operand::Kind::variable, &Operand::kind) != 0;
     }
 
@@ -153,13 +149,13 @@ private:
         const bool loads = operands.size() > 1 && operands[1].kind == Operand::Kind::address;
         for (std::size_t i = has_result ? 1 : 0; i < operands.size(); ++i) {
             const std::vector<u32> inputs = nodes(function, operands[i]);
-            const bool expected = opcode == "atom" && i == 2 && has_modifier(instruction, {"cas"});
+            const bool expected = opcode == "atom" && i == 2 && instruction.has_modifier({"cas"});
             mark(uses_, inputs, expected ? is_used | is_expected_by_swap : is_used);
             // A product is an offset, and no pointer.
             const bool scaled = opcode == "mul" || (opcode == "mad" && i < 3);
             if (has_result && !loads && !scaled) derive(inputs, results);
         }
-        if (has_result && loads && has_modifier(instruction, {"b64", "u64", "s64"}))
+        if (has_result && loads && instruction.has_modifier({"b64", "u64", "s64"}))
             mark(origins_, results, from_anywhere);
     }
 
@@ -197,12 +193,39 @@ const Operand* written_address(const Instruction& instruction) {
     const std::size_t place = instruction.opcode == "atom" ? 1 : 0;
     if (instruction.operands.size() <= place || instruction.operands[place].kind != Operand::Kind::address)
         return nullptr;
-    if (instruction.opcode != "cp" && has_modifier(instruction, {"shared", "local", "param"})) return nullptr;
+    if (instruction.opcode != "cp" && instruction.has_modifier({"shared", "local", "param"})) return nullptr;
     return &instruction.operands[place];
 }
 
 bool is_counted_barrier(const Instruction& instruction) {
-    return instruction.operands.size() > (has_modifier(instruction, {"red"}) ? 3 : 1);
+    return instruction.operands.size() > (instruction.has_modifier({"red"}) ? 3 : 1);
+}
+
+// Its functions do no more to memory than the operator or the one access that they stand for.
+bool is_thin_header(std::string_view path) {
+    const std::string_view name = path.substr(path.rfind('/') + 1);
+    return name.starts_with("cuda_fp") || name.starts_with("cuda_bf16") || name.starts_with("sm_32_intrinsics");
+}
+
+// NVRTC gives no lines for the functions of those headers, so they are known by their names.
+bool is_thin_function(const ptx::Function& function) {
+    const std::string name = ptx::function_name(function.name);
+    return std::ranges::any_of(std::array{"operator", "__half", "__nv_", "__ld", "__st"},
+                               [&](const char* start) { return name.starts_with(start); });
+}
+
+bool is_library_code(const Kernel& kernel, const OpInfo& info) {
+    if (!info.in_library || (info.kind != OpKind::access && info.kind != OpKind::call)) return info.in_library;
+    if (info.instruction->location == 0) return !is_thin_function(*kernel.functions[info.function].source);
+    const u32 index = kernel.functions[info.function].module;
+    const ptx::Module& module = kernel.program->modules()[index];
+    for (u32 at = info.instruction->location; at != 0; at = module.locations[at].inlined_at) {
+        const u32 file = module.locations[at].file;
+        if (kernel.program->is_user_file(index, file)) break;
+        if (const auto path = module.files.find(file); path == module.files.end() || !is_thin_header(path->second))
+            return true;
+    }
+    return false;
 }
 
 bool may_write_shared(const OpInfo& info) {
@@ -210,7 +233,7 @@ bool may_write_shared(const OpInfo& info) {
     const Instruction& instruction = *info.instruction;
     const std::size_t place = instruction.opcode == "atom" ? 1 : 0;
     if (instruction.operands.size() > place && instruction.operands[place].kind == Operand::Kind::address)
-        return instruction.opcode == "cp" || !has_modifier(instruction, {"global", "local", "param"});
+        return instruction.opcode == "cp" || !instruction.has_modifier({"global", "local", "param"});
     return is_among(instruction.opcode, {"call", "mbarrier"});
 }
 
@@ -236,7 +259,7 @@ KernelFacts::KernelFacts(const Kernel& kernel) {
     const ValueFlow flow(kernel);
     u64 written = flow.calls_by_pointer() ? from_anywhere : 0;
     for (const OpInfo& info : kernel.info) {
-        Site& site = sites.emplace_back(Site{info.line_id, info.in_library});
+        Site& site = sites.emplace_back(Site{info.line_id, is_library_code(kernel, info)});
         if (info.instruction == nullptr) continue;
         const Instruction& instruction = *info.instruction;
         const std::string& opcode = instruction.opcode;
@@ -256,10 +279,10 @@ KernelFacts::KernelFacts(const Kernel& kernel) {
         has_barriers = has_barriers || info.kind == OpKind::barrier;
         has_counted_barriers = has_counted_barriers || site.counted;
         has_block_atomics =
-            has_block_atomics || (info.kind == OpKind::access && has_modifier(instruction, {"cta", "cluster"}));
+            has_block_atomics || (info.kind == OpKind::access && instruction.has_modifier({"cta", "cluster"}));
         has_tickets = has_tickets || (opcode == "atom" && !site.result_ignored);
         publishes = publishes || info.kind == OpKind::fence || opcode == "mbarrier" ||
-                    has_modifier(instruction, {"release", "acq_rel"});
+                    instruction.has_modifier({"release", "acq_rel"});
     }
     for (const u32 parameter : Lanes{written & first_lanes(parameters_told_apart)})
         written_parameters.push_back(parameter);

@@ -10,6 +10,7 @@ namespace warpchalk::race {
 struct KernelFacts {
     struct Site {
         u32 line_id = 0;
+        // In a header of the toolkit that has a design of its own, unlike those of `__half` and `__ldg`.
         bool in_library = false;
         bool result_ignored = false;  // Of an atomic or a call.
         bool seeds_swap = false;      // Of a load: a compare-and-swap expects its value.

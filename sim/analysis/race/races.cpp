@@ -149,13 +149,21 @@ private:
         record(block, act, pc, access);
     }
 
+    bool is_called_by_library(const WarpView& warp) const {
+        for (const StackFrame& frame : warp.stack()) {
+            if (facts_.sites[frame.pc].in_library) return true;
+            if (facts_.sites[frame.pc].line_id != 0) break;
+        }
+        return false;
+    }
+
     Act act_of(const WarpView& warp, Pc pc, const WarpAccess& access, const BlockOrder& order) const {
         const KernelFacts::Site& site = facts_.sites[pc];
         const Pc user_pc = site.line_id != 0 ? pc : warp.user_pc();
         Role role{.line_id = facts_.sites[user_pc].line_id,
                   .reads = access.kind != AccessKind::store,
                   .writes = access.kind != AccessKind::load,
-                  .in_library = site.in_library,
+                  .in_library = site.in_library || (site.line_id == 0 && is_called_by_library(warp)),
                   .seeds_swap = site.seeds_swap};
         if (const Ordering ordering = access.semantics.ordering;
             ordering != Ordering::weak || access.kind == AccessKind::atomic) {

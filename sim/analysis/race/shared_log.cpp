@@ -77,9 +77,7 @@ void SharedLog::keep_values(const WarpAccess& access) {
 
 void SharedLog::check_entry(const Footprint& footprint, const Detail& detail) {
     const Address first = shared_window + footprint.first;
-    const u32 id = shared_address::array_of(first);
-    const SharedArray& array = launch_.kernel->shared_arrays[id];
-    const Region region{Space::shared, array.address, array.dynamic ? launch_.dynamic_shared_bytes : array.size, id};
+    const Region region = launch_.shared_region(shared_address::array_of(first));
     const Act act{order_.block(),
                   detail.instruction,
                   order_.now(),
@@ -90,6 +88,7 @@ void SharedLog::check_entry(const Footprint& footprint, const Detail& detail) {
     Access access{act, footprint.lanes, first, patterns_.offsets_of(footprint.shape)};
     if (act.role.reads) return checker_.check(access, region, order_, shadow_);
 
+    const SharedArray& array = launch_.kernel->shared_arrays[region.id];
     stored_.resize(std::max<std::size_t>(stored_.size(), array.offset + region.size));
     std::byte* stored = stored_.data() + array.offset + (first - array.address);
     access.values = values_.data() + detail.values;

@@ -3,11 +3,11 @@
 #include <fmt/format.h>
 
 #include "sim/analysis/array_words.hpp"
+#include "sim/machine/machine.hpp"
 
 namespace warpchalk {
 namespace {
 
-constexpr s64 pitch_alignment = 512;
 // With no type to go by, a shorter gap may be a struct's padding.
 constexpr s64 shortest_untyped_gap = 8;
 

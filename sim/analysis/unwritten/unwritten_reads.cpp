@@ -25,8 +25,7 @@ u32 place_of_read(std::vector<UnwrittenRead>& reads, const UnwrittenRead& read) 
 bool overlaps_a_field(const inspect::ElementType& type, u64 offset, u64 width) {
     if (type.fields.empty()) return true;
     return std::ranges::any_of(type.fields, [&](const inspect::Field& field) {
-        u64 size = field.type.size;
-        for (const u64 extent : field.extents) size *= extent;
+        const u64 size = field.bytes();
         if (offset >= field.offset + size || field.offset >= offset + width) return false;
         return offset < field.offset || !field.extents.empty() ||
                overlaps_a_field(field.type, offset - field.offset, width);
@@ -51,7 +50,7 @@ public:
             const SharedArray& array = launch_.kernel->shared_arrays[id];
             WrittenBytes& bytes = shared_[block.place * shared_count_ + id];
             incomplete_shared_ -= bytes.complete() ? 0 : 1;
-            bytes.reset(array.dynamic ? launch_.dynamic_shared_bytes : array.size);
+            bytes.reset(launch_.shared_region(id).size);
             if (array.symbol == reserved_shared_symbol) bytes.mark(0, array.size);
             incomplete_shared_ += bytes.complete() ? 0 : 1;
         }
@@ -162,8 +161,7 @@ private:
         read.threads.add(warp, lanes);
         if (read.use) return;
         const ptx::Instruction& instruction = *info.instruction;
-        if ((instruction.opcode == "atom" || instruction.opcode == "red") &&
-            std::ranges::count(instruction.modifiers, "exch") == 0) {
+        if ((instruction.opcode == "atom" || instruction.opcode == "red") && !instruction.has_modifier({"exch"})) {
             read.region = access.region;
             read.use = {Culprit::at(warp, lowest_lane(lanes)), access.address(lowest_lane(lanes))};
             return;

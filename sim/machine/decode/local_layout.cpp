@@ -29,7 +29,7 @@ LocalLayout::LocalLayout(Kernel& kernel, u32 function)
     for (u32 variable = 0; variable < source_.variables.size(); ++variable) {
         if (source_.variables[variable].space != Space::local) continue;
         place(variable);
-        if (retags_.empty() && source_.variables[variable].name.starts_with("__local_depot")) split_depot(variable);
+        if (retags_.empty() && ptx::is_local_depot(source_.variables[variable].name)) split_depot(variable);
     }
 }
 

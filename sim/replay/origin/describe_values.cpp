@@ -37,7 +37,7 @@ void sight_value(const Replay& replay, TracedValue& value) {
     const auto operand = [&](std::size_t index, const Deed& deed) {
         const ptx::Operand& named = warp.kernel().info[step.pc].instruction->operands.at(index);
         if (named.kind != ptx::Operand::Kind::vector)
-            set_bytes(value, operand_bits(warp, warp.stack().front(), named, deed.thread.thread % warp_size));
+            set_bytes(value, warp.operand_bits(warp.stack().front(), named, deed.thread.thread % warp_size));
     };
     const bool atomic = step.access && step.access->request.kind == AccessKind::atomic;
     const ptx::Instruction* instruction = warp.kernel().info[step.pc].instruction;

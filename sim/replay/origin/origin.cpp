@@ -4,6 +4,7 @@
 
 #include "sim/base/error.hpp"
 #include "sim/machine/array_addresses.hpp"
+#include "sim/machine/regions.hpp"
 #include "sim/replay/origin/backward_walk.hpp"
 #include "sim/replay/origin/describe_values.hpp"
 #include "sim/replay/origin/undo_step.hpp"
@@ -22,13 +23,6 @@ Origin answer_questions(Replay& replay, OpenQuestions& open, const WalkStart& st
     walk_back(replay, open, start, limits);
     describe_values(replay, open, launch);
     return std::move(open.origin);
-}
-
-std::optional<Region> shared_region(const Launch& launch, Address address) {
-    const u32 id = shared_address::array_of(address);
-    if (id >= launch.kernel->shared_arrays.size()) return std::nullopt;
-    const SharedArray& array = launch.kernel->shared_arrays[id];
-    return Region{Space::shared, array.address, array.dynamic ? launch.dynamic_shared_bytes : array.size, id};
 }
 
 // Asks what the thread gave to the step that made an exchange or a contribution.

@@ -7,11 +7,6 @@
 
 namespace warpchalk {
 
-u64 operand_bits(const WarpView& warp, const StackFrame& frame, const ptx::Operand& operand, u32 lane) {
-    if (operand.kind != ptx::Operand::Kind::reg) return operand.bits;
-    return warp.read_register(frame, operand.index, lane).value_or(0) ^ (operand.negated ? 1 : 0);
-}
-
 void StepLog::on_access(const WarpView& /*warp*/, const WarpAccess& access) {
     accesses_.push_back({access.kind, false, access.width, access.lanes, access.region,
                          access.first + static_cast<u64>(access.lowest), access.span, words_.size()});
@@ -44,7 +39,7 @@ void StepLog::on_warp_sync(const WarpView& warp, const WarpSync& sync) {
     step.words = words_.size();
     const StackFrame frame = warp.stack().front();
     const auto bits = [&](std::size_t operand, u32 lane) {
-        return operand_bits(warp, frame, info.instruction->operands.at(operand), lane);
+        return warp.operand_bits(frame, info.instruction->operands.at(operand), lane);
     };
     const bool shuffles = info.instruction->opcode == "shfl";
     for (const u32 lane : Lanes{sync.lanes}) {
@@ -67,7 +62,7 @@ void StepLog::on_executed(const WarpView& warp, const Executed& executed) {
     if (instruction != nullptr && instruction->opcode == "selp") {
         const StackFrame frame = warp.stack().front();
         for (const u32 lane : Lanes{executed.enabled})
-            if (operand_bits(warp, frame, instruction->operands.at(3), lane) != 0) step.first_choice |= lane_bit(lane);
+            if (warp.operand_bits(frame, instruction->operands.at(3), lane) != 0) step.first_choice |= lane_bit(lane);
     }
     steps_.insert(steps_.end(), completed_.begin(), completed_.end());
     completed_.clear();

@@ -72,7 +72,4 @@ private:
     std::vector<u64> words_;
 };
 
-// Of a register or an immediate, in the innermost frame.
-u64 operand_bits(const WarpView& warp, const StackFrame& frame, const ptx::Operand& operand, u32 lane);
-
 }  // namespace warpchalk

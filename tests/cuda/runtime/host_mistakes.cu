@@ -84,6 +84,7 @@ int main(int, char** arguments) {
     if (name == "null") *nowhere = 1;
     if (name == "abort") abort();
     if (name == "_exit") _exit(7);
+    if (name == "quick_exit") quick_exit(5);
     if (name == "give-up") exit(4);
     if (name == "killed") raise(SIGKILL);
     if (name == "spin") alarm(1), signal(SIGALRM, [](int) { raise(SIGINT); }), spin<<<1, 1>>>(d_a);

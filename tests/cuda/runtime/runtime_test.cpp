@@ -114,6 +114,7 @@ TEST_CASE("there is a report however the program ends, and no leak is blamed on 
         {"null", 1, 139, "null pointer (segmentation fault) at host_mistakes.cu:{}"},
         {"abort", 1, 134, "aborted at host_mistakes.cu:{}"},
         {"_exit", 1, 7, "fill"},
+        {"quick_exit", 1, 5, "fill"},
         {"give-up", 1, 4, "fill"},
         {"killed", 1, 137, "killed from outside"},
         {"spin", 1, 130, R"("interrupted":true)"},

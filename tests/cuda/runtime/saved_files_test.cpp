@@ -7,6 +7,7 @@
 
 #include "cuda/compile/nvcc/build_program.hpp"
 #include "cuda/compile/nvcc/cache.hpp"
+#include "sim/base/text.hpp"
 #include "sim/base/text_file.hpp"
 #include "tests/cli/user.hpp"
 
@@ -48,12 +49,20 @@ __global__ void scale(float* y) {
 }
 
 std::string replaced(std::string text, const std::string& from, const std::string& to) {
-    for (std::size_t at = text.find(from); at != std::string::npos; at = text.find(from, at + to.size()))
-        text.replace(at, from.size(), to);
+    replace_each(text, from, to);
     return text;
 }
 
 }  // namespace
+
+TEST_CASE("a header in Latin-1 hides no other") {
+    const User user;
+    user.write("common/real.h", "// caf\xe9\n#define A 1\n");
+    user.write("src/by_macro.h", "#define B 2\n");
+    user.write("src/main.cu",
+               "#include \"linked.h\"\n#define NAME \"by_macro.h\"\n#include NAME\nint main() { return A + B - 3; }");
+    user.run("ln -s ../common/real.h src/linked.h && warpchalk check src/main.cu", 0);
+}
 
 TEST_CASE("a program and its headers give the same result however they were saved, and in any locale") {
     const User user;

@@ -110,7 +110,6 @@ TEST_CASE("variables get their sizes, bytes and relocations", "[ptx]") {
     const auto bytes = [](const Variable& variable) {
         return std::string(reinterpret_cast<const char*>(variable.initial.data()), variable.initial.size());
     };
-    CHECK(all[0].managed);
     CHECK(bytes(all[0]) == std::string("\0\0\x80\x3f", 4));
     CHECK(all[1].size == 8);
     CHECK(bytes(all[1]) == std::string("\1\0\0\0\3\0\4\0", 8));

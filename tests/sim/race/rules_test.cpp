@@ -243,6 +243,23 @@ TEST_CASE("the end of a kernel orders it before the next", "[race]") {
     CHECK(races_of(report).empty());
 }
 
+TEST_CASE("the operators of __half, and __ldg, race as the user's own code does", "[race]") {
+    const auto [body, races] = GENERATE(table<std::string, std::size_t>({
+        {"*(__half*)x += __half(1);", 1},
+        {"((__half*)x)[threadIdx.x] += __half(1);", 0},
+        {"atomicAdd((__half*)x, __half(1));", 0},
+        {"atomicAdd(x, 1); x[1 + threadIdx.x] = __ldg(x);", 1},
+    }));
+    for (const Build build : {Build::as_written, Build::optimised}) {
+        CAPTURE(body, name_of(build));
+        const Recording recording = record_inline("#include <cuda_fp16.h>\n__global__ void k(int* x) { " + body + " }",
+                                                  "buffer = [{name = 'x', size = 65, fill = 0}]\n"
+                                                  "launch = [{kernel = 'k', grid = 1, block = 64, args = ['x']}]",
+                                                  {.build = build});
+        CHECK(races_of(simulate(recording)).size() == races);
+    }
+}
+
 TEST_CASE("--checks bounds leaves races out", "[race]") {
     CHECK(races_of(simulate(record_body("b[0]++;", 1, 32, {.checks = Checks::bounds}))).empty());
 }

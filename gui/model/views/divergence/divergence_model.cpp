@@ -25,8 +25,8 @@ const BarrierWait* wait_at(const LaneHistory& history, Position position) {
     return wait == history.waits.end() ? nullptr : &*wait;
 }
 
-WarpStanding standing_of(const LaneHistory& history, Position position, bool from_start) {
-    using State = WarpStanding::State;
+WarpChip standing_of(const LaneHistory& history, Position position, bool from_start) {
+    using State = WarpChip::State;
     const std::size_t begun = rows_begun(history, position);
     if (begun == 0) return {State::unseen, from_start ? "not begun" : "earlier"};
     if (history.finished != 0 && history.finished <= position) return {State::finished, "done"};
@@ -114,10 +114,10 @@ std::string lane_summary(std::span<const LineTurn> rows, bool whole, u32 lanes) 
 
 std::string barrier_caption(const Moment& moment, const DivergenceModel& model, const LineTurn& row) {
     const std::string who = warp_text(moment, true);
-    const auto late = static_cast<u64>(std::ranges::count_if(model.warps, [](const WarpStanding& warp) {
-        return warp.state == WarpStanding::State::running || warp.state == WarpStanding::State::unseen;
+    const auto late = static_cast<u64>(std::ranges::count_if(model.warps, [](const WarpChip& warp) {
+        return warp.state == WarpChip::State::running || warp.state == WarpChip::State::unseen;
     }));
-    if (model.warps[moment.warp.warp].state != WarpStanding::State::waiting)
+    if (model.warps[moment.warp.warp].state != WarpChip::State::waiting)
         return fmt::format("{} is the last to reach the barrier on line {}, so the block goes on.", who,
                            row.where->line);
     if (row.active != row.live) {

@@ -15,7 +15,7 @@ struct DivergenceRow {
     bool future = false;
 };
 
-struct WarpStanding {
+struct WarpChip {
     enum class State : u8 { unseen, running, waiting, finished };
 
     State state = State::unseen;
@@ -31,7 +31,7 @@ struct DivergenceModel {
     std::string block_title;
     u32 hue = 0;
     std::string waiters;  // "3 of 8 warps wait at the barrier on line 7"
-    std::vector<WarpStanding> warps;
+    std::vector<WarpChip> warps;
     std::optional<WarpId> block_before;
     std::optional<WarpId> block_after;
 

@@ -87,6 +87,7 @@ std::string quiet_call_caption(const HostStep& step) {
     if (step.call.ends_with("Synchronize"))
         return fmt::format("{} makes the host wait until the device has done its work.", step.call);
     if (step.call.ends_with("LastError")) return fmt::format("{} finds that no call has failed.", step.call);
+    if (step.call.starts_with("cudaMemcpy")) return fmt::format("{} succeeds, and nothing crosses the bus.", step.call);
     return fmt::format("{} succeeds, and moves no memory.", step.call);
 }
 

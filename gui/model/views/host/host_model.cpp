@@ -6,6 +6,7 @@
 
 #include "gui/model/views/host/array_contents.hpp"
 #include "gui/model/views/host/host_stepping.hpp"
+#include "gui/model/views/launch_output.hpp"
 #include "gui/model/views/quoted_code.hpp"
 
 namespace warpchalk::gui {
@@ -214,7 +215,7 @@ void add_host_output(std::string_view output, std::size_t before, HostModel& mod
     if (output.ends_with('\n')) output.remove_suffix(1);
     while (!output.empty() && model.output.size() < most_lines) {
         const std::size_t start = output.rfind('\n') + 1;
-        model.output.emplace(model.output.begin(), output.substr(start, longest_line));
+        model.output.insert(model.output.begin(), drawable_line(output.substr(start, longest_line)));
         if (output.size() > before) ++model.new_output;
         output = output.substr(0, std::max<std::size_t>(start, 1) - 1);
     }

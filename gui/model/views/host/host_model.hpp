@@ -59,7 +59,7 @@ struct HostModel {
     std::string caption;
     std::string line;  // "line 21"
     std::string code;
-    std::string result;  // "cudaSuccess"
+    std::string result;  // The error, if the call failed.
     bool failed = false;
     MemorySide host;
     MemorySide device;

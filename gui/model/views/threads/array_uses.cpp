@@ -34,7 +34,7 @@ std::vector<ArrayUse> array_uses(const ThreadsScene& scene) {
             for (const LaneAccess& lane : access.lanes) {
                 if (lane.array == nullptr || lane.array == previous) continue;
                 previous = lane.array;
-                note_use(uses, {lane.array, access.kind != AccessKind::load, &access, id, distance, access.position});
+                note_use(uses, {lane.array, access.kind != AccessKind::load, &access, distance, access.position});
             }
         }
     }

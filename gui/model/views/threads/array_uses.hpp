@@ -13,7 +13,6 @@ struct ArrayUse {
     const inspect::Array* array = nullptr;
     bool written = false;
     const TracedAccess* nearest = nullptr;
-    WarpId by;  // The warp that made `nearest`.
     // The less, the better: the focus's own accesses, then its block's, then those already made, then the closest.
     std::tuple<bool, bool, bool, u64> distance;
     Position first = 0;

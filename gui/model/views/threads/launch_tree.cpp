@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "gui/model/views/quoted_code.hpp"
+#include "sim/base/paths.hpp"
 #include "sim/base/wording.hpp"
 
 namespace warpchalk::gui {
@@ -26,11 +27,16 @@ LaunchRow launch_row(const Session& session, u32 index) {
                   .current = index == session.moment.launch->index,
                   .begun = now > replay.launches()[index].steps.begin};
     // A scenario's launches have their lines in a file that the user is not shown.
-    if (launch.where.known() && !launch.where.file.ends_with(".toml"))
+    if (launch.where.known() && !has_extension(launch.where.file, ".toml"))
         row.details += fmt::format(", line {}", launch.where.line);
     for (auto above = launch.parent; above; above = replay.launches()[*above].launch->parent) ++row.depth;
-    for (u64 block = 0; block < std::min(launch.grid.count(), most_block_chips); ++block)
-        row.blocks.push_back(BlockTimes{.spans = {replay.span_of_blocks(index, block, block)}}.stage(0, now));
+    const std::vector<LaunchReport>& reports = replay.report().launches;
+    BlockTimes times{.finished = index < reports.size() && reports[index].finished,
+                     .stop = replay.launches()[index].steps.end};
+    for (u64 block = 0; block < std::min(launch.grid.count(), most_block_chips); ++block) {
+        times.spans.push_back(replay.span_of_blocks(index, block, block));
+        row.blocks.push_back(times.stage(block, now));
+    }
     row.more_blocks = launch.grid.count() - row.blocks.size();
     return row;
 }

@@ -147,6 +147,7 @@ RoundsPicture rounds_picture(const ThreadsScene& scene) {
     const auto [array, stretches] = busiest_array(scene);
     if (stretches.size() < 2)
         return {.reason = "Rounds appear where a block rewrites an array from one barrier to the next."};
+    if (array->bytes == 0) return {.reason = fmt::format("{} has no elements to draw.", inspect::array_title(*array))};
 
     const RoundMaker maker(scene, *array, stretches.front());
     RoundsPicture picture{

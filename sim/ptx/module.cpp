@@ -1,0 +1,13 @@
+#include "sim/ptx/module.hpp"
+
+#include <algorithm>
+
+namespace warpchalk::ptx {
+
+bool Instruction::has_modifier(std::initializer_list<std::string_view> words) const {
+    return std::ranges::any_of(modifiers, [&](std::string_view modifier) {
+        return std::ranges::find(words, modifier.substr(0, modifier.find("::"))) != words.end();
+    });
+}
+
+}  // namespace warpchalk::ptx
