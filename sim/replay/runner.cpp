@@ -67,8 +67,8 @@ Outcome Runner::apply(const HostEvent& event) {
 }
 
 std::vector<Finding> Runner::latest_errors() const {
-    std::size_t first = report_.launches.size();
-    while (first > 0 && report_.launches[--first].parent) continue;
+    std::size_t first = std::max<std::size_t>(report_.launches.size(), 1) - 1;
+    while (first > 0 && report_.launches[first].parent) --first;
     return findings_.errors_after(first);
 }
 
