@@ -62,6 +62,7 @@ requirements:
     - elfutils 0.194.*
     - xxhash
     - lz4-c
+    - tbb-devel
     - xbyak 7.37.*
     - libpng
     - zlib

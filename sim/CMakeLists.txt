@@ -1,7 +1,7 @@
 find_package(fmt REQUIRED)
 find_package(hwy REQUIRED)
 find_package(nlohmann_json REQUIRED)
-find_package(Threads REQUIRED)
+find_package(TBB REQUIRED)
 find_package(xbyak REQUIRED)
 find_package(zstd REQUIRED)
 
@@ -10,7 +10,7 @@ warpchalk_sources(warpchalk_sim WARM FOLDERS base compare fusion ptx inspect rep
 warpchalk_sources(warpchalk_sim HOT FOLDERS isa machine analysis parallel)
 target_link_libraries(warpchalk_sim
     PUBLIC fmt::fmt
-    PRIVATE hwy::hwy nlohmann_json::nlohmann_json Threads::Threads xbyak::xbyak zstd::libzstd_shared)
+    PRIVATE hwy::hwy nlohmann_json::nlohmann_json TBB::tbb xbyak::xbyak zstd::libzstd_shared)
 
 # Highway compiles these once per target by including them in themselves.
 file(GLOB vector_sources CONFIGURE_DEPENDS isa/vector/*.cpp)

@@ -3,11 +3,11 @@
 #include <algorithm>
 #include <atomic>
 #include <exception>
-#include <system_error>
 #include <thread>
 
 #include "sim/analysis/race/writable_memory.hpp"
 #include "sim/parallel/claims.hpp"
+#include "sim/parallel/on_cores.hpp"
 
 namespace warpchalk {
 namespace {
@@ -96,14 +96,7 @@ public:
 
     // False if the guess was wrong.
     bool run() {
-        std::vector<std::jthread> helpers;
-        try {
-            for (std::size_t core = 1; core < cores_.size(); ++core)
-                helpers.emplace_back([this, core] { work(*cores_[core]); });
-        } catch (const std::system_error&) {  // NOLINT(bugprone-empty-catch): those that did start share all the runs.
-        }
-        work(*cores_.front());
-        helpers.clear();
+        on_cores(cores_.size(), [&](std::size_t core) { work(*cores_[core]); });
         return !wrong_;
     }
 
