@@ -15,3 +15,6 @@ target_link_libraries(warpchalk_sim
 # Highway compiles these once per target by including them in themselves.
 file(GLOB vector_sources CONFIGURE_DEPENDS isa/vector/*.cpp)
 set_source_files_properties(${vector_sources} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+
+# ThreadSanitizer would take the bookkeeping in oneTBB's headers for races. The work that they run is still checked.
+set_property(SOURCE parallel/on_cores.cpp APPEND PROPERTY COMPILE_OPTIONS -fno-sanitize=thread)

@@ -5,28 +5,27 @@
 #include <oneapi/tbb/task_arena.h>
 
 #include <algorithm>
-#include <atomic>
 
 namespace warpchalk {
 
-namespace {
-
-// oneTBB orders a task after its start and before the join, but ThreadSanitizer cannot see into it. These say so again.
-std::atomic<std::size_t> forks;
-std::atomic<std::size_t> joins;
-
-}  // namespace
+// oneTBB orders its tasks inside a library that ThreadSanitizer cannot see into. So this file is never instrumented,
+// and tells it of the fork and the join instead. Both functions are null in a build without it.
+[[gnu::weak]] void sanitizer_release(void* edge) __asm__("__tsan_release");
+[[gnu::weak]] void sanitizer_acquire(void* edge) __asm__("__tsan_acquire");
 
 void on_cores(std::size_t count, FunctionRef<void(std::size_t)> work) {
-    const auto task = [work](std::size_t number) {
-        forks.load(std::memory_order_acquire);
+    const bool sanitized = &sanitizer_release != nullptr;
+    char fork = 0;
+    char join = 0;
+    const auto task = [&](std::size_t number) {
+        if (sanitized) sanitizer_acquire(&fork);
         work(number);
-        joins.fetch_add(1, std::memory_order_release);
+        if (sanitized) sanitizer_release(&join);
     };
-    forks.fetch_add(1, std::memory_order_release);
+    if (sanitized) sanitizer_release(&fork);
     const int threads = std::min(static_cast<int>(count), tbb::info::default_concurrency());
     tbb::task_arena(threads).execute([&] { tbb::parallel_for(std::size_t{0}, count, task); });
-    joins.load(std::memory_order_acquire);
+    if (sanitized) sanitizer_acquire(&join);
 }
 
 }  // namespace warpchalk
