@@ -29,7 +29,7 @@ GlobalMemory::Table& GlobalMemory::table_to_change() {
 
 const Allocation& GlobalMemory::allocate(Allocation allocation, std::byte* host_storage) {
     if (allocation.size > capacity - table_->live_bytes) throw std::bad_alloc();
-    auto bytes = std::make_unique<PagedBytes>(allocation.size, host_storage);
+    auto bytes = std::make_unique<PagedBytes>(allocation.address, allocation.size, host_storage);
     Table& table = table_to_change();
     if (allocation.address == 0)
         allocation.address =
@@ -149,8 +149,9 @@ void GlobalMemory::restore(const Snapshot& snapshot) {
             contents_[id].reset();
             continue;
         }
-        const u64 size = table_->allocations[id].size;
-        if (!contents_[id] || contents_[id]->size() != size) contents_[id] = std::make_unique<PagedBytes>(size);
+        const Allocation& allocation = table_->allocations[id];
+        if (!contents_[id] || contents_[id]->size() != allocation.size)
+            contents_[id] = std::make_unique<PagedBytes>(allocation.address, allocation.size);
         contents_[id]->restore(snapshot.contents[id]);
     }
 }

@@ -3,11 +3,13 @@
 #include <algorithm>
 #include <cstring>
 
+#include "sim/base/aligned_bytes.hpp"
+
 namespace warpchalk {
 
-PagedBytes::PagedBytes(u64 size, std::byte* borrowed)
-    : owned_(borrowed == nullptr ? size : 0),
-      data_(borrowed == nullptr ? owned_.as<std::byte>() : borrowed),
+PagedBytes::PagedBytes(Address address, u64 size, std::byte* borrowed)
+    : owned_(borrowed == nullptr ? address % AlignedBytes::alignment + size : 0),
+      data_(borrowed == nullptr ? owned_.as<std::byte>() + address % AlignedBytes::alignment : borrowed),
       size_(size) {
     changed_.resize((size + page_bytes - 1) / page_bytes, borrowed == nullptr ? 0 : 1);
 }

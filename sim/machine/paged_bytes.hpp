@@ -19,7 +19,8 @@ public:
     using Snapshot = std::shared_ptr<const std::vector<std::shared_ptr<const Page>>>;
 
     // Starts as zeros, unless it works in place on the caller's `borrowed` bytes. Throws std::bad_alloc.
-    explicit PagedBytes(u64 size, std::byte* borrowed = nullptr);
+    // Registered host memory may begin at any `address`; the bytes are placed so that an aligned access stays aligned.
+    PagedBytes(Address address, u64 size, std::byte* borrowed = nullptr);
 
     const std::byte* data() const { return data_; }
     u64 size() const { return size_; }

@@ -99,7 +99,7 @@ HWY_INLINE Admitted admit(const Op& op, Registers registers, LaneMask active, co
         if (HWY_LIKELY(access.span <= PagedBytes::page_bytes))
             return {pattern, pattern->bytes->for_writing(lowest - access.region.begin, access.span) - access.lowest};
         for (const u32 lane : Lanes{active})
-            pattern->bytes->for_writing(offset + static_cast<u64>(pattern->offsets[lane]), 1);
+            pattern->bytes->for_writing(offset + static_cast<u64>(pattern->offsets[lane]), transfer.width);
         return {pattern, pattern->bytes->for_writing(offset, 1)};
     }
 }

@@ -1,4 +1,5 @@
 // Stepping back is snapshot and replay, so the way to a step must never show in its state.
+#include <array>
 #include <catch2/catch_test_macros.hpp>
 #include <catch2/generators/catch_generators.hpp>
 #include <random>
@@ -185,4 +186,22 @@ TEST_CASE("a replay knows how much has been printed, from either direction", "[r
         replay.seek(replay.end() / 5 * blocks);
         CHECK(replay.printed() == blocks);
     }
+}
+
+TEST_CASE("a step back undoes a store to registered memory, wherever that begins", "[replay]") {
+    // The first thread's store then straddles two of the array's pages.
+    const Address begin = 0x100000 + GENERATE(0, 1, 4);
+    Recording recording = testing::record_inline(
+        "__global__ void k() { ((int4*)0x104000)[threadIdx.x * 2100] = {1, 2, 3, *(int*)0x100010 + 4}; }",
+        R"(launch = [{kernel = "k", grid = 1, block = 2, args = []}])", {.build = Build::optimised});
+    recording.events.insert(recording.events.begin(), {host::Allocate{begin, 65536, AllocationKind::pinned}});
+    Replay replay(std::make_shared<const Recording>(std::move(recording)));
+    const auto stored_at = [&](Position position) {
+        std::array<int, 4> words{};
+        replay.seek(position);
+        REQUIRE(replay.read(0x104000, std::as_writable_bytes(std::span(words))));
+        return words;
+    };
+    CHECK(stored_at(replay.end()) == std::array{1, 2, 3, 4});
+    CHECK(stored_at(0) == std::array{0, 0, 0, 0});
 }
