@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "sim/base/wording.hpp"
+#include "sim/inspect/pointer_search.hpp"
 #include "sim/inspect/source_bindings.hpp"
 #include "sim/ptx/names.hpp"
 
@@ -18,31 +19,17 @@ struct PointerArgument {
     const SourceType* pointee = nullptr;
 };
 
-void collect_pointers(const std::string& name, const SourceType& type, std::span<const std::byte> bytes,
-                      std::vector<PointerArgument>& found, u32& parts_left) {
-    if (parts_left == 0 || type.size > bytes.size()) return;
-    --parts_left;
-    if (type.kind == TypeKind::pointer || type.kind == TypeKind::reference)
-        found.push_back({name, bits_of(bytes), type.target});
-    if (type.kind == TypeKind::array && !type.target->is_number() && type.size != 0)
-        for (u64 i = 0; i < type.count && parts_left != 0; ++i)
-            collect_pointers(fmt::format("{}[{}]", name, i), *type.target, bytes.subspan(i * type.target->size), found,
-                             parts_left);
-    if (type.kind != TypeKind::record || type.members == nullptr) return;
-    for (const ptx::Member& member : *type.members)
-        if (member.value < bytes.size())
-            collect_pointers(member.name.empty() ? name : name + "." + member.name, *member.type,
-                             bytes.subspan(member.value), found, parts_left);
-}
-
 std::vector<PointerArgument> pointer_arguments(const Launch& launch) {
+    constexpr u32 most_parts = 512;
     std::vector<PointerArgument> found;
+    const auto add = [&](const ValuePart& pointer, Address value) {
+        found.push_back({pointer.name, value, pointer.type->target});
+    };
     const std::vector<const ptx::DebugVariable*> parameters = debug_parameters(*launch.kernel);
     for (std::size_t index = 0; index < parameters.size(); ++index) {
         const std::span<const std::byte> bytes = argument_bytes(launch, index);
-        u32 parts_left = 512;
-        if (parameters[index] != nullptr) {
-            collect_pointers(parameters[index]->name, *parameters[index]->type, bytes, found, parts_left);
+        if (const ptx::DebugVariable* parameter = parameters[index]) {
+            PointerSearch(most_parts).in_value({parameter->name, parameter->name, parameter->type, true}, bytes, add);
         } else if (bytes.size() == sizeof(Address)) {
             found.push_back({.value = bits_of(bytes)});
         }

@@ -6,6 +6,7 @@
 
 #include "sim/analysis/array_words.hpp"
 #include "sim/analysis/source_text.hpp"
+#include "sim/inspect/pointer_search.hpp"
 #include "sim/inspect/program_source.hpp"
 
 namespace warpchalk {
@@ -14,12 +15,8 @@ namespace {
 // Indices seldom take an access further than this from its pointer.
 constexpr u64 reach_of_a_pointer = u64{1} << 31;
 
-struct HeldPointer {
-    std::string name;       // "p->coefficients"
-    std::string last_word;  // "coefficients"
+struct HeldPointer : inspect::ValuePart {
     Address value = 0;
-    const ptx::SourceType* type = nullptr;
-    bool parameter = false;
 };
 
 // Finds the pointers that a kernel can get at from its parameters and that lead out of the GPU's memory.
@@ -30,10 +27,11 @@ public:
     std::vector<HeldPointer> run(const Launch& launch) {
         const std::vector<const ptx::DebugVariable*> parameters = inspect::debug_parameters(*launch.kernel);
         for (std::size_t index = 0; index < parameters.size(); ++index) {
-            parts_left_ = most_parts;
+            inspect::PointerSearch search(most_parts);
             if (const ptx::DebugVariable* parameter = parameters[index])
-                visit({parameter->name, parameter->name, 0, parameter->type, true},
-                      inspect::argument_bytes(launch, index), 0);
+                search.in_value(
+                    {parameter->name, parameter->name, parameter->type, true}, inspect::argument_bytes(launch, index),
+                    [&](const inspect::ValuePart& pointer, Address value) { follow(search, pointer, value, 0); });
         }
         return std::move(found_);
     }
@@ -43,53 +41,26 @@ private:
     static constexpr u32 most_parts = 4096;
     static constexpr u32 most_levels = 2;
 
-    void visit(const HeldPointer& part, std::span<const std::byte> bytes, u32 level, std::string_view joint = ".") {
-        const ptx::SourceType& type = *part.type;
-        if (parts_left_ == 0 || type.size > bytes.size()) return;
-        --parts_left_;
-        if (type.kind == Kind::pointer || type.kind == Kind::reference)
-            follow_pointer(part, inspect::bits_of(bytes), level);
-        if (type.kind == Kind::array) visit_elements(part, bytes.first(type.size), level);
-        if (type.kind != Kind::record || type.members == nullptr) return;
-        for (const ptx::Member& member : *type.members) {
-            if (member.value >= bytes.size()) continue;
-            // A base class has no name.
-            if (member.name.empty()) {
-                visit({part.name, part.last_word, 0, member.type}, bytes.subspan(member.value), level, joint);
-            } else {
-                visit({fmt::format("{}{}{}", part.name, joint, member.name), member.name, 0, member.type},
-                      bytes.subspan(member.value), level);
-            }
-        }
-    }
-
-    void visit_elements(const HeldPointer& part, std::span<const std::byte> bytes, u32 level) {
-        const ptx::SourceType& element = *part.type->target;
-        if (element.is_number() || element.size == 0) return;
-        for (u64 i = 0; i < bytes.size() / element.size && parts_left_ != 0; ++i)
-            visit({fmt::format("{}[{}]", part.name, i), part.last_word, 0, &element}, bytes.subspan(i * element.size),
-                  level);
-    }
-
-    void follow_pointer(HeldPointer pointer, Address value, u32 level) {
-        pointer.value = value;
+    void follow(inspect::PointerSearch& search, const inspect::ValuePart& pointer, Address value, u32 level) {
         const std::optional<Region> region = memory_.region_holding(value, 0);
-        if (!region) return found_.push_back(std::move(pointer));
+        if (!region) return found_.push_back({pointer, value});
         const ptx::SourceType& target = *pointer.type->target;
         if (level == most_levels || target.is_number()) return;
         std::vector<std::byte> bytes(std::min<u64>(region->begin + region->size - value, most_parts * sizeof(Address)));
         memory_.read(value, bytes);
+        const auto deeper = [&](const inspect::ValuePart& inner, Address held) {
+            follow(search, inner, held, level + 1);
+        };
         if (bytes.size() == target.size && target.kind == Kind::record) {
-            visit({pointer.name, pointer.last_word, 0, &target}, bytes, level + 1,
-                  pointer.type->kind == Kind::pointer ? "->" : ".");
+            search.in_value({pointer.name, pointer.last_word, &target}, bytes, deeper,
+                            pointer.type->kind == Kind::pointer ? "->" : ".");
         } else {
-            visit_elements(pointer, bytes, level + 1);
+            search.in_elements(pointer, bytes, deeper);
         }
     }
 
     const GlobalMemory& memory_;
     std::vector<HeldPointer> found_;
-    u32 parts_left_ = 0;
 };
 
 // The nearest below the address, among those that the line names if it names any.
