@@ -27,6 +27,8 @@ struct Preset {
 struct ParamSlots {
     Slot first = 0;
     u32 words = 0;
+
+    Slot slot_of(u32 word, u32 cell_count) const { return first + word * u32{sizeof(u32)} * cell_count; }
 };
 
 // A parameter whose address is taken is copied to local memory on entry.

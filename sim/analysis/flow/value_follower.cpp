@@ -107,7 +107,7 @@ private:
         std::vector<Slot> words;
         for (const ParamSlots& param : params)
             for (u32 word = 0; word < param.words; ++word)
-                words.push_back(param.first + word * 4 * kernel_.ops[view_.pc()].cell_count);
+                words.push_back(param.slot_of(word, kernel_.ops[view_.pc()].cell_count));
         return words;
     }
 

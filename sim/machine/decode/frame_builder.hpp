@@ -26,7 +26,7 @@ public:
     Slot of_preset(Preset preset);
     Slot carry();
     ParamSlots of_param(u32 variable);
-    Slot word_of(ParamSlots param, u32 word) const { return param.first + word * cell_count_ * 4; }
+    Slot word_of(ParamSlots param, u32 word) const { return param.slot_of(word, cell_count_); }
 
     // Has these slots zeroed whenever the frame is made, unless they get a value anyway.
     void clear_on_entry(const std::vector<Slot>& slots);

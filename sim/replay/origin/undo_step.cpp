@@ -37,7 +37,7 @@ public:
 
 private:
     Slot word_of(const ParamSlots& param, u32 word) const {
-        return param.first + word * static_cast<u32>(sizeof(u32)) * cell_count_of(walk_.launch.machine());
+        return param.slot_of(word, cell_count_of(walk_.launch.machine()));
     }
 
     // The words of `copies`, in the frame at `depth`, were copied from those of `originals` in the step's.
