@@ -27,6 +27,15 @@ void replace_each(std::string& text, std::string_view from, std::string_view to)
         text.replace(at, from.size(), to);
 }
 
+std::string markup_text(std::string_view text) {
+    std::string safe;
+    for (const char letter : text) {
+        const bool is_markup = std::string_view("<>&\"").find(letter) != std::string_view::npos;
+        safe += is_markup ? "&#" + std::to_string(int{letter}) + ';' : std::string(1, letter);
+    }
+    return safe;
+}
+
 std::vector<std::string_view> split(std::string_view text, std::string_view separator) {
     std::vector<std::string_view> pieces;
     for (std::size_t end = text.find(separator); end != std::string_view::npos; end = text.find(separator)) {

@@ -18,6 +18,8 @@ std::string capitalised(std::string text);
 
 std::string_view without_outer_blanks(std::string_view text);
 void replace_each(std::string& text, std::string_view from, std::string_view to);
+// So that it stays text in an element or a quoted attribute of XML or HTML.
+std::string markup_text(std::string_view text);
 
 // One more than there are separators.
 std::vector<std::string_view> split(std::string_view text, std::string_view separator);

@@ -4,6 +4,8 @@
 
 #include <cmath>
 
+#include "sim/base/text.hpp"
+
 namespace warpchalk::gui {
 namespace {
 
@@ -64,29 +66,6 @@ std::string svg_opening(const Shape& shape) {
 }
 
 }  // namespace
-
-std::string markup_text(std::string_view text) {
-    std::string safe;
-    for (const char letter : text) {
-        switch (letter) {
-            case '<':
-                safe += "&lt;";
-                break;
-            case '>':
-                safe += "&gt;";
-                break;
-            case '&':
-                safe += "&amp;";
-                break;
-            case '"':
-                safe += "&quot;";
-                break;
-            default:
-                safe += letter;
-        }
-    }
-    return safe;
-}
 
 std::string css_colour(Colour colour) {
     return fmt::format("#{:02x}{:02x}{:02x}{}", colour.red, colour.green, colour.blue,

@@ -3,14 +3,11 @@
 
 #include <map>
 #include <string>
-#include <string_view>
 
 #include "gui/draw/drawing.hpp"
 
 namespace warpchalk::gui {
 
-// So that it stays text in an element or in a quoted attribute.
-std::string markup_text(std::string_view text);
 // "#56b4e9"
 std::string css_colour(Colour colour);
 

@@ -7,6 +7,7 @@
 #include "gui/draw/surface.hpp"
 #include "gui/shell/export/web_font.hpp"
 #include "sim/base/files.hpp"
+#include "sim/base/text.hpp"
 
 namespace warpchalk::gui {
 namespace {

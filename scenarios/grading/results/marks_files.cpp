@@ -7,6 +7,7 @@
 
 #include "cuda/compile/nvrtc.hpp"
 #include "scenarios/grading/results/marks_text.hpp"
+#include "sim/base/text.hpp"
 
 namespace warpchalk::grading {
 namespace {
@@ -28,13 +29,9 @@ std::string csv_text(std::string_view text) {
 
 // For text that is printable, line by line.
 std::string xml_text(std::string_view text) {
-    std::string escaped;
-    for (std::size_t i = 0; i < text.size(); ++i) {
-        // U+FFFE and U+FFFF are valid UTF-8, but not XML.
-        const bool is_barred = i >= 2 && text.substr(i - 2, 2) == "\xef\xbf" && static_cast<u8>(text[i]) >= 0xbe;
-        const bool is_markup = std::string_view("<>&\"").find(text[i]) != std::string_view::npos;
-        escaped += is_markup ? fmt::format("&#{};", int{text[i]}) : std::string(1, is_barred ? '\xbd' : text[i]);
-    }
+    std::string escaped = markup_text(text);
+    // U+FFFE and U+FFFF are valid UTF-8, but not XML.
+    for (const char* barred : {"\xef\xbf\xbe", "\xef\xbf\xbf"}) replace_each(escaped, barred, "\xef\xbf\xbd");
     return escaped;
 }
 
