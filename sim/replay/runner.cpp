@@ -126,7 +126,7 @@ Outcome Runner::run_launch(const std::shared_ptr<const Launch>& launch) {
 }
 
 std::optional<Finding> Runner::run_grid(const Launch& launch, GridRun& grid) {
-    const auto began = std::chrono::steady_clock::now();
+    auto began = std::chrono::steady_clock::now();
     const auto is_late = [&] {
         const std::chrono::duration<double> taken = std::chrono::steady_clock::now() - began;
         return control_.timeout_seconds > 0 && taken.count() > control_.timeout_seconds;
@@ -149,7 +149,12 @@ std::optional<Finding> Runner::run_grid(const Launch& launch, GridRun& grid) {
             may_spread = false;
             const Spreading spreading{report_.settings, analyses_, control_.jobs,
                                       [&] { return is_late() || is_interrupted(); }, show_progress};
-            if (!run_in_parallel(grid, scripted, spreading, shortcuts)) clashing_kernels_.insert(launch.kernel);
+            const auto spread_at = std::chrono::steady_clock::now();
+            if (!run_in_parallel(grid, scripted, spreading, shortcuts)) {
+                clashing_kernels_.insert(launch.kernel);
+                // Undone work is not the kernel's: it must get as far as it would on one core.
+                began += std::chrono::steady_clock::now() - spread_at;
+            }
         } else if (hurries) {
             scripted.run(slice);
         } else {

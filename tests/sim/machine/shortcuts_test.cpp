@@ -5,7 +5,11 @@
 #include <catch2/catch_test_macros.hpp>
 #include <catch2/generators/catch_generators.hpp>
 #include <catch2/generators/catch_generators_range.hpp>
+#include <chrono>
 #include <random>
+#include <stdexcept>
+#include <thread>
+#include <utility>
 
 #include "sim/replay/simulation.hpp"
 #include "tests/support/support.hpp"
@@ -182,15 +186,32 @@ TEST_CASE("random kernels end alike with and without shortcuts", "[shortcuts]") 
     CHECK(scripted > 8 * shortcut_blocks);
 }
 
-TEST_CASE("an endless block is found on any number of cores", "[shortcuts]") {
+void check_endless_block_is_found(const RunControl& control) {
     const Recording recording = record_body("\nwhile (b == 2000 && v != 1) v = v * 2 + 2 * in[v % 8];\nout[i] = v;",
                                             {.build = Build::optimised});
-    const Report report = ending_of(recording, {.jobs = GENERATE(1U, 8U), .timeout_seconds = 1}).report;
+    const Report report = ending_of(recording, control).report;
     REQUIRE_FALSE(report.findings.empty());
     const auto endless = std::ranges::find(report.findings, FindingKind::no_progress, &Finding::kind);
     REQUIRE(endless != report.findings.end());
     CHECK(endless->where.line == 9);
     CHECK(endless->thread.value_or(ThreadId{}).block == 2000);
+}
+
+TEST_CASE("an endless block is found on any number of cores", "[shortcuts]") {
+    check_endless_block_is_found({.jobs = GENERATE(1U, 8U), .timeout_seconds = 1});
+}
+
+TEST_CASE("a parallel run that is undone takes nothing from the timeout", "[shortcuts]") {
+    RunControl control{.jobs = 8, .timeout_seconds = 1};
+    bool undone = false;
+    // By then the grid is spread over the cores, and any failure there undoes the run.
+    control.on_progress = [&](const auto& progress) {
+        if (progress.blocks_done < shortcut_blocks / 4 || std::exchange(undone, true)) return;
+        std::this_thread::sleep_for(std::chrono::duration<double>(control.timeout_seconds));
+        throw std::runtime_error("late");
+    };
+    check_endless_block_is_found(control);
+    CHECK(undone);
 }
 
 }  // namespace
