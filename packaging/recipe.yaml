@@ -62,6 +62,8 @@ requirements:
     - elfutils 0.194.*
     - xxhash
     - lz4-c
+    - libarchive
+    - libseccomp
     - tbb-devel
     - xbyak 7.37.*
     - libpng
@@ -70,6 +72,7 @@ requirements:
     - font-ttf-ibm-plex-sans
     - font-ttf-source-code-pro
   run:
+    - bubblewrap
     # What builds the user's programs.
     - cuda-version 13.0.*
     - cuda-nvcc
