@@ -11,6 +11,7 @@
 #include "scenarios/grading/class/roster.hpp"
 #include "scenarios/grading/results/marks_files.hpp"
 #include "scenarios/grading/results/marks_text.hpp"
+#include "scenarios/grading/submission/main_file.hpp"
 #include "sim/base/error.hpp"
 #include "sim/base/files.hpp"
 #include "sim/report/exit_status.hpp"

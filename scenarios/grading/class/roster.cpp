@@ -8,6 +8,7 @@
 #include <set>
 
 #include "scenarios/grading/class/platform_names.hpp"
+#include "scenarios/grading/submission/main_file.hpp"
 #include "scenarios/own_copy.hpp"
 #include "sim/base/error.hpp"
 #include "sim/base/files.hpp"

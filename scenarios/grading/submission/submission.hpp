@@ -23,6 +23,7 @@ struct Submission {
     std::string student;
     std::vector<SubmittedFile> files;      // Sources and headers. No other file is read for it.
     std::vector<std::string> passed_over;  // A sentence for each file that was not taken, such as a link.
+    std::string note;                      // Sentences that go with the mark: which attempt this is.
 };
 
 struct Solution {
@@ -38,11 +39,7 @@ struct Solution {
 // Throws InputError, saying why, if there is no solution or it breaks a rule, and Unsupported past a limit.
 Solution extract_solution(const Exercise& exercise, const Submission& submission);
 
-// In any case.
-bool has_starters_name(const Exercise& exercise, const std::string& path);
-// Without untouched copies of the starter, unless there is no other.
-std::vector<const SubmittedFile*> files_with_kernel(const Exercise& exercise, const Submission& submission);
-// Whether the file defines a kernel that the exercise launches. False if it cannot be read.
-bool holds_kernel(const Exercise& exercise, const SubmittedFile& file);
+// As clean text. Throws InputError if it is not text, and Unsupported if it is too large.
+std::string read_submitted(const SubmittedFile& file);
 
 }  // namespace warpchalk::grading
