@@ -13,10 +13,12 @@ find_path(WARPCHALK_CUDA_INCLUDE nvrtc.h REQUIRED NO_DEFAULT_PATH
 find_library(WARPCHALK_NVRTC nvrtc REQUIRED NO_DEFAULT_PATH
     PATHS ${toolkit_root} ${toolkit_targets} PATH_SUFFIXES lib lib64 lib/${CMAKE_LIBRARY_ARCHITECTURE})
 
+add_subdirectory(sandbox)
+
 add_library(warpchalk_compile STATIC)
 warpchalk_sources(warpchalk_compile FOLDERS compile)
 target_include_directories(warpchalk_compile SYSTEM PRIVATE ${WARPCHALK_CUDA_INCLUDE})
-target_link_libraries(warpchalk_compile PUBLIC warpchalk_sim PRIVATE ${WARPCHALK_NVRTC})
+target_link_libraries(warpchalk_compile PUBLIC warpchalk_sim warpchalk_sandbox PRIVATE ${WARPCHALK_NVRTC})
 cmake_path(RELATIVE_PATH WARPCHALK_CUDA_INCLUDE BASE_DIRECTORY ${toolkit_root} OUTPUT_VARIABLE include_in_toolkit)
 set_property(SOURCE compile/toolkit.cpp APPEND PROPERTY COMPILE_DEFINITIONS
     WARPCHALK_NVCC="${WARPCHALK_NVCC}"
@@ -41,7 +43,7 @@ warpchalk_sources(warpchalk_cuda FOLDERS runner)
 target_link_libraries(warpchalk_cuda PUBLIC warpchalk_compile PRIVATE warpchalk_elf ${CMAKE_DL_LIBS})
 
 add_subdirectory(runtime)
-add_dependencies(warpchalk_cuda warpchalk_cudart)
+add_dependencies(warpchalk_cuda warpchalk_cudart warpchalk_launcher)
 
 # The driver is loaded at run time: only its header is needed here.
 add_library(warpchalk_device STATIC)

@@ -2,6 +2,7 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+#include "cuda/sandbox/walls.hpp"
 #include "scenarios/grading/class/workers.hpp"
 #include "tests/grading/teacher.hpp"
 
@@ -167,20 +168,18 @@ TEST_CASE("toolkit headers, provided headers and allowed inline PTX work", "[sub
     CHECK(text_of(teacher.grade("mine", 0).at("mine"), "result") == "passed");
 }
 
-TEST_CASE("a worker that has restricted itself can read only its own folders", "[submission]") {
-    constexpr long create_ruleset = 444;
-    constexpr int ask_for_version = 1;
-    if (syscall(create_ruleset, nullptr, 0, ask_for_version) < 0) SKIP("This kernel has no Landlock.");
+TEST_CASE("a worker that has confined itself can read only its own folders", "[submission]") {
     const TemporaryFolder allowed;
     const TemporaryFolder other;
     const std::vector<std::string> files{allowed.write("a", "a"), other.write("b", "b")};
     std::string seen;
     warpchalk::grading::run_isolated(
         1, {},
-        [&](std::size_t, const warpchalk::grading::Send& send) {
-            if (!warpchalk::grading::restrict_reading_to({&allowed.path(), 1})) return;
+        [&](std::size_t, const std::string&, const warpchalk::grading::Send& send) {
+            if (!warpchalk::confine_this_process({.readable = {allowed.path()}})) return send("no Landlock");
             for (const std::string& file : files) send(open(file.c_str(), O_RDONLY) >= 0 ? "read " : "refused ");
         },
-        [&](std::size_t, const warpchalk::grading::WorkerEnd& end) { seen = end.output; });
+        [&](std::size_t, const std::string&, const warpchalk::grading::WorkerEnd& end) { seen = end.output; });
+    if (seen == "no Landlock") SKIP("This kernel has no Landlock.");
     CHECK(seen == "read refused ");
 }

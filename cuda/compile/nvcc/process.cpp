@@ -15,14 +15,17 @@
 #include <cstring>
 #include <utility>
 
+#include "cuda/sandbox/warden.hpp"
 #include "sim/base/error.hpp"
 #include "sim/base/files.hpp"
+#include "sim/base/paths.hpp"
 
 namespace warpchalk {
 namespace {
 
 // The C library that we build against is older than the call.
 constexpr long pidfd_open_call = 434;
+constexpr u64 seconds_for_sandboxed_tool = 240;
 
 std::string_view environment_name(std::string_view entry) {
     return entry.substr(0, entry.find('='));
@@ -62,7 +65,25 @@ std::vector<char*> child_environment(const std::vector<std::string>& changes) {
     _exit(127);
 }
 
-Command tool_command(std::vector<std::string> arguments, const std::string& scratch_folder, int log) {
+Command through_launcher(Command command, int verdict) {
+    std::vector<std::string> words{install_prefix() + "/lib/warpchalk/sandbox"};
+    command.inherited.insert(command.inherited.begin(), verdict);
+    for (const int descriptor : command.inherited) words.push_back(std::to_string(descriptor));
+    words.emplace_back("--");
+    std::ranges::move(encode_sandbox(*command.sandbox), std::back_inserter(words));
+    words.insert(words.end(), {"--", "PATH=/usr/bin:/bin"});
+    for (const std::string& variable : std::exchange(command.environment, {}))
+        if (variable.find('=') != std::string::npos) words.push_back(variable);
+    for (const char* name : {"LANG", "TZ", "WARPCHALK_VECTORS", "ASAN_OPTIONS"})
+        if (const char* value = std::getenv(name)) words.push_back(fmt::format("{}={}", name, value));
+    words.insert(words.end(), {"--", command.arguments.front()});
+    if (!command.shown_name.empty()) command.arguments.front() = std::exchange(command.shown_name, {});
+    command.arguments.insert(command.arguments.begin(), words.begin(), words.end());
+    return command;
+}
+
+Command tool_command(std::vector<std::string> arguments, const std::string& scratch_folder, int log,
+                     std::optional<Sandbox> sandbox) {
     Command command{.arguments = std::move(arguments), .folder = scratch_folder, .output = log, .errors = log};
     command.environment = {"LC_ALL=C",        "NVCC_PREPEND_FLAGS", "NVCC_APPEND_FLAGS",
                            "NVCC_CCBIN",      "INCLUDES",           "CPATH",
@@ -71,6 +92,11 @@ Command tool_command(std::vector<std::string> arguments, const std::string& scra
     if (!scratch_folder.empty()) {
         command.environment.push_back("TMPDIR=" + scratch_folder);
         command.environment.push_back("PWD=" + scratch_folder);
+    }
+    if (sandbox) {
+        sandbox->writable = {scratch_folder};
+        sandbox->limits.seconds = seconds_for_sandboxed_tool;
+        command.sandbox = std::move(sandbox);
     }
     return command;
 }
@@ -93,7 +119,9 @@ std::string MemoryFile::contents() const {
     return read_file(path(), u64{1} << 32);
 }
 
-Process::Process(const Command& command) {
+Process::Process(const Command& asked) {
+    if (asked.sandbox) limits_ = asked.sandbox->limits;
+    const Command command = asked.sandbox ? through_launcher(asked, verdict_.emplace().descriptor()) : asked;
     std::vector<char*> arguments;
     arguments.reserve(command.arguments.size() + 1);
     for (const std::string& argument : command.arguments) arguments.push_back(const_cast<char*>(argument.c_str()));
@@ -144,18 +172,46 @@ std::optional<int> Process::wait_for(int milliseconds) {
 }
 
 void Process::send_signal(int number) const {
-    if (!status_) kill(id_, number);
+    // The warden must live to end the job's other processes.
+    if (!status_) kill(id_, verdict_ && number == SIGKILL ? SIGTERM : number);
 }
 
-ToolRun::ToolRun(std::vector<std::string> arguments, const std::string& scratch_folder)
-    : process_(tool_command(std::move(arguments), scratch_folder, log_.descriptor())) {}
+std::string Process::stopped_by_sandbox() const {
+    const LimitPassed passed = verdict_ ? read_verdict(verdict_->descriptor()) : LimitPassed::none;
+    return passed == LimitPassed::none ? "" : limit_phrase(passed, limits_);
+}
+
+bool sandbox_is_available() {
+    static const bool works = [] {
+        const MemoryFile unseen;
+        const Command trial{
+            .arguments = {"/bin/sh", "-c", ":"}, .folder = "/", .errors = unseen.descriptor(), .sandbox = Sandbox{}};
+        return Process(trial).wait() == 0;
+    }();
+    return works;
+}
+
+void require_sandbox(std::string_view what) {
+    if (sandbox_is_available()) return;
+    throw Unsupported(fmt::format(
+        "{} was not run. Host code that you did not name on the command line runs only in a sandbox, and this Linux "
+        "allows neither Landlock (5.13 or later) nor user namespaces. Turn one of them on; or, if you trust the "
+        "program, name its .cu files yourself, as in `warpchalk view main.cu`.",
+        what));
+}
+
+ToolRun::ToolRun(std::vector<std::string> arguments, const std::string& scratch_folder, std::optional<Sandbox> sandbox)
+    : process_(tool_command(std::move(arguments), scratch_folder, log_.descriptor(), std::move(sandbox))) {}
 
 bool ToolRun::succeeded(const std::atomic<bool>* interrupt) {
     constexpr int milliseconds_between_looks = 20;
     while (interrupt != nullptr && !process_.wait_for(milliseconds_between_looks)) {
         if (*interrupt) process_.send_signal(SIGKILL);
     }
-    return process_.wait() == 0;
+    const int status = process_.wait();
+    if (const std::string stopped = process_.stopped_by_sandbox(); !stopped.empty())
+        throw Unsupported(fmt::format("The compiler was stopped {}.", stopped));
+    return status == 0;
 }
 
 }  // namespace warpchalk

@@ -11,6 +11,7 @@
 #include "scenarios/grading/trial.hpp"
 #include "sim/base/error.hpp"
 #include "sim/base/files.hpp"
+#include "sim/base/paths.hpp"
 
 namespace warpchalk::grading {
 namespace {
@@ -28,6 +29,11 @@ std::string recording_name(std::size_t criterion) {
     return fmt::format("criterion-{}.chalk", criterion + 1);
 }
 
+// No header that a student submits is given a name with a space.
+std::string staged_path(const std::string& scratch, std::size_t criterion) {
+    return fmt::format("{}/criterion {}", scratch, criterion);
+}
+
 }  // namespace
 
 FeedbackFolder::FeedbackFolder(const Exercise& exercise, std::string path)
@@ -39,21 +45,30 @@ std::string FeedbackFolder::folder_of(const std::string& student, bool is_privat
     return fmt::format("{}/{}/{}/", path_, is_private ? "private" : "students", folder_name_for(student));
 }
 
-void FeedbackFolder::save_recordings(const std::string& student, Marks& marks) const {
+void FeedbackFolder::stage_recordings(const Marks& marks, const std::string& scratch) const {
     for (std::size_t i = 0; i < marks.criteria.size() && !path_.empty(); ++i) {
-        CriterionMark& mark = marks.criteria[i];
+        const CriterionMark& mark = marks.criteria[i];
         if (!mark.recording) continue;
         FailurePlace place{mark.fault, instruction_limit(exercise_, mark.recording->settings)};
         place.fault.reason = explanation(exercise_, marks, i, Audience::teacher);
         const OptionalChunk chunk = failure_chunk(place);
-        mark.recording_path =
-            made_folder(folder_of(student, exercise_.inputs[mark.input].is_private)) + recording_name(i);
-        save_chalk(mark.recording_path, *mark.recording, {&chunk, 1});
+        save_chalk(staged_path(scratch, i), *mark.recording, {&chunk, 1});
     }
 }
 
-void FeedbackFolder::save_text(const StudentMarks& result) const {
+void FeedbackFolder::save(StudentMarks& result, const std::string& scratch) const {
     if (path_.empty()) return;
+    for (std::size_t i = 0; i < result.marks.criteria.size(); ++i) {
+        CriterionMark& mark = result.marks.criteria[i];
+        if (mark.result != CriterionMark::Result::failed || !is_file(staged_path(scratch, i))) continue;
+        mark.recording_path =
+            made_folder(folder_of(result.student, exercise_.inputs.at(mark.input).is_private)) + recording_name(i);
+        save_file(mark.recording_path, read_file(staged_path(scratch, i), SandboxLimits{}.file_bytes));
+    }
+    save_text(result);
+}
+
+void FeedbackFolder::save_text(const StudentMarks& result) const {
     const std::vector<CriterionMark>& criteria = result.marks.criteria;
     for (const bool is_private : {false, true}) {
         const std::string folder = folder_of(result.student, is_private);

@@ -12,12 +12,13 @@ class FeedbackFolder {
 public:
     FeedbackFolder(const Exercise& exercise, std::string path);
 
-    // One for each failed criterion. It notes their paths in the marks.
-    void save_recordings(const std::string& student, Marks& marks) const;
-    // Also removes what an earlier marking left for a criterion that no longer fails.
-    void save_text(const StudentMarks& result) const;
+    // One for each failed criterion, in the worker's scratch folder: it may write nowhere else.
+    void stage_recordings(const Marks& marks, const std::string& scratch) const;
+    // Notes the recordings' paths in the marks, and removes those of criteria that no longer fail.
+    void save(StudentMarks& result, const std::string& scratch) const;
 
 private:
+    void save_text(const StudentMarks& result) const;
     std::string folder_of(const std::string& student, bool is_private) const;
 
     const Exercise& exercise_;

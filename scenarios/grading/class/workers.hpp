@@ -2,11 +2,10 @@
 #pragma once
 
 #include <functional>
-#include <span>
 #include <string>
 #include <string_view>
 
-#include "sim/base/types.hpp"
+#include "cuda/sandbox/sandbox.hpp"
 
 namespace warpchalk::grading {
 
@@ -14,23 +13,22 @@ struct WorkerLimits {
     u32 jobs = 1;
     u32 processor_seconds = 20;  // Of each job; 0 for no limit. A busy computer does not use them up.
     u64 memory_bytes = u64{2} << 30;
+
+    SandboxLimits of_one_job() const { return {.processor_seconds = processor_seconds, .memory_bytes = memory_bytes}; }
 };
 
 struct WorkerEnd {
-    enum class Kind : u8 { finished, out_of_time, out_of_memory, crashed };
-
-    Kind kind = Kind::finished;
-    std::string output;  // All that it sent, even if it did not finish.
+    bool finished = false;
+    LimitPassed stopped = LimitPassed::none;  // If neither, it crashed.
+    std::string output;                       // All that it sent, even if it did not finish.
 };
 
 using Send = std::function<void(std::string_view)>;
 
-// `work` runs in a fork of this process, which must have no other thread at work. `done` runs in this one.
+// `work` runs under the sandbox's warden, in a fork of this process, which must have no other thread at work. `done`
+// runs in this one. Both are given the job's own scratch folder, which is then removed.
 void run_isolated(std::size_t count, const WorkerLimits& limits,
-                  const std::function<void(std::size_t job, const Send&)>& work,
-                  const std::function<void(std::size_t job, WorkerEnd)>& done);
-
-// From now on this process can read files only under these folders. False if the kernel has no Landlock.
-bool restrict_reading_to(std::span<const std::string> folders);
+                  const std::function<void(std::size_t job, const std::string& scratch, const Send&)>& work,
+                  const std::function<void(std::size_t job, const std::string& scratch, WorkerEnd)>& done);
 
 }  // namespace warpchalk::grading
