@@ -39,8 +39,9 @@ class IncludeGatherer {
 public:
     using Path = std::filesystem::path;
 
-    IncludeGatherer(const SourceFile& source, const std::string& folder, const std::vector<std::string>& searched)
-        : root_(folder.empty() ? Path{} : whole_path(folder)), searched_(searched) {
+    IncludeGatherer(const SourceFile& source, const std::string& folder, const std::vector<std::string>& searched,
+                    const std::function<bool(const std::string&)>& may_read)
+        : root_(folder.empty() ? Path{} : whole_path(folder)), searched_(searched), may_read_(may_read) {
         unit_.sources.push_back({source.name, source.name, source.text});
         files_.push_back(folder.empty() ? Path{} : root_ / source.name);
     }
@@ -75,7 +76,7 @@ private:
         if (spelling.front() == '"' && !beside.empty()) folders.insert(folders.begin(), beside);
         for (const Path& folder : folders) {
             const Path file = folder / spelling.substr(1, spelling.size() - 2);
-            if (is_file(file)) return whole_path(file);
+            if (is_file(file) && may_read_(file)) return whole_path(file);
         }
         return std::nullopt;
     }
@@ -94,6 +95,7 @@ private:
 
     Path root_;
     const std::vector<std::string>& searched_;
+    const std::function<bool(const std::string&)>& may_read_;
     std::vector<Path> files_;  // On disk, by source.
     TranslationUnit unit_;
 };
@@ -115,9 +117,10 @@ std::string as_ptx_string(std::string_view text) {
 }  // namespace
 
 TranslationUnit gather_includes(const SourceFile& source, const std::string& folder,
-                                const std::vector<std::string>& include_folders) {
+                                const std::vector<std::string>& include_folders,
+                                const std::function<bool(const std::string&)>& may_read) {
     try {
-        return IncludeGatherer(source, folder, include_folders).gather();
+        return IncludeGatherer(source, folder, include_folders, may_read).gather();
     } catch (const std::filesystem::filesystem_error& error) {
         throw InputError(fmt::format("cannot read {}: {}", error.path1().string(), error.code().message()));
     }

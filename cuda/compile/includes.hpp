@@ -2,9 +2,11 @@
 // Not modelled: an #include whose name comes from a macro. The compiler finds that one, and it counts as library code.
 #pragma once
 
+#include <functional>
 #include <string>
 #include <vector>
 
+#include "sim/base/paths.hpp"
 #include "sim/base/source.hpp"
 
 namespace warpchalk {
@@ -17,8 +19,10 @@ struct TranslationUnit {
     std::vector<std::string> files;  // Where each source is on disk.
 };
 
+// A file for which `may_read` is false counts as absent.
 TranslationUnit gather_includes(const SourceFile& source, const std::string& folder,
-                                const std::vector<std::string>& include_folders);
+                                const std::vector<std::string>& include_folders,
+                                const std::function<bool(const std::string&)>& may_read = is_file);
 
 // NVRTC puts the working directory before each name in a `.file` directive. Without it, those are the sources' paths
 // wherever warpchalk runs.

@@ -206,7 +206,7 @@ void pass_to_nvcc(Arguments& arguments, const std::string& word) {
     if (word == "-fopenmp" || word == "-pthread" || word.starts_with("-Wl,")) arguments.link_flags.push_back(word);
 }
 
-std::vector<std::string> with_option_files_read(const std::vector<std::string>& words) {
+std::vector<std::string> with_option_files_read(const std::vector<std::string>& words, const Arguments& arguments) {
     std::vector<std::string> expanded;
     for (std::size_t at = 0; at < words.size(); ++at) {
         const std::string& word = words[at];
@@ -216,6 +216,7 @@ std::vector<std::string> with_option_files_read(const std::vector<std::string>& 
             continue;
         }
         for (const std::string& path : comma_list(name == word ? words[++at] : word.substr(name.size() + 1))) {
+            arguments.require_readable(path);
             for (std::string& inner : split_words(read_text_file(path))) expanded.push_back(std::move(inner));
         }
     }
@@ -224,9 +225,13 @@ std::vector<std::string> with_option_files_read(const std::vector<std::string>& 
 
 }  // namespace
 
-Arguments parse_arguments(const std::vector<std::string>& words) {
-    const std::vector<std::string> all = with_option_files_read(words);
-    Arguments arguments;
+void Arguments::require_readable(const std::string& path) const {
+    if (!may_read(path)) throw InputError(fmt::format("Cannot read {}: it is not among this program's files.", path));
+}
+
+Arguments parse_arguments(const std::vector<std::string>& words, const std::optional<Sandbox>& sandbox) {
+    Arguments arguments{.sandbox = sandbox};
+    const std::vector<std::string> all = with_option_files_read(words, arguments);
     for (std::size_t at = 0; at < all.size(); ++at) {
         const std::string& word = all[at];
         if (!word.starts_with('-')) {

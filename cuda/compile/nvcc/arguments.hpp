@@ -4,10 +4,12 @@
 
 #include <atomic>
 #include <map>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "cuda/sandbox/sandbox.hpp"
 #include "sim/machine/settings.hpp"
 
 namespace warpchalk::nvcc {
@@ -48,10 +50,15 @@ struct Arguments {
     DependencyOptions dependencies;
     std::map<std::string, std::string> unsaved;  // These two are as in CompileOptions.
     const std::atomic<bool>* interrupt = nullptr;
+    std::optional<Sandbox> sandbox;  // As in ProgramSources.
+
+    // Whatever is read for the build outside its tools must pass one of these. The second throws InputError.
+    bool may_read(const std::string& path) const { return !sandbox || sandbox->can_read(path); }
+    void require_readable(const std::string& path) const;
 };
 
 // Throws InputError for an option that lacks its value, and Unsupported for a goal such as machine code.
-Arguments parse_arguments(const std::vector<std::string>& words);
+Arguments parse_arguments(const std::vector<std::string>& words, const std::optional<Sandbox>& sandbox = {});
 
 // Whether a shell would leave the text as it is.
 bool is_plain_word(std::string_view text);

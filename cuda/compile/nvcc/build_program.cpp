@@ -17,7 +17,7 @@ nvcc::Arguments arguments_for(const ProgramSources& sources) {
     for (const std::string& flags : sources.nvcc_flags) {
         for (std::string& word : split_words(flags)) words.push_back(std::move(word));
     }
-    nvcc::Arguments arguments = nvcc::parse_arguments(words);
+    nvcc::Arguments arguments = nvcc::parse_arguments(words, sources.sandbox);
     if (arguments.goal != nvcc::Goal::executable) {
         throw InputError("Those nvcc flags would not give a program to run. For other goals, use `warpchalk nvcc`.");
     }
@@ -28,6 +28,7 @@ nvcc::Arguments arguments_for(const ProgramSources& sources) {
     for (const std::string& folder : sources.include_folders) arguments.include_folders.push_back({folder});
     std::vector<std::string> inputs;
     for (const std::string& file : sources.files) {
+        arguments.require_readable(file);
         if (access(file.c_str(), R_OK) != 0) throw InputError(fmt::format("Cannot read {}.", file));
         const std::size_t slash = file.rfind('/');
         if (nvcc::kind_of_file(file) != nvcc::FileKind::header) {
@@ -37,12 +38,13 @@ nvcc::Arguments arguments_for(const ProgramSources& sources) {
         }
     }
     arguments.inputs.insert(arguments.inputs.begin(), inputs.begin(), inputs.end());
+    for (const std::string& input : arguments.inputs) arguments.require_readable(input);
     if (arguments.inputs.empty()) throw InputError("A header is no program. Name the .cu file that includes it too.");
     return arguments;
 }
 
 std::string executable_name(const nvcc::Arguments& arguments, const std::vector<nvcc::CompiledObject>& objects) {
-    nvcc::CacheKey key;
+    nvcc::CacheKey key(arguments.sandbox);
     key.add(nvcc::link_command(arguments, objects));
     for (const nvcc::CompiledObject& object : objects) {
         if (!object.cached) key.add_file(object.path);
@@ -73,7 +75,7 @@ BuiltProgram build_program(const ProgramSources& sources) {
     for (const nvcc::CompiledObject& object : objects) program.warnings += object.warnings;
     if (!cache.has(name)) {
         const nvcc::ScratchFolder scratch;
-        program.warnings += nvcc::link_program(arguments, objects, scratch.path("program"));
+        program.warnings += nvcc::link_program(arguments, objects, scratch, scratch.path("program"));
         cache.write_executable(name, scratch.read("program"));
         cache.trim();
     }

@@ -1,10 +1,12 @@
 // Builds a whole program with nvcc, linked to our CUDA runtime.
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "cuda/compile/options.hpp"
+#include "cuda/sandbox/sandbox.hpp"
 #include "sim/machine/settings.hpp"
 
 namespace warpchalk {
@@ -17,6 +19,8 @@ struct ProgramSources {
     Build build = Build::optimised;
     std::map<std::string, std::string> unsaved;  // These two are as in CompileOptions.
     const std::atomic<bool>* interrupt = nullptr;
+    // For a stranger's files. Every tool runs in it, and nothing that it cannot read is read for the build.
+    std::optional<Sandbox> sandbox;
 };
 
 ProgramSources program_sources(std::vector<std::string> files, const CompileOptions& options, Build build);

@@ -54,6 +54,10 @@ u64 chosen_cache_limit() {
 
 }  // namespace
 
+CacheKey::CacheKey(std::optional<Sandbox> sandbox) : sandbox_(std::move(sandbox)) {
+    add(sandbox_ ? encode_sandbox({.readable = sandbox_->readable}) : std::vector<std::string>{});
+}
+
 CacheKey& CacheKey::add(std::string_view part) {
     const XXH128_hash_t hash = XXH3_128bits(part.data(), part.size());
     parts_ += fmt::format("{:016x}{:016x}", hash.high64, hash.low64);
@@ -67,7 +71,8 @@ CacheKey& CacheKey::add(const std::vector<std::string>& parts) {
 }
 
 CacheKey& CacheKey::add_file(const std::string& path) {
-    if (!is_file(path) || access(path.c_str(), R_OK) != 0) return add("absent");
+    if (!is_file(path) || access(path.c_str(), R_OK) != 0 || (sandbox_ && !sandbox_->can_read(path)))
+        return add("absent");
     return add("present").add(read_file(path, largest_cached_file));
 }
 

@@ -7,12 +7,17 @@
 #include <string_view>
 #include <vector>
 
+#include "cuda/sandbox/sandbox.hpp"
 #include "sim/base/types.hpp"
 
 namespace warpchalk::nvcc {
 
 class CacheKey {
 public:
+    CacheKey() = default;
+    // Differs from every key of another sandbox, or of none. A file that the sandbox cannot read counts as absent.
+    explicit CacheKey(std::optional<Sandbox> sandbox);
+
     CacheKey& add(std::string_view part);
     CacheKey& add(const std::vector<std::string>& parts);
     // The file's contents, or the fact that there is no such file.
@@ -20,6 +25,7 @@ public:
     std::string text() const;
 
 private:
+    std::optional<Sandbox> sandbox_;
     std::string parts_;
 };
 

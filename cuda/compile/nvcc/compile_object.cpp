@@ -34,10 +34,10 @@ std::string tool_identity(const std::string& path) {
     return fmt::format("{} {} {}", path, status.st_size, status.st_mtime);
 }
 
-CacheKey recipe_key(const Stage& stage, Build build) {
-    CacheKey key;
+CacheKey recipe_key(const Stage& stage, const Arguments& arguments) {
+    CacheKey key(arguments.sandbox);
     key.add(object_format).add(tool_identity(toolkit().nvcc)).add(tool_identity(toolkit().host_compiler));
-    return key.add(name_of(build)).add(stage.recipe());
+    return key.add(name_of(arguments.build)).add(stage.recipe());
 }
 
 // A change in which headers are included begins with a change to one of those that were, so the old list serves.
@@ -125,11 +125,11 @@ Sources staged_sources(const Stage& stage, const ScratchFolder& scratch, const s
     return sources;
 }
 
-void seal_object(const ScratchFolder& scratch, const Capsule& capsule, bool relocatable) {
+void seal_object(const ScratchFolder& scratch, const Capsule& capsule, const Arguments& arguments) {
     scratch.write("capsule", capsule.encode());
     std::vector<std::string> command{host_tool("objcopy"), "--add-section", fmt::format("{}=capsule", capsule_section)};
-    if (relocatable) {
-        ToolRun symbols({host_tool("nm"), "--undefined-only", "object.o"}, scratch.path());
+    if (arguments.relocatable) {
+        ToolRun symbols({host_tool("nm"), "--undefined-only", "object.o"}, scratch.path(), arguments.sandbox);
         if (!symbols.succeeded()) throw InputError(symbols.log());
         for (const std::string& line : words_between(symbols.log(), "\n")) {
             const std::size_t name = line.find("__cudaRegisterLinkedBinary");
@@ -137,7 +137,7 @@ void seal_object(const ScratchFolder& scratch, const Capsule& capsule, bool relo
             command.push_back(fmt::format("--redefine-sym={}={}", line.substr(name), register_relocatable_symbol));
         }
     }
-    ToolRun seal(with_goal(command, {"object.o"}), scratch.path());
+    ToolRun seal(with_goal(command, {"object.o"}), scratch.path(), arguments.sandbox);
     if (!seal.succeeded()) throw InputError(seal.log());
 }
 
@@ -162,11 +162,12 @@ CompiledObject compile_afresh(const Arguments& arguments, const Stage& stage, co
     const ScratchFolder scratch;
     stage.set_up(scratch);
     ToolRun compile(with_goal(stage.command(arguments.build), {"-c", "-o", "object.o", "-MD", "-MF", "headers"}),
-                    scratch.path());
+                    scratch.path(), arguments.sandbox);
     Capsule capsule{.folder = scratch.path()};
     if (stage.kind() == FileKind::cuda && arguments.build == Build::optimised) {
         // Only names and types come from this build, so the program runs without it.
-        ToolRun debug(with_goal(stage.command(Build::as_written), {"-ptx", "-o", "debug.ptx"}), scratch.path());
+        ToolRun debug(with_goal(stage.command(Build::as_written), {"-ptx", "-o", "debug.ptx"}), scratch.path(),
+                      arguments.sandbox);
         if (debug.succeeded(arguments.interrupt)) capsule.debug_ptx = scratch.read("debug.ptx");
     }
     // An object without its names must not reach the cache.
@@ -183,7 +184,7 @@ CompiledObject compile_afresh(const Arguments& arguments, const Stage& stage, co
     for (const std::string& flag : arguments.macro_flags) {
         if (flag.starts_with("-D")) capsule.defines.push_back(flag.substr(2));
     }
-    seal_object(scratch, capsule, arguments.relocatable);
+    seal_object(scratch, capsule, arguments);
     cache.write(name + ".log", warnings);
     cache.write(name + ".o", scratch.read("object.o"));
     cache.write(key.text() + ".headers", fmt::format("{}", fmt::join(headers, "\n")));
@@ -195,7 +196,7 @@ CompiledObject compile_afresh(const Arguments& arguments, const Stage& stage, co
 
 CompiledObject compile_object(const Arguments& arguments, const std::string& source, const Cache& cache) {
     const Stage stage(arguments, source);
-    const CacheKey key = recipe_key(stage, arguments.build);
+    const CacheKey key = recipe_key(stage, arguments);
     if (const std::optional<std::string> list = cache.read(key.text() + ".headers")) {
         const std::vector<std::string> headers = words_between(*list, "\n");
         const std::string name = object_name(key, stage, headers);
@@ -238,7 +239,7 @@ std::string translate_source(const Arguments& arguments, const std::string& sour
     const Stage stage(arguments, source);
     const ScratchFolder scratch;
     stage.set_up(scratch);
-    ToolRun run(with_goal(stage.command(arguments.build), {goal, "-o", "result"}), scratch.path());
+    ToolRun run(with_goal(stage.command(arguments.build), {goal, "-o", "result"}), scratch.path(), arguments.sandbox);
     if (!run.succeeded()) fail_compile(stage, run.log());
     return scratch.read("result");
 }

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <filesystem>
+
 #include "cuda/compile/nvcc/libraries.hpp"
 #include "cuda/compile/nvcc/process.hpp"
 #include "cuda/compile/nvcc/stage.hpp"
@@ -68,6 +70,9 @@ and then run: warpchalk check scenario.toml)",
 }  // namespace
 
 std::vector<std::string> link_command(const Arguments& arguments, const std::vector<CompiledObject>& objects) {
+    const auto placed = [&](const std::string& path) {
+        return arguments.sandbox ? std::filesystem::absolute(path).string() : path;
+    };
     const std::string runtime = runtime_library();
     std::vector<std::string> command{toolkit().host_compiler};
     command.insert(command.end(), arguments.host_flags.begin(), arguments.host_flags.end());
@@ -76,8 +81,8 @@ std::vector<std::string> link_command(const Arguments& arguments, const std::vec
                                    "-Wl,--disable-new-dtags,--allow-shlib-undefined"});
     command.insert(command.end(), arguments.link_flags.begin(), arguments.link_flags.end());
     command.emplace_back("-Wl,--start-group");
-    for (const CompiledObject& object : objects) command.push_back(object.path);
-    for (const std::string& folder : arguments.library_folders) command.push_back("-L" + folder);
+    for (const CompiledObject& object : objects) command.push_back(placed(object.path));
+    for (const std::string& folder : arguments.library_folders) command.push_back("-L" + placed(folder));
     for (const std::string& library : arguments.libraries) {
         if (!is_replaced_library(library)) command.push_back("-l" + library);
     }
@@ -86,10 +91,14 @@ std::vector<std::string> link_command(const Arguments& arguments, const std::vec
 }
 
 std::string link_program(const Arguments& arguments, const std::vector<CompiledObject>& objects,
-                         const std::string& output) {
+                         const ScratchFolder& scratch, const std::string& output) {
     std::vector<std::string> command = link_command(arguments, objects);
     command.insert(command.end(), {"-o", output});
-    ToolRun linker(command);
+    std::optional<Sandbox> sandbox = arguments.sandbox;
+    for (const CompiledObject& object : objects)
+        if (sandbox && object.cached) sandbox->readable.push_back(object.path);
+    // Unconfined, it runs here, since its flags may name files.
+    ToolRun linker(command, sandbox ? scratch.path() : "", sandbox);
     const bool linked = linker.succeeded();
     std::string log = with_users_names(linker.log(), arguments, objects);
     if (linked) return log;

@@ -7,6 +7,7 @@
 
 #include "cuda/compile/nvcc/arguments.hpp"
 #include "cuda/compile/nvcc/compile_object.hpp"
+#include "cuda/compile/nvcc/scratch_folder.hpp"
 
 namespace warpchalk::nvcc {
 
@@ -16,6 +17,6 @@ std::vector<std::string> link_command(const Arguments& arguments, const std::vec
 // Gives the linker's warnings. Throws InputError if it fails, and Unsupported where a library such as cuBLAS is the
 // cause.
 std::string link_program(const Arguments& arguments, const std::vector<CompiledObject>& objects,
-                         const std::string& output);
+                         const ScratchFolder& scratch, const std::string& output);
 
 }  // namespace warpchalk::nvcc

@@ -1,18 +1,27 @@
 #include "cuda/compile/nvcc/scratch_folder.hpp"
 
+#include <fcntl.h>
 #include <fmt/format.h>
 #include <unistd.h>
 
 #include <cerrno>
+#include <cstdio>
 #include <cstdlib>
 #include <cstring>
 #include <filesystem>
+#include <memory>
 
 #include "cuda/compile/nvcc/arguments.hpp"
 #include "sim/base/error.hpp"
 #include "sim/base/files.hpp"
+#include "sim/base/paths.hpp"
 
 namespace warpchalk::nvcc {
+namespace {
+
+using OpenFile = std::unique_ptr<std::FILE, int (*)(std::FILE*)>;
+
+}  // namespace
 
 ScratchFolder::ScratchFolder() {
     const char* preferred = std::getenv("TMPDIR");
@@ -33,13 +42,18 @@ ScratchFolder::~ScratchFolder() {
 
 void ScratchFolder::write(std::string_view name, std::string_view bytes) const {
     std::filesystem::create_directories(std::filesystem::path(path(name)).parent_path());
-    OutputFile file(path(name), OutputFile::Mode::in_place);
-    file.write(bytes);
-    file.commit();
+    unlink(path(name).c_str());
+    const OpenFile file(std::fopen(path(name).c_str(), "wxe"), &std::fclose);
+    if (!file || !write_all(fileno(file.get()), bytes))
+        throw InputError(fmt::format("cannot write {}: {}", path(name), std::strerror(errno)));
 }
 
 std::string ScratchFolder::read(std::string_view name) const {
-    return read_file(path(name), u64{4} << 30);
+    const OpenFile file(fdopen(open(path(name).c_str(), O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC), "r"),
+                        &std::fclose);
+    const std::string opened = file ? fmt::format("/proc/self/fd/{}", fileno(file.get())) : "";
+    if (!is_file(opened)) throw InputError(fmt::format("The compiler did not make its file '{}'.", name));
+    return read_file(opened, u64{4} << 30);
 }
 
 }  // namespace warpchalk::nvcc

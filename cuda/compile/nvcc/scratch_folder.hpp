@@ -19,6 +19,7 @@ public:
 
     const std::string& path() const { return path_; }
     std::string path(std::string_view name) const { return path_ + '/' + std::string{name}; }
+    // Neither follows a link of that name, which a tool may have left.
     void write(std::string_view name, std::string_view bytes) const;
     std::string read(std::string_view name) const;
 

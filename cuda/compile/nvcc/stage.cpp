@@ -69,11 +69,12 @@ std::string with_last_line_ended(const std::string& text) {
 }
 
 // Links to whatever else the folder holds, such as a header that is included by a macro or through a link.
-void complete_mirror(const std::string& mirror, const fs::path& folder) {
+void complete_mirror(const std::string& mirror, const fs::path& folder, const Arguments& arguments) {
     std::error_code passed_over;
     for (const fs::directory_entry& entry : fs::directory_iterator(folder, passed_over)) {
         const fs::path twin = mirror + entry.path().string();
-        if (fs::is_directory(fs::symlink_status(twin, passed_over))) complete_mirror(mirror, entry.path());
+        if (fs::is_directory(fs::symlink_status(twin, passed_over))) complete_mirror(mirror, entry.path(), arguments);
+        if (!arguments.may_read(entry.path())) continue;
         const std::string real = fs::weakly_canonical(entry.path(), passed_over);
         fs::create_symlink(path_exists(mirror + real) ? mirror + real : real, twin, passed_over);
     }
@@ -102,7 +103,8 @@ FileKind kind_of_input(const Arguments& arguments, const std::string& path) {
 }
 
 Stage::Stage(const Arguments& arguments, const std::string& source)
-    : kind_(kind_of_input(arguments, source)),
+    : arguments_(arguments),
+      kind_(kind_of_input(arguments, source)),
       source_name_(plain_source_name(source, kind_)),
       source_text_(arguments.unsaved.contains(source) ? arguments.unsaved.at(source) : read_text_file(source)),
       nvcc_flags_(arguments.nvcc_flags) {
@@ -165,7 +167,8 @@ void Stage::set_up(const ScratchFolder& scratch) const {
         fs::create_directory_symlink(target, scratch.path(folder.link.substr(0, folder.link.size() - 1)));
     }
     for (const Folder& folder : folders_)
-        if (mirrored && folder.searched) complete_mirror(scratch.path(mirror_name), fs::weakly_canonical(folder.path));
+        if (mirrored && folder.searched)
+            complete_mirror(scratch.path(mirror_name), fs::weakly_canonical(folder.path), arguments_);
     scratch.write(source_name_, with_last_line_ended(source_text_));
     scratch.write("host-flags", response_file(host_flags_));
 }
@@ -179,7 +182,8 @@ bool Stage::mirror_foreign_headers(const ScratchFolder& scratch) const {
     TranslationUnit unit;
     try {
         unit = gather_includes({.name = fs::path{source_.path}.filename(), .text = source_text_},
-                               fs::absolute(folders_.front().path), searched);
+                               fs::absolute(folders_.front().path), searched,
+                               [&](const std::string& path) { return arguments_.may_read(path); });
     } catch (const std::runtime_error&) {
         return false;  // Too many, or no text: the compiler is left to make of them what it can.
     }
@@ -205,12 +209,13 @@ StagedFile Stage::resolve(std::string_view staged_path) const {
     if (staged_path == source_name_) return source_;
     if (staged_path.starts_with('/')) {
         const std::string path{staged_path};
-        return is_installed_header(path) ? StagedFile{} : StagedFile{path, path};
+        return is_installed_header(path) || !arguments_.may_read(path) ? StagedFile{} : StagedFile{path, path};
     }
     const auto linked =
         std::ranges::find_if(folders_, [&](const Folder& f) { return staged_path.starts_with(f.link); });
     const Folder& folder = linked != folders_.end() ? *linked : folders_.front();
     const std::string rest{staged_path.substr(linked != folders_.end() ? folder.link.size() : 0)};
+    if (!arguments_.may_read(folder.path + '/' + rest)) return {};
     return {folder.path + '/' + rest, fs::path{folder.shown + rest}.lexically_normal().string(), folder.system};
 }
 

@@ -21,6 +21,7 @@ struct StagedFile {
 // The plan for compiling one source file. Nothing in it but `folders` depends on where the user's folders are.
 class Stage {
 public:
+    // `arguments` must outlive it.
     Stage(const Arguments& arguments, const std::string& source);
 
     FileKind kind() const { return kind_; }
@@ -33,7 +34,8 @@ public:
     // An nvcc command for the source, without its goal.
     std::vector<std::string> command(Build build) const;
 
-    // The file behind a path that the compiler gave. Its `path` is empty for the toolkit's and the system's.
+    // The file behind a path that the compiler gave. Its `path` is empty for the toolkit's and the system's, and
+    // for one that may not be read.
     StagedFile resolve(std::string_view staged_path) const;
     // That file, and every other that would be found in its stead if it existed.
     std::vector<std::string> candidates(std::string_view staged_path) const;
@@ -53,6 +55,7 @@ private:
     void choose_host_flags(const Arguments& arguments);
     bool mirror_foreign_headers(const ScratchFolder& scratch) const;
 
+    const Arguments& arguments_;
     FileKind kind_;
     StagedFile source_;
     std::string source_name_;

@@ -92,7 +92,7 @@ void write_archive(const Arguments& arguments, const std::vector<CompiledObject>
 
 int write_executable(const Arguments& arguments, const std::vector<CompiledObject>& objects) {
     const std::string path = output_path(arguments, "a.out");
-    std::fputs(link_program(arguments, objects, path).c_str(), stderr);
+    std::fputs(link_program(arguments, objects, ScratchFolder{}, path).c_str(), stderr);
     if (arguments.goal != Goal::run) return 0;
     Command command{.arguments = {path}};
     command.arguments.insert(command.arguments.end(), arguments.run_arguments.begin(), arguments.run_arguments.end());
