@@ -1,8 +1,10 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <filesystem>
 
 #include "sim/base/files.hpp"
+#include "sim/base/text.hpp"
 #include "tests/cli/user.hpp"
 
 using namespace warpchalk::testing;
@@ -16,6 +18,24 @@ std::string runtime_test_file(const std::string& name) {
 
 std::string check_runtime_file(const std::string& name) {
     return "warpchalk check " + shell_quoted(WARPCHALK_SOURCE_DIR "/tests/cuda/runtime/" + name);
+}
+
+bool mentions(const std::string& name, std::string_view word) {
+    return runtime_test_file(name).find(word) != std::string::npos;
+}
+
+void check_answers(const std::string& name) {
+    const std::string options = mentions(name + ".cu", "-rdc=true") ? " --nvcc=-rdc=true" : "";
+    const ShellResult result = User{}.run(check_runtime_file(name + ".cu") + options);
+    const std::string recorded = runtime_test_file(name + ".txt");
+    const std::vector<std::string_view> answers = warpchalk::split_lines(result.out);
+    const std::vector<std::string_view> expected = warpchalk::split_lines(recorded);
+    for (std::size_t line = 0; line < std::min(answers.size(), expected.size()); ++line) {
+        INFO(name << ".txt:" << line + 1);
+        CHECK(answers[line] == expected[line]);
+    }
+    INFO(result.err);
+    CHECK(answers.size() == expected.size());
 }
 
 std::ptrdiff_t line_of_mistake(const std::string& name) {
@@ -40,6 +60,16 @@ TEST_CASE("queries and doubtful calls are answered as by an H100") {
         expected.replace(at, nameless.size(), "limit 7: 0, error 215");
     }
     CHECK(User{}.run(check_runtime_file(name + ".cu")).out == expected);
+}
+
+TEST_CASE("each table of odd calls is answered as on a GPU") {
+    for (const auto& file : std::filesystem::directory_iterator(WARPCHALK_SOURCE_DIR "/tests/cuda/runtime/recorded")) {
+        const std::string name = "recorded/" + file.path().stem().string();
+        if (file.path().extension() != ".cu" || !mentions(name + ".cu", "answers.cuh")) continue;
+        DYNAMIC_SECTION(file.path().stem().string()) {
+            check_answers(name);
+        }
+    }
 }
 
 TEST_CASE("a kernel's fault reaches the host as on an H100") {
