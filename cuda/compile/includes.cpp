@@ -6,6 +6,7 @@
 #include <filesystem>
 #include <optional>
 
+#include "cuda/compile/nvcc/arguments.hpp"
 #include "sim/base/error.hpp"
 #include "sim/base/paths.hpp"
 #include "sim/base/text.hpp"
@@ -76,9 +77,28 @@ private:
         if (spelling.front() == '"' && !beside.empty()) folders.insert(folders.begin(), beside);
         for (const Path& folder : folders) {
             const Path file = folder / spelling.substr(1, spelling.size() - 2);
-            if (is_file(file) && may_read_(file)) return whole_path(file);
+            if (is_file(file) && may_read_(file) && may_be_shown(whole_path(file))) return whole_path(file);
         }
         return std::nullopt;
+    }
+
+    // Sources go into recordings, and a stranger's `#if 0` could name any of the user's files.
+    bool may_be_shown(const Path& file) const {
+        const auto holds_it = [&](const Path& folder) {
+            const std::string inside = '/' + file.lexically_relative(whole_path(folder)).string();
+            return !folder.empty() && inside.find("/.") == std::string::npos;
+        };
+        return nvcc::kind_of_file(file.native()) != nvcc::FileKind::other || holds_it(root_) ||
+               std::ranges::any_of(searched_, holds_it);
+    }
+
+    // The way to a distant file would tell where the user's folders are.
+    std::string unused_name(const Path& file) const {
+        std::string name = file.lexically_relative(root_);
+        if (root_.empty() || name.starts_with("../../")) name = file.filename();
+        for (u32 count = 2; find_source(unit_.sources, name) != nullptr; ++count)
+            name = fmt::format("{}/{}", count, file.filename().string());
+        return name;
     }
 
     std::string source_name(const Path& file) {
@@ -87,7 +107,7 @@ private:
         if (files_.size() > max_user_headers)
             throw Unsupported(fmt::format("{} includes more than the limit of {} headers of its own",
                                           unit_.sources.front().name, max_user_headers));
-        std::string name = root_.empty() ? file : file.lexically_relative(root_);
+        std::string name = unused_name(file);
         unit_.sources.push_back({name, name, read_text_file(file)});
         files_.push_back(file);
         return name;

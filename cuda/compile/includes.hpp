@@ -12,7 +12,7 @@
 namespace warpchalk {
 
 struct TranslationUnit {
-    // The source, then its headers, each named relative to the source's folder. Each `path` is the name again.
+    // The source, then its headers, each named relative to the source's folder if it is near. `path` is the name again.
     Sources sources;
     // Of each source, for the compiler: every #include of another source spells that source's name.
     std::vector<std::string> texts;

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "sim/base/error.hpp"
+#include "sim/ptx/file_paths.hpp"
 #include "sim/replay/chalk_chunks.hpp"
 #include "sim/replay/chalk_schema.hpp"
 
@@ -22,20 +23,36 @@ bool is_optional_chunk(std::string_view type) {
     return type.size() == chalk::chunk_type_bytes && type[0] >= 'a' && type[0] <= 'z';
 }
 
+// A copy, if the event may tell where things are on this computer.
+std::optional<HostEvent> made_portable(const HostEvent& event) {
+    const auto* source = std::get_if<host::AddSource>(&event.action);
+    if (source == nullptr && !std::holds_alternative<host::LoadProgram>(event.action)) return std::nullopt;
+    HostEvent copy = event;
+    if (source != nullptr) {
+        std::get<host::AddSource>(copy.action).file.path = ptx::portable_file(source->file.path);
+        return copy;
+    }
+    for (ModuleImage& image : std::get<host::LoadProgram>(copy.action).modules)
+        image = {ptx::without_local_paths(image.ptx), ptx::without_local_paths(image.debug_ptx)};
+    return copy;
+}
+
 }  // namespace
 
 class RecordingOutput {
 public:
     RecordingOutput(const std::string& path, OutputFile::Mode mode, const std::string& title, const Settings& settings)
         : chunks_(path, mode, chalk_version) {
-        chalk::write_head(fields_, title, settings);
+        const std::string shown(ptx::portable_path(title));
+        chalk::write_head(fields_, shown, settings);
         flush(head_chunk);
     }
 
     // The event must live until its chunk is written.
     void add(const HostEvent& event, bool flush_now) {
-        chalk::write_event(fields_, event);
-        if (flush_now || fields_.size() >= events_chunk_bytes) flush_events();
+        const std::optional<HostEvent> portable = made_portable(event);
+        chalk::write_event(fields_, portable ? *portable : event);
+        if (flush_now || portable || fields_.size() >= events_chunk_bytes) flush_events();
     }
 
     void add(HostCall call) { calls_.push_back(std::move(call)); }

@@ -8,6 +8,7 @@
 #include "cuda/compile/nvcc/capsule.hpp"
 #include "sim/base/paths.hpp"
 #include "sim/base/text_file.hpp"
+#include "sim/ptx/file_paths.hpp"
 #include "sim/ptx/names.hpp"
 
 namespace warpchalk::runtime {
@@ -34,18 +35,6 @@ std::string name_on_disk(const std::filesystem::path& path) {
     return relative.empty() || relative.starts_with("..") ? path.filename().string() : relative;
 }
 
-// Where the path lies in each `.file` directive.
-std::vector<std::string_view> file_directives(std::string_view ptx) {
-    std::vector<std::string_view> paths;
-    for (std::size_t at = ptx.find(".file"); at != std::string_view::npos; at = ptx.find(".file", at + 1)) {
-        const std::string_view line = ptx.substr(at, ptx.find('\n', at) - at);
-        const std::size_t open = line.find('"');
-        const std::size_t close = line.rfind('"');
-        if (open < close) paths.push_back(line.substr(open + 1, close - open - 1));
-    }
-    return paths;
-}
-
 }  // namespace
 
 void UserSources::add_capsules(std::string_view section) {
@@ -56,7 +45,8 @@ void UserSources::add_capsules(std::string_view section) {
 }
 
 const SourceFile& UserSources::add(SourceFile file) {
-    const std::string name = file.name;
+    const std::string name(ptx::portable_path(file.name));
+    file.name = name;
     for (u32 count = 2;; ++count) {
         const auto same = std::ranges::find(files_, file.name, &SourceFile::name);
         if (same == files_.end()) break;
@@ -90,7 +80,7 @@ std::string_view UserSources::text_of(const SourceLine& where) const {
 std::string UserSources::with_our_paths(const std::string& ptx) {
     std::string text;
     std::size_t copied = 0;
-    for (const std::string_view path : file_directives(ptx)) {
+    for (const std::string_view path : ptx::file_directives(ptx)) {
         const SourceFile* file = at_path(ptx::unescaped(path));
         if (file == nullptr) continue;
         const auto start = static_cast<std::size_t>(path.data() - ptx.data());
@@ -102,7 +92,7 @@ std::string UserSources::with_our_paths(const std::string& ptx) {
 
 ModuleImage UserSources::image_of(const std::string& ptx) {
     ModuleImage image{.ptx = with_our_paths(ptx)};
-    const std::vector<std::string_view> paths = file_directives(ptx);
+    const std::vector<std::string_view> paths = ptx::file_directives(ptx);
     for (const auto& [folder, debug_ptx] : debug_ptx_by_folder_) {
         const auto is_in_folder = [&start = folder](std::string_view path) { return path.starts_with(start); };
         if (std::ranges::any_of(paths, is_in_folder)) image.debug_ptx = with_our_paths(debug_ptx);

@@ -12,6 +12,7 @@
 #include "gui/model/views/host/host_stepping.hpp"
 #include "scenarios/show_options.hpp"
 #include "sim/base/error.hpp"
+#include "sim/ptx/file_paths.hpp"
 
 namespace warpchalk::gui {
 namespace {
@@ -115,7 +116,7 @@ bool Session::withholding_findings() const {
 
 std::string Session::name() const {
     if (target.scenario) return target.scenario->name;
-    return target.program ? target.program->title() : target.recording->title;
+    return std::string(ptx::portable_path(target.program ? target.program->title() : target.recording->title));
 }
 
 Session open_session(const Target& target, Place place) {
