@@ -41,7 +41,7 @@ int main() {
 
 struct Examination {
     const char* name;
-    bool is_needed;            // Without the others, only the window or `compare` is lost.
+    bool is_needed;            // Without the others, only a part is lost.
     std::string (*examine)();  // Says what it found, or throws what is wrong.
     std::string remedy;
 };
@@ -78,6 +78,11 @@ std::string examine_programs() {
     return "one was built, and it ran on the simulator";
 }
 
+std::string examine_sandbox() {
+    if (!sandbox_is_available()) throw InputError("this Linux allows neither Landlock nor user namespaces");
+    return "a trial command ran in it";
+}
+
 std::string examine_gpu() {
     if (!gpu::driver_is_installed()) throw gpu::NoGpu("no NVIDIA driver is installed");
     const gpu::Gpu found = gpu::open_gpu(0);
@@ -110,6 +115,8 @@ std::vector<Examination> examinations() {
         {"Programs", true, examine_programs,
          "Mend the lines above first. Then see that XDG_CACHE_HOME, or else ~/.cache, can be written, on a disk that "
          "is not mounted noexec."},
+        {"Sandbox", false, examine_sandbox,
+         "Turn one of them on. Until then, the programs of lectures and of your own scenarios do not run."},
     };
     if (WARPCHALK_GUI != 0) {
         all.push_back({"Pictures", true, describe_pictures, reinstall_advice});

@@ -51,7 +51,10 @@ gui::Target window_target(const Request& request) {
     Target named(request, {.build = Build::as_written, .schedule = Schedule::round_robin});
     gui::Target target = gui::load_target(request.target, request.program_arguments,
                                           named.scenario() ? named.scenario_compile_options() : request.compile);
-    if (target.program) target.program->no_device = request.no_device;
+    if (target.program) {
+        target.program->no_device = request.no_device;
+        target.program->trust = Trust::typed;
+    }
     if (named.scenario()) target.knobs = named.chosen_knobs();
     if (!request.record.empty()) {
         const std::shared_ptr<const Recording> recording = named.recording();

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "cuda/compile/job_sandbox.hpp"
 #include "scenarios/program.hpp"
 #include "scenarios/record.hpp"
 #include "sim/base/nearest.hpp"
@@ -23,6 +24,7 @@ std::string macro_text(const KnobValue& knob) {
 
 // Kernels come first, by launch, and then variables.
 KernelRequest kernel_request(const Scenario& scenario, HostScope& scope, Build build, CompileOptions options) {
+    if (!options.lecture_folder.empty()) require_harmless_flags(options.flags);
     options = with_knob_macros(scenario, scope.knobs(), std::move(options));
     const std::string source = edited_source(scenario, scope.knobs());
     // Only relocatable code may launch a kernel from a kernel.

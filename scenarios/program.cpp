@@ -1,13 +1,27 @@
 #include "scenarios/program.hpp"
 
-#include <fmt/format.h>
-
-#include "cuda/compile/nvcc/build_program.hpp"
-#include "cuda/runner/run_program.hpp"
+#include "scenarios/catalogue.hpp"
 #include "scenarios/device_code.hpp"
 #include "scenarios/host_scope.hpp"
+#include "scenarios/whole_program.hpp"
 
 namespace warpchalk {
+namespace {
+
+WholeProgram whole_program_of(const Scenario& scenario, const KnobValues& knobs) {
+    HostScope scope(scenario, knobs);
+    const Expression& no_device = scenario.program.value().no_device;
+    const std::optional<Lesson> lesson = find_lesson(scenario.name);
+    const bool is_shipped = lesson && lesson->shipped && lesson->folder == scenario.folder;
+    return {.files = {scenario.source.path},
+            .arguments = program_arguments(scenario, knobs),
+            .no_device = no_device.given() && evaluate_integer(no_device, scope) != 0,
+            .trust = is_shipped ? Trust::shipped : Trust::none,
+            .folder = scenario.folder,
+            .quiet = true};
+}
+
+}  // namespace
 
 std::vector<std::string> program_arguments(const Scenario& scenario, const KnobValues& knobs) {
     HostScope scope(scenario, knobs);
@@ -32,25 +46,16 @@ std::string build_scenario_program(const Scenario& scenario, const KnobValues& k
     CompileOptions compile = with_knob_macros(scenario, knobs, options);
     compile.unsaved[scenario.source.path] = edited_source(scenario, knobs);
     if (compile.interrupt == nullptr) compile.interrupt = control.interrupt;
-    return build_program(program_sources({scenario.source.path}, compile, build)).executable;
+    return build_whole_program(whole_program_of(scenario, knobs), build, compile);
 }
 
 Recording record_program(const Scenario& scenario, const KnobValues& knobs, const Settings& settings,
                          const CompileOptions& options, const RunControl& control) {
-    HostScope scope(scenario, knobs);
-    const Expression& no_device = scenario.program.value().no_device;
-    ProgramRun run =
-        run_program({.executable = build_scenario_program(scenario, knobs, settings.build, options, control),
-                     .arguments = program_arguments(scenario, knobs),
-                     .title = scenario.title,
-                     .settings = settings,
-                     .control = control,
-                     .record = true,
-                     .no_device = no_device.given() && evaluate_integer(no_device, scope) != 0,
-                     .quiet = true});
-    if (!run.recording)
-        throw InputError(fmt::format("{} was killed before it could be recorded", scenario.source.name));
-    return std::move(*run.recording);
+    const std::string executable = build_scenario_program(scenario, knobs, settings.build, options, control);
+    Recording recording =
+        record_whole_program(whole_program_of(scenario, knobs), executable, settings, options, control);
+    recording.title = scenario.title;
+    return recording;
 }
 
 }  // namespace warpchalk

@@ -1,4 +1,4 @@
-// A scenario whose source is a whole program: nvcc builds it, and its host code runs natively.
+// A scenario whose source is a whole program: nvcc builds it, and its host code runs in the sandbox.
 #pragma once
 
 #include "scenarios/record.hpp"

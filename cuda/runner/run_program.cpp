@@ -1,6 +1,7 @@
 #include "cuda/runner/run_program.hpp"
 
 #include <dlfcn.h>
+#include <fcntl.h>
 #include <fmt/format.h>
 #include <sys/mman.h>
 #include <unistd.h>
@@ -8,14 +9,17 @@
 #include <chrono>
 #include <csignal>
 #include <cstdlib>
+#include <filesystem>
 #include <memory>
 #include <new>
 #include <utility>
 
 #include "cuda/compile/nvcc/libraries.hpp"
 #include "cuda/compile/nvcc/process.hpp"
+#include "cuda/compile/nvcc/scratch_folder.hpp"
 #include "cuda/elf/elf_file.hpp"
 #include "cuda/runner/channel.hpp"
+#include "cuda/runner/working_folder.hpp"
 #include "sim/base/error.hpp"
 #include "sim/base/files.hpp"
 #include "sim/machine/machine.hpp"
@@ -28,6 +32,9 @@ namespace {
 constexpr int progress_milliseconds = 50;
 // A program that catches Ctrl-C itself has this long to end.
 constexpr std::chrono::seconds interrupt_grace{5};
+constexpr std::string_view sandbox_remark =
+    "The program ran in a sandbox, with limits, no network, and no files but those beside it. If you trust it, name "
+    "its .cu files on the command line instead.";
 
 void check_servable(const std::string& path) {
     constexpr std::string_view cure =
@@ -57,7 +64,9 @@ struct ChannelUnmapper {
 };
 
 std::unique_ptr<RunChannel, ChannelUnmapper> open_channel(const MemoryFile& file, const ProgramRequest& request) {
-    void* memory = ftruncate(file.descriptor(), sizeof(RunChannel)) == 0
+    // Sealed, since this process would crash if the program cut it short.
+    void* memory = ftruncate(file.descriptor(), sizeof(RunChannel)) == 0 &&
+                           fcntl(file.descriptor(), F_ADD_SEALS, F_SEAL_SHRINK) == 0
                        ? mmap(nullptr, sizeof(RunChannel), PROT_READ | PROT_WRITE, MAP_SHARED, file.descriptor(), 0)
                        : MAP_FAILED;
     if (memory == MAP_FAILED) throw std::bad_alloc();
@@ -101,6 +110,28 @@ void preload_runtime(Command& command, RunChannel& channel) {
     folders += current("LD_LIBRARY_PATH");
     if (folders.ends_with(':')) folders.pop_back();
     command.environment.push_back("LD_LIBRARY_PATH=" + folders);
+}
+
+void confine(Command& command, const ProgramRequest& request, const std::string& scratch) {
+    constexpr double most_seconds = 1e9;
+    constexpr u64 most_memory_bytes = u64{8} << 30;
+    Sandbox& sandbox = command.sandbox.emplace(*request.sandbox);
+    fill_working_folder(scratch, request.folder, sandbox);
+    command.arguments.front() = std::filesystem::absolute(request.executable);
+    for (std::string& argument : command.arguments) {
+        const std::string original = request.folder + '/' + argument;
+        if (argument.starts_with("../") && sandbox.can_read(original)) argument = original;
+    }
+    sandbox.readable.push_back(command.arguments.front());
+    std::ranges::move(libraries_to_preload(), std::back_inserter(sandbox.readable));
+    sandbox.writable = {scratch};
+    // Long enough for a launch to reach its own limit, which has the better report.
+    const double launch_seconds = std::min(request.control.timeout_seconds, most_seconds);
+    sandbox.limits.seconds = launch_seconds > 0 ? static_cast<u64>(2 * launch_seconds) + 5 : 0;
+    const auto installed_bytes = static_cast<u64>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE));
+    sandbox.limits.memory_bytes = std::min(installed_bytes / 2, most_memory_bytes);
+    command.folder = scratch;
+    command.environment.insert(command.environment.end(), {"HOME=.", "TMPDIR=" + scratch});
 }
 
 void relay_progress(const RunChannel& channel, const RunControl& control, bool& in_launch) {
@@ -176,8 +207,12 @@ ProgramRun run_program(const ProgramRequest& request) {
         command.input = no_input.descriptor();
         command.output = unseen_output.descriptor();
     }
+    std::optional<nvcc::ScratchFolder> scratch;
+    if (request.sandbox) confine(command, request, scratch.emplace().path());
     Process process(command);
     const int status = watch_program(process, *channel, request.control);
+    if (const std::string stopped = process.stopped_by_sandbox(); !stopped.empty())
+        throw Unsupported(fmt::format("{} was stopped {}, so it was not checked. {}", title, stopped, sandbox_remark));
     if (!channel->runtime_started && !channel->interrupt) {
         throw InputError(fmt::format("{} could not be started with warpchalk's CUDA runtime.", title));
     }
@@ -187,6 +222,7 @@ ProgramRun run_program(const ProgramRequest& request) {
     if (request.record) {
         run.recording = salvage_chalk(recording_file.path());
         run.recording->title = title;
+        if (request.sandbox && status != 0) run.recording->remarks.emplace_back(sandbox_remark);
     }
     return run;
 }

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "cuda/sandbox/sandbox.hpp"
 #include "sim/replay/recording.hpp"
 #include "sim/replay/run_control.hpp"
 #include "sim/report/report.hpp"
@@ -22,6 +23,9 @@ struct ProgramRequest {
     bool record = false;
     bool no_device = false;  // Every runtime call fails as on a computer without a GPU.
     bool quiet = false;      // It is given no input, and its standard output goes only into the recording.
+    // What it may read. It then starts in a scratch copy of `folder`, and has limits that follow from `control`.
+    std::optional<Sandbox> sandbox;
+    std::string folder;
 };
 
 struct ProgramRun {
@@ -33,7 +37,8 @@ struct ProgramRun {
 bool is_executable(const std::string& path);
 
 // Gives a report however the program ends. The caller should catch SIGINT and set `control.interrupt`.
-// Throws InputError if it cannot be started, or is one that our runtime cannot serve.
+// Throws InputError if it cannot be started, or is one that our runtime cannot serve; and Unsupported if the
+// sandbox stops it.
 ProgramRun run_program(const ProgramRequest& request);
 
 }  // namespace warpchalk

@@ -1,9 +1,5 @@
 #include "gui/model/load_target.hpp"
 
-#include <fmt/format.h>
-
-#include "cuda/compile/nvcc/build_program.hpp"
-#include "cuda/runner/run_program.hpp"
 #include "gui/model/exercise/marked_run.hpp"
 #include "scenarios/grading/failure_place.hpp"
 #include "scenarios/named_target.hpp"
@@ -30,24 +26,13 @@ CompileOptions stoppable_options(const Target& target) {
 }
 
 std::shared_ptr<const Recording> recording_of_program(const Target& target, const Settings& settings) {
-    const Program& program = *target.program;
-    ProgramRequest request{.executable = program.executable,
-                           .arguments = program.arguments,
-                           .title = program.title(),
-                           .settings = settings,
-                           .control = target.control,
-                           .record = true,
-                           .no_device = program.no_device};
-    if (program.executable.empty()) {
-        target.announce("Compiling " + program.title());
-        request.executable =
-            build_program(program_sources(program.files, stoppable_options(target), settings.build)).executable;
-    }
+    const WholeProgram& program = *target.program;
+    if (program.executable.empty()) target.announce("Compiling " + program.title());
+    const std::string executable = build_whole_program(program, settings.build, stoppable_options(target));
     target.announce("Running " + program.title());
-    ProgramRun run = run_program(request);
+    Recording recording = record_whole_program(program, executable, settings, target.compile, target.control);
     target.check_cancelled();
-    if (!run.recording) throw InputError(fmt::format("{} was killed before it could be recorded", program.title()));
-    return std::make_shared<const Recording>(std::move(*run.recording));
+    return std::make_shared<const Recording>(std::move(recording));
 }
 
 std::shared_ptr<const Recording> recording_for(Target& target, const KnobValues& knobs, Settings settings) {
@@ -81,10 +66,11 @@ Target load_target(const std::vector<std::string>& words, const std::vector<std:
             target = recorded_target(named.path);
             break;
         case NamedTarget::Kind::sources:
-            target.program = Program{.files = words, .arguments = arguments};
+            target.program = WholeProgram{.files = words, .arguments = arguments, .folder = compile.lecture_folder};
             break;
         case NamedTarget::Kind::executable:
-            target.program = Program{.executable = named.path, .arguments = arguments};
+            target.program =
+                WholeProgram{.executable = named.path, .arguments = arguments, .folder = compile.lecture_folder};
             break;
     }
     target.compile = compile;

@@ -7,7 +7,7 @@
 namespace warpchalk::gui {
 
 // `words` are a lesson's name, a scenario's folder or file, a recording, a program's sources, or an executable.
-// Nothing is compiled or run yet. Throws InputError for anything else.
+// Nothing is compiled or run yet, and a program is not trusted. Throws InputError for anything else.
 Target load_target(const std::vector<std::string>& words, const std::vector<std::string>& arguments = {},
                    const CompileOptions& compile = {});
 

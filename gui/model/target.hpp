@@ -10,6 +10,7 @@
 
 #include "cuda/compile/options.hpp"
 #include "scenarios/scenario.hpp"
+#include "scenarios/whole_program.hpp"
 #include "sim/machine/settings_overrides.hpp"
 #include "sim/replay/recording.hpp"
 #include "sim/replay/run_control.hpp"
@@ -23,16 +24,6 @@ namespace warpchalk::gui {
 // The user has stopped a command. It is no std::runtime_error, so that nothing takes it for a failure.
 class Cancelled : public std::exception {};
 
-// A whole program, which is built and run in order to record it.
-struct Program {
-    std::vector<std::string> files;
-    std::string executable;  // In place of files.
-    std::vector<std::string> arguments;
-    bool no_device = false;
-
-    const std::string& title() const { return files.empty() ? executable : files.front(); }
-};
-
 // A scenario, a recording, or a program. A program gains its recording when it is first run.
 struct Target {
     std::shared_ptr<const Scenario> scenario;
@@ -42,7 +33,7 @@ struct Target {
     CompileOptions compile;
     RunControl control;
     std::string gpu_results;  // A recording's, as compare::encode_results gives them; may be empty.
-    std::optional<Program> program;
+    std::optional<WholeProgram> program;
     std::vector<std::string> words;  // How the user named it: a lesson's name, or paths.
     std::function<void(const std::string&)> on_activity;
     std::shared_ptr<const grading::FailurePlace> failure;  // Of a recording that `grade` saved.

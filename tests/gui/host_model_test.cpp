@@ -23,7 +23,7 @@ namespace {
 
 Session two_memories(std::vector<std::string> arguments = {}, bool no_device = false) {
     Target target;
-    target.program = gui::Program{.files = {WARPCHALK_SOURCE_DIR "/tests/gui/programs/two_memories.cu"},
+    target.program = WholeProgram{.files = {WARPCHALK_SOURCE_DIR "/tests/gui/programs/two_memories.cu"},
                                   .arguments = std::move(arguments),
                                   .no_device = no_device};
     return open_session(target, {.view = "host"});

@@ -103,7 +103,7 @@ Command tool_command(std::vector<std::string> arguments, const std::string& scra
 
 }  // namespace
 
-MemoryFile::MemoryFile() : descriptor_(memfd_create("warpchalk", MFD_CLOEXEC)) {
+MemoryFile::MemoryFile() : descriptor_(memfd_create("warpchalk", MFD_CLOEXEC | MFD_ALLOW_SEALING)) {
     if (descriptor_ < 0) throw InputError(fmt::format("Cannot make a temporary file: {}.", std::strerror(errno)));
 }
 

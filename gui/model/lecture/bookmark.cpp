@@ -164,7 +164,8 @@ Target bookmarked_target(const Bookmark& bookmark) {
 
 void show_bookmark(Session& session, const Bookmark& bookmark) {
     // A program that is open need not be built and run again.
-    const Bookmark open = bookmark_naming(session.target);
+    Bookmark open = bookmark_naming(session.target);
+    open.compile.lecture_folder = bookmark.compile.lecture_folder;
     const bool is_open = !session.target.scenario && open.target == bookmark.target &&
                          open.arguments == bookmark.arguments && open.compile == bookmark.compile;
     Session fresh{.target = is_open ? session.target : bookmarked_target(bookmark), .look = session.look};

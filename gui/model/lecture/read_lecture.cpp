@@ -132,6 +132,7 @@ Bookmark read_bookmark(const TomlNode& table, const std::filesystem::path& folde
                       .line = table.where.line};
     bookmark.note.erase(bookmark.note.find_last_not_of(" \n") + 1);
     if (bookmark.target.empty()) table.require("target").expected("a lesson's name or a file");
+    bookmark.compile.lecture_folder = folder;
     bookmark.compile.defines = read_words(table.find("define"));
     bookmark.compile.flags = read_words(table.find("nvcc"));
     for (const std::string& include : read_words(table.find("include")))
