@@ -5,6 +5,7 @@ option(WARPCHALK_GUI "Build the window and picture export; turn off for servers"
 option(WARPCHALK_TESTS "Offer the tests (target `tests`)" ON)
 
 include(cmake/targets.cmake)
+include(cmake/layers.cmake)
 enable_testing()
 
 add_subdirectory(sim)

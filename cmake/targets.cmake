@@ -53,3 +53,15 @@ function(warpchalk_sources target)
         # At low optimisation this one mistakes an empty std::optional for a fault.
         $<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized>)
 endfunction()
+
+# HOT or WARM may follow the target, to choose the flags above.
+function(warpchalk_compile_options target)
+    set(heat ${ARGN} COLD)
+    list(GET heat 0 heat)
+    target_include_directories(${target} PUBLIC ${PROJECT_SOURCE_DIR})
+    # A fused multiply-add that the PTX did not ask for would change results.
+    target_compile_options(${target} PRIVATE ${WARPCHALK_${heat}_FLAGS} -ffp-contract=off
+        -Wall -Wextra -Wshadow -Wno-missing-field-initializers -Werror
+        # At low optimisation this one mistakes an empty std::optional for a fault.
+        $<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized>)
+endfunction()
