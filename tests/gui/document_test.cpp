@@ -61,6 +61,26 @@ TEST_CASE("the user's file is written only by saving, and then as it was encoded
     CHECK(!std::filesystem::exists(next.home().draft));
 }
 
+TEST_CASE("homework is saved unasked, and reverts to what another editor last saved", "[editor]") {
+    const TemporaryUserData data;
+    const TemporaryFolder folder;
+    FileHome home = home_of(folder.write("k.cu", "a\r\n"));
+    home.is_homework = true;
+    Document document(home, "");
+    document.buffer.type("mine ");
+    document.keep();
+    CHECK(folder.read("k.cu") == "mine a\r\n");
+    document.revert();
+    CHECK(folder.read("k.cu") == "a\r\n");
+
+    folder.write("k.cu", "theirs\n");
+    document.reload();
+    document.buffer.type("more");
+    document.keep();
+    document.revert();
+    CHECK(folder.read("k.cu") == "theirs\n");
+}
+
 TEST_CASE("another editor's changes are merged in, and a collision loses neither side", "[editor]") {
     const TemporaryUserData data;
     const TemporaryFolder folder;

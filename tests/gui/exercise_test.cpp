@@ -7,6 +7,7 @@
 #include "gui/model/panels/findings_model.hpp"
 #include "scenarios/grading/class/class_marks.hpp"
 #include "scenarios/grading/exercise_list.hpp"
+#include "scenarios/grading/starting_points.hpp"
 #include "scenarios/progress.hpp"
 #include "tests/gui/driver.hpp"
 #include "tests/gui/legibility.hpp"
@@ -58,6 +59,23 @@ TEST_CASE("an exercise is marked after every edit, and a click goes to the faili
     CHECK(load_progress().passed_exercises.contains("many-blocks"));
     window.click("next exercise");
     CHECK(window.session().name() == "grid-stride");
+}
+
+TEST_CASE("a solution typed into a handout is in its file after a quit, and a teacher's starter stays", "[exercise]") {
+    const TemporaryUserData data;
+    const grading::Exercise exercise = grading::load_exercise(*grading::find_exercise("many-blocks"));
+    grading::create_folder(data.path() + "/handout", grading::handout_files(exercise));
+    grading::create_folder(data.path() + "/teachers", grading::copied_files(exercise.scenario.folder));
+    for (const char* folder : {"/handout", "/teachers"}) {
+        SimulatedWindow window(load_target({data.path() + folder}));
+        type_index(window, "blockIdx.x * blockDim.x + threadIdx.x");
+        REQUIRE(window.comes_to_show("Passed: 10 of 10"));
+        window.press("Ctrl+E Ctrl+End");
+        window.type("// Last words");
+    }
+    CHECK_THAT(data.read("handout/kernel.cu"), Catch::Matchers::ContainsSubstring("blockDim.x + threadIdx.x;") &&
+                                                   Catch::Matchers::EndsWith("// Last words"));
+    CHECK(data.read("teachers/kernel.cu") == exercise.scenario.source.text);
 }
 
 TEST_CASE("a lesson's exercise says how to begin, shows its first result, and leads back to the course", "[exercise]") {

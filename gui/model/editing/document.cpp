@@ -66,8 +66,12 @@ Document::Document(FileHome home, const std::string& opened)
 
 // A file that has gone is left as it was last read: some editors remove it before they write it.
 void Document::read_disk() {
-    if (is_file(home_.path)) original_ = read_text_file(home_.path);
-    on_disk_ = is_file(home_.own_copy) ? read_text_file(home_.own_copy) : original_;
+    if (shipped()) {
+        if (is_file(home_.path)) original_ = read_text_file(home_.path);
+        on_disk_ = is_file(home_.own_copy) ? read_text_file(home_.own_copy) : original_;
+    } else if (is_file(home_.path)) {
+        if (std::string text = read_text_file(home_.path); text != on_disk_) original_ = on_disk_ = std::move(text);
+    }
 }
 
 void Document::recover_draft() {
@@ -127,7 +131,7 @@ void Document::write_draft() {
 void Document::keep() {
     if (buffer.text() != on_disk_) trouble_.clear();
     reload();
-    if (shipped() && !in_conflict() && buffer.text() != on_disk_) attempt([&] { write_file(); });
+    if (saves_itself() && !in_conflict() && buffer.text() != on_disk_) attempt([&] { write_file(); });
     attempt([&] { write_draft(); });
 }
 
@@ -142,7 +146,7 @@ void Document::save() {
 
 void Document::revert() {
     trouble_.clear();
-    buffer.replace_all(shipped() && !in_conflict() ? original_ : on_disk_);
+    buffer.replace_all(saves_itself() && !in_conflict() ? original_ : on_disk_);
     base_ = on_disk_;
     keep();
 }

@@ -1,7 +1,7 @@
 // A file being edited: its buffer, and how that stands to what is on disk. Nothing that was typed is ever dropped.
 //
-// Edits to a shipped file are saved, unasked, as the user's own copy. Edits to any other go to a draft, and reach the
-// file itself only by `save`.
+// Edits to a shipped file are saved, unasked, as the user's own copy. So is a handout's solution, in place.
+// Edits to any other go to a draft, and reach the file itself only by `save`.
 #pragma once
 
 #include <string>
@@ -14,6 +14,7 @@ struct FileHome {
     std::string path;
     std::string own_copy;  // Set only for a shipped file. It need not exist.
     std::string draft;
+    bool is_homework = false;  // The file itself is what will be handed in.
     bool operator==(const FileHome&) const = default;
 };
 
@@ -32,8 +33,9 @@ public:
 
     const FileHome& home() const { return home_; }
     bool shipped() const { return !home_.own_copy.empty(); }
-    // Whether the buffer differs from the shipped file, or from the user's file as last read.
-    bool modified() const { return buffer.text() != (shipped() ? original_ : on_disk_); }
+    bool saves_itself() const { return shipped() || home_.is_homework; }
+    // Whether `revert` would change the buffer.
+    bool modified() const { return buffer.text() != (saves_itself() ? original_ : on_disk_); }
     const std::string& saved_text() const { return on_disk_; }
     // Another editor changed lines that were changed here too. `save` or `revert` settles it.
     bool in_conflict() const { return base_ != on_disk_; }
@@ -46,7 +48,7 @@ public:
     void keep();
     // Writes nothing if it finds a conflict that the user has not been shown.
     void save();
-    // To the shipped text or, in a conflict or a file of the user's, to what is on disk. It can be undone.
+    // To the text from before this window's edits or, in a conflict, to what is on disk. It can be undone.
     void revert();
 
 private:
@@ -59,7 +61,7 @@ private:
 
     FileHome home_;
     std::string stamp_;
-    std::string original_;  // At `home_.path`.
+    std::string original_;  // At `home_.path`, as another program left it.
     std::string on_disk_;   // Of the own copy, if there is one.
     std::string base_;      // The text on disk that the buffer's edits were made to.
     std::string drafted_;   // What we last wrote to, or read from, the draft.

@@ -228,10 +228,11 @@ EditorStatus Editor::status_of(const EditableFile& file, const Document& documen
     }
     EditorStatus status;
     if (document.modified()) {
-        status.text = document.shipped() ? "This is your own copy."
-                      : file.header      ? "Not saved. A header runs once it is saved."
-                                         : "Not saved.";
-        status.save = document.shipped() ? "" : "Save";
+        status.text = document.shipped()        ? "This is your own copy."
+                      : document.saves_itself() ? "Saved as you type."
+                      : file.header             ? "Not saved. A header runs once it is saved."
+                                                : "Not saved.";
+        status.save = document.saves_itself() ? "" : "Save";
         status.revert = "Revert";
     } else if (reverted_at_ == versions()) {
         return {.text = "Reverted.", .undo = "Undo"};

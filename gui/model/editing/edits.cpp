@@ -173,9 +173,12 @@ std::vector<EditableFile> editable_files(const Session& session) {
         if (scenario->source.path.empty() || scenario->file.path.empty()) return {};
         compiled = {scenario->source.path};
         files.push_back({scenario->source.name, home_of(scenario->source.path), scenario->source.text});
+        const bool is_exercise = grading::is_exercise_folder(scenario->folder);
+        // Beside the reference it is the teacher's starter, which a trial solution must not replace.
+        files.back().home.is_homework =
+            is_exercise && !exists_in_any_case(scenario->folder + '/' + grading::reference_file_name);
         // An exercise's launch is part of its question.
-        if (!grading::is_exercise_folder(scenario->folder))
-            files.push_back({scenario->file.name, home_of(scenario->file.path), scenario->file.text});
+        if (!is_exercise) files.push_back({scenario->file.name, home_of(scenario->file.path), scenario->file.text});
     } else if (target.program) {
         compiled = target.program->files;
     }
