@@ -31,9 +31,9 @@ void request_interrupt(int) {
 }  // namespace
 
 void print_output(std::string_view text) {
-    if (std::fwrite(text.data(), 1, text.size(), stdout) != text.size() || std::fflush(stdout) != 0) {
+    const bool written = std::fwrite(text.data(), 1, text.size(), stdout) == text.size() && std::fflush(stdout) == 0;
+    if (!written && errno != EPIPE)
         throw InputError(fmt::format("cannot write to standard output: {}", std::strerror(errno)));
-    }
 }
 
 void print_message(std::string_view text) {

@@ -10,7 +10,7 @@
 
 namespace warpchalk::cli {
 
-// Throws InputError if the text cannot be written.
+// Throws InputError if the text cannot be written, unless its reader has left.
 void print_output(std::string_view text);
 void print_message(std::string_view text);
 

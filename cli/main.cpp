@@ -2,6 +2,7 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
+#include <csignal>
 #include <new>
 
 #include "cli/command_line.hpp"
@@ -64,5 +65,7 @@ int run_and_explain(int count, char** arguments) {
 
 int main(int count, char** arguments) {
     warpchalk::cli::fill_standard_streams();
+    // A reader that leaves early, as `head` does, must not cost the files that are still to be saved.
+    std::signal(SIGPIPE, SIG_IGN);
     return warpchalk::cli::run_and_explain(count, arguments);
 }

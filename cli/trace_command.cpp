@@ -1,5 +1,7 @@
 #include <unistd.h>
 
+#include <csignal>
+
 #include "cli/commands.hpp"
 #include "cli/console.hpp"
 #include "cli/option_values.hpp"
@@ -20,6 +22,8 @@ int run_trace_command(const Request& request) {
 
     const Report& report = replay.report();
     save_json_report(request, report);
+    // Every file is saved, and a trace is far too long to work out for nobody.
+    std::signal(SIGPIPE, SIG_DFL);
     write_trace(replay, request.trace, Palette::for_descriptor(STDOUT_FILENO), print_output);
     const int status = exit_status(report);
     if (status != exit_clean) {

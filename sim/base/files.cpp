@@ -119,7 +119,8 @@ OutputFile::~OutputFile() {
 }
 
 void OutputFile::write(std::string_view bytes) {
-    if (!write_all(descriptor_, bytes)) fail();
+    // Whoever reads standard output may stop when they have seen enough.
+    if (!write_all(descriptor_, bytes) && (errno != EPIPE || path_ != "/dev/stdout")) fail();
 }
 
 void OutputFile::commit() {
