@@ -23,13 +23,14 @@
 namespace warpchalk::cli {
 namespace {
 
-grading::Submission own_solution(const grading::Exercise& exercise, const Request& request) {
-    if (request.target.size() == 1) return grading::own_submission(exercise);
+grading::Roster own_solution(const grading::Exercise& exercise, const Request& request) {
+    if (request.target.size() == 1) return {.submissions = {grading::own_submission(exercise)}};
     if (request.target.size() > 2) throw InputError("`check` marks one solution. For several, use `warpchalk grade`.");
-    grading::Roster roster = grading::find_submissions(exercise, std::span(request.target).subspan(1), true);
+    grading::Roster roster =
+        grading::find_submissions(exercise, std::span(request.target).subspan(1), {.each_is_one = true});
     if (roster.submissions.empty()) throw InputError(fmt::format("{} is not a .cu file", request.target.back()));
     roster.submissions.front().student = request.target.back();
-    return roster.submissions.front();
+    return roster;
 }
 
 // --json and --record describe the run of the example, as they would for any scenario.
@@ -93,11 +94,11 @@ bool asks_for_marks(const Request& request) {
 
 int check_exercise(const Request& request) {
     const grading::Exercise exercise = grading::load_exercise(exercise_named(request.target.front()));
-    const grading::Submission submission = own_solution(exercise, request);
+    const grading::Roster own = own_solution(exercise, request);
     grading::MarkingOptions options;
     if (request.timeout_seconds)
         options.limits.processor_seconds = static_cast<u32>(std::min(std::ceil(*request.timeout_seconds), 1e9));
-    const grading::StudentMarks result = grading::mark_class(exercise, {&submission, 1}, options).front();
+    const grading::StudentMarks result = grading::mark_class(exercise, own.submissions, options).front();
     const grading::Marks::Status status = result.marks.status;
     print_message(grading::feedback_text(exercise, result, {.palette = Palette::for_descriptor(STDERR_FILENO)}));
     if (status == grading::Marks::Status::refused) return exit_not_started;

@@ -2,18 +2,19 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <filesystem>
+#include <utility>
 
 #include "cli/commands.hpp"
 #include "cli/console.hpp"
 #include "cli/exercises.hpp"
 #include "cli/option_values.hpp"
+#include "scenarios/grading/class/file_names.hpp"
 #include "scenarios/grading/class/roster.hpp"
 #include "scenarios/grading/results/marks_files.hpp"
 #include "scenarios/grading/results/marks_text.hpp"
-#include "scenarios/grading/submission/main_file.hpp"
 #include "sim/base/error.hpp"
 #include "sim/base/files.hpp"
+#include "sim/base/overwrites.hpp"
 #include "sim/report/exit_status.hpp"
 
 namespace warpchalk::cli {
@@ -39,48 +40,40 @@ std::string feedback_folder(const grading::Exercise& exercise, const GradeOption
     return options.feedback.empty() ? exercise.scenario.name + "-feedback" : options.feedback;
 }
 
-// It may be a student's backup, but it may be a whole class that was taken for one student.
-void warn_of_unmarked_kernels(const grading::Exercise& exercise, std::span<const grading::Submission> submissions) {
-    constexpr std::size_t most_named = 4;
-    for (const grading::Submission& submission : submissions) {
-        if (submission.files.size() < 2 || submission.files.size() > grading::max_submitted_files) continue;
-        const std::vector<const grading::SubmittedFile*> files = grading::files_with_kernel(exercise, submission);
-        if (files.size() < 2) continue;
-        std::vector<std::string> names;
-        for (std::size_t i = 0; i < std::min(files.size(), most_named); ++i) names.push_back(printable(files[i]->name));
-        if (files.size() > most_named) names.emplace_back("more");
-        print_message(fmt::format(
-            "warpchalk: {} counts as one student, but the kernel is in {}: {}. At most one is marked. If they are "
-            "different students', give each a folder.\n",
-            submission.student, counted(files.size(), "file"), listed(names)));
-    }
-}
-
-std::vector<grading::Submission> chosen_submissions(const grading::Exercise& exercise, const Request& request,
-                                                    const GradeOptions& options) {
-    grading::Roster roster =
-        grading::find_submissions(exercise, std::span(request.target).subspan(1), options.each_is_one);
-    // An earlier marking may have left its feedback in the class's folder.
-    std::erase_if(roster.submissions, [&](const grading::Submission& submission) {
-        return submission.files.empty() &&
-               submission.student == std::filesystem::path(feedback_folder(exercise, options)).filename();
-    });
+grading::Roster chosen_submissions(const grading::Exercise& exercise, const Request& request,
+                                   const GradeOptions& options) {
+    constexpr std::size_t most_named = 10;
+    grading::Roster roster = grading::find_submissions(exercise, std::span(request.target).subspan(1),
+                                                       {options.each_is_one, feedback_folder(exercise, options)});
     if (roster.submissions.empty())
-        throw InputError("there is no submission to mark: expected .cu files, or folders of them");
+        throw InputError("there is no submission to mark: expected .cu files, or folders or archives of them");
     if (!roster.ignored.empty()) {
-        print_message(
-            fmt::format("warpchalk: passed over {} that no student's folder holds and that are not .cu, such as {}\n",
-                        counted(roster.ignored.size(), "file"), printable(roster.ignored.front())));
+        print_message(fmt::format("warpchalk: passed over what is not .cu and is in no student's folder: {}\n",
+                                  printable(grading::some_of(roster.ignored, most_named))));
     }
-    std::vector<grading::Submission> chosen;
-    for (std::size_t i = options.shard.part - 1; i < roster.submissions.size(); i += options.shard.parts)
-        chosen.push_back(std::move(roster.submissions[i]));
-    if (!options.gradescope.empty() && chosen.size() != 1) {
+    std::vector<grading::Submission> all = std::exchange(roster.submissions, {});
+    for (std::size_t i = options.shard.part - 1; i < all.size(); i += options.shard.parts)
+        roster.submissions.push_back(std::move(all[i]));
+    if (!options.gradescope.empty() && roster.submissions.size() != 1) {
         throw InputError(fmt::format(
             "--gradescope writes one student's results, and there are {}. If a folder is one student's, add --one.",
-            chosen.size()));
+            roster.submissions.size()));
     }
-    return chosen;
+    return roster;
+}
+
+std::vector<NamedFile> result_files(const GradeOptions& options) {
+    return {{"--csv", options.csv},
+            {"--junit", options.junit},
+            {"--json", options.json},
+            {"--gradescope", options.gradescope}};
+}
+
+void protect_what_was_handed_in(const grading::Roster& roster, const GradeOptions& options) {
+    std::vector<NamedFile> inputs;
+    inputs.reserve(roster.handed_in.size());
+    for (const std::string& path : roster.handed_in) inputs.push_back({"the students' work in", path});
+    refuse_overwrites(result_files(options), inputs);
 }
 
 grading::MarkingOptions marking_options(const grading::Exercise& exercise, const Request& request,
@@ -101,14 +94,18 @@ int grade(const Request& request, const GradeOptions& options) {
         throw InputError(
             "name an exercise, and then the files or folders to mark: warpchalk grade add-ten submissions");
     const grading::Exercise exercise = grading::load_exercise(exercise_named(request.target.front()));
-    const std::vector<grading::Submission> submissions = chosen_submissions(exercise, request, options);
-    warn_of_unmarked_kernels(exercise, submissions);
-    const grading::MarkingOptions marking = marking_options(exercise, request, options, submissions.size());
-    const std::vector<grading::StudentMarks> results = grading::mark_class(exercise, submissions, marking);
+    const grading::Roster roster = chosen_submissions(exercise, request, options);
+    protect_what_was_handed_in(roster, options);
+    const grading::MarkingOptions marking = marking_options(exercise, request, options, roster.submissions.size());
+    const std::vector<grading::StudentMarks> results = grading::mark_class(exercise, roster.submissions, marking);
 
     const grading::Audience audience = options.show_private ? grading::Audience::teacher : grading::Audience::student;
-    const std::vector<std::string> files{options.csv, options.junit, options.json, options.gradescope};
-    if (std::ranges::count(files, standard_output_path) == 0) {
+    if (!options.csv.empty()) save_file(options.csv, grading::marks_csv(exercise, results, audience));
+    if (!options.junit.empty()) save_file(options.junit, grading::marks_junit(exercise, results, audience));
+    if (!options.json.empty()) save_file(options.json, grading::marks_json(exercise, results, audience));
+    if (!options.gradescope.empty())
+        save_file(options.gradescope, grading::marks_gradescope(exercise, results.front()));
+    if (std::ranges::count(result_files(options), standard_output_path, &NamedFile::path) == 0) {
         const grading::MarksTextOptions text{audience, Palette::for_descriptor(STDOUT_FILENO)};
         print_output(results.size() == 1 ? grading::feedback_text(exercise, results.front(), text)
                                          : grading::class_table(exercise, results, text));
@@ -116,11 +113,6 @@ int grade(const Request& request, const GradeOptions& options) {
             print_output(
                 fmt::format("Feedback and recordings to hand back are in {}/students\n", marking.feedback_folder));
     }
-    if (!options.csv.empty()) save_file(options.csv, grading::marks_csv(exercise, results, audience));
-    if (!options.junit.empty()) save_file(options.junit, grading::marks_junit(exercise, results, audience));
-    if (!options.json.empty()) save_file(options.json, grading::marks_json(exercise, results, audience));
-    if (!options.gradescope.empty())
-        save_file(options.gradescope, grading::marks_gradescope(exercise, results.front()));
     const auto passed = [](const grading::StudentMarks& result) {
         return result.marks.status == grading::Marks::Status::passed;
     };
@@ -160,12 +152,13 @@ void declare_grade(Command& command) {
     command.usage = "EXERCISE FILES... [OPTIONS]";
     command.examples =
         "  warpchalk grade add-ten solution.cu\n"
-        "  warpchalk grade ./homework-2 submissions --csv marks.csv\n"
+        "  warpchalk grade ./homework-2 submissions.zip --csv marks.csv\n"
         "  warpchalk grade ./homework-2 submissions --shard 3/8 --csv part-3.csv\n"
         "  warpchalk grade ./homework-2 --one /autograder/submission --gradescope results.json";
-    command.add_words("FILES", "An exercise's name or folder; then .cu files, students' folders, or a class's folder",
+    command.add_words("FILES",
+                      "An exercise's name or folder; then .cu files, students' folders, or a class's folder or .zip",
                       command.request.target);
-    command.add_flag("--one", "Each folder is one student's, whatever it holds", options.each_is_one);
+    command.add_flag("--one", "Each folder or archive is one student's, whatever it holds", options.each_is_one);
     command.add("--shard", "I/N", "Mark only the Ith of N equal parts, from 1, as in a Slurm array",
                 [&options](const std::string& text) { options.shard = share_value(text); });
     add_result_options(command, options);

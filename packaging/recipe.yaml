@@ -63,6 +63,7 @@ requirements:
     - xxhash
     - lz4-c
     - libarchive
+    - libiconv
     - libseccomp
     - tbb-devel
     - xbyak 7.37.*

@@ -1,6 +1,7 @@
 // Marking a class: who is who, what one submission can cost another, and what the results say.
 #include <algorithm>
 
+#include "tests/grading/packed.hpp"
 #include "tests/grading/teacher.hpp"
 
 using namespace warpchalk::testing;
@@ -26,46 +27,33 @@ std::string names_of(const ByStudent& marks) {
 
 }  // namespace
 
-TEST_CASE("students are told apart as course platforms name them", "[class]") {
-    struct Row {
-        std::vector<std::string> files;
-        std::string arguments;
-        std::string students;
-    };
-    const Row row = GENERATE(values<Row>({
-        {{"c/student001_101_5001_kernel-1.cu", "c/student002_LATE_102_5002_my_kernel.CU",
-          "c/student003_103_5003_report.pdf"},
-         "c",
-         "student001_101:passed student002_102:passed student003_103:refused "},
-        {{"c/Student 001_11_assignsubmission_file_/a.cu", "c/Student 002_12_assignsubmission_file_b.cu"},
-         "c",
-         "Student 001_11:passed Student 002_12:passed "},
-        {{"c/Homework 2_student-001_attempt_2026-01-02-03-04-05_a.cu"}, "c", "student-001:passed "},
-        {{"c/lab_1_2026_a.cu", "c/lab_1_2026_b.cu"}, "c", "lab_1_2026_a:passed lab_1_2026_b:passed "},
-        {{"one/Kernel.CU", "one/old.cu"}, "one", "one:passed "},
-        {{"c/submission_7/a.cu", "c/submission_8/a.cu"}, "c", "student-007:passed submission_8:passed "},
-        {{"hw-2-submissions/hw-2-student-001/src/a.cu", "hw-2-submissions/hw-2-student-002/a.cu"},
-         "hw-2-submissions",
-         "student-001:passed student-002:passed "},
-        {{"c/a/kernel.cu", "c/b/kernel.cu"}, "c/*/kernel.cu", "a:passed b:passed "},
-        {{"c/a/x.cu", "c/b/x.cu"}, "c/*/x.cu", "a/x.cu:passed b/x.cu:passed "},
-        {{"c/a/x.cu", "c/b/x.cu", "c/b/y.cu"}, "c/*/", "a:passed b:refused "},
-        {{"a.cu", "b.cu", "hw-feedback/students/a/feedback.txt", "c/a.cu"}, ".", "a:passed b:passed c:passed "},
-        {{"one/kernel.cu", "one/old.cu"}, "one", "one:passed "},
-        {{"one/src/x.cu"}, "--one one", "one:passed "},
-    }));
+TEST_CASE("a shell's patterns name students as a class's folder does", "[class]") {
     const Teacher teacher;
-    for (const std::string& file : row.files) teacher.write(file, right_kernel);
-    teacher.write("c/submission_metadata.yml",
-                  "---\nsubmission_7:\n  :submitters:\n  - :name: student-007\n    :sid: '7'\n");
-    CHECK(names_of(teacher.grade(row.arguments, row.students.find("refused") == std::string::npos ? 0 : 1)) ==
-          row.students);
+    for (const char* file : {"c/a/kernel.cu", "c/b/kernel.cu"}) teacher.write(file, right_kernel);
+    CHECK(names_of(teacher.grade(GENERATE("c/*/kernel.cu", "c/*/"), 0)) == "a:passed b:passed ");
 }
 
-TEST_CASE("a class that is taken for one student gets a warning", "[class]") {
+TEST_CASE("a download is marked as it came, and each row says which attempt counts", "[class]") {
     const Teacher teacher;
-    for (const char* file : {"c/a.cu", "c/b.cu", "c/kernel.cu"}) teacher.write(file, right_kernel);
-    CHECK_THAT(teacher.run("warpchalk grade hw c", 0).err, ContainsSubstring("3 files: a.cu, b.cu and kernel.cu"));
+    const std::string first = "_attempt_2026-01-02-03-04-05";
+    teacher.write(
+        "gradebook.zip",
+        packed("zip", {{"HW 2_s1" + first + "_kernel.cu", unguarded_kernel},
+                       {"HW 2_s1_attempt_2026-01-09-03-04-05_hw.tgz", packed("tgz", {{"a.cu", right_kernel}})},
+                       {"HW 2_s2" + first + ".txt", "Name: S 2 (s2)\n"}}));
+    const std::string note = "The latest of 2 attempts counts, of 2026-01-09-03-04-05.";
+    const std::string table =
+        teacher.run("mkdir t; TMPDIR=$PWD/t warpchalk grade hw gradebook.zip --csv m.csv --json m.json", 1).out;
+    for (const std::string& text : {table, teacher.read("m.csv"), teacher.read("m.json")})
+        CHECK_THAT(text, ContainsSubstring(note) && ContainsSubstring("Nothing was handed in"));
+    CHECK_THAT(teacher.read("m.csv"), ContainsSubstring("\n\"s1\",\"hw.tgz/a.cu\",passed,"));
+    CHECK_THAT(teacher.read("hw-feedback/students/s1/feedback.txt"), ContainsSubstring(note));
+    CHECK(teacher.run("ls t", 0).out.empty());
+
+    CHECK_THAT(teacher.run("warpchalk grade hw gradebook.zip --csv gradebook.zip", 2).err,
+               ContainsSubstring("would be lost"));
+    teacher.write("mine.zip", packed("zip", {{"src/a.cu", right_kernel}}));
+    teacher.run("warpchalk check ./hw mine.zip", 0);
 }
 
 TEST_CASE("an exercise's files are found in any case", "[class]") {
@@ -181,7 +169,7 @@ TEST_CASE("what students wrote stays text in every format", "[class]") {
     teacher.write("class/@a,\"<b>&\n.cu", "#error <i>\x1b[2J \xef\xbf\xbf\n");
     const std::string table = teacher.run("warpchalk grade hw class --csv m.csv --junit m.xml", 1).out;
     const std::string csv = teacher.read("m.csv");
-    CHECK_THAT(csv, ContainsSubstring("\n\"'=1+1\",\"'=1+1.cu\",passed,10,10,2,3,3,2,\"\"\n\"'@a,\"\"<b>& \","));
+    CHECK_THAT(csv, ContainsSubstring("\n\"'=1+1\",\"'=1+1.cu\",passed,10,10,2,3,3,2,\"\",\"\"\n\"'@a,\"\"<b>& \","));
     CHECK(std::ranges::count(csv, '\n') == 3);
     const std::string xml = teacher.read("m.xml");
     CHECK_THAT(xml,

@@ -67,7 +67,8 @@ std::vector<StudentMarks> mark_class(const Exercise& exercise, std::span<const S
     std::size_t done = 0;
     run_isolated(submissions.size(), options.limits, work,
                  [&](std::size_t job, const std::string& scratch, const WorkerEnd& end) {
-                     results[job] = {submissions[job].student, marks_from(exercise, end, options.limits)};
+                     results[job] = {submissions[job].student, marks_from(exercise, end, options.limits),
+                                     submissions[job].note};
                      feedback.save(results[job], scratch);
                      if (options.on_progress) options.on_progress(++done);
                  });

@@ -15,6 +15,7 @@ namespace warpchalk::grading {
 struct StudentMarks {
     std::string student;
     Marks marks;
+    std::string note;  // The submission's: which attempt this is.
 };
 
 struct MarkingOptions {

@@ -7,15 +7,14 @@
 #include <map>
 #include <set>
 
-#include "scenarios/grading/class/platform_names.hpp"
+#include "scenarios/grading/class/attempts.hpp"
+#include "scenarios/grading/class/file_names.hpp"
+#include "scenarios/grading/class/layout.hpp"
 #include "scenarios/grading/submission/main_file.hpp"
 #include "scenarios/own_copy.hpp"
 #include "sim/base/error.hpp"
-#include "sim/base/files.hpp"
-#include "sim/base/paths.hpp"
 #include "sim/base/text.hpp"
 #include "sim/base/text_file.hpp"
-#include "sim/inspect/c_lexer.hpp"
 #include "sim/report/terminal_text.hpp"
 
 namespace warpchalk::grading {
@@ -23,179 +22,231 @@ namespace {
 
 using Path = std::filesystem::path;
 
-constexpr int deepest_submitted_folder = 16;
-
-bool has_extension_among(const Path& path, std::string_view extensions) {
-    return inspect::is_among(lower_case(path.extension().native()), extensions);
-}
-
-bool is_source(const Path& path) {
-    return has_extension_among(path, " .cu .cuh .h .hpp .hh .hxx .cpp .cc .cxx .c .inl ");
-}
-
-bool is_header(const Path& path) {
-    return has_extension_among(path, " .cuh .h .hpp .hh .hxx .inl ");
-}
-
-bool is_archive(const Path& path) {
-    return has_extension_among(path, " .zip .gz .tgz .tar .rar .7z ");
-}
-
-// In order of name, without hidden ones.
-std::vector<Path> entries_of(const Path& folder, std::error_code& unreadable) {
-    std::vector<Path> entries;
-    for (const auto& entry : std::filesystem::directory_iterator(folder, unreadable)) {
-        const std::string name = entry.path().filename();
-        if (!name.starts_with('.') && name != "__MACOSX") entries.push_back(entry.path());
-    }
-    std::ranges::sort(entries);
-    return entries;
-}
-
-std::filesystem::file_type own_type(const Path& path) {
-    std::error_code unreadable;
-    return std::filesystem::symlink_status(path, unreadable).type();
-}
-
-// A link is never followed, since it could lead to the reference.
-void add_files(Submission& submission, const Path& path, const Path& name, int depth = 0) {
-    using Type = std::filesystem::file_type;
-    const Type type = own_type(path);
-    std::error_code unreadable;
-    if (type == Type::directory && depth < deepest_submitted_folder) {
-        for (const Path& entry : entries_of(path, unreadable))
-            if (submission.files.size() <= max_submitted_files)
-                add_files(submission, entry, name / entry.filename(), depth + 1);
-    } else if (type == Type::regular && is_source(name)) {
-        submission.files.push_back({name, path});
-    } else if (is_source(name) || is_archive(name)) {
-        submission.passed_over.push_back(
-            fmt::format("{} is {}.", name.string(),
-                        is_archive(name) ? "an archive: unpack it" : "a link or a device, and was not read"));
-    } else if (has_extension(name.native(), ".cu.txt")) {
-        submission.passed_over.push_back(fmt::format("{} has .txt after its name: take that off.", name.string()));
-    }
-    if (unreadable) submission.passed_over.push_back(fmt::format("A folder cannot be read: {}.", unreadable.message()));
-}
-
 Path whole(const Path& path) {
     const Path normal = std::filesystem::absolute(path).lexically_normal();
     return normal.has_filename() ? normal : normal.parent_path();
 }
 
+// A folder that has only this file, and the headers beside it.
+Upload with_headers_beside(Uploads& uploads, const Upload& file) {
+    Upload folder = uploads.named(whole(file.path).parent_path());
+    std::vector<Upload>& entries = uploads.open(folder, UnpackingLimit());
+    std::erase_if(entries, [&](const Upload& entry) {
+        return entry.opens() || !is_header_name(entry.name) || entry.name == file.name;
+    });
+    entries.insert(entries.begin(), file);
+    folder.trouble.clear();
+    return folder;
+}
+
+// GitHub Classroom clones ASSIGNMENT-submissions/ASSIGNMENT-USER.
+std::optional<std::string> github_user(const Path& folder, const std::string& name) {
+    std::string prefix = bare_name(folder.filename().native());
+    if (!prefix.ends_with("-submissions")) return std::nullopt;
+    prefix.erase(prefix.rfind('-') + 1);
+    if (!name.starts_with(prefix) || name == prefix) return std::nullopt;
+    return name.substr(prefix.size());
+}
+
+void list_files_on_disk(const Upload& upload, std::vector<std::string>& paths) {
+    if (upload.archives_around > 0) return;
+    if (upload.kind != Upload::Kind::folder) paths.push_back(upload.path);
+    if (!upload.entries) return;
+    for (const Upload& entry : *upload.entries)
+        if (entry.is_work() || is_header_name(entry.name)) list_files_on_disk(entry, paths);
+}
+
 class RosterMaker {
 public:
-    RosterMaker(const Exercise& exercise, bool each_is_one) : exercise_(exercise), each_is_one_(each_is_one) {}
+    RosterMaker(const Exercise& exercise, const RosterOptions& options)
+        : exercise_(exercise), each_is_one_(options.each_is_one), uploads_(exercise, {options.feedback_folder}) {}
 
-    void add_argument(const Path& path, bool is_alone) {
-        std::error_code unreadable;
-        const bool is_folder = std::filesystem::is_directory(path, unreadable);
-        const std::vector<Path> entries = is_folder ? entries_of(path, unreadable) : std::vector<Path>();
-        if (unreadable && own_type(path) != std::filesystem::file_type::symlink)
-            throw InputError(fmt::format("cannot read {}: {}", path.string(), unreadable.message()));
-        if (is_alone && is_archive(path))
-            throw InputError(fmt::format("unpack {}, and give its folder", path.string()));
-        if (!is_folder) return add_file(path, is_alone);
-        if (!is_class(path, entries, is_alone)) return add_folder(path);
-        for (const Path& entry : entries) {
-            if (own_type(entry) == std::filesystem::file_type::directory) {
-                if (!std::filesystem::equivalent(entry, exercise_.scenario.folder, unreadable)) add_folder(entry);
-            } else {
-                add_file(entry);
+    Roster make(std::span<const std::string> paths) && {
+        std::set<Path> seen;
+        std::vector<Upload> arguments;
+        for (const std::string& path : paths)
+            if (seen.insert(whole(path)).second) arguments.push_back(uploads_.named(path));
+        const std::vector<Upload*> classes = classes_among(arguments);
+        // By the folder that has them, since a shell's `class/*` is that class.
+        std::map<Path, std::vector<Upload>> students;
+        for (std::size_t i = 0; i < arguments.size(); ++i) {
+            Upload& argument = arguments[i];
+            const Path place = whole(argument.path);
+            if (classes[i] == nullptr) {
+                add_named_student(students, std::move(argument), arguments.size() == 1);
+                continue;
+            }
+            list_files_on_disk(argument, roster_.handed_in);
+            add_class(classes[i] == &argument ? place : place / classes[i]->name, *classes[i]);
+        }
+        for (auto& [place, entries] : students) {
+            Upload folder = uploads_.named(place);
+            add_students(place, entries, gradescope_list(uploads_.open(folder, UnpackingLimit())));
+        }
+        return std::move(*this).finish();
+    }
+
+private:
+    using Names = std::map<std::string, std::string>;
+
+    struct Student {
+        std::string name;
+        std::string longer_name;      // For when another has the same.
+        bool is_vouched_for = false;  // A platform says that all of this is one student's.
+        std::vector<HandedIn> handed_in;
+    };
+
+    // For each, the class that it is or wraps; null for a student's.
+    std::vector<Upload*> classes_among(std::vector<Upload>& arguments) {
+        std::vector<Upload*> classes(arguments.size());
+        if (each_is_one_) return classes;
+        if (arguments.size() == 1) return {arguments[0].opens() ? class_within(uploads_, arguments[0]) : nullptr};
+        const std::vector<PlatformName> names = read_platform_names(exercise_, arguments);
+        for (std::size_t i = 0; i < arguments.size(); ++i)
+            if (names[i].platform == PlatformName::Platform::none && has_students_folders(uploads_, arguments[i]))
+                classes[i] = &arguments[i];
+        // A few among many are students who keep several versions.
+        if (2 * std::ranges::count(classes, nullptr) > std::ssize(classes)) std::ranges::fill(classes, nullptr);
+        return classes;
+    }
+
+    void add_named_student(std::map<Path, std::vector<Upload>>& students, Upload upload, bool is_alone) {
+        Path place = whole(upload.path);
+        const bool is_source = !upload.opens() && is_source_name(upload.name) && upload.is_work();
+        // A shell's `*/kernel.cu` names the students by their folders.
+        if (is_source && has_starters_name(exercise_, upload.name) && Path(upload.path).has_parent_path()) {
+            place = place.parent_path();
+            upload = with_headers_beside(uploads_, upload);
+        } else if (is_source && (is_alone || each_is_one_ || has_starters_name(exercise_, upload.name)) &&
+                   read_platform_names(exercise_, {&upload, 1}).front().platform == PlatformName::Platform::none) {
+            const std::string title = upload.title();
+            upload = with_headers_beside(uploads_, upload);
+            upload.name = title;
+        }
+        students[place.parent_path()].push_back(std::move(upload));
+    }
+
+    Names gradescope_list(const std::vector<Upload>& entries) {
+        const auto list = std::ranges::find(entries, gradescope_list_name, &Upload::name);
+        if (list == entries.end()) return {};
+        list_files_on_disk(*list, roster_.handed_in);
+        return gradescope_students(Uploads::text_of(*list));
+    }
+
+    void add_class(const Path& place, Upload& folder) {
+        std::vector<Upload>& entries = open_class(uploads_, folder);
+        if (folder.kind == Upload::Kind::archive) list_files_on_disk(folder, roster_.handed_in);
+        std::erase_if(entries, [&](const Upload& entry) {
+            std::error_code absent;
+            return entry.kind == Upload::Kind::folder &&
+                   std::filesystem::equivalent(entry.path, exercise_.scenario.folder, absent);
+        });
+        const Names listed = gradescope_list(entries);
+        add_students(place, entries, listed);
+        if (std::ranges::none_of(entries, [&](const Upload& entry) { return listed.contains(entry.name); })) return;
+        for (const auto& [submission, name] : listed) add_listed_student(submission, name);
+    }
+
+    Student& add_listed_student(const std::string& submission, const std::string& name) {
+        const std::string key = fmt::format("{} ({})", name, submission);
+        return students_.try_emplace(key, Student{name, key, true}).first->second;
+    }
+
+    void add_students(const Path& place, std::vector<Upload>& entries, const Names& listed) {
+        const std::vector<PlatformName> names = read_platform_names(exercise_, entries);
+        std::vector<Upload*> own_names;
+        for (std::size_t i = 0; i < entries.size(); ++i) {
+            Upload& entry = entries[i];
+            const PlatformName& name = names[i];
+            if (name.platform != PlatformName::Platform::none) {
+                // The same in any folder, so that a second download adds attempts and not students.
+                const Student fresh{name.student, name.owner, name.platform != PlatformName::Platform::canvas};
+                const std::string key = fmt::format("{} {}", static_cast<int>(name.platform), name.owner);
+                students_.try_emplace(key, fresh).first->second.handed_in.push_back({&entry, name});
+            } else if (listed.contains(entry.name)) {
+                add_listed_student(entry.name, listed.at(entry.name)).handed_in.push_back({&entry});
+            } else if (!each_is_one_ && !github_user(place, entry.name) && is_platforms_download(uploads_, entry, 2)) {
+                add_class(place / entry.name, entry);
+            } else if (entry.name != gradescope_list_name) {
+                own_names.push_back(&entry);
             }
         }
+        add_students_by_own_names(place, own_names);
+    }
+
+    // student-001.cu, student-001.cuh, student-001.zip and student-001/ are one student's.
+    void add_students_by_own_names(const Path& place, const std::vector<Upload*>& entries) {
+        std::map<std::string, std::vector<Upload*>> by_title;
+        for (Upload* entry : entries)
+            if (entry->is_work()) by_title[entry->title()].push_back(entry);
+        for (Upload* entry : entries) {
+            if (entry->is_work()) continue;
+            const bool has_kernel = uploads_.holds_kernel(*entry);
+            const bool is_of_only_student =
+                by_title.size() == 1 && !(has_kernel && uploads_.holds_kernel(*by_title.begin()->second.front()));
+            const auto owner = is_of_only_student ? by_title.begin() : by_title.find(entry->title());
+            if (is_header_name(entry->name) && owner != by_title.end()) {
+                owner->second.push_back(entry);
+            } else if (has_kernel) {
+                by_title[entry->title()].push_back(entry);
+            } else {
+                roster_.ignored.push_back(entry->archives_around == 0 ? entry->path : entry->name);
+            }
+        }
+        for (const auto& [title, own] : by_title) {
+            const auto original = by_title.find(without_browser_count(title));
+            if (!each_is_one_ && original != by_title.end() && original->first != title) {
+                throw InputError(fmt::format(
+                    "nothing was marked: {} and {} may be two students' work, or two attempts by one. Rename one, or "
+                    "take it away.",
+                    printable(original->second.front()->name), printable(own.front()->name)));
+            }
+            const std::optional<std::string> user = github_user(place, title);
+            Student& student = students_[place / title];
+            student.name = user.value_or(title);
+            student.longer_name = place.filename() / own.front()->name;
+            student.is_vouched_for = user.has_value();
+            for (Upload* entry : own) student.handed_in.push_back({entry, {.file = own.size() > 1 ? entry->name : ""}});
+        }
+    }
+
+    // A folder for each section looks like a folder for each student, but then most have several solutions.
+    void refuse_merged_students(const std::vector<std::size_t>& crowded) const {
+        if (2 * crowded.size() <= roster_.submissions.size()) return;
+        const Submission& first = roster_.submissions[crowded.front()];
+        throw InputError(fmt::format(
+            "nothing was marked: {} may be one student or several. {} If it is one student's, name each student's "
+            "folder, with --one. If it is a section's, name what is in it, as in */*.",
+            first.student, printable(first.note)));
     }
 
     Roster finish() && {
         std::map<std::string, std::size_t> uses;
-        for (const auto& [place, submission] : by_place_) ++uses[submission.student];
+        for (const auto& [key, student] : students_) ++uses[student.name];
         std::set<std::string> folders;
-        for (auto& [place, submission] : by_place_) {
-            if (uses[submission.student] > 1)
-                submission.student = (place.parent_path().filename() / place.filename()).string();
-            const std::string name = submission.student = printable(submission.student);
+        std::vector<std::size_t> crowded;
+        for (const auto& [key, student] : students_) {
+            Submission submission = latest_submission(uploads_, student.handed_in);
+            const std::string name =
+                printable(decode_text(uses[student.name] > 1 ? student.longer_name : student.name));
+            submission.student = name;
             for (int copy = 2; !folders.insert(lower_case(folder_name_for(submission.student))).second; ++copy)
                 submission.student = fmt::format("{} ({})", name, copy);
+            if (!each_is_one_ && !student.is_vouched_for && is_crowded(exercise_, submission))
+                crowded.push_back(roster_.submissions.size());
+            for (const HandedIn& part : student.handed_in) list_files_on_disk(*part.upload, roster_.handed_in);
             roster_.submissions.push_back(std::move(submission));
         }
+        refuse_merged_students(crowded);
         std::ranges::sort(roster_.submissions, {}, &Submission::student);
+        roster_.copies = uploads_.copies();
         return std::move(roster_);
-    }
-
-private:
-    bool is_class(const Path& folder, const std::vector<Path>& entries, bool is_alone) const {
-        const auto is_starter = [&](const Path& entry) { return has_starters_name(exercise_, entry); };
-        if (each_is_one_ || read_platform_name(whole(folder).filename().string())) return false;
-        const auto holders = [&](bool folders) {
-            return std::ranges::count_if(entries, [&](const Path& entry) {
-                Submission part;
-                if (folders != (own_type(entry) == std::filesystem::file_type::directory)) return false;
-                add_files(part, entry, entry.filename());
-                return std::ranges::any_of(part.files,
-                                           [&](const SubmittedFile& file) { return holds_kernel(exercise_, file); });
-            });
-        };
-        if (std::ranges::any_of(entries, is_starter)) return is_alone && holders(true) > 1;
-        return is_alone || holders(true) > 1;
-    }
-
-    // All that has one place is one student's.
-    Submission& submission_at(const Path& place, const std::string& student) {
-        return by_place_.try_emplace(place, Submission{.student = student}).first->second;
-    }
-
-    std::string student_of_folder(const Path& folder) {
-        std::string name = folder.filename();
-        if (const auto known = read_platform_name(name)) return known->student;
-        const Path metadata = folder.parent_path() / "submission_metadata.yml";
-        const auto [listed, is_new] = gradescope_.try_emplace(metadata);
-        if (is_new && own_type(metadata) == std::filesystem::file_type::regular)
-            listed->second = gradescope_students(decode_text(read_file(metadata, u64{1} << 30)));
-        if (listed->second.contains(name)) return listed->second.at(name);
-        // GitHub Classroom clones ASSIGNMENT-submissions/ASSIGNMENT-USER.
-        std::string prefix = folder.parent_path().filename();
-        if (!prefix.ends_with("-submissions")) return name;
-        prefix.erase(prefix.rfind('-') + 1);
-        return name.starts_with(prefix) && name != prefix ? name.substr(prefix.size()) : name;
-    }
-
-    void add_folder(const Path& folder) {
-        Submission& submission = submission_at(whole(folder), student_of_folder(whole(folder)));
-        if (submission.files.empty()) add_files(submission, folder / "", "");
-        // The exercise may lie within a student's repository.
-        std::erase_if(submission.files, [&](const SubmittedFile& file) {
-            std::error_code unreadable;
-            return exercise_.reference && std::filesystem::equivalent(file.path, exercise_.reference->path, unreadable);
-        });
-    }
-
-    void add_file(const Path& file, bool is_alone = false) {
-        const Path place = whole(file);
-        if (const auto known = read_platform_name(place.filename().string()))
-            return add_once(submission_at(place.parent_path() / known->student, known->student), file, known->file);
-        if (!has_extension_among(file, " .cu .cpp .cc .cxx .c ") && !is_archive(file))
-            return roster_.ignored.push_back(file);
-        // A shell's `*/kernel.cu` names the students by their folders.
-        const bool is_starters = has_starters_name(exercise_, place) && file.has_parent_path();
-        const Path folder = place.parent_path();
-        Submission& submission =
-            is_starters ? submission_at(folder, student_of_folder(folder)) : submission_at(place, place.stem());
-        add_once(submission, file, place.filename());
-        if (!is_starters && !each_is_one_ && !is_alone) return;
-        std::error_code unreadable;
-        for (const Path& beside : entries_of(folder, unreadable))
-            if (is_header(beside)) add_once(submission, beside, beside.filename());
-    }
-
-    static void add_once(Submission& submission, const Path& file, const std::string& name) {
-        if (std::ranges::count(submission.files, file.string(), &SubmittedFile::path) == 0)
-            add_files(submission, file, name);
     }
 
     const Exercise& exercise_;
     bool each_is_one_;
-    std::map<Path, Submission> by_place_;
-    std::map<Path, std::map<std::string, std::string>> gradescope_;
+    Uploads uploads_;
+    std::map<std::string, Student> students_;  // By whatever tells them apart.
     Roster roster_;
 };
 
@@ -204,17 +255,17 @@ private:
 Submission own_submission(const Exercise& exercise) {
     const SourceFile& starter = exercise.scenario.source;
     const Path path = working_copy_path(starter.path);
+    Uploads uploads(exercise, {});
+    Upload folder = with_headers_beside(uploads, {path.filename(), Upload::Kind::file, path});
+    folder.entries->erase(folder.entries->begin());
     Submission submission{starter.name, {{starter.name, path}}};
-    std::error_code unreadable;
-    for (const Path& beside : entries_of(whole(path).parent_path(), unreadable))
-        if (is_header(beside) && beside.filename() != path.filename()) add_files(submission, beside, beside.filename());
+    UnpackingLimit nothing;
+    uploads.gather(submission, folder, "", nothing);
     return submission;
 }
 
-Roster find_submissions(const Exercise& exercise, std::span<const std::string> paths, bool each_is_one) {
-    RosterMaker maker(exercise, each_is_one);
-    for (const std::string& path : paths) maker.add_argument(path, paths.size() == 1);
-    return std::move(maker).finish();
+Roster find_submissions(const Exercise& exercise, std::span<const std::string> paths, const RosterOptions& options) {
+    return RosterMaker(exercise, options).make(paths);
 }
 
 std::string folder_name_for(const std::string& name) {

@@ -57,7 +57,7 @@ std::string table_summary(const Exercise& exercise, std::span<const StudentMarks
     f64 total = 0;
     std::size_t passed = 0;
     std::size_t stopped = 0;
-    for (const auto& [student, marks] : results) {
+    for (const auto& [student, marks, note] : results) {
         total += score(exercise, marks);
         passed += marks.status == Marks::Status::passed ? 1 : 0;
         stopped += marks.status == Marks::Status::stopped ? 1 : 0;
@@ -80,6 +80,7 @@ std::string feedback_text(const Exercise& exercise, const StudentMarks& result, 
     const Marks& marks = result.marks;
     const std::string file = marks.file.empty() || marks.file == result.student ? "" : fmt::format(" ({})", marks.file);
     std::string text = printable(fmt::format("{}: {}{}", exercise.scenario.title, result.student, file)) + "\n\n";
+    if (!result.note.empty()) text += wrapped("  ", printable(result.note)) + '\n';
     text += printable_lines(marks.obstacle, "  ");
     for (std::size_t i = 0; i < marks.criteria.size() && marks.obstacle.empty(); ++i)
         text += criterion_text(exercise, marks, i, options);
@@ -105,13 +106,14 @@ std::string class_table(const Exercise& exercise, std::span<const StudentMarks> 
         heading += fmt::format(" {:>4}", fmt::format("#{}", i + 1));
     }
     text += '\n' + options.palette.paint(Ink::strong, heading + "  result") + '\n';
-    for (const auto& [student, marks] : results) {
+    for (const auto& [student, marks, note] : results) {
         text += fmt::format("{} {:>6}", padded(shortened(student, width), width), amount_text(score(exercise, marks)));
         for (std::size_t i = 0; i < marks.criteria.size(); ++i)
             text += fmt::format(" {:>4}", earned_text(exercise.criteria[i], marks.criteria[i]));
         const bool passed = marks.status == Marks::Status::passed;
         text += "  " + options.palette.paint(passed ? Ink::green : Ink::red, name_of(marks.status));
         text += (passed ? "" : ": " + shortened(first_reason(exercise, marks, options.audience), widest_reason)) + '\n';
+        if (!note.empty()) text += wrapped("    ", printable(note));
     }
     return text + '\n' + table_summary(exercise, results);
 }
