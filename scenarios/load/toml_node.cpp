@@ -82,7 +82,7 @@ const TomlNode* TomlNode::find(std::string_view name) const {
 
 const TomlNode& TomlNode::require(std::string_view name) const {
     const TomlNode* item = find(name);
-    if (item == nullptr) fail(fmt::format("this [{}] needs the key '{}'", key, name));
+    if (item == nullptr) fail(fmt::format("this {} needs the key '{}'", key.empty() ? "file" : '[' + key + ']', name));
     return *item;
 }
 

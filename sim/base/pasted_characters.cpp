@@ -8,6 +8,7 @@
 namespace warpchalk {
 
 std::string pasted_character_hint(std::string_view line) {
+    if (line.starts_with("```")) return "This line is a Markdown fence, as text pasted from a page has: delete it.";
     struct LookAlike {
         std::string_view character, name, plain;
     };

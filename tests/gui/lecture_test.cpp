@@ -7,6 +7,7 @@
 #include "gui/model/session/setup.hpp"
 #include "gui/model/session/side_by_side.hpp"
 #include "gui/views/view.hpp"
+#include "sim/base/text_file.hpp"
 #include "tests/gui/driver.hpp"
 #include "tests/gui/legibility.hpp"
 #include "tests/gui/sessions.hpp"
@@ -45,6 +46,15 @@ TEST_CASE("the clicker walks through a lecture of version 1, across lessons", "[
     CHECK(window.session().show.at("colour") == "writer");
     window.press("PageUp");
     CHECK(window.session().view == "memory");
+}
+
+TEST_CASE("a lecture is the same in each of Notepad's encodings", "[lecture]") {
+    using namespace std::string_view_literals;
+    const std::string_view form = GENERATE("\xff\xfe\r\0\n\0"sv, "\xef\xbb\xbf\r\n"sv, "\xe9\r\n"sv);
+    const TemporaryFolder folder;
+    const std::string text = "[[bookmark]]\ntarget = 'threads'\nnote = '''\nVoilà,\nten.'''";
+    CHECK(notes_in(folder.write("WEEK 3.LECTURE", encode_text(text, form))) ==
+          notes_in(folder.write("clean.lecture", text)));
 }
 
 TEST_CASE("a lecture's note can be read", "[lecture]") {
