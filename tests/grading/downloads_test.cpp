@@ -99,6 +99,8 @@ TEST_CASE("students are told apart in a download, zipped or not, and the latest 
         {{"s1_7_31_a.cu", "s1_7_32_helper.cu", "s2_8_33_a.cu"}, "s1_7:1 s2_8:3"},
         // Not Canvas
         {{"cs_344_1001_s1.cu", "cs_344_1002_s2.cu"}, "cs_344_1001_s1:1 cs_344_1002_s2:2"},
+        {{"cs_344_1001_s1.cu", "cs_344_1002_s2.cu", "ee_344_1003_s3.cu"},
+         "cs_344_1001_s1:1 cs_344_1002_s2:2 ee_344_1003_s3:3"},
         {{"lab_1_2026_a.cu", "lab_1_2026_b.cu"}, "lab_1_2026_a:1 lab_1_2026_b:2"},
         {{"s1/a.cu", "s1/fast_128_1024_a.txt", "s1/slow_256_2048_b.txt", "s2/a.cu"}, "s1:1 s2:4"},
         // Blackboard
@@ -139,6 +141,7 @@ TEST_CASE("students are told apart in a download, zipped or not, and the latest 
 TEST_CASE("where there is no telling whose work is whose, the cause is named", "[downloads]") {
     const auto [names, cause] = GENERATE(table<std::vector<std::string>, std::string>({
         {{"s1.cu", "s2.cu", "kernel.cu"}, "name kernel.cu after its student"},
+        {{"hw2/s1/kernel.cu", "hw2/s2/report.pdf"}, "hw2 has s1 and s2"},
         {{"s1.cu", "s1 (1).cu", "s2.cu"}, "two attempts by one"},
         {{"monday/s1.cu", "monday/s2.cu", "friday/s3/kernel.cu", "friday/s4/kernel.cu"}, "one student or several"},
         {{"hw_2026_1001_kernel.cu", "hw_2026_1002_kernel.cu"}, "may be two students' files"},
@@ -213,6 +216,18 @@ TEST_CASE("a student's archive is a folder, and a bad one costs only that studen
         CHECK_THAT(download.told("c.zip"), ContainsSubstring(words));
         CHECK(download.counted({"c.zip"}).ends_with(" s2:2"));
     }
+}
+
+TEST_CASE("an archive among what was unpacked from it is nobody's second submission", "[downloads]") {
+    const auto [names, expected] = GENERATE(table<std::vector<std::string>, std::string>({
+        {{"s1.cu", "s2/a.cu"}, "s1:1 s2:2"},
+        {{"s1_101_5001_a.cu", "s2_102_5002_a.cu"}, "s1_101:1 s2_102:2"},
+        {{"all/helper.cu", "all/kernel.cu"}, "all:2"},
+    }));
+    const Download download;
+    download.write(numbered_files(names), "c/");
+    download.write({{"c/all.zip", packed("zip", numbered_files(names))}});
+    CHECK(download.counted({"c"}) == expected);
 }
 
 TEST_CASE("a class's archive that is cut short marks nobody", "[downloads]") {

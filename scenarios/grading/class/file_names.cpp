@@ -94,7 +94,8 @@ bool is_ordinary_name(const Exercise& exercise, std::string_view name) {
                is_word_for_older(word) ||
                is_listed_word(
                    word,
-                   " build copy final fixed helper helpers host include kernels lib main new source src util utils ");
+                   " bin build copy data doc docs final fixed helper helpers host inc include kernels lib main new obj "
+                   "source src util utils ");
     });
 }
 

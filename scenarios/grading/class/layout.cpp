@@ -57,6 +57,21 @@ bool is_class_around_starter(Uploads& uploads, Upload& folder, const Upload& sta
         printable(folder.name), printable(starter.name), printable(others.front()->name)));
 }
 
+// With one solution in it, the rest may be parts of that, or classmates who have none.
+bool is_wrapped_class(Uploads& uploads, Upload& folder) {
+    const std::vector<const Upload*> solved = likely_students(uploads, *folder.entries, false);
+    if (solved.size() != 1) return !solved.empty();
+    const auto other = std::ranges::find_if(*folder.entries, [&](const Upload& entry) {
+        return entry.is_work() && entry.opens() == solved.front()->opens() &&
+               entry.title() != solved.front()->title() && !is_ordinary_name(uploads.exercise(), entry.name);
+    });
+    if (other == folder.entries->end()) return false;
+    throw InputError(fmt::format(
+        "nothing was marked: {0} has {1} and {2}, which may be two students' or one's. Name {0} itself, and add --one "
+        "if it is one student's.",
+        printable(folder.name), printable(solved.front()->name), printable(other->name)));
+}
+
 // A folder that was given is a class's unless something says otherwise. One that it wraps must show that it is.
 Upload* find_class(Uploads& uploads, Upload& folder, int depth) {
     std::vector<Upload>& entries =
@@ -77,7 +92,7 @@ Upload* find_class(Uploads& uploads, Upload& folder, int depth) {
     }
     if (depth == 0) return &folder;
     const bool says_so = lower_case(folder.name).find("submissions") != std::string::npos;
-    return says_so || likely_students(uploads, entries, false).size() > 1 ? &folder : nullptr;
+    return says_so || is_wrapped_class(uploads, folder) ? &folder : nullptr;
 }
 
 }  // namespace
@@ -114,6 +129,14 @@ Upload* class_within(Uploads& uploads, Upload& upload) {
 bool has_students_folders(Uploads& uploads, Upload& upload) {
     std::vector<Upload>& entries = uploads.open(upload, UnpackingLimit(student_unpacking_limit));
     return starter_among(uploads.exercise(), entries) == nullptr && likely_students(uploads, entries, true).size() > 1;
+}
+
+bool is_unpacked_among(Uploads& uploads, Upload& archive, const std::vector<Upload>& entries) {
+    if (archive.kind != Upload::Kind::archive) return false;
+    const std::vector<Upload>& packed = uploads.open(archive, UnpackingLimit(student_unpacking_limit));
+    return std::ranges::count_if(packed, &Upload::is_work) > 1 && std::ranges::all_of(packed, [&](const Upload& entry) {
+               return std::ranges::binary_search(entries, entry.name, {}, &Upload::name);
+           });
 }
 
 bool is_crowded(const Exercise& exercise, const Submission& submission) {

@@ -20,6 +20,9 @@ Upload* class_within(Uploads& uploads, Upload& upload);
 // For one of several: whether it has students' folders in it.
 bool has_students_folders(Uploads& uploads, Upload& upload);
 
+// Whether it is a class's archive, and lies among what was unpacked from it. The entries are in order of name.
+bool is_unpacked_among(Uploads& uploads, Upload& archive, const std::vector<Upload>& entries);
+
 // Whether it looks like several students' work: the kernel is in files or folders with names of their own, and in no
 // file that would be marked before them.
 bool is_crowded(const Exercise& exercise, const Submission& submission);

@@ -166,7 +166,17 @@ void take_short_canvas_numbers(std::span<const Upload> uploads, std::vector<Plat
     if (words.size() > 1 && user_numbers.size() == students.size()) names = std::move(read);
 }
 
-// cs_344_1001_student-001.cu reads as Canvas's name for a student "cs". The sign is that nobody else is in the class,
+// Canvas gives each user a number of their own, which cs_344_1001_a.cu and ee_344_1002_b.cu do not have.
+void drop_shared_canvas_numbers(std::vector<PlatformName>& names) {
+    const auto number_of = [](const PlatformName& name) { return name.student.substr(name.student.rfind('_')); };
+    std::map<std::string, std::set<std::string>> users;
+    for (const PlatformName& name : names)
+        if (name.platform == Platform::canvas) users[number_of(name)].insert(name.student);
+    for (PlatformName& name : names)
+        if (name.platform == Platform::canvas && users[number_of(name)].size() > 1) name = {};
+}
+
+// cs_344_1001_s1.cu reads as Canvas's name for a student "cs". The sign is that nobody else is in the class,
 // and that this one's solutions have unrelated names.
 void drop_false_canvas_names(const Exercise& exercise, std::span<const Upload> uploads,
                              std::vector<PlatformName>& names) {
@@ -222,6 +232,7 @@ std::vector<PlatformName> read_platform_names(const Exercise& exercise, std::spa
     for (const Upload& upload : uploads) names.push_back(platform_name(upload.name));
     name_blackboard_users(uploads, names);
     take_short_canvas_numbers(uploads, names);
+    drop_shared_canvas_numbers(names);
     drop_false_canvas_names(exercise, uploads, names);
     return names;
 }

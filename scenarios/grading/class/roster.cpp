@@ -80,6 +80,7 @@ public:
             add_class(classes[i] == &argument ? place : place / classes[i]->name, *classes[i]);
         }
         for (auto& [place, entries] : students) {
+            std::ranges::sort(entries, {}, &Upload::name);
             Upload folder = uploads_.named(place);
             add_students(place, entries, gradescope_list(uploads_.open(folder, UnpackingLimit())));
         }
@@ -167,6 +168,8 @@ private:
                 add_listed_student(entry.name, listed.at(entry.name)).handed_in.push_back({&entry});
             } else if (!each_is_one_ && !github_user(place, entry.name) && is_platforms_download(uploads_, entry, 2)) {
                 add_class(place / entry.name, entry);
+            } else if (!each_is_one_ && is_unpacked_among(uploads_, entry, entries)) {
+                list_files_on_disk(entry, roster_.handed_in);
             } else if (entry.name != gradescope_list_name) {
                 own_names.push_back(&entry);
             }
