@@ -4,8 +4,6 @@
 #include <unistd.h>
 
 #include "cuda/compile/nvcc/link.hpp"
-#include "cuda/compile/nvcc/process.hpp"
-#include "cuda/compile/nvcc/stage.hpp"
 #include "sim/base/error.hpp"
 #include "sim/base/shell_words.hpp"
 
@@ -18,7 +16,8 @@ nvcc::Arguments arguments_for(const ProgramSources& sources) {
         for (std::string& word : split_words(flags)) words.push_back(std::move(word));
     }
     nvcc::Arguments arguments = nvcc::parse_arguments(words, sources.sandbox);
-    if (arguments.goal != nvcc::Goal::executable) {
+    if (arguments.goal != nvcc::Goal::executable || arguments.dry_run || arguments.clean ||
+        arguments.device_syntax_only) {
         throw InputError("Those nvcc flags would not give a program to run. For other goals, use `warpchalk nvcc`.");
     }
     if (sources.build == Build::as_written) arguments.build = Build::as_written;
@@ -43,16 +42,13 @@ nvcc::Arguments arguments_for(const ProgramSources& sources) {
     return arguments;
 }
 
-std::string executable_name(const nvcc::Arguments& arguments, const std::vector<nvcc::CompiledObject>& objects) {
+// Nothing says which files a library brings in, so a program that has one is linked each time.
+std::optional<std::string> foreseen_name(const nvcc::Arguments& arguments,
+                                         const std::vector<nvcc::CompiledObject>& objects) {
+    if (!nvcc::links_only_cached_objects(arguments, objects)) return std::nullopt;
     nvcc::CacheKey key(arguments.sandbox);
-    key.add(nvcc::link_command(arguments, objects));
-    for (const nvcc::CompiledObject& object : objects) {
-        if (!object.cached) key.add_file(object.path);
-    }
-    for (const std::string& folder : arguments.library_folders) {
-        for (const std::string& library : arguments.libraries) key.add_file(fmt::format("{}/lib{}.a", folder, library));
-    }
-    return key.text();
+    key.add(nvcc::link_command(arguments, objects)).add(arguments.nvlink_flags);
+    return key.add(arguments.device_link ? "nvlink" : "").text();
 }
 
 }  // namespace
@@ -70,15 +66,26 @@ BuiltProgram build_program(const ProgramSources& sources) {
     const nvcc::Arguments arguments = arguments_for(sources);
     const nvcc::Cache cache;
     const std::vector<nvcc::CompiledObject> objects = nvcc::compile_inputs(arguments, cache);
-    const std::string name = executable_name(arguments, objects);
-    BuiltProgram program{.executable = cache.path(name)};
-    for (const nvcc::CompiledObject& object : objects) program.warnings += object.warnings;
-    if (!cache.has(name)) {
-        const nvcc::ScratchFolder scratch;
-        program.warnings += nvcc::link_program(arguments, objects, scratch, scratch.path("program"));
-        cache.write_executable(name, scratch.read("program"));
+    BuiltProgram program;
+    for (const nvcc::CompiledObject& object : objects) {
+        program.warnings += object.warnings;
+        program.headers.insert(program.headers.end(), object.headers.begin(), object.headers.end());
+    }
+    const auto is_ready = [&](const std::string& name) {
+        return cache.has(name) && access(cache.path(name).c_str(), X_OK) == 0;
+    };
+    std::optional<std::string> name = foreseen_name(arguments, objects);
+    std::optional<std::string> warnings = name && is_ready(*name) ? cache.read(*name + ".log") : std::nullopt;
+    if (!warnings) {
+        const nvcc::LinkedFile linked = nvcc::link_program(arguments, objects);
+        warnings = linked.warnings;
+        if (name) cache.write(*name + ".log", *warnings);
+        if (!name) name = nvcc::CacheKey(arguments.sandbox).add(linked.bytes).text();
+        if (!is_ready(*name)) cache.write_executable(*name, linked.bytes);
         cache.trim();
     }
+    program.executable = cache.path(*name);
+    program.warnings += *warnings;
     return program;
 }
 

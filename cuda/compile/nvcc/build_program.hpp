@@ -26,8 +26,9 @@ struct ProgramSources {
 ProgramSources program_sources(std::vector<std::string> files, const CompileOptions& options, Build build);
 
 struct BuiltProgram {
-    std::string executable;  // In the cache.
-    std::string warnings;    // The compilers' own words, also when the cache had the program.
+    std::string executable;            // In the cache.
+    std::string warnings;              // The compilers' own words, also when the cache had the program.
+    std::vector<std::string> headers;  // The user's own.
 };
 
 // Whether the name ends as a source file or header does, in either case.

@@ -52,6 +52,10 @@ u64 chosen_cache_limit() {
     return u64{*mebibytes} << 20;
 }
 
+std::string seal_of(std::string_view bytes) {
+    return CacheKey{}.add(bytes).text();
+}
+
 }  // namespace
 
 CacheKey::CacheKey(std::optional<Sandbox> sandbox) : sandbox_(std::move(sandbox)) {
@@ -76,6 +80,12 @@ CacheKey& CacheKey::add_file(const std::string& path) {
     return add("present").add(read_file(path, largest_cached_file));
 }
 
+CacheKey& CacheKey::add_installed_file(const std::string& path) {
+    struct stat status{};
+    if (stat(path.c_str(), &status) != 0) return add("absent");
+    return add(fmt::format("{} {} {}.{}", path, status.st_size, status.st_ctim.tv_sec, status.st_ctim.tv_nsec));
+}
+
 std::string CacheKey::text() const {
     return CacheKey{}.add(parts_).parts_;
 }
@@ -89,25 +99,31 @@ Cache::Cache(std::string folder, u64 limit) : folder_(std::move(folder)), limit_
 }
 
 bool Cache::has(const std::string& name) const {
-    const FolderLock lock(folder_, LOCK_SH);
-    return utimensat(AT_FDCWD, path(name).c_str(), nullptr, 0) == 0;
+    return read(name).has_value();
 }
 
 std::optional<std::string> Cache::read(const std::string& name) const {
-    if (!has(name)) return std::nullopt;
-    return read_file(path(name), largest_cached_file);
+    const FolderLock lock(folder_, LOCK_SH);
+    if (utimensat(AT_FDCWD, path(name).c_str(), nullptr, 0) != 0 || access(path(name).c_str(), R_OK) != 0)
+        return std::nullopt;
+    std::string bytes = read_file(path(name), largest_cached_file);
+    const std::size_t size = bytes.size() - std::min(bytes.size(), seal_of({}).size());
+    if (bytes.substr(size) != seal_of(std::string_view(bytes).substr(0, size))) return std::nullopt;
+    bytes.resize(size);
+    return bytes;
 }
 
 void Cache::write(const std::string& name, std::string_view bytes) const {
     OutputFile file(path(name), OutputFile::Mode::atomic);
     file.write(bytes);
+    file.write(seal_of(bytes));
     const FolderLock lock(folder_, LOCK_SH);
     file.commit();
 }
 
 void Cache::write_executable(const std::string& name, std::string_view bytes) const {
     const std::string draft = path(fmt::format("{}.{}-{}", name, getpid(), static_cast<const void*>(bytes.data())));
-    save_file(draft, bytes);
+    save_file(draft, std::string(bytes) + seal_of(bytes));
     const FolderLock lock(folder_, LOCK_SH);
     if (chmod(draft.c_str(), S_IRWXU) != 0 || rename(draft.c_str(), path(name).c_str()) != 0) {
         throw InputError(fmt::format("Cannot put a program into {}.", folder_));

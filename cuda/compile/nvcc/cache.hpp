@@ -1,5 +1,6 @@
 // Objects and executables under $XDG_CACHE_HOME/warpchalk/programs, named by a hash of all that went into them.
-// Entries appear whole and never change, so that parallel runs lock only to keep `trim` from what they use.
+// Entries appear whole and never change, so that parallel runs lock only to keep `trim` from what they use. Each ends
+// in a hash of the rest, which linkers and loaders do not notice, and one that is damaged counts as absent.
 #pragma once
 
 #include <optional>
@@ -22,6 +23,8 @@ public:
     CacheKey& add(const std::vector<std::string>& parts);
     // The file's contents, or the fact that there is no such file.
     CacheKey& add_file(const std::string& path);
+    // For a large file that only a package manager changes: its size and times.
+    CacheKey& add_installed_file(const std::string& path);
     std::string text() const;
 
 private:
@@ -38,7 +41,7 @@ public:
     explicit Cache(std::string folder, u64 limit = default_limit);
 
     std::string path(const std::string& name) const { return folder_ + '/' + name; }
-    // Also marks the entry as used.
+    // Both also mark the entry as used.
     bool has(const std::string& name) const;
     std::optional<std::string> read(const std::string& name) const;
     void write(const std::string& name, std::string_view bytes) const;

@@ -16,14 +16,12 @@ struct CompiledObject {
     bool cached = false;
 };
 
-// Throws SourceError for a compile error, and Unsupported where a header of a library such as cuBLAS is the cause.
+// Throws SourceError for what nvcc or ptxas refuses, and Unsupported where a header of a library such as cuBLAS is the
+// cause.
 CompiledObject compile_object(const Arguments& arguments, const std::string& source, const Cache& cache);
 
 // Compiles the inputs that are source files, several at a time. The others keep their places.
 std::vector<CompiledObject> compile_inputs(const Arguments& arguments, const Cache& cache);
-
-// What nvcc makes of a source file for a goal such as "-ptx".
-std::string translate_source(const Arguments& arguments, const std::string& source, const std::string& goal);
 
 // A program such as objcopy that belongs with the host compiler.
 std::string host_tool(const std::string& name);

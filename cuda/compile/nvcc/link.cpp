@@ -2,13 +2,15 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <filesystem>
 
 #include "cuda/compile/nvcc/libraries.hpp"
 #include "cuda/compile/nvcc/process.hpp"
-#include "cuda/compile/nvcc/stage.hpp"
+#include "cuda/compile/nvcc/translation.hpp"
 #include "cuda/compile/toolkit.hpp"
 #include "sim/base/error.hpp"
+#include "sim/base/paths.hpp"
 #include "sim/base/text.hpp"
 
 namespace warpchalk::nvcc {
@@ -67,12 +69,36 @@ and then run: warpchalk check scenario.toml)",
         path, path.substr(path.rfind('/') + 1)));
 }
 
-}  // namespace
+// A sandboxed linker runs in its scratch folder. Any other runs here, since its flags may name files.
+ToolRun start_linker(const Arguments& arguments, const std::vector<CompiledObject>& objects,
+                     std::vector<std::string> command, const ScratchFolder& scratch) {
+    command.insert(command.end(), {"-o", scratch.path("linked")});
+    std::optional<Sandbox> sandbox = arguments.sandbox;
+    for (const CompiledObject& object : objects)
+        if (sandbox && object.cached) sandbox->readable.push_back(object.path);
+    return ToolRun(std::move(command), sandbox ? scratch.path() : "", sandbox);
+}
 
-std::vector<std::string> link_command(const Arguments& arguments, const std::vector<CompiledObject>& objects) {
+void add_link_inputs(std::vector<std::string>& command, const Arguments& arguments,
+                     const std::vector<CompiledObject>& objects) {
     const auto placed = [&](const std::string& path) {
         return arguments.sandbox ? std::filesystem::absolute(path).string() : path;
     };
+    for (const CompiledObject& object : objects) command.push_back(placed(object.path));
+    for (const std::string& folder : arguments.library_folders) command.push_back("-L" + placed(folder));
+    for (const std::string& library : arguments.libraries) {
+        if (!is_replaced_library(library)) command.push_back("-l" + library);
+    }
+}
+
+[[noreturn]] void fail_link(std::string log) {
+    while (log.ends_with('\n')) log.pop_back();
+    throw InputError(log.empty() ? "The linker was stopped before it had finished." : log);
+}
+
+}  // namespace
+
+std::vector<std::string> link_command(const Arguments& arguments, const std::vector<CompiledObject>& objects) {
     const std::string runtime = runtime_library();
     std::vector<std::string> command{toolkit().host_compiler};
     command.insert(command.end(), arguments.host_flags.begin(), arguments.host_flags.end());
@@ -81,31 +107,69 @@ std::vector<std::string> link_command(const Arguments& arguments, const std::vec
                                    "-Wl,--disable-new-dtags,--allow-shlib-undefined"});
     command.insert(command.end(), arguments.link_flags.begin(), arguments.link_flags.end());
     command.emplace_back("-Wl,--start-group");
-    for (const CompiledObject& object : objects) command.push_back(placed(object.path));
-    for (const std::string& folder : arguments.library_folders) command.push_back("-L" + placed(folder));
-    for (const std::string& library : arguments.libraries) {
-        if (!is_replaced_library(library)) command.push_back("-l" + library);
+    add_link_inputs(command, arguments, objects);
+    command.emplace_back("-Wl,--end-group");
+    if (arguments.goal == Goal::partial_link) {
+        command.insert(command.end(), {"-r", "-nostdlib"});
+    } else {
+        command.insert(command.end(), {"-Wl,--no-as-needed", runtime, "-lpthread", "-ldl", "-lrt"});
     }
-    command.insert(command.end(), {"-Wl,--end-group,--no-as-needed", runtime, "-lpthread", "-ldl", "-lrt"});
     return command;
 }
 
-std::string link_program(const Arguments& arguments, const std::vector<CompiledObject>& objects,
-                         const ScratchFolder& scratch, const std::string& output) {
-    std::vector<std::string> command = link_command(arguments, objects);
-    command.insert(command.end(), {"-o", output});
-    std::optional<Sandbox> sandbox = arguments.sandbox;
-    for (const CompiledObject& object : objects)
-        if (sandbox && object.cached) sandbox->readable.push_back(object.path);
-    // Unconfined, it runs here, since its flags may name files.
-    ToolRun linker(command, sandbox ? scratch.path() : "", sandbox);
-    const bool linked = linker.succeeded();
+bool links_only_cached_objects(const Arguments& arguments, const std::vector<CompiledObject>& objects) {
+    const auto names_no_file = [](const std::string& flag) {
+        return flag.size() > 1 && flag[0] == '-' &&
+               std::string_view("DIOUWfgmpw").find(flag[1]) != std::string_view::npos && !flag.starts_with("-Wl,");
+    };
+    return std::ranges::all_of(objects, &CompiledObject::cached) &&
+           std::ranges::all_of(arguments.host_flags, names_no_file) &&
+           std::ranges::all_of(arguments.libraries, is_replaced_library) && arguments.library_folders.empty() &&
+           arguments.link_flags.empty();
+}
+
+std::string check_device_link(const Arguments& arguments, const std::vector<CompiledObject>& objects) {
+    // An object or a library of the user's may be relocatable, whatever this command says.
+    if (!arguments.device_link || (!arguments.relocatable && links_only_cached_objects(arguments, objects))) return {};
+    std::vector<CompiledObject> with_device_code = objects;
+    std::erase_if(with_device_code, [](const CompiledObject& object) {
+        return !has_extension(object.path, ".o") && !has_extension(object.path, ".a");
+    });
+    if (with_device_code.empty()) return {};
+    const std::string libraries = toolkit().include_folders.front() + "/../lib";
+    std::vector<std::string> command{std::filesystem::path(toolkit().nvcc).replace_filename("nvlink"),
+                                     arguments.hopper_only ? "-arch=sm_90a" : "-arch=sm_90",
+                                     "-cpu-arch=X86_64",
+                                     "--host-ccbin",
+                                     toolkit().host_compiler,
+                                     "-L" + libraries,
+                                     "-L" + libraries + "64"};
+    command.insert(command.end(), arguments.nvlink_flags.begin(), arguments.nvlink_flags.end());
+    add_link_inputs(command, arguments, with_device_code);
+    command.emplace_back("-lcudadevrt");
+    const ScratchFolder scratch;
+    ToolRun linker = start_linker(arguments, objects, command, scratch);
+    const bool linked = linker.succeeded(arguments.interrupt);
     std::string log = with_users_names(linker.log(), arguments, objects);
     if (linked) return log;
+    refuse_device_code(arguments, arguments.inputs, log);
+    fail_link(log);
+}
+
+LinkedFile link_program(const Arguments& arguments, const std::vector<CompiledObject>& objects) {
+    const ScratchFolder scratch;
+    ToolRun linker = start_linker(arguments, objects, link_command(arguments, objects), scratch);
+    const std::string device_warnings = check_device_link(arguments, objects);
+    const bool linked = linker.succeeded(arguments.interrupt);
+    const std::string log = with_users_names(linker.log(), arguments, objects);
+    if (linked) {
+        LinkedFile file{is_file(scratch.path("linked")) ? scratch.read("linked") : "", device_warnings + log};
+        if (file.bytes.empty()) fail_link("With these flags the linker made no program.\n" + log);
+        return file;
+    }
     if (log.find("undefined reference to `main'") != std::string::npos) refuse_program_without_main(arguments);
     refuse_missing_library(log);
-    while (log.ends_with('\n')) log.pop_back();
-    throw InputError(log.empty() ? "The linker was stopped before it had finished." : log);
+    fail_link(log);
 }
 
 }  // namespace warpchalk::nvcc

@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <array>
 #include <cstring>
 #include <filesystem>
 #include <span>
@@ -23,6 +24,7 @@ namespace fs = std::filesystem;
 
 constexpr std::string_view mirror_name = "user-mirror";
 constexpr std::string_view link_prefix = "user-folder-";
+constexpr std::string_view working_link = "working-folder";
 
 std::string plain_source_name(const std::string& path, FileKind kind) {
     std::string name = fs::path{path}.stem().string().substr(0, 64);
@@ -43,14 +45,6 @@ bool is_toolkit_folder(const std::string& path) {
     return path_exists(path + "/cuda_runtime_api.h") || path_exists(path + "/../cuda_runtime_api.h");
 }
 
-bool is_installed_header(const std::string& path) {
-    const auto under_prefix_of = [&](const std::string& tool) {
-        const std::string prefix = fs::path{tool}.parent_path().parent_path().string();
-        return path.starts_with(prefix + '/');
-    };
-    return under_prefix_of(toolkit().nvcc) || under_prefix_of(toolkit().host_compiler) || path.starts_with("/usr/");
-}
-
 std::string response_file(const std::vector<std::string>& flags) {
     std::string text;
     for (const std::string& flag : flags) {
@@ -61,6 +55,17 @@ std::string response_file(const std::vector<std::string>& flags) {
         text += '\n';
     }
     return text;
+}
+
+// ptxas refuses to optimise a build with -G, and that may be our choice and not the user's.
+std::vector<std::string> without_optimisation_level(const std::vector<std::string>& ptxas_flags) {
+    std::vector<std::string> rest;
+    for (std::size_t at = 0; at < ptxas_flags.size(); ++at) {
+        const std::string& flag = ptxas_flags[at];
+        if (flag == "-O" || flag == "--opt-level") ++at;
+        if (!flag.starts_with("-O") && !flag.starts_with("--opt-level")) rest.push_back(flag);
+    }
+    return rest;
 }
 
 // Otherwise the compiler warns of a macro that goes on to the last line.
@@ -82,6 +87,14 @@ void complete_mirror(const std::string& mirror, const fs::path& folder, const Ar
 
 }  // namespace
 
+bool is_installed_header(const std::string& path) {
+    const auto under_prefix_of = [&](const std::string& tool) {
+        const std::string prefix = fs::path{tool}.parent_path().parent_path().string();
+        return path.starts_with(prefix + '/');
+    };
+    return under_prefix_of(toolkit().nvcc) || under_prefix_of(toolkit().host_compiler) || path.starts_with("/usr/");
+}
+
 std::string without_stage_paths(std::string log) {
     for (std::size_t at = log.find(stage_depths); at != std::string::npos; at = log.find(stage_depths)) {
         const std::size_t begin = log.find_last_of(" \n", at) + 1;
@@ -95,7 +108,9 @@ std::string without_stage_paths(std::string log) {
 }
 
 FileKind kind_of_input(const Arguments& arguments, const std::string& path) {
-    if (arguments.language.empty() || has_extension(path, ".o") || has_extension(path, ".a")) return kind_of_file(path);
+    if (arguments.language.empty() || has_extension(path, ".o") || has_extension(path, ".a") ||
+        has_extension(path, ".so"))
+        return kind_of_file(path);
     if (arguments.language == "cu") return FileKind::cuda;
     if (arguments.language == "c++") return FileKind::cpp;
     if (arguments.language == "c") return FileKind::c;
@@ -110,6 +125,7 @@ Stage::Stage(const Arguments& arguments, const std::string& source)
       nvcc_flags_(arguments.nvcc_flags) {
     source_ = {source, add_folder(folder_of(source), false).shown + fs::path{source}.filename().string()};
     if (arguments.relocatable) nvcc_flags_.emplace_back("-rdc=true");
+    if (arguments.device_syntax_only) nvcc_flags_.emplace_back("-fdevice-syntax-only");
     choose_host_flags(arguments);
 }
 
@@ -121,23 +137,47 @@ const Stage::Folder& Stage::add_folder(const std::string& path, bool system, boo
                                  searched && !system);
 }
 
+std::string Stage::staged_header(const std::string& header) {
+    if (!path_exists(header)) return header;
+    return add_folder(folder_of(header), false, false).link + fs::path{header}.filename().string();
+}
+
+void Stage::add_include_folder(const std::string& option, const std::string& path) {
+    if (is_toolkit_folder(path)) return;
+    host_flags_.insert(host_flags_.end(), {option, add_folder(path, option == "-isystem").link});
+}
+
+void Stage::add_users_host_flags(const std::vector<std::string>& flags) {
+    static const std::array<std::string, 6> with_paths{"-I",         "-iquote",  "-isystem",
+                                                       "-idirafter", "-include", "-imacros"};
+    for (std::size_t at = 0; at < flags.size(); ++at) {
+        const std::string& flag = flags[at];
+        const auto option =
+            std::ranges::find_if(with_paths, [&](const std::string& name) { return flag.starts_with(name); });
+        if (option == with_paths.end() || (flag == *option && at + 1 == flags.size())) {
+            const bool harmless = flag.starts_with("-D") || flag.starts_with("-L") || flag.starts_with("-Wl,");
+            opaque_flags_ = opaque_flags_ || (!harmless && flag.find('/') != std::string::npos);
+            host_flags_.push_back(flag);
+            continue;
+        }
+        const std::string path = flag == *option ? flags[++at] : flag.substr(option->size());
+        if (*option == "-include" || *option == "-imacros") {
+            host_flags_.insert(host_flags_.end(), {*option, staged_header(path)});
+        } else {
+            add_include_folder(*option, path);
+        }
+    }
+}
+
 void Stage::choose_host_flags(const Arguments& arguments) {
-    host_flags_ = {"-iquote", folders_.front().link};
-    for (const IncludeFolder& folder : arguments.include_folders) {
-        if (is_toolkit_folder(folder.path)) continue;
-        host_flags_.emplace_back(folder.system ? "-isystem" : "-I");
-        host_flags_.push_back(add_folder(folder.path, folder.system).link);
-    }
-    for (const std::string& header : arguments.pre_includes) {
-        const std::string name = fs::path{header}.filename().string();
-        host_flags_.emplace_back("-include");
-        host_flags_.push_back(path_exists(header) ? add_folder(folder_of(header), false, false).link + name : header);
-    }
+    // The second is where the assembler finds the file of an .incbin.
+    host_flags_ = {"-iquote", folders_.front().link, fmt::format("-Wa,-I,{}", working_link)};
+    for (const IncludeFolder& folder : arguments.include_folders)
+        add_include_folder(folder.system ? "-isystem" : "-I", folder.path);
+    for (const std::string& header : arguments.pre_includes)
+        host_flags_.insert(host_flags_.end(), {"-include", staged_header(header)});
     host_flags_.insert(host_flags_.end(), arguments.macro_flags.begin(), arguments.macro_flags.end());
-    for (const std::string& flag : arguments.host_flags) {
-        const bool names_folder = flag.starts_with("-I") && flag.size() > 2;
-        host_flags_.push_back(names_folder ? "-I" + add_folder(flag.substr(2), false).link : flag);
-    }
+    add_users_host_flags(arguments.host_flags);
     if (source_name_ != source_.name) {
         host_flags_.push_back(fmt::format("-fmacro-prefix-map={}={}", source_name_, source_.name));
     }
@@ -151,7 +191,7 @@ void Stage::choose_host_flags(const Arguments& arguments) {
 
 std::vector<std::string> Stage::recipe() const {
     std::vector<std::string> parts{source_.name, source_name_, source_text_};
-    parts.insert(parts.end(), nvcc_flags_.begin(), nvcc_flags_.end());
+    std::ranges::move(command(arguments_.build), std::back_inserter(parts));
     parts.insert(parts.end(), host_flags_.begin(), host_flags_.end());
     return parts;
 }
@@ -169,6 +209,8 @@ void Stage::set_up(const ScratchFolder& scratch) const {
     for (const Folder& folder : folders_)
         if (mirrored && folder.searched)
             complete_mirror(scratch.path(mirror_name), fs::weakly_canonical(folder.path), arguments_);
+    std::error_code gone;
+    fs::create_directory_symlink(fs::current_path(gone), scratch.path(working_link), gone);
     scratch.write(source_name_, with_last_line_ended(source_text_));
     scratch.write("host-flags", response_file(host_flags_));
 }
@@ -194,11 +236,24 @@ bool Stage::mirror_foreign_headers(const ScratchFolder& scratch) const {
     return true;
 }
 
-std::vector<std::string> Stage::command(Build build) const {
+std::vector<std::string> Stage::command(Build build, bool assembled) const {
     std::vector<std::string> words{toolkit().nvcc, "-ccbin", toolkit().host_compiler, "-Xcompiler", "@host-flags"};
     if (kind_ == FileKind::cuda) {
-        words.insert(words.end(), {"-gencode", "arch=compute_90,code=compute_90", "--no-compress",
-                                   build == Build::as_written ? "-G" : "-lineinfo"});
+        const bool translates = arguments_.goal == Goal::translation;
+        const std::string_view gpu = arguments_.hopper_only ? "90a" : "90";
+        if (translates && arguments_.translation.for_users_gpu) {
+            words.insert(words.end(), arguments_.gpu_flags.begin(), arguments_.gpu_flags.end());
+            if (arguments_.gpu_flags.empty()) words.emplace_back("-arch=sm_90");
+        } else {
+            words.insert(words.end(),
+                         {"-gencode", fmt::format("arch=compute_{0},code=compute_{0}", gpu), "--no-compress"});
+        }
+        // Only the PTX is run. Machine code is made so that ptxas refuses what no GPU could be given.
+        if (assembled) words.insert(words.end(), {"-gencode", fmt::format("arch=compute_{0},code=sm_{0}", gpu)});
+        words.emplace_back(build == Build::as_written ? "-G" : "-lineinfo");
+        const std::vector<std::string>& given = arguments_.ptxas_flags;
+        for (const std::string& flag : build == Build::as_written ? without_optimisation_level(given) : given)
+            words.insert(words.end(), {"-Xptxas", flag});
     }
     words.insert(words.end(), nvcc_flags_.begin(), nvcc_flags_.end());
     words.push_back(source_name_);
@@ -219,14 +274,9 @@ StagedFile Stage::resolve(std::string_view staged_path) const {
     return {folder.path + '/' + rest, fs::path{folder.shown + rest}.lexically_normal().string(), folder.system};
 }
 
-std::vector<std::string> Stage::candidates(std::string_view staged_path) const {
-    std::vector<std::string> paths{resolve(staged_path).path};
-    const std::size_t slash = staged_path.find('/');
-    if (!staged_path.starts_with(link_prefix) || slash == std::string_view::npos) return paths;
-    for (const Folder& folder : folders_) {
-        if (staged_path.starts_with(folder.link)) break;
-        paths.push_back(folder.path + std::string{staged_path.substr(slash)});
-    }
+std::vector<std::string> Stage::folders() const {
+    std::vector<std::string> paths(folders_.size());
+    std::ranges::transform(folders_, paths.begin(), &Folder::path);
     return paths;
 }
 

@@ -32,13 +32,15 @@ public:
 
     void set_up(const ScratchFolder& scratch) const;
     // An nvcc command for the source, without its goal.
-    std::vector<std::string> command(Build build) const;
+    std::vector<std::string> command(Build build, bool assembled = false) const;
+    // Whether a flag names a file that we know nothing of, such as a plugin.
+    bool has_opaque_flags() const { return opaque_flags_; }
 
     // The file behind a path that the compiler gave. Its `path` is empty for the toolkit's and the system's, and
     // for one that may not be read.
     StagedFile resolve(std::string_view staged_path) const;
-    // That file, and every other that would be found in its stead if it existed.
-    std::vector<std::string> candidates(std::string_view staged_path) const;
+    // The user's folders in which headers are looked for, where they really are.
+    std::vector<std::string> folders() const;
     // With the names that the user knows.
     std::string translate(std::string log) const;
 
@@ -52,6 +54,9 @@ private:
     };
 
     const Folder& add_folder(const std::string& path, bool system, bool searched = true);
+    std::string staged_header(const std::string& header);
+    void add_include_folder(const std::string& option, const std::string& path);
+    void add_users_host_flags(const std::vector<std::string>& flags);
     void choose_host_flags(const Arguments& arguments);
     bool mirror_foreign_headers(const ScratchFolder& scratch) const;
 
@@ -63,7 +68,11 @@ private:
     std::vector<Folder> folders_;  // The source's own comes first.
     std::vector<std::string> nvcc_flags_;
     std::vector<std::string> host_flags_;
+    bool opaque_flags_ = false;
 };
+
+// Whether it came with the toolkit, the host compiler or the system.
+bool is_installed_header(const std::string& path);
 
 // Leaves only the files' own names where a tool has quoted paths from an object's debug information.
 std::string without_stage_paths(std::string log);
