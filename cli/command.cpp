@@ -4,7 +4,9 @@
 
 #include "cli/option_values.hpp"
 #include "sim/base/error.hpp"
+#include "sim/base/overwrites.hpp"
 #include "sim/base/paths.hpp"
+#include "sim/base/shell_words.hpp"
 #include "sim/machine/machine.hpp"
 #include "sim/replay/chalk_file.hpp"
 
@@ -35,11 +37,28 @@ void Command::add_list(std::string names, std::string value, std::string help, s
 
 void Command::add_output(std::string names, std::string help, std::string& path) {
     const bool takes_recording = names == "--record";
+    outputs_.emplace_back(names, &path);
     add(std::move(names), "FILE", std::move(help), [&path, takes_recording](const std::string& text) {
         path = output_path_value(text);
         if (!takes_recording && text != "-" && is_file(path) && is_chalk_file(path))
             throw InputError(fmt::format("{} is a recording, so no report will be written over it", path));
     });
+}
+
+void Command::refuse_lost_files() const {
+    std::vector<NamedFile> outputs{{"-o", request.output}};
+    for (const auto& [option, path] : outputs_) outputs.push_back({option, *path});
+    std::vector<NamedFile> inputs{{"standard input,", "/dev/stdin"}};
+    for (const std::string& word : request.target) {
+        // `compare` adds a GPU's results to a recording, and keeps all that it held.
+        const bool is_amended =
+            name == "compare" && is_file(word) && is_same_file(word, request.record) && is_chalk_file(word);
+        if (!is_amended) inputs.push_back({"the input", word});
+    }
+    for (const std::string& word : request.program_arguments) inputs.push_back({"the program's argument", word});
+    for (const std::string& flags : request.compile.flags)
+        for (const std::string& word : split_words(flags)) inputs.push_back({"the compiler's input", word});
+    refuse_overwrites(outputs, inputs);
 }
 
 void Command::add_words(std::string label, std::string help, std::vector<std::string>& words) {

@@ -4,6 +4,7 @@
 #include <functional>
 #include <memory>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "cli/request.hpp"
@@ -44,6 +45,9 @@ public:
     // These come last, under headings of their own.
     void add_run_options();
 
+    // Throws InputError if a file that the options name to be written is one that is read, or is named twice.
+    void refuse_lost_files() const;
+
     // A struct for the options that only this command has. It lives as long as the Command does.
     template <class Options>
     Options& own() {
@@ -66,6 +70,7 @@ private:
     void add_source_options();
     void add_simulator_options();
 
+    std::vector<std::pair<std::string, const std::string*>> outputs_;  // Each option, and its file.
     std::vector<std::shared_ptr<void>> owned_;
 };
 

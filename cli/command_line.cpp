@@ -137,7 +137,9 @@ int run_command_line(std::vector<std::string> arguments) {
         throw InputError(fmt::format("{}. See `warpchalk --help`.", error.what()));
     }
     refuse_leftovers(app);
-    return std::ranges::find(commands, app.get_subcommands().at(0)->get_name(), &Command::name)->run(request);
+    const Command& command = *std::ranges::find(commands, app.get_subcommands().at(0)->get_name(), &Command::name);
+    command.refuse_lost_files();
+    return command.run(request);
 }
 
 }  // namespace warpchalk::cli

@@ -3,9 +3,11 @@
 #include <fmt/format.h>
 
 #include <cmath>
+#include <filesystem>
 
 #include "cli/request.hpp"
 #include "cuda/compile/nvcc/build_program.hpp"
+#include "cuda/runner/run_program.hpp"
 #include "sim/base/error.hpp"
 #include "sim/base/files.hpp"
 #include "sim/base/nearest.hpp"
@@ -91,11 +93,16 @@ std::string output_path_value(std::string_view text) {
     if (text == "-") return standard_output_path;
     std::string path(text);
     if (path.empty()) refuse_value("the name of a file", text);
-    if (is_program_source(path) || has_extension(path, ".toml")) {
+    std::error_code absent;
+    const std::string real = std::filesystem::canonical(path, absent);
+    if (is_program_source(path) || has_extension(path, ".toml") || is_program_source(real) ||
+        has_extension(real, ".toml")) {
         throw InputError(fmt::format("{} is named like a source file, so it will not be written", path));
     }
     if (has_extension(path, ".lecture") && path_exists(path))
         throw InputError(fmt::format("{} is a lecture, so it will not be written over", path));
+    if (is_file(path) && is_executable(path))
+        throw InputError(fmt::format("{} is an executable, so it will not be written over", path));
     require_writable(path);
     return path;
 }

@@ -17,6 +17,7 @@
 #include "sim/base/error.hpp"
 #include "sim/base/files.hpp"
 #include "sim/base/nearest.hpp"
+#include "sim/base/overwrites.hpp"
 #include "sim/base/paths.hpp"
 #include "sim/base/shell_words.hpp"
 #include "sim/base/text_file.hpp"
@@ -166,6 +167,8 @@ Report Target::run_natively(bool record) {
         const CompileOptions& options = request_.compile;
         const BuiltProgram built = build_program(
             {request_.target, options.defines, options.include_folders, options.flags, program.settings.build});
+        for (const std::string& header : built.headers)
+            refuse_overwrites({{"--json", request_.json}, {"--record", request_.record}}, {{"the header", header}});
         print_message(built.warnings);
         program.executable = built.executable;
     }
