@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <filesystem>
 
 #include "cli/commands.hpp"
 #include "cli/console.hpp"
@@ -10,6 +11,7 @@
 #include "scenarios/grading/starting_points.hpp"
 #include "scenarios/named_target.hpp"
 #include "sim/base/error.hpp"
+#include "sim/base/paths.hpp"
 #include "sim/base/shell_words.hpp"
 #include "sim/report/exit_status.hpp"
 #include "sim/report/terminal_text.hpp"
@@ -28,6 +30,13 @@ std::string folder_to_copy(const std::string& word) {
     if (const std::optional<std::string> folder = exercise_meant_by(word)) return *folder;
     if (const std::optional<Lesson> lesson = find_lesson(word)) return lesson->folder;
     require_known_word(word, "lesson or exercise");
+    if (!std::filesystem::is_directory(word) && !has_extension(word, ".toml")) {
+        throw InputError(
+            fmt::format("--from copies a lesson, an exercise or a scenario's folder, and {} is none of them. To make a "
+                        "scenario of a "
+                        "kernel, run `warpchalk new NAME` and put the kernel in NAME/kernel.cu.",
+                        word));
+    }
     return load_scenario(word).folder;
 }
 

@@ -23,9 +23,9 @@ KnobValues full_size_knobs(const Sweep& sweep, const KnobValue& value) {
     return knobs;
 }
 
-std::string sweep_size_text(const Sweep& sweep) {
+std::string sweep_size_text(const KnobValues& size) {
     std::string text;
-    for (const auto& [name, value] : sweep.size)
+    for (const auto& [name, value] : size)
         text += fmt::format("{}{} = {}", text.empty() ? "" : ", ", name, knob_text(value));
     return text;
 }
@@ -33,7 +33,8 @@ std::string sweep_size_text(const Sweep& sweep) {
 // The full-size recording is too large to make just to look a time up, so the small one stands for it.
 std::string sweep_key(const Sweep& sweep, const KnobValue& value, const Recording& small) {
     const KnobValues knobs = full_size_knobs(sweep, value);
-    std::string text = compare::results_key(small) + sweep_size_text(sweep) + edited_source(*sweep.scenario, knobs);
+    std::string text =
+        compare::results_key(small) + sweep_size_text(sweep.size) + edited_source(*sweep.scenario, knobs);
     for (const std::string& line : launch_lines(*sweep.scenario, knobs)) text += line;
     return fmt::format("sweep-{:016x}", Digest().add(std::as_bytes(std::span(text))).value());
 }
@@ -79,14 +80,17 @@ std::vector<compare::GpuResults> measure_sweep(const Sweep& sweep, const gpu::Me
         swept_cost(sweep, small, options.control);  // Refuses a kernel that is faulty or does not end.
         all.push_back(gpu::time_launches(sweep_recording(sweep, sweep.size, value), options));
         all.back().key = sweep_key(sweep, value, small);
-        all.back().label = fmt::format("sweep: {} = {}, {}", sweep.knob, knob_text(value), sweep_size_text(sweep));
+        all.back().label = fmt::format("sweep: {} = {}, {}", sweep.knob, knob_text(value), sweep_size_text(sweep.size));
     }
     return all;
 }
 
 compare::SweepResult sweep_result(const Sweep& sweep, std::span<const compare::GpuResults> results,
                                   const RunControl& control) {
-    compare::SweepResult result{sweep.title, sweep.knob, sweep_size_text(sweep), sweep_count_title(sweep)};
+    compare::SweepResult result{sweep.title, sweep.knob, sweep_size_text(sweep.size), sweep_count_title(sweep)};
+    KnobValues small_size = sweep.size;
+    for (auto& [name, value] : small_size) value = knob_named(sweep.scenario->knobs, name).initial;
+    result.counted_size = sweep_size_text(small_size);
     std::vector<const compare::GpuResults*> timed;
     for (const KnobValue& value : sweep.values) {
         const Recording small = sweep_recording(sweep, {}, value);

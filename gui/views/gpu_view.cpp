@@ -23,13 +23,20 @@ struct SweepCharts {
     BarChart real;
 };
 
+std::string sweep_note(const compare::SweepResult& sweep) {
+    const std::string counted =
+        sweep.counted_size == sweep.size ? "" : fmt::format("Counted with {}. ", sweep.counted_size);
+    if (!sweep.origin) return counted;
+    return fmt::format("{}Timed{}{}, optimised and warm. {}", counted, sweep.size.empty() ? "" : " with ", sweep.size,
+                       compare::origin_text(*sweep.origin, true));
+}
+
 SweepCharts sweep_charts(const compare::SweepResult& sweep, const KnobValues& knobs) {
     const bool has_rates = sweep.points.front().gigabytes_per_second.has_value();
-    SweepCharts charts{
-        sweep.title,
-        sweep.origin ? fmt::format("Optimised and warmed up. {}", compare::origin_text(*sweep.origin, true)) : "",
-        {"Simulated: " + sweep.counted, sweep.knob},
-        {has_rates ? "GPU: useful GB/s" : "GPU: microseconds", sweep.knob}};
+    SweepCharts charts{sweep.title,
+                       sweep_note(sweep),
+                       {"Simulated: " + sweep.counted, sweep.knob},
+                       {has_rates ? "GPU: useful GB/s" : "GPU: microseconds", sweep.knob}};
     const auto knob = knobs.find(sweep.knob);
     for (const compare::SweepPoint& point : sweep.points) {
         const bool chosen = knob != knobs.end() && knob_text(knob->second) == point.value;

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "scenarios/load/sections.hpp"
+#include "scenarios/typed_numbers.hpp"
 #include "sim/base/error.hpp"
 
 namespace warpchalk {
@@ -86,6 +87,16 @@ void read_choices(const TomlNode& table, Knob& knob) {
     knob.initial = knob.choices.front();
 }
 
+// Quotes are easily taken over from an expression, and they make a knob a choice.
+[[noreturn]] void refuse_quoted_default(const TomlNode& initial) {
+    if (initial.text == "true" || initial.text == "false" ||
+        read_numbers(initial.text).value_or(std::vector<f64>{}).size() == 1)
+        initial.fail(fmt::format("write default = {} without quotes: in quotes it would be one of the knob's 'choices'",
+                                 initial.text));
+    initial.fail(
+        "a 'default' in quotes is one of the knob's 'choices', which it does not list. It cannot be an expression");
+}
+
 SourceEdit read_edit(const TomlNode& table, const Knob& knob) {
     table.allow_keys({"when", "replace", "with"});
     const TomlNode& text = table.require("replace");
@@ -117,7 +128,11 @@ Knob read_knob(const TomlNode& table, const Scenario& scenario) {
 
     const TomlNode& initial = table.require("default");
     knob.initial = knob_value_in(initial);
-    if (knob.kind() == KnobKind::choice || table.find("choices") != nullptr) read_choices(table, knob);
+    if (table.find("choices") != nullptr) {
+        read_choices(table, knob);
+    } else if (knob.kind() == KnobKind::choice) {
+        refuse_quoted_default(initial);
+    }
     if (knob.kind() == KnobKind::choice || knob.kind() == KnobKind::toggle) {
         for (const std::string_view key : {"range", "limits", "step"}) {
             if (const TomlNode* item = table.find(key))

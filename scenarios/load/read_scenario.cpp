@@ -21,6 +21,8 @@ TomlNode read_document(const SourceFile& file) {
     document.refuse_newer_format(newest_scenario_format, "scenario");
     if (const TomlNode* format = document.find("format"); format != nullptr && format->integer < 1)
         format->expected("1");
+    if (const TomlNode* name = document.find("name"))
+        name->fail("'name' belongs under a heading such as [[knob]] or [[buffer]]. A scenario itself has a 'title'");
     document.allow_keys({"format",   "title",    "summary", "order", "source", "machine", "build",
                          "schedule", "seed",     "view",    "unit",  "step",   "follow",  "knob",
                          "buffer",   "variable", "launch",  "page",  "sweep",  "chapter", "exercise",
@@ -77,6 +79,8 @@ SourceFile read_kernel_source(const TomlNode& document, const std::filesystem::p
 }  // namespace
 
 std::string read_new_name(const TomlNode& table, const Scenario& scenario) {
+    if (table.find("name") == nullptr)
+        table.fail(fmt::format("this [[{}]] has no name. Add a line such as name = \"x\" under it", table.key));
     const TomlNode& name = table.require("name");
     const bool is_literal =
         name.as_text() == "true" || name.text == "false" || name.text == "inf" || name.text == "nan";

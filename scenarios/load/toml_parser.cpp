@@ -20,6 +20,7 @@
 #include "cuda/compile/diagnostic.hpp"
 #include "scenarios/load/toml_node.hpp"
 #include "sim/base/pasted_characters.hpp"
+#include "sim/base/text.hpp"
 
 namespace warpchalk {
 namespace {
@@ -84,6 +85,18 @@ TomlNode toml_node_from(const toml::node& from, std::string_view key, const std:
     return node;
 }
 
+std::string syntax_hint(std::string_view description, std::string_view line) {
+    const auto says = [&](std::string_view words) { return description.find(words) != std::string_view::npos; };
+    if (says("key-value pair: cannot redefine"))
+        return "A key is given once in each table. If a new table begins here, put its heading, such as [[buffer]], "
+               "above.";
+    if (says("expected '='")) return "A line gives a key and its value, as in name = \"x\".";
+    if (without_outer_blanks(line.substr(0, line.find('#'))).ends_with('=')) return "The value after '=' is missing.";
+    if (says("value") || says("floating-point") || says("boolean"))
+        return "Names and expressions go in quotes, as in size = \"n * 2\".";
+    return {};
+}
+
 }  // namespace
 
 TomlNode parse_toml(const SourceFile& file) {
@@ -93,10 +106,7 @@ TomlNode parse_toml(const SourceFile& file) {
     } catch (const toml::parse_error& error) {
         const SourceLine where{file.name, error.source().begin.line, error.source().begin.column};
         std::string hint = pasted_character_hint(file.line(where.line));
-        const bool in_value = error.description().find("value") != std::string_view::npos ||
-                              error.description().find("floating-point") != std::string_view::npos ||
-                              error.description().find("boolean") != std::string_view::npos;
-        if (hint.empty() && in_value) hint = "Names and expressions go in quotes, as in size = \"n * 2\".";
+        if (hint.empty()) hint = syntax_hint(error.description(), file.line(where.line));
         throw SourceError(where, std::string(error.description()) + (hint.empty() ? "" : ". " + hint));
     }
 }

@@ -74,8 +74,9 @@ struct SweepPoint {
 struct SweepResult {
     std::string title;
     std::string knob;
-    std::string size;     // "blocks = 60000, threads = 256"
-    std::string counted;  // "sectors per global load"
+    std::string size;          // "blocks = 60000, threads = 256"
+    std::string counted;       // "sectors per global load"
+    std::string counted_size;  // The same knobs as in `size`, as the simulator had them.
     std::vector<SweepPoint> points;
     std::optional<Provenance> origin;  // Empty if it is not recorded.
 };

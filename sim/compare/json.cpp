@@ -140,6 +140,7 @@ Node sweep_node(const SweepResult& sweep) {
     return {{"title", sweep.title},
             {"knob", sweep.knob},
             {"counted", sweep.counted},
+            {"counted_size", sweep.counted_size},
             {"gpu", sweep.origin ? origin_node(*sweep.origin) : Node()},
             {"points", list_of(sweep.points, point_node)}};
 }

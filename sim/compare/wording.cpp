@@ -116,6 +116,8 @@ std::string sweep_text(const SweepResult& sweep, const Palette& palette) {
         wrapped("  ", printable(sweep.origin ? fmt::format("Optimised build, warmed up, median time, with {}. {}, {}.",
                                                            sweep.size, sweep.origin->gpu, sweep.origin->date)
                                              : "The GPU's times are not recorded. On a GPU, --sweep measures them."));
+    if (sweep.counted_size != sweep.size)
+        text += wrapped("  ", printable(fmt::format("The simulator counted with {}.", sweep.counted_size)));
     const bool has_rates = sweep.points.front().gigabytes_per_second.has_value();
     const std::string counted_title = "simulated " + sweep.counted;
     text += palette.paint(Ink::faint, fmt::format("  {:>10}  {}{:>12}{}", printable(sweep.knob), counted_title,

@@ -123,6 +123,8 @@ TEST_CASE("the sweeps count what their lessons teach", "[pages]") {
     for (const auto& point : result.points) found.push_back(point.cost);
     CHECK(result.counted == counted_as);
     CHECK(found == counts);
+    CHECK(result.counted_size != result.size);
+    if (name == "tiled-matmul") CHECK(result.counted_size == "n = 32");
 }
 
 TEST_CASE("a whole program's runs have the same keys every time, for a GPU's results to be found by", "[pages]") {
