@@ -1,5 +1,6 @@
 #include "cuda/compile/nvcc/ingredients.hpp"
 
+#include <fmt/format.h>
 #include <sys/stat.h>
 
 #include <algorithm>
@@ -43,9 +44,9 @@ std::vector<std::string> present_in(const std::string& folder, const std::set<st
     for (const std::string& name : names) {
         const std::string first = name.substr(0, name.find('/'));
         if (first.empty() || first == absent) continue;
-        if (!path_exists(folder + '/' + first)) {
+        if (!path_exists(fmt::format("{}/{}", folder, first))) {
             absent = first;
-        } else if (is_file(folder + '/' + name)) {
+        } else if (is_file(fmt::format("{}/{}", folder, name))) {
             present.push_back(name);
         }
     }
@@ -160,7 +161,7 @@ Ingredients::State Ingredients::state(CacheKey key, const Stage& stage) const {
     for (const std::string& folder : folders) {
         const std::vector<std::string> present = present_in(folder, names);
         key.add(present);
-        for (const std::string& name : present) state.files.push_back(folder + '/' + name);
+        for (const std::string& name : present) state.files.push_back(fmt::format("{}/{}", folder, name));
     }
     for (const std::string& folder : installed_folders()) key.add(present_in(folder, asked_about_));
     for (const std::string& name : asked_about_) key.add(name.starts_with('/') && is_file(name) ? name : "");
