@@ -12,12 +12,10 @@ find_package(ZLIB REQUIRED)
 find_path(WARPCHALK_FONT_DIR IBMPlexSans-Text.ttf PATH_SUFFIXES fonts share/fonts
     HINTS ${CMAKE_PREFIX_PATH} ENV CONDA_PREFIX DOC "The folder that holds IBM Plex Sans and Source Code Pro" REQUIRED)
 
-add_library(warpchalk_gui_model STATIC)
-warpchalk_sources(warpchalk_gui_model FOLDERS model)
-target_link_libraries(warpchalk_gui_model PUBLIC warpchalk_scenarios PRIVATE warpchalk_cuda)
+add_subdirectory(model)
 
 add_library(warpchalk_gui STATIC)
 warpchalk_sources(warpchalk_gui FOLDERS draw panels shell views)
-target_link_libraries(warpchalk_gui PUBLIC warpchalk_gui_model Threads::Threads
+target_link_libraries(warpchalk_gui PUBLIC gui_model_files gui_model_views Threads::Threads
     PRIVATE glad::glad glfw imgui::imgui implot::implot GIF::GIF PNG::PNG ZLIB::ZLIB)
 target_compile_definitions(warpchalk_gui PRIVATE WARPCHALK_FONT_DIR="${WARPCHALK_FONT_DIR}")

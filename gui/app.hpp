@@ -3,7 +3,7 @@
 
 #include <functional>
 
-#include "gui/model/target.hpp"
+#include "gui/model/session/target.hpp"
 
 namespace warpchalk::gui {
 

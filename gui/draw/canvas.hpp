@@ -9,7 +9,7 @@
 
 #include "gui/draw/surface.hpp"
 #include "gui/draw/theme.hpp"
-#include "gui/model/geometry.hpp"
+#include "gui/model/base/geometry.hpp"
 
 namespace warpchalk::gui {
 

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "gui/draw/theme.hpp"
-#include "gui/model/geometry.hpp"
+#include "gui/model/base/geometry.hpp"
 
 namespace warpchalk::gui {
 

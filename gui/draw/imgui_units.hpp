@@ -6,7 +6,7 @@
 #include <cmath>
 
 #include "gui/draw/theme.hpp"
-#include "gui/model/geometry.hpp"
+#include "gui/model/base/geometry.hpp"
 
 namespace warpchalk::gui {
 

@@ -8,8 +8,8 @@
 #include <vector>
 
 #include "gui/draw/drawing.hpp"
-#include "gui/model/geometry.hpp"
-#include "gui/model/slots.hpp"
+#include "gui/model/base/geometry.hpp"
+#include "gui/model/base/type_map.hpp"
 #include "sim/base/types.hpp"
 
 struct ImFont;
@@ -54,7 +54,7 @@ struct Surface {
     bool pointer_hidden = false;       // It then hovers over nothing.
 
     // The rest is the canvas's own.
-    Slots kept;
+    TypeMap kept;
     std::map<u32, float> eased;
     u32 focus = 0;  // The control that has the keyboard; 0 for none.
     bool focus_arriving = false;

@@ -36,7 +36,7 @@ void draw_places(Canvas& canvas, Rect column, const RecentFiles& recent, Command
     if (button(canvas, places.cut_left(places.w / 2 - 4, 8), "home folder", "Home")) commands.emplace_back(Browse{"~"});
     if (button(canvas, places, "starting folder", "Start folder", Emphasis::plain, "Where warpchalk was started"))
         commands.emplace_back([](Session& session) {
-            CloseBrowser{}(session);
+            close_browser(session);
             Browse{"."}(session);
         });
     heading(canvas, column.cut_top(heading_height, 4), "Recent");
@@ -123,21 +123,21 @@ void draw_browser(Canvas& canvas, const FileBrowser& browser, const RecentFiles&
     draw_folder(canvas, area, browser, frame);
     draw_places(canvas, places, recent, frame.commands);
     if (button(canvas, close, "close browser", "Close (Esc)") || canvas.take_key("Esc"))
-        frame.commands.emplace_back(CloseBrowser{});
+        frame.commands.emplace_back(close_browser);
 }
 
 }  // namespace
 
 void add_file_browser(const Session& session, Scene& scene) {
     constexpr std::size_t recent_in_menu = 5;
-    const auto& recent = session.feature<RecentFiles>();
+    const auto& recent = session.window.recent;
     scene.keys.push_back({"The window", "Open a file, or a recent one", {{"Ctrl+O", Browse{}}}});
     scene.open_menu.add("Open a file… (Ctrl+O)", Browse{});
     if (!recent.files.empty()) scene.open_menu.add_heading("RECENT");
     for (const RecentFile& file : std::span(recent.files).first(std::min(recent_in_menu, recent.files.size())))
         scene.open_menu.add(recent_name(file), OpenFiles{file});
 
-    const auto& browser = session.feature<FileBrowser>();
+    const auto& browser = session.browser;
     if (!browser.open) return;
     scene.overlays.push_back({[browser, recent](Canvas& canvas, Rect, const Frame& frame) {
         draw_browser(canvas, browser, recent, frame);

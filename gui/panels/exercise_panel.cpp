@@ -4,9 +4,9 @@
 
 #include "gui/draw/marked_text.hpp"
 #include "gui/draw/widgets.hpp"
-#include "gui/model/exercise/exercise_model.hpp"
-#include "gui/model/exercise/marked_run.hpp"
-#include "gui/model/panels/source_model.hpp"
+#include "gui/model/course/exercise_model.hpp"
+#include "gui/model/editing/source_model.hpp"
+#include "gui/model/session/marked_run.hpp"
 #include "gui/model/session/setup.hpp"
 #include "scenarios/grading/failure_place.hpp"
 
@@ -113,7 +113,7 @@ void draw_exercise_foot(Canvas& canvas, Rect foot, const ExerciseModel& model, C
             commands.emplace_back(OpenScenario{model.next->folder});
     } else if (button(canvas, foot.cut_right(80, 8), "hint", "Hint",
                       model.has_more_hints ? Emphasis::plain : Emphasis::disabled, "Show the next hint (Shift+Q)")) {
-        commands.emplace_back(ShowNextHint{});
+        commands.emplace_back(show_next_hint);
     }
     std::vector<MenuItem> items;
     items.reserve(model.inputs.size());
@@ -166,9 +166,9 @@ void add_exercise(const Session& session, Scene& scene) {
     std::optional<ExerciseModel> made = exercise_model(session);
     if (!made) return;
     const auto model = std::make_shared<const ExerciseModel>(std::move(*made));
-    if (session.feature<SourceChoice>().editing) scene.knobs = {};  // The editor needs their room.
-    scene.keys.push_back({"Exercise", "Go to the next criterion that fails", {{"q", GoToNextFailure{}}}});
-    scene.keys.push_back({"Exercise", "Show the next hint", {{"Q", ShowNextHint{}}}});
+    if (session.source.editing) scene.knobs = {};  // The editor needs their room.
+    scene.keys.push_back({"Exercise", "Go to the next criterion that fails", {{"q", go_to_next_failure}}});
+    scene.keys.push_back({"Exercise", "Show the next hint", {{"Q", show_next_hint}}});
     scene.lesson = {
         [model](Canvas& canvas, Rect rect, const Frame& frame) { draw_exercise(canvas, rect, *model, frame); },
         [model](const Canvas& canvas, float width) {

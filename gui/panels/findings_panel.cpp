@@ -2,7 +2,7 @@
 
 #include "gui/draw/marked_text.hpp"
 #include "gui/draw/widgets.hpp"
-#include "gui/model/panels/findings_model.hpp"
+#include "gui/model/debugging/findings_model.hpp"
 #include "gui/model/session/navigation.hpp"
 
 namespace warpchalk::gui {

@@ -3,9 +3,9 @@
 #include <algorithm>
 
 #include "gui/draw/widgets.hpp"
-#include "gui/model/flow/turns.hpp"
-#include "gui/model/flow/value_trail.hpp"
-#include "gui/model/flow/witnesses.hpp"
+#include "gui/model/debugging/turns.hpp"
+#include "gui/model/debugging/value_trail.hpp"
+#include "gui/model/debugging/witnesses.hpp"
 
 namespace warpchalk::gui {
 namespace {
@@ -58,12 +58,12 @@ void draw_warp_choice(Canvas& canvas, Rect card, const WarpChoice& choice, u64 i
 void draw_turns(Canvas& canvas, Rect row, const TurnsModel& model, Commands& commands) {
     flow_strip_title(canvas, row, "Who moves", "next?");
     if (flow_strip_button(canvas, row, "Close", "Stop choosing; the choices stay (u)"))
-        commands.emplace_back(ToggleChoosingTurns{});
+        commands.emplace_back(toggle_choosing_turns);
     if (model.chosen > 0 &&
         flow_strip_button(canvas, row, "Reset", "Forget " + counted(model.chosen, "chosen turn") + " (0)"))
-        commands.emplace_back(ForgetTurns{});
+        commands.emplace_back(forget_turns);
     if (model.has_more_pages && flow_strip_button(canvas, row, "More", "Show other warps (Shift+U)"))
-        commands.emplace_back(NextPageOfWarps{});
+        commands.emplace_back(next_page_of_warps);
     if (model.warps.empty()) {
         canvas.text_in(row, "No warp is left. Step back to choose again.", canvas.theme.body().in(canvas.theme.muted));
         return;
@@ -84,7 +84,7 @@ void draw_witnesses(Canvas& canvas, Rect row, const WitnessesModel& model, Comma
     }
     flow_strip_title(canvas, row, "One race,", "two results");
     if (flow_strip_button(canvas, row, "Leave", "Go back to the first order (Shift+J)"))
-        commands.emplace_back(LeaveWitnesses{});
+        commands.emplace_back(leave_witnesses);
     const float width = std::min(row.w / 2.6F, 260.0F) - 8;
     const auto two_lines = [&](Rect rect, std::string_view above, std::string_view beneath) {
         rect = rect.inset(8, 3);
@@ -105,10 +105,10 @@ void draw_witnesses(Canvas& canvas, Rect row, const WitnessesModel& model, Comma
 
 void add_value_keys(const Session& session, Scene& scene) {
     using Way = WalkValues::Way;
-    scene.tools_menu.add("Where did this value come from?", ShowOrigin{});
-    scene.keys.push_back({"Values", "Where it came from, and back", {{"y", ShowOrigin{}}}});
-    const bool held = !held_trail(session).empty();
-    if (held) scene.keys.push_back({"Values", "Stop following it", {{"Y", StopFollowingValue{}}}});
+    scene.tools_menu.add("Where did this value come from?", show_origin);
+    scene.keys.push_back({"Values", "Where it came from, and back", {{"y", show_origin}}});
+    const bool held = !session.held_value.trail.empty();
+    if (held) scene.keys.push_back({"Values", "Stop following it", {{"Y", stop_following_value}}});
     if (!held || session.view != origin_view_name) return;
     scene.keys.push_back({"Values",
                           "To a source, or to the result",
@@ -119,17 +119,17 @@ void add_value_keys(const Session& session, Scene& scene) {
 
 void add_turns(const Session& session, Scene& scene) {
     std::optional<TurnsModel> turns = turns_model(session);
-    scene.run_menu.add("Choose which warp moves", ToggleChoosingTurns{}, turns.has_value());
+    scene.run_menu.add("Choose which warp moves", toggle_choosing_turns, turns.has_value());
     if (!session.settings.turns.empty())
-        scene.run_menu.add("Forget " + counted(session.settings.turns.size(), "chosen turn"), ForgetTurns{});
-    scene.keys.push_back({"Order", "Choose which warp moves", {{"u", ToggleChoosingTurns{}}}});
+        scene.run_menu.add("Forget " + counted(session.settings.turns.size(), "chosen turn"), forget_turns);
+    scene.keys.push_back({"Order", "Choose which warp moves", {{"u", toggle_choosing_turns}}});
     if (!turns) return;
     KeyRow digits{.group = "Order", .meaning = "Move that warp", .label = "1-8"};
     for (std::size_t i = 0; i < turns->warps.size(); ++i)
         digits.actions.push_back({std::to_string(i + 1), ChooseTurn{turns->warps[i].warp}});
     scene.keys.push_back(std::move(digits));
-    scene.keys.push_back({"Order", "Other warps", {{"U", NextPageOfWarps{}}}});
-    scene.keys.push_back({"Order", "Forget the choices", {{"0", ForgetTurns{}}}});
+    scene.keys.push_back({"Order", "Other warps", {{"U", next_page_of_warps}}});
+    scene.keys.push_back({"Order", "Forget the choices", {{"0", forget_turns}}});
     scene.strips.push_back(flow_strip([model = std::move(*turns)](Canvas& canvas, Rect rect, const Frame& frame) {
         draw_turns(canvas, rect, model, frame.commands);
     }));
@@ -140,7 +140,7 @@ void add_witnesses(const Session& session, Scene& scene) {
     scene.keys.push_back({"Order", "Replay a race both ways", {{"j", ShowWitness{}}}});
     std::optional<WitnessesModel> witnesses = witnesses_model(session);
     if (!witnesses) return;
-    if (!witnesses->cards.empty()) scene.keys.push_back({"Order", "Leave the race", {{"J", LeaveWitnesses{}}}});
+    if (!witnesses->cards.empty()) scene.keys.push_back({"Order", "Leave the race", {{"J", leave_witnesses}}});
     scene.strips.push_back(flow_strip([model = std::move(*witnesses)](Canvas& canvas, Rect rect, const Frame& frame) {
         draw_witnesses(canvas, rect, model, frame.commands);
     }));

@@ -1,6 +1,6 @@
 #include "gui/panels/guess_panel.hpp"
 
-#include "gui/model/views/guess.hpp"
+#include "gui/model/course/guess.hpp"
 #include "gui/views/lane_parts.hpp"
 
 namespace warpchalk::gui {
@@ -64,7 +64,7 @@ void draw_question(Canvas& canvas, Rect area, const GuessQuestion& question, Com
     Rect actions = centred_across(area.cut_top(unit * 1.5F), 300);
     if (button(canvas, actions.cut_left(150, 8), "reveal guess", "Reveal (Enter)", Emphasis::primary))
         commands.emplace_back(RevealGuess{});
-    if (button(canvas, actions, "drop guess", "Cancel (Esc)")) commands.emplace_back(DropGuess{});
+    if (button(canvas, actions, "drop guess", "Cancel (Esc)")) commands.emplace_back(drop_guess);
 }
 
 void add_question(const GuessQuestion& question, Scene& scene) {
@@ -81,7 +81,7 @@ void add_question(const GuessQuestion& question, Scene& scene) {
     for (char digit = '0'; digit <= '9'; ++digit) digits.actions.push_back({std::string(1, digit), TypeGuess{digit}});
     KeyRow reveal{"Predict", "Reveal", {}, "Enter"};
     for (const char* key : {"Enter", "Right", "PageDown", "Space", "w"}) reveal.actions.push_back({key, RevealGuess{}});
-    scene.keys.insert(scene.keys.end(), {digits, reveal, {"Predict", "Drop the question", {{"Esc", DropGuess{}}}}});
+    scene.keys.insert(scene.keys.end(), {digits, reveal, {"Predict", "Drop the question", {{"Esc", drop_guess}}}});
 }
 
 Panel verdict_strip(const GuessVerdict& verdict) {

@@ -10,10 +10,6 @@
 namespace warpchalk::gui {
 namespace {
 
-struct KeyListState {
-    bool open = false;
-};
-
 // A group's heading has no keys.
 struct KeyLine {
     std::string keys;
@@ -130,14 +126,14 @@ void add_key_list(const Session& session, Scene& scene) {
     for (const StageKey& key : scene.stage.keys)
         scene.keys.push_back(
             {group, key.meaning, {{key.typed == ' ' ? "Space" : std::string{key.typed}, key.command}}});
-    if (!session.feature<KeyListState>().open) return;
+    if (!session.listing_keys) return;
     scene.overlays.push_back({[lines = key_lines(scene.keys)](Canvas& canvas, Rect, const Frame& frame) {
         draw_key_list(canvas, lines, frame.commands);
     }});
 }
 
 void ListKeys::operator()(Session& session) const {
-    session.feature<KeyListState>().open = open;
+    session.listing_keys = open;
 }
 
 }  // namespace warpchalk::gui

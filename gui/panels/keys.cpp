@@ -27,15 +27,15 @@ void stop_following(Session& session) {
 std::vector<KeyRow> moving_keys() {
     const std::string group = "Moving";
     return {
-        {group, "Play or pause", {{"Space", TogglePlay{}}}},
-        {group, "Step, step back", {{"Right", StepForward{}}, {"Left", StepBack{}}}},
+        {group, "Play or pause", {{"Space", toggle_play}}},
+        {group, "Step, step back", {{"Right", step_forward}, {"Left", step_back}}},
         {group, "Scrub by a twentieth of the run", {{"Shift+Right", ScrubBy{0.05}}, {"Shift+Left", ScrubBy{-0.05}}}},
         {group, "Go to the start, the end", {{"Home", ScrubTo{0}}, {"End", ScrubTo{1}}}},
         {group,
          "Step by access, source line, instruction",
          {{"a", SetUnit{Unit::access}}, {"l", SetUnit{Unit::line}}, {"i", SetUnit{Unit::instruction}}}},
         {group, "Play faster, slower", {{"+", ChangeSpeed{1}}, {"=", ChangeSpeed{1}}, {"-", ChangeSpeed{-1}}}, "+  -"},
-        {group, "Go to the next finding", {{"n", GoToNextFinding{}}}},
+        {group, "Go to the next finding", {{"n", go_to_next_finding}}},
     };
 }
 
@@ -44,7 +44,7 @@ std::vector<KeyRow> looking_keys() {
     return {
         view_keys(),
         {group, "Follow the next, the previous thread", {{"Down", FollowNeighbour{1}}, {"Up", FollowNeighbour{-1}}}},
-        {group, "Step through only that thread, or all", {{"f", ToggleOnlyFollowed{}}}},
+        {group, "Step through only that thread, or all", {{"f", toggle_only_followed}}},
         {group, "Stop following; cancel a run", {{"Esc", stop_following}}},
         {group, "Next, previous pass of a shared access", {{"]", TurnPass{1}}, {"[", TurnPass{-1}}}},
         {"Teaching", "Next, previous page", {{"PageDown", TurnPage{1}}, {"PageUp", TurnPage{-1}}}},
@@ -56,7 +56,7 @@ std::vector<KeyRow> frame_keys() {
     const std::string group = "The window";
     return {
         {group, "Next, previous control; Enter presses it, and arrows move a slider", {}, "Tab  Shift+Tab"},
-        {group, "Light or dark theme", {{"t", ToggleTheme{}}}},
+        {group, "Light or dark theme", {{"t", toggle_theme}}},
         {group,
          "Larger, smaller, the usual size",
          {{"Ctrl++", ChangeZoom{1}}, {"Ctrl+-", ChangeZoom{-1}}, {"Ctrl+0", ChangeZoom{0}}},

@@ -4,7 +4,7 @@
 #include <utility>
 
 #include "gui/draw/widgets.hpp"
-#include "gui/model/panels/lesson_model.hpp"
+#include "gui/model/course/lesson_model.hpp"
 #include "gui/model/session/setup.hpp"
 
 namespace warpchalk::gui {
@@ -21,13 +21,6 @@ using KnobDrafts = std::map<std::string, std::string>;
 struct KnobsOnScreen {
     KnobDrafts drafts;
     u32 requests_met = 0;
-};
-
-// Counts the times that the user has asked for the keyboard to go to the first knob.
-struct KnobRequests {
-    static constexpr bool outlives_target = true;
-    u32 count = 0;
-    bool presented = false;  // Present mode shows them only on request.
 };
 
 // Returns the value that the user has asked for.
@@ -85,7 +78,7 @@ void draw_knob_strip(Canvas& canvas, Rect rect, const std::vector<KnobRow>& rows
 }
 
 void ask_for_knobs(Session& session) {
-    auto& requests = session.feature<KnobRequests>();
+    auto& requests = session.window.knob_requests;
     requests.presented = session.look.present && !requests.presented;
     if (requests.presented || !session.look.present) ++requests.count;
 }
@@ -96,7 +89,7 @@ void add_knobs(const Session& session, Scene& scene) {
     const std::vector<KnobRow> rows = knob_rows(session);
     if (rows.empty()) return;
     scene.keys.push_back({"Teaching", "Go to the knobs; arrows choose one and turn it", {{"k", ask_for_knobs}}});
-    const KnobRequests requests = session.feature<KnobRequests>();
+    const KnobRequests requests = session.window.knob_requests;
     const bool present = session.look.present;
     const float height = present ? real((rows.size() + 1) / 2) * strip_row_height
                                  : knobs_top + real(rows.size()) * knob_row_height + knobs_foot;

@@ -4,7 +4,7 @@
 #include <cmath>
 
 #include "gui/draw/widgets.hpp"
-#include "gui/model/flow/flow_lights.hpp"
+#include "gui/model/debugging/value_highlights.hpp"
 #include "gui/model/session/navigation.hpp"
 #include "gui/panels/small_button.hpp"
 

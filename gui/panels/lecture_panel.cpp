@@ -7,7 +7,7 @@
 #include <utility>
 
 #include "gui/draw/widgets.hpp"
-#include "gui/model/lecture/lecture_commands.hpp"
+#include "gui/model/files/lecture_commands.hpp"
 
 namespace warpchalk::gui {
 namespace {
@@ -88,7 +88,7 @@ void draw_note_question(Canvas& canvas, const LectureState& state, const Frame& 
     canvas.text_in(area, "Saved in " + state.lecture->path, canvas.theme.note());
     if (!entered && !done && !canvas.take_key("Esc")) return;
     if (fields.note.changed()) frame.commands.emplace_back(SetNote{fields.note.typed});
-    frame.commands.emplace_back([](Session& session) { session.feature<LectureState>().naming = false; });
+    frame.commands.emplace_back([](Session& session) { session.window.lecture.naming = false; });
 }
 
 void draw_bookmark_rows(Canvas& canvas, Rect area, const LectureState& state, bool moved, Commands& commands) {
@@ -128,12 +128,12 @@ void draw_bookmark_buttons(Canvas& canvas, Rect row, const LectureState& state, 
     const bool any = state.size() > 0;
     const std::array<Action, 8> actions{{
         {"Go to it", "Enter", any, GoToBookmark{state.current}},
-        {"Add", "m", true, AddBookmark{}},
-        {"Retake", "r", any, RetakeBookmark{}},
+        {"Add", "m", true, add_bookmark},
+        {"Retake", "r", any, retake_bookmark},
         {"Earlier", "Shift+Up", state.current > 0, MoveBookmark{-1}},
         {"Later", "Shift+Down", state.current + 1 < state.size(), MoveBookmark{1}},
-        {"Delete", "Delete", any, DeleteBookmark{}},
-        {"Undelete", "u", !state.deleted.empty(), RestoreBookmark{}},
+        {"Delete", "Delete", any, delete_bookmark},
+        {"Undelete", "u", !state.deleted.empty(), restore_bookmark},
         {"Close", "Esc", true, ListBookmarks{false}},
     }};
     const float width = (row.w + 8) / real(actions.size()) - 8;
@@ -188,16 +188,16 @@ void draw_bookmark_list(Canvas& canvas, const LectureState& state, const Frame& 
 }  // namespace
 
 void add_lecture(const Session& session, Scene& scene) {
-    const auto& state = session.feature<LectureState>();
+    const auto& state = session.window.lecture;
     scene.keys.push_back(
-        {"Teaching", "Add a bookmark; list the bookmarks", {{"m", AddBookmark{}}, {"M", ListBookmarks{}}}});
+        {"Teaching", "Add a bookmark; list the bookmarks", {{"m", add_bookmark}, {"M", ListBookmarks{}}}});
     CommandMenu& menu = scene.tools_menu;
     menu.add_heading("LECTURE");
-    menu.add("Add a bookmark (m)", AddBookmark{});
+    menu.add("Add a bookmark (m)", add_bookmark);
     menu.add("Bookmarks… (Shift M)", ListBookmarks{});
     if (state.size() > 0) menu.add("Walk through from the first", GoToBookmark{0});
-    if (state.walking) menu.add("Let the clicker turn pages again", StopWalking{});
-    if (state.lecture) menu.add("Close the lecture", CloseLecture{});
+    if (state.walking) menu.add("Let the clicker turn pages again", stop_walking);
+    if (state.lecture) menu.add("Close the lecture", close_lecture);
 
     if (state.walking && state.bookmark() != nullptr) {
         scene.keys.push_back(

@@ -3,7 +3,7 @@
 #include <utility>
 
 #include "gui/draw/widgets.hpp"
-#include "gui/model/panels/lesson_model.hpp"
+#include "gui/model/course/lesson_model.hpp"
 #include "gui/model/session/setup.hpp"
 #include "gui/panels/course/glossary_panel.hpp"
 #include "gui/panels/course/linked_text.hpp"
@@ -168,14 +168,14 @@ void send_visit(Canvas& canvas, const std::optional<PageVisit>& visit, const Fra
 }
 
 // Takes their room off the foot of `rect`.
-void draw_sequels(Canvas& canvas, Rect& rect, const std::vector<Sequel>& sequels, Commands& commands) {
-    if (sequels.empty()) return;
-    Rect rows = rect.cut_bottom(real(sequels.size()) * (answer_height + lesson_gap)).inset(card_margin, 0);
-    for (const Sequel& sequel : sequels) {
+void draw_sequels(Canvas& canvas, Rect& rect, const std::vector<NextLink>& next_links, Commands& commands) {
+    if (next_links.empty()) return;
+    Rect rows = rect.cut_bottom(real(next_links.size()) * (answer_height + lesson_gap)).inset(card_margin, 0);
+    for (const NextLink& link : next_links) {
         rows.cut_top(lesson_gap);
-        const Emphasis emphasis = &sequel == &sequels.back() ? Emphasis::primary : Emphasis::plain;
-        if (button(canvas, rows.cut_top(answer_height), sequel.id, sequel.label, emphasis))
-            commands.emplace_back(sequel.open);
+        const Emphasis emphasis = &link == &next_links.back() ? Emphasis::primary : Emphasis::plain;
+        if (button(canvas, rows.cut_top(answer_height), link.id, link.label, emphasis))
+            commands.emplace_back(link.open);
     }
 }
 
@@ -183,7 +183,7 @@ void draw_sequels(Canvas& canvas, Rect& rect, const std::vector<Sequel>& sequels
 float lesson_height(const Canvas& canvas, const LessonModel& model, float width) {
     if (model.page == nullptr) return 0;
     return lesson_top + page_height(canvas, model, width, small_page_text) + question_height(canvas, model, width) +
-           card_margin + 1 + real(model.sequels.size()) * (answer_height + lesson_gap);
+           card_margin + 1 + real(model.next_links.size()) * (answer_height + lesson_gap);
 }
 
 void draw_lesson(Canvas& canvas, Rect rect, const LessonModel& model, std::string& guess, Commands& commands) {
@@ -201,7 +201,7 @@ void draw_lesson(Canvas& canvas, Rect rect, const LessonModel& model, std::strin
     heading(canvas, title, model.heading);
 
     rect.cut_bottom(card_margin);
-    draw_sequels(canvas, rect, model.sequels, commands);
+    draw_sequels(canvas, rect, model.next_links, commands);
     const float width = rect.w - (scrolls ? 10.0F : 0.0F);
     const float question = question_height(canvas, model, width);
     const bool roomy = page_height(canvas, model, width, large_page_text) + question <= rect.h;
@@ -225,11 +225,11 @@ void draw_lesson(Canvas& canvas, Rect rect, const LessonModel& model, std::strin
 // Enter alone goes through a lesson, unless something else has a use for it.
 void add_enter_key(const LessonModel& model, Scene& scene) {
     if (scene.session.look.present || command_for_key(scene.keys, "Enter")) return;
-    const Command go_to_answer = [](Session& session) { ++session.feature<AnswerRequests>().count; };
+    const Command go_to_answer = [](Session& session) { ++session.answer_requests; };
     if (scene.session.question_open()) {
         scene.keys.push_back({"Teaching", "Answer the question", {{"Enter", go_to_answer}}});
-    } else if (!model.sequels.empty()) {
-        scene.keys.push_back({"Teaching", "Go on with the course", {{"Enter", model.sequels.back().open}}});
+    } else if (!model.next_links.empty()) {
+        scene.keys.push_back({"Teaching", "Go on with the course", {{"Enter", model.next_links.back().open}}});
     }
 }
 
@@ -245,7 +245,7 @@ void add_lesson_panel(const Session& session, Scene& scene) {
     add_glossary(session, scene, model->terms);
     if (model->page == nullptr) return;
     add_enter_key(*model, scene);
-    const u64 requests = session.feature<AnswerRequests>().count;
+    const u64 requests = session.answer_requests;
     scene.lesson = {[model, requests, visit = visit_to_save(session), page = session.name() + model->heading](
                         Canvas& canvas, Rect rect, const Frame& frame) {
                         GuessInProgress& guess = canvas.kept<GuessInProgress>();

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "gui/model/panels/timeline_model.hpp"
+#include "gui/model/session/timeline_model.hpp"
 #include "gui/views/view.hpp"
 
 namespace warpchalk::gui {

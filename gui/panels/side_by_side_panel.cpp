@@ -38,11 +38,11 @@ void draw_half(Canvas& canvas, Rect rect, std::string_view id, const StageHalf& 
 
 void add_side_by_side(const Session& session, Scene& scene) {
     const std::optional<Session> beside = session_beside(session);
-    scene.keys.push_back({"Teaching", "Keep this run side by side, or close it", {{"s", ToggleSideBySide{}}}});
-    scene.tools_menu.add("Side by side: keep this run to compare with (s)", ToggleSideBySide{}, beside.has_value());
+    scene.keys.push_back({"Teaching", "Keep this run side by side, or close it", {{"s", toggle_side_by_side}}});
+    scene.tools_menu.add("Side by side: keep this run to compare with (s)", toggle_side_by_side, beside.has_value());
     if (!beside) return;
-    scene.keys.push_back({"Teaching", "Swap the two sides", {{"S", SwapSides{}}}});
-    scene.tools_menu.add("Swap the two sides (Shift+S)", SwapSides{});
+    scene.keys.push_back({"Teaching", "Swap the two sides", {{"S", swap_sides}}});
+    scene.tools_menu.add("Swap the two sides (Shift+S)", swap_sides);
 
     const std::shared_ptr<const Scene> other = prepare_scene(*beside);
     const std::array<std::string, 2> labels = side_labels(session);
@@ -67,9 +67,9 @@ void add_side_by_side(const Session& session, Scene& scene) {
         draw_half(canvas, area, "other side", right, caption, playback, on_other);
         if (on_other.empty()) return;
         commands.emplace_back([on_other](Session& changed) {
-            SwapSides{}(changed);
+            swap_sides(changed);
             for (const Command& command : on_other) command(changed);
-            SwapSides{}(changed);
+            swap_sides(changed);
         });
     };
 }

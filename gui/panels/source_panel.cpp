@@ -29,12 +29,12 @@ struct SourceState {
 };
 
 void toggle_ptx(Session& session) {
-    bool& shown = session.feature<SourceChoice>().ptx;
+    bool& shown = session.source.ptx;
     shown = !shown;
 }
 
 Command show_file(std::string name) {
-    return [name = std::move(name)](Session& session) { session.feature<SourceChoice>().file = name; };
+    return [name = std::move(name)](Session& session) { session.source.file = name; };
 }
 
 void draw_file_picker(Canvas& canvas, Rect row, const SourceModel& model, Editor* editor, Commands& commands) {
@@ -186,7 +186,7 @@ void add_editing_keys(Scene& scene) {
 }  // namespace
 
 void add_source_panel(const Session& session, Scene& scene) {
-    const SourceChoice& choice = session.feature<SourceChoice>();
+    const SourceChoice& choice = session.source;
     const auto source = std::make_shared<const SourceScene>(
         SourceScene{std::make_shared<const SourceModel>(source_model(session)), choice,
                     choice.ptx ? ptx_listing(session) : PtxListing{}, session.look.present});

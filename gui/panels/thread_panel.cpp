@@ -94,7 +94,7 @@ void draw_thread_details(Canvas& canvas, Rect rect, const ThreadDetails& details
 }  // namespace
 
 void add_thread_panel(const Session& session, Scene& scene) {
-    const bool table = session.feature<LaneTableChoice>().shown;
+    const bool table = session.window.lane_table;
     scene.keys.push_back({"Source", "Variables of all lanes", {{"v", toggle_lane_table}}});
     scene.tools_menu.add("Variables of all lanes", toggle_lane_table, table);
     if (scene.beneath) return;

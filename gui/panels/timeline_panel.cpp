@@ -4,7 +4,7 @@
 
 #include "gui/draw/widgets.hpp"
 #include "gui/model/session/navigation.hpp"
-#include "gui/model/views/phrases.hpp"
+#include "gui/model/session/phrases.hpp"
 #include "sim/base/text.hpp"
 
 namespace warpchalk::gui {
@@ -17,9 +17,9 @@ void draw_transport(Canvas& canvas, Rect& row, bool playing, Commands& commands)
         }
     };
     offer("start", "Start", "Home", ScrubTo{0});
-    offer("back", "Back", "Left arrow", StepBack{});
-    offer("play", playing ? "Pause" : "Play", "Space", TogglePlay{});
-    offer("step", "Step", "Right arrow", StepForward{});
+    offer("back", "Back", "Left arrow", step_back);
+    offer("play", playing ? "Pause" : "Play", "Space", toggle_play);
+    offer("step", "Step", "Right arrow", step_forward);
     offer("end", "End", "End", ScrubTo{1});
 }
 
@@ -33,7 +33,7 @@ void draw_unit_menu(Canvas& canvas, Rect rect, const TimelineModel& model, Comma
                                       {"Only the followed thread", model.only_followed}};
     const auto picked = dropdown(canvas, rect, "unit", capitalised(std::string(unit_word(model.unit))), items);
     if (picked)
-        commands.push_back(*picked <= units.size() ? Command(SetUnit{units[*picked - 1]}) : ToggleOnlyFollowed{});
+        commands.push_back(*picked <= units.size() ? Command(SetUnit{units[*picked - 1]}) : toggle_only_followed);
 }
 
 void draw_speed_menu(Canvas& canvas, Rect rect, double speed, Commands& commands) {

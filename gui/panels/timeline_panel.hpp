@@ -1,7 +1,7 @@
 // The buttons that move through a run, and its timeline.
 #pragma once
 
-#include "gui/model/panels/timeline_model.hpp"
+#include "gui/model/session/timeline_model.hpp"
 #include "gui/panels/scene.hpp"
 
 namespace warpchalk::gui {

@@ -5,8 +5,8 @@
 #include "gui/draw/widgets.hpp"
 #include "gui/model/session/look.hpp"
 #include "gui/model/session/navigation.hpp"
+#include "gui/model/session/phrases.hpp"
 #include "gui/model/session/setup.hpp"
-#include "gui/model/views/phrases.hpp"
 #include "gui/panels/key_list.hpp"
 #include "scenarios/catalogue.hpp"
 #include "sim/base/error.hpp"
@@ -100,7 +100,7 @@ void add_menus(const Session& session, Scene& scene) {
         scene.machine_menu.add(std::string(machine.title), ChangeSettings{{.machine = std::string(machine.name)}},
                                machine.name == session.settings.machine);
     }
-    scene.tools_menu.add("Light theme (t)", ToggleTheme{}, session.look.light);
+    scene.tools_menu.add("Light theme (t)", toggle_theme, session.look.light);
     scene.tools_menu.add("Larger (Ctrl +)", ChangeZoom{1});
     scene.tools_menu.add("Smaller (Ctrl -)", ChangeZoom{-1});
 }
@@ -151,7 +151,7 @@ void draw_toolbar(Canvas& canvas, Rect rect, const Scene& scene, Commands& comma
                           *tool.menu, commands);
     }
     if (button(canvas, right.cut_left(78, tool_gap), "present", "Present", Emphasis::plain, "Fill the screen (p)"))
-        commands.emplace_back(TogglePresent{});
+        commands.emplace_back(toggle_present);
     if (button(canvas, right, "keys", "?", Emphasis::plain, "List the keys")) commands.emplace_back(ListKeys{});
 }
 

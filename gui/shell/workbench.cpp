@@ -55,7 +55,7 @@ Workbench::Workbench(const Target& target, const Place& place, const Command& fi
           [first, preferences = preferences_, complaint = preference_file_.complaint()](Session& session) {
               session.look.light = preferences.light;
               session.look.zoom = preferences.zoom;
-              session.feature<RecentFiles>() = preferences.recent;
+              session.window.recent = preferences.recent;
               if (!complaint.empty()) session.notice = complaint;
               remember_target(session);
               if (first) first(session);

@@ -3,7 +3,7 @@
 #include <memory>
 
 #include "gui/model/session/navigation.hpp"
-#include "gui/model/views/divergence/divergence_model.hpp"
+#include "gui/model/views/divergence_model.hpp"
 #include "gui/views/lane_parts.hpp"
 #include "gui/views/view.hpp"
 
@@ -282,7 +282,7 @@ Stage prepare_divergence_view(const Session& session) {
     stage.draw = [model](Canvas& canvas, Rect area, const Playback&, Commands& commands) {
         draw_divergence(canvas, area, *model, commands);
     };
-    stage.keys = {{'h', "Go to the next branch that splits a warp", GoToNextSplit{}}};
+    stage.keys = {{'h', "Go to the next branch that splits a warp", go_to_next_split}};
     return stage;
 }
 

@@ -1,4 +1,4 @@
-// Draws the two accesses of a race, and the roll call at a barrier.
+// Draws the two accesses of a race, and who has come to a barrier.
 #include "gui/draw/marked_text.hpp"
 #include "gui/model/session/navigation.hpp"
 #include "gui/model/views/finding_picture.hpp"
@@ -77,34 +77,34 @@ void draw_race(Canvas& canvas, Rect area, const RacePicture& race, float travel,
 }
 
 // Each kind has a shape of its own, so that none is told by colour alone.
-void draw_attendance(Canvas& canvas, Rect cell, Attendance attendance) {
-    if (attendance == Attendance::missed) {
+void draw_barrier_status(Canvas& canvas, Rect cell, BarrierStatus status) {
+    if (status == BarrierStatus::missed) {
         canvas.fill(cell, mix(canvas.theme.panel, canvas.theme.bad, 0.14F), 3);
         canvas.outline(cell, canvas.theme.bad, 3);
-    } else if (attendance == Attendance::came) {
+    } else if (status == BarrierStatus::came) {
         canvas.fill(cell, canvas.theme.good, 3);
     } else {
         canvas.fill(cell.cut_bottom(4), mix(canvas.theme.panel, canvas.theme.muted, 0.5F), 1);
     }
 }
 
-void draw_roll_key(Canvas& canvas, Rect row, const RollCall& roll) {
-    for (const auto& [attendance, words] : {std::pair{Attendance::came, "waits at the barrier"},
-                                            {Attendance::missed, "misses it"},
-                                            {Attendance::returned, "has returned, which is allowed"}}) {
-        if (std::ranges::count(roll.threads, attendance) == 0) continue;
-        if (const auto box = legend_entry(canvas, row, words)) draw_attendance(canvas, *box, attendance);
+void draw_roll_key(Canvas& canvas, Rect row, const BarrierPicture& barrier) {
+    for (const auto& [status, words] : {std::pair{BarrierStatus::came, "waits at the barrier"},
+                                        {BarrierStatus::missed, "misses it"},
+                                        {BarrierStatus::returned, "has returned, which is allowed"}}) {
+        if (std::ranges::count(barrier.threads, status) == 0) continue;
+        if (const auto box = legend_entry(canvas, row, words)) draw_barrier_status(canvas, *box, status);
     }
 }
 
-void draw_roll_call(Canvas& canvas, Rect area, const RollCall& roll, ThreadId chosen, Commands& commands) {
+void draw_barrier(Canvas& canvas, Rect area, const BarrierPicture& barrier, ThreadId chosen, Commands& commands) {
     const Theme& theme = canvas.theme;
-    heading(canvas, area.cut_top(heading_height, 12), roll.title);
-    draw_excerpt(canvas, area.cut_bottom(24, 4), roll.absentees, theme.figures().in(theme.bad));
-    draw_roll_key(canvas, area.cut_bottom(22, 10), roll);
+    heading(canvas, area.cut_top(heading_height, 12), barrier.title);
+    draw_excerpt(canvas, area.cut_bottom(24, 4), barrier.absentees, theme.figures().in(theme.bad));
+    draw_roll_key(canvas, area.cut_bottom(22, 10), barrier);
 
-    const auto threads = static_cast<u32>(roll.threads.size());
-    const u32 per_row = std::min(threads, std::max(roll.warp_size, threads > 512 ? 64U : 32U));
+    const auto threads = static_cast<u32>(barrier.threads.size());
+    const u32 per_row = std::min(threads, std::max(barrier.warp_size, threads > 512 ? 64U : 32U));
     const u32 rows = (threads + per_row - 1) / per_row;
     const float down = std::min(area.h / real(rows), 64.0F);
     area = area.with_height(down * real(rows));
@@ -117,20 +117,20 @@ void draw_roll_call(Canvas& canvas, Rect area, const RollCall& roll, ThreadId ch
         const Rect band{area.x, area.y + real(thread / per_row) * down, area.w, down * 0.84F};
         Rect cell = columns.cell(thread % per_row, band);
         // Where a row holds several warps, a wider gap follows each.
-        if (per_row > roll.warp_size && (thread + 1) % roll.warp_size == 0) cell.w -= std::min(3.0F, cell.w / 4);
-        const Attendance attendance = roll.threads[thread];
-        draw_attendance(canvas, cell, attendance);
-        const Colour ink = attendance == Attendance::came     ? theme.on_bright
-                           : attendance == Attendance::missed ? theme.bad
-                                                              : theme.muted;
+        if (per_row > barrier.warp_size && (thread + 1) % barrier.warp_size == 0) cell.w -= std::min(3.0F, cell.w / 4);
+        const BarrierStatus status = barrier.threads[thread];
+        draw_barrier_status(canvas, cell, status);
+        const Colour ink = status == BarrierStatus::came     ? theme.on_bright
+                           : status == BarrierStatus::missed ? theme.bad
+                                                             : theme.muted;
         if (numbered) canvas.text(cell.centre(), std::to_string(thread), number.in(ink), Align::centre);
         if (!numbered && thread % (per_row * (down < 14 ? 2 : 1)) == 0)
             canvas.text({labels.right(), cell.centre().y}, std::to_string(thread), number.in(theme.muted),
                         Align::right);
-        if (chosen == ThreadId{roll.block, thread}) canvas.outline(cell.inset(-1), theme.chosen, 4, 2);
+        if (chosen == ThreadId{barrier.block, thread}) canvas.outline(cell.inset(-1), theme.chosen, 4, 2);
         const Touch touch = canvas.touch(cell, "roll call", thread);
         if (touch.hovered) canvas.tooltip("Follow thread " + std::to_string(thread));
-        if (touch.clicked) commands.emplace_back(Follow{ThreadId{roll.block, thread}});
+        if (touch.clicked) commands.emplace_back(Follow{ThreadId{barrier.block, thread}});
     }
 }
 
@@ -148,11 +148,11 @@ std::optional<Stage> prepare_finding_stage(const Session& session) {
         };
         return stage;
     }
-    if (std::optional<RollCall> roll = roll_call(session)) {
-        Stage stage{roll->caption, thread_details(session)};
-        stage.draw = [shown = std::move(*roll), chosen = session.moment.chosen](Canvas& canvas, Rect area,
-                                                                                const Playback&, Commands& commands) {
-            draw_roll_call(canvas, area, shown, chosen, commands);
+    if (std::optional<BarrierPicture> barrier = barrier_picture(session)) {
+        Stage stage{barrier->caption, thread_details(session)};
+        stage.draw = [shown = std::move(*barrier), chosen = session.moment.chosen](
+                         Canvas& canvas, Rect area, const Playback&, Commands& commands) {
+            draw_barrier(canvas, area, shown, chosen, commands);
         };
         return stage;
     }

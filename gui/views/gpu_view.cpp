@@ -155,12 +155,9 @@ void draw_compared_arrays(Canvas& canvas, Rect& area, const compare::LaunchCompa
                 launch.remarks.empty() ? "Neither side changed any memory." : launch.remarks.front());
 }
 
-// A small stage has room for one of these at a time.
-enum class GpuPart : u8 { values, counters, sweeps };
-
 struct ShownGpuPart {
     std::optional<GpuPart> part;
-    void operator()(Session& session) const { session.feature<ShownGpuPart>() = *this; }
+    void operator()(Session& session) const { session.gpu_part = part; }
 };
 
 struct GpuPicture {
@@ -182,7 +179,7 @@ void draw_gpu_header(Canvas& canvas, Rect row, const GpuPicture& picture, bool w
     if (button(canvas, row.cut_right(narrow ? 60 : 140, 12), "run on gpu", narrow ? "Run" : "Run on the GPU", emphasis,
                tip) &&
         model.can_run)
-        commands.emplace_back(RunOnGpu{});
+        commands.emplace_back(run_on_gpu);
     for (std::size_t i = 0; with_tabs && picture.parts.size() > 1 && i < picture.parts.size(); ++i) {
         const char* title = titles[static_cast<std::size_t>(picture.parts[i])];
         if (button(canvas, row.cut_left(84, 6), title, title, i == picture.shown ? Emphasis::primary : Emphasis::plain))
@@ -255,7 +252,7 @@ Stage prepare_gpu_view(const Session& session) {
     // Values that agree have less to tell than a sweep.
     const bool differs = picture.launch != nullptr && picture.launch->differences() != 0;
     const GpuPart usual = differs ? GpuPart::values : GpuPart::sweeps;
-    const auto wanted = std::ranges::find(picture.parts, session.feature<ShownGpuPart>().part.value_or(usual));
+    const auto wanted = std::ranges::find(picture.parts, session.gpu_part.value_or(usual));
     picture.shown = static_cast<std::size_t>(wanted - picture.parts.begin()) % picture.parts.size();
 
     Stage stage{model.comparison ? compare::verdict_text(*model.comparison)

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "gui/draw/canvas.hpp"
-#include "gui/model/views/host/host_model.hpp"
+#include "gui/model/views/host_model.hpp"
 
 namespace warpchalk::gui {
 

@@ -2,8 +2,8 @@
 #include <map>
 
 #include "gui/draw/marked_text.hpp"
-#include "gui/model/views/host/host_model.hpp"
-#include "gui/model/views/host/host_stepping.hpp"
+#include "gui/model/session/host_stepping.hpp"
+#include "gui/model/views/host_model.hpp"
 #include "gui/views/host_card.hpp"
 #include "gui/views/lane_parts.hpp"
 #include "gui/views/view.hpp"
@@ -204,7 +204,7 @@ Stage prepare_host_view(const Session& session) {
     stage.draw = [shown = std::move(model)](Canvas& canvas, Rect area, const Playback& playback, Commands&) {
         draw_host(canvas, area, shown, playback.travel());
     };
-    stage.keys = {{'h', "Go into this launch, or the next", EnterLaunch{}}};
+    stage.keys = {{'h', "Go into this launch, or the next", enter_launch}};
     return stage;
 }
 

@@ -1,10 +1,10 @@
 // Draws where a value came from: levels of values joined by wires, and beside them the arrays with their cells lit.
 #include <algorithm>
 
-#include "gui/model/flow/origin_model.hpp"
-#include "gui/model/flow/value_words.hpp"
-#include "gui/model/views/block_hue.hpp"
-#include "gui/model/views/phrases.hpp"
+#include "gui/model/debugging/value_words.hpp"
+#include "gui/model/run/block_hue.hpp"
+#include "gui/model/session/phrases.hpp"
+#include "gui/model/views/origin_model.hpp"
 #include "gui/views/lane_parts.hpp"
 #include "gui/views/parts.hpp"
 #include "gui/views/view.hpp"
@@ -250,9 +250,9 @@ void draw_origin_controls(Canvas& canvas, Rect row, const OriginModel& model, Co
         return button(canvas, rect, label, label, enabled ? Emphasis::plain : Emphasis::disabled, tip);
     };
     if (model.shown.held && control("Let go", true, "Show each step's own value again (Shift+Y)"))
-        commands.emplace_back(StopFollowingValue{});
+        commands.emplace_back(stop_following_value);
     if (!model.shown.held && control("Hold", true, "Keep to this value, and search further back (y)"))
-        commands.emplace_back(ShowOrigin{});
+        commands.emplace_back(show_origin);
     if (control("Result", trail.size() > 1, "To the value that was made from this one (Down)"))
         commands.emplace_back(WalkValues{WalkValues::Way::to_result});
     if (control("Source", !trail.back().value()->sources.empty(), "To a value that this one was made from (Up)"))

@@ -3,7 +3,7 @@
 
 #include "gui/draw/widgets.hpp"
 #include "gui/model/session/session.hpp"
-#include "gui/model/views/grid_strip.hpp"
+#include "gui/model/threads/grid_strip.hpp"
 
 namespace warpchalk::gui {
 

@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "gui/model/views/threads/threads_commands.hpp"
+#include "gui/model/threads/threads_commands.hpp"
 #include "gui/views/lane_parts.hpp"
 #include "gui/views/parts.hpp"
 #include "gui/views/threads/painters.hpp"
@@ -24,54 +24,55 @@ std::vector<StageKey> threads_keys() {
 }
 
 // The row is one stop on the way between the map's block and its thread, and fades in as the zoom gets there.
-void draw_row_at_its_zoom(const Easel& easel, Rect area, const RowPicture& row) {
-    if (!easel.model.legend.items.empty()) {
+void draw_row_at_its_zoom(const PaintContext& context, Rect area, const RowPicture& row) {
+    if (!context.model.legend.items.empty()) {
         Rect line = area.cut_bottom(18, 2);
-        draw_legend(easel, line);
+        draw_legend(context, line);
     }
-    draw_row_picture(easel, area, row);
-    const float distance = std::min(1.0F, std::abs(easel.zoom - easel.model.zoom.zoom));
-    if (distance > 0) easel.canvas.fill(area.inset(-4), easel.theme.panel.faded(distance));
-    const float notches = easel.canvas.wheel(area);
-    if (notches != 0 && distance < 0.1F) easel.commands.emplace_back(ZoomBy{notches > 0 ? 1 : -1});
+    draw_row_picture(context, area, row);
+    const float distance = std::min(1.0F, std::abs(context.zoom - context.model.zoom.zoom));
+    if (distance > 0) context.canvas.fill(area.inset(-4), context.theme.panel.faded(distance));
+    const float notches = context.canvas.wheel(area);
+    if (notches != 0 && distance < 0.1F) context.commands.emplace_back(ZoomBy{notches > 0 ? 1 : -1});
 }
 
 // In columns, like a list of files.
-void draw_printout(const Easel& easel, Rect& area) {
+void draw_printout(const PaintContext& context, Rect& area) {
     constexpr float line_height = 17;
-    const Printout& printout = easel.model.printout;
+    const Printout& printout = context.model.printout;
     if (printout.room == 0 || area.w < 200) return;
-    const TextStyle style = easel.theme.code().sized(13);
+    const TextStyle style = context.theme.code().sized(13);
     const float label = 76;
-    const float width = std::min(area.w - label - 12, easel.canvas.width("0", style) * real(printout.longest + 3));
+    const float width = std::min(area.w - label - 12, context.canvas.width("0", style) * real(printout.longest + 3));
     const auto columns = static_cast<std::size_t>((area.w - label - 12) / width);
     const std::size_t rows = std::min<std::size_t>((printout.room + columns - 1) / columns, area.h > 400 ? 4 : 2);
     Rect box = area.cut_bottom(real(rows) * line_height + 8, 6);
-    easel.canvas.fill(box, easel.theme.window, 6);
+    context.canvas.fill(box, context.theme.window, 6);
     box = box.inset(6, 4);
     const std::span lines = std::span(printout.lines).last(std::min(printout.lines.size(), rows * columns));
     Rect side = box.cut_left(label);
-    heading(easel.canvas, side.cut_top(line_height), "printed");
-    if (lines.empty()) text_if_room(easel.canvas, Rect(box).cut_top(line_height), "nothing yet", easel.theme.note());
+    heading(context.canvas, side.cut_top(line_height), "printed");
+    if (lines.empty())
+        text_if_room(context.canvas, Rect(box).cut_top(line_height), "nothing yet", context.theme.note());
     if (lines.size() < printout.count && rows > 1)
-        text_if_room(easel.canvas, side.cut_top(line_height), "last " + std::to_string(lines.size()),
-                     easel.theme.note());
+        text_if_room(context.canvas, side.cut_top(line_height), "last " + std::to_string(lines.size()),
+                     context.theme.note());
     for (std::size_t i = 0; i < lines.size(); ++i) {
         const std::size_t column = i / rows;
-        easel.canvas.text_in({box.x + real(column) * width, box.y + real(i % rows) * line_height, width, line_height},
-                             lines[i], style);
+        context.canvas.text_in({box.x + real(column) * width, box.y + real(i % rows) * line_height, width, line_height},
+                               lines[i], style);
     }
 }
 
-void draw_threads_view(const Easel& easel, Rect area, bool presenting) {
-    const ThreadsModel& model = easel.model;
-    if (!presenting && area.h >= 300) draw_threads_controls(easel, area.cut_top(26, 10));
-    draw_printout(easel, area);
-    if (const auto* row = std::get_if<RowPicture>(&model.picture)) draw_row_at_its_zoom(easel, area, *row);
-    if (const auto* map = std::get_if<MapPicture>(&model.picture)) draw_map_picture(easel, area, *map);
-    if (const auto* rounds = std::get_if<RoundsPicture>(&model.picture)) draw_rounds_picture(easel, area, *rounds);
-    if (const auto* sms = std::get_if<SmPicture>(&model.picture)) draw_sm_picture(easel, area, *sms);
-    if (const auto* tree = std::get_if<LaunchTree>(&model.picture)) draw_launch_tree(easel, area, *tree);
+void draw_threads_view(const PaintContext& context, Rect area, bool presenting) {
+    const ThreadsModel& model = context.model;
+    if (!presenting && area.h >= 300) draw_threads_controls(context, area.cut_top(26, 10));
+    draw_printout(context, area);
+    if (const auto* row = std::get_if<RowPicture>(&model.picture)) draw_row_at_its_zoom(context, area, *row);
+    if (const auto* map = std::get_if<MapPicture>(&model.picture)) draw_map_picture(context, area, *map);
+    if (const auto* rounds = std::get_if<RoundsPicture>(&model.picture)) draw_rounds_picture(context, area, *rounds);
+    if (const auto* sms = std::get_if<SmPicture>(&model.picture)) draw_sm_picture(context, area, *sms);
+    if (const auto* tree = std::get_if<LaunchTree>(&model.picture)) draw_launch_tree(context, area, *tree);
 }
 
 }  // namespace

@@ -4,7 +4,7 @@
 #include <span>
 
 #include "gui/draw/canvas.hpp"
-#include "gui/model/panels/thread_details.hpp"
+#include "gui/model/debugging/thread_details.hpp"
 
 namespace warpchalk::gui {
 

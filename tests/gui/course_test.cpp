@@ -5,9 +5,9 @@
 #include <catch2/matchers/catch_matchers_string.hpp>
 
 #include "gui/model/course/course_model.hpp"
-#include "gui/model/panels/lesson_model.hpp"
-#include "gui/model/panels/source_model.hpp"
-#include "gui/model/panels/thread_details.hpp"
+#include "gui/model/course/lesson_model.hpp"
+#include "gui/model/debugging/thread_details.hpp"
+#include "gui/model/editing/source_model.hpp"
 #include "gui/model/session/setup.hpp"
 #include "scenarios/progress.hpp"
 #include "tests/gui/driver.hpp"

@@ -2,9 +2,9 @@
 #include <catch2/generators/catch_generators.hpp>
 #include <catch2/matchers/catch_matchers_string.hpp>
 
-#include "gui/model/debugging/breakpoints.hpp"
 #include "gui/model/debugging/lane_table.hpp"
 #include "gui/model/debugging/ptx_listing.hpp"
+#include "gui/model/session/breakpoints.hpp"
 #include "gui/model/session/navigation.hpp"
 #include "sim/inspect/variables.hpp"
 #include "tests/gui/sessions.hpp"
@@ -111,17 +111,17 @@ TEST_CASE("a line's breakpoint finds code, heeds the followed thread, and stops 
     CHECK(breakpoint_labels(session).at(0).text == "line 6");
     on_line(5)(session);
     on_line(17)(session);
-    CHECK(session.feature<Breakpoints>().empty());
+    CHECK(session.breakpoints.empty());
     CHECK_THAT(session.notice, ContainsSubstring("Line 17 is in no kernel"));
 
     on_line(12)(session);  // Threads 0, 1 and 2 of each block break, one at a time.
     CHECK(stops_towards(session, false).size() == 6);
     Follow{ThreadId{1, 2}}(session);
-    ToggleOnlyFollowed{}(session);
+    toggle_only_followed(session);
     CHECK(stops_towards(session, true).size() == 1);
 
     Follow{}(session);
-    TogglePlay{}(session);
+    toggle_play(session);
     for (int i = 0; i < 100 && session.playback.playing; ++i) advance(session, 1);
     CHECK(session.moment.step->where->line == 12);
 }
@@ -131,7 +131,7 @@ TEST_CASE("the table has each lane's own values, those of idle lanes too", "[deb
     CHECK(lane_table(session).remark == "This warp has not started.");
     on_line(13)(session);
     Follow{ThreadId{1, 5}}(session);
-    ToggleOnlyFollowed{}(session);
+    toggle_only_followed(session);
     for (int k = 0; k < 3; ++k) RunToBreakpoint{}(session);
     const LaneTable table = lane_table(session);
     CHECK(table.title == "block 1 · warp 0");

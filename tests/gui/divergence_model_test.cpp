@@ -1,4 +1,4 @@
-#include "gui/model/views/divergence/divergence_model.hpp"
+#include "gui/model/views/divergence_model.hpp"
 
 #include <algorithm>
 #include <catch2/catch_test_macros.hpp>
@@ -32,7 +32,7 @@ TEST_CASE("even and odd lanes part, take turns and rejoin, in a warp of any size
     const auto [machine, lanes] = GENERATE(table<std::string, u32>({{"chalkboard", 4}, {"h100", 32}, {"wave64", 64}}));
     Session session = session_at("branches", 0, {"trips=5"}, machine);
     session.view = "divergence";
-    apply(session, GoToNextSplit{});
+    apply(session, go_to_next_split);
     const DivergenceModel model = divergence_model(session);
     const LaneMask even = 0x5555'5555'5555'5555 & first_lanes(lanes);
     CHECK(model.caption == "Warp 0 splits: t / width % 2 == 0 is true for " + counted(lanes / 2, "lane") +
@@ -69,7 +69,7 @@ TEST_CASE("warps wait at a barrier until the last one comes", "[divergence]") {
     session.unit = Unit::line;
     std::vector<std::string> waiters;
     while (session.moment.position < session.run->replay.end()) {
-        apply(session, StepForward{});
+        apply(session, step_forward);
         if (session.moment.step->kind != OpKind::barrier) continue;
         const DivergenceModel model = divergence_model(session);
         waiters.push_back(model.waiters);

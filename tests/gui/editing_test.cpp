@@ -2,9 +2,9 @@
 #include <catch2/catch_test_macros.hpp>
 #include <catch2/matchers/catch_matchers_string.hpp>
 
-#include "gui/model/debugging/breakpoints.hpp"
 #include "gui/model/editing/editor.hpp"
-#include "gui/model/load_target.hpp"
+#include "gui/model/session/breakpoints.hpp"
+#include "gui/model/session/load_target.hpp"
 #include "gui/model/session/setup.hpp"
 #include "tests/gui/user_data.hpp"
 
@@ -91,7 +91,7 @@ TEST_CASE("an edit runs after a pause; one that fails is shown at its line, and 
     CHECK(desk.editor.shown().model.breakpoints == std::set<u32>{5});
     desk.settle(Editor::pause_seconds);
     CHECK(desk.accesses() == 2);
-    CHECK(desk.session.feature<Breakpoints>().lines.at(0).line == 5);
+    CHECK(desk.session.breakpoints.lines.at(0).line == 5);
 
     const std::shared_ptr<Run> good = desk.session.run;
     desk.retype("= 1;", "= missing;");
@@ -202,7 +202,7 @@ TEST_CASE("a whole program's scenario is listed, and can be edited", "[editor]")
     folder.write("whole/kernel.cu", "int main() {}\n");
     EditingDesk desk(folder.path() + "/whole");
     CHECK(source_model(desk.session).file_names.back() == "scenario.toml");
-    desk.session.feature<SourceChoice>().file = "scenario.toml";
+    desk.session.source.file = "scenario.toml";
     desk.settle();
     desk.retype("Before", "After");
     desk.editor.save(desk.commands);

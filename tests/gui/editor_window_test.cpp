@@ -3,10 +3,10 @@
 #include <catch2/generators/catch_generators.hpp>
 #include <catch2/matchers/catch_matchers_string.hpp>
 
-#include "gui/model/debugging/breakpoints.hpp"
 #include "gui/model/debugging/lane_table.hpp"
-#include "gui/model/load_target.hpp"
-#include "gui/model/panels/source_model.hpp"
+#include "gui/model/editing/source_model.hpp"
+#include "gui/model/session/breakpoints.hpp"
+#include "gui/model/session/load_target.hpp"
 #include "tests/gui/driver.hpp"
 #include "tests/gui/legibility.hpp"
 #include "tests/gui/sessions.hpp"
@@ -73,7 +73,7 @@ TEST_CASE("the pointer and the clipboard edit, and the window's keys wait until 
     CHECK(window.title_comes_to("2 accesses"));
     window.type("// v2 é");
     CHECK(window.shows("// v2 é"));
-    CHECK(!window.session().feature<LaneTableChoice>().shown);
+    CHECK(!window.session().window.lane_table);
     CHECK(window.comes_to_show("expected a \"}\""));
 
     window.click("revert");

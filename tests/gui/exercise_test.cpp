@@ -1,10 +1,10 @@
 #include <catch2/catch_test_macros.hpp>
 #include <catch2/matchers/catch_matchers_string.hpp>
 
+#include "gui/model/course/exercise_model.hpp"
+#include "gui/model/debugging/findings_model.hpp"
 #include "gui/model/editing/edits.hpp"
-#include "gui/model/exercise/exercise_model.hpp"
-#include "gui/model/load_target.hpp"
-#include "gui/model/panels/findings_model.hpp"
+#include "gui/model/session/load_target.hpp"
 #include "scenarios/grading/class/class_marks.hpp"
 #include "scenarios/grading/exercise_list.hpp"
 #include "scenarios/grading/starting_points.hpp"
@@ -95,7 +95,7 @@ TEST_CASE("a lesson's exercise says how to begin, shows its first result, and le
 TEST_CASE("a finding names the file of a line that lies elsewhere", "[exercise]") {
     const TemporaryUserData data;
     Session session = open_session(load_target({"guard"}));
-    apply(session, GoToNextFailure{});
+    apply(session, go_to_next_failure);
     CHECK_THAT(finding_rows(session).at(0).text, Catch::Matchers::ContainsSubstring("scenario.toml: the memory for x"));
 }
 
@@ -128,7 +128,7 @@ TEST_CASE("every exercise opens legibly, and at its first failure", "[exercise]"
     for (const Lesson& exercise : grading::exercises()) {
         CAPTURE(exercise.name);
         Session session = open_session(load_target({exercise.name}));
-        apply(session, GoToNextFailure{});
+        apply(session, go_to_next_failure);
         CHECK(session.failure.empty());
         CHECK(session.notice.empty());
         CHECK(illegible_text(laid_out(*prepare_scene(session)).text).empty());

@@ -18,7 +18,7 @@ TEST_CASE("a race is drawn with both of its accesses, until the user moves on", 
     apply(session, GoToFinding{0});
     const std::optional<RacePicture> race = race_picture(session);
     REQUIRE(race);
-    CHECK_FALSE(roll_call(session));
+    CHECK_FALSE(barrier_picture(session));
     const auto& [first, second] = race->sides;
     CHECK(first.position < second.position);
     REQUIRE(first.writes != second.writes);
@@ -38,13 +38,13 @@ TEST_CASE("a race is drawn with both of its accesses, until the user moves on", 
 
 TEST_CASE("the roll call tells who came, who missed the barrier, and who had returned", "[finding]") {
     Session session = open_session(target_named("reverse", {"n=40"}), {.finding = 1});
-    const std::optional<RollCall> roll = roll_call(session);
-    REQUIRE(roll);
-    std::vector<Attendance> expected(96, Attendance::returned);
-    std::fill_n(expected.begin(), 90, Attendance::missed);
-    std::fill_n(expected.begin(), 40, Attendance::came);
-    CHECK(roll->threads == expected);
+    const std::optional<BarrierPicture> barrier = barrier_picture(session);
+    REQUIRE(barrier);
+    std::vector<BarrierStatus> expected(96, BarrierStatus::returned);
+    std::fill_n(expected.begin(), 90, BarrierStatus::missed);
+    std::fill_n(expected.begin(), 40, BarrierStatus::came);
+    CHECK(barrier->threads == expected);
     apply(session, ShowView{"memory"});
-    CHECK_FALSE(roll_call(session));
+    CHECK_FALSE(barrier_picture(session));
     CHECK_THROWS_AS(open_session(target_named("reverse"), {.finding = 1}), InputError);
 }

@@ -3,13 +3,13 @@
 #include <catch2/generators/catch_generators.hpp>
 #include <set>
 
-#include "gui/model/flow/flow_lights.hpp"
-#include "gui/model/flow/origin_model.hpp"
-#include "gui/model/flow/turns.hpp"
-#include "gui/model/flow/witnesses.hpp"
-#include "gui/model/load_target.hpp"
+#include "gui/model/debugging/turns.hpp"
+#include "gui/model/debugging/value_highlights.hpp"
+#include "gui/model/debugging/witnesses.hpp"
+#include "gui/model/session/load_target.hpp"
 #include "gui/model/session/navigation.hpp"
 #include "gui/model/session/setup.hpp"
+#include "gui/model/views/origin_model.hpp"
 #include "tests/gui/driver.hpp"
 #include "tests/gui/legibility.hpp"
 #include "tests/gui/sessions.hpp"
@@ -68,7 +68,7 @@ TEST_CASE("a cell of a product lights its row and its column, and can be walked 
     apply(session, ScrubTo{1});
     const FollowCell follow{buffer_start(session, 2) + 4 * (5 * 8 + 2)};
     apply(session, follow);
-    const auto lights = flow_lights(session);
+    const auto lights = value_highlights(session);
     REQUIRE(lights);
     CHECK(lights->caption == "c[42] = 348 comes from 8 cells of a and 8 cells of b, through 7 threads.");
     const auto light_at = [&](Address address) {
@@ -98,15 +98,15 @@ TEST_CASE("a cell of a product lights its row and its column, and can be walked 
           "ta[1][1] = 45 was written by thread (1, 1) of block (0, 1) at line 6, from a[45].");
     CHECK(session.moment.step->where->line == 6);
     CHECK(session.moment.chosen == ThreadId{2, 5});
-    CHECK(flow_lights(session)->cells.size() == 2);
+    CHECK(value_highlights(session)->cells.size() == 2);
 
     apply(session, WalkTo{});
     apply(session, follow);
-    CHECK_FALSE(flow_lights(session));
+    CHECK_FALSE(value_highlights(session));
     apply(session, FollowVariable{"sum", {2, 6}, session.moment.position});
     CHECK(origin_model(session).summary == "sum = 348 comes from 8 cells of a and 8 cells of b, through 7 threads.");
     apply(session, ChangeSettings{{.build = Build::optimised}});
-    CHECK_FALSE(flow_lights(session));
+    CHECK_FALSE(value_highlights(session));
 }
 
 TEST_CASE("managed memory is credited to whoever changed it", "[flow]") {
@@ -127,7 +127,7 @@ TEST_CASE("managed memory is credited to whoever changed it", "[flow]") {
     using Maker = TracedValue::Maker;
     const auto makers_of_sources = [&](u64 element) {
         apply(session, FollowCell{buffer_start(session, 1) + 4 * element});
-        const ValueRef value = held_trail(session).at(0).value();
+        const ValueRef value = session.held_value.trail.at(0).value();
         std::set<Maker> makers;
         for (const ValueLink& link : value->sources) makers.insert(value.source(link)->maker);
         return makers;
@@ -138,7 +138,7 @@ TEST_CASE("managed memory is credited to whoever changed it", "[flow]") {
 
 TEST_CASE("the Origin view and the strips are legible", "[flow]") {
     Session session = open_session(flow_target(product_kernel, product_scenario), {.view = "origin"});
-    for (const Command& command : Commands{ToggleChoosingTurns{}, ScrubTo{1}, WalkValues{}, WalkValues{}}) {
+    for (const Command& command : Commands{toggle_choosing_turns, ScrubTo{1}, WalkValues{}, WalkValues{}}) {
         apply(session, command);
         testing::check_legible(session);
         testing::check_presentable(session);
@@ -177,12 +177,13 @@ TEST_CASE("a race's two witnesses leave different values", "[flow]") {
     CHECK(window.shows("in-order total[0] = 2"));
     CHECK(window.shows("round-robin total[0] = 1"));
     CHECK(final_total(window.session()) == 1);
-    CHECK(flow_lights(window.session())->caption == "total[0] = 1 comes from the earlier total[0], through 1 thread.");
+    CHECK(value_highlights(window.session())->caption ==
+          "total[0] = 1 comes from the earlier total[0], through 1 thread.");
     window.press("Home");
     CHECK(window.shows("at this step 0"));
     window.press("j");
     CHECK(final_total(window.session()) == 2);
-    CHECK(flow_lights(window.session())->threads.size() == 2);
+    CHECK(value_highlights(window.session())->threads.size() == 2);
     window.press("j J");
     CHECK(window.session().settings.schedule == Schedule::in_order);
     CHECK_FALSE(witnesses_model(window.session()));

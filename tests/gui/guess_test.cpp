@@ -1,4 +1,4 @@
-#include "gui/model/views/guess.hpp"
+#include "gui/model/course/guess.hpp"
 
 #include <catch2/catch_test_macros.hpp>
 
@@ -43,7 +43,7 @@ TEST_CASE("a question stays open while a knob is turned, and is marked by the ne
     CHECK(session.withholding());
     apply(session, RevealGuess{8});
     CHECK(guess_verdict(session).value().text == "Right: 8 passes.");
-    apply(session, StepForward{});
+    apply(session, step_forward);
     CHECK_FALSE(guess_verdict(session));
 }
 
@@ -62,7 +62,7 @@ TEST_CASE("lanes can be guessed one by one", "[guess]") {
     CHECK(verdict_on({0, 1}) == "The right number, but other lanes: lanes 0 and 2.");
     CHECK(verdict_on({}) == "The answer is 2 lanes (lanes 0 and 2).");
 
-    apply(session, DropGuess{});
+    apply(session, drop_guess);
     CHECK_FALSE(session.withholding());
     apply(session, ScrubTo{1});
     apply(session, AskForGuess{});

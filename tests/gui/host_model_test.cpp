@@ -1,13 +1,13 @@
-#include "gui/model/views/host/host_model.hpp"
+#include "gui/model/views/host_model.hpp"
 
 #include <algorithm>
 #include <catch2/catch_test_macros.hpp>
 #include <catch2/matchers/catch_matchers_string.hpp>
 
+#include "gui/model/run/launch_output.hpp"
+#include "gui/model/run/source_clues.hpp"
+#include "gui/model/session/host_stepping.hpp"
 #include "gui/model/session/navigation.hpp"
-#include "gui/model/views/host/host_stepping.hpp"
-#include "gui/model/views/host/source_clues.hpp"
-#include "gui/model/views/launch_output.hpp"
 #include "sim/base/error.hpp"
 #include "sim/replay/chalk_file.hpp"
 #include "tests/gui/legibility.hpp"
@@ -87,7 +87,7 @@ TEST_CASE("a program's arrays cross the bus call by call", "[host]") {
 
     apply(session, ScrubTo{0});
     for (u64 step = 1; step <= host_step_count(session); ++step) {
-        apply(session, StepForward{});
+        apply(session, step_forward);
         REQUIRE(host_step(session) == step);
         check_presentable(session);
     }
@@ -160,7 +160,7 @@ TEST_CASE("a scenario has a host too, and the view keeps in step with the kernel
     check_legible(session);
 
     apply(session, ScrubTo{0});
-    apply(session, EnterLaunch{});
+    apply(session, enter_launch);
     CHECK(session.view == "threads");
     CHECK(session.run->replay.number_at(Unit::access, session.moment.position) == 1);
 }

@@ -2,7 +2,7 @@
 #include <catch2/generators/catch_generators.hpp>
 #include <catch2/matchers/catch_matchers_string.hpp>
 
-#include "gui/model/lecture/lecture_commands.hpp"
+#include "gui/model/files/lecture_commands.hpp"
 #include "gui/model/session/navigation.hpp"
 #include "gui/model/session/setup.hpp"
 #include "gui/model/session/side_by_side.hpp"
@@ -38,7 +38,7 @@ TEST_CASE("the clicker walks through a lecture of version 1, across lessons", "[
     window.press("PageDown");
     CHECK(window.shows("Stride 4 moves four times the bytes."));
     CHECK(window.session().knobs.at("stride") == KnobValue{s64{4}});
-    CHECK(window.session().feature<gui::SideBySide>().knobs.at("stride") == KnobValue{s64{1}});
+    CHECK(window.session().beside.knobs.at("stride") == KnobValue{s64{1}});
     window.press("PageDown PageDown");
     CHECK(window.shows("That was the last bookmark."));
     CHECK(window.session().name() == "particles");
@@ -69,24 +69,24 @@ TEST_CASE("a bookmark brings back what was shown", "[lecture]") {
     const std::string name = GENERATE("coalescing", "particles");
     gui::OpenTarget{target_named(name)}(before);
     if (name == "coalescing") gui::SetKnob{"stride", "3"}(before);
-    gui::ToggleSideBySide{}(before);
+    gui::toggle_side_by_side(before);
     gui::ChangeSettings{{.schedule = Schedule::shuffled, .seed = 5}}(before);
     before.view = "memory";
     before.show = {{"zoom", "warp"}};
     gui::Follow{ThreadId{0, 3}}(before);
     gui::move_to(before, 7);
-    gui::AddBookmark{}(before);
+    gui::add_bookmark(before);
     const std::string note = "\"Quotes\", a \\, é\tand\n[[bookmark]]";
     gui::SetNote{note}(before);
 
     const gui::Session after = session_with_lecture(folder.path() + "/talk.lecture");
     INFO(folder.read("talk.lecture"));
     CHECK(after.failure.empty());
-    CHECK(after.feature<gui::LectureState>().bookmark()->note == note);
+    CHECK(after.window.lecture.bookmark()->note == note);
     CHECK(after.name() == name);
     CHECK(after.knobs == before.knobs);
     CHECK(after.settings == before.settings);
-    CHECK(after.feature<gui::SideBySide>().settings == before.feature<gui::SideBySide>().settings);
+    CHECK(after.beside.settings == before.beside.settings);
     CHECK(std::tie(after.view, after.show, after.followed, after.moment.position) ==
           std::tie(before.view, before.show, before.followed, before.moment.position));
 }
@@ -143,7 +143,7 @@ TEST_CASE("a change made in another editor is never written over", "[lecture]") 
     const std::string path = folder.write("talk.lecture", "[[bookmark]]\nnote = 'one'\ntarget = 'threads'\n");
     gui::Session session = session_with_lecture(path);
     folder.write("talk.lecture", "[[bookmark]]\nnote = 'theirs'\ntarget = 'threads'\n");
-    gui::DeleteBookmark{}(session);
+    gui::delete_bookmark(session);
     CHECK(notes_in(path) == "theirs;");
     CHECK_THAT(session.notice, Catch::Matchers::ContainsSubstring("read again"));
 }

@@ -25,12 +25,12 @@ TEST_CASE("every view of every lesson is legible", "[lesson-pictures]") {
 TEST_CASE("a clicker goes through every lesson, and all that it shows is legible", "[lesson-pictures]") {
     const Lesson lesson = GENERATE(from_range(lessons(lessons_folder())));
     Session session = open_session(target_named(lesson.name), {.present = true});
-    apply(session, ClickBack{});
+    apply(session, click_back);
     for (int clicks = 0; session.notice != "That was the last page."; ++clicks) {
         REQUIRE(clicks < 300);
         CHECK(session.failure.empty());
-        if (session.feature<Presenting>().steps_clicked == 0) check_presentable(session);
-        apply(session, ClickOn{});
+        if (session.presenting.steps_clicked == 0) check_presentable(session);
+        apply(session, click_on);
     }
     CHECK(session.page + 1 == session.target.scenario->pages.size());
 }

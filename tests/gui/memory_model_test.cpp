@@ -5,9 +5,9 @@
 #include <catch2/generators/catch_generators.hpp>
 #include <catch2/matchers/catch_matchers_string.hpp>
 
-#include "gui/model/panels/source_model.hpp"
+#include "gui/model/editing/source_model.hpp"
 #include "gui/model/session/navigation.hpp"
-#include "gui/model/views/phrases.hpp"
+#include "gui/model/session/phrases.hpp"
 #include "tests/gui/sessions.hpp"
 #include "tests/support/support.hpp"
 
@@ -70,7 +70,7 @@ TEST_CASE("every step of every space has a picture or a reason", "[memory]") {
     Session session = session_at("spaces", 0);
     apply(session, SetUnit{Unit::instruction});
     std::string said;
-    for (u64 step = 0; step <= session.run->replay.end(); ++step, apply(session, StepForward{})) {
+    for (u64 step = 0; step <= session.run->replay.end(); ++step, apply(session, step_forward)) {
         const MemoryModel model = memory_model(session);
         if (const auto* none = std::get_if<NoPicture>(&model.picture)) REQUIRE_FALSE(none->reason.empty());
         said += model.caption + "\n";
@@ -104,7 +104,7 @@ TEST_CASE("lanes that are refused for different reasons are counted apart", "[me
 TEST_CASE("an open question is not given away at the start", "[memory]") {
     Session session = open_session(target_named("coalescing", {"stride=4"}), {.page = 1});
     CHECK(source_model(session).marks.empty());
-    apply(session, StepForward{});
+    apply(session, step_forward);
     CHECK(source_model(session).marks.at(5).text == "25% used");
 }
 

@@ -3,12 +3,12 @@
 #include <catch2/generators/catch_generators.hpp>
 #include <catch2/matchers/catch_matchers_string.hpp>
 
-#include "gui/model/panels/findings_model.hpp"
-#include "gui/model/panels/lesson_model.hpp"
-#include "gui/model/panels/source_model.hpp"
-#include "gui/model/panels/timeline_model.hpp"
+#include "gui/model/course/lesson_model.hpp"
+#include "gui/model/debugging/findings_model.hpp"
+#include "gui/model/editing/source_model.hpp"
 #include "gui/model/session/navigation.hpp"
 #include "gui/model/session/setup.hpp"
+#include "gui/model/session/timeline_model.hpp"
 #include "scenarios/record.hpp"
 #include "sim/base/error.hpp"
 #include "tests/gui/sessions.hpp"
@@ -24,12 +24,12 @@ TEST_CASE("stepping back retraces stepping forwards, in every unit", "[session]"
     std::vector<Position> visited;
     while (session.moment.position < session.run->replay.end()) {
         visited.push_back(session.moment.position);
-        apply(session, StepForward{});
+        apply(session, step_forward);
         REQUIRE(session.moment.position > visited.back());
     }
     CHECK(visited.size() >= session.run->replay.count(session.unit));
     for (; !visited.empty(); visited.pop_back()) {
-        apply(session, StepBack{});
+        apply(session, step_back);
         REQUIRE(session.moment.position == visited.back());
     }
 }
@@ -49,7 +49,7 @@ TEST_CASE("playing takes steps at the chosen speed, and stops at the end", "[ses
     Session session = session_at("threads", 0);
     CHECK_FALSE(session.playback.moving());
     apply(session, ChangeSpeed{1});
-    apply(session, TogglePlay{});
+    apply(session, toggle_play);
     for (int tick = 0; tick < 5; ++tick) advance(session, 0.25);
     CHECK(timeline_model(session).label == "access 3 of 10");
     for (int tick = 0; tick < 40; ++tick) advance(session, 0.25);
@@ -60,14 +60,14 @@ TEST_CASE("playing takes steps at the chosen speed, and stops at the end", "[ses
 TEST_CASE("stepping can keep to the followed thread", "[session]") {
     Session session = session_at("threads", 0);
     apply(session, Follow{ThreadId{1, 5}});
-    apply(session, ToggleOnlyFollowed{});
+    apply(session, toggle_only_followed);
     for (const AccessKind kind : {AccessKind::load, AccessKind::store, AccessKind::store}) {
-        apply(session, StepForward{});
+        apply(session, step_forward);
         CHECK(session.moment.warp == WarpId{1, 1});
         CHECK(session.moment.access->request().kind == kind);
     }
     CHECK_THAT(session.notice, ContainsSubstring("no later step"));
-    apply(session, StepBack{});
+    apply(session, step_back);
     CHECK(session.moment.access->request().kind == AccessKind::load);
 }
 

@@ -15,7 +15,7 @@ using namespace warpchalk::testing;
 TEST_CASE("a kept run stays while a knob changes the other", "[side-by-side]") {
     Session session = session_at("coalescing", 1, {"stride=1"});
     CHECK(!session_beside(session));
-    apply(session, ToggleSideBySide{});
+    apply(session, toggle_side_by_side);
     apply(session, SetKnob{"stride", "32"});
     apply(session, ShowView{"memory"});
     CHECK(side_labels(session) == std::array<std::string, 2>{"stride: 32", "stride: 1"});
@@ -23,11 +23,11 @@ TEST_CASE("a kept run stays while a knob changes the other", "[side-by-side]") {
     CHECK(session_beside(session)->moment.step->access->cost.transactions == 4);
     check_legible(session);
 
-    apply(session, StepForward{});
+    apply(session, step_forward);
     CHECK(session_beside(session)->moment.step->name == session.moment.step->name);
-    apply(session, SwapSides{});
+    apply(session, swap_sides);
     CHECK(side_labels(session)[0] == "stride: 1");
-    apply(session, ToggleSideBySide{});
+    apply(session, toggle_side_by_side);
     CHECK(!session_beside(session));
 }
 
@@ -35,7 +35,7 @@ TEST_CASE("runs of different lengths show one warp at one line, and end together
     Session session = open_session(target_named("saxpy", {"n=100"}), {.step = 0, .beside = {{"n", s64{300}}}});
     CHECK(session_beside(session)->moment.position == 0);
     for (u64 step = 0; step < session.run->replay.count(Unit::access); ++step) {
-        apply(session, StepForward{});
+        apply(session, step_forward);
         const Step other = *session_beside(session)->moment.step;
         CHECK(other.name.block == session.moment.step->name.block);
         CHECK(other.name.warp == session.moment.step->name.warp);

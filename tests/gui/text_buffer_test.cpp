@@ -1,12 +1,12 @@
-#include "gui/model/editing/text_buffer.hpp"
+#include "gui/model/base/text_buffer.hpp"
 
 #include <catch2/catch_test_macros.hpp>
 #include <catch2/generators/catch_generators.hpp>
 #include <functional>
 #include <random>
 
+#include "gui/model/base/line_changes.hpp"
 #include "gui/model/editing/caret.hpp"
-#include "gui/model/editing/line_changes.hpp"
 #include "sim/base/text.hpp"
 
 using namespace warpchalk;

@@ -6,9 +6,9 @@
 
 #include "gui/model/session/navigation.hpp"
 #include "gui/model/session/setup.hpp"
-#include "gui/model/views/threads/map_layout.hpp"
-#include "gui/model/views/threads/threads_commands.hpp"
-#include "gui/model/views/threads_model.hpp"
+#include "gui/model/threads/map_layout.hpp"
+#include "gui/model/threads/threads_commands.hpp"
+#include "gui/model/threads/threads_model.hpp"
 #include "sim/base/error.hpp"
 #include "tests/gui/driver.hpp"
 #include "tests/gui/sessions.hpp"
@@ -92,7 +92,7 @@ TEST_CASE("cells that are written twice or never stand out", "[threads]") {
 
 TEST_CASE("folding hides no single element that is written twice or never", "[threads]") {
     constexpr u64 side = 300;
-    ArrayTouches touches;
+    ArrayAccesses touches;
     for (u64 element = 0; element < side * side; element += 30) {
         const bool short_run = element == 45'000;
         touches.runs.push_back(
@@ -177,7 +177,7 @@ TEST_CASE("every thread has a place of its own, and each zoom lies within the la
 
 TEST_CASE("panels stay in their area and apart", "[threads]") {
     const Rect area = GENERATE(Rect{0, 0, 1100, 480}, Rect{0, 0, 770, 300}, Rect{0, 0, 540, 500});
-    std::vector<PanelWish> wishes;
+    std::vector<SizeHint> wishes;
     for (const u32 group : {0U, 0U, 1U, 1U, 2U, 3U})
         wishes.push_back({group, {8, group == 1 ? 4.0F : 8.0F}, 1, 60, {20, 34}, 90});
     const std::vector<PanelPlace> places = arrange_panels(area, wishes, false);
@@ -206,7 +206,7 @@ TEST_CASE("blocks are dealt to SMs in the order of the schedule", "[threads]") {
     Session session = session_at("blocks-and-sms", 0, {"blocks=12"});
     apply(session, ChangeSettings{{.schedule = Schedule::shuffled}});
     std::vector<u64> promised;
-    for (const DealtBlock& block : sm_picture(session).waiting.blocks) promised.push_back(block.index);
+    for (const DispatchedBlock& block : sm_picture(session).waiting.blocks) promised.push_back(block.index);
     REQUIRE(promised.size() == 12);
     CHECK_FALSE(std::ranges::is_sorted(promised));
 

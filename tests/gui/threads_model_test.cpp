@@ -1,13 +1,13 @@
-#include "gui/model/views/threads_model.hpp"
+#include "gui/model/threads/threads_model.hpp"
 
 #include <algorithm>
 #include <catch2/catch_test_macros.hpp>
 #include <catch2/generators/catch_generators.hpp>
 #include <catch2/matchers/catch_matchers_string.hpp>
 
-#include "gui/model/panels/thread_details.hpp"
+#include "gui/model/debugging/thread_details.hpp"
 #include "gui/model/session/navigation.hpp"
-#include "gui/model/views/phrases.hpp"
+#include "gui/model/session/phrases.hpp"
 #include "tests/gui/sessions.hpp"
 
 using namespace warpchalk;
@@ -85,7 +85,7 @@ TEST_CASE("of a million threads, one warp and its cells are on the stage", "[thr
 TEST_CASE("lanes that a condition holds back say which", "[threads]") {
     Session session = session_at("reduction", 0);
     apply(session, ScrubTo{1});
-    apply(session, StepBack{});
+    apply(session, step_back);
     const std::vector<ThreadCard> cards = cards_of(row_of(session));
     CHECK(cards.at(0).look == ThreadCard::Look::active);
     CHECK(cards.at(1).why_idle == "Sitting out: t == 0 is false");

@@ -5,7 +5,7 @@
 #include <cstdlib>
 
 #include "gui/model/files/browser.hpp"
-#include "gui/model/load_target.hpp"
+#include "gui/model/session/load_target.hpp"
 #include "gui/model/session/presenting.hpp"
 #include "gui/model/session/setup.hpp"
 #include "sim/base/error.hpp"
@@ -184,7 +184,7 @@ TEST_CASE("files open by the browser, by name and from the recent list", "[workb
     CHECK_THAT(illegible_text(window.log().text), Catch::Matchers::Equals(""));
 
     window.click_text("broken.chalk");
-    CHECK(window.session().feature<FileBrowser>().problem.find("broken.chalk") != std::string::npos);
+    CHECK(window.session().browser.problem.find("broken.chalk") != std::string::npos);
     CHECK(window.title().starts_with("spin · "));
     window.press("Down Down Enter");
     CHECK(window.title().starts_with(recording.title + " · "));
@@ -206,9 +206,9 @@ TEST_CASE("what is dropped on the window opens, or the browser says why not", "[
     CHECK(session.name() == "spin");
     for (const RecentFile& paths : {RecentFile{folder.write("notes.txt", "")}, RecentFile{folder.path() + "/gone.cu"},
                                     RecentFile{folder.path() + "/spin", folder.path() + "/notes.txt"}}) {
-        apply(session, CloseBrowser{});
+        apply(session, close_browser);
         apply(session, OpenFiles{paths});
-        CHECK(!session.feature<FileBrowser>().problem.empty());
+        CHECK(!session.browser.problem.empty());
         CHECK(session.name() == "spin");
     }
 }

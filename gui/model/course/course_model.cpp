@@ -4,27 +4,13 @@
 
 #include <algorithm>
 
-#include "gui/model/load_target.hpp"
+#include "gui/model/session/load_target.hpp"
 #include "gui/model/session/setup.hpp"
 #include "scenarios/grading/exercise_list.hpp"
 #include "scenarios/progress.hpp"
 
 namespace warpchalk::gui {
 namespace {
-
-struct StartScreen {
-    std::shared_ptr<const CourseModel> model;
-    std::string view;  // Choosing another closes it.
-};
-
-struct ProgressKeeping {
-    static constexpr bool outlives_target = true;
-    bool on = false;
-};
-
-struct WayBackToCourse {
-    std::optional<Lesson> lesson;
-};
 
 // The lessons as they were when first asked for: every scene of a lesson looks here.
 const std::vector<Lesson>& lessons_first_seen() {
@@ -131,14 +117,14 @@ bool is_listed_lesson(const Scenario& scenario) {
 }
 
 // One that is missing or has a mistake is still offered, by its name: opening it says what is wrong.
-Sequel exercise_sequel(const std::string& name, const std::optional<Lesson>& next) {
+NextLink exercise_link(const std::string& name, const std::optional<Lesson>& next) {
     static const std::vector<Lesson> first_seen = grading::exercises();
     const auto listed = std::ranges::find(first_seen, name, &Lesson::name);
     const OpenLesson open{grading::find_exercise(name).value_or(name)};
     return {"exercise", "Exercise: " + (listed != first_seen.end() ? listed->title : name),
             [open, next](Session& session) {
                 open(session);
-                session.feature<WayBackToCourse>().lesson = next;
+                session.lesson_after_exercise = next;
             }};
 }
 
@@ -156,18 +142,18 @@ void OpenLesson::operator()(Session& session) const {
 }
 
 std::shared_ptr<const CourseModel> course_model(const Session& session) {
-    const StartScreen& screen = session.feature<StartScreen>();
+    const StartScreen& screen = session.start_screen;
     return screen.view == session.view ? screen.model : nullptr;
 }
 
-void ToggleCourse::operator()(Session& session) const {
-    session.feature<StartScreen>() = {
-        course_model(session) ? nullptr : std::make_shared<const CourseModel>(read_course()), session.view};
+void toggle_course(Session& session) {
+    session.start_screen = {course_model(session) ? nullptr : std::make_shared<const CourseModel>(read_course()),
+                            session.view};
     session.playback.playing = false;
 }
 
 void KeepProgress::operator()(Session& session) const {
-    session.feature<ProgressKeeping>().on = true;
+    session.window.keeps_progress = true;
     if (!offer_course) return;
     try {
         const CourseProgress progress = load_progress();
@@ -176,7 +162,7 @@ void KeepProgress::operator()(Session& session) const {
     } catch (const std::runtime_error&) {
         return;  // The first attempt to save says why.
     }
-    ToggleCourse{}(session);
+    toggle_course(session);
 }
 
 void PageVisit::operator()(Session& session) const {
@@ -189,35 +175,31 @@ void PageVisit::operator()(Session& session) const {
             if (right) seen.right.insert(page);
         });
     } catch (const std::runtime_error& error) {
-        session.feature<ProgressKeeping>().on = false;
+        session.window.keeps_progress = false;
         session.notice = fmt::format("Your progress is not being saved: {}", error.what());
     }
 }
 
 std::optional<PageVisit> visit_to_save(const Session& session) {
-    if (!session.feature<ProgressKeeping>().on || session.current_page() == nullptr ||
+    if (!session.window.keeps_progress || session.current_page() == nullptr ||
         !is_listed_lesson(*session.target.scenario))
         return std::nullopt;
     return PageVisit{session.target.scenario->name, session.page + 1, !session.question_open(),
                      session.reveal && session.reveal->verdict == Verdict::right};
 }
 
-std::vector<Sequel> sequels_of(const Scenario& scenario) {
+std::vector<NextLink> links_after(const Scenario& scenario) {
     const std::vector<Lesson>& course = lessons_first_seen();
     const auto here = std::ranges::find(course, scenario.folder, &Lesson::folder);
     const auto next = here != course.end() && here + 1 != course.end() ? std::optional(here[1]) : std::nullopt;
-    std::vector<Sequel> sequels;
-    if (!scenario.exercise.empty()) sequels.push_back(exercise_sequel(scenario.exercise, next));
+    std::vector<NextLink> next_links;
+    if (!scenario.exercise.empty()) next_links.push_back(exercise_link(scenario.exercise, next));
     if (next) {
-        sequels.push_back({"next lesson", "Next lesson: " + next->title, OpenLesson{next->folder}});
+        next_links.push_back({"next lesson", "Next lesson: " + next->title, OpenLesson{next->folder}});
     } else if (here != course.end()) {
-        sequels.push_back({"course", "The end: see your progress and the exercises", ToggleCourse{}});
+        next_links.push_back({"course", "The end: see your progress and the exercises", toggle_course});
     }
-    return sequels;
-}
-
-const std::optional<Lesson>& lesson_after_exercise(const Session& session) {
-    return session.feature<WayBackToCourse>().lesson;
+    return next_links;
 }
 
 }  // namespace warpchalk::gui

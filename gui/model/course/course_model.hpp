@@ -39,9 +39,7 @@ struct CourseModel {
 std::shared_ptr<const CourseModel> course_model(const Session& session);
 
 // Opening it reads the folders of lessons and the progress afresh.
-struct ToggleCourse {
-    void operator()(Session& session) const;
-};
+void toggle_course(Session& session);
 
 // From now on, progress is saved. With `offer_course`, someone who has been here before gets the start screen.
 struct KeepProgress {
@@ -64,7 +62,7 @@ struct PageVisit {
 // Empty unless progress is kept, and the session is on such a page.
 std::optional<PageVisit> visit_to_save(const Session& session);
 
-struct Sequel {
+struct NextLink {
     std::string id;
     std::string label;  // "Next lesson: Divergence"
     Command open;
@@ -72,8 +70,5 @@ struct Sequel {
 
 // Where to go from a lesson's end: its exercise if it has one, and then the next lesson, or after the last the start
 // screen.
-std::vector<Sequel> sequels_of(const Scenario& scenario);
-// In an exercise that was opened from a lesson's end, the lesson that comes next.
-const std::optional<Lesson>& lesson_after_exercise(const Session& session);
-
+std::vector<NextLink> links_after(const Scenario& scenario);
 }  // namespace warpchalk::gui

@@ -7,10 +7,6 @@
 namespace warpchalk::gui {
 namespace {
 
-struct GlossaryState {
-    std::optional<std::string> open_at;
-};
-
 struct LoadedGlossary {
     std::vector<std::string> problems;
     Glossary glossary = load_glossary(problems);
@@ -34,7 +30,7 @@ LinkedText TermLinker::link(std::string_view text) {
 }
 
 std::optional<GlossaryModel> glossary_model(const Session& session, std::vector<const Term*> on_page) {
-    const std::optional<std::string>& open_at = session.feature<GlossaryState>().open_at;
+    const std::optional<std::string>& open_at = session.glossary_term;
     if (!open_at) return std::nullopt;
     const auto& [problems, glossary] = loaded_glossary();
     GlossaryModel model{.on_page = std::move(on_page), .chosen = glossary.find(*open_at), .problems = problems};
@@ -56,11 +52,11 @@ GlossaryModel narrowed(GlossaryModel model, std::string_view letters) {
 }
 
 void OpenGlossary::operator()(Session& session) const {
-    session.feature<GlossaryState>().open_at = term;
+    session.glossary_term = term;
 }
 
-void CloseGlossary::operator()(Session& session) const {
-    session.feature<GlossaryState>().open_at.reset();
+void close_glossary(Session& session) {
+    session.glossary_term.reset();
 }
 
 }  // namespace warpchalk::gui

@@ -42,8 +42,6 @@ struct OpenGlossary {
     void operator()(Session& session) const;
 };
 
-struct CloseGlossary {
-    void operator()(Session& session) const;
-};
+void close_glossary(Session& session);
 
 }  // namespace warpchalk::gui

@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <map>
 
-#include "gui/model/panels/thread_details.hpp"
-#include "gui/model/views/phrases.hpp"
+#include "gui/model/debugging/thread_details.hpp"
+#include "gui/model/session/phrases.hpp"
 #include "sim/inspect/variables.hpp"
 #include "sim/machine/observer.hpp"
 
@@ -95,7 +95,7 @@ LaneTable lane_table(const Session& session) {
 }
 
 void toggle_lane_table(Session& session) {
-    bool& shown = session.feature<LaneTableChoice>().shown;
+    bool& shown = session.window.lane_table;
     shown = !shown;
 }
 

@@ -30,12 +30,6 @@ struct LaneTable {
 
 LaneTable lane_table(const Session& session);
 
-// A feature of the session.
-struct LaneTableChoice {
-    static constexpr bool outlives_target = true;
-    bool shown = false;
-};
-
 void toggle_lane_table(Session& session);
 
 }  // namespace warpchalk::gui

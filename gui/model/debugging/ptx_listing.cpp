@@ -2,7 +2,7 @@
 
 #include <map>
 
-#include "gui/model/editing/line_changes.hpp"
+#include "gui/model/base/line_changes.hpp"
 #include "sim/base/text.hpp"
 #include "sim/ptx/names.hpp"
 

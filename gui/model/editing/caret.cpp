@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "gui/model/editing/line_changes.hpp"
+#include "gui/model/base/line_changes.hpp"
 #include "sim/base/text.hpp"
 
 namespace warpchalk::gui {

@@ -3,8 +3,8 @@
 
 #include <span>
 
-#include "gui/model/editing/text_buffer.hpp"
-#include "gui/model/panels/source_model.hpp"
+#include "gui/model/base/text_buffer.hpp"
+#include "gui/model/editing/source_model.hpp"
 
 namespace warpchalk::gui {
 

@@ -6,7 +6,7 @@
 #include <filesystem>
 #include <utility>
 
-#include "gui/model/editing/line_changes.hpp"
+#include "gui/model/base/line_changes.hpp"
 #include "scenarios/own_copy.hpp"
 #include "sim/base/digest.hpp"
 #include "sim/base/error.hpp"

@@ -6,7 +6,7 @@
 
 #include <string>
 
-#include "gui/model/editing/text_buffer.hpp"
+#include "gui/model/base/text_buffer.hpp"
 
 namespace warpchalk::gui {
 

@@ -147,7 +147,7 @@ void Editor::open(Commands& commands) {
     focused_file_ = file->name;
     shown_at_.reset();
     commands.emplace_back([name = file->name](Session& session) {
-        SourceChoice& choice = session.feature<SourceChoice>();
+        SourceChoice& choice = session.source;
         choice.editing = true;
         choice.file = name;
     });

@@ -8,8 +8,8 @@
 #include <string>
 #include <vector>
 
-#include "gui/model/editing/line_changes.hpp"
-#include "gui/model/panels/source_model.hpp"
+#include "gui/model/base/line_changes.hpp"
+#include "gui/model/editing/source_model.hpp"
 
 namespace warpchalk::gui {
 

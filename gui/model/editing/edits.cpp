@@ -5,8 +5,8 @@
 
 #include "cuda/compile/nvcc/arguments.hpp"
 #include "cuda/compile/nvcc/build_program.hpp"
-#include "gui/model/debugging/breakpoints.hpp"
-#include "gui/model/editing/line_changes.hpp"
+#include "gui/model/base/line_changes.hpp"
+#include "gui/model/session/breakpoints.hpp"
 #include "gui/model/session/setup.hpp"
 #include "scenarios/grading/exercise.hpp"
 #include "scenarios/program.hpp"
@@ -104,7 +104,7 @@ bool edit_scenario(Session& session, const TextsByName& texts) {
         follow_new_setup(session, old, fresh);
     }
     fresh.knobs = parsed.knobs;
-    std::vector<std::string>& idle = session.feature<Edits>().idle_knobs;
+    std::vector<std::string>& idle = session.edits.idle_knobs;
     idle.clear();
     for (Knob& knob : fresh.knobs) {
         const auto is_lost = [&](const SourceEdit& edit) { return !occurs_once(edit.text, fresh.source.text); };
@@ -144,7 +144,7 @@ void compile_only(const Session& session) {
 }
 
 void move_breakpoints(Session& session, const std::vector<EditableFile>& files, const TextsByName& texts) {
-    std::vector<SourceLine>& lines = session.feature<Breakpoints>().lines;
+    std::vector<SourceLine>& lines = session.breakpoints.lines;
     for (const EditableFile& file : files) {
         if (lines.empty() || !texts.contains(file.name)) continue;
         const LineChanges changes(file.ran, texts.at(file.name));
@@ -157,7 +157,7 @@ void move_breakpoints(Session& session, const std::vector<EditableFile>& files, 
 }  // namespace
 
 bool edit_failed(const Session& session) {
-    return !session.feature<Edits>().errors.empty();
+    return !session.edits.errors.empty();
 }
 
 bool same_host_code(std::string_view one, std::string_view other) {
@@ -195,7 +195,7 @@ std::vector<EditableFile> editable_files(const Session& session) {
     if (compiled.empty()) return files;
     for (const SourceFile& source : sources) add(source.name, source.text);
     // A header that has never compiled must be watched too.
-    for (const Diagnostic& error : session.feature<Edits>().errors)
+    for (const Diagnostic& error : session.edits.errors)
         if (error.where.known() && !error.where.file.starts_with('/')) add(error.where.file, "");
     return files;
 }
@@ -203,7 +203,7 @@ std::vector<EditableFile> editable_files(const Session& session) {
 void ApplyEdits::operator()(Session& session) const {
     const std::vector<EditableFile> files = editable_files(session);
     if (files.empty()) return;
-    Edits outcome{.texts = texts, .idle_knobs = session.feature<Edits>().idle_knobs};
+    Edits outcome{.texts = texts, .idle_knobs = session.edits.idle_knobs};
     Session tried = session;
     try {
         const bool same_host = tried.target.scenario ? edit_scenario(tried, texts) : edit_program(tried, files, texts);
@@ -213,7 +213,7 @@ void ApplyEdits::operator()(Session& session) const {
         } else {
             run_again(tried);
             move_breakpoints(tried, files, texts);
-            outcome.idle_knobs = tried.feature<Edits>().idle_knobs;
+            outcome.idle_knobs = tried.edits.idle_knobs;
             session = std::move(tried);
         }
     } catch (const SourceError& error) {
@@ -227,7 +227,7 @@ void ApplyEdits::operator()(Session& session) const {
     }
     outcome.awaits_consent = outcome.awaits_consent && outcome.errors.empty();
     session.target.check_cancelled();  // A compiler that was stopped has found no mistake.
-    session.feature<Edits>() = std::move(outcome);
+    session.edits = std::move(outcome);
 }
 
 }  // namespace warpchalk::gui

@@ -5,21 +5,10 @@
 #include <string>
 #include <vector>
 
-#include "cuda/compile/diagnostic.hpp"
 #include "gui/model/editing/document.hpp"
 #include "gui/model/session/session.hpp"
 
 namespace warpchalk::gui {
-
-using TextsByName = std::map<std::string, std::string>;
-
-// A feature of the session: what became of the latest text that was handed in.
-struct Edits {
-    TextsByName texts;
-    std::vector<Diagnostic> errors;
-    bool awaits_consent = false;          // It compiles, but has changed host code, which would run natively.
-    std::vector<std::string> idle_knobs;  // The labels of those whose piece of the source was edited away.
-};
 
 bool edit_failed(const Session& session);
 

@@ -7,8 +7,8 @@
 #include <filesystem>
 
 #include "cuda/compile/nvcc/build_program.hpp"
-#include "gui/model/lecture/lecture_commands.hpp"
-#include "gui/model/load_target.hpp"
+#include "gui/model/files/lecture_commands.hpp"
+#include "gui/model/session/load_target.hpp"
 #include "gui/model/session/setup.hpp"
 #include "scenarios/catalogue.hpp"
 #include "sim/base/error.hpp"
@@ -59,7 +59,7 @@ void open_paths(Session& session, const std::vector<std::string>& paths) {
     } else {
         OpenTarget{load_target(paths)}(session);
     }
-    session.feature<RecentFiles>().add(paths);
+    session.window.recent.add(paths);
 }
 
 }  // namespace
@@ -100,12 +100,12 @@ void remember_target(Session& session) {
         if (!path_exists(word)) return;
         file.push_back(resolved_path(word));
     }
-    session.feature<RecentFiles>().add(file);
+    session.window.recent.add(file);
 }
 
 void Browse::operator()(Session& session) const {
-    auto& browser = session.feature<FileBrowser>();
-    const std::vector<RecentFile>& recent = session.feature<RecentFiles>().files;
+    auto& browser = session.browser;
+    const std::vector<RecentFile>& recent = session.window.recent.files;
     std::error_code failed;
     Path path = resolved_path(folder.empty() ? "." : folder, browser.folder);
     if (folder.empty() && !recent.empty() && path_exists(recent.front().front()))
@@ -129,18 +129,18 @@ void OpenFiles::operator()(Session& session) const {
     if (paths.empty()) return;
     std::vector<std::string> whole;
     whole.reserve(paths.size());
-    for (const std::string& path : paths) whole.push_back(resolved_path(path, session.feature<FileBrowser>().folder));
+    for (const std::string& path : paths) whole.push_back(resolved_path(path, session.browser.folder));
     const bool upwards = paths.front() == "..";
     if (whole.size() == 1 && (upwards || kind_of_file(whole.front()) == "folder"))
         return Browse{whole.front()}(session);
     if (whole.size() == 1) whole.front() = scenario_for(whole.front());
     try {
         open_paths(session, whole);
-        CloseBrowser{}(session);
+        close_browser(session);
     } catch (const std::runtime_error& error) {
         session.target.check_cancelled();
-        if (!session.feature<FileBrowser>().open) Browse{Path(whole.front()).parent_path()}(session);
-        session.feature<FileBrowser>().problem = error.what();
+        if (!session.browser.open) Browse{Path(whole.front()).parent_path()}(session);
+        session.browser.problem = error.what();
     }
 }
 

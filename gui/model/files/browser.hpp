@@ -9,18 +9,6 @@
 
 namespace warpchalk::gui {
 
-struct FolderEntry {
-    std::string name;
-    std::string kind;  // "folder", "scenario", "recording", "program" or "lecture".
-};
-
-struct FileBrowser {
-    bool open = false;
-    std::string folder;                                       // A whole path.
-    std::shared_ptr<const std::vector<FolderEntry>> entries;  // Folders first; only what can be opened.
-    std::string problem;
-};
-
 // The entries whose names hold `typed`, in either case; those that begin with it come first. Hidden files are left out
 // unless it begins with a full stop.
 std::vector<const FolderEntry*> entries_matching(const FileBrowser& browser, const std::string& typed);
@@ -37,9 +25,9 @@ struct Browse {
     void operator()(Session& session) const;
 };
 
-struct CloseBrowser {
-    void operator()(Session& session) const { session.feature<FileBrowser>() = {}; }
-};
+inline void close_browser(Session& session) {
+    session.browser = {};
+}
 
 // Paths are taken from the browser's folder while it is open. Several sources make one program, and a folder that is no
 // scenario is browsed. If it fails, the browser says why, and what was open stays open.

@@ -93,7 +93,7 @@ void RecentFiles::add(const RecentFile& file) {
 }
 
 Preferences preferences_of(const Session& session) {
-    return {session.look.light, session.look.zoom, session.feature<RecentFiles>()};
+    return {session.look.light, session.look.zoom, session.window.recent};
 }
 
 std::string PreferenceFile::usual_path() {

@@ -8,17 +8,6 @@
 
 namespace warpchalk::gui {
 
-// The whole paths that were opened together: most often one.
-using RecentFile = std::vector<std::string>;
-
-struct RecentFiles {
-    static constexpr bool outlives_target = true;
-    std::vector<RecentFile> files;  // The latest comes first.
-
-    void add(const RecentFile& file);
-    bool operator==(const RecentFiles&) const = default;
-};
-
 struct Preferences {
     bool light = false;
     float zoom = 1;

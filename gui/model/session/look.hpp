@@ -10,13 +10,13 @@ namespace warpchalk::gui {
 
 inline constexpr std::array zoom_levels{0.6F, 0.7F, 0.8F, 0.9F, 1.0F, 1.1F, 1.25F, 1.4F};
 
-struct TogglePresent {
-    void operator()(Session& session) const { session.look.present = !session.look.present; }
-};
+inline void toggle_present(Session& session) {
+    session.look.present = !session.look.present;
+}
 
-struct ToggleTheme {
-    void operator()(Session& session) const { session.look.light = !session.look.light; }
-};
+inline void toggle_theme(Session& session) {
+    session.look.light = !session.look.light;
+}
 
 struct ChangeZoom {
     int by = 0;  // Along `zoom_levels`; 0 goes back to the usual size.

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "gui/model/debugging/breakpoints.hpp"
-#include "gui/model/views/host/host_stepping.hpp"
+#include "gui/model/session/breakpoints.hpp"
+#include "gui/model/session/host_stepping.hpp"
 
 namespace warpchalk::gui {
 namespace {
@@ -115,12 +115,12 @@ double timeline_share(const Session& session) {
     return timeline_share(session, steps_taken(number, &*moment.step, session.unit));
 }
 
-void StepForward::operator()(Session& session) const {
+void step_forward(Session& session) {
     if (steps_host(session)) return step_host(session, 1);
     pause_at_step(session, next_step(session), "later");
 }
 
-void StepBack::operator()(Session& session) const {
+void step_back(Session& session) {
     if (steps_host(session)) return step_host(session, -1);
     pause_at_step(session, previous_step(session), "earlier");
 }
@@ -174,7 +174,7 @@ void GoToFinding::operator()(Session& session) const {
     session.at_finding = true;
 }
 
-void GoToNextFinding::operator()(Session& session) const {
+void go_to_next_finding(Session& session) {
     const std::size_t count = session.run->report().findings.size();
     if (count == 0) {
         session.notice = "Nothing was found in this run.";
@@ -183,7 +183,7 @@ void GoToNextFinding::operator()(Session& session) const {
     GoToFinding{session.finding ? (*session.finding + 1) % count : 0}(session);
 }
 
-void TogglePlay::operator()(Session& session) const {
+void toggle_play(Session& session) {
     Playback& playback = session.playback;
     playback.playing = !playback.playing;
     if (!playback.playing) return;
@@ -214,7 +214,7 @@ void FollowNeighbour::operator()(Session& session) const {
     Follow{ThreadId{number / per_block, static_cast<u32>(number % per_block)}}(session);
 }
 
-void ToggleOnlyFollowed::operator()(Session& session) const {
+void toggle_only_followed(Session& session) {
     session.only_followed = !session.only_followed;
     if (session.only_followed) session.followed = session.moment.chosen;
 }

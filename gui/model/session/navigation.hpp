@@ -12,13 +12,8 @@ void move_to(Session& session, Position position);
 void advance(Session& session, double seconds);
 
 // These pause.
-struct StepForward {
-    void operator()(Session& session) const;
-};
-
-struct StepBack {
-    void operator()(Session& session) const;
-};
+void step_forward(Session& session);
+void step_back(Session& session);
 
 struct ScrubTo {
     double share = 0;  // Of the timeline: 0 is the start, and 1 is after the last instruction.
@@ -42,13 +37,8 @@ struct GoToFinding {
     void operator()(Session& session) const;
 };
 
-struct GoToNextFinding {
-    void operator()(Session& session) const;
-};
-
-struct TogglePlay {
-    void operator()(Session& session) const;
-};
+void go_to_next_finding(Session& session);
+void toggle_play(Session& session);
 
 // To the next of `playback_speeds`, up or down.
 struct ChangeSpeed {
@@ -84,9 +74,7 @@ struct FollowNeighbour {
     void operator()(Session& session) const;
 };
 
-struct ToggleOnlyFollowed {
-    void operator()(Session& session) const;
-};
+void toggle_only_followed(Session& session);
 
 // Where a number of steps, as `steps_taken` counts them, lies on the timeline.
 double timeline_share(const Session& session, double steps);

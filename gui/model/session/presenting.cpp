@@ -22,36 +22,36 @@ bool has_slide(const Session& session) {
 
 }  // namespace
 
-void ToggleSlide::operator()(Session& session) const {
-    bool& on_slide = session.feature<Presenting>().on_slide;
+void toggle_slide(Session& session) {
+    bool& on_slide = session.presenting.on_slide;
     on_slide = !on_slide;
 }
 
-void ClickOn::operator()(Session& session) const {
-    if (session.feature<Presenting>().on_slide) return ToggleSlide{}(session);
-    if (session.current_page() == nullptr) return StepForward{}(session);
+void click_on(Session& session) {
+    if (session.presenting.on_slide) return toggle_slide(session);
+    if (session.current_page() == nullptr) return step_forward(session);
     if (session.question_open()) return RevealAnswer{}(session);
     if (has_steps_to_click(session)) {
-        StepForward{}(session);
-        ++session.feature<Presenting>().steps_clicked;
+        step_forward(session);
+        ++session.presenting.steps_clicked;
     } else if (session.page + 1 < session.target.scenario->pages.size()) {
         TurnPage{1}(session);
-        session.feature<Presenting>().on_slide = has_slide(session);
+        session.presenting.on_slide = has_slide(session);
     } else {
         session.notice = "That was the last page.";
     }
 }
 
-void ClickBack::operator()(Session& session) const {
-    auto& presenting = session.feature<Presenting>();
-    if (session.current_page() == nullptr) return presenting.on_slide ? ToggleSlide{}(session) : StepBack{}(session);
+void click_back(Session& session) {
+    auto& presenting = session.presenting;
+    if (session.current_page() == nullptr) return presenting.on_slide ? toggle_slide(session) : step_back(session);
     if (presenting.on_slide) return TurnPage{-1}(session);
     if (presenting.steps_clicked > 0) {
         --presenting.steps_clicked;
-        return StepBack{}(session);
+        return step_back(session);
     }
     if (session.reveal) return TurnPage{0}(session);
-    if (has_slide(session)) return ToggleSlide{}(session);
+    if (has_slide(session)) return toggle_slide(session);
     TurnPage{-1}(session);
 }
 

@@ -4,12 +4,11 @@
 
 #include <algorithm>
 
-#include "gui/model/exercise/marked_run.hpp"
+#include "gui/model/session/host_stepping.hpp"
+#include "gui/model/session/marked_run.hpp"
 #include "gui/model/session/navigation.hpp"
 #include "gui/model/session/setup.hpp"
 #include "gui/model/session/side_by_side.hpp"
-#include "gui/model/views/guess.hpp"
-#include "gui/model/views/host/host_stepping.hpp"
 #include "scenarios/show_options.hpp"
 #include "sim/base/error.hpp"
 #include "sim/ptx/file_paths.hpp"
@@ -94,6 +93,20 @@ float Playback::travel() const {
     return static_cast<float>(std::min(1.0, since_step / seconds));
 }
 
+void Session::set_run(std::shared_ptr<Run> fresh) {
+    moment = {};
+    run = std::move(fresh);
+    failure.clear();
+    finding.reset();
+    presenting = {};
+    held_value.trail.clear();
+    witnesses.found.reset();
+}
+
+bool Session::guess_open() const {
+    return guess.topic && guess.before == moment.step_name() && view != "host";
+}
+
 const Page* Session::current_page() const {
     return target.scenario && page < target.scenario->pages.size() ? &target.scenario->pages[page] : nullptr;
 }
@@ -103,7 +116,7 @@ bool Session::question_open() const {
 }
 
 bool Session::withholding() const {
-    return guess_open(*this) || (question_open() && moment.launch != nullptr && moment.position == 0);
+    return guess_open() || (question_open() && moment.launch != nullptr && moment.position == 0);
 }
 
 bool Session::withholding_findings() const {

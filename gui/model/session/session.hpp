@@ -1,40 +1,9 @@
 // All the state of a window. Commands change it; models are functions of it.
 #pragma once
 
-#include <functional>
-#include <memory>
-#include <optional>
-#include <string>
-#include <vector>
-
-#include "gui/model/session/moment.hpp"
-#include "gui/model/target.hpp"
-#include "scenarios/marking.hpp"
+#include "gui/model/session/state.hpp"
 
 namespace warpchalk::gui {
-
-struct Playback {
-    bool playing = false;
-    double speed = 1;          // Steps a second.
-    double since_step = 1000;  // Seconds.
-
-    // How far values have travelled between lanes and memory, from 0 to 1.
-    float travel() const;
-    bool moving() const { return playing || travel() < 1; }
-};
-
-struct Reveal {
-    Answer answer;
-    std::string guess;
-    Verdict verdict = Verdict::unreadable;
-};
-
-struct Look {
-    bool present = false;
-    bool light = false;
-    float zoom = 1;
-    bool operator==(const Look&) const = default;
-};
 
 // A copy shares the run.
 struct Session {
@@ -64,17 +33,32 @@ struct Session {
     std::string notice;  // Shown until the next command.
     Look look;
     bool wants_quit = false;
-    Features features;
+    bool listing_keys = false;
+    WindowState window;
 
-    template <typename T>
-    T& feature() {
-        return features.get<T>();
-    }
-    template <typename T>
-    const T& feature() const {
-        return features.get<T>();
-    }
+    SideBySide beside;
+    Presenting presenting;
+    HostPlace host;
+    Breakpoints breakpoints;
+    GuessState guess;
+    ChoosingTurns choosing_turns;
+    HeldValue held_value;
+    FoundWitnesses witnesses;
+    Edits edits;
+    SourceChoice source;
+    ExerciseChoices exercise;
+    StartScreen start_screen;
+    FileBrowser browser;
+    std::optional<Lesson> lesson_after_exercise;  // In an exercise that was opened from a lesson's end.
+    std::optional<std::string> glossary_term;     // Set while the glossary is open.
+    std::optional<std::size_t> explained_figure;  // Of the Memory view.
+    std::optional<GpuPart> gpu_part;
+    u64 answer_requests = 0;  // How often the user has asked for the keyboard to go to the page's question.
 
+    // Drops all that pointed into the old run.
+    void set_run(std::shared_ptr<Run> fresh);
+    // The run stands one instruction short of a step that the user is to predict.
+    bool guess_open() const;
     const Page* current_page() const;
     bool question_open() const;
     // Whether to hide the totals and findings that would give a prediction away.
@@ -84,7 +68,7 @@ struct Session {
     std::string name() const;
 };
 
-// Any value that can be called on a session: a feature keeps its commands in a file of its own.
+// Any value that can be called on a session: a function, or a struct that holds its arguments.
 using Command = std::function<void(Session&)>;
 using Commands = std::vector<Command>;
 

@@ -2,21 +2,13 @@
 
 #include <algorithm>
 
-#include "gui/model/load_target.hpp"
+#include "gui/model/session/host_stepping.hpp"
+#include "gui/model/session/load_target.hpp"
 #include "gui/model/session/navigation.hpp"
 #include "gui/model/session/side_by_side.hpp"
-#include "gui/model/views/host/host_stepping.hpp"
 
 namespace warpchalk::gui {
 namespace {
-
-void adopt_run(Session& session, std::shared_ptr<Run> run) {
-    session.moment = {};
-    session.run = std::move(run);
-    session.failure.clear();
-    session.finding.reset();
-    session.features.on_new_run();
-}
 
 // The same warp at the same line if it still gets there, and otherwise the step with the same number, or the last for
 // the last.
@@ -49,8 +41,8 @@ void show_finding_here(Session& session) {
 void run_again(Session& session) {
     std::shared_ptr<Run> run = run_target(session.target, session.knobs, session.settings);
     const Position position = same_place(session, run->replay);
-    adopt_run(session, std::move(run));
-    session.feature<SideBySide>().anchor.reset();
+    session.set_run(std::move(run));
+    session.beside.anchor.reset();
     move_to(session, position);
 }
 
@@ -59,7 +51,7 @@ void enter_setup(Session& session, const Setup& setup) {
     session.settings = session.target.settings.over(setup.settings);
     std::shared_ptr<Run> run = run_target(session.target, session.knobs, session.settings);
     show_beside(session, setup.beside.get());
-    adopt_run(session, std::move(run));
+    session.set_run(std::move(run));
     session.view = session.opened_in = setup.view;
     session.show = setup.show;
     session.unit = setup.unit;
@@ -71,7 +63,7 @@ void enter_setup(Session& session, const Setup& setup) {
         show_finding_here(session);
     session.opened_at = session.moment.position;
     open_host_step(session, setup);
-    anchor_beside(session);
+    session.beside.anchor = session.moment.position;
 }
 
 void SetKnob::operator()(Session& session) const {
@@ -110,7 +102,7 @@ void RevealAnswer::operator()(Session& session) const {
     enter_setup(session, prediction.setup);
     session.reveal = Reveal{answer, guess, verdict};
     if (answer.position && !prediction.names_step) move_to(session, *answer.position);
-    anchor_beside(session);
+    session.beside.anchor = session.moment.position;
 }
 
 void OpenTarget::operator()(Session& session) const {
@@ -119,7 +111,7 @@ void OpenTarget::operator()(Session& session) const {
     Session fresh = open_session(watched, place);
     fresh.look = session.look;
     fresh.playback.speed = session.playback.speed;
-    fresh.features.inherit(session.features);
+    fresh.window = session.window;
     session = std::move(fresh);
 }
 

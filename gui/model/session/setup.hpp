@@ -34,7 +34,7 @@ struct RevealAnswer {
     void operator()(Session& session) const;
 };
 
-// In place of what is open. The look stays, and so do the features that outlive a target.
+// In place of what is open. The look stays, and so does `window`.
 struct OpenTarget {
     Target target;  // Its `control` is replaced by the session's.
     Place place;

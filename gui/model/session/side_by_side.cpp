@@ -6,7 +6,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "gui/model/load_target.hpp"
+#include "gui/model/session/load_target.hpp"
 #include "gui/model/session/navigation.hpp"
 #include "sim/base/error.hpp"
 #include "sim/machine/machine.hpp"
@@ -126,11 +126,7 @@ void show_beside(Session& session, const Setup* setup) {
         side.run = run_target(side.target, side.knobs, side.settings);
         if (setup->step != 0) side.opening = opening_position(side.target.scenario.get(), *setup, side.run->replay);
     }
-    session.feature<SideBySide>() = std::move(side);
-}
-
-void anchor_beside(Session& session) {
-    session.feature<SideBySide>().anchor = session.moment.position;
+    session.beside = std::move(side);
 }
 
 std::shared_ptr<const Setup> setup_with_knobs(const Session& session, Setup setup, const KnobValues& knobs) {
@@ -142,24 +138,21 @@ std::shared_ptr<const Setup> setup_with_knobs(const Session& session, Setup setu
 }
 
 std::optional<Session> session_beside(const Session& session) {
-    const auto& side = session.feature<SideBySide>();
+    const auto& side = session.beside;
     if (!side.run) return std::nullopt;
     Session other = session;
     other.target = side.target;
     other.knobs = side.knobs;
     other.settings = side.settings;
-    other.run = side.run;
-    other.finding.reset();
-    other.failure.clear();
-    other.features.on_new_run();
-    other.feature<SideBySide>() = {};
+    other.set_run(side.run);
+    other.beside = {};
     move_to(other, corresponding_position(session, side));
     return other;
 }
 
 std::array<std::string, 2> side_labels(const Session& session) {
     const SideBySide own = own_side(session);
-    const auto& other = session.feature<SideBySide>();
+    const auto& other = session.beside;
     std::vector<std::string> left = differences_from(own, other);
     std::vector<std::string> right = differences_from(other, own);
     if (own.settings.build == other.settings.build && !has_same_source(own.target, other.target)) {
@@ -172,7 +165,7 @@ std::array<std::string, 2> side_labels(const Session& session) {
 
 std::array<std::string, 2> side_totals(const Session& session) {
     if (session.question_open() || session.withholding()) return {};
-    const std::array totals{totals_of(*session.run), totals_of(*session.feature<SideBySide>().run)};
+    const std::array totals{totals_of(*session.run), totals_of(*session.beside.run)};
     std::array<std::string, 2> texts;
     for (std::size_t i = 0; i < totals[0].size(); ++i) {
         if (totals[0][i].count == totals[1][i].count) continue;
@@ -183,18 +176,18 @@ std::array<std::string, 2> side_totals(const Session& session) {
     return texts;
 }
 
-void ToggleSideBySide::operator()(Session& session) const {
-    auto& side = session.feature<SideBySide>();
+void toggle_side_by_side(Session& session) {
+    auto& side = session.beside;
     side = side.run ? SideBySide{} : own_side(session);
 }
 
-void SwapSides::operator()(Session& session) const {
+void swap_sides(Session& session) {
     std::optional<Session> other = session_beside(session);
     if (!other) return;
-    auto& side = other->feature<SideBySide>();
+    auto& side = other->beside;
     side = own_side(session);
     side.opening = session.moment.position;
-    anchor_beside(*other);
+    side.anchor = other->moment.position;
     session = std::move(*other);
 }
 

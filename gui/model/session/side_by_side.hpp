@@ -7,20 +7,8 @@
 
 namespace warpchalk::gui {
 
-struct SideBySide {
-    Target target;
-    KnobValues knobs;
-    Settings settings;
-    std::shared_ptr<Run> run;  // Null while there is no second run.
-    // A lesson may name a step of each run: the second stands at its own while the session stands at `anchor`.
-    std::optional<Position> opening;
-    std::optional<Position> anchor;
-};
-
 // Runs the session's target as `setup` says. With null, the second run is closed.
 void show_beside(Session& session, const Setup* setup);
-// Once the session has come to the step that goes with the setup's.
-void anchor_beside(Session& session);
 // Throws InputError if the target has no knobs.
 std::shared_ptr<const Setup> setup_with_knobs(const Session& session, Setup setup, const KnobValues& knobs);
 
@@ -33,13 +21,9 @@ std::array<std::string, 2> side_labels(const Session& session);
 std::array<std::string, 2> side_totals(const Session& session);
 
 // Keeps the present run on the right, to be compared with whatever it is changed into; or closes the second run.
-struct ToggleSideBySide {
-    void operator()(Session& session) const;
-};
+void toggle_side_by_side(Session& session);
 
 // The second run becomes the one that knobs, clicks and the source belong to.
-struct SwapSides {
-    void operator()(Session& session) const;
-};
+void swap_sides(Session& session);
 
 }  // namespace warpchalk::gui

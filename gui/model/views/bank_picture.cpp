@@ -4,8 +4,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "gui/model/session/phrases.hpp"
 #include "gui/model/views/memory_model.hpp"
-#include "gui/model/views/phrases.hpp"
 
 namespace warpchalk::gui {
 namespace {

@@ -4,10 +4,10 @@
 
 #include <algorithm>
 
+#include "gui/model/run/block_hue.hpp"
+#include "gui/model/run/quoted_code.hpp"
 #include "gui/model/session/navigation.hpp"
-#include "gui/model/views/block_hue.hpp"
-#include "gui/model/views/phrases.hpp"
-#include "gui/model/views/quoted_code.hpp"
+#include "gui/model/session/phrases.hpp"
 #include "sim/analysis/array_words.hpp"
 #include "sim/base/paths.hpp"
 
@@ -138,7 +138,7 @@ std::optional<RacePicture> race_picture(const Session& session) {
     return picture;
 }
 
-std::optional<RollCall> roll_call(const Session& session) {
+std::optional<BarrierPicture> barrier_picture(const Session& session) {
     const Finding* finding = pictured_finding(session, FindingKind::barrier_divergence);
     if (finding == nullptr || session.moment.launch == nullptr) return std::nullopt;
     const Launch& launch = *session.moment.launch;
@@ -146,28 +146,28 @@ std::optional<RollCall> roll_call(const Session& session) {
     const std::size_t round = visited.at(finding->thread->thread).size();
     if (round == 0) return std::nullopt;
 
-    RollCall roll{.block = finding->thread->block, .warp_size = launch.machine().warp_size};
-    roll.title =
-        fmt::format("{} · roll call at the barrier on line {}", block_text(launch, roll.block), finding->where.line);
+    BarrierPicture barrier{.block = finding->thread->block, .warp_size = launch.machine().warp_size};
+    barrier.title =
+        fmt::format("{} · roll call at the barrier on line {}", block_text(launch, barrier.block), finding->where.line);
     for (std::size_t thread = 0; thread < visited.size(); ++thread) {
         const bool waits = visited[thread].size() >= round;
         if (waits && *visited[thread][round - 1] == *visited[finding->thread->thread].back()) {
-            roll.threads.push_back(Attendance::came);
+            barrier.threads.push_back(BarrierStatus::came);
         } else {
-            const bool named = may_be_named(*finding, static_cast<s64>(roll.block * visited.size() + thread));
-            roll.threads.push_back(waits || named ? Attendance::missed : Attendance::returned);
+            const bool named = may_be_named(*finding, static_cast<s64>(barrier.block * visited.size() + thread));
+            barrier.threads.push_back(waits || named ? BarrierStatus::missed : BarrierStatus::returned);
         }
     }
-    const auto count = [&](Attendance attendance) {
-        return static_cast<u64>(std::ranges::count(roll.threads, attendance));
+    const auto count = [&](BarrierStatus status) {
+        return static_cast<u64>(std::ranges::count(barrier.threads, status));
     };
-    roll.caption =
-        fmt::format("Only {} of the block's {} {} to this barrier: {} {} it.", with_commas(count(Attendance::came)),
-                    counted(visited.size(), "thread"), count(Attendance::came) == 1 ? "comes" : "come",
-                    with_commas(count(Attendance::missed)), count(Attendance::missed) == 1 ? "misses" : "miss");
+    barrier.caption =
+        fmt::format("Only {} of the block's {} {} to this barrier: {} {} it.", with_commas(count(BarrierStatus::came)),
+                    counted(visited.size(), "thread"), count(BarrierStatus::came) == 1 ? "comes" : "come",
+                    with_commas(count(BarrierStatus::missed)), count(BarrierStatus::missed) == 1 ? "misses" : "miss");
     if (!finding->related.empty())
-        roll.absentees = "They go on to " + quoted_line(session, finding->related.front().where);
-    return roll;
+        barrier.absentees = "They go on to " + quoted_line(session, finding->related.front().where);
+    return barrier;
 }
 
 void GoToRaceSide::operator()(Session& session) const {

@@ -1,4 +1,4 @@
-// The pictures of findings that no single step can show: the two accesses of a race, and the roll call at a barrier.
+// The pictures of findings that no single step can show: the two accesses of a race, and who has come to a barrier.
 #pragma once
 
 #include <array>
@@ -31,20 +31,20 @@ struct RacePicture {
     std::string reason;
 };
 
-enum class Attendance : u8 { came, missed, returned };
+enum class BarrierStatus : u8 { came, missed, returned };
 
-struct RollCall {
+struct BarrierPicture {
     std::string caption;
     u64 block = 0;
     std::string title;
     u32 warp_size = 0;
-    std::vector<Attendance> threads;
+    std::vector<BarrierStatus> threads;
     std::string absentees;  // Where those that missed it went.
 };
 
 // Each is empty unless a finding of its kind has just been gone to.
 std::optional<RacePicture> race_picture(const Session& session);
-std::optional<RollCall> roll_call(const Session& session);
+std::optional<BarrierPicture> barrier_picture(const Session& session);
 
 // Leaves the picture for that access, in the view that was open.
 struct GoToRaceSide {

@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include "gui/model/views/guess.hpp"
 #include "scenarios/stored_results.hpp"
 #include "scenarios/sweep.hpp"
 #include "sim/compare/wording.hpp"
@@ -50,7 +49,7 @@ std::shared_ptr<const GpuModel> gpu_model(const Session& session) {
 }
 
 bool gpu_results_withheld(const Session& session) {
-    return guess_open(session) || (session.question_open() && session.opened_in != session.view);
+    return session.guess_open() || (session.question_open() && session.opened_in != session.view);
 }
 
 const compare::LaunchComparison* shown_launch(const GpuModel& model, const Session& session) {
@@ -84,7 +83,7 @@ ThreadDetails gpu_details(const GpuModel& model, const Session& session) {
     return details;
 }
 
-void RunOnGpu::operator()(Session& session) const {
+void run_on_gpu(Session& session) {
     const Recording& recording = session.run->replay.recording();
     const gpu::MeasureOptions options{.control = session.target.control};
     GpuModel model = *gpu_model(session);

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "gui/model/panels/thread_details.hpp"
+#include "gui/model/debugging/thread_details.hpp"
 #include "sim/compare/comparison.hpp"
 
 namespace warpchalk::gui {
@@ -30,8 +30,6 @@ const compare::LaunchComparison* shown_launch(const GpuModel& model, const Sessi
 ThreadDetails gpu_details(const GpuModel& model, const Session& session);
 
 // Measures the run, and any sweep that is not recorded. The window waits meanwhile.
-struct RunOnGpu {
-    void operator()(Session& session) const;
-};
+void run_on_gpu(Session& session);
 
 }  // namespace warpchalk::gui

@@ -4,17 +4,13 @@
 
 #include <algorithm>
 
-#include "gui/model/views/block_hue.hpp"
-#include "gui/model/views/phrases.hpp"
+#include "gui/model/run/block_hue.hpp"
+#include "gui/model/session/phrases.hpp"
 #include "sim/analysis/array_words.hpp"
 #include "sim/base/text.hpp"
 
 namespace warpchalk::gui {
 namespace {
-
-struct ExplainedFigure {
-    std::optional<std::size_t> index;
-};
 
 void add_plain_cells(const Session& session, MemoryModel& model) {
     const ShownAccess& access = *session.moment.access;
@@ -148,8 +144,7 @@ MemoryModel memory_model(const Session& session) {
     }
     if (moment.access) add_access(session, model);
     if (!moment.access && moment.launch != nullptr) add_backdrop(session, std::get<NoPicture>(model.picture));
-    if (const auto index = session.feature<ExplainedFigure>().index; index && *index < model.figures.size())
-        model.explained = index;
+    if (const auto index = session.explained_figure; index && *index < model.figures.size()) model.explained = index;
     if (!model.current || model.refused != 0 || model.caption.empty()) model.caption = step_caption(session);
     return model;
 }
@@ -169,7 +164,7 @@ ThreadDetails memory_details(const Session& session, const MemoryModel& model) {
 
 void ExplainFigure::operator()(Session& session) const {
     const std::size_t figures = memory_model(session).figures.size();
-    std::optional<std::size_t>& shown = session.feature<ExplainedFigure>().index;
+    std::optional<std::size_t>& shown = session.explained_figure;
     const std::size_t wanted = index.value_or(shown ? *shown + 1 : 0);
     shown = wanted < figures && shown != wanted ? std::optional(wanted) : std::nullopt;
     if (figures == 0) session.notice = "This picture has no count to explain.";

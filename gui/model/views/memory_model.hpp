@@ -3,8 +3,8 @@
 
 #include <variant>
 
-#include "gui/model/panels/thread_details.hpp"
-#include "gui/model/views/grid_strip.hpp"
+#include "gui/model/debugging/thread_details.hpp"
+#include "gui/model/threads/grid_strip.hpp"
 
 namespace warpchalk::gui {
 

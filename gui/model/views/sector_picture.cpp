@@ -3,8 +3,8 @@
 
 #include <algorithm>
 
+#include "gui/model/session/phrases.hpp"
 #include "gui/model/views/memory_model.hpp"
-#include "gui/model/views/phrases.hpp"
 #include "sim/analysis/array_words.hpp"
 
 namespace warpchalk::gui {

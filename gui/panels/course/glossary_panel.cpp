@@ -55,7 +55,7 @@ void draw_term_links(Canvas& canvas, Rect row, const Term& term, Commands& comma
     if (term.lesson.empty()) return;
     write("Lesson");
     if (link(term.lesson, "lesson of " + term.name)) {
-        commands.emplace_back(CloseGlossary{});
+        commands.emplace_back(close_glossary);
         commands.emplace_back(OpenLesson{term.lesson});
     }
 }
@@ -103,7 +103,7 @@ void draw_glossary(Canvas& canvas, const GlossaryModel& whole, const Frame& fram
         }
     });
     if (closed || canvas.take_key("Esc") || (!canvas.typing() && canvas.take_key("d")))
-        frame.commands.emplace_back(CloseGlossary{});
+        frame.commands.emplace_back(close_glossary);
 }
 
 }  // namespace

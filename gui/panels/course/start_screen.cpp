@@ -90,7 +90,7 @@ void draw_course_header(Canvas& canvas, Rect rect, const CourseModel& model, con
             frame.commands.emplace_back(model.next);
     }
     if (button(canvas, glossary, "open glossary", "Glossary")) frame.commands.emplace_back(OpenGlossary{});
-    if (button(canvas, close, "close course", "Close (Esc)")) frame.commands.emplace_back(ToggleCourse{});
+    if (button(canvas, close, "close course", "Close (Esc)")) frame.commands.emplace_back(toggle_course);
     canvas.text_in(rect.cut_top(30), "The course", theme.caption().sized(22));
     canvas.text_in(rect, model.totals, theme.note().sized(14.5F));
 }
@@ -117,7 +117,7 @@ void draw_start_screen(Canvas& canvas, Rect rect, const CourseModel& model, cons
 }  // namespace
 
 void add_start_screen(const Session& session, Scene& scene) {
-    scene.open_menu.add("The course and your progress (Ctrl+H)", ToggleCourse{});
+    scene.open_menu.add("The course and your progress (Ctrl+H)", toggle_course);
     if (const std::shared_ptr<const CourseModel> model = course_model(session)) {
         scene.cover = {
             [model](Canvas& canvas, Rect rect, const Frame& frame) { draw_start_screen(canvas, rect, *model, frame); }};
@@ -125,10 +125,10 @@ void add_start_screen(const Session& session, Scene& scene) {
         std::erase_if(scene.keys,
                       [](const KeyRow& row) { return row.group != "The window" && row.group != "The course"; });
         scene.stage.keys.clear();
-        scene.keys.push_back({"The course", "Back to what was open", {{"Esc", ToggleCourse{}}}});
+        scene.keys.push_back({"The course", "Back to what was open", {{"Esc", toggle_course}}});
     }
     scene.keys.push_back(
-        {"The course", "The start screen: lessons, exercises and progress", {{"Ctrl+H", ToggleCourse{}}}});
+        {"The course", "The start screen: lessons, exercises and progress", {{"Ctrl+H", toggle_course}}});
 }
 
 }  // namespace warpchalk::gui

@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include "gui/draw/widgets.hpp"
-#include "gui/model/debugging/breakpoints.hpp"
+#include "gui/model/session/breakpoints.hpp"
 
 namespace warpchalk::gui {
 namespace {

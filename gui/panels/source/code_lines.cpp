@@ -7,8 +7,8 @@
 #include <utility>
 
 #include "gui/draw/marked_text.hpp"
-#include "gui/model/debugging/breakpoints.hpp"
 #include "gui/model/editing/caret.hpp"
+#include "gui/model/session/breakpoints.hpp"
 #include "gui/model/session/navigation.hpp"
 #include "gui/panels/source/editor_input.hpp"
 

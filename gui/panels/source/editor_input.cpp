@@ -6,8 +6,8 @@
 #include <algorithm>
 #include <utility>
 
-#include "gui/model/debugging/breakpoints.hpp"
 #include "gui/model/editing/caret.hpp"
+#include "gui/model/session/breakpoints.hpp"
 #include "sim/base/text_file.hpp"
 
 namespace warpchalk::gui {

@@ -3,7 +3,7 @@
 
 #include "gui/draw/canvas.hpp"
 #include "gui/model/debugging/ptx_listing.hpp"
-#include "gui/model/panels/source_model.hpp"
+#include "gui/model/editing/source_model.hpp"
 
 namespace warpchalk::gui {
 

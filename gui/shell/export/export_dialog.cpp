@@ -6,8 +6,8 @@
 #include <utility>
 
 #include "gui/draw/widgets.hpp"
-#include "gui/model/export/file_names.hpp"
-#include "gui/model/lecture/lecture_commands.hpp"
+#include "gui/model/files/file_names.hpp"
+#include "gui/model/files/lecture_commands.hpp"
 #include "gui/shell/export/exporter.hpp"
 #include "sim/base/error.hpp"
 #include "sim/base/paths.hpp"
@@ -15,29 +15,6 @@
 
 namespace warpchalk::gui {
 namespace {
-
-// As the user has typed it.
-struct ExportForm {
-    std::string path;
-    std::string first;
-    std::string last;
-    bool large_text = false;
-};
-
-struct ExportSheet {
-    static constexpr bool outlives_target = true;
-
-    bool open = false;
-    u64 openings = 0;
-    ExportFormat format = ExportFormat::png;
-    SlideKind kind = SlideKind::steps;
-    ExportForm form;        // To start from.
-    std::string range;      // "of 10 accesses"
-    std::string replacing;  // A file that the user has been warned of.
-    std::string problem;
-
-    bool has_range() const { return format == ExportFormat::gif || format == ExportFormat::html; }
-};
 
 struct TypedExport {
     u64 opening = 0;
@@ -57,9 +34,8 @@ struct OpenExportSheet {
         // Of a run too long to take whole, the steps from here.
         if (range.last < all_slides(session, kind).last)
             range = usual_range(session, format, kind, step_number(session));
-        const std::string name =
-            kind == SlideKind::bookmarks ? session.feature<LectureState>().lecture->path : session.name();
-        auto& state = session.feature<ExportSheet>();
+        const std::string name = kind == SlideKind::bookmarks ? session.window.lecture.lecture->path : session.name();
+        auto& state = session.window.export_sheet;
         state = {.open = true,
                  .openings = state.openings + 1,
                  .format = format,
@@ -74,7 +50,7 @@ struct OpenExportSheet {
 };
 
 void close_export_sheet(Session& session) {
-    session.feature<ExportSheet>().open = false;
+    session.window.export_sheet.open = false;
 }
 
 u64 typed_step(const std::string& text) {
@@ -86,7 +62,7 @@ struct SubmitExport {
     ExportForm form;
 
     void operator()(Session& session) const {
-        auto& state = session.feature<ExportSheet>();
+        auto& state = session.window.export_sheet;
         if (!state.open) return;
         ExportOrder order{.format = state.format, .path = whole_path(form.path), .speed = session.playback.speed};
         if (!order.path.ends_with(extension_of(state.format))) order.path += extension_of(state.format);
@@ -167,12 +143,12 @@ void add_exports(const Session& session, Scene& scene) {
     menu.add("This step, as a picture (PNG)…", OpenExportSheet{ExportFormat::png});
     menu.add("Steps, as an animation (GIF)…", OpenExportSheet{ExportFormat::gif});
     menu.add("Steps, as a web page (HTML)…", OpenExportSheet{ExportFormat::html});
-    if (session.feature<LectureState>().size() > 0)
+    if (session.window.lecture.size() > 0)
         menu.add("The lecture, as a web page (HTML)…", OpenExportSheet{ExportFormat::html, SlideKind::bookmarks});
     if (all_slides(session, SlideKind::pages).last > 0)
         menu.add("The lesson's pages, as a web page (HTML)…", OpenExportSheet{ExportFormat::html, SlideKind::pages});
     if (session.target.scenario) menu.add("A standalone program (.cu)…", OpenExportSheet{ExportFormat::program});
-    const auto& state = session.feature<ExportSheet>();
+    const auto& state = session.window.export_sheet;
     if (!state.open) return;
     scene.overlays.push_back(
         {[state](Canvas& canvas, Rect, const Frame& frame) { draw_export_sheet(canvas, state, frame.commands); }});

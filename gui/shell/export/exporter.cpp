@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <filesystem>
 
-#include "gui/model/lecture/lecture_commands.hpp"
-#include "gui/model/panels/source_model.hpp"
-#include "gui/model/views/host/host_stepping.hpp"
+#include "gui/model/editing/source_model.hpp"
+#include "gui/model/files/lecture_commands.hpp"
+#include "gui/model/session/host_stepping.hpp"
 #include "gui/panels/scene.hpp"
 #include "gui/shell/export/gif.hpp"
 #include "gui/shell/export/web_page.hpp"
@@ -55,7 +55,7 @@ std::string gif_of(const Session& session, const ExportOrder& order) {
 
 SlideText slide_text(const Scene& scene, const std::string& label) {
     SlideText text{.label = label, .caption = scene.stage.caption};
-    const auto& lecture = scene.session.feature<LectureState>();
+    const auto& lecture = scene.session.window.lecture;
     if (lecture.walking && lecture.bookmark() != nullptr) {
         text.note = lecture.bookmark()->note;
     } else if (const Page* page = scene.session.current_page()) {
@@ -70,7 +70,7 @@ SlideText slide_text(const Scene& scene, const std::string& label) {
 
 std::string title_of(const Session& session, SlideKind kind) {
     if (kind == SlideKind::bookmarks) {
-        const Lecture& lecture = *session.feature<LectureState>().lecture;
+        const Lecture& lecture = *session.window.lecture.lecture;
         return lecture.title.empty() ? std::filesystem::path(lecture.path).stem().string() : lecture.title;
     }
     return session.target.scenario ? session.target.scenario->title

@@ -2,11 +2,9 @@
 #pragma once
 
 #include "gui/app.hpp"
-#include "gui/model/export/slides.hpp"
+#include "gui/model/files/slides.hpp"
 
 namespace warpchalk::gui {
-
-enum class ExportFormat : u8 { png, gif, html, program };
 
 struct ExportOrder {
     ExportFormat format = ExportFormat::png;

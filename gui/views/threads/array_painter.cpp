@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "gui/model/views/threads/threads_commands.hpp"
+#include "gui/model/threads/threads_commands.hpp"
 #include "gui/views/threads/painters.hpp"
 
 namespace warpchalk::gui {
@@ -28,10 +28,10 @@ bool is_one_line(const ArrayMap& map) {
 
 class ArrayPainter {
 public:
-    ArrayPainter(const Easel& easel, const ArrayMap& map, std::size_t number)
-        : easel_(easel),
-          canvas_(easel.canvas),
-          theme_(easel.theme),
+    ArrayPainter(const PaintContext& context, const ArrayMap& map, std::size_t number)
+        : context_(context),
+          canvas_(context.canvas),
+          theme_(context.theme),
           map_(map),
           window_(map.window),
           id_("array " + std::to_string(number)) {}
@@ -78,9 +78,9 @@ private:
         for (std::size_t i = 0; i < map_.cells.size(); ++i) {
             const Rect box = box_of(i);
             if (box.x < panel.right() && box.y < panel.bottom() && box.right() > panel.x && box.bottom() > panel.y)
-                draw_cell(easel_, map_.cells[i], box);
+                draw_cell(context_, map_.cells[i], box);
         }
-        if (map_.role == ArrayMap::Role::input && easel_.model.options.colouring == Colouring::step)
+        if (map_.role == ArrayMap::Role::input && context_.model.options.colouring == Colouring::step)
             outline_footprint();
         for (u64 row = 1; map_.shape.slab_rows > window_.fold_rows && row < window_.rows; ++row) {
             if ((window_.first_row + row * window_.fold_rows) % map_.shape.slab_rows == 0)
@@ -89,7 +89,7 @@ private:
         for (std::size_t i = 0; i < map_.cells.size(); ++i) {
             const Cell& cell = map_.cells[i];
             if (cell.chosen || cell.breakpoint || cell.look == Cell::Look::current || cell.flow != Light::none)
-                draw_cell_marks(easel_, cell, box_of(i));
+                draw_cell_marks(context_, cell, box_of(i));
         }
     }
 
@@ -166,10 +166,10 @@ private:
         if (map_.pinned) items.push_back({"Leave this part"});
         const std::optional<std::size_t> picked = canvas_.menu(anchor, id_ + " menu", touch.clicked, items);
         if (!picked) return;
-        easel_.commands.emplace_back(*picked == 0 ? SetForArray{"width", name}
-                                     : *picked <= map_.likely_widths.size()
-                                         ? SetForArray{"width", name, map_.likely_widths[*picked - 1]}
-                                         : SetForArray{"around", name});
+        context_.commands.emplace_back(*picked == 0 ? SetForArray{"width", name}
+                                       : *picked <= map_.likely_widths.size()
+                                           ? SetForArray{"width", name, map_.likely_widths[*picked - 1]}
+                                           : SetForArray{"around", name});
     }
 
     void use_pointer(Rect panel) {
@@ -180,10 +180,10 @@ private:
         const u64 cell = static_cast<u64>(at.y) * window_.columns + static_cast<u64>(at.x);
         if (cell >= map_.cells.size()) return;
         canvas_.outline(box_of(cell), theme_.text, 0, 1.5F);
-        use_cell(easel_, map_.shown, map_.cells[cell], touch);
+        use_cell(context_, map_.shown, map_.cells[cell], touch);
     }
 
-    const Easel& easel_;
+    const PaintContext& context_;
     Canvas& canvas_;
     const Theme& theme_;
     const ArrayMap& map_;
@@ -196,12 +196,13 @@ private:
 
 }  // namespace
 
-PanelWish wish_of(const Easel& easel, const ArrayMap& map) {
+SizeHint size_hint_of(const PaintContext& context, const ArrayMap& map) {
     const u64 rows = std::max<u64>(1, map.window.rows);
-    const float labels = is_one_line(map) ? 0 : easel.canvas.width(row_label(map, rows - 1), easel.theme.index()) + 6;
-    const float name = easel.canvas.width(map.shown.name, {Face::bold, 14.5F});
+    const float labels =
+        is_one_line(map) ? 0 : context.canvas.width(row_label(map, rows - 1), context.theme.index()) + 6;
+    const float name = context.canvas.width(map.shown.name, {Face::bold, 14.5F});
     // Lines lie one above another, where there is width to spare for their numbers.
-    const float stretch = easel.model.zoom.lines && rows > 2 ? 1.8F : 1;
+    const float stretch = context.model.zoom.lines && rows > 2 ? 1.8F : 1;
     return {.group = map.role == ArrayMap::Role::output ? 3 : static_cast<u32>(map.role),
             .cells = {stretch * real(std::max<u64>(1, map.window.columns)), real(rows)},
             .weight = std::sqrt(stretch),
@@ -210,8 +211,9 @@ PanelWish wish_of(const Easel& easel, const ArrayMap& map) {
             .least_width = std::min(name, 130.0F) + 66};
 }
 
-std::vector<Rect> draw_array_map(const Easel& easel, const PanelPlace& place, const ArrayMap& map, std::size_t number) {
-    return ArrayPainter(easel, map, number).draw(place);
+std::vector<Rect> draw_array_map(const PaintContext& context, const PanelPlace& place, const ArrayMap& map,
+                                 std::size_t number) {
+    return ArrayPainter(context, map, number).draw(place);
 }
 
 }  // namespace warpchalk::gui

@@ -1,9 +1,9 @@
 #include <algorithm>
 
-#include "gui/model/debugging/breakpoints.hpp"
+#include "gui/model/session/breakpoints.hpp"
 #include "gui/model/session/navigation.hpp"
-#include "gui/model/views/phrases.hpp"
-#include "gui/model/views/threads/threads_commands.hpp"
+#include "gui/model/session/phrases.hpp"
+#include "gui/model/threads/threads_commands.hpp"
 #include "gui/views/parts.hpp"
 #include "gui/views/threads/painters.hpp"
 
@@ -60,16 +60,16 @@ void draw_tint(Canvas& canvas, Rect box, Tint tint) {
 }
 
 // Where only one of the two fits, the tag wins if it says what the chosen colours do.
-void draw_cell_text(const Easel& easel, const Cell& cell, Rect box, Colour ink) {
-    const Theme& theme = easel.theme;
+void draw_cell_text(const PaintContext& context, const Cell& cell, Rect box, Colour ink) {
+    const Theme& theme = context.theme;
     const float largest = std::clamp(std::min(box.w / 2.6F, box.h * 0.8F), 13.0F, 28.0F);
     const auto write = [&](Rect line, std::string_view words, std::size_t letters, float most) {
         const float size = fitting_size(theme, line, letters, most);
-        if (size > 0) easel.canvas.text(line.centre(), words, {Face::mono, size, ink}, Align::centre);
+        if (size > 0) context.canvas.text(line.centre(), words, {Face::mono, size, ink}, Align::centre);
         return size > 0;
     };
     const bool both = !cell.value.empty() && box.h >= 2.4F * std::max(theme.smallest, 11.0F);
-    if (!cell.tag.empty() && (both || easel.model.options.colouring != Colouring::step)) {
+    if (!cell.tag.empty() && (both || context.model.options.colouring != Colouring::step)) {
         const Rect line = both ? box.inset(0, box.h / 12).cut_bottom(box.h * 0.38F) : box;
         const std::string_view tag = cell.tag;
         const std::size_t letters = tag.starts_with("×") ? tag.size() - 1 : tag.size();
@@ -86,10 +86,10 @@ void draw_cell_text(const Easel& easel, const Cell& cell, Rect box, Colour ink) 
     if (brief.empty() || !write(box, brief, brief.size(), largest)) write(box, "…", 1, 13);
 }
 
-void draw_breakpoint_dot(const Easel& easel, Rect box) {
+void draw_breakpoint_dot(const PaintContext& context, Rect box) {
     const float inside = std::min(5.0F, box.w / 2);
-    easel.canvas.disc({box.x + inside, box.y + inside}, 5.5F, easel.theme.panel);
-    easel.canvas.disc({box.x + inside, box.y + inside}, 4, easel.theme.bad);
+    context.canvas.disc({box.x + inside, box.y + inside}, 5.5F, context.theme.panel);
+    context.canvas.disc({box.x + inside, box.y + inside}, 4, context.theme.bad);
 }
 
 }  // namespace
@@ -106,46 +106,46 @@ bool text_if_room(Canvas& canvas, Rect rect, std::string_view words, const TextS
     return true;
 }
 
-void draw_cell(const Easel& easel, const Cell& cell, Rect box) {
-    const Theme& theme = easel.theme;
-    if (cell.look == Cell::Look::outside) return draw_ghost(easel.canvas, box);
-    const bool stepping = easel.model.options.colouring == Colouring::step;
+void draw_cell(const PaintContext& context, const Cell& cell, Rect box) {
+    const Theme& theme = context.theme;
+    if (cell.look == Cell::Look::outside) return draw_ghost(context.canvas, box);
+    const bool stepping = context.model.options.colouring == Colouring::step;
     Tint tint = cell.tint;
     if (stepping && cell.flow != Light::none) tint = flow_tint(cell.flow);
     if (stepping && cell.look == Cell::Look::current && cell.flow == Light::none)
-        tint = {cell.writing ? Tint::Tone::write : Tint::Tone::read, 0.6F + 0.4F * easel.travel};
-    draw_tint(easel.canvas, box, tint);
+        tint = {cell.writing ? Tint::Tone::write : Tint::Tone::read, 0.6F + 0.4F * context.travel};
+    draw_tint(context.canvas, box, tint);
     if (box.h < theme.smallest || box.w < theme.smallest) return;
     const bool bright = tint.level >= 0.6F && tint.tone != Tint::Tone::once;
     const bool written = cell.look == Cell::Look::written && tint.tone == Tint::Tone::plain;
-    draw_cell_text(easel, cell, box,
+    draw_cell_text(context, cell, box,
                    bright    ? theme.on_bright
                    : written ? mix(theme.text, theme.write, 0.7F)
                              : theme.text);
 }
 
-void draw_cell_marks(const Easel& easel, const Cell& cell, Rect box) {
-    const Theme& theme = easel.theme;
+void draw_cell_marks(const PaintContext& context, const Cell& cell, Rect box) {
+    const Theme& theme = context.theme;
     const float pen = box.w >= 16 ? 2.5F : 1.5F;
-    if (cell.look == Cell::Look::current && easel.model.options.colouring != Colouring::step)
-        easel.canvas.outline(box, cell.writing ? theme.write : theme.read, corner_of(box), pen);
-    if (cell.flow == Light::source && box.w >= 8) easel.canvas.outline(box, theme.good, corner_of(box), 1.5F);
-    if (cell.flow == Light::followed) easel.canvas.outline(box.inset(-2), theme.text, corner_of(box), 3);
-    if (cell.chosen) easel.canvas.outline(box, theme.chosen, corner_of(box), pen);
-    if (cell.breakpoint) draw_breakpoint_dot(easel, box);
+    if (cell.look == Cell::Look::current && context.model.options.colouring != Colouring::step)
+        context.canvas.outline(box, cell.writing ? theme.write : theme.read, corner_of(box), pen);
+    if (cell.flow == Light::source && box.w >= 8) context.canvas.outline(box, theme.good, corner_of(box), 1.5F);
+    if (cell.flow == Light::followed) context.canvas.outline(box.inset(-2), theme.text, corner_of(box), 3);
+    if (cell.chosen) context.canvas.outline(box, theme.chosen, corner_of(box), pen);
+    if (cell.breakpoint) draw_breakpoint_dot(context, box);
 }
 
-void use_cell(const Easel& easel, const ShownArray& shown, const Cell& cell, const Touch& touch) {
-    easel.canvas.tooltip(cell_tip(shown, cell));
+void use_cell(const PaintContext& context, const ShownArray& shown, const Cell& cell, const Touch& touch) {
+    context.canvas.tooltip(cell_tip(shown, cell));
     const CellTally& tally = cell.tally;
     if (touch.clicked && tally.elements > 1) {
         const bool odd = shown.counted && shown.written && tally.unwritten + tally.rewritten > 0;
-        easel.commands.emplace_back(
+        context.commands.emplace_back(
             SetForArray{"around", shown.array.name, odd ? tally.odd : static_cast<u64>(cell.index - shown.first)});
     } else if (touch.clicked && shown.holds(cell.index) && shown.array.space != Space::local) {
-        easel.commands.emplace_back(FollowCell{shown.address(cell.index), shown.width, cell.block});
+        context.commands.emplace_back(FollowCell{shown.address(cell.index), shown.width, cell.block});
     } else if (touch.right_clicked && tally.elements == 1) {
-        easel.commands.emplace_back(
+        context.commands.emplace_back(
             ToggleBreakpoint{cell_of(shown.array, shown.address(cell.index), shown.width, cell.block)});
     }
 }
@@ -156,30 +156,30 @@ Colour thread_face(const Theme& theme, ThreadCard::Look look, Colour colour) {
                                           : mix(theme.panel, colour, strength[static_cast<std::size_t>(look)]);
 }
 
-void draw_thread_marks(const Easel& easel, ThreadId thread, Rect box) {
-    const ThreadsModel& model = easel.model;
+void draw_thread_marks(const PaintContext& context, ThreadId thread, Rect box) {
+    const ThreadsModel& model = context.model;
     const float pen = box.w >= 16 ? 2.5F : 1.5F;
-    if (model.marks.flowing.contains(thread)) easel.canvas.outline(box, easel.theme.good, corner_of(box), pen);
-    if (thread == model.chosen) easel.canvas.outline(box, easel.theme.chosen, corner_of(box) * 1.25F, pen);
-    if (model.marks.breakpoints.contains(thread)) draw_breakpoint_dot(easel, box);
+    if (model.marks.flowing.contains(thread)) context.canvas.outline(box, context.theme.good, corner_of(box), pen);
+    if (thread == model.chosen) context.canvas.outline(box, context.theme.chosen, corner_of(box) * 1.25F, pen);
+    if (model.marks.breakpoints.contains(thread)) draw_breakpoint_dot(context, box);
 }
 
-void use_thread(const Easel& easel, ThreadId thread, const Touch& touch) {
-    if (touch.clicked) easel.commands.emplace_back(Follow{thread});
-    if (touch.right_clicked) easel.commands.emplace_back(ToggleBreakpoint{thread});
+void use_thread(const PaintContext& context, ThreadId thread, const Touch& touch) {
+    if (touch.clicked) context.commands.emplace_back(Follow{thread});
+    if (touch.right_clicked) context.commands.emplace_back(ToggleBreakpoint{thread});
 }
 
-void draw_legend(const Easel& easel, Rect& line) {
+void draw_legend(const PaintContext& context, Rect& line) {
     constexpr float swatch = 13;
-    const TextStyle style = easel.theme.note().sized(13);
-    for (const LegendItem& item : easel.model.legend.items) {
-        const float width = easel.canvas.width(item.words, style);
+    const TextStyle style = context.theme.note().sized(13);
+    for (const LegendItem& item : context.model.legend.items) {
+        const float width = context.canvas.width(item.words, style);
         if (swatch + 5 + width > line.w) return;
-        draw_tint(easel.canvas, line.cut_left(swatch, 5).with_height(swatch), item.tint);
-        easel.canvas.text({line.cut_left(width, 14).x, line.centre().y}, item.words, style);
+        draw_tint(context.canvas, line.cut_left(swatch, 5).with_height(swatch), item.tint);
+        context.canvas.text({line.cut_left(width, 14).x, line.centre().y}, item.words, style);
     }
-    const std::string& caveat = easel.model.legend.caveat;
-    if (text_if_room(easel.canvas, line, caveat, style)) line.cut_left(easel.canvas.width(caveat, style));
+    const std::string& caveat = context.model.legend.caveat;
+    if (text_if_room(context.canvas, line, caveat, style)) line.cut_left(context.canvas.width(caveat, style));
 }
 
 }  // namespace warpchalk::gui

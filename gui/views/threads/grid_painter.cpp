@@ -5,7 +5,7 @@
 #include <cmath>
 #include <ranges>
 
-#include "gui/model/views/threads/threads_commands.hpp"
+#include "gui/model/threads/threads_commands.hpp"
 #include "gui/views/threads/painters.hpp"
 #include "sim/base/wording.hpp"
 
@@ -25,8 +25,13 @@ Rect at_least(Rect box, float side) {
 
 class GridPainter {
 public:
-    GridPainter(const Easel& easel, Rect panel, const GridMap& map)
-        : easel_(easel), canvas_(easel.canvas), theme_(easel.theme), map_(map), shape_(map.shape), panel_(panel) {
+    GridPainter(const PaintContext& context, Rect panel, const GridMap& map)
+        : context_(context),
+          canvas_(context.canvas),
+          theme_(context.theme),
+          map_(map),
+          shape_(map.shape),
+          panel_(panel) {
         aim();
         for (const auto& [id, card] : map.cards) {
             name_letters_ = std::max(name_letters_, card.name.size());
@@ -42,11 +47,12 @@ public:
             if (unit_ >= smallest_thread) return;
             if (map_.current)
                 canvas_.outline(at_least(on_screen(shape_.block(map_.current->block)), 12), theme_.text, 2, 2);
-            for (const std::set<ThreadId>* threads : {&easel_.model.marks.flowing, &easel_.model.marks.breakpoints}) {
+            for (const std::set<ThreadId>* threads :
+                 {&context_.model.marks.flowing, &context_.model.marks.breakpoints}) {
                 for (const ThreadId thread : *threads | std::views::take(most_small_marks))
-                    draw_thread_marks(easel_, thread, at_least(on_screen(shape_.thread(thread)), 5));
+                    draw_thread_marks(context_, thread, at_least(on_screen(shape_.thread(thread)), 5));
             }
-            draw_thread_marks(easel_, map_.chosen, at_least(chosen, 6));
+            draw_thread_marks(context_, map_.chosen, at_least(chosen, 6));
         });
         use_pointer();
         return panel_.contains(chosen.centre()) ? std::optional(chosen) : std::nullopt;
@@ -56,15 +62,15 @@ private:
     Rect level_sight(u32 level) const { return with_aspect(shape_.sight(level, map_.chosen), panel_.w / panel_.h); }
 
     void aim() {
-        const u32 level = std::min(2U, static_cast<u32>(easel_.zoom));
-        sight_ = between_sights(level_sight(level), level_sight(level + 1), easel_.zoom - real(level));
+        const u32 level = std::min(2U, static_cast<u32>(context_.zoom));
+        sight_ = between_sights(level_sight(level), level_sight(level + 1), context_.zoom - real(level));
         // The zoom is eased already; this makes the sight glide when the chosen thread moves.
         const Point at = shape_.thread(map_.chosen).centre();
-        const float follows = std::min(1.0F, easel_.zoom);
-        const Point aim = shape_.sight(std::max(1U, static_cast<u32>(easel_.model.zoom.level)), map_.chosen).centre();
-        const Point anchor = easel_.model.zoom.zoom >= 2 ? aim : shape_.block(map_.chosen.block).centre();
+        const float follows = std::min(1.0F, context_.zoom);
+        const Point aim = shape_.sight(std::max(1U, static_cast<u32>(context_.model.zoom.level)), map_.chosen).centre();
+        const Point anchor = context_.model.zoom.zoom >= 2 ? aim : shape_.block(map_.chosen.block).centre();
         const Point lag{canvas_.eased("grid x", anchor.x) - anchor.x, canvas_.eased("grid y", anchor.y) - anchor.y};
-        if (easel_.zoom == easel_.model.zoom.zoom && sight_.contains(at)) {
+        if (context_.zoom == context_.model.zoom.zoom && sight_.contains(at)) {
             sight_.x += lag.x * follows;
             sight_.y += lag.y * follows;
         }
@@ -140,8 +146,8 @@ private:
         for (u32 warp = 0; warp < shape_.warps(); ++warp) draw_warp({block, warp}, colour);
         if (unit_ < smallest_thread) return;
         if (map_.current && map_.current->block == block) outline_warp(*map_.current, theme_.text, 2);
-        const ThreadMarks& marks = easel_.model.marks;
-        const auto mark = [&](ThreadId id) { draw_thread_marks(easel_, id, thread_box(id)); };
+        const ThreadMarks& marks = context_.model.marks;
+        const auto mark = [&](ThreadId id) { draw_thread_marks(context_, id, thread_box(id)); };
         for (const std::set<ThreadId>* threads : {&marks.flowing, &marks.breakpoints})
             std::for_each(threads->lower_bound({block, 0}), threads->lower_bound({block + 1, 0}), mark);
         if (map_.chosen.block == block) mark(map_.chosen);
@@ -259,7 +265,7 @@ private:
 
     // A notch makes things about half as large again, and never passes a named level.
     float zoom_after(float notches) const {
-        const float now = easel_.model.zoom.zoom;
+        const float now = context_.model.zoom.zoom;
         const float level = std::clamp(notches > 0 ? std::floor(now) : std::ceil(now) - 1, 0.0F, 2.0F);
         const float ratio = level_sight(static_cast<u32>(level)).w / level_sight(static_cast<u32>(level) + 1).w;
         const float next = now + notches * 0.45F / std::max(0.45F, std::log(ratio));
@@ -276,16 +282,16 @@ private:
         std::optional<ThreadId> target = thread;
         if (!target && block && *block != map_.chosen.block) target = ThreadId{*block, 0};
         if (const float notches = canvas_.wheel(panel_); notches != 0)
-            easel_.commands.emplace_back(ZoomTo{zoom_after(notches), notches > 0 ? target : std::nullopt});
+            context_.commands.emplace_back(ZoomTo{zoom_after(notches), notches > 0 ? target : std::nullopt});
         if (!block) return;
         if (!thread || unit_ < smallest_thread) {
             constexpr std::array stages{"has not started", "is running", "has finished"};
-            const bool close = easel_.model.zoom.zoom >= 1 && *block == map_.chosen.block && unit_ >= smallest_thread;
+            const bool close = context_.model.zoom.zoom >= 1 && *block == map_.chosen.block && unit_ >= smallest_thread;
             canvas_.tooltip(fmt::format("Block {} {}. Click to zoom {}.", index_text(*block, map_.grid),
                                         stages[static_cast<std::size_t>(map_.times->stage(*block, map_.now))],
                                         close ? "out" : "in"));
             if (touch.clicked)
-                easel_.commands.emplace_back(ZoomTo{close ? 0 : std::floor(easel_.model.zoom.zoom) + 1, target});
+                context_.commands.emplace_back(ZoomTo{close ? 0 : std::floor(context_.model.zoom.zoom) + 1, target});
             return;
         }
         const auto card = map_.cards.find(*thread);
@@ -295,11 +301,11 @@ private:
                             ? card_tip(card->second)
                             : fmt::format("Follow thread {} of block {}", index_text(thread->thread, map_.block),
                                           index_text(*block, map_.grid)));
-        if (touch.clicked && *thread == map_.chosen) easel_.commands.emplace_back(ZoomBy{1});
-        use_thread(easel_, *thread, touch);
+        if (touch.clicked && *thread == map_.chosen) context_.commands.emplace_back(ZoomBy{1});
+        use_thread(context_, *thread, touch);
     }
 
-    const Easel& easel_;
+    const PaintContext& context_;
     Canvas& canvas_;
     const Theme& theme_;
     const GridMap& map_;
@@ -313,9 +319,9 @@ private:
 
 }  // namespace
 
-std::optional<Rect> draw_grid_map(const Easel& easel, Rect panel, const GridMap& map) {
+std::optional<Rect> draw_grid_map(const PaintContext& context, Rect panel, const GridMap& map) {
     if (panel.w < 4 || panel.h < 4) return std::nullopt;
-    return GridPainter(easel, panel, map).draw();
+    return GridPainter(context, panel, map).draw();
 }
 
 }  // namespace warpchalk::gui

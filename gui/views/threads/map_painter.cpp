@@ -43,7 +43,7 @@ void draw_line_past_text(Canvas& canvas, Point from, Point to, Colour colour, fl
     }
 }
 
-void draw_map_wire(const Easel& easel, Rect from, Rect to, const MapLink& link, std::span<const Rect> text) {
+void draw_map_wire(const PaintContext& context, Rect from, Rect to, const MapLink& link, std::span<const Rect> text) {
     const Point way{to.centre().x - from.centre().x, to.centre().y - from.centre().y};
     const float length = std::hypot(way.x, way.y);
     if (length < 1) return;
@@ -55,18 +55,18 @@ void draw_map_wire(const Easel& easel, Rect from, Rect to, const MapLink& link, 
     };
     const Point start = edge(from, 1);
     const Point end = edge(to, -1);
-    const Colour colour = (link.writing ? easel.theme.write : easel.theme.read).faded(link.current ? 0.95F : 0.6F);
+    const Colour colour = (link.writing ? context.theme.write : context.theme.read).faded(link.current ? 0.95F : 0.6F);
     const Point back{end.x - unit.x * 9, end.y - unit.y * 9};
-    draw_line_past_text(easel.canvas, start, back, colour, link.current ? 2.2F : 1.5F, text);
-    easel.canvas.triangle(end, {back.x - unit.y * 4.5F, back.y + unit.x * 4.5F},
-                          {back.x + unit.y * 4.5F, back.y - unit.x * 4.5F}, colour);
-    if (link.current && easel.travel < 1)
-        easel.canvas.disc({std::lerp(start.x, end.x, easel.travel), std::lerp(start.y, end.y, easel.travel)}, 5,
-                          colour);
+    draw_line_past_text(context.canvas, start, back, colour, link.current ? 2.2F : 1.5F, text);
+    context.canvas.triangle(end, {back.x - unit.y * 4.5F, back.y + unit.x * 4.5F},
+                            {back.x + unit.y * 4.5F, back.y - unit.x * 4.5F}, colour);
+    if (link.current && context.travel < 1)
+        context.canvas.disc({std::lerp(start.x, end.x, context.travel), std::lerp(start.y, end.y, context.travel)}, 5,
+                            colour);
 }
 
-PanelWish grid_wish(const Easel& easel, const GridMap& map) {
-    const Rect sight = map.shape.sight(static_cast<u32>(easel.model.zoom.level), map.chosen);
+SizeHint grid_wish(const PaintContext& context, const GridMap& map) {
+    const Rect sight = map.shape.sight(static_cast<u32>(context.model.zoom.level), map.chosen);
     // However thin the sight, its panel is worth looking at.
     const Point cells{std::max(sight.w, sight.h / 3), std::max(sight.h, sight.w / 14)};
     const float side = std::max(cells.x, cells.y);
@@ -74,12 +74,12 @@ PanelWish grid_wish(const Easel& easel, const GridMap& map) {
     return {.group = grid_group,
             .cells = {cells.x * shrink, cells.y * shrink},
             .weight = std::max(1.45F, 7.5F / side),
-            .largest_cell = easel.model.zoom.level == ZoomLevel::thread ? 140.0F : 116.0F,
+            .largest_cell = context.model.zoom.level == ZoomLevel::thread ? 140.0F : 116.0F,
             .margin = {0, 23},
             .least_width = 120};
 }
 
-void draw_grid_heading(const Easel& easel, Rect line, const GridMap& map) {
+void draw_grid_heading(const PaintContext& context, Rect line, const GridMap& map) {
     const ThreadId chosen = map.chosen;
     const std::string block = "block " + index_text(chosen.block, map.grid);
     const std::array<std::pair<std::string, std::string>, 4> by_level{{
@@ -88,49 +88,49 @@ void draw_grid_heading(const Easel& easel, Rect line, const GridMap& map) {
         {fmt::format("warp {}", chosen.thread / map.shape.warp_size()), "of " + block},
         {"thread " + index_text(chosen.thread, map.block), "of " + block},
     }};
-    const auto& [name, details] = by_level[static_cast<std::size_t>(easel.model.zoom.level)];
+    const auto& [name, details] = by_level[static_cast<std::size_t>(context.model.zoom.level)];
     line.h = 19;
-    line.cut_left(easel.canvas.text_in(line, name, {Face::bold, 14.5F, easel.theme.text}), 8);
-    const TextStyle style = easel.theme.note().sized(12.5F);
-    if (!text_if_room(easel.canvas, line, details, style))
-        text_if_room(easel.canvas, line, extent_text(map.grid) + " blocks", style);
+    line.cut_left(context.canvas.text_in(line, name, {Face::bold, 14.5F, context.theme.text}), 8);
+    const TextStyle style = context.theme.note().sized(12.5F);
+    if (!text_if_room(context.canvas, line, details, style))
+        text_if_room(context.canvas, line, extent_text(map.grid) + " blocks", style);
 }
 
-void draw_map_foot(const Easel& easel, Rect line, const MapPicture& map, std::vector<std::string> left_out) {
-    const TextStyle style = easel.theme.note();
+void draw_map_foot(const PaintContext& context, Rect line, const MapPicture& map, std::vector<std::string> left_out) {
+    const TextStyle style = context.theme.note();
     const auto put = [&](const std::string& words, Colour colour) {
-        if (words.empty() || !text_if_room(easel.canvas, line, words, style.in(colour), Align::right)) return false;
-        line.cut_right(easel.canvas.width(words, style), 18);
+        if (words.empty() || !text_if_room(context.canvas, line, words, style.in(colour), Align::right)) return false;
+        line.cut_right(context.canvas.width(words, style), 18);
         return true;
     };
-    const bool legend_first = easel.model.options.colouring != Colouring::step;
-    if (legend_first) draw_legend(easel, line);
+    const bool legend_first = context.model.options.colouring != Colouring::step;
+    if (legend_first) draw_legend(context, line);
     const std::string& idle = map.grid.idle_note;
-    if (!put(idle, easel.theme.text)) put(idle.substr(0, idle.find(':')), easel.theme.text);
+    if (!put(idle, context.theme.text)) put(idle.substr(0, idle.find(':')), context.theme.text);
     left_out.insert(left_out.end(), map.arrays.left_out.begin(), map.arrays.left_out.end());
-    if (!left_out.empty() && !put("no room for " + listed(left_out), easel.theme.muted))
-        put("no room for " + counted(left_out.size(), "array"), easel.theme.muted);
-    put(map.grid.progress, easel.theme.muted);
-    if (!legend_first) draw_legend(easel, line);
+    if (!left_out.empty() && !put("no room for " + listed(left_out), context.theme.muted))
+        put("no room for " + counted(left_out.size(), "array"), context.theme.muted);
+    put(map.grid.progress, context.theme.muted);
+    if (!legend_first) draw_legend(context, line);
 }
 
 }  // namespace
 
-void draw_map_picture(const Easel& easel, Rect area, const MapPicture& map) {
+void draw_map_picture(const PaintContext& context, Rect area, const MapPicture& map) {
     const Rect foot = area.cut_bottom(18, 6);
     // Panels by group: the arrays' places among the maps, and one past them for the grid.
     const std::vector<ArrayMap>& arrays = map.arrays.maps;
-    std::vector<std::pair<PanelWish, std::size_t>> panels{{grid_wish(easel, map.grid), arrays.size()}};
-    for (std::size_t i = 0; i < arrays.size(); ++i) panels.emplace_back(wish_of(easel, arrays[i]), i);
+    std::vector<std::pair<SizeHint, std::size_t>> panels{{grid_wish(context, map.grid), arrays.size()}};
+    for (std::size_t i = 0; i < arrays.size(); ++i) panels.emplace_back(size_hint_of(context, arrays[i]), i);
     std::ranges::stable_sort(panels, {}, [](const auto& panel) { return panel.first.group; });
 
     std::vector<std::string> left_out;
     std::vector<PanelPlace> places;
     while (true) {
-        std::vector<PanelWish> wishes;
+        std::vector<SizeHint> wishes;
         wishes.reserve(panels.size());
         for (const auto& panel : panels) wishes.push_back(panel.first);
-        places = arrange_panels(area, wishes, easel.model.zoom.lines);
+        places = arrange_panels(area, wishes, context.model.zoom.lines);
         const auto too_small = [](const PanelPlace& place) { return std::max(place.cells.w, place.cells.h) < 8; };
         const auto spare = std::ranges::find_if(panels, [&](const auto& panel) {
             return panel.second < arrays.size() && arrays[panel.second].links.empty();
@@ -146,26 +146,26 @@ void draw_map_picture(const Easel& easel, Rect area, const MapPicture& map) {
         const std::size_t which = panels[i].second;
         const std::string id =
             which < arrays.size() ? fmt::format("panel {} {}", which, arrays[which].shown.name) : "grid panel";
-        const PanelPlace place{easel.canvas.eased(id + " heading", places[i].heading),
-                               easel.canvas.eased(id, places[i].cells)};
+        const PanelPlace place{context.canvas.eased(id + " heading", places[i].heading),
+                               context.canvas.eased(id, places[i].cells)};
         if (which == arrays.size()) {
-            draw_grid_heading(easel, place.heading, map.grid);
-            chosen = draw_grid_map(easel, place.cells, map.grid);
+            draw_grid_heading(context, place.heading, map.grid);
+            chosen = draw_grid_map(context, place.cells, map.grid);
             return;
         }
-        const std::vector<Rect> linked = draw_array_map(easel, place, arrays[which], which);
+        const std::vector<Rect> linked = draw_array_map(context, place, arrays[which], which);
         for (std::size_t link = 0; link < linked.size(); ++link) {
             if (place.cells.contains(linked[link].centre()))
                 links.emplace_back(linked[link], arrays[which].links[link]);
         }
     };
-    const std::vector<Rect> text = easel.canvas.places_of_text([&] {
+    const std::vector<Rect> text = context.canvas.places_of_text([&] {
         for (std::size_t i = 0; i < panels.size(); ++i) draw_panel(i);
     });
     for (const auto& [cell, link] : links) {
-        if (chosen) draw_map_wire(easel, link.writing ? *chosen : cell, link.writing ? cell : *chosen, link, text);
+        if (chosen) draw_map_wire(context, link.writing ? *chosen : cell, link.writing ? cell : *chosen, link, text);
     }
-    draw_map_foot(easel, foot, map, left_out);
+    draw_map_foot(context, foot, map, left_out);
 }
 
 }  // namespace warpchalk::gui

@@ -4,13 +4,13 @@
 #include <optional>
 
 #include "gui/draw/widgets.hpp"
-#include "gui/model/views/threads/map_layout.hpp"
-#include "gui/model/views/threads_model.hpp"
+#include "gui/model/threads/map_layout.hpp"
+#include "gui/model/threads/threads_model.hpp"
 
 namespace warpchalk::gui {
 
 // What every painter is given.
-struct Easel {
+struct PaintContext {
     Canvas& canvas;
     const Theme& theme;
     const ThreadsModel& model;
@@ -19,29 +19,30 @@ struct Easel {
     Commands& commands;
 };
 
-void draw_threads_controls(const Easel& easel, Rect bar);
-void draw_row_picture(const Easel& easel, Rect area, const RowPicture& row);
-void draw_map_picture(const Easel& easel, Rect area, const MapPicture& map);
-void draw_rounds_picture(const Easel& easel, Rect area, const RoundsPicture& picture);
-void draw_sm_picture(const Easel& easel, Rect area, const SmPicture& picture);
-void draw_launch_tree(const Easel& easel, Rect area, const LaunchTree& tree);
+void draw_threads_controls(const PaintContext& context, Rect bar);
+void draw_row_picture(const PaintContext& context, Rect area, const RowPicture& row);
+void draw_map_picture(const PaintContext& context, Rect area, const MapPicture& map);
+void draw_rounds_picture(const PaintContext& context, Rect area, const RoundsPicture& picture);
+void draw_sm_picture(const PaintContext& context, Rect area, const SmPicture& picture);
+void draw_launch_tree(const PaintContext& context, Rect area, const LaunchTree& tree);
 
 // The panels of the map. The first gives where the chosen thread is, if that is in sight.
-std::optional<Rect> draw_grid_map(const Easel& easel, Rect panel, const GridMap& map);
-PanelWish wish_of(const Easel& easel, const ArrayMap& map);
+std::optional<Rect> draw_grid_map(const PaintContext& context, Rect panel, const GridMap& map);
+SizeHint size_hint_of(const PaintContext& context, const ArrayMap& map);
 // Gives the places of the map's links, in their order.
-std::vector<Rect> draw_array_map(const Easel& easel, const PanelPlace& place, const ArrayMap& map, std::size_t number);
+std::vector<Rect> draw_array_map(const PaintContext& context, const PanelPlace& place, const ArrayMap& map,
+                                 std::size_t number);
 
-void draw_cell(const Easel& easel, const Cell& cell, Rect box);
+void draw_cell(const PaintContext& context, const Cell& cell, Rect box);
 // The marks that stand out beyond a cell, which are drawn once all its neighbours are.
-void draw_cell_marks(const Easel& easel, const Cell& cell, Rect box);
+void draw_cell_marks(const PaintContext& context, const Cell& cell, Rect box);
 // The tooltip and the clicks of a cell that the pointer is over.
-void use_cell(const Easel& easel, const ShownArray& shown, const Cell& cell, const Touch& touch);
+void use_cell(const PaintContext& context, const ShownArray& shown, const Cell& cell, const Touch& touch);
 Colour thread_face(const Theme& theme, ThreadCard::Look look, Colour colour);
-void draw_thread_marks(const Easel& easel, ThreadId thread, Rect box);
-void use_thread(const Easel& easel, ThreadId thread, const Touch& touch);
+void draw_thread_marks(const PaintContext& context, ThreadId thread, Rect box);
+void use_thread(const PaintContext& context, ThreadId thread, const Touch& touch);
 // Takes its room off the left of `line`, and leaves out what does not fit.
-void draw_legend(const Easel& easel, Rect& line);
+void draw_legend(const PaintContext& context, Rect& line);
 // The size at which so many letters of the monospaced face fit in a line; 0 if that is too small to read.
 float fitting_size(const Theme& theme, Rect line, std::size_t letters, float largest);
 // With no way to see its whole, text is better left out.

@@ -10,27 +10,27 @@ namespace {
 
 constexpr float lowest_round = 30;
 
-void draw_round_title(const Easel& easel, Rect box, const Round& round) {
-    const TextStyle small = easel.theme.note().sized(12.5F);
-    const bool both = easel.canvas.width(round.workers, small) <= box.w && !round.workers.empty();
+void draw_round_title(const PaintContext& context, Rect box, const Round& round) {
+    const TextStyle small = context.theme.note().sized(12.5F);
+    const bool both = context.canvas.width(round.workers, small) <= box.w && !round.workers.empty();
     box = box.with_height(both ? 30 : 16);
-    text_if_room(easel.canvas, box.cut_top(16), round.title, {Face::bold, 14, easel.theme.text});
-    if (both) easel.canvas.text_in(box, round.workers, small);
+    text_if_room(context.canvas, box.cut_top(16), round.title, {Face::bold, 14, context.theme.text});
+    if (both) context.canvas.text_in(box, round.workers, small);
 }
 
-void draw_round_indices(const Easel& easel, Rect line, float pitch, const Round& round) {
-    const TextStyle style = easel.theme.index();
-    const auto every =
-        std::bit_ceil(static_cast<std::size_t>((easel.canvas.width(round.cells.back().label, style) + 5) / pitch) + 1);
+void draw_round_indices(const PaintContext& context, Rect line, float pitch, const Round& round) {
+    const TextStyle style = context.theme.index();
+    const auto every = std::bit_ceil(
+        static_cast<std::size_t>((context.canvas.width(round.cells.back().label, style) + 5) / pitch) + 1);
     for (std::size_t i = 0; i < round.cells.size(); i += every)
-        easel.canvas.text({line.x + (real(i) + 0.5F) * pitch, line.centre().y}, round.cells[i].label, style,
-                          Align::centre);
+        context.canvas.text({line.x + (real(i) + 0.5F) * pitch, line.centre().y}, round.cells[i].label, style,
+                            Align::centre);
 }
 
 }  // namespace
 
-void draw_rounds_picture(const Easel& easel, Rect area, const RoundsPicture& picture) {
-    Canvas& canvas = easel.canvas;
+void draw_rounds_picture(const PaintContext& context, Rect area, const RoundsPicture& picture) {
+    Canvas& canvas = context.canvas;
     if (picture.rounds.empty() || picture.rounds.front().cells.empty())
         return draw_reason(canvas, area, picture.reason);
     named_heading(canvas, area.cut_top(heading_height, 2), picture.shown.name, picture.details);
@@ -39,7 +39,7 @@ void draw_rounds_picture(const Easel& easel, Rect area, const RoundsPicture& pic
     indices.cut_left(titles);
     const float pitch = std::min(110.0F, indices.w / real(picture.rounds.front().cells.size()));
     if (pitch < 1) return;
-    draw_round_indices(easel, indices, pitch, picture.rounds.front());
+    draw_round_indices(context, indices, pitch, picture.rounds.front());
 
     const std::size_t room =
         std::clamp<std::size_t>(static_cast<std::size_t>(std::max(0.0F, area.h - 6) / lowest_round), 1, picture.room);
@@ -52,16 +52,16 @@ void draw_rounds_picture(const Easel& easel, Rect area, const RoundsPicture& pic
         const auto box = [&](std::size_t cell) {
             return Rect{indices.x + real(cell) * pitch, y, pitch, height}.inset(pitch > 24 ? 1.5F : 0.5F, 0);
         };
-        draw_round_title(easel, {area.x, y, titles - 6, height}, round);
+        draw_round_title(context, {area.x, y, titles - 6, height}, round);
         for (const RoundLink& link : round.links) {
             if (row == 0) break;
             canvas.line({box(link.from).centre().x, y - step + height}, box(link.to).top_centre(),
-                        easel.theme.read.faded(link.chosen ? 1 : 0.7F), link.chosen ? 2.6F : 1.4F);
+                        context.theme.read.faded(link.chosen ? 1 : 0.7F), link.chosen ? 2.6F : 1.4F);
         }
         for (std::size_t i = 0; i < round.cells.size(); ++i) {
             const Cell& cell = round.cells[i];
-            draw_cell(easel, cell, box(i));
-            draw_cell_marks(easel, cell, box(i));
+            draw_cell(context, cell, box(i));
+            draw_cell_marks(context, cell, box(i));
             if (canvas.hovering(box(i))) canvas.tooltip(cell_tip(picture.shown, cell));
         }
     }

@@ -37,8 +37,12 @@ struct RowMetrics {
 
 class RowPainter {
 public:
-    RowPainter(const Easel& easel, const RowPicture& row)
-        : easel_(easel), canvas_(easel.canvas), theme_(easel.theme), model_(row), left_out_(row.arrays.left_out) {}
+    RowPainter(const PaintContext& context, const RowPicture& row)
+        : context_(context),
+          canvas_(context.canvas),
+          theme_(context.theme),
+          model_(row),
+          left_out_(row.arrays.left_out) {}
 
     void draw(Rect area) {
         const ArrayRows& arrays = model_.arrays;
@@ -46,7 +50,7 @@ public:
         const bool compact = area.h < RowMetrics(0, false).all(rows);
         while (rows > 1 && area.h < RowMetrics(0, compact).all(rows)) --rows;
         const float least = RowMetrics(0, compact).all(rows);
-        if (area.h >= least + 45) draw_grid_strip(canvas_, area, model_.strip, 32, easel_.commands);
+        if (area.h >= least + 45) draw_grid_strip(canvas_, area, model_.strip, 32, context_.commands);
         sizes_ = RowMetrics(std::clamp((area.h - least) / (RowMetrics(1, compact).all(rows) + 40 - least), 0.0F, 1.0F),
                             compact);
         area.h = std::min(area.h, sizes_.all(rows) + 200);
@@ -145,10 +149,10 @@ private:
             cards_[card.id] = box;
             const bool idle = card.look == ThreadCard::Look::idle;
             canvas_.fill(box, mix(thread_face(theme_, card.look, colour), theme_.text, touch.hovered ? 0.12F : 0), 5);
-            draw_thread_marks(easel_, card.id, box);
+            draw_thread_marks(context_, card.id, box);
             draw_card_text(card, box.inset(pitch_ > 24 ? 1 : 0, sizes_.card / 12), idle ? theme_.muted : theme_.text);
             if (touch.hovered) canvas_.tooltip(card_tip(card));
-            use_thread(easel_, card.id, touch);
+            use_thread(context_, card.id, touch);
         }
     }
 
@@ -225,7 +229,7 @@ private:
 
     void draw_links(const PlacedRow& place) {
         const ArrayRow& row = *place.row;
-        const ThreadId chosen = easel_.model.chosen;
+        const ThreadId chosen = context_.model.chosen;
         const auto earlier = std::ranges::count(row.links, false, &CellLink::current);
         for (const CellLink& link : row.links) {
             const auto card = cards_.find(link.thread);
@@ -238,7 +242,7 @@ private:
                       {row.written ? card->second.bottom_centre() : cell.bottom_centre(),
                        row.written ? cell.top_centre() : card->second.top_centre(), colour, link.thread == chosen,
                        !link.current},
-                      easel_.travel);
+                      context_.travel);
         }
     }
 
@@ -257,10 +261,10 @@ private:
         for (std::size_t i = 0; i < row.cells.size(); ++i) {
             const Cell& cell = row.cells[i];
             const Rect box = place.cells[i];
-            draw_cell(easel_, cell, box);
-            draw_cell_marks(easel_, cell, box);
+            draw_cell(context_, cell, box);
+            draw_cell_marks(context_, cell, box);
             const Touch touch = canvas_.touch(box, (row.written ? "written " : "read ") + row.shown.name, i);
-            if (touch.hovered) use_cell(easel_, row.shown, cell, touch);
+            if (touch.hovered) use_cell(context_, row.shown, cell, touch);
             if (row.per_block)
                 canvas_.fill({box.x, row.written ? box.y - 3 : box.bottom() + 1, box.w, 2}, colours_[cell.block]);
             if (cell.after_gap) draw_fold(canvas_, {(place.cells[i - 1].right() + box.x) / 2, box.centre().y});
@@ -322,7 +326,7 @@ private:
         }
     }
 
-    const Easel& easel_;
+    const PaintContext& context_;
     Canvas& canvas_;
     const Theme& theme_;
     const RowPicture& model_;
@@ -340,8 +344,8 @@ private:
 
 }  // namespace
 
-void draw_row_picture(const Easel& easel, Rect area, const RowPicture& row) {
-    RowPainter(easel, row).draw(area);
+void draw_row_picture(const PaintContext& context, Rect area, const RowPicture& row) {
+    RowPainter(context, row).draw(area);
 }
 
 }  // namespace warpchalk::gui

@@ -12,8 +12,8 @@ namespace {
 
 class SmPainter {
 public:
-    SmPainter(const Easel& easel, const SmPicture& picture)
-        : easel_(easel), canvas_(easel.canvas), theme_(easel.theme), picture_(picture) {}
+    SmPainter(const PaintContext& context, const SmPicture& picture)
+        : context_(context), canvas_(context.canvas), theme_(context.theme), picture_(picture) {}
 
     void draw(Rect area) {
         ease_ = std::clamp((area.h - 300) / 200, 0.0F, 1.0F);
@@ -51,27 +51,27 @@ private:
     }
 
     // A block glides from the queue to its SM, and on to the pile.
-    Rect moved(const DealtBlock& block, Rect to) {
+    Rect moved(const DispatchedBlock& block, Rect to) {
         return canvas_.eased(fmt::format("dealt {}", block.index % 256), to);
     }
 
-    void use_block(const DealtBlock& block, Rect box) {
+    void use_block(const DispatchedBlock& block, Rect box) {
         const Touch touch = canvas_.touch(box, "dealt block", block.index);
         if (touch.hovered) canvas_.tooltip("Go to block " + block.name);
-        if (touch.clicked) easel_.commands.emplace_back(GoToWarp{{block.index, 0}});
+        if (touch.clicked) context_.commands.emplace_back(GoToWarp{{block.index, 0}});
     }
 
     void draw_pile(Rect line, const BlockPile& pile, float strength, bool latest) {
         const TextStyle style{Face::mono, 13 + 2 * ease_, theme_.text};
         float width = line.h;
-        for (const DealtBlock& block : pile.blocks) width = std::max(width, canvas_.width(block.name, style) + 10);
+        for (const DispatchedBlock& block : pile.blocks) width = std::max(width, canvas_.width(block.name, style) + 10);
         const auto fitting = [&](float room) {
             return std::min(pile.blocks.size(), static_cast<std::size_t>(std::max(0.0F, room + 4) / (width + 4)));
         };
         const std::size_t shown = fitting(line.w) == pile.count ? pile.count : fitting(line.w - 18);
         if (latest && shown < pile.count)
             canvas_.text(line.cut_left(14, 4).centre(), "…", theme_.note(), Align::centre);
-        for (const DealtBlock& block :
+        for (const DispatchedBlock& block :
              latest ? std::span(pile.blocks).last(shown) : std::span(pile.blocks).first(shown)) {
             const Rect box = moved(block, line.cut_left(width, 4));
             canvas_.fill(box, mix(theme_.panel, theme_.block(block.hue), strength), 5);
@@ -162,7 +162,7 @@ private:
         }
     }
 
-    const Easel& easel_;
+    const PaintContext& context_;
     Canvas& canvas_;
     const Theme& theme_;
     const SmPicture& picture_;
@@ -171,8 +171,8 @@ private:
 
 }  // namespace
 
-void draw_sm_picture(const Easel& easel, Rect area, const SmPicture& picture) {
-    SmPainter(easel, picture).draw(area);
+void draw_sm_picture(const PaintContext& context, Rect area, const SmPicture& picture) {
+    SmPainter(context, picture).draw(area);
 }
 
 }  // namespace warpchalk::gui

@@ -11,8 +11,8 @@
 #include <ctime>
 #include <random>
 
-#include "gui/model/flow/flow_lights.hpp"
-#include "gui/model/load_target.hpp"
+#include "gui/model/debugging/value_highlights.hpp"
+#include "gui/model/session/load_target.hpp"
 #include "gui/model/session/navigation.hpp"
 #include "gui/model/session/setup.hpp"
 #include "gui/shell/offscreen.hpp"
@@ -88,7 +88,7 @@ bool measure_view(Stopwatch& watch, const View& view, Painter& painter) {
     measure("to the start", ScrubTo{0});
     for (int i = 0; i < seeks_in_a_view; ++i) {
         measure("a jump", ScrubTo{std::uniform_real_distribution<>()(random)});
-        measure("a step back", StepBack{});
+        measure("a step back", step_back);
         const ThreadId thread{random() % launch.grid.count(), static_cast<u32>(random() % launch.block.count())};
         measure("choosing a thread", Follow{thread});
         measure("going to its warp", GoToWarp{{thread.block, thread.thread / launch.machine().warp_size}});

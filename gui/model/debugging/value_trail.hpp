@@ -1,0 +1,45 @@
+// The value that is being followed, and the way that the user has walked back from it.
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "gui/model/session/session.hpp"
+
+namespace warpchalk::gui {
+
+inline constexpr const char* origin_view_name = "origin";
+
+struct ShownTrail {
+    Trail trail;
+    bool held = false;   // The user chose the value. Otherwise it is the step's, and goes with the step.
+    std::string reason;  // Why there is none.
+};
+
+// The value that the user has chosen, or else the one that the chosen thread last read or wrote, traced only as far as
+// is quick.
+ShownTrail shown_trail(const Session& session);
+// Each value that went into this one, however indirectly, once; it comes first itself.
+std::vector<ValueRef> ancestry(ValueRef value);
+
+// As FollowCell, but at any position and without its toggling.
+void follow_cell_at(Session& session, Position position, const CellQuestion& cell);
+
+// Holds the step's value, unless one is held, and shows the Origin view; from there, goes back to the earlier view.
+void show_origin(Session& session);
+void stop_following_value(Session& session);
+
+// These move the focus, and go to the step that made its value or, for an input, that read it.
+struct WalkTo {
+    std::vector<u32> path;  // The `index` of each stop after the first.
+    void operator()(Session& session) const;
+};
+
+struct WalkValues {
+    enum class Way : u8 { to_source, to_result, to_previous, to_next };
+    Way way = Way::to_source;
+    void operator()(Session& session) const;
+};
+
+}  // namespace warpchalk::gui

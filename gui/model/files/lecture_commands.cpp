@@ -1,0 +1,210 @@
+#include "gui/model/files/lecture_commands.hpp"
+
+#include <fmt/format.h>
+
+#include <filesystem>
+
+#include "gui/model/course/guess.hpp"
+#include "gui/model/files/file_names.hpp"
+#include "gui/model/files/slides.hpp"
+#include "gui/model/session/navigation.hpp"
+#include "sim/base/error.hpp"
+#include "sim/base/paths.hpp"
+#include "sim/base/text_file.hpp"
+
+namespace warpchalk::gui {
+namespace {
+
+std::string bookmark_problem(const Lecture& lecture, std::size_t index, std::string_view reason) {
+    return fmt::format("Bookmark {} of {}: {}", index + 1, std::filesystem::path(lecture.path).filename().string(),
+                       reason);
+}
+
+// Returns whether another program has changed the file.
+bool reload_if_changed(LectureState& state) {
+    if (!state.lecture || !path_exists(state.lecture->path) ||
+        read_text_file(state.lecture->path) == state.lecture->text)
+        return false;
+    state.lecture = std::make_shared<const Lecture>(load_lecture(state.lecture->path));
+    state.current = std::min(state.current, std::max<std::size_t>(state.size(), 1) - 1);
+    return true;
+}
+
+// `change` may also move `current`. Unless the result can be saved, nothing changes.
+void change_lecture(Session& session, const std::function<void(Lecture&, LectureState&)>& change) {
+    auto& state = session.window.lecture;
+    try {
+        if (reload_if_changed(state))
+            throw InputError("The lecture's file had changed, and was read again. Try once more.");
+        LectureState changed = state;
+        Lecture lecture =
+            state.lecture ? *state.lecture : Lecture{.path = whole_path(unused_name("lecture", ".lecture"))};
+        change(lecture, changed);
+        save_lecture(lecture);
+        changed.lecture = std::make_shared<const Lecture>(std::move(lecture));
+        state = std::move(changed);
+    } catch (const InputError& error) {
+        session.notice = error.what();
+    }
+}
+
+void change_bookmark(Session& session, const std::function<void(Bookmark&)>& change) {
+    if (session.window.lecture.bookmark() == nullptr) return;
+    change_lecture(session, [&](Lecture& lecture, const LectureState& state) {
+        change(lecture.bookmarks[state.current]);
+        lecture.bookmarks[state.current].written.clear();
+    });
+}
+
+void insert_bookmark(Lecture& lecture, LectureState& state, std::size_t index, Bookmark bookmark) {
+    state.current = std::min(index, lecture.bookmarks.size());
+    lecture.bookmarks.insert(lecture.bookmarks.begin() + static_cast<std::ptrdiff_t>(state.current),
+                             std::move(bookmark));
+}
+
+}  // namespace
+
+void enter_bookmark(Session& session, std::size_t index) {
+    auto& state = session.window.lecture;
+    state.current = index;
+    state.clicked = 0;
+    state.walking = true;
+    state.listing = state.naming = false;
+    const std::shared_ptr<const Lecture> lecture = state.lecture;
+    try {
+        show_bookmark(session, lecture->bookmarks[index]);
+    } catch (const std::runtime_error& error) {
+        throw InputError(bookmark_problem(*lecture, index, error.what()));
+    }
+}
+
+void OpenLecture::operator()(Session& session) const {
+    const auto lecture = std::make_shared<const Lecture>(load_lecture(path));
+    session.window.lecture = {.lecture = lecture, .listing = lecture->bookmarks.empty()};
+    GoToBookmark{start}(session);
+    for (std::size_t index = 0; index < lecture->bookmarks.size(); ++index) {
+        try {
+            bookmarked_target(lecture->bookmarks[index]);
+        } catch (const std::runtime_error& error) {
+            session.notice = bookmark_problem(*lecture, index, error.what());
+            return;
+        }
+    }
+}
+
+void GoToBookmark::operator()(Session& session) const {
+    if (index >= session.window.lecture.size()) return;
+    try {
+        enter_bookmark(session, index);
+    } catch (const InputError& error) {
+        session.failure = error.what();
+    }
+}
+
+bool click_through_bookmark(Session& session) {
+    auto& state = session.window.lecture;
+    if (state.bookmark() == nullptr || state.clicked >= state.bookmark()->clicks || !session.failure.empty() ||
+        step_number(session) == all_slides(session, SlideKind::steps).last)
+        return false;
+    ++state.clicked;
+    step_forward(session);
+    return true;
+}
+
+void TurnBookmark::operator()(Session& session) const {
+    if (by > 0 && session.guess_open()) return RevealGuess{}(session);
+    if (by > 0 && click_through_bookmark(session)) return;
+    auto& state = session.window.lecture;
+    if (by < 0 && state.clicked > 0) {
+        --state.clicked;
+        return step_back(session);
+    }
+    reload_if_changed(state);
+    const std::size_t index = state.current + static_cast<std::size_t>(by);
+    if (index < state.size()) return GoToBookmark{index}(session);
+    session.notice = by > 0 ? "That was the last bookmark." : "This is the first bookmark.";
+}
+
+void ListBookmarks::operator()(Session& session) const {
+    auto& state = session.window.lecture;
+    if (open) reload_if_changed(state);
+    state.listing = open;
+    state.naming = false;
+}
+
+void SelectBookmark::operator()(Session& session) const {
+    auto& state = session.window.lecture;
+    if (index >= state.size()) return;
+    state.current = index;
+    state.clicked = 0;
+}
+
+void add_bookmark(Session& session) {
+    reload_if_changed(session.window.lecture);
+    change_lecture(session, [&](Lecture& lecture, LectureState& state) {
+        insert_bookmark(lecture, state, state.current + 1, bookmark_of(session));
+        state.naming = !state.listing;
+    });
+}
+
+void SetNote::operator()(Session& session) const {
+    change_bookmark(session, [&](Bookmark& bookmark) { bookmark.note = note; });
+}
+
+void retake_bookmark(Session& session) {
+    change_bookmark(session, [&](Bookmark& bookmark) {
+        Bookmark fresh = bookmark_of(session);
+        fresh.note = bookmark.note;
+        fresh.clicks = bookmark.clicks;
+        fresh.comments = bookmark.comments;
+        bookmark = std::move(fresh);
+    });
+}
+
+void MoveBookmark::operator()(Session& session) const {
+    const auto& before = session.window.lecture;
+    const std::size_t place = before.current + static_cast<std::size_t>(by);
+    if (place >= before.size()) return;
+    change_lecture(session, [&](Lecture& lecture, LectureState& state) {
+        std::swap(lecture.bookmarks[state.current], lecture.bookmarks[place]);
+        state.current = place;
+    });
+}
+
+void delete_bookmark(Session& session) {
+    if (session.window.lecture.bookmark() == nullptr) return;
+    change_lecture(session, [](Lecture& lecture, LectureState& state) {
+        state.deleted.emplace_back(state.current, lecture.bookmarks[state.current]);
+        lecture.bookmarks.erase(lecture.bookmarks.begin() + static_cast<std::ptrdiff_t>(state.current));
+        if (state.current > 0 && state.current == lecture.bookmarks.size()) --state.current;
+    });
+}
+
+void restore_bookmark(Session& session) {
+    if (session.window.lecture.deleted.empty()) return;
+    change_lecture(session, [](Lecture& lecture, LectureState& state) {
+        insert_bookmark(lecture, state, state.deleted.back().first, state.deleted.back().second);
+        state.deleted.pop_back();
+    });
+}
+
+void SetLectureTitle::operator()(Session& session) const {
+    change_lecture(session, [&](Lecture& lecture, const LectureState&) { lecture.title = title; });
+}
+
+void SaveLectureAs::operator()(Session& session) const {
+    change_lecture(session, [&](Lecture& lecture, LectureState& state) {
+        const std::filesystem::path file = whole_path(is_lecture(path) ? path : path + ".lecture");
+        if (file != lecture.path && path_exists(file))
+            throw InputError(fmt::format("{} is there already. Choose another name.", file.string()));
+        // Paths in the file are relative to its folder.
+        if (file.parent_path() != std::filesystem::path(lecture.path).parent_path()) {
+            for (Bookmark& bookmark : lecture.bookmarks) bookmark.written.clear();
+            for (auto& [place, bookmark] : state.deleted) bookmark.written.clear();
+        }
+        lecture.path = file;
+        session.notice = "Saved as " + lecture.path;
+    });
+}
+
+}  // namespace warpchalk::gui

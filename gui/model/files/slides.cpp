@@ -1,0 +1,114 @@
+#include "gui/model/files/slides.hpp"
+
+#include <fmt/format.h>
+
+#include <array>
+
+#include "gui/model/course/guess.hpp"
+#include "gui/model/files/lecture_commands.hpp"
+#include "gui/model/session/host_stepping.hpp"
+#include "gui/model/session/navigation.hpp"
+#include "gui/model/session/presenting.hpp"
+#include "gui/model/session/setup.hpp"
+#include "gui/model/session/timeline_model.hpp"
+#include "sim/base/error.hpp"
+
+namespace warpchalk::gui {
+namespace {
+
+std::string_view slide_word(SlideKind kind) {
+    return std::array{"step", "bookmark", "page"}[static_cast<std::size_t>(kind)];
+}
+
+void visit_at_rest(const Session& session, const std::string& label, const SlideVisitor& visit, bool stepped = false) {
+    Slide slide{session, label, stepped};
+    slide.session.playback = {.speed = session.playback.speed};
+    slide.session.notice.clear();
+    visit(slide);
+}
+
+void visit_page(Session& session, u64 number, const std::string& label, const SlideVisitor& visit) {
+    session.page = number - 1;
+    TurnPage{0}(session);
+    if (session.look.present && !session.current_page()->text.empty()) {
+        toggle_slide(session);
+        visit_at_rest(session, label, visit);
+        toggle_slide(session);
+    }
+    visit_at_rest(session, label, visit);
+    if (!session.question_open()) return;
+    RevealAnswer{}(session);
+    visit_at_rest(session, label + " · the answer", visit);
+}
+
+void visit_bookmark(Session& session, u64 number, const std::string& label, const SlideVisitor& visit) {
+    enter_bookmark(session, number - 1);
+    visit_at_rest(session, label, visit);
+    if (session.guess_open()) {
+        RevealGuess{}(session);
+        visit_at_rest(session, label + " · the answer", visit);
+    }
+    for (u64 steps = 0; steps < most_slides && click_through_bookmark(session); ++steps) {
+        session.target.check_cancelled();
+        visit_at_rest(session, label + " · " + timeline_model(session).label, visit, true);
+    }
+}
+
+}  // namespace
+
+SlideRange all_slides(const Session& session, SlideKind kind) {
+    if (kind == SlideKind::bookmarks) return {kind, 1, session.window.lecture.size()};
+    if (kind == SlideKind::pages) return {kind, 1, session.target.scenario ? session.target.scenario->pages.size() : 0};
+    return {kind, 0, steps_host(session) ? host_step_count(session) : session.run->replay.count(session.unit)};
+}
+
+std::string slide_count_text(const Session& session, SlideKind kind) {
+    const std::string_view step = steps_host(session) ? "host step" : unit_word(session.unit);
+    return counted(all_slides(session, kind).last, kind == SlideKind::steps ? step : slide_word(kind));
+}
+
+u64 step_number(const Session& session) {
+    return steps_host(session) ? host_step(session)
+                               : session.run->replay.number_at(session.unit, session.moment.position);
+}
+
+void go_to_step(Session& session, u64 number) {
+    if (steps_host(session)) return move_to_host_step(session, static_cast<s64>(number));
+    move_to(session, session.run->replay.position_of(session.unit, number));
+}
+
+void check_slides(const Session& session, SlideRange range) {
+    const SlideRange all = all_slides(session, range.kind);
+    for (const u64 number : {range.first, range.last}) {
+        if (number >= all.first && number <= all.last) continue;
+        throw InputError(fmt::format(
+            "There is no {} {}: {} {}.", slide_word(range.kind), number,
+            std::array{"the run makes", "the lecture has", "the target has"}[static_cast<std::size_t>(range.kind)],
+            slide_count_text(session, range.kind)));
+    }
+    if (range.first > range.last)
+        throw InputError(fmt::format("The range ends at {}, before its start at {}.", range.last, range.first));
+    if (range.size() > most_slides) {
+        throw Unsupported(fmt::format("An export holds at most {} steps, and this range has {}.",
+                                      with_commas(most_slides), with_commas(range.size())));
+    }
+}
+
+void visit_slides(Session session, SlideRange range, const SlideVisitor& visit) {
+    check_slides(session, range);
+    const u64 count = all_slides(session, range.kind).last;
+    if (range.kind != SlideKind::bookmarks) stop_walking(session);
+    for (u64 number = range.first; number <= range.last; ++number) {
+        session.target.announce(fmt::format("Exporting {} of {}", number - range.first + 1, range.size()));
+        if (range.kind == SlideKind::bookmarks) {
+            visit_bookmark(session, number, fmt::format("{} of {}", number, count), visit);
+        } else if (range.kind == SlideKind::pages) {
+            visit_page(session, number, fmt::format("page {} of {}", number, count), visit);
+        } else {
+            go_to_step(session, number);
+            visit_at_rest(session, timeline_model(session).label, visit, number > range.first);
+        }
+    }
+}
+
+}  // namespace warpchalk::gui

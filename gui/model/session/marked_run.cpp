@@ -1,0 +1,51 @@
+#include "gui/model/session/marked_run.hpp"
+
+#include <algorithm>
+
+#include "gui/model/session/navigation.hpp"
+#include "scenarios/grading/failure_place.hpp"
+#include "scenarios/grading/trial.hpp"
+#include "sim/base/error.hpp"
+
+namespace warpchalk::gui {
+
+RunControl control_as_marked(const Target& target, const Settings& settings) {
+    RunControl control = target.control;
+    if (target.failure) {
+        control.instruction_limit = target.failure->instruction_limit;
+        control.heed_ignore_comments = false;
+    } else if (target.scenario && grading::is_exercise_folder(target.scenario->folder)) {
+        control.heed_ignore_comments = false;
+        try {
+            // With --set, the run may be far larger than any that is marked.
+            if (target.knobs.empty())
+                control.instruction_limit =
+                    grading::instruction_limit(grading::load_exercise(target.scenario->folder), settings);
+        } catch (const InputError&) {
+            control.instruction_limit = 0;  // The exercise's panel shows the mistake.
+        }
+    }
+    return control;
+}
+
+void go_to_fault(Session& session, const grading::Fault& fault) {
+    session.playback.playing = false;
+    session.followed.reset();
+    session.view = fault.view == "memory" || fault.view == "divergence" ? fault.view : "threads";
+    move_to(session, std::min(fault.position, session.run->replay.end()));
+    const Launch* launch = session.moment.launch;
+    if (fault.thread && launch != nullptr && has_thread(*launch, *fault.thread)) Follow{fault.thread}(session);
+    if (fault.finding) GoToFinding{*fault.finding}(session);
+}
+
+void open_at_failure(Session& session, const Place& place) {
+    if (!session.target.failure || place.step || place.finding || place.thread) return;
+    if (session.settings != session.target.recording->settings) return;
+    go_to_fault(session, session.target.failure->fault);
+    if (place.view) {
+        session.view = *place.view;
+        session.at_finding = false;
+    }
+}
+
+}  // namespace warpchalk::gui

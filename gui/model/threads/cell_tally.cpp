@@ -1,0 +1,193 @@
+#include "gui/model/threads/cell_tally.hpp"
+
+#include <algorithm>
+#include <span>
+
+namespace warpchalk::gui {
+namespace {
+
+std::span<const AccessRun> runs_so_far(const ArrayAccesses* touches, Position now) {
+    if (touches == nullptr) return {};
+    return {touches->runs.begin(), std::ranges::upper_bound(touches->runs, now, {}, &AccessRun::position)};
+}
+
+// The first element whose marked byte lies at or after `offset`.
+u64 element_from(const TallyQuery& query, u64 offset) {
+    return (offset + query.size - 1 - query.field) / query.size;
+}
+
+u8 trail_of(const TallyQuery& query, u64 first_thread, u64 threads, bool writes) {
+    const u64 block_begin = query.chosen - query.chosen % query.block_threads;
+    if (first_thread - block_begin >= query.block_threads) return 0;
+    const bool own = query.chosen - first_thread < threads;
+    return writes ? CellTally::block_wrote | (own ? CellTally::thread_wrote : 0)
+                  : CellTally::block_read | (own ? CellTally::thread_read : 0);
+}
+
+bool is_left_out(const TallyQuery& query, const AccessRun& run) {
+    return query.only_block && run.thread / query.block_threads != *query.only_block;
+}
+
+// Two bits for each element of an array: written, and written again.
+class WriteBits {
+public:
+    explicit WriteBits(u64 count) : once_((count + 63) / 64), twice_(once_.size()) {}
+
+    void add(u64 first, u64 end, bool repeatedly) {
+        u64* const once = once_.data();
+        u64* const twice = twice_.data();
+        for (u64 word = first / 64; word * 64 < end; ++word) {
+            const u64 bits = mask(word, first, end);
+            twice[word] |= repeatedly ? bits : once[word] & bits;
+            once[word] |= bits;
+        }
+    }
+
+    void count(u64 first, u64 end, CellTally& tally) const {
+        const u64* const once = once_.data();
+        const u64* const twice = twice_.data();
+        for (u64 word = first / 64; word * 64 < end; ++word) {
+            const u64 bits = mask(word, first, end);
+            const u64 again = twice[word] & bits;
+            const u64 never = ~once[word] & bits;
+            if ((again | never) == 0) continue;
+            if (again != 0 && tally.rewritten == 0) tally.odd = word * 64 + lowest_lane(again);
+            tally.rewritten += lane_count(again);
+            if (tally.rewritten + tally.unwritten == 0) tally.odd = word * 64 + lowest_lane(never);
+            tally.unwritten += lane_count(never);
+        }
+    }
+
+private:
+    static u64 mask(u64 word, u64 first, u64 end) {
+        const u64 from = first > word * 64 ? ~u64{0} << (first - word * 64) : ~u64{0};
+        return end < word * 64 + 64 ? from & ((u64{1} << (end - word * 64)) - 1) : from;
+    }
+
+    std::vector<u64> once_;
+    std::vector<u64> twice_;
+};
+
+// Works on stretches of elements and not on lanes, since it may be given millions of accesses.
+class FoldedTally {
+public:
+    FoldedTally(const TallyQuery& query, const CellWindow& window)
+        : query_(query), window_(window), cells_(window.rows * window.columns, {.elements = 0}), bits_(window.count) {}
+
+    void add(const AccessRun& run) {
+        if (run.lanes == 1 || run.stride == run.width) {
+            add(run, run.offset, u64{run.width} * run.lanes, 1, run.thread, run.lanes);
+        } else if (run.stride == 0) {
+            add(run, run.offset, run.width, run.lanes, run.thread, run.lanes);
+        } else {
+            for (u32 lane = 0; lane < run.lanes; ++lane)
+                add(run, run.offset + static_cast<u64>(s64{run.stride} * lane), run.width, 1, run.thread + lane, 1);
+        }
+    }
+
+    std::vector<CellTally> finish() && {
+        for (u64 first = 0; first < window_.count;) {
+            const auto [cell, end] = stretch_at(first, window_.count);
+            cell->elements += end - first;
+            bits_.count(first, end, *cell);
+            first = end;
+        }
+        return std::move(cells_);
+    }
+
+private:
+    // The cell of element `first`, and where its elements stop following one another.
+    std::pair<CellTally*, u64> stretch_at(u64 first, u64 end) {
+        if (first - known_first_ >= known_end_ - known_first_) {
+            const u64 row = first / window_.width;
+            const u64 column = (first - row * window_.width) / window_.fold_columns;
+            known_ = &cells_[row / window_.fold_rows * window_.columns + column];
+            known_first_ = row * window_.width + column * window_.fold_columns;
+            known_end_ = std::min(known_first_ + window_.fold_columns, (row + 1) * window_.width);
+        }
+        return {known_, end < known_end_ ? end : known_end_};
+    }
+
+    void add(const AccessRun& run, u64 offset, u64 bytes, u64 times, u64 thread, u64 threads) {
+        u64 first = element_from(query_, offset);
+        const u64 end = std::min(element_from(query_, offset + bytes), window_.count);
+        if (first >= end) return;
+        const bool writes = run.kind != AccessKind::load;
+        if (writes) bits_.add(first, end, times > 1);
+        const u8 trail = trail_of(query_, thread, threads, writes);
+        while (first < end) {
+            const auto [cell, stop] = stretch_at(first, end);
+            (writes ? cell->writes : cell->reads) += (stop - first) * times;
+            if (writes) cell->writer = thread;
+            cell->trail |= trail;
+            first = stop;
+        }
+    }
+
+    const TallyQuery& query_;
+    const CellWindow& window_;
+    std::vector<CellTally> cells_;
+    WriteBits bits_;
+    CellTally* known_ = nullptr;
+    u64 known_first_ = 0;
+    u64 known_end_ = 0;
+};
+
+}  // namespace
+
+u64 CellWindow::element(u64 cell) const {
+    return (first_row + cell / columns * fold_rows) * width + first_column + cell % columns * fold_columns;
+}
+
+std::optional<u64> CellWindow::cell(u64 element) const {
+    if (element >= count || element / width < first_row || element % width < first_column) return std::nullopt;
+    const u64 row = (element / width - first_row) / fold_rows;
+    const u64 column = (element % width - first_column) / fold_columns;
+    return row < rows && column < columns ? std::optional(row * columns + column) : std::nullopt;
+}
+
+std::vector<CellTally> tally_cells(const ArrayAccesses* touches, const TallyQuery& query, u64 low, u64 high,
+                                   std::size_t cells, FunctionRef<std::optional<u64>(u64 element)> cell_of) {
+    std::vector<CellTally> tallies(cells);
+    const u64 low_byte = low * query.size;
+    const u64 end_byte = (high + 1) * query.size;
+    for (const AccessRun& run : runs_so_far(touches, query.now)) {
+        const u64 far = run.offset + static_cast<u64>(s64{run.stride} * (run.lanes - 1));
+        const bool before = run.offset + run.width <= low_byte && far + run.width <= low_byte;
+        if (before || (run.offset >= end_byte && far >= end_byte) || is_left_out(query, run)) continue;
+        const bool writes = run.kind != AccessKind::load;
+        for (u32 lane = 0; lane < run.lanes; ++lane) {
+            const u64 offset = run.offset + static_cast<u64>(s64{run.stride} * lane);
+            const u64 end = element_from(query, offset + run.width);
+            for (u64 element = element_from(query, offset); element < end; ++element) {
+                const std::optional<u64> cell = cell_of(element);
+                if (!cell) continue;
+                CellTally& tally = tallies[*cell];
+                ++(writes ? tally.writes : tally.reads);
+                if (writes) tally.writer = run.thread + lane;
+                tally.trail |= trail_of(query, run.thread + lane, 1, writes);
+            }
+        }
+    }
+    for (CellTally& tally : tallies) {
+        tally.unwritten = tally.writes == 0 ? 1 : 0;
+        tally.rewritten = tally.writes > 1 ? 1 : 0;
+    }
+    return tallies;
+}
+
+std::vector<CellTally> tally_window(const ArrayAccesses* touches, const TallyQuery& query, const CellWindow& window) {
+    const u64 cells = window.rows * window.columns;
+    if (cells == 0) return {};
+    if (!window.folded()) {
+        return tally_cells(touches, query, window.element(0), window.element(cells - 1), cells,
+                           [&](u64 element) { return window.cell(element); });
+    }
+    FoldedTally folded(query, window);
+    for (const AccessRun& run : runs_so_far(touches, query.now)) {
+        if (!is_left_out(query, run)) folded.add(run);
+    }
+    return std::move(folded).finish();
+}
+
+}  // namespace warpchalk::gui

@@ -1,0 +1,80 @@
+// An array's cells, in a row or in a matrix: their values, their colours, and what is said of them.
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "gui/model/debugging/value_highlights.hpp"
+#include "gui/model/threads/cell_tally.hpp"
+#include "gui/model/threads/threads_scene.hpp"
+
+namespace warpchalk::gui {
+
+// A colour by its meaning; the theme has the hues.
+struct Tint {
+    enum class Tone : u8 { plain, read, write, value, block, once, never, twice };
+
+    Tone tone = Tone::plain;
+    float level = 0;  // How strong, from 0 to 1.
+    u32 hue = 0;      // Of a block's tone.
+};
+
+struct Cell {
+    enum class Look : u8 { plain, written, current, outside };
+
+    s64 index = 0;      // As the kernel would subscript it; of a folded cell, its first element's.
+    u64 block = 0;      // Whose it is, in shared memory.
+    std::string label;  // "17", or "3,1" in an array of arrays.
+    std::string value;  // Rounded if long. Empty where nothing has written it, or it is outside the array.
+    std::string exact;
+    std::string tag;                // What its colour says, in words: "b2 t5", "×2".
+    std::size_t longest_value = 0;  // Among its array's cells.
+    std::optional<double> number;
+    CellTally tally;
+    Tint tint;
+    Look look = Look::plain;
+    Light flow = Light::none;  // Its part in the value that is being followed.
+    bool writing = false;      // The step's access to it is no load.
+    bool blank = false;        // Nothing has ever written it.
+    bool inherited = false;    // An earlier launch wrote it.
+    bool chosen = false;       // The chosen thread uses it on this line.
+    bool breakpoint = false;
+    bool after_gap = false;  // Cells before it are folded away.
+};
+
+struct ShownArray {
+    inspect::Array array;
+    std::string name;  // "p[ ].vx": of a struct, a cell shows the field that is in use.
+    u32 size = 1;      // Of an element.
+    u32 field = 0;     // Where in it the cell's `width` bytes lie.
+    u32 width = 1;
+    s64 first = 0;  // The index of the element at Array::begin.
+    u64 count = 0;
+    Dim3 grid;
+    Dim3 block;
+    bool written = false;  // At some time in the launch.
+    bool counted = false;  // The tallies hold every access so far.
+    std::string range;     // "0 to 18", while the colours are a scale.
+
+    Address address(s64 index) const { return array.origin + static_cast<u64>(index) * size + field; }
+    s64 index_of(Address address) const { return inspect::element_index(array, address, size); }
+    bool holds(s64 index) const { return index >= first && static_cast<u64>(index - first) < count; }
+};
+
+// `sample` is the access that tells the field and, if the type is unknown, the size. It may be null.
+ShownArray shown_array(const ThreadsScene& scene, const inspect::Array& declared, const TracedAccess* sample,
+                       u64 block);
+TallyQuery tally_query(const ThreadsScene& scene, const ShownArray& shown, u64 block);
+// For cells that have their places and tallies. Only a few cells get their values in words. It moves the replay.
+void read_values(const ThreadsScene& scene, const ShownArray& shown, std::span<Cell> cells, Position now);
+// Their values at the moment, and their colours.
+void fill_cells(const ThreadsScene& scene, ShownArray& shown, std::span<Cell> cells);
+// Marks what other features point at. `cell_at` gives null for an element that is not on the stage.
+void mark_cells(const ThreadsScene& scene, const ShownArray& shown, FunctionRef<Cell*(s64 index, u64 block)> cell_at);
+
+// "y[17] = 18", and a line on who has used it.
+std::string cell_tip(const ShownArray& shown, const Cell& cell);
+
+}  // namespace warpchalk::gui

@@ -1,0 +1,162 @@
+#include "gui/model/views/origin_model.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <map>
+#include <set>
+
+#include "gui/model/debugging/value_words.hpp"
+#include "gui/model/threads/array_shape.hpp"
+
+namespace warpchalk::gui {
+namespace {
+
+using ChipRole = ValueChip::Role;
+
+LitArray map_of_array(const Session& session, const std::vector<ValueRef>& cells, ValueRef focus) {
+    constexpr u64 most_bins = 48;
+    const inspect::Array& array = *cells.front()->array;
+    const u64 size = array.element_size(cells.front()->width);
+    const u64 count = std::max<u64>((array.bytes + size - 1) / size, 1);
+    const u64 width = std::clamp<u64>(matrix_width(session, array).value_or(count), 1, count);
+    const u64 height = (count + width - 1) / width;
+    LitArray map{.name = inspect::array_title(array),
+                 .rows = static_cast<u32>(std::min(height, most_bins)),
+                 .columns = static_cast<u32>(std::min(width, most_bins))};
+    std::set<u64> elements;
+    std::set<LitArray::Bin> bins;
+    for (const ValueRef cell : cells) {
+        const u64 offset = cell->address - array.begin;
+        for (u64 element = offset / size; element * size < offset + cell->width; ++element) {
+            elements.insert(element);
+            bins.insert({static_cast<u32>(element / width * map.rows / height),
+                         static_cast<u32>(element % width * map.columns / width), cell == focus});
+        }
+    }
+    map.lit.assign(bins.begin(), bins.end());
+    map.note = fmt::format("{} of {}", with_commas(elements.size()), with_commas(count));
+    return map;
+}
+
+// Of global and constant arrays, the earliest sources first.
+std::vector<LitArray> maps_behind(const Session& session, ValueRef focus) {
+    constexpr std::size_t most_maps = 3;
+    std::vector<const inspect::Array*> arrays;
+    std::map<const inspect::Array*, std::vector<ValueRef>> cells;
+    for (const ValueRef value : ancestry(focus)) {
+        const inspect::Array* array = value->array;
+        if (array == nullptr || array->space == Space::shared || array->scalar ||
+            value->maker == TracedValue::Maker::refusal)
+            continue;
+        if (!cells.contains(array)) arrays.push_back(array);
+        cells[array].push_back(value);
+    }
+    if (!arrays.empty() && arrays.front() == focus->array) std::ranges::rotate(arrays, arrays.begin() + 1);
+    std::vector<LitArray> maps;
+    for (const inspect::Array* array : std::span(arrays).first(std::min(arrays.size(), most_maps)))
+        maps.push_back(map_of_array(session, cells[array], focus));
+    return maps;
+}
+
+struct LatestOriginModel {
+    TrailStop focus;
+    ViewOptions show;
+    std::string summary;
+    std::vector<LitArray> maps;
+};
+
+// The sources of a level's chips, each once, and the place among them that must be seen.
+std::pair<std::vector<ValueRef>, std::size_t> sources_of_level(const ValueLevel& below,
+                                                               std::optional<ValueRef> wanted) {
+    std::vector<ValueRef> sources;
+    std::map<const Origin*, std::vector<u32>> places;  // One more than each value's.
+    std::optional<std::size_t> anchor;
+    for (const ValueChip& chip : below.chips) {
+        std::vector<u32>& place_of = places[chip.value.origin];
+        place_of.resize(chip.value.origin->values.size());
+        for (const ValueLink& link : chip.value->sources) {
+            const ValueRef source = chip.value.source(link);
+            if (place_of[link.value] == 0) {
+                sources.push_back(source);
+                place_of[link.value] = static_cast<u32>(sources.size());
+            }
+            if (wanted ? source == *wanted : !anchor && chip.role != ChipRole::other) anchor = place_of[link.value] - 1;
+        }
+    }
+    return {std::move(sources), anchor.value_or(0)};
+}
+
+void wire_level(const ValueLevel& below, ValueLevel& level) {
+    std::map<const Origin*, std::vector<ValueChip*>> chips;
+    for (ValueChip& chip : level.chips) {
+        chips[chip.value.origin].resize(chip.value.origin->values.size());
+        chips[chip.value.origin][chip.value.index] = &chip;
+    }
+    for (std::size_t place = 0; place < below.chips.size(); ++place) {
+        const ValueChip& result = below.chips[place];
+        const std::vector<ValueChip*>& chip_of = chips[result.value.origin];
+        for (const ValueLink& link : result.value->sources) {
+            ValueChip* chip = chip_of.empty() ? nullptr : chip_of[link.value];
+            if (chip == nullptr) continue;
+            if (chip->wires.empty() || result.role >= ChipRole::on_trail) {
+                chip->path = result.path;
+                chip->path.push_back(link.value);
+            }
+            chip->wires.push_back({place, link.as_address});
+            if (result.role == ChipRole::focus || result.role == ChipRole::behind_focus)
+                chip->role = ChipRole::behind_focus;
+        }
+    }
+}
+
+}  // namespace
+
+OriginModel origin_model(const Session& session) {
+    OriginModel model{.shown = shown_trail(session)};
+    if (model.shown.trail.empty()) {
+        model.caption = "Where did a value come from?";
+        return model;
+    }
+    const TrailStop& focus = model.shown.trail.back();
+    const Replay& replay = session.run->replay;
+    LatestOriginModel& latest = session.run->cache<LatestOriginModel>();
+    if (latest.focus.value() != focus.value() || latest.show != session.show)
+        latest = {focus, session.show, inputs_sentence(focus.value(), replay), maps_behind(session, focus.value())};
+    model.caption = value_sentence(focus.value(), replay);
+    if (latest.summary != model.caption) model.summary = latest.summary;
+    model.maps = latest.maps;
+    return model;
+}
+
+std::vector<ValueLevel> value_levels(const Trail& trail, std::size_t most_levels, std::size_t most_chips) {
+    const std::size_t above_focus = std::min<std::size_t>(2, most_levels / 2);
+    const std::size_t base = std::max(trail.size() + above_focus, most_levels) - most_levels;
+    const auto role_at = [&](std::size_t depth) {
+        return depth + 1 == trail.size() ? ChipRole::focus : ChipRole::on_trail;
+    };
+    std::vector<ValueLevel> levels{{{{.value = trail[base].value(), .role = role_at(base)}}}};
+    for (std::size_t depth = 1; depth <= base; ++depth) levels[0].chips[0].path.push_back(trail[depth].index);
+
+    for (std::size_t depth = base + 1; levels.size() < most_levels; ++depth) {
+        std::optional<ValueRef> wanted;
+        if (depth < trail.size()) wanted = ValueRef{trail[depth - 1].origin.get(), trail[depth].index};
+        const auto [sources, anchor] = sources_of_level(levels.back(), wanted);
+        if (sources.empty()) break;
+        // What is folded away takes the room of a chip at each end.
+        const std::size_t count =
+            sources.size() <= most_chips ? sources.size() : std::max<std::size_t>(most_chips, 3) - 2;
+        const std::size_t first = std::min(anchor - std::min(anchor, wanted ? count / 2 : 0), sources.size() - count);
+        ValueLevel level{.folded_before = first, .folded_after = sources.size() - count - first};
+        for (const ValueRef source : std::span(sources).subspan(first, count)) level.chips.push_back({source});
+        wire_level(levels.back(), level);
+        if (wanted) {
+            level.chips[anchor - first].value = trail[depth].value();
+            level.chips[anchor - first].role = role_at(depth);
+        }
+        levels.push_back(std::move(level));
+    }
+    return levels;
+}
+
+}  // namespace warpchalk::gui

@@ -1,0 +1,58 @@
+// The Origin view: a value at the bottom, above it the values that it was made from, and above them theirs.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "gui/model/debugging/value_trail.hpp"
+
+namespace warpchalk::gui {
+
+// A whole array in small, with the cells lit that went into the value. A bin stands for one element or more.
+struct LitArray {
+    struct Bin {
+        u32 row = 0;
+        u32 column = 0;
+        bool followed = false;
+        auto operator<=>(const Bin&) const = default;
+    };
+
+    std::string name;
+    std::string note;  // "12 of 144"
+    u32 rows = 1;
+    u32 columns = 1;
+    std::vector<Bin> lit;
+};
+
+struct OriginModel {
+    std::string caption;
+    ShownTrail shown;
+    std::string summary;
+    std::vector<LitArray> maps;
+};
+
+OriginModel origin_model(const Session& session);
+
+struct ValueChip {
+    enum class Role : u8 { other, behind_focus, on_trail, focus };
+    struct Wire {
+        std::size_t result = 0;  // In the level below.
+        bool as_address = false;
+    };
+
+    ValueRef value;
+    std::vector<u32> path;  // For WalkTo.
+    std::vector<Wire> wires;
+    Role role = Role::other;
+};
+
+struct ValueLevel {
+    std::vector<ValueChip> chips;
+    u64 folded_before = 0;
+    u64 folded_after = 0;
+};
+
+// From the bottom up, each with the sources of the chips below. Where there is no room, those near the trail are kept.
+std::vector<ValueLevel> value_levels(const Trail& trail, std::size_t most_levels, std::size_t most_chips);
+
+}  // namespace warpchalk::gui
