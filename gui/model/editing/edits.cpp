@@ -4,7 +4,6 @@
 #include <filesystem>
 
 #include "cuda/compile/nvcc/arguments.hpp"
-#include "cuda/compile/nvcc/build_program.hpp"
 #include "gui/model/base/line_changes.hpp"
 #include "gui/model/session/breakpoints.hpp"
 #include "gui/model/session/setup.hpp"
@@ -138,9 +137,9 @@ void compile_only(const Session& session) {
                                target.compile, target.control);
         return;
     }
-    ProgramSources sources = program_sources(target.program->files, target.compile, session.settings.build);
-    sources.interrupt = target.control.interrupt;
-    build_program(sources);
+    CompileOptions options = target.compile;
+    options.interrupt = target.control.interrupt;
+    build_whole_program(*target.program, session.settings.build, options);
 }
 
 void move_breakpoints(Session& session, const std::vector<EditableFile>& files, const TextsByName& texts) {
