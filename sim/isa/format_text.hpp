@@ -1,5 +1,6 @@
-// Formats text as device printf does: on the host, by C's rules, in the C locale. A GPU prints garbage after `%hhd`,
-// `%zu` or `%.*f`; here they work.
+// Formats text as device printf does. The driver knows fewer conversions than C: it cuts the format after each one that
+// it knows, and has the host's printf print each piece with that one's argument. So `%zu` or `%.*f` comes out as it
+// stands at the end of a format, and elsewhere takes the argument of the next conversion that the driver knows.
 #pragma once
 
 #include <string>
@@ -17,7 +18,8 @@ public:
     virtual std::string string_at(Address address, std::size_t most) = 0;
 };
 
-// A conversion that C does not have is copied as it stands. Widths and precisions stop at 65,535.
+// A conversion that is left with no argument, for which a GPU prints garbage, is copied as it stands.
+// Widths and precisions stop at 65,535.
 std::string format_text(std::string_view format, FormatArguments& arguments);
 
 }  // namespace warpchalk
