@@ -1,6 +1,7 @@
 // The CUDA runtime as device code sees it: dynamic parallelism. Children and copies run after the parent grid, in the
 // order in which they were asked for, and tail launches last. That order suits any streams and events, so those do
-// nothing. Not modelled: queries of attributes, limits and occupancy; 2D and 3D copies; the limit on pending launches.
+// nothing. Not modelled: queries of attributes, limits and occupancy; 2D and 3D copies. Launches count against the
+// limit on pending ones only where they are sure to be pending, whatever the timing.
 #include <algorithm>
 
 #include "sim/isa/families.hpp"
@@ -21,9 +22,14 @@ constexpr DeviceError no_error{0, "cudaSuccess", "no error"};
 constexpr DeviceError invalid_value{1, "cudaErrorInvalidValue", "invalid argument"};
 constexpr DeviceError out_of_memory{2, "cudaErrorMemoryAllocation", "out of memory"};
 constexpr DeviceError invalid_configuration{9, "cudaErrorInvalidConfiguration", "invalid configuration argument"};
+constexpr DeviceError invalid_direction{21, "cudaErrorInvalidMemcpyDirection", "invalid copy direction for memcpy"};
+constexpr DeviceError too_many_pending{
+    69, "cudaErrorLaunchPendingCountExceeded",
+    "launch failed because launch would exceed cudaLimitDevRuntimePendingLaunchCount"};
 constexpr DeviceError invalid_function{98, "cudaErrorInvalidDeviceFunction", "invalid device function"};
 
 constexpr u64 tail_stream = 3;
+constexpr u64 fire_and_forget_stream = 4;
 constexpr u64 created_handle = 0x100;
 
 u32& last_error(const BuiltinCall& call) {
@@ -47,7 +53,8 @@ u64 get_last_error(const BuiltinCall& call) {
 template <std::string_view DeviceError::* wording>
 u64 describe_error(const BuiltinCall& call) {
     std::string text;
-    for (const DeviceError& error : {no_error, invalid_value, out_of_memory, invalid_configuration, invalid_function})
+    for (const DeviceError& error : {no_error, invalid_value, out_of_memory, invalid_configuration, invalid_direction,
+                                     too_many_pending, invalid_function})
         if (error.code == call.argument(0)) text = error.*wording;
     if (text.empty()) call.execution.unsupported(call.op, "device code can name only the errors that it can meet here");
     GlobalMemory& memory = call.execution.memory();
@@ -72,17 +79,19 @@ const Kernel* kernel_at(const BuiltinCall& call, Address address) {
                                                                                      : nullptr;
 }
 
-std::string child_problem(const Kernel& kernel, const LaunchHeader& header) {
+std::string child_problem(const Launch& parent, const Kernel& kernel, const LaunchHeader& header) {
     const Limits& limits = kernel.program->machine().limits;
     const u64 shared_bytes = std::max(kernel.static_shared_bytes + header.shared_bytes, header.shared_bytes);
+    const bool opted_in = std::ranges::count(parent.opted_in_children, kernel.functions.front().source->name) != 0;
     std::string problem =
-        launch_problem(limits, header.grid, header.block, shared_bytes, limits.shared_bytes_per_block);
+        launch_problem(limits, header.grid, header.block, shared_bytes,
+                       opted_in ? limits.shared_bytes_per_block_opt_in : limits.shared_bytes_per_block);
     return problem.empty() ? launch_bound_problem(kernel, header.block) : problem;
 }
 
 // Reports it, if so.
 bool is_refused(const BuiltinCall& call, const Kernel& kernel, const LaunchHeader& header) {
-    const std::string problem = child_problem(kernel, header);
+    const std::string problem = child_problem(call.execution.launch(), kernel, header);
     if (problem.empty()) return false;
     call.report(FindingKind::invalid_launch, "could not launch " + kernel.name + ". " + problem);
     fail_with(call, invalid_configuration);
@@ -117,19 +126,31 @@ u64 launch_child(const BuiltinCall& call) {
     // The kernel could have written over the header since.
     if (is_refused(call, *kernel, header)) return invalid_configuration.code;
 
+    const Launch& parent = execution.launch();
+    const bool tail = call.argument(1) == tail_stream;
+    // A parent stays pending until its children are done, but it is done before its tail launches begin.
     Launch launch{.kernel = kernel,
                   .grid = header.grid,
                   .block = header.block,
                   .dynamic_shared_bytes = static_cast<u32>(header.shared_bytes),
                   .arguments = std::vector<std::byte>(kernel->parameter_bytes),
                   .where = execution.view(call.op).where(),
-                  .heap_bytes = execution.launch().heap_bytes};
+                  .heap_bytes = parent.heap_bytes,
+                  .pending_children = parent.pending_children - (tail ? 0 : 1),
+                  .opted_in_children = parent.opted_in_children};
     execution.memory().read(call.argument(0), launch.arguments);
     if (!free_on_heap(call, address)) return fail_with(call, invalid_value);
+    if (execution.effects().tail_launches >= parent.pending_children) {
+        call.report(FindingKind::invalid_launch, "could not launch " + kernel->name +
+                                                     ". Too many launches from kernels are unfinished: make fewer, or "
+                                                     "raise cudaLimitDevRuntimePendingLaunchCount.");
+        return fail_with(call, too_many_pending);
+    }
     constexpr std::size_t most_children = 100'000;
     if (execution.effects().children.size() >= most_children)
         execution.unsupported(call.op, "it launches more than the limit of 100,000 kernels");
-    execution.effects().children.push_back({.launch = std::move(launch), .tail = call.argument(1) == tail_stream});
+    execution.effects().children.push_back({.launch = std::move(launch), .tail = tail});
+    if (tail) ++execution.effects().tail_launches;
     return no_error.code;
 }
 
@@ -148,6 +169,13 @@ u64 queue_copy(const BuiltinCall& call, const DeviceCopy& copy, u64 stream) {
 
 // cudaError_t MemcpyAsync(void* to, const void* from, size_t size, cudaMemcpyKind, cudaStream_t stream)
 u64 device_memcpy(const BuiltinCall& call) {
+    constexpr u64 device_to_device = 3;
+    constexpr u64 inferred = 4;
+    if (call.argument(3) != device_to_device && call.argument(3) != inferred) {
+        call.report(FindingKind::bad_copy,
+                    "asked for a copy that is not cudaMemcpyDeviceToDevice, the only kind that a kernel can make.");
+        return fail_with(call, invalid_direction);
+    }
     return queue_copy(call, {.to = call.argument(0), .from = call.argument(1), .size = call.argument(2)},
                       call.argument(4));
 }
@@ -160,6 +188,7 @@ u64 device_memset(const BuiltinCall& call) {
 }
 
 u64 runtime_malloc(const BuiltinCall& call) {
+    if (call.argument(1) == 0) return fail_with(call, invalid_value);
     const Address address = allocate_on_heap(call, call.argument(1));
     call.store(call.argument(0), sizeof address, address);
     return address == 0 ? fail_with(call, out_of_memory) : no_error.code;
@@ -174,6 +203,31 @@ template <u32 bytes, u64 answer>
 u64 answer_with(const BuiltinCall& call) {
     call.store(call.argument(0), bytes, answer);
     return no_error.code;
+}
+
+// cudaError_t StreamCreateWithFlags(cudaStream_t* stream, unsigned flags)
+u64 create_device_stream(const BuiltinCall& call) {
+    constexpr u64 non_blocking = 1;
+    return call.argument(1) <= non_blocking ? answer_with<8, created_handle>(call) : fail_with(call, invalid_value);
+}
+
+u64 destroy_device_stream(const BuiltinCall& call) {
+    return call.argument(0) > fire_and_forget_stream ? no_error.code : fail_with(call, invalid_value);
+}
+
+// cudaError_t EventCreateWithFlags(cudaEvent_t* event, unsigned flags)
+u64 create_device_event(const BuiltinCall& call) {
+    constexpr u64 disable_timing = 2;
+    constexpr u64 interprocess = 4;
+    const bool allowed = (call.argument(1) & (disable_timing | interprocess)) == disable_timing;
+    return allowed ? answer_with<8, created_handle>(call) : fail_with(call, invalid_value);
+}
+
+// The tail and fire-and-forget streams neither record events nor wait for them.
+template <u32 stream_argument>
+u64 use_event(const BuiltinCall& call) {
+    const u64 stream = call.argument(stream_argument);
+    return stream == tail_stream || stream == fire_and_forget_stream ? fail_with(call, invalid_value) : no_error.code;
 }
 
 u64 succeed(const BuiltinCall& /*call*/) {
@@ -194,12 +248,12 @@ void define_device_runtime(InstructionSet& isa) {
     add("GetErrorString", decode_builtin<describe_error<&DeviceError::text>, 1>);
     add("GetDevice", decode_builtin<answer_with<4, 0>, 1>);
     add("GetDeviceCount", decode_builtin<answer_with<4, 1>, 1>);
-    add("StreamCreateWithFlags", decode_builtin<answer_with<8, created_handle>, 2>);
-    add("StreamWaitEvent", decode_builtin<succeed, 3>);
-    add("StreamDestroy", decode_builtin<succeed, 1>);
-    add("EventCreateWithFlags", decode_builtin<answer_with<8, created_handle>, 2>);
-    add("EventRecord", decode_builtin<succeed, 2>);
-    add("EventRecordWithFlags", decode_builtin<succeed, 3>);
+    add("StreamCreateWithFlags", decode_builtin<create_device_stream, 2>);
+    add("StreamWaitEvent", decode_builtin<use_event<0>, 3>);
+    add("StreamDestroy", decode_builtin<destroy_device_stream, 1>);
+    add("EventCreateWithFlags", decode_builtin<create_device_event, 2>);
+    add("EventRecord", decode_builtin<use_event<1>, 2>);
+    add("EventRecordWithFlags", decode_builtin<use_event<1>, 3>);
     add("EventDestroy", decode_builtin<succeed, 1>);
     add("Malloc", decode_builtin<runtime_malloc, 2>);
     add("Free", decode_builtin<runtime_free, 1>);

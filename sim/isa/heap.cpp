@@ -1,5 +1,5 @@
 // Device malloc and free, and with them new and delete. Every block is an allocation with bounds of its own.
-// Not modelled: the allocator's own overhead, so a GPU's heap fills a little sooner.
+// Not modelled: the allocator's overhead for each block, so a GPU's heap fills a little sooner.
 #include "sim/isa/heap.hpp"
 
 #include <fmt/format.h>
@@ -37,7 +37,10 @@ u64 device_free(const BuiltinCall& call) {
 
 Address allocate_on_heap(const BuiltinCall& call, u64 size) {
     GlobalMemory& memory = call.execution.memory();
-    const u64 limit = call.execution.launch().heap_bytes;
+    // An H100's allocator keeps this share of any heap for itself.
+    constexpr u64 kept_in_thousand = 85;
+    const u64 whole = call.execution.launch().heap_bytes;
+    const u64 limit = whole - whole / 1000 * kept_in_thousand;
     if (size > limit - std::min(limit, memory.heap_bytes())) return 0;
     try {
         const SourceLine& where = call.execution.view(call.op).where();

@@ -33,6 +33,7 @@ struct ChildLaunch {
 struct GridEffects {
     std::string output;
     std::vector<ChildLaunch> children;
+    u32 tail_launches = 0;  // Among them.
     // What a real GPU would have stopped at.
     bool illegal_address = false;
     bool misaligned_address = false;

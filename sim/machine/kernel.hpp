@@ -111,7 +111,9 @@ struct Launch {
     std::optional<u32> parent;  // The launch whose thread made this one.
     Address workspace = 0;      // Of a cooperative launch: where its grid barrier lives.
     SourceLine where;
-    u64 heap_bytes = 0;  // The most that `malloc` may have handed out at once.
+    u64 heap_bytes = 0;                          // The most that `malloc` may have handed out at once.
+    u64 pending_children = ~u64{0};              // How many launches from within it may be unfinished at once.
+    std::vector<std::string> opted_in_children;  // As in host::LaunchKernel.
 
     // Of `Kernel::shared_arrays[id]`, with the size that this launch gives it.
     Region shared_region(u32 id) const {

@@ -77,7 +77,7 @@ void describe(auto& io, Is<host::Fill> auto& it) {
 }
 void describe(auto& io, Is<host::LaunchKernel> auto& it) {
     io(1, it.program)(2, it.kernel)(3, it.grid)(4, it.block)(5, it.dynamic_shared_bytes)(6, it.arguments);
-    io(7, it.cooperative)(8, it.heap_bytes);
+    io(7, it.cooperative)(8, it.heap_bytes)(9, it.pending_children)(10, it.opted_in_children);
 }
 void describe(auto& io, Is<host::Output> auto& it) {
     io(1, it.text);

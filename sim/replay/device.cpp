@@ -109,7 +109,9 @@ void Device::perform(const host::LaunchKernel& request, const SourceLine& where)
                                .arguments = request.arguments,
                                .cooperative = request.cooperative,
                                .where = where,
-                               .heap_bytes = request.heap_bytes}});
+                               .heap_bytes = request.heap_bytes,
+                               .pending_children = request.pending_children,
+                               .opted_in_children = request.opted_in_children}});
 }
 
 std::optional<Launch> Device::begin_launch() {

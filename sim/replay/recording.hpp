@@ -87,7 +87,9 @@ struct LaunchKernel {
     u32 dynamic_shared_bytes = 0;
     std::vector<std::byte> arguments;  // Laid out as Kernel::parameters says.
     bool cooperative = false;
-    u64 heap_bytes = u64{8} << 20;  // cudaLimitMallocHeapSize
+    u64 heap_bytes = u64{8} << 20;               // cudaLimitMallocHeapSize
+    u64 pending_children = ~u64{0};              // cudaLimitDevRuntimePendingLaunchCount
+    std::vector<std::string> opted_in_children;  // Kernels that it may launch with more than the usual shared memory.
 };
 
 // What the host's own code printed. A kernel's output is regenerated.

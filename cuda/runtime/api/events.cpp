@@ -6,23 +6,33 @@ namespace warpchalk::runtime {
 namespace {
 
 void record_event(cudaEvent_t handle, cudaStream_t stream_handle, unsigned flags) {
+    require(flags <= cudaEventRecordExternal);
     CUevent_st& event = handles<CUevent_st>().at(handle);
     const CUstream_st& stream = usable_stream(stream_handle);
-    // Within a capture, an ordinary event only marks a place for another stream to start from.
-    const bool is_marker = stream.capture && flags != cudaEventRecordExternal;
-    event.capture = is_marker ? stream.capture : nullptr;
-    event.frontier = stream.frontier;
-    if (!is_marker) submit(RecordWork{handle}, stream_handle);
+    require(flags == cudaEventRecordDefault || stream.capture, cudaErrorIllegalState);
+    if (stream.capture && flags == cudaEventRecordDefault) {
+        // Within a capture, an ordinary event only marks a place for another stream to start from.
+        event.capture = stream.capture;
+        event.frontier = stream.frontier;
+    } else {
+        submit(RecordWork{handle}, stream_handle);
+    }
+}
+
+// An event that marks a place in a capture never happens, even after the capture has ended.
+void require_uncaptured(const CUevent_st& event) {
+    if (event.capture) throw Failure{event.capture->is_active() ? cudaErrorCapturedEvent : cudaErrorInvalidValue};
 }
 
 void wait_until_recorded(cudaEvent_t handle) {
-    if (const auto capture = handles<CUevent_st>().at(handle).capture.lock())
-        spoil_capture(*capture, cudaErrorCapturedEvent);
+    const CUevent_st& event = handles<CUevent_st>().at(handle);
+    if (event.capture && event.capture->is_active()) spoil_capture(*event.capture, cudaErrorCapturedEvent);
+    require_uncaptured(event);
+    forbid_during_capture();
     wait_for_device();
 }
 
-std::chrono::steady_clock::time_point time_of_event(cudaEvent_t handle) {
-    const CUevent_st& event = handles<CUevent_st>().at(handle);
+std::chrono::steady_clock::time_point time_of_event(const CUevent_st& event) {
     require(event.time && (event.flags & cudaEventDisableTiming) == 0, cudaErrorInvalidResourceHandle);
     return *event.time;
 }
@@ -38,6 +48,7 @@ cudaError_t cudaEventCreate(cudaEvent_t* event) {
 cudaError_t cudaEventCreateWithFlags(cudaEvent_t* event, unsigned flags) {
     return call([&] {
         require(flags <= (cudaEventBlockingSync | cudaEventDisableTiming | cudaEventInterprocess));
+        require((flags & cudaEventInterprocess) == 0 || (flags & cudaEventDisableTiming) != 0);
         given(event) = handles<CUevent_st>().add({flags});
     });
 }
@@ -64,8 +75,12 @@ cudaError_t cudaEventSynchronize(cudaEvent_t event) {
 
 cudaError_t cudaEventElapsedTime(float* milliseconds, cudaEvent_t start, cudaEvent_t end) {
     return call([&] {
-        given(milliseconds) =
-            std::chrono::duration<float, std::milli>(time_of_event(end) - time_of_event(start)).count();
+        require(milliseconds != nullptr);
+        const CUevent_st& first = handles<CUevent_st>().at(start);
+        const CUevent_st& last = handles<CUevent_st>().at(end);
+        require_uncaptured(first);
+        require_uncaptured(last);
+        *milliseconds = std::chrono::duration<float, std::milli>(time_of_event(last) - time_of_event(first)).count();
         session().remark("The times between events are the simulator's own. They say nothing of a GPU's speed.");
     });
 }

@@ -1,9 +1,11 @@
 // Graphs as wholes: their edges, and instantiating, updating and launching them.
 #include <algorithm>
+#include <set>
 
 #include "cuda/runtime/api/entry.hpp"
-#include "cuda/runtime/context/graph.hpp"
+#include "cuda/runtime/context/graph_update.hpp"
 #include "cuda/runtime/context/streams.hpp"
+#include "cuda/runtime/mistakes/mistakes.hpp"
 
 namespace warpchalk::runtime {
 namespace {
@@ -13,6 +15,7 @@ using NodeList = std::vector<cudaGraphNode_t>;
 // Without a place for them, the caller is asking how many there are.
 void hand_out(const NodeList& nodes, cudaGraphNode_t* place, size_t* count, cudaGraphEdgeData* edges = nullptr) {
     const size_t room = given(count);
+    require(place != nullptr ? room != 0 : edges == nullptr);
     *count = place != nullptr ? std::min(room, nodes.size()) : nodes.size();
     if (place == nullptr) return;
     std::fill(std::copy_n(nodes.begin(), *count, place), place + room, nullptr);
@@ -29,6 +32,7 @@ NodeList nodes_after(const CUgraph_st& graph, cudaGraphNode_t dependency) {
 }
 
 void change_edges(cudaGraph_t graph, const cudaGraphNode_t* from, const cudaGraphNode_t* to, size_t count, bool add) {
+    graph_at(graph);
     require(count == 0 || (from != nullptr && to != nullptr));
     for (size_t each = 0; each < count; ++each) {
         require(node_at(from[each]).graph == graph && node_at(to[each]).graph == graph && from[each] != to[each]);
@@ -42,28 +46,57 @@ void change_edges(cudaGraph_t graph, const cudaGraphNode_t* from, const cudaGrap
     }
 }
 
-void instantiate_graph(cudaGraphExec_t* executable, cudaGraph_t graph, unsigned long long flags) {
-    if ((flags & cudaGraphInstantiateFlagDeviceLaunch) != 0) refuse("Launching a graph from a kernel");
-    graph_at(graph).in_order();
-    given(executable) = handles<CUgraphExec_st>().add({graph->clone(), flags});
+// Null if neither the graph nor a child of it has a cycle.
+cudaGraphNode_t node_that_never_runs(const CUgraph_st& graph) {
+    const std::vector<const CUgraphNode_st*> order = graph.in_order();
+    const std::set reached(order.begin(), order.end());
+    for (cudaGraphNode_t node : graph.nodes) {
+        const auto* child = std::get_if<ChildGraphWork>(&node->work);
+        if (!reached.contains(node) || (child != nullptr && node_that_never_runs(*child->graph) != nullptr))
+            return node;
+    }
+    return nullptr;
 }
 
-std::ptrdiff_t place_in_graph(cudaGraphNode_t node) {
-    return std::ranges::find(node->graph->nodes, node) - node->graph->nodes.begin();
-}
-
-cudaGraphExecUpdateResultInfo compare_shapes(const CUgraph_st& old, const CUgraph_st& fresh) {
-    if (old.nodes.size() != fresh.nodes.size()) return {cudaGraphExecUpdateErrorTopologyChanged};
-    for (std::size_t index = 0; index < old.nodes.size(); ++index) {
-        CUgraphNode_st* node = fresh.nodes[index];
-        if (old.nodes[index]->work.index() != node->work.index())
-            return {cudaGraphExecUpdateErrorNodeTypeChanged, node};
-        if (!std::ranges::equal(old.nodes[index]->dependencies, node->dependencies, {}, place_in_graph,
-                                place_in_graph)) {
-            return {cudaGraphExecUpdateErrorTopologyChanged, node};
+// Capturing a memset does not check where it goes.
+void check_memsets(const CUgraph_st& graph) {
+    const HostCallSite own_site = current_site();
+    for (cudaGraphNode_t node : graph.nodes) {
+        if (const auto* child = std::get_if<ChildGraphWork>(&node->work)) check_memsets(*child->graph);
+        if (const auto* fill = std::get_if<FillWork>(&node->work)) {
+            set_current_site(node->site);
+            check_fill(*fill);
         }
     }
-    return {cudaGraphExecUpdateSuccess};
+    set_current_site(own_site);
+}
+
+void instantiate_graph(cudaGraphExec_t* executable, cudaGraph_t graph, cudaGraphInstantiateParams& parameters) {
+    constexpr unsigned long long known_flags = cudaGraphInstantiateFlagAutoFreeOnLaunch |
+                                               cudaGraphInstantiateFlagUpload | cudaGraphInstantiateFlagDeviceLaunch |
+                                               cudaGraphInstantiateFlagUseNodePriority;
+    const unsigned long long auto_free = parameters.flags & cudaGraphInstantiateFlagAutoFreeOnLaunch;
+    parameters.result_out = cudaGraphInstantiateError;
+    parameters.errNode_out = nullptr;
+    require(executable != nullptr && (parameters.flags & ~known_flags) == 0);
+    require(!graph_at(graph).is_child, cudaErrorNotSupported);
+    forbid_during_capture();
+    if ((parameters.flags & cudaGraphInstantiateFlagDeviceLaunch) != 0) {
+        require(auto_free == 0);
+        refuse("Launching a graph from a kernel");
+    }
+    parameters.errNode_out = node_that_never_runs(*graph);
+    if (parameters.errNode_out != nullptr) parameters.result_out = cudaGraphInstantiateInvalidStructure;
+    require(parameters.errNode_out == nullptr);
+    check_memsets(*graph);
+    *executable = handles<CUgraphExec_st>().add({graph->clone(), auto_free});
+    parameters.result_out = cudaGraphInstantiateSuccess;
+}
+
+void instantiate_with_flags(cudaGraphExec_t* executable, cudaGraph_t graph, unsigned long long flags) {
+    require((flags & cudaGraphInstantiateFlagUpload) == 0);  // It needs a stream.
+    cudaGraphInstantiateParams parameters{.flags = flags};
+    instantiate_graph(executable, graph, parameters);
 }
 
 }  // namespace
@@ -82,7 +115,7 @@ cudaError_t cudaGraphClone(cudaGraph_t* clone, cudaGraph_t graph) {
 }
 
 cudaError_t cudaGraphNodeFindInClone(cudaGraphNode_t* node, cudaGraphNode_t original, cudaGraph_t clone) {
-    return call([&] { given(node) = &graph_at(clone).copy_of(original); });
+    return call([&] { given(node) = &given(graph_at(clone).copy_of(node_at(original))); });
 }
 
 cudaError_t cudaGraphDestroy(cudaGraph_t graph) {
@@ -114,6 +147,7 @@ cudaError_t cudaGraphNodeGetDependentNodes(cudaGraphNode_t node, cudaGraphNode_t
 cudaError_t cudaGraphGetEdges(cudaGraph_t graph, cudaGraphNode_t* from, cudaGraphNode_t* to, cudaGraphEdgeData* edges,
                               size_t* count) {
     return call([&] {
+        require((from == nullptr) == (to == nullptr));
         NodeList starts;
         NodeList ends;
         for (cudaGraphNode_t node : graph_at(graph).nodes) {
@@ -137,21 +171,16 @@ cudaError_t cudaGraphRemoveDependencies(cudaGraph_t graph, const cudaGraphNode_t
 }
 
 cudaError_t cudaGraphInstantiate(cudaGraphExec_t* executable, cudaGraph_t graph, unsigned long long flags) {
-    return call([&] { instantiate_graph(executable, graph, flags); });
+    return call([&] { instantiate_with_flags(executable, graph, flags); });
 }
 
 cudaError_t cudaGraphInstantiateWithFlags(cudaGraphExec_t* executable, cudaGraph_t graph, unsigned long long flags) {
-    return call([&] { instantiate_graph(executable, graph, flags); });
+    return call([&] { instantiate_with_flags(executable, graph, flags); });
 }
 
 cudaError_t cudaGraphInstantiateWithParams(cudaGraphExec_t* executable, cudaGraph_t graph,
                                            cudaGraphInstantiateParams* parameters) {
-    return call([&] {
-        given(parameters).result_out = cudaGraphInstantiateError;
-        parameters->errNode_out = nullptr;
-        instantiate_graph(executable, graph, parameters->flags);
-        parameters->result_out = cudaGraphInstantiateSuccess;
-    });
+    return call([&] { instantiate_graph(executable, graph, given(parameters)); });
 }
 
 cudaError_t cudaGraphExecGetFlags(cudaGraphExec_t executable, unsigned long long* flags) {
@@ -160,30 +189,33 @@ cudaError_t cudaGraphExecGetFlags(cudaGraphExec_t executable, unsigned long long
 
 cudaError_t cudaGraphExecUpdate(cudaGraphExec_t executable, cudaGraph_t graph, cudaGraphExecUpdateResultInfo* result) {
     return call([&] {
-        const CUgraph_st& old = *executable_at(executable).graph;
-        given(result) = compare_shapes(old, graph_at(graph));
-        require(result->result == cudaGraphExecUpdateSuccess, cudaErrorGraphExecUpdateFailure);
-        const std::shared_ptr<CUgraph_st> fresh = graph->clone();
-        for (std::size_t index = 0; index < old.nodes.size(); ++index) {
-            old.nodes[index]->work = fresh->nodes[index]->work;
-            old.nodes[index]->site = fresh->nodes[index]->site;
-        }
+        const cudaGraphExecUpdateResultInfo outcome = update_graph(*executable_at(executable).graph, graph_at(graph));
+        if (result != nullptr) *result = outcome;
+        require(outcome.result == cudaGraphExecUpdateSuccess, cudaErrorGraphExecUpdateFailure);
     });
 }
 
 cudaError_t cudaGraphUpload(cudaGraphExec_t executable, cudaStream_t stream) {
     return call([&] {
         executable_at(executable);
-        usable_stream(stream);
+        uncaptured_stream(stream);
     });
 }
 
 cudaError_t cudaGraphLaunch(cudaGraphExec_t executable, cudaStream_t stream) {
-    return call([&] { submit(ChildGraphWork{executable_at(executable).graph}, stream); });
+    return call([&] {
+        const ChildGraphWork work{executable_at(executable).graph};
+        uncaptured_stream(stream);
+        perform(work);
+    });
 }
 
 cudaError_t cudaGraphExecDestroy(cudaGraphExec_t executable) {
-    return call([&] { handles<CUgraphExec_st>().remove(executable, cudaErrorInvalidValue); });
+    return call([&] {
+        executable_at(executable);
+        forbid_during_capture();
+        handles<CUgraphExec_st>().remove(executable);
+    });
 }
 }
 

@@ -27,11 +27,18 @@ struct PushedLaunches {
 
 thread_local PushedLaunches pushed_launches;
 
+bool is_for_launches(cudaLaunchAttributeID id) {
+    return id == cudaLaunchAttributeNvlinkUtilCentricScheduling ||
+           (static_cast<unsigned>(id) <= cudaLaunchAttributePreferredSharedMemoryCarveout &&
+            id != cudaLaunchAttributeSynchronizationPolicy);
+}
+
 cudaError_t launch_kernel(const void* function, const cudaLaunchConfig_t& shape, void** arguments, bool cooperative,
                           const char* name = __builtin_FUNCTION()) {
     const CallStack* stack = std::exchange(pushed_launches.popped, nullptr);
     const auto launch = [&] {
         for (const cudaLaunchAttribute& attribute : std::span{shape.attrs, shape.numAttrs}) {
+            require(is_for_launches(attribute.id));
             const auto& cluster = attribute.val.clusterDim;
             if (attribute.id == cudaLaunchAttributeCooperative) cooperative = attribute.val.cooperative != 0;
             if (attribute.id == cudaLaunchAttributeClusterDimension && cluster.x * cluster.y * cluster.z > 1) {
@@ -39,31 +46,57 @@ cudaError_t launch_kernel(const void* function, const cudaLaunchConfig_t& shape,
             }
         }
         check_launch_stream(shape.stream);
-        submit(kernel_work(function, shape.gridDim, shape.blockDim, arguments, shape.dynamicSmemBytes, cooperative),
-               shape.stream);
+        KernelWork work =
+            kernel_work(function, shape.gridDim, shape.blockDim, arguments, shape.dynamicSmemBytes, cooperative);
+        const std::shared_ptr<Capture> capture = usable_stream(shape.stream).capture;
+        try {
+            check_shape(work);
+        } catch (const Failure&) {
+            if (capture) capture->invalidated = true;
+            throw;
+        }
+        submit(std::move(work), shape.stream);
     };
     return call(CallRequest{.name = name, .stack = stack}, launch);
 }
 
 KernelHandle& kernel_handle(const void* function) {
     KernelHandle* handle = modules().find_kernel(function);
-    require(handle != nullptr, cudaErrorInvalidResourceHandle);
+    require(handle != nullptr, unknown_kernel_error(function));
     return *handle;
+}
+
+// All of its module's, whether or not the kernel reads it.
+u64 constant_bytes_of(const Kernel& kernel) {
+    u64 bytes = 0;
+    for (const ptx::Variable& variable : kernel.program->modules()[kernel.functions.front().module].variables)
+        if (variable.space == Space::constant) bytes = round_up(bytes, variable.alignment) + variable.size;
+    return bytes;
+}
+
+// As the PTX declares it. ptxas may keep less, or more for registers that it spills.
+u64 local_bytes_of(const Kernel& kernel) {
+    u64 bytes = 0;
+    for (const KernelFunction& function : kernel.functions) {
+        for (const ptx::Variable& variable : function.source->variables)
+            if (variable.space == Space::local) bytes += round_up(variable.size, sizeof(u64));
+    }
+    return bytes;
 }
 
 cudaFuncAttributes attributes_of(const KernelHandle& handle) {
     constexpr int h100 = 90;
     const Kernel& kernel = modules().kernel(handle);
     const KernelLimits limits = limits_of(handle);
-    cudaFuncAttributes attributes{.sharedSizeBytes = limits.static_shared,
-                                  .maxThreadsPerBlock = static_cast<int>(limits.threads),
-                                  .numRegs = KernelLimits::assumed_registers,
-                                  .ptxVersion = h100,
-                                  .binaryVersion = h100,
-                                  .maxDynamicSharedSizeBytes = static_cast<int>(limits.dynamic_shared),
-                                  .preferredShmemCarveout = handle.carve_out};
-    for (const LocalArray& array : kernel.local_arrays) attributes.localSizeBytes += array.size;
-    return attributes;
+    return {.sharedSizeBytes = limits.static_shared,
+            .constSizeBytes = constant_bytes_of(kernel),
+            .localSizeBytes = local_bytes_of(kernel),
+            .maxThreadsPerBlock = static_cast<int>(limits.threads),
+            .numRegs = KernelLimits::assumed_registers,
+            .ptxVersion = h100,
+            .binaryVersion = h100,
+            .maxDynamicSharedSizeBytes = static_cast<int>(limits.dynamic_shared),
+            .preferredShmemCarveout = handle.carve_out};
 }
 
 void set_kernel_attribute(KernelHandle& handle, cudaFuncAttribute attribute, int value) {
@@ -140,7 +173,7 @@ cudaError_t cudaLaunchKernelExC(const cudaLaunchConfig_t* shape, const void* fun
 
 cudaError_t cudaGetKernel(cudaKernel_t* kernel, const void* function) {
     return call([&] {
-        kernel_handle(function);
+        require(modules().find_kernel(function) != nullptr, cudaErrorInvalidDeviceFunction);
         __cudaGetKernel(&given(kernel), function);
     });
 }
@@ -153,12 +186,19 @@ cudaError_t cudaFuncSetAttribute(const void* function, cudaFuncAttribute attribu
     return call([&] { set_kernel_attribute(kernel_handle(function), attribute, value); });
 }
 
-cudaError_t cudaFuncSetCacheConfig(const void* function, cudaFuncCache /*preference*/) {
-    return call([&] { kernel_handle(function); });
+cudaError_t cudaFuncSetCacheConfig(const void* function, cudaFuncCache preference) {
+    return call([&] {
+        KernelHandle& handle = kernel_handle(function);
+        require(static_cast<unsigned>(preference) <= cudaFuncCachePreferEqual);
+        handle.cache = preference;
+    });
 }
 
-cudaError_t cudaFuncSetSharedMemConfig(const void* function, cudaSharedMemConfig /*bank_size*/) {
-    return call([&] { kernel_handle(function); });
+cudaError_t cudaFuncSetSharedMemConfig(const void* function, cudaSharedMemConfig bank_size) {
+    return call([&] {
+        kernel_handle(function);
+        require(static_cast<unsigned>(bank_size) <= cudaSharedMemBankSizeEightByte);
+    });
 }
 
 cudaError_t cudaFuncGetName(const char** name, const void* function) {
@@ -180,17 +220,18 @@ cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessor(int* blocks, const voi
 }
 
 cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(int* blocks, const void* function, int threads,
-                                                                   size_t shared_bytes, unsigned /*flags*/) {
-    return call([&] { given(blocks) = resident_blocks(function, threads, shared_bytes); });
+                                                                   size_t shared_bytes, unsigned flags) {
+    return call([&] {
+        require(flags <= cudaOccupancyDisableCachingOverride);
+        given(blocks) = resident_blocks(function, threads, shared_bytes);
+    });
 }
 
 cudaError_t cudaOccupancyAvailableDynamicSMemPerBlock(size_t* shared_bytes, const void* function, int blocks,
                                                       int threads) {
     return call([&] {
         require(blocks > 0 && blocks <= resident_blocks(function, threads, 0));
-        const KernelLimits limits = limits_of(kernel_handle(function));
-        const u32 share = session().machine().limits.shared_bytes_per_multiprocessor / static_cast<u32>(blocks);
-        given(shared_bytes) = std::min(limits.dynamic_shared, share - limits.static_shared);
+        given(shared_bytes) = limits_of(kernel_handle(function)).dynamic_shared_for(static_cast<u32>(blocks));
     });
 }
 }

@@ -1,6 +1,9 @@
 // Streams, their callbacks, and capturing them.
 #include "cuda/runtime/context/streams.hpp"
 
+#include <algorithm>
+#include <cstring>
+
 #include "cuda/runtime/api/entry.hpp"
 #include "cuda/runtime/context/graph.hpp"
 
@@ -14,28 +17,84 @@ struct StreamCallback {
     void* data;
 };
 
-cudaStreamCaptureStatus capture_status(const CUstream_st& stream) {
+// Asking spoils no capture.
+cudaStreamCaptureStatus capture_status(cudaStream_t handle) {
+    require(!would_wait_for_capture(handle), cudaErrorStreamCaptureImplicit);
+    const CUstream_st& stream = stream_at(handle);
     if (!stream.capture) return cudaStreamCaptureStatusNone;
     return stream.capture->invalidated ? cudaStreamCaptureStatusInvalidated : cudaStreamCaptureStatusActive;
 }
 
 void add_to_frontier(CUstream_st& stream, std::span<const cudaGraphNode_t> nodes) {
     for (cudaGraphNode_t node : nodes) {
-        require(node_at(node).graph == stream.capture->graph.get());
         std::erase(stream.frontier, node);
         stream.frontier.push_back(node);
     }
 }
 
 // An event that was recorded during a capture draws the waiting stream into it.
-void wait_for_event(CUstream_st& stream, const CUevent_st& event) {
-    const std::shared_ptr<Capture> capture = event.capture.lock();
-    if (!capture) return;
-    if (stream.capture && stream.capture != capture) spoil_capture(*stream.capture, cudaErrorStreamCaptureMerge);
-    if (&stream == &stream_at(cudaStreamLegacy)) spoil_capture(*capture, cudaErrorStreamCaptureImplicit);
-    if (!stream.capture) capture->streams.push_back(&stream);
-    stream.capture = capture;
+void join_capture(CUstream_st& stream, const CUevent_st& event) {
+    Capture& capture = *event.capture;
+    if (stream.capture && stream.capture != event.capture) {
+        capture.invalidated = true;
+        spoil_capture(*stream.capture, cudaErrorStreamCaptureMerge);
+    }
+    if (&stream == &stream_at(cudaStreamLegacy)) spoil_capture(capture, cudaErrorStreamCaptureImplicit);
+    if (!stream.capture) capture.streams.push_back(&stream);
+    stream.capture = event.capture;
     add_to_frontier(stream, event.frontier);
+}
+
+void wait_for_event(cudaStream_t stream_handle, cudaEvent_t handle, unsigned flags) {
+    require(flags <= cudaEventWaitExternal);
+    const CUevent_st& event = handles<CUevent_st>().at(handle);
+    CUstream_st& stream = usable_stream(stream_handle);
+    require(flags == cudaEventWaitDefault || stream.capture, cudaErrorIllegalState);
+    if (event.capture && !event.capture->is_active()) {
+        if (stream.capture) stream.capture->invalidated = true;
+        throw Failure{cudaErrorInvalidValue};
+    }
+    if (flags == cudaEventWaitExternal) {
+        submit(WaitWork{handle}, stream_handle);
+    } else if (event.capture) {
+        join_capture(stream, event);
+    } else if (stream.capture && event.time) {
+        spoil_capture(*stream.capture, cudaErrorStreamCaptureIsolation);
+    }
+}
+
+void synchronize_stream(cudaStream_t handle) {
+    uncaptured_stream(handle);
+    forbid_during_capture();
+    wait_for_device();
+}
+
+cudaStreamAttrValue stream_attribute(const CUstream_st& stream, cudaStreamAttrID attribute) {
+    if (const auto set = stream.attributes.find(attribute); set != stream.attributes.end()) return set->second;
+    cudaStreamAttrValue value{};
+    if (attribute == cudaStreamAttributePriority) {
+        value.priority = stream.priority;
+    } else if (attribute == cudaStreamAttributeSynchronizationPolicy) {
+        std::memset(&value.syncPolicy, 0xff, sizeof value.syncPolicy);  // None of the named policies.
+    } else if (attribute == cudaStreamAttributeMemSyncDomainMap) {
+        value.memSyncDomainMap = {.default_ = 0, .remote = 1};
+    } else {
+        require(attribute == cudaStreamAttributeAccessPolicyWindow || attribute == cudaStreamAttributeMemSyncDomain);
+    }
+    return value;
+}
+
+void set_stream_attribute(CUstream_st& stream, cudaStreamAttrID attribute, const cudaStreamAttrValue& value) {
+    stream_attribute(stream, attribute);
+    if (attribute == cudaStreamAttributeSynchronizationPolicy)
+        require(value.syncPolicy >= cudaSyncPolicyAuto && value.syncPolicy <= cudaSyncPolicyBlockingSync);
+    if (attribute == cudaStreamAttributeMemSyncDomain)
+        require(static_cast<unsigned>(value.memSyncDomain) <= cudaLaunchMemSyncDomainRemote);
+    if (attribute == cudaStreamAttributePriority) {
+        stream.priority = std::clamp(value.priority, greatest_stream_priority, 0);
+    } else {
+        stream.attributes[attribute] = value;
+    }
 }
 
 }  // namespace
@@ -55,12 +114,7 @@ cudaError_t cudaStreamCreateWithPriority(cudaStream_t* stream, unsigned flags, i
 }
 
 cudaError_t cudaStreamDestroy(cudaStream_t stream) {
-    return call([&] {
-        const std::shared_ptr<Capture> capture = handles<CUstream_st>().at(stream).capture;
-        if (capture && capture->streams.front() == stream) spoil_capture(*capture, cudaErrorStreamCaptureUnsupported);
-        if (capture) std::erase(capture->streams, stream);
-        handles<CUstream_st>().remove(stream);
-    });
+    return call([&] { destroy_stream(stream); });
 }
 
 cudaError_t cudaDeviceGetStreamPriorityRange(int* least, int* greatest) {
@@ -71,46 +125,51 @@ cudaError_t cudaDeviceGetStreamPriorityRange(int* least, int* greatest) {
 }
 
 cudaError_t cudaStreamGetPriority(cudaStream_t stream, int* priority) {
-    return call([&] { given(priority) = stream_at(stream).priority; });
+    return call([&] { given(priority) = unblocked_stream(stream).priority; });
 }
 
 cudaError_t cudaStreamGetFlags(cudaStream_t stream, unsigned* flags) {
-    return call([&] { given(flags) = stream_at(stream).flags; });
+    return call([&] { given(flags) = uncaptured_stream(stream).flags; });
 }
 
 cudaError_t cudaStreamGetId(cudaStream_t stream, unsigned long long* id) {
-    return call([&] { given(id) = stream_at(stream).id; });
+    return call([&] { given(id) = uncaptured_stream(stream).id; });
 }
 
 cudaError_t cudaStreamGetDevice(cudaStream_t stream, int* device) {
     return call([&] {
-        stream_at(stream);
+        uncaptured_stream(stream);
         given(device) = 0;
     });
 }
 
 cudaError_t cudaStreamSetAttribute(cudaStream_t stream, cudaStreamAttrID attribute, const cudaStreamAttrValue* value) {
-    return call([&] { stream_at(stream).attributes[attribute] = given(value); });
+    return call([&] { set_stream_attribute(unblocked_stream(stream), attribute, given(value)); });
 }
 
 cudaError_t cudaStreamGetAttribute(cudaStream_t stream, cudaStreamAttrID attribute, cudaStreamAttrValue* value) {
-    return call([&] { given(value) = stream_at(stream).attributes[attribute]; });
+    return call([&] { given(value) = stream_attribute(unblocked_stream(stream), attribute); });
 }
 
 cudaError_t cudaStreamCopyAttributes(cudaStream_t to, cudaStream_t from) {
-    return call([&] { stream_at(to).attributes = stream_at(from).attributes; });
+    return call([&] {
+        const CUstream_st& source = unblocked_stream(from);
+        CUstream_st& target = unblocked_stream(to);
+        target.attributes = source.attributes;
+        target.priority = source.priority;
+    });
 }
 
 cudaError_t cudaStreamSynchronize(cudaStream_t stream) {
-    return call([&] { wait_for_stream(stream); });
+    return call([&] { synchronize_stream(stream); });
 }
 
 cudaError_t cudaStreamQuery(cudaStream_t stream) {
-    return call([&] { wait_for_stream(stream); });
+    return call([&] { synchronize_stream(stream); });
 }
 
-cudaError_t cudaStreamWaitEvent(cudaStream_t stream, cudaEvent_t event, unsigned /*flags*/) {
-    return call([&] { wait_for_event(usable_stream(stream), handles<CUevent_st>().at(event)); });
+cudaError_t cudaStreamWaitEvent(cudaStream_t stream, cudaEvent_t event, unsigned flags) {
+    return call([&] { wait_for_event(stream, event, flags); });
 }
 
 cudaError_t cudaLaunchHostFunc(cudaStream_t stream, cudaHostFn_t function, void* data) {
@@ -124,8 +183,7 @@ cudaError_t cudaLaunchHostFunc(cudaStream_t stream, cudaHostFn_t function, void*
 cudaError_t cudaStreamAddCallback(cudaStream_t stream, cudaStreamCallback_t function, void* data, unsigned flags) {
     return call([&] {
         require(function != nullptr && flags == 0);
-        if (const auto capture = usable_stream(stream).capture)
-            spoil_capture(*capture, cudaErrorStreamCaptureUnsupported);
+        uncaptured_stream(stream);
         session().flush_kernel_output();
         StreamCallback callback{function, stream, device_fault_code(), data};
         const auto run = [](void* erased) {
@@ -140,15 +198,25 @@ cudaError_t cudaStreamBeginCapture(cudaStream_t stream, cudaStreamCaptureMode mo
     return call([&] { begin_capture(stream, mode, std::make_shared<CUgraph_st>()); });
 }
 
+cudaError_t cudaStreamBeginCaptureToGraph(cudaStream_t stream, cudaGraph_t graph, const cudaGraphNode_t* after,
+                                          const cudaGraphEdgeData* /*edges*/, size_t count,
+                                          cudaStreamCaptureMode mode) {
+    return call([&] {
+        const std::vector<cudaGraphNode_t> frontier = nodes_of(graph_at(graph), after, count);
+        add_to_frontier(begin_capture(stream, mode, graph->shared_from_this()), frontier);
+    });
+}
+
 cudaError_t cudaStreamEndCapture(cudaStream_t stream, cudaGraph_t* graph) {
     return call([&] {
-        given(graph) = nullptr;
-        *graph = publish_graph(end_capture(stream));
+        if (graph != nullptr) *graph = nullptr;
+        const std::shared_ptr<CUgraph_st> captured = end_capture(stream);
+        if (graph != nullptr) *graph = publish_graph(captured);
     });
 }
 
 cudaError_t cudaStreamIsCapturing(cudaStream_t stream, cudaStreamCaptureStatus* status) {
-    return call([&] { given(status) = capture_status(stream_at(stream)); });
+    return call([&] { given(status) = capture_status(stream); });
 }
 
 cudaError_t cudaStreamGetCaptureInfo(cudaStream_t handle, cudaStreamCaptureStatus* status, unsigned long long* id,
@@ -156,7 +224,7 @@ cudaError_t cudaStreamGetCaptureInfo(cudaStream_t handle, cudaStreamCaptureStatu
                                      const cudaGraphEdgeData** edges, size_t* frontier_size) {
     return call([&] {
         const CUstream_st& stream = stream_at(handle);
-        given(status) = capture_status(stream);
+        given(status) = capture_status(handle);
         if (*status != cudaStreamCaptureStatusActive) return;
         if (id != nullptr) *id = stream.capture->id;
         if (graph != nullptr) *graph = publish_graph(stream.capture->graph);
@@ -169,9 +237,10 @@ cudaError_t cudaStreamGetCaptureInfo(cudaStream_t handle, cudaStreamCaptureStatu
 cudaError_t cudaStreamUpdateCaptureDependencies(cudaStream_t handle, cudaGraphNode_t* nodes,
                                                 const cudaGraphEdgeData* /*edges*/, size_t count, unsigned flags) {
     return call([&] {
+        require(flags <= cudaStreamSetCaptureDependencies);
         CUstream_st& stream = usable_stream(handle);
         require(stream.capture != nullptr, cudaErrorIllegalState);
-        const std::vector<cudaGraphNode_t> added(nodes, nodes + count);
+        const std::vector<cudaGraphNode_t> added = nodes_of(*stream.capture->graph, nodes, count);
         if (flags == cudaStreamSetCaptureDependencies) stream.frontier.clear();
         add_to_frontier(stream, added);
     });

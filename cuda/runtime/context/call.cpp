@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <array>
 #include <new>
 #include <optional>
 
@@ -18,6 +20,7 @@ struct ThreadsCall {
     std::optional<HostCallSite> site;
     std::optional<HostTransfer> transfer;
     cudaError_t reported = cudaSuccess;
+    bool calling_back = false;  // The program's own code is running, without the lock.
 };
 
 struct DeviceFault {
@@ -28,6 +31,13 @@ struct DeviceFault {
 // A pointer, since a thread's own objects are destroyed before the static ones, which may still make calls.
 thread_local ThreadsCall* threads_call = nullptr;
 DeviceFault device_fault;
+
+// CUDA forbids every call in a callback. These are the ones that an H100 answers all the same.
+bool is_answered_in_callback(const CallRequest& request) {
+    constexpr std::array<std::string_view, 5> names{"cudaGetDeviceCount", "cudaGetDeviceProperties", "cudaEventQuery",
+                                                    "cudaEventSynchronize", "cudaEventElapsedTime"};
+    return request.needs == Needs::nothing || std::ranges::count(names, request.name) != 0;
+}
 
 cudaError_t run_locked(Needs needs, void (*run)(void*), void* body) {
     try {
@@ -74,12 +84,13 @@ void note_this_call(u64 first_event, cudaError_t error) {
 cudaError_t run_call(const CallRequest& request, void (*run)(void*), void* body) {
     ThreadsCall this_call{.name = request.name, .stack = request.stack, .transfer = request.transfer};
     const std::lock_guard lock(session().mutex());
-    threads_call = &this_call;
+    ThreadsCall* const outer = std::exchange(threads_call, &this_call);
+    const bool permitted = outer == nullptr || !outer->calling_back || is_answered_in_callback(request);
     const bool noted = session().notes_calls();
     const u64 first_event = noted ? session().note_host_code() : 0;
-    const cudaError_t error = run_locked(request.needs, run, body);
+    const cudaError_t error = permitted ? run_locked(request.needs, run, body) : cudaErrorNotPermitted;
     if (noted) note_this_call(first_event, error != cudaSuccess ? error : this_call.reported);
-    threads_call = nullptr;
+    threads_call = outer;
     if (error != cudaSuccess) last_error() = error;
     return error;
 }
@@ -109,21 +120,24 @@ void note_transfer(const HostTransfer& transfer) {
 }
 
 cudaError_t report_error(cudaError_t error, const char* name) {
-    if (session().is_recording() && threads_call == nullptr)
+    if (session().is_recording() && current_call_name() == nullptr)
         call([&] { threads_call->reported = error; }, Needs::nothing, name);
     return error;
 }
 
 const char* current_call_name() {
-    return threads_call != nullptr ? threads_call->name : nullptr;
+    return threads_call != nullptr && !threads_call->calling_back ? threads_call->name : nullptr;
 }
 
 void call_back(void (*function)(void*), void* data) {
-    ThreadsCall* const outer = std::exchange(threads_call, nullptr);
+    // A GPU's runtime calls back on a thread of its own, which has its own last error.
+    const cudaError_t callers_error = std::exchange(last_error(), cudaSuccess);
+    threads_call->calling_back = true;
     session().mutex().unlock();
     function(data);
     session().mutex().lock();
-    threads_call = outer;
+    threads_call->calling_back = false;
+    last_error() = callers_error;
 }
 
 cudaError_t& last_error() {

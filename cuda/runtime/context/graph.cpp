@@ -27,7 +27,20 @@ CUgraph_st& graph_at(cudaGraph_t handle) {
 }
 
 void destroy_graph(cudaGraph_t handle) {
-    require(published_graphs().erase(handle) != 0);
+    require(!graph_at(handle).is_child);
+    published_graphs().erase(handle);
+}
+
+ChildGraphWork child_work(const CUgraph_st& graph) {
+    ChildGraphWork work{graph.clone()};
+    work.graph->is_child = true;
+    return work;
+}
+
+std::vector<cudaGraphNode_t> nodes_of(const CUgraph_st& graph, const cudaGraphNode_t* nodes, std::size_t count) {
+    require(nodes != nullptr || count == 0);
+    for (cudaGraphNode_t node : std::span{nodes, count}) require(node_at(node).graph == &graph);
+    return {nodes, nodes + count};
 }
 
 CUgraphNode_st& node_at(cudaGraphNode_t handle) {
@@ -48,6 +61,7 @@ CUgraph_st::~CUgraph_st() {
 
 CUgraphNode_st* CUgraph_st::add(runtime::Work work, std::vector<CUgraphNode_st*> dependencies) {
     for (CUgraphNode_st* dependency : dependencies) runtime::require(runtime::node_at(dependency).graph == this);
+    runtime::require(std::set(dependencies.begin(), dependencies.end()).size() == dependencies.size());
     return nodes.emplace_back(runtime::handles<CUgraphNode_st>().add(
         {std::move(work), runtime::current_site(), std::move(dependencies), this}));
 }
@@ -62,9 +76,10 @@ std::shared_ptr<CUgraph_st> CUgraph_st::clone() const {
     auto copy = std::make_shared<CUgraph_st>();
     std::unordered_map<const CUgraphNode_st*, CUgraphNode_st*> copies;
     for (const CUgraphNode_st* node : nodes) {
-        CUgraphNode_st* twin =
-            runtime::handles<CUgraphNode_st>().add({node->work, node->site, node->dependencies, copy.get(), node});
-        if (auto* child = std::get_if<runtime::ChildGraphWork>(&twin->work)) child->graph = child->graph->clone();
+        CUgraphNode_st* twin = runtime::handles<CUgraphNode_st>().add(
+            {node->work, node->site, node->dependencies, copy.get(), node->identity});
+        if (auto* child = std::get_if<runtime::ChildGraphWork>(&twin->work))
+            *child = runtime::child_work(*child->graph);
         copies[node] = copy->nodes.emplace_back(twin);
     }
     for (CUgraphNode_st* twin : copy->nodes) {
@@ -73,10 +88,13 @@ std::shared_ptr<CUgraph_st> CUgraph_st::clone() const {
     return copy;
 }
 
-CUgraphNode_st& CUgraph_st::copy_of(const CUgraphNode_st* original) const {
-    const auto found = std::ranges::find(nodes, original, &CUgraphNode_st::original);
-    runtime::require(original != nullptr && found != nodes.end());
-    return **found;
+CUgraphNode_st* CUgraph_st::copy_of(const CUgraphNode_st& original) const {
+    for (CUgraphNode_st* node : nodes) {
+        if (node->original == original.identity) return node;
+        const auto* child = std::get_if<runtime::ChildGraphWork>(&node->work);
+        if (CUgraphNode_st* within = child != nullptr ? child->graph->copy_of(original) : nullptr) return within;
+    }
+    return nullptr;
 }
 
 std::vector<const CUgraphNode_st*> CUgraph_st::in_order() const {
@@ -95,7 +113,6 @@ std::vector<const CUgraphNode_st*> CUgraph_st::in_order() const {
             if (--waiting[dependent] == 0) ready.insert(dependent);
         }
     }
-    runtime::require(order.size() == nodes.size());
     return order;
 }
 

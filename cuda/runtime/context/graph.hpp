@@ -11,12 +11,14 @@ struct CUgraphNode_st {
     warpchalk::runtime::HostCallSite site;  // Where the work was issued.
     std::vector<CUgraphNode_st*> dependencies;
     CUgraph_st* graph = nullptr;
-    const CUgraphNode_st* original = nullptr;  // In a copy of a graph. Only ever compared.
+    // Tokens, since a new node may get the address of one that was destroyed.
+    std::shared_ptr<const void> original;  // In a copy of a graph: the identity of the node that this copies.
+    std::shared_ptr<const void> identity = std::make_shared<char>();
     bool enabled = true;
     std::vector<void*> argument_pointers;  // For cudaGraphKernelNodeGetParams.
 };
 
-struct CUgraph_st {
+struct CUgraph_st : std::enable_shared_from_this<CUgraph_st> {
     CUgraph_st() = default;
     ~CUgraph_st();
     CUgraph_st(const CUgraph_st&) = delete;
@@ -25,12 +27,14 @@ struct CUgraph_st {
     CUgraphNode_st* add(warpchalk::runtime::Work work, std::vector<CUgraphNode_st*> dependencies);
     void remove(CUgraphNode_st* node);
     std::shared_ptr<CUgraph_st> clone() const;
-    CUgraphNode_st& copy_of(const CUgraphNode_st* original) const;
-    // Fails the call if the edges make a cycle.
+    // Looks within child graphs too. Null if there is none.
+    CUgraphNode_st* copy_of(const CUgraphNode_st& original) const;
+    // Leaves out the nodes that are in a cycle, or come after one.
     std::vector<const CUgraphNode_st*> in_order() const;
     void run() const;
 
     std::vector<CUgraphNode_st*> nodes;  // Owned, as handles.
+    bool is_child = false;               // Of a node, which owns it.
 };
 
 struct CUgraphExec_st {
@@ -44,6 +48,11 @@ namespace warpchalk::runtime {
 cudaGraph_t publish_graph(const std::shared_ptr<CUgraph_st>& graph);
 CUgraph_st& graph_at(cudaGraph_t handle);
 void destroy_graph(cudaGraph_t handle);
+
+// What a child node holds: a copy of its own.
+ChildGraphWork child_work(const CUgraph_st& graph);
+// Fails the call unless all of them belong to the graph.
+std::vector<cudaGraphNode_t> nodes_of(const CUgraph_st& graph, const cudaGraphNode_t* nodes, std::size_t count);
 
 CUgraphNode_st& node_at(cudaGraphNode_t handle);
 CUgraphExec_st& executable_at(cudaGraphExec_t handle);

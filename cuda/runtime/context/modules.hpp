@@ -1,6 +1,8 @@
 // The device code that the program registers as it starts, with the host's handles for its kernels and variables.
 #pragma once
 
+#include <cuda_runtime_api.h>
+
 #include <deque>
 #include <map>
 #include <optional>
@@ -23,7 +25,8 @@ struct KernelHandle {
     Module* module = nullptr;
     std::string symbol;
     std::optional<u32> dynamic_shared_limit;  // If the program has set one.
-    int carve_out = -1;
+    int carve_out = cudaSharedmemCarveoutDefault;
+    cudaFuncCache cache = cudaFuncCachePreferNone;
 };
 
 struct VariableHandle {
@@ -50,6 +53,9 @@ public:
     KernelHandle* find_kernel(const void* host_function);
     const VariableHandle* find_variable(const void* host_variable) const;
 
+    const std::map<const void*, KernelHandle>& kernels() const { return kernels_; }
+    bool is_relocatable(const Module& module) const { return &module == relocatable_; }
+
     // These throw Unsupported if the program holds no PTX for it.
     const Kernel& kernel(const KernelHandle& handle) const;
     Address address_of(const VariableHandle& handle) const;
@@ -65,5 +71,9 @@ private:
 };
 
 Modules& modules();
+
+inline cudaError_t unknown_kernel_error(const void* function) {
+    return function == nullptr ? cudaErrorInvalidDeviceFunction : cudaErrorInvalidResourceHandle;
+}
 
 }  // namespace warpchalk::runtime

@@ -5,6 +5,7 @@
 
 #include "cuda/runtime/context/graph.hpp"
 #include "cuda/runtime/context/handles.hpp"
+#include "cuda/runtime/mistakes/mistakes.hpp"
 
 // Set by the `_ptsz` and `_ptds` entry points, which a program built with `--default-stream per-thread` calls.
 extern "C" {
@@ -31,12 +32,49 @@ bool is_joined(const Capture& capture) {
     while (!to_visit.empty()) {
         CUgraphNode_st* node = to_visit.back();
         to_visit.pop_back();
-        if (reached.insert(node).second)
+        if (reached.insert(node).second && handles<CUgraphNode_st>().has(node))
             to_visit.insert(to_visit.end(), node->dependencies.begin(), node->dependencies.end());
     }
-    return std::ranges::all_of(capture.streams, [&](const CUstream_st* stream) {
-        return std::ranges::all_of(stream->frontier, [&](cudaGraphNode_t node) { return reached.contains(node); });
-    });
+    const auto are_reached = [&](const std::vector<cudaGraphNode_t>& nodes) {
+        return std::ranges::all_of(nodes, [&](cudaGraphNode_t node) { return reached.contains(node); });
+    };
+    return are_reached(capture.loose_ends) && std::ranges::all_of(capture.streams, are_reached, &CUstream_st::frontier);
+}
+
+// Gives its graph.
+std::shared_ptr<CUgraph_st> close_capture(const std::shared_ptr<Capture>& capture) {
+    for (CUstream_st* each : std::exchange(capture->streams, {})) {
+        each->capture.reset();
+        each->frontier.clear();
+    }
+    std::erase(open_captures(), capture);
+    return std::move(capture->graph);
+}
+
+template <typename Test>
+void spoil_captures_if(Test is_in_the_way, cudaError_t error) {
+    bool any = false;
+    for (const std::shared_ptr<Capture>& capture : open_captures())
+        if (is_in_the_way(capture)) any = capture->invalidated = true;
+    require(!any, error);
+}
+
+bool has_blocking_stream(const std::shared_ptr<Capture>& capture) {
+    return std::ranges::any_of(capture->streams,
+                               [](const CUstream_st* each) { return each->flags != cudaStreamNonBlocking; });
+}
+
+bool moves_nothing(const Work& work) {
+    const auto* copy = std::get_if<CopyWork>(&work);
+    const auto* fill = std::get_if<FillWork>(&work);
+    return (copy != nullptr && copy->extent.empty()) || (fill != nullptr && fill->extent.empty());
+}
+
+// Where a memset goes is checked only when the graph is instantiated.
+void check_for_capture(const Work& work) {
+    if (const auto* copy = std::get_if<CopyWork>(&work)) check_copy(*copy);
+    const auto* fill = std::get_if<FillWork>(&work);
+    if (fill != nullptr && !fill->extent.is_one_row() && fill->to.pitch < fill->extent.width) check_fill(*fill);
 }
 
 }  // namespace
@@ -61,6 +99,19 @@ CUstream_st& stream_at(cudaStream_t handle) {
     return *own;
 }
 
+void destroy_stream(cudaStream_t handle) {
+    const CUstream_st& stream = handles<CUstream_st>().at(handle);
+    if (const std::shared_ptr<Capture> capture = stream.capture) {
+        if (capture->streams.front() == handle) {
+            close_capture(capture);
+        } else {
+            capture->loose_ends.insert(capture->loose_ends.end(), stream.frontier.begin(), stream.frontier.end());
+            std::erase(capture->streams, handle);
+        }
+    }
+    handles<CUstream_st>().remove(handle);
+}
+
 void destroy_streams_and_events() {
     open_captures().clear();
     handles<CUstream_st>().clear();
@@ -72,21 +123,32 @@ void spoil_capture(Capture& capture, cudaError_t error) {
     throw Failure{error};
 }
 
+bool would_wait_for_capture(cudaStream_t handle) {
+    return &stream_at(handle) == &legacy_stream() && std::ranges::any_of(open_captures(), has_blocking_stream);
+}
+
+CUstream_st& unblocked_stream(cudaStream_t handle) {
+    if (would_wait_for_capture(handle)) spoil_captures_if(has_blocking_stream, cudaErrorStreamCaptureImplicit);
+    return stream_at(handle);
+}
+
 CUstream_st& usable_stream(cudaStream_t handle) {
-    CUstream_st& stream = stream_at(handle);
+    CUstream_st& stream = unblocked_stream(handle);
     require(!stream.capture || !stream.capture->invalidated, cudaErrorStreamCaptureInvalidated);
-    if (&stream != &legacy_stream()) return stream;
-    // The legacy stream would have to wait for work that is never done.
-    for (const std::shared_ptr<Capture>& capture : open_captures()) {
-        const auto blocks = [](const CUstream_st* each) { return each->flags != cudaStreamNonBlocking; };
-        if (std::ranges::any_of(capture->streams, blocks)) spoil_capture(*capture, cudaErrorStreamCaptureImplicit);
-    }
+    return stream;
+}
+
+CUstream_st& uncaptured_stream(cudaStream_t handle) {
+    CUstream_st& stream = unblocked_stream(handle);
+    if (stream.capture) spoil_capture(*stream.capture, cudaErrorStreamCaptureUnsupported);
     return stream;
 }
 
 void submit(Work work, cudaStream_t handle) {
+    if (moves_nothing(work) && is_stream(handle)) return;
     CUstream_st& stream = usable_stream(handle);
     if (stream.capture) {
+        check_for_capture(work);
         stream.frontier = {stream.capture->graph->add(std::move(work), stream.frontier)};
     } else {
         perform(work);
@@ -94,37 +156,34 @@ void submit(Work work, cudaStream_t handle) {
 }
 
 void wait_for_stream(cudaStream_t handle) {
-    const CUstream_st& stream = usable_stream(handle);
-    if (stream.capture) spoil_capture(*stream.capture, cudaErrorStreamCaptureUnsupported);
+    uncaptured_stream(handle);
     wait_for_device();
 }
 
-void begin_capture(cudaStream_t handle, cudaStreamCaptureMode mode, std::shared_ptr<CUgraph_st> graph) {
+CUstream_st& begin_capture(cudaStream_t handle, cudaStreamCaptureMode mode, std::shared_ptr<CUgraph_st> graph) {
     static u64 last_id = 0;
-    CUstream_st& stream = stream_at(handle);
+    require(static_cast<unsigned>(mode) <= cudaStreamCaptureModeRelaxed);
+    CUstream_st& stream = unblocked_stream(handle);
     require(&stream != &legacy_stream(), cudaErrorStreamCaptureUnsupported);
     require(!stream.capture, cudaErrorIllegalState);
     stream.capture =
         std::make_shared<Capture>(Capture{std::move(graph), {&stream}, mode, std::this_thread::get_id(), ++last_id});
     open_captures().push_back(stream.capture);
+    return stream;
 }
 
 std::shared_ptr<CUgraph_st> end_capture(cudaStream_t handle) {
-    const CUstream_st& stream = stream_at(handle);
+    const CUstream_st& stream = unblocked_stream(handle);
     const std::shared_ptr<Capture> capture = stream.capture;
     require(capture != nullptr, cudaErrorIllegalState);
-    require(capture->streams.front() == &stream, cudaErrorStreamCaptureUnmatched);
+    if (capture->streams.front() != &stream) spoil_capture(*capture, cudaErrorStreamCaptureUnmatched);
+    const bool joined = is_joined(*capture);
+    std::shared_ptr<CUgraph_st> graph = close_capture(capture);
     require(capture->mode == cudaStreamCaptureModeRelaxed || capture->thread == std::this_thread::get_id(),
             cudaErrorStreamCaptureWrongThread);
-    const bool joined = is_joined(*capture);
-    for (CUstream_st* each : capture->streams) {
-        each->capture.reset();
-        each->frontier.clear();
-    }
-    std::erase(open_captures(), capture);
     require(!capture->invalidated, cudaErrorStreamCaptureInvalidated);
     require(joined, cudaErrorStreamCaptureUnjoined);
-    return capture->graph;
+    return graph;
 }
 
 cudaStreamCaptureMode& threads_capture_mode() {
@@ -134,13 +193,12 @@ cudaStreamCaptureMode& threads_capture_mode() {
 
 void forbid_during_capture(bool whatever_the_mode) {
     const cudaStreamCaptureMode own_mode = threads_capture_mode();
-    for (const std::shared_ptr<Capture>& capture : open_captures()) {
+    const auto forbids = [&](const std::shared_ptr<Capture>& capture) {
         const bool strict = capture->mode != cudaStreamCaptureModeRelaxed && own_mode != cudaStreamCaptureModeRelaxed;
         const bool global = capture->mode == cudaStreamCaptureModeGlobal && own_mode == cudaStreamCaptureModeGlobal;
-        if (whatever_the_mode || global || (strict && capture->thread == std::this_thread::get_id())) {
-            spoil_capture(*capture, cudaErrorStreamCaptureUnsupported);
-        }
-    }
+        return whatever_the_mode || global || (strict && capture->thread == std::this_thread::get_id());
+    };
+    spoil_captures_if(forbids, cudaErrorStreamCaptureUnsupported);
 }
 
 }  // namespace warpchalk::runtime

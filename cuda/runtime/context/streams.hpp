@@ -14,12 +14,15 @@
 namespace warpchalk::runtime {
 
 struct Capture {
-    std::shared_ptr<CUgraph_st> graph;
+    std::shared_ptr<CUgraph_st> graph;  // Null once the capture has ended.
     std::vector<CUstream_st*> streams;  // The one on which it began comes first.
     cudaStreamCaptureMode mode = cudaStreamCaptureModeGlobal;
     std::thread::id thread;
     u64 id = 0;
     bool invalidated = false;
+    std::vector<cudaGraphNode_t> loose_ends;  // The last nodes of streams that were destroyed.
+
+    bool is_active() const { return graph && !invalidated; }
 };
 
 }  // namespace warpchalk::runtime
@@ -36,7 +39,7 @@ struct CUstream_st {
 struct CUevent_st {
     unsigned flags = 0;
     std::optional<std::chrono::steady_clock::time_point> time;
-    std::weak_ptr<warpchalk::runtime::Capture> capture;
+    std::shared_ptr<warpchalk::runtime::Capture> capture;  // If it was last recorded within one, as a place in it.
     std::vector<cudaGraphNode_t> frontier;
 };
 
@@ -47,14 +50,20 @@ inline constexpr int greatest_stream_priority = -5;
 cudaStream_t create_stream(unsigned flags, int priority);
 bool is_stream(cudaStream_t handle);
 CUstream_st& stream_at(cudaStream_t handle);
+void destroy_stream(cudaStream_t handle);
 void destroy_streams_and_events();
 
-// For work that cannot be captured, or need not be. Fails the call if the stream may not be used now.
-CUstream_st& usable_stream(cudaStream_t handle);
+// The legacy stream waits for every blocking stream, so it cannot be used while one of them is captured.
+bool would_wait_for_capture(cudaStream_t handle);
+// Each of these three asks for more than the one before. They fail the call, and spoil the captures that are in the
+// way.
+CUstream_st& unblocked_stream(cudaStream_t handle);
+CUstream_st& usable_stream(cudaStream_t handle);      // If it is captured, the capture is still valid.
+CUstream_st& uncaptured_stream(cudaStream_t handle);  // For what cannot be captured.
 void submit(Work work, cudaStream_t handle);
 void wait_for_stream(cudaStream_t handle);
 
-void begin_capture(cudaStream_t handle, cudaStreamCaptureMode mode, std::shared_ptr<CUgraph_st> graph);
+CUstream_st& begin_capture(cudaStream_t handle, cudaStreamCaptureMode mode, std::shared_ptr<CUgraph_st> graph);
 std::shared_ptr<CUgraph_st> end_capture(cudaStream_t handle);
 cudaStreamCaptureMode& threads_capture_mode();
 // For a call such as cudaMalloc, which spoils a capture whose mode forbids it; or every capture, if it waits.

@@ -78,6 +78,8 @@ void perform_one(const KernelWork& work) {
     require(program.has_value(), cudaErrorInvalidDeviceFunction);
     launch.program = *program;
     launch.heap_bytes = device_settings().limits[cudaLimitMallocHeapSize];
+    launch.pending_children = device_settings().limits[cudaLimitDevRuntimePendingLaunchCount];
+    launch.opted_in_children = opted_in_kernels_beside(work.function);
     note_outcome(session().apply(std::move(launch), current_site()));
 }
 
@@ -91,7 +93,9 @@ void perform_one(const ChildGraphWork& work) {
 }
 
 void perform_one(const RecordWork& work) {
-    handles<CUevent_st>().at(work.event).time = std::chrono::steady_clock::now();
+    CUevent_st& event = handles<CUevent_st>().at(work.event);
+    event.time = std::chrono::steady_clock::now();
+    event.capture.reset();
 }
 
 // All that was issued before is done already.

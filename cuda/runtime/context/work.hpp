@@ -2,6 +2,7 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <variant>
 #include <vector>
 
@@ -12,6 +13,7 @@ namespace warpchalk::runtime {
 struct KernelWork {
     const void* function = nullptr;
     host::LaunchKernel launch;  // Its program is filled in when it runs.
+    u64 shared_bytes = 0;       // As asked for, which may be more than `launch` can hold.
 };
 
 // Rows of `width` bytes, in slices of `height` rows.
@@ -21,6 +23,8 @@ struct Extent {
     u64 depth = 1;
 
     bool empty() const { return width == 0 || height == 0 || depth == 0; }
+    bool is_one_row() const { return height == 1 && depth == 1; }
+    bool operator==(const Extent&) const = default;
 };
 
 struct Rows {
@@ -37,6 +41,7 @@ struct CopyWork {
     Rows from;
     Extent extent;
     cudaMemcpyKind kind = cudaMemcpyDefault;
+    std::optional<cudaMemcpy3DParms> as_given;  // To a graph's node, which can be asked for it.
 };
 
 struct FillWork {
@@ -71,6 +76,8 @@ using Work = std::variant<KernelWork, CopyWork, FillWork, HostWork, ChildGraphWo
 // Each reports a mistake and fails the call if a GPU would refuse the work.
 KernelWork kernel_work(const void* function, dim3 grid, dim3 block, void** arguments, u64 shared_bytes,
                        bool cooperative = false);
+// Apart from the above, since a launch of a wrong shape also spoils its stream's capture.
+void check_shape(const KernelWork& work);
 CopyWork linear_copy(void* to, const void* from, u64 size, cudaMemcpyKind kind);
 CopyWork box_copy(const cudaMemcpy3DParms& parameters);
 CopyWork batched_copy(const cudaMemcpy3DBatchOp& copy);

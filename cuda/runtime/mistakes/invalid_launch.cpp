@@ -110,8 +110,8 @@ void check_launch_stream(cudaStream_t stream) {
                .advice = "Call cudaStreamCreate before the launch, and cudaStreamDestroy after the last use."});
 }
 
-void refuse_unknown_kernel() {
-    fail_with(cudaErrorInvalidResourceHandle,
+void refuse_unknown_kernel(const void* function) {
+    fail_with(unknown_kernel_error(function),
               {.kind = FindingKind::invalid_launch,
                .message = fmt::format("{} was given a function that is not a kernel, so nothing was run.",
                                       current_site().call),

@@ -12,7 +12,7 @@ namespace warpchalk::runtime {
 
 void check_launch(const Kernel& kernel, const KernelLimits& limits, const host::LaunchKernel& launch, u64 shared_bytes);
 void check_launch_stream(cudaStream_t stream);
-[[noreturn]] void refuse_unknown_kernel();
+[[noreturn]] void refuse_unknown_kernel(const void* function);
 
 void check_copy(const CopyWork& copy);
 void check_fill(const FillWork& fill);
