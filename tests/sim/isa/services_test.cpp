@@ -33,6 +33,7 @@ extern "C" __global__ void lanes(unsigned*) {
     const char name[] = {char('a' + threadIdx.x), 'x', 'y', 0};
     if (threadIdx.x != 1) printf("%u:[%-4.2s]%n ", threadIdx.x, name);
 }
+extern "C" __global__ void sizes(unsigned*) { printf("%zu %d, %zu", size_t{5}, 7, size_t{9}); }
 extern "C" __global__ void bad_string(unsigned* out) { printf("%s", (const char*)(out + 5)); }
 extern "C" __global__ void asserts(unsigned* out) {
     assert(threadIdx.x < 3);
@@ -125,6 +126,13 @@ TEST_CASE("printf prints what an H100 printed", "[isa]") {
 [%y] [1]
 100%)");
     CHECK_THAT(bench.faults(), Equals(""));
+}
+
+// A GPU prints the 5 too, then whatever lies in one of the host's registers, and then "%zu".
+TEST_CASE("printf makes up no value for a conversion that a GPU leaves without one", "[isa]") {
+    Bench bench = Bench::of_cuda(printing_kernels, each_build());
+    bench.results_of("sizes", 1, 1, 1);
+    CHECK(bench.output() == "5 %d, %zu");
 }
 
 TEST_CASE("printf reads each thread's own strings, and checks them", "[isa]") {
