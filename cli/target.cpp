@@ -12,6 +12,7 @@
 #include "scenarios/catalogue.hpp"
 #include "scenarios/grading/exercise_list.hpp"
 #include "scenarios/grading/failure_place.hpp"
+#include "scenarios/grading/submission/own_work.hpp"
 #include "scenarios/own_copy.hpp"
 #include "scenarios/record.hpp"
 #include "sim/base/error.hpp"
@@ -148,7 +149,9 @@ Scenario Target::scenario_to_run() const {
 
 Recording Target::record_scenario() const {
     const Setup setup = scenario_setup();
-    if (!scenario_->program) return record(scenario_to_run(), setup.knobs, setup.settings, scenario_compile_options());
+    if (!scenario_->program)
+        return record(grading::compiled_as_solution(scenario_to_run()), setup.knobs, setup.settings,
+                      scenario_compile_options());
     Scenario program = *scenario_;
     if (request_.no_device) program.program->no_device = parse_expression("1", {});
     const WatchedRun watched(request_, WatchedRun::KernelOutput::dropped);

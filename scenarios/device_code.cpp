@@ -27,12 +27,6 @@ KernelRequest kernel_request(const Scenario& scenario, HostScope& scope, Build b
     if (!options.lecture_folder.empty()) require_harmless_flags(options.flags);
     options = with_knob_macros(scenario, scope.knobs(), std::move(options));
     const std::string source = edited_source(scenario, scope.knobs());
-    // Only relocatable code may launch a kernel from a kernel.
-    const auto sets_relocation = [](const std::string& flag) {
-        return flag.find("-rdc") != std::string::npos || flag.find("-relocatable") != std::string::npos;
-    };
-    if (!launch_lines_in(source).empty() && std::ranges::none_of(options.flags, sets_relocation))
-        options.flags.emplace_back("-rdc=true");
     const std::string& path = scenario.source.path;
     KernelRequest request{.source = {.name = scenario.source.name, .text = source},
                           .folder = path.substr(0, path.rfind('/') + 1),
@@ -43,12 +37,18 @@ KernelRequest kernel_request(const Scenario& scenario, HostScope& scope, Build b
     return request;
 }
 
+std::shared_ptr<const CompiledKernel> compile_source(const Scenario& scenario, KernelRequest request) {
+    if (scenario.compiler) return scenario.compiler->compile(request);
+    allow_launches_in(request.source.text, request.options);
+    return compile_kernel(request);
+}
+
 [[noreturn]] void refuse_unknown_name(const Scenario& scenario, KernelRequest request, const UnknownName& error) {
     const bool is_kernel = error.index < scenario.launches.size();
     const std::string name = request.names[error.index].substr(is_kernel ? 0 : 1);
     request.names.clear();
     request.build = Build::as_written;
-    const ptx::Module module = ptx::parse(compile_kernel(request)->image.ptx);
+    const ptx::Module module = ptx::parse(compile_source(scenario, request)->image.ptx);
     std::vector<std::string> names;
     for (const ptx::Function& function : module.functions) {
         if (is_kernel && function.is_kernel) names.push_back(ptx::function_name(function.name));
@@ -81,17 +81,27 @@ CompileOptions with_knob_macros(const Scenario& scenario, const KnobValues& knob
     return options;
 }
 
+void allow_launches_in(const std::string& device_source, CompileOptions& options) {
+    const auto sets_relocation = [](const std::string& flag) {
+        return flag.find("-rdc") != std::string::npos || flag.find("-relocatable") != std::string::npos;
+    };
+    if (!launch_lines_in(device_source).empty() && std::ranges::none_of(options.flags, sets_relocation))
+        options.flags.emplace_back("-rdc=true");
+}
+
 DeviceCode::DeviceCode(const Scenario& scenario, HostScope& scope, const Settings& settings, CompileOptions options)
     : linker_(settings) {
     const KernelRequest request = kernel_request(scenario, scope, settings.build, std::move(options));
     try {
-        compiled_ = compile_kernel(request);
+        compiled_ = compile_source(scenario, request);
     } catch (const UnknownName& error) {
         refuse_unknown_name(scenario, request, error);
     }
     for (const SourceFile& source : compiled_->sources) loading_.push_back({host::AddSource{source}});
     loading_.push_back({host::AddSource{{scenario.file.name, scenario.file.name, scenario.file.text}}});
-    loading_.push_back({host::LoadProgram{.modules = {compiled_->image}}});
+    host::LoadProgram load{.modules = compiled_->linked};
+    load.modules.insert(load.modules.begin(), compiled_->image);
+    loading_.push_back({std::move(load)});
     for (const HostEvent& event : loading_) linker_.apply(event);
     for (std::size_t i = 0; i < scenario.launches.size(); ++i)
         kernels_.push_back(declared_kernel(request.names[i], scenario.launches[i].kernel_where));

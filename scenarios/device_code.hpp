@@ -36,6 +36,9 @@ struct DeclaredVariable {
 // `options`, with a definition for each knob that has a macro.
 CompileOptions with_knob_macros(const Scenario& scenario, const KnobValues& knobs, CompileOptions options);
 
+// Only relocatable code may launch a kernel from a kernel.
+void allow_launches_in(const std::string& device_source, CompileOptions& options);
+
 // All throw SourceError.
 class DeviceCode {
 public:

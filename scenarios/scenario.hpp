@@ -2,6 +2,7 @@
 #pragma once
 
 #include <limits>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -11,6 +12,8 @@
 #include "scenarios/page.hpp"
 
 namespace warpchalk {
+
+class KernelCompiler;
 
 // A value as the file writes it: an expression, a list of values, or a value for each field of a struct.
 struct Initialiser {
@@ -79,6 +82,8 @@ struct Scenario {
     std::optional<ProgramPlan> program;  // With this it has no buffers, variables or launches.
     std::string chapter;                 // Its heading in a course; may be empty.
     std::string exercise;                // The name of one to offer at its end; may be empty.
+
+    std::shared_ptr<const KernelCompiler> compiler;  // In place of NVRTC alone, for a solution to an exercise.
 };
 
 // `path` is a folder with a scenario.toml, or a .toml file. Nothing is compiled yet.

@@ -93,11 +93,21 @@ std::optional<Diagnostic> assembler_error_in(std::string_view line, const std::v
     return Diagnostic{where, true, fmt::format("{}: {}", tool, message)};
 }
 
+// Unknown if there are several.
+SourceLine only_line_with_atomic(const Sources& sources) {
+    std::vector<SourceLine> found;
+    for (const SourceFile& source : sources) {
+        const std::vector<std::string_view> lines = split_lines(source.text);
+        for (u32 i = 0; i < lines.size(); ++i)
+            if (code_of(lines[i]).find("atomic") != std::string_view::npos) found.push_back({source.name, i + 1});
+    }
+    return found.size() == 1 ? found.front() : SourceLine{};
+}
+
 // "warning: kernel.cu(5): Warning: Cannot do atomic on local memory". nvcc names the toolkit's header instead.
-std::optional<Diagnostic> local_atomic_in(std::string_view line, const std::vector<PtxPlaces>& units,
-                                          const Sources& sources) {
+std::optional<Diagnostic> local_atomic_in(std::string_view line, const Sources& sources) {
     if (!line.starts_with("warning: ") || !line.ends_with(local_atomic_warning)) return std::nullopt;
-    SourceLine where = first_place_of("trap", units);
+    SourceLine where = only_line_with_atomic(sources);
     for (const SourceFile& source : sources) {
         const std::string start = fmt::format("warning: {}(", source.path);
         if (line.starts_with(start))
@@ -141,7 +151,7 @@ void refuse_assembler_errors(std::string_view log, std::span<const std::string> 
     std::string text;
     for (const std::string_view line : split_lines(log)) {
         std::optional<Diagnostic> error = assembler_error_in(line, places);
-        if (!error) error = local_atomic_in(line, places, sources);
+        if (!error) error = local_atomic_in(line, sources);
         const bool is_summary = !errors.empty() && line.ends_with("aborted due to errors");
         if (!error || is_summary || std::ranges::find(errors, *error) != errors.end()) continue;
         if (!error->where.known() && !sources.empty()) error->where.file = sources.front().name;

@@ -4,48 +4,26 @@
 #include <nvrtc.h>
 
 #include <algorithm>
-#include <deque>
-#include <mutex>
 
+#include "cuda/compile/assembler.hpp"
 #include "cuda/compile/includes.hpp"
+#include "cuda/compile/nvcc/scratch_folder.hpp"
 #include "cuda/compile/stand_in_headers.hpp"
 #include "cuda/compile/toolkit.hpp"
-#include "sim/base/pasted_characters.hpp"
 
 namespace warpchalk {
 namespace {
 
 constexpr const char* prologue_name = "command-line";
-constexpr std::string_view name_list_file = "__nv_name_map";
 
-// "NAME=VALUE" for each macro, by its last definition.
-std::vector<std::string> settled_defines(const CompileOptions& options) {
-    std::map<std::string, std::string> by_name;
-    for (const std::string& define : options.defines) {
-        if (define.find('\n') != std::string::npos) throw InputError("a macro given with -D must fit on one line");
-        const std::size_t equals = define.find('=');
-        by_name[define.substr(0, equals)] = equals == std::string::npos ? define + "=1" : define;
-    }
-    std::vector<std::string> defines;
-    defines.reserve(by_name.size());
-    for (const auto& [name, define] : by_name) defines.push_back(define);
-    return defines;
-}
-
-// Macros come after NVRTC's built-in header, which -DT=4 would break.
-std::string prologue_text(const SourceFile& source) {
-    std::string text = fmt::format("#include <{}>\n", implicit_header);
-    for (std::string define : source.defines) text += "#define " + define.replace(define.find('='), 1, " ") + "\n";
-    return text;
-}
-
-std::vector<std::string> nvrtc_arguments(Build build, const CompileOptions& options) {
+// Given a real architecture, NVRTC runs its own copy of ptxas.
+std::vector<std::string> nvrtc_arguments(const KernelRequest& request, Build build, bool assembles) {
+    const CompileOptions& options = request.options;
     // Warning 47: the toolkit's headers define again some macros of the stand-ins, with the same values.
-    std::vector<std::string> arguments{"--gpu-architecture=compute_90", "--device-int128",
-                                       build == Build::as_written ? "-G" : "-lineinfo", "--diag-suppress=47",
-                                       fmt::format("--pre-include={}", prologue_name)};
-    const auto sets_standard = [](const std::string& flag) { return flag.find("-std") <= 1; };
-    if (std::ranges::none_of(options.flags, sets_standard)) arguments.emplace_back("--std=c++20");
+    std::vector<std::string> arguments{assembles ? "--gpu-architecture=sm_90" : "--gpu-architecture=compute_90",
+                                       "--device-int128", build == Build::as_written ? "-G" : "-lineinfo",
+                                       "--diag-suppress=47", fmt::format("--pre-include={}", prologue_name)};
+    if (!request.sets_standard()) arguments.emplace_back("--std=c++20");
     for (const std::string& folder : options.include_folders) arguments.push_back("-I" + folder);
     for (const std::string& folder : toolkit().include_folders) arguments.push_back("-I" + folder);
     arguments.insert(arguments.end(), options.flags.begin(), options.flags.end());
@@ -54,8 +32,8 @@ std::vector<std::string> nvrtc_arguments(Build build, const CompileOptions& opti
 
 class NvrtcProgram {
 public:
-    explicit NvrtcProgram(const TranslationUnit& unit) {
-        const std::string prologue = prologue_text(unit.sources.front());
+    NvrtcProgram(const KernelRequest& request, const TranslationUnit& unit) {
+        const std::string prologue = fmt::format("#include <{}>\n{}", implicit_header, request.define_lines());
         std::vector<const char*> names{prologue_name};
         std::vector<const char*> texts{prologue.c_str()};
         for (std::size_t i = 1; i < unit.sources.size(); ++i) {
@@ -106,98 +84,58 @@ private:
     nvrtcProgram program_ = nullptr;
 };
 
-std::string compile_hint(const Diagnostic& error, const Sources& sources) {
-    if (error.message.find("host functions are not allowed") != std::string::npos)
-        return "A scenario's source holds device code only: mark helpers __device__. A file with a main() is a whole "
-               "program: give warpchalk the .cu file itself.";
-    const SourceFile* source = find_source(sources, error.where.file);
-    return source == nullptr ? "" : pasted_character_hint(source->line(error.where.line));
-}
-
-// The compiler's own words, and after them what it leaves a learner to guess.
-[[noreturn]] void throw_compile_error(std::string log, const Sources& sources) {
-    std::vector<Diagnostic> diagnostics = parse_diagnostics(log);
-    log.erase(log.find_last_not_of(" \n") + 1);
-    for (Diagnostic& diagnostic : diagnostics) {
-        const std::string hint = diagnostic.is_error ? compile_hint(diagnostic, sources) : "";
-        if (hint.empty()) continue;
-        diagnostic.message += ". " + hint;
-        if (log.find(hint) == std::string::npos)
-            log += fmt::format("\n{}:{}: note: {}", diagnostic.where.file, diagnostic.where.line, hint);
-    }
-    if (log.empty()) log = fmt::format("{}: NVRTC failed, and gave no reason", sources.front().name);
-    if (diagnostics.empty()) diagnostics.push_back({{}, true, log});
-    throw SourceError(log, std::move(diagnostics));
-}
-
 // Tells a mistake in the source from one in a name, by compiling again with fewer names.
 [[noreturn]] void explain_failure(const KernelRequest& request, const TranslationUnit& unit, const std::string& log) {
-    if (log.find(name_list_file) == std::string::npos) throw_compile_error(log, unit.sources);
-    const std::vector<std::string> arguments = nvrtc_arguments(Build::as_written, request.options);
-    NvrtcProgram plain(unit);
-    if (!plain.compile(arguments, {})) throw_compile_error(plain.log(), unit.sources);
+    if (log.find(name_list_file) == std::string::npos) throw compile_error(log, unit.sources);
+    const std::vector<std::string> arguments = nvrtc_arguments(request, Build::as_written, false);
+    NvrtcProgram plain(request, unit);
+    if (!plain.compile(arguments, {})) throw compile_error(plain.log(), unit.sources);
     for (std::size_t i = 0; i < request.names.size(); ++i) {
-        NvrtcProgram one(unit);
+        NvrtcProgram one(request, unit);
         if (one.compile(arguments, {request.names[i]})) continue;
         const std::vector<Diagnostic> diagnostics = parse_diagnostics(one.log());
         const auto first = std::ranges::find_if(diagnostics, &Diagnostic::is_error);
         if (first != diagnostics.end() && first->where.file == name_list_file) throw UnknownName(i, first->message);
-        throw_compile_error(one.log(), unit.sources);
+        throw compile_error(one.log(), unit.sources);
     }
-    throw_compile_error(log, unit.sources);
+    throw compile_error(log, unit.sources);
 }
 
-CompiledKernel compile_afresh(const KernelRequest& request, const TranslationUnit& unit) {
-    NvrtcProgram program(unit);
-    if (!program.compile(nvrtc_arguments(request.build, request.options), request.names))
-        explain_failure(request, unit, program.log());
+CompiledKernel compile_afresh(const KernelRequest& request, const TranslationUnit& unit, Build build) {
+    const bool assembles = build == request.build && request.proof != Proof::compiles;
+    NvrtcProgram program(request, unit);
+    const bool succeeded = program.compile(nvrtc_arguments(request, build, assembles), request.names);
+    const std::string log = program.log();
     CompiledKernel compiled{.image = {.ptx = without_working_directory(program.ptx(), unit.sources)},
-                            .sources = unit.sources};
+                            .sources = unit.sources,
+                            .warnings = users_warnings(log, unit.sources)};
+    const std::span<const std::string> ptx(&compiled.image.ptx, 1);
+    if (request.proof != Proof::compiles) refuse_assembler_errors(log, ptx, unit.sources);
+    if (!succeeded) explain_failure(request, unit, log);
+    if (assembles && request.is_relocatable() && request.proof == Proof::links)
+        check_assembles({nvcc::ScratchFolder().path()}, ptx, true, unit.sources);
     for (const std::string& name : request.names) compiled.ptx_names[name] = program.ptx_name(name);
-    for (Diagnostic& warning : parse_diagnostics(program.log())) {
-        if (find_source(unit.sources, warning.where.file) != nullptr) compiled.warnings.push_back(std::move(warning));
-    }
     return compiled;
 }
-
-class CompiledKernels {
-public:
-    std::shared_ptr<const CompiledKernel> find(const KernelRequest& request, const Sources& sources) {
-        const std::lock_guard lock(mutex_);
-        for (const auto& [asked, compiled] : entries_) {
-            if (asked == request && compiled->sources == sources) return compiled;
-        }
-        return nullptr;
-    }
-
-    void add(const KernelRequest& request, const std::shared_ptr<const CompiledKernel>& compiled) {
-        const std::lock_guard lock(mutex_);
-        entries_.emplace_front(request, compiled);
-        if (entries_.size() > capacity) entries_.pop_back();
-    }
-
-private:
-    static constexpr std::size_t capacity = 64;
-    std::mutex mutex_;
-    std::deque<std::pair<KernelRequest, std::shared_ptr<const CompiledKernel>>> entries_;
-};
 
 }  // namespace
 
 std::shared_ptr<const CompiledKernel> compile_kernel(const KernelRequest& request) {
-    static CompiledKernels cache;
+    static KernelCache cache;
     TranslationUnit unit = gather_includes(request.source, request.folder, request.options.include_folders);
-    for (SourceFile& source : unit.sources) source.defines = settled_defines(request.options);
+    for (const SourceFile& header : request.headers) {
+        unit.sources.push_back(header);
+        unit.texts.push_back(header.text);
+    }
+    for (SourceFile& source : unit.sources) source.defines = request.settled_defines();
     if (auto known = cache.find(request, unit.sources)) return known;
 
-    auto compiled = std::make_shared<CompiledKernel>(compile_afresh(request, unit));
-    if (request.build != Build::as_written) {
-        KernelRequest debug = request;
-        debug.build = Build::as_written;
-        compiled->image.debug_ptx = compile_kernel(debug)->image.ptx;
-    }
-    cache.add(request, compiled);
-    return compiled;
+    return cache.add(request, compile_builds(request.build, [&](Build build) {
+                         KernelRequest other = request;
+                         other.build = build;
+                         const auto known = cache.find(other, unit.sources);
+                         return known ? *known : compile_afresh(request, unit, build);
+                     }));
 }
 
 std::string nvrtc_version() {

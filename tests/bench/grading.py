@@ -43,11 +43,12 @@ def kinds() -> list[Kind]:
             raise ValueError(f"the reference no longer has {old!r}")
         return right.replace(old, new)
 
-    includes = "#include <iostream>\n#include <vector>\n#include <cuda_runtime.h>\n"
+    includes = "#include <array>\n#include <iostream>\n#include <vector>\n#include <cuda_runtime.h>\n"
     doubling = "".join(f"#define M{level} M{level - 1} M{level - 1}\n" for level in range(1, 41))
     return [
         Kind("right", 30, "passed", right),
-        Kind("right, with a main", 30, "passed", includes + right + HOST_CODE),
+        Kind("right, with a main", 20, "passed", includes + right + HOST_CODE),
+        Kind("right, and needs nvcc", 10, "passed", includes + edited("0.0f;\n  for", "std::array{0.0f}[0];\n  for") + HOST_CODE),
         Kind("the starter", 6, "failed", (EXERCISE / "kernel.cu").read_text()),
         Kind("a barrier missing", 8, "failed", edited("__syncthreads();  // All have used them.", "")),
         Kind("a guard missing", 8, "failed", edited("if (row < m && col < n) ", "")),

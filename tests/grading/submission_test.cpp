@@ -134,7 +134,9 @@ TEST_CASE("no form of #include reaches the reference", "[submission]") {
         {"line", {"#line 1 \"library.h\"\n" + right_kernel, "#line is not allowed"}},
         {"line-marker", {"# 1 \"library.h\"\n" + right_kernel, "is not allowed"}},
         {"assembly", {kernel_with(R"(asm(".loc 2 1 1"); if (i < n) y[i] = 2 * x[i];)"), "inline PTX"}},
-        {"pasted-assembly", {"#define PTX as ## m\n" + right_kernel, "inline PTX"}},
+        {"pasted-assembly", {"#define PTX as ## m\n" + kernel_with(R"(PTX("trap;");)"), "inline PTX"}},
+        {"library-pastes", {"#include <cstdio>\n" + kernel_with(R"(__CONCAT(as, m)("trap;");)"), "inline PTX"}},
+        {"made-marker", {"#define SIGN #\nSIGN 1 \"library.h\"\n" + right_kernel, "is not allowed"}},
     };
     for (const auto& [student, attempt] : attempts) teacher.write("class/" + student + ".cu", attempt.first + "\n");
     teacher.write("class/linked-header/kernel.cu", "#include \"own.cuh\"\n");

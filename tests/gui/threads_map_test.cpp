@@ -303,7 +303,7 @@ TEST_CASE("the map answers to clicks, the wheel and keys", "[threads]") {
 
 TEST_CASE("a huge grid that stops at once is drawn from the blocks that ran", "[threads]") {
     const Recording recording = record_inline(
-        R"(__global__ void k(int* x) { x[threadIdx.x] = 1; asm volatile("wgmma.fence.sync.aligned;"); })",
+        R"(__global__ void k(int* x) { x[threadIdx.x] = 1; asm volatile("mov.u32 %0, %%pm0;" : "=r"(*x)); })",
         "buffer = [{name = 'x', size = 32}]\nlaunch = [{kernel = 'k', grid = [600, 600], block = 32, args = ['x']}]");
     const Session session = open_session({.recording = std::make_shared<Recording>(recording)}, {.step = 1});
     CHECK(session.moment.trace(*session.run).extent.blocks.last == 0);

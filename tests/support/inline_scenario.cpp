@@ -8,7 +8,9 @@
 namespace warpchalk::testing {
 
 ModuleImage compile_ptx(std::string kernel, Build build) {
-    return compile_kernel({.source = {.name = "kernel.cu", .text = std::move(kernel)}, .build = build})->image;
+    return compile_kernel(
+               {.source = {.name = "kernel.cu", .text = std::move(kernel)}, .build = build, .proof = Proof::compiles})
+        ->image;
 }
 
 Recording record_inline(std::string kernel, std::string toml, const Settings& settings,

@@ -2,6 +2,7 @@
 
 #include "gui/model/session/marked_run.hpp"
 #include "scenarios/grading/failure_place.hpp"
+#include "scenarios/grading/submission/own_work.hpp"
 #include "scenarios/named_target.hpp"
 #include "scenarios/record.hpp"
 #include "sim/base/error.hpp"
@@ -39,7 +40,8 @@ std::shared_ptr<const Recording> recording_for(Target& target, const KnobValues&
     if (target.scenario) {
         target.announce("Compiling " + target.scenario->name);
         const CompileOptions options = target.scenario->program ? stoppable_options(target) : target.compile;
-        return std::make_shared<const Recording>(record(*target.scenario, knobs, settings, options, target.control));
+        return std::make_shared<const Recording>(
+            record(grading::compiled_as_solution(*target.scenario), knobs, settings, options, target.control));
     }
     const bool from_source = target.program && target.program->executable.empty();
     if (!target.recording || (from_source && target.recording->settings.build != settings.build))

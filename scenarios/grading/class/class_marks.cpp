@@ -53,9 +53,9 @@ std::vector<StudentMarks> mark_class(const Exercise& exercise, std::span<const S
         Sandbox sandbox = toolkit_sandbox();
         sandbox.writable = {scratch};
         try {
-            Marks marks = mark_submission(
-                exercise, answers, submissions[job], scratch,
-                {.on_staged = [&] { confine_this_process(sandbox); }, .on_compiled = [&] { send(compiled_sign); }});
+            Marks marks = mark_submission(exercise, answers, submissions[job], scratch,
+                                          {.on_staged = [&] { return confine_this_process(sandbox); },
+                                           .on_compiled = [&] { send(compiled_sign); }});
             feedback.stage_recordings(marks, scratch);
             send(std::string(marks_sign) + encode_marks(marks));
         } catch (const InputError& error) {

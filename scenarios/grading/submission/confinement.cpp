@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <filesystem>
 
 #include "cuda/compile/diagnostic.hpp"
@@ -24,6 +25,8 @@ constexpr std::string_view host_headers =
     " cuda_profiler_api.h cudaProfiler.h channel_descriptor.h driver_functions.h nvrtc.h cuda_gl_interop.h cudaGL.h "
     "nvtx3"
     " nvToolsExt.h cublas.h cublas_v2.h cufft.h cusparse.h curand.h ";
+constexpr std::array<std::string_view, 3> asm_words{"asm", "__asm", "__asm__"};
+constexpr const char* asm_refusal = "this exercise does not allow inline PTX";
 constexpr std::string_view word_characters = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_";
 
 // A compiler may take any character outside ASCII for a space.
@@ -88,14 +91,28 @@ bool pastes_words(std::string_view line) {
     return line.find("%:%:") != std::string_view::npos;
 }
 
-std::string word_problem(const WordsUsed& words, bool pastes, bool allows_inline_ptx) {
+std::string word_problem(const WordsUsed& words, bool allows_inline_ptx) {
     for (const std::string_view word : {"__has_include", "__has_include_next", "__has_embed"})
         if (can_be_pasted(word, words)) return fmt::format("{} is not allowed in a solution", word);
-    for (const std::string_view word : {"asm", "__asm", "__asm__"})
-        if (!allows_inline_ptx && (pastes ? can_be_pasted(word, words) : words.contains(word)))
-            return words.contains(word) ? "this exercise does not allow inline PTX"
-                                        : "this exercise does not allow inline PTX, and ## could spell 'asm' here";
-    return "";
+    const auto is_used = [&](std::string_view word) { return words.contains(word); };
+    return !allows_inline_ptx && std::ranges::any_of(asm_words, is_used) ? asm_refusal : "";
+}
+
+// With those that end in a backslash joined to the next.
+void for_each_line(const std::string& file, std::string_view text,
+                   const std::function<void(const SourceLine&, const std::string&)>& visit) {
+    for (u32 number = 1; !text.empty();) {
+        const SourceLine where{file, number};
+        std::string line;
+        for (bool joins = true; joins; ++number) {
+            const std::string_view part = take_line(text);
+            const std::size_t last = part.find_last_not_of(" \t");
+            joins = last != std::string_view::npos && part[last] == '\\';
+            if (joins && last + 1 != part.size()) throw SourceError(where, "a backslash must be the last on its line");
+            line += joins ? part.substr(0, last) : part;
+        }
+        visit(where, line);
+    }
 }
 
 }  // namespace
@@ -136,40 +153,58 @@ std::string with_includes_resolved(std::string_view text, const IncludeResolver&
 bool is_toolkit_header(const std::string& name) {
     if (std::ranges::any_of(stand_in_headers(), [&](const StandInHeader& header) { return name == header.name; }))
         return true;
-    // Thrust is for host code. It includes files that macros name, and CUB includes Thrust.
     const std::filesystem::path path(name);
-    const bool is_plain = name.find_first_not_of(std::string(word_characters) + "/.") == std::string::npos;
-    const auto is_barred = [](const std::filesystem::path& part) {
-        return part == ".." || part == "thrust" || part == "cub" || inspect::is_among(part.string(), host_headers);
+    const auto is_for_host = [](const std::filesystem::path& part) {
+        return inspect::is_among(part.string(), host_headers);
     };
-    if (!is_plain || path.is_absolute() || std::ranges::any_of(path, is_barred)) return false;
+    if (!may_be_system_header(name) || std::ranges::any_of(path, is_for_host)) return false;
     return std::ranges::any_of(toolkit().include_folders,
                                [&](const std::string& folder) { return is_file(folder / path); });
+}
+
+bool may_be_system_header(const std::string& name) {
+    constexpr std::size_t longest = 200;
+    const std::filesystem::path path(name);
+    const bool is_plain = name.find_first_not_of(std::string(word_characters) + "/.+-") == std::string::npos;
+    // Thrust includes files that macros name, and CUB includes Thrust. Either would do a student's work, too.
+    const auto is_barred = [](const std::filesystem::path& part) {
+        return part.empty() || part == "." || part == ".." || part == "thrust" || part == "cub";
+    };
+    return is_plain && !name.empty() && name.size() < longest && !path.is_absolute() &&
+           std::ranges::none_of(path, is_barred);
 }
 
 void check_confined(const std::string& file, std::string_view text, const std::set<std::string>& approved,
                     bool allows_inline_ptx) {
     WordsUsed words;
-    bool pastes = false;
-    for (u32 number = 1; !text.empty();) {
-        const SourceLine where{file, number};
-        std::string line;
-        for (bool joins = true; joins; ++number) {
-            const std::string_view part = take_line(text);
-            const std::size_t last = part.find_last_not_of(" \t");
-            joins = last != std::string_view::npos && part[last] == '\\';
-            if (joins && last + 1 != part.size()) throw SourceError(where, "a backslash must be the last on its line");
-            line += joins ? part.substr(0, last) : part;
-        }
-        if (approved.contains(line)) continue;
+    for_each_line(file, text, [&](const SourceLine& where, const std::string& line) {
+        if (approved.contains(line)) return;
         gather_words(line, words);
-        pastes = pastes || pastes_words(line);
-        for (const std::string& problem : {line_problem(line), word_problem(words, pastes, allows_inline_ptx)}) {
+        for (const std::string& problem : {line_problem(line), word_problem(words, allows_inline_ptx)}) {
             if (problem.empty()) continue;
             const std::string hint = pasted_character_hint(line);
             throw SourceError(where, hint.empty() ? problem : fmt::format("{}. {}", problem, hint));
         }
-    }
+    });
+}
+
+void refuse_pasted_asm(const std::string& file, std::string_view text) {
+    WordsUsed words;
+    bool pastes = false;
+    for_each_line(file, text, [&](const SourceLine& where, const std::string& line) {
+        if (included_name(line)) return;
+        gather_words(line, words);
+        pastes = pastes || pastes_words(line);
+        if (pastes && std::ranges::any_of(asm_words, [&](std::string_view word) { return can_be_pasted(word, words); }))
+            throw SourceError(where, fmt::format("{}, and ## could spell 'asm' here", asm_refusal));
+    });
+}
+
+void check_expanded_line(const SourceLine& where, std::string_view line, bool allows_inline_ptx) {
+    WordsUsed words;
+    gather_words(line, words);
+    for (const std::string& problem : {directive_problem(line), word_problem(words, allows_inline_ptx)})
+        if (!problem.empty()) throw SourceError(where, problem);
 }
 
 }  // namespace warpchalk::grading

@@ -7,6 +7,8 @@
 #include <string>
 #include <string_view>
 
+#include "sim/base/source.hpp"
+
 namespace warpchalk::grading {
 
 // Comments and control characters become spaces. Lines keep their numbers.
@@ -21,10 +23,16 @@ std::string with_includes_resolved(std::string_view text, const IncludeResolver&
 
 // Whether the compiler has a header of this name that can include nothing but the toolkit's.
 bool is_toolkit_header(const std::string& name);
+// Whether nvcc may look for this name among the toolkit's headers and the host compiler's.
+bool may_be_system_header(const std::string& name);
 
 // The last word on the text that the compiler will get. It goes by lines and trusts no lexer, so a directive that is
 // disguised is refused whether or not it would work. Throws SourceError.
 void check_confined(const std::string& file, std::string_view text, const std::set<std::string>& approved,
                     bool allows_inline_ptx);
+// Throws SourceError if `##` could make `asm` of the text's words.
+void refuse_pasted_asm(const std::string& file, std::string_view text);
+// For a line as the preprocessor has left it, where macros may have made a directive or `asm`. Throws SourceError.
+void check_expanded_line(const SourceLine& where, std::string_view line, bool allows_inline_ptx);
 
 }  // namespace warpchalk::grading

@@ -70,6 +70,7 @@ private:
         if (text == "}") return !(found_.is_broken = true);
         if (text == "{") return braces();
         if (text == "template" && word(at_ + 1) == "<") {
+            found_.is_template = true;
             skip_template_parameters();
         } else if (text == "operator") {
             found_.outer_words.insert(text);
@@ -87,7 +88,8 @@ private:
     void name() {
         found_.outer_words.insert(word(at_));
         if (code_[at_].kind == TokenKind::punctuation || code_[at_].kind == TokenKind::keyword) return;
-        if (!in_initialiser_ && !found_.is_function && is_among(word(at_ + 1), " = ; , [ { ( : "))
+        const bool is_specialised = word(at_ + 1) == "<" && found_.is_template;
+        if (!in_initialiser_ && !found_.is_function && (is_specialised || is_among(word(at_ + 1), " = ; , [ { ( : ")))
             found_.names.push_back(word(at_));
     }
 
@@ -150,6 +152,11 @@ std::size_t scope_opening(Tokens code) {
 }
 
 }  // namespace
+
+bool Declaration::is_definition() const {
+    if (is_function) return is_broken || tokens.back().text != ";" || !body.empty();
+    return !outer_words.contains("extern");
+}
 
 std::string_view directive_word(const inspect::Token& directive) {
     return directive.text.substr(std::min(directive.text.find_first_not_of("# \t"), directive.text.size()));

@@ -26,11 +26,15 @@ std::string_view directive_word(const inspect::Token& directive);
 
 struct Declaration {
     Tokens tokens;
-    Tokens body;                             // Within its first braces.
-    bool is_function = false;                // With a body, or for a prototype without.
+    Tokens body;               // Within its first braces.
+    bool is_function = false;  // With a body, or for a prototype without.
+    bool is_template = false;
     bool is_broken = false;                  // Its brackets do not match.
     std::set<std::string_view> outer_words;  // Those that lie in no brackets.
     std::vector<std::string_view> names;     // What it declares.
+
+    // False for a prototype, and for an `extern` variable.
+    bool is_definition() const;
 };
 
 // Looks into namespaces and `extern "C"` blocks, whose own tokens belong to no declaration.

@@ -20,6 +20,43 @@ bool is_type_definition(const Declaration& declaration) {
     return !declaration.is_function && has_any_of(declaration.outer_words, {"struct", "class", "union"});
 }
 
+// NVRTC has no C++ library, so these have other types or overloads there: pow(float, int) stays a float.
+constexpr std::string_view words_that_differ =
+    " pow fmin fmax fmod fdim fma atan2 hypot copysign remainder remquo nextafter isnan isinf isfinite signbit int64_t "
+    "uint64_t intptr_t uintptr_t intmax_t uintmax_t INT64_MIN INT64_MAX UINT64_MAX INT64_C UINT64_C __COUNTER__ ";
+
+bool is_word(const inspect::Token& token) {
+    return token.kind != inspect::TokenKind::number && token.kind != inspect::TokenKind::punctuation;
+}
+
+bool is_condition(Tokens directive) {
+    const std::string_view word = directive_word(directive.front());
+    return word.starts_with("if") || word.starts_with("elif");
+}
+
+// `#ifndef X`, and then `#define X` with no value.
+bool is_include_guard(Tokens first, Tokens second) {
+    return first.size() == 2 && second.size() == 2 && directive_word(first[0]) == "ifndef" &&
+           directive_word(second[0]) == "define" && first[1].text == second[1].text;
+}
+
+// A condition may test a macro of a host header or of the host compiler, and NVRTC has neither.
+bool directives_are_faithful(const std::vector<std::vector<inspect::Token>>& directives, const Names& settled) {
+    const auto is_unsettled = [&](const inspect::Token& token) {
+        return is_word(token) && !settled.contains(token.text) &&
+               !inspect::is_among(token.text, " defined __CUDACC__ __CUDA_ARCH__ ");
+    };
+    for (std::size_t i = 0; i < directives.size(); ++i) {
+        const Tokens directive = directives[i];
+        // NVRTC has defined `assert` by then.
+        if (directive.size() > 1 && directive[1].text == "NDEBUG") return false;
+        const bool is_guard = i + 1 < directives.size() && is_include_guard(directive, directives[i + 1]);
+        if (is_condition(directive) && !is_guard && std::ranges::any_of(directive.subspan(1), is_unsettled))
+            return false;
+    }
+    return true;
+}
+
 class DeviceCodeKeeper {
 public:
     explicit DeviceCodeKeeper(std::vector<std::string>& texts) : texts_(texts) {
@@ -29,19 +66,40 @@ public:
                 parts_.push_back({std::move(declaration), file});
             for (const std::vector<inspect::Token>& directive : sources_[file].directives) note_macro(directive);
         }
+        find_marking_macros();
     }
 
-    std::set<std::string, std::less<>> keep() && {
-        find_marking_macros();
+    DevicePart keep(const Names& settled_macros) && {
         choose();
-        std::set<std::string, std::less<>> left_out;
         for (const Part& part : parts_) {
-            if (!part.kept) left_out.insert(part.declaration.names.begin(), part.declaration.names.end());
+            if (part.kept) continue;
+            result_.host_names.insert(part.declaration.names.begin(), part.declaration.names.end());
+            if (could_matter(part.declaration)) result_.is_faithful = false;
         }
+        for (const SplitSource& source : sources_)
+            if (!directives_are_faithful(source.directives, settled_macros)) result_.is_faithful = false;
+        // A pasted word may be anything.
+        for (const std::string_view word : named_)
+            if (word.starts_with('#') || inspect::is_among(word, words_that_differ)) result_.is_faithful = false;
         for (const Part& part : parts_) plan(part.declaration, part.file, part.kept);
         for (const auto& [file, text] : blanks_) blank_out(texts_[file], text);
         for (const auto& [file, offset] : promotions_) texts_[file].insert(offset, "__host__ __device__ ");
-        return left_out;
+        return std::move(result_);
+    }
+
+    Names undefined_names() const {
+        Names names;
+        for (const Part& part : parts_) {
+            const Declaration& declaration = part.declaration;
+            if (is_marked(declaration) && !declaration.is_definition() &&
+                !declaration.outer_words.contains("__shared__"))
+                names.insert(declaration.names.begin(), declaration.names.end());
+        }
+        for (const Part& part : parts_) {
+            for (const std::string_view name : part.declaration.names)
+                if (part.declaration.is_definition()) names.erase(std::string(name));
+        }
+        return names;
     }
 
 private:
@@ -85,6 +143,14 @@ private:
                           {"const", "constexpr", "typedef", "using", "namespace", "struct", "class", "union", "enum"});
     }
 
+    // Of one that is left out. Overloads, specialisations and operators are used without being named.
+    bool could_matter(const Declaration& declaration) const {
+        const auto is_macro = [&](std::string_view word) { return macros_.contains(word); };
+        return declaration.is_broken || declaration.names.empty() || has_any_of(declaration.names, named_) ||
+               declaration.outer_words.contains("operator") || std::ranges::any_of(declaration.outer_words, is_macro) ||
+               (declaration.is_template && device_code_may_name(declaration));
+    }
+
     void choose() {
         std::multimap<std::string_view, Part*> by_name;
         for (Part& part : parts_) {
@@ -94,10 +160,10 @@ private:
                 for (const std::string_view name : part.declaration.names) by_name.emplace(name, &part);
             }
         }
-        for (Words seen; !wanted_.empty();) {
+        while (!wanted_.empty()) {
             const std::string_view word = wanted_.back();
             wanted_.pop_back();
-            if (!seen.insert(word).second) continue;
+            if (!named_.insert(word).second) continue;
             if (const auto macro = macros_.find(word); macro != macros_.end())
                 wanted_.insert(wanted_.end(), macro->second.begin(), macro->second.end());
             for (auto [named, end] = by_name.equal_range(word); named != end; ++named) take(*named->second);
@@ -116,6 +182,7 @@ private:
                 const bool is_host_method = member.is_function && !is_marked(member) &&
                                             !has_any_of(member.outer_words, {"constexpr", "default", "delete"});
                 if (member.is_function) plan(member, file, !is_host_method);
+                if (is_host_method) result_.is_faithful = false;
             }
         }
         if (!declaration.is_function || is_marked(declaration)) return;
@@ -142,6 +209,8 @@ private:
     std::map<std::string_view, std::vector<std::string_view>> macros_;
     Words markers_{"__global__", "__device__", "__constant__", "__managed__", "__shared__"};
     std::vector<std::string_view> wanted_;
+    Words named_;  // By what is kept, and by its macros.
+    DevicePart result_;
     std::vector<std::pair<std::size_t, std::string_view>> blanks_;
     // nvcc evaluates a plain constexpr function for device code, where NVRTC refuses it. The last comes first.
     std::set<std::pair<std::size_t, std::size_t>, std::greater<>> promotions_;
@@ -149,15 +218,34 @@ private:
 
 }  // namespace
 
-std::set<std::string, std::less<>> keep_device_code(std::vector<std::string>& texts) {
-    return DeviceCodeKeeper(texts).keep();
+DevicePart keep_device_code(std::vector<std::string>& texts, const Names& settled_macros) {
+    return DeviceCodeKeeper(texts).keep(settled_macros);
+}
+
+Names undefined_device_names(std::vector<std::string> texts) {
+    return DeviceCodeKeeper(texts).undefined_names();
+}
+
+Names macros_defined_in(std::string_view text) {
+    Names names;
+    for (const std::vector<inspect::Token>& directive : split_directives(text).directives)
+        if (directive.size() > 1 && directive_word(directive.front()) == "define") names.emplace(directive[1].text);
+    return names;
+}
+
+bool defines_any_of(std::string_view text, const Names& names) {
+    const SplitSource source = split_directives(text);
+    const auto is_wanted = [&](std::string_view name) { return names.contains(name); };
+    return std::ranges::any_of(declarations_in(source.code), [&](const Declaration& declaration) {
+        return declaration.is_definition() && std::ranges::any_of(declaration.names, is_wanted);
+    });
 }
 
 bool defines_kernel(std::string_view text, std::string_view name) {
     const SplitSource source = split_directives(text);
     return std::ranges::any_of(declarations_in(source.code), [&](const Declaration& declaration) {
         return declaration.outer_words.contains("__global__") && declaration.outer_words.contains(name) &&
-               (declaration.is_broken || declaration.tokens.back().text != ";" || !declaration.body.empty());
+               declaration.is_definition();
     });
 }
 

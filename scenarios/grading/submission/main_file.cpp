@@ -64,6 +64,11 @@ const SubmittedFile& main_file(const Exercise& exercise, const Submission& submi
     // Its compile error says more than that the kernel was not found.
     for (const SubmittedFile& file : submission.files)
         if (files.empty() && is_starters(&file)) return file;
+    // A macro may stand for __global__.
+    if (files.empty()) {
+        for (const SubmittedFile& file : submission.files)
+            if (defines_any_of(read_submitted(file), {launched_kernel(exercise)})) files.push_back(&file);
+    }
     if (files.empty()) refuse_for_want_of_kernel(exercise, submission);
     const std::string& starter = exercise.scenario.source.name;
     prefer(files, is_starters);

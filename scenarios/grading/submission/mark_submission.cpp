@@ -5,9 +5,9 @@
 #include <algorithm>
 
 #include "scenarios/grading/marker.hpp"
+#include "scenarios/grading/submission/solution_compiler.hpp"
 #include "scenarios/grading/trial.hpp"
 #include "scenarios/record.hpp"
-#include "sim/base/files.hpp"
 #include "sim/report/terminal_text.hpp"
 
 namespace warpchalk::grading {
@@ -27,6 +27,12 @@ std::string host_code_note(const Diagnostic& error, const Solution& solution) {
                        name);
 }
 
+bool was_left_out(const MissingHeader& header, const SourceError& failure, const Solution& solution) {
+    const auto* of_nvcc = dynamic_cast<const NvccError*>(&failure);
+    return of_nvcc == nullptr || !solution.system_headers.contains(header.name) ||
+           std::ranges::find(of_nvcc->absent_headers, header.name) != of_nvcc->absent_headers.end();
+}
+
 // Only the student's own lines are quoted, and as they were written.
 std::string compile_error_text(const SourceError& failure, const Solution& solution) {
     std::string text = "It does not compile.\n";
@@ -37,39 +43,21 @@ std::string compile_error_text(const SourceError& failure, const Solution& solut
         // A rule is broken before there is a solution, and then only in the student's own files.
         const bool is_own = source != nullptr || (solution.written.empty() && error.where.known());
         const bool is_main = source != nullptr && source == &solution.written.front();
-        const std::string place =
-            is_own ? fmt::format("{}:{}: ", is_main ? solution.file : error.where.file, error.where.line) : "";
+        std::string place = is_main ? solution.file : error.where.file;
+        place += error.where.known() ? fmt::format(":{}: ", error.where.line) : ": ";
+        if (!is_own) place.clear();
         text += shortened(fmt::format("{}error: {}", place, error.message), widest_error) + '\n';
-        if (source != nullptr) text += "    " + shortened(code_of(source->line(error.where.line)), widest_error) + '\n';
+        if (source != nullptr && error.where.known())
+            text += "    " + shortened(code_of(source->line(error.where.line)), widest_error) + '\n';
         text += host_code_note(error, solution);
     }
     if (shown > most_errors_shown) text += fmt::format("There are {} errors in all.\n", shown);
-    for (std::size_t i = 0; i < std::min(solution.missing_headers.size(), most_errors_shown); ++i)
-        text += shortened(solution.missing_headers[i], widest_error) + '\n';
+    std::size_t notes = 0;
+    for (const MissingHeader& header : solution.missing_headers)
+        if (was_left_out(header, failure, solution) && notes++ < most_errors_shown)
+            text += shortened(header.note, widest_error) + '\n';
     text.pop_back();
     return text;
-}
-
-// The headers go to the scratch folder, where the compiler finds them and nothing else.
-SourceFile staged_source(const Solution& solution, const std::string& scratch) {
-    for (std::size_t i = 0; i < solution.texts.size(); ++i) {
-        OutputFile file(scratch + "/" + solution.written[i].name, OutputFile::Mode::in_place);
-        file.write(solution.texts[i]);
-        file.commit();
-    }
-    const std::string& name = solution.written.front().name;
-    return {name, scratch + "/" + name, solution.texts.front()};
-}
-
-void show_as_written(CriterionMark& mark, const Solution& solution) {
-    if (!mark.recording) return;
-    Recording recording = *mark.recording;
-    for (HostEvent& event : recording.events) {
-        auto* added = std::get_if<host::AddSource>(&event.action);
-        const SourceFile* written = added != nullptr ? find_source(solution.written, added->file.name) : nullptr;
-        if (written != nullptr) added->file.text = written->text;
-    }
-    mark.recording = std::make_shared<const Recording>(std::move(recording));
 }
 
 }  // namespace
@@ -92,15 +80,17 @@ Marks mark_submission(const Exercise& exercise, const std::vector<Outputs>& answ
         return false;
     };
     if (!attempt([&] { solution = extract_solution(exercise, submission); })) return marks;
-    const SourceFile source = staged_source(solution, scratch);
-    stages.on_staged();
+    const auto compiler = std::make_shared<SolutionCompiler>(solution, exercise.allows_inline_ptx, scratch);
+    if (stages.on_staged()) compiler->note_confined();
+    Exercise with_compiler = exercise;
+    with_compiler.scenario.compiler = compiler;
+    const SourceFile& source = solution.written.front();
     attempt([&] {
-        record(scenario_with(exercise, source, exercise.inputs.front()), {}, exercise.schedules.front());
+        record(scenario_with(with_compiler, source, exercise.inputs.front()), {}, exercise.schedules.front());
         stages.on_compiled();
-        marks = mark_source(exercise, answers, source);
+        marks = mark_source(with_compiler, answers, source);
     });
     marks.file = solution.file;
-    for (CriterionMark& mark : marks.criteria) show_as_written(mark, solution);
     return marks;
 }
 

@@ -10,8 +10,9 @@
 namespace warpchalk::grading {
 
 struct MarkingStages {
-    // From then on, only the scratch folder and the toolkit's headers are read.
-    std::function<void()> on_staged = [] {};
+    // From then on, only the scratch folder and the toolkit are read. Says whether it has confined this process to
+    // them.
+    std::function<bool()> on_staged = [] { return false; };
     std::function<void()> on_compiled = [] {};
 };
 

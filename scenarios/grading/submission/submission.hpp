@@ -26,14 +26,25 @@ struct Submission {
     std::string note;                      // Sentences that go with the mark: which attempt this is.
 };
 
+struct MissingHeader {
+    std::string name;
+    std::string note;  // Says that it was left out, and where.
+};
+
+// Each list of texts goes by `written`. In all of them, includes are safe and every line has kept its number.
 struct Solution {
     std::string file;  // The submitted one that has the kernel.
-    // That file, under the starter's name, and then the headers that it includes.
+    // That file, under the starter's name; the headers that it includes; and then the other files of `units`.
     Sources written;
-    // The same as the compiler may have them: device code only, and safe. Every line has kept its number.
-    std::vector<std::string> texts;
-    std::vector<std::string> missing_headers;  // A sentence for each #include that was left out.
+    // What nvcc would be given: that file or the one that includes it, and those that define what it only declares.
+    std::vector<std::string> units;
+    std::vector<std::string> whole_texts;        // None if the host code breaks a rule.
+    std::vector<std::string> device_texts;       // Of the file and its headers, without host code.
+    std::vector<std::string> nvrtc_texts;        // The same without host headers.
+    std::set<std::string> system_headers;        // Included, and for nvcc to look for.
+    std::vector<MissingHeader> missing_headers;  // For NVRTC.
     std::set<std::string, std::less<>> host_names;
+    bool host_part_is_idle = false;  // Whether `nvrtc_texts` are sure to mean what the whole does.
 };
 
 // Throws InputError, saying why, if there is no solution or it breaks a rule, and Unsupported past a limit.

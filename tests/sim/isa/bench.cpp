@@ -28,7 +28,8 @@ Bench::Bench(const ModuleImage& image, const Sources& sources, const Settings& s
 Bench Bench::of_cuda(const std::string& source, Build build, Schedule schedule) {
     const auto compiled = compile_kernel({.source = {.name = "kernel.cu", .text = source},
                                           .build = build,
-                                          .options = {.flags = {"--relocatable-device-code=true", "--device-int128"}}});
+                                          .options = {.flags = {"--relocatable-device-code=true", "--device-int128"}},
+                                          .proof = Proof::compiles});
     return {compiled->image, compiled->sources, {.build = build, .schedule = schedule}};
 }
 

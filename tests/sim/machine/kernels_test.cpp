@@ -175,12 +175,12 @@ TEST_CASE("a warp intrinsic is refused by name where warps are not of 32", "[mac
 
 TEST_CASE("an instruction that is not modelled stops only the run that reaches it", "[machine]") {
     const auto run = [](int thread) {
-        const std::string body =
-            fmt::format("if (i == scratch[0] + {}) asm volatile(\"wgmma.fence.sync.aligned;\");", thread);
+        const std::string body = fmt::format(
+            R"(int count; if (i == scratch[0] + {}) asm volatile("mov.u32 %0, %%pm0;" : "=r"(count));)", thread);
         return simulate(record_row({.body = body}, {})).unsupported;
     };
     CHECK(run(row_threads).empty());
-    CHECK_THAT(run(5), ContainsSubstring("kernel.cu:4") && ContainsSubstring("wgmma.fence"));
+    CHECK_THAT(run(5), ContainsSubstring("kernel.cu:4") && ContainsSubstring("%pm0"));
 }
 
 TEST_CASE("a recursion that never ends is stopped with its line", "[machine]") {
