@@ -8,6 +8,7 @@
 #include "scenarios/grading/exercise_list.hpp"
 #include "scenarios/page.hpp"
 #include "scenarios/scenario.hpp"
+#include "scenarios/show_options.hpp"
 #include "sim/base/text.hpp"
 
 namespace warpchalk::cli {

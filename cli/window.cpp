@@ -1,6 +1,5 @@
 #include "cli/window.hpp"
 
-#include "gui/views/view.hpp"
 #include "sim/base/error.hpp"
 
 #if WARPCHALK_GUI
@@ -11,12 +10,12 @@
 
 #include "cli/console.hpp"
 #include "cli/target.hpp"
+#include "gui/desktop/offscreen.hpp"
+#include "gui/desktop/platform.hpp"
+#include "gui/desktop/window.hpp"
 #include "gui/model/course/course_model.hpp"
 #include "gui/model/files/lecture_commands.hpp"
-#include "gui/model/session/load_target.hpp"
-#include "gui/shell/export/exporter.hpp"
-#include "gui/shell/offscreen.hpp"
-#include "gui/shell/opengl_probe.hpp"
+#include "gui/model/files/slides.hpp"
 #include "scenarios/catalogue.hpp"
 #include "sim/base/nearest.hpp"
 
@@ -109,7 +108,7 @@ Opening lecture_opening(const Request& request) {
         throw InputError("a lecture's bookmarks say what to run and show. Choose one with --step, or edit the file.");
     }
     const std::string& path = request.target.front();
-    const gui::Lecture lecture = gui::load_lecture(path);
+    const gui::Lecture lecture = gui::load_lecture(gui::desktop_platform().files, path);
     const u64 number = request.step.value_or(1);
     if (request.step && (number == 0 || number > lecture.bookmarks.size())) {
         throw InputError(fmt::format("there is no bookmark {}: {} has {}, counted from 1", number, path,
@@ -149,7 +148,7 @@ void save_pictures(const Request& request, std::string_view extension, bool all_
     const Opening opening = opening_of(request);
     if (opening.is_lecture && all_pages)
         throw InputError("--pages is for a lesson, and a lecture has bookmarks instead");
-    gui::Session session = gui::open_checked_session(opening.target, opening.place);
+    gui::Session session = gui::open_session(opening.target, opening.place);
     if (opening.first) opening.first(session);
     if (opening.is_lecture) gui::check_slides(session, {gui::SlideKind::bookmarks, 1, 1});
     if (opening.is_lecture && !session.failure.empty()) throw InputError(session.failure);
@@ -176,7 +175,7 @@ void save_pictures(const Request& request, std::string_view extension, bool all_
 }
 
 std::string describe_pictures() {
-    gui::render(gui::open_session(gui::load_target({lessons().front().name})), {640, 360});
+    gui::Painter({640, 360}).render(*gui::prepare_scene(gui::open_session(gui::load_target({lessons().front().name}))));
     return "the fonts were found, and a lesson was drawn";
 }
 

@@ -48,7 +48,6 @@ requirements:
     - cuda-cccl
     - cuda-profiler-api
     - imgui 1.92.3.*
-    - implot 0.17.*
     - glfw 3.5.*
     - glad 0.1.36.*
     - libgl-devel
@@ -69,6 +68,7 @@ requirements:
     - xbyak 7.37.*
     - libpng
     - zlib
+    - libharfbuzz-devel
     - giflib
     - font-ttf-ibm-plex-sans
     - font-ttf-source-code-pro

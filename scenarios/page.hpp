@@ -19,9 +19,6 @@ namespace warpchalk {
 
 struct Scenario;
 
-// As after --view, in the order of the window's tabs.
-inline const std::vector<std::string> view_names{"threads", "memory", "divergence", "host", "origin", "gpu"};
-
 // All that decides a run and how it is first shown. The loader fills in whatever the file leaves to defaults.
 struct Setup {
     static constexpr s64 measured_step = std::numeric_limits<s64>::min();

@@ -6,10 +6,25 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "sim/base/types.hpp"
 
+// The window's views, in the order of their tabs: the name for --view, and the title. gui/views has a function
+// prepare_NAME_view for each.
+#define WARPCHALK_VIEWS(VIEW)      \
+    VIEW(threads, "Threads")       \
+    VIEW(memory, "Memory")         \
+    VIEW(divergence, "Divergence") \
+    VIEW(host, "Host")             \
+    VIEW(origin, "Origin")         \
+    VIEW(gpu, "Real GPU")          \
+    /* The end of the list. */
+
 namespace warpchalk {
+
+#define WARPCHALK_VIEW_NAME(name, title) #name,
+inline const std::vector<std::string> view_names{WARPCHALK_VIEWS(WARPCHALK_VIEW_NAME)};
 
 // From `show = { key = "value" }`.
 using ViewOptions = std::map<std::string, std::string, std::less<>>;

@@ -1,47 +1,62 @@
 #include "gui/draw/canvas.hpp"
 
+#include <cfloat>
+#include <cmath>
 #include <ranges>
 #include <utility>
 
-#include "gui/draw/imgui_units.hpp"
 #include "sim/base/text.hpp"
 
 namespace warpchalk::gui {
-namespace {
 
-// ImGui sizes a font from its ascender to its descender.
-constexpr std::array<float, 3> line_height_in_ems{1.3F, 1.3F, 1.257F};
-
-ImDrawList& layer() {
-    return *ImGui::GetWindowDrawList();
+Canvas::Canvas(const Theme& colours, Surface& surface, Input given, float scale)
+    : theme(colours), input(std::move(given)), surface_(surface), scale_(scale), keystrokes_(input.keys) {
+    if (surface.log) log_ = &surface.log.emplace().text;
+    if (surface.drawing) surface.drawing->clear();
+    surface.next_frame.reset();
+    if (input.clicks > 0) surface.focus = 0;
 }
 
-}  // namespace
+void Canvas::wake_in(double seconds) {
+    surface_.next_frame = std::min(seconds, surface_.next_frame.value_or(seconds));
+}
 
-void Canvas::keep(Shape shape) {
-    for (Point& point : shape.points) {
-        const ImVec2 at = shape.kind == Shape::Kind::box ? whole_pixels(point, scale_) : pixels(point, scale_);
-        point = {at.x, at.y};
+float Canvas::eased(std::string_view id, float target) {
+    constexpr float time_constant = 0.07F;
+    // The first frame after a rest comes long after the one before it.
+    constexpr float longest_frame = 0.05F;
+    float& value = surface_.eased.try_emplace(number_of(id, 0), target).first->second;
+    value += (target - value) * (1 - std::exp(-std::min(input.elapsed, longest_frame) / time_constant));
+    if (!surface_.live || !(std::abs(target - value) > 1e-3F + 1e-5F * std::abs(target))) {
+        value = target;
+    } else {
+        wake_in(0);
     }
-    shape.size *= scale_;
-    shape.thickness *= scale_;
-    const ImVec2 low = layer().GetClipRectMin();
-    const ImVec2 high = layer().GetClipRectMax();
-    shape.clip = {low.x, low.y, high.x - low.x, high.y - low.y};
+    return value;
+}
+
+Point Canvas::whole_pixels(Point point) const {
+    return {std::round(point.x * scale_), std::round(point.y * scale_)};
+}
+
+void Canvas::emit(Shape shape) {
+    paint(shape);
+    if (!surface_.drawing) return;
+    shape.clip = clip();
     surface_.drawing->push_back(std::move(shape));
 }
 
 void Canvas::fill(Rect rect, Colour colour, float radius) {
-    if (rect.w <= 0 || rect.h <= 0) return;
-    layer().AddRectFilled(top_left(rect, scale_), bottom_right(rect, scale_), packed(colour), radius * scale_);
-    if (surface_.drawing) keep({Shape::Kind::box, colour, {{rect.x, rect.y}, {rect.right(), rect.bottom()}}, radius});
+    if (rect.w > 0 && rect.h > 0) outline(rect, colour, radius, 0);
 }
 
 void Canvas::outline(Rect rect, Colour colour, float radius, float thickness) {
-    layer().AddRect(top_left(rect, scale_), bottom_right(rect, scale_), packed(colour), radius * scale_, 0,
-                    thickness * scale_);
-    if (surface_.drawing)
-        keep({Shape::Kind::box, colour, {{rect.x, rect.y}, {rect.right(), rect.bottom()}}, radius, thickness});
+    const Point corner = whole_pixels({rect.x, rect.y});
+    emit({Shape::Kind::box,
+          colour,
+          {corner, corner, whole_pixels({rect.right(), rect.bottom()})},
+          radius * scale_,
+          thickness * scale_});
 }
 
 void Canvas::dashed_outline(Rect rect, Colour colour) {
@@ -60,24 +75,24 @@ void Canvas::dashed_outline(Rect rect, Colour colour) {
 
 void Canvas::hatch(Rect rect, Colour colour) {
     constexpr float period = 9;
-    layer().PushClipRect(top_left(rect, scale_), bottom_right(rect, scale_), true);
-    for (int i = 0; real(i) * period < rect.w + rect.h; ++i) {
-        const float x = rect.x + real(i) * period;
-        line({x + 1, rect.y - 1}, {x - rect.h - 1, rect.bottom() + 1}, colour, 1.6F);
-    }
-    layer().PopClipRect();
+    clipped(rect, [&] {
+        for (int i = 0; real(i) * period < rect.w + rect.h; ++i) {
+            const float x = rect.x + real(i) * period;
+            line({x + 1, rect.y - 1}, {x - rect.h - 1, rect.bottom() + 1}, colour, 1.6F);
+        }
+    });
 }
 
 void Canvas::line(Point from, Point to, Colour colour, float thickness) {
-    layer().AddLine(pixels(from, scale_), pixels(to, scale_), packed(colour), thickness * scale_);
-    if (surface_.drawing) keep({Shape::Kind::line, colour, {from, to}, 0, thickness});
+    emit({Shape::Kind::line, colour, {pixels(from), pixels(from), pixels(to)}, 0, thickness * scale_});
 }
 
 void Canvas::curve(Point from, Point to, Colour colour, float thickness) {
-    const float middle = (from.y + to.y) / 2;
-    layer().AddBezierCubic(pixels(from, scale_), pixels({from.x, middle}, scale_), pixels({to.x, middle}, scale_),
-                           pixels(to, scale_), packed(colour), thickness * scale_, 32);
-    if (surface_.drawing) keep({Shape::Kind::curve, colour, {from, to}, 0, thickness});
+    emit({Shape::Kind::curve,
+          colour,
+          {pixels(from), pixels({from.x, (from.y + to.y) / 2}), pixels(to)},
+          0,
+          thickness * scale_});
 }
 
 Point Canvas::along_curve(Point from, Point to, float share) {
@@ -88,21 +103,13 @@ Point Canvas::along_curve(Point from, Point to, float share) {
 }
 
 void Canvas::disc(Point centre, float radius, Colour colour) {
-    layer().AddCircleFilled(pixels(centre, scale_), radius * scale_, packed(colour));
-    if (surface_.drawing) keep({Shape::Kind::disc, colour, {centre}, radius});
+    emit({Shape::Kind::disc, colour, {pixels(centre), pixels(centre), pixels(centre)}, radius * scale_});
 }
 
 void Canvas::triangle(Point a, Point b, Point c, Colour colour) {
-    // ImGui smooths the edges of clockwise shapes only.
+    // All are clockwise, which is what a back end may need to smooth their edges.
     if ((b.x - a.x) * (c.y - a.y) < (b.y - a.y) * (c.x - a.x)) std::swap(b, c);
-    layer().AddTriangleFilled(pixels(a, scale_), pixels(b, scale_), pixels(c, scale_), packed(colour));
-    if (surface_.drawing) keep({Shape::Kind::triangle, colour, {a, b, c}});
-}
-
-void Canvas::clipped(Rect rect, const std::function<void()>& draw) {
-    ImGui::PushClipRect(top_left(rect, scale_), bottom_right(rect, scale_), true);
-    draw();
-    ImGui::PopClipRect();
+    emit({Shape::Kind::triangle, colour, {pixels(a), pixels(b), pixels(c)}});
 }
 
 void Canvas::magnified(Rect rect, float factor, const std::function<void(Rect)>& draw) {
@@ -133,9 +140,7 @@ float Canvas::pixel_size(const TextStyle& style) const {
 }
 
 float Canvas::width(std::string_view words, const TextStyle& style) const {
-    if (words.empty()) return 0;
-    return font(style)->CalcTextSizeA(pixel_size(style), FLT_MAX, 0, words.data(), words.data() + words.size()).x /
-           scale_;
+    return words.empty() ? 0 : fit(words, style, FLT_MAX).width / scale_;
 }
 
 float Canvas::text(Point at, std::string_view words, const TextStyle& style, Align align) {
@@ -143,29 +148,24 @@ float Canvas::text(Point at, std::string_view words, const TextStyle& style, Ali
     const float wide = width(words, style);
     const float x = at.x - (align == Align::left ? 0 : align == Align::centre ? wide / 2 : wide);
     const float size = pixel_size(style);
-    const ImVec2 corner{std::round(x * scale_), std::round(at.y * scale_ - size * 0.54F)};
-    layer().AddText(font(style), size, corner, packed(style.colour), words.data(), words.data() + words.size());
+    const Point start{std::round(x * scale_), std::round(at.y * scale_ - size * 0.54F) + ascent(style.face, size)};
     const float em = size / line_height_in_ems[static_cast<std::size_t>(style.face)];
     if (text_places_ != nullptr) text_places_->push_back(Rect{x, at.y, wide, 0}.with_height(em / scale_));
-    if (surface_.drawing) {
-        const Point start{corner.x / scale_, (corner.y + font(style)->GetFontBaked(size)->Ascent) / scale_};
-        keep({Shape::Kind::text,
-              style.colour,
-              {start, {start.x + wide, start.y}},
-              em / scale_,
-              0,
-              style.face,
-              std::string(words)});
-    }
+    emit({Shape::Kind::text,
+          style.colour,
+          {start, start, {start.x + wide * scale_, start.y}},
+          em,
+          0,
+          style.face,
+          std::string(words)});
     if (log_ != nullptr) {
         // Text that has been scrolled out of sight overlaps nothing.
-        const ImVec2 low = layer().GetClipRectMin();
-        const ImVec2 high = layer().GetClipRectMax();
-        const float left = std::max(x, low.x / scale_);
+        const Rect sight = clip();
+        const float left = std::max(x, sight.x / scale_);
         const float reach = std::max(style.size, theme.smallest) * 0.4F;
-        const float top = std::max(at.y - reach, low.y / scale_);
-        const Rect ink{left, top, std::min(x + wide, high.x / scale_) - left,
-                       std::min(at.y + reach, high.y / scale_) - top};
+        const float top = std::max(at.y - reach, sight.y / scale_);
+        const Rect ink{left, top, std::min(x + wide, sight.right() / scale_) - left,
+                       std::min(at.y + reach, sight.bottom() / scale_) - top};
         if (ink.w > 0 && ink.h > 0) log_->push_back({std::string(words), ink, ink.w < wide - 1, em});
     }
     return wide;
@@ -188,13 +188,10 @@ float Canvas::text_in(Rect rect, std::string_view words, const TextStyle& style,
     if (const auto fitted = shrunk(words, style, rect.w, smallest)) return text(at, words, *fitted, align);
 
     const TextStyle small = style.sized(smallest);
-    const char* rest = nullptr;
     const float room = std::max(1.0F, (rect.w - width("…", small)) * scale_);
-    font(small)->CalcTextSizeA(pixel_size(small), room, 0, words.data(), words.data() + words.size(), &rest);
     if (hovering(rect)) tooltip(words);
     const std::size_t logged = log_ != nullptr ? log_->size() : 0;
-    const float wide =
-        text(at, std::string(words.substr(0, static_cast<std::size_t>(rest - words.data()))) + "…", small, align);
+    const float wide = text(at, std::string(words.substr(0, fit(words, small, room).bytes)) + "…", small, align);
     if (log_ != nullptr && log_->size() > logged) log_->back().shortened = true;
     return wide;
 }
@@ -211,12 +208,7 @@ std::vector<std::string_view> Canvas::wrap(std::string_view words, const TextSty
     std::vector<std::string_view> lines;
     while (!words.empty()) {
         const std::string_view paragraph = words.substr(0, words.find('\n'));
-        const char* rest = paragraph.data();
-        if (!paragraph.empty()) {
-            font(style)->CalcTextSizeA(pixel_size(style), std::max(room, 1.0F) * scale_, 0, paragraph.data(),
-                                       paragraph.data() + paragraph.size(), &rest);
-        }
-        auto length = static_cast<std::size_t>(rest - paragraph.data());
+        std::size_t length = paragraph.empty() ? 0 : fit(paragraph, style, std::max(room, 1.0F) * scale_).bytes;
         if (length < paragraph.size()) {
             const std::size_t space = paragraph.rfind(' ', length);
             length = space != std::string_view::npos && space > 0 ? space : std::max<std::size_t>(length, 1);

@@ -1,4 +1,5 @@
-// One frame's drawing and input, in design units. It is all that a view knows of Dear ImGui.
+// One frame's drawing and input, in design units. It is all that a view knows of the shell, which supplies the virtual
+// functions.
 #pragma once
 
 #include <functional>
@@ -31,14 +32,15 @@ struct MenuItem {
 
 class Canvas {
 public:
-    // Within an ImGui frame. `scale` is pixels to the design unit.
-    Canvas(const Theme& colours, Surface& surface, float scale);
-    ~Canvas();
+    // `scale` is pixels to the design unit.
+    Canvas(const Theme& colours, Surface& surface, Input given, float scale);
+    virtual ~Canvas() = default;
     Canvas(const Canvas&) = delete;
     Canvas& operator=(const Canvas&) = delete;
 
     const Theme& theme;
-    Rect bounds() const;
+    const Input input;
+    Rect bounds() const { return {0, 0, input.size.x / scale_, input.size.y / scale_}; }
     float scale() const { return scale_; }
 
     // State of the drawing thread that lasts from frame to frame, such as what is being typed.
@@ -52,8 +54,6 @@ public:
         return {eased(id + " x", target.x), eased(id + " y", target.y), eased(id + " w", target.w),
                 eased(id + " h", target.h)};
     }
-    // In seconds, from some time in the past.
-    double now() const;
     // Asks for another frame, even if the user does nothing.
     void wake_in(double seconds);
 
@@ -69,7 +69,7 @@ public:
     void triangle(Point a, Point b, Point c, Colour colour);
 
     // Neither drawing nor the pointer reaches outside `rect`.
-    void clipped(Rect rect, const std::function<void()>& draw);
+    virtual void clipped(Rect rect, const std::function<void()>& draw) = 0;
     // For a picture too sparse to fill `rect`: `draw` is given the same place, in units `factor` times as large.
     void magnified(Rect rect, float factor, const std::function<void(Rect)>& draw);
     // Calls `draw`, and gives where it put text, for what is drawn later to keep clear of.
@@ -87,61 +87,83 @@ public:
 
     // `id` and `index` together are unique within a scrolling area, or outside all of them.
     // This is for one of many, such as a cell, and Tab passes over it.
-    Touch touch(Rect rect, std::string_view id, u64 index);
+    Touch touch(Rect rect, std::string_view id, u64 index) { return sense(rect, id, index); }
     // Tab stops at these, and Enter clicks them.
     Touch touch(Rect rect, std::string_view id) { return control(rect, id, std::nullopt); }
     Touch control(Rect rect, std::string_view id, std::optional<u64> index);
     // Notches turned away from the user while the pointer is over `rect`.
-    float wheel(Rect rect) const;
-    bool hovering(Rect rect) const;
-    Point pointer() const;
-    void tooltip(std::string_view words);
+    float wheel(Rect rect) const { return hovering(rect) ? input.wheel : 0; }
+    virtual bool hovering(Rect rect) const = 0;
+    // Likewise, where no control is under the pointer. It then has the shape for text.
+    virtual bool hovering_text(Rect rect) = 0;
+    Point pointer() const { return {input.pointer.x / scale_, input.pointer.y / scale_}; }
+    virtual void tooltip(std::string_view words) = 0;
     // Drops down from `anchor` once `open` is true, and stays until an item is picked or the user clicks elsewhere.
-    std::optional<std::size_t> menu(Rect anchor, std::string_view id, bool open, const std::vector<MenuItem>& items);
+    virtual std::optional<std::size_t> menu(Rect anchor, std::string_view id, bool open,
+                                            const std::vector<MenuItem>& items) = 0;
+    virtual bool menu_open() const = 0;
     // Returns true when Enter is pressed. While it has the keyboard, it heeds a change of `value` only with `replaced`.
-    bool text_field(Rect rect, std::string_view id, std::string& value, bool replaced = false);
+    virtual bool text_field(Rect rect, std::string_view id, std::string& value, bool replaced = false) = 0;
+    virtual bool field_active() const = 0;
+    virtual std::string clipboard() const = 0;
+    virtual void set_clipboard(const std::string& words) = 0;
     // Calls `draw` with where the content now lies. `reveal`, in the content's coordinates, is scrolled into sight.
-    void scrolling(Rect rect, std::string_view id, Point content, std::optional<Rect> reveal,
-                   const std::function<void(Rect)>& draw);
+    virtual void scrolling(Rect rect, std::string_view id, Point content, std::optional<Rect> reveal,
+                           const std::function<void(Rect)>& draw) = 0;
     // Calls `draw` on a layer above everything else, which takes all input: it must see to Esc itself.
     void overlay(const std::function<void()>& draw);
-    // Calls `draw` on a layer above even that, which covers only `rect`.
-    void banner(Rect rect, const std::function<void()>& draw);
+    // Calls `draw` on a layer above the rest. One that covers `only` a part lies above even an overlay.
+    virtual void layer(std::optional<Rect> only, const std::function<void()>& draw) = 0;
 
-    // Keystrokes are named "z", "Z", "?", "Space", "Enter", "Esc", "Tab", "Left", "Shift+Left", "PageDown", "Ctrl+E".
-    // Whether it was pressed in this frame. If so, nothing else will hear of it.
+    // Whether it is among `input.keys`. If so, nothing else will hear of it.
     bool take_key(std::string_view name);
-    // Whether a text field has the keyboard.
-    bool typing() const;
-    // For this frame, the window's own keys do nothing.
+    // For this frame, the window's own keys do nothing, and text is being typed.
     void hold_keyboard() { keyboard_held_ = true; }
     // Gives the keyboard to the next control or field with this id; with an empty one, to none.
     void focus(std::string_view id);
     // Once, when all is drawn: sees to Tab, and gives the keystrokes that are left for the window.
     std::vector<std::string> remaining_keys();
 
-private:
+protected:
+    // What fits in `room`. All are in pixels, and `height` is that of the line.
+    struct Measure {
+        float width = 0;
+        std::size_t bytes = 0;
+    };
+    virtual Measure measure(std::string_view words, Face face, float height, float room) const = 0;
+    virtual float ascent(Face face, float height) const = 0;
+    virtual Rect clip() const = 0;
+    virtual void paint(const Shape& shape) = 0;
+    virtual Touch sense(Rect rect, std::string_view id, std::optional<u64> index) = 0;
+    // Never 0, and different in each scrolling area.
+    virtual u32 number_of(std::string_view id, u64 index) const = 0;
+    virtual void scroll_to_last_control() = 0;
+    virtual void leave_field() = 0;
+
+    Point pixels(Point point) const { return {point.x * scale_, point.y * scale_}; }
+    // Edges on whole pixels stay sharp.
+    Point whole_pixels(Point point) const;
     float pixel_size(const TextStyle& style) const;
-    ImFont* font(const TextStyle& style) const { return surface_.fonts.faces[static_cast<std::size_t>(style.face)]; }
-    std::optional<TextStyle> shrunk(std::string_view words, TextStyle style, float room, float smallest) const;
-    void apply_style() const;
-    // Adds it to the drawing, in pixels.
-    void keep(Shape shape);
-    Touch sense(Rect rect, std::string_view id, std::optional<u64> index);
-    void log_control(Rect rect, std::string_view id, std::optional<u64> index);
-    void read_keystrokes();
     // Whether it has the keyboard.
     bool add_tab_stop(u32 stop, std::string_view id);
-    void move_focus(int by);
     bool steer_menu(const std::vector<MenuItem>& items);
 
     Surface& surface_;
     float scale_;
+    bool keyboard_held_ = false;
+
+private:
+    void emit(Shape shape);
+    Measure fit(std::string_view words, const TextStyle& style, float room) const {
+        return measure(words, style.face, pixel_size(style), room);
+    }
+    std::optional<TextStyle> shrunk(std::string_view words, TextStyle style, float room, float smallest) const;
+    void move_focus(int by);
+
     std::vector<DrawnText>* log_ = nullptr;
     std::vector<Rect>* text_places_ = nullptr;
     std::vector<std::string> keystrokes_;
     std::vector<u32> tab_stops_;
-    bool keyboard_held_ = false;
     bool covered_ = false;  // By an overlay.
 };
 

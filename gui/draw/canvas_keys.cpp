@@ -1,7 +1,4 @@
 // The keyboard: keystrokes by name, and which control has it.
-#include <imgui.h>
-#include <imgui_internal.h>
-
 #include <algorithm>
 #include <utility>
 
@@ -10,74 +7,17 @@
 namespace warpchalk::gui {
 namespace {
 
-struct NamedKey {
-    ImGuiKey key;
-    std::string_view name;
-};
-
-constexpr auto named_keys = std::to_array<NamedKey>({
-    {ImGuiKey_LeftArrow, "Left"},
-    {ImGuiKey_RightArrow, "Right"},
-    {ImGuiKey_UpArrow, "Up"},
-    {ImGuiKey_DownArrow, "Down"},
-    {ImGuiKey_PageUp, "PageUp"},
-    {ImGuiKey_PageDown, "PageDown"},
-    {ImGuiKey_Home, "Home"},
-    {ImGuiKey_End, "End"},
-    {ImGuiKey_Enter, "Enter"},
-    {ImGuiKey_KeypadEnter, "Enter"},
-    {ImGuiKey_Escape, "Esc"},
-    {ImGuiKey_Tab, "Tab"},
-    {ImGuiKey_Backspace, "Backspace"},
-    {ImGuiKey_Delete, "Delete"},
-    {ImGuiKey_F5, "F5"},
-});
-
-// With Ctrl these type nothing, so they are known by their keys.
-constexpr auto signs_with_ctrl = std::to_array<NamedKey>({
-    {ImGuiKey_Equal, "+"},
-    {ImGuiKey_KeypadAdd, "+"},
-    {ImGuiKey_Minus, "-"},
-    {ImGuiKey_KeypadSubtract, "-"},
-    {ImGuiKey_0, "0"},
-});
-
 bool works_while_typing(std::string_view key) {
     return key == "Ctrl+Q" || key == "Ctrl+O" || key == "Ctrl++" || key == "Ctrl+-" || key == "Ctrl+0" || key == "F5";
 }
 
 }  // namespace
 
-// Letters and signs are known by what they type, so that they work on any keyboard layout.
-void Canvas::read_keystrokes() {
-    const ImGuiIO& io = ImGui::GetIO();
-    keystrokes_.clear();
-    const std::string held =
-        std::string(io.KeyCtrl ? "Ctrl+" : "") + (io.KeyAlt ? "Alt+" : "") + (io.KeyShift ? "Shift+" : "");
-    for (const auto& [key, name] : named_keys)
-        if (ImGui::IsKeyPressed(key)) keystrokes_.push_back(held + std::string(name));
-    if (io.KeyCtrl && !io.KeyAlt) {
-        for (const auto& [key, name] : signs_with_ctrl)
-            if (ImGui::IsKeyPressed(key)) keystrokes_.push_back("Ctrl+" + std::string(name));
-        for (char letter = 'A'; letter <= 'Z'; ++letter)
-            if (ImGui::IsKeyPressed(static_cast<ImGuiKey>(ImGuiKey_A + letter - 'A')))
-                keystrokes_.push_back(held + letter);
-    }
-    for (const ImWchar typed : io.InputQueueCharacters) {
-        if (typed == ' ') keystrokes_.emplace_back("Space");
-        if (typed > ' ' && typed <= '~') keystrokes_.emplace_back(1, static_cast<char>(typed));
-    }
-}
-
 bool Canvas::take_key(std::string_view name) {
     const auto found = std::ranges::find(keystrokes_, name);
     if (found == keystrokes_.end()) return false;
     keystrokes_.erase(found);
     return true;
-}
-
-bool Canvas::typing() const {
-    return ImGui::GetIO().WantTextInput;
 }
 
 void Canvas::focus(std::string_view id) {
@@ -94,6 +34,30 @@ bool Canvas::add_tab_stop(u32 stop, std::string_view id) {
     return surface_.focus == stop;
 }
 
+Touch Canvas::control(Rect rect, std::string_view id, std::optional<u64> index) {
+    Touch result = sense(rect, id, index);
+    if (!add_tab_stop(number_of(id, index.value_or(0)), id)) return result;
+    if (std::exchange(surface_.focus_arriving, false)) scroll_to_last_control();
+    if (menu_open()) return result;
+    outline(rect.inset(-2.5F), theme.chosen, 7, 2);
+    if (surface_.log && !surface_.log->controls.empty()) surface_.log->focus = surface_.log->controls.back().id;
+    result.focused = true;
+    result.clicked = result.clicked || take_key("Enter");
+    return result;
+}
+
+void Canvas::overlay(const std::function<void()>& draw) {
+    covered_ = true;
+    keyboard_held_ = false;
+    keystrokes_ = input.keys;  // What lies beneath may have taken some.
+    tab_stops_.clear();
+    if (surface_.log) *surface_.log = {};
+    layer(std::nullopt, [&] {
+        fill(bounds(), theme.window.faded(0.75F));
+        draw();
+    });
+}
+
 void Canvas::move_focus(int by) {
     const auto count = std::ssize(tab_stops_);
     if (count == 0) return;
@@ -101,7 +65,7 @@ void Canvas::move_focus(int by) {
     const auto next = at == count ? (by > 0 ? 0 : count - 1) : (at + by + count) % count;
     surface_.focus = tab_stops_[static_cast<std::size_t>(next)];
     surface_.focus_arriving = true;
-    ImGui::ClearActiveID();
+    leave_field();
 }
 
 bool Canvas::steer_menu(const std::vector<MenuItem>& items) {
@@ -119,16 +83,16 @@ bool Canvas::steer_menu(const std::vector<MenuItem>& items) {
 
 std::vector<std::string> Canvas::remaining_keys() {
     if (std::ranges::find(tab_stops_, surface_.focus) == tab_stops_.end()) surface_.focus = 0;
-    const bool held = keyboard_held_ || ImGui::IsPopupOpen("", ImGuiPopupFlags_AnyPopup);
+    const bool held = keyboard_held_ || menu_open();
     if (!held) {
-        const bool listing = surface_.focus != 0 && !typing();
+        const bool listing = surface_.focus != 0 && !input.typing;
         if (take_key("Tab") || (listing && take_key("Down"))) move_focus(1);
         if (take_key("Shift+Tab") || (listing && take_key("Up"))) move_focus(-1);
         if (listing && take_key("Esc")) surface_.focus = 0;
     }
     // A field of one line has no use for a clicker's keys.
     const bool turns_pages = !held && !covered_;
-    if (held || typing() || covered_) {
+    if (held || input.typing || covered_) {
         std::erase_if(keystrokes_, [&](const std::string& key) {
             return !works_while_typing(key) && !(turns_pages && key.starts_with("Page"));
         });

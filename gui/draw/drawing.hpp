@@ -1,6 +1,7 @@
-// A frame as the shapes that were painted, in order and in pixels, for export as vectors.
+// A frame as shapes, in order and in pixels. A shell paints these, and an exported page holds them.
 #pragma once
 
+#include <array>
 #include <string>
 #include <vector>
 
@@ -9,18 +10,22 @@
 
 namespace warpchalk::gui {
 
+// By Face: from its ascender to its descender, which is a whole number of pixels in all that is drawn.
+inline constexpr std::array<float, 3> line_height_in_ems{1.3F, 1.3F, 1.257F};
+
 struct Shape {
     enum class Kind : u8 { box, line, curve, disc, triangle, text };
 
     Kind kind = Kind::box;
     Colour colour;
-    // A box's opposite corners; a line's or a curve's ends; a disc's centre; the ends of a text's baseline.
-    std::vector<Point> points;
+    // The first and the last are a box's opposite corners, a line's or a curve's ends, a disc's centre, or the ends of
+    // a text's baseline. The second is a triangle's other corner, or a curve's first control point.
+    std::array<Point, 3> points;
     float size = 0;       // The radius of a disc or of a box's corners; a text's em.
     float thickness = 0;  // 0 for what is filled.
     Face face = Face::sans;
     std::string text;
-    Rect clip;
+    Rect clip;  // Set only in a Drawing.
 };
 
 using Drawing = std::vector<Shape>;

@@ -1,30 +1,15 @@
-// What a canvas keeps from one frame to the next.
+// What a shell gives a canvas for each frame, and what that keeps from one frame to the next.
 #pragma once
 
-#include <array>
 #include <map>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "gui/draw/drawing.hpp"
-#include "gui/model/base/geometry.hpp"
 #include "gui/model/base/type_map.hpp"
-#include "sim/base/types.hpp"
-
-struct ImFont;
 
 namespace warpchalk::gui {
-
-struct Fonts {
-    std::array<ImFont*, 3> faces{};  // By Face.
-
-    // Into the current ImGui context. Throws InputError if the font files cannot be found.
-    static Fonts load();
-};
-
-// Throws InputError if it cannot be found.
-std::string font_path(Face face);
 
 // Where a piece of text was drawn, so that tests can find clipping and overlap.
 struct DrawnText {
@@ -45,8 +30,26 @@ struct FrameLog {
     std::string focus;  // The id of the one that has the keyboard.
 };
 
+// What the user has done since the last frame. Places are in pixels.
+struct Input {
+    Point size;         // Of the window.
+    double now = 0;     // In seconds, from some time in the past.
+    float elapsed = 0;  // Since the last frame.
+    // As "z", "Z", "?", "Space", "Enter", "Esc", "Tab", "Left", "Shift+Left", "PageDown", "Ctrl+Shift+Z".
+    std::vector<std::string> keys;
+    std::string typed;  // Printable, in UTF-8.
+    bool shift = false;
+    bool repeating = false;  // A key is being held down.
+    bool typing = false;     // A text field or the editor has the keyboard.
+    Point pointer;
+    float wheel = 0;
+    int clicks = 0;  // If the main button has just gone down: 1, or 2 for a double click, and so on.
+    bool button_down = false;
+    bool dragging = false;
+    bool pointer_used = false;
+};
+
 struct Surface {
-    Fonts fonts;
     bool live = true;                  // A user is at it, which is not so of an exported picture.
     std::optional<Drawing> drawing;    // Of the last frame, if it is wanted.
     std::optional<FrameLog> log;       // Likewise.

@@ -13,6 +13,9 @@ enum class Emphasis : u8 { plain, primary, disabled };
 
 bool button(Canvas& canvas, Rect rect, std::string_view id, std::string_view label, Emphasis emphasis = Emphasis::plain,
             std::string_view tip = {});
+// For a panel's title or foot. It takes its room off the right of `row`. With no label there is no button.
+bool small_button(Canvas& canvas, Rect& row, std::string_view id, std::string_view label, std::string_view tip,
+                  bool lit = false);
 // A button that points left or right.
 bool arrow_button(Canvas& canvas, Rect rect, std::string_view id, bool forwards, bool enabled, std::string_view tip);
 std::optional<std::size_t> dropdown(Canvas& canvas, Rect rect, std::string_view id, std::string_view label,

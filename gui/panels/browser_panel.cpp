@@ -1,8 +1,7 @@
-#include "gui/panels/browser_panel.hpp"
+#include "gui/panels/panels.hpp"
 
 #include <cmath>
 
-#include "gui/draw/widgets.hpp"
 #include "gui/model/files/browser.hpp"
 
 namespace warpchalk::gui {
@@ -17,10 +16,6 @@ struct BrowserOnScreen {
     std::size_t row = 0;
 };
 
-std::string folder_of(const RecentFile& file) {
-    return short_path(file.front().substr(0, file.front().rfind('/')));
-}
-
 // The end of a path says more than its start.
 std::string path_that_fits(const Canvas& canvas, std::string path, const TextStyle& style, float room) {
     for (std::size_t slash = path.find('/', 4); slash != std::string::npos && canvas.width(path, style) > room;
@@ -30,7 +25,7 @@ std::string path_that_fits(const Canvas& canvas, std::string path, const TextSty
     return path;
 }
 
-void draw_places(Canvas& canvas, Rect column, const RecentFiles& recent, Commands& commands) {
+void draw_places(Canvas& canvas, Rect column, const RecentFiles& recent, const std::string& home, Commands& commands) {
     const Theme& theme = canvas.theme;
     Rect places = column.cut_top(30, 14);
     if (button(canvas, places.cut_left(places.w / 2 - 4, 8), "home folder", "Home")) commands.emplace_back(Browse{"~"});
@@ -47,7 +42,10 @@ void draw_places(Canvas& canvas, Rect column, const RecentFiles& recent, Command
         if (touch.hovered) canvas.fill(row, theme.raised, 6);
         Rect words = row.inset(8, 3);
         canvas.text_in(words.cut_top(20), recent_name(recent.files[i]), theme.body());
-        canvas.text_in(words, path_that_fits(canvas, folder_of(recent.files[i]), theme.note(), words.w), theme.note());
+        const std::string& path = recent.files[i].front();
+        canvas.text_in(words,
+                       path_that_fits(canvas, short_path(path.substr(0, path.rfind('/')), home), theme.note(), words.w),
+                       theme.note());
         if (touch.clicked) commands.emplace_back(OpenFiles{recent.files[i]});
     }
 }
@@ -94,7 +92,7 @@ void draw_folder(Canvas& canvas, Rect area, const FileBrowser& browser, const Fr
     if (fresh) state = {browser.entries};
     if (frame.moved) canvas.focus("file name");
     const Rect title = area.cut_top(24, 4);
-    canvas.text_in(title, path_that_fits(canvas, short_path(browser.folder), theme.figures(), title.w),
+    canvas.text_in(title, path_that_fits(canvas, short_path(browser.folder, browser.home), theme.figures(), title.w),
                    theme.figures());
     const std::string before = state.typed;
     const bool entered = canvas.text_field(area.cut_top(32, 8), "file name", state.typed, fresh);
@@ -103,8 +101,8 @@ void draw_folder(Canvas& canvas, Rect area, const FileBrowser& browser, const Fr
         state.row = 0;
     }
     const std::size_t row = state.row;
-    if (canvas.typing() && canvas.take_key("Down") && row + 1 < state.matches.size()) ++state.row;
-    if (canvas.typing() && canvas.take_key("Up") && row > 0) --state.row;
+    if (canvas.input.typing && canvas.take_key("Down") && row + 1 < state.matches.size()) ++state.row;
+    if (canvas.input.typing && canvas.take_key("Up") && row > 0) --state.row;
     if (entered)
         frame.commands.emplace_back(OpenFiles{{state.matches.empty() ? state.typed : state.matches[row]->name}});
 
@@ -121,25 +119,25 @@ void draw_browser(Canvas& canvas, const FileBrowser& browser, const RecentFiles&
     draw_problem(canvas, area, browser.problem);
     const Rect places = area.cut_left(250, 24);
     draw_folder(canvas, area, browser, frame);
-    draw_places(canvas, places, recent, frame.commands);
+    draw_places(canvas, places, recent, browser.home, frame.commands);
     if (button(canvas, close, "close browser", "Close (Esc)") || canvas.take_key("Esc"))
         frame.commands.emplace_back(close_browser);
 }
 
 }  // namespace
 
-void add_file_browser(const Session& session, Scene& scene) {
+void add_file_browser(const Session& session, Controls& controls) {
     constexpr std::size_t recent_in_menu = 5;
     const auto& recent = session.window.recent;
-    scene.keys.push_back({"The window", "Open a file, or a recent one", {{"Ctrl+O", Browse{}}}});
-    scene.open_menu.add("Open a file… (Ctrl+O)", Browse{});
-    if (!recent.files.empty()) scene.open_menu.add_heading("RECENT");
+    controls.keys.push_back({"The window", "Open a file, or a recent one", {{"Ctrl+O", Browse{}}}});
+    controls.open_menu.add("Open a file… (Ctrl+O)", Browse{});
+    if (!recent.files.empty()) controls.open_menu.add_heading("RECENT");
     for (const RecentFile& file : std::span(recent.files).first(std::min(recent_in_menu, recent.files.size())))
-        scene.open_menu.add(recent_name(file), OpenFiles{file});
+        controls.open_menu.add(recent_name(file), OpenFiles{file});
 
     const auto& browser = session.browser;
     if (!browser.open) return;
-    scene.overlays.push_back({[browser, recent](Canvas& canvas, Rect, const Frame& frame) {
+    controls.overlays.push_back({[browser, recent](Canvas& canvas, Rect, const Frame& frame) {
         draw_browser(canvas, browser, recent, frame);
     }});
 }

@@ -1,13 +1,11 @@
-#include "gui/panels/exercise_panel.hpp"
+#include "gui/panels/panels.hpp"
 
 #include <fmt/format.h>
 
 #include "gui/draw/marked_text.hpp"
-#include "gui/draw/widgets.hpp"
+#include "gui/model/course/course_model.hpp"
 #include "gui/model/course/exercise_model.hpp"
-#include "gui/model/editing/source_model.hpp"
 #include "gui/model/session/marked_run.hpp"
-#include "gui/model/session/setup.hpp"
 #include "scenarios/grading/failure_place.hpp"
 
 namespace warpchalk::gui {
@@ -110,7 +108,7 @@ void draw_exercise_foot(Canvas& canvas, Rect foot, const ExerciseModel& model, C
         const std::string kind = model.next_is_lesson ? "lesson" : "exercise";
         if (button(canvas, foot.cut_right(130, 8), "next " + kind, "Next " + kind, Emphasis::primary,
                    model.next->title))
-            commands.emplace_back(OpenScenario{model.next->folder});
+            commands.emplace_back(OpenLesson{model.next->folder});
     } else if (button(canvas, foot.cut_right(80, 8), "hint", "Hint",
                       model.has_more_hints ? Emphasis::plain : Emphasis::disabled, "Show the next hint (Shift+Q)")) {
         commands.emplace_back(show_next_hint);
@@ -140,40 +138,38 @@ void draw_exercise(Canvas& canvas, Rect rect, const ExerciseModel& model, const 
     });
 }
 
-void add_failure_note(const Session& session, Scene& scene) {
+Panel failure_note(const Session& session, Controls& controls) {
     const std::shared_ptr<const grading::FailurePlace> failure = session.target.failure;
     const Command go_back = [failure](Session& changed) { go_to_fault(changed, failure->fault); };
-    scene.keys.push_back({"Exercise", "Go to the step that lost the mark", {{"q", go_back}}});
+    controls.keys.push_back({"Exercise", "Go to the step that lost the mark", {{"q", go_back}}});
     const auto style = [](const Canvas& canvas) { return canvas.theme.body().sized(14.5F); };
-    scene.lesson = {[=](Canvas& canvas, Rect rect, const Frame& frame) {
-                        canvas.fill(rect, canvas.theme.panel, panel_radius);
-                        if (canvas.touch(rect, "failure").clicked) frame.commands.push_back(go_back);
-                        heading(canvas, rect.cut_top(exercise_top).inset(panel_padding, 6), "Why the mark was lost",
-                                canvas.theme.bad);
-                        rect = rect.inset(panel_padding, 0);
-                        draw_prose(canvas, rect, failure->fault.reason, style(canvas));
-                    },
-                    [=](const Canvas& canvas, float width) {
-                        return exercise_top + panel_padding +
-                               prose_height(canvas, failure->fault.reason, style(canvas), width - 2 * panel_padding);
-                    }};
+    return {[=](Canvas& canvas, Rect rect, const Frame& frame) {
+                canvas.fill(rect, canvas.theme.panel, panel_radius);
+                if (canvas.touch(rect, "failure").clicked) frame.commands.push_back(go_back);
+                heading(canvas, rect.cut_top(exercise_top).inset(panel_padding, 6), "Why the mark was lost",
+                        canvas.theme.bad);
+                rect = rect.inset(panel_padding, 0);
+                draw_prose(canvas, rect, failure->fault.reason, style(canvas));
+            },
+            [=](const Canvas& canvas, float width) {
+                return exercise_top + panel_padding +
+                       prose_height(canvas, failure->fault.reason, style(canvas), width - 2 * panel_padding);
+            }};
 }
 
 }  // namespace
 
-void add_exercise(const Session& session, Scene& scene) {
-    if (session.target.failure) return add_failure_note(session, scene);
+Panel exercise_panel(const Session& session, Controls& controls) {
+    if (session.target.failure) return failure_note(session, controls);
     std::optional<ExerciseModel> made = exercise_model(session);
-    if (!made) return;
+    if (!made) return {};
     const auto model = std::make_shared<const ExerciseModel>(std::move(*made));
-    if (session.source.editing) scene.knobs = {};  // The editor needs their room.
-    scene.keys.push_back({"Exercise", "Go to the next criterion that fails", {{"q", go_to_next_failure}}});
-    scene.keys.push_back({"Exercise", "Show the next hint", {{"Q", show_next_hint}}});
-    scene.lesson = {
-        [model](Canvas& canvas, Rect rect, const Frame& frame) { draw_exercise(canvas, rect, *model, frame); },
-        [model](const Canvas& canvas, float width) {
-            return exercise_top + pieces_height(exercise_pieces(canvas, *model, width)) + exercise_foot + 1;
-        }};
+    controls.keys.push_back({"Exercise", "Go to the next criterion that fails", {{"q", go_to_next_failure}}});
+    controls.keys.push_back({"Exercise", "Show the next hint", {{"Q", show_next_hint}}});
+    return {[model](Canvas& canvas, Rect rect, const Frame& frame) { draw_exercise(canvas, rect, *model, frame); },
+            [model](const Canvas& canvas, float width) {
+                return exercise_top + pieces_height(exercise_pieces(canvas, *model, width)) + exercise_foot + 1;
+            }};
 }
 
 }  // namespace warpchalk::gui

@@ -1,7 +1,6 @@
-#include "gui/panels/findings_panel.hpp"
+#include "gui/panels/panels.hpp"
 
 #include "gui/draw/marked_text.hpp"
-#include "gui/draw/widgets.hpp"
 #include "gui/model/debugging/findings_model.hpp"
 #include "gui/model/session/navigation.hpp"
 
@@ -59,13 +58,13 @@ void draw_findings(Canvas& canvas, Rect rect, const std::vector<FindingRow>& row
 
 }  // namespace
 
-void add_findings(const Session& session, Scene& scene) {
+Panel findings_panel(const Session& session) {
     const auto rows = std::make_shared<const std::vector<FindingRow>>(finding_rows(session));
-    if (rows->empty()) return;
-    scene.findings = {[rows](Canvas& canvas, Rect rect, const Frame& frame) {
-                          draw_findings(canvas, rect, *rows, frame.moved, frame.commands);
-                      },
-                      [rows](const Canvas& canvas, float width) { return findings_height(canvas, *rows, width); }};
+    if (rows->empty()) return {};
+    return {[rows](Canvas& canvas, Rect rect, const Frame& frame) {
+                draw_findings(canvas, rect, *rows, frame.moved, frame.commands);
+            },
+            [rows](const Canvas& canvas, float width) { return findings_height(canvas, *rows, width); }};
 }
 
 }  // namespace warpchalk::gui

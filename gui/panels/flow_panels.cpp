@@ -1,8 +1,7 @@
-#include "gui/panels/flow_panels.hpp"
+#include "gui/panels/panels.hpp"
 
 #include <algorithm>
 
-#include "gui/draw/widgets.hpp"
 #include "gui/model/debugging/turns.hpp"
 #include "gui/model/debugging/value_trail.hpp"
 #include "gui/model/debugging/witnesses.hpp"
@@ -103,55 +102,57 @@ void draw_witnesses(Canvas& canvas, Rect row, const WitnessesModel& model, Comma
     if (!model.now.empty()) two_lines(row.cut_left(width * 0.6F), "at this step", model.now);
 }
 
-void add_value_keys(const Session& session, Scene& scene) {
+void add_value_keys(const Session& session, Controls& controls) {
     using Way = WalkValues::Way;
-    scene.tools_menu.add("Where did this value come from?", show_origin);
-    scene.keys.push_back({"Values", "Where it came from, and back", {{"y", show_origin}}});
+    controls.tools_menu.add("Where did this value come from?", show_origin);
+    controls.keys.push_back({"Values", "Where it came from, and back", {{"y", show_origin}}});
     const bool held = !session.held_value.trail.empty();
-    if (held) scene.keys.push_back({"Values", "Stop following it", {{"Y", stop_following_value}}});
+    if (held) controls.keys.push_back({"Values", "Stop following it", {{"Y", stop_following_value}}});
     if (!held || session.view != origin_view_name) return;
-    scene.keys.push_back({"Values",
-                          "To a source, or to the result",
-                          {{"Up", WalkValues{Way::to_source}}, {"Down", WalkValues{Way::to_result}}}});
-    scene.keys.push_back(
+    controls.take_keys(KeyRank::tool, {"Values",
+                                       "To a source, or to the result",
+                                       {{"Up", WalkValues{Way::to_source}}, {"Down", WalkValues{Way::to_result}}}});
+    controls.take_keys(
+        KeyRank::tool,
         {"Values", "To another source", {{"Left", WalkValues{Way::to_previous}}, {"Right", WalkValues{Way::to_next}}}});
 }
 
-void add_turns(const Session& session, Scene& scene) {
+void add_turns(const Session& session, Controls& controls) {
     std::optional<TurnsModel> turns = turns_model(session);
-    scene.run_menu.add("Choose which warp moves", toggle_choosing_turns, turns.has_value());
+    controls.run_menu.add("Choose which warp moves", toggle_choosing_turns, turns.has_value());
     if (!session.settings.turns.empty())
-        scene.run_menu.add("Forget " + counted(session.settings.turns.size(), "chosen turn"), forget_turns);
-    scene.keys.push_back({"Order", "Choose which warp moves", {{"u", toggle_choosing_turns}}});
+        controls.run_menu.add("Forget " + counted(session.settings.turns.size(), "chosen turn"), forget_turns);
+    controls.keys.push_back({"Order", "Choose which warp moves", {{"u", toggle_choosing_turns}}});
     if (!turns) return;
     KeyRow digits{.group = "Order", .meaning = "Move that warp", .label = "1-8"};
     for (std::size_t i = 0; i < turns->warps.size(); ++i)
         digits.actions.push_back({std::to_string(i + 1), ChooseTurn{turns->warps[i].warp}});
-    scene.keys.push_back(std::move(digits));
-    scene.keys.push_back({"Order", "Other warps", {{"U", next_page_of_warps}}});
-    scene.keys.push_back({"Order", "Forget the choices", {{"0", forget_turns}}});
-    scene.strips.push_back(flow_strip([model = std::move(*turns)](Canvas& canvas, Rect rect, const Frame& frame) {
+    controls.take_keys(KeyRank::tool, std::move(digits));
+    controls.keys.push_back({"Order", "Other warps", {{"U", next_page_of_warps}}});
+    controls.keys.push_back({"Order", "Forget the choices", {{"0", forget_turns}}});
+    controls.strips.push_back(flow_strip([model = std::move(*turns)](Canvas& canvas, Rect rect, const Frame& frame) {
         draw_turns(canvas, rect, model, frame.commands);
     }));
 }
 
-void add_witnesses(const Session& session, Scene& scene) {
-    if (has_race(session)) scene.run_menu.add("Make the race happen", ShowWitness{});
-    scene.keys.push_back({"Order", "Replay a race both ways", {{"j", ShowWitness{}}}});
+void add_witnesses(const Session& session, Controls& controls) {
+    if (has_race(session)) controls.run_menu.add("Make the race happen", ShowWitness{});
+    controls.keys.push_back({"Order", "Replay a race both ways", {{"j", ShowWitness{}}}});
     std::optional<WitnessesModel> witnesses = witnesses_model(session);
     if (!witnesses) return;
-    if (!witnesses->cards.empty()) scene.keys.push_back({"Order", "Leave the race", {{"J", leave_witnesses}}});
-    scene.strips.push_back(flow_strip([model = std::move(*witnesses)](Canvas& canvas, Rect rect, const Frame& frame) {
-        draw_witnesses(canvas, rect, model, frame.commands);
-    }));
+    if (!witnesses->cards.empty()) controls.keys.push_back({"Order", "Leave the race", {{"J", leave_witnesses}}});
+    controls.strips.push_back(
+        flow_strip([model = std::move(*witnesses)](Canvas& canvas, Rect rect, const Frame& frame) {
+            draw_witnesses(canvas, rect, model, frame.commands);
+        }));
 }
 
 }  // namespace
 
-void add_flow(const Session& session, Scene& scene) {
-    add_value_keys(session, scene);
-    add_turns(session, scene);
-    add_witnesses(session, scene);
+void add_flow(const Session& session, Controls& controls) {
+    add_value_keys(session, controls);
+    add_turns(session, controls);
+    add_witnesses(session, controls);
 }
 
 }  // namespace warpchalk::gui

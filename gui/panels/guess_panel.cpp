@@ -1,7 +1,7 @@
-#include "gui/panels/guess_panel.hpp"
+#include "gui/panels/panels.hpp"
 
+#include "gui/draw/diagram.hpp"
 #include "gui/model/course/guess.hpp"
-#include "gui/views/lane_parts.hpp"
 
 namespace warpchalk::gui {
 namespace {
@@ -67,21 +67,13 @@ void draw_question(Canvas& canvas, Rect area, const GuessQuestion& question, Com
     if (button(canvas, actions, "drop guess", "Cancel (Esc)")) commands.emplace_back(drop_guess);
 }
 
-void add_question(const GuessQuestion& question, Scene& scene) {
-    ThreadDetails details = std::move(scene.stage.details);
-    details.explanations = {"Its working is hidden until the reveal."};
-    details.side_heading = "Whole launch";
-    details.side = {"hidden until the reveal"};
-    scene.stage = {question.caption, std::move(details)};
-    scene.stage.draw = [question](Canvas& canvas, Rect area, const Playback&, Commands& commands) {
-        draw_question(canvas, area, question, commands);
-    };
-
+void add_question_keys(Controls& controls) {
     KeyRow digits{"Predict", "Type the guess", {{"Backspace", TypeGuess{}}}, "0 to 9"};
     for (char digit = '0'; digit <= '9'; ++digit) digits.actions.push_back({std::string(1, digit), TypeGuess{digit}});
     KeyRow reveal{"Predict", "Reveal", {}, "Enter"};
     for (const char* key : {"Enter", "Right", "PageDown", "Space", "w"}) reveal.actions.push_back({key, RevealGuess{}});
-    scene.keys.insert(scene.keys.end(), {digits, reveal, {"Predict", "Drop the question", {{"Esc", drop_guess}}}});
+    for (const KeyRow& row : {digits, reveal, {"Predict", "Drop the question", {{"Esc", drop_guess}}}})
+        controls.take_keys(KeyRank::question, row);
 }
 
 Panel verdict_strip(const GuessVerdict& verdict) {
@@ -102,15 +94,27 @@ Panel verdict_strip(const GuessVerdict& verdict) {
 
 }  // namespace
 
-void add_guessing(const Session& session, Scene& scene) {
-    scene.keys.push_back({"Predict",
-                          "Ask for the next access's cost, or its lanes",
-                          {{"w", AskForGuess{}}, {"W", AskForGuess{GuessTopic::lanes}}}});
-    scene.tools_menu.add("Predict the next access's cost (w)", AskForGuess{GuessTopic::cost});
-    scene.tools_menu.add("Predict its lanes (Shift+W)", AskForGuess{GuessTopic::lanes});
-    if (const std::optional<GuessQuestion> question = guess_question(session)) add_question(*question, scene);
+Stage question_over(const Session& session, Stage stage) {
+    const std::optional<GuessQuestion> question = guess_question(session);
+    if (!question) return stage;
+    stage.details.explanations = {"Its working is hidden until the reveal."};
+    stage.details.side_heading = "Whole launch";
+    stage.details.side = {"hidden until the reveal"};
+    return {question->caption, std::move(stage.details),
+            [question](Canvas& canvas, Rect area, const Playback&, Commands& commands) {
+                draw_question(canvas, area, *question, commands);
+            }};
+}
+
+void add_guessing(const Session& session, Controls& controls) {
+    controls.keys.push_back({"Predict",
+                             "Ask for the next access's cost, or its lanes",
+                             {{"w", AskForGuess{}}, {"W", AskForGuess{GuessTopic::lanes}}}});
+    controls.tools_menu.add("Predict the next access's cost (w)", AskForGuess{GuessTopic::cost});
+    controls.tools_menu.add("Predict its lanes (Shift+W)", AskForGuess{GuessTopic::lanes});
+    if (guess_question(session)) add_question_keys(controls);
     if (const std::optional<GuessVerdict> verdict = guess_verdict(session))
-        scene.strips.push_back(verdict_strip(*verdict));
+        controls.strips.push_back(verdict_strip(*verdict));
 }
 
 }  // namespace warpchalk::gui

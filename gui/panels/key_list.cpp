@@ -1,11 +1,9 @@
-#include "gui/panels/key_list.hpp"
+#include "gui/panels/panels.hpp"
 
 #include <algorithm>
 #include <cmath>
-#include <set>
 
-#include "gui/draw/widgets.hpp"
-#include "gui/panels/keys.hpp"
+#include "sim/base/text.hpp"
 
 namespace warpchalk::gui {
 namespace {
@@ -15,6 +13,10 @@ struct KeyLine {
     std::string keys;
     std::string words;
 };
+
+bool is_capital(const std::string& key) {
+    return key.size() == 1 && key[0] >= 'A' && key[0] <= 'Z';
+}
 
 std::string spelt_key(std::string key) {
     if (is_capital(key)) return "Shift+" + key;
@@ -35,10 +37,10 @@ std::vector<KeyLine> key_lines(const std::vector<KeyRow>& rows) {
     for (const KeyRow& row : rows)
         if (std::ranges::find(groups, row.group) == groups.end()) groups.push_back(row.group);
     std::vector<std::string> labels(rows.size());
-    std::set<std::string> taken;
-    for (std::size_t i = rows.size(); i-- > 0;) {
+    for (std::size_t i = 0; i < rows.size(); ++i) {
         for (const KeyAction& action : rows[i].actions)
-            if (taken.insert(action.key).second) labels[i] += (labels[i].empty() ? "" : " ") + spelt_key(action.key);
+            if (action_for_key(rows, action.key) == &action)
+                labels[i] += (labels[i].empty() ? "" : " ") + spelt_key(action.key);
         if (!rows[i].label.empty() && (rows[i].actions.empty() || !labels[i].empty())) labels[i] = rows[i].label;
     }
     std::vector<KeyLine> lines;
@@ -116,24 +118,27 @@ void draw_key_list(Canvas& canvas, const std::vector<KeyLine>& lines, Commands& 
         }
     });
     if (canvas.touch(canvas.bounds(), "close keys", 0).clicked || canvas.take_key("Esc") || canvas.take_key("?"))
-        commands.emplace_back(ListKeys{false});
+        commands.emplace_back([](Session& session) { session.listing_keys = false; });
 }
 
 }  // namespace
 
-void add_key_list(const Session& session, Scene& scene) {
-    const std::string group = "The " + std::string(scene.view->title) + " view";
-    for (const StageKey& key : scene.stage.keys)
-        scene.keys.push_back(
-            {group, key.meaning, {{key.typed == ' ' ? "Space" : std::string{key.typed}, key.command}}});
-    if (!session.listing_keys) return;
-    scene.overlays.push_back({[lines = key_lines(scene.keys)](Canvas& canvas, Rect, const Frame& frame) {
+Panel key_list(const std::vector<KeyRow>& rows) {
+    return {[lines = key_lines(rows)](Canvas& canvas, Rect, const Frame& frame) {
         draw_key_list(canvas, lines, frame.commands);
-    }});
+    }};
 }
 
-void ListKeys::operator()(Session& session) const {
-    session.listing_keys = open;
+const KeyAction* action_for_key(const std::vector<KeyRow>& rows, const std::string& key) {
+    const KeyAction* chosen = nullptr;
+    KeyRank highest = KeyRank::window;
+    for (const KeyRow& row : rows) {
+        const auto found = std::ranges::find(row.actions, key, &KeyAction::key);
+        if (found == row.actions.end() || row.rank < highest) continue;
+        chosen = &*found;
+        highest = row.rank;
+    }
+    return chosen == nullptr && is_capital(key) ? action_for_key(rows, lower_case(key)) : chosen;
 }
 
 }  // namespace warpchalk::gui

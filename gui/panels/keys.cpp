@@ -1,13 +1,9 @@
-#include "gui/panels/keys.hpp"
-
-#include <algorithm>
-#include <ranges>
+#include "gui/panels/panels.hpp"
 
 #include "gui/model/session/look.hpp"
 #include "gui/model/session/navigation.hpp"
 #include "gui/model/session/setup.hpp"
 #include "gui/model/views/memory_model.hpp"
-#include "gui/panels/key_list.hpp"
 
 namespace warpchalk::gui {
 namespace {
@@ -61,28 +57,16 @@ std::vector<KeyRow> frame_keys() {
          "Larger, smaller, the usual size",
          {{"Ctrl++", ChangeZoom{1}}, {"Ctrl+-", ChangeZoom{-1}}, {"Ctrl+0", ChangeZoom{0}}},
          "Ctrl +  -  0"},
-        {group, "List the keys", {{"?", ListKeys{}}}},
+        {group, "List the keys", {{"?", list_keys}}},
         {group, "Quit", {{"Ctrl+Q", [](Session& session) { session.wants_quit = true; }}}},
     };
 }
 
 }  // namespace
 
-void add_window_keys(const Session&, Scene& scene) {
+void add_window_keys(Controls& controls) {
     for (const std::vector<KeyRow>& rows : {moving_keys(), looking_keys(), frame_keys()})
-        scene.keys.insert(scene.keys.end(), rows.begin(), rows.end());
-}
-
-bool is_capital(const std::string& key) {
-    return key.size() == 1 && key[0] >= 'A' && key[0] <= 'Z';
-}
-
-Command command_for_key(const std::vector<KeyRow>& rows, const std::string& key) {
-    for (const KeyRow& row : std::views::reverse(rows)) {
-        const auto found = std::ranges::find(row.actions, key, &KeyAction::key);
-        if (found != row.actions.end()) return found->command;
-    }
-    return is_capital(key) ? command_for_key(rows, {static_cast<char>(key[0] - 'A' + 'a')}) : nullptr;
+        controls.keys.insert(controls.keys.end(), rows.begin(), rows.end());
 }
 
 }  // namespace warpchalk::gui

@@ -1,9 +1,8 @@
-#include "gui/panels/knobs_panel.hpp"
+#include "gui/panels/panels.hpp"
 
 #include <map>
 #include <utility>
 
-#include "gui/draw/widgets.hpp"
 #include "gui/model/course/lesson_model.hpp"
 #include "gui/model/session/setup.hpp"
 
@@ -85,23 +84,24 @@ void ask_for_knobs(Session& session) {
 
 }  // namespace
 
-void add_knobs(const Session& session, Scene& scene) {
+Panel knobs_panel(const Session& session, Controls& controls) {
     const std::vector<KnobRow> rows = knob_rows(session);
-    if (rows.empty()) return;
-    scene.keys.push_back({"Teaching", "Go to the knobs; arrows choose one and turn it", {{"k", ask_for_knobs}}});
+    if (rows.empty()) return {};
+    controls.keys.push_back({"Teaching", "Go to the knobs; arrows choose one and turn it", {{"k", ask_for_knobs}}});
     const KnobRequests requests = session.window.knob_requests;
     const bool present = session.look.present;
     const float height = present ? real((rows.size() + 1) / 2) * strip_row_height
                                  : knobs_top + real(rows.size()) * knob_row_height + knobs_foot;
-    scene.knobs = {[rows, requests, present](Canvas& canvas, Rect rect, const Frame& frame) {
-                       auto& state = canvas.kept<KnobsOnScreen>();
-                       if (frame.moved) state.drafts.clear();
-                       if (std::exchange(state.requests_met, requests.count) != requests.count)
-                           canvas.focus(rows.front().knob->name);
-                       (present ? draw_knob_strip : draw_knobs)(canvas, rect, rows, frame.commands);
-                   },
-                   [height](const Canvas&, float) { return height; }};
-    if (present && requests.presented) scene.strips.push_back(scene.knobs);
+    Panel panel{[rows, requests, present](Canvas& canvas, Rect rect, const Frame& frame) {
+                    auto& state = canvas.kept<KnobsOnScreen>();
+                    if (frame.moved) state.drafts.clear();
+                    if (std::exchange(state.requests_met, requests.count) != requests.count)
+                        canvas.focus(rows.front().knob->name);
+                    (present ? draw_knob_strip : draw_knobs)(canvas, rect, rows, frame.commands);
+                },
+                [height](const Canvas&, float) { return height; }};
+    if (present && requests.presented) controls.strips.push_back(panel);
+    return panel;
 }
 
 }  // namespace warpchalk::gui

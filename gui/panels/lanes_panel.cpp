@@ -1,12 +1,10 @@
-#include "gui/panels/lanes_panel.hpp"
+#include "gui/panels/panels.hpp"
 
 #include <algorithm>
 #include <cmath>
 
-#include "gui/draw/widgets.hpp"
 #include "gui/model/debugging/value_highlights.hpp"
 #include "gui/model/session/navigation.hpp"
-#include "gui/panels/small_button.hpp"
 
 namespace warpchalk::gui {
 namespace {

@@ -1,4 +1,4 @@
-#include "gui/panels/lecture_panel.hpp"
+#include "gui/panels/panels.hpp"
 
 #include <fmt/format.h>
 
@@ -6,7 +6,6 @@
 #include <array>
 #include <utility>
 
-#include "gui/draw/widgets.hpp"
 #include "gui/model/files/lecture_commands.hpp"
 
 namespace warpchalk::gui {
@@ -177,7 +176,7 @@ void draw_bookmark_list(Canvas& canvas, const LectureState& state, const Frame& 
     const Rect note = area.cut_bottom(32, 10);
     draw_bookmark_rows(canvas, area, state, frame.moved, asked);
     if (state.size() > 0) entered |= field(note, "Note", "note", fields.note);
-    draw_bookmark_buttons(canvas, buttons, state, !entered && !canvas.typing(), asked);
+    draw_bookmark_buttons(canvas, buttons, state, !entered && !canvas.input.typing, asked);
     if (!entered && asked.empty()) return;
     // What was typed is saved before anything else happens.
     if (fields.title.changed()) frame.commands.emplace_back(SetLectureTitle{fields.title.typed});
@@ -187,11 +186,11 @@ void draw_bookmark_list(Canvas& canvas, const LectureState& state, const Frame& 
 
 }  // namespace
 
-void add_lecture(const Session& session, Scene& scene) {
+void add_lecture(const Session& session, Controls& controls) {
     const auto& state = session.window.lecture;
-    scene.keys.push_back(
+    controls.keys.push_back(
         {"Teaching", "Add a bookmark; list the bookmarks", {{"m", add_bookmark}, {"M", ListBookmarks{}}}});
-    CommandMenu& menu = scene.tools_menu;
+    CommandMenu& menu = controls.tools_menu;
     menu.add_heading("LECTURE");
     menu.add("Add a bookmark (m)", add_bookmark);
     menu.add("Bookmarks… (Shift M)", ListBookmarks{});
@@ -200,12 +199,13 @@ void add_lecture(const Session& session, Scene& scene) {
     if (state.lecture) menu.add("Close the lecture", close_lecture);
 
     if (state.walking && state.bookmark() != nullptr) {
-        scene.keys.push_back(
+        controls.take_keys(
+            KeyRank::lecture,
             {"Teaching", "Next, previous bookmark", {{"PageDown", TurnBookmark{1}}, {"PageUp", TurnBookmark{-1}}}});
-        if (!state.bookmark()->note.empty()) scene.strips.push_back(note_strip(state, session.look.present));
+        if (!state.bookmark()->note.empty()) controls.strips.push_back(note_strip(state, session.look.present));
     }
     if (!state.listing && !state.naming) return;
-    scene.overlays.push_back({[state](Canvas& canvas, Rect, const Frame& frame) {
+    controls.overlays.push_back({[state](Canvas& canvas, Rect, const Frame& frame) {
         if (state.listing) return draw_bookmark_list(canvas, state, frame);
         draw_note_question(canvas, state, frame);
     }});

@@ -1,13 +1,9 @@
-#include "gui/panels/lesson_panel.hpp"
+#include "gui/panels/panels.hpp"
 
 #include <utility>
 
-#include "gui/draw/widgets.hpp"
 #include "gui/model/course/lesson_model.hpp"
 #include "gui/model/session/setup.hpp"
-#include "gui/panels/course/glossary_panel.hpp"
-#include "gui/panels/course/linked_text.hpp"
-#include "gui/panels/keys.hpp"
 
 namespace warpchalk::gui {
 namespace {
@@ -223,13 +219,13 @@ void draw_lesson(Canvas& canvas, Rect rect, const LessonModel& model, std::strin
 }
 
 // Enter alone goes through a lesson, unless something else has a use for it.
-void add_enter_key(const LessonModel& model, Scene& scene) {
-    if (scene.session.look.present || command_for_key(scene.keys, "Enter")) return;
-    const Command go_to_answer = [](Session& session) { ++session.answer_requests; };
-    if (scene.session.question_open()) {
-        scene.keys.push_back({"Teaching", "Answer the question", {{"Enter", go_to_answer}}});
+void add_enter_key(const Session& session, const LessonModel& model, Controls& controls) {
+    if (session.look.present) return;
+    const Command go_to_answer = [](Session& changed) { ++changed.answer_requests; };
+    if (session.question_open()) {
+        controls.keys.push_back({"Teaching", "Answer the question", {{"Enter", go_to_answer}}});
     } else if (!model.next_links.empty()) {
-        scene.keys.push_back({"Teaching", "Go on with the course", {{"Enter", model.next_links.back().open}}});
+        controls.keys.push_back({"Teaching", "Go on with the course", {{"Enter", model.next_links.back().open}}});
     }
 }
 
@@ -240,21 +236,21 @@ void meet_answer_request(Canvas& canvas, const Page& page, u64 requests) {
 
 }  // namespace
 
-void add_lesson_panel(const Session& session, Scene& scene) {
+Panel lesson_panel(const Session& session, Controls& controls) {
     const auto model = std::make_shared<const LessonModel>(lesson_model(session));
-    add_glossary(session, scene, model->terms);
-    if (model->page == nullptr) return;
-    add_enter_key(*model, scene);
+    add_glossary(session, controls, model->terms);
+    if (model->page == nullptr) return {};
+    add_enter_key(session, *model, controls);
     const u64 requests = session.answer_requests;
-    scene.lesson = {[model, requests, visit = visit_to_save(session), page = session.name() + model->heading](
-                        Canvas& canvas, Rect rect, const Frame& frame) {
-                        GuessInProgress& guess = canvas.kept<GuessInProgress>();
-                        if (guess.page != page) guess = {page, ""};
-                        send_visit(canvas, visit, frame);
-                        meet_answer_request(canvas, *model->page, requests);
-                        draw_lesson(canvas, rect, *model, guess.text, frame.commands);
-                    },
-                    [model](const Canvas& canvas, float width) { return lesson_height(canvas, *model, width); }};
+    return {[model, requests, visit = visit_to_save(session), page = session.name() + model->heading](
+                Canvas& canvas, Rect rect, const Frame& frame) {
+                GuessInProgress& guess = canvas.kept<GuessInProgress>();
+                if (guess.page != page) guess = {page, ""};
+                send_visit(canvas, visit, frame);
+                meet_answer_request(canvas, *model->page, requests);
+                draw_lesson(canvas, rect, *model, guess.text, frame.commands);
+            },
+            [model](const Canvas& canvas, float width) { return lesson_height(canvas, *model, width); }};
 }
 
 }  // namespace warpchalk::gui

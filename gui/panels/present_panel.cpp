@@ -1,19 +1,15 @@
-#include "gui/panels/present_panel.hpp"
+#include "gui/panels/panels.hpp"
 
 #include <fmt/format.h>
 
 #include <algorithm>
 
 #include "gui/draw/marked_text.hpp"
-#include "gui/draw/widgets.hpp"
 #include "gui/model/debugging/findings_model.hpp"
-#include "gui/model/debugging/lane_table.hpp"
-#include "gui/model/editing/source_model.hpp"
 #include "gui/model/session/look.hpp"
 #include "gui/model/session/navigation.hpp"
 #include "gui/model/session/presenting.hpp"
 #include "gui/model/session/timeline_model.hpp"
-#include "gui/panels/slide_panel.hpp"
 
 namespace warpchalk::gui {
 namespace {
@@ -120,32 +116,23 @@ void draw_footer(Canvas& canvas, Rect rect, const Footer& footer, Commands& comm
 
 }  // namespace
 
-void add_present_keys(const Session& session, Scene& scene) {
+void add_present_keys(const Session& session, Controls& controls) {
     const std::string group = "Teaching";
-    scene.keys.push_back({group, "Present, or stop presenting", {{"p", toggle_present}, {"F5", toggle_present}}});
+    controls.keys.push_back({group, "Present, or stop presenting", {{"p", toggle_present}, {"F5", toggle_present}}});
     if (!session.look.present) return;
     // Esc first undoes what it would undo at the desk.
-    if (!session.finding) scene.keys.push_back({group, "Stop presenting", {{"Esc", toggle_present}}});
-    scene.keys.push_back({group, "On and back through the lesson", {{"PageDown", click_on}, {"PageUp", click_back}}});
-    scene.keys.push_back({group, "Show the source and the page's words", {{"P", toggle_slide}}});
+    if (!session.finding)
+        controls.take_keys(KeyRank::presenting, {group, "Stop presenting", {{"Esc", toggle_present}}});
+    controls.take_keys(KeyRank::presenting,
+                       {group, "On and back through the lesson", {{"PageDown", click_on}, {"PageUp", click_back}}});
+    controls.keys.push_back({group, "Show the source and the page's words", {{"P", toggle_slide}}});
 }
 
-void add_presentation(const Session& session, Scene& scene) {
-    if (!session.look.present || scene.cover) return;
-    if (session.presenting.on_slide) {
-        scene.cover = slide_panel(session.current_page(), scene.source);
-        scene.source = {[](Canvas&, Rect, const Frame&) {}};
-        return;
-    }
-    const auto& source = session.source;
-    scene.presents_source = scene.presents_source || source.editing || source.ptx;
-    scene.presents_beneath = scene.presents_beneath || session.window.lane_table;
-    scene.footer = {[footer = footer_for(session, scene.place)](Canvas& canvas, Rect rect, const Frame& frame) {
+Panel footer_panel(const Session& session, const TimelineModel& place, Controls& controls) {
+    if (const std::optional<Remark> remark = remark_for(session)) controls.strips.push_back(remark_strip(*remark));
+    return {[footer = footer_for(session, place)](Canvas& canvas, Rect rect, const Frame& frame) {
         draw_footer(canvas, rect, footer, frame.commands);
     }};
-    const std::optional<Remark> remark = remark_for(session);
-    if (remark && (scene.lesson || session.finding || remark->colour == &Theme::bad))
-        scene.strips.push_back(remark_strip(*remark));
 }
 
 }  // namespace warpchalk::gui

@@ -1,11 +1,6 @@
 // All that a frame shows. It is prepared from the session on the thread that runs commands, and never changes after.
 #pragma once
 
-#include <memory>
-#include <optional>
-#include <string>
-#include <vector>
-
 #include "gui/model/session/timeline_model.hpp"
 #include "gui/views/view.hpp"
 
@@ -31,13 +26,20 @@ struct KeyAction {
     Command command;
 };
 
-// One line of the list that `?` shows. Where two rows have one key, the later has it.
+// Where two rows have one key, the higher rank has it.
+enum class KeyRank : u8 { window, presenting, editing, tool, question, lecture, course, view };
+
+// One line of the list that `?` shows.
 struct KeyRow {
     std::string group;
     std::string meaning;
     std::vector<KeyAction> actions;
     std::string label;  // In place of the actions' keys, which are otherwise spelt out.
+    KeyRank rank = KeyRank::window;
 };
+
+// Null if the key does nothing. A capital that has no meaning of its own stands for its small letter.
+const KeyAction* action_for_key(const std::vector<KeyRow>& rows, const std::string& key);
 
 // Every item but the headings stands for a command.
 struct CommandMenu {
@@ -51,45 +53,50 @@ struct CommandMenu {
     }
 };
 
-struct Scene {
-    // A copy, which keeps the run and the scenario alive. While drawing, read its fields but not its replay.
-    Session session;
-    const View* view = nullptr;
-    Stage stage;
-    TimelineModel place;
-    std::string title;  // Of the window.
-    bool bare = false;  // No toolbar and no timeline, for a page that has controls of its own.
-
-    // The left column, from the top. A panel that is empty takes no room.
-    float left_width = 0;
-    Panel source;  // While hidden it is drawn in an empty Rect, so that it can see to its files.
-    Panel knobs;
-    Panel lesson;
-    Panel findings;
-
-    std::vector<Panel> strips;  // At the foot of the stage, in present mode too.
-    Panel beneath;              // Under the stage: the thread's details, unless something replaces them.
-    // Present mode leaves out `source` and `beneath`, unless something that needs them says so.
-    bool presents_source = false;
-    bool presents_beneath = false;
-    Panel timeline;
-    Panel footer;                 // Of present mode, in place of the timeline.
-    Panel cover;                  // If set, it has all the room under the toolbar.
-    std::vector<Panel> overlays;  // The last is drawn over the dimmed window, and takes all input.
-
-    // Of the toolbar.
+// What the parts of a scene add to. Each list is shown in the order of adding.
+struct Controls {
     CommandMenu open_menu;
     CommandMenu run_menu;
     CommandMenu machine_menu;
     CommandMenu tools_menu;
     CommandMenu export_menu;
-
     std::vector<KeyRow> keys;
+    std::vector<Panel> strips;    // At the foot of the stage, in present mode too.
+    std::vector<Panel> overlays;  // The last is drawn over the dimmed window, and takes all input.
     // Called twice a second on the drawing thread, even while the window is idle.
     std::vector<std::function<void(Commands&)>> watchers;
+
+    void take_keys(KeyRank rank, KeyRow row) { keys.emplace_back(std::move(row)).rank = rank; }
 };
 
-// Each feature has one function that adds to the scene or replaces parts of it, listed in gui/shell/extensions.cpp.
+struct Scene {
+    // A copy, which keeps the run and the scenario alive. While drawing, read its fields but not its replay.
+    Session session;
+    Stage stage;
+    std::string title;  // Of the window.
+    bool bare = false;  // No toolbar and no timeline, for a page that has controls of its own.
+
+    // The left column, from the top. A panel that is empty takes no room.
+    Panel source;  // While hidden it is drawn in an empty Rect, so that it can see to its files.
+    Panel knobs;
+    Panel lesson;
+    Panel findings;
+
+    Panel beneath;  // Under the stage.
+    Panel timeline;
+    Panel footer;  // Of present mode, in place of the timeline.
+    Panel cover;   // If set, it has all the room under the toolbar.
+    Controls controls;
+};
+
 std::shared_ptr<const Scene> prepare_scene(const Session& session);
+
+// Pixels to the design unit in a window of this size.
+float scale_for(float width, float height, const Look& look = {});
+Theme theme_for(const Look& look);
+
+void draw_screen(Canvas& canvas, const Scene& scene, const Frame& frame);
+// Along the foot of the window, for a notice or for progress.
+Rect status_line(const Canvas& canvas);
 
 }  // namespace warpchalk::gui

@@ -1,6 +1,5 @@
-#include "gui/panels/side_by_side_panel.hpp"
+#include "gui/panels/panels.hpp"
 
-#include "gui/draw/widgets.hpp"
 #include "gui/model/session/side_by_side.hpp"
 
 namespace warpchalk::gui {
@@ -36,24 +35,24 @@ void draw_half(Canvas& canvas, Rect rect, std::string_view id, const StageHalf& 
 
 }  // namespace
 
-void add_side_by_side(const Session& session, Scene& scene) {
+Stage side_by_side(const Session& session, Stage stage, Controls& controls) {
     const std::optional<Session> beside = session_beside(session);
-    scene.keys.push_back({"Teaching", "Keep this run side by side, or close it", {{"s", toggle_side_by_side}}});
-    scene.tools_menu.add("Side by side: keep this run to compare with (s)", toggle_side_by_side, beside.has_value());
-    if (!beside) return;
-    scene.keys.push_back({"Teaching", "Swap the two sides", {{"S", swap_sides}}});
-    scene.tools_menu.add("Swap the two sides (Shift+S)", swap_sides);
+    controls.keys.push_back({"Teaching", "Keep this run side by side, or close it", {{"s", toggle_side_by_side}}});
+    controls.tools_menu.add("Side by side: keep this run to compare with (s)", toggle_side_by_side, beside.has_value());
+    if (!beside) return stage;
+    controls.keys.push_back({"Teaching", "Swap the two sides", {{"S", swap_sides}}});
+    controls.tools_menu.add("Swap the two sides (Shift+S)", swap_sides);
 
-    const std::shared_ptr<const Scene> other = prepare_scene(*beside);
+    const auto other = std::make_shared<const Session>(*beside);
     const std::array<std::string, 2> labels = side_labels(session);
     // Present mode has no room for them.
     const std::array<std::string, 2> totals =
         session.look.present ? std::array<std::string, 2>{} : side_totals(session);
-    const StageHalf left{labels[0], scene.place.label, totals[0], scene.stage};
-    const StageHalf right{labels[1], other->place.label, totals[1], other->stage};
-    scene.stage.caption.clear();
-    // It holds the other scene, and so the run that its stage points into.
-    scene.stage.draw = [left, right, other](Canvas& canvas, Rect area, const Playback& playback, Commands& commands) {
+    const StageHalf left{labels[0], timeline_model(session).label, totals[0], stage};
+    const StageHalf right{labels[1], timeline_model(*other).label, totals[1], prepare_stage(*other)};
+    stage.caption.clear();
+    // It holds the other session, and so the run that its stage points into.
+    stage.draw = [left, right, other](Canvas& canvas, Rect area, const Playback& playback, Commands& commands) {
         constexpr float gap = 24;
         const Rect own = area.cut_left((area.w - gap) / 2, gap);
         const auto height = [&](const StageHalf& half) {
@@ -72,6 +71,7 @@ void add_side_by_side(const Session& session, Scene& scene) {
             swap_sides(changed);
         });
     };
+    return stage;
 }
 
 }  // namespace warpchalk::gui

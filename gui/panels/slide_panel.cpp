@@ -1,6 +1,5 @@
-#include "gui/panels/slide_panel.hpp"
+#include "gui/panels/panels.hpp"
 
-#include "gui/draw/widgets.hpp"
 #include "sim/base/text.hpp"
 
 namespace warpchalk::gui {

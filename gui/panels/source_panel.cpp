@@ -1,18 +1,11 @@
-#include "gui/panels/source_panel.hpp"
+#include "gui/panels/panels.hpp"
 
-#include "gui/draw/widgets.hpp"
-#include "gui/panels/small_button.hpp"
-#include "gui/panels/source/breakpoint_strip.hpp"
-#include "gui/panels/source/code_lines.hpp"
-#include "gui/panels/source/editor_input.hpp"
-#include "gui/panels/source/ptx_pane.hpp"
+#include "gui/panels/code_lines.hpp"
 
 namespace warpchalk::gui {
 namespace {
 
 constexpr float source_title_height = 34;
-constexpr float editing_width = 590;
-constexpr float ptx_width = 300;
 
 // What the scene holds of the panel.
 struct SourceScene {
@@ -126,9 +119,11 @@ void draw_source(Canvas& canvas, Rect rect, const SourceScene& scene, const Fram
     SourceState& state = canvas.kept<SourceState>();
     Editor* editor = frame.live ? &state.editor : nullptr;
     if (editor != nullptr) {
-        if (const auto wait = editor->update(scene.model, canvas.now(), frame.commands)) canvas.wake_in(*wait);
+        if (const auto wait = editor->update(scene.model, canvas.input.now, frame.commands)) canvas.wake_in(*wait);
         // Present mode brings the source out for editing; under anything else it takes no keys.
-        const bool reachable = rect.w > 0 || (scene.present && (editor->focused() || is_ctrl_e_pressed()));
+        const bool reachable =
+            rect.w > 0 ||
+            (scene.present && (editor->focused() || std::ranges::count(canvas.input.keys, "Ctrl+E") != 0));
         if (reachable) read_editor_keys(canvas, rect, *editor, state.caret, frame.commands);
         if (!reachable && editor->focused()) editor->close(frame.commands);
     }
@@ -163,43 +158,40 @@ void draw_source(Canvas& canvas, Rect rect, const SourceScene& scene, const Fram
 }
 
 // A new scene makes the editor look at its files, and comes with new stamps.
-void watch_files(const std::vector<EditableFile>& files, Scene& scene) {
-    for (const EditableFile& file : files) {
-        scene.watchers.emplace_back([home = file.home, stamp = stamp_of(file.home)](Commands& commands) {
-            if (stamp_of(home) != stamp) commands.emplace_back(Latest{"files", [](Session&) {}});
+void watch_files(const SourceModel& model, Controls& controls) {
+    for (const EditableFile& file : model.editable) {
+        const auto stamp = [files = model.files, home = file.home] { return stamp_of(*files, home); };
+        controls.watchers.emplace_back([stamp, seen = stamp()](Commands& commands) {
+            if (stamp() != seen) commands.emplace_back(Latest{"files", [](Session&) {}});
         });
     }
 }
 
-void add_editing_keys(Scene& scene) {
+void add_editing_keys(Controls& controls) {
     const Command refuse = [](Session& session) {
         session.notice = editable_files(session).empty() ? "This run came without files to edit."
                                                          : "Show the source, and a file of yours in it, to edit it.";
     };
-    scene.keys.push_back({"Source", "Edit the source; Esc stops", {{"Ctrl+E", refuse}}});
-    scene.keys.push_back({"Source", "Save, revert, run now", {}, "Ctrl+S  Ctrl+R  Ctrl+Enter"});
-    scene.keys.push_back({"Source", "Undo, redo", {}, "Ctrl+Z  Ctrl+Y"});
-    scene.keys.push_back({"Source", "Comment out, find the word again", {}, "Ctrl+/  Ctrl+F"});
-    scene.keys.push_back({"Source", "Show the PTX", {{"x", toggle_ptx}}});
+    controls.keys.push_back({"Source", "Edit the source; Esc stops", {{"Ctrl+E", refuse}}});
+    controls.keys.push_back({"Source", "Save, revert, run now", {}, "Ctrl+S  Ctrl+R  Ctrl+Enter"});
+    controls.keys.push_back({"Source", "Undo, redo", {}, "Ctrl+Z  Ctrl+Y"});
+    controls.keys.push_back({"Source", "Comment out, find the word again", {}, "Ctrl+/  Ctrl+F"});
+    controls.keys.push_back({"Source", "Show the PTX", {{"x", toggle_ptx}}});
 }
 
 }  // namespace
 
-void add_source_panel(const Session& session, Scene& scene) {
+Panel source_panel(const Session& session, Controls& controls) {
     const SourceChoice& choice = session.source;
     const auto source = std::make_shared<const SourceScene>(
         SourceScene{std::make_shared<const SourceModel>(source_model(session)), choice,
                     choice.ptx ? ptx_listing(session) : PtxListing{}, session.look.present});
-    if (choice.editing) scene.left_width = editing_width;
-    if (choice.ptx) scene.left_width = std::max(scene.left_width, 440.0F) + ptx_width;
-    scene.source = {
-        [source](Canvas& canvas, Rect rect, const Frame& frame) { draw_source(canvas, rect, *source, frame); },
-        [source](const Canvas& canvas, float width) { return source_height(canvas, *source, width); }};
-    watch_files(source->model->editable, scene);
-    add_editing_keys(scene);
-    if (choice.editing) scene.keys.push_back({"Source", "Stop editing", {{"Esc", stop_editing}}});
-    scene.tools_menu.add("PTX beside the source", toggle_ptx, choice.ptx);
-    add_breakpoints(session, scene);
+    watch_files(*source->model, controls);
+    add_editing_keys(controls);
+    if (choice.editing) controls.take_keys(KeyRank::editing, {"Source", "Stop editing", {{"Esc", stop_editing}}});
+    controls.tools_menu.add("PTX beside the source", toggle_ptx, choice.ptx);
+    return {[source](Canvas& canvas, Rect rect, const Frame& frame) { draw_source(canvas, rect, *source, frame); },
+            [source](const Canvas& canvas, float width) { return source_height(canvas, *source, width); }};
 }
 
 }  // namespace warpchalk::gui

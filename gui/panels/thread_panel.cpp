@@ -1,12 +1,8 @@
-#include "gui/panels/thread_panel.hpp"
+#include "gui/panels/panels.hpp"
 
 #include <algorithm>
 #include <cmath>
 #include <span>
-
-#include "gui/draw/widgets.hpp"
-#include "gui/panels/lanes_panel.hpp"
-#include "gui/panels/small_button.hpp"
 
 namespace warpchalk::gui {
 namespace {
@@ -93,16 +89,12 @@ void draw_thread_details(Canvas& canvas, Rect rect, const ThreadDetails& details
 
 }  // namespace
 
-void add_thread_panel(const Session& session, Scene& scene) {
+Panel thread_panel(const Session& session, ThreadDetails details, Controls& controls) {
     const bool table = session.window.lane_table;
-    scene.keys.push_back({"Source", "Variables of all lanes", {{"v", toggle_lane_table}}});
-    scene.tools_menu.add("Variables of all lanes", toggle_lane_table, table);
-    if (scene.beneath) return;
-    if (table) {
-        scene.beneath = lanes_panel(lane_table(session));
-        return;
-    }
-    scene.beneath = {[details = scene.stage.details](Canvas& canvas, Rect rect, const Frame& frame) {
+    controls.keys.push_back({"Source", "Variables of all lanes", {{"v", toggle_lane_table}}});
+    controls.tools_menu.add("Variables of all lanes", toggle_lane_table, table);
+    if (table) return lanes_panel(lane_table(session));
+    return {[details = std::move(details)](Canvas& canvas, Rect rect, const Frame& frame) {
         draw_thread_details(canvas, rect, details, frame);
     }};
 }

@@ -1,10 +1,10 @@
-#include "gui/panels/timeline_panel.hpp"
+#include "gui/panels/panels.hpp"
 
 #include <fmt/format.h>
 
-#include "gui/draw/widgets.hpp"
 #include "gui/model/session/navigation.hpp"
 #include "gui/model/session/phrases.hpp"
+#include "gui/model/session/timeline_model.hpp"
 #include "sim/base/text.hpp"
 
 namespace warpchalk::gui {
@@ -84,9 +84,8 @@ void draw_timeline(Canvas& canvas, Rect rect, const TimelineModel& model, const 
 
 }  // namespace
 
-void add_timeline(const Session& session, Scene& scene) {
-    scene.place = timeline_model(session);
-    scene.timeline = {[model = scene.place](Canvas& canvas, Rect rect, const Frame& frame) {
+Panel timeline_panel(const TimelineModel& model) {
+    return {[model](Canvas& canvas, Rect rect, const Frame& frame) {
         draw_timeline(canvas, rect, model, frame.playback, frame.commands);
     }};
 }

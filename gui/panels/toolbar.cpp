@@ -1,15 +1,12 @@
-#include "gui/panels/toolbar.hpp"
+#include "gui/panels/panels.hpp"
 
 #include <utility>
 
-#include "gui/draw/widgets.hpp"
+#include "gui/model/course/course_model.hpp"
 #include "gui/model/session/look.hpp"
 #include "gui/model/session/navigation.hpp"
 #include "gui/model/session/phrases.hpp"
 #include "gui/model/session/setup.hpp"
-#include "gui/panels/key_list.hpp"
-#include "scenarios/catalogue.hpp"
-#include "sim/base/error.hpp"
 #include "sim/base/text.hpp"
 
 namespace warpchalk::gui {
@@ -17,18 +14,6 @@ namespace {
 
 constexpr float tool_gap = 8;
 constexpr float tab_size = 16;
-
-// Read once, since every scene lists them.
-const std::vector<Lesson>& lessons_to_offer() {
-    static const std::vector<Lesson> all = [] {
-        try {
-            return lessons();
-        } catch (const InputError&) {
-            return std::vector<Lesson>{};  // A target of the user's own opens without them.
-        }
-    }();
-    return all;
-}
 
 void add_run_menu(const Session& session, CommandMenu& menu) {
     const Settings& settings = session.settings;
@@ -73,15 +58,16 @@ float tabs_width(const Canvas& canvas) {
 
 void draw_tabs(Canvas& canvas, Rect row, const Scene& scene, Commands& commands) {
     const Theme& theme = canvas.theme;
+    const View& shown = view_of(scene.session);
     const float spare = std::min(30.0F, (row.w - tabs_width(canvas)) / real(views().size()));
     if (spare < 0) {
         CommandMenu menu;
         for (const View& view : views())
-            menu.add(std::string(view.title), ShowView{std::string(view.name)}, &view == scene.view);
-        return draw_command_menu(canvas, row.cut_left(150), "view", scene.view->title, menu, commands);
+            menu.add(std::string(view.title), ShowView{std::string(view.name)}, view.name == shown.name);
+        return draw_command_menu(canvas, row.cut_left(150), "view", shown.title, menu, commands);
     }
     for (const View& view : views()) {
-        const bool current = &view == scene.view && !scene.cover;
+        const bool current = view.name == shown.name && !scene.cover;
         const Rect tab = row.cut_left(canvas.width(view.title, {Face::bold, tab_size}) + 16 + spare / 2, spare / 2);
         const Touch touch = canvas.touch(tab, view.name);
         canvas.text(tab.centre(), view.title,
@@ -94,25 +80,25 @@ void draw_tabs(Canvas& canvas, Rect row, const Scene& scene, Commands& commands)
 
 }  // namespace
 
-void add_menus(const Session& session, Scene& scene) {
-    add_run_menu(session, scene.run_menu);
+void add_menus(const Session& session, Controls& controls) {
+    add_run_menu(session, controls.run_menu);
     for (const Machine& machine : machines()) {
-        scene.machine_menu.add(std::string(machine.title), ChangeSettings{{.machine = std::string(machine.name)}},
-                               machine.name == session.settings.machine);
+        controls.machine_menu.add(std::string(machine.title), ChangeSettings{{.machine = std::string(machine.name)}},
+                                  machine.name == session.settings.machine);
     }
-    scene.tools_menu.add("Light theme (t)", toggle_theme, session.look.light);
-    scene.tools_menu.add("Larger (Ctrl +)", ChangeZoom{1});
-    scene.tools_menu.add("Smaller (Ctrl -)", ChangeZoom{-1});
+    controls.tools_menu.add("Light theme (t)", toggle_theme, session.look.light);
+    controls.tools_menu.add("Larger (Ctrl +)", ChangeZoom{1});
+    controls.tools_menu.add("Smaller (Ctrl -)", ChangeZoom{-1});
 }
 
-void add_lesson_list(const Session& session, Scene& scene) {
+void add_lesson_list(const Session& session, Controls& controls) {
     const Scenario* scenario = session.target.scenario.get();
     std::optional<std::string> chapter;
-    for (const Lesson& lesson : lessons_to_offer()) {
+    for (const Lesson& lesson : lessons_first_seen(session)) {
         if (std::exchange(chapter, lesson.chapter) != lesson.chapter)
-            scene.open_menu.add_heading(lesson.chapter.empty() ? "Lessons" : lesson.chapter);
-        scene.open_menu.add(lesson.title, OpenScenario{lesson.folder},
-                            scenario != nullptr && scenario->folder == lesson.folder);
+            controls.open_menu.add_heading(lesson.chapter.empty() ? "Lessons" : lesson.chapter);
+        controls.open_menu.add(lesson.title, OpenLesson{lesson.folder},
+                               scenario != nullptr && scenario->folder == lesson.folder);
     }
 }
 
@@ -125,7 +111,7 @@ void draw_toolbar(Canvas& canvas, Rect rect, const Scene& scene, Commands& comma
     draw_command_menu(
         canvas, rect.cut_left(roomy ? 305 : 250, 16), "lesson",
         scenario != nullptr && !scenario->title.empty() ? scenario->title : name.substr(name.rfind('/') + 1),
-        scene.open_menu, commands);
+        scene.controls.open_menu, commands);
 
     struct Tool {
         std::string_view id;
@@ -137,10 +123,10 @@ void draw_toolbar(Canvas& canvas, Rect rect, const Scene& scene, Commands& comma
     const std::array<Tool, 4> tools{{
         {"run",
          capitalised(std::string(name_of(settings.schedule))) + (settings.build == Build::optimised ? " · opt." : ""),
-         &scene.run_menu},
-        {"machine", std::string(machine.substr(0, machine.find(':'))), &scene.machine_menu},
-        {"tools", "Tools", &scene.tools_menu},
-        {"export", "Export", &scene.export_menu},
+         &scene.controls.run_menu},
+        {"machine", std::string(machine.substr(0, machine.find(':'))), &scene.controls.machine_menu},
+        {"tools", "Tools", &scene.controls.tools_menu},
+        {"export", "Export", &scene.controls.export_menu},
     }};
     float width = 78 + tool_gap + 32;
     for (const Tool& tool : tools) width += menu_width(canvas, tool.label) + tool_gap;
@@ -152,7 +138,7 @@ void draw_toolbar(Canvas& canvas, Rect rect, const Scene& scene, Commands& comma
     }
     if (button(canvas, right.cut_left(78, tool_gap), "present", "Present", Emphasis::plain, "Fill the screen (p)"))
         commands.emplace_back(toggle_present);
-    if (button(canvas, right, "keys", "?", Emphasis::plain, "List the keys")) commands.emplace_back(ListKeys{});
+    if (button(canvas, right, "keys", "?", Emphasis::plain, "List the keys")) commands.emplace_back(list_keys);
 }
 
 }  // namespace warpchalk::gui

@@ -2,9 +2,9 @@
 #include <cmath>
 #include <memory>
 
+#include "gui/draw/diagram.hpp"
 #include "gui/model/session/navigation.hpp"
 #include "gui/model/views/divergence_model.hpp"
-#include "gui/views/lane_parts.hpp"
 #include "gui/views/view.hpp"
 
 namespace warpchalk::gui {

@@ -1,9 +1,8 @@
 // Draws the two accesses of a race, and who has come to a barrier.
+#include "gui/draw/diagram.hpp"
 #include "gui/draw/marked_text.hpp"
 #include "gui/model/session/navigation.hpp"
 #include "gui/model/views/finding_picture.hpp"
-#include "gui/views/lane_parts.hpp"
-#include "gui/views/parts.hpp"
 #include "gui/views/view.hpp"
 
 namespace warpchalk::gui {
@@ -88,7 +87,7 @@ void draw_barrier_status(Canvas& canvas, Rect cell, BarrierStatus status) {
     }
 }
 
-void draw_roll_key(Canvas& canvas, Rect row, const BarrierPicture& barrier) {
+void draw_barrier_legend(Canvas& canvas, Rect row, const BarrierPicture& barrier) {
     for (const auto& [status, words] : {std::pair{BarrierStatus::came, "waits at the barrier"},
                                         {BarrierStatus::missed, "misses it"},
                                         {BarrierStatus::returned, "has returned, which is allowed"}}) {
@@ -101,7 +100,7 @@ void draw_barrier(Canvas& canvas, Rect area, const BarrierPicture& barrier, Thre
     const Theme& theme = canvas.theme;
     heading(canvas, area.cut_top(heading_height, 12), barrier.title);
     draw_excerpt(canvas, area.cut_bottom(24, 4), barrier.absentees, theme.figures().in(theme.bad));
-    draw_roll_key(canvas, area.cut_bottom(22, 10), barrier);
+    draw_barrier_legend(canvas, area.cut_bottom(22, 10), barrier);
 
     const auto threads = static_cast<u32>(barrier.threads.size());
     const u32 per_row = std::min(threads, std::max(barrier.warp_size, threads > 512 ? 64U : 32U));

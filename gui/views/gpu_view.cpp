@@ -3,9 +3,8 @@
 
 #include <algorithm>
 
-#include "gui/draw/bar_chart.hpp"
+#include "gui/draw/diagram.hpp"
 #include "gui/model/views/gpu_model.hpp"
-#include "gui/views/lane_parts.hpp"
 #include "gui/views/view.hpp"
 #include "sim/compare/wording.hpp"
 
@@ -15,6 +14,19 @@ namespace {
 constexpr float compared_array_height = 118;
 constexpr float compared_band_height = 85;
 constexpr float least_lower_height = 230;
+
+struct ChartBar {
+    std::string place;
+    double height = 0;
+    std::string figure;
+    bool chosen = false;
+};
+
+struct BarChart {
+    std::string title;
+    std::string across;  // What the places are.
+    std::vector<ChartBar> bars;
+};
 
 struct SweepCharts {
     std::string title;
@@ -45,6 +57,26 @@ SweepCharts sweep_charts(const compare::SweepResult& sweep, const KnobValues& kn
             charts.real.bars.push_back({point.value, *measured, fmt::format("{:.0f}", *measured), chosen});
     }
     return charts;
+}
+
+void draw_bar_chart(Canvas& canvas, Rect rect, const BarChart& chart, Colour colour) {
+    constexpr float figure_height = 22;
+    const Theme& theme = canvas.theme;
+    canvas.text_in(rect.cut_top(24, 2), chart.title, {Face::bold, 15.5F, colour}, Align::centre);
+    canvas.text_in(rect.cut_bottom(20), chart.across, theme.note(), Align::centre);
+    const Rect places = rect.cut_bottom(24);
+    if (rect.h < 2 * figure_height || chart.bars.empty()) return;
+    const double tallest = std::max(1e-9, std::ranges::max(chart.bars, {}, &ChartBar::height).height);
+    const float pitch = rect.w / real(chart.bars.size());
+    Rect columns = rect;
+    for (const ChartBar& bar : chart.bars) {
+        Rect column = columns.cut_left(pitch);
+        const Rect filled = column.cut_bottom(real(bar.height / tallest) * (rect.h - figure_height));
+        canvas.fill(filled.inset(pitch * 0.17F, 0), bar.chosen ? theme.chosen : colour);
+        canvas.text_if_fits(column.cut_bottom(figure_height).inset(1, 0), bar.figure, theme.code());
+        canvas.text_if_fits({column.x + 1, places.y, pitch - 2, places.h}, bar.place, theme.figures());
+    }
+    canvas.line({rect.x, rect.bottom()}, {rect.right(), rect.bottom()}, theme.rule);
 }
 
 void draw_sweep(Canvas& canvas, Rect area, const SweepCharts& charts) {

@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "gui/views/lane_parts.hpp"
+#include "gui/draw/diagram.hpp"
 
 namespace warpchalk::gui {
 namespace {

@@ -1,11 +1,11 @@
 // The host's memory and the device's, with the bus between them.
 #include <map>
 
+#include "gui/draw/diagram.hpp"
 #include "gui/draw/marked_text.hpp"
 #include "gui/model/session/host_stepping.hpp"
 #include "gui/model/views/host_model.hpp"
 #include "gui/views/host_card.hpp"
-#include "gui/views/lane_parts.hpp"
 #include "gui/views/view.hpp"
 
 namespace warpchalk::gui {

@@ -1,7 +1,8 @@
 #include "gui/views/memory_view.hpp"
 
+#include "gui/draw/diagram.hpp"
 #include "gui/model/session/navigation.hpp"
-#include "gui/views/lane_parts.hpp"
+#include "gui/views/threads/painters.hpp"
 #include "gui/views/view.hpp"
 
 namespace warpchalk::gui {

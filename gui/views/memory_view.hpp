@@ -1,9 +1,8 @@
 // What the Memory view's pictures share: the row of lanes that their wires lead to.
 #pragma once
 
+#include "gui/draw/diagram.hpp"
 #include "gui/model/views/memory_model.hpp"
-#include "gui/views/lane_parts.hpp"
-#include "gui/views/parts.hpp"
 
 namespace warpchalk::gui {
 

@@ -1,12 +1,11 @@
 // Draws where a value came from: levels of values joined by wires, and beside them the arrays with their cells lit.
 #include <algorithm>
 
-#include "gui/model/debugging/value_words.hpp"
+#include "gui/draw/diagram.hpp"
+#include "gui/model/debugging/value_trail.hpp"
 #include "gui/model/run/block_hue.hpp"
 #include "gui/model/session/phrases.hpp"
 #include "gui/model/views/origin_model.hpp"
-#include "gui/views/lane_parts.hpp"
-#include "gui/views/parts.hpp"
 #include "gui/views/view.hpp"
 
 namespace warpchalk::gui {

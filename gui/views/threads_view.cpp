@@ -1,9 +1,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "gui/draw/diagram.hpp"
 #include "gui/model/threads/threads_commands.hpp"
-#include "gui/views/lane_parts.hpp"
-#include "gui/views/parts.hpp"
 #include "gui/views/threads/painters.hpp"
 #include "gui/views/view.hpp"
 #include "sim/base/error.hpp"

@@ -30,20 +30,9 @@ struct View {
 
 // In the order of their tabs.
 std::span<const View> views();
-// Null if there is none such.
-const View* find_view(std::string_view name);
+const View& view_of(const Session& session);
 
 // The picture of a finding that has one of its own, which takes the place of any view.
 std::optional<Stage> prepare_finding_stage(const Session& session);
-
-Stage prepare_threads_view(const Session& session);
-Stage prepare_memory_view(const Session& session);
-Stage prepare_divergence_view(const Session& session);
-Stage prepare_host_view(const Session& session);
-Stage prepare_origin_view(const Session& session);
-Stage prepare_gpu_view(const Session& session);
-
-// As `open_session`, and throws InputError too if there is no view of the name that `place` gives.
-Session open_checked_session(const Target& target, const Place& place);
 
 }  // namespace warpchalk::gui

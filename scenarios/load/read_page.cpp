@@ -5,6 +5,7 @@
 
 #include "scenarios/load/sections.hpp"
 #include "scenarios/measure.hpp"
+#include "scenarios/show_options.hpp"
 #include "scenarios/typed_numbers.hpp"
 #include "sim/base/error.hpp"
 #include "sim/machine/machine.hpp"

@@ -4,6 +4,7 @@
 #include <catch2/matchers/catch_matchers_string.hpp>
 #include <filesystem>
 
+#include "gui/desktop/platform.hpp"
 #include "scenarios/catalogue.hpp"
 #include "sim/base/files.hpp"
 #include "sim/base/text_file.hpp"
@@ -18,7 +19,7 @@ namespace {
 
 // A Document saves nothing when it is destroyed, so opening another is as after a crash.
 Document document_at(const std::string& path) {
-    return {home_of(path), ""};
+    return {desktop_platform().files, desktop_platform().files.home_of(path), ""};
 }
 
 }  // namespace
@@ -64,9 +65,9 @@ TEST_CASE("the user's file is written only by saving, and then as it was encoded
 TEST_CASE("homework is saved unasked, and reverts to what another editor last saved", "[editor]") {
     const TemporaryUserData data;
     const TemporaryFolder folder;
-    FileHome home = home_of(folder.write("k.cu", "a\r\n"));
+    FileHome home = desktop_platform().files.home_of(folder.write("k.cu", "a\r\n"));
     home.is_homework = true;
-    Document document(home, "");
+    Document document(desktop_platform().files, home, "");
     document.buffer.type("mine ");
     document.keep();
     CHECK(folder.read("k.cu") == "mine a\r\n");
@@ -117,7 +118,7 @@ TEST_CASE("a draft of format 1 is recovered, and one that cannot be read is set 
     const TemporaryUserData data;
     const TemporaryFolder folder;
     const std::string path = folder.write("k.cu", "a\nb\nc, changed since\n");
-    const std::string draft = home_of(path).draft.substr(data.path().size() + 1);
+    const std::string draft = desktop_platform().files.home_of(path).draft.substr(data.path().size() + 1);
     data.write(draft, "warpchalk draft 1\n6\na\nb\nc\nmine\nb\nc\n");
     CHECK(document_at(path).buffer.text() == "mine\nb\nc, changed since\n");
 

@@ -5,8 +5,9 @@
 #include <string>
 #include <vector>
 
-#include "gui/shell/offscreen.hpp"
-#include "gui/shell/workbench.hpp"
+#include "gui/desktop/offscreen.hpp"
+#include "gui/desktop/platform.hpp"
+#include "gui/desktop/workbench.hpp"
 #include "tests/support/support.hpp"
 
 namespace warpchalk::testing {

@@ -2,9 +2,9 @@
 #include <catch2/catch_test_macros.hpp>
 #include <catch2/matchers/catch_matchers_string.hpp>
 
+#include "gui/desktop/platform.hpp"
 #include "gui/model/editing/editor.hpp"
 #include "gui/model/session/breakpoints.hpp"
-#include "gui/model/session/load_target.hpp"
 #include "gui/model/session/setup.hpp"
 #include "tests/gui/user_data.hpp"
 

@@ -3,10 +3,10 @@
 #include <catch2/generators/catch_generators.hpp>
 #include <catch2/matchers/catch_matchers_string.hpp>
 
+#include "gui/desktop/platform.hpp"
 #include "gui/model/debugging/lane_table.hpp"
 #include "gui/model/editing/source_model.hpp"
 #include "gui/model/session/breakpoints.hpp"
-#include "gui/model/session/load_target.hpp"
 #include "tests/gui/driver.hpp"
 #include "tests/gui/legibility.hpp"
 #include "tests/gui/sessions.hpp"

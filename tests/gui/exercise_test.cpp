@@ -1,10 +1,10 @@
 #include <catch2/catch_test_macros.hpp>
 #include <catch2/matchers/catch_matchers_string.hpp>
 
+#include "gui/desktop/platform.hpp"
 #include "gui/model/course/exercise_model.hpp"
 #include "gui/model/debugging/findings_model.hpp"
 #include "gui/model/editing/edits.hpp"
-#include "gui/model/session/load_target.hpp"
 #include "scenarios/grading/class/class_marks.hpp"
 #include "scenarios/grading/exercise_list.hpp"
 #include "scenarios/grading/starting_points.hpp"

@@ -3,10 +3,10 @@
 #include <catch2/generators/catch_generators.hpp>
 #include <set>
 
+#include "gui/desktop/platform.hpp"
 #include "gui/model/debugging/turns.hpp"
 #include "gui/model/debugging/value_highlights.hpp"
 #include "gui/model/debugging/witnesses.hpp"
-#include "gui/model/session/load_target.hpp"
 #include "gui/model/session/navigation.hpp"
 #include "gui/model/session/setup.hpp"
 #include "gui/model/views/origin_model.hpp"

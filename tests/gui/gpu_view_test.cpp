@@ -1,9 +1,9 @@
 #include <algorithm>
 #include <catch2/catch_test_macros.hpp>
 
+#include "gui/desktop/offscreen.hpp"
 #include "gui/model/session/setup.hpp"
 #include "gui/model/views/gpu_model.hpp"
-#include "gui/shell/offscreen.hpp"
 #include "scenarios/record.hpp"
 #include "scenarios/stored_results.hpp"
 #include "tests/gui/sessions.hpp"
@@ -62,4 +62,16 @@ TEST_CASE("a recording brings its own results to the window, damaged or not", "[
 TEST_CASE("on a projector the sweep comes first, and a short array is shown whole", "[gpu view]") {
     CHECK(gpu_view_says(open_session(target_named("coalescing"), {.view = "gpu", .present = true}), "useful GB/s"));
     CHECK_FALSE(gpu_view_says(open_session(target_named("threads"), {.view = "gpu", .present = true}), "…"));
+}
+
+TEST_CASE("a sweep's bars are among the shapes that a page is exported from") {
+    const Session session = open_session(target_named("coalescing"), {.view = "gpu"});
+    const Drawing drawing = Painter({}).trace(*prepare_scene(session));
+    const auto is_bar = [](const Shape& shape) {
+        const Colour ink = Theme{}.write;
+        return shape.kind == Shape::Kind::box && shape.size == 0 && shape.colour.red == ink.red &&
+               shape.colour.green == ink.green && shape.points[2].x - shape.points[0].x > 8;
+    };
+    // The bar of the knob's present value has another colour.
+    CHECK(std::ranges::count_if(drawing, is_bar) == std::ssize(gpu_model(session)->sweeps.at(0).points) - 1);
 }

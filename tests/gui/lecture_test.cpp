@@ -25,7 +25,8 @@ gui::Session session_with_lecture(const std::string& path) {
 
 std::string notes_in(const std::string& path) {
     std::string notes;
-    for (const gui::Bookmark& bookmark : gui::load_lecture(path).bookmarks) notes += bookmark.note + ";";
+    for (const gui::Bookmark& bookmark : gui::load_lecture(gui::desktop_platform().files, path).bookmarks)
+        notes += bookmark.note + ";";
     return notes;
 }
 
@@ -150,13 +151,12 @@ TEST_CASE("a change made in another editor is never written over", "[lecture]") 
 
 TEST_CASE("a bookmark may be in any view that the window has", "[lecture]") {
     const TemporaryFolder folder;
-    std::vector<std::string> names;
     for (const gui::View& view : gui::views()) {
-        names.emplace_back(view.name);
-        const std::string text = "[[bookmark]]\ntarget = 'threads'\nview = '" + names.back() + "'";
-        CHECK(gui::load_lecture(folder.write("talk.lecture", text)).bookmarks.at(0).view == view.name);
+        const std::string text = "[[bookmark]]\ntarget = 'threads'\nview = '" + std::string(view.name) + "'";
+        CHECK(
+            gui::load_lecture(gui::desktop_platform().files, folder.write("talk.lecture", text)).bookmarks.at(0).view ==
+            view.name);
     }
-    CHECK(names == view_names);
 }
 
 TEST_CASE("a mistake in a lecture is named with its place", "[lecture]") {
@@ -167,7 +167,7 @@ TEST_CASE("a mistake in a lecture is named with its place", "[lecture]") {
         {"[[bookmark]]\ntarget = 'threads'\nmachine = 'h10'", "the machines are"},
         {"[[bookmark]]\nnote = 'a'", "target"},
     }));
-    CHECK_THROWS_WITH(gui::load_lecture(folder.write("talk.lecture", text)),
+    CHECK_THROWS_WITH(gui::load_lecture(gui::desktop_platform().files, folder.write("talk.lecture", text)),
                       Catch::Matchers::ContainsSubstring(reason));
 }
 

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "gui/shell/offscreen.hpp"
+#include "gui/desktop/offscreen.hpp"
 
 namespace warpchalk::testing {
 

@@ -2,9 +2,9 @@
 #include <catch2/generators/catch_generators.hpp>
 #include <catch2/generators/catch_generators_range.hpp>
 
+#include "gui/export/exporter.hpp"
 #include "gui/model/session/navigation.hpp"
 #include "gui/model/session/setup.hpp"
-#include "gui/shell/export/exporter.hpp"
 #include "gui/views/view.hpp"
 #include "sim/base/error.hpp"
 #include "tests/gui/legibility.hpp"
@@ -58,8 +58,8 @@ TEST_CASE("a picture has the colours of what it shows", "[picture]") {
         return count;
     };
     const Theme theme;
-    const Image reading = render(session_at("coalescing", 1), {800, 450});
-    const Image writing = render(session_at("coalescing", 2), {800, 450});
+    const Image reading = Painter({800, 450}).render(*prepare_scene(session_at("coalescing", 1)));
+    const Image writing = Painter({800, 450}).render(*prepare_scene(session_at("coalescing", 2)));
     CHECK(pixels_of(reading, theme.panel) > 800 * 450 / 2);
     CHECK(pixels_of(reading, theme.read) > pixels_of(writing, theme.read) + 2000);
     CHECK(pixels_of(writing, theme.write) > pixels_of(reading, theme.write) + 2000);
@@ -68,7 +68,7 @@ TEST_CASE("a picture has the colours of what it shows", "[picture]") {
 TEST_CASE("export writes a PNG, and refuses what it cannot draw", "[picture]") {
     const TemporaryFolder folder;
     const Target target = target_named("coalescing");
-    const Session session = open_checked_session(target, {.view = "memory", .step = 1});
+    const Session session = open_session(target, {.view = "memory", .step = 1});
     const std::string path = folder.path() + "/x.png";
     const PictureSize small{640, 360};
     export_session(session, {.path = path, .size = small});
@@ -76,7 +76,7 @@ TEST_CASE("export writes a PNG, and refuses what it cannot draw", "[picture]") {
     CHECK(png.starts_with("\x89PNG"));
     CHECK(png.substr(16, 8) == std::string("\0\0\x02\x80\0\0\x01\x68", 8));
 
-    CHECK_THROWS_AS(open_checked_session(target, {.view = "memroy"}), InputError);
+    CHECK_THROWS_AS(open_session(target, {.view = "memroy"}), InputError);
     CHECK_THROWS_AS(export_session(session, {.path = path, .size = PictureSize{1, 1}}), InputError);
     CHECK_THROWS_AS(export_session(session, {.path = folder.path() + "/missing/x.png", .size = small}), InputError);
     CHECK(folder.read("x.png") == png);

@@ -8,7 +8,7 @@
 #include <map>
 #include <optional>
 
-#include "gui/shell/frame_report.hpp"
+#include "gui/desktop/workbench.hpp"
 #include "tests/gui/background_process.hpp"
 #include "tests/gui/driver.hpp"
 #include "tests/support/shell.hpp"

@@ -6,12 +6,14 @@
 #include "gui/model/course/lesson_model.hpp"
 #include "gui/model/debugging/findings_model.hpp"
 #include "gui/model/editing/source_model.hpp"
+#include "gui/model/files/lecture_commands.hpp"
 #include "gui/model/session/navigation.hpp"
 #include "gui/model/session/setup.hpp"
 #include "gui/model/session/timeline_model.hpp"
 #include "scenarios/record.hpp"
 #include "sim/base/error.hpp"
 #include "tests/gui/sessions.hpp"
+#include "tests/support/support.hpp"
 
 using namespace warpchalk;
 using namespace warpchalk::gui;
@@ -160,4 +162,20 @@ TEST_CASE("wrapping source loses nothing, and leaves room for marks", "[session]
     std::string whole = session.target.scenario->source.text;
     for (std::string* text : {&shown, &whole}) std::erase_if(*text, [](char c) { return c == ' ' || c == '\n'; });
     CHECK(shown == whole);
+}
+
+TEST_CASE("a session compiles and saves only through its platform") {
+    static std::map<std::string, std::string> saved;
+    Platform platform = desktop_platform();
+    platform.toolchain = {.record = [](Target&, const KnobValues&, const Settings&) {
+        return std::make_shared<const Recording>(record_lesson("threads"));
+    }};
+    platform.files = {
+        .exists = [](const std::string& path) { return saved.contains(path); },
+        .absolute = [](const std::string& path) { return path.starts_with('/') ? path : "/memory/" + path; },
+        .save = [](const std::string& path, std::string_view bytes) { saved[path] = bytes; }};
+    Session session = open_session(target_named("coalescing"), {.step = 0}, platform);
+    CHECK(session.moment.launch->kernel->name == session_at("threads", 0).moment.launch->kernel->name);
+    add_bookmark(session);
+    CHECK(saved.at("/memory/lecture-1.lecture").find("coalescing") != std::string::npos);
 }

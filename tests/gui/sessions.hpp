@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "gui/model/session/session.hpp"
+#include "gui/desktop/platform.hpp"
 #include "scenarios/catalogue.hpp"
 
 namespace warpchalk::testing {

@@ -8,7 +8,7 @@
 #include <thread>
 #include <utility>
 
-#include "gui/shell/frame_report.hpp"
+#include "gui/desktop/workbench.hpp"
 #include "tests/gui/driver.hpp"
 #include "tests/support/environment.hpp"
 
@@ -69,7 +69,7 @@ std::string SimulatedWindow::look() {
     draw_frame();
     if (workbench_->settled()) draw_frame();
     const gui::GuiContext::Turn turn(context_);
-    return gui::frame_report(*workbench_, log());
+    return workbench_->frame_report(log());
 }
 
 void SimulatedWindow::send_keys(const std::vector<std::string>& keys) {

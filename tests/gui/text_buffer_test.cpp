@@ -6,7 +6,7 @@
 #include <random>
 
 #include "gui/model/base/line_changes.hpp"
-#include "gui/model/editing/caret.hpp"
+#include "gui/model/editing/editor.hpp"
 #include "sim/base/text.hpp"
 
 using namespace warpchalk;

@@ -4,8 +4,8 @@
 #include <catch2/matchers/catch_matchers_string.hpp>
 #include <cstdlib>
 
+#include "gui/desktop/platform.hpp"
 #include "gui/model/files/browser.hpp"
-#include "gui/model/session/load_target.hpp"
 #include "gui/model/session/presenting.hpp"
 #include "gui/model/session/setup.hpp"
 #include "sim/base/error.hpp"
@@ -118,13 +118,22 @@ TEST_CASE("the list of keys is whole and legible, and no key acts under it", "[w
     window.press("? Right");
     CHECK_THAT(illegible_text(window.log().text), Catch::Matchers::Equals(""));
     const std::shared_ptr<const Scene> scene = prepare_scene(window.session());
-    for (const KeyRow& row : scene->keys) {
+    for (const KeyRow& row : scene->controls.keys) {
         CAPTURE(row.meaning);
         CHECK(window.shows(row.meaning));
     }
     window.press("Esc");
     CHECK(!window.shows("List the keys"));
     CHECK(window.session().moment.position == 0);
+}
+
+TEST_CASE("a key goes to the row of the highest rank, wherever that was added", "[workbench]") {
+    std::vector<KeyRow> rows{{"", "high", {{"Esc", {}}}, "", KeyRank::question}, {"", "low", {{"Esc", {}}, {"w", {}}}}};
+    CHECK(action_for_key(rows, "Esc") == rows[0].actions.data());
+    CHECK(action_for_key(rows, "W") == &rows[1].actions[1]);
+    CHECK(action_for_key(rows, "x") == nullptr);
+    std::swap(rows[0], rows[1]);
+    CHECK(action_for_key(rows, "Esc") == rows[1].actions.data());
 }
 
 TEST_CASE("a clicker goes from slide to picture to answer, and back", "[workbench]") {

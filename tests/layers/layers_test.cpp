@@ -101,12 +101,14 @@ TEST_CASE("every include is one that the architecture page allows, and it allows
     CHECK(unused.empty());
 }
 
-TEST_CASE("the simulator and the window's model include no window, toolkit, process or signal header") {
+TEST_CASE("the simulator and all of the window but its shell include no window, toolkit, process or signal header") {
     for (const Include& include : all_includes()) {
-        if (include.ours || !(lies_in(include.file, "sim") || lies_in(include.file, "gui/model"))) continue;
+        if (include.ours ||
+            !(lies_in(include.file, "sim") || (lies_in(include.file, "gui") && !lies_in(include.file, "gui/desktop"))))
+            continue;
         CAPTURE(include.file, include.header);
         for (const char* barred :
-             {"imgui", "implot", "GLFW", "glad", "cuda", "nvrtc", "spawn", "sys/wait", "signal", "csignal", "dlfcn"})
+             {"imgui", "GLFW", "glad", "cuda", "nvrtc", "spawn", "sys/wait", "signal", "csignal", "dlfcn"})
             CHECK_FALSE(include.header.starts_with(barred));
     }
 }

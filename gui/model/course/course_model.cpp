@@ -4,25 +4,11 @@
 
 #include <algorithm>
 
-#include "gui/model/session/load_target.hpp"
 #include "gui/model/session/setup.hpp"
-#include "scenarios/grading/exercise_list.hpp"
 #include "scenarios/progress.hpp"
 
 namespace warpchalk::gui {
 namespace {
-
-// The lessons as they were when first asked for: every scene of a lesson looks here.
-const std::vector<Lesson>& lessons_first_seen() {
-    static const std::vector<Lesson> all = [] {
-        try {
-            return lessons();
-        } catch (const std::runtime_error&) {
-            return std::vector<Lesson>{};  // The start screen gives the reason.
-        }
-    }();
-    return all;
-}
 
 u64 pages_among(const std::set<u64>& numbers, const Lesson& lesson) {
     return static_cast<u64>(
@@ -68,22 +54,22 @@ void choose_next(CourseModel& model, const std::string& last) {
     model.next = (*next)->open;
 }
 
-CourseModel read_course() {
+CourseModel read_course(const Library& library) {
     CourseModel model;
     CourseProgress progress;
     try {
-        progress = load_progress();
+        progress = library.progress();
     } catch (const std::runtime_error& error) {
         model.problem = fmt::format("Your progress cannot be read: {}", error.what());
     }
-    const std::vector<Lesson> course = lessons();
+    const std::vector<Lesson> course = library.lessons();
     u64 finished = 0;
     for (const Lesson& lesson : course) {
         CourseRow row = lesson_row(lesson, progress);
         finished += row.share >= 1 ? 1 : 0;
         add_course_row(model, lesson.chapter.empty() ? "More lessons" : lesson.chapter, std::move(row));
     }
-    const std::vector<Lesson> problems = grading::exercises();
+    const std::vector<Lesson> problems = library.exercises();
     u64 passed = 0;
     for (const Lesson& exercise : problems) {
         const bool has_passed = progress.passed_exercises.contains(exercise.name);
@@ -104,12 +90,13 @@ CourseModel read_course() {
 }
 
 // By where it lies: a copy of a lesson elsewhere has the same name, but is not that lesson.
-bool is_listed_lesson(const Scenario& scenario) {
-    const std::vector<Lesson>& seen = lessons_first_seen();
+bool is_listed_lesson(const Session& session) {
+    const Scenario& scenario = *session.target.scenario;
+    const std::vector<Lesson>& seen = lessons_first_seen(session);
     if (std::ranges::count(seen, scenario.name, &Lesson::name) != 0)
         return std::ranges::find(seen, scenario.name, &Lesson::name)->folder == scenario.folder;
     try {
-        const std::optional<Lesson> added = find_lesson(scenario.name);
+        const std::optional<Lesson> added = session.library().find_lesson(scenario.name);
         return added && added->folder == scenario.folder;
     } catch (const std::runtime_error&) {
         return false;
@@ -117,10 +104,10 @@ bool is_listed_lesson(const Scenario& scenario) {
 }
 
 // One that is missing or has a mistake is still offered, by its name: opening it says what is wrong.
-NextLink exercise_link(const std::string& name, const std::optional<Lesson>& next) {
-    static const std::vector<Lesson> first_seen = grading::exercises();
+NextLink exercise_link(const Library& library, const std::string& name, const std::optional<Lesson>& next) {
+    static const std::vector<Lesson> first_seen = library.exercises();
     const auto listed = std::ranges::find(first_seen, name, &Lesson::name);
-    const OpenLesson open{grading::find_exercise(name).value_or(name)};
+    const OpenLesson open{library.find_exercise(name).value_or(name)};
     return {"exercise", "Exercise: " + (listed != first_seen.end() ? listed->title : name),
             [open, next](Session& session) {
                 open(session);
@@ -130,9 +117,20 @@ NextLink exercise_link(const std::string& name, const std::optional<Lesson>& nex
 
 }  // namespace
 
+const std::vector<Lesson>& lessons_first_seen(const Session& session) {
+    static const std::vector<Lesson> all = [&] {
+        try {
+            return session.library().lessons();
+        } catch (const std::runtime_error&) {
+            return std::vector<Lesson>{};  // The start screen gives the reason.
+        }
+    }();
+    return all;
+}
+
 void OpenLesson::operator()(Session& session) const {
     try {
-        OpenTarget{load_target({folder}), {.page = page}}(session);
+        OpenTarget{session.library().load({folder}, {}, {}), {.page = page}}(session);
     } catch (const std::runtime_error& error) {
         if (!course_model(session)) throw;
         // The start screen hides the panel that lists failures.
@@ -147,8 +145,9 @@ std::shared_ptr<const CourseModel> course_model(const Session& session) {
 }
 
 void toggle_course(Session& session) {
-    session.start_screen = {course_model(session) ? nullptr : std::make_shared<const CourseModel>(read_course()),
-                            session.view};
+    session.start_screen = {
+        course_model(session) ? nullptr : std::make_shared<const CourseModel>(read_course(session.library())),
+        session.view};
     session.playback.playing = false;
 }
 
@@ -156,7 +155,7 @@ void KeepProgress::operator()(Session& session) const {
     session.window.keeps_progress = true;
     if (!offer_course) return;
     try {
-        const CourseProgress progress = load_progress();
+        const CourseProgress progress = session.library().progress();
         const auto is_begun = [](const auto& lesson) { return !lesson.second.done.empty(); };
         if (progress.passed_exercises.empty() && std::ranges::none_of(progress.lessons, is_begun)) return;
     } catch (const std::runtime_error&) {
@@ -167,7 +166,7 @@ void KeepProgress::operator()(Session& session) const {
 
 void PageVisit::operator()(Session& session) const {
     try {
-        update_progress([&](CourseProgress& progress) {
+        session.library().update_progress([&](CourseProgress& progress) {
             progress.last_lesson = lesson;
             LessonProgress& seen = progress.lessons[lesson];
             seen.page = page;
@@ -181,19 +180,19 @@ void PageVisit::operator()(Session& session) const {
 }
 
 std::optional<PageVisit> visit_to_save(const Session& session) {
-    if (!session.window.keeps_progress || session.current_page() == nullptr ||
-        !is_listed_lesson(*session.target.scenario))
+    if (!session.window.keeps_progress || session.current_page() == nullptr || !is_listed_lesson(session))
         return std::nullopt;
     return PageVisit{session.target.scenario->name, session.page + 1, !session.question_open(),
                      session.reveal && session.reveal->verdict == Verdict::right};
 }
 
-std::vector<NextLink> links_after(const Scenario& scenario) {
-    const std::vector<Lesson>& course = lessons_first_seen();
+std::vector<NextLink> links_after(const Session& session) {
+    const Scenario& scenario = *session.target.scenario;
+    const std::vector<Lesson>& course = lessons_first_seen(session);
     const auto here = std::ranges::find(course, scenario.folder, &Lesson::folder);
     const auto next = here != course.end() && here + 1 != course.end() ? std::optional(here[1]) : std::nullopt;
     std::vector<NextLink> next_links;
-    if (!scenario.exercise.empty()) next_links.push_back(exercise_link(scenario.exercise, next));
+    if (!scenario.exercise.empty()) next_links.push_back(exercise_link(session.library(), scenario.exercise, next));
     if (next) {
         next_links.push_back({"next lesson", "Next lesson: " + next->title, OpenLesson{next->folder}});
     } else if (here != course.end()) {

@@ -35,6 +35,9 @@ struct CourseModel {
     OpenLesson next;
 };
 
+// As they were when first asked for, since every scene looks here.
+const std::vector<Lesson>& lessons_first_seen(const Session& session);
+
 // Null while the start screen is closed.
 std::shared_ptr<const CourseModel> course_model(const Session& session);
 
@@ -70,5 +73,5 @@ struct NextLink {
 
 // Where to go from a lesson's end: its exercise if it has one, and then the next lesson, or after the last the start
 // screen.
-std::vector<NextLink> links_after(const Scenario& scenario);
+std::vector<NextLink> links_after(const Session& session);
 }  // namespace warpchalk::gui

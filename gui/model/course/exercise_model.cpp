@@ -4,15 +4,11 @@
 
 #include <algorithm>
 
-#include "cuda/compile/nvcc/scratch_folder.hpp"
 #include "gui/model/course/course_model.hpp"
 #include "gui/model/editing/edits.hpp"
 #include "gui/model/editing/source_model.hpp"
 #include "gui/model/session/marked_run.hpp"
 #include "gui/model/session/setup.hpp"
-#include "scenarios/grading/class/roster.hpp"
-#include "scenarios/grading/exercise_list.hpp"
-#include "scenarios/grading/submission/mark_submission.hpp"
 #include "scenarios/grading/trial.hpp"
 #include "scenarios/progress.hpp"
 
@@ -35,25 +31,23 @@ struct MarksOfRun {
     std::shared_ptr<const MarkedSource> marked;
 };
 
-std::optional<Lesson> exercise_after(const std::string& folder) {
-    const std::vector<Lesson> all = grading::exercises();
+std::optional<Lesson> exercise_after(const Library& library, const std::string& folder) {
+    const std::vector<Lesson> all = library.exercises();
     const auto found = std::ranges::find(all, folder, &Lesson::folder);
     return found == all.end() || found + 1 == all.end() ? std::nullopt : std::optional(*(found + 1));
 }
 
-MarkedSource mark_target(const Target& target) {
-    const Scenario& scenario = *target.scenario;
+MarkedSource mark_target(const Session& session) {
+    const Scenario& scenario = *session.target.scenario;
     MarkedSource marked{scenario.folder, scenario.file.text, scenario.source.text};
     try {
-        const grading::Exercise& exercise = marked.exercise.emplace(grading::load_exercise(scenario.folder));
-        grading::Submission submission = grading::own_submission(exercise);
-        submission.files.front().unsaved = scenario.source.text;
-        marked.marks = grading::mark_submission(exercise, grading::right_answers(exercise), submission,
-                                                nvcc::ScratchFolder().path());
+        const grading::Exercise& exercise = marked.exercise.emplace(session.library().exercise(scenario.folder));
+        marked.marks = session.platform->toolchain.mark(exercise, scenario.source.text);
         marked.trouble = marked.marks.obstacle;
         if (marked.marks.status != grading::Marks::Status::passed) return marked;
-        marked.next = exercise_after(scenario.folder);
-        record_exercise_passed(scenario.name);
+        marked.next = exercise_after(session.library(), scenario.folder);
+        session.library().update_progress(
+            [&](CourseProgress& progress) { progress.passed_exercises.insert(scenario.name); });
     } catch (const std::runtime_error& error) {
         marked.trouble = error.what();
     }
@@ -68,7 +62,7 @@ const MarkedSource& marked_source(const Session& session) {
     if (!marked) marked = latest.lock();
     if (!marked || marked->folder != scenario.folder || marked->rules != scenario.file.text ||
         marked->source != scenario.source.text)
-        marked = std::make_shared<const MarkedSource>(mark_target(session.target));
+        marked = std::make_shared<const MarkedSource>(mark_target(session));
     latest = marked;
     return *marked;
 }
@@ -115,7 +109,8 @@ void run_input(Session& session, const grading::Exercise& exercise, std::size_t 
 }  // namespace
 
 std::optional<ExerciseModel> exercise_model(const Session& session) {
-    if (!session.target.scenario || !grading::is_exercise_folder(session.target.scenario->folder)) return std::nullopt;
+    if (!session.target.scenario || !session.library().is_exercise(session.target.scenario->folder))
+        return std::nullopt;
     const MarkedSource& marked = marked_source(session);
     if (!marked.exercise) return ExerciseModel{.verdict = "Cannot be marked", .trouble = marked.trouble};
 

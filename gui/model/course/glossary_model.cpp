@@ -7,13 +7,9 @@
 namespace warpchalk::gui {
 namespace {
 
-struct LoadedGlossary {
-    std::vector<std::string> problems;
-    Glossary glossary = load_glossary(problems);
-};
-
-const LoadedGlossary& loaded_glossary() {
-    static const LoadedGlossary loaded;
+const auto& loaded_glossary(const Library& library) {
+    static std::vector<std::string> problems;
+    static const std::pair<Glossary, const std::vector<std::string>&> loaded{library.glossary(problems), problems};
     return loaded;
 }
 
@@ -21,7 +17,7 @@ const LoadedGlossary& loaded_glossary() {
 
 LinkedText TermLinker::link(std::string_view text) {
     LinkedText linked{std::string(text)};
-    for (const TermMention& mention : loaded_glossary().glossary.mentions(text, lesson_)) {
+    for (const TermMention& mention : loaded_glossary(session_.library()).first.mentions(text, session_.name())) {
         if (std::ranges::count(linked_, mention.term) != 0) continue;
         linked_.push_back(mention.term);
         linked.mentions.push_back(mention);
@@ -32,7 +28,7 @@ LinkedText TermLinker::link(std::string_view text) {
 std::optional<GlossaryModel> glossary_model(const Session& session, std::vector<const Term*> on_page) {
     const std::optional<std::string>& open_at = session.glossary_term;
     if (!open_at) return std::nullopt;
-    const auto& [problems, glossary] = loaded_glossary();
+    const auto& [glossary, problems] = loaded_glossary(session.library());
     GlossaryModel model{.on_page = std::move(on_page), .chosen = glossary.find(*open_at), .problems = problems};
     for (const Term& term : glossary.terms()) {
         if (std::ranges::count(model.on_page, &term) == 0) model.others.push_back(&term);

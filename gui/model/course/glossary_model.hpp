@@ -14,13 +14,13 @@ struct LinkedText {
 // Marks each term the first time that it appears in the texts of one page.
 class TermLinker {
 public:
-    explicit TermLinker(std::string lesson) : lesson_(std::move(lesson)) {}
+    explicit TermLinker(const Session& session) : session_(session) {}
 
     LinkedText link(std::string_view text);
     const std::vector<const Term*>& linked() const { return linked_; }
 
 private:
-    std::string lesson_;
+    const Session& session_;
     std::vector<const Term*> linked_;
 };
 

@@ -86,10 +86,10 @@ LessonModel lesson_model(const Session& session) {
     model.has_previous = session.page > 0;
     model.has_next = session.page + 1 < pages.size();
     if (!session.question_open())
-        model.next_links = model.has_next ? std::vector<NextLink>{{"go on", "Next", TurnPage{1}}}
-                                          : links_after(*session.target.scenario);
+        model.next_links =
+            model.has_next ? std::vector<NextLink>{{"go on", "Next", TurnPage{1}}} : links_after(session);
 
-    TermLinker linker(session.name());
+    TermLinker linker(session);
     for (const std::string& words : words_between(model.page->text, "\n"))
         model.paragraphs.push_back(linker.link(words));
     const std::optional<Prediction>& prediction = model.page->prediction;

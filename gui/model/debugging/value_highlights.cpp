@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "gui/model/debugging/value_words.hpp"
+#include "gui/model/debugging/value_trail.hpp"
 
 namespace warpchalk::gui {
 namespace {

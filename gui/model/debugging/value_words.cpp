@@ -1,4 +1,4 @@
-#include "gui/model/debugging/value_words.hpp"
+#include "gui/model/debugging/value_trail.hpp"
 
 #include <fmt/format.h>
 

@@ -1,4 +1,4 @@
-#include "gui/model/editing/caret.hpp"
+#include "gui/model/editing/editor.hpp"
 
 #include <algorithm>
 

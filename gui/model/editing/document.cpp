@@ -3,17 +3,11 @@
 #include <fmt/format.h>
 
 #include <charconv>
-#include <filesystem>
 #include <utility>
 
 #include "gui/model/base/line_changes.hpp"
-#include "scenarios/own_copy.hpp"
-#include "sim/base/digest.hpp"
 #include "sim/base/error.hpp"
-#include "sim/base/files.hpp"
-#include "sim/base/paths.hpp"
 #include "sim/base/text_file.hpp"
-#include "sim/base/user_folders.hpp"
 
 namespace warpchalk::gui {
 namespace {
@@ -21,30 +15,10 @@ namespace {
 // After this line come the size of the base on a line, the base, and the edited text.
 constexpr std::string_view draft_heading = "warpchalk draft 1\n";
 
-void remove_from_disk(const std::string& path) {
-    std::error_code refused;
-    std::filesystem::remove(path, refused);
-    if (refused) throw InputError(fmt::format("cannot remove {}: {}", path, refused.message()));
-}
-
 }  // namespace
 
-FileHome home_of(const std::string& path) {
-    namespace fs = std::filesystem;
-    std::error_code ignored;
-    const fs::path whole = fs::weakly_canonical(fs::absolute(path, ignored), ignored);
-    const u64 digest = Digest().add(std::as_bytes(std::span(whole.native()))).value();
-    return {path, own_copy_path(path), fmt::format("{}/unsaved/{:016x}.draft", user_data_folder(), digest)};
-}
-
-std::string stamp_of(const FileHome& home) {
-    std::string stamp;
-    for (const std::string& path : {home.path, home.own_copy}) {
-        std::error_code missing;
-        stamp += fmt::format("{} {} ", std::filesystem::last_write_time(path, missing).time_since_epoch().count(),
-                             std::filesystem::file_size(path, missing));
-    }
-    return stamp;
+std::string stamp_of(const Files& files, const FileHome& home) {
+    return files.stamp(home.path) + files.stamp(home.own_copy);
 }
 
 template <typename Deed>
@@ -56,8 +30,8 @@ void Document::attempt(Deed deed) {
     }
 }
 
-Document::Document(FileHome home, const std::string& opened)
-    : home_(std::move(home)), stamp_(stamp_of(home_)), original_(opened), on_disk_(opened) {
+Document::Document(const Files& files, FileHome home, const std::string& opened)
+    : files_(&files), home_(std::move(home)), stamp_(stamp_of(*files_, home_)), original_(opened), on_disk_(opened) {
     attempt([&] { read_disk(); });
     base_ = on_disk_;
     buffer = TextBuffer(on_disk_);
@@ -67,21 +41,21 @@ Document::Document(FileHome home, const std::string& opened)
 // A file that has gone is left as it was last read: some editors remove it before they write it.
 void Document::read_disk() {
     if (shipped()) {
-        if (is_file(home_.path)) original_ = read_text_file(home_.path);
-        on_disk_ = is_file(home_.own_copy) ? read_text_file(home_.own_copy) : original_;
-    } else if (is_file(home_.path)) {
-        if (std::string text = read_text_file(home_.path); text != on_disk_) original_ = on_disk_ = std::move(text);
+        if (files_->is_file(home_.path)) original_ = files_->read_text(home_.path);
+        on_disk_ = files_->is_file(home_.own_copy) ? files_->read_text(home_.own_copy) : original_;
+    } else if (files_->is_file(home_.path)) {
+        if (std::string text = files_->read_text(home_.path); text != on_disk_) original_ = on_disk_ = std::move(text);
     }
 }
 
 void Document::recover_draft() {
-    if (!is_file(home_.draft)) return;
-    const std::string draft = read_file(home_.draft, 3 * max_text_file_bytes);
+    if (!files_->is_file(home_.draft)) return;
+    const std::string draft = files_->read(home_.draft, 3 * max_text_file_bytes);
     std::size_t size = 0;
     const std::size_t begin = draft.starts_with(draft_heading) ? draft.find('\n', draft_heading.size()) + 1 : 0;
     if (begin == 0 || std::from_chars(&draft[draft_heading.size()], &draft[begin], size).ec != std::errc{} ||
         size > draft.size() - begin) {
-        std::filesystem::rename(home_.draft, home_.draft + ".unread");
+        files_->move_aside(home_.draft, home_.draft + ".unread");
         throw InputError(
             fmt::format("Earlier edits are damaged or in a newer format. They are in {}.unread", home_.draft));
     }
@@ -94,7 +68,7 @@ void Document::recover_draft() {
 }
 
 void Document::reload() {
-    const std::string stamp = stamp_of(home_);
+    const std::string stamp = stamp_of(*files_, home_);
     if (std::exchange(stamp_, stamp) != stamp) attempt([&] { read_disk(); });
     if (!in_conflict()) return;
     if (const std::optional<std::string> merged = merged_text(base_, buffer.text(), on_disk_)) {
@@ -106,11 +80,13 @@ void Document::reload() {
 void Document::write_file() {
     const std::string& text = buffer.text();
     if (!shipped()) {
-        save_file(home_.path, encode_text(text, is_file(home_.path) ? read_file(home_.path, max_text_file_bytes) : ""));
+        files_->save(
+            home_.path,
+            encode_text(text, files_->is_file(home_.path) ? files_->read(home_.path, max_text_file_bytes) : ""));
     } else if (text == original_) {
-        remove_from_disk(home_.own_copy);
+        files_->remove(home_.own_copy);
     } else {
-        save_with_folders(home_.own_copy, text);
+        files_->save_with_folders(home_.own_copy, text);
     }
     base_ = on_disk_ = text;
 }
@@ -121,9 +97,9 @@ void Document::write_draft() {
         needed ? fmt::format("{}{}\n{}{}", draft_heading, base_.size(), base_, buffer.text()) : "";
     if (draft == drafted_) return;
     if (needed) {
-        save_with_folders(home_.draft, draft);
-    } else if (is_file(home_.draft) && read_file(home_.draft, 3 * max_text_file_bytes) == drafted_) {
-        remove_from_disk(home_.draft);  // Any other is another window's.
+        files_->save_with_folders(home_.draft, draft);
+    } else if (files_->is_file(home_.draft) && files_->read(home_.draft, 3 * max_text_file_bytes) == drafted_) {
+        files_->remove(home_.draft);  // Any other is another window's.
     }
     drafted_ = draft;
 }

@@ -4,30 +4,18 @@
 // Edits to any other go to a draft, and reach the file itself only by `save`.
 #pragma once
 
-#include <string>
-
 #include "gui/model/base/text_buffer.hpp"
+#include "gui/model/session/platform.hpp"
 
 namespace warpchalk::gui {
 
-struct FileHome {
-    std::string path;
-    std::string own_copy;  // Set only for a shipped file. It need not exist.
-    std::string draft;
-    bool is_homework = false;  // The file itself is what will be handed in.
-    bool operator==(const FileHome&) const = default;
-};
-
-// The copy and the draft lie under $XDG_DATA_HOME/warpchalk.
-FileHome home_of(const std::string& path);
-
 // Differs after the file or its own copy has been written, replaced or removed.
-std::string stamp_of(const FileHome& home);
+std::string stamp_of(const Files& files, const FileHome& home);
 
 class Document {
 public:
     // Takes up the own copy, and a draft that an earlier window left. `opened` is the text if there is no file.
-    Document(FileHome home, const std::string& opened);
+    Document(const Files& files, FileHome home, const std::string& opened);
 
     TextBuffer buffer;
 
@@ -59,6 +47,7 @@ private:
     template <typename Deed>
     void attempt(Deed deed);
 
+    const Files* files_;
     FileHome home_;
     std::string stamp_;
     std::string original_;  // At `home_.path`, as another program left it.

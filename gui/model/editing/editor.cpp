@@ -101,7 +101,7 @@ void Editor::adopt(const std::shared_ptr<const SourceModel>& model) {
     model_ = model;
     shown_at_.reset();
     for (const EditableFile& file : model->editable)
-        documents_.try_emplace(file.home.path, file.home, file.ran).first->second.reload();
+        documents_.try_emplace(file.home.path, *model->files, file.home, file.ran).first->second.reload();
     if (file_on_show() == nullptr) focused_file_.clear();
 }
 

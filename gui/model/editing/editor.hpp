@@ -5,10 +5,12 @@
 #include <map>
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
 #include "gui/model/base/line_changes.hpp"
+#include "gui/model/base/text_buffer.hpp"
 #include "gui/model/editing/source_model.hpp"
 
 namespace warpchalk::gui {
@@ -81,5 +83,11 @@ private:
     HighlightedFile shown_file_;
     EditedSource shown_;
 };
+
+// `rows` are those of a whole file, and not none.
+std::size_t row_holding(std::span<const SourceRow> rows, TextPlace place);
+// `line` is the row's whole line. A byte before or after the row counts as if the row went on.
+u32 column_in_row(const SourceRow& row, std::string_view line, u32 byte);
+TextPlace place_in_row(std::span<const SourceRow> rows, std::size_t row, std::string_view line, u32 column);
 
 }  // namespace warpchalk::gui

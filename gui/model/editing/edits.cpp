@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <filesystem>
 
-#include "cuda/compile/nvcc/arguments.hpp"
 #include "gui/model/base/line_changes.hpp"
 #include "gui/model/session/breakpoints.hpp"
 #include "gui/model/session/setup.hpp"
@@ -42,14 +41,15 @@ bool is_shown_as(const std::filesystem::path& path, const std::string& name) {
 }
 
 // Empty if it is nowhere to be found.
-std::string header_path(const std::string& name, const std::vector<std::string>& sources, const Target& target) {
+std::string header_path(const std::string& name, const std::vector<std::string>& sources, const Session& session) {
+    const Target& target = session.target;
     std::vector<std::filesystem::path> folders;
     folders.reserve(sources.size());
     for (const std::string& source : sources) folders.push_back(std::filesystem::path(source).parent_path());
     folders.insert(folders.end(), target.compile.include_folders.begin(), target.compile.include_folders.end());
     for (const std::filesystem::path& folder : folders) {
         const std::filesystem::path path = folder.is_absolute() ? folder / name : std::filesystem::path(name);
-        if (is_file(path)) return path;
+        if (session.files().is_file(path)) return path;
     }
     return {};
 }
@@ -129,19 +129,6 @@ bool edit_program(Session& session, const std::vector<EditableFile>& files, cons
     return same;
 }
 
-void compile_only(const Session& session) {
-    const Target& target = session.target;
-    target.announce("Compiling");
-    if (const Scenario* scenario = target.scenario.get()) {
-        build_scenario_program(*scenario, completed(scenario->knobs, session.knobs), session.settings.build,
-                               target.compile, target.control);
-        return;
-    }
-    CompileOptions options = target.compile;
-    options.interrupt = target.control.interrupt;
-    build_whole_program(*target.program, session.settings.build, options);
-}
-
 void move_breakpoints(Session& session, const std::vector<EditableFile>& files, const TextsByName& texts) {
     std::vector<SourceLine>& lines = session.breakpoints.lines;
     for (const EditableFile& file : files) {
@@ -171,13 +158,14 @@ std::vector<EditableFile> editable_files(const Session& session) {
     if (const Scenario* scenario = target.scenario.get()) {
         if (scenario->source.path.empty() || scenario->file.path.empty()) return {};
         compiled = {scenario->source.path};
-        files.push_back({scenario->source.name, home_of(scenario->source.path), scenario->source.text});
-        const bool is_exercise = grading::is_exercise_folder(scenario->folder);
+        files.push_back({scenario->source.name, session.files().home_of(scenario->source.path), scenario->source.text});
+        const bool is_exercise = session.library().is_exercise(scenario->folder);
         // Beside the reference it is the teacher's starter, which a trial solution must not replace.
         files.back().home.is_homework =
-            is_exercise && !exists_in_any_case(scenario->folder + '/' + grading::reference_file_name);
+            is_exercise && !session.files().exists_in_any_case(scenario->folder + '/' + grading::reference_file_name);
         // An exercise's launch is part of its question.
-        if (!is_exercise) files.push_back({scenario->file.name, home_of(scenario->file.path), scenario->file.text});
+        if (!is_exercise)
+            files.push_back({scenario->file.name, session.files().home_of(scenario->file.path), scenario->file.text});
     } else if (target.program) {
         compiled = target.program->files;
     }
@@ -185,10 +173,10 @@ std::vector<EditableFile> editable_files(const Session& session) {
         if (std::ranges::count(files, name, &EditableFile::name) > 0 || has_extension(name, ".toml")) return;
         const auto given =
             std::ranges::find_if(compiled, [&](const std::string& path) { return is_shown_as(path, name); });
-        const bool header = given == compiled.end() || nvcc::kind_of_file(name) == nvcc::FileKind::header;
-        const std::string path = given != compiled.end() ? *given : header_path(name, compiled, target);
+        const bool header = given == compiled.end() || session.platform->toolchain.is_header(name);
+        const std::string path = given != compiled.end() ? *given : header_path(name, compiled, session);
         // The compiler would not find the user's copy of a shipped header.
-        if (FileHome home = home_of(path); !path.empty() && (!header || home.own_copy.empty()))
+        if (FileHome home = session.files().home_of(path); !path.empty() && (!header || home.own_copy.empty()))
             files.push_back({name, std::move(home), ran, header});
     };
     if (compiled.empty()) return files;
@@ -208,7 +196,7 @@ void ApplyEdits::operator()(Session& session) const {
         const bool same_host = tried.target.scenario ? edit_scenario(tried, texts) : edit_program(tried, files, texts);
         outcome.awaits_consent = !same_host && !may_run_host_code;
         if (outcome.awaits_consent) {
-            compile_only(tried);
+            session.platform->toolchain.compile_only(tried.target, tried.knobs, tried.settings.build);
         } else {
             run_again(tried);
             move_breakpoints(tried, files, texts);

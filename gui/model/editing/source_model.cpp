@@ -154,6 +154,7 @@ SourceModel source_model(const Session& session) {
 
     SourceModel model{.title = session.target.scenario ? "Kernel" : "Source",
                       .pinned = pinned,
+                      .files = &session.files(),
                       .editable = editable_files(session),
                       .edits = session.edits,
                       .slow_to_build = has_host_code};

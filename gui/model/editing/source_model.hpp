@@ -32,6 +32,7 @@ struct SourceModel {
     std::set<u32> left_out;               // Lines that a knob has emptied. They take no row.
     std::vector<std::string> file_names;  // That can be shown.
     bool pinned = false;                  // The user chose this one.
+    const Files* files = nullptr;
     std::vector<EditableFile> editable;
     Edits edits;
     bool slow_to_build = false;

@@ -8,38 +8,38 @@
 #include "gui/model/course/guess.hpp"
 #include "gui/model/files/slides.hpp"
 #include "gui/model/session/host_stepping.hpp"
-#include "gui/model/session/load_target.hpp"
 #include "gui/model/session/navigation.hpp"
 #include "gui/model/session/presenting.hpp"
 #include "gui/model/session/setup.hpp"
 #include "gui/model/session/side_by_side.hpp"
 #include "gui/model/session/timeline_model.hpp"
-#include "scenarios/catalogue.hpp"
 #include "sim/base/error.hpp"
 
 namespace warpchalk::gui {
 namespace {
 
-std::vector<std::string> absolute_paths(std::vector<std::string> paths) {
-    for (std::string& path : paths) path = std::filesystem::absolute(path).lexically_normal();
+std::vector<std::string> absolute_paths(const Session& session, std::vector<std::string> paths) {
+    for (std::string& path : paths) path = session.files().absolute(path);
     return paths;
 }
 
 // A lesson goes by its name, which holds on every computer.
-std::vector<std::string> lasting_words(const Target& target) {
-    if (!target.scenario) return absolute_paths(target.words);
-    const std::optional<Lesson> lesson = find_lesson(target.scenario->name);
+std::vector<std::string> lasting_words(const Session& session) {
+    const Target& target = session.target;
+    if (!target.scenario) return absolute_paths(session, target.words);
+    const std::optional<Lesson> lesson = session.library().find_lesson(target.scenario->name);
     if (lesson && lesson->folder == target.scenario->folder) return {lesson->name};
     if (target.scenario->file.path.empty()) return {};
-    return absolute_paths({target.scenario->file.path});
+    return absolute_paths(session, {target.scenario->file.path});
 }
 
 // The part of a bookmark that says what to open.
-Bookmark bookmark_naming(const Target& target) {
-    Bookmark bookmark{.target = lasting_words(target)};
+Bookmark bookmark_naming(const Session& session) {
+    const Target& target = session.target;
+    Bookmark bookmark{.target = lasting_words(session)};
     if (target.program) bookmark.arguments = target.program->arguments;
     bookmark.compile.defines = target.compile.defines;
-    bookmark.compile.include_folders = absolute_paths(target.compile.include_folders);
+    bookmark.compile.include_folders = absolute_paths(session, target.compile.include_folders);
     bookmark.compile.flags = target.compile.flags;
     return bookmark;
 }
@@ -122,7 +122,7 @@ void go_to_bookmarked_moment(Session& session, const Bookmark& bookmark) {
 }  // namespace
 
 Bookmark bookmark_of(const Session& session) {
-    Bookmark bookmark = bookmark_naming(session.target);
+    Bookmark bookmark = bookmark_naming(session);
     if (bookmark.target.empty()) throw InputError("What is open has no file, so a bookmark could not find it again.");
     // Once a knob is turned, the page's words and its question are about another run.
     const Page* page = session.current_page();
@@ -156,19 +156,21 @@ Bookmark bookmark_of(const Session& session) {
     return bookmark;
 }
 
-Target bookmarked_target(const Bookmark& bookmark) {
-    Target target = load_target(bookmark.target, bookmark.arguments, bookmark.compile);
+Target bookmarked_target(const Library& library, const Bookmark& bookmark) {
+    Target target = library.load(bookmark.target, bookmark.arguments, bookmark.compile);
     bookmarked_setup(target, bookmark);
     return target;
 }
 
 void show_bookmark(Session& session, const Bookmark& bookmark) {
     // A program that is open need not be built and run again.
-    Bookmark open = bookmark_naming(session.target);
+    Bookmark open = bookmark_naming(session);
     open.compile.lecture_folder = bookmark.compile.lecture_folder;
     const bool is_open = !session.target.scenario && open.target == bookmark.target &&
                          open.arguments == bookmark.arguments && open.compile == bookmark.compile;
-    Session fresh{.target = is_open ? session.target : bookmarked_target(bookmark), .look = session.look};
+    Session fresh{.platform = session.platform,
+                  .target = is_open ? session.target : bookmarked_target(session.library(), bookmark),
+                  .look = session.look};
     fresh.target.settings = {};
     fresh.target.inherit_limits(session.target);
     fresh.playback.speed = session.playback.speed;

@@ -1,21 +1,15 @@
 // Finding a file, and opening it.
 #pragma once
 
-#include <memory>
-#include <string>
-#include <vector>
-
-#include "gui/model/files/preferences.hpp"
+#include "gui/model/files/file_names.hpp"
 
 namespace warpchalk::gui {
 
 // The entries whose names hold `typed`, in either case; those that begin with it come first. Hidden files are left out
 // unless it begins with a full stop.
 std::vector<const FolderEntry*> entries_matching(const FileBrowser& browser, const std::string& typed);
-// "saxpy.cu", or "main.cu and 2 more"; and where it is, with ~ for the home folder.
+// "saxpy.cu", or "main.cu and 2 more".
 std::string recent_name(const RecentFile& file);
-std::string short_path(const std::string& path);
-std::string with_home_expanded(const std::string& path);
 
 // Adds the session's target to the recent files, unless it is a lesson of the course.
 void remember_target(Session& session);

@@ -4,21 +4,23 @@
 
 #include <filesystem>
 
-#include "gui/model/files/browser.hpp"
-#include "sim/base/paths.hpp"
-
 namespace warpchalk::gui {
 
-std::string whole_path(const std::string& typed) {
-    const std::string path = with_home_expanded(typed);
-    return std::filesystem::absolute(path.empty() ? "." : path).lexically_normal();
+std::string whole_path(const Files& files, const std::string& typed, const std::string& base) {
+    const std::string path = typed == "~" || typed.starts_with("~/") ? files.home_folder() + typed.substr(1) : typed;
+    return files.absolute(std::filesystem::path(base) / (path.empty() ? "." : path));
 }
 
-std::string unused_name(const std::string& name, const std::string& extension) {
+std::string short_path(const std::string& path, const std::string& home) {
+    const bool within = home.size() > 1 && (path == home || path.starts_with(home + '/'));
+    return within ? "~" + path.substr(home.size()) : path;
+}
+
+std::string unused_name(const Files& files, const std::string& name, const std::string& extension) {
     const std::string stem = std::filesystem::path(name).stem();
     for (int number = 1;; ++number) {
         std::string path = fmt::format("{}-{}{}", stem, number, extension);
-        if (!path_exists(path)) return path;
+        if (!files.exists(path)) return path;
     }
 }
 

@@ -9,8 +9,6 @@
 #include "gui/model/files/slides.hpp"
 #include "gui/model/session/navigation.hpp"
 #include "sim/base/error.hpp"
-#include "sim/base/paths.hpp"
-#include "sim/base/text_file.hpp"
 
 namespace warpchalk::gui {
 namespace {
@@ -21,11 +19,12 @@ std::string bookmark_problem(const Lecture& lecture, std::size_t index, std::str
 }
 
 // Returns whether another program has changed the file.
-bool reload_if_changed(LectureState& state) {
-    if (!state.lecture || !path_exists(state.lecture->path) ||
-        read_text_file(state.lecture->path) == state.lecture->text)
+bool reload_if_changed(Session& session) {
+    LectureState& state = session.window.lecture;
+    if (!state.lecture || !session.files().exists(state.lecture->path) ||
+        session.files().read_text(state.lecture->path) == state.lecture->text)
         return false;
-    state.lecture = std::make_shared<const Lecture>(load_lecture(state.lecture->path));
+    state.lecture = std::make_shared<const Lecture>(load_lecture(session.files(), state.lecture->path));
     state.current = std::min(state.current, std::max<std::size_t>(state.size(), 1) - 1);
     return true;
 }
@@ -34,13 +33,15 @@ bool reload_if_changed(LectureState& state) {
 void change_lecture(Session& session, const std::function<void(Lecture&, LectureState&)>& change) {
     auto& state = session.window.lecture;
     try {
-        if (reload_if_changed(state))
+        if (reload_if_changed(session))
             throw InputError("The lecture's file had changed, and was read again. Try once more.");
         LectureState changed = state;
         Lecture lecture =
-            state.lecture ? *state.lecture : Lecture{.path = whole_path(unused_name("lecture", ".lecture"))};
+            state.lecture
+                ? *state.lecture
+                : Lecture{.path = whole_path(session.files(), unused_name(session.files(), "lecture", ".lecture"))};
         change(lecture, changed);
-        save_lecture(lecture);
+        save_lecture(session.files(), lecture);
         changed.lecture = std::make_shared<const Lecture>(std::move(lecture));
         state = std::move(changed);
     } catch (const InputError& error) {
@@ -79,12 +80,12 @@ void enter_bookmark(Session& session, std::size_t index) {
 }
 
 void OpenLecture::operator()(Session& session) const {
-    const auto lecture = std::make_shared<const Lecture>(load_lecture(path));
+    const auto lecture = std::make_shared<const Lecture>(load_lecture(session.files(), path));
     session.window.lecture = {.lecture = lecture, .listing = lecture->bookmarks.empty()};
     GoToBookmark{start}(session);
     for (std::size_t index = 0; index < lecture->bookmarks.size(); ++index) {
         try {
-            bookmarked_target(lecture->bookmarks[index]);
+            bookmarked_target(session.library(), lecture->bookmarks[index]);
         } catch (const std::runtime_error& error) {
             session.notice = bookmark_problem(*lecture, index, error.what());
             return;
@@ -119,7 +120,7 @@ void TurnBookmark::operator()(Session& session) const {
         --state.clicked;
         return step_back(session);
     }
-    reload_if_changed(state);
+    reload_if_changed(session);
     const std::size_t index = state.current + static_cast<std::size_t>(by);
     if (index < state.size()) return GoToBookmark{index}(session);
     session.notice = by > 0 ? "That was the last bookmark." : "This is the first bookmark.";
@@ -127,7 +128,7 @@ void TurnBookmark::operator()(Session& session) const {
 
 void ListBookmarks::operator()(Session& session) const {
     auto& state = session.window.lecture;
-    if (open) reload_if_changed(state);
+    if (open) reload_if_changed(session);
     state.listing = open;
     state.naming = false;
 }
@@ -140,7 +141,7 @@ void SelectBookmark::operator()(Session& session) const {
 }
 
 void add_bookmark(Session& session) {
-    reload_if_changed(session.window.lecture);
+    reload_if_changed(session);
     change_lecture(session, [&](Lecture& lecture, LectureState& state) {
         insert_bookmark(lecture, state, state.current + 1, bookmark_of(session));
         state.naming = !state.listing;
@@ -194,8 +195,8 @@ void SetLectureTitle::operator()(Session& session) const {
 
 void SaveLectureAs::operator()(Session& session) const {
     change_lecture(session, [&](Lecture& lecture, LectureState& state) {
-        const std::filesystem::path file = whole_path(is_lecture(path) ? path : path + ".lecture");
-        if (file != lecture.path && path_exists(file))
+        const std::filesystem::path file = whole_path(session.files(), is_lecture(path) ? path : path + ".lecture");
+        if (file != lecture.path && session.files().exists(file))
             throw InputError(fmt::format("{} is there already. Choose another name.", file.string()));
         // Paths in the file are relative to its folder.
         if (file.parent_path() != std::filesystem::path(lecture.path).parent_path()) {

@@ -4,17 +4,12 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <filesystem>
 #include <ranges>
 
 #include "gui/model/session/look.hpp"
 #include "scenarios/load/toml_node.hpp"
 #include "scenarios/load/toml_string.hpp"
-#include "sim/base/error.hpp"
-#include "sim/base/files.hpp"
-#include "sim/base/paths.hpp"
 #include "sim/base/text_file.hpp"
-#include "sim/base/user_folders.hpp"
 
 namespace warpchalk::gui {
 namespace {
@@ -49,10 +44,10 @@ Preferences read_preference_keys(const TomlNode& document) {
     return preferences;
 }
 
-StoredPreferences read_preferences(const std::string& path) {
-    if (!path_exists(path)) return {};
+StoredPreferences read_preferences(const Files& files, const std::string& path) {
+    if (!files.exists(path)) return {};
     try {
-        const TomlNode document = parse_toml({"settings.toml", path, read_text_file(path)});
+        const TomlNode document = parse_toml({"settings.toml", path, files.read_text(path)});
         if (document.require("format").as_integer() > newest_preferences_format)
             return {StoredPreferences::State::newer};
         return {.preferences = read_preference_keys(document)};
@@ -75,12 +70,10 @@ std::string preferences_text(const Preferences& preferences) {
     return text + "]\n";
 }
 
-void move_damaged_file_aside(const std::string& path) {
-    std::error_code failed;
+void move_damaged_file_aside(const Files& files, const std::string& path) {
     std::string aside = path + ".damaged";
-    for (int number = 2; path_exists(aside); ++number) aside = fmt::format("{}.damaged-{}", path, number);
-    std::filesystem::rename(path, aside, failed);
-    if (failed) throw InputError(fmt::format("cannot move {} aside: {}", path, failed.message()));
+    for (int number = 2; files.exists(aside); ++number) aside = fmt::format("{}.damaged-{}", path, number);
+    files.move_aside(path, aside);
 }
 
 }  // namespace
@@ -96,12 +89,8 @@ Preferences preferences_of(const Session& session) {
     return {session.look.light, session.look.zoom, session.window.recent};
 }
 
-std::string PreferenceFile::usual_path() {
-    return user_config_folder() + "/settings.toml";
-}
-
-PreferenceFile::PreferenceFile(std::string path) : path_(std::move(path)) {
-    const StoredPreferences stored = read_preferences(path_);
+PreferenceFile::PreferenceFile(const Files& files, std::string path) : files_(files), path_(std::move(path)) {
+    const StoredPreferences stored = read_preferences(files_, path_);
     loaded_ = stored.preferences;
     if (stored.state == StoredPreferences::State::newer)
         complaint_ = path_ + " is from a newer warpchalk, so it is neither used nor changed.";
@@ -113,14 +102,14 @@ PreferenceFile::PreferenceFile(std::string path) : path_(std::move(path)) {
 
 void PreferenceFile::save_changes(const Preferences& before, const Preferences& after) const {
     if (before == after) return;
-    StoredPreferences stored = read_preferences(path_);
+    StoredPreferences stored = read_preferences(files_, path_);
     if (stored.state == StoredPreferences::State::newer) return;
-    if (stored.state == StoredPreferences::State::damaged) move_damaged_file_aside(path_);
+    if (stored.state == StoredPreferences::State::damaged) move_damaged_file_aside(files_, path_);
     Preferences& merged = stored.preferences;
     if (after.light != before.light) merged.light = after.light;
     if (after.zoom != before.zoom) merged.zoom = after.zoom;
     if (after.recent != before.recent && !after.recent.files.empty()) merged.recent.add(after.recent.files.front());
-    save_with_folders(path_, preferences_text(merged));
+    files_.save_with_folders(path_, preferences_text(merged));
 }
 
 }  // namespace warpchalk::gui

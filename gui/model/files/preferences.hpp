@@ -20,8 +20,7 @@ Preferences preferences_of(const Session& session);
 class PreferenceFile {
 public:
     // A file that is missing or cannot be understood gives the defaults. Reading never changes it.
-    explicit PreferenceFile(std::string path);
-    static std::string usual_path();
+    PreferenceFile(const Files& files, std::string path);
 
     const Preferences& loaded() const { return loaded_; }
     // Why the file is not being used; empty if it is.
@@ -32,6 +31,7 @@ public:
     void save_changes(const Preferences& before, const Preferences& after) const;
 
 private:
+    const Files& files_;
     std::string path_;
     Preferences loaded_;
     std::string complaint_;

@@ -10,7 +10,6 @@
 #include "scenarios/show_options.hpp"
 #include "sim/base/error.hpp"
 #include "sim/base/paths.hpp"
-#include "sim/base/text_file.hpp"
 #include "sim/machine/machine.hpp"
 
 namespace warpchalk::gui {
@@ -180,9 +179,9 @@ bool is_lecture(std::string_view path) {
     return has_extension(path, ".lecture");
 }
 
-Lecture load_lecture(const std::string& path) {
-    const std::filesystem::path file = std::filesystem::absolute(path).lexically_normal();
-    Lecture lecture{.path = file, .text = read_text_file(path)};
+Lecture load_lecture(const Files& files, const std::string& path) {
+    const std::filesystem::path file = files.absolute(path);
+    Lecture lecture{.path = file, .text = files.read_text(path)};
     const TomlNode root = parse_toml({.name = path, .text = lecture.text});
     root.refuse_newer_format(lecture_format, "lecture");
     root.allow_keys({"format", "title", "bookmark"});

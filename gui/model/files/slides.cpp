@@ -16,6 +16,9 @@
 namespace warpchalk::gui {
 namespace {
 
+constexpr u64 usual_gif_steps = 40;
+constexpr u64 usual_page_steps = 200;
+
 std::string_view slide_word(SlideKind kind) {
     return std::array{"step", "bookmark", "page"}[static_cast<std::size_t>(kind)];
 }
@@ -60,6 +63,14 @@ SlideRange all_slides(const Session& session, SlideKind kind) {
     if (kind == SlideKind::bookmarks) return {kind, 1, session.window.lecture.size()};
     if (kind == SlideKind::pages) return {kind, 1, session.target.scenario ? session.target.scenario->pages.size() : 0};
     return {kind, 0, steps_host(session) ? host_step_count(session) : session.run->replay.count(session.unit)};
+}
+
+SlideRange usual_range(const Session& session, ExportFormat format, SlideKind kind, std::optional<u64> first) {
+    SlideRange range = all_slides(session, kind);
+    range.first = first.value_or(range.first);
+    const u64 most = format == ExportFormat::gif ? usual_gif_steps : usual_page_steps;
+    if (kind == SlideKind::steps && range.first <= range.last) range.last = std::min(range.last, range.first + most);
+    return range;
 }
 
 std::string slide_count_text(const Session& session, SlideKind kind) {

@@ -7,16 +7,9 @@ namespace warpchalk::gui {
 
 inline constexpr u64 most_slides = 2000;
 
-// Steps are counted from 0, as the timeline counts them, and the others from 1. Both ends are included.
-struct SlideRange {
-    SlideKind kind = SlideKind::steps;
-    u64 first = 0;
-    u64 last = 0;
-
-    u64 size() const { return last - first + 1; }
-};
-
 SlideRange all_slides(const Session& session, SlideKind kind);
+// Where no end is asked for.
+SlideRange usual_range(const Session& session, ExportFormat format, SlideKind kind, std::optional<u64> first);
 // "10 accesses", "3 bookmarks"
 std::string slide_count_text(const Session& session, SlideKind kind);
 

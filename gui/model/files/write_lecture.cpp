@@ -8,7 +8,6 @@
 #include "gui/model/session/timeline_model.hpp"
 #include "scenarios/load/toml_string.hpp"
 #include "scenarios/named_target.hpp"
-#include "sim/base/files.hpp"
 
 namespace warpchalk::gui {
 namespace {
@@ -101,14 +100,14 @@ std::string bookmark_text(const Bookmark& bookmark, const std::filesystem::path&
 
 }  // namespace
 
-void save_lecture(Lecture& lecture) {
+void save_lecture(const Files& files, Lecture& lecture) {
     const std::filesystem::path folder = std::filesystem::path(lecture.path).parent_path();
     std::string text = fmt::format("{}format = {}\n", lecture.comments, lecture_format);
     if (!lecture.title.empty()) text += "title = " + in_toml_quotes(lecture.title) + '\n';
     for (const Bookmark& bookmark : lecture.bookmarks)
         text +=
             '\n' + bookmark.comments + (bookmark.written.empty() ? bookmark_text(bookmark, folder) : bookmark.written);
-    save_file(lecture.path, text);
+    files.save(lecture.path, text);
     lecture.text = std::move(text);
 }
 

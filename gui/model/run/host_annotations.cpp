@@ -1,4 +1,4 @@
-#include "gui/model/run/host_annotations.hpp"
+#include "gui/model/run/host_arrays.hpp"
 
 #include <fmt/format.h>
 

@@ -1,4 +1,4 @@
-// The arrays of a trace as it is being built: finding them by address, and noting what happens to them.
+// The parts of building a host trace: its arrays, what each launch touched, and what is added at the end.
 #pragma once
 
 #include <map>
@@ -39,5 +39,22 @@ private:
     std::map<std::string, std::size_t> host_by_name_;
     std::map<std::size_t, std::vector<PageHome>> homes_;
 };
+
+struct ArrayFootprint {
+    bool reads = false;
+    bool writes = false;
+    SampleMask written;
+    std::vector<bool> pages;
+};
+
+using LaunchFootprint = std::map<Address, ArrayFootprint>;  // By allocation.
+
+// Runs those steps again.
+LaunchFootprint traced_footprint(Replay& replay, Span steps);
+// For a launch that is too long for that: all of each array, written unless the kernel takes it as const.
+LaunchFootprint assumed_footprint(const std::vector<inspect::Array>& given);
+
+// Gives arrays their types, the host's own steps their lines, and each finding its step.
+void annotate_host_trace(HostTrace& trace, const Replay& replay);
 
 }  // namespace warpchalk::gui

@@ -3,9 +3,7 @@
 #include <algorithm>
 #include <set>
 
-#include "gui/model/run/host_annotations.hpp"
 #include "gui/model/run/host_arrays.hpp"
-#include "gui/model/run/launch_footprint.hpp"
 #include "gui/model/run/launch_output.hpp"
 #include "gui/model/run/source_clues.hpp"
 

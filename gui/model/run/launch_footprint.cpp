@@ -1,4 +1,4 @@
-#include "gui/model/run/launch_footprint.hpp"
+#include "gui/model/run/host_arrays.hpp"
 
 #include "sim/machine/observer.hpp"
 

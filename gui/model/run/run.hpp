@@ -34,7 +34,7 @@ public:
     const std::vector<Landmark>& landmarks(Unit unit);
     // It lasts as long as the run.
     const HighlightedFile& highlighted(const SourceFile& file);
-    // What a feature has worked out about this run. It is for commands and models, not for drawing.
+    // What one file has worked out about this run. It is for commands and models, not for drawing.
     template <typename T>
     T& cache() {
         return caches_.get<T>();

@@ -18,6 +18,10 @@ inline void toggle_theme(Session& session) {
     session.look.light = !session.look.light;
 }
 
+inline void list_keys(Session& session) {
+    session.listing_keys = true;
+}
+
 struct ChangeZoom {
     int by = 0;  // Along `zoom_levels`; 0 goes back to the usual size.
     void operator()(Session& session) const {

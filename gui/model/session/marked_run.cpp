@@ -9,18 +9,18 @@
 
 namespace warpchalk::gui {
 
-RunControl control_as_marked(const Target& target, const Settings& settings) {
+RunControl control_as_marked(const Library& library, const Target& target, const Settings& settings) {
     RunControl control = target.control;
     if (target.failure) {
         control.instruction_limit = target.failure->instruction_limit;
         control.heed_ignore_comments = false;
-    } else if (target.scenario && grading::is_exercise_folder(target.scenario->folder)) {
+    } else if (target.scenario && library.is_exercise(target.scenario->folder)) {
         control.heed_ignore_comments = false;
         try {
             // With --set, the run may be far larger than any that is marked.
             if (target.knobs.empty())
                 control.instruction_limit =
-                    grading::instruction_limit(grading::load_exercise(target.scenario->folder), settings);
+                    grading::instruction_limit(library.exercise(target.scenario->folder), settings);
         } catch (const InputError&) {
             control.instruction_limit = 0;  // The exercise's panel shows the mistake.
         }

@@ -8,7 +8,7 @@ namespace warpchalk::gui {
 
 // The target's control. For an exercise, or a recording that `grade` saved, it has the limit and the deafness to
 // silencing comments that marks are given under, so that a step which marking names is the same step here.
-RunControl control_as_marked(const Target& target, const Settings& settings);
+RunControl control_as_marked(const Library& library, const Target& target, const Settings& settings);
 
 // Within the present run.
 void go_to_fault(Session& session, const grading::Fault& fault);

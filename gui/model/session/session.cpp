@@ -11,6 +11,7 @@
 #include "gui/model/session/side_by_side.hpp"
 #include "scenarios/show_options.hpp"
 #include "sim/base/error.hpp"
+#include "sim/base/nearest.hpp"
 #include "sim/ptx/file_paths.hpp"
 
 namespace warpchalk::gui {
@@ -132,8 +133,12 @@ std::string Session::name() const {
     return std::string(ptx::portable_path(target.program ? target.program->title() : target.recording->title));
 }
 
-Session open_session(const Target& target, Place place) {
-    Session session{.target = target, .look = {.present = place.present, .light = place.light.value_or(false)}};
+Session open_session(const Target& target, Place place, const Platform& platform) {
+    if (place.view && std::ranges::count(view_names, *place.view) == 0)
+        throw InputError(fmt::format("There is no view '{}'. {}", *place.view, suggestion(*place.view, view_names)));
+    Session session{.platform = &platform,
+                    .target = target,
+                    .look = {.present = place.present, .light = place.light.value_or(false)}};
     Setup setup = opening_setup(session, place);
     if (place.step) setup.unit = Unit::access;
     if (place.thread) setup.thread = place.thread;

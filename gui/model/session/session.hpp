@@ -1,12 +1,13 @@
 // All the state of a window. Commands change it; models are functions of it.
 #pragma once
 
-#include "gui/model/session/state.hpp"
+#include "gui/model/session/platform.hpp"
 
 namespace warpchalk::gui {
 
 // A copy shares the run.
 struct Session {
+    const Platform* platform = nullptr;
     Target target;
     KnobValues knobs;
     Settings settings;
@@ -59,6 +60,8 @@ struct Session {
     void set_run(std::shared_ptr<Run> fresh);
     // The run stands one instruction short of a step that the user is to predict.
     bool guess_open() const;
+    const Files& files() const { return platform->files; }
+    const Library& library() const { return platform->library; }
     const Page* current_page() const;
     bool question_open() const;
     // Whether to hide the totals and findings that would give a prediction away.
@@ -80,7 +83,7 @@ struct Latest {
 };
 
 // Throws InputError for a place that does not exist, and whatever running the target throws.
-Session open_session(const Target& target, Place place = {});
+Session open_session(const Target& target, Place place, const Platform& platform);
 
 // A command that throws leaves its message in `failure`, and the last good run in place. Cancelled passes through.
 void apply(Session& session, const Command& command);

@@ -3,9 +3,10 @@
 #include <algorithm>
 
 #include "gui/model/session/host_stepping.hpp"
-#include "gui/model/session/load_target.hpp"
+#include "gui/model/session/marked_run.hpp"
 #include "gui/model/session/navigation.hpp"
 #include "gui/model/session/side_by_side.hpp"
+#include "sim/base/error.hpp"
 
 namespace warpchalk::gui {
 namespace {
@@ -38,8 +39,23 @@ void show_finding_here(Session& session) {
 
 }  // namespace
 
+std::shared_ptr<Run> run_target(const Platform& platform, Target& target, const KnobValues& knobs, Settings settings) {
+    std::shared_ptr<const Recording> recording;
+    try {
+        recording = platform.toolchain.record(target, knobs, std::move(settings));
+    } catch (const InputError&) {
+        target.check_cancelled();  // A compiler that is stopped fails.
+        throw;
+    }
+    target.announce("Simulating");
+    const RunControl control = control_as_marked(platform.library, target, recording->settings);
+    auto run = std::make_shared<Run>(std::move(recording), control);
+    target.check_cancelled();
+    return run;
+}
+
 void run_again(Session& session) {
-    std::shared_ptr<Run> run = run_target(session.target, session.knobs, session.settings);
+    std::shared_ptr<Run> run = run_target(*session.platform, session.target, session.knobs, session.settings);
     const Position position = same_place(session, run->replay);
     session.set_run(std::move(run));
     session.beside.anchor.reset();
@@ -49,7 +65,7 @@ void run_again(Session& session) {
 void enter_setup(Session& session, const Setup& setup) {
     session.knobs = setup.knobs;
     session.settings = session.target.settings.over(setup.settings);
-    std::shared_ptr<Run> run = run_target(session.target, session.knobs, session.settings);
+    std::shared_ptr<Run> run = run_target(*session.platform, session.target, session.knobs, session.settings);
     show_beside(session, setup.beside.get());
     session.set_run(std::move(run));
     session.view = session.opened_in = setup.view;
@@ -92,7 +108,8 @@ void RevealAnswer::operator()(Session& session) const {
     // The answer is that of the run which is about to be shown, on the machine that the user asked for.
     Prediction prediction = *page->prediction;
     prediction.setup.settings = session.target.settings.over(prediction.setup.settings);
-    const Answer answer = work_out(*session.target.scenario, prediction, session.target.control);
+    const Answer answer =
+        session.platform->toolchain.work_out(*session.target.scenario, prediction, session.target.control);
     const Verdict verdict = mark(prediction, answer, guess);
     if (verdict == Verdict::unreadable && !guess.empty()) {
         session.notice = prediction.kind == Prediction::Kind::array ? "Type the numbers with spaces between them."
@@ -108,15 +125,11 @@ void RevealAnswer::operator()(Session& session) const {
 void OpenTarget::operator()(Session& session) const {
     Target watched = target;
     watched.inherit_limits(session.target);
-    Session fresh = open_session(watched, place);
+    Session fresh = open_session(watched, place, *session.platform);
     fresh.look = session.look;
     fresh.playback.speed = session.playback.speed;
     fresh.window = session.window;
     session = std::move(fresh);
-}
-
-void OpenScenario::operator()(Session& session) const {
-    OpenTarget{load_target({folder})}(session);
 }
 
 }  // namespace warpchalk::gui

@@ -5,6 +5,9 @@
 
 namespace warpchalk::gui {
 
+// Throws Cancelled, and whatever compiling throws.
+std::shared_ptr<Run> run_target(const Platform& platform, Target& target, const KnobValues& knobs, Settings settings);
+
 // Runs the target as a page or a scenario says, under the user's overrides, and goes to the step that it names.
 void enter_setup(Session& session, const Setup& setup);
 
@@ -38,11 +41,6 @@ struct RevealAnswer {
 struct OpenTarget {
     Target target;  // Its `control` is replaced by the session's.
     Place place;
-    void operator()(Session& session) const;
-};
-
-struct OpenScenario {
-    std::string folder;
     void operator()(Session& session) const;
 };
 

@@ -6,8 +6,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "gui/model/session/load_target.hpp"
 #include "gui/model/session/navigation.hpp"
+#include "gui/model/session/setup.hpp"
 #include "sim/base/error.hpp"
 #include "sim/machine/machine.hpp"
 
@@ -123,7 +123,7 @@ void show_beside(Session& session, const Setup* setup) {
     SideBySide side;
     if (setup != nullptr) {
         side = {session.target, setup->knobs, session.target.settings.over(setup->settings)};
-        side.run = run_target(side.target, side.knobs, side.settings);
+        side.run = run_target(*session.platform, side.target, side.knobs, side.settings);
         if (setup->step != 0) side.opening = opening_position(side.target.scenario.get(), *setup, side.run->replay);
     }
     session.beside = std::move(side);

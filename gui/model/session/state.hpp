@@ -176,6 +176,7 @@ struct FileBrowser {
     std::string folder;                                       // A whole path.
     std::shared_ptr<const std::vector<FolderEntry>> entries;  // Folders first; only what can be opened.
     std::string problem;
+    std::string home;
 };
 
 // The whole paths that were opened together: most often one.
@@ -204,6 +205,28 @@ struct LectureState {
 enum class SlideKind : u8 { steps, bookmarks, pages };
 
 enum class ExportFormat : u8 { png, gif, html, program };
+
+struct PictureSize {
+    u32 width = 1600;
+    u32 height = 900;
+};
+
+// Steps are counted from 0, as the timeline counts them, and the others from 1. Both ends are included.
+struct SlideRange {
+    SlideKind kind = SlideKind::steps;
+    u64 first = 0;
+    u64 last = 0;
+
+    u64 size() const { return last - first + 1; }
+};
+
+struct ExportOrder {
+    ExportFormat format = ExportFormat::png;
+    std::string path;
+    SlideRange range;  // Of a GIF or a page. A PNG is of the session as it stands.
+    std::optional<PictureSize> size;
+    double speed = 1;  // Of a GIF, in steps a second.
+};
 
 // The export sheet as the user has typed it.
 struct ExportForm {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <memory>
+#include <utility>
 #include <vector>
 
 #include "gui/model/run/run.hpp"
@@ -42,5 +43,16 @@ struct AccessLog {
 std::shared_ptr<const AccessLog> traced_touches(Run& run, const Trace& trace);
 // Global and constant memory over a whole launch, or as much of it as is allowed. The first call runs the launch.
 std::shared_ptr<const AccessLog> launch_log(Run& run, u32 launch);
+
+struct EarlierWrites {
+    bool known = false;    // The earlier launches are short enough to look through.
+    bool by_host = false;  // It copied to the array or filled it, or could write it directly.
+    std::vector<std::pair<Address, Address>> by_kernels;  // From and up to; in order, and apart.
+
+    bool kernel_wrote(Address address) const;
+};
+
+// Of a global array. It may move the replay, which must stand in the launch.
+const EarlierWrites& earlier_writes(Run& run, u32 launch, const inspect::Array& array);
 
 }  // namespace warpchalk::gui

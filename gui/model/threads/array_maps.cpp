@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "gui/model/session/phrases.hpp"
-#include "gui/model/threads/array_uses.hpp"
+#include "gui/model/threads/threads_scene.hpp"
 
 namespace warpchalk::gui {
 namespace {

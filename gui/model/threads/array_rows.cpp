@@ -6,7 +6,7 @@
 #include <set>
 
 #include "gui/model/session/phrases.hpp"
-#include "gui/model/threads/array_uses.hpp"
+#include "gui/model/threads/threads_scene.hpp"
 
 namespace warpchalk::gui {
 namespace {

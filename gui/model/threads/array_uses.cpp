@@ -1,4 +1,4 @@
-#include "gui/model/threads/array_uses.hpp"
+#include "gui/model/threads/threads_scene.hpp"
 
 #include <fmt/format.h>
 

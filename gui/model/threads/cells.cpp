@@ -6,8 +6,7 @@
 #include <cmath>
 
 #include "gui/model/session/breakpoints.hpp"
-#include "gui/model/threads/colouring.hpp"
-#include "gui/model/threads/earlier_writes.hpp"
+#include "gui/model/threads/access_log.hpp"
 #include "sim/base/wording.hpp"
 
 namespace warpchalk::gui {

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "gui/model/debugging/value_highlights.hpp"
+#include "gui/model/run/block_hue.hpp"
 #include "gui/model/threads/cell_tally.hpp"
 #include "gui/model/threads/threads_scene.hpp"
 
@@ -71,10 +72,25 @@ TallyQuery tally_query(const ThreadsScene& scene, const ShownArray& shown, u64 b
 void read_values(const ThreadsScene& scene, const ShownArray& shown, std::span<Cell> cells, Position now);
 // Their values at the moment, and their colours.
 void fill_cells(const ThreadsScene& scene, ShownArray& shown, std::span<Cell> cells);
-// Marks what other features point at. `cell_at` gives null for an element that is not on the stage.
+// Marks breakpoints and the followed value. `cell_at` gives null for an element that is not on the stage.
 void mark_cells(const ThreadsScene& scene, const ShownArray& shown, FunctionRef<Cell*(s64 index, u64 block)> cell_at);
 
 // "y[17] = 18", and a line on who has used it.
 std::string cell_tip(const ShownArray& shown, const Cell& cell);
+
+struct LegendItem {
+    Tint tint;
+    std::string words;
+};
+
+struct Legend {
+    std::vector<LegendItem> items;
+    std::string caveat;  // What the colours leave out.
+};
+
+Tint flow_tint(Light light);
+// Sets `tint` and `tag`, from the tallies and the numbers.
+void colour_cells(const ThreadsScene& scene, ShownArray& shown, std::span<Cell> cells);
+Legend legend_of(const ThreadsScene& scene);
 
 }  // namespace warpchalk::gui

@@ -1,4 +1,4 @@
-#include "gui/model/threads/colouring.hpp"
+#include "gui/model/threads/cells.hpp"
 
 #include <fmt/format.h>
 

@@ -1,4 +1,4 @@
-#include "gui/model/threads/earlier_writes.hpp"
+#include "gui/model/threads/access_log.hpp"
 
 #include <algorithm>
 #include <map>

@@ -6,7 +6,7 @@
 #include <map>
 #include <set>
 
-#include "gui/model/threads/array_uses.hpp"
+#include "gui/model/threads/threads_scene.hpp"
 #include "sim/base/wording.hpp"
 
 namespace warpchalk::gui {

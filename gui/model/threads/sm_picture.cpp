@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "gui/model/session/phrases.hpp"
-#include "gui/model/threads/colouring.hpp"
+#include "gui/model/threads/cells.hpp"
 #include "sim/machine/residency.hpp"
 
 namespace warpchalk::gui {

@@ -7,7 +7,7 @@
 
 #include "gui/model/threads/array_maps.hpp"
 #include "gui/model/threads/array_rows.hpp"
-#include "gui/model/threads/colouring.hpp"
+#include "gui/model/threads/cells.hpp"
 #include "gui/model/threads/grid_strip.hpp"
 #include "gui/model/threads/launch_tree.hpp"
 #include "gui/model/threads/rounds_picture.hpp"
@@ -41,7 +41,7 @@ struct ThreadsZoom {
     bool row = false;
 };
 
-// Threads that other features point at.
+// Threads that other panels point at.
 struct ThreadMarks {
     std::set<ThreadId> flowing;  // They had a part in the value that is being followed.
     std::set<ThreadId> breakpoints;

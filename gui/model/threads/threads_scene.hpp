@@ -2,6 +2,7 @@
 #pragma once
 
 #include <memory>
+#include <tuple>
 #include <vector>
 
 #include "gui/model/debugging/value_highlights.hpp"
@@ -36,5 +37,20 @@ struct ThreadsScene {
 // There must be a launch.
 ThreadsScene threads_scene(const Session& session, WarpId focus);
 WarpId warp_of(const Launch& launch, ThreadId thread);
+
+// One array, either as it is read or as it is written.
+struct ArrayUse {
+    const inspect::Array* array = nullptr;
+    bool written = false;
+    const TracedAccess* nearest = nullptr;
+    // The less, the better: the focus's own accesses, then its block's, then those already made, then the closest.
+    std::tuple<bool, bool, bool, u64> distance;
+    Position first = 0;
+};
+
+// The best claim comes first.
+std::vector<ArrayUse> array_uses(const ThreadsScene& scene);
+// "global memory", "shared memory of block 1"
+std::string home_text(const ThreadsScene& scene, const inspect::Array& array, u64 block);
 
 }  // namespace warpchalk::gui

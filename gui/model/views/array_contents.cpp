@@ -1,4 +1,4 @@
-#include "gui/model/views/array_contents.hpp"
+#include "gui/model/views/host_model.hpp"
 
 #include <algorithm>
 #include <map>

@@ -8,7 +8,7 @@
 #include "gui/model/run/quoted_code.hpp"
 #include "gui/model/session/navigation.hpp"
 #include "gui/model/session/phrases.hpp"
-#include "gui/model/views/loop_folding.hpp"
+#include "gui/model/views/lane_history.hpp"
 
 namespace warpchalk::gui {
 namespace {

@@ -2,49 +2,12 @@
 
 #include <fmt/format.h>
 
-#include "scenarios/stored_results.hpp"
-#include "scenarios/sweep.hpp"
 #include "sim/compare/wording.hpp"
 
 namespace warpchalk::gui {
-namespace {
-
-std::vector<compare::GpuResults> results_on_record(const Target& target) {
-    if (target.scenario) return stored_results(*target.scenario, target.compile);
-    if (target.gpu_results.empty()) return {};
-    return compare::decode_results(target.gpu_results, target.recording->title);
-}
-
-std::vector<Sweep> sweeps_of(const Target& target) {
-    return target.scenario ? read_sweeps(*target.scenario) : std::vector<Sweep>{};
-}
-
-GpuModel recorded_gpu_model(const Session& session) {
-    const Target& target = session.target;
-    const Recording& recording = session.run->replay.recording();
-    GpuModel model{.can_run = gpu::driver_is_installed()};
-    try {
-        const std::vector<compare::GpuResults> all = results_on_record(target);
-        if (const compare::GpuResults* found = compare::find_results(all, compare::results_key(recording))) {
-            model.comparison = compare::judge(recording, *found, target.control);
-        } else if (target.scenario && !all.empty()) {
-            model.absence = "Results are recorded for the source and the settings that the pages use.";
-        } else {
-            model.absence =
-                "To record them, run this on a computer with a GPU:\nwarpchalk compare TARGET --record FILE.chalk";
-        }
-        for (const Sweep& sweep : sweeps_of(target)) model.sweeps.push_back(sweep_result(sweep, all, target.control));
-    } catch (const std::runtime_error& error) {
-        model.comparison.reset();
-        model.absence = error.what();
-    }
-    return model;
-}
-
-}  // namespace
 
 std::shared_ptr<const GpuModel> gpu_model(const Session& session) {
-    if (!session.run->gpu) session.run->gpu = std::make_shared<const GpuModel>(recorded_gpu_model(session));
+    if (!session.run->gpu) session.run->gpu = std::make_shared<const GpuModel>(session.platform->gpu.recorded(session));
     return session.run->gpu;
 }
 
@@ -84,16 +47,7 @@ ThreadDetails gpu_details(const GpuModel& model, const Session& session) {
 }
 
 void run_on_gpu(Session& session) {
-    const Recording& recording = session.run->replay.recording();
-    const gpu::MeasureOptions options{.control = session.target.control};
-    GpuModel model = *gpu_model(session);
-    model.comparison = compare::judge(recording, gpu::measure(recording, options), options.control);
-    model.comparison->recorded = false;
-    const std::vector<Sweep> sweeps = sweeps_of(session.target);
-    for (std::size_t i = 0; i < model.sweeps.size(); ++i)
-        if (!model.sweeps[i].origin)
-            model.sweeps[i] = sweep_result(sweeps[i], measure_sweep(sweeps[i], options), options.control);
-    session.run->gpu = std::make_shared<const GpuModel>(std::move(model));
+    session.run->gpu = std::make_shared<const GpuModel>(session.platform->gpu.measured(session));
 }
 
 }  // namespace warpchalk::gui

@@ -7,7 +7,6 @@
 #include "gui/model/run/launch_output.hpp"
 #include "gui/model/run/quoted_code.hpp"
 #include "gui/model/session/host_stepping.hpp"
-#include "gui/model/views/array_contents.hpp"
 
 namespace warpchalk::gui {
 namespace {

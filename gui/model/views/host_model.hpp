@@ -1,6 +1,7 @@
 // The Host view: both memories after one step of the host, and what crossed the bus between them.
 #pragma once
 
+#include <array>
 #include "gui/model/debugging/thread_details.hpp"
 #include "gui/model/run/host_trace.hpp"
 
@@ -83,5 +84,12 @@ u64 pages_crossing(const HostStep& step, PageHome to, std::optional<std::size_t>
 // Whether a kernel's results lie in a device array after that step, with no copy made of them since.
 bool holds_uncopied_results(const HostTrace& trace, std::size_t array, std::size_t step);
 std::string host_caption(const Session& session, std::size_t step);
+
+struct ArrayContents {
+    std::array<std::byte, host_sample_bytes> bytes{};
+    SampleMask known;
+};
+
+ArrayContents array_contents(Run& run, std::size_t array, std::size_t step);
 
 }  // namespace warpchalk::gui

@@ -1,6 +1,7 @@
 // Which lanes of each warp of a block ran each source line, in order. Of a long run, only the stretch around a moment.
 #pragma once
 
+#include <span>
 #include <string>
 #include <vector>
 
@@ -56,5 +57,15 @@ struct BlockHistory {
 
 // The reference lasts until a few more have been asked for.
 const BlockHistory& block_history(Run& run, const Launch& launch, u64 block, Position around);
+
+// The rows from `begin` up to `end`: one as it is, or several trips folded into one.
+struct RowGroup {
+    std::size_t begin = 0;
+    std::size_t end = 0;
+    u64 trips = 0;  // 0 if it is not folded.
+};
+
+// The trip that holds row `current` stays open.
+std::vector<RowGroup> fold_loops(std::span<const LineTurn> rows, std::size_t current);
 
 }  // namespace warpchalk::gui

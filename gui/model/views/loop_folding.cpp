@@ -1,4 +1,4 @@
-#include "gui/model/views/loop_folding.hpp"
+#include "gui/model/views/lane_history.hpp"
 
 #include <algorithm>
 #include <map>

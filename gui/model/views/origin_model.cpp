@@ -6,7 +6,7 @@
 #include <map>
 #include <set>
 
-#include "gui/model/debugging/value_words.hpp"
+#include "gui/model/debugging/value_trail.hpp"
 #include "gui/model/threads/array_shape.hpp"
 
 namespace warpchalk::gui {

@@ -4,7 +4,6 @@
 #include "gui/model/session/navigation.hpp"
 #include "gui/model/session/phrases.hpp"
 #include "gui/model/threads/threads_commands.hpp"
-#include "gui/views/parts.hpp"
 #include "gui/views/threads/painters.hpp"
 
 namespace warpchalk::gui {

@@ -3,7 +3,7 @@
 
 #include <optional>
 
-#include "gui/draw/widgets.hpp"
+#include "gui/draw/diagram.hpp"
 #include "gui/model/threads/map_layout.hpp"
 #include "gui/model/threads/threads_model.hpp"
 
@@ -19,6 +19,8 @@ struct PaintContext {
     Commands& commands;
 };
 
+// Takes its room off the top of `area`, unless the strip is empty.
+void draw_grid_strip(Canvas& canvas, Rect& area, const GridStrip& strip, float height, Commands& commands);
 void draw_threads_controls(const PaintContext& context, Rect bar);
 void draw_row_picture(const PaintContext& context, Rect area, const RowPicture& row);
 void draw_map_picture(const PaintContext& context, Rect area, const MapPicture& map);

@@ -1,8 +1,7 @@
 // An array round after round, from the top down.
 #include <algorithm>
 
-#include "gui/views/lane_parts.hpp"
-#include "gui/views/parts.hpp"
+#include "gui/draw/diagram.hpp"
 #include "gui/views/threads/painters.hpp"
 
 namespace warpchalk::gui {

@@ -2,7 +2,6 @@
 #include <algorithm>
 #include <map>
 
-#include "gui/views/parts.hpp"
 #include "gui/views/threads/painters.hpp"
 #include "sim/base/wording.hpp"
 

@@ -11,11 +11,11 @@
 #include <ctime>
 #include <random>
 
+#include "gui/desktop/offscreen.hpp"
+#include "gui/desktop/platform.hpp"
 #include "gui/model/debugging/value_highlights.hpp"
-#include "gui/model/session/load_target.hpp"
 #include "gui/model/session/navigation.hpp"
 #include "gui/model/session/setup.hpp"
-#include "gui/shell/offscreen.hpp"
 #include "scenarios/catalogue.hpp"
 #include "sim/replay/simulation.hpp"
 

@@ -1,0 +1,90 @@
+#include "gui/draw/diagram.hpp"
+
+#include <string>
+
+#include "sim/base/text.hpp"
+
+namespace warpchalk::gui {
+
+LaneColumns::LaneColumns(Rect row, u32 lanes, float widest_pitch)
+    : left_(row.x),
+      lanes_(lanes),
+      pitch_(std::min(widest_pitch, (row.w + 1) / real(std::max(lanes, 1U)))),
+      gap_(pitch_ > 60   ? 8.0F
+           : pitch_ > 24 ? 3.0F
+           : pitch_ > 12 ? 2.0F
+                         : 1.0F) {}
+
+void LaneColumns::number(Canvas& canvas, Rect row, std::string_view noun, const std::function<Colour(u32)>& ink) const {
+    const TextStyle style = canvas.theme.code().sized(pitch_ > 150 ? 18 : std::clamp(pitch_ * 0.62F, 10.5F, 13.5F));
+    const std::string highest = std::to_string(lanes_ - 1);
+    const std::string prefix = std::string(noun) + " ";
+    const bool named = canvas.width(prefix + highest, style) + 8 < pitch_ - gap_;
+    u32 every = 1;
+    while (real(every) * pitch_ < canvas.width(highest, style) + 4 && every < lanes_) every *= 2;
+    for (u32 lane = 0; lane < lanes_; lane += every) {
+        canvas.text(cell(lane, row).centre(), (named ? prefix : "") + std::to_string(lane), style.in(ink(lane)),
+                    Align::centre);
+    }
+}
+
+std::optional<Rect> legend_entry(Canvas& canvas, Rect& row, std::string_view meaning) {
+    constexpr float swatch = 14;
+    const TextStyle style = canvas.theme.note();
+    const float width = canvas.width(meaning, style) + 1;
+    if (swatch + 6 + width > row.w) return std::nullopt;
+    const Rect box = row.cut_left(swatch, 6).with_height(swatch);
+    canvas.text_in(row.cut_left(width, 16), meaning, style);
+    return box;
+}
+
+void draw_excerpt(Canvas& canvas, Rect rect, std::string_view code, const TextStyle& style) {
+    std::string shown(code);
+    if (const float whole = canvas.width(code, style); whole > rect.w && !code.empty()) {
+        if (canvas.hovering(rect)) canvas.tooltip(code);
+        auto length =
+            std::min(code.size() - 1, static_cast<std::size_t>(real(code.size()) * std::max(rect.w, 0.0F) / whole));
+        for (;; --length) {
+            if (length > 0 && is_continuation(code[length])) continue;
+            shown = std::string(code.substr(0, length)) + "…";
+            if (length == 0 || canvas.width(shown, style) <= rect.w) break;
+        }
+    }
+    canvas.text({rect.x, rect.centre().y}, shown, style);
+}
+
+void draw_fitting_label(Canvas& canvas, Rect rect, std::span<const std::string> labels, const TextStyle& style) {
+    const auto fitting = std::ranges::find_if(
+        labels, [&](const std::string& label) { return canvas.width(label, style) <= rect.w - 2; });
+    canvas.text_if_fits(rect, fitting == labels.end() ? labels.back() : *fitting, style);
+}
+
+void draw_reason(Canvas& canvas, Rect area, std::string_view reason) {
+    constexpr float pitch = 24;
+    const TextStyle style = canvas.theme.body().in(canvas.theme.muted).sized(17);
+    const std::vector<std::string_view> lines = canvas.wrap(reason, style, area.w);
+    area = area.with_height(pitch * real(lines.size()));
+    for (const std::string_view line : lines) canvas.text(area.cut_top(pitch).centre(), line, style, Align::centre);
+}
+
+void draw_wire(Canvas& canvas, const Wire& wire, float travel) {
+    const float opacity = wire.faint ? (wire.chosen ? 0.9F : 0.35F) : wire.chosen ? 1 : 0.8F;
+    const Colour colour = wire.colour.faded(opacity);
+    canvas.curve(wire.from, wire.to, colour, wire.chosen ? 2.6F : 1.6F);
+    const float size = wire.chosen ? 5.5F : 4;
+    const float back = wire.to.y > wire.from.y ? -1.6F * size : 1.6F * size;
+    canvas.triangle({wire.to.x, wire.to.y - back / 6}, {wire.to.x - size, wire.to.y + back},
+                    {wire.to.x + size, wire.to.y + back}, mix(canvas.theme.panel, wire.colour, opacity));
+    if (!wire.faint && travel < 1) canvas.disc(Canvas::along_curve(wire.from, wire.to, travel), size + 1, wire.colour);
+}
+
+void draw_ghost(Canvas& canvas, Rect rect) {
+    canvas.fill(rect, mix(canvas.theme.panel, canvas.theme.bad, 0.14F));
+    canvas.dashed_outline(rect, canvas.theme.bad);
+}
+
+void draw_fold(Canvas& canvas, Point centre) {
+    for (const float down : {-6.0F, 0.0F, 6.0F}) canvas.disc({centre.x, centre.y + down}, 1.2F, canvas.theme.muted);
+}
+
+}  // namespace warpchalk::gui

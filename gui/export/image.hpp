@@ -1,0 +1,19 @@
+// A frame as pixels, made with no OpenGL and no display.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "sim/base/types.hpp"
+
+namespace warpchalk::gui {
+
+struct Image {
+    u32 width = 0;
+    u32 height = 0;
+    std::vector<u8> rgb;  // Row after row, from the top.
+};
+
+std::string png_bytes(const Image& image);
+
+}  // namespace warpchalk::gui

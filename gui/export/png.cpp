@@ -1,0 +1,23 @@
+#include <png.h>
+
+#include "gui/export/image.hpp"
+#include "sim/base/error.hpp"
+
+namespace warpchalk::gui {
+
+std::string png_bytes(const Image& image) {
+    png_image header{};
+    header.version = PNG_IMAGE_VERSION;
+    header.width = image.width;
+    header.height = image.height;
+    header.format = PNG_FORMAT_RGB;
+    png_alloc_size_t size = PNG_IMAGE_PNG_SIZE_MAX(header);
+    std::string bytes(size, '\0');
+    if (png_image_write_to_memory(&header, bytes.data(), &size, 0, image.rgb.data(), 0, nullptr) == 0) {
+        throw InputError(std::string("Cannot encode the picture: ") + header.message);
+    }
+    bytes.resize(size);
+    return bytes;
+}
+
+}  // namespace warpchalk::gui

@@ -1,0 +1,30 @@
+// One HTML file that steps through frames, and needs no network. Nothing of the user's is ever read as markup or
+// script.
+#pragma once
+
+#include "gui/export/exporter.hpp"
+#include "gui/export/svg.hpp"
+
+namespace warpchalk::gui {
+
+// What a frame says, for search, screen readers and copying.
+struct SlideText {
+    std::string label;  // "access 3 of 10"
+    std::string caption;
+    std::string note;
+    std::string source;
+    u32 line = 0;  // The current one; 0 for none.
+};
+
+class WebPage {
+public:
+    void add(const Drawing& drawing, const SlideText& text);
+    std::string html(const std::string& title, PictureSize size, const Theme& theme, const Renderer& renderer) const;
+
+private:
+    ShapeLibrary shapes_;
+    std::vector<std::string> sources_;
+    std::string slides_;
+};
+
+}  // namespace warpchalk::gui

@@ -1,0 +1,156 @@
+#include "gui/panels/panels.hpp"
+
+#include <fmt/format.h>
+
+#include <array>
+#include <utility>
+
+#include "gui/model/files/file_names.hpp"
+#include "gui/model/files/lecture_commands.hpp"
+#include "gui/model/files/slides.hpp"
+#include "sim/base/error.hpp"
+#include "sim/base/text.hpp"
+
+namespace warpchalk::gui {
+namespace {
+
+struct TypedExport {
+    u64 opening = 0;
+    ExportForm form;
+};
+
+std::string extension_of(ExportFormat format) {
+    return std::array{".png", ".gif", ".html", ".cu"}[static_cast<std::size_t>(format)];
+}
+
+struct OpenExportSheet {
+    ExportFormat format = ExportFormat::png;
+    SlideKind kind = SlideKind::steps;
+
+    void operator()(Session& session) const {
+        SlideRange range = usual_range(session, format, kind, std::nullopt);
+        // Of a run too long to take whole, the steps from here.
+        if (range.last < all_slides(session, kind).last)
+            range = usual_range(session, format, kind, step_number(session));
+        const std::string name = kind == SlideKind::bookmarks ? session.window.lecture.lecture->path : session.name();
+        auto& state = session.window.export_sheet;
+        state = {.open = true,
+                 .openings = state.openings + 1,
+                 .format = format,
+                 .kind = kind,
+                 .form = {whole_path(session.files(), unused_name(session.files(), name, extension_of(format))),
+                          std::to_string(range.first), std::to_string(range.last), session.look.present},
+                 .range = "of " + slide_count_text(session, kind)};
+        if (format == ExportFormat::gif)
+            state.range += fmt::format(", at the timeline's speed of {}×", session.playback.speed);
+        session.playback.playing = false;
+    }
+};
+
+void close_export_sheet(Session& session) {
+    session.window.export_sheet.open = false;
+}
+
+u64 typed_step(const std::string& text) {
+    if (const std::optional<u64> number = number_in<u64>(text)) return *number;
+    throw InputError(fmt::format("'{}' is not a whole number.", text));
+}
+
+struct SubmitExport {
+    ExportForm form;
+
+    void operator()(Session& session) const {
+        auto& state = session.window.export_sheet;
+        if (!state.open) return;
+        ExportOrder order{
+            .format = state.format, .path = whole_path(session.files(), form.path), .speed = session.playback.speed};
+        if (!order.path.ends_with(extension_of(state.format))) order.path += extension_of(state.format);
+        if (session.files().exists(order.path) && std::exchange(state.replacing, order.path) != order.path) {
+            state.problem = "That file is there already. Export again to replace it.";
+            return;
+        }
+        try {
+            if (state.has_range()) order.range = {state.kind, typed_step(form.first), typed_step(form.last)};
+            Session shown = session;
+            close_export_sheet(shown);
+            shown.look.present = form.large_text;
+            session.platform->save_export(shown, order);
+            state.open = false;
+            session.notice = "Saved " + order.path;
+        } catch (const std::runtime_error& error) {
+            state.problem = error.what();
+        }
+    }
+};
+
+// In the current folder, and never over another file.
+void export_picture_at_once(Session& session) {
+    const std::string path = unused_name(session.files(), session.name(), ".png");
+    try {
+        session.platform->save_export(session, {.path = path});
+        session.notice = "Saved " + path + " in the current folder.";
+    } catch (const InputError& error) {
+        session.notice = error.what();
+    }
+}
+
+void draw_export_sheet(Canvas& canvas, const ExportSheet& state, Commands& commands) {
+    const Theme& theme = canvas.theme;
+    auto& typed = canvas.kept<TypedExport>();
+    if (typed.opening != state.openings) {
+        typed = {state.openings, state.form};
+        canvas.focus("export-path");
+    }
+    ExportForm& form = typed.form;
+    constexpr std::array titles{"Export a picture", "Export an animation", "Export a web page",
+                                "Export a standalone program"};
+    const bool is_drawn = state.format != ExportFormat::program;
+    const float rows = 1 + real(state.has_range()) + real(is_drawn);
+    Rect area = sheet(canvas, {760, 156 + 44 * rows}, titles[static_cast<std::size_t>(state.format)]);
+    const auto row_named = [&](std::string_view label) {
+        Rect row = area.cut_top(32, 12);
+        canvas.text_in(row.cut_left(96), label, theme.body().in(theme.muted));
+        return row;
+    };
+    bool submitted = canvas.text_field(row_named("File"), "export-path", form.path);
+    if (state.has_range()) {
+        Rect row = row_named("From");
+        submitted |= canvas.text_field(row.cut_left(120), "export-first", form.first);
+        canvas.text_in(row.cut_left(44), "to", theme.body().in(theme.muted), Align::centre);
+        submitted |= canvas.text_field(row.cut_left(120, 14), "export-last", form.last);
+        canvas.text_in(row, state.range, theme.body().in(theme.muted));
+    }
+    if (is_drawn) {
+        Rect row = row_named("Large text");
+        if (toggle(canvas, row.cut_left(44, 14), "export-large", form.large_text)) form.large_text = !form.large_text;
+        canvas.text_in(row, "As in present mode, for a projector or a phone", theme.note());
+    }
+    Rect buttons = area.cut_bottom(34, 6);
+    canvas.text_in(area, state.problem, theme.note().in(theme.bad));
+    buttons = buttons.cut_right(230);
+    submitted |= button(canvas, buttons.cut_left(110, 10), "export-now", "Export", Emphasis::primary);
+    if (submitted) commands.emplace_back(SubmitExport{form});
+    if (button(canvas, buttons, "export-cancel", "Cancel") || canvas.take_key("Esc"))
+        commands.emplace_back(close_export_sheet);
+}
+
+}  // namespace
+
+void add_exports(const Session& session, Controls& controls) {
+    controls.keys.push_back({"The window", "Export this picture as a PNG", {{"e", export_picture_at_once}}});
+    CommandMenu& menu = controls.export_menu;
+    menu.add("This step, as a picture (PNG)…", OpenExportSheet{ExportFormat::png});
+    menu.add("Steps, as an animation (GIF)…", OpenExportSheet{ExportFormat::gif});
+    menu.add("Steps, as a web page (HTML)…", OpenExportSheet{ExportFormat::html});
+    if (session.window.lecture.size() > 0)
+        menu.add("The lecture, as a web page (HTML)…", OpenExportSheet{ExportFormat::html, SlideKind::bookmarks});
+    if (all_slides(session, SlideKind::pages).last > 0)
+        menu.add("The lesson's pages, as a web page (HTML)…", OpenExportSheet{ExportFormat::html, SlideKind::pages});
+    if (session.target.scenario) menu.add("A standalone program (.cu)…", OpenExportSheet{ExportFormat::program});
+    const auto& state = session.window.export_sheet;
+    if (!state.open) return;
+    controls.overlays.push_back(
+        {[state](Canvas& canvas, Rect, const Frame& frame) { draw_export_sheet(canvas, state, frame.commands); }});
+}
+
+}  // namespace warpchalk::gui

@@ -1,0 +1,165 @@
+
+#include <ranges>
+
+#include "gui/panels/panels.hpp"
+
+namespace warpchalk::gui {
+namespace {
+
+constexpr float panel_gap = 10;
+constexpr float usual_beneath_height = 152;
+
+float wanted_height(const Canvas& canvas, const Panel& panel, float width, float usual = 0) {
+    if (!panel) return 0;
+    return panel.height ? panel.height(canvas, width) : usual;
+}
+
+void draw_at_foot(Canvas& canvas, Rect& column, const Panel& panel, float height, const Frame& frame,
+                  float gap = panel_gap) {
+    if (panel && height > 0) panel.draw(canvas, column.cut_bottom(height, gap), frame);
+}
+
+// One line if it can be, in slightly smaller type if it must; else two.
+void draw_caption(Canvas& canvas, Rect rect, const std::string& caption, float size, float small_size) {
+    const TextStyle style = canvas.theme.caption().sized(size);
+    TextStyle small = style.sized(small_size);
+    const float smallest = std::max(canvas.theme.smallest, small_size * 0.8F);
+    while (small.size - 0.5F >= smallest && canvas.wrap(caption, small, rect.w).size() > 2) small.size -= 0.5F;
+    const std::vector<std::string_view> lines = canvas.wrap(caption, small, rect.w);
+    if (lines.size() <= 1) {
+        canvas.text_in(rect, caption, small.size < small_size ? small : style);
+        return;
+    }
+    canvas.text_in(rect.cut_top(rect.h / 2), lines[0], small);
+    canvas.text_in(rect, caption.substr(static_cast<std::size_t>(lines[1].data() - caption.data())), small);
+}
+
+void draw_stage(Canvas& canvas, Rect area, const Scene& scene, const Frame& frame) {
+    const bool present = scene.session.look.present;
+    if (!scene.stage.caption.empty()) {
+        draw_caption(canvas, area.cut_top(present ? 36 : 44, present ? 3 : 6), scene.stage.caption, present ? 17 : 20,
+                     present ? 14 : 16.5F);
+    }
+    for (const Panel& strip : std::views::reverse(scene.controls.strips))
+        draw_at_foot(canvas, area, strip, wanted_height(canvas, strip, area.w, 32), frame, 6);
+    scene.stage.draw(canvas, area, frame.playback, frame.commands);
+}
+
+void draw_left_column(Canvas& canvas, Rect column, const Scene& scene, const Frame& frame) {
+    const float knobs = std::min(wanted_height(canvas, scene.knobs, column.w), column.h * 0.3F);
+    const float source = wanted_height(canvas, scene.source, column.w);
+    const float room = column.h - panel_gap - (knobs > 0 ? knobs + panel_gap : 0);
+    if (scene.lesson) {
+        // The page is read whole, so the source gives way to it; but it takes what the source has no use for.
+        const float wanted = wanted_height(canvas, scene.lesson, column.w);
+        draw_at_foot(canvas, column, scene.lesson,
+                     std::max(room - source, std::min(wanted, room - std::min(source, 190.0F))), frame);
+    } else {
+        draw_at_foot(canvas, column, scene.findings,
+                     std::min(wanted_height(canvas, scene.findings, column.w), std::max(room * 0.4F, room - source)),
+                     frame);
+    }
+    draw_at_foot(canvas, column, scene.knobs, knobs, frame);
+    scene.source.draw(canvas, column, frame);
+}
+
+void draw_right_column(Canvas& canvas, Rect column, const Scene& scene, const Frame& frame) {
+    const float beneath = wanted_height(canvas, scene.beneath, column.w, usual_beneath_height);
+    draw_at_foot(canvas, column, scene.beneath, std::min(beneath, column.h * 0.45F), frame);
+    if (scene.lesson) {
+        draw_at_foot(canvas, column, scene.findings, std::min(wanted_height(canvas, scene.findings, column.w), 118.0F),
+                     frame);
+    }
+    canvas.fill(column, canvas.theme.panel, panel_radius);
+    Rect stage = column.inset(23, 10);
+    stage.cut_bottom(8);
+    draw_stage(canvas, stage, scene, frame);
+}
+
+float left_width(const Session& session) {
+    // The user's own code has longer lines than a lesson's, and less beside it.
+    const float source = session.source.editing ? 590 : session.current_page() != nullptr ? 428 : 500;
+    return session.source.ptx ? std::max(source, 440.0F) + ptx_width : source;
+}
+
+void tend_hidden_source(Canvas& canvas, const Scene& scene, const Frame& frame) {
+    canvas.clipped({}, [&] { scene.source.draw(canvas, {}, frame); });
+}
+
+void draw_desk(Canvas& canvas, const Scene& scene, const Frame& frame) {
+    Rect area = canvas.bounds().inset(12);
+    if (!scene.bare) {
+        draw_toolbar(canvas, area.cut_top(32, 14), scene, frame.commands);
+        area.cut_bottom(14);
+    }
+    if (scene.cover) {
+        tend_hidden_source(canvas, scene, frame);
+        return scene.cover.draw(canvas, area, frame);
+    }
+    const Rect timeline = scene.bare ? Rect{} : area.cut_bottom(32, 22);
+    // When the window is zoomed in, the column gives up some of its width to the stage.
+    const float squeeze = std::clamp(canvas.bounds().w / 1600, 0.86F, 1.0F);
+    draw_left_column(canvas, area.cut_left(std::min(left_width(scene.session) * squeeze, area.w / 2), 12), scene,
+                     frame);
+    draw_right_column(canvas, area, scene, frame);
+    if (!scene.bare) scene.timeline.draw(canvas, timeline, frame);
+}
+
+void draw_presented(Canvas& canvas, const Scene& scene, const Frame& frame) {
+    canvas.fill(canvas.bounds(), canvas.theme.panel);
+    Rect area = canvas.bounds().inset(15, 5);
+    const Rect foot = area.cut_bottom(20, 4);
+    const bool with_source = scene.session.source.editing || scene.session.source.ptx;
+    if (scene.cover || !with_source) tend_hidden_source(canvas, scene, frame);
+    if (scene.cover) {
+        scene.cover.draw(canvas, area, frame);
+    } else {
+        if (with_source) scene.source.draw(canvas, area.cut_left(area.w * 0.42F, 10), frame);
+        if (scene.session.window.lane_table) {
+            const float height = wanted_height(canvas, scene.beneath, area.w, usual_beneath_height);
+            draw_at_foot(canvas, area, scene.beneath, std::min(height, area.h * 0.4F), frame, 4);
+        }
+        draw_stage(canvas, area, scene, frame);
+    }
+    if (scene.session.notice.empty() && scene.footer) scene.footer.draw(canvas, foot, frame);
+}
+
+}  // namespace
+
+float scale_for(float width, float height, const Look& look) {
+    // Present mode is made for its one size.
+    return std::max(0.25F, std::min(width / 1600, height / 900)) * (look.present ? 2 : look.zoom);
+}
+
+Theme theme_for(const Look& look) {
+    Theme theme = look.light ? light_theme : Theme{};
+    if (look.present) theme.smallest = smallest_presented;
+    return theme;
+}
+
+Rect status_line(const Canvas& canvas) {
+    return canvas.bounds().cut_bottom(24).inset(12, 0);
+}
+
+void draw_screen(Canvas& canvas, const Scene& scene, const Frame& frame) {
+    // Beneath an overlay, nothing may answer to keys.
+    Commands unheard;
+    const Frame lower{scene.controls.overlays.empty() ? frame.commands : unheard, frame.playback, frame.moved,
+                      frame.live && scene.controls.overlays.empty()};
+    if (scene.session.look.present) {
+        draw_presented(canvas, scene, lower);
+    } else {
+        draw_desk(canvas, scene, lower);
+    }
+    const auto draw_notice = [&] {
+        canvas.text_in(status_line(canvas), scene.session.notice, canvas.theme.note().in(canvas.theme.chosen),
+                       Align::centre);
+    };
+    if (scene.controls.overlays.empty()) return draw_notice();
+    canvas.overlay([&] {
+        scene.controls.overlays.back().draw(canvas, canvas.bounds(), frame);
+        draw_notice();
+    });
+}
+
+}  // namespace warpchalk::gui
