@@ -129,6 +129,15 @@ TEST_CASE("with no sandbox, only the shipped programs run", "[sandbox]") {
     CHECK(run_on(Linux::without_either, user, "warpchalk check host-and-device").status == 0);
 }
 
+TEST_CASE("with no sandbox, kernels are marked and nvcc is not run on them", "[sandbox]") {
+    const User user;
+    user.run("warpchalk new hw --exercise", 0);
+    user.write("host.cu", "#include <string>\nusing namespace std::literals;\n" + user.read("hw/reference.cu"));
+    CHECK(run_on(Linux::without_either, user, "warpchalk check ./hw hw/reference.cu").status == 0);
+    CHECK(run_on(Linux::without_either, user, "warpchalk check ./hw host.cu").status == 2);
+    user.run("warpchalk check ./hw host.cu", 0);
+}
+
 #if WARPCHALK_GUI
 
 TEST_CASE("a lecture's program runs in the sandbox, with the headers that it names", "[sandbox]") {
