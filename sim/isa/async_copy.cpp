@@ -39,6 +39,7 @@ void copy_to_shared(const Op& op, Registers registers, LaneMask active, Executio
             continue;
         }
         const Address from = copy.from.address(registers, lane);
+        tell_uncounted(op, {AccessKind::load, lane, from, size}, execution);
         for (u32 byte = 0; byte < size; ++byte)
             read_unseen(op, lane, from + byte, {&values[lane * copy.width + byte], 1}, execution);
     }
@@ -54,6 +55,8 @@ void copy_in_bulk(const Op& op, Registers registers, LaneMask active, Execution&
     LaneValues values;
     for (const u32 lane : Lanes{active}) {
         const auto size = read_lane<u32>(registers, op.slots[0], lane);
+        tell_uncounted(op, {AccessKind::load, lane, copy.from.address(registers, lane), size}, execution);
+        tell_uncounted(op, {AccessKind::store, lane, copy.to.address(registers, lane), size}, execution);
         for (u64 done = 0; done < size; done += copy.width) {
             const Request load =
                 lone_request(AccessKind::load, copy.width, lane, copy.from.address(registers, lane) + done);

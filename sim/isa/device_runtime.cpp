@@ -6,6 +6,7 @@
 
 #include "sim/isa/families.hpp"
 #include "sim/isa/heap.hpp"
+#include "sim/isa/unseen_access.hpp"
 #include "sim/machine/launch_bounds.hpp"
 #include "sim/machine/machine.hpp"
 
@@ -162,6 +163,8 @@ u64 queue_copy(const BuiltinCall& call, const DeviceCopy& copy, u64 stream) {
                     "asked to copy or set bytes that do not all lie in one allocation of global memory.");
         return fail_with(call, invalid_value);
     }
+    if (copy.from) tell_uncounted(call.op, {AccessKind::load, call.lane, *copy.from, copy.size}, call.execution);
+    tell_uncounted(call.op, {AccessKind::store, call.lane, copy.to, copy.size}, call.execution);
     call.execution.effects().children.push_back(
         {{.where = call.execution.view(call.op).where()}, stream == tail_stream, copy});
     return no_error.code;

@@ -34,7 +34,9 @@ std::optional<TextureDescriptor> read_descriptor(const Op& op, u32 lane, Address
 
 Texel read_texel(const Op& op, u32 lane, const TextureDescriptor& texture, Address address, Execution& execution) {
     std::array<std::byte, sizeof(Texel)> bytes{};
-    read_unseen(op, lane, address, std::span{bytes}.first(texture.channel_bytes * texture.channel_count), execution);
+    const u32 size = texture.channel_bytes * texture.channel_count;
+    read_unseen(op, lane, address, std::span{bytes}.first(size), execution);
+    tell_uncounted(op, {AccessKind::load, lane, address, size}, execution);
     Texel texel{};
     for (u32 channel = 0; channel < texture.channel_count; ++channel)
         std::memcpy(&texel[channel], &bytes[channel * texture.channel_bytes], texture.channel_bytes);

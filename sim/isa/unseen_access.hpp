@@ -11,6 +11,9 @@ namespace warpchalk {
 // Reads up to 32 bytes without telling the analyses. Gives zeros, and false, after a fault.
 bool read_unseen(const Op& op, u32 lane, Address address, std::span<std::byte> bytes, Execution& execution);
 
+// For the program's data, as against the driver's own: whoever marks a budget must count it.
+void tell_uncounted(const Op& op, const UncountedAccess& access, Execution& execution);
+
 // Whatever the instruction accesses during the life of this is observed but not counted.
 class Uncounted {
 public:

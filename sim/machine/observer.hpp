@@ -63,6 +63,14 @@ struct WarpAccess {
     }
 };
 
+// Bytes that a texture fetch or a copy moves for a thread, and that are in none of the counts.
+struct UncountedAccess {
+    AccessKind kind = AccessKind::load;
+    u32 lane = 0;
+    Address address = 0;
+    u64 bytes = 0;
+};
+
 enum class FaultKind : u8 { out_of_bounds, misaligned, freed, read_only, unmapped, not_a_function };
 
 // The lanes of one access that were refused, for one reason and near one array.
@@ -133,6 +141,7 @@ public:
     Observer& operator=(const Observer&) = delete;
 
     virtual void on_access(const WarpView& /*warp*/, const WarpAccess& /*access*/) {}
+    virtual void on_uncounted(const WarpView& /*warp*/, const UncountedAccess& /*access*/) {}
     // False if such accesses mean nothing to it. It may be sent them all the same. The answer is remembered until it
     // calls `want_more`.
     virtual bool wants(const Region& /*region*/, AccessKind /*kind*/) const { return true; }

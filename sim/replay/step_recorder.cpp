@@ -37,6 +37,10 @@ void StepRecorder::on_access(const WarpView& warp, const WarpAccess& access) {
     }
 }
 
+void StepRecorder::on_uncounted(const WarpView& warp, const UncountedAccess& access) {
+    if (duties_.guest != nullptr) duties_.guest->on_uncounted(warp, access);
+}
+
 void StepRecorder::on_fault(const WarpView& warp, const MemoryFault& fault) {
     if (duties_.guest != nullptr) duties_.guest->on_fault(warp, fault);
     count_access(warp);
