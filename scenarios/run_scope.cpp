@@ -161,10 +161,6 @@ std::vector<std::string> array_names_in(const Replay& replay) {
     return {names.begin(), names.end()};
 }
 
-void tally_accesses(Replay& replay, Span steps, AccessTally& tally) {
-    replay.play(steps, [&](const Step& step, const WarpView& warp) { return tally.see(step, warp); });
-}
-
 }  // namespace
 
 Value RunScope::look_up(const ExpressionNode& node) {
@@ -196,6 +192,10 @@ Value RunScope::contents(const std::string& buffer) {
     return std::make_shared<const std::vector<f64>>(decode_numbers(type, bytes));
 }
 
+void RunScope::play(Span steps, std::optional<AccessKind> kind, const Replay::Visitor& visitor) {
+    player_ ? player_(steps, kind, visitor) : replay_.play(steps, visitor);
+}
+
 Value RunScope::of_accesses(const Measure& measure) {
     const AccessSelection selection{measure,
                                     filter(measure, "block"),
@@ -205,7 +205,8 @@ Value RunScope::of_accesses(const Measure& measure) {
                                     filter(measure, "skip").value_or(0)};
     const std::optional<u64> launch = filter(measure, "launch");
     AccessTally tally(selection);
-    tally_accesses(replay_, launch ? launch_numbered(*launch).steps : Span{0, replay_.end()}, tally);
+    play(launch ? launch_numbered(*launch).steps : Span{0, replay_.end()}, measure.kind,
+         std::bind_front(&AccessTally::see, &tally));
     if (!shown_at_) shown_at_ = tally.shown_at();
     return tally.result(array_names_in(replay_));
 }
@@ -219,7 +220,7 @@ Value RunScope::of_launch(const Measure& measure) {
         const Measure any{.subject = Measure::Subject::accesses};
         const AccessSelection selection{any};
         AccessTally tally(selection);
-        tally_accesses(replay_, span.steps, tally);
+        play(span.steps, any.kind, std::bind_front(&AccessTally::see, &tally));
         return static_cast<s64>(threads - tally.threads());
     }
     const u64 shared_bytes = u64{launch.kernel->static_shared_bytes} + launch.dynamic_shared_bytes;

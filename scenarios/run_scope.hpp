@@ -11,7 +11,11 @@ namespace warpchalk {
 
 class RunScope final : public NameScope {
 public:
-    RunScope(HostScope& host, Replay& replay) : host_(host), replay_(replay) {}
+    // Stands in for Replay::play when accesses of this kind, or of any, are measured.
+    using Player = std::function<void(Span, std::optional<AccessKind>, const Replay::Visitor&)>;
+
+    RunScope(HostScope& host, Replay& replay, Player player = {})
+        : host_(host), replay_(replay), player_(std::move(player)) {}
 
     Value look_up(const ExpressionNode& node) override;
 
@@ -20,6 +24,7 @@ public:
 
 private:
     Value contents(const std::string& buffer);
+    void play(Span steps, std::optional<AccessKind> kind, const Replay::Visitor& visitor);
     Value of_accesses(const Measure& measure);
     Value of_launch(const Measure& measure);
     Value of_findings(const Measure& measure);
@@ -28,6 +33,7 @@ private:
 
     HostScope& host_;
     Replay& replay_;
+    Player player_;
     std::optional<Position> shown_at_;
 };
 

@@ -52,9 +52,7 @@ void draw_criterion_line(Canvas& canvas, Rect line, const CriterionRow& row) {
     const bool waits = row.result == CriterionResult::waiting || row.result == CriterionResult::unseen;
     draw_result_sign(canvas, {line.x + 8, line.y + line.h / 2}, row.result);
     line.cut_left(criterion_indent);
-    if (waits && canvas.hovering(line))
-        canvas.tooltip(row.result == CriterionResult::unseen ? "This is marked on private inputs only."
-                                                             : "This counts once the output is right.");
+    if (!row.why_pending.empty() && canvas.hovering(line)) canvas.tooltip(row.why_pending);
     canvas.text_in(line.cut_right(70), row.points, theme.note(), Align::right);
     canvas.text_in(line, row.name, {Face::bold, 14.5F, waits ? theme.muted : theme.text});
 }

@@ -1,16 +1,25 @@
-// The right outputs of an exercise: from its reference, or in a handout from a file.
+// What a solution is measured against: from the exercise's reference, or in a handout from a file.
 #pragma once
 
 #include <map>
+#include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
 #include "scenarios/grading/exercise.hpp"
+#include "scenarios/grading/output_numbers.hpp"
+#include "scenarios/grading/workload.hpp"
 
 namespace warpchalk::grading {
 
-// By the names of the buffers.
-using Outputs = std::map<std::string, std::vector<f64>>;
+// What the reference makes of one input.
+struct Outputs {
+    std::map<std::string, RightOutput> buffers;
+    // Only of an input that is larger than all before it, and never in a handout of version 1.
+    std::optional<Workload> work;
+    std::set<std::string> atomic_targets;  // With any input; see side_traffic.hpp.
+};
 
 // By Exercise::inputs. Throws InputError if the reference does not run, or if there is neither it nor a file.
 std::vector<Outputs> right_answers(const Exercise& exercise);

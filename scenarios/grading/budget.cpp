@@ -4,15 +4,16 @@
 
 #include <algorithm>
 
+#include "scenarios/grading/side_traffic.hpp"
 #include "scenarios/load/sections.hpp"
 #include "scenarios/measure.hpp"
+#include "scenarios/run_scope.hpp"
 #include "sim/report/traffic_kinds.hpp"
 
 namespace warpchalk::grading {
 namespace {
 
-std::vector<NamedCount> run_totals(const Report& report) {
-    Counts counts;
+std::vector<NamedCount> run_totals(const Report& report, Counts counts) {
     u64 instructions = 0;
     for (const LaunchReport& launch : report.launches) {
         counts += launch.counts;
@@ -53,7 +54,11 @@ CountedSteps steps_counted_by(std::string_view count) {
 
 class BudgetScope final : public NameScope {
 public:
-    explicit BudgetScope(Trial& trial) : run_(trial.host(), trial.replay()), totals_(run_totals(trial.report())) {}
+    BudgetScope(Trial& trial, const SideTraffic& side)
+        : side_(side),
+          side_counts_(side.counts()),
+          run_(trial.host(), trial.replay(), std::bind_front(&SideTraffic::play, &side)),
+          totals_(run_totals(trial.report(), side_counts_)) {}
 
     Value look_up(const ExpressionNode& node) override {
         const auto total = std::ranges::find(totals_, node.word, &NamedCount::name);
@@ -67,24 +72,29 @@ public:
         return run_.look_up(node);
     }
 
+    bool has_side_traffic() const { return side_counts_ != Counts{}; }
+
     // The first of the most wasteful steps that were counted.
     void find_worst_step(Replay& replay, Fault& fault) const {
         std::optional<u64> worst;
         fault.position = run_.shown_at().value_or(replay.end());
-        replay.play({0, replay.end()}, [&](const Step& step, const WarpView& warp) {
-            if (std::ranges::none_of(counted_, [&](const CountedSteps& steps) { return steps.includes(step, warp); }))
+        for (const CountedSteps& steps : counted_) {
+            side_.play({0, replay.end()}, steps.kind, [&](const Step& step, const WarpView& warp) {
+                if (!steps.includes(step, warp)) return true;
+                const u64 excess = step.access ? step.access->cost.transactions - step.access->cost.ideal : 0;
+                if (worst && (excess < *worst || (excess == *worst && step.position >= fault.position))) return true;
+                worst = excess;
+                fault.position = step.position;
+                fault.where = *step.where;
+                fault.view = step.access ? "memory" : "divergence";
                 return true;
-            const u64 excess = step.access ? step.access->cost.transactions - step.access->cost.ideal : 0;
-            if (worst && excess <= *worst) return true;
-            worst = excess;
-            fault.position = step.position;
-            fault.where = *step.where;
-            fault.view = step.access ? "memory" : "divergence";
-            return true;
-        });
+            });
+        }
     }
 
 private:
+    const SideTraffic& side_;
+    Counts side_counts_;
     RunScope run_;
     std::vector<NamedCount> totals_;
     std::vector<CountedSteps> counted_;
@@ -113,14 +123,18 @@ std::string budget_problem(const Criterion& criterion, BudgetScope& scope, HostS
 
 Vocabulary budget_vocabulary(const Scenario& scenario) {
     Vocabulary vocabulary = with_measures(host_vocabulary(scenario));
-    for (NamedCount& total : run_totals({})) vocabulary.names.push_back(std::move(total.name));
+    for (NamedCount& total : run_totals({}, {})) vocabulary.names.push_back(std::move(total.name));
     return vocabulary;
 }
 
-std::optional<Fault> budget_fault(const Criterion& criterion, Trial& trial) {
-    BudgetScope scope(trial);
+std::optional<Fault> budget_fault(const Exercise& exercise, const Criterion& criterion, const Outputs& right,
+                                  Trial& trial) {
+    const SideTraffic side(exercise, right.atomic_targets, trial);
+    BudgetScope scope(trial, side);
     Fault fault{.reason = budget_problem(criterion, scope, trial.host()), .gist = "the budget is not met"};
     if (fault.reason.empty()) return std::nullopt;
+    if (scope.has_side_traffic())
+        fault.advice = "Atomics, textures and copies count as the loads and stores that they replace.";
     scope.find_worst_step(trial.replay(), fault);
     return fault;
 }

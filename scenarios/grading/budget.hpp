@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "scenarios/evaluate.hpp"
+#include "scenarios/grading/answers.hpp"
 #include "scenarios/grading/marks.hpp"
 #include "scenarios/grading/trial.hpp"
 
@@ -13,6 +14,7 @@ namespace warpchalk::grading {
 Vocabulary budget_vocabulary(const Scenario& scenario);
 
 // Empty if the run is within the budget.
-std::optional<Fault> budget_fault(const Criterion& criterion, Trial& trial);
+std::optional<Fault> budget_fault(const Exercise& exercise, const Criterion& criterion, const Outputs& right,
+                                  Trial& trial);
 
 }  // namespace warpchalk::grading

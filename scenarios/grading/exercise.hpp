@@ -26,13 +26,14 @@ struct Input {
 };
 
 struct Criterion {
-    enum class Kind : u8 { output, findings, budget };
+    enum class Kind : u8 { output, findings, budget, parallel };
 
     Kind kind = Kind::output;
     std::string name;
     f64 weight = 1;
     std::string group;  // Of the inputs that it is judged on; empty for all.
     std::string hint;
+    bool is_listed = true;  // Else it is the default check for serial work, with no weight and no column.
 
     // Of a budget.
     Expression measure;

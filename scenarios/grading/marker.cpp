@@ -6,6 +6,7 @@
 
 #include "scenarios/grading/budget.hpp"
 #include "scenarios/grading/output_check.hpp"
+#include "scenarios/grading/serial_check.hpp"
 #include "sim/base/error.hpp"
 
 namespace warpchalk::grading {
@@ -37,6 +38,7 @@ public:
                 return refusal(input, error.what());
             }
         }
+        withhold_if_serial();
         const bool all_earned = std::ranges::all_of(marks_.criteria, [](const CriterionMark& mark) {
             return mark.result == CriterionResult::passed || mark.result == CriterionResult::unseen;
         });
@@ -50,6 +52,22 @@ private:
         return unmarked(
             exercise_, Marks::Status::refused,
             exercise_.inputs[input].is_private ? "It cannot be compiled or launched with a private input." : reason);
+    }
+
+    // One thread alone has no race and wastes no sector.
+    void withhold_if_serial() {
+        if (!is_serial(exercise_, marks_)) return;
+        for (std::size_t i = 0; i < exercise_.criteria.size(); ++i) {
+            CriterionResult& result = marks_.criteria[i].result;
+            if (result == CriterionResult::passed && exercise_.criteria[i].kind != Criterion::Kind::output)
+                result = CriterionResult::waiting;
+        }
+    }
+
+    bool is_largest(std::size_t input) const {
+        const auto is_measured = [](const Outputs& outputs) { return outputs.work.has_value(); };
+        return is_measured(answers_[input]) &&
+               std::ranges::none_of(std::span(answers_).subspan(input + 1), is_measured);
     }
 
     void try_input(std::size_t input) {
@@ -69,10 +87,15 @@ private:
         CriterionMark& mark = marks_.criteria[index];
         if (mark.result == CriterionResult::failed) return;
         std::optional<Fault> fault;
+        if (criterion.kind == Criterion::Kind::parallel && right) {
+            if (schedule != 0 || !is_largest(input)) return;
+            fault = serial_fault(*answers_[input].work, trial);
+        }
         if (criterion.kind == Criterion::Kind::findings) fault = first_bug(trial);
         if (criterion.kind == Criterion::Kind::output && !right)
             fault = output_fault(exercise_, answers_[input], trial);
-        if (criterion.kind == Criterion::Kind::budget && right && schedule == 0) fault = budget_fault(criterion, trial);
+        if (criterion.kind == Criterion::Kind::budget && right && schedule == 0)
+            fault = budget_fault(exercise_, criterion, answers_[input], trial);
         if (fault) {
             mark = {CriterionResult::failed, std::move(*fault), input, schedule, trial.recording()};
         } else if (!right) {

@@ -47,6 +47,14 @@ f64 score(const Exercise& exercise, const Marks& marks) {
     return total;
 }
 
+bool is_serial(const Exercise& exercise, const Marks& marks) {
+    for (std::size_t i = 0; i < marks.criteria.size(); ++i)
+        if (exercise.criteria[i].kind == Criterion::Kind::parallel &&
+            marks.criteria[i].result == CriterionMark::Result::failed)
+            return true;
+    return false;
+}
+
 std::string_view name_of(Marks::Status status) {
     return std::array{"passed", "failed", "refused", "stopped"}.at(static_cast<std::size_t>(status));
 }
@@ -63,8 +71,13 @@ std::string explanation(const Exercise& exercise, const Marks& marks, std::size_
     using Result = CriterionMark::Result;
     const CriterionMark& mark = marks.criteria[criterion];
     if (mark.result == Result::passed || !marks.obstacle.empty()) return "";
-    if (mark.result == Result::waiting) return "This counts once the output is right.";
-    if (mark.result == Result::unseen) return "This is marked on private inputs only.";
+    if (mark.result == Result::waiting)
+        return is_serial(exercise, marks) ? "This counts once the output is right and the work is shared."
+                                          : "This counts once the output is right.";
+    if (mark.result == Result::unseen)
+        return exercise.criteria[criterion].kind == Criterion::Kind::parallel
+                   ? "This is unknown: the handout is too old to tell. Ask for a new one."
+                   : "This is marked on private inputs only.";
     const std::string line = line_clause(exercise, mark.fault.where);
     if (is_withheld(exercise, mark, audience)) return fmt::format("With a private input{}: {}.", line, mark.fault.gist);
     return fmt::format("{}{}: {}", circumstances(exercise, mark), line, mark.fault.reason);

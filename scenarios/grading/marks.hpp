@@ -28,8 +28,8 @@ struct CriterionMark {
     enum class Result : u8 {
         passed,
         failed,
-        waiting,  // It counts only once the output is right, or an empty kernel would earn it.
-        unseen,   // In a handout: all of its inputs are private.
+        waiting,  // It counts only once the output is right and the work is shared, or an empty kernel would earn it.
+        unseen,   // In a handout: all of its inputs are private, or the handout is too old to tell.
     };
 
     Result result = Result::waiting;
@@ -58,6 +58,7 @@ struct Marks {
 
 Marks unmarked(const Exercise& exercise, Marks::Status status, std::string obstacle);
 f64 score(const Exercise& exercise, const Marks& marks);
+bool is_serial(const Exercise& exercise, const Marks& marks);
 std::string_view name_of(Marks::Status status);
 std::string_view name_of(CriterionMark::Result result);
 

@@ -5,8 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "scenarios/record.hpp"
-#include "sim/inspect/element_type.hpp"
+#include "sim/base/wording.hpp"
 
 namespace warpchalk::grading {
 namespace {
@@ -15,55 +14,35 @@ constexpr const char* wrong_output_gist = "the output is wrong";
 
 struct WrongOutput {
     std::string buffer;
-    std::vector<f64> given;
-    std::size_t first = 0;
-    std::size_t count = 0;  // 0 where the buffer has another size or type.
+    GivenOutput given;
+    std::vector<std::size_t> numbers;  // None where the buffer has another size or type.
 };
-
-f64 tolerance_of(const Exercise& exercise, const host::Allocate& buffer) {
-    using Kind = inspect::ElementType::Kind;
-    const std::optional<inspect::ElementType> type = inspect::builtin_type(buffer.element_type);
-    const bool is_whole = type && (type->kind == Kind::signed_integer || type->kind == Kind::unsigned_integer);
-    return is_whole ? 0 : exercise.tolerance;
-}
-
-bool agrees(f64 given, f64 right, f64 tolerance) {
-    if (!std::isfinite(right)) return given == right || (std::isnan(right) && std::isnan(given));
-    return std::abs(given - right) <= tolerance * std::max(1.0, std::abs(right));
-}
 
 std::optional<WrongOutput> first_wrong_output(const Exercise& exercise, const Outputs& right, Trial& trial) {
     for (const std::string& buffer : exercise.outputs) {
-        const std::vector<f64>& expected = right.at(buffer);
-        WrongOutput wrong{buffer};
-        try {
-            wrong.given = trial.contents(buffer);
-        } catch (const ValueError&) {
-            return wrong;
-        }
-        if (wrong.given.size() != expected.size()) return wrong;
-        const f64 tolerance = tolerance_of(exercise, trial.allocation(buffer));
-        for (std::size_t i = 0; i < expected.size(); ++i)
-            if (!agrees(wrong.given[i], expected[i], tolerance) && wrong.count++ == 0) wrong.first = i;
-        if (wrong.count != 0) return wrong;
+        const RightOutput& expected = right.buffers.at(buffer);
+        WrongOutput wrong{buffer, read_output(trial, buffer, !expected.is_typed)};
+        if (wrong.given.numbers.size() != expected.numbers.size()) return wrong;
+        wrong.numbers = wrong_numbers(wrong.given, expected, exercise.tolerance);
+        if (!wrong.numbers.empty()) return wrong;
     }
     return std::nullopt;
 }
 
-// "y[7]", "C[2][3]", or for structs "number 5 of p".
-std::string number_name(const WrongOutput& wrong, Trial& trial) {
-    std::vector<u64> shape = buffer_shape(trial.scenario(), trial.host().knobs(), wrong.buffer);
-    if (element_count(shape) != wrong.given.size()) return fmt::format("number {} of {}", wrong.first, wrong.buffer);
+// "[7]", "[2][3]"
+std::string subscripts_text(u64 element, std::vector<u64> shape) {
     std::string subscripts;
-    for (u64 rest = wrong.first; !shape.empty(); rest /= shape.back(), shape.pop_back())
-        subscripts.insert(0, fmt::format("[{}]", rest % shape.back()));
-    return wrong.buffer + subscripts;
+    for (; !shape.empty(); element /= shape.back(), shape.pop_back())
+        subscripts.insert(0, fmt::format("[{}]", element % shape.back()));
+    return subscripts;
 }
 
 // A float's own shortest digits, and not those of the double that holds it.
-std::string output_number_text(f64 number) {
-    const bool is_float = std::abs(number) < 1e38 && static_cast<f32>(number) == number && number != std::floor(number);
-    return is_float ? fmt::format("{}", static_cast<f32>(number)) : fmt::format("{}", number);
+std::string output_number_text(WideNumber number, const inspect::ElementType& type) {
+    if (type.kind != inspect::ElementType::Kind::floating && number == std::floor(number))
+        return fmt::format("{:.0f}", number);
+    return type.size < sizeof(f64) ? fmt::format("{}", static_cast<f32>(number))
+                                   : fmt::format("{}", static_cast<f64>(number));
 }
 
 // Moves the fault to the last write of this address, and names the thread that made it. Empty if there is none.
@@ -87,19 +66,23 @@ std::string blame_last_writer(Replay& replay, Address address, Fault& fault) {
                        index_text(fault.thread->thread, launch->block));
 }
 
-Fault value_fault(const WrongOutput& wrong, f64 expected, Trial& trial) {
+Fault value_fault(const WrongOutput& wrong, const RightOutput& right, Trial& trial) {
+    const GivenOutput& given = wrong.given;
+    const std::size_t first = wrong.numbers.front();
+    const u64 element = first / given.places.size();
+    const NumberPlace& place = given.places[first % given.places.size()];
     Fault fault{.gist = wrong_output_gist, .position = trial.replay().end()};
-    const host::Allocate& buffer = trial.allocation(wrong.buffer);
-    const std::string writer =
-        blame_last_writer(trial.replay(), buffer.address + wrong.first * buffer.size / wrong.given.size(), fault);
-    const std::string name = number_name(wrong, trial);
+    const std::string writer = blame_last_writer(
+        trial.replay(), trial.allocation(wrong.buffer).address + element * given.element_bytes + place.offset, fault);
+    const std::string name = wrong.buffer + subscripts_text(element, trial.shape(wrong.buffer)) + place.path;
+    const std::string expected = output_number_text(right.numbers[first].value, place.type);
     fault.reason = fault.thread
                        ? fmt::format("{} is {}, and should be {}. {} wrote it last.", name,
-                                     output_number_text(wrong.given[wrong.first]), output_number_text(expected), writer)
-                       : fmt::format("No thread writes {}, which should be {}.", name, output_number_text(expected));
-    if (wrong.count > 1)
-        fault.reason += fmt::format(" {} of the {} numbers in {} are wrong.", with_commas(wrong.count),
-                                    with_commas(wrong.given.size()), wrong.buffer);
+                                     output_number_text(given.numbers[first].value, place.type), expected, writer)
+                       : fmt::format("No thread writes {}, which should be {}.", name, expected);
+    if (wrong.numbers.size() > 1)
+        fault.reason += fmt::format(" {} of the {} numbers in {} are wrong.", with_commas(wrong.numbers.size()),
+                                    with_commas(given.numbers.size()), wrong.buffer);
     return fault;
 }
 
@@ -141,7 +124,7 @@ bool outputs_are_right(const Exercise& exercise, const Outputs& right, Trial& tr
 Fault output_fault(const Exercise& exercise, const Outputs& right, Trial& trial) {
     if (!trial.finished()) return unfinished_fault(trial);
     const std::optional<WrongOutput> wrong = first_wrong_output(exercise, right, trial);
-    if (wrong && wrong->count != 0) return value_fault(*wrong, right.at(wrong->buffer)[wrong->first], trial);
+    if (wrong && !wrong->numbers.empty()) return value_fault(*wrong, right.buffers.at(wrong->buffer), trial);
     if (wrong)
         return {
             .reason = fmt::format("{} has another type than in the starter. Keep the kernel's parameters as they were.",

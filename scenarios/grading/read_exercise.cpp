@@ -13,6 +13,7 @@
 #include "sim/base/paths.hpp"
 #include "sim/base/text.hpp"
 #include "sim/base/text_file.hpp"
+#include "sim/base/wording.hpp"
 
 namespace warpchalk::grading {
 namespace {
@@ -56,6 +57,7 @@ Input read_input(const TomlNode& table, const Exercise& exercise, bool is_privat
     table.allow_keys({"name", "group", "set", "seed", "fill"});
     const Scenario& scenario = exercise.scenario;
     Input input{.name = table.require("name").as_text(), .group = table.text_or("group"), .is_private = is_private};
+    if (without_outer_blanks(input.name).empty()) table.require("name").expected("a few words");
     if (std::ranges::count(exercise.inputs, input.name, &Input::name) != 0)
         table.fail(fmt::format("there is already an input called '{}'", input.name));
     if (const TomlNode* set = table.find("set")) {
@@ -75,8 +77,11 @@ void read_inputs(const TomlNode& document, Exercise& exercise) {
     exercise.inputs.push_back({.name = "the example"});
     for (const TomlNode& table : document.tables("input"))
         exercise.inputs.push_back(read_input(table, exercise, false));
+    refuse_misnamed_private_file(exercise.scenario.folder);
     const std::optional<TomlNode> hidden = read_exercise_file(exercise.scenario.folder, private_file_name);
     if (!hidden) return;
+    if (hidden->items.empty())
+        hidden->fail("it is empty, as after a failed save. Put the private inputs in it, or delete it");
     hidden->allow_keys({"format", "input"});
     for (const TomlNode& table : hidden->tables("input")) exercise.inputs.push_back(read_input(table, exercise, true));
 }
@@ -91,7 +96,7 @@ void read_budget(const TomlNode& table, const Scenario& scenario, Criterion& cri
 }
 
 Criterion read_criterion(const TomlNode& table, const Exercise& exercise) {
-    static const std::vector<std::string> kinds{"output", "findings", "budget"};
+    static const std::vector<std::string> kinds{"output", "findings", "budget", "parallel"};
     table.allow_keys({"name", "check", "weight", "group", "hint", "measure", "label", "at_least", "at_most"});
     Criterion criterion{.kind = static_cast<Criterion::Kind>(table.require("check").as_one_of(kinds)),
                         .name = table.require("name").as_text(),
@@ -102,14 +107,20 @@ Criterion read_criterion(const TomlNode& table, const Exercise& exercise) {
     if (const TomlNode* weight = table.find("weight")) criterion.weight = read_amount(*weight);
     if (criterion.kind == Criterion::Kind::budget) {
         read_budget(table, exercise.scenario, criterion);
+    } else if (criterion.kind == Criterion::Kind::parallel) {
+        table.allow_keys({"name", "check", "weight", "hint"});
     } else {
         table.allow_keys({"name", "check", "weight", "group", "hint"});
     }
     // A handout lacks the groups that are wholly private.
     const auto is_covered = [&](const Input& input) { return criterion.covers(input); };
-    if (exercise.reference && std::ranges::none_of(exercise.inputs, is_covered))
-        table.require("group").fail(fmt::format("no input is in the group '{}'", criterion.group));
-    return criterion;
+    if (!exercise.reference || std::ranges::any_of(exercise.inputs, is_covered)) return criterion;
+    std::vector<std::string> groups;
+    for (const Input& input : exercise.inputs)
+        if (!input.group.empty() && std::ranges::count(groups, input.group) == 0) groups.push_back(input.group);
+    table.require("group").fail(
+        fmt::format("no input is in the group '{}'. {}", criterion.group,
+                    groups.empty() ? "None has a group." : "They are in " + listed(groups) + "."));
 }
 
 // A pass must always mean the right output and no finding, on every input.
@@ -124,6 +135,16 @@ void require_criterion(const TomlNode& document, Exercise& exercise, Criterion::
             document.fail(fmt::format("no criterion checks the {} with {}: give one of them no 'group'",
                                       kind == Criterion::Kind::output ? "output" : "findings", input.name));
     }
+}
+
+void require_parallel_work(const TomlNode& document, Exercise& exercise) {
+    const TomlNode* serial = document.find("allow_serial");
+    const bool allows_serial = serial != nullptr && serial->as_truth();
+    const bool is_listed = std::ranges::count(exercise.criteria, Criterion::Kind::parallel, &Criterion::kind) != 0;
+    if (allows_serial && is_listed) serial->fail("'allow_serial' contradicts the criterion that checks 'parallel'");
+    if (!allows_serial && !is_listed)
+        exercise.criteria.push_back(
+            {.kind = Criterion::Kind::parallel, .name = "The work is shared", .weight = 0, .is_listed = false});
 }
 
 std::vector<Settings> read_schedules(const TomlNode& document, Settings settings) {
@@ -193,7 +214,7 @@ Exercise load_exercise(const std::string& folder) {
     const std::optional<TomlNode> document = read_exercise_file(folder, exercise_file_name);
     if (!document) throw InputError(fmt::format("{} is not an exercise: it has no {}", folder, exercise_file_name));
     document->allow_keys({"format", "task", "hints", "provided", "outputs", "tolerance", "schedules", "seeds",
-                          "instruction_limit", "inline_ptx", "input", "criterion"});
+                          "instruction_limit", "inline_ptx", "allow_serial", "input", "criterion"});
     Exercise exercise{.scenario = load_scenario(folder), .task = as_paragraphs(document->require("task").as_text())};
     refuse_unmarkable(exercise.scenario);
     for (const TomlNode& hint : optional_list(*document, "hints"))
@@ -205,6 +226,7 @@ Exercise load_exercise(const std::string& folder) {
         exercise.criteria.push_back(read_criterion(table, exercise));
     require_criterion(*document, exercise, Criterion::Kind::findings, "No bug is found");
     require_criterion(*document, exercise, Criterion::Kind::output, "The output is right");
+    require_parallel_work(*document, exercise);
     return exercise;
 }
 

@@ -64,8 +64,8 @@ const host::Allocate& Trial::allocation(const std::string& buffer) const {
     return std::get<host::Allocate>(allocation_event(*recording_, buffer).action);
 }
 
-std::vector<f64> Trial::contents(const std::string& buffer) {
-    return as_list(RunScope(host_, replay_).look_up({.kind = ExpressionNode::Kind::name, .word = buffer}));
+std::vector<u64> Trial::shape(const std::string& buffer) const {
+    return buffer_shape(scenario_, host_.knobs(), buffer);
 }
 
 }  // namespace warpchalk::grading

@@ -7,7 +7,6 @@
 
 #include "scenarios/grading/exercise.hpp"
 #include "scenarios/host_scope.hpp"
-#include "scenarios/run_scope.hpp"
 #include "sim/replay/replay.hpp"
 
 namespace warpchalk::grading {
@@ -32,8 +31,7 @@ public:
     // Whether every launch ran to its end.
     bool finished() const;
     const host::Allocate& allocation(const std::string& buffer) const;
-    // What a buffer holds at the end. Throws ValueError.
-    std::vector<f64> contents(const std::string& buffer);
+    std::vector<u64> shape(const std::string& buffer) const;
 
 private:
     Scenario scenario_;

@@ -173,7 +173,7 @@ TEST_CASE("what students wrote stays text in every format", "[class]") {
     CHECK(std::ranges::count(csv, '\n') == 3);
     const std::string xml = teacher.read("m.xml");
     CHECK_THAT(xml,
-               ContainsSubstring(R"(<testsuite name="@a,&#34;&#60;b&#62;&#38; " tests="4" failures="0" errors="4")"));
+               ContainsSubstring(R"(<testsuite name="@a,&#34;&#60;b&#62;&#38; " tests="5" failures="0" errors="5")"));
     CHECK_THAT(xml, !ContainsSubstring("<i>") && !ContainsSubstring("\xef\xbf\xbf"));
     CHECK_THAT(table + csv + xml, !ContainsSubstring("\x1b"));
 }

@@ -40,7 +40,7 @@ const std::vector<Slip> slips{
     {"convolution", "from >= 0 && from < n", "from >= 0", "No bug is found", "x[14]"},
     {"prefix-sum", "__syncthreads();  // All have read.", "", "No bug is found", "sums["},
     {"histogram", "if (t < BINS) bins[t] = 0;", "", "No bug is found", "bins["},
-    {"histogram", "atomicAdd(&bins[values[i]], 1)", "atomicAdd(&counts[values[i]], 1)", "Few global atomics", "is 48"},
+    {"histogram", "atomicAdd(&bins[values[i]], 1)", "atomicAdd(&counts[values[i]], 1)", "Few global atomics", "is 64"},
     {"row-sums", "int d = 16", "int d = 8", "The output is right", "sums[0]"},
     {"tiled-transpose", "[TILE + 1]", "[TILE]", "No bank conflict", "must be at most 0"},
     {"matmul-tiles", "__syncthreads();  // All have used them.", "", "No bug is found", "in no fixed order"},
@@ -99,10 +99,12 @@ TEST_CASE("there are at least 12 exercises", "[exercises]") {
 TEST_CASE("constants copied from the visible output fail on other numbers", "[exercises]") {
     const Exercise exercise = load_exercise(*find_exercise("add-ten"));
     const std::vector<Outputs> answers = right_answers(exercise);
+    std::vector<WideNumber> seen;
+    for (const OutputNumber& number : answers.front().buffers.at("y").numbers) seen.push_back(number.value);
     const std::string text = fmt::format(
         "__global__ void add_ten(const float* x, float* y) {{ const float seen[] = {{{}}}; y[threadIdx.x] = "
         "seen[threadIdx.x % 8]; }}",
-        fmt::join(answers.front().at("y"), ", "));
+        fmt::join(seen, ", "));
     const Marks marks = mark_source(exercise, answers, source_of(exercise, text));
     CHECK(score(exercise, marks) == 0);
     CHECK(marks.criteria.front().input > 0);

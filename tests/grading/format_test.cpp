@@ -18,9 +18,42 @@ TEST_CASE("a version-1 exercise and its handout still mark as they did", "[forma
                ContainsSubstring("after 2,000 warp instructions"));
 }
 
+TEST_CASE("serial work fails by default, save that a version-1 handout cannot tell", "[format]") {
+    const Teacher teacher;
+    const std::string folder = shell_quoted(WARPCHALK_SOURCE_DIR "/tests/grading/version-1");
+    teacher.write("serial.cu", kernel_with("if (i == 0) for (; i < n; i++) y[i] = 2 * x[i];"));
+    teacher.run("warpchalk new out --from hw --handout", 0);
+    for (const std::string exercise : {"hw", "out"})
+        CHECK_THAT(teacher.run("warpchalk check " + exercise + " serial.cu", 1).err,
+                   ContainsSubstring("FAIL  The work is shared") && ContainsSubstring("The score is 5 of 10"));
+    CHECK_THAT(teacher.run("warpchalk check " + folder + "/handout serial.cu", 0).err,
+               ContainsSubstring("This is unknown") && !ContainsSubstring("private inputs"));
+    teacher.write("hw/exercise.toml", "task = ''\noutputs = ['y']\nallow_serial = true");
+    teacher.run("warpchalk check hw serial.cu", 0);
+}
+
+TEST_CASE("private inputs under another name stop the marking", "[format]") {
+    const Teacher teacher;
+    for (const std::string name :
+         {"private.toml.txt", "PRIVATE.TOML.TXT", "private.toml.toml", "private.txt", "private", ".private.toml",
+          "private (1).toml", "Copy of private.toml", "private.toml "}) {
+        teacher.run("mv hw/private.toml " + shell_quoted("hw/" + name), 0);
+        CHECK_THAT(teacher.run("warpchalk grade hw hw/reference.cu", 2).err, ContainsSubstring("'" + name + "'"));
+        teacher.run("mv " + shell_quoted("hw/" + name) + " hw/private.toml", 0);
+    }
+    teacher.run("cd hw && mv private.toml Private.TOML && touch private.toml~ ._private.toml private-notes.md", 0);
+    teacher.write("small.cu", kernel_with("if (i < n && i < 100) y[i] = 2 * x[i];"));
+    CHECK_THAT(teacher.run("warpchalk grade hw small.cu", 1).out, ContainsSubstring("With a private input"));
+    teacher.run("cp hw/Private.TOML 'hw/private - Copy.toml'", 0);
+    CHECK_THAT(teacher.run("warpchalk grade hw small.cu", 2).err, ContainsSubstring("Merge the two"));
+    teacher.run("rm 'hw/private - Copy.toml' && echo > hw/Private.TOML", 0);
+    CHECK_THAT(teacher.run("warpchalk grade hw small.cu", 2).err,
+               ContainsSubstring("private.toml:1: error: it is empty"));
+}
+
 TEST_CASE("a mistake in an exercise is reported with its line", "[format]") {
     const auto [text, status, words] = GENERATE(table<std::string, int, std::string>({
-        {"format = 2\nnovelty = 1", 3, "needs a newer warpchalk"},
+        {"format = 3\nnovelty = 1", 3, "needs a newer warpchalk"},
         {"outputs = ['z']", 2, "exercise.toml:2: error: the scenario has no buffer 'z'"},
         {"outputs = ['y']\nhint = []", 2, "Did you mean 'hints'?"},
         {"outputs = ['y']\ninstruction_limit = 0", 2, "must be from 1"},
@@ -29,6 +62,7 @@ TEST_CASE("a mistake in an exercise is reported with its line", "[format]") {
         {"outputs = ['y']\ninput = [{name = 'a', set = {m = 1}}]", 2, "no knob 'm'"},
         {"outputs = ['y']\ncriterion = [{name = 'a', check = 'output', group = 'b'}]", 2,
          "no input is in the group 'b'"},
+        {"outputs = ['y']\ninput = [{name = ''}]", 2, "a few words"},
         {"outputs = ['y']\ninput = [{name = 'a', group = 'b'}]\ncriterion = [{name = 'c', check = 'findings', group = "
          "'b'}]",
          2, "no criterion checks the findings with the example"},

@@ -87,8 +87,11 @@ std::vector<CriterionRow> criterion_rows(const MarkedSource& marked, const Exerc
         CriterionRow& row = rows.emplace_back(CriterionRow{.name = criterion.name});
         if (!is_stale) row.result = marked.marks.criteria[i].result;
         const bool earned = row.result == CriterionMark::Result::passed;
-        row.points = fmt::format("{} / {}", earned ? grading::amount_text(criterion.weight) : "0",
-                                 grading::amount_text(criterion.weight));
+        if (!is_stale && !has_failed(marked.marks, i))
+            row.why_pending = grading::explanation(exercise, marked.marks, i, grading::Audience::teacher);
+        if (criterion.is_listed)
+            row.points = fmt::format("{} / {}", earned ? grading::amount_text(criterion.weight) : "0",
+                                     grading::amount_text(criterion.weight));
         if (is_stale || i != explained) continue;
         row.why = grading::explanation(exercise, marked.marks, i, grading::Audience::teacher);
         row.hint = criterion.hint;

@@ -17,6 +17,7 @@ struct CriterionRow {
     std::string points;  // "0 / 3"
     std::string why;     // Only one row at a time explains itself.
     std::string hint;
+    std::string why_pending;  // Of one that is waiting or unseen.
 };
 
 struct ExerciseModel {

@@ -96,12 +96,14 @@ Json student_json(const Exercise& exercise, const StudentMarks& result, Audience
 
 std::string marks_csv(const Exercise& exercise, std::span<const StudentMarks> results, Audience audience) {
     std::string text = "student,file,result,score,out_of";
-    for (const Criterion& criterion : exercise.criteria) text += ',' + csv_text(criterion.name);
+    for (const Criterion& criterion : exercise.criteria)
+        if (criterion.is_listed) text += ',' + csv_text(criterion.name);
     text += ",reason,note\n";
     for (const auto& [student, marks, note] : results) {
         text += fmt::format("{},{},{},{},{}", csv_text(student), csv_text(marks.file), name_of(marks.status),
                             amount_text(score(exercise, marks)), amount_text(exercise.total_weight()));
-        for (std::size_t i = 0; i < marks.criteria.size(); ++i) text += ',' + amount_text(earned(exercise, marks, i));
+        for (std::size_t i = 0; i < marks.criteria.size(); ++i)
+            if (exercise.criteria[i].is_listed) text += ',' + amount_text(earned(exercise, marks, i));
         text += ',' + csv_text(first_reason(exercise, marks, audience)) + ',' + csv_text(note) + '\n';
     }
     return text;

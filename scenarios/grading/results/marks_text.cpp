@@ -38,9 +38,11 @@ std::string criterion_text(const Exercise& exercise, const Marks& marks, std::si
                            const MarksTextOptions& options) {
     const Criterion& criterion = exercise.criteria[index];
     const CriterionMark& mark = marks.criteria[index];
-    std::string text = fmt::format("  {}  {} ({} of {})\n", result_label(mark.result, options.palette),
-                                   options.palette.paint(Ink::strong, printable(criterion.name)),
-                                   earned_text(criterion, mark), amount_text(criterion.weight));
+    const std::string points =
+        criterion.is_listed ? fmt::format(" ({} of {})", earned_text(criterion, mark), amount_text(criterion.weight))
+                            : "";
+    std::string text = fmt::format("  {}  {}{}\n", result_label(mark.result, options.palette),
+                                   options.palette.paint(Ink::strong, printable(criterion.name)), points);
     const std::string why = explanation(exercise, marks, index, options.audience);
     const bool repeats = index > 0 && mark.result == CriterionMark::Result::failed &&
                          why == explanation(exercise, marks, index - 1, options.audience);
@@ -85,8 +87,9 @@ std::string feedback_text(const Exercise& exercise, const StudentMarks& result, 
     for (std::size_t i = 0; i < marks.criteria.size() && marks.obstacle.empty(); ++i)
         text += criterion_text(exercise, marks, i, options);
     const bool passed = marks.status == Marks::Status::passed;
-    const bool has_unseen =
-        std::ranges::count(marks.criteria, CriterionMark::Result::unseen, &CriterionMark::result) != 0;
+    bool has_unseen = false;
+    for (std::size_t i = 0; i < marks.criteria.size(); ++i)
+        has_unseen |= marks.criteria[i].result == CriterionMark::Result::unseen && exercise.criteria[i].is_listed;
     return text + fmt::format("\n{} The score is {} of {}{}.\n",
                               passed ? options.palette.paint(Ink::green, "Passed.")
                                      : options.palette.paint(Ink::red, "Not passed."),
@@ -102,6 +105,7 @@ std::string class_table(const Exercise& exercise, std::span<const StudentMarks> 
     std::string heading = padded("student", width) + "  score";
     for (std::size_t i = 0; i < exercise.criteria.size(); ++i) {
         const Criterion& criterion = exercise.criteria[i];
+        if (!criterion.is_listed) continue;
         text += fmt::format("  #{} {} ({})\n", i + 1, printable(criterion.name), amount_text(criterion.weight));
         heading += fmt::format(" {:>4}", fmt::format("#{}", i + 1));
     }
@@ -109,7 +113,8 @@ std::string class_table(const Exercise& exercise, std::span<const StudentMarks> 
     for (const auto& [student, marks, note] : results) {
         text += fmt::format("{} {:>6}", padded(shortened(student, width), width), amount_text(score(exercise, marks)));
         for (std::size_t i = 0; i < marks.criteria.size(); ++i)
-            text += fmt::format(" {:>4}", earned_text(exercise.criteria[i], marks.criteria[i]));
+            if (exercise.criteria[i].is_listed)
+                text += fmt::format(" {:>4}", earned_text(exercise.criteria[i], marks.criteria[i]));
         const bool passed = marks.status == Marks::Status::passed;
         text += "  " + options.palette.paint(passed ? Ink::green : Ink::red, name_of(marks.status));
         text += (passed ? "" : ": " + shortened(first_reason(exercise, marks, options.audience), widest_reason)) + '\n';
