@@ -22,6 +22,8 @@ constexpr f64 few_threads = 3;
 // What counts as doing it all. The thread that finishes a small block's sum executes half of the block's instructions.
 constexpr f64 bulk_of_bytes = 0.6;
 constexpr f64 bulk_of_instructions = 0.8;
+// What any thread may need, however little the reference's do.
+constexpr u64 modest_instructions = 100;
 
 f64 quotient(u64 dividend, u64 divisor) {
     return divisor == 0 ? 0 : static_cast<f64>(dividend) / static_cast<f64>(divisor);
@@ -62,8 +64,18 @@ public:
     }
 
 private:
-    static bool is_major(Work work, const Spread& spread, u64 traffic) {
-        return work == Work::instructions || quotient(spread.total, traffic) >= least_major_part;
+    bool is_major(Work work, const Spread& spread, u64 traffic) const {
+        return work == Work::instructions || (work == Work::writes && writes_tell()) ||
+               quotient(spread.total, traffic) >= least_major_part;
+    }
+
+    // Where each of the reference's threads makes a result, however few bytes that is, the results show whether a
+    // thread that reads more has taken on the others' work.
+    bool writes_tell() const {
+        const Spread& reads = reference_[Work::reads];
+        const Spread& writes = reference_[Work::writes];
+        return quotient(writes.total, writes.thread) > bulk_of_bytes * quotient(reads.total, reads.thread) &&
+               quotient(own_[Work::reads].thread, reads.thread) > harmless_multiple;
     }
 
     // Idle reads and loops must not shrink the busiest thread's share, so no more counts than the reference needs. A
@@ -72,7 +84,10 @@ private:
         const Spread& own = own_[work];
         if (work == Work::writes || work == Work::shared_results) return own.total;
         const Spread& writes = own_[Work::writes];
-        const u64 needed = std::max(model_for(work).total, work == Work::reads ? reference_.relayed : 0);
+        const Spread& model = model_for(work);
+        const u64 threads = model.total / std::max<u64>(model.thread, 1);
+        const u64 needed =
+            std::max(model.total, work == Work::reads ? reference_.relayed : threads * modest_instructions);
         const u64 writers = std::min(writes.total, reference_[Work::writes].total) / std::max<u64>(writes.thread, 1);
         return std::min(own.total, std::max(needed, own.thread * writers));
     }

@@ -147,12 +147,18 @@ TEST_CASE("the exercises on tiles get fair marks", "[fair]") {
     check_attempts("tiled-transpose", {{"the loads are scattered instead", 2,
                                         "int r = blockIdx.y * 32 + t, c = blockIdx.x * 32 + threadIdx.y; "
                                         "if (r < rows && c < cols) out[c * rows + r] = in[r * cols + c];"}});
-    check_attempts("matmul-tiles",
-                   {{"only whole tiles", 4,
-                     "__shared__ float a[4][4], b[4][4]; int u = threadIdx.y, r = blockIdx.y * 4 + u; float sum = 0; "
-                     "for (int at = 0; at < k; at += 4) { a[u][t] = A[r * k + at + t]; b[u][t] = B[(at + u) * n + g]; "
-                     "__syncthreads(); for (int j = 0; j < 4; j++) sum += a[u][j] * b[j][t]; __syncthreads(); } "
-                     "C[r * n + g] = sum;"}});
+    check_attempts(
+        "matmul-tiles",
+        {{"one thread of each block, beside idle readers", 2,
+          "if (t + threadIdx.y) { for (int j = 0; j < min(m * k, 128); j++) float idle = ((volatile float*)A)[j]; } "
+          "else for (int r = blockIdx.y * 4; r < min(m, blockIdx.y * 4 + 4); r++) "
+          "for (int c = g; c < min(n, g + 4); c++) { float sum = 0; "
+          "for (int j = 0; j < k; j++) sum += A[r * k + j] * B[j * n + c]; C[r * n + c] = sum; }"},
+         {"only whole tiles", 4,
+          "__shared__ float a[4][4], b[4][4]; int u = threadIdx.y, r = blockIdx.y * 4 + u; float sum = 0; "
+          "for (int at = 0; at < k; at += 4) { a[u][t] = A[r * k + at + t]; b[u][t] = B[(at + u) * n + g]; "
+          "__syncthreads(); for (int j = 0; j < 4; j++) sum += a[u][j] * b[j][t]; __syncthreads(); } "
+          "C[r * n + g] = sum;"}});
 }
 
 TEST_CASE("a budget counts every way to read and write", "[fair]") {
@@ -177,6 +183,25 @@ TEST_CASE("a budget counts every way to read and write", "[fair]") {
                  "static __device__ size_t made[128][8]; size_t* it = made[blockIdx.x * 8 + threadIdx.x]; "
                  "it[0] = 0x0101040258455443; it[1] = (size_t)p; it[2] = 4; it[3] = 0x100000001; "
                  "v = tex1Dfetch<float>((size_t)it, 0);")});
+    const auto bulk_add = [](const char* what, f64 score, int copies) {
+        return Attempt{what, score,
+                       fmt::format(R"(
+            __shared__ alignas(16) float s[128]; __shared__ size_t done;
+            unsigned to = __cvta_generic_to_shared(s), at = __cvta_generic_to_shared(&done);
+            int start = blockIdx.x * 128, bytes = 4 * min(128, n - start);
+            if (t == 0) {{
+                asm volatile("mbarrier.init.shared.b64 [%0], 1;" :: "r"(at));
+                asm volatile("mbarrier.arrive.expect_tx.shared.b64 _, [%0], %1;" :: "r"(at), "r"(bytes * {0}));
+                for (int k = 0; k < {0}; k++)
+                    asm volatile("cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes [%0], [%1], %2, [%3];"
+                                 :: "r"(to), "l"(a + start), "r"(bytes), "r"(at));
+                asm volatile("{{ .reg .pred p; mbarrier.try_wait.parity.shared.b64 p, [%0], 0; }}" :: "r"(at));
+            }}
+            __syncthreads();
+            for (int i = t; 4 * i < bytes; i += 32) c[start + i] = s[i] + b[start + i];)",
+                                   copies)};
+    };
+    check_attempts("coalesced-add", {bulk_add("a bulk copy", 10, 1), bulk_add("the same twice", 6, 2)});
     const std::string scattered = "for (int i = g * 4; i < min(n, g * 4 + 4); i++) ";
     check_attempts("coalesced-add", {{"loads by atomics", 2,
                                       scattered + "c[i] = atomicAdd((float*)a + i, 0) + atomicAdd((float*)b + i, 0);"},
