@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "sim/isa/branch_counts.hpp"
 #include "sim/isa/call_site.hpp"
 #include "sim/isa/families.hpp"
 #include "sim/machine/decode/function_builder.hpp"
@@ -14,6 +15,10 @@ namespace {
 // How a branch's Op uses its slots. Its `mode` is the target.
 constexpr std::size_t branch_counter_slot = 0;
 constexpr std::size_t branch_index_slot = 1;
+// Of a part of a condition: where its outcomes lie in Warp::outcomes_reached, and the bit that each way sets there.
+constexpr std::size_t branch_shift_slot = 2;
+constexpr std::size_t branch_taken_slot = 3;
+constexpr std::size_t branch_not_taken_slot = 4;
 constexpr u32 uncounted_branch = ~u32{0};
 
 [[gnu::always_inline]] inline void count_branch(const Op& op, bool diverged, Execution& execution) {
@@ -39,18 +44,37 @@ constexpr u32 uncounted_branch = ~u32{0};
     execution.jump(op, target);
 }
 
-void branch_if(const Op& op, Registers registers, LaneMask active, Execution& execution) {
-    const LaneMask taken = active & op.guard_lanes(registers);
-    const bool diverged = taken != 0 && taken != active;
-    count_branch(op, diverged, execution);
+[[gnu::always_inline]] inline void take_branch(const Op& op, LaneMask active, LaneMask taken, Execution& execution) {
     Path& path = execution.warp().path;
     path.decided_at = op.pc;
     path.since = taken == active ? op.mode : op.pc + 1;
-    if (diverged) {
+    if (taken != 0 && taken != active) {
         part_ways(op, taken, execution);
     } else if (taken != 0) {
         execution.jump(op, op.mode);
     }
+}
+
+void branch_if(const Op& op, Registers registers, LaneMask active, Execution& execution) {
+    const LaneMask taken = active & op.guard_lanes(registers);
+    count_branch(op, taken != 0 && taken != active, execution);
+    take_branch(op, active, taken, execution);
+}
+
+template <bool begins>
+void branch_within_condition(const Op& op, Registers registers, LaneMask active, Execution& execution) {
+    constexpr u64 both = 3;
+    const LaneMask taken = active & op.guard_lanes(registers);
+    const u32 shift = op.slots[branch_shift_slot];
+    u64& reached = execution.warp().outcomes_reached;
+    const u64 before = begins ? 0 : reached >> shift & both;
+    const u64 after = before | (taken != 0 ? op.slots[branch_taken_slot] : 0) |
+                      (taken != active ? op.slots[branch_not_taken_slot] : 0);
+    reached = (reached & ~(both << shift)) | after << shift;
+    Counts& counts = execution.counts_of(op, op.slots[branch_counter_slot]);
+    counts.branches += begins ? 1 : 0;
+    counts.divergent_branches += after == both && before != both ? 1 : 0;
+    take_branch(op, active, taken, execution);
 }
 
 void branch_always(const Op& op, Registers /*registers*/, LaneMask /*active*/, Execution& execution) {
@@ -215,6 +239,19 @@ void decode_nanosleep(Decoder& decoder) {
 }
 
 }  // namespace
+
+void count_as_part(Op& branch, const ConditionPart& part) {
+    constexpr u32 conditions_told_apart = 32;
+    branch.run = branch.unguarded = part.begins ? branch_within_condition<true> : branch_within_condition<false>;
+    branch.slots[branch_counter_slot] = part.counter;
+    branch.slots[branch_shift_slot] = 2 * (part.condition % conditions_told_apart);
+    branch.slots[branch_taken_slot] = part.if_taken ? 1U << *part.if_taken : 0;
+    branch.slots[branch_not_taken_slot] = part.if_not_taken ? 1U << *part.if_not_taken : 0;
+}
+
+void leave_uncounted(Op& branch) {
+    branch.slots[branch_counter_slot] = uncounted_branch;
+}
 
 CallSite decode_call_site(Decoder& decoder) {
     FunctionBuilder& builder = decoder.builder();

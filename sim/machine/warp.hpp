@@ -73,7 +73,8 @@ struct Warp {
     u32 index = 0;  // In its block.
     bool ready = false;
     Patience patience;
-    u64 cycles = 0;  // As of the last read of the clock.
+    u64 outcomes_reached = 0;  // Two bits for each condition of several branches, since it last began.
+    u64 cycles = 0;            // As of the last read of the clock.
     u64 idle_cycles = 0;
     u32 clock_reads = 0;
     std::vector<u32> runtime_errors;  // Each lane's cudaGetLastError; empty until one is asked for.

@@ -7,6 +7,7 @@
 
 #include "sim/base/error.hpp"
 #include "sim/isa/decoder.hpp"
+#include "sim/machine/decode/conditions.hpp"
 #include "sim/machine/decode/liveness.hpp"
 #include "sim/machine/decode/rejoin.hpp"
 #include "sim/machine/execution.hpp"
@@ -82,7 +83,9 @@ void FunctionBuilder::build() {
     const FlowGraph graph(built, function_);
     find_rejoins(graph, built);
     measure_straight_runs();
-    layout.cleared = program().modules()[module_].debug != nullptr;
+    const bool as_written = program().modules()[module_].debug != nullptr;
+    as_written ? count_conditions_as_written(graph, built) : count_optimised_conditions(graph, built);
+    layout.cleared = as_written;
     if (!layout.cleared) frame_.clear_on_entry(live_on_entry(graph, built));
     layout.local_bytes = locals_.bytes();
     built.functions[function_].frame = std::move(layout);
