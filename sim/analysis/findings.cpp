@@ -36,6 +36,11 @@ bool Findings::is_silenced(const Finding& finding) const {
            (finding.kind == FindingKind::race && std::ranges::any_of(finding.related, silences));
 }
 
+bool Findings::needs_words(const Finding& finding) const {
+    return !places_.contains({finding.kind, finding.severity, finding.where.file, finding.where.line}) &&
+           !(upset_by_.contains(finding.kind) && finding.step) && !is_silenced(finding);
+}
+
 void Findings::begin_launch() {
     ++launches_;
     launch_errors_.clear();

@@ -20,6 +20,8 @@ public:
     // A finding of the same kind and severity on the same line only adds to the first one's count. `upsets` are the
     // kinds that may follow from it in the same launch: those are then only mentioned beneath it.
     void add(Finding finding, const std::vector<FindingKind>& upsets = {});
+    // False if `add` would drop its words, which are slow to find. They need not be there yet, but its lines must.
+    bool needs_words(const Finding& finding) const;
     bool is_silenced(FindingKind kind, const SourceLine& where) const;
 
     // These speak of errors, silenced or not, since the latest launch began.

@@ -191,7 +191,7 @@ public:
     }
 
 private:
-    void report(const Launch& launch, std::span<const FaultyLine> bug, Findings& findings) const {
+    Finding worded(const Launch& launch, std::span<const FaultyLine> bug) const {
         const FaultyLine& line = bug.front();
         FaultWords words = words_for(launch, line.first());
         Finding finding = finding_about(line.kind, launch, line.first().culprit, line.threads, words.deed);
@@ -206,6 +206,12 @@ private:
                                                    words_for(launch, later.first()).deed),
                                        culprit.step, culprit.thread});
         }
+        return finding;
+    }
+
+    void report(const Launch& launch, std::span<const FaultyLine> bug, Findings& findings) const {
+        Finding finding = finding_about(bug.front().kind, launch, bug.front().first().culprit, {});
+        if (findings.needs_words(finding)) finding = worded(launch, bug);
         // A refused load gives zeros, which the kernel then works with.
         const auto loads = [](const FaultyLine& faulty) {
             return std::ranges::count(faulty.accesses, AccessKind::load, &RefusedAccess::kind) != 0;

@@ -16,6 +16,12 @@ u32 first_byte_of(const Run& run, u32 lane) {
     return run.first_byte + (lane - run.lane) * run.stride;
 }
 
+// Where the lane's access began; in a walk, the first of its accesses to reach `byte`.
+u32 element_met(const Run& run, u32 lane, u32 width, u32 byte) {
+    const u32 first = first_byte_of(run, lane);
+    return run.more_lanes == 0 && byte > first ? first + (byte - first) / width * width : first;
+}
+
 // The lanes of a run that touch any of `size` bytes from `first`.
 LaneMask lanes_touching(const Run& run, u32 width, u32 first, u32 size) {
     if (first > run.last_byte || first + size <= run.first_byte) return 0;
@@ -141,8 +147,45 @@ void Checker::visit(Address address, u32 lane, u32 lanes, u32 stride) {
     if ((line.touched_words & words_spanned(run)) != 0 && !review(line, run)) return;
     line.touched_words |= words_spanned(run);
     if (!(line.settled_role == act.role)) line.settled_words = 0;
+    if (lanes == 1 && shadow_->is_crowded() && extend_walk(line, run)) return;
     line.push(run);
     ++shadow_->act(act_).uses;
+}
+
+// A thread that goes through an array would leave a run for each element. Its neighbouring accesses race with the same
+// things, so one run can hold them all, at the price that a finding names the step of the first.
+bool Checker::extend_walk(ShadowLine& line, const Run& run) {
+    constexpr std::size_t most_runs_searched = 8;
+    const Act& act = access_->act;
+    if (act.role.atomic || act.role.is_volatile) return false;
+    const auto is_own = [&](const Run& old) {
+        if (old.more_lanes != 0 || old.lane != run.lane) return false;
+        const Act& earlier = shadow_->act(old.act);
+        return earlier.role == act.role && earlier.block == act.block && earlier.warp == act.warp &&
+               earlier.width == act.width;
+    };
+    const std::span<Run> runs = line.runs();
+    const std::span<Run> recent = runs.last(std::min(runs.size(), most_runs_searched));
+    const auto walk = std::find_if(recent.rbegin(), recent.rend(), [&](const Run& old) {
+        return old.first_byte <= run.last_byte + 1 && run.first_byte <= old.last_byte + 1 && is_own(old) &&
+               shadow_->act(old.act).time == act.time;
+    });
+    if (walk == recent.rend()) return false;
+    walk->first_byte = std::min<u32>(walk->first_byte, run.first_byte);
+    walk->last_byte = std::max<u32>(walk->last_byte, run.last_byte);
+    // It stands in for the thread's earlier walks over the same bytes.
+    const Run grown = *walk;
+    const Run* const place = &*walk;
+    std::size_t kept = 0;
+    for (const Run& old : runs) {
+        if (&old < place && old.first_byte >= grown.first_byte && old.last_byte <= grown.last_byte && is_own(old)) {
+            shadow_->drop_use(old.act);
+        } else {
+            runs[kept++] = old;
+        }
+    }
+    line.truncate(kept);
+    return true;
 }
 
 // Reports the run's races, and forgets the runs that it can stand in for. True if it must be remembered itself.
@@ -251,7 +294,7 @@ void Checker::compare(const Run& run, const Run& old, std::span<const Run> since
         const bool same_value = both_store && writes_same_value(lane, first_byte, old, rival);
         Pairs& pairs = by_sameness[same_value ? 1 : 0];
         if (!pairs.first) {
-            pairs.first = Conflict{{earlier, rival, line_address_ + first_byte_of(old, rival)},
+            pairs.first = Conflict{{earlier, rival, line_address_ + element_met(old, rival, earlier.width, first_byte)},
                                    {act, lane, line_address_ + first_byte},
                                    *region_,
                                    same_value};

@@ -39,6 +39,7 @@ private:
     void visit_scattered();
     void visit(Address address, u32 lane, u32 lanes, u32 stride);
     bool review(ShadowLine& line, const Run& run);
+    bool extend_walk(ShadowLine& line, const Run& run);
     bool supersedes(const Run& run, const Run& old, const Act& earlier) const;
     bool is_needed(ShadowLine& line, const Run& run, ByteMask bytes, bool alone);
     void forget_oldest(ShadowLine& line, ByteMask bytes);

@@ -68,26 +68,35 @@ public:
     RaceWording(const Launch& launch, const KernelFacts& facts, const GlobalMemory& memory)
         : launch_(launch), facts_(facts), memory_(memory) {}
 
-    Finding finding(const ConflictGroup& group) const {
+    Finding finding(const ConflictGroup& group, const Findings& known) const {
         const Conflict& shown = *group.front();
         // It is put on the plain access, and of a read and a write on the read: there the wrong value shows.
         const auto blame = [](const Side& side) { return std::pair{!side.act.role.atomic, !side.act.role.writes}; };
         const bool blames_later = blame(shown.later) >= blame(shown.earlier);
         const Side& own = blames_later ? shown.later : shown.earlier;
         const Side& other = blames_later ? shown.earlier : shown.later;
-        const inspect::Array array = array_of(shown);
-        const Evidence evidence{launch_, facts_, shown, group, inspect::array_title(array)};
 
         ThreadSet threads;
         for (const Conflict* conflict : group) threads.merge(conflict->threads);
         Finding finding = finding_about(FindingKind::race, launch_, culprit_of(own), threads);
         finding.severity = is_harmless(shown) ? Severity::note : Severity::error;
+        Finding bare = finding;
+        for (const Conflict* conflict : group)
+            for (const Side* side : {&conflict->earlier, &conflict->later}) bare.related.push_back(related(*side, {}));
+        if (!known.needs_words(bare)) return bare;
+
+        const inspect::Array array = array_of(shown);
+        const Evidence evidence{launch_, facts_, shown, group, inspect::array_title(array)};
         finding.message = fmt::format("{} {}", opening(shown, array, own, other), participants_text(threads));
         if (!shown.same_value) finding.details.push_back(missing_order_text(evidence));
         if (const u32 count = arguments_into(shown.region); count > 1)
             finding.details.push_back(
                 fmt::format("{} of the kernel's arguments point into this one array.", count == 2 ? "Two" : "Several"));
-        finding.advice = cure_text(evidence);
+        // A cure is told from which lines race.
+        finding.advice =
+            finding.where.known()
+                ? cure_text(evidence)
+                : "The kernel has no line information. Build it with -lineinfo to see where these are, and a cure.";
         finding.related.push_back(related(other, "the other access: " + deed(other, array) + "."));
         add_other_lines(group, finding);
         return finding;
@@ -115,9 +124,10 @@ private:
     }
 
     std::string place_of(const Side& side, const Side& from) const {
-        if (side.act.role.line_id == from.act.role.line_id) return "on the same line";
         const SourceLine where = culprit_of(side).where;
-        if (!where.known()) return "in library code";
+        if (!where.known() && culprit_of(from).where.known()) return "in library code";
+        if (!where.known()) return side.act.pc == from.act.pc ? "by the same instruction" : "by another instruction";
+        if (side.act.role.line_id == from.act.role.line_id) return "on the same line";
         if (where.file == culprit_of(from).where.file) return fmt::format("on line {}", where.line);
         return fmt::format("at {}:{}", where.file, where.line);
     }
@@ -184,10 +194,10 @@ private:
 }  // namespace
 
 std::vector<Finding> race_findings(const Launch& launch, const KernelFacts& facts, const GlobalMemory& memory,
-                                   const Conflicts& conflicts) {
+                                   const Conflicts& conflicts, const Findings& known) {
     const RaceWording wording(launch, facts, memory);
     std::vector<Finding> findings;
-    for (const ConflictGroup& group : grouped_by_lines(conflicts)) findings.push_back(wording.finding(group));
+    for (const ConflictGroup& group : grouped_by_lines(conflicts)) findings.push_back(wording.finding(group, known));
     return findings;
 }
 

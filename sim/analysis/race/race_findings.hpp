@@ -3,6 +3,7 @@
 
 #include <vector>
 
+#include "sim/analysis/findings.hpp"
 #include "sim/analysis/race/conflicts.hpp"
 #include "sim/analysis/race/kernel_facts.hpp"
 #include "sim/machine/global_memory.hpp"
@@ -10,6 +11,6 @@
 namespace warpchalk::race {
 
 std::vector<Finding> race_findings(const Launch& launch, const KernelFacts& facts, const GlobalMemory& memory,
-                                   const Conflicts& conflicts);
+                                   const Conflicts& conflicts, const Findings& known);
 
 }  // namespace warpchalk::race

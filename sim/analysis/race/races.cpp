@@ -260,7 +260,8 @@ public:
     void end_launch(const Launch& launch, const LaunchReport& /*counts*/, Findings& findings) override {
         grid_.clear();
         if (conflicts_.all().empty()) return;
-        for (Finding& finding : race_findings(launch, facts_of(launch), memory_, std::exchange(conflicts_, {})))
+        for (Finding& finding :
+             race_findings(launch, facts_of(launch), memory_, std::exchange(conflicts_, {}), findings))
             findings.add(std::move(finding));
     }
 

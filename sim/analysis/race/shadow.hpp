@@ -14,7 +14,7 @@ namespace warpchalk::race {
 
 inline constexpr u32 shadow_line_bytes = 128;
 
-// Consecutive lanes of one act, evenly spaced within one line.
+// Consecutive lanes of one act, evenly spaced within one line. Or a walk: one lane, and bytes that it touched in turn.
 struct Run {
     static constexpr u32 widest_stride = 63;
 
@@ -91,6 +91,8 @@ public:
                     visit(number * page_bytes + i * shadow_line_bytes, run, act(run.act));
     }
 
+    // It has so many acts that it had better let one stand for a walk.
+    bool is_crowded() const { return acts_made_ >= acts_that_crowd; }
     bool empty() const { return acts_made_ == 0; }
     void clear();
 
@@ -98,6 +100,7 @@ private:
     static constexpr u64 page_lines = 32;
     static constexpr u64 page_bytes = page_lines * shadow_line_bytes;
     static constexpr u32 chunk_acts = 256;
+    static constexpr u32 acts_that_crowd = 1 << 17;
     static constexpr u32 recent_bits = 6;
     static constexpr u64 recent_mixer = 0x9e37'79b9'7f4a'7c15;
     using Page = std::array<ShadowLine, page_lines>;

@@ -221,8 +221,11 @@ public:
     }
 
     void end_launch(const Launch& launch, const LaunchReport& /*counts*/, Findings& findings) override {
-        for (const auto& [line_id, missed] : std::exchange(missed_, {}))
-            findings.add(barrier_finding(launch, missed), {FindingKind::race, FindingKind::uninitialized});
+        for (const auto& [line_id, missed] : std::exchange(missed_, {})) {
+            const Finding bare = finding_about(FindingKind::barrier_divergence, launch, missed.waiter, {});
+            findings.add(findings.needs_words(bare) ? barrier_finding(launch, missed) : bare,
+                         {FindingKind::race, FindingKind::uninitialized});
+        }
     }
 
 private:

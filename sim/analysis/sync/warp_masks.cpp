@@ -227,6 +227,8 @@ public:
                 continue;
             }
             reported = key.first;
+            finding = finding_about(FindingKind::warp_sync, launch, mistake.culprit, {});
+            if (!findings.needs_words(*finding)) break;
             MaskWords words = mask_words(launch, reported, mistake);
             finding = finding_about(FindingKind::warp_sync, launch, mistake.culprit, line.threads, words.deed);
             finding->advice = std::move(words.advice);

@@ -144,6 +144,11 @@ private:
         for (const UnwrittenRead& first : reads) {
             if (!reported.insert(first.region.begin).second) continue;
             const UnwrittenRead::Use& use = *first.use;
+            if (Finding bare = finding_about(FindingKind::uninitialized, launch, use.culprit, {});
+                !findings.needs_words(bare)) {
+                findings.add(std::move(bare));
+                continue;
+            }
             ThreadSet threads;
             for (const UnwrittenRead& read : reads)
                 if (read.region == first.region && read.use->culprit.where.line == use.culprit.where.line)

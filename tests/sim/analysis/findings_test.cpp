@@ -1,6 +1,8 @@
 #include <catch2/catch_test_macros.hpp>
+#include <catch2/matchers/catch_matchers_string.hpp>
 
 #include "sim/analysis/findings.hpp"
+#include "sim/base/text.hpp"
 #include "tests/sim/analysis/verdicts.hpp"
 #include "tests/support/support.hpp"
 
@@ -71,4 +73,37 @@ TEST_CASE("a program that an assertion cut short has no leaks") {
     findings.add({.kind = FindingKind::assertion, .where = {"a.cu", 1}});
     findings.add({.kind = FindingKind::leak, .severity = Severity::warning, .where = {"a.cu", 2}});
     CHECK(findings.all().size() == 1);
+}
+
+TEST_CASE("a finding that repeats is worded once") {
+    Findings findings;
+    const Finding bare{.where = {"main.cu", 3}, .kernel = "k", .step = StepName{}};
+    Finding worded = bare;
+    worded.message = "The first.";
+    findings.begin_launch();
+    CHECK(findings.needs_words(bare));
+    findings.add(worded);
+    findings.begin_launch();
+    CHECK_FALSE(findings.needs_words(bare));
+    findings.add(bare);
+    CHECK(findings.launch_has(bare.kind));
+    CHECK(words_of(findings.all().at(0)) == "The first. It happens again in 1 later launch. ");
+}
+
+TEST_CASE("without line information a race is not placed on a line") {
+    using Catch::Matchers::ContainsSubstring;
+    Recording recording =
+        record_suspect({.body = "int next = out[t + 1];\nout[t] = next + 1;", .launch = "grid = 1, block = 40"},
+                       {.build = Build::optimised});
+    for (HostEvent& event : recording.events) {
+        auto* load = std::get_if<host::LoadProgram>(&event.action);
+        if (load == nullptr) continue;
+        std::string without_lines;
+        for (std::string_view ptx = load->modules.at(0).ptx; !ptx.empty();)
+            if (const std::string_view line = take_line(ptx); !line.starts_with("\t.loc\t"))
+                without_lines.append(line) += '\n';
+        load->modules = {{without_lines}};
+    }
+    CHECK_THAT(words_of(simulate(recording).findings.at(0)),
+               ContainsSubstring("by another instruction") && ContainsSubstring("-lineinfo"));
 }
