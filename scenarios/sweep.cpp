@@ -44,6 +44,7 @@ f64 swept_cost(const Sweep& sweep, const Recording& small, const RunControl& con
     quiet.on_output = nullptr;
     const Report report = simulate(small, quiet);
     if (!report.unsupported.empty()) throw Unsupported(report.unsupported);
+    if (!report.unchecked.empty()) throw Unsupported(report.unchecked.front().why);
     if (report.has_errors())
         throw InputError(fmt::format("the sweep '{}' runs a kernel with an error, which `check` shows", sweep.title));
     Counts total;

@@ -164,15 +164,17 @@ int watch_program(Process& process, RunChannel& channel, const RunControl& contr
 
 Report report_of_lost_run(const ProgramRequest& request, const RunChannel& channel, int status) {
     Report report{.settings = request.settings, .exit_code = status, .interrupted = channel.interrupt, .lost = true};
-    if (status == 128 + SIGKILL && !report.interrupted) {
-        report.remarks.emplace_back(
-            "The program was killed from outside, perhaps for want of memory, and its findings and counts were lost.");
-    } else if (status != 0 || report.interrupted) {
-        report.remarks.emplace_back("The program ended so abruptly that its findings and counts were lost.");
-    } else {
-        report.unsupported =
-            "The program replaced itself with another, or left by a system call, so nothing was checked.";
-    }
+    const char* why =
+        report.interrupted ? "The program ended so abruptly that its findings and counts were lost."
+        : status == 128 + SIGKILL
+            ? "The program was killed from outside, perhaps for want of memory, and its findings and counts were lost."
+        : status > 128 ? "A signal ended the program, and its findings and counts were lost."
+                       : "The program replaced itself with another by `exec`, or left by a system call, and its "
+                         "findings and counts were lost.";
+    if (report.interrupted)
+        report.remarks.emplace_back(why);
+    else
+        report.unchecked.push_back({"the whole program", why});
     return report;
 }
 

@@ -30,7 +30,7 @@ struct FatalSignal {
     CallStack stack;
 };
 
-pid_t reporting_process = 0;  // A fork of it says nothing.
+pid_t reporting_process = 0;  // A fork of it lacks the thread that reports signals.
 std::atomic<bool> signal_claimed = false;
 FatalSignal fatal_signal;
 sem_t signal_arrived;
@@ -138,7 +138,7 @@ void catch_fatal_signals() {
 int finish_run(int status, bool look_for_leaks) {
     constexpr int status_mask = 0xff;
     static thread_local bool finishing = false;
-    if (getpid() != reporting_process || std::exchange(finishing, true)) return status;
+    if (!session().has_report() || std::exchange(finishing, true)) return status;
     if (current_call_name() == nullptr) session().mutex().lock();
     if (look_for_leaks && status == 0) report_leaks();
     return session().finish(status & status_mask);

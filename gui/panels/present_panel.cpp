@@ -63,6 +63,8 @@ std::optional<Remark> remark_for(const Session& session) {
     if (!session.failure.empty()) return Remark{"Failed", &Theme::bad, session.failure};
     const Report& report = session.run->report();
     if (!report.unsupported.empty()) return Remark{"Stopped", &Theme::bad, report.unsupported};
+    if (!session.finding && !report.unchecked.empty())
+        return Remark{"Not checked", &Theme::bad, report.unchecked.front().why};
     if (!session.finding) return prediction_remark(session);
     const Finding& finding = report.findings[*session.finding];
     return Remark{std::string(name_of(finding.kind)), finding.severity == Severity::error ? &Theme::bad : &Theme::write,

@@ -89,12 +89,18 @@ Fault value_fault(const WrongOutput& wrong, const RightOutput& right, Trial& tri
 Fault unfinished_fault(Trial& trial) {
     const std::vector<Finding>& findings = trial.report().findings;
     const auto endless = std::ranges::find(findings, FindingKind::no_progress, &Finding::kind);
+    constexpr const char* too_long = "the kernel does not end within the limit of instructions";
+    if (const std::vector<Unchecked>& unchecked = trial.report().unchecked; !unchecked.empty())
+        return {.reason = unchecked.front().why,
+                .gist = too_long,
+                .where = unchecked.front().where,
+                .position = trial.replay().end()};
     if (endless == findings.end())
         return {.reason = "The run stops at something that is not supported: " + trial.report().unsupported,
                 .gist = "the run stops at something that is not supported",
                 .position = trial.replay().end()};
     Fault fault = finding_fault(trial, static_cast<std::size_t>(endless - findings.begin()));
-    fault.gist = "the kernel does not end within the limit of instructions";
+    fault.gist = too_long;
     return fault;
 }
 

@@ -18,6 +18,7 @@ public:
 
 private:
     struct Release {
+        std::size_t mapped_bytes;  // 0 if it came from the heap.
         void operator()(void* memory) const;
     };
 

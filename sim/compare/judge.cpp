@@ -15,6 +15,9 @@ namespace {
 std::string why_run_ended(const Report& report) {
     if (!report.unsupported.empty()) return "The simulator cannot go on: " + report.unsupported;
     if (report.interrupted) return "The run was interrupted.";
+    if (!report.unchecked.empty())
+        return fmt::format("{} did not end in time, so it is not sent to a GPU, which it could hang.",
+                           report.launches.back().kernel);
     return fmt::format("{} has a no-progress finding, so it is not sent to a GPU, which it could hang.",
                        report.launches.back().kernel);
 }

@@ -42,12 +42,9 @@ Address allocate_on_heap(const BuiltinCall& call, u64 size) {
     const u64 whole = call.execution.launch().heap_bytes;
     const u64 limit = whole - whole / 1000 * kept_in_thousand;
     if (size > limit - std::min(limit, memory.heap_bytes())) return 0;
-    try {
-        const SourceLine& where = call.execution.view(call.op).where();
-        return memory.allocate({.size = size, .kind = AllocationKind::heap, .allocated_at = where}).address;
-    } catch (const std::bad_alloc&) {
-        return 0;
-    }
+    if (size > memory.room()) return 0;
+    const SourceLine& where = call.execution.view(call.op).where();
+    return memory.allocate({.size = size, .kind = AllocationKind::heap, .allocated_at = where}).address;
 }
 
 bool free_on_heap(const BuiltinCall& call, Address address) {

@@ -28,7 +28,7 @@ GlobalMemory::Table& GlobalMemory::table_to_change() {
 }
 
 const Allocation& GlobalMemory::allocate(Allocation allocation, std::byte* host_storage) {
-    if (allocation.size > capacity - table_->live_bytes) throw std::bad_alloc();
+    if (allocation.size > room()) throw std::bad_alloc();
     auto bytes = std::make_unique<PagedBytes>(allocation.address, allocation.size, host_storage);
     Table& table = table_to_change();
     if (allocation.address == 0)
@@ -123,9 +123,17 @@ bool GlobalMemory::write(Address address, std::span<const std::byte> bytes) {
 
 bool GlobalMemory::fill(Address address, u64 size, u8 value) {
     if (size == 0) return true;
-    std::byte* target = writable(address, size);
-    if (target != nullptr) std::memset(target, value, size);
-    return target != nullptr;
+    const std::optional<Region> region = region_holding(address, size);
+    if (!region) return false;
+    PagedBytes& bytes = *contents_[region->id];
+    // Clearing a page that was never touched would make it cost memory.
+    for (u64 offset = address - region->begin, end = offset + size; offset < end;) {
+        const u64 page = offset / PagedBytes::page_bytes;
+        const u64 part = std::min(end, (page + 1) * PagedBytes::page_bytes) - offset;
+        if (value != 0 || !bytes.is_blank(page)) std::memset(bytes.for_writing(offset, part), value, part);
+        offset += part;
+    }
+    return true;
 }
 
 bool GlobalMemory::copy(Address to, Address from, u64 size) {

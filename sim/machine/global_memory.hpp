@@ -42,6 +42,7 @@ public:
     std::optional<Region> region_near(Address address) const;
     // The live allocation that holds all of these bytes.
     std::optional<Region> region_holding(Address address, u64 bytes) const;
+    u64 room() const { return capacity - table_->live_bytes; }
     u64 heap_bytes() const { return table_->live_heap_bytes; }
     // Null once freed.
     PagedBytes* bytes_of(u32 id) const { return contents_[id].get(); }

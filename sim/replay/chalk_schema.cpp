@@ -117,9 +117,12 @@ void describe(auto& io, Is<LaunchReport> auto& it) {
     io(1, it.kernel)(2, it.grid)(3, it.block)(4, it.dynamic_shared_bytes)(5, it.where)(6, it.parent)(7, it.finished);
     io(8, it.instructions)(9, it.counts)(10, it.lines)(11, it.sites);
 }
+void describe(auto& io, Is<Unchecked> auto& it) {
+    io(1, it.what)(2, it.why)(3, it.where);
+}
 void describe(auto& io, Is<Report> auto& it) {
     io(1, it.settings)(2, it.sources)(3, it.launches)(4, it.findings)(5, it.exit_code)(6, it.unsupported);
-    io(7, it.interrupted)(8, it.remarks);
+    io(7, it.interrupted)(8, it.remarks)(9, it.unchecked)(10, it.lost);
 }
 
 // In the order of the enumeration. All enumerations are stored by name, so that a file does not depend on their order.
@@ -322,11 +325,11 @@ void read_events(FieldReader& in, Recording& recording) {
 }
 
 void write_end(FieldWriter& out, const Recording& recording) {
-    Encoder{out}(1, recording.exit_code)(2, recording.unsupported)(3, recording.remarks);
+    Encoder{out}(1, recording.exit_code)(2, recording.unsupported)(3, recording.remarks)(4, recording.unchecked);
 }
 
 void read_end(FieldReader& in, Recording& recording) {
-    Decoder{in}(1, recording.exit_code)(2, recording.unsupported)(3, recording.remarks);
+    Decoder{in}(1, recording.exit_code)(2, recording.unsupported)(3, recording.remarks)(4, recording.unchecked);
 }
 
 void write_report(FieldWriter& out, const Report& report) {

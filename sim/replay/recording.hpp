@@ -12,7 +12,7 @@
 #include "sim/machine/allocation.hpp"
 #include "sim/machine/program.hpp"
 #include "sim/machine/settings.hpp"
-#include "sim/report/finding.hpp"
+#include "sim/report/report.hpp"
 
 namespace warpchalk {
 
@@ -154,6 +154,7 @@ struct Recording {
     int exit_code = 0;  // The program's own.
     std::string unsupported;
     std::vector<std::string> remarks;
+    std::vector<Unchecked> unchecked;
     std::vector<HostCall> calls;  // Of a whole program, in order.
 };
 

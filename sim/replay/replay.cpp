@@ -13,6 +13,8 @@ struct Replay::State {
         : recording(std::move(recorded)), runner(recording->settings, keeping_output(std::move(control))) {}
 
     RunControl keeping_output(RunControl control) {
+        constexpr u64 most_output_kept = u64{64} << 20;
+        control.print_limit = most_output_kept;
         control.on_output = [this, pass_on = std::move(control.on_output)](std::string_view text) {
             survey.output += text;
             if (pass_on) pass_on(text);
@@ -51,7 +53,7 @@ struct Replay::State {
         if (steps > 0) described = describing;
         while (steps > 0) {
             if (!grid || grid->status() != GridRun::Status::running) start_next_launch();
-            const u64 made = grid->run(steps);
+            const u64 made = grid->run(std::min(steps, instructions_between_prints));
             steps -= made;
             recorder.arrive_at(recorder.position() + made);
             printed += grid->effects().output.size();

@@ -28,8 +28,9 @@ struct Shortcuts {
 
 struct RunControl {
     u32 jobs = 1;                // Never changes a result.
-    double timeout_seconds = 0;  // For one launch, which then ends in a `no-progress` finding. 0 is no limit.
+    double timeout_seconds = 0;  // For one launch, which then ends the run. 0 is no limit.
     u64 instruction_limit = 0;   // Likewise, in warp instructions.
+    u64 print_limit = 0;         // Likewise, in bytes that all kernels together print.
     const std::atomic<bool>* interrupt = nullptr;
     std::function<void(const Progress&)> on_progress;  // Called every few milliseconds.
     std::function<void(std::string_view)> on_output;   // What kernels print.

@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <chrono>
 
-#include "sim/analysis/no_progress.hpp"
 #include "sim/base/error.hpp"
 #include "sim/parallel/parallel_run.hpp"
 
@@ -102,9 +101,9 @@ Outcome Runner::run_launch(const std::shared_ptr<const Launch>& launch) {
                                                    .where = launch->where,
                                                    .parent = launch->parent});
     GridRun grid(*launch, report_.settings, device_.memory(), observers, {});
-    std::optional<Finding> endless;
+    std::optional<LimitReached> limit;
     try {
-        endless = run_grid(*launch, grid);
+        limit = run_grid(*launch, grid);
     } catch (const Unsupported& refusal) {
         report_.unsupported = refusal.what();
     }
@@ -120,12 +119,26 @@ Outcome Runner::run_launch(const std::shared_ptr<const Launch>& launch) {
             tell_analyses(copy);
         return outcome_of(grid.effects());
     }
-    if (!endless) return report_.interrupted ? Outcome::interrupted : Outcome::unsupported;
-    findings_.add(std::move(*endless));
+    return judge_unfinished(grid, limit);
+}
+
+Outcome Runner::judge_unfinished(const GridRun& grid, const std::optional<LimitReached>& limit) {
+    if (!limit && grid.status() != GridRun::Status::deadlocked)
+        return report_.interrupted ? Outcome::interrupted : Outcome::unsupported;
+    auto verdict = limit ? judge_stopped_launch(grid, *limit) : deadlock_finding(grid);
+    if (auto* unchecked = std::get_if<Unchecked>(&verdict)) {
+        report_.unchecked.push_back(std::move(*unchecked));
+        return Outcome::out_of_time;
+    }
+    Finding& finding = std::get<Finding>(verdict);
+    // A comment may silence the finding, but the run has stopped all the same.
+    if (findings_.is_silenced(finding.kind, finding.where))
+        report_.unchecked.push_back({"all that follows " + finding.kernel, finding.message, finding.where});
+    findings_.add(std::move(finding));
     return Outcome::no_progress;
 }
 
-std::optional<Finding> Runner::run_grid(const Launch& launch, GridRun& grid) {
+std::optional<LimitReached> Runner::run_grid(const Launch& launch, GridRun& grid) {
     auto began = std::chrono::steady_clock::now();
     const auto is_late = [&] {
         const std::chrono::duration<double> taken = std::chrono::steady_clock::now() - began;
@@ -158,13 +171,14 @@ std::optional<Finding> Runner::run_grid(const Launch& launch, GridRun& grid) {
         } else if (hurries) {
             scripted.run(slice);
         } else {
-            grid.run(std::min(slice, most - grid.state().executed));
+            run_slice(grid, std::min(slice, most - grid.state().executed));
         }
-        if (grid.status() == GridRun::Status::finished) return std::nullopt;
-        if (grid.status() == GridRun::Status::deadlocked) return no_progress(launch, grid, {});
-        if (grid.state().executed >= most)
-            return no_progress(launch, grid, counted(control_.instruction_limit, "warp instruction"));
-        if (is_late()) return no_progress(launch, grid, fmt::format("{} s", control_.timeout_seconds));
+        if (grid.status() != GridRun::Status::running) return std::nullopt;
+        if (printed_too_much())
+            return LimitReached{
+                fmt::format("a flood of `printf`, past the limit of {} MiB", control_.print_limit >> 20)};
+        if (grid.state().executed >= most) return LimitReached{counted(control_.instruction_limit, "warp instruction")};
+        if (is_late()) return LimitReached{fmt::format("{} s", control_.timeout_seconds), control_.timeout_seconds};
         if (is_interrupted()) {
             report_.interrupted = true;
             return std::nullopt;
@@ -175,14 +189,22 @@ std::optional<Finding> Runner::run_grid(const Launch& launch, GridRun& grid) {
     }
 }
 
+void Runner::run_slice(GridRun& grid, u64 instructions) {
+    while (instructions > 0 && grid.status() == GridRun::Status::running && !printed_too_much()) {
+        instructions -= grid.run(std::min(instructions, instructions_between_prints));
+        pass_on_output(grid);
+    }
+}
+
 // The quick ways run whole blocks one after another, and cannot stop at a given instruction.
 bool Runner::may_hurry(const Launch& launch) const {
     return report_.settings.schedule == Schedule::in_order && report_.settings.turns.empty() && !launch.cooperative &&
            surveyor_.observer == nullptr && control_.instruction_limit == 0;
 }
 
-void Runner::pass_on_output(GridRun& grid) const {
+void Runner::pass_on_output(GridRun& grid) {
     const std::string output = std::exchange(grid.effects().output, {});
+    printed_ += output.size();
     if (!output.empty() && control_.on_output) control_.on_output(output);
 }
 
@@ -197,6 +219,7 @@ Report Runner::report(const Recording& recording) const {
     Report ended = report();
     ended.exit_code = recording.exit_code;
     ended.remarks.insert(ended.remarks.end(), recording.remarks.begin(), recording.remarks.end());
+    ended.unchecked.insert(ended.unchecked.end(), recording.unchecked.begin(), recording.unchecked.end());
     if (ended.unsupported.empty()) ended.unsupported = recording.unsupported;
     return ended;
 }

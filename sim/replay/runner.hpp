@@ -7,11 +7,15 @@
 #include <vector>
 
 #include "sim/analysis/analysis.hpp"
+#include "sim/analysis/progress/no_progress.hpp"
 #include "sim/machine/grid_run.hpp"
 #include "sim/replay/device.hpp"
 #include "sim/replay/simulation.hpp"
 
 namespace warpchalk {
+
+// What kernels print is taken away this often, since a few thousand instructions can print a great deal.
+inline constexpr u64 instructions_between_prints = 512;
 
 class Runner {
 public:
@@ -40,10 +44,13 @@ public:
 private:
     void tell_analyses(const HostEvent& event);
     Outcome run_launch(const std::shared_ptr<const Launch>& launch);
-    // Empty unless the grid does not end.
-    std::optional<Finding> run_grid(const Launch& launch, GridRun& grid);
+    // Empty unless a limit stopped it.
+    std::optional<LimitReached> run_grid(const Launch& launch, GridRun& grid);
+    Outcome judge_unfinished(const GridRun& grid, const std::optional<LimitReached>& limit);
     bool may_hurry(const Launch& launch) const;
-    void pass_on_output(GridRun& grid) const;
+    void run_slice(GridRun& grid, u64 instructions);
+    bool printed_too_much() const { return control_.print_limit != 0 && printed_ > control_.print_limit; }
+    void pass_on_output(GridRun& grid);
 
     RunControl control_;
     Device device_;
@@ -51,6 +58,7 @@ private:
     Findings findings_;
     std::vector<std::unique_ptr<Analysis>> analyses_;
     Surveyor surveyor_;
+    u64 printed_ = 0;
     std::set<const Kernel*> clashing_kernels_;  // Their blocks could not be run on several cores.
 };
 

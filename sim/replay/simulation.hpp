@@ -23,6 +23,7 @@ enum class Outcome : u8 {
     trapped,
     // The run cannot go on; the report says why.
     no_progress,
+    out_of_time,
     unsupported,
     interrupted,
 };

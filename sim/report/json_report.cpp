@@ -66,6 +66,12 @@ Json as_json(const Witness::Run& run) {
     return object;
 }
 
+Json as_json(const Unchecked& part) {
+    Json object{{"what", part.what}, {"why", part.why}};
+    add_place(object, part.where);
+    return object;
+}
+
 Json as_json(const Range& range) {
     return Json::array({range.first, range.last});
 }
@@ -129,6 +135,7 @@ Json run_as_json(const Report& report) {
     object["checks"] = name_of(report.settings.checks);
     object["interrupted"] = report.interrupted;
     object["unsupported"] = report.unsupported.empty() ? Json() : Json(report.unsupported);
+    object["unchecked"] = as_json(report.unchecked);
     object["remarks"] = report.remarks;
     return object;
 }

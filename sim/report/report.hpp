@@ -66,6 +66,14 @@ struct LaunchReport {
     bool operator==(const LaunchReport&) const = default;
 };
 
+// A part of the program that this computer, or a limit of the run, kept from being checked.
+struct Unchecked {
+    std::string what;  // "the rest of saxpy, and all that follows it"
+    std::string why;   // Whole sentences.
+    SourceLine where;
+    bool operator==(const Unchecked&) const = default;
+};
+
 struct Report {
     Settings settings;
     Sources sources;
@@ -76,6 +84,7 @@ struct Report {
     bool interrupted = false;          // The user stopped it.
     bool lost = false;                 // It ended before it could tell what it ran and found.
     std::vector<std::string> remarks;  // Sentences on the run as a whole, such as where the host code crashed.
+    std::vector<Unchecked> unchecked;
 
     bool has_errors() const;
     bool operator==(const Report&) const = default;

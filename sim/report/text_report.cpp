@@ -31,7 +31,17 @@ std::string tally_text(const Report& report) {
         }
     }
     const bool whole = report.unsupported.empty() && !report.interrupted;
-    return fmt::format("Found {}{}.", listed(tallies), whole ? "" : " up to that point");
+    return fmt::format("Found {}{}.", listed(tallies),
+                       !whole                     ? " up to that point"
+                       : report.unchecked.empty() ? ""
+                                                  : " in what was checked");
+}
+
+// On one line, which is the report's last.
+std::string unchecked_text(const Report& report, const Palette& palette) {
+    std::string parts;
+    for (const Unchecked& part : report.unchecked) parts += (parts.empty() ? "" : "; ") + printable(part.what);
+    return parts.empty() ? "" : palette.paint(Ink::yellow, fmt::format("Not checked: {}.", parts)) + '\n';
 }
 
 }  // namespace
@@ -54,6 +64,7 @@ std::string findings_text(const Report& report, const Palette& palette) {
 std::string verdict_text(const Report& report, const Palette& palette) {
     std::string text;
     for (const std::string& remark : report.remarks) text += wrapped("", remark);
+    for (const Unchecked& part : report.unchecked) text += wrapped("", part.why);
     if (!report.unsupported.empty()) {
         text += palette.paint(Ink::red, "The run stopped at something that warpchalk does not support:") + '\n' +
                 wrapped("  ", report.unsupported);
@@ -63,13 +74,14 @@ std::string verdict_text(const Report& report, const Palette& palette) {
     } else if (report.exit_code != 0 && report.unsupported.empty()) {
         text += fmt::format("The program ended with exit code {}.\n", report.exit_code);
     }
-    if (report.lost) return text;
-    if (report.launches.empty() && report.unsupported.empty()) text += "No kernel ran.\n";
+    if (report.lost) return text + unchecked_text(report, palette);
+    if (report.launches.empty() && report.unsupported.empty() && report.unchecked.empty()) text += "No kernel ran.\n";
     if (report.settings.checks == Checks::bounds) {
         text += "Races and uninitialised reads were not looked for (--checks bounds).\n";
     }
     const Ink ink = report.has_errors() ? Ink::red : exit_status(report) == exit_clean ? Ink::green : Ink::strong;
-    return text + palette.paint(ink, tally_text(report)) + first_error_text(report) + '\n';
+    return text + palette.paint(ink, tally_text(report)) + first_error_text(report) + '\n' +
+           unchecked_text(report, palette);
 }
 
 std::string text_report(const Report& report, const TextReportOptions& options) {

@@ -75,16 +75,14 @@ TEST_CASE("a report holds 100 findings, and says that there were more", "[limits
 TEST_CASE("a program cannot allocate more than the computer has, or launch without end", "[limits]") {
     const User user;
     user.write("main.cu", R"(#include <cstdio>
-#include <unistd.h>
 __global__ void again() { again<<<1, 1>>>(); }
 __global__ void poke(int* host) { *host = 1; }
 int main(int count, char**) {
   if (count > 1) again<<<1, 1>>>();
   void* memory;
-  size_t computer = sysconf(_SC_PHYS_PAGES) * (size_t)sysconf(_SC_PAGESIZE);
   printf("%d %d ", cudaMalloc(&memory, 1ull << 50), cudaMallocManaged(&memory, ~0ull));
   cudaError_t last = cudaSuccess;
-  for (int i = 0; i < 5; ++i) last = cudaMalloc(&memory, computer / 4);
+  for (int i = 0; i < 5; ++i) last = cudaMalloc(&memory, 20ull << 30);
   static int own = 7;
   poke<<<1, 1>>>(&own);
   printf("%d %d", last, own);
@@ -123,26 +121,16 @@ int main(int, char** words) {
     CHECK_THAT(user.run(check + "freed", 1).err, ContainsSubstring("main.cu:13: error: use-after-free"));
 }
 
-TEST_CASE("managed memory counts towards the computer's, and registered memory may vanish", "[limits]") {
+TEST_CASE("registered memory may vanish", "[limits]") {
     const User user;
-    user.write("main.cu", R"(#include <cstdio>
-#include <unistd.h>
-__global__ void nothing() {}
-int main(int count, char**) {
-  size_t computer = sysconf(_SC_PHYS_PAGES) * (size_t)sysconf(_SC_PAGESIZE);
-  void* memory;
-  if (count == 1) {
-    for (int i = 0; i < 5; ++i) cudaMallocManaged(&memory, computer / 4);
-    printf("%d", cudaGetLastError());
-    return 0;
-  }
-  memory = malloc(64 << 20);
+    user.write("main.cu", R"(__global__ void nothing() {}
+int main() {
+  void* memory = malloc(64 << 20);
   cudaHostRegister(memory, 64 << 20, 0);
   free(memory);
   nothing<<<1, 1>>>();
 })");
-    CHECK(user.run("warpchalk check main.cu", 0).out == "2");
-    user.run("warpchalk check main.cu --record run.chalk -- registered", 0);
+    user.run("warpchalk check main.cu --record run.chalk", 0);
 }
 
 TEST_CASE("blocks that wait for more than an H100 holds are deadlocked", "[limits]") {

@@ -41,6 +41,7 @@ bool is_answered_in_callback(const CallRequest& request) {
 
 cudaError_t run_locked(Needs needs, void (*run)(void*), void* body) {
     try {
+        require(needs == Needs::nothing || session().admit_call(), cudaErrorInitializationError);
         require(needs == Needs::nothing || session().has_device(), cudaErrorNoDevice);
         if (needs == Needs::context) {
             require(!device_fault.noticed, device_fault.error);
@@ -51,7 +52,10 @@ cudaError_t run_locked(Needs needs, void (*run)(void*), void* body) {
     } catch (const Failure& failure) {
         return failure.error;
     } catch (const std::bad_alloc&) {
-        session().end_process(0, fmt::format("This computer ran out of memory{}.", current_site().at_text()));
+        const HostCallSite& site = current_site();
+        session().leave_unchecked({fmt::format("the program from {}{} on", site.call, site.at_text()),
+                                   "This computer ran out of memory. Give the program a smaller input.", site.where()});
+        session().end_process(0);
     } catch (const std::exception& error) {
         const HostCallSite& site = current_site();
         session().end_process(0, fmt::format("In {}{}: {}", site.call, site.at_text(), error.what()));

@@ -28,8 +28,11 @@ AllocationKind allocation_kind(Origin origin) {
 
 [[noreturn]] void fail_for_want_of_memory(u64 size) {
     const HostCallSite& site = current_site();
-    session().remark(fmt::format("{}{} failed because this computer cannot hold another {}. An H100 may have room.",
-                                 site.call, site.at_text(), counted(size, "byte")));
+    session().leave_unchecked(
+        {fmt::format("what the program would have done with the memory of {}{}", site.call, site.at_text()),
+         fmt::format("{}{} failed because this computer cannot hold another {}. An H100 may have room.", site.call,
+                     site.at_text(), counted(size, "byte")),
+         site.where()});
     throw Failure{cudaErrorMemoryAllocation};
 }
 
@@ -54,8 +57,8 @@ u64 checked_product(u64 a, u64 b, cudaError_t otherwise) {
 Address Memory::map_host_memory(u64 size, bool watched) {
     next_mapping_ = std::max(next_mapping_, mappings_begin) + mapping_gap;
     void* wanted = next_mapping_ + size < mappings_end ? pointer_to(next_mapping_) : nullptr;
-    void* mapped =
-        mmap(wanted, size, PROT_READ | PROT_WRITE, (watched ? MAP_SHARED : MAP_PRIVATE) | MAP_ANONYMOUS, -1, 0);
+    void* mapped = mmap(wanted, size, PROT_READ | PROT_WRITE,
+                        (watched ? MAP_SHARED : MAP_PRIVATE) | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
     if (mapped == MAP_FAILED) fail_for_want_of_memory(size);
     next_mapping_ += round_up(size, mapping_gap);
     return address_of(mapped);
@@ -76,10 +79,6 @@ void Memory::add(const Block& block, std::string name) {
 
 Address Memory::allocate(u64 size, Origin origin, std::string name, unsigned flags) {
     require(size <= device_bytes - device_bytes_used_, cudaErrorMemoryAllocation);
-    // Linux grants each allocation that would fit by itself, and kills the process once it has filled too many.
-    static const u64 computer_bytes =
-        static_cast<u64>(sysconf(_SC_PHYS_PAGES)) * static_cast<u64>(sysconf(_SC_PAGESIZE));
-    if (size + device_bytes_used_ + mapped_bytes_ > computer_bytes) fail_for_want_of_memory(size);
     const bool visible = is_host_visible(origin);
     const bool watched = allocation_kind(origin) == AllocationKind::managed && session().notes_calls();
     const Address address = visible ? map_host_memory(size, watched) : plan_.take(size);
@@ -90,7 +89,6 @@ Address Memory::allocate(u64 size, Origin origin, std::string name, unsigned fla
         if (visible) munmap(pointer_to(address), size);
         fail_for_want_of_memory(size);
     }
-    if (visible) mapped_bytes_ += size;
     if (watched) session().managed_watch().add(address, size);
     return address;
 }
@@ -107,7 +105,6 @@ void Memory::release(Address address) {
         device_bytes_used_ -= block.size;
     } else if (block.origin != Origin::registered) {
         munmap(pointer_to(address), block.size);
-        mapped_bytes_ -= block.size;
     }
 }
 

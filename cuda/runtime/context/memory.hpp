@@ -52,7 +52,6 @@ private:
     AddressPlan plan_;
     Address next_mapping_ = 0;
     u64 device_bytes_used_ = 0;
-    u64 mapped_bytes_ = 0;  // Of managed and pinned memory.
     std::map<Address, Block> blocks_;
 };
 

@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <fmt/format.h>
+#include <pthread.h>
 #include <sched.h>
 #include <sys/mman.h>
 #include <sys/syscall.h>
@@ -14,8 +15,10 @@
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
+#include <tuple>
 
 #include "cuda/runner/channel.hpp"
+#include "cuda/runtime/host/memory_guard.hpp"
 #include "cuda/runtime/host/output_tap.hpp"
 #include "cuda/runtime/host/recorder.hpp"
 #include "sim/base/cores.hpp"
@@ -83,9 +86,11 @@ void leave_process(int status) {
     for (;;) syscall(SYS_exit_group, status);
 }
 
-Session::Session() {
+Session::Session() : process_(getpid()) {
     if (const char* descriptor = std::getenv(RunChannel::variable))
         join_channel(static_cast<int>(std::strtol(descriptor, nullptr, 10)));
+    family_.emplace(channel_ != nullptr);
+    pthread_atfork([] { session().family_->before_fork(); }, nullptr, [] { session().become_fork(); });
     lines_.scan();
 }
 
@@ -109,6 +114,29 @@ void Session::join_channel(int descriptor) {
         tap_ = std::make_unique<OutputTap>();
     }
     channel_->runtime_started = true;
+}
+
+// The recording is the first process's, and the threads that would have to close it are not in this one.
+void Session::become_fork() {
+    process_ = getpid();
+    forked_too_late_ = forked_too_late_ || family_->has_used_cuda();
+    family_->become_fork();
+    std::ignore = tap_.release();
+    std::ignore = recorder_.release();
+}
+
+bool Session::admit_call() {
+    const bool first = !family_->has_used_cuda();
+    family_->note_use_of_cuda();
+    if (first && forked_too_late_)
+        write_all(STDERR_FILENO,
+                  "warpchalk: CUDA calls fail in this child process, as on a GPU, since its parent used CUDA before "
+                  "the `fork`.\n");
+    return !forked_too_late_;
+}
+
+bool Session::has_report() const {
+    return getpid() == process_ && (!family_->is_fork() || (family_->has_used_cuda() && !forked_too_late_));
 }
 
 bool Session::has_device() const {
@@ -155,6 +183,7 @@ void Session::show_progress(const Progress& progress) {
 Simulation& Session::simulation() {
     if (simulation_) return *simulation_;
     simulation_ = std::make_unique<Simulation>(settings_, run_control());
+    guard_memory([this] { end_for_want_of_memory(); });
     if (tap_) {
         recorder_ =
             std::make_unique<Recorder>(fmt::format("/proc/self/fd/{}", channel_->recording_descriptor), settings_);
@@ -231,6 +260,21 @@ void Session::remark(const std::string& sentence) {
     if (std::ranges::find(remarks_, sentence) == remarks_.end()) remarks_.push_back(sentence);
 }
 
+void Session::leave_unchecked(Unchecked part) {
+    if (std::ranges::count(unchecked_, part.where, &Unchecked::where) == 0) unchecked_.push_back(std::move(part));
+}
+
+// Whoever holds the lock is filling the memory, and cannot be waited for.
+void Session::end_for_want_of_memory() {
+    deliver(
+        {.settings = settings_,
+         .lost = true,
+         .unchecked = {{"the whole program",
+                        "The program was stopped before it took the last of this computer's memory, and its findings "
+                        "and counts were lost. Give it a smaller input."}}});
+    leave_process(exit_unsupported);
+}
+
 void Session::flush_kernel_output() {
     if (kernel_output_.empty()) return;
     const std::string text = std::exchange(kernel_output_, {});
@@ -243,7 +287,7 @@ void Session::flush_kernel_output() {
 }
 
 void Session::deliver(const Report& report) {
-    if (channel_ == nullptr) {
+    if (channel_ == nullptr || family_->is_fork()) {
         progress_line_.clear();
         write_all(STDERR_FILENO, text_report(report, {Palette::for_descriptor(STDERR_FILENO)}));
         return;
@@ -266,13 +310,20 @@ int Session::finish(int exit_code, const std::string& unsupported) {
     flush_standard_output();
     if (notes_calls()) note_host_code();
     catch_up();
-    if (recorder_) recorder_->finish({.exit_code = exit_code, .unsupported = unsupported, .remarks = remarks_});
 
     Report report = simulation_->report();
     report.exit_code = exit_code;
     report.interrupted = report.interrupted || interrupt();
     if (report.unsupported.empty()) report.unsupported = unsupported;
     report.remarks.insert(report.remarks.end(), remarks_.begin(), remarks_.end());
+    report.unchecked.insert(report.unchecked.end(), unchecked_.begin(), unchecked_.end());
+    if (std::optional<Unchecked> children = family_->leave(report)) {
+        unchecked_.push_back(*children);
+        report.unchecked.push_back(std::move(*children));
+    }
+    if (recorder_)
+        recorder_->finish(
+            {.exit_code = exit_code, .unsupported = unsupported, .remarks = remarks_, .unchecked = unchecked_});
     deliver(report);
     if (exit_code == 0) final_status_ = exit_status(report);
     return *final_status_;

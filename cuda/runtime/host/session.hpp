@@ -2,6 +2,8 @@
 // program, and else to standard error. It is never destroyed, since CUDA calls come from destructors too.
 #pragma once
 
+#include <sys/types.h>
+
 #include <atomic>
 #include <memory>
 #include <mutex>
@@ -9,6 +11,7 @@
 #include <string>
 #include <vector>
 
+#include "cuda/runtime/host/family.hpp"
 #include "cuda/runtime/host/host_lines.hpp"
 #include "cuda/runtime/host/managed_watch.hpp"
 #include "sim/replay/simulation.hpp"
@@ -56,6 +59,12 @@ public:
     void report(Finding finding, const HostCallSite& site);
     bool saw_host_error() const { return saw_host_error_; }
     void remark(const std::string& sentence);
+    void leave_unchecked(Unchecked part);
+
+    // False in a fork of a process that had used CUDA: there, as with a GPU, every call fails.
+    bool admit_call();
+    // False in a fork that has not used CUDA.
+    bool has_report() const;
 
     bool is_recording() const { return tap_ != nullptr; }
     // Whether calls are being recorded, for the window's Host view. Only then are the next three needed.
@@ -77,6 +86,8 @@ private:
     static constexpr u64 most_calls_noted = 100'000;
 
     void join_channel(int descriptor);
+    void become_fork();
+    [[noreturn]] void end_for_want_of_memory();
     RunControl run_control();
     void show_progress(const Progress& progress);
     Outcome apply_event(const HostEvent& event);
@@ -85,6 +96,9 @@ private:
     void deliver(const Report& report);
 
     std::timed_mutex mutex_;
+    pid_t process_;
+    std::optional<Family> family_;
+    bool forked_too_late_ = false;
     RunChannel* channel_ = nullptr;
     int channel_descriptor_ = -1;
     std::atomic<bool> own_interrupt_ = false;
@@ -102,6 +116,7 @@ private:
     ProgressLine progress_line_;
     std::string kernel_output_;
     std::vector<std::string> remarks_;
+    std::vector<Unchecked> unchecked_;
     bool saw_host_error_ = false;
     std::optional<int> final_status_;
 };

@@ -31,6 +31,8 @@ std::vector<FindingRow> finding_rows(const Session& session) {
     if (!session.failure.empty())
         rows.push_back({Severity::error, "failed · the last good run is shown", session.failure});
     if (!report.unsupported.empty()) rows.push_back({Severity::error, "stopped · not supported", report.unsupported});
+    for (const Unchecked& part : report.unchecked)
+        rows.push_back({Severity::error, "not checked", fmt::format("{}\nNot checked: {}.", part.why, part.what)});
     for (std::size_t i = 0; i < report.findings.size() && !session.withholding_findings(); ++i) {
         const bool aside = session.current_page() != nullptr && report.findings[i].severity == Severity::note;
         if (!aside || session.finding == i) rows.push_back(row_for(session, i));

@@ -28,7 +28,7 @@ std::map<Pc, std::vector<Pc>> jumps_back(const Kernel& kernel, const CodePaths& 
 }
 
 Loop loop_at(Pc head, const std::vector<Pc>& jumps, const Kernel& kernel, const CodePaths& paths) {
-    Loop loop{.body = CodeSet(kernel.info.size()), .where = kernel.info[jumps.front()].where};
+    Loop loop{.head = head, .body = CodeSet(kernel.info.size()), .where = kernel.info[jumps.front()].where};
     loop.body[head] = true;
     for (const Pc jump : jumps) {
         if (jump == head) continue;

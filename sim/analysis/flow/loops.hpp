@@ -8,6 +8,7 @@
 namespace warpchalk {
 
 struct Loop {
+    Pc head = 0;
     CodeSet body;
     CodeSet own;       // Without the loops inside it.
     SourceLine where;  // Of its condition or, if it has none, of its jump back.

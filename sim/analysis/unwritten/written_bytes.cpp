@@ -21,6 +21,20 @@ void for_bitmap_words(u64 begin, u64 end, const Visit& visit) {
 
 }  // namespace
 
+SparseWords::SparseWords(const SparseWords& other) {
+    assign(other.count_, 0);
+    for (u64 word = 0; word < count_; ++word)
+        if (other[word] != 0) (*this)[word] = other[word];
+}
+
+void SparseWords::assign(u64 count, u64 value) {
+    constexpr u64 most_cleared_in_place = 1 << 12;
+    const bool fresh = !memory_ || count != count_ || count > most_cleared_in_place;
+    if (fresh) memory_.emplace(count * sizeof(u64));
+    count_ = count;
+    if (!fresh || value != 0) std::fill_n(memory_->as<u64>(), count, value);
+}
+
 void WrittenBytes::reset(u64 size) {
     size_ = size;
     missing_ = size;
@@ -79,6 +93,7 @@ void WrittenBytes::mark(std::span<const u64> bits) {
     if (complete()) return;
     if (untouched()) bits_.assign(bits.size(), 0);
     for (std::size_t word = 0; word < bits.size(); ++word) {
+        if (bits[word] == 0) continue;
         const u64 fresh = bits[word] & ~bits_[word];
         missing_ -= fresh == ~u64{0} ? bits_in_a_word : static_cast<u64>(std::popcount(fresh));
         bits_[word] |= fresh;

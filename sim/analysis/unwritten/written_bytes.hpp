@@ -12,6 +12,22 @@
 
 namespace warpchalk {
 
+// Words that cost memory only once they have been set.
+class SparseWords {
+public:
+    SparseWords() = default;
+    SparseWords(const SparseWords& other);
+    SparseWords(SparseWords&&) = default;
+    SparseWords& operator=(SparseWords&&) = default;
+
+    void assign(u64 count, u64 value);
+    u64& operator[](u64 index) const { return memory_->as<u64>()[index]; }
+
+private:
+    u64 count_ = 0;
+    std::optional<ZeroedMemory> memory_;
+};
+
 // Offsets and sizes must lie within the array.
 class WrittenBytes {
 public:
@@ -41,7 +57,7 @@ private:
 
     u64 size_ = 0;
     u64 missing_ = 0;
-    std::vector<u64> bits_;  // Meaningless while the array is complete or untouched.
+    SparseWords bits_;  // Meaningless while the array is complete or untouched.
 };
 
 // The state of every allocation. Only memory from cudaMalloc and from `malloc` in a kernel starts unwritten.

@@ -146,7 +146,7 @@ TEST_CASE("there is a report however the program ends, and no leak is blamed on 
         {"_exit", 1, 7, "fill"},
         {"quick_exit", 1, 5, "fill"},
         {"give-up", 1, 4, "fill"},
-        {"killed", 1, 137, "killed from outside"},
+        {"killed", 3, 137, "killed from outside"},
         {"spin", 1, 130, R"("interrupted":true)"},
         {"lacking", 3, 0, "host_mistakes.cu:{}: The CUDA runtime function cudaIpcCloseMemHandle is not supported"},
     }));
