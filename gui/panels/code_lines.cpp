@@ -8,7 +8,6 @@
 
 #include "gui/draw/marked_text.hpp"
 #include "gui/model/editing/editor.hpp"
-#include "gui/model/session/breakpoints.hpp"
 #include "gui/model/session/navigation.hpp"
 
 namespace warpchalk::gui {

@@ -6,7 +6,6 @@
 #include <utility>
 
 #include "gui/model/files/file_names.hpp"
-#include "gui/model/files/lecture_commands.hpp"
 #include "gui/model/files/slides.hpp"
 #include "sim/base/error.hpp"
 #include "sim/base/text.hpp"

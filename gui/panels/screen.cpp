@@ -78,7 +78,7 @@ void draw_right_column(Canvas& canvas, Rect column, const Scene& scene, const Fr
 
 float left_width(const Session& session) {
     // The user's own code has longer lines than a lesson's, and less beside it.
-    const float source = session.source.editing ? 590 : session.current_page() != nullptr ? 428 : 500;
+    const float source = session.source.editing ? 590.0F : session.current_page() != nullptr ? 428.0F : 500.0F;
     return session.source.ptx ? std::max(source, 440.0F) + ptx_width : source;
 }
 

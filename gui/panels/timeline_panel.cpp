@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include "gui/model/session/navigation.hpp"
-#include "gui/model/session/phrases.hpp"
 #include "gui/model/session/timeline_model.hpp"
 #include "sim/base/text.hpp"
 

@@ -5,7 +5,6 @@
 #include "gui/model/course/course_model.hpp"
 #include "gui/model/session/look.hpp"
 #include "gui/model/session/navigation.hpp"
-#include "gui/model/session/phrases.hpp"
 #include "gui/model/session/setup.hpp"
 #include "sim/base/text.hpp"
 

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 
-#include "gui/model/course/course_model.hpp"
 #include "gui/model/editing/edits.hpp"
 #include "gui/model/editing/source_model.hpp"
 #include "gui/model/session/marked_run.hpp"

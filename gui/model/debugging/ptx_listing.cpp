@@ -2,7 +2,6 @@
 
 #include <map>
 
-#include "gui/model/base/line_changes.hpp"
 #include "sim/base/text.hpp"
 #include "sim/ptx/names.hpp"
 

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "gui/model/base/line_changes.hpp"
 #include "sim/base/text.hpp"
 
 namespace warpchalk::gui {

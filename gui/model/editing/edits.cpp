@@ -4,7 +4,6 @@
 #include <filesystem>
 
 #include "gui/model/base/line_changes.hpp"
-#include "gui/model/session/breakpoints.hpp"
 #include "gui/model/session/setup.hpp"
 #include "scenarios/grading/exercise.hpp"
 #include "scenarios/program.hpp"

@@ -5,9 +5,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "gui/model/base/line_changes.hpp"
 #include "gui/model/run/quoted_code.hpp"
-#include "gui/model/session/breakpoints.hpp"
 #include "gui/model/session/host_stepping.hpp"
 #include "gui/model/session/phrases.hpp"
 #include "scenarios/record.hpp"

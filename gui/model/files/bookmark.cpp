@@ -9,9 +9,7 @@
 #include "gui/model/files/slides.hpp"
 #include "gui/model/session/host_stepping.hpp"
 #include "gui/model/session/navigation.hpp"
-#include "gui/model/session/presenting.hpp"
 #include "gui/model/session/setup.hpp"
-#include "gui/model/session/side_by_side.hpp"
 #include "gui/model/session/timeline_model.hpp"
 #include "sim/base/error.hpp"
 

@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <set>
 
-#include "gui/model/session/phrases.hpp"
 #include "gui/model/threads/threads_scene.hpp"
 
 namespace warpchalk::gui {

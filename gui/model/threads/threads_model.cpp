@@ -5,7 +5,6 @@
 
 #include "gui/model/run/block_hue.hpp"
 #include "gui/model/run/launch_output.hpp"
-#include "gui/model/session/breakpoints.hpp"
 #include "gui/model/session/phrases.hpp"
 
 namespace warpchalk::gui {

@@ -4,7 +4,6 @@
 #include <algorithm>
 
 #include "gui/model/run/quoted_code.hpp"
-#include "gui/model/session/phrases.hpp"
 #include "gui/model/views/host_model.hpp"
 
 namespace warpchalk::gui {
