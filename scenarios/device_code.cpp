@@ -99,7 +99,7 @@ DeviceCode::DeviceCode(const Scenario& scenario, HostScope& scope, const Setting
     }
     for (const SourceFile& source : compiled_->sources) loading_.push_back({host::AddSource{source}});
     loading_.push_back({host::AddSource{{scenario.file.name, scenario.file.name, scenario.file.text}}});
-    host::LoadProgram load{.modules = compiled_->linked};
+    host::LoadProgram load{.modules = compiled_->linked, .skews_constants = true};
     load.modules.insert(load.modules.begin(), compiled_->image);
     loading_.push_back({std::move(load)});
     for (const HostEvent& event : loading_) linker_.apply(event);

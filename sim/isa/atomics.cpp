@@ -3,6 +3,7 @@
 #include <cmath>
 #include <cstring>
 
+#include "sim/isa/extreme.hpp"
 #include "sim/isa/families.hpp"
 #include "sim/isa/float_format.hpp"
 #include "sim/isa/memory_operand.hpp"
@@ -27,12 +28,15 @@ struct Atomic {
 
 u64 combine_halves(const Atomic& atomic, u64 old, u64 operand) {
     const FloatFormat format = FloatFormat::of(atomic.type);
+    const Extreme extreme{format, atomic.operation == AtomicOp::min, false, false, false};
     u64 result = 0;
     for (u32 shift = 0; shift < 8 * atomic.size; shift += format.bits()) {
-        const f64 a = format.value(old >> shift);
-        const f64 b = format.value(operand >> shift);
-        const f64 extreme = atomic.operation == AtomicOp::min ? std::fmin(a, b) : std::fmax(a, b);
-        result |= format.round(atomic.operation == AtomicOp::add ? add_rounding_to_odd(a, b) : extreme) << shift;
+        const u64 a = old >> shift;
+        const u64 b = operand >> shift;
+        result |=
+            (atomic.operation == AtomicOp::add ? format.round(add_rounding_to_odd(format.value(a), format.value(b)))
+                                               : extreme.pick(a, b))
+            << shift;
     }
     return result;
 }
@@ -44,9 +48,17 @@ u64 add_singles(u64 old, u64 operand, bool flushes) {
     return std::isnan(sum) ? single_format.nan() : flushed(std::bit_cast<u32>(sum));
 }
 
+// Of two NaNs the operand is kept. In global memory a signalling one stays so.
+u64 add_doubles(u64 old, u64 operand, bool keeps_signalling) {
+    constexpr u64 quiet = u64{1} << 51;
+    for (const u64 bits : {operand, old})
+        if (std::isnan(std::bit_cast<f64>(bits))) return keeps_signalling ? bits : bits | quiet;
+    return std::bit_cast<u64>(std::bit_cast<f64>(old) + std::bit_cast<f64>(operand));
+}
+
 u64 combine_atomically(const Atomic& atomic, Address address, u64 old, u64 operand, u64 replacement) {
     if (atomic.type == ptx::Type::f32) return add_singles(old, operand, space_of(address) == Space::global);
-    if (atomic.type == ptx::Type::f64) return std::bit_cast<u64>(std::bit_cast<f64>(old) + std::bit_cast<f64>(operand));
+    if (atomic.type == ptx::Type::f64) return add_doubles(old, operand, space_of(address) == Space::global);
     if (ptx::is_float(atomic.type)) return combine_halves(atomic, old, operand);
     // With its sign bit flipped, a signed number compares as an unsigned one.
     const u64 sign = ptx::is_signed(atomic.type) ? u64{1} << (8 * atomic.size - 1) : 0;

@@ -8,6 +8,7 @@
 #include "sim/isa/vector/handlers.hpp"
 #include "sim/machine/decode/function_builder.hpp"
 #include "sim/machine/flow.hpp"
+#include "sim/machine/regions.hpp"
 
 namespace warpchalk {
 namespace {
@@ -152,6 +153,7 @@ void decode_transfer(Decoder& decoder, AccessKind kind) {
                       .width = cells.width(),
                       .site = decoder.builder().kernel().access_sites++,
                       .counter = decoder.builder().counter(),
+                      .space = space,
                       .semantics = semantics,
                       .cells = cells};
     Handler handler = loads ? vectorized::load(transfer) : vectorized::store(transfer);
@@ -160,7 +162,14 @@ void decode_transfer(Decoder& decoder, AccessKind kind) {
     decoder.emit(handler, {cells.slots[0].slot}).data = decoder.keep(transfer);
 }
 
-// Only shared addresses differ from generic ones.
+void widen_addresses(const Op& op, Registers registers, LaneMask active, Execution& execution) {
+    for (const u32 lane : Lanes{active}) {
+        registers.cells<u64>(op.slots[0])[lane] =
+            widened(execution, op, static_cast<Space>(op.mode), registers.cells<u64>(op.slots[1])[lane]);
+    }
+}
+
+// Only shared addresses differ from generic ones, and those that the program has cut to 32 bits.
 void decode_cvta(Decoder& decoder) {
     const bool to_space = decoder.take("to");
     const Space space = take_space(decoder);
@@ -169,6 +178,11 @@ void decode_cvta(Decoder& decoder) {
     decoder.expect_operands(2);
     const Slot result = decoder.destination(decoder.operand(0), type);
     const Slot address = decoder.source(decoder.operand(1), type);
+    const bool may_be_cut = !to_space && space != Space::global && space != Space::shared;
+    if (may_be_cut) {
+        decoder.emit(widen_addresses, {result, address}).mode = static_cast<u32>(space);
+        return;
+    }
     if (space != Space::shared) {
         decoder.emit(cell_move(true), {result, address});
         return;
@@ -184,7 +198,9 @@ void test_space(const Op& op, Registers registers, LaneMask active, Execution& e
         Space space = space_of(address);
         if (const auto region = space == Space::global ? execution.memory().region_near(address) : std::nullopt)
             space = region->space;
-        if (space == static_cast<Space>(op.mode)) result |= lane_bit(lane);
+        // A kernel's parameters lie within the global window.
+        const auto asked = static_cast<Space>(op.mode);
+        if (space == asked || (space == Space::param && asked == Space::global)) result |= lane_bit(lane);
     }
     registers.set_predicate(op.slots[0], result, active);
 }

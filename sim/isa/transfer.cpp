@@ -2,6 +2,8 @@
 
 #include <cstring>
 
+#include "sim/machine/regions.hpp"
+
 namespace warpchalk {
 namespace {
 
@@ -35,6 +37,14 @@ void with_element_and_cells(u32 element_bytes, SizedSlot slot, Registers registe
     return with_cells(u64{});
 }
 
+Request request_of(const Op& op, AccessKind kind, Registers registers, LaneMask active, Execution& execution) {
+    const auto& transfer = op.data_as<Transfer>();
+    Request request = transfer.address.request(kind, transfer.width, registers, active);
+    for (const u32 lane : Lanes{active})
+        request.addresses[lane] = widened(execution, op, transfer.space, request.addresses[lane]);
+    return request;
+}
+
 }  // namespace
 
 void TransferCells::pack(Registers registers, LaneMask lanes, std::byte* values) const {
@@ -56,8 +66,8 @@ void TransferCells::unpack(Registers registers, LaneMask lanes, const std::byte*
 void load_lane_by_lane(const Op& op, Registers registers, LaneMask active, Execution& execution) {
     const auto& transfer = op.data_as<Transfer>();
     LaneValues values;
-    load_lanes(op, transfer.address.request(AccessKind::load, transfer.width, registers, active), transfer.semantics,
-               values.data(), execution);
+    load_lanes(op, request_of(op, AccessKind::load, registers, active, execution), transfer.semantics, values.data(),
+               execution);
     transfer.cells.unpack(registers, active, values.data());
 }
 
@@ -65,8 +75,8 @@ void store_lane_by_lane(const Op& op, Registers registers, LaneMask active, Exec
     const auto& transfer = op.data_as<Transfer>();
     LaneValues values;
     transfer.cells.pack(registers, active, values.data());
-    store_lanes(op, transfer.address.request(AccessKind::store, transfer.width, registers, active), transfer.semantics,
-                values.data(), execution);
+    store_lanes(op, request_of(op, AccessKind::store, registers, active, execution), transfer.semantics, values.data(),
+                execution);
 }
 
 }  // namespace warpchalk

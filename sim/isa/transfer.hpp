@@ -24,6 +24,7 @@ struct Transfer {
     u32 width = 0;
     u32 site = 0;  // Of its PatternCache.
     u32 counter = 0;
+    Space space = Space::generic;  // As the instruction names it.
     Semantics semantics;
     TransferCells cells;
     Handler load = nullptr;  // What a load that polls does first.

@@ -33,6 +33,7 @@ public:
 
     // An address of 0 is chosen here. Throws InputError if the range is taken, and std::bad_alloc if it is too large.
     const Allocation& allocate(Allocation allocation, std::byte* host_storage = nullptr);
+    Address plan_variable(u64 bytes) { return table_to_change().variables.take(bytes); }
     // False unless a live allocation starts at `address`.
     bool free(Address address, const SourceLine& where);
 

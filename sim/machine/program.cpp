@@ -25,11 +25,11 @@ bool lies_in_global_memory(const ptx::Variable& variable) {
     return is_defined(variable) && (variable.space == Space::global || variable.space == Space::constant);
 }
 
-Allocation allocation_for(const ptx::Variable& variable, Address address) {
-    return {.address = address,
-            .size = variable.size,
-            .kind = variable.space == Space::constant ? AllocationKind::constant : AllocationKind::variable,
-            .name = variable.name};
+Address allocate_variable(const Program::VariableRef& reference, GlobalMemory& memory) {
+    const ptx::Variable& variable = *reference.variable;
+    const Address address = memory.plan_variable(reference.skew + variable.size) + reference.skew;
+    const AllocationKind kind = variable.space == Space::constant ? AllocationKind::constant : AllocationKind::variable;
+    return memory.allocate({.address = address, .size = variable.size, .kind = kind, .name = variable.name}).address;
 }
 
 }  // namespace
@@ -48,12 +48,12 @@ struct Program::Cache {
 };
 
 Program::Program(std::vector<ModuleImage> images, Sources sources, const Machine& machine, GlobalMemory& memory,
-                 const std::map<std::string, Address>& placed)
+                 const std::map<std::string, Address>& placed, bool skews_constants)
     : images_(std::move(images)), sources_(std::move(sources)), machine_(machine), cache_(std::make_unique<Cache>()) {
     for (const ModuleImage& image : images_) modules_.push_back(ptx::parse(image.ptx));
     symbols_.resize(modules_.size());
     for (u32 module = 0; module < modules_.size(); ++module) index_symbols(module);
-    place_variables(memory, placed);
+    place_variables(memory, placed, skews_constants);
     for (const Symbols& symbols : symbols_)
         for (const VariableRef& variable : symbols.stored) initialise(variable, memory);
 }
@@ -71,7 +71,10 @@ void Program::index_symbols(u32 module) {
     }
 }
 
-void Program::place_variables(GlobalMemory& memory, const std::map<std::string, Address>& placed) {
+void Program::place_variables(GlobalMemory& memory, const std::map<std::string, Address>& placed,
+                              bool skews_constants) {
+    constexpr u64 skew_unit = 4096;
+    u64 next_skew = skew_unit;
     std::map<std::string_view, Address> linked;
     for (u32 module = 0; module < modules_.size(); ++module) {
         for (const ptx::Variable& variable : modules_[module].variables) {
@@ -82,13 +85,23 @@ void Program::place_variables(GlobalMemory& memory, const std::map<std::string, 
                 reference.address = earlier->second;
                 continue;
             }
+            if (skews_constants && variable.space == Space::constant)
+                reference.skew = std::exchange(next_skew, next_skew + round_up(variable.size + skew_unit, skew_unit));
             const auto given = placed.find(variable.name);
-            reference.address =
-                given != placed.end() ? given->second : memory.allocate(allocation_for(variable, 0)).address;
+            reference.address = given != placed.end() ? given->second : allocate_variable(reference, memory);
             if (!internal) linked[variable.name] = reference.address;
             symbols_[module].stored.push_back(reference);
         }
     }
+}
+
+std::vector<Region> Program::constants() const {
+    std::vector<Region> regions;
+    for (const Symbols& symbols : symbols_)
+        for (const VariableRef& each : symbols.stored)
+            if (each.variable->space == Space::constant)
+                regions.push_back({Space::constant, each.address, each.variable->size});
+    return regions;
 }
 
 void Program::initialise(const VariableRef& variable, GlobalMemory& memory) const {
@@ -113,8 +126,7 @@ void Program::reload(GlobalMemory& memory) const {
     for (const Symbols& symbols : symbols_) {
         for (const VariableRef& variable : symbols.stored) {
             // Addresses are handed out in the same order as before.
-            if (!memory.region_holding(variable.address, variable.variable->size))
-                memory.allocate(allocation_for(*variable.variable, 0));
+            if (!memory.region_holding(variable.address, variable.variable->size)) allocate_variable(variable, memory);
             initialise(variable, memory);
         }
     }

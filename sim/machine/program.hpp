@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "sim/base/source.hpp"
+#include "sim/machine/address_space.hpp"
 #include "sim/ptx/module.hpp"
 
 namespace warpchalk {
@@ -35,11 +36,13 @@ public:
         u32 module = 0;
         const ptx::Variable* variable = nullptr;
         Address address = 0;  // Of a global or constant variable.
+        u64 skew = 0;         // How far that is beyond the round address that its plan gave.
     };
 
     // Allocates and initialises the modules' variables, except that those in `placed` use the address given.
+    // `skews_constants` makes each constant's addresses differ from the others' in their low 32 bits.
     Program(std::vector<ModuleImage> images, Sources sources, const Machine& machine, GlobalMemory& memory,
-            const std::map<std::string, Address>& placed);
+            const std::map<std::string, Address>& placed, bool skews_constants);
     ~Program();
     Program(const Program&) = delete;
     Program& operator=(const Program&) = delete;
@@ -57,6 +60,8 @@ public:
     // A name is looked up in `module` first, and then among the other modules' definitions.
     std::optional<FunctionRef> find_function(std::string_view name, u32 module = 0) const;
     std::optional<VariableRef> find_variable(std::string_view name, u32 module = 0) const;
+    // Their ids are not set.
+    std::vector<Region> constants() const;
     Address address_of(FunctionRef function) const;
     std::optional<FunctionRef> function_at(Address address) const;
 
@@ -73,7 +78,7 @@ private:
     struct Cache;
 
     void index_symbols(u32 module);
-    void place_variables(GlobalMemory& memory, const std::map<std::string, Address>& placed);
+    void place_variables(GlobalMemory& memory, const std::map<std::string, Address>& placed, bool skews_constants);
     void initialise(const VariableRef& variable, GlobalMemory& memory) const;
 
     std::vector<ModuleImage> images_;

@@ -34,6 +34,20 @@ void for_local_pieces(const Execution& execution, const Region& region, u32 lane
     }
 }
 
+// Those of the running function and of its callers.
+std::vector<Region> live_local_regions(const Execution& execution) {
+    const std::vector<LocalArray>& arrays = execution.kernel().local_arrays;
+    std::vector<Region> regions;
+    for (u32 index = execution.warp().path.frame;; index = execution.warp().frames[index].caller) {
+        const Frame& frame = execution.warp().frames[index];
+        for (u32 id = 0; id < arrays.size(); ++id) {
+            const Address begin = local_address::in_frame(local_address::of(id, arrays[id].offset), frame.local_start);
+            if (arrays[id].function == frame.function) regions.push_back({Space::local, begin, arrays[id].size, id});
+        }
+        if (index == 0) return regions;
+    }
+}
+
 std::byte* shared_bytes(const Execution& execution, const Region& region, Address address) {
     return execution.block().shared.data() + execution.kernel().shared_arrays[region.id].offset +
            (address - region.begin);
@@ -58,6 +72,27 @@ std::optional<Region> region_near(const Execution& execution, Address address) {
         default:
             return execution.memory().region_near(address);
     }
+}
+
+Address widen_cut_address(Execution& execution, const Op& op, Space space, u32 low_bits) {
+    if (space == Space::param) return param_window + low_bits;
+    if (space != Space::local && space != Space::constant) return low_bits;
+    const std::vector<Region> regions =
+        space == Space::local ? live_local_regions(execution) : execution.kernel().program->constants();
+    std::optional<Address> inside;
+    Address otherwise = low_bits;
+    for (const Region& region : regions) {
+        const u32 offset = low_bits - static_cast<u32>(region.begin);
+        if (offset == region.size) otherwise = region.begin + offset;
+        if (offset >= region.size) continue;
+        // The parts of a frame follow its whole, which holds the same bytes.
+        const bool is_part = space == Space::local && inside &&
+                             local_address::frame_start_of(*inside) == local_address::frame_start_of(region.begin);
+        if (inside && !is_part)
+            execution.unsupported(op, "an address that was cut to 32 bits fits several arrays of the simulator");
+        inside = region.begin + offset;
+    }
+    return inside.value_or(otherwise);
 }
 
 std::optional<FaultKind> fault_of(const Execution& execution, const std::optional<Region>& region, Address address,

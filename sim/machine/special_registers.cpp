@@ -1,6 +1,7 @@
 #include "sim/machine/special_registers.hpp"
 
 #include "sim/machine/machine.hpp"
+#include "sim/machine/shared_size.hpp"
 
 namespace warpchalk {
 namespace {
@@ -15,6 +16,11 @@ Dim3 thread_index(At at) {
 // There is no timing model: the clock only rises, with the instructions that the warp has executed.
 u64 cycles(At at) {
     return (u64{at.launch.index} << 32) + at.warp.cycles;
+}
+
+u64 shared_bytes_granted(At at) {
+    constexpr u64 unit_bytes = 128;
+    return round_up(u64{padded_static_shared_bytes(*at.launch.kernel)} + at.launch.dynamic_shared_bytes, unit_bytes);
 }
 
 u64 always_zero(At /*at*/) {
@@ -55,8 +61,7 @@ const std::vector<SpecialRegister>& special_registers() {
         {"%lanemask_gt", Varies::by_thread, [](At at) -> u64 { return ~first_lanes(at.lane + 1); }},
         {"%lanemask_ge", Varies::by_thread, [](At at) -> u64 { return ~first_lanes(at.lane); }},
         {"%dynamic_smem_size", Varies::by_launch, [](At at) -> u64 { return at.launch.dynamic_shared_bytes; }},
-        {"%total_smem_size", Varies::by_launch,
-         [](At at) -> u64 { return u64{at.launch.kernel->static_shared_bytes} + at.launch.dynamic_shared_bytes; }},
+        {"%total_smem_size", Varies::by_launch, shared_bytes_granted},
         // Cooperative groups find the grid's barrier here.
         {"%envreg1", Varies::by_launch, [](At at) -> u64 { return at.launch.workspace >> 32; }},
         {"%envreg2", Varies::by_launch, [](At at) -> u64 { return at.launch.workspace & 0xffff'ffffU; }},

@@ -55,7 +55,7 @@ void describe(auto& io, Is<host::AddSource> auto& it) {
     io(1, it.file);
 }
 void describe(auto& io, Is<host::LoadProgram> auto& it) {
-    io(1, it.modules)(2, it.placed);
+    io(1, it.modules)(2, it.placed)(3, it.skews_constants);
 }
 void describe(auto& io, Is<host::Allocate> auto& it) {
     io(1, it.address)(2, it.size)(3, it.kind)(4, it.name)(5, it.element_type);

@@ -48,7 +48,8 @@ void Device::perform(const host::LoadProgram& load, const SourceLine& /*where*/)
     if (queue_.programs_loaded < programs_.size()) {
         programs_[queue_.programs_loaded]->reload(memory_);
     } else {
-        programs_.push_back(std::make_unique<Program>(load.modules, sources_, machine_, memory_, load.placed));
+        programs_.push_back(
+            std::make_unique<Program>(load.modules, sources_, machine_, memory_, load.placed, load.skews_constants));
     }
     ++queue_.programs_loaded;
 }

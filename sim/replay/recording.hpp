@@ -38,6 +38,7 @@ struct AddSource {
 struct LoadProgram {
     std::vector<ModuleImage> modules;
     std::map<std::string, Address> placed;  // `__managed__` variables, in memory that was allocated before.
+    bool skews_constants = false;           // See Program. Recordings without it hold the addresses of that layout.
 };
 
 // The address is from an AddressPlan, or a real one for memory that the host can touch.

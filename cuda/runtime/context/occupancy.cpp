@@ -5,17 +5,10 @@
 #include "cuda/runtime/context/device_facts.hpp"
 #include "sim/machine/launch_bounds.hpp"
 #include "sim/machine/residency.hpp"
+#include "sim/machine/shared_size.hpp"
 
 namespace warpchalk::runtime {
 namespace {
-
-// Dynamic shared memory starts at one alignment in all kernels of a module, whether or not they use it.
-u32 padded_static_shared(const Kernel& kernel) {
-    u32 alignment = 1;
-    for (const ptx::Variable& variable : kernel.program->modules()[kernel.functions.front().module].variables)
-        if (variable.space == Space::shared && variable.size == 0) alignment = std::max(alignment, variable.alignment);
-    return static_cast<u32>(round_up(kernel.static_shared_bytes, alignment));
-}
 
 u32 usual_dynamic_shared(u32 static_shared) {
     const u32 usual = session().machine().limits.shared_bytes_per_block;
@@ -65,7 +58,7 @@ KernelLimits limits_of(const KernelHandle& handle) {
     const Kernel& kernel = modules().kernel(handle);
     const Limits& limits = session().machine().limits;
     const u64 bound = launch_bound(kernel).value_or(limits.threads_per_block);
-    const u32 static_shared = padded_static_shared(kernel);
+    const u32 static_shared = padded_static_shared_bytes(kernel);
     return {static_cast<u32>(std::min<u64>(bound, limits.threads_per_block)), static_shared,
             handle.dynamic_shared_limit.value_or(usual_dynamic_shared(static_shared)), wished_shared_percent(handle)};
 }
