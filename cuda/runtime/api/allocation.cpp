@@ -11,15 +11,16 @@ namespace {
 
 void allocate_into(void** pointer, u64 size, Origin origin, unsigned flags = 0) {
     given(pointer) = nullptr;
+    if (size == 0) return;
     forbid_during_capture();
-    if (size != 0) *pointer = pointer_to(memory().allocate(size, origin, {}, flags));
+    *pointer = pointer_to(memory().allocate(size, origin, {}, flags));
 }
 
-u64 allocate_rows(void** pointer, u64 width, u64 rows) {
+void allocate_rows(void** pointer, size_t& pitch, u64 width, u64 rows) {
+    given(pointer) = nullptr;
     require(width <= Memory::device_bytes, cudaErrorMemoryAllocation);
-    const u64 pitch = round_up(width, pitch_alignment);
+    pitch = rows != 0 ? round_up(width, pitch_alignment) : 0;
     allocate_into(pointer, checked_product(pitch, rows, cudaErrorMemoryAllocation), Origin::device);
-    return pitch;
 }
 
 void free_one_of(void* pointer, std::initializer_list<Origin> origins, cudaError_t otherwise = cudaErrorInvalidValue) {
@@ -31,22 +32,22 @@ void free_one_of(void* pointer, std::initializer_list<Origin> origins, cudaError
     memory().release(block->address);
 }
 
-void wait_before_freeing() {
+void wait_before_freeing(const void* pointer) {
     forbid_during_capture();
-    wait_for_device();
+    if (pointer != nullptr) wait_for_device();
 }
 
-const Block& host_visible_block(const void* pointer, Place::Kind kind) {
+// Whether this is the device's memory or CUDA's own, and not the program's.
+bool belongs_to_cuda(const void* pointer) {
     const Block* block = memory().block_holding(address_of(pointer));
-    require(block != nullptr && memory().locate(block->address).kind == kind);
-    return *block;
+    if (block != nullptr) return block->origin != Origin::registered;
+    return memory().locate(address_of(pointer)).kind != Place::Kind::pageable;
 }
 
-// There is one copy of managed memory, so moving it and advising on it change nothing.
-void require_managed(const void* pointer, u64 size, cudaMemLocation location = {}) {
-    const Block& block = host_visible_block(pointer, Place::Kind::managed);
-    require(size <= block.address + block.size - address_of(pointer));
-    if (location.type == cudaMemLocationTypeDevice) require_device_zero(location.id);
+const Block& host_visible_block(const void* pointer) {
+    const Block* block = memory().block_holding(address_of(pointer));
+    require(block != nullptr && memory().locate(block->address).kind != Place::Kind::device);
+    return *block;
 }
 
 }  // namespace
@@ -58,23 +59,21 @@ cudaError_t cudaMalloc(void** pointer, size_t size) {
 }
 
 cudaError_t cudaMallocPitch(void** pointer, size_t* pitch, size_t width, size_t height) {
-    return call([&] {
-        require(pitch != nullptr);
-        *pitch = allocate_rows(pointer, width, height);
-    });
+    return call([&] { allocate_rows(pointer, given(pitch), width, height); });
 }
 
 cudaError_t cudaMalloc3D(cudaPitchedPtr* pitched, cudaExtent extent) {
     return call([&] {
         given(pitched) = {nullptr, 0, extent.width, extent.height};
-        pitched->pitch = allocate_rows(&pitched->ptr, extent.width,
-                                       checked_product(extent.height, extent.depth, cudaErrorMemoryAllocation));
+        allocate_rows(&pitched->ptr, pitched->pitch, extent.width,
+                      checked_product(extent.height, extent.depth, cudaErrorMemoryAllocation));
     });
 }
 
 cudaError_t cudaMallocManaged(void** pointer, size_t size, unsigned flags) {
     return call([&] {
-        require(flags == cudaMemAttachGlobal || flags == cudaMemAttachHost);
+        given(pointer) = nullptr;
+        require(size == 0 || flags == cudaMemAttachGlobal || flags == cudaMemAttachHost);
         allocate_into(pointer, size, Origin::managed);
     });
 }
@@ -85,18 +84,19 @@ cudaError_t cudaMallocHost(void** pointer, size_t size) {
 
 cudaError_t cudaHostAlloc(void** pointer, size_t size, unsigned flags) {
     return call([&] {
-        require(flags <= (cudaHostAllocPortable | cudaHostAllocMapped | cudaHostAllocWriteCombined));
+        given(pointer) = nullptr;
+        require(size == 0 || flags <= (cudaHostAllocPortable | cudaHostAllocMapped | cudaHostAllocWriteCombined));
         // The C++ overloads of cudaMallocHost come here, and findings should use the name that the user wrote.
         if (session().sources().text_of(current_site().where()).find("cudaMallocHost") != std::string_view::npos) {
             set_current_site({"cudaMallocHost", current_site().callers});
         }
-        allocate_into(pointer, size, Origin::pinned, flags);
+        allocate_into(pointer, size, Origin::pinned, flags & cudaHostAllocWriteCombined);
     });
 }
 
 cudaError_t cudaFree(void* pointer) {
     return call([&] {
-        if (pointer != nullptr) wait_before_freeing();
+        wait_before_freeing(pointer);
         free_one_of(pointer, {Origin::device, Origin::managed});
     });
 }
@@ -104,43 +104,54 @@ cudaError_t cudaFree(void* pointer) {
 cudaError_t cudaFreeAsync(void* pointer, cudaStream_t stream) {
     return call([&] {
         if (usable_stream(stream).capture) refuse("Freeing memory within a captured graph");
-        free_one_of(pointer, {Origin::device, Origin::managed});
+        forbid_during_capture();
+        const Block* block = memory().block_holding(address_of(pointer));
+        const bool managed =
+            block != nullptr && block->address == address_of(pointer) && block->origin == Origin::managed;
+        free_one_of(pointer, {Origin::device}, managed ? cudaErrorNotSupported : cudaErrorInvalidValue);
     });
 }
 
 cudaError_t cudaFreeHost(void* pointer) {
     return call([&] {
-        if (pointer != nullptr) wait_before_freeing();
+        wait_before_freeing(pointer);
         free_one_of(pointer, {Origin::pinned});
     });
 }
 
 cudaError_t cudaHostRegister(void* pointer, size_t size, unsigned flags) {
     return call([&] {
-        require(size != 0 && is_mapped(address_of(pointer), size));
-        require(!memory().overlaps_a_block(address_of(pointer), size), cudaErrorHostMemoryAlreadyRegistered);
-        memory().register_host_memory(address_of(pointer), size, flags);
+        // Not cudaHostRegisterIoMemory: there is no other device whose memory it could be.
+        constexpr unsigned known = cudaHostRegisterPortable | cudaHostRegisterMapped | cudaHostRegisterReadOnly;
+        const Address address = address_of(pointer);
+        forbid_during_capture();
+        require((flags & ~known) == 0 && size != 0 && is_mapped(address, size) && !belongs_to_cuda(pointer));
+        require(!memory().overlaps_a_block(address, size), cudaErrorHostMemoryAlreadyRegistered);
+        require(!is_denied(address, size, (flags & cudaHostRegisterReadOnly) != 0 ? 'r' : 'w'));
+        memory().register_host_memory(address, size, flags & cudaHostRegisterPortable);
     });
 }
 
 cudaError_t cudaHostUnregister(void* pointer) {
     return call([&] {
         require(pointer != nullptr);
-        free_one_of(pointer, {Origin::registered}, cudaErrorHostMemoryNotRegistered);
+        forbid_during_capture();
+        const bool unknown = memory().locate(address_of(pointer)).kind == Place::Kind::pageable;
+        free_one_of(pointer, {Origin::registered}, unknown ? cudaErrorHostMemoryNotRegistered : cudaErrorInvalidValue);
     });
 }
 
 cudaError_t cudaHostGetDevicePointer(void** device_pointer, void* host_pointer, unsigned flags) {
     return call([&] {
-        require(flags == 0);
-        host_visible_block(host_pointer, Place::Kind::pinned);
-        given(device_pointer) = host_pointer;
+        given(device_pointer) = nullptr;
+        const Origin origin = host_visible_block(host_pointer).origin;
+        require(flags == 0 && (origin == Origin::pinned || origin == Origin::registered));
+        *device_pointer = host_pointer;
     });
 }
 
 cudaError_t cudaHostGetFlags(unsigned* flags, void* host_pointer) {
-    return call(
-        [&] { given(flags) = host_visible_block(host_pointer, Place::Kind::pinned).flags | cudaHostAllocMapped; });
+    return call([&] { given(flags) = host_visible_block(host_pointer).flags | cudaHostAllocMapped; });
 }
 
 cudaError_t cudaMemGetInfo(size_t* free, size_t* total) {
@@ -154,7 +165,7 @@ cudaError_t cudaPointerGetAttributes(cudaPointerAttributes* attributes, const vo
     return call([&] {
         void* same = const_cast<void*>(pointer);
         const auto [kind, allocation] = memory().locate(address_of(pointer));
-        if (allocation == nullptr || allocation->freed ||
+        if (allocation == nullptr || allocation->freed || allocation->kind == AllocationKind::heap ||
             address_of(pointer) - allocation->address >= allocation->size) {
             given(attributes) = {cudaMemoryTypeUnregistered, cudaInvalidDeviceId, nullptr, same};
         } else if (kind == Place::Kind::device) {
@@ -163,26 +174,6 @@ cudaError_t cudaPointerGetAttributes(cudaPointerAttributes* attributes, const vo
             given(attributes) = {kind == Place::Kind::pinned ? cudaMemoryTypeHost : cudaMemoryTypeManaged, 0, same,
                                  same};
         }
-    });
-}
-
-cudaError_t cudaMemPrefetchAsync(const void* pointer, size_t size, cudaMemLocation location, unsigned /*flags*/,
-                                 cudaStream_t stream) {
-    return call([&] {
-        usable_stream(stream);
-        require_managed(pointer, size, location);
-        note_transfer({0, address_of(pointer), size, location.type == cudaMemLocationTypeDevice});
-    });
-}
-
-cudaError_t cudaMemAdvise(const void* pointer, size_t size, cudaMemoryAdvise /*advice*/, cudaMemLocation /*location*/) {
-    return call([&] { require_managed(pointer, size); });
-}
-
-cudaError_t cudaStreamAttachMemAsync(cudaStream_t stream, void* pointer, size_t size, unsigned /*flags*/) {
-    return call([&] {
-        usable_stream(stream);
-        require_managed(pointer, size);
     });
 }
 }

@@ -1,5 +1,6 @@
 // Every form of copy and memset.
 #include <algorithm>
+#include <functional>
 
 #include "cuda/runtime/api/entry.hpp"
 #include "cuda/runtime/context/arrays.hpp"
@@ -15,6 +16,7 @@ struct Queue {
     bool blocking = true;
 
     void add(const CopyWork& copy) const {
+        if (blocking && copy.extent.empty()) return;
         // Even an asynchronous copy waits, if it ends in ordinary host memory.
         const bool waits =
             blocking || (!stream_at(stream).capture && memory().locate(copy.to.address).kind == Place::Kind::pageable);
@@ -35,42 +37,46 @@ CopyWork copy_2d(void* to, u64 to_pitch, const void* from, u64 from_pitch, u64 w
 
 CopyWork copy_to_array(cudaArray_t to, cudaPos position, const void* from, u64 pitch, Extent extent,
                        cudaMemcpyKind kind) {
+    if (extent.empty()) return {};
+    check_direction_for("array", kind, cudaMemcpyHostToDevice);
     return {rows_of_array(to, position, extent), {address_of(from), pitch}, extent, kind};
 }
 
 CopyWork copy_from_array(void* to, u64 pitch, cudaArray_const_t from, cudaPos position, Extent extent,
                          cudaMemcpyKind kind) {
+    if (extent.empty()) return {};
+    check_direction_for("array", kind, cudaMemcpyDeviceToHost);
     return {{address_of(to), pitch}, rows_of_array(from, position, extent), extent, kind};
 }
 
 CopyWork peer_copy(const cudaMemcpy3DPeerParms& p) {
     require_device_zero(p.srcDevice | p.dstDevice);
-    return box_copy({p.srcArray, p.srcPos, p.srcPtr, p.dstArray, p.dstPos, p.dstPtr, p.extent, cudaMemcpyDefault});
+    return box_copy(
+        {p.srcArray, p.srcPos, p.srcPtr, p.dstArray, p.dstPos, p.dstPtr, p.extent, cudaMemcpyDeviceToDevice});
 }
 
 CopyWork peer_copy(void* to, int to_device, const void* from, int from_device, u64 size) {
-    require_device_zero(to_device | from_device);
+    if (size != 0) require_device_zero(to_device | from_device);
     return linear_copy(to, from, size, cudaMemcpyDeviceToDevice);
 }
 
 // One end of the older array copies, which take the rows as one run of bytes.
 struct ByteCursor {
-    cudaArray_const_t array = nullptr;
+    std::optional<cudaArray_const_t> array;
     cudaPos position{};
     const void* pointer = nullptr;
 
     u64 row_bytes() const {
-        if (array == nullptr) return ~u64{0};
-        const cudaArray& whole = handles<cudaArray>().at(array);
+        if (!array) return ~u64{0};
+        const cudaArray& whole = handles<cudaArray>().at(*array);
         return whole.extent.width * element_bytes(whole.format);
     }
     u64 left_in_row() const {
-        require(position.x < row_bytes());
-        return row_bytes() - position.x;
+        // From the end of a row, the run goes on in the next. Beyond it, `take` tells the mistake.
+        return position.x <= row_bytes() ? row_bytes() - position.x : 1;
     }
     Rows take(u64 bytes) {
-        const Rows rows =
-            array != nullptr ? rows_of_array(array, position, {bytes}) : Rows{address_of(pointer) + position.x};
+        const Rows rows = array ? rows_of_array(*array, position, {bytes}) : Rows{address_of(pointer) + position.x};
         position.x += bytes;
         if (position.x == row_bytes()) position = {0, position.y + 1, 0};
         return rows;
@@ -78,10 +84,40 @@ struct ByteCursor {
 };
 
 void copy_run(Queue queue, ByteCursor to, ByteCursor from, u64 size, cudaMemcpyKind kind) {
+    if (size == 0) return;
+    check_direction_for("array", kind,
+                        !to.array    ? cudaMemcpyDeviceToHost
+                        : from.array ? cudaMemcpyDeviceToDevice
+                                     : cudaMemcpyHostToDevice);
+    // A run that leaves its array copies nothing.
+    std::vector<CopyWork> rows;
     while (size > 0) {
         const u64 bytes = std::min({size, to.left_in_row(), from.left_in_row()});
-        queue.add(CopyWork{to.take(bytes), from.take(bytes), {bytes}, kind});
+        rows.push_back({to.take(bytes), from.take(bytes), {bytes}, kind});
         size -= bytes;
+    }
+    for (const CopyWork& row : rows) queue.add(row);
+}
+
+void check_batch(size_t count, cudaStream_t stream) {
+    if (names_legacy_stream(stream))
+        refuse_copy("a batch cannot go into the default stream", "Give it a stream from cudaStreamCreate.");
+    require(count != 0);
+}
+
+void check_batched_copy(const CopyWork& copy, cudaMemcpySrcAccessOrder order, unsigned flags) {
+    if (order < cudaMemcpySrcAccessOrderStream || order > cudaMemcpySrcAccessOrderAny)
+        refuse_copy("a copy has no srcAccessOrder", "Set it, as a rule to cudaMemcpySrcAccessOrderStream.");
+    if (copy.extent.empty()) refuse_copy("one of its copies is empty", "Leave that one out of the batch.");
+    require(flags <= cudaMemcpyFlagPreferOverlapWithCompute);
+}
+
+// Each of the hints holds from the copy that it starts at until the next one's.
+void check_hint_starts(std::span<const size_t> starts, size_t count) {
+    if (starts.empty() || starts.front() != 0 || starts.back() >= count ||
+        std::ranges::adjacent_find(starts, std::greater_equal{}) != starts.end()) {
+        refuse_copy("its attributes do not cover its copies",
+                    "Their indices begin with 0, rise, and stay below the number of copies.");
     }
 }
 
@@ -89,9 +125,10 @@ void fill_rows(Rows rows, int value, Extent extent, cudaStream_t stream) {
     submit(FillWork{rows, extent, static_cast<u8>(value)}, stream);
 }
 
-void fill_box(const cudaPitchedPtr& to, int value, cudaExtent extent, cudaStream_t stream) {
-    fill_rows({address_of(to.ptr), to.pitch, to.pitch * to.ysize}, value, {extent.width, extent.height, extent.depth},
-              stream);
+void fill_box(const cudaPitchedPtr& to, int value, cudaExtent size, cudaStream_t stream) {
+    const Extent extent{size.width, size.height, size.depth};
+    if (!extent.empty()) check_filled_box(to, extent);
+    fill_rows({address_of(to.ptr), to.pitch, to.pitch * to.ysize}, value, extent, stream);
 }
 
 const VariableHandle& variable_for(const void* symbol) {
@@ -113,12 +150,19 @@ cudaError_t cudaMemcpyAsync(void* to, const void* from, size_t size, cudaMemcpyK
 }
 
 cudaError_t cudaMemcpyBatchAsync(void* const* to, const void* const* from, const size_t* sizes, size_t count,
-                                 cudaMemcpyAttributes* /*hints*/, size_t* /*hint_starts*/, size_t /*hint_count*/,
+                                 cudaMemcpyAttributes* hints, size_t* hint_starts, size_t hint_count,
                                  cudaStream_t stream) {
     return call([&] {
-        require(to != nullptr && from != nullptr && sizes != nullptr);
-        for (size_t each = 0; each < count; ++each)
-            in_stream(stream).add(linear_copy(to[each], from[each], sizes[each], cudaMemcpyDefault));
+        check_batch(count, stream);
+        require(to != nullptr && from != nullptr && sizes != nullptr && hints != nullptr && hint_starts != nullptr);
+        check_hint_starts({hint_starts, hint_count}, count);
+        std::vector<CopyWork> batch;
+        for (size_t each = 0, hint = 0; each < count; ++each) {
+            if (hint + 1 < hint_count && hint_starts[hint + 1] == each) ++hint;
+            batch.push_back(linear_copy(to[each], from[each], sizes[each], cudaMemcpyDefault));
+            check_batched_copy(batch.back(), hints[hint].srcAccessOrder, hints[hint].flags);
+        }
+        for (const CopyWork& copy : batch) in_stream(stream).add(copy);
     });
 }
 
@@ -157,11 +201,15 @@ cudaError_t cudaMemcpy3DPeerAsync(const cudaMemcpy3DPeerParms* parameters, cudaS
     return call([&] { in_stream(stream).add(peer_copy(given(parameters))); });
 }
 
-cudaError_t cudaMemcpy3DBatchAsync(size_t count, cudaMemcpy3DBatchOp* copies, unsigned long long /*flags*/,
+cudaError_t cudaMemcpy3DBatchAsync(size_t count, cudaMemcpy3DBatchOp* copies, unsigned long long flags,
                                    cudaStream_t stream) {
     return call([&] {
+        check_batch(count, stream);
+        require(flags == 0);
+        std::vector<CopyWork> batch;
         for (const cudaMemcpy3DBatchOp& copy : std::span{&given(copies), count})
-            in_stream(stream).add(batched_copy(copy));
+            check_batched_copy(batch.emplace_back(batched_copy(copy)), copy.srcAccessOrder, copy.flags);
+        for (const CopyWork& copy : batch) in_stream(stream).add(copy);
     });
 }
 
@@ -189,6 +237,9 @@ cudaError_t cudaMemcpy2DArrayToArray(cudaArray_t to, size_t to_x, size_t to_y, c
                                      size_t from_y, size_t width, size_t height, cudaMemcpyKind kind) {
     return call([&] {
         const Extent extent{width, height};
+        if (extent.empty()) return;
+        check_direction_for("array", kind, cudaMemcpyDeviceToDevice);
+        require(to != nullptr && from != nullptr);
         at_once.add(CopyWork{rows_of_array(to, {to_x, to_y, 0}, extent),
                              rows_of_array(from, {from_x, from_y, 0}, extent), extent, kind});
     });

@@ -1,6 +1,5 @@
 // The one device: queries, settings, waiting for it and resetting it.
-#include <algorithm>
-#include <cstdio>
+#include <bit>
 
 #include "cuda/runtime/api/entry.hpp"
 #include "cuda/runtime/context/arrays.hpp"
@@ -12,10 +11,19 @@
 namespace warpchalk::runtime {
 namespace {
 
-size_t& limit_setting(cudaLimit limit) {
-    require(limit != cudaLimitDevRuntimeSyncDepth && static_cast<size_t>(limit) < device_settings().limits.size(),
-            cudaErrorUnsupportedLimit);
-    return device_settings().limits[limit];
+constexpr std::string_view bus_id = "0000:00:00.0";
+
+void set_device_flags(unsigned flags) {
+    constexpr unsigned kept = cudaDeviceScheduleMask | cudaDeviceLmemResizeToMax | cudaDeviceSyncMemops;
+    require((flags & ~unsigned{cudaDeviceMask}) == 0 && std::popcount(flags & cudaDeviceScheduleMask) <= 1);
+    device_settings().flags = (flags & kept) | cudaDeviceMapHost;
+}
+
+// Whether `[domain:]bus:device.function`, in hexadecimal, is where our device is.
+bool is_our_bus_id(std::string_view text) {
+    require(text.find(':') != std::string_view::npos &&
+            text.find_first_not_of("0123456789abcdefABCDEF:.") == std::string_view::npos);
+    return text.find_first_not_of("0:.") == std::string_view::npos;
 }
 
 // The answer to a question about a device.
@@ -23,8 +31,9 @@ template <typename T>
 cudaError_t answer(T* result, T value, int device = 0, const char* name = __builtin_FUNCTION()) {
     return call(
         [&] {
+            require(result != nullptr);
             require_device_zero(device);
-            given(result) = value;
+            *result = value;
         },
         Needs::device, name);
 }
@@ -42,20 +51,28 @@ cudaError_t cudaGetDevice(int* device) {
     return answer(device, 0);
 }
 
-cudaError_t cudaChooseDevice(int* device, const cudaDeviceProp* /*wishes*/) {
-    return answer(device, 0);
+cudaError_t cudaChooseDevice(int* device, const cudaDeviceProp* wishes) {
+    return answer(wishes != nullptr ? device : nullptr, 0);
 }
 
 cudaError_t cudaSetDevice(int device) {
     return call([&] { require_device_zero(device); });
 }
 
-cudaError_t cudaInitDevice(int device, unsigned /*device_flags*/, unsigned /*flags*/) {
-    return call([&] { require_device_zero(device); });
+cudaError_t cudaInitDevice(int device, unsigned device_flags, unsigned flags) {
+    return call([&] {
+        require_device_zero(device);
+        if ((flags & cudaInitDeviceFlagsAreValid) != 0) set_device_flags(device_flags);
+    });
 }
 
 cudaError_t cudaSetValidDevices(int* devices, int count) {
-    return call([&] { std::for_each_n(devices, devices != nullptr ? count : 0, require_device_zero); }, Needs::device);
+    return call(
+        [&] {
+            require(count == 0 || count == 1);
+            if (count == 1) require_device_zero(given(devices));
+        },
+        Needs::device);
 }
 
 cudaError_t cudaGetDeviceProperties(cudaDeviceProp* properties, int device) {
@@ -65,9 +82,10 @@ cudaError_t cudaGetDeviceProperties(cudaDeviceProp* properties, int device) {
 cudaError_t cudaDeviceGetAttribute(int* value, cudaDeviceAttr attribute, int device) {
     return call(
         [&] {
+            require(value != nullptr);
             require_device_zero(device);
             require(attribute > 0 && attribute < cudaDevAttrMax);
-            given(value) = device_facts().attributes[attribute];
+            *value = device_facts().attributes[attribute];
         },
         Needs::device);
 }
@@ -75,14 +93,22 @@ cudaError_t cudaDeviceGetAttribute(int* value, cudaDeviceAttr attribute, int dev
 cudaError_t cudaDeviceGetPCIBusId(char* text, int size, int device) {
     return call(
         [&] {
+            require(text != nullptr && size > 0);
             require_device_zero(device);
-            std::snprintf(&given(text), static_cast<size_t>(std::max(size, 0)), "0000:00:00.0");
+            text[bus_id.copy(text, static_cast<size_t>(size) - 1)] = 0;
+            require(static_cast<size_t>(size) > bus_id.size());
         },
         Needs::device);
 }
 
-cudaError_t cudaDeviceGetTexture1DLinearMaxWidth(size_t* width, const cudaChannelFormatDesc* /*format*/, int device) {
-    return answer<size_t>(width, device_facts().attributes[cudaDevAttrMaxTexture1DLinearWidth], device);
+cudaError_t cudaDeviceGetByPCIBusId(int* device, const char* text) {
+    return call(
+        [&] {
+            require(device != nullptr && text != nullptr);
+            require(is_our_bus_id(text), cudaErrorInvalidDevice);
+            *device = 0;
+        },
+        Needs::device);
 }
 
 cudaError_t cudaDriverGetVersion(int* version) {
@@ -94,26 +120,19 @@ cudaError_t cudaRuntimeGetVersion(int* version) {
 }
 
 cudaError_t cudaSetDeviceFlags(unsigned flags) {
-    return call([&] {
-        require((flags & ~unsigned{cudaDeviceMask}) == 0);
-        device_settings().flags = flags | cudaDeviceMapHost;
-    });
+    return call([&] { set_device_flags(flags); });
 }
 
 cudaError_t cudaGetDeviceFlags(unsigned* flags) {
     return call([&] { given(flags) = device_settings().flags; }, Needs::device);
 }
 
-cudaError_t cudaDeviceSetLimit(cudaLimit limit, size_t value) {
-    return call([&] { limit_setting(limit) = value; });
-}
-
-cudaError_t cudaDeviceGetLimit(size_t* value, cudaLimit limit) {
-    return call([&] { given(value) = limit_setting(limit); });
-}
-
 cudaError_t cudaDeviceSetCacheConfig(cudaFuncCache preference) {
-    return call([&] { device_settings().cache = preference; });
+    return call([&] {
+        forbid_during_capture();
+        require(static_cast<unsigned>(preference) <= cudaFuncCachePreferEqual);
+        device_settings().cache = preference;
+    });
 }
 
 cudaError_t cudaDeviceGetCacheConfig(cudaFuncCache* preference) {
@@ -121,8 +140,8 @@ cudaError_t cudaDeviceGetCacheConfig(cudaFuncCache* preference) {
 }
 
 // Banks have been four bytes wide, whatever is asked for, since Maxwell.
-cudaError_t cudaDeviceSetSharedMemConfig(cudaSharedMemConfig /*bank_size*/) {
-    return call([] {});
+cudaError_t cudaDeviceSetSharedMemConfig(cudaSharedMemConfig bank_size) {
+    return call([&] { require(static_cast<unsigned>(bank_size) <= cudaSharedMemBankSizeEightByte); });
 }
 
 cudaError_t cudaDeviceGetSharedMemConfig(cudaSharedMemConfig* bank_size) {
@@ -134,11 +153,24 @@ cudaError_t cudaCtxResetPersistingL2Cache() {
 }
 
 cudaError_t cudaDeviceCanAccessPeer(int* can, int device, int peer) {
-    return answer(can, 0, device | peer);
+    return call(
+        [&] {
+            require_device_zero(device | peer);
+            given(can) = 0;
+        },
+        Needs::device);
 }
 
-cudaError_t cudaDeviceEnablePeerAccess(int peer, unsigned /*flags*/) {
-    return call([&] { require(false, peer == 0 ? cudaErrorPeerAccessUnsupported : cudaErrorInvalidDevice); });
+// It takes two devices.
+cudaError_t cudaDeviceGetP2PAttribute(int* value, cudaDeviceP2PAttr /*attribute*/, int /*from*/, int /*to*/) {
+    return answer(value, 0, cudaInvalidDeviceId);
+}
+
+cudaError_t cudaDeviceEnablePeerAccess(int peer, unsigned flags) {
+    return call([&] {
+        require_device_zero(peer);
+        throw Failure{flags == 0 ? cudaErrorPeerAccessUnsupported : cudaErrorInvalidValue};
+    });
 }
 
 cudaError_t cudaDeviceDisablePeerAccess(int peer) {

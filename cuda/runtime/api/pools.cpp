@@ -1,16 +1,21 @@
 // Memory pools. A pool holds nothing back, so that a stale pointer stays recognisable.
-#include <cstring>
-#include <map>
+#include <algorithm>
+#include <array>
+#include <memory>
 
 #include "cuda/runtime/api/entry.hpp"
+#include "cuda/runtime/context/device_facts.hpp"
 #include "cuda/runtime/context/memory.hpp"
 #include "cuda/runtime/context/streams.hpp"
+#include "sim/base/types.hpp"
 
 struct CUmemPoolHandle_st {
-    std::map<cudaMemPoolAttr, warpchalk::u64> settings{{cudaMemPoolReuseFollowEventDependencies, 1},
-                                                       {cudaMemPoolReuseAllowOpportunistic, 1},
-                                                       {cudaMemPoolReuseAllowInternalDependencies, 1},
-                                                       {cudaMemPoolAttrReleaseThreshold, 0}};
+    warpchalk::u64 most_bytes = 0;  // 0 for no limit.
+    std::shared_ptr<warpchalk::u64> used_bytes = std::make_shared<warpchalk::u64>();
+    warpchalk::u64 peak_bytes = 0;
+    // These are kept only to be read back.
+    warpchalk::u64 release_threshold = 0;
+    std::array<int, 3> reuses{1, 1, 1};
 };
 
 namespace warpchalk::runtime {
@@ -30,17 +35,49 @@ CUmemPoolHandle_st& pool_at(cudaMemPool_t handle) {
     return handles<CUmemPoolHandle_st>().at(handle, cudaErrorInvalidValue);
 }
 
-std::span<std::byte> pool_setting(cudaMemPool_t handle, cudaMemPoolAttr attribute) {
-    const auto found = pool_at(handle).settings.find(attribute);
-    if (found == pool_at(handle).settings.end()) refuse("Asking how much of a memory pool is in use");
-    const std::size_t size = attribute == cudaMemPoolAttrReleaseThreshold ? sizeof(u64) : sizeof(int);
-    return {reinterpret_cast<std::byte*>(&found->second), size};
+// Null for the attributes that count bytes.
+int* reuse_setting(CUmemPoolHandle_st& pool, cudaMemPoolAttr attribute) {
+    const auto index = static_cast<size_t>(attribute) - cudaMemPoolReuseFollowEventDependencies;
+    return index < pool.reuses.size() ? &pool.reuses[index] : nullptr;
 }
 
-void allocate_in_stream(void** pointer, u64 size, cudaStream_t stream) {
+u64 pool_bytes(const CUmemPoolHandle_st& pool, cudaMemPoolAttr attribute) {
+    if (attribute == cudaMemPoolAttrReleaseThreshold) return pool.release_threshold;
+    if (attribute == cudaMemPoolAttrUsedMemCurrent) return *pool.used_bytes;
+    if (attribute == cudaMemPoolAttrUsedMemHigh) return pool.peak_bytes;
+    require(attribute == cudaMemPoolAttrReservedMemCurrent || attribute == cudaMemPoolAttrReservedMemHigh);
+    refuse("Asking how much memory a pool has reserved");
+}
+
+void set_pool_bytes(CUmemPoolHandle_st& pool, cudaMemPoolAttr attribute, u64 bytes) {
+    if (attribute == cudaMemPoolAttrReleaseThreshold) {
+        pool.release_threshold = bytes;
+        return;
+    }
+    require(bytes == 0 && (attribute == cudaMemPoolAttrUsedMemHigh || attribute == cudaMemPoolAttrReservedMemHigh));
+    if (attribute == cudaMemPoolAttrUsedMemHigh) pool.peak_bytes = *pool.used_bytes;
+}
+
+void check_pool_properties(const cudaMemPoolProps& properties) {
+    const auto [type, id] = properties.location;
+    if (properties.allocType == cudaMemAllocationTypeManaged) refuse("A pool of managed memory");
+    require(properties.allocType == cudaMemAllocationTypePinned);
+    if (type == cudaMemLocationTypeHost || (type == cudaMemLocationTypeHostNuma && id == 0))
+        refuse("A memory pool that is not on the device");
+    require(type == cudaMemLocationTypeDevice && id == 0);
+    require((properties.handleTypes & ~device_facts().properties.memoryPoolSupportedHandleTypes) == 0);
+}
+
+void allocate_in_stream(void** pointer, u64 size, CUmemPoolHandle_st& pool, cudaStream_t stream) {
+    constexpr u64 growth_bytes = u64{32} << 20;
     if (usable_stream(stream).capture) refuse("Allocating memory within a captured graph");
-    require(pointer != nullptr);
-    *pointer = size != 0 ? pointer_to(memory().allocate(size, Origin::device)) : nullptr;
+    given(pointer) = nullptr;
+    if (size == 0) return;
+    forbid_during_capture();
+    const u64 most = round_up(std::min(pool.most_bytes, Memory::device_bytes), growth_bytes);
+    require(most == 0 || size <= most - *pool.used_bytes, cudaErrorMemoryAllocation);
+    *pointer = pointer_to(memory().allocate_from_pool(size, pool.used_bytes));
+    pool.peak_bytes = std::max(pool.peak_bytes, *pool.used_bytes);
 }
 
 }  // namespace
@@ -56,24 +93,23 @@ cudaError_t cudaDeviceGetDefaultMemPool(cudaMemPool_t* pool, int device) {
 
 cudaError_t cudaDeviceGetMemPool(cudaMemPool_t* pool, int device) {
     return call([&] {
-        require_device_zero(device);
+        require(device == 0);
         given(pool) = current_pool();
     });
 }
 
 cudaError_t cudaDeviceSetMemPool(int device, cudaMemPool_t pool) {
     return call([&] {
-        require_device_zero(device);
+        require(device == 0);
         current_pool() = &pool_at(pool);
     });
 }
 
 cudaError_t cudaMemPoolCreate(cudaMemPool_t* pool, const cudaMemPoolProps* properties) {
     return call([&] {
-        if (given(properties).location.type != cudaMemLocationTypeDevice)
-            refuse("A memory pool that is not on the device");
-        require_device_zero(properties->location.id);
-        given(pool) = handles<CUmemPoolHandle_st>().add({});
+        check_pool_properties(given(properties));
+        require(pool != nullptr);
+        *pool = handles<CUmemPoolHandle_st>().add({.most_bytes = properties->maxSize});
     });
 }
 
@@ -88,16 +124,22 @@ cudaError_t cudaMemPoolDestroy(cudaMemPool_t pool) {
 cudaError_t cudaMemPoolSetAttribute(cudaMemPool_t pool, cudaMemPoolAttr attribute, void* value) {
     return call([&] {
         require(value != nullptr);
-        const std::span setting = pool_setting(pool, attribute);
-        std::memcpy(setting.data(), value, setting.size());
+        if (int* reuses = reuse_setting(pool_at(pool), attribute)) {
+            *reuses = *static_cast<const int*>(value) != 0 ? 1 : 0;
+        } else {
+            set_pool_bytes(pool_at(pool), attribute, *static_cast<const u64*>(value));
+        }
     });
 }
 
 cudaError_t cudaMemPoolGetAttribute(cudaMemPool_t pool, cudaMemPoolAttr attribute, void* value) {
     return call([&] {
         require(value != nullptr);
-        const std::span setting = pool_setting(pool, attribute);
-        std::memcpy(value, setting.data(), setting.size());
+        if (const int* reuses = reuse_setting(pool_at(pool), attribute)) {
+            *static_cast<int*>(value) = *reuses;
+        } else {
+            *static_cast<u64*>(value) = pool_bytes(pool_at(pool), attribute);
+        }
     });
 }
 
@@ -106,14 +148,11 @@ cudaError_t cudaMemPoolTrimTo(cudaMemPool_t pool, size_t /*bytes_to_keep*/) {
 }
 
 cudaError_t cudaMallocAsync(void** pointer, size_t size, cudaStream_t stream) {
-    return call([&] { allocate_in_stream(pointer, size, stream); });
+    return call([&] { allocate_in_stream(pointer, size, *current_pool(), stream); });
 }
 
 cudaError_t cudaMallocFromPoolAsync(void** pointer, size_t size, cudaMemPool_t pool, cudaStream_t stream) {
-    return call([&] {
-        pool_at(pool);
-        allocate_in_stream(pointer, size, stream);
-    });
+    return call([&] { allocate_in_stream(pointer, size, pool_at(pool), stream); });
 }
 }
 

@@ -1,4 +1,4 @@
-// CUDA arrays, and texture objects of one and two dimensions.
+// Texture objects of one and two dimensions.
 #include <algorithm>
 #include <map>
 
@@ -7,7 +7,6 @@
 #include "cuda/runtime/context/device_facts.hpp"
 #include "cuda/runtime/mistakes/mistakes.hpp"
 #include "sim/isa/texture_descriptor.hpp"
-#include "sim/machine/machine.hpp"
 
 namespace warpchalk::runtime {
 namespace {
@@ -27,57 +26,66 @@ const TextureRequest& texture_request(cudaTextureObject_t object) {
     return texture_requests()[object];
 }
 
-TextureDescriptor describe_format(const cudaChannelFormatDesc& format) {
-    if (format.f > cudaChannelFormatKindNone) refuse("A packed, planar or compressed texture format");
-    const int count = format.w != 0 ? 4 : format.y != 0 ? 2 : 1;
-    const bool even =
-        format.y == (count > 1 ? format.x : 0) && format.z == format.w && format.w == (count > 2 ? format.x : 0);
-    const bool sized = format.x == 16 || format.x == 32 || (format.x == 8 && format.f != cudaChannelFormatKindFloat);
-    require(even && sized && format.f != cudaChannelFormatKindNone, cudaErrorInvalidChannelDescriptor);
-    return {.channel = static_cast<TextureDescriptor::Channel>(format.f),
-            .channel_bytes = static_cast<u8>(format.x / 8),
-            .channel_count = static_cast<u8>(count)};
+u64 widest_buffer(const cudaChannelFormatDesc& format) {
+    require_plain_format(format);
+    return std::min(u64{1} << 30, (u64{1} << 32) / element_bytes(format));
 }
 
+// One with no texels has one. As on a GPU, whether the memory is there shows only when it is fetched.
 TextureDescriptor describe_texels(const cudaChannelFormatDesc& format, Rows rows, u64 width, u64 height) {
-    TextureDescriptor descriptor = describe_format(format);
-    const cudaDeviceProp& device = device_facts().properties;
-    require(rows.address % device.texturePitchAlignment == 0 && memory().locate(rows.address).allocation != nullptr);
-    require(width != 0 && width <= static_cast<u64>(device_facts().attributes[cudaDevAttrMaxTexture1DLinearWidth]));
-    require(height != 0 && height <= static_cast<u64>(device.maxTexture2D[1]));
+    require(rows.address != 0 && rows.address % device_facts().properties.textureAlignment == 0);
+    TextureDescriptor descriptor{.channel = static_cast<TextureDescriptor::Channel>(format.f),
+                                 .channel_bytes = static_cast<u8>(format.x / 8),
+                                 .channel_count = static_cast<u8>(format.w != 0   ? 4
+                                                                  : format.y != 0 ? 2
+                                                                                  : 1)};
     descriptor.texels = rows.address;
     descriptor.pitch = rows.pitch;
-    descriptor.width = static_cast<u32>(width);
-    descriptor.height = static_cast<u32>(height);
+    descriptor.width = static_cast<u32>(std::max<u64>(width, 1));
+    descriptor.height = static_cast<u32>(std::max<u64>(height, 1));
     return descriptor;
 }
 
 TextureDescriptor describe_resource(const cudaResourceDesc& resource) {
     if (resource.resType == cudaResourceTypeLinear) {
         const auto& [pointer, format, size] = resource.res.linear;
-        TextureDescriptor descriptor =
-            describe_texels(format, {address_of(pointer), size}, size / std::max<u64>(element_bytes(format), 1), 1);
+        const u64 widest = widest_buffer(format);
+        const u64 width = size / element_bytes(format);
+        require(width <= widest);
+        TextureDescriptor descriptor = describe_texels(format, {address_of(pointer), size}, width, 1);
         descriptor.is_buffer = 1;
         return descriptor;
     }
     if (resource.resType == cudaResourceTypePitch2D) {
         const auto& [pointer, format, width, height, pitch] = resource.res.pitch2D;
-        require(pitch % device_facts().properties.texturePitchAlignment == 0 && pitch >= width * element_bytes(format));
+        const cudaDeviceProp& device = device_facts().properties;
+        require_plain_format(format);
+        require(pitch % device.texturePitchAlignment == 0 &&
+                is_within({width, height, pitch}, device.maxTexture2DLinear));
         return describe_texels(format, {address_of(pointer), pitch}, width, height);
     }
-    if (resource.resType != cudaResourceTypeArray) refuse("A mipmapped texture");
+    if (resource.resType == cudaResourceTypeMipmappedArray) refuse("A mipmapped texture");
+    require(resource.resType == cudaResourceTypeArray);
     const cudaArray& array = handles<cudaArray>().at(resource.res.array.array);
     if (array.extent.depth != 0) refuse("A 3D, layered or cube texture");
-    return describe_texels(array.format, array.rows, array.extent.width, std::max<u64>(array.extent.height, 1));
+    return describe_texels(array.format, array.rows, array.extent.width, array.extent.height);
 }
 
-void describe_sampling(TextureDescriptor& descriptor, const cudaTextureDesc& texture) {
+// Gives the settings as they are read back.
+cudaTextureDesc describe_sampling(TextureDescriptor& descriptor, cudaTextureDesc texture) {
     if (texture.sRGB != 0) refuse("An sRGB texture");
     const bool floating = descriptor.channel == TextureDescriptor::Channel::floating;
-    const bool normalized_reads = texture.readMode == cudaReadModeNormalizedFloat;
-    const bool linear_filter = texture.filterMode == cudaFilterModeLinear && descriptor.is_buffer == 0;
-    require(!normalized_reads || (!floating && descriptor.channel_bytes < 4), cudaErrorInvalidNormSetting);
+    const bool normalized_reads =
+        texture.readMode != cudaReadModeElementType && !floating && descriptor.channel_bytes < 4;
+    const bool linear_filter = texture.filterMode == cudaFilterModeLinear;
     require(!linear_filter || floating || normalized_reads, cudaErrorInvalidFilterSetting);
+    require(texture.readMode != cudaReadModeNormalizedFloat || normalized_reads, cudaErrorInvalidNormSetting);
+    for (const cudaTextureFilterMode mode : {texture.filterMode, texture.mipmapFilterMode})
+        require(static_cast<unsigned>(mode) <= cudaFilterModeLinear);
+    require(texture.seamlessCubemap == 0);
+    texture.readMode = normalized_reads ? cudaReadModeNormalizedFloat : cudaReadModeElementType;
+    texture.normalizedCoords = texture.normalizedCoords != 0 ? 1 : 0;
+    texture.disableTrilinearOptimization = texture.disableTrilinearOptimization != 0 ? 1 : 0;
     for (std::size_t axis = 0; axis < descriptor.addressing.size(); ++axis) {
         const cudaTextureAddressMode mode = texture.addressMode[axis];
         require(static_cast<unsigned>(mode) <= cudaAddressModeBorder);
@@ -86,60 +94,24 @@ void describe_sampling(TextureDescriptor& descriptor, const cudaTextureDesc& tex
         descriptor.addressing[axis] =
             static_cast<TextureDescriptor::Addressing>(possible ? mode : cudaAddressModeClamp);
     }
-    descriptor.linear_filter = linear_filter ? 1 : 0;
-    descriptor.normalized_coordinates = texture.normalizedCoords != 0 ? 1 : 0;
+    descriptor.linear_filter = linear_filter && descriptor.is_buffer == 0 ? 1 : 0;
+    descriptor.normalized_coordinates = static_cast<u8>(texture.normalizedCoords);
     descriptor.normalized_reads = normalized_reads ? 1 : 0;
     std::ranges::copy(texture.borderColor, descriptor.border.begin());
-}
-
-cudaArray_t allocate_array(const cudaChannelFormatDesc& format, cudaExtent extent, unsigned flags) {
-    describe_format(format);
-    require(extent.width != 0);
-    const u64 pitch = round_up(checked_product(extent.width, element_bytes(format)), pitch_alignment);
-    const u64 slice = checked_product(pitch, std::max<u64>(extent.height, 1));
-    require(slice != 0);
-    const Address address = memory().allocate(checked_product(slice, std::max<u64>(extent.depth, 1)), Origin::array);
-    return handles<cudaArray>().add({{address, pitch, slice}, format, extent, flags});
+    std::ranges::fill(texture.borderColor, 0.0F);
+    return texture;
 }
 
 }  // namespace
 
 extern "C" {
 
-cudaChannelFormatDesc cudaCreateChannelDesc(int x, int y, int z, int w, cudaChannelFormatKind kind) {
-    return {x, y, z, w, kind};
-}
-
-cudaError_t cudaMallocArray(cudaArray_t* array, const cudaChannelFormatDesc* format, size_t width, size_t height,
-                            unsigned flags) {
-    return call([&] { given(array) = allocate_array(given(format), {width, height, 0}, flags); });
-}
-
-cudaError_t cudaMalloc3DArray(cudaArray_t* array, const cudaChannelFormatDesc* format, cudaExtent extent,
-                              unsigned flags) {
-    return call([&] { given(array) = allocate_array(given(format), extent, flags); });
-}
-
-cudaError_t cudaFreeArray(cudaArray_t array) {
+cudaError_t cudaDeviceGetTexture1DLinearMaxWidth(size_t* width, const cudaChannelFormatDesc* format, int device) {
     return call([&] {
-        if (array == nullptr) return;
-        wait_for_device();
-        memory().release(handles<cudaArray>().at(array).rows.address);
-        handles<cudaArray>().remove(array);
+        require(width != nullptr && format != nullptr);
+        require_device_zero(device);
+        *width = widest_buffer(*format);
     });
-}
-
-cudaError_t cudaArrayGetInfo(cudaChannelFormatDesc* format, cudaExtent* extent, unsigned* flags, cudaArray_t handle) {
-    return call([&] {
-        const cudaArray& array = handles<cudaArray>().at(handle);
-        if (format != nullptr) *format = array.format;
-        if (extent != nullptr) *extent = array.extent;
-        if (flags != nullptr) *flags = array.flags;
-    });
-}
-
-cudaError_t cudaGetChannelDesc(cudaChannelFormatDesc* format, cudaArray_const_t array) {
-    return call([&] { given(format) = handles<cudaArray>().at(array).format; });
 }
 
 cudaError_t cudaCreateTextureObject(cudaTextureObject_t* object, const cudaResourceDesc* resource,
@@ -148,20 +120,20 @@ cudaError_t cudaCreateTextureObject(cudaTextureObject_t* object, const cudaResou
         if (view != nullptr) refuse("A texture with a resource view");
         require(object != nullptr);
         TextureDescriptor descriptor = describe_resource(given(resource));
-        describe_sampling(descriptor, given(texture));
+        require(texture != nullptr, cudaErrorInvalidResourceHandle);
+        const cudaTextureDesc kept = describe_sampling(descriptor, *texture);
         *object = memory().allocate(sizeof descriptor, Origin::texture_object);
         session().apply(host::CopyIn{.to = *object, .bytes = {std::as_bytes(std::span{&descriptor, 1})}},
                         current_site());
-        texture_requests()[*object] = {*resource, *texture};
+        texture_requests()[*object] = {*resource, kept};
     });
 }
 
 cudaError_t cudaDestroyTextureObject(cudaTextureObject_t object) {
     return call([&] {
-        if (object == 0) return;
-        texture_request(object);
-        texture_requests().erase(object);
-        memory().release(object);
+        // A GPU does not notice a handle that is stale or wild.
+        if (texture_requests().erase(object) != 0 && memory().block_holding(object) != nullptr)
+            memory().release(object);
     });
 }
 
@@ -170,7 +142,10 @@ cudaError_t cudaGetTextureObjectResourceDesc(cudaResourceDesc* resource, cudaTex
 }
 
 cudaError_t cudaGetTextureObjectTextureDesc(cudaTextureDesc* texture, cudaTextureObject_t object) {
-    return call([&] { given(texture) = texture_request(object).texture; });
+    return call([&] {
+        require(texture != nullptr, cudaErrorInvalidResourceHandle);
+        *texture = texture_request(object).texture;
+    });
 }
 }
 

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <array>
+#include <set>
 
 #include "cuda/runtime/context/call.hpp"
 
@@ -20,6 +21,7 @@ struct DeviceSettings {
     unsigned flags = cudaDeviceMapHost;
     cudaFuncCache cache = cudaFuncCachePreferNone;
     std::array<size_t, 7> limits{1024, 8'650'752, 8'388'608, 0, 2048, 64, 9'830'400};  // By cudaLimit.
+    std::set<const void*> launched;  // Kernels that have run. One that uses the heap or printf fixes its size.
 };
 
 inline DeviceSettings& device_settings() {

@@ -4,7 +4,9 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include <fstream>
 #include <new>
+#include <sstream>
 
 #include "cuda/runtime/context/allocation_name.hpp"
 
@@ -46,6 +48,19 @@ Memory& memory() {
 bool is_mapped(Address address, u64 size) {
     const Address page = address / host_page_bytes * host_page_bytes;
     return address + size >= address && msync(pointer_to(page), address + size - page, MS_ASYNC) == 0;
+}
+
+bool is_denied(Address address, u64 size, char right) {
+    std::ifstream maps("/proc/self/maps");
+    for (std::string line; std::getline(maps, line);) {
+        Address begin = 0;
+        Address end = 0;
+        char dash = 0;
+        std::string rights;
+        std::istringstream(line) >> std::hex >> begin >> dash >> end >> rights;
+        if (begin < address + size && address < end && rights.find(right) == std::string::npos) return true;
+    }
+    return false;
 }
 
 u64 checked_product(u64 a, u64 b, cudaError_t otherwise) {
@@ -93,6 +108,13 @@ Address Memory::allocate(u64 size, Origin origin, std::string name, unsigned fla
     return address;
 }
 
+Address Memory::allocate_from_pool(u64 size, std::shared_ptr<u64> pool_bytes) {
+    const Address address = allocate(size, Origin::device);
+    *pool_bytes += size;
+    blocks_[address].pool_bytes = std::move(pool_bytes);
+    return address;
+}
+
 void Memory::register_host_memory(Address address, u64 size, unsigned flags) {
     add({address, size, Origin::registered, flags, current_site()}, {});
 }
@@ -101,6 +123,7 @@ void Memory::release(Address address) {
     const Block block = std::move(blocks_.extract(address).mapped());
     session().managed_watch().remove(address);
     session().apply(host::Free{address}, current_site());
+    if (block.pool_bytes) *block.pool_bytes -= block.size;
     if (!is_host_visible(block.origin)) {
         device_bytes_used_ -= block.size;
     } else if (block.origin != Origin::registered) {
@@ -111,7 +134,7 @@ void Memory::release(Address address) {
 void Memory::release_all() {
     for (auto each = blocks_.begin(); each != blocks_.end();) {
         const Block& block = (each++)->second;
-        if (block.origin != Origin::managed_variable) release(block.address);
+        if (block.origin != Origin::managed_variable && !block.pool_bytes) release(block.address);
     }
 }
 

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <map>
+#include <memory>
 #include <string>
 
 #include "cuda/runtime/context/call.hpp"
@@ -18,6 +19,7 @@ struct Block {
     Origin origin = Origin::device;
     unsigned flags = 0;
     HostCallSite site;
+    std::shared_ptr<u64> pool_bytes;  // How much of its pool is in use, if it is from one. It may outlive the pool.
 };
 
 // What a pointer points to, or has most plausibly run out of.
@@ -34,9 +36,10 @@ public:
 
     // Without a name, it takes the one that the call's source line gives it.
     Address allocate(u64 size, Origin origin, std::string name = {}, unsigned flags = 0);
+    Address allocate_from_pool(u64 size, std::shared_ptr<u64> pool_bytes);
     void register_host_memory(Address address, u64 size, unsigned flags);
     void release(Address address);
-    // All but `__managed__` variables.
+    // All that a reset frees: not `__managed__` variables, nor what came from a pool.
     void release_all();
 
     const Block* block_holding(Address address) const;
@@ -59,6 +62,8 @@ Memory& memory();
 
 // Whether this process has memory at every one of these addresses.
 bool is_mapped(Address address, u64 size);
+// Whether any of these addresses lacks a right: 'r' or 'w'.
+bool is_denied(Address address, u64 size, char right);
 
 // `a * b`, failing the call if that overflows.
 u64 checked_product(u64 a, u64 b, cudaError_t otherwise = cudaErrorInvalidValue);

@@ -77,6 +77,7 @@ void perform_one(const KernelWork& work) {
     const std::optional<u32> program = modules().find_kernel(work.function)->module->program;
     require(program.has_value(), cudaErrorInvalidDeviceFunction);
     launch.program = *program;
+    device_settings().launched.insert(work.function);
     launch.heap_bytes = device_settings().limits[cudaLimitMallocHeapSize];
     launch.pending_children = device_settings().limits[cudaLimitDevRuntimePendingLaunchCount];
     launch.opted_in_children = opted_in_kernels_beside(work.function);

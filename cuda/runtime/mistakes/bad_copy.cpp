@@ -2,6 +2,7 @@
 
 #include <array>
 
+#include "cuda/runtime/context/arrays.hpp"
 #include "cuda/runtime/host/host_heap.hpp"
 #include "cuda/runtime/mistakes/mistakes.hpp"
 #include "cuda/runtime/mistakes/phrases.hpp"
@@ -40,8 +41,14 @@ class CopyJudge {
 public:
     explicit CopyJudge(const Extent& extent) : extent_(extent) {}
 
+    // One row needs no pitch, but a wrong one fails it.
+    void check_copied_pitch(const CopySide& side) const {
+        if (extent_.is_one_row() && side.rows.pitch == 0) return;
+        check_pitch(side, extent_.is_one_row() ? cudaErrorInvalidValue : cudaErrorInvalidPitchValue);
+    }
+
     void check_pitch(const CopySide& side, cudaError_t error) const {
-        if ((extent_.height == 1 && extent_.depth == 1) || side.rows.pitch >= extent_.width) return;
+        if (side.rows.pitch >= extent_.width) return;
         fail_copy(
             fmt::format("a row has {}, but the {}'s pitch is only {}", counted(extent_.width, "byte"), side.role,
                         with_commas(side.rows.pitch)),
@@ -181,19 +188,40 @@ void warn_of_device_on_host_side(const CopySide& to, const CopySide& from, cudaM
         current_site());
 }
 
+// A kernel's heap can be set from the host, but not copied.
+void check_not_heap(const CopySide& side) {
+    const Allocation* allocation = side.place.allocation;
+    if (allocation == nullptr || allocation->kind != AllocationKind::heap) return;
+    fail_copy(fmt::format("its {} is from malloc or new in a kernel", side.role),
+              "Only kernels can use such memory. Let one copy it to or from memory that cudaMalloc gave.", allocation);
+}
+
+[[noreturn]] void fail_outside_slice(std::string_view role, const cudaPitchedPtr& box, u64 rows, cudaError_t error) {
+    fail_copy(fmt::format("it reaches to row {} of a slice, but the {}'s ysize is only {}", with_commas(rows), role,
+                          with_commas(box.ysize)),
+              "The last argument of make_cudaPitchedPtr is the number of rows in one slice.",
+              memory().locate(address_of(box.ptr)).allocation, error);
+}
+
 }  // namespace
+
+void check_is_direction(cudaMemcpyKind kind) {
+    if (static_cast<unsigned>(kind) > cudaMemcpyDefault) {
+        fail_copy("its direction is not one of the cudaMemcpy... constants", "The size comes before the direction.",
+                  nullptr, cudaErrorInvalidMemcpyDirection);
+    }
+}
 
 void check_copy(const CopyWork& copy) {
     const CopySide to("destination", copy.to);
     const CopySide from("source", copy.from);
     const CopyJudge judge(copy.extent);
-    if (static_cast<unsigned>(copy.kind) > cudaMemcpyDefault) {
-        fail_copy("its direction is not one of the cudaMemcpy... constants", "The size comes before the direction.",
-                  nullptr, cudaErrorInvalidMemcpyDirection);
-    }
+    judge.check_copied_pitch(to);
+    judge.check_copied_pitch(from);
+    check_is_direction(copy.kind);
     for (const CopySide* side : {&to, &from}) {
-        judge.check_pitch(*side, cudaErrorInvalidPitchValue);
         judge.check_not_null(*side);
+        check_not_heap(*side);
     }
     check_direction(to, from, copy.kind);
     judge.check_bounds(to);
@@ -204,7 +232,7 @@ void check_copy(const CopyWork& copy) {
 void check_fill(const FillWork& fill) {
     const CopySide to("destination", fill.to);
     const CopyJudge judge(fill.extent);
-    judge.check_pitch(to, cudaErrorInvalidValue);
+    if (!fill.extent.is_one_row()) judge.check_pitch(to, cudaErrorInvalidValue);
     judge.check_not_null(to);
     if (to.is_pageable()) {
         fail_copy("it sets device memory, and was given ordinary host memory",
@@ -221,10 +249,42 @@ void refuse_unknown_symbol(const void* symbol) {
               nullptr, cudaErrorInvalidSymbol);
 }
 
-void refuse_symbol_direction(cudaMemcpyKind kind, cudaMemcpyKind usual_kind) {
-    fail_copy(fmt::format("it says {}, but the symbol is on the device", direction_name(kind)),
-              fmt::format("Say {}, or leave the direction out.", direction_name(usual_kind)), nullptr,
-              cudaErrorInvalidMemcpyDirection);
+void check_copied_box(std::string_view role, const cudaPitchedPtr& box, cudaPos position, const Extent& part,
+                      u64 element) {
+    const CopySide side(role, {address_of(box.ptr), box.pitch});
+    const CopyJudge judge(part);
+    // The error code tells that the pitch is first compared with the width in elements.
+    if (box.pitch < part.width / element) judge.check_copied_pitch(side);
+    if (part.depth > 1 && box.ysize < part.height)
+        fail_outside_slice(role, box, part.height, cudaErrorInvalidPitchValue);
+    if (box.pitch != 0 && !ends_by(position.x, part.width, box.pitch)) {
+        fail_copy(fmt::format("it reaches to byte {} of a row, but the {}'s pitch is only {}",
+                              with_commas(position.x + part.width), role, with_commas(box.pitch)),
+                  "The pitch is in bytes. So are the width and the position's x, unless an array takes part.",
+                  side.place.allocation);
+    }
+    if (box.ysize != 0 && !ends_by(position.y, part.height, box.ysize))
+        fail_outside_slice(role, box, position.y + part.height, cudaErrorInvalidValue);
+}
+
+void check_filled_box(const cudaPitchedPtr& box, const Extent& part) {
+    if (box.ysize < part.height) fail_outside_slice("destination", box, part.height, cudaErrorInvalidValue);
+}
+
+void check_within_variable(std::string_view role, Address variable, u64 offset, u64 size) {
+    CopySide side(role, {variable});
+    side.rows.address += offset;
+    CopyJudge({size}).check_bounds(side);
+}
+
+void check_direction_for(std::string_view what, cudaMemcpyKind kind, cudaMemcpyKind usual_kind, cudaError_t error) {
+    if (kind == usual_kind || kind == cudaMemcpyDeviceToDevice || kind == cudaMemcpyDefault) return;
+    fail_copy(fmt::format("it says {}, but the {} is on the device", direction_name(kind), what),
+              fmt::format("Say {}, or cudaMemcpyDefault.", direction_name(usual_kind)), nullptr, error);
+}
+
+void refuse_copy(const std::string& reason, std::string advice) {
+    fail_copy(reason, std::move(advice), nullptr);
 }
 
 void refuse_copy_outside_array(Address array, const Extent& whole, cudaPos position, const Extent& part) {

@@ -14,10 +14,19 @@ void check_launch(const Kernel& kernel, const KernelLimits& limits, const host::
 void check_launch_stream(cudaStream_t stream);
 [[noreturn]] void refuse_unknown_kernel(const void* function);
 
+void check_is_direction(cudaMemcpyKind kind);
 void check_copy(const CopyWork& copy);
 void check_fill(const FillWork& fill);
 [[noreturn]] void refuse_unknown_symbol(const void* symbol);
-[[noreturn]] void refuse_symbol_direction(cudaMemcpyKind kind, cudaMemcpyKind usual_kind);
+// `role` is "source" or "destination". An array at the other end has elements of `element` bytes.
+void check_copied_box(std::string_view role, const cudaPitchedPtr& box, cudaPos position, const Extent& part,
+                      u64 element);
+void check_filled_box(const cudaPitchedPtr& box, const Extent& part);
+void check_within_variable(std::string_view role, Address variable, u64 offset, u64 size);
+// For a copy that has a symbol or an array at the device's end of `usual_kind`.
+void check_direction_for(std::string_view what, cudaMemcpyKind kind, cudaMemcpyKind usual_kind,
+                         cudaError_t error = cudaErrorInvalidMemcpyDirection);
+[[noreturn]] void refuse_copy(const std::string& reason, std::string advice);
 [[noreturn]] void refuse_copy_outside_array(Address array, const Extent& whole, cudaPos position, const Extent& part);
 
 // For a pointer that is not the start of a live allocation which this call frees.

@@ -53,13 +53,7 @@ std::string make_mistake(const std::string& name) {
 
 TEST_CASE("queries and doubtful calls are answered as by an H100") {
     const std::string name = GENERATE("recorded/device_queries", "recorded/error_codes");
-    std::string expected = runtime_test_file(name + ".txt");
-    // The driver answers for one limit that the runtime API has no name for.
-    constexpr std::string_view nameless = "limit 7: 232448, error 0";
-    if (const std::size_t at = expected.find(nameless); at != std::string::npos) {
-        expected.replace(at, nameless.size(), "limit 7: 0, error 215");
-    }
-    CHECK(User{}.run(check_runtime_file(name + ".cu")).out == expected);
+    CHECK(User{}.run(check_runtime_file(name + ".cu")).out == runtime_test_file(name + ".txt"));
 }
 
 TEST_CASE("each table of odd calls is answered as on a GPU") {
