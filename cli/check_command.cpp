@@ -9,8 +9,8 @@
 #include "scenarios/sweep.hpp"
 #include "sim/base/error.hpp"
 #include "sim/base/paths.hpp"
+#include "sim/model/exit_status.hpp"
 #include "sim/replay/witness.hpp"
-#include "sim/report/exit_status.hpp"
 #include "sim/report/text_report.hpp"
 
 namespace warpchalk::cli {

@@ -7,8 +7,8 @@
 #include "sim/base/overwrites.hpp"
 #include "sim/base/paths.hpp"
 #include "sim/base/shell_words.hpp"
-#include "sim/machine/machine.hpp"
-#include "sim/replay/chalk_file.hpp"
+#include "sim/format/chalk_file.hpp"
+#include "sim/model/machine.hpp"
 
 namespace warpchalk::cli {
 namespace {

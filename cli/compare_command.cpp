@@ -10,7 +10,7 @@
 #include "scenarios/sweep.hpp"
 #include "sim/base/files.hpp"
 #include "sim/compare/wording.hpp"
-#include "sim/report/exit_status.hpp"
+#include "sim/model/exit_status.hpp"
 
 namespace warpchalk::cli {
 namespace {

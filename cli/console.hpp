@@ -5,7 +5,7 @@
 #include <string_view>
 
 #include "cli/request.hpp"
-#include "sim/replay/run_control.hpp"
+#include "sim/model/run_control.hpp"
 #include "sim/report/progress_line.hpp"
 
 namespace warpchalk::cli {

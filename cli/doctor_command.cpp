@@ -17,10 +17,10 @@
 #include "scenarios/catalogue.hpp"
 #include "scenarios/record.hpp"
 #include "sim/base/files.hpp"
+#include "sim/base/terminal_text.hpp"
 #include "sim/base/wording.hpp"
-#include "sim/replay/simulation.hpp"
-#include "sim/report/exit_status.hpp"
-#include "sim/report/terminal_text.hpp"
+#include "sim/device/simulation.hpp"
+#include "sim/model/exit_status.hpp"
 
 namespace warpchalk::cli {
 namespace {

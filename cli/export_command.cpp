@@ -10,7 +10,7 @@
 #include "sim/base/error.hpp"
 #include "sim/base/files.hpp"
 #include "sim/base/text.hpp"
-#include "sim/report/exit_status.hpp"
+#include "sim/model/exit_status.hpp"
 
 namespace warpchalk::cli {
 namespace {

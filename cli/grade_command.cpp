@@ -15,7 +15,7 @@
 #include "sim/base/error.hpp"
 #include "sim/base/files.hpp"
 #include "sim/base/overwrites.hpp"
-#include "sim/report/exit_status.hpp"
+#include "sim/model/exit_status.hpp"
 
 namespace warpchalk::cli {
 namespace {

@@ -8,9 +8,9 @@
 #include "scenarios/catalogue.hpp"
 #include "scenarios/grading/exercise_list.hpp"
 #include "sim/base/files.hpp"
-#include "sim/report/exit_status.hpp"
+#include "sim/base/terminal_text.hpp"
+#include "sim/model/exit_status.hpp"
 #include "sim/report/json_report.hpp"
-#include "sim/report/terminal_text.hpp"
 
 namespace warpchalk::cli {
 namespace {

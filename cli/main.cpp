@@ -11,8 +11,8 @@
 #include "cuda/compile/diagnostic.hpp"
 #include "cuda/compile/nvcc/stand_in.hpp"
 #include "cuda/device/measure.hpp"
-#include "sim/report/exit_status.hpp"
-#include "sim/report/terminal_text.hpp"
+#include "sim/base/terminal_text.hpp"
+#include "sim/model/exit_status.hpp"
 
 namespace warpchalk::cli {
 namespace {

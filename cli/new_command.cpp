@@ -13,8 +13,8 @@
 #include "sim/base/error.hpp"
 #include "sim/base/paths.hpp"
 #include "sim/base/shell_words.hpp"
-#include "sim/report/exit_status.hpp"
-#include "sim/report/terminal_text.hpp"
+#include "sim/base/terminal_text.hpp"
+#include "sim/model/exit_status.hpp"
 
 namespace warpchalk::cli {
 namespace {

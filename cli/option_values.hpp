@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-#include "sim/report/trace_selection.hpp"
+#include "sim/trace/trace_selection.hpp"
 
 namespace warpchalk::cli {
 

@@ -6,8 +6,8 @@
 #include <vector>
 
 #include "cuda/compile/options.hpp"
-#include "sim/machine/settings_overrides.hpp"
-#include "sim/report/trace_selection.hpp"
+#include "sim/model/settings_overrides.hpp"
+#include "sim/trace/trace_selection.hpp"
 
 namespace warpchalk::cli {
 

@@ -23,7 +23,7 @@
 #include "sim/base/shell_words.hpp"
 #include "sim/base/text_file.hpp"
 #include "sim/compare/gpu_results.hpp"
-#include "sim/replay/simulation.hpp"
+#include "sim/device/simulation.hpp"
 #include "sim/report/json_report.hpp"
 
 namespace warpchalk::cli {

@@ -10,7 +10,7 @@
 #include "cli/request.hpp"
 #include "scenarios/named_target.hpp"
 #include "scenarios/scenario.hpp"
-#include "sim/replay/chalk_file.hpp"
+#include "sim/format/chalk_file.hpp"
 
 namespace warpchalk::cli {
 

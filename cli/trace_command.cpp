@@ -7,9 +7,9 @@
 #include "cli/option_values.hpp"
 #include "cli/target.hpp"
 #include "scenarios/grading/failure_place.hpp"
-#include "sim/report/exit_status.hpp"
+#include "sim/model/exit_status.hpp"
 #include "sim/report/text_report.hpp"
-#include "sim/report/trace_text.hpp"
+#include "sim/trace/trace_text.hpp"
 
 namespace warpchalk::cli {
 

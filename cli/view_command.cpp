@@ -4,7 +4,7 @@
 #include "cli/console.hpp"
 #include "cli/window.hpp"
 #include "scenarios/catalogue.hpp"
-#include "sim/report/exit_status.hpp"
+#include "sim/model/exit_status.hpp"
 
 namespace warpchalk::cli {
 namespace {

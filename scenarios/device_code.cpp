@@ -8,10 +8,10 @@
 #include "scenarios/program.hpp"
 #include "scenarios/record.hpp"
 #include "sim/base/nearest.hpp"
-#include "sim/inspect/builtin_types.hpp"
 #include "sim/ptx/debug_info.hpp"
 #include "sim/ptx/names.hpp"
 #include "sim/ptx/parser.hpp"
+#include "sim/source/builtin_types.hpp"
 
 namespace warpchalk {
 namespace {

@@ -7,9 +7,9 @@
 
 #include "cuda/compile/nvrtc.hpp"
 #include "scenarios/host_scope.hpp"
-#include "sim/inspect/element_type.hpp"
+#include "sim/device/simulation.hpp"
 #include "sim/machine/kernel.hpp"
-#include "sim/replay/simulation.hpp"
+#include "sim/source/element_type.hpp"
 
 namespace warpchalk {
 

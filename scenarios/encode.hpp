@@ -8,7 +8,7 @@
 
 #include "scenarios/evaluate.hpp"
 #include "scenarios/scenario.hpp"
-#include "sim/inspect/element_type.hpp"
+#include "sim/source/element_type.hpp"
 
 namespace warpchalk {
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "scenarios/typed_numbers.hpp"
-#include "sim/replay/simulation.hpp"
+#include "sim/device/simulation.hpp"
 
 namespace warpchalk {
 namespace {

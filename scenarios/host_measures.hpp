@@ -2,7 +2,7 @@
 #pragma once
 
 #include "scenarios/measure.hpp"
-#include "sim/replay/recording.hpp"
+#include "sim/model/recording.hpp"
 
 namespace warpchalk {
 

@@ -6,7 +6,7 @@
 #include <limits>
 
 #include "sim/machine/launch_bounds.hpp"
-#include "sim/machine/machine.hpp"
+#include "sim/model/machine.hpp"
 
 namespace warpchalk {
 namespace {

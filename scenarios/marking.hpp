@@ -7,8 +7,8 @@
 #include <vector>
 
 #include "scenarios/scenario.hpp"
-#include "sim/replay/run_control.hpp"
-#include "sim/replay/step.hpp"
+#include "sim/model/run_control.hpp"
+#include "sim/model/step.hpp"
 
 namespace warpchalk {
 

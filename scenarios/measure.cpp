@@ -6,7 +6,7 @@
 #include <array>
 
 #include "sim/base/nearest.hpp"
-#include "sim/report/finding.hpp"
+#include "sim/model/finding.hpp"
 
 namespace warpchalk {
 namespace {

@@ -7,7 +7,7 @@
 
 #include "scenarios/evaluate.hpp"
 #include "scenarios/scenario.hpp"
-#include "sim/machine/access_cost.hpp"
+#include "sim/model/access_cost.hpp"
 
 namespace warpchalk {
 

@@ -12,7 +12,7 @@
 #include "sim/base/error.hpp"
 #include "sim/base/paths.hpp"
 #include "sim/base/text.hpp"
-#include "sim/replay/chalk_file.hpp"
+#include "sim/format/chalk_file.hpp"
 
 namespace warpchalk {
 

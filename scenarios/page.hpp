@@ -12,7 +12,7 @@
 #include "scenarios/expression.hpp"
 #include "scenarios/knob.hpp"
 #include "scenarios/show_options.hpp"
-#include "sim/machine/settings.hpp"
+#include "sim/model/settings.hpp"
 #include "sim/replay/replay.hpp"
 
 namespace warpchalk {

@@ -7,8 +7,8 @@
 #include "cuda/compile/diagnostic.hpp"
 #include "cuda/compile/options.hpp"
 #include "scenarios/scenario.hpp"
-#include "sim/replay/recording.hpp"
-#include "sim/replay/run_control.hpp"
+#include "sim/model/recording.hpp"
+#include "sim/model/run_control.hpp"
 
 namespace warpchalk {
 

@@ -7,7 +7,7 @@
 #include "scenarios/host_scope.hpp"
 #include "scenarios/record.hpp"
 #include "sim/base/digest.hpp"
-#include "sim/replay/simulation.hpp"
+#include "sim/device/simulation.hpp"
 
 namespace warpchalk {
 namespace {

@@ -5,8 +5,8 @@
 #include <vector>
 
 #include "cuda/compile/options.hpp"
-#include "sim/replay/recording.hpp"
-#include "sim/replay/run_control.hpp"
+#include "sim/model/recording.hpp"
+#include "sim/model/run_control.hpp"
 
 namespace warpchalk {
 

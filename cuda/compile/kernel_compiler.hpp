@@ -12,7 +12,7 @@
 #include "cuda/compile/diagnostic.hpp"
 #include "cuda/compile/options.hpp"
 #include "sim/machine/program.hpp"
-#include "sim/machine/settings.hpp"
+#include "sim/model/settings.hpp"
 
 namespace warpchalk {
 

@@ -13,7 +13,7 @@
 #include "cuda/device/gpu_replay.hpp"
 #include "cuda/device/measure.hpp"
 #include "sim/base/files.hpp"
-#include "sim/replay/chalk_file.hpp"
+#include "sim/format/chalk_file.hpp"
 
 namespace warpchalk::gpu {
 namespace {

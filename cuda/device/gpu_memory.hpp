@@ -4,7 +4,7 @@
 
 #include <map>
 
-#include "sim/replay/recording.hpp"
+#include "sim/model/recording.hpp"
 
 namespace warpchalk::gpu {
 

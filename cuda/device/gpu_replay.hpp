@@ -10,7 +10,7 @@
 #include "cuda/device/gpu.hpp"
 #include "cuda/device/gpu_memory.hpp"
 #include "cuda/device/gpu_objects.hpp"
-#include "sim/replay/device.hpp"
+#include "sim/device/device.hpp"
 
 namespace warpchalk::gpu {
 

@@ -12,9 +12,9 @@
 #include "cuda/device/child.hpp"
 #include "cuda/device/profiler.hpp"
 #include "sim/base/paths.hpp"
+#include "sim/base/terminal_text.hpp"
 #include "sim/compare/comparison.hpp"
-#include "sim/replay/chalk_file.hpp"
-#include "sim/report/terminal_text.hpp"
+#include "sim/format/chalk_file.hpp"
 
 namespace warpchalk::gpu {
 namespace {

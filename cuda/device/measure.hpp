@@ -7,7 +7,7 @@
 
 #include "sim/base/error.hpp"
 #include "sim/compare/gpu_results.hpp"
-#include "sim/replay/run_control.hpp"
+#include "sim/model/run_control.hpp"
 
 namespace warpchalk::gpu {
 

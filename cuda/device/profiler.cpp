@@ -7,8 +7,8 @@
 #include <cstdlib>
 #include <map>
 
+#include "sim/base/terminal_text.hpp"
 #include "sim/base/text.hpp"
-#include "sim/report/terminal_text.hpp"
 
 namespace warpchalk::gpu {
 namespace {

@@ -5,7 +5,7 @@
 #include <array>
 #include <atomic>
 
-#include "sim/machine/settings.hpp"
+#include "sim/model/settings.hpp"
 
 namespace warpchalk {
 

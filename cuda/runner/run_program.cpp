@@ -22,9 +22,9 @@
 #include "cuda/runner/working_folder.hpp"
 #include "sim/base/error.hpp"
 #include "sim/base/files.hpp"
-#include "sim/machine/machine.hpp"
-#include "sim/replay/chalk_file.hpp"
-#include "sim/replay/report_bytes.hpp"
+#include "sim/format/chalk_file.hpp"
+#include "sim/format/report_bytes.hpp"
+#include "sim/model/machine.hpp"
 
 namespace warpchalk {
 namespace {

@@ -6,9 +6,9 @@
 #include <vector>
 
 #include "cuda/sandbox/sandbox.hpp"
-#include "sim/replay/recording.hpp"
-#include "sim/replay/run_control.hpp"
-#include "sim/report/report.hpp"
+#include "sim/model/recording.hpp"
+#include "sim/model/report.hpp"
+#include "sim/model/run_control.hpp"
 
 namespace warpchalk {
 

@@ -31,7 +31,7 @@
 #include "sim/base/text_file.hpp"
 #include "sim/base/user_folders.hpp"
 #include "sim/compare/gpu_results.hpp"
-#include "sim/replay/chalk_file.hpp"
+#include "sim/format/chalk_file.hpp"
 
 namespace warpchalk::gui {
 namespace {

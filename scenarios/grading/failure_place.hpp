@@ -6,8 +6,8 @@
 #include <string>
 
 #include "scenarios/grading/marks.hpp"
-#include "sim/replay/chalk_file.hpp"
-#include "sim/replay/run_control.hpp"
+#include "sim/format/chalk_file.hpp"
+#include "sim/model/run_control.hpp"
 
 namespace warpchalk::grading {
 

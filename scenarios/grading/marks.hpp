@@ -7,8 +7,8 @@
 #include <vector>
 
 #include "scenarios/grading/exercise.hpp"
-#include "sim/replay/recording.hpp"
-#include "sim/replay/step.hpp"
+#include "sim/model/recording.hpp"
+#include "sim/model/step.hpp"
 
 namespace warpchalk::grading {
 

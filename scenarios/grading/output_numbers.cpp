@@ -6,8 +6,8 @@
 #include <cmath>
 #include <limits>
 
-#include "sim/inspect/builtin_types.hpp"
 #include "sim/ptx/debug_info.hpp"
+#include "sim/source/builtin_types.hpp"
 
 namespace warpchalk::grading {
 namespace {

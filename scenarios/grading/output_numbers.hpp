@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "scenarios/grading/trial.hpp"
-#include "sim/inspect/element_type.hpp"
+#include "sim/source/element_type.hpp"
 
 namespace warpchalk::grading {
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "scenarios/record.hpp"
-#include "sim/machine/machine.hpp"
+#include "sim/model/machine.hpp"
 
 namespace warpchalk::grading {
 namespace {

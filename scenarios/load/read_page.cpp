@@ -8,7 +8,7 @@
 #include "scenarios/show_options.hpp"
 #include "scenarios/typed_numbers.hpp"
 #include "sim/base/error.hpp"
-#include "sim/machine/machine.hpp"
+#include "sim/model/machine.hpp"
 
 namespace warpchalk {
 namespace {

@@ -2,7 +2,7 @@
 #include <fmt/format.h>
 
 #include "scenarios/standalone/host_writer.hpp"
-#include "sim/machine/machine.hpp"
+#include "sim/model/machine.hpp"
 
 namespace warpchalk::standalone {
 namespace {

@@ -1,4 +1,4 @@
-#include "sim/analysis/analysis.hpp"
+#include "sim/analysis/common/analysis.hpp"
 #include "sim/analysis/faults/aborts.hpp"
 #include "sim/analysis/faults/memory_faults.hpp"
 #include "sim/analysis/misuse.hpp"

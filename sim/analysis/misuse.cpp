@@ -1,6 +1,6 @@
 #include "sim/analysis/misuse.hpp"
 
-#include "sim/analysis/culprits.hpp"
+#include "sim/analysis/common/culprits.hpp"
 #include "sim/base/text.hpp"
 
 namespace warpchalk {

@@ -1,7 +1,7 @@
 // Words the mistakes that threads make in calling the driver: a bad free, a refused child launch, a dead texture.
 #pragma once
 
-#include "sim/analysis/analysis.hpp"
+#include "sim/analysis/common/analysis.hpp"
 
 namespace warpchalk {
 

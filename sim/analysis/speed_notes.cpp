@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <set>
 
-#include "sim/analysis/source_text.hpp"
-#include "sim/machine/machine.hpp"
+#include "sim/analysis/common/source_text.hpp"
+#include "sim/model/machine.hpp"
 
 namespace warpchalk {
 namespace {

@@ -1,7 +1,7 @@
 // Advice on speed, from a launch's counts alone: at most one note of each kind, on the line that wastes most.
 #pragma once
 
-#include "sim/analysis/analysis.hpp"
+#include "sim/analysis/common/analysis.hpp"
 
 namespace warpchalk {
 

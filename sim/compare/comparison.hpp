@@ -8,8 +8,8 @@
 #include <vector>
 
 #include "sim/compare/gpu_results.hpp"
-#include "sim/replay/run_control.hpp"
-#include "sim/report/report.hpp"
+#include "sim/model/report.hpp"
+#include "sim/model/run_control.hpp"
 
 namespace warpchalk::compare {
 

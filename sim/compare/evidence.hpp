@@ -7,8 +7,8 @@
 #include <string>
 #include <vector>
 
-#include "sim/replay/device.hpp"
-#include "sim/replay/run_control.hpp"
+#include "sim/device/device.hpp"
+#include "sim/model/run_control.hpp"
 
 namespace warpchalk::compare {
 

@@ -7,7 +7,7 @@
 #include "sim/base/error.hpp"
 #include "sim/base/text.hpp"
 #include "sim/compare/differences.hpp"
-#include "sim/replay/runner.hpp"
+#include "sim/device/runner.hpp"
 
 namespace warpchalk::compare {
 namespace {

@@ -4,8 +4,8 @@
 #include <span>
 #include <string>
 
+#include "sim/base/terminal_text.hpp"
 #include "sim/compare/comparison.hpp"
-#include "sim/report/terminal_text.hpp"
 
 namespace warpchalk::compare {
 

@@ -7,8 +7,8 @@
 #include <string>
 #include <vector>
 
-#include "sim/inspect/element_type.hpp"
 #include "sim/machine/warp_view.hpp"
+#include "sim/source/element_type.hpp"
 
 namespace warpchalk::inspect {
 

@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "sim/inspect/element_type.hpp"
+#include "sim/source/element_type.hpp"
 
 namespace warpchalk::inspect {
 

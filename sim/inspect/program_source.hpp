@@ -1,10 +1,10 @@
 // A program's parsed source, with the ways from its PTX back to it.
 #pragma once
 
-#include "sim/inspect/builtin_types.hpp"
-#include "sim/inspect/c_syntax.hpp"
 #include "sim/machine/kernel.hpp"
 #include "sim/ptx/debug_info.hpp"
+#include "sim/source/builtin_types.hpp"
+#include "sim/source/c_syntax.hpp"
 
 namespace warpchalk::inspect {
 

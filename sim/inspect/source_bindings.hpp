@@ -2,8 +2,8 @@
 // are set once from these. This is all that the optimised build allows, since it keeps no variables.
 #pragma once
 
-#include "sim/inspect/evaluator.hpp"
 #include "sim/inspect/program_source.hpp"
+#include "sim/source/evaluator.hpp"
 
 namespace warpchalk::inspect {
 

@@ -3,9 +3,9 @@
 // their starting points are followed through the flow of control instead.
 #pragma once
 
-#include "sim/inspect/c_value.hpp"
 #include "sim/machine/warp_view.hpp"
 #include "sim/ptx/debug_info.hpp"
+#include "sim/source/c_value.hpp"
 
 namespace warpchalk::inspect {
 

@@ -7,8 +7,8 @@
 #include <string_view>
 #include <vector>
 
-#include "sim/inspect/c_value.hpp"
 #include "sim/machine/warp_view.hpp"
+#include "sim/source/c_value.hpp"
 
 namespace warpchalk::inspect {
 

@@ -3,12 +3,12 @@
 // multicast.
 #include <algorithm>
 
+#include "sim/decode/function_builder.hpp"
 #include "sim/isa/families.hpp"
 #include "sim/isa/mbarrier.hpp"
 #include "sim/isa/operands.hpp"
 #include "sim/isa/per_lane.hpp"
 #include "sim/isa/unseen_access.hpp"
-#include "sim/machine/decode/function_builder.hpp"
 #include "sim/machine/memory_access.hpp"
 
 namespace warpchalk {

@@ -6,7 +6,7 @@
 #include "sim/isa/extreme.hpp"
 #include "sim/isa/families.hpp"
 #include "sim/isa/float_format.hpp"
-#include "sim/isa/memory_operand.hpp"
+#include "sim/isa/memory/memory_operand.hpp"
 #include "sim/machine/memory_access.hpp"
 
 namespace warpchalk {

@@ -1,10 +1,10 @@
 // PTX ISA, parallel synchronisation: bar, barrier, membar and fence. Not modelled: barrier.cluster.
+#include "sim/decode/function_builder.hpp"
 #include "sim/isa/families.hpp"
-#include "sim/isa/memory_operand.hpp"
+#include "sim/isa/memory/memory_operand.hpp"
 #include "sim/isa/operands.hpp"
 #include "sim/isa/warp_collectives.hpp"
 #include "sim/machine/barrier.hpp"
-#include "sim/machine/decode/function_builder.hpp"
 
 namespace warpchalk {
 namespace {

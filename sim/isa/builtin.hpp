@@ -3,7 +3,7 @@
 
 #include <string>
 
-#include "sim/isa/decoder.hpp"
+#include "sim/decode/decoder.hpp"
 #include "sim/machine/flow.hpp"
 
 namespace warpchalk {

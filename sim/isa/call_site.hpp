@@ -1,7 +1,7 @@
 // The operands of a `call`, for the family that makes calls and for the functions that the driver supplies.
 #pragma once
 
-#include "sim/isa/decoder.hpp"
+#include "sim/decode/decoder.hpp"
 #include "sim/machine/flow.hpp"
 
 namespace warpchalk {

@@ -3,10 +3,10 @@
 
 #include <algorithm>
 
-#include "sim/isa/branch_counts.hpp"
+#include "sim/decode/function_builder.hpp"
 #include "sim/isa/call_site.hpp"
 #include "sim/isa/families.hpp"
-#include "sim/machine/decode/function_builder.hpp"
+#include "sim/machine/branch_counts.hpp"
 #include "sim/ptx/names.hpp"
 
 namespace warpchalk {

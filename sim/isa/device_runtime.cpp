@@ -8,7 +8,7 @@
 #include "sim/isa/heap.hpp"
 #include "sim/isa/unseen_access.hpp"
 #include "sim/machine/launch_bounds.hpp"
-#include "sim/machine/machine.hpp"
+#include "sim/model/machine.hpp"
 
 namespace warpchalk {
 namespace {

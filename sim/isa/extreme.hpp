@@ -3,7 +3,7 @@
 
 #include <cmath>
 
-#include "sim/isa/decoder.hpp"
+#include "sim/decode/decoder.hpp"
 #include "sim/isa/float_format.hpp"
 
 namespace warpchalk {

@@ -1,7 +1,7 @@
 // Each family adds its opcodes to the table. A new family is one file, a line here and a line in families.cpp.
 #pragma once
 
-#include "sim/isa/instruction_set.hpp"
+#include "sim/decode/instruction_set.hpp"
 
 namespace warpchalk {
 
@@ -29,5 +29,8 @@ void define_texture(InstructionSet& isa);
 void define_transcendental(InstructionSet& isa);
 void define_video(InstructionSet& isa);
 void define_warp_collectives(InstructionSet& isa);
+
+// Every family, with vector code chosen for this processor.
+const InstructionSet& instruction_set();
 
 }  // namespace warpchalk

@@ -2,11 +2,11 @@
 #include <algorithm>
 #include <cstring>
 
+#include "sim/decode/function_builder.hpp"
 #include "sim/isa/families.hpp"
+#include "sim/isa/memory/transfer.hpp"
 #include "sim/isa/operands.hpp"
-#include "sim/isa/transfer.hpp"
 #include "sim/isa/vector/handlers.hpp"
-#include "sim/machine/decode/function_builder.hpp"
 #include "sim/machine/flow.hpp"
 #include "sim/machine/regions.hpp"
 

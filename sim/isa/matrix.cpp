@@ -5,12 +5,12 @@
 #include <cstring>
 
 #include "sim/isa/families.hpp"
-#include "sim/isa/memory_operand.hpp"
+#include "sim/isa/memory/memory_operand.hpp"
 #include "sim/isa/operands.hpp"
 #include "sim/isa/per_lane.hpp"
 #include "sim/isa/tensor_core.hpp"
-#include "sim/machine/machine.hpp"
 #include "sim/machine/memory_access.hpp"
+#include "sim/model/machine.hpp"
 
 namespace warpchalk {
 namespace {

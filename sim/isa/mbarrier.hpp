@@ -1,6 +1,6 @@
 #pragma once
 
-#include "sim/isa/memory_operand.hpp"
+#include "sim/isa/memory/memory_operand.hpp"
 
 namespace warpchalk {
 

@@ -4,7 +4,7 @@
 #include <initializer_list>
 #include <optional>
 
-#include "sim/isa/decoder.hpp"
+#include "sim/decode/decoder.hpp"
 #include "sim/isa/vector/handlers.hpp"
 
 namespace warpchalk {

@@ -4,7 +4,7 @@
 #include <type_traits>
 #include <utility>
 
-#include "sim/isa/op.hpp"
+#include "sim/machine/op.hpp"
 
 namespace warpchalk {
 

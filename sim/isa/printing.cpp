@@ -1,9 +1,9 @@
 // Device printf and assert. Not modelled: the limit on printf's buffer, which on a GPU drops the oldest lines.
+#include "sim/decode/function_builder.hpp"
 #include "sim/isa/builtin.hpp"
 #include "sim/isa/call_site.hpp"
 #include "sim/isa/families.hpp"
 #include "sim/isa/format_text.hpp"
-#include "sim/machine/decode/function_builder.hpp"
 
 namespace warpchalk {
 namespace {

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "sim/isa/float_format.hpp"
-#include "sim/isa/op.hpp"
+#include "sim/machine/op.hpp"
 
 namespace warpchalk {
 

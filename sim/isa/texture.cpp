@@ -2,12 +2,12 @@
 // and uninitialised texels. Not modelled: other geometries, levels of detail, offsets, depth comparison, tld4, txq.
 #include <cstring>
 
+#include "sim/decode/function_builder.hpp"
 #include "sim/isa/families.hpp"
 #include "sim/isa/operands.hpp"
 #include "sim/isa/per_lane.hpp"
 #include "sim/isa/texture_sampler.hpp"
 #include "sim/isa/unseen_access.hpp"
-#include "sim/machine/decode/function_builder.hpp"
 
 namespace warpchalk {
 namespace {

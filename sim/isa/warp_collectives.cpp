@@ -6,8 +6,8 @@
 
 #include <algorithm>
 
+#include "sim/decode/function_builder.hpp"
 #include "sim/isa/families.hpp"
-#include "sim/machine/decode/function_builder.hpp"
 #include "sim/machine/warp_sync.hpp"
 
 namespace warpchalk {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "sim/isa/decoder.hpp"
+#include "sim/decode/decoder.hpp"
 
 namespace warpchalk {
 

@@ -9,7 +9,7 @@
 
 #include "sim/machine/observer.hpp"
 #include "sim/machine/paged_bytes.hpp"
-#include "sim/report/report.hpp"
+#include "sim/model/report.hpp"
 
 namespace warpchalk {
 

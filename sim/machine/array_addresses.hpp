@@ -1,7 +1,7 @@
 // How the addresses of shared and local arrays are made, so that an address alone tells which array it belongs to.
 #pragma once
 
-#include "sim/machine/address_space.hpp"
+#include "sim/model/address_space.hpp"
 
 namespace warpchalk {
 

@@ -9,8 +9,8 @@
 #include "sim/machine/block.hpp"
 #include "sim/machine/global_memory.hpp"
 #include "sim/machine/observer.hpp"
-#include "sim/machine/script/script_step.hpp"
-#include "sim/report/report.hpp"
+#include "sim/machine/script_step.hpp"
+#include "sim/model/report.hpp"
 
 namespace warpchalk {
 

@@ -3,9 +3,17 @@
 
 #include <vector>
 
-#include "sim/isa/op.hpp"
+#include "sim/machine/op.hpp"
+#include "sim/ptx/type.hpp"
 
 namespace warpchalk {
+
+// 0 for a predicate.
+constexpr u8 cell_bytes_of(ptx::Type type) {
+    using ptx::Type;
+    if (type == Type::pred) return 0;
+    return type == Type::b64 || type == Type::u64 || type == Type::s64 || type == Type::f64 ? 8 : 4;
+}
 
 // A slot that has its value from the moment the frame is made.
 struct Preset {

@@ -4,8 +4,8 @@
 #include <cstring>
 
 #include "sim/machine/array_addresses.hpp"
-#include "sim/machine/machine.hpp"
 #include "sim/machine/special_registers.hpp"
+#include "sim/model/machine.hpp"
 
 namespace warpchalk {
 namespace {

@@ -7,8 +7,8 @@
 #include <span>
 #include <vector>
 
-#include "sim/machine/allocation.hpp"
 #include "sim/machine/paged_bytes.hpp"
+#include "sim/model/allocation.hpp"
 
 namespace warpchalk {
 

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "sim/machine/execution.hpp"
-#include "sim/machine/settings.hpp"
+#include "sim/model/settings.hpp"
 
 namespace warpchalk {
 

@@ -7,25 +7,13 @@
 #include <vector>
 
 #include "sim/base/source.hpp"
-#include "sim/isa/op.hpp"
-#include "sim/machine/address_space.hpp"
 #include "sim/machine/frame_layout.hpp"
+#include "sim/machine/op.hpp"
 #include "sim/machine/program.hpp"
+#include "sim/model/address_space.hpp"
+#include "sim/model/instruction_desc.hpp"
 
 namespace warpchalk {
-
-enum class OpKind : u8 {
-    compute,
-    access,  // To memory, other than parameters passed by name.
-    fence,
-    // These steer the warp.
-    branch,
-    call,
-    ret,
-    exit,
-    barrier,
-    warp_sync,
-};
 
 inline constexpr Pc no_pc = ~Pc{0};
 

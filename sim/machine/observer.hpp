@@ -8,9 +8,9 @@
 #include <utility>
 #include <vector>
 
-#include "sim/machine/access_cost.hpp"
 #include "sim/machine/warp_view.hpp"
-#include "sim/report/finding.hpp"
+#include "sim/model/access_cost.hpp"
+#include "sim/model/finding.hpp"
 
 namespace warpchalk {
 

@@ -7,8 +7,8 @@
 #include <mutex>
 
 #include "sim/base/error.hpp"
-#include "sim/machine/decode/kernel_builder.hpp"
 #include "sim/machine/global_memory.hpp"
+#include "sim/machine/kernel.hpp"
 #include "sim/ptx/parser.hpp"
 
 namespace warpchalk {
@@ -48,8 +48,12 @@ struct Program::Cache {
 };
 
 Program::Program(std::vector<ModuleImage> images, Sources sources, const Machine& machine, GlobalMemory& memory,
-                 const std::map<std::string, Address>& placed, bool skews_constants)
-    : images_(std::move(images)), sources_(std::move(sources)), machine_(machine), cache_(std::make_unique<Cache>()) {
+                 const std::map<std::string, Address>& placed, bool skews_constants, KernelDecoder decode)
+    : images_(std::move(images)),
+      sources_(std::move(sources)),
+      machine_(machine),
+      decode_(decode),
+      cache_(std::make_unique<Cache>()) {
     for (const ModuleImage& image : images_) modules_.push_back(ptx::parse(image.ptx));
     symbols_.resize(modules_.size());
     for (u32 module = 0; module < modules_.size(); ++module) index_symbols(module);
@@ -192,7 +196,7 @@ const Kernel& Program::kernel(FunctionRef entry) const {
         throw InputError(fmt::format("{} is not a kernel that the program defines", entry.function->name));
     const std::scoped_lock lock(cache_->mutex);
     std::unique_ptr<Kernel>& decoded = cache_->kernels[entry.function];
-    if (!decoded) decoded = KernelBuilder::build(*this, entry);
+    if (!decoded) decoded = decode_(*this, entry);
     return *decoded;
 }
 

@@ -9,7 +9,8 @@
 #include <vector>
 
 #include "sim/base/source.hpp"
-#include "sim/machine/address_space.hpp"
+#include "sim/model/address_space.hpp"
+#include "sim/model/module_image.hpp"
 #include "sim/ptx/module.hpp"
 
 namespace warpchalk {
@@ -17,14 +18,6 @@ namespace warpchalk {
 class GlobalMemory;
 struct Kernel;
 struct Machine;
-
-// One translation unit.
-struct ModuleImage {
-    std::string ptx;
-    // The same unit built with -G, for names and types. Empty when `ptx` is that build, or when there is none.
-    std::string debug_ptx;
-    bool operator==(const ModuleImage&) const = default;
-};
 
 class Program {
 public:
@@ -38,11 +31,12 @@ public:
         Address address = 0;  // Of a global or constant variable.
         u64 skew = 0;         // How far that is beyond the round address that its plan gave.
     };
+    using KernelDecoder = std::unique_ptr<Kernel> (*)(const Program& program, FunctionRef entry);
 
     // Allocates and initialises the modules' variables, except that those in `placed` use the address given.
     // `skews_constants` makes each constant's addresses differ from the others' in their low 32 bits.
     Program(std::vector<ModuleImage> images, Sources sources, const Machine& machine, GlobalMemory& memory,
-            const std::map<std::string, Address>& placed, bool skews_constants);
+            const std::map<std::string, Address>& placed, bool skews_constants, KernelDecoder decode);
     ~Program();
     Program(const Program&) = delete;
     Program& operator=(const Program&) = delete;
@@ -84,6 +78,7 @@ private:
     std::vector<ModuleImage> images_;
     Sources sources_;
     const Machine& machine_;
+    KernelDecoder decode_;
     std::vector<ptx::Module> modules_;
     std::vector<Symbols> symbols_;
     std::unique_ptr<Cache> cache_;

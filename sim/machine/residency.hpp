@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "sim/machine/machine.hpp"
+#include "sim/model/machine.hpp"
 
 namespace warpchalk {
 

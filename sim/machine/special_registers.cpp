@@ -1,7 +1,7 @@
 #include "sim/machine/special_registers.hpp"
 
-#include "sim/machine/machine.hpp"
 #include "sim/machine/shared_size.hpp"
+#include "sim/model/machine.hpp"
 
 namespace warpchalk {
 namespace {

@@ -1,7 +1,6 @@
 #include "sim/machine/warp_view.hpp"
 
 #include "sim/machine/array_addresses.hpp"
-#include "sim/machine/decode/frame_builder.hpp"
 #include "sim/machine/regions.hpp"
 
 namespace warpchalk {

@@ -5,8 +5,8 @@
 #include <span>
 #include <vector>
 
-#include "sim/machine/allocation.hpp"
 #include "sim/machine/kernel.hpp"
+#include "sim/model/allocation.hpp"
 
 namespace warpchalk {
 

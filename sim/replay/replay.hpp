@@ -8,10 +8,10 @@
 #include <vector>
 
 #include "sim/machine/warp_view.hpp"
-#include "sim/replay/recording.hpp"
-#include "sim/replay/run_control.hpp"
-#include "sim/replay/step.hpp"
-#include "sim/report/report.hpp"
+#include "sim/model/recording.hpp"
+#include "sim/model/report.hpp"
+#include "sim/model/run_control.hpp"
+#include "sim/model/step.hpp"
 
 namespace warpchalk {
 

@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
+#include "sim/device/runner.hpp"
 #include "sim/replay/footprint.hpp"
-#include "sim/replay/runner.hpp"
 #include "sim/replay/step_recorder.hpp"
 
 namespace warpchalk {

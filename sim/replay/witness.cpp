@@ -7,11 +7,11 @@
 #include <map>
 #include <utility>
 
-#include "sim/analysis/array_words.hpp"
+#include "sim/analysis/common/array_words.hpp"
+#include "sim/device/runner.hpp"
 #include "sim/inspect/arrays.hpp"
-#include "sim/machine/machine.hpp"
-#include "sim/machine/settings_overrides.hpp"
-#include "sim/replay/runner.hpp"
+#include "sim/model/machine.hpp"
+#include "sim/model/settings_overrides.hpp"
 
 namespace warpchalk {
 namespace {

@@ -8,9 +8,9 @@
 #include <vector>
 
 #include "sim/inspect/arrays.hpp"
-#include "sim/replay/recording.hpp"
-#include "sim/replay/run_control.hpp"
-#include "sim/report/report.hpp"
+#include "sim/model/recording.hpp"
+#include "sim/model/report.hpp"
+#include "sim/model/run_control.hpp"
 
 namespace warpchalk {
 

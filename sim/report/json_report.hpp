@@ -3,7 +3,7 @@
 
 #include <string>
 
-#include "sim/report/report.hpp"
+#include "sim/model/report.hpp"
 
 namespace warpchalk {
 

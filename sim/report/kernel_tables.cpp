@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <map>
 
-#include "sim/machine/machine.hpp"
+#include "sim/model/machine.hpp"
 #include "sim/report/text_report.hpp"
 #include "sim/report/traffic_kinds.hpp"
 

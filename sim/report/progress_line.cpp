@@ -7,8 +7,8 @@
 #include <cmath>
 #include <cstdio>
 
+#include "sim/base/terminal_text.hpp"
 #include "sim/base/wording.hpp"
-#include "sim/report/terminal_text.hpp"
 
 namespace warpchalk {
 namespace {

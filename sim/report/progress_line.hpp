@@ -4,7 +4,7 @@
 #include <chrono>
 #include <string>
 
-#include "sim/replay/run_control.hpp"
+#include "sim/model/run_control.hpp"
 
 namespace warpchalk {
 

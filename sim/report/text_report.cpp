@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "sim/report/exit_status.hpp"
+#include "sim/model/exit_status.hpp"
 
 namespace warpchalk {
 namespace {

@@ -3,8 +3,8 @@
 
 #include <string>
 
-#include "sim/report/report.hpp"
-#include "sim/report/terminal_text.hpp"
+#include "sim/base/terminal_text.hpp"
+#include "sim/model/report.hpp"
 
 namespace warpchalk {
 

@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "sim/report/report.hpp"
+#include "sim/model/report.hpp"
 
 namespace warpchalk {
 

@@ -3,7 +3,7 @@
 #include <fmt/ranges.h>
 
 #include "cuda/compile/toolkit.hpp"
-#include "sim/replay/chalk_file.hpp"
+#include "sim/format/chalk_file.hpp"
 #include "tests/cli/user.hpp"
 
 namespace warpchalk::testing {

@@ -3,7 +3,7 @@
 
 #include "cuda/compile/toolkit.hpp"
 #include "scenarios/catalogue.hpp"
-#include "sim/replay/chalk_file.hpp"
+#include "sim/format/chalk_file.hpp"
 #include "tests/cli/user.hpp"
 
 namespace warpchalk::testing {

@@ -9,7 +9,7 @@
 #include "gui/model/session/host_stepping.hpp"
 #include "gui/model/session/navigation.hpp"
 #include "sim/base/error.hpp"
-#include "sim/replay/chalk_file.hpp"
+#include "sim/format/chalk_file.hpp"
 #include "tests/gui/legibility.hpp"
 #include "tests/gui/sessions.hpp"
 #include "tests/support/support.hpp"

@@ -9,7 +9,7 @@
 #include "gui/model/session/presenting.hpp"
 #include "gui/model/session/setup.hpp"
 #include "sim/base/error.hpp"
-#include "sim/replay/chalk_file.hpp"
+#include "sim/format/chalk_file.hpp"
 #include "tests/gui/driver.hpp"
 #include "tests/gui/legibility.hpp"
 #include "tests/gui/sessions.hpp"

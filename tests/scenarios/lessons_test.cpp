@@ -7,8 +7,8 @@
 
 #include "scenarios/catalogue.hpp"
 #include "scenarios/record.hpp"
-#include "sim/machine/machine.hpp"
-#include "sim/replay/simulation.hpp"
+#include "sim/device/simulation.hpp"
+#include "sim/model/machine.hpp"
 #include "tests/support/support.hpp"
 
 using namespace warpchalk;

@@ -5,7 +5,7 @@
 
 #include "scenarios/marking.hpp"
 #include "scenarios/record.hpp"
-#include "sim/replay/simulation.hpp"
+#include "sim/device/simulation.hpp"
 #include "tests/support/support.hpp"
 
 using namespace warpchalk;

@@ -12,7 +12,7 @@
 #include "scenarios/record.hpp"
 #include "scenarios/stored_results.hpp"
 #include "scenarios/sweep.hpp"
-#include "sim/replay/simulation.hpp"
+#include "sim/device/simulation.hpp"
 
 using namespace warpchalk;
 

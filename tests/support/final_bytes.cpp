@@ -1,6 +1,6 @@
 #include <stdexcept>
 
-#include "sim/replay/simulation.hpp"
+#include "sim/device/simulation.hpp"
 #include "tests/support/support.hpp"
 
 namespace warpchalk::testing {

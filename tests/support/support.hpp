@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-#include "sim/replay/recording.hpp"
+#include "sim/model/recording.hpp"
 
 namespace warpchalk::testing {
 

@@ -10,7 +10,7 @@
 #include <vector>
 
 #include "cuda/sandbox/sandbox.hpp"
-#include "sim/machine/settings.hpp"
+#include "sim/model/settings.hpp"
 
 namespace warpchalk::nvcc {
 

@@ -7,7 +7,7 @@
 
 #include "cuda/compile/options.hpp"
 #include "cuda/sandbox/sandbox.hpp"
-#include "sim/machine/settings.hpp"
+#include "sim/model/settings.hpp"
 
 namespace warpchalk {
 

@@ -4,7 +4,7 @@
 #include "cuda/runtime/api/entry.hpp"
 #include "cuda/runtime/context/streams.hpp"
 #include "cuda/runtime/mistakes/mistakes.hpp"
-#include "sim/machine/machine.hpp"
+#include "sim/model/machine.hpp"
 
 namespace warpchalk::runtime {
 namespace {

@@ -1,7 +1,7 @@
 #include "cuda/runtime/context/device_facts.hpp"
 
 #include "cuda/runtime/context/memory.hpp"
-#include "sim/machine/machine.hpp"
+#include "sim/model/machine.hpp"
 
 namespace warpchalk::runtime {
 namespace {

@@ -6,7 +6,7 @@
 #include <atomic>
 #include <optional>
 
-#include "sim/report/report.hpp"
+#include "sim/model/report.hpp"
 
 namespace warpchalk::runtime {
 

@@ -7,7 +7,7 @@
 #include <algorithm>
 #include <vector>
 
-#include "sim/replay/recording.hpp"
+#include "sim/model/recording.hpp"
 
 namespace warpchalk::runtime {
 

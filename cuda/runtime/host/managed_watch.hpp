@@ -7,7 +7,7 @@
 #include <map>
 #include <vector>
 
-#include "sim/replay/recording.hpp"
+#include "sim/model/recording.hpp"
 
 namespace warpchalk::runtime {
 

@@ -5,7 +5,7 @@
 #include <map>
 #include <vector>
 
-#include "sim/replay/chalk_file.hpp"
+#include "sim/format/chalk_file.hpp"
 
 namespace warpchalk::runtime {
 

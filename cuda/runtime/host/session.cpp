@@ -23,9 +23,9 @@
 #include "cuda/runtime/host/recorder.hpp"
 #include "sim/base/cores.hpp"
 #include "sim/base/files.hpp"
-#include "sim/machine/machine.hpp"
-#include "sim/replay/report_bytes.hpp"
-#include "sim/report/exit_status.hpp"
+#include "sim/format/report_bytes.hpp"
+#include "sim/model/exit_status.hpp"
+#include "sim/model/machine.hpp"
 #include "sim/report/text_report.hpp"
 
 namespace warpchalk::runtime {

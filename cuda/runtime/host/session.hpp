@@ -14,7 +14,7 @@
 #include "cuda/runtime/host/family.hpp"
 #include "cuda/runtime/host/host_lines.hpp"
 #include "cuda/runtime/host/managed_watch.hpp"
-#include "sim/replay/simulation.hpp"
+#include "sim/device/simulation.hpp"
 #include "sim/report/progress_line.hpp"
 
 namespace warpchalk {

@@ -4,7 +4,7 @@
 #include "cuda/runtime/mistakes/mistakes.hpp"
 #include "sim/base/wording.hpp"
 #include "sim/machine/launch_bounds.hpp"
-#include "sim/machine/machine.hpp"
+#include "sim/model/machine.hpp"
 
 namespace warpchalk::runtime {
 namespace {

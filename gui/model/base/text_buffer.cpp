@@ -2,7 +2,7 @@
 
 #include "gui/model/base/line_changes.hpp"
 #include "sim/base/text.hpp"
-#include "sim/inspect/c_lexer.hpp"
+#include "sim/source/c_lexer.hpp"
 
 namespace warpchalk::gui {
 namespace {

@@ -10,7 +10,7 @@
 #include "gui/model/debugging/value_trail.hpp"
 #include "gui/model/session/navigation.hpp"
 #include "gui/model/session/phrases.hpp"
-#include "sim/inspect/thread_story.hpp"
+#include "sim/explain/thread_story.hpp"
 #include "sim/inspect/variables.hpp"
 
 namespace warpchalk::gui {

@@ -10,7 +10,7 @@
 #include "scenarios/show_options.hpp"
 #include "sim/base/error.hpp"
 #include "sim/base/paths.hpp"
-#include "sim/machine/machine.hpp"
+#include "sim/model/machine.hpp"
 
 namespace warpchalk::gui {
 namespace {

@@ -8,7 +8,7 @@
 #include "gui/model/base/type_map.hpp"
 #include "gui/model/run/landmarks.hpp"
 #include "gui/model/run/trace.hpp"
-#include "sim/inspect/c_lexer.hpp"
+#include "sim/source/c_lexer.hpp"
 
 namespace warpchalk::gui {
 

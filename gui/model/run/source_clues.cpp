@@ -4,7 +4,7 @@
 #include <span>
 
 #include "sim/base/function_ref.hpp"
-#include "sim/inspect/c_lexer.hpp"
+#include "sim/source/c_lexer.hpp"
 
 namespace warpchalk::gui {
 namespace {

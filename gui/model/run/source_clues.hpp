@@ -7,7 +7,7 @@
 #include <string_view>
 
 #include "sim/base/source.hpp"
-#include "sim/inspect/element_type.hpp"
+#include "sim/source/element_type.hpp"
 
 namespace warpchalk::gui {
 

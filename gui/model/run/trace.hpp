@@ -4,7 +4,7 @@
 #include <map>
 #include <vector>
 
-#include "sim/inspect/inspector.hpp"
+#include "sim/explain/inspector.hpp"
 #include "sim/replay/replay.hpp"
 
 namespace warpchalk::gui {

@@ -7,7 +7,7 @@
 
 #include "cuda/compile/options.hpp"
 #include "scenarios/page.hpp"
-#include "sim/machine/settings_overrides.hpp"
+#include "sim/model/settings_overrides.hpp"
 
 namespace warpchalk::gui {
 

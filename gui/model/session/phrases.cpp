@@ -8,7 +8,7 @@
 #include <set>
 
 #include "gui/model/run/quoted_code.hpp"
-#include "sim/analysis/array_words.hpp"
+#include "sim/analysis/common/array_words.hpp"
 #include "sim/base/text.hpp"
 
 namespace warpchalk::gui {

@@ -9,7 +9,7 @@
 #include "gui/model/session/navigation.hpp"
 #include "gui/model/session/setup.hpp"
 #include "sim/base/error.hpp"
-#include "sim/machine/machine.hpp"
+#include "sim/model/machine.hpp"
 
 namespace warpchalk::gui {
 namespace {

@@ -7,7 +7,7 @@
 #include "gui/model/session/target.hpp"
 #include "scenarios/catalogue.hpp"
 #include "scenarios/marking.hpp"
-#include "sim/replay/origin/origin.hpp"
+#include "sim/origin/origin.hpp"
 #include "sim/replay/witness.hpp"
 
 namespace warpchalk::gui {

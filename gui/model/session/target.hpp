@@ -11,9 +11,9 @@
 #include "cuda/compile/options.hpp"
 #include "scenarios/scenario.hpp"
 #include "scenarios/whole_program.hpp"
-#include "sim/machine/settings_overrides.hpp"
-#include "sim/replay/recording.hpp"
-#include "sim/replay/run_control.hpp"
+#include "sim/model/recording.hpp"
+#include "sim/model/run_control.hpp"
+#include "sim/model/settings_overrides.hpp"
 
 namespace warpchalk::grading {
 struct FailurePlace;

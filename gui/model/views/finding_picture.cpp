@@ -8,7 +8,7 @@
 #include "gui/model/run/quoted_code.hpp"
 #include "gui/model/session/navigation.hpp"
 #include "gui/model/session/phrases.hpp"
-#include "sim/analysis/array_words.hpp"
+#include "sim/analysis/common/array_words.hpp"
 #include "sim/base/paths.hpp"
 
 namespace warpchalk::gui {

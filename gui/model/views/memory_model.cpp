@@ -6,7 +6,7 @@
 
 #include "gui/model/run/block_hue.hpp"
 #include "gui/model/session/phrases.hpp"
-#include "sim/analysis/array_words.hpp"
+#include "sim/analysis/common/array_words.hpp"
 #include "sim/base/text.hpp"
 
 namespace warpchalk::gui {

@@ -5,7 +5,7 @@
 
 #include "gui/model/session/phrases.hpp"
 #include "gui/model/views/memory_model.hpp"
-#include "sim/analysis/array_words.hpp"
+#include "sim/analysis/common/array_words.hpp"
 
 namespace warpchalk::gui {
 namespace {

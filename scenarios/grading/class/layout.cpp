@@ -9,8 +9,8 @@
 #include "scenarios/grading/class/platform_names.hpp"
 #include "scenarios/grading/submission/main_file.hpp"
 #include "sim/base/error.hpp"
+#include "sim/base/terminal_text.hpp"
 #include "sim/base/text.hpp"
-#include "sim/report/terminal_text.hpp"
 
 namespace warpchalk::grading {
 namespace {

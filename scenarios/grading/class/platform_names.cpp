@@ -10,8 +10,8 @@
 #include "scenarios/grading/class/file_names.hpp"
 #include "scenarios/grading/submission/main_file.hpp"
 #include "sim/base/error.hpp"
+#include "sim/base/terminal_text.hpp"
 #include "sim/base/text.hpp"
-#include "sim/report/terminal_text.hpp"
 
 namespace warpchalk::grading {
 namespace {

@@ -13,9 +13,9 @@
 #include "scenarios/grading/submission/main_file.hpp"
 #include "scenarios/own_copy.hpp"
 #include "sim/base/error.hpp"
+#include "sim/base/terminal_text.hpp"
 #include "sim/base/text.hpp"
 #include "sim/base/text_file.hpp"
-#include "sim/report/terminal_text.hpp"
 
 namespace warpchalk::grading {
 namespace {

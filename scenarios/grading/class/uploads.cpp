@@ -9,10 +9,10 @@
 #include "sim/base/error.hpp"
 #include "sim/base/files.hpp"
 #include "sim/base/paths.hpp"
+#include "sim/base/terminal_text.hpp"
 #include "sim/base/text.hpp"
 #include "sim/base/text_file.hpp"
 #include "sim/base/wording.hpp"
-#include "sim/report/terminal_text.hpp"
 
 namespace warpchalk::grading {
 namespace {

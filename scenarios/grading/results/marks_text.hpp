@@ -5,7 +5,7 @@
 #include <string>
 
 #include "scenarios/grading/class/class_marks.hpp"
-#include "sim/report/terminal_text.hpp"
+#include "sim/base/terminal_text.hpp"
 
 namespace warpchalk::grading {
 

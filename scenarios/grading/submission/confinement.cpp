@@ -12,7 +12,7 @@
 #include "sim/base/pasted_characters.hpp"
 #include "sim/base/paths.hpp"
 #include "sim/base/text.hpp"
-#include "sim/inspect/c_lexer.hpp"
+#include "sim/source/c_lexer.hpp"
 
 namespace warpchalk::grading {
 namespace {

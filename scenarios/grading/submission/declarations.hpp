@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-#include "sim/inspect/c_lexer.hpp"
+#include "sim/source/c_lexer.hpp"
 
 namespace warpchalk::grading {
 

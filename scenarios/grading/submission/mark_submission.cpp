@@ -8,7 +8,7 @@
 #include "scenarios/grading/submission/solution_compiler.hpp"
 #include "scenarios/grading/trial.hpp"
 #include "scenarios/record.hpp"
-#include "sim/report/terminal_text.hpp"
+#include "sim/base/terminal_text.hpp"
 
 namespace warpchalk::grading {
 namespace {

@@ -5,10 +5,10 @@
 #include <algorithm>
 #include <utility>
 
-#include "sim/analysis/culprits.hpp"
-#include "sim/inspect/c_lexer.hpp"
+#include "sim/analysis/common/culprits.hpp"
 #include "sim/inspect/program_source.hpp"
 #include "sim/inspect/variables.hpp"
+#include "sim/source/c_lexer.hpp"
 
 namespace warpchalk {
 namespace {

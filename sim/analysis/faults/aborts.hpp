@@ -1,7 +1,7 @@
 // Failed assertions and traps.
 #pragma once
 
-#include "sim/analysis/analysis.hpp"
+#include "sim/analysis/common/analysis.hpp"
 
 namespace warpchalk {
 

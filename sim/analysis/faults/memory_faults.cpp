@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "sim/analysis/array_words.hpp"
+#include "sim/analysis/common/array_words.hpp"
 #include "sim/analysis/faults/overrun_causes.hpp"
 #include "sim/analysis/faults/stray_pointers.hpp"
 

@@ -1,7 +1,7 @@
 // Words the accesses that the memory refused: out of bounds, misaligned, freed, or at a host address.
 #pragma once
 
-#include "sim/analysis/analysis.hpp"
+#include "sim/analysis/common/analysis.hpp"
 
 namespace warpchalk {
 

@@ -4,7 +4,7 @@
 #include <optional>
 #include <vector>
 
-#include "sim/analysis/culprits.hpp"
+#include "sim/analysis/common/culprits.hpp"
 #include "sim/machine/observer.hpp"
 
 namespace warpchalk {

@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
-#include "sim/analysis/array_words.hpp"
-#include "sim/analysis/source_text.hpp"
+#include "sim/analysis/common/array_words.hpp"
+#include "sim/analysis/common/source_text.hpp"
 #include "sim/inspect/pointer_search.hpp"
 #include "sim/inspect/program_source.hpp"
 

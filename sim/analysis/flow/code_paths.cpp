@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "sim/machine/decode/flow_graph.hpp"
+#include "sim/decode/flow_graph.hpp"
 
 namespace warpchalk {
 

@@ -2,10 +2,10 @@
 
 #include "sim/analysis/flow/code_paths.hpp"
 #include "sim/analysis/flow/doubt_marks.hpp"
-#include "sim/inspect/c_lexer.hpp"
 #include "sim/isa/warp_collectives.hpp"
 #include "sim/machine/array_addresses.hpp"
 #include "sim/machine/flow.hpp"
+#include "sim/source/c_lexer.hpp"
 
 namespace warpchalk {
 

@@ -11,7 +11,7 @@
 #include <memory>
 #include <vector>
 
-#include "sim/analysis/culprits.hpp"
+#include "sim/analysis/common/culprits.hpp"
 #include "sim/machine/observer.hpp"
 
 namespace warpchalk {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "sim/inspect/c_lexer.hpp"
+#include "sim/source/c_lexer.hpp"
 
 namespace warpchalk {
 namespace {

@@ -3,7 +3,7 @@
 
 #include <optional>
 
-#include "sim/analysis/culprits.hpp"
+#include "sim/analysis/common/culprits.hpp"
 #include "sim/machine/grid_run.hpp"
 
 namespace warpchalk {

@@ -5,12 +5,12 @@
 #include <algorithm>
 #include <cmath>
 
-#include "sim/analysis/culprits.hpp"
+#include "sim/analysis/common/culprits.hpp"
+#include "sim/analysis/common/source_text.hpp"
 #include "sim/analysis/flow/loops.hpp"
 #include "sim/analysis/progress/look_ahead.hpp"
-#include "sim/analysis/source_text.hpp"
 #include "sim/base/text.hpp"
-#include "sim/machine/machine.hpp"
+#include "sim/model/machine.hpp"
 
 namespace warpchalk {
 namespace {

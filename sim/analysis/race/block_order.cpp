@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "sim/machine/machine.hpp"
+#include "sim/model/machine.hpp"
 
 namespace warpchalk::race {
 namespace {

@@ -4,7 +4,7 @@
 #include <map>
 #include <tuple>
 
-#include "sim/analysis/culprits.hpp"
+#include "sim/analysis/common/culprits.hpp"
 #include "sim/analysis/race/act.hpp"
 #include "sim/machine/memory_access.hpp"
 

@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "sim/analysis/flow/code_paths.hpp"
-#include "sim/machine/machine.hpp"
+#include "sim/model/machine.hpp"
 
 namespace warpchalk::race {
 namespace {

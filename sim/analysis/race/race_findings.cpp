@@ -6,11 +6,11 @@
 #include <cstring>
 #include <set>
 
-#include "sim/analysis/array_words.hpp"
+#include "sim/analysis/common/array_words.hpp"
 #include "sim/analysis/race/diagnosis.hpp"
 #include "sim/base/text.hpp"
 #include "sim/inspect/arrays.hpp"
-#include "sim/machine/machine.hpp"
+#include "sim/model/machine.hpp"
 
 namespace warpchalk::race {
 namespace {

@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "sim/analysis/findings.hpp"
+#include "sim/analysis/common/findings.hpp"
 #include "sim/analysis/race/conflicts.hpp"
 #include "sim/analysis/race/kernel_facts.hpp"
 #include "sim/machine/global_memory.hpp"

@@ -2,7 +2,7 @@
 // docs/races.md has the rules. Not modelled: races between launches, or between a kernel and the host.
 #pragma once
 
-#include "sim/analysis/analysis.hpp"
+#include "sim/analysis/common/analysis.hpp"
 
 namespace warpchalk {
 

@@ -4,7 +4,7 @@
 #include <cstring>
 
 #include "sim/machine/array_addresses.hpp"
-#include "sim/machine/machine.hpp"
+#include "sim/model/machine.hpp"
 
 namespace warpchalk::race {
 namespace {

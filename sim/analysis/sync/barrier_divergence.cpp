@@ -5,10 +5,10 @@
 #include <algorithm>
 #include <utility>
 
-#include "sim/analysis/culprits.hpp"
+#include "sim/analysis/common/culprits.hpp"
 #include "sim/analysis/sync/missed_code.hpp"
 #include "sim/base/text.hpp"
-#include "sim/machine/machine.hpp"
+#include "sim/model/machine.hpp"
 
 namespace warpchalk {
 namespace {

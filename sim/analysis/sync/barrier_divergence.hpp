@@ -1,7 +1,7 @@
 // Barriers that some threads of a block miss. Those that name a count of threads are the writer's own affair.
 #pragma once
 
-#include "sim/analysis/analysis.hpp"
+#include "sim/analysis/common/analysis.hpp"
 
 namespace warpchalk {
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <set>
 
-#include "sim/analysis/source_text.hpp"
+#include "sim/analysis/common/source_text.hpp"
 
 namespace warpchalk {
 

@@ -7,7 +7,7 @@
 
 #include "sim/analysis/flow/value_follower.hpp"
 #include "sim/analysis/sync/missed_code.hpp"
-#include "sim/machine/machine.hpp"
+#include "sim/model/machine.hpp"
 
 namespace warpchalk {
 namespace {

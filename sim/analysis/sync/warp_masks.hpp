@@ -1,7 +1,7 @@
 // The masks of `_sync` operations, and values that are shuffled in from lanes that take no part.
 #pragma once
 
-#include "sim/analysis/analysis.hpp"
+#include "sim/analysis/common/analysis.hpp"
 
 namespace warpchalk {
 

@@ -2,8 +2,8 @@
 
 #include <fmt/format.h>
 
-#include "sim/analysis/array_words.hpp"
-#include "sim/machine/machine.hpp"
+#include "sim/analysis/common/array_words.hpp"
+#include "sim/model/machine.hpp"
 
 namespace warpchalk {
 namespace {

@@ -5,11 +5,11 @@
 #include <algorithm>
 #include <utility>
 
-#include "sim/analysis/array_words.hpp"
-#include "sim/analysis/source_text.hpp"
+#include "sim/analysis/common/array_words.hpp"
+#include "sim/analysis/common/source_text.hpp"
 #include "sim/analysis/unwritten/gap_causes.hpp"
 #include "sim/analysis/unwritten/unwritten_reads.hpp"
-#include "sim/machine/machine.hpp"
+#include "sim/model/machine.hpp"
 
 namespace warpchalk {
 namespace {

@@ -2,7 +2,7 @@
 // Not modelled: local variables; and managed and pinned memory, which the host writes unseen.
 #pragma once
 
-#include "sim/analysis/analysis.hpp"
+#include "sim/analysis/common/analysis.hpp"
 
 namespace warpchalk {
 

@@ -6,8 +6,8 @@
 #include <set>
 #include <vector>
 
-#include "sim/analysis/analysis.hpp"
-#include "sim/analysis/culprits.hpp"
+#include "sim/analysis/common/analysis.hpp"
+#include "sim/analysis/common/culprits.hpp"
 #include "sim/analysis/unwritten/written_bytes.hpp"
 
 namespace warpchalk {

@@ -2,7 +2,7 @@
 // handler while it decodes, so running one costs no dispatch. Null means that there is no vector form for that type.
 #pragma once
 
-#include "sim/isa/op.hpp"
+#include "sim/machine/op.hpp"
 #include "sim/ptx/type.hpp"
 
 namespace warpchalk::vectorized {

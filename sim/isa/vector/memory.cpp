@@ -1,7 +1,7 @@
 // Vector code for loads and stores whose address pattern is remembered.
 #include <cstring>
 
-#include "sim/isa/transfer.hpp"
+#include "sim/isa/memory/transfer.hpp"
 #include "sim/isa/vector/targets.hpp"
 
 #undef HWY_TARGET_INCLUDE

@@ -15,7 +15,7 @@
 #include <array>
 #include <utility>
 
-#include "sim/isa/op.hpp"
+#include "sim/machine/op.hpp"
 
 // Unrolling pays on the targets that real machines use. The baseline is kept small.
 #undef WARPCHALK_UNROLL_CELLS

@@ -17,7 +17,7 @@
 #include "gui/model/session/navigation.hpp"
 #include "gui/model/session/setup.hpp"
 #include "scenarios/catalogue.hpp"
-#include "sim/replay/simulation.hpp"
+#include "sim/device/simulation.hpp"
 
 namespace warpchalk::gui {
 namespace {

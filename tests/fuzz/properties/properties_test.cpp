@@ -7,7 +7,7 @@
 #include <filesystem>
 
 #include "sim/base/files.hpp"
-#include "sim/replay/simulation.hpp"
+#include "sim/device/simulation.hpp"
 #include "tests/fuzz/targets/running.hpp"
 #include "tests/fuzz/targets/targets.hpp"
 #include "tests/support/support.hpp"

@@ -8,8 +8,8 @@
 #include "sim/base/error.hpp"
 #include "sim/base/files.hpp"
 #include "sim/inspect/variables.hpp"
+#include "sim/origin/origin.hpp"
 #include "sim/ptx/parser.hpp"
-#include "sim/replay/origin/origin.hpp"
 #include "sim/report/json_report.hpp"
 
 namespace warpchalk::fuzz {

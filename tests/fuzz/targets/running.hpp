@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-#include "sim/replay/recording.hpp"
+#include "sim/model/recording.hpp"
 
 namespace warpchalk::fuzz {
 

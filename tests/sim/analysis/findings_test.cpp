@@ -1,7 +1,7 @@
 #include <catch2/catch_test_macros.hpp>
 #include <catch2/matchers/catch_matchers_string.hpp>
 
-#include "sim/analysis/findings.hpp"
+#include "sim/analysis/common/findings.hpp"
 #include "sim/base/text.hpp"
 #include "tests/sim/analysis/verdicts.hpp"
 #include "tests/support/support.hpp"

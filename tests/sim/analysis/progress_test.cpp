@@ -2,7 +2,7 @@
 #include <catch2/catch_test_macros.hpp>
 #include <catch2/matchers/catch_matchers_string.hpp>
 
-#include "sim/report/exit_status.hpp"
+#include "sim/model/exit_status.hpp"
 #include "sim/report/text_report.hpp"
 #include "tests/sim/analysis/verdicts.hpp"
 

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "sim/replay/simulation.hpp"
+#include "sim/device/simulation.hpp"
 
 namespace warpchalk::testing {
 

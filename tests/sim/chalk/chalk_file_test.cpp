@@ -1,4 +1,4 @@
-#include "sim/replay/chalk_file.hpp"
+#include "sim/format/chalk_file.hpp"
 
 #include <catch2/catch_test_macros.hpp>
 #include <catch2/generators/catch_generators.hpp>
@@ -6,9 +6,9 @@
 #include <random>
 
 #include "sim/base/error.hpp"
-#include "sim/replay/chalk_chunks.hpp"
-#include "sim/replay/chalk_schema.hpp"
-#include "sim/replay/report_bytes.hpp"
+#include "sim/format/chalk_chunks.hpp"
+#include "sim/format/chalk_schema.hpp"
+#include "sim/format/report_bytes.hpp"
 #include "tests/support/support.hpp"
 
 using namespace warpchalk;

@@ -1,7 +1,7 @@
 #include <catch2/catch_test_macros.hpp>
 #include <random>
 
-#include "sim/inspect/evaluator.hpp"
+#include "sim/source/evaluator.hpp"
 
 namespace warpchalk::inspect {
 namespace {

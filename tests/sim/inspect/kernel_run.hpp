@@ -3,7 +3,7 @@
 
 #include <variant>
 
-#include "sim/inspect/thread_story.hpp"
+#include "sim/explain/thread_story.hpp"
 #include "sim/replay/replay.hpp"
 
 namespace warpchalk::inspect {

@@ -7,8 +7,8 @@
 #include <vector>
 
 #include "sim/base/text.hpp"
-#include "sim/machine/address_space.hpp"
-#include "sim/replay/simulation.hpp"
+#include "sim/device/simulation.hpp"
+#include "sim/model/address_space.hpp"
 
 namespace warpchalk::testing {
 

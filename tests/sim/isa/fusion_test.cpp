@@ -5,8 +5,8 @@
 #include <catch2/catch_test_macros.hpp>
 #include <random>
 
-#include "sim/isa/transfer.hpp"
-#include "sim/replay/simulation.hpp"
+#include "sim/device/simulation.hpp"
+#include "sim/isa/memory/transfer.hpp"
 #include "tests/sim/isa/vector_targets.hpp"
 #include "tests/support/support.hpp"
 

@@ -1,8 +1,8 @@
 #include <catch2/catch_test_macros.hpp>
 #include <catch2/generators/catch_generators.hpp>
 
-#include "sim/machine/settings_overrides.hpp"
-#include "sim/replay/chalk_file.hpp"
+#include "sim/format/chalk_file.hpp"
+#include "sim/model/settings_overrides.hpp"
 #include "sim/replay/replay.hpp"
 #include "tests/support/support.hpp"
 

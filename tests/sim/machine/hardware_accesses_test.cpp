@@ -6,8 +6,8 @@
 #include <fstream>
 #include <nlohmann/json.hpp>
 
-#include "sim/machine/access_cost.hpp"
-#include "sim/replay/simulation.hpp"
+#include "sim/device/simulation.hpp"
+#include "sim/model/access_cost.hpp"
 
 using namespace warpchalk;
 

@@ -7,8 +7,8 @@
 #include <catch2/matchers/catch_matchers_string.hpp>
 #include <functional>
 
-#include "sim/machine/machine.hpp"
-#include "sim/replay/simulation.hpp"
+#include "sim/device/simulation.hpp"
+#include "sim/model/machine.hpp"
 #include "tests/support/support.hpp"
 
 using namespace warpchalk;

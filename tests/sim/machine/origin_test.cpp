@@ -1,5 +1,5 @@
 // Each kernel's answer is worked out by hand, and must be the same in both builds.
-#include "sim/replay/origin/origin.hpp"
+#include "sim/origin/origin.hpp"
 
 #include <fmt/format.h>
 

@@ -5,8 +5,8 @@
 #include <random>
 #include <set>
 
+#include "sim/device/simulation.hpp"
 #include "sim/replay/replay.hpp"
-#include "sim/replay/simulation.hpp"
 #include "tests/support/support.hpp"
 
 using namespace warpchalk;

@@ -11,7 +11,7 @@
 #include <thread>
 #include <utility>
 
-#include "sim/replay/simulation.hpp"
+#include "sim/device/simulation.hpp"
 #include "tests/support/support.hpp"
 
 namespace warpchalk {

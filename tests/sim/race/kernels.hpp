@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-#include "sim/replay/simulation.hpp"
+#include "sim/device/simulation.hpp"
 #include "tests/support/support.hpp"
 
 namespace warpchalk::testing {

@@ -5,7 +5,7 @@
 #include <cstring>
 #include <random>
 
-#include "sim/replay/runner.hpp"
+#include "sim/device/runner.hpp"
 #include "tests/sim/race/kernels.hpp"
 #include "tests/sim/race/oracle.hpp"
 

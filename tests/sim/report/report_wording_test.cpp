@@ -3,7 +3,7 @@
 #include <catch2/matchers/catch_matchers_string.hpp>
 #include <nlohmann/json.hpp>
 
-#include "sim/report/exit_status.hpp"
+#include "sim/model/exit_status.hpp"
 #include "sim/report/json_report.hpp"
 #include "sim/report/progress_line.hpp"
 #include "sim/report/text_report.hpp"

@@ -1,0 +1,130 @@
+#include "sim/accelerate/fusion/fusion.hpp"
+
+#include <algorithm>
+#include <map>
+#include <optional>
+
+#include "sim/accelerate/fusion/fused_code.hpp"
+#include "sim/isa/memory/transfer.hpp"
+#include "sim/isa/vector/handlers.hpp"
+
+namespace warpchalk {
+namespace {
+
+constexpr std::size_t longest_fused_run = 256;
+constexpr std::size_t most_fused_instructions = 1 << 14;
+
+// An instruction is known by the handler that its family chose, so any form that needs more than that stays as it is.
+std::map<Handler, Fusable> fusable_handlers() {
+    using namespace vectorized;
+    using ptx::Type;
+    return {
+        {integer(IntegerOp::move, Type::u32), Fusable::move},
+        {integer(IntegerOp::add, Type::u32), Fusable::add},
+        {integer(IntegerOp::sub, Type::u32), Fusable::sub},
+        {integer(IntegerOp::mul_lo, Type::u32), Fusable::mul},
+        {integer(IntegerOp::mad_lo, Type::u32), Fusable::mad},
+        {integer(IntegerOp::bit_and, Type::u32), Fusable::bit_and},
+        {integer(IntegerOp::bit_or, Type::u32), Fusable::bit_or},
+        {integer(IntegerOp::bit_xor, Type::u32), Fusable::bit_xor},
+        {integer(IntegerOp::shl_within_width, Type::u32), Fusable::shl},
+        {integer(IntegerOp::min, Type::s32), Fusable::min_signed},
+        {integer(IntegerOp::max, Type::s32), Fusable::max_signed},
+        {integer(IntegerOp::min, Type::u32), Fusable::min_unsigned},
+        {integer(IntegerOp::max, Type::u32), Fusable::max_unsigned},
+        {conversion(Type::f32, Type::s32), Fusable::to_float},
+        {floating(FloatOp::add, Type::f32, false), Fusable::float_add},
+        {floating(FloatOp::sub, Type::f32, false), Fusable::float_sub},
+        {floating(FloatOp::mul, Type::f32, false), Fusable::float_mul},
+        {floating(FloatOp::fma, Type::f32, false), Fusable::float_fma},
+        {comparison(Relation::equal, Type::u32, false), Fusable::equal},
+        {comparison(Relation::less, Type::s32, false), Fusable::less_signed},
+        {comparison(Relation::less, Type::u32, false), Fusable::less_unsigned},
+        {comparison(Relation::equal, Type::f32, false), Fusable::float_equal},
+        {comparison(Relation::less, Type::f32, false), Fusable::float_less},
+        {comparison(Relation::less_or_equal, Type::f32, false), Fusable::float_at_most},
+    };
+}
+
+std::optional<Fusable> predicate_logic(const OpInfo& info) {
+    const ptx::Instruction& instruction = *info.instruction;
+    // One that was refused has no operands, or only some.
+    if (instruction.guard || instruction.modifiers != std::vector<std::string>{"pred"} || info.writes.size() != 1 ||
+        info.reads.size() != 2 || info.clock)
+        return std::nullopt;
+    if (instruction.opcode == "and") return Fusable::both;
+    if (instruction.opcode == "or") return Fusable::either;
+    return instruction.opcode == "xor" ? std::optional(Fusable::just_one) : std::nullopt;
+}
+
+class RunFinder {
+public:
+    explicit RunFinder(const Kernel& kernel)
+        : kernel_(kernel), loops_(kernel.ops.size() + 1), entered_(kernel.ops.size()) {
+        for (Pc pc = 0; pc < kernel.ops.size(); ++pc) {
+            for (const Pc target : kernel.info[pc].targets) {
+                entered_[target] = true;
+                if (target > pc) continue;
+                ++loops_[target];
+                --loops_[pc];
+            }
+        }
+    }
+
+    std::vector<FusedRun> find() {
+        int depth = 0;
+        for (Pc pc = 0; pc < kernel_.ops.size() && total_ < most_fused_instructions; ++pc) {
+            depth += loops_[pc];
+            const std::optional<Fusable> operation = depth > 0 ? operation_at(pc) : std::nullopt;
+            const bool full = run_.size() == longest_fused_run || comparisons_ == most_fused_comparisons;
+            if (!operation || entered_[pc] || full) end_run();
+            if (!operation) continue;
+            run_.push_back({*operation, &kernel_.ops[pc]});
+            comparisons_ += is_comparison(*operation) ? 1 : 0;
+            if (kernel_.ops[pc].straight == 1) end_run();
+        }
+        end_run();
+        return std::move(runs_);
+    }
+
+private:
+    std::optional<Fusable> operation_at(Pc pc) const {
+        if (const auto found = handlers_.find(kernel_.ops[pc].run); found != handlers_.end()) return found->second;
+        return kernel_.info[pc].instruction != nullptr ? predicate_logic(kernel_.info[pc]) : std::nullopt;
+    }
+
+    void end_run() {
+        total_ += run_.size();
+        if (run_.size() > 1) runs_.push_back(run_);
+        run_.clear();
+        comparisons_ = 0;
+    }
+
+    const Kernel& kernel_;
+    std::map<Handler, Fusable> handlers_ = fusable_handlers();
+    std::vector<int> loops_;  // By Pc: how many begin here, less those that end.
+    std::vector<bool> entered_;
+    std::vector<FusedRun> runs_;
+    FusedRun run_;
+    u32 comparisons_ = 0;
+    std::size_t total_ = 0;
+};
+
+}  // namespace
+
+void fuse_instructions(Kernel& kernel) {
+    for (Op& op : kernel.ops) op.fused = op.run;
+    const u32 word_lanes = vectorized::word_lanes();
+    if (word_lanes < 8 || kernel.ops[0].cell_count != 32) return;
+    const std::vector<FusedRun> runs = RunFinder(kernel).find();
+    if (runs.empty()) return;
+    const FusedCode code = generate_fused_code(runs, word_lanes);
+    kernel.kept.push_back(code.owner);
+    for (std::size_t run = 0; run < code.handlers.size(); ++run) {
+        Op& first = kernel.ops[runs[run].front().op->pc];
+        first.fused = code.handlers[run];
+        first.covers = static_cast<u32>(runs[run].size());
+    }
+}
+
+}  // namespace warpchalk

@@ -1,0 +1,258 @@
+#include "sim/accelerate/script/drifts.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <string_view>
+
+#include "sim/accelerate/script/script_draft.hpp"
+
+namespace warpchalk {
+namespace {
+
+constexpr std::size_t most_drifts = 128;
+
+using Rates = BlockScript::Rates;
+using Wide = DriftTable::Wide;
+
+Rates combined(const Rates& a, u64 times, const Rates& b = {}) {
+    return {a[0] * times + b[0], a[1] * times + b[1], a[2] * times + b[2]};
+}
+
+// The low bits that a drift at these rates never changes.
+u64 steady_bits(const Rates& rates) {
+    const u64 all = rates[0] | rates[1] | rates[2];
+    return (all & (0 - all)) - 1;
+}
+
+// Not a pair of halves, between which nothing carries.
+std::optional<ptx::Type> whole_type(std::string_view name) {
+    const std::optional<ptx::Type> type = ptx::parse_type(name);
+    const bool fits = type && *type <= ptx::Type::s64 && (ptx::size_of(*type) == 4 || ptx::size_of(*type) == 8);
+    return fits ? type : std::nullopt;
+}
+
+}  // namespace
+
+std::optional<u32> DriftTable::number_of(const Rates& rates) {
+    if (const auto found = numbers_.find(rates); found != numbers_.end()) return found->second;
+    if (drifts_.size() == most_drifts) return std::nullopt;
+    drifts_.push_back({rates});
+    return numbers_[rates] = static_cast<u32>(drifts_.size() - 1);
+}
+
+void DriftTable::limit(u32 drift, Wide least, Wide most) {
+    BlockScript::Drift& limited = drifts_[drift];
+    limited.least = static_cast<s64>(std::max<Wide>(limited.least, least));
+    limited.most = static_cast<s64>(std::min<Wide>(limited.most, most));
+}
+
+DriftRule::DriftRule(const ptx::Instruction& instruction) {
+    struct Form {
+        std::string_view opcode;
+        std::string_view modifier;
+        Kind kind;
+    };
+    // Each has the same lanes true and false as its opposite.
+    static constexpr std::array forms = std::to_array<Form>({
+        {"mov", "", Kind::move},
+        {"add", "", Kind::add},
+        {"sub", "", Kind::sub},
+        {"mul", "lo", Kind::mul},
+        {"mul", "wide", Kind::mul},
+        {"mad", "lo", Kind::mad},
+        {"mad", "wide", Kind::mad},
+        {"shl", "", Kind::shl},
+        {"shr", "", Kind::shr},
+        {"or", "", Kind::bit_or},
+        {"xor", "", Kind::bit_or},
+        {"and", "", Kind::bit_and},
+        {"setp", "eq", Kind::equal},
+        {"setp", "ne", Kind::equal},
+        {"setp", "lt", Kind::less},
+        {"setp", "ge", Kind::less},
+        {"setp", "le", Kind::at_most},
+        {"setp", "gt", Kind::at_most},
+    });
+    const std::vector<std::string>& modifiers = instruction.modifiers;
+    const std::optional<ptx::Type> type = modifiers.empty() ? std::nullopt : whole_type(modifiers.back());
+    if (!type || instruction.operands.size() < 2 || instruction.operands[0].kind != ptx::Operand::Kind::reg) return;
+    source_ = *type;
+    result_bytes_ = ptx::size_of(*type);
+    const std::string_view modifier = modifiers.size() == 2 ? std::string_view(modifiers[0]) : "";
+    if (instruction.opcode == "cvta") kind_ = Kind::move;
+    if (modifiers.size() > 2) return;
+    if (const std::optional<ptx::Type> to = whole_type(modifier); to && instruction.opcode == "cvt") {
+        kind_ = Kind::convert;
+        result_bytes_ = ptx::size_of(*to);
+    }
+    for (const Form& form : forms)
+        if (form.opcode == instruction.opcode && form.modifier == modifier) kind_ = form.kind;
+    if (modifier == "wide") result_bytes_ *= 2;
+}
+
+class DriftRule::Application {
+public:
+    Application(const DriftRule& rule, const OpInfo& info, LaneMask lanes, ScriptDraft& draft)
+        : rule_(rule), info_(info), lanes_(lanes), draft_(draft), drifts_(draft.drifts()) {}
+
+    std::optional<Rates> result() {
+        const std::optional<Term> a = term(1, ptx::size_of(rule_.source_));
+        if (!a) return std::nullopt;
+        if (rule_.kind_ == Kind::move) return rates(*a);
+        if (rule_.kind_ == Kind::convert) return widened(*a);
+        const bool shifts = rule_.kind_ == Kind::shl || rule_.kind_ == Kind::shr;
+        const std::optional<Term> b = term(2, shifts ? sizeof(u32) : a->bytes);
+        if (!b) return std::nullopt;
+        switch (rule_.kind_) {
+            case Kind::add:
+                return combined(rates(*b), 1, rates(*a));
+            case Kind::sub:
+                return combined(rates(*b), ~u64{0}, rates(*a));
+            case Kind::mul:
+                return product(*a, *b);
+            case Kind::mad:
+                return product_and_sum(*a, *b);
+            case Kind::shl:
+            case Kind::shr:
+                return shifted(*a, *b);
+            case Kind::bit_or:
+            case Kind::bit_and:
+                return a->drift != 0 ? masked(*a, *b) : masked(*b, *a);
+            default:
+                return compared(*a, *b);
+        }
+    }
+
+private:
+    struct Term {
+        u32 bytes = 0;
+        u32 drift = 0;
+        const std::byte* cells = nullptr;  // Null for an immediate.
+        u64 immediate = 0;
+    };
+
+    std::optional<Term> term(std::size_t index, u32 bytes) const {
+        if (index >= info_.instruction->operands.size()) return std::nullopt;
+        const ptx::Operand& operand = info_.instruction->operands[index];
+        if (operand.kind == ptx::Operand::Kind::integer) return Term{.bytes = bytes, .immediate = operand.bits};
+        const bool special = operand.kind == ptx::Operand::Kind::special && rule_.kind_ <= Kind::convert;
+        if (operand.kind != ptx::Operand::Kind::reg && !special) return std::nullopt;
+        const Slot slot = special ? info_.reads[0] : draft_.layout().registers[operand.index];
+        const std::optional<u32> drift = draft_.drift_of(slot, lanes_);
+        if (!drift || draft_.cell_bytes_of(slot) != bytes) return std::nullopt;
+        return Term{bytes, *drift, draft_.values_of(slot)};
+    }
+
+    const Rates& rates(const Term& term) const { return drifts_.rates(term.drift); }
+
+    // In the block that is being followed.
+    Wide value(const Term& term, u32 lane) const {
+        u64 bits = term.immediate;
+        if (term.cells != nullptr)
+            bits = term.bytes == sizeof(u64) ? reinterpret_cast<const u64*>(term.cells)[lane]
+                                             : reinterpret_cast<const u32*>(term.cells)[lane];
+        if (term.bytes == sizeof(u64)) return ptx::is_signed(rule_.source_) ? Wide{static_cast<s64>(bits)} : Wide{bits};
+        return ptx::is_signed(rule_.source_) ? Wide{static_cast<s32>(bits)} : Wide{static_cast<u32>(bits)};
+    }
+
+    std::optional<Wide> constant(const Term& term) const {
+        if (term.drift != 0) return std::nullopt;
+        const Wide first = value(term, lowest_lane(lanes_));
+        for (const u32 lane : Lanes{term.cells != nullptr ? lanes_ : 0})
+            if (value(term, lane) != first) return std::nullopt;
+        return first;
+    }
+
+    void forbid_wrapping(const Term& term) {
+        if (term.drift == 0) return;
+        const Wide count = Wide{1} << (8 * term.bytes);
+        const Wide floor = ptx::is_signed(rule_.source_) ? -count / 2 : 0;
+        Wide least = count;
+        Wide most = -count;
+        for (const u32 lane : Lanes{lanes_}) {
+            least = std::min(least, value(term, lane));
+            most = std::max(most, value(term, lane));
+        }
+        drifts_.limit(term.drift, floor - least, floor + count - 1 - most);
+    }
+
+    Rates widened(const Term& term) {
+        if (rule_.result_bytes_ > term.bytes) forbid_wrapping(term);
+        return rates(term);
+    }
+
+    std::optional<Rates> product(const Term& a, const Term& b) {
+        if (a.drift == 0 && b.drift == 0) return Rates{};
+        const std::optional<Wide> factor = constant(a.drift != 0 ? b : a);
+        if (!factor) return std::nullopt;
+        return combined(widened(a.drift != 0 ? a : b), static_cast<u64>(*factor));
+    }
+
+    std::optional<Rates> product_and_sum(const Term& a, const Term& b) {
+        const std::optional<Term> c = term(3, rule_.result_bytes_);
+        const std::optional<Rates> first = c ? product(a, b) : std::nullopt;
+        if (!c || !first) return std::nullopt;
+        return combined(*first, 1, rates(*c));
+    }
+
+    std::optional<Rates> shifted(const Term& a, const Term& b) {
+        const std::optional<Wide> amount = constant(b);
+        if (!amount || *amount < 0 || *amount >= Wide{8} * a.bytes) return std::nullopt;
+        const auto bits = static_cast<u32>(*amount);
+        if (rule_.kind_ == Kind::shl) return combined(rates(a), u64{1} << bits);
+        if ((first_lanes(bits) & ~steady_bits(rates(a))) != 0) return std::nullopt;
+        forbid_wrapping(a);
+        Rates result = rates(a);
+        for (u64& rate : result) rate = static_cast<u64>(static_cast<s64>(rate) >> bits);
+        return result;
+    }
+
+    // Bits are set, flipped or cleared only below the drift, or else it is cleared as a whole.
+    std::optional<Rates> masked(const Term& a, const Term& b) {
+        const std::optional<Wide> mask = constant(b);
+        if (!mask) return std::nullopt;
+        const u64 moving = first_lanes(8 * a.bytes) & ~steady_bits(rates(a));
+        const u64 touched = static_cast<u64>(*mask) & moving;
+        if (touched == 0) return rule_.kind_ == Kind::bit_or ? rates(a) : Rates{};
+        return rule_.kind_ == Kind::bit_and && touched == moving ? std::optional(rates(a)) : std::nullopt;
+    }
+
+    // The outcome is fixed, in the blocks where no lane's difference crosses zero.
+    std::optional<Rates> compared(const Term& a, const Term& b) {
+        const std::optional<u32> gap = drifts_.number_of(combined(rates(b), ~u64{0}, rates(a)));
+        if (!gap) return std::nullopt;
+        forbid_wrapping(a);
+        forbid_wrapping(b);
+        const Wide endless = Wide{1} << 100;
+        for (const u32 lane : Lanes{lanes_}) {
+            const Wide difference = value(a, lane) - value(b, lane) - (rule_.kind_ == Kind::at_most ? 1 : 0);
+            if (difference < 0) {
+                drifts_.limit(*gap, -endless, -1 - difference);
+            } else if (rule_.kind_ != Kind::equal) {
+                drifts_.limit(*gap, -difference, endless);
+            } else {
+                drifts_.limit(*gap, difference == 0 ? 0 : 1 - difference, difference == 0 ? 0 : endless);
+            }
+        }
+        return Rates{};
+    }
+
+    const DriftRule& rule_;
+    const OpInfo& info_;
+    LaneMask lanes_;
+    ScriptDraft& draft_;
+    DriftTable& drifts_;
+};
+
+std::optional<u32> DriftRule::apply(const OpInfo& info, LaneMask lanes, ScriptDraft& draft) const {
+    if (kind_ == Kind::none || info.writes.size() != 1) return std::nullopt;
+    if (kind_ < Kind::equal && draft.cell_bytes_of(info.writes[0]) != result_bytes_) return std::nullopt;
+    std::optional<Rates> rates = Application(*this, info, lanes, draft).result();
+    if (!rates) return std::nullopt;
+    // The rates of 32-bit values count only modulo 2^32. The least are likeliest to keep within limits.
+    for (u64& rate : *rates)
+        if (result_bytes_ == sizeof(u32)) rate = static_cast<u64>(s64{static_cast<s32>(rate)});
+    return draft.drifts().number_of(*rates);
+}
+
+}  // namespace warpchalk

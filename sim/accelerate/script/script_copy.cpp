@@ -1,0 +1,101 @@
+#include "sim/accelerate/script/script_copy.hpp"
+
+#include "sim/machine/frames.hpp"
+#include "sim/machine/memory_access.hpp"
+
+namespace warpchalk {
+namespace {
+
+void add_times(Traffic& total, const Traffic& one, u64 times) {
+    if (one.requests == 0) return;
+    total += {one.requests * times, one.transactions * times, one.ideal * times,
+              one.lines * times,    one.ideal_lines * times,  one.bytes * times};
+}
+
+// A script counts no atomics in this way.
+void add_times(std::vector<Counts>& totals, std::span<const std::pair<u32, Counts>> counts, u64 times) {
+    if (times == 0) return;
+    for (const auto& [counter, one] : counts) {
+        Counts& total = totals[counter];
+        for (const auto traffic :
+             {&Counts::global_load, &Counts::global_store, &Counts::shared_load, &Counts::shared_store})
+            add_times(total.*traffic, one.*traffic, times);
+        total.branches += one.branches * times;
+        total.divergent_branches += one.divergent_branches * times;
+    }
+}
+
+}  // namespace
+
+ScriptCopy::ScriptCopy(std::shared_ptr<const BlockScript> script)
+    : script_(std::move(script)),
+      block_(script_->block),
+      drifts_(script_->drifts.size()),
+      bases_(script_->bases.size()) {}
+
+bool ScriptCopy::place(const Execution& execution, u64 index) {
+    const Launch& launch = execution.launch();
+    const Dim3 from = script_->block.coordinates;
+    const Dim3 to = launch.grid.coordinates(index);
+    for (std::size_t number = 1; number < drifts_.size(); ++number) {
+        const auto& [rates, least, most] = script_->drifts[number];
+        drifts_[number] =
+            rates[0] * (u64{to.x} - from.x) + rates[1] * (u64{to.y} - from.y) + rates[2] * (u64{to.z} - from.z);
+        if (const auto drift = static_cast<s64>(drifts_[number]); drift < least || drift > most) return false;
+    }
+    place_block(launch, index, block_);
+    apply_block_presets(launch, block_, script_->presets);
+    bases_[0].bytes = block_.shared.data();
+    for (std::size_t number = 1; number < bases_.size(); ++number) {
+        const BlockScript::Base& known = script_->bases[number];
+        ScriptBase& base = bases_[number];
+        base.paged = execution.memory().bytes_of(known.region.id);
+        if (base.paged == nullptr) return false;
+        base.bytes = const_cast<std::byte*>(base.paged->data());
+        base.drift = drifts_[known.drift];
+        base.region = &known.region;
+    }
+    return true;
+}
+
+void ScriptCopy::find_listeners(const Execution& execution, u32 among) {
+    for (std::size_t number = 1; number < bases_.size(); ++number) {
+        const Region& region = script_->bases[number].region;
+        bases_[number].load_listeners = execution.listeners_of(region, AccessKind::load) & among;
+        bases_[number].store_listeners = execution.listeners_of(region, AccessKind::store) & among;
+    }
+}
+
+ScriptCopy::Phase ScriptCopy::phase_of(const BlockScript::Base& base, u64 shift, const Machine& machine) const {
+    Phase phase;
+    for (const auto& [made, times] : base.requests) {
+        const auto [counter, pattern, first] = made;
+        const WarpAccess& access = script_->patterns[pattern].access;
+        Request request{.kind = access.kind, .width = access.width, .lanes = access.lanes};
+        for (const u32 lane : Lanes{access.lanes})
+            request.addresses[lane] = device_addresses_begin + first + shift + static_cast<u64>(access.offsets[lane]);
+        Traffic one;
+        add_request(one, global_cost(machine, request));
+        if (phase.counts.empty() || phase.counts.back().first != counter) phase.counts.emplace_back(counter, Counts{});
+        add_times(phase.counts.back().second.*traffic_of(Space::global, access.kind), one, times);
+    }
+    return phase;
+}
+
+void ScriptCopy::count_play(const Machine& machine) {
+    ++plays_;
+    for (std::size_t number = 1; number < bases_.size(); ++number) {
+        const u64 shift = bases_[number].drift & (machine.line_bytes - 1);
+        const auto [place, added] = phases_.try_emplace(number * machine.line_bytes + shift);
+        if (added) place->second = phase_of(script_->bases[number], shift, machine);
+        ++place->second.plays;
+    }
+}
+
+void ScriptCopy::hand_over_counts(std::vector<Counts>& counts) {
+    if (plays_ == 0) return;
+    add_times(counts, script_->fixed_counts, std::exchange(plays_, 0));
+    for (auto& [key, phase] : phases_) add_times(counts, phase.counts, std::exchange(phase.plays, 0));
+}
+
+}  // namespace warpchalk

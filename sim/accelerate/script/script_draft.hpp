@@ -1,0 +1,106 @@
+// A BlockScript in the making. It knows which lanes of which registers drift or vary, and sees to it that a step finds
+// the values that it reads, although the instructions that computed them are left out.
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <unordered_map>
+#include <vector>
+
+#include "sim/accelerate/script/drifts.hpp"
+
+namespace warpchalk {
+
+class ScriptDraft {
+public:
+    // `block` is about to start.
+    ScriptDraft(const Launch& launch, const Block& block);
+
+    // The instruction that the calls below are about.
+    void move_to(BlockScript::Origin origin) { origin_ = origin; }
+
+    const FrameLayout& layout() const { return layout_; }
+    DriftTable& drifts() { return drifts_; }
+    u32 cell_bytes_of(Slot slot) const { return layout_.slots[index_of(slot)].cell_bytes; }
+    // 0 if these lanes are fixed. Empty unless they all drift alike.
+    std::optional<u32> drift_of(Slot slot, LaneMask lanes) const;
+    bool is_fixed(Slot slot, LaneMask lanes) const { return drift_of(slot, lanes) == 0U; }
+    // In the block that is being followed, of the lanes that do not vary.
+    const std::byte* values_of(Slot slot) const { return fixed_values_[origin_.warp].data() + slot; }
+
+    // An instruction that is left out has given these lanes a value, which `registers` now hold.
+    void fix(Slot slot, LaneMask lanes, u32 drift, const std::byte* registers);
+    // Before and after a step that reads or writes these lanes.
+    void read(Slot slot, LaneMask lanes);
+    void write(Slot slot, LaneMask lanes);
+
+    void add_step(Handler run, const Op& op, LaneMask lanes);
+    // A step that stops the script unless the guard of `op` holds in just the `enabled` among the `active` lanes.
+    void add_check(const Op& op, LaneMask active, LaneMask enabled);
+    // For an `ld` or `st` whose addresses drift like this; not at all, if they are in shared memory.
+    void add_known_transfer(const Op& op, const WarpAccess& access, u32 drift);
+    void add_meeting(BlockScript::Meeting meeting);
+
+    bool is_too_long() const;
+    // It leaves `instructions` and the counts to the caller.
+    std::unique_ptr<BlockScript> finish();
+
+private:
+    static constexpr u32 no_cell = ~u32{0};
+
+    // One register of one warp.
+    struct Cell {
+        LaneMask varying = 0;
+        LaneMask drifting = 0;
+        LaneMask stale = ~LaneMask{0};  // These have not their values when the script is played.
+        u32 drift = 0;
+        u32 writers = 0;  // Steps.
+    };
+    struct Line {
+        ScriptStep step;
+        BlockScript::Origin origin;
+        u32 restores = no_cell;
+    };
+    // An instruction in a loop mostly accesses as it did the time before, which spares looking its Op up.
+    struct LatestTransfer {
+        const Op* known = nullptr;
+        LaneMask lanes = 0;
+        u32 base = 0;
+        u32 pattern = 0;
+        std::string offsets;
+    };
+
+    u32 index_of(Slot slot) const { return slot_numbers_[slot / sizeof(LaneMask)]; }
+    u32 cell_number(Slot slot) const { return origin_.warp * static_cast<u32>(layout_.slots.size()) + index_of(slot); }
+    const Cell& cell_of(Slot slot) const { return cells_[cell_number(slot)]; }
+    u32 bytes_of(Slot slot) const;
+    void restore(Slot slot, LaneMask lanes, u32 drift);
+    bool can_fuse(std::size_t first) const;
+    u32 base_of(const WarpAccess& access, u32 drift);
+    u32 pattern_of(const WarpAccess& access);
+    // Steps share their Ops, so that a long script still fits the processor's cache. `key_` says which are alike.
+    template <class Make>
+    const Op& intern(const Make& make);
+    template <class... Parts>
+    void begin_key(const Parts&... parts);
+
+    const Launch& launch_;
+    const FrameLayout& layout_;
+    u32 cell_count_;
+    std::vector<u32> slot_numbers_;
+    std::vector<Cell> cells_;
+    std::vector<LatestTransfer> latest_transfers_;  // By Pc.
+    DriftTable drifts_;
+    std::vector<AlignedBytes> fixed_values_;  // By warp, laid out as its frame.
+    std::unique_ptr<BlockScript> script_ = std::make_unique<BlockScript>();
+    std::vector<Line> lines_;
+    BlockScript::Origin origin_;
+    u64 restored_bytes_ = 0;
+
+    std::string key_;
+    std::unordered_map<std::string, const Op*> interned_;
+    std::unordered_map<std::string, u32> patterns_;
+};
+
+}  // namespace warpchalk

@@ -1,0 +1,169 @@
+#include "sim/accelerate/script/script_player.hpp"
+
+#include <algorithm>
+#include <cstring>
+
+#include "sim/machine/frames.hpp"
+
+namespace warpchalk {
+
+ScriptPlayer::ScriptPlayer(Execution& grid, Observer* lookout, std::vector<Observer*> listeners)
+    : Observer(accesses | faults),
+      grid_(grid),
+      listeners_(std::move(listeners)),
+      execution_(grid.launch(), grid.memory(), effects_, {}) {
+    execution_.set_observers(lookout != nullptr ? std::vector<Observer*>{lookout, this} : std::vector<Observer*>{this});
+}
+
+bool ScriptPlayer::wants(const Region& region, AccessKind kind) const {
+    return (region.space == Space::global && kind != AccessKind::load) ||
+           std::ranges::any_of(listeners_, [&](const Observer* listener) { return listener->wants(region, kind); });
+}
+
+std::size_t ScriptPlayer::reserve(std::size_t bytes) {
+    const std::size_t start = std::exchange(kept_size_, kept_size_ + round_up(bytes, sizeof(s64)));
+    if (kept_size_ > kept_.size()) kept_.grow_to(2 * kept_size_);
+    return start;
+}
+
+std::size_t ScriptPlayer::keep(const void* bytes, std::size_t size) {
+    const std::size_t start = reserve(size);
+    std::memcpy(kept_.data() + start, bytes, size);
+    return start;
+}
+
+// `width` bytes for each lane, from lane 0.
+std::size_t ScriptPlayer::keep_replaced(const WarpAccess& access) {
+    const u32 width = access.width;
+    const std::size_t start = reserve(std::size_t{width} * std::bit_width(access.lanes));
+    std::byte* kept = kept_.data() + start;
+    const std::byte* first = grid_.memory().bytes_of(access.region.id)->data() + (access.first - access.region.begin);
+    if (access.dense) {
+        std::memcpy(kept + lowest_lane(access.lanes) * width, first, access.span);
+    } else if (width == sizeof(u32)) {
+        for (const u32 lane : Lanes{access.lanes})
+            std::memcpy(kept + lane * width, first + access.offsets[lane], sizeof(u32));
+    } else {
+        for (const u32 lane : Lanes{access.lanes})
+            std::memcpy(kept + lane * width, first + access.offsets[lane], width);
+    }
+    return start;
+}
+
+void ScriptPlayer::on_access(const WarpView& /*warp*/, const WarpAccess& access) {
+    if (access.region.space != Space::global) {
+        if (access.region.space == Space::local || wants(access.region, access.kind)) execution_.steered();
+        return;
+    }
+    for (const Observer* listener : listeners_)
+        if (!listener->can_hear_later(access)) execution_.steered();
+    const bool writes = access.kind != AccessKind::load;
+    if (!writes && listeners_.empty()) return;
+    const std::size_t lanes = std::bit_width(access.lanes);
+    Entry& entry = journal_.emplace_back(access, execution_.script_step());
+    if (!access.dense || !listeners_.empty()) entry.offsets = keep(access.offsets, lanes * sizeof(s64));
+    if (access.values != nullptr && !listeners_.empty()) entry.values = keep(access.values, lanes * access.width);
+    if (writes) entry.replaced = keep_replaced(access);
+}
+
+bool ScriptPlayer::run_steps(ScriptCopy& copy) {
+    const BlockScript& script = copy.script();
+    Block& block = copy.block();
+    bool followed = true;
+    for (const BlockScript::Turn& turn : script.turns) {
+        followed = execution_.run_script(block, block.warps[turn.warp], {&script.steps[turn.first_step], turn.steps},
+                                         copy.script_place());
+        if (!followed) break;
+    }
+    for (Warp& warp : block.warps) {
+        if (warp.patience.polls == 0) continue;
+        // The interpreter would have given the turn to another warp.
+        followed = followed && warp.patience.yield_at != 0;
+        warp.patience = {.yield_at = long_turn_instructions};
+    }
+    return followed;
+}
+
+bool ScriptPlayer::play(ScriptCopy& copy, u64 index) {
+    const BlockScript& script = copy.script();
+    if (!copy.place(execution_, index)) return false;
+    if (std::exchange(regions_forgotten_, grid_.regions_forgotten()) != grid_.regions_forgotten()) {
+        execution_.forget_regions();
+        latest_ = nullptr;
+    }
+    if (std::exchange(latest_, &script) != &script) {
+        // This is the last of the observers. What cannot go wrong needs no journal.
+        const auto others = static_cast<u32>(first_lanes(static_cast<u32>(execution_.observers().size()) - 1));
+        copy.find_listeners(execution_, script.may_stray || !listeners_.empty() ? ~0U : others);
+    }
+    journal_.clear();
+    kept_size_ = 0;
+    counts_before_.clear();
+    std::vector<Counts>& counts = execution_.counts();
+    for (const u32 counter : script.counters) counts_before_.push_back(counts[counter]);
+
+    if (run_steps(copy)) {
+        copy.count_play(execution_.machine());
+        if (!listeners_.empty() && !journal_.empty()) tell_listeners(script, copy.block());
+        return true;
+    }
+    undo();
+    for (std::size_t i = 0; i < script.counters.size(); ++i) counts[script.counters[i]] = counts_before_[i];
+    return false;
+}
+
+void ScriptPlayer::undo() {
+    for (auto entry = journal_.rbegin(); entry != journal_.rend(); ++entry) {
+        WarpAccess& access = entry->access;
+        if (access.kind == AccessKind::load) continue;
+        PagedBytes& bytes = *grid_.memory().bytes_of(access.region.id);
+        const auto* offsets = reinterpret_cast<const s64*>(kept_.data() + entry->offsets);
+        for (const u32 lane : Lanes{access.lanes}) {
+            const s64 offset = access.dense ? s64{lane - lowest_lane(access.lanes)} * access.width : offsets[lane];
+            std::memcpy(bytes.for_writing(access.first + static_cast<u64>(offset) - access.region.begin, access.width),
+                        kept_.data() + entry->replaced + lane * access.width, access.width);
+        }
+    }
+}
+
+void ScriptPlayer::tell_listeners(const BlockScript& script, Block& block) {
+    const BlockEvent event{block.index, block.place};
+    for (Observer* listener : listeners_) listener->on_block_start(event);
+    auto meeting = script.meetings.begin();
+    for (Entry& entry : journal_) {
+        const auto step = static_cast<std::size_t>(entry.step - script.steps.data());
+        for (; meeting != script.meetings.end() && meeting->steps_before <= step; ++meeting)
+            tell_meeting(*meeting, block);
+        WarpAccess& access = entry.access;
+        access.offsets = reinterpret_cast<const s64*>(kept_.data() + entry.offsets);
+        if (access.values != nullptr) access.values = kept_.data() + entry.values;
+        if (access.kind != AccessKind::load) access.replaced = kept_.data() + entry.replaced;
+        const BlockScript::Origin origin = script.origins[step];
+        const WarpView view =
+            execution_.view_of_past(block, block.warps[origin.warp], entry.step->op->pc, origin.instruction);
+        for (Observer* listener : listeners_) listener->on_access(view, access);
+    }
+    for (Observer* listener : listeners_) listener->on_block_end(event);
+}
+
+void ScriptPlayer::tell_meeting(const BlockScript::Meeting& meeting, Block& block) {
+    Warp& warp = block.warps[meeting.origin.warp];
+    const WarpView view = execution_.view_of_past(block, warp, meeting.pc, meeting.origin.instruction);
+    warp.live = meeting.live;
+    for (Observer* listener : listeners_) {
+        if (meeting.lanes == 0) {
+            listener->on_barrier_release(view, meeting.barrier);
+        } else {
+            listener->on_warp_sync(view, {meeting.lanes, meeting.lanes, meeting.lanes, meeting.masks, true});
+        }
+    }
+    warp.live = 0;
+}
+
+void ScriptPlayer::hand_over_counts() {
+    std::vector<Counts>& counts = execution_.counts();
+    for (std::size_t counter = 0; counter < counts.size(); ++counter)
+        grid_.counts()[counter] += std::exchange(counts[counter], {});
+}
+
+}  // namespace warpchalk

@@ -1,0 +1,155 @@
+#include "sim/analysis/common/culprits.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <limits>
+
+#include "sim/base/text.hpp"
+#include "sim/model/machine.hpp"
+
+namespace warpchalk {
+namespace {
+
+constexpr std::size_t ranges_in_a_sentence = 4;
+constexpr std::size_t ranges_in_a_finding = 256;
+
+// The threads of the first block, if every block has just the same ones.
+std::optional<ThreadSet> same_in_every_block(const Launch& launch, const ThreadSet& threads) {
+    ThreadSet first;
+    for (const auto& [warp, lanes] : threads.warps()) {
+        if (warp.first == 0) first.add(0, warp.second, lanes);
+        const auto twin = first.warps().find({0, warp.second});
+        if (twin == first.warps().end() || twin->second != lanes) return std::nullopt;
+    }
+    return first.count() * launch.grid.count() == threads.count() ? std::optional(first) : std::nullopt;
+}
+
+std::string numbered_threads_text(const Launch& launch, const ThreadSet& threads) {
+    return fmt::format("{} {}", threads.count() == 1 ? "thread" : "threads",
+                       listed(threads.ranges(launch, ranges_in_a_sentence + 1), ranges_in_a_sentence));
+}
+
+// In two or three dimensions a thread's number says little, so the threads are given by the box around them.
+std::string box_of_threads_text(const Launch& launch, const ThreadSet& threads) {
+    std::array<Range, 3> box;
+    box.fill({std::numeric_limits<s64>::max(), 0});
+    for (const auto& [warp, lanes] : threads.warps()) {
+        for (const u32 lane : Lanes{lanes}) {
+            const auto position = grid_position(launch, {warp.first, warp.second * launch.machine().warp_size + lane});
+            for (std::size_t axis = 0; axis < box.size(); ++axis)
+                box[axis] = {std::min(box[axis].first, position[axis]), std::max(box[axis].last, position[axis])};
+        }
+    }
+    std::vector<std::string> sides;
+    u64 volume = 1;
+    for (std::size_t axis = 0; axis < (launch.grid.z * launch.block.z > 1 ? 3U : 2U); ++axis) {
+        const auto [first, last] = box[axis];
+        volume *= static_cast<u64>(last - first + 1);
+        sides.push_back(first == last ? fmt::format("{} = {}", "xyz"[axis], first)
+                                      : fmt::format("{} from {} to {}", "xyz"[axis], first, last));
+    }
+    return fmt::format("{}those with {} in the grid", volume == threads.count() ? "" : "some of ", listed(sides));
+}
+
+}  // namespace
+
+void ThreadSet::merge(const ThreadSet& other) {
+    for (const auto& [warp, lanes] : other.warps_) warps_[warp] |= lanes;
+}
+
+u64 ThreadSet::count() const {
+    u64 total = 0;
+    for (const auto& [warp, lanes] : warps_) total += lane_count(lanes);
+    return total;
+}
+
+bool ThreadSet::includes(const ThreadSet& other) const {
+    return std::ranges::all_of(other.warps_, [&](const auto& warp) {
+        const auto own = warps_.find(warp.first);
+        return own != warps_.end() && (warp.second & ~own->second) == 0;
+    });
+}
+
+std::vector<Range> ThreadSet::ranges(const Launch& launch, std::size_t most) const {
+    std::vector<Range> ranges;
+    for (const auto& [warp, lanes] : warps_) {
+        for (const u32 lane : Lanes{lanes}) {
+            const auto thread =
+                static_cast<s64>(warp.first * launch.block.count() + warp.second * launch.machine().warp_size + lane);
+            if (!ranges.empty() && ranges.back().last + 1 == thread) {
+                ranges.back().last = thread;
+                continue;
+            }
+            if (ranges.size() == most) return ranges;
+            ranges.push_back({thread, thread});
+        }
+    }
+    return ranges;
+}
+
+Culprit Culprit::at(const WarpView& warp, u32 lane) {
+    Culprit culprit{warp.thread(lane), warp.step(), warp.where(), {}};
+    const Kernel& kernel = warp.kernel();
+    for (const StackFrame& frame : warp.stack()) {
+        const ptx::Instruction* instruction = kernel.info[frame.pc].instruction;
+        const u32 module = kernel.functions[frame.function].module;
+        const std::vector<ptx::Location>& locations = kernel.program->modules()[module].locations;
+        for (u32 at = instruction != nullptr ? instruction->location : 0; at != 0; at = locations[at].inlined_at) {
+            const SourceLine line = kernel.program->user_line(module, at);
+            const SourceLine& inner = culprit.callers.empty() ? culprit.where : culprit.callers.back();
+            if (line.known() && (line.line != inner.line || line.file != inner.file)) culprit.callers.push_back(line);
+        }
+    }
+    return culprit;
+}
+
+std::string thread_text(const Launch& launch, ThreadId thread) {
+    return fmt::format("block {}, thread {}", index_text(thread.block, launch.grid),
+                       index_text(thread.thread, launch.block));
+}
+
+std::array<s64, 3> grid_position(const Launch& launch, ThreadId thread) {
+    const Dim3 block = launch.grid.coordinates(thread.block);
+    const Dim3 inside = launch.block.coordinates(thread.thread);
+    return {s64{block.x} * launch.block.x + inside.x, s64{block.y} * launch.block.y + inside.y,
+            s64{block.z} * launch.block.z + inside.z};
+}
+
+std::string threads_text(const Launch& launch, const ThreadSet& threads) {
+    if (launch.grid.count() != launch.grid.x || launch.block.count() != launch.block.x)
+        return box_of_threads_text(launch, threads);
+    if (launch.grid.count() == 1) return numbered_threads_text(launch, threads);
+    if (const std::optional<ThreadSet> each = same_in_every_block(launch, threads))
+        return numbered_threads_text(launch, *each) + " of every block";
+    return numbered_threads_text(launch, threads) + " of the grid";
+}
+
+std::string others_text(const Launch& launch, const ThreadSet& threads) {
+    const u64 count = threads.count();
+    if (count < 2) return {};
+    if (count == launch.grid.count() * launch.block.count())
+        return fmt::format("All {} threads do this.", with_commas(count));
+    return fmt::format("{} threads do this: {}.", with_commas(count), threads_text(launch, threads));
+}
+
+Finding finding_about(FindingKind kind, const Launch& launch, const Culprit& culprit, const ThreadSet& threads) {
+    return {.kind = kind,
+            .where = culprit.where,
+            .callers = culprit.callers,
+            .kernel = launch.kernel->name,
+            .step = culprit.step,
+            .thread = culprit.thread,
+            .thread_count = threads.count(),
+            .threads = threads.ranges(launch, ranges_in_a_finding)};
+}
+
+Finding finding_about(FindingKind kind, const Launch& launch, const Culprit& culprit, const ThreadSet& threads,
+                      std::string_view deed) {
+    Finding finding = finding_about(kind, launch, culprit, threads);
+    finding.message = fmt::format("{} {}", capitalised(thread_text(launch, culprit.thread)), deed);
+    if (threads.count() > 1) finding.message += " " + others_text(launch, threads);
+    return finding;
+}
+
+}  // namespace warpchalk

@@ -1,0 +1,112 @@
+#include "sim/analysis/common/findings.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "sim/analysis/common/silencing.hpp"
+
+namespace warpchalk {
+namespace {
+
+bool cuts_program_short(FindingKind kind) {
+    return kind == FindingKind::assertion || kind == FindingKind::no_progress || kind == FindingKind::misaligned ||
+           kind == FindingKind::host_pointer || kind == FindingKind::device_pointer;
+}
+
+std::string held_back_text(const std::set<std::pair<u32, FindingKind>>& held_back) {
+    constexpr std::size_t most_named = 3;
+    std::vector<std::string> items;
+    for (const auto& [line, kind] : held_back)
+        if (items.size() < most_named) items.push_back(fmt::format("`{}` on line {}", name_of(kind), line));
+    if (held_back.size() > most_named) items.emplace_back("more");
+    return fmt::format("Mend this first: it may be the cause of {}, not reported for now.", listed(items));
+}
+
+}  // namespace
+
+bool Findings::is_silenced(FindingKind kind, const SourceLine& where) const {
+    return sources_ != nullptr && has_ignore_comment(*sources_, where, kind);
+}
+
+// A race belongs to both of its lines.
+bool Findings::is_silenced(const Finding& finding) const {
+    const auto silences = [&](const RelatedLine& other) { return is_silenced(finding.kind, other.where); };
+    return is_silenced(finding.kind, finding.where) ||
+           (finding.kind == FindingKind::race && std::ranges::any_of(finding.related, silences));
+}
+
+bool Findings::needs_words(const Finding& finding) const {
+    return !places_.contains({finding.kind, finding.severity, finding.where.file, finding.where.line}) &&
+           !(upset_by_.contains(finding.kind) && finding.step) && !is_silenced(finding);
+}
+
+void Findings::begin_launch() {
+    ++launches_;
+    launch_errors_.clear();
+    racing_lines_.clear();
+    upset_by_.clear();
+}
+
+void Findings::note_error(const Finding& finding) {
+    launch_errors_.insert(finding.kind);
+    cut_short_ = cut_short_ || cuts_program_short(finding.kind);
+    if (finding.kind != FindingKind::race) return;
+    racing_lines_.emplace(finding.where.file, finding.where.line);
+    for (const RelatedLine& other : finding.related) racing_lines_.emplace(other.where.file, other.where.line);
+}
+
+void Findings::add(Finding finding, const std::vector<FindingKind>& upsets) {
+    if (finding.severity == Severity::error) note_error(finding);
+    if (is_silenced(finding) || (finding.kind == FindingKind::leak && cut_short_)) return;
+    if (const auto cause = upset_by_.find(finding.kind); cause != upset_by_.end() && finding.step) {
+        if (finding.severity == Severity::error)
+            entries_[cause->second].held_back.emplace(finding.where.line, finding.kind);
+        return;
+    }
+    const auto [place, added] =
+        places_.try_emplace({finding.kind, finding.severity, finding.where.file, finding.where.line}, entries_.size());
+    Entry& entry = added ? entries_.emplace_back(Entry{std::move(finding)}) : entries_[place->second];
+    if (!added && (entry.finding.kernel.empty() || !entry.finding.step || entry.latest_launch != launches_))
+        ++entry.repeats;
+    entry.latest_launch = launches_;
+    for (const FindingKind kind : upsets) upset_by_.try_emplace(kind, place->second);
+}
+
+std::vector<Finding> Findings::all() const {
+    std::vector<Finding> findings;
+    for (const Severity severity : {Severity::error, Severity::warning, Severity::note}) {
+        for (const Entry& entry : entries_) {
+            if (entry.finding.severity != severity) continue;
+            Finding& finding = findings.emplace_back(entry.finding);
+            const std::string_view occasion = finding.kernel.empty() ? "later call" : "later launch";
+            if (entry.repeats != 0)
+                finding.details.push_back(fmt::format("It happens again in {}.", counted(entry.repeats, occasion)));
+            if (!entry.held_back.empty()) finding.details.push_back(held_back_text(entry.held_back));
+        }
+    }
+    return findings;
+}
+
+std::vector<Finding> Findings::errors_after(u64 launches) const {
+    std::vector<Finding> errors;
+    for (const Entry& entry : entries_)
+        if (entry.latest_launch > launches && entry.finding.severity == Severity::error &&
+            !entry.finding.kernel.empty())
+            errors.push_back(entry.finding);
+    return errors;
+}
+
+void Findings::fill(Report& report) const {
+    report.findings = all();
+    if (report.findings.size() > most_reported) {
+        report.remarks.push_back(fmt::format("A report holds at most {} findings, so {} left out.", most_reported,
+                                             counted(report.findings.size() - most_reported, "finding") +
+                                                 (report.findings.size() == most_reported + 1 ? " is" : " are")));
+        report.findings.resize(most_reported);
+    }
+    if (sources_ == nullptr) return;
+    for (std::string& mistake : ignore_comment_mistakes(*sources_)) report.remarks.push_back(std::move(mistake));
+}
+
+}  // namespace warpchalk

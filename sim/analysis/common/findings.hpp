@@ -1,0 +1,62 @@
+// Collects a run's findings, so that one bug is one finding however often it happens and whatever it upsets.
+#pragma once
+
+#include <map>
+#include <set>
+#include <tuple>
+#include <vector>
+
+#include "sim/model/report.hpp"
+
+namespace warpchalk {
+
+class Findings {
+public:
+    static constexpr std::size_t most_reported = 100;
+
+    // Comments in `sources` silence findings; with null, none does. More sources may be added there later.
+    explicit Findings(const Sources* sources = nullptr) : sources_(sources) {}
+
+    // A finding of the same kind and severity on the same line only adds to the first one's count. `upsets` are the
+    // kinds that may follow from it in the same launch: those are then only mentioned beneath it.
+    void add(Finding finding, const std::vector<FindingKind>& upsets = {});
+    // False if `add` would drop its words, which are slow to find. They need not be there yet, but its lines must.
+    bool needs_words(const Finding& finding) const;
+    bool is_silenced(FindingKind kind, const SourceLine& where) const;
+
+    // These speak of errors, silenced or not, since the latest launch began.
+    void begin_launch();
+    bool launch_has_errors() const { return !launch_errors_.empty(); }
+    bool launch_has(FindingKind kind) const { return launch_errors_.contains(kind); }
+    bool races_on(const SourceLine& where) const { return racing_lines_.contains({where.file, where.line}); }
+
+    // Errors first, and otherwise in the order in which they were found.
+    std::vector<Finding> all() const;
+    // Those of kernels that were met, first or again, after that many launches had begun.
+    std::vector<Finding> errors_after(u64 launches) const;
+    // Gives the report its findings, up to the limit, and the remarks that go with them.
+    void fill(Report& report) const;
+
+private:
+    struct Entry {
+        Finding finding;
+        u64 repeats = 0;
+        u64 latest_launch = 0;
+        std::set<std::pair<u32, FindingKind>> held_back;  // By line.
+    };
+
+    bool is_silenced(const Finding& finding) const;
+    void note_error(const Finding& finding);
+
+    const Sources* sources_;
+    std::vector<Entry> entries_;
+    std::map<std::tuple<FindingKind, Severity, std::string, u32>, std::size_t> places_;
+    bool cut_short_ = false;  // An error has ended the program, or made all its later calls fail.
+
+    u64 launches_ = 0;
+    std::set<FindingKind> launch_errors_;
+    std::set<std::pair<std::string, u32>> racing_lines_;
+    std::map<FindingKind, std::size_t> upset_by_;  // Into `entries_`.
+};
+
+}  // namespace warpchalk

@@ -1,0 +1,42 @@
+#include "sim/decode/instruction_set.hpp"
+
+#include "sim/decode/decoder.hpp"
+
+namespace warpchalk {
+namespace {
+
+InstructionSet::Types types_of(const ptx::Instruction& instruction) {
+    using Types = InstructionSet::Types;
+    for (auto modifier = instruction.modifiers.rbegin(); modifier != instruction.modifiers.rend(); ++modifier) {
+        const std::optional<ptx::Type> type = ptx::parse_type(*modifier);
+        if (!type) continue;
+        if (!ptx::is_float(*type)) return Types::integer;
+        return *type == ptx::Type::f32 || *type == ptx::Type::f64 ? Types::floating : Types::half;
+    }
+    return Types::any;
+}
+
+}  // namespace
+
+void InstructionSet::add(std::string_view opcode, Decode family, Types types) {
+    opcodes_[{std::string(opcode), types}] = family;
+}
+
+void InstructionSet::add_builtin(std::string_view function, Decode family) {
+    builtins_[std::string(function)] = family;
+}
+
+void InstructionSet::decode(Decoder& decoder) const {
+    const ptx::Instruction& instruction = decoder.instruction();
+    auto found = opcodes_.find({instruction.opcode, types_of(instruction)});
+    if (found == opcodes_.end()) found = opcodes_.find({instruction.opcode, Types::any});
+    if (found == opcodes_.end()) decoder.refuse("it is not modelled");
+    found->second(decoder);
+}
+
+InstructionSet::Decode InstructionSet::builtin(std::string_view function) const {
+    const auto found = builtins_.find(function);
+    return found == builtins_.end() ? nullptr : found->second;
+}
+
+}  // namespace warpchalk

@@ -1,0 +1,227 @@
+#include "sim/device/runner.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <chrono>
+
+#include "sim/accelerate/cores/parallel_run.hpp"
+#include "sim/base/error.hpp"
+
+namespace warpchalk {
+namespace {
+
+// No timeout ends a chain of short launches.
+constexpr u64 most_descendants = 100'000;
+constexpr u64 instructions_between_checks = 1 << 17;
+
+void total_counts(const Kernel& kernel, std::span<const Counts> counts, LaunchReport& report) {
+    std::map<SourceLine, Counts> lines;
+    for (std::size_t counter = 0; counter < counts.size(); ++counter) {
+        if (counts[counter] == Counts{}) continue;
+        const Pc pc = kernel.counted[counter];
+        const SourceLine& where = kernel.info[pc].where;
+        report.sites.push_back({pc, counts[counter]});
+        report.counts += counts[counter];
+        if (where.known()) lines[{where.file, where.line}] += counts[counter];
+    }
+    for (const auto& [where, total] : lines) report.lines.push_back({where, total});
+}
+
+Outcome outcome_of(const GridEffects& effects) {
+    if (effects.assertion_failed) return Outcome::assertion_failed;
+    if (effects.trapped) return Outcome::trapped;
+    if (effects.illegal_address) return Outcome::illegal_address;
+    return effects.misaligned_address ? Outcome::misaligned_address : Outcome::done;
+}
+
+}  // namespace
+
+Runner::Runner(const Settings& settings, RunControl control)
+    : control_(std::move(control)),
+      device_(machine_named(settings.machine)),
+      report_{.settings = settings},
+      findings_(control_.heed_ignore_comments ? &device_.sources() : nullptr),
+      analyses_(make_analyses(settings, device_.memory())) {}
+
+Outcome Runner::apply(const HostEvent& event) {
+    Outcome outcome = Outcome::done;
+    try {
+        device_.apply(event);
+        tell_analyses(event);
+        for (u64 descendants = 0; !ends_run(outcome) && device_.has_launches(); ++descendants) {
+            if (descendants > most_descendants)
+                throw Unsupported(
+                    fmt::format("one launch has led to more than the limit of {} others; does a kernel "
+                                "launch itself without end?",
+                                with_commas(most_descendants)));
+            outcome = std::max(outcome, run_launch(std::make_shared<const Launch>(*device_.begin_launch())));
+        }
+    } catch (const Unsupported& refusal) {
+        report_.unsupported = refusal.what();
+        outcome = Outcome::unsupported;
+    }
+    device_.cancel_launches();
+    return outcome;
+}
+
+std::vector<Finding> Runner::latest_errors() const {
+    std::size_t first = std::max<std::size_t>(report_.launches.size(), 1) - 1;
+    while (first > 0 && report_.launches[first].parent) --first;
+    return findings_.errors_after(first);
+}
+
+void Runner::tell_analyses(const HostEvent& event) {
+    if (const auto* mistake = std::get_if<host::Mistake>(&event.action)) findings_.add(mistake->finding);
+    if (const auto* output = std::get_if<host::Output>(&event.action); output != nullptr && control_.on_output)
+        control_.on_output(output->text);
+    std::optional<HostEvent> resolved;
+    if (const auto* copy = std::get_if<host::CopyIn>(&event.action); copy != nullptr && !copy->symbol.empty())
+        resolved = HostEvent{host::CopyIn{device_.target_of(*copy), copy->bytes}, event.call, event.callers};
+    for (const auto& analysis : analyses_) analysis->on_host(resolved ? *resolved : event, findings_);
+}
+
+Outcome Runner::run_launch(const std::shared_ptr<const Launch>& launch) {
+    findings_.begin_launch();
+    std::vector<std::unique_ptr<BlockObserver>> watchers;
+    std::vector<Observer*> observers;
+    for (const auto& analysis : analyses_)
+        if (std::unique_ptr<BlockObserver> watcher = analysis->watch(*launch))
+            observers.push_back(watchers.emplace_back(std::move(watcher)).get());
+    if (surveyor_.observer != nullptr) {
+        observers.push_back(surveyor_.observer);
+        surveyor_.on_launch(launch);
+    }
+
+    LaunchReport& counts =
+        report_.launches.emplace_back(LaunchReport{.kernel = launch->kernel->name,
+                                                   .grid = launch->grid,
+                                                   .block = launch->block,
+                                                   .dynamic_shared_bytes = launch->dynamic_shared_bytes,
+                                                   .where = launch->where,
+                                                   .parent = launch->parent});
+    GridRun grid(*launch, report_.settings, device_.memory(), observers, {});
+    std::optional<LimitReached> limit;
+    try {
+        limit = run_grid(*launch, grid);
+    } catch (const Unsupported& refusal) {
+        report_.unsupported = refusal.what();
+    }
+    pass_on_output(grid);
+    counts.instructions = grid.state().executed;
+    counts.finished = grid.status() == GridRun::Status::finished;
+    total_counts(*launch->kernel, grid.execution().counts(), counts);
+    for (const auto& watcher : watchers) watcher->commit();
+    for (const auto& analysis : analyses_) analysis->end_launch(*launch, counts, findings_);
+
+    if (counts.finished) {
+        for (const HostEvent& copy : device_.end_launch(*launch, std::move(grid.effects().children)))
+            tell_analyses(copy);
+        return outcome_of(grid.effects());
+    }
+    return judge_unfinished(grid, limit);
+}
+
+Outcome Runner::judge_unfinished(const GridRun& grid, const std::optional<LimitReached>& limit) {
+    if (!limit && grid.status() != GridRun::Status::deadlocked)
+        return report_.interrupted ? Outcome::interrupted : Outcome::unsupported;
+    auto verdict = limit ? judge_stopped_launch(grid, *limit) : deadlock_finding(grid);
+    if (auto* unchecked = std::get_if<Unchecked>(&verdict)) {
+        report_.unchecked.push_back(std::move(*unchecked));
+        return Outcome::out_of_time;
+    }
+    Finding& finding = std::get<Finding>(verdict);
+    // A comment may silence the finding, but the run has stopped all the same.
+    if (findings_.is_silenced(finding.kind, finding.where))
+        report_.unchecked.push_back({"all that follows " + finding.kernel, finding.message, finding.where});
+    findings_.add(std::move(finding));
+    return Outcome::no_progress;
+}
+
+std::optional<LimitReached> Runner::run_grid(const Launch& launch, GridRun& grid) {
+    auto began = std::chrono::steady_clock::now();
+    const auto is_late = [&] {
+        const std::chrono::duration<double> taken = std::chrono::steady_clock::now() - began;
+        return control_.timeout_seconds > 0 && taken.count() > control_.timeout_seconds;
+    };
+    const auto is_interrupted = [&] { return control_.interrupt != nullptr && *control_.interrupt; };
+    const auto show_progress = [&](u64 blocks_done) {
+        if (control_.on_progress)
+            control_.on_progress({launch.kernel->name, launch.index, blocks_done, launch.grid.count()});
+    };
+    const u64 slice = std::min(surveyor_.on_pause ? surveyor_.pause_every : ~u64{0}, instructions_between_checks);
+    // One instruction more than the limit shows that it was passed.
+    const u64 most = control_.instruction_limit != 0 ? control_.instruction_limit + 1 : ~u64{0};
+    const bool hurries = may_hurry(launch);
+    bool may_spread = hurries && control_.jobs > 1 && !clashing_kernels_.contains(launch.kernel);
+    Shortcuts uncounted;
+    Shortcuts& shortcuts = control_.shortcuts != nullptr ? *control_.shortcuts : uncounted;
+    ScriptedRun scripted(grid, shortcuts.scripted);
+    while (true) {
+        if (may_spread && is_worth_spreading(grid, control_.jobs)) {
+            may_spread = false;
+            const Spreading spreading{report_.settings, analyses_, control_.jobs,
+                                      [&] { return is_late() || is_interrupted(); }, show_progress};
+            const auto spread_at = std::chrono::steady_clock::now();
+            if (!run_in_parallel(grid, scripted, spreading, shortcuts)) {
+                clashing_kernels_.insert(launch.kernel);
+                // Undone work is not the kernel's: it must get as far as it would on one core.
+                began += std::chrono::steady_clock::now() - spread_at;
+            }
+        } else if (hurries) {
+            scripted.run(slice);
+        } else {
+            run_slice(grid, std::min(slice, most - grid.state().executed));
+        }
+        if (grid.status() != GridRun::Status::running) return std::nullopt;
+        if (printed_too_much())
+            return LimitReached{
+                fmt::format("a flood of `printf`, past the limit of {} MiB", control_.print_limit >> 20)};
+        if (grid.state().executed >= most) return LimitReached{counted(control_.instruction_limit, "warp instruction")};
+        if (is_late()) return LimitReached{fmt::format("{} s", control_.timeout_seconds), control_.timeout_seconds};
+        if (is_interrupted()) {
+            report_.interrupted = true;
+            return std::nullopt;
+        }
+        pass_on_output(grid);
+        show_progress(grid.state().blocks_done);
+        if (surveyor_.on_pause) surveyor_.on_pause(grid);
+    }
+}
+
+void Runner::run_slice(GridRun& grid, u64 instructions) {
+    while (instructions > 0 && grid.status() == GridRun::Status::running && !printed_too_much()) {
+        instructions -= grid.run(std::min(instructions, instructions_between_prints));
+        pass_on_output(grid);
+    }
+}
+
+// The quick ways run whole blocks one after another, and cannot stop at a given instruction.
+bool Runner::may_hurry(const Launch& launch) const {
+    return report_.settings.schedule == Schedule::in_order && report_.settings.turns.empty() && !launch.cooperative &&
+           surveyor_.observer == nullptr && control_.instruction_limit == 0;
+}
+
+void Runner::pass_on_output(GridRun& grid) {
+    const std::string output = std::exchange(grid.effects().output, {});
+    printed_ += output.size();
+    if (!output.empty() && control_.on_output) control_.on_output(output);
+}
+
+Report Runner::report() const {
+    Report report = report_;
+    report.sources = device_.sources();
+    findings_.fill(report);
+    return report;
+}
+
+Report Runner::report(const Recording& recording) const {
+    Report ended = report();
+    ended.exit_code = recording.exit_code;
+    ended.remarks.insert(ended.remarks.end(), recording.remarks.begin(), recording.remarks.end());
+    ended.unchecked.insert(ended.unchecked.end(), recording.unchecked.begin(), recording.unchecked.end());
+    if (ended.unsupported.empty()) ended.unsupported = recording.unsupported;
+    return ended;
+}
+
+}  // namespace warpchalk

@@ -1,0 +1,47 @@
+#include "sim/device/simulation.hpp"
+
+#include "sim/device/runner.hpp"
+
+namespace warpchalk {
+
+Simulation::Simulation(const Settings& settings, RunControl control)
+    : runner_(std::make_unique<Runner>(settings, std::move(control))) {}
+
+Simulation::~Simulation() = default;
+
+Outcome Simulation::apply(const HostEvent& event) {
+    return runner_->apply(event);
+}
+
+const Program& Simulation::program(u32 index) const {
+    return runner_->device().program(index);
+}
+
+const Allocation* Simulation::allocation_near(Address address) const {
+    const GlobalMemory& memory = runner_->device().memory();
+    const std::optional<Region> region = memory.region_near(address);
+    return region ? &memory.allocations()[region->id] : nullptr;
+}
+
+std::vector<Allocation> Simulation::live_allocations() const {
+    std::vector<Allocation> live = runner_->device().memory().allocations();
+    std::erase_if(live, [](const Allocation& allocation) { return allocation.freed; });
+    return live;
+}
+
+bool Simulation::read(Address address, std::span<std::byte> bytes) const {
+    return runner_->device().memory().read(address, bytes);
+}
+
+Report Simulation::report() const {
+    return runner_->report();
+}
+
+Report simulate(const Recording& recording, RunControl control) {
+    Runner runner(recording.settings, std::move(control));
+    for (const HostEvent& event : recording.events)
+        if (ends_run(runner.apply(event))) break;
+    return runner.report(recording);
+}
+
+}  // namespace warpchalk

@@ -1,0 +1,64 @@
+// A simulated GPU with its analyses, driven by host events. The runtime and a Recording drive it alike, which is why
+// they give the same report.
+#pragma once
+
+#include <memory>
+#include <span>
+
+#include "sim/model/recording.hpp"
+#include "sim/model/report.hpp"
+#include "sim/model/run_control.hpp"
+
+namespace warpchalk {
+
+class Runner;
+
+enum class Outcome : u8 {
+    done,
+    // The kernel ran to its end, but a GPU would have stopped it.
+    illegal_address,
+    misaligned_address,
+    // The kernel was stopped.
+    assertion_failed,
+    trapped,
+    // The run cannot go on; the report says why.
+    no_progress,
+    out_of_time,
+    unsupported,
+    interrupted,
+};
+
+constexpr bool ends_run(Outcome outcome) {
+    return outcome >= Outcome::no_progress;
+}
+
+class Simulation {
+public:
+    explicit Simulation(const Settings& settings, RunControl control = {});
+    ~Simulation();
+    Simulation(const Simulation&) = delete;
+    Simulation& operator=(const Simulation&) = delete;
+
+    // A launch runs to its end, with its children. Throws InputError for an event that makes no sense, such as a
+    // copy outside any allocation, and std::bad_alloc for an allocation that this computer cannot hold.
+    Outcome apply(const HostEvent& event);
+
+    const Program& program(u32 index) const;
+    // The allocation that an address lies in or has most plausibly run out of, even if it was freed; else null.
+    const Allocation* allocation_near(Address address) const;
+    // In the order in which they were made.
+    std::vector<Allocation> live_allocations() const;
+    // False if the bytes are not all within one live allocation.
+    bool read(Address address, std::span<std::byte> bytes) const;
+
+    // Of all events so far.
+    Report report() const;
+
+private:
+    std::unique_ptr<Runner> runner_;
+};
+
+// Applies every event, or those up to one that ends the run.
+Report simulate(const Recording& recording, RunControl control = {});
+
+}  // namespace warpchalk

@@ -1,0 +1,54 @@
+// What one thread has done, told in the words of its source.
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "sim/explain/inspector.hpp"
+
+namespace warpchalk::inspect {
+
+struct ThreadAccess {
+    enum class Kind : u8 { read, write, atomic };
+
+    Kind kind = Kind::read;
+    Space space = Space::global;
+    Address address = 0;
+    u32 width = 0;
+    std::string element;  // "x[17]"
+    std::string value;    // What was read, or what the element holds afterwards; empty if refused.
+    bool faulted = false;
+    Position position = 0;
+    std::optional<Explanation> subscript;  // The text that made it, with its range.
+};
+
+// Feed it steps in order, from the thread's first (Replay::span_of_blocks) up to the moment of interest; it passes
+// over those of other threads. Memory is bounded: of a long run, the latest 1,000 to 2,000 clauses and accesses stay.
+class ThreadStory {
+public:
+    ThreadStory(Inspector& inspector, u32 launch, ThreadId thread);
+    ~ThreadStory();
+    ThreadStory(ThreadStory&&) noexcept;
+    ThreadStory& operator=(ThreadStory&&) noexcept;
+
+    // Returns whether the thread took part in the step.
+    bool feed(const Step& step, const WarpView& warp);
+
+    // The definitions, conditions and subscripts of the clause that the thread is at, in the order of evaluation.
+    std::vector<Explanation> current() const;
+    // How it got there, oldest first: the latest definitions of the variables that `current` depends on, and the
+    // latest outcomes of the conditions that it lies under. After its last statement, those of that statement.
+    std::vector<Explanation> background() const;
+    // Every definition, condition and subscript so far, the current ones last.
+    std::vector<Explanation> history() const;
+    // Oldest first. Local memory is left out, unless the access faulted or is to an array.
+    const std::vector<ThreadAccess>& accesses() const;
+
+private:
+    struct State;
+    std::unique_ptr<State> state_;
+};
+
+}  // namespace warpchalk::inspect

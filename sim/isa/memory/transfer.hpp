@@ -1,0 +1,49 @@
+// A decoded `ld` or `st`, and its slow but general forms.
+#pragma once
+
+#include "sim/isa/memory/memory_operand.hpp"
+#include "sim/machine/memory_access.hpp"
+
+namespace warpchalk {
+
+// The registers of an `ld` or `st`, and how their cells map to bytes in memory.
+struct TransferCells {
+    u32 element_bytes = 0;
+    u32 count = 0;
+    bool sign_extends = false;
+    std::array<SizedSlot, 8> slots{};
+
+    u32 width() const { return element_bytes * count; }
+    // Between the cells of `lanes` and `width()` bytes for each lane, from lane 0.
+    void pack(Registers registers, LaneMask lanes, std::byte* values) const;
+    void unpack(Registers registers, LaneMask lanes, const std::byte* values) const;
+};
+
+struct Transfer {
+    MemoryOperand address;
+    u32 width = 0;
+    u32 site = 0;  // Of its PatternCache.
+    u32 counter = 0;
+    Space space = Space::generic;  // As the instruction names it.
+    Semantics semantics;
+    TransferCells cells;
+    Handler load = nullptr;  // What a load that polls does first.
+};
+
+void load_lane_by_lane(const Op& op, Registers registers, LaneMask active, Execution& execution);
+void store_lane_by_lane(const Op& op, Registers registers, LaneMask active, Execution& execution);
+
+namespace vectorized {
+// Handlers for a Transfer that try its remembered patterns first.
+Handler load(const Transfer& transfer);
+Handler store(const Transfer& transfer);
+// For a step of a script that is known to be served, and is counted already. Its Op has `pattern` as its data; its
+// slots are the Transfer's first, and the number of its ScriptBase.
+Handler known_transfer(const Transfer& transfer, const AccessPattern& pattern);
+// For a step that copies slot 1 to slot 0, adding the drift that Op::mode numbers.
+Handler drifted_move(bool wide);
+// For AccessPattern::learn.
+u32 word_lanes();
+}  // namespace vectorized
+
+}  // namespace warpchalk

@@ -1,0 +1,152 @@
+#include "sim/origin/describe_values.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cstring>
+#include <tuple>
+
+#include "sim/origin/step_log.hpp"
+
+namespace warpchalk {
+namespace {
+
+using ValueKind = TracedValue::Kind;
+using ValueMaker = TracedValue::Maker;
+
+// Where the replay must stand to see the value; 0 if it need not, or cannot.
+Position sighting_of(const TracedValue& value) {
+    if (value.made.position != 0) return value.made.position;
+    const bool has_none = value.maker == ValueMaker::nobody || value.maker == ValueMaker::refusal;
+    if (value.kind != ValueKind::cell || has_none || !value.bytes.empty() || value.used.position == 0) return 0;
+    // The read may be an atomic's, which changes the cell; but only its own block can see a shared one.
+    if (value.region->space != Space::shared) return value.used.position - 1;
+    return value.used.position;
+}
+
+void set_bytes(TracedValue& value, u64 bits) {
+    value.bytes.resize(std::min<std::size_t>(value.width, sizeof(bits)));
+    std::memcpy(value.bytes.data(), &bits, value.bytes.size());
+}
+
+void sight_value(const Replay& replay, TracedValue& value) {
+    const WarpView warp = replay.warp();
+    const Step& step = *replay.step();
+    const u32 warp_size = warp.launch().machine().warp_size;
+    if (value.made.position != 0) value.where = *step.where;
+    const auto operand = [&](std::size_t index, const Deed& deed) {
+        const ptx::Operand& named = warp.kernel().info[step.pc].instruction->operands.at(index);
+        if (named.kind != ptx::Operand::Kind::vector)
+            set_bytes(value, warp.operand_bits(warp.stack().front(), named, deed.thread.thread % warp_size));
+    };
+    const bool atomic = step.access && step.access->request.kind == AccessKind::atomic;
+    const ptx::Instruction* instruction = warp.kernel().info[step.pc].instruction;
+    const bool returns = instruction != nullptr && instruction->opcode == "atom";
+    if (value.kind == ValueKind::contribution) {
+        if (returns || instruction->opcode == "red")
+            operand((returns ? 2 : 1) + (value.name == "cas" ? 1 : 0), value.made);
+    } else if (value.kind != ValueKind::cell || !value.bytes.empty()) {
+        return;
+    } else if (atomic && value.used.position == step.position) {
+        // Other lanes have changed the cell since.
+        if (returns) operand(0, value.used);
+    } else {
+        value.bytes.resize(value.width);
+        if (!warp.read(0, value.address, value.bytes)) value.bytes.clear();
+    }
+}
+
+std::optional<inspect::ElementType> element_of(ptx::Type type) {
+    if (ptx::size_of(type) != sizeof(u32)) return std::nullopt;
+    return inspect::builtin_type(type == ptx::Type::f32 ? "float" : ptx::is_signed(type) ? "int" : "unsigned int");
+}
+
+class ValueNamer {
+public:
+    ValueNamer(const Replay& replay, OpenQuestions& open, const Launch* launch)
+        : replay_(replay), open_(open), launch_(launch) {}
+
+    // Its sources have been named.
+    void name(TracedValue& value) {
+        if (value.maker == ValueMaker::host) {
+            const std::vector<SourceLine>& callers = replay_.recording().events[value.event].callers;
+            if (!callers.empty()) value.where = callers.front();
+        }
+        if (value.kind == ValueKind::exchange) return name_exchange(value);
+        if (value.kind != ValueKind::cell && value.kind != ValueKind::contribution) return;
+        if (!value.region) {
+            value.name = fmt::format("address {:#x}", value.address);
+            return;
+        }
+        const inspect::Array& array = array_of(value);
+        if (value.bytes.empty() && value.maker == ValueMaker::host && value.sources.size() == 1)
+            value.bytes = open_.value(value.sources.front().value).bytes;
+        if (value.bytes.size() == value.width) value.text = inspect::value_text(array, value.address, value.bytes);
+        if (value.kind == ValueKind::contribution) return;
+        value.array = &array;
+        value.name = inspect::element_name(array, value.address, value.width);
+    }
+
+private:
+    const inspect::Array& array_of(const TracedValue& value) {
+        const Deed& deed = value.used.position != 0 ? value.used : value.made;
+        const Launch* launch = deed.position != 0 ? replay_.launches()[deed.launch].launch.get() : launch_;
+        const Region& region = *value.region;
+        const bool allocated = region.space == Space::global || region.space == Space::constant;
+        const Allocation* allocation = allocated ? &open_.allocations.at(region.id) : nullptr;
+        // An allocation keeps one name throughout, though each launch may have its own for it.
+        const auto [known, added] =
+            arrays_.try_emplace({allocated ? nullptr : launch->kernel, region.begin, region.id});
+        if (added) {
+            known->second = &open_.origin.arrays.emplace_back(
+                launch != nullptr ? inspect::describe_array(*launch, region, allocation)
+                                  : inspect::describe_allocation(*allocation, region.id));
+        }
+        return *known->second;
+    }
+
+    void name_exchange(TracedValue& value) {
+        if (value.bytes.empty()) return;
+        if (value.type == ptx::Type::pred) {
+            value.text = inspect::bits_of(value.bytes) != 0 ? "true" : "false";
+            return;
+        }
+        std::optional<inspect::ElementType> type = value.type ? element_of(*value.type) : std::nullopt;
+        if (type) value.text = inspect::value_text(*type, value.bytes);
+        for (const ValueLink& source : value.sources)
+            if (open_.value(source.value).bytes == value.bytes && !open_.value(source.value).text.empty())
+                value.text = open_.value(source.value).text;
+        if (value.text.empty()) value.text = inspect::value_text({}, value.bytes);
+    }
+
+    const Replay& replay_;
+    OpenQuestions& open_;
+    const Launch* launch_;
+    std::map<std::tuple<const Kernel*, Address, u32>, const inspect::Array*> arrays_;
+};
+
+}  // namespace
+
+void describe_values(Replay& replay, OpenQuestions& open, const Launch* launch) {
+    std::vector<TracedValue>& values = open.origin.values;
+    std::vector<std::pair<Position, u32>> sightings;
+    for (u32 index = 0; index < values.size(); ++index)
+        if (const Position position = sighting_of(values[index]); position != 0)
+            sightings.emplace_back(position, index);
+    std::ranges::sort(sightings);
+    for (const auto& [position, index] : sightings) {
+        replay.seek(position);
+        sight_value(replay, values[index]);
+    }
+
+    ValueNamer namer(replay, open, launch);
+    for (auto value = values.rbegin(); value != values.rend(); ++value) {
+        // A source of the value itself need not be listed again for its address.
+        std::ranges::sort(value->sources);
+        const auto repeats = std::ranges::unique(value->sources, {}, &ValueLink::value);
+        value->sources.erase(repeats.begin(), repeats.end());
+        namer.name(*value);
+    }
+}
+
+}  // namespace warpchalk

@@ -1,0 +1,48 @@
+// One lane of one logged step, and the questions that are open about its thread.
+#pragma once
+
+#include <map>
+
+#include "sim/origin/open_questions.hpp"
+#include "sim/origin/step_log.hpp"
+
+namespace warpchalk {
+
+// What all steps of a launch share.
+struct LaunchWalk {
+    OpenQuestions& open;
+    const Launch& launch;
+    std::map<std::pair<u32, Slot>, const Preset*> presets;  // By function and slot.
+
+    LaunchWalk(OpenQuestions& questions, const Launch& walked);
+};
+
+class LaneStep {
+public:
+    LaneStep(LaunchWalk& walk, const LoggedStep& step, u32 lane);
+
+    Deed deed() const;
+    ThreadQuestions& thread() const { return thread_; }
+
+    // Each says that this went into these values, as it was before the step.
+    void ask_about(Slot slot, const ValueUsers& users) const;
+    void ask_about(const ptx::Operand& operand, const ValueUsers& users) const;
+    void ask_about_argument(u64 offset, const ValueUsers& users) const;
+    // The register that an address operand adds to.
+    void ask_about_address(const ptx::Operand& address, ValueUsers users) const;
+
+    // The values that what the step left in a register went into. The question is closed.
+    ValueUsers take(Slot slot) const { return thread_.take(register_spot(step_.depth, slot)); }
+    ValueUsers take(const ptx::Operand& operand) const;
+
+private:
+    void ask_about_special(u32 special, const ValueUsers& users) const;
+
+    LaunchWalk& walk_;
+    const LoggedStep& step_;
+    u32 lane_;
+    u32 function_;
+    ThreadQuestions& thread_;
+};
+
+}  // namespace warpchalk
