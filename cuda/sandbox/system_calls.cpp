@@ -17,7 +17,7 @@ namespace warpchalk {
 namespace {
 
 // Left out on purpose, since the walls do not see them: changes of a file's mode, owner, times or attributes; links;
-// System V's shared objects; and every kind of socket.
+// System V's shared objects; and every kind of socket. The walls keep `process_vm_readv` to the job.
 constexpr std::string_view always_allowed =
     "read write readv writev pread64 pwrite64 preadv pwritev lseek close close_range dup dup2 dup3 pipe pipe2 "
     "stat fstat lstat newfstatat statx statfs fstatfs access faccessat faccessat2 readlink readlinkat getdents "
@@ -32,7 +32,7 @@ constexpr std::string_view always_allowed =
     "nanosleep clock_nanosleep clock_gettime clock_getres gettimeofday time times "
     "getpid getppid gettid getpgrp getuid geteuid getgid getegid getresuid getresgid getgroups getrlimit setrlimit "
     "getrusage getrandom getcpu sched_yield sched_get_priority_min sched_get_priority_max sched_getaffinity "
-    "uname sysinfo";
+    "uname sysinfo process_vm_readv";
 
 constexpr u64 new_namespaces =
     CLONE_NEWNS | CLONE_NEWCGROUP | CLONE_NEWUTS | CLONE_NEWIPC | CLONE_NEWUSER | CLONE_NEWPID | CLONE_NEWNET;
