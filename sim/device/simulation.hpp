@@ -5,6 +5,7 @@
 #include <memory>
 #include <span>
 
+#include "sim/machine/program.hpp"
 #include "sim/model/recording.hpp"
 #include "sim/model/report.hpp"
 #include "sim/model/run_control.hpp"
