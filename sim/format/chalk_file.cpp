@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <deque>
 #include <new>
 #include <utility>
 
@@ -50,9 +51,9 @@ public:
 
     // The event must live until its chunk is written.
     void add(const HostEvent& event, bool flush_now) {
-        const std::optional<HostEvent> portable = made_portable(event);
-        chalk::write_event(fields_, portable ? *portable : event);
-        if (flush_now || portable || fields_.size() >= events_chunk_bytes) flush_events();
+        std::optional<HostEvent> portable = made_portable(event);
+        chalk::write_event(fields_, portable ? copies_.emplace_back(std::move(*portable)) : event);
+        if (flush_now || fields_.size() >= events_chunk_bytes) flush_events();
     }
 
     void add(HostCall call) { calls_.push_back(std::move(call)); }
@@ -74,6 +75,7 @@ private:
         chalk::write_calls(fields_, calls_);
         flush(events_chunk);
         calls_.clear();
+        copies_.clear();
     }
 
     void flush(std::string_view type) {
@@ -85,6 +87,7 @@ private:
     chalk::ChunkWriter chunks_;
     chalk::FieldWriter fields_;
     std::vector<HostCall> calls_;
+    std::deque<HostEvent> copies_;  // Those that `fields_` borrows from.
 };
 
 namespace {

@@ -75,10 +75,10 @@ TEST_CASE("a report holds 100 findings, and says that there were more", "[limits
 TEST_CASE("a program cannot allocate more than the computer has, or launch without end", "[limits]") {
     const User user;
     user.write("main.cu", R"(#include <cstdio>
-__global__ void again() { again<<<1, 1>>>(); }
+__global__ void again(int depth) { if (depth < 30) again<<<1, 2>>>(depth + 1); }
 __global__ void poke(int* host) { *host = 1; }
 int main(int count, char**) {
-  if (count > 1) again<<<1, 1>>>();
+  if (count > 1) again<<<1, 1>>>(0);
   void* memory;
   printf("%d %d ", cudaMalloc(&memory, 1ull << 50), cudaMallocManaged(&memory, ~0ull));
   cudaError_t last = cudaSuccess;
