@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.25)
 project(warpchalk VERSION 0.1.0 LANGUAGES CXX)
 
 option(WARPCHALK_GUI "Build the window and picture export; turn off for servers" ON)
+option(WARPCHALK_ACCELERATE "Build the shortcuts, which change no result and need xbyak and oneTBB" ON)
 option(WARPCHALK_TESTS "Offer the tests (target `tests`)" ON)
 
 include(cmake/targets.cmake)

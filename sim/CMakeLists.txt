@@ -1,8 +1,6 @@
 find_package(fmt REQUIRED)
 find_package(hwy REQUIRED)
 find_package(nlohmann_json REQUIRED)
-find_package(TBB REQUIRED)
-find_package(xbyak REQUIRED)
 find_package(zstd REQUIRED)
 
 warpchalk_folder(sim/base WARM SHARES fmt::fmt)
@@ -24,10 +22,7 @@ warpchalk_folder(sim/analysis/sync HOT USES sim/analysis/flow)
 warpchalk_folder(sim/analysis/unwritten HOT USES sim/analysis/flow)
 warpchalk_folder(sim/analysis/progress WARM USES sim/analysis/flow)
 warpchalk_folder(sim/analysis WARM USES sim/analysis/faults sim/analysis/race sim/analysis/sync sim/analysis/unwritten)
-warpchalk_folder(sim/accelerate/fusion WARM USES sim/isa/vector LIBRARIES xbyak::xbyak)
-warpchalk_folder(sim/accelerate/script HOT USES sim/isa/vector)
-warpchalk_folder(sim/accelerate/cores HOT USES sim/accelerate/script sim/analysis/race LIBRARIES TBB::tbb)
-warpchalk_folder(sim/device WARM USES sim/analysis sim/analysis/progress sim/accelerate/cores sim/accelerate/fusion)
+warpchalk_folder(sim/device WARM USES sim/analysis sim/analysis/progress)
 warpchalk_folder(sim/replay WARM USES sim/device)
 warpchalk_folder(sim/origin WARM USES sim/replay)
 warpchalk_folder(sim/compare WARM USES sim/device LIBRARIES nlohmann_json::nlohmann_json)
@@ -38,8 +33,13 @@ warpchalk_folder(sim/trace WARM USES sim/explain sim/replay)
 # Highway compiles each of these once per target, by including it in itself.
 set_target_properties(sim_isa_vector PROPERTIES UNITY_BUILD OFF)
 
-# ThreadSanitizer would take the bookkeeping in oneTBB's headers for races. The work that they run is still checked.
-set_property(SOURCE accelerate/cores/on_cores.cpp APPEND PROPERTY COMPILE_OPTIONS -fno-sanitize=thread)
+# No folder may include it: it defines what sim/machine/accelerator.hpp declares.
+if(WARPCHALK_ACCELERATE)
+    add_subdirectory(accelerate)
+    target_link_libraries(sim_device PRIVATE sim_accelerate)
+else()
+    target_compile_definitions(sim_device PRIVATE WARPCHALK_INTERPRETER_ONLY)
+endif()
 
 add_library(warpchalk_sim INTERFACE)
 target_link_libraries(warpchalk_sim INTERFACE sim_origin sim_compare sim_format sim_report sim_trace)

@@ -1,34 +1,27 @@
 #include "sim/analysis/common/analysis.hpp"
-#include "sim/analysis/faults/aborts.hpp"
-#include "sim/analysis/faults/memory_faults.hpp"
-#include "sim/analysis/misuse.hpp"
-#include "sim/analysis/race/races.hpp"
-#include "sim/analysis/speed_notes.hpp"
-#include "sim/analysis/sync/barrier_divergence.hpp"
-#include "sim/analysis/sync/warp_masks.hpp"
-#include "sim/analysis/unwritten/uninitialized.hpp"
 
 namespace warpchalk {
 
-std::vector<std::unique_ptr<BlockObserver>> Analysis::watch_apart(const Launch& launch, u32 cores) {
-    std::vector<std::unique_ptr<BlockObserver>> watchers(cores);
-    for (auto& watcher : watchers) watcher = watch(launch);
-    return watchers;
-}
+using AnalysisMaker = std::unique_ptr<Analysis>(const GlobalMemory& memory);
 
-// Causes come before their effects.
+// Declares the function that an analysis's file defines, so that it needs no header, and calls it.
+#define WARPCHALK_ANALYSIS(make) \
+    AnalysisMaker make;          \
+    analyses.push_back(make(memory))
+
+// Causes come before their effects, and a launch that has an error gets no notes on speed.
 std::vector<std::unique_ptr<Analysis>> make_analyses(const Settings& settings, const GlobalMemory& memory) {
     std::vector<std::unique_ptr<Analysis>> analyses;
-    analyses.push_back(make_memory_faults(memory));
-    analyses.push_back(make_misuse_analysis());
-    analyses.push_back(make_aborts());
-    analyses.push_back(make_barrier_divergence());
-    analyses.push_back(make_warp_masks());
+    WARPCHALK_ANALYSIS(make_memory_faults);
+    WARPCHALK_ANALYSIS(make_misuses);
+    WARPCHALK_ANALYSIS(make_aborts);
+    WARPCHALK_ANALYSIS(make_barrier_divergence);
+    WARPCHALK_ANALYSIS(make_warp_masks);
     if (settings.checks == Checks::all) {
-        analyses.push_back(make_races(memory));
-        analyses.push_back(make_uninitialized(memory));
+        WARPCHALK_ANALYSIS(make_races);
+        WARPCHALK_ANALYSIS(make_uninitialized);
     }
-    analyses.push_back(make_speed_notes());
+    WARPCHALK_ANALYSIS(make_speed_notes);
     return analyses;
 }
 

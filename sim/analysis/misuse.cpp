@@ -1,5 +1,5 @@
-#include "sim/analysis/misuse.hpp"
-
+// Words the mistakes that threads make in calling the driver: a bad free, a refused child launch, a dead texture.
+#include "sim/analysis/common/analysis.hpp"
 #include "sim/analysis/common/culprits.hpp"
 #include "sim/base/text.hpp"
 
@@ -12,11 +12,9 @@ struct RepeatedMisuse {
     ThreadSet threads;
 };
 
-using MisuseTable = std::map<std::pair<Pc, FindingKind>, RepeatedMisuse>;
-
-class MisuseObserver final : public BlockObserver {
+class Misuses final : public Observer {
 public:
-    explicit MisuseObserver(MisuseTable& committed) : BlockObserver(faults), committed_(committed) {}
+    Misuses(const Launch& launch, const GlobalMemory& /*memory*/) : Observer(faults), launch_(launch) {}
 
     void on_misuse(const WarpView& warp, const Misuse& misuse) override {
         const auto [entry, is_new] = seen_.try_emplace({warp.user_pc(), misuse.kind});
@@ -24,41 +22,24 @@ public:
         entry->second.threads.add(warp, lane_bit(misuse.lane));
     }
 
-    void commit() override {
-        committed_.merge(seen_);
-        for (const auto& [key, repeated] : seen_) committed_[key].threads.merge(repeated.threads);
-        seen_.clear();
-    }
-
-private:
-    MisuseTable& committed_;
-    MisuseTable seen_;
-};
-
-class MisuseAnalysis final : public Analysis {
-public:
-    std::unique_ptr<BlockObserver> watch(const Launch& /*launch*/) override {
-        return std::make_unique<MisuseObserver>(committed_);
-    }
-
-    void end_launch(const Launch& launch, const LaunchReport& /*counts*/, Findings& findings) override {
-        for (const auto& [key, misuse] : committed_) {
-            Finding finding = finding_about(key.second, launch, misuse.first, misuse.threads);
-            finding.message = capitalised(thread_text(launch, misuse.first.thread)) + " " + misuse.deed;
-            if (misuse.threads.count() > 1) finding.details.push_back(others_text(launch, misuse.threads));
+    void report(Findings& findings) const {
+        for (const auto& [key, misuse] : seen_) {
+            Finding finding = finding_about(key.second, launch_, misuse.first, misuse.threads);
+            finding.message = capitalised(thread_text(launch_, misuse.first.thread)) + " " + misuse.deed;
+            if (misuse.threads.count() > 1) finding.details.push_back(others_text(launch_, misuse.threads));
             findings.add(std::move(finding));
         }
-        committed_.clear();
     }
 
 private:
-    MisuseTable committed_;
+    const Launch& launch_;
+    std::map<std::pair<Pc, FindingKind>, RepeatedMisuse> seen_;
 };
 
 }  // namespace
 
-std::unique_ptr<Analysis> make_misuse_analysis() {
-    return std::make_unique<MisuseAnalysis>();
+std::unique_ptr<Analysis> make_misuses(const GlobalMemory& memory) {
+    return std::make_unique<EachLaunch<Misuses>>(memory);
 }
 
 }  // namespace warpchalk

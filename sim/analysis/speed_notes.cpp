@@ -1,10 +1,10 @@
-#include "sim/analysis/speed_notes.hpp"
-
+// Advice on speed, from a launch's counts alone: at most one note of each kind, on the line that wastes most.
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <set>
 
+#include "sim/analysis/common/analysis.hpp"
 #include "sim/analysis/common/source_text.hpp"
 #include "sim/model/machine.hpp"
 
@@ -156,7 +156,7 @@ private:
 
 }  // namespace
 
-std::unique_ptr<Analysis> make_speed_notes() {
+std::unique_ptr<Analysis> make_speed_notes(const GlobalMemory& /*memory*/) {
     return std::make_unique<SpeedNotes>();
 }
 

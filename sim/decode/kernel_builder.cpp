@@ -32,6 +32,7 @@ std::unique_ptr<Kernel> KernelBuilder::build(const Program& program, Program::Fu
     builder.lay_out_parameters(*entry.function);
     builder.include(entry);
     for (u32 function = 0; function < kernel.functions.size(); ++function) FunctionBuilder(builder, function).build();
+    for (Op& op : kernel.ops) op.fused = op.run;
 
     kernel.shared_storage_bytes = static_cast<u32>(round_up(kernel.shared_storage_bytes, shared_array_alignment));
     for (SharedArray& array : kernel.shared_arrays)

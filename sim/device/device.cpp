@@ -4,10 +4,10 @@
 
 #include <algorithm>
 
-#include "sim/accelerate/fusion/fusion.hpp"
 #include "sim/base/error.hpp"
 #include "sim/decode/kernel_builder.hpp"
 #include "sim/isa/families.hpp"
+#include "sim/machine/accelerator.hpp"
 
 namespace warpchalk {
 namespace {

@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <chrono>
 
-#include "sim/accelerate/cores/parallel_run.hpp"
 #include "sim/base/error.hpp"
 
 namespace warpchalk {
@@ -42,7 +41,8 @@ Runner::Runner(const Settings& settings, RunControl control)
       device_(machine_named(settings.machine)),
       report_{.settings = settings},
       findings_(control_.heed_ignore_comments ? &device_.sources() : nullptr),
-      analyses_(make_analyses(settings, device_.memory())) {}
+      analyses_(make_analyses(settings, device_.memory())),
+      accelerator_(make_accelerator(report_.settings, control_)) {}
 
 Outcome Runner::apply(const HostEvent& event) {
     Outcome outcome = Outcome::done;
@@ -83,15 +83,11 @@ void Runner::tell_analyses(const HostEvent& event) {
 
 Outcome Runner::run_launch(const std::shared_ptr<const Launch>& launch) {
     findings_.begin_launch();
-    std::vector<std::unique_ptr<BlockObserver>> watchers;
     std::vector<Observer*> observers;
     for (const auto& analysis : analyses_)
-        if (std::unique_ptr<BlockObserver> watcher = analysis->watch(*launch))
-            observers.push_back(watchers.emplace_back(std::move(watcher)).get());
-    if (surveyor_.observer != nullptr) {
-        observers.push_back(surveyor_.observer);
-        surveyor_.on_launch(launch);
-    }
+        if (Observer* observer = analysis->begin_launch(*launch)) observers.push_back(observer);
+    if (surveyor_.observer != nullptr) observers.push_back(surveyor_.observer);
+    if (surveyor_.on_launch) surveyor_.on_launch(launch);
 
     LaunchReport& counts =
         report_.launches.emplace_back(LaunchReport{.kernel = launch->kernel->name,
@@ -111,7 +107,6 @@ Outcome Runner::run_launch(const std::shared_ptr<const Launch>& launch) {
     counts.instructions = grid.state().executed;
     counts.finished = grid.status() == GridRun::Status::finished;
     total_counts(*launch->kernel, grid.execution().counts(), counts);
-    for (const auto& watcher : watchers) watcher->commit();
     for (const auto& analysis : analyses_) analysis->end_launch(*launch, counts, findings_);
 
     if (counts.finished) {
@@ -152,24 +147,12 @@ std::optional<LimitReached> Runner::run_grid(const Launch& launch, GridRun& grid
     const u64 slice = std::min(surveyor_.on_pause ? surveyor_.pause_every : ~u64{0}, instructions_between_checks);
     // One instruction more than the limit shows that it was passed.
     const u64 most = control_.instruction_limit != 0 ? control_.instruction_limit + 1 : ~u64{0};
-    const bool hurries = may_hurry(launch);
-    bool may_spread = hurries && control_.jobs > 1 && !clashing_kernels_.contains(launch.kernel);
-    Shortcuts uncounted;
-    Shortcuts& shortcuts = control_.shortcuts != nullptr ? *control_.shortcuts : uncounted;
-    ScriptedRun scripted(grid, shortcuts.scripted);
+    const Watchdog watchdog{[&] { return is_late() || is_interrupted(); }, show_progress};
+    const GridDriver driver = accelerator_ ? accelerator_(grid, watchdog) : nullptr;
     while (true) {
-        if (may_spread && is_worth_spreading(grid, control_.jobs)) {
-            may_spread = false;
-            const Spreading spreading{report_.settings, analyses_, control_.jobs,
-                                      [&] { return is_late() || is_interrupted(); }, show_progress};
-            const auto spread_at = std::chrono::steady_clock::now();
-            if (!run_in_parallel(grid, scripted, spreading, shortcuts)) {
-                clashing_kernels_.insert(launch.kernel);
-                // Undone work is not the kernel's: it must get as far as it would on one core.
-                began += std::chrono::steady_clock::now() - spread_at;
-            }
-        } else if (hurries) {
-            scripted.run(slice);
+        if (driver) {
+            // Undone work is not the kernel's: it must get as far as it would on one core.
+            began += driver(slice);
         } else {
             run_slice(grid, std::min(slice, most - grid.state().executed));
         }
@@ -194,12 +177,6 @@ void Runner::run_slice(GridRun& grid, u64 instructions) {
         instructions -= grid.run(std::min(instructions, instructions_between_prints));
         pass_on_output(grid);
     }
-}
-
-// The quick ways run whole blocks one after another, and cannot stop at a given instruction.
-bool Runner::may_hurry(const Launch& launch) const {
-    return report_.settings.schedule == Schedule::in_order && report_.settings.turns.empty() && !launch.cooperative &&
-           surveyor_.observer == nullptr && control_.instruction_limit == 0;
 }
 
 void Runner::pass_on_output(GridRun& grid) {

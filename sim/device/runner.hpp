@@ -3,14 +3,13 @@
 
 #include <functional>
 #include <memory>
-#include <set>
 #include <vector>
 
 #include "sim/analysis/common/analysis.hpp"
 #include "sim/analysis/progress/no_progress.hpp"
 #include "sim/device/device.hpp"
 #include "sim/device/simulation.hpp"
-#include "sim/machine/grid_run.hpp"
+#include "sim/machine/accelerator.hpp"
 
 namespace warpchalk {
 
@@ -47,7 +46,6 @@ private:
     // Empty unless a limit stopped it.
     std::optional<LimitReached> run_grid(const Launch& launch, GridRun& grid);
     Outcome judge_unfinished(const GridRun& grid, const std::optional<LimitReached>& limit);
-    bool may_hurry(const Launch& launch) const;
     void run_slice(GridRun& grid, u64 instructions);
     bool printed_too_much() const { return control_.print_limit != 0 && printed_ > control_.print_limit; }
     void pass_on_output(GridRun& grid);
@@ -59,7 +57,7 @@ private:
     std::vector<std::unique_ptr<Analysis>> analyses_;
     Surveyor surveyor_;
     u64 printed_ = 0;
-    std::set<const Kernel*> clashing_kernels_;  // Their blocks could not be run on several cores.
+    Accelerator accelerator_;
 };
 
 }  // namespace warpchalk

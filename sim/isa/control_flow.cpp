@@ -83,7 +83,7 @@ void branch_always(const Op& op, Registers /*registers*/, LaneMask /*active*/, E
 
 void branch_by_index(const Op& op, Registers registers, LaneMask active, Execution& execution) {
     const OpInfo& info = execution.kernel().info[op.pc];
-    const LaneMask enabled = op.unguarded != nullptr ? active & op.guard_lanes(registers) : active;
+    const LaneMask enabled = op.enabled_lanes(registers, active);
     std::map<Pc, LaneMask, std::greater<>> ways;
     for (const u32 lane : Lanes{active}) {
         const u32 index = registers.cells<u32>(op.slots[branch_index_slot])[lane];

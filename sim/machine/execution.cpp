@@ -46,40 +46,12 @@ void Execution::set_observers(std::vector<Observer*> observers) {
     forget_regions();
 }
 
-u64 Execution::suspicions() const {
-    u64 total = 0;
-    for (const Observer* observer : observers_) total += observer->suspicions();
-    return total;
-}
-
 u32 Execution::listeners_of(const Region& region, AccessKind kind) const {
     u32 listeners = 0;
     for (u32 i = 0; i < observers_.size(); ++i)
         if ((observers_[i]->interests() & Observer::accesses) != 0 && observers_[i]->wants(region, kind))
             listeners |= 1U << i;
     return listeners;
-}
-
-bool Execution::run_script(Block& block, Warp& warp, std::span<const ScriptStep> steps, ScriptPlace place) {
-    script_place_ = place;
-    block_ = &block;
-    warp_ = &warp;
-    steered_ = false;
-    const Registers registers(warp.registers.data());
-    for (const ScriptStep& step : steps) {
-        script_step_ = &step;
-        step.run(*step.op, registers, step.lanes, *this);
-        if (steered_) return false;
-    }
-    return true;
-}
-
-WarpView Execution::view_of_past(Block& block, Warp& warp, Pc pc, u64 instruction) {
-    block_ = &block;
-    warp_ = &warp;
-    warp.executed = instruction + 1;
-    end_ = ops_ + pc + 1;
-    return view(ops_[pc]);
 }
 
 TurnEnd Execution::run(Block& block, Warp& warp, u64& budget, bool turn_per_line) {
@@ -124,9 +96,8 @@ void Execution::run_straight(u64 most) {
     settle();
     if (followed_) {
         const Op& last = end_[-1];
-        const LaneMask enabled = last.unguarded != nullptr ? lanes & last.guard_lanes(registers) : lanes;
         looped_ = false;
-        finish_step(last, {.active = lanes, .enabled = enabled, .live = live}, false);
+        finish_step(last, {.active = lanes, .enabled = last.enabled_lanes(registers, lanes), .live = live}, false);
     }
 }
 
@@ -136,9 +107,7 @@ void Execution::step(bool turn_per_line) {
     frame_ = warp.path.frame;
     const Registers registers = warp.registers_of(frame_);
     const LaneMask lanes = warp.path.lanes;
-    const Executed executed{.active = lanes,
-                            .enabled = op.unguarded != nullptr ? lanes & op.guard_lanes(registers) : lanes,
-                            .live = warp.live};
+    const Executed executed{.active = lanes, .enabled = op.enabled_lanes(registers, lanes), .live = warp.live};
     end_ = &op + 1;
     ++warp.path.pc;
     ++warp.executed;
@@ -220,7 +189,6 @@ Counts& Execution::counts_in_call(const Op& op) {
 
 void Execution::forget_regions() {
     for (PatternCache& cache : patterns_) cache.forget_regions();
-    ++regions_forgotten_;
 }
 
 void Execution::unsupported(const Op& op, std::string_view what) {

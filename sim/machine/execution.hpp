@@ -9,7 +9,6 @@
 #include "sim/machine/block.hpp"
 #include "sim/machine/global_memory.hpp"
 #include "sim/machine/observer.hpp"
-#include "sim/machine/script_step.hpp"
 #include "sim/model/report.hpp"
 
 namespace warpchalk {
@@ -54,12 +53,6 @@ public:
     // Executes a ready warp until it gives up its turn or has used `budget`, which is reduced by what it executed.
     // How a turn is cut into budgets never changes what happens.
     TurnEnd run(Block& block, Warp& warp, u64& budget, bool turn_per_line);
-    // Stops short, and gives false, at a step that calls `steered`.
-    bool run_script(Block& block, Warp& warp, std::span<const ScriptStep> steps, ScriptPlace place);
-    const ScriptPlace& script_place() const { return script_place_; }
-    const ScriptStep* script_step() const { return script_step_; }
-    // For an event that is told after the block has run. `instruction` is as in StepName.
-    WarpView view_of_past(Block& block, Warp& warp, Pc pc, u64 instruction);
 
     const Launch& launch() const { return launch_; }
     const Kernel& kernel() const { return *launch_.kernel; }
@@ -97,7 +90,6 @@ public:
         tell(Observer::faults, [](Observer& observer) { observer.on_service(); });
     }
     std::span<Observer* const> observers() const { return observers_; }
-    u64 suspicions() const;
     void set_observers(std::vector<Observer*> observers);
     bool observed(Observer::Interest interest) const { return (interests_ & interest) != 0; }
 
@@ -125,8 +117,6 @@ public:
     PatternCache& patterns(u32 site) { return patterns_[site]; }
     // After an allocation is freed.
     void forget_regions();
-    // How often that was needed.
-    u64 regions_forgotten() const { return regions_forgotten_; }
 
     // For WarpView.
     const Op& current_op() const { return *op_; }
@@ -135,6 +125,13 @@ public:
     // Lets an event be sent for a path that waits in another frame.
     void look_from(u32 frame) { frame_ = frame; }
     Pc user_pc(u32 frame, Pc pc) const { return warp_->user_pc(kernel(), frame, pc); }
+
+protected:
+    // For a loop other than `run` that calls handlers.
+    Block* block_ = nullptr;
+    Warp* warp_ = nullptr;
+    const Op* end_ = nullptr;  // Of the instructions being executed, which the warp's counts already include.
+    bool steered_ = false;
 
 private:
     void run_straight(u64 most);
@@ -162,17 +159,10 @@ private:
     u32 interests_ = 0;
     std::vector<Counts> counts_;
     std::vector<PatternCache> patterns_;
-    u64 regions_forgotten_ = 0;
 
-    Block* block_ = nullptr;
-    Warp* warp_ = nullptr;
     const Op* op_ = nullptr;
-    const Op* end_ = nullptr;  // Of the instructions being executed, which the warp's counts already include.
-    const ScriptStep* script_step_ = nullptr;
-    ScriptPlace script_place_;
     u32 frame_ = 0;
     bool followed_ = false;
-    bool steered_ = false;
     bool looped_ = false;
     TurnEnd turn_end_ = TurnEnd::none;
 };

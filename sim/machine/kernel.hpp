@@ -12,6 +12,7 @@
 #include "sim/machine/program.hpp"
 #include "sim/model/address_space.hpp"
 #include "sim/model/instruction_desc.hpp"
+#include "sim/model/machine.hpp"
 
 namespace warpchalk {
 
@@ -109,6 +110,9 @@ struct Launch {
         return {Space::shared, array.address, array.dynamic ? dynamic_shared_bytes : array.size, id};
     }
     const Machine& machine() const { return kernel->program->machine(); }
+    ThreadId thread(u64 block_index, u32 warp, u32 lane) const {
+        return {block_index, warp * machine().warp_size + lane};
+    }
 };
 
 }  // namespace warpchalk

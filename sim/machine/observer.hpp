@@ -39,10 +39,9 @@ struct WarpAccess {
     bool distinct = false;         // No two lanes have one address. May be false when that is merely not known.
     AccessCost cost;
     const std::byte* values = nullptr;  // Of a store: `width` bytes for each lane, from lane 0.
-    // Likewise what it replaced, if it is told late: see Observer::can_hear_later.
-    const std::byte* replaced = nullptr;
 
     Address address(u32 lane) const { return first + static_cast<u64>(offsets[lane]); }
+    Address lowest_address() const { return first + static_cast<u64>(lowest); }
 
     // Visits the bytes as (offset in the region, size), with neighbouring lanes together: a warp of a two-dimensional
     // block touches a few whole rows.
@@ -140,16 +139,12 @@ public:
     Observer(const Observer&) = delete;
     Observer& operator=(const Observer&) = delete;
 
+    // The events are grouped in the order of their interests.
     virtual void on_access(const WarpView& /*warp*/, const WarpAccess& /*access*/) {}
     virtual void on_uncounted(const WarpView& /*warp*/, const UncountedAccess& /*access*/) {}
     // False if such accesses mean nothing to it. It may be sent them all the same. The answer is remembered until it
     // calls `want_more`.
     virtual bool wants(const Region& /*region*/, AccessKind /*kind*/) const { return true; }
-    // Whether it would judge this global access alike if told of it once the block has run, and told of nothing else
-    // but the block's start, its end, the release of its barriers and its `__syncwarp`s.
-    virtual bool can_hear_later(const WarpAccess& /*access*/) const { return true; }
-    // Rises when it sees, other than in a `faults` event, what may become a finding.
-    virtual u64 suspicions() const { return 0; }
 
     virtual void on_fault(const WarpView& /*warp*/, const MemoryFault& /*fault*/) {}
     virtual void on_abort(const WarpView& /*warp*/, const Abort& /*abort*/) {}

@@ -51,11 +51,16 @@ struct Op {
     Pc pc = 0;
     u32 guard = 0;                // The guard predicate's slot, plus 1 if it is negated.
     Handler unguarded = nullptr;  // With a guard, `run` applies it and then calls this.
-    Handler fused = nullptr;      // Executes `covers` instructions from this one on.
+    Handler fused = nullptr;      // Executes `covers` instructions from this one on. As decoded, it is `run`.
     u32 covers = 1;
 
+    Slot guard_slot() const { return guard & ~1U; }
     LaneMask guard_lanes(Registers registers) const {
-        return registers.predicate(guard & ~1U) ^ (LaneMask{0} - (guard & 1U));
+        return registers.predicate(guard_slot()) ^ (LaneMask{0} - (guard & 1U));
+    }
+    // Those of the `active` lanes that execute it, whether or not it has a guard.
+    LaneMask enabled_lanes(Registers registers, LaneMask active) const {
+        return unguarded != nullptr ? active & guard_lanes(registers) : active;
     }
 
     template <class Data>

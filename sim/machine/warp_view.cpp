@@ -18,7 +18,7 @@ u32 WarpView::warp() const {
     return execution_.warp().index;
 }
 ThreadId WarpView::thread(u32 lane) const {
-    return {block(), warp() * execution_.machine().warp_size + lane};
+    return launch().thread(block(), warp(), lane);
 }
 LaneMask WarpView::live() const {
     return execution_.warp().live;

@@ -18,7 +18,7 @@ public:
 
     void on_access(const WarpView& /*warp*/, const WarpAccess& access) override {
         if (spotted || access.kind == AccessKind::load || access.region.space != Space::global) return;
-        if (!open_.asks_about({0, access.first + static_cast<u64>(access.lowest)}, access.span)) return;
+        if (!open_.asks_about({0, access.lowest_address()}, access.span)) return;
         for (const u32 lane : Lanes{access.lanes})
             spotted = spotted || open_.asks_about({0, access.address(lane)}, access.width);
     }

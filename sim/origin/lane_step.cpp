@@ -38,7 +38,7 @@ LaneStep::LaneStep(LaunchWalk& walk, const LoggedStep& step, u32 lane)
       thread_(walk.open.blocks[step.block][step.warp][lane]) {}
 
 Deed LaneStep::deed() const {
-    return {step_.position, walk_.launch.index, {step_.block, step_.warp * walk_.launch.machine().warp_size + lane_}};
+    return {step_.position, walk_.launch.index, walk_.launch.thread(step_.block, step_.warp, lane_)};
 }
 
 void LaneStep::ask_about(Slot slot, const ValueUsers& users) const {

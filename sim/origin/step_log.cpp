@@ -8,8 +8,8 @@
 namespace warpchalk {
 
 void StepLog::on_access(const WarpView& /*warp*/, const WarpAccess& access) {
-    accesses_.push_back({access.kind, false, access.width, access.lanes, access.region,
-                         access.first + static_cast<u64>(access.lowest), access.span, words_.size()});
+    accesses_.push_back({access.kind, false, access.width, access.lanes, access.region, access.lowest_address(),
+                         access.span, words_.size()});
     for (const u32 lane : Lanes{access.lanes}) words_.push_back(access.address(lane));
 }
 

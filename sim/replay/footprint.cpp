@@ -36,7 +36,7 @@ void Footprint::add(const WarpAccess& access) {
         for (u64 grain = grains.of(address); grain <= grains.of(address + bytes - 1); ++grain)
             marked[grain % marks] = true;
     };
-    const Address lowest = access.first + static_cast<u64>(access.lowest);
+    const Address lowest = access.lowest_address();
     if (grains.of(lowest + access.span - 1) - grains.of(lowest) < lane_count(access.lanes)) {
         mark(lowest, access.span);
     } else {

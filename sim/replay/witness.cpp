@@ -26,9 +26,8 @@ public:
     Rerun(const Recording& recording, const Settings& settings, RunControl control)
         : events_(recording.events),
           runner_(SettingsOverrides{.checks = Checks::bounds}.over(settings), std::move(control)) {
-        runner_.survey({.observer = &idle_, .on_launch = [this](const std::shared_ptr<const Launch>& launch) {
-                            launches_.push_back(launch);
-                        }});
+        runner_.survey(
+            {.on_launch = [this](const std::shared_ptr<const Launch>& launch) { launches_.push_back(launch); }});
     }
 
     // Up to the host's next launch, which is not yet made. False if there is none.
@@ -53,7 +52,6 @@ public:
 
 private:
     std::span<const HostEvent> events_;
-    Observer idle_{0};
     Runner runner_;
     std::vector<std::shared_ptr<const Launch>> launches_;
 };

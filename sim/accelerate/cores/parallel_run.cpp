@@ -23,9 +23,9 @@ constexpr u16 first_run = 2;
 struct WrongGuess : std::exception {};
 
 // Ends the guess at the first sign that it is wrong, before any byte moves.
-class Lookout final : public Observer {
+class Lookout final : public FaultGuard {
 public:
-    explicit Lookout(Claims& claims) : Observer(accesses | faults | blocks), claims_(claims) {}
+    explicit Lookout(Claims& claims) : FaultGuard(accesses | blocks), claims_(claims) {}
 
     void begin_run(u16 run) { run_ = run; }
 
@@ -44,18 +44,14 @@ public:
         });
     }
 
-    void on_fault(const WarpView& /*warp*/, const MemoryFault& /*fault*/) override { throw WrongGuess(); }
-    void on_abort(const WarpView& /*warp*/, const Abort& /*abort*/) override { throw WrongGuess(); }
-    void on_absent_source(const WarpView& /*warp*/, LaneMask /*lanes*/, std::span<const u8> /*sources*/) override {
-        throw WrongGuess();
-    }
-    void on_service() override { throw WrongGuess(); }
     // A second resident block means that the first waits for it.
     void on_block_start(const BlockEvent& block) override {
         if (block.place != 0) throw WrongGuess();
     }
 
 private:
+    void give_up() override { throw WrongGuess(); }
+
     Claims& claims_;
     u16 run_ = 0;
 };
@@ -65,10 +61,16 @@ struct Core {
     Core(GridRun& whole, const Settings& settings, const ScriptedRun& earlier, Claims& claims)
         : lookout(claims),
           grid(whole.execution().launch(), settings, whole.execution().memory(), {}, {}),
-          scripts(grid, scripted, earlier, lookout) {}
+          scripts(grid, scripted, earlier, lookout) {
+        std::vector<Observer*> observers{&lookout};
+        for (Observer* observer : whole.execution().observers())
+            if (Speculation* speculation = speculation_of(observer))
+                observers.push_back(forks.emplace_back(speculation->fork()).get());
+        grid.execution().set_observers(std::move(observers));
+    }
 
     Lookout lookout;
-    std::vector<std::unique_ptr<BlockObserver>> watchers;
+    std::vector<std::unique_ptr<Observer>> forks;
     GridRun grid;
     u64 scripted = 0;
     ScriptedRun scripts;
@@ -82,16 +84,6 @@ public:
         blocks_per_run_ = grid.blocks_left() / std::min<u64>(count * runs_per_core, 1 << 15) + 1;
         for (u32 core = 0; core < count; ++core)
             cores_.push_back(std::make_unique<Core>(grid, spreading.settings, scripts, claims));
-        for (const auto& analysis : spreading.analyses) {
-            auto watchers = analysis->watch_apart(grid.execution().launch(), count);
-            for (u32 core = 0; core < count; ++core)
-                if (watchers[core]) cores_[core]->watchers.push_back(std::move(watchers[core]));
-        }
-        for (const auto& core : cores_) {
-            std::vector<Observer*> observers{&core->lookout};
-            for (const auto& watcher : core->watchers) observers.push_back(watcher.get());
-            core->grid.execution().set_observers(std::move(observers));
-        }
     }
 
     // False if the guess was wrong.
@@ -102,7 +94,7 @@ public:
 
     void commit(Shortcuts& shortcuts) {
         for (const auto& core : cores_) {
-            for (const auto& watcher : core->watchers) watcher->commit();
+            for (const auto& fork : core->forks) speculation_of(fork.get())->commit();
             grid_.absorb(core->grid);
             shortcuts.scripted += core->scripted;
             shortcuts.in_parallel += core->grid.state().blocks_done;
@@ -127,15 +119,15 @@ private:
         core.grid.confine_to(grid_.state().blocks_started + skipped,
                              std::min(blocks_per_run_, grid_.blocks_left() - skipped));
         core.lookout.begin_run(static_cast<u16>(first_run + run));
-        for (const auto& watcher : core.watchers) watcher->begin_run();
+        for (const auto& fork : core.forks) speculation_of(fork.get())->begin_run();
         const GridRun::State& state = core.grid.state();
         while (state.status == GridRun::Status::running) {
-            if (wrong_ || spreading_.must_stop()) return false;
+            if (wrong_ || spreading_.watchdog.must_stop()) return false;
             const u64 done_before = state.blocks_done;
             core.scripts.run(instructions_in_a_slice);
-            if (core.grid.execution().suspicions() != 0 || !state.stalls.empty()) throw WrongGuess();
+            if (evidence_in(core.grid.execution()) != 0 || !state.stalls.empty()) throw WrongGuess();
             blocks_done_ += state.blocks_done - done_before;
-            if (std::this_thread::get_id() == caller_) spreading_.progress(blocks_done_);
+            if (std::this_thread::get_id() == caller_) spreading_.watchdog.progress(blocks_done_);
         }
         if (state.status != GridRun::Status::finished) throw WrongGuess();
         return true;
@@ -152,14 +144,15 @@ private:
 };
 
 // The blocks that have run come before all others, but an analysis must still learn if a later block meets them.
-bool claim_for_earlier_blocks(Claims& claims, const GlobalMemory& memory, const Spreading& spreading) {
+bool claim_for_earlier_blocks(Claims& claims, const Execution& execution) {
     bool claimed = true;
     const auto claim = [&](Address address, u64 size, bool written) {
-        const std::optional<Region> region = memory.region_holding(address, size);
+        const std::optional<Region> region = execution.memory().region_holding(address, size);
         claimed = claimed && region && claims.covers(region->id) &&
                   claims.claim(earlier_blocks, region->id, address - region->begin, size, written);
     };
-    for (const auto& analysis : spreading.analyses) analysis->list_touched(claim);
+    for (Observer* observer : execution.observers())
+        if (Speculation* speculation = speculation_of(observer)) speculation->list_touched(claim);
     return claimed;
 }
 
@@ -167,7 +160,7 @@ bool claim_for_earlier_blocks(Claims& claims, const GlobalMemory& memory, const 
 
 bool is_worth_spreading(const GridRun& grid, u32 jobs) {
     const GridRun::State& state = grid.state();
-    if (!grid.is_between_blocks() || state.blocks_done == 0 || grid.blocks_left() < 2) return false;
+    if (jobs < 2 || !grid.is_between_blocks() || state.blocks_done == 0 || grid.blocks_left() < 2) return false;
     if (state.executed / state.blocks_done < instructions_that_repay_threads / grid.blocks_left()) return false;
     u64 written_lines = 0;
     for (const Counts& counts : grid.execution().counts())
@@ -177,11 +170,11 @@ bool is_worth_spreading(const GridRun& grid, u32 jobs) {
 
 bool run_in_parallel(GridRun& grid, const ScriptedRun& scripts, const Spreading& spreading, Shortcuts& shortcuts) {
     const Execution& execution = grid.execution();
-    if (execution.suspicions() != 0) return false;
+    if (evidence_in(execution) != 0 || is_followed(execution)) return false;
     const race::KernelFacts facts(execution.kernel());
     const race::WritableMemory writable(execution.launch(), facts, execution.memory());
     Claims claims(execution.memory(), [&](u32 allocation) { return writable.has(allocation); });
-    if (!claim_for_earlier_blocks(claims, execution.memory(), spreading)) return false;
+    if (!claim_for_earlier_blocks(claims, execution)) return false;
     ParallelRun parallel(grid, scripts, spreading, claims);
     if (!parallel.run()) {
         claims.undo_writes();

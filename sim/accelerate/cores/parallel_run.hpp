@@ -2,22 +2,15 @@
 // suspect. If the guess is wrong, all of it is undone and the grid goes on in order: so no result depends on the cores.
 #pragma once
 
-#include <functional>
-#include <memory>
-#include <span>
-
 #include "sim/accelerate/script/scripted_run.hpp"
-#include "sim/analysis/common/analysis.hpp"
-#include "sim/model/run_control.hpp"
+#include "sim/machine/accelerator.hpp"
 
 namespace warpchalk {
 
 struct Spreading {
     const Settings& settings;
-    std::span<const std::unique_ptr<Analysis>> analyses;
     u32 jobs = 1;
-    std::function<bool()> must_stop;                // Called on any thread.
-    std::function<void(u64 blocks_done)> progress;  // Called on the caller's.
+    const Watchdog& watchdog;
 };
 
 // Judges by the blocks that have run so far.

@@ -1,5 +1,6 @@
-#include "sim/accelerate/fusion/fusion.hpp"
-
+// Joins consecutive arithmetic instructions of a loop into one handler, which passes values on in the processor's
+// registers. It leaves every PTX register as the instructions would one by one, so stepping need not know of it.
+// It fuses nothing without AVX2, on a machine with warps of 64, or where the system forbids generated code.
 #include <algorithm>
 #include <map>
 #include <optional>
@@ -7,6 +8,7 @@
 #include "sim/accelerate/fusion/fused_code.hpp"
 #include "sim/isa/memory/transfer.hpp"
 #include "sim/isa/vector/handlers.hpp"
+#include "sim/machine/accelerator.hpp"
 
 namespace warpchalk {
 namespace {
@@ -113,7 +115,6 @@ private:
 }  // namespace
 
 void fuse_instructions(Kernel& kernel) {
-    for (Op& op : kernel.ops) op.fused = op.run;
     const u32 word_lanes = vectorized::word_lanes();
     if (word_lanes < 8 || kernel.ops[0].cell_count != 32) return;
     const std::vector<FusedRun> runs = RunFinder(kernel).find();

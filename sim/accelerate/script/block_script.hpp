@@ -16,7 +16,7 @@
 #include <utility>
 #include <vector>
 
-#include "sim/machine/execution.hpp"
+#include "sim/accelerate/script/script_execution.hpp"
 
 namespace warpchalk {
 

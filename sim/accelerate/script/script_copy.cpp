@@ -33,7 +33,7 @@ ScriptCopy::ScriptCopy(std::shared_ptr<const BlockScript> script)
       drifts_(script_->drifts.size()),
       bases_(script_->bases.size()) {}
 
-bool ScriptCopy::place(const Execution& execution, u64 index) {
+bool ScriptCopy::place(ScriptExecution& execution, u64 index) {
     const Launch& launch = execution.launch();
     const Dim3 from = script_->block.coordinates;
     const Dim3 to = launch.grid.coordinates(index);
@@ -55,6 +55,8 @@ bool ScriptCopy::place(const Execution& execution, u64 index) {
         base.drift = drifts_[known.drift];
         base.region = &known.region;
     }
+    execution.bases = bases_.data();
+    execution.drifts = drifts_.data();
     return true;
 }
 

@@ -17,10 +17,9 @@ public:
     Block& block() { return block_; }
 
     // Makes ready for block `index`. False if a drift is out of its limits there.
-    bool place(const Execution& execution, u64 index);
+    bool place(ScriptExecution& execution, u64 index);
     // Asks who is to be told of known accesses, of the observers that have a bit in `among`.
     void find_listeners(const Execution& execution, u32 among);
-    ScriptPlace script_place() const { return {bases_.data(), drifts_.data()}; }
 
     // The block that was placed has been played to its end.
     void count_play(const Machine& machine);

@@ -134,7 +134,7 @@ void ScriptDraft::restore(Slot slot, LaneMask lanes, u32 drift) {
         restored_bytes_ += bytes;
         const bool wide = cell_bytes_of(slot) == sizeof(u64);
         const Handler move =
-            drift != 0 ? vectorized::drifted_move(wide)
+            drift != 0 ? drifted_move(wide)
                        : vectorized::integer(vectorized::IntegerOp::move, wide ? ptx::Type::b64 : ptx::Type::b32);
         return Op{.run = cell_bytes_of(slot) == 0 ? restore_predicate : move, .slots = {slot, kept}, .mode = drift};
     });
@@ -150,7 +150,8 @@ void ScriptDraft::add_step(Handler run, const Op& op, LaneMask lanes) {
 }
 
 void ScriptDraft::add_check(const Op& op, LaneMask active, LaneMask enabled) {
-    read(op.guard & ~1U, active);
+    if (op.unguarded == nullptr || is_fixed(op.guard_slot(), active)) return;
+    read(op.guard_slot(), active);
     begin_key('c', op.guard, enabled);
     const auto make = [&] {
         return Op{.slots = {static_cast<u32>(enabled), static_cast<u32>(enabled >> 32)}, .guard = op.guard};
@@ -161,7 +162,7 @@ void ScriptDraft::add_check(const Op& op, LaneMask active, LaneMask enabled) {
 
 u32 ScriptDraft::base_of(const WarpAccess& access, u32 drift) {
     if (access.region.space == Space::shared) return 0;
-    const u64 before = access.first + static_cast<u64>(access.lowest) - access.region.begin;
+    const u64 before = access.lowest_address() - access.region.begin;
     drifts_.limit(drift, -DriftTable::Wide{before}, access.region.size - access.span - before);
     std::vector<BlockScript::Base>& bases = script_->bases;
     const auto found = std::ranges::find_if(
@@ -193,10 +194,8 @@ void ScriptDraft::add_known_transfer(const Op& op, const WarpAccess& access, u32
         const AccessPattern& pattern = script_->patterns[number];
         begin_key(op.pc, base, number);
         const Op& interned = intern([&] {
-            return Op{.run = vectorized::known_transfer(transfer, pattern),
-                      .slots = {op.slots[0], base},
-                      .data = &pattern,
-                      .pc = op.pc};
+            return Op{
+                .run = known_transfer(transfer, pattern), .slots = {op.slots[0], base}, .data = &pattern, .pc = op.pc};
         });
         latest = {&interned, access.lanes, base, number, std::string(offsets)};
     }

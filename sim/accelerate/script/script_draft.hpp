@@ -36,7 +36,7 @@ public:
     void write(Slot slot, LaneMask lanes);
 
     void add_step(Handler run, const Op& op, LaneMask lanes);
-    // A step that stops the script unless the guard of `op` holds in just the `enabled` among the `active` lanes.
+    // If `op` has a guard that is not fixed: a step that stops the script unless it holds in just these lanes.
     void add_check(const Op& op, LaneMask active, LaneMask enabled);
     // For an `ld` or `st` whose addresses drift like this; not at all, if they are in shared memory.
     void add_known_transfer(const Op& op, const WarpAccess& access, u32 drift);

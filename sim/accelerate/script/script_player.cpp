@@ -7,17 +7,17 @@
 
 namespace warpchalk {
 
-ScriptPlayer::ScriptPlayer(Execution& grid, Observer* lookout, std::vector<Observer*> listeners)
-    : Observer(accesses | faults),
-      grid_(grid),
-      listeners_(std::move(listeners)),
-      execution_(grid.launch(), grid.memory(), effects_, {}) {
+ScriptPlayer::ScriptPlayer(Execution& grid, Observer* lookout)
+    : FaultGuard(accesses), grid_(grid), execution_(grid.launch(), grid.memory(), effects_, {}) {
+    for (Observer* observer : grid.observers())
+        if (observer != lookout && (observer->interests() & accesses) != 0)
+            listeners_.push_back({observer, speculation_of(observer)});
     execution_.set_observers(lookout != nullptr ? std::vector<Observer*>{lookout, this} : std::vector<Observer*>{this});
 }
 
 bool ScriptPlayer::wants(const Region& region, AccessKind kind) const {
     return (region.space == Space::global && kind != AccessKind::load) ||
-           std::ranges::any_of(listeners_, [&](const Observer* listener) { return listener->wants(region, kind); });
+           std::ranges::any_of(listeners_, [&](const Listener& one) { return one.observer->wants(region, kind); });
 }
 
 std::size_t ScriptPlayer::reserve(std::size_t bytes) {
@@ -52,15 +52,15 @@ std::size_t ScriptPlayer::keep_replaced(const WarpAccess& access) {
 
 void ScriptPlayer::on_access(const WarpView& /*warp*/, const WarpAccess& access) {
     if (access.region.space != Space::global) {
-        if (access.region.space == Space::local || wants(access.region, access.kind)) execution_.steered();
+        if (access.region.space == Space::local || wants(access.region, access.kind)) give_up();
         return;
     }
-    for (const Observer* listener : listeners_)
-        if (!listener->can_hear_later(access)) execution_.steered();
+    for (const Listener& listener : listeners_)
+        if (!listener.speculation->can_defer(access)) give_up();
     const bool writes = access.kind != AccessKind::load;
     if (!writes && listeners_.empty()) return;
     const std::size_t lanes = std::bit_width(access.lanes);
-    Entry& entry = journal_.emplace_back(access, execution_.script_step());
+    Entry& entry = journal_.emplace_back(access, execution_.current);
     if (!access.dense || !listeners_.empty()) entry.offsets = keep(access.offsets, lanes * sizeof(s64));
     if (access.values != nullptr && !listeners_.empty()) entry.values = keep(access.values, lanes * access.width);
     if (writes) entry.replaced = keep_replaced(access);
@@ -71,8 +71,7 @@ bool ScriptPlayer::run_steps(ScriptCopy& copy) {
     Block& block = copy.block();
     bool followed = true;
     for (const BlockScript::Turn& turn : script.turns) {
-        followed = execution_.run_script(block, block.warps[turn.warp], {&script.steps[turn.first_step], turn.steps},
-                                         copy.script_place());
+        followed = execution_.run_steps(block, block.warps[turn.warp], {&script.steps[turn.first_step], turn.steps});
         if (!followed) break;
     }
     for (Warp& warp : block.warps) {
@@ -87,10 +86,7 @@ bool ScriptPlayer::run_steps(ScriptCopy& copy) {
 bool ScriptPlayer::play(ScriptCopy& copy, u64 index) {
     const BlockScript& script = copy.script();
     if (!copy.place(execution_, index)) return false;
-    if (std::exchange(regions_forgotten_, grid_.regions_forgotten()) != grid_.regions_forgotten()) {
-        execution_.forget_regions();
-        latest_ = nullptr;
-    }
+    if (latest_ == nullptr) execution_.forget_regions();
     if (std::exchange(latest_, &script) != &script) {
         // This is the last of the observers. What cannot go wrong needs no journal.
         const auto others = static_cast<u32>(first_lanes(static_cast<u32>(execution_.observers().size()) - 1));
@@ -128,7 +124,7 @@ void ScriptPlayer::undo() {
 
 void ScriptPlayer::tell_listeners(const BlockScript& script, Block& block) {
     const BlockEvent event{block.index, block.place};
-    for (Observer* listener : listeners_) listener->on_block_start(event);
+    for (const Listener& listener : listeners_) listener.observer->on_block_start(event);
     auto meeting = script.meetings.begin();
     for (Entry& entry : journal_) {
         const auto step = static_cast<std::size_t>(entry.step - script.steps.data());
@@ -137,24 +133,24 @@ void ScriptPlayer::tell_listeners(const BlockScript& script, Block& block) {
         WarpAccess& access = entry.access;
         access.offsets = reinterpret_cast<const s64*>(kept_.data() + entry.offsets);
         if (access.values != nullptr) access.values = kept_.data() + entry.values;
-        if (access.kind != AccessKind::load) access.replaced = kept_.data() + entry.replaced;
         const BlockScript::Origin origin = script.origins[step];
         const WarpView view =
             execution_.view_of_past(block, block.warps[origin.warp], entry.step->op->pc, origin.instruction);
-        for (Observer* listener : listeners_) listener->on_access(view, access);
+        for (const Listener& listener : listeners_)
+            listener.speculation->on_deferred(view, access, kept_.data() + entry.replaced);
     }
-    for (Observer* listener : listeners_) listener->on_block_end(event);
+    for (const Listener& listener : listeners_) listener.observer->on_block_end(event);
 }
 
 void ScriptPlayer::tell_meeting(const BlockScript::Meeting& meeting, Block& block) {
     Warp& warp = block.warps[meeting.origin.warp];
     const WarpView view = execution_.view_of_past(block, warp, meeting.pc, meeting.origin.instruction);
     warp.live = meeting.live;
-    for (Observer* listener : listeners_) {
+    for (const Listener& listener : listeners_) {
         if (meeting.lanes == 0) {
-            listener->on_barrier_release(view, meeting.barrier);
+            listener.observer->on_barrier_release(view, meeting.barrier);
         } else {
-            listener->on_warp_sync(view, {meeting.lanes, meeting.lanes, meeting.lanes, meeting.masks, true});
+            listener.observer->on_warp_sync(view, {meeting.lanes, meeting.lanes, meeting.lanes, meeting.masks, true});
         }
     }
     warp.live = 0;

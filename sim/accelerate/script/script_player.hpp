@@ -2,22 +2,22 @@
 // trace, and is left to the interpreter. So the analyses hear of a block's global accesses only once it has ended.
 #pragma once
 
-#include <memory>
 #include <vector>
 
+#include "sim/accelerate/script/guards.hpp"
 #include "sim/accelerate/script/script_copy.hpp"
 
 namespace warpchalk {
 
-class ScriptPlayer final : private Observer {
+class ScriptPlayer final : private FaultGuard {
 public:
-    // `lookout`, which may be null, is told of accesses at once, and the `listeners` afterwards.
-    ScriptPlayer(Execution& grid, Observer* lookout, std::vector<Observer*> listeners);
+    // `lookout`, which may be null, is sent accesses at once, and the grid's other observers afterwards.
+    ScriptPlayer(Execution& grid, Observer* lookout);
 
     // False if block `index` must be interpreted.
     bool play(ScriptCopy& copy, u64 index);
-    // Before a script is destroyed.
-    void forget_scripts() { latest_ = nullptr; }
+    // After the interpreter has run, which may change what observers want, free memory and replace scripts.
+    void invalidate() { latest_ = nullptr; }
     // Moves what the steps have counted to the grid's counts.
     void hand_over_counts();
 
@@ -30,13 +30,14 @@ private:
         std::size_t values = 0;
         std::size_t replaced = 0;
     };
+    struct Listener {
+        Observer* observer;
+        Speculation* speculation;
+    };
 
     bool wants(const Region& region, AccessKind kind) const override;
     void on_access(const WarpView& warp, const WarpAccess& access) override;
-    void on_fault(const WarpView& /*warp*/, const MemoryFault& /*fault*/) override { execution_.steered(); }
-    void on_absent_source(const WarpView& /*warp*/, LaneMask /*lanes*/, std::span<const u8> /*sources*/) override {
-        execution_.steered();
-    }
+    void give_up() override { execution_.steered(); }
 
     std::size_t reserve(std::size_t bytes);
     std::size_t keep(const void* bytes, std::size_t size);
@@ -47,10 +48,9 @@ private:
     void tell_meeting(const BlockScript::Meeting& meeting, Block& block);
 
     Execution& grid_;
-    std::vector<Observer*> listeners_;
+    std::vector<Listener> listeners_;
     GridEffects effects_;  // Only a fault leaves any, and the interpreter will meet it again.
-    Execution execution_;
-    u64 regions_forgotten_ = 0;
+    ScriptExecution execution_;
     const BlockScript* latest_ = nullptr;  // Its copy knows its listeners.
 
     std::vector<Entry> journal_;

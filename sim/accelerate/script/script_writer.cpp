@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <optional>
 
+#include "sim/accelerate/script/guards.hpp"
 #include "sim/accelerate/script/script_draft.hpp"
 #include "sim/isa/memory/transfer.hpp"
 #include "sim/machine/barrier.hpp"
@@ -13,18 +14,23 @@
 namespace warpchalk {
 namespace {
 
-class ScriptWriter final : public Observer {
+// It is one of the grid's observers for as long as it lives.
+class ScriptWriter final : public FaultGuard {
 public:
-    ScriptWriter(const GridRun& grid, std::span<Observer* const> listeners)
-        : Observer(accesses | faults | synchronisation | blocks),
+    explicit ScriptWriter(GridRun& grid)
+        : FaultGuard(accesses | synchronisation | blocks),
           grid_(grid),
           kernel_(grid.execution().kernel()),
-          listeners_(listeners),
+          others_(grid.execution().observers().begin(), grid.execution().observers().end()),
           fixed_counts_(kernel_.counted.size()),
           steps_count_(kernel_.counted.size()),
           rules_(kernel_.ops.size()) {
         follow(true);
+        std::vector<Observer*> all = others_;
+        all.push_back(this);
+        grid.execution().set_observers(std::move(all));
     }
+    ~ScriptWriter() override { grid_.execution().set_observers(std::move(others_)); }
 
     void on_block_start(const BlockEvent& block) override {
         if (draft_ || block.place != 0) return give_up();
@@ -38,9 +44,8 @@ public:
         const Op& op = kernel_.ops[warp.pc()];
         if (const std::optional<u32> drift = known_drift(op, access)) return add_known(op, access, *drift);
         if (access.region.space != Space::shared) return;
-        // A listener could make nothing of some of a block's shared accesses without the others.
-        if (std::ranges::any_of(listeners_, [&](Observer* one) { return one->wants(access.region, access.kind); }))
-            give_up();
+        // Another listener could make nothing of some of a block's shared accesses without the others.
+        if (std::popcount(grid_.execution().listeners_of(access.region, access.kind)) > 1) give_up();
     }
 
     void on_barrier_release(const WarpView& warp, u32 barrier) override {
@@ -56,20 +61,12 @@ public:
         draft_->add_meeting(meeting);
     }
 
-    void on_fault(const WarpView& /*warp*/, const MemoryFault& /*fault*/) override { give_up(); }
-    void on_abort(const WarpView& /*warp*/, const Abort& /*abort*/) override { give_up(); }
-    void on_absent_source(const WarpView& /*warp*/, LaneMask /*lanes*/, std::span<const u8> /*sources*/) override {
-        give_up();
-    }
-    void on_service() override { give_up(); }
-
     void on_executed(const WarpView& warp, const Executed& executed) override {
         const Op& op = kernel_.ops[warp.pc()];
         const OpInfo& info = kernel_.info[op.pc];
         draft_->move_to(origin_of(warp));
         if (!std::exchange(known_, false)) {
-            if (op.unguarded != nullptr && !draft_->is_fixed(op.guard & ~1U, executed.active))
-                draft_->add_check(op, executed.active, executed.enabled);
+            draft_->add_check(op, executed.active, executed.enabled);
             if (executed.enabled != 0) add_instruction(op, info, executed.enabled);
         }
         if (info.clock || draft_->is_too_long()) give_up();
@@ -91,7 +88,7 @@ public:
     }
 
 private:
-    void give_up() { follow(false); }
+    void give_up() override { follow(false); }
 
     static BlockScript::Origin origin_of(const WarpView& warp) {
         const StepName step = warp.step();
@@ -107,8 +104,7 @@ private:
             !std::has_single_bit(access.width))
             return std::nullopt;
         Warp& warp = grid_.execution().warp();
-        const LaneMask enabled =
-            warp.path.lanes & (op.unguarded != nullptr ? op.guard_lanes(warp.registers_of(0)) : ~LaneMask{0});
+        const LaneMask enabled = op.enabled_lanes(warp.registers_of(0), warp.path.lanes);
         const MemoryOperand& address = op.data_as<Transfer>().address;
         const std::optional<u32> drift =
             access.lanes == enabled ? draft_->drift_of(address.slot, enabled) : std::nullopt;
@@ -121,9 +117,7 @@ private:
 
     void add_known(const Op& op, const WarpAccess& access, u32 drift) {
         const auto& transfer = op.data_as<Transfer>();
-        const LaneMask active = grid_.execution().warp().path.lanes;
-        if (op.unguarded != nullptr && !draft_->is_fixed(op.guard & ~1U, active))
-            draft_->add_check(op, active, access.lanes);
+        draft_->add_check(op, grid_.execution().warp().path.lanes, access.lanes);
         const auto cells = std::span(transfer.cells.slots).first(transfer.cells.count);
         for (const SizedSlot& cell : cells)
             if (access.kind == AccessKind::store) draft_->read(cell.slot, access.lanes);
@@ -183,9 +177,9 @@ private:
         return false;
     }
 
-    const GridRun& grid_;
+    GridRun& grid_;
     const Kernel& kernel_;
-    std::span<Observer* const> listeners_;
+    std::vector<Observer*> others_;
     std::optional<ScriptDraft> draft_;
     std::vector<Counts> fixed_counts_;
     std::vector<bool> steps_count_;                // By counter.
@@ -194,33 +188,14 @@ private:
     bool known_ = false;  // The instruction being executed already has its step.
 };
 
-// Adds an observer to a grid for as long as it lives.
-class Visiting {
-public:
-    Visiting(Execution& execution, Observer& visitor)
-        : execution_(execution), residents_(execution.observers().begin(), execution.observers().end()) {
-        std::vector<Observer*> all = residents_;
-        all.push_back(&visitor);
-        execution.set_observers(std::move(all));
-    }
-    ~Visiting() { execution_.set_observers(std::move(residents_)); }
-    Visiting(const Visiting&) = delete;
-    Visiting& operator=(const Visiting&) = delete;
-
-private:
-    Execution& execution_;
-    std::vector<Observer*> residents_;
-};
-
 }  // namespace
 
-std::unique_ptr<BlockScript> write_script(GridRun& grid, std::span<Observer* const> listeners) {
+std::unique_ptr<BlockScript> write_script(GridRun& grid) {
     constexpr u64 slice = 1024;
     const u64 began = grid.state().executed;
-    const u64 suspicions = grid.execution().suspicions();
+    const u64 evidence = evidence_in(grid.execution());
     const std::vector<Counts> counts = grid.execution().counts();
-    ScriptWriter writer(grid, listeners);
-    const Visiting visiting(grid.execution(), writer);
+    ScriptWriter writer(grid);
     do {
         grid.run_residents(slice);
         if (!writer.following() || grid.status() != GridRun::Status::running ||
@@ -230,8 +205,7 @@ std::unique_ptr<BlockScript> write_script(GridRun& grid, std::span<Observer* con
 
     // A warp that waited for memory to change gave up its turn because of what it read.
     const auto kept_its_turn = [](const Warp& warp) { return warp.patience.yield_at == long_turn_instructions; };
-    if (grid.execution().suspicions() != suspicions ||
-        !std::ranges::all_of(grid.state().blocks[0].warps, kept_its_turn))
+    if (evidence_in(grid.execution()) != evidence || !std::ranges::all_of(grid.state().blocks[0].warps, kept_its_turn))
         return nullptr;
     std::unique_ptr<BlockScript> script = writer.finish(counts);
     script->instructions = grid.state().executed - began;

@@ -9,8 +9,7 @@
 namespace warpchalk {
 
 // Interprets the next block of a grid that is between blocks, or as much of it as it takes to tell that there can be no
-// script: a block that does anything suspect, calls a function or uses local memory has none. `listeners` are the
-// grid's observers that would be told of a script's accesses afterwards.
-std::unique_ptr<BlockScript> write_script(GridRun& grid, std::span<Observer* const> listeners);
+// script: a block that does anything suspect, calls a function or uses local memory has none.
+std::unique_ptr<BlockScript> write_script(GridRun& grid);
 
 }  // namespace warpchalk

@@ -30,6 +30,7 @@ void ScriptedRun::run(u64 budget) {
     while (state.status == GridRun::Status::running && state.executed < end) {
         if (grid_.is_between_blocks() && grid_.blocks_left() != 0) {
             if (play_block()) continue;
+            if (player_) player_->invalidate();
             latest_block_began_ = state.executed;
             if (should_write()) {
                 write();
@@ -46,8 +47,8 @@ void ScriptedRun::run(u64 budget) {
 }
 
 bool ScriptedRun::play_block() {
-    if (parts_.empty() || std::ranges::any_of(grid_.execution().observers(), &Observer::following)) return false;
-    if (!player_) player_ = std::make_unique<ScriptPlayer>(grid_.execution(), lookout_, listeners());
+    if (parts_.empty() || is_followed(grid_.execution())) return false;
+    if (!player_) player_ = std::make_unique<ScriptPlayer>(grid_.execution(), lookout_);
     for (auto part = parts_.begin(); part != parts_.end(); ++part) {
         if (part->rest != 0) {
             --part->rest;
@@ -73,10 +74,9 @@ bool ScriptedRun::should_write() const {
 void ScriptedRun::write() {
     blocks_interpreted_ = 0;
     blocks_to_write_after_ *= growth_of_wait_to_write;
-    const std::shared_ptr<const BlockScript> script = write_script(grid_, listeners());
+    const std::shared_ptr<const BlockScript> script = write_script(grid_);
     if (!script) return;
     hand_over_counts();
-    if (player_) player_->forget_scripts();
     if (parts_.size() == most_scripts) parts_.pop_back();
     parts_.insert(parts_.begin(), {ScriptCopy(script)});
 }
@@ -84,13 +84,6 @@ void ScriptedRun::write() {
 void ScriptedRun::hand_over_counts() {
     if (player_) player_->hand_over_counts();
     for (Part& part : parts_) part.copy.hand_over_counts(grid_.execution().counts());
-}
-
-std::vector<Observer*> ScriptedRun::listeners() const {
-    std::vector<Observer*> found;
-    for (Observer* observer : grid_.execution().observers())
-        if (observer != lookout_ && (observer->interests() & Observer::accesses) != 0) found.push_back(observer);
-    return found;
 }
 
 }  // namespace warpchalk

@@ -32,7 +32,6 @@ private:
     bool should_write() const;
     void write();
     void hand_over_counts();
-    std::vector<Observer*> listeners() const;
 
     GridRun& grid_;
     u64& played_;

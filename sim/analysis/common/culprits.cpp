@@ -36,7 +36,7 @@ std::string box_of_threads_text(const Launch& launch, const ThreadSet& threads) 
     box.fill({std::numeric_limits<s64>::max(), 0});
     for (const auto& [warp, lanes] : threads.warps()) {
         for (const u32 lane : Lanes{lanes}) {
-            const auto position = grid_position(launch, {warp.first, warp.second * launch.machine().warp_size + lane});
+            const auto position = grid_position(launch, launch.thread(warp.first, warp.second, lane));
             for (std::size_t axis = 0; axis < box.size(); ++axis)
                 box[axis] = {std::min(box[axis].first, position[axis]), std::max(box[axis].last, position[axis])};
         }
@@ -62,6 +62,11 @@ u64 ThreadSet::count() const {
     u64 total = 0;
     for (const auto& [warp, lanes] : warps_) total += lane_count(lanes);
     return total;
+}
+
+ThreadId ThreadSet::first(const Launch& launch) const {
+    const auto& [warp, lanes] = *warps_.begin();
+    return launch.thread(warp.first, warp.second, lowest_lane(lanes));
 }
 
 bool ThreadSet::includes(const ThreadSet& other) const {

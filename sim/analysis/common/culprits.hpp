@@ -20,6 +20,7 @@ public:
 
     bool empty() const { return warps_.empty(); }
     u64 count() const;
+    ThreadId first(const Launch& launch) const;
     bool includes(const ThreadSet& other) const;
     // By block and warp.
     const std::map<std::pair<u64, u32>, LaneMask>& warps() const { return warps_; }

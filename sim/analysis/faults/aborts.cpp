@@ -1,10 +1,9 @@
-#include "sim/analysis/faults/aborts.hpp"
-
+// Failed assertions and traps.
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <utility>
 
+#include "sim/analysis/common/analysis.hpp"
 #include "sim/analysis/common/culprits.hpp"
 #include "sim/inspect/program_source.hpp"
 #include "sim/inspect/variables.hpp"
@@ -20,8 +19,6 @@ struct AbortedLine {
     ThreadSet threads;
 };
 
-using AbortedLines = std::map<u32, AbortedLine>;
-
 std::vector<std::string> values_in_assertion(const WarpView& warp, u32 lane, std::string_view assertion) {
     const std::vector<inspect::Token> words = inspect::c_tokens(assertion);
     std::vector<std::string> values;
@@ -32,9 +29,9 @@ std::vector<std::string> values_in_assertion(const WarpView& warp, u32 lane, std
     return values;
 }
 
-class AbortWatcher final : public BlockObserver {
+class Aborts final : public Observer {
 public:
-    explicit AbortWatcher(AbortedLines& committed) : BlockObserver(faults), committed_(committed) {}
+    Aborts(const Launch& launch, const GlobalMemory& /*memory*/) : Observer(faults), launch_(launch) {}
 
     void on_abort(const WarpView& warp, const Abort& abort) override {
         const auto [line, added] = lines_.try_emplace(warp.kernel().info[warp.user_pc()].line_id);
@@ -44,32 +41,16 @@ public:
         line->second.threads.add(warp, abort.lanes);
     }
 
-    void commit() override {
-        for (const auto& [line_id, line] : lines_)
-            committed_.try_emplace(line_id, line).first->second.threads.merge(line.threads);
-    }
-
-private:
-    AbortedLines& committed_;
-    AbortedLines lines_;
-};
-
-class Aborts final : public Analysis {
-public:
-    std::unique_ptr<BlockObserver> watch(const Launch& /*launch*/) override {
-        return std::make_unique<AbortWatcher>(lines_);
-    }
-
-    void end_launch(const Launch& launch, const LaunchReport& /*counts*/, Findings& findings) override {
-        for (const auto& [line_id, line] : std::exchange(lines_, {})) {
+    void report(Findings& findings) const {
+        for (const auto& [line_id, line] : lines_) {
             Finding finding =
-                finding_about(FindingKind::assertion, launch, line.culprit, line.threads,
+                finding_about(FindingKind::assertion, launch_, line.culprit, line.threads,
                               line.assertion.empty() ? "runs into a trap."
                                                      : fmt::format("fails the assertion `{}`.", line.assertion));
-            if (!finding.where.known()) finding.where = launch.where;
+            if (!finding.where.known()) finding.where = launch_.where;
             if (!line.values.empty())
                 finding.details.push_back(fmt::format("In that thread, {}.", listed(line.values)));
-            if (!line.assertion.empty() && !inspect::is_as_written(*launch.kernel, 0))
+            if (!line.assertion.empty() && !inspect::is_as_written(*launch_.kernel, 0))
                 finding.advice = "To see the values of its local variables too, check it with --build as-written.";
             finding.details.emplace_back("This stops the kernel, and the program's later CUDA calls fail.");
             // On a GPU no thread would have carried on without those that stopped.
@@ -79,13 +60,14 @@ public:
     }
 
 private:
-    AbortedLines lines_;
+    const Launch& launch_;
+    std::map<u32, AbortedLine> lines_;  // By line.
 };
 
 }  // namespace
 
-std::unique_ptr<Analysis> make_aborts() {
-    return std::make_unique<Aborts>();
+std::unique_ptr<Analysis> make_aborts(const GlobalMemory& memory) {
+    return std::make_unique<EachLaunch<Aborts>>(memory);
 }
 
 }  // namespace warpchalk

@@ -1,10 +1,10 @@
-#include "sim/analysis/faults/memory_faults.hpp"
-
+// Words the accesses that the memory refused: out of bounds, misaligned, freed, or at a host address.
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <utility>
 
+#include "sim/analysis/common/analysis.hpp"
 #include "sim/analysis/common/array_words.hpp"
 #include "sim/analysis/faults/overrun_causes.hpp"
 #include "sim/analysis/faults/stray_pointers.hpp"
@@ -32,24 +32,11 @@ struct FaultyLine {
     }
 };
 
-// In the order in which they first went wrong.
-using FaultyLines = std::vector<FaultyLine>;
-
-FaultyLine& faulty_line(FaultyLines& lines, u32 line_id, FindingKind kind) {
-    const auto found = std::ranges::find_if(
-        lines, [&](const FaultyLine& line) { return line.line_id == line_id && line.kind == kind; });
-    return found != lines.end() ? *found : lines.emplace_back(FaultyLine{line_id, kind});
-}
-
-void widen_refused(RefusedAccess& access, const RefusedLane& lane) {
-    if (lane.address < access.lowest.address) access.lowest = lane;
-    if (lane.address > access.highest.address) access.highest = lane;
-}
-
 void sample_refused(RefusedAccess& access, const RefusedLane& lane) {
     if (access.earliest.empty()) access.lowest = access.highest = lane;
     if (access.earliest.size() < most_lanes_sampled) access.earliest.push_back(lane);
-    widen_refused(access, lane);
+    if (lane.address < access.lowest.address) access.lowest = lane;
+    if (lane.address > access.highest.address) access.highest = lane;
 }
 
 // No host has an address here, so only a wild index can have made it.
@@ -65,56 +52,15 @@ FindingKind finding_kind_of(FaultKind fault, Address address) {
     return stray ? FindingKind::host_pointer : FindingKind::out_of_bounds;
 }
 
-class FaultWatcher final : public BlockObserver {
-public:
-    explicit FaultWatcher(FaultyLines& committed) : BlockObserver(faults), committed_(committed) {}
-
-    void on_fault(const WarpView& warp, const MemoryFault& event) override {
-        const Request& request = *event.request;
-        const MemoryFault fault = with_wrapped_index(warp, event);
-        const u32 first_lane = lowest_lane(fault.lanes);
-        FaultyLine& line = faulty_line(lines_, warp.kernel().info[warp.user_pc()].line_id,
-                                       finding_kind_of(fault.kind, request.addresses[first_lane]));
-        line.threads.add(warp, fault.lanes);
-        RefusedAccess* access = line.find(fault.region, request.kind);
-        if (access == nullptr && line.accesses.size() == most_accesses_of_a_line) return;
-        if (access == nullptr)
-            access = &line.accesses.emplace_back(
-                RefusedAccess{Culprit::at(warp, first_lane), fault.kind, request.kind, request.width, fault.region});
-        for (const u32 lane : Lanes{fault.lanes}) sample_refused(*access, {warp.thread(lane), request.addresses[lane]});
-    }
-
-    void commit() override {
-        for (const FaultyLine& line : lines_) {
-            FaultyLine& total = faulty_line(committed_, line.line_id, line.kind);
-            total.threads.merge(line.threads);
-            for (const RefusedAccess& access : line.accesses) {
-                if (RefusedAccess* known = total.find(access.region, access.kind)) {
-                    for (const RefusedLane& lane : access.earliest) sample_refused(*known, lane);
-                    widen_refused(*known, access.lowest);
-                    widen_refused(*known, access.highest);
-                } else if (total.accesses.size() < most_accesses_of_a_line) {
-                    total.accesses.push_back(access);
-                }
-            }
-        }
-    }
-
-private:
-    // `s[threadIdx.x - 1]` in thread 0 lands 2^32 elements further on, far from its array.
-    static MemoryFault with_wrapped_index(const WarpView& warp, MemoryFault fault) {
-        if (fault.kind != FaultKind::unmapped) return fault;
-        const Address unwrapped =
-            fault.request->addresses[lowest_lane(fault.lanes)] - (u64{fault.request->width} << 32);
-        if (space_of(unwrapped) == Space::global) return fault;
-        fault.region = warp.region_near(unwrapped);
-        if (fault.region) fault.kind = FaultKind::out_of_bounds;
-        return fault;
-    }
-
-    FaultyLines& committed_;
-    FaultyLines lines_;
-};
+// `s[threadIdx.x - 1]` in thread 0 lands 2^32 elements further on, far from its array.
+MemoryFault with_wrapped_index(const WarpView& warp, MemoryFault fault) {
+    if (fault.kind != FaultKind::unmapped) return fault;
+    const Address unwrapped = fault.request->addresses[lowest_lane(fault.lanes)] - (u64{fault.request->width} << 32);
+    if (space_of(unwrapped) == Space::global) return fault;
+    fault.region = warp.region_near(unwrapped);
+    if (fault.region) fault.kind = FaultKind::out_of_bounds;
+    return fault;
+}
 
 bool is_before_array(const RefusedAccess& access) {
     return access.region && access.address() < access.region->begin;
@@ -169,49 +115,67 @@ FaultWords overrun_words(const Launch& launch, const RefusedAccess& access, cons
     return words;
 }
 
-class MemoryFaults final : public Analysis {
+class MemoryFaults final : public Observer {
 public:
-    explicit MemoryFaults(const GlobalMemory& memory) : memory_(memory) {}
+    MemoryFaults(const Launch& launch, const GlobalMemory& memory)
+        : Observer(faults), launch_(launch), memory_(memory) {}
 
-    std::unique_ptr<BlockObserver> watch(const Launch& /*launch*/) override {
-        return std::make_unique<FaultWatcher>(lines_);
+    void on_fault(const WarpView& warp, const MemoryFault& event) override {
+        const Request& request = *event.request;
+        const MemoryFault fault = with_wrapped_index(warp, event);
+        const u32 first_lane = lowest_lane(fault.lanes);
+        FaultyLine& line = faulty_line(warp.kernel().info[warp.user_pc()].line_id,
+                                       finding_kind_of(fault.kind, request.addresses[first_lane]));
+        line.threads.add(warp, fault.lanes);
+        RefusedAccess* access = line.find(fault.region, request.kind);
+        if (access == nullptr && line.accesses.size() == most_accesses_of_a_line) return;
+        if (access == nullptr)
+            access = &line.accesses.emplace_back(
+                RefusedAccess{Culprit::at(warp, first_lane), fault.kind, request.kind, request.width, fault.region});
+        for (const u32 lane : Lanes{fault.lanes}) sample_refused(*access, {warp.thread(lane), request.addresses[lane]});
     }
 
-    void end_launch(const Launch& launch, const LaunchReport& /*counts*/, Findings& findings) override {
-        FaultyLines lines = std::exchange(lines_, {});
+    void report(Findings& findings) {
+        std::vector<FaultyLine> lines = std::move(lines_);
         std::erase_if(
             lines, [&](const FaultyLine& line) { return findings.is_silenced(line.kind, line.first().culprit.where); });
         while (!lines.empty()) {
             const auto others = std::stable_partition(lines.begin() + 1, lines.end(), [&](const FaultyLine& later) {
                 return is_same_bug(lines.front(), later);
             });
-            report(launch, {lines.begin(), others}, findings);
+            report_bug({lines.begin(), others}, findings);
             lines.erase(lines.begin(), others);
         }
     }
 
 private:
-    Finding worded(const Launch& launch, std::span<const FaultyLine> bug) const {
+    FaultyLine& faulty_line(u32 line_id, FindingKind kind) {
+        const auto found = std::ranges::find_if(
+            lines_, [&](const FaultyLine& line) { return line.line_id == line_id && line.kind == kind; });
+        return found != lines_.end() ? *found : lines_.emplace_back(FaultyLine{line_id, kind});
+    }
+
+    Finding worded(std::span<const FaultyLine> bug) const {
         const FaultyLine& line = bug.front();
-        FaultWords words = words_for(launch, line.first());
-        Finding finding = finding_about(line.kind, launch, line.first().culprit, line.threads, words.deed);
+        FaultWords words = words_for(line.first());
+        Finding finding = finding_about(line.kind, launch_, line.first().culprit, line.threads, words.deed);
         finding.details = std::move(words.details);
         finding.advice = std::move(words.advice);
-        add_rest_of_line(launch, line, finding);
-        add_array_places(launch, line.first(), finding);
+        add_rest_of_line(line, finding);
+        add_array_places(line.first(), finding);
         for (const FaultyLine& later : bug.subspan(1, std::min(bug.size() - 1, most_related_faults))) {
             const Culprit& culprit = later.first().culprit;
-            finding.related.push_back({culprit.where,
-                                       fmt::format("likewise, {} {}", thread_text(launch, culprit.thread),
-                                                   words_for(launch, later.first()).deed),
-                                       culprit.step, culprit.thread});
+            finding.related.push_back(
+                {culprit.where,
+                 fmt::format("likewise, {} {}", thread_text(launch_, culprit.thread), words_for(later.first()).deed),
+                 culprit.step, culprit.thread});
         }
         return finding;
     }
 
-    void report(const Launch& launch, std::span<const FaultyLine> bug, Findings& findings) const {
-        Finding finding = finding_about(bug.front().kind, launch, bug.front().first().culprit, {});
-        if (findings.needs_words(finding)) finding = worded(launch, bug);
+    void report_bug(std::span<const FaultyLine> bug, Findings& findings) const {
+        Finding finding = finding_about(bug.front().kind, launch_, bug.front().first().culprit, {});
+        if (findings.needs_words(finding)) finding = worded(bug);
         // A refused load gives zeros, which the kernel then works with.
         const auto loads = [](const FaultyLine& faulty) {
             return std::ranges::count(faulty.accesses, AccessKind::load, &RefusedAccess::kind) != 0;
@@ -221,43 +185,43 @@ private:
                                              : std::vector<FindingKind>{});
     }
 
-    void add_rest_of_line(const Launch& launch, const FaultyLine& line, Finding& finding) const {
+    void add_rest_of_line(const FaultyLine& line, Finding& finding) const {
         std::vector<std::string> deeds;
         for (const RefusedAccess& access : std::span(line.accesses).subspan(1))
             if (access.region && access.region != line.first().region)
-                deeds.push_back(deed_of(access, array_in(launch, *access.region, memory_)));
+                deeds.push_back(deed_of(access, array_in(launch_, *access.region, memory_)));
         if (!deeds.empty())
             finding.details.push_back(fmt::format("The line has the same fault where it {}.", listed(deeds)));
     }
 
-    void add_array_places(const Launch& launch, const RefusedAccess& access, Finding& finding) const {
+    void add_array_places(const RefusedAccess& access, Finding& finding) const {
         if (!access.region) {
-            if (finding.kind == FindingKind::host_pointer && launch.where.known())
-                finding.related.push_back({launch.where, "the kernel is launched here."});
+            if (finding.kind == FindingKind::host_pointer && launch_.where.known())
+                finding.related.push_back({launch_.where, "the kernel is launched here."});
             return;
         }
-        const inspect::Array array = array_in(launch, *access.region, memory_);
+        const inspect::Array array = array_in(launch_, *access.region, memory_);
         if (access.fault == FaultKind::misaligned) return;
         add_birthplace(finding, array);
         if (access.fault == FaultKind::freed && array.freed_at.known())
             finding.related.push_back({array.freed_at, "it is freed here."});
-        const bool sized_by_launch = array.space == Space::shared && launch.kernel->shared_arrays[array.id].dynamic;
-        if (sized_by_launch && launch.where.known())
+        const bool sized_by_launch = array.space == Space::shared && launch_.kernel->shared_arrays[array.id].dynamic;
+        if (sized_by_launch && launch_.where.known())
             finding.related.push_back(
-                {launch.where, fmt::format("the launch gives it {}.", counted(array.bytes, "byte"))});
+                {launch_.where, fmt::format("the launch gives it {}.", counted(array.bytes, "byte"))});
     }
 
     static std::string deed_of(const RefusedAccess& access, const inspect::Array& array) {
         return fmt::format("{} {}", verb_of(access.kind), inspect::element_name(array, access.address(), access.width));
     }
 
-    FaultWords words_for(const Launch& launch, const RefusedAccess& access) const {
+    FaultWords words_for(const RefusedAccess& access) const {
         if (!access.region && access.fault == FaultKind::unmapped && is_wild_index(access.address()))
             return {
                 .deed = fmt::format("{} an address that is far outside every array.", verb_of(access.kind)),
                 .advice = "An index so large usually comes from an overflow, or from a variable that was never set."};
-        if (!access.region) return stray_pointer_words(launch, access, memory_);
-        const inspect::Array array = array_in(launch, *access.region, memory_);
+        if (!access.region) return stray_pointer_words(launch_, access, memory_);
+        const inspect::Array array = array_in(launch_, *access.region, memory_);
         const std::string deed = deed_of(access, array);
         const std::string title = inspect::array_title(array);
         if (access.fault == FaultKind::misaligned) return misaligned_words(access, array);
@@ -273,17 +237,18 @@ private:
                     array.space == Space::constant
                         ? "Only the host can change `__constant__` memory. Use `__device__` for what a kernel writes."
                         : ""};
-        return overrun_words(launch, access, array, deed);
+        return overrun_words(launch_, access, array, deed);
     }
 
+    const Launch& launch_;
     const GlobalMemory& memory_;
-    FaultyLines lines_;
+    std::vector<FaultyLine> lines_;  // In the order in which they first went wrong.
 };
 
 }  // namespace
 
 std::unique_ptr<Analysis> make_memory_faults(const GlobalMemory& memory) {
-    return std::make_unique<MemoryFaults>(memory);
+    return std::make_unique<EachLaunch<MemoryFaults>>(memory);
 }
 
 }  // namespace warpchalk

@@ -23,10 +23,10 @@ constexpr std::size_t most_doubts_of_a_warp = 1024;
 // What one instruction does to its warp's marks.
 class MarkingStep {
 public:
-    MarkingStep(const WarpView& view, DoubtfulWarp& warp, const ValueFollower::OnUse& on_use, LaneMask lanes)
+    MarkingStep(const WarpView& view, DoubtfulWarp& warp, ValueFollower& tracker, LaneMask lanes)
         : view_(view),
           warp_(warp),
-          on_use_(on_use),
+          tracker_(tracker),
           lanes_(lanes),
           kernel_(view.kernel()),
           stack_(view.stack()),
@@ -57,7 +57,7 @@ public:
         const Op& op = kernel_.ops[view_.pc()];
         if (op.unguarded != nullptr) {
             DoubtMarks guard;
-            warp_.marked.gather(home_of(op.guard & ~1U), active, guard);
+            warp_.marked.gather(home_of(op.guard_slot()), active, guard);
             use(guard);
         }
         if (info_.kind == OpKind::call) return pass_arguments(op.data_as<CallSite>());
@@ -133,7 +133,7 @@ private:
     void use(const DoubtMarks& marks, bool stored = false) const {
         for (const u32 lane : Lanes{marks.lanes}) {
             const DoubtMark mark = marks.marks[lane];
-            on_use_(view_, {warp_.doubts[mark.doubt], mark.lane, stored && !mark.computed});
+            tracker_.on_use(view_, {warp_.doubts[mark.doubt], mark.lane, stored && !mark.computed});
         }
     }
 
@@ -234,7 +234,7 @@ private:
 
     const WarpView& view_;
     DoubtfulWarp& warp_;
-    const ValueFollower::OnUse& on_use_;
+    ValueFollower& tracker_;
     LaneMask lanes_;
     const Kernel& kernel_;
     std::vector<StackFrame> stack_;
@@ -246,25 +246,24 @@ private:
 }  // namespace
 
 struct ValueFollower::State {
-    OnUse on_use;
     std::optional<CodePaths> paths;
     std::map<std::pair<u64, u32>, DoubtfulWarp> warps;  // By block and warp.
 };
 
-ValueFollower::ValueFollower(OnUse on_use) : state_(std::make_unique<State>(State{std::move(on_use)})) {}
+ValueFollower::ValueFollower(u32 interests) : Observer(interests), state_(std::make_unique<State>()) {}
 ValueFollower::~ValueFollower() = default;
 
-void ValueFollower::doubt(const WarpView& warp, LaneMask lanes, Doubt doubt) {
+void ValueFollower::track(const WarpView& warp, LaneMask lanes, Doubt doubt) {
     if (!state_->paths) state_->paths.emplace(warp.kernel());
     DoubtfulWarp& own = state_->warps[{warp.block(), warp.warp()}];
     if (own.doubts.size() == most_doubts_of_a_warp) return;
-    busy_ = true;
+    follow(true);
     DoubtMarks marks;
     for (const u32 lane : Lanes{lanes}) marks.set(lane, {static_cast<u16>(own.doubts.size()), static_cast<u8>(lane)});
     own.doubts.push_back(std::move(doubt));
     // A shuffle that had to wait for other lanes ends during one of their instructions.
     if (warp.kernel().info[warp.pc()].kind == OpKind::warp_sync) {
-        MarkingStep(warp, own, state_->on_use, lanes).write_first(marks);
+        MarkingStep(warp, own, *this, lanes).write_first(marks);
     } else {
         own.loading.include(marks, lanes);
     }
@@ -275,7 +274,7 @@ void ValueFollower::on_executed(const WarpView& warp, const Executed& executed) 
     if (found == state_->warps.end()) return;
     DoubtfulWarp& own = found->second;
     if (warp.kernel().info[warp.pc()].kind != OpKind::warp_sync) {
-        MarkingStep step(warp, own, state_->on_use, executed.enabled);
+        MarkingStep step(warp, own, *this, executed.enabled);
         step.receive_arguments(executed.active);
         step.forget_dead_values(executed.active, *state_->paths);
         step.execute(executed.active);
@@ -283,12 +282,13 @@ void ValueFollower::on_executed(const WarpView& warp, const Executed& executed) 
     own.loading.lanes = 0;
     own.marked.keep_only(warp.live());
     if (own.marked.values.empty()) state_->warps.erase(found);
-    busy_ = !state_->warps.empty();
+    follow(!state_->warps.empty());
 }
 
 void ValueFollower::on_warp_sync(const WarpView& warp, const WarpSync& sync) {
+    if (!following()) return;
     const auto found = state_->warps.find({warp.block(), warp.warp()});
-    if (found != state_->warps.end()) MarkingStep(warp, found->second, state_->on_use, sync.lanes).exchange(sync);
+    if (found != state_->warps.end()) MarkingStep(warp, found->second, *this, sync.lanes).exchange(sync);
 }
 
 }  // namespace warpchalk

@@ -6,10 +6,7 @@
 #pragma once
 
 #include <array>
-#include <functional>
-#include <map>
 #include <memory>
-#include <vector>
 
 #include "sim/analysis/common/culprits.hpp"
 #include "sim/machine/observer.hpp"
@@ -35,27 +32,24 @@ struct DoubtfulUse {
     }
 };
 
-class ValueFollower {
+// Its interests must include `synchronisation`.
+class ValueFollower : public Observer {
 public:
-    using OnUse = std::function<void(const WarpView& warp, const DoubtfulUse& use)>;
+    explicit ValueFollower(u32 interests);
+    ~ValueFollower() override;
 
-    explicit ValueFollower(OnUse on_use);
-    ~ValueFollower();
-    ValueFollower(const ValueFollower&) = delete;
-    ValueFollower& operator=(const ValueFollower&) = delete;
+    void on_executed(const WarpView& warp, const Executed& executed) final;
+    void on_warp_sync(const WarpView& warp, const WarpSync& sync) override;
+    virtual void on_use(const WarpView& warp, const DoubtfulUse& use) = 0;
 
+protected:
     // The result of the load or shuffle that is being executed is doubtful in these lanes.
-    void doubt(const WarpView& warp, LaneMask lanes, Doubt doubt);
-    // While this holds, its owner must follow, and pass on the two events below.
-    bool busy() const { return busy_; }
-    void on_executed(const WarpView& warp, const Executed& executed);
-    void on_warp_sync(const WarpView& warp, const WarpSync& sync);
+    void track(const WarpView& warp, LaneMask lanes, Doubt doubt);
 
 private:
     struct State;
 
     std::unique_ptr<State> state_;
-    bool busy_ = false;
 };
 
 }  // namespace warpchalk

@@ -7,7 +7,7 @@ namespace {
 
 // The comparison just before a branch that makes its guard, through any negations.
 std::optional<Pc> test_of(const Kernel& kernel, Pc branch) {
-    Slot wanted = kernel.ops[branch].guard & ~1U;
+    Slot wanted = kernel.ops[branch].guard_slot();
     for (Pc pc = branch; pc-- > 0 && kernel.info[pc].kind < OpKind::branch;) {
         const OpInfo& info = kernel.info[pc];
         if (std::ranges::count(info.writes, wanted) == 0) continue;

@@ -119,7 +119,7 @@ void ExitSlice::include_register(Slot slot, Need need) {
 }
 
 void ExitSlice::include_what_decides(Pc pc) {
-    if (kernel_.ops[pc].unguarded != nullptr) include_register(kernel_.ops[pc].guard & ~1U, Need::all_bits);
+    if (kernel_.ops[pc].unguarded != nullptr) include_register(kernel_.ops[pc].guard_slot(), Need::all_bits);
     for (const auto& [branch, decided] : decided_by_)
         if (decided[pc]) include(branch, Need::all_bits);
 }

@@ -119,11 +119,6 @@ StuckPlaces stuck_places(const Launch& launch, const GridRun& grid, const Endles
     return places;
 }
 
-ThreadId first_of(const Launch& launch, const ThreadSet& threads) {
-    const auto& [warp, lanes] = *threads.warps().begin();
-    return {warp.first, warp.second * launch.machine().warp_size + lowest_lane(lanes)};
-}
-
 std::string standstill_text(const Launch& launch, Standstill how, const ThreadSet& threads) {
     const bool one = threads.count() == 1;
     const std::string who = threads_text(launch, threads);
@@ -169,7 +164,7 @@ Finding no_progress(const GridRun& grid, const EndlessLoop* endless, std::string
 
     const auto& [place, stuck] = *places.begin();
     if (place.second.known()) finding.where = place.second;
-    finding.thread = first_of(launch, stuck.threads);
+    finding.thread = stuck.threads.first(launch);
     finding.thread_count = stuck.threads.count();
     finding.threads = stuck.threads.ranges(launch, 256);
     finding.message += fmt::format(" {}.", capitalised(standstill_text(launch, place.first, stuck.threads)));
@@ -177,7 +172,7 @@ Finding no_progress(const GridRun& grid, const EndlessLoop* endless, std::string
          ++other)
         finding.related.push_back({.where = other->first.second,
                                    .message = standstill_text(launch, other->first.first, other->second.threads) + ".",
-                                   .thread = first_of(launch, other->second.threads)});
+                                   .thread = other->second.threads.first(launch)});
     finding.advice = standstill_advice(launch, grid, places);
     return finding;
 }

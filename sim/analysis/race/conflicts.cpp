@@ -4,7 +4,7 @@
 
 namespace warpchalk::race {
 
-Conflict& Conflicts::entry_for(const Conflict& pair) {
+void Conflicts::add(const Conflict& pair, LaneMask earlier_lanes, LaneMask later_lanes) {
     const u32 one = pair.earlier.act.role.bits();
     const u32 other = pair.later.act.role.bits();
     const Key key{std::min(one, other), std::max(one, other), pair.region.begin, pair.same_value};
@@ -16,18 +16,9 @@ Conflict& Conflicts::entry_for(const Conflict& pair) {
         entry.value = pair.value;
     }
     entry.only_namesakes = entry.only_namesakes && pair.only_namesakes;
-    return entry;
-}
-
-void Conflicts::add(const Conflict& pair, LaneMask earlier_lanes, LaneMask later_lanes) {
-    ThreadSet& threads = entry_for(pair).threads;
-    threads.add(pair.earlier.act.block, pair.earlier.act.warp, earlier_lanes);
-    threads.add(pair.later.act.block, pair.later.act.warp, later_lanes);
+    entry.threads.add(pair.earlier.act.block, pair.earlier.act.warp, earlier_lanes);
+    entry.threads.add(pair.later.act.block, pair.later.act.warp, later_lanes);
     ++pairs_added_;
-}
-
-void Conflicts::merge(const Conflicts& later) {
-    for (const auto& [key, conflict] : later.entries_) entry_for(conflict).threads.merge(conflict.threads);
 }
 
 }  // namespace warpchalk::race

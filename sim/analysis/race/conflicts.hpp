@@ -42,15 +42,11 @@ public:
 
     // `pair` is one of those between these lanes of its two acts, and has no `threads`.
     void add(const Conflict& pair, LaneMask earlier_lanes, LaneMask later_lanes);
-    // `later` is of blocks that come after these.
-    void merge(const Conflicts& later);
 
     const std::map<Key, Conflict>& all() const { return entries_; }
     u64 pairs_added() const { return pairs_added_; }
 
 private:
-    Conflict& entry_for(const Conflict& pair);
-
     std::map<Key, Conflict> entries_;
     u64 pairs_added_ = 0;
 };

@@ -107,7 +107,7 @@ private:
 
     Culprit culprit_of(const Side& side) const {
         const Act& act = side.act;
-        return {{act.block, act.warp * launch_.machine().warp_size + side.lane},
+        return {launch_.thread(act.block, act.warp, side.lane),
                 {launch_.index, act.block, act.warp, act.instruction},
                 launch_.kernel->info[act.pc].where,
                 {}};

@@ -1,8 +1,10 @@
-#include "sim/analysis/race/races.hpp"
-
+// Finds races in shared and global memory by CUDA's ordering rules, whatever order the threads happened to run in.
+// docs/races.md has the rules. Not modelled: races between launches, or between a kernel and the host.
 #include <map>
 #include <utility>
 
+#include "sim/analysis/common/analysis.hpp"
+#include "sim/analysis/common/speculation.hpp"
 #include "sim/analysis/race/race_findings.hpp"
 #include "sim/analysis/race/shared_log.hpp"
 #include "sim/analysis/race/writable_memory.hpp"
@@ -21,22 +23,19 @@ struct GridHistory {
     }
 };
 
-class RaceWatcher final : public BlockObserver {
+class RaceWatcher : public Observer {
 public:
-    // With no `grid`, each run of blocks is judged by itself.
-    RaceWatcher(const Launch& launch, const KernelFacts& facts, const GlobalMemory& memory, GridHistory* grid,
-                Conflicts& committed)
-        : BlockObserver(accesses | synchronisation | blocks),
+    RaceWatcher(const Launch& launch, const KernelFacts& facts, const GlobalMemory& memory, GridHistory& grid)
+        : Observer(accesses | synchronisation | blocks),
           launch_(launch),
           facts_(facts),
           memory_(memory),
-          grid_(grid != nullptr ? *grid : own_grid_),
-          committed_(committed),
+          grid_(grid),
           writable_(launch, facts, memory),
           checker_(facts, conflicts_),
           patterns_(launch) {}
 
-    void on_access(const WarpView& warp, const WarpAccess& access) override {
+    void on_access(const WarpView& warp, const WarpAccess& access) final {
         if (access.region.space == Space::shared) {
             if (quiet_blocks_ == live_blocks_ && access.semantics.ordering == Ordering::weak) return;
         } else if (!wants(access.region, access.kind)) {
@@ -45,18 +44,10 @@ public:
         follow_access(warp, access);
     }
 
-    bool wants(const Region& region, AccessKind kind) const override {
+    bool wants(const Region& region, AccessKind kind) const final {
         return region.space == Space::shared ||
                (region.space == Space::global && (kind != AccessKind::load || writable_.has(region.id)));
     }
-
-    bool can_hear_later(const WarpAccess& access) const override {
-        return !facts_.has_counted_barriers && !facts_.publishes &&
-               (access.kind == AccessKind::load || writable_.has(access.region.id));
-    }
-
-    u64 suspicions() const override { return conflicts_.pairs_added(); }
-    void begin_run() override { own_grid_.clear(); }
 
     void on_barrier_arrival(const WarpView& warp, const BarrierArrival& arrival) override {
         if (facts_.has_quiet_barriers && !facts_.sites[warp.pc()].quiet)
@@ -118,13 +109,15 @@ public:
         --live_blocks_;
     }
 
-    void commit() override {
+    void report(Findings& findings) {
         // A launch that was cut short has blocks that never ended.
         for (const auto& block : residents_) block->shared.end_interval();
-        committed_.merge(conflicts_);
+        if (conflicts_.all().empty()) return;
+        for (Finding& finding : race_findings(launch_, facts_, memory_, conflicts_, findings))
+            findings.add(std::move(finding));
     }
 
-private:
+protected:
     struct Resident {
         Resident(const Launch& launch, KnownPatterns& patterns, Checker& checker)
             : order(launch), shared(launch, order, patterns, checker) {}
@@ -196,8 +189,8 @@ private:
     void check_global(const Resident& block, const Act& act, const WarpAccess& access) {
         if (access.kind != AccessKind::load && writable_.add(access.region.id)) want_more();
         Access checked{act, access.lanes, access.first, access.dense ? nullptr : access.offsets, access.values};
-        checked.replaced = access.replaced;
-        if (access.kind == AccessKind::store && access.replaced == nullptr)
+        checked.replaced = replaced_;
+        if (access.kind == AccessKind::store && replaced_ == nullptr)
             checked.overwritten = memory_.bytes_of(access.region.id)->data() + (access.first - access.region.begin);
         checker_.check(checked, access.region, block.order, grid_.shadow);
     }
@@ -223,9 +216,7 @@ private:
     const Launch& launch_;
     const KernelFacts& facts_;
     const GlobalMemory& memory_;
-    GridHistory own_grid_;
     GridHistory& grid_;
-    Conflicts& committed_;
 
     WritableMemory writable_;
     Conflicts conflicts_;
@@ -234,51 +225,71 @@ private:
     std::vector<std::unique_ptr<Resident>> residents_;  // By place.
     u32 live_blocks_ = 0;
     u32 quiet_blocks_ = 0;
+    const std::byte* replaced_ = nullptr;  // What the store being checked overwrote, if memory no longer shows it.
+};
+
+class SpeculativeRaceWatcher final : public RaceWatcher, public Speculation {
+public:
+    // With no `grid`, each run of blocks is judged by itself.
+    SpeculativeRaceWatcher(const Launch& launch, const KernelFacts& facts, const GlobalMemory& memory,
+                           GridHistory* grid)
+        : RaceWatcher(launch, facts, memory, grid != nullptr ? *grid : own_grid_) {}
+
+    u64 evidence() const override { return conflicts_.pairs_added(); }
+
+    bool can_defer(const WarpAccess& access) const override {
+        return !facts_.has_counted_barriers && !facts_.publishes &&
+               (access.kind == AccessKind::load || writable_.has(access.region.id));
+    }
+    void on_deferred(const WarpView& warp, const WarpAccess& access, const std::byte* replaced) override {
+        replaced_ = replaced;
+        on_access(warp, access);
+        replaced_ = nullptr;
+    }
+
+    std::unique_ptr<Observer> fork() override {
+        return std::make_unique<SpeculativeRaceWatcher>(launch_, facts_, memory_, nullptr);
+    }
+    void list_touched(TouchVisitor visit) override {
+        grid_.shadow.for_each_run([&](Address line, const Run& run, const Act& act) {
+            visit(line + run.first_byte, run.last_byte + 1U - run.first_byte, act.role.writes);
+        });
+    }
+    void begin_run() override { grid_.clear(); }
+
+private:
+    GridHistory own_grid_;
 };
 
 class Races final : public Analysis {
 public:
     explicit Races(const GlobalMemory& memory) : memory_(memory) {}
 
-    std::unique_ptr<BlockObserver> watch(const Launch& launch) override {
-        return std::make_unique<RaceWatcher>(launch, facts_of(launch), memory_, &grid_, conflicts_);
+    Observer* begin_launch(const Launch& launch) override {
+        const KernelFacts& facts = facts_.try_emplace(launch.kernel, *launch.kernel).first->second;
+        return &watcher_.emplace(launch, facts, memory_, &grid_);
     }
 
-    std::vector<std::unique_ptr<BlockObserver>> watch_apart(const Launch& launch, u32 cores) override {
-        std::vector<std::unique_ptr<BlockObserver>> watchers(cores);
-        for (auto& watcher : watchers)
-            watcher = std::make_unique<RaceWatcher>(launch, facts_of(launch), memory_, nullptr, conflicts_);
-        return watchers;
-    }
-
-    void list_touched(TouchVisitor visit) override {
-        grid_.shadow.for_each_run([&](Address line, const Run& run, const Act& act) {
-            visit(line + run.first_byte, run.last_byte + 1U - run.first_byte, act.role.writes);
-        });
-    }
-
-    void end_launch(const Launch& launch, const LaunchReport& /*counts*/, Findings& findings) override {
+    void end_launch(const Launch& /*launch*/, const LaunchReport& /*counts*/, Findings& findings) override {
+        watcher_->report(findings);
+        watcher_.reset();
         grid_.clear();
-        if (conflicts_.all().empty()) return;
-        for (Finding& finding :
-             race_findings(launch, facts_of(launch), memory_, std::exchange(conflicts_, {}), findings))
-            findings.add(std::move(finding));
     }
 
 private:
-    const KernelFacts& facts_of(const Launch& launch) {
-        return facts_.try_emplace(launch.kernel, *launch.kernel).first->second;
-    }
-
     const GlobalMemory& memory_;
     std::map<const Kernel*, KernelFacts> facts_;
     GridHistory grid_;
-    Conflicts conflicts_;
+    std::optional<SpeculativeRaceWatcher> watcher_;
 };
 
 }  // namespace
 }  // namespace warpchalk::race
 
-std::unique_ptr<warpchalk::Analysis> warpchalk::make_races(const GlobalMemory& memory) {
+namespace warpchalk {
+
+std::unique_ptr<Analysis> make_races(const GlobalMemory& memory) {
     return std::make_unique<race::Races>(memory);
 }
+
+}  // namespace warpchalk

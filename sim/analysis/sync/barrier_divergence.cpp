@@ -1,14 +1,13 @@
-#include "sim/analysis/sync/barrier_divergence.hpp"
-
+// Barriers that some threads of a block miss. Those that name a count of threads are the writer's own affair.
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <utility>
 
+#include "sim/analysis/common/analysis.hpp"
 #include "sim/analysis/common/culprits.hpp"
+#include "sim/analysis/common/speculation.hpp"
 #include "sim/analysis/sync/missed_code.hpp"
 #include "sim/base/text.hpp"
-#include "sim/model/machine.hpp"
 
 namespace warpchalk {
 namespace {
@@ -22,15 +21,9 @@ struct Attendance {
     u64 instruction = 0;
 };
 
-struct Departure {
-    u32 warp = 0;
-    LaneMask lanes = 0;
-    WayOut way;
-};
-
 struct BlockRoll {
     std::vector<Attendance> waiting;
-    std::vector<Departure> departed;
+    std::vector<ExitedLanes> departed;
     bool scattered = false;  // They do not all wait at one instruction.
     bool diverged = false;   // From then on, its threads are out of step at every barrier.
     u64 barriers_passed = 0;
@@ -46,129 +39,13 @@ struct MissedBarrier {
     bool in_loop = false;
     u64 barriers_passed = 0;
     ThreadSet absent_in_grid;
-    u64 blocks = 1;
+    u64 blocks = 0;
 };
-
-using MissedBarriers = std::map<u32, MissedBarrier>;  // By line.
-
-void add_missed_barrier(MissedBarriers& missed, u32 line_id, const MissedBarrier& barrier) {
-    const auto [place, added] = missed.try_emplace(line_id, barrier);
-    if (added) return;
-    place->second.absent_in_grid.merge(barrier.absent_in_grid);
-    place->second.blocks += barrier.blocks;
-}
 
 bool is_for_whole_block(const ptx::Instruction& barrier) {
     // `bar.red` has a result and a vote besides the barrier's number.
     return barrier.operands.size() == 1 || barrier.operands.size() == 3;
 }
-
-class BarrierWatcher final : public BlockObserver {
-public:
-    BarrierWatcher(const Launch& launch, MissedBarriers& committed)
-        : BlockObserver(synchronisation | blocks),
-          launch_(launch),
-          info_(launch.kernel->info),
-          code_(launch),
-          committed_(committed) {}
-
-    void on_block_start(const BlockEvent& block) override {
-        if (block.place >= rolls_.size()) rolls_.resize(block.place + 1);
-        BlockRoll& roll = rolls_[block.place];
-        roll.departed.clear();
-        roll.diverged = false;
-        roll.barriers_passed = 0;
-    }
-
-    void on_barrier_arrival(const WarpView& warp, const BarrierArrival& arrival) override {
-        const Pc pc = warp.pc();
-        if (arrival.barrier != 0 || !is_for_whole_block(*info_[pc].instruction)) return;
-        BlockRoll& roll = rolls_[warp.place()];
-        const StepName step = warp.step();
-        Attendance& came = roll.waiting.emplace_back(Attendance{step.warp, arrival.lanes, pc, pc, step.instruction});
-        if (info_[pc].function != 0) {
-            came.pc = warp.user_pc();
-            came.in_kernel = pc_in_kernel(warp);
-        }
-        roll.scattered = roll.scattered || came.pc != roll.waiting.front().pc;
-    }
-
-    void on_exit(const WarpView& warp, const Exit& exit) override {
-        rolls_[warp.place()].departed.push_back({warp.warp(), exit.lanes, {exit.decided_at, exit.since, warp.pc()}});
-    }
-
-    void on_barrier_release(const WarpView& warp, u32 barrier) override {
-        BlockRoll& roll = rolls_[warp.place()];
-        if (barrier != 0 || roll.waiting.empty()) return;
-        if (!roll.diverged && (roll.scattered || !roll.departed.empty())) call_roll(warp.block(), roll);
-        roll.waiting.clear();
-        roll.scattered = false;
-        ++roll.barriers_passed;
-    }
-
-    u64 suspicions() const override { return suspicions_; }
-
-    void commit() override {
-        for (const auto& [line_id, barrier] : missed_) add_missed_barrier(committed_, line_id, barrier);
-    }
-
-private:
-    // Unrolling copies a barrier, and the copies are still one barrier.
-    bool is_same_barrier(const Attendance& a, const Attendance& b) const {
-        return info_[a.pc].where == info_[b.pc].where;
-    }
-
-    const Attendance& earliest_barrier(const BlockRoll& roll) {
-        const Attendance* earliest = &roll.waiting.front();
-        for (const Attendance& other : roll.waiting) {
-            if (is_same_barrier(other, *earliest)) continue;
-            const bool one_function = info_[other.pc].function == info_[earliest->pc].function;
-            if (one_function ? code_.comes_first(other.pc, earliest->pc)
-                             : code_.comes_first(other.in_kernel, earliest->in_kernel))
-                earliest = &other;
-        }
-        return *earliest;
-    }
-
-    void call_roll(u64 block, BlockRoll& roll) {
-        const Attendance& first = earliest_barrier(roll);
-        MissedBarrier missed{.barriers_passed = roll.barriers_passed};
-        for (const Departure& gone : roll.departed) {
-            const std::optional<Pc> later = code_.ran_past(first.in_kernel, gone.way);
-            if (!later) continue;
-            missed.absent.add(block, gone.warp, gone.lanes);
-            missed.absent_at = *later;
-        }
-        for (const Attendance& other : roll.waiting) {
-            if (is_same_barrier(other, first)) continue;
-            missed.absent.add(block, other.warp, other.lanes);
-            missed.absent_at = other.pc;
-            missed.absent_wait = true;
-        }
-        if (missed.absent.empty() || !info_[first.pc].where.known()) return;
-
-        roll.diverged = true;
-        ++suspicions_;
-        for (const Attendance& other : roll.waiting)
-            if (is_same_barrier(other, first)) missed.came.add(block, other.warp, other.lanes);
-        missed.waiter = {{block, first.warp * launch_.machine().warp_size + lowest_lane(first.lanes)},
-                         {launch_.index, block, first.warp, first.instruction},
-                         info_[first.pc].where};
-        if (info_[first.in_kernel].line_id != info_[first.pc].line_id)
-            missed.waiter.callers = {info_[first.in_kernel].where};
-        missed.in_loop = code_.is_in_loop(first.pc) || code_.is_in_loop(first.in_kernel);
-        missed.absent_in_grid = missed.absent;
-        add_missed_barrier(missed_, info_[first.pc].line_id, missed);
-    }
-
-    const Launch& launch_;
-    const std::vector<OpInfo>& info_;
-    MissedCode code_;
-    MissedBarriers& committed_;
-    MissedBarriers missed_;
-    u64 suspicions_ = 0;
-    std::vector<BlockRoll> rolls_;  // By place.
-};
 
 // "threads 96 to 127", numbered within their block.
 std::string block_threads_text(const Launch& launch, const ThreadSet& threads) {
@@ -202,40 +79,132 @@ Finding barrier_finding(const Launch& launch, const MissedBarrier& missed) {
             fmt::format("Before this, the block got through {} together.", counted(missed.barriers_passed, "barrier")));
     if (missed.blocks > 1)
         finding.details.push_back(fmt::format("Threads miss it in {}.", counted(missed.blocks, "block")));
-    const auto& [warp, lanes] = *missed.absent.warps().begin();
     finding.related.push_back(
         {.where = launch.kernel->info[missed.absent_at].where,
          .message = missed.absent_wait
                         ? fmt::format("{} {} at this other barrier instead.", absent, one ? "waits" : "wait")
                         : fmt::format("{} {} on to here without it.", absent, one ? "goes" : "go"),
-         .thread = ThreadId{warp.first, warp.second * launch.machine().warp_size + lowest_lane(lanes)}});
+         .thread = missed.absent.first(launch)});
     finding.advice = barrier_advice(missed);
     return finding;
 }
 
-class BarrierDivergence final : public Analysis {
+class BarrierDivergence : public Observer {
 public:
-    std::unique_ptr<BlockObserver> watch(const Launch& launch) override {
-        if (!kernel_has(*launch.kernel, OpKind::barrier)) return nullptr;
-        return std::make_unique<BarrierWatcher>(launch, missed_);
+    BarrierDivergence(const Launch& launch, const GlobalMemory& /*memory*/)
+        : Observer(kernel_has(*launch.kernel, OpKind::barrier) ? synchronisation | blocks : 0),
+          launch_(launch),
+          info_(launch.kernel->info),
+          code_(launch) {}
+
+    void on_block_start(const BlockEvent& block) override {
+        if (block.place >= rolls_.size()) rolls_.resize(block.place + 1);
+        BlockRoll& roll = rolls_[block.place];
+        roll.departed.clear();
+        roll.diverged = false;
+        roll.barriers_passed = 0;
     }
 
-    void end_launch(const Launch& launch, const LaunchReport& /*counts*/, Findings& findings) override {
-        for (const auto& [line_id, missed] : std::exchange(missed_, {})) {
-            const Finding bare = finding_about(FindingKind::barrier_divergence, launch, missed.waiter, {});
-            findings.add(findings.needs_words(bare) ? barrier_finding(launch, missed) : bare,
+    void on_barrier_arrival(const WarpView& warp, const BarrierArrival& arrival) override {
+        const Pc pc = warp.pc();
+        if (arrival.barrier != 0 || !is_for_whole_block(*info_[pc].instruction)) return;
+        BlockRoll& roll = rolls_[warp.place()];
+        const StepName step = warp.step();
+        Attendance& came = roll.waiting.emplace_back(Attendance{step.warp, arrival.lanes, pc, pc, step.instruction});
+        if (info_[pc].function != 0) {
+            came.pc = warp.user_pc();
+            came.in_kernel = pc_in_kernel(warp);
+        }
+        roll.scattered = roll.scattered || came.pc != roll.waiting.front().pc;
+    }
+
+    void on_exit(const WarpView& warp, const Exit& exit) override {
+        rolls_[warp.place()].departed.emplace_back(warp, exit);
+    }
+
+    void on_barrier_release(const WarpView& warp, u32 barrier) override {
+        BlockRoll& roll = rolls_[warp.place()];
+        if (barrier != 0 || roll.waiting.empty()) return;
+        if (!roll.diverged && (roll.scattered || !roll.departed.empty())) call_roll(warp.block(), roll);
+        roll.waiting.clear();
+        roll.scattered = false;
+        ++roll.barriers_passed;
+    }
+
+    u64 evidence() const {
+        u64 total = 0;
+        for (const auto& [line_id, missed] : missed_) total += missed.blocks;
+        return total;
+    }
+
+    void report(Findings& findings) const {
+        for (const auto& [line_id, missed] : missed_) {
+            const Finding bare = finding_about(FindingKind::barrier_divergence, launch_, missed.waiter, {});
+            findings.add(findings.needs_words(bare) ? barrier_finding(launch_, missed) : bare,
                          {FindingKind::race, FindingKind::uninitialized});
         }
     }
 
 private:
-    MissedBarriers missed_;
+    // Unrolling copies a barrier, and the copies are still one barrier.
+    bool is_same_barrier(const Attendance& a, const Attendance& b) const {
+        return info_[a.pc].where == info_[b.pc].where;
+    }
+
+    const Attendance& earliest_barrier(const BlockRoll& roll) {
+        const Attendance* earliest = &roll.waiting.front();
+        for (const Attendance& other : roll.waiting) {
+            if (is_same_barrier(other, *earliest)) continue;
+            const bool one_function = info_[other.pc].function == info_[earliest->pc].function;
+            if (one_function ? code_.comes_first(other.pc, earliest->pc)
+                             : code_.comes_first(other.in_kernel, earliest->in_kernel))
+                earliest = &other;
+        }
+        return *earliest;
+    }
+
+    void call_roll(u64 block, BlockRoll& roll) {
+        const Attendance& first = earliest_barrier(roll);
+        MissedBarrier missed{.barriers_passed = roll.barriers_passed};
+        for (const ExitedLanes& gone : roll.departed) {
+            const std::optional<Pc> later = code_.ran_past(first.in_kernel, gone.way);
+            if (!later) continue;
+            missed.absent.add(block, gone.warp, gone.lanes);
+            missed.absent_at = *later;
+        }
+        for (const Attendance& other : roll.waiting) {
+            if (is_same_barrier(other, first)) continue;
+            missed.absent.add(block, other.warp, other.lanes);
+            missed.absent_at = other.pc;
+            missed.absent_wait = true;
+        }
+        if (missed.absent.empty() || !info_[first.pc].where.known()) return;
+
+        roll.diverged = true;
+        for (const Attendance& other : roll.waiting)
+            if (is_same_barrier(other, first)) missed.came.add(block, other.warp, other.lanes);
+        missed.waiter = {launch_.thread(block, first.warp, lowest_lane(first.lanes)),
+                         {launch_.index, block, first.warp, first.instruction},
+                         info_[first.pc].where};
+        if (info_[first.in_kernel].line_id != info_[first.pc].line_id)
+            missed.waiter.callers = {info_[first.in_kernel].where};
+        missed.in_loop = code_.is_in_loop(first.pc) || code_.is_in_loop(first.in_kernel);
+        MissedBarrier& earliest = missed_.try_emplace(info_[first.pc].line_id, missed).first->second;
+        earliest.absent_in_grid.merge(missed.absent);
+        ++earliest.blocks;
+    }
+
+    const Launch& launch_;
+    const std::vector<OpInfo>& info_;
+    MissedCode code_;
+    std::map<u32, MissedBarrier> missed_;  // By line.
+    std::vector<BlockRoll> rolls_;         // By place.
 };
 
 }  // namespace
 
-std::unique_ptr<Analysis> make_barrier_divergence() {
-    return std::make_unique<BarrierDivergence>();
+std::unique_ptr<Analysis> make_barrier_divergence(const GlobalMemory& memory) {
+    return std::make_unique<EachLaunch<ControlFlowOnly<BarrierDivergence>>>(memory);
 }
 
 }  // namespace warpchalk

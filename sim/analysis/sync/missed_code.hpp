@@ -21,6 +21,15 @@ struct WayOut {
     auto operator<=>(const WayOut&) const = default;
 };
 
+struct ExitedLanes {
+    ExitedLanes(const WarpView& view, const Exit& exit)
+        : warp(view.warp()), lanes(exit.lanes), way{exit.decided_at, exit.since, view.pc()} {}
+
+    u32 warp;
+    LaneMask lanes;
+    WayOut way;
+};
+
 // The instruction being executed or, in a called function, the kernel's own call.
 Pc pc_in_kernel(const WarpView& warp);
 bool kernel_has(const Kernel& kernel, OpKind kind);

@@ -1,10 +1,11 @@
-#include "sim/analysis/sync/warp_masks.hpp"
-
+// The masks of `_sync` operations, and values that are shuffled in from lanes that take no part.
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <utility>
 
+#include "sim/analysis/common/analysis.hpp"
+#include "sim/analysis/common/speculation.hpp"
 #include "sim/analysis/flow/value_follower.hpp"
 #include "sim/analysis/sync/missed_code.hpp"
 #include "sim/model/machine.hpp"
@@ -28,135 +29,6 @@ struct MaskMistake {
 struct MaskLine {
     std::optional<MaskMistake> first;  // Empty while the absent lanes' values have not been used.
     ThreadSet threads;
-};
-
-using MaskLines = std::map<std::pair<MaskProblem, u32>, MaskLine>;  // By line.
-
-class MaskWatcher final : public BlockObserver {
-public:
-    MaskWatcher(const Launch& launch, MaskLines& committed)
-        : BlockObserver(synchronisation | faults | blocks),
-          launch_(launch),
-          code_(launch),
-          committed_(committed),
-          follower_([this](const WarpView& warp, const DoubtfulUse& use) { on_use(warp, use); }) {}
-
-    void on_block_start(const BlockEvent& block) override {
-        if (block.place >= exits_.size()) exits_.resize(block.place + 1);
-        exits_[block.place].clear();
-    }
-
-    void on_exit(const WarpView& warp, const Exit& exit) override {
-        if (exit.lanes != warp.live())
-            exits_[warp.place()].push_back({warp.warp(), exit.lanes, {exit.decided_at, exit.since, warp.pc()}});
-    }
-
-    void on_warp_sync(const WarpView& warp, const WarpSync& sync) override {
-        if (follower_.busy()) follower_.on_warp_sync(warp, sync);
-        const u32 mask = sync.masks[lowest_lane(sync.lanes)];
-        u32 differences = 0;
-        for (const u32 other : sync.masks) differences |= other ^ mask;
-        if (differences != 0 || (sync.lanes & ~LaneMask{mask}) != 0 || (sync.named & ~sync.present) != 0)
-            check_masks(warp, sync);
-    }
-
-    void on_absent_source(const WarpView& warp, LaneMask lanes, std::span<const u8> sources) override {
-        if (!warp.where().known()) return;
-        const u32 line_id = line_id_of(warp);
-        MaskLine& line = lines_[{MaskProblem::absent_source, line_id}];
-        line.threads.add(warp, lanes);
-        if (line.first) return;
-        Doubt doubt{line_id, Culprit::at(warp, 0)};
-        for (const u32 lane : Lanes{lanes})
-            doubt.origin[lane] = sources[lane] + (has_lane(warp.live(), sources[lane]) ? 0 : exited_source);
-        follower_.doubt(warp, lanes, std::move(doubt));
-        follow(follower_.busy());
-    }
-
-    void on_executed(const WarpView& warp, const Executed& executed) override {
-        follower_.on_executed(warp, executed);
-        follow(follower_.busy());
-    }
-
-    u64 suspicions() const override { return suspicions_; }
-
-    void commit() override {
-        for (const auto& [key, line] : lines_) {
-            MaskLine& total = committed_[key];
-            total.threads.merge(line.threads);
-            if (!total.first) total.first = line.first;
-        }
-    }
-
-private:
-    static constexpr u64 exited_source = max_lanes;
-
-    struct LaneExit {
-        u32 warp = 0;
-        LaneMask lanes = 0;
-        WayOut way;
-    };
-
-    u32 line_id_of(const WarpView& warp) const { return launch_.kernel->info[warp.user_pc()].line_id; }
-
-    void note(const WarpView& warp, MaskProblem problem, LaneMask culprits, const WarpSync& sync, LaneMask others) {
-        if (culprits == 0 || !warp.where().known()) return;
-        ++suspicions_;
-        MaskLine& line = lines_[{problem, line_id_of(warp)}];
-        line.threads.add(warp, culprits);
-        const u32 lane = lowest_lane(culprits);
-        if (!line.first)
-            line.first = {Culprit::at(warp, lane), sync.masks[lane], others, sync.masks[lowest_lane(others)]};
-    }
-
-    // A mask may name lanes that return early.
-    LaneMask absent_lanes(const WarpView& warp, const WarpSync& sync) {
-        LaneMask absent = sync.named & ~sync.present;
-        for (const LaneExit& exit : exits_[warp.place()])
-            if (exit.warp == warp.warp() && (exit.lanes & absent) != 0 && !code_.ran_past(pc_in_kernel(warp), exit.way))
-                absent &= ~exit.lanes;
-        return absent;
-    }
-
-    void check_masks(const WarpView& warp, const WarpSync& sync) {
-        const LaneMask absent = absent_lanes(warp, sync);
-        LaneMask omitted = 0;
-        LaneMask waiting = 0;
-        for (const u32 lane : Lanes{sync.lanes}) {
-            if (!has_lane(sync.masks[lane], lane)) omitted |= lane_bit(lane);
-            if ((sync.masks[lane] & absent) != 0) waiting |= lane_bit(lane);
-        }
-        note(warp, MaskProblem::omits_caller, omitted, sync, omitted);
-        note(warp, MaskProblem::names_absent_lanes, waiting, sync, absent);
-        u32 checked = 0;
-        for (const u32 lane : Lanes{sync.lanes}) {
-            const u32 mask = sync.masks[lane];
-            if (std::exchange(checked, mask) == mask) continue;
-            for (const u32 partner : Lanes{mask & sync.present})
-                if (((sync.masks[partner] ^ mask) & sync.present) != 0)
-                    note(warp, MaskProblem::differs, lane_bit(lane), sync, lane_bit(partner));
-        }
-    }
-
-    void on_use(const WarpView& warp, const DoubtfulUse& use) {
-        MaskLine& line = lines_[{MaskProblem::absent_source, use.doubt.subject}];
-        if (line.first) return;
-        const u64 origin = use.doubt.origin[use.lane];
-        const auto source = static_cast<u32>(origin % exited_source);
-        line.first = {.culprit = use.culprit(),
-                      .lanes = lane_bit(source),
-                      .source_exists = use.doubt.culprit.thread.thread + source < launch_.block.count(),
-                      .source_live = origin < exited_source,
-                      .used_at = warp.where()};
-    }
-
-    const Launch& launch_;
-    u64 suspicions_ = 0;
-    MissedCode code_;
-    MaskLines& committed_;
-    MaskLines lines_;
-    ValueFollower follower_;
-    std::vector<std::vector<LaneExit>> exits_;  // By place.
 };
 
 struct MaskWords {
@@ -205,19 +77,55 @@ MaskWords mask_words(const Launch& launch, MaskProblem problem, const MaskMistak
     return absent_source_words(launch, mistake);
 }
 
-class WarpMasks final : public Analysis {
+class WarpMasks : public ValueFollower {
 public:
-    std::unique_ptr<BlockObserver> watch(const Launch& launch) override {
-        if (!kernel_has(*launch.kernel, OpKind::warp_sync)) return nullptr;
-        return std::make_unique<MaskWatcher>(launch, lines_);
+    WarpMasks(const Launch& launch, const GlobalMemory& /*memory*/)
+        : ValueFollower(kernel_has(*launch.kernel, OpKind::warp_sync) ? synchronisation | faults | blocks : 0),
+          launch_(launch),
+          code_(launch) {}
+
+    void on_block_start(const BlockEvent& block) override {
+        if (block.place >= exits_.size()) exits_.resize(block.place + 1);
+        exits_[block.place].clear();
+    }
+
+    void on_exit(const WarpView& warp, const Exit& exit) override {
+        if (exit.lanes != warp.live()) exits_[warp.place()].emplace_back(warp, exit);
+    }
+
+    void on_warp_sync(const WarpView& warp, const WarpSync& sync) override {
+        ValueFollower::on_warp_sync(warp, sync);
+        const u32 mask = sync.masks[lowest_lane(sync.lanes)];
+        u32 differences = 0;
+        for (const u32 other : sync.masks) differences |= other ^ mask;
+        if (differences != 0 || (sync.lanes & ~LaneMask{mask}) != 0 || (sync.named & ~sync.present) != 0)
+            check_masks(warp, sync);
+    }
+
+    void on_absent_source(const WarpView& warp, LaneMask lanes, std::span<const u8> sources) override {
+        if (!warp.where().known()) return;
+        const u32 line_id = line_id_of(warp);
+        MaskLine& line = lines_[{MaskProblem::absent_source, line_id}];
+        line.threads.add(warp, lanes);
+        if (line.first) return;
+        Doubt doubt{line_id, Culprit::at(warp, 0)};
+        for (const u32 lane : Lanes{lanes})
+            doubt.origin[lane] = sources[lane] + (has_lane(warp.live(), sources[lane]) ? 0 : exited_source);
+        track(warp, lanes, std::move(doubt));
+    }
+
+    u64 evidence() const {
+        u64 total = 0;
+        for (const auto& [key, line] : lines_) total += line.threads.count();
+        return total;
     }
 
     // One wrong mask is, as a rule, passed to several calls in a row, and it makes their values wrong too.
-    void end_launch(const Launch& launch, const LaunchReport& /*counts*/, Findings& findings) override {
+    void report(Findings& findings) const {
         constexpr std::size_t most_related = 3;
         std::optional<Finding> finding;
         MaskProblem reported{};
-        for (const auto& [key, line] : std::exchange(lines_, {})) {
+        for (const auto& [key, line] : lines_) {
             if (!line.first || findings.is_silenced(FindingKind::warp_sync, line.first->culprit.where)) continue;
             const MaskMistake& mistake = *line.first;
             if (finding) {
@@ -227,10 +135,10 @@ public:
                 continue;
             }
             reported = key.first;
-            finding = finding_about(FindingKind::warp_sync, launch, mistake.culprit, {});
+            finding = finding_about(FindingKind::warp_sync, launch_, mistake.culprit, {});
             if (!findings.needs_words(*finding)) break;
-            MaskWords words = mask_words(launch, reported, mistake);
-            finding = finding_about(FindingKind::warp_sync, launch, mistake.culprit, line.threads, words.deed);
+            MaskWords words = mask_words(launch_, reported, mistake);
+            finding = finding_about(FindingKind::warp_sync, launch_, mistake.culprit, line.threads, words.deed);
             finding->advice = std::move(words.advice);
             if (mistake.used_at.known() && mistake.used_at.line != finding->where.line)
                 finding->related.push_back({mistake.used_at, "the undefined value ends up here."});
@@ -239,13 +147,70 @@ public:
     }
 
 private:
-    MaskLines lines_;
+    static constexpr u64 exited_source = max_lanes;
+
+    u32 line_id_of(const WarpView& warp) const { return launch_.kernel->info[warp.user_pc()].line_id; }
+
+    void note(const WarpView& warp, MaskProblem problem, LaneMask culprits, const WarpSync& sync, LaneMask others) {
+        if (culprits == 0 || !warp.where().known()) return;
+        MaskLine& line = lines_[{problem, line_id_of(warp)}];
+        line.threads.add(warp, culprits);
+        const u32 lane = lowest_lane(culprits);
+        if (!line.first)
+            line.first = {Culprit::at(warp, lane), sync.masks[lane], others, sync.masks[lowest_lane(others)]};
+    }
+
+    // A mask may name lanes that return early.
+    LaneMask absent_lanes(const WarpView& warp, const WarpSync& sync) {
+        LaneMask absent = sync.named & ~sync.present;
+        for (const ExitedLanes& exit : exits_[warp.place()])
+            if (exit.warp == warp.warp() && (exit.lanes & absent) != 0 && !code_.ran_past(pc_in_kernel(warp), exit.way))
+                absent &= ~exit.lanes;
+        return absent;
+    }
+
+    void check_masks(const WarpView& warp, const WarpSync& sync) {
+        const LaneMask absent = absent_lanes(warp, sync);
+        LaneMask omitted = 0;
+        LaneMask waiting = 0;
+        for (const u32 lane : Lanes{sync.lanes}) {
+            if (!has_lane(sync.masks[lane], lane)) omitted |= lane_bit(lane);
+            if ((sync.masks[lane] & absent) != 0) waiting |= lane_bit(lane);
+        }
+        note(warp, MaskProblem::omits_caller, omitted, sync, omitted);
+        note(warp, MaskProblem::names_absent_lanes, waiting, sync, absent);
+        u32 checked = 0;
+        for (const u32 lane : Lanes{sync.lanes}) {
+            const u32 mask = sync.masks[lane];
+            if (std::exchange(checked, mask) == mask) continue;
+            for (const u32 partner : Lanes{mask & sync.present})
+                if (((sync.masks[partner] ^ mask) & sync.present) != 0)
+                    note(warp, MaskProblem::differs, lane_bit(lane), sync, lane_bit(partner));
+        }
+    }
+
+    void on_use(const WarpView& warp, const DoubtfulUse& use) override {
+        MaskLine& line = lines_[{MaskProblem::absent_source, use.doubt.subject}];
+        if (line.first) return;
+        const u64 origin = use.doubt.origin[use.lane];
+        const auto source = static_cast<u32>(origin % exited_source);
+        line.first = {.culprit = use.culprit(),
+                      .lanes = lane_bit(source),
+                      .source_exists = use.doubt.culprit.thread.thread + source < launch_.block.count(),
+                      .source_live = origin < exited_source,
+                      .used_at = warp.where()};
+    }
+
+    const Launch& launch_;
+    MissedCode code_;
+    std::map<std::pair<MaskProblem, u32>, MaskLine> lines_;  // By line.
+    std::vector<std::vector<ExitedLanes>> exits_;            // By place.
 };
 
 }  // namespace
 
-std::unique_ptr<Analysis> make_warp_masks() {
-    return std::make_unique<WarpMasks>();
+std::unique_ptr<Analysis> make_warp_masks(const GlobalMemory& memory) {
+    return std::make_unique<EachLaunch<ControlFlowOnly<WarpMasks>>>(memory);
 }
 
 }  // namespace warpchalk

@@ -1,10 +1,11 @@
-#include "sim/analysis/unwritten/uninitialized.hpp"
-
+// Memory that nothing has written: an error when a kernel uses it, and a warning when the host copies it back.
+// Not modelled: local variables; and managed and pinned memory, which the host writes unseen.
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <utility>
 
+#include "sim/analysis/common/analysis.hpp"
 #include "sim/analysis/common/array_words.hpp"
 #include "sim/analysis/common/source_text.hpp"
 #include "sim/analysis/unwritten/gap_causes.hpp"
@@ -66,15 +67,9 @@ public:
             written_.fill_all();
     }
 
-    std::unique_ptr<BlockObserver> watch(const Launch& launch) override {
-        return watch_unwritten_reads(launch, written_, log_);
-    }
-
-    std::vector<std::unique_ptr<BlockObserver>> watch_apart(const Launch& launch, u32 cores) override {
-        const auto apart = std::make_shared<NewlyWritten>(written_);
-        std::vector<std::unique_ptr<BlockObserver>> watchers(cores);
-        for (auto& watcher : watchers) watcher = watch_unwritten_reads(launch, written_, log_, apart);
-        return watchers;
+    Observer* begin_launch(const Launch& launch) override {
+        watcher_ = watch_unwritten_reads(launch, written_, log_);
+        return watcher_.get();
     }
 
     void end_launch(const Launch& launch, const LaunchReport& counts, Findings& findings) override {
@@ -242,6 +237,7 @@ private:
     WrittenMemory written_;
     std::map<u32, WriteHistory> histories_;  // By allocation.
     UnwrittenLog log_;
+    std::unique_ptr<Observer> watcher_;
 };
 
 }  // namespace

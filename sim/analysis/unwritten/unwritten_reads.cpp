@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "sim/analysis/common/speculation.hpp"
 #include "sim/analysis/flow/value_follower.hpp"
 #include "sim/inspect/arrays.hpp"
 #include "sim/machine/reserved_shared.hpp"
@@ -32,17 +33,14 @@ bool overlaps_a_field(const inspect::ElementType& type, u64 offset, u64 width) {
     });
 }
 
-class UnwrittenWatcher final : public BlockObserver {
+class UnwrittenWatcher : public ValueFollower {
 public:
-    UnwrittenWatcher(const Launch& launch, WrittenMemory& written, UnwrittenLog& committed,
-                     std::shared_ptr<NewlyWritten> apart)
-        : BlockObserver(accesses | faults | blocks | synchronisation),
+    UnwrittenWatcher(const Launch& launch, WrittenMemory& written, UnwrittenLog& log)
+        : ValueFollower(accesses | faults | blocks | synchronisation),
           launch_(launch),
           shared_count_(launch.kernel->shared_arrays.size()),
           written_(written),
-          apart_(std::move(apart)),
-          committed_(committed),
-          follower_([this](const WarpView& warp, const DoubtfulUse& use) { on_use(warp, use); }) {}
+          log_(log) {}
 
     void on_block_start(const BlockEvent& block) override {
         shared_.resize(std::max(shared_.size(), (block.place + 1) * shared_count_));
@@ -63,7 +61,7 @@ public:
                     bytes_of(read.region, block.place).any(read.use->address - read.region.begin, read.width);
     }
 
-    void on_access(const WarpView& warp, const WarpAccess& access) override {
+    void on_access(const WarpView& warp, const WarpAccess& access) final {
         if (access.region.space == Space::shared) {
             if (incomplete_shared_ != 0) check_shared(warp, access);
         } else if (access.region.space == Space::global && !written_.of(access.region.id).complete()) {
@@ -71,16 +69,9 @@ public:
         }
     }
 
-    bool wants(const Region& region, AccessKind /*kind*/) const override {
+    bool wants(const Region& region, AccessKind /*kind*/) const final {
         return region.space == Space::shared || (region.space == Space::global && !written_.of(region.id).complete());
     }
-
-    // A doubtful value must be followed from the moment it is loaded.
-    bool can_hear_later(const WarpAccess& access) const override {
-        return access.kind == AccessKind::store || !wants(access.region, access.kind) || unwritten_lanes(access) == 0;
-    }
-
-    u64 suspicions() const override { return suspicions_; }
 
     void on_fault(const WarpView& /*warp*/, const MemoryFault& fault) override {
         if (!fault.region || fault.kind == FaultKind::freed) {
@@ -90,32 +81,7 @@ public:
         }
     }
 
-    void on_warp_sync(const WarpView& warp, const WarpSync& sync) override {
-        if (follower_.busy()) follower_.on_warp_sync(warp, sync);
-    }
-
-    void on_executed(const WarpView& warp, const Executed& executed) override {
-        follower_.on_executed(warp, executed);
-        follow(follower_.busy());
-    }
-
-    void commit() override {
-        for (const UnwrittenRead& read : log_.reads) {
-            UnwrittenRead& total = committed_.reads[place_of_read(committed_.reads, read)];
-            total.threads.merge(read.threads);
-            if (total.use) continue;
-            total.use = read.use;
-            total.region = read.region;
-            total.written_later = read.written_later;
-        }
-        for (const u32 allocation : log_.stored_to)
-            if (apart_) apart_->commit(allocation);
-        committed_.stored_to.merge(log_.stored_to);
-        committed_.spoilt.merge(log_.spoilt);
-        committed_.lost_pointer = committed_.lost_pointer || log_.lost_pointer;
-    }
-
-private:
+protected:
     WrittenBytes& bytes_of(const Region& region, u32 place) {
         return region.space == Space::shared ? shared_[place * shared_count_ + region.id] : written_.of(region.id);
     }
@@ -127,34 +93,30 @@ private:
         if (bytes.complete()) --incomplete_shared_;
     }
 
-    [[gnu::noinline]] void check_global(const WarpView& warp, const WarpAccess& access) {
+    void note_store(const WarpAccess& access) {
         if (access.kind != AccessKind::load && std::exchange(latest_stored_to_, access.region.id) != access.region.id)
             log_.stored_to.insert(access.region.id);
-        if (!apart_) return check(warp, access, written_.of(access.region.id));
-        if (access.kind != AccessKind::store && unwritten_lanes(access) != 0) ++suspicions_;
-        if (access.kind != AccessKind::load) apart_->mark(access);
     }
 
-    // Of a global array that is not complete.
-    LaneMask unwritten_lanes(const WarpAccess& access) const {
-        const LaneMask lanes = written_.of(access.region.id).unwritten_lanes(access);
-        return apart_ && apart_->covers(access, lanes) ? 0 : lanes;
+    virtual void check_global(const WarpView& warp, const WarpAccess& access) {
+        note_store(access);
+        check(warp, access, written_.of(access.region.id));
     }
 
     void check(const WarpView& warp, const WarpAccess& access, WrittenBytes& bytes) {
-        if (access.kind != AccessKind::store)
-            if (const LaneMask lanes = bytes.unwritten_lanes(access); lanes != 0) suspect(warp, access, lanes);
+        const LaneMask lanes = access.kind != AccessKind::store ? bytes.unwritten_lanes(access) : 0;
+        if (lanes != 0 && !moves_tile(warp, access) && warp.where().known()) note_read(warp, access, lanes);
         if (access.kind != AccessKind::load) bytes.mark(access);
     }
 
-    void suspect(const WarpView& warp, const WarpAccess& access, LaneMask lanes) {
+    // The toolkit's block-wide algorithms move whole tiles about, however few of the items are valid.
+    bool moves_tile(const WarpView& warp, const WarpAccess& access) const {
+        return launch_.kernel->info[warp.pc()].in_library && access.kind == AccessKind::load &&
+               access.region.space == Space::shared;
+    }
+
+    virtual void note_read(const WarpView& warp, const WarpAccess& access, LaneMask lanes) {
         const OpInfo& info = launch_.kernel->info[warp.pc()];
-        // The toolkit's block-wide algorithms move whole tiles about, however few of the items are valid.
-        const bool moves_tile =
-            info.in_library && access.kind == AccessKind::load && access.region.space == Space::shared;
-        if (moves_tile || !warp.where().known()) return;
-        ++suspicions_;
-        if (apart_) return;
         const u32 subject =
             place_of_read(log_.reads, {warp.pc(), warp.user_pc(), access.region, access.kind, access.width});
         UnwrittenRead& read = log_.reads[subject];
@@ -168,11 +130,10 @@ private:
         }
         Doubt doubt{subject, Culprit::at(warp, 0)};
         for (const u32 lane : Lanes{lanes}) doubt.origin[lane] = access.address(lane);
-        follower_.doubt(warp, lanes, std::move(doubt));
-        follow(follower_.busy());
+        track(warp, lanes, std::move(doubt));
     }
 
-    void on_use(const WarpView& warp, const DoubtfulUse& use) {
+    void on_use(const WarpView& warp, const DoubtfulUse& use) override {
         UnwrittenRead& read = log_.reads[use.doubt.subject];
         if (read.use) return;
         const Address address = use.doubt.origin[use.lane];
@@ -205,22 +166,70 @@ private:
     const Launch& launch_;
     std::size_t shared_count_;
     WrittenMemory& written_;
-    std::shared_ptr<NewlyWritten> apart_;  // Null unless other blocks run at the same time.
-    u64 suspicions_ = 0;
     std::vector<WrittenBytes> shared_;  // By place, and then by array.
     u64 incomplete_shared_ = 0;
     u32 latest_stored_to_ = ~u32{0};
-    UnwrittenLog& committed_;
-    UnwrittenLog log_;
-    ValueFollower follower_;
+    UnwrittenLog& log_;
     std::map<Address, inspect::Array> arrays_;
+};
+
+class SpeculativeUnwrittenWatcher final : public UnwrittenWatcher, public Speculation {
+public:
+    // A fork has an `overlay`, and changes nothing else that it is given until it commits.
+    SpeculativeUnwrittenWatcher(const Launch& launch, WrittenMemory& written, UnwrittenLog& log,
+                                std::shared_ptr<NewlyWritten> overlay)
+        : UnwrittenWatcher(launch, written, overlay ? own_log_ : log), committed_(log), overlay_(std::move(overlay)) {}
+
+    u64 evidence() const override { return evidence_; }
+
+    // A doubtful value must be followed from the moment it is loaded.
+    bool can_defer(const WarpAccess& access) const override {
+        return access.kind == AccessKind::store || !wants(access.region, access.kind) || !reads_unwritten(access);
+    }
+    void on_deferred(const WarpView& warp, const WarpAccess& access, const std::byte* /*replaced*/) override {
+        on_access(warp, access);
+    }
+
+    std::unique_ptr<Observer> fork() override {
+        std::shared_ptr<NewlyWritten> overlay = forks_overlay_.lock();
+        if (!overlay) forks_overlay_ = overlay = std::make_shared<NewlyWritten>(written_);
+        return std::make_unique<SpeculativeUnwrittenWatcher>(launch_, written_, log_, std::move(overlay));
+    }
+    void commit() override {
+        for (const u32 allocation : log_.stored_to) overlay_->commit(allocation);
+        committed_.stored_to.merge(log_.stored_to);
+    }
+
+private:
+    // Of a global array that is not complete.
+    bool reads_unwritten(const WarpAccess& access) const {
+        const LaneMask lanes = written_.of(access.region.id).unwritten_lanes(access);
+        return lanes != 0 && !(overlay_ && overlay_->covers(access, lanes));
+    }
+
+    void check_global(const WarpView& warp, const WarpAccess& access) override {
+        if (!overlay_) return UnwrittenWatcher::check_global(warp, access);
+        note_store(access);
+        if (access.kind != AccessKind::store && reads_unwritten(access)) ++evidence_;
+        if (access.kind != AccessKind::load) overlay_->mark(access);
+    }
+
+    void note_read(const WarpView& warp, const WarpAccess& access, LaneMask lanes) override {
+        ++evidence_;
+        if (!overlay_) UnwrittenWatcher::note_read(warp, access, lanes);
+    }
+
+    UnwrittenLog own_log_;
+    UnwrittenLog& committed_;
+    std::shared_ptr<NewlyWritten> overlay_;
+    std::weak_ptr<NewlyWritten> forks_overlay_;
+    u64 evidence_ = 0;
 };
 
 }  // namespace
 
-std::unique_ptr<BlockObserver> watch_unwritten_reads(const Launch& launch, WrittenMemory& written, UnwrittenLog& log,
-                                                     std::shared_ptr<NewlyWritten> apart) {
-    return std::make_unique<UnwrittenWatcher>(launch, written, log, std::move(apart));
+std::unique_ptr<Observer> watch_unwritten_reads(const Launch& launch, WrittenMemory& written, UnwrittenLog& log) {
+    return std::make_unique<SpeculativeUnwrittenWatcher>(launch, written, log, nullptr);
 }
 
 }  // namespace warpchalk

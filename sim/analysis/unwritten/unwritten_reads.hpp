@@ -6,7 +6,6 @@
 #include <set>
 #include <vector>
 
-#include "sim/analysis/common/analysis.hpp"
 #include "sim/analysis/common/culprits.hpp"
 #include "sim/analysis/unwritten/written_bytes.hpp"
 
@@ -38,8 +37,6 @@ struct UnwrittenLog {
     bool lost_pointer = false;               // An access was refused, and it is not known what it was meant for.
 };
 
-// `apart` is for Analysis::watch_apart.
-std::unique_ptr<BlockObserver> watch_unwritten_reads(const Launch& launch, WrittenMemory& written, UnwrittenLog& log,
-                                                     std::shared_ptr<NewlyWritten> apart = nullptr);
+std::unique_ptr<Observer> watch_unwritten_reads(const Launch& launch, WrittenMemory& written, UnwrittenLog& log);
 
 }  // namespace warpchalk

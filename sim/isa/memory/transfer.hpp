@@ -37,11 +37,6 @@ namespace vectorized {
 // Handlers for a Transfer that try its remembered patterns first.
 Handler load(const Transfer& transfer);
 Handler store(const Transfer& transfer);
-// For a step of a script that is known to be served, and is counted already. Its Op has `pattern` as its data; its
-// slots are the Transfer's first, and the number of its ScriptBase.
-Handler known_transfer(const Transfer& transfer, const AccessPattern& pattern);
-// For a step that copies slot 1 to slot 0, adding the drift that Op::mode numbers.
-Handler drifted_move(bool wide);
 // For AccessPattern::learn.
 u32 word_lanes();
 }  // namespace vectorized

@@ -7,6 +7,7 @@
 
 #include "sim/device/simulation.hpp"
 #include "sim/isa/memory/transfer.hpp"
+#include "sim/machine/accelerator.hpp"
 #include "tests/sim/isa/vector_targets.hpp"
 #include "tests/support/support.hpp"
 
@@ -97,7 +98,7 @@ launch = [{kernel = "mix", grid = 100, block = 40, args = ["in", "out", 1]}])tom
         const std::vector<std::byte> expected = last_allocation_after(recording);
         recording.settings.schedule = Schedule::in_order;
         on_every_target([&] {
-            CHECK(has_fused_run(recording) == (vectorized::word_lanes() >= 8));
+            CHECK(has_fused_run(recording) == (make_accelerator({}, {}) && vectorized::word_lanes() >= 8));
             CHECK((last_allocation_after(recording) == expected));
         });
     }

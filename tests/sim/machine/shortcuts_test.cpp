@@ -11,6 +11,7 @@
 #include <thread>
 #include <utility>
 
+#include "sim/device/runner.hpp"
 #include "sim/device/simulation.hpp"
 #include "tests/support/support.hpp"
 
@@ -42,7 +43,12 @@ struct Compared {
     Shortcuts together;
 };
 
+void skip_without_shortcuts() {
+    if (!make_accelerator({}, {})) SKIP("this build has no shortcuts");
+}
+
 Compared compare_with_interpreter(const Recording& recording) {
+    skip_without_shortcuts();
     // A limit on instructions rules the shortcuts out.
     const Ending plain = ending_of(recording, {.instruction_limit = u64{1} << 40});
     REQUIRE(plain.shortcuts.scripted + plain.shortcuts.in_parallel == 0);
@@ -156,6 +162,28 @@ TEST_CASE("scripts serve every machine and both builds", "[shortcuts]") {
     CHECK(compare_with_interpreter(record_body(row.body, {.machine = machine, .build = build})).alone.scripted > 0);
 }
 
+struct EventCounter final : Observer {
+    using Observer::Observer;
+    void on_access(const WarpView& /*warp*/, const WarpAccess& access) override { lanes += lane_count(access.lanes); }
+    void on_fault(const WarpView& /*warp*/, const MemoryFault& fault) override { lanes += lane_count(fault.lanes); }
+    u64 lanes = 0;
+};
+
+TEST_CASE("an observer that knows nothing of shortcuts misses no event", "[shortcuts]") {
+    skip_without_shortcuts();
+    const Recording recording =
+        record_body("s[t] = v; __syncthreads(); out[i + 3] = s[79 - t];", {.build = Build::optimised});
+    const Observer::Interest interest = GENERATE(Observer::accesses, Observer::faults);
+    EventCounter counter(interest);
+    Shortcuts shortcuts;
+    Runner runner(recording.settings, {.jobs = 8, .shortcuts = &shortcuts});
+    runner.survey({.observer = &counter});
+    for (const HostEvent& event : recording.events) runner.apply(event);
+    // Each thread makes four accesses, and the last three stores are refused.
+    CHECK(counter.lanes == (interest == Observer::faults ? 3 : 4 * shortcut_blocks * 80 - 3));
+    CHECK((shortcuts.scripted != 0) == (interest == Observer::faults));
+}
+
 // Statements that mix fixed and varying values under both kinds of condition. Some race, and some overrun.
 std::string random_body(std::mt19937& random) {
     const auto pick = [&](std::initializer_list<std::string_view> choices) {
@@ -202,6 +230,7 @@ TEST_CASE("an endless block is found on any number of cores", "[shortcuts]") {
 }
 
 TEST_CASE("a parallel run that is undone takes nothing from the timeout", "[shortcuts]") {
+    skip_without_shortcuts();
     RunControl control{.jobs = 8, .timeout_seconds = 1};
     bool undone = false;
     // By then the grid is spread over the cores, and any failure there undoes the run.

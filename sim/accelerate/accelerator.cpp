@@ -1,0 +1,51 @@
+#include "sim/machine/accelerator.hpp"
+
+#include <algorithm>
+#include <set>
+
+#include "sim/accelerate/cores/parallel_run.hpp"
+
+namespace warpchalk {
+namespace {
+
+struct SpeculatingAccelerator {
+    const Settings& settings;
+    const RunControl& control;
+    std::set<const Kernel*> serial_kernels;  // Their blocks could not be run on several cores.
+    Shortcuts uncounted;
+
+    // The shortcuts run whole blocks one after another, and cannot stop at a given instruction.
+    bool suits(const Execution& execution) const {
+        const auto needs_every_event = [](Observer* observer) {
+            return (observer->interests() & ~Observer::faults) != 0 && speculation_of(observer) == nullptr;
+        };
+        return settings.schedule == Schedule::in_order && settings.turns.empty() && control.instruction_limit == 0 &&
+               !execution.launch().cooperative && std::ranges::none_of(execution.observers(), needs_every_event);
+    }
+
+    GridDriver operator()(GridRun& grid, const Watchdog& watchdog) {
+        if (!suits(grid.execution())) return nullptr;
+        Shortcuts& shortcuts = control.shortcuts != nullptr ? *control.shortcuts : uncounted;
+        return [&, scripted = std::make_shared<ScriptedRun>(grid, shortcuts.scripted)](u64 budget) {
+            using Clock = std::chrono::steady_clock;
+            const Kernel* kernel = &grid.execution().kernel();
+            if (serial_kernels.contains(kernel) || !is_worth_spreading(grid, control.jobs)) {
+                scripted->run(budget);
+                return Clock::duration{};
+            }
+            const Clock::time_point began = Clock::now();
+            if (run_in_parallel(grid, *scripted, {settings, control.jobs, watchdog}, shortcuts))
+                return Clock::duration{};
+            serial_kernels.insert(kernel);
+            return Clock::now() - began;
+        };
+    }
+};
+
+}  // namespace
+
+Accelerator make_accelerator(const Settings& settings, const RunControl& control) {
+    return SpeculatingAccelerator{settings, control};
+}
+
+}  // namespace warpchalk

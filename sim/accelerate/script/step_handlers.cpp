@@ -1,0 +1,131 @@
+// Vector code for the steps that only scripts have.
+#include "sim/accelerate/script/script_execution.hpp"
+#include "sim/isa/vector/targets.hpp"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "sim/accelerate/script/step_handlers.cpp"
+#include <hwy/foreach_target.h>
+
+#include "sim/isa/vector/lane_bytes.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace warpchalk::HWY_NAMESPACE {
+namespace {
+
+const ScriptExecution& played(const Execution& execution) {
+    return static_cast<const ScriptExecution&>(execution);
+}
+
+template <AccessKind kind>
+std::byte* admit_known(const Op& op, const std::byte* values, Execution& execution) {
+    const ScriptBase& base = played(execution).bases[op.slots[1]];
+    const u64 offset = played(execution).current->offset + base.drift;
+    const WarpAccess& shape = op.data_as<AccessPattern>().access;
+    if (const u32 listeners = kind == AccessKind::load ? base.load_listeners : base.store_listeners; listeners != 0) {
+        WarpAccess access = shape;
+        access.region = *base.region;
+        access.first = base.region->begin + offset;
+        access.values = values;
+        execution.tell_access(op, listeners, access);
+    }
+    if (kind == AccessKind::store && base.paged != nullptr)
+        base.paged->for_writing(offset + static_cast<u64>(shape.lowest), shape.span);
+    return base.bytes + offset;
+}
+
+HWY_NOINLINE HWY_FLATTEN void load_known_word(const Op& op, Registers registers, LaneMask active,
+                                              Execution& execution) {
+    read_words(op.data_as<AccessPattern>(), admit_known<AccessKind::load>(op, nullptr, execution), active,
+               registers.cells<u32>(op.slots[0]));
+}
+
+// How every vector of a whole warp's load finds its words.
+enum class Windows : u8 { in_order, one_word, shuffled };
+
+template <Windows windows>
+HWY_FLATTEN void load_known_warp(const Op& op, Registers registers, LaneMask active, Execution& execution) {
+    const ScriptBase& base = played(execution).bases[op.slots[1]];
+    if (HWY_UNLIKELY(base.load_listeners != 0)) return load_known_word(op, registers, active, execution);
+    const auto& pattern = op.data_as<AccessPattern>();
+    const std::byte* bytes = base.bytes + (played(execution).current->offset + base.drift);
+    u32* out = registers.cells<u32>(op.slots[0]);
+    const WordTag d;
+    WARPCHALK_UNROLL_CELLS
+    for (u32 cell = 0; cell < group_cells; cell += word_lanes) {
+        const auto* start = reinterpret_cast<const u32*>(bytes + pattern.windows[cell / word_lanes].offset);
+        auto words = windows == Windows::one_word ? hn::Set(d, *start) : hn::LoadU(d, start);
+        if constexpr (windows == Windows::shuffled) {
+            const auto indices = hn::Load(hn::RebindToSigned<WordTag>{}, &pattern.words_in_window[cell]);
+            words = hn::TableLookupLanes(words, hn::IndicesFromVec(d, indices));
+        }
+        hn::Store(words, d, out + cell);
+    }
+}
+
+HWY_FLATTEN void store_known_word(const Op& op, Registers registers, LaneMask active, Execution& execution) {
+    const u32* in = registers.cells<u32>(op.slots[0]);
+    write_words(op.data_as<AccessPattern>(),
+                admit_known<AccessKind::store>(op, reinterpret_cast<const std::byte*>(in), execution), active, in);
+}
+
+void load_known(const Op& op, Registers registers, LaneMask /*active*/, Execution& execution) {
+    read_any(execution.kernel().ops[op.pc].data_as<Transfer>(), op.data_as<AccessPattern>(),
+             admit_known<AccessKind::load>(op, nullptr, execution), registers);
+}
+
+void store_known(const Op& op, Registers registers, LaneMask active, Execution& execution) {
+    LaneValues values;
+    execution.kernel().ops[op.pc].data_as<Transfer>().cells.pack(registers, active, values.data());
+    write_any(op.data_as<AccessPattern>(), admit_known<AccessKind::store>(op, values.data(), execution), values);
+}
+
+template <class Cell>
+HWY_FLATTEN void move_with_drift(const Op& op, Registers registers, LaneMask active, Execution& execution) {
+    const TagOf<Cell> d;
+    const auto drift = hn::Set(d, static_cast<Cell>(played(execution).drifts[op.mode]));
+    const Cell* in = registers.cells<Cell>(op.slots[1]);
+    store_active(d, registers.cells<Cell>(op.slots[0]), active, [&](std::size_t group, std::size_t cell) HWY_ATTR {
+        return hn::Add(hn::Load(d, in + group + cell), drift);
+    });
+}
+
+Handler known_handler(const Transfer& transfer, const AccessPattern& pattern) {
+    if (pattern.access.kind != AccessKind::load) return moves_one_word(transfer) ? store_known_word : store_known;
+    if (!moves_one_word(transfer)) return load_known;
+    if (pattern.access.lanes != first_lanes(group_cells)) return load_known_word;
+    const auto all_have = [&](u32 words) {
+        return std::all_of(pattern.windows.begin(), pattern.windows.begin() + group_cells / word_lanes,
+                           [&](const AccessPattern::Window& window) { return window.words == words; });
+    };
+    if (all_have(1)) return load_known_warp<Windows::one_word>;
+    if (!all_have(word_lanes)) return load_known_word;
+    for (u32 lane = 0; lane < group_cells; ++lane)
+        if (static_cast<u32>(pattern.words_in_window[lane]) != lane % word_lanes)
+            return load_known_warp<Windows::shuffled>;
+    return load_known_warp<Windows::in_order>;
+}
+
+Handler drift_handler(bool wide) {
+    return wide ? move_with_drift<u64> : move_with_drift<u32>;
+}
+
+}  // namespace
+}  // namespace warpchalk::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace warpchalk {
+
+HWY_EXPORT(known_handler);
+HWY_EXPORT(drift_handler);
+
+Handler known_transfer(const Transfer& transfer, const AccessPattern& pattern) {
+    return HWY_DYNAMIC_DISPATCH(known_handler)(transfer, pattern);
+}
+
+Handler drifted_move(bool wide) {
+    return HWY_DYNAMIC_DISPATCH(drift_handler)(wide);
+}
+
+}  // namespace warpchalk
+#endif
