@@ -46,7 +46,7 @@ std::optional<FailurePlace> failure_place(std::span<const OptionalChunk> chunks)
 RunControl as_it_was_marked(RunControl control, std::span<const OptionalChunk> chunks) {
     if (const std::optional<FailurePlace> place = failure_place(chunks)) {
         control.instruction_limit = place->instruction_limit;
-        control.heed_ignore_comments = false;
+        control.honour_ignore_comments = false;
     }
     return control;
 }

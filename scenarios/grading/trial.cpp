@@ -53,7 +53,7 @@ Trial::Trial(const Exercise& exercise, const SourceFile& source, const Input& in
       host_(scenario_, input.knobs),
       recording_(
           std::make_shared<const Recording>(with_outputs_copied(record(scenario_, input.knobs, settings), exercise))),
-      replay_(recording_, {.instruction_limit = instruction_limit(exercise, settings), .heed_ignore_comments = false},
+      replay_(recording_, {.instruction_limit = instruction_limit(exercise, settings), .honour_ignore_comments = false},
               trial_snapshot_interval) {}
 
 bool Trial::finished() const {

@@ -2,11 +2,11 @@ find_package(TBB REQUIRED)
 find_package(xbyak REQUIRED)
 
 warpchalk_folder(sim/accelerate/fusion WARM USES sim/isa/vector LIBRARIES xbyak::xbyak)
-warpchalk_folder(sim/accelerate/script HOT USES sim/analysis/common sim/isa/vector LIBRARIES hwy::hwy)
-warpchalk_folder(sim/accelerate/cores HOT USES sim/accelerate/script sim/analysis/race LIBRARIES TBB::tbb)
+warpchalk_folder(sim/accelerate/trace HOT USES sim/analysis/common sim/isa/vector LIBRARIES hwy::hwy)
+warpchalk_folder(sim/accelerate/cores HOT USES sim/accelerate/trace sim/analysis/race LIBRARIES TBB::tbb)
 warpchalk_folder(sim/accelerate WARM USES sim/accelerate/cores sim/accelerate/fusion)
 
 # Highway compiles it once per target, by including it in itself.
-set_property(SOURCE script/step_handlers.cpp PROPERTY SKIP_UNITY_BUILD_INCLUSION ON)
+set_property(SOURCE trace/step_handlers.cpp PROPERTY SKIP_UNITY_BUILD_INCLUSION ON)
 # ThreadSanitizer would take the bookkeeping in oneTBB's headers for races. The work that they run is still checked.
 set_property(SOURCE cores/on_cores.cpp APPEND PROPERTY COMPILE_OPTIONS -fno-sanitize=thread)

@@ -26,16 +26,15 @@ struct SpeculatingAccelerator {
     GridDriver operator()(GridRun& grid, const Watchdog& watchdog) {
         if (!suits(grid.execution())) return nullptr;
         Shortcuts& shortcuts = control.shortcuts != nullptr ? *control.shortcuts : uncounted;
-        return [&, scripted = std::make_shared<ScriptedRun>(grid, shortcuts.scripted)](u64 budget) {
+        return [&, traced = std::make_shared<TracedRun>(grid, shortcuts.traced)](u64 budget) {
             using Clock = std::chrono::steady_clock;
             const Kernel* kernel = &grid.execution().kernel();
-            if (serial_kernels.contains(kernel) || !is_worth_spreading(grid, control.jobs)) {
-                scripted->run(budget);
+            if (serial_kernels.contains(kernel) || !repays_cores(grid, control.jobs)) {
+                traced->run(budget);
                 return Clock::duration{};
             }
             const Clock::time_point began = Clock::now();
-            if (run_in_parallel(grid, *scripted, {settings, control.jobs, watchdog}, shortcuts))
-                return Clock::duration{};
+            if (run_in_parallel(grid, *traced, {settings, control.jobs, watchdog}, shortcuts)) return Clock::duration{};
             serial_kernels.insert(kernel);
             return Clock::now() - began;
         };

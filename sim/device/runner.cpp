@@ -40,7 +40,7 @@ Runner::Runner(const Settings& settings, RunControl control)
     : control_(std::move(control)),
       device_(machine_named(settings.machine)),
       report_{.settings = settings},
-      findings_(control_.heed_ignore_comments ? &device_.sources() : nullptr),
+      findings_(control_.honour_ignore_comments ? &device_.sources() : nullptr),
       analyses_(make_analyses(settings, device_.memory())),
       accelerator_(make_accelerator(report_.settings, control_)) {}
 
@@ -48,7 +48,7 @@ Outcome Runner::apply(const HostEvent& event) {
     Outcome outcome = Outcome::done;
     try {
         device_.apply(event);
-        tell_analyses(event);
+        notify_analyses(event);
         for (u64 descendants = 0; !ends_run(outcome) && device_.has_launches(); ++descendants) {
             if (descendants > most_descendants)
                 throw Unsupported(
@@ -71,7 +71,7 @@ std::vector<Finding> Runner::latest_errors() const {
     return findings_.errors_after(first);
 }
 
-void Runner::tell_analyses(const HostEvent& event) {
+void Runner::notify_analyses(const HostEvent& event) {
     if (const auto* mistake = std::get_if<host::Mistake>(&event.action)) findings_.add(mistake->finding);
     if (const auto* output = std::get_if<host::Output>(&event.action); output != nullptr && control_.on_output)
         control_.on_output(output->text);
@@ -86,8 +86,8 @@ Outcome Runner::run_launch(const std::shared_ptr<const Launch>& launch) {
     std::vector<Observer*> observers;
     for (const auto& analysis : analyses_)
         if (Observer* observer = analysis->begin_launch(*launch)) observers.push_back(observer);
-    if (surveyor_.observer != nullptr) observers.push_back(surveyor_.observer);
-    if (surveyor_.on_launch) surveyor_.on_launch(launch);
+    if (hooks_.observer != nullptr) observers.push_back(hooks_.observer);
+    if (hooks_.on_launch) hooks_.on_launch(launch);
 
     LaunchReport& counts =
         report_.launches.emplace_back(LaunchReport{.kernel = launch->kernel->name,
@@ -111,7 +111,7 @@ Outcome Runner::run_launch(const std::shared_ptr<const Launch>& launch) {
 
     if (counts.finished) {
         for (const HostEvent& copy : device_.end_launch(*launch, std::move(grid.effects().children)))
-            tell_analyses(copy);
+            notify_analyses(copy);
         return outcome_of(grid.effects());
     }
     return judge_unfinished(grid, limit);
@@ -144,7 +144,7 @@ std::optional<LimitReached> Runner::run_grid(const Launch& launch, GridRun& grid
         if (control_.on_progress)
             control_.on_progress({launch.kernel->name, launch.index, blocks_done, launch.grid.count()});
     };
-    const u64 slice = std::min(surveyor_.on_pause ? surveyor_.pause_every : ~u64{0}, instructions_between_checks);
+    const u64 slice = std::min(hooks_.on_pause ? hooks_.pause_every : ~u64{0}, instructions_between_checks);
     // One instruction more than the limit shows that it was passed.
     const u64 most = control_.instruction_limit != 0 ? control_.instruction_limit + 1 : ~u64{0};
     const Watchdog watchdog{[&] { return is_late() || is_interrupted(); }, show_progress};
@@ -168,7 +168,7 @@ std::optional<LimitReached> Runner::run_grid(const Launch& launch, GridRun& grid
         }
         pass_on_output(grid);
         show_progress(grid.state().blocks_done);
-        if (surveyor_.on_pause) surveyor_.on_pause(grid);
+        if (hooks_.on_pause) hooks_.on_pause(grid);
     }
 }
 

@@ -18,8 +18,8 @@ inline constexpr u64 instructions_between_prints = 512;
 
 class Runner {
 public:
-    // Lets a Replay take its bearings and its snapshots along the way.
-    struct Surveyor {
+    // Lets a Replay build its index and take its snapshots along the way.
+    struct Hooks {
         Observer* observer = nullptr;
         u64 pause_every = 0;
         std::function<void(const std::shared_ptr<const Launch>&)> on_launch;
@@ -38,10 +38,10 @@ public:
 
     Device& device() { return device_; }
     const Device& device() const { return device_; }
-    void survey(Surveyor surveyor) { surveyor_ = std::move(surveyor); }
+    void set_hooks(Hooks hooks) { hooks_ = std::move(hooks); }
 
 private:
-    void tell_analyses(const HostEvent& event);
+    void notify_analyses(const HostEvent& event);
     Outcome run_launch(const std::shared_ptr<const Launch>& launch);
     // Empty unless a limit stopped it.
     std::optional<LimitReached> run_grid(const Launch& launch, GridRun& grid);
@@ -55,7 +55,7 @@ private:
     Report report_;
     Findings findings_;
     std::vector<std::unique_ptr<Analysis>> analyses_;
-    Surveyor surveyor_;
+    Hooks hooks_;
     u64 printed_ = 0;
     Accelerator accelerator_;
 };

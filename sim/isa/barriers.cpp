@@ -52,8 +52,8 @@ void decode_barrier(Decoder& decoder) {
 // Every access takes effect at once here, so a fence matters only to the analyses.
 void announce_fence(const Op& op, Registers /*registers*/, LaneMask active, Execution& execution) {
     const WarpView view = execution.view(op);
-    execution.tell(Observer::synchronisation,
-                   [&](Observer& observer) { observer.on_fence(view, active, static_cast<Scope>(op.mode)); });
+    execution.notify(Observer::synchronisation,
+                     [&](Observer& observer) { observer.on_fence(view, active, static_cast<Scope>(op.mode)); });
 }
 
 void decode_fence(Decoder& decoder) {

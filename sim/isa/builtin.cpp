@@ -63,10 +63,10 @@ std::string BuiltinCall::string_at(Address address, std::size_t most) const {
     return text;
 }
 
-void BuiltinCall::report(FindingKind kind, std::string deed) const {
+void BuiltinCall::report(FindingKind kind, std::string action) const {
     const WarpView view = execution.view(op);
-    const Misuse misuse{kind, lane, std::move(deed)};
-    execution.tell(Observer::faults, [&](Observer& observer) { observer.on_misuse(view, misuse); });
+    const Misuse misuse{kind, lane, std::move(action)};
+    execution.notify(Observer::faults, [&](Observer& observer) { observer.on_misuse(view, misuse); });
 }
 
 Op& emit_builtin(Decoder& decoder, Builtin builtin, std::size_t arguments) {

@@ -23,8 +23,8 @@ struct BuiltinCall {
     void store(Address address, u32 bytes, u64 value) const;
     std::string string_at(Address address, std::size_t most = std::string::npos) const;
 
-    // A finding that names this thread: `deed` goes on from "Thread 3".
-    void report(FindingKind kind, std::string deed) const;
+    // A finding that names this thread: `action` goes on from "Thread 3".
+    void report(FindingKind kind, std::string action) const;
 };
 
 // What it returns is cut to the size of the call's result.

@@ -158,8 +158,9 @@ void call_by_pointer(const Op& op, Registers registers, LaneMask active, Executi
     request.addresses.fill(pointer);
     const WarpView view = execution.view(op);
     execution.effects().illegal_address = true;
-    execution.tell(Observer::faults,
-                   [&](Observer& observer) { observer.on_fault(view, {FaultKind::not_a_function, &request, lanes}); });
+    execution.notify(Observer::faults, [&](Observer& observer) {
+        observer.on_fault(view, {FaultKind::not_a_function, &request, lanes});
+    });
     exit_lanes(op, lanes, execution);
 }
 

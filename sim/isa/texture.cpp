@@ -28,7 +28,7 @@ std::optional<TextureDescriptor> read_descriptor(const Op& op, u32 lane, Address
     const WarpView view = execution.view(op);
     const Misuse misuse{FindingKind::use_after_free, lane,
                         "read a texture object that was destroyed, or never created."};
-    execution.tell(Observer::faults, [&](Observer& observer) { observer.on_misuse(view, misuse); });
+    execution.notify(Observer::faults, [&](Observer& observer) { observer.on_misuse(view, misuse); });
     return std::nullopt;
 }
 

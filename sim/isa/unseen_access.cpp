@@ -24,7 +24,7 @@ bool read_unseen(const Op& op, u32 lane, Address address, std::span<std::byte> b
 void tell_uncounted(const Op& op, const UncountedAccess& access, Execution& execution) {
     if (access.bytes == 0) return;
     const WarpView view = execution.view(op);
-    execution.tell(Observer::accesses, [&](Observer& observer) { observer.on_uncounted(view, access); });
+    execution.notify(Observer::accesses, [&](Observer& observer) { observer.on_uncounted(view, access); });
 }
 
 Request lone_request(AccessKind kind, u32 width, u32 lane, Address address) {

@@ -33,7 +33,7 @@ void finish_shuffle(const Op& op, Registers registers, LaneMask lanes, const Exc
     registers.set_predicate(op.slots[1], in_range, lanes);
     if (absent == 0) return;
     const WarpView view = execution.view(op);
-    execution.tell(Observer::faults, [&](Observer& observer) { observer.on_absent_source(view, absent, sources); });
+    execution.notify(Observer::faults, [&](Observer& observer) { observer.on_absent_source(view, absent, sources); });
 }
 
 LaneMask lanes_bringing(u64 value, const Exchange& exchange) {

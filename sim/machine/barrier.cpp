@@ -20,7 +20,7 @@ void release_barrier(const Op& op, u32 id, Execution& execution) {
     const Barrier barrier = std::exchange(block.barriers[id], {});
     block.busy_barriers &= ~(1U << id);
     const WarpView view = execution.view(op);
-    execution.tell(Observer::synchronisation, [&](Observer& observer) { observer.on_barrier_release(view, id); });
+    execution.notify(Observer::synchronisation, [&](Observer& observer) { observer.on_barrier_release(view, id); });
     for (Warp& warp : block.warps) {
         bool woken = false;
         warp.for_each_path([&](Path& path) {
@@ -50,8 +50,8 @@ void arrive_at_barrier(const Op& op, LaneMask active, u32 barrier, u32 threads, 
     Block& block = execution.block();
     const bool waits = op.data_as<BarrierUse>().waits;
     const WarpView view = execution.view(op);
-    execution.tell(Observer::synchronisation,
-                   [&](Observer& observer) { observer.on_barrier_arrival(view, {active, barrier, waits}); });
+    execution.notify(Observer::synchronisation,
+                     [&](Observer& observer) { observer.on_barrier_arrival(view, {active, barrier, waits}); });
     Barrier& state = block.barriers[barrier];
     state.arrived += lane_count(active);
     state.expected = threads;

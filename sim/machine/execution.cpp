@@ -163,24 +163,24 @@ u64 Execution::instructions_before_current() const {
 }
 
 void Execution::note_poll(u64 what_it_saw) {
-    Patience& patience = warp_->patience;
-    if (std::ranges::find(patience.recent_polls, what_it_saw) == patience.recent_polls.end()) {
-        patience.recent_polls[patience.polls++ % patience.recent_polls.size()] = what_it_saw;
-        patience.repeats = 0;
-        patience.spinning = false;
-    } else if (++patience.repeats >= repeats_that_mean_spinning) {
-        patience.yield_at = 0;
+    SpinDetector& spin = warp_->spin;
+    if (std::ranges::find(spin.recent_polls, what_it_saw) == spin.recent_polls.end()) {
+        spin.recent_polls[spin.polls++ % spin.recent_polls.size()] = what_it_saw;
+        spin.repeats = 0;
+        spin.spinning = false;
+    } else if (++spin.repeats >= repeats_that_mean_spinning) {
+        spin.yield_at = 0;
     }
 }
 
-void Execution::lose_patience() {
-    Patience& patience = warp_->patience;
-    const bool polled = patience.yield_at == 0;
-    patience.yield_at = warp_->executed + long_turn_instructions;
-    patience.repeats = 0;
+void Execution::preempt() {
+    SpinDetector& spin = warp_->spin;
+    const bool polled = spin.yield_at == 0;
+    spin.yield_at = warp_->executed + long_turn_instructions;
+    spin.repeats = 0;
     warp_->rotate();
     end_turn();
-    if (polled || ++patience.long_turns % long_turns_that_mean_spinning == 0) turn_end_ = TurnEnd::spinning;
+    if (polled || ++spin.long_turns % long_turns_that_mean_spinning == 0) turn_end_ = TurnEnd::spinning;
 }
 
 Counts& Execution::counts_in_call(const Op& op) {

@@ -67,27 +67,27 @@ public:
         op_ = &op;
         return WarpView(*this);
     }
-    // Tells the observers that have this interest: `tell(Observer::faults, [&](Observer& o) { o.on_fault(...); })`.
+    // To the observers that have this interest: `notify(Observer::faults, [&](Observer& o) { o.on_fault(...); })`.
     template <class Send>
-    void tell(Observer::Interest interest, const Send& send) {
+    void notify(Observer::Interest interest, const Send& send) {
         if ((interests_ & interest) == 0) return;
         for (Observer* observer : observers_) {
             if ((observer->interests() & interest) == 0) continue;
             send(*observer);
-            heed(*observer);
+            apply_requests(*observer);
         }
     }
     // A bit for each observer that wants such accesses.
     u32 listeners_of(const Region& region, AccessKind kind) const;
-    void tell_access(const Op& op, u32 listeners, const WarpAccess& access) {
+    void notify_access(const Op& op, u32 listeners, const WarpAccess& access) {
         const WarpView warp = view(op);
         for (const u32 listener : Lanes{listeners}) {
             observers_[listener]->on_access(warp, access);
-            heed(*observers_[listener]);
+            apply_requests(*observers_[listener]);
         }
     }
     void note_service() {
-        tell(Observer::faults, [](Observer& observer) { observer.on_service(); });
+        notify(Observer::faults, [](Observer& observer) { observer.on_service(); });
     }
     std::span<Observer* const> observers() const { return observers_; }
     void set_observers(std::vector<Observer*> observers);
@@ -140,12 +140,12 @@ private:
     void settle();
     void looped() {
         looped_ = true;
-        if (warp_->executed >= warp_->patience.yield_at) lose_patience();
+        if (warp_->executed >= warp_->spin.yield_at) preempt();
     }
-    void lose_patience();
-    void heed(Observer& observer) {
+    void preempt();
+    void apply_requests(Observer& observer) {
         if (observer.following() && !followed_) begin_following();
-        if (observer.take_wish_for_more()) forget_regions();
+        if (observer.take_request_for_more()) forget_regions();
     }
     void begin_following();
     Counts& counts_in_call(const Op& op);

@@ -89,8 +89,8 @@ void exit_lanes(const Op& op, LaneMask lanes, Execution& execution) {
     Warp& warp = execution.warp();
     Path& path = warp.path;
     const WarpView view = execution.view(op);
-    execution.tell(Observer::synchronisation,
-                   [&](Observer& observer) { observer.on_exit(view, {lanes, path.decided_at, path.since}); });
+    execution.notify(Observer::synchronisation,
+                     [&](Observer& observer) { observer.on_exit(view, {lanes, path.decided_at, path.since}); });
     if (path.join == no_join) {
         path.lanes &= ~lanes;
     } else {
@@ -102,7 +102,7 @@ void exit_lanes(const Op& op, LaneMask lanes, Execution& execution) {
     }
     for (Frame& frame : warp.frames) frame.lanes &= ~lanes;
     warp.live &= ~lanes;
-    warp.patience.spinning = false;
+    warp.spin.spinning = false;
     execution.block().live_threads -= lane_count(lanes);
     execution.steered();
     // Nobody waits for a thread that has exited.
@@ -114,7 +114,7 @@ void abort_lanes(const Op& op, LaneMask lanes, std::string assertion, Execution&
     (assertion.empty() ? execution.effects().trapped : execution.effects().assertion_failed) = true;
     const WarpView view = execution.view(op);
     const Abort abort{lanes, std::move(assertion)};
-    execution.tell(Observer::faults, [&](Observer& observer) { observer.on_abort(view, abort); });
+    execution.notify(Observer::faults, [&](Observer& observer) { observer.on_abort(view, abort); });
     exit_lanes(op, lanes, execution);
 }
 

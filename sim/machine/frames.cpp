@@ -78,7 +78,7 @@ void start_warp(const Launch& launch, const Block& block, Warp& warp, LaneMask l
     warp.live = lanes;
     warp.executed = 0;
     warp.ready = true;
-    warp.patience = {.yield_at = long_turn_instructions};
+    warp.spin = {.yield_at = long_turn_instructions};
     warp.cycles = 0;
     warp.idle_cycles = 0;
     warp.clock_reads = 0;

@@ -70,7 +70,7 @@ GridRun::GridRun(const Launch& launch, const Settings& settings, GlobalMemory& m
 u64 GridRun::run(u64 budget, bool only_residents) {
     u64 left = budget;
     while (left > 0 && state_.status == Status::running && (state_.in_turn || begin_turn())) {
-        const u64 allowed = turns_.empty() ? left : std::min(left, heed_chosen_turns());
+        const u64 allowed = turns_.empty() ? left : std::min(left, apply_chosen_turns());
         u64 unused = allowed;
         Block& block = state_.blocks[state_.place];
         Warp& warp = block.warps[state_.warp];
@@ -114,7 +114,7 @@ void GridRun::absorb(const GridRun& part) {
 }
 
 // Gives how many instructions may be executed before the next chosen turn.
-u64 GridRun::heed_chosen_turns() {
+u64 GridRun::apply_chosen_turns() {
     auto next = std::ranges::lower_bound(turns_, state_.executed, {}, &ChosenTurn::after);
     for (; next != turns_.end() && next->after == state_.executed; ++next) give_turn(*next);
     return next == turns_.end() ? ~u64{0} : next->after - state_.executed;
@@ -153,7 +153,7 @@ bool GridRun::begin_turn() {
                                                       : 1);
         state_.place = static_cast<u32>(state_.blocks.size() - 1);
         state_.warp = schedule_ == Schedule::reversed ? 0 : static_cast<u32>(state_.blocks.back().warps.size() - 1);
-    } else if (state_.blocks[state_.place].warps[state_.warp].patience.spinning) {
+    } else if (state_.blocks[state_.place].warps[state_.warp].spin.spinning) {
         break_stall();
         if (state_.status != Status::running) return false;
     }
@@ -212,12 +212,12 @@ bool GridRun::next_at_random() {
 void GridRun::end_turn(Block& block, Warp& warp, TurnEnd how) {
     state_.in_turn = false;
     state_.chosen = false;
-    if (how == TurnEnd::spinning) warp.patience.spinning = true;
+    if (how == TurnEnd::spinning) warp.spin.spinning = true;
     if (block.live_threads != 0) return;
     --state_.resident;
     ++state_.blocks_done;
-    execution_.tell(Observer::blocks,
-                    [&](Observer& observer) { observer.on_block_end({block.index, block.place, state_.executed}); });
+    execution_.notify(Observer::blocks,
+                      [&](Observer& observer) { observer.on_block_end({block.index, block.place, state_.executed}); });
 }
 
 void GridRun::start_blocks(u64 count) {
@@ -228,7 +228,7 @@ void GridRun::start_blocks(u64 count) {
         Block& block = state_.blocks[place];
         start_block(launch_, block_in_turn(state_.blocks_started++), block);
         ++state_.resident;
-        execution_.tell(Observer::blocks, [&](Observer& observer) {
+        execution_.notify(Observer::blocks, [&](Observer& observer) {
             observer.on_block_start({block.index, block.place, state_.executed});
         });
     }
@@ -261,7 +261,7 @@ u64 GridRun::residency_limit() const {
 void GridRun::break_stall() {
     for (const Block& block : state_.blocks)
         for (const Warp& warp : block.warps)
-            if (warp.ready && !warp.patience.spinning) return;
+            if (warp.ready && !warp.spin.spinning) return;
 
     bool released = false;
     Digest spinners;
@@ -269,7 +269,7 @@ void GridRun::break_stall() {
     for (Block& block : state_.blocks) {
         for (Warp& warp : block.warps) {
             if (!warp.ready) continue;
-            warp.patience.spinning = false;
+            warp.spin.spinning = false;
             if (warp.break_join() && warp.rotate() && warp.settle()) released = true;
             warp.add_to(spinners);
         }

@@ -76,7 +76,7 @@ public:
 private:
     u64 run(u64 budget, bool only_residents);
     bool begin_turn();
-    u64 heed_chosen_turns();
+    u64 apply_chosen_turns();
     void give_turn(const ChosenTurn& turn);
     bool next_in_order();
     bool next_in_reverse();

@@ -71,7 +71,7 @@ LaneGroups admit_lanes(const Op& op, const Request& request, Semantics semantics
         if (group.fault) {
             note_what_hardware_notices(group, request, execution.effects());
             const MemoryFault fault{*group.fault, &request, group.lanes, group.region};
-            execution.tell(Observer::faults, [&](Observer& observer) { observer.on_fault(view, fault); });
+            execution.notify(Observer::faults, [&](Observer& observer) { observer.on_fault(view, fault); });
             continue;
         }
         WarpAccess access{.kind = request.kind, .semantics = semantics, .region = *group.region, .values = values};
@@ -82,7 +82,7 @@ LaneGroups admit_lanes(const Op& op, const Request& request, Semantics semantics
         if (!execution.observed(Observer::accesses)) continue;
         std::array<s64, max_lanes> offsets{};
         describe_addresses(request, group.lanes, offsets, access);
-        execution.tell(Observer::accesses, [&](Observer& observer) { observer.on_access(view, access); });
+        execution.notify(Observer::accesses, [&](Observer& observer) { observer.on_access(view, access); });
     }
     return groups;
 }

@@ -111,7 +111,7 @@ struct Abort {
 struct Misuse {
     FindingKind kind = FindingKind::bad_free;
     u32 lane = 0;
-    std::string deed;  // Sentences, of which the first lacks its subject: "freed a block twice."
+    std::string action;  // Sentences, of which the first lacks its subject: "freed a block twice."
 };
 
 // An instruction that has just been executed.
@@ -169,7 +169,7 @@ public:
 
     u32 interests() const { return interests_; }
     bool following() const { return following_; }
-    bool take_wish_for_more() { return wants_more_ && std::exchange(wants_more_, false); }
+    bool take_request_for_more() { return wants_more_ && std::exchange(wants_more_, false); }
 
 protected:
     void want_more() { wants_more_ = true; }

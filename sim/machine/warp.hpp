@@ -52,7 +52,7 @@ struct Frame {
 };
 
 // Tells a warp that waits in a loop for memory to change from one that computes.
-struct Patience {
+struct SpinDetector {
     std::array<u64, 4> recent_polls{};
     u32 polls = 0;
     u32 repeats = 0;
@@ -72,7 +72,7 @@ struct Warp {
     u64 executed = 0;
     u32 index = 0;  // In its block.
     bool ready = false;
-    Patience patience;
+    SpinDetector spin;
     u64 outcomes_reached = 0;  // Two bits for each condition of several branches, since it last began.
     u64 cycles = 0;            // As of the last read of the clock.
     u64 idle_cycles = 0;

@@ -38,7 +38,7 @@ void finish_collective(const Op& op, u32 frame, LaneMask lanes, LaneMask named, 
     const WarpView view = execution.view(op);
     const WarpSync sync{lanes, exchange.present, named, exchange.masks,
                         collective.brings == Collective::Brings::nothing};
-    execution.tell(Observer::synchronisation, [&](Observer& observer) { observer.on_warp_sync(view, sync); });
+    execution.notify(Observer::synchronisation, [&](Observer& observer) { observer.on_warp_sync(view, sync); });
     collective.finish(op, execution.warp().registers_of(frame), lanes, exchange, execution);
 }
 

@@ -19,9 +19,9 @@ struct Progress {
     u64 blocks = 0;
 };
 
-// How many blocks took the quick ways, which never change a result.
+// How many blocks took the shortcuts, which never change a result.
 struct Shortcuts {
-    u64 scripted = 0;
+    u64 traced = 0;
     u64 in_parallel = 0;
     u64 parallel_runs_undone = 0;
 };
@@ -34,7 +34,7 @@ struct RunControl {
     const std::atomic<bool>* interrupt = nullptr;
     std::function<void(const Progress&)> on_progress;  // Called every few milliseconds.
     std::function<void(std::string_view)> on_output;   // What kernels print.
-    bool heed_ignore_comments = true;                  // Without it, `// warpchalk: ignore race` silences nothing.
+    bool honour_ignore_comments = true;                // Without it, `// warpchalk: ignore race` silences nothing.
     Shortcuts* shortcuts = nullptr;                    // Added to, if set.
 };
 

@@ -107,7 +107,7 @@ private:
             const auto cell = open_.cells.lower_bound({block + 1, 0});
             bool asked = cell != open_.cells.end() && cell->first.first == block + 1;
             for (const auto& [warp, threads] : warps)
-                for (const auto& [lane, thread] : threads) asked = asked || !thread.spots.empty();
+                for (const auto& [lane, thread] : threads) asked = asked || !thread.locations.empty();
             const Position begin = replay_.span_of_blocks(launch.index, block, block).begin;
             if (asked && begin < at) {
                 earliest = std::min(earliest.value_or(begin), begin);

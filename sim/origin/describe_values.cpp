@@ -15,7 +15,7 @@ using ValueKind = TracedValue::Kind;
 using ValueMaker = TracedValue::Maker;
 
 // Where the replay must stand to see the value; 0 if it need not, or cannot.
-Position sighting_of(const TracedValue& value) {
+Position position_seen(const TracedValue& value) {
     if (value.made.position != 0) return value.made.position;
     const bool has_none = value.maker == ValueMaker::nobody || value.maker == ValueMaker::refusal;
     if (value.kind != ValueKind::cell || has_none || !value.bytes.empty() || value.used.position == 0) return 0;
@@ -34,10 +34,10 @@ void sight_value(const Replay& replay, TracedValue& value) {
     const Step& step = *replay.step();
     const u32 warp_size = warp.launch().machine().warp_size;
     if (value.made.position != 0) value.where = *step.where;
-    const auto operand = [&](std::size_t index, const Deed& deed) {
+    const auto operand = [&](std::size_t index, const ThreadStep& thread_step) {
         const ptx::Operand& named = warp.kernel().info[step.pc].instruction->operands.at(index);
         if (named.kind != ptx::Operand::Kind::vector)
-            set_bytes(value, warp.operand_bits(warp.stack().front(), named, deed.thread.thread % warp_size));
+            set_bytes(value, warp.operand_bits(warp.stack().front(), named, thread_step.thread.thread % warp_size));
     };
     const bool atomic = step.access && step.access->request.kind == AccessKind::atomic;
     const ptx::Instruction* instruction = warp.kernel().info[step.pc].instruction;
@@ -89,8 +89,9 @@ public:
 
 private:
     const inspect::Array& array_of(const TracedValue& value) {
-        const Deed& deed = value.used.position != 0 ? value.used : value.made;
-        const Launch* launch = deed.position != 0 ? replay_.launches()[deed.launch].launch.get() : launch_;
+        const ThreadStep& thread_step = value.used.position != 0 ? value.used : value.made;
+        const Launch* launch =
+            thread_step.position != 0 ? replay_.launches()[thread_step.launch].launch.get() : launch_;
         const Region& region = *value.region;
         const bool allocated = region.space == Space::global || region.space == Space::constant;
         const Allocation* allocation = allocated ? &open_.allocations.at(region.id) : nullptr;
@@ -129,12 +130,12 @@ private:
 
 void describe_values(Replay& replay, OpenQuestions& open, const Launch* launch) {
     std::vector<TracedValue>& values = open.origin.values;
-    std::vector<std::pair<Position, u32>> sightings;
+    std::vector<std::pair<Position, u32>> positions;
     for (u32 index = 0; index < values.size(); ++index)
-        if (const Position position = sighting_of(values[index]); position != 0)
-            sightings.emplace_back(position, index);
-    std::ranges::sort(sightings);
-    for (const auto& [position, index] : sightings) {
+        if (const Position position = position_seen(values[index]); position != 0)
+            positions.emplace_back(position, index);
+    std::ranges::sort(positions);
+    for (const auto& [position, index] : positions) {
         replay.seek(position);
         sight_value(replay, values[index]);
     }

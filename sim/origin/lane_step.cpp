@@ -37,14 +37,14 @@ LaneStep::LaneStep(LaunchWalk& walk, const LoggedStep& step, u32 lane)
       function_(walk.launch.kernel->info[step.pc].function),
       thread_(walk.open.blocks[step.block][step.warp][lane]) {}
 
-Deed LaneStep::deed() const {
+ThreadStep LaneStep::thread_step() const {
     return {step_.position, walk_.launch.index, walk_.launch.thread(step_.block, step_.warp, lane_)};
 }
 
 void LaneStep::ask_about(Slot slot, const ValueUsers& users) const {
     if (users.empty()) return;
     const auto found = walk_.presets.find({function_, slot});
-    if (found == walk_.presets.end()) return thread_.add(register_spot(step_.depth, slot), users);
+    if (found == walk_.presets.end()) return thread_.add(register_location(step_.depth, slot), users);
     const Preset& preset = *found->second;
     if (preset.kind == Preset::Kind::argument) ask_about_argument(preset.value, users);
     if (preset.kind == Preset::Kind::special) ask_about_special(static_cast<u32>(preset.value), users);
@@ -67,19 +67,20 @@ ValueUsers LaneStep::take(const ptx::Operand& operand) const {
 }
 
 void LaneStep::ask_about_argument(u64 offset, const ValueUsers& users) const {
-    const ValueUsers takers = users_of_data(users);
+    const ValueUsers data_users = users_of_data(users);
     const Kernel& kernel = *walk_.launch.kernel;
     const auto parameter = std::ranges::find_if(
         kernel.parameters, [&](const KernelParameter& one) { return offset < u64{one.offset} + one.size; });
-    if (takers.empty() || parameter == kernel.parameters.end()) return;
+    if (data_users.empty() || parameter == kernel.parameters.end()) return;
     const auto index = static_cast<std::size_t>(parameter - kernel.parameters.begin());
     const ptx::DebugVariable* variable = inspect::debug_parameters(kernel).at(index);
     const inspect::ElementType type =
         variable != nullptr ? inspect::element_type(*variable->type) : inspect::ElementType{};
-    walk_.open.link(takers,
-                    walk_.open.given(TracedValue::Kind::argument,
-                                     variable != nullptr ? variable->name : fmt::format("argument {}", index + 1),
-                                     inspect::value_text(type, inspect::argument_bytes(walk_.launch, index)), deed()));
+    walk_.open.link(
+        data_users,
+        walk_.open.given(TracedValue::Kind::argument,
+                         variable != nullptr ? variable->name : fmt::format("argument {}", index + 1),
+                         inspect::value_text(type, inspect::argument_bytes(walk_.launch, index)), thread_step()));
 }
 
 void LaneStep::ask_about_special(u32 special, const ValueUsers& users) const {
@@ -88,10 +89,10 @@ void LaneStep::ask_about_special(u32 special, const ValueUsers& users) const {
         std::string_view in_source;
         Dim3 value;
     };
-    const ValueUsers takers = users_of_data(users);
-    if (takers.empty()) return;
+    const ValueUsers data_users = users_of_data(users);
+    if (data_users.empty()) return;
     const Launch& launch = walk_.launch;
-    const Deed used = deed();
+    const ThreadStep used = thread_step();
     const std::array builtins{Builtin{"%tid.", "threadIdx.", launch.block.coordinates(used.thread.thread)},
                               Builtin{"%ctaid.", "blockIdx.", launch.grid.coordinates(used.thread.block)},
                               Builtin{"%ntid.", "blockDim.", launch.block},
@@ -104,7 +105,7 @@ void LaneStep::ask_about_special(u32 special, const ValueUsers& users) const {
         name = std::string(builtin.in_source) + axis;
         text = std::to_string(axis == 'x' ? builtin.value.x : axis == 'y' ? builtin.value.y : builtin.value.z);
     }
-    walk_.open.link(takers, walk_.open.given(TracedValue::Kind::index, name, text, used));
+    walk_.open.link(data_users, walk_.open.given(TracedValue::Kind::index, name, text, used));
 }
 
 }  // namespace warpchalk

@@ -21,7 +21,7 @@ class LaneStep {
 public:
     LaneStep(LaunchWalk& walk, const LoggedStep& step, u32 lane);
 
-    Deed deed() const;
+    ThreadStep thread_step() const;
     ThreadQuestions& thread() const { return thread_; }
 
     // Each says that this went into these values, as it was before the step.
@@ -32,7 +32,7 @@ public:
     void ask_about_address(const ptx::Operand& address, ValueUsers users) const;
 
     // The values that what the step left in a register went into. The question is closed.
-    ValueUsers take(Slot slot) const { return thread_.take(register_spot(step_.depth, slot)); }
+    ValueUsers take(Slot slot) const { return thread_.take(register_location(step_.depth, slot)); }
     ValueUsers take(const ptx::Operand& operand) const;
 
 private:

@@ -15,10 +15,10 @@ OpenQuestions::CellKey earliest_overlapping(OpenQuestions::CellKey key) {
 }  // namespace
 
 // Without its array, since the same byte is also addressed as a part of the whole depot.
-ThreadSpot local_spot_at(Address address) {
+ThreadLocation local_location_at(Address address) {
     const Address frame = local_address::in_frame(local_address::of(local_address::array_of(address), 0),
                                                   local_address::frame_start_of(address));
-    return local_spot(local_address::frame_start_of(address) + (address - frame));
+    return local_location(local_address::frame_start_of(address) + (address - frame));
 }
 
 void merge_users(ValueUsers& into, const ValueUsers& more) {
@@ -27,12 +27,12 @@ void merge_users(ValueUsers& into, const ValueUsers& more) {
     into = std::move(merged);
 }
 
-void ThreadQuestions::add(ThreadSpot spot, const ValueUsers& users) {
-    if (!users.empty()) merge_users(spots[spot], users);
+void ThreadQuestions::add(ThreadLocation location, const ValueUsers& users) {
+    if (!users.empty()) merge_users(locations[location], users);
 }
 
-ValueUsers ThreadQuestions::take(ThreadSpot spot) {
-    auto taken = spots.extract(spot);
+ValueUsers ThreadQuestions::take(ThreadLocation location) {
+    auto taken = locations.extract(location);
     return taken ? std::move(taken.mapped()) : ValueUsers{};
 }
 
@@ -46,7 +46,7 @@ void OpenQuestions::link(const ValueUsers& users, u32 source) {
     links_ += users.size();
 }
 
-u32 OpenQuestions::ask_about_cell(const Region& region, Address address, u32 width, u64 block, const Deed& used) {
+u32 OpenQuestions::ask_about_cell(const Region& region, Address address, u32 width, u64 block, const ThreadStep& used) {
     const CellKey key = key_of(address, block);
     const u64 all_bytes = first_lanes(width);
     for (auto [open, end] = cells.equal_range(key); open != end; ++open)
@@ -61,7 +61,7 @@ u32 OpenQuestions::ask_about_cell(const Region& region, Address address, u32 wid
     return cells.emplace(key, std::move(cell))->second.value;
 }
 
-u32 OpenQuestions::given(TracedValue::Kind kind, std::string name, std::string text, const Deed& used) {
+u32 OpenQuestions::given(TracedValue::Kind kind, std::string name, std::string text, const ThreadStep& used) {
     const auto [known, added] = given_.try_emplace({name, text});
     if (added) {
         known->second = add({.kind = kind,
@@ -120,7 +120,7 @@ void OpenQuestions::give_up_on(const OpenCell& cell) {
 void OpenQuestions::close_block(u64 block, bool giving_up) {
     for (const auto& [warp, threads] : blocks.at(block))
         for (const auto& [lane, thread] : threads)
-            for (const auto& [spot, users] : thread.spots)
+            for (const auto& [location, users] : thread.locations)
                 for (const ValueLink& user : users) value(user.value).cut_short |= giving_up;
     blocks.erase(block);
     const auto first = cells.lower_bound({block + 1, 0});

@@ -15,26 +15,28 @@ namespace warpchalk {
 using ValueUsers = std::vector<ValueLink>;
 
 // A register, a byte of local memory, or what a lane brings to a `_sync` operation.
-enum class ThreadSpot : u64 {};
+enum class ThreadLocation : u64 {};
 
-constexpr ThreadSpot register_spot(u32 depth, Slot slot) {
-    return ThreadSpot{u64{depth} << 32 | slot};
+constexpr ThreadLocation register_location(u32 depth, Slot slot) {
+    return ThreadLocation{u64{depth} << 32 | slot};
 }
 // `offset` is on the thread's stack.
-constexpr ThreadSpot local_spot(u64 offset) {
-    return ThreadSpot{u64{1} << 62 | offset};
+constexpr ThreadLocation local_location(u64 offset) {
+    return ThreadLocation{u64{1} << 62 | offset};
 }
-inline constexpr ThreadSpot brought_spot{u64{1} << 63};
-ThreadSpot local_spot_at(Address address);
+inline constexpr ThreadLocation brought_location{u64{1} << 63};
+ThreadLocation local_location_at(Address address);
 
 struct ThreadQuestions {
-    std::map<ThreadSpot, ValueUsers> spots;
+    std::map<ThreadLocation, ValueUsers> locations;
     u32 function = 0;  // Of the step of this thread's that the walk passed last.
 
-    void add(ThreadSpot spot, const ValueUsers& users);
-    // Empty if the spot was not asked about.
-    ValueUsers take(ThreadSpot spot);
-    void drop(ThreadSpot from, ThreadSpot before) { spots.erase(spots.lower_bound(from), spots.lower_bound(before)); }
+    void add(ThreadLocation location, const ValueUsers& users);
+    // Empty if the location was not asked about.
+    ValueUsers take(ThreadLocation location);
+    void drop(ThreadLocation from, ThreadLocation before) {
+        locations.erase(locations.lower_bound(from), locations.lower_bound(before));
+    }
 };
 
 // By lane.
@@ -77,9 +79,9 @@ public:
     u32 add(TracedValue value);
     void link(const ValueUsers& users, u32 source);
     // What the cell holds at this point of the walk. Its writer is sought from now on.
-    u32 ask_about_cell(const Region& region, Address address, u32 width, u64 block, const Deed& used);
+    u32 ask_about_cell(const Region& region, Address address, u32 width, u64 block, const ThreadStep& used);
     // An argument or an index: one value stands for all with the same name and text.
-    u32 given(TracedValue::Kind kind, std::string name, std::string text, const Deed& used);
+    u32 given(TracedValue::Kind kind, std::string name, std::string text, const ThreadStep& used);
 
     // Of the latest allocation that holds the address, even if it has been freed.
     std::optional<Region> global_region(Address address) const;

@@ -26,17 +26,18 @@ Origin answer_questions(Replay& replay, OpenQuestions& open, const WalkStart& st
 }
 
 // Asks what the thread gave to the step that made an exchange or a contribution.
-void ask_about_gift(OpenQuestions& open, const Launch& launch, const StepLog& log, const TracedValue& gift) {
-    const u32 lane = gift.made.thread.thread % launch.machine().warp_size;
+void ask_about_contribution(OpenQuestions& open, const Launch& launch, const StepLog& log,
+                            const TracedValue& contribution) {
+    const u32 lane = contribution.made.thread.thread % launch.machine().warp_size;
     LaunchWalk walk(open, launch);
-    const LaneStep giver(walk, log.steps().front(), lane);
+    const LaneStep contributor(walk, log.steps().front(), lane);
     const ptx::Instruction* instruction = launch.kernel->info[log.steps().front().pc].instruction;
-    if (gift.kind == TracedValue::Kind::exchange) return giver.thread().add(brought_spot, {{0}});
+    if (contribution.kind == TracedValue::Kind::exchange) return contributor.thread().add(brought_location, {{0}});
     const std::size_t address = instruction->opcode == "atom" ? 1 : 0;
-    giver.ask_about_address(instruction->operands.at(address), {{0}});
+    contributor.ask_about_address(instruction->operands.at(address), {{0}});
     for (const ptx::Operand& operand : std::span(instruction->operands).subspan(address + 1)) {
-        giver.ask_about(operand, {{0}});
-        for (const ptx::Operand& element : operand.elements) giver.ask_about(element, {{0}});
+        contributor.ask_about(operand, {{0}});
+        for (const ptx::Operand& element : operand.elements) contributor.ask_about(element, {{0}});
     }
 }
 
@@ -73,9 +74,9 @@ Origin origin_of(Replay& replay, Position position, const VariableQuestion& vari
     const u32 warp_size = launch->machine().warp_size;
     ThreadQuestions& thread =
         open.blocks[variable.thread.block][variable.thread.thread / warp_size][variable.thread.thread % warp_size];
-    if (variable.slot) thread.add(register_spot(variable.depth, *variable.slot), {{0}});
+    if (variable.slot) thread.add(register_location(variable.depth, *variable.slot), {{0}});
     for (u32 byte = 0; !variable.slot && byte < variable.width; ++byte)
-        thread.add(local_spot_at(variable.address + byte), {{0}});
+        thread.add(local_location_at(variable.address + byte), {{0}});
     return answer_questions(replay, open, {replay.position()}, launch, limits);
 }
 
@@ -97,12 +98,12 @@ Origin origin_of(Replay& replay, const TracedValue& value, const OriginLimits& l
         open.value(0).bytes = value.bytes;
         open.value(0).copied_by = value.copied_by;
     } else {
-        TracedValue& gift = open.value(open.add(value));
-        gift.sources.clear();
-        gift.cut_short = false;
+        TracedValue& contribution = open.value(open.add(value));
+        contribution.sources.clear();
+        contribution.cut_short = false;
         StepLog log(value.made.position - 1);
         replay.watch({value.made.position - 1, value.made.position}, log);
-        ask_about_gift(open, *launch, log, value);
+        ask_about_contribution(open, *launch, log, value);
     }
     return answer_questions(replay, open, start, launch, limits);
 }

@@ -17,7 +17,7 @@
 namespace warpchalk {
 
 // One thread's part in one step.
-struct Deed {
+struct ThreadStep {
     Position position = 0;  // 0 where there is none.
     u32 launch = 0;
     ThreadId thread;
@@ -51,8 +51,8 @@ struct TracedValue {
 
     Kind kind = Kind::cell;
     Maker maker = Maker::unknown;
-    Deed made;                             // The last write. Of atomics, the last of them.
-    Deed used;                             // The last read that matters here.
+    ThreadStep made;                       // The last write. Of atomics, the last of them.
+    ThreadStep used;                       // The last read that matters here.
     std::size_t event = 0;                 // Into Recording::events.
     std::optional<std::size_t> copied_by;  // In place of `used`: the event that read it.
     std::vector<ValueLink> sources;

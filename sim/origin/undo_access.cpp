@@ -59,16 +59,16 @@ private:
     void ask_about_memory(const LoggedAccess& read, Address address, u32 size, const ValueUsers& users) {
         if (read.refused) {
             open_.link(users, open_.add({.maker = TracedValue::Maker::refusal,
-                                         .used = lane_.deed(),
+                                         .used = lane_.thread_step(),
                                          .region = read.region,
                                          .address = address,
                                          .width = size}));
         } else if (read.region->space == Space::local) {
-            for (u32 byte = 0; byte < size; ++byte) lane_.thread().add(local_spot_at(address + byte), users);
+            for (u32 byte = 0; byte < size; ++byte) lane_.thread().add(local_location_at(address + byte), users);
         } else if (read.region->space == Space::param) {
             lane_.ask_about_argument(address - param_window, users);
         } else {
-            open_.link(users, open_.ask_about_cell(*read.region, address, size, step_.block, lane_.deed()));
+            open_.link(users, open_.ask_about_cell(*read.region, address, size, step_.block, lane_.thread_step()));
         }
     }
 
@@ -96,7 +96,7 @@ private:
 
     void undo_local_store() {
         for (u32 byte = 0; byte < access_.width; ++byte)
-            if (const ValueUsers users = lane_.thread().take(local_spot_at(address_ + byte)); !users.empty())
+            if (const ValueUsers users = lane_.thread().take(local_location_at(address_ + byte)); !users.empty())
                 ask_about_written(byte, 1, users);
     }
 
@@ -108,7 +108,7 @@ private:
         TracedValue& value = open_.value(index);
         if (value.maker != TracedValue::Maker::unknown) return;
         value.maker = maker;
-        value.made = lane_.deed();
+        value.made = lane_.thread_step();
     }
 
     void undo_store(OpenCell& cell, const CellPart& part) {
@@ -127,12 +127,12 @@ private:
                 {.region = total.region, .address = total.address, .width = total.width, .block = total.block});
             open_.link({{*cell.accumulated}}, cell.value);
         }
-        open_.value(cell.value).used = lane_.deed();
+        open_.value(cell.value).used = lane_.thread_step();
         if (!contribution_) {
             contribution_ = open_.add({.kind = TracedValue::Kind::contribution,
                                        .maker = TracedValue::Maker::thread,
-                                       .made = lane_.deed(),
-                                       .used = lane_.deed(),
+                                       .made = lane_.thread_step(),
+                                       .used = lane_.thread_step(),
                                        .region = access_.region,
                                        .address = address_,
                                        .width = access_.width,

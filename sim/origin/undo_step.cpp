@@ -16,7 +16,7 @@ LaneMask lanes_asked_about(const OpenQuestions& open, const LoggedStep& step) {
     if (warp == block->second.end()) return 0;
     LaneMask lanes = 0;
     for (const auto& [lane, thread] : warp->second)
-        if (!thread.spots.empty()) lanes |= lane_bit(lane);
+        if (!thread.locations.empty()) lanes |= lane_bit(lane);
     return lanes & step.lanes;
 }
 
@@ -31,7 +31,7 @@ public:
         if (info_.kind == OpKind::ret) return undo_return(lane);
         if (info_.instruction == nullptr) return;
         if (info_.kind != OpKind::warp_sync) return undo_computation(lane, number);
-        if (const ValueUsers users = lane.thread().take(brought_spot); !users.empty())
+        if (const ValueUsers users = lane.thread().take(brought_location); !users.empty())
             lane.ask_about(info_.instruction->operands.at(1), users);
     }
 
@@ -46,7 +46,7 @@ private:
         for (std::size_t i = 0; i < std::min(copies.size(), originals.size()); ++i)
             for (u32 word = 0; word < std::min(copies[i].words, originals[i].words); ++word)
                 lane.ask_about(word_of(originals[i], word),
-                               lane.thread().take(register_spot(depth, word_of(copies[i], word))));
+                               lane.thread().take(register_location(depth, word_of(copies[i], word))));
     }
 
     void undo_return(const LaneStep& lane) const {
@@ -61,11 +61,11 @@ private:
         const u64 local_start = u64{step_.local_start} + kernel_.functions[info_.function].frame.local_bytes;
         for (const SpilledParam& spilled : callee.spilled)
             for (u32 byte = 0; byte < spilled.slots.words * sizeof(u32); ++byte)
-                thread.add(register_spot(depth, word_of(spilled.slots, byte / 4)),
-                           thread.take(local_spot(local_start + spilled.local_offset + byte)));
+                thread.add(register_location(depth, word_of(spilled.slots, byte / 4)),
+                           thread.take(local_location(local_start + spilled.local_offset + byte)));
         undo_copy(lane, callee.parameters, depth, kernel_.ops[step_.pc].data_as<CallSite>().arguments);
-        thread.drop(register_spot(depth, 0), local_spot(0));
-        thread.drop(local_spot(local_start), brought_spot);
+        thread.drop(register_location(depth, 0), local_location(0));
+        thread.drop(local_location(local_start), brought_location);
     }
 
     ValueUsers take_results(const LaneStep& lane) const {
@@ -80,17 +80,17 @@ private:
         if (users.empty()) return;
         for (const u32 partner : Lanes{log_.partners(step_, number)}) {
             const auto [known, added] = exchanges_.try_emplace(partner);
-            if (added) known->second = add_exchange(partner, lane.deed());
+            if (added) known->second = add_exchange(partner, lane.thread_step());
             walk_.open.link(users, known->second);
         }
     }
 
-    u32 add_exchange(u32 partner, const Deed& used) const {
-        const LaneStep giver(walk_, step_, partner);
+    u32 add_exchange(u32 partner, const ThreadStep& used) const {
+        const LaneStep contributor(walk_, step_, partner);
         const std::string& opcode = info_.instruction->opcode;
         TracedValue value{.kind = TracedValue::Kind::exchange,
                           .maker = TracedValue::Maker::thread,
-                          .made = giver.deed(),
+                          .made = contributor.thread_step(),
                           .used = used,
                           .name = opcode};
         if (opcode == "vote") value.type = ptx::Type::pred;
@@ -100,7 +100,7 @@ private:
             std::memcpy(value.bytes.data(), &bits, value.bytes.size());
         }
         const u32 index = walk_.open.add(std::move(value));
-        giver.thread().add(brought_spot, {{index}});
+        contributor.thread().add(brought_location, {{index}});
         return index;
     }
 

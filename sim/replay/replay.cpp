@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "sim/base/error.hpp"
-#include "sim/replay/standings.hpp"
-#include "sim/replay/survey.hpp"
+#include "sim/replay/replay_index.hpp"
+#include "sim/replay/warp_status.hpp"
 
 namespace warpchalk {
 
@@ -16,7 +16,7 @@ struct Replay::State {
         constexpr u64 most_output_kept = u64{64} << 20;
         control.print_limit = most_output_kept;
         control.on_output = [this, pass_on = std::move(control.on_output)](std::string_view text) {
-            survey.output += text;
+            index.output += text;
             if (pass_on) pass_on(text);
         };
         return control;
@@ -34,7 +34,7 @@ struct Replay::State {
 
     void start_grid(u32 launch, GridRun::State state) {
         const std::array<Observer*, 1> observers{&recorder};
-        grid.emplace(*survey.launches[launch].launch, recording->settings, runner.device().memory(), observers,
+        grid.emplace(*index.launches[launch].launch, recording->settings, runner.device().memory(), observers,
                      std::move(state));
     }
 
@@ -43,13 +43,13 @@ struct Replay::State {
         if (grid) device.end_launch(grid->execution().launch(), std::move(grid->effects().children));
         while (!device.has_launches()) device.apply(recording->events.at(next_event++));
         const u32 launch = device.begin_launch()->index;
-        printed = survey.launches[launch].output_before;
+        printed = index.launches[launch].output_before;
         start_grid(launch, {});
     }
 
     // There must be that many steps left.
-    void advance(u64 steps, bool describing, Observer* guest = nullptr) {
-        recorder.take_on({survey.lines_counted, describing, guest});
+    void advance(u64 steps, bool describing, Observer* downstream = nullptr) {
+        recorder.set_mode({index.lines_counted, describing, downstream});
         if (steps > 0) described = describing;
         while (steps > 0) {
             if (!grid || grid->status() != GridRun::Status::running) start_next_launch();
@@ -63,10 +63,10 @@ struct Replay::State {
 
     // Goes to where fewer than `number` steps of the unit have been made, as late as can be done at once.
     void go_before(Unit unit, u64 number) {
-        const auto after = std::ranges::partition_point(survey.checkpoints, [&](const Checkpoint& checkpoint) {
+        const auto after = std::ranges::partition_point(index.checkpoints, [&](const Checkpoint& checkpoint) {
             return count_of(checkpoint.counts, unit) < number;
         });
-        const Checkpoint& checkpoint = after == survey.checkpoints.begin() ? *after : *std::prev(after);
+        const Checkpoint& checkpoint = after == index.checkpoints.begin() ? *after : *std::prev(after);
         if (count_of(recorder.counts(), unit) >= number ||
             recorder.position() < count_of(checkpoint.counts, Unit::instruction))
             restore(checkpoint);
@@ -80,38 +80,38 @@ struct Replay::State {
 
     void seek(Position position) {
         if (position == 0) {
-            if (grid) restore(survey.checkpoints.front());
+            if (grid) restore(index.checkpoints.front());
         } else if (position != recorder.position() || !described) {
             approach(position);
             advance(1, true);
         }
     }
 
-    // The survey knows only roughly how far a launch got that ended in an exception.
+    // The index knows only roughly how far a launch got that ended in an exception.
     void count_up_to_refusal() {
-        restore(survey.checkpoints.back());
+        restore(index.checkpoints.back());
         try {
             while (true) {
-                survey.counts = recorder.counts();
+                index.counts = recorder.counts();
                 advance(1, false);
             }
         } catch (const Unsupported&) {
-            survey.launches.back().steps.end = count_of(survey.counts, Unit::instruction);
+            index.launches.back().steps.end = count_of(index.counts, Unit::instruction);
         }
     }
 
     // Leaves the replay where it was.
     void make_countable(Unit unit) {
-        if (unit != Unit::line || survey.lines_counted) return;
+        if (unit != Unit::line || index.lines_counted) return;
         const Position here = recorder.position();
-        survey.lines_counted = true;
-        restore(survey.checkpoints.front());
+        index.lines_counted = true;
+        restore(index.checkpoints.front());
         const auto count_up_to = [&](StepCounts& counts) {
             advance(count_of(counts, Unit::instruction) - recorder.position(), false);
             counts = recorder.counts();
         };
-        for (Checkpoint& checkpoint : survey.checkpoints) count_up_to(checkpoint.counts);
-        count_up_to(survey.counts);
+        for (Checkpoint& checkpoint : index.checkpoints) count_up_to(checkpoint.counts);
+        count_up_to(index.counts);
         seek(here);
     }
 
@@ -124,7 +124,7 @@ struct Replay::State {
     }
 
     std::shared_ptr<const Recording> recording;
-    Survey survey;
+    ReplayIndex index;
     Runner runner;
     StepRecorder recorder;
     std::optional<GridRun> grid;
@@ -135,9 +135,9 @@ struct Replay::State {
 
 Replay::Replay(std::shared_ptr<const Recording> recording, RunControl control, u64 snapshot_interval)
     : state_(std::make_unique<State>(std::move(recording), std::move(control))) {
-    survey_run(*state_->recording, state_->runner, snapshot_interval, state_->survey);
-    if (state_->survey.refused) state_->count_up_to_refusal();
-    state_->restore(state_->survey.checkpoints.front());
+    build_index(*state_->recording, state_->runner, snapshot_interval, state_->index);
+    if (state_->index.refused) state_->count_up_to_refusal();
+    state_->restore(state_->index.checkpoints.front());
 }
 
 Replay::~Replay() = default;
@@ -146,20 +146,20 @@ const Recording& Replay::recording() const {
     return *state_->recording;
 }
 const Report& Replay::report() const {
-    return state_->survey.report;
+    return state_->index.report;
 }
 const std::vector<LaunchSpan>& Replay::launches() const {
-    return state_->survey.launches;
+    return state_->index.launches;
 }
 const std::string& Replay::output() const {
-    return state_->survey.output;
+    return state_->index.output;
 }
 std::size_t Replay::printed() const {
     return std::min(state_->printed, output().size());
 }
 u64 Replay::count(Unit unit) const {
     state_->make_countable(unit);
-    return count_of(state_->survey.counts, unit);
+    return count_of(state_->index.counts, unit);
 }
 
 Position Replay::position_of(Unit unit, u64 number) {
@@ -193,7 +193,7 @@ std::optional<Position> Replay::find(const StepName& name) {
 }
 
 std::vector<Span> Replay::spans_touching(const Region& array, Address address, u64 bytes, bool writing) const {
-    const std::vector<Checkpoint>& checkpoints = state_->survey.checkpoints;
+    const std::vector<Checkpoint>& checkpoints = state_->index.checkpoints;
     const auto start_of = [&](std::size_t i) {
         return i < checkpoints.size() ? count_of(checkpoints[i].counts, Unit::instruction) : end();
     };
@@ -206,7 +206,7 @@ std::vector<Span> Replay::spans_touching(const Region& array, Address address, u
 
 Span Replay::span_of_blocks(u32 launch, u64 first_block, u64 last_block) const {
     if (launch >= launches().size()) return {end(), end()};
-    const BlockSpans& blocks = state_->survey.blocks[launch];
+    const BlockSpans& blocks = state_->index.blocks[launch];
     const Position limit = launches()[launch].steps.end;
     Span whole{limit, 0};
     for (u64 i = first_block / blocks.blocks_per_span;
@@ -239,10 +239,11 @@ std::optional<NextTurn> Replay::next_turn(Position position) {
         *std::ranges::partition_point(launches(), [&](const LaunchSpan& one) { return one.steps.end <= position; });
     NextTurn next{span.launch->index, position - span.steps.begin};
     if (next.after == 0) {
-        next.warps = standings(GridRun(*span.launch, recording().settings, state_->runner.device().memory(), {}, {}));
+        next.warps =
+            warp_statuses(GridRun(*span.launch, recording().settings, state_->runner.device().memory(), {}, {}));
     } else {
         seek(position);
-        next.warps = standings(state_->grid.value());
+        next.warps = warp_statuses(state_->grid.value());
     }
     return next;
 }
@@ -271,7 +272,7 @@ bool Replay::read(Address address, std::span<std::byte> bytes) const {
 }
 Address Replay::target_of_copy(std::size_t event) const {
     const auto& copy = std::get<host::CopyIn>(recording().events.at(event).action);
-    return copy.symbol.empty() ? copy.to : state_->survey.symbol_copies.at(event);
+    return copy.symbol.empty() ? copy.to : state_->index.symbol_copies.at(event);
 }
 u64 Replay::digest() const {
     return Digest()

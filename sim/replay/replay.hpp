@@ -34,7 +34,7 @@ struct LaunchSpan {
 class Observer;
 
 // Where a warp stands between two steps.
-struct WarpStanding {
+struct WarpStatus {
     enum class State : u8 { ready, waiting, finished, not_started };
 
     u64 block = 0;
@@ -50,7 +50,7 @@ struct WarpStanding {
 struct NextTurn {
     u32 launch = 0;
     u64 after = 0;
-    std::vector<WarpStanding> warps;  // Of the resident blocks and the next few, in the order of their numbers.
+    std::vector<WarpStatus> warps;  // Of the resident blocks and the next few, in the order of their numbers.
 };
 
 struct ResidentBlock {

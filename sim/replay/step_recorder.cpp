@@ -19,10 +19,10 @@ void StepRecorder::count_access(const WarpView& warp) {
 }
 
 void StepRecorder::on_access(const WarpView& warp, const WarpAccess& access) {
-    if (duties_.guest != nullptr) duties_.guest->on_access(warp, access);
+    if (mode_.downstream != nullptr) mode_.downstream->on_access(warp, access);
     const Space space = access.region.space;
     if (space != Space::local && space != Space::param) count_access(warp);
-    if (!duties_.describes) return;
+    if (!mode_.describes) return;
     StepAccess& step = access_of(access.kind, access.width);
     // Of an instruction that makes several requests, such as a copy, the first is shown.
     if ((step.request.lanes & access.lanes) != 0 || step.request.kind != access.kind) return;
@@ -38,13 +38,13 @@ void StepRecorder::on_access(const WarpView& warp, const WarpAccess& access) {
 }
 
 void StepRecorder::on_uncounted(const WarpView& warp, const UncountedAccess& access) {
-    if (duties_.guest != nullptr) duties_.guest->on_uncounted(warp, access);
+    if (mode_.downstream != nullptr) mode_.downstream->on_uncounted(warp, access);
 }
 
 void StepRecorder::on_fault(const WarpView& warp, const MemoryFault& fault) {
-    if (duties_.guest != nullptr) duties_.guest->on_fault(warp, fault);
+    if (mode_.downstream != nullptr) mode_.downstream->on_fault(warp, fault);
     count_access(warp);
-    if (!duties_.describes) return;
+    if (!mode_.describes) return;
     StepAccess& step = access_of(fault.request->kind, fault.request->width);
     if (step.request.lanes == 0 && fault.region) step.space = fault.region->space;
     for (const u32 lane : Lanes{fault.lanes & ~step.request.lanes}) {
@@ -55,13 +55,13 @@ void StepRecorder::on_fault(const WarpView& warp, const MemoryFault& fault) {
 }
 
 void StepRecorder::on_warp_sync(const WarpView& warp, const WarpSync& sync) {
-    if (duties_.guest != nullptr) duties_.guest->on_warp_sync(warp, sync);
+    if (mode_.downstream != nullptr) mode_.downstream->on_warp_sync(warp, sync);
 }
 
 void StepRecorder::on_executed(const WarpView& warp, const Executed& executed) {
-    if (duties_.guest != nullptr && duties_.guest->following()) duties_.guest->on_executed(warp, executed);
-    if (duties_.counts_lines && executed.ends_line) ++counts_[static_cast<std::size_t>(Unit::line)];
-    if (!duties_.describes) return;
+    if (mode_.downstream != nullptr && mode_.downstream->following()) mode_.downstream->on_executed(warp, executed);
+    if (mode_.counts_lines && executed.ends_line) ++counts_[static_cast<std::size_t>(Unit::line)];
+    if (!mode_.describes) return;
 
     if (access_) {
         const Request& request = access_->request;
@@ -86,9 +86,9 @@ void StepRecorder::on_executed(const WarpView& warp, const Executed& executed) {
              .access = std::exchange(access_, nullptr)};
 }
 
-void StepRecorder::take_on(const Duties& duties) {
-    duties_ = duties;
-    follow(duties.counts_lines || duties.describes || (duties.guest != nullptr && duties.guest->following()));
+void StepRecorder::set_mode(const Mode& mode) {
+    mode_ = mode;
+    follow(mode.counts_lines || mode.describes || (mode.downstream != nullptr && mode.downstream->following()));
 }
 
 void StepRecorder::restart_from(const StepCounts& counts) {

@@ -33,12 +33,12 @@ public:
     void arrive_at(Position position) { counts_[static_cast<std::size_t>(Unit::instruction)] = position; }
     void restart_from(const StepCounts& counts);
 
-    struct Duties {
+    struct Mode {
         bool counts_lines = false;
         bool describes = false;  // Only for one instruction at a time.
-        Observer* guest = nullptr;
+        Observer* downstream = nullptr;
     };
-    void take_on(const Duties& duties);
+    void set_mode(const Mode& mode);
     // The latest step that was executed while describing.
     const Step& step() const { return step_; }
 
@@ -47,7 +47,7 @@ private:
     StepAccess& access_of(AccessKind kind, u32 width);
 
     StepCounts counts_{};
-    Duties duties_;
+    Mode mode_;
     std::optional<StepName> latest_access_;
     std::shared_ptr<StepAccess> access_;
     Step step_;

@@ -26,7 +26,7 @@ public:
     Rerun(const Recording& recording, const Settings& settings, RunControl control)
         : events_(recording.events),
           runner_(SettingsOverrides{.checks = Checks::bounds}.over(settings), std::move(control)) {
-        runner_.survey(
+        runner_.set_hooks(
             {.on_launch = [this](const std::shared_ptr<const Launch>& launch) { launches_.push_back(launch); }});
     }
 

@@ -26,7 +26,7 @@ void add_place(Json& object, const SourceLine& where) {
     object["line"] = where.line;
 }
 
-void add_culprit(Json& object, const std::optional<StepName>& step, const std::optional<ThreadId>& thread) {
+void add_occurrence(Json& object, const std::optional<StepName>& step, const std::optional<ThreadId>& thread) {
     object["launch"] = step ? Json(step->launch) : Json();
     object["block"] = thread ? Json(thread->block) : Json();
     object["thread"] = thread ? Json(thread->thread) : Json();
@@ -53,7 +53,7 @@ Json as_json(const LineCounts& line) {
 Json as_json(const RelatedLine& related) {
     Json object = as_json(related.where);
     object["message"] = related.message;
-    add_culprit(object, related.step, related.thread);
+    add_occurrence(object, related.step, related.thread);
     return object;
 }
 
@@ -117,7 +117,7 @@ Json as_json(const Finding& finding) {
     object["related"] = as_json(finding.related);
     object["callers"] = as_json(finding.callers);
     object["kernel"] = finding.kernel;
-    add_culprit(object, finding.step, finding.thread);
+    add_occurrence(object, finding.step, finding.thread);
     object["thread_count"] = finding.thread_count;
     object["threads"] = as_json(finding.threads);
     if (finding.witness) object["witness"] = as_json(*finding.witness);

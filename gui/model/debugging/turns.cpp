@@ -14,8 +14,8 @@ namespace {
 
 constexpr std::size_t warps_on_a_page = 8;
 
-WarpChoice warp_choice(const WarpStanding& standing, const Launch& launch) {
-    using State = WarpStanding::State;
+WarpChoice warp_choice(const WarpStatus& standing, const Launch& launch) {
+    using State = WarpStatus::State;
     const std::string who = fmt::format("warp {} of {}", standing.warp, block_text(launch, standing.block));
     const std::string line =
         standing.where != nullptr && standing.where->known() ? fmt::format("line {}", standing.where->line) : "ready";
@@ -59,7 +59,7 @@ std::optional<TurnsModel> turns_model(const Session& session) {
     const std::size_t pages = (next->warps.size() + warps_on_a_page - 1) / warps_on_a_page;
     const auto rest = std::span(next->warps).subspan(choosing.page % pages * warps_on_a_page);
     model.has_more_pages = pages > 1;
-    for (const WarpStanding& standing : rest.first(std::min(rest.size(), warps_on_a_page))) {
+    for (const WarpStatus& standing : rest.first(std::min(rest.size(), warps_on_a_page))) {
         WarpChoice& choice = model.warps.emplace_back(warp_choice(standing, *replay.launches()[next->launch].launch));
         choice.moved_last = next->after > 0 && choice.warp == session.moment.warp;
     }
@@ -79,7 +79,7 @@ void next_page_of_warps(Session& session) {
 void ChooseTurn::operator()(Session& session) const {
     const Position now = session.moment.position;
     const std::optional<NextTurn> next = session.run->replay.next_turn(now);
-    const auto is_it = [&](const WarpStanding& one) { return WarpId{one.block, one.warp} == warp && one.can_move(); };
+    const auto is_it = [&](const WarpStatus& one) { return WarpId{one.block, one.warp} == warp && one.can_move(); };
     if (!next || std::ranges::none_of(next->warps, is_it)) {
         session.notice = "That warp cannot move now.";
         return;

@@ -208,11 +208,11 @@ void WalkTo::operator()(Session& session) const {
     if (depth > 1) trace_further(session, trail.back());
 
     const ValueRef value = trail.back().value();
-    const Deed& deed = value->made.position != 0 ? value->made : value->used;
-    if (deed.position == 0) return;
+    const ThreadStep& thread_step = value->made.position != 0 ? value->made : value->used;
+    if (thread_step.position == 0) return;
     session.playback.playing = false;
-    session.followed = deed.thread;
-    move_to(session, deed.position);
+    session.followed = thread_step.thread;
+    move_to(session, thread_step.position);
 }
 
 void WalkValues::operator()(Session& session) const {

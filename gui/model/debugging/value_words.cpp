@@ -16,28 +16,28 @@ namespace {
 using TracedKind = TracedValue::Kind;
 using TracedMaker = TracedValue::Maker;
 
-const Launch& launch_of_deed(const Deed& deed, const Replay& replay) {
-    return *replay.launches()[deed.launch].launch;
+const Launch& launch_of_deed(const ThreadStep& thread_step, const Replay& replay) {
+    return *replay.launches()[thread_step.launch].launch;
 }
 
-std::string doer_text(const Deed& deed, const Replay& replay) {
-    const Launch& launch = launch_of_deed(deed, replay);
-    std::string text = "thread " + index_text(deed.thread.thread, launch.block);
-    if (launch.grid.count() > 1) text += " of " + block_text(launch, deed.thread.block);
+std::string doer_text(const ThreadStep& thread_step, const Replay& replay) {
+    const Launch& launch = launch_of_deed(thread_step, replay);
+    std::string text = "thread " + index_text(thread_step.thread.thread, launch.block);
+    if (launch.grid.count() > 1) text += " of " + block_text(launch, thread_step.thread.block);
     if (replay.launches().size() > 1)
         text += fmt::format(" in launch {} ({})", launch.index + 1, brief_name(launch.kernel->name));
     return text;
 }
 
 // "b3 t9", "b(3,2) t(9,9)"
-std::string doer_label(const Deed& deed, const Replay& replay) {
-    const Launch& launch = launch_of_deed(deed, replay);
+std::string doer_label(const ThreadStep& thread_step, const Replay& replay) {
+    const Launch& launch = launch_of_deed(thread_step, replay);
     const auto tight = [](std::string index) {
         std::erase(index, ' ');
         return index;
     };
-    return fmt::format("b{} t{}", tight(index_text(deed.thread.block, launch.grid)),
-                       tight(index_text(deed.thread.thread, launch.block)));
+    return fmt::format("b{} t{}", tight(index_text(thread_step.thread.block, launch.grid)),
+                       tight(index_text(thread_step.thread.thread, launch.block)));
 }
 
 std::string at_line_text(const SourceLine& where) {

@@ -13,9 +13,9 @@ RunControl control_as_marked(const Library& library, const Target& target, const
     RunControl control = target.control;
     if (target.failure) {
         control.instruction_limit = target.failure->instruction_limit;
-        control.heed_ignore_comments = false;
+        control.honour_ignore_comments = false;
     } else if (target.scenario && library.is_exercise(target.scenario->folder)) {
-        control.heed_ignore_comments = false;
+        control.honour_ignore_comments = false;
         try {
             // With --set, the run may be far larger than any that is marked.
             if (target.knobs.empty())

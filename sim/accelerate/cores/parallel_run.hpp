@@ -1,22 +1,22 @@
-// Runs the rest of a grid's blocks on several cores, on the guess that they neither meet in memory nor do anything
-// suspect. If the guess is wrong, all of it is undone and the grid goes on in order: so no result depends on the cores.
+// Runs the rest of a grid's blocks on several cores, speculating that they neither meet in memory nor show a sign of a
+// bug. If they do, all of it is undone and the grid goes on in order: so no result depends on the cores.
 #pragma once
 
-#include "sim/accelerate/script/scripted_run.hpp"
+#include "sim/accelerate/trace/traced_run.hpp"
 #include "sim/machine/accelerator.hpp"
 
 namespace warpchalk {
 
-struct Spreading {
+struct ParallelOptions {
     const Settings& settings;
     u32 jobs = 1;
     const Watchdog& watchdog;
 };
 
 // Judges by the blocks that have run so far.
-bool is_worth_spreading(const GridRun& grid, u32 jobs);
+bool repays_cores(const GridRun& grid, u32 jobs);
 
 // True if the grid has finished, or was stopped. False if it stands where it stood.
-bool run_in_parallel(GridRun& grid, const ScriptedRun& scripts, const Spreading& spreading, Shortcuts& shortcuts);
+bool run_in_parallel(GridRun& grid, const TracedRun& traces, const ParallelOptions& options, Shortcuts& shortcuts);
 
 }  // namespace warpchalk

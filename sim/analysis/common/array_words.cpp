@@ -44,7 +44,7 @@ std::string_view verb_of(AccessKind kind) {
     return kind == AccessKind::load ? "reads" : "writes";
 }
 
-void add_birthplace(Finding& finding, const inspect::Array& array) {
+void add_allocation_site(Finding& finding, const inspect::Array& array) {
     if (!array.declared_at.known()) return;
     const bool allocated =
         array.space == Space::global && (array.begin < variable_addresses_begin || array.begin >= heap_addresses_begin);

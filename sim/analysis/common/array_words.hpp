@@ -18,7 +18,7 @@ inspect::Array array_in(const Launch& launch, const Region& region, const Global
 // "reads", "writes", "atomically updates"
 std::string_view verb_of(AccessKind kind);
 // Points at where the array was allocated or declared, if that is known.
-void add_birthplace(Finding& finding, const inspect::Array& array);
+void add_allocation_site(Finding& finding, const inspect::Array& array);
 // "float", or "..." where the type is not known: for `sizeof(float)`.
 std::string element_type_text(const inspect::Array& array);
 

@@ -38,14 +38,14 @@ bool Findings::is_silenced(const Finding& finding) const {
 
 bool Findings::needs_words(const Finding& finding) const {
     return !places_.contains({finding.kind, finding.severity, finding.where.file, finding.where.line}) &&
-           !(upset_by_.contains(finding.kind) && finding.step) && !is_silenced(finding);
+           !(caused_by_.contains(finding.kind) && finding.step) && !is_silenced(finding);
 }
 
 void Findings::begin_launch() {
     ++launches_;
     launch_errors_.clear();
     racing_lines_.clear();
-    upset_by_.clear();
+    caused_by_.clear();
 }
 
 void Findings::note_error(const Finding& finding) {
@@ -56,10 +56,10 @@ void Findings::note_error(const Finding& finding) {
     for (const RelatedLine& other : finding.related) racing_lines_.emplace(other.where.file, other.where.line);
 }
 
-void Findings::add(Finding finding, const std::vector<FindingKind>& upsets) {
+void Findings::add(Finding finding, const std::vector<FindingKind>& symptoms) {
     if (finding.severity == Severity::error) note_error(finding);
     if (is_silenced(finding) || (finding.kind == FindingKind::leak && cut_short_)) return;
-    if (const auto cause = upset_by_.find(finding.kind); cause != upset_by_.end() && finding.step) {
+    if (const auto cause = caused_by_.find(finding.kind); cause != caused_by_.end() && finding.step) {
         if (finding.severity == Severity::error)
             entries_[cause->second].held_back.emplace(finding.where.line, finding.kind);
         return;
@@ -70,7 +70,7 @@ void Findings::add(Finding finding, const std::vector<FindingKind>& upsets) {
     if (!added && (entry.finding.kernel.empty() || !entry.finding.step || entry.latest_launch != launches_))
         ++entry.repeats;
     entry.latest_launch = launches_;
-    for (const FindingKind kind : upsets) upset_by_.try_emplace(kind, place->second);
+    for (const FindingKind kind : symptoms) caused_by_.try_emplace(kind, place->second);
 }
 
 std::vector<Finding> Findings::all() const {

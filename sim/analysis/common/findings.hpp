@@ -1,4 +1,4 @@
-// Collects a run's findings, so that one bug is one finding however often it happens and whatever it upsets.
+// Collects a run's findings, so that one bug is one finding however often it happens and whatever its symptoms.
 #pragma once
 
 #include <map>
@@ -17,9 +17,9 @@ public:
     // Comments in `sources` silence findings; with null, none does. More sources may be added there later.
     explicit Findings(const Sources* sources = nullptr) : sources_(sources) {}
 
-    // A finding of the same kind and severity on the same line only adds to the first one's count. `upsets` are the
+    // A finding of the same kind and severity on the same line only adds to the first one's count. `symptoms` are the
     // kinds that may follow from it in the same launch: those are then only mentioned beneath it.
-    void add(Finding finding, const std::vector<FindingKind>& upsets = {});
+    void add(Finding finding, const std::vector<FindingKind>& symptoms = {});
     // False if `add` would drop its words, which are slow to find. They need not be there yet, but its lines must.
     bool needs_words(const Finding& finding) const;
     bool is_silenced(FindingKind kind, const SourceLine& where) const;
@@ -56,7 +56,7 @@ private:
     u64 launches_ = 0;
     std::set<FindingKind> launch_errors_;
     std::set<std::pair<std::string, u32>> racing_lines_;
-    std::map<FindingKind, std::size_t> upset_by_;  // Into `entries_`.
+    std::map<FindingKind, std::size_t> caused_by_;  // Into `entries_`.
 };
 
 }  // namespace warpchalk

@@ -4,7 +4,7 @@
 #include <algorithm>
 
 #include "sim/analysis/common/analysis.hpp"
-#include "sim/analysis/common/culprits.hpp"
+#include "sim/analysis/common/occurrence.hpp"
 #include "sim/inspect/program_source.hpp"
 #include "sim/inspect/variables.hpp"
 #include "sim/source/c_lexer.hpp"
@@ -13,7 +13,7 @@ namespace warpchalk {
 namespace {
 
 struct AbortedLine {
-    Culprit culprit;
+    Occurrence occurrence;
     std::string assertion;
     std::vector<std::string> values;  // "label = 4"
     ThreadSet threads;
@@ -37,14 +37,15 @@ public:
         const auto [line, added] = lines_.try_emplace(warp.kernel().info[warp.user_pc()].line_id);
         const u32 lane = lowest_lane(abort.lanes);
         if (added)
-            line->second = {Culprit::at(warp, lane), abort.assertion, values_in_assertion(warp, lane, abort.assertion)};
+            line->second = {Occurrence::at(warp, lane), abort.assertion,
+                            values_in_assertion(warp, lane, abort.assertion)};
         line->second.threads.add(warp, abort.lanes);
     }
 
     void report(Findings& findings) const {
         for (const auto& [line_id, line] : lines_) {
             Finding finding =
-                finding_about(FindingKind::assertion, launch_, line.culprit, line.threads,
+                finding_about(FindingKind::assertion, launch_, line.occurrence, line.threads,
                               line.assertion.empty() ? "runs into a trap."
                                                      : fmt::format("fails the assertion `{}`.", line.assertion));
             if (!finding.where.known()) finding.where = launch_.where;

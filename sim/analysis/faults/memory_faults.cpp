@@ -82,7 +82,7 @@ FaultWords misaligned_words(const RefusedAccess& access, const inspect::Array& a
     const auto excess = static_cast<u32>(access.address() % access.width);
     const std::string start = inspect::element_name(array, access.address(), array.element_size(access.width));
     FaultWords words{
-        .deed = fmt::format(
+        .action = fmt::format(
             "{} {} bytes at once, starting at {}. The GPU can do that only at an address that is a multiple of {}, "
             "and this one is {} past one.",
             verb_of(access.kind), access.width, start, access.width, counted(excess, "byte"))};
@@ -99,12 +99,12 @@ FaultWords misaligned_words(const RefusedAccess& access, const inspect::Array& a
 }
 
 FaultWords overrun_words(const Launch& launch, const RefusedAccess& access, const inspect::Array& array,
-                         const std::string& deed) {
+                         const std::string& action) {
     const std::string title = inspect::array_title(array);
     FaultWords words{.advice = overrun_advice(launch, access, array)};
-    words.deed = array.bytes == 0 ? fmt::format("{}, but {} has no room at all.", deed, title)
-                                  : fmt::format("{}, but {} has {}.", deed, array.name.empty() ? "that" : title,
-                                                inspect::size_text(array));
+    words.action = array.bytes == 0 ? fmt::format("{}, but {} has no room at all.", action, title)
+                                    : fmt::format("{}, but {} has {}.", action, array.name.empty() ? "that" : title,
+                                                  inspect::size_text(array));
     if (array.origin != array.begin)
         words.details.push_back(fmt::format("The kernel was given a pointer {} into that allocation.",
                                             counted(array.origin - array.begin, "byte")));
@@ -131,14 +131,15 @@ public:
         if (access == nullptr && line.accesses.size() == most_accesses_of_a_line) return;
         if (access == nullptr)
             access = &line.accesses.emplace_back(
-                RefusedAccess{Culprit::at(warp, first_lane), fault.kind, request.kind, request.width, fault.region});
+                RefusedAccess{Occurrence::at(warp, first_lane), fault.kind, request.kind, request.width, fault.region});
         for (const u32 lane : Lanes{fault.lanes}) sample_refused(*access, {warp.thread(lane), request.addresses[lane]});
     }
 
     void report(Findings& findings) {
         std::vector<FaultyLine> lines = std::move(lines_);
-        std::erase_if(
-            lines, [&](const FaultyLine& line) { return findings.is_silenced(line.kind, line.first().culprit.where); });
+        std::erase_if(lines, [&](const FaultyLine& line) {
+            return findings.is_silenced(line.kind, line.first().occurrence.where);
+        });
         while (!lines.empty()) {
             const auto others = std::stable_partition(lines.begin() + 1, lines.end(), [&](const FaultyLine& later) {
                 return is_same_bug(lines.front(), later);
@@ -158,23 +159,23 @@ private:
     Finding worded(std::span<const FaultyLine> bug) const {
         const FaultyLine& line = bug.front();
         FaultWords words = words_for(line.first());
-        Finding finding = finding_about(line.kind, launch_, line.first().culprit, line.threads, words.deed);
+        Finding finding = finding_about(line.kind, launch_, line.first().occurrence, line.threads, words.action);
         finding.details = std::move(words.details);
         finding.advice = std::move(words.advice);
         add_rest_of_line(line, finding);
         add_array_places(line.first(), finding);
         for (const FaultyLine& later : bug.subspan(1, std::min(bug.size() - 1, most_related_faults))) {
-            const Culprit& culprit = later.first().culprit;
-            finding.related.push_back(
-                {culprit.where,
-                 fmt::format("likewise, {} {}", thread_text(launch_, culprit.thread), words_for(later.first()).deed),
-                 culprit.step, culprit.thread});
+            const Occurrence& occurrence = later.first().occurrence;
+            finding.related.push_back({occurrence.where,
+                                       fmt::format("likewise, {} {}", thread_text(launch_, occurrence.thread),
+                                                   words_for(later.first()).action),
+                                       occurrence.step, occurrence.thread});
         }
         return finding;
     }
 
     void report_bug(std::span<const FaultyLine> bug, Findings& findings) const {
-        Finding finding = finding_about(bug.front().kind, launch_, bug.front().first().culprit, {});
+        Finding finding = finding_about(bug.front().kind, launch_, bug.front().first().occurrence, {});
         if (findings.needs_words(finding)) finding = worded(bug);
         // A refused load gives zeros, which the kernel then works with.
         const auto loads = [](const FaultyLine& faulty) {
@@ -186,12 +187,12 @@ private:
     }
 
     void add_rest_of_line(const FaultyLine& line, Finding& finding) const {
-        std::vector<std::string> deeds;
+        std::vector<std::string> actions;
         for (const RefusedAccess& access : std::span(line.accesses).subspan(1))
             if (access.region && access.region != line.first().region)
-                deeds.push_back(deed_of(access, array_in(launch_, *access.region, memory_)));
-        if (!deeds.empty())
-            finding.details.push_back(fmt::format("The line has the same fault where it {}.", listed(deeds)));
+                actions.push_back(action_of(access, array_in(launch_, *access.region, memory_)));
+        if (!actions.empty())
+            finding.details.push_back(fmt::format("The line has the same fault where it {}.", listed(actions)));
     }
 
     void add_array_places(const RefusedAccess& access, Finding& finding) const {
@@ -202,7 +203,7 @@ private:
         }
         const inspect::Array array = array_in(launch_, *access.region, memory_);
         if (access.fault == FaultKind::misaligned) return;
-        add_birthplace(finding, array);
+        add_allocation_site(finding, array);
         if (access.fault == FaultKind::freed && array.freed_at.known())
             finding.related.push_back({array.freed_at, "it is freed here."});
         const bool sized_by_launch = array.space == Space::shared && launch_.kernel->shared_arrays[array.id].dynamic;
@@ -211,33 +212,33 @@ private:
                 {launch_.where, fmt::format("the launch gives it {}.", counted(array.bytes, "byte"))});
     }
 
-    static std::string deed_of(const RefusedAccess& access, const inspect::Array& array) {
+    static std::string action_of(const RefusedAccess& access, const inspect::Array& array) {
         return fmt::format("{} {}", verb_of(access.kind), inspect::element_name(array, access.address(), access.width));
     }
 
     FaultWords words_for(const RefusedAccess& access) const {
         if (!access.region && access.fault == FaultKind::unmapped && is_wild_index(access.address()))
             return {
-                .deed = fmt::format("{} an address that is far outside every array.", verb_of(access.kind)),
+                .action = fmt::format("{} an address that is far outside every array.", verb_of(access.kind)),
                 .advice = "An index so large usually comes from an overflow, or from a variable that was never set."};
         if (!access.region) return stray_pointer_words(launch_, access, memory_);
         const inspect::Array array = array_in(launch_, *access.region, memory_);
-        const std::string deed = deed_of(access, array);
+        const std::string action = action_of(access, array);
         const std::string title = inspect::array_title(array);
         if (access.fault == FaultKind::misaligned) return misaligned_words(access, array);
         if (access.fault == FaultKind::freed)
-            return {.deed = fmt::format("{}, but {} has been freed.", deed, title),
+            return {.action = fmt::format("{}, but {} has been freed.", action, title),
                     .advice =
                         "A pointer keeps its value when its memory is freed, but may no longer be used. Free it after "
                         "the last kernel that needs it."};
         if (access.fault == FaultKind::read_only)
             return {
-                .deed = fmt::format("{}, but a kernel can only read {}.", deed, title),
+                .action = fmt::format("{}, but a kernel can only read {}.", action, title),
                 .advice =
                     array.space == Space::constant
                         ? "Only the host can change `__constant__` memory. Use `__device__` for what a kernel writes."
                         : ""};
-        return overrun_words(launch_, access, array, deed);
+        return overrun_words(launch_, access, array, action);
     }
 
     const Launch& launch_;

@@ -48,7 +48,7 @@ public:
     Overrun(const Launch& launch, const RefusedAccess& access, const inspect::Array& array)
         : launch_(launch),
           array_(array),
-          where_(access.culprit.where),
+          where_(access.occurrence.where),
           name_(inspect::array_title(array)),
           element_bytes_(array.element_size(access.width)),
           count_(static_cast<s64>(array.begin + array.bytes - array.origin) / element_bytes_),

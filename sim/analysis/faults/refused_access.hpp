@@ -4,7 +4,7 @@
 #include <optional>
 #include <vector>
 
-#include "sim/analysis/common/culprits.hpp"
+#include "sim/analysis/common/occurrence.hpp"
 #include "sim/machine/observer.hpp"
 
 namespace warpchalk {
@@ -16,7 +16,7 @@ struct RefusedLane {
 
 // The refused accesses of one kind to one array on one line.
 struct RefusedAccess {
-    Culprit culprit;  // The first.
+    Occurrence occurrence;  // The first.
     FaultKind fault = FaultKind::out_of_bounds;
     AccessKind kind = AccessKind::load;
     u32 width = 0;
@@ -30,7 +30,7 @@ struct RefusedAccess {
 
 // A finding's words.
 struct FaultWords {
-    std::string deed;  // What follows "Block 2, thread 5".
+    std::string action;  // What follows "Block 2, thread 5".
     std::vector<std::string> details;
     std::string advice;
 };

@@ -70,7 +70,7 @@ std::optional<HeldPointer> pointer_behind(const Launch& launch, const RefusedAcc
     const auto distance = [&](const HeldPointer& pointer) { return access.address() - pointer.value; };
     std::erase_if(pointers, [&](const HeldPointer& pointer) { return distance(pointer) >= reach_of_a_pointer; });
     if (pointers.empty()) return std::nullopt;
-    const SourceWords line(launch, access.culprit.where);
+    const SourceWords line(launch, access.occurrence.where);
     const auto unnamed = [&](const HeldPointer& pointer) { return !line.has(pointer.last_word); };
     if (!std::ranges::all_of(pointers, unnamed)) std::erase_if(pointers, unnamed);
     const HeldPointer& nearest = *std::ranges::min_element(pointers, {}, distance);
@@ -108,27 +108,27 @@ bool is_near_null(Address address) {
 
 FaultWords stray_pointer_words(const Launch& launch, const RefusedAccess& access, const GlobalMemory& memory) {
     if (access.fault == FaultKind::not_a_function)
-        return {.deed = access.address() == 0 ? "calls a null function pointer."
-                                              : "calls a function pointer that leads to no function on the GPU.",
+        return {.action = access.address() == 0 ? "calls a null function pointer."
+                                                : "calls a function pointer that leads to no function on the GPU.",
                 .advice =
                     "The address of a function that the host takes means nothing to the GPU. Take it in device code."};
     const std::string_view verb = verb_of(access.kind);
     const std::optional<HeldPointer> pointer = pointer_behind(launch, access, memory);
     if (pointer ? pointer->value == 0 : is_near_null(access.address()))
-        return {.deed = pointer ? fmt::format("{} through {}, which is a null pointer.", verb, pointer->name)
-                                : fmt::format("{} through a null pointer.", verb),
+        return {.action = pointer ? fmt::format("{} through {}, which is a null pointer.", verb, pointer->name)
+                                  : fmt::format("{} through a null pointer.", verb),
                 .advice =
                     "Was it ever given memory? Check that cudaMalloc was called for it, and succeeded, and that the "
                     "result went "
                     "to this pointer and not to a copy of it."};
     if (!pointer)
-        return {.deed = fmt::format("{} an address that is not in the GPU's memory.", verb),
+        return {.action = fmt::format("{} an address that is not in the GPU's memory.", verb),
                 .advice =
                     "The pointer may be the host's, or may never have been set. A kernel can use only memory from "
                     "cudaMalloc and its kin."};
     const bool refers = pointer->type->kind == ptx::SourceType::Kind::reference;
-    return {.deed = fmt::format("{} {}{}, which {} outside the GPU's memory.", verb, refers ? "" : "through ",
-                                pointer->name, refers ? "refers to a variable" : "points"),
+    return {.action = fmt::format("{} {}{}, which {} outside the GPU's memory.", verb, refers ? "" : "through ",
+                                  pointer->name, refers ? "refers to a variable" : "points"),
             .advice = host_pointer_advice(*pointer)};
 }
 

@@ -23,8 +23,8 @@ std::vector<Pc> with_callees(const Kernel& kernel, Pc pc) {
     return code;
 }
 
-bool may_do(const Kernel& kernel, Pc pc, bool (*deed)(const OpInfo&)) {
-    return std::ranges::any_of(with_callees(kernel, pc), [&](Pc at) { return deed(kernel.info[at]); });
+bool may_do(const Kernel& kernel, Pc pc, bool (*action)(const OpInfo&)) {
+    return std::ranges::any_of(with_callees(kernel, pc), [&](Pc at) { return action(kernel.info[at]); });
 }
 
 bool writes_memory(const OpInfo& info) {

@@ -13,7 +13,7 @@ constexpr u64 most_instructions_ahead = 1 << 21;
 constexpr u64 instructions_in_a_turn = 64;
 constexpr u64 watched_word_bytes = 4;
 
-// Gives the warps of some blocks short turns, in spells that double in length.
+// Gives the warps of some blocks short turns, in epochs that double in length.
 class Lookahead final : public Observer {
 public:
     Lookahead(const GridRun& grid, std::vector<Block> watched, bool alone)
@@ -36,10 +36,10 @@ public:
 
     std::optional<EndlessLoop> find_endless_loop(u64 budget) {
         try {
-            for (u64 turns = 1; executed_ < budget && run_spell(turns, budget); turns *= 2) {
+            for (u64 turns = 1; executed_ < budget && run_epoch(turns, budget); turns *= 2) {
                 const bool none_ended = std::ranges::count(blocks_, 0U, &Block::live_threads) == 0;
                 for (const auto& [loop, watch] : watches_)
-                    if (auto endless = watch.verdict(spell_, blocks_, alone_ && (all_started_ || none_ended)))
+                    if (auto endless = watch.verdict(epoch_, blocks_, alone_ && (all_started_ || none_ended)))
                         return endless;
             }
         } catch (const Unsupported&) {
@@ -77,7 +77,7 @@ public:
 
     void on_executed(const WarpView& warp, const Executed& executed) override {
         note_changes(warp);
-        spell_.moved[{warp.block(), warp.warp()}] |= executed.active;
+        epoch_.moved[{warp.block(), warp.warp()}] |= executed.active;
         if (!timed_warp_) timed_warp_ = {warp.block(), warp.warp()};
         if (timed_warp_ == std::pair{warp.block(), warp.warp()}) countdown_.on_executed(warp, executed.enabled);
         for (std::size_t loop = 0; loop < loops_.size(); ++loop)
@@ -103,16 +103,16 @@ private:
         for (const Overwritten& old : overwritten_) {
             std::array<std::byte, watched_word_bytes> now{};
             warp.read(old.lane, old.address, std::span(now).first(old.size));
-            if (now == old.bytes || (!spell_.changed.insert(old.word).second && old.size == now.size())) continue;
+            if (now == old.bytes || (!epoch_.changed.insert(old.word).second && old.size == now.size())) continue;
             for (u64 i = 0; old.global && i < old.size; ++i) originals_.try_emplace(old.address + i, old.bytes[i]);
         }
         overwritten_.clear();
     }
 
     // False if no warp can go on.
-    bool run_spell(u64 turns, u64 budget) {
-        spell_ = {};
-        for (auto& [loop, watch] : watches_) watch.begin_spell();
+    bool run_epoch(u64 turns, u64 budget) {
+        epoch_ = {};
+        for (auto& [loop, watch] : watches_) watch.begin_epoch();
         // Lanes that wait for the rest of their warp to leave a loop may be what it waits for.
         for (Block& block : blocks_)
             for (Warp& warp : block.warps)
@@ -147,7 +147,7 @@ private:
     u64 executed_ = 0;
     std::map<std::size_t, LoopWatch> watches_;  // Of the loops that have been met, the outermost first.
     std::optional<std::pair<u64, u32>> timed_warp_;
-    Spell spell_;
+    Epoch epoch_;
     std::vector<Overwritten> overwritten_;  // By the instruction that is being executed.
     bool served_ = false;                   // Likewise.
     std::map<Address, std::byte> originals_;
@@ -155,7 +155,7 @@ private:
 
 }  // namespace
 
-Prospect look_ahead(const GridRun& grid) {
+Forecast look_ahead(const GridRun& grid) {
     std::vector<const Block*> residents;
     for (const Block& block : grid.state().blocks)
         if (block.live_threads != 0) residents.push_back(&block);
@@ -166,17 +166,17 @@ Prospect look_ahead(const GridRun& grid) {
     const u64 budget = std::min(grid.state().executed, most_instructions_ahead);
     const bool full = grid.blocks_to_come(1).empty();
 
-    Prospect prospect;
+    Forecast forecast;
     {
         Lookahead oldest(grid, {*std::ranges::max(residents, {}, age)}, full && residents.size() == 1);
-        prospect = {oldest.find_endless_loop(budget), oldest.warp_instructions()};
-        if (prospect.endless || !oldest.waits_for_other_blocks() || !full || residents.size() == 1) return prospect;
+        forecast = {oldest.find_endless_loop(budget), oldest.warp_instructions()};
+        if (forecast.endless || !oldest.waits_for_other_blocks() || !full || residents.size() == 1) return forecast;
     }
     std::vector<Block> blocks;
     blocks.reserve(residents.size());
     for (const Block* block : residents) blocks.push_back(*block);
-    prospect.endless = Lookahead(grid, std::move(blocks), true).find_endless_loop(budget);
-    return prospect;
+    forecast.endless = Lookahead(grid, std::move(blocks), true).find_endless_loop(budget);
+    return forecast;
 }
 
 }  // namespace warpchalk

@@ -3,7 +3,7 @@
 
 #include <optional>
 
-#include "sim/analysis/common/culprits.hpp"
+#include "sim/analysis/common/occurrence.hpp"
 #include "sim/machine/grid_run.hpp"
 
 namespace warpchalk {
@@ -15,13 +15,13 @@ struct EndlessLoop {
     bool polls = false;  // Its exit hangs on an atomic or volatile read.
 };
 
-struct Prospect {
+struct Forecast {
     std::optional<EndlessLoop> endless;
     // How many instructions a warp of the oldest block will have executed when the counter of its loop reaches the end.
     std::optional<double> warp_instructions;
 };
 
 // Leaves the grid and its memory as they were.
-Prospect look_ahead(const GridRun& grid);
+Forecast look_ahead(const GridRun& grid);
 
 }  // namespace warpchalk

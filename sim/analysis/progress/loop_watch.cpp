@@ -18,12 +18,12 @@ SliceHints LoopWatch::hints_learnt() const {
     return hints;
 }
 
-void LoopWatch::begin_spell() {
+void LoopWatch::begin_epoch() {
     if (SliceHints hints = hints_learnt(); hints != hints_) {
         hints_ = std::move(hints);
         slice_.emplace(kernel_, paths_, loop_, hints_);
     }
-    low_bits_ = std::exchange(telling_bits_, 0) | slice_->kept_low_bits();
+    low_bits_ = std::exchange(distinguishing_bits_, 0) | slice_->kept_low_bits();
     trips_.clear();
     words_read_.clear();
 }
@@ -77,7 +77,7 @@ void LoopWatch::note_comparison(const WarpView& warp, LaneMask lanes) {
         const u64 differing =
             (warp.operand_bits(frame, operands[1], lane) ^ warp.operand_bits(frame, operands[2], lane)) & width;
         if (differing == 0) met_equalities_.insert(frame.pc);
-        if (differing != 0) telling_bits_ |= differing ^ (differing - 1);
+        if (differing != 0) distinguishing_bits_ |= differing ^ (differing - 1);
     }
 }
 
@@ -98,12 +98,12 @@ void LoopWatch::note_trip(Trips& trips, Registers registers, LaneMask lanes) con
 }
 
 // Every thread goes round and round, or has waited all the while for those that do: so none will change anything.
-bool LoopWatch::accounts_for_all(const Spell& spell, std::span<const Block> blocks) const {
+bool LoopWatch::accounts_for_all(const Epoch& epoch, std::span<const Block> blocks) const {
     for (const Block& block : blocks) {
         for (const Warp& warp : block.warps) {
             LaneMask settled = warp.path.wait != Wait::none ? warp.path.lanes : 0;
             for (const Path& path : warp.parked) settled |= path.wait != Wait::none ? path.lanes : 0;
-            if (const auto moved = spell.moved.find({block.index, warp.index}); moved != spell.moved.end())
+            if (const auto moved = epoch.moved.find({block.index, warp.index}); moved != epoch.moved.end())
                 settled &= ~moved->second;
             if (const auto trips = trips_.find({block.index, warp.index}); trips != trips_.end())
                 settled |= trips->second.returned & ~(slice_->reads_other_lanes() ? trips->second.varied : 0);
@@ -113,13 +113,13 @@ bool LoopWatch::accounts_for_all(const Spell& spell, std::span<const Block> bloc
     return true;
 }
 
-std::optional<EndlessLoop> LoopWatch::verdict(const Spell& spell, std::span<const Block> blocks, bool alone) const {
-    if (slice_->reads_clock() || uses_driver_ || (telling_bits_ & ~low_bits_) != 0 || hints_learnt() != hints_)
+std::optional<EndlessLoop> LoopWatch::verdict(const Epoch& epoch, std::span<const Block> blocks, bool alone) const {
+    if (slice_->reads_clock() || uses_driver_ || (distinguishing_bits_ & ~low_bits_) != 0 || hints_learnt() != hints_)
         return std::nullopt;
     if (slice_->reads_memory() || slice_->reads_other_lanes()) {
         // Another block could end the wait of a plain read only by a race.
-        if ((polls_global_ && !alone) || !accounts_for_all(spell, blocks)) return std::nullopt;
-        if (std::ranges::any_of(words_read_, [&](const MemoryWord& word) { return spell.changed.contains(word); }))
+        if ((polls_global_ && !alone) || !accounts_for_all(epoch, blocks)) return std::nullopt;
+        if (std::ranges::any_of(words_read_, [&](const MemoryWord& word) { return epoch.changed.contains(word); }))
             return std::nullopt;
     }
     EndlessLoop endless{.where = loop_.where, .polls = polls_};

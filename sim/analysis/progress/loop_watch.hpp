@@ -1,6 +1,7 @@
 // Shows that threads can never leave a loop, by seeing all that its exits depend on come round to the same values.
 //
-// It watches for a spell, with what earlier spells have taught it. A spell proves nothing if it teaches something new.
+// It watches for an epoch, with what earlier epochs have taught it. An epoch proves nothing if it teaches something
+// new.
 #pragma once
 
 #include <map>
@@ -15,8 +16,8 @@ namespace warpchalk {
 // Four bytes of memory: (the block, or the thread of the grid, that owns them; their address / 4).
 using MemoryWord = std::pair<u64, Address>;
 
-// What some blocks have done in one spell.
-struct Spell {
+// What some blocks have done in one epoch.
+struct Epoch {
     std::set<MemoryWord> changed;
     std::map<std::pair<u64, u32>, LaneMask> moved;  // By block and warp.
 };
@@ -25,14 +26,14 @@ class LoopWatch {
 public:
     LoopWatch(const Kernel& kernel, const CodePaths& paths, const Loop& loop);
 
-    void begin_spell();
+    void begin_epoch();
     // These are for all that the watched blocks do, in the loop or not.
     void on_access(const WarpView& warp, const WarpAccess& access, std::span<const MemoryWord> words);
     void on_service(const WarpView& warp);
     void on_executed(const WarpView& warp, Registers registers, const Executed& executed);
 
     // `alone`: no other block can run, now or later.
-    std::optional<EndlessLoop> verdict(const Spell& spell, std::span<const Block> blocks, bool alone) const;
+    std::optional<EndlessLoop> verdict(const Epoch& epoch, std::span<const Block> blocks, bool alone) const;
     bool waits_for_other_blocks() const { return polls_global_; }
 
 private:
@@ -48,7 +49,7 @@ private:
     void note_comparison(const WarpView& warp, LaneMask lanes);
     void note_trip(Trips& trips, Registers registers, LaneMask lanes) const;
     SliceHints hints_learnt() const;
-    bool accounts_for_all(const Spell& spell, std::span<const Block> blocks) const;
+    bool accounts_for_all(const Epoch& epoch, std::span<const Block> blocks) const;
 
     const Kernel& kernel_;
     const CodePaths& paths_;
@@ -62,10 +63,10 @@ private:
     bool polls_ = false;
     bool polls_global_ = false;
 
-    // Of this spell.
+    // Of this epoch.
     std::map<std::pair<u64, u32>, Trips> trips_;  // By block and warp.
     std::set<Pc> met_equalities_;
-    u64 telling_bits_ = 0;  // The fewest low bits in which the sides of each test of equality differed.
+    u64 distinguishing_bits_ = 0;  // The fewest low bits in which the sides of each test of equality differed.
     std::set<MemoryWord> words_read_;
     std::set<Address> arrays_read_;
     std::set<std::pair<Pc, Address>> arrays_written_;

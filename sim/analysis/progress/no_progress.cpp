@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "sim/analysis/common/culprits.hpp"
+#include "sim/analysis/common/occurrence.hpp"
 #include "sim/analysis/common/source_text.hpp"
 #include "sim/analysis/flow/loops.hpp"
 #include "sim/analysis/progress/look_ahead.hpp"
@@ -187,13 +187,13 @@ SourceLine loop_in_hand(const Launch& launch, const GridRun& grid) {
 }
 
 // Empty if it cannot be told.
-std::optional<double> share_done(const Launch& launch, const GridRun::State& state, const Prospect& prospect) {
+std::optional<double> share_done(const Launch& launch, const GridRun::State& state, const Forecast& forecast) {
     const auto blocks = static_cast<double>(launch.grid.count());
-    if (state.blocks_done > (prospect.warp_instructions ? state.resident : 0))
+    if (state.blocks_done > (forecast.warp_instructions ? state.resident : 0))
         return static_cast<double>(state.blocks_done) / blocks;
-    if (!prospect.warp_instructions) return std::nullopt;
+    if (!forecast.warp_instructions) return std::nullopt;
     const double share = static_cast<double>(state.executed) /
-                         (*prospect.warp_instructions * launch.machine().warps_in(launch.block) * blocks);
+                         (*forecast.warp_instructions * launch.machine().warps_in(launch.block) * blocks);
     return share < 1 ? std::optional(share) : std::nullopt;
 }
 
@@ -219,9 +219,9 @@ Finding deadlock_finding(const GridRun& grid) {
 }
 
 std::variant<Finding, Unchecked> judge_stopped_launch(const GridRun& grid, const LimitReached& limit) {
-    const Prospect prospect = look_ahead(grid);
-    if (prospect.endless)
-        return no_progress(grid, &*prospect.endless,
+    const Forecast forecast = look_ahead(grid);
+    if (forecast.endless)
+        return no_progress(grid, &*forecast.endless,
                            fmt::format("The kernel is still running after {}, and can never end.", limit.text));
 
     const Launch& launch = grid.execution().launch();
@@ -230,7 +230,7 @@ std::variant<Finding, Unchecked> judge_stopped_launch(const GridRun& grid, const
         fmt::format("{} was still running after {}{}. It had finished {} of its {}", launch.kernel->name, limit.text,
                     loop.known() ? fmt::format(", in the loop at {}:{}", loop.file, loop.line) : "",
                     with_commas(grid.state().blocks_done), counted(launch.grid.count(), "block"));
-    const std::optional<double> share = share_done(launch, grid.state(), prospect);
+    const std::optional<double> share = share_done(launch, grid.state(), forecast);
     why += share ? fmt::format(", and {} of its work.", share_text(*share)) : ".";
     if (limit.seconds > 0) {
         why += share

@@ -65,7 +65,7 @@ void BlockOrder::start(u64 block) {
     std::ranges::fill(synced_at_, 0);
     common_ = {};
     threads_.clear();
-    meetings_.clear();
+    groups_.clear();
     if (!releases_.empty()) releases_ = {};
 }
 
@@ -78,17 +78,17 @@ LaneMask BlockOrder::lanes_of(u32 warp) const {
     return first_lanes(std::min(warp_size_, thread_count_ - warp * warp_size_));
 }
 
-LaneMask BlockOrder::preceding(const Act& act, LaneMask lanes, u32 warp, u32 lane) const {
-    if (plainly_precedes(act, warp)) return lanes;
-    LaneMask before = act.block == block_ && act.warp == warp ? lanes & lane_bit(lane) : 0;
+LaneMask BlockOrder::preceding(const Event& event, LaneMask lanes, u32 warp, u32 lane) const {
+    if (plainly_precedes(event, warp)) return lanes;
+    LaneMask before = event.block == block_ && event.warp == warp ? lanes & lane_bit(lane) : 0;
     const Clock* own = threads_.empty() ? nullptr : &threads_[warp * warp_size_ + lane].known;
     for (const Clock* clock : {&common_.known, own}) {
         if (clock == nullptr || clock->empty()) continue;
-        if (act.time < clock->time_of(block_party(act.block)) ||
-            act.time < clock->time_of(warp_party(act.block, act.warp)))
+        if (event.time < clock->time_of(block_party(event.block)) ||
+            event.time < clock->time_of(warp_party(event.block, event.warp)))
             return lanes;
         for (const u32 other : Lanes{lanes & ~before})
-            if (act.time < clock->time_of(thread_party(act.block, act.warp * warp_size_ + other)))
+            if (event.time < clock->time_of(thread_party(event.block, event.warp * warp_size_ + other)))
                 before |= lane_bit(other);
     }
     return before;
@@ -159,28 +159,28 @@ void BlockOrder::pool_threads() {
 }
 
 void BlockOrder::arrive(u32 warp, const BarrierArrival& arrival, bool counted) {
-    meetings_.resize(Block::barrier_count);
-    Meeting& meeting = meetings_[arrival.barrier];
+    groups_.resize(Block::barrier_count);
+    SyncGroup& group = groups_[arrival.barrier];
     if (arrival.waits) {
-        meeting.waiting.emplace_back(warp, arrival.lanes);
-        meeting.waiting_threads += lane_count(arrival.lanes);
+        group.waiting.emplace_back(warp, arrival.lanes);
+        group.waiting_threads += lane_count(arrival.lanes);
     }
-    meeting.counted = counted;
+    group.counted = counted;
     if (!counted) return;
-    give(meeting.pool, warp, arrival.lanes);
-    add_lanes(meeting.pool.known, warp, arrival.lanes, ++now_);
-    meeting.pool.known.advance(warp_party(block_, warp), synced_at_[warp]);
+    give(group.pool, warp, arrival.lanes);
+    add_lanes(group.pool.known, warp, arrival.lanes, ++now_);
+    group.pool.known.advance(warp_party(block_, warp), synced_at_[warp]);
 }
 
 bool BlockOrder::holds_whole_block(u32 barrier) const {
-    return !meetings_[barrier].counted || meetings_[barrier].waiting_threads == thread_count_;
+    return !groups_[barrier].counted || groups_[barrier].waiting_threads == thread_count_;
 }
 
 void BlockOrder::release(u32 barrier) {
     const bool whole = holds_whole_block(barrier);
-    const Meeting meeting = std::exchange(meetings_[barrier], {});
+    const SyncGroup group = std::exchange(groups_[barrier], {});
     if (whole) return pass_barrier();
-    for (const auto& [warp, lanes] : meeting.waiting) take(meeting.pool, warp, lanes);
+    for (const auto& [warp, lanes] : group.waiting) take(group.pool, warp, lanes);
 }
 
 void BlockOrder::sync_lanes(u32 warp, LaneMask lanes) {

@@ -8,7 +8,7 @@
 #include <unordered_map>
 #include <vector>
 
-#include "sim/analysis/race/act.hpp"
+#include "sim/analysis/race/event.hpp"
 #include "sim/machine/block.hpp"
 
 namespace warpchalk::race {
@@ -24,13 +24,14 @@ public:
     u64 block() const { return block_; }
     Time now() const { return now_; }
 
-    // True if the act is before every lane of that warp. False says nothing.
-    bool plainly_precedes(const Act& act, u32 warp) const {
-        return act.block == block_ && (act.time < passed_at_ || (act.warp == warp && act.time < synced_at_[warp]));
+    // True if the event is before every lane of that warp. False says nothing.
+    bool plainly_precedes(const Event& event, u32 warp) const {
+        return event.block == block_ &&
+               (event.time < passed_at_ || (event.warp == warp && event.time < synced_at_[warp]));
     }
-    // Those of an act's `lanes` that are before this thread.
-    LaneMask preceding(const Act& act, LaneMask lanes, u32 warp, u32 lane) const;
-    bool is_since_barrier(const Act& act) const { return act.block == block_ && act.time >= passed_at_; }
+    // Those of an event's `lanes` that are before this thread.
+    LaneMask preceding(const Event& event, LaneMask lanes, u32 warp, u32 lane) const;
+    bool is_since_barrier(const Event& event) const { return event.block == block_ && event.time >= passed_at_; }
 
     // Every thread, even one that has exited, is now before every other.
     void pass_barrier() {
@@ -64,7 +65,7 @@ private:
         Clock known;
         std::array<Clock, 2> fenced;
     };
-    struct Meeting {
+    struct SyncGroup {
         Pool pool;
         std::vector<std::pair<u32, LaneMask>> waiting;
         u32 waiting_threads = 0;
@@ -88,7 +89,7 @@ private:
     std::vector<Time> synced_at_;  // By warp.
     Pool common_;
     std::vector<Thread> threads_;  // Empty while none knows more than is common.
-    std::vector<Meeting> meetings_;
+    std::vector<SyncGroup> groups_;
     Releases releases_;
 };
 

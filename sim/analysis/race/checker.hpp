@@ -40,12 +40,12 @@ private:
     void visit(Address address, u32 lane, u32 lanes, u32 stride);
     bool review(ShadowLine& line, const Run& run);
     bool extend_walk(ShadowLine& line, const Run& run);
-    bool supersedes(const Run& run, const Run& old, const Act& earlier) const;
+    bool supersedes(const Run& run, const Run& old, const Event& earlier) const;
     bool is_needed(ShadowLine& line, const Run& run, ByteMask bytes, bool alone);
     void forget_oldest(ShadowLine& line, ByteMask bytes);
 
     void compare(const Run& run, const Run& old, std::span<const Run> since);
-    bool was_observed(const Act& earlier, u32 lane, u32 first_byte, std::span<const Run> since) const;
+    bool was_observed(const Event& earlier, u32 lane, u32 first_byte, std::span<const Run> since) const;
     bool writes_same_value(u32 lane, u32 first_byte, const Run& old, u32 old_lane) const;
 
     const KernelFacts& facts_;
@@ -58,7 +58,7 @@ private:
     const Region* region_ = nullptr;
     const BlockOrder* order_ = nullptr;
     Shadow* shadow_ = nullptr;
-    u32 act_ = 0;
+    u32 event_ = 0;
     Address line_address_ = 0;
 };
 

@@ -5,8 +5,8 @@
 namespace warpchalk::race {
 
 void Conflicts::add(const Conflict& pair, LaneMask earlier_lanes, LaneMask later_lanes) {
-    const u32 one = pair.earlier.act.role.bits();
-    const u32 other = pair.later.act.role.bits();
+    const u32 one = pair.earlier.event.role.bits();
+    const u32 other = pair.later.event.role.bits();
     const Key key{std::min(one, other), std::max(one, other), pair.region.begin, pair.same_value};
     const auto [place, added] = entries_.try_emplace(key, pair);
     Conflict& entry = place->second;
@@ -15,9 +15,9 @@ void Conflicts::add(const Conflict& pair, LaneMask earlier_lanes, LaneMask later
         entry.later = pair.later;
         entry.value = pair.value;
     }
-    entry.only_namesakes = entry.only_namesakes && pair.only_namesakes;
-    entry.threads.add(pair.earlier.act.block, pair.earlier.act.warp, earlier_lanes);
-    entry.threads.add(pair.later.act.block, pair.later.act.warp, later_lanes);
+    entry.only_same_index = entry.only_same_index && pair.only_same_index;
+    entry.threads.add(pair.earlier.event.block, pair.earlier.event.warp, earlier_lanes);
+    entry.threads.add(pair.later.event.block, pair.later.event.warp, later_lanes);
     ++pairs_added_;
 }
 

@@ -4,8 +4,8 @@
 #include <map>
 #include <tuple>
 
-#include "sim/analysis/common/culprits.hpp"
-#include "sim/analysis/race/act.hpp"
+#include "sim/analysis/common/occurrence.hpp"
+#include "sim/analysis/race/event.hpp"
 #include "sim/machine/memory_access.hpp"
 
 namespace warpchalk::race {
@@ -14,7 +14,7 @@ namespace warpchalk::race {
 enum class Reach : u8 { lanes, warps, blocks };
 
 struct Side {
-    Act act;
+    Event event;
     u32 lane = 0;
     Address address = 0;
 };
@@ -28,11 +28,11 @@ struct Conflict {
     std::array<std::byte, max_access_width> value{};
 
     ThreadSet threads;
-    bool only_namesakes = true;  // In every pair, the two threads have the same index in their blocks.
+    bool only_same_index = true;  // In every pair, the two threads have the same index in their blocks.
 
     Reach reach() const {
-        if (earlier.act.block != later.act.block) return Reach::blocks;
-        return earlier.act.warp != later.act.warp ? Reach::warps : Reach::lanes;
+        if (earlier.event.block != later.event.block) return Reach::blocks;
+        return earlier.event.warp != later.event.warp ? Reach::warps : Reach::lanes;
     }
 };
 
@@ -40,7 +40,7 @@ class Conflicts {
 public:
     using Key = std::tuple<u32, u32, Address, bool>;
 
-    // `pair` is one of those between these lanes of its two acts, and has no `threads`.
+    // `pair` is one of those between these lanes of its two events, and has no `threads`.
     void add(const Conflict& pair, LaneMask earlier_lanes, LaneMask later_lanes);
 
     const std::map<Key, Conflict>& all() const { return entries_; }

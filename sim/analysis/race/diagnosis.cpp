@@ -26,8 +26,8 @@ public:
           kernel_(*evidence.launch.kernel),
           paths_(kernel_),
           shown_(evidence.shown),
-          writer_(shown_.later.act.role.writes ? shown_.later.act : shown_.earlier.act),
-          other_(shown_.later.act.role.writes ? shown_.earlier.act : shown_.later.act),
+          writer_(shown_.later.event.role.writes ? shown_.later.event : shown_.earlier.event),
+          other_(shown_.later.event.role.writes ? shown_.earlier.event : shown_.later.event),
           spans_blocks_(shown_.reach() == Reach::blocks) {}
 
     std::string cure() const {
@@ -59,7 +59,7 @@ private:
     bool leads_to(Pc from, Pc to, bool (*stops)(const OpInfo&)) const {
         return paths_.after(from, [&](Pc pc) { return stops(kernel_.info[pc]); })[to];
     }
-    u32 line_of(const Act& act) const { return kernel_.info[act.pc].where.line; }
+    u32 line_of(const Event& event) const { return kernel_.info[event.pc].where.line; }
     bool on_one_line() const { return writer_.role.line_id == other_.role.line_id; }
     std::string_view barrier_call() const {
         const bool within_warps =
@@ -70,7 +70,7 @@ private:
     // One thread of each block that writes a total is another matter.
     bool forgets_block_index() const {
         return spans_blocks_ && shown_.threads.count() > evidence_.launch.grid.count() &&
-               std::ranges::all_of(evidence_.group, &Conflict::only_namesakes);
+               std::ranges::all_of(evidence_.group, &Conflict::only_same_index);
     }
 
     bool polls_a_flag() const {
@@ -81,8 +81,8 @@ private:
     bool loses_updates() const {
         const auto has_pair = [&](bool of_writes) {
             return std::ranges::any_of(evidence_.group, [&](const Conflict* one) {
-                const Role a = one->earlier.act.role;
-                const Role b = one->later.act.role;
+                const Role a = one->earlier.event.role;
+                const Role b = one->later.event.role;
                 return one->region == shown_.region && a.line_id == writer_.role.line_id && b.line_id == a.line_id &&
                        (a.writes && b.writes) == of_writes;
             });
@@ -99,7 +99,7 @@ private:
     }
 
     std::string cure_for_mixed_access() const {
-        const Act& plain = writer_.role.atomic ? other_ : writer_;
+        const Event& plain = writer_.role.atomic ? other_ : writer_;
         constexpr std::string_view both = "An atomic access is safe only against other atomic ones.";
         if (!spans_blocks_ && !on_one_line()) return fmt::format("{} {}", both, barrier_between());
         if (plain.role.writes)
@@ -158,7 +158,7 @@ private:
     }
 
     // As one thread would meet them, which need not be the order in which two threads happened to.
-    std::pair<const Act*, const Act*> in_program_order() const {
+    std::pair<const Event*, const Event*> in_program_order() const {
         const bool onward = leads_to(writer_.pc, other_.pc, stops_at_barrier);
         const bool back = leads_to(other_.pc, writer_.pc, stops_at_barrier);
         const bool in_one_function = kernel_.info[writer_.pc].function == kernel_.info[other_.pc].function;
@@ -172,22 +172,22 @@ private:
     const Kernel& kernel_;
     CodePaths paths_;
     const Conflict& shown_;
-    const Act& writer_;
-    const Act& other_;
+    const Event& writer_;
+    const Event& other_;
     bool spans_blocks_;
 };
 
 }  // namespace
 
 bool is_swap_loop_load(const Conflict& conflict) {
-    const Role a = conflict.earlier.act.role;
-    const Role b = conflict.later.act.role;
+    const Role a = conflict.earlier.event.role;
+    const Role b = conflict.later.event.role;
     return (a.seeds_swap && !a.atomic && b.atomic) || (b.seeds_swap && !b.atomic && a.atomic);
 }
 
 std::string missing_order_text(const Evidence& evidence) {
-    const Role a = evidence.shown.earlier.act.role;
-    const Role b = evidence.shown.later.act.role;
+    const Role a = evidence.shown.earlier.event.role;
+    const Role b = evidence.shown.later.event.role;
     if (a.atomic && b.atomic)
         return "The threads are in different blocks, and an atomic of block scope is atomic only within its block.";
     std::string text;

@@ -23,16 +23,16 @@ bool is_harmless(const Conflict& conflict) {
 
 bool share_a_line(const Conflict& a, const Conflict& b) {
     const auto has_line = [&](const Side& side) {
-        const u32 line = side.act.role.line_id;
-        return line == b.earlier.act.role.line_id || line == b.later.act.role.line_id;
+        const u32 line = side.event.role.line_id;
+        return line == b.earlier.event.role.line_id || line == b.later.event.role.line_id;
     };
     return has_line(a.earlier) || has_line(a.later);
 }
 
 // The pair that shows the bug best comes first: a harmful one, the farthest apart, a read of what is written.
 auto showing_order(const Conflict* conflict) {
-    const Act& earlier = conflict->earlier.act;
-    const Act& later = conflict->later.act;
+    const Event& earlier = conflict->earlier.event;
+    const Event& later = conflict->later.event;
     return std::tuple{is_harmless(*conflict), -static_cast<int>(conflict->reach()),
                       earlier.role.writes && later.role.writes, std::max(earlier.pc, later.pc),
                       std::min(earlier.pc, later.pc)};
@@ -53,7 +53,7 @@ std::vector<ConflictGroup> grouped_by_lines(const Conflicts& conflicts) {
             left.erase(linked.begin(), linked.end());
         }
     }
-    std::ranges::stable_sort(groups, {}, [](const ConflictGroup& group) { return group.front()->later.act.pc; });
+    std::ranges::stable_sort(groups, {}, [](const ConflictGroup& group) { return group.front()->later.event.pc; });
     return groups;
 }
 
@@ -71,14 +71,14 @@ public:
     Finding finding(const ConflictGroup& group, const Findings& known) const {
         const Conflict& shown = *group.front();
         // It is put on the plain access, and of a read and a write on the read: there the wrong value shows.
-        const auto blame = [](const Side& side) { return std::pair{!side.act.role.atomic, !side.act.role.writes}; };
+        const auto blame = [](const Side& side) { return std::pair{!side.event.role.atomic, !side.event.role.writes}; };
         const bool blames_later = blame(shown.later) >= blame(shown.earlier);
         const Side& own = blames_later ? shown.later : shown.earlier;
         const Side& other = blames_later ? shown.earlier : shown.later;
 
         ThreadSet threads;
         for (const Conflict* conflict : group) threads.merge(conflict->threads);
-        Finding finding = finding_about(FindingKind::race, launch_, culprit_of(own), threads);
+        Finding finding = finding_about(FindingKind::race, launch_, occurrence_of(own), threads);
         finding.severity = is_harmless(shown) ? Severity::note : Severity::error;
         Finding bare = finding;
         for (const Conflict* conflict : group)
@@ -97,7 +97,7 @@ public:
             finding.where.known()
                 ? cure_text(evidence)
                 : "The kernel has no line information. Build it with -lineinfo to see where these are, and a cure.";
-        finding.related.push_back(related(other, "the other access: " + deed(other, array) + "."));
+        finding.related.push_back(related(other, "the other access: " + action(other, array) + "."));
         add_other_lines(group, finding);
         return finding;
     }
@@ -105,51 +105,52 @@ public:
 private:
     inspect::Array array_of(const Conflict& conflict) const { return array_in(launch_, conflict.region, memory_); }
 
-    Culprit culprit_of(const Side& side) const {
-        const Act& act = side.act;
-        return {launch_.thread(act.block, act.warp, side.lane),
-                {launch_.index, act.block, act.warp, act.instruction},
-                launch_.kernel->info[act.pc].where,
+    Occurrence occurrence_of(const Side& side) const {
+        const Event& event = side.event;
+        return {launch_.thread(event.block, event.warp, side.lane),
+                {launch_.index, event.block, event.warp, event.instruction},
+                launch_.kernel->info[event.pc].where,
                 {}};
     }
 
     RelatedLine related(const Side& side, std::string message) const {
-        const Culprit culprit = culprit_of(side);
-        return {culprit.where, std::move(message), culprit.step, culprit.thread};
+        const Occurrence occurrence = occurrence_of(side);
+        return {occurrence.where, std::move(message), occurrence.step, occurrence.thread};
     }
 
-    std::string deed(const Side& side, const inspect::Array& array) const {
-        return fmt::format("{} {} {}", thread_text(launch_, culprit_of(side).thread), verb_of(side.act.role),
-                           inspect::element_name(array, side.address, side.act.width));
+    std::string action(const Side& side, const inspect::Array& array) const {
+        return fmt::format("{} {} {}", thread_text(launch_, occurrence_of(side).thread), verb_of(side.event.role),
+                           inspect::element_name(array, side.address, side.event.width));
     }
 
     std::string place_of(const Side& side, const Side& from) const {
-        const SourceLine where = culprit_of(side).where;
-        if (!where.known() && culprit_of(from).where.known()) return "in library code";
-        if (!where.known()) return side.act.pc == from.act.pc ? "by the same instruction" : "by another instruction";
-        if (side.act.role.line_id == from.act.role.line_id) return "on the same line";
-        if (where.file == culprit_of(from).where.file) return fmt::format("on line {}", where.line);
+        const SourceLine where = occurrence_of(side).where;
+        if (!where.known() && occurrence_of(from).where.known()) return "in library code";
+        if (!where.known())
+            return side.event.pc == from.event.pc ? "by the same instruction" : "by another instruction";
+        if (side.event.role.line_id == from.event.role.line_id) return "on the same line";
+        if (where.file == occurrence_of(from).where.file) return fmt::format("on line {}", where.line);
         return fmt::format("at {}:{}", where.file, where.line);
     }
 
     std::string opening(const Conflict& shown, const inspect::Array& array, const Side& own, const Side& other) const {
-        const std::string who = capitalised(deed(own, array));
-        const std::string rival = thread_text(launch_, culprit_of(other).thread);
+        const std::string who = capitalised(action(own, array));
+        const std::string rival = thread_text(launch_, occurrence_of(other).thread);
         if (shown.same_value) {
             const std::string value =
-                inspect::value_text(array, shown.later.address, {shown.value.data(), shown.later.act.width});
+                inspect::value_text(array, shown.later.address, {shown.value.data(), shown.later.event.width});
             return fmt::format(
                 "{}, and so does {} {}, in no fixed order. Both write {}, so the result is the same either way.", who,
                 rival, place_of(other, own), value);
         }
-        const bool same_bytes = own.address == other.address && own.act.width == other.act.width;
-        const std::string object = same_bytes ? "it" : inspect::element_name(array, other.address, other.act.width);
-        const std::string_view outcome = is_harmless(shown)     ? ""
-                                         : !own.act.role.writes ? " The read may get the old value or the new one."
-                                         : own.act.role.reads || other.act.role.reads
+        const bool same_bytes = own.address == other.address && own.event.width == other.event.width;
+        const std::string object = same_bytes ? "it" : inspect::element_name(array, other.address, other.event.width);
+        const std::string_view outcome = is_harmless(shown)       ? ""
+                                         : !own.event.role.writes ? " The read may get the old value or the new one."
+                                         : own.event.role.reads || other.event.role.reads
                                              ? " Either may come first."
                                              : " Either value may be the one that stays.";
-        return fmt::format("{}, and {} {} {} {}, in no fixed order.{}", who, rival, verb_of(other.act.role), object,
+        return fmt::format("{}, and {} {} {} {}, in no fixed order.{}", who, rival, verb_of(other.event.role), object,
                            place_of(other, own), outcome);
     }
 
@@ -173,15 +174,15 @@ private:
     }
 
     void add_other_lines(const ConflictGroup& group, Finding& finding) const {
-        std::set<u32> named{group.front()->earlier.act.role.line_id, group.front()->later.act.role.line_id};
+        std::set<u32> named{group.front()->earlier.event.role.line_id, group.front()->later.event.role.line_id};
         for (const Conflict* conflict : group) {
             for (const auto& [side, rival] :
                  {std::pair{&conflict->earlier, &conflict->later}, {&conflict->later, &conflict->earlier}}) {
-                if (!named.insert(side->act.role.line_id).second) continue;
+                if (!named.insert(side->event.role.line_id).second) continue;
                 finding.related.push_back(
-                    related(*side, fmt::format("likewise, {}, which {} {} {}.", deed(*side, array_of(*conflict)),
-                                               thread_text(launch_, culprit_of(*rival).thread),
-                                               verb_of(rival->act.role), place_of(*rival, *side))));
+                    related(*side, fmt::format("likewise, {}, which {} {} {}.", action(*side, array_of(*conflict)),
+                                               thread_text(launch_, occurrence_of(*rival).thread),
+                                               verb_of(rival->event.role), place_of(*rival, *side))));
             }
         }
     }

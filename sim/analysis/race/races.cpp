@@ -79,14 +79,14 @@ public:
         Resident& block = *residents_[warp.place()];
         block.shared.flush();
         const LaneMask exited = ~warp.live();
-        // One instruction can hold several meetings, each with a mask of its own.
+        // One instruction can hold several groups of lanes, each with a mask of its own.
         for (LaneMask left = sync.lanes; left != 0;) {
             const u32 mask = sync.masks[lowest_lane(left)];
-            LaneMask meeting = mask & (sync.present | exited);
-            for (const u32 lane : Lanes{left & ~meeting})
-                if (sync.masks[lane] == mask) meeting |= lane_bit(lane);
-            block.order.sync_lanes(warp.warp(), meeting);
-            left &= ~meeting;
+            LaneMask group = mask & (sync.present | exited);
+            for (const u32 lane : Lanes{left & ~group})
+                if (sync.masks[lane] == mask) group |= lane_bit(lane);
+            block.order.sync_lanes(warp.warp(), group);
+            left &= ~group;
         }
     }
 
@@ -137,9 +137,10 @@ protected:
     [[gnu::noinline]] void follow_access(const WarpView& warp, const WarpAccess& access) {
         Resident& block = *residents_[warp.place()];
         const Pc pc = warp.pc();
-        const Act act = act_of(warp, pc, access, block.order);
-        if (access.semantics.ordering != Ordering::weak && facts_.publishes) return synchronise(block, act, pc, access);
-        record(block, act, pc, access);
+        const Event event = event_of(warp, pc, access, block.order);
+        if (access.semantics.ordering != Ordering::weak && facts_.publishes)
+            return synchronise(block, event, pc, access);
+        record(block, event, pc, access);
     }
 
     bool is_called_by_library(const WarpView& warp) const {
@@ -150,7 +151,7 @@ protected:
         return false;
     }
 
-    Act act_of(const WarpView& warp, Pc pc, const WarpAccess& access, const BlockOrder& order) const {
+    Event event_of(const WarpView& warp, Pc pc, const WarpAccess& access, const BlockOrder& order) const {
         const KernelFacts::Site& site = facts_.sites[pc];
         const Pc user_pc = site.line_id != 0 ? pc : warp.user_pc();
         Role role{.line_id = facts_.sites[user_pc].line_id,
@@ -177,18 +178,18 @@ protected:
                 static_cast<u8>(access.width)};
     }
 
-    void record(Resident& block, const Act& act, Pc pc, const WarpAccess& access) {
-        if (access.region.space == Space::global) return check_global(block, act, access);
-        if (access.dense) return block.shared.add(act, KnownPatterns::dense_shape, access);
-        block.shared.add(act, patterns_.shape_of(pc, access), access);
+    void record(Resident& block, const Event& event, Pc pc, const WarpAccess& access) {
+        if (access.region.space == Space::global) return check_global(block, event, access);
+        if (access.dense) return block.shared.add(event, KnownPatterns::dense_shape, access);
+        block.shared.add(event, patterns_.shape_of(pc, access), access);
         if (!patterns_.is_full()) return;
         for (const auto& resident : residents_) resident->shared.flush();
         patterns_.clear();
     }
 
-    void check_global(const Resident& block, const Act& act, const WarpAccess& access) {
+    void check_global(const Resident& block, const Event& event, const WarpAccess& access) {
         if (access.kind != AccessKind::load && writable_.add(access.region.id)) want_more();
-        Access checked{act, access.lanes, access.first, access.dense ? nullptr : access.offsets, access.values};
+        Access checked{event, access.lanes, access.first, access.dense ? nullptr : access.offsets, access.values};
         checked.replaced = replaced_;
         if (access.kind == AccessKind::store && replaced_ == nullptr)
             checked.overwritten = memory_.bytes_of(access.region.id)->data() + (access.first - access.region.begin);
@@ -196,20 +197,20 @@ protected:
     }
 
     // A volatile flag orders as an atomic one does, so that its own race is the only one reported.
-    [[gnu::noinline]] void synchronise(Resident& block, Act act, Pc pc, const WarpAccess& access) {
-        const bool spans_blocks = access.region.space == Space::global && !act.role.block_scope;
+    [[gnu::noinline]] void synchronise(Resident& block, Event event, Pc pc, const WarpAccess& access) {
+        const bool spans_blocks = access.region.space == Space::global && !event.role.block_scope;
         Releases* grid = spans_blocks ? &grid_.releases : nullptr;
-        const auto acquire = [&](u32 lane) { block.order.acquire(act.warp, lane, access.address(lane), grid); };
+        const auto acquire = [&](u32 lane) { block.order.acquire(event.warp, lane, access.address(lane), grid); };
         block.shared.flush();
-        if (act.role.observes)
+        if (event.role.observes)
             for (const u32 lane : Lanes{access.lanes}) acquire(lane);
-        record(block, act, pc, access);
-        if (!act.role.writes) return;
+        record(block, event, pc, access);
+        if (!event.role.writes) return;
         block.shared.flush();
         for (const u32 lane : Lanes{access.lanes}) {
             // It also reads what a lower lane has just left at its address.
-            if (act.role.observes && !access.distinct) acquire(lane);
-            block.order.publish(act.warp, lane, access.address(lane), access, grid);
+            if (event.role.observes && !access.distinct) acquire(lane);
+            block.order.publish(event.warp, lane, access.address(lane), access, grid);
         }
     }
 
@@ -251,8 +252,8 @@ public:
         return std::make_unique<SpeculativeRaceWatcher>(launch_, facts_, memory_, nullptr);
     }
     void list_touched(TouchVisitor visit) override {
-        grid_.shadow.for_each_run([&](Address line, const Run& run, const Act& act) {
-            visit(line + run.first_byte, run.last_byte + 1U - run.first_byte, act.role.writes);
+        grid_.shadow.for_each_run([&](Address line, const Run& run, const Event& event) {
+            visit(line + run.first_byte, run.last_byte + 1U - run.first_byte, event.role.writes);
         });
     }
     void begin_run() override { grid_.clear(); }

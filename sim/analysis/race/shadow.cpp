@@ -29,16 +29,16 @@ Shadow::Page& Shadow::page(u64 number) {
     return *place->second;
 }
 
-u32 Shadow::add(const Act& act) {
-    u32 index = acts_made_;
-    if (free_acts_.empty()) {
-        if (acts_made_++ == acts_.size() * chunk_acts) acts_.grow();
+u32 Shadow::add(const Event& event) {
+    u32 index = events_made_;
+    if (free_events_.empty()) {
+        if (events_made_++ == events_.size() * chunk_events) events_.grow();
     } else {
-        index = free_acts_.back();
-        free_acts_.pop_back();
+        index = free_events_.back();
+        free_events_.pop_back();
     }
-    Act& added = this->act(index);
-    added = act;
+    Event& added = this->event(index);
+    added = event;
     added.uses = 1;
     return index;
 }
@@ -50,8 +50,8 @@ void Shadow::clear() {
     // A cleared table would keep its buckets, and a small launch would pay for those of a large one.
     by_number_ = decltype(by_number_)();
     recent_ = {};
-    free_acts_.clear();
-    acts_made_ = 0;
+    free_events_.clear();
+    events_made_ = 0;
 }
 
 }  // namespace warpchalk::race

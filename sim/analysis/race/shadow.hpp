@@ -7,18 +7,19 @@
 #include <unordered_map>
 #include <vector>
 
-#include "sim/analysis/race/act.hpp"
+#include "sim/analysis/race/event.hpp"
 #include "sim/base/pool.hpp"
 
 namespace warpchalk::race {
 
 inline constexpr u32 shadow_line_bytes = 128;
 
-// Consecutive lanes of one act, evenly spaced within one line. Or a walk: one lane, and bytes that it touched in turn.
+// Consecutive lanes of one event, evenly spaced within one line. Or a walk: one lane, and bytes that it touched in
+// turn.
 struct Run {
     static constexpr u32 widest_stride = 63;
 
-    u32 act;
+    u32 event;
     u32 lane : 6;
     u32 more_lanes : 6;
     u32 stride : 6;  // 0 if they all have one address.
@@ -75,32 +76,32 @@ public:
         return (*recent.page)[address / shadow_line_bytes % page_lines];
     }
 
-    // An act starts with one use, and is forgotten when it has none left.
-    u32 add(const Act& act);
-    Act& act(u32 index) { return acts_[index / chunk_acts][index % chunk_acts]; }
+    // An event starts with one use, and is forgotten when it has none left.
+    u32 add(const Event& event);
+    Event& event(u32 index) { return events_[index / chunk_events][index % chunk_events]; }
     void drop_use(u32 index) {
-        if (--act(index).uses == 0) free_acts_.push_back(index);
+        if (--event(index).uses == 0) free_events_.push_back(index);
     }
 
-    // Visits (the line's address, a run, its act), in no order.
+    // Visits (the line's address, a run, its event), in no order.
     template <class Visit>
     void for_each_run(const Visit& visit) {
         for (const auto& [number, lines] : by_number_)
             for (u64 i = 0; i < page_lines; ++i)
                 for (const Run& run : (*lines)[i].runs())
-                    visit(number * page_bytes + i * shadow_line_bytes, run, act(run.act));
+                    visit(number * page_bytes + i * shadow_line_bytes, run, event(run.event));
     }
 
-    // It has so many acts that it had better let one stand for a walk.
-    bool is_crowded() const { return acts_made_ >= acts_that_crowd; }
-    bool empty() const { return acts_made_ == 0; }
+    // It has so many events that it had better let one stand for a walk.
+    bool is_crowded() const { return events_made_ >= events_that_crowd; }
+    bool empty() const { return events_made_ == 0; }
     void clear();
 
 private:
     static constexpr u64 page_lines = 32;
     static constexpr u64 page_bytes = page_lines * shadow_line_bytes;
-    static constexpr u32 chunk_acts = 256;
-    static constexpr u32 acts_that_crowd = 1 << 17;
+    static constexpr u32 chunk_events = 256;
+    static constexpr u32 events_that_crowd = 1 << 17;
     static constexpr u32 recent_bits = 6;
     static constexpr u64 recent_mixer = 0x9e37'79b9'7f4a'7c15;
     using Page = std::array<ShadowLine, page_lines>;
@@ -115,9 +116,9 @@ private:
     std::array<Recent, 1U << recent_bits> recent_{};
     std::unordered_map<u64, Page*> by_number_;
     Pool<Page> pages_;  // Those in use come first.
-    Pool<std::array<Act, chunk_acts>> acts_;
-    std::vector<u32> free_acts_;
-    u32 acts_made_ = 0;
+    Pool<std::array<Event, chunk_events>> events_;
+    std::vector<u32> free_events_;
+    u32 events_made_ = 0;
 };
 
 }  // namespace warpchalk::race

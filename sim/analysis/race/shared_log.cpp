@@ -78,15 +78,15 @@ void SharedLog::keep_values(const WarpAccess& access) {
 void SharedLog::check_entry(const Footprint& footprint, const Detail& detail) {
     const Address first = shared_window + footprint.first;
     const Region region = launch_.shared_region(shared_address::array_of(first));
-    const Act act{order_.block(),
-                  detail.instruction,
-                  order_.now(),
-                  detail.pc,
-                  footprint.role,
-                  static_cast<u8>(footprint.warp),
-                  static_cast<u8>(footprint.width)};
-    Access access{act, footprint.lanes, first, patterns_.offsets_of(footprint.shape)};
-    if (act.role.reads) return checker_.check(access, region, order_, shadow_);
+    const Event event{order_.block(),
+                      detail.instruction,
+                      order_.now(),
+                      detail.pc,
+                      footprint.role,
+                      static_cast<u8>(footprint.warp),
+                      static_cast<u8>(footprint.width)};
+    Access access{event, footprint.lanes, first, patterns_.offsets_of(footprint.shape)};
+    if (event.role.reads) return checker_.check(access, region, order_, shadow_);
 
     const SharedArray& array = launch_.kernel->shared_arrays[region.id];
     stored_.resize(std::max<std::size_t>(stored_.size(), array.offset + region.size));
@@ -95,12 +95,12 @@ void SharedLog::check_entry(const Footprint& footprint, const Detail& detail) {
     access.overwritten = stored;
     checker_.check(access, region, order_, shadow_);
     if (access.offsets == nullptr) {
-        std::memcpy(stored, access.values + lowest_lane(access.lanes) * act.width,
-                    lane_count(access.lanes) * act.width);
+        std::memcpy(stored, access.values + lowest_lane(access.lanes) * event.width,
+                    lane_count(access.lanes) * event.width);
         return;
     }
     for (const u32 lane : Lanes{access.lanes})
-        std::memcpy(stored + access.offsets[lane], access.values + lane * act.width, act.width);
+        std::memcpy(stored + access.offsets[lane], access.values + lane * event.width, event.width);
 }
 
 void SharedLog::flush() {

@@ -55,21 +55,21 @@ public:
     SharedLog(const Launch& launch, const BlockOrder& order, KnownPatterns& patterns, Checker& checker)
         : launch_(launch), order_(order), patterns_(patterns), checker_(checker) {}
 
-    void add(const Act& act, u32 shape, const WarpAccess& access) {
+    void add(const Event& event, u32 shape, const WarpAccess& access) {
         // Filled in place: copying a struct whose fields have just been stored stalls the processor.
         Footprint& footprint = footprints_.emplace_back();
         footprint.lanes = access.lanes;
         footprint.first = static_cast<u32>(access.first);
-        footprint.role = act.role;
+        footprint.role = event.role;
         footprint.shape = shape;
-        footprint.warp = act.warp;
-        footprint.width = act.width;
+        footprint.warp = event.warp;
+        footprint.width = event.width;
         Detail& detail = details_.emplace_back();
-        detail.instruction = act.instruction;
-        detail.pc = act.pc;
+        detail.instruction = event.instruction;
+        detail.pc = event.pc;
         detail.values = static_cast<u32>(values_.size());
-        all_roles_ |= act.role.bits();
-        has_plain_ = has_plain_ || !act.role.atomic;
+        all_roles_ |= event.role.bits();
+        has_plain_ = has_plain_ || !event.role.atomic;
         if (access.values != nullptr) keep_values(access);
         if (footprints_.size() == most_entries) flush();
     }

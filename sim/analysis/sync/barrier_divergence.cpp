@@ -4,7 +4,7 @@
 #include <algorithm>
 
 #include "sim/analysis/common/analysis.hpp"
-#include "sim/analysis/common/culprits.hpp"
+#include "sim/analysis/common/occurrence.hpp"
 #include "sim/analysis/common/speculation.hpp"
 #include "sim/analysis/sync/missed_code.hpp"
 #include "sim/base/text.hpp"
@@ -13,7 +13,7 @@ namespace warpchalk {
 namespace {
 
 // Some lanes that wait at a barrier.
-struct Attendance {
+struct Waiters {
     u32 warp = 0;
     LaneMask lanes = 0;
     Pc pc = 0;  // In the user's code.
@@ -21,17 +21,17 @@ struct Attendance {
     u64 instruction = 0;
 };
 
-struct BlockRoll {
-    std::vector<Attendance> waiting;
+struct BlockState {
+    std::vector<Waiters> waiting;
     std::vector<ExitedLanes> departed;
     bool scattered = false;  // They do not all wait at one instruction.
     bool diverged = false;   // From then on, its threads are out of step at every barrier.
     u64 barriers_passed = 0;
 };
 
-// The roll call in the first block where a barrier was missed.
+// Who came, in the first block where a barrier was missed.
 struct MissedBarrier {
-    Culprit waiter;
+    Occurrence waiter;
     ThreadSet came;
     ThreadSet absent;
     Pc absent_at = 0;
@@ -98,37 +98,37 @@ public:
           code_(launch) {}
 
     void on_block_start(const BlockEvent& block) override {
-        if (block.place >= rolls_.size()) rolls_.resize(block.place + 1);
-        BlockRoll& roll = rolls_[block.place];
-        roll.departed.clear();
-        roll.diverged = false;
-        roll.barriers_passed = 0;
+        if (block.place >= states_.size()) states_.resize(block.place + 1);
+        BlockState& state = states_[block.place];
+        state.departed.clear();
+        state.diverged = false;
+        state.barriers_passed = 0;
     }
 
     void on_barrier_arrival(const WarpView& warp, const BarrierArrival& arrival) override {
         const Pc pc = warp.pc();
         if (arrival.barrier != 0 || !is_for_whole_block(*info_[pc].instruction)) return;
-        BlockRoll& roll = rolls_[warp.place()];
+        BlockState& state = states_[warp.place()];
         const StepName step = warp.step();
-        Attendance& came = roll.waiting.emplace_back(Attendance{step.warp, arrival.lanes, pc, pc, step.instruction});
+        Waiters& came = state.waiting.emplace_back(Waiters{step.warp, arrival.lanes, pc, pc, step.instruction});
         if (info_[pc].function != 0) {
             came.pc = warp.user_pc();
             came.in_kernel = pc_in_kernel(warp);
         }
-        roll.scattered = roll.scattered || came.pc != roll.waiting.front().pc;
+        state.scattered = state.scattered || came.pc != state.waiting.front().pc;
     }
 
     void on_exit(const WarpView& warp, const Exit& exit) override {
-        rolls_[warp.place()].departed.emplace_back(warp, exit);
+        states_[warp.place()].departed.emplace_back(warp, exit);
     }
 
     void on_barrier_release(const WarpView& warp, u32 barrier) override {
-        BlockRoll& roll = rolls_[warp.place()];
-        if (barrier != 0 || roll.waiting.empty()) return;
-        if (!roll.diverged && (roll.scattered || !roll.departed.empty())) call_roll(warp.block(), roll);
-        roll.waiting.clear();
-        roll.scattered = false;
-        ++roll.barriers_passed;
+        BlockState& state = states_[warp.place()];
+        if (barrier != 0 || state.waiting.empty()) return;
+        if (!state.diverged && (state.scattered || !state.departed.empty())) check_arrivals(warp.block(), state);
+        state.waiting.clear();
+        state.scattered = false;
+        ++state.barriers_passed;
     }
 
     u64 evidence() const {
@@ -147,13 +147,11 @@ public:
 
 private:
     // Unrolling copies a barrier, and the copies are still one barrier.
-    bool is_same_barrier(const Attendance& a, const Attendance& b) const {
-        return info_[a.pc].where == info_[b.pc].where;
-    }
+    bool is_same_barrier(const Waiters& a, const Waiters& b) const { return info_[a.pc].where == info_[b.pc].where; }
 
-    const Attendance& earliest_barrier(const BlockRoll& roll) {
-        const Attendance* earliest = &roll.waiting.front();
-        for (const Attendance& other : roll.waiting) {
+    const Waiters& earliest_barrier(const BlockState& state) {
+        const Waiters* earliest = &state.waiting.front();
+        for (const Waiters& other : state.waiting) {
             if (is_same_barrier(other, *earliest)) continue;
             const bool one_function = info_[other.pc].function == info_[earliest->pc].function;
             if (one_function ? code_.comes_first(other.pc, earliest->pc)
@@ -163,16 +161,16 @@ private:
         return *earliest;
     }
 
-    void call_roll(u64 block, BlockRoll& roll) {
-        const Attendance& first = earliest_barrier(roll);
-        MissedBarrier missed{.barriers_passed = roll.barriers_passed};
-        for (const ExitedLanes& gone : roll.departed) {
+    void check_arrivals(u64 block, BlockState& state) {
+        const Waiters& first = earliest_barrier(state);
+        MissedBarrier missed{.barriers_passed = state.barriers_passed};
+        for (const ExitedLanes& gone : state.departed) {
             const std::optional<Pc> later = code_.ran_past(first.in_kernel, gone.way);
             if (!later) continue;
             missed.absent.add(block, gone.warp, gone.lanes);
             missed.absent_at = *later;
         }
-        for (const Attendance& other : roll.waiting) {
+        for (const Waiters& other : state.waiting) {
             if (is_same_barrier(other, first)) continue;
             missed.absent.add(block, other.warp, other.lanes);
             missed.absent_at = other.pc;
@@ -180,8 +178,8 @@ private:
         }
         if (missed.absent.empty() || !info_[first.pc].where.known()) return;
 
-        roll.diverged = true;
-        for (const Attendance& other : roll.waiting)
+        state.diverged = true;
+        for (const Waiters& other : state.waiting)
             if (is_same_barrier(other, first)) missed.came.add(block, other.warp, other.lanes);
         missed.waiter = {launch_.thread(block, first.warp, lowest_lane(first.lanes)),
                          {launch_.index, block, first.warp, first.instruction},
@@ -198,7 +196,7 @@ private:
     const std::vector<OpInfo>& info_;
     MissedCode code_;
     std::map<u32, MissedBarrier> missed_;  // By line.
-    std::vector<BlockRoll> rolls_;         // By place.
+    std::vector<BlockState> states_;       // By place.
 };
 
 }  // namespace

@@ -21,24 +21,24 @@ const CodePaths& MissedCode::paths() {
     return *paths_;
 }
 
-std::optional<Pc> MissedCode::ran_past(Pc meeting, const WayOut& way) {
-    const auto [verdict, added] = verdicts_.try_emplace({meeting, way});
-    if (added) verdict->second = judge(meeting, way);
+std::optional<Pc> MissedCode::ran_past(Pc sync_point, const ExitPath& way) {
+    const auto [verdict, added] = verdicts_.try_emplace({sync_point, way});
+    if (added) verdict->second = judge(sync_point, way);
     return verdict->second;
 }
 
-bool MissedCode::comes_first(Pc meeting, Pc later) {
-    const bool forward = paths().after(meeting)[later];
-    if (forward != paths().after(later)[meeting]) return forward;
+bool MissedCode::comes_first(Pc sync_point, Pc later) {
+    const bool forward = paths().after(sync_point)[later];
+    if (forward != paths().after(later)[sync_point]) return forward;
     const auto repeats_without = [&](Pc pc, Pc other) -> bool {
         return paths().after(pc, [&](Pc at) { return at == other; })[pc];
     };
-    const bool avoidable = repeats_without(later, meeting);
-    if (avoidable != repeats_without(meeting, later)) return avoidable;
-    return kernel_.info[meeting].where < kernel_.info[later].where;
+    const bool avoidable = repeats_without(later, sync_point);
+    if (avoidable != repeats_without(sync_point, later)) return avoidable;
+    return kernel_.info[sync_point].where < kernel_.info[later].where;
 }
 
-std::vector<Pc> MissedCode::straight_code(const WayOut& way) const {
+std::vector<Pc> MissedCode::straight_code(const ExitPath& way) const {
     std::vector<Pc> code;
     for (Pc pc = way.since; pc != way.exit && pc < kernel_.info.size() && code.size() < kernel_.info.size();) {
         code.push_back(pc);
@@ -53,27 +53,27 @@ bool MissedCode::does_work(Pc pc) const {
            (info.kind != OpKind::branch || info.instruction->guard);
 }
 
-// A loop in which an `if` guards the meeting, so that lanes can do all their trips while the others wait in the first.
-bool MissedCode::loops_round(Pc meeting, Pc last_branch) {
+// A loop in which an `if` guards the barrier, so that lanes can do all their trips while the others wait in the first.
+bool MissedCode::loops_round(Pc sync_point, Pc last_branch) {
     for (Pc guard = 0; guard < kernel_.info.size(); ++guard) {
         const Pc rejoin = kernel_.info[guard].rejoin;
-        if (rejoin == no_pc || rejoin == meeting || kernel_.info[guard].function != 0) continue;
-        if (!paths().after(guard, [&](Pc pc) { return pc == rejoin; })[meeting]) continue;
+        if (rejoin == no_pc || rejoin == sync_point || kernel_.info[guard].function != 0) continue;
+        if (!paths().after(guard, [&](Pc pc) { return pc == rejoin; })[sync_point]) continue;
         const CodeSet around =
-            paths().after(guard, [&](Pc pc) { return pc == meeting || kernel_.info[pc].kind == OpKind::barrier; });
+            paths().after(guard, [&](Pc pc) { return pc == sync_point || kernel_.info[pc].kind == OpKind::barrier; });
         if (around[guard] && around[rejoin] && around[last_branch] && guard != last_branch) return true;
     }
     return false;
 }
 
-std::optional<Pc> MissedCode::judge(Pc meeting, const WayOut& way) {
+std::optional<Pc> MissedCode::judge(Pc sync_point, const ExitPath& way) {
     constexpr u32 longest_early_return = 40;  // Lines.
     const OpInfo& exit = kernel_.info[way.exit];
     const bool aborted =
         exit.instruction != nullptr && exit.instruction->opcode != "ret" && exit.instruction->opcode != "exit";
     if (aborted || exit.function != 0 || way.decided_at == no_pc) return std::nullopt;
-    const CodeSet after = paths().after(meeting);
-    const CodeSet before = paths().before(meeting);
+    const CodeSet after = paths().after(sync_point);
+    const CodeSet before = paths().before(sync_point);
     if (after[way.decided_at] && !before[way.decided_at]) return way.decided_at;
 
     // The optimiser may merge the last statements of an early return with the kernel's own.
@@ -91,12 +91,12 @@ std::optional<Pc> MissedCode::judge(Pc meeting, const WayOut& way) {
     for (const Pc pc : straight_code(way)) {
         const bool accesses = kernel_.info[pc].kind == OpKind::access;
         const bool copied = accesses && later_lines.contains(kernel_.info[pc].line_id) &&
-                            kernel_.info[pc].where.line > kernel_.info[meeting].where.line;
+                            kernel_.info[pc].where.line > kernel_.info[sync_point].where.line;
         if (before[pc] || !(after[pc] || copied) || !does_work(pc)) continue;
         if (accesses) return pc;
         if (!found) found = pc;
     }
-    if (!found && after[way.decided_at] && loops_round(meeting, way.decided_at)) return way.decided_at;
+    if (!found && after[way.decided_at] && loops_round(sync_point, way.decided_at)) return way.decided_at;
     return found;
 }
 

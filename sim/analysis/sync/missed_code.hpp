@@ -14,11 +14,11 @@
 namespace warpchalk {
 
 // How some lanes came to exit.
-struct WayOut {
+struct ExitPath {
     Pc decided_at = no_pc;
     Pc since = 0;
     Pc exit = 0;
-    auto operator<=>(const WayOut&) const = default;
+    auto operator<=>(const ExitPath&) const = default;
 };
 
 struct ExitedLanes {
@@ -27,7 +27,7 @@ struct ExitedLanes {
 
     u32 warp;
     LaneMask lanes;
-    WayOut way;
+    ExitPath way;
 };
 
 // The instruction being executed or, in a called function, the kernel's own call.
@@ -38,23 +38,23 @@ class MissedCode {
 public:
     explicit MissedCode(const Launch& launch) : launch_(launch), kernel_(*launch.kernel) {}
 
-    // An instruction that the lanes ran, and that those who wait at `meeting` come to only after it.
-    std::optional<Pc> ran_past(Pc meeting, const WayOut& way);
-    // Whether a thread can come to `later` by going round `meeting`, rather than the other way about.
-    bool comes_first(Pc meeting, Pc later);
-    bool is_in_loop(Pc meeting) { return paths().after(meeting)[meeting]; }
+    // An instruction that the lanes ran, and that those who wait at `sync_point` come to only after it.
+    std::optional<Pc> ran_past(Pc sync_point, const ExitPath& way);
+    // Whether a thread can come to `later` by going round `sync_point`, rather than the other way about.
+    bool comes_first(Pc sync_point, Pc later);
+    bool is_in_loop(Pc sync_point) { return paths().after(sync_point)[sync_point]; }
 
 private:
     const CodePaths& paths();
-    std::optional<Pc> judge(Pc meeting, const WayOut& way);
-    std::vector<Pc> straight_code(const WayOut& way) const;
+    std::optional<Pc> judge(Pc sync_point, const ExitPath& way);
+    std::vector<Pc> straight_code(const ExitPath& way) const;
     bool does_work(Pc pc) const;
-    bool loops_round(Pc meeting, Pc last_branch);
+    bool loops_round(Pc sync_point, Pc last_branch);
 
     const Launch& launch_;
     const Kernel& kernel_;
     std::optional<CodePaths> paths_;
-    std::map<std::pair<Pc, WayOut>, std::optional<Pc>> verdicts_;
+    std::map<std::pair<Pc, ExitPath>, std::optional<Pc>> verdicts_;
 };
 
 }  // namespace warpchalk

@@ -6,7 +6,7 @@
 
 #include "sim/analysis/common/analysis.hpp"
 #include "sim/analysis/common/speculation.hpp"
-#include "sim/analysis/flow/value_follower.hpp"
+#include "sim/analysis/flow/taint_tracker.hpp"
 #include "sim/analysis/sync/missed_code.hpp"
 #include "sim/model/machine.hpp"
 
@@ -17,7 +17,7 @@ namespace {
 enum class MaskProblem : u8 { omits_caller, names_absent_lanes, differs, absent_source };
 
 struct MaskMistake {
-    Culprit culprit;
+    Occurrence occurrence;
     u32 mask = 0;
     LaneMask lanes = 0;  // The absent ones, the one whose mask differs, or the source.
     u32 other_mask = 0;
@@ -32,7 +32,7 @@ struct MaskLine {
 };
 
 struct MaskWords {
-    std::string deed;
+    std::string action;
     std::string advice;
 };
 
@@ -52,7 +52,7 @@ MaskWords absent_source_words(const Launch& launch, const MaskMistake& mistake) 
 }
 
 MaskWords mask_words(const Launch& launch, MaskProblem problem, const MaskMistake& mistake) {
-    const u32 lane = mistake.culprit.thread.thread % launch.machine().warp_size;
+    const u32 lane = mistake.occurrence.thread.thread % launch.machine().warp_size;
     const std::string passes = fmt::format("passes the mask {:#010x}", mistake.mask);
     switch (problem) {
         case MaskProblem::omits_caller:
@@ -77,10 +77,10 @@ MaskWords mask_words(const Launch& launch, MaskProblem problem, const MaskMistak
     return absent_source_words(launch, mistake);
 }
 
-class WarpMasks : public ValueFollower {
+class WarpMasks : public TaintTracker {
 public:
     WarpMasks(const Launch& launch, const GlobalMemory& /*memory*/)
-        : ValueFollower(kernel_has(*launch.kernel, OpKind::warp_sync) ? synchronisation | faults | blocks : 0),
+        : TaintTracker(kernel_has(*launch.kernel, OpKind::warp_sync) ? synchronisation | faults | blocks : 0),
           launch_(launch),
           code_(launch) {}
 
@@ -94,7 +94,7 @@ public:
     }
 
     void on_warp_sync(const WarpView& warp, const WarpSync& sync) override {
-        ValueFollower::on_warp_sync(warp, sync);
+        TaintTracker::on_warp_sync(warp, sync);
         const u32 mask = sync.masks[lowest_lane(sync.lanes)];
         u32 differences = 0;
         for (const u32 other : sync.masks) differences |= other ^ mask;
@@ -108,10 +108,10 @@ public:
         MaskLine& line = lines_[{MaskProblem::absent_source, line_id}];
         line.threads.add(warp, lanes);
         if (line.first) return;
-        Doubt doubt{line_id, Culprit::at(warp, 0)};
+        TaintSource source{line_id, Occurrence::at(warp, 0)};
         for (const u32 lane : Lanes{lanes})
-            doubt.origin[lane] = sources[lane] + (has_lane(warp.live(), sources[lane]) ? 0 : exited_source);
-        track(warp, lanes, std::move(doubt));
+            source.origin[lane] = sources[lane] + (has_lane(warp.live(), sources[lane]) ? 0 : exited_source);
+        track(warp, lanes, std::move(source));
     }
 
     u64 evidence() const {
@@ -126,19 +126,19 @@ public:
         std::optional<Finding> finding;
         MaskProblem reported{};
         for (const auto& [key, line] : lines_) {
-            if (!line.first || findings.is_silenced(FindingKind::warp_sync, line.first->culprit.where)) continue;
+            if (!line.first || findings.is_silenced(FindingKind::warp_sync, line.first->occurrence.where)) continue;
             const MaskMistake& mistake = *line.first;
             if (finding) {
                 if (key.first == reported && finding->related.size() < most_related)
-                    finding->related.push_back({mistake.culprit.where, "the same happens here.", mistake.culprit.step,
-                                                mistake.culprit.thread});
+                    finding->related.push_back({mistake.occurrence.where, "the same happens here.",
+                                                mistake.occurrence.step, mistake.occurrence.thread});
                 continue;
             }
             reported = key.first;
-            finding = finding_about(FindingKind::warp_sync, launch_, mistake.culprit, {});
+            finding = finding_about(FindingKind::warp_sync, launch_, mistake.occurrence, {});
             if (!findings.needs_words(*finding)) break;
             MaskWords words = mask_words(launch_, reported, mistake);
-            finding = finding_about(FindingKind::warp_sync, launch_, mistake.culprit, line.threads, words.deed);
+            finding = finding_about(FindingKind::warp_sync, launch_, mistake.occurrence, line.threads, words.action);
             finding->advice = std::move(words.advice);
             if (mistake.used_at.known() && mistake.used_at.line != finding->where.line)
                 finding->related.push_back({mistake.used_at, "the undefined value ends up here."});
@@ -151,13 +151,13 @@ private:
 
     u32 line_id_of(const WarpView& warp) const { return launch_.kernel->info[warp.user_pc()].line_id; }
 
-    void note(const WarpView& warp, MaskProblem problem, LaneMask culprits, const WarpSync& sync, LaneMask others) {
-        if (culprits == 0 || !warp.where().known()) return;
+    void note(const WarpView& warp, MaskProblem problem, LaneMask at_fault, const WarpSync& sync, LaneMask others) {
+        if (at_fault == 0 || !warp.where().known()) return;
         MaskLine& line = lines_[{problem, line_id_of(warp)}];
-        line.threads.add(warp, culprits);
-        const u32 lane = lowest_lane(culprits);
+        line.threads.add(warp, at_fault);
+        const u32 lane = lowest_lane(at_fault);
         if (!line.first)
-            line.first = {Culprit::at(warp, lane), sync.masks[lane], others, sync.masks[lowest_lane(others)]};
+            line.first = {Occurrence::at(warp, lane), sync.masks[lane], others, sync.masks[lowest_lane(others)]};
     }
 
     // A mask may name lanes that return early.
@@ -189,14 +189,14 @@ private:
         }
     }
 
-    void on_use(const WarpView& warp, const DoubtfulUse& use) override {
-        MaskLine& line = lines_[{MaskProblem::absent_source, use.doubt.subject}];
+    void on_use(const WarpView& warp, const TaintedUse& use) override {
+        MaskLine& line = lines_[{MaskProblem::absent_source, use.source.subject}];
         if (line.first) return;
-        const u64 origin = use.doubt.origin[use.lane];
+        const u64 origin = use.source.origin[use.lane];
         const auto source = static_cast<u32>(origin % exited_source);
-        line.first = {.culprit = use.culprit(),
+        line.first = {.occurrence = use.occurrence(),
                       .lanes = lane_bit(source),
-                      .source_exists = use.doubt.culprit.thread.thread + source < launch_.block.count(),
+                      .source_exists = use.source.occurrence.thread.thread + source < launch_.block.count(),
                       .source_live = origin < exited_source,
                       .used_at = warp.where()};
     }

@@ -18,7 +18,7 @@ namespace {
 // The line adds to the very element that it reads.
 bool accumulates(const Launch& launch, const UnwrittenRead& read) {
     if (read.kind == AccessKind::atomic) return true;
-    const SourceWords line(launch, read.use->culprit.where);
+    const SourceWords line(launch, read.use->occurrence.where);
     return read.written_later &&
            (line.has("+=") || line.has("-=") || line.has("*=") || line.has("|=") || line.has("++"));
 }
@@ -79,8 +79,9 @@ public:
             if (read.use && read.region.space == Space::global && !memory_.allocations()[read.region.id].freed)
                 read.written_later = written_.of(read.region.id).any(read.use->address - read.region.begin, read.width);
         std::erase_if(log.reads, [&](const UnwrittenRead& read) {
-            return !read.use || log.spoilt.contains({read.region.space, read.region.id}) || is_race(read, findings) ||
-                   findings.is_silenced(FindingKind::uninitialized, read.use->culprit.where);
+            return !read.use || log.refused_stores.contains({read.region.space, read.region.id}) ||
+                   is_race(read, findings) ||
+                   findings.is_silenced(FindingKind::uninitialized, read.use->occurrence.where);
         });
         if (!log.reads.empty()) report_reads(launch, log.reads, findings);
         note_writer(launch, log.stored_to);
@@ -89,7 +90,7 @@ public:
         const bool faulty = findings.launch_has(FindingKind::out_of_bounds) ||
                             findings.launch_has(FindingKind::misaligned) ||
                             findings.launch_has(FindingKind::barrier_divergence) || !log.reads.empty();
-        for (const auto& [space, id] : log.spoilt)
+        for (const auto& [space, id] : log.refused_stores)
             if (space == Space::global) written_.of(id).fill();
         for (const UnwrittenRead& read : log.reads)
             if (read.region.space == Space::global) written_.of(read.region.id).fill();
@@ -130,7 +131,7 @@ private:
     // A read that races with a write is a race, even if it happened to run first.
     static bool is_race(const UnwrittenRead& read, const Findings& findings) {
         return findings.launch_has(FindingKind::race) &&
-               (read.written_later || findings.races_on(read.use->culprit.where));
+               (read.written_later || findings.races_on(read.use->occurrence.where));
     }
 
     // One finding for each array.
@@ -139,23 +140,23 @@ private:
         for (const UnwrittenRead& first : reads) {
             if (!reported.insert(first.region.begin).second) continue;
             const UnwrittenRead::Use& use = *first.use;
-            if (Finding bare = finding_about(FindingKind::uninitialized, launch, use.culprit, {});
+            if (Finding bare = finding_about(FindingKind::uninitialized, launch, use.occurrence, {});
                 !findings.needs_words(bare)) {
                 findings.add(std::move(bare));
                 continue;
             }
             ThreadSet threads;
             for (const UnwrittenRead& read : reads)
-                if (read.region == first.region && read.use->culprit.where.line == use.culprit.where.line)
+                if (read.region == first.region && read.use->occurrence.where.line == use.occurrence.where.line)
                     threads.merge(read.threads);
             const inspect::Array array = array_in(launch, first.region, memory_);
             Finding finding =
-                finding_about(FindingKind::uninitialized, launch, use.culprit, threads,
+                finding_about(FindingKind::uninitialized, launch, use.occurrence, threads,
                               fmt::format("{} {}, but nothing has been written there yet.", verb_of(first.kind),
                                           inspect::element_name(array, use.address, first.width)));
             if (use.used_at.known() && use.used_at.line != finding.where.line)
                 finding.related.push_back({use.used_at, "what it gets is garbage, and ends up here."});
-            add_birthplace(finding, array);
+            add_allocation_site(finding, array);
             if (array.space == Space::shared) {
                 finding.advice = unwritten_shared_advice(launch, first, inspect::array_title(array));
             } else {
@@ -212,7 +213,7 @@ private:
                         .severity = Severity::warning,
                         .where = event.callers.front(),
                         .callers = {event.callers.begin() + 1, event.callers.end()}};
-        add_birthplace(finding, array);
+        add_allocation_site(finding, array);
         if (written.untouched()) {
             finding.message = "This copies back an array that nothing has written to, so the host gets garbage.";
             finding.advice =

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "sim/analysis/common/speculation.hpp"
-#include "sim/analysis/flow/value_follower.hpp"
+#include "sim/analysis/flow/taint_tracker.hpp"
 #include "sim/inspect/arrays.hpp"
 #include "sim/machine/reserved_shared.hpp"
 
@@ -33,10 +33,10 @@ bool overlaps_a_field(const inspect::ElementType& type, u64 offset, u64 width) {
     });
 }
 
-class UnwrittenWatcher : public ValueFollower {
+class UnwrittenWatcher : public TaintTracker {
 public:
     UnwrittenWatcher(const Launch& launch, WrittenMemory& written, UnwrittenLog& log)
-        : ValueFollower(accesses | faults | blocks | synchronisation),
+        : TaintTracker(accesses | faults | blocks | synchronisation),
           launch_(launch),
           shared_count_(launch.kernel->shared_arrays.size()),
           written_(written),
@@ -56,7 +56,7 @@ public:
 
     void on_block_end(const BlockEvent& block) override {
         for (UnwrittenRead& read : log_.reads)
-            if (read.use && read.region.space == Space::shared && read.use->culprit.thread.block == block.block)
+            if (read.use && read.region.space == Space::shared && read.use->occurrence.thread.block == block.block)
                 read.written_later =
                     bytes_of(read.region, block.place).any(read.use->address - read.region.begin, read.width);
     }
@@ -77,7 +77,7 @@ public:
         if (!fault.region || fault.kind == FaultKind::freed) {
             log_.lost_pointer = true;
         } else if (fault.request->kind != AccessKind::load) {
-            log_.spoilt.emplace(fault.region->space, fault.region->id);
+            log_.refused_stores.emplace(fault.region->space, fault.region->id);
         }
     }
 
@@ -125,22 +125,22 @@ protected:
         const ptx::Instruction& instruction = *info.instruction;
         if ((instruction.opcode == "atom" || instruction.opcode == "red") && !instruction.has_modifier({"exch"})) {
             read.region = access.region;
-            read.use = {Culprit::at(warp, lowest_lane(lanes)), access.address(lowest_lane(lanes))};
+            read.use = {Occurrence::at(warp, lowest_lane(lanes)), access.address(lowest_lane(lanes))};
             return;
         }
-        Doubt doubt{subject, Culprit::at(warp, 0)};
-        for (const u32 lane : Lanes{lanes}) doubt.origin[lane] = access.address(lane);
-        track(warp, lanes, std::move(doubt));
+        TaintSource source{subject, Occurrence::at(warp, 0)};
+        for (const u32 lane : Lanes{lanes}) source.origin[lane] = access.address(lane);
+        track(warp, lanes, std::move(source));
     }
 
-    void on_use(const WarpView& warp, const DoubtfulUse& use) override {
-        UnwrittenRead& read = log_.reads[use.doubt.subject];
+    void on_use(const WarpView& warp, const TaintedUse& use) override {
+        UnwrittenRead& read = log_.reads[use.source.subject];
         if (read.use) return;
-        const Address address = use.doubt.origin[use.lane];
+        const Address address = use.source.origin[use.lane];
         const Region region = warp.region_near(address).value_or(read.region);
         if (is_spare_part_of_record(warp, region, address, read, use.only_copy)) return;
         read.region = region;
-        read.use = {use.culprit(), address, warp.where()};
+        read.use = {use.occurrence(), address, warp.where()};
     }
 
     // Padding, or a field that is merely copied along with others that were written.
@@ -182,7 +182,7 @@ public:
 
     u64 evidence() const override { return evidence_; }
 
-    // A doubtful value must be followed from the moment it is loaded.
+    // A tainted value must be followed from the moment it is loaded.
     bool can_defer(const WarpAccess& access) const override {
         return access.kind == AccessKind::store || !wants(access.region, access.kind) || !reads_unwritten(access);
     }

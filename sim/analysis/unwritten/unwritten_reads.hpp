@@ -6,7 +6,7 @@
 #include <set>
 #include <vector>
 
-#include "sim/analysis/common/culprits.hpp"
+#include "sim/analysis/common/occurrence.hpp"
 #include "sim/analysis/unwritten/written_bytes.hpp"
 
 namespace warpchalk {
@@ -14,7 +14,7 @@ namespace warpchalk {
 // One instruction's reads of unwritten bytes in one array.
 struct UnwrittenRead {
     struct Use {
-        Culprit culprit;  // At the read.
+        Occurrence occurrence;  // At the read.
         Address address = 0;
         SourceLine used_at;
     };
@@ -31,10 +31,10 @@ struct UnwrittenRead {
 
 // What a launch did.
 struct UnwrittenLog {
-    std::vector<UnwrittenRead> reads;        // In the order in which they first happened.
-    std::set<u32> stored_to;                 // Allocations that were not complete.
-    std::set<std::pair<Space, u32>> spoilt;  // Arrays that a refused store was meant for.
-    bool lost_pointer = false;               // An access was refused, and it is not known what it was meant for.
+    std::vector<UnwrittenRead> reads;                // In the order in which they first happened.
+    std::set<u32> stored_to;                         // Allocations that were not complete.
+    std::set<std::pair<Space, u32>> refused_stores;  // Arrays that a refused store was meant for.
+    bool lost_pointer = false;  // An access was refused, and it is not known what it was meant for.
 };
 
 std::unique_ptr<Observer> watch_unwritten_reads(const Launch& launch, WrittenMemory& written, UnwrittenLog& log);

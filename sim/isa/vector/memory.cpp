@@ -61,7 +61,7 @@ HWY_NOINLINE void announce(const Op& op, AccessPattern& pattern, Address first, 
     pattern.access.first = first;
     pattern.access.cost = pattern.costs[first & pattern.phase_mask];
     pattern.access.values = values;
-    execution.tell_access(op, pattern.listeners, pattern.access);
+    execution.notify_access(op, pattern.listeners, pattern.access);
 }
 
 template <class Cell, AccessKind kind>

@@ -38,7 +38,7 @@ TEST_CASE("notes on speed name the waste and its cure") {
 
 TEST_CASE("a comment silences one kind on its own line") {
     const auto run = [](const std::string& comment, bool heed = true) {
-        return simulate(record_suspect({.body = "out[i] = 1; " + comment}), {.heed_ignore_comments = heed});
+        return simulate(record_suspect({.body = "out[i] = 1; " + comment}), {.honour_ignore_comments = heed});
     };
     CHECK(run("// warpchalk: ignore out-of-bounds").findings.empty());
     CHECK(run("/* warpchalk: ignore race, out-of-bounds (meant) */").findings.empty());

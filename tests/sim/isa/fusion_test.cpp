@@ -1,4 +1,4 @@
-// Fused runs and scripts against one instruction at a time, which is how the `round-robin` schedule executes.
+// Fused runs and traces against one instruction at a time, which is how the `round-robin` schedule executes.
 #include <fmt/format.h>
 
 #include <algorithm>

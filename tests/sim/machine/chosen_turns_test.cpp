@@ -52,7 +52,7 @@ TEST_CASE("a chosen warp that does not exist or has finished is passed over", "[
 
     const NextTurn next = plain.next_turn(last).value();
     REQUIRE(next.warps.size() == 2);
-    CHECK(next.warps[0].state == WarpStanding::State::finished);
+    CHECK(next.warps[0].state == WarpStatus::State::finished);
     CHECK(next.warps[1].can_move());
     CHECK(plain.next_turn(0).value().warps.size() == 6);
     CHECK_FALSE(plain.next_turn(plain.end()));

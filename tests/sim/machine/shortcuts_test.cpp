@@ -1,4 +1,4 @@
-// Scripts and parallel runs must be invisible: the plain interpreter is the judge.
+// Traces and parallel runs must be invisible: the plain interpreter is the judge.
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -51,7 +51,7 @@ Compared compare_with_interpreter(const Recording& recording) {
     skip_without_shortcuts();
     // A limit on instructions rules the shortcuts out.
     const Ending plain = ending_of(recording, {.instruction_limit = u64{1} << 40});
-    REQUIRE(plain.shortcuts.scripted + plain.shortcuts.in_parallel == 0);
+    REQUIRE(plain.shortcuts.traced + plain.shortcuts.in_parallel == 0);
     const Ending alone = ending_of(recording, {.jobs = 1});
     const Ending together = ending_of(recording, {.jobs = 8});
     for (const Ending* quick : {&alone, &together}) {
@@ -90,7 +90,7 @@ enum class Spread : u8 { kept, undone, either };
 struct ShortcutRow {
     std::string_view name;
     std::string_view body;
-    bool scripted = true;  // For most blocks, with all checks.
+    bool traced = true;  // For most blocks, with all checks.
     Spread spread = Spread::kept;
     std::optional<FindingKind> finding;
 };
@@ -108,12 +108,12 @@ const std::vector<ShortcutRow> shortcut_rows{
        inout[i] = v; __syncwarp(); out[i] = inout[i ^ 1]; })"},
     {"through global memory", "inout[i] = v; __syncthreads(); out[i] = inout[b * 80 + 79 - t];"},
     {"a rare branch on data", "inout[i] += v; if (in[i] == 3 && b % 4 == 0) inout[i] *= in[i + 1]; out[i] = 1;"},
-    {"drifts of every kind",
+    {"affine values of every kind",
      R"(const int j = (2 * i) | 1, k = i & 15, m = (i * 4 + 3) >> 2; const long far = (long)i * 3 - b;
        out[i] = in[j / 2] + in[k] + in[m] + in[far / 3] + (far < n) + in[n + 99 - i] + (i & ~15) + (b == 77) + v;)"},
     {"an index that wraps", "const int wrapped = i * 20000u; out[i] = (long)wrapped * 3 / 7 + (wrapped < 0) + v;",
      false},
-    {"lanes of two drifts", "int j = i; if (inout[0] == 5 && t % 2) j = in[b] < 0 ? 0 : 3 * b; out[i] = in[j] + v;"},
+    {"lanes of two strides", "int j = i; if (inout[0] == 5 && t % 2) j = in[b] < 0 ? 0 : 3 * b; out[i] = in[j] + v;"},
     {"shifting alignment", "out[i] = in[b * 77 + t] + ((char*)in)[b * 5 + t * 2] + v;"},
     {"pairs of halves", "out[i] = __vadd2(i, 0xf000) + v;"},
     {"gather", "out[i] = in[in[i] * 13] + v;"},
@@ -136,7 +136,7 @@ const std::vector<ShortcutRow> shortcut_rows{
      FindingKind::barrier_divergence},
 };
 
-TEST_CASE("scripts and cores change no result, count or finding", "[shortcuts]") {
+TEST_CASE("traces and cores change no result, count or finding", "[shortcuts]") {
     const ShortcutRow& row = GENERATE(from_range(shortcut_rows));
     CAPTURE(row.name);
     Recording recording = record_body(row.body, {.build = Build::optimised});
@@ -146,7 +146,7 @@ TEST_CASE("scripts and cores change no result, count or finding", "[shortcuts]")
     } else {
         CHECK_FALSE(all.report.has_errors());
     }
-    if (row.scripted) CHECK(all.alone.scripted > shortcut_blocks / 2);
+    if (row.traced) CHECK(all.alone.traced > shortcut_blocks / 2);
     if (row.spread == Spread::kept) CHECK(all.together.in_parallel > shortcut_blocks / 2);
     if (row.spread == Spread::undone) CHECK(all.together.parallel_runs_undone == 1);
 
@@ -154,12 +154,12 @@ TEST_CASE("scripts and cores change no result, count or finding", "[shortcuts]")
     compare_with_interpreter(recording);
 }
 
-TEST_CASE("scripts serve every machine and both builds", "[shortcuts]") {
+TEST_CASE("traces serve every machine and both builds", "[shortcuts]") {
     const std::string machine = GENERATE("h100", "chalkboard", "wave64");
     const ShortcutRow& row = shortcut_rows[GENERATE(1U, 3U)];
     CAPTURE(machine, row.name);
     const Build build = machine == "chalkboard" ? Build::optimised : Build::as_written;
-    CHECK(compare_with_interpreter(record_body(row.body, {.machine = machine, .build = build})).alone.scripted > 0);
+    CHECK(compare_with_interpreter(record_body(row.body, {.machine = machine, .build = build})).alone.traced > 0);
 }
 
 struct EventCounter final : Observer {
@@ -177,11 +177,11 @@ TEST_CASE("an observer that knows nothing of shortcuts misses no event", "[short
     EventCounter counter(interest);
     Shortcuts shortcuts;
     Runner runner(recording.settings, {.jobs = 8, .shortcuts = &shortcuts});
-    runner.survey({.observer = &counter});
+    runner.set_hooks({.observer = &counter});
     for (const HostEvent& event : recording.events) runner.apply(event);
     // Each thread makes four accesses, and the last three stores are refused.
     CHECK(counter.lanes == (interest == Observer::faults ? 3 : 4 * shortcut_blocks * 80 - 3));
-    CHECK((shortcuts.scripted != 0) == (interest == Observer::faults));
+    CHECK((shortcuts.traced != 0) == (interest == Observer::faults));
 }
 
 // Statements that mix fixed and varying values under both kinds of condition. Some race, and some overrun.
@@ -204,14 +204,14 @@ std::string random_body(std::mt19937& random) {
 
 TEST_CASE("random kernels end alike with and without shortcuts", "[shortcuts]") {
     std::mt19937 random(8);
-    u64 scripted = 0;
+    u64 traced = 0;
     for (int kernel = 0; kernel < 16; ++kernel) {
         const std::string body = random_body(random);
         CAPTURE(body);
         const Settings settings{.build = Build::optimised, .checks = kernel % 2 == 0 ? Checks::all : Checks::bounds};
-        scripted += compare_with_interpreter(record_body(body, settings)).alone.scripted;
+        traced += compare_with_interpreter(record_body(body, settings)).alone.traced;
     }
-    CHECK(scripted > 8 * shortcut_blocks);
+    CHECK(traced > 8 * shortcut_blocks);
 }
 
 void check_endless_block_is_found(const RunControl& control) {

@@ -161,7 +161,7 @@ std::set<u32> lines_by_detector(const std::string& ptx, Schedule schedule, RaceO
     std::vector<std::byte> arguments(sizeof memory);
     std::memcpy(arguments.data(), &memory, sizeof memory);
     Runner runner({.build = Build::optimised, .schedule = schedule}, {});
-    runner.survey({.observer = &oracle});
+    runner.set_hooks({.observer = &oracle});
     runner.apply({host::AddSource{{"random.cu", "random.cu", std::string(100, '\n')}}});
     runner.apply({host::LoadProgram{{{ptx}}}});
     runner.apply({host::Allocate{memory, random_bytes}});

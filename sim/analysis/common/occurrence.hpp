@@ -32,13 +32,13 @@ private:
 };
 
 // One thread at one step.
-struct Culprit {
+struct Occurrence {
     ThreadId thread;
     StepName step;
     SourceLine where;
     std::vector<SourceLine> callers;
 
-    static Culprit at(const WarpView& warp, u32 lane);
+    static Occurrence at(const WarpView& warp, u32 lane);
 };
 
 // "block 2, thread 5"
@@ -50,9 +50,9 @@ std::string threads_text(const Launch& launch, const ThreadSet& threads);
 // "6 threads do this: threads 18 to 23 of the grid."; empty for a single thread.
 std::string others_text(const Launch& launch, const ThreadSet& threads);
 // A finding with everything but its words.
-Finding finding_about(FindingKind kind, const Launch& launch, const Culprit& culprit, const ThreadSet& threads);
-// The same, with the message "<Block 2, thread 5> <deed> <6 threads do this...>".
-Finding finding_about(FindingKind kind, const Launch& launch, const Culprit& culprit, const ThreadSet& threads,
-                      std::string_view deed);
+Finding finding_about(FindingKind kind, const Launch& launch, const Occurrence& occurrence, const ThreadSet& threads);
+// The same, with the message "<Block 2, thread 5> <action> <6 threads do this...>".
+Finding finding_about(FindingKind kind, const Launch& launch, const Occurrence& occurrence, const ThreadSet& threads,
+                      std::string_view action);
 
 }  // namespace warpchalk

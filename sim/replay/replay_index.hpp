@@ -28,7 +28,7 @@ struct BlockSpans {
     std::vector<Span> spans;
 };
 
-struct Survey {
+struct ReplayIndex {
     Report report;
     std::string output;
     StepCounts counts{};
@@ -41,6 +41,6 @@ struct Survey {
 };
 
 // Fills all but `output`, which goes where the runner's control sends it.
-void survey_run(const Recording& recording, Runner& runner, u64 snapshot_interval, Survey& survey);
+void build_index(const Recording& recording, Runner& runner, u64 snapshot_interval, ReplayIndex& index);
 
 }  // namespace warpchalk

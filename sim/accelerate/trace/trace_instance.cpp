@@ -1,4 +1,4 @@
-#include "sim/accelerate/script/script_copy.hpp"
+#include "sim/accelerate/trace/trace_instance.hpp"
 
 #include "sim/machine/frames.hpp"
 #include "sim/machine/memory_access.hpp"
@@ -12,7 +12,7 @@ void add_times(Traffic& total, const Traffic& one, u64 times) {
               one.lines * times,    one.ideal_lines * times,  one.bytes * times};
 }
 
-// A script counts no atomics in this way.
+// A trace counts no atomics in this way.
 void add_times(std::vector<Counts>& totals, std::span<const std::pair<u32, Counts>> counts, u64 times) {
     if (times == 0) return;
     for (const auto& [counter, one] : counts) {
@@ -27,52 +27,49 @@ void add_times(std::vector<Counts>& totals, std::span<const std::pair<u32, Count
 
 }  // namespace
 
-ScriptCopy::ScriptCopy(std::shared_ptr<const BlockScript> script)
-    : script_(std::move(script)),
-      block_(script_->block),
-      drifts_(script_->drifts.size()),
-      bases_(script_->bases.size()) {}
+TraceInstance::TraceInstance(std::shared_ptr<const BlockTrace> trace)
+    : trace_(std::move(trace)), block_(trace_->block), deltas_(trace_->deltas.size()), bases_(trace_->bases.size()) {}
 
-bool ScriptCopy::place(ScriptExecution& execution, u64 index) {
+bool TraceInstance::place(TraceExecution& execution, u64 index) {
     const Launch& launch = execution.launch();
-    const Dim3 from = script_->block.coordinates;
+    const Dim3 from = trace_->block.coordinates;
     const Dim3 to = launch.grid.coordinates(index);
-    for (std::size_t number = 1; number < drifts_.size(); ++number) {
-        const auto& [rates, least, most] = script_->drifts[number];
-        drifts_[number] =
-            rates[0] * (u64{to.x} - from.x) + rates[1] * (u64{to.y} - from.y) + rates[2] * (u64{to.z} - from.z);
-        if (const auto drift = static_cast<s64>(drifts_[number]); drift < least || drift > most) return false;
+    for (std::size_t number = 1; number < deltas_.size(); ++number) {
+        const auto& [strides, least, most] = trace_->deltas[number];
+        deltas_[number] =
+            strides[0] * (u64{to.x} - from.x) + strides[1] * (u64{to.y} - from.y) + strides[2] * (u64{to.z} - from.z);
+        if (const auto delta = static_cast<s64>(deltas_[number]); delta < least || delta > most) return false;
     }
     place_block(launch, index, block_);
-    apply_block_presets(launch, block_, script_->presets);
+    apply_block_presets(launch, block_, trace_->presets);
     bases_[0].bytes = block_.shared.data();
     for (std::size_t number = 1; number < bases_.size(); ++number) {
-        const BlockScript::Base& known = script_->bases[number];
-        ScriptBase& base = bases_[number];
+        const BlockTrace::Base& known = trace_->bases[number];
+        TraceBase& base = bases_[number];
         base.paged = execution.memory().bytes_of(known.region.id);
         if (base.paged == nullptr) return false;
         base.bytes = const_cast<std::byte*>(base.paged->data());
-        base.drift = drifts_[known.drift];
+        base.delta = deltas_[known.delta];
         base.region = &known.region;
     }
     execution.bases = bases_.data();
-    execution.drifts = drifts_.data();
+    execution.deltas = deltas_.data();
     return true;
 }
 
-void ScriptCopy::find_listeners(const Execution& execution, u32 among) {
+void TraceInstance::find_listeners(const Execution& execution, u32 among) {
     for (std::size_t number = 1; number < bases_.size(); ++number) {
-        const Region& region = script_->bases[number].region;
+        const Region& region = trace_->bases[number].region;
         bases_[number].load_listeners = execution.listeners_of(region, AccessKind::load) & among;
         bases_[number].store_listeners = execution.listeners_of(region, AccessKind::store) & among;
     }
 }
 
-ScriptCopy::Phase ScriptCopy::phase_of(const BlockScript::Base& base, u64 shift, const Machine& machine) const {
+TraceInstance::Phase TraceInstance::phase_of(const BlockTrace::Base& base, u64 shift, const Machine& machine) const {
     Phase phase;
     for (const auto& [made, times] : base.requests) {
         const auto [counter, pattern, first] = made;
-        const WarpAccess& access = script_->patterns[pattern].access;
+        const WarpAccess& access = trace_->patterns[pattern].access;
         Request request{.kind = access.kind, .width = access.width, .lanes = access.lanes};
         for (const u32 lane : Lanes{access.lanes})
             request.addresses[lane] = device_addresses_begin + first + shift + static_cast<u64>(access.offsets[lane]);
@@ -84,19 +81,19 @@ ScriptCopy::Phase ScriptCopy::phase_of(const BlockScript::Base& base, u64 shift,
     return phase;
 }
 
-void ScriptCopy::count_play(const Machine& machine) {
+void TraceInstance::count_play(const Machine& machine) {
     ++plays_;
     for (std::size_t number = 1; number < bases_.size(); ++number) {
-        const u64 shift = bases_[number].drift & (machine.line_bytes - 1);
+        const u64 shift = bases_[number].delta & (machine.line_bytes - 1);
         const auto [place, added] = phases_.try_emplace(number * machine.line_bytes + shift);
-        if (added) place->second = phase_of(script_->bases[number], shift, machine);
+        if (added) place->second = phase_of(trace_->bases[number], shift, machine);
         ++place->second.plays;
     }
 }
 
-void ScriptCopy::hand_over_counts(std::vector<Counts>& counts) {
+void TraceInstance::hand_over_counts(std::vector<Counts>& counts) {
     if (plays_ == 0) return;
-    add_times(counts, script_->fixed_counts, std::exchange(plays_, 0));
+    add_times(counts, trace_->fixed_counts, std::exchange(plays_, 0));
     for (auto& [key, phase] : phases_) add_times(counts, phase.counts, std::exchange(phase.plays, 0));
 }
 

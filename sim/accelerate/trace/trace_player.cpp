@@ -1,4 +1,4 @@
-#include "sim/accelerate/script/script_player.hpp"
+#include "sim/accelerate/trace/trace_player.hpp"
 
 #include <algorithm>
 #include <cstring>
@@ -7,33 +7,33 @@
 
 namespace warpchalk {
 
-ScriptPlayer::ScriptPlayer(Execution& grid, Observer* lookout)
+TracePlayer::TracePlayer(Execution& grid, Observer* monitor)
     : FaultGuard(accesses), grid_(grid), execution_(grid.launch(), grid.memory(), effects_, {}) {
     for (Observer* observer : grid.observers())
-        if (observer != lookout && (observer->interests() & accesses) != 0)
+        if (observer != monitor && (observer->interests() & accesses) != 0)
             listeners_.push_back({observer, speculation_of(observer)});
-    execution_.set_observers(lookout != nullptr ? std::vector<Observer*>{lookout, this} : std::vector<Observer*>{this});
+    execution_.set_observers(monitor != nullptr ? std::vector<Observer*>{monitor, this} : std::vector<Observer*>{this});
 }
 
-bool ScriptPlayer::wants(const Region& region, AccessKind kind) const {
+bool TracePlayer::wants(const Region& region, AccessKind kind) const {
     return (region.space == Space::global && kind != AccessKind::load) ||
            std::ranges::any_of(listeners_, [&](const Listener& one) { return one.observer->wants(region, kind); });
 }
 
-std::size_t ScriptPlayer::reserve(std::size_t bytes) {
+std::size_t TracePlayer::reserve(std::size_t bytes) {
     const std::size_t start = std::exchange(kept_size_, kept_size_ + round_up(bytes, sizeof(s64)));
     if (kept_size_ > kept_.size()) kept_.grow_to(2 * kept_size_);
     return start;
 }
 
-std::size_t ScriptPlayer::keep(const void* bytes, std::size_t size) {
+std::size_t TracePlayer::keep(const void* bytes, std::size_t size) {
     const std::size_t start = reserve(size);
     std::memcpy(kept_.data() + start, bytes, size);
     return start;
 }
 
 // `width` bytes for each lane, from lane 0.
-std::size_t ScriptPlayer::keep_replaced(const WarpAccess& access) {
+std::size_t TracePlayer::keep_replaced(const WarpAccess& access) {
     const u32 width = access.width;
     const std::size_t start = reserve(std::size_t{width} * std::bit_width(access.lanes));
     std::byte* kept = kept_.data() + start;
@@ -50,7 +50,7 @@ std::size_t ScriptPlayer::keep_replaced(const WarpAccess& access) {
     return start;
 }
 
-void ScriptPlayer::on_access(const WarpView& /*warp*/, const WarpAccess& access) {
+void TracePlayer::on_access(const WarpView& /*warp*/, const WarpAccess& access) {
     if (access.region.space != Space::global) {
         if (access.region.space == Space::local || wants(access.region, access.kind)) give_up();
         return;
@@ -66,49 +66,49 @@ void ScriptPlayer::on_access(const WarpView& /*warp*/, const WarpAccess& access)
     if (writes) entry.replaced = keep_replaced(access);
 }
 
-bool ScriptPlayer::run_steps(ScriptCopy& copy) {
-    const BlockScript& script = copy.script();
-    Block& block = copy.block();
+bool TracePlayer::run_steps(TraceInstance& instance) {
+    const BlockTrace& trace = instance.trace();
+    Block& block = instance.block();
     bool followed = true;
-    for (const BlockScript::Turn& turn : script.turns) {
-        followed = execution_.run_steps(block, block.warps[turn.warp], {&script.steps[turn.first_step], turn.steps});
+    for (const BlockTrace::Turn& turn : trace.turns) {
+        followed = execution_.run_steps(block, block.warps[turn.warp], {&trace.steps[turn.first_step], turn.steps});
         if (!followed) break;
     }
     for (Warp& warp : block.warps) {
-        if (warp.patience.polls == 0) continue;
+        if (warp.spin.polls == 0) continue;
         // The interpreter would have given the turn to another warp.
-        followed = followed && warp.patience.yield_at != 0;
-        warp.patience = {.yield_at = long_turn_instructions};
+        followed = followed && warp.spin.yield_at != 0;
+        warp.spin = {.yield_at = long_turn_instructions};
     }
     return followed;
 }
 
-bool ScriptPlayer::play(ScriptCopy& copy, u64 index) {
-    const BlockScript& script = copy.script();
-    if (!copy.place(execution_, index)) return false;
+bool TracePlayer::play(TraceInstance& instance, u64 index) {
+    const BlockTrace& trace = instance.trace();
+    if (!instance.place(execution_, index)) return false;
     if (latest_ == nullptr) execution_.forget_regions();
-    if (std::exchange(latest_, &script) != &script) {
+    if (std::exchange(latest_, &trace) != &trace) {
         // This is the last of the observers. What cannot go wrong needs no journal.
         const auto others = static_cast<u32>(first_lanes(static_cast<u32>(execution_.observers().size()) - 1));
-        copy.find_listeners(execution_, script.may_stray || !listeners_.empty() ? ~0U : others);
+        instance.find_listeners(execution_, trace.may_fail || !listeners_.empty() ? ~0U : others);
     }
     journal_.clear();
     kept_size_ = 0;
     counts_before_.clear();
     std::vector<Counts>& counts = execution_.counts();
-    for (const u32 counter : script.counters) counts_before_.push_back(counts[counter]);
+    for (const u32 counter : trace.counters) counts_before_.push_back(counts[counter]);
 
-    if (run_steps(copy)) {
-        copy.count_play(execution_.machine());
-        if (!listeners_.empty() && !journal_.empty()) tell_listeners(script, copy.block());
+    if (run_steps(instance)) {
+        instance.count_play(execution_.machine());
+        if (!listeners_.empty() && !journal_.empty()) send_deferred(trace, instance.block());
         return true;
     }
     undo();
-    for (std::size_t i = 0; i < script.counters.size(); ++i) counts[script.counters[i]] = counts_before_[i];
+    for (std::size_t i = 0; i < trace.counters.size(); ++i) counts[trace.counters[i]] = counts_before_[i];
     return false;
 }
 
-void ScriptPlayer::undo() {
+void TracePlayer::undo() {
     for (auto entry = journal_.rbegin(); entry != journal_.rend(); ++entry) {
         WarpAccess& access = entry->access;
         if (access.kind == AccessKind::load) continue;
@@ -122,18 +122,18 @@ void ScriptPlayer::undo() {
     }
 }
 
-void ScriptPlayer::tell_listeners(const BlockScript& script, Block& block) {
+void TracePlayer::send_deferred(const BlockTrace& trace, Block& block) {
     const BlockEvent event{block.index, block.place};
     for (const Listener& listener : listeners_) listener.observer->on_block_start(event);
-    auto meeting = script.meetings.begin();
+    auto sync_point = trace.sync_points.begin();
     for (Entry& entry : journal_) {
-        const auto step = static_cast<std::size_t>(entry.step - script.steps.data());
-        for (; meeting != script.meetings.end() && meeting->steps_before <= step; ++meeting)
-            tell_meeting(*meeting, block);
+        const auto step = static_cast<std::size_t>(entry.step - trace.steps.data());
+        for (; sync_point != trace.sync_points.end() && sync_point->steps_before <= step; ++sync_point)
+            send_sync_point(*sync_point, block);
         WarpAccess& access = entry.access;
         access.offsets = reinterpret_cast<const s64*>(kept_.data() + entry.offsets);
         if (access.values != nullptr) access.values = kept_.data() + entry.values;
-        const BlockScript::Origin origin = script.origins[step];
+        const BlockTrace::Origin origin = trace.origins[step];
         const WarpView view =
             execution_.view_of_past(block, block.warps[origin.warp], entry.step->op->pc, origin.instruction);
         for (const Listener& listener : listeners_)
@@ -142,21 +142,22 @@ void ScriptPlayer::tell_listeners(const BlockScript& script, Block& block) {
     for (const Listener& listener : listeners_) listener.observer->on_block_end(event);
 }
 
-void ScriptPlayer::tell_meeting(const BlockScript::Meeting& meeting, Block& block) {
-    Warp& warp = block.warps[meeting.origin.warp];
-    const WarpView view = execution_.view_of_past(block, warp, meeting.pc, meeting.origin.instruction);
-    warp.live = meeting.live;
+void TracePlayer::send_sync_point(const BlockTrace::SyncPoint& sync_point, Block& block) {
+    Warp& warp = block.warps[sync_point.origin.warp];
+    const WarpView view = execution_.view_of_past(block, warp, sync_point.pc, sync_point.origin.instruction);
+    warp.live = sync_point.live;
     for (const Listener& listener : listeners_) {
-        if (meeting.lanes == 0) {
-            listener.observer->on_barrier_release(view, meeting.barrier);
+        if (sync_point.lanes == 0) {
+            listener.observer->on_barrier_release(view, sync_point.barrier);
         } else {
-            listener.observer->on_warp_sync(view, {meeting.lanes, meeting.lanes, meeting.lanes, meeting.masks, true});
+            listener.observer->on_warp_sync(
+                view, {sync_point.lanes, sync_point.lanes, sync_point.lanes, sync_point.masks, true});
         }
     }
     warp.live = 0;
 }
 
-void ScriptPlayer::hand_over_counts() {
+void TracePlayer::hand_over_counts() {
     std::vector<Counts>& counts = execution_.counts();
     for (std::size_t counter = 0; counter < counts.size(); ++counter)
         grid_.counts()[counter] += std::exchange(counts[counter], {});

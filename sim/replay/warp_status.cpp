@@ -1,18 +1,18 @@
-#include "sim/replay/standings.hpp"
+#include "sim/replay/warp_status.hpp"
 
 #include <algorithm>
 #include <map>
 
 namespace warpchalk {
 
-std::vector<WarpStanding> standings(const GridRun& grid) {
+std::vector<WarpStatus> warp_statuses(const GridRun& grid) {
     constexpr u64 blocks_offered = 4;
-    using State = WarpStanding::State;
+    using State = WarpStatus::State;
     const Launch& launch = grid.execution().launch();
     std::map<std::pair<u64, u32>, Pc> places;
     for (const StuckLanes& lanes : grid.unfinished_lanes()) places.try_emplace({lanes.block, lanes.warp}, lanes.pc);
 
-    std::vector<WarpStanding> warps;
+    std::vector<WarpStatus> warps;
     for (const Block& block : grid.state().blocks) {
         for (const Warp& warp : block.warps) {
             const State state = warp.live == 0 ? State::finished : warp.ready ? State::ready : State::waiting;
@@ -24,7 +24,7 @@ std::vector<WarpStanding> standings(const GridRun& grid) {
     const u64 resident = grid.state().resident;
     for (const u64 block : grid.blocks_to_come(resident < blocks_offered ? blocks_offered - resident : 1))
         for (u32 warp = 0; warp < launch.machine().warps_in(launch.block); ++warp) warps.push_back({block, warp});
-    std::ranges::sort(warps, {}, [](const WarpStanding& warp) { return std::pair(warp.block, warp.warp); });
+    std::ranges::sort(warps, {}, [](const WarpStatus& warp) { return std::pair(warp.block, warp.warp); });
     return warps;
 }
 

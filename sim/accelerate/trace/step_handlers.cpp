@@ -1,9 +1,9 @@
-// Vector code for the steps that only scripts have.
-#include "sim/accelerate/script/script_execution.hpp"
+// Vector code for the steps that only traces have.
+#include "sim/accelerate/trace/trace_execution.hpp"
 #include "sim/isa/vector/targets.hpp"
 
 #undef HWY_TARGET_INCLUDE
-#define HWY_TARGET_INCLUDE "sim/accelerate/script/step_handlers.cpp"
+#define HWY_TARGET_INCLUDE "sim/accelerate/trace/step_handlers.cpp"
 #include <hwy/foreach_target.h>
 
 #include "sim/isa/vector/lane_bytes.hpp"
@@ -12,21 +12,21 @@ HWY_BEFORE_NAMESPACE();
 namespace warpchalk::HWY_NAMESPACE {
 namespace {
 
-const ScriptExecution& played(const Execution& execution) {
-    return static_cast<const ScriptExecution&>(execution);
+const TraceExecution& played(const Execution& execution) {
+    return static_cast<const TraceExecution&>(execution);
 }
 
 template <AccessKind kind>
 std::byte* admit_known(const Op& op, const std::byte* values, Execution& execution) {
-    const ScriptBase& base = played(execution).bases[op.slots[1]];
-    const u64 offset = played(execution).current->offset + base.drift;
+    const TraceBase& base = played(execution).bases[op.slots[1]];
+    const u64 offset = played(execution).current->offset + base.delta;
     const WarpAccess& shape = op.data_as<AccessPattern>().access;
     if (const u32 listeners = kind == AccessKind::load ? base.load_listeners : base.store_listeners; listeners != 0) {
         WarpAccess access = shape;
         access.region = *base.region;
         access.first = base.region->begin + offset;
         access.values = values;
-        execution.tell_access(op, listeners, access);
+        execution.notify_access(op, listeners, access);
     }
     if (kind == AccessKind::store && base.paged != nullptr)
         base.paged->for_writing(offset + static_cast<u64>(shape.lowest), shape.span);
@@ -44,10 +44,10 @@ enum class Windows : u8 { in_order, one_word, shuffled };
 
 template <Windows windows>
 HWY_FLATTEN void load_known_warp(const Op& op, Registers registers, LaneMask active, Execution& execution) {
-    const ScriptBase& base = played(execution).bases[op.slots[1]];
+    const TraceBase& base = played(execution).bases[op.slots[1]];
     if (HWY_UNLIKELY(base.load_listeners != 0)) return load_known_word(op, registers, active, execution);
     const auto& pattern = op.data_as<AccessPattern>();
-    const std::byte* bytes = base.bytes + (played(execution).current->offset + base.drift);
+    const std::byte* bytes = base.bytes + (played(execution).current->offset + base.delta);
     u32* out = registers.cells<u32>(op.slots[0]);
     const WordTag d;
     WARPCHALK_UNROLL_CELLS
@@ -80,12 +80,12 @@ void store_known(const Op& op, Registers registers, LaneMask active, Execution& 
 }
 
 template <class Cell>
-HWY_FLATTEN void move_with_drift(const Op& op, Registers registers, LaneMask active, Execution& execution) {
+HWY_FLATTEN void move_with_delta(const Op& op, Registers registers, LaneMask active, Execution& execution) {
     const TagOf<Cell> d;
-    const auto drift = hn::Set(d, static_cast<Cell>(played(execution).drifts[op.mode]));
+    const auto delta = hn::Set(d, static_cast<Cell>(played(execution).deltas[op.mode]));
     const Cell* in = registers.cells<Cell>(op.slots[1]);
     store_active(d, registers.cells<Cell>(op.slots[0]), active, [&](std::size_t group, std::size_t cell) HWY_ATTR {
-        return hn::Add(hn::Load(d, in + group + cell), drift);
+        return hn::Add(hn::Load(d, in + group + cell), delta);
     });
 }
 
@@ -105,8 +105,8 @@ Handler known_handler(const Transfer& transfer, const AccessPattern& pattern) {
     return load_known_warp<Windows::in_order>;
 }
 
-Handler drift_handler(bool wide) {
-    return wide ? move_with_drift<u64> : move_with_drift<u32>;
+Handler delta_handler(bool wide) {
+    return wide ? move_with_delta<u64> : move_with_delta<u32>;
 }
 
 }  // namespace
@@ -117,14 +117,14 @@ HWY_AFTER_NAMESPACE();
 namespace warpchalk {
 
 HWY_EXPORT(known_handler);
-HWY_EXPORT(drift_handler);
+HWY_EXPORT(delta_handler);
 
 Handler known_transfer(const Transfer& transfer, const AccessPattern& pattern) {
     return HWY_DYNAMIC_DISPATCH(known_handler)(transfer, pattern);
 }
 
-Handler drifted_move(bool wide) {
-    return HWY_DYNAMIC_DISPATCH(drift_handler)(wide);
+Handler affine_move(bool wide) {
+    return HWY_DYNAMIC_DISPATCH(delta_handler)(wide);
 }
 
 }  // namespace warpchalk

@@ -1,4 +1,4 @@
-// Executes the steps of a BlockScript, and holds what their handlers see of it.
+// Executes the steps of a BlockTrace, and holds what their handlers see of it.
 #pragma once
 
 #include "sim/isa/memory/transfer.hpp"
@@ -6,34 +6,34 @@
 
 namespace warpchalk {
 
-struct ScriptStep {
+struct TraceStep {
     Handler run = nullptr;
     const Op* op = nullptr;
     LaneMask lanes = 0;
-    u64 offset = 0;  // Of a known access: its first lane's in the array, before any drift.
+    u64 offset = 0;  // Of a known access: its first lane's in the array, before any delta.
 };
 
 // An array of known accesses, as it lies for the block that is being played.
-struct ScriptBase {
+struct TraceBase {
     std::byte* bytes = nullptr;
-    u64 drift = 0;
+    u64 delta = 0;
     u32 load_listeners = 0;  // As Execution::listeners_of gives them.
     u32 store_listeners = 0;
     PagedBytes* paged = nullptr;  // This and the next are null for shared memory.
     const Region* region = nullptr;
 };
 
-class ScriptExecution final : public Execution {
+class TraceExecution final : public Execution {
 public:
     using Execution::Execution;
 
     // Stops short, and gives false, at a step that calls `steered`.
-    bool run_steps(Block& block, Warp& warp, std::span<const ScriptStep> steps) {
+    bool run_steps(Block& block, Warp& warp, std::span<const TraceStep> steps) {
         block_ = &block;
         warp_ = &warp;
         steered_ = false;
         const Registers registers(warp.registers.data());
-        for (const ScriptStep& next : steps) {
+        for (const TraceStep& next : steps) {
             current = &next;
             next.run(*next.op, registers, next.lanes, *this);
             if (steered_) return false;
@@ -50,15 +50,15 @@ public:
         return view(end_[-1]);
     }
 
-    const ScriptStep* current = nullptr;
-    const ScriptBase* bases = nullptr;
-    const u64* drifts = nullptr;
+    const TraceStep* current = nullptr;
+    const TraceBase* bases = nullptr;
+    const u64* deltas = nullptr;
 };
 
 // For an access that is known to be served, and is counted already. Its Op has `pattern` as its data; its slots are the
-// Transfer's first, and the number of its ScriptBase.
+// Transfer's first, and the number of its TraceBase.
 Handler known_transfer(const Transfer& transfer, const AccessPattern& pattern);
-// Copies slot 1 to slot 0, adding the drift that Op::mode numbers.
-Handler drifted_move(bool wide);
+// Copies slot 1 to slot 0, adding the delta that Op::mode numbers.
+Handler affine_move(bool wide);
 
 }  // namespace warpchalk

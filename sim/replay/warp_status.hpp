@@ -9,7 +9,7 @@
 namespace warpchalk {
 
 // As NextTurn::warps has them.
-std::vector<WarpStanding> standings(const GridRun& grid);
+std::vector<WarpStatus> warp_statuses(const GridRun& grid);
 Residents residents_of(const GridRun::State& grid);
 
 }  // namespace warpchalk

@@ -1,7 +1,7 @@
-#include "sim/analysis/flow/value_follower.hpp"
+#include "sim/analysis/flow/taint_tracker.hpp"
 
 #include "sim/analysis/flow/code_paths.hpp"
-#include "sim/analysis/flow/doubt_marks.hpp"
+#include "sim/analysis/flow/taint.hpp"
 #include "sim/isa/warp_collectives.hpp"
 #include "sim/machine/array_addresses.hpp"
 #include "sim/machine/flow.hpp"
@@ -9,21 +9,21 @@
 
 namespace warpchalk {
 
-struct DoubtfulWarp {
-    std::vector<Doubt> doubts;
-    MarkedValues marked;
-    DoubtMarks loading;  // Of the load that is being executed.
+struct TaintedWarp {
+    std::vector<TaintSource> sources;
+    TaintedValues tainted;
+    LaneTaints loading;  // Of the load that is being executed.
 };
 
 namespace {
 
 // A warp that holds this many at once is in a loop that makes the same ones over and over.
-constexpr std::size_t most_doubts_of_a_warp = 1024;
+constexpr std::size_t most_sources_of_a_warp = 1024;
 
-// What one instruction does to its warp's marks.
-class MarkingStep {
+// What one instruction does to its warp's taints.
+class TaintStep {
 public:
-    MarkingStep(const WarpView& view, DoubtfulWarp& warp, ValueFollower& tracker, LaneMask lanes)
+    TaintStep(const WarpView& view, TaintedWarp& warp, TaintTracker& tracker, LaneMask lanes)
         : view_(view),
           warp_(warp),
           tracker_(tracker),
@@ -39,25 +39,25 @@ public:
         const std::vector<Slot> words = words_of(layout_.parameters);
         for (u32 word = 0; word < words.size(); ++word) {
             const ValueHome argument{ValueHome::Kind::argument, depth_, word};
-            DoubtMarks marks;
-            warp_.marked.gather(argument, active, marks);
-            warp_.marked.assign(argument, active, {});
-            warp_.marked.assign(home_of(words[word]), active, marks);
+            LaneTaints taints;
+            warp_.tainted.gather(argument, active, taints);
+            warp_.tainted.assign(argument, active, {});
+            warp_.tainted.assign(home_of(words[word]), active, taints);
         }
     }
 
     void forget_dead_values(LaneMask active, CodePaths& paths) {
-        for (auto& [home, marks] : warp_.marked.values) {
-            if ((marks.lanes & active) == 0 || home.kind != ValueHome::Kind::slot || home.depth < depth_) continue;
-            if (home.depth > depth_ || !paths.is_live(static_cast<Slot>(home.at), view_.pc())) marks.lanes &= ~active;
+        for (auto& [home, taints] : warp_.tainted.values) {
+            if ((taints.lanes & active) == 0 || home.kind != ValueHome::Kind::slot || home.depth < depth_) continue;
+            if (home.depth > depth_ || !paths.is_live(static_cast<Slot>(home.at), view_.pc())) taints.lanes &= ~active;
         }
     }
 
     void execute(LaneMask active) {
         const Op& op = kernel_.ops[view_.pc()];
         if (op.unguarded != nullptr) {
-            DoubtMarks guard;
-            warp_.marked.gather(home_of(op.guard_slot()), active, guard);
+            LaneTaints guard;
+            warp_.tainted.gather(home_of(op.guard_slot()), active, guard);
             use(guard);
         }
         if (info_.kind == OpKind::call) return pass_arguments(op.data_as<CallSite>());
@@ -67,23 +67,23 @@ public:
         if (info_.kind == OpKind::access && (opcode == "ld" || opcode == "st")) return transfer(opcode == "ld");
         if (opcode == "call") use_printed_values();
         if (info_.kind != OpKind::compute || opcode == "call") {
-            use(read_marks());
+            use(read_taints());
             write(warp_.loading);
             return;
         }
-        DoubtMarks result = opcode == "selp" ? selected_marks() : read_marks();
+        LaneTaints result = opcode == "selp" ? selected_taints() : read_taints();
         if (opcode == "and" || opcode == "or") result.lanes &= ~lanes_settled_by(opcode == "or" ? 1 : 0);
         if (!inspect::is_among(opcode, " mov ld st selp "))
-            for (const u32 lane : Lanes{result.lanes}) result.marks[lane].computed = true;
+            for (const u32 lane : Lanes{result.lanes}) result.taints[lane].computed = true;
         write(result);
     }
 
     void exchange(const WarpSync& sync) {
         const std::vector<ptx::Operand>& operands = info_.instruction->operands;
         if (info_.writes.empty()) return;
-        const DoubtMarks brought = marks_of(operands[1], sync.present);
+        const LaneTaints brought = taints_of(operands[1], sync.present);
         const bool shuffles = info_.instruction->opcode == "shfl";
-        DoubtMarks result;
+        LaneTaints result;
         for (const u32 lane : Lanes{lanes_}) {
             LaneMask sources = sync.masks[lane];
             if (shuffles) {
@@ -91,13 +91,13 @@ public:
                 const auto c = static_cast<u32>(value_of(operands[3], lane));
                 sources = lane_bit(shuffle_source(kernel_.ops[view_.pc()], lane, b, c).value_or(lane));
             }
-            if ((sources & brought.lanes) != 0) result.set(lane, brought.marks[lowest_lane(sources & brought.lanes)]);
+            if ((sources & brought.lanes) != 0) result.set(lane, brought.taints[lowest_lane(sources & brought.lanes)]);
         }
         write_first(result);
     }
 
-    void write_first(const DoubtMarks& marks) {
-        if (!info_.writes.empty()) warp_.marked.assign(home_of(info_.writes[0]), lanes_, marks);
+    void write_first(const LaneTaints& taints) {
+        if (!info_.writes.empty()) warp_.tainted.assign(home_of(info_.writes[0]), lanes_, taints);
     }
 
 private:
@@ -113,40 +113,40 @@ private:
 
     u64 value_of(const ptx::Operand& operand, u32 lane) const { return view_.operand_bits(stack_[0], operand, lane); }
 
-    DoubtMarks marks_of(const ptx::Operand& operand, LaneMask among) const {
-        DoubtMarks marks;
+    LaneTaints taints_of(const ptx::Operand& operand, LaneMask among) const {
+        LaneTaints taints;
         if (operand.kind == ptx::Operand::Kind::reg)
-            warp_.marked.gather(home_of(layout_.registers[operand.index]), among, marks);
-        return marks;
+            warp_.tainted.gather(home_of(layout_.registers[operand.index]), among, taints);
+        return taints;
     }
 
-    DoubtMarks read_marks() const {
-        DoubtMarks marks;
-        for (const Slot slot : info_.reads) warp_.marked.gather(home_of(slot), lanes_, marks);
-        return marks;
+    LaneTaints read_taints() const {
+        LaneTaints taints;
+        for (const Slot slot : info_.reads) warp_.tainted.gather(home_of(slot), lanes_, taints);
+        return taints;
     }
 
-    void write(const DoubtMarks& marks) {
-        for (const Slot slot : info_.writes) warp_.marked.assign(home_of(slot), lanes_, marks);
+    void write(const LaneTaints& taints) {
+        for (const Slot slot : info_.writes) warp_.tainted.assign(home_of(slot), lanes_, taints);
     }
 
-    void use(const DoubtMarks& marks, bool stored = false) const {
-        for (const u32 lane : Lanes{marks.lanes}) {
-            const DoubtMark mark = marks.marks[lane];
-            tracker_.on_use(view_, {warp_.doubts[mark.doubt], mark.lane, stored && !mark.computed});
+    void use(const LaneTaints& taints, bool stored = false) const {
+        for (const u32 lane : Lanes{taints.lanes}) {
+            const Taint taint = taints.taints[lane];
+            tracker_.on_use(view_, {warp_.sources[taint.source], taint.lane, stored && !taint.computed});
         }
     }
 
-    DoubtMarks selected_marks() const {
+    LaneTaints selected_taints() const {
         const std::vector<ptx::Operand>& operands = info_.instruction->operands;
-        if (read_marks().lanes == 0) return {};
+        if (read_taints().lanes == 0) return {};
         LaneMask first = 0;
         for (const u32 lane : Lanes{lanes_})
             if (value_of(operands[3], lane) != 0) first |= lane_bit(lane);
-        DoubtMarks marks = marks_of(operands[3], lanes_);
-        marks.include(marks_of(operands[1], lanes_), first);
-        marks.include(marks_of(operands[2], lanes_), ~first);
-        return marks;
+        LaneTaints taints = taints_of(operands[3], lanes_);
+        taints.include(taints_of(operands[1], lanes_), first);
+        taints.include(taints_of(operands[2], lanes_), ~first);
+        return taints;
     }
 
     // `valid && garbage > 0` is false where `valid` is.
@@ -155,7 +155,7 @@ private:
         if (decisive != 0 && info_.instruction->modifiers.back() != "pred") return settled;
         for (const ptx::Operand& operand : std::span(info_.instruction->operands).subspan(1))
             if (operand.kind == ptx::Operand::Kind::reg)
-                for (const u32 lane : Lanes{lanes_ & ~marks_of(operand, lanes_).lanes})
+                for (const u32 lane : Lanes{lanes_ & ~taints_of(operand, lanes_).lanes})
                     if (value_of(operand, lane) == decisive) settled |= lane_bit(lane);
         return settled;
     }
@@ -163,9 +163,9 @@ private:
     void pass_arguments(const CallSite& site) {
         const std::vector<Slot> words = words_of(site.arguments);
         for (u32 word = 0; word < words.size(); ++word) {
-            DoubtMarks marks;
-            warp_.marked.gather(home_of(words[word]), lanes_, marks);
-            warp_.marked.assign({ValueHome::Kind::argument, depth_ + 1, word}, lanes_, marks);
+            LaneTaints taints;
+            warp_.tainted.gather(home_of(words[word]), lanes_, taints);
+            warp_.tainted.assign({ValueHome::Kind::argument, depth_ + 1, word}, lanes_, taints);
         }
     }
 
@@ -173,18 +173,18 @@ private:
         const std::vector<Slot> from = words_of(layout_.results);
         const std::vector<Slot> to = words_of(kernel_.ops[stack_[1].pc].data_as<CallSite>().results);
         for (std::size_t word = 0; word < std::min(from.size(), to.size()); ++word) {
-            DoubtMarks marks;
-            warp_.marked.gather(home_of(from[word]), lanes_, marks);
-            warp_.marked.assign({ValueHome::Kind::slot, depth_ - 1, to[word]}, lanes_, marks);
+            LaneTaints taints;
+            warp_.tainted.gather(home_of(from[word]), lanes_, taints);
+            warp_.tainted.assign({ValueHome::Kind::slot, depth_ - 1, to[word]}, lanes_, taints);
         }
     }
 
     // printf finds its arguments in local memory, where its own line has put them.
     void use_printed_values() const {
-        DoubtMarks marks;
-        for (const auto& [home, held] : warp_.marked.values)
-            if (home.kind == ValueHome::Kind::local && home.line_id == info_.line_id) marks.include(held, lanes_);
-        use(marks);
+        LaneTaints taints;
+        for (const auto& [home, held] : warp_.tainted.values)
+            if (home.kind == ValueHome::Kind::local && home.line_id == info_.line_id) taints.include(held, lanes_);
+        use(taints);
     }
 
     // Without its array, since the same byte is also addressed as a part of the whole depot. 0 if it is not local.
@@ -194,14 +194,14 @@ private:
         return space_of(at) == Space::local ? at & ~array_bits : 0;
     }
 
-    DoubtMarks local_marks(Address at, u32 size, u32 lane, bool overwritten) {
-        DoubtMarks marks;
-        for (auto& [home, held] : warp_.marked.values) {
+    LaneTaints local_taints(Address at, u32 size, u32 lane, bool overwritten) {
+        LaneTaints taints;
+        for (auto& [home, held] : warp_.tainted.values) {
             if (home.kind != ValueHome::Kind::local || at >= home.at + home.size || home.at >= at + size) continue;
-            marks.include(held, lane_bit(lane));
+            taints.include(held, lane_bit(lane));
             if (overwritten) held.lanes &= ~lane_bit(lane);
         }
-        return marks;
+        return taints;
     }
 
     void transfer(bool loads) {
@@ -209,32 +209,32 @@ private:
         const ptx::Operand& data = info_.instruction->operands[loads ? 0 : 1];
         const std::span<const ptx::Operand> elements =
             data.kind == ptx::Operand::Kind::vector ? std::span(data.elements) : std::span(&data, 1);
-        use(marks_of(address.elements[0], lanes_));
+        use(taints_of(address.elements[0], lanes_));
         if (lanes_ == 0) return;
         if (local_address_of(address, lowest_lane(lanes_)) != 0) return transfer_locally(loads, address, elements);
         if (loads) return write(warp_.loading);
-        for (const ptx::Operand& element : elements) use(marks_of(element, lanes_), true);
+        for (const ptx::Operand& element : elements) use(taints_of(element, lanes_), true);
     }
 
     void transfer_locally(bool loads, const ptx::Operand& address, std::span<const ptx::Operand> elements) {
         const u32 size = ptx::size_of(ptx::parse_type(info_.instruction->modifiers.back()).value_or(ptx::Type::b32));
         for (u32 index = 0; index < elements.size(); ++index) {
-            DoubtMarks marks = loads ? DoubtMarks{} : marks_of(elements[index], lanes_);
+            LaneTaints taints = loads ? LaneTaints{} : taints_of(elements[index], lanes_);
             for (const u32 lane : Lanes{lanes_}) {
                 const Address at = local_address_of(address, lane) + index * size;
-                const DoubtMarks held = local_marks(at, size, lane, !loads);
-                if (loads) marks.include(held, lanes_);
+                const LaneTaints held = local_taints(at, size, lane, !loads);
+                if (loads) taints.include(held, lanes_);
                 if (!loads)
-                    warp_.marked.assign({ValueHome::Kind::local, 0, at, size, info_.line_id}, lane_bit(lane), marks);
+                    warp_.tainted.assign({ValueHome::Kind::local, 0, at, size, info_.line_id}, lane_bit(lane), taints);
             }
             if (loads && elements[index].kind == ptx::Operand::Kind::reg)
-                warp_.marked.assign(home_of(layout_.registers[elements[index].index]), lanes_, marks);
+                warp_.tainted.assign(home_of(layout_.registers[elements[index].index]), lanes_, taints);
         }
     }
 
     const WarpView& view_;
-    DoubtfulWarp& warp_;
-    ValueFollower& tracker_;
+    TaintedWarp& warp_;
+    TaintTracker& tracker_;
     LaneMask lanes_;
     const Kernel& kernel_;
     std::vector<StackFrame> stack_;
@@ -245,50 +245,50 @@ private:
 
 }  // namespace
 
-struct ValueFollower::State {
+struct TaintTracker::State {
     std::optional<CodePaths> paths;
-    std::map<std::pair<u64, u32>, DoubtfulWarp> warps;  // By block and warp.
+    std::map<std::pair<u64, u32>, TaintedWarp> warps;  // By block and warp.
 };
 
-ValueFollower::ValueFollower(u32 interests) : Observer(interests), state_(std::make_unique<State>()) {}
-ValueFollower::~ValueFollower() = default;
+TaintTracker::TaintTracker(u32 interests) : Observer(interests), state_(std::make_unique<State>()) {}
+TaintTracker::~TaintTracker() = default;
 
-void ValueFollower::track(const WarpView& warp, LaneMask lanes, Doubt doubt) {
+void TaintTracker::track(const WarpView& warp, LaneMask lanes, TaintSource source) {
     if (!state_->paths) state_->paths.emplace(warp.kernel());
-    DoubtfulWarp& own = state_->warps[{warp.block(), warp.warp()}];
-    if (own.doubts.size() == most_doubts_of_a_warp) return;
+    TaintedWarp& own = state_->warps[{warp.block(), warp.warp()}];
+    if (own.sources.size() == most_sources_of_a_warp) return;
     follow(true);
-    DoubtMarks marks;
-    for (const u32 lane : Lanes{lanes}) marks.set(lane, {static_cast<u16>(own.doubts.size()), static_cast<u8>(lane)});
-    own.doubts.push_back(std::move(doubt));
+    LaneTaints taints;
+    for (const u32 lane : Lanes{lanes}) taints.set(lane, {static_cast<u16>(own.sources.size()), static_cast<u8>(lane)});
+    own.sources.push_back(std::move(source));
     // A shuffle that had to wait for other lanes ends during one of their instructions.
     if (warp.kernel().info[warp.pc()].kind == OpKind::warp_sync) {
-        MarkingStep(warp, own, *this, lanes).write_first(marks);
+        TaintStep(warp, own, *this, lanes).write_first(taints);
     } else {
-        own.loading.include(marks, lanes);
+        own.loading.include(taints, lanes);
     }
 }
 
-void ValueFollower::on_executed(const WarpView& warp, const Executed& executed) {
+void TaintTracker::on_executed(const WarpView& warp, const Executed& executed) {
     const auto found = state_->warps.find({warp.block(), warp.warp()});
     if (found == state_->warps.end()) return;
-    DoubtfulWarp& own = found->second;
+    TaintedWarp& own = found->second;
     if (warp.kernel().info[warp.pc()].kind != OpKind::warp_sync) {
-        MarkingStep step(warp, own, *this, executed.enabled);
+        TaintStep step(warp, own, *this, executed.enabled);
         step.receive_arguments(executed.active);
         step.forget_dead_values(executed.active, *state_->paths);
         step.execute(executed.active);
     }
     own.loading.lanes = 0;
-    own.marked.keep_only(warp.live());
-    if (own.marked.values.empty()) state_->warps.erase(found);
+    own.tainted.keep_only(warp.live());
+    if (own.tainted.values.empty()) state_->warps.erase(found);
     follow(!state_->warps.empty());
 }
 
-void ValueFollower::on_warp_sync(const WarpView& warp, const WarpSync& sync) {
+void TaintTracker::on_warp_sync(const WarpView& warp, const WarpSync& sync) {
     if (!following()) return;
     const auto found = state_->warps.find({warp.block(), warp.warp()});
-    if (found != state_->warps.end()) MarkingStep(warp, found->second, *this, sync.lanes).exchange(sync);
+    if (found != state_->warps.end()) TaintStep(warp, found->second, *this, sync.lanes).exchange(sync);
 }
 
 }  // namespace warpchalk

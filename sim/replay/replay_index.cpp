@@ -1,4 +1,4 @@
-#include "sim/replay/survey.hpp"
+#include "sim/replay/replay_index.hpp"
 
 #include <algorithm>
 
@@ -22,19 +22,19 @@ u64 bytes_held(const GridRun::State& grid) {
     return bytes;
 }
 
-class Surveying final : public StepRecorder {
+class Indexer final : public StepRecorder {
 public:
-    Surveying(Device& device, u64 interval, Survey& survey) : device_(device), interval_(interval), survey_(survey) {
-        take_on({.counts_lines = true});
+    Indexer(Device& device, u64 interval, ReplayIndex& index) : device_(device), interval_(interval), index_(index) {
+        set_mode({.counts_lines = true});
     }
 
     void on_access(const WarpView& warp, const WarpAccess& access) override {
         StepRecorder::on_access(warp, access);
-        survey_.checkpoints.back().footprint.add(access);
+        index_.checkpoints.back().footprint.add(access);
     }
     void on_fault(const WarpView& warp, const MemoryFault& fault) override {
         StepRecorder::on_fault(warp, fault);
-        survey_.checkpoints.back().footprint.add_fault();
+        index_.checkpoints.back().footprint.add_fault();
     }
 
     void on_block_start(const BlockEvent& event) override {
@@ -48,10 +48,10 @@ public:
         span_of(event.block).end = position();
     }
 
-    void arrive_in_launch(u64 executed) { arrive_at(survey_.launches.back().steps.begin + executed); }
+    void arrive_in_launch(u64 executed) { arrive_at(index_.launches.back().steps.begin + executed); }
 
     void before_event(std::size_t event, bool launches) {
-        if (launches && survey_.checkpoints.empty()) survey_.checkpoints.push_back({{}, event, device_.snapshot()});
+        if (launches && index_.checkpoints.empty()) index_.checkpoints.push_back({{}, event, device_.snapshot()});
         event_ = event;
     }
 
@@ -59,25 +59,25 @@ public:
         end_launch();
         const u64 count = launch->grid.count();
         const u64 per_span = (count + most_spans_per_launch - 1) / most_spans_per_launch;
-        survey_.launches.push_back({launch, {position(), position()}, event_, survey_.output.size()});
-        survey_.blocks.push_back({per_span, std::vector<Span>((count + per_span - 1) / per_span, {not_yet, not_yet})});
+        index_.launches.push_back({launch, {position(), position()}, event_, index_.output.size()});
+        index_.blocks.push_back({per_span, std::vector<Span>((count + per_span - 1) / per_span, {not_yet, not_yet})});
     }
 
     void end_launch() {
-        if (!survey_.launches.empty()) survey_.launches.back().steps.end = position();
+        if (!index_.launches.empty()) index_.launches.back().steps.end = position();
     }
 
     // Short launches never pause, so a checkpoint between them has a grid that has not begun.
     void checkpoint(const GridRun::State& grid) {
         arrive_in_launch(grid.executed);
-        if (survey_.lines_counted && position() > most_instructions_with_lines) {
-            survey_.lines_counted = false;
-            take_on({});
+        if (index_.lines_counted && position() > most_instructions_with_lines) {
+            index_.lines_counted = false;
+            set_mode({});
         }
-        std::vector<Checkpoint>& checkpoints = survey_.checkpoints;
+        std::vector<Checkpoint>& checkpoints = index_.checkpoints;
         if (position() - count_of(checkpoints.back().counts, Unit::instruction) < interval_) return;
-        Checkpoint made{counts(), event_ + 1, device_.snapshot(), static_cast<u32>(survey_.launches.size() - 1), grid};
-        made.printed = survey_.output.size();
+        Checkpoint made{counts(), event_ + 1, device_.snapshot(), static_cast<u32>(index_.launches.size() - 1), grid};
+        made.printed = index_.output.size();
         held_ += bytes_held(grid) + GlobalMemory::bytes_rewritten(checkpoints.back().device.memory, made.device.memory);
         checkpoints.push_back(std::move(made));
         if (checkpoints.size() <= most_checkpoints && (held_ <= checkpoint_bytes_budget || checkpoints.size() < 4))
@@ -93,48 +93,48 @@ public:
 
 private:
     Span& span_of(u64 block) {
-        BlockSpans& spans = survey_.blocks.back();
+        BlockSpans& spans = index_.blocks.back();
         return spans.spans[block / spans.blocks_per_span];
     }
 
     Device& device_;
     u64 interval_;
-    Survey& survey_;
+    ReplayIndex& index_;
     std::size_t event_ = 0;
     u64 held_ = 0;
 };
 
 }  // namespace
 
-void survey_run(const Recording& recording, Runner& runner, u64 snapshot_interval, Survey& survey) {
+void build_index(const Recording& recording, Runner& runner, u64 snapshot_interval, ReplayIndex& index) {
     const u64 interval = std::max<u64>(snapshot_interval, 1);
-    Surveying surveying(runner.device(), interval, survey);
-    runner.survey({.observer = &surveying,
-                   .pause_every = interval,
-                   .on_launch =
-                       [&](const std::shared_ptr<const Launch>& launch) {
-                           surveying.on_launch(launch);
-                           surveying.checkpoint({});
-                       },
-                   .on_pause = [&](const GridRun& grid) { surveying.checkpoint(grid.state()); }});
+    Indexer indexer(runner.device(), interval, index);
+    runner.set_hooks({.observer = &indexer,
+                      .pause_every = interval,
+                      .on_launch =
+                          [&](const std::shared_ptr<const Launch>& launch) {
+                              indexer.on_launch(launch);
+                              indexer.checkpoint({});
+                          },
+                      .on_pause = [&](const GridRun& grid) { indexer.checkpoint(grid.state()); }});
     Outcome outcome = Outcome::done;
     for (std::size_t event = 0; event < recording.events.size() && !ends_run(outcome); ++event) {
         const host::Action& action = recording.events[event].action;
-        surveying.before_event(event, std::holds_alternative<host::LaunchKernel>(action));
+        indexer.before_event(event, std::holds_alternative<host::LaunchKernel>(action));
         outcome = runner.apply(recording.events[event]);
         if (const auto* copy = std::get_if<host::CopyIn>(&action); copy != nullptr && !copy->symbol.empty())
-            survey.symbol_copies[event] = runner.device().target_of(*copy);
+            index.symbol_copies[event] = runner.device().target_of(*copy);
     }
-    surveying.before_event(recording.events.size(), true);
-    runner.survey({});
-    survey.report = runner.report(recording);
-    if (!survey.launches.empty()) {
-        const LaunchReport& last = survey.report.launches.back();
-        surveying.arrive_in_launch(last.instructions);
-        survey.refused = outcome == Outcome::unsupported && !last.finished;
+    indexer.before_event(recording.events.size(), true);
+    runner.set_hooks({});
+    index.report = runner.report(recording);
+    if (!index.launches.empty()) {
+        const LaunchReport& last = index.report.launches.back();
+        indexer.arrive_in_launch(last.instructions);
+        index.refused = outcome == Outcome::unsupported && !last.finished;
     }
-    surveying.end_launch();
-    survey.counts = surveying.counts();
+    indexer.end_launch();
+    index.counts = indexer.counts();
 }
 
 }  // namespace warpchalk

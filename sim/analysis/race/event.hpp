@@ -24,7 +24,7 @@ struct Role {
     bool operator==(const Role& other) const { return bits() == other.bits(); }
 };
 
-struct Act {
+struct Event {
     u64 block = 0;
     u64 instruction = 0;  // As in StepName.
     Time time = 0;
@@ -35,9 +35,9 @@ struct Act {
     u16 uses = 0;  // By the Shadow that holds it.
 };
 
-// An act with the places of its lanes.
+// An event with the places of its lanes.
 struct Access {
-    Act act;
+    Event event;
     LaneMask lanes = 0;
     Address first = 0;
     const s64* offsets = nullptr;  // From `first`, by lane; null if the lanes and their addresses are consecutive.
@@ -47,12 +47,12 @@ struct Access {
     const std::byte* replaced = nullptr;  // Or else that, laid out as `values`.
 
     s64 offset_of(u32 lane) const {
-        return offsets != nullptr ? offsets[lane] : s64{lane - lowest_lane(lanes)} * act.width;
+        return offsets != nullptr ? offsets[lane] : s64{lane - lowest_lane(lanes)} * event.width;
     }
 };
 
-// Whether two acts race if they touch one byte and nothing orders them.
-inline bool may_race(const Act& a, const Act& b) {
+// Whether two events race if they touch one byte and nothing orders them.
+inline bool may_race(const Event& a, const Event& b) {
     if (!a.role.writes && !b.role.writes) return false;
     if (a.role.atomic && b.role.atomic) return a.block != b.block && (a.role.block_scope || b.role.block_scope);
     return !a.role.in_library || !b.role.in_library;

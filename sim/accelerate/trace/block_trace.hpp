@@ -1,12 +1,12 @@
 // What one block did, boiled down to what another block must do differently.
 //
 // Most of a block's work is the same in every block. A value that follows from the thread's index and the kernel's
-// arguments is *fixed*. One that also moves with the block's index at a steady rate, alike in all lanes, *drifts*. Any
-// other *varies*. A script has only the accesses and the instructions whose values vary, in the order in which they
-// ran, with no branches and no barriers. Where a branch depended on a value that varies, a step checks that it would go
-// the same way; comparisons and bounds of values that drift are settled for the whole block by the limits of each
-// drift. Shared memory that is reached through fixed addresses was found free of races once, and then its bytes merely
-// move.
+// arguments is *fixed*. One that also has a stride with the block's index, alike in all lanes, is *affine*: in another
+// block it differs by a *delta*. Any other *varies*. A trace has only the accesses and the instructions whose values
+// vary, in the order in which they ran, with no branches and no barriers. Where a branch depended on a value that
+// varies, a step checks that it would go the same way; comparisons and bounds of affine values are settled for the
+// whole block by the limits of each delta. Shared memory that is reached through fixed addresses was found free of
+// races once, and then its bytes merely move.
 #pragma once
 
 #include <array>
@@ -16,29 +16,29 @@
 #include <utility>
 #include <vector>
 
-#include "sim/accelerate/script/script_execution.hpp"
+#include "sim/accelerate/trace/trace_execution.hpp"
 
 namespace warpchalk {
 
-struct BlockScript {
+struct BlockTrace {
     // What a value gains with each block in x, y and z, modulo 2^64.
-    using Rates = std::array<u64, 3>;
+    using Strides = std::array<u64, 3>;
 
-    struct Drift {
-        // So that the difference of two drifts cannot wrap.
+    struct Delta {
+        // So that the difference of two deltas cannot wrap.
         static constexpr s64 farthest = s64{1} << 61;
 
-        Rates rates{};
+        Strides strides{};
         s64 least = -farthest;
         s64 most = farthest;
     };
 
-    // The known accesses to one allocation that drift together. Their cost depends on where in a line they fall.
+    // The known accesses to one allocation that have one delta. Their cost depends on where in a line they fall.
     struct Base {
         using Request = std::tuple<u32, u32, u32>;  // Its counter, its pattern, and its first address within a line.
 
         Region region;
-        u32 drift = 0;
+        u32 delta = 0;
         std::map<Request, u64> requests;  // How often each is made.
     };
 
@@ -54,7 +54,7 @@ struct BlockScript {
     };
 
     // The release of a barrier or, if it has lanes, a `__syncwarp`.
-    struct Meeting {
+    struct SyncPoint {
         u32 steps_before = 0;
         Origin origin;
         Pc pc = 0;
@@ -64,14 +64,14 @@ struct BlockScript {
         std::array<u32, 32> masks{};
     };
 
-    std::vector<ScriptStep> steps;
+    std::vector<TraceStep> steps;
     std::vector<Origin> origins;  // By step.
     std::vector<Turn> turns;
-    std::vector<Meeting> meetings;
-    std::vector<Drift> drifts;  // From `block`'s coordinates.
+    std::vector<SyncPoint> sync_points;
+    std::vector<Delta> deltas;  // From `block`'s coordinates.
     std::vector<Base> bases;    // The first stands for shared memory.
     u64 instructions = 0;       // That the block stands for.
-    bool may_stray = false;     // A step may find that the block does not fit.
+    bool may_fail = false;      // A step may find that the block does not fit.
 
     Block block;                  // To play it on. Each warp has the fixed values that it needs after its frame.
     std::vector<Preset> presets;  // Those that vary.

@@ -1,4 +1,4 @@
-#include "sim/analysis/common/culprits.hpp"
+#include "sim/analysis/common/occurrence.hpp"
 
 #include <fmt/format.h>
 
@@ -93,8 +93,8 @@ std::vector<Range> ThreadSet::ranges(const Launch& launch, std::size_t most) con
     return ranges;
 }
 
-Culprit Culprit::at(const WarpView& warp, u32 lane) {
-    Culprit culprit{warp.thread(lane), warp.step(), warp.where(), {}};
+Occurrence Occurrence::at(const WarpView& warp, u32 lane) {
+    Occurrence occurrence{warp.thread(lane), warp.step(), warp.where(), {}};
     const Kernel& kernel = warp.kernel();
     for (const StackFrame& frame : warp.stack()) {
         const ptx::Instruction* instruction = kernel.info[frame.pc].instruction;
@@ -102,11 +102,12 @@ Culprit Culprit::at(const WarpView& warp, u32 lane) {
         const std::vector<ptx::Location>& locations = kernel.program->modules()[module].locations;
         for (u32 at = instruction != nullptr ? instruction->location : 0; at != 0; at = locations[at].inlined_at) {
             const SourceLine line = kernel.program->user_line(module, at);
-            const SourceLine& inner = culprit.callers.empty() ? culprit.where : culprit.callers.back();
-            if (line.known() && (line.line != inner.line || line.file != inner.file)) culprit.callers.push_back(line);
+            const SourceLine& inner = occurrence.callers.empty() ? occurrence.where : occurrence.callers.back();
+            if (line.known() && (line.line != inner.line || line.file != inner.file))
+                occurrence.callers.push_back(line);
         }
     }
-    return culprit;
+    return occurrence;
 }
 
 std::string thread_text(const Launch& launch, ThreadId thread) {
@@ -138,21 +139,21 @@ std::string others_text(const Launch& launch, const ThreadSet& threads) {
     return fmt::format("{} threads do this: {}.", with_commas(count), threads_text(launch, threads));
 }
 
-Finding finding_about(FindingKind kind, const Launch& launch, const Culprit& culprit, const ThreadSet& threads) {
+Finding finding_about(FindingKind kind, const Launch& launch, const Occurrence& occurrence, const ThreadSet& threads) {
     return {.kind = kind,
-            .where = culprit.where,
-            .callers = culprit.callers,
+            .where = occurrence.where,
+            .callers = occurrence.callers,
             .kernel = launch.kernel->name,
-            .step = culprit.step,
-            .thread = culprit.thread,
+            .step = occurrence.step,
+            .thread = occurrence.thread,
             .thread_count = threads.count(),
             .threads = threads.ranges(launch, ranges_in_a_finding)};
 }
 
-Finding finding_about(FindingKind kind, const Launch& launch, const Culprit& culprit, const ThreadSet& threads,
-                      std::string_view deed) {
-    Finding finding = finding_about(kind, launch, culprit, threads);
-    finding.message = fmt::format("{} {}", capitalised(thread_text(launch, culprit.thread)), deed);
+Finding finding_about(FindingKind kind, const Launch& launch, const Occurrence& occurrence, const ThreadSet& threads,
+                      std::string_view action) {
+    Finding finding = finding_about(kind, launch, occurrence, threads);
+    finding.message = fmt::format("{} {}", capitalised(thread_text(launch, occurrence.thread)), action);
     if (threads.count() > 1) finding.message += " " + others_text(launch, threads);
     return finding;
 }

@@ -1,26 +1,26 @@
-#include "sim/accelerate/script/drifts.hpp"
+#include "sim/accelerate/trace/affine.hpp"
 
 #include <algorithm>
 #include <bit>
 #include <string_view>
 
-#include "sim/accelerate/script/script_draft.hpp"
+#include "sim/accelerate/trace/trace_builder.hpp"
 
 namespace warpchalk {
 namespace {
 
-constexpr std::size_t most_drifts = 128;
+constexpr std::size_t most_deltas = 128;
 
-using Rates = BlockScript::Rates;
-using Wide = DriftTable::Wide;
+using Strides = BlockTrace::Strides;
+using Wide = DeltaTable::Wide;
 
-Rates combined(const Rates& a, u64 times, const Rates& b = {}) {
+Strides combined(const Strides& a, u64 times, const Strides& b = {}) {
     return {a[0] * times + b[0], a[1] * times + b[1], a[2] * times + b[2]};
 }
 
-// The low bits that a drift at these rates never changes.
-u64 steady_bits(const Rates& rates) {
-    const u64 all = rates[0] | rates[1] | rates[2];
+// The low bits that a delta at these strides never changes.
+u64 fixed_bits(const Strides& strides) {
+    const u64 all = strides[0] | strides[1] | strides[2];
     return (all & (0 - all)) - 1;
 }
 
@@ -33,20 +33,20 @@ std::optional<ptx::Type> whole_type(std::string_view name) {
 
 }  // namespace
 
-std::optional<u32> DriftTable::number_of(const Rates& rates) {
-    if (const auto found = numbers_.find(rates); found != numbers_.end()) return found->second;
-    if (drifts_.size() == most_drifts) return std::nullopt;
-    drifts_.push_back({rates});
-    return numbers_[rates] = static_cast<u32>(drifts_.size() - 1);
+std::optional<u32> DeltaTable::number_of(const Strides& strides) {
+    if (const auto found = numbers_.find(strides); found != numbers_.end()) return found->second;
+    if (deltas_.size() == most_deltas) return std::nullopt;
+    deltas_.push_back({strides});
+    return numbers_[strides] = static_cast<u32>(deltas_.size() - 1);
 }
 
-void DriftTable::limit(u32 drift, Wide least, Wide most) {
-    BlockScript::Drift& limited = drifts_[drift];
+void DeltaTable::limit(u32 delta, Wide least, Wide most) {
+    BlockTrace::Delta& limited = deltas_[delta];
     limited.least = static_cast<s64>(std::max<Wide>(limited.least, least));
     limited.most = static_cast<s64>(std::min<Wide>(limited.most, most));
 }
 
-DriftRule::DriftRule(const ptx::Instruction& instruction) {
+AffineRule::AffineRule(const ptx::Instruction& instruction) {
     struct Form {
         std::string_view opcode;
         std::string_view modifier;
@@ -90,24 +90,24 @@ DriftRule::DriftRule(const ptx::Instruction& instruction) {
     if (modifier == "wide") result_bytes_ *= 2;
 }
 
-class DriftRule::Application {
+class AffineRule::Application {
 public:
-    Application(const DriftRule& rule, const OpInfo& info, LaneMask lanes, ScriptDraft& draft)
-        : rule_(rule), info_(info), lanes_(lanes), draft_(draft), drifts_(draft.drifts()) {}
+    Application(const AffineRule& rule, const OpInfo& info, LaneMask lanes, TraceBuilder& builder)
+        : rule_(rule), info_(info), lanes_(lanes), builder_(builder), deltas_(builder.deltas()) {}
 
-    std::optional<Rates> result() {
+    std::optional<Strides> result() {
         const std::optional<Term> a = term(1, ptx::size_of(rule_.source_));
         if (!a) return std::nullopt;
-        if (rule_.kind_ == Kind::move) return rates(*a);
+        if (rule_.kind_ == Kind::move) return strides(*a);
         if (rule_.kind_ == Kind::convert) return widened(*a);
         const bool shifts = rule_.kind_ == Kind::shl || rule_.kind_ == Kind::shr;
         const std::optional<Term> b = term(2, shifts ? sizeof(u32) : a->bytes);
         if (!b) return std::nullopt;
         switch (rule_.kind_) {
             case Kind::add:
-                return combined(rates(*b), 1, rates(*a));
+                return combined(strides(*b), 1, strides(*a));
             case Kind::sub:
-                return combined(rates(*b), ~u64{0}, rates(*a));
+                return combined(strides(*b), ~u64{0}, strides(*a));
             case Kind::mul:
                 return product(*a, *b);
             case Kind::mad:
@@ -117,7 +117,7 @@ public:
                 return shifted(*a, *b);
             case Kind::bit_or:
             case Kind::bit_and:
-                return a->drift != 0 ? masked(*a, *b) : masked(*b, *a);
+                return a->delta != 0 ? masked(*a, *b) : masked(*b, *a);
             default:
                 return compared(*a, *b);
         }
@@ -126,7 +126,7 @@ public:
 private:
     struct Term {
         u32 bytes = 0;
-        u32 drift = 0;
+        u32 delta = 0;
         const std::byte* cells = nullptr;  // Null for an immediate.
         u64 immediate = 0;
     };
@@ -137,13 +137,13 @@ private:
         if (operand.kind == ptx::Operand::Kind::integer) return Term{.bytes = bytes, .immediate = operand.bits};
         const bool special = operand.kind == ptx::Operand::Kind::special && rule_.kind_ <= Kind::convert;
         if (operand.kind != ptx::Operand::Kind::reg && !special) return std::nullopt;
-        const Slot slot = special ? info_.reads[0] : draft_.layout().registers[operand.index];
-        const std::optional<u32> drift = draft_.drift_of(slot, lanes_);
-        if (!drift || draft_.cell_bytes_of(slot) != bytes) return std::nullopt;
-        return Term{bytes, *drift, draft_.values_of(slot)};
+        const Slot slot = special ? info_.reads[0] : builder_.layout().registers[operand.index];
+        const std::optional<u32> delta = builder_.delta_of(slot, lanes_);
+        if (!delta || builder_.cell_bytes_of(slot) != bytes) return std::nullopt;
+        return Term{bytes, *delta, builder_.values_of(slot)};
     }
 
-    const Rates& rates(const Term& term) const { return drifts_.rates(term.drift); }
+    const Strides& strides(const Term& term) const { return deltas_.strides(term.delta); }
 
     // In the block that is being followed.
     Wide value(const Term& term, u32 lane) const {
@@ -156,7 +156,7 @@ private:
     }
 
     std::optional<Wide> constant(const Term& term) const {
-        if (term.drift != 0) return std::nullopt;
+        if (term.delta != 0) return std::nullopt;
         const Wide first = value(term, lowest_lane(lanes_));
         for (const u32 lane : Lanes{term.cells != nullptr ? lanes_ : 0})
             if (value(term, lane) != first) return std::nullopt;
@@ -164,7 +164,7 @@ private:
     }
 
     void forbid_wrapping(const Term& term) {
-        if (term.drift == 0) return;
+        if (term.delta == 0) return;
         const Wide count = Wide{1} << (8 * term.bytes);
         const Wide floor = ptx::is_signed(rule_.source_) ? -count / 2 : 0;
         Wide least = count;
@@ -173,53 +173,53 @@ private:
             least = std::min(least, value(term, lane));
             most = std::max(most, value(term, lane));
         }
-        drifts_.limit(term.drift, floor - least, floor + count - 1 - most);
+        deltas_.limit(term.delta, floor - least, floor + count - 1 - most);
     }
 
-    Rates widened(const Term& term) {
+    Strides widened(const Term& term) {
         if (rule_.result_bytes_ > term.bytes) forbid_wrapping(term);
-        return rates(term);
+        return strides(term);
     }
 
-    std::optional<Rates> product(const Term& a, const Term& b) {
-        if (a.drift == 0 && b.drift == 0) return Rates{};
-        const std::optional<Wide> factor = constant(a.drift != 0 ? b : a);
+    std::optional<Strides> product(const Term& a, const Term& b) {
+        if (a.delta == 0 && b.delta == 0) return Strides{};
+        const std::optional<Wide> factor = constant(a.delta != 0 ? b : a);
         if (!factor) return std::nullopt;
-        return combined(widened(a.drift != 0 ? a : b), static_cast<u64>(*factor));
+        return combined(widened(a.delta != 0 ? a : b), static_cast<u64>(*factor));
     }
 
-    std::optional<Rates> product_and_sum(const Term& a, const Term& b) {
+    std::optional<Strides> product_and_sum(const Term& a, const Term& b) {
         const std::optional<Term> c = term(3, rule_.result_bytes_);
-        const std::optional<Rates> first = c ? product(a, b) : std::nullopt;
+        const std::optional<Strides> first = c ? product(a, b) : std::nullopt;
         if (!c || !first) return std::nullopt;
-        return combined(*first, 1, rates(*c));
+        return combined(*first, 1, strides(*c));
     }
 
-    std::optional<Rates> shifted(const Term& a, const Term& b) {
+    std::optional<Strides> shifted(const Term& a, const Term& b) {
         const std::optional<Wide> amount = constant(b);
         if (!amount || *amount < 0 || *amount >= Wide{8} * a.bytes) return std::nullopt;
         const auto bits = static_cast<u32>(*amount);
-        if (rule_.kind_ == Kind::shl) return combined(rates(a), u64{1} << bits);
-        if ((first_lanes(bits) & ~steady_bits(rates(a))) != 0) return std::nullopt;
+        if (rule_.kind_ == Kind::shl) return combined(strides(a), u64{1} << bits);
+        if ((first_lanes(bits) & ~fixed_bits(strides(a))) != 0) return std::nullopt;
         forbid_wrapping(a);
-        Rates result = rates(a);
-        for (u64& rate : result) rate = static_cast<u64>(static_cast<s64>(rate) >> bits);
+        Strides result = strides(a);
+        for (u64& stride : result) stride = static_cast<u64>(static_cast<s64>(stride) >> bits);
         return result;
     }
 
-    // Bits are set, flipped or cleared only below the drift, or else it is cleared as a whole.
-    std::optional<Rates> masked(const Term& a, const Term& b) {
+    // Bits are set, flipped or cleared only below the delta, or else it is cleared as a whole.
+    std::optional<Strides> masked(const Term& a, const Term& b) {
         const std::optional<Wide> mask = constant(b);
         if (!mask) return std::nullopt;
-        const u64 moving = first_lanes(8 * a.bytes) & ~steady_bits(rates(a));
+        const u64 moving = first_lanes(8 * a.bytes) & ~fixed_bits(strides(a));
         const u64 touched = static_cast<u64>(*mask) & moving;
-        if (touched == 0) return rule_.kind_ == Kind::bit_or ? rates(a) : Rates{};
-        return rule_.kind_ == Kind::bit_and && touched == moving ? std::optional(rates(a)) : std::nullopt;
+        if (touched == 0) return rule_.kind_ == Kind::bit_or ? strides(a) : Strides{};
+        return rule_.kind_ == Kind::bit_and && touched == moving ? std::optional(strides(a)) : std::nullopt;
     }
 
     // The outcome is fixed, in the blocks where no lane's difference crosses zero.
-    std::optional<Rates> compared(const Term& a, const Term& b) {
-        const std::optional<u32> gap = drifts_.number_of(combined(rates(b), ~u64{0}, rates(a)));
+    std::optional<Strides> compared(const Term& a, const Term& b) {
+        const std::optional<u32> gap = deltas_.number_of(combined(strides(b), ~u64{0}, strides(a)));
         if (!gap) return std::nullopt;
         forbid_wrapping(a);
         forbid_wrapping(b);
@@ -227,32 +227,32 @@ private:
         for (const u32 lane : Lanes{lanes_}) {
             const Wide difference = value(a, lane) - value(b, lane) - (rule_.kind_ == Kind::at_most ? 1 : 0);
             if (difference < 0) {
-                drifts_.limit(*gap, -endless, -1 - difference);
+                deltas_.limit(*gap, -endless, -1 - difference);
             } else if (rule_.kind_ != Kind::equal) {
-                drifts_.limit(*gap, -difference, endless);
+                deltas_.limit(*gap, -difference, endless);
             } else {
-                drifts_.limit(*gap, difference == 0 ? 0 : 1 - difference, difference == 0 ? 0 : endless);
+                deltas_.limit(*gap, difference == 0 ? 0 : 1 - difference, difference == 0 ? 0 : endless);
             }
         }
-        return Rates{};
+        return Strides{};
     }
 
-    const DriftRule& rule_;
+    const AffineRule& rule_;
     const OpInfo& info_;
     LaneMask lanes_;
-    ScriptDraft& draft_;
-    DriftTable& drifts_;
+    TraceBuilder& builder_;
+    DeltaTable& deltas_;
 };
 
-std::optional<u32> DriftRule::apply(const OpInfo& info, LaneMask lanes, ScriptDraft& draft) const {
+std::optional<u32> AffineRule::apply(const OpInfo& info, LaneMask lanes, TraceBuilder& builder) const {
     if (kind_ == Kind::none || info.writes.size() != 1) return std::nullopt;
-    if (kind_ < Kind::equal && draft.cell_bytes_of(info.writes[0]) != result_bytes_) return std::nullopt;
-    std::optional<Rates> rates = Application(*this, info, lanes, draft).result();
-    if (!rates) return std::nullopt;
-    // The rates of 32-bit values count only modulo 2^32. The least are likeliest to keep within limits.
-    for (u64& rate : *rates)
-        if (result_bytes_ == sizeof(u32)) rate = static_cast<u64>(s64{static_cast<s32>(rate)});
-    return draft.drifts().number_of(*rates);
+    if (kind_ < Kind::equal && builder.cell_bytes_of(info.writes[0]) != result_bytes_) return std::nullopt;
+    std::optional<Strides> strides = Application(*this, info, lanes, builder).result();
+    if (!strides) return std::nullopt;
+    // The strides of 32-bit values count only modulo 2^32. The least are likeliest to keep within limits.
+    for (u64& stride : *strides)
+        if (result_bytes_ == sizeof(u32)) stride = static_cast<u64>(s64{static_cast<s32>(stride)});
+    return builder.deltas().number_of(*strides);
 }
 
 }  // namespace warpchalk

@@ -2,49 +2,49 @@
 //
 // Computing with a value is not yet a use, since the compiler computes both sides of a small `if` and then picks one.
 // It is used when it decides a branch, forms an address, leaves the thread for memory, or is printed.
-// Not modelled: `x * 0` and `x & 0` count as garbage, and a value made from two doubtful ones remembers the first.
+// Not modelled: `x * 0` and `x & 0` count as garbage, and a value made from two tainted ones remembers the first.
 #pragma once
 
 #include <array>
 #include <memory>
 
-#include "sim/analysis/common/culprits.hpp"
+#include "sim/analysis/common/occurrence.hpp"
 #include "sim/machine/observer.hpp"
 
 namespace warpchalk {
 
 // One warp instruction whose result is not to be trusted.
-struct Doubt {
+struct TaintSource {
     u32 subject = 0;                      // The caller's own.
-    Culprit culprit;                      // Its thread is the warp's first.
+    Occurrence occurrence;                // Its thread is the warp's first.
     std::array<u64, max_lanes> origin{};  // By lane, where the value came from: an address, or a lane.
 };
 
-struct DoubtfulUse {
-    const Doubt& doubt;
+struct TaintedUse {
+    const TaintSource& source;
     u32 lane = 0;            // The one that first held the value.
     bool only_copy = false;  // It was stored just as it came.
 
-    Culprit culprit() const {
-        Culprit one = doubt.culprit;
+    Occurrence occurrence() const {
+        Occurrence one = source.occurrence;
         one.thread.thread += lane;
         return one;
     }
 };
 
 // Its interests must include `synchronisation`.
-class ValueFollower : public Observer {
+class TaintTracker : public Observer {
 public:
-    explicit ValueFollower(u32 interests);
-    ~ValueFollower() override;
+    explicit TaintTracker(u32 interests);
+    ~TaintTracker() override;
 
     void on_executed(const WarpView& warp, const Executed& executed) final;
     void on_warp_sync(const WarpView& warp, const WarpSync& sync) override;
-    virtual void on_use(const WarpView& warp, const DoubtfulUse& use) = 0;
+    virtual void on_use(const WarpView& warp, const TaintedUse& use) = 0;
 
 protected:
-    // The result of the load or shuffle that is being executed is doubtful in these lanes.
-    void track(const WarpView& warp, LaneMask lanes, Doubt doubt);
+    // The result of the load or shuffle that is being executed is tainted in these lanes.
+    void track(const WarpView& warp, LaneMask lanes, TaintSource source);
 
 private:
     struct State;

@@ -1,0 +1,47 @@
+// Runs a grid's blocks in order, each by a trace of an earlier block where one fits, and otherwise by the interpreter.
+// The result, the counts and the findings are the interpreter's.
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "sim/accelerate/trace/trace_player.hpp"
+#include "sim/machine/grid_run.hpp"
+
+namespace warpchalk {
+
+class TracedRun {
+public:
+    // `played` counts the blocks that a trace has run.
+    TracedRun(GridRun& grid, u64& played) : grid_(grid), played_(played) {}
+    // For other blocks of the same launch, starting with the traces that `earlier` has. `monitor` is the one among the
+    // grid's observers that must see an access before it happens.
+    TracedRun(GridRun& grid, u64& played, const TracedRun& earlier, Observer& monitor);
+
+    // Executes about `budget` warp instructions, and ends between blocks if it can.
+    void run(u64 budget);
+
+private:
+    struct CachedTrace {
+        TraceInstance instance;
+        u32 misses = 0;   // In a row.
+        u64 backoff = 0;  // Blocks to go by before it is tried again.
+    };
+
+    bool play_block();
+    bool should_record() const;
+    void record();
+    void hand_over_counts();
+
+    GridRun& grid_;
+    u64& played_;
+    Observer* monitor_ = nullptr;
+    std::unique_ptr<TracePlayer> player_;
+    std::vector<CachedTrace> cache_;  // The latest to have fitted comes first.
+    u64 blocks_to_record_after_ = 1;
+    u64 blocks_interpreted_ = 0;  // Since a trace was last recorded.
+    u64 latest_block_began_ = 0;
+    u64 latest_block_length_ = 0;
+};
+
+}  // namespace warpchalk
