@@ -3,12 +3,13 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <array>
 #include <charconv>
-#include <limits>
+#include <span>
 
 #include "cuda/compile/diagnostic.hpp"
 #include "sim/base/pasted_characters.hpp"
+#include "sim/base/text.hpp"
+#include "sim/source/c_syntax.hpp"
 
 namespace warpchalk {
 namespace {
@@ -16,185 +17,97 @@ namespace {
 // It also bounds the depth of every walk over the tree.
 constexpr std::size_t max_expression_length = 500;
 
-bool is_decimal_digit(char letter) {
-    return letter >= '0' && letter <= '9';
-}
-
-bool is_name_letter(char letter) {
-    return letter == '_' || is_decimal_digit(letter) || ((letter | 0x20) >= 'a' && (letter | 0x20) <= 'z');
-}
-
-struct BinaryOperator {
-    std::string_view symbol;
-    int precedence;
-};
-
-// Longer symbols come first.
-constexpr std::array<BinaryOperator, 18> binary_operators{{
-    {"||", 1},
-    {"&&", 2},
-    {"==", 6},
-    {"!=", 6},
-    {"<=", 7},
-    {">=", 7},
-    {"<<", 8},
-    {">>", 8},
-    {"|", 3},
-    {"^", 4},
-    {"&", 5},
-    {"<", 7},
-    {">", 7},
-    {"+", 9},
-    {"-", 9},
-    {"*", 10},
-    {"/", 10},
-    {"%", 10},
-}};
-
-class ExpressionParser {
+// Takes the tree of sim/source's parser, and works out its literals once.
+class ExpressionReader {
 public:
-    using Node = ExpressionNode;
-    using Kind = Node::Kind;
+    explicit ExpressionReader(const Expression& expression) : expression_(expression), flat_(expression.text) {
+        // Within quotes, neither of these is special here.
+        std::ranges::replace(flat_, '\n', ' ');
+        std::ranges::replace(flat_, '\\', '@');
+        for (const inspect::Token& token : inspect::c_tokens(flat_)) {
+            // `n // 2` must not pass for `n`, and `--n` changes nothing.
+            const bool is_pair =
+                token.kind == inspect::TokenKind::comment || inspect::is_among(token.text, " ++ -- -> ");
+            if (is_pair) syntax_.tokens.push_back({.text = token.text.substr(0, 1)});
+            syntax_.tokens.push_back({token.kind, is_pair ? token.text.substr(1, 1) : token.text});
+        }
+    }
 
-    explicit ExpressionParser(const Expression& expression) : expression_(expression), rest_(expression.text) {}
-
-    Node whole() {
-        Node node = conditional();
-        if (!rest().empty()) expected("an operator");
-        return node;
+    ExpressionNode whole() {
+        try {
+            return node_of(parse_lone_expression(syntax_, inspect::Dialect::arithmetic));
+        } catch (const NotUnderstood& error) {
+            const std::string what =
+                error.expected.size() == 1 ? fmt::format("'{}'", error.expected) : std::string(error.expected);
+            expression_.fail(error.token == syntax_.tokens.size()
+                                 ? fmt::format("expected {} at the end", what)
+                                 : fmt::format("expected {} before '{}'", what, text_from(error.token)));
+        }
     }
 
 private:
-    static Node joined(Kind kind, std::string_view word, Node first) {
-        Node node{.kind = kind, .word = std::string(word)};
-        node.operands.push_back(std::move(first));
-        return node;
+    using Expr = inspect::Expr;
+    using Kind = ExpressionNode::Kind;
+    using NotUnderstood = inspect::NotUnderstood;
+
+    std::string text_from(u32 token) const {
+        return expression_.text.substr(static_cast<std::size_t>(syntax_.tokens[token].text.data() - flat_.data()));
     }
 
-    std::string_view rest() {
-        rest_.remove_prefix(std::min(rest_.find_first_not_of(" \t\n"), rest_.size()));
-        return rest_;
-    }
-
-    bool accept(std::string_view symbol) {
-        if (!rest().starts_with(symbol)) return false;
-        rest_.remove_prefix(symbol.size());
-        return true;
-    }
-
-    void expect(std::string_view symbol) {
-        if (!accept(symbol)) expected(fmt::format("'{}'", symbol));
-    }
-
-    [[noreturn]] void expected(std::string_view what) {
-        expression_.fail(rest().empty() ? fmt::format("expected {} at the end", what)
-                                        : fmt::format("expected {} before '{}'", what, rest_));
-    }
-
-    std::string name() {
-        const std::string_view text = rest();
-        const std::string_view word(text.begin(), std::ranges::find_if_not(text, is_name_letter));
-        if (!is_identifier(word)) expected("a name, a number or '('");
-        rest_.remove_prefix(word.size());
-        return std::string(word);
-    }
-
-    Node conditional() {
-        Node node = binary(1);
-        if (!accept("?")) return node;
-        node = joined(Kind::conditional, "?", std::move(node));
-        node.operands.push_back(conditional());
-        expect(":");
-        node.operands.push_back(conditional());
-        return node;
-    }
-
-    Node binary(int least_precedence) {
-        Node node = unary();
-        while (true) {
-            const auto next = std::ranges::find_if(binary_operators, [&](const BinaryOperator& candidate) {
-                return rest().starts_with(candidate.symbol);
-            });
-            if (next == binary_operators.end() || next->precedence < least_precedence) return node;
-            accept(next->symbol);
-            node = joined(Kind::binary, next->symbol, std::move(node));
-            node.operands.push_back(binary(next->precedence + 1));
-        }
-    }
-
-    Node unary() {
-        for (const std::string_view symbol : {"-", "+", "!", "~"}) {
-            if (accept(symbol)) return joined(Kind::unary, symbol, unary());
-        }
-        Node node = primary();
-        while (true) {
-            if (accept("[")) {
-                node = joined(Kind::subscript, "[]", std::move(node));
-                node.operands.push_back(conditional());
-                expect("]");
-            } else if (accept(".")) {
-                node = joined(Kind::field, name(), std::move(node));
-            } else {
-                return node;
-            }
-        }
-    }
-
-    Node primary() {
-        if (accept("(")) {
-            Node node = conditional();
-            expect(")");
+    ExpressionNode node_of(const Expr& expr, bool is_argument = false) const {
+        const auto joined = [&](Kind kind, std::string_view word, std::size_t first_operand = 0) {
+            ExpressionNode node{.kind = kind, .word = std::string(word)};
+            for (const Expr* operand : std::span(expr.operands).subspan(first_operand))
+                node.operands.push_back(node_of(*operand, kind == Kind::call));
             return node;
+        };
+        if (expr.kind == Expr::Kind::literal) return expr.text.front() == '\'' ? choice(expr) : number(expr);
+        if (expr.kind == Expr::Kind::name) return name(expr);
+        const Expr& first = *expr.operands[0];
+        const bool is_named = first.kind == Expr::Kind::name;
+        if (expr.kind == Expr::Kind::group) return node_of(first);
+        if (expr.kind == Expr::Kind::prefix) return joined(Kind::unary, expr.text);
+        if (expr.kind == Expr::Kind::binary) return joined(Kind::binary, expr.text);
+        if (expr.kind == Expr::Kind::conditional) return joined(Kind::conditional, expr.text);
+        if (expr.kind == Expr::Kind::subscript) return joined(Kind::subscript, "[]");
+        if (expr.kind == Expr::Kind::member) return joined(Kind::field, expr.text);
+        if (expr.kind == Expr::Kind::call && is_named) return joined(Kind::call, first.text, 1);
+        if (expr.text == "=" && is_named && is_argument) return joined(Kind::keyword, first.text, 1);
+        throw NotUnderstood(first.last + 1, NotUnderstood::an_operator);
+    }
+
+    static ExpressionNode name(const Expr& expr) {
+        if (!inspect::is_identifier(expr.text)) throw NotUnderstood(expr.first, NotUnderstood::an_operand);
+        if (expr.text == "true" || expr.text == "false") return {.integer = expr.text == "true"};
+        if (expr.text == "inf" || expr.text == "nan")
+            return {.kind = Kind::number, .number = *number_in<f64>(expr.text)};
+        return {.kind = Kind::name, .word = std::string(expr.text)};
+    }
+
+    ExpressionNode choice(const Expr& expr) const {
+        if (!expr.text.substr(1).ends_with('\'')) throw NotUnderstood(expr.last + 1, "'");
+        return {.kind = Kind::text, .word = text_from(expr.first).substr(1, expr.text.size() - 2)};
+    }
+
+    // Unlike C's, it has 64 bits whatever its size, and `010` is ten.
+    static ExpressionNode number(const Expr& expr) {
+        std::string_view digits = expr.text;
+        const bool hexadecimal = digits.starts_with("0x");
+        if (!hexadecimal && digits.find_first_of(".eE") != std::string_view::npos) {
+            if (digits.ends_with('f')) digits.remove_suffix(1);
+            if (const std::optional<f64> real = number_in<f64>(digits)) return {.kind = Kind::number, .number = *real};
         }
-        if (accept("'")) return quoted();
-        if (!rest().empty() && (is_decimal_digit(rest_.front()) || rest_.front() == '.')) return literal();
-        Node node{.kind = Kind::name, .word = name()};
-        if (accept("(")) return call(std::move(node));
-        if (node.word == "true" || node.word == "false") return {.integer = node.word == "true"};
-        if (node.word == "inf") return {.kind = Kind::number, .number = std::numeric_limits<f64>::infinity()};
-        if (node.word == "nan") return {.kind = Kind::number, .number = std::numeric_limits<f64>::quiet_NaN()};
-        return node;
-    }
-
-    Node quoted() {
-        Node node{.kind = Kind::text, .word = std::string(rest_.substr(0, rest_.find('\'')))};
-        rest_.remove_prefix(node.word.size());
-        expect("'");
-        return node;
-    }
-
-    Node literal() {
-        const bool hexadecimal = accept("0x");
-        const char* const first = rest_.data();
-        const char* const last = first + rest_.size();
-        Node node;
-        auto read = std::from_chars(first, last, node.integer, hexadecimal ? 16 : 10);
-        const auto as_number = hexadecimal ? read : std::from_chars(first, last, node.number);
-        if (as_number.ptr != read.ptr) {
-            node.kind = Kind::number;
-            read = as_number;
-        }
-        if (read.ec != std::errc{}) expected("a number that fits in 64 bits");
-        rest_.remove_prefix(read.ptr - first);
-        if (node.kind == Kind::number && rest_.starts_with('f')) rest_.remove_prefix(1);
-        return node;
-    }
-
-    Node call(Node node) {
-        node.kind = Kind::call;
-        if (accept(")")) return node;
-        do {
-            Node argument = conditional();
-            if (argument.kind == Kind::name && accept("="))
-                argument = joined(Kind::keyword, argument.word, conditional());
-            node.operands.push_back(std::move(argument));
-        } while (accept(","));
-        expect(")");
-        return node;
+        ExpressionNode node;
+        const auto [end, error] =
+            std::from_chars(digits.begin() + (hexadecimal ? 2 : 0), digits.end(), node.integer, hexadecimal ? 16 : 10);
+        if (error == std::errc{} && end == digits.end()) return node;
+        throw NotUnderstood(expr.first, error == std::errc::result_out_of_range ? "a number that fits in 64 bits"
+                                                                                : NotUnderstood::an_operand);
     }
 
     const Expression& expression_;
-    std::string_view rest_;
+    std::string flat_;
+    inspect::Syntax syntax_;
 };
 
 bool node_varies(const ExpressionNode& node) {
@@ -217,12 +130,8 @@ Expression parse_expression(std::string text, SourceLine where) {
     if (text.size() > max_expression_length)
         throw SourceError(where, fmt::format("an expression may have at most {} characters", max_expression_length));
     Expression expression{.text = std::move(text), .where = std::move(where)};
-    expression.root = std::make_shared<const ExpressionNode>(ExpressionParser(expression).whole());
+    expression.root = std::make_shared<const ExpressionNode>(ExpressionReader(expression).whole());
     return expression;
-}
-
-bool is_identifier(std::string_view text) {
-    return !text.empty() && !is_decimal_digit(text.front()) && std::ranges::all_of(text, is_name_letter);
 }
 
 }  // namespace warpchalk

@@ -3,7 +3,6 @@
 
 #include <memory>
 #include <string>
-#include <string_view>
 #include <vector>
 
 #include "sim/base/source.hpp"
@@ -47,7 +46,5 @@ struct Expression {
 
 // Throws SourceError.
 Expression parse_expression(std::string text, SourceLine where);
-
-bool is_identifier(std::string_view text);
 
 }  // namespace warpchalk

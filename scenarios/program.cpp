@@ -4,6 +4,8 @@
 #include "scenarios/device_code.hpp"
 #include "scenarios/host_scope.hpp"
 #include "scenarios/whole_program.hpp"
+#include "sim/base/text.hpp"
+#include "sim/source/excerpt.hpp"
 
 namespace warpchalk {
 namespace {
@@ -33,10 +35,11 @@ std::vector<std::string> program_arguments(const Scenario& scenario, const KnobV
 
 std::vector<std::string> launch_lines_in(const std::string& source) {
     std::vector<std::string> lines;
-    for (std::size_t at = source.find("<<<"); at != std::string::npos; at = source.find("<<<", at)) {
-        const std::size_t begin = source.find_first_not_of(" \t", source.rfind('\n', at) + 1);
-        at = std::min(source.find('\n', at), source.size());
-        if (source.compare(begin, 2, "//") != 0) lines.push_back(source.substr(begin, at - begin));
+    const std::vector<std::string_view> written = split_lines(source);
+    for (inspect::Excerpt rest(source); rest.has("<<<");) {
+        const u32 line = rest[rest.find("<<<")].line;
+        lines.emplace_back(without_outer_blanks(written[line - 1]));
+        rest = rest.lines(line + 1);
     }
     return lines;
 }

@@ -6,6 +6,8 @@
 #include <cmath>
 #include <optional>
 
+#include "sim/base/c_operators.hpp"
+
 namespace warpchalk {
 namespace {
 
@@ -20,54 +22,22 @@ constexpr f64 largest_exact_integer = 0x1p53;
     throw ValueError(fmt::format("expected {}, not {}", expected, found));
 }
 
-template <typename T>
-std::optional<bool> comparison(std::string_view symbol, T a, T b) {
-    if (symbol == "==") return a == b;
-    if (symbol == "!=") return a != b;
-    if (symbol == "<") return a < b;
-    if (symbol == "<=") return a <= b;
-    if (symbol == ">") return a > b;
-    if (symbol == ">=") return a >= b;
-    return std::nullopt;
-}
-
 s64 integer_result(char symbol, s64 a, s64 b) {
     if ((symbol == '/' || symbol == '%') && b == 0) throw ValueError("division by zero");
     if ((symbol == '<' || symbol == '>') && (b < 0 || b > 62)) throw ValueError("a shift must be by 0 to 62 bits");
-    s64 result = 0;
-    bool overflows = false;
-    switch (symbol) {
-        case '+':
-            overflows = __builtin_add_overflow(a, b, &result);
-            break;
-        case '-':
-            overflows = __builtin_sub_overflow(a, b, &result);
-            break;
-        case '*':
-            overflows = __builtin_mul_overflow(a, b, &result);
-            break;
-        case '/':
-            return b == -1 ? integer_result('-', 0, a) : a / b;
-        case '%':
-            return b == -1 ? 0 : a % b;
-        case '<':
-            return integer_result('*', a, s64{1} << b);
-        case '>':
-            return a >> b;
-        case '&':
-            return a & b;
-        case '|':
-            return a | b;
-        default:
-            return a ^ b;
-    }
-    if (overflows) throw ValueError("the result does not fit in 64 bits");
-    return result;
+    if (symbol == '<') return integer_result('*', a, s64{1} << b);
+    if (symbol == '/' && b == -1) return integer_result('-', 0, a);
+    s64 unused = 0;
+    if ((symbol == '+' && __builtin_add_overflow(a, b, &unused)) ||
+        (symbol == '-' && __builtin_sub_overflow(a, b, &unused)) ||
+        (symbol == '*' && __builtin_mul_overflow(a, b, &unused)))
+        throw ValueError("the result does not fit in 64 bits");
+    return static_cast<s64>(*integer_operation(symbol, static_cast<u64>(a), static_cast<u64>(b), true));
 }
 
 f64 number_result(char symbol, f64 a, f64 b) {
     if (symbol == '/' && b == 0) throw ValueError("division by zero");
-    return symbol == '+' ? a + b : symbol == '-' ? a - b : symbol == '*' ? a * b : a / b;
+    return real_operation(symbol, a, b);
 }
 
 }  // namespace
@@ -140,12 +110,12 @@ Value apply_binary(std::string_view symbol, const Value& left, const Value& righ
         return s64{(*choice == std::get<std::string>(right)) == (first == '=')};
     }
     const bool whole = std::holds_alternative<s64>(left) && std::holds_alternative<s64>(right);
-    if (first == '+' || first == '-' || first == '*' || first == '/') {
+    if (is_real_operation(first)) {
         if (whole) return integer_result(first, as_integer(left), as_integer(right));
         return number_result(first, as_number(left), as_number(right));
     }
-    const auto truth = whole ? comparison(symbol, as_integer(left), as_integer(right))
-                             : comparison(symbol, as_number(left), as_number(right));
+    const auto truth = whole ? compare_numbers(symbol, as_integer(left), as_integer(right))
+                             : compare_numbers(symbol, as_number(left), as_number(right));
     return truth ? s64{*truth} : integer_result(first, as_integer(left), as_integer(right));
 }
 

@@ -4,10 +4,12 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 
 #include "cuda/compile/toolkit.hpp"
 #include "sim/base/text.hpp"
 #include "sim/ptx/names.hpp"
+#include "sim/source/c_lexer.hpp"
 
 namespace warpchalk {
 namespace {
@@ -95,13 +97,13 @@ std::optional<Diagnostic> assembler_error_in(std::string_view line, const std::v
 
 // Unknown if there are several.
 SourceLine only_line_with_atomic(const Sources& sources) {
-    std::vector<SourceLine> found;
+    std::set<SourceLine> found;
     for (const SourceFile& source : sources) {
-        const std::vector<std::string_view> lines = split_lines(source.text);
-        for (u32 i = 0; i < lines.size(); ++i)
-            if (code_of(lines[i]).find("atomic") != std::string_view::npos) found.push_back({source.name, i + 1});
+        for (const inspect::Token& token : inspect::code_tokens(source.text))
+            if (inspect::is_word(token.kind) && token.text.find("atomic") != std::string_view::npos)
+                found.insert({source.name, token.line});
     }
-    return found.size() == 1 ? found.front() : SourceLine{};
+    return found.size() == 1 ? *found.begin() : SourceLine{};
 }
 
 // "warning: kernel.cu(5): Warning: Cannot do atomic on local memory". nvcc names the toolkit's header instead.

@@ -9,32 +9,14 @@
 #include "cuda/compile/nvcc/arguments.hpp"
 #include "sim/base/error.hpp"
 #include "sim/base/paths.hpp"
-#include "sim/base/text.hpp"
 #include "sim/base/text_file.hpp"
+#include "sim/source/directives.hpp"
+#include "sim/source/excerpt.hpp"
 
 namespace warpchalk {
 namespace {
 
 constexpr std::size_t max_user_headers = 256;
-
-struct IncludeDirective {
-    std::size_t begin = 0;  // Of the name with its quotes or brackets.
-    std::size_t end = 0;
-};
-
-std::optional<IncludeDirective> include_in(std::string_view line) {
-    std::size_t at = 0;
-    for (const std::string_view word : {"#", "include"}) {
-        at = line.find_first_not_of(" \t", at);
-        if (at == std::string_view::npos || !line.substr(at).starts_with(word)) return std::nullopt;
-        at += word.size();
-    }
-    at = line.find_first_not_of(" \t", at);
-    if (at == std::string_view::npos || (line[at] != '"' && line[at] != '<')) return std::nullopt;
-    const std::size_t close = line.find(line[at] == '"' ? '"' : '>', at + 1);
-    if (close == std::string_view::npos) return std::nullopt;
-    return IncludeDirective{at, close + 1};
-}
 
 class IncludeGatherer {
 public:
@@ -57,19 +39,16 @@ private:
     static Path whole_path(const Path& path) { return std::filesystem::weakly_canonical(path); }
 
     std::string respelt(std::size_t source) {
-        const std::string whole = unit_.sources[source].text;
+        std::string whole = unit_.sources[source].text;
+        if (!whole.empty() && !whole.ends_with('\n')) whole += '\n';
         const Path beside = files_[source].parent_path();
-        std::string text;
-        for (std::string_view rest = whole; !rest.empty();) {
-            std::string line(take_line(rest));
-            if (const auto include = include_in(line)) {
-                const std::size_t size = include->end - include->begin;
-                if (const auto file = find(line.substr(include->begin, size), beside))
-                    line.replace(include->begin, size, '"' + source_name(*file) + '"');
-            }
-            text += line + '\n';
-        }
-        return text;
+        return inspect::with_directives_rewritten(whole, [&](std::string_view directive) {
+            const std::string spelling(inspect::included_header(inspect::Excerpt(directive).text()));
+            const std::optional<Path> file = spelling.empty() ? std::nullopt : find(spelling, beside);
+            if (!file) return std::string(directive);
+            const auto lines = static_cast<std::size_t>(std::ranges::count(directive, '\n'));
+            return fmt::format("#include \"{}\"{}", source_name(*file), std::string(lines, '\n'));
+        });
     }
 
     std::optional<Path> find(const std::string& spelling, const Path& beside) const {

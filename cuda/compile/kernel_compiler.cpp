@@ -6,6 +6,7 @@
 
 #include "cuda/compile/assembler.hpp"
 #include "sim/base/pasted_characters.hpp"
+#include "sim/source/directives.hpp"
 
 namespace warpchalk {
 namespace {
@@ -44,9 +45,7 @@ std::vector<std::string> KernelRequest::settled_defines() const {
 }
 
 std::string KernelRequest::define_lines() const {
-    std::string text;
-    for (std::string define : settled_defines()) text += "#define " + define.replace(define.find('='), 1, " ") + "\n";
-    return text;
+    return inspect::define_lines(settled_defines());
 }
 
 SourceError compile_error(std::string log, const Sources& sources) {

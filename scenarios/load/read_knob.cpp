@@ -6,6 +6,7 @@
 #include "scenarios/load/sections.hpp"
 #include "scenarios/typed_numbers.hpp"
 #include "sim/base/error.hpp"
+#include "sim/source/c_lexer.hpp"
 
 namespace warpchalk {
 namespace {
@@ -124,7 +125,8 @@ Knob read_knob(const TomlNode& table, const Scenario& scenario) {
     if (knob.name == "i" || knob.name == "row" || knob.name == "col" || knob.name == "layer")
         table.require("name").fail(fmt::format("a knob cannot be called '{}', which is an index in a fill", knob.name));
     knob.label = table.text_or("label", knob.name);
-    if (table.find("macro") != nullptr && !is_identifier(knob.macro)) table.require("macro").expected("a macro's name");
+    if (table.find("macro") != nullptr && !inspect::is_identifier(knob.macro))
+        table.require("macro").expected("a macro's name");
 
     const TomlNode& initial = table.require("default");
     knob.initial = knob_value_in(initial);

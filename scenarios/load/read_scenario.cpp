@@ -7,6 +7,7 @@
 #include "scenarios/load/sections.hpp"
 #include "sim/base/paths.hpp"
 #include "sim/base/text_file.hpp"
+#include "sim/source/c_lexer.hpp"
 
 namespace warpchalk {
 namespace {
@@ -84,7 +85,8 @@ std::string read_new_name(const TomlNode& table, const Scenario& scenario) {
     const TomlNode& name = table.require("name");
     const bool is_literal =
         name.as_text() == "true" || name.text == "false" || name.text == "inf" || name.text == "nan";
-    if (!is_identifier(name.text) || is_literal) name.expected("a name as C has them: letters, digits and '_'");
+    if (!inspect::is_identifier(name.text) || is_literal)
+        name.expected("a name as C has them: letters, digits and '_'");
     if (std::ranges::count(scenario.knobs, name.text, &Knob::name) != 0 ||
         std::ranges::count(scenario.buffers, name.text, &BufferPlan::name) != 0)
         name.fail(fmt::format("there is already a knob or a buffer called '{}'", name.text));

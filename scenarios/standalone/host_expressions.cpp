@@ -8,6 +8,7 @@
 #include <limits>
 
 #include "scenarios/standalone/host_writer.hpp"
+#include "sim/base/c_operators.hpp"
 #include "sim/base/text.hpp"
 
 namespace warpchalk::standalone {
@@ -15,16 +16,8 @@ namespace {
 
 using SyntaxKind = ExpressionNode::Kind;
 
-constexpr int conditional_precedence = 2;
-constexpr int unary_precedence = 14;
-
-int binary_precedence(std::string_view symbol) {
-    constexpr std::array<std::string_view, 10> levels{" || ",    " && ",        " | ",     " ^ ",   " & ",
-                                                      " == != ", " < <= > >= ", " << >> ", " + - ", " * / % "};
-    const std::string spaced = fmt::format(" {} ", symbol);
-    const auto level = std::ranges::find_if(levels, [&](auto all) { return all.find(spaced) != all.npos; });
-    return conditional_precedence + 1 + static_cast<int>(level - levels.begin());
-}
+constexpr int conditional_precedence = 0;
+constexpr int unary_precedence = 11;
 
 bool is_random(const ExpressionNode& node) {
     return mentions(node, "random") || mentions(node, "permutation");

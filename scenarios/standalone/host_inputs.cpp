@@ -9,6 +9,7 @@
 
 #include "scenarios/fill.hpp"
 #include "scenarios/standalone/host_writer.hpp"
+#include "sim/base/c_operators.hpp"
 
 namespace warpchalk::standalone {
 namespace {
@@ -114,8 +115,9 @@ void write_listed_fill(HostWriter& out, const HostArray& array) {
         for (u64 i = 0; i < length; ++i) assign_bytes(out, fmt::format("{}[{}]", values, i), type, element(i));
     }
     const bool repeats = length < count || array.count.text != std::to_string(count);
-    out.line(fmt::format("for (int i = 0; i < {}; ++i) {}[i] = {}[i{}];", operand_text(array.count, 10), array.name,
-                         values, repeats ? fmt::format(" % {}", length) : ""));
+    out.line(fmt::format("for (int i = 0; i < {}; ++i) {}[i] = {}[i{}];",
+                         operand_text(array.count, binary_precedence("<") + 1), array.name, values,
+                         repeats ? fmt::format(" % {}", length) : ""));
 }
 
 // A scenario computes in 64 bits.
@@ -142,7 +144,8 @@ void write_computed_fill(HostWriter& out, const HostArray& array) {
         out.line(fmt::format("{} {}({}ULL);", out.random_type, names.generator, seed));
     }
     const char* index_type = may_overflow_int(fill) ? "long" : "int";
-    out.open(fmt::format("for ({} i = 0; i < {}; ++i)", index_type, operand_text(array.count, 10)));
+    out.open(
+        fmt::format("for ({} i = 0; i < {}; ++i)", index_type, operand_text(array.count, binary_precedence("<") + 1)));
     Code position{"i"};
     constexpr std::array axes{"col", "row", "layer"};
     for (std::size_t axis = 0; axis < std::min(axes.size(), array.shape.size()); ++axis) {

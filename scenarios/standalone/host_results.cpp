@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "scenarios/standalone/host_writer.hpp"
+#include "sim/base/c_operators.hpp"
 
 namespace warpchalk::standalone {
 namespace {
@@ -65,14 +66,17 @@ void write_printing(HostWriter& out, const BufferPlan& buffer, const std::string
     const std::vector<Code> shape = shape_code(out, buffer);
     const bool is_matrix = shape.size() == 2 && type.fields.empty();
     Printed printed;
-    add_printed(printed, "", array + (is_matrix ? "[row * " + operand_text(shape[1], 13) + " + col]" : "[i]"), type);
+    add_printed(
+        printed, "",
+        array + (is_matrix ? "[row * " + operand_text(shape[1], binary_precedence("*") + 1) + " + col]" : "[i]"), type);
     if (printed.formats.empty()) return;
     const std::string formats = joined(printed.formats, " ");
     const std::string arguments = joined(printed.arguments);
     bool is_cut = false;
     const auto loop = [&](const char* index, const Code& code, u64 count, u64 most) {
         is_cut = is_cut || count > most;
-        return fmt::format("for (int {0} = 0; {0} < {1}{2}; ++{0})", index, operand_text(code, 10),
+        return fmt::format("for (int {0} = 0; {0} < {1}{2}; ++{0})", index,
+                           operand_text(code, binary_precedence("<") + 1),
                            count > most ? fmt::format(" && {} < {}", index, most) : "");
     };
     const std::vector<u64>& extents = out.scope.shape(buffer);

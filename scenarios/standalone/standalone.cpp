@@ -13,6 +13,7 @@
 #include "sim/base/files.hpp"
 #include "sim/base/paths.hpp"
 #include "sim/base/shell_words.hpp"
+#include "sim/source/directives.hpp"
 
 namespace warpchalk {
 namespace standalone {
@@ -154,14 +155,14 @@ std::string kernel_program(const StandaloneRequest& request) {
     if (!launch_lines_in(source).empty()) flags.emplace_back("-rdc=true");
     return fmt::format("{}\n{}\n{}{}{}{}\nint main() {{\n{}}}\n", heading_comment(request, flags),
                        include_lines(source, helpers + body), fmt::format(check_macro_text, out.check_macro), helpers,
-                       spaced(macro_definitions(out.defines())), source, body);
+                       spaced(inspect::define_lines(out.defines())), source, body);
 }
 
 std::string whole_program(const StandaloneRequest& request) {
     const KnobValues knobs = completed(request.scenario.knobs, request.knobs);
     const std::vector<std::string> arguments = program_arguments(request.scenario, knobs);
     const std::vector<std::string> defines = with_knob_macros(request.scenario, knobs, request.options).defines;
-    return fmt::format("{}\n{}{}", heading_comment(request, {}, arguments), spaced(macro_definitions(defines)),
+    return fmt::format("{}\n{}{}", heading_comment(request, {}, arguments), spaced(inspect::define_lines(defines)),
                        source_with_headers(request));
 }
 

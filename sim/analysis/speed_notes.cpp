@@ -40,11 +40,17 @@ std::optional<WastefulLine> most_wasteful(const Launch& launch, const LaunchRepo
     return worst;
 }
 
+bool has_nested_subscript(const Excerpt& code) {
+    for (std::size_t at = 0; at < code.size(); ++at)
+        if (code[at].text == "[" && code.within(at).has("[")) return true;
+    return false;
+}
+
 std::string coalescing_advice(const Launch& launch, const WastefulLine& line) {
-    const SourceWords words(launch, line.where);
+    const Excerpt words = code_at(launch, line.where);
     const Traffic& traffic = line.traffic;
     const std::string cure = "Let neighbouring threads use neighbouring elements.";
-    if (words.has_nested_subscript())
+    if (has_nested_subscript(words))
         return "The index comes from another array, so neighbouring threads may land anywhere. Sorting or grouping "
                "those indices brings them together.";
     if (words.has("] ."))
@@ -76,7 +82,7 @@ Finding uncoalesced_note(const Launch& launch, const WastefulLine& line) {
 
 Finding bank_conflict_note(const Launch& launch, const WastefulLine& line) {
     const u32 banks = launch.machine().banks;
-    const bool two_dimensional = SourceWords(launch, line.where).has("] [");
+    const bool two_dimensional = code_at(launch, line.where).has("] [");
     return {.kind = FindingKind::bank_conflict,
             .where = line.where,
             .message =
@@ -92,7 +98,7 @@ Finding bank_conflict_note(const Launch& launch, const WastefulLine& line) {
 }
 
 // One lane that acts for its warp or block, or a guard at the edge of the data, splits warps at little cost.
-bool splits_by_pattern_or_data(const SourceWords& words) {
+bool splits_by_pattern_or_data(const Excerpt& words) {
     if (words.has("32") || words.has("31") || words.has("warpSize")) return false;
     return words.has("%") || words.has("& 1") || words.has("[");
 }
@@ -107,7 +113,8 @@ std::optional<Finding> divergence_note(const Launch& launch, const LaunchReport&
             worst = &line;
     }
     if (worst == nullptr) return std::nullopt;
-    const SourceWords condition = SourceWords(launch, worst->where).first_condition();
+    const Excerpt code = code_at(launch, worst->where);
+    const Excerpt condition = code.within(code.find("("));
     if (!splits_by_pattern_or_data(condition)) return std::nullopt;
     return Finding{
         .kind = FindingKind::divergence,

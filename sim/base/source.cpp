@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include "sim/base/text.hpp"
-
 namespace warpchalk {
 
 std::string_view SourceFile::line(u32 number) const {
@@ -27,20 +25,6 @@ const SourceFile* find_source(const Sources& sources, std::string_view name) {
 std::string_view source_line_text(const Sources& sources, const SourceLine& where) {
     const SourceFile* file = find_source(sources, where.file);
     return file != nullptr ? file->line(where.line) : std::string_view();
-}
-
-std::string_view code_of(std::string_view line) {
-    bool quoted = false;
-    for (std::size_t at = 0; at < line.size(); ++at) {
-        if (line[at] == '\\') {
-            ++at;
-        } else if (line[at] == '"') {
-            quoted = !quoted;
-        } else if (!quoted && line.substr(at).starts_with("//")) {
-            return without_outer_blanks(line.substr(0, at));
-        }
-    }
-    return without_outer_blanks(line);
 }
 
 }  // namespace warpchalk

@@ -36,7 +36,5 @@ const SourceFile* find_source(const Sources& sources, std::string_view name);
 
 // Empty when the file or the line is not among the sources.
 std::string_view source_line_text(const Sources& sources, const SourceLine& where);
-// A source line without its indentation and its `//` comment.
-std::string_view code_of(std::string_view line);
 
 }  // namespace warpchalk

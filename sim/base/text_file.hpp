@@ -16,6 +16,9 @@ std::string decode_text(std::string_view bytes);
 // Whether `decode_text` would change no more than a mark and the line endings.
 bool is_utf8_text(std::string_view bytes);
 
+// To UTF-8 from an encoding that iconv knows, such as "CP437".
+std::string to_utf8(std::string_view bytes, const char* encoding);
+
 // The reverse of `decode_text`: in the encoding, and with the mark and the line ending, of a file's `earlier_bytes`.
 // Text that Latin-1 cannot hold becomes UTF-8.
 std::string encode_text(std::string_view text, std::string_view earlier_bytes);

@@ -4,6 +4,7 @@
 #include <set>
 
 #include "sim/machine/branch_counts.hpp"
+#include "sim/source/excerpt.hpp"
 
 namespace warpchalk {
 namespace {
@@ -18,8 +19,9 @@ bool is_copy(const OpInfo& info) {
            info.writes.size() == 1;
 }
 
-std::string_view code_at(const Kernel& kernel, const SourceLine& where) {
-    return code_of(source_line_text(kernel.program->sources(), where));
+std::ptrdiff_t count_in(const inspect::Excerpt& code, std::string_view words) {
+    return std::ranges::count_if(code.tokens(),
+                                 [&](const inspect::Token& token) { return inspect::is_among(token.text, words); });
 }
 
 // It sets the truth value that it has found, and jumps to where that is taken up.
@@ -33,8 +35,8 @@ bool cuts_short(const Kernel& kernel, const FlowGraph::Node& node) {
 }
 
 // It is a `?:` whose value the next branch of its line tests.
-bool chooses_for_a_test(const Kernel& kernel, const OpInfo& branch) {
-    if (branch.rejoin == no_pc || code_at(kernel, branch.where).find('?') == std::string_view::npos) return false;
+bool chooses_for_a_test(const Kernel& kernel, const OpInfo& branch, const inspect::SourceReader& source) {
+    if (branch.rejoin == no_pc || !source.at(branch.where).has("?")) return false;
     Pc pc = branch.rejoin;
     if (!is_copy(kernel.info[pc])) return false;
     std::set<Slot> derived{kernel.info[pc].reads[0]};
@@ -47,16 +49,13 @@ bool chooses_for_a_test(const Kernel& kernel, const OpInfo& branch) {
 }
 
 // Each `&&` and `||` adds a branch to a condition, and each `?:` one for either side.
-std::size_t branches_added_by(std::string_view code) {
-    auto added = static_cast<std::size_t>(2 * std::ranges::count(code, '?'));
-    for (const std::string_view sign : {"&&", "||", " and ", " or "})
-        for (std::size_t at = code.find(sign); at != std::string_view::npos; at = code.find(sign, at + 1)) ++added;
-    return added;
+std::size_t branches_added_by(const inspect::Excerpt& code) {
+    return static_cast<std::size_t>(2 * count_in(code, " ? ") + count_in(code, " && || and or "));
 }
 
 // `bool inside = a && b;`, whose branches the optimiser joins to those of the `if` that tests it.
-bool only_names_a_truth(std::string_view code) {
-    return (code.starts_with("bool ") || code.starts_with("const bool ")) && std::ranges::count(code, ';') == 1;
+bool only_names_a_truth(const inspect::Excerpt& code) {
+    return code[code[0].text == "const" ? 1 : 0].text == "bool" && count_in(code, " ; ") == 1;
 }
 
 class ConditionFinder {
@@ -109,15 +108,15 @@ private:
         const auto [first, last] = std::ranges::minmax(nodes, {}, [&](u32 node) { return branch_of(node).where; });
         SourceLine where = branch_of(first).where;
         const SourceLine& end = branch_of(last).where;
-        if (where.line != end.line && only_names_a_truth(code_at(kernel_, where)))
-            return branches_added_by(code_at(kernel_, where)) + branches_added_by(code_at(kernel_, end));
+        if (where.line != end.line && only_names_a_truth(source_.at(where)))
+            return branches_added_by(source_.at(where)) + branches_added_by(source_.at(end));
         std::size_t added = 0;
         std::ptrdiff_t open = 0;
         for (; where.file == end.file; ++where.line) {
-            const std::string_view code = code_at(kernel_, where);
+            const inspect::Excerpt code = source_.at(where);
             added += branches_added_by(code);
             if (where.line == end.line) return added;
-            open += std::ranges::count(code, '(') - std::ranges::count(code, ')');
+            open += count_in(code, " ( ") - count_in(code, " ) ");
             if (open <= 0) break;
         }
         return 0;
@@ -175,6 +174,7 @@ private:
 
     const FlowGraph& graph_;
     Kernel& kernel_;
+    inspect::SourceReader source_{kernel_.program->sources()};
     std::vector<std::vector<u32>> predecessors_;
     std::vector<bool> claimed_;
     u32 conditions_ = 0;
@@ -183,9 +183,10 @@ private:
 }  // namespace
 
 void count_conditions_as_written(const FlowGraph& graph, Kernel& kernel) {
+    const inspect::SourceReader source(kernel.program->sources());
     for (const FlowGraph::Node& node : graph.nodes) {
         const OpInfo& last = kernel.info[node.end - 1];
-        if (is_users_test(last) && (cuts_short(kernel, node) || chooses_for_a_test(kernel, last)))
+        if (is_users_test(last) && (cuts_short(kernel, node) || chooses_for_a_test(kernel, last, source)))
             leave_uncounted(kernel.ops[node.end - 1]);
     }
 }

@@ -78,7 +78,7 @@ private:
         const auto test = std::ranges::find_if(fitting, [](const OpPlace& one) { return one.clause->decides(); });
         place.settles = is_branch(index) && !is_plain_jump(index) && test != fitting.end();
         place.clause = place.settles ? test->clause : fitting[0].clause;
-        if (info_[index].kind == OpKind::access && fitting.size() > 1) place.rivals = std::move(fitting);
+        if (info_[index].kind == OpKind::access && fitting.size() > 1) place.candidates = std::move(fitting);
     }
 
     u32 clause_on_line(const Cursor& cursor, u32 index) const {

@@ -13,11 +13,11 @@ struct OpPlace {
     const Clause* clause = nullptr;  // Null for an instruction of no clause.
     u32 owner = 0;                   // The debug scope of its function, which may have been inlined.
     u32 inline_depth = 0;
-    u32 start = 0;                // The clause's first instruction that does work.
-    bool works = false;           // It is neither a plain jump nor a copy that joins two paths.
-    bool settles = false;         // The branch that acts on the clause's whole condition.
-    bool finished = false;        // After it, the clause's variables have their new values.
-    std::vector<OpPlace> rivals;  // Of an optimised access: one for each clause of a line that has several.
+    u32 start = 0;                    // The clause's first instruction that does work.
+    bool works = false;               // It is neither a plain jump nor a copy that joins two paths.
+    bool settles = false;             // The branch that acts on the clause's whole condition.
+    bool finished = false;            // After it, the clause's variables have their new values.
+    std::vector<OpPlace> candidates;  // Of an optimised access: one for each clause of a line that has several.
 };
 
 // By instruction. `debug` is null for an optimised function.

@@ -2,12 +2,12 @@
 
 #include <tuple>
 
-#include "sim/explain/visit.hpp"
+#include "sim/explain/clause_evaluation.hpp"
 
 namespace warpchalk::inspect {
 namespace {
 
-// With no variables to ask, a condition is worked out from the source, and must agree with the branch.
+// With no variables to ask, a condition is part out from the source, and must agree with the branch.
 std::optional<LaneMask> lanes_where_it_holds(KernelSource& kernel, const Step& step, const WarpView& warp,
                                              const Expr& condition) {
     const CodeContext& context = kernel.function(warp.kernel().info[step.pc].function).context;
@@ -79,10 +79,10 @@ std::optional<SourceRange> Inspector::access_range(const Step& step, const WarpV
     std::optional<ClausePoint> point = access ? kernel.locate(warp) : std::nullopt;
     if (!point) return std::nullopt;
     const Array* hit = access->region ? &array(warp, *access->region) : nullptr;
-    settle_rivals(kernel.source(), *point, warp, lane, *access, hit);
-    Visit visit(kernel.source(), *point, step.position);
-    visit.evaluate(warp, *point, lane);
-    const Site* site = visit.note_access(*access, hit, !point->in_call);
+    choose_clause(kernel.source(), *point, warp, lane, *access, hit);
+    ClauseEvaluation evaluation(kernel.source(), *point, step.position);
+    evaluation.evaluate(warp, *point, lane);
+    const AccessSite* site = evaluation.note_access(*access, hit, !point->in_call);
     if (site == nullptr) return std::nullopt;
     return kernel.source().range_of(site->expression->first, site->expression->last);
 }

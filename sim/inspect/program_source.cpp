@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "sim/ptx/names.hpp"
+#include "sim/source/excerpt.hpp"
 
 namespace warpchalk::inspect {
 namespace {
@@ -87,10 +88,7 @@ std::string ProgramSource::text_of(const SourceRange& range) const {
         if (number == range.line) line.remove_prefix(std::min<std::size_t>(range.column - 1, line.size()));
         lines.append(line) += '\n';
     }
-    std::string text;
-    for (const Token& token : c_tokens(lines))
-        if (token.kind != TokenKind::comment) text.append(token.spaced && !text.empty() ? " " : "").append(token.text);
-    return text;
+    return Excerpt(lines).text();
 }
 
 const SourceType* ProgramSource::pointer_to(const SourceType& target) {

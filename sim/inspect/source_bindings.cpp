@@ -45,8 +45,8 @@ Value SourceBindings::variable(const Expr& name) {
 
 Value SourceBindings::fixed_value(const Expr& expression) {
     // It was worked out at another time, so it must not see the present state that a derived class knows.
-    struct Timeless final : Bindings {
-        explicit Timeless(SourceBindings& bindings) : inner(bindings) {}
+    struct InitialBindings final : Bindings {
+        explicit InitialBindings(SourceBindings& bindings) : inner(bindings) {}
         Value variable(const Expr& name) override { return inner.SourceBindings::variable(name); }
         std::optional<u32> coordinate(std::string_view vector, std::string_view axis) override {
             return inner.coordinate(vector, axis);
@@ -55,10 +55,10 @@ Value SourceBindings::fixed_value(const Expr& expression) {
         const SourceType* pointer_to(const SourceType& target) override { return inner.pointer_to(target); }
         bool is_user_function(std::string_view name) override { return inner.is_user_function(name); }
         SourceBindings& inner;
-    } timeless(*this);
+    } initial(*this);
     if (depth_ == max_definition_chain) return {};
     ++depth_;
-    const Value value = Evaluator(timeless).evaluate(expression);
+    const Value value = Evaluator(initial).evaluate(expression);
     --depth_;
     return value;
 }

@@ -2,6 +2,8 @@
 
 #include <charconv>
 
+#include "sim/base/c_operators.hpp"
+
 namespace warpchalk::ptx {
 namespace {
 
@@ -21,25 +23,16 @@ f64 real_value(Constant constant) {
 }
 
 int constant_precedence(const Token& token) {
-    if (token.kind != Token::Kind::sign) return 0;
-    const std::string_view sign = token.text;
-    if (sign == "*" || sign == "/" || sign == "%") return 6;
-    if (sign == "+" || sign == "-") return 5;
-    if (sign == "<<" || sign == ">>") return 4;
-    if (sign == "&") return 3;
-    if (sign == "^") return 2;
-    return sign == "|" ? 1 : 0;
+    const bool gives_truth = token.text == "&&" || token.text == "||" || compare_numbers(token.text, 0, 0).has_value();
+    return token.kind != Token::Kind::sign || gives_truth ? 0 : binary_precedence(token.text);
 }
 
 Constant fold_reals(const Lexer& lexer, char sign, f64 a, f64 b) {
-    if (std::string_view("+-*/").find(sign) == std::string_view::npos) lexer.fail("this operator needs integers");
-    const f64 value = sign == '+' ? a + b : sign == '-' ? a - b : sign == '*' ? a * b : a / b;
-    return {Operand::Kind::f64, std::bit_cast<u64>(value)};
+    if (!is_real_operation(sign)) lexer.fail("this operator needs integers");
+    return {Operand::Kind::f64, std::bit_cast<u64>(real_operation(sign, a, b))};
 }
 
 u64 fold_integers(const Lexer& lexer, char sign, u64 a, u64 b) {
-    if (sign == '<') return a << (b & 63U);
-    if (sign == '>') return static_cast<u64>(static_cast<s64>(a) >> (b & 63U));
     const std::optional<u64> result = integer_operation(sign, a, b, sign != '%');
     if (!result) lexer.fail("a constant is divided by zero");
     return *result;
@@ -88,29 +81,6 @@ Constant parse_constant_above(Lexer& lexer, int precedence, u32 depth) {
 }
 
 }  // namespace
-
-std::optional<u64> integer_operation(char sign, u64 a, u64 b, bool is_signed) {
-    switch (sign) {
-        case '+':
-            return a + b;
-        case '-':
-            return a - b;
-        case '*':
-            return a * b;
-        case '&':
-            return a & b;
-        case '|':
-            return a | b;
-        case '^':
-            return a ^ b;
-        default:
-            break;
-    }
-    if (b == 0) return std::nullopt;
-    u64 quotient = a / b;
-    if (is_signed) quotient = b == ~u64{0} ? 0 - a : static_cast<u64>(static_cast<s64>(a) / static_cast<s64>(b));
-    return sign == '/' ? quotient : a - quotient * b;
-}
 
 std::optional<Constant> literal_value(std::string_view text) {
     using Kind = Operand::Kind;

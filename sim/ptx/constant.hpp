@@ -11,8 +11,6 @@ struct Constant {
     u64 bits = 0;
 };
 
-// One of `+ - * / % & | ^` on 64 bits, wrapping round. Empty for a division by zero.
-std::optional<u64> integer_operation(char sign, u64 a, u64 b, bool is_signed);
 // "12", "0x1fU", "0f3F800000", "1.5e3"
 std::optional<Constant> literal_value(std::string_view text);
 // A literal, or arithmetic on literals.

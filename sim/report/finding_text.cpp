@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "sim/report/text_report.hpp"
+#include "sim/source/excerpt.hpp"
 
 namespace warpchalk {
 namespace {
@@ -31,7 +32,7 @@ std::string marker_under(std::string_view code, std::size_t offset) {
 std::string quoted_line(const SourceLine& where, const Sources& sources, const Palette& palette,
                         std::optional<Ink> marker) {
     const std::string_view line = source_line_text(sources, where);
-    const std::string_view code = code_of(line);
+    const std::string_view code = inspect::code_of(line);
     if (code.empty()) return {};
     const std::string gutter = fmt::format("{:>6} | ", where.line);
     std::string text = palette.paint(Ink::faint, gutter) + shortened(code, widest_quoted_line) + '\n';

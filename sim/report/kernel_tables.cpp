@@ -7,6 +7,7 @@
 #include "sim/model/machine.hpp"
 #include "sim/report/text_report.hpp"
 #include "sim/report/traffic_kinds.hpp"
+#include "sim/source/excerpt.hpp"
 
 namespace warpchalk {
 namespace {
@@ -163,7 +164,8 @@ private:
             }
             if (counts.divergent_branches > 0) rows_.push_back(divergence_row(line_label(where), counts));
             if (rows_.size() == first) continue;
-            rows_[first].source = shortened(code_of(source_line_text(report_.sources, where)), widest_table_source);
+            rows_[first].source =
+                shortened(inspect::code_of(source_line_text(report_.sources, where)), widest_table_source);
         }
     }
 

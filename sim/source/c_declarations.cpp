@@ -12,7 +12,7 @@ void CParser::parse_file() {
 }
 
 void CParser::parse_members(Declaration::Kind variables) {
-    const Nesting nesting(depth_);
+    const Nesting nesting(*this);
     while (!done() && !at("}")) {
         const u32 first = at_;
         const std::size_t scopes = scopes_.size();
@@ -42,7 +42,7 @@ void CParser::parse_member(Declaration::Kind variables) {
 }
 
 void CParser::parse_template(Declaration::Kind variables) {
-    const Nesting nesting(depth_);
+    const Nesting nesting(*this);
     const u32 open = ++at_;
     if (!skip_template_arguments()) throw NotUnderstood();
     const u32 end = std::exchange(at_, open + 1);

@@ -1,6 +1,6 @@
 #include <algorithm>
-#include <array>
 
+#include "sim/base/c_operators.hpp"
 #include "sim/source/builtin_types.hpp"
 #include "sim/source/c_parser.hpp"
 
@@ -9,20 +9,12 @@ namespace {
 
 constexpr u32 max_expression_height = 200;
 
-// From the loosest to the tightest.
-int c_precedence(std::string_view sign) {
-    constexpr std::array<std::string_view, 10> levels{" || ",    " && ",        " | ",     " ^ ",   " & ",
-                                                      " == != ", " < <= > >= ", " << >> ", " + - ", " * / % "};
-    const auto found = std::ranges::find_if(levels, [&](std::string_view level) { return is_among(sign, level); });
-    return found == levels.end() ? 0 : static_cast<int>(found - levels.begin()) + 1;
-}
-
 }  // namespace
 
 Expr* CParser::make(Expr::Kind kind, std::string_view text, u32 first, std::vector<const Expr*> operands) {
     u32 height = 1;
     for (const Expr* operand : operands) height = std::max(height, operand->height + 1);
-    if (height > max_expression_height) throw NotUnderstood();
+    if (is_cuda_ && height > max_expression_height) throw NotUnderstood();
     return &syntax_.expressions.emplace_back(Expr{kind, text, first, at_ - 1, height, std::move(operands)});
 }
 
@@ -38,12 +30,12 @@ void CParser::note_change(const Expr& target) {
 
 const Expr* CParser::parse_expression() {
     const Expr* left = parse_assignment();
-    while (accept(",")) left = make(Expr::Kind::binary, ",", left->first, {left, parse_assignment()});
+    while (is_cuda_ && accept(",")) left = make(Expr::Kind::binary, ",", left->first, {left, parse_assignment()});
     return left;
 }
 
 const Expr* CParser::parse_assignment() {
-    const Nesting nesting(depth_);
+    const Nesting nesting(*this);
     const Expr* left = parse_binary(0);
     if (accept("?")) {
         const Expr* chosen = parse_expression();
@@ -59,7 +51,7 @@ const Expr* CParser::parse_assignment() {
 
 const Expr* CParser::parse_binary(int above) {
     const Expr* left = parse_unary();
-    for (int level = 0; (level = c_precedence(token().text)) > above;) {
+    for (int level = 0; (level = binary_precedence(token().text)) > above;) {
         const std::string_view sign = syntax_.tokens[at_++].text;
         left = make(Expr::Kind::binary, sign, left->first, {left, parse_binary(level)});
     }
@@ -67,16 +59,16 @@ const Expr* CParser::parse_binary(int above) {
 }
 
 const Expr* CParser::parse_unary() {
-    const Nesting nesting(depth_);
+    const Nesting nesting(*this);
     const u32 first = at_;
     const std::string_view sign = token().text;
-    if (is_among(sign, " + - ! ~ * & ++ -- ")) {
+    if (is_among(sign, is_cuda_ ? " + - ! ~ * & ++ -- " : " + - ! ~ ")) {
         ++at_;
         const Expr* operand = parse_unary();
         if (sign == "&" || sign.size() == 2) note_change(*operand);
         return make(Expr::Kind::prefix, sign, first, {operand});
     }
-    if (accept("sizeof")) {
+    if (is_cuda_ && accept("sizeof")) {
         const TypeSpec* type = accept("(") ? parse_type_name() : nullptr;
         if (type == nullptr || !accept(")")) {
             at_ = first + 1;
@@ -91,7 +83,7 @@ const Expr* CParser::parse_unary() {
 
 const Expr* CParser::parse_bracketed_operand() {
     const u32 first = at_++;
-    if (const TypeSpec* type = parse_type_name(); type != nullptr && accept(")")) {
+    if (const TypeSpec* type = is_cuda_ ? parse_type_name() : nullptr; type != nullptr && accept(")")) {
         Expr* cast = make(Expr::Kind::cast, {}, first, {parse_unary()});
         cast->type = type;
         return cast;
@@ -100,7 +92,7 @@ const Expr* CParser::parse_bracketed_operand() {
     const Expr* inner = parse_expression();
     expect(")");
     // Only a cast, to a type from a header that was not read, can have an operand straight after it.
-    if (token().is_name() || token().kind == TokenKind::number)
+    if (is_cuda_ && (token().is_name() || token().kind == TokenKind::number))
         return make(Expr::Kind::opaque, {}, first, {parse_unary()});
     return parse_postfix(make(Expr::Kind::group, {}, first, {inner}));
 }
@@ -108,7 +100,7 @@ const Expr* CParser::parse_bracketed_operand() {
 void CParser::parse_list(std::string_view closer, std::vector<const Expr*>& items) {
     while (!accept(closer)) {
         items.push_back(parse_assignment());
-        if (!at(closer)) expect(",");
+        if (!accept(",")) return expect(closer);
     }
 }
 
@@ -169,10 +161,12 @@ const Expr* CParser::parse_lambda() {
 const Expr* CParser::parse_primary() {
     const u32 first = at_;
     const CodeToken& word = token();
+    if (!is_cuda_ && word.kind != TokenKind::number && word.kind != TokenKind::string)
+        return make(Expr::Kind::name, parse_qualified_name(false), first);
     if (at("[")) return parse_lambda();
     if (word.kind == TokenKind::number || word.kind == TokenKind::string ||
         is_among(word.text, " true false nullptr ")) {
-        for (++at_; token().kind == TokenKind::string;) ++at_;
+        for (++at_; is_cuda_ && token().kind == TokenKind::string;) ++at_;
         return make(Expr::Kind::literal, word.text, first);
     }
     if (accept("this")) return make(Expr::Kind::name, word.text, first);

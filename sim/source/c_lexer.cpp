@@ -81,17 +81,26 @@ std::size_t c_name_length(std::string_view rest, std::size_t from) {
     return from;
 }
 
+// 0 unless `rest`, which begins with a word of `prefix` bytes, begins with a raw string.
+std::size_t raw_string_length(std::string_view rest, std::size_t prefix) {
+    constexpr std::size_t longest_delimiter = 16;
+    if (!rest.substr(prefix).starts_with('"') || !is_among(rest.substr(0, prefix), " R LR uR UR u8R ")) return 0;
+    const std::string_view head = rest.substr(prefix + 1, longest_delimiter + 1);
+    const std::size_t open = head.find('(');
+    if (open == std::string_view::npos) return 0;
+    return length_through(rest, ")" + std::string(head.substr(0, open)) + "\"", prefix + 1 + open);
+}
+
 std::pair<TokenKind, std::size_t> scan_c_token(std::string_view rest, bool starts_line) {
     const char first = rest[0];
     if (rest.starts_with("//")) return {TokenKind::comment, length_on_line(rest, std::nullopt)};
     if (rest.starts_with("/*")) return {TokenKind::comment, length_through(rest, "*/", 2)};
     if (first == '"' || first == '\'') return {TokenKind::string, length_on_line(rest, first)};
-    if (const std::size_t open = rest.starts_with("R\"") ? rest.substr(0, 19).find('(') : 0; open >= 2 && open < 19)
-        return {TokenKind::string, length_through(rest, ")" + std::string(rest.substr(2, open - 2)) + "\"", open)};
     if (is_c_digit(first) || (first == '.' && rest.size() > 1 && is_c_digit(rest[1])))
         return {TokenKind::number, c_number_length(rest)};
     if (is_c_name_part(first)) {
         const std::size_t length = c_name_length(rest, 1);
+        if (const std::size_t raw = raw_string_length(rest, length)) return {TokenKind::string, raw};
         return {c_word_kind(rest.substr(0, length)), length};
     }
     if (first == '#' && starts_line)
@@ -127,6 +136,7 @@ std::vector<Token> c_tokens(std::string_view text) {
             std::tie(next.kind, length) = scan_c_token(rest, next.starts_line);
             next.text = rest.substr(0, length);
             next.column = static_cast<u32>(at - line_begin + 1);
+            if (next.starts_line) next.in_directive = next.kind == TokenKind::directive;
             tokens.push_back(next);
             next.spaced = next.kind == TokenKind::comment;
             next.starts_line = next.starts_line && next.spaced;
@@ -138,6 +148,29 @@ std::vector<Token> c_tokens(std::string_view text) {
         }
     }
     return tokens;
+}
+
+std::vector<Token> code_tokens(std::string_view text) {
+    std::vector<Token> tokens = c_tokens(text);
+    std::erase_if(tokens, [](const Token& token) { return token.kind == TokenKind::comment; });
+    return tokens;
+}
+
+std::size_t closing_bracket(Tokens tokens, std::size_t open) {
+    const std::string_view opener = open < tokens.size() ? tokens[open].text : "";
+    const std::string_view closer = opener == "(" ? ")" : opener == "[" ? "]" : opener == "{" ? "}" : "";
+    if (closer.empty()) return open;
+    for (std::size_t at = open, depth = 0; at < tokens.size(); ++at) {
+        if (tokens[at].kind != TokenKind::punctuation) continue;
+        if (tokens[at].text == opener) ++depth;
+        if (tokens[at].text == closer && --depth == 0) return at;
+    }
+    return tokens.size();
+}
+
+bool is_identifier(std::string_view text) {
+    const auto is_plain = [](char c) { return is_c_name_part(c) && c != '$' && static_cast<u8>(c) < 0x80; };
+    return !text.empty() && !is_c_digit(text.front()) && std::ranges::all_of(text, is_plain);
 }
 
 std::vector<std::vector<Highlight>> highlight(std::string_view text) {

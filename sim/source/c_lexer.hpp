@@ -1,6 +1,7 @@
 // Splits CUDA C++ into tokens, for colouring and for parsing. It accepts any text.
 #pragma once
 
+#include <span>
 #include <string_view>
 #include <vector>
 
@@ -20,6 +21,10 @@ enum class TokenKind : u8 {
     punctuation,
 };
 
+inline bool is_word(TokenKind kind) {
+    return kind <= TokenKind::builtin;
+}
+
 struct Token {
     TokenKind kind = TokenKind::punctuation;
     std::string_view text;     // Into the text that was split.
@@ -27,9 +32,18 @@ struct Token {
     u32 column = 0;            // From 1, in bytes.
     bool spaced = false;       // Space or a comment comes before it.
     bool starts_line = false;  // Nothing but comments lies between it and a line end that has no backslash.
+    bool in_directive = false;
 };
 
+using Tokens = std::span<const Token>;
+
 std::vector<Token> c_tokens(std::string_view text);
+// Without the comments.
+std::vector<Token> code_tokens(std::string_view text);
+// The position of the partner of an opening bracket, or `tokens.size()` if it has none. Any other token is its own.
+std::size_t closing_bracket(Tokens tokens, std::size_t open);
+// In ASCII, and without `$`.
+bool is_identifier(std::string_view text);
 
 // `words` has a space before and after each word: " if else ".
 bool is_among(std::string_view word, std::string_view words);

@@ -15,12 +15,13 @@ void collect_nodes(const Expr& expression, std::vector<const Expr*>& nodes) {
 
 }  // namespace
 
-CParser::Nesting::Nesting(u32& depth) : depth_(depth) {
-    if (depth_ == max_c_nesting) throw NotUnderstood();
+CParser::Nesting::Nesting(CParser& parser) : depth_(parser.depth_) {
+    if (parser.is_cuda_ && depth_ == max_c_nesting) throw NotUnderstood();
     ++depth_;
 }
 
-CParser::CParser(Syntax& syntax, u32 first) : syntax_(syntax), at_(first), closers_(syntax.tokens.size()) {
+CParser::CParser(Syntax& syntax, u32 first, Dialect dialect)
+    : syntax_(syntax), at_(first), is_cuda_(dialect == Dialect::cuda), closers_(syntax.tokens.size()) {
     std::vector<u32> open;
     for (u32 index = first; index < closers_.size(); ++index) {
         const std::string_view text = syntax.tokens[index].text;
@@ -44,7 +45,7 @@ bool CParser::accept(std::string_view text) {
 }
 
 void CParser::expect(std::string_view text) {
-    if (!accept(text)) throw NotUnderstood();
+    if (!accept(text)) throw NotUnderstood(at_, text);
 }
 
 void CParser::skip() {
@@ -81,6 +82,10 @@ void CParser::skip_attributes() {
 }
 
 std::string_view CParser::parse_qualified_name(bool is_type) {
+    if (!is_cuda_) {
+        if (!is_word(token().kind)) throw NotUnderstood(at_, NotUnderstood::an_operand);
+        return syntax_.tokens[at_++].text;
+    }
     const u32 first = at_;
     accept("::");
     do {
@@ -127,14 +132,14 @@ Syntax parse_sources(const Sources& sources) {
     return syntax;
 }
 
-const Expr* parse_lone_expression(Syntax& syntax) {
-    try {
-        CParser parser(syntax, 0);
-        const Expr* expression = parser.parse_expression();
-        return parser.done() ? expression : nullptr;
-    } catch (const CParser::NotUnderstood&) {
-        return nullptr;
-    }
+const Expr& CParser::parse_lone_expression() {
+    const Expr* expression = parse_expression();
+    if (!done()) throw NotUnderstood(at_, NotUnderstood::an_operator);
+    return *expression;
+}
+
+const Expr& parse_lone_expression(Syntax& syntax, Dialect dialect) {
+    return CParser(syntax, 0, dialect).parse_lone_expression();
 }
 
 const Expr& without_brackets(const Expr& expression) {

@@ -1,23 +1,17 @@
 // The parser behind `parse_sources`. Its parts are in c_declarations.cpp, c_statements.cpp and c_expressions.cpp.
 #pragma once
 
-#include <exception>
-
 #include "sim/source/c_syntax.hpp"
 
 namespace warpchalk::inspect {
 
 class CParser {
 public:
-    // Abandons the statement at hand.
-    struct NotUnderstood : std::exception {};
-
-    // Reads the tokens from `first` to the last.
-    CParser(Syntax& syntax, u32 first);
+    // Reads the tokens from `first` to the last. Throws NotUnderstood where it cannot pass over a statement.
+    CParser(Syntax& syntax, u32 first, Dialect dialect = Dialect::cuda);
 
     void parse_file();
-    const Expr* parse_expression();
-    bool done() const { return at_ >= syntax_.tokens.size(); }
+    const Expr& parse_lone_expression();
 
 private:
     using Scope = std::map<std::string_view, Declaration*>;
@@ -44,7 +38,7 @@ private:
     // Counts a level of recursion for as long as it lives.
     class Nesting {
     public:
-        explicit Nesting(u32& depth);
+        explicit Nesting(CParser& parser);
         ~Nesting() { --depth_; }
         Nesting(const Nesting&) = delete;
         Nesting& operator=(const Nesting&) = delete;
@@ -54,6 +48,7 @@ private:
     };
 
     // c_parser.cpp
+    bool done() const { return at_ >= syntax_.tokens.size(); }
     const CodeToken& token(u32 ahead = 0) const;
     bool at(std::string_view text) const { return token().text == text; }
     bool accept(std::string_view text);
@@ -102,6 +97,7 @@ private:
     void connect(u32 clause);
 
     // c_expressions.cpp
+    const Expr* parse_expression();
     const Expr* parse_assignment();
     const Expr* parse_binary(int above);
     const Expr* parse_unary();
@@ -117,6 +113,7 @@ private:
 
     Syntax& syntax_;
     u32 at_;
+    bool is_cuda_;
     u32 depth_ = 0;
     std::vector<u32> closers_;  // For an opening bracket, its partner; by token.
     std::vector<Scope> scopes_{1};

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <set>
 
+#include "sim/source/directives.hpp"
 #include "sim/source/evaluator.hpp"
 #include "sim/source/macro_table.hpp"
 
@@ -19,13 +20,7 @@ public:
         : sources_(sources), seen_(seen), store_(store), macros_(store) {}
 
     CodeTokens run(u32 file) {
-        std::string prelude(predefined_macros);
-        for (std::string define : sources_[file].defines) {
-            const std::size_t equals = define.find('=');
-            if (equals != std::string::npos) define[equals] = ' ';
-            prelude += "#define " + define + (equals == std::string::npos ? " 1\n" : "\n");
-        }
-        read(store_.emplace_back(std::move(prelude)), file);
+        read(store_.emplace_back(std::string(predefined_macros) + define_lines(sources_[file].defines)), file);
         include(file);
         return std::move(out_);
     }
@@ -51,16 +46,15 @@ private:
         CodeTokens run;
         const auto flush = [&] {
             if (!run.empty() && run[0].kind == TokenKind::directive) {
-                obey(run);
+                apply_directive(run);
             } else if (live() != Truth::no) {
                 macros_.expand(run, out_);
             }
             run.clear();
         };
-        for (const Token& token : c_tokens(text)) {
-            if (token.kind == TokenKind::comment) continue;
-            const bool in_directive = !run.empty() && run[0].kind == TokenKind::directive;
-            if (token.kind == TokenKind::directive || (in_directive && token.starts_line)) flush();
+        for (const Token& token : code_tokens(text)) {
+            if (token.starts_line && (token.in_directive || (!run.empty() && run[0].kind == TokenKind::directive)))
+                flush();
             run.push_back({.kind = token.kind,
                            .text = token.text,
                            .spaced = token.spaced,
@@ -71,8 +65,8 @@ private:
         flush();
     }
 
-    void obey(std::span<const CodeToken> line) {
-        const std::string_view word = line[0].text.substr(line[0].text.find_last_of("# \t") + 1);
+    void apply_directive(std::span<const CodeToken> line) {
+        const std::string_view word = directive_word(line[0].text);
         line = line.subspan(1);
         if (word.starts_with("if")) branches_.emplace_back();
         if (word == "endif" && !branches_.empty()) return branches_.pop_back();
@@ -81,8 +75,8 @@ private:
         if (word == "include") return include_named(line[0].text);
         if (word != "define" && word != "undef") return;
         macros_.undefine(line[0].text);
-        doubtful_.erase(line[0].text);
-        if (live() == Truth::maybe) doubtful_.insert(line[0].text);
+        unsettled_.erase(line[0].text);
+        if (live() == Truth::maybe) unsettled_.insert(line[0].text);
         if (live() == Truth::yes && word == "define") macros_.define(line);
     }
 
@@ -105,7 +99,7 @@ private:
         const bool reserved = name.starts_with('_') || name.starts_with("CUDA");
         const bool include_guard =
             name.find("_H") != std::string_view::npos || name.find("_CUH") != std::string_view::npos;
-        return doubtful_.contains(name) || (reserved && !include_guard) ? Truth::maybe : Truth::no;
+        return unsettled_.contains(name) || (reserved && !include_guard) ? Truth::maybe : Truth::no;
     }
 
     Truth evaluate(std::span<const CodeToken> line) {
@@ -141,7 +135,7 @@ private:
     std::vector<bool>& seen_;
     std::deque<std::string>& store_;
     MacroTable macros_;
-    std::set<std::string_view> doubtful_;  // Defined or undefined under an `#if` that could not be settled.
+    std::set<std::string_view> unsettled_;  // Defined or undefined under an `#if` that could not be settled.
     std::set<u32> included_;
     std::vector<Branch> branches_;
     CodeTokens out_;

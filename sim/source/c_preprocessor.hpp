@@ -28,9 +28,7 @@ struct CodeToken {
     std::string_view macro;
     u32 expansion = 0;
 
-    bool is_name() const {
-        return kind == TokenKind::identifier || kind == TokenKind::type || kind == TokenKind::builtin;
-    }
+    bool is_name() const { return is_word(kind) && kind != TokenKind::keyword; }
 };
 
 // The tokens of one file and of the user's headers that it includes; all of these are marked in `seen`.

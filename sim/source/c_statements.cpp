@@ -32,7 +32,7 @@ void CParser::parse_body(SourceFunction& function) {
 }
 
 void CParser::parse_statement() {
-    const Nesting nesting(depth_);
+    const Nesting nesting(*this);
     skip_attributes();
     while (at("case") || ((at("default") || token().is_name()) && token(1).text == ":")) {
         while (!done() && !accept(":")) skip();

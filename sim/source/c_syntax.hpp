@@ -3,6 +3,7 @@
 // Not modelled: overloading, `goto`, `using namespace`, and anything nested more than 100 deep.
 #pragma once
 
+#include <exception>
 #include <map>
 
 #include "sim/source/c_preprocessor.hpp"
@@ -124,8 +125,25 @@ struct Syntax {
 
 // The result points into `sources`.
 Syntax parse_sources(const Sources& sources);
-// Null unless all of the tokens make one expression.
-const Expr* parse_lone_expression(Syntax& syntax);
+
+enum class Dialect : u8 {
+    cuda,
+    // Every word is a name, and there are no types, pointers, lambdas or commas outside calls. The caller limits its
+    // length.
+    arithmetic,
+};
+
+struct NotUnderstood : std::exception {
+    explicit NotUnderstood(u32 at = 0, std::string_view wanted = {}) : token(at), expected(wanted) {}
+
+    u32 token;                  // Where reading stopped. Only the arithmetic dialect always says.
+    std::string_view expected;  // A token's text, or one of these.
+    static constexpr std::string_view an_operand = "a name, a number or '('";
+    static constexpr std::string_view an_operator = "an operator";
+};
+
+// Throws NotUnderstood unless all of the tokens make one expression.
+const Expr& parse_lone_expression(Syntax& syntax, Dialect dialect);
 
 const Expr& without_brackets(const Expr& expression);
 // Each node of the tree, operands first.

@@ -4,8 +4,8 @@
 #include <charconv>
 #include <cmath>
 
+#include "sim/base/c_operators.hpp"
 #include "sim/base/text.hpp"
-#include "sim/ptx/constant.hpp"
 #include "sim/source/c_lexer.hpp"
 
 namespace warpchalk::inspect {
@@ -48,22 +48,10 @@ Value integer_literal(std::string_view text) {
     return {&integer_type(size, !is_unsigned && bits >> (8 * size - 1) == 0), bits};
 }
 
-template <class Number>
-std::optional<bool> compare_numbers(std::string_view sign, Number a, Number b) {
-    if (sign == "<") return a < b;
-    if (sign == "<=") return a <= b;
-    if (sign == ">") return a > b;
-    if (sign == ">=") return a >= b;
-    if (sign == "==") return a == b;
-    return sign == "!=" ? std::optional(a != b) : std::nullopt;
-}
-
 Value shifted_value(std::string_view sign, const Value& a, const Value& b) {
     const SourceType* type = common_type(a, a);
     if (type == nullptr || !type->is_integer() || !a.bits || !b.bits || *b.bits >= 8 * type->size) return {type};
-    if (sign == "<<") return scalar_value(*type, *a.bits << *b.bits);
-    const bool is_signed = type->kind == TypeKind::signed_integer;
-    return scalar_value(*type, is_signed ? static_cast<u64>(static_cast<s64>(*a.bits) >> *b.bits) : *a.bits >> *b.bits);
+    return scalar_value(*type, *integer_operation(sign[0], *a.bits, *b.bits, type->kind == TypeKind::signed_integer));
 }
 
 Value pointer_operation(std::string_view sign, const Value& a, const Value& b) {
@@ -73,8 +61,8 @@ Value pointer_operation(std::string_view sign, const Value& a, const Value& b) {
     const u64 size = a.type->target->size;
     const SourceType& type = b.is(TypeKind::pointer) ? integer_type(8, true) : *a.type;
     if (!a.bits || !b.bits || size == 0 || b.is(TypeKind::floating)) return {&type};
-    if (b.is(TypeKind::pointer)) return {&type, ptx::integer_operation('/', *a.bits - *b.bits, size, true)};
-    return {&type, ptx::integer_operation(sign[0], *a.bits, *b.bits * size, false)};
+    if (b.is(TypeKind::pointer)) return {&type, integer_operation('/', *a.bits - *b.bits, size, true)};
+    return {&type, integer_operation(sign[0], *a.bits, *b.bits * size, false)};
 }
 
 Value real_function(std::string_view name, const Value& argument, const SourceType& type) {
@@ -166,13 +154,12 @@ Value apply_binary(std::string_view sign, const Value& a, const Value& b) {
         const f64 p = as_real(x);
         const f64 q = as_real(y);
         if (compares) return boolean_value(compare_numbers(sign, p, q));
-        if (!is_among(sign, " + - * / ")) return {};
-        return real_value_of(*type, sign == "+" ? p + q : sign == "-" ? p - q : sign == "*" ? p * q : p / q);
+        return is_real_operation(sign[0]) ? real_value_of(*type, real_operation(sign[0], p, q)) : Value{};
     }
     const bool is_signed = x.is(TypeKind::signed_integer);
     if (compares && !is_signed) return boolean_value(compare_numbers(sign, *x.bits, *y.bits));
     if (compares) return boolean_value(compare_numbers(sign, static_cast<s64>(*x.bits), static_cast<s64>(*y.bits)));
-    const std::optional<u64> bits = ptx::integer_operation(sign[0], *x.bits, *y.bits, is_signed);
+    const std::optional<u64> bits = integer_operation(sign[0], *x.bits, *y.bits, is_signed);
     return bits ? scalar_value(*type, *bits) : Value{type};
 }
 

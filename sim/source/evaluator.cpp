@@ -227,9 +227,12 @@ Value Evaluator::assign(const Expr& expression, Value& stored) {
 
 std::optional<bool> constant_truth(std::vector<CodeToken> tokens) {
     Syntax syntax{.tokens = std::move(tokens)};
-    const Expr* expression = parse_lone_expression(syntax);
-    Bindings none;
-    return expression != nullptr ? truth_of(Evaluator(none).evaluate(*expression)) : std::nullopt;
+    try {
+        Bindings none;
+        return truth_of(Evaluator(none).evaluate(parse_lone_expression(syntax, Dialect::cuda)));
+    } catch (const NotUnderstood&) {
+        return std::nullopt;
+    }
 }
 
 }  // namespace warpchalk::inspect

@@ -6,8 +6,9 @@
 #include <utility>
 
 #include "sim/base/error.hpp"
-#include "sim/explain/thread_story.hpp"
+#include "sim/explain/thread_history.hpp"
 #include "sim/model/machine.hpp"
+#include "sim/source/excerpt.hpp"
 #include "sim/trace/step_wording.hpp"
 
 namespace warpchalk {
@@ -40,10 +41,10 @@ public:
         if (!chosen.blocks()) return;
         Span steps = replay_.span_of_blocks(span.launch->index, chosen.blocks()->first, chosen.blocks()->last);
         if (steps.end <= start_) return;
-        story_.reset();
+        history_.reset();
         if (const std::optional<ThreadId> thread = chosen.only_thread())
-            story_.emplace(inspector_, span.launch->index, *thread);
-        if (!story_) steps.begin = std::max(steps.begin, start_);
+            history_.emplace(inspector_, span.launch->index, *thread);
+        if (!history_) steps.begin = std::max(steps.begin, start_);
 
         replay_.seek(steps.begin + 1);  // Where the launch's arrays exist.
         launch_heading_ = heading_of(*span.launch);
@@ -72,7 +73,7 @@ private:
     }
 
     void follow(const Step& step, const WarpView& warp, const LaunchSelection& chosen) {
-        if (story_) story_->feed(step, warp);
+        if (history_) history_->feed(step, warp);
         if (step.position <= start_) return;
         const auto [entry, is_new] = open_steps_.try_emplace({step.name.block, step.name.warp});
         OpenStep& open = entry->second;
@@ -104,7 +105,8 @@ private:
         }
         if (unit != Unit::line) return;
         if (step.kind == OpKind::barrier) details.emplace_back("waits at the barrier");
-        if (const std::optional<inspect::Decision> decision = story_ ? std::nullopt : inspector_.decision(step, warp)) {
+        if (const std::optional<inspect::Decision> decision =
+                history_ ? std::nullopt : inspector_.decision(step, warp)) {
             std::string text = printable(decision_text(*decision, warp, lanes));
             if (!text.empty()) details.push_back(std::move(text));
         }
@@ -146,7 +148,7 @@ private:
         const Sources& sources = replay_.report().sources;
         const std::string line = where.known() ? std::to_string(where.line) : "";
         std::string text = palette_.paint(Ink::faint, fmt::format("{:>5} {:>5} | ", number, line)) +
-                           shortened(code_of(source_line_text(sources, where)), widest_traced_line);
+                           shortened(inspect::code_of(source_line_text(sources, where)), widest_traced_line);
         if (where.known() && !sources.empty() && where.file != sources.front().name) {
             text += palette_.paint(Ink::faint, fmt::format("  (in {})", printable(where.file)));
         }
@@ -171,8 +173,8 @@ private:
 
     std::vector<std::string> explanations(const OpenStep& open) const {
         std::vector<std::string> texts;
-        if (!story_ || selection_.unit != Unit::line) return texts;
-        for (const inspect::Explanation& explanation : story_->history()) {
+        if (!history_ || selection_.unit != Unit::line) return texts;
+        for (const inspect::Explanation& explanation : history_->explanations()) {
             if (explanation.position >= open.began) texts.push_back(printable(explanation.text()));
         }
         return texts;
@@ -190,7 +192,7 @@ private:
     bool full_ = false;
 
     // Of the launch at hand.
-    std::optional<inspect::ThreadStory> story_;
+    std::optional<inspect::ThreadHistory> history_;
     std::string launch_heading_;  // Until it is printed.
     std::map<WarpKey, OpenStep> open_steps_;
     std::optional<WarpKey> last_warp_;

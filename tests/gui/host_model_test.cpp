@@ -5,7 +5,6 @@
 #include <catch2/matchers/catch_matchers_string.hpp>
 
 #include "gui/model/run/launch_output.hpp"
-#include "gui/model/run/source_clues.hpp"
 #include "gui/model/session/host_stepping.hpp"
 #include "gui/model/session/navigation.hpp"
 #include "sim/base/error.hpp"
@@ -175,11 +174,4 @@ TEST_CASE("a kernel's output is told from the host's", "[host]") {
     const Session session = two_memories();
     const Replay& replay = session.run->replay;
     CHECK(replay.output().substr(0, end_of_launch_output(replay, 0)) == "start\nfrom the kernel\n");
-}
-
-TEST_CASE("output is laid to the line whose words it begins with", "[host]") {
-    const Sources sources{{"a.cu", "a.cu", "call();\nif (error) printf(\"%s\", error);\nprintf(\"y = %d\", y);\n"}};
-    const LinesBetween lines{.after = {"a.cu", 1}};
-    CHECK(line_printing(sources, lines, "y = 1").line == 3);
-    CHECK(line_printing(sources, lines, "failed").line == 2);
 }

@@ -94,6 +94,7 @@ TEST_CASE("a mistake in a scenario names its line and what was expected") {
         {"size = \"n\"", "size = n", 7, "go in quotes"},
         {"size = \"n\"", "size = \"N + 1\"", 7, "unknown name 'N'. Did you mean 'n'?"},
         {"size = \"n\"", "size = \"n +\"", 7, "expected a name, a number or '(' at the end"},
+        {"size = \"n\"", "size = \"n // 2\"", 7, "expected a name, a number or '(' before '/ 2'"},
         {"size = \"n\"", "size = \"8 / (n - 4)\"", 7, "division by zero"},
         {"size = \"n\"", "size = \"n - 5\"", 7, "0 or more, not -1"},
         {"size = \"n\"", "size = \"n / 8.0\"", 7, "expected a whole number, not 0.5"},

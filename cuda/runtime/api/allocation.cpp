@@ -87,7 +87,7 @@ cudaError_t cudaHostAlloc(void** pointer, size_t size, unsigned flags) {
         given(pointer) = nullptr;
         require(size == 0 || flags <= (cudaHostAllocPortable | cudaHostAllocMapped | cudaHostAllocWriteCombined));
         // The C++ overloads of cudaMallocHost come here, and findings should use the name that the user wrote.
-        if (session().sources().text_of(current_site().where()).find("cudaMallocHost") != std::string_view::npos) {
+        if (session().sources().code_at(current_site().where()).mentions("cudaMallocHost")) {
             set_current_site({"cudaMallocHost", current_site().callers});
         }
         allocate_into(pointer, size, Origin::pinned, flags & cudaHostAllocWriteCombined);

@@ -73,7 +73,7 @@ void note_this_call(u64 first_event, cudaError_t error) {
                   .error = static_cast<u32>(error),
                   .error_name = error == cudaSuccess ? "" : cudaGetErrorName(error),
                   .transfer = threads_call->transfer};
-    const bool written = session().sources().text_of(site.where()).find(site.call) != std::string_view::npos;
+    const bool written = session().sources().code_at(site.where()).mentions(site.call);
     if (call.first_event == call.end_event && error == cudaSuccess && !written) return;
     if (call.transfer && call.transfer->host != 0) {
         call.transfer->sample = sample_of(call.transfer->host, call.transfer->size);

@@ -8,8 +8,6 @@
 #include <new>
 #include <sstream>
 
-#include "cuda/runtime/context/allocation_name.hpp"
-
 namespace warpchalk::runtime {
 namespace {
 
@@ -85,7 +83,8 @@ void Memory::add(const Block& block, std::string name) {
         host::Allocate{.address = block.address,
                        .size = block.size,
                        .kind = allocation_kind(block.origin),
-                       .name = name.empty() ? allocation_name(block.site, session().sources()) : std::move(name),
+                       .name = name.empty() ? session().sources().allocation_name(block.site.call, block.site.callers)
+                                            : std::move(name),
                        .host_storage = visible ? static_cast<std::byte*>(pointer_to(block.address)) : nullptr},
         block.site);
     if (!visible) device_bytes_used_ += block.size;

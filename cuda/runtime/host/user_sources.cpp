@@ -10,6 +10,7 @@
 #include "sim/base/text_file.hpp"
 #include "sim/ptx/file_paths.hpp"
 #include "sim/ptx/names.hpp"
+#include "sim/source/host_code.hpp"
 
 namespace warpchalk::runtime {
 namespace {
@@ -56,7 +57,8 @@ const SourceFile& UserSources::add(SourceFile file) {
     const bool fits_ptx =
         std::ranges::all_of(file.name, [](char c) { return c >= ' ' && c <= '~' && c != '"' && c != '\\'; });
     file.path = fits_ptx ? file.name : fmt::format("source {}", files_.size());
-    return files_.emplace_back(std::move(file));
+    reader_.add(files_.emplace_back(std::move(file)));
+    return files_.back();
 }
 
 const SourceFile* UserSources::at_path(const std::string& path) {
@@ -72,9 +74,8 @@ const SourceFile* UserSources::at_path(const std::string& path) {
     return entry->second;
 }
 
-std::string_view UserSources::text_of(const SourceLine& where) const {
-    const auto file = std::ranges::find(files_, where.file, &SourceFile::name);
-    return file == files_.end() ? std::string_view{} : file->line(where.line);
+std::string UserSources::allocation_name(std::string_view call, std::span<const SourceLine> callers) {
+    return callers.empty() ? "" : inspect::allocated_name(reader_, {call, callers, allocations_made_[callers[0]]++});
 }
 
 std::string UserSources::with_our_paths(const std::string& ptx) {

@@ -8,8 +8,8 @@
 #include <string_view>
 #include <vector>
 
-#include "sim/base/source.hpp"
 #include "sim/machine/program.hpp"
+#include "sim/source/excerpt.hpp"
 
 namespace warpchalk::runtime {
 
@@ -19,8 +19,9 @@ public:
 
     // The file that a compiler knew by this path. Null for the toolkit's and the system's.
     const SourceFile* at_path(const std::string& path);
-    // Empty if there is no such line.
-    std::string_view text_of(const SourceLine& where) const;
+    inspect::Excerpt code_at(const SourceLine& where) const { return reader_.at(where); }
+    // What the user calls the allocation that this call makes. Ask once for each.
+    std::string allocation_name(std::string_view call, std::span<const SourceLine> callers);
     // In the order in which they were met.
     const std::deque<SourceFile>& files() const { return files_; }
 
@@ -32,6 +33,8 @@ private:
     std::string with_our_paths(const std::string& ptx);
 
     std::deque<SourceFile> files_;
+    inspect::SourceReader reader_;
+    std::map<SourceLine, std::size_t> allocations_made_;
     std::map<std::string, const SourceFile*> by_path_;
     std::map<std::string, std::string> debug_ptx_by_folder_;
 };

@@ -115,8 +115,7 @@ private:
             return "An offset added to a pointer counts elements, not bytes; and the size must leave room for the "
                    "offset.";
         }
-        const bool counted_in_bytes =
-            session().sources().text_of(allocation.allocated_at).find("sizeof") != std::string_view::npos;
+        const bool counted_in_bytes = session().sources().code_at(allocation.allocated_at).mentions("sizeof");
         const u64 ratio = span % allocation.size == 0 ? span / allocation.size : 0;
         if ((ratio == 4 || ratio == 8) && allocation.allocated_at.known() && !counted_in_bytes) {
             return fmt::format(

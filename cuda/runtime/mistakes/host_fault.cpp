@@ -10,9 +10,9 @@ namespace {
 // `free` and `delete` look for their own notes just before the memory.
 bool is_host_free(const Allocation& allocation, Address address, const HostCallSite& site) {
     constexpr u64 heap_header_bytes = 16;
-    const std::string_view line = session().sources().text_of(site.where());
+    const inspect::Excerpt line = session().sources().code_at(site.where());
     return address < allocation.address && allocation.address - address <= heap_header_bytes &&
-           (line.find("free") != std::string_view::npos || line.find("delete") != std::string_view::npos);
+           (line.mentions("free") || line.mentions("delete"));
 }
 
 Finding host_free_finding(const Allocation& allocation) {

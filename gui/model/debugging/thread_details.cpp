@@ -10,13 +10,13 @@
 #include "gui/model/debugging/value_trail.hpp"
 #include "gui/model/session/navigation.hpp"
 #include "gui/model/session/phrases.hpp"
-#include "sim/explain/thread_story.hpp"
+#include "sim/explain/thread_history.hpp"
 #include "sim/inspect/variables.hpp"
 
 namespace warpchalk::gui {
 namespace {
 
-// In warp instructions: a longer story is picked up part of the way through.
+// In warp instructions: a longer history is picked up part of the way through.
 constexpr u64 longest_history = 150'000;
 constexpr std::size_t most_deeds_listed = 100;
 constexpr std::size_t widest_explanation = 50;
@@ -52,8 +52,7 @@ std::string deed_text(const inspect::ThreadAccess& access) {
     constexpr std::array verbs{"read ", "write", "atomic"};
     const char* verb = verbs[static_cast<std::size_t>(access.kind)];
     if (access.faulted) return fmt::format("{}  {}: refused", verb, access.element);
-    return fmt::format("{}  {} {} {}", verb, access.element,
-                       access.kind == inspect::ThreadAccess::Kind::read ? "→" : "←", access.value);
+    return fmt::format("{}  {} {} {}", verb, access.element, access.kind == AccessKind::load ? "→" : "←", access.value);
 }
 
 Command follow_deed(const inspect::ThreadAccess& access, ThreadId thread) {
@@ -85,13 +84,13 @@ void add_variables(ThreadDetails& details, const Replay& replay, ThreadId thread
     }
 }
 
-void add_history(ThreadDetails& details, const inspect::ThreadStory& story, ThreadId thread) {
-    for (const inspect::Explanation& explanation : story.background())
+void add_history(ThreadDetails& details, const inspect::ThreadHistory& history, ThreadId thread) {
+    for (const inspect::Explanation& explanation : history.background())
         add_explanation(details.explanations, explanation);
     std::vector<std::string>& lines = details.explanations;
     std::set<std::string> subscripts;
     bool after_subscript = false;
-    for (const inspect::Explanation& explanation : story.current()) {
+    for (const inspect::Explanation& explanation : history.current()) {
         if (explanation.kind != inspect::Explanation::Kind::subscript) {
             add_explanation(lines, explanation);
             after_subscript = false;
@@ -106,7 +105,7 @@ void add_history(ThreadDetails& details, const inspect::ThreadStory& story, Thre
             lines.push_back(text);
         }
     }
-    const std::span<const inspect::ThreadAccess> accesses = story.accesses();
+    const std::span<const inspect::ThreadAccess> accesses = history.accesses();
     for (const auto& access : accesses.last(std::min(accesses.size(), most_deeds_listed))) {
         details.side.push_back(deed_text(access));
         details.side_links.push_back({details.side.back(), follow_deed(access, thread)});
@@ -149,16 +148,16 @@ ThreadDetails thread_details(const Session& session) {
 
     const Span span = recent_steps_of_block(session, thread.block);
     const bool cut = span.end - span.begin == longest_history;
-    inspect::ThreadStory story(run.inspector, moment.launch->index, thread);
+    inspect::ThreadHistory history(run.inspector, moment.launch->index, thread);
     Position latest = 0;
     Position latest_in_scope = 0;
     run.replay.play(span, [&](const Step& step, const WarpView& warp) {
-        if (!story.feed(step, warp)) return true;
+        if (!history.feed(step, warp)) return true;
         latest = step.position;
         if (step.kind != OpKind::ret && step.kind != OpKind::exit) latest_in_scope = latest;
         return true;
     });
-    add_history(details, story, thread);
+    add_history(details, history, thread);
     if (latest_in_scope != 0) {
         run.replay.seek(latest_in_scope);
         add_variables(details, run.replay, thread);

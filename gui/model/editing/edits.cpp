@@ -16,17 +16,15 @@ std::vector<std::string_view> host_tokens(std::string_view text) {
     std::vector<std::string_view> kept;
     bool device = false;
     bool host = false;
-    bool in_directive = false;
-    int depth = 0;  // Within a device function's body.
-    for (const inspect::Token& token : inspect::c_tokens(text)) {
-        if (token.kind == inspect::TokenKind::comment) continue;
-        if (depth > 0 || (token.text == "{" && device && !host)) {
-            depth += (token.text == "{" ? 1 : 0) - (token.text == "}" ? 1 : 0);
+    const std::vector<inspect::Token> tokens = inspect::code_tokens(text);
+    for (std::size_t at = 0; at < tokens.size(); ++at) {
+        const inspect::Token& token = tokens[at];
+        if (token.starts_line && at > 0 && tokens[at - 1].in_directive) device = host = false;
+        if (token.text == "{" && device && !host) {
+            at = inspect::closing_bracket(tokens, at);
         } else {
             kept.push_back(token.text);
         }
-        if (token.starts_line && in_directive) device = host = false;
-        in_directive = token.kind == inspect::TokenKind::directive || (in_directive && !token.starts_line);
         device = device || token.text == "__global__" || token.text == "__device__";
         host = host || token.text == "__host__";
         if (token.text == ";" || token.text == "{") device = host = false;

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <map>
 
-#include "gui/model/run/source_clues.hpp"
+#include "sim/source/host_code.hpp"
 
 namespace warpchalk::gui {
 namespace {
@@ -28,7 +28,7 @@ void name_and_type_arrays(HostTrace& trace, const Sources& sources) {
     std::size_t searches = 0;
     for (TracedArray& array : trace.arrays) {
         if (array.element.size == 0 && !array.name.empty() && ++searches <= most_source_searches)
-            array.element = declared_element(sources, array.name).value_or(inspect::ElementType{});
+            array.element = inspect::declared_element(sources, array.name).value_or(inspect::ElementType{});
         if (!array.name.empty()) continue;
         const u32 line = array.born != 0 ? trace.step(array.born).where.line : 0;
         array.name = line != 0
@@ -40,6 +40,7 @@ void name_and_type_arrays(HostTrace& trace, const Sources& sources) {
 
 void place_host_code(HostTrace& trace, const Sources& sources, std::string_view output) {
     std::size_t searches = 0;
+    const inspect::SourceReader reader(sources);
     SourceLine after;
     for (auto step = trace.steps.begin(); step != trace.steps.end() && searches < most_source_searches; ++step) {
         if (!step->call.empty()) after = step->where;
@@ -47,14 +48,15 @@ void place_host_code(HostTrace& trace, const Sources& sources, std::string_view 
         ++searches;
         const auto next =
             std::find_if(step, trace.steps.end(), [](const HostStep& each) { return !each.call.empty(); });
-        const LinesBetween lines{
-            after, next == trace.steps.end() || next->kind == HostStep::Kind::mistake ? SourceLine{} : next->where};
-        if (step->kind == HostStep::Kind::output) {
-            step->where = line_printing(sources, lines,
-                                        output.substr(step == trace.steps.begin() ? 0 : std::prev(step)->printed));
-        } else if (!step->uses.empty()) {
-            step->where = line_subscripting(sources, lines, trace.arrays[step->uses.front().array].name);
-        }
+        const inspect::Excerpt code = inspect::code_between(
+            reader, after,
+            next == trace.steps.end() || next->kind == HostStep::Kind::mistake ? SourceLine{} : next->where);
+        const bool prints = step->kind == HostStep::Kind::output;
+        if (!prints && step->uses.empty()) continue;
+        const u32 line =
+            prints ? line_printing(code, output.substr(step == trace.steps.begin() ? 0 : std::prev(step)->printed))
+                   : code[code.find(trace.arrays[step->uses.front().array].name + "[")].line;
+        step->where = line != 0 ? SourceLine{after.file, line} : SourceLine{};
     }
 }
 

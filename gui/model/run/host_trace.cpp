@@ -5,7 +5,7 @@
 
 #include "gui/model/run/host_arrays.hpp"
 #include "gui/model/run/launch_output.hpp"
-#include "gui/model/run/source_clues.hpp"
+#include "sim/source/host_code.hpp"
 
 namespace warpchalk::gui {
 namespace {
@@ -99,9 +99,7 @@ private:
     }
 
     std::string host_name(const HostStep& step, const std::vector<SourceLine>& callers) {
-        constexpr std::size_t most_readings = 500;
-        if (++names_read_ > most_readings) return {};
-        return copied_host_name(replay_.report().sources, callers, step.call, step.to_device, turns_[callers]++);
+        return inspect::copied_host_name(reader_, {step.call, callers, turns_[callers]++}, step.to_device);
     }
 
     std::size_t host_array(const HostTransfer& transfer, const std::string& name) {
@@ -280,7 +278,7 @@ private:
     HostArrays arrays_;
     std::map<std::pair<const Kernel*, std::vector<std::byte>>, std::vector<inspect::Array>> given_;
     std::map<std::vector<SourceLine>, std::size_t> turns_;
-    std::size_t names_read_ = 0;
+    inspect::SourceReader reader_{replay_.report().sources};
     std::set<std::size_t> touched_since_launch_;
     const HostCall* call_ = nullptr;
     std::size_t first_step_of_call_ = 0;

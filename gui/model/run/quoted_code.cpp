@@ -2,35 +2,27 @@
 
 #include <algorithm>
 
-#include "sim/source/c_lexer.hpp"
+#include "sim/inspect/program_source.hpp"
+#include "sim/source/excerpt.hpp"
 
 namespace warpchalk::gui {
 
 std::string quoted_code(const Sources& sources, const SourceLine& where) {
-    const SourceFile* file = find_source(sources, where.file);
-    std::string code;
-    if (file == nullptr) return code;
-    for (const inspect::Token& token : inspect::c_tokens(file->line(where.line))) {
-        if (token.kind == inspect::TokenKind::comment) continue;
-        if (token.spaced && !code.empty()) code += ' ';
-        code += token.text;
-    }
-    return code;
+    return inspect::Excerpt(source_line_text(sources, where)).text();
 }
 
-std::string quoted_call(const Sources& sources, SourceLine where) {
-    const u32 last = where.line + 3;
-    std::string code = quoted_code(sources, where);
-    while (std::ranges::count(code, '(') > std::ranges::count(code, ')') && ++where.line <= last)
-        code += " " + quoted_code(sources, where);
-    return code;
+std::string quoted_call(const Sources& sources, const SourceLine& where) {
+    const inspect::Excerpt code = inspect::SourceReader(sources).at(where).lines(where.line, where.line + 3);
+    u32 last = where.line;
+    for (std::size_t at = 0; at < code.size() && code[at].line <= last; ++at)
+        if (code[at].text == "(")
+            last = std::max(last, code[std::min(closing_bracket(code.tokens(), at), code.size() - 1)].line);
+    return code.lines(where.line, last).text();
 }
 
 std::string brief_name(const std::string& name) {
     constexpr std::size_t longest = 40;
-    if (name.size() <= longest) return name;
-    const std::string plain = name.substr(0, name.find('<'));
-    return plain.substr(plain.rfind(':') + 1);
+    return name.size() <= longest ? name : std::string(inspect::plain_name(name));
 }
 
 bool is_compilers_variable(std::string_view name) {

@@ -3,7 +3,6 @@
 #include <archive.h>
 #include <archive_entry.h>
 #include <fmt/format.h>
-#include <iconv.h>
 
 #include <algorithm>
 #include <array>
@@ -34,18 +33,8 @@ private:
 };
 
 // The zip format prescribes code page 437, which Windows writes. macOS writes UTF-8 without saying so.
-std::string name_in_utf8(std::string name) {
-    if (is_utf8_text(name)) return name;
-    iconv_t converter = iconv_open("UTF-8", "CP437");
-    if (converter == reinterpret_cast<iconv_t>(-1)) throw BadArchive("has a file whose name cannot be read");
-    std::string converted(3 * name.size(), '\0');
-    char* from = name.data();
-    char* to = converted.data();
-    std::size_t unread = name.size();
-    std::size_t room = converted.size();
-    iconv(converter, &from, &unread, &to, &room);
-    iconv_close(converter);
-    return converted.substr(0, converted.size() - room);
+std::string name_in_utf8(const std::string& name) {
+    return is_utf8_text(name) ? name : to_utf8(name, "CP437");
 }
 
 class ArchiveReader {

@@ -13,10 +13,13 @@
 #include "sim/base/paths.hpp"
 #include "sim/base/text.hpp"
 #include "sim/source/c_lexer.hpp"
+#include "sim/source/directives.hpp"
 
 namespace warpchalk::grading {
 namespace {
 
+using inspect::after_spaces;
+using inspect::included_header;
 using WordsUsed = std::set<std::string, std::less<>>;
 
 constexpr std::string_view harmless_directives = " define undef if ifdef ifndef elif else endif pragma error warning ";
@@ -29,28 +32,8 @@ constexpr std::array<std::string_view, 3> asm_words{"asm", "__asm", "__asm__"};
 constexpr const char* asm_refusal = "this exercise does not allow inline PTX";
 constexpr std::string_view word_characters = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_";
 
-// A compiler may take any character outside ASCII for a space.
-std::string_view after_spaces(std::string_view text) {
-    while (!text.empty() && (static_cast<u8>(text.front()) <= ' ' || static_cast<u8>(text.front()) >= 0x7f))
-        text.remove_prefix(1);
-    return text;
-}
-
 std::string_view first_word(std::string_view text) {
     return text.substr(0, text.find_first_not_of(word_characters));
-}
-
-std::optional<std::string> included_name(std::string_view line) {
-    for (const std::string_view word : {"#", "include"}) {
-        line = after_spaces(line);
-        if (!line.starts_with(word)) return std::nullopt;
-        line.remove_prefix(word.size());
-    }
-    line = after_spaces(line);
-    if (!line.starts_with('"') && !line.starts_with('<')) return std::nullopt;
-    const std::size_t close = line.find(line.front() == '"' ? '"' : '>', 1);
-    if (close == std::string_view::npos) return std::nullopt;
-    return std::string(line.substr(1, close - 1));
 }
 
 std::string directive_problem(std::string_view text) {
@@ -121,13 +104,11 @@ std::string without_comments(std::string text) {
     std::ranges::replace_if(text, [](char c) { return static_cast<u8>(c) < ' ' && c != '\n' && c != '\t'; }, ' ');
     std::string plain;
     std::size_t copied = 0;
-    bool in_directive = false;
     for (const inspect::Token& token : inspect::c_tokens(text)) {
-        if (token.starts_line) in_directive = token.kind == inspect::TokenKind::directive;
         if (token.kind != inspect::TokenKind::comment) continue;
         const auto begin = static_cast<std::size_t>(token.text.data() - text.data());
         plain.append(text, copied, begin - copied);
-        for (const char letter : token.text) plain += letter != '\n' ? " " : in_directive ? "\\\n" : "\n";
+        for (const char letter : token.text) plain += letter != '\n' ? " " : token.in_directive ? "\\\n" : "\n";
         copied = begin + token.text.size();
     }
     return plain.append(text, copied);
@@ -138,8 +119,8 @@ std::string with_includes_resolved(std::string_view text, const IncludeResolver&
     std::string rewritten;
     for (unsigned number = 1; !text.empty(); ++number) {
         const std::string_view line = take_line(text);
-        if (const std::optional<std::string> name = included_name(line)) {
-            if (const auto spelling = resolve(*name, number))
+        if (const std::string_view name = included_header(line); !name.empty()) {
+            if (const auto spelling = resolve(std::string(name.substr(1, name.size() - 2)), number))
                 rewritten += *approved.insert("#include " + *spelling).first;
         } else {
             // Compilers differ on whether a backslash joins lines when spaces follow it.
@@ -192,7 +173,7 @@ void refuse_pasted_asm(const std::string& file, std::string_view text) {
     WordsUsed words;
     bool pastes = false;
     for_each_line(file, text, [&](const SourceLine& where, const std::string& line) {
-        if (included_name(line)) return;
+        if (!included_header(line).empty()) return;
         gather_words(line, words);
         pastes = pastes || pastes_words(line);
         if (pastes && std::ranges::any_of(asm_words, [&](std::string_view word) { return can_be_pasted(word, words); }))

@@ -4,11 +4,18 @@
 #include <map>
 #include <utility>
 
-#include "scenarios/grading/submission/declarations.hpp"
+#include "sim/source/directives.hpp"
+#include "sim/source/outline.hpp"
 
 namespace warpchalk::grading {
 namespace {
 
+using inspect::declarations_in;
+using inspect::directive_word;
+using inspect::split_directives;
+using inspect::SplitSource;
+using inspect::Tokens;
+using Declaration = inspect::OuterDeclaration;
 using Words = std::set<std::string_view>;
 
 template <class Range>
@@ -25,26 +32,22 @@ constexpr std::string_view words_that_differ =
     " pow fmin fmax fmod fdim fma atan2 hypot copysign remainder remquo nextafter isnan isinf isfinite signbit int64_t "
     "uint64_t intptr_t uintptr_t intmax_t uintmax_t INT64_MIN INT64_MAX UINT64_MAX INT64_C UINT64_C __COUNTER__ ";
 
-bool is_word(const inspect::Token& token) {
-    return token.kind != inspect::TokenKind::number && token.kind != inspect::TokenKind::punctuation;
-}
-
 bool is_condition(Tokens directive) {
-    const std::string_view word = directive_word(directive.front());
+    const std::string_view word = directive_word(directive.front().text);
     return word.starts_with("if") || word.starts_with("elif");
 }
 
 // `#ifndef X`, and then `#define X` with no value.
 bool is_include_guard(Tokens first, Tokens second) {
-    return first.size() == 2 && second.size() == 2 && directive_word(first[0]) == "ifndef" &&
-           directive_word(second[0]) == "define" && first[1].text == second[1].text;
+    return first.size() == 2 && second.size() == 2 && directive_word(first[0].text) == "ifndef" &&
+           directive_word(second[0].text) == "define" && first[1].text == second[1].text;
 }
 
 // A condition may test a macro of a host header or of the host compiler, and NVRTC has neither.
 bool directives_are_faithful(const std::vector<std::vector<inspect::Token>>& directives, const Names& settled) {
     const auto is_unsettled = [&](const inspect::Token& token) {
-        return is_word(token) && !settled.contains(token.text) &&
-               !inspect::is_among(token.text, " defined __CUDACC__ __CUDA_ARCH__ ");
+        return token.kind != inspect::TokenKind::number && token.kind != inspect::TokenKind::punctuation &&
+               !settled.contains(token.text) && !inspect::is_among(token.text, " defined __CUDACC__ __CUDA_ARCH__ ");
     };
     for (std::size_t i = 0; i < directives.size(); ++i) {
         const Tokens directive = directives[i];
@@ -55,6 +58,13 @@ bool directives_are_faithful(const std::vector<std::vector<inspect::Token>>& dir
             return false;
     }
     return true;
+}
+
+// Turns `part`, which is a view of `text`, into spaces. Line ends stay, as do the backslashes that join lines.
+void blank_out(std::string& text, std::string_view part) {
+    const auto begin = static_cast<std::size_t>(part.data() - text.data());
+    for (std::size_t i = begin; i < begin + part.size(); ++i)
+        if (text[i] != '\n' && text.compare(i, 2, "\\\n") != 0) text[i] = ' ';
 }
 
 class DeviceCodeKeeper {
@@ -110,7 +120,7 @@ private:
     };
 
     void note_macro(Tokens directive) {
-        if (directive.size() < 2 || directive_word(directive.front()) != "define") return;
+        if (directive.size() < 2 || directive_word(directive.front().text) != "define") return;
         for (const inspect::Token& token : directive.subspan(2)) macros_[directive[1].text].push_back(token.text);
     }
 
@@ -198,7 +208,7 @@ private:
         const auto line_of = [](const std::vector<inspect::Token>& directive) { return directive.front().line; };
         for (auto within = std::ranges::upper_bound(directives, tokens.front().line, {}, line_of);
              within != directives.end() && line_of(*within) < tokens.back().line; ++within) {
-            if (directive_word(within->front()) != "pragma") continue;
+            if (directive_word(within->front().text) != "pragma") continue;
             for (const inspect::Token& token : *within) blanks_.emplace_back(file, token.text);
         }
     }
@@ -229,7 +239,8 @@ Names undefined_device_names(std::vector<std::string> texts) {
 Names macros_defined_in(std::string_view text) {
     Names names;
     for (const std::vector<inspect::Token>& directive : split_directives(text).directives)
-        if (directive.size() > 1 && directive_word(directive.front()) == "define") names.emplace(directive[1].text);
+        if (directive.size() > 1 && directive_word(directive.front().text) == "define")
+            names.emplace(directive[1].text);
     return names;
 }
 
@@ -247,12 +258,6 @@ bool defines_kernel(std::string_view text, std::string_view name) {
         return declaration.outer_words.contains("__global__") && declaration.outer_words.contains(name) &&
                declaration.is_definition();
     });
-}
-
-void blank_out(std::string& text, std::string_view part) {
-    const auto begin = static_cast<std::size_t>(part.data() - text.data());
-    for (std::size_t i = begin; i < begin + part.size(); ++i)
-        if (text[i] != '\n' && text.compare(i, 2, "\\\n") != 0) text[i] = ' ';
 }
 
 }  // namespace warpchalk::grading

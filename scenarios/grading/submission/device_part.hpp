@@ -29,7 +29,4 @@ bool defines_any_of(std::string_view text, const Names& names);
 // Whether it has a __global__ function of this name, with a body.
 bool defines_kernel(std::string_view text, std::string_view name);
 
-// Turns `part`, which is a view of `text`, into spaces. Line ends stay, as do the backslashes that join lines.
-void blank_out(std::string& text, std::string_view part);
-
 }  // namespace warpchalk::grading

@@ -10,6 +10,8 @@
 #include "sim/base/error.hpp"
 #include "sim/base/pasted_characters.hpp"
 #include "sim/base/text.hpp"
+#include "sim/inspect/program_source.hpp"
+#include "sim/source/excerpt.hpp"
 
 namespace warpchalk::grading {
 namespace {
@@ -17,9 +19,7 @@ namespace {
 // "reduce", from "sums::reduce<256>".
 std::string launched_kernel(const Exercise& exercise) {
     HostScope scope(exercise.scenario, {});
-    std::string name = scope.kernel_name(exercise.scenario.launches.front());
-    name.erase(std::min(name.find('<'), name.size()));
-    return name.substr(name.rfind(':') + 1);
+    return std::string(inspect::plain_name(scope.kernel_name(exercise.scenario.launches.front())));
 }
 
 std::string file_name_of(const std::string& name) {
@@ -44,7 +44,7 @@ void prefer(std::vector<const SubmittedFile*>& files, Test test) {
         const std::string text = read_submitted(file);
         const std::vector<std::string_view> lines = split_lines(text);
         for (std::size_t i = 0; i < lines.size(); ++i) {
-            const std::string hint = pasted_character_hint(code_of(lines[i]));
+            const std::string hint = pasted_character_hint(inspect::code_of(lines[i]));
             if (!hint.empty() && lines[i].find("__global__") != std::string_view::npos)
                 refuse_files(submission, fmt::format("{} {}:{}: {}", reason, file.name, i + 1, hint));
         }

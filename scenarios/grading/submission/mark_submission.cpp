@@ -9,6 +9,7 @@
 #include "scenarios/grading/trial.hpp"
 #include "scenarios/record.hpp"
 #include "sim/base/terminal_text.hpp"
+#include "sim/source/excerpt.hpp"
 
 namespace warpchalk::grading {
 namespace {
@@ -48,7 +49,7 @@ std::string compile_error_text(const SourceError& failure, const Solution& solut
         if (!is_own) place.clear();
         text += shortened(fmt::format("{}error: {}", place, error.message), widest_error) + '\n';
         if (source != nullptr && error.where.known())
-            text += "    " + shortened(code_of(source->line(error.where.line)), widest_error) + '\n';
+            text += "    " + shortened(inspect::code_of(source->line(error.where.line)), widest_error) + '\n';
         text += host_code_note(error, solution);
     }
     if (shown > most_errors_shown) text += fmt::format("There are {} errors in all.\n", shown);

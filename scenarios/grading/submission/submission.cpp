@@ -15,6 +15,7 @@
 #include "sim/base/paths.hpp"
 #include "sim/base/text.hpp"
 #include "sim/base/text_file.hpp"
+#include "sim/source/c_lexer.hpp"
 
 namespace warpchalk::grading {
 namespace {
@@ -187,7 +188,7 @@ private:
     // One that is safe in a directive, and hides no header that the toolkit's own would include.
     std::string unused_name(std::string name) const {
         std::ranges::replace_if(
-            name, [](char c) { return !is_identifier(std::string{'_', c}) && c != '.' && c != '-'; }, '_');
+            name, [](char c) { return !inspect::is_identifier(std::string{'_', c}) && c != '.' && c != '-'; }, '_');
         while (find_source(solution_.written, name) != nullptr || is_toolkit_header(name)) name.insert(0, "own_");
         return name;
     }

@@ -15,7 +15,7 @@ SourceLine variable_declaration(const Launch& launch, std::string_view symbol, s
     const ptx::DebugVariable* variable = inspect::debug_global(*kernel.program, kernel.functions[0].module, symbol);
     if (variable == nullptr || name.empty()) return {};
     const SourceLine where{kernel.info[0].where.file, variable->line};
-    return SourceWords(launch, where).has(name) ? where : SourceLine{};
+    return code_at(launch, where).has(name) ? where : SourceLine{};
 }
 
 }  // namespace

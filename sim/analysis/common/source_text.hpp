@@ -1,45 +1,21 @@
-// The user's source as evidence: what a line says, apart from its comments and strings. Macros are not expanded.
+// The user's source as evidence for a finding's advice.
 #pragma once
 
-#include <string>
-#include <string_view>
-#include <vector>
-
 #include "sim/machine/kernel.hpp"
+#include "sim/source/excerpt.hpp"
 
 namespace warpchalk {
 
-// The tokens of some consecutive lines.
-class SourceWords {
-public:
-    SourceWords(const Launch& launch, const SourceLine& where) : SourceWords(launch, where, where.line, where.line) {}
-    SourceWords(const Launch& launch, const SourceLine& file, u32 first_line, u32 last_line);
-    // From the start of the function that has the line, up to and including it.
-    static SourceWords leading_to(const Launch& launch, const SourceLine& where);
+using inspect::Excerpt;
 
-    // What stands in the first pair of round brackets.
-    SourceWords first_condition() const;
+inline Excerpt code_at(const Launch& launch, const SourceLine& where) {
+    return inspect::SourceReader(launch.kernel->program->sources()).at(where);
+}
 
-    // `phrase` is tokens with a space between each two: "/= 2".
-    bool has(std::string_view phrase) const { return line_of(phrase) != 0; }
-    // Of its last occurrence; 0 if there is none.
-    u32 line_of(std::string_view phrase) const;
-    // "i" for `array[i]`; empty unless the subscript is a single name.
-    std::string subscript_of(std::string_view array) const;
-    bool has_nested_subscript() const;
-    // They begin with an `if` whose body ends in `return`, and has no barrier.
-    bool begin_with_early_return() const;
-
-private:
-    struct Word {
-        std::string_view text;
-        u32 line = 0;
-    };
-
-    // Just past the bracket that closes the one at `open`.
-    std::size_t after_brackets(std::size_t open) const;
-
-    std::vector<Word> words_;
-};
+// From the start of the function that has the line, up to and including it.
+inline Excerpt code_leading_to(const Launch& launch, const SourceLine& where) {
+    const Excerpt all = code_at(launch, where).lines(1, where.line);
+    return all.lines(std::max(all.line_of("__global__"), all.line_of("__device__")), where.line);
+}
 
 }  // namespace warpchalk

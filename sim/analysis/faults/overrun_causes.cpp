@@ -58,7 +58,7 @@ public:
           columns_(s64{launch.grid.x} * launch.block.x),
           rows_(s64{launch.grid.y} * launch.block.y),
           arguments_(count_arguments(launch)),
-          code_(SourceWords::leading_to(launch, where_)) {
+          code_(code_leading_to(launch, where_)) {
         std::vector<RefusedLane> lanes = access.earliest;
         lanes.insert(lanes.end(), {access.lowest, access.highest});
         for (const RefusedLane& lane : lanes) {
@@ -99,8 +99,12 @@ private:
     }
 
     std::string index_name(std::string_view otherwise) const {
-        const std::string subscript = SourceWords(launch_, where_).subscript_of(array_.name);
-        return subscript.empty() ? std::string(otherwise) : subscript;
+        const Excerpt line = code_.lines(where_.line, where_.line);
+        for (std::size_t at = 0; at < line.size(); ++at)
+            if (line[at].text == array_.name && line[at + 1].text == "[" && is_word(line[at + 2].kind) &&
+                line[at + 3].text == "]")
+                return std::string(line[at + 2].text);
+        return std::string(otherwise);
     }
 
     bool is_dynamic_shared() const {
@@ -156,7 +160,7 @@ private:
     }
 
     std::string first_stride() const {
-        const SourceWords nearby(launch_, where_, where_.line - std::min(where_.line, 4U), where_.line);
+        const Excerpt nearby = code_.lines(where_.line - std::min(where_.line, 4U), where_.line);
         const bool halves = nearby.has("/= 2") || nearby.has(">>= 1") || nearby.has("/ 2") || nearby.has(">> 1");
         if (!halves || offset_from(&IndexSample::thread) != block_threads_) return {};
         return fmt::format(
@@ -195,7 +199,7 @@ private:
         if (array_.space != Space::global || !array_.declared_at.known() || is_scenario_buffer(array_)) return {};
         const auto bytes = static_cast<s64>(array_.bytes);
         const std::string type = element_type_text(array_);
-        const SourceWords allocation(launch_, array_.declared_at);
+        const Excerpt allocation = code_at(launch_, array_.declared_at);
         if (allocation.has("sizeof")) {
             if (bytes == sizeof(void*) && last_ > count_ && !allocation.has("* sizeof") &&
                 !allocation.has("sizeof ( " + type + " )"))
@@ -337,7 +341,7 @@ private:
             const s64 place = shared ? sample.thread : sample.x;
             return place < threads && sample.index > place && sample.index - place <= widest_halo;
         };
-        if (array_.space == Space::local || array_.space == Space::constant || !SourceWords(launch_, where_).has("+") ||
+        if (array_.space == Space::local || array_.space == Space::constant || !code_at(launch_, where_).has("+") ||
             !all(at_edge))
             return {};
         return fmt::format(
@@ -367,7 +371,7 @@ private:
     s64 columns_;  // Of threads, in the grid.
     s64 rows_;
     std::vector<NamedCount> arguments_;
-    SourceWords code_;
+    Excerpt code_;
     std::vector<IndexSample> samples_;
 };
 

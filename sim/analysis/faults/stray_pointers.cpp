@@ -70,7 +70,7 @@ std::optional<HeldPointer> pointer_behind(const Launch& launch, const RefusedAcc
     const auto distance = [&](const HeldPointer& pointer) { return access.address() - pointer.value; };
     std::erase_if(pointers, [&](const HeldPointer& pointer) { return distance(pointer) >= reach_of_a_pointer; });
     if (pointers.empty()) return std::nullopt;
-    const SourceWords line(launch, access.occurrence.where);
+    const Excerpt line = code_at(launch, access.occurrence.where);
     const auto unnamed = [&](const HeldPointer& pointer) { return !line.has(pointer.last_word); };
     if (!std::ranges::all_of(pointers, unnamed)) std::erase_if(pointers, unnamed);
     const HeldPointer& nearest = *std::ranges::min_element(pointers, {}, distance);

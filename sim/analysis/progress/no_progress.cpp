@@ -135,7 +135,7 @@ std::string standstill_advice(const Launch& launch, const GridRun& grid, const S
     if (place.first != Standstill::looping)
         return "Each of these waits for threads that can never come. Check that all of them are meant to take the same "
                "way.";
-    const SourceWords line(launch, place.second);
+    const Excerpt line = code_at(launch, place.second);
     const bool waits = stuck.polls || line.has("atomicCAS") || line.has("atomicAdd") || line.has("atomicExch");
     if (!waits)
         return "Look at the loop's condition, and at what should change it. An unsigned counter is never below 0, and "

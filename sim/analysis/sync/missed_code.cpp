@@ -6,6 +6,18 @@
 #include "sim/analysis/common/source_text.hpp"
 
 namespace warpchalk {
+namespace {
+
+// An `if` whose body ends in `return`, and has no barrier.
+bool begins_with_early_return(const Excerpt& code) {
+    if (code[0].text != "if") return false;
+    const Excerpt rest = code.part(closing_bracket(code.tokens(), code.find("(")) + 1);
+    if (rest[0].text != "{") return rest[0].text == "return";
+    const Excerpt body = rest.within(0);
+    return !body.mentions("__syncthreads") && body[body.size() - 2].text == "return";
+}
+
+}  // namespace
 
 Pc pc_in_kernel(const WarpView& warp) {
     const Pc pc = warp.pc();
@@ -78,8 +90,8 @@ std::optional<Pc> MissedCode::judge(Pc sync_point, const ExitPath& way) {
 
     // The optimiser may merge the last statements of an early return with the kernel's own.
     const SourceLine& branch = kernel_.info[way.decided_at].where;
-    if (SourceWords(launch_, branch, branch.line, branch.line + longest_early_return).begin_with_early_return() &&
-        SourceWords::leading_to(launch_, branch).has("__global__"))
+    const Excerpt code = code_leading_to(launch_, branch);
+    if (code.has("__global__") && begins_with_early_return(code.lines(branch.line, branch.line + longest_early_return)))
         return std::nullopt;
 
     // It may also give each way through an `if` its own copy of the statements that follow.

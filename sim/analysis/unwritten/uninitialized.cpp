@@ -18,7 +18,7 @@ namespace {
 // The line adds to the very element that it reads.
 bool accumulates(const Launch& launch, const UnwrittenRead& read) {
     if (read.kind == AccessKind::atomic) return true;
-    const SourceWords line(launch, read.use->occurrence.where);
+    const Excerpt line = code_at(launch, read.use->occurrence.where);
     return read.written_later &&
            (line.has("+=") || line.has("-=") || line.has("*=") || line.has("|=") || line.has("++"));
 }

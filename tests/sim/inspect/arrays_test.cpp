@@ -89,9 +89,9 @@ TEST_CASE("a local array is named only when it is certain which it is", "[inspec
                                                      {Build::optimised, "8", "element 9 of a local array"}}) {
         KernelRun run(call_with_body(
             "int a[8], b[" + row.size + "];\na[n] = 1; b[n - 5] = 2;\ny[0] = a[idx[2]] + b[idx[3]];", "", row.build));
-        const ThreadStory story = run.story({0, 0});
-        const auto fault = std::ranges::find(story.accesses(), true, &ThreadAccess::faulted);
-        REQUIRE(fault != story.accesses().end());
+        const ThreadHistory history = run.history({0, 0});
+        const auto fault = std::ranges::find(history.accesses(), true, &ThreadAccess::faulted);
+        REQUIRE(fault != history.accesses().end());
         CHECK(fault->element == row.name);
     }
 }

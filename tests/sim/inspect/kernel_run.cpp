@@ -54,13 +54,13 @@ std::shared_ptr<const Recording> recording_of(const KernelCall& call) {
 
 KernelRun::KernelRun(const KernelCall& call) : replay(recording_of(call)) {}
 
-ThreadStory KernelRun::story(ThreadId thread, std::size_t accesses) {
-    ThreadStory story(inspector, 0, thread);
+ThreadHistory KernelRun::history(ThreadId thread, std::size_t accesses) {
+    ThreadHistory history(inspector, 0, thread);
     play([&](const Step& step, const WarpView& warp) {
-        story.feed(step, warp);
-        return story.accesses().size() < accesses;
+        history.feed(step, warp);
+        return history.accesses().size() < accesses;
     });
-    return story;
+    return history;
 }
 
 std::string KernelRun::text_of(const SourceRange& range) const {

@@ -3,7 +3,7 @@
 
 #include <variant>
 
-#include "sim/explain/thread_story.hpp"
+#include "sim/explain/thread_history.hpp"
 #include "sim/replay/replay.hpp"
 
 namespace warpchalk::inspect {
@@ -37,7 +37,7 @@ public:
     const Launch& launch() const { return *replay.launches().at(0).launch; }
     void play(const Replay::Visitor& visitor) { replay.play({0, replay.end()}, visitor); }
     // Up to the thread's `accesses`th access, or to its end.
-    ThreadStory story(ThreadId thread, std::size_t accesses = ~std::size_t{0});
+    ThreadHistory history(ThreadId thread, std::size_t accesses = ~std::size_t{0});
     std::string text_of(const SourceRange& range) const;
 
     Replay replay;

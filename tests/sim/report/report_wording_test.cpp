@@ -7,6 +7,7 @@
 #include "sim/report/json_report.hpp"
 #include "sim/report/progress_line.hpp"
 #include "sim/report/text_report.hpp"
+#include "sim/source/excerpt.hpp"
 
 using namespace warpchalk;
 using Catch::Matchers::ContainsSubstring;
@@ -140,7 +141,7 @@ TEST_CASE("text is made fit for a terminal") {
     CHECK(shortened("你好你好你好", 8) == "你好...");
     CHECK(shortened("short", 5) == "short");
     CHECK(wrapped("> ", "one two three", 10) == "> one two\n  three\n");
-    CHECK(code_of(R"(  printf("a\"//b");  // c)") == R"(printf("a\"//b");)");
+    CHECK(inspect::code_of(R"(  printf("a\"//b");  // c)") == R"(printf("a\"//b");)");
 }
 
 TEST_CASE("the JSON report has the promised fields") {

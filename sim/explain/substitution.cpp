@@ -1,4 +1,4 @@
-#include "sim/explain/telling.hpp"
+#include "sim/explain/substitution.hpp"
 
 #include <algorithm>
 
@@ -9,8 +9,8 @@ namespace {
 class PieceWriter {
 public:
     // With `trusted` false, everything stays as it is written.
-    PieceWriter(const ProgramSource& source, const Visit& visit, bool trusted)
-        : tokens_(source.syntax().tokens), visit_(visit), trusted_(trusted) {}
+    PieceWriter(const ProgramSource& source, const ClauseEvaluation& evaluation, bool trusted)
+        : tokens_(source.syntax().tokens), evaluation_(evaluation), trusted_(trusted) {}
 
     std::vector<Piece> take() { return std::move(pieces_); }
 
@@ -58,7 +58,7 @@ public:
         if (expression.kind == Expr::Kind::group) return base;
         if (expression.kind != Expr::Kind::subscript)
             return base + (expression.kind == Expr::Kind::arrow ? "->" : ".") + std::string(expression.text);
-        const Evaluated* index = visit_.evaluated(*expression.operands[1]);
+        const Evaluated* index = evaluation_.evaluated(*expression.operands[1]);
         const std::string number =
             index != nullptr ? number_text(converted(index->value, common_type(index->value, index->value))) : "";
         return number.empty() ? "" : base + "[" + number + "]";
@@ -93,8 +93,8 @@ private:
     }
 
     std::string value_of(const Expr& expression) const {
-        const Evaluated* worked = visit_.evaluated(expression);
-        return worked != nullptr && worked->certain ? number_text(worked->value) : "";
+        const Evaluated* part = evaluation_.evaluated(expression);
+        return part != nullptr && part->certain ? number_text(part->value) : "";
     }
 
     std::string spelling(const Expr& expression) const {
@@ -113,57 +113,58 @@ private:
     }
 
     const std::vector<CodeToken>& tokens_;
-    const Visit& visit_;
+    const ClauseEvaluation& evaluation_;
     bool trusted_;
     std::vector<Piece> pieces_;
 };
 
-Told begin_telling(const ProgramSource& source, const Visit& visit, Explanation::Kind kind, const Expr& whole,
-                   const Expr& read) {
-    Told told{
-        .explanation = {.kind = kind, .range = source.range_of(whole.first, whole.last), .position = visit.position()}};
-    told.explanation.written = source.text_of(source.range_of(read.first, read.last));
+Explained begin_explanation(const ProgramSource& source, const ClauseEvaluation& evaluation, Explanation::Kind kind,
+                            const Expr& whole, const Expr& read) {
+    Explained explained{.explanation = {.kind = kind,
+                                        .range = source.range_of(whole.first, whole.last),
+                                        .position = evaluation.position()}};
+    explained.explanation.written = source.text_of(source.range_of(read.first, read.last));
     for (const Expr* node : nodes_of(read)) {
         const Declaration* variable = node->kind == Expr::Kind::name ? node->declaration : nullptr;
         if (variable == nullptr || variable->kind > Declaration::Kind::local ||
-            std::ranges::count(told.uses, variable) != 0)
+            std::ranges::count(explained.uses, variable) != 0)
             continue;
-        told.uses.push_back(variable);
-        told.explanation.uses.emplace_back(variable->name);
+        explained.uses.push_back(variable);
+        explained.explanation.uses.emplace_back(variable->name);
     }
-    return told;
+    return explained;
 }
 
-Told told_site(const ProgramSource& source, const Visit& visit, const Site& site) {
+Explained explained_access(const ProgramSource& source, const ClauseEvaluation& evaluation, const AccessSite& site) {
     const Expr& expression = *site.expression;
-    Told told = begin_telling(source, visit, Explanation::Kind::subscript, expression, expression);
-    PieceWriter writer(source, visit, !site.refuted);
+    Explained explained = begin_explanation(source, evaluation, Explanation::Kind::subscript, expression, expression);
+    PieceWriter writer(source, evaluation, !site.mismatched);
     writer.add(expression, true, true);
-    Explanation& explanation = told.explanation;
-    if (!site.refuted) explanation.result = writer.element(expression);
+    Explanation& explanation = explained.explanation;
+    if (!site.mismatched) explanation.result = writer.element(expression);
     if (explanation.result.empty()) explanation.result = site.element;
-    const Evaluated* worked = visit.evaluated(expression);
+    const Evaluated* part = evaluation.evaluated(expression);
     explanation.address =
-        worked != nullptr && worked->value.address && !site.refuted ? worked->value.address : site.landed;
+        part != nullptr && part->value.address && !site.mismatched ? part->value.address : site.actual_address;
     explanation.pieces = writer.take();
-    return told;
+    return explained;
 }
 
-Told told_definition(const ProgramSource& source, const Visit& visit, const Evaluated& worked) {
-    const Expr& assignment = *worked.expression;
+Explained explained_definition(const ProgramSource& source, const ClauseEvaluation& evaluation, const Evaluated& part) {
+    const Expr& assignment = *part.expression;
     const bool plain = assignment.text == "=";
-    Told told = begin_telling(source, visit, Explanation::Kind::definition, assignment,
-                              plain ? *assignment.operands[1] : assignment);
-    told.defines = assigned_variable(assignment);
-    Explanation& explanation = told.explanation;
-    explanation.target = told.defines->name;
+    Explained explained = begin_explanation(source, evaluation, Explanation::Kind::definition, assignment,
+                                            plain ? *assignment.operands[1] : assignment);
+    explained.defines = assigned_variable(assignment);
+    Explanation& explanation = explained.explanation;
+    explanation.target = explained.defines->name;
     // The variable itself is the judge. Floats may differ in the last place, since the compiler fuses operations.
-    const Visit::Result* result = visit.result_of(assignment);
-    const bool refuted = result != nullptr && result->value.bits && worked.stored.bits &&
-                         result->value.bits != worked.stored.bits && !result->value.is(TypeKind::floating);
+    const ClauseEvaluation::Result* result = evaluation.result_of(assignment);
+    const bool mismatched = result != nullptr && result->value.bits && part.stored.bits &&
+                            result->value.bits != part.stored.bits && !result->value.is(TypeKind::floating);
     if (result != nullptr) explanation.result = result->text.empty() ? number_text(result->value) : result->text;
-    if (explanation.result.empty()) explanation.result = number_text(worked.stored);
-    PieceWriter writer(source, visit, !refuted);
+    if (explanation.result.empty()) explanation.result = number_text(part.stored);
+    PieceWriter writer(source, evaluation, !mismatched);
     if (!plain) {
         writer.add(*assignment.operands[0], false);
         writer.add_text(" " + std::string(assignment.text.substr(0, assignment.text.size() - 1)) + " ");
@@ -182,20 +183,20 @@ Told told_definition(const ProgramSource& source, const Visit& visit, const Eval
     }
     explanation.pieces = writer.take();
     if (!plain) explanation.written = explanation.source_text();
-    return told;
+    return explained;
 }
 
-Told told_condition(const ProgramSource& source, const Visit& visit, const Expr& condition) {
-    Told told = begin_telling(source, visit, Explanation::Kind::condition, condition, condition);
-    const Evaluated* worked = visit.evaluated(condition);
-    const std::optional<bool> foreseen = worked != nullptr ? truth_of(worked->value) : std::nullopt;
-    Explanation& explanation = told.explanation;
-    explanation.outcome = visit.outcome() ? visit.outcome() : foreseen;
+Explained explained_condition(const ProgramSource& source, const ClauseEvaluation& evaluation, const Expr& condition) {
+    Explained explained = begin_explanation(source, evaluation, Explanation::Kind::condition, condition, condition);
+    const Evaluated* part = evaluation.evaluated(condition);
+    const std::optional<bool> predicted = part != nullptr ? truth_of(part->value) : std::nullopt;
+    Explanation& explanation = explained.explanation;
+    explanation.outcome = evaluation.outcome() ? evaluation.outcome() : predicted;
     if (explanation.outcome) explanation.result = *explanation.outcome ? "true" : "false";
-    PieceWriter writer(source, visit, !foreseen || foreseen == explanation.outcome);
+    PieceWriter writer(source, evaluation, !predicted || predicted == explanation.outcome);
     writer.add(condition, true);
     explanation.pieces = writer.take();
-    return told;
+    return explained;
 }
 
 bool has_subscript(const Expr& expression) {
@@ -207,26 +208,27 @@ bool has_subscript(const Expr& expression) {
 
 }  // namespace
 
-std::vector<Told> tell(const ProgramSource& source, const Visit& visit) {
-    std::vector<Told> all;
-    for (const Evaluated& worked : visit.trace()) {
-        const Expr& expression = *worked.expression;
-        const auto site = std::ranges::find(visit.sites(), &expression, &Site::expression);
-        if (site != visit.sites().end() && has_subscript(expression) && (worked.certain || site->landed))
-            all.push_back(told_site(source, visit, *site));
+std::vector<Explained> explain(const ProgramSource& source, const ClauseEvaluation& evaluation) {
+    std::vector<Explained> all;
+    for (const Evaluated& part : evaluation.trace()) {
+        const Expr& expression = *part.expression;
+        const auto site = std::ranges::find(evaluation.sites(), &expression, &AccessSite::expression);
+        if (site != evaluation.sites().end() && has_subscript(expression) && (part.certain || site->actual_address))
+            all.push_back(explained_access(source, evaluation, *site));
         // There is nothing to work out in a lambda, a braced list or a constructor's arguments.
-        const bool constructs = worked.value.is(TypeKind::record) && is_assignment(expression) &&
+        const bool constructs = part.value.is(TypeKind::record) && is_assignment(expression) &&
                                 expression.operands.back()->kind == Expr::Kind::group;
-        if (assigned_variable(expression) != nullptr && worked.certain && !constructs &&
+        if (assigned_variable(expression) != nullptr && part.certain && !constructs &&
             expression.operands.back()->kind != Expr::Kind::opaque)
-            all.push_back(told_definition(source, visit, worked));
+            all.push_back(explained_definition(source, evaluation, part));
     }
-    if (const Expr* condition = visit.clause().condition) all.push_back(told_condition(source, visit, *condition));
+    if (const Expr* condition = evaluation.clause().condition)
+        all.push_back(explained_condition(source, evaluation, *condition));
     return all;
 }
 
-Explanation tell_site(const ProgramSource& source, const Visit& visit, const Site& site) {
-    return told_site(source, visit, site).explanation;
+Explanation explain_access(const ProgramSource& source, const ClauseEvaluation& evaluation, const AccessSite& site) {
+    return explained_access(source, evaluation, site).explanation;
 }
 
 }  // namespace warpchalk::inspect

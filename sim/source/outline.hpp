@@ -1,30 +1,26 @@
-// Splits C++ into its top-level declarations, by brackets and semicolons alone. It accepts any text.
+// Splits a file into its top-level declarations, by brackets and semicolons alone. Unlike `parse_sources` it expands
+// nothing and drops nothing, so that the text can be cut along them. It accepts any text.
 // Not modelled: macros that stand for brackets.
 #pragma once
 
 #include <set>
-#include <span>
 #include <string_view>
 #include <vector>
 
 #include "sim/source/c_lexer.hpp"
 
-namespace warpchalk::grading {
-
-using Tokens = std::span<const inspect::Token>;
+namespace warpchalk::inspect {
 
 struct SplitSource {
     // Without comments, directives, and what `#if 0` leaves out. A brace that repeats one of an earlier branch of its
     // #if has the kind of a comment.
-    std::vector<inspect::Token> code;
-    std::vector<std::vector<inspect::Token>> directives;
+    std::vector<Token> code;
+    std::vector<std::vector<Token>> directives;
 };
 
 SplitSource split_directives(std::string_view text);
-// "define", from "#  define".
-std::string_view directive_word(const inspect::Token& directive);
 
-struct Declaration {
+struct OuterDeclaration {
     Tokens tokens;
     Tokens body;               // Within its first braces.
     bool is_function = false;  // With a body, or for a prototype without.
@@ -38,6 +34,6 @@ struct Declaration {
 };
 
 // Looks into namespaces and `extern "C"` blocks, whose own tokens belong to no declaration.
-std::vector<Declaration> declarations_in(Tokens code);
+std::vector<OuterDeclaration> declarations_in(Tokens code);
 
-}  // namespace warpchalk::grading
+}  // namespace warpchalk::inspect

@@ -1,4 +1,4 @@
-// What one thread has done, told in the words of its source.
+// What one thread has done, in the words of its source.
 #pragma once
 
 #include <memory>
@@ -11,9 +11,7 @@
 namespace warpchalk::inspect {
 
 struct ThreadAccess {
-    enum class Kind : u8 { read, write, atomic };
-
-    Kind kind = Kind::read;
+    AccessKind kind = AccessKind::load;
     Space space = Space::global;
     Address address = 0;
     u32 width = 0;
@@ -26,12 +24,12 @@ struct ThreadAccess {
 
 // Feed it steps in order, from the thread's first (Replay::span_of_blocks) up to the moment of interest; it passes
 // over those of other threads. Memory is bounded: of a long run, the latest 1,000 to 2,000 clauses and accesses stay.
-class ThreadStory {
+class ThreadHistory {
 public:
-    ThreadStory(Inspector& inspector, u32 launch, ThreadId thread);
-    ~ThreadStory();
-    ThreadStory(ThreadStory&&) noexcept;
-    ThreadStory& operator=(ThreadStory&&) noexcept;
+    ThreadHistory(Inspector& inspector, u32 launch, ThreadId thread);
+    ~ThreadHistory();
+    ThreadHistory(ThreadHistory&&) noexcept;
+    ThreadHistory& operator=(ThreadHistory&&) noexcept;
 
     // Returns whether the thread took part in the step.
     bool feed(const Step& step, const WarpView& warp);
@@ -42,7 +40,7 @@ public:
     // latest outcomes of the conditions that it lies under. After its last statement, those of that statement.
     std::vector<Explanation> background() const;
     // Every definition, condition and subscript so far, the current ones last.
-    std::vector<Explanation> history() const;
+    std::vector<Explanation> explanations() const;
     // Oldest first. Local memory is left out, unless the access faulted or is to an array.
     const std::vector<ThreadAccess>& accesses() const;
 

@@ -1,12 +1,11 @@
-#include "scenarios/grading/submission/declarations.hpp"
+#include "sim/source/outline.hpp"
 
 #include <algorithm>
 
-namespace warpchalk::grading {
-namespace {
+#include "sim/source/directives.hpp"
 
-using inspect::is_among;
-using inspect::TokenKind;
+namespace warpchalk::inspect {
+namespace {
 
 bool is_attribute_word(std::string_view word) {
     return is_among(word, " __align__ alignas __attribute__ __launch_bounds__ __declspec decltype noexcept ");
@@ -17,7 +16,7 @@ class Conditionals {
 public:
     // Called as each token of the directive is read.
     void see_directive(Tokens so_far) {
-        const std::string_view word = directive_word(so_far.front());
+        const std::string_view word = directive_word(so_far.front().text);
         if (so_far.size() == 1 && word.starts_with("if")) open_.push_back({.depth = depth_});
         if (open_.empty()) return;
         Branch& branch = open_.back();
@@ -51,7 +50,7 @@ class DeclarationReader {
 public:
     explicit DeclarationReader(Tokens code) : code_(code) {}
 
-    Declaration read() && {
+    OuterDeclaration read() && {
         while (at_ < code_.size() && step()) ++at_;
         found_.is_broken = found_.is_broken || at_ >= code_.size();
         found_.tokens = code_.first(std::min(at_ + 1, code_.size()));
@@ -101,15 +100,15 @@ private:
         if (is_round && !in_initialiser_ && !is_value && !is_attribute_word(word(at_ - 1)) &&
             !found_.outer_words.contains("typedef"))
             found_.is_function = true;
-        at_ = closer_of(at_, word(at_), is_round ? ")" : "]");
+        at_ = closing_bracket(code_, at_);
     }
 
     bool braces() {
         const std::size_t open = at_;
-        at_ = closer_of(open, "{", "}");
+        at_ = closing_bracket(code_, open);
         if (found_.body.empty()) found_.body = code_.subspan(open + 1, at_ - open - 1);
         if (found_.outer_words.contains("enum"))
-            for (const inspect::Token& token : found_.body)
+            for (const Token& token : found_.body)
                 if (token.kind == TokenKind::identifier) found_.names.push_back(token.text);
         // A constructor's `: x{1}, y{2} {}` goes on.
         return !found_.is_function || is_among(word(at_ + 1), " , { ; ");
@@ -117,25 +116,16 @@ private:
 
     void skip_template_parameters() {
         for (int depth = 0; ++at_ < code_.size();) {
-            if (word(at_) == "(") at_ = closer_of(at_, "(", ")");
+            if (word(at_) == "(") at_ = closing_bracket(code_, at_);
             depth += word(at_) == "<" ? 1 : word(at_) == ">" ? -1 : word(at_) == ">>" ? -2 : 0;
             if (depth <= 0) return;
         }
     }
 
-    std::size_t closer_of(std::size_t open, std::string_view opener, std::string_view closer) const {
-        std::size_t depth = 0;
-        for (std::size_t i = open; i < code_.size(); ++i) {
-            if (word(i) == opener) ++depth;
-            if (word(i) == closer && --depth == 0) return i;
-        }
-        return code_.size();
-    }
-
     Tokens code_;
     std::size_t at_ = 0;
     bool in_initialiser_ = false;
-    Declaration found_;
+    OuterDeclaration found_;
 };
 
 // How many tokens open a namespace or an `extern "C"` block here; else 0.
@@ -153,23 +143,16 @@ std::size_t scope_opening(Tokens code) {
 
 }  // namespace
 
-bool Declaration::is_definition() const {
+bool OuterDeclaration::is_definition() const {
     if (is_function) return is_broken || tokens.back().text != ";" || !body.empty();
     return !outer_words.contains("extern");
-}
-
-std::string_view directive_word(const inspect::Token& directive) {
-    return directive.text.substr(std::min(directive.text.find_first_not_of("# \t"), directive.text.size()));
 }
 
 SplitSource split_directives(std::string_view text) {
     SplitSource split;
     Conditionals conditionals;
-    bool in_directive = false;
-    for (inspect::Token token : inspect::c_tokens(text)) {
-        if (token.kind == TokenKind::comment) continue;
-        if (token.starts_line) in_directive = token.kind == TokenKind::directive;
-        if (in_directive) {
+    for (Token token : code_tokens(text)) {
+        if (token.in_directive) {
             if (token.starts_line) split.directives.emplace_back();
             split.directives.back().push_back(token);
             conditionals.see_directive(split.directives.back());
@@ -182,8 +165,8 @@ SplitSource split_directives(std::string_view text) {
     return split;
 }
 
-std::vector<Declaration> declarations_in(Tokens code) {
-    std::vector<Declaration> declarations;
+std::vector<OuterDeclaration> declarations_in(Tokens code) {
+    std::vector<OuterDeclaration> declarations;
     for (std::size_t open_scopes = 0; !code.empty();) {
         std::size_t length = scope_opening(code);
         if (length != 0) {
@@ -199,4 +182,4 @@ std::vector<Declaration> declarations_in(Tokens code) {
     return declarations;
 }
 
-}  // namespace warpchalk::grading
+}  // namespace warpchalk::inspect

@@ -21,7 +21,7 @@ void check_stories(std::initializer_list<StoryRow> rows, Build build = Build::as
         Lines expected = row.told;
         expected.insert(expected.begin(), index_told);
         KernelRun run(call_with_body(index_statement + row.body, row.before, build));
-        CHECK(texts_of(run.story(fifth_thread).history()) == expected);
+        CHECK(texts_of(run.history(fifth_thread).explanations()) == expected);
     }
 }
 
@@ -113,33 +113,33 @@ TEST_CASE("template arguments and -D options are known", "[inspect]") {
          .arguments = {Floats{}},
          .kernel = "k<float, 8>",
          .defines = {"PAD=2"}});
-    CHECK(texts_of(run.story({0, 3}).history()) ==
+    CHECK(texts_of(run.history({0, 3}).explanations()) ==
           Lines{"y[N * threadIdx.x + PAD + sizeof(T)] = y[8 * 3 + 2 + 4] = y[30]"});
 }
 
-TEST_CASE("a story has the present clause, its background and the accesses", "[inspect]") {
+TEST_CASE("a history has the present clause, its background and the accesses", "[inspect]") {
     KernelRun run(
         call_with_body(std::string(index_statement) + "int unused = n;\nif (i >= n) return;\ny[i] = x[i] * 2.5f;"));
-    const ThreadStory story = run.story(fifth_thread, 2);
-    CHECK(texts_of(story.current()) == Lines{"x[i] = x[5]", "y[i] = y[5]"});
-    const std::vector<Explanation> background = story.background();
+    const ThreadHistory history = run.history(fifth_thread, 2);
+    CHECK(texts_of(history.current()) == Lines{"x[i] = x[5]", "y[i] = y[5]"});
+    const std::vector<Explanation> background = history.background();
     REQUIRE(texts_of(background) == Lines{index_told, "i >= n is 5 >= 6: false"});
     const std::vector<Piece>& pieces = background[0].pieces;
     REQUIRE(pieces.size() == 5);
     CHECK((pieces[2].source == "blockDim.x" && pieces[2].value == "4" && pieces[2].substituted));
     CHECK((pieces[3].source == " + " && !pieces[3].substituted));
-    const ThreadAccess& write = story.accesses().at(1);
-    CHECK((write.kind == ThreadAccess::Kind::write && write.element == "y[5]" && write.value == "12.5"));
+    const ThreadAccess& write = history.accesses().at(1);
+    CHECK((write.kind == AccessKind::store && write.element == "y[5]" && write.value == "12.5"));
     CHECK(run.text_of(write.subscript->range) == "y[i]");
     CHECK(write.subscript->address == write.address);
 }
 
-TEST_CASE("a long story keeps its end, and the definitions that still matter", "[inspect]") {
+TEST_CASE("a long history keeps its end, and the definitions that still matter", "[inspect]") {
     KernelRun run(call_with_body("int at = threadIdx.x;\nfor (int j = 0; j < 2100; ++j)\ny[at] = j;"));
-    const ThreadStory story = run.story({0, 1}, 2000);
-    CHECK(story.history().size() <= 2000);
-    CHECK(texts_of(story.background()).at(0) == "at = threadIdx.x = 1");
-    CHECK(story.accesses().back().value == "1999");
+    const ThreadHistory history = run.history({0, 1}, 2000);
+    CHECK(history.explanations().size() <= 2000);
+    CHECK(texts_of(history.background()).at(0) == "at = threadIdx.x = 1");
+    CHECK(history.accesses().back().value == "1999");
 }
 
 }  // namespace warpchalk::inspect

@@ -1,4 +1,4 @@
-#include "sim/explain/visit.hpp"
+#include "sim/explain/clause_evaluation.hpp"
 
 #include <algorithm>
 #include <array>
@@ -12,7 +12,7 @@ namespace {
 class LiveBindings final : public SourceBindings {
 public:
     LiveBindings(ProgramSource& source, const ClausePoint& clause, const LanePoint& point,
-                 std::map<Address, Visit::Loaded>& memory)
+                 std::map<Address, ClauseEvaluation::Loaded>& memory)
         : SourceBindings(source, clause.function->context, point.warp.launch(), point.warp.thread(point.lane)),
           clause_(clause),
           point_(point),
@@ -31,7 +31,7 @@ public:
     }
 
     std::optional<u64> load(Address address, u32 size) override {
-        Visit::Loaded& loaded = memory_[address];
+        ClauseEvaluation::Loaded& loaded = memory_[address];
         if (loaded.size < size && size <= 8) {
             std::array<std::byte, 8> bytes{};
             const bool readable = point_.warp.read(point_.lane, address, std::span(bytes).first(size));
@@ -60,7 +60,7 @@ private:
 
     const ClausePoint& clause_;
     const LanePoint& point_;
-    std::map<Address, Visit::Loaded>& memory_;
+    std::map<Address, ClauseEvaluation::Loaded>& memory_;
 };
 
 // A byte of the depot has several addresses: this is the one by way of the smallest part that holds it.
@@ -94,15 +94,15 @@ std::optional<LaneAccess> lane_access(const Step& step, const WarpView& warp, u3
                                     warp);
 }
 
-void settle_rivals(ProgramSource& source, ClausePoint& point, const WarpView& warp, u32 lane, const LaneAccess& access,
+void choose_clause(ProgramSource& source, ClausePoint& point, const WarpView& warp, u32 lane, const LaneAccess& access,
                    const Array* array) {
     std::vector<const OpPlace*> fitting;
-    for (const OpPlace& rival : point.place->rivals) {
+    for (const OpPlace& candidate : point.place->candidates) {
         ClausePoint tried = point;
-        tried.place = &rival;
-        Visit visit(source, tried, 0);
-        visit.evaluate(warp, tried, lane);
-        if (visit.note_access(access, array, false) != nullptr) fitting.push_back(&rival);
+        tried.place = &candidate;
+        ClauseEvaluation evaluation(source, tried, 0);
+        evaluation.evaluate(warp, tried, lane);
+        if (evaluation.note_access(access, array, false) != nullptr) fitting.push_back(&candidate);
     }
     if (fitting.size() == 1) point.place = fitting[0];
 }
@@ -123,20 +123,20 @@ const Expr* inner_link(const Expr& expression) {
     return links ? expression.operands[0] : nullptr;
 }
 
-Visit::Visit(ProgramSource& source, const ClausePoint& point, Position position)
+ClauseEvaluation::ClauseEvaluation(ProgramSource& source, const ClausePoint& point, Position position)
     : source_(source), place_(point.place), position_(position), in_order_(point.function->variables.has_value()) {}
 
-const Evaluated* Visit::evaluated(const Expr& expression) const {
+const Evaluated* ClauseEvaluation::evaluated(const Expr& expression) const {
     const auto found = std::ranges::find(trace_, &expression, &Evaluated::expression);
     return found != trace_.end() ? &*found : nullptr;
 }
 
-const Visit::Result* Visit::result_of(const Expr& assignment) const {
+const ClauseEvaluation::Result* ClauseEvaluation::result_of(const Expr& assignment) const {
     const auto found = results_.find(&assignment);
     return found != results_.end() ? &found->second : nullptr;
 }
 
-void Visit::find_sites(const Expr& expression, const Expr* parent) {
+void ClauseEvaluation::find_sites(const Expr& expression, const Expr* parent) {
     using Kind = Expr::Kind;
     if (expression.kind == Kind::size_of) return;
     const bool is_group = expression.kind == Kind::group;
@@ -144,7 +144,7 @@ void Visit::find_sites(const Expr& expression, const Expr* parent) {
     for (std::size_t i = 0; i < expression.operands.size(); ++i)
         find_sites(*expression.operands[expression.kind == Kind::assignment ? 1 - i : i],
                    is_group ? parent : &expression);
-    const Evaluated* worked = evaluated(expression);
+    const Evaluated* part = evaluated(expression);
     const Declaration* named = expression.kind == Kind::name ? expression.declaration : nullptr;
     const bool in_memory = named != nullptr
                                ? named->type.is_reference || named->kind == Declaration::Kind::shared ||
@@ -152,13 +152,13 @@ void Visit::find_sites(const Expr& expression, const Expr* parent) {
                                : inner_link(expression) != nullptr && !is_group && expression.kind != Kind::cast;
     if (!in_memory) return;
     const bool leads = parent != nullptr && &without_brackets(*parent->operands[0]) == &expression;
-    const bool is_pointer = worked != nullptr && worked->value.is(TypeKind::pointer);
+    const bool is_pointer = part != nullptr && part->value.is(TypeKind::pointer);
     if (leads && (parent->kind == Kind::member || (parent->kind == Kind::subscript && !is_pointer))) return;
     const bool written = leads && is_assignment(*parent);
     sites_.push_back({.expression = &expression, .reads = !written || parent->text != "=", .writes = written});
 }
 
-void Visit::evaluate(const WarpView& warp, const ClausePoint& point, u32 lane) {
+void ClauseEvaluation::evaluate(const WarpView& warp, const ClausePoint& point, u32 lane) {
     const LanePoint start{warp, point.frame, lane, place_->start};
     LiveBindings bindings(source_, point, start, memory_);
     Evaluator evaluator(bindings);
@@ -169,7 +169,7 @@ void Visit::evaluate(const WarpView& warp, const ClausePoint& point, u32 lane) {
         for (const Expr* expression : clause().expressions) find_sites(*expression, nullptr);
 }
 
-bool Visit::note_load(Address address, std::span<const std::byte> bytes) {
+bool ClauseEvaluation::note_load(Address address, std::span<const std::byte> bytes) {
     bool changed = false;
     for (auto known = memory_.lower_bound(address); known != memory_.end() && known->first - address < bytes.size();
          ++known) {
@@ -183,12 +183,12 @@ bool Visit::note_load(Address address, std::span<const std::byte> bytes) {
     return changed;
 }
 
-std::vector<Site*> Visit::sites_for(const LaneAccess& access, bool by_address, const Array* array) {
-    std::vector<Site*> found;
-    for (Site& site : sites_) {
-        const Evaluated* worked = evaluated(*site.expression);
-        if (worked == nullptr || !(access.kind == AccessKind::store ? site.writes : site.reads)) continue;
-        const Value& value = worked->value;
+std::vector<AccessSite*> ClauseEvaluation::sites_for(const LaneAccess& access, bool by_address, const Array* array) {
+    std::vector<AccessSite*> found;
+    for (AccessSite& site : sites_) {
+        const Evaluated* part = evaluated(*site.expression);
+        if (part == nullptr || !(access.kind == AccessKind::store ? site.writes : site.reads)) continue;
+        const Value& value = part->value;
         if (by_address) {
             if (value.address && value.type != nullptr && access.address - *value.address < value.type->size)
                 found.push_back(&site);
@@ -203,48 +203,48 @@ std::vector<Site*> Visit::sites_for(const LaneAccess& access, bool by_address, c
         const std::string element = element_name(*array, access.address, access.width);
         const bool other_member = site.expression->kind == Expr::Kind::member && element.back() != ']' &&
                                   !element.ends_with("." + std::string(site.expression->text));
-        if (!other_member && (!value.address || !site.landed)) found.push_back(&site);
+        if (!other_member && (!value.address || !site.actual_address)) found.push_back(&site);
     }
     return found;
 }
 
-const Site* Visit::note_access(const LaneAccess& access, const Array* array, bool own) {
-    std::vector<Site*> found = sites_for(access, true, array);
-    const bool foreseen = !found.empty();
-    if (!foreseen && array != nullptr) {
+const AccessSite* ClauseEvaluation::note_access(const LaneAccess& access, const Array* array, bool own) {
+    std::vector<AccessSite*> found = sites_for(access, true, array);
+    const bool predicted = !found.empty();
+    if (!predicted && array != nullptr) {
         found = sites_for(access, false, array);
-        const auto has_address = [&](const Site* site) {
+        const auto has_address = [&](const AccessSite* site) {
             return evaluated(*site->expression)->value.address.has_value();
         };
         if (!own || !in_order_ || !std::ranges::all_of(found, has_address)) std::erase_if(found, has_address);
         if (found.size() > 1 && !in_order_) return nullptr;
     }
     if (found.empty()) return nullptr;
-    const auto fresh = std::ranges::find_if(found, [](const Site* site) { return !site->landed; });
-    Site& site = fresh != found.end() ? **fresh : *found.back();
-    site.refuted = site.refuted || (!foreseen && evaluated(*site.expression)->value.address);
-    site.landed = access.address;
+    const auto fresh = std::ranges::find_if(found, [](const AccessSite* site) { return !site->actual_address; });
+    AccessSite& site = fresh != found.end() ? **fresh : *found.back();
+    site.mismatched = site.mismatched || (!predicted && evaluated(*site.expression)->value.address);
+    site.actual_address = access.address;
     if (array != nullptr && !array->name.empty()) site.element = element_name(*array, access.address, access.width);
     return &site;
 }
 
-void Visit::note_results(const WarpView& warp, const ClausePoint& point, u32 lane) {
+void ClauseEvaluation::note_results(const WarpView& warp, const ClausePoint& point, u32 lane) {
     const LanePoint end{warp, point.frame, lane, instruction_after(warp, point.frame)};
     std::map<Address, Loaded> memory;
     LiveBindings bindings(source_, point, end, memory);
     std::vector<const Declaration*> done;
-    for (auto worked = trace_.rbegin(); worked != trace_.rend(); ++worked) {
-        const Declaration* variable = assigned_variable(*worked->expression);
+    for (auto part = trace_.rbegin(); part != trace_.rend(); ++part) {
+        const Declaration* variable = assigned_variable(*part->expression);
         if (variable == nullptr || std::ranges::count(done, variable) != 0) continue;
         done.push_back(variable);
         Value value = bindings.kept(variable->name, source_.line_of(*variable));
-        if (value.type == nullptr || !worked->certain) continue;
+        if (value.type == nullptr || !part->certain) continue;
         if (value.address && value.type->is_scalar())
             if (const std::optional<u64> bits = bindings.load(*value.address, static_cast<u32>(value.type->size)))
                 value = scalar_value(*value.type, *bits);
         // Numbers are worded when they are asked for; the rest needs the warp.
-        results_[worked->expression] = {value,
-                                        value.type->is_number() && value.bits ? "" : variable_text(warp, lane, value)};
+        results_[part->expression] = {value,
+                                      value.type->is_number() && value.bits ? "" : variable_text(warp, lane, value)};
     }
 }
 

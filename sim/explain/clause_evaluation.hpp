@@ -19,18 +19,18 @@ struct LaneAccess {
 std::optional<LaneAccess> lane_access(const Step& step, const WarpView& warp, u32 lane);
 
 // An expression that names something in memory, such as `p[i].vx`.
-struct Site {
+struct AccessSite {
     const Expr* expression = nullptr;
     bool reads = true;
     bool writes = false;
-    bool refuted = false;  // Its access went elsewhere than was worked out, so its values are not shown.
-    std::optional<Address> landed;
-    std::string element;  // Where it landed.
+    bool mismatched = false;  // Its access went elsewhere than was part out, so its values are not shown.
+    std::optional<Address> actual_address;
+    std::string element;  // Where it actual_address.
 };
 
-class Visit {
+class ClauseEvaluation {
 public:
-    Visit(ProgramSource& source, const ClausePoint& point, Position position);
+    ClauseEvaluation(ProgramSource& source, const ClausePoint& point, Position position);
 
     const Clause& clause() const { return *place_->clause; }
     const SourceFunction& function() const { return *place_->function; }
@@ -42,14 +42,14 @@ public:
     // Returns whether `evaluate` would now give something else.
     bool note_load(Address address, std::span<const std::byte> bytes);
     // Finds the text that made an access; null if that is not clear. `own` is false within a call.
-    const Site* note_access(const LaneAccess& access, const Array* array, bool own);
+    const AccessSite* note_access(const LaneAccess& access, const Array* array, bool own);
     void note_outcome(bool held) { outcome_ = held; }
     // Reads what the variables that the clause sets have come to.
     void note_results(const WarpView& warp, const ClausePoint& point, u32 lane);
 
     const std::vector<Evaluated>& trace() const { return trace_; }
     const Evaluated* evaluated(const Expr& expression) const;
-    const std::vector<Site>& sites() const { return sites_; }
+    const std::vector<AccessSite>& sites() const { return sites_; }
     std::optional<bool> outcome() const { return outcome_; }
 
     struct Result {
@@ -68,21 +68,21 @@ public:
 
 private:
     void find_sites(const Expr& expression, const Expr* parent);
-    std::vector<Site*> sites_for(const LaneAccess& access, bool by_address, const Array* array);
+    std::vector<AccessSite*> sites_for(const LaneAccess& access, bool by_address, const Array* array);
 
     ProgramSource& source_;
     const OpPlace* place_;
     Position position_;
     bool in_order_;  // Accesses come in the order of the source.
     std::vector<Evaluated> trace_;
-    std::vector<Site> sites_;
+    std::vector<AccessSite> sites_;
     std::map<Address, Loaded> memory_;
     std::map<const Expr*, Result> results_;
     std::optional<bool> outcome_;
 };
 
 // Where several clauses may have made an access, moves `point` to the one whose text fits it, if just one does.
-void settle_rivals(ProgramSource& source, ClausePoint& point, const WarpView& warp, u32 lane, const LaneAccess& access,
+void choose_clause(ProgramSource& source, ClausePoint& point, const WarpView& warp, u32 lane, const LaneAccess& access,
                    const Array* array);
 // The variable that an assignment sets, if it is a plain one of the thread's own.
 const Declaration* assigned_variable(const Expr& expression);
