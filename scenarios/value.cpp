@@ -114,6 +114,7 @@ Value apply_binary(std::string_view symbol, const Value& left, const Value& righ
         if (whole) return integer_result(first, as_integer(left), as_integer(right));
         return number_result(first, as_number(left), as_number(right));
     }
+    if (first == '%') return integer_result(first, as_integer(left), as_integer(right));  // Common in fills.
     const auto truth = whole ? compare_numbers(symbol, as_integer(left), as_integer(right))
                              : compare_numbers(symbol, as_number(left), as_number(right));
     return truth ? s64{*truth} : integer_result(first, as_integer(left), as_integer(right));
