@@ -38,8 +38,7 @@ void prefer(std::vector<const SubmittedFile*>& files, Test test) {
 }
 
 // Says what is the matter with a file that looks as if it should have had the kernel.
-[[noreturn]] void refuse_for_want_of_kernel(const Exercise& exercise, const Submission& submission) {
-    std::string reason = fmt::format("No file defines the kernel {}.", launched_kernel(exercise));
+void refuse_pasted_kernel(const Submission& submission, const std::string& reason) {
     for (const SubmittedFile& file : submission.files) {
         const std::string text = read_submitted(file);
         const std::vector<std::string_view> lines = split_lines(text);
@@ -49,7 +48,6 @@ void prefer(std::vector<const SubmittedFile*>& files, Test test) {
                 refuse_files(submission, fmt::format("{} {}:{}: {}", reason, file.name, i + 1, hint));
         }
     }
-    refuse_files(submission, reason);
 }
 
 }  // namespace
@@ -64,12 +62,14 @@ const SubmittedFile& main_file(const Exercise& exercise, const Submission& submi
     // Its compile error says more than that the kernel was not found.
     for (const SubmittedFile& file : submission.files)
         if (files.empty() && is_starters(&file)) return file;
-    // A macro may stand for __global__.
     if (files.empty()) {
+        const std::string reason = fmt::format("No file defines the kernel {}.", launched_kernel(exercise));
+        refuse_pasted_kernel(submission, reason);
+        // A macro may stand for __global__.
         for (const SubmittedFile& file : submission.files)
             if (defines_any_of(read_submitted(file), {launched_kernel(exercise)})) files.push_back(&file);
+        if (files.empty()) refuse_files(submission, reason);
     }
-    if (files.empty()) refuse_for_want_of_kernel(exercise, submission);
     const std::string& starter = exercise.scenario.source.name;
     prefer(files, is_starters);
     prefer(files, [&](const SubmittedFile* file) { return file->name == starter; });

@@ -44,7 +44,7 @@ Recording full_recording(std::size_t copied_bytes = 16) {
     return {
         "all",
         {"chalkboard", Build::optimised, Schedule::shuffled, ~u64{0}, Checks::bounds},
-        {{host::AddSource{{"a.cu", "/x/a.cu", std::string("nul\0\xff", 5)}}},
+        {{host::AddSource{{"a.cu", "x/a.cu", std::string("nul\0\xff", 5)}}},
          {host::LoadProgram{{{"ptx", "debug"}, {}}, {{"m", 0x1000}, {"n", 0x2000}}}},
          {host::Allocate{0x2000'0000'0000, 64, AllocationKind::pinned, "x", "float"}, "cudaMalloc", {{"a.cu", 3, 0}}},
          {host::Free{11}},
