@@ -163,9 +163,4 @@ void refuse_assembler_errors(std::string_view log, std::span<const std::string> 
     if (!errors.empty()) throw AssemblerError(text, std::move(errors));
 }
 
-bool may_have_local_atomic(std::string_view ptx) {
-    const auto has = [&](std::string_view text) { return ptx.find(text) != std::string_view::npos; };
-    return has("__local_depot") && (has("atom.") || has("\tred."));
-}
-
 }  // namespace warpchalk

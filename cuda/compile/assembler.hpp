@@ -24,7 +24,4 @@ void check_assembles(const Workshop& workshop, std::span<const std::string> unit
 // local memory, for which it makes code that cannot work. The sources' paths are those of the `.file` directives.
 void refuse_assembler_errors(std::string_view log, std::span<const std::string> units, const Sources& sources);
 
-// Of a build with -G, which never gives that warning: whether the optimiser might.
-bool may_have_local_atomic(std::string_view ptx);
-
 }  // namespace warpchalk

@@ -6,6 +6,7 @@
 
 #include "cuda/compile/assembler.hpp"
 #include "sim/base/pasted_characters.hpp"
+#include "sim/ptx/module_text.hpp"
 #include "sim/source/directives.hpp"
 
 namespace warpchalk {
@@ -71,7 +72,7 @@ std::vector<Diagnostic> users_warnings(std::string_view log, const Sources& sour
 
 CompiledKernel compile_builds(Build asked, const std::function<CompiledKernel(Build)>& compile) {
     CompiledKernel compiled = compile(asked);
-    const auto is_suspect = [](const ModuleImage& image) { return may_have_local_atomic(image.ptx); };
+    const auto is_suspect = [](const ModuleImage& image) { return ptx::may_have_local_atomic(image.ptx); };
     if (asked != Build::as_written) {
         const CompiledKernel debug = compile(Build::as_written);
         compiled.image.debug_ptx = debug.image.ptx;

@@ -14,6 +14,7 @@
 #include "cuda/device/measure.hpp"
 #include "sim/base/files.hpp"
 #include "sim/format/chalk_file.hpp"
+#include "sim/ptx/module_text.hpp"
 
 namespace warpchalk::gpu {
 namespace {
@@ -28,7 +29,7 @@ bool is_launch_event(const HostEvent& event) {
 
 bool loads_what_may_fuse(const HostEvent& event) {
     const auto* load = std::get_if<host::LoadProgram>(&event.action);
-    const auto may_fuse = [](const ModuleImage& image) { return unfused_ptx(image.ptx) != image.ptx; };
+    const auto may_fuse = [](const ModuleImage& image) { return ptx::unfused_ptx(image.ptx) != image.ptx; };
     return load != nullptr && std::ranges::any_of(load->modules, may_fuse);
 }
 

@@ -7,7 +7,7 @@
 
 #include "cuda/compile/toolkit.hpp"
 #include "sim/base/error.hpp"
-#include "sim/ptx/debug_build.hpp"
+#include "sim/ptx/module_text.hpp"
 
 namespace warpchalk::gpu {
 namespace {
@@ -47,7 +47,7 @@ CUarray_format texel_format(const TextureDescriptor& descriptor) {
 CUmodule load_modules(std::span<const ModuleImage> modules, const PtxTarget& target, Fusing fusing) {
     std::vector<std::string> texts;
     for (const ModuleImage& image : modules)
-        texts.push_back(ptx_for(fusing == Fusing::allowed ? image.ptx : unfused_ptx(image.ptx), target));
+        texts.push_back(ptx_for(fusing == Fusing::allowed ? image.ptx : ptx::unfused_ptx(image.ptx), target));
     std::string log(4096, '\0');
     std::array options{CU_JIT_ERROR_LOG_BUFFER, CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES, CU_JIT_OPTIMIZATION_LEVEL};
     std::array<void*, options.size()> values{

@@ -44,17 +44,4 @@ std::string ptx_for(std::string ptx, const PtxTarget& target) {
     return ptx;
 }
 
-std::string unfused_ptx(std::string ptx) {
-    constexpr std::string_view multiply = "mul";
-    for (std::size_t at = 0; (at = ptx.find("mul.", at)) != std::string::npos;) {
-        const bool is_opcode = at != 0 && std::string_view(" \t\n{;").find(ptx[at - 1]) != std::string_view::npos;
-        at += multiply.size();
-        const std::string_view modifiers = std::string_view(ptx).substr(at);
-        const bool unrounded =
-            modifiers.starts_with(".f") || modifiers.starts_with(".sat") || modifiers.starts_with(".bf16");
-        if (is_opcode && unrounded) ptx.insert(at, ".rn");
-    }
-    return ptx;
-}
-
 }  // namespace warpchalk::gpu

@@ -14,7 +14,4 @@ struct PtxTarget {
 // then refused by the driver, by name. Managed variables become plain ones, since no host code is there to share them.
 std::string ptx_for(std::string ptx, const PtxTarget& target);
 
-// Gives every floating-point multiply a rounding mode, which forbids fusing it with an add. It has the same meaning.
-std::string unfused_ptx(std::string ptx);
-
 }  // namespace warpchalk::gpu

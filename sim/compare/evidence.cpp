@@ -11,24 +11,20 @@
 namespace warpchalk::compare {
 namespace {
 
-bool is_clock_or_place(const ptx::Operand& operand) {
-    const std::string& name = operand.name;
-    return operand.kind == ptx::Operand::Kind::special &&
-           (name.starts_with("%clock") || name.starts_with("%globaltimer") || name.ends_with("smid") ||
-            name == "%warpid" || name == "%gridid");
+bool is_clock_or_place(const OperandUse& read) {
+    if (read.operand == nullptr || read.operand->kind != ptx::Operand::Kind::special) return false;
+    const std::string& name = read.operand->name;
+    return name.starts_with("%clock") || name.starts_with("%globaltimer") || name.ends_with("smid") ||
+           name == "%warpid" || name == "%gridid";
 }
 
-void note_traits(const ptx::Instruction& instruction, InstructionTraits& traits) {
-    const std::string& opcode = instruction.opcode;
-    const bool floating = instruction.has_modifier({"f16", "f16x2", "bf16", "bf16x2", "f32", "f64"});
-    const bool atomic = opcode == "atom" || opcode == "red";
-    traits.approximates |= instruction.has_modifier({"approx", "full"}) ||
-                           (floating && (opcode == "tex" || opcode == "mma" || opcode == "wmma"));
-    traits.rounds_to_integers |= opcode == "cvt" && instruction.has_modifier({"rni", "rzi", "rmi", "rpi"});
-    traits.may_fuse |= opcode == "mul" && floating && !instruction.has_modifier({"rn", "rz", "rm", "rp"});
-    traits.has_atomics |= atomic;
-    traits.has_float_atomics |= atomic && floating;
-    traits.reads_clock_or_place |= std::ranges::any_of(instruction.operands, is_clock_or_place);
+void note_traits(const InstructionDesc& desc, InstructionTraits& traits) {
+    traits.approximates |= desc.approximate;
+    traits.rounds_to_integers |= desc.operation == Operation::round_to_whole;
+    traits.may_fuse |= desc.contractible;
+    traits.has_atomics |= desc.is_atomic();
+    traits.has_float_atomics |= desc.is_atomic() && ptx::is_float(desc.type);
+    traits.reads_clock_or_place |= std::ranges::any_of(desc.reads, is_clock_or_place);
 }
 
 class WriteWatcher final : public Observer {
@@ -38,10 +34,9 @@ public:
 
     void on_access(const WarpView& warp, const WarpAccess& access) override {
         if (access.kind == AccessKind::load || access.region.space != Space::global) return;
-        if (const ptx::Instruction* store = warp.kernel().info[warp.pc()].instruction) {
-            if (store->has_modifier({"f32"})) notes_.stored_as.try_emplace(access.region.begin, "float");
-            if (store->has_modifier({"f64"})) notes_.stored_as.try_emplace(access.region.begin, "double");
-        }
+        const ptx::Type type = warp.kernel().info[warp.pc()].type;
+        if (type == ptx::Type::f32) notes_.stored_as.try_emplace(access.region.begin, "float");
+        if (type == ptx::Type::f64) notes_.stored_as.try_emplace(access.region.begin, "double");
         for (const u32 lane : Lanes{access.lanes}) {
             const Address address = access.address(lane);
             for (auto at = wanted_.lower_bound(address); at != wanted_.end() && *at < address + access.width; ++at)
@@ -75,8 +70,7 @@ bool Evidence::run_again(const Settings& settings, std::span<Observer* const> ob
     device_.restore(before_);
     device_.apply(launch_);
     while (const std::optional<Launch> launch = device_.begin_launch()) {
-        for (const OpInfo& op : launch->kernel->info)
-            if (op.instruction != nullptr) note_traits(*op.instruction, traits);
+        for (const OpInfo& op : launch->kernel->info) note_traits(op, traits);
         GridRun grid(*launch, settings, device_.memory(), observers, {});
         while (grid.status() == GridRun::Status::running) {
             grid.run(slice);

@@ -47,14 +47,8 @@ Cause cause_of_other_text(const Circumstances& known, std::string_view text) {
 }
 
 bool calls_driver_code(const Kernel& kernel) {
-    const auto is_drivers = [](const ptx::Operand& operand) {
-        const std::string& name = operand.name;
-        return name == "vprintf" || name == "malloc" || name == "free" || name.starts_with("__cudaCDP2");
-    };
-    return std::ranges::any_of(kernel.info, [&](const OpInfo& op) {
-        return op.instruction != nullptr && op.instruction->opcode == "call" &&
-               std::ranges::any_of(op.instruction->operands, is_drivers);
-    });
+    return std::ranges::any_of(
+        kernel.info, [](const OpInfo& op) { return op.operation == Operation::call && op.kind == OpKind::compute; });
 }
 
 void apply_patches(std::vector<std::byte>& bytes, std::span<const Patch> patches, u32 allocation) {

@@ -15,8 +15,7 @@ bool is_users_test(const OpInfo& info) {
 }
 
 bool is_copy(const OpInfo& info) {
-    return info.instruction != nullptr && info.instruction->opcode == "mov" && info.reads.size() == 1 &&
-           info.writes.size() == 1;
+    return info.operation == Operation::move && info.reads.size() == 1;
 }
 
 std::ptrdiff_t count_in(const inspect::Excerpt& code, std::string_view words) {
@@ -27,7 +26,7 @@ std::ptrdiff_t count_in(const inspect::Excerpt& code, std::string_view words) {
 // It sets the truth value that it has found, and jumps to where that is taken up.
 bool cuts_short(const Kernel& kernel, const FlowGraph::Node& node) {
     for (Pc joining = kernel.info[node.end - 1].targets[0]; is_copy(kernel.info[joining]); ++joining) {
-        if (!kernel.info[joining].instruction->has_modifier({"pred"})) continue;
+        if (kernel.info[joining].type != ptx::Type::pred) continue;
         for (Pc pc = node.begin; pc < node.end; ++pc)
             if (kernel.info[pc].writes == kernel.info[joining].reads) return true;
     }

@@ -30,11 +30,35 @@ ptx::Type roomy_type(const Decoder& decoder, const ptx::Operand& operand, ptx::T
     return cell_bytes_of(declared) > cell_bytes_of(type) ? declared : type;
 }
 
+ExecutionUnit usual_unit(const InstructionDesc& desc) {
+    if (desc.kind == OpKind::access || desc.kind == OpKind::warp_sync) return ExecutionUnit::load_store;
+    if (desc.kind != OpKind::compute || desc.operation == Operation::call) return ExecutionUnit::control;
+    const bool copies = desc.is_move() || desc.is_transfer() || desc.operation == Operation::select;
+    if (copies || !(ptx::is_float(desc.type) || ptx::is_float(desc.source_type))) return ExecutionUnit::integer;
+    if (desc.approximate ||
+        desc.does({Operation::div, Operation::rcp, Operation::sqrt, Operation::convert, Operation::round_to_whole}))
+        return ExecutionUnit::special_function;
+    if (desc.source_type == ptx::Type::f64) return ExecutionUnit::fp64;
+    return desc.source_type == ptx::Type::f32 ? ExecutionUnit::fp32 : ExecutionUnit::fp16;
+}
+
 }  // namespace
 
 Decoder::Decoder(FunctionBuilder& builder, const ptx::Instruction& instruction, Op& op)
     : builder_(builder), instruction_(instruction), op_(op) {
     if (instruction.modifiers.size() > 64) refuse("it has too many modifiers");
+    desc().name = instruction.opcode;
+    desc().approximate = instruction.has_modifier({"approx", "full"});
+    bool first = true;
+    for (const std::string& modifier : instruction.modifiers) {
+        const std::optional<ptx::Type> type = ptx::parse_type(modifier);
+        if (type) desc().source_type = *type;
+        if (type && std::exchange(first, false)) desc().type = *type;
+    }
+}
+
+InstructionDesc& Decoder::desc() const {
+    return builder_.info();
 }
 
 const Machine& Decoder::machine() const {
@@ -80,16 +104,20 @@ const ptx::Operand& Decoder::operand(std::size_t index) const {
     return instruction_.operands[index];
 }
 
-Slot Decoder::source(const ptx::Operand& operand, ptx::Type type) {
+Slot Decoder::source(const ptx::Operand& operand, ptx::Type type, OperandRole role) {
     expect_cells(*this, operand, type);
-    return builder_.reading(builder_.slot_of(operand, type));
+    return builder_.reading({builder_.slot_of(operand, type), &operand, type, role});
 }
 
 Slot Decoder::destination(const ptx::Operand& operand, ptx::Type type) {
     expect_cells(*this, operand, type);
-    if (operand.kind == OperandKind::sink) return builder_.frame().fresh(cell_bytes_of(type));
+    if (operand.kind == OperandKind::sink) return builder_.writing({discarded(type), &operand, type});
     if (operand.kind != OperandKind::reg) refuse("its destination is not a register");
-    return builder_.writing(builder_.frame().of_register(operand.index));
+    return builder_.writing({builder_.frame().of_register(operand.index), &operand, type});
+}
+
+Slot Decoder::discarded(ptx::Type type) {
+    return builder_.frame().fresh(cell_bytes_of(type));
 }
 
 SizedSlot Decoder::sized_source(const ptx::Operand& operand, ptx::Type type) {
@@ -107,7 +135,7 @@ Slot Decoder::constant(u64 bits, ptx::Type type) {
 }
 
 Slot Decoder::carry() {
-    return builder_.writing(builder_.reading(builder_.frame().carry()));
+    return builder_.writing({builder_.reading({builder_.frame().carry()})});
 }
 
 Op& Decoder::emit(Handler handler, std::initializer_list<Slot> slots) {
@@ -129,6 +157,7 @@ void Decoder::finish() const {
     for (u32 i = 0; i < instruction_.modifiers.size(); ++i)
         if (!has_lane(taken_, i)) refuse(fmt::format("its .{} is not modelled", instruction_.modifiers[i]));
     if (op_.run == nullptr) refuse("this form is not modelled");
+    if (desc().unit == ExecutionUnit::integer) desc().unit = usual_unit(desc());
 }
 
 }  // namespace warpchalk

@@ -22,13 +22,16 @@ struct SizedSlot {
 };
 
 // A modifier that the family does not take makes the instruction unsupported, so none is ignored by accident.
-// Every method that finds something wrong calls `refuse`.
+// Every method that finds something wrong calls `refuse`. Each operand that is decoded goes into the description.
 class Decoder {
 public:
     Decoder(FunctionBuilder& builder, const ptx::Instruction& instruction, Op& op);
 
     const ptx::Instruction& instruction() const { return instruction_; }
     const Machine& machine() const;
+    InstructionDesc& desc() const;
+    // Says what the instruction computes, and gives that back.
+    Operation describe(Operation operation) const { return desc().operation = operation; }
 
     // Takes the modifier if the instruction has it.
     bool take(std::string_view modifier);
@@ -43,9 +46,11 @@ public:
 
     // A register, immediate, special register or address of a symbol, in cells of the size that `type` needs.
     // A predicate's `negated` flag is the caller's to apply.
-    Slot source(const ptx::Operand& operand, ptx::Type type);
+    Slot source(const ptx::Operand& operand, ptx::Type type, OperandRole role = OperandRole::value);
     // A register or the sink.
     Slot destination(const ptx::Operand& operand, ptx::Type type);
+    // For a result that the handler makes and this form has no operand for.
+    Slot discarded(ptx::Type type);
     SizedSlot sized_source(const ptx::Operand& operand, ptx::Type type);
     SizedSlot sized_destination(const ptx::Operand& operand, ptx::Type type);
     Slot constant(u64 bits, ptx::Type type);
@@ -64,7 +69,7 @@ public:
 
     // The instruction will stop the run, by name and source line, if a thread reaches it.
     [[noreturn]] void refuse(std::string_view reason) const;
-    // Refuses the instruction if a modifier is left over.
+    // Refuses the instruction if a modifier is left over, and gives it a unit unless its family has.
     void finish() const;
 
     // For the families that deal in memory, calls and control flow.

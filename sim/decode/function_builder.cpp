@@ -40,12 +40,6 @@ void run_with_clock(const Op& op, Registers registers, LaneMask active, Executio
     read.then(op, registers, active, execution);
 }
 
-std::string full_opcode(const ptx::Instruction& instruction) {
-    std::string text = instruction.opcode;
-    for (const std::string& modifier : instruction.modifiers) text += "." + modifier;
-    return text;
-}
-
 u64 immediate_bits(const ptx::Operand& operand, ptx::Type type) {
     using Kind = ptx::Operand::Kind;
     if (type == ptx::Type::f32 && operand.kind == Kind::f64)
@@ -124,18 +118,19 @@ void FunctionBuilder::decode(const ptx::Instruction& instruction) {
         decoder.finish();
     } catch (const Refusal& refusal) {
         const auto message = std::make_shared<const std::string>(
-            fmt::format("cannot run the PTX instruction `{}`: {}", full_opcode(instruction), refusal.reason));
+            fmt::format("cannot run the PTX instruction `{}`: {}", instruction.spelling(), refusal.reason));
         kernel().kept.push_back(message);
         op.run = run_refused;
         op.data = message.get();
-        info().kind = OpKind::compute;
+        static_cast<InstructionDesc&>(info()) = {};
         info().targets.clear();
     }
     if (info().clock) info().clock->then = std::exchange(op.run, run_with_clock);
     if (!instruction.guard) return;
     if (source_.registers[instruction.guard->reg].type != ptx::Type::pred)
         throw InputError(fmt::format("line {} of the PTX: the guard is not a predicate", instruction.ptx_line));
-    op.guard = reading(frame_.of_register(instruction.guard->reg)) + (instruction.guard->negated ? 1 : 0);
+    const Slot guard = frame_.of_register(instruction.guard->reg);
+    op.guard = reading({guard, nullptr, ptx::Type::pred, OperandRole::guard}) + (instruction.guard->negated ? 1 : 0);
     op.unguarded = op.run;
     // A branch applies its own guard, since it counts the lanes that do not jump too.
     if (info().kind != OpKind::branch) op.run = run_guarded;
@@ -157,16 +152,6 @@ u32 FunctionBuilder::counter() {
     std::vector<Pc>& counted = kernel().counted;
     if (counted.empty() || counted.back() != pc_) counted.push_back(pc_);
     return info().counter = static_cast<u32>(counted.size() - 1);
-}
-
-Slot FunctionBuilder::reading(Slot slot) const {
-    info().reads.push_back(slot);
-    return slot;
-}
-
-Slot FunctionBuilder::writing(Slot slot) const {
-    info().writes.push_back(slot);
-    return slot;
 }
 
 Slot FunctionBuilder::slot_of(const ptx::Operand& operand, ptx::Type type) {

@@ -29,12 +29,12 @@ public:
     Pc entry() const { return entry_; }
     FrameBuilder& frame() { return frame_; }
 
-    // Of the instruction being decoded. A family sets `kind` unless it only computes.
+    // Of the instruction being decoded.
     OpInfo& info() const { return kernel().info[pc_]; }
     // Gives the instruction counts of its own; returns OpInfo::counter.
     u32 counter();
-    Slot reading(Slot slot) const;
-    Slot writing(Slot slot) const;
+    Slot reading(const OperandUse& use) const { return info().reads.emplace_back(use); }
+    Slot writing(const OperandUse& use) const { return info().writes.emplace_back(use); }
 
     // The slot that holds an operand's value: any kind but a vector, list, pair or address.
     Slot slot_of(const ptx::Operand& operand, ptx::Type type);

@@ -5,15 +5,10 @@
 namespace warpchalk {
 namespace {
 
-InstructionSet::Types types_of(const ptx::Instruction& instruction) {
+InstructionSet::Types family_of(ptx::Type type) {
     using Types = InstructionSet::Types;
-    for (auto modifier = instruction.modifiers.rbegin(); modifier != instruction.modifiers.rend(); ++modifier) {
-        const std::optional<ptx::Type> type = ptx::parse_type(*modifier);
-        if (!type) continue;
-        if (!ptx::is_float(*type)) return Types::integer;
-        return *type == ptx::Type::f32 || *type == ptx::Type::f64 ? Types::floating : Types::half;
-    }
-    return Types::any;
+    if (!ptx::is_float(type)) return Types::integer;
+    return type == ptx::Type::f32 || type == ptx::Type::f64 ? Types::floating : Types::half;
 }
 
 }  // namespace
@@ -28,7 +23,7 @@ void InstructionSet::add_builtin(std::string_view function, Decode family) {
 
 void InstructionSet::decode(Decoder& decoder) const {
     const ptx::Instruction& instruction = decoder.instruction();
-    auto found = opcodes_.find({instruction.opcode, types_of(instruction)});
+    auto found = opcodes_.find({instruction.opcode, family_of(decoder.desc().source_type)});
     if (found == opcodes_.end()) found = opcodes_.find({instruction.opcode, Types::any});
     if (found == opcodes_.end()) decoder.refuse("it is not modelled");
     found->second(decoder);

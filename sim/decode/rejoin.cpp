@@ -9,10 +9,9 @@ using Edges = std::vector<std::vector<u32>>;
 constexpr u32 no_node = ~u32{0};
 
 bool only_leads_on(const OpInfo& info) {
-    const ptx::Instruction* instruction = info.instruction;
-    if (instruction == nullptr) return true;
-    const std::string& opcode = instruction->opcode;
-    return !instruction->guard && (opcode == "mov" || opcode == "bra" || opcode == "ret" || opcode == "exit");
+    const bool jumps = info.kind == OpKind::branch && info.targets.size() == 1;
+    return info.read_as(OperandRole::guard) == nullptr &&
+           (jumps || info.is_move() || info.operation == Operation::leave);
 }
 
 Edges reversed(const Edges& edges) {

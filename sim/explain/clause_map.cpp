@@ -62,7 +62,7 @@ private:
     // Only the registers that carry a value across a join are written in more than one place.
     bool is_joining_copy(u32 index, std::size_t operand) const {
         const ptx::Instruction& instruction = code_.instructions[index];
-        return debug_ != nullptr && instruction.opcode == "mov" && is_register_operand(instruction, operand) &&
+        return debug_ != nullptr && info_[index].is_move() && is_register_operand(instruction, operand) &&
                definitions_[instruction.operands[operand].index] > 1;
     }
 

@@ -62,7 +62,7 @@ FunctionSource& KernelSource::function(u32 index) {
     const ptx::DebugFunction* debug = is_as_written(kernel_, index) ? debug_function(kernel_, index) : nullptr;
     known.emplace(CodeContext{code.module, ptx::function_name(code.source->name), own_},
                   map_clauses(source_, kernel_, index, debug));
-    if (debug != nullptr) known->variables.emplace(*code.source, *debug);
+    if (debug != nullptr) known->variables.emplace(kernel_, code, *debug);
     return *known;
 }
 

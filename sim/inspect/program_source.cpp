@@ -14,8 +14,8 @@ std::optional<std::size_t> parameter_loaded_into(const ptx::Function& function, 
     const ptx::Placement& place = variable.moves.empty() ? variable.home : variable.moves[0].second;
     for (const ptx::Instruction& instruction : function.instructions) {
         const std::vector<ptx::Operand>& operands = instruction.operands;
-        if (instruction.opcode != "ld" || operands.size() != 2 || operands[0].kind != ptx::Operand::Kind::reg ||
-            operands[1].elements.empty() || operands[1].elements[0].kind != ptx::Operand::Kind::variable ||
+        if (operands.size() != 2 || operands[0].kind != ptx::Operand::Kind::reg || operands[1].elements.empty() ||
+            operands[1].elements[0].kind != ptx::Operand::Kind::variable ||
             function.registers[operands[0].index].name != place.name)
             continue;
         return std::ranges::find(function.parameters, operands[1].elements[0].index) - function.parameters.begin();

@@ -12,32 +12,9 @@ namespace {
 constexpr s32 not_reached = -1;
 constexpr s32 no_place = -2;
 
-bool writes_register(const ptx::Instruction& instruction, u32 index) {
-    if (instruction.operands.empty() || instruction.opcode.starts_with("bar") || instruction.opcode == "brx")
-        return false;
-    const auto is_it = [&](const ptx::Operand& operand) {
-        return operand.kind == ptx::Operand::Kind::reg && operand.index == index;
-    };
-    const ptx::Operand& first = instruction.operands[0];
-    return is_it(first) || (first.kind != ptx::Operand::Kind::address && std::ranges::any_of(first.elements, is_it));
-}
-
-std::vector<u32> instructions_following(const ptx::Instruction& instruction, u32 index) {
-    std::vector<u32> next;
-    for (const ptx::Operand& operand : instruction.operands) {
-        if (operand.kind == ptx::Operand::Kind::label) next.push_back(operand.index);
-        for (const ptx::Operand& element : operand.elements)
-            if (element.kind == ptx::Operand::Kind::label) next.push_back(element.index);
-    }
-    const bool leaves = !next.empty() || instruction.opcode == "ret" || instruction.opcode == "exit";
-    if (!leaves || instruction.guard) next.push_back(index + 1);
-    return next;
-}
-
-u64 bytes_stored_by(const ptx::Instruction& store) {
-    const std::optional<ptx::Type> type =
-        store.modifiers.empty() ? std::nullopt : ptx::parse_type(store.modifiers.back());
-    return type ? ptx::size_of(*type) * std::max<u64>(store.operands.back().elements.size(), 1) : 0;
+bool writes_register(const OpInfo& info, u32 index) {
+    return std::ranges::any_of(info.writes,
+                               [&](const OperandUse& use) { return use.is_register() && use.operand->index == index; });
 }
 
 // Without padding.
@@ -75,18 +52,16 @@ void VariablePlaces::mark_stores(const ptx::DebugVariable& variable, std::vector
     std::set<u64> stored;
     u64 total = 0;
     bool escaped = false;
-    for (u32 index = 0; index < function_.instructions.size(); ++index) {
-        const ptx::Instruction& instruction = function_.instructions[index];
-        const std::vector<ptx::Operand>& operands = instruction.operands;
-        if (instruction.opcode == "add" && operands.size() == 3 && is_frame(operands[1]))
-            escaped = escaped || (operands[2].bits == variable.home.value && extents.empty());
-        if (instruction.opcode == "call" && std::exchange(escaped, false)) starts[index + 1] = 0;
-        if (instruction.opcode != "st" || operands.empty() || operands[0].elements.empty() ||
-            !is_frame(operands[0].elements[0]))
-            continue;
-        const u64 offset = static_cast<u64>(operands[0].offset) - variable.home.value;
-        if (offset >= variable.type->size) continue;
-        if (stored.insert(offset).second) total += bytes_stored_by(instruction);
+    for (u32 index = 0; index < code_.size(); ++index) {
+        const OpInfo& info = code_[index];
+        if (info.kind == OpKind::compute && info.operation == Operation::add && is_frame(*info.reads[0].operand))
+            escaped = escaped || (info.reads[1].operand->bits == variable.home.value && extents.empty());
+        if (info.operation == Operation::call && std::exchange(escaped, false)) starts[index + 1] = 0;
+        if (info.kind != OpKind::access || info.operation != Operation::store) continue;
+        const ptx::Operand& address = *info.read_as(OperandRole::address)->operand;
+        const u64 offset = static_cast<u64>(address.offset) - variable.home.value;
+        if (!is_frame(address.elements[0]) || offset >= variable.type->size) continue;
+        if (stored.insert(offset).second) total += ptx::size_of(info.type) * info.values().size();
         if (total >= needed) starts[index + 1] = 0;
     }
 }
@@ -104,7 +79,7 @@ std::vector<s32> VariablePlaces::starting_points(const ptx::DebugVariable& varia
         flow.places.push_back(&place);
         flow.registers.push_back(reg);
         for (u32 index = range.begin; index < std::min(range.end, count); ++index)
-            if (writes_register(function_.instructions[index], reg)) starts[index + 1] = number;
+            if (writes_register(code_[index], reg)) starts[index + 1] = number;
         return number;
     };
     for (const auto& [range, place] : variable.moves) {
@@ -136,9 +111,11 @@ const VariablePlaces::Flow& VariablePlaces::flow_of(const ptx::DebugVariable& va
         s32& state = flow.place_at[index];
         if (state == place || state == no_place) continue;
         state = state == not_reached ? place : no_place;
-        if (index == function_.instructions.size()) continue;
-        for (const u32 next : instructions_following(function_.instructions[index], index))
-            arrivals.emplace_back(next, state);
+        if (index == code_.size()) continue;
+        const OpInfo& info = code_[index];
+        for (const Pc target : info.targets) arrivals.emplace_back(target - entry_, state);
+        const bool leaves = info.kind == OpKind::branch || info.operation == Operation::leave;
+        if (!leaves || info.instruction->guard) arrivals.emplace_back(index + 1, state);
     }
     return flow;
 }

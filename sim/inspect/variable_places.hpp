@@ -19,8 +19,11 @@ struct LanePoint {
 
 class VariablePlaces {
 public:
-    VariablePlaces(const ptx::Function& function, const ptx::DebugFunction& debug)
-        : function_(function), debug_(debug) {}
+    VariablePlaces(const Kernel& kernel, const KernelFunction& function, const ptx::DebugFunction& debug)
+        : function_(*function.source),
+          entry_(function.entry),
+          code_(std::span(kernel.info).subspan(entry_, function_.instructions.size())),
+          debug_(debug) {}
 
     const ptx::DebugFunction& debug() const { return debug_; }
     // Of the function, inlined or not, whose scope is `owner`. Line 0 stands for any line.
@@ -43,6 +46,8 @@ private:
     void mark_stores(const ptx::DebugVariable& variable, std::vector<s32>& starts) const;
 
     const ptx::Function& function_;
+    Pc entry_;
+    std::span<const OpInfo> code_;
     const ptx::DebugFunction& debug_;
     std::map<const ptx::DebugVariable*, Flow> flows_;
 };

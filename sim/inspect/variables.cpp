@@ -72,7 +72,7 @@ std::vector<Variable> variables_beside(const WarpView& warp, u32 lane, LaneMask 
     const ptx::DebugFunction* debug = frame_debug_info(kernel, frame);
     if (debug == nullptr) return launch_parameters(warp, lane);
     const KernelFunction& code = kernel.functions[frame->function];
-    VariablePlaces& places = known ? *known : known.emplace(*code.source, *debug);
+    VariablePlaces& places = known ? *known : known.emplace(kernel, code, *debug);
     const u32 line = kernel.info[frame->pc].where.line;
     const u32 now = instruction_after(warp, *frame);
     std::vector<Variable> found;
@@ -136,7 +136,7 @@ std::optional<VariableHome> variable_home(const WarpView& warp, u32 lane, std::s
     const KernelFunction& code = kernel.functions[frame->function];
     const auto in_scope = variables_in_scope(*debug, frame->pc - code.entry, kernel.info[frame->pc].where.line);
     const auto variable = std::ranges::find(in_scope, name, &ptx::DebugVariable::name);
-    VariablePlaces places(*code.source, *debug);
+    VariablePlaces places(kernel, code, *debug);
     const u32 now = instruction_after(warp, *frame);
     if (variable == in_scope.end() || !places.has_value(**variable, now)) return std::nullopt;
     const Value value = places.read(**variable, {warp, *frame, lane, now});

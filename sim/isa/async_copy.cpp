@@ -43,9 +43,8 @@ void copy_to_shared(const Op& op, Registers registers, LaneMask active, Executio
         for (u32 byte = 0; byte < size; ++byte)
             read_unseen(op, lane, from + byte, {&values[lane * copy.width + byte], 1}, execution);
     }
-    if (whole != 0)
-        load_lanes(op, copy.from.request(AccessKind::load, copy.width, registers, whole), {}, values.data(), execution);
-    store_lanes(op, copy.to.request(AccessKind::store, copy.width, registers, active), {}, values.data(), execution);
+    if (whole != 0) load_lanes(op, copy.from.request(copy.width, registers, whole), {}, values.data(), execution);
+    store_lanes(op, copy.to.request(copy.width, registers, active), {}, values.data(), execution);
 }
 
 // A copy stops at its first fault.
@@ -76,8 +75,9 @@ void signal_after_copies(const Op& op, Registers registers, LaneMask active, Exe
 }
 
 AsyncCopy take_copy_ends(Decoder& decoder) {
-    return {decode_memory_operand(decoder, decoder.operand(0), take_space(decoder)),
-            decode_memory_operand(decoder, decoder.operand(1), take_space(decoder))};
+    decoder.describe(Operation::copy_memory);
+    return {decode_memory_operand(decoder, 0, AccessKind::store, take_space(decoder)),
+            decode_memory_operand(decoder, 1, AccessKind::load, take_space(decoder))};
 }
 
 // cp.async.{ca,cg}.shared.global [to], [from], width{, size | ignore}{, policy}
@@ -89,8 +89,8 @@ void decode_small_copy(Decoder& decoder) {
     copy.size_is_predicate =
         size.kind == ptx::Operand::Kind::reg && decoder.builder().source().registers[size.index].type == Type::pred;
     if (size.negated) decoder.refuse("its predicate may not be negated");
-    decoder.emit(copy_to_shared, {decoder.source(size, copy.size_is_predicate ? Type::pred : Type::u32)}).data =
-        decoder.keep(copy);
+    const Slot bytes = decoder.source(size, copy.size_is_predicate ? Type::pred : Type::u32, OperandRole::control);
+    decoder.emit(copy_to_shared, {bytes}).data = decoder.keep(copy);
 }
 
 // cp.async.bulk.space.space{.mbarrier::complete_tx::bytes,.bulk_group} [to], [from], size{, [barrier]}{, policy}
@@ -98,17 +98,19 @@ void decode_bulk_copy(Decoder& decoder) {
     AsyncCopy copy = take_copy_ends(decoder);
     take_cache_hints(decoder);
     if (decoder.take_one_of({"mbarrier::complete_tx::bytes", "bulk_group"}) == 0U)
-        copy.barrier = decode_memory_operand(decoder, decoder.operand(3), Space::shared);
-    decoder.emit(copy_in_bulk, {decoder.source(decoder.operand(2), Type::u32)}).data = decoder.keep(copy);
+        copy.barrier = decode_signalled_mbarrier(decoder, 3, Space::shared);
+    const Slot bytes = decoder.source(decoder.operand(2), Type::u32, OperandRole::control);
+    decoder.emit(copy_in_bulk, {bytes}).data = decoder.keep(copy);
 }
 
 // cp.async.mbarrier.arrive{.noinc}.b64 [barrier]. Without .noinc, it first adds the arrival that it then makes.
 void decode_copy_arrival(Decoder& decoder) {
+    decoder.describe(Operation::opaque);
     decoder.take("arrive");
     decoder.take("b64");
     Op& op = decoder.emit(signal_after_copies);
     op.mode = decoder.take("noinc") ? 1 : 0;
-    op.data = decoder.keep(decode_memory_operand(decoder, decoder.operand(0), take_space(decoder)));
+    op.data = decoder.keep(decode_signalled_mbarrier(decoder, 0, take_space(decoder)));
 }
 
 void decode_cp(Decoder& decoder) {

@@ -12,12 +12,22 @@
 namespace warpchalk {
 namespace {
 
-enum class AtomicOp : u8 { add, min, max, inc, dec, bit_and, bit_or, bit_xor, exchange, compare_and_swap };
+constexpr std::array<std::pair<std::string_view, Operation>, 10> atomic_operations{
+    {{"add", Operation::add},
+     {"min", Operation::min},
+     {"max", Operation::max},
+     {"inc", Operation::increment},
+     {"dec", Operation::decrement},
+     {"and", Operation::bit_and},
+     {"or", Operation::bit_or},
+     {"xor", Operation::bit_xor},
+     {"exch", Operation::exchange},
+     {"cas", Operation::compare_and_swap}}};
 
 struct Atomic {
     MemoryOperand address;
     Semantics semantics;
-    AtomicOp operation = AtomicOp::add;
+    Operation operation = Operation::add;
     ptx::Type type = ptx::Type::u32;
     u32 size = 0;  // Of one element.
     u32 count = 1;
@@ -28,14 +38,14 @@ struct Atomic {
 
 u64 combine_halves(const Atomic& atomic, u64 old, u64 operand) {
     const FloatFormat format = FloatFormat::of(atomic.type);
-    const Extreme extreme{format, atomic.operation == AtomicOp::min, false, false, false};
+    const Extreme extreme{format, atomic.operation == Operation::min, false, false, false};
     u64 result = 0;
     for (u32 shift = 0; shift < 8 * atomic.size; shift += format.bits()) {
         const u64 a = old >> shift;
         const u64 b = operand >> shift;
         result |=
-            (atomic.operation == AtomicOp::add ? format.round(add_rounding_to_odd(format.value(a), format.value(b)))
-                                               : extreme.pick(a, b))
+            (atomic.operation == Operation::add ? format.round(add_rounding_to_odd(format.value(a), format.value(b)))
+                                                : extreme.pick(a, b))
             << shift;
     }
     return result;
@@ -63,28 +73,27 @@ u64 combine_atomically(const Atomic& atomic, Address address, u64 old, u64 opera
     // With its sign bit flipped, a signed number compares as an unsigned one.
     const u64 sign = ptx::is_signed(atomic.type) ? u64{1} << (8 * atomic.size - 1) : 0;
     switch (atomic.operation) {
-        case AtomicOp::add:
+        case Operation::add:
             return old + operand;
-        case AtomicOp::min:
+        case Operation::min:
             return std::min(old ^ sign, operand ^ sign) ^ sign;
-        case AtomicOp::max:
+        case Operation::max:
             return std::max(old ^ sign, operand ^ sign) ^ sign;
-        case AtomicOp::inc:
+        case Operation::increment:
             return old >= operand ? 0 : old + 1;
-        case AtomicOp::dec:
+        case Operation::decrement:
             return old == 0 || old > operand ? operand : old - 1;
-        case AtomicOp::bit_and:
+        case Operation::bit_and:
             return old & operand;
-        case AtomicOp::bit_or:
+        case Operation::bit_or:
             return old | operand;
-        case AtomicOp::bit_xor:
+        case Operation::bit_xor:
             return old ^ operand;
-        case AtomicOp::exchange:
+        case Operation::exchange:
             return operand;
-        case AtomicOp::compare_and_swap:
-            break;
+        default:
+            return old == operand ? replacement : old;
     }
-    return old == operand ? replacement : old;
 }
 
 void run_atomic(const Op& op, Registers registers, LaneMask active, Execution& execution) {
@@ -97,7 +106,7 @@ void run_atomic(const Op& op, Registers registers, LaneMask active, Execution& e
     const auto write = [&](Slot slot, u32 lane, u64 value) {
         std::memcpy(registers.cells<std::byte>(slot) + lane * (wide ? 8 : 4), &value, wide ? 8 : 4);
     };
-    const Request request = atomic.address.request(AccessKind::atomic, atomic.size * atomic.count, registers, active);
+    const Request request = atomic.address.request(atomic.size * atomic.count, registers, active);
     Digest seen;
     seen.add(op.pc);
     const auto update = [&](u32 lane, std::byte* bytes) {
@@ -125,17 +134,19 @@ void decode_atomic(Decoder& decoder, bool returns) {
     atomic.semantics = take_semantics(decoder, Ordering::relaxed);
     take_cache_hints(decoder);
     decoder.take("noftz");
-    const std::optional<u32> operation =
-        decoder.take_one_of({"add", "min", "max", "inc", "dec", "and", "or", "xor", "exch", "cas"});
+    const auto named =
+        std::ranges::find_if(atomic_operations, [&](const auto& one) { return decoder.take(one.first); });
     const std::optional<u32> vector = decoder.take_one_of({"v2", "v4", "v8"});
     atomic.type = decoder.take_type();
     atomic.size = ptx::size_of(atomic.type);
     atomic.count = vector ? 2U << *vector : 1;
-    if (!operation || atomic.size < 2 || atomic.size > 8 || atomic.size * atomic.count > 16)
+    if (named == atomic_operations.end() || atomic.size < 2 || atomic.size > 8 || atomic.size * atomic.count > 16)
         decoder.refuse("this form is not modelled");
-    atomic.operation = static_cast<AtomicOp>(*operation);
+    decoder.desc().name = named->first;
+    atomic.operation = decoder.describe(named->second);
     const bool halves = ptx::is_float(atomic.type) && atomic.type < ptx::Type::tf32;
-    if (ptx::is_float(atomic.type) && atomic.operation > (halves ? AtomicOp::max : AtomicOp::add))
+    if (ptx::is_float(atomic.type) && atomic.operation != Operation::add &&
+        !(halves && decoder.desc().does({Operation::min, Operation::max})))
         decoder.refuse("this operation is not defined for floats");
 
     const std::size_t first = returns ? 1 : 0;
@@ -144,12 +155,13 @@ void decode_atomic(Decoder& decoder, bool returns) {
         if (vector && operand.elements.size() != atomic.count) decoder.refuse("its vector has the wrong length");
         return vector ? operand.elements[i] : operand;
     };
-    atomic.address = decode_memory_operand(decoder, decoder.operand(first), space);
+    atomic.address = decode_memory_operand(decoder, first, AccessKind::atomic, space);
+    const bool swaps = atomic.operation == Operation::compare_and_swap;
     for (u32 i = 0; i < atomic.count; ++i) {
-        atomic.operands[i] = decoder.source(element(first + 1, i), atomic.type);
-        atomic.results[i] = decoder.destination(returns ? element(0, i) : ptx::Operand{}, atomic.type);
+        atomic.operands[i] =
+            decoder.source(element(first + 1, i), atomic.type, swaps ? OperandRole::expected : OperandRole::value);
+        atomic.results[i] = returns ? decoder.destination(element(0, i), atomic.type) : decoder.discarded(atomic.type);
     }
-    const bool swaps = atomic.operation == AtomicOp::compare_and_swap;
     atomic.replacement = swaps ? decoder.source(decoder.operand(first + 2), atomic.type) : atomic.operands[0];
     Op& op = decoder.emit(run_atomic);
     op.mode = returns ? 1 : 0;

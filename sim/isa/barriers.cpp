@@ -1,5 +1,4 @@
 // PTX ISA, parallel synchronisation: bar, barrier, membar and fence. Not modelled: barrier.cluster.
-#include "sim/decode/function_builder.hpp"
 #include "sim/isa/families.hpp"
 #include "sim/isa/memory/memory_operand.hpp"
 #include "sim/isa/operands.hpp"
@@ -36,17 +35,19 @@ void decode_barrier(Decoder& decoder) {
         if (!reduction || end < 3) decoder.refuse("it needs .popc, .and or .or, and a predicate");
         use.result = static_cast<BarrierUse::Result>(*reduction + 1);
         decoder.take_type();
+        decoder.describe(Operation::opaque);
         use.destination =
             decoder.destination(decoder.operand(first++), *reduction == 0 ? ptx::Type::u32 : ptx::Type::pred);
         negated = decoder.operand(--end).negated;
         vote = decoder.source(decoder.operand(end), ptx::Type::pred);
     }
-    const Slot threads = end > first + 1 ? decoder.source(decoder.operand(first + 1), ptx::Type::u32)
-                                         : decoder.constant(0, ptx::Type::u32);
+    const Slot threads = end > first + 1
+                             ? decoder.source(decoder.operand(first + 1), ptx::Type::u32, OperandRole::thread_count)
+                             : decoder.constant(0, ptx::Type::u32);
     Op& op = decoder.emit(arrive, {decoder.source(decoder.operand(first), ptx::Type::u32), threads, vote});
     op.mode = negated ? 1 : 0;
     op.data = decoder.keep(use);
-    decoder.builder().info().kind = OpKind::barrier;
+    decoder.desc().kind = OpKind::barrier;
 }
 
 // Every access takes effect at once here, so a fence matters only to the analyses.
@@ -65,7 +66,7 @@ void decode_fence(Decoder& decoder) {
     }
     decoder.take_one_of({"sc", "gl"});
     decoder.emit(announce_fence).mode = static_cast<u32>(take_semantics(decoder, Ordering::acquire_release).scope);
-    decoder.builder().info().kind = OpKind::fence;
+    decoder.desc().kind = OpKind::fence;
 }
 
 }  // namespace

@@ -11,7 +11,6 @@ namespace warpchalk {
 namespace {
 
 using ptx::Type;
-using vectorized::Relation;
 
 // A comparison is the set of outcomes for which it is true.
 using Outcomes = u32;
@@ -119,6 +118,7 @@ Op& emit_comparison(Decoder& decoder, Handler handler, Slot destination, const C
                                     decoder.source(decoder.operand(2), form.type)});
     if (form.combiner != ComparisonForm::Combiner::none) op.slots[3] = decoder.source(decoder.operand(3), Type::pred);
     op.data = decoder.keep(form);
+    if (handler == set_predicates) decoder.describe(Operation::compare);
     return op;
 }
 
@@ -130,16 +130,19 @@ bool emit_vector_comparison(Decoder& decoder, const ComparisonForm& form) {
     const bool swaps = (outcomes & (if_less | if_greater)) == if_greater;
     if (swaps) outcomes ^= if_less | if_greater;
 
-    Relation relation = Relation::unordered;
-    if (outcomes == if_equal) relation = Relation::equal;
-    if (outcomes == if_less) relation = Relation::less;
-    if (outcomes == (if_less | if_equal)) relation = Relation::less_or_equal;
-    if (outcomes == (if_less | if_greater)) relation = Relation::less_or_greater;
-    const Handler handler = vectorized::comparison(relation, form.type, form.ftz);
+    Operation relation = Operation::unordered;
+    if (outcomes == if_equal) relation = Operation::equal;
+    if (outcomes == if_less) relation = Operation::less;
+    if (outcomes == (if_less | if_equal)) relation = Operation::less_or_equal;
+    if (outcomes == (if_less | if_greater)) relation = Operation::less_or_greater;
+    const Handler handler = vectorized::comparison(decoder.describe(relation), form.type, form.ftz);
     if (handler == nullptr) return false;
 
     Op& op = emit_typed(decoder, handler, {Type::pred, form.type, form.type});
-    if (swaps) std::swap(op.slots[1], op.slots[2]);
+    if (swaps) {
+        std::swap(op.slots[1], op.slots[2]);
+        std::swap(decoder.desc().reads[0], decoder.desc().reads[1]);
+    }
     op.mode = inverts ? 1 : 0;
     return true;
 }
@@ -170,8 +173,9 @@ void decode_set(Decoder& decoder) {
 // selp.type d, a, b, {!}p
 void decode_selp(Decoder& decoder) {
     const Type type = decoder.take_type();
-    Op& op =
-        emit_typed(decoder, vectorized::integer(vectorized::IntegerOp::select, type), {type, type, type, Type::pred});
+    Op& op = emit_typed(decoder, vectorized::integer(decoder.describe(Operation::select), type),
+                        {type, type, type, Type::pred});
+    decoder.desc().reads.back().role = OperandRole::control;
     if (decoder.operand(3).negated) std::swap(op.slots[1], op.slots[2]);
 }
 

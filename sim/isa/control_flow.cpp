@@ -171,6 +171,7 @@ std::size_t callee_index(const Decoder& decoder) {
 void decode_call(Decoder& decoder) {
     FunctionBuilder& builder = decoder.builder();
     decoder.take("uni");
+    decoder.describe(Operation::call);
     const ptx::Operand& callee = decoder.operand(callee_index(decoder));
     Op* op = nullptr;
     if (callee.kind == ptx::Operand::Kind::symbol) {
@@ -205,7 +206,8 @@ void return_active(const Op& op, Registers /*registers*/, LaneMask active, Execu
 }
 
 void decode_exit(Decoder& decoder) {
-    decoder.builder().info().kind = OpKind::exit;
+    decoder.describe(Operation::leave);
+    decoder.desc().kind = OpKind::exit;
     decoder.emit(exit_active);
 }
 
@@ -217,13 +219,14 @@ void decode_ret(Decoder& decoder) {
         return;
     }
     for (const ParamSlots& result : builder.frame().layout().results)
-        for (u32 word = 0; word < result.words; ++word) builder.reading(builder.frame().word_of(result, word));
+        for (u32 word = 0; word < result.words; ++word) builder.reading({builder.frame().word_of(result, word)});
+    decoder.describe(Operation::leave);
     builder.info().kind = OpKind::ret;
     decoder.emit(return_active);
 }
 
 void decode_trap(Decoder& decoder) {
-    decoder.builder().info().kind = OpKind::exit;
+    decoder.desc().kind = OpKind::exit;
     decoder.emit(
         [](const Op& op, Registers, LaneMask active, Execution& execution) { abort_lanes(op, active, {}, execution); });
 }
@@ -263,8 +266,8 @@ CallSite decode_call_site(Decoder& decoder) {
                 decoder.refuse("its arguments and results must be .param variables");
             const ParamSlots slots = params.emplace_back(builder.frame().of_param(element.index));
             for (u32 word = 0; word < slots.words; ++word) {
-                const Slot slot = builder.frame().word_of(slots, word);
-                written ? builder.writing(slot) : builder.reading(slot);
+                const OperandUse use{builder.frame().word_of(slots, word), &element};
+                written ? builder.writing(use) : builder.reading(use);
             }
         }
         return params;

@@ -149,6 +149,7 @@ Conversion take_conversion(Decoder& decoder) {
     form.saturate = decoder.take("sat");
     form.finite = decoder.take("satfinite");
     form.relu = decoder.take("relu");
+    if (whole || !form.saturate) decoder.describe(whole ? Operation::round_to_whole : Operation::convert);
     return form;
 }
 

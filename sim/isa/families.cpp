@@ -22,34 +22,12 @@ void limit_vectors() {
 
 }  // namespace
 
-const InstructionSet& instruction_set() {
-    static const InstructionSet set = [] {
+InstructionSet& instruction_set() {
+    static InstructionSet set = [] {
         InstructionSet isa;
         limit_vectors();
-        define_async_copy(isa);
-        define_atomics(isa);
-        define_barriers(isa);
-        define_bits(isa);
-        define_carry(isa);
-        define_comparison(isa);
-        define_control_flow(isa);
-        define_conversion(isa);
-        define_device_runtime(isa);
-        define_float_arithmetic(isa);
-        define_half(isa);
-        define_heap(isa);
-        define_hints(isa);
-        define_integer_arithmetic(isa);
-        define_load_store(isa);
-        define_logic(isa);
-        define_matrix(isa);
-        define_mbarrier(isa);
-        define_move(isa);
-        define_printing(isa);
-        define_texture(isa);
-        define_transcendental(isa);
-        define_video(isa);
-        define_warp_collectives(isa);
+#define WARPCHALK_DEFINE_FAMILY(name) define_##name(isa);
+        WARPCHALK_FAMILIES(WARPCHALK_DEFINE_FAMILY)
         return isa;
     }();
     return set;

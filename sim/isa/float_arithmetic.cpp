@@ -12,23 +12,25 @@ namespace warpchalk {
 namespace {
 
 using ptx::Type;
-using vectorized::FloatOp;
 
-Op& emit_float(Decoder& decoder, FloatOp operation, u32 sources) {
+Op& emit_float(Decoder& decoder, Operation operation, u32 sources) {
     const Type type = decoder.take_type();
-    return emit_uniform(decoder, vectorized::floating(operation, type, decoder.take("ftz")), type, sources);
+    return emit_uniform(decoder, vectorized::floating(decoder.describe(operation), type, decoder.take("ftz")), type,
+                        sources);
 }
 
 // add{.rnd}{.ftz}{.sat}.type d, a, b
-template <FloatOp operation, u32 sources>
+template <Operation operation, u32 sources>
 void decode_rounded(Decoder& decoder) {
     Op& op = emit_float(decoder, operation, sources);
-    apply_rounding(decoder, op, take_rounding(decoder).value_or(Rounding::nearest));
-    if (decoder.instruction().modifiers.back() == "f32" && decoder.take("sat")) apply_saturation(decoder, op);
+    const std::optional<Rounding> rounding = take_rounding(decoder);
+    decoder.desc().contractible = operation == Operation::mul && !rounding;
+    apply_rounding(decoder, op, rounding.value_or(Rounding::nearest));
+    if (decoder.desc().type == Type::f32 && decoder.take("sat")) apply_saturation(decoder, op);
 }
 
 // abs{.ftz}.type d, a
-template <FloatOp operation>
+template <Operation operation>
 void decode_sign_change(Decoder& decoder) {
     emit_float(decoder, operation, 1);
 }
@@ -36,8 +38,8 @@ void decode_sign_change(Decoder& decoder) {
 // div{.rnd,.approx,.full}{.ftz}.type d, a, b
 void decode_float_div(Decoder& decoder) {
     const auto fast = decoder.take_one_of({"approx", "full"});
-    if (!fast) return decode_rounded<FloatOp::div, 2>(decoder);
-    emit_float(decoder, *fast == 0 ? FloatOp::div_approx : FloatOp::div_full, 2);
+    if (!fast) return decode_rounded<Operation::div, 2>(decoder);
+    emit_float(decoder, *fast == 0 ? Operation::div_approx : Operation::div_full, 2);
 }
 
 // The seeds of Newton's method in the maths library: only the upper words take part.
@@ -50,11 +52,11 @@ u64 coarse_reciprocal(u64 a) {
 }
 
 // rcp{.rnd,.approx}{.ftz}.type d, a;  likewise sqrt, and rsqrt, which is always approximate.
-template <FloatOp operation>
+template <Operation operation>
 void decode_root_or_reciprocal(Decoder& decoder) {
-    const bool is_double = decoder.instruction().modifiers.back() == "f64";
-    if (decoder.take("approx") && is_double && operation != FloatOp::sqrt && decoder.take("ftz")) {
-        emit_uniform(decoder, per_lane<coarse_reciprocal<operation == FloatOp::rsqrt>>, decoder.take_type(), 1);
+    const bool is_double = decoder.desc().type == Type::f64;
+    if (decoder.take("approx") && is_double && operation != Operation::sqrt && decoder.take("ftz")) {
+        emit_uniform(decoder, per_lane<coarse_reciprocal<operation == Operation::rsqrt>>, decoder.take_type(), 1);
     } else {
         decode_rounded<operation, 1>(decoder);
     }
@@ -65,12 +67,12 @@ u32 single_extreme(u32 a, u32 b, const Extreme& form) {
 }
 
 // min{.ftz}{.NaN}{.xorsign.abs}.type d, a, b
-template <FloatOp operation>
+template <Operation operation>
 void decode_float_extreme(Decoder& decoder) {
     const Extreme form = Extreme::take(decoder, single_format);
     if (!form.keeps_nan && !form.xor_sign) {
         const Type type = decoder.take_type();
-        emit_uniform(decoder, vectorized::floating(operation, type, form.ftz), type, 2);
+        emit_uniform(decoder, vectorized::floating(decoder.describe(operation), type, form.ftz), type, 2);
         return;
     }
     emit_uniform(decoder, per_lane<single_extreme>, take_type_among(decoder, {Type::f32}), 2).data = decoder.keep(form);
@@ -92,19 +94,19 @@ void decode_copysign(Decoder& decoder) {
 
 void define_float_arithmetic(InstructionSet& isa) {
     constexpr auto floating = InstructionSet::Types::floating;
-    isa.add("add", decode_rounded<FloatOp::add, 2>, floating);
-    isa.add("sub", decode_rounded<FloatOp::sub, 2>, floating);
-    isa.add("mul", decode_rounded<FloatOp::mul, 2>, floating);
-    isa.add("fma", decode_rounded<FloatOp::fma, 3>, floating);
-    isa.add("mad", decode_rounded<FloatOp::fma, 3>, floating);
+    isa.add("add", decode_rounded<Operation::add, 2>, floating);
+    isa.add("sub", decode_rounded<Operation::sub, 2>, floating);
+    isa.add("mul", decode_rounded<Operation::mul, 2>, floating);
+    isa.add("fma", decode_rounded<Operation::mad, 3>, floating);
+    isa.add("mad", decode_rounded<Operation::mad, 3>, floating);
     isa.add("div", decode_float_div, floating);
-    isa.add("rcp", decode_root_or_reciprocal<FloatOp::rcp>, floating);
-    isa.add("sqrt", decode_root_or_reciprocal<FloatOp::sqrt>, floating);
-    isa.add("rsqrt", decode_root_or_reciprocal<FloatOp::rsqrt>, floating);
-    isa.add("abs", decode_sign_change<FloatOp::abs>, floating);
-    isa.add("neg", decode_sign_change<FloatOp::neg>, floating);
-    isa.add("min", decode_float_extreme<FloatOp::min>, floating);
-    isa.add("max", decode_float_extreme<FloatOp::max>, floating);
+    isa.add("rcp", decode_root_or_reciprocal<Operation::rcp>, floating);
+    isa.add("sqrt", decode_root_or_reciprocal<Operation::sqrt>, floating);
+    isa.add("rsqrt", decode_root_or_reciprocal<Operation::rsqrt>, floating);
+    isa.add("abs", decode_sign_change<Operation::abs>, floating);
+    isa.add("neg", decode_sign_change<Operation::neg>, floating);
+    isa.add("min", decode_float_extreme<Operation::min>, floating);
+    isa.add("max", decode_float_extreme<Operation::max>, floating);
     isa.add("copysign", decode_copysign, floating);
 }
 

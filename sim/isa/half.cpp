@@ -63,7 +63,7 @@ Type take_half_type(Decoder& decoder) {
 // add{.rn}{.ftz}{.sat}.type d, a, b;  fma.rn{.ftz}{.sat,.relu}.type d, a, b, c
 template <HalfMeaning meaning, u32 sources>
 void decode_half(Decoder& decoder) {
-    decoder.take("rn");
+    decoder.desc().contractible = !decoder.take("rn") && meaning == half_mul;
     const Type type = take_half_type(decoder);
     Op& op = emit_uniform(decoder, per_lane<evaluate_halves>, type, sources);
     for (u32 unused = sources; unused < 3; ++unused) op.slots[unused + 1] = op.slots[1];

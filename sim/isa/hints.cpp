@@ -15,7 +15,7 @@ void decode_hint(Decoder& decoder) {
 void decode_createpolicy(Decoder& decoder) {
     constexpr auto type = ptx::Type::b64;
     decode_hint(decoder);
-    decoder.emit(vectorized::integer(vectorized::IntegerOp::move, type),
+    decoder.emit(vectorized::integer(Operation::move, type),
                  {decoder.destination(decoder.operand(0), type), decoder.constant(0, type)});
 }
 

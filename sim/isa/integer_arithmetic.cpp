@@ -9,7 +9,6 @@ namespace warpchalk {
 namespace {
 
 using ptx::Type;
-using vectorized::IntegerOp;
 
 // The meaning of a form that has no vector code, on numbers that cannot overflow.
 using ExactMeaning = s128 (*)(s128 a, s128 b, s128 c, IntegerFormat format);
@@ -97,10 +96,10 @@ void emit_exact(Decoder& decoder, Type type, u32 sources, ExactForm form) {
 }
 
 // Vector code where there is some, and otherwise the exact meaning.
-void emit_arithmetic(Decoder& decoder, IntegerOp operation, u32 sources, ExactForm form) {
+void emit_arithmetic(Decoder& decoder, Operation operation, u32 sources, ExactForm form) {
     const Type type = take_integer_type(decoder);
     const bool is_plain = !form.saturate && !form.relu && !is_integer_pair(type);
-    const Handler handler = is_plain ? vectorized::integer(operation, type) : nullptr;
+    const Handler handler = is_plain ? vectorized::integer(decoder.describe(operation), type) : nullptr;
     if (handler != nullptr || form.meaning == nullptr) {
         emit_uniform(decoder, handler, type, sources);
     } else {
@@ -108,20 +107,20 @@ void emit_arithmetic(Decoder& decoder, IntegerOp operation, u32 sources, ExactFo
     }
 }
 
-template <IntegerOp operation, u32 sources, ExactMeaning meaning>
+template <Operation operation, u32 sources, ExactMeaning meaning>
 void decode_unmodified(Decoder& decoder) {
     emit_arithmetic(decoder, operation, sources, {.meaning = meaning});
 }
 
 // add{.sat}{.cc}.type d, a, b
-template <IntegerOp operation, ExactMeaning meaning>
+template <Operation operation, ExactMeaning meaning>
 void decode_add_sub(Decoder& decoder) {
     if (decoder.take("cc")) return decode_carry_out(decoder);
     emit_arithmetic(decoder, operation, 2, {.meaning = meaning, .saturate = decoder.take("sat")});
 }
 
 // min{.relu}.type d, a, b
-template <IntegerOp operation, ExactMeaning meaning>
+template <Operation operation, ExactMeaning meaning>
 void decode_integer_extreme(Decoder& decoder) {
     emit_arithmetic(decoder, operation, 2, {.meaning = meaning, .relu = decoder.take("relu")});
 }
@@ -134,10 +133,11 @@ void decode_wide_product(Decoder& decoder, bool adds) {
     const Type type = take_type_among(decoder, {Type::u16, Type::u32, Type::s16, Type::s32});
     const Type wide = ptx::size_of(type) == 4 ? Type::b64 : Type::b32;
     if (!adds) {
-        emit_typed(decoder, vectorized::integer(IntegerOp::mul_wide, type), {wide, type, type});
+        emit_typed(decoder, vectorized::integer(decoder.describe(Operation::mul_wide), type), {wide, type, type});
     } else if (wide == Type::b64) {
-        emit_typed(decoder, vectorized::integer(IntegerOp::mad_wide, type), {wide, type, type, wide});
+        emit_typed(decoder, vectorized::integer(decoder.describe(Operation::mad_wide), type), {wide, type, type, wide});
     } else {
+        decoder.describe(Operation::mad_wide);
         emit_typed(decoder, per_lane<mad_wide_16>, {wide, type, type, wide}).data =
             decoder.keep(IntegerFormat::of(type));
     }
@@ -146,9 +146,9 @@ void decode_wide_product(Decoder& decoder, bool adds) {
 // mul{.lo,.hi,.wide}.type d, a, b
 void decode_integer_mul(Decoder& decoder) {
     if (decoder.take("wide")) return decode_wide_product(decoder, false);
-    if (decoder.take("hi")) return emit_arithmetic(decoder, IntegerOp::mul_hi, 2, {.meaning = exact::mad_hi});
+    if (decoder.take("hi")) return emit_arithmetic(decoder, Operation::mul_hi, 2, {.meaning = exact::mad_hi});
     decoder.take("lo");
-    emit_arithmetic(decoder, IntegerOp::mul_lo, 2, {});
+    emit_arithmetic(decoder, Operation::mul, 2, {});
 }
 
 // mad{.lo,.hi,.wide}{.sat}{.cc}.type d, a, b, c
@@ -159,7 +159,7 @@ void decode_integer_mad(Decoder& decoder) {
         return emit_exact(decoder, take_integer_type(decoder), 3,
                           {.meaning = exact::mad_hi, .saturate = decoder.take("sat")});
     decoder.take("lo");
-    emit_arithmetic(decoder, IntegerOp::mad_lo, 3, {});
+    emit_arithmetic(decoder, Operation::mad, 3, {});
 }
 
 // mul24{.lo,.hi}.type d, a, b;  mad24{.lo,.hi}{.sat}.type d, a, b, c
@@ -200,16 +200,16 @@ void decode_dot_product(Decoder& decoder) {
 
 void define_integer_arithmetic(InstructionSet& isa) {
     constexpr auto integer = InstructionSet::Types::integer;
-    isa.add("add", decode_add_sub<IntegerOp::add, exact::add>, integer);
-    isa.add("sub", decode_add_sub<IntegerOp::sub, exact::sub>, integer);
+    isa.add("add", decode_add_sub<Operation::add, exact::add>, integer);
+    isa.add("sub", decode_add_sub<Operation::sub, exact::sub>, integer);
     isa.add("mul", decode_integer_mul, integer);
     isa.add("mad", decode_integer_mad, integer);
-    isa.add("div", decode_unmodified<IntegerOp::div, 2, exact::div>, integer);
-    isa.add("rem", decode_unmodified<IntegerOp::rem, 2, exact::rem>, integer);
-    isa.add("abs", decode_unmodified<IntegerOp::abs, 1, exact::abs>, integer);
-    isa.add("neg", decode_unmodified<IntegerOp::neg, 1, nullptr>, integer);
-    isa.add("min", decode_integer_extreme<IntegerOp::min, exact::min>, integer);
-    isa.add("max", decode_integer_extreme<IntegerOp::max, exact::max>, integer);
+    isa.add("div", decode_unmodified<Operation::div, 2, exact::div>, integer);
+    isa.add("rem", decode_unmodified<Operation::rem, 2, exact::rem>, integer);
+    isa.add("abs", decode_unmodified<Operation::abs, 1, exact::abs>, integer);
+    isa.add("neg", decode_unmodified<Operation::neg, 1, nullptr>, integer);
+    isa.add("min", decode_integer_extreme<Operation::min, exact::min>, integer);
+    isa.add("max", decode_integer_extreme<Operation::max, exact::max>, integer);
     isa.add("mul24", decode_product_24<2>);
     isa.add("mad24", decode_product_24<3>);
     isa.add("sad", decode_sad);

@@ -65,7 +65,7 @@ void store_param(const Op& op, Registers registers, LaneMask active, Execution& 
 }
 
 Handler cell_move(bool wide) {
-    return vectorized::integer(vectorized::IntegerOp::move, wide ? ptx::Type::b64 : ptx::Type::b32);
+    return vectorized::integer(Operation::move, wide ? ptx::Type::b64 : ptx::Type::b32);
 }
 
 // Whole words need no unpacking.
@@ -74,10 +74,9 @@ bool emit_whole_param(Decoder& decoder, const ParamTransfer& transfer, AccessKin
     if (transfer.cells.count != 1 || transfer.skip != 0 || transfer.cells.width() != (cell.wide ? 8 : 4)) return false;
     const std::vector<Slot>& words = transfer.words;
     if (cell.wide && kind == AccessKind::load) {
-        decoder.emit(vectorized::integer(vectorized::IntegerOp::pack, ptx::Type::b64), {cell.slot, words[0], words[1]});
+        decoder.emit(vectorized::integer(Operation::pack, ptx::Type::b64), {cell.slot, words[0], words[1]});
     } else if (cell.wide) {
-        decoder.emit(vectorized::integer(vectorized::IntegerOp::unpack, ptx::Type::b64),
-                     {words[0], words[1], cell.slot});
+        decoder.emit(vectorized::integer(Operation::unpack, ptx::Type::b64), {words[0], words[1], cell.slot});
     } else if (kind == AccessKind::load) {
         decoder.emit(cell_move(false), {cell.slot, words[0]});
     } else {
@@ -86,10 +85,10 @@ bool emit_whole_param(Decoder& decoder, const ParamTransfer& transfer, AccessKin
     return true;
 }
 
-Slot argument_slot(FunctionBuilder& builder, u64 offset, u8 cell_bytes) {
+Slot argument_slot(FunctionBuilder& builder, const ptx::Operand& address, u64 offset, u8 cell_bytes) {
     const auto size = static_cast<u8>(std::min<u64>(cell_bytes, builder.kernel().parameter_bytes - offset));
-    return builder.reading(builder.frame().of_preset(
-        {.kind = Preset::Kind::argument, .cell_bytes = cell_bytes, .size = size, .value = offset}));
+    const Preset argument{.kind = Preset::Kind::argument, .cell_bytes = cell_bytes, .size = size, .value = offset};
+    return builder.reading({builder.frame().of_preset(argument), &address});
 }
 
 void decode_param_transfer(Decoder& decoder, const ptx::Operand& address, const TransferCells& cells, AccessKind kind) {
@@ -102,7 +101,7 @@ void decode_param_transfer(Decoder& decoder, const ptx::Operand& address, const 
     if (argument && kind == AccessKind::store) decoder.refuse("a kernel's parameter cannot be written");
     const u64 start = offset + (argument ? argument->offset : 0);
     if (argument && cells.count == 1 && cells.element_bytes == sizeof(u64)) {
-        decoder.emit(cell_move(true), {cells.slots[0].slot, argument_slot(builder, start, sizeof(u64))});
+        decoder.emit(cell_move(true), {cells.slots[0].slot, argument_slot(builder, address, start, sizeof(u64))});
         return;
     }
 
@@ -110,13 +109,13 @@ void decode_param_transfer(Decoder& decoder, const ptx::Operand& address, const 
     const bool keeps_bytes = transfer.skip != 0 || cells.width() % 4 != 0;
     for (auto word = static_cast<u32>(start / 4); word * u64{4} < start + cells.width(); ++word) {
         if (argument) {
-            transfer.words.push_back(argument_slot(builder, word * u64{4}, sizeof(u32)));
+            transfer.words.push_back(argument_slot(builder, address, word * u64{4}, sizeof(u32)));
             continue;
         }
         const Slot slot =
             transfer.words.emplace_back(builder.frame().word_of(builder.frame().of_param(variable), word));
-        if (kind == AccessKind::load || keeps_bytes) builder.reading(slot);
-        if (kind == AccessKind::store) builder.writing(slot);
+        if (kind == AccessKind::load || keeps_bytes) builder.reading({slot, &address});
+        if (kind == AccessKind::store) builder.writing({slot, &address});
     }
     if (!emit_whole_param(decoder, transfer, kind))
         decoder.emit(kind == AccessKind::load ? load_param : store_param).data = decoder.keep(std::move(transfer));
@@ -138,6 +137,7 @@ void load_and_poll(const Op& op, Registers registers, LaneMask active, Execution
 
 void decode_transfer(Decoder& decoder, AccessKind kind) {
     const bool loads = kind == AccessKind::load;
+    decoder.describe(loads ? Operation::load : Operation::store);
     const Space space = take_space(decoder);
     const Semantics semantics = take_semantics(decoder, Ordering::weak);
     decoder.expect_operands(take_cache_hints(decoder) ? 3 : 2);
@@ -149,7 +149,7 @@ void decode_transfer(Decoder& decoder, AccessKind kind) {
         decode_param_transfer(decoder, address, cells, kind);
         return;
     }
-    Transfer transfer{.address = decode_memory_operand(decoder, address, space),
+    Transfer transfer{.address = decode_memory_operand(decoder, loads ? 1 : 0, kind, space),
                       .width = cells.width(),
                       .site = decoder.builder().kernel().access_sites++,
                       .counter = decoder.builder().counter(),
@@ -171,6 +171,7 @@ void widen_addresses(const Op& op, Registers registers, LaneMask active, Executi
 
 // Only shared addresses differ from generic ones, and those that the program has cut to 32 bits.
 void decode_cvta(Decoder& decoder) {
+    decoder.describe(Operation::convert_address);
     const bool to_space = decoder.take("to");
     const Space space = take_space(decoder);
     const ptx::Type type = decoder.take_type();
@@ -187,7 +188,7 @@ void decode_cvta(Decoder& decoder) {
         decoder.emit(cell_move(true), {result, address});
         return;
     }
-    decoder.emit(vectorized::integer(vectorized::IntegerOp::add, type),
+    decoder.emit(vectorized::integer(Operation::add, type),
                  {result, address, decoder.constant(to_space ? 0 - shared_window : shared_window, type)});
 }
 

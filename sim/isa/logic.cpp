@@ -10,7 +10,6 @@ namespace warpchalk {
 namespace {
 
 using ptx::Type;
-using vectorized::IntegerOp;
 
 // Bit n of Op::mode inverts source n.
 template <class Combine>
@@ -21,8 +20,9 @@ void combine_predicates(const Op& op, Registers registers, LaneMask active, Exec
 }
 
 // and.type d, a, b
-template <IntegerOp operation, class Combine>
+template <Operation operation, class Combine>
 void decode_bitwise(Decoder& decoder) {
+    decoder.describe(operation);
     const Type type = decoder.take_type();
     const Handler handler = type == Type::pred ? combine_predicates<Combine> : vectorized::integer(operation, type);
     Op& op = emit_uniform(decoder, handler, type, 2);
@@ -31,9 +31,10 @@ void decode_bitwise(Decoder& decoder) {
 
 // not.type d, a
 void decode_not(Decoder& decoder) {
+    decoder.describe(Operation::bit_not);
     const Type type = decoder.take_type();
     if (type != Type::pred) {
-        emit_uniform(decoder, vectorized::integer(IntegerOp::bit_not, type), type, 1);
+        emit_uniform(decoder, vectorized::integer(Operation::bit_not, type), type, 1);
         return;
     }
     Op& op = emit_uniform(decoder, combine_predicates<std::bit_and<>>, type, 1);
@@ -71,16 +72,16 @@ void decode_shl(Decoder& decoder) {
     const Type type = decoder.take_type();
     const ptx::Operand& amount = decoder.operand(2);
     if (amount.kind == ptx::Operand::Kind::integer && amount.bits < 8 * ptx::size_of(type)) {
-        emit_uniform(decoder, vectorized::integer(IntegerOp::shl_within_width, type), type, 2);
+        emit_uniform(decoder, vectorized::integer(decoder.describe(Operation::shl_within_width), type), type, 2);
     } else {
-        emit_typed(decoder, vectorized::integer(IntegerOp::shl, type), {type, type, Type::u32});
+        emit_typed(decoder, vectorized::integer(decoder.describe(Operation::shl), type), {type, type, Type::u32});
     }
 }
 
 // shr.type d, a, amount
 void decode_shr(Decoder& decoder) {
     const Type type = decoder.take_type();
-    emit_typed(decoder, vectorized::integer(IntegerOp::shr, type), {type, type, Type::u32});
+    emit_typed(decoder, vectorized::integer(decoder.describe(Operation::shr), type), {type, type, Type::u32});
 }
 
 struct FunnelShift {
@@ -103,9 +104,9 @@ void decode_shf(Decoder& decoder) {
 }  // namespace
 
 void define_logic(InstructionSet& isa) {
-    isa.add("and", decode_bitwise<IntegerOp::bit_and, std::bit_and<>>);
-    isa.add("or", decode_bitwise<IntegerOp::bit_or, std::bit_or<>>);
-    isa.add("xor", decode_bitwise<IntegerOp::bit_xor, std::bit_xor<>>);
+    isa.add("and", decode_bitwise<Operation::bit_and, std::bit_and<>>);
+    isa.add("or", decode_bitwise<Operation::bit_or, std::bit_or<>>);
+    isa.add("xor", decode_bitwise<Operation::bit_xor, std::bit_xor<>>);
     isa.add("not", decode_not);
     isa.add("cnot", decode_cnot);
     isa.add("lop3", decode_lop3);

@@ -39,17 +39,17 @@ void multiply_matrices(const Op& op, Registers registers, LaneMask active, Execu
 struct MatrixTransfer {
     MatrixFragment fragment;
     MemoryOperand address;
-    AccessKind kind;
     bool by_columns = false;
 };
 
 void transfer_matrix(const Op& op, Registers registers, LaneMask active, Execution& execution) {
     expect_whole_warp(op, active, execution);
-    const auto& [fragment, address, kind, by_columns] = op.data_as<MatrixTransfer>();
+    const auto& [fragment, address, by_columns] = op.data_as<MatrixTransfer>();
+    const AccessKind kind = address.kind;
     const u32 bytes = fragment.element_bytes();
     // Two halves move together where they are neighbours in memory.
     const u32 together = fragment.lines_are_columns == by_columns ? 4 / bytes : 1;
-    const Request origins = address.request(kind, bytes * together, registers, active);
+    const Request origins = address.request(bytes * together, registers, active);
     std::array<u32, matrix_lanes> strides{};
     std::copy_n(registers.cells<u32>(op.slots[0]), matrix_lanes, strides.begin());
 
@@ -77,9 +77,9 @@ void transfer_tiles(const Op& op, Registers registers, LaneMask active, Executio
     expect_whole_warp(op, active, execution);
     const auto& transfer = op.data_as<MatrixTransfer>();
     const auto tiles = static_cast<u32>(transfer.fragment.slots.size());
-    const bool loads = transfer.kind == AccessKind::load;
+    const bool loads = transfer.address.kind == AccessKind::load;
     std::array<std::array<u16, 8>, matrix_lanes> lines{};
-    const Request request = transfer.address.request(transfer.kind, sizeof lines[0], registers, first_lanes(8 * tiles));
+    const Request request = transfer.address.request(sizeof lines[0], registers, first_lanes(8 * tiles));
     std::byte* const values = std::as_writable_bytes(std::span{lines}).data();
     if (loads) load_lanes(op, request, {}, values, execution);
     for (const u32 lane : Lanes{active}) {
@@ -96,6 +96,7 @@ void transfer_tiles(const Op& op, Registers registers, LaneMask active, Executio
 
 void take_matrix_prefix(Decoder& decoder) {
     if (!decoder.machine().runs_warp_intrinsics) decoder.refuse("only the h100 machine has tensor cores");
+    decoder.describe(Operation::opaque);
     decoder.take("sync");
     decoder.take("aligned");
 }
@@ -142,6 +143,8 @@ MatrixFragment decode_fragment(Decoder& decoder, std::size_t operand, MatrixRole
 // mma.sync.aligned.shape.row.col.dtype.atype.btype.ctype d, a, b, c. For f16 inputs, wmma.mma leaves out their types.
 void decode_matrix_product(Decoder& decoder) {
     take_matrix_prefix(decoder);
+    decoder.desc().unit = ExecutionUnit::tensor;
+    decoder.desc().approximate = true;
     const MatrixShape shape = take_matrix_shape(decoder);
     // A fragment is laid out alike whichever way it was loaded.
     for (int input = 0; input < 2; ++input) decoder.take_one_of({"row", "col"});
@@ -165,8 +168,9 @@ void decode_wmma(Decoder& decoder) {
     const MatrixShape shape = take_matrix_shape(decoder);
     const MatrixTransfer transfer{
         decode_fragment(decoder, loads ? 0 : 1, role, shape, take_matrix_type(decoder), loads),
-        decode_memory_operand(decoder, decoder.operand(loads ? 1 : 0), take_space(decoder)),
-        loads ? AccessKind::load : AccessKind::store, decoder.take_one_of({"row", "col"}) == 1U};
+        decode_memory_operand(decoder, loads ? 1 : 0, loads ? AccessKind::load : AccessKind::store,
+                              take_space(decoder)),
+        decoder.take_one_of({"row", "col"}) == 1U};
     const Slot stride =
         decoder.operand_count() > 2
             ? decoder.source(decoder.operand(2), Type::u32)
@@ -183,8 +187,7 @@ void decode_tile_transfer(Decoder& decoder) {
     decoder.take("b16");
     const u32 tiles = 1U << decoder.take_one_of({"x1", "x2", "x4"}).value_or(0);
     MatrixTransfer transfer{{.rows = 8 * tiles, .columns = 8},
-                            decode_memory_operand(decoder, decoder.operand(loads ? 1 : 0), take_space(decoder)),
-                            kind};
+                            decode_memory_operand(decoder, loads ? 1 : 0, kind, take_space(decoder))};
     take_fragment_slots(decoder, decoder.operand(loads ? 0 : 1), loads, transfer.fragment);
     if (transfer.fragment.slots.size() != tiles) decoder.refuse("it needs one register for each tile");
     Op& op = decoder.emit(transfer_tiles);

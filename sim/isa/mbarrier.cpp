@@ -15,6 +15,8 @@ namespace {
 
 using ptx::Type;
 
+constexpr Semantics signalling{Ordering::release, Scope::block};
+
 // Also the token that an arrival gives.
 struct Mbarrier {
     static constexpr u64 count_mask = (1U << 21) - 1;
@@ -53,8 +55,7 @@ void change_barriers(const Op& op, const MbarrierForm& form, Registers registers
         change(lane, barrier);
         std::memcpy(bytes, &barrier, sizeof barrier);
     };
-    update_lanes(op, form.address.request(AccessKind::atomic, sizeof(Mbarrier), registers, lanes), form.semantics,
-                 update, execution);
+    update_lanes(op, form.address.request(sizeof(Mbarrier), registers, lanes), form.semantics, update, execution);
 }
 
 void initialise_barriers(const Op& op, Registers registers, LaneMask active, Execution& execution) {
@@ -63,8 +64,8 @@ void initialise_barriers(const Op& op, Registers registers, LaneMask active, Exe
     for (const u32 lane : Lanes{active})
         barriers[lane].pending = barriers[lane].expected =
             read_lane<u32>(registers, op.slots[1], lane) & Mbarrier::count_mask;
-    store_lanes(op, op.data_as<MbarrierForm>().address.request(AccessKind::store, sizeof(Mbarrier), registers, active),
-                {}, std::as_bytes(std::span{barriers}).data(), execution);
+    store_lanes(op, op.data_as<MbarrierForm>().address.request(sizeof(Mbarrier), registers, active), {},
+                std::as_bytes(std::span{barriers}).data(), execution);
 }
 
 void arrive_at_barriers(const Op& op, Registers registers, LaneMask active, Execution& execution) {
@@ -82,7 +83,7 @@ void arrive_at_barriers(const Op& op, Registers registers, LaneMask active, Exec
 void test_barriers(const Op& op, Registers registers, LaneMask active, Execution& execution) {
     const auto& form = op.data_as<MbarrierForm>();
     const Uncounted uncounted(op, execution);
-    const Request request = form.address.request(AccessKind::load, sizeof(Mbarrier), registers, active);
+    const Request request = form.address.request(sizeof(Mbarrier), registers, active);
     std::array<Mbarrier, max_lanes> barriers{};
     const LaneMask served =
         load_lanes(op, request, form.semantics, std::as_writable_bytes(std::span{barriers}).data(), execution);
@@ -103,15 +104,15 @@ u32 pending_count(u64 token) {
     return std::bit_cast<Mbarrier>(token).pending;
 }
 
-MbarrierForm take_mbarrier(Decoder& decoder, std::size_t address_operand, Ordering otherwise) {
-    Semantics semantics = take_semantics(decoder, otherwise);
-    semantics.scope = Scope::block;
-    return {decode_memory_operand(decoder, decoder.operand(address_operand), take_space(decoder)), semantics};
+MbarrierForm take_mbarrier(Decoder& decoder, std::size_t address, AccessKind kind, Ordering otherwise) {
+    decoder.describe(Operation::opaque);
+    decoder.desc().semantics = {take_semantics(decoder, otherwise).ordering, Scope::block};
+    return {decode_memory_operand(decoder, address, kind, take_space(decoder)), decoder.desc().semantics};
 }
 
 // mbarrier.arrive{_drop}{.expect_tx,.noComplete}.b64 token, [barrier]{, count}
 void decode_mbarrier_arrival(Decoder& decoder, bool drops) {
-    MbarrierForm form = take_mbarrier(decoder, 1, Ordering::release);
+    MbarrierForm form = take_mbarrier(decoder, 1, AccessKind::atomic, Ordering::release);
     form.arrives = true;
     form.drops = drops;
     form.bytes_sign = decoder.take("expect_tx") ? 1 : 0;
@@ -124,15 +125,15 @@ void decode_mbarrier_arrival(Decoder& decoder, bool drops) {
 
 // mbarrier.{test_wait,try_wait}{.parity}.b64 done, [barrier], phase{, time}
 void decode_mbarrier_wait(Decoder& decoder) {
-    MbarrierForm form = take_mbarrier(decoder, 1, Ordering::acquire);
+    MbarrierForm form = take_mbarrier(decoder, 1, AccessKind::load, Ordering::acquire);
     form.by_parity = decoder.take("parity");
     const Slot phase = decoder.source(decoder.operand(2), form.by_parity ? Type::u32 : Type::b64);
     decoder.emit(test_barriers, {decoder.destination(decoder.operand(0), Type::pred), phase}).data = decoder.keep(form);
 }
 
 // mbarrier.{init,expect_tx,complete_tx}.b64 [barrier], count
-void decode_mbarrier_count(Decoder& decoder, Handler handler, s32 bytes_sign) {
-    MbarrierForm form = take_mbarrier(decoder, 0, Ordering::relaxed);
+void decode_mbarrier_count(Decoder& decoder, Handler handler, AccessKind kind, s32 bytes_sign) {
+    MbarrierForm form = take_mbarrier(decoder, 0, kind, Ordering::relaxed);
     form.bytes_sign = bytes_sign;
     decoder.emit(handler, {0, decoder.source(decoder.operand(1), Type::u32)}).data = decoder.keep(form);
 }
@@ -142,9 +143,9 @@ void decode_mbarrier(Decoder& decoder) {
     if (const auto drops = decoder.take_one_of({"arrive", "arrive_drop"}))
         return decode_mbarrier_arrival(decoder, *drops == 1);
     if (decoder.take_one_of({"test_wait", "try_wait"})) return decode_mbarrier_wait(decoder);
-    if (decoder.take("init")) return decode_mbarrier_count(decoder, initialise_barriers, 0);
-    if (decoder.take("expect_tx")) return decode_mbarrier_count(decoder, arrive_at_barriers, 1);
-    if (decoder.take("complete_tx")) return decode_mbarrier_count(decoder, arrive_at_barriers, -1);
+    if (decoder.take("init")) return decode_mbarrier_count(decoder, initialise_barriers, AccessKind::store, 0);
+    if (const auto completes = decoder.take_one_of({"expect_tx", "complete_tx"}))
+        return decode_mbarrier_count(decoder, arrive_at_barriers, AccessKind::atomic, *completes == 1 ? -1 : 1);
     if (decoder.take("pending_count")) emit_typed(decoder, per_lane<pending_count>, {Type::u32, Type::b64});
     if (decoder.take("inval")) {
         take_space(decoder);
@@ -154,10 +155,15 @@ void decode_mbarrier(Decoder& decoder) {
 
 }  // namespace
 
+MemoryOperand decode_signalled_mbarrier(Decoder& decoder, std::size_t index, Space space) {
+    decoder.desc().semantics = signalling;
+    return decode_memory_operand(decoder, index, AccessKind::atomic, space);
+}
+
 void signal_mbarrier(const Op& op, const MemoryOperand& barrier, Registers registers, LaneMask lanes, u32 arrivals,
                      u32 bytes, Execution& execution) {
     const auto signal = [&](u32 /*lane*/, Mbarrier& state) { state.advance(arrivals, 0, -s64{bytes}); };
-    change_barriers(op, {barrier, {Ordering::release, Scope::block}}, registers, lanes, signal, execution);
+    change_barriers(op, {barrier, signalling}, registers, lanes, signal, execution);
 }
 
 void define_mbarrier(InstructionSet& isa) {

@@ -8,7 +8,6 @@ namespace warpchalk {
 namespace {
 
 using ptx::Type;
-using vectorized::IntegerOp;
 
 void move_predicate(const Op& op, Registers registers, LaneMask active, Execution& /*execution*/) {
     registers.set_predicate(op.slots[0], registers.predicate(op.slots[1]) ^ -LaneMask{op.mode}, active);
@@ -43,6 +42,7 @@ Type part_type(Decoder& decoder, Type whole, std::size_t count) {
 
 void decode_parts(Decoder& decoder, Type type, bool packs) {
     const auto& parts = decoder.operand(packs ? 1 : 0).elements;
+    decoder.describe(packs ? Operation::pack : Operation::unpack);
     const Type part = part_type(decoder, type, parts.size());
     decltype(Op::slots) slots{packs ? decoder.destination(decoder.operand(0), type)
                                     : decoder.source(decoder.operand(1), type)};
@@ -50,9 +50,9 @@ void decode_parts(Decoder& decoder, Type type, bool packs) {
         slots[index + 1] = packs ? decoder.source(parts[index], part) : decoder.destination(parts[index], part);
 
     if (part == Type::b32 && packs) {
-        decoder.emit(vectorized::integer(IntegerOp::pack, type), {slots[0], slots[1], slots[2]});
+        decoder.emit(vectorized::integer(Operation::pack, type), {slots[0], slots[1], slots[2]});
     } else if (part == Type::b32) {
-        decoder.emit(vectorized::integer(IntegerOp::unpack, type), {slots[1], slots[2], slots[0]});
+        decoder.emit(vectorized::integer(Operation::unpack, type), {slots[1], slots[2], slots[0]});
     } else {
         const Handler wide = packs ? pack_parts<u64> : unpack_parts<u64>;
         const Handler narrow = packs ? pack_parts<u32> : unpack_parts<u32>;
@@ -65,6 +65,7 @@ void decode_parts(Decoder& decoder, Type type, bool packs) {
 
 // mov.type d, a;  mov.type d, {a, b, ...};  mov.type {a, b, ...}, d
 void decode_mov(Decoder& decoder) {
+    decoder.describe(Operation::move);
     const Type type = decoder.take_type();
     decoder.expect_operands(2);
     if (type == Type::b128) decoder.refuse("128-bit registers are not modelled");
@@ -74,7 +75,7 @@ void decode_mov(Decoder& decoder) {
     } else if (is_vector(0) || is_vector(1)) {
         decode_parts(decoder, type, is_vector(1));
     } else {
-        emit_uniform(decoder, vectorized::integer(IntegerOp::move, type), type, 1);
+        emit_uniform(decoder, vectorized::integer(Operation::move, type), type, 1);
     }
 }
 

@@ -1,5 +1,4 @@
 // Device printf and assert. Not modelled: the limit on printf's buffer, which on a GPU drops the oldest lines.
-#include "sim/decode/function_builder.hpp"
 #include "sim/isa/builtin.hpp"
 #include "sim/isa/call_site.hpp"
 #include "sim/isa/families.hpp"
@@ -52,7 +51,7 @@ void decode_assertfail(Decoder& decoder) {
     CallSite site = decode_call_site(decoder);
     if (site.arguments.empty() || site.arguments[0].words != 2) decoder.refuse("it is not given the condition's text");
     decoder.emit(fail_assertion).data = decoder.keep(std::move(site));
-    decoder.builder().info().kind = OpKind::exit;
+    decoder.desc().kind = OpKind::exit;
 }
 
 }  // namespace

@@ -87,9 +87,12 @@ void decode_tex(Decoder& decoder) {
     for (u32 channel = 0; channel < 4; ++channel)
         fetch.results[channel] = decoder.destination(results.elements[channel], result);
     const Slot y = *geometry == 1 ? decoder.source(place[1].elements[1], coordinate) : decoder.constant(0, coordinate);
-    decoder
-        .emit(fetch_texels, {decoder.source(place[0], Type::u64), decoder.source(place[1].elements[0], coordinate), y})
-        .data = decoder.keep(fetch);
+    const Slot handle = decoder.source(place[0], Type::u64, OperandRole::control);
+    decoder.emit(fetch_texels, {handle, decoder.source(place[1].elements[0], coordinate), y}).data =
+        decoder.keep(fetch);
+    decoder.describe(Operation::opaque);
+    decoder.desc().unit = ExecutionUnit::texture;
+    decoder.desc().approximate = result == Type::f32 || coordinate == Type::f32;
     decoder.builder().counter();
 }
 

@@ -108,7 +108,7 @@ void decode_approximation(Decoder& decoder) {
 void decode_single_ex2(Decoder& decoder) {
     decoder.take("approx");
     const Type type = decoder.take_type();
-    emit_uniform(decoder, vectorized::floating(vectorized::FloatOp::ex2, type, decoder.take("ftz")), type, 1);
+    emit_uniform(decoder, vectorized::floating(Operation::ex2, type, decoder.take("ftz")), type, 1);
 }
 
 }  // namespace

@@ -6,9 +6,8 @@
 
 #include <algorithm>
 
-#include "sim/decode/function_builder.hpp"
 #include "sim/isa/families.hpp"
-#include "sim/machine/warp_sync.hpp"
+#include "sim/model/machine.hpp"
 
 namespace warpchalk {
 namespace {
@@ -18,13 +17,28 @@ enum class VoteMode : u8 { all, any, uniform, ballot };
 enum class ReduxMode : u8 { add, bit_and, bit_or, bit_xor, min_unsigned, max_unsigned, min_signed, max_signed };
 
 // Slots: the result, whether the source was in range, the lane or distance, and the clamp and segment mask.
+// The lane that `lane` reads is empty if it is out of range.
+std::optional<u32> shuffle_source(const Op& op, Registers registers, u32 lane) {
+    const auto mode = static_cast<ShuffleMode>(op.mode);
+    const auto self = static_cast<s32>(lane);
+    const s32 step = registers.cells<s32>(op.slots[2])[lane] & 31;
+    const s32 limits = registers.cells<s32>(op.slots[3])[lane];
+    const s32 segment = limits >> 8 & 31;
+    const s32 bound = (self & segment) | (limits & 31 & ~segment);
+    s32 source = (self & segment) | (step & ~segment);
+    if (mode == ShuffleMode::up) source = self - step;
+    if (mode == ShuffleMode::down) source = self + step;
+    if (mode == ShuffleMode::butterfly) source = self ^ step;
+    const bool valid = mode == ShuffleMode::up ? source >= bound : source <= bound;
+    return valid ? std::optional(static_cast<u32>(source)) : std::nullopt;
+}
+
 void finish_shuffle(const Op& op, Registers registers, LaneMask lanes, const Exchange& exchange, Execution& execution) {
     std::array<u8, Exchange::lanes> sources{};
     LaneMask in_range = 0;
     LaneMask absent = 0;
     for (const u32 lane : Lanes{lanes}) {
-        const std::optional<u32> source =
-            shuffle_source(op, lane, registers.cells<u32>(op.slots[2])[lane], registers.cells<u32>(op.slots[3])[lane]);
+        const std::optional<u32> source = shuffle_source(op, registers, lane);
         sources[lane] = static_cast<u8>(source.value_or(lane));
         if (source) in_range |= lane_bit(lane);
         if (!has_lane(exchange.partners(lane), sources[lane])) absent |= lane_bit(lane);
@@ -119,14 +133,13 @@ void finish_elect(const Op& op, Registers registers, LaneMask lanes, const Excha
     registers.set_predicate(op.slots[1], elected, lanes);
 }
 
-// The mask is the last operand.
-Op& emit_collective(Decoder& decoder, Collective collective, std::initializer_list<Slot> slots) {
-    if (!decoder.take("sync")) decoder.refuse("only its .sync form exists since sm_70");
-    collective.mask = decoder.source(decoder.operand(decoder.operand_count() - 1), ptx::Type::b32);
-    decoder.builder().info().kind = OpKind::warp_sync;
-    Op& op = decoder.emit(arrive_at_collective, slots);
-    op.data = decoder.keep(collective);
-    return op;
+// Refuses an instruction that is defined only for warps of 32. `intrinsic` is its name in CUDA C++.
+void expect_warp_intrinsics(const Decoder& decoder, std::string_view intrinsic) {
+    const Machine& machine = decoder.machine();
+    if (!machine.runs_warp_intrinsics)
+        decoder.refuse(
+            fmt::format("warp intrinsics ({}) need warps of 32, and the machine '{}' has warps of {}; use 'h100'",
+                        intrinsic, machine.name, machine.warp_size));
 }
 
 // `d` or `d|p`
@@ -134,7 +147,7 @@ std::pair<Slot, Slot> result_and_predicate(Decoder& decoder) {
     const ptx::Operand& operand = decoder.operand(0);
     const bool pair = operand.kind == ptx::Operand::Kind::pair && operand.elements.size() == 2;
     return {decoder.destination(pair ? operand.elements[0] : operand, ptx::Type::b32),
-            decoder.destination(pair ? operand.elements[1] : ptx::Operand{}, ptx::Type::pred)};
+            pair ? decoder.destination(operand.elements[1], ptx::Type::pred) : decoder.discarded(ptx::Type::pred)};
 }
 
 u32 take_collective_mode(Decoder& decoder, std::initializer_list<std::string_view> modes) {
@@ -149,10 +162,14 @@ void decode_shfl(Decoder& decoder) {
     decoder.take("b32");
     decoder.expect_operands(5);
     const auto [result, in_range] = result_and_predicate(decoder);
-    const auto word = [&](std::size_t index) { return decoder.source(decoder.operand(index), ptx::Type::b32); };
-    emit_collective(decoder, {.finish = finish_shuffle, .brings = Collective::Brings::cell32, .value = word(1)},
-                    {result, in_range, word(2), word(3)})
-        .mode = mode;
+    const auto word = [&](std::size_t index) {
+        return decoder.source(decoder.operand(index), ptx::Type::b32, OperandRole::control);
+    };
+    const auto sources = [](const Op& op, Registers registers, u32 lane) {
+        return lane_bit(shuffle_source(op, registers, lane).value_or(lane));
+    };
+    emit_collective(decoder, {finish_shuffle, sources}, ptx::Type::b32, {result, in_range, word(2), word(3)}).mode =
+        mode;
 }
 
 void decode_vote(Decoder& decoder) {
@@ -160,25 +177,18 @@ void decode_vote(Decoder& decoder) {
     const u32 mode = take_collective_mode(decoder, {"all", "any", "uni", "ballot"});
     decoder.take_type();
     decoder.expect_operands(3);
-    const ptx::Operand& vote = decoder.operand(1);
-    const Collective collective{
-        .finish = finish_vote,
-        .brings = vote.negated ? Collective::Brings::negated_predicate : Collective::Brings::predicate,
-        .value = decoder.source(vote, ptx::Type::pred)};
     const ptx::Type type = static_cast<VoteMode>(mode) == VoteMode::ballot ? ptx::Type::b32 : ptx::Type::pred;
-    emit_collective(decoder, collective, {decoder.destination(decoder.operand(0), type)}).mode = mode;
+    emit_collective(decoder, {finish_vote}, ptx::Type::pred, {decoder.destination(decoder.operand(0), type)}).mode =
+        mode;
 }
 
 void decode_match(Decoder& decoder) {
     expect_warp_intrinsics(decoder, "__match_any_sync and __match_all_sync");
     const u32 mode = take_collective_mode(decoder, {"any", "all"});
-    const bool wide = decoder.take_type() == ptx::Type::b64;
+    const ptx::Type type = decoder.take_type() == ptx::Type::b64 ? ptx::Type::b64 : ptx::Type::b32;
     decoder.expect_operands(3);
     const auto [result, unanimous] = result_and_predicate(decoder);
-    const Collective collective{.finish = finish_match,
-                                .brings = wide ? Collective::Brings::cell64 : Collective::Brings::cell32,
-                                .value = decoder.source(decoder.operand(1), wide ? ptx::Type::b64 : ptx::Type::b32)};
-    emit_collective(decoder, collective, {result, unanimous}).mode = mode;
+    emit_collective(decoder, {finish_match}, type, {result, unanimous}).mode = mode;
 }
 
 void decode_redux(Decoder& decoder) {
@@ -188,20 +198,16 @@ void decode_redux(Decoder& decoder) {
     if (ptx::is_float(type)) decoder.refuse("it is modelled for integers only");
     if (ptx::is_signed(type) && mode >= static_cast<u32>(ReduxMode::min_unsigned)) mode += 2;
     decoder.expect_operands(3);
-    const Collective collective{.finish = finish_redux,
-                                .brings = Collective::Brings::cell32,
-                                .value = decoder.source(decoder.operand(1), ptx::Type::b32)};
-    emit_collective(decoder, collective, {decoder.destination(decoder.operand(0), ptx::Type::b32)}).mode = mode;
+    emit_collective(decoder, {finish_redux}, ptx::Type::b32, {decoder.destination(decoder.operand(0), ptx::Type::b32)})
+        .mode = mode;
 }
 
 void decode_elect(Decoder& decoder) {
     expect_warp_intrinsics(decoder, "elect.sync");
     decoder.expect_operands(2);
     const auto [leader, elected] = result_and_predicate(decoder);
-    emit_collective(
-        decoder,
-        {.finish = finish_elect, .brings = Collective::Brings::cell32, .value = decoder.constant(0, ptx::Type::b32)},
-        {leader, elected});
+    const auto no_lanes = [](const Op&, Registers, u32) { return LaneMask{0}; };
+    emit_collective(decoder, {finish_elect, no_lanes}, ptx::Type::b32, {leader, elected});
 }
 
 void write_active_mask(const Op& op, Registers registers, LaneMask active, Execution& /*execution*/) {
@@ -211,37 +217,35 @@ void write_active_mask(const Op& op, Registers registers, LaneMask active, Execu
 void decode_activemask(Decoder& decoder) {
     expect_warp_intrinsics(decoder, "__activemask");
     decoder.take("b32");
+    decoder.describe(Operation::active_mask);
     decoder.emit(write_active_mask, {decoder.destination(decoder.operand(0), ptx::Type::b32)});
 }
 
 }  // namespace
 
-void expect_warp_intrinsics(const Decoder& decoder, std::string_view intrinsic) {
-    const Machine& machine = decoder.machine();
-    if (!machine.runs_warp_intrinsics)
-        decoder.refuse(
-            fmt::format("warp intrinsics ({}) need warps of 32, and the machine '{}' has warps of {}; use 'h100'",
-                        intrinsic, machine.name, machine.warp_size));
-}
-
-std::optional<u32> shuffle_source(const Op& shuffle, u32 lane, u32 b, u32 c) {
-    const auto mode = static_cast<ShuffleMode>(shuffle.mode);
-    const auto self = static_cast<s32>(lane);
-    const auto step = static_cast<s32>(b & 31);
-    const auto segment = static_cast<s32>(c >> 8 & 31);
-    const s32 bound = (self & segment) | (static_cast<s32>(c & 31) & ~segment);
-    s32 source = (self & segment) | (step & ~segment);
-    if (mode == ShuffleMode::up) source = self - step;
-    if (mode == ShuffleMode::down) source = self + step;
-    if (mode == ShuffleMode::butterfly) source = self ^ step;
-    const bool valid = mode == ShuffleMode::up ? source >= bound : source <= bound;
-    return valid ? std::optional(static_cast<u32>(source)) : std::nullopt;
+Op& emit_collective(Decoder& decoder, Collective collective, std::optional<ptx::Type> brought,
+                    std::initializer_list<Slot> slots) {
+    using Brings = Collective::Brings;
+    if (!decoder.take("sync")) decoder.refuse("only its .sync form exists since sm_70");
+    if (brought) {
+        const ptx::Operand& value = decoder.operand(1);
+        collective.value = decoder.source(value, *brought, OperandRole::exchanged);
+        collective.brings = ptx::size_of(*brought) == 8 ? Brings::cell64 : Brings::cell32;
+        if (brought == ptx::Type::pred)
+            collective.brings = value.negated ? Brings::negated_predicate : Brings::predicate;
+    }
+    collective.mask =
+        decoder.source(decoder.operand(decoder.operand_count() - 1), ptx::Type::b32, OperandRole::control);
+    decoder.desc().kind = OpKind::warp_sync;
+    Op& op = decoder.emit(arrive_at_collective, slots);
+    op.data = decoder.keep(collective);
+    return op;
 }
 
 void decode_warp_barrier(Decoder& decoder) {
     expect_warp_intrinsics(decoder, "__syncwarp");
     decoder.expect_operands(1);
-    emit_collective(decoder, {.finish = [](const Op&, Registers, LaneMask, const Exchange&, Execution&) {}}, {});
+    emit_collective(decoder, {.finish = [](const Op&, Registers, LaneMask, const Exchange&, Execution&) {}}, {}, {});
 }
 
 void define_warp_collectives(InstructionSet& isa) {

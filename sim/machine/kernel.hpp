@@ -24,18 +24,15 @@ struct ClockRead {
     Handler then = nullptr;
 };
 
-// What tools need to know of an instruction, and its handler does not.
-struct OpInfo {
+// An instruction in its place in a kernel: what tools need to know, and its handler does not.
+struct OpInfo : InstructionDesc {
     const ptx::Instruction* instruction = nullptr;
-    u32 function = 0;  // Into Kernel::functions.
-    OpKind kind = OpKind::compute;
+    u32 function = 0;          // Into Kernel::functions.
     SourceLine where;          // Unknown in library functions that were not inlined: see WarpView::where.
     u32 line_id = 0;           // The same for instructions of the same source line; 0 where that is unknown.
     bool in_library = false;   // Written in a header of the toolkit, though perhaps inlined into the user's code.
     bool in_epilogue = false;  // From here the function only returns.
     u32 counter = 0;           // Of an access, a branch or a call: into Kernel::counted.
-    std::vector<Slot> reads;
-    std::vector<Slot> writes;
     std::optional<ClockRead> clock;
     std::vector<Pc> targets;  // Of a branch.
     Pc rejoin = no_pc;        // Where lanes that part at this branch meet again, if they do before returning.

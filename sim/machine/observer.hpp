@@ -8,20 +8,12 @@
 #include <utility>
 #include <vector>
 
+#include "sim/base/function_ref.hpp"
 #include "sim/machine/warp_view.hpp"
 #include "sim/model/access_cost.hpp"
 #include "sim/model/finding.hpp"
 
 namespace warpchalk {
-
-// PTX ISA, "Memory Consistency Model". From `relaxed` on, an access is atomic.
-enum class Ordering : u8 { weak, volatile_, relaxed, acquire, release, acquire_release };
-enum class Scope : u8 { block, device };
-
-struct Semantics {
-    Ordering ordering = Ordering::weak;
-    Scope scope = Scope::device;
-};
 
 // The lanes of one access that were served from one array. It is sent before any byte moves. Lanes that land in
 // several arrays make an event for each, and the first in each space carries the cost of all.
@@ -83,10 +75,12 @@ struct MemoryFault {
 // The lanes of one path at a `_sync` operation of the warp, as it completes.
 struct WarpSync {
     LaneMask lanes = 0;
-    LaneMask present = 0;        // With the other paths that complete together with it.
-    LaneMask named = 0;          // The lanes that its masks named, and that were live when it arrived.
-    std::span<const u32> masks;  // By lane.
-    bool orders_memory = false;  // `__syncwarp`
+    LaneMask present = 0;                     // With the other paths that complete together with it.
+    LaneMask named = 0;                       // The lanes that its masks named, and that were live when it arrived.
+    std::span<const u32> masks;               // By lane.
+    bool orders_memory = false;               // `__syncwarp`
+    std::span<const u64> values;              // What each lane brought.
+    FunctionRef<LaneMask(u32 lane)> sources;  // The lanes whose values make a lane's results.
 };
 
 struct BarrierArrival {

@@ -3,15 +3,11 @@
 
 #include <array>
 
-#include "sim/base/types.hpp"
+#include "sim/model/instruction_desc.hpp"
 
 namespace warpchalk {
 
 class Execution;
-
-// The byte offset of a register in its frame. Immediates, addresses of symbols and special registers have slots
-// too, filled when the frame is made, so a handler never asks what kind an operand is.
-using Slot = u32;
 
 // One call frame of one warp. A register holds one cell per lane, lane after lane, 64-byte aligned: 32 cells, or 64
 // on a machine with wider warps. Cells have 64 bits for 64-bit types and 32 bits for the others; above a 16-bit or

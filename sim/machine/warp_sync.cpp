@@ -36,10 +36,14 @@ void finish_collective(const Op& op, u32 frame, LaneMask lanes, LaneMask named, 
                        Execution& execution) {
     const auto& collective = op.data_as<Collective>();
     const WarpView view = execution.view(op);
-    const WarpSync sync{lanes, exchange.present, named, exchange.masks,
-                        collective.brings == Collective::Brings::nothing};
+    const Registers registers = execution.warp().registers_of(frame);
+    const auto sources = [&](u32 lane) {
+        return exchange.present & (collective.sources ? collective.sources(op, registers, lane) : exchange.masks[lane]);
+    };
+    const bool orders_memory = collective.brings == Collective::Brings::nothing;
+    const WarpSync sync{lanes, exchange.present, named, exchange.masks, orders_memory, exchange.values, sources};
     execution.notify(Observer::synchronisation, [&](Observer& observer) { observer.on_warp_sync(view, sync); });
-    collective.finish(op, execution.warp().registers_of(frame), lanes, exchange, execution);
+    collective.finish(op, registers, lanes, exchange, execution);
 }
 
 // Completes the operation of the waiting paths that have lanes in `group`.

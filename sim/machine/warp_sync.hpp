@@ -28,6 +28,8 @@ struct Collective {
                             Execution& execution);
 
     Finish finish = nullptr;
+    // The lanes whose values make a lane's results. Without it, all that its mask names.
+    LaneMask (*sources)(const Op& op, Registers registers, u32 lane) = nullptr;
     Slot mask = 0;
     Brings brings = Brings::nothing;
     Slot value = 0;

@@ -34,22 +34,20 @@ void sight_value(const Replay& replay, TracedValue& value) {
     const Step& step = *replay.step();
     const u32 warp_size = warp.launch().machine().warp_size;
     if (value.made.position != 0) value.where = *step.where;
-    const auto operand = [&](std::size_t index, const ThreadStep& thread_step) {
-        const ptx::Operand& named = warp.kernel().info[step.pc].instruction->operands.at(index);
-        if (named.kind != ptx::Operand::Kind::vector)
-            set_bytes(value, warp.operand_bits(warp.stack().front(), named, thread_step.thread.thread % warp_size));
+    const OpInfo& info = warp.kernel().info[step.pc];
+    const auto see = [&](const std::vector<OperandUse>& uses, const ThreadStep& thread_step) {
+        if (uses.size() != 1 || !info.is_atomic()) return;
+        set_bytes(value,
+                  warp.operand_bits(warp.stack().front(), *uses[0].operand, thread_step.thread.thread % warp_size));
     };
     const bool atomic = step.access && step.access->request.kind == AccessKind::atomic;
-    const ptx::Instruction* instruction = warp.kernel().info[step.pc].instruction;
-    const bool returns = instruction != nullptr && instruction->opcode == "atom";
     if (value.kind == ValueKind::contribution) {
-        if (returns || instruction->opcode == "red")
-            operand((returns ? 2 : 1) + (value.name == "cas" ? 1 : 0), value.made);
+        see(info.values(), value.made);
     } else if (value.kind != ValueKind::cell || !value.bytes.empty()) {
         return;
     } else if (atomic && value.used.position == step.position) {
         // Other lanes have changed the cell since.
-        if (returns) operand(0, value.used);
+        see(info.writes, value.used);
     } else {
         value.bytes.resize(value.width);
         if (!warp.read(0, value.address, value.bytes)) value.bytes.clear();

@@ -34,7 +34,7 @@ LaneStep::LaneStep(LaunchWalk& walk, const LoggedStep& step, u32 lane)
     : walk_(walk),
       step_(step),
       lane_(lane),
-      function_(walk.launch.kernel->info[step.pc].function),
+      info_(walk.launch.kernel->info[step.pc]),
       thread_(walk.open.blocks[step.block][step.warp][lane]) {}
 
 ThreadStep LaneStep::thread_step() const {
@@ -43,27 +43,23 @@ ThreadStep LaneStep::thread_step() const {
 
 void LaneStep::ask_about(Slot slot, const ValueUsers& users) const {
     if (users.empty()) return;
-    const auto found = walk_.presets.find({function_, slot});
+    const auto found = walk_.presets.find({info_.function, slot});
     if (found == walk_.presets.end()) return thread_.add(register_location(step_.depth, slot), users);
     const Preset& preset = *found->second;
     if (preset.kind == Preset::Kind::argument) ask_about_argument(preset.value, users);
     if (preset.kind == Preset::Kind::special) ask_about_special(static_cast<u32>(preset.value), users);
 }
 
-void LaneStep::ask_about(const ptx::Operand& operand, const ValueUsers& users) const {
-    if (operand.kind == ptx::Operand::Kind::reg)
-        ask_about(walk_.launch.kernel->functions[function_].frame.registers[operand.index], users);
+void LaneStep::ask_about(OperandRole role, const ValueUsers& users) const {
+    for (const OperandUse& read : info_.reads)
+        if (read.role == role) ask_about(read.slot, users);
 }
 
-void LaneStep::ask_about_address(const ptx::Operand& address, ValueUsers users) const {
+void LaneStep::ask_about_address(AccessKind kind, ValueUsers users) const {
     for (ValueLink& user : users) user.as_address = true;
     users.erase(std::unique(users.begin(), users.end()), users.end());
-    if (!address.elements.empty()) ask_about(address.elements.front(), users);
-}
-
-ValueUsers LaneStep::take(const ptx::Operand& operand) const {
-    if (operand.kind != ptx::Operand::Kind::reg) return {};
-    return take(walk_.launch.kernel->functions[function_].frame.registers[operand.index]);
+    for (const OperandUse& read : info_.reads)
+        if (read.role == OperandRole::address && read.access == kind) ask_about(read.slot, users);
 }
 
 void LaneStep::ask_about_argument(u64 offset, const ValueUsers& users) const {

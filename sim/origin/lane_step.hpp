@@ -26,14 +26,13 @@ public:
 
     // Each says that this went into these values, as it was before the step.
     void ask_about(Slot slot, const ValueUsers& users) const;
-    void ask_about(const ptx::Operand& operand, const ValueUsers& users) const;
+    void ask_about(OperandRole role, const ValueUsers& users) const;
     void ask_about_argument(u64 offset, const ValueUsers& users) const;
-    // The register that an address operand adds to.
-    void ask_about_address(const ptx::Operand& address, ValueUsers users) const;
+    // The register that gave the address of an access of this kind.
+    void ask_about_address(AccessKind kind, ValueUsers users) const;
 
     // The values that what the step left in a register went into. The question is closed.
     ValueUsers take(Slot slot) const { return thread_.take(register_location(step_.depth, slot)); }
-    ValueUsers take(const ptx::Operand& operand) const;
 
 private:
     void ask_about_special(u32 special, const ValueUsers& users) const;
@@ -41,7 +40,7 @@ private:
     LaunchWalk& walk_;
     const LoggedStep& step_;
     u32 lane_;
-    u32 function_;
+    const OpInfo& info_;
     ThreadQuestions& thread_;
 };
 

@@ -31,14 +31,10 @@ void ask_about_contribution(OpenQuestions& open, const Launch& launch, const Ste
     const u32 lane = contribution.made.thread.thread % launch.machine().warp_size;
     LaunchWalk walk(open, launch);
     const LaneStep contributor(walk, log.steps().front(), lane);
-    const ptx::Instruction* instruction = launch.kernel->info[log.steps().front().pc].instruction;
     if (contribution.kind == TracedValue::Kind::exchange) return contributor.thread().add(brought_location, {{0}});
-    const std::size_t address = instruction->opcode == "atom" ? 1 : 0;
-    contributor.ask_about_address(instruction->operands.at(address), {{0}});
-    for (const ptx::Operand& operand : std::span(instruction->operands).subspan(address + 1)) {
-        contributor.ask_about(operand, {{0}});
-        for (const ptx::Operand& element : operand.elements) contributor.ask_about(element, {{0}});
-    }
+    contributor.ask_about_address(AccessKind::atomic, {{0}});
+    contributor.ask_about(OperandRole::value, {{0}});
+    contributor.ask_about(OperandRole::expected, {{0}});
 }
 
 }  // namespace

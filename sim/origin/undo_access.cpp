@@ -1,14 +1,11 @@
 #include <algorithm>
 #include <bit>
+#include <map>
 
 #include "sim/origin/undo_step.hpp"
 
 namespace warpchalk {
 namespace {
-
-std::span<const ptx::Operand> elements_of_operand(const ptx::Operand& operand) {
-    return operand.kind == ptx::Operand::Kind::vector ? std::span(operand.elements) : std::span(&operand, 1);
-}
 
 // One lane's part in one access.
 class AccessUndoing {
@@ -20,43 +17,37 @@ public:
           access_(access),
           number_(lane),
           lane_(walk, step, lane),
-          instruction_(*walk.launch.kernel->info[step.pc].instruction),
+          info_(walk.launch.kernel->info[step.pc]),
           address_(log.address(access, lane)) {
-        lane_.thread().function = walk.launch.kernel->info[step.pc].function;
+        lane_.thread().function = info_.function;
     }
 
     void undo_write() {
         if (access_.region->space == Space::local) return undo_local_store();
-        open_.answer(OpenQuestions::key_of(address_, step_.block), access_.width,
-                     [&](OpenCell& cell, const CellPart& part) {
-                         const bool combines = access_.kind == AccessKind::atomic && operation() != "exch";
-                         combines ? undo_atomic(cell, part) : undo_store(cell, part);
-                     });
+        open_.answer(
+            OpenQuestions::key_of(address_, step_.block), access_.width, [&](OpenCell& cell, const CellPart& part) {
+                const bool combines = access_.kind == AccessKind::atomic && info_.operation != Operation::exchange;
+                combines ? undo_atomic(cell, part) : undo_store(cell, part);
+            });
     }
 
-    void undo_read() {
-        const std::span<const ptx::Operand> results = elements_of_operand(instruction_.operands.at(0));
-        const auto size = static_cast<u32>(access_.width / results.size());
+    // `results` are the users of each register that the instruction wrote.
+    void undo_read(std::span<const ValueUsers> results) {
+        const auto size = static_cast<u32>(by_element() ? access_.width / results.size() : access_.width);
         for (u32 i = 0; i < results.size(); ++i) {
-            const ValueUsers users = lane_.take(results[i]);
-            if (users.empty()) continue;
-            learn_type(open_, users, instruction_);
-            ask_about_memory(access_, address_ + u64{i} * size, size, users);
-            lane_.ask_about_address(instruction_.operands.at(1), users);
+            if (results[i].empty()) continue;
+            learn_type(open_, results[i], info_);
+            ask_about_memory(access_, by_element() ? i * size : 0, size, results[i]);
         }
     }
 
 private:
-    // The operand that gives the address comes just before those that are written.
-    std::size_t address_operand() const { return instruction_.opcode == "atom" ? 1 : 0; }
+    // Each register has a part of the bytes to itself.
+    bool by_element() const { return info_.operation != Operation::other; }
 
-    std::string operation() const {
-        for (const char* name : {"add", "min", "max", "inc", "dec", "and", "or", "xor", "exch", "cas"})
-            if (std::ranges::count(instruction_.modifiers, name) != 0) return name;
-        return instruction_.opcode;
-    }
-
-    void ask_about_memory(const LoggedAccess& read, Address address, u32 size, const ValueUsers& users) {
+    void ask_about_memory(const LoggedAccess& read, u64 offset, u32 size, const ValueUsers& users) {
+        const Address address = log_.address(read, number_) + offset;
+        lane_.ask_about_address(read.kind, users);
         if (read.refused) {
             open_.link(users, open_.add({.maker = TracedValue::Maker::refusal,
                                          .used = lane_.thread_step(),
@@ -74,24 +65,22 @@ private:
 
     // `offset` is within the access.
     void ask_about_written(u64 offset, u32 size, const ValueUsers& users) {
-        const std::string& opcode = instruction_.opcode;
-        if (opcode == "cp") return ask_about_copied(offset, size, users);
-        if (opcode != "st" && opcode != "atom" && opcode != "red") return note_obstacle(open_, users, instruction_);
-        const std::span<const ptx::Operand> written =
-            elements_of_operand(instruction_.operands.at(address_operand() + 1));
-        const u64 each = access_.width / written.size();
-        for (u64 i = offset / each; i <= (offset + size - 1) / each; ++i) lane_.ask_about(written[i], users);
-        if (operation() == "cas") lane_.ask_about(instruction_.operands.at(address_operand() + 2), users);
-        lane_.ask_about_address(instruction_.operands.at(address_operand()), users);
-    }
-
-    void ask_about_copied(u64 offset, u32 size, const ValueUsers& users) {
+        if (info_.operation == Operation::opaque) return note_obstacle(open_, users, info_);
+        const bool copies = info_.operation == Operation::copy_memory;
         for (const LoggedAccess* read = &access_; read-- != log_.accesses_of(step_).data();) {
             if (read->kind != AccessKind::load || !has_lane(read->lanes, number_)) continue;
-            ask_about_memory(*read, log_.address(*read, number_) + offset, size, users);
-            return lane_.ask_about_address(instruction_.operands.at(1), users);
+            ask_about_memory(*read, copies ? offset : 0, copies ? size : read->width, users);
+            if (copies) return;
         }
-        note_obstacle(open_, users, instruction_);
+        if (copies) return note_obstacle(open_, users, info_);
+        const std::vector<OperandUse> written = info_.values();
+        for (u64 i = 0; i < written.size(); ++i) {
+            const u64 each = access_.width / written.size();
+            if (!by_element() || (i * each < offset + size && offset < (i + 1) * each))
+                lane_.ask_about(written[i], users);
+        }
+        lane_.ask_about(OperandRole::expected, users);
+        lane_.ask_about_address(access_.kind, users);
     }
 
     void undo_local_store() {
@@ -136,7 +125,7 @@ private:
                                        .region = access_.region,
                                        .address = address_,
                                        .width = access_.width,
-                                       .name = operation()});
+                                       .name = std::string(info_.name)});
         }
         open_.link({{*cell.accumulated}}, *contribution_);
         ask_about_written(offset_of(cell, part), part.size, {{*contribution_}});
@@ -148,7 +137,7 @@ private:
     const LoggedAccess& access_;
     u32 number_;
     LaneStep lane_;
-    const ptx::Instruction& instruction_;
+    const OpInfo& info_;
     Address address_;
     std::optional<u32> contribution_;
 };
@@ -172,25 +161,32 @@ LaneMask lanes_answering(const OpenQuestions& open, const StepLog& log, const Lo
 
 void undo_access(LaunchWalk& walk, const StepLog& log, const LoggedStep& step, LaneMask asked) {
     const OpInfo& info = walk.launch.kernel->info[step.pc];
-    const std::string& opcode = info.instruction->opcode;
-    const bool reads = opcode == "ld" || opcode == "ldu" || opcode == "atom";
+    const bool followed = info.operation != Operation::opaque;
+    std::map<u32, std::vector<ValueUsers>> results;  // By lane.
+    for (const u32 number : Lanes{asked}) {
+        const LaneStep lane(walk, step, number);
+        for (const Slot slot : info.writes) {
+            const ValueUsers& users = results[number].emplace_back(lane.take(slot));
+            if (!followed) note_obstacle(walk.open, users, info);
+        }
+    }
     const std::span<const LoggedAccess> accesses = log.accesses_of(step);
     for (std::size_t i = accesses.size(); i-- > 0;) {
         const LoggedAccess& access = accesses[i];
         const LaneMask writers = lanes_answering(walk.open, log, step, access, asked);
+        const bool reads = followed && access.kind != AccessKind::store && !info.writes.empty();
         const LaneMask readers = reads ? access.lanes & asked : 0;
         // Lanes take effect lowest first.
         for (LaneMask rest = writers | readers; rest != 0; rest ^= std::bit_floor(rest)) {
             const u32 lane = lowest_lane(std::bit_floor(rest));
             AccessUndoing undoing(walk, log, step, access, lane);
             if (has_lane(writers, lane)) undoing.undo_write();
-            if (has_lane(readers, lane)) undoing.undo_read();
+            if (has_lane(readers, lane)) undoing.undo_read(results[lane]);
         }
     }
-    if (reads) return;
-    for (const u32 lane : Lanes{asked})
-        for (const Slot slot : info.writes)
-            note_obstacle(walk.open, LaneStep(walk, step, lane).take(slot), *info.instruction);
+    if (info.operation != Operation::other) return;
+    for (const auto& [lane, users_of_each] : results)
+        for (const ValueUsers& users : users_of_each) LaneStep(walk, step, lane).ask_about(OperandRole::value, users);
 }
 
 }  // namespace warpchalk

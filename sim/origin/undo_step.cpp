@@ -29,10 +29,8 @@ public:
         if (step_.completes) return undo_exchange(lane, number);
         if (info_.kind == OpKind::call) return undo_call(lane);
         if (info_.kind == OpKind::ret) return undo_return(lane);
-        if (info_.instruction == nullptr) return;
         if (info_.kind != OpKind::warp_sync) return undo_computation(lane, number);
-        if (const ValueUsers users = lane.thread().take(brought_location); !users.empty())
-            lane.ask_about(info_.instruction->operands.at(1), users);
+        lane.ask_about(OperandRole::exchanged, lane.thread().take(brought_location));
     }
 
 private:
@@ -78,6 +76,7 @@ private:
     void undo_exchange(const LaneStep& lane, u32 number) {
         const ValueUsers users = take_results(lane);
         if (users.empty()) return;
+        lane.ask_about(OperandRole::value, users);
         for (const u32 partner : Lanes{log_.partners(step_, number)}) {
             const auto [known, added] = exchanges_.try_emplace(partner);
             if (added) known->second = add_exchange(partner, lane.thread_step());
@@ -87,16 +86,16 @@ private:
 
     u32 add_exchange(u32 partner, const ThreadStep& used) const {
         const LaneStep contributor(walk_, step_, partner);
-        const std::string& opcode = info_.instruction->opcode;
+        const ptx::Type type = info_.read_as(OperandRole::exchanged)->type;
         TracedValue value{.kind = TracedValue::Kind::exchange,
                           .maker = TracedValue::Maker::thread,
                           .made = contributor.thread_step(),
                           .used = used,
-                          .name = opcode};
-        if (opcode == "vote") value.type = ptx::Type::pred;
+                          .name = std::string(info_.name)};
+        if (type == ptx::Type::pred) value.type = type;
         if (has_lane(step_.lanes, partner)) {
             const u64 bits = log_.brought(step_, partner);
-            value.bytes.resize(info_.instruction->modifiers.back() == "b64" ? sizeof(u64) : sizeof(u32));
+            value.bytes.resize(std::max<std::size_t>(ptx::size_of(type), sizeof(u32)));
             std::memcpy(value.bytes.data(), &bits, value.bytes.size());
         }
         const u32 index = walk_.open.add(std::move(value));
@@ -105,27 +104,23 @@ private:
     }
 
     void undo_computation(const LaneStep& lane, u32 number) const {
-        const ptx::Instruction& instruction = *info_.instruction;
-        const std::string& opcode = instruction.opcode;
-        // The guard is read last, and only decides whether anything happens.
-        const auto reads = std::span(info_.reads).first(info_.reads.size() - (instruction.guard ? 1 : 0));
-        if ((opcode == "ld" || opcode == "st") && reads.size() == info_.writes.size()) {
+        const std::span<const OperandUse> reads = info_.sources();
+        if (info_.is_transfer() && reads.size() == info_.writes.size()) {
             for (std::size_t i = 0; i < reads.size(); ++i) {
                 const ValueUsers users = lane.take(info_.writes[i]);
-                learn_type(walk_.open, users, instruction);
+                learn_type(walk_.open, users, info_);
                 lane.ask_about(reads[i], users);
             }
             return;
         }
         const ValueUsers users = take_results(lane);
         if (users.empty()) return;
-        learn_type(walk_.open, users, instruction);
-        const bool needs_other_threads = info_.kind == OpKind::barrier || opcode == "mma" || opcode == "wmma";
-        if (needs_other_threads || opcode == "tex") return note_obstacle(walk_.open, users, instruction);
-        if (opcode == "selp") {
+        learn_type(walk_.open, users, info_);
+        if (info_.operation == Operation::opaque) return note_obstacle(walk_.open, users, info_);
+        if (info_.operation == Operation::select) {
             // A choice between constants is how a comparison becomes a number.
-            const ptx::Operand& chosen = instruction.operands.at(has_lane(step_.first_choice, number) ? 1 : 2);
-            return lane.ask_about(chosen.kind == ptx::Operand::Kind::reg ? chosen : instruction.operands.at(3), users);
+            const OperandUse& chosen = reads[has_lane(step_.first_choice, number) ? 0 : 1];
+            return lane.ask_about(chosen.is_register() ? chosen : reads[2], users);
         }
         for (const Slot slot : reads) lane.ask_about(slot, users);
     }
@@ -140,21 +135,16 @@ private:
 
 }  // namespace
 
-void learn_type(OpenQuestions& open, const ValueUsers& users, const ptx::Instruction& instruction) {
+void learn_type(OpenQuestions& open, const ValueUsers& users, const InstructionDesc& desc) {
     for (const ValueLink& user : users) {
         TracedValue& value = open.value(user.value);
-        if (value.kind != TracedValue::Kind::exchange || value.type || user.as_address) continue;
-        // The first type that an instruction names is that of its result.
-        for (const std::string& modifier : instruction.modifiers) {
-            const std::optional<ptx::Type> type = ptx::parse_type(modifier);
-            if (type && *type > ptx::Type::b128) value.type = type;
-            if (type) break;
-        }
+        const bool untyped = value.kind == TracedValue::Kind::exchange && !value.type && !user.as_address;
+        if (untyped && desc.type > ptx::Type::b128) value.type = desc.type;
     }
 }
 
-void note_obstacle(OpenQuestions& open, const ValueUsers& users, const ptx::Instruction& instruction) {
-    for (const ValueLink& user : users) open.value(user.value).obstacle = instruction.opcode;
+void note_obstacle(OpenQuestions& open, const ValueUsers& users, const InstructionDesc& desc) {
+    for (const ValueLink& user : users) open.value(user.value).obstacle = desc.name;
 }
 
 void undo_step(LaunchWalk& walk, const StepLog& log, const LoggedStep& step) {

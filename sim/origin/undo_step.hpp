@@ -10,8 +10,8 @@ void undo_step(LaunchWalk& walk, const StepLog& log, const LoggedStep& step);
 void undo_access(LaunchWalk& walk, const StepLog& log, const LoggedStep& step, LaneMask asked);
 
 // An exchange has no type of its own, and takes that of the instruction which made its value.
-void learn_type(OpenQuestions& open, const ValueUsers& users, const ptx::Instruction& instruction);
+void learn_type(OpenQuestions& open, const ValueUsers& users, const InstructionDesc& desc);
 // The values came through an instruction that cannot be followed.
-void note_obstacle(OpenQuestions& open, const ValueUsers& users, const ptx::Instruction& instruction);
+void note_obstacle(OpenQuestions& open, const ValueUsers& users, const InstructionDesc& desc);
 
 }  // namespace warpchalk

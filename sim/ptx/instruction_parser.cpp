@@ -133,7 +133,8 @@ Guard parse_guard(Lexer& lexer, const Scopes& scopes) {
 }
 
 Instruction parse_instruction(Lexer& lexer, const Token& opcode, const Scopes& scopes, const Function& function) {
-    Instruction instruction{.opcode = std::string(opcode.text), .ptx_line = opcode.line};
+    Instruction instruction{
+        .opcode = std::string(opcode.text), .ptx_line = opcode.line, .ptx_offset = lexer.offset_of(opcode)};
     while (lexer.at(Token::Kind::directive)) instruction.modifiers.emplace_back(lexer.take().text.substr(1));
     if (lexer.accept(";")) return instruction;
     OperandParser parser(lexer, scopes, function, opcode.text == "call");

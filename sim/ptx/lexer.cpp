@@ -27,7 +27,7 @@ std::string printable_token(std::string_view text) {
 
 }  // namespace
 
-Lexer::Lexer(std::string_view text) : at_(text.data()), end_(text.data() + text.size()) {
+Lexer::Lexer(std::string_view text) : begin_(text.data()), at_(begin_), end_(text.data() + text.size()) {
     // A fat binary pads its text with zeros.
     while (end_ != at_ && end_[-1] == '\0') --end_;
     scan();

@@ -33,6 +33,7 @@ public:
     bool at(Token::Kind kind) const { return token_.kind == kind; }
     bool at(std::string_view text) const { return token_.text == text; }
     u32 previous_line() const { return previous_line_; }
+    std::size_t offset_of(const Token& token) const { return static_cast<std::size_t>(token.text.data() - begin_); }
 
     Token take();
     bool accept(std::string_view text);
@@ -55,6 +56,7 @@ private:
     void scan_number();
     void scan_string();
 
+    const char* begin_;
     const char* at_;
     const char* end_;
     Token token_;

@@ -57,9 +57,11 @@ struct Instruction {
     std::vector<std::string> modifiers;  // "global", "L1::evict_last", "f32"
     std::vector<Operand> operands;
     std::optional<Guard> guard;
-    u32 location = 0;  // Into Module::locations; 0 before the function's first `.loc`.
-    u32 ptx_line = 0;  // From 1.
+    u32 location = 0;            // Into Module::locations; 0 before the function's first `.loc`.
+    u32 ptx_line = 0;            // From 1.
+    std::size_t ptx_offset = 0;  // Of its opcode, in the module's text.
 
+    std::string spelling() const;  // "ld.global.f32"
     // Any of these. What follows `::` in a modifier does not count.
     bool has_modifier(std::initializer_list<std::string_view> words) const;
 };

@@ -101,15 +101,6 @@ std::string register_value_text(ptx::Type type, u64 bits) {
     return looks_like_an_address ? fmt::format("{:#x}", bits) : std::to_string(bits);
 }
 
-// CUDA 13 declares most registers as mere bits, so only the instruction knows that they hold floats.
-ptx::Type result_type(const ptx::Instruction& instruction, ptx::Type declared) {
-    if (declared == ptx::Type::pred) return declared;
-    for (const std::string& modifier : instruction.modifiers) {
-        if (const std::optional<ptx::Type> type = ptx::parse_type(modifier)) return *type;
-    }
-    return declared;
-}
-
 }  // namespace
 
 std::string threads_text(const WarpView& warp, LaneMask lanes) {
@@ -175,27 +166,23 @@ std::string result_text(const WarpView& warp, LaneMask lanes) {
     const ptx::Operand& result = info.instruction->operands.front();
     if (result.kind != ptx::Operand::Kind::reg) return {};
     const ptx::Register& declared = warp.kernel().functions[info.function].source->registers[result.index];
+    // CUDA 13 declares most registers as mere bits, so only the instruction knows that they hold floats.
+    const ptx::Type type = declared.type == ptx::Type::pred ? declared.type : info.type;
     const StackFrame frame = warp.stack().front();
     std::vector<std::string> values;
     for (const u32 lane : Lanes{lanes}) {
         const std::optional<u64> bits = warp.read_register(frame, result.index, lane);
         if (!bits) return {};
-        values.push_back(register_value_text(result_type(*info.instruction, declared.type), *bits));
+        values.push_back(register_value_text(type, *bits));
     }
     return fmt::format("{} = {}", declared.name, lane_values_text(std::move(values), most_elements_shown));
 }
 
-std::string PtxListing::text(const Kernel& kernel, Pc pc) {
+std::string ptx_text(const Kernel& kernel, Pc pc) {
     const OpInfo& info = kernel.info[pc];
     if (info.instruction == nullptr) return "ret";
     const std::string& ptx = kernel.program->image(kernel.functions[info.function].module).ptx;
-    std::vector<std::size_t>& starts = line_starts_[&ptx];
-    if (starts.empty()) {
-        for (std::size_t at = 0; starts.empty() || at != 0; at = ptx.find('\n', at) + 1) starts.push_back(at);
-    }
-    // Inline assembly may put several instructions on a line, and a call takes several lines.
-    const std::size_t line = starts.at(info.instruction->ptx_line - 1);
-    const std::size_t opcode = std::min(ptx.find(info.instruction->opcode, line), ptx.size());
+    const std::size_t opcode = info.instruction->ptx_offset;
     const std::size_t start = info.instruction->guard ? std::min(ptx.rfind('@', opcode), opcode) : opcode;
     std::string text = printable(std::string_view(ptx).substr(start, ptx.find(';', start) - start));
     text.erase(std::unique(text.begin(), text.end(), [](char a, char b) { return a == ' ' && b == ' '; }), text.end());

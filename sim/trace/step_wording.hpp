@@ -21,14 +21,7 @@ std::vector<std::string> access_texts(inspect::Inspector& inspector, const StepA
                                       LaneMask lanes, const Palette& palette);
 // "%r3 = 0 1 2 3"; empty if the instruction set no register.
 std::string result_text(const WarpView& warp, LaneMask lanes);
-
-// Instructions as their PTX has them.
-class PtxListing {
-public:
-    std::string text(const Kernel& kernel, Pc pc);
-
-private:
-    std::map<const std::string*, std::vector<std::size_t>> line_starts_;
-};
+// An instruction as its PTX has it.
+std::string ptx_text(const Kernel& kernel, Pc pc);
 
 }  // namespace warpchalk

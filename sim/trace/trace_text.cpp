@@ -96,8 +96,8 @@ private:
         if (unit == Unit::instruction) {
             const std::string result = result_text(warp, lanes);
             details.push_back(result.empty()
-                                  ? listing_.text(warp.kernel(), step.pc)
-                                  : fmt::format("{:44} {}", listing_.text(warp.kernel(), step.pc), printable(result)));
+                                  ? ptx_text(warp.kernel(), step.pc)
+                                  : fmt::format("{:44} {}", ptx_text(warp.kernel(), step.pc), printable(result)));
         }
         if (step.access && step.is_access_step) {
             for (std::string& text : access_texts(inspector_, *step.access, warp, lanes, palette_))
@@ -185,7 +185,6 @@ private:
     const Palette& palette_;
     const std::function<void(std::string_view)>& write_;
     inspect::Inspector inspector_;
-    PtxListing listing_;
     Position start_ = 0;
     u64 number_ = 0;
     u64 written_ = 0;

@@ -1,7 +1,9 @@
-// The build keeps our folders in order. This keeps the system's headers out of those that must run anywhere.
+// The build keeps our folders in order. This keeps the system's headers out of those that must run anywhere, and the
+// text of instructions within those that decode it.
 #include <catch2/catch_test_macros.hpp>
 #include <filesystem>
 #include <fstream>
+#include <regex>
 #include <string>
 #include <vector>
 
@@ -15,40 +17,57 @@ bool lies_in(const std::string& path, const std::string& place) {
     return path == place || path.starts_with(place + "/");
 }
 
-struct Include {
+struct Line {
     std::string file;
-    std::string header;
-    bool ours = false;
+    std::string text;
 };
 
-std::vector<Include> all_includes() {
-    std::vector<Include> includes;
+std::vector<Line> all_lines() {
+    std::vector<Line> lines;
     for (const char* folder : {"sim", "cuda", "scenarios", "gui", "cli"}) {
         for (const fs::directory_entry& entry : fs::recursive_directory_iterator(root / folder)) {
             if (entry.path().extension() != ".cpp" && entry.path().extension() != ".hpp") continue;
+            const std::string file = entry.path().lexically_relative(root);
             std::ifstream source(entry.path());
-            for (std::string line; std::getline(source, line);) {
-                if (!line.starts_with("#include ")) continue;
-                const std::size_t open = line.find_first_of("\"<");
-                const std::size_t close = line.find_first_of("\">", open + 1);
-                includes.push_back({entry.path().lexically_relative(root), line.substr(open + 1, close - open - 1),
-                                    line.at(open) == '"'});
-            }
+            for (std::string text; std::getline(source, text);) lines.push_back({file, text});
         }
     }
-    return includes;
+    return lines;
+}
+
+// It takes an opcode or a modifier from an instruction, or has one in quotes to compare some text with.
+bool knows_instruction_text(const std::string& line) {
+    static const std::regex pattern(
+        R"re((\.|->|::)(opcode|modifiers|has_modifier)\b|)re"
+        R"re("(\\t)?((ld|mov|cvt|bra|setp|selp|atom|shfl|redux|cas|exch)"|(ld|st|mul|atom|red|bar)\.))re");
+    // The pattern is slow, and few lines can match it.
+    const auto has = [&](const char* word) { return line.find(word) != std::string::npos; };
+    return (has("\"") || has("opcode") || has("modifier")) &&
+           std::regex_search(line.substr(0, line.find("//")), pattern);
 }
 
 }  // namespace
 
 TEST_CASE("the simulator and all of the window but its shell include no window, toolkit, process or signal header") {
-    for (const Include& include : all_includes()) {
-        if (include.ours ||
-            !(lies_in(include.file, "sim") || (lies_in(include.file, "gui") && !lies_in(include.file, "gui/desktop"))))
-            continue;
-        CAPTURE(include.file, include.header);
+    for (const auto& [file, text] : all_lines()) {
+        const bool portable = lies_in(file, "sim") || (lies_in(file, "gui") && !lies_in(file, "gui/desktop"));
+        if (!portable || !text.starts_with("#include <")) continue;
+        const std::string header = text.substr(text.find('<') + 1);
+        CAPTURE(file, header);
         for (const char* barred :
              {"imgui", "GLFW", "glad", "cuda", "nvrtc", "spawn", "sys/wait", "signal", "csignal", "dlfcn"})
-            CHECK_FALSE(include.header.starts_with(barred));
+            CHECK_FALSE(header.starts_with(barred));
+    }
+}
+
+TEST_CASE("only the folders that parse and decode instructions know their text") {
+    CHECK(knows_instruction_text(R"(return info.instruction->opcode == "st";)"));
+    CHECK(knows_instruction_text(R"(if (store.has_modifier({"f32"})) ++floats;)"));
+    CHECK(knows_instruction_text(R"(const bool shuffles = info.name == "shfl";)"));
+    CHECK(knows_instruction_text(R"(at = ptx.find("mul.", at);)"));
+    CHECK_FALSE(knows_instruction_text("return info.operation == Operation::store;"));
+    for (const auto& [file, text] : all_lines()) {
+        if (lies_in(file, "sim/ptx") || lies_in(file, "sim/decode") || lies_in(file, "sim/isa")) continue;
+        if (knows_instruction_text(text)) FAIL_CHECK(file << " should ask InstructionDesc: " << text);
     }
 }

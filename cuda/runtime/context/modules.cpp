@@ -5,7 +5,7 @@
 #include "cuda/runtime/context/memory.hpp"
 #include "cuda/runtime/host/fatbinary.hpp"
 #include "sim/base/error.hpp"
-#include "sim/ptx/debug_build.hpp"
+#include "sim/ptx/module_text.hpp"
 #include "sim/ptx/names.hpp"
 
 namespace warpchalk::runtime {

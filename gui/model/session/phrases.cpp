@@ -57,10 +57,7 @@ std::string decision_caption(const Moment& moment) {
 
 std::string instruction_text(const Step& step) {
     const ptx::Instruction* instruction = step.launch->kernel->info[step.pc].instruction;
-    if (instruction == nullptr) return "ret";
-    std::string text = instruction->opcode;
-    for (const std::string& modifier : instruction->modifiers) text += "." + modifier;
-    return text;
+    return instruction != nullptr ? instruction->spelling() : "ret";
 }
 
 std::string ending_caption(const Session& session) {

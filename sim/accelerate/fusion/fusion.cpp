@@ -21,42 +21,38 @@ std::map<Handler, Fusable> fusable_handlers() {
     using namespace vectorized;
     using ptx::Type;
     return {
-        {integer(IntegerOp::move, Type::u32), Fusable::move},
-        {integer(IntegerOp::add, Type::u32), Fusable::add},
-        {integer(IntegerOp::sub, Type::u32), Fusable::sub},
-        {integer(IntegerOp::mul_lo, Type::u32), Fusable::mul},
-        {integer(IntegerOp::mad_lo, Type::u32), Fusable::mad},
-        {integer(IntegerOp::bit_and, Type::u32), Fusable::bit_and},
-        {integer(IntegerOp::bit_or, Type::u32), Fusable::bit_or},
-        {integer(IntegerOp::bit_xor, Type::u32), Fusable::bit_xor},
-        {integer(IntegerOp::shl_within_width, Type::u32), Fusable::shl},
-        {integer(IntegerOp::min, Type::s32), Fusable::min_signed},
-        {integer(IntegerOp::max, Type::s32), Fusable::max_signed},
-        {integer(IntegerOp::min, Type::u32), Fusable::min_unsigned},
-        {integer(IntegerOp::max, Type::u32), Fusable::max_unsigned},
+        {integer(Operation::move, Type::u32), Fusable::move},
+        {integer(Operation::add, Type::u32), Fusable::add},
+        {integer(Operation::sub, Type::u32), Fusable::sub},
+        {integer(Operation::mul, Type::u32), Fusable::mul},
+        {integer(Operation::mad, Type::u32), Fusable::mad},
+        {integer(Operation::bit_and, Type::u32), Fusable::bit_and},
+        {integer(Operation::bit_or, Type::u32), Fusable::bit_or},
+        {integer(Operation::bit_xor, Type::u32), Fusable::bit_xor},
+        {integer(Operation::shl_within_width, Type::u32), Fusable::shl},
+        {integer(Operation::min, Type::s32), Fusable::min_signed},
+        {integer(Operation::max, Type::s32), Fusable::max_signed},
+        {integer(Operation::min, Type::u32), Fusable::min_unsigned},
+        {integer(Operation::max, Type::u32), Fusable::max_unsigned},
         {conversion(Type::f32, Type::s32), Fusable::to_float},
-        {floating(FloatOp::add, Type::f32, false), Fusable::float_add},
-        {floating(FloatOp::sub, Type::f32, false), Fusable::float_sub},
-        {floating(FloatOp::mul, Type::f32, false), Fusable::float_mul},
-        {floating(FloatOp::fma, Type::f32, false), Fusable::float_fma},
-        {comparison(Relation::equal, Type::u32, false), Fusable::equal},
-        {comparison(Relation::less, Type::s32, false), Fusable::less_signed},
-        {comparison(Relation::less, Type::u32, false), Fusable::less_unsigned},
-        {comparison(Relation::equal, Type::f32, false), Fusable::float_equal},
-        {comparison(Relation::less, Type::f32, false), Fusable::float_less},
-        {comparison(Relation::less_or_equal, Type::f32, false), Fusable::float_at_most},
+        {floating(Operation::add, Type::f32, false), Fusable::float_add},
+        {floating(Operation::sub, Type::f32, false), Fusable::float_sub},
+        {floating(Operation::mul, Type::f32, false), Fusable::float_mul},
+        {floating(Operation::mad, Type::f32, false), Fusable::float_fma},
+        {comparison(Operation::equal, Type::u32, false), Fusable::equal},
+        {comparison(Operation::less, Type::s32, false), Fusable::less_signed},
+        {comparison(Operation::less, Type::u32, false), Fusable::less_unsigned},
+        {comparison(Operation::equal, Type::f32, false), Fusable::float_equal},
+        {comparison(Operation::less, Type::f32, false), Fusable::float_less},
+        {comparison(Operation::less_or_equal, Type::f32, false), Fusable::float_at_most},
     };
 }
 
 std::optional<Fusable> predicate_logic(const OpInfo& info) {
-    const ptx::Instruction& instruction = *info.instruction;
-    // One that was refused has no operands, or only some.
-    if (instruction.guard || instruction.modifiers != std::vector<std::string>{"pred"} || info.writes.size() != 1 ||
-        info.reads.size() != 2 || info.clock)
-        return std::nullopt;
-    if (instruction.opcode == "and") return Fusable::both;
-    if (instruction.opcode == "or") return Fusable::either;
-    return instruction.opcode == "xor" ? std::optional(Fusable::just_one) : std::nullopt;
+    if (info.type != ptx::Type::pred || info.read_as(OperandRole::guard) != nullptr || info.clock) return std::nullopt;
+    if (info.operation == Operation::bit_and) return Fusable::both;
+    if (info.operation == Operation::bit_or) return Fusable::either;
+    return info.operation == Operation::bit_xor ? std::optional(Fusable::just_one) : std::nullopt;
 }
 
 class RunFinder {
@@ -92,7 +88,7 @@ public:
 private:
     std::optional<Fusable> operation_at(Pc pc) const {
         if (const auto found = handlers_.find(kernel_.ops[pc].run); found != handlers_.end()) return found->second;
-        return kernel_.info[pc].instruction != nullptr ? predicate_logic(kernel_.info[pc]) : std::nullopt;
+        return predicate_logic(kernel_.info[pc]);
     }
 
     void end_run() {

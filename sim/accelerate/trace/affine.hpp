@@ -30,22 +30,7 @@ private:
     std::map<BlockTrace::Strides, u32> numbers_;
 };
 
-// What an integer instruction does to a delta.
-class AffineRule {
-public:
-    explicit AffineRule(const ptx::Instruction& instruction);
-
-    // The delta of its result in these lanes, before `builder` has taken that in. Empty if it is not affine.
-    std::optional<u32> apply(const OpInfo& info, LaneMask lanes, TraceBuilder& builder) const;
-
-private:
-    enum class Kind : u8 { none, move, convert, add, sub, mul, mad, shl, shr, bit_or, bit_and, equal, less, at_most };
-
-    class Application;
-
-    Kind kind_ = Kind::none;
-    ptx::Type source_ = ptx::Type::b32;
-    u32 result_bytes_ = 0;
-};
+// The delta of an instruction's result in these lanes, before `builder` has taken that in. Empty if it is not affine.
+std::optional<u32> delta_of_result(const InstructionDesc& desc, LaneMask lanes, TraceBuilder& builder);
 
 }  // namespace warpchalk

@@ -133,9 +133,8 @@ void TraceBuilder::restore(Slot slot, LaneMask lanes, u32 delta) {
         std::memcpy(registers.data() + kept, values_of(slot), bytes);
         restored_bytes_ += bytes;
         const bool wide = cell_bytes_of(slot) == sizeof(u64);
-        const Handler move =
-            delta != 0 ? affine_move(wide)
-                       : vectorized::integer(vectorized::IntegerOp::move, wide ? ptx::Type::b64 : ptx::Type::b32);
+        const Handler move = delta != 0 ? affine_move(wide)
+                                        : vectorized::integer(Operation::move, wide ? ptx::Type::b64 : ptx::Type::b32);
         return Op{.run = cell_bytes_of(slot) == 0 ? restore_predicate : move, .slots = {slot, kept}, .mode = delta};
     });
     lines_.push_back(

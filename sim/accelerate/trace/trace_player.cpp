@@ -150,8 +150,9 @@ void TracePlayer::send_sync_point(const BlockTrace::SyncPoint& sync_point, Block
         if (sync_point.lanes == 0) {
             listener.observer->on_barrier_release(view, sync_point.barrier);
         } else {
+            const auto no_sources = [](u32) { return LaneMask{0}; };
             listener.observer->on_warp_sync(
-                view, {sync_point.lanes, sync_point.lanes, sync_point.lanes, sync_point.masks, true});
+                view, {sync_point.lanes, sync_point.lanes, sync_point.lanes, sync_point.masks, true, {}, no_sources});
         }
     }
     warp.live = 0;

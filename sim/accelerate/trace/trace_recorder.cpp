@@ -23,8 +23,7 @@ public:
           kernel_(grid.execution().kernel()),
           others_(grid.execution().observers().begin(), grid.execution().observers().end()),
           fixed_counts_(kernel_.counted.size()),
-          steps_count_(kernel_.counted.size()),
-          rules_(kernel_.ops.size()) {
+          steps_count_(kernel_.counted.size()) {
         follow(true);
         std::vector<Observer*> all = others_;
         all.push_back(this);
@@ -98,8 +97,7 @@ private:
     // Empty unless every block that is within the limits of the delta makes this access, but for that delta.
     std::optional<u32> known_delta(const Op& op, const WarpAccess& access) {
         constexpr u64 widest_known_span = 1 << 20;
-        const std::string_view opcode = kernel_.info[op.pc].instruction->opcode;
-        if ((opcode != "ld" && opcode != "st") || access.semantics.ordering != Ordering::weak ||
+        if (!kernel_.info[op.pc].is_transfer() || access.semantics.ordering != Ordering::weak ||
             access.region.space == Space::param || access.span > widest_known_span ||
             !std::has_single_bit(access.width))
             return std::nullopt;
@@ -128,23 +126,12 @@ private:
         known_ = true;
     }
 
-    // What the instruction works on, which is all that it reads but its guard.
-    std::span<const Slot> sources_of(const Op& op) const {
-        const std::vector<Slot>& reads = kernel_.info[op.pc].reads;
-        return std::span(reads).first(reads.size() - (op.unguarded != nullptr ? 1 : 0));
-    }
-
-    const AffineRule& rule_of(const Op& op) {
-        std::optional<AffineRule>& rule = rules_[op.pc];
-        return rule ? *rule : rule.emplace(*kernel_.info[op.pc].instruction);
-    }
-
     void add_instruction(const Op& op, const OpInfo& info, LaneMask lanes) {
-        const std::span<const Slot> sources = sources_of(op);
+        const std::span<const OperandUse> sources = info.sources();
         const bool varies = std::ranges::any_of(sources, [&](Slot slot) { return !builder_->is_fixed(slot, lanes); });
         if (!can_be_traced(op, info, lanes, varies)) return give_up();
         std::optional<u32> delta;
-        if (info.kind != OpKind::access) delta = varies ? rule_of(op).apply(info, lanes, *builder_) : 0;
+        if (info.kind != OpKind::access) delta = varies ? delta_of_result(info, lanes, *builder_) : 0;
         if (delta) {
             for (const Slot slot : info.writes)
                 builder_->fix(slot, lanes, *delta, grid_.execution().warp().registers.data());
@@ -182,8 +169,7 @@ private:
     std::vector<Observer*> others_;
     std::optional<TraceBuilder> builder_;
     std::vector<Counts> fixed_counts_;
-    std::vector<bool> steps_count_;                 // By counter.
-    std::vector<std::optional<AffineRule>> rules_;  // By Pc.
+    std::vector<bool> steps_count_;  // By counter.
     bool may_fail_ = false;
     bool known_ = false;  // The instruction being executed already has its step.
 };

@@ -126,7 +126,7 @@ private:
 
     std::string signed_char() const {
         const auto loads_signed_byte = [](const OpInfo& info) {
-            return info.instruction != nullptr && info.instruction->has_modifier({"s8"});
+            return info.type == ptx::Type::s8 || info.source_type == ptx::Type::s8;
         };
         if (first_ < -128 || std::ranges::none_of(launch_.kernel->info, loads_signed_byte)) return {};
         return "A `char` is signed, so the bytes from 128 up count as negative. If the index comes from one, use "

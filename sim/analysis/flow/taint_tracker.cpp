@@ -2,10 +2,8 @@
 
 #include "sim/analysis/flow/code_paths.hpp"
 #include "sim/analysis/flow/taint.hpp"
-#include "sim/isa/warp_collectives.hpp"
 #include "sim/machine/array_addresses.hpp"
 #include "sim/machine/flow.hpp"
-#include "sim/source/c_lexer.hpp"
 
 namespace warpchalk {
 
@@ -54,45 +52,33 @@ public:
     }
 
     void execute(LaneMask active) {
-        const Op& op = kernel_.ops[view_.pc()];
-        if (op.unguarded != nullptr) {
-            LaneTaints guard;
-            warp_.tainted.gather(home_of(op.guard_slot()), active, guard);
-            use(guard);
-        }
-        if (info_.kind == OpKind::call) return pass_arguments(op.data_as<CallSite>());
+        if (const OperandUse* guard = info_.read_as(OperandRole::guard)) use(taints_of(*guard, active));
+        if (info_.kind == OpKind::call) return pass_arguments(kernel_.ops[view_.pc()].data_as<CallSite>());
         if (info_.kind == OpKind::ret) return pass_results();
-        if (info_.instruction == nullptr) return;
-        const std::string& opcode = info_.instruction->opcode;
-        if (info_.kind == OpKind::access && (opcode == "ld" || opcode == "st")) return transfer(opcode == "ld");
-        if (opcode == "call") use_printed_values();
-        if (info_.kind != OpKind::compute || opcode == "call") {
+        if (info_.kind == OpKind::access && info_.is_transfer()) return transfer(info_.operation == Operation::load);
+        if (info_.operation == Operation::call) use_printed_values();
+        if (info_.kind != OpKind::compute || info_.operation == Operation::call) {
             use(read_taints());
             write(warp_.loading);
             return;
         }
-        LaneTaints result = opcode == "selp" ? selected_taints() : read_taints();
-        if (opcode == "and" || opcode == "or") result.lanes &= ~lanes_settled_by(opcode == "or" ? 1 : 0);
-        if (!inspect::is_among(opcode, " mov ld st selp "))
+        const bool selects = info_.operation == Operation::select;
+        LaneTaints result = selects ? selected_taints() : read_taints();
+        if (info_.operation == Operation::bit_and) result.lanes &= ~lanes_settled_by(0);
+        if (info_.operation == Operation::bit_or && info_.type == ptx::Type::pred) result.lanes &= ~lanes_settled_by(1);
+        if (!selects && !info_.is_move() && !info_.is_transfer())
             for (const u32 lane : Lanes{result.lanes}) result.taints[lane].computed = true;
         write(result);
     }
 
     void exchange(const WarpSync& sync) {
-        const std::vector<ptx::Operand>& operands = info_.instruction->operands;
-        if (info_.writes.empty()) return;
-        const LaneTaints brought = taints_of(operands[1], sync.present);
-        const bool shuffles = info_.instruction->opcode == "shfl";
+        const OperandUse* exchanged = info_.read_as(OperandRole::exchanged);
+        const LaneTaints brought = exchanged != nullptr ? taints_of(*exchanged, sync.present) : LaneTaints{};
         LaneTaints result;
-        for (const u32 lane : Lanes{lanes_}) {
-            LaneMask sources = sync.masks[lane];
-            if (shuffles) {
-                const auto b = static_cast<u32>(value_of(operands[2], lane));
-                const auto c = static_cast<u32>(value_of(operands[3], lane));
-                sources = lane_bit(shuffle_source(kernel_.ops[view_.pc()], lane, b, c).value_or(lane));
-            }
-            if ((sources & brought.lanes) != 0) result.set(lane, brought.taints[lowest_lane(sources & brought.lanes)]);
-        }
+        for (const u32 lane : Lanes{lanes_})
+            if (const LaneMask from = sync.sources(lane) & brought.lanes; from != 0)
+                result.set(lane, brought.taints[lowest_lane(from)]);
+        for (const Slot own : info_.values()) result.include(taints_of(own, lanes_), lanes_);
         write_first(result);
     }
 
@@ -113,10 +99,9 @@ private:
 
     u64 value_of(const ptx::Operand& operand, u32 lane) const { return view_.operand_bits(stack_[0], operand, lane); }
 
-    LaneTaints taints_of(const ptx::Operand& operand, LaneMask among) const {
+    LaneTaints taints_of(Slot slot, LaneMask among) const {
         LaneTaints taints;
-        if (operand.kind == ptx::Operand::Kind::reg)
-            warp_.tainted.gather(home_of(layout_.registers[operand.index]), among, taints);
+        warp_.tainted.gather(home_of(slot), among, taints);
         return taints;
     }
 
@@ -138,45 +123,36 @@ private:
     }
 
     LaneTaints selected_taints() const {
-        const std::vector<ptx::Operand>& operands = info_.instruction->operands;
         if (read_taints().lanes == 0) return {};
         LaneMask first = 0;
         for (const u32 lane : Lanes{lanes_})
-            if (value_of(operands[3], lane) != 0) first |= lane_bit(lane);
-        LaneTaints taints = taints_of(operands[3], lanes_);
-        taints.include(taints_of(operands[1], lanes_), first);
-        taints.include(taints_of(operands[2], lanes_), ~first);
+            if (value_of(*info_.reads[2].operand, lane) != 0) first |= lane_bit(lane);
+        LaneTaints taints = taints_of(info_.reads[2], lanes_);
+        taints.include(taints_of(info_.reads[0], lanes_), first);
+        taints.include(taints_of(info_.reads[1], lanes_), ~first);
         return taints;
     }
 
     // `valid && garbage > 0` is false where `valid` is.
     LaneMask lanes_settled_by(u64 decisive) const {
         LaneMask settled = 0;
-        if (decisive != 0 && info_.instruction->modifiers.back() != "pred") return settled;
-        for (const ptx::Operand& operand : std::span(info_.instruction->operands).subspan(1))
-            if (operand.kind == ptx::Operand::Kind::reg)
-                for (const u32 lane : Lanes{lanes_ & ~taints_of(operand, lanes_).lanes})
-                    if (value_of(operand, lane) == decisive) settled |= lane_bit(lane);
+        for (const OperandUse& source : info_.sources())
+            for (const u32 lane : Lanes{source.is_register() ? lanes_ & ~taints_of(source, lanes_).lanes : 0})
+                if (value_of(*source.operand, lane) == decisive) settled |= lane_bit(lane);
         return settled;
     }
 
     void pass_arguments(const CallSite& site) {
         const std::vector<Slot> words = words_of(site.arguments);
-        for (u32 word = 0; word < words.size(); ++word) {
-            LaneTaints taints;
-            warp_.tainted.gather(home_of(words[word]), lanes_, taints);
-            warp_.tainted.assign({ValueHome::Kind::argument, depth_ + 1, word}, lanes_, taints);
-        }
+        for (u32 word = 0; word < words.size(); ++word)
+            warp_.tainted.assign({ValueHome::Kind::argument, depth_ + 1, word}, lanes_, taints_of(words[word], lanes_));
     }
 
     void pass_results() {
         const std::vector<Slot> from = words_of(layout_.results);
         const std::vector<Slot> to = words_of(kernel_.ops[stack_[1].pc].data_as<CallSite>().results);
-        for (std::size_t word = 0; word < std::min(from.size(), to.size()); ++word) {
-            LaneTaints taints;
-            warp_.tainted.gather(home_of(from[word]), lanes_, taints);
-            warp_.tainted.assign({ValueHome::Kind::slot, depth_ - 1, to[word]}, lanes_, taints);
-        }
+        for (std::size_t word = 0; word < std::min(from.size(), to.size()); ++word)
+            warp_.tainted.assign({ValueHome::Kind::slot, depth_ - 1, to[word]}, lanes_, taints_of(from[word], lanes_));
     }
 
     // printf finds its arguments in local memory, where its own line has put them.
@@ -205,19 +181,18 @@ private:
     }
 
     void transfer(bool loads) {
-        const ptx::Operand& address = info_.instruction->operands[loads ? 1 : 0];
-        const ptx::Operand& data = info_.instruction->operands[loads ? 0 : 1];
-        const std::span<const ptx::Operand> elements =
-            data.kind == ptx::Operand::Kind::vector ? std::span(data.elements) : std::span(&data, 1);
-        use(taints_of(address.elements[0], lanes_));
+        const OperandUse& base = *info_.read_as(OperandRole::address);
+        const ptx::Operand& address = *base.operand;
+        const std::vector<OperandUse> elements = loads ? info_.writes : info_.values();
+        use(taints_of(base, lanes_));
         if (lanes_ == 0) return;
         if (local_address_of(address, lowest_lane(lanes_)) != 0) return transfer_locally(loads, address, elements);
         if (loads) return write(warp_.loading);
-        for (const ptx::Operand& element : elements) use(taints_of(element, lanes_), true);
+        for (const Slot element : elements) use(taints_of(element, lanes_), true);
     }
 
-    void transfer_locally(bool loads, const ptx::Operand& address, std::span<const ptx::Operand> elements) {
-        const u32 size = ptx::size_of(ptx::parse_type(info_.instruction->modifiers.back()).value_or(ptx::Type::b32));
+    void transfer_locally(bool loads, const ptx::Operand& address, std::span<const OperandUse> elements) {
+        const u32 size = ptx::size_of(info_.type);
         for (u32 index = 0; index < elements.size(); ++index) {
             LaneTaints taints = loads ? LaneTaints{} : taints_of(elements[index], lanes_);
             for (const u32 lane : Lanes{lanes_}) {
@@ -227,8 +202,7 @@ private:
                 if (!loads)
                     warp_.tainted.assign({ValueHome::Kind::local, 0, at, size, info_.line_id}, lane_bit(lane), taints);
             }
-            if (loads && elements[index].kind == ptx::Operand::Kind::reg)
-                warp_.tainted.assign(home_of(layout_.registers[elements[index].index]), lanes_, taints);
+            if (loads) warp_.tainted.assign(home_of(elements[index]), lanes_, taints);
         }
     }
 

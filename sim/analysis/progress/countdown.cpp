@@ -11,7 +11,7 @@ std::optional<Pc> test_of(const Kernel& kernel, Pc branch) {
     for (Pc pc = branch; pc-- > 0 && kernel.info[pc].kind < OpKind::branch;) {
         const OpInfo& info = kernel.info[pc];
         if (std::ranges::count(info.writes, wanted) == 0) continue;
-        if (info.instruction->opcode == "setp") return pc;
+        if (info.is_comparison()) return pc;
         if (info.reads.size() != 1) break;
         wanted = info.reads.front();
     }
@@ -37,18 +37,17 @@ void Countdown::on_executed(const WarpView& warp, LaneMask lanes) {
     const auto test = tests_.find(warp.pc());
     if (test == tests_.end() || lanes == 0) return;
     const StackFrame frame = warp.stack().front();
-    const ptx::Instruction& instruction = *warp.kernel().info[frame.pc].instruction;
-    const u64 difference = warp.operand_bits(frame, instruction.operands[1], lowest_lane(lanes)) -
-                           warp.operand_bits(frame, instruction.operands[2], lowest_lane(lanes));
-    const double gap = instruction.has_modifier({"s64", "u64", "b64"})
-                           ? static_cast<double>(static_cast<s64>(difference))
-                           : static_cast<s32>(difference);
+    const OpInfo& info = warp.kernel().info[frame.pc];
+    const u64 difference = warp.operand_bits(frame, *info.reads[0].operand, lowest_lane(lanes)) -
+                           warp.operand_bits(frame, *info.reads[1].operand, lowest_lane(lanes));
+    const double gap = ptx::size_of(info.type) == sizeof(u64) ? static_cast<double>(static_cast<s64>(difference))
+                                                              : static_cast<s32>(difference);
     Approach& approach = test->second;
     approach.latest_instruction = warp.step().instruction;
     if (approach.times == 0) approach.first_instruction = approach.latest_instruction;
     if (approach.times == 1) approach.step = approach.gap - gap;
     if (approach.times > 1 && approach.step != approach.gap - gap) approach.even = false;
-    if (instruction.has_modifier({"f32", "f64"})) approach.even = false;
+    if (ptx::is_float(info.type)) approach.even = false;
     approach.gap = gap;
     ++approach.times;
 }

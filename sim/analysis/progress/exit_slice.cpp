@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include "sim/source/c_lexer.hpp"
-
 namespace warpchalk {
 namespace {
 
@@ -28,41 +26,28 @@ bool may_do(const Kernel& kernel, Pc pc, bool (*action)(const OpInfo&)) {
 }
 
 bool writes_memory(const OpInfo& info) {
-    return info.kind == OpKind::access && info.instruction->opcode != "ld";
+    return std::ranges::any_of(info.reads, [](const OperandUse& read) { return read.access != AccessKind::load; });
 }
 
-bool has_only_modifiers(const ptx::Instruction& instruction, std::string_view others) {
-    return std::ranges::all_of(instruction.modifiers, [&](const std::string& modifier) {
-        return inspect::is_among(modifier, " s16 s32 s64 u16 u32 u64 b16 b32 b64 ") ||
-               inspect::is_among(modifier, others);
-    });
+bool is_on_integers(const OpInfo& info) {
+    const auto is_integer = [](ptx::Type type) { return type != ptx::Type::pred && !ptx::is_float(type); };
+    return info.kind == OpKind::compute && is_integer(info.type) && is_integer(info.source_type);
 }
 
-bool has_plain_operands(const ptx::Instruction& instruction) {
-    return std::ranges::all_of(instruction.operands, [](const ptx::Operand& operand) {
-        return operand.kind == ptx::Operand::Kind::reg || operand.kind == ptx::Operand::Kind::integer;
-    });
-}
-
-bool keeps_to_low_bits(const ptx::Instruction& instruction) {
-    if (!has_plain_operands(instruction) || !has_only_modifiers(instruction, " lo wide ")) return false;
-    if (instruction.opcode == "shl") return instruction.operands.back().kind == ptx::Operand::Kind::integer;
-    return inspect::is_among(instruction.opcode, " mov cvt add sub neg mul mad not and or xor ");
+bool keeps_to_low_bits(const OpInfo& info) {
+    return is_on_integers(info) &&
+           info.does({Operation::move, Operation::convert, Operation::add, Operation::sub, Operation::neg,
+                      Operation::mul, Operation::mul_wide, Operation::mad, Operation::mad_wide, Operation::bit_not,
+                      Operation::bit_and, Operation::bit_or, Operation::bit_xor, Operation::shl_within_width});
 }
 
 // The low bits to which it cuts its source, as for a `char` in a wider register; otherwise 0.
-u64 bits_kept_by(const ptx::Instruction& instruction) {
+u64 bits_kept_by(const OpInfo& info) {
     constexpr u64 widest = 0xffff;
-    if (!has_plain_operands(instruction) || instruction.modifiers.empty()) return 0;
-    if (instruction.opcode == "cvt") return inspect::is_among(instruction.modifiers.back(), " s8 u8 ") ? 0xff : 0;
-    if (instruction.opcode != "and" || !has_only_modifiers(instruction, "")) return 0;
-    const ptx::Operand& mask = instruction.operands.back();
+    if (info.operation == Operation::convert) return ptx::size_of(info.source_type) == 1 ? 0xff : 0;
+    if (info.operation != Operation::bit_and || !is_on_integers(info)) return 0;
+    const ptx::Operand& mask = *info.reads[1].operand;
     return mask.kind == ptx::Operand::Kind::integer && mask.bits <= widest ? std::bit_ceil(mask.bits + 1) - 1 : 0;
-}
-
-bool tests_equality(const ptx::Instruction& instruction) {
-    return instruction.opcode == "setp" && instruction.operands.size() == 3 && has_plain_operands(instruction) &&
-           has_only_modifiers(instruction, " eq ne ");
 }
 
 }  // namespace
@@ -86,13 +71,14 @@ ExitSlice::ExitSlice(const Kernel& kernel, const CodePaths& paths, const Loop& l
     while (!work_.empty()) {
         const Pc pc = work_.back();
         work_.pop_back();
-        const ptx::Instruction& instruction = *kernel.info[pc].instruction;
-        if (tests_equality(instruction) && !hints_.met_equalities.contains(pc)) low_comparisons_.insert(pc);
-        const u64 kept = bits_kept_by(instruction);
+        const OpInfo& info = kernel.info[pc];
+        if (info.operation == Operation::equal && is_on_integers(info) && !hints_.met_equalities.contains(pc))
+            low_comparisons_.insert(pc);
+        const u64 kept = bits_kept_by(info);
         kept_low_bits_ |= kept;
         const bool low =
-            compares_low_bits(pc) || kept != 0 || (need_of(pc) == Need::low_bits && keeps_to_low_bits(instruction));
-        for (const Slot slot : kernel.info[pc].reads) include_register(slot, low ? Need::low_bits : Need::all_bits);
+            compares_low_bits(pc) || kept != 0 || (need_of(pc) == Need::low_bits && keeps_to_low_bits(info));
+        for (const Slot slot : info.reads) include_register(slot, low ? Need::low_bits : Need::all_bits);
         include_what_decides(pc);
         note_effects(pc);
         if (!reads_memory_) continue;
@@ -129,7 +115,7 @@ void ExitSlice::note_effects(Pc pc) {
         const OpInfo& info = kernel_.info[at];
         reads_memory_ = reads_memory_ || info.kind == OpKind::access;
         reads_other_lanes_ = reads_other_lanes_ || (info.kind >= OpKind::barrier && !info.writes.empty()) ||
-                             info.instruction->opcode == "activemask";
+                             info.operation == Operation::active_mask;
         reads_clock_ = reads_clock_ || info.clock;
     }
 }

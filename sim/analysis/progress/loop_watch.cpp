@@ -69,13 +69,12 @@ void LoopWatch::on_executed(const WarpView& warp, Registers registers, const Exe
 
 void LoopWatch::note_comparison(const WarpView& warp, LaneMask lanes) {
     const StackFrame frame = warp.stack().front();
-    const std::vector<ptx::Operand>& operands = kernel_.info[frame.pc].instruction->operands;
-    const ptx::Operand& typed = operands[1].kind == ptx::Operand::Kind::reg ? operands[1] : operands[2];
-    if (typed.kind != ptx::Operand::Kind::reg) return;
-    const u64 width = first_lanes(8 * ptx::size_of(kernel_.functions[function_].source->registers[typed.index].type));
+    const OpInfo& info = kernel_.info[frame.pc];
+    const u64 width = first_lanes(8 * ptx::size_of(info.type));
     for (const u32 lane : Lanes{lanes}) {
-        const u64 differing =
-            (warp.operand_bits(frame, operands[1], lane) ^ warp.operand_bits(frame, operands[2], lane)) & width;
+        const u64 differing = (warp.operand_bits(frame, *info.reads[0].operand, lane) ^
+                               warp.operand_bits(frame, *info.reads[1].operand, lane)) &
+                              width;
         if (differing == 0) met_equalities_.insert(frame.pc);
         if (differing != 0) distinguishing_bits_ |= differing ^ (differing - 1);
     }

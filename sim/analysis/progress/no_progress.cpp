@@ -90,10 +90,9 @@ using StuckPlaces = std::map<std::pair<Standstill, SourceLine>, StuckThreads>;
 
 bool polls_memory(const Kernel& kernel, const Loop& loop) {
     for (Pc pc = 0; pc < loop.body.size(); ++pc) {
-        const ptx::Instruction* instruction = kernel.info[pc].instruction;
-        if (!loop.body[pc] || instruction == nullptr) continue;
-        if (instruction->opcode == "atom" || (instruction->opcode == "ld" && instruction->has_modifier({"volatile"})))
-            return true;
+        const OpInfo& info = kernel.info[pc];
+        const bool may_see_a_change = info.is_atomic() || info.semantics.ordering == Ordering::volatile_;
+        if (loop.body[pc] && may_see_a_change && !info.writes.empty()) return true;
     }
     return false;
 }

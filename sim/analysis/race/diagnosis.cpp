@@ -15,8 +15,7 @@ bool stops_at_barrier(const OpInfo& info) {
 }
 
 bool stops_at_store(const OpInfo& info) {
-    if (info.kind != OpKind::access || info.instruction == nullptr) return stops_at_barrier(info);
-    return info.instruction->opcode == "st";
+    return stops_at_barrier(info) || (info.kind == OpKind::access && info.operation == Operation::store);
 }
 
 class Diagnosis {

@@ -1,9 +1,7 @@
 // Follows values through registers and parameters, without regard to the order of instructions or to who calls whom.
-// It also meets instructions that the decoder refused, which may lack any operand.
 #include "sim/analysis/race/kernel_facts.hpp"
 
 #include <algorithm>
-#include <map>
 #include <span>
 
 #include "sim/analysis/flow/code_paths.hpp"
@@ -13,7 +11,6 @@
 namespace warpchalk::race {
 namespace {
 
-using ptx::Instruction;
 using ptx::Operand;
 
 // Marks on a value. The low bits are the kernel's parameters that it may have been derived from.
@@ -24,10 +21,6 @@ constexpr u64 from_anywhere = u64{1} << 63;
 // Marks that pass from a copy back to its original.
 constexpr u64 is_used = 1;
 constexpr u64 is_expected_by_swap = 2;
-
-bool is_among(std::string_view word, std::initializer_list<std::string_view> words) {
-    return std::ranges::find(words, word) != words.end();
-}
 
 // Spreads marks along edges.
 struct MarkGraph {
@@ -64,21 +57,22 @@ public:
     explicit ValueFlow(const Kernel& kernel) : kernel_(kernel) {
         u32 nodes = first_register_node;
         for (const KernelFunction& function : kernel.functions) {
-            numbers_[function.source] = static_cast<u32>(starts_.size());
             starts_.push_back(nodes);
             nodes += static_cast<u32>(function.source->registers.size() + function.source->variables.size());
         }
         origins_.resize(nodes);
         uses_.resize(nodes);
         mark_roots();
-        for (const OpInfo& info : kernel.info)
-            if (info.instruction != nullptr) connect(info.function, *info.instruction);
+        for (Pc pc = 0; pc < kernel.info.size(); ++pc) {
+            const OpInfo& info = kernel.info[pc];
+            info.operation == Operation::call ? connect_call(info, kernel.ops[pc]) : connect(info);
+        }
         origins_.spread();
         uses_.spread();
     }
 
-    u64 origins(u32 function, const Operand& operand) const { return origins_.marks_of(nodes(function, operand)); }
-    u64 uses(u32 function, const Operand& operand) const { return uses_.marks_of(nodes(function, operand)); }
+    u64 origins(const OpInfo& info, const OperandUse& read) const { return origins_.marks_of(nodes(info, {&read, 1})); }
+    u64 uses_of_results(const OpInfo& info) const { return uses_.marks_of(nodes(info, info.writes)); }
     bool calls_by_pointer() const { return calls_by_pointer_; }
 
 private:
@@ -112,9 +106,12 @@ private:
         }
         for (const Operand& element : operand.elements) collect(function, element, found);
     }
-    std::vector<u32> nodes(u32 function, const Operand& operand) const {
+    std::vector<u32> nodes(const OpInfo& info, std::span<const OperandUse> uses) const {
         std::vector<u32> found;
-        collect(function, operand, found);
+        for (const OperandUse& use : uses)
+            if (use.operand != nullptr) collect(info.function, *use.operand, found);
+        // A parameter is one node, however many words it has.
+        found.erase(std::unique(found.begin(), found.end()), found.end());
         return found;
     }
 
@@ -129,77 +126,46 @@ private:
         for (const u32 node : marked) graph.marks[node] |= marks;
     }
 
-    static bool names_a_parameter(const Instruction& instruction, std::size_t address) {
-        return instruction.has_modifier({"param"}) && instruction.operands.size() == 2 &&
-               std::ranges::count(instruction.operands[address].elements, Operand::Kind::variable, &Operand::kind) != 0;
-    }
-
-    void connect(u32 function, const Instruction& instruction) {
-        const std::string& opcode = instruction.opcode;
-        const std::vector<Operand>& operands = instruction.operands;
-        if (operands.empty()) return;
-        if (opcode == "call") return connect_call(function, operands);
-        const std::vector<u32> results = nodes(function, operands[0]);
-        if (is_among(opcode, {"mov", "cvt"}) || (opcode == "ld" && names_a_parameter(instruction, 1)) ||
-            (opcode == "st" && names_a_parameter(instruction, 0))) {
-            for (const Operand& operand : std::span(operands).subspan(1)) copy(nodes(function, operand), results);
-            return;
+    void connect(const OpInfo& info) {
+        const std::vector<u32> results = nodes(info, info.writes);
+        const bool accesses = info.kind == OpKind::access;
+        if (info.is_move() || info.operation == Operation::convert || (info.is_transfer() && !accesses))
+            return copy(nodes(info, info.sources()), results);
+        // A product is an offset, and no pointer.
+        const bool multiplies =
+            info.does({Operation::mul, Operation::mul_hi, Operation::mul_wide, Operation::mad, Operation::mad_wide});
+        for (std::size_t i = 0; const OperandUse& source : info.sources()) {
+            const std::vector<u32> inputs = nodes(info, {&source, 1});
+            mark(uses_, inputs, source.role == OperandRole::expected ? is_used | is_expected_by_swap : is_used);
+            const bool is_factor = multiplies && i++ < 2;
+            if (source.role != OperandRole::address && source.role != OperandRole::control && !is_factor)
+                derive(inputs, results);
         }
-        const bool has_result = operands[0].kind != Operand::Kind::address;
-        const bool loads = operands.size() > 1 && operands[1].kind == Operand::Kind::address;
-        for (std::size_t i = has_result ? 1 : 0; i < operands.size(); ++i) {
-            const std::vector<u32> inputs = nodes(function, operands[i]);
-            const bool expected = opcode == "atom" && i == 2 && instruction.has_modifier({"cas"});
-            mark(uses_, inputs, expected ? is_used | is_expected_by_swap : is_used);
-            // A product is an offset, and no pointer.
-            const bool scaled = opcode == "mul" || (opcode == "mad" && i < 3);
-            if (has_result && !loads && !scaled) derive(inputs, results);
-        }
-        if (has_result && loads && instruction.has_modifier({"b64", "u64", "s64"}))
+        if (accesses && ptx::size_of(info.type) == sizeof(Address) && !ptx::is_float(info.type))
             mark(origins_, results, from_anywhere);
     }
 
-    // call {(results),} callee{, (arguments)}
-    void connect_call(u32 function, std::span<const Operand> operands) {
-        const bool returns = operands[0].kind == Operand::Kind::list;
-        const std::vector<u32> results = returns ? nodes(function, operands[0]) : std::vector<u32>{};
-        operands = operands.subspan(returns ? 1 : 0);
-        if (operands.empty()) return;
-        const std::vector<u32> arguments = operands.size() > 1 ? nodes(function, operands[1]) : std::vector<u32>{};
-        calls_by_pointer_ = calls_by_pointer_ || operands[0].kind != Operand::Kind::symbol;
-        const auto found = kernel_.program->find_function(operands[0].name, kernel_.functions[function].module);
-        const auto number = numbers_.find(found ? found->function : nullptr);
-        if (number == numbers_.end() || found->function->parameters.size() != arguments.size()) {
+    void connect_call(const OpInfo& info, const Op& op) {
+        const std::vector<u32> results = nodes(info, info.writes);
+        const std::vector<u32> arguments = nodes(info, info.sources());
+        const u32 callee = info.kind == OpKind::call ? op.mode : 0;
+        calls_by_pointer_ = calls_by_pointer_ || (info.kind == OpKind::call && callee == 0);
+        if (callee == 0 || source(callee).parameters.size() != arguments.size()) {
             mark(uses_, arguments, is_used);
             mark(origins_, results, from_anywhere);
             return;
         }
-        const u32 callee = number->second;
         for (std::size_t i = 0; i < arguments.size(); ++i)
             copy({&arguments[i], 1}, std::array{node_of_variable(callee, source(callee).parameters[i])});
         for (const u32 result : source(callee).results) copy(std::array{node_of_variable(callee, result)}, results);
     }
 
     const Kernel& kernel_;
-    std::map<const ptx::Function*, u32> numbers_;
     std::vector<u32> starts_;  // Each function's first node: its registers, and then its variables.
     MarkGraph origins_;
     MarkGraph uses_;
     bool calls_by_pointer_ = false;
 };
-
-// Null unless the instruction may write global memory.
-const Operand* written_address(const Instruction& instruction) {
-    const std::size_t place = instruction.opcode == "atom" ? 1 : 0;
-    if (instruction.operands.size() <= place || instruction.operands[place].kind != Operand::Kind::address)
-        return nullptr;
-    if (instruction.opcode != "cp" && instruction.has_modifier({"shared", "local", "param"})) return nullptr;
-    return &instruction.operands[place];
-}
-
-bool is_counted_barrier(const Instruction& instruction) {
-    return instruction.operands.size() > (instruction.has_modifier({"red"}) ? 3 : 1);
-}
 
 // Its functions do no more to memory than the operator or the one access that they stand for.
 bool is_thin_header(std::string_view path) {
@@ -229,12 +195,8 @@ bool is_library_code(const Kernel& kernel, const OpInfo& info) {
 }
 
 bool may_write_shared(const OpInfo& info) {
-    if (info.instruction == nullptr || info.kind == OpKind::ret) return info.function != 0;
-    const Instruction& instruction = *info.instruction;
-    const std::size_t place = instruction.opcode == "atom" ? 1 : 0;
-    if (instruction.operands.size() > place && instruction.operands[place].kind == Operand::Kind::address)
-        return instruction.opcode == "cp" || !instruction.has_modifier({"global", "local", "param"});
-    return is_among(instruction.opcode, {"call", "mbarrier"});
+    return info.kind == OpKind::ret || info.operation == Operation::call ||
+           std::ranges::any_of(info.reads, [](const OperandUse& read) { return read.may_write(Space::shared); });
 }
 
 void find_quiet_barriers(const Kernel& kernel, KernelFacts& facts) {
@@ -260,29 +222,24 @@ KernelFacts::KernelFacts(const Kernel& kernel) {
     u64 written = flow.calls_by_pointer() ? from_anywhere : 0;
     for (const OpInfo& info : kernel.info) {
         Site& site = sites.emplace_back(Site{info.line_id, is_library_code(kernel, info)});
-        if (info.instruction == nullptr) continue;
-        const Instruction& instruction = *info.instruction;
-        const std::string& opcode = instruction.opcode;
-        if (const Operand* address = written_address(instruction)) {
-            const u64 origins = flow.origins(info.function, *address);
+        for (const OperandUse& read : info.reads) {
+            if (!read.may_write(Space::global)) continue;
+            const u64 origins = flow.origins(info, read);
             written |= origins != 0 ? origins : from_anywhere;
         }
-        static const Operand missing{.kind = Operand::Kind::integer};
-        const Operand& result = instruction.operands.empty() ? missing : instruction.operands[0];
-        const bool returns = opcode == "atom" || (opcode == "call" && result.kind == Operand::Kind::list);
-        const u64 uses = returns || opcode == "ld" ? flow.uses(info.function, result) : 0;
-        site.result_ignored =
-            returns ? uses == 0 && !flow.calls_by_pointer() : is_among(opcode, {"red", "mbarrier", "cp"});
-        site.seeds_swap = opcode == "ld" && (uses & is_expected_by_swap) != 0;
-        site.counted = info.kind == OpKind::barrier && is_counted_barrier(instruction);
+        const bool accesses = info.kind == OpKind::access;
+        const u64 uses = flow.uses_of_results(info);
+        // What an opaque atomic returns is a token, which tells the thread nothing.
+        const bool returns = !info.writes.empty() && info.operation != Operation::opaque;
+        site.result_ignored = returns ? uses == 0 && !flow.calls_by_pointer() : accesses;
+        site.seeds_swap = info.operation == Operation::load && (uses & is_expected_by_swap) != 0;
+        site.counted = info.read_as(OperandRole::thread_count) != nullptr;
 
         has_barriers = has_barriers || info.kind == OpKind::barrier;
         has_counted_barriers = has_counted_barriers || site.counted;
-        has_block_atomics =
-            has_block_atomics || (info.kind == OpKind::access && instruction.has_modifier({"cta", "cluster"}));
-        has_tickets = has_tickets || (opcode == "atom" && !site.result_ignored);
-        publishes = publishes || info.kind == OpKind::fence || opcode == "mbarrier" ||
-                    instruction.has_modifier({"release", "acq_rel"});
+        has_block_atomics = has_block_atomics || (accesses && info.semantics.scope == Scope::block);
+        has_tickets = has_tickets || (info.is_atomic() && !site.result_ignored);
+        publishes = publishes || info.kind == OpKind::fence || info.semantics.ordering >= Ordering::release;
     }
     for (const u32 parameter : Lanes{written & first_lanes(parameters_told_apart)})
         written_parameters.push_back(parameter);

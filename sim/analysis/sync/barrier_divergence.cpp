@@ -42,11 +42,6 @@ struct MissedBarrier {
     u64 blocks = 0;
 };
 
-bool is_for_whole_block(const ptx::Instruction& barrier) {
-    // `bar.red` has a result and a vote besides the barrier's number.
-    return barrier.operands.size() == 1 || barrier.operands.size() == 3;
-}
-
 // "threads 96 to 127", numbered within their block.
 std::string block_threads_text(const Launch& launch, const ThreadSet& threads) {
     ThreadSet renumbered;
@@ -107,7 +102,7 @@ public:
 
     void on_barrier_arrival(const WarpView& warp, const BarrierArrival& arrival) override {
         const Pc pc = warp.pc();
-        if (arrival.barrier != 0 || !is_for_whole_block(*info_[pc].instruction)) return;
+        if (arrival.barrier != 0 || info_[pc].read_as(OperandRole::thread_count) != nullptr) return;
         BlockState& state = states_[warp.place()];
         const StepName step = warp.step();
         Waiters& came = state.waiting.emplace_back(Waiters{step.warp, arrival.lanes, pc, pc, step.instruction});

@@ -61,8 +61,7 @@ std::vector<Pc> MissedCode::straight_code(const ExitPath& way) const {
 
 bool MissedCode::does_work(Pc pc) const {
     const OpInfo& info = kernel_.info[pc];
-    return !info.in_epilogue && info.instruction != nullptr && info.instruction->opcode != "mov" &&
-           (info.kind != OpKind::branch || info.instruction->guard);
+    return !info.in_epilogue && !info.is_move() && (info.kind != OpKind::branch || info.instruction->guard);
 }
 
 // A loop in which an `if` guards the barrier, so that lanes can do all their trips while the others wait in the first.
@@ -81,9 +80,7 @@ bool MissedCode::loops_round(Pc sync_point, Pc last_branch) {
 std::optional<Pc> MissedCode::judge(Pc sync_point, const ExitPath& way) {
     constexpr u32 longest_early_return = 40;  // Lines.
     const OpInfo& exit = kernel_.info[way.exit];
-    const bool aborted =
-        exit.instruction != nullptr && exit.instruction->opcode != "ret" && exit.instruction->opcode != "exit";
-    if (aborted || exit.function != 0 || way.decided_at == no_pc) return std::nullopt;
+    if (exit.operation != Operation::leave || exit.function != 0 || way.decided_at == no_pc) return std::nullopt;
     const CodeSet after = paths().after(sync_point);
     const CodeSet before = paths().before(sync_point);
     if (after[way.decided_at] && !before[way.decided_at]) return way.decided_at;

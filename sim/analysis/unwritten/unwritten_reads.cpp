@@ -122,8 +122,7 @@ protected:
         UnwrittenRead& read = log_.reads[subject];
         read.threads.add(warp, lanes);
         if (read.use) return;
-        const ptx::Instruction& instruction = *info.instruction;
-        if ((instruction.opcode == "atom" || instruction.opcode == "red") && !instruction.has_modifier({"exch"})) {
+        if (info.is_atomic() && info.operation != Operation::exchange) {
             read.region = access.region;
             read.use = {Occurrence::at(warp, lowest_lane(lanes)), access.address(lowest_lane(lanes))};
             return;
@@ -153,7 +152,7 @@ protected:
         const bool is_record = element.kind == inspect::ElementType::Kind::record;
         // A shared array whose type is not known holds structs; elsewhere, a copy byte by byte may be one of padding.
         const bool untyped = element.size == 0 || (element.size == 1 && region.space == Space::shared);
-        const bool bytewise = launch_.kernel->info[read.pc].instruction->modifiers.back().ends_with('8');
+        const bool bytewise = ptx::size_of(launch_.kernel->info[read.pc].type) == 1;
         const bool unnamed_record = element.size == 0 && region.space == Space::shared;
         if (!is_record && !unnamed_record && !(untyped && bytewise)) return false;
         const u64 size = is_record && element.size != 0 ? element.size : assumed_record_bytes;

@@ -28,8 +28,8 @@ Semantics take_semantics(Decoder& decoder, Ordering otherwise) {
         decoder.take_one_of({"weak", "volatile", "relaxed", "acquire", "release", "acq_rel"});
     const std::optional<u32> scope = decoder.take_one_of({"cta", "cluster", "gpu", "sys"});
     decoder.take("mmio");
-    return {ordering ? static_cast<Ordering>(*ordering) : otherwise,
-            scope && *scope < 2 ? Scope::block : Scope::device};
+    return decoder.desc().semantics = {ordering ? static_cast<Ordering>(*ordering) : otherwise,
+                                       scope && *scope < 2 ? Scope::block : Scope::device};
 }
 
 bool take_cache_hints(Decoder& decoder) {
@@ -41,7 +41,8 @@ bool take_cache_hints(Decoder& decoder) {
     return has_policy;
 }
 
-MemoryOperand decode_memory_operand(Decoder& decoder, const ptx::Operand& operand, Space space) {
+MemoryOperand decode_memory_operand(Decoder& decoder, std::size_t index, AccessKind kind, Space space) {
+    const ptx::Operand& operand = decoder.operand(index);
     if (operand.kind != ptx::Operand::Kind::address || operand.elements.size() != 1)
         decoder.refuse("it needs an address");
     FunctionBuilder& builder = decoder.builder();
@@ -49,10 +50,13 @@ MemoryOperand decode_memory_operand(Decoder& decoder, const ptx::Operand& operan
     const bool shared = space == Space::shared || builder.space_of(base) == Space::shared;
     const bool in_register = base.kind == ptx::Operand::Kind::reg;
     const SizedSlot slot = decoder.sized_source(base, shared || in_register ? ptx::Type::u32 : ptx::Type::u64);
-    builder.info().kind = OpKind::access;
+    OperandUse& use = decoder.desc().reads.back();
+    use = {use.slot, &operand, use.type, OperandRole::address, kind, shared ? Space::shared : space};
+    decoder.desc().kind = OpKind::access;
     builder.counter();
     return {.slot = slot.slot,
             .wide = slot.wide,
+            .kind = kind,
             .offset = static_cast<u64>(operand.offset),
             .mask = shared || !slot.wide ? window_bytes - 1 : ~u64{0},
             .window = shared ? shared_window : 0};

@@ -37,9 +37,9 @@ void with_element_and_cells(u32 element_bytes, SizedSlot slot, Registers registe
     return with_cells(u64{});
 }
 
-Request request_of(const Op& op, AccessKind kind, Registers registers, LaneMask active, Execution& execution) {
+Request request_of(const Op& op, Registers registers, LaneMask active, Execution& execution) {
     const auto& transfer = op.data_as<Transfer>();
-    Request request = transfer.address.request(kind, transfer.width, registers, active);
+    Request request = transfer.address.request(transfer.width, registers, active);
     for (const u32 lane : Lanes{active})
         request.addresses[lane] = widened(execution, op, transfer.space, request.addresses[lane]);
     return request;
@@ -66,8 +66,7 @@ void TransferCells::unpack(Registers registers, LaneMask lanes, const std::byte*
 void load_lane_by_lane(const Op& op, Registers registers, LaneMask active, Execution& execution) {
     const auto& transfer = op.data_as<Transfer>();
     LaneValues values;
-    load_lanes(op, request_of(op, AccessKind::load, registers, active, execution), transfer.semantics, values.data(),
-               execution);
+    load_lanes(op, request_of(op, registers, active, execution), transfer.semantics, values.data(), execution);
     transfer.cells.unpack(registers, active, values.data());
 }
 
@@ -75,8 +74,7 @@ void store_lane_by_lane(const Op& op, Registers registers, LaneMask active, Exec
     const auto& transfer = op.data_as<Transfer>();
     LaneValues values;
     transfer.cells.pack(registers, active, values.data());
-    store_lanes(op, request_of(op, AccessKind::store, registers, active, execution), transfer.semantics, values.data(),
-                execution);
+    store_lanes(op, request_of(op, registers, active, execution), transfer.semantics, values.data(), execution);
 }
 
 }  // namespace warpchalk

@@ -13,7 +13,6 @@ namespace warpchalk::HWY_NAMESPACE {
 namespace {
 
 using ptx::Type;
-using vectorized::Relation;
 
 constexpr auto equal = [](auto a, auto b) HWY_ATTR { return hn::Eq(a, b); };
 constexpr auto less = [](auto a, auto b) HWY_ATTR { return hn::Lt(a, b); };
@@ -41,11 +40,11 @@ HWY_FLATTEN void compare(const Op& op, Registers registers, LaneMask active, Exe
 }
 
 template <class T>
-Handler integer_comparison(Relation relation) {
+Handler integer_comparison(Operation relation) {
     switch (relation) {
-        case Relation::equal:
+        case Operation::equal:
             return compare<std::make_unsigned_t<T>, decltype(equal)>;
-        case Relation::less:
+        case Operation::less:
             return compare<T, decltype(less)>;
         default:
             return nullptr;
@@ -53,22 +52,22 @@ Handler integer_comparison(Relation relation) {
 }
 
 template <class T>
-Handler float_comparison(Relation relation) {
+Handler float_comparison(Operation relation) {
     switch (relation) {
-        case Relation::equal:
+        case Operation::equal:
             return compare<T, decltype(equal)>;
-        case Relation::less:
+        case Operation::less:
             return compare<T, decltype(less)>;
-        case Relation::less_or_equal:
+        case Operation::less_or_equal:
             return compare<T, decltype(less_or_equal)>;
-        case Relation::less_or_greater:
+        case Operation::less_or_greater:
             return compare<T, decltype(less_or_greater)>;
         default:
             return compare<T, decltype(unordered)>;
     }
 }
 
-Handler comparison_handler(Relation relation, Type type, bool ftz) {
+Handler comparison_handler(Operation relation, Type type, bool ftz) {
     switch (type) {
         case Type::b16:
         case Type::u16:
@@ -103,7 +102,7 @@ namespace warpchalk {
 
 HWY_EXPORT(comparison_handler);
 
-Handler vectorized::comparison(Relation relation, ptx::Type type, bool ftz) {
+Handler vectorized::comparison(Operation relation, ptx::Type type, bool ftz) {
     return HWY_DYNAMIC_DISPATCH(comparison_handler)(relation, type, ftz);
 }
 

@@ -53,7 +53,7 @@ Handler to_32_bits(Type from) {
             return per_vector<s32, s16>(same);
         case Type::u32:
         case Type::s32:
-            return vectorized::integer(vectorized::IntegerOp::move, from);
+            return vectorized::integer(Operation::move, from);
         case Type::u64:
         case Type::s64:
             return per_vector<u32, u64>(truncate);
@@ -72,7 +72,7 @@ Handler to_64_bits(Type from) {
             return per_vector<s64, s32>(promote);
         case Type::u64:
         case Type::s64:
-            return vectorized::integer(vectorized::IntegerOp::move, from);
+            return vectorized::integer(Operation::move, from);
         default:
             return nullptr;
     }

@@ -15,8 +15,6 @@ HWY_BEFORE_NAMESPACE();
 namespace warpchalk::HWY_NAMESPACE {
 namespace {
 
-using vectorized::FloatOp;
-
 template <class V>
 constexpr bool is_double = sizeof(hn::TFromV<V>) == 8;
 
@@ -129,31 +127,31 @@ Handler scaling_handler(Meaning meaning) {
 }
 
 template <class T>
-Handler exact_handler(FloatOp operation) {
+Handler exact_handler(Operation operation) {
     switch (operation) {
-        case FloatOp::add:
+        case Operation::add:
             return per_vector<T, T, T>(add);
-        case FloatOp::sub:
+        case Operation::sub:
             return per_vector<T, T, T>(sub);
-        case FloatOp::mul:
+        case Operation::mul:
             return scaling_handler<T, T, T>(mul);
-        case FloatOp::fma:
+        case Operation::mad:
             return scaling_handler<T, T, T, T>(fma);
-        case FloatOp::div:
+        case Operation::div:
             return scaling_handler<T, T, T>(div);
-        case FloatOp::rcp:
+        case Operation::rcp:
             return per_vector<T, T>(rcp);
-        case FloatOp::sqrt:
+        case Operation::sqrt:
             return per_vector<T, T>(sqrt);
-        case FloatOp::min:
+        case Operation::min:
             return per_vector<T, T, T>(extreme<true>);
-        case FloatOp::max:
+        case Operation::max:
             return per_vector<T, T, T>(extreme<false>);
-        case FloatOp::abs:
+        case Operation::abs:
             return per_vector<T, T>(abs);
-        case FloatOp::neg:
+        case Operation::neg:
             return per_vector<T, T>(neg);
-        case FloatOp::rsqrt:
+        case Operation::rsqrt:
             return per_half_vector<T, T>(rsqrt);
         default:
             return nullptr;
@@ -161,20 +159,20 @@ Handler exact_handler(FloatOp operation) {
 }
 
 template <class T>
-Handler single_handler(FloatOp operation) {
+Handler single_handler(Operation operation) {
     switch (operation) {
-        case FloatOp::div_approx:
+        case Operation::div_approx:
             return per_vector<T, T, T>(fast_div<false>);
-        case FloatOp::div_full:
+        case Operation::div_full:
             return per_vector<T, T, T>(fast_div<true>);
-        case FloatOp::ex2:
+        case Operation::ex2:
             return per_half_vector<T, T>(ex2);
         default:
             return exact_handler<T>(operation);
     }
 }
 
-Handler floating_handler(FloatOp operation, ptx::Type type, bool ftz) {
+Handler floating_handler(Operation operation, ptx::Type type, bool ftz) {
     if (type == ptx::Type::f32) return ftz ? single_handler<Flushed>(operation) : single_handler<Single>(operation);
     return type == ptx::Type::f64 && !ftz ? exact_handler<f64>(operation) : nullptr;
 }
@@ -188,7 +186,7 @@ namespace warpchalk {
 
 HWY_EXPORT(floating_handler);
 
-Handler vectorized::floating(FloatOp operation, ptx::Type type, bool ftz) {
+Handler vectorized::floating(Operation operation, ptx::Type type, bool ftz) {
     return HWY_DYNAMIC_DISPATCH(floating_handler)(operation, type, ftz);
 }
 

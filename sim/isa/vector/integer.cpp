@@ -13,7 +13,6 @@ namespace warpchalk::HWY_NAMESPACE {
 namespace {
 
 using ptx::Type;
-using vectorized::IntegerOp;
 
 constexpr auto move = [](auto, auto a) HWY_ATTR { return a; };
 constexpr auto add = [](auto, auto a, auto b) HWY_ATTR { return hn::Add(a, b); };
@@ -100,33 +99,33 @@ HWY_FLATTEN void unpack(const Op& op, Registers registers, LaneMask active, Exec
 
 // The low bits of these results depend only on the low bits of the sources, so 16-bit types share the 32-bit code.
 template <class T>
-Handler signless_handler(IntegerOp operation) {
+Handler signless_handler(Operation operation) {
     switch (operation) {
-        case IntegerOp::move:
+        case Operation::move:
             return per_vector<T, T>(move);
-        case IntegerOp::select:
+        case Operation::select:
             return select<T>;
-        case IntegerOp::add:
+        case Operation::add:
             return per_vector<T, T, T>(add);
-        case IntegerOp::sub:
+        case Operation::sub:
             return per_vector<T, T, T>(sub);
-        case IntegerOp::neg:
+        case Operation::neg:
             return per_vector<T, T>(neg);
-        case IntegerOp::mul_lo:
+        case Operation::mul:
             return per_vector<T, T, T>(mul_lo);
-        case IntegerOp::mad_lo:
+        case Operation::mad:
             return per_vector<T, T, T, T>(mad_lo);
-        case IntegerOp::bit_and:
+        case Operation::bit_and:
             return per_vector<T, T, T>(bit_and);
-        case IntegerOp::bit_or:
+        case Operation::bit_or:
             return per_vector<T, T, T>(bit_or);
-        case IntegerOp::bit_xor:
+        case Operation::bit_xor:
             return per_vector<T, T, T>(bit_xor);
-        case IntegerOp::bit_not:
+        case Operation::bit_not:
             return per_vector<T, T>(bit_not);
-        case IntegerOp::shl:
+        case Operation::shl:
             return per_vector<T, T, u32>(shift<true>);
-        case IntegerOp::shl_within_width:
+        case Operation::shl_within_width:
             return per_vector<T, T, T>(shl_within_width);
         default:
             return nullptr;
@@ -134,11 +133,11 @@ Handler signless_handler(IntegerOp operation) {
 }
 
 template <class T>
-Handler handler_16(IntegerOp operation) {
+Handler handler_16(Operation operation) {
     switch (operation) {
-        case IntegerOp::mul_wide:
+        case Operation::mul_wide:
             return per_vector<CellOf<T>, T, T>(mul_lo);
-        case IntegerOp::shr:
+        case Operation::shr:
             return per_vector<CellOf<T>, T, u32>(shift<false>);
         default:
             return signless_handler<u32>(operation);
@@ -146,26 +145,26 @@ Handler handler_16(IntegerOp operation) {
 }
 
 template <class T>
-Handler handler_32(IntegerOp operation) {
+Handler handler_32(Operation operation) {
     using Wide = hwy::MakeWide<T>;
     switch (operation) {
-        case IntegerOp::abs:
+        case Operation::abs:
             return per_vector<s32, s32>(abs);
-        case IntegerOp::min:
+        case Operation::min:
             return per_vector<T, T, T>(min);
-        case IntegerOp::max:
+        case Operation::max:
             return per_vector<T, T, T>(max);
-        case IntegerOp::mul_hi:
+        case Operation::mul_hi:
             return per_vector<T, T, T>(mul_hi);
-        case IntegerOp::mul_wide:
+        case Operation::mul_wide:
             return per_vector<Wide, T, T>(mul_wide);
-        case IntegerOp::mad_wide:
+        case Operation::mad_wide:
             return per_vector<Wide, T, T, Wide>(mad_wide);
-        case IntegerOp::div:
+        case Operation::div:
             return per_half_vector<T, T, T>(divide<false>);
-        case IntegerOp::rem:
+        case Operation::rem:
             return per_half_vector<T, T, T>(divide<true>);
-        case IntegerOp::shr:
+        case Operation::shr:
             return per_vector<T, T, u32>(shift<false>);
         default:
             return signless_handler<u32>(operation);
@@ -173,20 +172,20 @@ Handler handler_32(IntegerOp operation) {
 }
 
 template <class T>
-Handler handler_64(IntegerOp operation) {
+Handler handler_64(Operation operation) {
     switch (operation) {
-        case IntegerOp::pack:
+        case Operation::pack:
             return per_vector<u64, u32, u32>(pack);
-        case IntegerOp::unpack:
+        case Operation::unpack:
             return unpack;
-        case IntegerOp::shr:
+        case Operation::shr:
             return per_vector<T, T, u32>(shift<false>);
         default:
             return signless_handler<u64>(operation);
     }
 }
 
-Handler integer_handler(IntegerOp operation, Type type) {
+Handler integer_handler(Operation operation, Type type) {
     const bool is_signed = ptx::is_signed(type);
     switch (ptx::size_of(type)) {
         case 1:
@@ -211,7 +210,7 @@ namespace warpchalk {
 
 HWY_EXPORT(integer_handler);
 
-Handler vectorized::integer(IntegerOp operation, ptx::Type type) {
+Handler vectorized::integer(Operation operation, ptx::Type type) {
     return HWY_DYNAMIC_DISPATCH(integer_handler)(operation, type);
 }
 

@@ -41,11 +41,11 @@ HWY_INLINE bool has_pattern(const Cell* cells, LaneMask active, const AccessPatt
 }
 
 template <class Cell>
-HWY_NOINLINE AccessPattern& other_pattern(const Transfer& transfer, AccessKind kind, Registers registers,
-                                          LaneMask active, PatternCache& cache) {
+HWY_NOINLINE AccessPattern& other_pattern(const Transfer& transfer, Registers registers, LaneMask active,
+                                          PatternCache& cache) {
     const Cell* cells = registers.cells<Cell>(transfer.address.slot);
     if (!cache.choose([&](const AccessPattern& pattern) HWY_ATTR { return has_pattern(cells, active, pattern); }))
-        cache.latest()->learn(transfer.address.request(kind, transfer.width, registers, active), transfer.semantics,
+        cache.latest()->learn(transfer.address.request(transfer.width, registers, active), transfer.semantics,
                               word_lanes);
     return *cache.latest();
 }
@@ -72,7 +72,7 @@ HWY_INLINE Admitted admit(const Op& op, Registers registers, LaneMask active, co
     PatternCache& cache = execution.patterns(transfer.site);
     AccessPattern* pattern = cache.latest();
     if (HWY_UNLIKELY(pattern == nullptr || !has_pattern(cells, active, *pattern)))
-        pattern = &other_pattern<Cell>(transfer, kind, registers, active, cache);
+        pattern = &other_pattern<Cell>(transfer, registers, active, cache);
 
     const WarpAccess& access = pattern->access;
     const Address first = transfer.address.address_from(cells[pattern->first_lane]);

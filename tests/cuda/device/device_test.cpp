@@ -5,6 +5,7 @@
 
 #include "cuda/device/profiler.hpp"
 #include "cuda/device/ptx_rewriting.hpp"
+#include "sim/ptx/module_text.hpp"
 
 using namespace warpchalk;
 using namespace warpchalk::gpu;
@@ -38,7 +39,7 @@ TEST_CASE("only a floating-point multiply with no rounding mode is kept from fus
         {"\tmul.lo.s32 a, b, c;", "\tmul.lo.s32 a, b, c;"},
         {".file 1 \"matmul.f.cu\"", ".file 1 \"matmul.f.cu\""},
     }));
-    CHECK(unfused_ptx(before) == after);
+    CHECK(ptx::unfused_ptx(before) == after);
 }
 
 TEST_CASE("the profiler's rows become counters, and its refusal becomes advice") {

@@ -49,8 +49,7 @@ void RaceOracle::on_access(const WarpView& warp, const WarpAccess& access) {
     const Ordering ordering = access.semantics.ordering;
     const bool atomic = ordering >= Ordering::relaxed;
     const bool block_scope = atomic && access.semantics.scope == Scope::block;
-    const bool observes =
-        atomic && access.kind != AccessKind::store && warp.kernel().info[warp.pc()].instruction->opcode != "red";
+    const bool observes = atomic && access.kind != AccessKind::store && !warp.kernel().info[warp.pc()].writes.empty();
     for (const u32 lane : Lanes{access.lanes}) {
         const u32 thread = thread_of(warp, lane);
         Knowledge& own = threads_[thread];
