@@ -20,13 +20,13 @@ bool TracePlayer::wants(const Region& region, AccessKind kind) const {
            std::ranges::any_of(listeners_, [&](const Listener& one) { return one.observer->wants(region, kind); });
 }
 
-std::size_t TracePlayer::reserve(std::size_t bytes) {
+[[gnu::always_inline]] inline std::size_t TracePlayer::reserve(std::size_t bytes) {
     const std::size_t start = std::exchange(kept_size_, kept_size_ + round_up(bytes, sizeof(s64)));
     if (kept_size_ > kept_.size()) kept_.grow_to(2 * kept_size_);
     return start;
 }
 
-std::size_t TracePlayer::keep(const void* bytes, std::size_t size) {
+[[gnu::always_inline]] inline std::size_t TracePlayer::keep(const void* bytes, std::size_t size) {
     const std::size_t start = reserve(size);
     std::memcpy(kept_.data() + start, bytes, size);
     return start;
