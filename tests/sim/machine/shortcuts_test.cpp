@@ -159,7 +159,8 @@ TEST_CASE("traces serve every machine and both builds", "[shortcuts]") {
     const ShortcutRow& row = shortcut_rows[GENERATE(1U, 3U)];
     CAPTURE(machine, row.name);
     const Build build = machine == "chalkboard" ? Build::optimised : Build::as_written;
-    CHECK(compare_with_interpreter(record_body(row.body, {.machine = machine, .build = build})).alone.traced > 0);
+    const Compared all = compare_with_interpreter(record_body(row.body, {.machine = machine, .build = build}));
+    CHECK(all.alone.traced > 0);
 }
 
 struct EventCounter final : Observer {
