@@ -30,7 +30,7 @@ Examples:
   make NVCC="warpchalk nvcc"                  build a project for the simulator
 
 `warpchalk COMMAND --help` lists a command's options.
-Exit status: 0 clean, 1 an error was found, 2 could not start, 3 not supported.)";
+Exit status: 0 clean, 1 an error was found, 2 could not start, 3 not all was checked.)";
 
 void describe_option(CLI::App& parser, const Option& option) {
     if (option.kind == Option::Kind::flag) {
