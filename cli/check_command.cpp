@@ -5,8 +5,9 @@
 #include "cli/exercises.hpp"
 #include "cli/replay_command.hpp"
 #include "cli/target.hpp"
-#include "scenarios/grading/exercise.hpp"
-#include "scenarios/sweep.hpp"
+#include "scenarios/grading/exercise/exercise.hpp"
+#include "scenarios/scenario/gpu/sweep.hpp"
+#include "scenarios/scenario/load/folders.hpp"
 #include "sim/base/error.hpp"
 #include "sim/base/paths.hpp"
 #include "sim/model/exit_status.hpp"
@@ -46,7 +47,7 @@ int run_check_command(const Request& request) {
     if (target.scenario()) read_sweeps(*target.scenario());
     Report report = target.run();
     if (target.recorded() != nullptr && !report.interrupted) add_reruns(request, *target.recorded(), report);
-    if (target.scenario() && grading::is_exercise_folder(target.scenario()->folder))
+    if (target.scenario() && is_exercise_folder(target.scenario()->folder))
         report.remarks.emplace_back(
             "This is one run, and its output was not marked. For marks, leave out the options.");
     print_message(text_report(report, {Palette::for_descriptor(STDERR_FILENO), is_scenario_run(report)}));

@@ -4,11 +4,12 @@
 #include "cli/commands.hpp"
 #include "cli/console.hpp"
 #include "cli/window.hpp"
-#include "scenarios/catalogue.hpp"
-#include "scenarios/grading/exercise_list.hpp"
-#include "scenarios/page.hpp"
-#include "scenarios/scenario.hpp"
-#include "scenarios/show_options.hpp"
+#include "scenarios/course/catalogue.hpp"
+#include "scenarios/grading/exercise/exercise_list.hpp"
+#include "scenarios/scenario/load/read_scenario.hpp"
+#include "scenarios/scenario/page.hpp"
+#include "scenarios/scenario/scenario.hpp"
+#include "scenarios/scenario/show_options.hpp"
 #include "sim/base/text.hpp"
 
 namespace warpchalk::cli {

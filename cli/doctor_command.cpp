@@ -5,17 +5,19 @@
 #include "cli/commands.hpp"
 #include "cli/console.hpp"
 #include "cli/window.hpp"
-#include "cuda/compile/nvcc/build_program.hpp"
-#include "cuda/compile/nvcc/process.hpp"
-#include "cuda/compile/nvcc/scratch_folder.hpp"
-#include "cuda/compile/nvrtc.hpp"
-#include "cuda/compile/toolkit.hpp"
 #include "cuda/device/gpu.hpp"
 #include "cuda/device/measure.hpp"
 #include "cuda/device/profiler.hpp"
+#include "cuda/process/process.hpp"
+#include "cuda/process/scratch_folder.hpp"
 #include "cuda/runner/run_program.hpp"
-#include "scenarios/catalogue.hpp"
-#include "scenarios/record.hpp"
+#include "cuda/toolchain/nvcc/build_program.hpp"
+#include "cuda/toolchain/nvrtc/nvrtc.hpp"
+#include "cuda/toolchain/toolkit.hpp"
+#include "scenarios/course/catalogue.hpp"
+#include "scenarios/scenario/launch/record.hpp"
+#include "scenarios/scenario/load/folders.hpp"
+#include "scenarios/scenario/load/read_scenario.hpp"
 #include "sim/base/files.hpp"
 #include "sim/base/terminal_text.hpp"
 #include "sim/base/wording.hpp"
@@ -70,7 +72,7 @@ std::string examine_kernels() {
 }
 
 std::string examine_programs() {
-    const nvcc::ScratchFolder scratch;
+    const ScratchFolder scratch;
     const std::string source = scratch.path() + "/trial.cu";
     save_file(source, trial_program);
     const Report report = run_program({.executable = build_program({.files = {source}}).executable}).report;

@@ -9,12 +9,13 @@
 
 #include "cli/console.hpp"
 #include "cli/target.hpp"
+#include "scenarios/course/progress.hpp"
+#include "scenarios/grading/class/class_marks.hpp"
 #include "scenarios/grading/class/roster.hpp"
-#include "scenarios/grading/exercise_list.hpp"
+#include "scenarios/grading/exercise/exercise_list.hpp"
 #include "scenarios/grading/results/marks_text.hpp"
-#include "scenarios/named_target.hpp"
-#include "scenarios/own_copy.hpp"
-#include "scenarios/progress.hpp"
+#include "scenarios/scenario/load/folders.hpp"
+#include "scenarios/targets/named_target.hpp"
 #include "sim/base/error.hpp"
 #include "sim/base/nearest.hpp"
 #include "sim/base/paths.hpp"
@@ -73,14 +74,14 @@ std::string next_steps(const grading::Exercise& exercise, const Request& request
 std::string exercise_named(const std::string& word) {
     if (const std::optional<std::string> folder = exercise_meant_by(word)) {
         std::error_code missing;
-        if (grading::is_exercise_folder(word) && !std::filesystem::equivalent(word, *folder, missing))
+        if (is_exercise_folder(word) && !std::filesystem::equivalent(word, *folder, missing))
             print_message(fmt::format(
                 "warpchalk: this is the listed exercise '{0}'; for the one in this folder, write ./{0}\n", word));
         return *folder;
     }
     if (path_exists(word))
         throw InputError(fmt::format("{} is not an exercise, which is a folder with an {}. The exercise comes first.",
-                                     word, grading::exercise_file_name));
+                                     word, exercise_file_name));
     throw InputError(fmt::format("there is no exercise '{}'. {}", word, suggestion(word, grading::exercise_names())));
 }
 

@@ -8,6 +8,7 @@
 #include "cli/console.hpp"
 #include "cli/exercises.hpp"
 #include "cli/option_values.hpp"
+#include "scenarios/grading/class/class_marks.hpp"
 #include "scenarios/grading/class/file_names.hpp"
 #include "scenarios/grading/class/roster.hpp"
 #include "scenarios/grading/results/marks_files.hpp"

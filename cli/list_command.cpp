@@ -5,8 +5,8 @@
 
 #include "cli/commands.hpp"
 #include "cli/console.hpp"
-#include "scenarios/catalogue.hpp"
-#include "scenarios/grading/exercise_list.hpp"
+#include "scenarios/course/catalogue.hpp"
+#include "scenarios/grading/exercise/exercise_list.hpp"
 #include "sim/base/files.hpp"
 #include "sim/base/terminal_text.hpp"
 #include "sim/model/exit_status.hpp"

@@ -8,9 +8,9 @@
 #include "cli/command_line.hpp"
 #include "cli/commands.hpp"
 #include "cli/console.hpp"
-#include "cuda/compile/diagnostic.hpp"
-#include "cuda/compile/nvcc/stand_in.hpp"
 #include "cuda/device/measure.hpp"
+#include "cuda/toolchain/nvcc/stand_in.hpp"
+#include "sim/base/diagnostic.hpp"
 #include "sim/base/terminal_text.hpp"
 #include "sim/model/exit_status.hpp"
 

@@ -6,8 +6,8 @@
 #include <filesystem>
 
 #include "cli/request.hpp"
-#include "cuda/compile/nvcc/build_program.hpp"
 #include "cuda/runner/run_program.hpp"
+#include "cuda/toolchain/nvcc/build_program.hpp"
 #include "sim/base/error.hpp"
 #include "sim/base/files.hpp"
 #include "sim/base/nearest.hpp"

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "cuda/compile/options.hpp"
+#include "sim/model/compile_options.hpp"
 #include "sim/model/settings_overrides.hpp"
 #include "sim/trace/trace_selection.hpp"
 

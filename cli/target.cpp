@@ -6,15 +6,16 @@
 
 #include "cli/console.hpp"
 #include "cli/exercises.hpp"
-#include "cuda/compile/nvcc/build_program.hpp"
-#include "cuda/compile/nvcc/process.hpp"
+#include "cuda/process/process.hpp"
 #include "cuda/runner/run_program.hpp"
-#include "scenarios/catalogue.hpp"
-#include "scenarios/grading/exercise_list.hpp"
-#include "scenarios/grading/failure_place.hpp"
-#include "scenarios/grading/submission/own_work.hpp"
-#include "scenarios/own_copy.hpp"
-#include "scenarios/record.hpp"
+#include "cuda/toolchain/nvcc/build_program.hpp"
+#include "scenarios/course/catalogue.hpp"
+#include "scenarios/grading/class/own_work.hpp"
+#include "scenarios/grading/exercise/exercise_list.hpp"
+#include "scenarios/grading/exercise/failure_place.hpp"
+#include "scenarios/scenario/launch/record.hpp"
+#include "scenarios/scenario/load/folders.hpp"
+#include "scenarios/scenario/load/read_scenario.hpp"
 #include "sim/base/error.hpp"
 #include "sim/base/files.hpp"
 #include "sim/base/nearest.hpp"
@@ -142,7 +143,7 @@ Setup Target::scenario_setup() const {
 
 Scenario Target::scenario_to_run() const {
     Scenario scenario = *scenario_;
-    if (grading::is_exercise_folder(scenario.folder))
+    if (is_exercise_folder(scenario.folder))
         scenario.source.text = read_text_file(working_copy_path(scenario.source.path));
     return scenario;
 }

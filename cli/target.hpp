@@ -8,8 +8,8 @@
 #include <vector>
 
 #include "cli/request.hpp"
-#include "scenarios/named_target.hpp"
-#include "scenarios/scenario.hpp"
+#include "scenarios/scenario/scenario.hpp"
+#include "scenarios/targets/named_target.hpp"
 #include "sim/format/chalk_file.hpp"
 
 namespace warpchalk::cli {

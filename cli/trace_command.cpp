@@ -6,7 +6,7 @@
 #include "cli/console.hpp"
 #include "cli/option_values.hpp"
 #include "cli/target.hpp"
-#include "scenarios/grading/failure_place.hpp"
+#include "scenarios/grading/exercise/failure_place.hpp"
 #include "sim/model/exit_status.hpp"
 #include "sim/report/text_report.hpp"
 #include "sim/trace/trace_text.hpp"

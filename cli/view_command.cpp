@@ -3,7 +3,7 @@
 #include "cli/commands.hpp"
 #include "cli/console.hpp"
 #include "cli/window.hpp"
-#include "scenarios/catalogue.hpp"
+#include "scenarios/course/catalogue.hpp"
 #include "sim/model/exit_status.hpp"
 
 namespace warpchalk::cli {

@@ -16,7 +16,7 @@
 #include "gui/model/course/course_model.hpp"
 #include "gui/model/files/lecture_commands.hpp"
 #include "gui/model/files/slides.hpp"
-#include "scenarios/catalogue.hpp"
+#include "scenarios/course/catalogue.hpp"
 #include "sim/base/nearest.hpp"
 
 namespace warpchalk::cli {

@@ -12,41 +12,35 @@ find_path(WARPCHALK_CUDA_INCLUDE nvrtc.h REQUIRED NO_DEFAULT_PATH
     PATHS ${toolkit_targets} ${toolkit_root} PATH_SUFFIXES include)
 find_library(WARPCHALK_NVRTC nvrtc REQUIRED NO_DEFAULT_PATH
     PATHS ${toolkit_root} ${toolkit_targets} PATH_SUFFIXES lib lib64 lib/${CMAKE_LIBRARY_ARCHITECTURE})
+add_library(toolkit_headers INTERFACE)
+target_include_directories(toolkit_headers SYSTEM INTERFACE ${WARPCHALK_CUDA_INCLUDE})
 
-add_subdirectory(sandbox)
+find_library(WARPCHALK_LIBELF elf REQUIRED)
+find_library(WARPCHALK_SECCOMP seccomp REQUIRED)
+find_library(WARPCHALK_XXHASH xxhash REQUIRED)
+find_program(WARPCHALK_BUBBLEWRAP bwrap REQUIRED)
+find_package(Threads REQUIRED)
 
-add_library(warpchalk_compile STATIC)
-warpchalk_sources(warpchalk_compile FOLDERS compile)
-target_include_directories(warpchalk_compile SYSTEM PRIVATE ${WARPCHALK_CUDA_INCLUDE})
-target_link_libraries(warpchalk_compile PUBLIC warpchalk_sim warpchalk_sandbox PRIVATE ${WARPCHALK_NVRTC})
+warpchalk_folder(cuda/elf USES sim/base SHARES ${WARPCHALK_LIBELF})
+warpchalk_folder(cuda/protocol USES sim/model)
+warpchalk_folder(cuda/sandbox USES sim/base LIBRARIES ${WARPCHALK_SECCOMP} Threads::Threads)
+warpchalk_folder(cuda/launcher PROGRAM warpchalk_launcher USES cuda/sandbox)
+warpchalk_folder(cuda/process USES cuda/sandbox)
+warpchalk_folder(cuda/toolchain USES cuda/process sim/machine sim/source)
+warpchalk_folder(cuda/toolchain/nvrtc USES cuda/toolchain LIBRARIES toolkit_headers ${WARPCHALK_NVRTC})
+warpchalk_folder(cuda/toolchain/nvcc USES cuda/protocol cuda/toolchain LIBRARIES ${WARPCHALK_XXHASH})
+warpchalk_folder(cuda/runner USES cuda/elf cuda/toolchain/nvcc sim/format LIBRARIES ${CMAKE_DL_LIBS})
+# The driver is loaded at run time: only its header is needed here.
+warpchalk_folder(cuda/device USES cuda/toolchain sim/compare sim/format LIBRARIES toolkit_headers ${CMAKE_DL_LIBS})
+add_subdirectory(runtime)
+
+target_compile_definitions(warpchalk_launcher PRIVATE WARPCHALK_BUBBLEWRAP="${WARPCHALK_BUBBLEWRAP}")
+set_target_properties(warpchalk_launcher PROPERTIES
+    OUTPUT_NAME sandbox RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/warpchalk)
+add_dependencies(cuda_runner warpchalk_cudart warpchalk_launcher)
 cmake_path(RELATIVE_PATH WARPCHALK_CUDA_INCLUDE BASE_DIRECTORY ${toolkit_root} OUTPUT_VARIABLE include_in_toolkit)
-set_property(SOURCE compile/toolkit.cpp APPEND PROPERTY COMPILE_DEFINITIONS
+set_property(SOURCE toolchain/toolkit.cpp APPEND PROPERTY COMPILE_DEFINITIONS
     WARPCHALK_NVCC="${WARPCHALK_NVCC}"
     WARPCHALK_HOST_COMPILER="${CMAKE_CXX_COMPILER}"
     WARPCHALK_CUDA_INCLUDE="${WARPCHALK_CUDA_INCLUDE}"
     WARPCHALK_CUDA_INCLUDE_IN_TOOLKIT="${include_in_toolkit}")
-
-find_path(WARPCHALK_XXHASH_INCLUDE xxhash.h REQUIRED)
-find_library(WARPCHALK_XXHASH xxhash REQUIRED)
-target_include_directories(warpchalk_compile SYSTEM PRIVATE ${WARPCHALK_XXHASH_INCLUDE})
-target_link_libraries(warpchalk_compile PRIVATE ${WARPCHALK_XXHASH})
-
-find_path(WARPCHALK_ELF_INCLUDE gelf.h REQUIRED)
-find_library(WARPCHALK_LIBELF elf REQUIRED)
-add_library(warpchalk_elf STATIC)
-warpchalk_sources(warpchalk_elf FOLDERS elf)
-target_include_directories(warpchalk_elf SYSTEM PUBLIC ${WARPCHALK_ELF_INCLUDE})
-target_link_libraries(warpchalk_elf PUBLIC ${WARPCHALK_LIBELF})
-
-add_library(warpchalk_cuda STATIC)
-warpchalk_sources(warpchalk_cuda FOLDERS runner)
-target_link_libraries(warpchalk_cuda PUBLIC warpchalk_compile PRIVATE warpchalk_elf ${CMAKE_DL_LIBS})
-
-add_subdirectory(runtime)
-add_dependencies(warpchalk_cuda warpchalk_cudart warpchalk_launcher)
-
-# The driver is loaded at run time: only its header is needed here.
-add_library(warpchalk_device STATIC)
-warpchalk_sources(warpchalk_device FOLDERS device)
-target_include_directories(warpchalk_device SYSTEM PRIVATE ${WARPCHALK_CUDA_INCLUDE})
-target_link_libraries(warpchalk_device PUBLIC warpchalk_compile PRIVATE ${CMAKE_DL_LIBS})

@@ -2,9 +2,24 @@ find_package(LibArchive REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_package(tomlplusplus REQUIRED)
 
-add_library(warpchalk_scenarios STATIC)
-warpchalk_sources(warpchalk_scenarios FOLDERS . grading)
-target_link_libraries(warpchalk_scenarios PUBLIC warpchalk_cuda warpchalk_device
-    PRIVATE LibArchive::LibArchive nlohmann_json::nlohmann_json tomlplusplus::tomlplusplus)
-set_property(SOURCE catalogue.cpp APPEND PROPERTY COMPILE_DEFINITIONS
+warpchalk_folder(scenarios/scenario/knobs USES sim/source)
+warpchalk_folder(scenarios/scenario USES scenarios/scenario/knobs sim/replay)
+warpchalk_folder(scenarios/scenario/load USES scenarios/scenario LIBRARIES tomlplusplus::tomlplusplus)
+warpchalk_folder(scenarios/course USES scenarios/scenario/load)
+warpchalk_folder(scenarios/grading/exercise USES scenarios/course sim/format sim/report
+    LIBRARIES nlohmann_json::nlohmann_json)
+
+# The rest need the toolchain.
+warpchalk_folder(scenarios/scenario/launch USES scenarios/scenario/load cuda/runner cuda/toolchain/nvrtc)
+warpchalk_folder(scenarios/scenario/gpu USES scenarios/scenario/launch cuda/device)
+warpchalk_folder(scenarios/standalone USES scenarios/scenario/launch)
+warpchalk_folder(scenarios/grading USES scenarios/grading/exercise scenarios/scenario/launch)
+warpchalk_folder(scenarios/grading/submission USES scenarios/grading)
+warpchalk_folder(scenarios/grading/results USES scenarios/grading/exercise cuda/toolchain/nvrtc
+    LIBRARIES nlohmann_json::nlohmann_json)
+warpchalk_folder(scenarios/grading/class USES scenarios/grading/results scenarios/grading/submission
+    LIBRARIES LibArchive::LibArchive nlohmann_json::nlohmann_json)
+warpchalk_folder(scenarios/targets USES scenarios/grading/exercise cuda/runner)
+
+set_property(SOURCE scenario/load/folders.cpp APPEND PROPERTY COMPILE_DEFINITIONS
     WARPCHALK_LESSONS="${CMAKE_CURRENT_SOURCE_DIR}/lessons")

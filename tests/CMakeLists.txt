@@ -4,12 +4,12 @@ endif()
 find_package(Catch2 3 REQUIRED)
 add_custom_target(tests)
 
-# One test program, `test_<name>`, from the .cpp files under the calling folder. It is linked to the libraries
+# One test program, `test_<name>`, from the .cpp files of the calling folder. It is linked to the libraries
 # that follow the name. Tests with the tag after APART run as a suite of their own, beside the rest.
 function(warpchalk_test name)
     cmake_parse_arguments(PARSE_ARGV 1 arg "" "APART" "")
     add_executable(test_${name} EXCLUDE_FROM_ALL)
-    warpchalk_sources(test_${name} FOLDERS .)
+    warpchalk_compile(test_${name} .)
     target_compile_options(test_${name} PRIVATE -O0)
     target_compile_definitions(test_${name} PRIVATE WARPCHALK_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
     target_link_libraries(test_${name} PRIVATE Catch2::Catch2WithMain ${arg_UNPARSED_ARGUMENTS})

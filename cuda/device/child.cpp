@@ -9,9 +9,9 @@
 #include <csignal>
 #include <cstdio>
 
-#include "cuda/compile/nvcc/process.hpp"
 #include "cuda/device/gpu_replay.hpp"
 #include "cuda/device/measure.hpp"
+#include "cuda/process/process.hpp"
 #include "sim/base/files.hpp"
 #include "sim/format/chalk_file.hpp"
 #include "sim/ptx/module_text.hpp"

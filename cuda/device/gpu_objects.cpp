@@ -5,7 +5,7 @@
 
 #include <algorithm>
 
-#include "cuda/compile/toolkit.hpp"
+#include "cuda/toolchain/toolkit.hpp"
 #include "sim/base/error.hpp"
 #include "sim/ptx/module_text.hpp"
 

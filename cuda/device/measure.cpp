@@ -8,9 +8,9 @@
 #include <chrono>
 #include <utility>
 
-#include "cuda/compile/nvcc/process.hpp"
 #include "cuda/device/child.hpp"
 #include "cuda/device/profiler.hpp"
+#include "cuda/process/process.hpp"
 #include "sim/base/paths.hpp"
 #include "sim/base/terminal_text.hpp"
 #include "sim/compare/comparison.hpp"

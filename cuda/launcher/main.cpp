@@ -13,7 +13,7 @@
 #include <filesystem>
 #include <span>
 
-#include "cuda/sandbox/walls.hpp"
+#include "cuda/sandbox/isolation.hpp"
 #include "cuda/sandbox/warden.hpp"
 #include "sim/base/paths.hpp"
 

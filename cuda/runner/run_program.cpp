@@ -14,12 +14,12 @@
 #include <new>
 #include <utility>
 
-#include "cuda/compile/nvcc/libraries.hpp"
-#include "cuda/compile/nvcc/process.hpp"
-#include "cuda/compile/nvcc/scratch_folder.hpp"
 #include "cuda/elf/elf_file.hpp"
-#include "cuda/runner/channel.hpp"
+#include "cuda/process/process.hpp"
+#include "cuda/process/scratch_folder.hpp"
+#include "cuda/protocol/channel.hpp"
 #include "cuda/runner/working_folder.hpp"
+#include "cuda/toolchain/nvcc/libraries.hpp"
 #include "sim/base/error.hpp"
 #include "sim/base/files.hpp"
 #include "sim/format/chalk_file.hpp"
@@ -209,7 +209,7 @@ ProgramRun run_program(const ProgramRequest& request) {
         command.input = no_input.descriptor();
         command.output = unseen_output.descriptor();
     }
-    std::optional<nvcc::ScratchFolder> scratch;
+    std::optional<ScratchFolder> scratch;
     if (request.sandbox) confine(command, request, scratch.emplace().path());
     Process process(command);
     const int status = watch_program(process, *channel, request.control);

@@ -16,8 +16,8 @@
 namespace warpchalk {
 namespace {
 
-// Left out on purpose, since the walls do not see them: changes of a file's mode, owner, times or attributes; links;
-// System V's shared objects; and every kind of socket. The walls keep `process_vm_readv` to the job.
+// Left out on purpose, since isolation does not cover them: changes of a file's mode, owner, times or attributes;
+// links; System V's shared objects; and every kind of socket. Isolation keeps `process_vm_readv` to the job.
 constexpr std::string_view always_allowed =
     "read write readv writev pread64 pwrite64 preadv pwritev lseek close close_range dup dup2 dup3 pipe pipe2 "
     "stat fstat lstat newfstatat statx statfs fstatfs access faccessat faccessat2 readlink readlinkat getdents "

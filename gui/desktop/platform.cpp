@@ -5,25 +5,27 @@
 #include <cstdlib>
 #include <filesystem>
 
-#include "cuda/compile/nvcc/arguments.hpp"
-#include "cuda/compile/nvcc/build_program.hpp"
-#include "cuda/compile/nvcc/scratch_folder.hpp"
+#include "cuda/process/scratch_folder.hpp"
+#include "cuda/toolchain/file_kind.hpp"
+#include "cuda/toolchain/nvcc/arguments.hpp"
+#include "cuda/toolchain/nvcc/build_program.hpp"
 #include "gui/desktop/offscreen.hpp"
 #include "gui/model/views/gpu_model.hpp"
-#include "scenarios/glossary.hpp"
+#include "scenarios/course/glossary.hpp"
+#include "scenarios/course/progress.hpp"
+#include "scenarios/grading/class/own_work.hpp"
 #include "scenarios/grading/class/roster.hpp"
-#include "scenarios/grading/exercise_list.hpp"
-#include "scenarios/grading/failure_place.hpp"
+#include "scenarios/grading/exercise/exercise_list.hpp"
+#include "scenarios/grading/exercise/failure_place.hpp"
 #include "scenarios/grading/submission/mark_submission.hpp"
-#include "scenarios/grading/submission/own_work.hpp"
-#include "scenarios/named_target.hpp"
-#include "scenarios/own_copy.hpp"
-#include "scenarios/program.hpp"
-#include "scenarios/progress.hpp"
-#include "scenarios/record.hpp"
+#include "scenarios/scenario/gpu/stored_results.hpp"
+#include "scenarios/scenario/gpu/sweep.hpp"
+#include "scenarios/scenario/launch/program.hpp"
+#include "scenarios/scenario/launch/record.hpp"
+#include "scenarios/scenario/load/folders.hpp"
+#include "scenarios/scenario/load/read_scenario.hpp"
 #include "scenarios/standalone/standalone.hpp"
-#include "scenarios/stored_results.hpp"
-#include "scenarios/sweep.hpp"
+#include "scenarios/targets/named_target.hpp"
 #include "sim/base/digest.hpp"
 #include "sim/base/error.hpp"
 #include "sim/base/files.hpp"
@@ -91,8 +93,7 @@ void compile_only(const Target& target, const KnobValues& knobs, Build build) {
 grading::Marks mark_source(const grading::Exercise& exercise, const std::string& source) {
     grading::Submission submission = grading::own_submission(exercise);
     submission.files.front().unsaved = source;
-    return grading::mark_submission(exercise, grading::right_answers(exercise), submission,
-                                    nvcc::ScratchFolder().path());
+    return grading::mark_submission(exercise, grading::right_answers(exercise), submission, ScratchFolder().path());
 }
 
 std::vector<compare::GpuResults> results_on_record(const Target& target) {
@@ -208,18 +209,18 @@ const Platform& desktop_platform() {
                     .lessons_folder = lessons_folder,
                     .find_lesson = find_lesson,
                     .find_exercise = grading::find_exercise,
-                    .is_exercise = grading::is_exercise_folder,
+                    .is_exercise = is_exercise_folder,
                     .exercise = [](const std::string& folder) { return grading::load_exercise(folder); },
                     .glossary = load_glossary,
                     .progress = [] { return load_progress(); },
                     .update_progress = [](const auto& change) { update_progress(change); }},
         .toolchain = {.record = recording_for,
                       .compile_only = compile_only,
-                      .work_out = work_out,
+                      .work_out = [](auto& scenario, auto& prediction,
+                                     auto& control) { return work_out(scenario, prediction, record, control); },
                       .mark = mark_source,
                       .is_source = is_program_source,
-                      .is_header =
-                          [](const std::string& path) { return nvcc::kind_of_file(path) == nvcc::FileKind::header; }},
+                      .is_header = [](const std::string& path) { return kind_of_file(path) == FileKind::header; }},
         .gpu = {.recorded = recorded_gpu_model, .measured = measured_gpu_model},
         .save_export = export_session,
     };

@@ -6,7 +6,7 @@
 #include "gui/model/course/course_model.hpp"
 #include "gui/model/course/exercise_model.hpp"
 #include "gui/model/session/marked_run.hpp"
-#include "scenarios/grading/failure_place.hpp"
+#include "scenarios/grading/exercise/failure_place.hpp"
 
 namespace warpchalk::gui {
 namespace {

@@ -1,6 +1,6 @@
 #include "gui/views/view.hpp"
 
-#include "scenarios/show_options.hpp"
+#include "scenarios/scenario/show_options.hpp"
 
 namespace warpchalk::gui {
 

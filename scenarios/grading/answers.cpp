@@ -6,8 +6,9 @@
 #include <algorithm>
 #include <limits>
 
-#include "scenarios/grading/exercise_file.hpp"
+#include "scenarios/grading/exercise/exercise_file.hpp"
 #include "scenarios/grading/side_traffic.hpp"
+#include "scenarios/scenario/load/folders.hpp"
 #include "sim/base/error.hpp"
 #include "sim/base/text.hpp"
 

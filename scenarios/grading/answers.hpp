@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "scenarios/grading/exercise.hpp"
+#include "scenarios/grading/exercise/exercise.hpp"
 #include "scenarios/grading/output_numbers.hpp"
 #include "scenarios/grading/workload.hpp"
 

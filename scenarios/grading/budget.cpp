@@ -5,24 +5,12 @@
 #include <algorithm>
 
 #include "scenarios/grading/side_traffic.hpp"
-#include "scenarios/load/sections.hpp"
-#include "scenarios/measure.hpp"
-#include "scenarios/run_scope.hpp"
+#include "scenarios/scenario/measure.hpp"
+#include "scenarios/scenario/run_scope.hpp"
 #include "sim/report/traffic_kinds.hpp"
 
 namespace warpchalk::grading {
 namespace {
-
-std::vector<NamedCount> run_totals(const Report& report, Counts counts) {
-    u64 instructions = 0;
-    for (const LaunchReport& launch : report.launches) {
-        counts += launch.counts;
-        instructions += launch.instructions;
-    }
-    std::vector<NamedCount> totals = named_counts(counts);
-    totals.push_back({"instructions", instructions});
-    return totals;
-}
 
 // The steps that one name in a measure counts.
 struct CountedSteps {
@@ -120,12 +108,6 @@ std::string budget_problem(const Criterion& criterion, BudgetScope& scope, HostS
 }
 
 }  // namespace
-
-Vocabulary budget_vocabulary(const Scenario& scenario) {
-    Vocabulary vocabulary = with_measures(host_vocabulary(scenario));
-    for (NamedCount& total : run_totals({}, {})) vocabulary.names.push_back(std::move(total.name));
-    return vocabulary;
-}
 
 std::optional<Fault> budget_fault(const Exercise& exercise, const Criterion& criterion, const Outputs& right,
                                   Trial& trial) {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "scenarios/grading/answers.hpp"
-#include "scenarios/grading/marks.hpp"
+#include "scenarios/grading/exercise/marks.hpp"
 #include "scenarios/grading/trial.hpp"
 
 namespace warpchalk::grading {

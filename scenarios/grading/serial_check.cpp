@@ -34,7 +34,7 @@ public:
     SerialJudge(const Workload& own, const Workload& reference) : own_(own), reference_(reference) {}
 
     // Who does too much of this work; empty if nobody does.
-    std::string_view culprit(Work work) const {
+    std::string_view serial_unit(Work work) const {
         const Spread& own = own_[work];
         const Spread& model = model_for(work);
         const bool is_memory = work != Work::instructions;
@@ -110,8 +110,8 @@ std::optional<Fault> serial_fault(const Workload& reference, Trial& trial) {
     const SerialJudge judge(measured.load, reference);
     for (std::size_t kind = 0; kind < work_names.size(); ++kind) {
         const auto work = static_cast<Work>(kind);
-        const std::string_view culprit = judge.culprit(work);
-        if (culprit.empty()) continue;
+        const std::string_view serial_unit = judge.serial_unit(work);
+        if (serial_unit.empty()) continue;
         const ThreadId thread = measured.busiest.at(kind);
         const StepName& step = measured.shown_at.at(kind);
         const Launch& launch = *replay.launches().at(step.launch).launch;
@@ -119,7 +119,7 @@ std::optional<Fault> serial_fault(const Workload& reference, Trial& trial) {
             .reason = fmt::format(
                 "{} most of the work. Block {}, thread {} {}, which is {:.0f} times the load of the reference's "
                 "busiest thread.",
-                culprit, index_text(thread.block, launch.grid), index_text(thread.thread, launch.block),
+                serial_unit, index_text(thread.block, launch.grid), index_text(thread.thread, launch.block),
                 deed_text(work, measured.load[work].thread),
                 quotient(measured.load[work].thread, judge.model_for(work).thread)),
             .gist = "too few threads do the work",

@@ -3,7 +3,7 @@
 
 #include <optional>
 
-#include "scenarios/grading/marks.hpp"
+#include "scenarios/grading/exercise/marks.hpp"
 #include "scenarios/grading/trial.hpp"
 #include "scenarios/grading/workload.hpp"
 

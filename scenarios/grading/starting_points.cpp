@@ -4,8 +4,9 @@
 
 #include <filesystem>
 
-#include "scenarios/grading/exercise_list.hpp"
+#include "scenarios/grading/exercise/exercise_list.hpp"
 #include "scenarios/grading/marker.hpp"
+#include "scenarios/scenario/load/folders.hpp"
 #include "sim/base/error.hpp"
 #include "sim/base/files.hpp"
 #include "sim/base/paths.hpp"

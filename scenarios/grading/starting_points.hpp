@@ -4,7 +4,7 @@
 #include <map>
 #include <string>
 
-#include "scenarios/grading/exercise.hpp"
+#include "scenarios/grading/exercise/exercise.hpp"
 
 namespace warpchalk::grading {
 

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "scenarios/record.hpp"
-#include "sim/model/machine.hpp"
+#include "scenarios/scenario/launch/record.hpp"
+#include "scenarios/scenario/preview.hpp"
 
 namespace warpchalk::grading {
 namespace {
@@ -30,23 +30,6 @@ Recording with_outputs_copied(Recording recording, const Exercise& exercise) {
 }
 
 }  // namespace
-
-Scenario scenario_with(const Exercise& exercise, const SourceFile& source, const Input& input) {
-    Scenario scenario = exercise.scenario;
-    scenario.source = source;
-    const u64 change = input.seed * 0x9e37'79b9'7f4a'7c15;
-    for (BufferPlan& buffer : scenario.buffers) {
-        buffer.seed += change;
-        if (const auto fill = input.fills.find(buffer.name); fill != input.fills.end()) buffer.fill = fill->second;
-    }
-    for (VariablePlan& variable : scenario.variables) variable.seed += change;
-    return scenario;
-}
-
-u64 instruction_limit(const Exercise& exercise, const Settings& settings) {
-    const bool one_by_one = settings.schedule == Schedule::thread_by_thread || settings.schedule == Schedule::reversed;
-    return exercise.instruction_limit * (one_by_one ? machine_named(settings.machine).warp_size : 1);
-}
 
 Trial::Trial(const Exercise& exercise, const SourceFile& source, const Input& input, const Settings& settings)
     : scenario_(scenario_with(exercise, source, input)),

@@ -5,17 +5,11 @@
 #include <string>
 #include <vector>
 
-#include "scenarios/grading/exercise.hpp"
-#include "scenarios/host_scope.hpp"
+#include "scenarios/grading/exercise/exercise.hpp"
+#include "scenarios/scenario/host_scope.hpp"
 #include "sim/replay/replay.hpp"
 
 namespace warpchalk::grading {
-
-// The exercise's scenario with this source, and with the input's fills and seeds.
-Scenario scenario_with(const Exercise& exercise, const SourceFile& source, const Input& input);
-
-// Where threads run one by one, each takes instructions of its own, so the limit is that many times higher.
-u64 instruction_limit(const Exercise& exercise, const Settings& settings);
 
 class Trial {
 public:

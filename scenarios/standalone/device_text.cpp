@@ -2,8 +2,9 @@
 
 #include <fmt/format.h>
 
-#include "cuda/compile/includes.hpp"
-#include "scenarios/record.hpp"
+#include "cuda/toolchain/includes.hpp"
+#include "scenarios/scenario/launch/record.hpp"
+#include "scenarios/scenario/preview.hpp"
 #include "sim/source/directives.hpp"
 #include "sim/source/excerpt.hpp"
 

@@ -7,7 +7,7 @@
 #include <cstring>
 #include <utility>
 
-#include "scenarios/fill.hpp"
+#include "scenarios/scenario/fill.hpp"
 #include "scenarios/standalone/host_writer.hpp"
 #include "sim/base/c_operators.hpp"
 

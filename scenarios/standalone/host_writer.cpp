@@ -8,7 +8,7 @@
 #include <cstdlib>
 #include <limits>
 
-#include "scenarios/record.hpp"
+#include "scenarios/scenario/launch/record.hpp"
 
 namespace warpchalk::standalone {
 namespace {

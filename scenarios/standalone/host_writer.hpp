@@ -7,8 +7,8 @@
 #include <string>
 #include <vector>
 
-#include "scenarios/device_code.hpp"
-#include "scenarios/encode.hpp"
+#include "scenarios/scenario/encode.hpp"
+#include "scenarios/scenario/launch/device_code.hpp"
 #include "scenarios/standalone/standalone.hpp"
 
 namespace warpchalk::standalone {

@@ -5,8 +5,9 @@
 
 #include <algorithm>
 
-#include "scenarios/program.hpp"
-#include "scenarios/record.hpp"
+#include "scenarios/scenario/launch/program.hpp"
+#include "scenarios/scenario/launch/record.hpp"
+#include "scenarios/scenario/preview.hpp"
 #include "scenarios/standalone/device_text.hpp"
 #include "scenarios/standalone/host_writer.hpp"
 #include "sim/base/digest.hpp"

@@ -4,8 +4,8 @@
 
 #include <string>
 
-#include "cuda/compile/options.hpp"
-#include "scenarios/scenario.hpp"
+#include "scenarios/scenario/scenario.hpp"
+#include "sim/model/compile_options.hpp"
 
 namespace warpchalk {
 

@@ -2,7 +2,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include "cuda/compile/toolkit.hpp"
+#include "cuda/toolchain/toolkit.hpp"
 #include "sim/format/chalk_file.hpp"
 #include "tests/cli/user.hpp"
 

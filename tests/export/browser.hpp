@@ -4,7 +4,7 @@
 #include <memory>
 #include <nlohmann/json.hpp>
 
-#include "cuda/compile/nvcc/process.hpp"
+#include "cuda/process/process.hpp"
 #include "tests/support/support.hpp"
 
 namespace warpchalk::testing {

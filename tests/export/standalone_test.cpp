@@ -1,8 +1,9 @@
 #include <catch2/generators/catch_generators_range.hpp>
 #include <set>
 
-#include "cuda/compile/toolkit.hpp"
-#include "scenarios/catalogue.hpp"
+#include "cuda/toolchain/toolkit.hpp"
+#include "scenarios/course/catalogue.hpp"
+#include "scenarios/scenario/load/folders.hpp"
 #include "sim/format/chalk_file.hpp"
 #include "tests/cli/user.hpp"
 

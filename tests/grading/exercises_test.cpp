@@ -7,7 +7,7 @@
 #include <catch2/generators/catch_generators_range.hpp>
 #include <catch2/matchers/catch_matchers_string.hpp>
 
-#include "scenarios/grading/exercise_list.hpp"
+#include "scenarios/grading/exercise/exercise_list.hpp"
 #include "scenarios/grading/marker.hpp"
 
 using namespace warpchalk;

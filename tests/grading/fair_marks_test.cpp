@@ -3,7 +3,7 @@
 
 #include <catch2/catch_test_macros.hpp>
 
-#include "scenarios/grading/exercise_list.hpp"
+#include "scenarios/grading/exercise/exercise_list.hpp"
 #include "scenarios/grading/marker.hpp"
 
 using namespace warpchalk;

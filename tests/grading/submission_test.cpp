@@ -2,7 +2,7 @@
 #include <fcntl.h>
 #include <unistd.h>
 
-#include "cuda/sandbox/walls.hpp"
+#include "cuda/sandbox/isolation.hpp"
 #include "scenarios/grading/class/workers.hpp"
 #include "tests/grading/teacher.hpp"
 

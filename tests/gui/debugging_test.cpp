@@ -6,6 +6,7 @@
 #include "gui/model/debugging/ptx_listing.hpp"
 #include "gui/model/session/breakpoints.hpp"
 #include "gui/model/session/navigation.hpp"
+#include "scenarios/scenario/load/read_scenario.hpp"
 #include "sim/inspect/variables.hpp"
 #include "tests/gui/sessions.hpp"
 

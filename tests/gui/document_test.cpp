@@ -5,7 +5,7 @@
 #include <filesystem>
 
 #include "gui/desktop/platform.hpp"
-#include "scenarios/catalogue.hpp"
+#include "scenarios/course/catalogue.hpp"
 #include "sim/base/files.hpp"
 #include "sim/base/text_file.hpp"
 #include "tests/gui/user_data.hpp"

@@ -4,8 +4,9 @@
 #include "gui/desktop/offscreen.hpp"
 #include "gui/model/session/setup.hpp"
 #include "gui/model/views/gpu_model.hpp"
-#include "scenarios/record.hpp"
-#include "scenarios/stored_results.hpp"
+#include "scenarios/scenario/gpu/stored_results.hpp"
+#include "scenarios/scenario/launch/record.hpp"
+#include "scenarios/scenario/load/read_scenario.hpp"
 #include "tests/gui/sessions.hpp"
 
 using namespace warpchalk;

@@ -4,6 +4,7 @@
 
 #include "gui/model/session/navigation.hpp"
 #include "gui/model/session/presenting.hpp"
+#include "scenarios/scenario/load/folders.hpp"
 #include "tests/gui/legibility.hpp"
 #include "tests/gui/sessions.hpp"
 

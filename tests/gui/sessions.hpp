@@ -5,7 +5,8 @@
 #include <vector>
 
 #include "gui/desktop/platform.hpp"
-#include "scenarios/catalogue.hpp"
+#include "scenarios/course/catalogue.hpp"
+#include "scenarios/scenario/load/read_scenario.hpp"
 
 namespace warpchalk::testing {
 

@@ -9,6 +9,7 @@
 #include "gui/model/threads/map_layout.hpp"
 #include "gui/model/threads/threads_commands.hpp"
 #include "gui/model/threads/threads_model.hpp"
+#include "scenarios/scenario/load/read_scenario.hpp"
 #include "sim/base/error.hpp"
 #include "tests/gui/driver.hpp"
 #include "tests/gui/sessions.hpp"

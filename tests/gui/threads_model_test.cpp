@@ -8,6 +8,7 @@
 #include "gui/model/debugging/thread_details.hpp"
 #include "gui/model/session/navigation.hpp"
 #include "gui/model/session/phrases.hpp"
+#include "scenarios/scenario/load/read_scenario.hpp"
 #include "tests/gui/sessions.hpp"
 
 using namespace warpchalk;

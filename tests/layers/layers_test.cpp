@@ -1,11 +1,14 @@
-// The build keeps our folders in order. This keeps the system's headers out of those that must run anywhere, and the
-// text of instructions within those that decode it.
+// The build keeps our folders in order. This shows that it can refuse, keeps the system's headers out of those that
+// must run anywhere, and the text of instructions within those that decode it.
 #include <catch2/catch_test_macros.hpp>
+#include <catch2/matchers/catch_matchers_string.hpp>
 #include <filesystem>
 #include <fstream>
 #include <regex>
 #include <string>
 #include <vector>
+
+#include "tests/support/shell.hpp"
 
 namespace {
 
@@ -69,5 +72,40 @@ TEST_CASE("only the folders that parse and decode instructions know their text")
     for (const auto& [file, text] : all_lines()) {
         if (lies_in(file, "sim/ptx") || lies_in(file, "sim/decode") || lies_in(file, "sim/isa")) continue;
         if (knows_instruction_text(text)) FAIL_CHECK(file << " should ask InstructionDesc: " << text);
+    }
+}
+
+TEST_CASE("the build refuses an include against the layers, and a folder that is not declared") {
+    using namespace warpchalk::testing;
+    const TemporaryFolder project;
+    project.write("CMakeLists.txt", R"(
+        cmake_minimum_required(VERSION 3.25)
+        project(layers LANGUAGES CXX)
+        include(${ours}/cmake/targets.cmake)
+        include(${ours}/cmake/layers.cmake)
+        warpchalk_folder(low)
+        warpchalk_folder(high/part USES low)
+        warpchalk_folder(high USES high/part)
+        warpchalk_require_declared(low high))");
+    project.write("low/a.hpp", "");
+    project.write("high/part/b.hpp", "");
+    project.write("high/c.hpp", "#include \"low/a.hpp\"\n");
+    const auto build = [&] {
+        return run_shell(project, WARPCHALK_CONFIGURE " -B build && '" WARPCHALK_CMAKE "' --build build 2>&1");
+    };
+    REQUIRE(build().status == 0);
+
+    struct Row {
+        const char *file, *text, *complaint;
+    };
+    for (const Row& row : {Row{"low/d.hpp", "#include \"high/c.hpp\"\n", "high/c.hpp,"},
+                           Row{"high/part/d.hpp", "#include \"high/c.hpp\"\n", "high/c.hpp,"},
+                           Row{"high/new/d.hpp", "", "declares high/new"}}) {
+        CAPTURE(row.file);
+        const std::string path = project.write(row.file, row.text);
+        const ShellResult result = build();
+        CHECK(result.status != 0);
+        CHECK_THAT(result.out + result.err, Catch::Matchers::ContainsSubstring(row.complaint));
+        fs::remove(path);
     }
 }

@@ -1,1 +1,1 @@
-warpchalk_test(scenarios warpchalk_test_support)
+warpchalk_test(scenarios scenarios_grading_exercise scenarios_scenario_gpu warpchalk_test_support)

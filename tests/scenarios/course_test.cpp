@@ -4,11 +4,12 @@
 #include <catch2/generators/catch_generators.hpp>
 #include <catch2/matchers/catch_matchers_string.hpp>
 
-#include "scenarios/catalogue.hpp"
-#include "scenarios/glossary.hpp"
-#include "scenarios/marking.hpp"
-#include "scenarios/progress.hpp"
-#include "scenarios/record.hpp"
+#include "scenarios/course/catalogue.hpp"
+#include "scenarios/course/glossary.hpp"
+#include "scenarios/course/predictions.hpp"
+#include "scenarios/course/progress.hpp"
+#include "scenarios/scenario/launch/record.hpp"
+#include "scenarios/scenario/load/read_scenario.hpp"
 #include "sim/base/error.hpp"
 #include "tests/scenarios/own_home.hpp"
 
@@ -148,7 +149,7 @@ predict = { question = "Which?", number = "load(x).index", step = "end", beside 
     CHECK(page.prediction->setup.show == ViewOptions{{"zoom", "warp"}, {"width", "4"}});
     CHECK(page.prediction->setup.findings == std::vector{FindingKind::race});
     CHECK(page.prediction->setup.beside == nullptr);
-    CHECK_FALSE(work_out(scenario, *page.prediction).position);
+    CHECK_FALSE(work_out(scenario, *page.prediction, record).position);
 
     const auto opening_access = [&](const Setup& setup) {
         Replay replay(std::make_shared<const Recording>(record(scenario, setup.knobs, setup.settings)));
@@ -160,7 +161,7 @@ predict = { question = "Which?", number = "load(x).index", step = "end", beside 
     const Page& check = scenario.pages.at(1);
     CHECK(check.is_check);
     CHECK(check.setup.knobs.at("n") == KnobValue{s64{8}});
-    CHECK(work_out(scenario, *check.prediction).text == "4");
+    CHECK(work_out(scenario, *check.prediction, record).text == "4");
     CHECK(reply_to(*check.prediction, " 8.0") == "That was before.");
     CHECK(reply_to(*check.prediction, "9").empty());
 }
@@ -191,6 +192,6 @@ program = {args = ["n * 2"], no_device = "n > 3"}
 check = [{question = "a", array = "output().numbers"}, {question = "b", array = "output().numbers", set = {n = 4}}]
 )");
     const Scenario scenario = load_scenario(folder.path());
-    CHECK(work_out(scenario, *scenario.pages.at(0).prediction).text == "6 5 0");
-    CHECK(work_out(scenario, *scenario.pages.at(1).prediction).text == "8 5 100");
+    CHECK(work_out(scenario, *scenario.pages.at(0).prediction, record).text == "6 5 0");
+    CHECK(work_out(scenario, *scenario.pages.at(1).prediction, record).text == "8 5 100");
 }

@@ -3,10 +3,12 @@
 #include <catch2/generators/catch_generators.hpp>
 #include <set>
 
-#include "scenarios/catalogue.hpp"
-#include "scenarios/host_scope.hpp"
-#include "scenarios/record.hpp"
-#include "scenarios/run_scope.hpp"
+#include "scenarios/course/catalogue.hpp"
+#include "scenarios/scenario/host_scope.hpp"
+#include "scenarios/scenario/launch/record.hpp"
+#include "scenarios/scenario/load/folders.hpp"
+#include "scenarios/scenario/load/read_scenario.hpp"
+#include "scenarios/scenario/run_scope.hpp"
 
 using namespace warpchalk;
 

@@ -4,9 +4,11 @@
 #include <catch2/generators/catch_generators.hpp>
 #include <catch2/matchers/catch_matchers_string.hpp>
 
-#include "scenarios/catalogue.hpp"
-#include "scenarios/marking.hpp"
-#include "scenarios/record.hpp"
+#include "scenarios/course/catalogue.hpp"
+#include "scenarios/course/predictions.hpp"
+#include "scenarios/scenario/launch/record.hpp"
+#include "scenarios/scenario/load/read_scenario.hpp"
+#include "scenarios/scenario/preview.hpp"
 #include "sim/device/simulation.hpp"
 #include "tests/support/support.hpp"
 
@@ -187,8 +189,8 @@ TEST_CASE("a page starts from the defaults, and its prediction from the page") {
     CHECK(prediction.setup.knobs ==
           knob_values(scenario.knobs, std::vector<std::string>{"stride=8", "gain=1", "check=0"}));
     CHECK(prediction.setup.settings.machine == "wave64");
-    CHECK(mark(prediction, work_out(scenario, prediction), "b") == Verdict::right);
-    CHECK(mark(prediction, work_out(scenario, prediction), "a") == Verdict::wrong);
+    CHECK(mark(prediction, work_out(scenario, prediction, record), "b") == Verdict::right);
+    CHECK(mark(prediction, work_out(scenario, prediction, record), "a") == Verdict::wrong);
     CHECK(scenario.pages.at(1).setup.knobs == scenario.setup.knobs);
 }
 
@@ -233,5 +235,5 @@ TEST_CASE("a teacher's own folder runs, however its files were saved") {
     CHECK(report.findings.front().where.line == 3);
 
     scenario.source.text.insert(0, "#define BY 7\n");
-    CHECK(work_out(scenario, scenario.pages.at(0).prediction.value()).text == "0 7 14");
+    CHECK(work_out(scenario, scenario.pages.at(0).prediction.value(), record).text == "0 7 14");
 }

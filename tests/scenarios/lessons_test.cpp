@@ -5,8 +5,10 @@
 #include <catch2/matchers/catch_matchers_string.hpp>
 #include <set>
 
-#include "scenarios/catalogue.hpp"
-#include "scenarios/record.hpp"
+#include "scenarios/course/catalogue.hpp"
+#include "scenarios/scenario/launch/record.hpp"
+#include "scenarios/scenario/load/read_scenario.hpp"
+#include "scenarios/scenario/preview.hpp"
 #include "sim/device/simulation.hpp"
 #include "sim/model/machine.hpp"
 #include "tests/support/support.hpp"

@@ -3,8 +3,9 @@
 #include <catch2/generators/catch_generators.hpp>
 #include <catch2/matchers/catch_matchers_string.hpp>
 
-#include "scenarios/marking.hpp"
-#include "scenarios/record.hpp"
+#include "scenarios/course/predictions.hpp"
+#include "scenarios/scenario/launch/record.hpp"
+#include "scenarios/scenario/load/read_scenario.hpp"
 #include "sim/device/simulation.hpp"
 #include "tests/support/support.hpp"
 
@@ -55,7 +56,7 @@ std::string copy_scenario_with(std::string_view from, std::string_view to) {
 void run_all_of(const std::string& toml) {
     const Scenario scenario = parse_scenario(toml, copy_kernel);
     record(scenario, {}, {});
-    work_out(scenario, scenario.pages.at(0).prediction.value());
+    work_out(scenario, scenario.pages.at(0).prediction.value(), record);
 }
 
 }  // namespace

@@ -6,12 +6,14 @@
 #include <map>
 #include <set>
 
-#include "scenarios/catalogue.hpp"
-#include "scenarios/grading/exercise_list.hpp"
-#include "scenarios/marking.hpp"
-#include "scenarios/record.hpp"
-#include "scenarios/stored_results.hpp"
-#include "scenarios/sweep.hpp"
+#include "scenarios/course/catalogue.hpp"
+#include "scenarios/course/predictions.hpp"
+#include "scenarios/grading/exercise/exercise_list.hpp"
+#include "scenarios/scenario/gpu/stored_results.hpp"
+#include "scenarios/scenario/gpu/sweep.hpp"
+#include "scenarios/scenario/launch/record.hpp"
+#include "scenarios/scenario/load/folders.hpp"
+#include "scenarios/scenario/load/read_scenario.hpp"
 #include "sim/device/simulation.hpp"
 
 using namespace warpchalk;
@@ -81,7 +83,7 @@ TEST_CASE("every page runs with just the findings that it means to show, and can
         const Prediction& prediction = *page.prediction;
         CAPTURE(prediction.question);
         check_shown_run(scenario, prediction.setup);
-        const Answer answer = work_out(scenario, prediction);
+        const Answer answer = work_out(scenario, prediction, record);
         CHECK(mark(prediction, answer, answer.text) == Verdict::right);
         CHECK_FALSE(prediction.explanation.empty());
         for (const Misconception& wrong : prediction.misconceptions)

@@ -1,9 +1,10 @@
 // What a teacher saved in the first format keeps its meaning.
 #include <catch2/catch_test_macros.hpp>
 
-#include "scenarios/marking.hpp"
-#include "scenarios/record.hpp"
-#include "scenarios/sweep.hpp"
+#include "scenarios/course/predictions.hpp"
+#include "scenarios/scenario/gpu/sweep.hpp"
+#include "scenarios/scenario/launch/record.hpp"
+#include "scenarios/scenario/load/read_scenario.hpp"
 #include "tests/support/support.hpp"
 
 using namespace warpchalk;
@@ -31,6 +32,6 @@ TEST_CASE("a version-1 scenario opens whole", "[format]") {
     CHECK(reply_to(page.prediction.value(), "8") == "The first six have an element.");
     std::vector<std::string> answers;
     answers.reserve(scenario.pages.size());
-    for (const Page& one : scenario.pages) answers.push_back(work_out(scenario, one.prediction.value()).text);
+    for (const Page& one : scenario.pages) answers.push_back(work_out(scenario, one.prediction.value(), record).text);
     CHECK(answers == std::vector<std::string>{"2", "4 102", "The load"});
 }

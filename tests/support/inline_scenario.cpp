@@ -1,8 +1,9 @@
 #include <utility>
 
-#include "cuda/compile/nvrtc.hpp"
-#include "scenarios/catalogue.hpp"
-#include "scenarios/record.hpp"
+#include "cuda/toolchain/nvrtc/nvrtc.hpp"
+#include "scenarios/course/catalogue.hpp"
+#include "scenarios/scenario/launch/record.hpp"
+#include "scenarios/scenario/load/read_scenario.hpp"
 #include "tests/support/support.hpp"
 
 namespace warpchalk::testing {

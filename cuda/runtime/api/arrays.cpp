@@ -1,12 +1,9 @@
 // CUDA arrays: which shapes and formats there are, and making them.
-#include "cuda/runtime/context/arrays.hpp"
 
 #include <algorithm>
 #include <utility>
 
 #include "cuda/runtime/api/entry.hpp"
-#include "cuda/runtime/context/device_facts.hpp"
-#include "cuda/runtime/context/memory.hpp"
 #include "sim/model/machine.hpp"
 
 namespace warpchalk::runtime {
@@ -14,7 +11,7 @@ namespace {
 
 // Surfaces have the limits of textures, but for one dimension and for the long and narrow shape of three.
 bool is_possible_array(cudaExtent extent, unsigned flags) {
-    const cudaDeviceProp& device = device_facts().properties;
+    const cudaDeviceProp& device = context().facts.properties;
     const auto [width, height, depth] = extent;
     const bool surface = (flags & cudaArraySurfaceLoadStore) != 0;
     const bool is_cube = width == height && depth != 0 && depth % 6 == 0;
@@ -49,7 +46,7 @@ void allocate_array(cudaArray_t& array, const cudaChannelFormatDesc* format, cud
     const u64 pitch = round_up(extent.width * element_bytes(*format), pitch_alignment);
     const u64 slice = pitch * std::max<u64>(extent.height, 1);
     const Address address = memory().allocate(slice * std::max<u64>(extent.depth, 1), Origin::array);
-    array = handles<cudaArray>().add({{address, pitch, slice}, *format, extent, flags});
+    array = context().arrays.add({{address, pitch, slice}, *format, extent, flags});
 }
 
 }  // namespace
@@ -74,14 +71,14 @@ cudaError_t cudaFreeArray(cudaArray_t array) {
     return call([&] {
         if (array == nullptr) return;
         wait_for_device();
-        memory().release(handles<cudaArray>().at(array).rows.address);
-        handles<cudaArray>().remove(array);
+        memory().release(context().arrays.at(array).rows.address);
+        context().arrays.remove(array);
     });
 }
 
 cudaError_t cudaArrayGetInfo(cudaChannelFormatDesc* format, cudaExtent* extent, unsigned* flags, cudaArray_t handle) {
     return call([&] {
-        const cudaArray& array = handles<cudaArray>().at(handle);
+        const cudaArray& array = context().arrays.at(handle);
         if (format != nullptr) *format = array.format;
         if (extent != nullptr) *extent = array.extent;
         if (flags != nullptr) *flags = array.flags;
@@ -91,7 +88,7 @@ cudaError_t cudaArrayGetInfo(cudaChannelFormatDesc* format, cudaExtent* extent, 
 cudaError_t cudaGetChannelDesc(cudaChannelFormatDesc* format, cudaArray_const_t array) {
     return call([&] {
         require(format != nullptr);
-        *format = handles<cudaArray>().at(array).format;
+        *format = context().arrays.at(array).format;
     });
 }
 }

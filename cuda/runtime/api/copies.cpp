@@ -3,9 +3,8 @@
 #include <functional>
 
 #include "cuda/runtime/api/entry.hpp"
-#include "cuda/runtime/context/arrays.hpp"
-#include "cuda/runtime/context/streams.hpp"
 #include "cuda/runtime/mistakes/mistakes.hpp"
+#include "cuda/runtime/work/issue.hpp"
 
 namespace warpchalk::runtime {
 namespace {
@@ -68,7 +67,7 @@ struct ByteCursor {
 
     u64 row_bytes() const {
         if (!array) return ~u64{0};
-        const cudaArray& whole = handles<cudaArray>().at(*array);
+        const cudaArray& whole = context().arrays.at(*array);
         return whole.extent.width * element_bytes(whole.format);
     }
     u64 left_in_row() const {

@@ -2,11 +2,6 @@
 #include <bit>
 
 #include "cuda/runtime/api/entry.hpp"
-#include "cuda/runtime/context/arrays.hpp"
-#include "cuda/runtime/context/device_facts.hpp"
-#include "cuda/runtime/context/memory.hpp"
-#include "cuda/runtime/context/modules.hpp"
-#include "cuda/runtime/context/streams.hpp"
 
 namespace warpchalk::runtime {
 namespace {
@@ -16,7 +11,7 @@ constexpr std::string_view bus_id = "0000:00:00.0";
 void set_device_flags(unsigned flags) {
     constexpr unsigned kept = cudaDeviceScheduleMask | cudaDeviceLmemResizeToMax | cudaDeviceSyncMemops;
     require((flags & ~unsigned{cudaDeviceMask}) == 0 && std::popcount(flags & cudaDeviceScheduleMask) <= 1);
-    device_settings().flags = (flags & kept) | cudaDeviceMapHost;
+    context().settings.flags = (flags & kept) | cudaDeviceMapHost;
 }
 
 // Whether `[domain:]bus:device.function`, in hexadecimal, is where our device is.
@@ -76,7 +71,7 @@ cudaError_t cudaSetValidDevices(int* devices, int count) {
 }
 
 cudaError_t cudaGetDeviceProperties(cudaDeviceProp* properties, int device) {
-    return answer(properties, device_facts().properties, device);
+    return answer(properties, context().facts.properties, device);
 }
 
 cudaError_t cudaDeviceGetAttribute(int* value, cudaDeviceAttr attribute, int device) {
@@ -85,7 +80,7 @@ cudaError_t cudaDeviceGetAttribute(int* value, cudaDeviceAttr attribute, int dev
             require(value != nullptr);
             require_device_zero(device);
             require(attribute > 0 && attribute < cudaDevAttrMax);
-            *value = device_facts().attributes[attribute];
+            *value = context().facts.attributes[attribute];
         },
         Needs::device);
 }
@@ -124,19 +119,19 @@ cudaError_t cudaSetDeviceFlags(unsigned flags) {
 }
 
 cudaError_t cudaGetDeviceFlags(unsigned* flags) {
-    return call([&] { given(flags) = device_settings().flags; }, Needs::device);
+    return call([&] { given(flags) = context().settings.flags; }, Needs::device);
 }
 
 cudaError_t cudaDeviceSetCacheConfig(cudaFuncCache preference) {
     return call([&] {
         forbid_during_capture();
         require(static_cast<unsigned>(preference) <= cudaFuncCachePreferEqual);
-        device_settings().cache = preference;
+        context().settings.cache = preference;
     });
 }
 
 cudaError_t cudaDeviceGetCacheConfig(cudaFuncCache* preference) {
-    return call([&] { given(preference) = device_settings().cache; });
+    return call([&] { given(preference) = context().settings.cache; });
 }
 
 // Banks have been four bytes wide, whatever is asked for, since Maxwell.
@@ -185,16 +180,7 @@ cudaError_t cudaDeviceSynchronize() {
 }
 
 cudaError_t cudaDeviceReset() {
-    return call(
-        [] {
-            clear_context_after_reset();
-            destroy_streams_and_events();
-            handles<cudaArray>().clear();
-            memory().release_all();
-            modules().unload_all();
-            device_settings() = {};
-        },
-        Needs::device);
+    return call([] { context().reset(); }, Needs::device);
 }
 
 // Every launch is counted, whether or not the program asks for that.

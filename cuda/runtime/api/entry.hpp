@@ -1,9 +1,7 @@
 // The entry points are C functions at global scope, and all of them use these.
 #pragma once
 
-#include "cuda/runtime/context/call.hpp"
-#include "cuda/runtime/context/handles.hpp"
-#include "cuda/runtime/context/streams.hpp"
+#include "cuda/runtime/context/context.hpp"
 
 namespace warpchalk::runtime {
 
@@ -12,7 +10,7 @@ inline void require_device_zero(int device) {
 }
 
 inline bool names_legacy_stream(cudaStream_t stream) {
-    return &stream_at(stream) == &stream_at(cudaStreamLegacy);
+    return &stream_at(stream) == &context().legacy_stream;
 }
 
 }  // namespace warpchalk::runtime

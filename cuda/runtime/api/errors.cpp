@@ -1,6 +1,6 @@
 // Error names and the last error; and the calls that we lack.
 #include "cuda/runtime/api/entry.hpp"
-#include "cuda/runtime/tables/generated.hpp"
+#include "cuda/runtime/api/generated.hpp"
 
 namespace warpchalk::runtime {
 namespace {

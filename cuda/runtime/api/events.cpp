@@ -1,13 +1,13 @@
 // Events. Their times are this computer's clock, since there is no timing model.
 #include "cuda/runtime/api/entry.hpp"
-#include "cuda/runtime/context/streams.hpp"
+#include "cuda/runtime/work/issue.hpp"
 
 namespace warpchalk::runtime {
 namespace {
 
 void record_event(cudaEvent_t handle, cudaStream_t stream_handle, unsigned flags) {
     require(flags <= cudaEventRecordExternal);
-    CUevent_st& event = handles<CUevent_st>().at(handle);
+    CUevent_st& event = context().events.at(handle);
     const CUstream_st& stream = usable_stream(stream_handle);
     require(flags == cudaEventRecordDefault || stream.capture, cudaErrorIllegalState);
     if (stream.capture && flags == cudaEventRecordDefault) {
@@ -25,8 +25,8 @@ void require_uncaptured(const CUevent_st& event) {
 }
 
 void wait_until_recorded(cudaEvent_t handle) {
-    const CUevent_st& event = handles<CUevent_st>().at(handle);
-    if (event.capture && event.capture->is_active()) spoil_capture(*event.capture, cudaErrorCapturedEvent);
+    const CUevent_st& event = context().events.at(handle);
+    if (event.capture && event.capture->is_active()) invalidate_capture(*event.capture, cudaErrorCapturedEvent);
     require_uncaptured(event);
     forbid_during_capture();
     wait_for_device();
@@ -42,19 +42,19 @@ std::chrono::steady_clock::time_point time_of_event(const CUevent_st& event) {
 extern "C" {
 
 cudaError_t cudaEventCreate(cudaEvent_t* event) {
-    return call([&] { given(event) = handles<CUevent_st>().add({}); });
+    return call([&] { given(event) = context().events.add({}); });
 }
 
 cudaError_t cudaEventCreateWithFlags(cudaEvent_t* event, unsigned flags) {
     return call([&] {
         require(flags <= (cudaEventBlockingSync | cudaEventDisableTiming | cudaEventInterprocess));
         require((flags & cudaEventInterprocess) == 0 || (flags & cudaEventDisableTiming) != 0);
-        given(event) = handles<CUevent_st>().add({flags});
+        given(event) = context().events.add({flags});
     });
 }
 
 cudaError_t cudaEventDestroy(cudaEvent_t event) {
-    return call([&] { handles<CUevent_st>().remove(event); });
+    return call([&] { context().events.remove(event); });
 }
 
 cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t stream) {
@@ -76,8 +76,8 @@ cudaError_t cudaEventSynchronize(cudaEvent_t event) {
 cudaError_t cudaEventElapsedTime(float* milliseconds, cudaEvent_t start, cudaEvent_t end) {
     return call([&] {
         require(milliseconds != nullptr);
-        const CUevent_st& first = handles<CUevent_st>().at(start);
-        const CUevent_st& last = handles<CUevent_st>().at(end);
+        const CUevent_st& first = context().events.at(start);
+        const CUevent_st& last = context().events.at(end);
         require_uncaptured(first);
         require_uncaptured(last);
         *milliseconds = std::chrono::duration<float, std::milli>(time_of_event(last) - time_of_event(first)).count();

@@ -1,10 +1,8 @@
 // Adding nodes to a graph, and changing what they do, before or after it is instantiated.
 #include "cuda/runtime/api/entry.hpp"
 #include "cuda/runtime/context/graph_update.hpp"
-#include "cuda/runtime/context/memory.hpp"
-#include "cuda/runtime/context/modules.hpp"
-#include "cuda/runtime/context/streams.hpp"
 #include "cuda/runtime/mistakes/mistakes.hpp"
+#include "cuda/runtime/work/issue.hpp"
 
 namespace warpchalk::runtime {
 namespace {
@@ -43,7 +41,7 @@ void replace_work(CUgraphNode_st& node, Work work) {
 }
 
 CUgraphNode_st& node_in(cudaGraphExec_t executable, cudaGraphNode_t original) {
-    return given(executable_at(executable).graph->copy_of(node_at(original)));
+    return given(context().executables.at(executable).graph->copy_of(node_at(original)));
 }
 
 // Only kernels, copies and memsets can be switched off.
@@ -81,7 +79,7 @@ CopyWork box_node_work(const cudaMemcpy3DParms& parameters) {
 
 template <typename Kind>
 Kind event_node_work(cudaEvent_t event) {
-    require(handles<CUevent_st>().has(event));
+    require(context().events.has(event));
     return {event};
 }
 
@@ -354,7 +352,7 @@ cudaError_t cudaGraphHostNodeGetParams(cudaGraphNode_t node, cudaHostNodeParams*
 }
 
 cudaError_t cudaGraphChildGraphNodeGetGraph(cudaGraphNode_t node, cudaGraph_t* graph) {
-    return call([&] { given(graph) = publish_graph(work_of<ChildGraphWork>(node).graph); });
+    return call([&] { given(graph) = context().graphs.share(work_of<ChildGraphWork>(node).graph); });
 }
 
 cudaError_t cudaGraphNodeSetEnabled(cudaGraphExec_t executable, cudaGraphNode_t node, unsigned enabled) {

@@ -4,8 +4,8 @@
 
 #include "cuda/runtime/api/entry.hpp"
 #include "cuda/runtime/context/graph_update.hpp"
-#include "cuda/runtime/context/streams.hpp"
 #include "cuda/runtime/mistakes/mistakes.hpp"
+#include "cuda/runtime/work/issue.hpp"
 
 namespace warpchalk::runtime {
 namespace {
@@ -89,7 +89,7 @@ void instantiate_graph(cudaGraphExec_t* executable, cudaGraph_t graph, cudaGraph
     if (parameters.errNode_out != nullptr) parameters.result_out = cudaGraphInstantiateInvalidStructure;
     require(parameters.errNode_out == nullptr);
     check_memsets(*graph);
-    *executable = handles<CUgraphExec_st>().add({graph->clone(), auto_free});
+    *executable = context().executables.add({graph->clone(), auto_free});
     parameters.result_out = cudaGraphInstantiateSuccess;
 }
 
@@ -106,12 +106,12 @@ extern "C" {
 cudaError_t cudaGraphCreate(cudaGraph_t* graph, unsigned flags) {
     return call([&] {
         require(flags == 0);
-        given(graph) = publish_graph(std::make_shared<CUgraph_st>());
+        given(graph) = context().graphs.share(std::make_shared<CUgraph_st>());
     });
 }
 
 cudaError_t cudaGraphClone(cudaGraph_t* clone, cudaGraph_t graph) {
-    return call([&] { given(clone) = publish_graph(graph_at(graph).clone()); });
+    return call([&] { given(clone) = context().graphs.share(graph_at(graph).clone()); });
 }
 
 cudaError_t cudaGraphNodeFindInClone(cudaGraphNode_t* node, cudaGraphNode_t original, cudaGraph_t clone) {
@@ -119,7 +119,10 @@ cudaError_t cudaGraphNodeFindInClone(cudaGraphNode_t* node, cudaGraphNode_t orig
 }
 
 cudaError_t cudaGraphDestroy(cudaGraph_t graph) {
-    return call([&] { destroy_graph(graph); });
+    return call([&] {
+        require(!graph_at(graph).is_child);
+        context().graphs.remove(graph);
+    });
 }
 
 cudaError_t cudaGraphDestroyNode(cudaGraphNode_t node) {
@@ -184,12 +187,13 @@ cudaError_t cudaGraphInstantiateWithParams(cudaGraphExec_t* executable, cudaGrap
 }
 
 cudaError_t cudaGraphExecGetFlags(cudaGraphExec_t executable, unsigned long long* flags) {
-    return call([&] { given(flags) = executable_at(executable).flags; });
+    return call([&] { given(flags) = context().executables.at(executable).flags; });
 }
 
 cudaError_t cudaGraphExecUpdate(cudaGraphExec_t executable, cudaGraph_t graph, cudaGraphExecUpdateResultInfo* result) {
     return call([&] {
-        const cudaGraphExecUpdateResultInfo outcome = update_graph(*executable_at(executable).graph, graph_at(graph));
+        const cudaGraphExecUpdateResultInfo outcome =
+            update_graph(*context().executables.at(executable).graph, graph_at(graph));
         if (result != nullptr) *result = outcome;
         require(outcome.result == cudaGraphExecUpdateSuccess, cudaErrorGraphExecUpdateFailure);
     });
@@ -197,14 +201,14 @@ cudaError_t cudaGraphExecUpdate(cudaGraphExec_t executable, cudaGraph_t graph, c
 
 cudaError_t cudaGraphUpload(cudaGraphExec_t executable, cudaStream_t stream) {
     return call([&] {
-        executable_at(executable);
+        context().executables.at(executable);
         uncaptured_stream(stream);
     });
 }
 
 cudaError_t cudaGraphLaunch(cudaGraphExec_t executable, cudaStream_t stream) {
     return call([&] {
-        const ChildGraphWork work{executable_at(executable).graph};
+        const ChildGraphWork work{context().executables.at(executable).graph};
         uncaptured_stream(stream);
         perform(work);
     });
@@ -212,9 +216,9 @@ cudaError_t cudaGraphLaunch(cudaGraphExec_t executable, cudaStream_t stream) {
 
 cudaError_t cudaGraphExecDestroy(cudaGraphExec_t executable) {
     return call([&] {
-        executable_at(executable);
+        context().executables.at(executable);
         forbid_during_capture();
-        handles<CUgraphExec_st>().remove(executable);
+        context().executables.remove(executable);
     });
 }
 }

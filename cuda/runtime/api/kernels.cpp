@@ -2,8 +2,8 @@
 #include <algorithm>
 
 #include "cuda/runtime/api/entry.hpp"
-#include "cuda/runtime/context/streams.hpp"
 #include "cuda/runtime/mistakes/mistakes.hpp"
+#include "cuda/runtime/work/issue.hpp"
 #include "sim/model/machine.hpp"
 
 namespace warpchalk::runtime {

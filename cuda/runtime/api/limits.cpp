@@ -2,9 +2,6 @@
 #include <algorithm>
 
 #include "cuda/runtime/api/entry.hpp"
-#include "cuda/runtime/context/device_facts.hpp"
-#include "cuda/runtime/context/memory.hpp"
-#include "cuda/runtime/context/modules.hpp"
 
 namespace warpchalk::runtime {
 namespace {
@@ -28,7 +25,7 @@ bool names_function(const Kernel& kernel, std::string_view name) {
 }
 
 void require_not_yet_used(std::string_view function) {
-    for (const void* launched : device_settings().launched)
+    for (const void* launched : context().settings.launched)
         require(!names_function(modules().kernel(*modules().find_kernel(launched)), function));
 }
 
@@ -36,7 +33,7 @@ u64 granted_stack(u64 bytes) {
     constexpr u64 most = 523'712;
     require(bytes <= most);
     // Every thread that the device can hold has its stack set aside.
-    const cudaDeviceProp& device = device_facts().properties;
+    const cudaDeviceProp& device = context().facts.properties;
     const auto threads =
         static_cast<u64>(device.multiProcessorCount) * static_cast<u64>(device.maxThreadsPerMultiProcessor);
     require(bytes * threads <= Memory::device_bytes - memory().device_bytes_used(), cudaErrorMemoryAllocation);
@@ -44,7 +41,7 @@ u64 granted_stack(u64 bytes) {
 }
 
 u64 granted_limit(cudaLimit limit, u64 value) {
-    const auto persisting_bytes = static_cast<u64>(device_facts().properties.persistingL2CacheMaxSize);
+    const auto persisting_bytes = static_cast<u64>(context().facts.properties.persistingL2CacheMaxSize);
     switch (limit) {
         case cudaLimitStackSize:
             return granted_stack(value);
@@ -77,7 +74,7 @@ cudaError_t cudaDeviceSetLimit(cudaLimit limit, size_t value) {
         forbid_during_capture();
         require_limit(limit);
         const u64 granted = granted_limit(limit, value);
-        device_settings().limits[limit] = granted;
+        context().settings.limits[limit] = granted;
     });
 }
 
@@ -86,9 +83,9 @@ cudaError_t cudaDeviceGetLimit(size_t* value, cudaLimit limit) {
         const unsigned number = limit;
         require(value != nullptr);
         require_limit(number);
-        *value = number == shared_memory_limit ? device_facts().properties.sharedMemPerBlockOptin
+        *value = number == shared_memory_limit ? context().facts.properties.sharedMemPerBlockOptin
                  : number == graphics_limit    ? 0
-                                               : device_settings().limits[number];
+                                               : context().settings.limits[number];
     });
 }
 }

@@ -1,7 +1,5 @@
 // Moving managed memory, and advice on it. There is one copy of it, so these only check their arguments.
 #include "cuda/runtime/api/entry.hpp"
-#include "cuda/runtime/context/memory.hpp"
-#include "cuda/runtime/context/streams.hpp"
 
 namespace warpchalk::runtime {
 namespace {

@@ -1,39 +1,11 @@
 // Memory pools. A pool holds nothing back, so that a stale pointer stays recognisable.
 #include <algorithm>
-#include <array>
-#include <memory>
 
 #include "cuda/runtime/api/entry.hpp"
-#include "cuda/runtime/context/device_facts.hpp"
-#include "cuda/runtime/context/memory.hpp"
-#include "cuda/runtime/context/streams.hpp"
 #include "sim/base/types.hpp"
-
-struct CUmemPoolHandle_st {
-    warpchalk::u64 most_bytes = 0;  // 0 for no limit.
-    std::shared_ptr<warpchalk::u64> used_bytes = std::make_shared<warpchalk::u64>();
-    warpchalk::u64 peak_bytes = 0;
-    // These are kept only to be read back.
-    warpchalk::u64 release_threshold = 0;
-    std::array<int, 3> reuses{1, 1, 1};
-};
 
 namespace warpchalk::runtime {
 namespace {
-
-cudaMemPool_t default_pool() {
-    static CUmemPoolHandle_st* const pool = handles<CUmemPoolHandle_st>().add({});
-    return pool;
-}
-
-cudaMemPool_t& current_pool() {
-    static cudaMemPool_t pool = default_pool();
-    return pool;
-}
-
-CUmemPoolHandle_st& pool_at(cudaMemPool_t handle) {
-    return handles<CUmemPoolHandle_st>().at(handle, cudaErrorInvalidValue);
-}
 
 // Null for the attributes that count bytes.
 int* reuse_setting(CUmemPoolHandle_st& pool, cudaMemPoolAttr attribute) {
@@ -65,7 +37,7 @@ void check_pool_properties(const cudaMemPoolProps& properties) {
     if (type == cudaMemLocationTypeHost || (type == cudaMemLocationTypeHostNuma && id == 0))
         refuse("A memory pool that is not on the device");
     require(type == cudaMemLocationTypeDevice && id == 0);
-    require((properties.handleTypes & ~device_facts().properties.memoryPoolSupportedHandleTypes) == 0);
+    require((properties.handleTypes & ~context().facts.properties.memoryPoolSupportedHandleTypes) == 0);
 }
 
 void allocate_in_stream(void** pointer, u64 size, CUmemPoolHandle_st& pool, cudaStream_t stream) {
@@ -87,21 +59,21 @@ extern "C" {
 cudaError_t cudaDeviceGetDefaultMemPool(cudaMemPool_t* pool, int device) {
     return call([&] {
         require_device_zero(device);
-        given(pool) = default_pool();
+        given(pool) = context().default_pool;
     });
 }
 
 cudaError_t cudaDeviceGetMemPool(cudaMemPool_t* pool, int device) {
     return call([&] {
         require(device == 0);
-        given(pool) = current_pool();
+        given(pool) = context().current_pool;
     });
 }
 
 cudaError_t cudaDeviceSetMemPool(int device, cudaMemPool_t pool) {
     return call([&] {
         require(device == 0);
-        current_pool() = &pool_at(pool);
+        context().current_pool = &context().pools.at(pool);
     });
 }
 
@@ -109,25 +81,25 @@ cudaError_t cudaMemPoolCreate(cudaMemPool_t* pool, const cudaMemPoolProps* prope
     return call([&] {
         check_pool_properties(given(properties));
         require(pool != nullptr);
-        *pool = handles<CUmemPoolHandle_st>().add({.most_bytes = properties->maxSize});
+        *pool = context().pools.add({.most_bytes = properties->maxSize});
     });
 }
 
 cudaError_t cudaMemPoolDestroy(cudaMemPool_t pool) {
     return call([&] {
-        require(pool != default_pool());
-        handles<CUmemPoolHandle_st>().remove(pool, cudaErrorInvalidValue);
-        if (current_pool() == pool) current_pool() = default_pool();
+        require(pool != context().default_pool);
+        context().pools.remove(pool);
+        if (context().current_pool == pool) context().current_pool = context().default_pool;
     });
 }
 
 cudaError_t cudaMemPoolSetAttribute(cudaMemPool_t pool, cudaMemPoolAttr attribute, void* value) {
     return call([&] {
         require(value != nullptr);
-        if (int* reuses = reuse_setting(pool_at(pool), attribute)) {
+        if (int* reuses = reuse_setting(context().pools.at(pool), attribute)) {
             *reuses = *static_cast<const int*>(value) != 0 ? 1 : 0;
         } else {
-            set_pool_bytes(pool_at(pool), attribute, *static_cast<const u64*>(value));
+            set_pool_bytes(context().pools.at(pool), attribute, *static_cast<const u64*>(value));
         }
     });
 }
@@ -135,24 +107,24 @@ cudaError_t cudaMemPoolSetAttribute(cudaMemPool_t pool, cudaMemPoolAttr attribut
 cudaError_t cudaMemPoolGetAttribute(cudaMemPool_t pool, cudaMemPoolAttr attribute, void* value) {
     return call([&] {
         require(value != nullptr);
-        if (const int* reuses = reuse_setting(pool_at(pool), attribute)) {
+        if (const int* reuses = reuse_setting(context().pools.at(pool), attribute)) {
             *static_cast<int*>(value) = *reuses;
         } else {
-            *static_cast<u64*>(value) = pool_bytes(pool_at(pool), attribute);
+            *static_cast<u64*>(value) = pool_bytes(context().pools.at(pool), attribute);
         }
     });
 }
 
 cudaError_t cudaMemPoolTrimTo(cudaMemPool_t pool, size_t /*bytes_to_keep*/) {
-    return call([&] { pool_at(pool); });
+    return call([&] { context().pools.at(pool); });
 }
 
 cudaError_t cudaMallocAsync(void** pointer, size_t size, cudaStream_t stream) {
-    return call([&] { allocate_in_stream(pointer, size, *current_pool(), stream); });
+    return call([&] { allocate_in_stream(pointer, size, *context().current_pool, stream); });
 }
 
 cudaError_t cudaMallocFromPoolAsync(void** pointer, size_t size, cudaMemPool_t pool, cudaStream_t stream) {
-    return call([&] { allocate_in_stream(pointer, size, pool_at(pool), stream); });
+    return call([&] { allocate_in_stream(pointer, size, context().pools.at(pool), stream); });
 }
 }
 

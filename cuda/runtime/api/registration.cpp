@@ -1,6 +1,5 @@
 // What nvcc's generated code calls as the program starts, to make its kernels and variables known.
 #include "cuda/runtime/api/entry.hpp"
-#include "cuda/runtime/context/modules.hpp"
 
 namespace warpchalk::runtime {
 namespace {

@@ -1,11 +1,10 @@
 // Streams, their callbacks, and capturing them.
-#include "cuda/runtime/context/streams.hpp"
 
 #include <algorithm>
 #include <cstring>
 
 #include "cuda/runtime/api/entry.hpp"
-#include "cuda/runtime/context/graph.hpp"
+#include "cuda/runtime/work/issue.hpp"
 
 namespace warpchalk::runtime {
 namespace {
@@ -17,7 +16,7 @@ struct StreamCallback {
     void* data;
 };
 
-// Asking spoils no capture.
+// Asking invalidates no capture.
 cudaStreamCaptureStatus capture_status(cudaStream_t handle) {
     require(!would_wait_for_capture(handle), cudaErrorStreamCaptureImplicit);
     const CUstream_st& stream = stream_at(handle);
@@ -37,9 +36,9 @@ void join_capture(CUstream_st& stream, const CUevent_st& event) {
     Capture& capture = *event.capture;
     if (stream.capture && stream.capture != event.capture) {
         capture.invalidated = true;
-        spoil_capture(*stream.capture, cudaErrorStreamCaptureMerge);
+        invalidate_capture(*stream.capture, cudaErrorStreamCaptureMerge);
     }
-    if (&stream == &stream_at(cudaStreamLegacy)) spoil_capture(capture, cudaErrorStreamCaptureImplicit);
+    if (&stream == &context().legacy_stream) invalidate_capture(capture, cudaErrorStreamCaptureImplicit);
     if (!stream.capture) capture.streams.push_back(&stream);
     stream.capture = event.capture;
     add_to_frontier(stream, event.frontier);
@@ -47,7 +46,7 @@ void join_capture(CUstream_st& stream, const CUevent_st& event) {
 
 void wait_for_event(cudaStream_t stream_handle, cudaEvent_t handle, unsigned flags) {
     require(flags <= cudaEventWaitExternal);
-    const CUevent_st& event = handles<CUevent_st>().at(handle);
+    const CUevent_st& event = context().events.at(handle);
     CUstream_st& stream = usable_stream(stream_handle);
     require(flags == cudaEventWaitDefault || stream.capture, cudaErrorIllegalState);
     if (event.capture && !event.capture->is_active()) {
@@ -59,7 +58,7 @@ void wait_for_event(cudaStream_t stream_handle, cudaEvent_t handle, unsigned fla
     } else if (event.capture) {
         join_capture(stream, event);
     } else if (stream.capture && event.time) {
-        spoil_capture(*stream.capture, cudaErrorStreamCaptureIsolation);
+        invalidate_capture(*stream.capture, cudaErrorStreamCaptureIsolation);
     }
 }
 
@@ -185,7 +184,7 @@ cudaError_t cudaStreamAddCallback(cudaStream_t stream, cudaStreamCallback_t func
         require(function != nullptr && flags == 0);
         uncaptured_stream(stream);
         session().flush_kernel_output();
-        StreamCallback callback{function, stream, device_fault_code(), data};
+        StreamCallback callback{function, stream, context().fault.error, data};
         const auto run = [](void* erased) {
             const auto& it = *static_cast<StreamCallback*>(erased);
             it.function(it.stream, it.status, it.data);
@@ -211,7 +210,7 @@ cudaError_t cudaStreamEndCapture(cudaStream_t stream, cudaGraph_t* graph) {
     return call([&] {
         if (graph != nullptr) *graph = nullptr;
         const std::shared_ptr<CUgraph_st> captured = end_capture(stream);
-        if (graph != nullptr) *graph = publish_graph(captured);
+        if (graph != nullptr) *graph = context().graphs.share(captured);
     });
 }
 
@@ -227,7 +226,7 @@ cudaError_t cudaStreamGetCaptureInfo(cudaStream_t handle, cudaStreamCaptureStatu
         given(status) = capture_status(handle);
         if (*status != cudaStreamCaptureStatusActive) return;
         if (id != nullptr) *id = stream.capture->id;
-        if (graph != nullptr) *graph = publish_graph(stream.capture->graph);
+        if (graph != nullptr) *graph = context().graphs.share(stream.capture->graph);
         if (frontier != nullptr) *frontier = stream.frontier.data();
         if (edges != nullptr) *edges = nullptr;
         if (frontier_size != nullptr) *frontier_size = stream.frontier.size();

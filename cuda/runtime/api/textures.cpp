@@ -3,27 +3,15 @@
 #include <map>
 
 #include "cuda/runtime/api/entry.hpp"
-#include "cuda/runtime/context/arrays.hpp"
-#include "cuda/runtime/context/device_facts.hpp"
 #include "cuda/runtime/mistakes/mistakes.hpp"
 #include "sim/isa/texture_descriptor.hpp"
 
 namespace warpchalk::runtime {
 namespace {
 
-struct TextureRequest {
-    cudaResourceDesc resource;
-    cudaTextureDesc texture;
-};
-
-std::map<cudaTextureObject_t, TextureRequest>& texture_requests() {
-    static std::map<cudaTextureObject_t, TextureRequest> requests;
-    return requests;
-}
-
 const TextureRequest& texture_request(cudaTextureObject_t object) {
-    require(texture_requests().contains(object) && memory().block_holding(object) != nullptr);
-    return texture_requests()[object];
+    require(context().textures.contains(object) && memory().block_holding(object) != nullptr);
+    return context().textures[object];
 }
 
 u64 widest_buffer(const cudaChannelFormatDesc& format) {
@@ -33,7 +21,7 @@ u64 widest_buffer(const cudaChannelFormatDesc& format) {
 
 // One with no texels has one. As on a GPU, whether the memory is there shows only when it is fetched.
 TextureDescriptor describe_texels(const cudaChannelFormatDesc& format, Rows rows, u64 width, u64 height) {
-    require(rows.address != 0 && rows.address % device_facts().properties.textureAlignment == 0);
+    require(rows.address != 0 && rows.address % context().facts.properties.textureAlignment == 0);
     TextureDescriptor descriptor{.channel = static_cast<TextureDescriptor::Channel>(format.f),
                                  .channel_bytes = static_cast<u8>(format.x / 8),
                                  .channel_count = static_cast<u8>(format.w != 0   ? 4
@@ -58,7 +46,7 @@ TextureDescriptor describe_resource(const cudaResourceDesc& resource) {
     }
     if (resource.resType == cudaResourceTypePitch2D) {
         const auto& [pointer, format, width, height, pitch] = resource.res.pitch2D;
-        const cudaDeviceProp& device = device_facts().properties;
+        const cudaDeviceProp& device = context().facts.properties;
         require_plain_format(format);
         require(pitch % device.texturePitchAlignment == 0 &&
                 is_within({width, height, pitch}, device.maxTexture2DLinear));
@@ -66,7 +54,7 @@ TextureDescriptor describe_resource(const cudaResourceDesc& resource) {
     }
     if (resource.resType == cudaResourceTypeMipmappedArray) refuse("A mipmapped texture");
     require(resource.resType == cudaResourceTypeArray);
-    const cudaArray& array = handles<cudaArray>().at(resource.res.array.array);
+    const cudaArray& array = context().arrays.at(resource.res.array.array);
     if (array.extent.depth != 0) refuse("A 3D, layered or cube texture");
     return describe_texels(array.format, array.rows, array.extent.width, array.extent.height);
 }
@@ -125,14 +113,14 @@ cudaError_t cudaCreateTextureObject(cudaTextureObject_t* object, const cudaResou
         *object = memory().allocate(sizeof descriptor, Origin::texture_object);
         session().apply(host::CopyIn{.to = *object, .bytes = {std::as_bytes(std::span{&descriptor, 1})}},
                         current_site());
-        texture_requests()[*object] = {*resource, kept};
+        context().textures[*object] = {*resource, kept};
     });
 }
 
 cudaError_t cudaDestroyTextureObject(cudaTextureObject_t object) {
     return call([&] {
         // A GPU does not notice a handle that is stale or wild.
-        if (texture_requests().erase(object) != 0 && memory().block_holding(object) != nullptr)
+        if (context().textures.erase(object) != 0 && memory().block_holding(object) != nullptr)
             memory().release(object);
     });
 }

@@ -3,8 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "cuda/runtime/context/handles.hpp"
-#include "cuda/runtime/mistakes/mistakes.hpp"
+#include "cuda/runtime/context/context.hpp"
 
 namespace warpchalk::runtime {
 
@@ -20,17 +19,6 @@ void require_plain_format(const cudaChannelFormatDesc& format) {
                       (format.w == 0 || format.w == format.x);
     const bool sized = format.x == 16 || format.x == 32 || (format.x == 8 && kind != cudaChannelFormatKindFloat);
     require(even && sized && kind < cudaChannelFormatKindNone, cudaErrorInvalidChannelDescriptor);
-}
-
-Rows rows_of_array(cudaArray_const_t handle, cudaPos position, const Extent& extent) {
-    const cudaArray& array = handles<cudaArray>().at(handle);
-    const Extent whole{array.extent.width * element_bytes(array.format), std::max<u64>(array.extent.height, 1),
-                       std::max<u64>(array.extent.depth, 1)};
-    if (!ends_by(position.x, extent.width, whole.width) || !ends_by(position.y, extent.height, whole.height) ||
-        !ends_by(position.z, extent.depth, whole.depth)) {
-        refuse_copy_outside_array(array.rows.address, whole, position, extent);
-    }
-    return rows_at(array.rows, position);
 }
 
 }  // namespace warpchalk::runtime

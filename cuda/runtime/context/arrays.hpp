@@ -34,7 +34,9 @@ inline bool ends_by(u64 start, u64 size, u64 limit) {
     return start <= limit && size <= limit - start;
 }
 
-// The part of an array that begins at a position; `x` and the extent's width are in bytes.
-Rows rows_of_array(cudaArray_const_t handle, cudaPos position, const Extent& extent);
+struct TextureRequest {
+    cudaResourceDesc resource;
+    cudaTextureDesc texture;
+};
 
 }  // namespace warpchalk::runtime

@@ -7,8 +7,7 @@
 #include <new>
 #include <optional>
 
-#include "cuda/runtime/context/modules.hpp"
-#include "cuda/runtime/host/host_sample.hpp"
+#include "cuda/runtime/context/context.hpp"
 #include "sim/base/error.hpp"
 
 namespace warpchalk::runtime {
@@ -23,14 +22,8 @@ struct ThreadsCall {
     bool calling_back = false;  // The program's own code is running, without the lock.
 };
 
-struct DeviceFault {
-    cudaError_t error = cudaSuccess;
-    bool noticed = false;
-};
-
 // A pointer, since a thread's own objects are destroyed before the static ones, which may still make calls.
 thread_local ThreadsCall* threads_call = nullptr;
-DeviceFault device_fault;
 
 // CUDA forbids every call in a callback. These are the ones that an H100 answers all the same.
 bool is_answered_in_callback(const CallRequest& request) {
@@ -44,7 +37,7 @@ cudaError_t run_locked(Needs needs, void (*run)(void*), void* body) {
         require(needs == Needs::nothing || session().admit_call(), cudaErrorInitializationError);
         require(needs == Needs::nothing || session().has_device(), cudaErrorNoDevice);
         if (needs == Needs::context) {
-            require(!device_fault.noticed, device_fault.error);
+            require(!context().fault.noticed, context().fault.error);
             modules().load_all();
         }
         run(body);
@@ -150,26 +143,16 @@ cudaError_t& last_error() {
 }
 
 void note_outcome(Outcome outcome) {
-    if (outcome == Outcome::illegal_address) device_fault.error = cudaErrorIllegalAddress;
-    if (outcome == Outcome::misaligned_address) device_fault.error = cudaErrorMisalignedAddress;
-    if (outcome == Outcome::assertion_failed) device_fault.error = cudaErrorAssert;
-    if (outcome == Outcome::trapped) device_fault.error = cudaErrorLaunchFailure;
-}
-
-cudaError_t device_fault_code() {
-    return device_fault.error;
+    if (outcome == Outcome::illegal_address) context().fault.error = cudaErrorIllegalAddress;
+    if (outcome == Outcome::misaligned_address) context().fault.error = cudaErrorMisalignedAddress;
+    if (outcome == Outcome::assertion_failed) context().fault.error = cudaErrorAssert;
+    if (outcome == Outcome::trapped) context().fault.error = cudaErrorLaunchFailure;
 }
 
 void wait_for_device() {
     session().flush_kernel_output();
-    device_fault.noticed = device_has_faulted();
-    require(!device_fault.noticed, device_fault.error);
-}
-
-// On the H100, a process whose kernel has faulted gets no new context.
-void clear_context_after_reset() {
-    session().flush_kernel_output();
-    if (device_has_faulted()) device_fault = {cudaErrorDevicesUnavailable, true};
+    context().fault.noticed = context().fault.happened();
+    require(!context().fault.noticed, context().fault.error);
 }
 
 void fail_with(cudaError_t error, Finding finding) {

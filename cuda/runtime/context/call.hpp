@@ -9,6 +9,7 @@
 #include <string_view>
 #include <vector>
 
+#include "cuda/runtime/host/host_memory.hpp"
 #include "cuda/runtime/host/session.hpp"
 
 namespace warpchalk::runtime {
@@ -27,14 +28,6 @@ template <typename T>
 T& given(T* pointer) {
     require(pointer != nullptr);
     return *pointer;
-}
-
-inline Address address_of(const void* pointer) {
-    return reinterpret_cast<Address>(pointer);
-}
-
-inline void* pointer_to(Address address) {
-    return reinterpret_cast<void*>(address);
 }
 
 enum class Needs : u8 {
@@ -81,14 +74,8 @@ void call_back(void (*function)(void*), void* data);
 
 cudaError_t& last_error();
 
-// A kernel's fault stays hidden until the host waits for the device. From then on it fails every call.
 void note_outcome(Outcome outcome);
-cudaError_t device_fault_code();
-inline bool device_has_faulted() {
-    return device_fault_code() != cudaSuccess;
-}
 void wait_for_device();
-void clear_context_after_reset();
 
 // Reports a mistake, and fails the call.
 [[noreturn]] void fail_with(cudaError_t error, Finding finding);

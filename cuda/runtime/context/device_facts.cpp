@@ -20,6 +20,8 @@ struct FactWriter {
     }
 };
 
+}  // namespace
+
 // All that is not stated is 0.
 DeviceFacts gather_device_facts(const Machine& machine) {
     const Limits& limits = machine.limits;
@@ -136,13 +138,6 @@ DeviceFacts gather_device_facts(const Machine& machine) {
     // These have no name in the runtime API.
     for (const int attribute : {44, 96, 102, 103, 107, 110, 122, 123, 124, 127, 128, 141, 145})
         facts.attributes[attribute] = 1;
-    return facts;
-}
-
-}  // namespace
-
-const DeviceFacts& device_facts() {
-    static const DeviceFacts facts = gather_device_facts(session().machine());
     return facts;
 }
 

@@ -14,7 +14,7 @@ struct DeviceFacts {
     std::array<int, cudaDevAttrMax> attributes{};
 };
 
-const DeviceFacts& device_facts();
+DeviceFacts gather_device_facts(const Machine& machine);
 
 // But for the size of the heap, these are kept only to be read back.
 struct DeviceSettings {
@@ -23,10 +23,5 @@ struct DeviceSettings {
     std::array<size_t, 7> limits{1024, 8'650'752, 8'388'608, 0, 2048, 64, 9'830'400};  // By cudaLimit.
     std::set<const void*> launched;  // Kernels that have run. One that uses the heap or printf fixes its size.
 };
-
-inline DeviceSettings& device_settings() {
-    static DeviceSettings settings;
-    return settings;
-}
 
 }  // namespace warpchalk::runtime

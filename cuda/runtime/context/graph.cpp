@@ -4,32 +4,9 @@
 #include <set>
 #include <unordered_map>
 
-#include "cuda/runtime/context/handles.hpp"
+#include "cuda/runtime/context/context.hpp"
 
 namespace warpchalk::runtime {
-namespace {
-
-std::unordered_map<cudaGraph_t, std::shared_ptr<CUgraph_st>>& published_graphs() {
-    static std::unordered_map<cudaGraph_t, std::shared_ptr<CUgraph_st>> graphs;
-    return graphs;
-}
-
-}  // namespace
-
-cudaGraph_t publish_graph(const std::shared_ptr<CUgraph_st>& graph) {
-    published_graphs()[graph.get()] = graph;
-    return graph.get();
-}
-
-CUgraph_st& graph_at(cudaGraph_t handle) {
-    require(published_graphs().contains(handle));
-    return *handle;
-}
-
-void destroy_graph(cudaGraph_t handle) {
-    require(!graph_at(handle).is_child);
-    published_graphs().erase(handle);
-}
 
 ChildGraphWork child_work(const CUgraph_st& graph) {
     ChildGraphWork work{graph.clone()};
@@ -43,41 +20,33 @@ std::vector<cudaGraphNode_t> nodes_of(const CUgraph_st& graph, const cudaGraphNo
     return {nodes, nodes + count};
 }
 
-CUgraphNode_st& node_at(cudaGraphNode_t handle) {
-    return handles<CUgraphNode_st>().at(handle, cudaErrorInvalidValue);
-}
-
-CUgraphExec_st& executable_at(cudaGraphExec_t handle) {
-    return handles<CUgraphExec_st>().at(handle, cudaErrorInvalidValue);
-}
-
 }  // namespace warpchalk::runtime
 
 namespace runtime = warpchalk::runtime;
 
 CUgraph_st::~CUgraph_st() {
-    for (const CUgraphNode_st* node : nodes) runtime::handles<CUgraphNode_st>().forget(node);
+    for (const CUgraphNode_st* node : nodes) runtime::context().nodes.forget(node);
 }
 
 CUgraphNode_st* CUgraph_st::add(runtime::Work work, std::vector<CUgraphNode_st*> dependencies) {
     for (CUgraphNode_st* dependency : dependencies) runtime::require(runtime::node_at(dependency).graph == this);
     runtime::require(std::set(dependencies.begin(), dependencies.end()).size() == dependencies.size());
-    return nodes.emplace_back(runtime::handles<CUgraphNode_st>().add(
-        {std::move(work), runtime::current_site(), std::move(dependencies), this}));
+    return nodes.emplace_back(
+        runtime::context().nodes.add({std::move(work), runtime::current_site(), std::move(dependencies), this}));
 }
 
 void CUgraph_st::remove(CUgraphNode_st* node) {
     std::erase(nodes, node);
     for (CUgraphNode_st* other : nodes) std::erase(other->dependencies, node);
-    runtime::handles<CUgraphNode_st>().remove(node);
+    runtime::context().nodes.remove(node);
 }
 
 std::shared_ptr<CUgraph_st> CUgraph_st::clone() const {
     auto copy = std::make_shared<CUgraph_st>();
     std::unordered_map<const CUgraphNode_st*, CUgraphNode_st*> copies;
     for (const CUgraphNode_st* node : nodes) {
-        CUgraphNode_st* twin = runtime::handles<CUgraphNode_st>().add(
-            {node->work, node->site, node->dependencies, copy.get(), node->identity});
+        CUgraphNode_st* twin =
+            runtime::context().nodes.add({node->work, node->site, node->dependencies, copy.get(), node->identity});
         if (auto* child = std::get_if<runtime::ChildGraphWork>(&twin->work))
             *child = runtime::child_work(*child->graph);
         copies[node] = copy->nodes.emplace_back(twin);
@@ -114,12 +83,4 @@ std::vector<const CUgraphNode_st*> CUgraph_st::in_order() const {
         }
     }
     return order;
-}
-
-void CUgraph_st::run() const {
-    for (const CUgraphNode_st* node : in_order()) {
-        if (!node->enabled) continue;
-        runtime::set_current_site(node->site);
-        runtime::perform(node->work);
-    }
 }

@@ -31,7 +31,6 @@ struct CUgraph_st : std::enable_shared_from_this<CUgraph_st> {
     CUgraphNode_st* copy_of(const CUgraphNode_st& original) const;
     // Leaves out the nodes that are in a cycle, or come after one.
     std::vector<const CUgraphNode_st*> in_order() const;
-    void run() const;
 
     std::vector<CUgraphNode_st*> nodes;  // Owned, as handles.
     bool is_child = false;               // Of a node, which owns it.
@@ -44,17 +43,9 @@ struct CUgraphExec_st {
 
 namespace warpchalk::runtime {
 
-// The graphs that the program may name: its own, and those within child nodes.
-cudaGraph_t publish_graph(const std::shared_ptr<CUgraph_st>& graph);
-CUgraph_st& graph_at(cudaGraph_t handle);
-void destroy_graph(cudaGraph_t handle);
-
 // What a child node holds: a copy of its own.
 ChildGraphWork child_work(const CUgraph_st& graph);
 // Fails the call unless all of them belong to the graph.
 std::vector<cudaGraphNode_t> nodes_of(const CUgraph_st& graph, const cudaGraphNode_t* nodes, std::size_t count);
-
-CUgraphNode_st& node_at(cudaGraphNode_t handle);
-CUgraphExec_st& executable_at(cudaGraphExec_t handle);
 
 }  // namespace warpchalk::runtime

@@ -4,6 +4,8 @@
 #include <unordered_map>
 #include <unordered_set>
 
+#include "cuda/runtime/context/context.hpp"
+
 namespace warpchalk::runtime {
 namespace {
 

@@ -11,38 +11,24 @@ namespace warpchalk::runtime {
 template <typename T>
 class Handles {
 public:
-    T* add(T object) {
-        auto owned = std::make_unique<T>(std::move(object));
-        T* handle = owned.get();
-        live_[handle] = std::move(owned);
-        return handle;
-    }
+    explicit Handles(cudaError_t unknown) : unknown_(unknown) {}
 
+    T* share(const std::shared_ptr<T>& object) { return (live_[object.get()] = object).get(); }
+    T* add(T object) { return share(std::make_shared<T>(std::move(object))); }
     bool has(const T* handle) const { return live_.contains(handle); }
-
-    T& at(const T* handle, cudaError_t otherwise = cudaErrorInvalidResourceHandle) const {
-        const auto found = live_.find(handle);
-        require(found != live_.end(), otherwise);
-        return *found->second;
+    T& at(const T* handle) const {
+        require(has(handle), unknown_);
+        return *live_.at(handle);
     }
-
-    void remove(const T* handle, cudaError_t otherwise = cudaErrorInvalidResourceHandle) {
-        require(live_.erase(handle) != 0, otherwise);
-    }
-
+    void remove(const T* handle) { require(live_.erase(handle) != 0, unknown_); }
     // For a destructor: the handle may already be gone.
     void forget(const T* handle) { live_.erase(handle); }
 
     void clear() { live_.clear(); }
 
 private:
-    std::unordered_map<const T*, std::unique_ptr<T>> live_;
+    cudaError_t unknown_;
+    std::unordered_map<const T*, std::shared_ptr<T>> live_;
 };
-
-template <typename T>
-Handles<T>& handles() {
-    static Handles<T> all;
-    return all;
-}
 
 }  // namespace warpchalk::runtime

@@ -2,16 +2,14 @@
 
 #include <fmt/format.h>
 #include <sys/mman.h>
-#include <unistd.h>
 
-#include <fstream>
 #include <new>
-#include <sstream>
+
+#include "cuda/runtime/context/context.hpp"
 
 namespace warpchalk::runtime {
 namespace {
 
-constexpr u64 host_page_bytes = 4096;
 // Below device memory, where neither Linux nor AddressSanitizer puts anything. Addresses here are used once.
 constexpr Address mappings_begin = 0x1800'0000'0000;
 constexpr Address mappings_end = 0x1c00'0000'0000;
@@ -37,29 +35,6 @@ AllocationKind allocation_kind(Origin origin) {
 }
 
 }  // namespace
-
-Memory& memory() {
-    static Memory all;
-    return all;
-}
-
-bool is_mapped(Address address, u64 size) {
-    const Address page = address / host_page_bytes * host_page_bytes;
-    return address + size >= address && msync(pointer_to(page), address + size - page, MS_ASYNC) == 0;
-}
-
-bool is_denied(Address address, u64 size, char right) {
-    std::ifstream maps("/proc/self/maps");
-    for (std::string line; std::getline(maps, line);) {
-        Address begin = 0;
-        Address end = 0;
-        char dash = 0;
-        std::string rights;
-        std::istringstream(line) >> std::hex >> begin >> dash >> end >> rights;
-        if (begin < address + size && address < end && rights.find(right) == std::string::npos) return true;
-    }
-    return false;
-}
 
 u64 checked_product(u64 a, u64 b, cudaError_t otherwise) {
     u64 product = 0;

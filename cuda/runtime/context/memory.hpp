@@ -2,11 +2,21 @@
 // pinned memory is the process's own, with unmapped gaps between allocations.
 #pragma once
 
+#include <array>
 #include <map>
 #include <memory>
 #include <string>
 
 #include "cuda/runtime/context/call.hpp"
+
+struct CUmemPoolHandle_st {
+    warpchalk::u64 most_bytes = 0;  // 0 for no limit.
+    std::shared_ptr<warpchalk::u64> used_bytes = std::make_shared<warpchalk::u64>();
+    warpchalk::u64 peak_bytes = 0;
+    // These are kept only to be read back.
+    warpchalk::u64 release_threshold = 0;
+    std::array<int, 3> reuses{1, 1, 1};
+};
 
 namespace warpchalk::runtime {
 
@@ -57,13 +67,6 @@ private:
     u64 device_bytes_used_ = 0;
     std::map<Address, Block> blocks_;
 };
-
-Memory& memory();
-
-// Whether this process has memory at every one of these addresses.
-bool is_mapped(Address address, u64 size);
-// Whether any of these addresses lacks a right: 'r' or 'w'.
-bool is_denied(Address address, u64 size, char right);
 
 // `a * b`, failing the call if that overflows.
 u64 checked_product(u64 a, u64 b, cudaError_t otherwise = cudaErrorInvalidValue);

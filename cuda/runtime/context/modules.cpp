@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "cuda/runtime/context/memory.hpp"
+#include "cuda/runtime/context/context.hpp"
 #include "cuda/runtime/host/fatbinary.hpp"
 #include "sim/base/error.hpp"
 #include "sim/ptx/module_text.hpp"
@@ -33,11 +33,6 @@ void load_module(Module& module, u32& programs) {
 }
 
 }  // namespace
-
-Modules& modules() {
-    static Modules all;
-    return all;
-}
 
 void Modules::add_ptx(Module& module, const void* fatbinary_wrapper) {
     session().lines().scan();
@@ -86,10 +81,9 @@ Address Modules::add_managed_variable(VariableHandle handle) {
 }
 
 void Modules::load_all() {
-    static u32 programs = 0;
     if (std::exchange(all_loaded_, true)) return;
     for (Module& module : modules_) {
-        if (!module.program && module.problem.empty() && !module.ptx.empty()) load_module(module, programs);
+        if (!module.program && module.problem.empty() && !module.ptx.empty()) load_module(module, programs_loaded_);
     }
 }
 

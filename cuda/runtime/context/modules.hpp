@@ -65,12 +65,11 @@ private:
 
     std::deque<Module> modules_;
     Module* relocatable_ = nullptr;
+    u32 programs_loaded_ = 0;
     bool all_loaded_ = true;
     std::map<const void*, KernelHandle> kernels_;
     std::map<const void*, VariableHandle> variables_;
 };
-
-Modules& modules();
 
 inline cudaError_t unknown_kernel_error(const void* function) {
     return function == nullptr ? cudaErrorInvalidDeviceFunction : cudaErrorInvalidResourceHandle;

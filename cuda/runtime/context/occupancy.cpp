@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "cuda/runtime/context/device_facts.hpp"
+#include "cuda/runtime/context/context.hpp"
 #include "sim/machine/launch_bounds.hpp"
 #include "sim/machine/residency.hpp"
 #include "sim/machine/shared_size.hpp"
@@ -17,7 +17,7 @@ u32 usual_dynamic_shared(u32 static_shared) {
 
 u32 wished_shared_percent(const KernelHandle& handle) {
     if (handle.carve_out != cudaSharedmemCarveoutDefault) return static_cast<u32>(handle.carve_out);
-    const cudaFuncCache cache = handle.cache != cudaFuncCachePreferNone ? handle.cache : device_settings().cache;
+    const cudaFuncCache cache = handle.cache != cudaFuncCachePreferNone ? handle.cache : context().settings.cache;
     return cache == cudaFuncCachePreferL1 ? 0 : cache == cudaFuncCachePreferEqual ? 50 : 100;
 }
 

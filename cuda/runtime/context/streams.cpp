@@ -3,9 +3,7 @@
 #include <algorithm>
 #include <set>
 
-#include "cuda/runtime/context/graph.hpp"
-#include "cuda/runtime/context/handles.hpp"
-#include "cuda/runtime/mistakes/mistakes.hpp"
+#include "cuda/runtime/context/context.hpp"
 
 // Set by the `_ptsz` and `_ptds` entry points, which a program built with `--default-stream per-thread` calls.
 extern "C" {
@@ -15,16 +13,6 @@ bool warpchalk_per_thread_streams = false;
 namespace warpchalk::runtime {
 namespace {
 
-std::vector<std::shared_ptr<Capture>>& open_captures() {
-    static std::vector<std::shared_ptr<Capture>> captures;
-    return captures;
-}
-
-CUstream_st& legacy_stream() {
-    static CUstream_st stream{.id = 1};
-    return stream;
-}
-
 // Whether all that the other streams captured comes before the end of the first.
 bool is_joined(const Capture& capture) {
     std::vector<cudaGraphNode_t> to_visit = capture.streams.front()->frontier;
@@ -32,7 +20,7 @@ bool is_joined(const Capture& capture) {
     while (!to_visit.empty()) {
         CUgraphNode_st* node = to_visit.back();
         to_visit.pop_back();
-        if (reached.insert(node).second && handles<CUgraphNode_st>().has(node))
+        if (reached.insert(node).second && context().nodes.has(node))
             to_visit.insert(to_visit.end(), node->dependencies.begin(), node->dependencies.end());
     }
     const auto are_reached = [&](const std::vector<cudaGraphNode_t>& nodes) {
@@ -47,14 +35,14 @@ std::shared_ptr<CUgraph_st> close_capture(const std::shared_ptr<Capture>& captur
         each->capture.reset();
         each->frontier.clear();
     }
-    std::erase(open_captures(), capture);
+    std::erase(context().captures, capture);
     return std::move(capture->graph);
 }
 
 template <typename Test>
-void spoil_captures_if(Test is_in_the_way, cudaError_t error) {
+void invalidate_captures_if(Test is_in_the_way, cudaError_t error) {
     bool any = false;
-    for (const std::shared_ptr<Capture>& capture : open_captures())
+    for (const std::shared_ptr<Capture>& capture : context().captures)
         if (is_in_the_way(capture)) any = capture->invalidated = true;
     require(!any, error);
 }
@@ -64,43 +52,30 @@ bool has_blocking_stream(const std::shared_ptr<Capture>& capture) {
                                [](const CUstream_st* each) { return each->flags != cudaStreamNonBlocking; });
 }
 
-bool moves_nothing(const Work& work) {
-    const auto* copy = std::get_if<CopyWork>(&work);
-    const auto* fill = std::get_if<FillWork>(&work);
-    return (copy != nullptr && copy->extent.empty()) || (fill != nullptr && fill->extent.empty());
-}
-
-// Where a memset goes is checked only when the graph is instantiated.
-void check_for_capture(const Work& work) {
-    if (const auto* copy = std::get_if<CopyWork>(&work)) check_copy(*copy);
-    const auto* fill = std::get_if<FillWork>(&work);
-    if (fill != nullptr && !fill->extent.is_one_row() && fill->to.pitch < fill->extent.width) check_fill(*fill);
-}
-
 }  // namespace
 
 cudaStream_t create_stream(unsigned flags, int priority) {
-    static u64 last_id = legacy_stream().id;
     require(flags <= cudaStreamNonBlocking);
-    return handles<CUstream_st>().add({flags, std::clamp(priority, greatest_stream_priority, 0), ++last_id});
+    return context().streams.add(
+        {flags, std::clamp(priority, greatest_stream_priority, 0), ++context().last_stream_id});
 }
 
 bool is_stream(cudaStream_t handle) {
     return handle == nullptr || handle == cudaStreamLegacy || handle == cudaStreamPerThread ||
-           handles<CUstream_st>().has(handle);
+           context().streams.has(handle);
 }
 
 CUstream_st& stream_at(cudaStream_t handle) {
     if (handle == nullptr) handle = warpchalk_per_thread_streams ? cudaStreamPerThread : cudaStreamLegacy;
-    if (handle == cudaStreamLegacy) return legacy_stream();
-    if (handle != cudaStreamPerThread) return handles<CUstream_st>().at(handle);
+    if (handle == cudaStreamLegacy) return context().legacy_stream;
+    if (handle != cudaStreamPerThread) return context().streams.at(handle);
     thread_local cudaStream_t own = nullptr;
-    if (!handles<CUstream_st>().has(own)) own = create_stream(cudaStreamDefault, 0);
+    if (!context().streams.has(own)) own = create_stream(cudaStreamDefault, 0);
     return *own;
 }
 
 void destroy_stream(cudaStream_t handle) {
-    const CUstream_st& stream = handles<CUstream_st>().at(handle);
+    const CUstream_st& stream = context().streams.at(handle);
     if (const std::shared_ptr<Capture> capture = stream.capture) {
         if (capture->streams.front() == handle) {
             close_capture(capture);
@@ -109,26 +84,21 @@ void destroy_stream(cudaStream_t handle) {
             std::erase(capture->streams, handle);
         }
     }
-    handles<CUstream_st>().remove(handle);
+    context().streams.remove(handle);
 }
 
-void destroy_streams_and_events() {
-    open_captures().clear();
-    handles<CUstream_st>().clear();
-    handles<CUevent_st>().clear();
-}
-
-void spoil_capture(Capture& capture, cudaError_t error) {
+void invalidate_capture(Capture& capture, cudaError_t error) {
     capture.invalidated = true;
     throw Failure{error};
 }
 
 bool would_wait_for_capture(cudaStream_t handle) {
-    return &stream_at(handle) == &legacy_stream() && std::ranges::any_of(open_captures(), has_blocking_stream);
+    return &stream_at(handle) == &context().legacy_stream &&
+           std::ranges::any_of(context().captures, has_blocking_stream);
 }
 
 CUstream_st& unblocked_stream(cudaStream_t handle) {
-    if (would_wait_for_capture(handle)) spoil_captures_if(has_blocking_stream, cudaErrorStreamCaptureImplicit);
+    if (would_wait_for_capture(handle)) invalidate_captures_if(has_blocking_stream, cudaErrorStreamCaptureImplicit);
     return stream_at(handle);
 }
 
@@ -140,19 +110,8 @@ CUstream_st& usable_stream(cudaStream_t handle) {
 
 CUstream_st& uncaptured_stream(cudaStream_t handle) {
     CUstream_st& stream = unblocked_stream(handle);
-    if (stream.capture) spoil_capture(*stream.capture, cudaErrorStreamCaptureUnsupported);
+    if (stream.capture) invalidate_capture(*stream.capture, cudaErrorStreamCaptureUnsupported);
     return stream;
-}
-
-void submit(Work work, cudaStream_t handle) {
-    if (moves_nothing(work) && is_stream(handle)) return;
-    CUstream_st& stream = usable_stream(handle);
-    if (stream.capture) {
-        check_for_capture(work);
-        stream.frontier = {stream.capture->graph->add(std::move(work), stream.frontier)};
-    } else {
-        perform(work);
-    }
 }
 
 void wait_for_stream(cudaStream_t handle) {
@@ -161,14 +120,13 @@ void wait_for_stream(cudaStream_t handle) {
 }
 
 CUstream_st& begin_capture(cudaStream_t handle, cudaStreamCaptureMode mode, std::shared_ptr<CUgraph_st> graph) {
-    static u64 last_id = 0;
     require(static_cast<unsigned>(mode) <= cudaStreamCaptureModeRelaxed);
     CUstream_st& stream = unblocked_stream(handle);
-    require(&stream != &legacy_stream(), cudaErrorStreamCaptureUnsupported);
+    require(&stream != &context().legacy_stream, cudaErrorStreamCaptureUnsupported);
     require(!stream.capture, cudaErrorIllegalState);
-    stream.capture =
-        std::make_shared<Capture>(Capture{std::move(graph), {&stream}, mode, std::this_thread::get_id(), ++last_id});
-    open_captures().push_back(stream.capture);
+    stream.capture = std::make_shared<Capture>(
+        Capture{std::move(graph), {&stream}, mode, std::this_thread::get_id(), ++context().last_capture_id});
+    context().captures.push_back(stream.capture);
     return stream;
 }
 
@@ -176,7 +134,7 @@ std::shared_ptr<CUgraph_st> end_capture(cudaStream_t handle) {
     const CUstream_st& stream = unblocked_stream(handle);
     const std::shared_ptr<Capture> capture = stream.capture;
     require(capture != nullptr, cudaErrorIllegalState);
-    if (capture->streams.front() != &stream) spoil_capture(*capture, cudaErrorStreamCaptureUnmatched);
+    if (capture->streams.front() != &stream) invalidate_capture(*capture, cudaErrorStreamCaptureUnmatched);
     const bool joined = is_joined(*capture);
     std::shared_ptr<CUgraph_st> graph = close_capture(capture);
     require(capture->mode == cudaStreamCaptureModeRelaxed || capture->thread == std::this_thread::get_id(),
@@ -198,7 +156,7 @@ void forbid_during_capture(bool whatever_the_mode) {
         const bool global = capture->mode == cudaStreamCaptureModeGlobal && own_mode == cudaStreamCaptureModeGlobal;
         return whatever_the_mode || global || (strict && capture->thread == std::this_thread::get_id());
     };
-    spoil_captures_if(forbids, cudaErrorStreamCaptureUnsupported);
+    invalidate_captures_if(forbids, cudaErrorStreamCaptureUnsupported);
 }
 
 }  // namespace warpchalk::runtime

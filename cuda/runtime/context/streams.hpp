@@ -51,23 +51,21 @@ cudaStream_t create_stream(unsigned flags, int priority);
 bool is_stream(cudaStream_t handle);
 CUstream_st& stream_at(cudaStream_t handle);
 void destroy_stream(cudaStream_t handle);
-void destroy_streams_and_events();
 
 // The legacy stream waits for every blocking stream, so it cannot be used while one of them is captured.
 bool would_wait_for_capture(cudaStream_t handle);
-// Each of these three asks for more than the one before. They fail the call, and spoil the captures that are in the
-// way.
+// Each of these three asks for more than the one before. They fail the call, and invalidate the captures that are in
+// the way.
 CUstream_st& unblocked_stream(cudaStream_t handle);
 CUstream_st& usable_stream(cudaStream_t handle);      // If it is captured, the capture is still valid.
 CUstream_st& uncaptured_stream(cudaStream_t handle);  // For what cannot be captured.
-void submit(Work work, cudaStream_t handle);
 void wait_for_stream(cudaStream_t handle);
 
 CUstream_st& begin_capture(cudaStream_t handle, cudaStreamCaptureMode mode, std::shared_ptr<CUgraph_st> graph);
 std::shared_ptr<CUgraph_st> end_capture(cudaStream_t handle);
 cudaStreamCaptureMode& threads_capture_mode();
-// For a call such as cudaMalloc, which spoils a capture whose mode forbids it; or every capture, if it waits.
+// For a call such as cudaMalloc, which invalidates a capture whose mode forbids it; or every capture, if it waits.
 void forbid_during_capture(bool whatever_the_mode = false);
-[[noreturn]] void spoil_capture(Capture& capture, cudaError_t error);
+[[noreturn]] void invalidate_capture(Capture& capture, cudaError_t error);
 
 }  // namespace warpchalk::runtime

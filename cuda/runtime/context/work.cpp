@@ -1,109 +1,7 @@
 #include "cuda/runtime/context/work.hpp"
 
-#include <cstring>
-
-#include "cuda/runtime/context/device_facts.hpp"
-#include "cuda/runtime/context/graph.hpp"
-#include "cuda/runtime/context/handles.hpp"
-#include "cuda/runtime/context/memory.hpp"
-#include "cuda/runtime/context/modules.hpp"
-#include "cuda/runtime/context/streams.hpp"
-#include "cuda/runtime/mistakes/mistakes.hpp"
-
+#include "cuda/runtime/context/context.hpp"
 namespace warpchalk::runtime {
-namespace {
-
-// Rows that follow one another without a gap are taken as one.
-template <typename Visit>
-void for_each_run(const Rows& to, const Rows& from, Extent extent, Visit visit) {
-    if (to.pitch == extent.width && from.pitch == extent.width)
-        extent = {extent.width * extent.height, 1, extent.depth};
-    for (u64 slice = 0; slice < extent.depth; ++slice) {
-        for (u64 row = 0; row < extent.height; ++row) {
-            const auto start = [&](const Rows& rows) {
-                return rows.address + slice * rows.slice_pitch + row * rows.pitch;
-            };
-            visit(start(to), start(from), extent.width);
-        }
-    }
-}
-
-bool is_simulated(Address address) {
-    const Place::Kind kind = memory().locate(address).kind;
-    return kind == Place::Kind::device || kind == Place::Kind::managed;
-}
-
-void perform_one(const CopyWork& copy) {
-    if (copy.extent.empty()) return;
-    check_copy(copy);
-    const bool to_device = is_simulated(copy.to.address);
-    const bool from_device = is_simulated(copy.from.address);
-    if (to_device != from_device) {
-        const Rows& host_side = to_device ? copy.from : copy.to;
-        note_transfer(
-            {host_side.address, (to_device ? copy.to : copy.from).address, host_side.span(copy.extent), to_device});
-    }
-    for_each_run(copy.to, copy.from, copy.extent, [&](Address to, Address from, u64 size) {
-        if (to_device && from_device) {
-            session().apply(host::CopyWithin{to, from, size}, current_site());
-        } else if (to_device) {
-            const std::span bytes{static_cast<const std::byte*>(pointer_to(from)), size};
-            session().apply(host::CopyIn{.to = to, .bytes = {bytes}}, current_site());
-        } else if (from_device) {
-            session().apply(host::CopyOut{from, size}, current_site());
-            session().simulation().read(from, {static_cast<std::byte*>(pointer_to(to)), size});
-        } else {
-            std::memmove(pointer_to(to), pointer_to(from), size);
-        }
-    });
-}
-
-void perform_one(const FillWork& fill) {
-    if (fill.extent.empty()) return;
-    check_fill(fill);
-    for_each_run(fill.to, fill.to, fill.extent, [&](Address to, Address /*same*/, u64 size) {
-        if (fill.value_bytes == 1) {
-            session().apply(host::Fill{to, size, static_cast<u8>(fill.value)}, current_site());
-            return;
-        }
-        std::vector<std::byte> pattern(size);
-        for (u64 at = 0; at < size; at += fill.value_bytes) std::memcpy(&pattern[at], &fill.value, fill.value_bytes);
-        session().apply(host::CopyIn{.to = to, .bytes = {pattern}}, current_site());
-    });
-}
-
-void perform_one(const KernelWork& work) {
-    host::LaunchKernel launch = work.launch;
-    const std::optional<u32> program = modules().find_kernel(work.function)->module->program;
-    require(program.has_value(), cudaErrorInvalidDeviceFunction);
-    launch.program = *program;
-    device_settings().launched.insert(work.function);
-    launch.heap_bytes = device_settings().limits[cudaLimitMallocHeapSize];
-    launch.pending_children = device_settings().limits[cudaLimitDevRuntimePendingLaunchCount];
-    launch.opted_in_children = opted_in_kernels_beside(work.function);
-    note_outcome(session().apply(std::move(launch), current_site()));
-}
-
-void perform_one(const HostWork& work) {
-    session().flush_kernel_output();
-    call_back(work.function, work.data);
-}
-
-void perform_one(const ChildGraphWork& work) {
-    work.graph->run();
-}
-
-void perform_one(const RecordWork& work) {
-    CUevent_st& event = handles<CUevent_st>().at(work.event);
-    event.time = std::chrono::steady_clock::now();
-    event.capture.reset();
-}
-
-// All that was issued before is done already.
-void perform_one(const WaitWork& /*work*/) {}
-void perform_one(const EmptyWork& /*work*/) {}
-
-}  // namespace
 
 u64 Rows::span(const Extent& extent) const {
     u64 bytes = 0;
@@ -111,10 +9,6 @@ u64 Rows::span(const Extent& extent) const {
                                     checked_product(extent.height - 1, pitch), &bytes) &&
             !__builtin_add_overflow(bytes, extent.width, &bytes));
     return bytes;
-}
-
-void perform(const Work& work) {
-    if (!device_has_faulted()) std::visit([](const auto& each) { perform_one(each); }, work);
 }
 
 }  // namespace warpchalk::runtime

@@ -1,4 +1,4 @@
-// What a stream or a graph is given to do. Work is checked when it is issued, and done at once unless it is captured.
+// What a stream or a graph is given to do.
 #pragma once
 
 #include <memory>
@@ -72,19 +72,5 @@ struct RecordWork {
 
 // In the order of cudaGraphNodeType.
 using Work = std::variant<KernelWork, CopyWork, FillWork, HostWork, ChildGraphWork, EmptyWork, WaitWork, RecordWork>;
-
-// Each reports a mistake and fails the call if a GPU would refuse the work.
-KernelWork kernel_work(const void* function, dim3 grid, dim3 block, void** arguments, u64 shared_bytes,
-                       bool cooperative = false);
-// Apart from the above, since a launch of a wrong shape also spoils its stream's capture.
-void check_shape(const KernelWork& work);
-CopyWork linear_copy(void* to, const void* from, u64 size, cudaMemcpyKind kind);
-CopyWork box_copy(const cudaMemcpy3DParms& parameters);
-CopyWork batched_copy(const cudaMemcpy3DBatchOp& copy);
-CopyWork copy_to_symbol(const void* symbol, const void* from, u64 size, u64 offset, cudaMemcpyKind kind);
-CopyWork copy_from_symbol(void* to, const void* symbol, u64 size, u64 offset, cudaMemcpyKind kind);
-
-// Nothing is done after a kernel has faulted.
-void perform(const Work& work);
 
 }  // namespace warpchalk::runtime

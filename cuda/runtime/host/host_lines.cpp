@@ -7,8 +7,8 @@
 
 #include <algorithm>
 
-#include "cuda/compile/nvcc/capsule.hpp"
 #include "cuda/elf/elf_file.hpp"
+#include "cuda/protocol/source_bundle.hpp"
 
 namespace warpchalk::runtime {
 
@@ -95,9 +95,9 @@ void HostLines::scan() {
     for (const LoadedObject& object : loaded_objects()) {
         if (!scanned_.insert(object.path).second) continue;
         auto binary = std::make_unique<Binary>(object);
-        const std::string_view capsules = binary->file.section(nvcc::capsule_section);
-        if (!object.path.empty() && capsules.empty() && binary->file.section(".nv_fatbin").empty()) continue;
-        sources_.add_capsules(capsules);
+        const std::string_view bundles = binary->file.section(nvcc::bundle_section);
+        if (!object.path.empty() && bundles.empty() && binary->file.section(".nv_fatbin").empty()) continue;
+        sources_.add_bundles(bundles);
         binary->dwarf = dwarf_begin_elf(binary->file.handle(), DWARF_C_READ, nullptr);
         if (binary->dwarf != nullptr) binaries_.push_back(std::move(binary));
     }

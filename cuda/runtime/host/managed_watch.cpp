@@ -4,7 +4,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "cuda/runtime/host/host_sample.hpp"
+#include "cuda/runtime/host/host_memory.hpp"
 
 namespace warpchalk::runtime {
 namespace {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cstring>
 
-#include "cuda/runtime/context/memory.hpp"
+#include "cuda/runtime/host/host_memory.hpp"
 
 namespace warpchalk::runtime {
 

@@ -2,7 +2,6 @@
 
 #include <fcntl.h>
 #include <fmt/format.h>
-#include <pthread.h>
 #include <sched.h>
 #include <sys/mman.h>
 #include <sys/syscall.h>
@@ -17,7 +16,7 @@
 #include <cstring>
 #include <tuple>
 
-#include "cuda/runner/channel.hpp"
+#include "cuda/protocol/channel.hpp"
 #include "cuda/runtime/host/memory_guard.hpp"
 #include "cuda/runtime/host/output_tap.hpp"
 #include "cuda/runtime/host/recorder.hpp"
@@ -77,11 +76,6 @@ std::string HostCallSite::at_text() const {
     return callers.empty() ? "" : fmt::format(" at {}:{}", callers.front().file, callers.front().line);
 }
 
-Session& session() {
-    static Session only;
-    return only;
-}
-
 void leave_process(int status) {
     for (;;) syscall(SYS_exit_group, status);
 }
@@ -89,8 +83,7 @@ void leave_process(int status) {
 Session::Session() : process_(getpid()) {
     if (const char* descriptor = std::getenv(RunChannel::variable))
         join_channel(static_cast<int>(std::strtol(descriptor, nullptr, 10)));
-    family_.emplace(channel_ != nullptr);
-    pthread_atfork([] { session().family_->before_fork(); }, nullptr, [] { session().become_fork(); });
+    tree_.emplace(channel_ != nullptr);
     lines_.scan();
 }
 
@@ -119,15 +112,15 @@ void Session::join_channel(int descriptor) {
 // The recording is the first process's, and the threads that would have to close it are not in this one.
 void Session::become_fork() {
     process_ = getpid();
-    forked_too_late_ = forked_too_late_ || family_->has_used_cuda();
-    family_->become_fork();
+    forked_too_late_ = forked_too_late_ || tree_->has_used_cuda();
+    tree_->become_fork();
     std::ignore = tap_.release();
     std::ignore = recorder_.release();
 }
 
 bool Session::admit_call() {
-    const bool first = !family_->has_used_cuda();
-    family_->note_use_of_cuda();
+    const bool first = !tree_->has_used_cuda();
+    tree_->note_use_of_cuda();
     if (first && forked_too_late_)
         write_all(STDERR_FILENO,
                   "warpchalk: CUDA calls fail in this child process, as on a GPU, since its parent used CUDA before "
@@ -136,7 +129,7 @@ bool Session::admit_call() {
 }
 
 bool Session::has_report() const {
-    return getpid() == process_ && (!family_->is_fork() || (family_->has_used_cuda() && !forked_too_late_));
+    return getpid() == process_ && (!tree_->is_fork() || (tree_->has_used_cuda() && !forked_too_late_));
 }
 
 bool Session::has_device() const {
@@ -287,7 +280,7 @@ void Session::flush_kernel_output() {
 }
 
 void Session::deliver(const Report& report) {
-    if (channel_ == nullptr || family_->is_fork()) {
+    if (channel_ == nullptr || tree_->is_fork()) {
         progress_line_.clear();
         write_all(STDERR_FILENO, text_report(report, {Palette::for_descriptor(STDERR_FILENO)}));
         return;
@@ -317,7 +310,7 @@ int Session::finish(int exit_code, const std::string& unsupported) {
     if (report.unsupported.empty()) report.unsupported = unsupported;
     report.remarks.insert(report.remarks.end(), remarks_.begin(), remarks_.end());
     report.unchecked.insert(report.unchecked.end(), unchecked_.begin(), unchecked_.end());
-    if (std::optional<Unchecked> children = family_->leave(report)) {
+    if (std::optional<Unchecked> children = tree_->leave(report)) {
         unchecked_.push_back(*children);
         report.unchecked.push_back(std::move(*children));
     }

@@ -1,5 +1,5 @@
 // The simulation inside the program's process, and where its report goes: to `run_program` if that started the
-// program, and else to standard error. It is never destroyed, since CUDA calls come from destructors too.
+// program, and else to standard error.
 #pragma once
 
 #include <sys/types.h>
@@ -11,9 +11,9 @@
 #include <string>
 #include <vector>
 
-#include "cuda/runtime/host/family.hpp"
 #include "cuda/runtime/host/host_lines.hpp"
 #include "cuda/runtime/host/managed_watch.hpp"
+#include "cuda/runtime/host/process_tree.hpp"
 #include "sim/device/simulation.hpp"
 #include "sim/report/progress_line.hpp"
 
@@ -61,6 +61,8 @@ public:
     void remark(const std::string& sentence);
     void leave_unchecked(Unchecked part);
 
+    void before_fork() { tree_->before_fork(); }
+    void become_fork();
     // False in a fork of a process that had used CUDA: there, as with a GPU, every call fails.
     bool admit_call();
     // False in a fork that has not used CUDA.
@@ -86,7 +88,6 @@ private:
     static constexpr u64 most_calls_noted = 100'000;
 
     void join_channel(int descriptor);
-    void become_fork();
     [[noreturn]] void end_for_want_of_memory();
     RunControl run_control();
     void show_progress(const Progress& progress);
@@ -97,7 +98,7 @@ private:
 
     std::timed_mutex mutex_;
     pid_t process_;
-    std::optional<Family> family_;
+    std::optional<ProcessTree> tree_;
     bool forked_too_late_ = false;
     RunChannel* channel_ = nullptr;
     int channel_descriptor_ = -1;
@@ -120,8 +121,6 @@ private:
     bool saw_host_error_ = false;
     std::optional<int> final_status_;
 };
-
-Session& session();
 
 // Without exit handlers, and without our own `_exit`.
 [[noreturn]] void leave_process(int status);

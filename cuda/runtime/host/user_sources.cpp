@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <filesystem>
 
-#include "cuda/compile/nvcc/capsule.hpp"
+#include "cuda/protocol/source_bundle.hpp"
 #include "sim/base/paths.hpp"
 #include "sim/base/text_file.hpp"
 #include "sim/ptx/file_paths.hpp"
@@ -38,10 +38,10 @@ std::string name_on_disk(const std::filesystem::path& path) {
 
 }  // namespace
 
-void UserSources::add_capsules(std::string_view section) {
-    for (nvcc::Capsule& capsule : nvcc::Capsule::decode(section)) {
-        for (const SourceFile& file : capsule.sources) by_path_[normal_path(file.path)] = &add(file);
-        debug_ptx_by_folder_[capsule.folder] = std::move(capsule.debug_ptx);
+void UserSources::add_bundles(std::string_view section) {
+    for (nvcc::SourceBundle& bundle : nvcc::SourceBundle::decode(section)) {
+        for (const SourceFile& file : bundle.sources) by_path_[normal_path(file.path)] = &add(file);
+        debug_ptx_by_folder_[bundle.folder] = std::move(bundle.debug_ptx);
     }
 }
 

@@ -15,7 +15,7 @@ namespace warpchalk::runtime {
 
 class UserSources {
 public:
-    void add_capsules(std::string_view section);
+    void add_bundles(std::string_view section);
 
     // The file that a compiler knew by this path. Null for the toolkit's and the system's.
     const SourceFile* at_path(const std::string& path);

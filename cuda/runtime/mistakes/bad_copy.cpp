@@ -2,7 +2,6 @@
 
 #include <array>
 
-#include "cuda/runtime/context/arrays.hpp"
 #include "cuda/runtime/host/host_heap.hpp"
 #include "cuda/runtime/mistakes/mistakes.hpp"
 #include "cuda/runtime/mistakes/phrases.hpp"

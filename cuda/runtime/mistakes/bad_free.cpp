@@ -81,7 +81,7 @@ void refuse_free(Address address, cudaError_t error) {
 
 void report_leaks() {
     // After a mistake, a program may well have given up before its calls to free.
-    if (session().saw_host_error() || device_has_faulted()) return;
+    if (session().saw_host_error() || context().fault.happened()) return;
     std::map<SourceLine, Leak> leaks;
     for (const auto& [address, block] : memory().blocks()) {
         const Origin origin = block.origin;

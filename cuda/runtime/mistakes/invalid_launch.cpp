@@ -1,6 +1,5 @@
 #include <fmt/format.h>
 
-#include "cuda/runtime/context/streams.hpp"
 #include "cuda/runtime/mistakes/mistakes.hpp"
 #include "sim/base/wording.hpp"
 #include "sim/machine/launch_bounds.hpp"

@@ -4,9 +4,8 @@
 
 #include <optional>
 
-#include "cuda/runtime/context/memory.hpp"
+#include "cuda/runtime/context/context.hpp"
 #include "cuda/runtime/context/occupancy.hpp"
-#include "cuda/runtime/context/work.hpp"
 
 namespace warpchalk::runtime {
 

@@ -2,8 +2,7 @@
 #pragma once
 
 #include <string>
-
-#include "cuda/runtime/context/memory.hpp"
+#include "cuda/runtime/context/context.hpp"
 
 namespace warpchalk::runtime {
 

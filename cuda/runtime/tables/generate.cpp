@@ -43,7 +43,7 @@ void write_stand_in(std::FILE* out, const std::string& name) {
 int main(int count, char** arguments) {
     std::FILE* out = count > 1 ? std::fopen(arguments[1], "w") : nullptr;
     if (out == nullptr) return 1;
-    std::fputs("#include \"cuda/runtime/tables/generated.hpp\"\n", out);
+    std::fputs("#include \"cuda/runtime/api/generated.hpp\"\n", out);
     write_error_texts(out);
     for (int index = 2; index < count; ++index) write_stand_in(out, arguments[index]);
     return std::fclose(out) == 0 ? 0 : 1;

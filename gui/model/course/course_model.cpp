@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "gui/model/session/setup.hpp"
-#include "scenarios/progress.hpp"
+#include "scenarios/course/progress.hpp"
 
 namespace warpchalk::gui {
 namespace {

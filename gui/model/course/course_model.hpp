@@ -2,7 +2,7 @@
 #pragma once
 
 #include "gui/model/session/session.hpp"
-#include "scenarios/catalogue.hpp"
+#include "scenarios/course/catalogue.hpp"
 
 namespace warpchalk::gui {
 

@@ -8,8 +8,7 @@
 #include "gui/model/editing/source_model.hpp"
 #include "gui/model/session/marked_run.hpp"
 #include "gui/model/session/setup.hpp"
-#include "scenarios/grading/trial.hpp"
-#include "scenarios/progress.hpp"
+#include "scenarios/course/progress.hpp"
 
 namespace warpchalk::gui {
 namespace {

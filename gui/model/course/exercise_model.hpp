@@ -6,8 +6,8 @@
 #include <vector>
 
 #include "gui/model/session/session.hpp"
-#include "scenarios/catalogue.hpp"
-#include "scenarios/grading/marks.hpp"
+#include "scenarios/course/catalogue.hpp"
+#include "scenarios/grading/exercise/marks.hpp"
 
 namespace warpchalk::gui {
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "gui/model/session/session.hpp"
-#include "scenarios/glossary.hpp"
+#include "scenarios/course/glossary.hpp"
 
 namespace warpchalk::gui {
 

@@ -5,8 +5,8 @@
 
 #include "gui/model/base/line_changes.hpp"
 #include "gui/model/session/setup.hpp"
-#include "scenarios/grading/exercise.hpp"
-#include "scenarios/program.hpp"
+#include "scenarios/grading/exercise/exercise.hpp"
+#include "scenarios/scenario/load/read_scenario.hpp"
 #include "sim/base/paths.hpp"
 
 namespace warpchalk::gui {

@@ -8,7 +8,7 @@
 #include "gui/model/run/quoted_code.hpp"
 #include "gui/model/session/host_stepping.hpp"
 #include "gui/model/session/phrases.hpp"
-#include "scenarios/record.hpp"
+#include "scenarios/scenario/preview.hpp"
 #include "sim/base/paths.hpp"
 #include "sim/base/text.hpp"
 

@@ -7,8 +7,8 @@
 #include <ranges>
 
 #include "gui/model/session/look.hpp"
-#include "scenarios/load/toml_node.hpp"
-#include "scenarios/load/toml_string.hpp"
+#include "scenarios/scenario/load/toml_node.hpp"
+#include "scenarios/scenario/load/toml_string.hpp"
 #include "sim/base/text_file.hpp"
 
 namespace warpchalk::gui {

@@ -5,9 +5,9 @@
 #include <limits>
 
 #include "gui/model/files/bookmark.hpp"
-#include "scenarios/load/toml_node.hpp"
-#include "scenarios/named_target.hpp"
-#include "scenarios/show_options.hpp"
+#include "scenarios/scenario/load/folders.hpp"
+#include "scenarios/scenario/load/toml_node.hpp"
+#include "scenarios/scenario/show_options.hpp"
 #include "sim/base/error.hpp"
 #include "sim/base/paths.hpp"
 #include "sim/model/machine.hpp"

@@ -6,8 +6,8 @@
 
 #include "gui/model/files/bookmark.hpp"
 #include "gui/model/session/timeline_model.hpp"
-#include "scenarios/load/toml_string.hpp"
-#include "scenarios/named_target.hpp"
+#include "scenarios/scenario/load/folders.hpp"
+#include "scenarios/scenario/load/toml_string.hpp"
 
 namespace warpchalk::gui {
 namespace {

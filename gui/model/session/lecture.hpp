@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "cuda/compile/options.hpp"
-#include "scenarios/page.hpp"
+#include "scenarios/scenario/page.hpp"
+#include "sim/model/compile_options.hpp"
 #include "sim/model/settings_overrides.hpp"
 
 namespace warpchalk::gui {

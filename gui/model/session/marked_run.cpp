@@ -3,8 +3,7 @@
 #include <algorithm>
 
 #include "gui/model/session/navigation.hpp"
-#include "scenarios/grading/failure_place.hpp"
-#include "scenarios/grading/trial.hpp"
+#include "scenarios/grading/exercise/failure_place.hpp"
 #include "sim/base/error.hpp"
 
 namespace warpchalk::gui {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "gui/model/session/session.hpp"
-#include "scenarios/grading/marks.hpp"
+#include "scenarios/grading/exercise/marks.hpp"
 
 namespace warpchalk::gui {
 

@@ -9,7 +9,7 @@
 #include "gui/model/session/navigation.hpp"
 #include "gui/model/session/setup.hpp"
 #include "gui/model/session/side_by_side.hpp"
-#include "scenarios/show_options.hpp"
+#include "scenarios/scenario/show_options.hpp"
 #include "sim/base/error.hpp"
 #include "sim/base/nearest.hpp"
 #include "sim/ptx/file_paths.hpp"

@@ -1,12 +1,12 @@
 // The parts of a session, as plain data. The commands that change each are in the file of its name.
 #pragma once
 
-#include "cuda/compile/diagnostic.hpp"
 #include "gui/model/run/moment.hpp"
 #include "gui/model/session/lecture.hpp"
 #include "gui/model/session/target.hpp"
-#include "scenarios/catalogue.hpp"
-#include "scenarios/marking.hpp"
+#include "scenarios/course/catalogue.hpp"
+#include "scenarios/course/predictions.hpp"
+#include "sim/base/diagnostic.hpp"
 #include "sim/origin/origin.hpp"
 #include "sim/replay/witness.hpp"
 

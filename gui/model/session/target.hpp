@@ -8,9 +8,9 @@
 #include <string>
 #include <vector>
 
-#include "cuda/compile/options.hpp"
-#include "scenarios/scenario.hpp"
-#include "scenarios/whole_program.hpp"
+#include "scenarios/scenario/scenario.hpp"
+#include "scenarios/scenario/whole_program.hpp"
+#include "sim/model/compile_options.hpp"
 #include "sim/model/recording.hpp"
 #include "sim/model/run_control.hpp"
 #include "sim/model/settings_overrides.hpp"

@@ -5,8 +5,8 @@
 #include <map>
 #include <set>
 
-#include "scenarios/record.hpp"
-#include "scenarios/show_options.hpp"
+#include "scenarios/scenario/preview.hpp"
+#include "scenarios/scenario/show_options.hpp"
 
 namespace warpchalk::gui {
 namespace {

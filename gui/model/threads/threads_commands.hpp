@@ -6,7 +6,7 @@
 
 #include "gui/model/session/session.hpp"
 
-#include "scenarios/show_options.hpp"
+#include "scenarios/scenario/show_options.hpp"
 
 namespace warpchalk::gui {
 

@@ -8,7 +8,7 @@
 #include "gui/model/debugging/value_highlights.hpp"
 #include "gui/model/session/session.hpp"
 #include "gui/model/threads/access_log.hpp"
-#include "scenarios/show_options.hpp"
+#include "scenarios/scenario/show_options.hpp"
 
 namespace warpchalk::gui {
 

@@ -2,9 +2,9 @@
 
 #include <fmt/format.h>
 
-#include "cuda/compile/nvrtc.hpp"
-#include "cuda/compile/toolkit_sandbox.hpp"
-#include "cuda/sandbox/walls.hpp"
+#include "cuda/sandbox/isolation.hpp"
+#include "cuda/toolchain/nvrtc/nvrtc.hpp"
+#include "cuda/toolchain/toolkit_sandbox.hpp"
 #include "scenarios/grading/class/feedback_folder.hpp"
 #include "scenarios/grading/class/marks_message.hpp"
 #include "scenarios/grading/marker.hpp"

@@ -7,16 +7,10 @@
 #include <vector>
 
 #include "scenarios/grading/class/workers.hpp"
-#include "scenarios/grading/marks.hpp"
+#include "scenarios/grading/exercise/marks.hpp"
 #include "scenarios/grading/submission/submission.hpp"
 
 namespace warpchalk::grading {
-
-struct StudentMarks {
-    std::string student;
-    Marks marks;
-    std::string note;  // The submission's: which attempt this is.
-};
 
 struct MarkingOptions {
     WorkerLimits limits;

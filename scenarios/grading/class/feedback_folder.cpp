@@ -6,7 +6,7 @@
 #include <filesystem>
 
 #include "scenarios/grading/class/roster.hpp"
-#include "scenarios/grading/failure_place.hpp"
+#include "scenarios/grading/exercise/failure_place.hpp"
 #include "scenarios/grading/results/marks_text.hpp"
 #include "scenarios/grading/trial.hpp"
 #include "sim/base/error.hpp"

@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "scenarios/grading/exercise.hpp"
+#include "scenarios/grading/exercise/exercise.hpp"
 
 namespace warpchalk::grading {
 

@@ -114,9 +114,9 @@ bool is_platforms_download(Uploads& uploads, Upload& upload, std::size_t least_s
     const std::vector<PlatformName> names = read_platform_names(uploads.exercise(), entries);
     for (std::size_t i = 0; i < names.size(); ++i) {
         // A student's own run_128_1024_times.txt reads as a name of Canvas's.
-        const bool is_doubtful = names[i].platform == PlatformName::Platform::canvas && !names[i].file.empty() &&
-                                 !uploads.holds_kernel(entries[i]);
-        if (names[i].platform != PlatformName::Platform::none && !is_doubtful) owners.insert(names[i].owner);
+        const bool is_ambiguous = names[i].platform == PlatformName::Platform::canvas && !names[i].file.empty() &&
+                                  !uploads.holds_kernel(entries[i]);
+        if (names[i].platform != PlatformName::Platform::none && !is_ambiguous) owners.insert(names[i].owner);
         if (owners.size() >= least_students) return true;
     }
     return false;

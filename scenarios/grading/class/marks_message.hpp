@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-#include "scenarios/grading/marks.hpp"
+#include "scenarios/grading/exercise/marks.hpp"
 
 namespace warpchalk::grading {
 

@@ -11,7 +11,7 @@
 #include "scenarios/grading/class/file_names.hpp"
 #include "scenarios/grading/class/layout.hpp"
 #include "scenarios/grading/submission/main_file.hpp"
-#include "scenarios/own_copy.hpp"
+#include "scenarios/scenario/load/folders.hpp"
 #include "sim/base/error.hpp"
 #include "sim/base/terminal_text.hpp"
 #include "sim/base/text.hpp"

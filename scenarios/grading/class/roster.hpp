@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "cuda/compile/nvcc/scratch_folder.hpp"
+#include "cuda/process/scratch_folder.hpp"
 #include "scenarios/grading/submission/submission.hpp"
 
 namespace warpchalk::grading {
@@ -15,7 +15,7 @@ struct Roster {
     std::vector<Submission> submissions;  // By name. Each name is one line, and no two make the same folder name.
     std::vector<std::string> ignored;     // Files in a class's folder that are nobody's source.
     std::vector<std::string> handed_in;   // The downloads and the students' sources, where they are on disk.
-    std::shared_ptr<const nvcc::ScratchFolder> copies;  // Files from archives last as long as this does.
+    std::shared_ptr<const ScratchFolder> copies;  // Files from archives last as long as this does.
 };
 
 struct RosterOptions {

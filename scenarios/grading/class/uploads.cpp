@@ -107,7 +107,7 @@ std::vector<Upload> Uploads::folder_entries(Upload& folder) const {
 std::vector<Upload> Uploads::archive_entries(Upload& archive, UnpackingLimit& limit) {
     if (archive.archives_around >= deepest_archive)
         throw BadArchive(fmt::format("is past the limit of {} archives, one within another", deepest_archive));
-    if (!copies_) copies_ = std::make_shared<const nvcc::ScratchFolder>();
+    if (!copies_) copies_ = std::make_shared<const ScratchFolder>();
     const auto save = [&](std::string_view bytes) {
         copied_.bytes += bytes.size();
         if (++copied_.entries > copied_.most_entries || copied_.bytes > copied_.most_bytes) {

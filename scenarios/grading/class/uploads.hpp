@@ -9,7 +9,7 @@
 #include <string>
 #include <vector>
 
-#include "cuda/compile/nvcc/scratch_folder.hpp"
+#include "cuda/process/scratch_folder.hpp"
 #include "scenarios/grading/class/archive.hpp"
 #include "scenarios/grading/submission/submission.hpp"
 
@@ -53,7 +53,7 @@ public:
     static std::string text_of(const Upload& file);
 
     // Has the copies of what archives held; null if none was opened.
-    std::shared_ptr<const nvcc::ScratchFolder> copies() const { return copies_; }
+    std::shared_ptr<const ScratchFolder> copies() const { return copies_; }
 
 private:
     std::vector<Upload> folder_entries(Upload& folder) const;
@@ -61,7 +61,7 @@ private:
 
     const Exercise& exercise_;
     std::vector<std::string> left_out_;
-    std::shared_ptr<const nvcc::ScratchFolder> copies_;
+    std::shared_ptr<const ScratchFolder> copies_;
     UnpackingLimit copied_ = class_unpacking_limit;  // By all archives together.
 };
 

@@ -15,8 +15,8 @@
 #include <new>
 #include <vector>
 
-#include "cuda/compile/nvcc/process.hpp"
-#include "cuda/compile/nvcc/scratch_folder.hpp"
+#include "cuda/process/process.hpp"
+#include "cuda/process/scratch_folder.hpp"
 #include "cuda/sandbox/warden.hpp"
 #include "sim/base/error.hpp"
 #include "sim/base/files.hpp"
@@ -92,7 +92,7 @@ public:
     }
 
     const std::size_t job;
-    const nvcc::ScratchFolder scratch;
+    const ScratchFolder scratch;
 
 private:
     MemoryFile verdict_;

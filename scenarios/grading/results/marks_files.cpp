@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
-#include "cuda/compile/nvrtc.hpp"
+#include "cuda/toolchain/nvrtc/nvrtc.hpp"
 #include "scenarios/grading/results/marks_text.hpp"
 #include "sim/base/text.hpp"
 

@@ -4,7 +4,7 @@
 #include <span>
 #include <string>
 
-#include "scenarios/grading/class/class_marks.hpp"
+#include "scenarios/grading/exercise/marks.hpp"
 #include "sim/base/terminal_text.hpp"
 
 namespace warpchalk::grading {

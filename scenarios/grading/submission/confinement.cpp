@@ -6,9 +6,9 @@
 #include <array>
 #include <filesystem>
 
-#include "cuda/compile/diagnostic.hpp"
-#include "cuda/compile/stand_in_headers.hpp"
-#include "cuda/compile/toolkit.hpp"
+#include "cuda/toolchain/nvrtc/stand_in_headers.hpp"
+#include "cuda/toolchain/toolkit.hpp"
+#include "sim/base/diagnostic.hpp"
 #include "sim/base/pasted_characters.hpp"
 #include "sim/base/paths.hpp"
 #include "sim/base/text.hpp"

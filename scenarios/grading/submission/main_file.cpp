@@ -6,7 +6,7 @@
 #include <filesystem>
 
 #include "scenarios/grading/submission/device_part.hpp"
-#include "scenarios/host_scope.hpp"
+#include "scenarios/scenario/host_scope.hpp"
 #include "sim/base/error.hpp"
 #include "sim/base/pasted_characters.hpp"
 #include "sim/base/text.hpp"

@@ -7,7 +7,7 @@
 #include "scenarios/grading/marker.hpp"
 #include "scenarios/grading/submission/solution_compiler.hpp"
 #include "scenarios/grading/trial.hpp"
-#include "scenarios/record.hpp"
+#include "scenarios/scenario/launch/record.hpp"
 #include "sim/base/terminal_text.hpp"
 #include "sim/source/excerpt.hpp"
 

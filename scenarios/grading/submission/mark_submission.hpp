@@ -4,7 +4,7 @@
 #include <functional>
 
 #include "scenarios/grading/answers.hpp"
-#include "scenarios/grading/marks.hpp"
+#include "scenarios/grading/exercise/marks.hpp"
 #include "scenarios/grading/submission/submission.hpp"
 
 namespace warpchalk::grading {

@@ -4,13 +4,13 @@
 
 #include <algorithm>
 
-#include "cuda/compile/assembler.hpp"
-#include "cuda/compile/nvcc/process.hpp"
-#include "cuda/compile/nvrtc.hpp"
-#include "cuda/compile/toolkit.hpp"
-#include "cuda/compile/toolkit_sandbox.hpp"
-#include "scenarios/device_code.hpp"
+#include "cuda/process/process.hpp"
+#include "cuda/toolchain/assembler.hpp"
+#include "cuda/toolchain/nvrtc/nvrtc.hpp"
+#include "cuda/toolchain/toolkit.hpp"
+#include "cuda/toolchain/toolkit_sandbox.hpp"
 #include "scenarios/grading/submission/confinement.hpp"
+#include "scenarios/scenario/launch/device_code.hpp"
 #include "sim/base/paths.hpp"
 #include "sim/base/text.hpp"
 
@@ -28,7 +28,7 @@ SolutionCompiler::SolutionCompiler(Solution solution, bool allows_inline_ptx, st
     : solution_(std::move(solution)), allows_inline_ptx_(allows_inline_ptx), scratch_(std::move(scratch)) {
     const auto stage = [&](const char* folder, const std::vector<std::string>& texts) {
         for (std::size_t i = 0; i < texts.size(); ++i)
-            Workshop{scratch_}.write(fmt::format("{}/{}", folder, solution_.written[i].name), texts[i]);
+            BuildFolder{scratch_}.write(fmt::format("{}/{}", folder, solution_.written[i].name), texts[i]);
     };
     stage(whole_folder, solution_.whole_texts);
     stage(device_folder, solution_.device_texts);
@@ -51,10 +51,10 @@ std::shared_ptr<const CompiledKernel> SolutionCompiler::compile(const KernelRequ
     return cache.add(request, std::move(compiled));
 }
 
-std::optional<Workshop> SolutionCompiler::workshop(const std::atomic<bool>* interrupt) const {
+std::optional<BuildFolder> SolutionCompiler::build_folder(const std::atomic<bool>* interrupt) const {
     if (!path_exists(toolkit().nvcc)) return std::nullopt;
-    if (is_confined_) return Workshop{scratch_, std::nullopt, interrupt};
-    if (sandbox_is_available()) return Workshop{scratch_, toolkit_sandbox(), interrupt};
+    if (is_confined_) return BuildFolder{scratch_, std::nullopt, interrupt};
+    if (sandbox_is_available()) return BuildFolder{scratch_, toolkit_sandbox(), interrupt};
     return std::nullopt;
 }
 
@@ -71,7 +71,7 @@ CompiledKernel SolutionCompiler::decide(const KernelRequest& request, const std:
     if (solution_.host_part_is_idle && !request.is_relocatable())
         if (std::optional<CompiledKernel> compiled = quick_way()) return std::move(*compiled);
 
-    const std::optional<Workshop> tools = workshop(interrupt);
+    const std::optional<BuildFolder> tools = build_folder(interrupt);
     std::exception_ptr verdict;
     if (std::optional<CompiledKernel> compiled = tools ? by_nvcc(request, *tools, verdict) : quick_way())
         return std::move(*compiled);
@@ -87,7 +87,7 @@ CompiledKernel SolutionCompiler::decide(const KernelRequest& request, const std:
 }
 
 // If it fails, `verdict` is nvcc's first complaint about the device code, if it had one.
-std::optional<CompiledKernel> SolutionCompiler::by_nvcc(const KernelRequest& request, const Workshop& tools,
+std::optional<CompiledKernel> SolutionCompiler::by_nvcc(const KernelRequest& request, const BuildFolder& tools,
                                                         std::exception_ptr& verdict) const {
     const std::vector<std::string> alone{request.source.name};
     std::vector<NvccJob> jobs;

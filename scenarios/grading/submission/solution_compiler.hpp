@@ -6,7 +6,7 @@
 #include <optional>
 #include <string>
 
-#include "cuda/compile/nvcc_kernel.hpp"
+#include "cuda/toolchain/nvcc/nvcc_kernel.hpp"
 #include "scenarios/grading/submission/submission.hpp"
 
 namespace warpchalk::grading {
@@ -23,9 +23,9 @@ public:
 
 private:
     // None where a stranger's file cannot safely be given to a tool.
-    std::optional<Workshop> workshop(const std::atomic<bool>* interrupt) const;
+    std::optional<BuildFolder> build_folder(const std::atomic<bool>* interrupt) const;
     CompiledKernel decide(const KernelRequest& request, const std::atomic<bool>* interrupt) const;
-    std::optional<CompiledKernel> by_nvcc(const KernelRequest& request, const Workshop& tools,
+    std::optional<CompiledKernel> by_nvcc(const KernelRequest& request, const BuildFolder& tools,
                                           std::exception_ptr& verdict) const;
     CompiledKernel by_nvrtc(KernelRequest request, const char* standard) const;
     NvccJob nvcc_job(const char* folder, std::vector<std::string> units, const char* standard) const;

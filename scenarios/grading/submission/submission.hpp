@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "scenarios/grading/exercise.hpp"
+#include "scenarios/grading/exercise/exercise.hpp"
 
 namespace warpchalk::grading {
 

@@ -16,7 +16,8 @@
 #include "gui/model/debugging/value_highlights.hpp"
 #include "gui/model/session/navigation.hpp"
 #include "gui/model/session/setup.hpp"
-#include "scenarios/catalogue.hpp"
+#include "scenarios/course/catalogue.hpp"
+#include "scenarios/scenario/load/folders.hpp"
 #include "sim/device/simulation.hpp"
 
 namespace warpchalk::gui {

@@ -1,4 +1,4 @@
-#include "cuda/compile/nvrtc.hpp"
+#include "cuda/toolchain/nvrtc/nvrtc.hpp"
 
 #include <unistd.h>
 
@@ -6,7 +6,8 @@
 #include <catch2/generators/catch_generators.hpp>
 #include <catch2/matchers/catch_matchers_string.hpp>
 
-#include "cuda/compile/toolkit.hpp"
+#include "cuda/toolchain/compiler_log.hpp"
+#include "cuda/toolchain/toolkit.hpp"
 #include "tests/support/support.hpp"
 
 using namespace warpchalk;

@@ -1,1 +1,1 @@
-warpchalk_test(device warpchalk_device)
+warpchalk_test(device cuda_device)

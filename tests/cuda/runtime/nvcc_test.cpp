@@ -3,11 +3,11 @@
 #include <catch2/catch_test_macros.hpp>
 #include <catch2/generators/catch_generators.hpp>
 
-#include "cuda/compile/nvcc/arguments.hpp"
-#include "cuda/compile/nvcc/cache.hpp"
-#include "cuda/compile/nvcc/capsule.hpp"
-#include "cuda/compile/nvcc/ingredients.hpp"
-#include "cuda/compile/toolkit.hpp"
+#include "cuda/protocol/source_bundle.hpp"
+#include "cuda/toolchain/nvcc/arguments.hpp"
+#include "cuda/toolchain/nvcc/cache.hpp"
+#include "cuda/toolchain/nvcc/prerequisites.hpp"
+#include "cuda/toolchain/toolkit.hpp"
 #include "sim/base/error.hpp"
 #include "sim/base/shell_words.hpp"
 #include "sim/base/text.hpp"
@@ -94,7 +94,7 @@ TEST_CASE("a damaged entry of the cache counts as absent") {
 
 TEST_CASE("a file that is moved into place during a build is not settled, however old it is") {
     const testing::TemporaryFolder folder;
-    const nvcc::Ingredients::State state{.files = {folder.path() + "/a.h"}};
+    const nvcc::Prerequisites::State state{.files = {folder.path() + "/a.h"}};
     testing::run_shell(folder, "touch -d 2001-01-01 a.h b.h");
     const timespec started = nvcc::file_system_time();
     CHECK(state.settled_before({.tv_sec = started.tv_sec + 3}));
@@ -115,12 +115,12 @@ TEST_CASE("the cache drops what was used longest ago, but nothing that is in use
 }
 
 TEST_CASE("capsules are read back one after another, up to any damage") {
-    const nvcc::Capsule capsule{"/folder", "1:ptx", {{"a.cu", "/folder/a.cu", "text", {"N=4"}}}, {"N=4"}};
-    const std::string bytes = capsule.encode();
-    const std::vector<nvcc::Capsule> both = nvcc::Capsule::decode(bytes + bytes);
+    const nvcc::SourceBundle bundle{"/folder", "1:ptx", {{"a.cu", "/folder/a.cu", "text", {"N=4"}}}, {"N=4"}};
+    const std::string bytes = bundle.encode();
+    const std::vector<nvcc::SourceBundle> both = nvcc::SourceBundle::decode(bytes + bytes);
     REQUIRE(both.size() == 2);
-    CHECK(both[1].sources == capsule.sources);
-    CHECK(both[1].debug_ptx == capsule.debug_ptx);
+    CHECK(both[1].sources == bundle.sources);
+    CHECK(both[1].debug_ptx == bundle.debug_ptx);
     for (std::size_t size = 0; size < bytes.size(); ++size)
-        CHECK(nvcc::Capsule::decode(bytes + bytes.substr(0, size)).size() == 1);
+        CHECK(nvcc::SourceBundle::decode(bytes + bytes.substr(0, size)).size() == 1);
 }

@@ -2,9 +2,9 @@
 #include <catch2/catch_test_macros.hpp>
 #include <catch2/matchers/catch_matchers_string.hpp>
 
-#include "cuda/compile/nvcc/build_program.hpp"
-#include "cuda/compile/nvcc/scratch_folder.hpp"
-#include "cuda/compile/toolkit_sandbox.hpp"
+#include "cuda/process/scratch_folder.hpp"
+#include "cuda/toolchain/nvcc/build_program.hpp"
+#include "cuda/toolchain/toolkit_sandbox.hpp"
 #include "sim/base/error.hpp"
 #include "sim/base/files.hpp"
 #include "tests/support/shell.hpp"
@@ -34,7 +34,7 @@ TEST_CASE("a sandboxed build reads only the job's files, and shares nothing with
 
 TEST_CASE("a link in a scratch folder is not followed") {
     const testing::TemporaryFolder folder;
-    const nvcc::ScratchFolder scratch;
+    const ScratchFolder scratch;
     testing::run_shell(folder, "echo kept > outside; ln -s $PWD/outside " + scratch.path("link"));
     CHECK_THROWS_AS(scratch.read("link"), InputError);
     scratch.write("link", "new");

@@ -5,8 +5,8 @@
 #include <filesystem>
 #include <thread>
 
-#include "cuda/compile/nvcc/build_program.hpp"
-#include "cuda/compile/nvcc/cache.hpp"
+#include "cuda/toolchain/nvcc/build_program.hpp"
+#include "cuda/toolchain/nvcc/cache.hpp"
 #include "sim/base/text.hpp"
 #include "sim/base/text_file.hpp"
 #include "tests/cli/user.hpp"

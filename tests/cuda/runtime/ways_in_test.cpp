@@ -1,6 +1,6 @@
 #include <fmt/format.h>
 
-#include "cuda/compile/toolkit.hpp"
+#include "cuda/toolchain/toolkit.hpp"
 #include "tests/cli/user.hpp"
 
 using namespace warpchalk::testing;

@@ -2,8 +2,11 @@
 
 #include <array>
 
-#include "scenarios/catalogue.hpp"
-#include "scenarios/record.hpp"
+#include "scenarios/course/catalogue.hpp"
+#include "scenarios/scenario/launch/record.hpp"
+#include "scenarios/scenario/load/folders.hpp"
+#include "scenarios/scenario/load/read_scenario.hpp"
+#include "scenarios/scenario/preview.hpp"
 #include "sim/base/error.hpp"
 #include "sim/base/files.hpp"
 #include "sim/format/chalk_chunks.hpp"

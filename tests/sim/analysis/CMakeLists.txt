@@ -1,1 +1,1 @@
-warpchalk_test(analysis warpchalk_test_support)
+warpchalk_test(analysis sim_report warpchalk_test_support)

@@ -1,1 +1,1 @@
-warpchalk_test(compare warpchalk_test_support)
+warpchalk_test(compare scenarios_scenario_gpu warpchalk_test_support)

@@ -3,10 +3,11 @@
 #include <catch2/generators/catch_generators.hpp>
 #include <catch2/matchers/catch_matchers_string.hpp>
 
-#include "scenarios/catalogue.hpp"
-#include "scenarios/record.hpp"
-#include "scenarios/stored_results.hpp"
-#include "scenarios/sweep.hpp"
+#include "scenarios/course/catalogue.hpp"
+#include "scenarios/scenario/gpu/stored_results.hpp"
+#include "scenarios/scenario/gpu/sweep.hpp"
+#include "scenarios/scenario/launch/record.hpp"
+#include "scenarios/scenario/load/read_scenario.hpp"
 #include "sim/compare/wording.hpp"
 
 using namespace warpchalk;

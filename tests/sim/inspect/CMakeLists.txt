@@ -1,1 +1,1 @@
-warpchalk_test(inspect warpchalk_compile)
+warpchalk_test(inspect cuda_toolchain_nvrtc sim_explain sim_replay)

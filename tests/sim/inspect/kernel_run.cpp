@@ -1,6 +1,6 @@
 #include "tests/sim/inspect/kernel_run.hpp"
 
-#include "cuda/compile/nvrtc.hpp"
+#include "cuda/toolchain/nvrtc/nvrtc.hpp"
 
 namespace warpchalk::inspect {
 namespace {

@@ -3,7 +3,7 @@
 #include <charconv>
 #include <stdexcept>
 
-#include "cuda/compile/nvrtc.hpp"
+#include "cuda/toolchain/nvrtc/nvrtc.hpp"
 #include "sim/base/files.hpp"
 #include "sim/base/text.hpp"
 

@@ -1,2 +1,2 @@
 find_package(nlohmann_json REQUIRED)
-warpchalk_test(machine warpchalk_test_support nlohmann_json::nlohmann_json)
+warpchalk_test(machine sim_origin warpchalk_test_support nlohmann_json::nlohmann_json)

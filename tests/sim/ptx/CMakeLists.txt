@@ -1,1 +1,1 @@
-warpchalk_test(ptx warpchalk_compile)
+warpchalk_test(ptx cuda_toolchain_nvrtc)

@@ -4,7 +4,7 @@
 #include <catch2/catch_test_macros.hpp>
 #include <random>
 
-#include "cuda/compile/nvrtc.hpp"
+#include "cuda/toolchain/nvrtc/nvrtc.hpp"
 #include "sim/ptx/parser.hpp"
 
 namespace warpchalk::ptx {

@@ -1,1 +1,1 @@
-warpchalk_test(race warpchalk_test_support)
+warpchalk_test(race sim_report warpchalk_test_support)

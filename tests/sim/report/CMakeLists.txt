@@ -1,2 +1,2 @@
 find_package(nlohmann_json REQUIRED)
-warpchalk_test(report warpchalk_sim nlohmann_json::nlohmann_json)
+warpchalk_test(report sim_report nlohmann_json::nlohmann_json)

@@ -1,0 +1,26 @@
+// Work is checked when it is issued, and done at once unless it is captured.
+#pragma once
+
+#include "cuda/runtime/context/context.hpp"
+
+namespace warpchalk::runtime {
+
+// Each reports a mistake and fails the call if a GPU would refuse the work.
+KernelWork kernel_work(const void* function, dim3 grid, dim3 block, void** arguments, u64 shared_bytes,
+                       bool cooperative = false);
+// Apart from the above, since a launch of a wrong shape also invalidates its stream's capture.
+void check_shape(const KernelWork& work);
+CopyWork linear_copy(void* to, const void* from, u64 size, cudaMemcpyKind kind);
+CopyWork box_copy(const cudaMemcpy3DParms& parameters);
+CopyWork batched_copy(const cudaMemcpy3DBatchOp& copy);
+CopyWork copy_to_symbol(const void* symbol, const void* from, u64 size, u64 offset, cudaMemcpyKind kind);
+CopyWork copy_from_symbol(void* to, const void* symbol, u64 size, u64 offset, cudaMemcpyKind kind);
+
+// The part of an array that begins at a position; `x` and the extent's width are in bytes.
+Rows rows_of_array(cudaArray_const_t handle, cudaPos position, const Extent& extent);
+
+void submit(Work work, cudaStream_t handle);
+// Nothing is done after a kernel has faulted.
+void perform(const Work& work);
+
+}  // namespace warpchalk::runtime

@@ -1,0 +1,175 @@
+#include "cuda/toolchain/nvcc/link.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <filesystem>
+
+#include "cuda/process/process.hpp"
+#include "cuda/toolchain/nvcc/libraries.hpp"
+#include "cuda/toolchain/nvcc/translation.hpp"
+#include "cuda/toolchain/toolkit.hpp"
+#include "sim/base/error.hpp"
+#include "sim/base/paths.hpp"
+#include "sim/base/text.hpp"
+
+namespace warpchalk::nvcc {
+namespace {
+
+// One that is named and never called does no harm, so these are refused only if a symbol is missing.
+bool is_replaced_library(std::string_view name) {
+    return name.starts_with("cudart") || name == "cudadevrt" || name == "culibos" || !refused_library(name).empty();
+}
+
+// Objects are known by their names in the cache, and sources by their places on a stage that is gone.
+std::string with_users_names(std::string log, const Arguments& arguments, const std::vector<CompiledObject>& objects) {
+    for (std::size_t index = 0; index < objects.size(); ++index)
+        replace_each(log, objects[index].path, arguments.inputs[index]);
+    return without_stage_paths(std::move(log));
+}
+
+void refuse_missing_library(const std::string& log) {
+    constexpr std::string_view before = "undefined reference to `";
+    for (std::size_t at = log.find(before); at != std::string::npos; at = log.find(before, at + 1)) {
+        const std::size_t begin = at + before.size();
+        const std::string symbol = log.substr(begin, log.find('\'', begin) - begin);
+        // These libraries have C interfaces, so a function with its parameters spelled out is the user's own.
+        const std::string_view library = symbol.find('(') == std::string::npos ? refused_library(symbol) : "";
+        if (library.empty()) continue;
+        const std::size_t line_start = log.rfind('\n', at) + 1;
+        std::string place = log.substr(line_start, log.find(":(", line_start) - line_start);
+        if (const std::size_t linker = place.find("ld: "); linker != std::string::npos) place.erase(0, linker + 4);
+        const bool has_place = place.find(before) == std::string::npos && !place.empty();
+        refuse_library(library, fmt::format("calls {}{}", symbol, has_place ? " at " + place : ""));
+    }
+}
+
+[[noreturn]] void refuse_program_without_main(const Arguments& arguments) {
+    const std::string& path = arguments.inputs.front();
+    throw InputError(fmt::format(
+        R"({0} has no main function, so there is no program to run.
+If main is in another file, name that file too. To run a kernel by itself, make a scenario:
+save a file like this as scenario.toml in the same folder, with your kernel's name and arguments,
+
+    source = "{1}"
+
+    [[buffer]]
+    name = "x"
+    type = "float"
+    size = 64
+    fill = "i"
+
+    [[launch]]
+    kernel = "my_kernel"
+    grid = 2
+    block = 32
+    args = ["x", 64]
+
+and then run: warpchalk check scenario.toml)",
+        path, path.substr(path.rfind('/') + 1)));
+}
+
+// A sandboxed linker runs in its scratch folder. Any other runs here, since its flags may name files.
+ToolRun start_linker(const Arguments& arguments, const std::vector<CompiledObject>& objects,
+                     std::vector<std::string> command, const ScratchFolder& scratch) {
+    command.insert(command.end(), {"-o", scratch.path("linked")});
+    std::optional<Sandbox> sandbox = arguments.sandbox;
+    for (const CompiledObject& object : objects)
+        if (sandbox && object.cached) sandbox->readable.push_back(object.path);
+    return ToolRun(std::move(command), sandbox ? scratch.path() : "", sandbox);
+}
+
+void add_link_inputs(std::vector<std::string>& command, const Arguments& arguments,
+                     const std::vector<CompiledObject>& objects) {
+    const auto placed = [&](const std::string& path) {
+        return arguments.sandbox ? std::filesystem::absolute(path).string() : path;
+    };
+    for (const CompiledObject& object : objects) command.push_back(placed(object.path));
+    for (const std::string& folder : arguments.library_folders) command.push_back("-L" + placed(folder));
+    for (const std::string& library : arguments.libraries) {
+        if (!is_replaced_library(library)) command.push_back("-l" + library);
+    }
+}
+
+[[noreturn]] void fail_link(std::string log) {
+    while (log.ends_with('\n')) log.pop_back();
+    throw InputError(log.empty() ? "The linker was stopped before it had finished." : log);
+}
+
+}  // namespace
+
+std::vector<std::string> link_command(const Arguments& arguments, const std::vector<CompiledObject>& objects) {
+    const std::string runtime = runtime_library();
+    std::vector<std::string> command{toolkit().host_compiler};
+    command.insert(command.end(), arguments.host_flags.begin(), arguments.host_flags.end());
+    // Ours comes before any other folder with a libcudart, and even before LD_LIBRARY_PATH.
+    command.insert(command.end(), {"-Xlinker", "-rpath", "-Xlinker", runtime.substr(0, runtime.rfind('/')),
+                                   "-Wl,--disable-new-dtags,--allow-shlib-undefined"});
+    command.insert(command.end(), arguments.link_flags.begin(), arguments.link_flags.end());
+    command.emplace_back("-Wl,--start-group");
+    add_link_inputs(command, arguments, objects);
+    command.emplace_back("-Wl,--end-group");
+    if (arguments.goal == Goal::partial_link) {
+        command.insert(command.end(), {"-r", "-nostdlib"});
+    } else {
+        command.insert(command.end(), {"-Wl,--no-as-needed", runtime, "-lpthread", "-ldl", "-lrt"});
+    }
+    return command;
+}
+
+bool links_only_cached_objects(const Arguments& arguments, const std::vector<CompiledObject>& objects) {
+    const auto names_no_file = [](const std::string& flag) {
+        return flag.size() > 1 && flag[0] == '-' &&
+               std::string_view("DIOUWfgmpw").find(flag[1]) != std::string_view::npos && !flag.starts_with("-Wl,");
+    };
+    return std::ranges::all_of(objects, &CompiledObject::cached) &&
+           std::ranges::all_of(arguments.host_flags, names_no_file) &&
+           std::ranges::all_of(arguments.libraries, is_replaced_library) && arguments.library_folders.empty() &&
+           arguments.link_flags.empty();
+}
+
+std::string check_device_link(const Arguments& arguments, const std::vector<CompiledObject>& objects) {
+    // An object or a library of the user's may be relocatable, whatever this command says.
+    if (!arguments.device_link || (!arguments.relocatable && links_only_cached_objects(arguments, objects))) return {};
+    std::vector<CompiledObject> with_device_code = objects;
+    std::erase_if(with_device_code, [](const CompiledObject& object) {
+        return !has_extension(object.path, ".o") && !has_extension(object.path, ".a");
+    });
+    if (with_device_code.empty()) return {};
+    const std::string libraries = toolkit().include_folders.front() + "/../lib";
+    std::vector<std::string> command{std::filesystem::path(toolkit().nvcc).replace_filename("nvlink"),
+                                     arguments.hopper_only ? "-arch=sm_90a" : "-arch=sm_90",
+                                     "-cpu-arch=X86_64",
+                                     "--host-ccbin",
+                                     toolkit().host_compiler,
+                                     "-L" + libraries,
+                                     "-L" + libraries + "64"};
+    command.insert(command.end(), arguments.nvlink_flags.begin(), arguments.nvlink_flags.end());
+    add_link_inputs(command, arguments, with_device_code);
+    command.emplace_back("-lcudadevrt");
+    const ScratchFolder scratch;
+    ToolRun linker = start_linker(arguments, objects, command, scratch);
+    const bool linked = linker.succeeded(arguments.interrupt);
+    std::string log = with_users_names(linker.log(), arguments, objects);
+    if (linked) return log;
+    refuse_device_code(arguments, arguments.inputs, log);
+    fail_link(log);
+}
+
+LinkedFile link_program(const Arguments& arguments, const std::vector<CompiledObject>& objects) {
+    const ScratchFolder scratch;
+    ToolRun linker = start_linker(arguments, objects, link_command(arguments, objects), scratch);
+    const std::string device_warnings = check_device_link(arguments, objects);
+    const bool linked = linker.succeeded(arguments.interrupt);
+    const std::string log = with_users_names(linker.log(), arguments, objects);
+    if (linked) {
+        LinkedFile file{is_file(scratch.path("linked")) ? scratch.read("linked") : "", device_warnings + log};
+        if (file.bytes.empty()) fail_link("With these flags the linker made no program.\n" + log);
+        return file;
+    }
+    if (log.find("undefined reference to `main'") != std::string::npos) refuse_program_without_main(arguments);
+    refuse_missing_library(log);
+    fail_link(log);
+}
+
+}  // namespace warpchalk::nvcc

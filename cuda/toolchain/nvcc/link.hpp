@@ -1,0 +1,30 @@
+// Links objects to our runtime with the host compiler. The simulator joins PTX modules by name, so nvlink is run only
+// for what it refuses.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "cuda/toolchain/nvcc/arguments.hpp"
+#include "cuda/toolchain/nvcc/compile_object.hpp"
+
+namespace warpchalk::nvcc {
+
+// Without `-o`.
+std::vector<std::string> link_command(const Arguments& arguments, const std::vector<CompiledObject>& objects);
+
+// Whether the command names all that the result depends on: no library or object of the user's takes part.
+bool links_only_cached_objects(const Arguments& arguments, const std::vector<CompiledObject>& objects);
+
+// Gives nvlink's warnings, and throws InputError for its errors.
+std::string check_device_link(const Arguments& arguments, const std::vector<CompiledObject>& objects);
+
+struct LinkedFile {
+    std::string bytes;
+    std::string warnings;
+};
+
+// Throws InputError if a linker fails, and Unsupported where a library such as cuBLAS is the cause.
+LinkedFile link_program(const Arguments& arguments, const std::vector<CompiledObject>& objects);
+
+}  // namespace warpchalk::nvcc

@@ -1,0 +1,64 @@
+#include "scenarios/scenario/gpu/stored_results.hpp"
+
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <set>
+
+#include "scenarios/scenario/gpu/sweep.hpp"
+#include "scenarios/scenario/launch/record.hpp"
+#include "sim/base/files.hpp"
+#include "sim/base/paths.hpp"
+
+namespace warpchalk {
+
+std::string stored_results_path(const Scenario& scenario) {
+    const std::string& name = scenario.file.name;
+    return fmt::format("{}/{}.gpu.json", scenario.folder, name.substr(0, name.rfind('.')));
+}
+
+std::vector<compare::GpuResults> stored_results(const Scenario& scenario, const CompileOptions& options) {
+    const std::string path = stored_results_path(scenario);
+    if (scenario.folder.empty() || !options.flags.empty() || !is_file(path)) return {};
+    return compare::decode_results(read_file(path, u64{4} << 30), path);
+}
+
+std::vector<Recording> runs_to_store(const Scenario& scenario) {
+    std::vector<const Setup*> setups{&scenario.setup};
+    for (const Page& page : scenario.pages) {
+        setups.push_back(&page.setup);
+        if (page.prediction) setups.push_back(&page.prediction->setup);
+    }
+    for (std::size_t i = 0; i < setups.size(); ++i) {
+        if (setups[i]->beside) setups.push_back(setups[i]->beside.get());
+    }
+    std::vector<Recording> runs;
+    std::set<std::string> keys;
+    for (const Setup* setup : setups) {
+        // A host pointer has another value in every run, so no key would ever find its results.
+        if (std::ranges::count(setup->findings, FindingKind::host_pointer) != 0) continue;
+        Recording run = record(scenario, setup->knobs, setup->settings);
+        const auto is_launch = [](const HostEvent& event) {
+            return std::holds_alternative<host::LaunchKernel>(event.action);
+        };
+        if (std::ranges::none_of(run.events, is_launch)) continue;
+        run.title = name_of(setup->settings.build);
+        for (const auto& [name, value] : setup->knobs) run.title += fmt::format(", {} = {}", name, knob_text(value));
+        if (keys.insert(compare::results_key(run)).second) runs.push_back(std::move(run));
+    }
+    return runs;
+}
+
+void store_results(const Scenario& scenario, const gpu::MeasureOptions& options,
+                   const std::function<void(const Recording&, const compare::GpuResults&)>& on_run) {
+    const std::vector<Sweep> sweeps = read_sweeps(scenario);
+    require_writable(stored_results_path(scenario));
+    std::vector<compare::GpuResults> all;
+    for (const Recording& run : runs_to_store(scenario)) on_run(run, all.emplace_back(gpu::measure(run, options)));
+    for (const Sweep& sweep : sweeps)
+        for (compare::GpuResults& point : measure_sweep(sweep, options)) all.push_back(std::move(point));
+    save_file(stored_results_path(scenario), compare::encode_results(all));
+}
+
+}  // namespace warpchalk

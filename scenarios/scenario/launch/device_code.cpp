@@ -1,0 +1,168 @@
+#include "scenarios/scenario/launch/device_code.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "cuda/toolchain/nvcc/job_sandbox.hpp"
+#include "scenarios/scenario/preview.hpp"
+#include "sim/base/nearest.hpp"
+#include "sim/ptx/debug_info.hpp"
+#include "sim/ptx/names.hpp"
+#include "sim/ptx/parser.hpp"
+#include "sim/source/builtin_types.hpp"
+
+namespace warpchalk {
+namespace {
+
+std::string macro_text(const KnobValue& knob) {
+    if (const auto* number = std::get_if<f64>(&knob)) return fmt::format("{:#}", *number);
+    const std::string text = expression_value_text(value_of(knob));
+    return std::holds_alternative<std::vector<s64>>(knob) ? text.substr(1, text.size() - 2) : text;
+}
+
+// Kernels come first, by launch, and then variables.
+KernelRequest kernel_request(const Scenario& scenario, HostScope& scope, Build build, CompileOptions options) {
+    if (!options.lecture_folder.empty()) require_harmless_flags(options.flags);
+    options = with_knob_macros(scenario, scope.knobs(), std::move(options));
+    const std::string source = edited_source(scenario, scope.knobs());
+    const std::string& path = scenario.source.path;
+    KernelRequest request{.source = {.name = scenario.source.name, .text = source},
+                          .folder = path.substr(0, path.rfind('/') + 1),
+                          .build = build,
+                          .options = std::move(options)};
+    for (const LaunchPlan& launch : scenario.launches) request.names.push_back(scope.kernel_name(launch));
+    for (const VariablePlan& variable : scenario.variables) request.names.push_back("&" + variable.name);
+    return request;
+}
+
+std::shared_ptr<const CompiledKernel> compile_source(const Scenario& scenario, KernelRequest request) {
+    if (scenario.compiler) return scenario.compiler->compile(request);
+    allow_launches_in(request.source.text, request.options);
+    return compile_kernel(request);
+}
+
+[[noreturn]] void refuse_unknown_name(const Scenario& scenario, KernelRequest request, const UnknownName& error) {
+    const bool is_kernel = error.index < scenario.launches.size();
+    const std::string name = request.names[error.index].substr(is_kernel ? 0 : 1);
+    request.names.clear();
+    request.build = Build::as_written;
+    const ptx::Module module = ptx::parse(compile_source(scenario, request)->image.ptx);
+    std::vector<std::string> names;
+    for (const ptx::Function& function : module.functions) {
+        if (is_kernel && function.is_kernel) names.push_back(ptx::function_name(function.name));
+    }
+    for (const ptx::Variable& variable : module.variables) {
+        if (!is_kernel && variable.space != Space::shared && !variable.name.starts_with('$'))
+            names.push_back(ptx::variable_name(variable.name));
+    }
+    std::string advice = suggestion(name, names);
+    if (std::ranges::find(names, name) != names.end()) advice = "Give each overload a name of its own.";
+    if (advice.empty() && is_kernel)
+        advice = "Expected a kernel's name; a template's with its arguments, as in sum<float>.";
+    if (advice.empty()) advice = "The source declares none.";
+    throw SourceError(is_kernel ? scenario.launches[error.index].kernel_where
+                                : scenario.variables[error.index - scenario.launches.size()].where,
+                      fmt::format("'{}' does not name one {} of {} ({}). {}", name,
+                                  is_kernel ? "__global__ function" : "__constant__ or __device__ variable",
+                                  scenario.source.name, error.what(), advice));
+}
+
+}  // namespace
+
+CompileOptions with_knob_macros(const Scenario& scenario, const KnobValues& knobs, CompileOptions options) {
+    const KnobValues values = completed(scenario.knobs, knobs);
+    for (const Knob& knob : scenario.knobs) {
+        // A later -D of the user's wins.
+        if (!knob.macro.empty())
+            options.defines.insert(options.defines.begin(), knob.macro + "=" + macro_text(values.at(knob.name)));
+    }
+    return options;
+}
+
+void allow_launches_in(const std::string& device_source, CompileOptions& options) {
+    const auto sets_relocation = [](const std::string& flag) {
+        return flag.find("-rdc") != std::string::npos || flag.find("-relocatable") != std::string::npos;
+    };
+    if (!launch_lines_in(device_source).empty() && std::ranges::none_of(options.flags, sets_relocation))
+        options.flags.emplace_back("-rdc=true");
+}
+
+DeviceCode::DeviceCode(const Scenario& scenario, HostScope& scope, const Settings& settings, CompileOptions options)
+    : linker_(settings) {
+    const KernelRequest request = kernel_request(scenario, scope, settings.build, std::move(options));
+    try {
+        compiled_ = compile_source(scenario, request);
+    } catch (const UnknownName& error) {
+        refuse_unknown_name(scenario, request, error);
+    }
+    for (const SourceFile& source : compiled_->sources) loading_.push_back({host::AddSource{source}});
+    loading_.push_back({host::AddSource{{scenario.file.name, scenario.file.name, scenario.file.text}}});
+    host::LoadProgram load{.modules = compiled_->linked, .skews_constants = true};
+    load.modules.insert(load.modules.begin(), compiled_->image);
+    loading_.push_back({std::move(load)});
+    for (const HostEvent& event : loading_) linker_.apply(event);
+    for (std::size_t i = 0; i < scenario.launches.size(); ++i)
+        kernels_.push_back(declared_kernel(request.names[i], scenario.launches[i].kernel_where));
+}
+
+const ptx::Module& DeviceCode::debug_module() const {
+    const ptx::Module* module = linker_.program(0).debug_module(0);
+    if (module == nullptr || !module->debug) throw InputError("the compiler's flags leave out debug information");
+    return *module;
+}
+
+DeclaredKernel DeviceCode::declared_kernel(const std::string& name, const SourceLine& where) const {
+    DeclaredKernel kernel{.name = name, .symbol = compiled_->ptx_names.at(name)};
+    if (!linker_.program(0).find_function(kernel.symbol))
+        throw SourceError(where, fmt::format("'{}' is not a __global__ function with a body", name));
+    kernel.decoded = &linker_.program(0).kernel(kernel.symbol);
+    if (const ptx::DebugFunction* function = ptx::find_debug_function(debug_module(), kernel.symbol)) {
+        for (const ptx::DebugVariable& variable : function->variables) {
+            if (!variable.parameter || variable.scope != 0) continue;
+            const bool is_pointer = variable.type->kind == inspect::TypeKind::pointer;
+            std::vector<u64> row_extents;  // `float (*rows)[4]` takes a buffer of floats.
+            kernel.parameters.push_back(
+                {variable.name, inspect::element_type(*variable.type),
+                 is_pointer ? inspect::element_type(inspect::innermost(*variable.type->target, row_extents))
+                            : inspect::ElementType{}});
+        }
+    }
+    const std::vector<KernelParameter>& layout = kernel.decoded->parameters;
+    if (!std::ranges::equal(
+            kernel.parameters, layout, {}, [](const auto& declared) { return declared.type.size; },
+            &KernelParameter::size))
+        throw Unsupported(
+            fmt::format("{}:{}: the compiler does not describe every parameter of {}: give each a name, and nest its "
+                        "braces at most 100 deep",
+                        where.file, where.line, name));
+    for (std::size_t i = 0; i < layout.size(); ++i) kernel.parameters[i].offset = layout[i].offset;
+    return kernel;
+}
+
+DeclaredVariable DeviceCode::variable(const VariablePlan& plan) const {
+    DeclaredVariable variable{.symbol = compiled_->ptx_names.at("&" + plan.name)};
+    const auto& globals = debug_module().debug->names().globals;
+    const auto found = globals.find(variable.symbol);
+    if (found == globals.end())
+        throw SourceError(plan.where, fmt::format("'{}' is not a __constant__ or __device__ variable", plan.name));
+    variable.type = inspect::element_type(inspect::innermost(*found->second.type, variable.shape));
+    return variable;
+}
+
+inspect::ElementType DeviceCode::type_named(const std::string& name, const SourceLine& where) const {
+    if (auto built_in = inspect::builtin_type(name)) return *built_in;
+    std::vector<std::string> names{"float", "double", "int",    "unsigned int", "char",
+                                   "short", "bool",   "float2", "float4"};
+    for (const auto& [known, type] : debug_module().debug->names().types) {
+        if (type == nullptr || type->size == 0) continue;
+        if (known == name) return inspect::element_type(*type);
+        if (!known.starts_with('_')) names.push_back(known);
+    }
+    const auto nearest = nearest_name(name, names);
+    throw SourceError(where, fmt::format("unknown type '{}'. {}", name,
+                                         nearest ? suggestion(name, names)
+                                                 : "Expected a built-in type, or one that a launched kernel uses."));
+}
+
+}  // namespace warpchalk

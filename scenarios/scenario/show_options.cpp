@@ -1,0 +1,85 @@
+#include "scenarios/scenario/show_options.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <span>
+#include <vector>
+
+#include "sim/base/error.hpp"
+#include "sim/base/nearest.hpp"
+#include "sim/base/text.hpp"
+
+namespace warpchalk {
+namespace {
+
+std::size_t option_index(std::string_view what, std::string_view value, std::span<const std::string_view> names) {
+    const auto found = std::ranges::find(names, value);
+    if (found != names.end()) return static_cast<std::size_t>(found - names.begin());
+    const std::vector<std::string> known(names.begin(), names.end());
+    throw InputError(fmt::format("There is no {} '{}' to show. {}", what, value, suggestion(value, known)));
+}
+
+std::optional<float> zoom_option(std::string_view value) {
+    if (value == "auto") return std::nullopt;
+    const std::optional<float> between = number_in<float>(value);
+    if (between && *between >= 0 && *between <= static_cast<float>(ZoomLevel::thread)) return between;
+    return static_cast<float>(option_index("zoom", value, zoom_names));
+}
+
+std::string_view without_spaces(std::string_view text) {
+    while (text.starts_with(' ')) text.remove_prefix(1);
+    while (text.ends_with(' ')) text.remove_suffix(1);
+    return text;
+}
+
+ByArray by_array_option(std::string_view key, std::string_view value, u64 least) {
+    ByArray numbers;
+    if (value == "auto") return numbers;
+    for (std::string_view rest = without_spaces(value); !rest.empty();) {
+        const std::string_view item = rest.substr(0, rest.find(','));
+        rest.remove_prefix(std::min(rest.size(), item.size() + 1));
+        const std::size_t equals = item.find('=');
+        const bool named = equals != std::string_view::npos;
+        const std::optional<u64> number = number_in<u64>(without_spaces(named ? item.substr(equals + 1) : item));
+        if (!number || *number < least) {
+            throw InputError(
+                fmt::format("'{}' is no {}: give a whole number from {}, or one for each array, as in A=4, B=2.", value,
+                            key, least));
+        }
+        numbers[std::string(named ? without_spaces(item.substr(0, equals)) : "")] = *number;
+    }
+    return numbers;
+}
+
+}  // namespace
+
+ShowOptions show_options(const ViewOptions& table) {
+    // The last two are the Host view's and the gutter's.
+    constexpr std::array<std::string_view, 7> keys{"picture", "zoom", "colour", "width", "around", "call", "costs"};
+    ShowOptions options;
+    for (const auto& [key, value] : table) {
+        option_index("option", key, keys);
+        if (key == "picture") options.picture = static_cast<Picture>(option_index(key, value, picture_names));
+        if (key == "zoom") options.zoom = zoom_option(value);
+        if (key == "colour") options.colouring = static_cast<Colouring>(option_index(key, value, colouring_names));
+        if (key == "width") options.widths = by_array_option(key, value, 1);
+        if (key == "costs") option_index(key, value, std::array<std::string_view, 2>{"on", "off"});
+        if (key == "around") options.around = by_array_option("element", value, 0);
+    }
+    return options;
+}
+
+void check_show(const ViewOptions& table) {
+    show_options(table);
+}
+
+std::string by_array_text(const ByArray& numbers) {
+    std::string text;
+    for (const auto& [name, number] : numbers) {
+        text += fmt::format("{}{}{}{}", text.empty() ? "" : ", ", name, name.empty() ? "" : "=", number);
+    }
+    return text;
+}
+
+}  // namespace warpchalk
