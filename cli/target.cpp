@@ -168,9 +168,7 @@ Report Target::run_natively(bool record) {
                            .record = record};
     program.no_device = request_.no_device;
     if (kind_ == Kind::sources) {
-        const CompileOptions& options = request_.compile;
-        const BuiltProgram built = build_program(
-            {request_.target, options.defines, options.include_folders, options.flags, program.settings.build});
+        const BuiltProgram built = build_program({request_.target, request_.compile, program.settings.build});
         for (const std::string& header : built.headers)
             refuse_overwrites({{"--json", request_.json}, {"--record", request_.record}}, {{"the header", header}});
         print_message(built.warnings);

@@ -3,6 +3,7 @@
 #include <cstdlib>
 #include <filesystem>
 #include <optional>
+#include <set>
 
 #include "sim/base/paths.hpp"
 
@@ -37,6 +38,20 @@ Toolkit find_toolkit() {
 const Toolkit& toolkit() {
     static const Toolkit found = find_toolkit();
     return found;
+}
+
+Sandbox toolkit_sandbox() {
+    const auto prefix_of = [](const std::filesystem::path& tool) { return tool.parent_path().parent_path(); };
+    Sandbox sandbox{.readable = toolkit().include_folders};
+    // Not a whole prefix: its `share` has the exercises' solutions, and it may be someone's home.
+    for (const std::filesystem::path& prefix :
+         std::set{prefix_of(toolkit().nvcc), prefix_of(toolkit().host_compiler)}) {
+        for (const char* part :
+             {"bin", "include", "lib", "lib64", "libexec", "nvvm", "targets", "x86_64-conda-linux-gnu"})
+            sandbox.readable.push_back(prefix / part);
+    }
+    sandbox.readable.push_back(install_prefix() + "/lib");
+    return sandbox;
 }
 
 }  // namespace warpchalk

@@ -5,6 +5,8 @@
 #include <string>
 #include <vector>
 
+#include "cuda/sandbox/sandbox.hpp"
+
 namespace warpchalk {
 
 struct Toolkit {
@@ -14,5 +16,8 @@ struct Toolkit {
 };
 
 const Toolkit& toolkit();
+
+// The toolkit, its host compiler, and our runtime with the libraries that it needs. Nothing is writable.
+Sandbox toolkit_sandbox();
 
 }  // namespace warpchalk

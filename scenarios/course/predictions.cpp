@@ -23,14 +23,15 @@ bool is_near_enough(f64 guess, f64 answer, f64 tolerance) {
     return std::abs(guess - answer) <= tolerance + rounding;
 }
 
-// Without a per cent sign, or the commas of "1,024" that the window itself writes.
-std::string bare_number(std::string_view typed) {
+// A single number may have a per cent sign, or the commas of "1,024" that the window itself writes.
+std::optional<std::vector<f64>> guessed_numbers(const Prediction& prediction, std::string_view typed) {
+    if (prediction.kind != Prediction::Kind::number) return read_numbers(typed);
     std::string bare;
     for (std::size_t at = 0; at < typed.size(); ++at) {
         const std::size_t digits_end = std::min(typed.find_first_not_of("0123456789", at + 1), typed.size());
         if (typed[at] != '%' && (typed[at] != ',' || digits_end != at + 4)) bare += typed[at];
     }
-    return bare;
+    return read_numbers(bare);
 }
 
 Verdict mark_choice(const Prediction& prediction, std::string_view guess) {
@@ -64,7 +65,7 @@ Answer work_out(const Scenario& scenario, const Prediction& prediction, const Re
 
 Verdict mark(const Prediction& prediction, const Answer& answer, std::string_view guess) {
     if (prediction.kind == Prediction::Kind::choice) return mark_choice(prediction, guess);
-    const auto numbers = read_numbers(prediction.kind == Prediction::Kind::number ? bare_number(guess) : guess);
+    const auto numbers = guessed_numbers(prediction, guess);
     if (!numbers || numbers->empty() || (prediction.kind == Prediction::Kind::number && numbers->size() != 1))
         return Verdict::unreadable;
     const auto agree = [&](f64 given, f64 wanted) { return is_near_enough(given, wanted, prediction.tolerance); };
@@ -72,7 +73,7 @@ Verdict mark(const Prediction& prediction, const Answer& answer, std::string_vie
 }
 
 std::string reply_to(const Prediction& prediction, std::string_view guess) {
-    const auto numbers = read_numbers(prediction.kind == Prediction::Kind::number ? bare_number(guess) : guess);
+    const auto numbers = guessed_numbers(prediction, guess);
     for (const Misconception& known : prediction.misconceptions) {
         if (prediction.kind == Prediction::Kind::choice ? known.guess == guess
                                                         : numbers && numbers == read_numbers(known.guess))

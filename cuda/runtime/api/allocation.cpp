@@ -2,7 +2,6 @@
 #include <algorithm>
 
 #include "cuda/runtime/api/entry.hpp"
-#include "cuda/runtime/mistakes/mistakes.hpp"
 #include "sim/model/machine.hpp"
 
 namespace warpchalk::runtime {

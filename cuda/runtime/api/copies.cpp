@@ -3,8 +3,6 @@
 #include <functional>
 
 #include "cuda/runtime/api/entry.hpp"
-#include "cuda/runtime/mistakes/mistakes.hpp"
-#include "cuda/runtime/work/issue.hpp"
 
 namespace warpchalk::runtime {
 namespace {

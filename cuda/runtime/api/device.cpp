@@ -25,12 +25,13 @@ bool is_our_bus_id(std::string_view text) {
 template <typename T>
 cudaError_t answer(T* result, T value, int device = 0, const char* name = __builtin_FUNCTION()) {
     return call(
+        Needs::device,
         [&] {
             require(result != nullptr);
             require_device_zero(device);
             *result = value;
         },
-        Needs::device, name);
+        name);
 }
 
 }  // namespace
@@ -62,12 +63,10 @@ cudaError_t cudaInitDevice(int device, unsigned device_flags, unsigned flags) {
 }
 
 cudaError_t cudaSetValidDevices(int* devices, int count) {
-    return call(
-        [&] {
-            require(count == 0 || count == 1);
-            if (count == 1) require_device_zero(given(devices));
-        },
-        Needs::device);
+    return call(Needs::device, [&] {
+        require(count == 0 || count == 1);
+        if (count == 1) require_device_zero(given(devices));
+    });
 }
 
 cudaError_t cudaGetDeviceProperties(cudaDeviceProp* properties, int device) {
@@ -75,43 +74,37 @@ cudaError_t cudaGetDeviceProperties(cudaDeviceProp* properties, int device) {
 }
 
 cudaError_t cudaDeviceGetAttribute(int* value, cudaDeviceAttr attribute, int device) {
-    return call(
-        [&] {
-            require(value != nullptr);
-            require_device_zero(device);
-            require(attribute > 0 && attribute < cudaDevAttrMax);
-            *value = context().facts.attributes[attribute];
-        },
-        Needs::device);
+    return call(Needs::device, [&] {
+        require(value != nullptr);
+        require_device_zero(device);
+        require(attribute > 0 && attribute < cudaDevAttrMax);
+        *value = context().facts.attributes[attribute];
+    });
 }
 
 cudaError_t cudaDeviceGetPCIBusId(char* text, int size, int device) {
-    return call(
-        [&] {
-            require(text != nullptr && size > 0);
-            require_device_zero(device);
-            text[bus_id.copy(text, static_cast<size_t>(size) - 1)] = 0;
-            require(static_cast<size_t>(size) > bus_id.size());
-        },
-        Needs::device);
+    return call(Needs::device, [&] {
+        require(text != nullptr && size > 0);
+        require_device_zero(device);
+        text[bus_id.copy(text, static_cast<size_t>(size) - 1)] = 0;
+        require(static_cast<size_t>(size) > bus_id.size());
+    });
 }
 
 cudaError_t cudaDeviceGetByPCIBusId(int* device, const char* text) {
-    return call(
-        [&] {
-            require(device != nullptr && text != nullptr);
-            require(is_our_bus_id(text), cudaErrorInvalidDevice);
-            *device = 0;
-        },
-        Needs::device);
+    return call(Needs::device, [&] {
+        require(device != nullptr && text != nullptr);
+        require(is_our_bus_id(text), cudaErrorInvalidDevice);
+        *device = 0;
+    });
 }
 
 cudaError_t cudaDriverGetVersion(int* version) {
-    return call([&] { given(version) = session().has_device() ? CUDART_VERSION : 0; }, Needs::nothing);
+    return call(Needs::nothing, [&] { given(version) = session().has_device() ? CUDART_VERSION : 0; });
 }
 
 cudaError_t cudaRuntimeGetVersion(int* version) {
-    return call([&] { given(version) = CUDART_VERSION; }, Needs::nothing);
+    return call(Needs::nothing, [&] { given(version) = CUDART_VERSION; });
 }
 
 cudaError_t cudaSetDeviceFlags(unsigned flags) {
@@ -119,7 +112,7 @@ cudaError_t cudaSetDeviceFlags(unsigned flags) {
 }
 
 cudaError_t cudaGetDeviceFlags(unsigned* flags) {
-    return call([&] { given(flags) = context().settings.flags; }, Needs::device);
+    return call(Needs::device, [&] { given(flags) = context().settings.flags; });
 }
 
 cudaError_t cudaDeviceSetCacheConfig(cudaFuncCache preference) {
@@ -148,12 +141,10 @@ cudaError_t cudaCtxResetPersistingL2Cache() {
 }
 
 cudaError_t cudaDeviceCanAccessPeer(int* can, int device, int peer) {
-    return call(
-        [&] {
-            require_device_zero(device | peer);
-            given(can) = 0;
-        },
-        Needs::device);
+    return call(Needs::device, [&] {
+        require_device_zero(device | peer);
+        given(can) = 0;
+    });
 }
 
 // It takes two devices.
@@ -180,7 +171,7 @@ cudaError_t cudaDeviceSynchronize() {
 }
 
 cudaError_t cudaDeviceReset() {
-    return call([] { context().reset(); }, Needs::device);
+    return call(Needs::device, [] { context().reset(); });
 }
 
 // Every launch is counted, whether or not the program asks for that.

@@ -1,7 +1,8 @@
 // The entry points are C functions at global scope, and all of them use these.
 #pragma once
 
-#include "cuda/runtime/context/context.hpp"
+#include "cuda/runtime/mistakes/mistakes.hpp"
+#include "cuda/runtime/work/issue.hpp"
 
 namespace warpchalk::runtime {
 

@@ -14,7 +14,7 @@ const ErrorText& text_of_error(cudaError_t error) {
 }  // namespace
 
 void refuse_entry_point(const char* name) {
-    call([&] { refuse(std::string{"The CUDA runtime function "} + name); }, Needs::nothing, name);
+    call(Needs::nothing, [&] { refuse(std::string{"The CUDA runtime function "} + name); }, name);
 }
 
 extern "C" {

@@ -1,6 +1,5 @@
 // Events. Their times are this computer's clock, since there is no timing model.
 #include "cuda/runtime/api/entry.hpp"
-#include "cuda/runtime/work/issue.hpp"
 
 namespace warpchalk::runtime {
 namespace {

@@ -1,8 +1,6 @@
 // Adding nodes to a graph, and changing what they do, before or after it is instantiated.
 #include "cuda/runtime/api/entry.hpp"
 #include "cuda/runtime/context/graph_update.hpp"
-#include "cuda/runtime/mistakes/mistakes.hpp"
-#include "cuda/runtime/work/issue.hpp"
 
 namespace warpchalk::runtime {
 namespace {

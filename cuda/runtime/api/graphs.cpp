@@ -4,8 +4,6 @@
 
 #include "cuda/runtime/api/entry.hpp"
 #include "cuda/runtime/context/graph_update.hpp"
-#include "cuda/runtime/mistakes/mistakes.hpp"
-#include "cuda/runtime/work/issue.hpp"
 
 namespace warpchalk::runtime {
 namespace {

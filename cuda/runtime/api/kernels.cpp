@@ -2,8 +2,6 @@
 #include <algorithm>
 
 #include "cuda/runtime/api/entry.hpp"
-#include "cuda/runtime/mistakes/mistakes.hpp"
-#include "cuda/runtime/work/issue.hpp"
 #include "sim/model/machine.hpp"
 
 namespace warpchalk::runtime {

@@ -4,7 +4,6 @@
 #include <cstring>
 
 #include "cuda/runtime/api/entry.hpp"
-#include "cuda/runtime/work/issue.hpp"
 
 namespace warpchalk::runtime {
 namespace {
@@ -246,7 +245,7 @@ cudaError_t cudaStreamUpdateCaptureDependencies(cudaStream_t handle, cudaGraphNo
 }
 
 cudaError_t cudaThreadExchangeStreamCaptureMode(cudaStreamCaptureMode* mode) {
-    return call([&] { std::swap(given(mode), threads_capture_mode()); }, Needs::device);
+    return call(Needs::device, [&] { std::swap(given(mode), threads_capture_mode()); });
 }
 }
 

@@ -3,7 +3,6 @@
 #include <map>
 
 #include "cuda/runtime/api/entry.hpp"
-#include "cuda/runtime/mistakes/mistakes.hpp"
 #include "sim/isa/texture_descriptor.hpp"
 
 namespace warpchalk::runtime {

@@ -118,7 +118,7 @@ void note_transfer(const HostTransfer& transfer) {
 
 cudaError_t report_error(cudaError_t error, const char* name) {
     if (session().is_recording() && current_call_name() == nullptr)
-        call([&] { threads_call->reported = error; }, Needs::nothing, name);
+        call(Needs::nothing, [&] { threads_call->reported = error; }, name);
     return error;
 }
 

@@ -52,8 +52,13 @@ cudaError_t call(const CallRequest& request, Body body) {
 }
 
 template <typename Body>
-cudaError_t call(Body body, Needs needs = Needs::context, const char* name = __builtin_FUNCTION()) {
+cudaError_t call(Needs needs, Body body, const char* name = __builtin_FUNCTION()) {
     return call(CallRequest{name, needs}, body);
+}
+
+template <typename Body>
+cudaError_t call(Body body, const char* name = __builtin_FUNCTION()) {
+    return call(Needs::context, body, name);
 }
 
 CallRequest copy_request(void* to, const void* from, u64 size, cudaMemcpyKind kind,

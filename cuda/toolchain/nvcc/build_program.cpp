@@ -13,7 +13,7 @@ namespace {
 
 nvcc::Arguments arguments_for(const ProgramSources& sources) {
     std::vector<std::string> words;
-    for (const std::string& flags : sources.nvcc_flags) {
+    for (const std::string& flags : sources.options.flags) {
         for (std::string& word : split_words(flags)) words.push_back(std::move(word));
     }
     nvcc::Arguments arguments = nvcc::parse_arguments(words, sources.sandbox);
@@ -22,10 +22,10 @@ nvcc::Arguments arguments_for(const ProgramSources& sources) {
         throw InputError("Those nvcc flags would not give a program to run. For other goals, use `warpchalk nvcc`.");
     }
     if (sources.build == Build::as_written) arguments.build = Build::as_written;
-    arguments.unsaved = sources.unsaved;
-    arguments.interrupt = sources.interrupt;
-    for (const std::string& define : sources.defines) arguments.macro_flags.push_back("-D" + define);
-    for (const std::string& folder : sources.include_folders) arguments.include_folders.push_back({folder});
+    arguments.unsaved = sources.options.unsaved;
+    arguments.interrupt = sources.options.interrupt;
+    for (const std::string& define : sources.options.defines) arguments.macro_flags.push_back("-D" + define);
+    for (const std::string& folder : sources.options.include_folders) arguments.include_folders.push_back({folder});
     std::vector<std::string> inputs;
     for (const std::string& file : sources.files) {
         arguments.require_readable(file);
@@ -53,11 +53,6 @@ std::optional<std::string> foreseen_name(const nvcc::Arguments& arguments,
 }
 
 }  // namespace
-
-ProgramSources program_sources(std::vector<std::string> files, const CompileOptions& options, Build build) {
-    return {std::move(files), options.defines,  options.include_folders, options.flags, build,
-            options.unsaved,  options.interrupt};
-}
 
 bool is_program_source(const std::string& path) {
     return kind_of_file(path) != FileKind::other;

@@ -12,18 +12,12 @@
 namespace warpchalk {
 
 struct ProgramSources {
-    std::vector<std::string> files;            // .cu, .cpp, .c, objects and archives. A header only lends its folder.
-    std::vector<std::string> defines;          // "N=4"
-    std::vector<std::string> include_folders;  // -I
-    std::vector<std::string> nvcc_flags;       // Each is split into words as a shell would, but none sees a shell.
+    std::vector<std::string> files;  // .cu, .cpp, .c, objects and archives. A header only lends its folder.
+    CompileOptions options;          // Each flag is split into words as a shell would, but none sees a shell.
     Build build = Build::optimised;
-    std::map<std::string, std::string> unsaved;  // These two are as in CompileOptions.
-    const std::atomic<bool>* interrupt = nullptr;
     // For a stranger's files. Every tool runs in it, and nothing that it cannot read is read for the build.
     std::optional<Sandbox> sandbox;
 };
-
-ProgramSources program_sources(std::vector<std::string> files, const CompileOptions& options, Build build);
 
 struct BuiltProgram {
     std::string executable;            // In the cache.

@@ -12,7 +12,7 @@
 #include "cuda/toolchain/file_kind.hpp"
 #include "cuda/toolchain/includes.hpp"
 #include "cuda/toolchain/nvcc/arguments.hpp"
-#include "cuda/toolchain/toolkit_sandbox.hpp"
+#include "cuda/toolchain/toolkit.hpp"
 #include "sim/base/error.hpp"
 #include "sim/base/paths.hpp"
 #include "sim/base/shell_words.hpp"

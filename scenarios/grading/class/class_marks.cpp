@@ -4,7 +4,7 @@
 
 #include "cuda/sandbox/isolation.hpp"
 #include "cuda/toolchain/nvrtc/nvrtc.hpp"
-#include "cuda/toolchain/toolkit_sandbox.hpp"
+#include "cuda/toolchain/toolkit.hpp"
 #include "scenarios/grading/class/feedback_folder.hpp"
 #include "scenarios/grading/class/marks_message.hpp"
 #include "scenarios/grading/marker.hpp"

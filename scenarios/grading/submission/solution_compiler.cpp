@@ -8,7 +8,6 @@
 #include "cuda/toolchain/assembler.hpp"
 #include "cuda/toolchain/nvrtc/nvrtc.hpp"
 #include "cuda/toolchain/toolkit.hpp"
-#include "cuda/toolchain/toolkit_sandbox.hpp"
 #include "scenarios/grading/submission/confinement.hpp"
 #include "scenarios/scenario/launch/device_code.hpp"
 #include "sim/base/paths.hpp"

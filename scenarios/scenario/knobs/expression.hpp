@@ -31,7 +31,7 @@ struct ExpressionNode {
     std::vector<ExpressionNode> operands;
 };
 
-// See scenarios/evaluate.hpp for its value.
+// See evaluate.hpp for its value.
 struct Expression {
     std::string text;
     SourceLine where;

@@ -49,9 +49,7 @@ WholeProgram whole_program_of(const Scenario& scenario, const KnobValues& knobs)
 
 std::string build_whole_program(const WholeProgram& program, Build build, const CompileOptions& options) {
     if (!program.executable.empty()) return program.executable;
-    ProgramSources sources = program_sources(program.files, options, build);
-    sources.sandbox = sandbox_for(program, options);
-    return build_program(sources).executable;
+    return build_program({program.files, options, build, sandbox_for(program, options)}).executable;
 }
 
 Recording record_whole_program(const WholeProgram& program, const std::string& executable, const Settings& settings,

@@ -5,6 +5,7 @@
 #include <filesystem>
 
 #include "sim/base/paths.hpp"
+#include "sim/base/text.hpp"
 #include "sim/base/user_folders.hpp"
 
 namespace warpchalk {
@@ -17,13 +18,10 @@ std::string lessons_folder() {
 std::vector<std::string> own_folders() {
     std::vector<std::string> folders;
     const char* path = std::getenv("WARPCHALK_PATH");
-    for (std::string_view rest = path != nullptr ? path : ""; !rest.empty();) {
-        const std::string_view folder = rest.substr(0, rest.find(':'));
-        rest.remove_prefix(std::min(rest.size(), folder.size() + 1));
-        if (!folder.empty() && std::ranges::count(folders, folder) == 0) folders.emplace_back(folder);
-    }
-    const std::string usual = user_data_folder() + "/lessons";
-    if (std::ranges::count(folders, usual) == 0) folders.push_back(usual);
+    std::vector<std::string> named = words_between(path != nullptr ? path : "", ":");
+    named.push_back(user_data_folder() + "/lessons");
+    for (const std::string& folder : named)
+        if (std::ranges::count(folders, folder) == 0) folders.push_back(folder);
     return folders;
 }
 

@@ -4,7 +4,7 @@
 
 #include "cuda/process/scratch_folder.hpp"
 #include "cuda/toolchain/nvcc/build_program.hpp"
-#include "cuda/toolchain/toolkit_sandbox.hpp"
+#include "cuda/toolchain/toolkit.hpp"
 #include "sim/base/error.hpp"
 #include "sim/base/files.hpp"
 #include "tests/support/shell.hpp"
@@ -27,7 +27,7 @@ TEST_CASE("a sandboxed build reads only the job's files, and shares nothing with
     build_program({.files = sources.files});
     CHECK_THROWS_WITH(build_program(sources), ContainsSubstring("private.h"));
     for (const char* option : {"-optf ", ""}) {
-        sources.nvcc_flags = {option + folder.path() + "/private.h"};
+        sources.options.flags = {option + folder.path() + "/private.h"};
         CHECK_THROWS_WITH(build_program(sources), ContainsSubstring("not among this program's files"));
     }
 }

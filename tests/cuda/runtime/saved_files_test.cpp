@@ -102,7 +102,7 @@ TEST_CASE("a build that is told to stop gives no program") {
     const TemporaryFolder folder;
     const std::atomic<bool> stop = true;
     const std::string path = folder.write("main.cu", "int main() {} // " + folder.path());
-    CHECK_THROWS_WITH(build_program({.files = {path}, .interrupt = &stop}), "The build was stopped.");
+    CHECK_THROWS_WITH(build_program({.files = {path}, .options = {.interrupt = &stop}}), "The build was stopped.");
 }
 
 TEST_CASE("runs in parallel never lose an entry that they have found, and leave the cache within its limit") {

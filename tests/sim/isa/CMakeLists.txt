@@ -1,2 +1,2 @@
 find_package(hwy REQUIRED)
-warpchalk_test(isa warpchalk_test_support hwy::hwy)
+warpchalk_test(isa sim_origin warpchalk_test_support hwy::hwy)
