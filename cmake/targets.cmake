@@ -12,10 +12,10 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 
-# Only code that runs once per warp instruction repays the time that optimising it takes.
+# A build that must be quick lowers the last two: only code that runs once per warp instruction needs the first.
 set(WARPCHALK_HOT_FLAGS -O2 CACHE STRING "Optimisation of the interpreter and the analyses")
-set(WARPCHALK_WARM_FLAGS -O1 CACHE STRING "Optimisation of the rest of the simulator")
-set(WARPCHALK_COLD_FLAGS -Og CACHE STRING "Optimisation of everything else")
+set(WARPCHALK_WARM_FLAGS -O2 CACHE STRING "Optimisation of the rest of the simulator")
+set(WARPCHALK_COLD_FLAGS -O2 CACHE STRING "Optimisation of everything else")
 
 # Compiles the .cpp files of a folder into a target: as one unit in a unity build. HOT or WARM may follow.
 function(warpchalk_compile target folder)

@@ -22,11 +22,10 @@ build:
     env:
       JOBS: ${{ env.get("WARPCHALK_JOBS", default="") }}
     content:
-      # The project chooses its own optimisation, folder by folder. A warning, which stops a developer's build,
-      # should not stop this one.
+      # A warning, which stops a developer's build, should not stop this one.
       - export CXXFLAGS=-w CPPFLAGS=
       - >
-        cmake -S . -B build-package -G Ninja -DCMAKE_UNITY_BUILD=ON -DWARPCHALK_TESTS=OFF
+        cmake -S . -B build-package -G Ninja -DCMAKE_BUILD_TYPE=Release -DCMAKE_UNITY_BUILD=ON -DWARPCHALK_TESTS=OFF
         -DCMAKE_PREFIX_PATH="$PREFIX" -DCMAKE_INSTALL_PREFIX="$PREFIX" -DWARPCHALK_NVCC="$PREFIX/bin/nvcc"
       - cmake --build build-package --parallel "${JOBS:-$CPU_COUNT}"
       - cmake --install build-package --strip

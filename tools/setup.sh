@@ -120,6 +120,7 @@ ensure_configured() {
     # The old kind of run path comes before LD_LIBRARY_PATH, where another toolkit's NVRTC may be.
     local link_flags="-Wl,--disable-new-dtags,-rpath,$prefix/lib"
     if ! cmake -S "$root" -B "$build" -G Ninja -DCMAKE_BUILD_TYPE=Release -DCMAKE_UNITY_BUILD=ON \
+        -DWARPCHALK_WARM_FLAGS=-O1 -DWARPCHALK_COLD_FLAGS=-Og \
         -DCMAKE_PREFIX_PATH="$prefix" -DCMAKE_CXX_COMPILER="$prefix/bin/x86_64-conda-linux-gnu-c++" \
         -DCMAKE_EXE_LINKER_FLAGS="$link_flags" -DCMAKE_SHARED_LINKER_FLAGS="$link_flags" \
         -DWARPCHALK_NVCC="$prefix/bin/nvcc" >"$build/configure.log" 2>&1; then
