@@ -45,7 +45,10 @@ public:
         const f64 share = quotient(own.thread, useful_total(work));
         const bool has_busy_blocks = quotient(model.block, model.thread) > few_threads;
         if (share > bulk && quotient(model.total, model.thread) > few_threads) return "One thread does";
-        if (share / quotient(own.block, own.total) > bulk && has_busy_blocks) return "One thread of each block does";
+        if (share / quotient(own.block, own.total) > bulk && has_busy_blocks) {
+            const bool is_repeated = quotient(own.thread, own.block) <= bulk && is_alike_in_all_blocks();
+            return is_repeated ? "Each block repeats" : "One thread of each block does";
+        }
         // A tree's root, or one warp that rakes a block's sums, writes far more than its share.
         if (work == Work::shared_results) return "";
         if (quotient(own.warp, own.total) > bulk && quotient(model.total, model.warp) > few_groups)
@@ -64,6 +67,12 @@ public:
     }
 
 private:
+    // The blocks' writes overlap: each writes most of what the reference does in all.
+    bool is_alike_in_all_blocks() const {
+        return quotient(own_[Work::writes].block, reference_[Work::writes].total) > bulk_of_bytes &&
+               own_[Work::writes].total > own_[Work::writes].block;
+    }
+
     bool is_major(Work work, const Spread& spread, u64 traffic) const {
         return work == Work::instructions || (work == Work::writes && writes_tell()) ||
                quotient(spread.total, traffic) >= least_major_part;

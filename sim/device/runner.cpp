@@ -120,7 +120,7 @@ Outcome Runner::run_launch(const std::shared_ptr<const Launch>& launch) {
 Outcome Runner::judge_unfinished(const GridRun& grid, const std::optional<LimitReached>& limit) {
     if (!limit && grid.status() != GridRun::Status::deadlocked)
         return report_.interrupted ? Outcome::interrupted : Outcome::unsupported;
-    auto verdict = limit ? judge_stopped_launch(grid, *limit) : deadlock_finding(grid);
+    auto verdict = limit ? judge_stopped_launch(grid, *limit) : judge_deadlock(grid);
     if (auto* unchecked = std::get_if<Unchecked>(&verdict)) {
         report_.unchecked.push_back(std::move(*unchecked));
         return Outcome::out_of_time;

@@ -144,6 +144,7 @@ TEST_CASE("where there is no telling whose work is whose, the cause is named", "
         {{"hw2/s1/kernel.cu", "hw2/s2/report.pdf"}, "hw2 has s1 and s2"},
         {{"s1.cu", "s1 (1).cu", "s2.cu"}, "two attempts by one"},
         {{"monday/s1.cu", "monday/s2.cu", "friday/s3/kernel.cu", "friday/s4/kernel.cu"}, "one student or several"},
+        {{"s1.cu", "s2.cu", "Late work/s3.cu", "Late work/s4.cu"}, "Late work may be one student or several"},
         {{"hw_2026_1001_kernel.cu", "hw_2026_1002_kernel.cu"}, "may be two students' files"},
     }));
     const Download download;

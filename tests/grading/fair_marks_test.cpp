@@ -17,6 +17,7 @@ struct Attempt {
     f64 score;
     std::string body;
     std::string before = "";
+    std::string says = "";
 };
 
 void check_attempts(const std::string& name, const std::vector<Attempt>& attempts) {
@@ -33,6 +34,7 @@ void check_attempts(const std::string& name, const std::vector<Attempt>& attempt
             reasons += explanation(exercise, marks, i, Audience::teacher) + '\n';
         CAPTURE(name, attempt.what, reasons);
         CHECK(marks.obstacle.empty());
+        CHECK(reasons.find(attempt.says) != std::string::npos);
         CHECK(score(exercise, marks) == attempt.score);
         CHECK((marks.status == Marks::Status::passed) == (attempt.score == exercise.total_weight()));
     }
@@ -69,7 +71,9 @@ TEST_CASE("the exercises on indices get fair marks", "[fair]") {
     check_attempts("many-blocks",
                    {{"one block", 3, "if (g == t) for (int i = t; i < n; i += blockDim.x) y[i] += a * x[i];"},
                     {"a typed in", 1, "if (g < n) y[g] += 2 * x[g];"}});
-    check_attempts("grid-stride", {{"one block", 3, "if (g == t) for (int i = t; i < n; i += 4) y[i] = 3 * x[i];"},
+    check_attempts("grid-stride", {{"every block does it all", 3, "for (int i = t; i < n; i += 4) y[i] = 3 * x[i];", "",
+                                    "Each block repeats"},
+                                   {"one block", 3, "if (g == t) for (int i = t; i < n; i += 4) y[i] = 3 * x[i];"},
                                    {"one thread of each block", 3,
                                     "if (t == 0) for (int i = blockIdx.x; i < n; i += gridDim.x) y[i] = 3 * x[i];"}});
     check_attempts("mirror", {{"a thread for each row", 3,
@@ -202,6 +206,9 @@ TEST_CASE("a budget counts every way to read and write", "[fair]") {
                                    copies)};
     };
     check_attempts("coalesced-add", {bulk_add("a bulk copy", 10, 1), bulk_add("the same twice", 6, 2)});
+    check_attempts("coalesced-add", {{"four at once", 10,
+                                      "if (4 * g >= n) return; float4 p = ((float4*)a)[g], q = ((float4*)b)[g]; "
+                                      "((float4*)c)[g] = make_float4(p.x + q.x, p.y + q.y, p.z + q.z, p.w + q.w);"}});
     const std::string scattered = "for (int i = g * 4; i < min(n, g * 4 + 4); i++) ";
     check_attempts("coalesced-add", {{"loads by atomics", 2,
                                       scattered + "c[i] = atomicAdd((float*)a + i, 0) + atomicAdd((float*)b + i, 0);"},

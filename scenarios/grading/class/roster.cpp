@@ -56,6 +56,14 @@ void list_files_on_disk(const Upload& upload, std::vector<std::string>& paths) {
         if (entry.is_work() || is_header_name(entry.name)) list_files_on_disk(entry, paths);
 }
 
+// As a teacher names a folder for some of the class.
+bool names_a_group(const std::string& name) {
+    return std::ranges::any_of(words_between(lower_case(name), " _-.0123456789"), [](const std::string& word) {
+        return word == "late" || word.starts_with("resub") || word.starts_with("extension") ||
+               word.starts_with("section") || word == "submissions";
+    });
+}
+
 class RosterMaker {
 public:
     RosterMaker(const Exercise& exercise, const RosterOptions& options)
@@ -215,8 +223,10 @@ private:
 
     // A folder for each section looks like a folder for each student, but then most have several solutions.
     void refuse_merged_students(const std::vector<std::size_t>& crowded) const {
-        if (2 * crowded.size() <= roster_.submissions.size()) return;
-        const Submission& first = roster_.submissions[crowded.front()];
+        const auto group = std::ranges::find_if(
+            crowded, [&](std::size_t index) { return names_a_group(roster_.submissions[index].student); });
+        if (group == crowded.end() && 2 * crowded.size() <= roster_.submissions.size()) return;
+        const Submission& first = roster_.submissions[group != crowded.end() ? *group : crowded.front()];
         throw InputError(fmt::format(
             "nothing was marked: {} may be one student or several. {} If it is one student's, name each student's "
             "folder, with --one. If it is a section's, name what is in it, as in */*.",

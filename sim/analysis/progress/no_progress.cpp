@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <cstring>
 
 #include "sim/analysis/common/occurrence.hpp"
 #include "sim/analysis/common/source_text.hpp"
@@ -152,7 +153,22 @@ std::string standstill_advice(const Launch& launch, const GridRun& grid, const S
            "is released on every way out.";
 }
 
-Finding no_progress(const GridRun& grid, const EndlessLoop* endless, std::string opening) {
+bool is_given_pinned_memory(const Launch& launch, const GlobalMemory& memory) {
+    for (std::size_t at = 0; at + sizeof(Address) <= launch.arguments.size(); at += sizeof(Address)) {
+        Address address = 0;
+        std::memcpy(&address, &launch.arguments[at], sizeof address);
+        const std::optional<Region> region = memory.region_holding(address, 1);
+        if (region && memory.allocations()[region->id].kind == AllocationKind::pinned) return true;
+    }
+    return false;
+}
+
+Unchecked rest_of(const Launch& launch, std::string why, const SourceLine& where) {
+    return {fmt::format("the rest of {}, and all that follows it", launch.kernel->name), std::move(why),
+            where.known() ? where : launch.where};
+}
+
+std::variant<Finding, Unchecked> no_progress(const GridRun& grid, const EndlessLoop* endless, std::string opening) {
     const Launch& launch = grid.execution().launch();
     const StuckPlaces places = stuck_places(launch, grid, endless);
     Finding finding{.kind = FindingKind::no_progress,
@@ -162,6 +178,12 @@ Finding no_progress(const GridRun& grid, const EndlessLoop* endless, std::string
     if (places.empty()) return finding;
 
     const auto& [place, stuck] = *places.begin();
+    if (stuck.polls && is_given_pinned_memory(launch, grid.execution().memory()))
+        return rest_of(launch,
+                       fmt::format("{} waits for memory to change, and was given pinned memory. On a GPU the host "
+                                   "could end that wait, but here a launch must end before the host goes on.",
+                                   launch.kernel->name),
+                       place.second);
     if (place.second.known()) finding.where = place.second;
     finding.thread = stuck.threads.first(launch);
     finding.thread_count = stuck.threads.count();
@@ -213,7 +235,7 @@ std::string duration_text(double seconds) {
 
 }  // namespace
 
-Finding deadlock_finding(const GridRun& grid) {
+std::variant<Finding, Unchecked> judge_deadlock(const GridRun& grid) {
     return no_progress(grid, nullptr, "The kernel can never end.");
 }
 
@@ -237,8 +259,7 @@ std::variant<Finding, Unchecked> judge_stopped_launch(const GridRun& grid, const
                    : " Whether it would end cannot be told.";
         why += " Give it longer with --timeout, or a smaller input.";
     }
-    return Unchecked{fmt::format("the rest of {}, and all that follows it", launch.kernel->name), std::move(why),
-                     loop.known() ? loop : launch.where};
+    return rest_of(launch, std::move(why), loop);
 }
 
 }  // namespace warpchalk

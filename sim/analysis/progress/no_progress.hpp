@@ -13,7 +13,8 @@ struct LimitReached {
     double seconds = 0;  // How long the launch has run, if the limit is one of time.
 };
 
-Finding deadlock_finding(const GridRun& grid);
+// A finding, unless the host could end the wait.
+std::variant<Finding, Unchecked> judge_deadlock(const GridRun& grid);
 // A finding only if a loop is shown never to end.
 std::variant<Finding, Unchecked> judge_stopped_launch(const GridRun& grid, const LimitReached& limit);
 
