@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "sim/base/error.hpp"
+#include "sim/base/text.hpp"
 #include "sim/format/chalk_chunks.hpp"
 #include "sim/format/chalk_schema.hpp"
 #include "sim/ptx/file_paths.hpp"
@@ -25,7 +26,14 @@ bool is_optional_chunk(std::string_view type) {
 }
 
 // A copy, if the event may tell where things are on this computer.
-std::optional<HostEvent> made_portable(const HostEvent& event) {
+std::optional<HostEvent> made_portable(const HostEvent& event, const std::string& title) {
+    // The title is the program's argv[0], which many print.
+    if (const auto* output = std::get_if<host::Output>(&event.action)) {
+        if (!title.starts_with('/') || output->text.find(title) == std::string::npos) return std::nullopt;
+        HostEvent copy = event;
+        replace_each(std::get<host::Output>(copy.action).text, title, ptx::portable_path(title));
+        return copy;
+    }
     const auto* source = std::get_if<host::AddSource>(&event.action);
     if (source == nullptr && !std::holds_alternative<host::LoadProgram>(event.action)) return std::nullopt;
     HostEvent copy = event;
@@ -43,7 +51,7 @@ std::optional<HostEvent> made_portable(const HostEvent& event) {
 class RecordingOutput {
 public:
     RecordingOutput(const std::string& path, OutputFile::Mode mode, const std::string& title, const Settings& settings)
-        : chunks_(path, mode, chalk_version) {
+        : chunks_(path, mode, chalk_version), title_(title) {
         const std::string shown(ptx::portable_path(title));
         chalk::write_head(fields_, shown, settings);
         flush(head_chunk);
@@ -51,7 +59,7 @@ public:
 
     // The event must live until its chunk is written.
     void add(const HostEvent& event, bool flush_now) {
-        std::optional<HostEvent> portable = made_portable(event);
+        std::optional<HostEvent> portable = made_portable(event, title_);
         chalk::write_event(fields_, portable ? copies_.emplace_back(std::move(*portable)) : event);
         if (flush_now || fields_.size() >= events_chunk_bytes) flush_events();
     }
@@ -85,6 +93,7 @@ private:
     }
 
     chalk::ChunkWriter chunks_;
+    std::string title_;
     chalk::FieldWriter fields_;
     std::vector<HostCall> calls_;
     std::deque<HostEvent> copies_;  // Those that `fields_` borrows from.

@@ -60,3 +60,11 @@ __global__ void k(int* x) { cooperative_groups::this_thread_block().sync(); x[1]
 
 }  // namespace
 }  // namespace warpchalk::testing
+
+TEST_CASE("a program that prints its own name leaves no folder in its recording", "[privacy]") {
+    const User user;
+    user.write("private/main.cu", R"(#include <cstdio>
+int main(int, char** v) { printf("%s starts\n", v[0]); cudaFree(0); })");
+    CHECK_THAT(user.run("warpchalk check $PWD/private/main.cu --record r.chalk").out, ContainsSubstring("private/"));
+    CHECK(user.run("warpchalk check r.chalk").out.starts_with("main.cu starts"));
+}
