@@ -57,7 +57,8 @@ private:
     void relay(int from, int to) {
         std::array<char, 65536> bytes{};
         for (ssize_t count = 0; (count = read(from, bytes.data(), bytes.size())) > 0;) {
-            if ((printed_ += count) > limits_.output_bytes) break;
+            printed_ += count;
+            if (printed_ > limits_.output_bytes) break;
             if (!write_all(to, {bytes.data(), static_cast<std::size_t>(count)})) break;
         }
         close(from);

@@ -174,9 +174,10 @@ std::string WebPage::html(const std::string& title, PictureSize size, const Them
     const std::string shapes = shapes_.definitions();
     std::string sources;
     for (const std::string& source : sources_) sources += "<code>" + markup_text(source) + "</code>";
+    const std::string all_text = shapes + slides_ + sources;
     std::string fonts;
     for (const Face face : {Face::sans, Face::bold, Face::mono})
-        fonts += font_rule(face, renderer.font_file(face), shapes + slides_ + sources);
+        fonts += font_rule(face, renderer.font_file(face), all_text);
     const std::string colours = fmt::format(
         ":root {{ --window: {}; --panel: {}; --raised: {}; --rule: {}; --text: {}; --muted: {}; --accent: {}; "
         "color-scheme: {}; }}",

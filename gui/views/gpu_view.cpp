@@ -36,8 +36,7 @@ struct SweepCharts {
 };
 
 std::string sweep_note(const compare::SweepResult& sweep) {
-    const std::string counted =
-        sweep.counted_size == sweep.size ? "" : fmt::format("Counted with {}. ", sweep.counted_size);
+    std::string counted = sweep.counted_size == sweep.size ? "" : fmt::format("Counted with {}. ", sweep.counted_size);
     if (!sweep.origin) return counted;
     return fmt::format("{}Timed{}{}, optimised and warm. {}", counted, sweep.size.empty() ? "" : " with ", sweep.size,
                        compare::origin_text(*sweep.origin, true));

@@ -59,8 +59,8 @@ public:
 
     // The event must live until its chunk is written.
     void add(const HostEvent& event, bool flush_now) {
-        std::optional<HostEvent> portable = made_portable(event, title_);
-        chalk::write_event(fields_, portable ? copies_.emplace_back(std::move(*portable)) : event);
+        const std::optional<HostEvent> portable = made_portable(event, title_);
+        chalk::write_event(fields_, portable ? copies_.emplace_back(*portable) : event);
         if (flush_now || fields_.size() >= events_chunk_bytes) flush_events();
     }
 

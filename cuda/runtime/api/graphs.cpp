@@ -58,6 +58,7 @@ cudaGraphNode_t node_that_never_runs(const CUgraph_st& graph) {
 
 // Capturing a memset does not check where it goes.
 void check_memsets(const CUgraph_st& graph) {
+    // NOLINTNEXTLINE(performance-unnecessary-copy-initialization): the loop changes the original.
     const HostCallSite own_site = current_site();
     for (cudaGraphNode_t node : graph.nodes) {
         if (const auto* child = std::get_if<ChildGraphWork>(&node->work)) check_memsets(*child->graph);

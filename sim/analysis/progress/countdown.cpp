@@ -8,8 +8,9 @@ namespace {
 // The comparison just before a branch that makes its guard, through any negations.
 std::optional<Pc> test_of(const Kernel& kernel, Pc branch) {
     Slot wanted = kernel.ops[branch].guard_slot();
-    for (Pc pc = branch; pc-- > 0 && kernel.info[pc].kind < OpKind::branch;) {
+    for (Pc pc = branch; pc-- > 0;) {
         const OpInfo& info = kernel.info[pc];
+        if (info.kind >= OpKind::branch) break;
         if (std::ranges::count(info.writes, wanted) == 0) continue;
         if (info.is_comparison()) return pc;
         if (info.reads.size() != 1) break;

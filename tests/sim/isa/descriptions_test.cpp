@@ -163,6 +163,7 @@ TEST_CASE("an instruction is described by its definition", "[isa]") {
         Operation operation;
         ExecutionUnit unit;
         std::vector<OperandRole> roles;
+        roles.reserve(desc.reads.size());
     };
     const Row row = GENERATE(values<Row>({
         {"add.s32 r, r, 1", Operation::add, ExecutionUnit::integer, {value, value}},
