@@ -163,7 +163,6 @@ TEST_CASE("an instruction is described by its definition", "[isa]") {
         Operation operation;
         ExecutionUnit unit;
         std::vector<OperandRole> roles;
-        roles.reserve(desc.reads.size());
     };
     const Row row = GENERATE(values<Row>({
         {"add.s32 r, r, 1", Operation::add, ExecutionUnit::integer, {value, value}},
@@ -189,6 +188,7 @@ TEST_CASE("an instruction is described by its definition", "[isa]") {
                                                     row.ptx)}}}});
     const InstructionDesc& desc = simulation.program(0).kernel("k").info.at(0);
     std::vector<OperandRole> roles;
+    roles.reserve(desc.reads.size());
     for (const OperandUse& read : desc.reads) roles.push_back(read.role);
     CHECK(desc.operation == row.operation);
     CHECK(desc.unit == row.unit);
