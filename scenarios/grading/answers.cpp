@@ -72,6 +72,11 @@ std::string work_text(const Workload& work) {
 Workload stored_work(const TomlNode& table) {
     Workload work{.relayed = table.require("relayed").as_count()};
     for (std::size_t kind = 0; kind < work_names.size(); ++kind) {
+        // A handout that does not say sets no bound.
+        if (static_cast<Work>(kind) == Work::staged_reads && table.find(work_names.at(kind)) == nullptr) {
+            work.spreads.at(kind).thread = std::numeric_limits<u64>::max();
+            continue;
+        }
         const TomlNode& list = table.require(work_names.at(kind));
         const std::span<const TomlNode> items = list.as_list();
         if (items.size() != 4) list.expected("a list of four counts");

@@ -24,6 +24,7 @@ constexpr f64 bulk_of_bytes = 0.6;
 constexpr f64 bulk_of_instructions = 0.8;
 // What any thread may need, however little the reference's do.
 constexpr u64 modest_instructions = 100;
+constexpr const char* one_of_each_block = "One thread of each block does";
 
 f64 quotient(u64 dividend, u64 divisor) {
     return divisor == 0 ? 0 : static_cast<f64>(dividend) / static_cast<f64>(divisor);
@@ -35,6 +36,7 @@ public:
 
     // Who does too much of this work; empty if nobody does.
     std::string_view serial_unit(Work work) const {
+        if (work == Work::staged_reads) return is_handed_to_one_thread() ? one_of_each_block : "";
         const Spread& own = own_[work];
         const Spread& model = model_for(work);
         const bool is_memory = work != Work::instructions;
@@ -47,7 +49,7 @@ public:
         if (share > bulk && quotient(model.total, model.thread) > few_threads) return "One thread does";
         if (share / quotient(own.block, own.total) > bulk && has_busy_blocks) {
             const bool is_repeated = quotient(own.thread, own.block) <= bulk && is_alike_in_all_blocks();
-            return is_repeated ? "Each block repeats" : "One thread of each block does";
+            return is_repeated ? "Each block repeats" : one_of_each_block;
         }
         // A tree's root, or one warp that rakes a block's sums, writes far more than its share.
         if (work == Work::shared_results) return "";
@@ -61,12 +63,26 @@ public:
 
     // The reference's like work, or if it has little of that, its main work.
     const Spread& model_for(Work work) const {
+        if (work == Work::staged_reads)
+            return std::ranges::max(reference_[work], reference_[Work::reads], {}, &Spread::thread);
         if (is_major(work, reference_[work], reference_.traffic())) return reference_[work];
         return std::max(reference_[Work::reads], reference_[Work::writes],
                         [](const Spread& a, const Spread& b) { return a.total < b.total; });
     }
 
 private:
+    // The block only fetches its input, and one thread goes through it. Others that do so too count for nothing unless
+    // they write results.
+    bool is_handed_to_one_thread() const {
+        const Spread& staged = own_[Work::staged_reads];
+        const Spread& writes = own_[Work::writes];
+        const Spread& model = reference_[Work::reads];
+        return quotient(staged.thread, model_for(Work::staged_reads).thread) > harmless_multiple &&
+               quotient(model.block, model.thread) > few_threads &&
+               quotient(staged.thread, own_[Work::reads].block) > bulk_of_bytes &&
+               std::max(quotient(staged.thread, staged.block), quotient(writes.thread, writes.block)) > bulk_of_bytes;
+    }
+
     // The blocks' writes overlap: each writes most of what the reference does in all.
     bool is_alike_in_all_blocks() const {
         return quotient(own_[Work::writes].block, reference_[Work::writes].total) > bulk_of_bytes &&
@@ -107,6 +123,8 @@ private:
 
 std::string deed_text(Work work, u64 amount) {
     if (work == Work::instructions) return "executes " + counted(amount, "instruction");
+    if (work == Work::staged_reads)
+        return fmt::format("reads {} of the buffers from copies in shared memory", counted(amount, "byte"));
     return fmt::format("{} {} of {}", work == Work::reads ? "reads" : "writes", counted(amount, "byte"),
                        work == Work::shared_results ? "shared memory" : "the buffers");
 }

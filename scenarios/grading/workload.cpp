@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 
+#include "scenarios/grading/copy_tracker.hpp"
 #include "sim/machine/observer.hpp"
 
 namespace warpchalk::grading {
@@ -49,6 +50,7 @@ struct ThreadWork {
 struct BlockWork {
     u64 block = 0;
     std::vector<ThreadWork> threads;
+    CopyTracker copies;
 };
 
 class WorkWatcher final : public Observer {
@@ -58,9 +60,8 @@ public:
     void on_access(const WarpView& warp, const WarpAccess& access) override {
         const bool is_shared = access.region.space == Space::shared;
         const bool is_load = access.kind == AccessKind::load;
-        if (!is_shared &&
-            (access.region.space != Space::global || warp.allocation(access.region.id).kind != AllocationKind::device))
-            return;
+        block_of(warp).copies.note_access(warp, access);
+        if (!is_shared && !is_in_buffer(warp, access)) return;
         const auto kind = static_cast<std::size_t>(is_shared ? Work::shared_results
                                                    : is_load ? Work::reads
                                                              : Work::writes);
@@ -94,6 +95,11 @@ public:
             ++lanes[lane].instructions;
             lanes[lane].latest.back() = step;
         }
+        block_of(warp).copies.note_executed(warp, executed.enabled, [&](u32 lane, CopyTracker::Original original) {
+            constexpr auto kind = static_cast<std::size_t>(Work::staged_reads);
+            lanes[lane].touched.at(kind).add(original.address, original.width);
+            lanes[lane].latest.at(kind) = step;
+        });
     }
 
     MeasuredWork finish() {
@@ -102,12 +108,16 @@ public:
     }
 
 private:
-    std::span<ThreadWork> lanes_of(const WarpView& warp) {
+    BlockWork& block_of(const WarpView& warp) {
         BlockWork& block = resident_[warp.place()];
         if (block.block != warp.block()) retire(block);
         block.block = warp.block();
         block.threads.resize(launch_.block.count());
-        return std::span(block.threads).subspan(warp.thread(0).thread);
+        return block;
+    }
+
+    std::span<ThreadWork> lanes_of(const WarpView& warp) {
+        return std::span(block_of(warp).threads).subspan(warp.thread(0).thread);
     }
 
     void retire(BlockWork& block) {
@@ -130,6 +140,7 @@ private:
             spread.total += of_block;
         }
         block.threads.clear();
+        block.copies = {};
     }
 
     const Launch& launch_;

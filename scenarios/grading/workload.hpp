@@ -8,15 +8,17 @@
 
 namespace warpchalk::grading {
 
-// The first three are in bytes, of which a thread counts each once. Reading shared memory is none of them, so a thread
-// may add up what its block has worked out.
+// All but the last are in bytes, of which a thread counts each once. Reading results from shared memory is none of
+// them, so a thread may add up what its block has worked out.
 enum class Work : u8 {
     reads,           // Of the scenario's buffers.
     writes,          // Likewise, atomics included.
     shared_results,  // What a thread writes to shared memory once it has read from there.
+    staged_reads,    // Of the buffers, through unchanged copies in shared memory.
     instructions,
 };
-inline constexpr std::array<std::string_view, 4> work_names{"reads", "writes", "shared_results", "instructions"};
+inline constexpr std::array<std::string_view, 5> work_names{"reads", "writes", "shared_results", "staged_reads",
+                                                            "instructions"};
 
 // Summed over the launches, save those that do next to nothing, as one that adds up the blocks' sums does.
 struct Spread {

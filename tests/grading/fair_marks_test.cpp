@@ -91,16 +91,33 @@ TEST_CASE("the exercises on indices get fair marks", "[fair]") {
 
 TEST_CASE("the exercises on sums get fair marks", "[fair]") {
     const std::string block_sum = "float sum = 0; for (int i = g - t; i < min(n, g - t + 16); i++) sum += a[i] * b[i];";
-    check_attempts("dot-product",
-                   {{"an atomic for each thread", 5, "if (g < n) atomicAdd(result, a[g] * b[g]);"},
-                    {"one thread of each block", 2, "if (t) return; " + block_sum + "atomicAdd(result, sum);"},
-                    {"all do the block's work, for nothing", 2,
-                     "__shared__ float s[16]; " + block_sum + "s[t] = sum; if (t == 0) atomicAdd(result, s[0]);"},
-                    {"a thread finishes the sum", 10,
-                     "__shared__ float s[16]; s[t] = g < n ? a[g] * b[g] : 0; __syncthreads(); if (t) return; "
-                     "for (int k = 1; k < 16; k++) s[0] += s[k]; atomicAdd(result, s[0]);"}});
+    check_attempts(
+        "dot-product",
+        {{"an atomic for each thread", 5, "if (g < n) atomicAdd(result, a[g] * b[g]);"},
+         {"one thread of each block", 2, "if (t) return; " + block_sum + "atomicAdd(result, sum);"},
+         {"all do the block's work, for nothing", 2,
+          "__shared__ float s[16]; " + block_sum + "s[t] = sum; if (t == 0) atomicAdd(result, s[0]);"},
+         {"all fetch, and one thread multiplies", 2,
+          "__shared__ float p[16], q[16]; p[t] = g < n ? a[g] : 0; q[t] = g < n ? b[g] : 0; __syncthreads(); "
+          "if (t) return; float sum = 0; for (int k = 0; k < 16; k++) sum += p[k] * q[k]; "
+          "atomicAdd(result, sum);"},
+         {"a thread finishes the sum", 10,
+          "__shared__ float s[16]; s[t] = g < n ? a[g] * b[g] : 0; __syncthreads(); if (t) return; "
+          "for (int k = 1; k < 16; k++) s[0] += s[k]; atomicAdd(result, s[0]);"}});
+    const auto staged = [](const std::string& type) {
+        return "__shared__ " + type + " s[32]; int v = g < n ? values[g] : 8; s[t] = v; __syncthreads(); ";
+    };
+    const std::string count_all = "int own[9] = {}; for (int k = 0; k < 32; k++) own[s[k]]++; ";
+    const std::string merge = "for (int b = 0; b < 8; b++) atomicAdd(&counts[b], own[b]);";
     check_attempts("histogram",
                    {{"one thread", 2, "if (g == 0) for (int i = 0; i < n; i++) counts[values[i]]++;"},
+                    {"all fetch, and one thread counts", 2, staged("int") + "if (t) return; " + count_all + merge, "",
+                     "from copies in shared memory"},
+                    {"the same in bytes", 2, staged("char") + "if (t) return; " + count_all + merge},
+                    {"all count, for nothing", 2, staged("int") + count_all + "if (!t) " + merge},
+                    {"a thread for each bin", 10,
+                     staged("int") + "if (t >= 8) return; int own = 0; for (int k = 0; k < 32; k++) own += s[k] == t; "
+                                     "atomicAdd(&counts[t], own);"},
                     {"no shared memory", 5, "if (g < n) atomicAdd(&counts[values[g]], 1);"},
                     {"8 threads make all the atomics", 5,
                      "if (t < 8) for (int i = g; i < min(n, g - t + 32); i += 8) atomicAdd(&counts[values[i]], 1);"},
@@ -131,6 +148,9 @@ TEST_CASE("the exercises on sums get fair marks", "[fair]") {
                                  lane_sum + "parts[g] = sum; __syncwarp(); if (t) return; for (int k = 1; k < 32; k++) "
                                             "sum += parts[g + k]; sums[blockIdx.x] = sum;",
                                  "__device__ float parts[256];"},
+                                {"joined in shared memory, not by shuffles", 9,
+                                 lane_sum + "__shared__ float s[32]; s[t] = sum; __syncthreads(); if (t) return; "
+                                            "for (int k = 1; k < 32; k++) sum += s[k]; sums[blockIdx.x] = sum;"},
                                 {"every lane gets the sum", 10,
                                  lane_sum + "for (int d = 1; d < 32; d *= 2) sum += __shfl_xor_sync(~0u, sum, d); "
                                             "if (t == 31) sums[blockIdx.x] = sum;"}});

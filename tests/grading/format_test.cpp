@@ -28,6 +28,9 @@ TEST_CASE("serial work fails by default, save that a version-1 handout cannot te
                    ContainsSubstring("FAIL  The work is shared") && ContainsSubstring("The score is 5 of 10"));
     CHECK_THAT(teacher.run("warpchalk check " + folder + "/handout serial.cu", 0).err,
                ContainsSubstring("This is unknown") && !ContainsSubstring("private inputs"));
+    teacher.run("grep -q staged_reads out/answers.toml && sed -i 's/, staged_reads = [^]]*]//' out/answers.toml", 0);
+    teacher.run("warpchalk check out serial.cu", 1);
+    teacher.run("warpchalk check out hw/reference.cu", 0);
     teacher.write("hw/exercise.toml", "task = ''\noutputs = ['y']\nallow_serial = true");
     teacher.run("warpchalk check hw serial.cu", 0);
 }
