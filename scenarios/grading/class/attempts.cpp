@@ -32,10 +32,11 @@ bool has_solution(const Exercise& exercise, const Submission& attempt) {
 }
 
 // A Canvas download has each student's latest attempt alone, so two files are parts of one, unless the later is plainly
-// a new version of the earlier. The files of one upload have numbers that follow on.
+// a new version of the earlier. The files of one upload have numbers that follow on, and those for two
+// questions of a quiz are different work.
 bool replaces(Uploads& uploads, const HandedIn& later, const HandedIn& earlier) {
     const u64 gap = later.name.order.value_or(0) - earlier.name.order.value_or(0);
-    if (gap == 0 || earlier.name.file.empty()) return false;
+    if (gap == 0 || earlier.name.file.empty() || later.name.question != earlier.name.question) return false;
     const std::string first = without_upload_count(earlier.name.file);
     const std::string second = without_upload_count(later.name.file);
     const auto are_parts = [&] {

@@ -32,11 +32,29 @@ std::optional<u64> seconds_of(const std::string& time, std::initializer_list<con
     return std::nullopt;
 }
 
+// NAME[_]USER-NUMBER_question_QUESTION-NUMBER_FILE-NUMBER_FILE, where `mark` is the index of "question".
+std::optional<PlatformName> canvas_quiz_name(NameParts parts, std::size_t mark, std::size_t least_file_digits) {
+    if (parts[mark] != "question" || mark + 3 >= parts.size() || !is_digits(parts[mark + 1]) ||
+        !is_digits(parts[mark + 2], least_file_digits))
+        return std::nullopt;
+    std::string student = rejoined(parts.first(mark));
+    const std::size_t number = student.find_last_not_of("0123456789") + 1;
+    if (number == student.size()) return std::nullopt;
+    if (number == 0 || student[number - 1] != '_') student.insert(number, "_");
+    return PlatformName{.platform = Platform::canvas,
+                        .owner = student,
+                        .student = student,
+                        .file = rejoined(parts.subspan(mark + 3)),
+                        .order = number_in<u64>(parts[mark + 2]),
+                        .question = std::string(parts[mark + 1])};
+}
+
 // NAME_[LATE_]USER-NUMBER_FILE-NUMBER_FILE, with text.html or link.html in place of the last two for what was typed in.
 // Under anonymous marking it starts [LATE_]anon_CODE. Short numbers are more often a student's own.
 std::optional<PlatformName> canvas_name(NameParts parts, bool takes_short_numbers) {
     if (parts.size() > 2 && parts[0] == "LATE" && parts[1] == "anon") parts = parts.subspan(1);
     for (std::size_t i = 1; i + 1 < parts.size(); ++i) {
+        if (auto quiz = canvas_quiz_name(parts, i, takes_short_numbers ? 1 : 4)) return quiz;
         const bool is_anonymous = i == 1 && parts[0] == "anon" && parts[1].size() == 5;
         const bool is_late = i > 1 && lower_case(parts[i - 1]) == "late";
         const bool is_page = i + 2 == parts.size() && (parts.back() == "text.html" || parts.back() == "link.html");
@@ -206,7 +224,7 @@ void drop_false_canvas_names(const Exercise& exercise, std::span<const Upload> u
         const bool is_repeat = one.file == other.file || (file == without_upload_count(other.file) &&
                                                           file != one.file && !has_starters_name(exercise, file));
         const bool is_suspect = one.order.value_or(0) + 1 == other.order || solutions.size() > 3;
-        if (one.student != other.student || !is_repeat || !is_suspect) continue;
+        if (one.student != other.student || one.question != other.question || !is_repeat || !is_suspect) continue;
         throw InputError(fmt::format(
             "nothing was marked: {} and {} may be two students' files, or Canvas's names for two attempts by {}. Give "
             "each student a folder.",

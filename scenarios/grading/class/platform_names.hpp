@@ -22,6 +22,7 @@ struct PlatformName {
     std::string attempt;  // Its time, as the platform wrote it.
     // Grows with time: Canvas's number for the file, or the attempt's time. Empty if that cannot be read.
     std::optional<u64> order = 0;
+    std::string question;  // Of a Canvas quiz.
 };
 
 // One for each, of Platform::none if it has no such name. A name is read in the light of the others in its folder.
