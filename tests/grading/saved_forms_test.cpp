@@ -27,6 +27,9 @@ TEST_CASE("a file that was pasted or saved badly is refused with the cause", "[s
     const auto [name, text, cause] = GENERATE(table<std::string, std::string, std::string>({
         {"hw/exercise.toml", "```toml\ntask = ''\n```\n", "Markdown fence"},
         {"hw/exercise.toml", "", "this file needs the key 'task'"},
+        {"hw/exercise.toml", "task = ''\noutputs = ['y']\n[[input]]\nseed = 1", "this [[input]] has no name"},
+        {"hw/exercise.toml", "task = ''\noutputs = ['y']\n[[criterion]]\ncheck = 'output'",
+         "this [[criterion]] has no name"},
     }));
     const Teacher teacher;
     teacher.write(name, text);

@@ -81,8 +81,6 @@ SourceFile read_kernel_source(const TomlNode& document, const std::filesystem::p
 }  // namespace
 
 std::string read_new_name(const TomlNode& table, const Scenario& scenario) {
-    if (table.find("name") == nullptr)
-        table.fail(fmt::format("this [[{}]] has no name. Add a line such as name = \"x\" under it", table.key));
     const TomlNode& name = table.require("name");
     const bool is_literal =
         name.as_text() == "true" || name.text == "false" || name.text == "inf" || name.text == "nan";

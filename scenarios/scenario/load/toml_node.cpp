@@ -82,6 +82,8 @@ const TomlNode* TomlNode::find(std::string_view name) const {
 
 const TomlNode& TomlNode::require(std::string_view name) const {
     const TomlNode* item = find(name);
+    if (item == nullptr && name == "name")
+        fail(fmt::format("this [[{}]] has no name. Add a line such as name = \"x\" under it", key));
     if (item == nullptr) fail(fmt::format("this {} needs the key '{}'", key.empty() ? "file" : '[' + key + ']', name));
     return *item;
 }
