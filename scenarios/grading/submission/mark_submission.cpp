@@ -9,6 +9,7 @@
 #include "scenarios/grading/trial.hpp"
 #include "scenarios/scenario/launch/record.hpp"
 #include "sim/base/terminal_text.hpp"
+#include "sim/source/c_lexer.hpp"
 #include "sim/source/excerpt.hpp"
 
 namespace warpchalk::grading {
@@ -34,6 +35,27 @@ bool was_left_out(const MissingHeader& header, const SourceError& failure, const
            std::ranges::find(of_nvcc->absent_headers, header.name) != of_nvcc->absent_headers.end();
 }
 
+// The simulator knows the files by the names under which they were compiled.
+std::string with_students_file_names(std::string_view text, const Solution& solution) {
+    const auto is_in_name = [](char c) { return inspect::is_identifier(std::string{'_', c}) || c == '-' || c == '/'; };
+    std::string renamed;
+    for (std::size_t at = 0; at < text.size();) {
+        const auto starts_here = [&](const SourceFile& file) {
+            const std::size_t end = at + file.name.size();
+            return text.substr(at).starts_with(file.name) && (at == 0 || !is_in_name(text[at - 1])) &&
+                   (end == text.size() || !is_in_name(text[end]));
+        };
+        const auto file = std::ranges::find_if(solution.written, starts_here);
+        if (file == solution.written.end()) {
+            renamed += text[at++];
+        } else {
+            renamed += solution.origins.at(static_cast<std::size_t>(file - solution.written.begin()));
+            at += file->name.size();
+        }
+    }
+    return renamed;
+}
+
 // Only the student's own lines are quoted, and as they were written.
 std::string compile_error_text(const SourceError& failure, const Solution& solution) {
     std::string text = "It does not compile.\n";
@@ -43,8 +65,7 @@ std::string compile_error_text(const SourceError& failure, const Solution& solut
         const SourceFile* source = find_source(solution.written, error.where.file);
         // A rule is broken before there is a solution, and then only in the student's own files.
         const bool is_own = source != nullptr || (solution.written.empty() && error.where.known());
-        const bool is_main = source != nullptr && source == &solution.written.front();
-        std::string place = is_main ? solution.file : error.where.file;
+        std::string place = with_students_file_names(error.where.file, solution);
         place += error.where.known() ? fmt::format(":{}: ", error.where.line) : ": ";
         if (!is_own) place.clear();
         text += shortened(fmt::format("{}error: {}", place, error.message), widest_error) + '\n';
@@ -74,9 +95,9 @@ Marks mark_submission(const Exercise& exercise, const std::vector<Outputs>& answ
         } catch (const SourceError& error) {
             marks = unmarked(exercise, Marks::Status::refused, compile_error_text(error, solution));
         } catch (const InputError& error) {
-            marks = unmarked(exercise, Marks::Status::refused, error.what());
+            marks = unmarked(exercise, Marks::Status::refused, with_students_file_names(error.what(), solution));
         } catch (const Unsupported& error) {
-            marks = unmarked(exercise, Marks::Status::refused, error.what());
+            marks = unmarked(exercise, Marks::Status::refused, with_students_file_names(error.what(), solution));
         }
         return false;
     };
@@ -90,6 +111,10 @@ Marks mark_submission(const Exercise& exercise, const std::vector<Outputs>& answ
         record(scenario_with(with_compiler, source, exercise.inputs.front()), {}, exercise.schedules.front());
         stages.on_compiled();
         marks = mark_source(with_compiler, answers, source);
+        marks.obstacle = with_students_file_names(marks.obstacle, solution);
+        for (CriterionMark& mark : marks.criteria)
+            for (std::string* text : {&mark.fault.reason, &mark.fault.advice})
+                *text = with_students_file_names(*text, solution);
     });
     marks.file = solution.file;
     return marks;

@@ -113,7 +113,7 @@ private:
     void add_other_units() {
         std::vector<const SubmittedFile*> others;
         for (const SubmittedFile& file : submission_.files) {
-            const bool is_taken = std::ranges::find(origins_, file.name) != origins_.end();
+            const bool is_taken = std::ranges::find(solution_.origins, file.name) != solution_.origins.end();
             if (is_translation_unit(file) && !is_taken && succeeds([&] { read_submitted(file); }) &&
                 !holds_kernel(exercise_, file))
                 others.push_back(&file);
@@ -126,7 +126,7 @@ private:
             known = solution_.units.size();
             const Names wanted = undefined_device_names(solution_.whole_texts);
             for (const SubmittedFile* file : others) {
-                if (!wanted.empty() && std::ranges::find(origins_, file->name) == origins_.end() &&
+                if (!wanted.empty() && std::ranges::find(solution_.origins, file->name) == solution_.origins.end() &&
                     defines_any_of(read_submitted(*file), wanted))
                     solution_.units.push_back(add_unit(*file));
             }
@@ -166,13 +166,13 @@ private:
         // The exercise's header comes first, so that a student cannot change it.
         if (const SourceFile* provided = find_source(exercise_.provided, name))
             return header(name, [&] { return provided->text; });
-        if (const SubmittedFile* file = submitted_header(origins_[from], name))
+        if (const SubmittedFile* file = submitted_header(solution_.origins[from], name))
             return header(file->name, [&] { return read_submitted(*file); });
         if (!is_toolkit_header(name))
             solution_.missing_headers.push_back(
                 {name, fmt::format("{}:{}: note: {} was left out. Only the submission's own files and the compilers' "
                                    "headers, other than Thrust and CUB, can be included.",
-                                   origins_[from], line, name)});
+                                   solution_.origins[from], line, name)});
         if (!may_be_system_header(name)) return std::nullopt;
         solution_.system_headers.insert(name);
         return "<" + name + ">";
@@ -180,8 +180,10 @@ private:
 
     template <class Read>
     std::string header(const std::string& origin, Read read) {
-        const auto index = static_cast<std::size_t>(std::ranges::find(origins_, origin) - origins_.begin());
-        if (index == origins_.size()) add(origin, unused_name(std::filesystem::path(origin).filename()), read());
+        const auto index =
+            static_cast<std::size_t>(std::ranges::find(solution_.origins, origin) - solution_.origins.begin());
+        if (index == solution_.origins.size())
+            add(origin, unused_name(std::filesystem::path(origin).filename()), read());
         return '"' + solution_.written[index].name + '"';
     }
 
@@ -194,7 +196,7 @@ private:
     }
 
     void add(const std::string& origin, const std::string& name, std::string text) {
-        origins_.push_back(origin);
+        solution_.origins.push_back(origin);
         solution_.written.push_back({name, name, std::move(text)});
     }
 
@@ -202,7 +204,6 @@ private:
     const Submission& submission_;
     const SubmittedFile& main_;
     Solution solution_;
-    std::vector<std::string> origins_;  // By Solution::written.
     std::set<std::string> approved_;
 };
 

@@ -36,6 +36,7 @@ struct Solution {
     std::string file;  // The submitted one that has the kernel.
     // That file, under the starter's name; the headers that it includes; and then the other files of `units`.
     Sources written;
+    std::vector<std::string> origins;  // What the student calls each.
     // What nvcc would be given: that file or the one that includes it, and those that define what it only declares.
     std::vector<std::string> units;
     std::vector<std::string> whole_texts;        // None if the host code breaks a rule.
