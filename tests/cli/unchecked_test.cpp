@@ -43,6 +43,8 @@ int main(int, char** words) {
     if (use(70ul << 30) != 0 || cudaMallocManaged(&p, 40ul << 30) != 0 || cudaFree(p) != 0) return 9;
     if (cudaMallocHost(&p, 40ul << 30) != 0 || cudaFreeHost(p) != 0 || peak_bytes() > 1 << 30) return 9;
   }
+  if (is("managed") && cudaMallocManaged(&p, 100ul << 30) != 0) return 0;
+  if (is("pinned") && cudaMallocHost(&p, 100ul << 30) != 0) return 0;
   if (is("slow")) cudaMalloc(&p, 256 << 20), cudaMemset(p, 0, 256 << 20), work<<<1 << 20, 32>>>((double*)p);
   if (is("walk")) {
     const long n = 6000000, before = (use(128), peak_bytes());
@@ -72,6 +74,8 @@ TEST_CASE("what could not be checked gives status 3, and the last line names it"
         {"-- exec", "the whole program", "`exec`"},
         {"-- killed", "the whole program", "A signal"},
         {"-- confined", "cudaMalloc at main.cu:14", "cannot hold"},
+        {"-- managed", "cudaMallocManaged", "cannot hold"},
+        {"-- pinned", "cudaMallocHost", "cannot hold"},
         {"--timeout 1 -- slow", "the rest of work", "loop at main.cu:11"},
     }));
     const User user;
@@ -106,5 +110,7 @@ TEST_CASE("a solution that floods printf or runs out of time fails, and is told 
     user.write("flood.cu", start + R"(for (int i = 0; i < 9000; ++i) printf("%9000d", i); })");
     user.write("slow.cu", start + "for (int i = 0; i < 900000; ++i) y[threadIdx.x] *= 1; }");
     CHECK_THAT(user.run("warpchalk check add-ten flood.cu 2>&1", 1).out, ContainsSubstring("flood of"));
+    CHECK_THAT(user.run("warpchalk grade add-ten flood.cu --no-feedback --json -", 1).out,
+               ContainsSubstring("flood.cu:2") && !ContainsSubstring("kernel.cu"));
     CHECK_THAT(user.run("warpchalk check add-ten slow.cu 2>&1", 1).out, ContainsSubstring("still running"));
 }

@@ -14,6 +14,7 @@ namespace {
 constexpr Address mappings_begin = 0x1800'0000'0000;
 constexpr Address mappings_end = 0x1c00'0000'0000;
 constexpr u64 mapping_gap = u64{4} << 20;
+constexpr u64 process_address_bytes = u64{1} << 47;
 
 bool is_host_visible(Origin origin) {
     return origin != Origin::device && origin != Origin::array && origin != Origin::texture_object;
@@ -67,8 +68,12 @@ void Memory::add(const Block& block, std::string name) {
 }
 
 Address Memory::allocate(u64 size, Origin origin, std::string name, unsigned flags) {
-    require(size <= device_bytes - device_bytes_used_, cudaErrorMemoryAllocation);
     const bool visible = is_host_visible(origin);
+    if (size > device_bytes - device_bytes_used_) {
+        // Managed and pinned memory are bounded by a GPU's host, of which only the address space is known.
+        require(visible && size < process_address_bytes, cudaErrorMemoryAllocation);
+        fail_for_want_of_memory(size);
+    }
     const bool watched = allocation_kind(origin) == AllocationKind::managed && session().notes_calls();
     const Address address = visible ? map_host_memory(size, watched) : plan_.take(size);
     try {
