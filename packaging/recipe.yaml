@@ -47,6 +47,7 @@ requirements:
     - cuda-cccl
     - cuda-profiler-api
     - imgui 1.92.3.*
+    - libvulkan-headers
     - glfw 3.5.*
     - glad 0.1.36.*
     - libgl-devel
