@@ -64,6 +64,7 @@ requirements:
     - libarchive
     - libiconv
     - libseccomp
+    - bubblewrap
     - tbb-devel
     - xbyak 7.37.*
     - libpng
