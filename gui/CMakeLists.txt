@@ -1,13 +1,3 @@
-find_package(GIF REQUIRED)
-find_package(glad REQUIRED)
-find_package(glfw3 REQUIRED)
-find_package(harfbuzz REQUIRED)
-find_package(imgui REQUIRED)
-find_package(PNG REQUIRED)
-find_package(Threads REQUIRED)
-find_path(WARPCHALK_FONT_DIR IBMPlexSans-Text.ttf PATH_SUFFIXES fonts share/fonts
-    HINTS ${CMAKE_PREFIX_PATH} ENV CONDA_PREFIX DOC "The folder that holds IBM Plex Sans and Source Code Pro" REQUIRED)
-
 warpchalk_folder(gui/model/base USES sim/source)
 warpchalk_folder(gui/model/run USES gui/model/base sim/explain sim/replay)
 warpchalk_folder(gui/model/session USES gui/model/run scenarios/grading/exercise sim/origin)
@@ -21,6 +11,21 @@ warpchalk_folder(gui/draw USES gui/model/base)
 warpchalk_folder(gui/views/threads USES gui/draw gui/model/threads)
 warpchalk_folder(gui/views USES gui/views/threads gui/model/views)
 warpchalk_folder(gui/panels USES gui/views gui/model/files)
+
+if(EMSCRIPTEN)
+    return()
+endif()
+
+find_package(GIF REQUIRED)
+find_package(glad REQUIRED)
+find_package(glfw3 REQUIRED)
+find_package(harfbuzz REQUIRED)
+find_package(imgui REQUIRED)
+find_package(PNG REQUIRED)
+find_package(Threads REQUIRED)
+find_path(WARPCHALK_FONT_DIR IBMPlexSans-Text.ttf PATH_SUFFIXES fonts share/fonts
+    HINTS ${CMAKE_PREFIX_PATH} ENV CONDA_PREFIX DOC "The folder that holds IBM Plex Sans and Source Code Pro" REQUIRED)
+
 warpchalk_folder(gui/export USES gui/panels LIBRARIES GIF::GIF PNG::PNG harfbuzz::subset harfbuzz::harfbuzz)
 warpchalk_folder(gui/desktop
     USES gui/export scenarios/grading/class scenarios/scenario/gpu scenarios/standalone scenarios/targets

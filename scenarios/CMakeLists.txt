@@ -1,6 +1,8 @@
-find_package(LibArchive REQUIRED)
-find_package(nlohmann_json REQUIRED)
-find_package(tomlplusplus REQUIRED)
+if(NOT EMSCRIPTEN)
+    find_package(LibArchive REQUIRED)
+    find_package(nlohmann_json REQUIRED)
+    find_package(tomlplusplus REQUIRED)
+endif()
 
 warpchalk_folder(scenarios/scenario/knobs USES sim/source)
 warpchalk_folder(scenarios/scenario USES scenarios/scenario/knobs sim/replay)
@@ -8,8 +10,13 @@ warpchalk_folder(scenarios/scenario/load USES scenarios/scenario LIBRARIES tomlp
 warpchalk_folder(scenarios/course USES scenarios/scenario/load)
 warpchalk_folder(scenarios/grading/exercise USES scenarios/course sim/format sim/report
     LIBRARIES nlohmann_json::nlohmann_json)
+set_property(SOURCE scenario/load/folders.cpp APPEND PROPERTY COMPILE_DEFINITIONS
+    WARPCHALK_LESSONS="${CMAKE_CURRENT_SOURCE_DIR}/lessons")
 
 # The rest need the toolchain.
+if(EMSCRIPTEN)
+    return()
+endif()
 warpchalk_folder(scenarios/scenario/launch USES scenarios/scenario/load cuda/runner cuda/toolchain/nvrtc)
 warpchalk_folder(scenarios/scenario/gpu USES scenarios/scenario/launch cuda/device)
 warpchalk_folder(scenarios/standalone USES scenarios/scenario/launch)
@@ -20,6 +27,3 @@ warpchalk_folder(scenarios/grading/results USES scenarios/grading/exercise cuda/
 warpchalk_folder(scenarios/grading/class USES scenarios/grading/results scenarios/grading/submission
     LIBRARIES LibArchive::LibArchive nlohmann_json::nlohmann_json)
 warpchalk_folder(scenarios/targets USES scenarios/grading/exercise cuda/runner)
-
-set_property(SOURCE scenario/load/folders.cpp APPEND PROPERTY COMPILE_DEFINITIONS
-    WARPCHALK_LESSONS="${CMAKE_CURRENT_SOURCE_DIR}/lessons")

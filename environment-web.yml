@@ -1,0 +1,4 @@
+channels: [conda-forge, nodefaults]
+dependencies:
+  - emscripten=4.0.9
+  - nodejs=26

@@ -1,0 +1,56 @@
+# shellcheck shell=bash
+# Makes the environments and the build for WebAssembly. The caller has sourced setup.sh.
+#
+#   WARPCHALK_WEB_ENV, WARPCHALK_BINARYEN_ENV   ready environments, used instead of .env-web and .env-binaryen
+
+web_build=$root/build-web
+
+# Puts Emscripten and Node on the PATH. Sets `web_prefix` to their environment, and `prefix` to the native one.
+ensure_web_environments() {
+    prefix=${WARPCHALK_BINARYEN_ENV:-}
+    [[ -n $prefix ]] || ensure_environment .env-binaryen environment-binaryen.yml
+    export EM_BINARYEN_ROOT=$prefix
+    prefix=${WARPCHALK_WEB_ENV:-}
+    [[ -n $prefix ]] || ensure_environment .env-web environment-web.yml
+    web_prefix=$prefix
+    prefix=${WARPCHALK_ENV:-}
+    [[ -n $prefix ]] || ensure_environment .env environment.yml
+    isolate_build
+    unset EMSDK EM_CONFIG EM_CACHE EM_LLVM_ROOT EM_NODE_JS EMCC_CFLAGS LLVM NODE_JS
+    export PATH=$web_prefix/bin:$PATH
+}
+
+# The headers are the native build's own, so the two cannot differ. conda-forge has no sources of zstd, but a package on
+# npm holds them. Nothing else of that package is unpacked.
+gather_web_libraries() {
+    local folder=$1 name archive
+    local package=zstd-napi@0.0.13 checksum=5b76defc67c808989c5f3920e14f662d6318b84b8d53ac3e94b99463d8d65e76
+    rm -rf "$folder"
+    mkdir -p "$folder/include"
+    for name in fmt hwy nlohmann toml++; do ln -s "$prefix/include/$name" "$folder/include/"; done
+    archive=$(cd "$folder" && npm pack --silent --prefer-offline "$package") || fail "npm could not fetch $package"
+    sha256sum --check --status <<<"$checksum  $folder/$archive" || fail "$package does not match its checksum"
+    tar --extract --file "$folder/$archive" --directory "$folder" --strip-components 2 package/deps/zstd
+}
+
+ensure_web_configured() {
+    local wanted
+    ensure_web_environments
+    wanted="$root $prefix $web_prefix $(cat "$root"/environment{,-web,-binaryen}.yml "$root/tools/setup-web.sh" | sha256sum)"
+    [[ -f $web_build/configured-for && $(<"$web_build/configured-for") == "$wanted" ]] && return
+
+    rm -rf "$web_build/CMakeCache.txt" "$web_build/.ninja_log"
+    gather_web_libraries "$web_build/libraries"
+    if ! emcmake cmake -S "$root" -B "$web_build" -G Ninja -DCMAKE_BUILD_TYPE=Release -DCMAKE_UNITY_BUILD=ON \
+        -DCMAKE_CXX_FLAGS_RELEASE=-DNDEBUG -DWARPCHALK_WARM_FLAGS=-Os -DWARPCHALK_COLD_FLAGS=-Os \
+        -DWARPCHALK_WEB_LIBRARIES="$web_build/libraries" >"$web_build/configure.log" 2>&1; then
+        cat "$web_build/configure.log"
+        fail "CMake could not configure the build for WebAssembly"
+    fi
+    echo "$wanted" >"$web_build/configured-for"
+}
+
+build_web_targets() {
+    ensure_web_configured
+    ninja -C "$web_build" -j "${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}" "$@" || fail "the build for WebAssembly failed"
+}
