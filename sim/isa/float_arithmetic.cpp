@@ -2,6 +2,7 @@
 // copysign. A `mul` and an `add` are never fused, although the assembler may do so where they name no rounding.
 #include <cmath>
 
+#include "sim/isa/directed_rounding.hpp"
 #include "sim/isa/extreme.hpp"
 #include "sim/isa/families.hpp"
 #include "sim/isa/float_format.hpp"
@@ -13,19 +14,21 @@ namespace {
 
 using ptx::Type;
 
-Op& emit_float(Decoder& decoder, Operation operation, u32 sources) {
+Op& emit_float(Decoder& decoder, Operation operation, u32 sources, Rounding rounding = Rounding::nearest) {
     const Type type = decoder.take_type();
-    return emit_uniform(decoder, vectorized::floating(decoder.describe(operation), type, decoder.take("ftz")), type,
-                        sources);
+    const bool ftz = decoder.take("ftz");
+    Op& op = emit_uniform(decoder, vectorized::floating(decoder.describe(operation), type, ftz), type, sources);
+    apply_rounding(decoder, op, {operation, FloatFormat::of(type), ftz, rounding});
+    return op;
 }
 
 // add{.rnd}{.ftz}{.sat}.type d, a, b
 template <Operation operation, u32 sources>
 void decode_rounded(Decoder& decoder) {
-    Op& op = emit_float(decoder, operation, sources);
     const std::optional<Rounding> rounding = take_rounding(decoder);
+    if (operation == Operation::rsqrt && rounding) decoder.refuse("it is always approximate");
+    Op& op = emit_float(decoder, operation, sources, rounding.value_or(Rounding::nearest));
     decoder.desc().contractible = operation == Operation::mul && !rounding;
-    apply_rounding(decoder, op, rounding.value_or(Rounding::nearest));
     if (decoder.desc().type == Type::f32 && decoder.take("sat")) apply_saturation(decoder, op);
 }
 

@@ -1,7 +1,6 @@
 #include "sim/isa/operands.hpp"
 
 #include <algorithm>
-#include <cfenv>
 #include <span>
 
 namespace warpchalk {
@@ -16,19 +15,6 @@ Op& emit_operands(Decoder& decoder, Handler handler, std::span<const ptx::Type> 
     Op& op = decoder.emit(handler);
     op.slots = slots;
     return op;
-}
-
-struct DirectedOp {
-    Op inner;
-    int direction;
-};
-
-// The compiler cannot move arithmetic out of an indirect call, so the direction holds for exactly that call.
-void run_directed(const Op& op, Registers registers, LaneMask active, Execution& execution) {
-    const auto& [inner, direction] = op.data_as<DirectedOp>();
-    std::fesetround(direction);
-    inner.run(inner, registers, active, execution);
-    std::fesetround(FE_TONEAREST);
 }
 
 void run_in_turn(const Op& op, Registers registers, LaneMask active, Execution& execution) {
@@ -59,13 +45,6 @@ Op& emit_uniform(Decoder& decoder, Handler handler, ptx::Type type, u32 sources)
 
 void emit_nothing(Decoder& decoder) {
     decoder.emit([](const Op&, Registers, LaneMask, Execution&) {});
-}
-
-void apply_rounding(Decoder& decoder, Op& op, Rounding rounding) {
-    if (rounding == Rounding::nearest) return;
-    constexpr std::array directions{FE_TONEAREST, FE_TOWARDZERO, FE_DOWNWARD, FE_UPWARD};
-    op.data = decoder.keep(DirectedOp{op, directions[static_cast<u32>(rounding)]});
-    op.run = run_directed;
 }
 
 void apply_saturation(Decoder& decoder, Op& op) {

@@ -23,8 +23,6 @@ Op& emit_uniform(Decoder& decoder, Handler handler, ptx::Type type, u32 sources)
 // For an instruction that has no effect in the simulator.
 void emit_nothing(Decoder& decoder);
 
-// Has `op`, whose handler rounds as the processor is set to, round in this direction.
-void apply_rounding(Decoder& decoder, Op& op, Rounding rounding);
 // Has `op` clamp its f32 result to [0, 1].
 void apply_saturation(Decoder& decoder, Op& op);
 
