@@ -17,7 +17,7 @@ void limit_vectors() {
     if (widest.empty()) return;
     if (widest != "avx2" && widest != "baseline")
         throw InputError(fmt::format("WARPCHALK_VECTORS is '{}'; it may be avx2 or baseline", widest));
-    hwy::DisableTargets(widest == "avx2" ? HWY_AVX3 : HWY_AVX3 | HWY_AVX2);
+    if constexpr (HWY_ARCH_X86) hwy::DisableTargets(widest == "avx2" ? HWY_AVX3 : HWY_AVX3 | HWY_AVX2);
 }
 
 }  // namespace

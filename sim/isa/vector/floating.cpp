@@ -38,12 +38,37 @@ HWY_INLINE V propagate(V result, Sources... sources) {
     return result;
 }
 
+// For f32 terms that have been widened: the product is exact, and the sum has its last bit set if it is inexact, so
+// that narrowing it rounds only once.
+template <class V>
+HWY_INLINE V multiply_add_to_odd(V a, V b, V c) {
+    const hn::DFromV<V> d;
+    const hn::RebindToUnsigned<decltype(d)> du;
+    const V product = hn::Mul(a, b);
+    const V sum = hn::Add(product, c);
+    const V c_part = hn::Sub(sum, product);
+    const V error = hn::Add(hn::Sub(product, hn::Sub(sum, c_part)), hn::Sub(c, c_part));
+    const auto towards_zero = hn::Sub(hn::BitCast(du, sum), hn::ShiftRight<63>(hn::BitCast(du, hn::Xor(sum, error))));
+    const V odd = hn::BitCast(d, hn::Or(towards_zero, hn::Set(du, 1)));
+    return hn::IfThenElse(hn::Gt(hn::Abs(error), hn::Zero(d)), odd, sum);
+}
+
 template <class V>
 HWY_INLINE V fused_multiply_add(V a, V b, V c) {
 #if HWY_NATIVE_FMA
     return hn::MulAdd(a, b, c);
 #else
     const hn::DFromV<V> d;
+    // There the C library has no instruction to call on, and is slow.
+    if constexpr (HWY_ARCH_WASM && !is_double<V>) {
+        const hn::Repartition<f64, decltype(d)> wide;
+        const hn::Half<decltype(d)> half;
+        const auto lower =
+            multiply_add_to_odd(hn::PromoteLowerTo(wide, a), hn::PromoteLowerTo(wide, b), hn::PromoteLowerTo(wide, c));
+        const auto upper =
+            multiply_add_to_odd(hn::PromoteUpperTo(wide, a), hn::PromoteUpperTo(wide, b), hn::PromoteUpperTo(wide, c));
+        return hn::Combine(d, hn::DemoteTo(half, upper), hn::DemoteTo(half, lower));
+    }
     std::array<std::array<hn::TFromV<V>, hn::MaxLanes(d)>, 3> terms;
     hn::StoreU(a, d, terms[0].data());
     hn::StoreU(b, d, terms[1].data());
