@@ -22,8 +22,9 @@ std::size_t option_index(std::string_view what, std::string_view value, std::spa
 
 std::optional<float> zoom_option(std::string_view value) {
     if (value == "auto") return std::nullopt;
-    const std::optional<float> between = number_in<float>(value);
-    if (between && *between >= 0 && *between <= static_cast<float>(ZoomLevel::thread)) return between;
+    const std::optional<double> between = number_in<double>(value);
+    if (between && *between >= 0 && *between <= static_cast<double>(ZoomLevel::thread))
+        return static_cast<float>(*between);
     return static_cast<float>(option_index("zoom", value, zoom_names));
 }
 

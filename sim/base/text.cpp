@@ -1,8 +1,30 @@
 #include "sim/base/text.hpp"
 
 #include <algorithm>
+#include <cerrno>
+#include <cmath>
+#include <cstdlib>
 
 namespace warpchalk {
+
+AfterNumber read_number(std::string_view text, f64& number) {
+#ifdef __cpp_lib_to_chars
+    const char* const begin = std::to_address(text.begin());
+    const auto [end, error] = std::from_chars(begin, begin + text.size(), number);
+    return {{end, begin + text.size()}, error};
+#else
+    // Emscripten's library has only strtod, which would also take blanks, a plus and hexadecimal. It has no locales.
+    const std::string digits(text.starts_with('+') ? "" : text.substr(0, text.find_first_of(" \t\n\v\f\rxX")));
+    char* end = nullptr;
+    errno = 0;
+    const f64 read = std::strtod(digits.c_str(), &end);
+    const std::string_view rest = text.substr(static_cast<std::size_t>(end - digits.c_str()));
+    if (rest.size() == text.size()) return {rest, std::errc::invalid_argument};
+    if (errno == ERANGE && (read == 0 || std::isinf(read))) return {rest, std::errc::result_out_of_range};
+    number = read;
+    return {rest};
+#endif
+}
 
 std::string lower_case(std::string_view text) {
     std::string lower(text);

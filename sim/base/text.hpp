@@ -2,6 +2,7 @@
 #pragma once
 
 #include <charconv>
+#include <concepts>
 #include <memory>
 #include <optional>
 #include <string>
@@ -31,13 +32,27 @@ std::vector<std::string> words_between(std::string_view text, std::string_view s
 // Removes the first line and its line break, and gives the line.
 std::string_view take_line(std::string_view& text);
 
+struct AfterNumber {
+    std::string_view rest;
+    std::errc error{};
+
+    bool is_end() const { return error == std::errc{} && rest.empty(); }
+};
+
+// Reads the number with which the text starts, as std::from_chars does.
+template <std::integral Number>
+AfterNumber read_number(std::string_view text, Number& number, int base = 10) {
+    const char* const begin = std::to_address(text.begin());
+    const auto [end, error] = std::from_chars(begin, begin + text.size(), number, base);
+    return {{end, begin + text.size()}, error};
+}
+AfterNumber read_number(std::string_view text, f64& number);
+
 // Empty unless all of the text is one number that fits.
 template <typename Number>
 std::optional<Number> number_in(std::string_view text) {
     Number number{};
-    const char* const begin = std::to_address(text.begin());
-    const auto [end, error] = std::from_chars(begin, begin + text.size(), number);
-    if (error != std::errc() || end != begin + text.size()) return std::nullopt;
+    if (!read_number(text, number).is_end()) return std::nullopt;
     return number;
 }
 

@@ -1,8 +1,7 @@
 #include "sim/ptx/constant.hpp"
 
-#include <charconv>
-
 #include "sim/base/c_operators.hpp"
+#include "sim/base/text.hpp"
 
 namespace warpchalk::ptx {
 namespace {
@@ -11,8 +10,7 @@ constexpr u32 max_constant_depth = 64;
 
 std::optional<Constant> digits_value(std::string_view digits, int base, Operand::Kind kind) {
     u64 bits = 0;
-    const auto [end, error] = std::from_chars(digits.begin(), digits.end(), bits, base);
-    if (error != std::errc{} || end != digits.end()) return std::nullopt;
+    if (!read_number(digits, bits, base).is_end()) return std::nullopt;
     return Constant{kind, bits};
 }
 
@@ -93,8 +91,7 @@ std::optional<Constant> literal_value(std::string_view text) {
     if (const auto whole = digits_value(digits, digits.starts_with('0') ? 8 : 10, Kind::integer)) return whole;
     if (text.find_first_of(".eE") == std::string_view::npos) return std::nullopt;
     f64 real = 0;
-    const auto [end, error] = std::from_chars(text.begin(), text.end(), real);
-    if (error != std::errc{} || end != text.end()) return std::nullopt;
+    if (!read_number(text, real).is_end()) return std::nullopt;
     return Constant{Kind::f64, std::bit_cast<u64>(real)};
 }
 

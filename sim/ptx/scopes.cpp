@@ -1,7 +1,8 @@
 #include "sim/ptx/scopes.hpp"
 
 #include <algorithm>
-#include <charconv>
+
+#include "sim/base/text.hpp"
 
 namespace warpchalk::ptx {
 namespace {
@@ -99,7 +100,7 @@ std::optional<Scopes::Binding> Scopes::find_in(const Scope& scope, std::string_v
         const auto family = scope.numbered.find(name.substr(0, split));
         if (family == scope.numbered.end()) continue;
         u32 number = 0;
-        std::from_chars(name.begin() + split, name.end(), number);
+        read_number(name.substr(split), number);
         if (number < family->second.count) return Binding{Operand::Kind::reg, family->second.first + number};
     }
     const auto found = scope.names.find(name);

@@ -1,7 +1,6 @@
 #include "sim/source/c_value.hpp"
 
 #include <algorithm>
-#include <charconv>
 #include <cmath>
 
 #include "sim/base/c_operators.hpp"
@@ -39,8 +38,7 @@ Value integer_literal(std::string_view text) {
         text.remove_prefix(2);
     }
     u64 bits = 0;
-    const auto [end, error] = std::from_chars(text.begin(), text.end(), bits, base);
-    const std::string_view suffix(end, text.end());
+    const auto [suffix, error] = read_number(text, bits, base);
     if (error != std::errc{} || suffix.find_first_not_of("ul") != std::string_view::npos) return {};
     const bool is_unsigned = suffix.find('u') != std::string_view::npos;
     const u64 most_in_32 = is_unsigned || base != 10 ? 0xffff'ffff : 0x7fff'ffff;
@@ -99,9 +97,7 @@ Value literal_value(std::string_view text) {
     std::erase(plain, '\'');
     if (plain.starts_with("0x") || plain.find_first_of(".e") == std::string::npos) return integer_literal(plain);
     f64 real = 0;
-    const std::string_view digits = plain;
-    const auto [end, error] = std::from_chars(digits.begin(), digits.end(), real);
-    const std::string_view suffix(end, digits.end());
+    const auto [suffix, error] = read_number(plain, real);
     if (error != std::errc{} || (!suffix.empty() && suffix != "f")) return {};
     return real_value_of(*find_builtin(suffix.empty() ? "double" : "float"), real);
 }

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <charconv>
 #include <cmath>
 #include <set>
 
@@ -95,8 +94,7 @@ std::string brief_number(const std::string& text, std::size_t letters) {
     constexpr double tolerance = 0.05;
     if (text.size() <= letters) return text;
     double number = 0;
-    const char* const end = text.data() + text.size();
-    if (std::from_chars(text.data(), end, number).ptr != end) return {};
+    if (!read_number(text, number).rest.empty()) return {};
     for (const std::string_view suffix : {"", "k", "M", "G", "T"}) {
         for (int decimals = 3; decimals >= 0; --decimals) {
             const double places = std::pow(10, decimals);

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <charconv>
 #include <span>
 
 #include "sim/base/diagnostic.hpp"
@@ -98,9 +97,8 @@ private:
             if (const std::optional<f64> real = number_in<f64>(digits)) return {.kind = Kind::number, .number = *real};
         }
         ExpressionNode node;
-        const auto [end, error] =
-            std::from_chars(digits.begin() + (hexadecimal ? 2 : 0), digits.end(), node.integer, hexadecimal ? 16 : 10);
-        if (error == std::errc{} && end == digits.end()) return node;
+        const auto [rest, error] = read_number(digits.substr(hexadecimal ? 2 : 0), node.integer, hexadecimal ? 16 : 10);
+        if (error == std::errc{} && rest.empty()) return node;
         throw NotUnderstood(expr.first, error == std::errc::result_out_of_range ? "a number that fits in 64 bits"
                                                                                 : NotUnderstood::an_operand);
     }
