@@ -6,6 +6,7 @@
 #include <random>
 
 #include "scenarios/scenario/host_scope.hpp"
+#include "sim/base/host_size.hpp"
 
 namespace warpchalk {
 namespace {
@@ -51,7 +52,7 @@ private:
 
     Value permutation() {
         if (order_.empty()) {
-            order_.resize(element_count(shape_));
+            order_.resize(host_size(element_count(shape_)));
             std::iota(order_.begin(), order_.end(), 0U);
             for (std::size_t left = order_.size(); left > 1; --left)
                 std::swap(order_[left - 1], order_[random_() % left]);
@@ -90,7 +91,7 @@ Vocabulary with_fill_names(Vocabulary vocabulary) {
 std::vector<std::byte> filled_bytes(const FillRequest& request, NameScope& host, const PlacedBuffers& buffers) {
     const auto& [name, fill, type, shape, seed] = request;
     const u64 count = element_count(shape);
-    std::vector<std::byte> bytes(count * type.size);
+    std::vector<std::byte> bytes(host_size(count * type.size));
     FillScope scope(request, host);
     const Encoder encoder(scope, buffers);
     const bool repeats = is_same_for_all(fill);

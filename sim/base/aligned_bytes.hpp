@@ -5,6 +5,7 @@
 #include <span>
 #include <vector>
 
+#include "sim/base/host_size.hpp"
 #include "sim/base/types.hpp"
 
 namespace warpchalk {
@@ -19,8 +20,8 @@ public:
     std::span<const std::byte> view() const { return {data(), size()}; }
 
     // Never shrinks. New bytes are zero.
-    void grow_to(std::size_t bytes) {
-        if (bytes > size()) lines_.resize((bytes + alignment - 1) / alignment);
+    void grow_to(u64 bytes) {
+        if (bytes > size()) lines_.resize((host_size(bytes) + alignment - 1) / alignment);
     }
 
 private:

@@ -4,6 +4,7 @@
 #include <new>
 
 #include "sim/base/aligned_bytes.hpp"
+#include "sim/base/host_size.hpp"
 
 #ifdef __linux__
 #include <sys/mman.h>
@@ -30,7 +31,8 @@ void ZeroedMemory::Release::operator()(void* memory) const {
     std::free(memory);
 }
 
-ZeroedMemory::ZeroedMemory(std::size_t bytes) {
+ZeroedMemory::ZeroedMemory(u64 size) {
+    const std::size_t bytes = host_size(size);
 #ifdef __linux__
     // The heap refuses more than the computer has, though little of it may ever be touched.
     if (bytes > vast_bytes) {

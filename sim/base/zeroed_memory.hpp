@@ -4,12 +4,14 @@
 #include <cstddef>
 #include <memory>
 
+#include "sim/base/types.hpp"
+
 namespace warpchalk {
 
 class ZeroedMemory {
 public:
     // Throws std::bad_alloc.
-    explicit ZeroedMemory(std::size_t bytes = 0);
+    explicit ZeroedMemory(u64 size = 0);
 
     template <class T>
     T* as() const {

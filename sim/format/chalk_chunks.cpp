@@ -8,6 +8,8 @@
 #include <cstdlib>
 #include <new>
 
+#include "sim/base/host_size.hpp"
+
 namespace warpchalk::chalk {
 namespace {
 
@@ -98,13 +100,14 @@ std::optional<Chunk> ChunkReader::next() {
 
     budget_.spend(size);
     budget_.spend(sizeof(Chunk));
+    const std::size_t length = host_size(size);
     // Not cleared, so that a size that is a lie takes no real memory.
-    const std::shared_ptr<void> payload(std::malloc(std::max<u64>(size, 1)), &std::free);
+    const std::shared_ptr<void> payload(std::malloc(std::max<std::size_t>(length, 1)), &std::free);
     if (!payload) throw std::bad_alloc();
-    if (ZSTD_decompressDCtx(zstd_.get(), payload.get(), size, frame.data(), stored) != size) throw damaged();
+    if (ZSTD_decompressDCtx(zstd_.get(), payload.get(), length, frame.data(), stored) != length) throw damaged();
     rest_ = frame.substr(stored);
     ++chunks_;
-    return Chunk{type, {static_cast<const char*>(payload.get()), size}, payload};
+    return Chunk{type, {static_cast<const char*>(payload.get()), length}, payload};
 }
 
 }  // namespace warpchalk::chalk

@@ -8,6 +8,7 @@
 
 #include "sim/base/digest.hpp"
 #include "sim/base/error.hpp"
+#include "sim/base/host_size.hpp"
 
 namespace warpchalk {
 namespace {
@@ -139,7 +140,7 @@ bool GlobalMemory::fill(Address address, u64 size, u8 value) {
 bool GlobalMemory::copy(Address to, Address from, u64 size) {
     if (size == 0) return true;
     const std::byte* source = readable(from, size);
-    return source != nullptr && write(to, {source, size});
+    return source != nullptr && write(to, {source, host_size(size)});
 }
 
 GlobalMemory::Snapshot GlobalMemory::snapshot() {
@@ -180,7 +181,7 @@ u64 GlobalMemory::digest() const {
     Digest digest;
     for (std::size_t id = 0; id < contents_.size(); ++id) {
         digest.add(table_->allocations[id].address);
-        if (contents_[id]) digest.add({contents_[id]->data(), contents_[id]->size()});
+        if (contents_[id]) digest.add({contents_[id]->data(), host_size(contents_[id]->size())});
     }
     return digest.value();
 }

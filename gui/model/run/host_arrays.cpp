@@ -100,7 +100,7 @@ std::optional<std::size_t> HostArrays::host_array_among(const Launch& launch) co
 
 void HostArrays::write(std::size_t array, std::size_t step, u64 offset, std::span<const std::byte> bytes) {
     if (offset >= host_sample_bytes || bytes.empty()) return;
-    bytes = bytes.first(std::min(bytes.size(), host_sample_bytes - offset));
+    bytes = bytes.first(std::min<u64>(bytes.size(), host_sample_bytes - offset));
     arrays_[array].changes.push_back({step, sample_mask(offset, bytes.size()), offset, {bytes.begin(), bytes.end()}});
 }
 

@@ -129,7 +129,8 @@ private:
         cell.writing = true;
         if (position == scene_.moment.position) cell.look = Cell::Look::current;
         if (sources.size() > most_sources && !cell.chosen) return;
-        for (const u64 source : sources) round.links.push_back({source, place, cell.chosen});
+        for (const u64 source : sources)
+            round.links.push_back({static_cast<std::size_t>(source), static_cast<std::size_t>(place), cell.chosen});
     }
 
     const ThreadsScene& scene_;

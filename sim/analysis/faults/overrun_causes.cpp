@@ -201,7 +201,7 @@ private:
         const std::string type = element_type_text(array_);
         const Excerpt allocation = code_at(launch_, array_.declared_at);
         if (allocation.has("sizeof")) {
-            if (bytes == sizeof(void*) && last_ > count_ && !allocation.has("* sizeof") &&
+            if (bytes == sizeof(Address) && last_ > count_ && !allocation.has("* sizeof") &&
                 !allocation.has("sizeof ( " + type + " )"))
                 return fmt::format(
                     "It has 8 bytes, the size of a pointer: `sizeof` of a pointer is not the size of its array. "

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <atomic>
 
+#include "sim/base/host_size.hpp"
+
 namespace warpchalk {
 namespace {
 
@@ -174,7 +176,7 @@ bool NewlyWritten::covers(const WarpAccess& access, LaneMask lanes) const {
 
 void NewlyWritten::commit(u32 allocation) {
     WrittenBytes& array = before_.of(allocation);
-    array.mark({bits_[allocation].as<u64>(), array.words()});
+    array.mark({bits_[allocation].as<u64>(), host_size(array.words())});
 }
 
 }  // namespace warpchalk
