@@ -5,7 +5,7 @@
 #include <cstdlib>
 #include <memory>
 
-#include "sim/base/types.hpp"
+#include "sim/base/text.hpp"
 
 namespace warpchalk::ptx {
 namespace {
@@ -14,6 +14,23 @@ constexpr std::size_t not_in_name = std::string_view::npos;
 
 void erase_from_name(std::string& name, std::string_view part) {
     for (std::size_t at = 0; (at = name.find(part, at)) != not_in_name;) name.erase(at, part.size());
+}
+
+// LLVM's demangler, which the browser has, writes `a<b<'lambda0'(int)>>` for GCC's `a<b<{lambda(int)#2}> >`.
+[[maybe_unused]] void respell_as_gcc(std::string& name) {
+    for (std::size_t at = 0; (at = name.find(">>", at)) != not_in_name; ++at)
+        if (!std::string_view(name).substr(0, at).ends_with("operator")) name.insert(at + 1, " ");
+    constexpr std::string_view opening = "'lambda";
+    for (std::size_t at = 0; (at = name.rfind(opening)) != not_in_name;) {
+        const std::size_t open = name.find("'(", at + opening.size());
+        if (open == not_in_name) return;
+        std::size_t end = open + 2;
+        for (int depth = 1; depth > 0 && end < name.size(); ++end)
+            depth += name[end] == '(' ? 1 : name[end] == ')' ? -1 : 0;
+        const auto index = number_in<u32>(name.substr(at + opening.size(), open - at - opening.size()));
+        name.insert(end, "#" + std::to_string(index ? *index + 2 : 1) + "}");
+        name.replace(at, open + 1 - at, "{lambda");
+    }
 }
 
 std::string demangled_symbol(std::string_view symbol) {
@@ -26,6 +43,9 @@ std::string demangled_symbol(std::string_view symbol) {
                                                       std::free);
     if (!text) return std::string(symbol);
     name = text.get();
+#ifdef _LIBCPPABI_VERSION
+    respell_as_gcc(name);
+#endif
     erase_from_name(name, "(anonymous namespace)::");
     // Device code puts what has internal linkage in a namespace of the compiler's own.
     for (std::size_t at = 0; (at = name.find("_INTERNAL_")) != not_in_name && name.find("::", at) != not_in_name;)
