@@ -59,6 +59,30 @@ Replacement undefined_byte_for(std::string_view rest) {
     return is_control ? Replacement{2, std::string(rest.substr(1, 1))} : Replacement{};
 }
 
+std::optional<std::string> from_utf8(std::string_view text, const char* encoding) {
+    return recoded(text, utf8, encoding, [](std::string_view) { return Replacement{}; });
+}
+
+// What stands in for a byte is kept from iconv, since musl's would write an asterisk for it and go on.
+std::optional<std::string> as_windows_1252(std::string_view text) {
+    std::string bytes;
+    for (std::size_t at = 0; !text.empty();) {
+        const std::string_view rest = text.substr(at);
+        const Replacement byte =
+            rest.starts_with(half_character) ? Replacement{half_character.size(), "\\"} : undefined_byte_for(rest);
+        if (byte.length == 0 && !rest.empty()) {
+            ++at;
+            continue;
+        }
+        const std::optional<std::string> plain = from_utf8(text.substr(0, at), windows_1252);
+        if (!plain) return std::nullopt;
+        bytes += *plain + byte.text;
+        text = rest.substr(std::min(byte.length, rest.size()));
+        at = 0;
+    }
+    return bytes;
+}
+
 struct TextForm {
     const char* encoding = utf8;
     std::string_view mark;
@@ -69,7 +93,7 @@ TextForm form_of_text(std::string_view bytes) {
     if (bytes.starts_with("\xfe\xff")) return {"UTF-16BE", bytes.substr(0, 2)};
     // Code starts with an ASCII character, which gives away UTF-16 that has no mark.
     if (bytes.size() >= 2 && (bytes[0] == 0) != (bytes[1] == 0)) return {bytes[0] == 0 ? "UTF-16BE" : "UTF-16LE"};
-    const bool is_utf8 = recoded(bytes, utf8, "UTF-16LE", [](std::string_view) { return Replacement{}; }).has_value();
+    const bool is_utf8 = from_utf8(bytes, "UTF-16LE").has_value();
     return {is_utf8 ? utf8 : windows_1252, bytes.substr(0, bytes.starts_with("\xef\xbb\xbf") ? 3 : 0)};
 }
 
@@ -112,11 +136,9 @@ std::string encode_text(std::string_view text, std::string_view earlier_bytes) {
     const TextForm form = form_of_text(earlier_bytes);
     const bool crlf = as_utf8(earlier_bytes, form).find("\r\n") != std::string::npos;
     std::string lines = fmt::to_string(fmt::join(split_lines(text), crlf ? "\r\n" : "\n"));
-    const bool is_latin = form.encoding == windows_1252;
-    const std::optional<std::string> bytes = recoded(lines, utf8, form.encoding, [&](std::string_view rest) {
-        return rest.starts_with(half_character) ? Replacement{half_character.size(), "\\"} : undefined_byte_for(rest);
-    });
-    return !bytes ? lines : is_latin ? *bytes : std::string(form.mark) + *bytes;
+    if (form.encoding == windows_1252) return as_windows_1252(lines).value_or(lines);
+    const std::optional<std::string> bytes = from_utf8(lines, form.encoding);
+    return bytes ? std::string(form.mark) + *bytes : lines;
 }
 
 std::string read_text_file(const std::string& path) {
