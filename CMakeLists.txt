@@ -14,6 +14,7 @@ if(EMSCRIPTEN)
     add_subdirectory(sim)
     add_subdirectory(scenarios)
     add_subdirectory(gui)
+    add_subdirectory(tests/wasm)
     return()
 endif()
 

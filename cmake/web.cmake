@@ -5,6 +5,8 @@ set(CMAKE_POSITION_INDEPENDENT_CODE OFF)
 
 add_compile_options(-msimd128 -fwasm-exceptions)
 add_link_options(-O2 -fwasm-exceptions -sALLOW_MEMORY_GROWTH -sMAXIMUM_MEMORY=2GB -sSTACK_SIZE=8MB)
+# conda-forge has no Binaryen as new as Emscripten asks for. The one in environment-binaryen.yml does all that we use.
+add_link_options(-Wno-version-check)
 
 function(warpchalk_header_library name)
     add_library(${name} INTERFACE IMPORTED)

@@ -3,7 +3,6 @@
 #include <charconv>
 #include <stdexcept>
 
-#include "cuda/toolchain/nvrtc/nvrtc.hpp"
 #include "sim/base/files.hpp"
 #include "sim/base/text.hpp"
 
@@ -23,14 +22,6 @@ Bench::Bench(const ModuleImage& image, const Sources& sources, const Settings& s
     : simulation_(settings, {.on_output = [this](std::string_view text) { output_ += text; }}) {
     for (const auto& file : sources) simulation_.apply({host::AddSource{file}});
     simulation_.apply({host::LoadProgram{.modules = {image}}});
-}
-
-Bench Bench::of_cuda(const std::string& source, Build build, Schedule schedule) {
-    const auto compiled = compile_kernel({.source = {.name = "kernel.cu", .text = source},
-                                          .build = build,
-                                          .options = {.flags = {"--relocatable-device-code=true", "--device-int128"}},
-                                          .proof = Proof::compiles});
-    return {compiled->image, compiled->sources, {.build = build, .schedule = schedule}};
 }
 
 Address Bench::upload(std::span<const std::byte> bytes) {

@@ -1,0 +1,13 @@
+# Built for both platforms. tools/test-wasm compares what the two print.
+if(NOT WARPCHALK_GUI)
+    return()
+endif()
+add_executable(engine_probe EXCLUDE_FROM_ALL ../sim/isa/bench.cpp ../sim/isa/forms.cpp)
+warpchalk_compile(engine_probe .)
+target_compile_definitions(engine_probe PRIVATE WARPCHALK_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+target_link_libraries(engine_probe PRIVATE gui_views)
+if(EMSCRIPTEN)
+    target_link_options(engine_probe PRIVATE -sENVIRONMENT=node -sNODERAWFS -sEXIT_RUNTIME)
+else()
+    add_dependencies(tests engine_probe)
+endif()
