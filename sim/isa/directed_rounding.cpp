@@ -159,6 +159,12 @@ bool processor_rounds(int direction) {
 }  // namespace
 
 std::optional<u64> DirectedArithmetic::in_software(const std::array<u64, 3>& cells) const {
+    // Every expf has one of these, and doubles are quicker than wide integers.
+    if (operation == Operation::mad && format.bits() == 32 && !ftz) {
+        const auto term = [&](u32 source) -> f64 { return std::bit_cast<f32>(static_cast<u32>(cells[source])); };
+        const f64 sum = add_rounding_to_odd(term(0) * term(1), term(2));
+        if (std::isnormal(sum)) return format.round(sum, rounding);
+    }
     std::array<Unrounded, 3> sources;
     for (u32 source = 0; source < rounded_sources(operation); ++source) {
         if ((cells[source] & format.nan()) > format.largest()) return std::nullopt;
