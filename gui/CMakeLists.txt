@@ -11,6 +11,7 @@ warpchalk_folder(gui/draw USES gui/model/base)
 warpchalk_folder(gui/views/threads USES gui/draw gui/model/threads)
 warpchalk_folder(gui/views USES gui/views/threads gui/model/views)
 warpchalk_folder(gui/panels USES gui/views gui/model/files)
+warpchalk_folder(gui/shell USES gui/panels scenarios/scenario/recorder)
 
 if(EMSCRIPTEN)
     return()
@@ -28,6 +29,6 @@ find_path(WARPCHALK_FONT_DIR IBMPlexSans-Text.ttf PATH_SUFFIXES fonts share/font
 
 warpchalk_folder(gui/export USES gui/panels LIBRARIES GIF::GIF PNG::PNG harfbuzz::subset harfbuzz::harfbuzz)
 warpchalk_folder(gui/desktop
-    USES gui/export scenarios/grading/class scenarios/scenario/gpu scenarios/standalone scenarios/targets
+    USES gui/export gui/shell scenarios/grading/class scenarios/scenario/gpu scenarios/standalone scenarios/targets
     LIBRARIES glad::glad glfw imgui::imgui SHARES Threads::Threads)
 target_compile_definitions(gui_desktop PRIVATE WARPCHALK_FONT_DIR="${WARPCHALK_FONT_DIR}")

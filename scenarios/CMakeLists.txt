@@ -7,6 +7,7 @@ endif()
 warpchalk_folder(scenarios/scenario/knobs USES sim/source)
 warpchalk_folder(scenarios/scenario USES scenarios/scenario/knobs sim/replay)
 warpchalk_folder(scenarios/scenario/load USES scenarios/scenario LIBRARIES tomlplusplus::tomlplusplus)
+warpchalk_folder(scenarios/scenario/recorder USES scenarios/scenario sim/compare sim/compiled)
 warpchalk_folder(scenarios/course USES scenarios/scenario/load)
 warpchalk_folder(scenarios/grading/exercise USES scenarios/course sim/format sim/report
     LIBRARIES nlohmann_json::nlohmann_json)
@@ -17,7 +18,8 @@ set_property(SOURCE scenario/load/folders.cpp APPEND PROPERTY COMPILE_DEFINITION
 if(EMSCRIPTEN)
     return()
 endif()
-warpchalk_folder(scenarios/scenario/launch USES scenarios/scenario/load cuda/runner cuda/toolchain/nvrtc)
+warpchalk_folder(scenarios/scenario/launch
+    USES scenarios/scenario/load scenarios/scenario/recorder cuda/runner cuda/toolchain/nvrtc)
 warpchalk_folder(scenarios/scenario/gpu USES scenarios/scenario/launch cuda/device)
 warpchalk_folder(scenarios/standalone USES scenarios/scenario/launch)
 warpchalk_folder(scenarios/grading USES scenarios/grading/exercise scenarios/scenario/launch)

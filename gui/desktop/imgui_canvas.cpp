@@ -5,6 +5,7 @@
 #include <cmath>
 #include <utility>
 
+#include "gui/draw/scrolling.hpp"
 #include "gui/panels/scene.hpp"
 
 namespace warpchalk::gui {
@@ -13,11 +14,6 @@ namespace {
 constexpr ImGuiWindowFlags bare_window = ImGuiWindowFlags_NoDecoration | ImGuiWindowFlags_NoMove |
                                          ImGuiWindowFlags_NoSavedSettings | ImGuiWindowFlags_NoScrollWithMouse |
                                          ImGuiWindowFlags_NoBackground | ImGuiWindowFlags_NoNav;
-
-// The least scrolling that shows `from` to `to`; its start, if it cannot all be shown.
-float scroll_to_show(float scroll, float room, float from, float to) {
-    return std::max(0.0F, std::min(from, std::max(scroll, to - room)));
-}
 
 struct NamedKey {
     ImGuiKey key;

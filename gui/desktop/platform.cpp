@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <cstdlib>
 #include <filesystem>
 
 #include "cuda/process/scratch_folder.hpp"
@@ -11,42 +10,23 @@
 #include "cuda/toolchain/nvcc/build_program.hpp"
 #include "gui/desktop/offscreen.hpp"
 #include "gui/model/views/gpu_model.hpp"
-#include "scenarios/course/glossary.hpp"
-#include "scenarios/course/progress.hpp"
+#include "gui/shell/platform_parts.hpp"
 #include "scenarios/grading/class/own_work.hpp"
 #include "scenarios/grading/class/roster.hpp"
-#include "scenarios/grading/exercise/exercise_list.hpp"
-#include "scenarios/grading/exercise/failure_place.hpp"
 #include "scenarios/grading/submission/mark_submission.hpp"
 #include "scenarios/scenario/gpu/stored_results.hpp"
 #include "scenarios/scenario/gpu/sweep.hpp"
 #include "scenarios/scenario/launch/program.hpp"
 #include "scenarios/scenario/launch/record.hpp"
-#include "scenarios/scenario/load/folders.hpp"
 #include "scenarios/scenario/load/read_scenario.hpp"
 #include "scenarios/standalone/standalone.hpp"
 #include "scenarios/targets/named_target.hpp"
-#include "sim/base/digest.hpp"
 #include "sim/base/error.hpp"
 #include "sim/base/files.hpp"
-#include "sim/base/paths.hpp"
-#include "sim/base/text_file.hpp"
-#include "sim/base/user_folders.hpp"
 #include "sim/compare/gpu_results.hpp"
-#include "sim/format/chalk_file.hpp"
 
 namespace warpchalk::gui {
 namespace {
-
-namespace fs = std::filesystem;
-
-Target recorded_target(const std::string& path) {
-    ChalkFile file = load_chalk(path);
-    const std::optional<grading::FailurePlace> failure = grading::failure_place(file.optional_chunks);
-    return {.recording = std::make_shared<const Recording>(std::move(file.recording)),
-            .gpu_results = payload_of(file.optional_chunks, compare::results_chunk),
-            .failure = failure ? std::make_shared<const grading::FailurePlace>(*failure) : nullptr};
-}
 
 CompileOptions stoppable_options(const Target& target) {
     CompileOptions options = target.compile;
@@ -74,11 +54,7 @@ std::shared_ptr<const Recording> recording_for(Target& target, const KnobValues&
     const bool from_source = target.program && target.program->executable.empty();
     if (!target.recording || (from_source && target.recording->settings.build != settings.build))
         target.recording = recording_of_program(target, settings);
-    settings.build = target.recording->settings.build;
-    if (settings == target.recording->settings) return target.recording;
-    auto changed = std::make_shared<Recording>(*target.recording);
-    changed->settings = settings;
-    return changed;
+    return recording_under(target.recording, std::move(settings));
 }
 
 void compile_only(const Target& target, const KnobValues& knobs, Build build) {
@@ -96,35 +72,18 @@ grading::Marks mark_source(const grading::Exercise& exercise, const std::string&
     return grading::mark_submission(exercise, grading::right_answers(exercise), submission, ScratchFolder().path());
 }
 
-std::vector<compare::GpuResults> results_on_record(const Target& target) {
-    if (target.scenario) return stored_results(*target.scenario, target.compile);
-    if (target.gpu_results.empty()) return {};
-    return compare::decode_results(target.gpu_results, target.recording->title);
-}
-
 std::vector<Sweep> sweeps_of(const Target& target) {
     return target.scenario ? read_sweeps(*target.scenario) : std::vector<Sweep>{};
 }
 
-GpuModel recorded_gpu_model(const Session& session) {
-    const Target& target = session.target;
-    const Recording& recording = session.run->replay.recording();
-    GpuModel model{.can_run = gpu::driver_is_installed()};
-    try {
-        const std::vector<compare::GpuResults> all = results_on_record(target);
-        if (const compare::GpuResults* found = compare::find_results(all, compare::results_key(recording))) {
-            model.comparison = compare::judge(recording, *found, target.control);
-        } else if (target.scenario && !all.empty()) {
-            model.absence = "Results are recorded for the source and the settings that the pages use.";
-        } else {
-            model.absence =
-                "To record them, run this on a computer with a GPU:\nwarpchalk compare TARGET --record FILE.chalk";
-        }
-        for (const Sweep& sweep : sweeps_of(target)) model.sweeps.push_back(sweep_result(sweep, all, target.control));
-    } catch (const std::runtime_error& error) {
-        model.comparison.reset();
-        model.absence = error.what();
-    }
+GpuModel gpu_model_with_sweeps(const Session& session) {
+    GpuModel model = recorded_gpu_model(session, [&](const std::vector<compare::GpuResults>& all) {
+        std::vector<compare::SweepResult> results;
+        for (const Sweep& sweep : sweeps_of(session.target))
+            results.push_back(sweep_result(sweep, all, session.target.control));
+        return results;
+    });
+    model.can_run = gpu::driver_is_installed();
     return model;
 }
 
@@ -148,72 +107,12 @@ std::string program_of(const Session& session, const std::string& path) {
                                std::filesystem::path(path).filename()});
 }
 
-FileHome home_of(const std::string& path) {
-    std::error_code ignored;
-    const fs::path whole = fs::weakly_canonical(fs::absolute(path, ignored), ignored);
-    const u64 digest = Digest().add(std::as_bytes(std::span(whole.native()))).value();
-    return {path, own_copy_path(path), fmt::format("{}/unsaved/{:016x}.draft", user_data_folder(), digest)};
-}
-
-std::vector<std::string> names_in(const std::string& folder, std::error_code& failed) {
-    std::vector<std::string> names;
-    for (fs::directory_iterator each(folder, failed), end; !failed && each != end; each.increment(failed))
-        names.push_back(each->path().filename());
-    return names;
-}
-
-Files own_files() {
-    using Path = Files::Path;
-    return {
-        .exists = path_exists,
-        .is_file = is_file,
-        .is_folder = [](Path path) { return path_exists(path + "/."); },
-        .exists_in_any_case = exists_in_any_case,
-        .absolute = [](Path path) { return fs::absolute(path).lexically_normal().string(); },
-        .list = names_in,
-        .stamp =
-            [](Path path) {
-                std::error_code missing;
-                return fmt::format("{} {} ", fs::last_write_time(path, missing).time_since_epoch().count(),
-                                   fs::file_size(path, missing));
-            },
-        .read = [](Path path, u64 most_bytes) { return read_file(path, most_bytes); },
-        .read_text = read_text_file,
-        .save = save_file,
-        .save_with_folders = save_with_folders,
-        .remove =
-            [](Path path) {
-                std::error_code refused;
-                fs::remove(path, refused);
-                if (refused) throw InputError(fmt::format("cannot remove {}: {}", path, refused.message()));
-            },
-        .move_aside =
-            [](Path path, Path aside) {
-                std::error_code refused;
-                fs::rename(path, aside, refused);
-                if (refused) throw InputError(fmt::format("cannot move {} aside: {}", path, refused.message()));
-            },
-        .home_folder = [] { return std::string(std::getenv("HOME") != nullptr ? std::getenv("HOME") : ""); },
-        .home_of = home_of,
-    };
-}
-
 }  // namespace
 
 const Platform& desktop_platform() {
     static const Platform platform{
         .files = own_files(),
-        .library = {.load = load_target,
-                    .lessons = [] { return lessons(); },
-                    .exercises = grading::exercises,
-                    .lessons_folder = lessons_folder,
-                    .find_lesson = find_lesson,
-                    .find_exercise = grading::find_exercise,
-                    .is_exercise = is_exercise_folder,
-                    .exercise = [](const std::string& folder) { return grading::load_exercise(folder); },
-                    .glossary = load_glossary,
-                    .progress = [] { return load_progress(); },
-                    .update_progress = [](const auto& change) { update_progress(change); }},
+        .library = own_library(load_target),
         .toolchain = {.record = recording_for,
                       .compile_only = compile_only,
                       .work_out = [](auto& scenario, auto& prediction,
@@ -221,7 +120,7 @@ const Platform& desktop_platform() {
                       .mark = mark_source,
                       .is_source = is_program_source,
                       .is_header = [](const std::string& path) { return kind_of_file(path) == FileKind::header; }},
-        .gpu = {.recorded = recorded_gpu_model, .measured = measured_gpu_model},
+        .gpu = {.recorded = gpu_model_with_sweeps, .measured = measured_gpu_model},
         .save_export = export_session,
     };
     return platform;

@@ -60,7 +60,7 @@ private:
         last_frame_ = clock_seconds();
         frames_owed_ = std::max(0, frames_owed_ - 1);
         window_.draw_frame([this] {
-            workbench_.draw(context_.surface);
+            workbench_.draw_frame(context_.surface);
             // ImGui hands out a burst of input over several frames.
             if (!ImGui::GetCurrentContext()->InputEventsQueue.empty()) frames_owed_ = frames_after_input;
             if (report_path_ != nullptr && frames_owed_ == 0) write_report();
@@ -79,7 +79,7 @@ private:
     std::atomic<bool> woken_ = false;
     GuiContext context_;
     GlfwWindow window_;
-    Workbench workbench_;
+    DesktopWorkbench workbench_;
     int frames_owed_ = frames_after_input;
     double last_frame_ = 0;
     double next_frame_ = 0;

@@ -85,7 +85,7 @@ std::string element_name(std::string array, const std::vector<u64>& extents, u64
 HostWriter::HostWriter(const StandaloneRequest& request, std::string source)
     : scenario(request.scenario),
       scope(scenario, request.knobs),
-      device(scenario, scope, request.settings, request.options),
+      device(scenario, scope, request.settings, request.options, LocalCompiler(scenario)),
       source_(std::move(source)),
       defines_(std::get<host::AddSource>(device.loading().front().action).file.defines) {
     place_buffers(record(scenario, request.knobs, request.settings, request.options));

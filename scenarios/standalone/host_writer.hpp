@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "scenarios/scenario/encode.hpp"
-#include "scenarios/scenario/launch/device_code.hpp"
+#include "scenarios/scenario/recorder/device_code.hpp"
 #include "scenarios/standalone/standalone.hpp"
 
 namespace warpchalk::standalone {

@@ -130,7 +130,7 @@ bool needs_newer_standard(const StandaloneRequest& request) {
     older.flags.emplace_back("--std=c++17");
     HostScope scope(request.scenario, request.knobs);
     try {
-        const DeviceCode compiled(request.scenario, scope, request.settings, older);
+        const DeviceCode compiled(request.scenario, scope, request.settings, older, LocalCompiler(request.scenario));
         return false;
     } catch (const InputError&) {
         return true;

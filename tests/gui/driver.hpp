@@ -91,7 +91,7 @@ private:
     void feed(const std::function<void()>& input);
 
     gui::GuiContext context_;
-    std::unique_ptr<gui::Workbench> workbench_;
+    std::unique_ptr<gui::DesktopWorkbench> workbench_;
     gui::Worker::Clock::time_point last_frame_ = gui::Worker::Clock::now();
     gui::Worker::Clock::time_point last_watch_ = last_frame_;
 };

@@ -36,7 +36,7 @@ ImGuiKey imgui_key(const std::string& name) {
 
 SimulatedWindow::SimulatedWindow(const gui::Target& target, const gui::Place& place, gui::PictureSize size,
                                  const gui::Command& first)
-    : context_(size), workbench_(std::make_unique<gui::Workbench>(target, place, first, [] {})) {
+    : context_(size), workbench_(std::make_unique<gui::DesktopWorkbench>(target, place, first, [] {})) {
     context_.surface.live = true;
     context_.surface.log.emplace();
     settle();
@@ -53,7 +53,7 @@ void SimulatedWindow::draw_frame() {
     const float seconds = std::chrono::duration<float>(now - std::exchange(last_frame_, now)).count();
     ImGui::GetIO().DeltaTime = std::clamp(seconds, 1.0F / 60, 0.05F);
     ImGui::NewFrame();
-    workbench_->draw(context_.surface);
+    workbench_->draw_frame(context_.surface);
     ImGui::Render();
     gui::accept_textures(*ImGui::GetDrawData());
 }

@@ -17,16 +17,6 @@
 namespace warpchalk::gui {
 namespace {
 
-std::size_t page_nearest(const Scenario& scenario, const Setup& wanted) {
-    const auto likeness = [&](const Page& page) {
-        const Setup& setup = page.setup;
-        const bool asked = page.prediction && page.prediction->setup.knobs == wanted.knobs;
-        return std::tuple(!page.is_check, setup.knobs == wanted.knobs, asked && setup.knobs != wanted.knobs,
-                          setup.view == wanted.view, setup.step == wanted.step);
-    };
-    return static_cast<std::size_t>(std::ranges::max_element(scenario.pages, {}, likeness) - scenario.pages.begin());
-}
-
 Setup opening_setup(Session& session, const Place& place) {
     const Target& target = session.target;
     const std::size_t pages = target.scenario ? target.scenario->pages.size() : 0;

@@ -54,6 +54,16 @@ std::shared_ptr<Run> run_target(const Platform& platform, Target& target, const 
     return run;
 }
 
+std::size_t page_nearest(const Scenario& scenario, const Setup& wanted) {
+    const auto likeness = [&](const Page& page) {
+        const Setup& setup = page.setup;
+        const bool asked = page.prediction && page.prediction->setup.knobs == wanted.knobs;
+        return std::tuple(!page.is_check, setup.knobs == wanted.knobs, asked && setup.knobs != wanted.knobs,
+                          setup.view == wanted.view, setup.step == wanted.step);
+    };
+    return static_cast<std::size_t>(std::ranges::max_element(scenario.pages, {}, likeness) - scenario.pages.begin());
+}
+
 void run_again(Session& session) {
     std::shared_ptr<Run> run = run_target(*session.platform, session.target, session.knobs, session.settings);
     const Position position = same_place(session, run->replay);

@@ -8,6 +8,9 @@ namespace warpchalk::gui {
 // Throws Cancelled, and whatever compiling throws.
 std::shared_ptr<Run> run_target(const Platform& platform, Target& target, const KnobValues& knobs, Settings settings);
 
+// From 0. The scenario has pages.
+std::size_t page_nearest(const Scenario& scenario, const Setup& wanted);
+
 // Runs the target as a page or a scenario says, under the user's overrides, and goes to the step that it names.
 void enter_setup(Session& session, const Setup& setup);
 

@@ -4,8 +4,8 @@
 #include "cuda/toolchain/nvrtc/nvrtc.hpp"
 #include "scenarios/grading/class/roster.hpp"
 #include "scenarios/grading/submission/solution_compiler.hpp"
-#include "scenarios/scenario/launch/device_code.hpp"
 #include "scenarios/scenario/load/folders.hpp"
+#include "scenarios/scenario/recorder/device_code.hpp"
 
 namespace warpchalk::grading {
 namespace {

@@ -9,7 +9,7 @@
 #include "cuda/toolchain/nvrtc/nvrtc.hpp"
 #include "cuda/toolchain/toolkit.hpp"
 #include "scenarios/grading/submission/confinement.hpp"
-#include "scenarios/scenario/launch/device_code.hpp"
+#include "scenarios/scenario/recorder/device_code.hpp"
 #include "sim/base/paths.hpp"
 #include "sim/base/text.hpp"
 

@@ -5,16 +5,9 @@
 #include <vector>
 
 #include "cuda/device/measure.hpp"
-#include "scenarios/scenario/scenario.hpp"
-#include "sim/model/compile_options.hpp"
+#include "scenarios/scenario/recorder/results_file.hpp"
 
 namespace warpchalk {
-
-// scenario.gpu.json beside scenario.toml.
-std::string stored_results_path(const Scenario& scenario);
-
-// Empty if there is no such file, or with compiler flags, which change the code and are in no key.
-std::vector<compare::GpuResults> stored_results(const Scenario& scenario, const CompileOptions& options = {});
 
 // The scenario's defaults, and each run that a page or a prediction shows. Each is there once, and titled by its knobs.
 std::vector<Recording> runs_to_store(const Scenario& scenario);

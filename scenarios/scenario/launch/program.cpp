@@ -7,9 +7,9 @@
 #include "cuda/toolchain/nvcc/build_program.hpp"
 #include "cuda/toolchain/nvcc/job_sandbox.hpp"
 #include "scenarios/scenario/host_scope.hpp"
-#include "scenarios/scenario/launch/device_code.hpp"
 #include "scenarios/scenario/load/folders.hpp"
 #include "scenarios/scenario/preview.hpp"
+#include "scenarios/scenario/recorder/device_code.hpp"
 #include "sim/base/error.hpp"
 
 namespace warpchalk {

@@ -6,11 +6,22 @@
 
 #include "scenarios/scenario/scenario.hpp"
 #include "sim/base/diagnostic.hpp"
+#include "sim/compiled/kernel_request.hpp"
 #include "sim/model/compile_options.hpp"
 #include "sim/model/recording.hpp"
 #include "sim/model/run_control.hpp"
 
 namespace warpchalk {
+
+// This computer's compiler for a scenario: the scenario's own, or else NVRTC.
+class LocalCompiler final : public KernelCompiler {
+public:
+    explicit LocalCompiler(const Scenario& scenario) : own_(scenario.compiler) {}
+    std::shared_ptr<const CompiledKernel> compile(const KernelRequest& request) const override;
+
+private:
+    std::shared_ptr<const KernelCompiler> own_;
+};
 
 // Compiles only when the source or a macro has changed, so most knobs cost no compile. Any thread may call this.
 // The Recording's sources are the kernel as the knobs have edited it, its headers, and last the scenario file, in which

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "scenarios/scenario/encode.hpp"
-#include "scenarios/scenario/launch/device_code.hpp"
+#include "scenarios/scenario/recorder/device_code.hpp"
 
 namespace warpchalk {
 

@@ -1,4 +1,4 @@
-#include "scenarios/scenario/launch/launch_event.hpp"
+#include "scenarios/scenario/recorder/launch_event.hpp"
 
 #include <fmt/format.h>
 

@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "cuda/toolchain/nvrtc/nvrtc.hpp"
 #include "scenarios/scenario/host_scope.hpp"
+#include "sim/compiled/kernel_request.hpp"
 #include "sim/device/simulation.hpp"
 #include "sim/machine/kernel.hpp"
 #include "sim/source/element_type.hpp"
@@ -42,7 +42,8 @@ void allow_launches_in(const std::string& device_source, CompileOptions& options
 // All throw SourceError.
 class DeviceCode {
 public:
-    DeviceCode(const Scenario& scenario, HostScope& scope, const Settings& settings, CompileOptions options);
+    DeviceCode(const Scenario& scenario, HostScope& scope, const Settings& settings, CompileOptions options,
+               const KernelCompiler& compiler);
 
     // AddSource for each source, and then LoadProgram.
     const std::vector<HostEvent>& loading() const { return loading_; }

@@ -1,4 +1,5 @@
-// The thread that owns the session. It runs commands in order and prepares scenes, so that drawing never waits.
+// Owns the session: it runs commands in order and prepares scenes. A shell gives it a thread, so that drawing never
+// waits, or calls it between frames.
 #pragma once
 
 #include <atomic>
@@ -7,7 +8,6 @@
 #include <deque>
 #include <exception>
 #include <mutex>
-#include <thread>
 
 #include "gui/panels/scene.hpp"
 
@@ -27,12 +27,28 @@ public:
         std::exception_ptr opening_failure;  // There will be no scene. It may be Cancelled.
     };
 
-    // `first` is applied before the first scene. `wake` is called on the worker's thread when there is news.
-    Worker(Target target, Place place, Command first, std::function<void()> wake);
-    // Cancels what is running, and waits for it.
-    ~Worker();
+    struct Opening {
+        Target target;
+        Place place;
+        Command first;  // Applied before the first scene.
+    };
+
+    // Both are called on the thread that works, and may be empty.
+    struct Listeners {
+        std::function<void()> on_news;
+        std::function<void(const std::string& activity, std::optional<double> share_done)> on_progress;
+    };
+
+    Worker(const Platform& platform, Opening opening, Listeners listeners);
     Worker(const Worker&) = delete;
     Worker& operator=(const Worker&) = delete;
+
+    // Opens the target, if that is still to do, and runs all commands that are waiting.
+    void catch_up();
+    // Does so whenever there is work, until `end`.
+    void serve();
+    // Cancels what is running.
+    void end();
 
     void submit(Command command);
     // Drops all that has not reached a scene: the session goes back to the one that is shown.
@@ -40,8 +56,8 @@ public:
     Status status() const;
 
 private:
-    void work(Target target, const Place& place, const Command& first);
-    // Waits for one. Null when it is time to end.
+    void open();
+    // Null if none is waiting, or it is time to end.
     Command next_command();
     void carry_out(Session& session, const Command& command);
     // Unless more commands are waiting, and the scene shown is recent.
@@ -50,7 +66,10 @@ private:
     bool take_cancellation();
     void report(std::string activity, std::optional<double> share_done);
 
-    std::function<void()> wake_;
+    const Platform& platform_;
+    Opening opening_;
+    Listeners listeners_;
+    std::optional<Session> session_;
     std::atomic<bool> interrupt_ = false;
     Clock::time_point session_time_;  // That of the session's playback.
 
@@ -61,8 +80,6 @@ private:
     std::string running_topic_;
     Clock::time_point running_since_;
     bool ending_ = false;
-
-    std::thread thread_;
 };
 
 }  // namespace warpchalk::gui

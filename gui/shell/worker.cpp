@@ -1,10 +1,8 @@
-#include "gui/desktop/worker.hpp"
+#include "gui/shell/worker.hpp"
 
 #include <fmt/format.h>
 
 #include <utility>
-
-#include "gui/desktop/platform.hpp"
 
 namespace warpchalk::gui {
 namespace {
@@ -20,18 +18,18 @@ std::string topic_of(const Command& command) {
 
 }  // namespace
 
-Worker::Worker(Target target, Place place, Command first, std::function<void()> wake)
-    : wake_(std::move(wake)),
-      status_{.busy_since = Clock::now(), .activity = "Opening"},
-      thread_(&Worker::work, this, std::move(target), std::move(place), std::move(first)) {}
+Worker::Worker(const Platform& platform, Opening opening, Listeners listeners)
+    : platform_(platform),
+      opening_(std::move(opening)),
+      listeners_(std::move(listeners)),
+      status_{.busy_since = Clock::now(), .activity = "Opening"} {}
 
-Worker::~Worker() {
+void Worker::end() {
     {
         const std::scoped_lock lock(mutex_);
         ending_ = interrupt_ = true;
     }
     arrived_.notify_one();
-    thread_.join();
 }
 
 void Worker::submit(Command command) {
@@ -64,6 +62,7 @@ Worker::Status Worker::status() const {
 }
 
 void Worker::report(std::string activity, std::optional<double> share_done) {
+    if (listeners_.on_progress) listeners_.on_progress(activity, share_done);
     const std::scoped_lock lock(mutex_);
     status_.activity = std::move(activity);
     status_.share_done = share_done;
@@ -76,7 +75,8 @@ bool Worker::take_cancellation() {
     return std::exchange(status_.cancelling, false) || ending_;
 }
 
-void Worker::work(Target target, const Place& place, const Command& first) {
+void Worker::open() {
+    auto [target, place, first] = std::move(opening_);
     target.control.interrupt = &interrupt_;
     target.on_activity = [this](const std::string& activity) { report(activity, std::nullopt); };
     target.control.on_progress = [this](const Progress& progress) {
@@ -84,26 +84,39 @@ void Worker::work(Target target, const Place& place, const Command& first) {
                            with_commas(progress.blocks)),
                static_cast<double>(progress.blocks_done) / static_cast<double>(std::max<u64>(1, progress.blocks)));
     };
+    session_ = open_session(target, place, platform_);
+    if (first) first(*session_);
+    session_time_ = Clock::now();
+    publish(*session_);
+}
+
+void Worker::catch_up() {
+    if (status().opening_failure) return;
     try {
-        Session session = open_session(target, place);
-        if (first) first(session);
-        session_time_ = Clock::now();
-        publish(session);
+        if (!session_) open();
         while (const Command command = next_command()) {
-            carry_out(session, command);
-            publish(session);
+            carry_out(*session_, command);
+            publish(*session_);
         }
     } catch (...) {
         const std::scoped_lock lock(mutex_);
         status_.opening_failure = std::current_exception();
-        wake_();
+        if (listeners_.on_news) listeners_.on_news();
+    }
+}
+
+void Worker::serve() {
+    while (true) {
+        catch_up();
+        std::unique_lock lock(mutex_);
+        arrived_.wait(lock, [this] { return ending_ || status_.opening_failure || !queue_.empty(); });
+        if (ending_ || status_.opening_failure) return;
     }
 }
 
 Command Worker::next_command() {
-    std::unique_lock lock(mutex_);
-    arrived_.wait(lock, [this] { return ending_ || !queue_.empty(); });
-    if (ending_) return nullptr;
+    const std::scoped_lock lock(mutex_);
+    if (ending_ || queue_.empty()) return nullptr;
     Command command = std::move(queue_.front());
     queue_.pop_front();
     // A cancellation that came between two commands has nothing left to stop.
@@ -175,7 +188,7 @@ void Worker::publish(Session& session) {
         status_.scene_time = session_time_;
         status_.busy_since = queue_.empty() ? std::nullopt : std::optional(session_time_);
     }
-    wake_();
+    if (listeners_.on_news) listeners_.on_news();
 }
 
 }  // namespace warpchalk::gui

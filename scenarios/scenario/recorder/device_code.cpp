@@ -1,10 +1,9 @@
-#include "scenarios/scenario/launch/device_code.hpp"
+#include "scenarios/scenario/recorder/device_code.hpp"
 
 #include <fmt/format.h>
 
 #include <algorithm>
 
-#include "cuda/toolchain/nvcc/job_sandbox.hpp"
 #include "scenarios/scenario/preview.hpp"
 #include "sim/base/nearest.hpp"
 #include "sim/ptx/debug_info.hpp"
@@ -23,7 +22,6 @@ std::string macro_text(const KnobValue& knob) {
 
 // Kernels come first, by launch, and then variables.
 KernelRequest kernel_request(const Scenario& scenario, HostScope& scope, Build build, CompileOptions options) {
-    if (!options.lecture_folder.empty()) require_harmless_flags(options.flags);
     options = with_knob_macros(scenario, scope.knobs(), std::move(options));
     const std::string source = edited_source(scenario, scope.knobs());
     const std::string& path = scenario.source.path;
@@ -36,18 +34,13 @@ KernelRequest kernel_request(const Scenario& scenario, HostScope& scope, Build b
     return request;
 }
 
-std::shared_ptr<const CompiledKernel> compile_source(const Scenario& scenario, KernelRequest request) {
-    if (scenario.compiler) return scenario.compiler->compile(request);
-    allow_launches_in(request.source.text, request.options);
-    return compile_kernel(request);
-}
-
-[[noreturn]] void refuse_unknown_name(const Scenario& scenario, KernelRequest request, const UnknownName& error) {
+[[noreturn]] void refuse_unknown_name(const Scenario& scenario, const KernelCompiler& compiler, KernelRequest request,
+                                      const UnknownName& error) {
     const bool is_kernel = error.index < scenario.launches.size();
     const std::string name = request.names[error.index].substr(is_kernel ? 0 : 1);
     request.names.clear();
     request.build = Build::as_written;
-    const ptx::Module module = ptx::parse(compile_source(scenario, request)->image.ptx);
+    const ptx::Module module = ptx::parse(compiler.compile(request)->image.ptx);
     std::vector<std::string> names;
     for (const ptx::Function& function : module.functions) {
         if (is_kernel && function.is_kernel) names.push_back(ptx::function_name(function.name));
@@ -88,13 +81,14 @@ void allow_launches_in(const std::string& device_source, CompileOptions& options
         options.flags.emplace_back("-rdc=true");
 }
 
-DeviceCode::DeviceCode(const Scenario& scenario, HostScope& scope, const Settings& settings, CompileOptions options)
+DeviceCode::DeviceCode(const Scenario& scenario, HostScope& scope, const Settings& settings, CompileOptions options,
+                       const KernelCompiler& compiler)
     : linker_(settings) {
     const KernelRequest request = kernel_request(scenario, scope, settings.build, std::move(options));
     try {
-        compiled_ = compile_source(scenario, request);
+        compiled_ = compiler.compile(request);
     } catch (const UnknownName& error) {
-        refuse_unknown_name(scenario, request, error);
+        refuse_unknown_name(scenario, compiler, request, error);
     }
     for (const SourceFile& source : compiled_->sources) loading_.push_back({host::AddSource{source}});
     loading_.push_back({host::AddSource{{scenario.file.name, scenario.file.name, scenario.file.text}}});
