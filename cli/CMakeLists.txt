@@ -4,7 +4,7 @@ if(WARPCHALK_GUI)
     set(window gui/desktop)
 endif()
 warpchalk_folder(cli PROGRAM warpchalk LIBRARIES CLI11::CLI11
-    USES scenarios/grading/class scenarios/scenario/gpu scenarios/standalone scenarios/targets sim/trace ${window})
+    USES scenarios/grading/class scenarios/scenario/gpu scenarios/site/pack scenarios/standalone sim/trace ${window})
 target_compile_definitions(warpchalk PRIVATE
     WARPCHALK_VERSION="${PROJECT_VERSION}" WARPCHALK_GUI=$<BOOL:${WARPCHALK_GUI}>)
 # CLI11 takes as long to optimise as the rest of this folder does to compile, and runs once.

@@ -12,6 +12,7 @@ std::vector<Command> declared_commands(Request& request) {
     add("trace", declare_trace);
     add("compare", declare_compare);
     add("export", declare_export);
+    add("site", declare_site);
     add("grade", declare_grade);
     add("new", declare_new);
     add("list", declare_list);

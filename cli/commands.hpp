@@ -12,6 +12,7 @@ void declare_check(Command& command);
 void declare_trace(Command& command);
 void declare_compare(Command& command);
 void declare_export(Command& command);
+void declare_site(Command& command);
 void declare_grade(Command& command);
 void declare_new(Command& command);
 void declare_list(Command& command);

@@ -1,0 +1,111 @@
+#include "gui/web/messages.hpp"
+
+#include "gui/model/course/lesson_model.hpp"
+#include "gui/model/debugging/findings_model.hpp"
+
+namespace warpchalk::gui {
+namespace {
+
+Point js_point(const Js& point) {
+    return {point["x"].as<float>(), point["y"].as<float>()};
+}
+
+Js js_rect(Rect rect) {
+    return js_object("x", rect.x, "y", rect.y, "w", rect.w, "h", rect.h);
+}
+
+Js js_list(const auto& items, const auto& convert) {
+    Js list = Js::array();
+    for (const auto& item : items) list.call<void>("push", convert(item));
+    return list;
+}
+
+Js js_page(const Session& session) {
+    const LessonModel lesson = lesson_model(session);
+    if (lesson.page == nullptr) return Js::null();
+    std::vector<std::string> words;
+    words.reserve(lesson.paragraphs.size());
+    for (const LinkedText& paragraph : lesson.paragraphs) words.push_back(paragraph.text);
+    words.insert(words.end(),
+                 {lesson.question.text, lesson.caveat, lesson.outcome, lesson.reply.text, lesson.explanation.text});
+    std::erase(words, "");
+    return js_object("heading", lesson.heading, "paragraphs", Js::array(words));
+}
+
+}  // namespace
+
+PageInput page_input(const Js& input) {
+    PageInput page{.input = {.size = js_point(input["size"]),
+                             .now = input["now"].as<double>(),
+                             .elapsed = input["elapsed"].as<float>(),
+                             .keys = emscripten::vecFromJSArray<std::string>(input["keys"]),
+                             .typed = input["typed"].as<std::string>(),
+                             .shift = input["shift"].isTrue(),
+                             .repeating = input["repeating"].isTrue(),
+                             .pointer = js_point(input["pointer"]),
+                             .wheel = input["wheel"].as<float>(),
+                             .clicks = input["clicks"].as<int>(),
+                             .button_down = input["buttonDown"].isTrue(),
+                             .dragging = input["dragging"].isTrue(),
+                             .pointer_used = input["pointerUsed"].isTrue()},
+                   .right_click = input["rightClick"].isTrue(),
+                   .by_touch = input["byTouch"].isTrue(),
+                   .moved = js_point(input["moved"]),
+                   .scrolled = js_point(input["scrolled"]),
+                   .field = input["field"].as<u32>(),
+                   .pasted = input["pasted"].as<std::string>()};
+    if (input["fieldText"].isString()) page.field_text = input["fieldText"].as<std::string>();
+    if (input["menuChoice"].isNumber()) page.menu_choice = input["menuChoice"].as<int>();
+    return page;
+}
+
+LinkFields link_fields(const Js& fields) {
+    LinkFields read;
+    for (const Js& field : emscripten::vecFromJSArray<Js>(fields))
+        read.emplace_back(field["key"].as<std::string>(), field["value"].as<std::string>());
+    return read;
+}
+
+Js js_picture(const Drawing& drawing, Point size) {
+    std::vector<float> numbers;
+    Js texts = Js::array();
+    for (const Shape& shape : drawing) {
+        if (shape.clip.w <= 0 || shape.clip.h <= 0) continue;
+        const auto& [a, b, c] = shape.points;
+        const Colour colour = shape.colour;
+        // A float holds 24 bits exactly.
+        numbers.insert(numbers.end(), {real(shape.kind), real(colour.red << 16 | colour.green << 8 | colour.blue),
+                                       real(colour.alpha), a.x, a.y, b.x, b.y, c.x, c.y, shape.size, shape.thickness,
+                                       real(shape.face), shape.clip.x, shape.clip.y, shape.clip.w, shape.clip.h});
+        if (shape.kind == Shape::Kind::text) texts.call<void>("push", shape.text);
+    }
+    const Js shapes = Js(emscripten::typed_memory_view(numbers.size(), numbers.data())).call<Js>("slice");
+    return js_object("width", size.x, "height", size.y, "shapes", shapes, "texts", texts);
+}
+
+Js js_elements(const PageElements& elements) {
+    const Js fields = js_list(elements.fields, [](const PageElements::Field& field) {
+        return js_object("number", field.number, "label", field.label, "text", field.text, "rect", js_rect(field.rect),
+                         "em", field.em, "active", field.active);
+    });
+    const Js menu = js_list(elements.menu, [](const MenuItem& item) {
+        return js_object("label", item.label, "ticked", item.ticked, "heading", item.heading);
+    });
+    return js_object("fields", fields, "menu", menu, "menuAnchor", js_rect(elements.menu_anchor), "tooltip",
+                     elements.tooltip, "cursor", elements.cursor, "copied",
+                     elements.copied ? Js(*elements.copied) : Js::null());
+}
+
+Js js_scene(const Scene& scene) {
+    const Session& session = scene.session;
+    const Js link = js_list(link_of(session),
+                            [](const auto& field) { return js_object("key", field.first, "value", field.second); });
+    const Js findings = js_list(finding_rows(session), [](const FindingRow& row) {
+        return js_object("heading", row.heading, "text", row.text);
+    });
+    return js_object("title", scene.title, "link", link, "caption", scene.stage.caption, "page", js_page(session),
+                     "findings", findings, "notice", session.notice, "failure", session.failure, "light",
+                     session.look.light, "present", session.look.present, "playing", session.playback.playing);
+}
+
+}  // namespace warpchalk::gui

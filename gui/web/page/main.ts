@@ -1,0 +1,206 @@
+// The page: it sends input to the worker, and shows the frames that come back.
+import { currentLink, isEmbedded, showLink } from "./address";
+import { byId, download, element } from "./dom";
+import { OverlaidElements } from "./elements";
+import { loadFonts } from "./fonts";
+import { InputQueue } from "./input";
+import { paint } from "./paint";
+import type { Frame, Input, Link, Picture, Reply, Request, Scene } from "./protocol";
+import { showWords } from "./words";
+
+// Quicker work than this is over before a progress bar could be read.
+const millisecondsBeforeProgress = 300;
+// Browsers limit how often the address may change.
+const millisecondsBetweenLinks = 350;
+
+const canvas = byId("picture", HTMLCanvasElement);
+const busy = byId("busy", HTMLElement);
+const problem = byId("problem", HTMLElement);
+const input = new InputQueue(canvas, wantFrame);
+const overlaid = new OverlaidElements(canvas, input);
+const embedded = isEmbedded();
+const stageOnly = embedded || matchMedia("(max-width: 700px)").matches;
+/** They are given again to a worker that replaces a stopped one. */
+const openedFiles = new Map<string, File>();
+
+let worker: Worker;
+let scene: Scene | undefined;
+let unanswered: Input | undefined;
+let frameWanted = false;
+let following = true;
+/** The address has changed, and its scene has not yet come. */
+let addressAhead = false;
+let linkShownAt = 0;
+const timers = { frame: 0, wake: 0, busy: 0, link: 0 };
+
+function send(request: Request): void {
+  worker.postMessage(request);
+}
+
+function wantFrame(): void {
+  frameWanted = true;
+  cancelAnimationFrame(timers.frame);
+  timers.frame = requestAnimationFrame(() => {
+    if (unanswered) return;
+    frameWanted = false;
+    unanswered = input.take();
+    send({ kind: "frame", input: unanswered });
+    timers.busy = window.setTimeout(() => (busy.hidden = false), millisecondsBeforeProgress);
+  });
+}
+
+function endWait(): void {
+  clearTimeout(timers.busy);
+  busy.hidden = true;
+  unanswered = undefined;
+}
+
+function updateAddress(): void {
+  clearTimeout(timers.link);
+  // A link that failed stays, to be corrected. A knob that is being dragged has not yet come to rest.
+  if (!scene || addressAhead || scene.failure || input.buttonDown) return;
+  const wait = scene.playing ? linkShownAt + millisecondsBetweenLinks - performance.now() : 0;
+  if (wait > 0) {
+    timers.link = window.setTimeout(updateAddress, wait);
+    return;
+  }
+  linkShownAt = performance.now();
+  showLink(scene.link, following);
+  following = false;
+}
+
+function showScene(fresh: Scene): void {
+  const presentingChanged = scene !== undefined && scene.present !== fresh.present;
+  scene = fresh;
+  addressAhead = false;
+  showWords(fresh);
+  problem.textContent = fresh.failure;
+  document.body.classList.toggle("present", fresh.present && !stageOnly);
+  if (!presentingChanged || stageOnly) return;
+  // Where that is refused, present mode fills the tab.
+  (fresh.present ? document.body.requestFullscreen() : document.exitFullscreen()).catch(() => undefined);
+}
+
+function showFrame(frame: Frame): void {
+  const pointer = unanswered?.pointer ?? { x: 0, y: 0 };
+  endWait();
+  paint(canvas, frame.picture);
+  overlaid.show(frame.elements, pointer);
+  input.controlFocused = frame.focused;
+  if (frame.scene) showScene(frame.scene);
+  updateAddress();
+  clearTimeout(timers.wake);
+  if (frameWanted || !input.empty || frame.nextFrame === 0) wantFrame();
+  else if (frame.nextFrame !== null) timers.wake = window.setTimeout(wantFrame, frame.nextFrame * 1000);
+}
+
+function savePicture(name: string, picture: Picture): void {
+  const sheet = element("canvas");
+  paint(sheet, picture);
+  sheet.toBlob((png) => {
+    if (png) download(name, png);
+  });
+}
+
+function hear(reply: Reply): void {
+  switch (reply.kind) {
+    case "frame":
+      showFrame(reply.frame);
+      break;
+    case "stale":
+      wantFrame();
+      break;
+    case "progress":
+      byId("activity", HTMLElement).textContent = reply.activity;
+      if (reply.share === null) byId("share", HTMLProgressElement).removeAttribute("value");
+      else byId("share", HTMLProgressElement).value = reply.share;
+      break;
+    case "picture":
+      savePicture(reply.name, reply.picture);
+      break;
+    case "warning":
+      byId("warning", HTMLElement).textContent = reply.message;
+      break;
+    case "failed":
+      clearTimeout(timers.busy);
+      busy.hidden = true;
+      problem.textContent = `warpchalk has stopped: ${reply.message} Reload the page to go on.`;
+  }
+}
+
+function startWorker(link: Link): void {
+  worker = new Worker("worker.js", { type: "module" });
+  worker.onmessage = ({ data }: MessageEvent<Reply>) => {
+    void fontsLoaded.then(() => {
+      hear(data);
+    });
+  };
+  worker.onerror = () => {
+    hear({ kind: "failed", message: "Its files could not be loaded." });
+  };
+  following = true;
+  send({ kind: "start", link, stageOnly, files: [...openedFiles.values()] });
+  wantFrame();
+}
+
+/** Without shared memory, a run hears nothing while it works. So its worker is replaced, at what was last shown. */
+function stop(): void {
+  worker.terminate();
+  endWait();
+  input.clear();
+  startWorker(scene?.link ?? []);
+  canvas.focus();
+}
+
+function openFile(file: File | undefined): void {
+  if (!file) return;
+  openedFiles.set(file.name, file);
+  send({ kind: "open", file });
+  canvas.focus();
+}
+
+function listen(): void {
+  new ResizeObserver(wantFrame).observe(canvas);
+  window.addEventListener("resize", wantFrame);
+  window.addEventListener("hashchange", () => {
+    if (isEmbedded() !== embedded) location.reload();
+    following = true;
+    addressAhead = true;
+    send({ kind: "show", link: currentLink() });
+  });
+  window.addEventListener("dragover", (event) => {
+    event.preventDefault();
+  });
+  window.addEventListener("drop", (event) => {
+    event.preventDefault();
+    openFile(event.dataTransfer?.files[0]);
+  });
+  window.addEventListener("keydown", (event) => {
+    if (event.key === "Escape" && !busy.hidden) stop();
+  });
+  byId("stop", HTMLElement).onclick = stop;
+  const chooser = byId("chooser", HTMLInputElement);
+  byId("open", HTMLElement).onclick = chooser.click.bind(chooser);
+  chooser.onchange = () => {
+    openFile(chooser.files?.[0]);
+    chooser.value = "";
+  };
+  const reading = byId("reading", HTMLElement);
+  reading.onclick = () => (reading.ariaPressed = String(document.body.classList.toggle("reading")));
+  for (const button of document.querySelectorAll<HTMLElement>("[data-key]"))
+    button.onclick = () => {
+      input.add({ keys: [button.dataset.key ?? ""] });
+    };
+}
+
+async function keepOffline(): Promise<void> {
+  // Browsers offer this only over HTTPS and on localhost.
+  if (isSecureContext && !embedded) await navigator.serviceWorker.register("offline.js");
+}
+
+const fontsLoaded = loadFonts(document.fonts).catch(() => undefined);
+document.body.classList.toggle("embed", embedded);
+listen();
+startWorker(currentLink());
+if (!embedded) canvas.focus();
+void keepOffline();

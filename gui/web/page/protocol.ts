@@ -1,0 +1,134 @@
+// What passes between the page, the worker and the C++ of gui/web. Places are in the canvas's own pixels.
+
+export interface Point {
+  x: number;
+  y: number;
+}
+
+export interface Rect extends Point {
+  w: number;
+  h: number;
+}
+
+/** What the user has done since the last frame: `PageInput` in web_canvas.hpp. */
+export interface Input {
+  size: Point;
+  now: number;
+  elapsed: number;
+  keys: string[];
+  typed: string;
+  pasted: string;
+  shift: boolean;
+  repeating: boolean;
+  pointer: Point;
+  moved: Point;
+  scrolled: Point;
+  wheel: number;
+  clicks: number;
+  rightClick: boolean;
+  buttonDown: boolean;
+  dragging: boolean;
+  byTouch: boolean;
+  pointerUsed: boolean;
+  field: number;
+  fieldText?: string;
+  menuChoice?: number;
+}
+
+/** A `Drawing`, packed by `js_picture`. */
+export interface Picture {
+  width: number;
+  height: number;
+  shapes: Float32Array;
+  texts: string[];
+}
+
+export interface Field {
+  number: number;
+  label: string;
+  text: string;
+  rect: Rect;
+  em: number;
+  active: boolean;
+}
+
+export interface Elements {
+  fields: Field[];
+  menu: { label: string; ticked: boolean; heading: boolean }[];
+  menuAnchor: Rect;
+  tooltip: string;
+  cursor: string;
+  copied: string | null;
+}
+
+export type Link = { key: string; value: string }[];
+
+export interface Scene {
+  title: string;
+  link: Link;
+  caption: string;
+  page: { heading: string; paragraphs: string[] } | null;
+  findings: { heading: string; text: string }[];
+  notice: string;
+  failure: string;
+  light: boolean;
+  present: boolean;
+  playing: boolean;
+}
+
+export interface Frame {
+  picture: Picture;
+  elements: Elements;
+  /** Null if it is the same as before. */
+  scene: Scene | null;
+  /** Whether one of the picture's controls has the keyboard. */
+  focused: boolean;
+  /** In how many seconds another is wanted. */
+  nextFrame: number | null;
+}
+
+export type Request =
+  | { kind: "start"; link: Link; stageOnly: boolean; files: File[] }
+  | { kind: "frame"; input: Input }
+  | { kind: "show"; link: Link }
+  | { kind: "open"; file: File };
+
+export type Reply =
+  | { kind: "frame"; frame: Frame }
+  | { kind: "stale" }
+  | { kind: "progress"; activity: string; share: number | null }
+  | { kind: "picture"; name: string; picture: Picture }
+  | { kind: "warning"; message: string }
+  | { kind: "failed"; message: string };
+
+export interface Host {
+  /** A file of the site; null if it has none such; or why it could not be had. */
+  fetch(path: string): Uint8Array | null | string;
+  /** In ems. */
+  advance(face: number, character: string): number;
+  progress(activity: string, share: number | null): void;
+  savePicture(name: string, picture: Picture): void;
+}
+
+export interface Shell {
+  show(link: Link): void;
+  open(path: string): void;
+  watch(): boolean;
+  frame(input: Input): Frame;
+}
+
+export interface FileSystem {
+  mkdirTree(path: string): void;
+  writeFile(path: string, data: string | Uint8Array): void;
+  readFile(path: string, options: { encoding: "utf8" }): string;
+  readdir(path: string): string[];
+  stat(path: string): { mode: number };
+  isDir(mode: number): boolean;
+  chdir(path: string): void;
+}
+
+export interface Simulator {
+  Shell: new (link: Link, stageOnly: boolean) => Shell;
+  FS: FileSystem;
+  getExceptionMessage(exception: unknown): [type: string, message: string];
+}

@@ -1,0 +1,134 @@
+#include "scenarios/site/pack/compile_ahead.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "cuda/process/scratch_folder.hpp"
+#include "scenarios/scenario/launch/record.hpp"
+#include "scenarios/scenario/recorder/device_code.hpp"
+#include "scenarios/site/site_files.hpp"
+#include "sim/base/files.hpp"
+#include "sim/format/chalk_file.hpp"
+
+namespace warpchalk::site {
+namespace {
+
+class KeepingCompiler final : public KernelCompiler {
+public:
+    KeepingCompiler(const Scenario& scenario, grading::FolderContents& site) : scenario_(scenario), site_(site) {}
+
+    std::shared_ptr<const CompiledKernel> compile(const KernelRequest& request) const override {
+        std::shared_ptr<const CompiledKernel> kernel = LocalCompiler(scenario_).compile(request);
+        site_[kernel_path(scenario_, request)] = encode_kernel(*kernel);
+        return kernel;
+    }
+
+private:
+    const Scenario& scenario_;
+    grading::FolderContents& site_;
+};
+
+bool mentions(const ExpressionNode& node, const std::string& name) {
+    return node.word == name ||
+           std::ranges::any_of(node.operands, [&](const ExpressionNode& operand) { return mentions(operand, name); });
+}
+
+// Whether each of its values makes other code.
+bool is_compiled_in(const Scenario& scenario, const Knob& knob) {
+    for (const LaunchPlan& launch : scenario.launches)
+        for (const Expression& part : launch.kernel_parts)
+            if (mentions(*part.root, knob.name)) return true;
+    return scenario.program || !knob.macro.empty();
+}
+
+// Those that its control offers.
+std::vector<KnobValue> offered_values(const Knob& knob) {
+    if (knob.kind() == KnobKind::toggle) return {false, true};
+    if (knob.kind() == KnobKind::choice) return {knob.choices.begin(), knob.choices.end()};
+    if (knob.kind() == KnobKind::list) return {knob.initial};
+    std::vector<KnobValue> values;
+    for (std::size_t notch = 0; notch <= most_variants; ++notch) {
+        const f64 value = knob.range.least + static_cast<f64>(notch) * knob.step;
+        if (value > knob.range.most) break;
+        values.push_back(knob.kind() == KnobKind::integer ? KnobValue(static_cast<s64>(value)) : KnobValue(value));
+    }
+    return values;
+}
+
+// One for each form of the code.
+std::vector<KnobValue> distinct_values(const Scenario& scenario, const Knob& knob) {
+    if (is_compiled_in(scenario, knob)) return offered_values(knob);
+    std::vector<KnobValue> values;
+    for (const SourceEdit& edit : knob.edits)
+        if (std::ranges::count(values, edit.when) == 0) values.push_back(edit.when);
+    if (std::ranges::count(values, knob.initial) == 0) {
+        values.push_back(knob.initial);
+        return values;
+    }
+    const std::vector<KnobValue> offered = offered_values(knob);
+    const auto unedited =
+        std::ranges::find_if(offered, [&](auto& one) { return std::ranges::count(values, one) == 0; });
+    if (unedited != offered.end()) values.push_back(*unedited);
+    return values;
+}
+
+std::vector<KnobValues> variants_of(const Scenario& scenario) {
+    std::vector<KnobValues> variants{scenario.setup.knobs};
+    for (const Knob& knob : scenario.knobs) {
+        std::vector<KnobValues> more;
+        for (const KnobValue& value : distinct_values(scenario, knob))
+            for (const KnobValues& earlier : variants) more.emplace_back(earlier)[knob.name] = value;
+        if (more.size() > most_variants)
+            throw Unsupported(
+                fmt::format("the knobs of {} give more than {} forms of its code to compile ahead. "
+                            "Give '{}' fewer values.",
+                            scenario.name, most_variants, knob.name));
+        variants = std::move(more);
+    }
+    return variants;
+}
+
+void add_variant(const Scenario& scenario, const KnobValues& knobs, Settings settings, grading::FolderContents& site) {
+    for (const Build build : {Build::as_written, Build::optimised}) {
+        settings.build = build;
+        if (!scenario.program) {
+            HostScope scope(scenario, knobs);
+            const DeviceCode compiled(scenario, scope, settings, {}, KeepingCompiler(scenario, site));
+        } else if (const std::string path = program_path(scenario, knobs, build); !site.contains(path)) {
+            site[path] = chalk_bytes(record(scenario, knobs, settings));
+        }
+    }
+}
+
+}  // namespace
+
+std::string chalk_bytes(const Recording& recording) {
+    const ScratchFolder scratch;
+    const std::string path = scratch.path() + "/recording.chalk";
+    save_chalk(path, recording);
+    return read_file(path, chalk_memory_limit);
+}
+
+void compile_ahead(const Scenario& scenario, grading::FolderContents& site) {
+    const std::vector<KnobValues> variants = variants_of(scenario);
+    const Setup usual = default_page_setup(scenario);
+    std::vector<const Setup*> setups;
+    for (const Page& page : scenario.pages) {
+        setups.push_back(&page.setup);
+        if (page.prediction) setups.push_back(&page.prediction->setup);
+    }
+    setups.push_back(&usual);
+    for (const Setup* setup : setups) {
+        add_variant(scenario, setup->knobs, setup->settings, site);
+        if (setup->beside) add_variant(scenario, setup->beside->knobs, setup->beside->settings, site);
+    }
+    for (const KnobValues& knobs : variants) {
+        try {
+            add_variant(scenario, knobs, usual.settings, site);
+        } catch (const SourceError&) {  // NOLINT(bugprone-empty-catch): the page says that it lacks this form.
+        }
+    }
+}
+
+}  // namespace warpchalk::site
