@@ -58,7 +58,7 @@ function endWait(): void {
 function updateAddress(): void {
   clearTimeout(timers.link);
   // A link that failed stays, to be corrected. A knob that is being dragged has not yet come to rest.
-  if (!scene || addressAhead || scene.failure || input.buttonDown) return;
+  if (!scene || addressAhead || (following && scene.failure) || input.buttonDown) return;
   const wait = scene.playing ? linkShownAt + millisecondsBetweenLinks - performance.now() : 0;
   if (wait > 0) {
     timers.link = window.setTimeout(updateAddress, wait);
