@@ -9,8 +9,16 @@ export function isEmbedded(): boolean {
   return fields().get("embed") === "1";
 }
 
-export function currentLink(): Link {
+function currentLink(): Link {
   return [...fields()].filter(([key]) => key !== "embed").map(([key, value]) => ({ key, value }));
+}
+
+/** The address as it was last followed or written. */
+let known = "";
+
+export function takeLink(): Link {
+  known = location.hash;
+  return currentLink();
 }
 
 /** Back goes to the last lesson, page, view or knob, and not through every step. */
@@ -23,8 +31,10 @@ export function showLink(link: Link, followed: boolean): void {
   const written = new URLSearchParams(link.map(({ key, value }) => [key, value]));
   if (isEmbedded()) written.set("embed", "1");
   const hash = `#${written.toString()}`;
-  if (hash === location.hash) return;
+  // Back changes the address a moment before it says so.
+  if (hash === location.hash || known !== location.hash) return;
   // The history of a page that embeds the stage is not ours to fill.
   if (followed || isEmbedded() || withoutMoment(link) === withoutMoment(currentLink())) history.replaceState(null, "", hash);
   else history.pushState(null, "", hash);
+  known = location.hash;
 }

@@ -1,5 +1,6 @@
 // The page: it sends input to the worker, and shows the frames that come back.
-import { currentLink, isEmbedded, showLink } from "./address";
+import { isEmbedded, showLink, takeLink } from "./address";
+import { loadBackup, saveBackup } from "./backup";
 import { byId, download, element } from "./dom";
 import { OverlaidElements } from "./elements";
 import { loadFonts } from "./fonts";
@@ -30,6 +31,7 @@ let frameWanted = false;
 let following = true;
 /** The address has changed, and its scene has not yet come. */
 let addressAhead = false;
+let sentBeforeAddress: Input | undefined;
 let linkShownAt = 0;
 const timers = { frame: 0, wake: 0, busy: 0, link: 0 };
 
@@ -72,7 +74,7 @@ function updateAddress(): void {
 function showScene(fresh: Scene): void {
   const presentingChanged = scene !== undefined && scene.present !== fresh.present;
   scene = fresh;
-  addressAhead = false;
+  if (unanswered !== sentBeforeAddress) addressAhead = false;
   showWords(fresh);
   problem.textContent = fresh.failure;
   document.body.classList.toggle("present", fresh.present && !stageOnly);
@@ -83,11 +85,11 @@ function showScene(fresh: Scene): void {
 
 function showFrame(frame: Frame): void {
   const pointer = unanswered?.pointer ?? { x: 0, y: 0 };
+  if (frame.scene) showScene(frame.scene);
   endWait();
   paint(canvas, frame.picture);
   overlaid.show(frame.elements, pointer);
   input.controlFocused = frame.focused;
-  if (frame.scene) showScene(frame.scene);
   updateAddress();
   clearTimeout(timers.wake);
   if (frameWanted || !input.empty || frame.nextFrame === 0) wantFrame();
@@ -159,6 +161,19 @@ function openFile(file: File | undefined): void {
   canvas.focus();
 }
 
+function warn(error: unknown): void {
+  hear({ kind: "warning", message: error instanceof Error ? error.message : String(error) });
+}
+
+function chooseFile(button: string, accept: string, use: (file: File) => void): void {
+  const chooser = Object.assign(element("input"), { type: "file", accept });
+  byId(button, HTMLElement).onclick = chooser.click.bind(chooser);
+  chooser.onchange = () => {
+    for (const file of chooser.files ?? []) use(file);
+    chooser.value = "";
+  };
+}
+
 function listen(): void {
   new ResizeObserver(wantFrame).observe(canvas);
   window.addEventListener("resize", wantFrame);
@@ -166,7 +181,8 @@ function listen(): void {
     if (isEmbedded() !== embedded) location.reload();
     following = true;
     addressAhead = true;
-    send({ kind: "show", link: currentLink() });
+    sentBeforeAddress = unanswered;
+    send({ kind: "show", link: takeLink() });
   });
   window.addEventListener("dragover", (event) => {
     event.preventDefault();
@@ -179,12 +195,9 @@ function listen(): void {
     if (event.key === "Escape" && !busy.hidden) stop();
   });
   byId("stop", HTMLElement).onclick = stop;
-  const chooser = byId("chooser", HTMLInputElement);
-  byId("open", HTMLElement).onclick = chooser.click.bind(chooser);
-  chooser.onchange = () => {
-    openFile(chooser.files?.[0]);
-    chooser.value = "";
-  };
+  chooseFile("open", ".chalk", openFile);
+  chooseFile("load", ".json", (file) => void loadBackup(file).catch(warn));
+  byId("save", HTMLElement).onclick = () => saveBackup().catch(warn);
   const reading = byId("reading", HTMLElement);
   reading.onclick = () => (reading.ariaPressed = String(document.body.classList.toggle("reading")));
   for (const button of document.querySelectorAll<HTMLElement>("[data-key]"))
@@ -201,6 +214,6 @@ async function keepOffline(): Promise<void> {
 const fontsLoaded = loadFonts(document.fonts).catch(() => undefined);
 document.body.classList.toggle("embed", embedded);
 listen();
-startWorker(currentLink());
+startWorker(takeLink());
 if (!embedded) canvas.focus();
 void keepOffline();

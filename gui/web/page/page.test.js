@@ -62,7 +62,7 @@ test("a link opens a lesson, which steps both ways", async (context) => {
 });
 
 test("a knob changes the address, and Back and Forward turn it", async (context) => {
-  const page = await visit(context, "target=coalescing&page=1&view=memory&step=1&set.stride=2");
+  const page = await visit(context, "target=coalescing&page=2&view=memory&step=1&set.stride=2");
   await page.keyboard.press("k");
   await page.waitForTimeout(300);
   await page.keyboard.press("ArrowRight");
@@ -104,6 +104,18 @@ test("the theme survives a reload, even with the host gone", async (context) => 
   await page.reload();
   await page.locator("html.light").waitFor();
   await shows(page, "#caption", "32 sectors");
+});
+
+test("settings go to another browser in a file", async (context) => {
+  const first = await visit(context, sectors, { serviceWorkers: "block" });
+  await first.keyboard.press("t");
+  await first.locator("html.light").waitFor();
+  const [saved] = await Promise.all([first.waitForEvent("download"), first.click("#save")]);
+  const second = await visit(context, sectors, { serviceWorkers: "block" });
+  second.on("dialog", (dialog) => dialog.accept());
+  const [chooser] = await Promise.all([second.waitForEvent("filechooser"), second.click("#load")]);
+  await chooser.setFiles(await saved.path());
+  await second.locator("html.light").waitFor();
 });
 
 test("an exercise is there only as its handout", () => {
