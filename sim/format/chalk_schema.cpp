@@ -44,7 +44,7 @@ void describe(auto& io, Is<ModuleImage> auto& it) {
     io(1, it.ptx)(2, it.debug_ptx);
 }
 void describe(auto& io, Is<RelatedLine> auto& it) {
-    io(1, it.where)(2, it.message)(3, it.step)(4, it.thread);
+    io(1, it.where)(2, it.message)(3, it.step)(4, it.thread)(5, it.callers);
 }
 void describe(auto& io, Is<Finding> auto& it) {
     io(1, it.kind)(2, it.severity)(3, it.where)(4, it.message)(5, it.details)(6, it.advice)(7, it.related);

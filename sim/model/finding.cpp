@@ -6,10 +6,10 @@ namespace warpchalk {
 namespace {
 
 // In the order of the enumerations.
-constexpr std::array<std::string_view, 18> finding_kind_names{
-    "out-of-bounds",      "misaligned",  "use-after-free", "host-pointer", "device-pointer", "uninitialized", "race",
-    "barrier-divergence", "warp-sync",   "invalid-launch", "bad-copy",     "bad-free",       "leak",          "assert",
-    "no-progress",        "uncoalesced", "bank-conflict",  "divergence",
+constexpr std::array<std::string_view, 20> finding_kind_names{
+    "out-of-bounds",      "misaligned", "use-after-free", "host-pointer", "device-pointer", "uninitialized", "race",
+    "barrier-divergence", "warp-sync",  "invalid-launch", "bad-copy",     "bad-free",       "leak",          "assert",
+    "no-progress",        "arithmetic", "bad-call",       "uncoalesced",  "bank-conflict",  "divergence",
 };
 
 }  // namespace

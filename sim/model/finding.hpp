@@ -28,6 +28,8 @@ enum class FindingKind : u8 {
     leak,
     assertion,
     no_progress,
+    arithmetic,
+    bad_call,
     uncoalesced,
     bank_conflict,
     divergence,
@@ -47,6 +49,7 @@ struct RelatedLine {
     std::string message;
     std::optional<StepName> step;
     std::optional<ThreadId> thread;
+    std::vector<SourceLine> callers;  // Innermost first, without `where`.
     bool operator==(const RelatedLine&) const = default;
 };
 
