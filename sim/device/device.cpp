@@ -140,7 +140,7 @@ std::vector<HostEvent> Device::end_launch(const Launch& launch, std::vector<Chil
     if (launch.workspace != 0) memory_.free(launch.workspace, {});
     for (const bool tail : {true, false}) {
         for (auto child = children.rbegin(); child != children.rend(); ++child) {
-            if (child->tail != tail) continue;
+            if (child->launch.order.tail != tail) continue;
             child->launch.parent = launch.index;
             queue_.waiting.push_back(std::move(*child));
         }

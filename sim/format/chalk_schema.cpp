@@ -46,28 +46,35 @@ void describe(auto& io, Is<ModuleImage> auto& it) {
 void describe(auto& io, Is<RelatedLine> auto& it) {
     io(1, it.where)(2, it.message)(3, it.step)(4, it.thread)(5, it.callers);
 }
+void describe(auto& io, Is<MissingWait::Side> auto& it) {
+    io(1, it.operation)(2, it.stream)(3, it.writes);
+}
+void describe(auto& io, Is<MissingWait> auto& it) {
+    io(1, it.earlier)(2, it.later)(3, it.address)(4, it.element)(5, it.call);
+}
 void describe(auto& io, Is<Finding> auto& it) {
     io(1, it.kind)(2, it.severity)(3, it.where)(4, it.message)(5, it.details)(6, it.advice)(7, it.related);
     io(8, it.callers)(9, it.kernel)(10, it.step)(11, it.thread)(12, it.thread_count)(13, it.threads);
+    io(14, it.missing_wait);
 }
 
 void describe(auto& io, Is<host::AddSource> auto& it) {
     io(1, it.file);
 }
 void describe(auto& io, Is<host::LoadProgram> auto& it) {
-    io(1, it.modules)(2, it.placed)(3, it.skews_constants);
+    io(1, it.modules)(2, it.placed)(3, it.skews_constants)(4, it.may_make_streams);
 }
 void describe(auto& io, Is<host::Allocate> auto& it) {
-    io(1, it.address)(2, it.size)(3, it.kind)(4, it.name)(5, it.element_type);
+    io(1, it.address)(2, it.size)(3, it.kind)(4, it.name)(5, it.element_type)(6, it.starts_unset);
 }
 void describe(auto& io, Is<host::Free> auto& it) {
     io(1, it.address);
 }
 void describe(auto& io, Is<host::CopyIn> auto& it) {
-    io(1, it.to)(2, it.bytes)(3, it.symbol);
+    io(1, it.to)(2, it.bytes)(3, it.symbol)(4, it.from);
 }
 void describe(auto& io, Is<host::CopyOut> auto& it) {
-    io(1, it.from)(2, it.size);
+    io(1, it.from)(2, it.size)(3, it.to);
 }
 void describe(auto& io, Is<host::CopyWithin> auto& it) {
     io(1, it.to)(2, it.from)(3, it.size);
@@ -77,7 +84,7 @@ void describe(auto& io, Is<host::Fill> auto& it) {
 }
 void describe(auto& io, Is<host::LaunchKernel> auto& it) {
     io(1, it.program)(2, it.kernel)(3, it.grid)(4, it.block)(5, it.dynamic_shared_bytes)(6, it.arguments);
-    io(7, it.cooperative)(8, it.heap_bytes)(9, it.pending_children)(10, it.opted_in_children);
+    io(7, it.cooperative)(8, it.heap_bytes)(9, it.pending_children)(10, it.opted_in_children)(11, it.may_wait);
 }
 void describe(auto& io, Is<host::Output> auto& it) {
     io(1, it.text);
@@ -85,9 +92,30 @@ void describe(auto& io, Is<host::Output> auto& it) {
 void describe(auto& io, Is<host::Mistake> auto& it) {
     io(1, it.finding);
 }
+void describe(auto& io, Is<host::CreateStream> auto& it) {
+    io(1, it.stream)(2, it.kind)(3, it.name);
+}
+void describe(auto& io, Is<host::CreateEvent> auto& it) {
+    io(1, it.event)(2, it.name);
+}
+void describe(auto& io, Is<host::RecordEvent> auto& it) {
+    io(1, it.event);
+}
+void describe(auto& io, Is<host::Wait> auto& it) {
+    io(1, it.awaited)(2, it.id);
+}
+void describe(auto& io, Is<host::Wrote> auto& it) {
+    io(1, it.address)(2, it.size);
+}
+void describe(auto& io, Is<host::Access> auto& it) {
+    io(1, it.address)(2, it.size)(3, it.writes)(4, it.polls);
+}
+void describe(auto& io, Is<host::Resume> auto& it) {
+    io(1, it.launch)(2, it.last);
+}
 // An action's kind is its place in host::Action, so new actions go at the end of that list.
 void describe(auto& io, Is<HostEvent> auto& it) {
-    io.choice(1, 2, it.action)(3, it.call)(4, it.callers);
+    io.choice(1, 2, it.action)(3, it.call)(4, it.callers)(5, it.stream)(6, it.thread);
 }
 void describe(auto& io, Is<HostTransfer> auto& it) {
     io(1, it.host)(2, it.device)(3, it.size)(4, it.to_device)(5, it.sample);
@@ -128,9 +156,17 @@ void describe(auto& io, Is<Report> auto& it) {
 // In the order of the enumeration. All enumerations are stored by name, so that a file does not depend on their order.
 constexpr std::array<std::string_view, 6> allocation_kind_names{"device",   "managed",  "pinned",
                                                                 "variable", "constant", "heap"};
+constexpr std::array<std::string_view, 4> stream_kind_names{"blocking", "non-blocking", "per-thread", "graph-branch"};
+constexpr std::array<std::string_view, 5> awaited_names{"device", "stream", "event", "thread-start", "thread-end"};
 
 std::string_view name_of(AllocationKind kind) {
     return allocation_kind_names.at(static_cast<std::size_t>(kind));
+}
+std::string_view name_of(StreamKind kind) {
+    return stream_kind_names.at(static_cast<std::size_t>(kind));
+}
+std::string_view name_of(host::Awaited awaited) {
+    return awaited_names.at(static_cast<std::size_t>(awaited));
 }
 
 template <class Enum>
@@ -144,6 +180,8 @@ std::optional<Enum> value_named(std::string_view name) {
     if constexpr (std::same_as<Enum, FindingKind>) return finding_kind_named(name);
     if constexpr (std::same_as<Enum, Severity>) return value_among<Enum>(severity_names, name);
     if constexpr (std::same_as<Enum, AllocationKind>) return value_among<Enum>(allocation_kind_names, name);
+    if constexpr (std::same_as<Enum, StreamKind>) return value_among<Enum>(stream_kind_names, name);
+    if constexpr (std::same_as<Enum, host::Awaited>) return value_among<Enum>(awaited_names, name);
     if constexpr (std::same_as<Enum, Build>) return value_among<Enum>(build_names, name);
     if constexpr (std::same_as<Enum, Schedule>) return value_among<Enum>(schedule_names, name);
     if constexpr (std::same_as<Enum, Checks>) return value_among<Enum>(checks_names, name);

@@ -138,10 +138,11 @@ u64 launch_child(const BuiltinCall& call) {
                   .where = execution.view(call.op).where(),
                   .heap_bytes = parent.heap_bytes,
                   .pending_children = parent.pending_children - (tail ? 0 : 1),
-                  .opted_in_children = parent.opted_in_children};
+                  .opted_in_children = parent.opted_in_children,
+                  .order = {.tail = tail}};
     execution.memory().read(call.argument(0), launch.arguments);
     if (!free_on_heap(call, address)) return fail_with(call, invalid_value);
-    if (execution.effects().tail_launches >= parent.pending_children) {
+    if (execution.effects().child_launches >= parent.pending_children) {
         call.report(FindingKind::invalid_launch, "could not launch " + kernel->name +
                                                      ". Too many launches from kernels are unfinished: make fewer, or "
                                                      "raise cudaLimitDevRuntimePendingLaunchCount.");
@@ -150,8 +151,8 @@ u64 launch_child(const BuiltinCall& call) {
     constexpr std::size_t most_children = 100'000;
     if (execution.effects().children.size() >= most_children)
         execution.unsupported(call.op, "it launches more than the limit of 100,000 kernels");
-    execution.effects().children.push_back({.launch = std::move(launch), .tail = tail});
-    if (tail) ++execution.effects().tail_launches;
+    execution.effects().children.push_back({.launch = std::move(launch)});
+    if (tail) ++execution.effects().child_launches;
     return no_error.code;
 }
 
@@ -166,7 +167,7 @@ u64 queue_copy(const BuiltinCall& call, const DeviceCopy& copy, u64 stream) {
     if (copy.from) tell_uncounted(call.op, {AccessKind::load, call.lane, *copy.from, copy.size}, call.execution);
     tell_uncounted(call.op, {AccessKind::store, call.lane, copy.to, copy.size}, call.execution);
     call.execution.effects().children.push_back(
-        {{.where = call.execution.view(call.op).where()}, stream == tail_stream, copy});
+        {{.where = call.execution.view(call.op).where(), .order = {.tail = stream == tail_stream}}, copy});
     return no_error.code;
 }
 

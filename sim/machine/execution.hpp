@@ -24,15 +24,15 @@ struct DeviceCopy {
 // A launch made by a thread. It runs once its parent grid has finished.
 struct ChildLaunch {
     Launch launch;
-    bool tail = false;               // It also waits for the parent's other children.
-    std::optional<DeviceCopy> copy;  // Done in place of the launch, which then has only its `where`.
+    std::optional<DeviceCopy> copy;  // Done in place of the launch, which then has only `where` and `order`.
 };
 
 // What a grid leaves behind besides memory.
 struct GridEffects {
     std::string output;
     std::vector<ChildLaunch> children;
-    u32 tail_launches = 0;  // Among them.
+    u32 child_launches = 0;             // Among them.
+    std::map<u64, ChildClock> handles;  // The streams and events that its threads use, and what each comes after.
     // What a real GPU would have stopped at.
     bool illegal_address = false;
     bool misaligned_address = false;

@@ -1,6 +1,7 @@
 // A kernel ready to run: its own code and that of every function that it may call, decoded.
 #pragma once
 
+#include <map>
 #include <memory>
 #include <string>
 #include <utility>
@@ -85,6 +86,17 @@ struct Kernel {
     std::vector<std::shared_ptr<const void>> kept;
 };
 
+// For each of a grid's streams, how many of the grid's children there were once its latest had been asked for.
+using ChildClock = std::map<u64, u32>;
+
+// Where a launch or a copy that a thread asked for stands among those of the same grid.
+struct ChildOrder {
+    u32 birth = 0;      // How many were asked for before it.
+    u64 stream = 0;     // Those of one stream follow one another.
+    bool tail = false;  // It waits for its parent, and for the parent's other children.
+    ChildClock after;   // What it waits for in other streams, through events.
+};
+
 // One kernel launch.
 struct Launch {
     const Kernel* kernel = nullptr;
@@ -100,6 +112,7 @@ struct Launch {
     u64 heap_bytes = 0;                          // The most that `malloc` may have handed out at once.
     u64 pending_children = ~u64{0};              // How many launches from within it may be unfinished at once.
     std::vector<std::string> opted_in_children;  // As in host::LaunchKernel.
+    ChildOrder order;                            // If it has a parent.
 
     // Of `Kernel::shared_arrays[id]`, with the size that this launch gives it.
     Region shared_region(u32 id) const {

@@ -23,6 +23,9 @@ ThreadId WarpView::thread(u32 lane) const {
 LaneMask WarpView::live() const {
     return execution_.warp().live;
 }
+u32 WarpView::children() const {
+    return static_cast<u32>(execution_.effects().children.size());
+}
 Pc WarpView::pc() const {
     return execution_.current_op().pc;
 }

@@ -29,6 +29,8 @@ public:
     ThreadId thread(u32 lane) const;
     // Lanes that exist and have not exited.
     LaneMask live() const;
+    // How many launches and copies the grid's threads have asked for so far.
+    u32 children() const;
 
     // The instruction being executed.
     Pc pc() const;

@@ -69,6 +69,23 @@ struct Witness {
     bool operator==(const Witness&) const = default;
 };
 
+// Two operations that nothing orders: the work of two streams, or of a stream and the host.
+struct MissingWait {
+    struct Side {
+        u64 operation = 0;   // Counted from 0 among the events that are `is_operation`.
+        std::string stream;  // "stream upload", "the host"
+        bool writes = false;
+        bool operator==(const Side&) const = default;
+    };
+
+    Side earlier;  // As they were issued.
+    Side later;
+    Address address = 0;  // A byte that both touch.
+    std::string element;
+    std::string call;  // The one that would order them: "cudaStreamWaitEvent".
+    bool operator==(const MissingWait&) const = default;
+};
+
 struct Finding {
     FindingKind kind = FindingKind::out_of_bounds;
     Severity severity = Severity::error;
@@ -86,6 +103,7 @@ struct Finding {
     u64 thread_count = 0;
     std::vector<Range> threads;      // Numbered through the grid: block * threads per block + thread. May be cut short.
     std::optional<Witness> witness;  // Of a race, if one was searched for.
+    std::optional<MissingWait> missing_wait;
 
     bool operator==(const Finding&) const = default;
 };

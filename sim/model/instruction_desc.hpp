@@ -56,6 +56,7 @@ enum class Scope : u8 { block, device };
 struct Semantics {
     Ordering ordering = Ordering::weak;
     Scope scope = Scope::device;
+    bool reaches_host = false;  // Its scope is the whole system.
 };
 
 enum class OperandRole : u8 {

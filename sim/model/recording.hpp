@@ -27,6 +27,25 @@ struct Bytes {
     }
 };
 
+// Streams are numbered in the order in which they are made, and so are events, from 1. No number is used twice.
+using StreamId = u32;
+inline constexpr StreamId no_stream = 0;  // A host thread acts by itself, and at once.
+inline constexpr StreamId legacy_stream_id = 1;
+
+enum class StreamKind : u8 {
+    blocking,  // It and the legacy default stream wait for each other.
+    non_blocking,
+    per_thread,    // A host thread's default stream, which is blocking.
+    graph_branch,  // Nodes of a graph that follow one another, beside others.
+};
+
+// Whole pages of the memory that the host can touch, on which work has not been waited for.
+struct PendingBytes {
+    Address address = 0;
+    u64 size = 0;
+    bool written = false;
+};
+
 namespace host {
 
 // Must come before the programs that were compiled from it.
@@ -39,6 +58,8 @@ struct LoadProgram {
     std::vector<ModuleImage> modules;
     std::map<std::string, Address> placed;  // `__managed__` variables, in memory that was allocated before.
     bool skews_constants = false;           // See Program. Recordings without it hold the addresses of that layout.
+    // The host's code can make a non-blocking stream, which may overlap work that was issued before it was made.
+    bool may_make_streams = false;
 };
 
 // The address is from an AddressPlan, or a real one for memory that the host can touch.
@@ -50,6 +71,7 @@ struct Allocate {
     std::string element_type;
     // The host's own bytes, for kernels to work on in place. Null in a Recording.
     std::byte* host_storage = nullptr;
+    bool starts_unset = false;  // Of managed or pinned memory: the host's writes to it are told by `Wrote`.
 };
 
 struct Free {
@@ -60,12 +82,14 @@ struct CopyIn {
     Address to = 0;  // With `symbol`, an offset into that variable of the program loaded last.
     Bytes bytes;
     std::string symbol;
+    Address from = 0;  // If that is pinned memory, which is read only when the stream gets to the copy.
 };
 
 // The host read these bytes; Simulation::read fetches them.
 struct CopyOut {
     Address from = 0;
     u64 size = 0;
+    Address to = 0;  // If that is pinned memory. The host still puts the bytes there.
 };
 
 struct CopyWithin {
@@ -91,6 +115,7 @@ struct LaunchKernel {
     u64 heap_bytes = u64{8} << 20;               // cudaLimitMallocHeapSize
     u64 pending_children = ~u64{0};              // cudaLimitDevRuntimePendingLaunchCount
     std::vector<std::string> opted_in_children;  // Kernels that it may launch with more than the usual shared memory.
+    bool may_wait = false;                       // It is set aside if it spins, and a `Resume` lets it go on.
 };
 
 // What the host's own code printed. A kernel's output is regenerated.
@@ -103,8 +128,58 @@ struct Mistake {
     Finding finding;
 };
 
+struct CreateStream {
+    StreamId stream = 0;
+    StreamKind kind = StreamKind::blocking;
+    std::string name;  // As the source has it, if known: "streams[i]".
+};
+
+struct CreateEvent {
+    u32 event = 0;
+    std::string name;  // Likewise.
+};
+
+// Marks the place that a stream has come to, and forgets the place that the event marked before.
+struct RecordEvent {
+    u32 event = 0;
+};
+
+enum class Awaited : u8 {
+    device,
+    stream,
+    event,
+    thread_start,  // The host thread has just been started by that one.
+    thread_end,    // The host thread has joined that one.
+};
+
+// Whatever a stream or a host thread does from here on comes after all that was issued to what it awaits.
+struct Wait {
+    Awaited awaited = Awaited::device;
+    u32 id = 0;
+};
+
+// The host's own code has written these bytes of managed or pinned memory.
+struct Wrote {
+    Address address = 0;
+    u64 size = 0;
+};
+
+// The host's own code, or in a stream a host function, has touched bytes on which work is pending.
+struct Access {
+    Address address = 0;
+    u64 size = 0;
+    bool writes = false;
+    bool polls = false;  // It spins on them, or the access is atomic.
+};
+
+// A launch that was set aside goes on.
+struct Resume {
+    u32 launch = 0;
+    bool last = false;
+};
+
 using Action = std::variant<AddSource, LoadProgram, Allocate, Free, CopyIn, CopyOut, CopyWithin, Fill, LaunchKernel,
-                            Output, Mistake>;
+                            Output, Mistake, CreateStream, CreateEvent, RecordEvent, Wait, Wrote, Access, Resume>;
 
 }  // namespace host
 
@@ -112,6 +187,14 @@ struct HostEvent {
     host::Action action;
     std::string call;                 // "cudaMemcpy"
     std::vector<SourceLine> callers;  // In the user's source, innermost first.
+    StreamId stream = no_stream;      // It takes effect at once all the same, but is judged as that stream's work.
+    u32 thread = 0;                   // Host threads that may signal to each other unseen have one number.
+
+    // Findings name these by their count, which is the same whether or not the run is being recorded.
+    bool is_operation() const {
+        return stream != no_stream || std::holds_alternative<host::Access>(action) ||
+               std::holds_alternative<host::Free>(action);
+    }
 };
 
 // How many of an array's first bytes are kept, to show its values.

@@ -29,7 +29,7 @@ Semantics take_semantics(Decoder& decoder, Ordering otherwise) {
     const std::optional<u32> scope = decoder.take_one_of({"cta", "cluster", "gpu", "sys"});
     decoder.take("mmio");
     return decoder.desc().semantics = {ordering ? static_cast<Ordering>(*ordering) : otherwise,
-                                       scope && *scope < 2 ? Scope::block : Scope::device};
+                                       scope && *scope < 2 ? Scope::block : Scope::device, scope == 3U};
 }
 
 bool take_cache_hints(Decoder& decoder) {
