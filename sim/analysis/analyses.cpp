@@ -1,4 +1,5 @@
 #include "sim/analysis/common/analysis.hpp"
+#include "sim/analysis/common/as_written_checks.hpp"
 
 namespace warpchalk {
 
@@ -8,14 +9,23 @@ using AnalysisMaker = std::unique_ptr<Analysis>(const GlobalMemory& memory);
 #define WARPCHALK_ANALYSIS(make) \
     AnalysisMaker make;          \
     analyses.push_back(make(memory))
+// Likewise for one that watches the launch's replay as written. The kinds that follow hide its findings, if the launch
+// has one of them by then.
+#define WARPCHALK_AS_WRITTEN(make, ...) \
+    AnalysisMaker make;                 \
+    analyses.push_back(as_written.stand_in_for(make(memory), __VA_ARGS__))
 
 // Causes come before their effects, and a launch that has an error gets no notes on speed.
-std::vector<std::unique_ptr<Analysis>> make_analyses(const Settings& settings, const GlobalMemory& memory) {
+std::vector<std::unique_ptr<Analysis>> make_analyses(const Settings& settings, const GlobalMemory& memory,
+                                                     AsWrittenChecks& as_written) {
     std::vector<std::unique_ptr<Analysis>> analyses;
     WARPCHALK_ANALYSIS(make_memory_faults);
+    WARPCHALK_AS_WRITTEN(make_memory_faults, {FindingKind::out_of_bounds, FindingKind::misaligned,
+                                              FindingKind::use_after_free, FindingKind::host_pointer});
     WARPCHALK_ANALYSIS(make_misuses);
     WARPCHALK_ANALYSIS(make_aborts);
     WARPCHALK_ANALYSIS(make_barrier_divergence);
+    WARPCHALK_AS_WRITTEN(make_barrier_divergence, {FindingKind::barrier_divergence});
     WARPCHALK_ANALYSIS(make_warp_masks);
     if (settings.checks == Checks::all) {
         WARPCHALK_ANALYSIS(make_races);

@@ -41,7 +41,7 @@ Runner::Runner(const Settings& settings, RunControl control)
       device_(machine_named(settings.machine)),
       report_{.settings = settings},
       findings_(control_.honour_ignore_comments ? &device_.sources() : nullptr),
-      analyses_(make_analyses(settings, device_.memory())),
+      analyses_(make_analyses(settings, device_.memory(), as_written_.checks())),
       accelerator_(make_accelerator(report_.settings, control_)) {}
 
 Outcome Runner::apply(const HostEvent& event) {
@@ -83,6 +83,7 @@ void Runner::notify_analyses(const HostEvent& event) {
 
 Outcome Runner::run_launch(const std::shared_ptr<const Launch>& launch) {
     findings_.begin_launch();
+    as_written_.run(*launch, findings_);
     std::vector<Observer*> observers;
     for (const auto& analysis : analyses_)
         if (Observer* observer = analysis->begin_launch(*launch)) observers.push_back(observer);
@@ -189,6 +190,7 @@ Report Runner::report() const {
     Report report = report_;
     report.sources = device_.sources();
     findings_.fill(report);
+    as_written_.add_remarks(report);
     return report;
 }
 

@@ -7,6 +7,7 @@
 
 #include "sim/analysis/common/analysis.hpp"
 #include "sim/analysis/progress/no_progress.hpp"
+#include "sim/as_written/as_written_replay.hpp"
 #include "sim/device/device.hpp"
 #include "sim/device/simulation.hpp"
 #include "sim/machine/accelerator.hpp"
@@ -54,6 +55,7 @@ private:
     Device device_;
     Report report_;
     Findings findings_;
+    AsWrittenReplay as_written_{device_.memory()};
     std::vector<std::unique_ptr<Analysis>> analyses_;
     Hooks hooks_;
     u64 printed_ = 0;

@@ -65,6 +65,7 @@ bool GlobalMemory::free(Address address, const SourceLine& where) {
     table.allocations[id].freed_at = where;
     table.live_bytes -= table.allocations[id].size;
     if (table.allocations[id].kind == AllocationKind::heap) table.live_heap_bytes -= table.allocations[id].size;
+    if (undo_) undo_->freed[id] = std::move(contents_[id]);
     contents_[id].reset();
     return true;
 }
@@ -105,6 +106,7 @@ const std::byte* GlobalMemory::readable(Address address, u64 size) const {
 
 std::byte* GlobalMemory::writable(Address address, u64 size) {
     const std::optional<Region> region = region_holding(address, size);
+    if (region && undo_) save_for_undo(region->id, address - region->begin, size);
     return region ? contents_[region->id]->for_writing(address - region->begin, size) : nullptr;
 }
 
@@ -126,6 +128,7 @@ bool GlobalMemory::fill(Address address, u64 size, u8 value) {
     if (size == 0) return true;
     const std::optional<Region> region = region_holding(address, size);
     if (!region) return false;
+    if (undo_) save_for_undo(region->id, address - region->begin, size);
     PagedBytes& bytes = *contents_[region->id];
     // Clearing a page that was never touched would make it cost memory.
     for (u64 offset = address - region->begin, end = offset + size; offset < end;) {
@@ -175,6 +178,29 @@ u64 GlobalMemory::bytes_rewritten(const Snapshot& earlier, const Snapshot& later
                 bytes += pages[page]->size();
     }
     return bytes;
+}
+
+void GlobalMemory::begin_trial() {
+    undo_ = UndoLog{table_};
+}
+
+void GlobalMemory::save_for_undo(u32 id, u64 offset, u64 size) {
+    if (id >= undo_->table->allocations.size()) return;
+    std::byte* place = contents_[id]->for_writing(offset, size);
+    undo_->bytes.insert(undo_->bytes.end(), place, place + size);
+    undo_->stretches.push_back({place, host_size(size)});
+}
+
+void GlobalMemory::undo_trial() {
+    const std::byte* saved = undo_->bytes.data() + undo_->bytes.size();
+    for (auto stretch = undo_->stretches.rbegin(); stretch != undo_->stretches.rend(); ++stretch) {
+        saved -= stretch->size;
+        std::memcpy(stretch->place, saved, stretch->size);
+    }
+    for (auto& [id, bytes] : undo_->freed) contents_[id] = std::move(bytes);
+    table_ = std::move(undo_->table);
+    contents_.resize(table_->allocations.size());
+    undo_.reset();
 }
 
 u64 GlobalMemory::digest() const {

@@ -60,7 +60,25 @@ public:
     static u64 bytes_rewritten(const Snapshot& earlier, const Snapshot& later);
     u64 digest() const;
 
+    // All that happens between these two is undone, at a cost that depends only on how much that is. Whoever writes
+    // through `bytes_of` meanwhile calls `save_for_undo` first. No other byte is touched, since it may be the host's.
+    void begin_trial();
+    void undo_trial();
+    void save_for_undo(u32 id, u64 offset, u64 size);
+
 private:
+    struct UndoLog {
+        struct Stretch {
+            std::byte* place;
+            std::size_t size;
+        };
+
+        std::shared_ptr<Table> table;
+        std::vector<Stretch> stretches;
+        std::vector<std::byte> bytes;                      // What those held, one after another.
+        std::map<u32, std::unique_ptr<PagedBytes>> freed;  // By id.
+    };
+
     Table& table_to_change();
     Region region_of(u32 id) const;
     const std::byte* readable(Address address, u64 size) const;
@@ -68,6 +86,7 @@ private:
 
     std::shared_ptr<Table> table_ = std::make_shared<Table>();  // Shared with snapshots until it changes.
     std::vector<std::unique_ptr<PagedBytes>> contents_;
+    std::optional<UndoLog> undo_;
 };
 
 }  // namespace warpchalk

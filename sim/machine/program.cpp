@@ -16,6 +16,8 @@ namespace {
 
 constexpr u32 function_module_shift = 28;
 constexpr u32 function_spacing = 16;
+// Marks the address of a function that the optimised build lacks.
+constexpr u64 only_as_written = u64{1} << (function_module_shift - 1);
 
 bool is_defined(const ptx::Variable& variable) {
     return variable.linkage != ptx::Linkage::external || (variable.space == Space::shared && variable.size == 0);
@@ -25,11 +27,19 @@ bool lies_in_global_memory(const ptx::Variable& variable) {
     return is_defined(variable) && (variable.space == Space::global || variable.space == Space::constant);
 }
 
-Address allocate_variable(const Program::VariableRef& reference, GlobalMemory& memory) {
-    const ptx::Variable& variable = *reference.variable;
-    const Address address = memory.plan_variable(reference.skew + variable.size) + reference.skew;
+Address allocate_at(Address address, const ptx::Variable& variable, GlobalMemory& memory) {
     const AllocationKind kind = variable.space == Space::constant ? AllocationKind::constant : AllocationKind::variable;
     return memory.allocate({.address = address, .size = variable.size, .kind = kind, .name = variable.name}).address;
+}
+
+Address allocate_variable(const Program::VariableRef& reference, GlobalMemory& memory) {
+    const ptx::Variable& variable = *reference.variable;
+    return allocate_at(memory.plan_variable(reference.skew + variable.size) + reference.skew, variable, memory);
+}
+
+// The compiler numbers its own tables anew in each build, so the name alone is not enough.
+bool is_same_variable(const ptx::Variable& a, const ptx::Variable& b) {
+    return a.space == b.space && a.size == b.size && a.initial == b.initial;
 }
 
 }  // namespace
@@ -60,6 +70,21 @@ Program::Program(std::vector<ModuleImage> images, Sources sources, const Machine
     place_variables(memory, placed, skews_constants);
     for (const Symbols& symbols : symbols_)
         for (const VariableRef& variable : symbols.stored) initialise(variable, memory);
+}
+
+Program::Program(const Program& optimised, KernelDecoder decode)
+    : sources_(optimised.sources_),
+      machine_(optimised.machine_),
+      decode_(decode),
+      cache_(std::make_unique<Cache>()),
+      optimised_(&optimised) {
+    for (const ModuleImage& image : optimised.images_) {
+        images_.push_back({.ptx = image.debug_ptx.empty() ? image.ptx : image.debug_ptx});
+        modules_.push_back(ptx::parse(images_.back().ptx));
+    }
+    symbols_.resize(modules_.size());
+    for (u32 module = 0; module < modules_.size(); ++module) index_symbols(module);
+    share_variables();
 }
 
 Program::~Program() = default;
@@ -99,8 +124,36 @@ void Program::place_variables(GlobalMemory& memory, const std::map<std::string, 
     }
 }
 
+void Program::share_variables() {
+    // Beyond the optimised build's variables, in the low 32 bits too.
+    constexpr u64 gap = u64{1} << 16;
+    Address next = heap_addresses_begin - (u64{3} << 30);
+    for (u32 module = 0; module < modules_.size(); ++module) {
+        for (auto& [name, reference] : symbols_[module].variables) {
+            if (!lies_in_global_memory(*reference.variable)) continue;
+            const std::optional<VariableRef> twin = optimised_->find_variable(name, module);
+            if (twin && is_same_variable(*twin->variable, *reference.variable)) {
+                reference.address = twin->address;
+                continue;
+            }
+            reference.address = std::exchange(next, next + round_up(reference.variable->size + gap, gap));
+            symbols_[module].stored.push_back(reference);
+        }
+    }
+}
+
+void Program::lend_variables(GlobalMemory& memory) const {
+    if (optimised_ == nullptr) return;
+    for (const Symbols& symbols : symbols_) {
+        for (const VariableRef& variable : symbols.stored) {
+            allocate_at(variable.address, *variable.variable, memory);
+            initialise(variable, memory);
+        }
+    }
+}
+
 std::vector<Region> Program::constants() const {
-    std::vector<Region> regions;
+    std::vector<Region> regions = optimised_ != nullptr ? optimised_->constants() : std::vector<Region>{};
     for (const Symbols& symbols : symbols_)
         for (const VariableRef& each : symbols.stored)
             if (each.variable->space == Space::constant)
@@ -173,11 +226,20 @@ std::optional<Program::VariableRef> Program::find_variable(std::string_view name
 }
 
 Address Program::address_of(FunctionRef function) const {
+    if (optimised_ != nullptr)
+        if (const std::optional<FunctionRef> twin = optimised_->find_function(function.function->name, function.module))
+            return optimised_->address_of(*twin);
     const auto index = static_cast<u64>(function.function - modules_[function.module].functions.data());
-    return function_window + (u64{function.module} << function_module_shift) + index * function_spacing;
+    return function_window + (u64{function.module} << function_module_shift) + index * function_spacing +
+           (optimised_ != nullptr ? only_as_written : 0);
 }
 
 std::optional<Program::FunctionRef> Program::function_at(Address address) const {
+    if (optimised_ != nullptr && (address & only_as_written) == 0) {
+        const std::optional<FunctionRef> twin = optimised_->function_at(address);
+        return twin ? find_function(twin->function->name, twin->module) : std::nullopt;
+    }
+    if (optimised_ != nullptr) address -= only_as_written;
     const u64 module = (address - function_window) >> function_module_shift;
     const u64 index = (address & ((u64{1} << function_module_shift) - 1)) / function_spacing;
     if (module >= modules_.size() || index >= modules_[module].functions.size() || address % function_spacing != 0)

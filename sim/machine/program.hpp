@@ -37,12 +37,18 @@ public:
     // `skews_constants` makes each constant's addresses differ from the others' in their low 32 bits.
     Program(std::vector<ModuleImage> images, Sources sources, const Machine& machine, GlobalMemory& memory,
             const std::map<std::string, Address>& placed, bool skews_constants, KernelDecoder decode);
+    // The -G build of an optimised program, which must outlive it. What both builds have lies at the same address in
+    // both, so that either can work on what the other has left in memory.
+    Program(const Program& optimised, KernelDecoder decode);
     ~Program();
     Program(const Program&) = delete;
     Program& operator=(const Program&) = delete;
 
     // Allocates and initialises the variables again, in a memory that was taken back to before the program was made.
     void reload(GlobalMemory& memory) const;
+    // Likewise for those that only the -G build of an optimised program has. They are for a trial, which takes them
+    // back.
+    void lend_variables(GlobalMemory& memory) const;
 
     const Machine& machine() const { return machine_; }
     const Sources& sources() const { return sources_; }
@@ -73,6 +79,7 @@ private:
 
     void index_symbols(u32 module);
     void place_variables(GlobalMemory& memory, const std::map<std::string, Address>& placed, bool skews_constants);
+    void share_variables();
     void initialise(const VariableRef& variable, GlobalMemory& memory) const;
 
     std::vector<ModuleImage> images_;
@@ -82,6 +89,7 @@ private:
     std::vector<ptx::Module> modules_;
     std::vector<Symbols> symbols_;
     std::unique_ptr<Cache> cache_;
+    const Program* optimised_ = nullptr;
 };
 
 }  // namespace warpchalk

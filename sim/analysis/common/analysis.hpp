@@ -49,7 +49,10 @@ private:
     std::optional<Watcher> watcher_;
 };
 
-// In the order in which their findings are listed.
-std::vector<std::unique_ptr<Analysis>> make_analyses(const Settings& settings, const GlobalMemory& memory);
+class AsWrittenChecks;
+
+// In the order in which their findings are listed. Those that need the code as written go to `as_written`.
+std::vector<std::unique_ptr<Analysis>> make_analyses(const Settings& settings, const GlobalMemory& memory,
+                                                     AsWrittenChecks& as_written);
 
 }  // namespace warpchalk

@@ -25,6 +25,12 @@ std::string held_back_text(const std::set<std::pair<u32, FindingKind>>& held_bac
 
 }  // namespace
 
+Findings Findings::for_drafts() const {
+    Findings drafts(sources_);
+    drafts.drafts_for_ = this;
+    return drafts;
+}
+
 bool Findings::is_silenced(FindingKind kind, const SourceLine& where) const {
     return sources_ != nullptr && has_ignore_comment(*sources_, where, kind);
 }
@@ -37,6 +43,7 @@ bool Findings::is_silenced(const Finding& finding) const {
 }
 
 bool Findings::needs_words(const Finding& finding) const {
+    if (drafts_for_ != nullptr) return drafts_for_->needs_words(finding);
     return !places_.contains({finding.kind, finding.severity, finding.where.file, finding.where.line}) &&
            !(caused_by_.contains(finding.kind) && finding.step) && !is_silenced(finding);
 }
@@ -58,6 +65,7 @@ void Findings::note_error(const Finding& finding) {
 
 void Findings::add(Finding finding, const std::vector<FindingKind>& symptoms) {
     if (finding.severity == Severity::error) note_error(finding);
+    if (drafts_for_ != nullptr) return drafts_.push_back({std::move(finding), symptoms});
     if (is_silenced(finding) || (finding.kind == FindingKind::leak && cut_short_)) return;
     if (const auto cause = caused_by_.find(finding.kind); cause != caused_by_.end() && finding.step) {
         if (finding.severity == Severity::error)

@@ -4,6 +4,7 @@
 #include <map>
 #include <set>
 #include <tuple>
+#include <utility>
 #include <vector>
 
 #include "sim/model/report.hpp"
@@ -14,8 +15,17 @@ class Findings {
 public:
     static constexpr std::size_t most_reported = 100;
 
+    // A call of `add` that is still to be made.
+    struct Draft {
+        Finding finding;
+        std::vector<FindingKind> symptoms;
+    };
+
     // Comments in `sources` silence findings; with null, none does. More sources may be added there later.
     explicit Findings(const Sources* sources = nullptr) : sources_(sources) {}
+    // A collection that only keeps what it is given, to be added to this one later.
+    Findings for_drafts() const;
+    std::vector<Draft> take_drafts() { return std::exchange(drafts_, {}); }
 
     // A finding of the same kind and severity on the same line only adds to the first one's count. `symptoms` are the
     // kinds that may follow from it in the same launch: those are then only mentioned beneath it.
@@ -49,6 +59,8 @@ private:
     void note_error(const Finding& finding);
 
     const Sources* sources_;
+    const Findings* drafts_for_ = nullptr;
+    std::vector<Draft> drafts_;
     std::vector<Entry> entries_;
     std::map<std::tuple<FindingKind, Severity, std::string, u32>, std::size_t> places_;
     bool cut_short_ = false;  // An error has ended the program, or made all its later calls fail.

@@ -1,7 +1,6 @@
 #include "sim/analysis/flow/taint_tracker.hpp"
 
 #include "sim/analysis/flow/code_paths.hpp"
-#include "sim/analysis/flow/taint.hpp"
 #include "sim/machine/array_addresses.hpp"
 #include "sim/machine/flow.hpp"
 
@@ -227,14 +226,27 @@ struct TaintTracker::State {
 TaintTracker::TaintTracker(u32 interests) : Observer(interests), state_(std::make_unique<State>()) {}
 TaintTracker::~TaintTracker() = default;
 
-void TaintTracker::track(const WarpView& warp, LaneMask lanes, TaintSource source) {
+LaneTaints TaintTracker::add_source(const WarpView& warp, LaneMask lanes, TaintSource source) {
     if (!state_->paths) state_->paths.emplace(warp.kernel());
     TaintedWarp& own = state_->warps[{warp.block(), warp.warp()}];
-    if (own.sources.size() == most_sources_of_a_warp) return;
+    if (own.sources.size() == most_sources_of_a_warp) return {};
     follow(true);
     LaneTaints taints;
     for (const u32 lane : Lanes{lanes}) taints.set(lane, {static_cast<u16>(own.sources.size()), static_cast<u8>(lane)});
     own.sources.push_back(std::move(source));
+    return taints;
+}
+
+void TaintTracker::track_operand(const WarpView& warp, LaneMask lanes, Slot slot, TaintSource source) {
+    const LaneTaints taints = add_source(warp, lanes, std::move(source));
+    const ValueHome home{ValueHome::Kind::slot, static_cast<u32>(warp.stack().size()), slot};
+    state_->warps[{warp.block(), warp.warp()}].tainted.assign(home, taints.lanes, taints);
+}
+
+void TaintTracker::track(const WarpView& warp, LaneMask lanes, TaintSource source) {
+    const LaneTaints taints = add_source(warp, lanes, std::move(source));
+    if (taints.lanes == 0) return;
+    TaintedWarp& own = state_->warps[{warp.block(), warp.warp()}];
     // A shuffle that had to wait for other lanes ends during one of their instructions.
     if (warp.kernel().info[warp.pc()].kind == OpKind::warp_sync) {
         TaintStep(warp, own, *this, lanes).write_first(taints);

@@ -9,6 +9,7 @@
 #include <memory>
 
 #include "sim/analysis/common/occurrence.hpp"
+#include "sim/analysis/flow/taint.hpp"
 #include "sim/machine/observer.hpp"
 
 namespace warpchalk {
@@ -38,16 +39,20 @@ public:
     explicit TaintTracker(u32 interests);
     ~TaintTracker() override;
 
-    void on_executed(const WarpView& warp, const Executed& executed) final;
+    void on_executed(const WarpView& warp, const Executed& executed) override;
     void on_warp_sync(const WarpView& warp, const WarpSync& sync) override;
     virtual void on_use(const WarpView& warp, const TaintedUse& use) = 0;
 
 protected:
     // The result of the load or shuffle that is being executed is tainted in these lanes.
     void track(const WarpView& warp, LaneMask lanes, TaintSource source);
+    // Likewise what a register held before the instruction. Call it just before `on_executed`.
+    void track_operand(const WarpView& warp, LaneMask lanes, Slot slot, TaintSource source);
 
 private:
     struct State;
+
+    LaneTaints add_source(const WarpView& warp, LaneMask lanes, TaintSource source);
 
     std::unique_ptr<State> state_;
 };

@@ -1,0 +1,33 @@
+// The analyses that need a kernel as it is written, and so watch the replay that comes before a launch. Their findings
+// wait for the launch's own, so that one bug is one finding whichever build saw it.
+#pragma once
+
+#include <deque>
+#include <map>
+
+#include "sim/analysis/common/analysis.hpp"
+
+namespace warpchalk {
+
+class AsWrittenChecks {
+public:
+    // The result adds the findings of `analysis` at the end of the real launch, unless that has an error of a kind in
+    // `hidden_by`. The analysis is sent no host events, and may see only some launches and some of their blocks.
+    std::unique_ptr<Analysis> stand_in_for(std::unique_ptr<Analysis> analysis, std::vector<FindingKind> hidden_by);
+
+    std::vector<Observer*> begin_replay(const Launch& replay);
+    // While memory is still as the replay left it. Gives the findings that are new, whose steps are the replay's.
+    std::vector<Finding*> end_replay(const Launch& replay, const LaunchReport& counts, const Findings& findings);
+
+private:
+    struct Check {
+        std::unique_ptr<Analysis> analysis;
+        std::vector<FindingKind> hidden_by;
+        std::map<u32, std::vector<Findings::Draft>> waiting;  // By launch.
+    };
+    class StandIn;
+
+    std::deque<Check> checks_;
+};
+
+}  // namespace warpchalk
