@@ -24,7 +24,11 @@ Trial::~Trial() {
 }
 
 void Trial::turn_to(u64 first_block, u64 count) {
-    grid_.emplace(launch_, Settings{}, memory_, observers_, GridRun::State{});
+    // Observers have not seen those blocks end, so their places stay taken.
+    GridRun::State state;
+    if (grid_ && !grid_->is_between_blocks()) state.blocks.resize(grid_->state().blocks.size());
+    for (Block& block : state.blocks) block.live_threads = 1;
+    grid_.emplace(launch_, Settings{}, memory_, observers_, std::move(state));
     grid_->confine_to(first_block, count);
 }
 
