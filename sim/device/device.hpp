@@ -1,8 +1,10 @@
 // The simulated GPU between launches: its memory, its programs, and the launches that wait to run.
 #pragma once
 
+#include <map>
 #include <memory>
 #include <optional>
+#include <utility>
 #include <vector>
 
 #include "sim/machine/execution.hpp"
@@ -12,7 +14,8 @@ namespace warpchalk {
 
 class Device {
     struct Queue {
-        std::vector<ChildLaunch> waiting;  // The next is last.
+        std::vector<ChildLaunch> waiting;                // The next is last.
+        std::map<u32, std::vector<ChildLaunch>> behind;  // What follows each launch that is set aside.
         u32 launches_begun = 0;
         u32 programs_loaded = 0;
     };
@@ -31,6 +34,9 @@ public:
     std::optional<Launch> begin_launch();
     // Also makes the threads' copies that are next in turn, and gives them as the host's would be.
     std::vector<HostEvent> end_launch(const Launch& launch, std::vector<ChildLaunch> children);
+    // Its relatives that have yet to run leave the queue with it, and come back with it.
+    void set_aside(u32 launch) { queue_.behind[launch] = std::exchange(queue_.waiting, {}); }
+    void take_up(u32 launch) { queue_.waiting = std::move(queue_.behind.extract(launch).mapped()); }
     void cancel_launches() { queue_.waiting.clear(); }
     bool has_launches() const { return !queue_.waiting.empty(); }
 

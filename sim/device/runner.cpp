@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <chrono>
 
+#include "sim/base/digest.hpp"
 #include "sim/base/error.hpp"
 
 namespace warpchalk {
@@ -25,6 +26,11 @@ void total_counts(const Kernel& kernel, std::span<const Counts> counts, LaunchRe
         if (where.known()) lines[{where.file, where.line}] += counts[counter];
     }
     for (const auto& [where, total] : lines) report.lines.push_back({where, total});
+}
+
+bool waits_for_a_write(const GridRun& grid) {
+    return (grid.status() == GridRun::Status::waiting || grid.status() == GridRun::Status::deadlocked) &&
+           !grid.state().effects.polls.places().empty();
 }
 
 Outcome outcome_of(const GridEffects& effects) {
@@ -49,20 +55,67 @@ Outcome Runner::apply(const HostEvent& event) {
     try {
         device_.apply(event);
         notify_analyses(event);
-        for (u64 descendants = 0; !ends_run(outcome) && device_.has_launches(); ++descendants) {
-            if (descendants > most_descendants)
-                throw Unsupported(
-                    fmt::format("one launch has led to more than the limit of {} others; does a kernel "
-                                "launch itself without end?",
-                                with_commas(most_descendants)));
-            outcome = std::max(outcome, run_launch(std::make_shared<const Launch>(*device_.begin_launch())));
-        }
+        if (const auto* launch = std::get_if<host::LaunchKernel>(&event.action))
+            outcome = run_family(launches_begun(), launch->may_wait, std::nullopt);
+        if (const auto* resumed = std::get_if<host::Resume>(&event.action)) outcome = resume(*resumed);
     } catch (const Unsupported& refusal) {
         report_.unsupported = refusal.what();
         outcome = Outcome::unsupported;
     }
     device_.cancel_launches();
     return outcome;
+}
+
+Outcome Runner::run_family(u32 family, bool may_wait, std::optional<Running> resumed) {
+    Outcome outcome = resumed ? run_launch(std::move(*resumed), may_wait) : Outcome::done;
+    for (u64 descendants = 0; !ends_run(outcome) && device_.has_launches(); ++descendants) {
+        if (descendants > most_descendants)
+            throw Unsupported(
+                fmt::format("one launch has led to more than the limit of {} others; does a kernel "
+                            "launch itself without end?",
+                            with_commas(most_descendants)));
+        outcome = std::max(outcome, run_launch(begin_launch(family), may_wait));
+    }
+    return outcome;
+}
+
+// Under another schedule than the recorded one, the launch may have ended already.
+Outcome Runner::resume(const host::Resume& resume) {
+    auto kept = aside_.extract(resume.launch);
+    if (!kept) return Outcome::done;
+    Running& running = kept.mapped();
+    device_.take_up(running.launch->index);
+    findings_.begin_launch();
+    running.grid->resume();
+    if (hooks_.on_resume) hooks_.on_resume(*running.grid);
+    return run_family(resume.launch, !resume.last, std::move(running));
+}
+
+void Runner::set_aside(Running running) {
+    const GridRun& grid = *running.grid;
+    running.waiting.stuck = grid.status() == GridRun::Status::deadlocked;
+    running.waiting.polled = grid.state().effects.polls.places();
+    running.waiting.seen = digest_of(running.waiting.polled);
+    device_.set_aside(running.launch->index);
+    for (Analysis* analysis : running.analyses) analysis->set_aside(*running.launch);
+    if (hooks_.on_set_aside) hooks_.on_set_aside(grid);
+    const u32 family = running.waiting.launch;
+    aside_.emplace(family, std::move(running));
+}
+
+const WaitingLaunch* Runner::waiting(u32 launch) const {
+    const auto found = aside_.find(launch);
+    return found != aside_.end() ? &found->second.waiting : nullptr;
+}
+
+u64 Runner::digest_of(const std::map<Address, u32>& places) const {
+    Digest digest;
+    std::vector<std::byte> bytes;
+    for (const auto& [address, width] : places) {
+        bytes.resize(width);
+        if (device_.memory().read(address, bytes)) digest.add(bytes);
+    }
+    return digest.value();
 }
 
 std::vector<Finding> Runner::latest_errors() const {
@@ -81,34 +134,52 @@ void Runner::notify_analyses(const HostEvent& event) {
     for (const auto& analysis : analyses_) analysis->on_host(resolved ? *resolved : event, findings_);
 }
 
-Outcome Runner::run_launch(const std::shared_ptr<const Launch>& launch) {
+Runner::Running Runner::begin_launch(u32 family) {
+    const auto launch = std::make_shared<const Launch>(*device_.begin_launch());
+    Running running{.launch = launch, .waiting = {.launch = family}};
+    if (std::ranges::any_of(aside_, [](const auto& other) { return other.second.own_analyses.empty(); }))
+        running.own_analyses = make_analyses(report_.settings, device_.memory());
     findings_.begin_launch();
     as_written_.run(*launch, findings_);
     std::vector<Observer*> observers;
-    for (const auto& analysis : analyses_)
+    for (std::size_t i = 0; i < analyses_.size(); ++i) {
+        const bool own = i < running.own_analyses.size() && !analyses_[i]->watches_several_launches();
+        Analysis* analysis = running.analyses.emplace_back((own ? running.own_analyses : analyses_)[i].get());
         if (Observer* observer = analysis->begin_launch(*launch)) observers.push_back(observer);
+    }
     if (hooks_.observer != nullptr) observers.push_back(hooks_.observer);
     if (hooks_.on_launch) hooks_.on_launch(launch);
 
-    LaunchReport& counts =
-        report_.launches.emplace_back(LaunchReport{.kernel = launch->kernel->name,
-                                                   .grid = launch->grid,
-                                                   .block = launch->block,
-                                                   .dynamic_shared_bytes = launch->dynamic_shared_bytes,
-                                                   .where = launch->where,
-                                                   .parent = launch->parent});
-    GridRun grid(*launch, report_.settings, device_.memory(), observers, {});
+    report_.launches.push_back({.kernel = launch->kernel->name,
+                                .grid = launch->grid,
+                                .block = launch->block,
+                                .dynamic_shared_bytes = launch->dynamic_shared_bytes,
+                                .where = launch->where,
+                                .parent = launch->parent});
+    running.grid = std::make_unique<GridRun>(*launch, report_.settings, device_.memory(), observers, GridRun::State{});
+    return running;
+}
+
+Outcome Runner::run_launch(Running running, bool may_wait) {
+    const std::shared_ptr<const Launch> launch = running.launch;
+    GridRun& grid = *running.grid;
+    grid.allow_waiting(may_wait);
     std::optional<LimitReached> limit;
     try {
-        limit = run_grid(*launch, grid);
+        limit = run_grid(running);
     } catch (const Unsupported& refusal) {
         report_.unsupported = refusal.what();
     }
     pass_on_output(grid);
+    LaunchReport& counts = report_.launches[launch->index];
     counts.instructions = grid.state().executed;
+    if (!limit && may_wait && waits_for_a_write(grid)) {
+        set_aside(std::move(running));
+        return Outcome::done;
+    }
     counts.finished = grid.status() == GridRun::Status::finished;
     total_counts(*launch->kernel, grid.execution().counts(), counts);
-    for (const auto& analysis : analyses_) analysis->end_launch(*launch, counts, findings_);
+    for (Analysis* analysis : running.analyses) analysis->end_launch(*launch, counts, findings_);
 
     if (counts.finished) {
         for (const HostEvent& copy : device_.end_launch(*launch, std::move(grid.effects().children)))
@@ -134,8 +205,10 @@ Outcome Runner::judge_unfinished(const GridRun& grid, const std::optional<LimitR
     return Outcome::no_progress;
 }
 
-std::optional<LimitReached> Runner::run_grid(const Launch& launch, GridRun& grid) {
-    auto began = std::chrono::steady_clock::now();
+std::optional<LimitReached> Runner::run_grid(Running& running) {
+    const Launch& launch = *running.launch;
+    GridRun& grid = *running.grid;
+    auto began = std::chrono::steady_clock::now() - running.taken;
     const auto is_late = [&] {
         const std::chrono::duration<double> taken = std::chrono::steady_clock::now() - began;
         return control_.timeout_seconds > 0 && taken.count() > control_.timeout_seconds;
@@ -157,7 +230,8 @@ std::optional<LimitReached> Runner::run_grid(const Launch& launch, GridRun& grid
         } else {
             run_slice(grid, std::min(slice, most - grid.state().executed));
         }
-        if (grid.status() != GridRun::Status::running) return std::nullopt;
+        running.taken = std::chrono::steady_clock::now() - began;
+        if (grid.status() != GridRun::Status::running && grid.status() != GridRun::Status::waiting) return std::nullopt;
         if (printed_too_much())
             return LimitReached{
                 fmt::format("a flood of `printf`, past the limit of {} MiB", control_.print_limit >> 20)};
@@ -167,6 +241,7 @@ std::optional<LimitReached> Runner::run_grid(const Launch& launch, GridRun& grid
             report_.interrupted = true;
             return std::nullopt;
         }
+        if (grid.status() == GridRun::Status::waiting) return std::nullopt;
         pass_on_output(grid);
         show_progress(grid.state().blocks_done);
         if (hooks_.on_pause) hooks_.on_pause(grid);

@@ -1,7 +1,9 @@
 // Runs host events and their launches for the first time: with the analyses, the limits and the report.
 #pragma once
 
+#include <chrono>
 #include <functional>
+#include <map>
 #include <memory>
 #include <vector>
 
@@ -25,6 +27,8 @@ public:
         u64 pause_every = 0;
         std::function<void(const std::shared_ptr<const Launch>&)> on_launch;
         std::function<void(const GridRun&)> on_pause;
+        std::function<void(const GridRun&)> on_set_aside;
+        std::function<void(const GridRun&)> on_resume;
     };
 
     Runner(const Settings& settings, RunControl control);
@@ -37,15 +41,34 @@ public:
     // Those of the host's latest launch, and of any that it led to.
     std::vector<Finding> latest_errors() const;
 
+    const WaitingLaunch* waiting(u32 launch) const;
+    u64 digest_of(const std::map<Address, u32>& places) const;
+    u32 launches_begun() const { return static_cast<u32>(report_.launches.size()); }
+
     Device& device() { return device_; }
     const Device& device() const { return device_; }
     void set_hooks(Hooks hooks) { hooks_ = std::move(hooks); }
 
 private:
+    // A launch that has begun and not ended.
+    struct Running {
+        std::shared_ptr<const Launch> launch;
+        std::vector<std::unique_ptr<Analysis>> own_analyses;  // If the usual ones watch a launch that is set aside.
+        std::vector<Analysis*> analyses;
+        std::unique_ptr<GridRun> grid;
+        std::chrono::steady_clock::duration taken{};
+        WaitingLaunch waiting;
+    };
+
+    // A launch of the host's, from where it stands, and all that it leads to.
+    Outcome run_family(u32 family, bool may_wait, std::optional<Running> resumed);
+    Outcome resume(const host::Resume& resume);
+    Running begin_launch(u32 family);
+    void set_aside(Running running);
     void notify_analyses(const HostEvent& event);
-    Outcome run_launch(const std::shared_ptr<const Launch>& launch);
+    Outcome run_launch(Running running, bool may_wait);
     // Empty unless a limit stopped it.
-    std::optional<LimitReached> run_grid(const Launch& launch, GridRun& grid);
+    std::optional<LimitReached> run_grid(Running& running);
     Outcome judge_unfinished(const GridRun& grid, const std::optional<LimitReached>& limit);
     void run_slice(GridRun& grid, u64 instructions);
     bool printed_too_much() const { return control_.print_limit != 0 && printed_ > control_.print_limit; }
@@ -60,6 +83,7 @@ private:
     Hooks hooks_;
     u64 printed_ = 0;
     Accelerator accelerator_;
+    std::map<u32, Running> aside_;  // By the launch of the host's that led to it.
 };
 
 }  // namespace warpchalk

@@ -13,6 +13,18 @@ Outcome Simulation::apply(const HostEvent& event) {
     return runner_->apply(event);
 }
 
+const WaitingLaunch* Simulation::waiting(u32 launch) const {
+    return runner_->waiting(launch);
+}
+
+bool Simulation::has_news(const WaitingLaunch& launch) const {
+    return runner_->digest_of(launch.polled) != launch.seen;
+}
+
+u32 Simulation::launches_begun() const {
+    return runner_->launches_begun();
+}
+
 const Program& Simulation::program(u32 index) const {
     return runner_->device().program(index);
 }

@@ -2,6 +2,7 @@
 // they give the same report.
 #pragma once
 
+#include <map>
 #include <memory>
 #include <span>
 
@@ -33,6 +34,14 @@ constexpr bool ends_run(Outcome outcome) {
     return outcome >= Outcome::no_progress;
 }
 
+// A launch that was set aside, since it spins on global memory.
+struct WaitingLaunch {
+    u32 launch = 0;                 // The host's own, which a `Resume` names. It may be a child of it that spins.
+    bool stuck = false;             // Nothing but a write to that memory can make it go on.
+    std::map<Address, u32> polled;  // Widths, by address.
+    u64 seen = 0;                   // A digest of what they held.
+};
+
 class Simulation {
 public:
     explicit Simulation(const Settings& settings, RunControl control = {});
@@ -40,9 +49,17 @@ public:
     Simulation(const Simulation&) = delete;
     Simulation& operator=(const Simulation&) = delete;
 
-    // A launch runs to its end, with its children. Throws InputError for an event that makes no sense, such as a
-    // copy outside any allocation, and std::bad_alloc for an allocation that this computer cannot hold.
+    // A launch runs to its end, with its children, unless it may wait and does. Throws InputError for an event that
+    // makes no sense, such as a copy outside any allocation, and std::bad_alloc for an allocation that this computer
+    // cannot hold.
     Outcome apply(const HostEvent& event);
+
+    // Null unless it is set aside.
+    const WaitingLaunch* waiting(u32 launch) const;
+    // Whether what it polls has changed since.
+    bool has_news(const WaitingLaunch& launch) const;
+    // The number of the next.
+    u32 launches_begun() const;
 
     const Program& program(u32 index) const;
     // The allocation that an address lies in or has most plausibly run out of, even if it was freed; else null.

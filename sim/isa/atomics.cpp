@@ -125,7 +125,9 @@ void run_atomic(const Op& op, Registers registers, LaneMask active, Execution& e
     for (const u32 lane : Lanes{active & ~served})
         for (u32 i = 0; i < atomic.count; ++i) write(atomic.results[i], lane, 0);
     // Only a thread that looks at the old value can be waiting for it to change.
-    if (op.mode != 0) execution.note_poll(seen.value());
+    if (op.mode == 0) return;
+    if (Polls& polls = execution.effects().polls; polls.wanted()) polls.note(request);
+    execution.note_poll(seen.value());
 }
 
 void decode_atomic(Decoder& decoder, bool returns) {

@@ -127,6 +127,8 @@ void load_and_poll(const Op& op, Registers registers, LaneMask active, Execution
     const u32 lane = lowest_lane(active);
     Digest seen;
     seen.add(op.pc).add(active).add(transfer.address.address(registers, lane));
+    if (Polls& polls = execution.effects().polls; polls.wanted())
+        polls.note(transfer.address.request(transfer.width, registers, active));
     transfer.load(op, registers, active, execution);
     for (u32 i = 0; i < transfer.cells.count; ++i) {
         const SizedSlot cell = transfer.cells.slots[i];

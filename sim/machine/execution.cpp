@@ -163,6 +163,7 @@ u64 Execution::instructions_before_current() const {
 }
 
 void Execution::note_poll(u64 what_it_saw) {
+    if (effects_.polls.wanted()) effects_.polls.note(block_->index, warp_->index, what_it_saw);
     SpinDetector& spin = warp_->spin;
     if (std::ranges::find(spin.recent_polls, what_it_saw) == spin.recent_polls.end()) {
         spin.recent_polls[spin.polls++ % spin.recent_polls.size()] = what_it_saw;

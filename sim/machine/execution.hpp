@@ -9,6 +9,7 @@
 #include "sim/machine/block.hpp"
 #include "sim/machine/global_memory.hpp"
 #include "sim/machine/observer.hpp"
+#include "sim/machine/polls.hpp"
 #include "sim/model/report.hpp"
 
 namespace warpchalk {
@@ -38,6 +39,7 @@ struct GridEffects {
     bool misaligned_address = false;
     bool assertion_failed = false;
     bool trapped = false;
+    Polls polls;
 };
 
 enum class TurnEnd : u8 {

@@ -85,6 +85,12 @@ u64 GridRun::run(u64 budget, bool only_residents) {
     return budget - left;
 }
 
+void GridRun::resume() {
+    state_.status = Status::running;
+    state_.stalls.clear();
+    execution_.forget_regions();
+}
+
 void GridRun::skip_block(u64 instructions) {
     ++state_.blocks_started;
     ++state_.blocks_done;
@@ -148,6 +154,7 @@ bool GridRun::begin_turn() {
         }
         state_.random = Digest().add(seed_).add(state_.blocks_started).value();
         state_.stalls.clear();
+        if (state_.effects.polls.wanted()) state_.effects.polls = {};
         start_blocks(launch_.cooperative              ? residency_limit()
                      : takes_turns_by_line(schedule_) ? blocks_that_take_turns
                                                       : 1);
@@ -264,12 +271,14 @@ void GridRun::break_stall() {
             if (warp.ready && !warp.spin.spinning) return;
 
     bool released = false;
+    u64 spinning_warps = 0;
     Digest spinners;
     spinners.add(state_.blocks_done);
     for (Block& block : state_.blocks) {
         for (Warp& warp : block.warps) {
             if (!warp.ready) continue;
             warp.spin.spinning = false;
+            ++spinning_warps;
             if (warp.break_join() && warp.rotate() && warp.settle()) released = true;
             warp.add_to(spinners);
         }
@@ -279,6 +288,7 @@ void GridRun::break_stall() {
         start_blocks(std::min<u64>(state_.resident, residency_limit() - state_.resident));
         return;
     }
+    if (may_wait_ && state_.effects.polls.stall(spinning_warps, state_.executed)) state_.status = Status::waiting;
     std::vector<u64>& stalls = state_.stalls;
     if (std::ranges::count(stalls, spinners.value()) >= repeated_stalls_that_mean_deadlock)
         state_.status = Status::deadlocked;

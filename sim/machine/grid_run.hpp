@@ -24,7 +24,12 @@ struct StuckLanes {
 
 class GridRun {
 public:
-    enum class Status : u8 { running, finished, deadlocked };
+    enum class Status : u8 {
+        running,
+        finished,
+        deadlocked,  // Unless its memory is written from outside.
+        waiting,     // It seems to wait for that, but might yet go on by itself.
+    };
 
     // Everything that changes as a grid runs, apart from global memory.
     struct State {
@@ -48,6 +53,11 @@ public:
 
     // Executes at most `budget` warp instructions, and gives their number. It stops short only if the status changes.
     u64 run(u64 budget) { return run(budget, false); }
+
+    // Only then can its status become `waiting`.
+    void allow_waiting(bool allowed) { may_wait_ = allowed; }
+    // After a deadlock or a wait. It goes on as if it had never stopped.
+    void resume();
 
     // These are for running blocks by other means, under the `in-order` schedule.
     // It also stops once no block is resident.
@@ -91,6 +101,7 @@ private:
     Schedule schedule_;
     u64 seed_;
     u64 block_count_;
+    bool may_wait_ = false;
     std::vector<ChosenTurn> turns_;  // Of this launch, in order.
     State state_;
     Execution execution_;

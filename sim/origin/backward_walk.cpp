@@ -34,7 +34,8 @@ public:
     BackwardWalk(Replay& replay, OpenQuestions& open, const OriginLimits& limits)
         : replay_(replay), open_(open), limits_(limits) {}
 
-    void through_launch(const LaunchSpan& span, Position at) {
+    // `goes_on`: the stretch before is of the same launch, so what is asked of its threads stays open.
+    void through_launch(const LaunchSpan& span, Position at, bool goes_on) {
         if (open_.cells.empty() && open_.blocks.empty()) return;
         LaunchWalk walk(open_, *span.launch);
         while (at > span.steps.begin && !must_stop()) {
@@ -45,7 +46,9 @@ public:
             at = undo(walk, {at - std::min(length, at - span.steps.begin), at});
         }
         const bool giving_up = at > span.steps.begin;
-        while (!open_.blocks.empty()) open_.close_block(open_.blocks.begin()->first, giving_up);
+        if (goes_on && !giving_up) return;
+        const bool resumed = span.steps.begin != replay_.launches()[span.launch->index].steps.begin;
+        while (!open_.blocks.empty()) open_.close_block(open_.blocks.begin()->first, giving_up || resumed);
         if (giving_up) give_up_on_cells_written({span.steps.begin, at});
         open_.origin.whole = open_.origin.whole && !giving_up;
     }
@@ -174,7 +177,7 @@ private:
     // The host's own writes to managed memory are recorded by the page, with bytes that it left as a kernel wrote them.
     bool left_as_it_was(std::size_t event, const OpenCell& cell, const CellPart& part,
                         FunctionRef<std::byte(Address)> byte_at) {
-        const std::vector<LaunchSpan>& launches = replay_.launches();
+        const std::vector<LaunchSpan>& launches = replay_.stretches();
         const auto next = std::ranges::lower_bound(launches, event, {}, &LaunchSpan::event);
         if (!replay_.recording().events[event].call.empty() || next == launches.begin()) return false;
         const Position before = std::prev(next)->steps.end;
@@ -225,7 +228,7 @@ private:
 
 void walk_back(Replay& replay, OpenQuestions& open, const WalkStart& start, const OriginLimits& limits) {
     BackwardWalk walk(replay, open, limits);
-    const std::vector<LaunchSpan>& launches = replay.launches();
+    const std::vector<LaunchSpan>& launches = replay.stretches();
     auto launch = std::ranges::partition_point(
         launches, [&](const LaunchSpan& span) { return span.steps.begin < start.position; });
     const std::size_t first_launch = launches.empty() ? replay.recording().events.size() : launches.front().event;
@@ -233,7 +236,8 @@ void walk_back(Replay& replay, OpenQuestions& open, const WalkStart& start, cons
     while (launch != launches.begin()) {
         --launch;
         while (event > launch->event) walk.through_event(--event);
-        walk.through_launch(*launch, std::min(start.position, launch->steps.end));
+        walk.through_launch(*launch, std::min(start.position, launch->steps.end),
+                            launch != launches.begin() && std::prev(launch)->launch == launch->launch);
         event = launch->event;
     }
     while (event > 0) walk.through_event(--event);

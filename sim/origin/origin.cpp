@@ -77,7 +77,7 @@ Origin origin_of(Replay& replay, Position position, const VariableQuestion& vari
 }
 
 Origin origin_of(Replay& replay, const TracedValue& value, const OriginLimits& limits) {
-    const std::vector<LaunchSpan>& launches = replay.launches();
+    const std::vector<LaunchSpan>& launches = replay.stretches();
     const bool is_cell = value.kind == TracedValue::Kind::cell;
     WalkStart start{is_cell ? value.used.position - 1 : value.made.position};
     Position seen = value.used.position;

@@ -29,22 +29,46 @@ struct Replay::State {
         recorder.restart_from(checkpoint.counts);
         described = false;
         printed = checkpoint.printed;
-        if (checkpoint.grid) start_grid(checkpoint.launch, *checkpoint.grid);
+        stretch = checkpoint.stretch;
+        aside = checkpoint.aside;
+        if (checkpoint.grid) start_grid(*checkpoint.grid);
     }
 
-    void start_grid(u32 launch, GridRun::State state) {
+    void start_grid(GridRun::State state) {
         const std::array<Observer*, 1> observers{&recorder};
-        grid.emplace(*index.launches[launch].launch, recording->settings, runner.device().memory(), observers,
+        grid.emplace(*index.stretches[stretch].launch, recording->settings, runner.device().memory(), observers,
                      std::move(state));
     }
 
-    void start_next_launch() {
+    void leave_stretch() {
+        const Launch& launch = grid->execution().launch();
+        if (index.stretches_set_aside.contains(stretch++)) {
+            aside[launch.index] = std::make_shared<const GridRun::State>(grid->state());
+            runner.device().set_aside(launch.index);
+        } else {
+            runner.device().end_launch(launch, std::move(grid->effects().children));
+        }
+    }
+
+    void start_next_stretch() {
         Device& device = runner.device();
-        if (grid) device.end_launch(grid->execution().launch(), std::move(grid->effects().children));
-        while (!device.has_launches()) device.apply(recording->events.at(next_event++));
-        const u32 launch = device.begin_launch()->index;
-        printed = index.launches[launch].output_before;
-        start_grid(launch, {});
+        if (grid) leave_stretch();
+        const LaunchSpan& next = index.stretches.at(stretch);
+        while (next_event <= next.event) device.apply(recording->events.at(next_event++));
+        printed = next.output_before;
+        if (const auto kept = aside.extract(next.launch->index)) {
+            device.take_up(kept.key());
+            start_grid(*kept.mapped());
+        } else {
+            device.begin_launch();
+            start_grid({});
+        }
+    }
+
+    // The end of the last is not known while the steps up to a refusal are counted.
+    u64 steps_left_in_stretch() const {
+        return stretch + 1 < index.stretches.size() ? index.stretches[stretch].steps.end - recorder.position()
+                                                    : ~u64{0};
     }
 
     // There must be that many steps left.
@@ -52,8 +76,11 @@ struct Replay::State {
         recorder.set_mode({index.lines_counted, describing, downstream});
         if (steps > 0) described = describing;
         while (steps > 0) {
-            if (!grid || grid->status() != GridRun::Status::running) start_next_launch();
-            const u64 made = grid->run(std::min(steps, instructions_between_prints));
+            while (!grid || steps_left_in_stretch() == 0 || grid->status() == GridRun::Status::finished)
+                start_next_stretch();
+            // The index says where the launch stops, and more steps follow.
+            if (grid->status() != GridRun::Status::running) grid->resume();
+            const u64 made = grid->run(std::min({steps, instructions_between_prints, steps_left_in_stretch()}));
             steps -= made;
             recorder.arrive_at(recorder.position() + made);
             printed += grid->effects().output.size();
@@ -96,7 +123,8 @@ struct Replay::State {
                 advance(1, false);
             }
         } catch (const Unsupported&) {
-            index.launches.back().steps.end = count_of(index.counts, Unit::instruction);
+            LaunchSpan& last = index.stretches.back();
+            last.steps.end = index.launches[last.launch->index].steps.end = count_of(index.counts, Unit::instruction);
         }
     }
 
@@ -117,8 +145,9 @@ struct Replay::State {
 
     // How many instructions the warp has executed; 0 unless its block is resident.
     u64 progress_of(const StepName& name) const {
-        if (!grid || grid->execution().launch().index != name.launch) return 0;
-        for (const Block& block : grid->state().blocks)
+        const bool running = grid && grid->execution().launch().index == name.launch;
+        if (!running && !aside.contains(name.launch)) return 0;
+        for (const Block& block : running ? grid->state().blocks : aside.at(name.launch)->blocks)
             if (block.index == name.block && name.warp < block.warps.size()) return block.warps[name.warp].executed;
         return 0;
     }
@@ -128,6 +157,8 @@ struct Replay::State {
     Runner runner;
     StepRecorder recorder;
     std::optional<GridRun> grid;
+    std::size_t stretch = 0;  // That of `grid`.
+    GridsAside aside;
     std::size_t next_event = 0;
     std::size_t printed = 0;
     bool described = false;  // The recorder holds the step that led here.
@@ -150,6 +181,9 @@ const Report& Replay::report() const {
 }
 const std::vector<LaunchSpan>& Replay::launches() const {
     return state_->index.launches;
+}
+const std::vector<LaunchSpan>& Replay::stretches() const {
+    return state_->index.stretches;
 }
 const std::string& Replay::output() const {
     return state_->index.output;
@@ -236,15 +270,16 @@ void Replay::watch(Span span, Observer& observer) {
 std::optional<NextTurn> Replay::next_turn(Position position) {
     if (position >= end()) return std::nullopt;
     const LaunchSpan& span =
-        *std::ranges::partition_point(launches(), [&](const LaunchSpan& one) { return one.steps.end <= position; });
-    NextTurn next{span.launch->index, position - span.steps.begin};
-    if (next.after == 0) {
-        next.warps =
-            warp_statuses(GridRun(*span.launch, recording().settings, state_->runner.device().memory(), {}, {}));
-    } else {
+        *std::ranges::partition_point(stretches(), [&](const LaunchSpan& one) { return one.steps.end <= position; });
+    GridRun::State state;
+    if (position > launches()[span.launch->index].steps.begin) {
         seek(position);
-        next.warps = warp_statuses(state_->grid.value());
+        const auto kept = state_->aside.find(span.launch->index);
+        state = kept != state_->aside.end() ? *kept->second : state_->grid.value().state();
     }
+    NextTurn next{span.launch->index, state.executed};
+    next.warps = warp_statuses(
+        GridRun(*span.launch, recording().settings, state_->runner.device().memory(), {}, std::move(state)));
     return next;
 }
 

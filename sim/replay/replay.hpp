@@ -84,6 +84,9 @@ public:
     const Recording& recording() const;
     const Report& report() const;
     const std::vector<LaunchSpan>& launches() const;
+    // The same, in the order of their steps, with one that was set aside in several parts. Among `launches`, its span
+    // also holds the steps that others made meanwhile.
+    const std::vector<LaunchSpan>& stretches() const;
     // What kernels printed, over the whole run.
     const std::string& output() const;
     // How much of that lies at or before the present position.

@@ -48,7 +48,7 @@ public:
         span_of(event.block).end = position();
     }
 
-    void arrive_in_launch(u64 executed) { arrive_at(index_.launches.back().steps.begin + executed); }
+    void arrive_in_launch(u64 executed) { arrive_at(first_step_ + executed); }
 
     void before_event(std::size_t event, bool launches) {
         if (launches && index_.checkpoints.empty()) index_.checkpoints.push_back({{}, event, device_.snapshot()});
@@ -56,15 +56,28 @@ public:
     }
 
     void on_launch(const std::shared_ptr<const Launch>& launch) {
-        end_launch();
+        begin_stretch(launch, 0);
         const u64 count = launch->grid.count();
         const u64 per_span = (count + most_spans_per_launch - 1) / most_spans_per_launch;
-        index_.launches.push_back({launch, {position(), position()}, event_, index_.output.size()});
+        index_.launches.push_back(index_.stretches.back());
         index_.blocks.push_back({per_span, std::vector<Span>((count + per_span - 1) / per_span, {not_yet, not_yet})});
     }
 
-    void end_launch() {
-        if (!index_.launches.empty()) index_.launches.back().steps.end = position();
+    void on_set_aside(const GridRun& grid) {
+        arrive_in_launch(grid.state().executed);
+        index_.stretches_set_aside.insert(index_.stretches.size() - 1);
+        aside_[launch_] = std::make_shared<const GridRun::State>(grid.state());
+    }
+
+    void on_resume(const GridRun& grid) {
+        begin_stretch(index_.launches[grid.execution().launch().index].launch, grid.state().executed);
+        aside_.erase(launch_);
+        checkpoint(grid.state());
+    }
+
+    void end_stretch() {
+        if (!index_.stretches.empty())
+            index_.stretches.back().steps.end = index_.launches[launch_].steps.end = position();
     }
 
     // Short launches never pause, so a checkpoint between them has a grid that has not begun.
@@ -76,7 +89,7 @@ public:
         }
         std::vector<Checkpoint>& checkpoints = index_.checkpoints;
         if (position() - count_of(checkpoints.back().counts, Unit::instruction) < interval_) return;
-        Checkpoint made{counts(), event_ + 1, device_.snapshot(), static_cast<u32>(index_.launches.size() - 1), grid};
+        Checkpoint made{counts(), event_ + 1, device_.snapshot(), index_.stretches.size() - 1, grid, aside_};
         made.printed = index_.output.size();
         held_ += bytes_held(grid) + GlobalMemory::bytes_rewritten(checkpoints.back().device.memory, made.device.memory);
         checkpoints.push_back(std::move(made));
@@ -92,8 +105,15 @@ public:
     }
 
 private:
+    void begin_stretch(const std::shared_ptr<const Launch>& launch, u64 executed) {
+        end_stretch();
+        launch_ = launch->index;
+        first_step_ = position() - executed;
+        index_.stretches.push_back({launch, {position(), position()}, event_, index_.output.size()});
+    }
+
     Span& span_of(u64 block) {
-        BlockSpans& spans = index_.blocks.back();
+        BlockSpans& spans = index_.blocks[launch_];
         return spans.spans[block / spans.blocks_per_span];
     }
 
@@ -101,6 +121,9 @@ private:
     u64 interval_;
     ReplayIndex& index_;
     std::size_t event_ = 0;
+    u32 launch_ = 0;
+    Position first_step_ = 0;  // Where the launch would have begun, had it never been set aside.
+    GridsAside aside_;
     u64 held_ = 0;
 };
 
@@ -116,7 +139,9 @@ void build_index(const Recording& recording, Runner& runner, u64 snapshot_interv
                               indexer.on_launch(launch);
                               indexer.checkpoint({});
                           },
-                      .on_pause = [&](const GridRun& grid) { indexer.checkpoint(grid.state()); }});
+                      .on_pause = [&](const GridRun& grid) { indexer.checkpoint(grid.state()); },
+                      .on_set_aside = [&](const GridRun& grid) { indexer.on_set_aside(grid); },
+                      .on_resume = [&](const GridRun& grid) { indexer.on_resume(grid); }});
     Outcome outcome = Outcome::done;
     for (std::size_t event = 0; event < recording.events.size() && !ends_run(outcome); ++event) {
         const host::Action& action = recording.events[event].action;
@@ -129,11 +154,11 @@ void build_index(const Recording& recording, Runner& runner, u64 snapshot_interv
     runner.set_hooks({});
     index.report = runner.report(recording);
     if (!index.launches.empty()) {
-        const LaunchReport& last = index.report.launches.back();
+        const LaunchReport& last = index.report.launches[index.stretches.back().launch->index];
         indexer.arrive_in_launch(last.instructions);
         index.refused = outcome == Outcome::unsupported && !last.finished;
     }
-    indexer.end_launch();
+    indexer.end_stretch();
     index.counts = indexer.counts();
 }
 

@@ -3,6 +3,7 @@
 
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -12,12 +13,15 @@
 
 namespace warpchalk {
 
+using GridsAside = std::map<u32, std::shared_ptr<const GridRun::State>>;  // By launch.
+
 struct Checkpoint {
     StepCounts counts{};
     std::size_t next_event = 0;
     Device::Snapshot device;
-    u32 launch = 0;
-    std::optional<GridRun::State> grid;  // Of that launch, unless this is the start.
+    std::size_t stretch = 0;
+    std::optional<GridRun::State> grid;  // Of that stretch, unless this is the start.
+    GridsAside aside;
     std::size_t printed = 0;
     Footprint footprint;  // From here to the next checkpoint.
 };
@@ -37,7 +41,9 @@ struct ReplayIndex {
     std::map<std::size_t, Address> symbol_copies;  // Where the bytes went, by event.
     std::vector<Checkpoint> checkpoints;           // In order; the first is the start.
     std::vector<LaunchSpan> launches;
-    std::vector<BlockSpans> blocks;  // By launch.
+    std::vector<LaunchSpan> stretches;
+    std::set<std::size_t> stretches_set_aside;  // At their ends.
+    std::vector<BlockSpans> blocks;             // By launch.
 };
 
 // Fills all but `output`, which goes where the runner's control sends it.

@@ -27,6 +27,11 @@ public:
     virtual Observer* begin_launch(const Launch& /*launch*/) { return nullptr; }
     // Also for a launch that was cut short.
     virtual void end_launch(const Launch& /*launch*/, const LaunchReport& /*counts*/, Findings& /*findings*/) {}
+
+    // A launch that spins may be set aside while others begin and end. Unless this is true, those are watched by
+    // another instance, which is told of no host events.
+    virtual bool watches_several_launches() const { return false; }
+    virtual void set_aside(const Launch& /*launch*/) {}
 };
 
 // An analysis that remembers nothing from one launch to the next. Each launch gets a new `Watcher(launch, memory)`, an

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <cstring>
 
 #include "sim/analysis/common/occurrence.hpp"
 #include "sim/analysis/common/source_text.hpp"
@@ -130,6 +129,15 @@ std::string standstill_text(const Launch& launch, Standstill how, const ThreadSe
     return fmt::format("{} {} {}", who, one ? "waits" : "wait", what);
 }
 
+bool polls_hosts_memory(const GridRun& grid) {
+    const GlobalMemory& memory = grid.execution().memory();
+    return std::ranges::any_of(grid.state().effects.polls.places(), [&](const auto& place) {
+        const std::optional<Region> region = memory.region_holding(place.first, place.second);
+        const AllocationKind kind = region ? memory.allocations()[region->id].kind : AllocationKind::device;
+        return kind == AllocationKind::pinned || kind == AllocationKind::managed;
+    });
+}
+
 std::string standstill_advice(const Launch& launch, const GridRun& grid, const StuckPlaces& places) {
     const auto& [place, stuck] = *places.begin();
     if (place.first != Standstill::looping)
@@ -148,19 +156,13 @@ std::string standstill_advice(const Launch& launch, const GridRun& grid, const S
         return "The loop waits for memory to change, but the GPU is full, and the remaining blocks cannot start until "
                "one of these "
                "ends. Blocks must not wait for each other: split the kernel in two.";
+    if (polls_hosts_memory(grid))
+        return "The loop waits for memory to change, and nothing changes it. If the host is meant to, it must write "
+               "before it waits for the kernel. If it takes a lock, check that the lock starts free and is released "
+               "on every way out.";
     return "The loop waits for memory to change, and no thread changes it. If it takes a lock, check that the lock "
            "starts free and "
            "is released on every way out.";
-}
-
-bool is_given_pinned_memory(const Launch& launch, const GlobalMemory& memory) {
-    for (std::size_t at = 0; at + sizeof(Address) <= launch.arguments.size(); at += sizeof(Address)) {
-        Address address = 0;
-        std::memcpy(&address, &launch.arguments[at], sizeof address);
-        const std::optional<Region> region = memory.region_holding(address, 1);
-        if (region && memory.allocations()[region->id].kind == AllocationKind::pinned) return true;
-    }
-    return false;
 }
 
 Unchecked rest_of(const Launch& launch, std::string why, const SourceLine& where) {
@@ -168,7 +170,7 @@ Unchecked rest_of(const Launch& launch, std::string why, const SourceLine& where
             where.known() ? where : launch.where};
 }
 
-std::variant<Finding, Unchecked> no_progress(const GridRun& grid, const EndlessLoop* endless, std::string opening) {
+Finding no_progress(const GridRun& grid, const EndlessLoop* endless, std::string opening) {
     const Launch& launch = grid.execution().launch();
     const StuckPlaces places = stuck_places(launch, grid, endless);
     Finding finding{.kind = FindingKind::no_progress,
@@ -178,12 +180,6 @@ std::variant<Finding, Unchecked> no_progress(const GridRun& grid, const EndlessL
     if (places.empty()) return finding;
 
     const auto& [place, stuck] = *places.begin();
-    if (stuck.polls && is_given_pinned_memory(launch, grid.execution().memory()))
-        return rest_of(launch,
-                       fmt::format("{} waits for memory to change, and was given pinned memory. On a GPU the host "
-                                   "could end that wait, but here a launch must end before the host goes on.",
-                                   launch.kernel->name),
-                       place.second);
     if (place.second.known()) finding.where = place.second;
     finding.thread = stuck.threads.first(launch);
     finding.thread_count = stuck.threads.count();
@@ -235,7 +231,7 @@ std::string duration_text(double seconds) {
 
 }  // namespace
 
-std::variant<Finding, Unchecked> judge_deadlock(const GridRun& grid) {
+Finding judge_deadlock(const GridRun& grid) {
     return no_progress(grid, nullptr, "The kernel can never end.");
 }
 

@@ -13,8 +13,7 @@ struct LimitReached {
     double seconds = 0;  // How long the launch has run, if the limit is one of time.
 };
 
-// A finding, unless the host could end the wait.
-std::variant<Finding, Unchecked> judge_deadlock(const GridRun& grid);
+Finding judge_deadlock(const GridRun& grid);
 // A finding only if a loop is shown never to end.
 std::variant<Finding, Unchecked> judge_stopped_launch(const GridRun& grid, const LimitReached& limit);
 

@@ -1,5 +1,5 @@
 // Memory that nothing has written: an error when a kernel uses it, and a warning when the host copies it back.
-// Not modelled: local variables; and managed and pinned memory, which the host writes unseen.
+// Not modelled: local variables.
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -51,11 +51,17 @@ public:
 
     void on_host(const HostEvent& event, Findings& findings) override {
         const SourceLine where = event.callers.empty() ? SourceLine{} : event.callers.front();
-        if (const auto* in = std::get_if<host::CopyIn>(&event.action)) host_wrote(in->to, in->bytes.view.size(), where);
+        if (const auto* in = std::get_if<host::CopyIn>(&event.action)) copied_in(*in, event.call, where);
+        if (const auto* wrote = std::get_if<host::Wrote>(&event.action)) written_.mark(wrote->address, wrote->size);
         if (const auto* fill = std::get_if<host::Fill>(&event.action)) host_wrote(fill->to, fill->size, where);
         if (const auto* copy = std::get_if<host::CopyWithin>(&event.action))
-            written_.copy(copy->to, copy->from, copy->size);
-        if (const auto* out = std::get_if<host::CopyOut>(&event.action)) check_copy(*out, event, findings);
+            copied(copy->to, copy->from, copy->size, where);
+        if (const auto* out = std::get_if<host::CopyOut>(&event.action)) {
+            check_copy(*out, event, findings);
+            written_.mark(out->to, out->size);
+        }
+        if (const auto* made = std::get_if<host::Allocate>(&event.action); made != nullptr && made->starts_unset)
+            written_.of(static_cast<u32>(memory_.allocations().size() - 1)).reset(made->size);
         if (const auto* freed = std::get_if<host::Free>(&event.action)) forget(freed->address);
         if (std::holds_alternative<host::Allocate>(event.action) &&
             (event.call == "cudaMallocPitch" || event.call == "cudaMalloc3D"))
@@ -68,12 +74,16 @@ public:
     }
 
     Observer* begin_launch(const Launch& launch) override {
-        watcher_ = watch_unwritten_reads(launch, written_, log_);
-        return watcher_.get();
+        Watch& watch = watches_[launch.index];
+        watch.observer = watch_unwritten_reads(launch, written_, watch.log);
+        return watch.observer.get();
     }
 
+    bool watches_several_launches() const override { return true; }
+
     void end_launch(const Launch& launch, const LaunchReport& counts, Findings& findings) override {
-        UnwrittenLog log = std::exchange(log_, {});
+        const auto watch = watches_.extract(launch.index);
+        UnwrittenLog& log = watch.mapped().log;
         const bool cut_short = !counts.finished || findings.launch_has(FindingKind::assertion);
         for (UnwrittenRead& read : log.reads)
             if (read.use && read.region.space == Space::global && !memory_.allocations()[read.region.id].freed)
@@ -101,6 +111,35 @@ public:
     }
 
 private:
+    struct Watch {
+        UnwrittenLog log;
+        std::unique_ptr<Observer> observer;
+    };
+
+    bool is_hosts_too(u32 allocation) const {
+        const AllocationKind kind = memory_.allocations()[allocation].kind;
+        return kind == AllocationKind::managed || kind == AllocationKind::pinned;
+    }
+
+    void copied_in(const host::CopyIn& copy, const std::string& call, const SourceLine& where) {
+        const u64 size = copy.bytes.view.size();
+        const std::optional<Region> target = memory_.region_holding(copy.to, size);
+        // A recording brings whole pages up to date, with bytes that the host has not written.
+        if (!target || (call.empty() && is_hosts_too(target->id))) return;
+        const std::optional<Region> source = memory_.region_holding(copy.from, size);
+        if (!source || written_.of(source->id).all(copy.from - source->begin, size))
+            return host_wrote(copy.to, size, where);
+        copied(copy.to, copy.from, size, where);
+    }
+
+    void copied(Address to, Address from, u64 size, const SourceLine& where) {
+        written_.copy(to, from, size);
+        const std::optional<Region> target = memory_.region_holding(to, size);
+        const std::optional<Region> source = memory_.region_holding(from, size);
+        if (target && source && is_hosts_too(source->id) && !written_.of(source->id).all(from - source->begin, size))
+            unset_uploads_[target->id] = {where, source->id};
+    }
+
     void host_wrote(Address address, u64 size, const SourceLine& where) {
         written_.mark(address, size);
         const std::optional<Region> region = memory_.region_holding(address, size);
@@ -114,12 +153,13 @@ private:
         if (!region) return;
         written_.forget(region->id);
         histories_.erase(region->id);
+        unset_uploads_.erase(region->id);
     }
 
     void note_writer(const Launch& launch, const std::set<u32>& stored_to) {
         for (const u32 id : stored_to) {
             const Allocation& allocation = memory_.allocations()[id];
-            if (written_.of(id).complete() || allocation.kind != AllocationKind::device) continue;
+            if (written_.of(id).complete() || allocation.kind == AllocationKind::heap) continue;
             WriteHistory& history = histories_[id];
             history.writer = {launch.kernel->name, launch.grid, launch.block, launch.where};
             // Reading the names in a library's kernels can take seconds, and its scratch space is never all written.
@@ -172,7 +212,9 @@ private:
             finding.advice = "malloc and new do not clear the memory that they give. Store a value before you read it.";
             return;
         }
+        if (explain_unset_upload(array.id, finding)) return;
         const WriteHistory& history = histories_[array.id];
+        if (!history.writer && is_hosts_too(array.id)) return explain_hosts_gap(launch, read, array, finding);
         if (!history.writer && history.host_bytes == 0) {
             finding.advice =
                 "cudaMalloc does not clear the memory that it gives, though it often holds zeros by luck. ";
@@ -188,6 +230,39 @@ private:
             before.mark(0, history.host_bytes);
         }
         add_gap_cause(gap_cause(before, array, history), finding);
+    }
+
+    void explain_hosts_gap(const Launch& launch, const UnwrittenRead& read, const inspect::Array& array,
+                           Finding& finding) {
+        finding.advice = memory_.allocations()[array.id].kind == AllocationKind::managed
+                             ? "cudaMallocManaged does"
+                             : "cudaMallocHost and cudaHostAlloc do";
+        finding.advice += " not promise to clear memory, though it often holds zeros. ";
+        const WrittenBytes& written = written_.of(array.id);
+        if (accumulates(launch, read)) {
+            finding.advice += "Before adding to it, set all of it to 0, in a loop on the host or with cudaMemset.";
+        } else if (written.untouched() || read.written_later) {
+            finding.advice += "If this is an input, fill all of it before the launch.";
+        } else {
+            finding.details.push_back(
+                fmt::format("Nothing has written {}.",
+                            element_ranges_text(array, unwritten_elements(written, 0, array.bytes, array, false))));
+            finding.advice +=
+                "Only a part was filled: check the bounds of the host's loop, and that sizes are in bytes.";
+        }
+    }
+
+    bool explain_unset_upload(u32 allocation, Finding& finding) const {
+        const auto upload = unset_uploads_.find(allocation);
+        if (upload == unset_uploads_.end()) return false;
+        const auto& [where, source] = upload->second;
+        const std::string name =
+            inspect::array_title(inspect::describe_allocation(memory_.allocations()[source], source));
+        if (where.known())
+            finding.related.push_back({where, fmt::format("this copies bytes of {} that nothing has written.", name)});
+        finding.advice =
+            fmt::format("Managed and pinned memory need not start as zeros. Fill all of {} before it is copied.", name);
+        return true;
     }
 
     static void add_gap_cause(GapCause cause, Finding& finding) {
@@ -227,6 +302,7 @@ private:
                 finding.details.push_back(fmt::format("The whole array has {}.", inspect::size_text(array)));
             add_gap_cause(gap_cause(written, array, history), finding);
         }
+        explain_unset_upload(region->id, finding);
         if (finding.advice.empty())
             finding.advice =
                 "If these are meant to be left out, clear the array with cudaMemset first, or copy back only the part "
@@ -237,8 +313,9 @@ private:
     const GlobalMemory& memory_;
     WrittenMemory written_;
     std::map<u32, WriteHistory> histories_;  // By allocation.
-    UnwrittenLog log_;
-    std::unique_ptr<Observer> watcher_;
+    // By target: the copy, and the allocation of the host's that it took unwritten bytes from.
+    std::map<u32, std::pair<SourceLine, u32>> unset_uploads_;
+    std::map<u32, Watch> watches_;  // By launch.
 };
 
 }  // namespace

@@ -134,7 +134,7 @@ void WrittenMemory::mark(Address address, u64 size) {
 void WrittenMemory::copy(Address to, Address from, u64 size) {
     const std::optional<Region> source = memory_.region_holding(from, size);
     const std::optional<Region> target = memory_.region_holding(to, size);
-    if (!source || !target || !starts_unwritten(memory_.allocations()[target->id])) return;
+    if (!source || !target || of(target->id).words() == 0) return;
     const std::vector<Range> gaps = of(source->id).gaps(from - source->begin, size);
     WrittenBytes& written = of(target->id);
     written.mark(to - target->begin, size);

@@ -60,7 +60,7 @@ private:
     SparseWords bits_;  // Meaningless while the array is complete or untouched.
 };
 
-// The state of every allocation. Only memory from cudaMalloc and from `malloc` in a kernel starts unwritten.
+// The state of every allocation. Memory from cudaMalloc and from `malloc` in a kernel starts unwritten.
 class WrittenMemory {
 public:
     explicit WrittenMemory(const GlobalMemory& memory) : memory_(memory) {}

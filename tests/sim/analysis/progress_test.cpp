@@ -90,16 +90,3 @@ TEST_CASE("a silenced deadlock does not make a run clean", "[progress]") {
     CHECK(report.findings.empty());
     CHECK(exit_status(report) == exit_unsupported);
 }
-
-TEST_CASE("a wait that the host could end leaves the run unchecked", "[progress]") {
-    const auto with_pinned_arrays = [](const std::string& body) {
-        Recording recording = record_suspect({.body = body});
-        for (HostEvent& event : recording.events)
-            if (auto* allocate = std::get_if<host::Allocate>(&event.action)) allocate->kind = AllocationKind::pinned;
-        return simulate(recording, {.instruction_limit = short_limit});
-    };
-    const Report waiting = with_pinned_arrays("while (*(volatile int*)out == 0) {}");
-    CHECK_FALSE(waiting.has_errors());
-    CHECK(exit_status(waiting) == exit_unsupported);
-    CHECK(with_pinned_arrays("for (int j = 0; j < n; ++i) {}").has_errors());
-}

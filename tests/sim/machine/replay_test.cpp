@@ -3,6 +3,7 @@
 #include <catch2/catch_test_macros.hpp>
 #include <catch2/generators/catch_generators.hpp>
 #include <random>
+#include <ranges>
 #include <set>
 
 #include "sim/device/simulation.hpp"
@@ -33,6 +34,37 @@ Recording busy_recording(const Settings& settings) {
            launch = [{kernel = "mix", grid = 5, block = 40, args = ["data", "far", 3]},
                      {kernel = "mix", grid = 2, block = 40, args = ["data", "far", 2]}])",
         settings);
+}
+
+// Two launches that hand a count to and fro, one of them with a block's worth of shared memory and a count of its
+// tries.
+Recording rallying_recording(const Settings& settings, u32 resumptions) {
+    Recording recording = testing::record_inline(
+        R"(
+        __global__ void rally(volatile int* ball, int* out, int side) {
+            __shared__ int kept[8];
+            int t = threadIdx.x, tries = 0;
+            kept[t] = t + side;
+            for (int hit = side; hit < 4; hit += 2) {
+                __syncthreads();
+                if (t == 0) {
+                    while (*ball != hit) tries += side;
+                    *ball = hit + 1;
+                }
+            }
+            __syncthreads();
+            out[8 * side + t] = kept[7 - t] + (tries < 0);
+        })",
+        R"(buffer = [{name = "ball", type = "int", size = 1, fill = 0}, {name = "out", type = "int", size = 16}]
+           launch = [{kernel = "rally", grid = 1, block = 8, args = ["ball", "out", 1]},
+                     {kernel = "rally", grid = 1, block = 8, args = ["ball", "out", 0]}])",
+        settings);
+    std::erase_if(recording.events,
+                  [](const HostEvent& event) { return std::holds_alternative<host::CopyOut>(event.action); });
+    for (HostEvent& event : recording.events)
+        if (auto* launch = std::get_if<host::LaunchKernel>(&event.action)) launch->may_wait = true;
+    for (u32 turn = 0; turn < resumptions; ++turn) recording.events.push_back({host::Resume{turn % 2}});
+    return recording;
 }
 
 struct SeenStep {
@@ -101,6 +133,43 @@ TEST_CASE("any step has the same state from either direction", "[replay]") {
             REQUIRE(jumping.find(truth[positions[index]].name) == positions[index]);
         }
     }
+}
+
+TEST_CASE("launches that wait for each other take turns, and can be stepped through", "[replay]") {
+    const Settings settings = GENERATE(values<Settings>({
+        {.machine = "h100", .build = Build::optimised, .schedule = Schedule::in_order},
+        {.machine = "chalkboard", .build = Build::as_written, .schedule = Schedule::round_robin},
+    }));
+    const auto recording = std::make_shared<const Recording>(rallying_recording(settings, 3));
+    CHECK(testing::final_values<int>(*recording, "out") == std::vector{7, 6, 5, 4, 3, 2, 1, 0, 8, 7, 6, 5, 4, 3, 2, 1});
+
+    Replay straight(recording, {}, ~u64{0});
+    CHECK(straight.report() == simulate(*recording));
+    CHECK_FALSE(straight.report().has_errors());
+    std::vector<u32> turns;
+    for (const LaunchSpan& stretch : straight.stretches()) turns.push_back(stretch.launch->index);
+    REQUIRE(turns == std::vector<u32>{0, 1, 0, 1, 0});
+    std::vector<SeenStep> truth;
+    for (Position position = 0; position <= straight.end(); ++position) truth.push_back(seen_at(straight, position));
+
+    Replay jumping(recording, {}, 50);
+    for (const LaunchSpan& stretch : jumping.stretches() | std::views::reverse) {
+        for (const Position position : {stretch.steps.end, stretch.steps.begin + 1}) {
+            CAPTURE(position);
+            CHECK(truth[position].name.launch == stretch.launch->index);
+            CHECK(seen_at(jumping, position) == truth[position]);
+            CHECK(jumping.find(truth[position].name) == position);
+            CHECK(jumping.next_turn(position - 1).value().launch == stretch.launch->index);
+        }
+    }
+}
+
+TEST_CASE("a launch that was set aside in vain is deadlocked", "[replay]") {
+    Recording recording = rallying_recording({}, 0);
+    CHECK(simulate(recording).findings.empty());
+    recording.events.push_back({host::Resume{.launch = 1, .last = true}});
+    CHECK(Replay(std::make_shared<const Recording>(recording)).report().findings.at(0).kind ==
+          FindingKind::no_progress);
 }
 
 TEST_CASE("a finding names a step that the replay can go to", "[replay]") {
