@@ -137,8 +137,11 @@ void Runner::notify_analyses(const HostEvent& event) {
 Runner::Running Runner::begin_launch(u32 family) {
     const auto launch = std::make_shared<const Launch>(*device_.begin_launch());
     Running running{.launch = launch, .waiting = {.launch = family}};
-    if (std::ranges::any_of(aside_, [](const auto& other) { return other.second.own_analyses.empty(); }))
-        running.own_analyses = make_analyses(report_.settings, device_.memory());
+    if (std::ranges::any_of(aside_, [](const auto& other) { return other.second.own_analyses.empty(); })) {
+        // What stands in for these watches several launches, so the fresh ones are never used.
+        AsWrittenChecks unused;
+        running.own_analyses = make_analyses(report_.settings, device_.memory(), unused);
+    }
     findings_.begin_launch();
     as_written_.run(*launch, findings_);
     std::vector<Observer*> observers;

@@ -8,6 +8,8 @@ class AsWrittenChecks::StandIn final : public Analysis {
 public:
     explicit StandIn(Check& check) : check_(check) {}
 
+    bool watches_several_launches() const override { return true; }
+
     void end_launch(const Launch& launch, const LaunchReport& /*counts*/, Findings& findings) override {
         auto drafts = check_.waiting.extract(launch.index);
         if (drafts.empty() ||

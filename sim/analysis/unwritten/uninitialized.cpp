@@ -1,5 +1,4 @@
 // Memory that nothing has written: an error when a kernel uses it, and a warning when the host copies it back.
-// Not modelled: local variables.
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -99,7 +98,8 @@ public:
         // The elements that a faulty launch leaves unwritten are no news.
         const bool faulty = findings.launch_has(FindingKind::out_of_bounds) ||
                             findings.launch_has(FindingKind::misaligned) ||
-                            findings.launch_has(FindingKind::barrier_divergence) || !log.reads.empty();
+                            findings.launch_has(FindingKind::barrier_divergence) ||
+                            findings.launch_has(FindingKind::uninitialized) || !log.reads.empty();
         for (const auto& [space, id] : log.refused_stores)
             if (space == Space::global) written_.of(id).fill();
         for (const UnwrittenRead& read : log.reads)
