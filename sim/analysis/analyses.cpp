@@ -19,6 +19,11 @@ using AnalysisMaker = std::unique_ptr<Analysis>(const GlobalMemory& memory);
 std::vector<std::unique_ptr<Analysis>> make_analyses(const Settings& settings, const GlobalMemory& memory,
                                                      AsWrittenChecks& as_written) {
     std::vector<std::unique_ptr<Analysis>> analyses;
+    WARPCHALK_AS_WRITTEN(make_dead_locals, {});
+    WARPCHALK_AS_WRITTEN(make_inner_overruns, {});
+    if (settings.checks == Checks::all) {
+        WARPCHALK_AS_WRITTEN(make_unset_locals, {});
+    }
     WARPCHALK_ANALYSIS(make_memory_faults);
     WARPCHALK_AS_WRITTEN(make_memory_faults, {FindingKind::out_of_bounds, FindingKind::misaligned,
                                               FindingKind::use_after_free, FindingKind::host_pointer});

@@ -193,7 +193,7 @@ private:
     void transfer_locally(bool loads, const ptx::Operand& address, std::span<const OperandUse> elements) {
         const u32 size = ptx::size_of(info_.type);
         for (u32 index = 0; index < elements.size(); ++index) {
-            LaneTaints taints = loads ? LaneTaints{} : taints_of(elements[index], lanes_);
+            LaneTaints taints = loads ? warp_.loading : taints_of(elements[index], lanes_);
             for (const u32 lane : Lanes{lanes_}) {
                 const Address at = local_address_of(address, lane) + index * size;
                 const LaneTaints held = local_taints(at, size, lane, !loads);
