@@ -16,6 +16,10 @@ namespace {
 // In warp instructions.
 constexpr u64 kernel_allowance = 400'000;
 constexpr u64 block_allowance = 30'000;
+// In a kernel's first replay, to reach the use of a value that was found unset.
+constexpr u64 allowance_to_decide = 2'000'000;
+// Two whole blocks are a small part of a launch that has so many.
+constexpr u64 many_blocks = 4096;
 constexpr u64 cost_of_starting = 1'000;
 // So many warps may be resident together, as a cooperative launch needs.
 constexpr u64 most_warps_together = 256;
@@ -36,10 +40,11 @@ bool has_users_code(const Kernel& kernel) {
 LaunchReport run_sample(Trial& trial, const Launch& launch, u64 allowance) {
     const u64 blocks = launch.grid.count();
     const bool fits = blocks <= most_warps_together / launch.machine().warps_in(launch.block);
-    const u64 share = std::max(allowance / blocks, block_allowance);
+    const u64 share = std::max(blocks >= many_blocks ? allowance : allowance / blocks, block_allowance);
     const u64 together = fits ? blocks : 1;
     trial.turn_to(0, together);
     u64 executed = trial.run_residents(fits && launch.cooperative ? std::max(allowance, share) : share);
+    if (allowance == kernel_allowance) executed += trial.run_until_decided(allowance_to_decide);
     u64 begun = together - trial.blocks_left();
     if (begun < blocks && trial.is_between_blocks() && executed <= allowance / blocks * begun) {
         trial.turn_to(begun, blocks - begun);

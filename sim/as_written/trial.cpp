@@ -1,5 +1,6 @@
 #include "sim/as_written/trial.hpp"
 
+#include "sim/analysis/common/as_written_checks.hpp"
 #include "sim/base/error.hpp"
 
 namespace warpchalk {
@@ -49,6 +50,21 @@ u64 Trial::advance(u64 budget, bool only_residents) {
         stopped_ = true;
     } catch (const std::bad_alloc&) {
         stopped_ = true;
+    }
+    return executed;
+}
+
+u64 Trial::run_until_decided(u64 budget) {
+    constexpr u64 between_questions = 4096;
+    const auto is_undecided = [](const Observer* observer) {
+        const auto* asked = dynamic_cast<const Undecided*>(observer);
+        return asked != nullptr && asked->is_undecided();
+    };
+    u64 executed = 0;
+    while (executed < budget && !is_between_blocks() && std::ranges::any_of(observers_, is_undecided)) {
+        const u64 more = run_residents(between_questions);
+        if (more == 0) break;
+        executed += more;
     }
     return executed;
 }

@@ -21,6 +21,8 @@ public:
     // Each gives the number of warp instructions executed. The second also stops once the resident blocks have ended.
     u64 run(u64 budget) { return advance(budget, false); }
     u64 run_residents(u64 budget) { return advance(budget, true); }
+    // Only for as long as an observer is Undecided.
+    u64 run_until_decided(u64 budget);
 
     // Of the blocks that it last turned to.
     bool finished() const { return !stopped_ && grid_->is_between_blocks() && grid_->blocks_left() == 0; }

@@ -9,6 +9,13 @@
 
 namespace warpchalk {
 
+// An observer of the replay that may have seen the start of a bug, and needs to see more of the block to be sure.
+class Undecided {
+public:
+    virtual ~Undecided() = default;
+    virtual bool is_undecided() const = 0;
+};
+
 class AsWrittenChecks {
 public:
     // The result adds the findings of `analysis` at the end of the real launch, unless that has an error of a kind in

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "sim/analysis/common/array_words.hpp"
+#include "sim/analysis/common/as_written_checks.hpp"
 #include "sim/analysis/common/source_text.hpp"
 #include "sim/analysis/flow/taint_tracker.hpp"
 #include "sim/analysis/objects/each_kernel.hpp"
@@ -71,7 +72,7 @@ bool stores_whole_record(const Kernel& kernel, Pc pc) {
     return false;
 }
 
-class UnsetLocals final : public TaintTracker {
+class UnsetLocals final : public TaintTracker, public Undecided {
 public:
     UnsetLocals(const Launch& launch, const GlobalMemory& /*memory*/, const UnsetRegisters& registers)
         : TaintTracker(is_needed(registers) ? accesses | faults | blocks | synchronisation : 0),
@@ -133,6 +134,13 @@ public:
         if (read.use || (info.in_library && !info.is_atomic())) return;
         if (use.only_copy && read.variable->holds_records() && stores_whole_record(kernel_, warp.pc())) return;
         read.use = {use.occurrence(), use.source.origin[use.lane], warp.where()};
+    }
+
+    // A sum may be stored only after a long loop. Structs are often copied with fields that are never used.
+    bool is_undecided() const override {
+        return !reads_.empty() &&
+               std::ranges::none_of(reads_, [](const UnsetRead& read) { return read.use.has_value(); }) &&
+               !std::ranges::all_of(reads_, [](const UnsetRead& read) { return read.variable->holds_records(); });
     }
 
     // One finding for each variable.

@@ -42,6 +42,11 @@ Recording launched_again(Recording recording, int times) {
 
 TEST_CASE("what the optimiser hides is found all the same", "[as-written]") {
     check_in_both_builds({
+        {"a sum that is stored only after a long loop",
+         "float sum;\nfor (int j = 0; j < 6000; ++j)\nsum += in[j % n]; //!\nif (i < n) out[i] = sum;",
+         "uninitialized",
+         {"sum"},
+         "grid = 20, block = 32"},
         {"a removed read", "int v = in[i]; //!\nif (i < n) out[i] = v;", "out-of-bounds", {"in[48]"}},
         {"an array in registers",
          "int a[4];\nfor (int j = 0; j <= 4; ++j)\na[j] = in[j]; //!\nif (i < n) out[i] = a[0] + a[3];",
