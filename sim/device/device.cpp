@@ -136,7 +136,7 @@ std::optional<Launch> Device::begin_launch() {
 }
 
 // A child's own children run before its next sibling, so a tail launch comes after all of them.
-std::vector<HostEvent> Device::end_launch(const Launch& launch, std::vector<ChildLaunch> children) {
+std::vector<std::pair<HostEvent, Launch>> Device::end_launch(const Launch& launch, std::vector<ChildLaunch> children) {
     if (launch.workspace != 0) memory_.free(launch.workspace, {});
     for (const bool tail : {true, false}) {
         for (auto child = children.rbegin(); child != children.rend(); ++child) {
@@ -145,9 +145,11 @@ std::vector<HostEvent> Device::end_launch(const Launch& launch, std::vector<Chil
             queue_.waiting.push_back(std::move(*child));
         }
     }
-    std::vector<HostEvent> copies;
-    for (; !queue_.waiting.empty() && queue_.waiting.back().copy; queue_.waiting.pop_back())
-        apply(copies.emplace_back(event_of(*queue_.waiting.back().copy, queue_.waiting.back().launch.where, memory_)));
+    std::vector<std::pair<HostEvent, Launch>> copies;
+    for (; !queue_.waiting.empty() && queue_.waiting.back().copy; queue_.waiting.pop_back()) {
+        const auto& [request, copy] = queue_.waiting.back();
+        apply(copies.emplace_back(event_of(*copy, request.where, memory_), request).first);
+    }
     return copies;
 }
 

@@ -32,8 +32,9 @@ public:
     void apply(const HostEvent& event);
     // Takes the next launch from the queue, and numbers it.
     std::optional<Launch> begin_launch();
-    // Also makes the threads' copies that are next in turn, and gives them as the host's would be.
-    std::vector<HostEvent> end_launch(const Launch& launch, std::vector<ChildLaunch> children);
+    // Also makes the threads' copies that are next in turn, and gives them as the host's would be, each with the
+    // launch that stood for it in the queue.
+    std::vector<std::pair<HostEvent, Launch>> end_launch(const Launch& launch, std::vector<ChildLaunch> children);
     // Its relatives that have yet to run leave the queue with it, and come back with it.
     void set_aside(u32 launch) { queue_.behind[launch] = std::exchange(queue_.waiting, {}); }
     void take_up(u32 launch) { queue_.waiting = std::move(queue_.behind.extract(launch).mapped()); }

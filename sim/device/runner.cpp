@@ -48,11 +48,17 @@ Runner::Runner(const Settings& settings, RunControl control)
       report_{.settings = settings},
       findings_(control_.honour_ignore_comments ? &device_.sources() : nullptr),
       analyses_(make_analyses(settings, device_.memory(), as_written_.checks())),
-      accelerator_(make_accelerator(report_.settings, control_)) {}
+      accelerator_(make_accelerator(report_.settings, control_)) {
+    auto order =
+        std::make_unique<order::StreamOrder>(device_.memory(), device_.sources(), settings.checks == Checks::all);
+    order_ = order.get();
+    analyses_.insert(analyses_.begin(), std::move(order));
+}
 
 Outcome Runner::apply(const HostEvent& event) {
     Outcome outcome = Outcome::done;
     try {
+        order_->before(event, findings_);
         device_.apply(event);
         notify_analyses(event);
         if (const auto* launch = std::get_if<host::LaunchKernel>(&event.action))
@@ -141,12 +147,13 @@ Runner::Running Runner::begin_launch(u32 family) {
         // What stands in for these watches several launches, so the fresh ones are never used.
         AsWrittenChecks unused;
         running.own_analyses = make_analyses(report_.settings, device_.memory(), unused);
+        running.own_analyses.emplace(running.own_analyses.begin());  // In the place of `order_`.
     }
     findings_.begin_launch();
     as_written_.run(*launch, findings_);
     std::vector<Observer*> observers;
     for (std::size_t i = 0; i < analyses_.size(); ++i) {
-        const bool own = i < running.own_analyses.size() && !analyses_[i]->watches_several_launches();
+        const bool own = !running.own_analyses.empty() && !analyses_[i]->watches_several_launches();
         Analysis* analysis = running.analyses.emplace_back((own ? running.own_analyses : analyses_)[i].get());
         if (Observer* observer = analysis->begin_launch(*launch)) observers.push_back(observer);
     }
@@ -185,8 +192,10 @@ Outcome Runner::run_launch(Running running, bool may_wait) {
     for (Analysis* analysis : running.analyses) analysis->end_launch(*launch, counts, findings_);
 
     if (counts.finished) {
-        for (const HostEvent& copy : device_.end_launch(*launch, std::move(grid.effects().children)))
+        for (const auto& [copy, request] : device_.end_launch(*launch, std::move(grid.effects().children))) {
+            order_->on_child_copy(copy, request, findings_);
             notify_analyses(copy);
+        }
         return outcome_of(grid.effects());
     }
     return judge_unfinished(grid, limit);

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "sim/analysis/common/analysis.hpp"
+#include "sim/analysis/order/stream_order.hpp"
 #include "sim/analysis/progress/no_progress.hpp"
 #include "sim/as_written/as_written_replay.hpp"
 #include "sim/device/device.hpp"
@@ -47,6 +48,7 @@ public:
 
     Device& device() { return device_; }
     const Device& device() const { return device_; }
+    const order::StreamOrder& order() const { return *order_; }
     void set_hooks(Hooks hooks) { hooks_ = std::move(hooks); }
 
 private:
@@ -80,6 +82,7 @@ private:
     Findings findings_;
     AsWrittenReplay as_written_{device_.memory()};
     std::vector<std::unique_ptr<Analysis>> analyses_;
+    order::StreamOrder* order_;  // The first of them.
     Hooks hooks_;
     u64 printed_ = 0;
     Accelerator accelerator_;

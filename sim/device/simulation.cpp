@@ -45,6 +45,22 @@ bool Simulation::read(Address address, std::span<std::byte> bytes) const {
     return runner_->device().memory().read(address, bytes);
 }
 
+bool Simulation::has_waited_for(u32 event, u32 thread) const {
+    return runner_->order().has_waited_for(event, thread);
+}
+
+std::vector<PendingBytes> Simulation::pending_for_host(StreamId stream, u32 thread) const {
+    return runner_->order().pending_for_host({stream, thread});
+}
+
+bool Simulation::concerns(const host::Access& access, StreamId stream, u32 thread) const {
+    return runner_->order().concerns(access, {stream, thread});
+}
+
+u64 Simulation::order_changes() const {
+    return runner_->order().changes();
+}
+
 Report Simulation::report() const {
     return runner_->report();
 }

@@ -69,6 +69,14 @@ public:
     // False if the bytes are not all within one live allocation.
     bool read(Address address, std::span<std::byte> bytes) const;
 
+    bool has_waited_for(u32 event, u32 thread) const;
+    // What a host thread, or a host function of that stream, has not waited for. In the order of their addresses.
+    std::vector<PendingBytes> pending_for_host(StreamId stream, u32 thread) const;
+    // Whether applying the access would give a finding, or order anything.
+    bool concerns(const host::Access& access, StreamId stream, u32 thread) const;
+    // While this stays the same, so do the answers of the last two.
+    u64 order_changes() const;
+
     // Of all events so far.
     Report report() const;
 

@@ -1,7 +1,6 @@
 // The CUDA runtime as device code sees it: dynamic parallelism. Children and copies run after the parent grid, in the
-// order in which they were asked for, and tail launches last. That order suits any streams and events, so those do
-// nothing. Not modelled: queries of attributes, limits and occupancy; 2D and 3D copies. Launches count against the
-// limit on pending ones only where they are sure to be pending, whatever the timing.
+// order in which they were asked for, and tail launches last. That order suits any streams and events, which only
+// tell what else could happen. Not modelled: queries of attributes, limits and occupancy; 2D and 3D copies.
 #include <algorithm>
 
 #include "sim/isa/families.hpp"
@@ -29,9 +28,14 @@ constexpr DeviceError too_many_pending{
     "launch failed because launch would exceed cudaLimitDevRuntimePendingLaunchCount"};
 constexpr DeviceError invalid_function{98, "cudaErrorInvalidDeviceFunction", "invalid device function"};
 
+constexpr u64 per_thread_stream = 2;
 constexpr u64 tail_stream = 3;
 constexpr u64 fire_and_forget_stream = 4;
-constexpr u64 created_handle = 0x100;
+constexpr u64 first_created_handle = 0x100;
+// Handles for the streams that have none of their own.
+constexpr u64 blocks_streams = u64{1} << 61;
+constexpr u64 threads_streams = u64{2} << 61;
+constexpr u64 forgotten_streams = u64{3} << 61;
 
 u32& last_error(const BuiltinCall& call) {
     std::vector<u32>& errors = call.execution.warp().runtime_errors;
@@ -62,6 +66,38 @@ u64 describe_error(const BuiltinCall& call) {
     const Address address = memory.allocate({.size = text.size() + 1, .kind = AllocationKind::variable}).address;
     memory.write(address, std::as_bytes(std::span{text.c_str(), text.size() + 1}));
     return address;
+}
+
+ThreadId caller_of(const BuiltinCall& call) {
+    return call.execution.view(call.op).thread(call.lane);
+}
+
+u64 stream_named(const BuiltinCall& call, u64 handle) {
+    const ThreadId thread = caller_of(call);
+    if (handle < per_thread_stream) return blocks_streams + thread.block;
+    if (handle == per_thread_stream)
+        return threads_streams + thread.block * call.execution.launch().block.count() + thread.thread;
+    return handle == fire_and_forget_stream ? forgotten_streams + call.execution.effects().children.size() : handle;
+}
+
+void add_child(const BuiltinCall& call, ChildLaunch child, u64 handle) {
+    GridEffects& effects = call.execution.effects();
+    ChildOrder& order = child.launch.order;
+    order = {static_cast<u32>(effects.children.size()), stream_named(call, handle), handle == tail_stream};
+    if (!order.tail && handle != fire_and_forget_stream) {
+        ChildClock& clock = effects.handles[order.stream];
+        order.after = clock;
+        clock[order.stream] = order.birth + 1;
+    }
+    effects.children.push_back(std::move(child));
+}
+
+// On an H100 the children of one thread finish as fast as it launches them, and those of many threads pile up.
+u64 launches_pending(const BuiltinCall& call) {
+    GridEffects& effects = call.execution.effects();
+    if (effects.child_launches == 0) effects.lone_launcher = caller_of(call);
+    if (effects.lone_launcher != caller_of(call)) effects.lone_launcher.reset();
+    return effects.lone_launcher ? effects.tail_launches : effects.child_launches;
 }
 
 // It lies before the buffer that the caller fills with arguments.
@@ -138,11 +174,10 @@ u64 launch_child(const BuiltinCall& call) {
                   .where = execution.view(call.op).where(),
                   .heap_bytes = parent.heap_bytes,
                   .pending_children = parent.pending_children - (tail ? 0 : 1),
-                  .opted_in_children = parent.opted_in_children,
-                  .order = {.tail = tail}};
+                  .opted_in_children = parent.opted_in_children};
     execution.memory().read(call.argument(0), launch.arguments);
     if (!free_on_heap(call, address)) return fail_with(call, invalid_value);
-    if (execution.effects().child_launches >= parent.pending_children) {
+    if (launches_pending(call) >= parent.pending_children) {
         call.report(FindingKind::invalid_launch, "could not launch " + kernel->name +
                                                      ". Too many launches from kernels are unfinished: make fewer, or "
                                                      "raise cudaLimitDevRuntimePendingLaunchCount.");
@@ -151,8 +186,9 @@ u64 launch_child(const BuiltinCall& call) {
     constexpr std::size_t most_children = 100'000;
     if (execution.effects().children.size() >= most_children)
         execution.unsupported(call.op, "it launches more than the limit of 100,000 kernels");
-    execution.effects().children.push_back({.launch = std::move(launch)});
-    if (tail) ++execution.effects().child_launches;
+    add_child(call, {std::move(launch)}, call.argument(1));
+    ++execution.effects().child_launches;
+    if (tail) ++execution.effects().tail_launches;
     return no_error.code;
 }
 
@@ -166,8 +202,7 @@ u64 queue_copy(const BuiltinCall& call, const DeviceCopy& copy, u64 stream) {
     }
     if (copy.from) tell_uncounted(call.op, {AccessKind::load, call.lane, *copy.from, copy.size}, call.execution);
     tell_uncounted(call.op, {AccessKind::store, call.lane, copy.to, copy.size}, call.execution);
-    call.execution.effects().children.push_back(
-        {{.where = call.execution.view(call.op).where(), .order = {.tail = stream == tail_stream}}, copy});
+    add_child(call, {{.where = call.execution.view(call.op).where()}, copy}, stream);
     return no_error.code;
 }
 
@@ -209,10 +244,18 @@ u64 answer_with(const BuiltinCall& call) {
     return no_error.code;
 }
 
+u64 create_handle(const BuiltinCall& call) {
+    std::map<u64, ChildClock>& handles = call.execution.effects().handles;
+    const u64 handle = first_created_handle + handles.size();
+    handles.try_emplace(handle);
+    call.store(call.argument(0), sizeof handle, handle);
+    return no_error.code;
+}
+
 // cudaError_t StreamCreateWithFlags(cudaStream_t* stream, unsigned flags)
 u64 create_device_stream(const BuiltinCall& call) {
     constexpr u64 non_blocking = 1;
-    return call.argument(1) <= non_blocking ? answer_with<8, created_handle>(call) : fail_with(call, invalid_value);
+    return call.argument(1) <= non_blocking ? create_handle(call) : fail_with(call, invalid_value);
 }
 
 u64 destroy_device_stream(const BuiltinCall& call) {
@@ -224,14 +267,29 @@ u64 create_device_event(const BuiltinCall& call) {
     constexpr u64 disable_timing = 2;
     constexpr u64 interprocess = 4;
     const bool allowed = (call.argument(1) & (disable_timing | interprocess)) == disable_timing;
-    return allowed ? answer_with<8, created_handle>(call) : fail_with(call, invalid_value);
+    return allowed ? create_handle(call) : fail_with(call, invalid_value);
 }
 
 // The tail and fire-and-forget streams neither record events nor wait for them.
-template <u32 stream_argument>
-u64 use_event(const BuiltinCall& call) {
-    const u64 stream = call.argument(stream_argument);
-    return stream == tail_stream || stream == fire_and_forget_stream ? fail_with(call, invalid_value) : no_error.code;
+bool takes_events(u64 stream) {
+    return stream != tail_stream && stream != fire_and_forget_stream;
+}
+
+// cudaError_t EventRecord(cudaEvent_t event, cudaStream_t stream)
+u64 record_device_event(const BuiltinCall& call) {
+    if (!takes_events(call.argument(1))) return fail_with(call, invalid_value);
+    std::map<u64, ChildClock>& handles = call.execution.effects().handles;
+    handles[call.argument(0)] = handles[stream_named(call, call.argument(1))];
+    return no_error.code;
+}
+
+// cudaError_t StreamWaitEvent(cudaStream_t stream, cudaEvent_t event, unsigned flags)
+u64 await_device_event(const BuiltinCall& call) {
+    if (!takes_events(call.argument(0))) return fail_with(call, invalid_value);
+    std::map<u64, ChildClock>& handles = call.execution.effects().handles;
+    ChildClock& clock = handles[stream_named(call, call.argument(0))];
+    for (const auto& [stream, children] : handles[call.argument(1)]) clock[stream] = std::max(clock[stream], children);
+    return no_error.code;
 }
 
 u64 succeed(const BuiltinCall& /*call*/) {
@@ -253,11 +311,11 @@ void define_device_runtime(InstructionSet& isa) {
     add("GetDevice", decode_builtin<answer_with<4, 0>, 1>);
     add("GetDeviceCount", decode_builtin<answer_with<4, 1>, 1>);
     add("StreamCreateWithFlags", decode_builtin<create_device_stream, 2>);
-    add("StreamWaitEvent", decode_builtin<use_event<0>, 3>);
+    add("StreamWaitEvent", decode_builtin<await_device_event, 3>);
     add("StreamDestroy", decode_builtin<destroy_device_stream, 1>);
     add("EventCreateWithFlags", decode_builtin<create_device_event, 2>);
-    add("EventRecord", decode_builtin<use_event<1>, 2>);
-    add("EventRecordWithFlags", decode_builtin<use_event<1>, 3>);
+    add("EventRecord", decode_builtin<record_device_event, 2>);
+    add("EventRecordWithFlags", decode_builtin<record_device_event, 3>);
     add("EventDestroy", decode_builtin<succeed, 1>);
     add("Malloc", decode_builtin<runtime_malloc, 2>);
     add("Free", decode_builtin<runtime_free, 1>);

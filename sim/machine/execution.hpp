@@ -32,8 +32,10 @@ struct ChildLaunch {
 struct GridEffects {
     std::string output;
     std::vector<ChildLaunch> children;
-    u32 child_launches = 0;             // Among them.
-    std::map<u64, ChildClock> handles;  // The streams and events that its threads use, and what each comes after.
+    u32 child_launches = 0;                 // Among them.
+    u32 tail_launches = 0;                  // Among those.
+    std::optional<ThreadId> lone_launcher;  // While one thread has made them all.
+    std::map<u64, ChildClock> handles;      // The streams and events that its threads use, and what each comes after.
     // What a real GPU would have stopped at.
     bool illegal_address = false;
     bool misaligned_address = false;

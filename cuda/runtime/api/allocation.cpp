@@ -21,18 +21,21 @@ void allocate_rows(void** pointer, size_t& pitch, u64 width, u64 rows) {
     allocate_into(pointer, checked_product(pitch, rows, cudaErrorMemoryAllocation), Origin::device);
 }
 
-void free_one_of(void* pointer, std::initializer_list<Origin> origins, cudaError_t otherwise = cudaErrorInvalidValue) {
-    if (pointer == nullptr) return;
+const Block& block_to_free(void* pointer, std::initializer_list<Origin> origins, cudaError_t otherwise) {
     const Block* block = memory().block_holding(address_of(pointer));
     if (block == nullptr || block->address != address_of(pointer) || std::ranges::count(origins, block->origin) == 0) {
         refuse_free(address_of(pointer), otherwise);
     }
-    memory().release(block->address);
+    return *block;
 }
 
-void wait_before_freeing(const void* pointer) {
+// It waits for the device, unless the memory is from a pool.
+void free_one_of(void* pointer, std::initializer_list<Origin> origins, cudaError_t otherwise = cudaErrorInvalidValue) {
     forbid_during_capture();
-    if (pointer != nullptr) wait_for_device();
+    if (pointer == nullptr) return;
+    const Block* block = memory().block_holding(address_of(pointer));
+    if (block == nullptr || !block->pool_bytes) wait_for_device();
+    memory().release(block_to_free(pointer, origins, otherwise).address);
 }
 
 // Whether this is the device's memory or CUDA's own, and not the program's.
@@ -93,10 +96,7 @@ cudaError_t cudaHostAlloc(void** pointer, size_t size, unsigned flags) {
 }
 
 cudaError_t cudaFree(void* pointer) {
-    return call([&] {
-        wait_before_freeing(pointer);
-        free_one_of(pointer, {Origin::device, Origin::managed});
-    });
+    return call([&] { free_one_of(pointer, {Origin::device, Origin::managed}); });
 }
 
 cudaError_t cudaFreeAsync(void* pointer, cudaStream_t stream) {
@@ -106,15 +106,13 @@ cudaError_t cudaFreeAsync(void* pointer, cudaStream_t stream) {
         const Block* block = memory().block_holding(address_of(pointer));
         const bool managed =
             block != nullptr && block->address == address_of(pointer) && block->origin == Origin::managed;
-        free_one_of(pointer, {Origin::device}, managed ? cudaErrorNotSupported : cudaErrorInvalidValue);
+        const cudaError_t otherwise = managed ? cudaErrorNotSupported : cudaErrorInvalidValue;
+        if (pointer != nullptr) submit(FreeWork{block_to_free(pointer, {Origin::device}, otherwise).address}, stream);
     });
 }
 
 cudaError_t cudaFreeHost(void* pointer) {
-    return call([&] {
-        wait_before_freeing(pointer);
-        free_one_of(pointer, {Origin::pinned});
-    });
+    return call([&] { free_one_of(pointer, {Origin::pinned}); });
 }
 
 cudaError_t cudaHostRegister(void* pointer, size_t size, unsigned flags) {
@@ -133,7 +131,6 @@ cudaError_t cudaHostRegister(void* pointer, size_t size, unsigned flags) {
 cudaError_t cudaHostUnregister(void* pointer) {
     return call([&] {
         require(pointer != nullptr);
-        forbid_during_capture();
         const bool unknown = memory().locate(address_of(pointer)).kind == Place::Kind::pageable;
         free_one_of(pointer, {Origin::registered}, unknown ? cudaErrorHostMemoryNotRegistered : cudaErrorInvalidValue);
     });

@@ -7,18 +7,30 @@
 namespace warpchalk::runtime {
 namespace {
 
-// Where a copy goes: into a stream, or at once with the host waiting.
+Place::Kind kind_at(const Rows& rows) {
+    return memory().locate(rows.address).kind;
+}
+
+// Where a copy goes: into a stream, or by a call without "Async". Which of them the host waits for is in the runtime
+// manual's "API synchronization behavior", and was timed on an H100.
 struct Queue {
     cudaStream_t stream = nullptr;
     bool blocking = true;
 
     void add(const CopyWork& copy) const {
         if (blocking && copy.extent.empty()) return;
-        // Even an asynchronous copy waits, if it ends in ordinary host memory.
-        const bool waits =
-            blocking || (!stream_at(stream).capture && memory().locate(copy.to.address).kind == Place::Kind::pageable);
-        if (waits) wait_for_stream(stream);
+        using enum Place::Kind;
+        const Place::Kind to = kind_at(copy.to);
+        const Place::Kind from = kind_at(copy.from);
+        const bool ends_on_host = to == pageable || (to == pinned && (from == pinned || from == pageable));
+        const bool waits_before =
+            blocking ? to != device || from != device : ends_on_host && !stream_at(stream).capture;
+        // From ordinary memory, the call returns once the bytes are staged.
+        const bool waits_after = waits_before && (to != device || from != pageable);
+        if (blocking) uncaptured_stream(stream);
+        if (waits_before) wait_for_stream(stream);
         submit(copy, stream);
+        if (waits_after) wait_for_stream(stream);
     }
 };
 
@@ -118,14 +130,16 @@ void check_hint_starts(std::span<const size_t> starts, size_t count) {
     }
 }
 
-void fill_rows(Rows rows, int value, Extent extent, cudaStream_t stream) {
-    submit(FillWork{rows, extent, static_cast<u8>(value)}, stream);
+void fill_rows(Rows rows, int value, Extent extent, Queue queue) {
+    submit(FillWork{rows, extent, static_cast<u8>(value)}, queue.stream);
+    if (queue.blocking && !extent.empty() && kind_at(rows) != Place::Kind::device && !stream_at(queue.stream).capture)
+        wait_for_stream(queue.stream);
 }
 
-void fill_box(const cudaPitchedPtr& to, int value, cudaExtent size, cudaStream_t stream) {
+void fill_box(const cudaPitchedPtr& to, int value, cudaExtent size, Queue queue) {
     const Extent extent{size.width, size.height, size.depth};
     if (!extent.empty()) check_filled_box(to, extent);
-    fill_rows({address_of(to.ptr), to.pitch, to.pitch * to.ysize}, value, extent, stream);
+    fill_rows({address_of(to.ptr), to.pitch, to.pitch * to.ysize}, value, extent, queue);
 }
 
 const VariableHandle& variable_for(const void* symbol) {
@@ -293,27 +307,27 @@ cudaError_t cudaGetSymbolSize(size_t* size, const void* symbol) {
 }
 
 cudaError_t cudaMemset(void* to, int value, size_t size) {
-    return call([&] { fill_rows({address_of(to)}, value, {size}, nullptr); });
+    return call([&] { fill_rows({address_of(to)}, value, {size}, at_once); });
 }
 
 cudaError_t cudaMemsetAsync(void* to, int value, size_t size, cudaStream_t stream) {
-    return call([&] { fill_rows({address_of(to)}, value, {size}, stream); });
+    return call([&] { fill_rows({address_of(to)}, value, {size}, in_stream(stream)); });
 }
 
 cudaError_t cudaMemset2D(void* to, size_t pitch, int value, size_t width, size_t height) {
-    return call([&] { fill_rows({address_of(to), pitch}, value, {width, height}, nullptr); });
+    return call([&] { fill_rows({address_of(to), pitch}, value, {width, height}, at_once); });
 }
 
 cudaError_t cudaMemset2DAsync(void* to, size_t pitch, int value, size_t width, size_t height, cudaStream_t stream) {
-    return call([&] { fill_rows({address_of(to), pitch}, value, {width, height}, stream); });
+    return call([&] { fill_rows({address_of(to), pitch}, value, {width, height}, in_stream(stream)); });
 }
 
 cudaError_t cudaMemset3D(cudaPitchedPtr to, int value, cudaExtent extent) {
-    return call([&] { fill_box(to, value, extent, nullptr); });
+    return call([&] { fill_box(to, value, extent, at_once); });
 }
 
 cudaError_t cudaMemset3DAsync(cudaPitchedPtr to, int value, cudaExtent extent, cudaStream_t stream) {
-    return call([&] { fill_box(to, value, extent, stream); });
+    return call([&] { fill_box(to, value, extent, in_stream(stream)); });
 }
 }
 

@@ -24,11 +24,11 @@ void require_uncaptured(const CUevent_st& event) {
 }
 
 void wait_until_recorded(cudaEvent_t handle) {
-    const CUevent_st& event = context().events.at(handle);
+    CUevent_st& event = context().events.at(handle);
     if (event.capture && event.capture->is_active()) invalidate_capture(*event.capture, cudaErrorCapturedEvent);
     require_uncaptured(event);
     forbid_during_capture();
-    wait_for_device();
+    wait_for_event(event);
 }
 
 std::chrono::steady_clock::time_point time_of_event(const CUevent_st& event) {
@@ -41,14 +41,14 @@ std::chrono::steady_clock::time_point time_of_event(const CUevent_st& event) {
 extern "C" {
 
 cudaError_t cudaEventCreate(cudaEvent_t* event) {
-    return call([&] { given(event) = context().events.add({}); });
+    return call([&] { given(event) = create_event(cudaEventDefault); });
 }
 
 cudaError_t cudaEventCreateWithFlags(cudaEvent_t* event, unsigned flags) {
     return call([&] {
         require(flags <= (cudaEventBlockingSync | cudaEventDisableTiming | cudaEventInterprocess));
         require((flags & cudaEventInterprocess) == 0 || (flags & cudaEventDisableTiming) != 0);
-        given(event) = context().events.add({flags});
+        given(event) = create_event(flags);
     });
 }
 
@@ -75,11 +75,12 @@ cudaError_t cudaEventSynchronize(cudaEvent_t event) {
 cudaError_t cudaEventElapsedTime(float* milliseconds, cudaEvent_t start, cudaEvent_t end) {
     return call([&] {
         require(milliseconds != nullptr);
-        const CUevent_st& first = context().events.at(start);
-        const CUevent_st& last = context().events.at(end);
+        CUevent_st& first = context().events.at(start);
+        CUevent_st& last = context().events.at(end);
         require_uncaptured(first);
         require_uncaptured(last);
         *milliseconds = std::chrono::duration<float, std::milli>(time_of_event(last) - time_of_event(first)).count();
+        check_event_has_happened(*milliseconds < 0 ? first : last);
         session().remark("The times between events are the simulator's own. They say nothing of a GPU's speed.");
     });
 }

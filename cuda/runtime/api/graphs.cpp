@@ -209,7 +209,7 @@ cudaError_t cudaGraphLaunch(cudaGraphExec_t executable, cudaStream_t stream) {
     return call([&] {
         const ChildGraphWork work{context().executables.at(executable).graph};
         uncaptured_stream(stream);
-        perform(work);
+        submit(work, stream);
     });
 }
 

@@ -49,6 +49,7 @@ cudaError_t cudaMemPrefetchAsync(const void* pointer, size_t size, cudaMemLocati
         require(has_known_id(location), to_device ? cudaErrorInvalidDevice : cudaErrorInvalidValue);
         managed_block(pointer, size);
         note_transfer({0, address_of(pointer), size, to_device});
+        submit(EmptyWork{}, stream);
     });
 }
 
@@ -68,6 +69,7 @@ cudaError_t cudaStreamAttachMemAsync(cudaStream_t stream, void* pointer, size_t 
         require(single || flags == cudaMemAttachGlobal || flags == cudaMemAttachHost);
         const Block& block = managed_block(pointer, size);
         require(block.address == address_of(pointer) && (size == 0 || size == block.size));
+        submit(EmptyWork{}, stream);
     });
 }
 }

@@ -48,6 +48,8 @@ void allocate_in_stream(void** pointer, u64 size, CUmemPoolHandle_st& pool, cuda
     forbid_during_capture();
     const u64 most = round_up(std::min(pool.most_bytes, Memory::device_bytes), growth_bytes);
     require(most == 0 || size <= most - *pool.used_bytes, cudaErrorMemoryAllocation);
+    const InStream in_stream(stream_at(stream).id);
+    ++context().work_issued;
     *pointer = pointer_to(memory().allocate_from_pool(size, pool.used_bytes));
     pool.peak_bytes = std::max(pool.peak_bytes, *pool.used_bytes);
 }

@@ -43,7 +43,7 @@ void join_capture(CUstream_st& stream, const CUevent_st& event) {
     add_to_frontier(stream, event.frontier);
 }
 
-void wait_for_event(cudaStream_t stream_handle, cudaEvent_t handle, unsigned flags) {
+void make_stream_wait(cudaStream_t stream_handle, cudaEvent_t handle, unsigned flags) {
     require(flags <= cudaEventWaitExternal);
     const CUevent_st& event = context().events.at(handle);
     CUstream_st& stream = usable_stream(stream_handle);
@@ -52,11 +52,11 @@ void wait_for_event(cudaStream_t stream_handle, cudaEvent_t handle, unsigned fla
         if (stream.capture) stream.capture->invalidated = true;
         throw Failure{cudaErrorInvalidValue};
     }
-    if (flags == cudaEventWaitExternal) {
+    if (flags == cudaEventWaitExternal || (!event.capture && !stream.capture)) {
         submit(WaitWork{handle}, stream_handle);
     } else if (event.capture) {
         join_capture(stream, event);
-    } else if (stream.capture && event.time) {
+    } else if (event.time) {
         invalidate_capture(*stream.capture, cudaErrorStreamCaptureIsolation);
     }
 }
@@ -64,7 +64,7 @@ void wait_for_event(cudaStream_t stream_handle, cudaEvent_t handle, unsigned fla
 void synchronize_stream(cudaStream_t handle) {
     uncaptured_stream(handle);
     forbid_during_capture();
-    wait_for_device();
+    wait_for_stream(handle);
 }
 
 cudaStreamAttrValue stream_attribute(const CUstream_st& stream, cudaStreamAttrID attribute) {
@@ -167,7 +167,7 @@ cudaError_t cudaStreamQuery(cudaStream_t stream) {
 }
 
 cudaError_t cudaStreamWaitEvent(cudaStream_t stream, cudaEvent_t event, unsigned flags) {
-    return call([&] { wait_for_event(stream, event, flags); });
+    return call([&] { make_stream_wait(stream, event, flags); });
 }
 
 cudaError_t cudaLaunchHostFunc(cudaStream_t stream, cudaHostFn_t function, void* data) {
@@ -181,14 +181,14 @@ cudaError_t cudaLaunchHostFunc(cudaStream_t stream, cudaHostFn_t function, void*
 cudaError_t cudaStreamAddCallback(cudaStream_t stream, cudaStreamCallback_t function, void* data, unsigned flags) {
     return call([&] {
         require(function != nullptr && flags == 0);
-        uncaptured_stream(stream);
-        session().flush_kernel_output();
+        const InStream in_stream(uncaptured_stream(stream).id);
+        ++context().work_issued;
         StreamCallback callback{function, stream, context().fault.error, data};
         const auto run = [](void* erased) {
             const auto& it = *static_cast<StreamCallback*>(erased);
             it.function(it.stream, it.status, it.data);
         };
-        call_back(run, &callback);
+        run_host_function(run, &callback);
     });
 }
 

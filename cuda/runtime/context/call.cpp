@@ -149,12 +149,6 @@ void note_outcome(Outcome outcome) {
     if (outcome == Outcome::trapped) context().fault.error = cudaErrorLaunchFailure;
 }
 
-void wait_for_device() {
-    session().flush_kernel_output();
-    context().fault.noticed = context().fault.happened();
-    require(!context().fault.noticed, context().fault.error);
-}
-
 void fail_with(cudaError_t error, Finding finding) {
     session().report(std::move(finding), current_site());
     throw Failure{error};

@@ -80,7 +80,6 @@ void call_back(void (*function)(void*), void* data);
 cudaError_t& last_error();
 
 void note_outcome(Outcome outcome);
-void wait_for_device();
 
 // Reports a mistake, and fails the call.
 [[noreturn]] void fail_with(cudaError_t error, Finding finding);

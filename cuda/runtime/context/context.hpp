@@ -12,6 +12,8 @@
 #include "cuda/runtime/context/memory.hpp"
 #include "cuda/runtime/context/modules.hpp"
 #include "cuda/runtime/context/streams.hpp"
+#include "cuda/runtime/context/waits.hpp"
+#include "cuda/runtime/host/issuer.hpp"
 
 namespace warpchalk::runtime {
 
@@ -38,8 +40,11 @@ struct Context {
     Handles<cudaArray> arrays{cudaErrorInvalidResourceHandle};
     std::map<cudaTextureObject_t, TextureRequest> textures;
 
-    CUstream_st legacy_stream{.id = 1};
-    u64 last_stream_id = legacy_stream.id;
+    CUstream_st legacy_stream{.id = legacy_stream_id};
+    StreamId last_stream_id = legacy_stream_id;
+    u32 last_event_id = 0;
+    u64 work_issued = 0;
+    std::optional<LastWait> last_device_wait;
     Handles<CUstream_st> streams{cudaErrorInvalidResourceHandle};
     Handles<CUevent_st> events{cudaErrorInvalidResourceHandle};
     std::vector<std::shared_ptr<Capture>> captures;  // Those that have not ended.
@@ -51,6 +56,7 @@ struct Context {
 
     void reset() {
         session.flush_kernel_output();
+        if (work_issued != 0) session.apply(host::Wait{host::Awaited::device}, current_site());
         // On the H100, a process whose kernel has faulted gets no new context.
         if (fault.happened()) fault = {cudaErrorDevicesUnavailable, true};
         captures.clear();

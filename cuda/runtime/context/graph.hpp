@@ -34,6 +34,11 @@ struct CUgraph_st : std::enable_shared_from_this<CUgraph_st> {
 
     std::vector<CUgraphNode_st*> nodes;  // Owned, as handles.
     bool is_child = false;               // Of a node, which owns it.
+
+    // The streams and events by which the simulation is told of its edges, and of the end of its latest launch.
+    std::vector<warpchalk::StreamId> branches;
+    std::vector<warpchalk::u32> marks;
+    warpchalk::u32 finished = 0;
 };
 
 struct CUgraphExec_st {

@@ -12,7 +12,9 @@ namespace warpchalk::runtime {
 namespace {
 
 void load_module(Module& module, u32& programs) {
-    host::LoadProgram load{.placed = module.managed_variables, .skews_constants = true};
+    host::LoadProgram load{.placed = module.managed_variables,
+                           .skews_constants = true,
+                           .may_make_streams = session().lines().abilities().makes_non_blocking_streams};
     for (const std::string& ptx : module.ptx) load.modules.push_back(session().sources().image_of(ptx));
     try {
         session().apply(std::move(load), {});

@@ -54,10 +54,25 @@ bool has_blocking_stream(const std::shared_ptr<Capture>& capture) {
 
 }  // namespace
 
+StreamId announce_stream(StreamKind kind, std::string name) {
+    const StreamId id = ++context().last_stream_id;
+    session().apply(host::CreateStream{id, kind, std::move(name)}, current_site());
+    return id;
+}
+
 cudaStream_t create_stream(unsigned flags, int priority) {
     require(flags <= cudaStreamNonBlocking);
-    return context().streams.add(
-        {flags, std::clamp(priority, greatest_stream_priority, 0), ++context().last_stream_id});
+    const StreamId id =
+        announce_stream(flags == cudaStreamNonBlocking ? StreamKind::non_blocking : StreamKind::blocking,
+                        session().sources().handle_name("cudaStreamCreate", current_site().callers));
+    return context().streams.add({flags, std::clamp(priority, greatest_stream_priority, 0), id});
+}
+
+cudaEvent_t create_event(unsigned flags) {
+    const host::CreateEvent made{++context().last_event_id,
+                                 session().sources().handle_name("cudaEventCreate", current_site().callers)};
+    session().apply(made, current_site());
+    return context().events.add({flags, made.event, made.name});
 }
 
 bool is_stream(cudaStream_t handle) {
@@ -70,7 +85,7 @@ CUstream_st& stream_at(cudaStream_t handle) {
     if (handle == cudaStreamLegacy) return context().legacy_stream;
     if (handle != cudaStreamPerThread) return context().streams.at(handle);
     thread_local cudaStream_t own = nullptr;
-    if (!context().streams.has(own)) own = create_stream(cudaStreamDefault, 0);
+    if (!context().streams.has(own)) own = context().streams.add({.id = announce_stream(StreamKind::per_thread)});
     return *own;
 }
 
@@ -112,11 +127,6 @@ CUstream_st& uncaptured_stream(cudaStream_t handle) {
     CUstream_st& stream = unblocked_stream(handle);
     if (stream.capture) invalidate_capture(*stream.capture, cudaErrorStreamCaptureUnsupported);
     return stream;
-}
-
-void wait_for_stream(cudaStream_t handle) {
-    uncaptured_stream(handle);
-    wait_for_device();
 }
 
 CUstream_st& begin_capture(cudaStream_t handle, cudaStreamCaptureMode mode, std::shared_ptr<CUgraph_st> graph) {

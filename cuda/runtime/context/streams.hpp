@@ -1,5 +1,5 @@
-// Streams and events. Work is done as it is issued, which is an order that every stream and event allows, so they
-// matter only while a graph is being captured. Not modelled: overlap, and so races between streams.
+// Streams and events. Work is done as it is issued, which is an order that every stream and event allows. The
+// simulation is told of them, and judges what other orders they allow.
 #pragma once
 
 #include <chrono>
@@ -12,6 +12,14 @@
 #include "cuda/runtime/context/work.hpp"
 
 namespace warpchalk::runtime {
+
+// How much work had been issued, and who waited.
+struct LastWait {
+    u64 work_issued = 0;
+    u32 thread = 0;
+    StreamId stream = no_stream;
+    bool operator==(const LastWait&) const = default;
+};
 
 struct Capture {
     std::shared_ptr<CUgraph_st> graph;  // Null once the capture has ended.
@@ -30,7 +38,8 @@ struct Capture {
 struct CUstream_st {
     unsigned flags = 0;
     int priority = 0;
-    warpchalk::u64 id = 0;
+    warpchalk::StreamId id = 0;
+    std::optional<warpchalk::runtime::LastWait> last_wait;
     std::map<cudaStreamAttrID, cudaStreamAttrValue> attributes;
     std::shared_ptr<warpchalk::runtime::Capture> capture;
     std::vector<cudaGraphNode_t> frontier;  // What the next captured node depends on.
@@ -38,6 +47,10 @@ struct CUstream_st {
 
 struct CUevent_st {
     unsigned flags = 0;
+    warpchalk::u32 id = 0;
+    std::string name;
+    warpchalk::SourceLine recorded_at;
+    std::optional<warpchalk::runtime::LastWait> last_wait;
     std::optional<std::chrono::steady_clock::time_point> time;
     std::shared_ptr<warpchalk::runtime::Capture> capture;  // If it was last recorded within one, as a place in it.
     std::vector<cudaGraphNode_t> frontier;
@@ -47,7 +60,10 @@ namespace warpchalk::runtime {
 
 inline constexpr int greatest_stream_priority = -5;
 
+// Gives it a number, and tells the simulation.
+StreamId announce_stream(StreamKind kind, std::string name = {});
 cudaStream_t create_stream(unsigned flags, int priority);
+cudaEvent_t create_event(unsigned flags);
 bool is_stream(cudaStream_t handle);
 CUstream_st& stream_at(cudaStream_t handle);
 void destroy_stream(cudaStream_t handle);
@@ -59,7 +75,6 @@ bool would_wait_for_capture(cudaStream_t handle);
 CUstream_st& unblocked_stream(cudaStream_t handle);
 CUstream_st& usable_stream(cudaStream_t handle);      // If it is captured, the capture is still valid.
 CUstream_st& uncaptured_stream(cudaStream_t handle);  // For what cannot be captured.
-void wait_for_stream(cudaStream_t handle);
 
 CUstream_st& begin_capture(cudaStream_t handle, cudaStreamCaptureMode mode, std::shared_ptr<CUgraph_st> graph);
 std::shared_ptr<CUgraph_st> end_capture(cudaStream_t handle);

@@ -70,7 +70,12 @@ struct RecordWork {
     cudaEvent_t event = nullptr;
 };
 
-// In the order of cudaGraphNodeType.
-using Work = std::variant<KernelWork, CopyWork, FillWork, HostWork, ChildGraphWork, EmptyWork, WaitWork, RecordWork>;
+struct FreeWork {
+    Address address = 0;
+};
+
+// In the order of cudaGraphNodeType, but for the last, which no graph holds.
+using Work =
+    std::variant<KernelWork, CopyWork, FillWork, HostWork, ChildGraphWork, EmptyWork, WaitWork, RecordWork, FreeWork>;
 
 }  // namespace warpchalk::runtime

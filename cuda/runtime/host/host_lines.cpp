@@ -98,6 +98,7 @@ void HostLines::scan() {
         const std::string_view bundles = binary->file.section(nvcc::bundle_section);
         if (!object.path.empty() && bundles.empty() && binary->file.section(".nv_fatbin").empty()) continue;
         sources_.add_bundles(bundles);
+        abilities_.add(binary->file, sources_);
         binary->dwarf = dwarf_begin_elf(binary->file.handle(), DWARF_C_READ, nullptr);
         if (binary->dwarf != nullptr) binaries_.push_back(std::move(binary));
     }

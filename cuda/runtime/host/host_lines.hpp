@@ -8,6 +8,7 @@
 #include <unordered_map>
 #include <vector>
 
+#include "cuda/runtime/host/host_abilities.hpp"
 #include "cuda/runtime/host/user_sources.hpp"
 
 namespace warpchalk::runtime {
@@ -29,6 +30,7 @@ public:
 
     // Reads the executable, and any library with device code that was loaded since the last time.
     void scan();
+    const HostAbilities& abilities() const { return abilities_; }
     // Innermost first. Each address is looked up once.
     std::vector<SourceLine> lines_of(const CallStack& stack);
 
@@ -38,6 +40,7 @@ private:
     std::vector<SourceLine> look_up(Address address) const;
 
     UserSources& sources_;
+    HostAbilities abilities_;
     std::set<std::string> scanned_;
     std::vector<std::unique_ptr<Binary>> binaries_;
     std::unordered_map<Address, std::vector<SourceLine>> known_;

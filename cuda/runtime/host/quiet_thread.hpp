@@ -6,11 +6,14 @@
 #include <thread>
 #include <utility>
 
+#include "cuda/runtime/host/issuer.hpp"
+
 namespace warpchalk::runtime {
 
 // Starts a thread that lives as long as the process, and leaves all signals to the program's own threads.
 template <typename Work>
 void start_quiet_thread(Work work) {
+    const StartingOwnThread own;
     sigset_t all;
     sigset_t before;
     sigfillset(&all);

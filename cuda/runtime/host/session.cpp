@@ -17,6 +17,7 @@
 #include <tuple>
 
 #include "cuda/protocol/channel.hpp"
+#include "cuda/runtime/host/issuer.hpp"
 #include "cuda/runtime/host/memory_guard.hpp"
 #include "cuda/runtime/host/output_tap.hpp"
 #include "cuda/runtime/host/recorder.hpp"
@@ -85,6 +86,7 @@ Session::Session() : process_(getpid()) {
         join_channel(static_cast<int>(std::strtol(descriptor, nullptr, 10)));
     tree_.emplace(channel_ != nullptr);
     lines_.scan();
+    if (lines_.abilities().runs_side_by_side && !lines_.abilities().signals) tell_threads_apart();
 }
 
 Session::~Session() = default;
@@ -198,6 +200,7 @@ Outcome Session::apply_event(const HostEvent& event) {
 void Session::catch_up() {
     simulation();
     while (sources_added_ < sources_.files().size()) apply_event({host::AddSource{sources_.files()[sources_added_++]}});
+    for (const HostEvent& event : take_thread_events()) apply_event(event);
     if (recorder_) record_output();
 }
 
@@ -229,8 +232,10 @@ void Session::note_call(HostCall call) {
 
 Outcome Session::apply(host::Action action, const HostCallSite& site) {
     catch_up();
+    const StartingOwnThread own_threads;
     const NeutralEnvironment neutral;
-    const Outcome outcome = apply_event({std::move(action), site.call, site.callers});
+    const Outcome outcome =
+        apply_event({std::move(action), site.call, site.callers, current_stream(), current_thread()});
     // The simulator and the recorder touch managed memory too.
     if (notes_calls()) managed_watch_.forget_touches();
     progress_line_.clear();

@@ -78,6 +78,11 @@ std::string UserSources::allocation_name(std::string_view call, std::span<const 
     return callers.empty() ? "" : inspect::allocated_name(reader_, {call, callers, allocations_made_[callers[0]]++});
 }
 
+std::string UserSources::handle_name(std::string_view call, std::span<const SourceLine> callers) {
+    if (callers.empty()) return "";
+    return inspect::allocated_name(reader_, {call, callers, handles_made_[{std::string(call), callers[0]}]++});
+}
+
 std::string UserSources::with_our_paths(const std::string& ptx) {
     std::string text;
     std::size_t copied = 0;

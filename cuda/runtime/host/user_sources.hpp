@@ -22,6 +22,8 @@ public:
     inspect::Excerpt code_at(const SourceLine& where) const { return reader_.at(where); }
     // What the user calls the allocation that this call makes. Ask once for each.
     std::string allocation_name(std::string_view call, std::span<const SourceLine> callers);
+    // Likewise, for a stream or an event.
+    std::string handle_name(std::string_view call, std::span<const SourceLine> callers);
     // In the order in which they were met.
     const std::deque<SourceFile>& files() const { return files_; }
 
@@ -35,6 +37,7 @@ private:
     std::deque<SourceFile> files_;
     inspect::SourceReader reader_;
     std::map<SourceLine, std::size_t> allocations_made_;
+    std::map<std::pair<std::string, SourceLine>, std::size_t> handles_made_;
     std::map<std::string, const SourceFile*> by_path_;
     std::map<std::string, std::string> debug_ptx_by_folder_;
 };

@@ -28,6 +28,9 @@ void check_direction_for(std::string_view what, cudaMemcpyKind kind, cudaMemcpyK
 [[noreturn]] void refuse_copy(const std::string& reason, std::string advice);
 [[noreturn]] void refuse_copy_outside_array(Address array, const Extent& whole, cudaPos position, const Extent& part);
 
+// For cudaEventElapsedTime. It reports a mistake, but lets the call succeed, as it may on a GPU.
+void check_event_has_happened(CUevent_st& event);
+
 // For a pointer that is not the start of a live allocation which this call frees.
 [[noreturn]] void refuse_free(Address address, cudaError_t error = cudaErrorInvalidValue);
 void report_leaks();

@@ -21,6 +21,11 @@ Rows rows_of_array(cudaArray_const_t handle, cudaPos position, const Extent& ext
 
 void submit(Work work, cudaStream_t handle);
 // Nothing is done after a kernel has faulted.
-void perform(const Work& work);
+void perform(const Work& work, StreamId stream);
+void run_graph(CUgraph_st& graph, StreamId stream);
+// A host function or a callback, in the stream that this thread is in.
+void run_host_function(void (*function)(void*), void* data);
+// Tells the simulation of one piece of a stream's work.
+void issue(host::Action action, StreamId stream);
 
 }  // namespace warpchalk::runtime

@@ -1,4 +1,4 @@
-
+// Each piece of a stream's work, as the events that the simulation takes.
 #include <cstring>
 
 #include "cuda/runtime/mistakes/mistakes.hpp"
@@ -27,6 +27,17 @@ bool is_simulated(Address address) {
     return kind == Place::Kind::device || kind == Place::Kind::managed;
 }
 
+// 0 for ordinary memory, which a copy is done with by the time that its call returns.
+Address if_pinned(Address address) {
+    return memory().block_holding(address) != nullptr ? address : 0;
+}
+
+void copy_within_host(Address to, Address from, u64 size) {
+    if (if_pinned(from) != 0) session().apply(host::Access{from, size}, current_site());
+    if (if_pinned(to) != 0) session().apply(host::Access{to, size, true}, current_site());
+    std::memmove(pointer_to(to), pointer_to(from), size);
+}
+
 void perform_one(const CopyWork& copy) {
     if (copy.extent.empty()) return;
     check_copy(copy);
@@ -42,12 +53,12 @@ void perform_one(const CopyWork& copy) {
             session().apply(host::CopyWithin{to, from, size}, current_site());
         } else if (to_device) {
             const std::span bytes{static_cast<const std::byte*>(pointer_to(from)), size};
-            session().apply(host::CopyIn{.to = to, .bytes = {bytes}}, current_site());
+            session().apply(host::CopyIn{.to = to, .bytes = {bytes}, .from = if_pinned(from)}, current_site());
         } else if (from_device) {
-            session().apply(host::CopyOut{from, size}, current_site());
+            session().apply(host::CopyOut{from, size, if_pinned(to)}, current_site());
             session().simulation().read(from, {static_cast<std::byte*>(pointer_to(to)), size});
         } else {
-            std::memmove(pointer_to(to), pointer_to(from), size);
+            copy_within_host(to, from, size);
         }
     });
 }
@@ -79,27 +90,34 @@ void perform_one(const KernelWork& work) {
 }
 
 void perform_one(const HostWork& work) {
-    session().flush_kernel_output();
-    call_back(work.function, work.data);
+    run_host_function(work.function, work.data);
 }
 
 void perform_one(const ChildGraphWork& work) {
-    for (const CUgraphNode_st* node : work.graph->in_order()) {
-        if (!node->enabled) continue;
-        set_current_site(node->site);
-        perform(node->work);
-    }
+    run_graph(*work.graph, current_stream());
 }
 
 void perform_one(const RecordWork& work) {
     CUevent_st& event = context().events.at(work.event);
     event.time = std::chrono::steady_clock::now();
     event.capture.reset();
+    event.recorded_at = current_site().where();
+    session().apply(host::RecordEvent{event.id}, current_site());
 }
 
-// All that was issued before is done already.
-void perform_one(const WaitWork& /*work*/) {}
-void perform_one(const EmptyWork& /*work*/) {}
+void perform_one(const WaitWork& work) {
+    if (context().events.has(work.event))
+        session().apply(host::Wait{host::Awaited::event, work.event->id}, current_site());
+}
+
+// Even this stands between the legacy stream and the blocking ones.
+void perform_one(const EmptyWork& /*work*/) {
+    session().apply(host::Wait{host::Awaited::stream, current_stream()}, current_site());
+}
+
+void perform_one(const FreeWork& work) {
+    memory().release(work.address);
+}
 
 bool moves_nothing(const Work& work) {
     const auto* copy = std::get_if<CopyWork>(&work);
@@ -116,8 +134,25 @@ void check_for_capture(const Work& work) {
 
 }  // namespace
 
-void perform(const Work& work) {
-    if (!context().fault.happened()) std::visit([](const auto& each) { perform_one(each); }, work);
+void run_host_function(void (*function)(void*), void* data) {
+    const StreamId stream = current_stream();
+    perform_one(EmptyWork{});
+    session().flush_kernel_output();
+    call_back(function, data);
+    // It may have told the host that the stream has come this far.
+    if (session().lines().abilities().signals) issue(host::Wait{host::Awaited::stream, stream}, no_stream);
+}
+
+void issue(host::Action action, StreamId stream) {
+    const InStream in_stream(stream);
+    session().apply(std::move(action), current_site());
+}
+
+void perform(const Work& work, StreamId stream) {
+    if (context().fault.happened() && !std::holds_alternative<FreeWork>(work)) return;
+    const InStream in_stream(stream);
+    ++context().work_issued;
+    std::visit([](const auto& each) { perform_one(each); }, work);
 }
 
 void submit(Work work, cudaStream_t handle) {
@@ -127,7 +162,7 @@ void submit(Work work, cudaStream_t handle) {
         check_for_capture(work);
         stream.frontier = {stream.capture->graph->add(std::move(work), stream.frontier)};
     } else {
-        perform(work);
+        perform(work, stream.id);
     }
 }
 

@@ -51,7 +51,7 @@ std::size_t TracePlayer::keep_replaced(const WarpAccess& access) {
 }
 
 void TracePlayer::on_access(const WarpView& /*warp*/, const WarpAccess& access) {
-    if (access.region.space != Space::global) {
+    if (access.region.space != Space::global && access.region.space != Space::constant) {
         if (access.region.space == Space::local || wants(access.region, access.kind)) give_up();
         return;
     }

@@ -1,0 +1,32 @@
+#include "cuda/runtime/context/waits.hpp"
+
+#include "cuda/runtime/context/context.hpp"
+
+namespace warpchalk::runtime {
+namespace {
+
+// A wait is told once until more work is issued, so that polling does not fill a recording.
+void wait_for(host::Wait wait, std::optional<LastWait>& last) {
+    const LastWait now{context().work_issued, current_thread(), current_stream()};
+    if (std::exchange(last, now) != now) session().apply(wait, current_site());
+    session().flush_kernel_output();
+    context().fault.noticed = context().fault.happened();
+    require(!context().fault.noticed, context().fault.error);
+}
+
+}  // namespace
+
+void wait_for_device() {
+    wait_for({host::Awaited::device}, context().last_device_wait);
+}
+
+void wait_for_stream(cudaStream_t handle) {
+    CUstream_st& stream = uncaptured_stream(handle);
+    wait_for({host::Awaited::stream, stream.id}, stream.last_wait);
+}
+
+void wait_for_event(CUevent_st& event) {
+    wait_for({host::Awaited::event, event.id}, event.last_wait);
+}
+
+}  // namespace warpchalk::runtime

@@ -1,0 +1,128 @@
+#include "cuda/runtime/host/issuer.hpp"
+
+#include <dlfcn.h>
+#include <pthread.h>
+#include <unistd.h>
+
+#include <atomic>
+#include <map>
+#include <memory>
+#include <mutex>
+#include <utility>
+
+namespace warpchalk::runtime {
+namespace {
+
+struct Issuer {
+    StreamId stream = no_stream;
+    u32 thread = 0;
+    bool starting_own = false;
+};
+
+[[gnu::tls_model("initial-exec")]] thread_local Issuer issuer;
+
+// It has a lock of its own, since a thread may start while another runs a kernel.
+struct ProgramThreads {
+    std::mutex mutex;
+    std::atomic<pid_t> process = 0;  // The one whose threads are told apart.
+    std::atomic<bool> has_news = false;
+    u32 last_number = 0;
+    std::map<pthread_t, u32> numbers;
+    std::vector<HostEvent> events;
+
+    void note(u32 thread, host::Wait wait) {
+        events.push_back({.action = wait, .thread = thread});
+        has_news = true;
+    }
+};
+
+ProgramThreads& program_threads() {
+    static ProgramThreads only;
+    return only;
+}
+
+struct ThreadStart {
+    void* (*function)(void*);
+    void* argument;
+    u32 number;
+};
+
+void* run_numbered(void* erased) {
+    const ThreadStart start = *std::unique_ptr<ThreadStart>(static_cast<ThreadStart*>(erased));
+    issuer.thread = start.number;
+    return start.function(start.argument);
+}
+
+bool is_told_apart() {
+    const pid_t process = getpid();
+    return program_threads().process == process && (issuer.thread != 0 || gettid() == process);
+}
+
+}  // namespace
+
+StreamId current_stream() {
+    return issuer.stream;
+}
+
+u32 current_thread() {
+    return issuer.thread;
+}
+
+InStream::InStream(StreamId stream) : outer_(std::exchange(issuer.stream, stream)) {}
+
+InStream::~InStream() {
+    issuer.stream = outer_;
+}
+
+void tell_threads_apart() {
+    program_threads().process = getpid();
+}
+
+StartingOwnThread::StartingOwnThread() : was_starting_(std::exchange(issuer.starting_own, true)) {}
+
+StartingOwnThread::~StartingOwnThread() {
+    issuer.starting_own = was_starting_;
+}
+
+std::vector<HostEvent> take_thread_events() {
+    ProgramThreads& threads = program_threads();
+    if (!threads.has_news) return {};
+    const std::lock_guard lock(threads.mutex);
+    threads.has_news = false;
+    return std::exchange(threads.events, {});
+}
+
+extern "C" int pthread_create(pthread_t* thread, const pthread_attr_t* attributes, void* (*function)(void*),
+                              void* argument) noexcept {
+    static const auto create = reinterpret_cast<decltype(&::pthread_create)>(dlsym(RTLD_NEXT, "pthread_create"));
+    if (issuer.starting_own || !is_told_apart()) return create(thread, attributes, function, argument);
+    ProgramThreads& threads = program_threads();
+    const std::lock_guard lock(threads.mutex);
+    const u32 number = ++threads.last_number;
+    threads.note(number, {host::Awaited::thread_start, issuer.thread});
+    auto* start = new ThreadStart{function, argument, number};
+    const int error = create(thread, attributes, run_numbered, start);
+    if (error == 0) {
+        threads.numbers[*thread] = number;
+    } else {
+        delete start;
+        threads.events.pop_back();
+    }
+    return error;
+}
+
+extern "C" int pthread_join(pthread_t thread, void** result) {
+    static const auto join = reinterpret_cast<decltype(&::pthread_join)>(dlsym(RTLD_NEXT, "pthread_join"));
+    if (!is_told_apart()) return join(thread, result);
+    ProgramThreads& threads = program_threads();
+    std::unique_lock lock(threads.mutex);
+    // Once it is joined, a new thread may get its handle.
+    const auto known = threads.numbers.extract(thread);
+    lock.unlock();
+    const int error = join(thread, result);
+    lock.lock();
+    if (known && error == 0) threads.note(issuer.thread, {host::Awaited::thread_end, known.mapped()});
+    return error;
+}
+
+}  // namespace warpchalk::runtime
