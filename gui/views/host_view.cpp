@@ -6,6 +6,7 @@
 #include "gui/model/session/host_stepping.hpp"
 #include "gui/model/views/host_model.hpp"
 #include "gui/views/host_card.hpp"
+#include "gui/views/host_missing_wait.hpp"
 #include "gui/views/view.hpp"
 
 namespace warpchalk::gui {
@@ -174,6 +175,7 @@ void draw_host(Canvas& canvas, Rect area, const HostModel& model, float travel) 
         draw_host_output(canvas, model,
                          area.cut_bottom(7 + 18 * real(std::min(model.output_lines, roomy ? 4U : 2U)), gap));
     }
+    if (model.missing_wait) return draw_missing_wait(canvas, *model.missing_wait, area);
 
     const float width = (area.w - std::clamp(area.w * 0.13F, 100.0F, 140.0F)) / 2;
     const BusPorts host = draw_memory_side(canvas, model, PageHome::host, area.cut_left(width), travel);

@@ -12,6 +12,7 @@
 #include "sim/inspect/arrays.hpp"
 #include "sim/model/machine.hpp"
 #include "sim/model/settings_overrides.hpp"
+#include "sim/replay/stream_witness.hpp"
 
 namespace warpchalk {
 namespace {
@@ -226,7 +227,8 @@ Witness reported_witness(const WitnessSearchResult& result, const WitnessCommand
 }  // namespace
 
 bool can_have_witness(const Finding& finding) {
-    return finding.kind == FindingKind::race && finding.severity == Severity::error && finding.step;
+    return finding.kind == FindingKind::race && finding.severity == Severity::error && finding.step &&
+           !finding.missing_wait;
 }
 
 WitnessSearchResult search_for_witness(const Recording& recording, const RunControl& control, const Report& report,
@@ -239,6 +241,7 @@ void find_witnesses(const Recording& recording, const RunControl& control, const
                     Report& report) {
     std::map<u32, Witness> by_launch;
     for (Finding& finding : report.findings) {
+        if (finding.missing_wait) finding.witness = witness_of_missing_wait(recording, control, finding);
         if (!can_have_witness(finding)) continue;
         const u32 launch = finding.step->launch;
         const auto [place, added] = by_launch.try_emplace(launch);

@@ -30,6 +30,7 @@ struct WitnessSearchResult {
     std::optional<Disagreement> found;
 };
 
+// Of two schedules, that is.
 bool can_have_witness(const Finding& finding);
 // Compares memory after the host's launch that is, or led to, this one.
 WitnessSearchResult search_for_witness(const Recording& recording, const RunControl& control, const Report& report,
@@ -38,7 +39,7 @@ WitnessSearchResult search_for_witness(const Recording& recording, const RunCont
 // The command that runs with these settings and prints the element, which is empty if it has no name to be asked by.
 using WitnessCommand = std::function<std::string(const Settings& settings, const std::string& element)>;
 
-// Gives a Witness to each race of the recording's report that is an error.
+// Gives a Witness to each race of the recording's report that is an error, and to each missing wait.
 void find_witnesses(const Recording& recording, const RunControl& control, const WitnessCommand& command,
                     Report& report);
 

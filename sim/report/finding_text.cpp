@@ -78,6 +78,17 @@ std::string witness_text(const Witness& witness, const Palette& palette) {
     return text;
 }
 
+std::string overtaking_text(const Witness& witness, const MissingWait& missing, bool is_freed) {
+    if (witness.schedules_tried == 0) return "None was found, since the two could not be run in the other order.";
+    if (witness.runs.empty())
+        return "None was found: with this run's data, both orders give the same value. It is a race all the same.";
+    return fmt::format("Both orders were run. {} is {} in the order of the calls, and {} when {} overtakes {}.",
+                       !is_freed && missing.earlier.writes && missing.later.writes
+                           ? "Afterwards " + witness.element
+                           : "When it is used, " + witness.element,
+                       witness.runs[0].value, witness.runs[1].value, missing.later.stream, missing.earlier.stream);
+}
+
 }  // namespace
 
 std::string finding_text(const Finding& finding, const Sources& sources, const Palette& palette) {
@@ -96,8 +107,12 @@ std::string finding_text(const Finding& finding, const Sources& sources, const P
         text += quoted_line(related.where, sources, palette, {});
     }
     if (!finding.advice.empty()) text += labelled_paragraph("help:", Ink::green, finding.advice, palette);
-    if (finding.witness) text += witness_text(*finding.witness, palette);
-    return text;
+    if (!finding.witness) return text;
+    if (!finding.missing_wait) return text + witness_text(*finding.witness, palette);
+    return text + labelled_paragraph("witness:", Ink::cyan,
+                                     overtaking_text(*finding.witness, *finding.missing_wait,
+                                                     finding.kind == FindingKind::use_after_free),
+                                     palette);
 }
 
 }  // namespace warpchalk

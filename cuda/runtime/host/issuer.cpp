@@ -2,6 +2,7 @@
 
 #include <dlfcn.h>
 #include <pthread.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include <atomic>
@@ -55,7 +56,7 @@ void* run_numbered(void* erased) {
 
 bool is_told_apart() {
     const pid_t process = getpid();
-    return program_threads().process == process && (issuer.thread != 0 || gettid() == process);
+    return program_threads().process == process && (issuer.thread != 0 || syscall(SYS_gettid) == process);
 }
 
 }  // namespace
@@ -92,8 +93,9 @@ std::vector<HostEvent> take_thread_events() {
     return std::exchange(threads.events, {});
 }
 
-extern "C" int pthread_create(pthread_t* thread, const pthread_attr_t* attributes, void* (*function)(void*),
-                              void* argument) noexcept {
+// These two stand in for the C library's.
+extern "C" [[gnu::visibility("default")]] int pthread_create(pthread_t* thread, const pthread_attr_t* attributes,
+                                                             void* (*function)(void*), void* argument) noexcept {
     static const auto create = reinterpret_cast<decltype(&::pthread_create)>(dlsym(RTLD_NEXT, "pthread_create"));
     if (issuer.starting_own || !is_told_apart()) return create(thread, attributes, function, argument);
     ProgramThreads& threads = program_threads();
@@ -111,7 +113,7 @@ extern "C" int pthread_create(pthread_t* thread, const pthread_attr_t* attribute
     return error;
 }
 
-extern "C" int pthread_join(pthread_t thread, void** result) {
+extern "C" [[gnu::visibility("default")]] int pthread_join(pthread_t thread, void** result) {
     static const auto join = reinterpret_cast<decltype(&::pthread_join)>(dlsym(RTLD_NEXT, "pthread_join"));
     if (!is_told_apart()) return join(thread, result);
     ProgramThreads& threads = program_threads();

@@ -8,9 +8,11 @@
 namespace warpchalk::runtime {
 
 std::vector<Recorder::Span> Recorder::spans_used_by(const host::Action& action) {
-    if (const auto* in = std::get_if<host::CopyIn>(&action)) return {{in->to, in->to + in->bytes.view.size()}};
+    if (const auto* in = std::get_if<host::CopyIn>(&action))
+        return {{in->to, in->to + in->bytes.view.size()}, {in->from, in->from + in->bytes.view.size()}};
     if (const auto* fill = std::get_if<host::Fill>(&action)) return {{fill->to, fill->to + fill->size}};
-    if (const auto* out = std::get_if<host::CopyOut>(&action)) return {{out->from, out->from + out->size}};
+    if (const auto* out = std::get_if<host::CopyOut>(&action))
+        return {{out->from, out->from + out->size}, {out->to, out->to + out->size}};
     if (const auto* copy = std::get_if<host::CopyWithin>(&action)) {
         return {{copy->from, copy->from + copy->size}, {copy->to, copy->to + copy->size}};
     }

@@ -45,6 +45,7 @@ void place_host_code(HostTrace& trace, const Sources& sources, std::string_view 
     for (auto step = trace.steps.begin(); step != trace.steps.end() && searches < most_source_searches; ++step) {
         if (!step->call.empty()) after = step->where;
         if (step->kind != HostStep::Kind::host_code && step->kind != HostStep::Kind::output) continue;
+        if (step->where.known()) continue;
         ++searches;
         const auto next =
             std::find_if(step, trace.steps.end(), [](const HostStep& each) { return !each.call.empty(); });

@@ -71,6 +71,29 @@ private:
                     if constexpr (requires { this->tell(action, events[event_]); }) this->tell(action, events[event_]);
                 },
                 events[event_].action);
+            if (events[event_].is_operation()) place_missing_waits();
+        }
+    }
+
+    // Once an operation has been told.
+    void place_missing_waits() {
+        const u64 operation = operations_++;
+        const std::vector<Finding>& findings = replay_.report().findings;
+        for (std::size_t index = 0; index < findings.size() && number() != 0; ++index) {
+            const std::optional<MissingWait>& missing = findings[index].missing_wait;
+            if (missing && missing->earlier.operation == operation) rivals_[index] = number();
+            if (!missing || missing->later.operation != operation || !rivals_.contains(index)) continue;
+            HostStep& step = trace_.steps.back();
+            if (step.findings.empty()) step.rival = rivals_[index];
+            step.findings.push_back(index);
+        }
+    }
+
+    void tell(const host::Access& access, const HostEvent& event) {
+        if (event.call.starts_with("cudaMemcpy")) {
+            step_for(Kind::other_call, event);
+        } else if (const std::optional<std::size_t> array = arrays_.allocated_at(access.address)) {
+            add_step(Kind::host_code, {}, event.callers).uses.push_back({*array, !access.writes, access.writes});
         }
     }
 
@@ -283,6 +306,8 @@ private:
     const HostCall* call_ = nullptr;
     std::size_t first_step_of_call_ = 0;
     std::size_t event_ = 0;
+    u64 operations_ = 0;
+    std::map<std::size_t, std::size_t> rivals_;  // Steps, by finding.
     u32 launch_ = 0;
     std::size_t printed_ = 0;
     u64 tracing_left_ = instructions_to_trace;

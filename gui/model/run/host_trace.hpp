@@ -89,6 +89,7 @@ struct HostStep {
     u32 launches = 0;
     std::optional<std::size_t> stray;  // An ordinary host array that the kernel is given a pointer to.
     bool traced = false;               // `uses` and `moves` are what the kernel did, and not what it was given.
+    std::optional<std::size_t> rival;  // The earlier step that its first finding says it does not wait for.
     std::size_t printed = 0;           // How much of Replay::output has been printed once it is over.
 };
 

@@ -83,6 +83,10 @@ std::string failure_caption(const HostStep& step) {
 }
 
 std::string quiet_call_caption(const HostStep& step) {
+    if (step.call == "cudaStreamSynchronize") return step.call + " makes the host wait for one stream's work.";
+    if (step.call == "cudaEventSynchronize") return step.call + " makes the host wait for the event's latest record.";
+    if (step.call == "cudaStreamWaitEvent") return step.call + " holds up a stream until the event's latest record.";
+    if (step.call.starts_with("cudaEventRecord")) return step.call + " marks a place in a stream. Nothing waits yet.";
     if (step.call.ends_with("Synchronize"))
         return fmt::format("{} makes the host wait until the device has done its work.", step.call);
     if (step.call.ends_with("LastError")) return fmt::format("{} finds that no call has failed.", step.call);
@@ -111,6 +115,12 @@ std::string bytes_text(u64 bytes) {
     return fmt::format("{:.3g} {}", amount, units[unit]);
 }
 
+std::string work_name(const Session& session, const HostStep& step) {
+    if (step.launches > 0)
+        return "kernel " + brief_name(session.run->replay.launches()[step.launch].launch->kernel->name);
+    return step.call.empty() ? "the host's code" : step.call;
+}
+
 std::string host_caption(const Session& session, std::size_t number) {
     using Kind = HostStep::Kind;
     const HostTrace& trace = host_trace(*session.run);
@@ -118,6 +128,9 @@ std::string host_caption(const Session& session, std::size_t number) {
     if (number == 0) return "The host and the device each have a memory of their own. Step through the host's calls.";
     const HostStep& step = trace.step(number);
     if (step.error != 0) return failure_caption(step);
+    if (step.rival && !session.withholding())
+        return fmt::format("Nothing makes {} wait for {}, which may still be running.", work_name(session, step),
+                           work_name(session, trace.step(*step.rival)));
     switch (step.kind) {
         case Kind::allocate:
             return allocation_caption(trace.arrays[step.to.value_or(0)], step.call);

@@ -240,6 +240,21 @@ void add_host_code(const Session& session, const HostStep& step, HostModel& mode
     if (model.failed) model.result = step.error_name;
 }
 
+UnorderedWork unordered_work(const Session& session, const HostStep& step, const MissingWait::Side& side) {
+    UnorderedWork work{side.stream, step.where.known() ? fmt::format("line {}", step.where.line) : "",
+                       work_name(session, step), side.writes ? "writes" : "reads", side.writes};
+    std::erase(work.stream, '`');
+    if (step.kind == HostStep::Kind::free) work.verb = "frees";
+    if (step.kind == HostStep::Kind::allocate) work = {work.stream, work.line, work.what, "allocates", true};
+    return work;
+}
+
+MissingWaitModel missing_wait_model(const Session& session, const HostStep& step) {
+    const MissingWait& missing = *session.run->report().findings[step.findings.front()].missing_wait;
+    return {unordered_work(session, host_trace(*session.run).step(*step.rival), missing.earlier),
+            unordered_work(session, step, missing.later), missing.element, missing.call};
+}
+
 ThreadDetails host_details(const Session& session, const HostStep& step, std::size_t number, const HostModel& model) {
     ThreadDetails details;
     details.title = number == 0 ? "host · start" : fmt::format("host · step {}", number);
@@ -313,6 +328,7 @@ HostModel host_model(const Session& session) {
     add_host_output(output.substr(0, step.printed), number > 1 ? trace.step(number - 1).printed : 0, model);
     if (!step.findings.empty() && !session.withholding())
         model.trouble = session.run->report().findings[step.findings.front()].message;
+    if (step.rival && !session.withholding()) model.missing_wait = missing_wait_model(session, step);
     model.details = host_details(session, step, number, model);
     return model;
 }

@@ -56,6 +56,22 @@ struct BusCrossing {
     bool launch = false;  // It goes from processor to processor.
 };
 
+// One of two operations that nothing orders.
+struct UnorderedWork {
+    std::string stream;  // "stream upload", "the host"
+    std::string line;    // "line 21"
+    std::string what;    // As `work_name` has it.
+    std::string verb;    // "writes"
+    bool writes = false;
+};
+
+struct MissingWaitModel {
+    UnorderedWork earlier;
+    UnorderedWork later;
+    std::string element;
+    std::string call;  // The one that is missing.
+};
+
 struct HostModel {
     std::string caption;
     std::string line;  // "line 21"
@@ -68,10 +84,11 @@ struct HostModel {
     std::vector<BusCrossing> crossings;
     u64 bytes_to_device = 0;  // So far.
     u64 bytes_to_host = 0;
-    std::string trouble;              // The step's first finding.
-    u32 output_lines = 0;             // Of the whole run, as far as it matters for the room that they get.
-    std::vector<std::string> output;  // Its last lines so far.
-    std::size_t new_output = 0;       // How many of them this step printed.
+    std::optional<MissingWaitModel> missing_wait;  // Drawn in place of the memories.
+    std::string trouble;                           // The step's first finding.
+    u32 output_lines = 0;                          // Of the whole run, as far as it matters for the room that they get.
+    std::vector<std::string> output;               // Its last lines so far.
+    std::size_t new_output = 0;                    // How many of them this step printed.
     ThreadDetails details;
 };
 
@@ -83,6 +100,8 @@ std::string bytes_text(u64 bytes);
 u64 pages_crossing(const HostStep& step, PageHome to, std::optional<std::size_t> array = {});
 // Whether a kernel's results lie in a device array after that step, with no copy made of them since.
 bool holds_uncopied_results(const HostTrace& trace, std::size_t array, std::size_t step);
+// "kernel scale", "cudaMemcpyAsync"
+std::string work_name(const Session& session, const HostStep& step);
 std::string host_caption(const Session& session, std::size_t step);
 
 struct ArrayContents {

@@ -27,6 +27,12 @@ Toucher toucher_of(const WarpView& warp, const WarpAccess& access, u32 lane) {
 
 }  // namespace
 
+bool calls_device_runtime(const OpInfo& info) {
+    return info.instruction != nullptr &&
+           std::ranges::any_of(info.instruction->operands,
+                               [](const ptx::Operand& operand) { return operand.name.starts_with("__cudaCDP2"); });
+}
+
 LaunchWatcher::LaunchWatcher(const Surroundings& surroundings, std::shared_ptr<const Operation> operation,
                              bool overlaps, LaunchWatcher* whole)
     : Observer(accesses),
@@ -100,7 +106,7 @@ void LaunchWatcher::on_deferred(const WarpView& warp, const WarpAccess& access, 
 
 void LaunchWatcher::on_uncounted(const WarpView& warp, const UncountedAccess& access) {
     // A thread's cudaMemcpyAsync is an operation of its own, when its turn comes.
-    if (warp.kernel().info[warp.pc()].kind == OpKind::call) return;
+    if (operation_->member && calls_device_runtime(warp.kernel().info[warp.pc()])) return;
     const std::optional<Region> region = surroundings_.memory.region_holding(access.address, access.bytes);
     if (!region) return;
     static constexpr std::array<s64, max_lanes> no_offsets{};

@@ -14,6 +14,8 @@ inline bool is_in_host_reach(const Allocation& allocation) {
     return allocation.kind == AllocationKind::managed || allocation.kind == AllocationKind::pinned;
 }
 
+bool calls_device_runtime(const OpInfo& info);
+
 class LaunchWatcher final : public Observer, public Speculation {
 public:
     struct Surroundings {

@@ -153,7 +153,7 @@ void add_words(Finding& finding, const OrderEvidence& evidence) {
     const auto side_of = [&](const Party& party) {
         const Operation& operation = party.operation();
         return MissingWait::Side{operation.number, actor_title(evidence.timelines, operation.actor),
-                                 party.role().writes || operation.kind == Operation::Kind::allocation};
+                                 party.role().writes};
     };
     const bool frees = later.operation().kind == Operation::Kind::free;
     finding.missing_wait = {side_of(earlier), side_of(later), evidence.conflict.address,

@@ -88,11 +88,9 @@ void Pending::add(u32 allocation, bool in_host_reach, Entry entry) {
     std::vector<Entry>& entries = held.pages[entry.page];
     u32 relatives = 0;
     for (auto old = entries.rbegin(); old != entries.rend(); ++old) {
-        if (!old->bytes.may_meet(entry.bytes)) continue;
-        const bool alike = old->use->role == use.role;
-        if (!alike && !(use.role.writes && use.role.is_plain())) continue;
+        if (old->use->role != use.role || !old->bytes.may_meet(entry.bytes)) continue;
         if (precedes(*old->use, operation) ||
-            (alike && are_related(*old->use->operation, operation) &&
+            (are_related(*old->use->operation, operation) &&
              old->bytes.first_within(entry.bytes.lowest(), entry.bytes.lowest() + 1) &&
              ++relatives >= most_relatives_kept)) {
             old->bytes.remove(entry.bytes);

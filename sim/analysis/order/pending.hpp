@@ -1,5 +1,5 @@
-// The footprints of the work that has not been waited for, exact to the byte. An access stands in for those that come
-// before it, so a byte has about one entry for each stream.
+// The footprints of the work that has not been waited for, exact to the byte. An access stands in for those of its kind
+// that come before it, so a byte has a few entries for each stream.
 #pragma once
 
 #include <map>

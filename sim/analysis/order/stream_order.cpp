@@ -33,12 +33,6 @@ std::shared_ptr<const Use> use_by(const std::shared_ptr<const Operation>& operat
         Use{operation, role, 0, operation->where(), {callers.begin() + (callers.empty() ? 0 : 1), callers.end()}});
 }
 
-bool calls_device_runtime(const OpInfo& info) {
-    return info.kind == OpKind::call && info.instruction != nullptr &&
-           std::ranges::any_of(info.instruction->operands,
-                               [](const ptx::Operand& operand) { return operand.name.starts_with("__cudaCDP2"); });
-}
-
 // Keeps one for each earlier use: that of the lowest byte.
 void add_conflict(std::vector<Conflict>& conflicts, Conflict conflict) {
     const auto same = std::ranges::find(conflicts.rbegin(), conflicts.rend(), conflict.earlier, &Conflict::earlier);
