@@ -63,6 +63,11 @@ Operation StreamOrder::operation_of(const HostEvent& event, Operation::Kind kind
     return operation;
 }
 
+// With what flags have handed over to it, and the waits that it was found to lack.
+void StreamOrder::renew_clock(Operation& operation) const {
+    operation.clock = timelines_.line_of(operation.actor).clock;
+}
+
 // Only non-blocking streams can overlap the legacy stream.
 bool StreamOrder::may_overlap(const Operation& operation) const {
     return operation.member ||
@@ -138,7 +143,7 @@ void StreamOrder::check(const Stretch& stretch, u32 allocation, const std::share
 }
 
 void StreamOrder::touch(Operation operation, const std::vector<Stretch>& stretches, Findings& findings) {
-    const auto shared = std::make_shared<const Operation>(std::move(operation));
+    const auto shared = std::make_shared<Operation>(std::move(operation));
     std::vector<Conflict> conflicts;
     for (const Stretch& stretch : stretches) {
         const std::optional<Region> region = memory_.region_holding(stretch.address, stretch.size);
@@ -153,6 +158,7 @@ void StreamOrder::touch(Operation operation, const std::vector<Stretch>& stretch
         });
     }
     report(std::move(conflicts), findings);
+    renew_clock(*shared);
 }
 
 void StreamOrder::free(const HostEvent& event, Address address, Findings& findings) {
@@ -209,10 +215,10 @@ void StreamOrder::set_aside(const Launch& launch) {
     ++changes_;
     Operation operation = *watcher->operation();
     operation.has_waited = true;
+    renew_clock(operation);
     std::ranges::move(watcher->hand_over(std::make_shared<const Operation>(operation)), std::back_inserter(conflicts));
     // Whoever it has handed over to comes after only what it has done so far.
     operation.stamp = timelines_.issue(operation.actor);
-    operation.clock = timelines_.line_of(operation.actor).clock;
     watcher->go_on_as(std::make_shared<const Operation>(std::move(operation)));
 }
 
@@ -221,9 +227,11 @@ void StreamOrder::end_launch(const Launch& launch, const LaunchReport& /*counts*
     if (!ended) return;
     auto& [watcher, conflicts] = ended.mapped();
     ++changes_;
-    if (facts_of(*launch.kernel).has_children) parents_[launch.index] = watcher->operation();
-    std::ranges::move(watcher->hand_over(watcher->operation()), std::back_inserter(conflicts));
+    const auto operation = std::make_shared<Operation>(*watcher->operation());
+    if (facts_of(*launch.kernel).has_children) parents_[launch.index] = operation;
+    std::ranges::move(watcher->hand_over(operation), std::back_inserter(conflicts));
     report(std::move(conflicts), findings);
+    renew_clock(*operation);
 }
 
 void StreamOrder::on_child_copy(const HostEvent& event, const Launch& request, Findings& findings) {

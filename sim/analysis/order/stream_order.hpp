@@ -54,6 +54,7 @@ private:
     const KernelFacts& facts_of(const Kernel& kernel);
     Operation operation_of(const HostEvent& event, Operation::Kind kind) const;
     Operation child_of(const Launch& launch);
+    void renew_clock(Operation& operation) const;
     bool may_overlap(const Operation& operation) const;
     std::vector<Stretch> stretches_of(const host::Action& action) const;
     void touch(Operation operation, const std::vector<Stretch>& stretches, Findings& findings);
