@@ -27,7 +27,10 @@ struct Queue {
             blocking ? to != device || from != device : ends_on_host && !stream_at(stream).capture;
         // From ordinary memory, the call returns once the bytes are staged.
         const bool waits_after = waits_before && (to != device || from != pageable);
-        if (blocking) uncaptured_stream(stream);
+        if (blocking) {
+            uncaptured_stream(stream);
+            session().flush_kernel_output();
+        }
         if (waits_before) wait_for_stream(stream);
         submit(copy, stream);
         if (waits_after) wait_for_stream(stream);
