@@ -79,7 +79,7 @@ private:
         const Spread& model = reference_[Work::reads];
         return quotient(staged.thread, model_for(Work::staged_reads).thread) > harmless_multiple &&
                quotient(model.block, model.thread) > few_threads &&
-               quotient(staged.thread, own_[Work::reads].block) > bulk_of_bytes &&
+               quotient(staged.thread, own_[Work::reads].block + own_.copied) > bulk_of_bytes &&
                std::max(quotient(staged.thread, staged.block), quotient(writes.thread, writes.block)) > bulk_of_bytes;
     }
 

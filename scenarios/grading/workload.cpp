@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <utility>
 
 #include "scenarios/grading/copy_tracker.hpp"
 #include "sim/machine/observer.hpp"
@@ -51,6 +52,7 @@ struct BlockWork {
     u64 block = 0;
     std::vector<ThreadWork> threads;
     CopyTracker copies;
+    u64 copied = 0;
 };
 
 class WorkWatcher final : public Observer {
@@ -82,6 +84,9 @@ public:
     // One thread asks for a bulk copy, but does not make it.
     void on_uncounted(const WarpView& warp, const UncountedAccess& access) override {
         lanes_of(warp)[access.lane].copying_at = warp.step();
+        block_of(warp).copies.note_uncounted(warp, access);
+        if (starts_copy(warp) && access.kind == AccessKind::load && space_of(access.address) == Space::global)
+            block_of(warp).copied += access.bytes;
     }
 
     void on_warp_sync(const WarpView& /*warp*/, const WarpSync& sync) override {
@@ -139,6 +144,7 @@ private:
             spread.block = std::max(spread.block, of_block);
             spread.total += of_block;
         }
+        measured_.load.copied = std::max(measured_.load.copied, std::exchange(block.copied, 0));
         block.threads.clear();
         block.copies = {};
     }
@@ -169,6 +175,7 @@ MeasuredWork measure_work(Replay& replay) {
     for (const MeasuredWork& launch : launches) {
         if (is_minor_beside(launch.load, largest)) continue;
         whole.load.relayed += launch.load.relayed;
+        whole.load.copied += launch.load.copied;
         for (std::size_t kind = 0; kind < work_kinds; ++kind) {
             const Spread& part = launch.load.spreads.at(kind);
             Spread& sum = whole.load.spreads.at(kind);

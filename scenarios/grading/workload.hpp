@@ -31,6 +31,7 @@ struct Spread {
 struct Workload {
     std::array<Spread, work_names.size()> spreads;
     u64 relayed = 0;  // Bytes that threads got from shared memory and from shuffles.
+    u64 copied = 0;   // Bytes that the busiest block fetched by copies which count as no thread's reads.
 
     const Spread& operator[](Work work) const { return spreads.at(static_cast<std::size_t>(work)); }
     u64 traffic() const { return (*this)[Work::reads].total + (*this)[Work::writes].total; }

@@ -35,6 +35,8 @@ std::vector<std::unique_ptr<Analysis>> make_analyses(const Settings& settings, c
     if (settings.checks == Checks::all) {
         WARPCHALK_ANALYSIS(make_races);
         WARPCHALK_ANALYSIS(make_uninitialized);
+        WARPCHALK_ANALYSIS(make_unset_fragments);
+        WARPCHALK_AS_WRITTEN(make_unset_fragments, {FindingKind::uninitialized, FindingKind::warp_sync});
     }
     WARPCHALK_ANALYSIS(make_speed_notes);
     return analyses;

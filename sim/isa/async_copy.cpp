@@ -1,5 +1,5 @@
 // PTX ISA, asynchronous copies: cp.async and cp.async.bulk, with their groups. A copy is made at once, which is one
-// order that the hardware may choose, so a missing wait goes unnoticed. Not modelled: tensor copies, cp.reduce,
+// order that the hardware may choose, and the race detector judges the waits. Not modelled: tensor copies, cp.reduce,
 // multicast.
 #include <algorithm>
 
@@ -74,7 +74,13 @@ void signal_after_copies(const Op& op, Registers registers, LaneMask active, Exe
     signal_mbarrier(op, op.data_as<MemoryOperand>(), registers, active, op.mode, 0, execution);
 }
 
+void announce_copy_groups(const Op& op, Registers /*registers*/, LaneMask active, Execution& execution) {
+    const WarpView view = execution.view(op);
+    execution.notify(Observer::synchronisation, [&](Observer& observer) { observer.on_copy_groups(view, active); });
+}
+
 AsyncCopy take_copy_ends(Decoder& decoder) {
+    decoder.desc().copy.action = CopyStep::Action::start;
     decoder.describe(Operation::copy_memory);
     return {decode_memory_operand(decoder, 0, AccessKind::store, take_space(decoder)),
             decode_memory_operand(decoder, 1, AccessKind::load, take_space(decoder))};
@@ -97,8 +103,10 @@ void decode_small_copy(Decoder& decoder) {
 void decode_bulk_copy(Decoder& decoder) {
     AsyncCopy copy = take_copy_ends(decoder);
     take_cache_hints(decoder);
-    if (decoder.take_one_of({"mbarrier::complete_tx::bytes", "bulk_group"}) == 0U)
+    if (decoder.take_one_of({"mbarrier::complete_tx::bytes", "bulk_group"}) == 0U) {
         copy.barrier = decode_signalled_mbarrier(decoder, 3, Space::shared);
+        decoder.desc().copy.ending = CopyStep::Ending::mbarrier;
+    }
     const Slot bytes = decoder.source(decoder.operand(2), Type::u32, OperandRole::control);
     decoder.emit(copy_in_bulk, {bytes}).data = decoder.keep(copy);
 }
@@ -106,6 +114,7 @@ void decode_bulk_copy(Decoder& decoder) {
 // cp.async.mbarrier.arrive{.noinc}.b64 [barrier]. Without .noinc, it first adds the arrival that it then makes.
 void decode_copy_arrival(Decoder& decoder) {
     decoder.describe(Operation::opaque);
+    decoder.desc().copy.action = CopyStep::Action::signal;
     decoder.take("arrive");
     decoder.take("b64");
     Op& op = decoder.emit(signal_after_copies);
@@ -118,10 +127,15 @@ void decode_cp(Decoder& decoder) {
     const bool is_bulk = decoder.take("bulk");
     if (decoder.take_one_of({"tensor", "reduce", "prefetch"})) decoder.refuse("only plain copies are modelled");
     if (decoder.take("mbarrier")) return decode_copy_arrival(decoder);
-    if (!decoder.take_one_of({"commit_group", "wait_group", "wait_all"}))
-        return is_bulk ? decode_bulk_copy(decoder) : decode_small_copy(decoder);
-    decoder.take("read");
-    emit_nothing(decoder);
+    CopyStep& step = decoder.desc().copy;
+    if (is_bulk) step.ending = CopyStep::Ending::bulk_group;
+    const std::optional<u32> form = decoder.take_one_of({"commit_group", "wait_group", "wait_all"});
+    if (!form) return is_bulk ? decode_bulk_copy(decoder) : decode_small_copy(decoder);
+    step.action =
+        std::array{CopyStep::Action::commit, CopyStep::Action::wait, CopyStep::Action::commit_and_wait}[*form];
+    step.sources_only = decoder.take("read");
+    if (step.action == CopyStep::Action::wait) step.groups_left = static_cast<u32>(decoder.operand(0).bits);
+    decoder.emit(announce_copy_groups);
 }
 
 }  // namespace

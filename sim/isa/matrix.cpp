@@ -5,6 +5,7 @@
 #include <cstring>
 
 #include "sim/isa/families.hpp"
+#include "sim/isa/matrix_rules.hpp"
 #include "sim/isa/memory/memory_operand.hpp"
 #include "sim/isa/operands.hpp"
 #include "sim/isa/per_lane.hpp"
@@ -25,14 +26,12 @@ struct MatrixShape {
 
 enum class MatrixRole : u8 { a, b, c, d };
 
-void expect_whole_warp(const Op& op, LaneMask active, Execution& execution) {
-    if (active != first_lanes(matrix_lanes))
-        execution.unsupported(op, "its result is undefined unless all 32 threads of the warp execute it together");
-}
-
+// What part of a warp gets is undefined. Here it is 0.
 void multiply_matrices(const Op& op, Registers registers, LaneMask active, Execution& execution) {
-    expect_whole_warp(op, active, execution);
-    op.data_as<MatrixProduct>().compute(registers);
+    const auto& product = op.data_as<MatrixProduct>();
+    if (check_whole_warp(op, active, execution)) return product.compute(registers);
+    for (const Slot slot : product.d.slots)
+        for (const u32 lane : Lanes{active}) registers.cells<u32>(slot)[lane] = 0;
 }
 
 // Slot 0 has the stride, in elements.
@@ -43,15 +42,17 @@ struct MatrixTransfer {
 };
 
 void transfer_matrix(const Op& op, Registers registers, LaneMask active, Execution& execution) {
-    expect_whole_warp(op, active, execution);
     const auto& [fragment, address, by_columns] = op.data_as<MatrixTransfer>();
     const AccessKind kind = address.kind;
     const u32 bytes = fragment.element_bytes();
-    // Two halves move together where they are neighbours in memory.
-    const u32 together = fragment.lines_are_columns == by_columns ? 4 / bytes : 1;
-    const Request origins = address.request(bytes * together, registers, active);
+    Request origins = address.request(bytes, registers, active);
     std::array<u32, matrix_lanes> strides{};
     std::copy_n(registers.cells<u32>(op.slots[0]), matrix_lanes, strides.begin());
+    const bool is_legal =
+        check_whole_warp(op, active, execution) && check_matrix_place(op, origins, strides, execution);
+    // Two halves move together where they are neighbours in memory.
+    const u32 together = is_legal && fragment.lines_are_columns == by_columns ? 4 / bytes : 1;
+    origins.width = bytes * together;
 
     for (u32 first = 0; first < fragment.elements(); first += together) {
         Request request = origins;
@@ -63,6 +64,7 @@ void transfer_matrix(const Op& op, Registers registers, LaneMask active, Executi
         LaneValues values;
         if (kind == AccessKind::load) load_lanes(op, request, {}, values.data(), execution);
         for (u32 index = 0; index < matrix_lanes * together; ++index) {
+            if (!has_lane(active, index / together)) continue;
             u32 bits = fragment.read(registers, index / together, first + index % together);
             if (kind == AccessKind::store) std::memcpy(&values[index * bytes], &bits, bytes);
             std::memcpy(&bits, &values[index * bytes], bytes);
@@ -74,12 +76,12 @@ void transfer_matrix(const Op& op, Registers registers, LaneMask active, Executi
 
 // Each of the first lanes has the address of one line of eight elements. Op::mode is 1 to transpose each tile.
 void transfer_tiles(const Op& op, Registers registers, LaneMask active, Execution& execution) {
-    expect_whole_warp(op, active, execution);
+    check_whole_warp(op, active, execution);
     const auto& transfer = op.data_as<MatrixTransfer>();
     const auto tiles = static_cast<u32>(transfer.fragment.slots.size());
     const bool loads = transfer.address.kind == AccessKind::load;
     std::array<std::array<u16, 8>, matrix_lanes> lines{};
-    const Request request = transfer.address.request(sizeof lines[0], registers, first_lanes(8 * tiles));
+    const Request request = transfer.address.request(sizeof lines[0], registers, active & first_lanes(8 * tiles));
     std::byte* const values = std::as_writable_bytes(std::span{lines}).data();
     if (loads) load_lanes(op, request, {}, values, execution);
     for (const u32 lane : Lanes{active}) {
@@ -97,6 +99,7 @@ void transfer_tiles(const Op& op, Registers registers, LaneMask active, Executio
 void take_matrix_prefix(Decoder& decoder) {
     if (!decoder.machine().runs_warp_intrinsics) decoder.refuse("only the h100 machine has tensor cores");
     decoder.describe(Operation::opaque);
+    decoder.desc().is_matrix = true;
     decoder.take("sync");
     decoder.take("aligned");
 }

@@ -101,11 +101,13 @@ struct Abort {
     std::string assertion;  // Empty for a trap.
 };
 
-// A thread asked the driver for something that it must refuse.
+// A thread asked the driver for something that it must refuse, or broke the rules of an instruction.
 struct Misuse {
     FindingKind kind = FindingKind::bad_free;
     u32 lane = 0;
-    std::string action;  // Sentences, of which the first lacks its subject: "freed a block twice."
+    std::string action;   // Sentences, of which the first lacks its subject: "freed a block twice."
+    std::string advice;   // Misuses of one launch that have the same are one bug.
+    LaneMask others = 0;  // Lanes that did likewise.
 };
 
 // An instruction that has just been executed.
@@ -153,6 +155,8 @@ public:
     virtual void on_barrier_release(const WarpView& /*warp*/, u32 /*barrier*/) {}
     virtual void on_warp_sync(const WarpView& /*warp*/, const WarpSync& /*sync*/) {}
     virtual void on_fence(const WarpView& /*warp*/, LaneMask /*lanes*/, Scope /*scope*/) {}
+    // These lanes commit or wait for asynchronous copies, as the instruction's `copy` says.
+    virtual void on_copy_groups(const WarpView& /*warp*/, LaneMask /*lanes*/) {}
     virtual void on_exit(const WarpView& /*warp*/, const Exit& /*exit*/) {}
 
     virtual void on_block_start(const BlockEvent& /*block*/) {}

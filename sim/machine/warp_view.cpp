@@ -48,6 +48,20 @@ std::vector<StackFrame> WarpView::stack() const {
     return stack;
 }
 
+u64 WarpView::stack_digest() const {
+    constexpr u32 most_recursive_calls = 4;
+    const std::vector<Frame>& frames = execution_.warp().frames;
+    Digest digest;
+    digest.add(pc());
+    u32 recursive = 0;
+    for (u32 frame = execution_.current_frame(); frame != 0; frame = frames[frame].caller) {
+        const bool recurs = frames[frame].depth >= kernel().functions.size() ||
+                            frames[frame].function == frames[frames[frame].caller].function;
+        if (!recurs || recursive++ < most_recursive_calls) digest.add(frames[frame].call_pc);
+    }
+    return digest.value();
+}
+
 std::optional<u64> WarpView::read_register(const StackFrame& frame, u32 index, u32 lane) const {
     const KernelFunction& function = kernel().functions[frame.function];
     if (index >= function.frame.registers.size() || function.frame.registers[index] == FrameLayout::no_slot)

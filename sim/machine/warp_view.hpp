@@ -41,6 +41,9 @@ public:
     Pc user_pc() const;
     // The calls that the active lanes are in, innermost first.
     std::vector<StackFrame> stack() const;
+    // Tells apart the instruction and the calls that led to it, far quicker than `stack`. Of a recursion, it heeds only
+    // the innermost calls.
+    u64 stack_digest() const;
 
     // Register `index` of the frame's ptx::Function, zero-extended. Empty if no instruction names it.
     std::optional<u64> read_register(const StackFrame& frame, u32 index, u32 lane) const;

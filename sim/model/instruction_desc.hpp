@@ -59,6 +59,18 @@ struct Semantics {
     bool reaches_host = false;  // Its scope is the whole system.
 };
 
+// An instruction's part in asynchronous copies.
+struct CopyStep {
+    enum class Action : u8 { none, start, commit, wait, commit_and_wait, signal };
+    // What a copy ends with: a group of small copies, a group of bulk ones, or the mbarrier that it names.
+    enum class Ending : u8 { group, bulk_group, mbarrier };
+
+    Action action = Action::none;
+    Ending ending = Ending::group;
+    bool sources_only = false;  // The wait lasts only until the sources have been read.
+    u32 groups_left = 0;        // The newest ones, which the wait does not cover.
+};
+
 enum class OperandRole : u8 {
     value,
     address,
@@ -93,6 +105,9 @@ struct InstructionDesc {
     ptx::Type type = ptx::Type::b32;         // The first that it names, which as a rule is its result's.
     ptx::Type source_type = ptx::Type::b32;  // The last.
     Semantics semantics;
+    CopyStep copy;
+    bool says_relaxed = false;       // Unlike `atomicAdd` and its kin, which are relaxed without saying so.
+    bool is_matrix = false;          // A warp loads, multiplies or stores fragments of matrices.
     bool approximate = false;        // The manual leaves its last bits open.
     bool contractible = false;       // The assembler may fuse this product with a sum.
     std::vector<OperandUse> reads;   // The guard comes last.

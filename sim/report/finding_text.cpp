@@ -104,7 +104,7 @@ std::string finding_text(const Finding& finding, const Sources& sources, const P
         text += related.where.known()
                     ? labelled_paragraph(place_text(related.where) + ':', Ink::strong, related.message, palette)
                     : wrapped("  ", related.message);
-        text += quoted_line(related.where, sources, palette, {});
+        text += quoted_line(related.where, sources, palette, {}) + callers_text(related.callers, sources, palette);
     }
     if (!finding.advice.empty()) text += labelled_paragraph("help:", Ink::green, finding.advice, palette);
     if (!finding.witness) return text;

@@ -53,6 +53,8 @@ Json as_json(const LineCounts& line) {
 Json as_json(const RelatedLine& related) {
     Json object = as_json(related.where);
     object["message"] = related.message;
+    object["callers"] = Json::array();
+    for (const SourceLine& caller : related.callers) object["callers"].push_back(as_json(caller));
     add_occurrence(object, related.step, related.thread);
     return object;
 }

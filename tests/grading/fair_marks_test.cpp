@@ -107,24 +107,37 @@ TEST_CASE("the exercises on sums get fair marks", "[fair]") {
     const auto staged = [](const std::string& type) {
         return "__shared__ " + type + " s[32]; int v = g < n ? values[g] : 8; s[t] = v; __syncthreads(); ";
     };
+    const auto copied = [](const std::string& size) {
+        return R"(__shared__ int s[32]; s[t] = 8; if (g < n) asm volatile("cp.async.ca.shared.global [%0], [%1], )" +
+               size +
+               R"(; cp.async.wait_all;" :: "r"((unsigned)__cvta_generic_to_shared(s + t)), "l"(values + g) : "memory");
+                  __syncthreads(); )";
+    };
     const std::string count_all = "int own[9] = {}; for (int k = 0; k < 32; k++) own[s[k]]++; ";
     const std::string merge = "for (int b = 0; b < 8; b++) atomicAdd(&counts[b], own[b]);";
-    check_attempts("histogram",
-                   {{"one thread", 2, "if (g == 0) for (int i = 0; i < n; i++) counts[values[i]]++;"},
-                    {"all fetch, and one thread counts", 2, staged("int") + "if (t) return; " + count_all + merge, "",
-                     "from copies in shared memory"},
-                    {"the same in bytes", 2, staged("char") + "if (t) return; " + count_all + merge},
-                    {"all count, for nothing", 2, staged("int") + count_all + "if (!t) " + merge},
-                    {"a thread for each bin", 10,
-                     staged("int") + "if (t >= 8) return; int own = 0; for (int k = 0; k < 32; k++) own += s[k] == t; "
-                                     "atomicAdd(&counts[t], own);"},
-                    {"no shared memory", 5, "if (g < n) atomicAdd(&counts[values[g]], 1);"},
-                    {"8 threads make all the atomics", 5,
-                     "if (t < 8) for (int i = g; i < min(n, g - t + 32); i += 8) atomicAdd(&counts[values[i]], 1);"},
-                    {"a thread clears and merges the bins", 10,
-                     "__shared__ int s[8]; if (!t) for (int b = 0; b < 8; b++) s[b] = 0; __syncthreads(); "
-                     "if (g < n) atomicAdd(&s[values[g]], 1); __syncthreads(); "
-                     "if (!t) for (int b = 0; b < 8; b++) atomicAdd(&counts[b], s[b]);"}});
+    check_attempts(
+        "histogram",
+        {{"one thread", 2, "if (g == 0) for (int i = 0; i < n; i++) counts[values[i]]++;"},
+         {"all fetch, and one thread counts", 2, staged("int") + "if (t) return; " + count_all + merge, "",
+          "from copies in shared memory"},
+         {"all copy, and one thread counts", 2, copied("4") + "if (t) return; " + count_all + merge, "",
+          "from copies in shared memory"},
+         {"the same, copying a byte of each", 2, copied("4, 1") + "if (t) return; " + count_all + merge},
+         {"all copy, and all count", 10,
+          copied("4") + "__shared__ int bins[9]; if (t < 9) bins[t] = 0; __syncthreads(); "
+                        "atomicAdd(&bins[s[t]], 1); __syncthreads(); if (t < 8) atomicAdd(&counts[t], bins[t]);"},
+         {"all fetch bytes, and one thread counts", 2, staged("char") + "if (t) return; " + count_all + merge},
+         {"all count, for nothing", 2, staged("int") + count_all + "if (!t) " + merge},
+         {"a thread for each bin", 10,
+          staged("int") + "if (t >= 8) return; int own = 0; for (int k = 0; k < 32; k++) own += s[k] == t; "
+                          "atomicAdd(&counts[t], own);"},
+         {"no shared memory", 5, "if (g < n) atomicAdd(&counts[values[g]], 1);"},
+         {"8 threads make all the atomics", 5,
+          "if (t < 8) for (int i = g; i < min(n, g - t + 32); i += 8) atomicAdd(&counts[values[i]], 1);"},
+         {"a thread clears and merges the bins", 10,
+          "__shared__ int s[8]; if (!t) for (int b = 0; b < 8; b++) s[b] = 0; __syncthreads(); "
+          "if (g < n) atomicAdd(&s[values[g]], 1); __syncthreads(); "
+          "if (!t) for (int b = 0; b < 8; b++) atomicAdd(&counts[b], s[b]);"}});
     const auto scan = [](const std::string& type, const std::string& middle) {
         return fmt::format("__shared__ {} s[256]; int n = blockDim.x; s[t] = x[t]; __syncthreads(); {} y[t] = s[t];",
                            type, middle);

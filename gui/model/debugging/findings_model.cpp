@@ -3,9 +3,24 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <span>
 
 namespace warpchalk::gui {
 namespace {
+
+// "7", or in another file than the finding's "7 of tile.cuh".
+std::string line_text(const SourceLine& where, const Finding& finding) {
+    const bool elsewhere = !where.file.empty() && where.file != finding.where.file;
+    return fmt::format("{}{}", where.line, elsewhere ? " of " + where.file : "");
+}
+
+std::string callers_text(const std::vector<SourceLine>& callers, const Finding& finding) {
+    constexpr std::size_t most_shown = 8;
+    std::string text;
+    for (const SourceLine& caller : std::span(callers).first(std::min(callers.size(), most_shown)))
+        text += (text.empty() ? " Called from line " : ", from line ") + line_text(caller, finding);
+    return text.empty() ? text : text + ".";
+}
 
 FindingRow row_for(const Session& session, std::size_t index) {
     const Finding& finding = session.run->report().findings[index];
@@ -14,11 +29,10 @@ FindingRow row_for(const Session& session, std::size_t index) {
     if (finding.where.known()) row.heading += fmt::format(" · line {}", finding.where.line);
     if (!row.selected) return row;
     for (const std::string& detail : finding.details) row.text += " " + detail;
-    for (const RelatedLine& other : finding.related) {
-        const bool elsewhere = !other.where.file.empty() && other.where.file != finding.where.file;
-        row.text +=
-            fmt::format("\nLine {}{}: {}", other.where.line, elsewhere ? " of " + other.where.file : "", other.message);
-    }
+    row.text += callers_text(finding.callers, finding);
+    for (const RelatedLine& other : finding.related)
+        row.text += fmt::format("\nLine {}: {}{}", line_text(other.where, finding), other.message,
+                                callers_text(other.callers, finding));
     if (!finding.advice.empty()) row.text += "\n" + finding.advice;
     return row;
 }

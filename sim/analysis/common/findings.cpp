@@ -14,6 +14,18 @@ bool cuts_program_short(FindingKind kind) {
            kind == FindingKind::host_pointer || kind == FindingKind::device_pointer;
 }
 
+// A race in a helper function is known by the calls that lead to it too, save those that its other side shares.
+std::tuple<FindingKind, Severity, std::string, u32> identity_of(const Finding& finding) {
+    std::string files = finding.where.file;
+    if (finding.kind == FindingKind::race && finding.step && !finding.related.empty()) {
+        const std::vector<SourceLine>& others = finding.related.front().callers;
+        auto call =
+            std::mismatch(finding.callers.rbegin(), finding.callers.rend(), others.rbegin(), others.rend()).first;
+        for (; call != finding.callers.rend(); ++call) files += fmt::format("\n{}:{}", call->file, call->line);
+    }
+    return {finding.kind, finding.severity, std::move(files), finding.where.line};
+}
+
 std::string held_back_text(const std::set<std::pair<u32, FindingKind>>& held_back) {
     constexpr std::size_t most_named = 3;
     std::vector<std::string> items;
@@ -44,8 +56,8 @@ bool Findings::is_silenced(const Finding& finding) const {
 
 bool Findings::needs_words(const Finding& finding) const {
     if (drafts_for_ != nullptr) return drafts_for_->needs_words(finding);
-    return !places_.contains({finding.kind, finding.severity, finding.where.file, finding.where.line}) &&
-           !(caused_by_.contains(finding.kind) && finding.step) && !is_silenced(finding);
+    return !places_.contains(identity_of(finding)) && !(caused_by_.contains(finding.kind) && finding.step) &&
+           !is_silenced(finding);
 }
 
 void Findings::begin_launch() {
@@ -72,8 +84,7 @@ void Findings::add(Finding finding, const std::vector<FindingKind>& symptoms) {
             entries_[cause->second].held_back.emplace(finding.where.line, finding.kind);
         return;
     }
-    const auto [place, added] =
-        places_.try_emplace({finding.kind, finding.severity, finding.where.file, finding.where.line}, entries_.size());
+    const auto [place, added] = places_.try_emplace(identity_of(finding), entries_.size());
     Entry& entry = added ? entries_.emplace_back(Entry{std::move(finding)}) : entries_[place->second];
     if (!added && (entry.finding.kernel.empty() || !entry.finding.step || entry.latest_launch != launches_))
         ++entry.repeats;

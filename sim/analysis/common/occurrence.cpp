@@ -94,20 +94,26 @@ std::vector<Range> ThreadSet::ranges(const Launch& launch, std::size_t most) con
 }
 
 Occurrence Occurrence::at(const WarpView& warp, u32 lane) {
-    Occurrence occurrence{warp.thread(lane), warp.step(), warp.where(), {}};
-    const Kernel& kernel = warp.kernel();
-    for (const StackFrame& frame : warp.stack()) {
+    return {warp.thread(lane), warp.step(), warp.where(), callers_of(warp.kernel(), warp.stack(), warp.where())};
+}
+
+std::vector<SourceLine> callers_of(const Kernel& kernel, std::span<const StackFrame> stack, const SourceLine& where) {
+    std::vector<SourceLine> callers;
+    for (const StackFrame& frame : stack) {
         const ptx::Instruction* instruction = kernel.info[frame.pc].instruction;
         const u32 module = kernel.functions[frame.function].module;
         const std::vector<ptx::Location>& locations = kernel.program->modules()[module].locations;
         for (u32 at = instruction != nullptr ? instruction->location : 0; at != 0; at = locations[at].inlined_at) {
             const SourceLine line = kernel.program->user_line(module, at);
-            const SourceLine& inner = occurrence.callers.empty() ? occurrence.where : occurrence.callers.back();
-            if (line.known() && (line.line != inner.line || line.file != inner.file))
-                occurrence.callers.push_back(line);
+            const SourceLine& inner = callers.empty() ? where : callers.back();
+            if (line.known() && (line.line != inner.line || line.file != inner.file)) callers.push_back(line);
         }
     }
-    return occurrence;
+    return callers;
+}
+
+RelatedLine related_line(const Occurrence& occurrence, std::string message) {
+    return {occurrence.where, std::move(message), occurrence.step, occurrence.thread, occurrence.callers};
 }
 
 std::string thread_text(const Launch& launch, ThreadId thread) {

@@ -41,6 +41,11 @@ struct Occurrence {
     static Occurrence at(const WarpView& warp, u32 lane);
 };
 
+// The user's lines that led to the instruction of a stack, as `WarpView::stack` gives it. Innermost first, and without
+// `where`, which is the instruction's own.
+std::vector<SourceLine> callers_of(const Kernel& kernel, std::span<const StackFrame> stack, const SourceLine& where);
+RelatedLine related_line(const Occurrence& occurrence, std::string message);
+
 // "block 2, thread 5"
 std::string thread_text(const Launch& launch, ThreadId thread);
 // A thread's place in the whole grid: `blockIdx * blockDim + threadIdx` in each dimension.

@@ -166,10 +166,9 @@ private:
         add_array_places(line.first(), finding);
         for (const FaultyLine& later : bug.subspan(1, std::min(bug.size() - 1, most_related_faults))) {
             const Occurrence& occurrence = later.first().occurrence;
-            finding.related.push_back({occurrence.where,
-                                       fmt::format("likewise, {} {}", thread_text(launch_, occurrence.thread),
-                                                   words_for(later.first()).action),
-                                       occurrence.step, occurrence.thread});
+            finding.related.push_back(
+                related_line(occurrence, fmt::format("likewise, {} {}", thread_text(launch_, occurrence.thread),
+                                                     words_for(later.first()).action)));
         }
         return finding;
     }

@@ -67,6 +67,7 @@ public:
         if (info_.operation == Operation::bit_or && info_.type == ptx::Type::pred) result.lanes &= ~lanes_settled_by(1);
         if (!selects && !info_.is_move() && !info_.is_transfer())
             for (const u32 lane : Lanes{result.lanes}) result.taints[lane].computed = true;
+        result.include(warp_.loading, lanes_);  // Of a texture fetch.
         write(result);
     }
 

@@ -24,6 +24,7 @@ enum class Standstill : u8 { looping, at_barrier, at_warp_sync, at_join };
 struct StuckThreads {
     ThreadSet threads;
     bool polls = false;  // Their loop waits for memory to change.
+    std::vector<SourceLine> callers;
 };
 
 // Finds the loop that holds lanes up, wherever in it they happen to be.
@@ -98,6 +99,27 @@ bool polls_memory(const Kernel& kernel, const Loop& loop) {
 }
 
 // Without `endless` the grid is deadlocked, and every thread is stuck where it is.
+// Of an instruction that the lanes are at, or in a call beside.
+std::vector<SourceLine> stuck_callers(const GridRun& grid, const StuckLanes& lanes, Pc pc) {
+    const Kernel& kernel = grid.execution().kernel();
+    const auto block = std::ranges::find(grid.state().blocks, lanes.block, &Block::index);
+    const std::vector<Frame>& frames = block->warps[lanes.warp].frames;
+    u32 frame = 0;
+    for (u32 other = 0; other < frames.size(); ++other)
+        if (frames[other].function == kernel.info[pc].function && (frames[other].lanes & lanes.lanes) != 0)
+            frame = other;
+    std::vector<StackFrame> stack{{kernel.info[pc].function, pc}};
+    for (; frame != 0; frame = frames[frame].caller)
+        stack.push_back({frames[frames[frame].caller].function, frames[frame].call_pc});
+    return callers_of(kernel, stack, kernel.info[pc].where);
+}
+
+Pc condition_of(const Kernel& kernel, const Loop& loop) {
+    for (Pc pc = 0; pc < kernel.info.size(); ++pc)
+        if (loop.own[pc] && kernel.info[pc].where == loop.where) return pc;
+    return loop.head;
+}
+
 StuckPlaces stuck_places(const Launch& launch, const GridRun& grid, const EndlessLoop* endless) {
     const LongLoops loops(launch, grid);
     StuckPlaces places;
@@ -108,11 +130,21 @@ StuckPlaces stuck_places(const Launch& launch, const GridRun& grid, const Endles
         if (lanes.wait != Wait::none)
             how = lanes.wait == Wait::barrier ? Standstill::at_barrier : Standstill::at_warp_sync;
         // Lanes that wait inside an endless loop are on their way round it too.
-        if (endless != nullptr && (how == Standstill::looping || loops.around(lanes.pc, true) != nullptr)) continue;
+        if (endless != nullptr && (how == Standstill::looping || loops.around(lanes.pc, true) != nullptr)) {
+            std::vector<SourceLine>& callers =
+                places.at({Standstill::looping, {endless->where.file, endless->where.line}}).callers;
+            const Loop* loop = callers.empty() ? loops.around(lanes.pc, false) : nullptr;
+            if (loop != nullptr && loop->where == endless->where)
+                callers = stuck_callers(grid, lanes, condition_of(*launch.kernel, *loop));
+            continue;
+        }
         const Loop* loop = how == Standstill::looping ? loops.around(lanes.pc, false) : nullptr;
         const SourceLine& where = loop != nullptr ? loop->where : launch.kernel->info[lanes.pc].where;
         StuckThreads& stuck = places[{how, {where.file, where.line}}];
         stuck.polls = loop != nullptr && polls_memory(*launch.kernel, *loop);
+        if (stuck.threads.empty())
+            stuck.callers =
+                stuck_callers(grid, lanes, loop != nullptr ? condition_of(*launch.kernel, *loop) : lanes.pc);
         stuck.threads.add(lanes.block, lanes.warp, lanes.lanes);
     }
     return places;
@@ -181,6 +213,7 @@ Finding no_progress(const GridRun& grid, const EndlessLoop* endless, std::string
 
     const auto& [place, stuck] = *places.begin();
     if (place.second.known()) finding.where = place.second;
+    finding.callers = stuck.callers;
     finding.thread = stuck.threads.first(launch);
     finding.thread_count = stuck.threads.count();
     finding.threads = stuck.threads.ranges(launch, 256);
@@ -189,7 +222,8 @@ Finding no_progress(const GridRun& grid, const EndlessLoop* endless, std::string
          ++other)
         finding.related.push_back({.where = other->first.second,
                                    .message = standstill_text(launch, other->first.first, other->second.threads) + ".",
-                                   .thread = other->second.threads.first(launch)});
+                                   .thread = other->second.threads.first(launch),
+                                   .callers = other->second.callers});
     finding.advice = standstill_advice(launch, grid, places);
     return finding;
 }

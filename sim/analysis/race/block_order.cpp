@@ -8,7 +8,7 @@
 namespace warpchalk::race {
 namespace {
 
-// The parties of a clock are threads, whole warps and whole blocks.
+// The parties of a clock are threads, whole warps, whole blocks, and the copies that signal an mbarrier.
 constexpr u32 party_bits = 11;
 constexpr u32 first_warp_party = 1024;
 
@@ -20,6 +20,13 @@ constexpr u64 warp_party(u64 block, u32 warp) {
 }
 constexpr u64 block_party(u64 block) {
     return thread_party(block, (1U << party_bits) - 1);
+}
+
+// Two mbarriers that share a party can hide a race, but not make one up.
+constexpr u64 mbarrier_party(u64 block, Address mbarrier) {
+    constexpr u32 first = 1536;
+    constexpr u32 count = 509;
+    return thread_party(block, first + static_cast<u32>(mbarrier / sizeof(u64) % count));
 }
 
 // Joins one clock into many, which are mostly the same as their neighbours.
@@ -62,6 +69,7 @@ void BlockOrder::start(u64 block) {
     block_ = block;
     now_ = 0;
     passed_at_ = 0;
+    relaxed_place_ = 0;
     std::ranges::fill(synced_at_, 0);
     common_ = {};
     threads_.clear();
@@ -82,16 +90,27 @@ LaneMask BlockOrder::preceding(const Event& event, LaneMask lanes, u32 warp, u32
     if (plainly_precedes(event, warp)) return lanes;
     LaneMask before = event.block == block_ && event.warp == warp ? lanes & lane_bit(lane) : 0;
     const Clock* own = threads_.empty() ? nullptr : &threads_[warp * warp_size_ + lane].known;
-    for (const Clock* clock : {&common_.known, own}) {
-        if (clock == nullptr || clock->empty()) continue;
-        if (event.time < clock->time_of(block_party(event.block)) ||
-            event.time < clock->time_of(warp_party(event.block, event.warp)))
-            return lanes;
-        for (const u32 other : Lanes{lanes & ~before})
-            if (event.time < clock->time_of(thread_party(event.block, event.warp * warp_size_ + other)))
-                before |= lane_bit(other);
-    }
+    for (const Clock* clock : {&common_.known, own})
+        if (clock != nullptr && before != lanes) before |= lanes_known(*clock, event, lanes & ~before);
     return before;
+}
+
+LaneMask BlockOrder::lanes_known(const Clock& clock, const Event& event, LaneMask lanes) const {
+    if (clock.empty()) return 0;
+    if (event.time < clock.time_of(block_party(event.block)) ||
+        event.time < clock.time_of(warp_party(event.block, event.warp)))
+        return lanes;
+    LaneMask known = 0;
+    for (const u32 lane : Lanes{lanes})
+        if (event.time < clock.time_of(thread_party(event.block, event.warp * warp_size_ + lane)))
+            known |= lane_bit(lane);
+    return known;
+}
+
+bool BlockOrder::lacks_only_acquire(const Event& event, u32 event_lane, u32 warp, u32 lane) const {
+    const auto knows = [&](const Clock& clock) { return lanes_known(clock, event, lane_bit(event_lane)) != 0; };
+    return std::ranges::any_of(common_.unacquired, knows) ||
+           (!threads_.empty() && std::ranges::any_of(threads_[warp * warp_size_ + lane].unacquired, knows));
 }
 
 void BlockOrder::add_lanes(Clock& clock, u32 warp, LaneMask lanes, Time time) const {
@@ -130,6 +149,8 @@ void BlockOrder::give(Pool& pool, u32 warp, LaneMask lanes) {
     join_each(pool.known, [](const Thread& one) -> const Clock& { return one.known; });
     for (u32 scope = 0; scope < pool.fenced.size(); ++scope) {
         join_each(pool.fenced[scope], [&](const Thread& one) -> const Clock& { return one.fences[scope].before; });
+        if (relaxed_place_ != 0)
+            join_each(pool.unacquired[scope], [&](const Thread& one) -> const Clock& { return one.unacquired[scope]; });
         for (LaneMask left = lanes; left != 0;) {
             const Time at = thread(warp, lowest_lane(left)).fences[scope].at;
             LaneMask together = 0;
@@ -147,6 +168,10 @@ void BlockOrder::take(const Pool& pool, u32 warp, LaneMask lanes) {
         for (const u32 lane : Lanes{lanes}) join.into(thread(warp, lane).known);
     }
     for (u32 scope = 0; scope < pool.fenced.size(); ++scope) {
+        if (!pool.unacquired[scope].empty()) {
+            RepeatedJoin join(pool.unacquired[scope]);
+            for (const u32 lane : Lanes{lanes}) join.into(thread(warp, lane).unacquired[scope]);
+        }
         if (pool.fenced[scope].empty()) continue;
         RepeatedJoin join(pool.fenced[scope]);
         for (const u32 lane : Lanes{lanes}) join.into(thread(warp, lane).fences[scope].before);
@@ -196,6 +221,14 @@ void BlockOrder::sync_lanes(u32 warp, LaneMask lanes) {
 }
 
 void BlockOrder::fence(u32 warp, LaneMask lanes, Scope scope) {
+    for (u32 covered = 0; relaxed_place_ != 0 && covered <= static_cast<u32>(scope); ++covered) {
+        RepeatedJoin join(common_.unacquired[covered]);
+        for (const u32 lane : Lanes{lanes}) {
+            Thread& one = thread(warp, lane);
+            one.known.join(std::exchange(one.unacquired[covered], {}));
+            if (!common_.unacquired[covered].empty()) join.into(one.known);
+        }
+    }
     Fence fence{.at = ++now_};
     const Thread* previous = nullptr;
     for (const u32 lane : Lanes{lanes}) {
@@ -211,6 +244,25 @@ void BlockOrder::acquire(u32 warp, u32 lane, Address address, const Releases* gr
     copy_release(releases_, address, released);
     if (grid != nullptr) copy_release(*grid, address, released);
     if (!released.empty()) thread(warp, lane).known.join(released);
+}
+
+void BlockOrder::read_relaxed(u32 warp, u32 lane, Address address, const Releases* grid, u32 place) {
+    for (const auto& [scope, releases] : {std::pair{Scope::block, &std::as_const(releases_)}, {Scope::device, grid}}) {
+        if (releases == nullptr || !releases->contains(address)) continue;
+        copy_release(*releases, address, thread(warp, lane).unacquired[static_cast<u32>(scope)]);
+        relaxed_place_ = place;
+    }
+}
+
+Time BlockOrder::signal(Address mbarrier) {
+    releases_[mbarrier].advance(mbarrier_party(block_, mbarrier), ++now_);
+    return now_;
+}
+
+bool BlockOrder::has_seen_signal(Address mbarrier, Time time, u32 warp, u32 lane) const {
+    const u64 party = mbarrier_party(block_, mbarrier);
+    return (!threads_.empty() && time <= threads_[warp * warp_size_ + lane].known.time_of(party)) ||
+           time <= common_.known.time_of(party);
 }
 
 void BlockOrder::publish(u32 warp, u32 lane, Address address, const WarpAccess& access, Releases* grid) {

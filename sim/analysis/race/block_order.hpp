@@ -23,6 +23,7 @@ public:
     void start(u64 block);
     u64 block() const { return block_; }
     Time now() const { return now_; }
+    Time latest_barrier() const { return passed_at_; }
 
     // True if the event is before every lane of that warp. False says nothing.
     bool plainly_precedes(const Event& event, u32 warp) const {
@@ -47,8 +48,18 @@ public:
     void fence(u32 warp, LaneMask lanes, Scope scope);
     // `grid` is null for an access that other blocks cannot synchronise with.
     void acquire(u32 warp, u32 lane, Address address, const Releases* grid);
+    // What a relaxed read at that place finds is acquired only by a later fence.
+    void read_relaxed(u32 warp, u32 lane, Address address, const Releases* grid, u32 place);
+    // Whether such a fence would put that lane's event before this thread.
+    bool lacks_only_acquire(const Event& event, u32 event_lane, u32 warp, u32 lane) const;
+    // Of the latest relaxed read that found a release.
+    u32 relaxed_place() const { return relaxed_place_; }
     // An update passes on what was released at the address before; a store replaces it.
     void publish(u32 warp, u32 lane, Address address, const WarpAccess& access, Releases* grid);
+
+    // The end of an asynchronous copy is released at an mbarrier. Even its starter must acquire it there.
+    Time signal(Address mbarrier);
+    bool has_seen_signal(Address mbarrier, Time time, u32 warp, u32 lane) const;
 
 private:
     // What a thread's latest fence covers: `before`, and its own accesses before `at`.
@@ -58,12 +69,15 @@ private:
     };
     struct Thread {
         Clock known;
-        std::array<Fence, 2> fences;  // By Scope.
+        std::array<Fence, 2> fences;      // By Scope.
+        std::array<Clock, 2> unacquired;  // By the Scope of the fence that it needs.
     };
-    // What some threads have in common once they have met. One of them can publish what another has fenced.
+    // What some threads have in common once they have met. One of them can publish what another has fenced,
+    // and acquire what another has read.
     struct Pool {
         Clock known;
         std::array<Clock, 2> fenced;
+        std::array<Clock, 2> unacquired;
     };
     struct SyncGroup {
         Pool pool;
@@ -74,6 +88,7 @@ private:
 
     Thread& thread(u32 warp, u32 lane);
     LaneMask lanes_of(u32 warp) const;
+    LaneMask lanes_known(const Clock& clock, const Event& event, LaneMask lanes) const;
     void add_lanes(Clock& clock, u32 warp, LaneMask lanes, Time time) const;
     Clock all_before(u32 warp, const Thread& one) const;
     Clock fenced_by(u32 warp, u32 lane, Scope scope);
@@ -91,6 +106,7 @@ private:
     std::vector<Thread> threads_;  // Empty while none knows more than is common.
     std::vector<SyncGroup> groups_;
     Releases releases_;
+    u32 relaxed_place_ = 0;
 };
 
 }  // namespace warpchalk::race

@@ -298,6 +298,8 @@ void Checker::compare(const Run& run, const Run& old, std::span<const Run> since
                                    {event, lane, line_address_ + first_byte},
                                    *region_,
                                    same_value};
+            if (order_->lacks_only_acquire(earlier, rival, event.warp, lane))
+                pairs.first->lapse = {Lapse::Kind::no_acquire, order_->relaxed_place()};
             if (same_value) std::memcpy(pairs.first->value.data(), access_->values + lane * event.width, event.width);
         }
         if (earlier.warp != event.warp || rivals != lane_bit(lane)) pairs.first->only_same_index = false;

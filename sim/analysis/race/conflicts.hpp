@@ -19,6 +19,26 @@ struct Side {
     Address address = 0;
 };
 
+// What was left out, where something was done to order two accesses.
+struct Lapse {
+    enum class Kind : u8 {
+        none,
+        no_acquire,  // The later thread saw the earlier one's release, but with a relaxed access.
+        // The earlier access is an asynchronous copy.
+        awaited_by_another,
+        group_left,
+        not_committed,
+        mbarrier_not_awaited,
+        bulk_not_awaited,
+        not_awaited,
+    };
+
+    Kind kind = Kind::none;
+    u32 place = 0;  // Of the relaxed access or the wait, if there is one.
+
+    bool is_of_copy() const { return kind > Kind::no_acquire; }
+};
+
 struct Conflict {
     // The first pair among those of the widest reach, in the order in which they ran.
     Side earlier;
@@ -26,6 +46,7 @@ struct Conflict {
     Region region;
     bool same_value = false;  // Both are stores, and of the same bytes.
     std::array<std::byte, max_access_width> value{};
+    Lapse lapse;
 
     ThreadSet threads;
     bool only_same_index = true;  // In every pair, the two threads have the same index in their blocks.
@@ -38,7 +59,7 @@ struct Conflict {
 
 class Conflicts {
 public:
-    using Key = std::tuple<u32, u32, Address, bool>;
+    using Key = std::tuple<u32, u32, Address, bool, Lapse::Kind>;
 
     // `pair` is one of those between these lanes of its two events, and has no `threads`.
     void add(const Conflict& pair, LaneMask earlier_lanes, LaneMask later_lanes);

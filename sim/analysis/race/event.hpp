@@ -9,7 +9,7 @@ namespace warpchalk::race {
 // What an access is, wherever it lands. Accesses of one role race with the same things and are reported alike, so
 // one can stand in for another.
 struct Role {
-    u32 line_id : 23 = 0;
+    u32 place : 23 = 0;  // As CallPlaces numbers it.
     u32 reads : 1 = 0;
     u32 writes : 1 = 0;
     u32 atomic : 1 = 0;
@@ -18,7 +18,7 @@ struct Role {
     u32 in_library : 1 = 0;
     u32 observes : 1 = 0;    // It is atomic or volatile, and the thread makes use of what it read.
     u32 seeds_swap : 1 = 0;  // A load of the value that a compare-and-swap then expects.
-    u32 spare : 1 = 0;
+    u32 is_copy : 1 = 0;     // One end of an asynchronous copy.
 
     u32 bits() const { return std::bit_cast<u32>(*this); }
     bool operator==(const Role& other) const { return bits() == other.bits(); }

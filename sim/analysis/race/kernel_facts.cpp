@@ -4,9 +4,9 @@
 #include <algorithm>
 #include <span>
 
+#include "sim/analysis/common/library_code.hpp"
 #include "sim/analysis/flow/code_paths.hpp"
 #include "sim/machine/program.hpp"
-#include "sim/ptx/names.hpp"
 
 namespace warpchalk::race {
 namespace {
@@ -14,8 +14,9 @@ namespace {
 using ptx::Operand;
 
 // Marks on a value. The low bits are the kernel's parameters that it may have been derived from.
-constexpr u32 parameters_told_apart = 61;
-constexpr u64 from_own_memory = u64{1} << 61;  // Shared or local.
+constexpr u32 parameters_told_apart = 60;
+constexpr u64 from_loaded_piece = u64{1} << 60;  // Too narrow to be a pointer by itself.
+constexpr u64 from_own_memory = u64{1} << 61;    // Shared or local.
 constexpr u64 from_variable = u64{1} << 62;
 constexpr u64 from_anywhere = u64{1} << 63;
 // Marks that pass from a copy back to its original.
@@ -55,18 +56,21 @@ struct MarkGraph {
 class ValueFlow {
 public:
     explicit ValueFlow(const Kernel& kernel) : kernel_(kernel) {
-        u32 nodes = first_register_node;
+        u32 count = first_register_node;
         for (const KernelFunction& function : kernel.functions) {
-            starts_.push_back(nodes);
-            nodes += static_cast<u32>(function.source->registers.size() + function.source->variables.size());
+            starts_.push_back(count);
+            count += static_cast<u32>(function.source->registers.size() + function.source->variables.size());
         }
-        origins_.resize(nodes);
-        uses_.resize(nodes);
+        origins_.resize(count);
+        uses_.resize(count);
         mark_roots();
         for (Pc pc = 0; pc < kernel.info.size(); ++pc) {
             const OpInfo& info = kernel.info[pc];
             info.operation == Operation::call ? connect_call(info, kernel.ops[pc]) : connect(info);
         }
+        origins_.spread();
+        for (const OpInfo& info : kernel.info)
+            if (joins_loaded_pieces(info)) mark(origins_, nodes(info, info.writes), from_anywhere);
         origins_.spread();
         uses_.spread();
     }
@@ -141,8 +145,19 @@ private:
             if (source.role != OperandRole::address && source.role != OperandRole::control && !is_factor)
                 derive(inputs, results);
         }
-        if (accesses && ptx::size_of(info.type) == sizeof(Address) && !ptx::is_float(info.type))
-            mark(origins_, results, from_anywhere);
+        const bool is_whole = ptx::size_of(info.type) == sizeof(Address) && !ptx::is_float(info.type);
+        if (accesses) mark(origins_, results, is_whole ? from_anywhere : from_loaded_piece);
+    }
+
+    // What it makes may be a pointer, whose upper part was loaded.
+    bool joins_loaded_pieces(const OpInfo& info) const {
+        constexpr u64 half_bits = 32;
+        if (info.type != ptx::Type::b64 || info.kind != OpKind::compute) return false;
+        const bool shifts_far = info.does({Operation::shl, Operation::shl_within_width}) && info.reads.size() > 1 &&
+                                info.reads[1].operand != nullptr &&
+                                (info.reads[1].is_register() || info.reads[1].operand->bits >= half_bits);
+        return (shifts_far || info.does({Operation::pack, Operation::other})) &&
+               (origins_.marks_of(nodes(info, info.sources())) & from_loaded_piece) != 0;
     }
 
     void connect_call(const OpInfo& info, const Op& op) {
@@ -166,33 +181,6 @@ private:
     MarkGraph uses_;
     bool calls_by_pointer_ = false;
 };
-
-// Its functions do no more to memory than the operator or the one access that they stand for.
-bool is_thin_header(std::string_view path) {
-    const std::string_view name = path.substr(path.rfind('/') + 1);
-    return name.starts_with("cuda_fp") || name.starts_with("cuda_bf16") || name.starts_with("sm_32_intrinsics");
-}
-
-// NVRTC gives no lines for the functions of those headers, so they are known by their names.
-bool is_thin_function(const ptx::Function& function) {
-    const std::string name = ptx::function_name(function.name);
-    return std::ranges::any_of(std::array{"operator", "__half", "__nv_", "__ld", "__st"},
-                               [&](const char* start) { return name.starts_with(start); });
-}
-
-bool is_library_code(const Kernel& kernel, const OpInfo& info) {
-    if (!info.in_library || (info.kind != OpKind::access && info.kind != OpKind::call)) return info.in_library;
-    if (info.instruction->location == 0) return !is_thin_function(*kernel.functions[info.function].source);
-    const u32 index = kernel.functions[info.function].module;
-    const ptx::Module& module = kernel.program->modules()[index];
-    for (u32 at = info.instruction->location; at != 0; at = module.locations[at].inlined_at) {
-        const u32 file = module.locations[at].file;
-        if (kernel.program->is_user_file(index, file)) break;
-        if (const auto path = module.files.find(file); path == module.files.end() || !is_thin_header(path->second))
-            return true;
-    }
-    return false;
-}
 
 bool may_write_shared(const OpInfo& info) {
     return info.kind == OpKind::ret || info.operation == Operation::call ||
@@ -224,7 +212,7 @@ KernelFacts::KernelFacts(const Kernel& kernel) {
         Site& site = sites.emplace_back(Site{info.line_id, is_library_code(kernel, info)});
         for (const OperandUse& read : info.reads) {
             if (!read.may_write(Space::global)) continue;
-            const u64 origins = flow.origins(info, read);
+            const u64 origins = flow.origins(info, read) & ~from_loaded_piece;
             written |= origins != 0 ? origins : from_anywhere;
         }
         const bool accesses = info.kind == OpKind::access;
@@ -233,11 +221,16 @@ KernelFacts::KernelFacts(const Kernel& kernel) {
         const bool returns = !info.writes.empty() && info.operation != Operation::opaque;
         site.result_ignored = returns ? uses == 0 && !flow.calls_by_pointer() : accesses;
         site.seeds_swap = info.operation == Operation::load && (uses & is_expected_by_swap) != 0;
+        site.never_acquires = info.says_relaxed && accesses && !is_algorithm_code(kernel, info);
+        site.is_copy = info.copy.action == CopyStep::Action::start;
         site.counted = info.read_as(OperandRole::thread_count) != nullptr;
 
         has_barriers = has_barriers || info.kind == OpKind::barrier;
         has_counted_barriers = has_counted_barriers || site.counted;
         has_block_atomics = has_block_atomics || (accesses && info.semantics.scope == Scope::block);
+        has_copies = has_copies || site.is_copy;
+        has_atomic_loads =
+            has_atomic_loads || (info.operation == Operation::load && info.semantics.ordering >= Ordering::relaxed);
         has_tickets = has_tickets || (info.is_atomic() && !site.result_ignored);
         publishes = publishes || info.kind == OpKind::fence || info.semantics.ordering >= Ordering::release;
     }

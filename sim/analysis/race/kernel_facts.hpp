@@ -12,8 +12,10 @@ struct KernelFacts {
         u32 line_id = 0;
         // In a header of the toolkit that has a design of its own, unlike those of `__half` and `__ldg`.
         bool in_library = false;
+        bool never_acquires = false;  // An atomic access that the user has called relaxed.
         bool result_ignored = false;  // Of an atomic or a call.
         bool seeds_swap = false;      // Of a load: a compare-and-swap expects its value.
+        bool is_copy = false;         // It starts an asynchronous one.
         bool counted = false;         // Of a barrier: it names how many threads take part.
         bool quiet = false;           // Of a barrier: from it to the next, a thread cannot write shared memory.
     };
@@ -31,6 +33,8 @@ struct KernelFacts {
     bool has_counted_barriers = false;
     bool has_quiet_barriers = false;
     bool has_block_atomics = false;
+    bool has_copies = false;  // Asynchronous ones.
+    bool has_atomic_loads = false;
     bool has_tickets = false;  // Atomics whose results are used.
     bool publishes = false;    // It has fences or releases, which can order any thread before any other.
 };

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <limits>
 #include <set>
 
 #include "sim/analysis/common/array_words.hpp"
@@ -21,24 +22,42 @@ bool is_harmless(const Conflict& conflict) {
     return conflict.same_value || is_swap_loop_load(conflict);
 }
 
-bool share_a_line(const Conflict& a, const Conflict& b) {
-    const auto has_line = [&](const Side& side) {
-        const u32 line = side.event.role.line_id;
-        return line == b.earlier.event.role.line_id || line == b.later.event.role.line_id;
-    };
-    return has_line(a.earlier) || has_line(a.later);
+bool share_a_line(const Conflict& a, const Conflict& b, const CallPlaces& places) {
+    const std::array own{a.earlier.event.role.place, a.later.event.role.place};
+    const std::array others{b.earlier.event.role.place, b.later.event.role.place};
+    if (std::ranges::find_first_of(own, others) != own.end()) return true;
+    const auto [first, second] = places.parting_lines(own[0], own[1]);
+    const auto [one, other] = places.parting_lines(others[0], others[1]);
+    return first == one || first == other || second == one || second == other;
 }
 
-// The pair that shows the bug best comes first: a harmful one, the farthest apart, a read of what is written.
+// What is known of the cause. A copy that starts too soon is also under way during the reads that it overtakes.
+int vagueness(const Conflict& conflict) {
+    if (conflict.lapse.kind != Lapse::Kind::none) return static_cast<int>(conflict.lapse.kind);
+    const auto overtakes = [](const Event& copy, const Event& read) {
+        return copy.role.is_copy && !read.role.writes && read.instruction < copy.instruction;
+    };
+    const Event& earlier = conflict.earlier.event;
+    const Event& later = conflict.later.event;
+    return overtakes(earlier, later) || overtakes(later, earlier) ? 0 : std::numeric_limits<int>::max();
+}
+
+// The pair that shows the bug best comes first: a harmful one, the best explained, the farthest apart, a read of what
+// is written.
 auto showing_order(const Conflict* conflict) {
     const Event& earlier = conflict->earlier.event;
     const Event& later = conflict->later.event;
-    return std::tuple{is_harmless(*conflict), -static_cast<int>(conflict->reach()),
-                      earlier.role.writes && later.role.writes, std::max(earlier.pc, later.pc),
+    const bool both_write = earlier.role.writes && later.role.writes;
+    return std::tuple{is_harmless(*conflict),
+                      both_write && later.role.is_copy,
+                      vagueness(*conflict),
+                      -static_cast<int>(conflict->reach()),
+                      both_write,
+                      std::max(earlier.pc, later.pc),
                       std::min(earlier.pc, later.pc)};
 }
 
-std::vector<ConflictGroup> grouped_by_lines(const Conflicts& conflicts) {
+std::vector<ConflictGroup> grouped_by_lines(const Conflicts& conflicts, const CallPlaces& places) {
     ConflictGroup left;
     for (const auto& [key, conflict] : conflicts.all()) left.push_back(&conflict);
     std::ranges::stable_sort(left, {}, showing_order);
@@ -48,7 +67,7 @@ std::vector<ConflictGroup> grouped_by_lines(const Conflicts& conflicts) {
         left.erase(left.begin());
         for (std::size_t i = 0; i < group.size(); ++i) {
             const auto linked = std::ranges::stable_partition(
-                left, [&](const Conflict* other) { return !share_a_line(*group[i], *other); });
+                left, [&](const Conflict* other) { return !share_a_line(*group[i], *other, places); });
             group.insert(group.end(), linked.begin(), linked.end());
             left.erase(linked.begin(), linked.end());
         }
@@ -58,6 +77,7 @@ std::vector<ConflictGroup> grouped_by_lines(const Conflicts& conflicts) {
 }
 
 std::string_view verb_of(Role role) {
+    if (role.is_copy) return role.writes ? "starts a copy to" : "starts a copy from";
     if (!role.atomic) return role.writes ? "writes" : "reads";
     if (!role.writes) return "atomically reads";
     return role.reads ? "atomically updates" : "atomically writes";
@@ -65,14 +85,14 @@ std::string_view verb_of(Role role) {
 
 class RaceWording {
 public:
-    RaceWording(const Launch& launch, const KernelFacts& facts, const GlobalMemory& memory)
-        : launch_(launch), facts_(facts), memory_(memory) {}
+    RaceWording(const Launch& launch, const KernelFacts& facts, const CallPlaces& places, const GlobalMemory& memory)
+        : launch_(launch), facts_(facts), places_(places), memory_(memory) {}
 
     Finding finding(const ConflictGroup& group, const Findings& known) const {
         const Conflict& shown = *group.front();
         // It is put on the plain access, and of a read and a write on the read: there the wrong value shows.
         const auto blame = [](const Side& side) { return std::pair{!side.event.role.atomic, !side.event.role.writes}; };
-        const bool blames_later = blame(shown.later) >= blame(shown.earlier);
+        const bool blames_later = shown.lapse.is_of_copy() || blame(shown.later) >= blame(shown.earlier);
         const Side& own = blames_later ? shown.later : shown.earlier;
         const Side& other = blames_later ? shown.earlier : shown.later;
 
@@ -81,12 +101,13 @@ public:
         Finding finding = finding_about(FindingKind::race, launch_, occurrence_of(own), threads);
         finding.severity = is_harmless(shown) ? Severity::note : Severity::error;
         Finding bare = finding;
+        bare.related.push_back(related(other, {}));
         for (const Conflict* conflict : group)
             for (const Side* side : {&conflict->earlier, &conflict->later}) bare.related.push_back(related(*side, {}));
         if (!known.needs_words(bare)) return bare;
 
         const inspect::Array array = array_of(shown);
-        const Evidence evidence{launch_, facts_, shown, group, inspect::array_title(array)};
+        const Evidence evidence{launch_, facts_, places_, shown, group, inspect::array_title(array)};
         finding.message = fmt::format("{} {}", opening(shown, array, own, other), participants_text(threads));
         if (!shown.same_value) finding.details.push_back(missing_order_text(evidence));
         if (const u32 count = arguments_into(shown.region); count > 1)
@@ -98,6 +119,10 @@ public:
                 ? cure_text(evidence)
                 : "The kernel has no line information. Build it with -lineinfo to see where these are, and a cure.";
         finding.related.push_back(related(other, "the other access: " + action(other, array) + "."));
+        if (const u32 place = shown.lapse.place; place != CallPlaces::nowhere)
+            finding.related.push_back({.where = places_.lines(place).front(),
+                                       .message = std::string(lapse_words(shown.lapse.kind).at_place),
+                                       .callers = places_.callers(place)});
         add_other_lines(group, finding);
         return finding;
     }
@@ -110,12 +135,11 @@ private:
         return {launch_.thread(event.block, event.warp, side.lane),
                 {launch_.index, event.block, event.warp, event.instruction},
                 launch_.kernel->info[event.pc].where,
-                {}};
+                places_.callers(event.role.place)};
     }
 
     RelatedLine related(const Side& side, std::string message) const {
-        const Occurrence occurrence = occurrence_of(side);
-        return {occurrence.where, std::move(message), occurrence.step, occurrence.thread};
+        return related_line(occurrence_of(side), std::move(message));
     }
 
     std::string action(const Side& side, const inspect::Array& array) const {
@@ -128,7 +152,9 @@ private:
         if (!where.known() && occurrence_of(from).where.known()) return "in library code";
         if (!where.known())
             return side.event.pc == from.event.pc ? "by the same instruction" : "by another instruction";
-        if (side.event.role.line_id == from.event.role.line_id) return "on the same line";
+        const auto [own, others] = places_.parting_lines(side.event.role.place, from.event.role.place);
+        if (places_.lines(side.event.role.place).front() == places_.lines(from.event.role.place).front())
+            return own == others ? "on the same line" : fmt::format("in the call on line {}", own.line);
         if (where.file == occurrence_of(from).where.file) return fmt::format("on line {}", where.line);
         return fmt::format("at {}:{}", where.file, where.line);
     }
@@ -145,6 +171,13 @@ private:
         }
         const bool same_bytes = own.address == other.address && own.event.width == other.event.width;
         const std::string object = same_bytes ? "it" : inspect::element_name(array, other.address, other.event.width);
+        if (shown.lapse.is_of_copy())
+            return fmt::format("{}, while the asynchronous copy that {} started {} may still be {} {}.{}", who,
+                               occurrence_of(own).thread == occurrence_of(other).thread ? "it" : rival,
+                               place_of(other, own), other.event.role.writes ? "writing" : "reading", object,
+                               !own.event.role.writes    ? " The read may get the old value or the new one."
+                               : other.event.role.writes ? " Either value may be the one that stays."
+                                                         : " The copy may get the old value or the new one.");
         const std::string_view outcome = is_harmless(shown)       ? ""
                                          : !own.event.role.writes ? " The read may get the old value or the new one."
                                          : own.event.role.reads || other.event.role.reads
@@ -157,6 +190,7 @@ private:
     // An access that others stand in for is not remembered, so its thread may go uncounted.
     std::string participants_text(const ThreadSet& threads) const {
         const u64 count = threads.count();
+        if (count == 1) return "No other thread takes part.";
         if (count == launch_.grid.count() * launch_.block.count())
             return count == 2 ? "Both threads take part."
                               : fmt::format("All {} threads take part.", with_commas(count));
@@ -174,11 +208,16 @@ private:
     }
 
     void add_other_lines(const ConflictGroup& group, Finding& finding) const {
-        std::set<u32> named{group.front()->earlier.event.role.line_id, group.front()->later.event.role.line_id};
+        constexpr std::size_t most_with_repeats = 3;  // A helper function may have many calls.
+        std::set<u32> named{group.front()->earlier.event.role.place, group.front()->later.event.role.place};
         for (const Conflict* conflict : group) {
             for (const auto& [side, rival] :
                  {std::pair{&conflict->earlier, &conflict->later}, {&conflict->later, &conflict->earlier}}) {
-                if (!named.insert(side->event.role.line_id).second) continue;
+                if (!named.insert(side->event.role.place).second) continue;
+                const SourceLine where = occurrence_of(*side).where;
+                const bool is_named =
+                    where == finding.where || std::ranges::count(finding.related, where, &RelatedLine::where) != 0;
+                if (is_named && finding.related.size() >= most_with_repeats) continue;
                 finding.related.push_back(
                     related(*side, fmt::format("likewise, {}, which {} {} {}.", action(*side, array_of(*conflict)),
                                                thread_text(launch_, occurrence_of(*rival).thread),
@@ -189,16 +228,18 @@ private:
 
     const Launch& launch_;
     const KernelFacts& facts_;
+    const CallPlaces& places_;
     const GlobalMemory& memory_;
 };
 
 }  // namespace
 
-std::vector<Finding> race_findings(const Launch& launch, const KernelFacts& facts, const GlobalMemory& memory,
-                                   const Conflicts& conflicts, const Findings& known) {
-    const RaceWording wording(launch, facts, memory);
+std::vector<Finding> race_findings(const Launch& launch, const KernelFacts& facts, const CallPlaces& places,
+                                   const GlobalMemory& memory, const Conflicts& conflicts, const Findings& known) {
+    const RaceWording wording(launch, facts, places, memory);
     std::vector<Finding> findings;
-    for (const ConflictGroup& group : grouped_by_lines(conflicts)) findings.push_back(wording.finding(group, known));
+    for (const ConflictGroup& group : grouped_by_lines(conflicts, places))
+        findings.push_back(wording.finding(group, known));
     return findings;
 }
 

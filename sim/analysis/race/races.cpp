@@ -5,6 +5,8 @@
 
 #include "sim/analysis/common/analysis.hpp"
 #include "sim/analysis/common/speculation.hpp"
+#include "sim/analysis/common/texel_read.hpp"
+#include "sim/analysis/race/async_copies.hpp"
 #include "sim/analysis/race/race_findings.hpp"
 #include "sim/analysis/race/shared_log.hpp"
 #include "sim/analysis/race/writable_memory.hpp"
@@ -25,23 +27,33 @@ struct GridHistory {
 
 class RaceWatcher : public Observer {
 public:
-    RaceWatcher(const Launch& launch, const KernelFacts& facts, const GlobalMemory& memory, GridHistory& grid)
+    RaceWatcher(const Launch& launch, const KernelFacts& facts, const GlobalMemory& memory, GridHistory& grid,
+                CallPlaces& places)
         : Observer(accesses | synchronisation | blocks),
           launch_(launch),
           facts_(facts),
           memory_(memory),
           grid_(grid),
+          places_(places),
+          has_copies_(facts.has_copies),
           writable_(launch, facts, memory),
           checker_(facts, conflicts_),
           patterns_(launch) {}
 
     void on_access(const WarpView& warp, const WarpAccess& access) final {
         if (access.region.space == Space::shared) {
-            if (quiet_blocks_ == live_blocks_ && access.semantics.ordering == Ordering::weak) return;
+            if (quiet_blocks_ == live_blocks_ && access.semantics.ordering == Ordering::weak) {
+                if (has_copies_) check_only_copies(warp, access);
+                return;
+            }
         } else if (!wants(access.region, access.kind)) {
             return;
         }
         follow_access(warp, access);
+    }
+
+    void on_uncounted(const WarpView& warp, const UncountedAccess& access) final {
+        if (const std::optional<WarpAccess> read = texel_read(warp, access)) on_access(warp, *read);
     }
 
     bool wants(const Region& region, AccessKind kind) const final {
@@ -96,10 +108,16 @@ public:
         block.order.fence(warp.warp(), lanes, scope);
     }
 
+    void on_copy_groups(const WarpView& warp, LaneMask lanes) override {
+        residents_[warp.place()]->copies.commit_or_wait(warp.warp(), lanes, launch_.kernel->info[warp.pc()].copy,
+                                                        places_.at(warp, warp.pc()));
+    }
+
     void on_block_start(const BlockEvent& block) override {
         while (residents_.size() <= block.place)
-            residents_.push_back(std::make_unique<Resident>(launch_, patterns_, checker_));
+            residents_.push_back(std::make_unique<Resident>(launch_, patterns_, checker_, conflicts_));
         residents_[block.place]->order.start(block.block);
+        if (has_copies_) residents_[block.place]->copies.clear();
         ++live_blocks_;
     }
 
@@ -113,17 +131,18 @@ public:
         // A launch that was cut short has blocks that never ended.
         for (const auto& block : residents_) block->shared.end_interval();
         if (conflicts_.all().empty()) return;
-        for (Finding& finding : race_findings(launch_, facts_, memory_, conflicts_, findings))
+        for (Finding& finding : race_findings(launch_, facts_, places_, memory_, conflicts_, findings))
             findings.add(std::move(finding));
     }
 
 protected:
     struct Resident {
-        Resident(const Launch& launch, KnownPatterns& patterns, Checker& checker)
-            : order(launch), shared(launch, order, patterns, checker) {}
+        Resident(const Launch& launch, KnownPatterns& patterns, Checker& checker, Conflicts& conflicts)
+            : order(launch), shared(launch, order, patterns, checker), copies(launch, order, conflicts) {}
 
         BlockOrder order;
         SharedLog shared;
+        AsyncCopies copies;
         bool quiet = false;         // No thread can write shared memory before the next barrier.
         bool will_be_quiet = true;  // By the barriers that its threads have arrived at so far.
     };
@@ -138,9 +157,29 @@ protected:
         Resident& block = *residents_[warp.place()];
         const Pc pc = warp.pc();
         const Event event = event_of(warp, pc, access, block.order);
-        if (access.semantics.ordering != Ordering::weak && facts_.publishes)
-            return synchronise(block, event, pc, access);
-        record(block, event, pc, access);
+        if (access.semantics.ordering != Ordering::weak && facts_.publishes) {
+            synchronise(block, event, pc, access);
+        } else {
+            record(block, event, pc, access);
+        }
+        if (has_copies_) follow_copies(block, warp, event, access);
+    }
+
+    [[gnu::noinline]] void follow_copies(Resident& block, const WarpView& warp, const Event& event,
+                                         const WarpAccess& access) {
+        block.copies.check(warp, event, access);
+        const CopyStep& step = launch_.kernel->info[warp.pc()].copy;
+        // The toolkit's own kernels are its own affair.
+        if (step.action == CopyStep::Action::none || (event.role.in_library && event.role.place == CallPlaces::nowhere))
+            return;
+        if (event.role.is_copy) return block.copies.start(event, access, step.ending);
+        block.copies.signal(event, access, step.ending);
+    }
+
+    // Where no thread writes shared memory, a copy that started earlier still may.
+    [[gnu::noinline]] void check_only_copies(const WarpView& warp, const WarpAccess& access) {
+        Resident& block = *residents_[warp.place()];
+        follow_copies(block, warp, event_of(warp, warp.pc(), access, block.order), access);
     }
 
     bool is_called_by_library(const WarpView& warp) const {
@@ -154,11 +193,12 @@ protected:
     Event event_of(const WarpView& warp, Pc pc, const WarpAccess& access, const BlockOrder& order) const {
         const KernelFacts::Site& site = facts_.sites[pc];
         const Pc user_pc = site.line_id != 0 ? pc : warp.user_pc();
-        Role role{.line_id = facts_.sites[user_pc].line_id,
+        Role role{.place = places_.at(warp, pc),
                   .reads = access.kind != AccessKind::store,
                   .writes = access.kind != AccessKind::load,
                   .in_library = site.in_library || (site.line_id == 0 && is_called_by_library(warp)),
-                  .seeds_swap = site.seeds_swap};
+                  .seeds_swap = site.seeds_swap,
+                  .is_copy = site.is_copy && access.kind != AccessKind::atomic};
         if (const Ordering ordering = access.semantics.ordering;
             ordering != Ordering::weak || access.kind == AccessKind::atomic) {
             role.is_volatile = ordering == Ordering::volatile_;
@@ -200,7 +240,11 @@ protected:
     [[gnu::noinline]] void synchronise(Resident& block, Event event, Pc pc, const WarpAccess& access) {
         const bool spans_blocks = access.region.space == Space::global && !event.role.block_scope;
         Releases* grid = spans_blocks ? &grid_.releases : nullptr;
-        const auto acquire = [&](u32 lane) { block.order.acquire(event.warp, lane, access.address(lane), grid); };
+        const bool is_relaxed = facts_.sites[pc].never_acquires && event.role.place != CallPlaces::nowhere;
+        const auto acquire = [&](u32 lane) {
+            if (!is_relaxed) return block.order.acquire(event.warp, lane, access.address(lane), grid);
+            block.order.read_relaxed(event.warp, lane, access.address(lane), grid, event.role.place);
+        };
         block.shared.flush();
         if (event.role.observes)
             for (const u32 lane : Lanes{access.lanes}) acquire(lane);
@@ -218,6 +262,8 @@ protected:
     const KernelFacts& facts_;
     const GlobalMemory& memory_;
     GridHistory& grid_;
+    CallPlaces& places_;
+    bool has_copies_;
 
     WritableMemory writable_;
     Conflicts conflicts_;
@@ -231,15 +277,17 @@ protected:
 
 class SpeculativeRaceWatcher final : public RaceWatcher, public Speculation {
 public:
-    // With no `grid`, each run of blocks is judged by itself.
+    // With no `grid` and no `places`, each run of blocks is judged by itself.
     SpeculativeRaceWatcher(const Launch& launch, const KernelFacts& facts, const GlobalMemory& memory,
-                           GridHistory* grid)
-        : RaceWatcher(launch, facts, memory, grid != nullptr ? *grid : own_grid_) {}
+                           GridHistory* grid, CallPlaces* places)
+        : RaceWatcher(launch, facts, memory, grid != nullptr ? *grid : own_grid_,
+                      places != nullptr ? *places : own_places_),
+          own_places_(*launch.kernel) {}
 
     u64 evidence() const override { return conflicts_.pairs_added(); }
 
     bool can_defer(const WarpAccess& access) const override {
-        return !facts_.has_counted_barriers && !facts_.publishes &&
+        return !facts_.has_counted_barriers && !facts_.publishes && !has_copies_ &&
                (access.kind == AccessKind::load || writable_.has(access.region.id));
     }
     void on_deferred(const WarpView& warp, const WarpAccess& access, const std::byte* replaced) override {
@@ -249,7 +297,7 @@ public:
     }
 
     std::unique_ptr<Observer> fork() override {
-        return std::make_unique<SpeculativeRaceWatcher>(launch_, facts_, memory_, nullptr);
+        return std::make_unique<SpeculativeRaceWatcher>(launch_, facts_, memory_, nullptr, nullptr);
     }
     void list_touched(TouchVisitor visit) override {
         grid_.shadow.for_each_run([&](Address line, const Run& run, const Event& event) {
@@ -260,6 +308,7 @@ public:
 
 private:
     GridHistory own_grid_;
+    CallPlaces own_places_;
 };
 
 class Races final : public Analysis {
@@ -268,7 +317,8 @@ public:
 
     Observer* begin_launch(const Launch& launch) override {
         const KernelFacts& facts = facts_.try_emplace(launch.kernel, *launch.kernel).first->second;
-        return &watcher_.emplace(launch, facts, memory_, &grid_);
+        CallPlaces& places = places_.try_emplace(launch.kernel, *launch.kernel).first->second;
+        return &watcher_.emplace(launch, facts, memory_, &grid_, &places);
     }
 
     void end_launch(const Launch& /*launch*/, const LaunchReport& /*counts*/, Findings& findings) override {
@@ -280,6 +330,7 @@ public:
 private:
     const GlobalMemory& memory_;
     std::map<const Kernel*, KernelFacts> facts_;
+    std::map<const Kernel*, CallPlaces> places_;
     GridHistory grid_;
     std::optional<SpeculativeRaceWatcher> watcher_;
 };

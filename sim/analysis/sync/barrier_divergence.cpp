@@ -4,7 +4,7 @@
 #include <algorithm>
 
 #include "sim/analysis/common/analysis.hpp"
-#include "sim/analysis/common/occurrence.hpp"
+#include "sim/analysis/common/call_places.hpp"
 #include "sim/analysis/common/speculation.hpp"
 #include "sim/analysis/sync/missed_code.hpp"
 #include "sim/base/text.hpp"
@@ -19,6 +19,7 @@ struct Waiters {
     Pc pc = 0;  // In the user's code.
     Pc in_kernel = 0;
     u64 instruction = 0;
+    u32 place = 0;  // As CallPlaces numbers it.
 };
 
 struct BlockState {
@@ -35,6 +36,7 @@ struct MissedBarrier {
     ThreadSet came;
     ThreadSet absent;
     Pc absent_at = 0;
+    std::vector<SourceLine> absent_callers;
     bool absent_wait = false;  // At another barrier; otherwise they went on to the end.
     bool in_loop = false;
     u64 barriers_passed = 0;
@@ -79,7 +81,8 @@ Finding barrier_finding(const Launch& launch, const MissedBarrier& missed) {
          .message = missed.absent_wait
                         ? fmt::format("{} {} at this other barrier instead.", absent, one ? "waits" : "wait")
                         : fmt::format("{} {} on to here without it.", absent, one ? "goes" : "go"),
-         .thread = missed.absent.first(launch)});
+         .thread = missed.absent.first(launch),
+         .callers = missed.absent_callers});
     finding.advice = barrier_advice(missed);
     return finding;
 }
@@ -90,11 +93,14 @@ public:
         : Observer(kernel_has(*launch.kernel, OpKind::barrier) ? synchronisation | blocks : 0),
           launch_(launch),
           info_(launch.kernel->info),
-          code_(launch) {}
+          code_(launch),
+          places_(*launch.kernel) {}
 
     void on_block_start(const BlockEvent& block) override {
         if (block.place >= states_.size()) states_.resize(block.place + 1);
         BlockState& state = states_[block.place];
+        state.waiting.clear();
+        state.scattered = false;
         state.departed.clear();
         state.diverged = false;
         state.barriers_passed = 0;
@@ -105,12 +111,14 @@ public:
         if (arrival.barrier != 0 || info_[pc].read_as(OperandRole::thread_count) != nullptr) return;
         BlockState& state = states_[warp.place()];
         const StepName step = warp.step();
-        Waiters& came = state.waiting.emplace_back(Waiters{step.warp, arrival.lanes, pc, pc, step.instruction});
+        Waiters& came = state.waiting.emplace_back(
+            Waiters{step.warp, arrival.lanes, pc, pc, step.instruction, places_.at(warp, pc)});
         if (info_[pc].function != 0) {
             came.pc = warp.user_pc();
             came.in_kernel = pc_in_kernel(warp);
         }
-        state.scattered = state.scattered || came.pc != state.waiting.front().pc;
+        state.scattered =
+            state.scattered || came.pc != state.waiting.front().pc || came.place != state.waiting.front().place;
     }
 
     void on_exit(const WarpView& warp, const Exit& exit) override {
@@ -141,14 +149,16 @@ public:
     }
 
 private:
-    // Unrolling copies a barrier, and the copies are still one barrier.
-    bool is_same_barrier(const Waiters& a, const Waiters& b) const { return info_[a.pc].where == info_[b.pc].where; }
+    // Unrolling copies a barrier, and the copies are still one barrier. Two calls of a function are two.
+    bool is_same_barrier(const Waiters& a, const Waiters& b) const {
+        return a.place == b.place && info_[a.pc].where == info_[b.pc].where;
+    }
 
     const Waiters& earliest_barrier(const BlockState& state) {
         const Waiters* earliest = &state.waiting.front();
         for (const Waiters& other : state.waiting) {
             if (is_same_barrier(other, *earliest)) continue;
-            const bool one_function = info_[other.pc].function == info_[earliest->pc].function;
+            const bool one_function = places_.calls(other.place) == places_.calls(earliest->place);
             if (one_function ? code_.comes_first(other.pc, earliest->pc)
                              : code_.comes_first(other.in_kernel, earliest->in_kernel))
                 earliest = &other;
@@ -164,11 +174,14 @@ private:
             if (!later) continue;
             missed.absent.add(block, gone.warp, gone.lanes);
             missed.absent_at = *later;
+            missed.absent_callers =
+                callers_of(*launch_.kernel, std::array{StackFrame{.pc = *later}}, info_[*later].where);
         }
         for (const Waiters& other : state.waiting) {
             if (is_same_barrier(other, first)) continue;
             missed.absent.add(block, other.warp, other.lanes);
             missed.absent_at = other.pc;
+            missed.absent_callers = places_.callers(other.place);
             missed.absent_wait = true;
         }
         if (missed.absent.empty() || !info_[first.pc].where.known()) return;
@@ -178,9 +191,8 @@ private:
             if (is_same_barrier(other, first)) missed.came.add(block, other.warp, other.lanes);
         missed.waiter = {launch_.thread(block, first.warp, lowest_lane(first.lanes)),
                          {launch_.index, block, first.warp, first.instruction},
-                         info_[first.pc].where};
-        if (info_[first.in_kernel].line_id != info_[first.pc].line_id)
-            missed.waiter.callers = {info_[first.in_kernel].where};
+                         info_[first.pc].where,
+                         places_.callers(first.place)};
         missed.in_loop = code_.is_in_loop(first.pc) || code_.is_in_loop(first.in_kernel);
         MissedBarrier& earliest = missed_.try_emplace(info_[first.pc].line_id, missed).first->second;
         earliest.absent_in_grid.merge(missed.absent);
@@ -190,6 +202,7 @@ private:
     const Launch& launch_;
     const std::vector<OpInfo>& info_;
     MissedCode code_;
+    CallPlaces places_;
     std::map<u32, MissedBarrier> missed_;  // By line.
     std::vector<BlockState> states_;       // By place.
 };

@@ -23,7 +23,7 @@ struct MaskMistake {
     u32 other_mask = 0;
     bool source_exists = true;
     bool source_live = true;
-    SourceLine used_at;
+    Occurrence used;
 };
 
 struct MaskLine {
@@ -130,8 +130,7 @@ public:
             const MaskMistake& mistake = *line.first;
             if (finding) {
                 if (key.first == reported && finding->related.size() < most_related)
-                    finding->related.push_back({mistake.occurrence.where, "the same happens here.",
-                                                mistake.occurrence.step, mistake.occurrence.thread});
+                    finding->related.push_back(related_line(mistake.occurrence, "the same happens here."));
                 continue;
             }
             reported = key.first;
@@ -140,8 +139,10 @@ public:
             MaskWords words = mask_words(launch_, reported, mistake);
             finding = finding_about(FindingKind::warp_sync, launch_, mistake.occurrence, line.threads, words.action);
             finding->advice = std::move(words.advice);
-            if (mistake.used_at.known() && mistake.used_at.line != finding->where.line)
-                finding->related.push_back({mistake.used_at, "the undefined value ends up here."});
+            if (mistake.used.where.known() && mistake.used.where.line != finding->where.line)
+                finding->related.push_back({.where = mistake.used.where,
+                                            .message = "the undefined value ends up here.",
+                                            .callers = mistake.used.callers});
         }
         if (finding) findings.add(std::move(*finding), {FindingKind::race});
     }
@@ -198,7 +199,7 @@ private:
                       .lanes = lane_bit(source),
                       .source_exists = use.source.occurrence.thread.thread + source < launch_.block.count(),
                       .source_live = origin < exited_source,
-                      .used_at = warp.where()};
+                      .used = Occurrence::at(warp, 0)};
     }
 
     const Launch& launch_;

@@ -96,10 +96,10 @@ public:
         note_writer(launch, log.stored_to);
 
         // The elements that a faulty launch leaves unwritten are no news.
-        const bool faulty = findings.launch_has(FindingKind::out_of_bounds) ||
-                            findings.launch_has(FindingKind::misaligned) ||
-                            findings.launch_has(FindingKind::barrier_divergence) ||
-                            findings.launch_has(FindingKind::uninitialized) || !log.reads.empty();
+        const bool faulty =
+            findings.launch_has(FindingKind::out_of_bounds) || findings.launch_has(FindingKind::misaligned) ||
+            findings.launch_has(FindingKind::warp_sync) || findings.launch_has(FindingKind::barrier_divergence) ||
+            findings.launch_has(FindingKind::uninitialized) || !log.reads.empty();
         for (const auto& [space, id] : log.refused_stores)
             if (space == Space::global) written_.of(id).fill();
         for (const UnwrittenRead& read : log.reads)
@@ -194,8 +194,10 @@ private:
                 finding_about(FindingKind::uninitialized, launch, use.occurrence, threads,
                               fmt::format("{} {}, but nothing has been written there yet.", verb_of(first.kind),
                                           inspect::element_name(array, use.address, first.width)));
-            if (use.used_at.known() && use.used_at.line != finding.where.line)
-                finding.related.push_back({use.used_at, "what it gets is garbage, and ends up here."});
+            if (use.used.where.known() && use.used.where.line != finding.where.line)
+                finding.related.push_back({.where = use.used.where,
+                                           .message = "what it gets is garbage, and ends up here.",
+                                           .callers = use.used.callers});
             add_allocation_site(finding, array);
             if (array.space == Space::shared) {
                 finding.advice = unwritten_shared_advice(launch, first, inspect::array_title(array));

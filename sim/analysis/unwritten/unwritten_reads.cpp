@@ -2,7 +2,9 @@
 
 #include <algorithm>
 
+#include "sim/analysis/common/library_code.hpp"
 #include "sim/analysis/common/speculation.hpp"
+#include "sim/analysis/common/texel_read.hpp"
 #include "sim/analysis/flow/taint_tracker.hpp"
 #include "sim/inspect/arrays.hpp"
 #include "sim/machine/reserved_shared.hpp"
@@ -69,6 +71,10 @@ public:
         }
     }
 
+    void on_uncounted(const WarpView& warp, const UncountedAccess& access) final {
+        if (const std::optional<WarpAccess> read = texel_read(warp, access)) on_access(warp, *read);
+    }
+
     bool wants(const Region& region, AccessKind /*kind*/) const final {
         return region.space == Space::shared || (region.space == Space::global && !written_.of(region.id).complete());
     }
@@ -111,8 +117,22 @@ protected:
 
     // The toolkit's block-wide algorithms move whole tiles about, however few of the items are valid.
     bool moves_tile(const WarpView& warp, const WarpAccess& access) const {
-        return launch_.kernel->info[warp.pc()].in_library && access.kind == AccessKind::load &&
-               access.region.space == Space::shared;
+        if (access.kind != AccessKind::load || access.region.space != Space::shared) return false;
+        for (const StackFrame& frame : warp.stack()) {
+            const OpInfo& info = launch_.kernel->info[frame.pc];
+            if (is_library_code(*launch_.kernel, info)) return true;
+            if (info.where.known()) break;
+        }
+        return false;
+    }
+
+    // A tile at a matrix's edge may have spare rows, whose products go to shared memory and no further.
+    bool stages_product(const WarpView& warp, const UnwrittenRead& read) const {
+        const OpInfo& info = launch_.kernel->info[warp.pc()];
+        const OperandUse* target = info.read_as(OperandRole::address);
+        if (!launch_.kernel->info[read.pc].is_matrix || !info.is_matrix || target == nullptr) return false;
+        return target->space == Space::shared ||
+               space_of(warp.operand_bits(warp.stack().front(), target->operand->elements[0], 0)) == Space::shared;
     }
 
     virtual void note_read(const WarpView& warp, const WarpAccess& access, LaneMask lanes) {
@@ -134,12 +154,12 @@ protected:
 
     void on_use(const WarpView& warp, const TaintedUse& use) override {
         UnwrittenRead& read = log_.reads[use.source.subject];
-        if (read.use) return;
+        if (read.use || stages_product(warp, read)) return;
         const Address address = use.source.origin[use.lane];
         const Region region = warp.region_near(address).value_or(read.region);
         if (is_spare_part_of_record(warp, region, address, read, use.only_copy)) return;
         read.region = region;
-        read.use = {use.occurrence(), address, warp.where()};
+        read.use = {use.occurrence(), address, Occurrence::at(warp, 0)};
     }
 
     // Padding, or a field that is merely copied along with others that were written.

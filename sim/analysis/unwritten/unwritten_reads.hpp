@@ -16,7 +16,7 @@ struct UnwrittenRead {
     struct Use {
         Occurrence occurrence;  // At the read.
         Address address = 0;
-        SourceLine used_at;
+        Occurrence used;
     };
 
     Pc pc = 0;

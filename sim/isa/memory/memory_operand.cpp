@@ -28,6 +28,7 @@ Semantics take_semantics(Decoder& decoder, Ordering otherwise) {
         decoder.take_one_of({"weak", "volatile", "relaxed", "acquire", "release", "acq_rel"});
     const std::optional<u32> scope = decoder.take_one_of({"cta", "cluster", "gpu", "sys"});
     decoder.take("mmio");
+    decoder.desc().says_relaxed = ordering == static_cast<u32>(Ordering::relaxed);
     return decoder.desc().semantics = {ordering ? static_cast<Ordering>(*ordering) : otherwise,
                                        scope && *scope < 2 ? Scope::block : Scope::device, scope == 3U};
 }

@@ -40,7 +40,8 @@ inline std::set<u32> lines_of(const std::vector<Finding>& findings) {
     std::set<u32> lines;
     for (const Finding& finding : findings) {
         lines.insert(finding.where.line);
-        for (const RelatedLine& related : finding.related) lines.insert(related.where.line);
+        for (const RelatedLine& related : finding.related)
+            if (related.thread) lines.insert(related.where.line);
     }
     return lines;
 }

@@ -57,8 +57,9 @@ void RaceOracle::on_access(const WarpView& warp, const WarpAccess& access) {
         Times unseen;
         Times& for_grid = shared || block_scope ? unseen : released_[{whole_grid, access.address(lane)}];
         if (observes) {
-            raise_times(own.known, for_block);
-            raise_times(own.known, for_grid);
+            const bool relaxed = warp.kernel().info[warp.pc()].says_relaxed;
+            raise_times(relaxed ? own.seen_in_block : own.known, for_block);
+            raise_times(relaxed ? own.seen_in_grid : own.known, for_grid);
         }
         const Touch touch{
             {{thread, own.known[thread]}}, warp.where().line, access.kind != AccessKind::load, atomic, block_scope};
@@ -72,10 +73,14 @@ void RaceOracle::on_access(const WarpView& warp, const WarpAccess& access) {
     }
 }
 
+void RaceOracle::Knowledge::join(const Knowledge& other) {
+    for (Times Knowledge::* part : {&Knowledge::known, &Knowledge::fenced_for_block, &Knowledge::fenced_for_grid,
+                                    &Knowledge::seen_in_block, &Knowledge::seen_in_grid})
+        raise_times(this->*part, other.*part);
+}
+
 void RaceOracle::bring(Knowledge& into, u32 thread) {
-    raise_times(into.known, threads_[thread].known);
-    raise_times(into.fenced_for_block, threads_[thread].fenced_for_block);
-    raise_times(into.fenced_for_grid, threads_[thread].fenced_for_grid);
+    into.join(threads_[thread]);
     ++threads_[thread].known[thread];
 }
 
@@ -106,11 +111,7 @@ void RaceOracle::on_barrier_release(const WarpView& warp, u32 barrier) {
         return meet(block);
     }
     const Gathering gathering = barriers_.extract({warp.block(), barrier}).mapped();
-    for (const u32 thread : gathering.waiting) {
-        raise_times(threads_[thread].known, gathering.brought.known);
-        raise_times(threads_[thread].fenced_for_block, gathering.brought.fenced_for_block);
-        raise_times(threads_[thread].fenced_for_grid, gathering.brought.fenced_for_grid);
-    }
+    for (const u32 thread : gathering.waiting) threads_[thread].join(gathering.brought);
 }
 
 void RaceOracle::on_warp_sync(const WarpView& warp, const WarpSync& sync) {
@@ -123,6 +124,8 @@ void RaceOracle::on_warp_sync(const WarpView& warp, const WarpSync& sync) {
 void RaceOracle::on_fence(const WarpView& warp, LaneMask lanes, Scope scope) {
     for (const u32 lane : Lanes{lanes}) {
         Knowledge& own = threads_[thread_of(warp, lane)];
+        raise_times(own.known, own.seen_in_block);
+        if (scope == Scope::device) raise_times(own.known, own.seen_in_grid);
         own.fenced_for_block = own.known;
         if (scope == Scope::device) own.fenced_for_grid = own.known;
         ++own.known[thread_of(warp, lane)];

@@ -28,6 +28,11 @@ private:
         Times known;
         Times fenced_for_block;
         Times fenced_for_grid;
+        // What relaxed reads have found, and a fence would acquire.
+        Times seen_in_block;
+        Times seen_in_grid;
+
+        void join(const Knowledge& other);
     };
     struct Moment {
         u32 thread = 0;
