@@ -56,6 +56,12 @@ bool holds_plain_data(const ptx::SourceType& type, u64 offset, u32 depth = 0) {
     });
 }
 
+// The toolkit's code does the arithmetic of these types.
+bool is_library_number(const LocalVariable& variable) {
+    const std::string& type = variable.debug->type->name;
+    return type.starts_with("half") || type.starts_with("__half") || type.starts_with("__nv_bfloat16");
+}
+
 // The compiler stores a struct as a vector, a byte at a time, or in several stores from one address.
 bool stores_whole_record(const Kernel& kernel, Pc pc) {
     constexpr Pc reach = 64;
@@ -112,9 +118,7 @@ public:
         } else {
             for (const u32 lane : Lanes{access.lanes}) visit(access.address(lane), lane_bit(lane));
         }
-        const OpInfo& info = kernel_.info[warp.pc()];
-        if (unset != 0 && access.kind == AccessKind::load && !info.in_library && info.is_transfer())
-            note_load(warp, access, unset);
+        if (unset != 0 && kernel_.info[warp.pc()].operation == Operation::load) note_load(warp, access, unset);
     }
 
     void on_executed(const WarpView& warp, const Executed& executed) override {
@@ -221,7 +225,7 @@ private:
 
     void note_load(const WarpView& warp, const WarpAccess& access, LaneMask lanes) {
         const LocalVariable* variable = locals_.at(access.region, access.address(lowest_lane(lanes)));
-        if (variable == nullptr) return;
+        if (variable == nullptr || (kernel_.info[warp.pc()].in_library && !is_library_number(*variable))) return;
         const auto offset_of = [&](u32 lane) {
             return locals_.depot_offset(access.region, access.address(lane)) - variable->offset();
         };
@@ -245,7 +249,7 @@ private:
     std::optional<TaintSource> note_read(const WarpView& warp, const LocalVariable* variable, LaneMask lanes, u32 width,
                                          bool partly_set) {
         if (variable == nullptr || faulted_) return std::nullopt;
-        const u32 line_id = kernel_.info[warp.pc()].line_id;
+        const u32 line_id = kernel_.info[warp.user_pc()].line_id;
         auto read = std::ranges::find_if(
             reads_, [&](const UnsetRead& known) { return known.variable == variable && known.line_id == line_id; });
         if (read == reads_.end()) read = reads_.insert(read, {variable, line_id, width, partly_set});

@@ -140,6 +140,10 @@ TEST_CASE("a local without a value is reported once it is used", "[objects]") {
         in_one_warp("a field", "Pair p;\np.a = t;\nout[t] = p.b; //!", kind, {"p.b"}),
         in_one_warp("a field of a result", "Pair q = make(t);\nout[t] = q.b;", kind, {"p.b"},
                     "__device__ Pair make(int x) {\nPair p;\np.a = x;\nreturn p; //!\n}"),
+        in_one_warp(
+            "a half",
+            "__half sum;\nfor (int j = 0; j < n; ++j)\nsum += __int2half_rn(j); //!\nout[t] = __half2int_rn(sum);",
+            kind, {"reads sum"}, "#include <cuda_fp16.h>"),
         in_one_warp("by reference", "int sum;\nadd(sum, t);\nout[t] = sum;", kind, {"reads sum"},
                     "__device__ void add(int& s, int x) {\ns += x; //!\n}"),
         in_one_warp("left by an earlier call", "out[t] = pick(0);\nout[t] += pick(1);", kind, {"a[1]"},
