@@ -33,10 +33,16 @@ std::vector<std::unique_ptr<Analysis>> make_analyses(const Settings& settings, c
     WARPCHALK_AS_WRITTEN(make_barrier_divergence, {FindingKind::barrier_divergence});
     WARPCHALK_ANALYSIS(make_warp_masks);
     if (settings.checks == Checks::all) {
+        WARPCHALK_AS_WRITTEN(make_carved_overlaps, {FindingKind::out_of_bounds, FindingKind::barrier_divergence});
         WARPCHALK_ANALYSIS(make_races);
         WARPCHALK_ANALYSIS(make_uninitialized);
         WARPCHALK_ANALYSIS(make_unset_fragments);
         WARPCHALK_AS_WRITTEN(make_unset_fragments, {FindingKind::uninitialized, FindingKind::warp_sync});
+        // Each of these leaves zeros or garbage to compute with, and an endless loop overflows sooner or later.
+        WARPCHALK_AS_WRITTEN(make_arithmetic,
+                             {FindingKind::out_of_bounds, FindingKind::misaligned, FindingKind::use_after_free,
+                              FindingKind::host_pointer, FindingKind::uninitialized, FindingKind::race,
+                              FindingKind::barrier_divergence, FindingKind::warp_sync, FindingKind::no_progress});
     }
     WARPCHALK_ANALYSIS(make_speed_notes);
     return analyses;

@@ -16,10 +16,13 @@ namespace {
 // In warp instructions.
 constexpr u64 kernel_allowance = 400'000;
 constexpr u64 block_allowance = 30'000;
-// In a kernel's first replay, to reach the use of a value that was found unset.
+// In a kernel's first replay, to reach the use of a value that was found unset or wrong.
 constexpr u64 allowance_to_decide = 2'000'000;
 // Two whole blocks are a small part of a launch that has so many.
 constexpr u64 many_blocks = 4096;
+constexpr u64 suspect_allowance = 20'000'000;
+// Further suspects are left alone once the earlier ones have cost this fraction of the real launch.
+constexpr u64 share_for_closer_looks = 100;
 constexpr u64 cost_of_starting = 1'000;
 // So many warps may be resident together, as a cooperative launch needs.
 constexpr u64 most_warps_together = 256;
@@ -57,6 +60,34 @@ LaunchReport run_sample(Trial& trial, const Launch& launch, u64 allowance) {
     executed += trial.run(share);
     return {.finished = was_all_but_last && trial.finished(), .instructions = executed};
 }
+
+// While it lasts, memory holds again what one block overwrote.
+class TurnedBack {
+public:
+    TurnedBack(GlobalMemory& memory, Overwritten& overwritten) : memory_(memory), overwritten_(overwritten) {
+        std::size_t end = overwritten_.bytes.size();
+        for (std::size_t i = overwritten_.stretches.size(); i-- > 0;)
+            exchange(overwritten_.stretches[i], end -= overwritten_.stretches[i].size);
+    }
+    ~TurnedBack() {
+        std::size_t start = 0;
+        for (const Overwritten::Stretch& stretch : overwritten_.stretches)
+            exchange(stretch, std::exchange(start, start + stretch.size));
+    }
+    TurnedBack(const TurnedBack&) = delete;
+    TurnedBack& operator=(const TurnedBack&) = delete;
+
+private:
+    void exchange(const Overwritten::Stretch& stretch, std::size_t start) {
+        const std::optional<Region> region = memory_.region_holding(stretch.address, stretch.size);
+        if (!region) return;
+        std::byte* held = memory_.bytes_of(region->id)->for_writing(stretch.address - region->begin, stretch.size);
+        std::swap_ranges(held, held + stretch.size, overwritten_.bytes.data() + start);
+    }
+
+    GlobalMemory& memory_;
+    Overwritten& overwritten_;
+};
 
 std::string kernels_text(const std::set<std::string>& kernels) {
     constexpr std::size_t most_named = 4;
@@ -115,7 +146,34 @@ void AsWrittenReplay::run(const Launch& launch, const Findings& findings) {
     }
     twin_ = launch;
     twin_.kernel = account.as_written;
-    const std::vector<Finding*> fresh = replay(twin_, account, findings);
+    match_steps(launch, replay(twin_, account, findings));
+}
+
+void AsWrittenReplay::look_closer(const Launch& launch, const LaunchReport& counts, const Findings& findings) {
+    const Kernel* kernel = account_of(*launch.kernel).as_written;
+    if (kernel == nullptr) return;
+    u64 spent = 0;
+    checks_.look_closer(launch, findings, [&](SuspectBlock& suspect, Analysis& analysis, Findings& drafts) {
+        if (spent > std::max(kernel_allowance, counts.instructions / share_for_closer_looks)) return;
+        twin_ = launch;
+        twin_.kernel = kernel;
+        Observer* observer = analysis.begin_launch(twin_);
+        if (observer == nullptr) return;
+        const TurnedBack before(memory_, suspect.overwritten);
+        {
+            Trial trial(twin_, memory_, {observer});
+            trial.turn_to(suspect.block, 1);
+            spent += trial.run(suspect_allowance);
+            analysis.end_launch(twin_, {}, drafts);
+        }
+        std::vector<Finding*> fresh;
+        for (Findings::Draft& draft : drafts.drafts())
+            if (findings.needs_words(draft.finding)) fresh.push_back(&draft.finding);
+        match_steps(launch, fresh);
+    });
+}
+
+void AsWrittenReplay::match_steps(const Launch& launch, const std::vector<Finding*>& fresh) {
     if (twin_.kernel == launch.kernel) return;
     std::size_t matched = 0;
     const auto match = [&](auto& place) {

@@ -19,6 +19,8 @@ public:
 
     AsWrittenChecks& checks() { return checks_; }
     void run(const Launch& launch, const Findings& findings);
+    // After the real launch: replays the blocks that looked suspect in it, each with what it overwrote put back.
+    void look_closer(const Launch& launch, const LaunchReport& counts, const Findings& findings);
     // Says which kernels were not replayed in full.
     void add_remarks(Report& report) const;
 
@@ -32,6 +34,7 @@ private:
     Account& account_of(const Kernel& kernel);
     const Kernel* as_written(const Kernel& kernel);
     std::vector<Finding*> replay(const Launch& launch, Account& account, const Findings& findings);
+    void match_steps(const Launch& launch, const std::vector<Finding*>& fresh);
 
     GlobalMemory& memory_;
     std::map<const Program*, std::unique_ptr<Program>> programs_;  // By the optimised one.

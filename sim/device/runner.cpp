@@ -189,6 +189,7 @@ Outcome Runner::run_launch(Running running, bool may_wait) {
     }
     counts.finished = grid.status() == GridRun::Status::finished;
     total_counts(*launch->kernel, grid.execution().counts(), counts);
+    if (counts.finished) as_written_.look_closer(*launch, counts, findings_);
     for (Analysis* analysis : running.analyses) analysis->end_launch(*launch, counts, findings_);
 
     if (counts.finished) {

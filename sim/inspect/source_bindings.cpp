@@ -34,6 +34,17 @@ bool SourceBindings::is_user_function(std::string_view name) {
     return std::ranges::find(functions, name, &SourceFunction::name) != functions.end();
 }
 
+const SourceType* SourceBindings::result_type(std::string_view name) {
+    const SourceType* common = nullptr;
+    for (const SourceFunction& function : source_.syntax().functions) {
+        if (function.name != name) continue;
+        const SourceType* own = function.result != nullptr ? type(*function.result) : nullptr;
+        if (own == nullptr || !own->is_number() || (common != nullptr && own != common)) return nullptr;
+        common = own;
+    }
+    return common;
+}
+
 Value SourceBindings::variable(const Expr& name) {
     if (name.declaration == nullptr)
         return name.text == "warpSize" ? Value{&integer_type(4, true), launch_.machine().warp_size} : Value{};

@@ -25,6 +25,7 @@ public:
     const SourceType* type(const TypeSpec& spec) override;
     const SourceType* pointer_to(const SourceType& target) override { return source_.pointer_to(target); }
     bool is_user_function(std::string_view name) override;
+    const SourceType* result_type(std::string_view name) override;
 
     // What its declaration gives it, even if it changes later.
     Value initial_value(const Declaration& declaration);

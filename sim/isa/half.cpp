@@ -61,8 +61,9 @@ Type take_half_type(Decoder& decoder) {
 }
 
 // add{.rn}{.ftz}{.sat}.type d, a, b;  fma.rn{.ftz}{.sat,.relu}.type d, a, b, c
-template <HalfMeaning meaning, u32 sources>
+template <Operation operation, HalfMeaning meaning, u32 sources>
 void decode_half(Decoder& decoder) {
+    decoder.describe(operation);
     decoder.desc().contractible = !decoder.take("rn") && meaning == half_mul;
     const Type type = take_half_type(decoder);
     Op& op = emit_uniform(decoder, per_lane<evaluate_halves>, type, sources);
@@ -86,12 +87,12 @@ void decode_half_extreme(Decoder& decoder) {
 
 void define_half(InstructionSet& isa) {
     constexpr auto half = InstructionSet::Types::half;
-    isa.add("add", decode_half<half_add, 2>, half);
-    isa.add("sub", decode_half<half_sub, 2>, half);
-    isa.add("mul", decode_half<half_mul, 2>, half);
-    isa.add("fma", decode_half<half_fma, 3>, half);
-    isa.add("neg", decode_half<half_neg, 1>, half);
-    isa.add("abs", decode_half<half_abs, 1>, half);
+    isa.add("add", decode_half<Operation::add, half_add, 2>, half);
+    isa.add("sub", decode_half<Operation::sub, half_sub, 2>, half);
+    isa.add("mul", decode_half<Operation::mul, half_mul, 2>, half);
+    isa.add("fma", decode_half<Operation::mad, half_fma, 3>, half);
+    isa.add("neg", decode_half<Operation::neg, half_neg, 1>, half);
+    isa.add("abs", decode_half<Operation::abs, half_abs, 1>, half);
     isa.add("min", decode_half_extreme, half);
     isa.add("max", decode_half_extreme, half);
 }

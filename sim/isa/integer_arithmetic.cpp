@@ -4,6 +4,7 @@
 #include "sim/isa/integer_format.hpp"
 #include "sim/isa/operands.hpp"
 #include "sim/isa/per_lane.hpp"
+#include "sim/machine/execution.hpp"
 
 namespace warpchalk {
 namespace {
@@ -86,30 +87,52 @@ bool is_integer_pair(Type type) {
 }
 
 // Sources that the instruction does not have are zero.
-void emit_exact(Decoder& decoder, Type type, u32 sources, ExactForm form) {
+Op& emit_exact(Decoder& decoder, Type type, u32 sources, ExactForm form) {
     form.format = is_integer_pair(type) ? IntegerFormat{16, type == Type::s16x2} : IntegerFormat::of(type);
     form.elements = is_integer_pair(type) ? 2 : 1;
     const Handler handler = ptx::size_of(type) == 8 ? per_lane<evaluate_exactly<u64>> : per_lane<evaluate_exactly<u32>>;
     Op& op = emit_uniform(decoder, handler, type, sources);
     for (u32 source = sources; source < 3; ++source) op.slots[source + 1] = decoder.constant(0, type);
     op.data = decoder.keep(form);
+    return op;
 }
 
 // Vector code where there is some, and otherwise the exact meaning.
-void emit_arithmetic(Decoder& decoder, Operation operation, u32 sources, ExactForm form) {
+Op& emit_arithmetic(Decoder& decoder, Operation operation, u32 sources, ExactForm form) {
     const Type type = take_integer_type(decoder);
     const bool is_plain = !form.saturate && !form.relu && !is_integer_pair(type);
     const Handler handler = is_plain ? vectorized::integer(decoder.describe(operation), type) : nullptr;
-    if (handler != nullptr || form.meaning == nullptr) {
-        emit_uniform(decoder, handler, type, sources);
-    } else {
-        emit_exact(decoder, type, sources, form);
-    }
+    if (handler != nullptr || form.meaning == nullptr) return emit_uniform(decoder, handler, type, sources);
+    return emit_exact(decoder, type, sources, form);
 }
 
 template <Operation operation, u32 sources, ExactMeaning meaning>
 void decode_unmodified(Decoder& decoder) {
     emit_arithmetic(decoder, operation, sources, {.meaning = meaning});
+}
+
+// Op::data is the division itself.
+template <class Cell, class Divisor>
+void divide_in_sight(const Op& op, Registers registers, LaneMask active, Execution& execution) {
+    const Cell* divisors = registers.cells<Cell>(op.slots[2]);
+    for (const u32 lane : Lanes{active}) {
+        if (static_cast<Divisor>(divisors[lane]) != 0) continue;
+        const WarpView warp = execution.view(op);
+        execution.notify(Observer::faults, [&](Observer& observer) { observer.on_zero_divisor(warp); });
+        break;
+    }
+    const Op& division = op.data_as<Op>();
+    division.run(division, registers, active, execution);
+}
+
+// div.type d, a, b;  rem.type d, a, b
+template <Operation operation, ExactMeaning meaning>
+void decode_division(Decoder& decoder) {
+    Op& op = emit_arithmetic(decoder, operation, 2, {.meaning = meaning});
+    if (decoder.operand(2).kind == ptx::Operand::Kind::integer && decoder.operand(2).bits != 0) return;
+    const u32 size = ptx::size_of(decoder.desc().type);
+    op.data = decoder.keep(op);
+    op.run = size == 8 ? divide_in_sight<u64, u64> : size == 4 ? divide_in_sight<u32, u32> : divide_in_sight<u32, u16>;
 }
 
 // add{.sat}{.cc}.type d, a, b
@@ -146,7 +169,10 @@ void decode_wide_product(Decoder& decoder, bool adds) {
 // mul{.lo,.hi,.wide}.type d, a, b
 void decode_integer_mul(Decoder& decoder) {
     if (decoder.take("wide")) return decode_wide_product(decoder, false);
-    if (decoder.take("hi")) return emit_arithmetic(decoder, Operation::mul_hi, 2, {.meaning = exact::mad_hi});
+    if (decoder.take("hi")) {
+        emit_arithmetic(decoder, Operation::mul_hi, 2, {.meaning = exact::mad_hi});
+        return;
+    }
     decoder.take("lo");
     emit_arithmetic(decoder, Operation::mul, 2, {});
 }
@@ -155,9 +181,10 @@ void decode_integer_mul(Decoder& decoder) {
 void decode_integer_mad(Decoder& decoder) {
     if (decoder.take("cc")) return decode_carry_out(decoder);
     if (decoder.take("wide")) return decode_wide_product(decoder, true);
-    if (decoder.take("hi"))
-        return emit_exact(decoder, take_integer_type(decoder), 3,
-                          {.meaning = exact::mad_hi, .saturate = decoder.take("sat")});
+    if (decoder.take("hi")) {
+        emit_exact(decoder, take_integer_type(decoder), 3, {.meaning = exact::mad_hi, .saturate = decoder.take("sat")});
+        return;
+    }
     decoder.take("lo");
     emit_arithmetic(decoder, Operation::mad, 3, {});
 }
@@ -204,8 +231,8 @@ void define_integer_arithmetic(InstructionSet& isa) {
     isa.add("sub", decode_add_sub<Operation::sub, exact::sub>, integer);
     isa.add("mul", decode_integer_mul, integer);
     isa.add("mad", decode_integer_mad, integer);
-    isa.add("div", decode_unmodified<Operation::div, 2, exact::div>, integer);
-    isa.add("rem", decode_unmodified<Operation::rem, 2, exact::rem>, integer);
+    isa.add("div", decode_division<Operation::div, exact::div>, integer);
+    isa.add("rem", decode_division<Operation::rem, exact::rem>, integer);
     isa.add("abs", decode_unmodified<Operation::abs, 1, exact::abs>, integer);
     isa.add("neg", decode_unmodified<Operation::neg, 1, nullptr>, integer);
     isa.add("min", decode_integer_extreme<Operation::min, exact::min>, integer);

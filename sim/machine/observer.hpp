@@ -147,6 +147,8 @@ public:
     virtual void on_misuse(const WarpView& /*warp*/, const Misuse& /*misuse*/) {}
     // These lanes of a shuffle's destination came from lanes that took no part. `sources` is by lane.
     virtual void on_absent_source(const WarpView& /*warp*/, LaneMask /*lanes*/, std::span<const u8> /*sources*/) {}
+    // Some lane is about to divide an integer by zero, which a GPU lets pass.
+    virtual void on_zero_divisor(const WarpView& /*warp*/) {}
     // The driver or the texture unit is about to act for a thread, in ways that no other event shows.
     virtual void on_service() {}
 

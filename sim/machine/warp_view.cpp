@@ -62,6 +62,14 @@ u64 WarpView::stack_digest() const {
     return digest.value();
 }
 
+u32 WarpView::depth() const {
+    return execution_.warp().frames[execution_.current_frame()].depth;
+}
+
+const std::byte* WarpView::cells(Slot slot) const {
+    return execution_.warp().registers_of(execution_.current_frame()).cells<std::byte>(slot);
+}
+
 std::optional<u64> WarpView::read_register(const StackFrame& frame, u32 index, u32 lane) const {
     const KernelFunction& function = kernel().functions[frame.function];
     if (index >= function.frame.registers.size() || function.frame.registers[index] == FrameLayout::no_slot)

@@ -45,6 +45,10 @@ public:
     // the innermost calls.
     u64 stack_digest() const;
 
+    // How many calls deep the active lanes are.
+    u32 depth() const;
+    // A register of the innermost frame, laid out as Registers says.
+    const std::byte* cells(Slot slot) const;
     // Register `index` of the frame's ptx::Function, zero-extended. Empty if no instruction names it.
     std::optional<u64> read_register(const StackFrame& frame, u32 index, u32 lane) const;
     // A register's, negated if the operand says so, or an immediate's.

@@ -115,6 +115,9 @@ bool CParser::parse_function() {
     SourceFunction& function = syntax_.functions.emplace_back(
         SourceFunction{.name = name, .file = start.file, .first_line = start.begin.line});
     for (Declaration* parameter : std::exchange(template_parameters_, {})) parameter->function = &function;
+    at_ = first;
+    while (is_among(token().text, " __host__ __device__ __forceinline__ __noinline__ __inline__ static inline ")) ++at_;
+    if (const TypeSpec* result = parse_type_name(); at_ + 1 == parameters) function.result = result;
     scopes_.emplace_back();
     at_ = parameters;
     parse_parameters(function);

@@ -111,7 +111,8 @@ struct SourceFunction {
     u32 first_line = 0;
     u32 last_line = 0;
     bool takes_references = false;
-    std::vector<Clause> clauses;  // In the order of their code: a loop's step comes after its body.
+    const TypeSpec* result = nullptr;  // Null if it was not understood.
+    std::vector<Clause> clauses;       // In the order of their code: a loop's step comes after its body.
 };
 
 struct Syntax {

@@ -185,8 +185,11 @@ Value Evaluator::call(const Expr& expression) {
     std::vector<Value> arguments;
     for (std::size_t index = 1; index < expression.operands.size(); ++index)
         arguments.push_back(operand(expression, index));
-    if (callee.kind != Expr::Kind::name || callee.declaration != nullptr || bindings_.is_user_function(callee.text))
-        return {};
+    if (callee.kind != Expr::Kind::name || callee.declaration != nullptr) return {};
+    if (bindings_.is_user_function(callee.text)) return {bindings_.result_type(callee.text)};
+    if (callee.text.starts_with("__shfl") && arguments.size() >= 3) return {common_type(arguments[1], arguments[1])};
+    if (callee.text.starts_with("atomic") && arguments.size() >= 2 && arguments[0].is(TypeKind::pointer))
+        return {arguments[0].type->target};
     if (callee.text == "__ldg" && arguments.size() == 1) return pointed_to(arguments[0]);
     return apply_function(callee.text, arguments).value_or(Value{});
 }

@@ -22,6 +22,8 @@ public:
     virtual const SourceType* type(const TypeSpec& /*spec*/) { return nullptr; }
     virtual const SourceType* pointer_to(const SourceType& /*target*/) { return nullptr; }
     virtual bool is_user_function(std::string_view /*name*/) { return false; }
+    // What all of the user's functions of that name return; null if they differ.
+    virtual const SourceType* result_type(std::string_view /*name*/) { return nullptr; }
 };
 
 struct Evaluated {

@@ -35,6 +35,7 @@ public:
     void on_absent_source(const WarpView& /*warp*/, LaneMask /*lanes*/, std::span<const u8> /*sources*/) final {
         give_up();
     }
+    void on_zero_divisor(const WarpView& /*warp*/) final { give_up(); }
     void on_service() final { give_up(); }
 
 private:

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "sim/analysis/common/findings.hpp"
+#include "sim/analysis/common/lookout.hpp"
 #include "sim/machine/global_memory.hpp"
 #include "sim/machine/observer.hpp"
 #include "sim/model/recording.hpp"
@@ -32,6 +33,9 @@ public:
     // another instance, which is told of no host events.
     virtual bool watches_several_launches() const { return false; }
     virtual void set_aside(const Launch& /*launch*/) {}
+
+    // For an analysis of the replay as written, where that was not whole: what watches the real launch for it.
+    virtual std::unique_ptr<Lookout> post_lookout(const Launch& /*launch*/) { return nullptr; }
 };
 
 // An analysis that remembers nothing from one launch to the next. Each launch gets a new `Watcher(launch, memory)`, an

@@ -26,11 +26,18 @@ public:
     // While memory is still as the replay left it. Gives the findings that are new, whose steps are the replay's.
     std::vector<Finding*> end_replay(const Launch& replay, const LaunchReport& counts, const Findings& findings);
 
+    // Runs one block as written under `analysis` alone, and ends its launch.
+    using CloserLook = FunctionRef<void(SuspectBlock& suspect, Analysis& analysis, Findings& drafts)>;
+    // Once the real launch has stopped: gives `look` each block that a lookout suspects, until one has findings.
+    void look_closer(const Launch& launch, const Findings& findings, CloserLook look);
+
 private:
     struct Check {
         std::unique_ptr<Analysis> analysis;
         std::vector<FindingKind> hidden_by;
-        std::map<u32, std::vector<Findings::Draft>> waiting;  // By launch.
+        std::map<u32, std::vector<Findings::Draft>> waiting;  // By launch, as is the next.
+        std::map<u32, std::unique_ptr<Lookout>> lookouts;
+        std::optional<u32> seen_whole;  // The latest launch of which it saw everything.
     };
     class StandIn;
 

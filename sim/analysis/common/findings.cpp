@@ -92,6 +92,23 @@ void Findings::add(Finding finding, const std::vector<FindingKind>& symptoms) {
     for (const FindingKind kind : symptoms) caused_by_.try_emplace(kind, place->second);
 }
 
+bool Findings::attach(const Draft& cause) {
+    for (const FindingKind kind :
+         {FindingKind::out_of_bounds, FindingKind::host_pointer, FindingKind::use_after_free}) {
+        const auto place = places_.find({kind, Severity::error, cause.refused_at.file, cause.refused_at.line});
+        if (place == places_.end()) continue;
+        Entry& entry = entries_[place->second];
+        if (std::exchange(entry.has_cause, true)) return true;
+        const Finding& told = cause.finding;
+        entry.finding.related.insert(
+            entry.finding.related.begin(),
+            {told.where, "the address goes wrong here. " + told.message, told.step, told.thread, told.callers});
+        entry.finding.advice = told.advice;
+        return true;
+    }
+    return false;
+}
+
 std::vector<Finding> Findings::all() const {
     std::vector<Finding> findings;
     for (const Severity severity : {Severity::error, Severity::warning, Severity::note}) {

@@ -19,17 +19,25 @@ public:
     struct Draft {
         Finding finding;
         std::vector<FindingKind> symptoms;
+        SourceLine refused_at;  // Of an access that it sent astray, if any.
     };
 
     // Comments in `sources` silence findings; with null, none does. More sources may be added there later.
     explicit Findings(const Sources* sources = nullptr) : sources_(sources) {}
     // A collection that only keeps what it is given, to be added to this one later.
     Findings for_drafts() const;
+    std::vector<Draft>& drafts() { return drafts_; }
     std::vector<Draft> take_drafts() { return std::exchange(drafts_, {}); }
 
     // A finding of the same kind and severity on the same line only adds to the first one's count. `symptoms` are the
     // kinds that may follow from it in the same launch: those are then only mentioned beneath it.
     void add(Finding finding, const std::vector<FindingKind>& symptoms = {});
+    // For drafts: a finding that led to a refused access, and is to be told as part of that access's finding.
+    void add_cause(Finding cause, const SourceLine& refused_at) {
+        drafts_.push_back({std::move(cause), {}, refused_at});
+    }
+    // Does so. False if that line has no such finding.
+    bool attach(const Draft& cause);
     // False if `add` would drop its words, which are slow to find. They need not be there yet, but its lines must.
     bool needs_words(const Finding& finding) const;
     bool is_silenced(FindingKind kind, const SourceLine& where) const;
@@ -52,6 +60,7 @@ private:
         Finding finding;
         u64 repeats = 0;
         u64 latest_launch = 0;
+        bool has_cause = false;
         std::set<std::pair<u32, FindingKind>> held_back;  // By line.
     };
 

@@ -20,6 +20,7 @@ public:
     // A block that follows the trace of a clean one sends no events, unless the observer asks for `accesses` and
     // `can_defer` each global access that it wants. Those come once the block has run, and with them only the block's
     // start and end, its barriers' releases and its `__syncwarp`s. `replaced` is laid out as `access.values`.
+    // Both it and `access` last until the block's end has been sent.
     virtual bool can_defer(const WarpAccess& /*access*/) const { return false; }
     virtual void on_deferred(const WarpView& /*warp*/, const WarpAccess& /*access*/, const std::byte* /*replaced*/) {}
 
