@@ -59,6 +59,7 @@ requirements:
     - fmt 12.2.*
     - zstd
     - elfutils 0.194.*
+    - libcapstone 5.0.*
     - xxhash
     - lz4-c
     - libarchive

@@ -1,5 +1,6 @@
 find_library(WARPCHALK_REAL_CUDART cudart REQUIRED NO_DEFAULT_PATH
     PATHS ${toolkit_targets} ${toolkit_root} PATH_SUFFIXES lib lib64 lib/${CMAKE_LIBRARY_ARCHITECTURE})
+find_library(WARPCHALK_CAPSTONE capstone REQUIRED)
 find_library(WARPCHALK_LIBDW dw REQUIRED)
 find_library(WARPCHALK_LZ4 lz4 REQUIRED)
 find_package(zstd REQUIRED)
@@ -18,7 +19,8 @@ add_custom_command(OUTPUT generated.cpp
     COMMENT "Listing the functions and errors of the toolkit's runtime")
 
 set(CMAKE_UNITY_BUILD ON) # Every file includes the same large headers.
-warpchalk_folder(cuda/runtime/host USES cuda/elf cuda/protocol sim/device sim/format sim/report
+warpchalk_folder(cuda/runtime/traps WARM USES sim/model LIBRARIES ${WARPCHALK_CAPSTONE} ${CMAKE_DL_LIBS})
+warpchalk_folder(cuda/runtime/host USES cuda/elf cuda/protocol cuda/runtime/traps sim/device sim/format sim/report
     LIBRARIES ${WARPCHALK_LIBDW} ${WARPCHALK_LZ4} zstd::libzstd_shared SHARES toolkit_headers Threads::Threads)
 warpchalk_folder(cuda/runtime/context USES cuda/runtime/host)
 warpchalk_folder(cuda/runtime/mistakes USES cuda/runtime/context)

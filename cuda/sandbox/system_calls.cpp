@@ -1,6 +1,7 @@
 #include "cuda/sandbox/system_calls.hpp"
 
 #include <fcntl.h>
+#include <linux/seccomp.h>
 #include <sched.h>
 #include <seccomp.h>
 #include <sys/ioctl.h>
@@ -62,6 +63,8 @@ SystemCallFilter::SystemCallFilter(bool signals_stay_within)
     allow_if(SCMP_SYS(clone), 0, 0, new_namespaces);
     for (const int call : {SCMP_SYS(prlimit64), SCMP_SYS(sched_setaffinity)}) allow_if(call, 0, 0);
     for (const int option : {PR_SET_NAME, PR_GET_NAME, PR_SET_NO_NEW_PRIVS}) allow_if(SCMP_SYS(prctl), 0, option);
+    // A further filter can only forbid more. Ours stops calls that are given protected memory.
+    allow_if(SCMP_SYS(seccomp), 1, SECCOMP_FILTER_FLAG_TSYNC);
     for (const int request : {TCGETS, TIOCGWINSZ, FIONREAD, FIONBIO, FIOCLEX}) allow_if(SCMP_SYS(ioctl), 1, request);
     for (const int command : {F_DUPFD, F_DUPFD_CLOEXEC, F_GETFD, F_SETFD, F_GETFL, F_SETFL})
         allow_if(SCMP_SYS(fcntl), 1, command);

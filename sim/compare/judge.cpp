@@ -340,8 +340,12 @@ SafePart safe_part(const Recording& recording, const RunControl& control) {
     RunControl quiet = control;
     quiet.on_output = nullptr;
     Runner runner(settings, quiet);
-    for (std::size_t i = 0; i < recording.events.size(); ++i)
+    for (std::size_t i = 0; i < recording.events.size(); ++i) {
+        const u32 launch = runner.launches_begun();
         if (ends_run(runner.apply(recording.events[i]))) return {i, why_run_ended(runner.report())};
+        if (runner.waiting(launch) != nullptr)
+            return {i, "A kernel waits for the host or for another stream, and the GPU is given one launch at a time."};
+    }
     const bool whole = recording.unsupported.empty();
     return {recording.events.size(), whole ? "" : "The program was stopped: " + recording.unsupported};
 }

@@ -171,7 +171,10 @@ cudaError_t cudaDeviceSynchronize() {
 }
 
 cudaError_t cudaDeviceReset() {
-    return call(Needs::device, [] { context().reset(); });
+    return call(Needs::device, [] {
+        context().backlog.wait_out({host::Awaited::device});
+        context().reset();
+    });
 }
 
 // Every launch is counted, whether or not the program asks for that.

@@ -23,11 +23,12 @@ void require_uncaptured(const CUevent_st& event) {
     if (event.capture) throw Failure{event.capture->is_active() ? cudaErrorCapturedEvent : cudaErrorInvalidValue};
 }
 
-void wait_until_recorded(cudaEvent_t handle) {
+void wait_until_recorded(cudaEvent_t handle, bool only_asks = false) {
     CUevent_st& event = context().events.at(handle);
     if (event.capture && event.capture->is_active()) invalidate_capture(*event.capture, cudaErrorCapturedEvent);
     require_uncaptured(event);
     forbid_during_capture();
+    if (only_asks) require_ready({host::Awaited::event, event.id});
     wait_for_event(event);
 }
 
@@ -65,7 +66,7 @@ cudaError_t cudaEventRecordWithFlags(cudaEvent_t event, cudaStream_t stream, uns
 }
 
 cudaError_t cudaEventQuery(cudaEvent_t event) {
-    return call([&] { wait_until_recorded(event); });
+    return call([&] { wait_until_recorded(event, true); });
 }
 
 cudaError_t cudaEventSynchronize(cudaEvent_t event) {
@@ -79,6 +80,7 @@ cudaError_t cudaEventElapsedTime(float* milliseconds, cudaEvent_t start, cudaEve
         CUevent_st& last = context().events.at(end);
         require_uncaptured(first);
         require_uncaptured(last);
+        for (const CUevent_st* event : {&first, &last}) require_ready({host::Awaited::event, event->id});
         *milliseconds = std::chrono::duration<float, std::milli>(time_of_event(last) - time_of_event(first)).count();
         check_event_has_happened(*milliseconds < 0 ? first : last);
         session().remark("The times between events are the simulator's own. They say nothing of a GPU's speed.");

@@ -12,6 +12,7 @@
 #include <cstdlib>
 #include <cstring>
 
+#include "cuda/runtime/api/host_touches.hpp"
 #include "cuda/runtime/host/quiet_thread.hpp"
 #include "cuda/runtime/mistakes/mistakes.hpp"
 
@@ -20,7 +21,8 @@ namespace {
 
 constexpr std::chrono::seconds lock_timeout{10};
 constexpr unsigned seconds_for_report = 30;
-constexpr std::size_t signal_stack_bytes = std::size_t{256} << 10;
+// A kernel that waited for a write of the host's goes on within the handler that saw it.
+constexpr std::size_t signal_stack_bytes = std::size_t{8} << 20;
 
 struct FatalSignal {
     int number = 0;
@@ -140,7 +142,10 @@ int finish_run(int status, bool look_for_leaks) {
     constexpr int status_mask = 0xff;
     static thread_local bool finishing = false;
     if (!session().has_report() || std::exchange(finishing, true)) return status;
-    if (current_call_name() == nullptr) session().mutex().lock();
+    if (current_call_name() == nullptr) {
+        if (status == 0) run_between_calls([] { context().backlog.wait_out_alone(); });
+        session().mutex().lock();
+    }
     if (look_for_leaks && status == 0) report_leaks();
     return session().finish(status & status_mask);
 }
@@ -159,6 +164,7 @@ void on_program_exit(int status, void* /*unused*/) {
     pthread_atfork([] { session().before_fork(); }, nullptr, [] { session().become_fork(); });
     on_exit(on_program_exit, nullptr);
     at_quick_exit([] { _exit(quick_exit_status); });
+    catch_host_touches();
     catch_fatal_signals();
 }
 

@@ -61,9 +61,10 @@ void make_stream_wait(cudaStream_t stream_handle, cudaEvent_t handle, unsigned f
     }
 }
 
-void synchronize_stream(cudaStream_t handle) {
-    uncaptured_stream(handle);
+void synchronize_stream(cudaStream_t handle, bool only_asks = false) {
+    const StreamId stream = uncaptured_stream(handle).id;
     forbid_during_capture();
+    if (only_asks) require_ready({host::Awaited::stream, stream});
     wait_for_stream(handle);
 }
 
@@ -163,7 +164,7 @@ cudaError_t cudaStreamSynchronize(cudaStream_t stream) {
 }
 
 cudaError_t cudaStreamQuery(cudaStream_t stream) {
-    return call([&] { synchronize_stream(stream); });
+    return call([&] { synchronize_stream(stream, true); });
 }
 
 cudaError_t cudaStreamWaitEvent(cudaStream_t stream, cudaEvent_t event, unsigned flags) {
@@ -181,14 +182,14 @@ cudaError_t cudaLaunchHostFunc(cudaStream_t stream, cudaHostFn_t function, void*
 cudaError_t cudaStreamAddCallback(cudaStream_t stream, cudaStreamCallback_t function, void* data, unsigned flags) {
     return call([&] {
         require(function != nullptr && flags == 0);
-        const InStream in_stream(uncaptured_stream(stream).id);
-        ++context().work_issued;
-        StreamCallback callback{function, stream, context().fault.error, data};
-        const auto run = [](void* erased) {
-            const auto& it = *static_cast<StreamCallback*>(erased);
-            it.function(it.stream, it.status, it.data);
-        };
-        run_host_function(run, &callback);
+        in_turn({uncaptured_stream(stream).id}, [=] {
+            StreamCallback callback{function, stream, context().fault.error, data};
+            const auto run = [](void* erased) {
+                const auto& it = *static_cast<StreamCallback*>(erased);
+                it.function(it.stream, it.status, it.data);
+            };
+            run_host_function(run, &callback);
+        });
     });
 }
 

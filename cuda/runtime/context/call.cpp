@@ -4,10 +4,12 @@
 
 #include <algorithm>
 #include <array>
+#include <mutex>
 #include <new>
 #include <optional>
 
 #include "cuda/runtime/context/context.hpp"
+#include "cuda/runtime/traps/registered_pages.hpp"
 #include "sim/base/error.hpp"
 
 namespace warpchalk::runtime {
@@ -55,6 +57,12 @@ cudaError_t run_locked(Needs needs, void (*run)(void*), void* body) {
     }
 }
 
+// A call may have written what a kernel waits for, and changed what is pending.
+void settle(void* /*unused*/) {
+    context().backlog.go_on();
+    context().pending_pages.update();
+}
+
 // A call that changed nothing is worth a step only where the user wrote it, and not within a library.
 void note_this_call(u64 first_event, cudaError_t error) {
     if (std::string_view(threads_call->name).starts_with("__")) return;
@@ -67,12 +75,13 @@ void note_this_call(u64 first_event, cudaError_t error) {
                   .error_name = error == cudaSuccess ? "" : cudaGetErrorName(error),
                   .transfer = threads_call->transfer};
     const bool written = session().sources().code_at(site.where()).mentions(site.call);
-    if (call.first_event == call.end_event && error == cudaSuccess && !written) return;
-    if (call.transfer && call.transfer->host != 0) {
-        call.transfer->sample = sample_of(call.transfer->host, call.transfer->size);
-        // A copy reads the host's side after its event.
-        session().managed_watch().forget_touches();
-    }
+    const bool changed_nothing = call.first_event == call.end_event;
+    if (changed_nothing && error == cudaSuccess && !written) return;
+    // Nor is each turn of a loop that polls.
+    static std::vector<SourceLine> polled_at;
+    if (error == cudaErrorNotReady && std::exchange(polled_at, site.callers) == site.callers && changed_nothing) return;
+    if (call.transfer && call.transfer->host != 0)
+        call.transfer->sample = sample_of(session().watch().reach(call.transfer->host), call.transfer->size);
     session().note_call(std::move(call));
 }
 
@@ -80,6 +89,7 @@ void note_this_call(u64 first_event, cudaError_t error) {
 
 cudaError_t run_call(const CallRequest& request, void (*run)(void*), void* body) {
     ThreadsCall this_call{.name = request.name, .stack = request.stack, .transfer = request.transfer};
+    const LiftedPages lifted;
     const std::lock_guard lock(session().mutex());
     ThreadsCall* const outer = std::exchange(threads_call, &this_call);
     const bool permitted = outer == nullptr || !outer->calling_back || is_answered_in_callback(request);
@@ -87,9 +97,29 @@ cudaError_t run_call(const CallRequest& request, void (*run)(void*), void* body)
     const u64 first_event = noted ? session().note_host_code() : 0;
     const cudaError_t error = permitted ? run_locked(request.needs, run, body) : cudaErrorNotPermitted;
     if (noted) note_this_call(first_event, error != cudaSuccess ? error : this_call.reported);
+    run_locked(Needs::nothing, settle, nullptr);
     threads_call = outer;
-    if (error != cudaSuccess) last_error() = error;
+    if (error != cudaSuccess && error != cudaErrorNotReady) last_error() = error;
     return error;
+}
+
+void run_between_calls(FunctionRef<void()> work) {
+    ThreadsCall this_call{.name = "the runtime's own work", .site = HostCallSite{}};
+    const LiftedPages lifted;
+    const std::lock_guard lock(session().mutex());
+    ThreadsCall* const outer = std::exchange(threads_call, &this_call);
+    run_locked(Needs::nothing, [](void* erased) { (*static_cast<FunctionRef<void()>*>(erased))(); }, &work);
+    run_locked(Needs::nothing, settle, nullptr);
+    threads_call = outer;
+}
+
+void without_lock(FunctionRef<void()> work) {
+    context().pending_pages.update();
+    session().mutex().unlock();
+    lower_registered_pages();
+    work();
+    lift_registered_pages();
+    session().mutex().lock();
 }
 
 const HostCallSite& current_site() {
@@ -130,9 +160,7 @@ void call_back(void (*function)(void*), void* data) {
     // A GPU's runtime calls back on a thread of its own, which has its own last error.
     const cudaError_t callers_error = std::exchange(last_error(), cudaSuccess);
     threads_call->calling_back = true;
-    session().mutex().unlock();
-    function(data);
-    session().mutex().lock();
+    without_lock([&] { function(data); });
     threads_call->calling_back = false;
     last_error() = callers_error;
 }

@@ -11,6 +11,7 @@
 
 #include "cuda/runtime/host/host_memory.hpp"
 #include "cuda/runtime/host/session.hpp"
+#include "sim/base/function_ref.hpp"
 
 namespace warpchalk::runtime {
 
@@ -76,6 +77,11 @@ void set_current_site(HostCallSite site);
 const char* current_call_name();
 // Runs the program's own code from within a call.
 void call_back(void (*function)(void*), void* data);
+
+// Lets other threads make calls meanwhile.
+void without_lock(FunctionRef<void()> work);
+// The runtime's own work, as if in a call that the program did not make. The backlog goes on afterwards.
+void run_between_calls(FunctionRef<void()> work);
 
 cudaError_t& last_error();
 

@@ -6,11 +6,13 @@
 #include <vector>
 
 #include "cuda/runtime/context/arrays.hpp"
+#include "cuda/runtime/context/backlog.hpp"
 #include "cuda/runtime/context/device_facts.hpp"
 #include "cuda/runtime/context/graph.hpp"
 #include "cuda/runtime/context/handles.hpp"
 #include "cuda/runtime/context/memory.hpp"
 #include "cuda/runtime/context/modules.hpp"
+#include "cuda/runtime/context/pending_pages.hpp"
 #include "cuda/runtime/context/streams.hpp"
 #include "cuda/runtime/context/waits.hpp"
 #include "cuda/runtime/host/issuer.hpp"
@@ -32,6 +34,9 @@ struct Context {
     DeviceSettings settings;
     DeviceFault fault;
     Modules modules;
+
+    Backlog backlog;
+    PendingPages pending_pages;
 
     Memory memory;
     Handles<CUmemPoolHandle_st> pools{cudaErrorInvalidValue};

@@ -10,9 +10,6 @@
 namespace warpchalk::runtime {
 namespace {
 
-// Below device memory, where neither Linux nor AddressSanitizer puts anything. Addresses here are used once.
-constexpr Address mappings_begin = 0x1800'0000'0000;
-constexpr Address mappings_end = 0x1c00'0000'0000;
 constexpr u64 mapping_gap = u64{4} << 20;
 constexpr u64 process_address_bytes = u64{1} << 47;
 
@@ -35,6 +32,22 @@ AllocationKind allocation_kind(Origin origin) {
     throw Failure{cudaErrorMemoryAllocation};
 }
 
+// Gives whether the host's first writes to it will be seen.
+bool watch(const Block& block) {
+    const bool unset = session().checks_all() && (block.origin == Origin::managed || block.origin == Origin::pinned);
+    const bool drawn = session().notes_calls() && allocation_kind(block.origin) == AllocationKind::managed;
+    const auto reasons = static_cast<u8>((unset ? WatchedMemory::unset : 0) | (drawn ? WatchedMemory::untouched : 0));
+    // The host cannot write to this, and the device must not.
+    if (block.origin == Origin::registered && is_denied(block.address, block.size, 'w')) return false;
+    if (block.origin == Origin::registered ? session().watch().add_registered(block.address, block.size)
+                                           : session().watch().add(block.address, block.size, reasons))
+        return unset;
+    session().remark(
+        "Linux would not let all managed and pinned memory be watched, so the host's use of some of it was not "
+        "checked.");
+    return false;
+}
+
 }  // namespace
 
 u64 checked_product(u64 a, u64 b, cudaError_t otherwise) {
@@ -43,11 +56,11 @@ u64 checked_product(u64 a, u64 b, cudaError_t otherwise) {
     return product;
 }
 
-Address Memory::map_host_memory(u64 size, bool watched) {
+// Addresses are used once.
+Address Memory::map_host_memory(u64 size) {
     next_mapping_ = std::max(next_mapping_, mappings_begin) + mapping_gap;
     void* wanted = next_mapping_ + size < mappings_end ? pointer_to(next_mapping_) : nullptr;
-    void* mapped = mmap(wanted, size, PROT_READ | PROT_WRITE,
-                        (watched ? MAP_SHARED : MAP_PRIVATE) | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    void* mapped = mmap(wanted, size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
     if (mapped == MAP_FAILED) fail_for_want_of_memory(size);
     next_mapping_ += round_up(size, mapping_gap);
     return address_of(mapped);
@@ -55,13 +68,17 @@ Address Memory::map_host_memory(u64 size, bool watched) {
 
 void Memory::add(const Block& block, std::string name) {
     const bool visible = is_host_visible(block.origin);
+    const bool starts_unset = visible && watch(block);
     session().apply(
         host::Allocate{.address = block.address,
                        .size = block.size,
                        .kind = allocation_kind(block.origin),
                        .name = name.empty() ? session().sources().allocation_name(block.site.call, block.site.callers)
                                             : std::move(name),
-                       .host_storage = visible ? static_cast<std::byte*>(pointer_to(block.address)) : nullptr},
+                       .host_storage = visible
+                                           ? static_cast<std::byte*>(pointer_to(session().watch().reach(block.address)))
+                                           : nullptr,
+                       .starts_unset = starts_unset},
         block.site);
     if (!visible) device_bytes_used_ += block.size;
     blocks_[block.address] = block;
@@ -74,16 +91,15 @@ Address Memory::allocate(u64 size, Origin origin, std::string name, unsigned fla
         require(visible && size < process_address_bytes, cudaErrorMemoryAllocation);
         fail_for_want_of_memory(size);
     }
-    const bool watched = allocation_kind(origin) == AllocationKind::managed && session().notes_calls();
-    const Address address = visible ? map_host_memory(size, watched) : plan_.take(size);
+    const Address address = visible ? map_host_memory(size) : plan_.take(size);
     try {
         add({address, size, origin, flags, origin == Origin::managed_variable ? HostCallSite{} : current_site()},
             std::move(name));
     } catch (const std::bad_alloc&) {
+        session().watch().remove(address);
         if (visible) munmap(pointer_to(address), size);
         fail_for_want_of_memory(size);
     }
-    if (watched) session().managed_watch().add(address, size);
     return address;
 }
 
@@ -100,8 +116,8 @@ void Memory::register_host_memory(Address address, u64 size, unsigned flags) {
 
 void Memory::release(Address address) {
     const Block block = std::move(blocks_.extract(address).mapped());
-    session().managed_watch().remove(address);
     session().apply(host::Free{address}, current_site());
+    session().watch().remove(address);
     if (block.pool_bytes) *block.pool_bytes -= block.size;
     if (!is_host_visible(block.origin)) {
         device_bytes_used_ -= block.size;

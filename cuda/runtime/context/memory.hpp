@@ -59,7 +59,7 @@ public:
     u64 device_bytes_used() const { return device_bytes_used_; }
 
 private:
-    Address map_host_memory(u64 size, bool watched);
+    Address map_host_memory(u64 size);
     void add(const Block& block, std::string name);
 
     AddressPlan plan_;

@@ -56,6 +56,7 @@ bool has_blocking_stream(const std::shared_ptr<Capture>& capture) {
 
 StreamId announce_stream(StreamKind kind, std::string name) {
     const StreamId id = ++context().last_stream_id;
+    context().backlog.add_stream(id, kind);
     session().apply(host::CreateStream{id, kind, std::move(name)}, current_site());
     return id;
 }

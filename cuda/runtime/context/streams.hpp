@@ -1,5 +1,5 @@
-// Streams and events. Work is done as it is issued, which is an order that every stream and event allows. The
-// simulation is told of them, and judges what other orders they allow.
+// Streams and events. Work is done as it is issued, or from the backlog, in an order that every stream and event
+// allows. The simulation is told of them, and judges what other orders they allow.
 #pragma once
 
 #include <chrono>

@@ -7,6 +7,7 @@ namespace {
 
 // A wait is told once until more work is issued, so that polling does not fill a recording.
 void wait_for(host::Wait wait, std::optional<LastWait>& last) {
+    context().backlog.wait_out(wait);
     const LastWait now{context().work_issued, current_thread(), current_stream()};
     if (std::exchange(last, now) != now) session().apply(wait, current_site());
     session().flush_kernel_output();
@@ -15,6 +16,14 @@ void wait_for(host::Wait wait, std::optional<LastWait>& last) {
 }
 
 }  // namespace
+
+void require_ready(host::Wait wait) {
+    Backlog& backlog = context().backlog;
+    backlog.go_on();
+    if (!backlog.holds_up({.awaits = wait})) return;
+    backlog.note_asking();
+    throw Failure{cudaErrorNotReady};
+}
 
 void wait_for_device() {
     wait_for({host::Awaited::device}, context().last_device_wait);

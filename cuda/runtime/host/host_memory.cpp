@@ -10,8 +10,7 @@
 namespace warpchalk::runtime {
 
 bool is_mapped(Address address, u64 size) {
-    constexpr u64 host_page_bytes = 4096;
-    const Address page = address / host_page_bytes * host_page_bytes;
+    const Address page = page_of(address);
     return address + size >= address && msync(pointer_to(page), address + size - page, MS_ASYNC) == 0;
 }
 

@@ -3,17 +3,10 @@
 
 #include <vector>
 
+#include "cuda/runtime/traps/touch.hpp"
 #include "sim/model/recording.hpp"
 
 namespace warpchalk::runtime {
-
-inline Address address_of(const void* pointer) {
-    return reinterpret_cast<Address>(pointer);
-}
-
-inline void* pointer_to(Address address) {
-    return reinterpret_cast<void*>(address);
-}
 
 // Whether this process has memory at every one of these addresses.
 bool is_mapped(Address address, u64 size);

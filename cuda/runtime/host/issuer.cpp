@@ -11,6 +11,8 @@
 #include <mutex>
 #include <utility>
 
+#include "cuda/runtime/traps/registered_pages.hpp"
+
 namespace warpchalk::runtime {
 namespace {
 
@@ -69,10 +71,12 @@ u32 current_thread() {
     return issuer.thread;
 }
 
-InStream::InStream(StreamId stream) : outer_(std::exchange(issuer.stream, stream)) {}
+InStream::InStream(StreamId stream, u32 issuing_thread)
+    : outer_(std::exchange(issuer.stream, stream)), outer_thread_(std::exchange(issuer.thread, issuing_thread)) {}
 
 InStream::~InStream() {
     issuer.stream = outer_;
+    issuer.thread = outer_thread_;
 }
 
 void tell_threads_apart() {
@@ -97,6 +101,7 @@ std::vector<HostEvent> take_thread_events() {
 extern "C" [[gnu::visibility("default")]] int pthread_create(pthread_t* thread, const pthread_attr_t* attributes,
                                                              void* (*function)(void*), void* argument) noexcept {
     static const auto create = reinterpret_cast<decltype(&::pthread_create)>(dlsym(RTLD_NEXT, "pthread_create"));
+    const LiftedPages lifted;  // The C library blocks every signal meanwhile.
     if (issuer.starting_own || !is_told_apart()) return create(thread, attributes, function, argument);
     ProgramThreads& threads = program_threads();
     const std::lock_guard lock(threads.mutex);

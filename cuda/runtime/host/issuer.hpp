@@ -14,13 +14,14 @@ u32 current_thread();
 // While it lives, this thread's events are that stream's work.
 class InStream {
 public:
-    explicit InStream(StreamId stream);
+    explicit InStream(StreamId stream, u32 issuing_thread = current_thread());
     ~InStream();
     InStream(const InStream&) = delete;
     InStream& operator=(const InStream&) = delete;
 
 private:
     StreamId outer_;
+    u32 outer_thread_;
 };
 
 // Host threads are told apart only if starting and joining are all that orders them. Otherwise each counts as thread

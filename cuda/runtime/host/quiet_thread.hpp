@@ -10,6 +10,8 @@
 
 namespace warpchalk::runtime {
 
+inline constexpr const char* quiet_thread_name = "warpchalk-own";
+
 // Starts a thread that lives as long as the process, and leaves all signals to the program's own threads.
 template <typename Work>
 void start_quiet_thread(Work work) {
@@ -18,7 +20,10 @@ void start_quiet_thread(Work work) {
     sigset_t before;
     sigfillset(&all);
     pthread_sigmask(SIG_SETMASK, &all, &before);
-    std::thread(std::move(work)).detach();
+    std::thread([work = std::move(work)] {
+        pthread_setname_np(pthread_self(), quiet_thread_name);
+        work();
+    }).detach();
     pthread_sigmask(SIG_SETMASK, &before, nullptr);
 }
 

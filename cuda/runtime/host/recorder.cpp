@@ -7,6 +7,14 @@
 
 namespace warpchalk::runtime {
 
+namespace {
+
+bool runs_kernels(const host::Action& action) {
+    return std::holds_alternative<host::LaunchKernel>(action) || std::holds_alternative<host::Resume>(action);
+}
+
+}  // namespace
+
 std::vector<Recorder::Span> Recorder::spans_used_by(const host::Action& action) {
     if (const auto* in = std::get_if<host::CopyIn>(&action))
         return {{in->to, in->to + in->bytes.view.size()}, {in->from, in->from + in->bytes.view.size()}};
@@ -16,7 +24,7 @@ std::vector<Recorder::Span> Recorder::spans_used_by(const host::Action& action) 
     if (const auto* copy = std::get_if<host::CopyWithin>(&action)) {
         return {{copy->from, copy->from + copy->size}, {copy->to, copy->to + copy->size}};
     }
-    if (std::holds_alternative<host::LaunchKernel>(action) || std::holds_alternative<host::LoadProgram>(action)) {
+    if (runs_kernels(action) || std::holds_alternative<host::LoadProgram>(action)) {
         return {{0, ~Address{0}}};
     }
     return {};
@@ -27,6 +35,7 @@ void Recorder::for_each_part(const host::Action& action, Visit visit) {
     struct Part {
         u64 allocated_at;
         Address begin;
+        const std::byte* now;
         std::span<std::byte> bytes;
     };
     for (const Span span : spans_used_by(action)) {
@@ -39,12 +48,12 @@ void Recorder::for_each_part(const host::Action& action, Visit visit) {
             const Address end = std::min(span.end, address + copy.bytes.size());
             // Memory that is still registered may have been given back with `free`.
             if (begin < end && is_mapped(begin, end - begin))
-                parts.push_back(
-                    {copy.allocated_at, begin, std::span{copy.bytes}.subspan(begin - address, end - begin)});
+                parts.push_back({copy.allocated_at, begin, copy.storage + (begin - address),
+                                 std::span{copy.bytes}.subspan(begin - address, end - begin)});
         }
         // The order of a recording's events must not depend on where Linux put the memory.
         std::ranges::sort(parts, {}, &Part::allocated_at);
-        for (const Part& part : parts) visit(part.begin, part.bytes);
+        for (const Part& part : parts) visit(part.begin, part.now, part.bytes);
     }
 }
 
@@ -53,9 +62,8 @@ void Recorder::append(const HostEvent& event) {
     ++events_;
 }
 
-void Recorder::record_changes(Address address, std::span<const std::byte> copy) {
+void Recorder::record_changes(Address address, const std::byte* now, std::span<const std::byte> copy) {
     constexpr std::size_t piece = 4096;
-    const auto* now = reinterpret_cast<const std::byte*>(address);
     const auto differs = [&](std::size_t at) {
         return std::memcmp(now + at, copy.data() + at, std::min(piece, copy.size() - at)) != 0;
     };
@@ -69,19 +77,21 @@ void Recorder::record_changes(Address address, std::span<const std::byte> copy) 
 }
 
 void Recorder::before(const HostEvent& event) {
-    for_each_part(event.action, [&](Address address, std::span<std::byte> copy) { record_changes(address, copy); });
+    for_each_part(event.action, [&](Address address, const std::byte* now, std::span<std::byte> copy) {
+        record_changes(address, now, copy);
+    });
     // A launch may be the end of this process.
-    if (std::holds_alternative<host::LaunchKernel>(event.action)) append(event);
+    if (runs_kernels(event.action)) append(event);
 }
 
 void Recorder::after(const HostEvent& event) {
-    if (!std::holds_alternative<host::LaunchKernel>(event.action)) append(event);
-    for_each_part(event.action, [](Address address, std::span<std::byte> copy) {
-        std::memcpy(copy.data(), reinterpret_cast<const void*>(address), copy.size());
+    if (!runs_kernels(event.action)) append(event);
+    for_each_part(event.action, [](Address /*address*/, const std::byte* now, std::span<std::byte> copy) {
+        std::memcpy(copy.data(), now, copy.size());
     });
     const auto* allocation = std::get_if<host::Allocate>(&event.action);
     if (allocation != nullptr && allocation->host_storage != nullptr)
-        copies_[allocation->address] = {events_, std::vector<std::byte>(allocation->size)};
+        copies_[allocation->address] = {events_, allocation->host_storage, std::vector<std::byte>(allocation->size)};
     if (const auto* release = std::get_if<host::Free>(&event.action)) copies_.erase(release->address);
 }
 

@@ -22,8 +22,9 @@ public:
 
 private:
     struct Copy {
-        u64 allocated_at = 0;          // The event's number.
-        std::vector<std::byte> bytes;  // As a replay would have them.
+        u64 allocated_at = 0;                // The event's number.
+        const std::byte* storage = nullptr;  // The allocation itself, where it is never protected.
+        std::vector<std::byte> bytes;        // As a replay would have them.
     };
     struct Span {
         Address begin = 0;
@@ -34,7 +35,7 @@ private:
     template <typename Visit>
     void for_each_part(const host::Action& action, Visit visit);
     void append(const HostEvent& event);
-    void record_changes(Address address, std::span<const std::byte> copy);
+    void record_changes(Address address, const std::byte* now, std::span<const std::byte> copy);
 
     ChalkWriter writer_;
     u64 events_ = 0;

@@ -21,6 +21,7 @@
 #include "cuda/runtime/host/memory_guard.hpp"
 #include "cuda/runtime/host/output_tap.hpp"
 #include "cuda/runtime/host/recorder.hpp"
+#include "cuda/runtime/traps/signals.hpp"
 #include "sim/base/cores.hpp"
 #include "sim/base/files.hpp"
 #include "sim/format/report_bytes.hpp"
@@ -57,7 +58,7 @@ private:
 
 // Without waiting: the stream's lock may be held by a thread that waits for ours, or by one that has crashed.
 void flush_standard_output() {
-    if (ftrylockfile(stdout) != 0) return;
+    if (InterruptedCode::is_here() || ftrylockfile(stdout) != 0) return;
     fflush_unlocked(stdout);
     funlockfile(stdout);
 }
@@ -115,6 +116,7 @@ void Session::join_channel(int descriptor) {
 void Session::become_fork() {
     process_ = getpid();
     forked_too_late_ = forked_too_late_ || tree_->has_used_cuda();
+    if (forked_too_late_) watch_.stop();
     tree_->become_fork();
     std::ignore = tap_.release();
     std::ignore = recorder_.release();
@@ -144,6 +146,10 @@ const Machine& Session::machine() const {
 
 void Session::set_build(Build build) {
     if (!simulation_) settings_.build = build;
+}
+
+double Session::timeout_seconds() const {
+    return channel_ != nullptr ? channel_->timeout_seconds : 0;
 }
 
 RunControl Session::run_control() {
@@ -196,11 +202,16 @@ Outcome Session::apply_event(const HostEvent& event) {
     return outcome;
 }
 
-// With the source files that have turned up, and with what the program has printed.
+void Session::note_threads() {
+    for (const HostEvent& event : take_thread_events()) apply_event(event);
+}
+
+// With the source files that have turned up, and with what the program has written and printed.
 void Session::catch_up() {
     simulation();
     while (sources_added_ < sources_.files().size()) apply_event({host::AddSource{sources_.files()[sources_added_++]}});
-    for (const HostEvent& event : take_thread_events()) apply_event(event);
+    note_threads();
+    for (const host::Wrote& wrote : watch_.take_writes()) apply_event({wrote});
     if (recorder_) record_output();
 }
 
@@ -219,7 +230,7 @@ u64 Session::events_recorded() const {
 }
 
 u64 Session::note_host_code() {
-    if (std::vector<ManagedTouch> touches = managed_watch_.take_touches(); !touches.empty())
+    if (std::vector<ManagedTouch> touches = watch_.take_touches(); !touches.empty())
         note_call({.first_event = events_recorded(), .end_event = events_recorded(), .touches = std::move(touches)});
     record_output();
     return events_recorded();
@@ -236,8 +247,6 @@ Outcome Session::apply(host::Action action, const HostCallSite& site) {
     const NeutralEnvironment neutral;
     const Outcome outcome =
         apply_event({std::move(action), site.call, site.callers, current_stream(), current_thread()});
-    // The simulator and the recorder touch managed memory too.
-    if (notes_calls()) managed_watch_.forget_touches();
     progress_line_.clear();
     if (channel_ != nullptr) channel_->blocks_done = channel_->blocks.load();
     if (ends_run(outcome)) {
@@ -307,6 +316,8 @@ int Session::finish(int exit_code, const std::string& unsupported) {
     flush_kernel_output();
     flush_standard_output();
     if (notes_calls()) note_host_code();
+    watch_.stop();
+    watch_.take_writes();
     catch_up();
 
     Report report = simulation_->report();

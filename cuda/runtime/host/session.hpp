@@ -6,14 +6,14 @@
 
 #include <atomic>
 #include <memory>
-#include <mutex>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "cuda/runtime/host/host_lines.hpp"
-#include "cuda/runtime/host/managed_watch.hpp"
 #include "cuda/runtime/host/process_tree.hpp"
+#include "cuda/runtime/host/session_lock.hpp"
+#include "cuda/runtime/traps/host_watch.hpp"
 #include "sim/device/simulation.hpp"
 #include "sim/report/progress_line.hpp"
 
@@ -43,18 +43,24 @@ public:
     Session& operator=(const Session&) = delete;
 
     // Held by whoever uses the session or the runtime's state.
-    std::timed_mutex& mutex() { return mutex_; }
+    SessionLock& mutex() { return mutex_; }
     std::atomic<bool>& interrupt() { return *interrupt_; }
     bool has_device() const;
     const Machine& machine() const;
     UserSources& sources() { return sources_; }
     HostLines& lines() { return lines_; }
+    HostWatch& watch() { return watch_; }
+    bool checks_all() const { return settings_.checks == Checks::all; }
+    // For one launch; 0 if there is no limit.
+    double timeout_seconds() const;
 
     // Counts only before the simulation is first used.
     void set_build(Build build);
     Simulation& simulation();
     // Ends the process if the outcome ends the run.
     Outcome apply(host::Action action, const HostCallSite& site);
+    // Tells the simulation, which must exist, of the host threads that have started and been joined.
+    void note_threads();
     // Gives the finding the site's lines.
     void report(Finding finding, const HostCallSite& site);
     bool saw_host_error() const { return saw_host_error_; }
@@ -69,9 +75,8 @@ public:
     bool has_report() const;
 
     bool is_recording() const { return tap_ != nullptr; }
-    // Whether calls are being recorded, for the window's Host view. Only then are the next three needed.
+    // Whether calls are being recorded, for the window's Host view. Only then are the next two needed.
     bool notes_calls() const { return is_recording() && calls_noted_ < most_calls_noted; }
-    ManagedWatch& managed_watch() { return managed_watch_; }
     // Records what the host's own code has done since the last call, and gives the number of the next event.
     u64 note_host_code();
     void note_call(HostCall call);
@@ -96,7 +101,7 @@ private:
     void catch_up();
     void deliver(const Report& report);
 
-    std::timed_mutex mutex_;
+    SessionLock mutex_;
     pid_t process_;
     std::optional<ProcessTree> tree_;
     bool forked_too_late_ = false;
@@ -113,7 +118,7 @@ private:
     std::unique_ptr<Recorder> recorder_;
     Recording early_;  // What came before the recorder, which cannot start until the build is known.
     u64 calls_noted_ = 0;
-    ManagedWatch managed_watch_;
+    HostWatch watch_;
     ProgressLine progress_line_;
     std::string kernel_output_;
     std::vector<std::string> remarks_;

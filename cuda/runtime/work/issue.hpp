@@ -1,4 +1,4 @@
-// Work is checked when it is issued, and done at once unless it is captured.
+// Work is checked when it is issued, and done at once unless it is captured or held up.
 #pragma once
 
 #include "cuda/runtime/context/context.hpp"
@@ -19,9 +19,18 @@ CopyWork copy_from_symbol(void* to, const void* symbol, u64 size, u64 offset, cu
 // The part of an array that begins at a position; `x` and the extent's width are in bytes.
 Rows rows_of_array(cudaArray_const_t handle, cudaPos position, const Extent& extent);
 
+// Does it as that stream's work: at once, unless a kernel that spins holds it up.
+template <typename Do>
+void in_turn(const Turn& turn, Do work) {
+    if (context().backlog.holds_up(turn)) return context().backlog.defer(turn, std::move(work));
+    const InStream in_stream(turn.stream);
+    ++context().work_issued;
+    work();
+}
+
 void submit(Work work, cudaStream_t handle);
 // Nothing is done after a kernel has faulted.
-void perform(const Work& work, StreamId stream);
+void perform(Work work, StreamId stream);
 void run_graph(CUgraph_st& graph, StreamId stream);
 // A host function or a callback, in the stream that this thread is in.
 void run_host_function(void (*function)(void*), void* data);

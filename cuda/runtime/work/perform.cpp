@@ -32,10 +32,16 @@ Address if_pinned(Address address) {
     return memory().block_holding(address) != nullptr ? address : 0;
 }
 
+// The host's pages may be protected.
+std::byte* reachable(Address address) {
+    return static_cast<std::byte*>(pointer_to(session().watch().reach(address)));
+}
+
 void copy_within_host(Address to, Address from, u64 size) {
     if (if_pinned(from) != 0) session().apply(host::Access{from, size}, current_site());
     if (if_pinned(to) != 0) session().apply(host::Access{to, size, true}, current_site());
-    std::memmove(pointer_to(to), pointer_to(from), size);
+    session().watch().note({to, size, true});
+    std::memmove(reachable(to), reachable(from), size);
 }
 
 void perform_one(const CopyWork& copy) {
@@ -52,11 +58,11 @@ void perform_one(const CopyWork& copy) {
         if (to_device && from_device) {
             session().apply(host::CopyWithin{to, from, size}, current_site());
         } else if (to_device) {
-            const std::span bytes{static_cast<const std::byte*>(pointer_to(from)), size};
+            const std::span bytes{reachable(from), size};
             session().apply(host::CopyIn{.to = to, .bytes = {bytes}, .from = if_pinned(from)}, current_site());
         } else if (from_device) {
             session().apply(host::CopyOut{from, size, if_pinned(to)}, current_site());
-            session().simulation().read(from, {static_cast<std::byte*>(pointer_to(to)), size});
+            session().simulation().read(from, {reachable(to), size});
         } else {
             copy_within_host(to, from, size);
         }
@@ -86,28 +92,14 @@ void perform_one(const KernelWork& work) {
     launch.heap_bytes = context().settings.limits[cudaLimitMallocHeapSize];
     launch.pending_children = context().settings.limits[cudaLimitDevRuntimePendingLaunchCount];
     launch.opted_in_children = opted_in_kernels_beside(work.function);
+    launch.may_wait = true;
+    const u32 number = session().simulation().launches_begun();
     note_outcome(session().apply(std::move(launch), current_site()));
+    if (session().simulation().waiting(number) != nullptr) context().backlog.hold(current_stream(), number);
 }
 
 void perform_one(const HostWork& work) {
     run_host_function(work.function, work.data);
-}
-
-void perform_one(const ChildGraphWork& work) {
-    run_graph(*work.graph, current_stream());
-}
-
-void perform_one(const RecordWork& work) {
-    CUevent_st& event = context().events.at(work.event);
-    event.time = std::chrono::steady_clock::now();
-    event.capture.reset();
-    event.recorded_at = current_site().where();
-    session().apply(host::RecordEvent{event.id}, current_site());
-}
-
-void perform_one(const WaitWork& work) {
-    if (context().events.has(work.event))
-        session().apply(host::Wait{host::Awaited::event, work.event->id}, current_site());
 }
 
 // Even this stands between the legacy stream and the blocking ones.
@@ -116,7 +108,53 @@ void perform_one(const EmptyWork& /*work*/) {
 }
 
 void perform_one(const FreeWork& work) {
-    memory().release(work.address);
+    // It may have been freed again while this waited for its turn.
+    if (memory().block_holding(work.address) != nullptr) memory().release(work.address);
+}
+
+// A call is done with a source in ordinary memory when it returns, so a copy that is held up keeps the bytes.
+std::shared_ptr<std::vector<std::byte>> stage_source(CopyWork& copy) {
+    if (copy.extent.empty() || memory().locate(copy.from.address).kind != Place::Kind::pageable) return nullptr;
+    check_copy(copy);
+    const std::byte* source = reachable(copy.from.address);
+    auto staged = std::make_shared<std::vector<std::byte>>(source, source + copy.from.span(copy.extent));
+    copy.from.address = address_of(staged->data());
+    return staged;
+}
+
+template <typename Piece>
+void start(Piece piece, StreamId stream) {
+    std::shared_ptr<std::vector<std::byte>> staged;
+    if constexpr (std::is_same_v<Piece, CopyWork>)
+        if (context().backlog.holds_up({stream})) staged = stage_source(piece);
+    in_turn({stream}, [piece = std::move(piece), staged] {
+        if (!context().fault.happened() || std::is_same_v<Piece, FreeWork>) perform_one(piece);
+    });
+}
+
+// Each of its nodes takes its own turn.
+void start(const ChildGraphWork& work, StreamId stream) {
+    run_graph(*work.graph, stream);
+}
+
+void start(const RecordWork& work, StreamId stream) {
+    CUevent_st& event = context().events.at(work.event);
+    // What is held up means the place that the event marked before.
+    if (context().backlog.mentions_event(event.id)) {
+        event.id = ++context().last_event_id;
+        issue(host::CreateEvent{event.id, event.name}, no_stream);
+    }
+    event.time = std::chrono::steady_clock::now();
+    event.capture.reset();
+    event.recorded_at = current_site().where();
+    in_turn({.stream = stream, .records = event.id}, [handle = work.event, id = event.id] {
+        if (context().events.has(handle) && handle->id == id) handle->time = std::chrono::steady_clock::now();
+        session().apply(host::RecordEvent{id}, current_site());
+    });
+}
+
+void start(const WaitWork& work, StreamId stream) {
+    if (context().events.has(work.event)) issue(host::Wait{host::Awaited::event, work.event->id}, stream);
 }
 
 bool moves_nothing(const Work& work) {
@@ -144,15 +182,16 @@ void run_host_function(void (*function)(void*), void* data) {
 }
 
 void issue(host::Action action, StreamId stream) {
-    const InStream in_stream(stream);
-    session().apply(std::move(action), current_site());
+    Turn turn{stream};
+    if (const auto* wait = std::get_if<host::Wait>(&action); wait != nullptr && stream != no_stream)
+        turn.awaits = *wait;
+    if (const auto* record = std::get_if<host::RecordEvent>(&action)) turn.records = record->event;
+    in_turn(turn, [action = std::move(action)] { session().apply(action, current_site()); });
 }
 
-void perform(const Work& work, StreamId stream) {
+void perform(Work work, StreamId stream) {
     if (context().fault.happened() && !std::holds_alternative<FreeWork>(work)) return;
-    const InStream in_stream(stream);
-    ++context().work_issued;
-    std::visit([](const auto& each) { perform_one(each); }, work);
+    std::visit([&](auto& piece) { start(std::move(piece), stream); }, work);
 }
 
 void submit(Work work, cudaStream_t handle) {
@@ -162,7 +201,7 @@ void submit(Work work, cudaStream_t handle) {
         check_for_capture(work);
         stream.frontier = {stream.capture->graph->add(std::move(work), stream.frontier)};
     } else {
-        perform(work, stream.id);
+        perform(std::move(work), stream.id);
     }
 }
 

@@ -254,6 +254,12 @@ private:
         touched_since_launch_.clear();
     }
 
+    // A launch is one step, however often it was set aside; so these children of it make none.
+    void tell(const host::Resume& /*resume*/, const HostEvent& /*event*/) {
+        const std::vector<LaunchSpan>& spans = replay_.launches();
+        while (launch_ < spans.size() && spans[launch_].event == event_) ++launch_;
+    }
+
     void tell(const host::Output& output, const HostEvent& /*event*/) {
         printed_ = std::min(printed_ + output.text.size(), replay_.output().size());
         if (trace_.steps.empty() || trace_.steps.back().kind != Kind::output) add_step(Kind::output, {}, {});

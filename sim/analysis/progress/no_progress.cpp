@@ -139,7 +139,9 @@ StuckPlaces stuck_places(const Launch& launch, const GridRun& grid, const Endles
             continue;
         }
         const Loop* loop = how == Standstill::looping ? loops.around(lanes.pc, false) : nullptr;
-        const SourceLine& where = loop != nullptr ? loop->where : launch.kernel->info[lanes.pc].where;
+        // The optimiser merges a wait at the start of a loop with that loop.
+        const SourceLine& own = launch.kernel->info[lanes.pc].where;
+        const SourceLine& where = loop == nullptr || code_at(launch, own).find("while") == 0 ? own : loop->where;
         StuckThreads& stuck = places[{how, {where.file, where.line}}];
         stuck.polls = loop != nullptr && polls_memory(*launch.kernel, *loop);
         if (stuck.threads.empty())
@@ -176,7 +178,10 @@ std::string standstill_advice(const Launch& launch, const GridRun& grid, const S
         return "Each of these waits for threads that can never come. Check that all of them are meant to take the same "
                "way.";
     const Excerpt line = code_at(launch, place.second);
-    const bool waits = stuck.polls || line.has("atomicCAS") || line.has("atomicAdd") || line.has("atomicExch");
+    const bool was_set_aside =
+        !grid.state().effects.polls.places().empty() && grid.status() == GridRun::Status::deadlocked;
+    const bool waits =
+        was_set_aside || stuck.polls || line.has("atomicCAS") || line.has("atomicAdd") || line.has("atomicExch");
     if (!waits)
         return "Look at the loop's condition, and at what should change it. An unsigned counter is never below 0, and "
                "a stride that "
@@ -194,7 +199,11 @@ std::string standstill_advice(const Launch& launch, const GridRun& grid, const S
                "on every way out.";
     return "The loop waits for memory to change, and no thread changes it. If it takes a lock, check that the lock "
            "starts free and "
-           "is released on every way out.";
+           "is released on every way out." +
+           std::string(
+               was_set_aside
+                   ? " A later kernel or copy can change it only from another stream, and not from the default one."
+                   : "");
 }
 
 Unchecked rest_of(const Launch& launch, std::string why, const SourceLine& where) {
