@@ -242,6 +242,25 @@ void waits() {
     cudaDeviceSynchronize();
     cudaMemcpy(p, device, 4, cudaMemcpyDeviceToHost);
     EXPECT(*p == 6);
+
+    cudaEvent_t mark;
+    cudaGraph_t graph;
+    cudaGraphExec_t executable;
+    cudaEventCreate(&mark);
+    cudaStreamBeginCapture(one, cudaStreamCaptureModeGlobal);
+    cudaMemsetAsync(device, 0, 4, one);
+    cudaEventRecord(mark, one);
+    cudaStreamWaitEvent(two, mark);
+    rally<<<1, 1, 0, one>>>(device, 1);
+    rally<<<1, 1, 0, two>>>(device, 0);
+    cudaEventRecord(mark, two);
+    cudaStreamWaitEvent(one, mark);
+    cudaMemcpyAsync(p + 1, device, 4, cudaMemcpyDefault, one);
+    cudaStreamEndCapture(one, &graph);
+    cudaGraphInstantiate(&executable, graph);
+    for (int launch = 0; launch < 2; ++launch) cudaGraphLaunch(executable, one);
+    cudaStreamSynchronize(one);
+    EXPECT(p[1] == 6);
 }
 
 void deadlock() {
