@@ -124,6 +124,9 @@ WrittenOperation find_operator(KernelSource& kernel, const WarpView& warp, u32 l
     if (!is_clear) return {.is_signed = is_signed};
     WrittenOperation written = written_with(kernel.source(), *best.expression, best.expression->operands);
     if (is_assignment(*best.expression)) written.target = written.operands[0];
+    const Expr& last = without_brackets(*best.expression->operands.back());
+    if (performed.sign == '/' && last.kind == Expr::Kind::literal && truth_of(literal_value(last.text)) == false)
+        written.is_constant = true;
     written.operands.resize(performed.operands.size());
     if (best.swapped) std::ranges::reverse(written.operands);
     if (best.type != nullptr) written.type = best.type->name;

@@ -25,7 +25,7 @@ struct WrittenOperation {
     std::string target;                 // Of `+=`, `++` and their kin.
     std::string type;                   // "int"; empty if unknown.
     bool is_signed = false;             // True only if every part that fits the instruction is.
-    bool is_constant = false;           // Its operands are spelt out, as in `1 / 0.0f`.
+    bool is_constant = false;           // Its operands are spelt out, or a divisor of 0 is.
 };
 
 // Their text is empty if no part fits.
