@@ -13,6 +13,7 @@
 #include <deque>
 #include <map>
 #include <tuple>
+#include <unordered_set>
 #include <utility>
 #include <vector>
 
@@ -81,6 +82,7 @@ struct BlockTrace {
     // What steps point to, besides the kernel's own Ops.
     std::deque<Op> ops;
     std::deque<AccessPattern> patterns;
+    std::unordered_set<const Op*> known_loads;  // Of global and constant memory.
 };
 
 }  // namespace warpchalk

@@ -196,6 +196,7 @@ void TraceBuilder::add_known_transfer(const Op& op, const WarpAccess& access, u3
             return Op{
                 .run = known_transfer(transfer, pattern), .slots = {op.slots[0], base}, .data = &pattern, .pc = op.pc};
         });
+        if (base != 0 && access.kind == AccessKind::load) trace_->known_loads.insert(&interned);
         latest = {&interned, access.lanes, base, number, std::string(offsets)};
     }
     const Op& known = *latest.known;

@@ -1,5 +1,7 @@
 #include "sim/accelerate/trace/trace_instance.hpp"
 
+#include <algorithm>
+
 #include "sim/machine/frames.hpp"
 #include "sim/machine/memory_access.hpp"
 
@@ -23,6 +25,20 @@ void add_times(std::vector<Counts>& totals, std::span<const std::pair<u32, Count
         total.branches += one.branches * times;
         total.divergent_branches += one.divergent_branches * times;
     }
+}
+
+void join_neighbours(std::vector<JoinedLoads::Stretch>& stretches) {
+    std::ranges::sort(stretches, {}, &JoinedLoads::Stretch::address);
+    std::size_t last = 0;
+    for (const auto [address, size] : stretches) {
+        JoinedLoads::Stretch& joined = stretches[last];
+        if (address <= joined.address + joined.size) {
+            joined.size = std::max(joined.size, address + size - joined.address);
+        } else {
+            stretches[++last] = {address, size};
+        }
+    }
+    stretches.resize(last + 1);
 }
 
 }  // namespace
@@ -63,6 +79,27 @@ void TraceInstance::find_listeners(const Execution& execution, u32 among) {
         bases_[number].load_listeners = execution.listeners_of(region, AccessKind::load) & among;
         bases_[number].store_listeners = execution.listeners_of(region, AccessKind::store) & among;
     }
+}
+
+const std::vector<TraceInstance::LineLoads>& TraceInstance::line_loads(const Kernel& kernel) {
+    if (line_loads_) return *line_loads_;
+    std::vector<LineLoads>& lines = line_loads_.emplace();
+    std::map<std::pair<u32, u32>, std::size_t> places;
+    for (u32 number = 0; number < trace_->steps.size(); ++number) {
+        const TraceStep& step = trace_->steps[number];
+        if (!trace_->known_loads.contains(step.op)) continue;
+        const u32 base = step.op->slots[1];
+        WarpAccess access = step.op->data_as<AccessPattern>().access;
+        access.region = trace_->bases[base].region;
+        access.first = access.region.begin + step.offset;
+        const auto [place, is_new] = places.try_emplace({base, kernel.info[step.op->pc].line_id}, lines.size());
+        if (is_new) lines.push_back({base, number, {access.region}});
+        std::vector<JoinedLoads::Stretch>& stretches = lines[place->second].loads.stretches;
+        access.for_each_stretch(
+            [&](u64 offset, u64 size) { stretches.push_back({access.region.begin + offset, size}); });
+    }
+    for (LineLoads& line : lines) join_neighbours(line.loads.stretches);
+    return lines;
 }
 
 TraceInstance::Phase TraceInstance::phase_of(const BlockTrace::Base& base, u64 shift, const Machine& machine) const {

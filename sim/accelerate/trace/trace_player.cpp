@@ -11,7 +11,7 @@ TracePlayer::TracePlayer(Execution& grid, Observer* monitor)
     : FaultGuard(accesses), grid_(grid), execution_(grid.launch(), grid.memory(), effects_, {}) {
     for (Observer* observer : grid.observers())
         if (observer != monitor && (observer->interests() & accesses) != 0)
-            listeners_.push_back({observer, speculation_of(observer)});
+            listeners_.push_back({observer, speculation_of(observer), dynamic_cast<LoadJoiner*>(observer)});
     execution_.set_observers(monitor != nullptr ? std::vector<Observer*>{monitor, this} : std::vector<Observer*>{this});
 }
 
@@ -66,6 +66,36 @@ void TracePlayer::on_access(const WarpView& /*warp*/, const WarpAccess& access) 
     if (writes) entry.replaced = keep_replaced(access);
 }
 
+// `others` are the observers besides this one.
+void TracePlayer::find_joined(TraceInstance& instance, u32 others) {
+    joined_.clear();
+    const std::vector<BlockTrace::Base>& bases = instance.trace().bases;
+    for (u32 base = 1; base < bases.size(); ++base) {
+        const auto wants_loads = [&](const Listener& one) {
+            return one.observer->wants(bases[base].region, AccessKind::load);
+        };
+        const auto wants_each = [&](const Listener& one) { return one.joiner == nullptr && wants_loads(one); };
+        if (std::ranges::any_of(listeners_, wants_each)) continue;
+        instance.limit_load_listeners(base, others);
+        for (const Listener& listener : listeners_) {
+            if (!wants_loads(listener)) continue;
+            for (const TraceInstance::LineLoads& line : instance.line_loads(grid_.kernel()))
+                if (line.base == base) joined_.push_back({listener.joiner, &line});
+        }
+    }
+}
+
+void TracePlayer::send_joined(TraceInstance& instance) {
+    const BlockTrace& trace = instance.trace();
+    Block& block = instance.block();
+    for (const auto& [joiner, line] : joined_) {
+        const BlockTrace::Origin origin = trace.origins[line->first_step];
+        const Pc pc = trace.steps[line->first_step].op->pc;
+        joiner->on_joined(execution_.view_of_past(block, block.warps[origin.warp], pc, origin.instruction), line->loads,
+                          instance.shift_of(line->base));
+    }
+}
+
 bool TracePlayer::run_steps(TraceInstance& instance) {
     const BlockTrace& trace = instance.trace();
     Block& block = instance.block();
@@ -91,7 +121,10 @@ bool TracePlayer::play(TraceInstance& instance, u64 index) {
         // This is the last of the observers. What cannot go wrong needs no journal.
         const auto others = static_cast<u32>(first_lanes(static_cast<u32>(execution_.observers().size()) - 1));
         instance.find_listeners(execution_, trace.may_fail || !listeners_.empty() ? ~0U : others);
+        find_joined(instance, others);
     }
+    for (const auto& [joiner, line] : joined_)
+        if (!joiner->can_join(line->loads, instance.shift_of(line->base))) return false;
     journal_.clear();
     kept_size_ = 0;
     counts_before_.clear();
@@ -101,6 +134,7 @@ bool TracePlayer::play(TraceInstance& instance, u64 index) {
     if (run_steps(instance)) {
         instance.count_play(execution_.machine());
         if (!listeners_.empty() && !journal_.empty()) send_deferred(trace, instance.block());
+        send_joined(instance);
         return true;
     }
     undo();

@@ -33,6 +33,11 @@ private:
     struct Listener {
         Observer* observer;
         Speculation* speculation;
+        LoadJoiner* joiner;  // If it is one.
+    };
+    struct Joined {
+        LoadJoiner* joiner;
+        const TraceInstance::LineLoads* line;
     };
 
     bool wants(const Region& region, AccessKind kind) const override;
@@ -42,6 +47,8 @@ private:
     std::size_t reserve(std::size_t bytes);
     std::size_t keep(const void* bytes, std::size_t size);
     std::size_t keep_replaced(const WarpAccess& access);
+    void find_joined(TraceInstance& instance, u32 others);
+    void send_joined(TraceInstance& instance);
     bool run_steps(TraceInstance& instance);
     void undo();
     void send_deferred(const BlockTrace& trace, Block& block);
@@ -53,6 +60,7 @@ private:
     TraceExecution execution_;
     const BlockTrace* latest_ = nullptr;  // Its instance knows its listeners.
 
+    std::vector<Joined> joined_;  // Of the latest trace.
     std::vector<Entry> journal_;
     AlignedBytes kept_;
     std::size_t kept_size_ = 0;

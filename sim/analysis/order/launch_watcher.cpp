@@ -5,6 +5,10 @@
 namespace warpchalk::order {
 namespace {
 
+// A larger grid may follow traces, whose loads come without their threads. So that findings do not depend on that, it
+// remembers only the readers of its first block.
+constexpr u64 most_blocks_with_known_readers = 64;
+
 Role role_of(const WarpAccess& access) {
     const Semantics& semantics = access.semantics;
     const bool updates = access.kind == AccessKind::atomic;
@@ -89,7 +93,9 @@ void LaunchWatcher::on_deferred(const WarpView& warp, const WarpAccess& access, 
         const Address address = access.region.begin + offset;
         for_each_page(address, size, [&](u64 page, u32 begin, u32 end) {
             Touched& touched = touched_in(site, page);
-            if (begin < touched.bytes.lowest()) touched.lowest = toucher_at(warp, access, page * page_size + begin);
+            if (begin < touched.bytes.lowest() && (access.kind != AccessKind::load || warp.block() == 0 ||
+                                                   warp.launch().grid.count() <= most_blocks_with_known_readers))
+                touched.lowest = toucher_at(warp, access, page * page_size + begin);
             touched.bytes.add(begin, end);
         });
     });
@@ -102,6 +108,24 @@ void LaunchWatcher::on_deferred(const WarpView& warp, const WarpAccess& access, 
     access.for_each_stretch([&](u64 offset, u64 size) {
         surroundings_.pending.visit_unordered(site.allocation, access.region.begin + offset, size, *operation_, visit);
     });
+}
+
+bool LaunchWatcher::can_join(const JoinedLoads& loads, u64 shift) const {
+    const Pending& pending = surroundings_.pending;
+    if (!pending.may_meet(loads.region.id, *operation_)) return true;
+    bool harmless = true;
+    for (const auto& [address, size] : loads.stretches)
+        pending.visit_unordered(loads.region.id, address + shift, size, *operation_, [&](const Entry& entry, Address) {
+            harmless = harmless && entry.use->role.reads && !entry.use->role.writes;
+        });
+    return harmless;
+}
+
+void LaunchWatcher::on_joined(const WarpView& warp, const JoinedLoads& loads, u64 shift) {
+    Site& site = site_of(warp, {.lanes = 1, .region = loads.region});
+    for (const auto& [address, size] : loads.stretches)
+        for_each_page(address + shift, size,
+                      [&](u64 page, u32 begin, u32 end) { touched_in(site, page).bytes.add(begin, end); });
 }
 
 void LaunchWatcher::on_uncounted(const WarpView& warp, const UncountedAccess& access) {
@@ -168,8 +192,8 @@ void LaunchWatcher::commit() {
         }
         for (const auto& [page, touched] : site.pages) {
             Touched& sum = kept.pages[page];
-            if (std::pair{touched.bytes.lowest(), touched.lowest.step.block} <
-                std::pair{sum.bytes.lowest(), sum.lowest.step.block})
+            if (touched.lowest.width != 0 && std::pair{touched.bytes.lowest(), touched.lowest.step.block} <
+                                                 std::pair{sum.bytes.lowest(), sum.lowest.step.block})
                 sum.lowest = touched.lowest;
             sum.bytes.add(touched.bytes);
         }

@@ -5,6 +5,7 @@
 #include <tuple>
 #include <unordered_map>
 
+#include "sim/analysis/common/load_joiner.hpp"
 #include "sim/analysis/common/speculation.hpp"
 #include "sim/analysis/order/pending.hpp"
 
@@ -16,7 +17,7 @@ inline bool is_in_host_reach(const Allocation& allocation) {
 
 bool calls_device_runtime(const OpInfo& info);
 
-class LaunchWatcher final : public Observer, public Speculation {
+class LaunchWatcher final : public Observer, public Speculation, public LoadJoiner {
 public:
     struct Surroundings {
         const GlobalMemory& memory;
@@ -37,6 +38,8 @@ public:
     void on_deferred(const WarpView& warp, const WarpAccess& access, const std::byte* replaced) override;
     std::unique_ptr<Observer> fork() override;
     void commit() override;
+    bool can_join(const JoinedLoads& loads, u64 shift) const override;
+    void on_joined(const WarpView& warp, const JoinedLoads& loads, u64 shift) override;
 
     const std::shared_ptr<const Operation>& operation() const { return operation_; }
     // Makes the footprint so far pending, as that of `so_far`, and gives the conflicts so far.

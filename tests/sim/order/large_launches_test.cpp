@@ -62,3 +62,32 @@ TEST_CASE("large launches in two streams keep their shortcuts, and are judged as
         CHECK((shortcuts.in_parallel > 0) == (jobs > 1));
     }
 }
+
+TEST_CASE("what traced blocks read is known to the byte, whether a write comes before or after", "[order]") {
+    // Each block reads the first 30 of its 32 elements.
+    const auto [element, races] =
+        GENERATE(std::pair<u64, bool>{900 * 32 + 29, true}, std::pair<u64, bool>{900 * 32 + 30, false});
+    const bool write_is_first = GENERATE(false, true);
+    Recording recording = testing::record_inline(
+        "__global__ void sum(const int* in, int* out) { if (threadIdx.x < 15) out[blockIdx.x * 16 + threadIdx.x] =\n"
+        "    in[blockIdx.x * 32 + threadIdx.x] + in[blockIdx.x * 32 + 15 + threadIdx.x]; }",
+        "buffer = [{name = 'in', type = 'int', size = 32000, fill = 'i'}, {name = 'out', type = 'int', size = 16000}]\n"
+        "launch = [{kernel = 'sum', grid = 1000, block = 32, args = ['in', 'out']}]\n",
+        {.build = Build::optimised});
+    std::vector<HostEvent>& events = recording.events;
+    const auto holds = [&]<class Action>(Action) {
+        return std::ranges::find_if(events,
+                                    [](const HostEvent& each) { return std::holds_alternative<Action>(each.action); });
+    };
+    const Address address = std::get<host::Allocate>(holds(host::Allocate{})->action).address + 4 * element;
+    const auto launch = holds(host::LaunchKernel{});
+    launch->stream = 2;
+    events.insert(launch + (write_is_first ? 0 : 1), {host::Fill{address, 1, 7}, "cudaMemsetAsync", {}, 3});
+    events.insert(events.begin(), {{host::CreateStream{2}}, {host::CreateStream{3}}});
+
+    Shortcuts shortcuts;
+    const std::vector<Finding> findings = simulate(recording, {.shortcuts = &shortcuts}).findings;
+    CHECK(shortcuts.traced > 900);
+    CHECK(std::ranges::count(findings, FindingKind::race, &Finding::kind) == (races ? 1 : 0));
+    CHECK(findings == simulate(recording, {.instruction_limit = u64{1} << 40}).findings);
+}
