@@ -175,3 +175,18 @@ TEST_CASE("a kernel's output is told from the host's", "[host]") {
     const Replay& replay = session.run->replay;
     CHECK(replay.output().substr(0, end_of_launch_output(replay, 0)) == "start\nfrom the kernel\n");
 }
+
+TEST_CASE("a missing wait is drawn with both operations in their streams", "[host]") {
+    Target target;
+    target.program = WholeProgram{.files = {WARPCHALK_SOURCE_DIR "/tests/gui/programs/missing_wait.cu"}};
+    Session session = open_session(target, {.view = "host"});
+    CHECK_FALSE(host_at(session, "cudaMemsetAsync").missing_wait);
+    const HostModel model = host_at(session, "increment<<<");
+    REQUIRE(model.missing_wait);
+    CHECK(model.missing_wait->earlier.stream == "stream clearing");
+    CHECK(model.missing_wait->earlier.what == "cudaMemsetAsync");
+    CHECK(model.missing_wait->later.what == "kernel increment");
+    CHECK(model.missing_wait->element == "counts[0]");
+    CHECK(model.missing_wait->call == "cudaStreamWaitEvent");
+    check_legible(session);
+}
