@@ -1,5 +1,5 @@
 // Finds races in shared and global memory by CUDA's ordering rules, whatever order the threads happened to run in.
-// docs/races.md has the rules. Not modelled: races between launches, or between a kernel and the host.
+// docs/races.md has the rules. Races between launches, and with the host, are for sim/analysis/order.
 #include <map>
 #include <utility>
 
