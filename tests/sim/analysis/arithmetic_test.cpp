@@ -96,7 +96,7 @@ TEST_CASE("an infinity or a NaN that a kernel makes is reported if it is stored 
         {"meant",
          "float inf = __int_as_float(0x7f800000), x = in[i] * -4, r = 1.0f / in[i];\n"
          "float sigmoid = 1 / (1 + expf(-x)), tested = isinf(r) ? 0 : r;\n"
-         "float least = fminf(r, 2) + (r > 1e30f ? 0 : r) + (i == 6 ? x / 0.0f : 0);\n"
+         "float least = fminf(r, 2) + (r > 1e30f ? 0 : r) + (i == 6 ? -x / 0.0f : 0);\n"
          "f[i] = sigmoid + tested + least + (i % 3 == 0 ? inf : i % 3 == 1 ? nanf(\"\") : logf(inf));"},
     });
 }

@@ -70,7 +70,7 @@ constexpr u64 shortcut_blocks = 2400;
 Recording record_body(std::string_view body, const Settings& settings) {
     const std::string kernel = fmt::format(R"(
 __global__ void work(const int* in, int* inout, int* out, int n, int trips) {{
-  __shared__ __align__(16) int s[128];
+  __shared__ __align__(16) unsigned s[128];
   const int t = threadIdx.x, b = blockIdx.x, i = b * blockDim.x + t;
   unsigned v = in[i];
   #pragma unroll 1
@@ -100,7 +100,7 @@ const std::vector<ShortcutRow> shortcut_rows{
     {"tree", R"(s[t] = v; if (t < 48) s[80 + t] = 0; __syncthreads();
        for (int d = blockDim.x - 16; d > 0; d /= 2) { if (t < d) s[t] += s[t + d]; __syncthreads(); }
        if (t == 0) out[b] = s[0];)"},
-    {"wide and narrow", R"(s[t] = v; __syncthreads(); int4 q = ((int4*)s)[t % 20];
+    {"wide and narrow", R"(s[t] = v; __syncthreads(); uint4 q = ((uint4*)s)[t % 20];
        out[i] = q.x + q.w + ((signed char*)s)[t * 3]; __syncthreads(); ((short*)s)[t] = v; __syncthreads();
        inout[i] = s[t / 2];)"},
     {"lanes of both kinds", "int w = t; if (t % 3 == 0) w = inout[i]; if (t % 5 == 0) w = 2 * t; out[i] = w + v;"},
