@@ -87,8 +87,8 @@ Recording record_with_new_instructions(const std::string& body, u32 blocks, u32 
     for (HostEvent& event : recording.events) {
         auto* load = std::get_if<host::LoadProgram>(&event.action);
         if (load == nullptr) continue;
-        std::string& ptx = load->modules.at(0).ptx;
-        while (ptx.find(disguise) != std::string::npos) ptx.erase(ptx.find(disguise), disguise.size());
+        for (std::string* ptx : {&load->modules.at(0).ptx, &load->modules.at(0).debug_ptx})
+            while (ptx->find(disguise) != std::string::npos) ptx->erase(ptx->find(disguise), disguise.size());
     }
     return recording;
 }
