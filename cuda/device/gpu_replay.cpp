@@ -38,12 +38,16 @@ void add_patches(u32 allocation, std::span<const std::byte> old, std::span<const
 
 // A refusal leaves the default, which may well do.
 void raise_limits(const Recording& recording) {
-    constexpr u64 stack_bytes = 8192;  // For recursion: a recording does not have the program's own setting.
     constexpr u64 print_bytes = u64{16} << 20;
     u64 heap_bytes = 0;
+    u64 stack_bytes = 8192;  // For recursion in a scenario, which sets no limit.
     for (const HostEvent& event : recording.events) {
-        if (const auto* launch = std::get_if<host::LaunchKernel>(&event.action))
-            heap_bytes = std::max(heap_bytes, launch->heap_bytes);
+        const auto* launch = std::get_if<host::LaunchKernel>(&event.action);
+        if (launch == nullptr) continue;
+        heap_bytes = std::max(heap_bytes, launch->heap_bytes);
+        if (launch->stack_bytes != ~u64{0}) stack_bytes = std::max(stack_bytes, launch->stack_bytes);
+    }
+    for (const HostEvent& event : recording.events) {
         const auto* load = std::get_if<host::LoadProgram>(&event.action);
         for (std::size_t i = 0; load != nullptr && i < load->modules.size(); ++i) {
             const std::string& ptx = load->modules[i].ptx;

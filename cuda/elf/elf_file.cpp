@@ -15,6 +15,11 @@ ElfFile::ElfFile(const std::string& path) {
     close(descriptor);
 }
 
+ElfFile::ElfFile(std::span<char> bytes) {
+    elf_version(EV_CURRENT);
+    elf_ = elf_memory(bytes.data(), bytes.size());
+}
+
 ElfFile::~ElfFile() {
     elf_end(elf_);
 }

@@ -1,6 +1,7 @@
 // The little that we read of an executable or a shared library.
 #pragma once
 
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -13,6 +14,8 @@ namespace warpchalk {
 class ElfFile {
 public:
     explicit ElfFile(const std::string& path);
+    // The bytes must outlive it.
+    explicit ElfFile(std::span<char> bytes);
     ~ElfFile();
     ElfFile(const ElfFile&) = delete;
     ElfFile& operator=(const ElfFile&) = delete;

@@ -20,6 +20,7 @@ inline constexpr const char* register_relocatable_symbol = "__warpchalkRegisterR
 struct SourceBundle {
     std::string folder;  // Where it was compiled: the start of the paths in its PTX, and in no other's.
     std::string debug_ptx;
+    std::string own_fatbinary;  // The user's build, if the object is built as written without their -G.
     Sources sources;
     std::vector<std::string> defines;
 
@@ -29,6 +30,7 @@ struct SourceBundle {
         const auto put = [&](std::string_view text) { bytes += fmt::format("{}:{}", text.size(), text); };
         put(folder);
         put(debug_ptx);
+        put(own_fatbinary);
         put(std::to_string(defines.size()));
         for (const std::string& define : defines) put(define);
         put(std::to_string(sources.size()));
@@ -62,7 +64,7 @@ struct SourceBundle {
         };
         std::vector<SourceBundle> bundles;
         while (sound && !bytes.empty()) {
-            SourceBundle bundle{.folder = take(), .debug_ptx = take()};
+            SourceBundle bundle{.folder = take(), .debug_ptx = take(), .own_fatbinary = take()};
             for (std::size_t left = take_count(); left > 0; --left) bundle.defines.push_back(take());
             for (std::size_t left = take_count(); left > 0; --left) {
                 bundle.sources.push_back({take(), take(), take(), bundle.defines});

@@ -6,6 +6,7 @@
 #include <map>
 #include <set>
 
+#include "cuda/elf/cubin.hpp"
 #include "cuda/toolchain/toolkit.hpp"
 #include "sim/base/text.hpp"
 #include "sim/ptx/names.hpp"
@@ -130,19 +131,22 @@ void run_or_refuse(const BuildFolder& build_folder, const std::vector<std::strin
 
 }  // namespace
 
-void check_assembles(const BuildFolder& build_folder, std::span<const std::string> units, bool relocatable,
-                     const Sources& sources) {
+std::vector<MachineCode> assemble(const BuildFolder& build_folder, std::span<const std::string> units, bool relocatable,
+                                  const Sources& sources) {
     const std::string libraries = toolkit().include_folders.front() + "/../lib";
     std::vector<std::string> link{"nvlink",         "-arch=sm_90",           "-o",         "linked.cubin",
                                   "-L" + libraries, "-L" + libraries + "64", "-lcudadevrt"};
+    std::vector<MachineCode> made;
     for (std::size_t i = 0; i < units.size(); ++i) {
         build_folder.write("unit.ptx", units[i]);
         link.push_back(fmt::format("unit-{}.cubin", i));
-        std::vector<std::string> assemble{"ptxas", "-arch=sm_90", "unit.ptx", "-o", link.back()};
-        if (relocatable) assemble.emplace_back("--compile-only");
-        run_or_refuse(build_folder, assemble, units.subspan(i, 1), sources);
+        std::vector<std::string> command{"ptxas", "-arch=sm_90", "unit.ptx", "-o", link.back()};
+        if (relocatable) command.emplace_back("--compile-only");
+        run_or_refuse(build_folder, command, units.subspan(i, 1), sources);
+        made.push_back(read_cubin(build_folder.read(link.back())));
     }
     if (relocatable) run_or_refuse(build_folder, link, units, sources);
+    return made;
 }
 
 void refuse_assembler_errors(std::string_view log, std::span<const std::string> units, const Sources& sources) {

@@ -7,6 +7,7 @@
 
 #include "cuda/toolchain/build_folder.hpp"
 #include "sim/base/diagnostic.hpp"
+#include "sim/model/module_image.hpp"
 
 namespace warpchalk {
 
@@ -17,8 +18,8 @@ public:
 };
 
 // Assembles each unit's PTX, and links them if they are relocatable. Throws AssemblerError.
-void check_assembles(const BuildFolder& build_folder, std::span<const std::string> units, bool relocatable,
-                     const Sources& sources);
+std::vector<MachineCode> assemble(const BuildFolder& build_folder, std::span<const std::string> units, bool relocatable,
+                                  const Sources& sources);
 
 // Throws AssemblerError if a compiler's log has an error of ptxas or nvlink, or the optimiser's warning of an atomic on
 // local memory, for which it makes code that cannot work. The sources' paths are those of the `.file` directives.

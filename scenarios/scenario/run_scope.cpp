@@ -9,6 +9,7 @@
 #include "scenarios/scenario/host_measures.hpp"
 #include "sim/base/nearest.hpp"
 #include "sim/inspect/arrays.hpp"
+#include "sim/machine/launch_bounds.hpp"
 #include "sim/machine/residency.hpp"
 
 namespace warpchalk {
@@ -226,7 +227,8 @@ Value RunScope::of_launch(const Measure& measure) {
     const u64 shared_bytes = u64{launch.kernel->static_shared_bytes} + launch.dynamic_shared_bytes;
     const auto is_child = [&](const LaunchReport& other) { return other.parent == launch.index; };
     const std::map<std::string_view, u64> fields{
-        {"resident", residency_of(launch.machine(), launch.block.count(), shared_bytes).blocks()},
+        {"resident",
+         residency_of(launch.machine(), launch.block.count(), shared_bytes, registers_of(*launch.kernel)).blocks()},
         {"children", static_cast<u64>(std::ranges::count_if(replay_.report().launches, is_child))},
         {"blocks", launch.grid.count()},
         {"warps", launch.grid.count() * launch.machine().warps_in(launch.block)},

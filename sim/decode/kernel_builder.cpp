@@ -17,6 +17,14 @@ constexpr u64 max_parameter_bytes = 32764;
 // Where the assembler puts a shared array is not in the PTX. This alignment raises no false alarm.
 constexpr u32 shared_array_alignment = 16;
 
+AssembledFunction assembled_form(const MachineCode& code, const std::string& kernel, const std::string& function) {
+    for (const std::string& name : {'$' + kernel + '$' + function, function}) {
+        const auto found = std::ranges::lower_bound(code.functions, name, {}, &AssembledFunction::name);
+        if (found != code.functions.end() && found->name == name) return *found;
+    }
+    return {};
+}
+
 }  // namespace
 
 KernelBuilder::KernelBuilder(const Program& program, const InstructionSet& isa)
@@ -61,6 +69,8 @@ u32 KernelBuilder::include(Program::FunctionRef function) {
         const auto entry = static_cast<Pc>(
             functions.empty() ? 0 : functions.back().entry + functions.back().source->instructions.size() + 1);
         functions.push_back({.module = function.module, .source = function.function, .entry = entry});
+        functions.back().assembled = assembled_form(kernel_->program->image(function.module).machine_code,
+                                                    functions.front().source->name, function.function->name);
     }
     return place->second;
 }

@@ -121,7 +121,8 @@ void Device::perform(const host::LaunchKernel& request, const SourceLine& where)
                                .where = where,
                                .heap_bytes = request.heap_bytes,
                                .pending_children = request.pending_children,
-                               .opted_in_children = request.opted_in_children}});
+                               .opted_in_children = request.opted_in_children,
+                               .stack_bytes = request.stack_bytes}});
 }
 
 std::optional<Launch> Device::begin_launch() {

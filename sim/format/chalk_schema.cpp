@@ -40,8 +40,14 @@ void describe(auto& io, Is<ChosenTurn> auto& it) {
 void describe(auto& io, Is<Settings> auto& it) {
     io(1, it.machine)(2, it.build)(3, it.schedule)(4, it.seed)(5, it.checks)(6, it.turns);
 }
+void describe(auto& io, Is<AssembledFunction> auto& it) {
+    io(1, it.name)(2, it.registers)(3, it.frame_bytes);
+}
+void describe(auto& io, Is<MachineCode> auto& it) {
+    io(1, it.functions)(2, it.of_other_build);
+}
 void describe(auto& io, Is<ModuleImage> auto& it) {
-    io(1, it.ptx)(2, it.debug_ptx);
+    io(1, it.ptx)(2, it.debug_ptx)(3, it.machine_code);
 }
 void describe(auto& io, Is<RelatedLine> auto& it) {
     io(1, it.where)(2, it.message)(3, it.step)(4, it.thread)(5, it.callers);
@@ -85,6 +91,7 @@ void describe(auto& io, Is<host::Fill> auto& it) {
 void describe(auto& io, Is<host::LaunchKernel> auto& it) {
     io(1, it.program)(2, it.kernel)(3, it.grid)(4, it.block)(5, it.dynamic_shared_bytes)(6, it.arguments);
     io(7, it.cooperative)(8, it.heap_bytes)(9, it.pending_children)(10, it.opted_in_children)(11, it.may_wait);
+    io(12, it.stack_bytes);
 }
 void describe(auto& io, Is<host::Output> auto& it) {
     io(1, it.text);

@@ -123,7 +123,8 @@ std::string child_problem(const Launch& parent, const Kernel& kernel, const Laun
     std::string problem =
         launch_problem(limits, header.grid, header.block, shared_bytes,
                        opted_in ? limits.shared_bytes_per_block_opt_in : limits.shared_bytes_per_block);
-    return problem.empty() ? launch_bound_problem(kernel, header.block) : problem;
+    if (problem.empty()) problem = launch_bound_problem(kernel, header.block);
+    return problem.empty() ? register_problem(kernel, header.block) : problem;
 }
 
 // Reports it, if so.
@@ -174,7 +175,8 @@ u64 launch_child(const BuiltinCall& call) {
                   .where = execution.view(call.op).where(),
                   .heap_bytes = parent.heap_bytes,
                   .pending_children = parent.pending_children - (tail ? 0 : 1),
-                  .opted_in_children = parent.opted_in_children};
+                  .opted_in_children = parent.opted_in_children,
+                  .stack_bytes = parent.stack_bytes};
     execution.memory().read(call.argument(0), launch.arguments);
     if (!free_on_heap(call, address)) return fail_with(call, invalid_value);
     if (launches_pending(call) >= parent.pending_children) {

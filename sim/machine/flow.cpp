@@ -37,6 +37,26 @@ void spill_params(Warp& warp, u32 frame, const FrameLayout& layout, u32 cell_cou
     }
 }
 
+// What a thread's stack must hold on a GPU once it has called `callee`. 0 where nothing recurses, since the driver
+// then knows the need, and meets it.
+u64 stack_for_recursion(const Kernel& kernel, const Warp& warp, u32 callee) {
+    const KernelFunction& called = kernel.functions[callee];
+    if (called.assembled.frame_bytes == 0 || kernel.program->image(called.module).machine_code.of_other_build) return 0;
+    u64 bytes = called.assembled.frame_bytes;
+    bool recurses = false;
+    for (u32 frame = warp.path.frame;; frame = warp.frames[frame].caller) {
+        recurses = recurses || warp.frames[frame].function == callee;
+        bytes += kernel.functions[warp.frames[frame].function].assembled.frame_bytes;
+        if (frame == 0) return recurses ? bytes : 0;
+    }
+}
+
+void stop_lanes(const Op& op, const Abort& abort, Execution& execution) {
+    const WarpView view = execution.view(op);
+    execution.notify(Observer::faults, [&](Observer& observer) { observer.on_abort(view, abort); });
+    exit_lanes(op, abort.lanes, execution);
+}
+
 }  // namespace
 
 void narrow_path(const Op& op, LaneMask active, Execution& execution) {
@@ -49,6 +69,11 @@ void narrow_path(const Op& op, LaneMask active, Execution& execution) {
 
 void call_function(const Op& op, u32 function, Execution& execution) {
     Warp& warp = execution.warp();
+    if (const u64 needed = stack_for_recursion(execution.kernel(), warp, function);
+        needed > execution.launch().stack_bytes) {
+        execution.effects().illegal_address = true;
+        return stop_lanes(op, {.lanes = warp.path.lanes, .stack_bytes = needed}, execution);
+    }
     warp.join_at(op.pc + 1, op.pc);
     const u32 caller = warp.path.frame;
     const std::optional<u32> frame = make_frame(execution.launch(), execution.block(), warp, function, op.pc);
@@ -112,10 +137,7 @@ void exit_lanes(const Op& op, LaneMask lanes, Execution& execution) {
 
 void abort_lanes(const Op& op, LaneMask lanes, std::string assertion, Execution& execution) {
     (assertion.empty() ? execution.effects().trapped : execution.effects().assertion_failed) = true;
-    const WarpView view = execution.view(op);
-    const Abort abort{lanes, std::move(assertion)};
-    execution.notify(Observer::faults, [&](Observer& observer) { observer.on_abort(view, abort); });
-    exit_lanes(op, lanes, execution);
+    stop_lanes(op, {lanes, std::move(assertion)}, execution);
 }
 
 }  // namespace warpchalk

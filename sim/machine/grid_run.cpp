@@ -5,6 +5,7 @@
 
 #include "sim/machine/barrier.hpp"
 #include "sim/machine/frames.hpp"
+#include "sim/machine/launch_bounds.hpp"
 #include "sim/machine/residency.hpp"
 
 namespace warpchalk {
@@ -260,7 +261,8 @@ u64 GridRun::block_in_turn(u64 turn) const {
 // As many blocks as the GPU could hold at once.
 u64 GridRun::residency_limit() const {
     const u64 shared = u64{launch_.kernel->static_shared_bytes} + launch_.dynamic_shared_bytes;
-    const u64 blocks = residency_of(launch_.machine(), launch_.block.count(), shared).blocks();
+    const u64 blocks =
+        residency_of(launch_.machine(), launch_.block.count(), shared, registers_of(*launch_.kernel)).blocks();
     return std::max<u64>(blocks, 1) * launch_.machine().limits.multiprocessors;
 }
 

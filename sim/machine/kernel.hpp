@@ -45,6 +45,7 @@ struct KernelFunction {
     // Instruction i of `source` is at `entry + i`; one more returns, for code that runs off its end.
     Pc entry = 0;
     FrameLayout frame;
+    AssembledFunction assembled;  // All 0 where ptxas inlined it, or did not run.
 };
 
 struct SharedArray {
@@ -113,6 +114,7 @@ struct Launch {
     u64 pending_children = ~u64{0};              // How many launches from within it may be unfinished at once.
     std::vector<std::string> opted_in_children;  // As in host::LaunchKernel.
     ChildOrder order;                            // If it has a parent.
+    u64 stack_bytes = ~u64{0};                   // What a thread has for recursion.
 
     // Of `Kernel::shared_arrays[id]`, with the size that this launch gives it.
     Region shared_region(u32 id) const {

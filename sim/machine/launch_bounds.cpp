@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "sim/base/wording.hpp"
+#include "sim/machine/residency.hpp"
 
 namespace warpchalk {
 
@@ -17,6 +18,30 @@ std::string launch_bound_problem(const Kernel& kernel, Dim3 block) {
     if (!bound || block.count() <= *bound) return {};
     return fmt::format("The block has {}, and the kernel's __launch_bounds__ allow {}.",
                        counted(block.count(), "thread"), with_commas(*bound));
+}
+
+// Functions that are linked, and not part of the kernel, have counts of their own.
+u32 registers_of(const Kernel& kernel) {
+    u32 most = 0;
+    for (const KernelFunction& function : kernel.functions) most = std::max(most, function.assembled.registers);
+    return most;
+}
+
+std::string register_problem(const Kernel& kernel, Dim3 block) {
+    const Limits& limits = kernel.program->machine().limits;
+    const u32 registers = registers_of(kernel);
+    const u64 room = threads_with_registers(limits, registers);
+    if (block.count() <= room) return {};
+    return fmt::format("Each thread needs {} registers, so the {} that a block may have are enough for {}, not {}.",
+                       registers, with_commas(limits.registers_per_multiprocessor), counted(room, "thread"),
+                       with_commas(block.count()));
+}
+
+std::string advice_on_registers(const Kernel& kernel, Dim3 block) {
+    return fmt::format(
+        "Use blocks of at most {} threads, and more of them. Or put __launch_bounds__({}) before the kernel's name: "
+        "the compiler then keeps some values in memory, which is slower.",
+        threads_with_registers(kernel.program->machine().limits, registers_of(kernel)), block.count());
 }
 
 }  // namespace warpchalk

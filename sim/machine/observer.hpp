@@ -95,10 +95,11 @@ struct Exit {
     Pc since = 0;
 };
 
-// A failed `assert`, or a trap. The lanes exit.
+// A failed `assert`, a trap, or a call for which the stack has no room. The lanes exit.
 struct Abort {
     LaneMask lanes = 0;
     std::string assertion;  // Empty for a trap.
+    u64 stack_bytes = 0;    // What the call needed.
 };
 
 // A thread asked the driver for something that it must refuse, or broke the rules of an instruction.

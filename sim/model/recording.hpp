@@ -116,6 +116,7 @@ struct LaunchKernel {
     u64 pending_children = ~u64{0};              // cudaLimitDevRuntimePendingLaunchCount
     std::vector<std::string> opted_in_children;  // Kernels that it may launch with more than the usual shared memory.
     bool may_wait = false;                       // It is set aside if it spins, and a `Resume` lets it go on.
+    u64 stack_bytes = ~u64{0};                   // cudaLimitStackSize
 };
 
 // What the host's own code printed. A kernel's output is regenerated.

@@ -1,5 +1,6 @@
 // Launching kernels, and asking about them.
 #include <algorithm>
+#include <set>
 
 #include "cuda/runtime/api/entry.hpp"
 #include "sim/model/machine.hpp"
@@ -72,25 +73,33 @@ u64 constant_bytes_of(const Kernel& kernel) {
     return bytes;
 }
 
-// As the PTX declares it. ptxas may keep less, or more for registers that it spills.
-u64 local_bytes_of(const Kernel& kernel) {
-    u64 bytes = 0;
-    for (const KernelFunction& function : kernel.functions) {
-        for (const ptx::Variable& variable : function.source->variables)
-            if (variable.space == Space::local) bytes += round_up(variable.size, sizeof(u64));
+// The frames of the deepest chain of calls from this function; nothing if there is recursion.
+std::optional<u64> stack_from(const Kernel& kernel, u32 function, std::map<u32, std::optional<u64>>& known) {
+    const auto [entry, is_new] = known.try_emplace(function);
+    if (!is_new) return entry->second;
+    std::set<std::string_view> named;
+    for (const ptx::Instruction& instruction : kernel.functions[function].source->instructions)
+        for (const ptx::Operand& operand : instruction.operands) named.insert(operand.name);
+    u64 deepest = 0;
+    for (u32 callee = 1; callee < kernel.functions.size(); ++callee) {
+        if (!named.contains(kernel.functions[callee].source->name)) continue;
+        const std::optional<u64> bytes = stack_from(kernel, callee, known);
+        if (!bytes) return std::nullopt;
+        deepest = std::max(deepest, *bytes);
     }
-    return bytes;
+    return entry->second = kernel.functions[function].assembled.frame_bytes + deepest;
 }
 
 cudaFuncAttributes attributes_of(const KernelHandle& handle) {
     constexpr int h100 = 90;
     const Kernel& kernel = modules().kernel(handle);
     const KernelLimits limits = limits_of(handle);
+    std::map<u32, std::optional<u64>> calling;
     return {.sharedSizeBytes = limits.static_shared,
             .constSizeBytes = constant_bytes_of(kernel),
-            .localSizeBytes = local_bytes_of(kernel),
+            .localSizeBytes = stack_from(kernel, 0, calling).value_or(kernel.functions.front().assembled.frame_bytes),
             .maxThreadsPerBlock = static_cast<int>(limits.threads),
-            .numRegs = KernelLimits::assumed_registers,
+            .numRegs = static_cast<int>(limits.registers),
             .ptxVersion = h100,
             .binaryVersion = h100,
             .maxDynamicSharedSizeBytes = static_cast<int>(limits.dynamic_shared),

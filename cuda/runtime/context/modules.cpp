@@ -15,7 +15,7 @@ void load_module(Module& module, u32& programs) {
     host::LoadProgram load{.placed = module.managed_variables,
                            .skews_constants = true,
                            .may_make_streams = session().lines().abilities().makes_non_blocking_streams};
-    for (const std::string& ptx : module.ptx) load.modules.push_back(session().sources().image_of(ptx));
+    for (const ModuleImage& image : module.images) load.modules.push_back(session().sources().completed(image));
     try {
         session().apply(std::move(load), {});
         module.program = programs++;
@@ -40,9 +40,9 @@ void Modules::add_ptx(Module& module, const void* fatbinary_wrapper) {
     session().lines().scan();
     all_loaded_ = false;
     try {
-        for (std::string& ptx : embedded_ptx(fatbinary_wrapper)) {
-            if (ptx::is_debug_build(ptx)) session().set_build(Build::as_written);
-            module.ptx.push_back(std::move(ptx));
+        for (ModuleImage& image : embedded_modules(fatbinary_wrapper)) {
+            if (ptx::is_debug_build(image.ptx)) session().set_build(Build::as_written);
+            module.images.push_back(std::move(image));
         }
     } catch (const Unsupported& error) {
         module.problem = error.what();
@@ -85,7 +85,7 @@ Address Modules::add_managed_variable(VariableHandle handle) {
 void Modules::load_all() {
     if (std::exchange(all_loaded_, true)) return;
     for (Module& module : modules_) {
-        if (!module.program && module.problem.empty() && !module.ptx.empty()) load_module(module, programs_loaded_);
+        if (!module.program && module.problem.empty() && !module.images.empty()) load_module(module, programs_loaded_);
     }
 }
 

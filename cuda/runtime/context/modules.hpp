@@ -15,7 +15,7 @@ namespace warpchalk::runtime {
 
 // What becomes one Program: a translation unit, or all that were compiled with -rdc.
 struct Module {
-    std::vector<std::string> ptx;
+    std::vector<ModuleImage> images;
     std::map<std::string, Address> managed_variables;
     std::optional<u32> program;
     std::string problem;  // Why it cannot be loaded. That matters only if it is used.

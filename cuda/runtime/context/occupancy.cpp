@@ -21,6 +21,15 @@ u32 wished_shared_percent(const KernelHandle& handle) {
     return cache == cudaFuncCachePreferL1 ? 0 : cache == cudaFuncCachePreferEqual ? 50 : 100;
 }
 
+u32 known_or_assumed_registers(const Kernel& kernel) {
+    constexpr u32 assumed = 32;
+    if (const u32 registers = registers_of(kernel)) return registers;
+    session().remark(
+        "The program holds no machine code for an H100, so a thread is taken to need 32 registers, and little stack. "
+        "Build it with -arch=sm_90 to have both checked.");
+    return assumed;
+}
+
 }  // namespace
 
 bool KernelLimits::has_opted_in() const {
@@ -43,7 +52,7 @@ u32 KernelLimits::blocks_per_multiprocessor(u64 block_threads, u64 dynamic_share
     const u64 most_dynamic = has_opted_in() ? dynamic_shared : usual_dynamic_shared(static_shared);
     if (block_threads > limits.threads_per_block || dynamic_shared_bytes > most_dynamic) return 0;
     const u64 shared = static_shared + dynamic_shared_bytes;
-    return static_cast<u32>(std::min(residency_of(machine, block_threads, shared).blocks(),
+    return static_cast<u32>(std::min(residency_of(machine, block_threads, shared, registers).blocks(),
                                      carve_out(dynamic_shared_bytes) / shared_footprint(shared)));
 }
 
@@ -59,7 +68,9 @@ KernelLimits limits_of(const KernelHandle& handle) {
     const Limits& limits = session().machine().limits;
     const u64 bound = launch_bound(kernel).value_or(limits.threads_per_block);
     const u32 static_shared = padded_static_shared_bytes(kernel);
-    return {static_cast<u32>(std::min<u64>(bound, limits.threads_per_block)), static_shared,
+    const u32 registers = known_or_assumed_registers(kernel);
+    const u64 threads = std::min({bound, u64{limits.threads_per_block}, threads_with_registers(limits, registers)});
+    return {static_cast<u32>(threads), registers, static_shared,
             handle.dynamic_shared_limit.value_or(usual_dynamic_shared(static_shared)), wished_shared_percent(handle)};
 }
 

@@ -1,4 +1,4 @@
-// What a kernel may ask of an H100. PTX does not say how many registers a kernel takes, so they never limit it.
+// What a kernel may ask of an H100.
 #pragma once
 
 #include "cuda/runtime/context/modules.hpp"
@@ -6,9 +6,8 @@
 namespace warpchalk::runtime {
 
 struct KernelLimits {
-    static constexpr u32 assumed_registers = 32;
-
     u32 threads = 0;
+    u32 registers = 0;
     u32 static_shared = 0;
     u32 dynamic_shared = 0;
     u32 preferred_shared_percent = 100;  // Of an SM's memory. The rest is cache.

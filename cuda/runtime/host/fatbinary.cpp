@@ -6,6 +6,7 @@
 
 #include <cstring>
 
+#include "cuda/elf/cubin.hpp"
 #include "sim/base/error.hpp"
 #include "sim/base/types.hpp"
 
@@ -23,6 +24,7 @@ struct FatbinaryHeader {
 
 struct FatbinaryEntry {
     static constexpr u16 ptx_kind = 1;
+    static constexpr u16 cubin_kind = 2;
     static constexpr u64 lz4_flag = 0x2000;
     static constexpr u64 zstd_flag = 0x8000;
 
@@ -66,11 +68,10 @@ std::string unpack_entry(const FatbinaryEntry& entry) {
     } else {
         text.assign(payload, entry.padded_bytes);
     }
-    text.resize(std::strlen(text.c_str()));
     return text;
 }
 
-void add_best_ptx(std::vector<std::string>& modules, const void* fatbinary) {
+const FatbinaryEntry* best_entry(const void* fatbinary, u16 kind) {
     const auto& header = *static_cast<const FatbinaryHeader*>(fatbinary);
     if (header.magic != FatbinaryHeader::expected_magic) refuse_fatbinary();
     const char* body = static_cast<const char*>(fatbinary) + header.header_bytes;
@@ -79,30 +80,44 @@ void add_best_ptx(std::vector<std::string>& modules, const void* fatbinary) {
         const auto& entry = *reinterpret_cast<const FatbinaryEntry*>(body + at);
         if (entry.header_bytes < sizeof entry) refuse_fatbinary();
         at += entry.header_bytes + entry.padded_bytes;
-        if (entry.kind != FatbinaryEntry::ptx_kind) continue;
+        if (entry.kind != kind) continue;
         if (best == nullptr || distance_from_h100(entry) < distance_from_h100(*best)) best = &entry;
     }
-    if (best != nullptr) modules.push_back(unpack_entry(*best));
+    return best;
+}
+
+void add_module(std::vector<ModuleImage>& modules, const void* fatbinary) {
+    const FatbinaryEntry* entry = best_entry(fatbinary, FatbinaryEntry::ptx_kind);
+    if (entry == nullptr) return;
+    std::string ptx = unpack_entry(*entry);
+    ptx.resize(std::strlen(ptx.c_str()));
+    modules.push_back({.ptx = std::move(ptx), .machine_code = machine_code_in(fatbinary)});
 }
 
 // NVIDIA's device runtime, whose work the simulator does itself, defines this.
-bool is_device_runtime(const std::string& ptx) {
+bool is_device_runtime(const ModuleImage& image) {
+    const std::string& ptx = image.ptx;
     const std::size_t name = ptx.find(" __cudaCDP2LaunchDeviceV2");
     return name != std::string::npos && ptx.compare(ptx.rfind('\n', name) + 1, 7, ".extern") != 0;
 }
 
 }  // namespace
 
-std::vector<std::string> embedded_ptx(const void* wrapper) {
+MachineCode machine_code_in(const void* fatbinary) {
+    const FatbinaryEntry* entry = best_entry(fatbinary, FatbinaryEntry::cubin_kind);
+    return entry != nullptr && distance_from_h100(*entry) == 0 ? read_cubin(unpack_entry(*entry)) : MachineCode{};
+}
+
+std::vector<ModuleImage> embedded_modules(const void* wrapper) {
     const auto& contents = *static_cast<const __fatBinC_Wrapper_t*>(wrapper);
     if (contents.magic != FATBINC_MAGIC) refuse_fatbinary();
-    std::vector<std::string> modules;
+    std::vector<ModuleImage> modules;
     if (contents.version != FATBINC_LINK_VERSION) {
-        add_best_ptx(modules, contents.data);
+        add_module(modules, contents.data);
         return modules;
     }
     for (auto* const* each = static_cast<void* const*>(contents.filename_or_fatbins); *each != nullptr; ++each) {
-        add_best_ptx(modules, *each);
+        add_module(modules, *each);
     }
     std::erase_if(modules, is_device_runtime);
     return modules;

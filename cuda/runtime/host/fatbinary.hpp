@@ -1,13 +1,15 @@
-// The PTX inside what nvcc embeds in a program. Machine code is of no use to the simulator.
+// The PTX inside what nvcc embeds in a program, and the facts of its machine code for an H100.
 #pragma once
 
-#include <string>
 #include <vector>
+
+#include "sim/model/module_image.hpp"
 
 namespace warpchalk::runtime {
 
 // The PTX modules behind the wrapper that host code registers: several if they were linked on the device, and none
 // if they were built as machine code only. Throws Unsupported for a layout that is not known.
-std::vector<std::string> embedded_ptx(const void* wrapper);
+std::vector<ModuleImage> embedded_modules(const void* wrapper);
+MachineCode machine_code_in(const void* fatbinary);
 
 }  // namespace warpchalk::runtime

@@ -6,6 +6,7 @@
 #include <filesystem>
 
 #include "cuda/protocol/source_bundle.hpp"
+#include "cuda/runtime/host/fatbinary.hpp"
 #include "sim/base/paths.hpp"
 #include "sim/base/text_file.hpp"
 #include "sim/ptx/file_paths.hpp"
@@ -41,7 +42,10 @@ std::string name_on_disk(const std::filesystem::path& path) {
 void UserSources::add_bundles(std::string_view section) {
     for (nvcc::SourceBundle& bundle : nvcc::SourceBundle::decode(section)) {
         for (const SourceFile& file : bundle.sources) by_path_[normal_path(file.path)] = &add(file);
-        debug_ptx_by_folder_[bundle.folder] = std::move(bundle.debug_ptx);
+        ModuleImage& other = other_builds_[bundle.folder];
+        other.debug_ptx = std::move(bundle.debug_ptx);
+        if (bundle.own_fatbinary.empty()) continue;
+        other.machine_code = {machine_code_in(bundle.own_fatbinary.data()).functions, true};
     }
 }
 
@@ -96,12 +100,14 @@ std::string UserSources::with_our_paths(const std::string& ptx) {
     return text.append(ptx, copied);
 }
 
-ModuleImage UserSources::image_of(const std::string& ptx) {
-    ModuleImage image{.ptx = with_our_paths(ptx)};
-    const std::vector<std::string_view> paths = ptx::file_directives(ptx);
-    for (const auto& [folder, debug_ptx] : debug_ptx_by_folder_) {
+ModuleImage UserSources::completed(const ModuleImage& embedded) {
+    ModuleImage image{.ptx = with_our_paths(embedded.ptx), .machine_code = embedded.machine_code};
+    const std::vector<std::string_view> paths = ptx::file_directives(embedded.ptx);
+    for (const auto& [folder, other] : other_builds_) {
         const auto is_in_folder = [&start = folder](std::string_view path) { return path.starts_with(start); };
-        if (std::ranges::any_of(paths, is_in_folder)) image.debug_ptx = with_our_paths(debug_ptx);
+        if (std::ranges::none_of(paths, is_in_folder)) continue;
+        image.debug_ptx = with_our_paths(other.debug_ptx);
+        if (other.machine_code.of_other_build) image.machine_code = other.machine_code;
     }
     return image;
 }

@@ -27,8 +27,8 @@ public:
     // In the order in which they were met.
     const std::deque<SourceFile>& files() const { return files_; }
 
-    // With its -G build, and with each of the user's files under one path, whichever unit included it.
-    ModuleImage image_of(const std::string& ptx);
+    // With its other build, and with each of the user's files under one path, whichever unit included it.
+    ModuleImage completed(const ModuleImage& embedded);
 
 private:
     const SourceFile& add(SourceFile file);
@@ -39,7 +39,7 @@ private:
     std::map<SourceLine, std::size_t> allocations_made_;
     std::map<std::pair<std::string, SourceLine>, std::size_t> handles_made_;
     std::map<std::string, const SourceFile*> by_path_;
-    std::map<std::string, std::string> debug_ptx_by_folder_;
+    std::map<std::string, ModuleImage> other_builds_;  // By SourceBundle::folder.
 };
 
 }  // namespace warpchalk::runtime

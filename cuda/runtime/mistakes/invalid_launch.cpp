@@ -73,6 +73,8 @@ LaunchProblem find_launch_problem(const Kernel& code, const KernelLimits& kernel
     }
     if (std::string reason = launch_bound_problem(code, launch.block); !reason.empty())
         return {std::move(reason), "Use a smaller block, or raise the bound."};
+    if (std::string reason = register_problem(code, launch.block); !reason.empty())
+        return {std::move(reason), advice_on_registers(code, launch.block), cudaErrorLaunchOutOfResources};
     const u64 resident =
         u64{limits.multiprocessors} * kernel.blocks_per_multiprocessor(launch.block.count(), shared_bytes);
     if (launch.cooperative && launch.grid.count() > resident) {

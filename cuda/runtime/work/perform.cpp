@@ -90,6 +90,7 @@ void perform_one(const KernelWork& work) {
     launch.program = *program;
     context().settings.launched.insert(work.function);
     launch.heap_bytes = context().settings.limits[cudaLimitMallocHeapSize];
+    launch.stack_bytes = context().settings.limits[cudaLimitStackSize];
     launch.pending_children = context().settings.limits[cudaLimitDevRuntimePendingLaunchCount];
     launch.opted_in_children = opted_in_kernels_beside(work.function);
     launch.may_wait = true;

@@ -168,8 +168,8 @@ constexpr auto option_rules = std::to_array<OptionRule>({
     {"o", "output-file", Takes::value, [](Parse& a, Value v) { a.output = v; }},
     {"odir", "output-directory", Takes::value, [](Parse& a, Value v) { a.output_folder = v; }},
     {"x", "x", Takes::value, [](Parse& a, Value v) { a.language = v; }},
-    {"G", "device-debug", Takes::nothing, [](Parse& a, Value) { a.build = Build::as_written; }},
-    {"g", "debug", Takes::nothing, [](Parse& a, Value) { a.host_debug = true; }},
+    {"G", "device-debug", Takes::nothing, [](Parse& a, Value) { a.build = a.own_build = Build::as_written; }},
+    {"g", "debug", Takes::nothing, ignore_option},
     {"pg", "profile", Takes::nothing, [](Parse& a, Value) { a.host_flags.emplace_back("-pg"); }},
     {"dopt", "dopt", Takes::value, turn_on<&Parse::optimise_debug_build>},
     {"rdc", "relocatable-device-code", Takes::value, choose_relocatable},
@@ -339,7 +339,7 @@ std::vector<std::string> with_option_files_read(std::vector<std::string> words, 
 
 Arguments settled(Parse parse) {
     if (!parse.questions.empty()) return {.goal = Goal::information, .questions = parse.questions};
-    if (parse.optimise_debug_build) parse.build = Build::optimised;
+    if (parse.optimise_debug_build) parse.build = parse.own_build = Build::optimised;
     for (const std::string& word : parse.unknown) {
         const bool for_linker = word.starts_with("-Wl,") || (parse.forward_to_linker && !parse.forward_to_compiler);
         // What is not forwarded is for nvcc to judge: it has more options than its manual lists.

@@ -57,7 +57,7 @@ struct Arguments {
     TranslationGoal translation;
     Build build = Build::optimised;
     bool relocatable = false;
-    bool host_debug = false;
+    Build own_build = Build::optimised;  // What the options ask for, whichever is simulated.
     bool device_link = true;
     bool hopper_only = false;  // It asks for sm_90a, which has instructions that sm_90 lacks.
     bool device_syntax_only = false;

@@ -23,12 +23,12 @@ namespace warpchalk::nvcc {
 namespace {
 
 // Changes whenever objects are made differently.
-constexpr std::string_view object_format = "object 3";
+constexpr std::string_view object_format = "object 4";
 
 CacheKey recipe_key(const Stage& stage, const Arguments& arguments) {
     CacheKey key(arguments.sandbox);
     key.add(object_format).add_installed_file(toolkit().nvcc).add_installed_file(toolkit().host_compiler);
-    return key.add(stage.recipe());
+    return key.add(name_of(arguments.own_build)).add(stage.recipe());
 }
 
 std::vector<std::string> with_goal(std::vector<std::string> command, std::initializer_list<std::string> goal) {
@@ -74,6 +74,12 @@ CompiledObject compile_afresh(const Arguments& arguments, const std::string& sou
                       arguments.sandbox);
         if (debug.succeeded(arguments.interrupt)) bundle.debug_ptx = scratch.read("debug.ptx");
     }
+    const bool wants_registers = stage.kind() == FileKind::cuda && arguments.build != arguments.own_build;
+    if (wants_registers) {
+        ToolRun own(with_goal(stage.command(arguments.own_build, true), {"-fatbin", "-o", "own.fatbin"}),
+                    scratch.path(), arguments.sandbox);
+        if (own.succeeded(arguments.interrupt)) bundle.own_fatbinary = scratch.read("own.fatbin");
+    }
     const bool compiled = compile.succeeded(arguments.interrupt);
     if (arguments.interrupt != nullptr && *arguments.interrupt) throw InputError("The build was stopped.");
     if (!compiled) {
@@ -86,8 +92,9 @@ CompiledObject compile_afresh(const Arguments& arguments, const std::string& sou
     const bool foreseeable = prerequisites.scan(arguments, stage);
     const std::vector<std::string> headers = prerequisites.users_headers(stage);
     const Prerequisites::State state = prerequisites.state(key, stage);
-    // The names may be missing only because a disk was full, or a tool was killed.
-    const bool reusable = foreseeable && state.settled_before(started) && (!wants_names || !bundle.debug_ptx.empty());
+    // The other build may be missing only because a disk was full, or a tool was killed.
+    const bool whole = wants_names == !bundle.debug_ptx.empty() && wants_registers == !bundle.own_fatbinary.empty();
+    const bool reusable = foreseeable && state.settled_before(started) && whole;
     const std::string name = reusable ? state.name : CacheKey().add(state.name).add(scratch.path()).text();
     const std::string warnings = stage.translate(compile.log());
     bundle.sources = staged_sources(stage, scratch, headers);

@@ -57,9 +57,13 @@ public:
         }
         for (std::size_t i = 0; i < request_.names.size(); ++i)
             compiled.ptx_names[request_.names[i]] = probed_symbol(units.front(), i);
-        if (build == request_.build) check_assembles(build_folder_, units, is_relocatable(), sources_);
-        compiled.image.ptx = units.front();
-        for (std::size_t i = 1; i < units.size(); ++i) compiled.linked.push_back({.ptx = units[i]});
+        std::vector<MachineCode> assembled;
+        if (build == request_.build) assembled = assemble(build_folder_, units, is_relocatable(), sources_);
+        if (build != Build::optimised) assembled.clear();
+        assembled.resize(units.size());
+        compiled.image = {.ptx = units.front(), .machine_code = assembled.front()};
+        for (std::size_t i = 1; i < units.size(); ++i)
+            compiled.linked.push_back({.ptx = units[i], .machine_code = assembled[i]});
         return compiled;
     }
 

@@ -185,9 +185,9 @@ void Stage::choose_host_flags(const Arguments& arguments) {
     for (const Folder& folder : folders_) {
         host_flags_.push_back(fmt::format("-fmacro-prefix-map={}={}", folder.link, folder.shown));
     }
-    // Each call keeps a return address, and so a line, of its own at any -O.
-    host_flags_.insert(host_flags_.end(), {arguments.host_debug ? "-g" : "-g1", "-fno-optimize-sibling-calls",
-                                           "-fno-crossjumping", "-fno-tree-tail-merge", "-fno-ipa-icf", "-fno-lto"});
+    // Each call keeps a return address, and so a line, of its own at any -O. Copies are held to variables' sizes.
+    host_flags_.insert(host_flags_.end(), {"-g", "-fno-optimize-sibling-calls", "-fno-crossjumping",
+                                           "-fno-tree-tail-merge", "-fno-ipa-icf", "-fno-lto"});
 }
 
 std::vector<std::string> Stage::recipe() const {

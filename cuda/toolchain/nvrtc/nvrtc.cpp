@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include "cuda/elf/cubin.hpp"
 #include "cuda/process/scratch_folder.hpp"
 #include "cuda/toolchain/assembler.hpp"
 #include "cuda/toolchain/compiler_log.hpp"
@@ -60,8 +61,9 @@ public:
         return nvrtcCompileProgram(program_, static_cast<int>(pointers.size()), pointers.data()) == NVRTC_SUCCESS;
     }
 
-    std::string log() const { return fetch(nvrtcGetProgramLogSize, nvrtcGetProgramLog); }
-    std::string ptx() const { return fetch(nvrtcGetPTXSize, nvrtcGetPTX); }
+    std::string log() const { return as_text(fetch(nvrtcGetProgramLogSize, nvrtcGetProgramLog)); }
+    std::string ptx() const { return as_text(fetch(nvrtcGetPTXSize, nvrtcGetPTX)); }
+    std::string cubin() const { return fetch(nvrtcGetCUBINSize, nvrtcGetCUBIN); }
     std::string ptx_name(const std::string& name) const {
         const char* lowered = nullptr;
         check(nvrtcGetLoweredName(program_, name.c_str(), &lowered));
@@ -78,9 +80,10 @@ private:
         check(get_size(program_, &size));
         std::string text(size, '\0');
         check(get_text(program_, text.data()));
-        text.resize(std::min(text.find('\0'), size));
         return text;
     }
+
+    static std::string as_text(const std::string& bytes) { return bytes.substr(0, bytes.find('\0')); }
 
     nvrtcProgram program_ = nullptr;
 };
@@ -114,7 +117,8 @@ CompiledKernel compile_afresh(const KernelRequest& request, const TranslationUni
     if (request.proof != Proof::compiles) refuse_assembler_errors(log, ptx, unit.sources);
     if (!succeeded) explain_failure(request, unit, log);
     if (assembles && request.is_relocatable() && request.proof == Proof::links)
-        check_assembles({ScratchFolder().path()}, ptx, true, unit.sources);
+        assemble({ScratchFolder().path()}, ptx, true, unit.sources);
+    if (assembles && build == Build::optimised) compiled.image.machine_code = read_cubin(program.cubin());
     for (const std::string& name : request.names) compiled.ptx_names[name] = program.ptx_name(name);
     return compiled;
 }

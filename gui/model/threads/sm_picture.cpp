@@ -6,6 +6,7 @@
 
 #include "gui/model/session/phrases.hpp"
 #include "gui/model/threads/cells.hpp"
+#include "sim/machine/launch_bounds.hpp"
 #include "sim/machine/residency.hpp"
 
 namespace warpchalk::gui {
@@ -28,7 +29,8 @@ void add_limits(const Launch& launch, bool hidden, SmPicture& picture) {
     const Limits& limits = machine.limits;
     const u64 threads = round_up(launch.block.count(), machine.warp_size);
     const u64 asked = u64{launch.kernel->static_shared_bytes} + launch.dynamic_shared_bytes;
-    const Residency room = residency_of(machine, launch.block.count(), asked);
+    const u32 registers = registers_of(*launch.kernel);
+    const Residency room = residency_of(machine, launch.block.count(), asked, registers);
     const float kilobytes = real(limits.shared_bytes_per_multiprocessor) / 1024;
     picture.limits = {
         {"threads", fmt::format("{} ÷ {}", with_commas(limits.threads_per_multiprocessor), with_commas(threads)),
@@ -38,6 +40,12 @@ void add_limits(const Launch& launch, bool hidden, SmPicture& picture) {
         {"block slots", fmt::format("{} ÷ 1", room.by_block_places), room.by_block_places,
          1 / real(room.by_block_places)},
     };
+    if (room.by_registers < std::min({room.by_threads, room.by_shared_memory, room.by_block_places})) {
+        const u64 seats = threads_with_registers(limits, registers);
+        picture.limits.push_back(
+            {"registers", fmt::format("{} threads of {} ÷ {}", with_commas(seats), registers, with_commas(threads)),
+             room.by_registers, real(threads) / real(seats)});
+    }
     if (hidden) {
         for (ResidencyLimit& limit : picture.limits) limit.blocks.reset();
         picture.resident = 1;
@@ -55,11 +63,12 @@ void add_limits(const Launch& launch, bool hidden, SmPicture& picture) {
                                   counted(picture.resident, "block"), listed(binding),
                                   percent_text(picture.resident * threads, limits.threads_per_multiprocessor));
     const u64 seats = round_up(std::max<u64>(1, picture.resident) * threads, schedulers * machine.warp_size);
-    const u64 registers = limits.registers_per_multiprocessor / seats / register_granule * register_granule;
-    picture.registers =
-        registers >= most_registers
-            ? "Registers are not known from PTX, but here they could not be the limit."
-            : fmt::format("Registers are not known from PTX: above {} a thread, fewer blocks would fit.", registers);
+    const u64 allowed = limits.registers_per_multiprocessor / seats / register_granule * register_granule;
+    const std::string known =
+        registers == 0 ? "Registers are not known from PTX" : fmt::format("A thread has {} registers", registers);
+    picture.registers = allowed >= most_registers
+                            ? known + ", but here they could not be the limit."
+                            : fmt::format("{}: above {} a thread, fewer blocks would fit.", known, allowed);
 }
 
 class BlockDispatcher {

@@ -76,8 +76,7 @@ CompiledKernel SolutionCompiler::decide(const KernelRequest& request, const std:
         return std::move(*compiled);
     try {
         CompiledKernel compiled = by_nvrtc(request, newer_standard);
-        if (tools && request.is_relocatable())
-            check_assembles(*tools, {&compiled.image.ptx, 1}, true, solution_.written);
+        if (tools && request.is_relocatable()) assemble(*tools, {&compiled.image.ptx, 1}, true, solution_.written);
         return compiled;
     } catch (const InputError&) {
         if (verdict) std::rethrow_exception(verdict);

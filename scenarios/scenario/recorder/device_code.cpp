@@ -6,6 +6,7 @@
 
 #include "scenarios/scenario/preview.hpp"
 #include "sim/base/nearest.hpp"
+#include "sim/machine/residency.hpp"
 #include "sim/ptx/debug_info.hpp"
 #include "sim/ptx/names.hpp"
 #include "sim/ptx/parser.hpp"
@@ -61,6 +62,25 @@ KernelRequest kernel_request(const Scenario& scenario, HostScope& scope, Build b
                                   scenario.source.name, error.what(), advice));
 }
 
+// Whether some launch has more threads in a block than the hungriest kernel may have.
+bool registers_may_matter(const Scenario& scenario, HostScope& scope) {
+    constexpr u32 most_registers = 255;
+    return std::ranges::any_of(scenario.launches, [&](const LaunchPlan& launch) {
+        if (!scope.makes(launch)) return false;
+        f64 threads = 1;
+        for (const Expression& axis : launch.block) threads *= static_cast<f64>(evaluate_integer(axis, scope));
+        return threads > static_cast<f64>(threads_with_registers({}, most_registers));
+    });
+}
+
+// A GPU is given the optimised build, whichever is shown.
+void add_machine_code(const KernelCompiler& compiler, KernelRequest request, std::vector<ModuleImage>& modules) {
+    request.build = Build::optimised;
+    const std::shared_ptr<const CompiledKernel> own = compiler.compile(request);
+    for (std::size_t i = 0; i < modules.size() && i <= own->linked.size(); ++i)
+        modules[i].machine_code = {(i == 0 ? own->image : own->linked[i - 1]).machine_code.functions, true};
+}
+
 }  // namespace
 
 CompileOptions with_knob_macros(const Scenario& scenario, const KnobValues& knobs, CompileOptions options) {
@@ -94,6 +114,8 @@ DeviceCode::DeviceCode(const Scenario& scenario, HostScope& scope, const Setting
     loading_.push_back({host::AddSource{{scenario.file.name, scenario.file.name, scenario.file.text}}});
     host::LoadProgram load{.modules = compiled_->linked, .skews_constants = true};
     load.modules.insert(load.modules.begin(), compiled_->image);
+    if (settings.build == Build::as_written && registers_may_matter(scenario, scope))
+        add_machine_code(compiler, request, load.modules);
     loading_.push_back({std::move(load)});
     for (const HostEvent& event : loading_) linker_.apply(event);
     for (std::size_t i = 0; i < scenario.launches.size(); ++i)

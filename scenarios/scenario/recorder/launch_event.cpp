@@ -84,6 +84,8 @@ LaunchConfiguration configure_launch(const LaunchPlan& plan, const Kernel& kerne
     launch.block = extent(plan.block, "size of a block");
     if (plan.shared_bytes.given()) launch.shared_bytes = number(plan.shared_bytes, "size of shared memory");
     if (launch.problem.empty()) launch.problem = kernel_limit_problem(kernel, launch);
+    // The source is to blame for this, and not the scenario.
+    if (launch.problem.empty() && !fixed_only) launch.problem = register_problem(kernel, launch.block);
     return launch;
 }
 
@@ -131,6 +133,9 @@ host::Action launch_action(const LaunchPlan& plan, const DeclaredKernel& kernel,
     return host::Mistake{{.kind = FindingKind::invalid_launch,
                           .where = plan.where,
                           .message = fmt::format("A GPU would refuse to launch {}. {}", kernel.name, launch.problem),
+                          .advice = launch.problem == register_problem(*kernel.decoded, launch.block)
+                                        ? advice_on_registers(*kernel.decoded, launch.block)
+                                        : "",
                           .kernel = kernel.name}};
 }
 

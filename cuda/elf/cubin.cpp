@@ -1,0 +1,122 @@
+#include "cuda/elf/cubin.hpp"
+
+#include <elf.h>
+
+#include <algorithm>
+#include <cstring>
+#include <map>
+
+#include "cuda/elf/elf_file.hpp"
+
+namespace warpchalk {
+namespace {
+
+// All zeros past the end.
+template <typename T>
+T stored_at(std::string_view bytes, u64 offset) {
+    T value{};
+    if (offset <= bytes.size() && sizeof value <= bytes.size() - offset)
+        std::memcpy(&value, bytes.data() + offset, sizeof value);
+    return value;
+}
+
+// The operand of the entry's first DW_CFA_def_cfa on R1, the stack pointer.
+u32 frame_bytes_in(std::string_view instructions) {
+    constexpr std::string_view defines_frame = "\x0c\x81\x80\x80\x28";
+    const std::size_t found = instructions.find(defines_frame);
+    if (found == std::string_view::npos) return 0;
+    u32 bytes = 0;
+    for (u32 index = 0; index < 4; ++index) {
+        const auto group = stored_at<u8>(instructions, found + defines_frame.size() + index);
+        bytes |= (group & 0x7fU) << (7 * index);
+        if (group < 0x80) break;
+    }
+    return bytes;
+}
+
+class CubinReader {
+public:
+    explicit CubinReader(const ElfFile& file) : file_(file), symbols_(file.section(".symtab")) {
+        const std::string names(file.section(".strtab"));
+        for (u64 index = 0; index < symbols_.size() / sizeof(Elf64_Sym); ++index) {
+            const Elf64_Sym entry = symbol(index);
+            if (ELF64_ST_TYPE(entry.st_info) == STT_FUNC && entry.st_shndx != SHN_UNDEF && entry.st_name < names.size())
+                functions_[{entry.st_shndx, entry.st_value}].name = names.c_str() + entry.st_name;
+        }
+    }
+
+    MachineCode read() && {
+        read_registers();
+        read_frames();
+        MachineCode code;
+        for (auto& [place, function] : functions_) code.functions.push_back(std::move(function));
+        std::ranges::sort(code.functions, {}, &AssembledFunction::name);
+        return code;
+    }
+
+private:
+    Elf64_Sym symbol(u64 index) const { return stored_at<Elf64_Sym>(symbols_, index * sizeof(Elf64_Sym)); }
+
+    AssembledFunction* function_at(u64 symbol_index, u64 offset = 0) {
+        const Elf64_Sym base = symbol(symbol_index);
+        const auto found = functions_.find({base.st_shndx, base.st_value + offset});
+        return found == functions_.end() ? nullptr : &found->second;
+    }
+
+    void read_registers() {
+        struct Attribute {
+            u8 format;
+            u8 name;
+            u16 size;  // Of what follows, in the sized format; else the value itself.
+        };
+        constexpr u8 sized_format = 4;
+        constexpr u8 register_count = 0x2f;
+        const std::string_view attributes = file_.section(".nv.info");
+        for (u64 at = 0; at < attributes.size();) {
+            const auto attribute = stored_at<Attribute>(attributes, at);
+            at += sizeof attribute;
+            if (attribute.format != sized_format) continue;
+            AssembledFunction* function = function_at(stored_at<u32>(attributes, at));
+            if (attribute.name == register_count && function != nullptr)
+                function->registers = stored_at<u32>(attributes, at + sizeof(u32));
+            at += attribute.size;
+        }
+    }
+
+    // The attributes give a kernel's frame to each function within it, and add room for alignment that is not used.
+    // The table for unwinding is exact.
+    void read_frames() {
+        constexpr u64 length_at = 4;
+        constexpr u64 location_at = 20;
+        constexpr u64 instructions_at = 36;
+        const std::string_view relocations = file_.section(".rela.debug_frame");
+        std::map<u64, AssembledFunction*> located;
+        for (u64 at = 0; at < relocations.size(); at += sizeof(Elf64_Rela)) {
+            const auto relocation = stored_at<Elf64_Rela>(relocations, at);
+            located[relocation.r_offset] =
+                function_at(ELF64_R_SYM(relocation.r_info), static_cast<u64>(relocation.r_addend));
+        }
+        const std::string_view table = file_.section(".debug_frame");
+        for (u64 at = 0; at < table.size();) {
+            const u64 length = std::min<u64>(stored_at<u64>(table, at + length_at), table.size());
+            const std::string_view entry = table.substr(at, length_at + sizeof length + length);
+            if (AssembledFunction* function = located[at + location_at];
+                function != nullptr && entry.size() > instructions_at)
+                function->frame_bytes = frame_bytes_in(entry.substr(instructions_at));
+            at += entry.size();
+        }
+    }
+
+    const ElfFile& file_;
+    std::string_view symbols_;
+    std::map<std::pair<u16, u64>, AssembledFunction> functions_;  // By section and offset.
+};
+
+}  // namespace
+
+MachineCode read_cubin(std::string bytes) {
+    const ElfFile file(std::span<char>{bytes});
+    return CubinReader(file).read();
+}
+
+}  // namespace warpchalk
