@@ -131,7 +131,8 @@ std::vector<Finding> Runner::latest_errors() const {
 }
 
 void Runner::notify_analyses(const HostEvent& event) {
-    if (const auto* mistake = std::get_if<host::Mistake>(&event.action)) findings_.add(mistake->finding);
+    if (const auto* mistake = std::get_if<host::Mistake>(&event.action))
+        findings_.add_mistake(mistake->finding, event.call);
     if (const auto* output = std::get_if<host::Output>(&event.action); output != nullptr && control_.on_output)
         control_.on_output(output->text);
     std::optional<HostEvent> resolved;

@@ -13,6 +13,7 @@
 #include <cstring>
 
 #include "cuda/runtime/api/host_touches.hpp"
+#include "cuda/runtime/context/unheeded_calls.hpp"
 #include "cuda/runtime/host/quiet_thread.hpp"
 #include "cuda/runtime/mistakes/mistakes.hpp"
 
@@ -90,6 +91,7 @@ void explain_crash(const FatalSignal& signal) {
     if (crashed) {
         // The crash may have been within printf, which then still holds the stream's lock.
         fflush_unlocked(stdout);
+        report_unheeded_calls();
         explain_crash(signal);
     }
     session().end_process(128 + signal.number);
@@ -146,6 +148,7 @@ int finish_run(int status, bool look_for_leaks) {
         if (status == 0) run_between_calls([] { context().backlog.wait_out_alone(); });
         session().mutex().lock();
     }
+    report_unheeded_calls();
     if (look_for_leaks && status == 0) report_leaks();
     return session().finish(status & status_mask);
 }

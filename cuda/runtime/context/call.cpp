@@ -9,6 +9,7 @@
 #include <optional>
 
 #include "cuda/runtime/context/context.hpp"
+#include "cuda/runtime/context/unheeded_calls.hpp"
 #include "cuda/runtime/traps/registered_pages.hpp"
 #include "sim/base/error.hpp"
 
@@ -32,6 +33,12 @@ bool is_answered_in_callback(const CallRequest& request) {
     constexpr std::array<std::string_view, 5> names{"cudaGetDeviceCount", "cudaGetDeviceProperties", "cudaEventQuery",
                                                     "cudaEventSynchronize", "cudaEventElapsedTime"};
     return request.needs == Needs::nothing || std::ranges::count(names, request.name) != 0;
+}
+
+// "Not ready" is an answer, and so is a count of no GPUs.
+bool is_failure(std::string_view name, cudaError_t error) {
+    return error != cudaSuccess && (error != cudaErrorNotReady || !name.ends_with("Query")) &&
+           name != "cudaGetDeviceCount";
 }
 
 cudaError_t run_locked(Needs needs, void (*run)(void*), void* body) {
@@ -93,10 +100,13 @@ cudaError_t run_call(const CallRequest& request, void (*run)(void*), void* body)
     const std::lock_guard lock(session().mutex());
     ThreadsCall* const outer = std::exchange(threads_call, &this_call);
     const bool permitted = outer == nullptr || !outer->calling_back || is_answered_in_callback(request);
+    report_unheeded_call();
     const bool noted = session().notes_calls();
     const u64 first_event = noted ? session().note_host_code() : 0;
     const cudaError_t error = permitted ? run_locked(request.needs, run, body) : cudaErrorNotPermitted;
     if (noted) note_this_call(first_event, error != cudaSuccess ? error : this_call.reported);
+    if (is_failure(request.name, error))
+        note_failed_call(cudaGetErrorName(error), advice_on_error(request.name, error));
     run_locked(Needs::nothing, settle, nullptr);
     threads_call = outer;
     if (error != cudaSuccess && error != cudaErrorNotReady) last_error() = error;
@@ -147,6 +157,7 @@ void note_transfer(const HostTransfer& transfer) {
 }
 
 cudaError_t report_error(cudaError_t error, const char* name) {
+    heed_failed_call();
     if (session().is_recording() && current_call_name() == nullptr)
         call(Needs::nothing, [&] { threads_call->reported = error; }, name);
     return error;

@@ -5,6 +5,7 @@
 #include <charconv>
 #include <string>
 
+#include "cuda/runtime/host/host_memory.hpp"
 #include "sim/base/error.hpp"
 #include "sim/base/files.hpp"
 
@@ -50,16 +51,17 @@ bool is_chunk_boundary(Address heap_start, Address header) {
 
 }  // namespace
 
-std::optional<u64> heap_room_short_of(Address address, u64 wanted) {
+std::optional<u64> heap_room_short_of(Address address, u64 offset, u64 wanted) {
     constexpr u64 page = 4096;
     static const Address heap_start = find_heap_start();
     const Address header = address - sizeof(ChunkHeader);
     const bool in_heap = header >= heap_start && address < reinterpret_cast<Address>(sbrk(0));
-    if (address % sizeof(ChunkHeader) != 0 || (!in_heap && header % page != 0)) return std::nullopt;
+    if (address % sizeof(ChunkHeader) != 0 || (!in_heap && (header % page != 0 || !is_mapped(header, page))))
+        return std::nullopt;
     const ChunkHeader chunk = chunk_at(header);
     // Within the heap, a block also has the use of the next header's first word.
     const u64 room = chunk.size() - (in_heap ? sizeof(u64) : sizeof(ChunkHeader));
-    if (chunk.size() < ChunkHeader::smallest || room >= wanted) return std::nullopt;
+    if (chunk.size() < ChunkHeader::smallest || room <= offset || room - offset >= wanted) return std::nullopt;
     constexpr u64 smallest_mapped = u64{128} << 10;
     const bool alone = chunk.previous_size == 0 && chunk.size_and_flags % page == ChunkHeader::mapped_alone &&
                        chunk.size() >= smallest_mapped;

@@ -8,8 +8,8 @@
 
 namespace warpchalk::runtime {
 
-// How many bytes the heap block that begins at this mapped address has room for, if that is fewer than `wanted`.
-// Not known: pointers into the middle of a block, and small blocks of threads other than the first.
-std::optional<u64> heap_room_short_of(Address address, u64 wanted);
+// How many bytes the heap block that begins at `address` has room for, if they hold `offset` but not `wanted` more.
+// Not known: small blocks of threads other than the first.
+std::optional<u64> heap_room_short_of(Address address, u64 offset, u64 wanted);
 
 }  // namespace warpchalk::runtime

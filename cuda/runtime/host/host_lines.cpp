@@ -9,6 +9,7 @@
 
 #include "cuda/elf/elf_file.hpp"
 #include "cuda/protocol/source_bundle.hpp"
+#include "cuda/runtime/host/dwarf_tree.hpp"
 
 namespace warpchalk::runtime {
 
@@ -36,29 +37,6 @@ std::vector<LoadedObject> loaded_objects() {
     };
     dl_iterate_phdr(add, &objects);
     return objects;
-}
-
-u64 number_attribute(Dwarf_Die& entry, unsigned name) {
-    Dwarf_Attribute attribute;
-    Dwarf_Word value = 0;
-    dwarf_formudata(dwarf_attr(&entry, name, &attribute), &value);
-    return value;
-}
-
-// Innermost first. A lambda or a member of a local class lies within a function whose code does not hold it.
-bool find_inlined_calls(Dwarf_Die& parent, Address address, std::vector<Dwarf_Die>& calls) {
-    Dwarf_Die child;
-    for (int ended = dwarf_child(&parent, &child); ended == 0; ended = dwarf_siblingof(&child, &child)) {
-        const int tag = dwarf_tag(&child);
-        const bool inlined = tag == DW_TAG_inlined_subroutine;
-        const bool is_code = inlined || tag == DW_TAG_subprogram || tag == DW_TAG_lexical_block;
-        const bool holds = is_code && dwarf_haspc(&child, address) > 0;
-        if (inlined && !holds) continue;
-        const bool found_within = find_inlined_calls(child, address, calls);
-        if (inlined) calls.push_back(child);
-        if (holds || found_within) return true;
-    }
-    return false;
 }
 
 }  // namespace
@@ -104,6 +82,14 @@ void HostLines::scan() {
     }
 }
 
+std::vector<DebugObject> HostLines::debug_objects() const {
+    std::vector<DebugObject> objects;
+    objects.reserve(binaries_.size());
+    for (const auto& binary : binaries_)
+        objects.push_back({binary->dwarf, binary->object.bias, binary->object.begin, binary->object.end});
+    return objects;
+}
+
 std::vector<SourceLine> HostLines::look_up(Address address) const {
     const auto binary = std::ranges::find_if(
         binaries_, [&](const auto& each) { return address >= each->object.begin && address < each->object.end; });
@@ -126,13 +112,12 @@ std::vector<SourceLine> HostLines::look_up(Address address) const {
         dwarf_lineno(line, &number);
         add(dwarf_linesrc(line, nullptr, nullptr), static_cast<u64>(number));
     }
-    std::vector<Dwarf_Die> calls;
-    find_inlined_calls(unit, address, calls);
     Dwarf_Files* files = nullptr;
     dwarf_getsrcfiles(&unit, &files, nullptr);
-    for (Dwarf_Die& call : calls) {
-        add(dwarf_filesrc(files, number_attribute(call, DW_AT_call_file), nullptr, nullptr),
-            number_attribute(call, DW_AT_call_line));
+    for (Dwarf_Die& call : scopes_at(unit, address)) {
+        if (dwarf_tag(&call) != DW_TAG_inlined_subroutine) continue;
+        add(dwarf_filesrc(files, dwarf_number(call, DW_AT_call_file), nullptr, nullptr),
+            dwarf_number(call, DW_AT_call_line));
     }
     return lines;
 }

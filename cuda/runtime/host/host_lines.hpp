@@ -11,6 +11,8 @@
 #include "cuda/runtime/host/host_abilities.hpp"
 #include "cuda/runtime/host/user_sources.hpp"
 
+struct Dwarf;
+
 namespace warpchalk::runtime {
 
 struct CallStack {
@@ -19,6 +21,14 @@ struct CallStack {
 
     // Fit for a signal handler, once it has been called outside one.
     static CallStack capture();
+};
+
+// An executable or a library, as it is loaded.
+struct DebugObject {
+    Dwarf* dwarf = nullptr;
+    Address bias = 0;
+    Address begin = 0;
+    Address end = 0;
 };
 
 class HostLines {
@@ -33,6 +43,7 @@ public:
     const HostAbilities& abilities() const { return abilities_; }
     // Innermost first. Each address is looked up once.
     std::vector<SourceLine> lines_of(const CallStack& stack);
+    std::vector<DebugObject> debug_objects() const;
 
 private:
     struct Binary;

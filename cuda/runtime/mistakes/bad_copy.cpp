@@ -2,7 +2,7 @@
 
 #include <array>
 
-#include "cuda/runtime/host/host_heap.hpp"
+#include "cuda/runtime/host/host_arrays.hpp"
 #include "cuda/runtime/mistakes/mistakes.hpp"
 #include "cuda/runtime/mistakes/phrases.hpp"
 
@@ -33,6 +33,40 @@ struct CopySide {
                       .message = fmt::format("{} failed and did nothing: {}.", current_site().call, reason),
                       .advice = std::move(advice),
                       .related = allocation != nullptr ? history_of(*allocation) : std::vector<RelatedLine>{}});
+}
+
+// "leap, has only 8 bytes: 8 elements of type bool"
+std::string host_array_phrase(const HostArray& array) {
+    if (array.kind == HostArray::Kind::heap_block) {
+        return fmt::format("a host array from malloc or new{}, has at most {}",
+                           array.name.empty() ? "" : " that " + array.name + " points to", counted(array.size, "byte"));
+    }
+    const bool is_vector = array.kind == HostArray::Kind::vector_elements;
+    std::string phrase = fmt::format("the {} {}, has only {}", is_vector ? "vector" : "host's variable", array.name,
+                                     counted(array.size, "byte"));
+    if ((is_vector || array.kind == HostArray::Kind::variable) && !array.element.empty() && array.element_bytes != 0)
+        phrase += fmt::format(": {} of type {}", counted(array.size / array.element_bytes, "element"), array.element);
+    return phrase;
+}
+
+std::string advice_on_host_array(const HostArray& array, u64 offset, u64 span) {
+    using Kind = HostArray::Kind;
+    if (array.kind == Kind::pointer_variable) return fmt::format("Pass {} itself, without the &.", array.name);
+    if (array.kind == Kind::vector_variable)
+        return fmt::format("A vector keeps its elements elsewhere. Pass {0}.data(), not &{0}.", array.name);
+    if (offset != 0)
+        return "An offset added to a pointer counts elements, not bytes; and the size must leave room for the offset.";
+    if (array.kind == Kind::heap_block)
+        return "Sizes are in bytes, for malloc too: is a sizeof missing there, or is the copy too long?";
+    if (array.kind == Kind::vector_elements && span <= array.capacity)
+        return fmt::format(
+            "A vector has only size() elements, whatever room it has reserved. Call {}.resize() first, or copy less.",
+            array.name);
+    if (array.size != 0 && span % array.size == 0)
+        return fmt::format(
+            "That is exactly {} times its size. Is the sizeof of the right type, and the count that of {}?",
+            span / array.size, array.name);
+    return fmt::format("Make {} larger, or copy less.", array.name);
 }
 
 // Checks each end of one copy or fill.
@@ -68,7 +102,7 @@ public:
     void check_bounds(const CopySide& side) const {
         const u64 span = side.rows.span(extent_);
         const Allocation* allocation = side.place.allocation;
-        if (side.is_pageable()) check_host_heap(side, span);
+        if (side.is_pageable()) check_host_array(side, span);
         if (side.is_pageable() ? !is_mapped(side.rows.address, span) : allocation == nullptr) {
             fail_copy(
                 fmt::format("the {} is not {} of memory that this program owns", side.role, counted(span, "byte")),
@@ -91,22 +125,25 @@ public:
     }
 
 private:
-    static void check_host_heap(const CopySide& side, u64 span) {
-        const std::optional<u64> room =
-            is_mapped(side.rows.address, 1) ? heap_room_short_of(side.rows.address, span) : std::nullopt;
-        if (!room) return;
-        const std::string reason =
-            fmt::format("its {}, a host array from malloc or new, has at most {}", side.role, counted(*room, "byte"));
-        const std::string advice =
-            "Sizes are in bytes, for malloc too: is a sizeof missing there, or is the copy too long?";
-        if (side.role != "source")
-            fail_copy(fmt::format("it would write {}, but {}", counted(span, "byte"), reason), advice, nullptr);
-        // Reading on does no harm, and a GPU's runtime does.
-        session().report(
-            {.kind = FindingKind::bad_copy,
-             .message = fmt::format("{} reads {}, but {}.", current_site().call, counted(span, "byte"), reason),
-             .advice = advice},
-            current_site());
+    static void check_host_array(const CopySide& side, u64 span) {
+        const Address address = side.rows.address;
+        const std::optional<HostArray> array =
+            is_mapped(address, 1) ? host_array_short_of(session().lines(), address, span) : std::nullopt;
+        if (!array) return;
+        const u64 offset = address - array->address;
+        const std::string amount =
+            counted(span, "byte") + (offset != 0 ? fmt::format(" from byte {} on", with_commas(offset)) : "");
+        const std::string reason = fmt::format("its {}, {}", side.role, host_array_phrase(*array));
+        const std::string advice = advice_on_host_array(*array, offset, span);
+        const bool reads = side.role == "source";
+        if (!reads && offset + span > array->capacity)
+            fail_copy(fmt::format("it would write {}, but {}", amount, reason), advice, nullptr);
+        // This does no harm to the simulator, and a GPU's runtime does it.
+        session().report({.kind = FindingKind::bad_copy,
+                          .message = fmt::format("{} {} {}, but {}.", current_site().call, reads ? "reads" : "writes",
+                                                 amount, reason),
+                          .advice = advice},
+                         current_site());
     }
 
     static std::string advice_on_size(const Allocation& allocation, u64 span, bool from_start) {

@@ -26,6 +26,12 @@ std::tuple<FindingKind, Severity, std::string, u32> identity_of(const Finding& f
     return {finding.kind, finding.severity, std::move(files), finding.where.line};
 }
 
+// What comes of using a pointer or a stream that a failed call never set.
+bool may_follow_failed_call(FindingKind kind) {
+    return kind == FindingKind::host_pointer || kind == FindingKind::bad_copy || kind == FindingKind::bad_free ||
+           kind == FindingKind::invalid_launch;
+}
+
 std::string held_back_text(const std::set<std::pair<u32, FindingKind>>& held_back) {
     constexpr std::size_t most_named = 3;
     std::vector<std::string> items;
@@ -79,6 +85,10 @@ void Findings::add(Finding finding, const std::vector<FindingKind>& symptoms) {
     if (finding.severity == Severity::error) note_error(finding);
     if (drafts_for_ != nullptr) return drafts_.push_back({std::move(finding), symptoms});
     if (is_silenced(finding) || (finding.kind == FindingKind::leak && cut_short_)) return;
+    if (failed_creation_ && may_follow_failed_call(finding.kind)) {
+        entries_[*failed_creation_].held_back.emplace(finding.where.line, finding.kind);
+        return;
+    }
     if (const auto cause = caused_by_.find(finding.kind); cause != caused_by_.end() && finding.step) {
         if (finding.severity == Severity::error)
             entries_[cause->second].held_back.emplace(finding.where.line, finding.kind);
@@ -107,6 +117,15 @@ bool Findings::attach(const Draft& cause) {
         return true;
     }
     return false;
+}
+
+void Findings::add_mistake(const Finding& finding, std::string_view call) {
+    const std::size_t index = entries_.size();
+    add(finding);
+    const auto names = [&](std::string_view word) { return call.find(word) != std::string_view::npos; };
+    if (finding.kind == FindingKind::bad_call && entries_.size() > index &&
+        (names("alloc") || names("Alloc") || names("Create")))
+        failed_creation_ = index;
 }
 
 std::vector<Finding> Findings::all() const {

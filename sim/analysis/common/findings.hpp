@@ -38,6 +38,8 @@ public:
     }
     // Does so. False if that line has no such finding.
     bool attach(const Draft& cause);
+    // One that the runtime saw in that call.
+    void add_mistake(const Finding& finding, std::string_view call);
     // False if `add` would drop its words, which are slow to find. They need not be there yet, but its lines must.
     bool needs_words(const Finding& finding) const;
     bool is_silenced(FindingKind kind, const SourceLine& where) const;
@@ -72,7 +74,8 @@ private:
     std::vector<Draft> drafts_;
     std::vector<Entry> entries_;
     std::map<std::tuple<FindingKind, Severity, std::string, u32>, std::size_t> places_;
-    bool cut_short_ = false;  // An error has ended the program, or made all its later calls fail.
+    bool cut_short_ = false;                      // An error has ended the program, or made all its later calls fail.
+    std::optional<std::size_t> failed_creation_;  // Into `entries_`.
 
     u64 launches_ = 0;
     std::set<FindingKind> launch_errors_;

@@ -18,6 +18,29 @@ __global__ void spin(volatile int* flag) {
     for (;;) *flag = *flag + 1;
 }
 
+__global__ void hungry(int* out, int rounds) {
+    unsigned ring[96];
+#pragma unroll
+    for (int c = 0; c < 96; c++) ring[c] = threadIdx.x * c;
+    for (int round = 0; round < rounds; round++) {
+#pragma unroll
+        for (int c = 0; c < 96; c++) ring[c] = ring[c] * ring[(c + 1) % 96] + round;
+    }
+#pragma unroll
+    for (int c = 1; c < 96; c++) ring[0] ^= ring[c];
+    atomicAdd(out, ring[0]);
+}
+
+// An H100 has room for 16 of these calls, and fails at 17.
+__device__ __noinline__ int descend(int depth) {
+    volatile int kept[8];
+    for (int i = 0; i < 8; i++) kept[i] = depth + i;
+    if (depth == 1) return kept[0];
+    const int below = descend(depth - 1);
+    return below + kept[depth % 8] - depth % 8;
+}
+__global__ void descend_from(int* out, int depth) { out[threadIdx.x] = descend(depth); }
+
 static int* upload(const int* host, size_t bytes) {
     int* copy = nullptr;
     cudaMalloc(&copy, 16);
@@ -40,6 +63,21 @@ static void copy_into_middle_of_host_array() {
     cudaFree(device);
 }
 
+#define CHOOSE(device) cudaSetDevice(device)
+#define UNCHECKED(call) (call)
+static cudaError_t choose(int device) {
+    return cudaSetDevice(device);  // "handed-on"
+}
+
+static void fail_and_look() {
+    cudaSetDevice(1);
+    CHECK(cudaGetLastError());
+    if (cudaSetDevice(2) != cudaSuccess) CHECK(choose(3));
+    const cudaError_t error = getpid() == 0 ? cudaSuccess : cudaSetDevice(4);
+    CHECK(error);
+    atexit([] { cudaSetDevice(5); });
+}
+
 static struct FreedLast {
     int* pointer = nullptr;
     ~FreedLast() { cudaFree(pointer); }
@@ -47,7 +85,7 @@ static struct FreedLast {
 
 int main(int, char** arguments) {
     const std::string name = arguments[1];
-    int host[64] = {}, *d_a, *pinned, *managed, *more;
+    int host[64] = {}, *d_a, *pinned, *managed, *more = nullptr;
     int* volatile nowhere = nullptr;
     cudaMalloc((void**)&d_a, 16);
     cudaMallocHost(&pinned, 16);
@@ -71,6 +109,16 @@ int main(int, char** arguments) {
     if (name == "small-host") cudaMemcpy(malloc(100), zeros(400), 400, cudaMemcpyDeviceToHost);
     if (name == "large-host") cudaMemcpy(malloc(1000000), zeros(4000000), 4000000, cudaMemcpyDeviceToHost);
     if (name == "innocent") copy_into_middle_of_host_array();
+    if (name == "innocent") fail_and_look();
+    if (name == "no-device") cudaSetDevice(1);
+    if (name == "in-macro") CHOOSE(1);
+    if (name == "passed-through") UNCHECKED(cudaSetDevice(1));
+    if (name == "handed-on") choose(1);
+    if (name == "too-much") cudaMalloc(&more, size_t{1} << 40);
+    if (name == "too-much") cudaMemset(more, 0, 4);
+    if (name == "registers") hungry<<<1, 1024>>>(d_a, 2);
+    if (name == "innocent") descend_from<<<1, 2>>>(d_a, 16);
+    if (name == "stack") descend_from<<<1, 2>>>(d_a, 17);
     if (name == "free-host") cudaFree(host);
     if (name == "free-inside") cudaFree(d_a + 1);
     if (name == "free-pinned") cudaFree(pinned);
@@ -95,5 +143,6 @@ int main(int, char** arguments) {
     cudaFree(managed);
     if (name == "free-twice") cudaFree(d_a);
     if (name == "copy-freed") cudaMemcpy(host, d_a, 16, cudaMemcpyDeviceToHost);
+    if (name == "last-call") cudaStreamDestroy(nullptr);
     if (name == "stale") printf("%d\n", managed[1]);
 }

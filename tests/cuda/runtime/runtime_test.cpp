@@ -56,6 +56,31 @@ TEST_CASE("queries and doubtful calls are answered as by an H100") {
     CHECK(User{}.run(check_runtime_file(name + ".cu")).out == runtime_test_file(name + ".txt"));
 }
 
+TEST_CASE("registers limit blocks and occupancy as on an H100, whichever build is simulated") {
+    const auto [options, answers] = GENERATE(table<std::string, std::string>(
+        {{"", "registers"}, {" --build as-written", "registers"}, {" --nvcc=-rdc=true", "registers_rdc"}}));
+    CAPTURE(options);
+    CHECK(User{}.run(check_runtime_file("recorded/registers.cu") + options).out ==
+          runtime_test_file("recorded/" + answers + ".txt"));
+}
+
+TEST_CASE("a copy past a host array is reported by the array's name") {
+    const User user;
+    user.run(check_runtime_file("host_bounds.cu") + " --json r.json", 1);
+    const json report = user.read_json("r.json");
+    std::map<std::size_t, std::string> found;
+    for (const json& finding : report["findings"]) found[finding["line"]] = finding.dump();
+    const std::string source = runtime_test_file("host_bounds.cu");
+    std::size_t number = 0;
+    for (const std::string_view line : warpchalk::split_lines(source)) {
+        constexpr std::string_view mark = "// wrong: ";
+        const std::size_t at = line.find(mark);
+        const std::string& finding = found[++number];
+        CAPTURE(line, finding);
+        CHECK(at == line.npos ? finding.empty() : finding.find(line.substr(at + mark.size())) != line.npos);
+    }
+}
+
 TEST_CASE("each table of odd calls is answered as on a GPU") {
     for (const auto& file : std::filesystem::directory_iterator(WARPCHALK_SOURCE_DIR "/tests/cuda/runtime/recorded")) {
         const std::string name = "recorded/" + file.path().stem().string();
@@ -96,6 +121,14 @@ TEST_CASE("a mistake of the host's is one finding, on its line and in the user's
         {"swapped", "invalid-launch", "<<<4000, 256>>>"},
         {"no-blocks", "invalid-launch", "Round up"},
         {"shared", "invalid-launch", "60,000 bytes"},
+        {"registers", "invalid-launch", "__launch_bounds__(1024)"},
+        {"stack", "invalid-launch", "17 calls deep, it needs 1,088 bytes, and a thread has 1,024"},
+        {"no-device", "bad-call", "cudaSetDevice failed with cudaErrorInvalidDevice"},
+        {"in-macro", "bad-call", "numbered from 0"},
+        {"passed-through", "bad-call", "numbered from 0"},
+        {"handed-on", "bad-call", "numbered from 0"},
+        {"too-much", "bad-call", "it may be the cause of `bad-copy`"},
+        {"last-call", "bad-call", "cudaStreamDestroy failed"},
         {"direction", "bad-copy", "say cudaMemcpyDeviceToHost"},
         {"tolerated", "bad-copy", "does not promise"},
         {"ampersand", "bad-copy", "without the &"},
@@ -128,7 +161,7 @@ TEST_CASE("a mistake of the host's is one finding, on its line and in the user's
     CHECK(findings[0]["kind"] == kind);
     CHECK(findings[0]["severity"] == (warning ? "warning" : "error"));
     CHECK(findings[0]["line"] == line_of_mistake(name));
-    CHECK(findings[0]["callers"].size() == (name == "in-helper" ? 1 : 0));
+    CHECK(findings[0]["callers"].size() == (name == "in-helper" || name == "handed-on" ? 1 : 0));
     CHECK_THAT(findings[0].dump(), ContainsSubstring(words));
 }
 

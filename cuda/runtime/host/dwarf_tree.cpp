@@ -1,0 +1,37 @@
+#include "cuda/runtime/host/dwarf_tree.hpp"
+
+#include <dwarf.h>
+
+namespace warpchalk::runtime {
+
+u64 dwarf_number(Dwarf_Die entry, unsigned attribute_name) {
+    Dwarf_Attribute attribute;
+    Dwarf_Word value = 0;
+    dwarf_formudata(dwarf_attr_integrate(&entry, attribute_name, &attribute), &value);
+    return value;
+}
+
+std::optional<Dwarf_Die> plain_type_of(Dwarf_Die entry) {
+    Dwarf_Attribute attribute;
+    Dwarf_Die type;
+    if (dwarf_formref_die(dwarf_attr_integrate(&entry, DW_AT_type, &attribute), &type) == nullptr) return std::nullopt;
+    return dwarf_peel_type(&type, &type) == 0 ? std::optional(type) : std::nullopt;
+}
+
+// A lambda or a member of a local class lies within a function whose code does not hold it.
+std::vector<Dwarf_Die> scopes_at(Dwarf_Die unit, u64 address) {
+    Dwarf_Die child;
+    for (int ended = dwarf_child(&unit, &child); ended == 0; ended = dwarf_siblingof(&child, &child)) {
+        const int tag = dwarf_tag(&child);
+        const bool inlined = tag == DW_TAG_inlined_subroutine;
+        const bool is_code = inlined || tag == DW_TAG_subprogram || tag == DW_TAG_lexical_block;
+        const bool holds = is_code && dwarf_haspc(&child, address) > 0;
+        if (inlined && !holds) continue;
+        std::vector<Dwarf_Die> scopes = scopes_at(child, address);
+        if (holds) scopes.push_back(child);
+        if (!scopes.empty()) return scopes;
+    }
+    return {};
+}
+
+}  // namespace warpchalk::runtime
