@@ -12,6 +12,7 @@ warpchalk_folder(scenarios/site USES scenarios/scenario/recorder LIBRARIES nlohm
 warpchalk_folder(scenarios/course USES scenarios/scenario/load)
 warpchalk_folder(scenarios/grading/exercise USES scenarios/course sim/format sim/report
     LIBRARIES nlohmann_json::nlohmann_json)
+warpchalk_folder(scenarios/grading/marker USES scenarios/grading/exercise scenarios/scenario/recorder)
 set_property(SOURCE scenario/load/folders.cpp APPEND PROPERTY COMPILE_DEFINITIONS
     WARPCHALK_LESSONS="${CMAKE_CURRENT_SOURCE_DIR}/lessons")
 
@@ -23,7 +24,7 @@ warpchalk_folder(scenarios/scenario/launch
     USES scenarios/scenario/load scenarios/scenario/recorder cuda/runner cuda/toolchain/nvrtc)
 warpchalk_folder(scenarios/scenario/gpu USES scenarios/scenario/launch cuda/device)
 warpchalk_folder(scenarios/standalone USES scenarios/scenario/launch)
-warpchalk_folder(scenarios/grading USES scenarios/grading/exercise scenarios/scenario/launch)
+warpchalk_folder(scenarios/grading USES scenarios/grading/marker scenarios/scenario/launch)
 warpchalk_folder(scenarios/grading/submission USES scenarios/grading)
 warpchalk_folder(scenarios/grading/results USES scenarios/grading/exercise cuda/toolchain/nvrtc
     LIBRARIES nlohmann_json::nlohmann_json)

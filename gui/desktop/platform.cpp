@@ -69,7 +69,8 @@ void compile_only(const Target& target, const KnobValues& knobs, Build build) {
 grading::Marks mark_source(const grading::Exercise& exercise, const std::string& source) {
     grading::Submission submission = grading::own_submission(exercise);
     submission.files.front().unsaved = source;
-    return grading::mark_submission(exercise, grading::right_answers(exercise), submission, ScratchFolder().path());
+    const std::vector<grading::Outputs> answers = grading::right_answers(exercise, LocalCompiler(exercise.scenario));
+    return grading::mark_submission(exercise, answers, submission, ScratchFolder().path());
 }
 
 std::vector<Sweep> sweeps_of(const Target& target) {

@@ -5,7 +5,8 @@
 #include <filesystem>
 
 #include "scenarios/grading/exercise/exercise_list.hpp"
-#include "scenarios/grading/marker.hpp"
+#include "scenarios/grading/marker/marker.hpp"
+#include "scenarios/scenario/launch/record.hpp"
 #include "scenarios/scenario/load/folders.hpp"
 #include "sim/base/error.hpp"
 #include "sim/base/files.hpp"
@@ -36,15 +37,16 @@ FolderContents copied_files(const std::string& folder) {
 }
 
 FolderContents handout_files(const Exercise& exercise) {
-    const std::vector<Outputs> answers = right_answers(exercise);
-    check_reference(exercise, answers);
+    const LocalCompiler compiler(exercise.scenario);
+    const std::vector<Outputs> answers = right_answers(exercise, compiler);
+    check_reference(exercise, answers, compiler);
     const Scenario& scenario = exercise.scenario;
     const std::filesystem::path starter =
         std::filesystem::path(scenario.source.path).lexically_relative(scenario.folder);
     if (starter.has_parent_path() || lower_case(starter.native()) == reference_file_name)
         throw InputError(
             fmt::format("the starter, {}, must be a file of its own beside {}", starter.string(), scenario.file.name));
-    if (mark_source(exercise, answers, scenario.source).status == Marks::Status::passed)
+    if (mark_source(exercise, answers, scenario.source, compiler).status == Marks::Status::passed)
         throw InputError(
             fmt::format("{} already passes, so a handout would give a solution away", scenario.source.path));
     FolderContents contents{

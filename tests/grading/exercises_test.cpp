@@ -8,7 +8,8 @@
 #include <catch2/matchers/catch_matchers_string.hpp>
 
 #include "scenarios/grading/exercise/exercise_list.hpp"
-#include "scenarios/grading/marker.hpp"
+#include "scenarios/grading/marker/marker.hpp"
+#include "scenarios/scenario/launch/record.hpp"
 
 using namespace warpchalk;
 using namespace warpchalk::grading;
@@ -69,12 +70,13 @@ TEST_CASE("an exercise's reference passes, and its starter and a plausible mista
     const std::string name = GENERATE(from_range(shipped_exercises()));
     CAPTURE(name);
     const Exercise exercise = load_exercise(*find_exercise(name));
-    const std::vector<Outputs> answers = right_answers(exercise);
+    const LocalCompiler compiler(exercise.scenario);
+    const std::vector<Outputs> answers = right_answers(exercise, compiler);
     CHECK(exercise.inputs.size() >= 3);
     CHECK(!exercise.hints.empty());
-    CHECK(score(exercise, mark_source(exercise, answers, *exercise.reference)) == exercise.total_weight());
+    CHECK(score(exercise, mark_source(exercise, answers, *exercise.reference, compiler)) == exercise.total_weight());
 
-    const Marks starter = mark_source(exercise, answers, exercise.scenario.source);
+    const Marks starter = mark_source(exercise, answers, exercise.scenario.source, compiler);
     CHECK(starter.status == Marks::Status::failed);
     CHECK(score(exercise, starter) < exercise.total_weight() / 2);
 
@@ -85,7 +87,7 @@ TEST_CASE("an exercise's reference passes, and its starter and a plausible mista
         std::string text = exercise.reference->text;
         REQUIRE(text.find(slip.right) != std::string::npos);
         text.replace(text.find(slip.right), slip.right.size(), slip.wrong);
-        const Marks marks = mark_source(exercise, answers, source_of(exercise, text));
+        const Marks marks = mark_source(exercise, answers, source_of(exercise, text), compiler);
         CHECK(marks.status == Marks::Status::failed);
         CHECK_THAT(explanation(exercise, marks, criterion_named(exercise, slip.criterion), Audience::student),
                    Catch::Matchers::ContainsSubstring(slip.reason));
@@ -98,14 +100,15 @@ TEST_CASE("there are at least 12 exercises", "[exercises]") {
 
 TEST_CASE("constants copied from the visible output fail on other numbers", "[exercises]") {
     const Exercise exercise = load_exercise(*find_exercise("add-ten"));
-    const std::vector<Outputs> answers = right_answers(exercise);
+    const LocalCompiler compiler(exercise.scenario);
+    const std::vector<Outputs> answers = right_answers(exercise, compiler);
     std::vector<WideNumber> seen;
     for (const OutputNumber& number : answers.front().buffers.at("y").numbers) seen.push_back(number.value);
     const std::string text = fmt::format(
         "__global__ void add_ten(const float* x, float* y) {{ const float seen[] = {{{}}}; y[threadIdx.x] = "
         "seen[threadIdx.x % 8]; }}",
         fmt::join(seen, ", "));
-    const Marks marks = mark_source(exercise, answers, source_of(exercise, text));
+    const Marks marks = mark_source(exercise, answers, source_of(exercise, text), compiler);
     CHECK(score(exercise, marks) == 0);
     CHECK(marks.criteria.front().input > 0);
 }
@@ -118,7 +121,8 @@ TEST_CASE("a race fails though it gives the right answer, and no comment silence
     const char* text = R"(__global__ void reverse(int* data) {
         data[threadIdx.x] = data[3 - threadIdx.x];  // warpchalk: ignore race
     })";
-    const Marks marks = mark_source(exercise, right_answers(exercise), source_of(exercise, text));
+    const LocalCompiler compiler(exercise.scenario);
+    const Marks marks = mark_source(exercise, right_answers(exercise, compiler), source_of(exercise, text), compiler);
     CHECK(marks.criteria[0].result == CriterionMark::Result::passed);
     CHECK(marks.criteria[1].result == CriterionMark::Result::failed);
     CHECK(marks.status == Marks::Status::failed);

@@ -4,7 +4,8 @@
 #include <catch2/catch_test_macros.hpp>
 
 #include "scenarios/grading/exercise/exercise_list.hpp"
-#include "scenarios/grading/marker.hpp"
+#include "scenarios/grading/marker/marker.hpp"
+#include "scenarios/scenario/launch/record.hpp"
 
 using namespace warpchalk;
 using namespace warpchalk::grading;
@@ -22,13 +23,14 @@ struct Attempt {
 
 void check_attempts(const std::string& name, const std::vector<Attempt>& attempts) {
     const Exercise exercise = load_exercise(exercises_folder() + "/" + name);
-    const std::vector<Outputs> answers = right_answers(exercise);
+    const LocalCompiler compiler(exercise.scenario);
+    const std::vector<Outputs> answers = right_answers(exercise, compiler);
     const SourceFile& starter = exercise.scenario.source;
     const std::string head = starter.text.substr(0, starter.text.find('{') + 1);
     for (const Attempt& attempt : attempts) {
         const std::string text = fmt::format("{}\n{} int t = threadIdx.x, g = blockIdx.x * blockDim.x + t; {} }}",
                                              attempt.before, head, attempt.body);
-        const Marks marks = mark_source(exercise, answers, {starter.name, starter.path, text});
+        const Marks marks = mark_source(exercise, answers, {starter.name, starter.path, text}, compiler);
         std::string reasons = marks.obstacle;
         for (std::size_t i = 0; i < marks.criteria.size(); ++i)
             reasons += explanation(exercise, marks, i, Audience::teacher) + '\n';

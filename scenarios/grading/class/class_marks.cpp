@@ -7,8 +7,9 @@
 #include "cuda/toolchain/toolkit.hpp"
 #include "scenarios/grading/class/feedback_folder.hpp"
 #include "scenarios/grading/class/marks_message.hpp"
-#include "scenarios/grading/marker.hpp"
+#include "scenarios/grading/marker/marker.hpp"
 #include "scenarios/grading/submission/mark_submission.hpp"
+#include "scenarios/scenario/launch/record.hpp"
 
 namespace warpchalk::grading {
 namespace {
@@ -42,8 +43,9 @@ Marks marks_from(const Exercise& exercise, const WorkerEnd& end, const WorkerLim
 
 std::vector<StudentMarks> mark_class(const Exercise& exercise, std::span<const Submission> submissions,
                                      const MarkingOptions& options) {
-    const std::vector<Outputs> answers = right_answers(exercise);
-    check_reference(exercise, answers);
+    const LocalCompiler compiler(exercise.scenario);
+    const std::vector<Outputs> answers = right_answers(exercise, compiler);
+    check_reference(exercise, answers, compiler);
     // NVRTC loads its libraries at the first compile. Workers inherit them, and could not read them.
     if (!exercise.reference) compile_kernel({.source = {.name = "empty.cu"}});
 

@@ -7,8 +7,8 @@
 
 #include "scenarios/grading/class/roster.hpp"
 #include "scenarios/grading/exercise/failure_place.hpp"
+#include "scenarios/grading/marker/trial.hpp"
 #include "scenarios/grading/results/marks_text.hpp"
-#include "scenarios/grading/trial.hpp"
 #include "sim/base/error.hpp"
 #include "sim/base/files.hpp"
 #include "sim/base/paths.hpp"

@@ -1,12 +1,21 @@
 // A run of one's own solution, in the window or under `check`, outside marking.
 #pragma once
 
-#include "scenarios/scenario/scenario.hpp"
+#include "scenarios/grading/exercise/exercise.hpp"
+#include "sim/compiled/kernel_request.hpp"
 
 namespace warpchalk::grading {
 
-// `scenario`, but if it is an exercise's, its source is compiled as it is for marking. What marking would refuse, such
-// as `asm`, is compiled as any scenario's source is.
+struct OwnWork {
+    std::shared_ptr<const CompiledKernel> kernel;
+    std::string obstacle;  // Why marking would refuse it; empty if it would not.
+};
+
+// As for marking. What marking would refuse, such as `asm`, is compiled as any scenario's source is.
+// Throws as a KernelCompiler does.
+OwnWork compile_own_work(const Exercise& exercise, const KernelRequest& request);
+
+// `scenario`, but if it is an exercise's, its source is compiled in that way.
 Scenario compiled_as_solution(Scenario scenario);
 
 }  // namespace warpchalk::grading

@@ -4,10 +4,10 @@
 
 #include <algorithm>
 
-#include "scenarios/grading/marker.hpp"
+#include "scenarios/grading/marker/marker.hpp"
+#include "scenarios/grading/marker/trial.hpp"
 #include "scenarios/grading/submission/solution_compiler.hpp"
-#include "scenarios/grading/trial.hpp"
-#include "scenarios/scenario/launch/record.hpp"
+#include "scenarios/scenario/recorder/recorder.hpp"
 #include "sim/base/terminal_text.hpp"
 #include "sim/source/c_lexer.hpp"
 #include "sim/source/excerpt.hpp"
@@ -84,6 +84,12 @@ std::string compile_error_text(const SourceError& failure, const Solution& solut
 
 }  // namespace
 
+std::string obstacle_text(const std::runtime_error& error, const Solution& solution) {
+    const auto* in_source = dynamic_cast<const SourceError*>(&error);
+    return in_source != nullptr ? compile_error_text(*in_source, solution)
+                                : with_students_file_names(error.what(), solution);
+}
+
 Marks mark_submission(const Exercise& exercise, const std::vector<Outputs>& answers, const Submission& submission,
                       const std::string& scratch, const MarkingStages& stages) {
     Solution solution;
@@ -92,25 +98,22 @@ Marks mark_submission(const Exercise& exercise, const std::vector<Outputs>& answ
         try {
             step();
             return true;
-        } catch (const SourceError& error) {
-            marks = unmarked(exercise, Marks::Status::refused, compile_error_text(error, solution));
         } catch (const InputError& error) {
-            marks = unmarked(exercise, Marks::Status::refused, with_students_file_names(error.what(), solution));
+            marks = unmarked(exercise, Marks::Status::refused, obstacle_text(error, solution));
         } catch (const Unsupported& error) {
-            marks = unmarked(exercise, Marks::Status::refused, with_students_file_names(error.what(), solution));
+            marks = unmarked(exercise, Marks::Status::refused, obstacle_text(error, solution));
         }
         return false;
     };
     if (!attempt([&] { solution = extract_solution(exercise, submission); })) return marks;
-    const auto compiler = std::make_shared<SolutionCompiler>(solution, exercise.allows_inline_ptx, scratch);
-    if (stages.on_staged()) compiler->note_confined();
-    Exercise with_compiler = exercise;
-    with_compiler.scenario.compiler = compiler;
+    SolutionCompiler compiler(solution, exercise.allows_inline_ptx, scratch);
+    if (stages.on_staged()) compiler.note_confined();
     const SourceFile& source = solution.written.front();
     attempt([&] {
-        record(scenario_with(with_compiler, source, exercise.inputs.front()), {}, exercise.schedules.front());
+        record_kernels(scenario_with(exercise, source, exercise.inputs.front()), {}, exercise.schedules.front(), {},
+                       compiler);
         stages.on_compiled();
-        marks = mark_source(with_compiler, answers, source);
+        marks = mark_source(exercise, answers, source, compiler);
         marks.obstacle = with_students_file_names(marks.obstacle, solution);
         for (CriterionMark& mark : marks.criteria)
             for (std::string* text : {&mark.fault.reason, &mark.fault.advice})

@@ -3,8 +3,8 @@
 
 #include <functional>
 
-#include "scenarios/grading/answers.hpp"
 #include "scenarios/grading/exercise/marks.hpp"
+#include "scenarios/grading/marker/answers.hpp"
 #include "scenarios/grading/submission/submission.hpp"
 
 namespace warpchalk::grading {
@@ -15,6 +15,9 @@ struct MarkingStages {
     std::function<bool()> on_staged = [] { return false; };
     std::function<void()> on_compiled = [] {};
 };
+
+// Why marking refuses a solution that could not be extracted or compiled, for its author.
+std::string obstacle_text(const std::runtime_error& error, const Solution& solution);
 
 // `scratch` is an empty folder. The recordings in the result show the student's files as they were written.
 // Throws InputError if `scratch` cannot be written, which is no fault of the student's.

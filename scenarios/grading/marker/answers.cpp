@@ -1,4 +1,4 @@
-#include "scenarios/grading/answers.hpp"
+#include "scenarios/grading/marker/answers.hpp"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -7,7 +7,7 @@
 #include <limits>
 
 #include "scenarios/grading/exercise/exercise_file.hpp"
-#include "scenarios/grading/side_traffic.hpp"
+#include "scenarios/grading/marker/side_traffic.hpp"
 #include "scenarios/scenario/load/folders.hpp"
 #include "sim/base/error.hpp"
 #include "sim/base/text.hpp"
@@ -25,12 +25,12 @@ void require_finished(const Trial& trial, const Input& input) {
                                  unsupported.empty() ? "Raise 'instruction_limit' if it needs longer." : unsupported));
 }
 
-std::vector<Outputs> reference_answers(const Exercise& exercise) {
+std::vector<Outputs> reference_answers(const Exercise& exercise, const KernelCompiler& compiler) {
     std::vector<Outputs> answers;
     AtomicTargets targets;
     Position longest = 0;
     for (const Input& input : exercise.inputs) {
-        Trial trial(exercise, *exercise.reference, input, exercise.schedules.front());
+        Trial trial(exercise, *exercise.reference, input, exercise.schedules.front(), compiler);
         require_finished(trial, input);
         Outputs& outputs = answers.emplace_back();
         for (const std::string& buffer : exercise.outputs)
@@ -128,8 +128,8 @@ std::vector<Outputs> stored_answers(const Exercise& exercise) {
 
 }  // namespace
 
-std::vector<Outputs> right_answers(const Exercise& exercise) {
-    return exercise.reference ? reference_answers(exercise) : stored_answers(exercise);
+std::vector<Outputs> right_answers(const Exercise& exercise, const KernelCompiler& compiler) {
+    return exercise.reference ? reference_answers(exercise, compiler) : stored_answers(exercise);
 }
 
 std::string public_answers_text(const Exercise& exercise, const std::vector<Outputs>& answers) {

@@ -3,9 +3,9 @@
 
 #include <optional>
 
-#include "scenarios/grading/answers.hpp"
 #include "scenarios/grading/exercise/marks.hpp"
-#include "scenarios/grading/trial.hpp"
+#include "scenarios/grading/marker/answers.hpp"
+#include "scenarios/grading/marker/trial.hpp"
 
 namespace warpchalk::grading {
 

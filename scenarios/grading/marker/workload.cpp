@@ -1,10 +1,10 @@
-#include "scenarios/grading/workload.hpp"
+#include "scenarios/grading/marker/workload.hpp"
 
 #include <algorithm>
 #include <map>
 #include <utility>
 
-#include "scenarios/grading/copy_tracker.hpp"
+#include "scenarios/grading/marker/copy_tracker.hpp"
 #include "sim/machine/observer.hpp"
 
 namespace warpchalk::grading {

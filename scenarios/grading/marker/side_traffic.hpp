@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "scenarios/grading/trial.hpp"
+#include "scenarios/grading/marker/trial.hpp"
 #include "sim/machine/observer.hpp"
 
 namespace warpchalk::grading {

@@ -1,4 +1,4 @@
-#include "scenarios/grading/output_numbers.hpp"
+#include "scenarios/grading/marker/output_numbers.hpp"
 
 #include <fmt/format.h>
 

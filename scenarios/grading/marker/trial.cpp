@@ -1,9 +1,9 @@
-#include "scenarios/grading/trial.hpp"
+#include "scenarios/grading/marker/trial.hpp"
 
 #include <algorithm>
 
-#include "scenarios/scenario/launch/record.hpp"
 #include "scenarios/scenario/preview.hpp"
+#include "scenarios/scenario/recorder/recorder.hpp"
 
 namespace warpchalk::grading {
 namespace {
@@ -31,11 +31,12 @@ Recording with_outputs_copied(Recording recording, const Exercise& exercise) {
 
 }  // namespace
 
-Trial::Trial(const Exercise& exercise, const SourceFile& source, const Input& input, const Settings& settings)
+Trial::Trial(const Exercise& exercise, const SourceFile& source, const Input& input, const Settings& settings,
+             const KernelCompiler& compiler)
     : scenario_(scenario_with(exercise, source, input)),
       host_(scenario_, input.knobs),
-      recording_(
-          std::make_shared<const Recording>(with_outputs_copied(record(scenario_, input.knobs, settings), exercise))),
+      recording_(std::make_shared<const Recording>(
+          with_outputs_copied(record_kernels(scenario_, input.knobs, settings, {}, compiler), exercise))),
       replay_(recording_, {.instruction_limit = instruction_limit(exercise, settings), .honour_ignore_comments = false},
               trial_snapshot_interval) {}
 

@@ -7,14 +7,16 @@
 
 #include "scenarios/grading/exercise/exercise.hpp"
 #include "scenarios/scenario/host_scope.hpp"
+#include "sim/compiled/kernel_request.hpp"
 #include "sim/replay/replay.hpp"
 
 namespace warpchalk::grading {
 
 class Trial {
 public:
-    // Throws what `record` throws.
-    Trial(const Exercise& exercise, const SourceFile& source, const Input& input, const Settings& settings);
+    // Throws what `record_kernels` throws.
+    Trial(const Exercise& exercise, const SourceFile& source, const Input& input, const Settings& settings,
+          const KernelCompiler& compiler);
 
     const Scenario& scenario() const { return scenario_; }
     HostScope& host() { return host_; }

@@ -4,8 +4,8 @@
 #include <optional>
 
 #include "scenarios/grading/exercise/marks.hpp"
-#include "scenarios/grading/trial.hpp"
-#include "scenarios/grading/workload.hpp"
+#include "scenarios/grading/marker/trial.hpp"
+#include "scenarios/grading/marker/workload.hpp"
 
 namespace warpchalk::grading {
 

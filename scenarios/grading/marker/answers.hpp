@@ -8,8 +8,8 @@
 #include <vector>
 
 #include "scenarios/grading/exercise/exercise.hpp"
-#include "scenarios/grading/output_numbers.hpp"
-#include "scenarios/grading/workload.hpp"
+#include "scenarios/grading/marker/output_numbers.hpp"
+#include "scenarios/grading/marker/workload.hpp"
 
 namespace warpchalk::grading {
 
@@ -22,7 +22,7 @@ struct Outputs {
 };
 
 // By Exercise::inputs. Throws InputError if the reference does not run, or if there is neither it nor a file.
-std::vector<Outputs> right_answers(const Exercise& exercise);
+std::vector<Outputs> right_answers(const Exercise& exercise, const KernelCompiler& compiler);
 
 // The file for a handout, which has those of the public inputs only.
 std::string public_answers_text(const Exercise& exercise, const std::vector<Outputs>& answers);

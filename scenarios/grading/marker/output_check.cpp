@@ -1,4 +1,4 @@
-#include "scenarios/grading/output_check.hpp"
+#include "scenarios/grading/marker/output_check.hpp"
 
 #include <fmt/format.h>
 

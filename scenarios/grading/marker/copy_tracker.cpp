@@ -1,4 +1,4 @@
-#include "scenarios/grading/copy_tracker.hpp"
+#include "scenarios/grading/marker/copy_tracker.hpp"
 
 #include <algorithm>
 #include <utility>

@@ -1,4 +1,4 @@
-#include "scenarios/grading/serial_check.hpp"
+#include "scenarios/grading/marker/serial_check.hpp"
 
 #include <fmt/format.h>
 

@@ -1,12 +1,12 @@
-#include "scenarios/grading/marker.hpp"
+#include "scenarios/grading/marker/marker.hpp"
 
 #include <fmt/format.h>
 
 #include <algorithm>
 
-#include "scenarios/grading/budget.hpp"
-#include "scenarios/grading/output_check.hpp"
-#include "scenarios/grading/serial_check.hpp"
+#include "scenarios/grading/marker/budget.hpp"
+#include "scenarios/grading/marker/output_check.hpp"
+#include "scenarios/grading/marker/serial_check.hpp"
 #include "sim/base/error.hpp"
 
 namespace warpchalk::grading {
@@ -23,8 +23,9 @@ std::optional<Fault> first_bug(Trial& trial) {
 
 class Marker {
 public:
-    Marker(const Exercise& exercise, const std::vector<Outputs>& answers, const SourceFile& source)
-        : exercise_(exercise), answers_(answers), source_(source) {
+    Marker(const Exercise& exercise, const std::vector<Outputs>& answers, const SourceFile& source,
+           const KernelCompiler& compiler)
+        : exercise_(exercise), answers_(answers), source_(source), compiler_(compiler) {
         marks_.criteria.resize(exercise.criteria.size(), {.result = CriterionResult::unseen});
     }
 
@@ -72,7 +73,7 @@ private:
 
     void try_input(std::size_t input) {
         for (std::size_t schedule = 0; schedule < exercise_.schedules.size(); ++schedule) {
-            Trial trial(exercise_, source_, exercise_.inputs[input], exercise_.schedules[schedule]);
+            Trial trial(exercise_, source_, exercise_.inputs[input], exercise_.schedules[schedule], compiler_);
             const bool right = outputs_are_right(exercise_, answers_[input], trial);
             for (std::size_t criterion = 0; criterion < exercise_.criteria.size(); ++criterion)
                 if (exercise_.criteria[criterion].covers(exercise_.inputs[input]))
@@ -108,18 +109,20 @@ private:
     const Exercise& exercise_;
     const std::vector<Outputs>& answers_;
     const SourceFile& source_;
+    const KernelCompiler& compiler_;
     Marks marks_;
 };
 
 }  // namespace
 
-Marks mark_source(const Exercise& exercise, const std::vector<Outputs>& answers, const SourceFile& source) {
-    return Marker(exercise, answers, source).mark();
+Marks mark_source(const Exercise& exercise, const std::vector<Outputs>& answers, const SourceFile& source,
+                  const KernelCompiler& compiler) {
+    return Marker(exercise, answers, source, compiler).mark();
 }
 
-void check_reference(const Exercise& exercise, const std::vector<Outputs>& answers) {
+void check_reference(const Exercise& exercise, const std::vector<Outputs>& answers, const KernelCompiler& compiler) {
     if (!exercise.reference) return;
-    const Marks marks = mark_source(exercise, answers, *exercise.reference);
+    const Marks marks = mark_source(exercise, answers, *exercise.reference, compiler);
     if (marks.status == Marks::Status::passed) return;
     const auto failed = std::ranges::find(marks.criteria, CriterionResult::failed, &CriterionMark::result);
     if (failed == marks.criteria.end()) throw InputError(fmt::format("{}: {}", reference_file_name, marks.obstacle));

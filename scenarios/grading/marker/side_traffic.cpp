@@ -1,4 +1,4 @@
-#include "scenarios/grading/side_traffic.hpp"
+#include "scenarios/grading/marker/side_traffic.hpp"
 
 #include <algorithm>
 #include <bit>

@@ -1,10 +1,10 @@
-#include "scenarios/grading/budget.hpp"
+#include "scenarios/grading/marker/budget.hpp"
 
 #include <fmt/format.h>
 
 #include <algorithm>
 
-#include "scenarios/grading/side_traffic.hpp"
+#include "scenarios/grading/marker/side_traffic.hpp"
 #include "scenarios/scenario/measure.hpp"
 #include "scenarios/scenario/run_scope.hpp"
 #include "sim/report/traffic_kinds.hpp"

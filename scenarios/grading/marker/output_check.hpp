@@ -1,9 +1,9 @@
 // Whether a run left the right outputs, and if not, which step is to blame.
 #pragma once
 
-#include "scenarios/grading/answers.hpp"
 #include "scenarios/grading/exercise/marks.hpp"
-#include "scenarios/grading/trial.hpp"
+#include "scenarios/grading/marker/answers.hpp"
+#include "scenarios/grading/marker/trial.hpp"
 
 namespace warpchalk::grading {
 

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "scenarios/grading/trial.hpp"
+#include "scenarios/grading/marker/trial.hpp"
 #include "sim/source/element_type.hpp"
 
 namespace warpchalk::grading {
