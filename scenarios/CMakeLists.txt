@@ -8,7 +8,7 @@ warpchalk_folder(scenarios/scenario/knobs USES sim/source)
 warpchalk_folder(scenarios/scenario USES scenarios/scenario/knobs sim/replay)
 warpchalk_folder(scenarios/scenario/load USES scenarios/scenario LIBRARIES tomlplusplus::tomlplusplus)
 warpchalk_folder(scenarios/scenario/recorder USES scenarios/scenario sim/compare sim/compiled)
-warpchalk_folder(scenarios/site USES scenarios/scenario/recorder LIBRARIES nlohmann_json::nlohmann_json)
+warpchalk_folder(scenarios/site USES scenarios/scenario/recorder sim/format LIBRARIES nlohmann_json::nlohmann_json)
 warpchalk_folder(scenarios/course USES scenarios/scenario/load)
 warpchalk_folder(scenarios/grading/exercise USES scenarios/course sim/format sim/report
     LIBRARIES nlohmann_json::nlohmann_json)

@@ -2,18 +2,11 @@
 
 #include <fmt/format.h>
 
-#include <nlohmann/json.hpp>
-
 #include "scenarios/scenario/preview.hpp"
+#include "scenarios/site/kernel_json.hpp"
 #include "sim/base/digest.hpp"
 
-namespace warpchalk {
-
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ModuleImage, ptx, debug_ptx)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(SourceFile, name, path, text, defines)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(CompiledKernel, image, sources, ptx_names, linked)
-
-namespace site {
+namespace warpchalk::site {
 namespace {
 
 std::string compiled_path(const nlohmann::json& asked, std::string_view extension) {
@@ -52,5 +45,4 @@ CompiledKernel decode_kernel(std::string_view text) {
     }
 }
 
-}  // namespace site
-}  // namespace warpchalk
+}  // namespace warpchalk::site

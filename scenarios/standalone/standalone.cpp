@@ -5,9 +5,9 @@
 
 #include <algorithm>
 
-#include "scenarios/scenario/launch/program.hpp"
 #include "scenarios/scenario/launch/record.hpp"
 #include "scenarios/scenario/preview.hpp"
+#include "scenarios/scenario/recorder/program_input.hpp"
 #include "scenarios/standalone/device_text.hpp"
 #include "scenarios/standalone/host_writer.hpp"
 #include "sim/base/digest.hpp"

@@ -6,10 +6,10 @@
 #include "cuda/runner/run_program.hpp"
 #include "cuda/toolchain/nvcc/build_program.hpp"
 #include "cuda/toolchain/nvcc/job_sandbox.hpp"
-#include "scenarios/scenario/host_scope.hpp"
 #include "scenarios/scenario/load/folders.hpp"
 #include "scenarios/scenario/preview.hpp"
 #include "scenarios/scenario/recorder/device_code.hpp"
+#include "scenarios/scenario/recorder/program_input.hpp"
 #include "sim/base/error.hpp"
 
 namespace warpchalk {
@@ -31,15 +31,13 @@ std::optional<Sandbox> sandbox_for(const WholeProgram& program, const CompileOpt
 }
 
 WholeProgram whole_program_of(const Scenario& scenario, const KnobValues& knobs) {
-    HostScope scope(scenario, knobs);
-    const Expression& no_device = scenario.program.value().no_device;
     std::error_code unreadable;
     const bool is_shipped =
         std::filesystem::weakly_canonical(lessons_folder() + '/' + scenario.name, unreadable) == scenario.folder &&
         !unreadable;
     return {.files = {scenario.source.path},
             .arguments = program_arguments(scenario, knobs),
-            .no_device = no_device.given() && evaluate_integer(no_device, scope) != 0,
+            .no_device = has_no_device(scenario, knobs),
             .trust = is_shipped ? Trust::shipped : Trust::none,
             .folder = scenario.folder,
             .quiet = true};
@@ -66,14 +64,6 @@ Recording record_whole_program(const WholeProgram& program, const std::string& e
                                   .folder = own_folder_of(program)});
     if (!run.recording) throw InputError(fmt::format("{} was killed before it could be recorded", program.title()));
     return std::move(*run.recording);
-}
-
-std::vector<std::string> program_arguments(const Scenario& scenario, const KnobValues& knobs) {
-    HostScope scope(scenario, knobs);
-    std::vector<std::string> arguments;
-    for (const Expression& argument : scenario.program.value().arguments)
-        arguments.push_back(expression_value_text(evaluate(argument, scope)));
-    return arguments;
 }
 
 std::string build_scenario_program(const Scenario& scenario, const KnobValues& knobs, Build build,

@@ -21,7 +21,4 @@ std::string build_scenario_program(const Scenario& scenario, const KnobValues& k
 Recording record_program(const Scenario& scenario, const KnobValues& knobs, const Settings& settings,
                          const CompileOptions& options, const RunControl& control);
 
-// What the program is given on its command line.
-std::vector<std::string> program_arguments(const Scenario& scenario, const KnobValues& knobs);
-
 }  // namespace warpchalk

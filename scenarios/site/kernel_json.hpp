@@ -1,0 +1,16 @@
+// A compiled kernel as JSON, in a site's files and in a server's answers.
+#pragma once
+
+#include <nlohmann/json.hpp>
+
+#include "sim/compiled/kernel_request.hpp"
+
+namespace warpchalk {
+
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ModuleImage, ptx, debug_ptx)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(SourceFile, name, path, text, defines)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(SourceLine, file, line, column)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Diagnostic, where, is_error, message)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(CompiledKernel, image, sources, ptx_names, warnings, linked)
+
+}  // namespace warpchalk
