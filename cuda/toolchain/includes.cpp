@@ -6,10 +6,10 @@
 #include <filesystem>
 #include <optional>
 
-#include "cuda/toolchain/file_kind.hpp"
 #include "sim/base/error.hpp"
 #include "sim/base/paths.hpp"
 #include "sim/base/text_file.hpp"
+#include "sim/compiled/file_kind.hpp"
 #include "sim/source/directives.hpp"
 #include "sim/source/excerpt.hpp"
 

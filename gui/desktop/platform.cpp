@@ -5,7 +5,6 @@
 #include <filesystem>
 
 #include "cuda/process/scratch_folder.hpp"
-#include "cuda/toolchain/file_kind.hpp"
 #include "cuda/toolchain/nvcc/arguments.hpp"
 #include "cuda/toolchain/nvcc/build_program.hpp"
 #include "gui/desktop/offscreen.hpp"
@@ -24,6 +23,7 @@
 #include "sim/base/error.hpp"
 #include "sim/base/files.hpp"
 #include "sim/compare/gpu_results.hpp"
+#include "sim/compiled/file_kind.hpp"
 
 namespace warpchalk::gui {
 namespace {

@@ -3,10 +3,10 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
-#include "cuda/toolchain/file_kind.hpp"
 #include "cuda/toolchain/nvcc/link.hpp"
 #include "sim/base/error.hpp"
 #include "sim/base/shell_words.hpp"
+#include "sim/compiled/file_kind.hpp"
 
 namespace warpchalk {
 namespace {

@@ -10,7 +10,6 @@
 
 #include "cuda/process/process.hpp"
 #include "cuda/protocol/source_bundle.hpp"
-#include "cuda/toolchain/file_kind.hpp"
 #include "cuda/toolchain/nvcc/prerequisites.hpp"
 #include "cuda/toolchain/nvcc/translation.hpp"
 #include "cuda/toolchain/toolkit.hpp"
@@ -18,6 +17,7 @@
 #include "sim/base/error.hpp"
 #include "sim/base/paths.hpp"
 #include "sim/base/text.hpp"
+#include "sim/compiled/file_kind.hpp"
 
 namespace warpchalk::nvcc {
 namespace {

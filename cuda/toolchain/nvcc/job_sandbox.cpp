@@ -9,7 +9,6 @@
 #include <fstream>
 #include <set>
 
-#include "cuda/toolchain/file_kind.hpp"
 #include "cuda/toolchain/includes.hpp"
 #include "cuda/toolchain/nvcc/arguments.hpp"
 #include "cuda/toolchain/toolkit.hpp"
@@ -18,6 +17,7 @@
 #include "sim/base/shell_words.hpp"
 #include "sim/base/text.hpp"
 #include "sim/base/text_file.hpp"
+#include "sim/compiled/file_kind.hpp"
 
 namespace warpchalk {
 namespace {

@@ -5,11 +5,11 @@
 #include <filesystem>
 #include <span>
 
-#include "cuda/toolchain/file_kind.hpp"
 #include "cuda/toolchain/nvcc/stage.hpp"
 #include "sim/base/error.hpp"
 #include "sim/base/files.hpp"
 #include "sim/base/paths.hpp"
+#include "sim/compiled/file_kind.hpp"
 
 namespace warpchalk::nvcc {
 namespace {

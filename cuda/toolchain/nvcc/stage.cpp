@@ -9,7 +9,6 @@
 #include <filesystem>
 #include <span>
 
-#include "cuda/toolchain/file_kind.hpp"
 #include "cuda/toolchain/includes.hpp"
 #include "cuda/toolchain/toolkit.hpp"
 #include "sim/base/error.hpp"
@@ -17,6 +16,7 @@
 #include "sim/base/paths.hpp"
 #include "sim/base/text.hpp"
 #include "sim/base/text_file.hpp"
+#include "sim/compiled/file_kind.hpp"
 
 namespace warpchalk::nvcc {
 namespace {

@@ -7,8 +7,8 @@
 #include <vector>
 
 #include "cuda/process/scratch_folder.hpp"
-#include "cuda/toolchain/file_kind.hpp"
 #include "cuda/toolchain/nvcc/arguments.hpp"
+#include "sim/compiled/file_kind.hpp"
 
 namespace warpchalk::nvcc {
 

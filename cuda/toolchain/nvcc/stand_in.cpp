@@ -10,7 +10,6 @@
 #include <filesystem>
 
 #include "cuda/process/process.hpp"
-#include "cuda/toolchain/file_kind.hpp"
 #include "cuda/toolchain/nvcc/link.hpp"
 #include "cuda/toolchain/nvcc/outputs.hpp"
 #include "cuda/toolchain/nvcc/translation.hpp"
@@ -20,6 +19,7 @@
 #include "sim/base/paths.hpp"
 #include "sim/base/shell_words.hpp"
 #include "sim/base/text.hpp"
+#include "sim/compiled/file_kind.hpp"
 
 namespace warpchalk::nvcc {
 namespace {

@@ -8,11 +8,11 @@
 #include "cuda/process/process.hpp"
 #include "cuda/toolchain/assembler.hpp"
 #include "cuda/toolchain/compiler_log.hpp"
-#include "cuda/toolchain/file_kind.hpp"
 #include "cuda/toolchain/nvcc/libraries.hpp"
 #include "cuda/toolchain/nvcc/prerequisites.hpp"
 #include "sim/base/pasted_characters.hpp"
 #include "sim/base/text_file.hpp"
+#include "sim/compiled/file_kind.hpp"
 
 namespace warpchalk::nvcc {
 namespace {
