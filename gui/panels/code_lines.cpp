@@ -17,24 +17,6 @@ constexpr float tight_code_row = 18.5F;
 constexpr float steady_code_row = 21;
 constexpr float code_scroll_bar = 10;
 
-Colour token_colour(const Theme& theme, inspect::TokenKind kind) {
-    switch (kind) {
-        case inspect::TokenKind::keyword:
-        case inspect::TokenKind::type:
-        case inspect::TokenKind::directive:
-            return theme.keyword;
-        case inspect::TokenKind::builtin:
-            return theme.builtin;
-        case inspect::TokenKind::number:
-        case inspect::TokenKind::string:
-            return theme.literal;
-        case inspect::TokenKind::comment:
-            return theme.muted;
-        default:
-            return theme.text;
-    }
-}
-
 // The bytes of a row that are underlined.
 std::pair<u32, u32> underlined_part(const SourceModel& model, const SourceRow& row) {
     if (!model.underline || row.line < model.underline->line || row.line > model.underline->end_line) return {};
@@ -225,6 +207,24 @@ std::optional<Rect> part_to_reveal(const CodePainter& painter, const CodeLines& 
 }
 
 }  // namespace
+
+Colour token_colour(const Theme& theme, inspect::TokenKind kind) {
+    switch (kind) {
+        case inspect::TokenKind::keyword:
+        case inspect::TokenKind::type:
+        case inspect::TokenKind::directive:
+            return theme.keyword;
+        case inspect::TokenKind::builtin:
+            return theme.builtin;
+        case inspect::TokenKind::number:
+        case inspect::TokenKind::string:
+            return theme.literal;
+        case inspect::TokenKind::comment:
+            return theme.muted;
+        default:
+            return theme.text;
+    }
+}
 
 bool is_long(const SourceModel& model) {
     return model.file != nullptr && model.file->lines.size() > 45;

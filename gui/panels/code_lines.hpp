@@ -35,6 +35,15 @@ struct CaretState {
     std::optional<u32> goal_column;  // Of a run of moves up and down.
 };
 
+// A shell that has a text editor of its own keeps this with the surface. While source is edited, that editor takes
+// the place of our lines and caret.
+struct ShellEditor {
+    std::function<void(Editor&, Commands&)> hear;  // Each frame, before the editor is updated.
+    std::function<void(Canvas&, Rect, Editor&)> place;
+};
+
+Colour token_colour(const Theme& theme, inspect::TokenKind kind);
+
 struct CodeLines {
     const EditedSource& source;
     Editor* editor = nullptr;  // Null in a picture.

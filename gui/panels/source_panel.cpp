@@ -68,16 +68,19 @@ void draw_editor_status(Canvas& canvas, Rect& panel, const EditorStatus& status,
     const Theme& theme = canvas.theme;
     const TextStyle style = theme.note().sized(13).in(status.alarming ? theme.bad : theme.muted);
     float buttons = 0;
-    for (const std::string& label : {status.save, status.revert, status.run, status.undo})
+    for (const std::string& label : {status.save, status.revert, status.run, status.undo, status.swap})
         if (!label.empty()) buttons += canvas.width(label, style.sized(12.5F)) + 22;
     const float words = paragraph_height(canvas, status.text, style, panel.w - 2 * panel_padding - buttons);
     Rect row = panel.cut_bottom(std::clamp(words, 24.0F, std::max(24.0F, panel.h * 0.4F)), 4).inset(panel_padding, 0);
-    if (small_button(canvas, row, "revert", status.revert, "Ctrl+R. Ctrl+Z brings your edits back."))
+    // In a browser, Ctrl+R reloads the page.
+    const std::string revert_key = canvas.kept<ShellEditor>().place ? "" : "Ctrl+R. ";
+    if (small_button(canvas, row, "revert", status.revert, revert_key + "Ctrl+Z brings your edits back."))
         editor.revert(commands);
     if (small_button(canvas, row, "save", status.save, "Write the file (Ctrl+S)")) editor.save(commands);
-    if (small_button(canvas, row, "run", status.run, "Run the program as it now is (Ctrl+Enter)", true))
-        editor.run(commands);
+    if (small_button(canvas, row, "run", status.run, "Run it as it now is (Ctrl+Enter)", true)) editor.run(commands);
     if (small_button(canvas, row, "undo", status.undo, "Bring your edits back")) editor.document()->buffer.undo();
+    if (small_button(canvas, row, "swap", status.swap, "Nothing that you typed is lost", true))
+        editor.swap_version(commands);
     if (words > row.h && canvas.hovering(row)) canvas.tooltip(status.text);
     Rect text = row.with_height(std::min(words, row.h));
     canvas.clipped(row, [&] { paragraph(canvas, text, status.text, style); });
@@ -118,7 +121,9 @@ float source_height(const Canvas& canvas, const SourceScene& scene, float width)
 void draw_source(Canvas& canvas, Rect rect, const SourceScene& scene, const Frame& frame) {
     SourceState& state = canvas.kept<SourceState>();
     Editor* editor = frame.live ? &state.editor : nullptr;
+    const ShellEditor& shell = canvas.kept<ShellEditor>();
     if (editor != nullptr) {
+        if (shell.hear) shell.hear(*editor, frame.commands);
         if (const auto wait = editor->update(scene.model, canvas.input.now, frame.commands)) canvas.wake_in(*wait);
         // Present mode brings the source out for editing; under anything else it takes no keys.
         const bool reachable =
@@ -150,9 +155,15 @@ void draw_source(Canvas& canvas, Rect rect, const SourceScene& scene, const Fram
         canvas.text_in(rect, "This run came without its source.", canvas.theme.note(), Align::centre);
         return;
     }
-    // A button may have changed the buffer.
-    draw_code_lines(canvas, rect,
-                    {editor != nullptr ? editor->shown() : source, editor, state.caret, scene.choice.editing}, frame);
+    if (shell.place && editor != nullptr && editor->document() != nullptr && (focused || scene.choice.editing)) {
+        shell.place(canvas, rect, *editor);
+        state.caret.moved = false;
+    } else {
+        // A button may have changed the buffer.
+        draw_code_lines(canvas, rect,
+                        {editor != nullptr ? editor->shown() : source, editor, state.caret, scene.choice.editing},
+                        frame);
+    }
     // The next frame tells the editor of what was typed in this one.
     if (state.caret.moved || (editor != nullptr && editor->has_news())) canvas.wake_in(0);
 }
@@ -167,13 +178,15 @@ void watch_files(const SourceModel& model, Controls& controls) {
     }
 }
 
-void add_editing_keys(Controls& controls) {
+void add_editing_keys(const Toolchain& toolchain, Controls& controls) {
     const Command refuse = [](Session& session) {
         session.notice = editable_files(session).empty() ? "This run came without files to edit."
                                                          : "Show the source, and a file of yours in it, to edit it.";
     };
     controls.keys.push_back({"Source", "Edit the source; Esc stops", {{"Ctrl+E", refuse}}});
-    controls.keys.push_back({"Source", "Save, revert, run now", {}, "Ctrl+S  Ctrl+R  Ctrl+Enter"});
+    controls.keys.push_back(toolchain.is_remote
+                                ? KeyRow{"Source", "Download, run now", {}, "Ctrl+S  Ctrl+Enter"}
+                                : KeyRow{"Source", "Save, revert, run now", {}, "Ctrl+S  Ctrl+R  Ctrl+Enter"});
     controls.keys.push_back({"Source", "Undo, redo", {}, "Ctrl+Z  Ctrl+Y"});
     controls.keys.push_back({"Source", "Comment out, find the word again", {}, "Ctrl+/  Ctrl+F"});
     controls.keys.push_back({"Source", "Show the PTX", {{"x", toggle_ptx}}});
@@ -187,7 +200,7 @@ Panel source_panel(const Session& session, Controls& controls) {
         SourceScene{std::make_shared<const SourceModel>(source_model(session)), choice,
                     choice.ptx ? ptx_listing(session) : PtxListing{}, session.look.present});
     watch_files(*source->model, controls);
-    add_editing_keys(controls);
+    add_editing_keys(session.platform->toolchain, controls);
     if (choice.editing) controls.take_keys(KeyRank::editing, {"Source", "Stop editing", {{"Esc", stop_editing}}});
     controls.tools_menu.add("PTX beside the source", toggle_ptx, choice.ptx);
     return {[source](Canvas& canvas, Rect rect, const Frame& frame) { draw_source(canvas, rect, *source, frame); },

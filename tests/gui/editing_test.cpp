@@ -171,6 +171,49 @@ TEST_CASE("the user's copy of a lesson is run when the lesson is next opened", "
     CHECK(desk.accesses() == shipped);
 }
 
+TEST_CASE("code that is received sets the user's own aside, and each version comes round", "[editor]") {
+    const TemporaryUserData data;
+    const Files& files = desktop_platform().files;
+    const FileHome home = files.home_of(load_target({"threads"}).scenario->source.path);
+    const auto type = [&](const std::string& text) {
+        Document document(files, home, "");
+        document.buffer.replace_all(text);
+        document.keep();
+    };
+    Document(files, home, "").receive("first link");
+    CHECK_FALSE(Document(files, home, "").has_version_aside());
+    type("mine");
+    Document(files, home, "").receive("second link");
+    Document(files, home, "").receive("third link");
+    type("third link, edited");
+    Document(files, home, "").receive("fourth link");
+
+    Document document(files, home, "");
+    CHECK(document.is_as_received());
+    for (const char* text : {"third link, edited", "mine", "third link, edited"}) {
+        document.swap_version();
+        CHECK(document.saved_text() == text);
+    }
+}
+
+TEST_CASE("an edit that no compiler has seen is no error, and runs once one is back", "[editor]") {
+    const TemporaryUserData data;
+    const OwnScenario folder;
+    Platform away = desktop_platform();
+    away.toolchain.record = [](auto&&...) -> std::shared_ptr<const Recording> { throw NoCompiler("It is away."); };
+    EditingDesk desk(folder.path());
+    desk.session.platform = &away;
+    desk.retype("  int i", "  y[0] = 2;\n  int i");
+    CHECK_FALSE(edit_failed(desk.session));
+    CHECK(desk.editor.shown().status.text == "Your code is kept, but has not run. It is away.");
+
+    desk.session.platform = &desktop_platform();
+    apply(desk.session, ask_compiler_again);
+    desk.settle();
+    CHECK(desk.accesses() == 2);
+    CHECK(desk.editor.shown().status.text == "Not saved.");
+}
+
 TEST_CASE("only edits outside device functions count as changing host code", "[editor]") {
     CHECK(same_host_code("__global__ void k() { a; } int main() {}",
                          "__global__ void k() { if (b) {} }\n// c\nint main(){}"));

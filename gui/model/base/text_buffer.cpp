@@ -274,7 +274,12 @@ void TextBuffer::replace_all(const std::string& text) {
     if (text == text_) return;
     TextPlace place = place_of(cursor_);
     if (const u32 line = LineChanges(text_, text).forwards(place.line); line != 0) place.line = line;
-    replace(0, text_.size(), text);
+    // Only what differs goes into the history: another editor may hand over the whole text at every key.
+    const auto [old_rest, new_rest] = std::ranges::mismatch(text_, text);
+    const auto [old_end, new_end] =
+        std::mismatch(text_.rbegin(), std::reverse_iterator(old_rest), text.rbegin(), std::reverse_iterator(new_rest));
+    const auto begin = static_cast<std::size_t>(old_rest - text_.begin());
+    replace(begin, static_cast<std::size_t>(old_end.base() - text_.begin()), {new_rest, new_end.base()});
     move_to(offset_of(place));
 }
 

@@ -23,6 +23,7 @@ struct MarkedSource {
     grading::Marks marks;
     std::string trouble;
     std::optional<Lesson> next;
+    bool lacks_compiler = false;
 };
 
 struct MarksOfRun {
@@ -46,6 +47,10 @@ MarkedSource mark_target(const Session& session) {
         marked.next = exercise_after(session.library(), scenario.folder);
         session.library().update_progress(
             [&](CourseProgress& progress) { progress.passed_exercises.insert(scenario.name); });
+    } catch (const NoCompiler& absence) {
+        marked.trouble = absence.what();
+        marked.marks = grading::unmarked(*marked.exercise, grading::Marks::Status::stopped, marked.trouble);
+        marked.lacks_compiler = true;
     } catch (const std::runtime_error& error) {
         marked.trouble = error.what();
     }
@@ -61,7 +66,7 @@ const MarkedSource& marked_source(const Session& session) {
     if (!marked || marked->folder != scenario.folder || marked->rules != scenario.file.text ||
         marked->source != scenario.source.text)
         marked = std::make_shared<const MarkedSource>(mark_target(session));
-    latest = marked;
+    if (!marked->lacks_compiler) latest = marked;
     return *marked;
 }
 
@@ -88,7 +93,10 @@ std::vector<CriterionRow> criterion_rows(const MarkedSource& marked, const Exerc
         if (!is_stale && !has_failed(marked.marks, i))
             row.why_pending = grading::explanation(exercise, marked.marks, i, grading::Audience::teacher);
         if (criterion.is_listed)
-            row.points = fmt::format("{} / {}", earned ? grading::amount_text(criterion.weight) : "0",
+            row.points = fmt::format("{} / {}",
+                                     is_stale ? "–"
+                                     : earned ? grading::amount_text(criterion.weight)
+                                              : "0",
                                      grading::amount_text(criterion.weight));
         if (is_stale || i != explained) continue;
         row.why = grading::explanation(exercise, marked.marks, i, grading::Audience::teacher);
@@ -117,7 +125,8 @@ std::optional<ExerciseModel> exercise_model(const Session& session) {
 
     const grading::Exercise& exercise = *marked.exercise;
     const auto& choices = session.exercise;
-    const bool is_stale = edit_failed(session);
+    const bool is_unmarked = marked.lacks_compiler || !session.edits.unanswered.empty();
+    const bool is_stale = edit_failed(session) || is_unmarked;
     const std::size_t hints = std::min(choices.hints, exercise.hints.size());
     ExerciseModel model{.task = exercise.task,
                         .passed = !is_stale && marked.marks.status == grading::Marks::Status::passed,
@@ -126,15 +135,16 @@ std::optional<ExerciseModel> exercise_model(const Session& session) {
                         .hints = {exercise.hints.begin(), exercise.hints.begin() + static_cast<std::ptrdiff_t>(hints)},
                         .has_more_hints = hints < exercise.hints.size(),
                         .input = std::min(choices.input, exercise.inputs.size() - 1)};
-    model.verdict = is_stale ? "Does not compile"
-                             : fmt::format("{}{} of {}", model.passed ? "Passed: " : "",
-                                           grading::amount_text(grading::score(exercise, marked.marks)),
-                                           grading::amount_text(exercise.total_weight()));
+    model.verdict = edit_failed(session) ? "Does not compile"
+                    : is_unmarked        ? "Not marked"
+                                         : fmt::format("{}{} of {}", model.passed ? "Passed: " : "",
+                                                       grading::amount_text(grading::score(exercise, marked.marks)),
+                                                       grading::amount_text(exercise.total_weight()));
     for (const grading::Input& input : exercise.inputs) model.inputs.push_back(input.name);
     const std::optional<Lesson>& lesson = session.lesson_after_exercise;
     if (model.passed) model.next = lesson ? lesson : marked.next;
     model.next_is_lesson = lesson.has_value();
-    if (!model.passed && !session.source.editing && session.edits.texts.empty())
+    if (!model.passed && !is_unmarked && !session.source.editing && session.edits.texts.empty())
         model.advice = "Click the code above to edit it. It is marked as you type.";
     return model;
 }

@@ -127,4 +127,47 @@ void Document::revert() {
     keep();
 }
 
+std::vector<std::string> Document::versions_aside() const {
+    std::vector<std::string> versions;
+    while (files_->is_file(aside_path(versions.size())))
+        versions.push_back(files_->read(aside_path(versions.size()), max_text_file_bytes));
+    return versions;
+}
+
+void Document::set_aside(const std::vector<std::string>& versions) {
+    for (std::size_t i = 0; i < versions.size(); ++i) files_->save_with_folders(aside_path(i), versions[i]);
+    for (std::size_t i = versions.size(); files_->is_file(aside_path(i)); ++i) files_->remove(aside_path(i));
+}
+
+bool Document::is_as_received() const {
+    return files_->is_file(received_path()) && files_->read(received_path(), max_text_file_bytes) == buffer.text();
+}
+
+void Document::receive(const std::string& text) {
+    if (text == buffer.text()) return;
+    std::vector<std::string> versions = versions_aside();
+    if (holds_own_work()) {
+        std::erase(versions, buffer.text());
+        versions.insert(versions.begin(), buffer.text());
+    }
+    set_aside(versions);
+    files_->save_with_folders(received_path(), text);
+    buffer.replace_all(text);
+    keep();
+}
+
+void Document::swap_version() {
+    attempt([&] {
+        std::vector<std::string> versions = versions_aside();
+        if (versions.empty()) return;
+        if (holds_own_work()) versions.push_back(buffer.text());
+        const std::string taken = versions.front();
+        std::erase(versions, taken);
+        set_aside(versions);
+        files_->remove(received_path());
+        buffer.replace_all(taken);
+        keep();
+    });
+}
+
 }  // namespace warpchalk::gui

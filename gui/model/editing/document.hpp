@@ -39,7 +39,19 @@ public:
     // To the text from before this window's edits or, in a conflict, to what is on disk. It can be undone.
     void revert();
 
+    // Someone else's text, as from a link, takes the buffer's place. The user's own is set aside, for good.
+    void receive(const std::string& text);
+    bool is_as_received() const;
+    bool has_version_aside() const { return files_->is_file(aside_path(0)); }
+    // Takes up the version that was last set aside. The buffer's goes behind the others, so each comes round.
+    void swap_version();
+
 private:
+    std::string aside_path(std::size_t index) const { return home_.draft + ".aside" + std::to_string(index); }
+    std::string received_path() const { return home_.draft + ".received"; }
+    std::vector<std::string> versions_aside() const;
+    void set_aside(const std::vector<std::string>& versions);
+    bool holds_own_work() const { return modified() && !is_as_received(); }
     void read_disk();
     void recover_draft();
     void write_file();

@@ -13,6 +13,8 @@ namespace warpchalk::gui {
 namespace {
 
 constexpr double slow_pause_seconds = 1;
+// The journey to a server and back takes up the rest of the usual pause.
+constexpr double remote_pause_seconds = 0.2;
 // Someone who never pauses loses no more than this in a crash.
 constexpr double longest_unkept_seconds = 2;
 // The later ones mostly follow from the first.
@@ -78,6 +80,7 @@ void Editor::keep_all() {
 }
 
 const EditableFile* Editor::file_on_show() const {
+    if (!model_) return nullptr;
     const auto found =
         std::ranges::find(model_->editable, focused() ? focused_file_ : model_->file_name, &EditableFile::name);
     return found == model_->editable.end() ? nullptr : &*found;
@@ -86,6 +89,11 @@ const EditableFile* Editor::file_on_show() const {
 Document* Editor::document() {
     const EditableFile* file = file_on_show();
     return file == nullptr ? nullptr : &documents_.at(file->home.path);
+}
+
+Document* Editor::document_at(const std::string& path) {
+    const auto found = documents_.find(path);
+    return found == documents_.end() ? nullptr : &found->second;
 }
 
 void Editor::adopt(const std::shared_ptr<const SourceModel>& model) {
@@ -112,7 +120,9 @@ std::optional<double> Editor::update(const std::shared_ptr<const SourceModel>& m
     }
     const bool fresh = model != model_;
     if (fresh) adopt(model);
-    const double pause = model->slow_to_build ? slow_pause_seconds : pause_seconds;
+    const double pause = model->toolchain->is_remote ? remote_pause_seconds
+                         : model->slow_to_build      ? slow_pause_seconds
+                                                     : pause_seconds;
     const bool paused = typed_at_ && now >= *typed_at_ + pause;
     if (paused) typed_at_.reset();
     if (unkept_since_ && (paused || now >= *unkept_since_ + longest_unkept_seconds)) keep_all();
@@ -121,17 +131,29 @@ std::optional<double> Editor::update(const std::shared_ptr<const SourceModel>& m
     return typed_at_ ? std::optional(*typed_at_ + pause - now) : std::nullopt;
 }
 
-void Editor::hand_in(Commands& commands, bool insisting) {
-    ApplyEdits apply{.may_run_host_code = true};
-    bool differs = false;
+TextsByName Editor::texts_to_run() const {
+    TextsByName texts;
     for (const EditableFile& file : model_->editable) {
         const Document& document = documents_.at(file.home.path);
-        const std::string& text = file.header ? document.saved_text() : document.buffer.text();
-        apply.texts[file.name] = text;
-        differs = differs || text != text_handed_in(*model_, file);
-        // Saving is consent.
-        apply.may_run_host_code = apply.may_run_host_code && (insisting || text == document.saved_text());
+        texts[file.name] = file.header ? document.saved_text() : document.buffer.text();
     }
+    return texts;
+}
+
+bool Editor::differs_from_handed_in(const TextsByName& texts) const {
+    return std::ranges::any_of(model_->editable, [&](const EditableFile& file) {
+        return texts.at(file.name) != text_handed_in(*model_, file);
+    });
+}
+
+void Editor::hand_in(Commands& commands, bool insisting) {
+    if (runs_on_request() && !insisting) return;
+    ApplyEdits apply{.texts = texts_to_run()};
+    // Saving is consent.
+    apply.may_run_host_code = insisting || std::ranges::all_of(model_->editable, [&](const EditableFile& file) {
+                                  return apply.texts.at(file.name) == documents_.at(file.home.path).saved_text();
+                              });
+    const bool differs = differs_from_handed_in(apply.texts);
     // Text that is back as it was must still overtake what was sent meanwhile.
     const bool due = in_flight_ ? *in_flight_ != apply.texts : differs;
     if (!differs) in_flight_.reset();
@@ -179,6 +201,13 @@ void Editor::revert(Commands& commands) {
     hand_in(commands, false);
 }
 
+void Editor::swap_version(Commands& commands) {
+    if (document() == nullptr) return;
+    document()->swap_version();
+    shown_at_.reset();
+    hand_in(commands, false);
+}
+
 void Editor::run(Commands& commands) {
     keep_all();
     hand_in(commands, true);
@@ -220,6 +249,39 @@ void Editor::show_buffer(const EditableFile& file, const Document& document) {
     }
 }
 
+void Editor::tell_of_run(const EditableFile& file, EditorStatus& status) const {
+    const Edits& edits = model_->edits;
+    if (!edits.idle_knobs.empty())
+        status.text = fmt::format("Your edit leaves {} nothing to change in the source.", listed(edits.idle_knobs));
+    if (edits.awaits_consent) {
+        status.text = "It compiles. Host code has changed, and runs only when you say so.";
+        status.run = "Run";
+    }
+    if (runs_on_request() && differs_from_handed_in(texts_to_run())) {
+        status.text = "It has changed since it ran.";
+        status.run = "Run";
+    }
+    if (!edits.unanswered.empty()) {
+        status.text = "Your code is kept, but has not run. " + edits.unanswered;
+        status.run = "Run";
+    }
+    if (const std::string& lack = model_->toolchain->lack; !lack.empty() && (focused() || !status.run.empty())) {
+        status.text = lack + " What you type is kept.";
+        status.run.clear();
+    }
+    if (!edits.errors.empty()) {
+        const Diagnostic& first = edits.errors.front();
+        status.text = first.where.file == file.name && first.where.known()
+                          ? fmt::format("Error on line {}.",
+                                        shown_.errors.empty() ? first.where.line : shown_.errors.front().where.line)
+                      : first.where.known()
+                          ? fmt::format("{}, line {}: {}", first.where.file, first.where.line, first.message)
+                          : first.message;
+        if (!status.text.ends_with('.')) status.text += '.';
+        if (model_->has_run) status.text += " The last good run is shown.";
+    }
+}
+
 EditorStatus Editor::status_of(const EditableFile& file, const Document& document) const {
     const Edits& edits = model_->edits;
     if (document.in_conflict()) {
@@ -235,30 +297,20 @@ EditorStatus Editor::status_of(const EditableFile& file, const Document& documen
         status.save = document.saves_itself() ? "" : "Save";
         status.revert = "Revert";
     } else if (reverted_at_ == versions()) {
-        return {.text = "Reverted.", .undo = "Undo"};
+        status = {.text = "Reverted.", .undo = "Undo"};
+        if (!runs_on_request()) return status;
     }
     if (std::ranges::any_of(shown_.model.marks, [](const auto& mark) { return mark.second.aside; }))
         status.text +=
             std::string(status.text.empty() ? "" : " ") + "A knob rewrites the marked lines before they run.";
-    if (!edits.idle_knobs.empty())
-        status.text = fmt::format("Your edit leaves {} nothing to change in the source.", listed(edits.idle_knobs));
-    if (edits.awaits_consent) {
-        status.text = "It compiles. Host code has changed, and runs only when you say so.";
-        status.run = "Run";
+    if (document.has_version_aside()) {
+        const bool is_theirs = document.is_as_received();
+        status.text = is_theirs ? "This code came with a link. Yours is kept." : "Another version of yours is kept.";
+        status.swap = is_theirs ? "Bring mine back" : "Show it";
     }
-    if (!edits.errors.empty()) {
-        const Diagnostic& first = edits.errors.front();
-        status.text = first.where.file == file.name && first.where.known()
-                          ? fmt::format("Error on line {}.",
-                                        shown_.errors.empty() ? first.where.line : shown_.errors.front().where.line)
-                      : first.where.known()
-                          ? fmt::format("{}, line {}: {}", first.where.file, first.where.line, first.message)
-                          : first.message;
-        if (!status.text.ends_with('.')) status.text += '.';
-        status.text += " The last good run is shown.";
-    }
+    tell_of_run(file, status);
     if (!document.trouble().empty()) status.text = document.trouble();
-    status.alarming = !edits.errors.empty() || !document.trouble().empty();
+    status.alarming = !edits.errors.empty() || !edits.unanswered.empty() || !document.trouble().empty();
     return status;
 }
 

@@ -22,6 +22,7 @@ struct EditorStatus {
     std::string revert;
     std::string run;
     std::string undo;
+    std::string swap;
 };
 
 // The source with the buffer in place of the text that ran, and everything moved to where its line now is.
@@ -49,6 +50,10 @@ public:
 
     // Of the file on show; null if that cannot be edited.
     Document* document();
+    // Of any file that has been open; null for another.
+    Document* document_at(const std::string& path);
+    // Whether all that was typed is safe from a crash.
+    bool is_kept() const { return !unkept_since_ && !has_news(); }
     bool focused() const { return !focused_file_.empty(); }
     // Takes the keyboard, and widens the panel.
     void open(Commands& commands);
@@ -57,6 +62,7 @@ public:
 
     void save(Commands& commands);
     void revert(Commands& commands);
+    void swap_version(Commands& commands);
     // At once, host code included.
     void run(Commands& commands);
 
@@ -65,8 +71,12 @@ private:
     void adopt(const std::shared_ptr<const SourceModel>& model);
     u64 versions() const;
     void keep_all();
+    bool runs_on_request() const { return model_->slow_to_build && model_->toolchain->is_remote; }
+    TextsByName texts_to_run() const;
+    bool differs_from_handed_in(const TextsByName& texts) const;
     void hand_in(Commands& commands, bool insisting);
     void show_buffer(const EditableFile& file, const Document& document);
+    void tell_of_run(const EditableFile& file, EditorStatus& status) const;
     EditorStatus status_of(const EditableFile& file, const Document& document) const;
 
     std::shared_ptr<const SourceModel> model_;

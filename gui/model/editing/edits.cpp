@@ -12,6 +12,8 @@
 namespace warpchalk::gui {
 namespace {
 
+constexpr const char* unbuilt_reason = "It has not run yet.";
+
 std::vector<std::string_view> host_tokens(std::string_view text) {
     std::vector<std::string_view> kept;
     bool device = false;
@@ -184,6 +186,17 @@ std::vector<EditableFile> editable_files(const Session& session) {
     return files;
 }
 
+Recording unbuilt_program(std::string title, const Sources& sources, const Settings& settings) {
+    Recording recording{
+        .title = std::move(title), .settings = settings, .unchecked = {{"the whole program", unbuilt_reason}}};
+    for (const SourceFile& source : sources) recording.events.push_back({host::AddSource{source}});
+    return recording;
+}
+
+bool is_unbuilt(const Recording& recording) {
+    return std::ranges::count(recording.unchecked, unbuilt_reason, &Unchecked::why) != 0;
+}
+
 void ApplyEdits::operator()(Session& session) const {
     const std::vector<EditableFile> files = editable_files(session);
     if (files.empty()) return;
@@ -208,10 +221,17 @@ void ApplyEdits::operator()(Session& session) const {
         outcome.errors.push_back({.message = error.what()});
     } catch (const Unsupported& error) {
         outcome.errors.push_back({.message = error.what()});
+    } catch (const NoCompiler& absence) {
+        outcome.unanswered = absence.what();
     }
     outcome.awaits_consent = outcome.awaits_consent && outcome.errors.empty();
     session.target.check_cancelled();  // A compiler that was stopped has found no mistake.
     session.edits = std::move(outcome);
+}
+
+void ask_compiler_again(Session& session) {
+    if (session.edits.unanswered.empty()) return run_again(session);
+    ApplyEdits{session.edits.texts, true}(session);
 }
 
 }  // namespace warpchalk::gui

@@ -155,7 +155,9 @@ SourceModel source_model(const Session& session) {
                       .files = &session.files(),
                       .editable = editable_files(session),
                       .edits = session.edits,
-                      .slow_to_build = has_host_code};
+                      .slow_to_build = has_host_code,
+                      .toolchain = &session.platform->toolchain,
+                      .has_run = !is_unbuilt(run.replay.recording())};
     for (const SourceFile& source : sources) model.file_names.push_back(source.name);
     if (described_in != nullptr) model.file_names.push_back(described_in->name);
     run.replay.seek(moment.position);

@@ -36,6 +36,8 @@ struct SourceModel {
     std::vector<EditableFile> editable;
     Edits edits;
     bool slow_to_build = false;
+    const Toolchain* toolchain = nullptr;
+    bool has_run = true;  // Not so of a program that is shown only to be mended.
 };
 
 void stop_editing(Session& session);

@@ -81,6 +81,7 @@ void remember_target(Session& session) {
 }
 
 void Browse::operator()(Session& session) const {
+    if (session.files().pick) return session.files().pick();
     auto& browser = session.browser;
     const std::vector<RecentFile>& recent = session.window.recent.files;
     std::error_code failed;
@@ -116,6 +117,7 @@ void OpenFiles::operator()(Session& session) const {
         close_browser(session);
     } catch (const std::runtime_error& error) {
         session.target.check_cancelled();
+        if (session.files().pick) throw;
         if (!session.browser.open) Browse{Path(whole.front()).parent_path()}(session);
         session.browser.problem = error.what();
     }

@@ -1,7 +1,8 @@
 // All that the model needs of the world outside, which a shell supplies. The clock and the clipboard come with the
-// canvas. What fails throws InputError, Unsupported or Cancelled.
+// canvas. What fails throws InputError, Unsupported, NoCompiler or Cancelled.
 #pragma once
 
+#include <stdexcept>
 #include <system_error>
 
 #include "gui/model/session/state.hpp"
@@ -18,6 +19,12 @@ struct Marks;
 namespace warpchalk::gui {
 
 struct Session;
+
+// It says nothing of the code: there is no compiler, or it is away or busy.
+class NoCompiler : public std::runtime_error {
+public:
+    using std::runtime_error::runtime_error;
+};
 
 // Where the edits of a file are kept.
 struct FileHome {
@@ -41,6 +48,8 @@ struct Files {
     std::function<void(Path, Path)> move_aside;
     std::function<std::string()> home_folder;
     std::function<FileHome(Path)> home_of;
+    // Set where the window cannot browse the user's files: the shell asks for some, or for a program and its arguments.
+    std::function<void()> pick, ask_for_program;
 };
 
 // The lessons, the exercises, and the user's progress through them.
@@ -67,6 +76,8 @@ struct Toolchain {
     std::function<Answer(const Scenario&, const Prediction&, const RunControl&)> work_out;
     std::function<grading::Marks(const grading::Exercise&, const std::string& source)> mark;
     std::function<bool(const std::string& path)> is_source, is_header;
+    bool is_remote = false;  // A class shares it, so a whole program is built only when the user says so.
+    std::string lack;        // If nothing new can be compiled: what that needs.
 };
 
 // The session's run beside a real GPU's: as it is on record, or measured now.

@@ -140,6 +140,7 @@ using TextsByName = std::map<std::string, std::string>;
 struct Edits {
     TextsByName texts;
     std::vector<Diagnostic> errors;
+    std::string unanswered;               // Why no compiler has seen it.
     bool awaits_consent = false;          // It compiles, but has changed host code, which would run natively.
     std::vector<std::string> idle_knobs;  // The labels of those whose piece of the source was edited away.
 };
