@@ -14,7 +14,7 @@ int run_site_command(const std::vector<std::string>& words) {
     const std::string& folder = words.front();
     site::require_site_folder(folder);
     const auto announce = [](const std::string& name) { print_message(fmt::format("Adding {}\n", name)); };
-    site::write_site(folder, site::site_contents({words.begin() + 1, words.end()}, announce));
+    site::write_site(folder, site::Site({words.begin() + 1, words.end()}).finish(announce));
     print_output(fmt::format("The site is in {}. Put that folder on any web host.\n", folder));
     return exit_clean;
 }
@@ -26,9 +26,9 @@ void declare_site(Command& command) {
     command.usage = "FOLDER [TARGETS...]";
     command.examples =
         "  warpchalk site public\n"
-        "  warpchalk site public coalescing transpose my-lesson/ demo.cu";
+        "  warpchalk site public coalescing transpose my-lesson/ week1.lecture demo.cu";
     auto& words = command.own<std::vector<std::string>>();
-    command.add_words("FOLDER", "Where to write it; then lessons, exercises, programs and recordings", words);
+    command.add_words("FOLDER", "Where to write it; then lessons, exercises, lectures, programs and recordings", words);
     command.run = [&words](const Request&) { return run_site_command(words); };
 }
 

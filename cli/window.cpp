@@ -108,7 +108,7 @@ Opening lecture_opening(const Request& request) {
         throw InputError("a lecture's bookmarks say what to run and show. Choose one with --step, or edit the file.");
     }
     const std::string& path = request.target.front();
-    const gui::Lecture lecture = gui::load_lecture(gui::desktop_platform().files, path);
+    const Lecture lecture = gui::load_lecture(gui::desktop_platform().files, path);
     const u64 number = request.step.value_or(1);
     if (request.step && (number == 0 || number > lecture.bookmarks.size())) {
         throw InputError(fmt::format("there is no bookmark {}: {} has {}, counted from 1", number, path,
@@ -122,8 +122,8 @@ Opening lecture_opening(const Request& request) {
 }
 
 Opening opening_of(const Request& request) {
-    const bool is_lecture = !request.target.empty() && gui::is_lecture(request.target.front());
-    return is_lecture ? lecture_opening(request) : target_opening(request);
+    const bool names_lecture = !request.target.empty() && is_lecture(request.target.front());
+    return names_lecture ? lecture_opening(request) : target_opening(request);
 }
 
 }  // namespace

@@ -10,11 +10,16 @@ warpchalk_folder(scenarios/scenario/load USES scenarios/scenario LIBRARIES tomlp
 warpchalk_folder(scenarios/scenario/recorder USES scenarios/scenario sim/compare sim/compiled)
 warpchalk_folder(scenarios/site USES scenarios/scenario/recorder sim/format LIBRARIES nlohmann_json::nlohmann_json)
 warpchalk_folder(scenarios/course USES scenarios/scenario/load)
+warpchalk_folder(scenarios/course/lecture USES scenarios/course)
 warpchalk_folder(scenarios/grading/exercise USES scenarios/course sim/format sim/report
     LIBRARIES nlohmann_json::nlohmann_json)
 warpchalk_folder(scenarios/grading/marker USES scenarios/grading/exercise scenarios/scenario/recorder)
+set(shared_folder ${CMAKE_CURRENT_SOURCE_DIR})
+if(EMSCRIPTEN)
+    set(shared_folder /share/warpchalk)  # Among the page's files in memory.
+endif()
 set_property(SOURCE scenario/load/folders.cpp APPEND PROPERTY COMPILE_DEFINITIONS
-    WARPCHALK_LESSONS="${CMAKE_CURRENT_SOURCE_DIR}/lessons")
+    WARPCHALK_LESSONS="${shared_folder}/lessons")
 
 # The rest need the toolchain.
 if(EMSCRIPTEN)
@@ -31,5 +36,6 @@ warpchalk_folder(scenarios/grading/results USES scenarios/grading/exercise cuda/
 warpchalk_folder(scenarios/grading/class USES scenarios/grading/results scenarios/grading/submission
     LIBRARIES LibArchive::LibArchive nlohmann_json::nlohmann_json)
 warpchalk_folder(scenarios/targets USES scenarios/grading/exercise cuda/runner)
-warpchalk_folder(scenarios/site/pack USES scenarios/grading/class scenarios/site scenarios/targets
+warpchalk_folder(scenarios/site/pack
+    USES scenarios/course/lecture scenarios/grading/class scenarios/scenario/gpu scenarios/site scenarios/targets
     LIBRARIES nlohmann_json::nlohmann_json)

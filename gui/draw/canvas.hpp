@@ -83,6 +83,8 @@ public:
     float text_in(Rect rect, std::string_view words, const TextStyle& style, Align align = Align::left);
     // Centred, as small as can still be read. Draws nothing and returns false if even that does not fit.
     bool text_if_fits(Rect rect, std::string_view words, const TextStyle& style);
+    // Calls `draw`, whose text is the lines of one passage. In a browser, they can be selected and searched.
+    virtual void passage(const std::function<void()>& draw) { draw(); }
     std::vector<std::string_view> wrap(std::string_view words, const TextStyle& style, float room) const;
 
     // `id` and `index` together are unique within a scrolling area, or outside all of them.
@@ -146,6 +148,8 @@ protected:
     float pixel_size(const TextStyle& style) const;
     // Whether it has the keyboard.
     bool add_tab_stop(u32 stop, std::string_view id);
+    // Whether Tab would go round to the first control, with no overlay to keep it.
+    bool at_last_stop() const { return !covered_ && !tab_stops_.empty() && tab_stops_.back() == surface_.focus; }
     bool steer_menu(const std::vector<MenuItem>& items);
 
     Surface& surface_;

@@ -9,8 +9,8 @@ namespace warpchalk::gui {
 void marked_paragraph(Canvas& canvas, Rect rect, std::string_view text, const TextStyle& style,
                       std::span<const TextSpan> spans, const SpanMarker& mark) {
     const std::vector<std::string_view> lines = canvas.wrap(text, style, rect.w);
+    const float pitch = rect.h / real(std::max<std::size_t>(lines.size(), 1));
     for (std::size_t i = 0; i < lines.size(); ++i) {
-        const float pitch = rect.h / real(lines.size());
         const float top = rect.y + real(i) * pitch;
         const auto begin = static_cast<std::size_t>(lines[i].data() - text.data());
         const auto across = [&](std::size_t at) {
@@ -21,8 +21,11 @@ void marked_paragraph(Canvas& canvas, Rect rect, std::string_view text, const Te
             const float left = across(spans[span].begin);
             mark(span, {rect.x + left, top, across(spans[span].end) - left, pitch}, spans[span].begin < begin);
         }
-        canvas.text({rect.x, top + pitch / 2}, lines[i], style);
     }
+    canvas.passage([&] {
+        for (std::size_t i = 0; i < lines.size(); ++i)
+            canvas.text({rect.x, rect.y + real(i) * pitch + pitch / 2}, lines[i], style);
+    });
 }
 
 Prose read_prose(std::string_view words) {

@@ -72,7 +72,7 @@ std::optional<std::size_t> dropdown(Canvas& canvas, Rect rect, std::string_view 
     const bool open = button_face(canvas, rect, id, Emphasis::plain, {});
     const Rect words{rect.x + 6, rect.y, rect.w - 26, rect.h};
     const float width = canvas.text_in(words, label, canvas.theme.body().sized(15), Align::centre);
-    const Point at{words.centre().x + width / 2 + 11, rect.centre().y + 1};
+    const Point at{label.empty() ? rect.centre().x : words.centre().x + width / 2 + 11, rect.centre().y + 1};
     canvas.triangle({at.x - 4, at.y - 3}, {at.x + 4, at.y - 3}, {at.x, at.y + 3}, canvas.theme.text);
     return canvas.menu(rect, id, open, items);
 }
@@ -108,7 +108,7 @@ Rect sheet(Canvas& canvas, Point size, std::string_view title) {
     const Rect whole = window.inset((window.w - width) / 2, 0).with_height(std::min(size.y, window.h - 16));
     canvas.fill(whole, canvas.theme.panel, 12);
     canvas.outline(whole, canvas.theme.rule, 12);
-    Rect inside = whole.inset(24, 14);
+    Rect inside = whole.inset(width < 600 ? 12 : 24, 14);
     canvas.text_in(inside.cut_top(32, 8), title, canvas.theme.caption());
     return inside;
 }
@@ -132,11 +132,13 @@ float paragraph_height(const Canvas& canvas, std::string_view words, const TextS
 }
 
 void paragraph(Canvas& canvas, Rect& area, std::string_view words, const TextStyle& style) {
-    for (const std::string_view line : canvas.wrap(words, style, area.w)) {
-        canvas.text({area.x, area.y + line_pitch(canvas, style) / 2}, line, style);
-        area.y += line_pitch(canvas, style);
-        area.h -= line_pitch(canvas, style);
-    }
+    canvas.passage([&] {
+        for (const std::string_view line : canvas.wrap(words, style, area.w)) {
+            canvas.text({area.x, area.y + line_pitch(canvas, style) / 2}, line, style);
+            area.y += line_pitch(canvas, style);
+            area.h -= line_pitch(canvas, style);
+        }
+    });
 }
 
 }  // namespace warpchalk::gui

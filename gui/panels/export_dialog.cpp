@@ -87,7 +87,8 @@ void export_picture_at_once(Session& session) {
     const std::string path = unused_name(session.files(), session.name(), ".png");
     try {
         session.platform->save_export(session, {.path = path});
-        session.notice = "Saved " + path + " in the current folder.";
+        session.notice =
+            "Saved " + path + (session.platform->only_downloads_pictures ? "." : " in the current folder.");
     } catch (const InputError& error) {
         session.notice = error.what();
     }
@@ -138,6 +139,8 @@ void draw_export_sheet(Canvas& canvas, const ExportSheet& state, Commands& comma
 void add_exports(const Session& session, Controls& controls) {
     controls.keys.push_back({"The window", "Export this picture as a PNG", {{"e", export_picture_at_once}}});
     CommandMenu& menu = controls.export_menu;
+    if (session.platform->only_downloads_pictures)
+        return menu.add("This step, as a picture (e)", export_picture_at_once);
     menu.add("This step, as a picture (PNG)…", OpenExportSheet{ExportFormat::png});
     menu.add("Steps, as an animation (GIF)…", OpenExportSheet{ExportFormat::gif});
     menu.add("Steps, as a web page (HTML)…", OpenExportSheet{ExportFormat::html});

@@ -6,6 +6,7 @@ namespace warpchalk::gui {
 namespace {
 
 constexpr float term_name_width = 160;
+constexpr float term_name_height = 21;
 constexpr float term_links_height = 22;
 
 // A heading has no term.
@@ -27,9 +28,10 @@ std::vector<GlossaryLine> glossary_lines(const Canvas& canvas, const GlossaryMod
     const auto add_terms = [&](std::string_view heading, const std::vector<const Term*>& terms) {
         if (!terms.empty()) add(nullptr, heading, 34);
         for (const Term* term : terms) {
+            const bool stacked = width < phone_width;
             const float text = paragraph_height(canvas, term->definition, definition_style(canvas.theme),
-                                                width - term_name_width - 24);
-            add(term, {}, text + term_links_height + 12);
+                                                width - (stacked ? 16 : term_name_width + 24));
+            add(term, {}, text + term_links_height + 12 + (stacked ? term_name_height : 0));
         }
     };
     add_terms("On this page", model.on_page);
@@ -62,9 +64,11 @@ void draw_term_links(Canvas& canvas, Rect row, const Term& term, Commands& comma
 void draw_term(Canvas& canvas, Rect rect, const Term& term, bool chosen, Commands& commands) {
     const Theme& theme = canvas.theme;
     if (chosen) canvas.fill(rect, theme.raised, 6);
+    const bool stacked = rect.w < phone_width;
     rect = rect.inset(8, 6);
-    canvas.text_in(rect.cut_left(term_name_width, 8).cut_top(21), term.name,
-                   {Face::bold, 15, chosen ? theme.chosen : theme.text});
+    canvas.text_in(
+        stacked ? rect.cut_top(term_name_height) : rect.cut_left(term_name_width, 8).cut_top(term_name_height),
+        term.name, {Face::bold, 15, chosen ? theme.chosen : theme.text});
     paragraph(canvas, rect, term.definition, definition_style(theme));
     draw_term_links(canvas, rect, term, commands);
 }
@@ -78,11 +82,12 @@ void draw_glossary(Canvas& canvas, const GlossaryModel& whole, const Frame& fram
     std::string& letters = canvas.kept<GlossarySearch>().letters;
     // It has just opened, or a link was followed to a term that the search may hide.
     if (frame.moved) letters.clear();
-    const Rect field{area.right() - 330, area.y - 40, 208, 30};
+    const Rect close{area.right() - 110, area.y - 40, 110, 30};
+    const Rect field = area.w < phone_width ? area.cut_top(36, 4) : Rect{area.right() - 330, area.y - 40, 208, 30};
     canvas.text_field(field, "find term", letters);
     if (letters.empty()) canvas.text_in(field.inset(11, 0), "Find a term", canvas.theme.note());
     const GlossaryModel model = narrowed(whole, letters);
-    const bool closed = button(canvas, {area.right() - 110, area.y - 40, 110, 30}, "close glossary", "Close (Esc)");
+    const bool closed = button(canvas, close, "close glossary", "Close (Esc)");
     for (const std::string& problem : model.problems)
         paragraph(canvas, area, problem, canvas.theme.note().in(canvas.theme.bad));
     const std::vector<GlossaryLine> lines = glossary_lines(canvas, model, area.w - 16);

@@ -42,29 +42,41 @@ std::vector<std::string_view> note_lines(const Canvas& canvas, const std::string
     return canvas.wrap(note, lecture_note_style(canvas, present), width - note_counter_width - 2 * note_margin);
 }
 
+// For those with no clicker and no keys.
+void offer_turns(Canvas& canvas, Rect row, const LectureState& state, Commands& commands) {
+    if (arrow_button(canvas, row.cut_left(row.w / 2), "previous bookmark", false,
+                     state.current > 0 || state.clicked > 0, "Back (Page Up)"))
+        commands.emplace_back(TurnBookmark{-1});
+    if (arrow_button(canvas, row, "next bookmark", true, true, "On (Page Down)"))
+        commands.emplace_back(TurnBookmark{1});
+}
+
 Panel note_strip(const LectureState& state, bool present) {
     const auto height = [state, present](const Canvas& canvas, float width) {
         const std::size_t lines = note_lines(canvas, state.bookmark()->note, width, present).size();
-        return real(std::clamp<std::size_t>(lines, 1, most_note_lines)) * lecture_note_style(canvas, present).size *
-                   1.35F +
+        return real(std::clamp<std::size_t>(lines, present ? 1 : 2, most_note_lines)) *
+                   lecture_note_style(canvas, present).size * 1.35F +
                (present ? 6.0F : 16.0F);
     };
-    const auto draw = [state, present](Canvas& canvas, Rect rect, const Frame&) {
+    const auto draw = [state, present](Canvas& canvas, Rect rect, const Frame& frame) {
         const Theme& theme = canvas.theme;
         const std::string& note = state.bookmark()->note;
         const std::vector<std::string_view> lines = note_lines(canvas, note, rect.w, present);
         const TextStyle style = lecture_note_style(canvas, present);
         canvas.fill(rect, theme.raised, 6);
         rect = rect.inset(note_margin, present ? 3 : 8);
-        canvas.text_in(rect.cut_right(note_counter_width), fmt::format("{} of {}", state.current + 1, state.size()),
-                       theme.note(), Align::right);
-        for (std::size_t line = 0; line < std::min(lines.size(), most_note_lines); ++line) {
-            // The last line takes all the rest, and shows it as a tooltip.
-            const auto start = static_cast<std::size_t>(lines[line].data() - note.data());
-            std::string text = note.substr(start, line + 1 < most_note_lines ? lines[line].size() : note.size());
-            std::ranges::replace(text, '\n', ' ');
-            canvas.text_in(rect.cut_top(style.size * 1.35F), text, style);
-        }
+        Rect counter = rect.cut_right(note_counter_width);
+        if (frame.live && !present) offer_turns(canvas, counter.cut_bottom(26), state, frame.commands);
+        canvas.text_in(counter, fmt::format("{} of {}", state.current + 1, state.size()), theme.note(), Align::right);
+        canvas.passage([&] {
+            for (std::size_t line = 0; line < std::min(lines.size(), most_note_lines); ++line) {
+                // The last line takes all the rest, and shows it as a tooltip.
+                const auto start = static_cast<std::size_t>(lines[line].data() - note.data());
+                std::string text = note.substr(start, line + 1 < most_note_lines ? lines[line].size() : note.size());
+                std::ranges::replace(text, '\n', ' ');
+                canvas.text_in(rect.cut_top(style.size * 1.35F), text, style);
+            }
+        });
     };
     return {draw, height};
 }
@@ -202,7 +214,8 @@ void add_lecture(const Session& session, Controls& controls) {
         controls.take_keys(
             KeyRank::lecture,
             {"Teaching", "Next, previous bookmark", {{"PageDown", TurnBookmark{1}}, {"PageUp", TurnBookmark{-1}}}});
-        if (!state.bookmark()->note.empty()) controls.strips.push_back(note_strip(state, session.look.present));
+        if (!state.bookmark()->note.empty() || !session.look.present)
+            controls.strips.push_back(note_strip(state, session.look.present));
     }
     if (!state.listing && !state.naming) return;
     controls.overlays.push_back({[state](Canvas& canvas, Rect, const Frame& frame) {

@@ -12,6 +12,8 @@
 namespace warpchalk::gui {
 
 inline constexpr float ptx_width = 300;
+// In less than this, nothing stands side by side.
+inline constexpr float phone_width = 600;
 
 // A question in place of the picture, or else the finding's own picture, or else the view's.
 Stage prepare_stage(const Session& session);
@@ -49,6 +51,12 @@ void add_exports(const Session& session, Controls& controls);
 void add_file_browser(const Session& session, Controls& controls);
 void add_lesson_list(const Session& session, Controls& controls);
 
+void draw_command_menu(Canvas& canvas, Rect rect, std::string_view id, std::string_view label, const CommandMenu& menu,
+                       Commands& commands);
+// With its caption and its strips.
+void draw_stage(Canvas& canvas, Rect area, const Scene& scene, const Frame& frame);
+// The window where it `is_small`: the panels scroll, one beneath another.
+void draw_column(Canvas& canvas, Rect area, const Scene& scene, const Frame& frame);
 void draw_toolbar(Canvas& canvas, Rect rect, const Scene& scene, Commands& commands);
 // The instructions of the current line are lit.
 void draw_ptx(Canvas& canvas, Rect rect, const PtxListing& listing, const SourceModel& source, bool moved);

@@ -51,6 +51,10 @@ struct CommandMenu {
         items.push_back({std::move(label), ticked, !command});
         actions.push_back(std::move(command));
     }
+    void append(const CommandMenu& other) {
+        items.insert(items.end(), other.items.begin(), other.items.end());
+        actions.insert(actions.end(), other.actions.begin(), other.actions.end());
+    }
 };
 
 // What the parts of a scene add to. Each list is shown in the order of adding.
@@ -93,6 +97,10 @@ std::shared_ptr<const Scene> prepare_scene(const Session& session);
 
 // Pixels to the design unit in a window of this size.
 float scale_for(float width, float height, const Look& look = {});
+// Whether a window of this many design units is too small for the desk. At the scale above, none is.
+inline bool is_small(Rect window) {
+    return window.w < 1100 || window.h < 600;
+}
 Theme theme_for(const Look& look);
 
 void draw_screen(Canvas& canvas, const Scene& scene, const Frame& frame);

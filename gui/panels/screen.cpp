@@ -1,4 +1,3 @@
-
 #include <ranges>
 
 #include "gui/panels/panels.hpp"
@@ -32,17 +31,6 @@ void draw_caption(Canvas& canvas, Rect rect, const std::string& caption, float s
     }
     canvas.text_in(rect.cut_top(rect.h / 2), lines[0], small);
     canvas.text_in(rect, caption.substr(static_cast<std::size_t>(lines[1].data() - caption.data())), small);
-}
-
-void draw_stage(Canvas& canvas, Rect area, const Scene& scene, const Frame& frame) {
-    const bool present = scene.session.look.present;
-    if (!scene.stage.caption.empty()) {
-        draw_caption(canvas, area.cut_top(present ? 36 : 44, present ? 3 : 6), scene.stage.caption, present ? 17 : 20,
-                     present ? 14 : 16.5F);
-    }
-    for (const Panel& strip : std::views::reverse(scene.controls.strips))
-        draw_at_foot(canvas, area, strip, wanted_height(canvas, strip, area.w, 32), frame, 6);
-    scene.stage.draw(canvas, area, frame.playback, frame.commands);
 }
 
 void draw_left_column(Canvas& canvas, Rect column, const Scene& scene, const Frame& frame) {
@@ -87,15 +75,17 @@ void tend_hidden_source(Canvas& canvas, const Scene& scene, const Frame& frame) 
 }
 
 void draw_desk(Canvas& canvas, const Scene& scene, const Frame& frame) {
-    Rect area = canvas.bounds().inset(12);
+    const bool small = is_small(canvas.bounds());
+    Rect area = canvas.bounds().inset(small ? 6 : 12);
     if (!scene.bare) {
-        draw_toolbar(canvas, area.cut_top(32, 14), scene, frame.commands);
-        area.cut_bottom(14);
+        draw_toolbar(canvas, small ? area.cut_top(40, 8) : area.cut_top(32, 14), scene, frame.commands);
+        if (!small) area.cut_bottom(14);
     }
     if (scene.cover) {
         tend_hidden_source(canvas, scene, frame);
         return scene.cover.draw(canvas, area, frame);
     }
+    if (small) return draw_column(canvas, area, scene, frame);
     const Rect timeline = scene.bare ? Rect{} : area.cut_bottom(32, 22);
     // When the window is zoomed in, the column gives up some of its width to the stage.
     const float squeeze = std::clamp(canvas.bounds().w / 1600, 0.86F, 1.0F);
@@ -103,6 +93,17 @@ void draw_desk(Canvas& canvas, const Scene& scene, const Frame& frame) {
                      frame);
     draw_right_column(canvas, area, scene, frame);
     if (!scene.bare) scene.timeline.draw(canvas, timeline, frame);
+}
+
+// Above the timeline, since a small window has no status line.
+void draw_notice_box(Canvas& canvas, const std::string& notice) {
+    if (notice.empty()) return;
+    const TextStyle style = canvas.theme.body().in(canvas.theme.chosen);
+    Rect area = canvas.bounds().inset(12, 60);
+    const Rect box = area.cut_bottom(paragraph_height(canvas, notice, style, area.w - 20) + 12);
+    canvas.fill(box, canvas.theme.rule, 6);
+    Rect words = box.inset(10, 6);
+    paragraph(canvas, words, notice, style);
 }
 
 void draw_presented(Canvas& canvas, const Scene& scene, const Frame& frame) {
@@ -125,6 +126,25 @@ void draw_presented(Canvas& canvas, const Scene& scene, const Frame& frame) {
 }
 
 }  // namespace
+
+void draw_stage(Canvas& canvas, Rect area, const Scene& scene, const Frame& frame) {
+    const bool present = scene.session.look.present;
+    const std::string& caption = scene.stage.caption;
+    if (!caption.empty() && canvas.bounds().w < phone_width) {
+        // Three lines are kept, so that the picture seldom moves between steps.
+        const TextStyle style = canvas.theme.caption().sized(15);
+        Rect lines = area.cut_top(std::max(paragraph_height(canvas, caption, style, area.w),
+                                           paragraph_height(canvas, "1\n2\n3", style, area.w)),
+                                  4);
+        paragraph(canvas, lines, caption, style);
+    } else if (!caption.empty()) {
+        const Rect lines = area.cut_top(present ? 36 : 44, present ? 3 : 6);
+        canvas.passage([&] { draw_caption(canvas, lines, caption, present ? 17 : 20, present ? 14 : 16.5F); });
+    }
+    for (const Panel& strip : std::views::reverse(scene.controls.strips))
+        draw_at_foot(canvas, area, strip, wanted_height(canvas, strip, area.w, 32), frame, 6);
+    scene.stage.draw(canvas, area, frame.playback, frame.commands);
+}
 
 float scale_for(float width, float height, const Look& look) {
     // Present mode is made for its one size.
@@ -152,6 +172,8 @@ void draw_screen(Canvas& canvas, const Scene& scene, const Frame& frame) {
         draw_desk(canvas, scene, lower);
     }
     const auto draw_notice = [&] {
+        if (is_small(canvas.bounds()) && !scene.session.look.present)
+            return draw_notice_box(canvas, scene.session.notice);
         canvas.text_in(status_line(canvas), scene.session.notice, canvas.theme.note().in(canvas.theme.chosen),
                        Align::centre);
     };

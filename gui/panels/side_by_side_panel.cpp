@@ -51,16 +51,22 @@ Stage side_by_side(const Session& session, Stage stage, Controls& controls) {
     const StageHalf left{labels[0], timeline_model(session).label, totals[0], stage};
     const StageHalf right{labels[1], timeline_model(*other).label, totals[1], prepare_stage(*other)};
     stage.caption.clear();
+    stage.own_captions = left.label + ": " + left.stage.caption + "\n" + right.label + ": " + right.stage.caption;
     // It holds the other session, and so the run that its stage points into.
     stage.draw = [left, right, other](Canvas& canvas, Rect area, const Playback& playback, Commands& commands) {
         constexpr float gap = 24;
-        const Rect own = area.cut_left((area.w - gap) / 2, gap);
+        const bool stacked = area.w < phone_width && area.h > area.w;
+        const Rect own = stacked ? area.cut_top((area.h - gap) / 2, gap) : area.cut_left((area.w - gap) / 2, gap);
         const auto height = [&](const StageHalf& half) {
             return paragraph_height(canvas, half.stage.caption, half_caption_style(canvas.theme), own.w);
         };
         const float two_lines = paragraph_height(canvas, "1\n2", half_caption_style(canvas.theme), own.w);
         const float caption = std::max({height(left), height(right), two_lines});
-        canvas.line({area.x - gap / 2, area.y}, {area.x - gap / 2, area.bottom()}, canvas.theme.rule, 1.5F);
+        if (stacked) {
+            canvas.line({area.x, area.y - gap / 2}, {area.right(), area.y - gap / 2}, canvas.theme.rule, 1.5F);
+        } else {
+            canvas.line({area.x - gap / 2, area.y}, {area.x - gap / 2, area.bottom()}, canvas.theme.rule, 1.5F);
+        }
         draw_half(canvas, own, "own side", left, caption, playback, commands);
         Commands on_other;
         draw_half(canvas, area, "other side", right, caption, playback, on_other);

@@ -17,7 +17,7 @@ constexpr float course_mark_width = 34;
 float course_row_height(const Canvas& canvas, const CourseRow& row, float width) {
     const float summary =
         row.is_exercise ? 0 : paragraph_height(canvas, row.summary, canvas.theme.note(), width - course_mark_width - 8);
-    return course_title_height + summary + 6;
+    return course_title_height + summary + (is_small(canvas.bounds()) ? 14.0F : 6.0F);
 }
 
 // In the content's coordinates: groups stay whole and in order, in columns that are as short as can be.
@@ -50,6 +50,8 @@ std::vector<Rect> course_group_places(const Canvas& canvas, const CourseModel& m
 
 void draw_progress_mark(Canvas& canvas, Point at, const CourseRow& row) {
     const Theme& theme = canvas.theme;
+    if (row.is_extra)
+        return canvas.triangle({at.x - 5, at.y - 7}, {at.x + 7, at.y}, {at.x - 5, at.y + 7}, theme.accent);
     if (row.share >= 1) {
         canvas.disc(at, 9, theme.good);
         canvas.line({at.x - 4.5F, at.y}, {at.x - 1, at.y + 3.5F}, theme.on_bright, 2);
@@ -79,9 +81,13 @@ void draw_course_row(Canvas& canvas, Rect rect, const CourseRow& row, Commands& 
 
 void draw_course_header(Canvas& canvas, Rect rect, const CourseModel& model, const Frame& frame) {
     const Theme& theme = canvas.theme;
-    Rect buttons = rect.cut_right(std::min(rect.w * 0.62F, 600.0F), 12).with_height(34);
-    const Rect close = buttons.cut_right(104, 8);
-    const Rect glossary = buttons.cut_right(96, 8);
+    const bool phone = canvas.bounds().w < phone_width;
+    Rect buttons =
+        phone ? rect.cut_bottom(40, 6) : rect.cut_right(std::min(rect.w * 0.62F, 600.0F), 12).with_height(34);
+    const Rect totals = rect.cut_bottom(22);
+    Rect& corner = phone ? rect : buttons;
+    const Rect close = corner.cut_right(104, 8);
+    const Rect glossary = corner.cut_right(96, 8);
     if (!model.next_label.empty()) {
         if (frame.moved) canvas.focus("continue");
         if (button(canvas, buttons, "continue", model.next_label, Emphasis::primary))
@@ -89,15 +95,16 @@ void draw_course_header(Canvas& canvas, Rect rect, const CourseModel& model, con
     }
     if (button(canvas, glossary, "open glossary", "Glossary")) frame.commands.emplace_back(OpenGlossary{});
     if (button(canvas, close, "close course", "Close (Esc)")) frame.commands.emplace_back(toggle_course);
-    canvas.text_in(rect.cut_top(30), "The course", theme.caption().sized(22));
-    canvas.text_in(rect, model.totals, theme.note().sized(14.5F));
+    canvas.text_in(rect, "The course", theme.caption().sized(22));
+    canvas.text_in(totals, model.totals, theme.note().sized(14.5F));
 }
 
 void draw_start_screen(Canvas& canvas, Rect rect, const CourseModel& model, const Frame& frame) {
-    rect.cut_bottom(14);
+    const bool phone = canvas.bounds().w < phone_width;
+    if (!phone) rect.cut_bottom(14);
     canvas.fill(rect, canvas.theme.panel, panel_radius);
-    rect = rect.inset(18, 12);
-    draw_course_header(canvas, rect.cut_top(52, 4).inset(8, 0), model, frame);
+    rect = rect.inset(phone ? 4 : 18, 12);
+    draw_course_header(canvas, rect.cut_top(phone ? 104 : 52, 4).inset(8, 0), model, frame);
     paragraph(canvas, rect, model.problem, canvas.theme.note().in(canvas.theme.bad));
     const std::vector<Rect> places = course_group_places(canvas, model, rect.w - 14);
     const float height = std::ranges::max(places, {}, &Rect::bottom).bottom();

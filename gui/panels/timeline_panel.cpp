@@ -22,24 +22,22 @@ void draw_transport(Canvas& canvas, Rect& row, bool playing, Commands& commands)
     offer("end", "End", "End", ScrubTo{1});
 }
 
-void draw_unit_menu(Canvas& canvas, Rect rect, const TimelineModel& model, Commands& commands) {
-    constexpr std::array units{Unit::access, Unit::line, Unit::instruction};
-    const std::vector<MenuItem> items{{"STEP BY", false, true},
-                                      {"Memory access", model.unit == units[0]},
-                                      {"Source line", model.unit == units[1]},
-                                      {"Instruction", model.unit == units[2]},
-                                      {"STEP THROUGH", false, true},
-                                      {"Only the followed thread", model.only_followed}};
-    const auto picked = dropdown(canvas, rect, "unit", capitalised(std::string(unit_word(model.unit))), items);
-    if (picked)
-        commands.push_back(*picked <= units.size() ? Command(SetUnit{units[*picked - 1]}) : toggle_only_followed);
+CommandMenu unit_menu(const TimelineModel& model) {
+    CommandMenu menu;
+    menu.add_heading("STEP BY");
+    menu.add("Memory access", SetUnit{Unit::access}, model.unit == Unit::access);
+    menu.add("Source line", SetUnit{Unit::line}, model.unit == Unit::line);
+    menu.add("Instruction", SetUnit{Unit::instruction}, model.unit == Unit::instruction);
+    menu.add_heading("STEP THROUGH");
+    menu.add("Only the followed thread", toggle_only_followed, model.only_followed);
+    return menu;
 }
 
-void draw_speed_menu(Canvas& canvas, Rect rect, double speed, Commands& commands) {
-    std::vector<MenuItem> items{{"STEPS A SECOND", false, true}};
-    for (const double each : playback_speeds) items.push_back({fmt::format("{}", each), each == speed});
-    const auto picked = dropdown(canvas, rect, "speed", fmt::format("{}×", speed), items);
-    if (picked) commands.emplace_back(SetSpeed{playback_speeds[*picked - 1]});
+CommandMenu speed_menu(double speed) {
+    CommandMenu menu;
+    menu.add_heading("STEPS A SECOND");
+    for (const double each : playback_speeds) menu.add(fmt::format("{}", each), SetSpeed{each}, each == speed);
+    return menu;
 }
 
 void draw_track(Canvas& canvas, Rect rect, const TimelineModel& model, Commands& commands) {
@@ -71,11 +69,28 @@ void draw_track(Canvas& canvas, Rect rect, const TimelineModel& model, Commands&
     if (touch.held) commands.emplace_back(Latest{"scrub", ScrubTo{(canvas.pointer().x - track.x) / track.w}});
 }
 
+void draw_small_timeline(Canvas& canvas, Rect rect, const TimelineModel& model, const Playback& playback,
+                         Commands& commands) {
+    if (arrow_button(canvas, rect.cut_left(44, 4), "back", false, true, "Step back")) commands.emplace_back(step_back);
+    if (button(canvas, rect.cut_left(56, 4), "play", playback.playing ? "Pause" : "Play", Emphasis::primary))
+        commands.emplace_back(toggle_play);
+    if (arrow_button(canvas, rect.cut_left(44, 14), "step", true, true, "Step")) commands.emplace_back(step_forward);
+    const Rect more = rect.cut_right(40, 14);
+    canvas.text_in(rect.cut_bottom(15), model.label, canvas.theme.note().sized(12.5F), Align::centre);
+    draw_track(canvas, rect, model, commands);
+    CommandMenu menu = unit_menu(model);
+    menu.append(speed_menu(playback.speed));
+    draw_command_menu(canvas, more, "unit", "", menu, commands);
+}
+
 void draw_timeline(Canvas& canvas, Rect rect, const TimelineModel& model, const Playback& playback,
                    Commands& commands) {
+    if (rect.w < 900) return draw_small_timeline(canvas, rect, model, playback, commands);
     draw_transport(canvas, rect, playback.playing, commands);
-    draw_unit_menu(canvas, rect.cut_left(model.unit == Unit::instruction ? 112 : 88, 6), model, commands);
-    draw_speed_menu(canvas, rect.cut_left(70, 22), playback.speed, commands);
+    draw_command_menu(canvas, rect.cut_left(model.unit == Unit::instruction ? 112 : 88, 6), "unit",
+                      capitalised(std::string(unit_word(model.unit))), unit_menu(model), commands);
+    draw_command_menu(canvas, rect.cut_left(70, 22), "speed", fmt::format("{}×", playback.speed),
+                      speed_menu(playback.speed), commands);
     const TextStyle style = canvas.theme.note().sized(14.5F);
     canvas.text_in(rect.cut_right(canvas.width(model.widest_label, style) + 4, 16), model.label, style, Align::right);
     draw_track(canvas, rect, model, commands);

@@ -39,12 +39,6 @@ void add_run_menu(const Session& session, CommandMenu& menu) {
     offer_build(Build::optimised, "Optimised: the counts that a profiler gives");
 }
 
-void draw_command_menu(Canvas& canvas, Rect rect, std::string_view id, std::string_view label, const CommandMenu& menu,
-                       Commands& commands) {
-    const auto picked = dropdown(canvas, rect, id, label, menu.items);
-    if (picked && menu.actions[*picked]) commands.push_back(menu.actions[*picked]);
-}
-
 float menu_width(const Canvas& canvas, std::string_view label) {
     return canvas.width(label, canvas.theme.body().sized(15)) + 36;
 }
@@ -77,7 +71,29 @@ void draw_tabs(Canvas& canvas, Rect row, const Scene& scene, Commands& commands)
     }
 }
 
+// One menu stands for all the tools.
+void draw_small_tools(Canvas& canvas, Rect rect, const Scene& scene, Commands& commands) {
+    const Controls& controls = scene.controls;
+    CommandMenu menu = controls.tools_menu;
+    menu.append(controls.run_menu);
+    menu.add_heading("MACHINE");
+    menu.append(controls.machine_menu);
+    menu.add_heading("EXPORT");
+    menu.append(controls.export_menu);
+    menu.add("Present (p)", toggle_present);
+    menu.add("List the keys (?)", list_keys);
+    const Rect tools = rect.cut_right(menu_width(canvas, "Tools"), 6);
+    draw_tabs(canvas, rect, scene, commands);
+    draw_command_menu(canvas, tools, "tools", "Tools", menu, commands);
+}
+
 }  // namespace
+
+void draw_command_menu(Canvas& canvas, Rect rect, std::string_view id, std::string_view label, const CommandMenu& menu,
+                       Commands& commands) {
+    const auto picked = dropdown(canvas, rect, id, label, menu.items);
+    if (picked && menu.actions[*picked]) commands.push_back(menu.actions[*picked]);
+}
 
 void add_menus(const Session& session, Controls& controls) {
     add_run_menu(session, controls.run_menu);
@@ -91,6 +107,8 @@ void add_menus(const Session& session, Controls& controls) {
 }
 
 void add_lesson_list(const Session& session, Controls& controls) {
+    if (!session.platform->extras.empty()) controls.open_menu.add_heading(extras_heading);
+    for (const Extra& extra : session.platform->extras) controls.open_menu.add(extra.title, extra.open);
     const Scenario* scenario = session.target.scenario.get();
     std::optional<std::string> chapter;
     for (const Lesson& lesson : lessons_first_seen(session)) {
@@ -107,10 +125,12 @@ void draw_toolbar(Canvas& canvas, Rect rect, const Scene& scene, Commands& comma
     const bool roomy = rect.w > 1400;
     if (roomy) canvas.text_in(rect.cut_left(123).inset(8, 0), "warpchalk", {Face::bold, 20, canvas.theme.text});
     const std::string name = session.name();
+    const bool small = is_small(canvas.bounds());
     draw_command_menu(
-        canvas, rect.cut_left(roomy ? 305 : 250, 16), "lesson",
-        scenario != nullptr && !scenario->title.empty() ? scenario->title : name.substr(name.rfind('/') + 1),
+        canvas, small ? rect.cut_left(std::min(rect.w - 196, 220.0F), 6) : rect.cut_left(roomy ? 305 : 250, 16),
+        "lesson", scenario != nullptr && !scenario->title.empty() ? scenario->title : name.substr(name.rfind('/') + 1),
         scene.controls.open_menu, commands);
+    if (small) return draw_small_tools(canvas, rect, scene, commands);
 
     struct Tool {
         std::string_view id;

@@ -5,8 +5,10 @@
 #include <algorithm>
 #include <filesystem>
 
-#include "gui/model/files/bookmark.hpp"
+#include "gui/model/course/course_model.hpp"
+#include "gui/model/files/lecture_commands.hpp"
 #include "gui/model/session/setup.hpp"
+#include "scenarios/site/site_files.hpp"
 #include "sim/base/error.hpp"
 #include "sim/base/nearest.hpp"
 #include "sim/base/text.hpp"
@@ -123,9 +125,63 @@ void read_link_field(Bookmark& mark, std::string_view key, const std::string& te
     }
 }
 
+void show_place(Session& session, const LinkFields& fields) {
+    Bookmark mark;
+    for (const auto& [key, text] : fields) {
+        try {
+            read_link_field(mark, key, text);
+        } catch (const InputError& error) {
+            throw InputError(fmt::format("In the link, {}={}: {}", key, text, error.what()));
+        }
+    }
+    if (mark.target.empty()) throw InputError("The link names no target.");
+    if (mark.step && !mark.unit) mark.unit = Unit::access;
+    // As on the command line: the first page, or else the one nearest to what is asked for.
+    const std::shared_ptr<const Scenario> scenario = session.library().load(mark.target, {}, {}).scenario;
+    const bool needs_page = !mark.page && scenario && !scenario->pages.empty();
+    if (needs_page && !mark.view && !mark.step && mark.run.knobs.empty()) mark.page = 1;
+    show_bookmark(session, mark);
+    if (needs_page && !mark.page)
+        session.page =
+            page_nearest(*scenario, {.knobs = session.knobs, .view = session.view, .step = mark.step.value_or(0)});
+    session.playback = {.speed = session.playback.speed};
+}
+
+// Takes the field out.
+std::optional<std::string> take_field(LinkFields& fields, std::string_view key) {
+    const auto found = std::ranges::find(fields, key, &LinkFields::value_type::first);
+    if (found == fields.end()) return std::nullopt;
+    std::string text = std::move(found->second);
+    fields.erase(found);
+    return text;
+}
+
+void show_lecture(Session& session, const std::string& name, const std::string& bookmark, const LinkFields& place) {
+    const std::string path = std::filesystem::path(linked_lectures_folder(session.library())) / name;
+    if (!session.files().is_file(path)) {
+        if (place.empty()) throw InputError(fmt::format("This site has no lecture '{}'.", name));
+        show_place(session, place);
+        session.notice = fmt::format("The lecture {} is not here, so this is shown without it.", name);
+        return;
+    }
+    const auto lecture = std::make_shared<const Lecture>(load_lecture(session.files(), path));
+    const std::size_t number = number_in<std::size_t>(bookmark).value_or(0);
+    if (number < 1 || number > lecture->bookmarks.size())
+        throw InputError(fmt::format("In the link, bookmark={}: the lecture has {}.", bookmark,
+                                     counted(lecture->bookmarks.size(), "bookmark")));
+    if (!place.empty()) show_place(session, place);
+    session.window.lecture = {.lecture = lecture, .current = number - 1, .walking = true};
+    if (place.empty()) GoToBookmark{number - 1}(session);
+}
+
 }  // namespace
 
+std::string linked_lectures_folder(const Library& library) {
+    return std::filesystem::path(library.lessons_folder()).replace_filename(site::lectures_path);
+}
+
 LinkFields link_of(const Session& session) {
+    if (course_model(session)) return {{"course", "1"}};
     const Target& target = session.target;
     const Bookmark mark = bookmark_of(session);
     const Setup usual = setup_before_link(session);
@@ -153,29 +209,27 @@ LinkFields link_of(const Session& session) {
     if (session.beside.run || usual.beside) add("beside", session.beside.run ? 1 : 0);
     if (session.beside.run)
         add_run_fields(fields, "beside.", **mark.beside, session.beside.settings, session.knobs, session.settings);
+    if (const LectureState& state = session.window.lecture; state.walking && state.bookmark() != nullptr) {
+        const std::filesystem::path path = state.lecture->path;
+        add("lecture",
+            (path.parent_path() == linked_lectures_folder(session.library()) ? path.filename() : path).string());
+        add("bookmark", state.current + 1);
+    }
     return fields;
 }
 
-void show_link(Session& session, const LinkFields& fields) {
-    Bookmark mark;
-    for (const auto& [key, text] : fields) {
-        try {
-            read_link_field(mark, key, text);
-        } catch (const InputError& error) {
-            throw InputError(fmt::format("In the link, {}={}: {}", key, text, error.what()));
-        }
+void show_link(Session& session, LinkFields fields) {
+    if (fields.empty() || take_field(fields, "course")) {
+        if (!course_model(session)) toggle_course(session);
+        return;
     }
-    if (mark.target.empty()) throw InputError("The link names no target.");
-    if (mark.step && !mark.unit) mark.unit = Unit::access;
-    // As on the command line: the first page, or else the one nearest to what is asked for.
-    const std::shared_ptr<const Scenario> scenario = session.library().load(mark.target, {}, {}).scenario;
-    const bool needs_page = !mark.page && scenario && !scenario->pages.empty();
-    if (needs_page && !mark.view && !mark.step && mark.run.knobs.empty()) mark.page = 1;
-    show_bookmark(session, mark);
-    if (needs_page && !mark.page)
-        session.page =
-            page_nearest(*scenario, {.knobs = session.knobs, .view = session.view, .step = mark.step.value_or(0)});
-    session.playback = {.speed = session.playback.speed};
+    std::optional<std::string> lecture = take_field(fields, "lecture");
+    const auto target = std::ranges::find(fields, "target", &LinkFields::value_type::first);
+    if (target != fields.end() && is_lecture(target->second)) lecture = take_field(fields, "target");
+    const std::string bookmark = lecture ? take_field(fields, "bookmark").value_or("1") : "";
+    if (lecture) return show_lecture(session, *lecture, bookmark, fields);
+    show_place(session, fields);
+    stop_walking(session);
 }
 
 }  // namespace warpchalk::gui

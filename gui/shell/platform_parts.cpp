@@ -127,7 +127,7 @@ GpuModel recorded_gpu_model(const Session& session, const JudgeSweeps& sweeps) {
             model.absence =
                 "To record them, run this on a computer with a GPU:\nwarpchalk compare TARGET --record FILE.chalk";
         }
-        if (sweeps) model.sweeps = sweeps(all);
+        model.sweeps = sweeps(all);
     } catch (const std::runtime_error& error) {
         model.comparison.reset();
         model.absence = error.what();

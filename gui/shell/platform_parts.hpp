@@ -13,7 +13,6 @@ Target recorded_target(const std::string& path);
 // It keeps the build that it was made with.
 std::shared_ptr<const Recording> recording_under(std::shared_ptr<const Recording> recording, Settings settings);
 
-// Sweeps need a compiler, so `sweeps` may be empty.
 using JudgeSweeps = std::function<std::vector<compare::SweepResult>(const std::vector<compare::GpuResults>&)>;
 GpuModel recorded_gpu_model(const Session& session, const JudgeSweeps& sweeps);
 

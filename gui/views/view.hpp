@@ -20,6 +20,7 @@ struct Stage {
     ThreadDetails details;  // For the panel beneath.
     std::function<void(Canvas&, Rect, const Playback&, Commands&)> draw;
     std::vector<StageKey> keys;
+    std::string own_captions;  // Of a picture that draws them itself, for a screen reader.
 };
 
 struct View {

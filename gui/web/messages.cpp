@@ -20,14 +20,25 @@ Js js_list(const auto& items, const auto& convert) {
     return list;
 }
 
+Js js_course(const CourseModel& course) {
+    std::vector<std::string> words{course.totals};
+    for (const CourseGroup& group : course.groups)
+        for (const CourseRow& row : group.rows) words.push_back(row.title + ". " + row.summary + " " + row.status);
+    return js_object("heading", "The course", "paragraphs", Js::array(words));
+}
+
 Js js_page(const Session& session) {
+    if (const auto course = course_model(session)) return js_course(*course);
     const LessonModel lesson = lesson_model(session);
     if (lesson.page == nullptr) return Js::null();
     std::vector<std::string> words;
     words.reserve(lesson.paragraphs.size());
     for (const LinkedText& paragraph : lesson.paragraphs) words.push_back(paragraph.text);
-    words.insert(words.end(),
-                 {lesson.question.text, lesson.caveat, lesson.outcome, lesson.reply.text, lesson.explanation.text});
+    for (const Excerpt& excerpt : lesson.page->excerpts) words.insert(words.end(), {excerpt.label, excerpt.text});
+    words.push_back(lesson.question.text);
+    if (const auto& question = lesson.page->prediction)
+        words.insert(words.end(), question->choices.begin(), question->choices.end());
+    words.insert(words.end(), {lesson.caveat, lesson.outcome, lesson.reply.text, lesson.explanation.text});
     std::erase(words, "");
     return js_object("heading", lesson.heading, "paragraphs", Js::array(words));
 }
@@ -48,6 +59,7 @@ PageInput page_input(const Js& input) {
                              .button_down = input["buttonDown"].isTrue(),
                              .dragging = input["dragging"].isTrue(),
                              .pointer_used = input["pointerUsed"].isTrue()},
+                   .density = input["density"].as<float>(),
                    .right_click = input["rightClick"].isTrue(),
                    .by_touch = input["byTouch"].isTrue(),
                    .moved = js_point(input["moved"]),
@@ -91,21 +103,30 @@ Js js_elements(const PageElements& elements) {
     const Js menu = js_list(elements.menu, [](const MenuItem& item) {
         return js_object("label", item.label, "ticked", item.ticked, "heading", item.heading);
     });
-    return js_object("fields", fields, "menu", menu, "menuAnchor", js_rect(elements.menu_anchor), "tooltip",
-                     elements.tooltip, "cursor", elements.cursor, "copied",
-                     elements.copied ? Js(*elements.copied) : Js::null());
+    const Js passages = js_list(elements.passages, [](const PageElements::Passage& passage) {
+        const Shape& first = passage.lines.front();
+        const Js lines = js_list(passage.lines,
+                                 [](const Shape& line) { return js_object("text", line.text, "y", line.points[0].y); });
+        return js_object("lines", lines, "x", first.points[0].x, "face", static_cast<int>(first.face), "em", first.size,
+                         "clip", js_rect(first.clip));
+    });
+    return js_object("passages", passages, "atLastControl", elements.at_last_control, "fields", fields, "menu", menu,
+                     "menuAnchor", js_rect(elements.menu_anchor), "tooltip", elements.tooltip, "cursor",
+                     elements.cursor, "copied", elements.copied ? Js(*elements.copied) : Js::null());
 }
 
 Js js_scene(const Scene& scene) {
     const Session& session = scene.session;
+    const LectureState& lecture = session.window.lecture;
     const Js link = js_list(link_of(session),
                             [](const auto& field) { return js_object("key", field.first, "value", field.second); });
     const Js findings = js_list(finding_rows(session), [](const FindingRow& row) {
         return js_object("heading", row.heading, "text", row.text);
     });
-    return js_object("title", scene.title, "link", link, "caption", scene.stage.caption, "page", js_page(session),
-                     "findings", findings, "notice", session.notice, "failure", session.failure, "light",
-                     session.look.light, "present", session.look.present, "playing", session.playback.playing);
+    return js_object("title", scene.title, "link", link, "caption", scene.stage.caption + scene.stage.own_captions,
+                     "note", lecture.walking && lecture.bookmark() != nullptr ? lecture.bookmark()->note : "", "page",
+                     js_page(session), "findings", findings, "notice", session.notice, "failure", session.failure,
+                     "light", session.look.light, "present", session.look.present, "playing", session.playback.playing);
 }
 
 }  // namespace warpchalk::gui

@@ -6,6 +6,7 @@
 
 #include "gui/shell/platform_parts.hpp"
 #include "gui/web/messages.hpp"
+#include "gui/web/site_extras.hpp"
 #include "scenarios/grading/exercise/exercise_list.hpp"
 #include "scenarios/grading/exercise/marks.hpp"
 #include "scenarios/scenario/load/read_scenario.hpp"
@@ -58,7 +59,8 @@ Recording record_from_site(const Scenario& scenario, const KnobValues& knobs, co
                            const CompileOptions& options = {}, const RunControl& /*control*/ = {}) {
     if (!scenario.program) return record_kernels(scenario, knobs, settings, options, SiteCompiler(scenario));
     Recording recording =
-        parse_chalk(compiled_file(site::program_path(scenario, knobs, settings.build)), scenario.name).recording;
+        parse_chalk(compiled_file(site::program_path(scenario, knobs, settings.build, options)), scenario.name)
+            .recording;
     recording.settings = settings;
     return recording;
 }
@@ -66,14 +68,16 @@ Recording record_from_site(const Scenario& scenario, const KnobValues& knobs, co
 std::shared_ptr<const Recording> recording_in_page(Target& target, const KnobValues& knobs, Settings settings) {
     if (!target.scenario) return recording_under(target.recording, std::move(settings));
     target.announce("Loading " + target.scenario->name);
-    return std::make_shared<const Recording>(record_from_site(*target.scenario, knobs, settings));
+    return std::make_shared<const Recording>(record_from_site(*target.scenario, knobs, settings, target.compile));
 }
 
 // Where the worker's script puts the user's files.
 constexpr std::string_view opened_folder = "/opened/";
 
 std::string path_named(const std::string& word) {
-    if (word.starts_with('/')) return word;
+    // A lecture's targets are taken from its own folder, where a site and a dropped file have none.
+    const std::filesystem::path whole = word;
+    if (whole.is_absolute()) return path_exists(word) ? word : path_named(whole.filename());
     if (const std::optional<Lesson> lesson = find_lesson(word)) return lesson->folder;
     if (const std::optional<std::string> exercise = grading::find_exercise(word)) return *exercise;
     if (!has_extension(word, ".chalk") || word.find('/') != std::string::npos) {
@@ -94,7 +98,7 @@ bool is_cuda_source(const std::string& path) {
     return has_extension(path, ".cu");
 }
 
-Target load_in_page(Library::Words words, Library::Words /*arguments*/, const CompileOptions& /*compile*/) {
+Target load_in_page(Library::Words words, Library::Words /*arguments*/, const CompileOptions& compile) {
     if (words.empty()) throw InputError("Nothing was named to open.");
     const std::string path = path_named(words.front());
     if (is_cuda_source(path)) refuse_without_compiler("A program");
@@ -102,13 +106,23 @@ Target load_in_page(Library::Words words, Library::Words /*arguments*/, const Co
                         ? recorded_target(path)
                         : Target{.scenario = std::make_shared<const Scenario>(load_scenario(path))};
     target.words = {path};
+    target.compile = compile;
     return target;
 }
 
+GpuModel gpu_model_from_site(const Session& session) {
+    return recorded_gpu_model(session,
+                              [&](const std::vector<compare::GpuResults>&) -> std::vector<compare::SweepResult> {
+                                  if (!session.target.scenario) return {};
+                                  const Js file = host().call<Js>("fetch", site::sweeps_path(*session.target.scenario));
+                                  // Edited code has none, whether or not the site can be reached.
+                                  if (file.isNull() || file.isString()) return {};
+                                  return site::decode_sweeps(file.as<std::string>());
+                              });
+}
+
 void save_picture(const Session& session, const ExportOrder& order) {
-    if (order.format != ExportFormat::png)
-        throw Unsupported("In a browser, only a picture can be saved. `warpchalk export` makes the rest.");
-    const PictureSize pixels = order.size.value_or(PictureSize{});
+    const PictureSize pixels{3200, 1800};
     const Point size{real(pixels.width), real(pixels.height)};
     const std::shared_ptr<const Scene> scene = prepare_scene(session);
     const Theme theme = theme_for(session.look);
@@ -136,9 +150,11 @@ const Platform& web_platform() {
             .mark = [](auto&, auto&) -> grading::Marks { refuse_without_compiler("Marking"); },
             .is_source = is_cuda_source,
             .is_header = [](const std::string& path) { return !is_cuda_source(path); }},
-        .gpu = {.recorded = [](const Session& session) { return recorded_gpu_model(session, {}); },
+        .gpu = {.recorded = gpu_model_from_site,
                 .measured = [](const Session&) -> GpuModel { throw Unsupported("A page cannot run code on a GPU."); }},
         .save_export = save_picture,
+        .only_downloads_pictures = true,
+        .extras = site_extras(),
     };
     return platform;
 }

@@ -2,25 +2,37 @@
 #include <emscripten/bind.h>
 
 #include "gui/model/course/course_model.hpp"
+#include "gui/model/files/lecture_commands.hpp"
+#include "gui/model/session/look.hpp"
 #include "gui/model/session/setup.hpp"
 #include "gui/shell/workbench.hpp"
 #include "gui/web/messages.hpp"
 #include "gui/web/platform.hpp"
+#include "gui/web/site_extras.hpp"
 
 namespace warpchalk::gui {
 namespace {
 
-void tell_progress(const std::string& activity, std::optional<double> share_done) {
-    host().call<void>("progress", activity, share_done ? Js(*share_done) : Js::null());
+// Type stays readable: where the desk would be too small for that, the window is drawn at the size of the page's text.
+float page_scale(Point size, float density, const Look& look) {
+    constexpr float comfortable = 0.9F;
+    constexpr float readable = 0.8F;
+    const float fitted = scale_for(size.x, size.y, {.present = look.present});
+    if (look.present) return std::max(fitted, std::min(comfortable * density, size.y / 450));
+    const float largest = fitted * zoom_levels.back();
+    const bool upright = size.y > size.x && is_small({0, 0, size.x / density, size.y / density});
+    if (upright || largest < readable * density) return density * look.zoom;
+    return std::clamp(comfortable * density, fitted, largest) * look.zoom;
 }
 
 // A link that cannot be followed leaves the first lesson, and its reason.
 Worker::Opening opening_at(const LinkFields& fields, bool stage_only) {
+    use_site_glossaries();
     Target first = web_platform().library.load({lessons().front().name}, {}, {});
     first.control.timeout_seconds = first.launch_timeout();
     return {first, {.present = stage_only}, [fields](Session& session) {
                 if (!fields.empty()) apply(session, [&](Session& opened) { show_link(opened, fields); });
-                KeepProgress{fields.empty()}(session);
+                KeepProgress{fields.empty() && !session.look.present}(session);
             }};
 }
 
@@ -33,29 +45,33 @@ PageInput at_rest(const PageInput& page) {
                       .pointer = input.pointer,
                       .button_down = input.button_down,
                       .dragging = input.dragging},
+            .density = page.density,
             .by_touch = page.by_touch};
 }
 
 class Shell {
 public:
     Shell(const Js& link, bool stage_only)
-        : workbench_(web_platform(), opening_at(link_fields(link), stage_only), {.on_progress = tell_progress}) {}
+        : workbench_(web_platform(), opening_at(link_fields(link), stage_only),
+                     {.on_progress = std::bind_front(&Shell::tell_progress, this)}),
+          stage_only_(stage_only) {}
 
     void show(const Js& link) {
-        workbench_.submit([fields = link_fields(link)](Session& session) {
-            if (fields.empty()) return toggle_course(session);
-            show_link(session, fields);
-        });
+        workbench_.submit([fields = link_fields(link)](Session& session) { show_link(session, fields); });
     }
 
     void open(const std::string& path) {
+        if (is_lecture(path)) return workbench_.submit(OpenLecture{path});
         workbench_.submit([path](Session& session) { OpenTarget{session.library().load({path}, {}, {})}(session); });
     }
 
     bool watch() { return workbench_.watch(); }
 
     Js frame(const Js& given) {
-        const PageInput input = page_input(given);
+        PageInput input = page_input(given);
+        // They would bring out the rest of the window.
+        if (stage_only_)
+            std::erase_if(input.input.keys, [](const std::string& key) { return key == "p" || key == "Esc"; });
         draw(input);
         const std::optional<std::string> copied = elements_.copied;
         // What a click or a key has changed is drawn at once, and not a frame later.
@@ -70,18 +86,26 @@ public:
     }
 
 private:
+    void tell_progress(const std::string& activity, std::optional<double> share_done) {
+        if (!host().call<bool>("progress", activity, share_done ? Js(*share_done) : Js::null()))
+            workbench_.worker().cancel();
+    }
+
     void draw(const PageInput& input) {
         workbench_.worker().catch_up();
         const Scene* const before = workbench_.scene();
         workbench_.take_status();
         if (workbench_.scene() != before) scene_news_ = js_scene(*workbench_.scene());
-        const Theme theme = theme_for(workbench_.look());
         const Point size = input.input.size;
-        WebCanvas canvas(theme, surface_, input, scale_for(size.x, size.y, workbench_.look()), elements_);
+        const float scale = page_scale(size, input.density, workbench_.look());
+        Theme theme = theme_for(workbench_.look());
+        if (is_small({0, 0, size.x / scale, size.y / scale})) theme.smallest = std::max(theme.smallest, 11.0F);
+        WebCanvas canvas(theme, surface_, input, scale, elements_);
         workbench_.draw(canvas, surface_);
     }
 
     Workbench workbench_;
+    bool stage_only_;
     Surface surface_{.drawing = Drawing{}};
     PageElements elements_;
     Js scene_news_ = Js::null();

@@ -13,6 +13,8 @@ namespace warpchalk::gui {
 namespace {
 
 constexpr float bar_width = 10;
+// With this on each side, the smallest button is 44 of the page's pixels high.
+constexpr float finger_reach = 13;
 constexpr std::array<float, 3> ascent_in_ems{1.025F, 1.025F, 0.984F};
 
 // In ems. The page paints without kerning, so a line is as wide as its characters.
@@ -31,23 +33,47 @@ Rect intersection(Rect one, Rect other) {
             std::max(0.0F, std::min(one.bottom(), other.bottom()) - low.y)};
 }
 
+// To just inside the nearest control, if the finger is on none and one is within reach.
+Point nudge_to_control(Point finger, const std::vector<Rect>& controls, float reach) {
+    Point nudge;
+    for (const Rect& rect : controls) {
+        if (rect.contains(finger)) return {};
+        const Point step{std::clamp(finger.x, rect.x + 1, rect.right() - 1) - finger.x,
+                         std::clamp(finger.y, rect.y + 1, rect.bottom() - 1) - finger.y};
+        if (const float distance = std::hypot(step.x, step.y); distance < reach) {
+            reach = distance;
+            nudge = step;
+        }
+    }
+    return nudge;
+}
+
 }  // namespace
 
-Input WebCanvas::with_typing(Input input, Surface& surface) {
-    input.typing = surface.kept.get<Kept>().typing;
+Input WebCanvas::as_meant(const PageInput& given, Surface& surface) {
+    Kept& kept = surface.kept.get<Kept>();
+    Input input = given.input;
+    input.typing = kept.typing;
+    if (!given.by_touch) return input;
+    if (input.clicks > 0) kept.nudge = nudge_to_control(input.pointer, kept.controls, finger_reach * given.density);
+    input.pointer = {input.pointer.x + kept.nudge.x, input.pointer.y + kept.nudge.y};
     return input;
 }
 
 WebCanvas::WebCanvas(const Theme& colours, Surface& surface, const PageInput& given, float scale,
                      PageElements& elements)
-    : Canvas(colours, surface, with_typing(given.input, surface), scale),
+    : Canvas(colours, surface, as_meant(given, surface), scale),
       page_(given),
       elements_(elements),
       kept_(kept<Kept>()),
       clip_{0, 0, input.size.x, input.size.y},
       reachable_(!kept_.covered) {
     elements = {};
-    if (input.clicks > 0) kept_.pressed_at = input.pointer;
+    kept_.controls.clear();
+    if (input.clicks > 0) {
+        kept_.pressed_at = input.pointer;
+        kept_.flung = 0;
+    }
     if (given.field != 0) surface.focus = given.field;
     fill(bounds(), theme.window);
 }
@@ -56,6 +82,8 @@ WebCanvas::~WebCanvas() {
     if (!input.button_down) kept_.pressed = kept_.swiped = 0;
     if (elements_.menu.empty()) kept_.menu = 0;
     if (surface_.pointer_hidden) elements_.cursor = "none";
+    elements_.at_last_control = at_last_stop();
+    kept_.dragged = input.dragging;
     kept_.covered = has_overlay_;
     kept_.typing = keyboard_held_ || field_active();
 }
@@ -72,9 +100,21 @@ void WebCanvas::clipped(Rect rect, const std::function<void()>& draw) {
     clip_ = outer;
 }
 
+void WebCanvas::passage(const std::function<void()>& draw) {
+    const auto before = std::ssize(*surface_.drawing);
+    draw();
+    PageElements::Passage passage;
+    std::copy_if(surface_.drawing->begin() + before, surface_.drawing->end(), std::back_inserter(passage.lines),
+                 [](const Shape& shape) { return shape.kind == Shape::Kind::text; });
+    if (passage.lines.empty() || clip_.w <= 0 || clip_.h <= 0) return;
+    if (passage.lines.back().points[0].y > clip_.y && passage.lines.front().points[0].y < clip_.bottom())
+        elements_.passages.push_back(std::move(passage));
+}
+
 void WebCanvas::layer(std::optional<Rect> only, const std::function<void()>& draw) {
     if (!only) {
         has_overlay_ = true;
+        kept_.controls.clear();
         elements_ = {.copied = elements_.copied};
     }
     const bool beneath = std::exchange(reachable_, true);
@@ -118,6 +158,8 @@ bool WebCanvas::hovering_text(Rect rect) {
 
 Touch WebCanvas::sense(Rect rect, std::string_view id, std::optional<u64> index) {
     last_control_ = rect;
+    if (const Rect shown = intersection(clip_, in_pixels(rect)); shown.w > 2 && shown.h > 2)
+        kept_.controls.push_back(shown);
     const u32 number = number_of(id, index.value_or(0));
     const bool hovered = !pointer_taken_ && (kept_.pressed == 0 || kept_.pressed == number) && hovering(rect);
     if (hovered) {
@@ -126,8 +168,10 @@ Touch WebCanvas::sense(Rect rect, std::string_view id, std::optional<u64> index)
         if (input.clicks > 0) kept_.pressed = number;
     }
     const bool pressed = kept_.pressed == number;
+    // A finger that has just come down may be about to scroll, so it holds nothing until it is lifted or has moved.
+    const bool held = page_.by_touch ? (input.button_down ? kept_.dragged : hovered) : input.button_down;
     return {.hovered = hovered,
-            .held = pressed && input.button_down,
+            .held = pressed && held,
             .clicked = pressed && hovered && !input.button_down,
             .right_clicked = hovered && page_.right_click};
 }
@@ -168,22 +212,40 @@ bool WebCanvas::text_field(Rect rect, std::string_view id, std::string& value, b
     return heard("Enter");
 }
 
-Point WebCanvas::push_on(Rect rect, u32 area, Point most, bool focused) {
-    Point push;
-    if (!wheel_taken_ && hovering(rect) && (most.x > 0 || most.y > 0)) {
-        wheel_taken_ = true;
-        push = page_.scrolled;
-    }
-    if (page_.by_touch && input.dragging && reachable_ && kept_.swiped == 0 &&
-        in_pixels(rect).contains(kept_.pressed_at)) {
+Point WebCanvas::swipe_on(Rect rect, u32 area, Point most) {
+    if (page_.by_touch && input.dragging && !kept_.dragged && reachable_ && kept_.swiped == 0 &&
+        intersection(clip_, in_pixels(rect)).contains(kept_.pressed_at)) {
         const bool upright =
             std::abs(input.pointer.y - kept_.pressed_at.y) > std::abs(input.pointer.x - kept_.pressed_at.x);
         if (upright ? most.y > 0 : most.x > 0 && kept_.pressed == 0) {
-            kept_.swiped = area;
+            kept_.swiped = kept_.flung = area;
             kept_.pressed = 0;
+            kept_.speed = {};
         }
     }
-    if (kept_.swiped == area) push = {-page_.moved.x, -page_.moved.y};
+    if (kept_.flung != area || input.elapsed <= 0) return {};
+    constexpr float seconds_to_follow = 0.05F;
+    constexpr float seconds_to_slow = 0.3F;
+    Point& speed = kept_.speed;
+    if (kept_.swiped == area) {
+        const float kept = std::exp(-input.elapsed / seconds_to_follow);
+        speed = {std::lerp(-page_.moved.x / input.elapsed, speed.x, kept),
+                 std::lerp(-page_.moved.y / input.elapsed, speed.y, kept)};
+        return {-page_.moved.x, -page_.moved.y};
+    }
+    const float kept = std::exp(-input.elapsed / seconds_to_slow);
+    speed = {speed.x * kept, speed.y * kept};
+    if (std::hypot(speed.x, speed.y) < 40 * page_.density) kept_.flung = 0;
+    wake_in(0);
+    return {speed.x * input.elapsed, speed.y * input.elapsed};
+}
+
+Point WebCanvas::push_on(Rect rect, u32 area, Point most, bool focused) {
+    Point push = swipe_on(rect, area, most);
+    if (!wheel_taken_ && hovering(rect) && (most.x > 0 || most.y > 0)) {
+        wheel_taken_ = true;
+        push = {push.x + page_.scrolled.x, push.y + page_.scrolled.y};
+    }
     const auto keyed = [&](std::string_view on, std::string_view back) {
         return !focused ? 0.0F : take_key(on) ? 48.0F : take_key(back) ? -48.0F : 0.0F;
     };
@@ -193,8 +255,8 @@ Point WebCanvas::push_on(Rect rect, u32 area, Point most, bool focused) {
 float WebCanvas::scroll_bar(Rect track, bool upright, float offset, float most) {
     const float length = upright ? track.h : track.w;
     const float grip = std::min(length, std::max(20.0F, length * length / (length + most)));
-    const Touch touch = sense(track, "scroll bar", upright);
-    if (touch.held && !page_.by_touch && grip < length)
+    const Touch touch = page_.by_touch ? Touch{} : sense(track, "scroll bar", upright);
+    if (touch.held && grip < length)
         offset = most * ((upright ? pointer().y - track.y : pointer().x - track.x) - grip / 2) / (length - grip);
     const float start = (length - grip) * std::clamp(offset / most, 0.0F, 1.0F);
     const Rect shown =
@@ -225,10 +287,15 @@ void WebCanvas::scrolling(Rect rect, std::string_view id, Point content, std::op
     const Rect whole{rect.x - scroll.x, rect.y - scroll.y, std::max(content.x, room.w), std::max(content.y, room.h)};
 
     const u32 outer = std::exchange(scope_, area);
-    wanted_in_sight_.reset();
+    const std::optional<Rect> wanted_before = std::exchange(wanted_in_sight_, std::nullopt);
     clipped(room, [&] { draw(whole); });
-    if (const auto wanted = std::exchange(wanted_in_sight_, std::nullopt))
+    if (const auto wanted = wanted_in_sight_) {
         scroll = showing(scroll, {wanted->x - whole.x, wanted->y - whole.y, wanted->w, wanted->h});
+        // An area around this one shows it too.
+        wanted_in_sight_->y -= within(scroll).y - drawn.y;
+    } else {
+        wanted_in_sight_ = wanted_before;
+    }
     if (tall) scroll.y = scroll_bar({room.right(), room.y, bar_width, room.h}, true, scroll.y, most.y);
     if (wide) scroll.x = scroll_bar({room.x, room.bottom(), room.w, bar_width}, false, scroll.x, most.x);
     scope_ = outer;

@@ -8,6 +8,7 @@ namespace warpchalk::gui {
 // What the user has done, besides Input.
 struct PageInput {
     Input input;
+    float density = 1;  // Pixels to one of the page's.
     bool right_click = false;
     bool by_touch = false;
     Point moved;     // The pointer, since the last frame.
@@ -29,7 +30,13 @@ struct PageElements {
         bool active = false;
     };
 
+    struct Passage {
+        std::vector<Shape> lines;
+    };
+
     std::vector<Field> fields;
+    std::vector<Passage> passages;
+    bool at_last_control = false;
     std::vector<MenuItem> menu;  // Empty unless one is open.
     Rect menu_anchor;
     std::string tooltip;
@@ -47,16 +54,22 @@ private:
     struct Kept {
         u32 pressed = 0;  // The control on which the button went down.
         Point pressed_at;
+        Point nudge;  // From a finger to the control that it just missed.
+        std::vector<Rect> controls;
+        bool dragged = false;
         u32 swiped = 0;  // The area that a finger is scrolling.
+        u32 flung = 0;   // Or was, and that is still moving.
+        Point speed;     // Of that, in pixels a second.
         u32 menu = 0;
         bool covered = false;
         bool typing = false;
         std::map<u32, Point> scrolls;
     };
 
-    static Input with_typing(Input input, Surface& surface);
+    static Input as_meant(const PageInput& given, Surface& surface);
 
     void clipped(Rect rect, const std::function<void()>& draw) override;
+    void passage(const std::function<void()>& draw) override;
     bool hovering(Rect rect) const override;
     bool hovering_text(Rect rect) override;
     void tooltip(std::string_view words) override { elements_.tooltip = words; }
@@ -82,6 +95,8 @@ private:
     Rect in_pixels(Rect rect) const;
     // How far the wheel, a finger or the keys move an area, in design units.
     Point push_on(Rect rect, u32 area, Point most, bool focused);
+    // In pixels.
+    Point swipe_on(Rect rect, u32 area, Point most);
     // Returns the offset that the user has dragged it to.
     float scroll_bar(Rect track, bool upright, float offset, float most);
 

@@ -25,7 +25,7 @@ gui::Session session_with_lecture(const std::string& path) {
 
 std::string notes_in(const std::string& path) {
     std::string notes;
-    for (const gui::Bookmark& bookmark : gui::load_lecture(gui::desktop_platform().files, path).bookmarks)
+    for (const Bookmark& bookmark : gui::load_lecture(gui::desktop_platform().files, path).bookmarks)
         notes += bookmark.note + ";";
     return notes;
 }
@@ -175,7 +175,7 @@ TEST_CASE("a bookmark's launches get the time that its own target has, or that t
     const TemporaryFolder folder;
     const std::string path = folder.write("Talk.Lecture", "bookmark = [{target = '" WARPCHALK_SOURCE_DIR
                                                           "/tests/cli/version-1.chalk'}, {target = 'threads'}]");
-    CHECK(gui::is_lecture(path));
+    CHECK(is_lecture(path));
     gui::Session session = session_at("threads", 0);
     session.target.control.timeout_seconds = session.target.launch_timeout();
     gui::OpenLecture{path}(session);

@@ -16,7 +16,8 @@ u64 pages_among(const std::set<u64>& numbers, const Lesson& lesson) {
 }
 
 CourseRow lesson_row(const Lesson& lesson, const CourseProgress& progress) {
-    CourseRow row{.name = lesson.name, .title = lesson.title, .summary = lesson.summary, .open = {lesson.folder}};
+    CourseRow row{
+        .name = lesson.name, .title = lesson.title, .summary = lesson.summary, .open = OpenLesson{lesson.folder}};
     const auto found = progress.lessons.find(lesson.name);
     if (found == progress.lessons.end() || lesson.pages == 0) return row;
     const LessonProgress& seen = found->second;
@@ -32,7 +33,7 @@ CourseRow lesson_row(const Lesson& lesson, const CourseProgress& progress) {
     // Back to where the user was, unless that page is done with: then to the first that is not.
     u64 page = std::clamp<u64>(seen.page, 1, lesson.pages);
     while (seen.done.contains(page)) page = page % lesson.pages + 1;
-    row.open.page = static_cast<u32>(page);
+    row.open = OpenLesson{lesson.folder, static_cast<u32>(page)};
     return row;
 }
 
@@ -54,7 +55,8 @@ void choose_next(CourseModel& model, const std::string& last) {
     model.next = (*next)->open;
 }
 
-CourseModel read_course(const Library& library) {
+CourseModel read_course(const Platform& platform) {
+    const Library& library = platform.library;
     CourseModel model;
     CourseProgress progress;
     try {
@@ -75,17 +77,16 @@ CourseModel read_course(const Library& library) {
         const bool has_passed = progress.passed_exercises.contains(exercise.name);
         passed += has_passed ? 1 : 0;
         add_course_row(model, "Exercises",
-                       {exercise.name,
-                        exercise.title,
-                        exercise.summary,
-                        has_passed ? "Passed" : "",
-                        has_passed ? 1.0 : 0.0,
-                        true,
-                        {exercise.folder}});
+                       {exercise.name, exercise.title, exercise.summary, has_passed ? "Passed" : "",
+                        has_passed ? 1.0 : 0.0, true, OpenLesson{exercise.folder}});
     }
     model.totals = fmt::format("{} of {} finished · {} of {} passed", finished, counted(course.size(), "lesson"),
                                passed, counted(problems.size(), "exercise"));
     choose_next(model, progress.last_lesson);
+    if (!platform.extras.empty()) model.groups.insert(model.groups.begin(), {extras_heading});
+    for (const auto& [title, summary, open] : platform.extras)
+        model.groups.front().rows.push_back(
+            {.name = title, .title = title, .summary = summary, .open = open, .is_extra = true});
     return model;
 }
 
@@ -146,7 +147,7 @@ std::shared_ptr<const CourseModel> course_model(const Session& session) {
 
 void toggle_course(Session& session) {
     session.start_screen = {
-        course_model(session) ? nullptr : std::make_shared<const CourseModel>(read_course(session.library())),
+        course_model(session) ? nullptr : std::make_shared<const CourseModel>(read_course(*session.platform)),
         session.view};
     session.playback.playing = false;
 }
@@ -157,7 +158,8 @@ void KeepProgress::operator()(Session& session) const {
     try {
         const CourseProgress progress = session.library().progress();
         const auto is_begun = [](const auto& lesson) { return !lesson.second.done.empty(); };
-        if (progress.passed_exercises.empty() && std::ranges::none_of(progress.lessons, is_begun)) return;
+        const bool is_new = progress.passed_exercises.empty() && std::ranges::none_of(progress.lessons, is_begun);
+        if (is_new && session.platform->extras.empty()) return;
     } catch (const std::runtime_error&) {
         return;  // The first attempt to save says why.
     }

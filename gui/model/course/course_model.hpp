@@ -12,6 +12,8 @@ struct OpenLesson {
     void operator()(Session& session) const;
 };
 
+inline constexpr const char* extras_heading = "Lectures and programs";
+
 struct CourseRow {
     std::string name;
     std::string title;
@@ -19,7 +21,8 @@ struct CourseRow {
     std::string status;  // "3 of 8", "5 of 7 right", "Passed"; empty if it has not been begun.
     double share = 0;    // 1 once it is finished.
     bool is_exercise = false;
-    OpenLesson open;
+    Command open;
+    bool is_extra = false;  // It has no progress.
 };
 
 struct CourseGroup {
@@ -32,7 +35,7 @@ struct CourseModel {
     std::string totals;      // "3 of 24 lessons finished · 2 of 16 exercises passed"
     std::string problem;     // Why progress is not shown.
     std::string next_label;  // "Continue: Divergence"; empty when all is done.
-    OpenLesson next;
+    Command next;
 };
 
 // As they were when first asked for, since every scene looks here.

@@ -52,46 +52,11 @@ BookmarkedRun bookmarked_run(const Target& target, const KnobValues& knobs, cons
     return run;
 }
 
-Setup setup_before_bookmark(const Target& target, std::optional<u32> page) {
-    const std::size_t pages = target.scenario ? target.scenario->pages.size() : 0;
-    if (page && *page > pages)
-        throw InputError(fmt::format("There is no page {}: the target has {}.", *page, counted(pages, "page")));
-    if (page) return target.scenario->pages[*page - 1].setup;
-    if (target.scenario) return default_page_setup(*target.scenario);
-    if (target.recording && !target.program) return {.settings = target.recording->settings};
-    return {.settings = {.schedule = Schedule::round_robin}};
-}
-
-Setup with_run(Setup setup, const Target& target, const BookmarkedRun& run) {
-    for (const auto& [name, text] : run.knobs) {
-        if (!target.scenario) throw InputError("Only lessons and scenarios have knobs to set.");
-        setup.knobs[name] = parse_knob_value(knob_named(target.scenario->knobs, name), text);
-    }
-    setup.settings = run.settings.over(setup.settings);
-    if (!run.turns.empty()) setup.settings.turns = run.turns;
-    return setup;
-}
-
-Setup bookmarked_setup(const Target& target, const Bookmark& bookmark) {
-    Setup setup = setup_before_bookmark(target, bookmark.page);
-    if (bookmark.revealed && bookmark.page) {
-        if (const auto& prediction = target.scenario->pages[*bookmark.page - 1].prediction) setup = prediction->setup;
-    }
-    setup = with_run(std::move(setup), target, bookmark.run);
-    if (bookmark.beside) {
-        setup.beside = nullptr;
-        Setup other = setup;
-        other.settings.turns.clear();
-        other.step = 0;
-        if (*bookmark.beside) setup.beside = std::make_shared<const Setup>(with_run(other, target, **bookmark.beside));
-    }
-    setup.view = bookmark.view.value_or(setup.view);
-    setup.show = bookmark.show.value_or(setup.show);
-    setup.unit = bookmark.unit.value_or(setup.unit);
-    setup.step = bookmark.step.value_or(setup.step);
-    if (bookmark.step) setup.show.erase("call");
-    setup.thread = bookmark.follow.value_or(setup.thread);
-    return setup;
+Setup setup_at(const Target& target, const Bookmark& bookmark) {
+    const bool is_recorded = target.recording && !target.program;
+    return bookmarked_setup(target.scenario.get(),
+                            is_recorded ? target.recording->settings : Settings{.schedule = Schedule::round_robin},
+                            bookmark);
 }
 
 void go_to_bookmarked_moment(Session& session, const Bookmark& bookmark) {
@@ -119,6 +84,16 @@ void go_to_bookmarked_moment(Session& session, const Bookmark& bookmark) {
 
 }  // namespace
 
+Lecture load_lecture(const Files& files, const std::string& path) {
+    return read_lecture({path, files.absolute(path), files.read_text(path)});
+}
+
+void save_lecture(const Files& files, Lecture& lecture) {
+    std::string text = lecture_text(lecture);
+    files.save(lecture.path, text);
+    lecture.text = std::move(text);
+}
+
 Bookmark bookmark_of(const Session& session) {
     Bookmark bookmark = bookmark_naming(session);
     if (bookmark.target.empty()) throw InputError("What is open has no file, so a bookmark could not find it again.");
@@ -128,7 +103,7 @@ Bookmark bookmark_of(const Session& session) {
         bookmark.page = static_cast<u32>(session.page + 1);
         bookmark.revealed = session.reveal.has_value();
     }
-    const Setup usual = bookmarked_setup(session.target, bookmark);
+    const Setup usual = setup_at(session.target, bookmark);
     bookmark.run = bookmarked_run(session.target, session.knobs, session.settings);
     if (const auto& side = session.beside; side.run) {
         bookmark.beside = bookmarked_run(side.target, side.knobs, side.settings);
@@ -156,7 +131,7 @@ Bookmark bookmark_of(const Session& session) {
 
 Target bookmarked_target(const Library& library, const Bookmark& bookmark) {
     Target target = library.load(bookmark.target, bookmark.arguments, bookmark.compile);
-    bookmarked_setup(target, bookmark);
+    setup_at(target, bookmark);
     return target;
 }
 
@@ -173,7 +148,7 @@ void show_bookmark(Session& session, const Bookmark& bookmark) {
     fresh.target.inherit_limits(session.target);
     fresh.playback.speed = session.playback.speed;
     fresh.window = session.window;
-    const Setup setup = bookmarked_setup(fresh.target, bookmark);
+    const Setup setup = setup_at(fresh.target, bookmark);
     // Past the last page, a lesson shows none.
     fresh.page = bookmark.page ? *bookmark.page - 1 : fresh.target.scenario ? fresh.target.scenario->pages.size() : 0;
     if (bookmark.revealed) RevealAnswer{}(fresh);

@@ -5,8 +5,6 @@
 
 namespace warpchalk::gui {
 
-bool is_lecture(std::string_view path);
-
 // Throws SourceError, with the line, for a mistake in it, and InputError if it cannot be read.
 Lecture load_lecture(const Files& files, const std::string& path);
 

@@ -85,12 +85,21 @@ struct RealGpu {
     std::function<GpuModel(const Session&)> recorded, measured;
 };
 
+// A lecture, a program or a recording that a site offers beside its course.
+struct Extra {
+    std::string title;
+    std::string summary;
+    std::function<void(Session&)> open;
+};
+
 struct Platform {
     Files files;
     Library library;
     Toolchain toolchain;
     RealGpu gpu;
     std::function<void(const Session&, const ExportOrder&)> save_export;
+    bool only_downloads_pictures = false;  // Then an export has no folder, and no other format.
+    std::vector<Extra> extras;
 };
 
 }  // namespace warpchalk::gui

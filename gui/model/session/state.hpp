@@ -2,9 +2,9 @@
 #pragma once
 
 #include "gui/model/run/moment.hpp"
-#include "gui/model/session/lecture.hpp"
 #include "gui/model/session/target.hpp"
 #include "scenarios/course/catalogue.hpp"
+#include "scenarios/course/lecture/lecture.hpp"
 #include "scenarios/course/predictions.hpp"
 #include "sim/base/diagnostic.hpp"
 #include "sim/origin/origin.hpp"

@@ -11,6 +11,11 @@ export function element<Tag extends keyof HTMLElementTagNameMap>(tag: Tag, ...ch
   return made;
 }
 
+/** A length in the canvas's pixels, for a style. */
+export function css(pixels: number): string {
+  return `${pixels / devicePixelRatio}px`;
+}
+
 export function download(name: string, contents: Blob): void {
   const link = Object.assign(element("a"), { href: URL.createObjectURL(contents), download: name });
   link.click();

@@ -1,13 +1,10 @@
 // The picture's text fields, menus and tooltips, as real elements that lie over it.
-import { byId, element } from "./dom";
+import { byId, css, element } from "./dom";
 import { type InputQueue, keyName } from "./input";
+import { showPassages } from "./passages";
 import type { Elements, Field, Point, Rect } from "./protocol";
 
 const keysLeavingFields = /^(Enter|Esc|(Shift\+)?Tab|Up|Down|PageUp|PageDown)$/;
-
-function css(pixels: number): string {
-  return `${pixels / devicePixelRatio}px`;
-}
 
 export class OverlaidElements {
   private readonly fields = new Map<number, HTMLInputElement>();
@@ -35,7 +32,8 @@ export class OverlaidElements {
 
   show(elements: Elements, pointer: Point): void {
     this.canvas.style.cursor = elements.cursor;
-    if (elements.copied !== null) void navigator.clipboard.writeText(elements.copied);
+    if (elements.copied !== null && isSecureContext) void navigator.clipboard.writeText(elements.copied);
+    showPassages(elements.passages, elements.cursor);
     this.showTooltip(elements.tooltip, pointer);
     // While input waits, the frame is older than what these hold.
     if (!this.input.empty) return;

@@ -1,4 +1,5 @@
 // Gathers what the user does into one Input for each frame.
+import { hasSelection, passageLayer } from "./passages";
 import type { Input, Point } from "./protocol";
 
 const namedKeys: Record<string, string> = {
@@ -31,6 +32,8 @@ export function keyName(event: KeyboardEvent): string | undefined {
 export class InputQueue {
   /** Whether one of the picture's controls has the keyboard. Without one, Shift+Tab leaves the picture. */
   controlFocused = false;
+  /** Then Tab leaves it. */
+  atLastControl = false;
   /** Each is one frame's news. A press, a release or a key has a frame of its own, so that none is lost. */
   private waiting: { news: Partial<Input>; open: boolean }[] = [];
   private held = { pointer: nowhere, buttonDown: false, dragging: false, byTouch: false, shift: false };
@@ -41,19 +44,30 @@ export class InputQueue {
     private readonly canvas: HTMLCanvasElement,
     private readonly onInput: () => void,
   ) {
-    canvas.addEventListener("pointerdown", this.pressed);
-    canvas.addEventListener("pointermove", this.moved);
-    canvas.addEventListener("pointerup", this.released);
-    for (const lost of ["pointercancel", "pointerleave"] as const)
-      canvas.addEventListener(lost, () => {
-        this.add({ pointer: nowhere, buttonDown: false, dragging: false, pointerUsed: true });
+    for (const surface of [canvas, passageLayer]) {
+      surface.addEventListener("pointerdown", this.pressed);
+      surface.addEventListener("pointermove", this.moved);
+      surface.addEventListener("pointercancel", this.lost);
+      surface.addEventListener("pointerleave", (event) => {
+        if (event.relatedTarget !== canvas && !passageLayer.contains(event.relatedTarget as Node | null)) this.lost();
       });
+      surface.addEventListener("pointerup", this.released);
+      surface.addEventListener("wheel", this.wheeled, { passive: false });
+    }
     canvas.addEventListener("contextmenu", (event) => {
       event.preventDefault();
       this.add({ rightClick: true, pointer: this.place(event), pointerUsed: true });
     });
-    canvas.addEventListener("wheel", this.wheeled, { passive: false });
     canvas.addEventListener("keydown", this.keyed);
+    // Selecting text leaves the keyboard with no element.
+    document.addEventListener("keydown", (event) => {
+      if (event.target !== document.body || event.ctrlKey || event.metaKey || event.key === "Tab" || !keyName(event)) return;
+      canvas.focus();
+      this.keyed(event);
+    });
+    passageLayer.addEventListener("click", () => {
+      if (!hasSelection()) canvas.focus();
+    });
     document.addEventListener("paste", (event) => {
       if (document.activeElement === canvas) this.add({ keys: ["Ctrl+V"], pasted: event.clipboardData?.getData("text") ?? "" });
     });
@@ -83,6 +97,7 @@ export class InputQueue {
     const [width, height] = [this.canvas.clientWidth, this.canvas.clientHeight];
     const input: Input = {
       size: { x: Math.round(width * devicePixelRatio), y: Math.round(height * devicePixelRatio) },
+      density: devicePixelRatio,
       now,
       elapsed: now - this.lastTime,
       ...{ keys: [], typed: "", pasted: "", repeating: false, field: 0 },
@@ -117,7 +132,9 @@ export class InputQueue {
 
   private pressed = (event: PointerEvent): void => {
     if (event.button !== 0 || !event.isPrimary) return;
-    this.canvas.setPointerCapture(event.pointerId);
+    // A mouse on text may be about to select it.
+    if (event.target === this.canvas || event.pointerType === "touch") this.canvas.setPointerCapture(event.pointerId);
+    if (event.target === this.canvas) getSelection()?.removeAllRanges();
     const pointer = this.place(event);
     const again = event.timeStamp - this.press.time < doubleClickMilliseconds && !this.hasLeftPress(pointer);
     this.press = { at: pointer, time: event.timeStamp, count: again ? this.press.count + 1 : 1 };
@@ -129,12 +146,18 @@ export class InputQueue {
     if (!event.isPrimary) return;
     const news = this.latest();
     news.pointer = this.place(event);
+    news.byTouch = event.pointerType === "touch";
     if (event.buttons === 1 && this.hasLeftPress(news.pointer)) news.dragging = true;
   };
 
   private released = (event: PointerEvent): void => {
     if (event.button !== 0 || !event.isPrimary) return;
-    this.add({ pointer: this.place(event), buttonDown: false, dragging: false, pointerUsed: true });
+    if (hasSelection() && event.pointerType !== "touch") this.lost();
+    else this.add({ pointer: this.place(event), buttonDown: false, dragging: false, pointerUsed: true });
+  };
+
+  private lost = (): void => {
+    this.add({ pointer: nowhere, buttonDown: false, dragging: false, pointerUsed: true });
   };
 
   private wheeled = (event: WheelEvent): void => {
@@ -150,6 +173,11 @@ export class InputQueue {
   private keyed = (event: KeyboardEvent): void => {
     const name = keyName(event);
     if (!name || (name === "Shift+Tab" && !this.controlFocused)) return;
+    if (name === "Ctrl+C" && hasSelection()) return;
+    if (name === "Tab" && this.atLastControl && this.empty) {
+      this.add({ keys: ["Esc"] });
+      return;
+    }
     event.preventDefault();
     // A key that is held down must not run on after it is let go.
     if (event.repeat && !this.empty) return;

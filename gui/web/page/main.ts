@@ -7,12 +7,14 @@ import { loadFonts } from "./fonts";
 import { InputQueue } from "./input";
 import { paint } from "./paint";
 import type { Frame, Input, Link, Picture, Reply, Request, Scene } from "./protocol";
+import { keepOffline } from "./releases";
 import { showWords } from "./words";
 
 // Quicker work than this is over before a progress bar could be read.
 const millisecondsBeforeProgress = 300;
 // Browsers limit how often the address may change.
 const millisecondsBetweenLinks = 350;
+const millisecondsToStop = 2000;
 
 const canvas = byId("picture", HTMLCanvasElement);
 const busy = byId("busy", HTMLElement);
@@ -20,7 +22,6 @@ const problem = byId("problem", HTMLElement);
 const input = new InputQueue(canvas, wantFrame);
 const overlaid = new OverlaidElements(canvas, input);
 const embedded = isEmbedded();
-const stageOnly = embedded || matchMedia("(max-width: 700px)").matches;
 /** They are given again to a worker that replaces a stopped one. */
 const openedFiles = new Map<string, File>();
 
@@ -33,7 +34,8 @@ let following = true;
 let addressAhead = false;
 let sentBeforeAddress: Input | undefined;
 let linkShownAt = 0;
-const timers = { frame: 0, wake: 0, busy: 0, link: 0 };
+const timers = { frame: 0, wake: 0, busy: 0, link: 0, stop: 0 };
+let permit = URL.createObjectURL(new Blob());
 
 function send(request: Request): void {
   worker.postMessage(request);
@@ -46,12 +48,13 @@ function wantFrame(): void {
     if (unanswered) return;
     frameWanted = false;
     unanswered = input.take();
-    send({ kind: "frame", input: unanswered });
+    send({ kind: "frame", input: unanswered, permit });
     timers.busy = window.setTimeout(() => (busy.hidden = false), millisecondsBeforeProgress);
   });
 }
 
 function endWait(): void {
+  clearTimeout(timers.stop);
   clearTimeout(timers.busy);
   busy.hidden = true;
   unanswered = undefined;
@@ -69,6 +72,7 @@ function updateAddress(): void {
   linkShownAt = performance.now();
   showLink(scene.link, following);
   following = false;
+  byId("whole", HTMLAnchorElement).hash = new URLSearchParams(scene.link.map(({ key, value }) => [key, value])).toString();
 }
 
 function showScene(fresh: Scene): void {
@@ -77,8 +81,8 @@ function showScene(fresh: Scene): void {
   if (unanswered !== sentBeforeAddress) addressAhead = false;
   showWords(fresh);
   problem.textContent = fresh.failure;
-  document.body.classList.toggle("present", fresh.present && !stageOnly);
-  if (!presentingChanged || stageOnly) return;
+  document.body.classList.toggle("present", fresh.present && !embedded);
+  if (!presentingChanged || embedded) return;
   // Where that is refused, present mode fills the tab.
   (fresh.present ? document.body.requestFullscreen() : document.exitFullscreen()).catch(() => undefined);
 }
@@ -90,6 +94,7 @@ function showFrame(frame: Frame): void {
   paint(canvas, frame.picture);
   overlaid.show(frame.elements, pointer);
   input.controlFocused = frame.focused;
+  input.atLastControl = frame.elements.atLastControl;
   updateAddress();
   clearTimeout(timers.wake);
   if (frameWanted || !input.empty || frame.nextFrame === 0) wantFrame();
@@ -141,17 +146,24 @@ function startWorker(link: Link): void {
     hear({ kind: "failed", message: "Its files could not be loaded." });
   };
   following = true;
-  send({ kind: "start", link, stageOnly, files: [...openedFiles.values()] });
+  send({ kind: "start", link, stageOnly: embedded, files: [...openedFiles.values()] });
   wantFrame();
 }
 
-/** Without shared memory, a run hears nothing while it works. So its worker is replaced, at what was last shown. */
-function stop(): void {
+function replaceWorker(): void {
   worker.terminate();
   endWait();
-  input.clear();
   startWorker(scene?.link ?? []);
+}
+
+/** The work undoes itself. Only if it does not answer is its worker replaced, at what was last shown. */
+function stop(): void {
+  URL.revokeObjectURL(permit);
+  permit = URL.createObjectURL(new Blob());
+  input.clear();
   canvas.focus();
+  clearTimeout(timers.stop);
+  timers.stop = window.setTimeout(replaceWorker, millisecondsToStop);
 }
 
 function openFile(file: File | undefined): void {
@@ -194,8 +206,12 @@ function listen(): void {
   window.addEventListener("keydown", (event) => {
     if (event.key === "Escape" && !busy.hidden) stop();
   });
+  // The picture has the keyboard from the start, so it is outlined only when Tab brings the keyboard back.
+  canvas.addEventListener("focus", ({ relatedTarget }) => {
+    canvas.classList.toggle("reached", relatedTarget instanceof HTMLButtonElement);
+  });
   byId("stop", HTMLElement).onclick = stop;
-  chooseFile("open", ".chalk", openFile);
+  chooseFile("open", ".chalk,.lecture", openFile);
   chooseFile("load", ".json", (file) => void loadBackup(file).catch(warn));
   byId("save", HTMLElement).onclick = () => saveBackup().catch(warn);
   const reading = byId("reading", HTMLElement);
@@ -206,14 +222,10 @@ function listen(): void {
     };
 }
 
-async function keepOffline(): Promise<void> {
-  // Browsers offer this only over HTTPS and on localhost.
-  if (isSecureContext && !embedded) await navigator.serviceWorker.register("offline.js");
-}
-
 const fontsLoaded = loadFonts(document.fonts).catch(() => undefined);
 document.body.classList.toggle("embed", embedded);
 listen();
 startWorker(takeLink());
 if (!embedded) canvas.focus();
-void keepOffline();
+// Without it the site still works, but only online.
+if (!embedded) keepOffline().catch(() => undefined);

@@ -13,6 +13,7 @@ export interface Rect extends Point {
 /** What the user has done since the last frame: `PageInput` in web_canvas.hpp. */
 export interface Input {
   size: Point;
+  density: number;
   now: number;
   elapsed: number;
   keys: string[];
@@ -52,8 +53,19 @@ export interface Field {
   active: boolean;
 }
 
+/** Lines of the picture's text that are read together. Each `y` is a baseline. */
+export interface Passage {
+  lines: { text: string; y: number }[];
+  x: number;
+  face: number;
+  em: number;
+  clip: Rect;
+}
+
 export interface Elements {
   fields: Field[];
+  passages: Passage[];
+  atLastControl: boolean;
   menu: { label: string; ticked: boolean; heading: boolean }[];
   menuAnchor: Rect;
   tooltip: string;
@@ -67,6 +79,8 @@ export interface Scene {
   title: string;
   link: Link;
   caption: string;
+  /** Of a lecture's bookmark. */
+  note: string;
   page: { heading: string; paragraphs: string[] } | null;
   findings: { heading: string; text: string }[];
   notice: string;
@@ -89,7 +103,8 @@ export interface Frame {
 
 export type Request =
   | { kind: "start"; link: Link; stageOnly: boolean; files: File[] }
-  | { kind: "frame"; input: Input }
+  /** `permit` is a blob's URL, which the page revokes to stop the work. */
+  | { kind: "frame"; input: Input; permit: string }
   | { kind: "show"; link: Link }
   | { kind: "open"; file: File };
 
@@ -106,7 +121,8 @@ export interface Host {
   fetch(path: string): Uint8Array | null | string;
   /** In ems. */
   advance(face: number, character: string): number;
-  progress(activity: string, share: number | null): void;
+  /** Whether to go on. */
+  progress(activity: string, share: number | null): boolean;
   savePicture(name: string, picture: Picture): void;
 }
 

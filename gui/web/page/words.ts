@@ -9,10 +9,11 @@ function fill(id: string, ...children: (string | Node)[]): void {
   if (fresh.textContent !== box.textContent) box.replaceChildren(...fresh.childNodes);
 }
 
-export function showWords({ title, caption, page, findings, notice, light }: Scene): void {
+export function showWords({ title, caption, note, page, findings, notice, light }: Scene): void {
   document.title = title;
   document.documentElement.classList.toggle("light", light);
   fill("caption", caption);
+  fill("note", note);
   fill("notice", notice);
   fill("page", ...(page ? [element("h2", page.heading), ...page.paragraphs.map((text) => element("p", text))] : []));
   const rows = findings.map(({ heading, text }) => element("li", element("strong", heading), " ", text));

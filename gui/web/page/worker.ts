@@ -7,6 +7,7 @@ import type { Host, Reply, Request, Shell, Simulator } from "./protocol";
 declare const self: DedicatedWorkerGlobalScope;
 
 const millisecondsBetweenWatches = 500;
+const millisecondsBetweenProgress = 100;
 
 function reply(message: Reply): void {
   self.postMessage(message);
@@ -14,6 +15,20 @@ function reply(message: Reply): void {
 
 function warnOfStorage(): void {
   reply({ kind: "warning", message: "This browser refuses to store your progress, so it will be lost on a reload." });
+}
+
+const work = { permit: "", toldAt: 0 };
+
+/** A worker hears no message while it works, and a plain host allows no shared memory. But this it can ask. */
+function isRevoked(blobUrl: string): boolean {
+  const request = new XMLHttpRequest();
+  try {
+    request.open("GET", blobUrl, false);
+    request.send();
+    return request.status !== 200;
+  } catch {
+    return true;
+  }
 }
 
 const ruler = new OffscreenCanvas(1, 1).getContext("2d");
@@ -40,7 +55,12 @@ const host: Host = {
     return ruler.measureText(character).width / em;
   },
   progress(activity, share) {
+    if (performance.now() - work.toldAt < millisecondsBetweenProgress) return true;
+    work.toldAt = performance.now();
     reply({ kind: "progress", activity, share });
+    if (!work.permit || !isRevoked(work.permit)) return true;
+    work.permit = "";
+    return false;
   },
   savePicture(name, picture) {
     reply({ kind: "picture", name, picture });
@@ -94,6 +114,7 @@ async function handle(request: Request): Promise<void> {
   if (request.kind === "start") return start(request);
   if (!simulator || !shell) return;
   if (request.kind === "frame") {
+    Object.assign(work, { permit: request.permit, toldAt: performance.now() });
     const frame = shell.frame(request.input);
     if (frame.scene) keepHome?.().catch(warnOfStorage);
     reply({ kind: "frame", frame });

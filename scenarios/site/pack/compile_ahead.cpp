@@ -9,24 +9,24 @@
 #include "scenarios/scenario/recorder/device_code.hpp"
 #include "scenarios/site/site_files.hpp"
 #include "sim/base/files.hpp"
-#include "sim/format/chalk_file.hpp"
 
 namespace warpchalk::site {
 namespace {
 
 class KeepingCompiler final : public KernelCompiler {
 public:
-    KeepingCompiler(const Scenario& scenario, grading::FolderContents& site) : scenario_(scenario), site_(site) {}
+    KeepingCompiler(const Scenario& scenario, CompiledFiles& kept) : scenario_(scenario), kept_(kept) {}
 
     std::shared_ptr<const CompiledKernel> compile(const KernelRequest& request) const override {
         std::shared_ptr<const CompiledKernel> kernel = LocalCompiler(scenario_).compile(request);
-        site_[kernel_path(scenario_, request)] = encode_kernel(*kernel);
+        kept_.files[kernel_path(scenario_, request)] = encode_kernel(*kernel);
+        for (const SourceFile& source : kernel->sources) kept_.sources.insert(source.text);
         return kernel;
     }
 
 private:
     const Scenario& scenario_;
-    grading::FolderContents& site_;
+    CompiledFiles& kept_;
 };
 
 bool mentions(const ExpressionNode& node, const std::string& name) {
@@ -89,43 +89,44 @@ std::vector<KnobValues> variants_of(const Scenario& scenario) {
     return variants;
 }
 
-void add_variant(const Scenario& scenario, const KnobValues& knobs, Settings settings, grading::FolderContents& site) {
+}  // namespace
+
+void CompiledFiles::add_recording(const std::string& path, const ChalkFile& file) {
+    const ScratchFolder scratch;
+    const std::string saved = scratch.path() + "/recording.chalk";
+    save_chalk(saved, file.recording, file.optional_chunks);
+    files[path] = read_file(saved, chalk_memory_limit);
+    for (const HostEvent& event : file.recording.events)
+        if (const auto* source = std::get_if<host::AddSource>(&event.action)) sources.insert(source->file.text);
+}
+
+void compile_setup(const Scenario& scenario, const Setup& setup, const CompileOptions& options,
+                   CompiledFiles& compiled) {
+    Settings settings = setup.settings;
     for (const Build build : {Build::as_written, Build::optimised}) {
         settings.build = build;
         if (!scenario.program) {
-            HostScope scope(scenario, knobs);
-            const DeviceCode compiled(scenario, scope, settings, {}, KeepingCompiler(scenario, site));
-        } else if (const std::string path = program_path(scenario, knobs, build); !site.contains(path)) {
-            site[path] = chalk_bytes(record(scenario, knobs, settings));
+            HostScope scope(scenario, setup.knobs);
+            const DeviceCode code(scenario, scope, settings, options, KeepingCompiler(scenario, compiled));
+        } else if (const std::string path = program_path(scenario, setup.knobs, build, options);
+                   !compiled.files.contains(path)) {
+            compiled.add_recording(path, {record(scenario, setup.knobs, settings, options)});
         }
     }
+    if (setup.beside) compile_setup(scenario, *setup.beside, options, compiled);
 }
 
-}  // namespace
-
-std::string chalk_bytes(const Recording& recording) {
-    const ScratchFolder scratch;
-    const std::string path = scratch.path() + "/recording.chalk";
-    save_chalk(path, recording);
-    return read_file(path, chalk_memory_limit);
-}
-
-void compile_ahead(const Scenario& scenario, grading::FolderContents& site) {
+void compile_ahead(const Scenario& scenario, const CompileOptions& options, CompiledFiles& compiled) {
     const std::vector<KnobValues> variants = variants_of(scenario);
-    const Setup usual = default_page_setup(scenario);
-    std::vector<const Setup*> setups;
     for (const Page& page : scenario.pages) {
-        setups.push_back(&page.setup);
-        if (page.prediction) setups.push_back(&page.prediction->setup);
+        compile_setup(scenario, page.setup, options, compiled);
+        if (page.prediction) compile_setup(scenario, page.prediction->setup, options, compiled);
     }
-    setups.push_back(&usual);
-    for (const Setup* setup : setups) {
-        add_variant(scenario, setup->knobs, setup->settings, site);
-        if (setup->beside) add_variant(scenario, setup->beside->knobs, setup->beside->settings, site);
-    }
+    const Setup usual = default_page_setup(scenario);
+    compile_setup(scenario, usual, options, compiled);
     for (const KnobValues& knobs : variants) {
         try {
-            add_variant(scenario, knobs, usual.settings, site);
+            compile_setup(scenario, {.knobs = knobs, .settings = usual.settings}, options, compiled);
         } catch (const SourceError&) {  // NOLINT(bugprone-empty-catch): the page says that it lacks this form.
         }
     }

@@ -5,14 +5,28 @@
 #include <string>
 #include <vector>
 
-#include "scenarios/grading/starting_points.hpp"
+#include "scenarios/site/orders.hpp"
+#include "scenarios/site/pack/packer.hpp"
 
 namespace warpchalk::site {
 
-// It has the whole course, unless `targets` name some of it. An exercise goes in only as its handout.
-// `on_target` hears of each before the work on it begins. Throws InputError and Unsupported.
-grading::FolderContents site_contents(const std::vector<std::string>& targets,
-                                      const std::function<void(const std::string&)>& on_target);
+// It has the whole course, unless `targets` name some of it. An exercise goes in only as its handout. Throws InputError
+// and Unsupported.
+class Site {
+public:
+    explicit Site(const std::vector<std::string>& targets, const Offer& offer = {});
+
+    // The page and the course, with nothing compiled ahead.
+    const grading::FolderContents& first() const { return first_; }
+    const std::vector<Scenario>& scenarios() const { return packer_.scenarios(); }
+    // Compiles, and gives every file.
+    grading::FolderContents finish(const TargetListener& on_target) const;
+
+private:
+    Packer packer_;
+    grading::FolderContents first_;
+    std::string offline_script_;  // It would keep a site that is not yet whole.
+};
 
 // Throws InputError unless the folder is absent, empty or a site.
 void require_site_folder(const std::string& folder);

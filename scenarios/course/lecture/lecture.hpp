@@ -5,11 +5,11 @@
 #include <string>
 #include <vector>
 
-#include "scenarios/scenario/page.hpp"
+#include "scenarios/scenario/scenario.hpp"
 #include "sim/model/compile_options.hpp"
 #include "sim/model/settings_overrides.hpp"
 
-namespace warpchalk::gui {
+namespace warpchalk {
 
 inline constexpr s64 lecture_format = 1;
 
@@ -56,4 +56,15 @@ struct Lecture {
     std::string text;      // All that the file held when it was last read or saved.
 };
 
-}  // namespace warpchalk::gui
+bool is_lecture(std::string_view path);
+
+// The file's `path` is absolute, and its `name` is for messages. Throws SourceError, with the line, for a mistake.
+Lecture read_lecture(const SourceFile& file);
+// With paths relative to the lecture's own.
+std::string lecture_text(const Lecture& lecture);
+
+// `scenario` is null for a program or a recording, whose own settings are `usual`. Throws InputError if there is no
+// such page or knob.
+Setup bookmarked_setup(const Scenario* scenario, const Settings& usual, const Bookmark& bookmark);
+
+}  // namespace warpchalk

@@ -4,7 +4,7 @@
 #include <filesystem>
 #include <limits>
 
-#include "gui/model/files/bookmark.hpp"
+#include "scenarios/course/lecture/lecture.hpp"
 #include "scenarios/scenario/load/folders.hpp"
 #include "scenarios/scenario/load/toml_node.hpp"
 #include "scenarios/scenario/show_options.hpp"
@@ -12,7 +12,7 @@
 #include "sim/base/paths.hpp"
 #include "sim/model/machine.hpp"
 
-namespace warpchalk::gui {
+namespace warpchalk {
 namespace {
 
 // Gives the place to whatever `read` refuses.
@@ -179,17 +179,16 @@ bool is_lecture(std::string_view path) {
     return has_extension(path, ".lecture");
 }
 
-Lecture load_lecture(const Files& files, const std::string& path) {
-    const std::filesystem::path file = files.absolute(path);
-    Lecture lecture{.path = file, .text = files.read_text(path)};
-    const TomlNode root = parse_toml({.name = path, .text = lecture.text});
+Lecture read_lecture(const SourceFile& file) {
+    Lecture lecture{.path = file.path, .text = file.text};
+    const TomlNode root = parse_toml({.name = file.name, .text = lecture.text});
     root.refuse_newer_format(lecture_format, "lecture");
     root.allow_keys({"format", "title", "bookmark"});
     lecture.title = root.text_or("title");
     for (const TomlNode& table : root.tables("bookmark"))
-        lecture.bookmarks.push_back(read_bookmark(table, file.parent_path()));
+        lecture.bookmarks.push_back(read_bookmark(table, std::filesystem::path(file.path).parent_path()));
     keep_written_text(lecture);
     return lecture;
 }
 
-}  // namespace warpchalk::gui
+}  // namespace warpchalk

@@ -4,12 +4,11 @@
 #include <algorithm>
 #include <filesystem>
 
-#include "gui/model/files/bookmark.hpp"
-#include "gui/model/session/timeline_model.hpp"
+#include "scenarios/course/lecture/lecture.hpp"
 #include "scenarios/scenario/load/folders.hpp"
 #include "scenarios/scenario/load/toml_string.hpp"
 
-namespace warpchalk::gui {
+namespace warpchalk {
 namespace {
 
 using TomlPairs = std::vector<std::string>;
@@ -83,7 +82,8 @@ std::string bookmark_text(const Bookmark& bookmark, const std::filesystem::path&
         pairs.push_back("beside = " + (*beside ? inline_table(run_pairs(**beside)) : "false"));
     if (bookmark.view) pairs.push_back("view = " + in_toml_quotes(*bookmark.view));
     if (bookmark.show) pairs.push_back("show = " + table_of(*bookmark.show));
-    if (bookmark.unit) pairs.push_back("unit = " + in_toml_quotes(unit_word(*bookmark.unit)));
+    if (bookmark.unit)
+        pairs.push_back("unit = " + in_toml_quotes(unit_names[static_cast<std::size_t>(*bookmark.unit)]));
     add_number("step", bookmark.step);
     add_number("finding", bookmark.finding);
     add_number("pass", bookmark.pass);
@@ -100,15 +100,14 @@ std::string bookmark_text(const Bookmark& bookmark, const std::filesystem::path&
 
 }  // namespace
 
-void save_lecture(const Files& files, Lecture& lecture) {
+std::string lecture_text(const Lecture& lecture) {
     const std::filesystem::path folder = std::filesystem::path(lecture.path).parent_path();
     std::string text = fmt::format("{}format = {}\n", lecture.comments, lecture_format);
     if (!lecture.title.empty()) text += "title = " + in_toml_quotes(lecture.title) + '\n';
     for (const Bookmark& bookmark : lecture.bookmarks)
         text +=
             '\n' + bookmark.comments + (bookmark.written.empty() ? bookmark_text(bookmark, folder) : bookmark.written);
-    files.save(lecture.path, text);
-    lecture.text = std::move(text);
+    return text;
 }
 
-}  // namespace warpchalk::gui
+}  // namespace warpchalk
