@@ -13,6 +13,7 @@ std::vector<Command> declared_commands(Request& request) {
     add("compare", declare_compare);
     add("export", declare_export);
     add("site", declare_site);
+    add("serve", declare_serve);
     add("grade", declare_grade);
     add("new", declare_new);
     add("list", declare_list);

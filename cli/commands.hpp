@@ -13,6 +13,7 @@ void declare_trace(Command& command);
 void declare_compare(Command& command);
 void declare_export(Command& command);
 void declare_site(Command& command);
+void declare_serve(Command& command);
 void declare_grade(Command& command);
 void declare_new(Command& command);
 void declare_list(Command& command);

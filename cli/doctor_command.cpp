@@ -118,7 +118,8 @@ std::vector<Examination> examinations() {
          "Mend the lines above first. Then see that XDG_CACHE_HOME, or else ~/.cache, can be written, on a disk that "
          "is not mounted noexec."},
         {"Sandbox", false, examine_sandbox,
-         "Turn one of them on. Until then, the programs of lectures and of your own scenarios do not run."},
+         "Turn one of them on. Until then, the programs of lectures and of your own scenarios do not run, and `serve` "
+         "compiles nothing."},
     };
     if (WARPCHALK_GUI != 0) {
         all.push_back({"Pictures", true, describe_pictures, reinstall_advice});

@@ -8,6 +8,7 @@
 #include "cli/command_line.hpp"
 #include "cli/commands.hpp"
 #include "cli/console.hpp"
+#include "cli/serve/worker/nursery.hpp"
 #include "cuda/device/measure.hpp"
 #include "cuda/toolchain/nvcc/stand_in.hpp"
 #include "sim/base/diagnostic.hpp"
@@ -29,6 +30,8 @@ int dispatch(std::vector<std::string> arguments) {
         return nvcc::stand_in({arguments.begin() + 1, arguments.end()});
     if (!arguments.empty() && arguments.front() == gpu::child_argument)
         return gpu::run_child(std::span(arguments).subspan(1));
+    if (!arguments.empty() && arguments.front() == serve::worker_argument)
+        return serve::run_worker(std::span(arguments).subspan(1));
     if (!arguments.empty() && arguments.front() == "--complete")
         return print_completions({arguments.begin() + 1, arguments.end()});
     return run_command_line(std::move(arguments));

@@ -10,7 +10,6 @@
 #include <algorithm>
 #include <cerrno>
 #include <cstring>
-#include <filesystem>
 #include <span>
 
 #include "cuda/sandbox/isolation.hpp"
@@ -31,14 +30,6 @@ Words take_section(Words& words) {
     return section;
 }
 
-void close_all_but(const Words& kept) {
-    Words open;
-    for (const auto& entry : std::filesystem::directory_iterator("/proc/self/fd"))
-        open.push_back(entry.path().filename());
-    for (const std::string& name : open)
-        if (std::stoi(name) > STDERR_FILENO && std::ranges::count(kept, name) == 0) close(std::stoi(name));
-}
-
 std::vector<char*> pointers_to(Words& words) {
     std::vector<char*> pointers(words.size() + 1);
     std::ranges::transform(words, pointers.begin(), [](std::string& word) { return word.data(); });
@@ -51,13 +42,14 @@ void become(const std::string& program, Words arguments, Words environment) {
 }
 
 void launch(Words words) {
-    const Words descriptors = take_section(words);
+    std::vector<int> descriptors;
+    for (const std::string& number : take_section(words)) descriptors.push_back(std::stoi(number));
     const Sandbox sandbox = decode_sandbox(take_section(words));
     const Words environment = take_section(words);
     const std::string program = words.at(0);
     const Words arguments(words.begin() + 1, words.end());
     close_all_but(descriptors);
-    leave_warden_behind(sandbox, std::stoi(descriptors.at(0)));
+    leave_warden_behind(sandbox, descriptors.at(0));
     if (confine_this_process(sandbox)) return become(program, arguments, environment);
 
     Words wrapped = bubblewrap_options(sandbox);

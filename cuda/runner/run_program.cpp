@@ -32,9 +32,6 @@ namespace {
 constexpr int progress_milliseconds = 50;
 // A program that catches Ctrl-C itself has this long to end.
 constexpr std::chrono::seconds interrupt_grace{5};
-constexpr std::string_view sandbox_remark =
-    "The program ran in a sandbox, with limits, no network, and no files but those beside it. If you trust it, name "
-    "its .cu files on the command line instead.";
 
 void check_servable(const std::string& path) {
     constexpr std::string_view cure =
@@ -130,6 +127,7 @@ void confine(Command& command, const ProgramRequest& request, const std::string&
     sandbox.limits.seconds = launch_seconds > 0 ? static_cast<u64>(2 * launch_seconds) + 5 : 0;
     const auto installed_bytes = static_cast<u64>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE));
     sandbox.limits.memory_bytes = std::min(installed_bytes / 2, most_memory_bytes);
+    sandbox.limits = request.limits.value_or(sandbox.limits);
     command.folder = scratch;
     command.environment.insert(command.environment.end(), {"HOME=.", "TMPDIR=" + scratch});
 }
@@ -214,7 +212,8 @@ ProgramRun run_program(const ProgramRequest& request) {
     Process process(command);
     const int status = watch_program(process, *channel, request.control);
     if (const std::string stopped = process.stopped_by_sandbox(); !stopped.empty())
-        throw Unsupported(fmt::format("{} was stopped {}, so it was not checked. {}", title, stopped, sandbox_remark));
+        throw Unsupported(
+            fmt::format("{} was stopped {}, so it was not checked. {}", title, stopped, request.sandbox_remark));
     if (!channel->runtime_started && !channel->interrupt) {
         throw InputError(fmt::format("{} could not be started with warpchalk's CUDA runtime.", title));
     }
@@ -224,7 +223,7 @@ ProgramRun run_program(const ProgramRequest& request) {
     if (request.record) {
         run.recording = salvage_chalk(recording_file.path());
         run.recording->title = title;
-        if (request.sandbox && status != 0) run.recording->remarks.emplace_back(sandbox_remark);
+        if (request.sandbox && status != 0) run.recording->remarks.push_back(request.sandbox_remark);
     }
     return run;
 }

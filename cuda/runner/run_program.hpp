@@ -26,6 +26,11 @@ struct ProgramRequest {
     // What it may read. It then starts in a scratch copy of `folder`, and has limits that follow from `control`.
     std::optional<Sandbox> sandbox;
     std::string folder;
+    std::optional<SandboxLimits> limits;  // In place of those.
+    // Said if it fails in the sandbox.
+    std::string sandbox_remark =
+        "The program ran in a sandbox, with limits, no network, and no files but those beside it. If you trust it, "
+        "name its .cu files on the command line instead.";
 };
 
 struct ProgramRun {

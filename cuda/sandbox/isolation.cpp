@@ -7,6 +7,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <filesystem>
 
@@ -67,7 +68,15 @@ void drop_capabilities() {
 
 }  // namespace
 
-bool confine_this_process(const Sandbox& sandbox) {
+void close_all_but(std::span<const int> kept) {
+    std::vector<int> open;
+    for (const auto& entry : std::filesystem::directory_iterator("/proc/self/fd"))
+        open.push_back(std::stoi(entry.path().filename()));
+    for (const int descriptor : open)
+        if (descriptor > STDERR_FILENO && std::ranges::count(kept, descriptor) == 0) close(descriptor);
+}
+
+bool confine_this_process(const Sandbox& sandbox, bool sees_own_folder) {
     const long version = syscall(landlock::create_ruleset, nullptr, 0, landlock::ask_version);
     if (version < 1) return false;
     const bool has_scopes = version >= landlock::first_version_with_scopes;
@@ -88,9 +97,11 @@ bool confine_this_process(const Sandbox& sandbox) {
     for (const std::string& path : sandbox.all_readable()) grant(path, reading);
     for (const std::string& folder : sandbox.writable) grant(folder, writing);
     grant("/dev/null", writing);
-    // Held open, or Linux may forget this folder, and the rule with it.
-    open("/proc/self", O_PATH);
-    grant("/proc/self", reading);
+    if (sees_own_folder) {
+        // Held open, or Linux may forget this folder, and the rule with it.
+        open("/proc/self", O_PATH);
+        grant("/proc/self", reading);
+    }
 
     drop_capabilities();
     const bool walled =

@@ -23,9 +23,10 @@ constexpr std::array system_paths{"/bin",           "/lib",
                                   "/dev/random",    "/proc/cpuinfo",
                                   "/proc/meminfo"};
 
-constexpr std::array limit_fields{
-    &SandboxLimits::seconds, &SandboxLimits::processor_seconds, &SandboxLimits::memory_bytes, &SandboxLimits::processes,
-    &SandboxLimits::threads, &SandboxLimits::output_bytes,      &SandboxLimits::file_bytes};
+constexpr std::array limit_fields{&SandboxLimits::seconds,      &SandboxLimits::processor_seconds,
+                                  &SandboxLimits::memory_bytes, &SandboxLimits::processes,
+                                  &SandboxLimits::threads,      &SandboxLimits::output_bytes,
+                                  &SandboxLimits::file_bytes,   &SandboxLimits::eager_milliseconds};
 
 }  // namespace
 

@@ -22,6 +22,7 @@ namespace {
 
 constexpr timespec time_between_looks{.tv_nsec = 20'000'000};
 constexpr int could_not_start = 127;
+constexpr int lowest_priority = 19;
 constexpr rlim_t most_open_files = 1024;
 
 using Pipe = std::array<int, 2>;
@@ -38,7 +39,10 @@ public:
         while (passed == LimitPassed::none && received != SIGTERM && !has_ended()) {
             received = sigtimedwait(&awaited, nullptr, &time_between_looks);
             if (received == SIGINT) kill(-job_, SIGINT);
-            passed = limit_passed();
+            const JobUsage usage = usage_of(job_, sandbox_.writable.empty() ? "" : sandbox_.writable.front());
+            if (passes(usage.processor_seconds * 1000, limits_.eager_milliseconds))
+                setpriority(PRIO_PGRP, static_cast<id_t>(job_), lowest_priority);
+            passed = limit_passed(usage);
         }
         // The leader is reaped only now, so that no other group can have been given its number.
         kill(-job_, SIGKILL);
@@ -74,10 +78,10 @@ private:
         }
     }
 
-    LimitPassed limit_passed() const {
-        const auto passes = [](double used, u64 most) { return most != 0 && used > static_cast<double>(most); };
+    static bool passes(double used, u64 most) { return most != 0 && used > static_cast<double>(most); }
+
+    LimitPassed limit_passed(const JobUsage& usage) const {
         const std::chrono::duration<double> taken = std::chrono::steady_clock::now() - started_;
-        const JobUsage usage = usage_of(job_, sandbox_.writable.empty() ? "" : sandbox_.writable.front());
         if (usage.processes > limits_.processes || usage.threads > limits_.threads) return LimitPassed::processes;
         if (usage.memory_bytes > limits_.memory_bytes + inherited_bytes_) return LimitPassed::memory;
         if (usage.file_bytes > limits_.file_bytes) return LimitPassed::files;

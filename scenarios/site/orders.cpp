@@ -13,6 +13,7 @@
 #include "sim/base/terminal_text.hpp"
 #include "sim/base/text_file.hpp"
 #include "sim/base/wording.hpp"
+#include "sim/format/chalk_chunks.hpp"
 #include "sim/format/chalk_file.hpp"
 #include "sim/model/machine.hpp"
 
@@ -24,6 +25,7 @@ using OrderWords = std::vector<std::string>;
 
 // A page outlives a release of its server.
 constexpr int order_format = 1;
+constexpr int most_order_parts = 4096;
 constexpr std::size_t most_order_words = 256;
 constexpr std::size_t longest_order_word = 4096;
 constexpr std::size_t longest_file_name = 200;
@@ -77,6 +79,9 @@ void check_order(const ProgramOrder& order) {
         if (!names.insert(file.name).second) throw InputError(fmt::format("Two files are named {}.", file.name));
         bytes += file.text.size();
     }
+    for (const std::filesystem::path& name : names)
+        for (std::filesystem::path above = name.parent_path(); !above.empty(); above = above.parent_path())
+            if (names.contains(above)) throw InputError(fmt::format("{} is both a file and a folder.", above.native()));
     check_order_size("program", bytes, most_program_bytes);
     check_order_words("macros", order.defines);
     check_order_words("arguments", order.arguments);
@@ -85,8 +90,13 @@ void check_order(const ProgramOrder& order) {
 
 template <class Read>
 auto read_order(std::string_view text, Read read) {
+    // Parsed, a long row of brackets would take a hundred times its size.
+    const auto count_part = [parts = 0](int, Json::parse_event_t, const Json&) mutable {
+        if (++parts > most_order_parts) throw Unsupported("The request has more parts than the server takes.");
+        return true;
+    };
     try {
-        const Json fields = Json::parse(text);
+        const Json fields = Json::parse(text, count_part);
         if (fields.at("format") != order_format)
             throw InputError("This page is from another release than the server. Load the page again.");
         auto order = read(fields);
@@ -275,6 +285,7 @@ KernelAnswer decode_kernel_answer(int status, std::string_view body) {
 
 Recording decode_program_answer(int status, std::string_view body) {
     if (status != http_ok || body.starts_with('{')) decode_kernel_answer(status, body).compiled();
+    if (!body.starts_with(chalk::signature)) refuse_foreign_answer(status);
     return parse_chalk(body, "the server's answer").recording;
 }
 

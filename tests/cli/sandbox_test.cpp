@@ -1,12 +1,10 @@
 // Programs that come in a scenario or a lecture, and what they can reach.
 #include <arpa/inet.h>
 #include <fmt/format.h>
-#include <seccomp.h>
 #include <unistd.h>
 
-#include <future>
-
 #include "tests/cli/user.hpp"
+#include "tests/support/lesser_linux.hpp"
 
 namespace warpchalk::testing {
 namespace {
@@ -31,22 +29,8 @@ private:
     sockaddr_in address_{.sin_family = AF_INET, .sin_addr = {htonl(INADDR_LOOPBACK)}};
 };
 
-enum class Linux { whole, without_landlock, without_either };
-
-// A filter holds for the thread that loads it, and for what that starts.
 ShellResult run_on(Linux kind, const User& user, const std::string& command) {
-    return std::async(std::launch::async,
-                      [&] {
-                          const std::unique_ptr<void, void (*)(void*)> filter(seccomp_init(SCMP_ACT_ALLOW),
-                                                                              seccomp_release);
-                          const int landlock = seccomp_syscall_resolve_name("landlock_create_ruleset");
-                          if (kind != Linux::whole) seccomp_rule_add(filter.get(), SCMP_ACT_ERRNO(ENOSYS), landlock, 0);
-                          if (kind == Linux::without_either)
-                              seccomp_rule_add(filter.get(), SCMP_ACT_ERRNO(EPERM), SCMP_SYS(mount), 0);
-                          seccomp_load(filter.get());
-                          return user.run(command);
-                      })
-        .get();
+    return on_linux(kind, [&] { return user.run(command); });
 }
 
 // Has been sent the folder `post`, and keeps `private` to themselves.

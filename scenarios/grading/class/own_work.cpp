@@ -4,7 +4,6 @@
 #include "cuda/toolchain/nvrtc/nvrtc.hpp"
 #include "scenarios/grading/class/roster.hpp"
 #include "scenarios/grading/submission/mark_submission.hpp"
-#include "scenarios/grading/submission/solution_compiler.hpp"
 #include "scenarios/scenario/load/folders.hpp"
 #include "scenarios/scenario/recorder/device_code.hpp"
 
@@ -33,7 +32,9 @@ public:
         } catch (const std::runtime_error&) {
             return as_any_source(request, nullptr);  // Marking says what is wrong with the exercise.
         }
-        return compile_own_work(exercise, request).kernel;
+        const OwnWork work = compile_own_work(exercise, request);
+        if (work.failure) std::rethrow_exception(work.failure);
+        return work.kernel;
     }
 
 private:
@@ -42,20 +43,31 @@ private:
 
 }  // namespace
 
-OwnWork compile_own_work(const Exercise& exercise, const KernelRequest& request) {
+OwnWork compile_own_work(const Exercise& exercise, const KernelRequest& request,
+                         const std::function<void(SolutionCompiler&)>& prepare) {
     Solution solution;
+    OwnWork work;
+    std::exception_ptr verdict;
     try {
         Submission submission = own_submission(exercise);
         submission.files.front().unsaved = request.source.text;
         solution = extract_solution(exercise, submission);
         const ScratchFolder scratch;
-        return {SolutionCompiler(solution, exercise.allows_inline_ptx, scratch.path()).compile(request)};
+        SolutionCompiler compiler(solution, exercise.allows_inline_ptx, scratch.path());
+        if (prepare) prepare(compiler);
+        return {compiler.compile(request)};
     } catch (const std::runtime_error& error) {
+        work.obstacle = obstacle_text(error, solution);
         // A rule that is broken is for marking to tell of.
-        const bool is_verdict = !solution.written.empty() && dynamic_cast<const InputError*>(&error) != nullptr;
-        return {as_any_source(request, is_verdict ? std::current_exception() : nullptr),
-                obstacle_text(error, solution)};
+        if (!solution.written.empty() && dynamic_cast<const InputError*>(&error) != nullptr)
+            verdict = std::current_exception();
     }
+    try {
+        work.kernel = as_any_source(request, verdict);
+    } catch (const std::runtime_error&) {
+        work.failure = std::current_exception();
+    }
+    return work;
 }
 
 Scenario compiled_as_solution(Scenario scenario) {

@@ -2,18 +2,20 @@
 #pragma once
 
 #include "scenarios/grading/exercise/exercise.hpp"
-#include "sim/compiled/kernel_request.hpp"
+#include "scenarios/grading/submission/solution_compiler.hpp"
 
 namespace warpchalk::grading {
 
 struct OwnWork {
     std::shared_ptr<const CompiledKernel> kernel;
-    std::string obstacle;  // Why marking would refuse it; empty if it would not.
+    std::exception_ptr failure;  // In its place: what a KernelCompiler would throw.
+    std::string obstacle;        // Why marking would refuse it; empty if it would not.
 };
 
 // As for marking. What marking would refuse, such as `asm`, is compiled as any scenario's source is.
-// Throws as a KernelCompiler does.
-OwnWork compile_own_work(const Exercise& exercise, const KernelRequest& request);
+// `prepare` may set the compiler up.
+OwnWork compile_own_work(const Exercise& exercise, const KernelRequest& request,
+                         const std::function<void(SolutionCompiler&)>& prepare = {});
 
 // `scenario`, but if it is an exercise's, its source is compiled in that way.
 Scenario compiled_as_solution(Scenario scenario);

@@ -58,18 +58,21 @@ std::optional<BuildFolder> SolutionCompiler::build_folder(const std::atomic<bool
 }
 
 CompiledKernel SolutionCompiler::decide(const KernelRequest& request, const std::atomic<bool>* interrupt) const {
+    std::exception_ptr complaint;
     const auto quick_way = [&]() -> std::optional<CompiledKernel> {
         try {
             return by_nvrtc(request, usual_standard);
         } catch (const AssemblerError&) {
             throw;
         } catch (const InputError&) {
+            complaint = std::current_exception();
             return std::nullopt;
         }
     };
     if (solution_.host_part_is_idle && !request.is_relocatable())
         if (std::optional<CompiledKernel> compiled = quick_way()) return std::move(*compiled);
 
+    if (before_nvcc_) before_nvcc_(complaint);
     const std::optional<BuildFolder> tools = build_folder(interrupt);
     std::exception_ptr verdict;
     if (std::optional<CompiledKernel> compiled = tools ? by_nvcc(request, *tools, verdict) : quick_way())

@@ -3,6 +3,8 @@
 #pragma once
 
 #include <atomic>
+#include <exception>
+#include <functional>
 #include <optional>
 #include <string>
 
@@ -10,6 +12,9 @@
 #include "scenarios/grading/submission/submission.hpp"
 
 namespace warpchalk::grading {
+
+// Called before the slow compiler starts, with NVRTC's complaint if it was tried. What it throws ends the compile.
+using BeforeNvcc = std::function<void(const std::exception_ptr& complaint)>;
 
 // The source of each request is taken to be the solution's. Results show its files as they were written.
 class SolutionCompiler final : public KernelCompiler {
@@ -19,6 +24,7 @@ public:
 
     // This process can now read only the toolkit and the scratch folder, so its tools need no sandbox of their own.
     void note_confined() { is_confined_ = true; }
+    void call_before_nvcc(BeforeNvcc call) { before_nvcc_ = std::move(call); }
     std::shared_ptr<const CompiledKernel> compile(const KernelRequest& asked) const override;
 
 private:
@@ -35,6 +41,7 @@ private:
     bool allows_inline_ptx_;
     std::string scratch_;
     bool is_confined_ = false;
+    BeforeNvcc before_nvcc_;
 };
 
 }  // namespace warpchalk::grading
