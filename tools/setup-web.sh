@@ -4,6 +4,7 @@
 #   WARPCHALK_WEB_ENV, WARPCHALK_BINARYEN_ENV   ready environments, used instead of .env-web and .env-binaryen
 
 web_build=$root/build-web
+page_sources=$root/gui/web/page
 
 # Puts Emscripten and Node on the PATH. Sets `web_prefix` to their environment, and `prefix` to the native one.
 ensure_web_environments() {
@@ -48,6 +49,13 @@ ensure_web_configured() {
         fail "CMake could not configure the build for WebAssembly"
     fi
     echo "$wanted" >"$web_build/configured-for"
+}
+
+ensure_page_packages() {
+    ensure_web_environments
+    [[ $page_sources/node_modules/.package-lock.json -nt $page_sources/package.json ]] && return
+    (cd "$page_sources" && npm install --ignore-scripts --no-audit --no-fund) ||
+        fail "npm could not install the page's packages"
 }
 
 build_web_targets() {

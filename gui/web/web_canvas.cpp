@@ -55,7 +55,13 @@ Input WebCanvas::as_meant(const PageInput& given, Surface& surface) {
     Input input = given.input;
     input.typing = kept.typing;
     if (!given.by_touch) return input;
-    if (input.clicks > 0) kept.nudge = nudge_to_control(input.pointer, kept.controls, finger_reach * given.density);
+    if (input.clicks > 0) {
+        kept.nudge = nudge_to_control(input.pointer, kept.controls, finger_reach * given.density);
+        kept.taps = input.clicks;
+    }
+    // A finger has clicked only once it is lifted where it came down.
+    if (input.dragging) kept.taps = 0;
+    input.clicks = input.button_down ? 0 : std::exchange(kept.taps, 0);
     input.pointer = {input.pointer.x + kept.nudge.x, input.pointer.y + kept.nudge.y};
     return input;
 }
@@ -70,7 +76,7 @@ WebCanvas::WebCanvas(const Theme& colours, Surface& surface, const PageInput& gi
       reachable_(!kept_.covered) {
     elements = {};
     kept_.controls.clear();
-    if (input.clicks > 0) {
+    if (given.input.clicks > 0) {
         kept_.pressed_at = input.pointer;
         kept_.flung = 0;
     }
@@ -165,7 +171,7 @@ Touch WebCanvas::sense(Rect rect, std::string_view id, std::optional<u64> index)
     if (hovered) {
         pointer_taken_ = true;
         elements_.cursor = "pointer";
-        if (input.clicks > 0) kept_.pressed = number;
+        if (page_.input.clicks > 0) kept_.pressed = number;
     }
     const bool pressed = kept_.pressed == number;
     // A finger that has just come down may be about to scroll, so it holds nothing until it is lifted or has moved.

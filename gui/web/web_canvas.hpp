@@ -56,6 +56,7 @@ private:
         Point pressed_at;
         Point nudge;  // From a finger to the control that it just missed.
         std::vector<Rect> controls;
+        int taps = 0;
         bool dragged = false;
         u32 swiped = 0;  // The area that a finger is scrolling.
         u32 flung = 0;   // Or was, and that is still moving.

@@ -9,11 +9,19 @@ export async function keepOffline(): Promise<void> {
   for (const use of ["pointerdown", "keydown", "drop"]) addEventListener(use, () => (used = true), { capture: true });
   const update = byId("update", HTMLElement);
   update.onclick = location.reload.bind(location);
-  let kept = serviceWorker.controller !== null;
-  serviceWorker.addEventListener("controllerchange", () => {
-    if (kept && !used) location.reload();
-    update.hidden = !kept;
-    kept = true;
-  });
-  await (await serviceWorker.register("offline.js")).update();
+  const wasKept = serviceWorker.controller !== null;
+  const registration = await serviceWorker.register("offline.js");
+  if (!wasKept) return;
+  const watch = (): void => {
+    const { installing } = registration;
+    if (!installing) return;
+    installing.onstatechange = () => {
+      if (installing.state !== "installed") return;
+      if (used) update.hidden = false;
+      else location.reload();
+    };
+  };
+  registration.onupdatefound = watch;
+  watch();
+  await registration.update();
 }

@@ -125,9 +125,10 @@ test("side by side, both captions are text", async (context) => {
   await shows(page, "#caption", /32 sectors.*8 sectors/s);
 });
 
-test("the Real GPU view has the recorded results", async (context) => {
+test("the Real GPU view has the recorded results and the sweep", async (context) => {
   const page = await visit(context, "target=coalescing&page=5&view=gpu");
   await shows(page, "#caption", "H100");
+  await shows(page, "#passages", "Timed with blocks = 60000");
 });
 
 test("an embedded stage steps with its buttons", async (context) => {
