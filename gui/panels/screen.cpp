@@ -33,8 +33,8 @@ void draw_caption(Canvas& canvas, Rect rect, const std::string& caption, float s
     canvas.text_in(rect, caption.substr(static_cast<std::size_t>(lines[1].data() - caption.data())), small);
 }
 
-void draw_left_column(Canvas& canvas, Rect column, const Scene& scene, const Frame& frame) {
-    const float knobs = std::min(wanted_height(canvas, scene.knobs, column.w), column.h * 0.3F);
+void draw_left_column(Canvas& canvas, Rect column, const Scene& scene, const Frame& frame, bool with_knobs) {
+    const float knobs = with_knobs ? std::min(wanted_height(canvas, scene.knobs, column.w), column.h * 0.3F) : 0;
     const float source = wanted_height(canvas, scene.source, column.w);
     const float room = column.h - panel_gap - (knobs > 0 ? knobs + panel_gap : 0);
     if (scene.lesson) {
@@ -51,9 +51,17 @@ void draw_left_column(Canvas& canvas, Rect column, const Scene& scene, const Fra
     scene.source.draw(canvas, column, frame);
 }
 
-void draw_right_column(Canvas& canvas, Rect column, const Scene& scene, const Frame& frame) {
+void draw_right_column(Canvas& canvas, Rect column, const Scene& scene, const Frame& frame, bool with_knobs) {
+    constexpr float knobs_width = 350;
     const float beneath = wanted_height(canvas, scene.beneath, column.w, usual_beneath_height);
-    draw_at_foot(canvas, column, scene.beneath, std::min(beneath, column.h * 0.45F), frame);
+    if (with_knobs) {
+        const float knobs = wanted_height(canvas, scene.knobs, knobs_width);
+        Rect foot = column.cut_bottom(std::min(std::max(knobs, beneath), column.h * 0.32F), panel_gap);
+        scene.knobs.draw(canvas, foot.cut_left(knobs_width, panel_gap), frame);
+        scene.beneath.draw(canvas, foot, frame);
+    } else {
+        draw_at_foot(canvas, column, scene.beneath, std::min(beneath, column.h * 0.45F), frame);
+    }
     if (scene.lesson) {
         draw_at_foot(canvas, column, scene.findings, std::min(wanted_height(canvas, scene.findings, column.w), 118.0F),
                      frame);
@@ -89,9 +97,12 @@ void draw_desk(Canvas& canvas, const Scene& scene, const Frame& frame) {
     const Rect timeline = scene.bare ? Rect{} : area.cut_bottom(32, 22);
     // When the window is zoomed in, the column gives up some of its width to the stage.
     const float squeeze = std::clamp(canvas.bounds().w / 1600, 0.86F, 1.0F);
-    draw_left_column(canvas, area.cut_left(std::min(left_width(scene.session) * squeeze, area.w / 2), 12), scene,
-                     frame);
-    draw_right_column(canvas, area, scene, frame);
+    const Rect left = area.cut_left(std::min(left_width(scene.session) * squeeze, area.w / 2), 12);
+    // In a low window, the knobs go beneath the stage, so that the page and its question stay in sight.
+    const bool low = canvas.bounds().h < 800 && area.w >= 900 && scene.lesson && scene.knobs && !scene.bare &&
+                     !scene.session.window.lane_table;
+    draw_left_column(canvas, left, scene, frame, !low);
+    draw_right_column(canvas, area, scene, frame, low);
     if (!scene.bare) scene.timeline.draw(canvas, timeline, frame);
 }
 

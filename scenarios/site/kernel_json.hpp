@@ -3,13 +3,13 @@
 
 #include <nlohmann/json.hpp>
 
+#include "scenarios/scenario/source_line_json.hpp"
 #include "sim/compiled/kernel_request.hpp"
 
 namespace warpchalk {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ModuleImage, ptx, debug_ptx)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(SourceFile, name, path, text, defines)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(SourceLine, file, line, column)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Diagnostic, where, is_error, message)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(CompiledKernel, image, sources, ptx_names, warnings, linked)
 

@@ -80,7 +80,10 @@ function showScene(fresh: Scene): void {
   scene = fresh;
   if (unanswered !== sentBeforeAddress) addressAhead = false;
   showWords(fresh);
-  problem.textContent = fresh.failure;
+  if (problem.textContent !== fresh.failure) {
+    problem.textContent = fresh.failure;
+    problem.hidden = false;
+  }
   document.body.classList.toggle("present", fresh.present && !embedded);
   if (!presentingChanged || embedded) return;
   // Where that is refused, present mode fills the tab.
@@ -131,6 +134,8 @@ function hear(reply: Reply): void {
     case "failed":
       clearTimeout(timers.busy);
       busy.hidden = true;
+      problem.hidden = false;
+      problem.className = "fatal";
       problem.textContent = `warpchalk has stopped: ${reply.message} Reload the page to go on.`;
   }
 }
@@ -189,10 +194,14 @@ function chooseFile(button: string, accept: string, use: (file: File) => void): 
 function listen(): void {
   new ResizeObserver(wantFrame).observe(canvas);
   window.addEventListener("resize", wantFrame);
+  // The findings still have it.
+  for (const use of ["pointerdown", "keydown"])
+    window.addEventListener(use, () => (problem.hidden = problem.className !== "fatal"), { capture: true });
   window.addEventListener("hashchange", () => {
     if (isEmbedded() !== embedded) location.reload();
     following = true;
     addressAhead = true;
+    problem.textContent = "";
     sentBeforeAddress = unanswered;
     send({ kind: "show", link: takeLink() });
   });

@@ -2,11 +2,9 @@
 
 #include <nlohmann/json.hpp>
 
-namespace warpchalk {
+#include "scenarios/scenario/source_line_json.hpp"
 
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(SourceLine, file, line)
-
-namespace grading {
+namespace warpchalk::grading {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Fault, reason, gist, advice, where)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(CriterionMark, result, fault, input, schedule, recording_path)
@@ -20,5 +18,4 @@ Marks decode_marks(std::string_view bytes) {
     return nlohmann::json::parse(bytes).get<Marks>();
 }
 
-}  // namespace grading
-}  // namespace warpchalk
+}  // namespace warpchalk::grading

@@ -122,6 +122,12 @@ test("a lecture is walked through, and its place survives a reload", async (cont
   await shows(page, "#note", "First");
 });
 
+test("an exercise opens, although its starter compiles with a warning", async (context) => {
+  const page = await visit(context, "target=homework");
+  assert.equal(await page.textContent("#problem"), "");
+  await shows(page, "#passages", /\bx\[i\]/);
+});
+
 test("the teacher's glossary is there", async (context) => {
   const page = await visit(context, "target=mine");
   await page.keyboard.press("d");
