@@ -12,6 +12,8 @@ constexpr float course_column_gap = 14;
 constexpr float course_heading_height = 36;
 constexpr float course_title_height = 22;
 constexpr float course_mark_width = 34;
+constexpr float roomy_course_width = 1200;
+constexpr const char* check_program_label = "Check your own program…";
 
 // An exercise's summary is its tooltip, so that the whole course fits on one screen.
 float course_row_height(const Canvas& canvas, const CourseRow& row, float width) {
@@ -79,32 +81,41 @@ void draw_course_row(Canvas& canvas, Rect rect, const CourseRow& row, Commands& 
     if (!row.is_exercise) paragraph(canvas, rect, row.summary, theme.note());
 }
 
-void draw_course_header(Canvas& canvas, Rect rect, const CourseModel& model, const Frame& frame) {
+void draw_course_header(Canvas& canvas, Rect rect, const CourseModel& model, const Command& check_program,
+                        const Frame& frame) {
     const Theme& theme = canvas.theme;
     const bool phone = canvas.bounds().w < phone_width;
-    Rect buttons =
-        phone ? rect.cut_bottom(40, 6) : rect.cut_right(std::min(rect.w * 0.62F, 600.0F), 12).with_height(34);
+    const bool shares_row = check_program && canvas.bounds().w >= roomy_course_width;
+    Rect program = check_program && !shares_row ? rect.cut_bottom(40, 6) : Rect{};
+    Rect buttons = phone ? rect.cut_bottom(40, 6)
+                         : rect.cut_right(std::min(rect.w * 0.62F, shares_row ? 810.0F : 600.0F), 12).with_height(34);
     const Rect totals = rect.cut_bottom(22);
     Rect& corner = phone ? rect : buttons;
     const Rect close = corner.cut_right(104, 8);
     const Rect glossary = corner.cut_right(96, 8);
+    if (shares_row) program = buttons.cut_right(200, 8);
     if (!model.next_label.empty()) {
         if (frame.moved) canvas.focus("continue");
         if (button(canvas, buttons, "continue", model.next_label, Emphasis::primary))
             frame.commands.emplace_back(model.next);
     }
+    if (check_program && button(canvas, program, "check program", check_program_label))
+        frame.commands.push_back(check_program);
     if (button(canvas, glossary, "open glossary", "Glossary")) frame.commands.emplace_back(OpenGlossary{});
     if (button(canvas, close, "close course", "Close (Esc)")) frame.commands.emplace_back(toggle_course);
     canvas.text_in(rect, "The course", theme.caption().sized(22));
     canvas.text_in(totals, model.totals, theme.note().sized(14.5F));
 }
 
-void draw_start_screen(Canvas& canvas, Rect rect, const CourseModel& model, const Frame& frame) {
+void draw_start_screen(Canvas& canvas, Rect rect, const CourseModel& model, const Command& check_program,
+                       const Frame& frame) {
     const bool phone = canvas.bounds().w < phone_width;
     if (!phone) rect.cut_bottom(14);
     canvas.fill(rect, canvas.theme.panel, panel_radius);
     rect = rect.inset(phone ? 4 : 18, 12);
-    draw_course_header(canvas, rect.cut_top(phone ? 104 : 52, 4).inset(8, 0), model, frame);
+    const float program_row = check_program && canvas.bounds().w < roomy_course_width ? 46 : 0;
+    draw_course_header(canvas, rect.cut_top((phone ? 104.0F : 52.0F) + program_row, 4).inset(8, 0), model,
+                       check_program, frame);
     paragraph(canvas, rect, model.problem, canvas.theme.note().in(canvas.theme.bad));
     const std::vector<Rect> places = course_group_places(canvas, model, rect.w - 14);
     const float height = std::ranges::max(places, {}, &Rect::bottom).bottom();
@@ -124,11 +135,18 @@ void draw_start_screen(Canvas& canvas, Rect rect, const CourseModel& model, cons
 Panel start_screen(const Session& session, Controls& controls) {
     const std::shared_ptr<const CourseModel> model = course_model(session);
     controls.open_menu.add("The course and your progress (Ctrl+H)", toggle_course);
+    Command check_program;
+    if (session.files().ask_for_program) {
+        check_program = [](Session& asking) { asking.files().ask_for_program(); };
+        controls.open_menu.add(check_program_label, check_program);
+    }
     if (model) controls.take_keys(KeyRank::course, {"The course", "Back to what was open", {{"Esc", toggle_course}}});
     controls.keys.push_back(
         {"The course", "The start screen: lessons, exercises and progress", {{"Ctrl+H", toggle_course}}});
     if (!model) return {};
-    return {[model](Canvas& canvas, Rect rect, const Frame& frame) { draw_start_screen(canvas, rect, *model, frame); }};
+    return {[model, check_program](Canvas& canvas, Rect rect, const Frame& frame) {
+        draw_start_screen(canvas, rect, *model, check_program, frame);
+    }};
 }
 
 }  // namespace warpchalk::gui

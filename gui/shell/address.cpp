@@ -19,6 +19,7 @@ namespace {
 Setup setup_before_link(const Session& session) {
     if (const Page* page = session.current_page()) return session.reveal ? page->prediction->setup : page->setup;
     if (session.target.scenario) return default_page_setup(*session.target.scenario);
+    if (session.target.program) return {.settings = {.schedule = Schedule::round_robin}};
     return {.settings = session.target.recording->settings};
 }
 

@@ -20,4 +20,10 @@ Js js_object(const char* name, const auto& value, const Rest&... rest) {
     return object;
 }
 
+Js js_list(const auto& items, const auto& convert) {
+    Js list = Js::array();
+    for (const auto& item : items) list.call<void>("push", convert(item));
+    return list;
+}
+
 }  // namespace warpchalk::gui

@@ -14,12 +14,6 @@ Js js_rect(Rect rect) {
     return js_object("x", rect.x, "y", rect.y, "w", rect.w, "h", rect.h);
 }
 
-Js js_list(const auto& items, const auto& convert) {
-    Js list = Js::array();
-    for (const auto& item : items) list.call<void>("push", convert(item));
-    return list;
-}
-
 Js js_course(const CourseModel& course) {
     std::vector<std::string> words{course.totals};
     for (const CourseGroup& group : course.groups)
@@ -78,6 +72,10 @@ LinkFields link_fields(const Js& fields) {
     return read;
 }
 
+Js js_link(const LinkFields& fields) {
+    return js_list(fields, [](const auto& field) { return js_object("key", field.first, "value", field.second); });
+}
+
 Js js_picture(const Drawing& drawing, Point size) {
     std::vector<float> numbers;
     Js texts = Js::array();
@@ -118,13 +116,12 @@ Js js_elements(const PageElements& elements) {
 Js js_scene(const Scene& scene) {
     const Session& session = scene.session;
     const LectureState& lecture = session.window.lecture;
-    const Js link = js_list(link_of(session),
-                            [](const auto& field) { return js_object("key", field.first, "value", field.second); });
     const Js findings = js_list(finding_rows(session), [](const FindingRow& row) {
         return js_object("heading", row.heading, "text", row.text);
     });
-    return js_object("title", scene.title, "link", link, "caption", scene.stage.caption + scene.stage.own_captions,
-                     "note", lecture.walking && lecture.bookmark() != nullptr ? lecture.bookmark()->note : "", "page",
+    return js_object("title", scene.title, "link", js_link(link_of(session)), "caption",
+                     scene.stage.caption + scene.stage.own_captions, "note",
+                     lecture.walking && lecture.bookmark() != nullptr ? lecture.bookmark()->note : "", "page",
                      js_page(session), "findings", findings, "notice", session.notice, "failure", session.failure,
                      "light", session.look.light, "present", session.look.present, "playing", session.playback.playing);
 }

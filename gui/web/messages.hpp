@@ -11,6 +11,7 @@ namespace warpchalk::gui {
 PageInput page_input(const Js& input);
 LinkFields link_fields(const Js& fields);
 
+Js js_link(const LinkFields& fields);
 Js js_picture(const Drawing& drawing, Point size);
 Js js_elements(const PageElements& elements);
 // What changes only with the scene: its link, and its words.

@@ -6,6 +6,8 @@
 #include "gui/model/session/look.hpp"
 #include "gui/model/session/setup.hpp"
 #include "gui/shell/workbench.hpp"
+#include "gui/web/code_link.hpp"
+#include "gui/web/coding.hpp"
 #include "gui/web/messages.hpp"
 #include "gui/web/platform.hpp"
 #include "gui/web/site_extras.hpp"
@@ -25,13 +27,17 @@ float page_scale(Point size, float density, const Look& look) {
     return std::clamp(comfortable * density, fitted, largest) * look.zoom;
 }
 
+Command follow_link(const LinkFields& fields) {
+    return [fields](Session& session) { show_link(session, with_code_received(*session.platform, fields)); };
+}
+
 // A link that cannot be followed leaves the first lesson, and its reason.
 Worker::Opening opening_at(const LinkFields& fields, bool stage_only) {
     use_site_glossaries();
     Target first = web_platform().library.load({lessons().front().name}, {}, {});
     first.control.timeout_seconds = first.launch_timeout();
     return {first, {.present = stage_only}, [fields](Session& session) {
-                if (!fields.empty()) apply(session, [&](Session& opened) { show_link(opened, fields); });
+                if (!fields.empty()) gui::apply(session, follow_link(fields));
                 KeepProgress{fields.empty() && !session.look.present}(session);
             }};
 }
@@ -56,14 +62,14 @@ public:
                      {.on_progress = std::bind_front(&Shell::tell_progress, this)}),
           stage_only_(stage_only) {}
 
-    void show(const Js& link) {
-        workbench_.submit([fields = link_fields(link)](Session& session) { show_link(session, fields); });
-    }
+    void show(const Js& link) { workbench_.submit(follow_link(link_fields(link))); }
 
     void open(const std::string& path) {
         if (is_lecture(path)) return workbench_.submit(OpenLecture{path});
         workbench_.submit([path](Session& session) { OpenTarget{session.library().load({path}, {}, {})}(session); });
     }
+
+    void act(const Js& action) { coding_.act(action); }
 
     bool watch() { return workbench_.watch(); }
 
@@ -102,11 +108,13 @@ private:
         if (is_small({0, 0, size.x / scale, size.y / scale})) theme.smallest = std::max(theme.smallest, 11.0F);
         WebCanvas canvas(theme, surface_, input, scale, elements_);
         workbench_.draw(canvas, surface_);
+        coding_.after_drawing(workbench_.scene() != before);
     }
 
     Workbench workbench_;
     bool stage_only_;
     Surface surface_{.drawing = Drawing{}};
+    Coding coding_{workbench_, surface_};
     PageElements elements_;
     Js scene_news_ = Js::null();
 };
@@ -118,6 +126,7 @@ EMSCRIPTEN_BINDINGS(warpchalk) {
         .constructor<const Js&, bool>()
         .function("show", &Shell::show)
         .function("open", &Shell::open)
+        .function("act", &Shell::act)
         .function("watch", &Shell::watch)
         .function("frame", &Shell::frame);
 }

@@ -100,6 +100,10 @@ Rect WebCanvas::in_pixels(Rect rect) const {
     return {low.x, low.y, high.x - low.x, high.y - low.y};
 }
 
+Rect WebCanvas::part_in_sight(Rect rect) const {
+    return intersection(clip_, in_pixels(rect));
+}
+
 void WebCanvas::clipped(Rect rect, const std::function<void()>& draw) {
     const Rect outer = std::exchange(clip_, intersection(clip_, in_pixels(rect)));
     draw();
@@ -164,8 +168,7 @@ bool WebCanvas::hovering_text(Rect rect) {
 
 Touch WebCanvas::sense(Rect rect, std::string_view id, std::optional<u64> index) {
     last_control_ = rect;
-    if (const Rect shown = intersection(clip_, in_pixels(rect)); shown.w > 2 && shown.h > 2)
-        kept_.controls.push_back(shown);
+    if (const Rect shown = part_in_sight(rect); shown.w > 2 && shown.h > 2) kept_.controls.push_back(shown);
     const u32 number = number_of(id, index.value_or(0));
     const bool hovered = !pointer_taken_ && (kept_.pressed == 0 || kept_.pressed == number) && hovering(rect);
     if (hovered) {

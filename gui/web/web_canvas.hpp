@@ -50,6 +50,9 @@ public:
     WebCanvas(const Theme& colours, Surface& surface, const PageInput& given, float scale, PageElements& elements);
     ~WebCanvas() override;
 
+    // In pixels: what scrolling and clipping leave of it.
+    Rect part_in_sight(Rect rect) const;
+
 private:
     struct Kept {
         u32 pressed = 0;  // The control on which the button went down.

@@ -306,7 +306,7 @@ EditorStatus Editor::status_of(const EditableFile& file, const Document& documen
     if (document.has_version_aside()) {
         const bool is_theirs = document.is_as_received();
         status.text = is_theirs ? "This code came with a link. Yours is kept." : "Another version of yours is kept.";
-        status.swap = is_theirs ? "Bring mine back" : "Show it";
+        status.swap = is_theirs ? "Bring my code back" : "Other version";
     }
     tell_of_run(file, status);
     if (!document.trouble().empty()) status.text = document.trouble();

@@ -11,7 +11,7 @@ const namedKeys: Record<string, string> = {
   ...Object.fromEntries(["PageUp", "PageDown", "Home", "End", "Enter", "Tab", "Backspace", "Delete"].map((k) => [k, k])),
 };
 // The rest are the browser's. Ctrl+V comes as a paste.
-const keysWithCtrl = /^[acosxyz/0+=-]$/i;
+const keysWithCtrl = /^[aceosxyz/0+=-]$/i;
 const nowhere: Point = { x: -1e6, y: -1e6 };
 const dragPixels = 6;
 const wheelPixelsPerNotch = 100;

@@ -1,6 +1,7 @@
 // The page: it sends input to the worker, and shows the frames that come back.
 import { isEmbedded, showLink, takeLink } from "./address";
 import { loadBackup, saveBackup } from "./backup";
+import { Coding } from "./coding";
 import { byId, download, element } from "./dom";
 import { OverlaidElements } from "./elements";
 import { loadFonts } from "./fonts";
@@ -21,6 +22,9 @@ const busy = byId("busy", HTMLElement);
 const problem = byId("problem", HTMLElement);
 const input = new InputQueue(canvas, wantFrame);
 const overlaid = new OverlaidElements(canvas, input);
+const coding = new Coding(canvas, warn, (action) => {
+  send({ kind: "code", action });
+});
 const embedded = isEmbedded();
 /** They are given again to a worker that replaces a stopped one. */
 const openedFiles = new Map<string, File>();
@@ -120,6 +124,9 @@ function hear(reply: Reply): void {
     case "stale":
       wantFrame();
       break;
+    case "code":
+      coding.hear(reply.news);
+      break;
     case "progress":
       byId("activity", HTMLElement).textContent = reply.activity;
       if (reply.share === null) byId("share", HTMLProgressElement).removeAttribute("value");
@@ -151,7 +158,7 @@ function startWorker(link: Link): void {
     hear({ kind: "failed", message: "Its files could not be loaded." });
   };
   following = true;
-  send({ kind: "start", link, stageOnly: embedded, files: [...openedFiles.values()] });
+  send({ kind: "start", link, stageOnly: embedded, files: [...openedFiles.values()], coding: coding.start() });
   wantFrame();
 }
 
@@ -171,8 +178,9 @@ function stop(): void {
   timers.stop = window.setTimeout(replaceWorker, millisecondsToStop);
 }
 
-function openFile(file: File | undefined): void {
-  if (!file) return;
+function openFiles(files: File[]): void {
+  const [file] = files;
+  if (!file || coding.openProgram(files)) return;
   openedFiles.set(file.name, file);
   send({ kind: "open", file });
   canvas.focus();
@@ -182,11 +190,11 @@ function warn(error: unknown): void {
   hear({ kind: "warning", message: error instanceof Error ? error.message : String(error) });
 }
 
-function chooseFile(button: string, accept: string, use: (file: File) => void): void {
-  const chooser = Object.assign(element("input"), { type: "file", accept });
+function chooseFile(button: string, accept: string, use: (files: File[]) => void, multiple = false): void {
+  const chooser = Object.assign(element("input"), { type: "file", accept, multiple });
   byId(button, HTMLElement).onclick = chooser.click.bind(chooser);
   chooser.onchange = () => {
-    for (const file of chooser.files ?? []) use(file);
+    use([...(chooser.files ?? [])]);
     chooser.value = "";
   };
 }
@@ -210,7 +218,7 @@ function listen(): void {
   });
   window.addEventListener("drop", (event) => {
     event.preventDefault();
-    openFile(event.dataTransfer?.files[0]);
+    openFiles([...(event.dataTransfer?.files ?? [])]);
   });
   window.addEventListener("keydown", (event) => {
     if (event.key === "Escape" && !busy.hidden) stop();
@@ -220,8 +228,8 @@ function listen(): void {
     canvas.classList.toggle("reached", relatedTarget instanceof HTMLButtonElement);
   });
   byId("stop", HTMLElement).onclick = stop;
-  chooseFile("open", ".chalk,.lecture", openFile);
-  chooseFile("load", ".json", (file) => void loadBackup(file).catch(warn));
+  chooseFile("open", "", openFiles, true);
+  chooseFile("load", ".json", ([file]) => void (file && loadBackup(file).catch(warn)));
   byId("save", HTMLElement).onclick = () => saveBackup().catch(warn);
   const reading = byId("reading", HTMLElement);
   reading.onclick = () => (reading.ariaPressed = String(document.body.classList.toggle("reading")));

@@ -1,4 +1,5 @@
 // What passes between the page, the worker and the C++ of gui/web. Places are in the canvas's own pixels.
+import type { CodeAction, CodeNews, CodingHost, CodingSimulator, CodingStart } from "./coding_protocol";
 
 export interface Point {
   x: number;
@@ -102,7 +103,8 @@ export interface Frame {
 }
 
 export type Request =
-  | { kind: "start"; link: Link; stageOnly: boolean; files: File[] }
+  | { kind: "start"; link: Link; stageOnly: boolean; files: File[]; coding: CodingStart }
+  | { kind: "code"; action: CodeAction }
   /** `permit` is a blob's URL, which the page revokes to stop the work. */
   | { kind: "frame"; input: Input; permit: string }
   | { kind: "show"; link: Link }
@@ -111,12 +113,13 @@ export type Request =
 export type Reply =
   | { kind: "frame"; frame: Frame }
   | { kind: "stale" }
+  | { kind: "code"; news: CodeNews }
   | { kind: "progress"; activity: string; share: number | null }
   | { kind: "picture"; name: string; picture: Picture }
   | { kind: "warning"; message: string }
   | { kind: "failed"; message: string };
 
-export interface Host {
+export interface Host extends CodingHost {
   /** A file of the site; null if it has none such; or why it could not be had. */
   fetch(path: string): Uint8Array | null | string;
   /** In ems. */
@@ -129,6 +132,7 @@ export interface Host {
 export interface Shell {
   show(link: Link): void;
   open(path: string): void;
+  act(action: CodeAction): void;
   watch(): boolean;
   frame(input: Input): Frame;
 }
@@ -143,7 +147,7 @@ export interface FileSystem {
   chdir(path: string): void;
 }
 
-export interface Simulator {
+export interface Simulator extends CodingSimulator {
   Shell: new (link: Link, stageOnly: boolean) => Shell;
   FS: FileSystem;
   getExceptionMessage(exception: unknown): [type: string, message: string];

@@ -3,7 +3,7 @@ import { byId, element } from "./dom";
 import type { Scene } from "./protocol";
 
 /** What is the same is left alone, so that it stays selected and is not read out again. */
-function fill(id: string, ...children: (string | Node)[]): void {
+export function fill(id: string, ...children: (string | Node)[]): void {
   const box = byId(id, HTMLElement);
   const fresh = element("div", ...children);
   if (fresh.textContent !== box.textContent) box.replaceChildren(...fresh.childNodes);

@@ -1,4 +1,6 @@
 // Runs the simulator and the window's C++, so that the page never waits for them.
+import { withCodeUnpacked } from "./code_link";
+import { CodingWorker } from "./coding_worker";
 import { mountHome, putFile } from "./files";
 import { font, loadFonts } from "./fonts";
 import { loadHome } from "./home";
@@ -33,7 +35,12 @@ function isRevoked(blobUrl: string): boolean {
 
 const ruler = new OffscreenCanvas(1, 1).getContext("2d");
 
+const coding = new CodingWorker(reply, (action) => {
+  enqueue({ kind: "code", action });
+});
+
 const host: Host = {
+  ...coding.host,
   // The C++ cannot wait for a promise, and a worker may block.
   fetch(path) {
     const request = new XMLHttpRequest();
@@ -97,13 +104,14 @@ async function putOpened({ FS }: Simulator, file: File): Promise<string> {
   return path;
 }
 
-async function start({ link, stageOnly, files }: Request & { kind: "start" }): Promise<void> {
+async function start({ link, stageOnly, files, coding: earlier }: Request & { kind: "start" }): Promise<void> {
   const [loaded, course, home] = await loading;
   simulator = loaded;
   for (const [path, text] of Object.entries(course)) putFile(loaded.FS, `/share/warpchalk/${path}`, text);
   keepHome = mountHome(loaded.FS, home);
   for (const file of files) await putOpened(loaded, file);
-  shell = new loaded.Shell(link, stageOnly);
+  coding.start(loaded, earlier, keepHome);
+  shell = new loaded.Shell(await withCodeUnpacked(link), stageOnly);
   setInterval(() => {
     if (shell?.watch()) reply({ kind: "stale" });
     keepHome?.().catch(warnOfStorage);
@@ -120,7 +128,8 @@ async function handle(request: Request): Promise<void> {
     reply({ kind: "frame", frame });
     return;
   }
-  if (request.kind === "show") shell.show(request.link);
+  if (request.kind === "show") shell.show(await withCodeUnpacked(request.link));
+  else if (request.kind === "code") await coding.act(simulator, shell, request.action);
   else shell.open(await putOpened(simulator, request.file));
   reply({ kind: "stale" });
 }
@@ -133,6 +142,9 @@ function fail(error: unknown): void {
 
 // In order, although some must wait.
 let handled = Promise.resolve();
+function enqueue(request: Request): void {
+  handled = handled.then(() => handle(request)).catch(fail);
+}
 self.onmessage = ({ data }: MessageEvent<Request>) => {
-  handled = handled.then(() => handle(data)).catch(fail);
+  enqueue(data);
 };
