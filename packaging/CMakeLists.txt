@@ -7,6 +7,8 @@ install(TARGETS warpchalk_launcher RUNTIME DESTINATION lib/warpchalk)
 
 install(DIRECTORY ../scenarios/lessons DESTINATION share/warpchalk)
 install(DIRECTORY ../scenarios/exercises DESTINATION share/warpchalk OPTIONAL)
+set(WARPCHALK_PAGE ${PROJECT_BINARY_DIR}/share/warpchalk/page CACHE PATH "What tools/build-page made, if it was run")
+install(DIRECTORY ${WARPCHALK_PAGE}/ DESTINATION share/warpchalk/page OPTIONAL)
 install(DIRECTORY ../docs/ DESTINATION share/doc/warpchalk)
 
 install(FILES completion/warpchalk.bash DESTINATION share/bash-completion/completions RENAME warpchalk)

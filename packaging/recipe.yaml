@@ -21,14 +21,23 @@ build:
   script:
     env:
       JOBS: ${{ env.get("WARPCHALK_JOBS", default="") }}
+      # The build has a home of its own, where npm would not find a mirror's address.
+      NPM_CONFIG_USERCONFIG: ${{ env.get("NPM_CONFIG_USERCONFIG", default=env.get("HOME") ~ "/.npmrc") }}
     content:
+      - >
+        WARPCHALK_ENV="$PREFIX" WARPCHALK_WEB_ENV="$BUILD_PREFIX" WARPCHALK_BINARYEN_ENV="$PREFIX"
+        CMAKE_BUILD_PARALLEL_LEVEL="${JOBS:-$CPU_COUNT}" tools/build-page
       # A warning, which stops a developer's build, should not stop this one.
       - export CXXFLAGS=-w CPPFLAGS=
       - >
         cmake -S . -B build-package -G Ninja -DCMAKE_BUILD_TYPE=Release -DCMAKE_UNITY_BUILD=ON -DWARPCHALK_TESTS=OFF
         -DCMAKE_PREFIX_PATH="$PREFIX" -DCMAKE_INSTALL_PREFIX="$PREFIX" -DWARPCHALK_NVCC="$PREFIX/bin/nvcc"
+        -DWARPCHALK_PAGE="$PWD/build/share/warpchalk/page"
       - cmake --build build-package --parallel "${JOBS:-$CPU_COUNT}"
       - cmake --install build-package --strip
+  prefix_detection:
+    ignore:
+      - share/warpchalk/page/*
 
 requirements:
   build:
@@ -36,7 +45,12 @@ requirements:
     - sysroot_linux-64 2.28.*
     - cmake >=3.25
     - ninja
+    - emscripten 4.0.9.*
+    - nodejs 26.*
+    - util-linux  # For flock.
   host:
+    # Emscripten's package pins a Binaryen that cannot read what its compiler writes, so this one lives apart.
+    - binaryen 121.*
     - cuda-version 13.0.*
     - cuda-nvcc-tools
     - cuda-nvcc-dev_linux-64
@@ -54,6 +68,7 @@ requirements:
     - libegl-devel
     - libhwy 1.4.*
     - cli11 2.7.*
+    - cpp-httplib 0.43.*
     - tomlplusplus 3.3.*
     - nlohmann_json 3.12.*
     - fmt 12.2.*
@@ -85,6 +100,12 @@ requirements:
     - cuda-profiler-api
     - gxx_linux-64 14.4.*
     - sysroot_linux-64 2.28.*
+  ignore_run_exports:
+    from_package:
+      - binaryen
+      - cpp-httplib
+      - nodejs
+      - util-linux
 
 tests:
   - script:
@@ -93,6 +114,14 @@ tests:
       - warpchalk export threads -o threads.png
       - warpchalk export threads -o threads.cu
       - warpchalk check threads.cu
+  - script:
+      - bash packaging/test-browser.sh
+    files:
+      source:
+        - packaging/test-browser.sh
+    requirements:
+      run:
+        - curl
 
 about:
   summary: Runs real CUDA on a simulated GPU, and shows every thread at work
