@@ -18,6 +18,7 @@
 #include "scenarios/scenario/launch/record.hpp"
 #include "scenarios/scenario/load/folders.hpp"
 #include "scenarios/scenario/load/read_scenario.hpp"
+#include "scenarios/site/pack/pack_site.hpp"
 #include "sim/base/files.hpp"
 #include "sim/base/terminal_text.hpp"
 #include "sim/base/wording.hpp"
@@ -85,6 +86,11 @@ std::string examine_sandbox() {
     return "a trial command ran in it";
 }
 
+std::string examine_page() {
+    const site::Site site({lessons(lessons_folder()).front().folder});
+    return fmt::format("{} to start a site with", counted(site.first().size(), "file"));
+}
+
 std::string examine_gpu() {
     if (!gpu::driver_is_installed()) throw gpu::NoGpu("no NVIDIA driver is installed");
     const gpu::Gpu found = gpu::open_gpu(0);
@@ -120,6 +126,7 @@ std::vector<Examination> examinations() {
         {"Sandbox", false, examine_sandbox,
          "Turn one of them on. Until then, the programs of lectures and of your own scenarios do not run, and `serve` "
          "compiles nothing."},
+        {"Page", false, examine_page, "Only `site` and `serve` need it. The conda package brings it."},
     };
     if (WARPCHALK_GUI != 0) {
         all.push_back({"Pictures", true, describe_pictures, reinstall_advice});

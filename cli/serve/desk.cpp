@@ -91,6 +91,7 @@ public:
 Desk::Desk(u32 cores)
     : quick_kernels_(cores + 1, most_kernels_waiting),
       slow_kernels_(jobs_in_memory(4, 8 * cores), most_programs_waiting),
+      second_opinions_(std::max(cores / 2, 1U), 0),
       programs_(jobs_in_memory(2, 8 * cores), most_programs_waiting),
       builds_(cores, 8 * cores),
       kernel_answers_(cache_bytes, 10min),
@@ -104,6 +105,7 @@ std::shared_ptr<const std::string> Desk::compile_kernel(const Order& order) {
     if (auto known = kernel_answers_.find(order.text)) return known;
     last_kernel_ = DeskClock::now();
     Errand errand(nursery_, JobKind::kernel, order);
+    Held opinion;
     bool is_slow = false;
     const auto move_aside = [&] {
         if (Held aside = is_slow ? nullptr : slow_kernels_.enter()) {
@@ -112,13 +114,15 @@ std::shared_ptr<const std::string> Desk::compile_kernel(const Order& order) {
         }
     };
     return errand.answer(kernel_answers_, [&](std::optional<Message::Kind> asked) {
-        if (asked || errand.age() > quick_kernel_time) move_aside();
+        if (asked == Message::Kind::wants_time) opinion = second_opinions_.enter();
+        const bool may_take_time = opinion || asked == Message::Kind::needs_time;
+        if (may_take_time || errand.age() > quick_kernel_time) move_aside();
         if (asked == Message::Kind::needs_time && !is_slow) {
             place.reset();
             place = place_at(slow_kernels_, kernel_patience, order);
             is_slow = true;
         }
-        if (asked) errand.channel.send(is_slow ? Message::Kind::granted : Message::Kind::denied);
+        if (asked) errand.channel.send(may_take_time && is_slow ? Message::Kind::granted : Message::Kind::denied);
     });
 }
 

@@ -30,6 +30,7 @@ private:
     Nursery nursery_;
     Gate quick_kernels_;
     Gate slow_kernels_;
+    Gate second_opinions_;  // Of those. Most errors are plain, and a class makes many.
     Gate programs_;
     Gate builds_;  // Of those programs.
     AnswerCache kernel_answers_;

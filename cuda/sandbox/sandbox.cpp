@@ -23,10 +23,15 @@ constexpr std::array system_paths{"/bin",           "/lib",
                                   "/dev/random",    "/proc/cpuinfo",
                                   "/proc/meminfo"};
 
-constexpr std::array limit_fields{&SandboxLimits::seconds,      &SandboxLimits::processor_seconds,
-                                  &SandboxLimits::memory_bytes, &SandboxLimits::processes,
-                                  &SandboxLimits::threads,      &SandboxLimits::output_bytes,
-                                  &SandboxLimits::file_bytes,   &SandboxLimits::eager_milliseconds};
+constexpr std::array limit_fields{&SandboxLimits::seconds,
+                                  &SandboxLimits::processor_seconds,
+                                  &SandboxLimits::memory_bytes,
+                                  &SandboxLimits::processes,
+                                  &SandboxLimits::threads,
+                                  &SandboxLimits::output_bytes,
+                                  &SandboxLimits::file_bytes,
+                                  &SandboxLimits::eager_milliseconds,
+                                  &SandboxLimits::milliseconds_between_looks};
 
 }  // namespace
 

@@ -17,7 +17,8 @@ struct SandboxLimits {
     u64 threads = 2048;
     u64 output_bytes = u64{256} << 20;  // Standard output and error.
     u64 file_bytes = u64{2} << 30;
-    u64 eager_milliseconds = 0;  // Past this much processor time it gives way to all else. 0 is never.
+    u64 eager_milliseconds = 0;           // Past this much processor time it gives way to all else. 0 is never.
+    u64 milliseconds_between_looks = 20;  // Below a second.
 };
 
 enum class LimitPassed : u8 { none, time, processor_time, memory, processes, output, files };

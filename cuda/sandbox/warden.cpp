@@ -20,7 +20,6 @@
 namespace warpchalk {
 namespace {
 
-constexpr timespec time_between_looks{.tv_nsec = 20'000'000};
 constexpr int could_not_start = 127;
 constexpr int lowest_priority = 19;
 constexpr rlim_t most_open_files = 1024;
@@ -34,14 +33,14 @@ public:
     [[noreturn]] void serve(const sigset_t& awaited, const std::array<Pipe, 2>& streams, int verdict) {
         std::array relays{std::thread([&] { relay(streams[0][0], STDOUT_FILENO); }),
                           std::thread([&] { relay(streams[1][0], STDERR_FILENO); })};
+        const timespec time_between_looks{.tv_nsec = static_cast<long>(limits_.milliseconds_between_looks) * 1'000'000};
         LimitPassed passed = LimitPassed::none;
         int received = 0;
         while (passed == LimitPassed::none && received != SIGTERM && !has_ended()) {
             received = sigtimedwait(&awaited, nullptr, &time_between_looks);
             if (received == SIGINT) kill(-job_, SIGINT);
             const JobUsage usage = usage_of(job_, sandbox_.writable.empty() ? "" : sandbox_.writable.front());
-            if (passes(usage.processor_seconds * 1000, limits_.eager_milliseconds))
-                setpriority(PRIO_PGRP, static_cast<id_t>(job_), lowest_priority);
+            if (passes(usage.processor_seconds * 1000, limits_.eager_milliseconds)) give_way();
             passed = limit_passed(usage);
         }
         // The leader is reaped only now, so that no other group can have been given its number.
@@ -58,6 +57,12 @@ public:
     }
 
 private:
+    // Looking costs time too.
+    void give_way() const {
+        setpriority(PRIO_PGRP, static_cast<id_t>(job_), lowest_priority);
+        setpriority(PRIO_PROCESS, 0, lowest_priority);
+    }
+
     void relay(int from, int to) {
         std::array<char, 65536> bytes{};
         for (ssize_t count = 0; (count = read(from, bytes.data(), bytes.size())) > 0;) {

@@ -59,13 +59,14 @@ def post(link: urllib.parse.SplitResult, route: str, client: str, order: dict) -
         connection.close()
 
 
-def busy_seconds() -> float:
-    """Of the whole computer, since a worker's time is not its server's."""
-    ticks = [int(field) for field in pathlib.Path("/proc/stat").read_text().split()[1:8]]
-    return (sum(ticks) - ticks[3] - ticks[4]) / os.sysconf("SC_CLK_TCK")
+def busy_seconds(server: int) -> float:
+    """The processor time of the server, of its nursery, and of the workers that have ended."""
+    nurseries = pathlib.Path(f"/proc/{server}/task/{server}/children").read_text().split()
+    states = [pathlib.Path(f"/proc/{process}/stat").read_text().split() for process in [server, *nurseries]]
+    return sum(int(ticks) for state in states for ticks in state[13:17]) / os.sysconf("SC_CLK_TCK")
 
 
-def run_class(link: urllib.parse.SplitResult, options: argparse.Namespace, programs: int) -> bool:
+def run_class(server: int, link: urllib.parse.SplitResult, options: argparse.Namespace, programs: int) -> bool:
     choices = kernels()
     waits: list[float] = []
     lost: list[str] = []
@@ -97,7 +98,7 @@ def run_class(link: urllib.parse.SplitResult, options: argparse.Namespace, progr
 
     threads = [threading.Thread(target=misbehave, args=[client]) for client in range(programs)]
     threads += [threading.Thread(target=edit, args=[client]) for client in range(options.clients)]
-    busy = busy_seconds()
+    busy = busy_seconds(server)
     for thread in threads:
         thread.start()
     for thread in threads:
@@ -108,7 +109,7 @@ def run_class(link: urllib.parse.SplitResult, options: argparse.Namespace, progr
     print(f"{options.clients} clients and {programs} rogue programs: {len(waits)} kernels, {len(lost)} lost")
     print(f"  median {median * 1000:.0f} ms, 95th percentile {high * 1000:.0f} ms, longest {waits[-1] * 1000:.0f} ms")
     if not programs:
-        print(f"  {(busy_seconds() - busy) / len(waits) * 1000:.0f} ms of this computer's processors for each")
+        print(f"  {(busy_seconds(server) - busy) / len(waits) * 1000:.0f} ms of processor time for each")
     for text, count in collections.Counter(lost + endings).most_common(10):
         print(f"  {count} x {text}")
     return not lost and high <= 1
@@ -134,7 +135,7 @@ def main() -> int:
             listing = http.client.HTTPConnection(link.netloc)
             listing.request("GET", link.path + "warpchalk-site.json")
             listing.getresponse().read()
-            held = [run_class(link, options, programs) for programs in sorted({0, options.programs})]
+            held = [run_class(server.pid, link, options, programs) for programs in sorted({0, options.programs})]
         finally:
             server.terminate()
     return 0 if all(held) else 1

@@ -30,6 +30,7 @@ TEST_CASE("completion offers what the command line takes", "[install]") {
         {"doc", "doctor\n"},
         {"check coalesci", "coalescing\n"},
         {"grade add-t", "add-ten\n"},
+        {"serve add-t", "add-ten\n"},
         {"export threads --fr", "--from\n"},
         {"check threads --machine ''", "h100\nchalkboard\nwave64\n"},
         {"check threads --schedule r", "round-robin\nreversed\n"},

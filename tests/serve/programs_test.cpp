@@ -39,6 +39,14 @@ TEST_CASE("a program of several files is run with its own data, and nothing of t
     CHECK(comes_true([&] { return scratch_files(room).empty(); }));
 }
 
+TEST_CASE("a student sees why their program gave up", "[programs]") {
+    const Recording recording =
+        shared_classroom().run_program(c_program("", R"(fputs("no input\n", stderr); return 4;)"));
+    CHECK(recording.exit_code == 4);
+    CHECK(recording.remarks.at(0) == "On standard error, it wrote: no input");
+    CHECK_THAT(recording.remarks.at(1), ContainsSubstring("ran on the server"));
+}
+
 TEST_CASE("a program's errors come on their lines, as text", "[programs]") {
     const Classroom& room = shared_classroom();
     const site::ProgramOrder order{.files = {{.name = "<i>.cu", .text = "\n#error <script>alert(1)</script>\n"}}};

@@ -39,9 +39,9 @@ std::string without_server_paths(std::string text) {
          {fs::path(toolkit().nvcc).parent_path().parent_path(),
           fs::path(toolkit().host_compiler).parent_path().parent_path(), fs::path(install_prefix())}) {
         std::error_code absent;
-        // Every Linux has /usr, and a word so short may be part of another.
+        // Every Linux has /usr.
         for (const fs::path& spelling : {prefix, fs::canonical(prefix, absent)})
-            if (spelling.has_relative_path() && spelling != "/usr") replace_each(text, spelling.native(), "...");
+            if (spelling.has_relative_path() && spelling != "/usr") replace_each(text, spelling.native() + '/', ".../");
     }
     return text;
 }

@@ -36,6 +36,6 @@ inline constexpr SandboxLimits program_limits{.seconds = 30,
 
 // Of the worker that sees to both, and unpacks the recording.
 inline constexpr SandboxLimits program_worker_limits{
-    .seconds = 150, .memory_bytes = job_memory_bytes, .file_bytes = u64{1} << 30};
+    .seconds = 150, .memory_bytes = job_memory_bytes, .file_bytes = u64{1} << 30, .milliseconds_between_looks = 200};
 
 }  // namespace warpchalk::serve

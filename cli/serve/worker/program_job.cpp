@@ -6,12 +6,15 @@
 #include "cli/serve/worker/hidden_paths.hpp"
 #include "cli/serve/worker/jobs.hpp"
 #include "cli/serve/worker/limits.hpp"
+#include "cuda/process/process.hpp"
 #include "cuda/runner/run_program.hpp"
 #include "cuda/toolchain/compiler_log.hpp"
 #include "cuda/toolchain/nvcc/build_program.hpp"
 #include "cuda/toolchain/toolkit.hpp"
 #include "scenarios/site/orders.hpp"
 #include "sim/base/files.hpp"
+#include "sim/base/text.hpp"
+#include "sim/base/text_file.hpp"
 #include "sim/compiled/file_kind.hpp"
 #include "sim/format/chalk_file.hpp"
 
@@ -36,6 +39,16 @@ std::string built_executable(ProgramSources sources) {
         if (diagnostics.empty() || dynamic_cast<const SourceError*>(&error) != nullptr) throw;
         throw SourceError(log, std::move(diagnostics));
     }
+}
+
+// A recording lacks it, and the student has no terminal.
+void add_standard_error(Recording& recording, std::string text) {
+    constexpr std::size_t most_shown = 2'000;
+    if (text.empty()) return;
+    text = without_server_paths(std::move(text));
+    if (text.size() > most_shown) text = "..." + text.substr(text.size() - most_shown);
+    recording.remarks.insert(recording.remarks.begin(),
+                             fmt::format("On standard error, it wrote: {}", without_outer_blanks(decode_text(text))));
 }
 
 void hide_paths_in(Recording& recording) {
@@ -66,6 +79,8 @@ Message run_ordered_program(const Job& job) {
     const std::string executable = built_executable(std::move(sources));
     job.channel.send(Message::Kind::built);
 
+    const MemoryFile errors;
+    dup2(errors.descriptor(), STDERR_FILENO);
     ProgramRun run = run_program({.executable = executable,
                                   .arguments = order.arguments,
                                   .title = title,
@@ -81,6 +96,7 @@ Message run_ordered_program(const Job& job) {
     if (!run.recording)
         throw Unsupported(fmt::format("{} ended before it could be recorded. {}", title, server_remark));
     hide_paths_in(*run.recording);
+    add_standard_error(*run.recording, errors.contents());
     // No file of the student's starts with a dot.
     save_chalk(".recording", *run.recording);
     return {Message::Kind::answer, read_file(".recording", chalk_memory_limit)};
