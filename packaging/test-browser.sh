@@ -30,4 +30,4 @@ order kernel '"scenario": "add-ten", "source": "__global__ void edited() {}"'
 grep -F '.entry _Z6editedv' answer >/dev/null
 order program '"files": [{"name": "main.cu", "text": "__global__ void k(int* x) { *x = 1; } int main() { k<<<1, 1>>>(0); }"}]'
 mv answer main.chalk
-[[ $(warpchalk check main.chalk) == *out-of-bounds* ]]
+[[ $(warpchalk check main.chalk 2>&1) == *"null pointer"* ]]

@@ -13,7 +13,6 @@
 #include "cuda/toolchain/toolkit.hpp"
 #include "scenarios/site/orders.hpp"
 #include "sim/base/files.hpp"
-#include "sim/base/text.hpp"
 #include "sim/base/text_file.hpp"
 #include "sim/compiled/file_kind.hpp"
 #include "sim/format/chalk_file.hpp"
@@ -44,11 +43,12 @@ std::string built_executable(ProgramSources sources) {
 // A recording lacks it, and the student has no terminal.
 void add_standard_error(Recording& recording, std::string text) {
     constexpr std::size_t most_shown = 2'000;
+    text.erase(text.find_last_not_of(" \n") + 1);
     if (text.empty()) return;
     text = without_server_paths(std::move(text));
     if (text.size() > most_shown) text = "..." + text.substr(text.size() - most_shown);
     recording.remarks.insert(recording.remarks.begin(),
-                             fmt::format("On standard error, it wrote: {}", without_outer_blanks(decode_text(text))));
+                             fmt::format("On standard error, it wrote: {}", decode_text(text)));
 }
 
 void hide_paths_in(Recording& recording) {
