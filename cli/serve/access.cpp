@@ -128,8 +128,10 @@ std::vector<std::string> Access::links(u16 port) const {
     std::vector<std::string> links{listening_.host};
     if (listening_.host == "0.0.0.0" || listening_.host == "::") links = network_addresses();
     if (links.empty()) links = {"127.0.0.1"};
-    for (std::string& host : links)
-        host = fmt::format("http://{}:{}{}", host.find(':') == std::string::npos ? host : '[' + host + ']', port, path);
+    for (std::string& host : links) {
+        if (host.find(':') != std::string::npos) host = fmt::format("[{}]", host);
+        host = fmt::format("http://{}:{}{}", host, port, path);
+    }
     return links;
 }
 

@@ -194,7 +194,11 @@ Channel Nursery::start_worker(JobKind kind, const MemoryFile& verdict) {
     const WorkerRequest::Descriptors given{theirs.number(), verdict.descriptor()};
     const std::lock_guard lock(mutex_);
     if (!send_request(control_.number(), kind, given)) {
-        start();
+        try {
+            start();
+        } catch (const InputError& error) {
+            throw std::runtime_error(error.what());  // It has a path, and is no fault of the order's.
+        }
         send_request(control_.number(), kind, given);
     }
     return Channel(std::move(ours));

@@ -36,7 +36,7 @@ void answer_order(Channel& channel, const std::function<Message(const Job&, cons
         }
         if (!message) return;
         answer = work({channel, std::move(message->bytes), folder.path()}, names.empty() ? "" : names.front());
-    } catch (const InputError&) {
+    } catch (const SourceError&) {
         answer = {Message::Kind::answer, site::encode_failure(without_server_paths(std::current_exception()))};
     } catch (const std::exception&) {
         answer = {Message::Kind::passing_answer, site::encode_failure(without_server_paths(std::current_exception()))};
