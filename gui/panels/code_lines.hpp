@@ -38,7 +38,7 @@ struct CaretState {
 // A shell that has a text editor of its own keeps this with the surface. While source is edited, that editor takes
 // the place of our lines and caret.
 struct ShellEditor {
-    std::function<void(Editor&, Commands&)> hear;  // Each frame, before the editor is updated.
+    std::function<void(Editor&, Commands&)> hear;  // Each frame, between two updates of the editor.
     std::function<void(Canvas&, Rect, Editor&)> place;
 };
 

@@ -13,6 +13,7 @@ constexpr float column_bar_width = 10;
 struct ColumnLayout {
     std::vector<std::pair<Panel, Rect>> panels;
     Rect stage;
+    Rect source;
     float height = 0;
 
     // Takes its room off the top of `column`.
@@ -31,6 +32,7 @@ struct ColumnLayout {
 struct ColumnPlace {
     std::string page;
     std::optional<std::size_t> finding;
+    bool editing = false;
 };
 
 Panel framed_stage(const Scene& scene) {
@@ -61,7 +63,7 @@ ColumnLayout column_layout(const Canvas& canvas, const Scene& scene, Rect area) 
     layout.place(canvas, code, scene.knobs, unlimited);
     if (!phone) layout.place(canvas, beside, scene.lesson, unlimited);
     layout.place(canvas, beside, scene.findings, unlimited);
-    layout.place(canvas, code, scene.source, std::clamp(area.h * 0.8F, 260.0F, 480.0F));
+    layout.source = layout.place(canvas, code, scene.source, std::clamp(area.h * 0.8F, 260.0F, 480.0F));
     column.y = layout.height + column_gap;
     layout.place(canvas, column, scene.beneath, 180);
     return layout;
@@ -74,11 +76,12 @@ void draw_column(Canvas& canvas, Rect area, const Scene& scene, const Frame& fra
     area.w += 5;  // The scroll bar lies in the margin.
     const ColumnLayout layout = column_layout(canvas, scene, area);
     const Session& session = scene.session;
-    const ColumnPlace now{session.name() + std::to_string(session.page), session.finding};
+    const ColumnPlace now{session.name() + std::to_string(session.page), session.finding, session.source.editing};
     const ColumnPlace before = std::exchange(canvas.kept<ColumnPlace>(), now);
     std::optional<Rect> reveal;
     if (now.page != before.page) reveal = Rect{};
     if (now.page == before.page && now.finding && now.finding != before.finding) reveal = layout.stage;
+    if (now.editing && !before.editing) reveal = layout.source;
     canvas.scrolling(area, "column", {0, layout.height}, reveal, [&](Rect content) {
         for (const auto& [panel, rect] : layout.panels)
             panel.draw(canvas, {content.x + rect.x, content.y + rect.y, rect.w, rect.h}, frame);

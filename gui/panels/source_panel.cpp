@@ -123,7 +123,10 @@ void draw_source(Canvas& canvas, Rect rect, const SourceScene& scene, const Fram
     Editor* editor = frame.live ? &state.editor : nullptr;
     const ShellEditor& shell = canvas.kept<ShellEditor>();
     if (editor != nullptr) {
-        if (shell.hear) shell.hear(*editor, frame.commands);
+        if (shell.hear) {
+            editor->update(scene.model, canvas.input.now, frame.commands);
+            shell.hear(*editor, frame.commands);
+        }
         if (const auto wait = editor->update(scene.model, canvas.input.now, frame.commands)) canvas.wake_in(*wait);
         // Present mode brings the source out for editing; under anything else it takes no keys.
         const bool reachable =

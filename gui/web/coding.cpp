@@ -3,6 +3,7 @@
 #include <emscripten/bind.h>
 #include <fmt/format.h>
 
+#include "gui/model/course/course_model.hpp"
 #include "gui/model/session/navigation.hpp"
 #include "gui/model/session/setup.hpp"
 #include "gui/web/code_link.hpp"
@@ -94,12 +95,11 @@ void Coding::act(const Js& action) {
 }
 
 void Coding::hear(Editor& editor, Commands& commands) {
-    // Until its first update, the editor has no documents.
-    if (scenes_ == 0) return;
     if (kept_ != heard_ && editor.is_kept()) tell_page("kept", Js(kept_ = heard_));
     for (const Js& action : std::exchange(actions_, {})) carry_out(action, editor, commands);
-    const std::string swap = editor.document() != nullptr ? editor.shown().status.swap : "";
-    if (std::exchange(told_swap_, swap) != swap) tell_page("swap", Js(swap));
+    const EditorStatus& status = editor.shown().status;
+    if (const std::string now = status.text + status.swap; std::exchange(told_status_, now) != now)
+        tell_page("status", js_object("text", status.text, "swap", status.swap));
 }
 
 void Coding::carry_out(const Js& action, Editor& editor, Commands& commands) {
@@ -131,8 +131,8 @@ void Coding::place(Canvas& canvas, Rect rect, Editor& editor) {
     const float em = std::max(canvas.theme.code().size, canvas.theme.smallest) * canvas.scale();
     place_ = {shown.x, shown.y, shown.w, shown.h, em};
     const Document& document = *editor.document();
-    const std::string now = fmt::format("{} {} {} {} {} {} {}", document.home().path, document.buffer.version(), heard_,
-                                        editor.focused(), fmt::ptr(workbench_.scene()), scenes_, source.status.text);
+    const std::string now = fmt::format("{} {} {} {} {} {}", document.home().path, document.buffer.version(), heard_,
+                                        editor.focused(), fmt::ptr(workbench_.scene()), scenes_);
     if (std::exchange(told_source_, now) == now) return;
     Js news = js_source(editor, canvas.theme);
     news.set("heard", heard_);
@@ -140,7 +140,7 @@ void Coding::place(Canvas& canvas, Rect rect, Editor& editor) {
 }
 
 void Coding::tell_of_scene(const Session& session) {
-    tell_page("scene", js_object("editable", !editable_files(session).empty(), "own",
+    tell_page("scene", js_object("editable", !course_model(session) && !editable_files(session).empty(), "own",
                                  session.target.program || !session.edits.texts.empty(), "lack",
                                  session.platform->toolchain.lack, "exercise", js_exercise(session)));
     tell_of_programs(session);

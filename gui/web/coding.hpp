@@ -33,7 +33,7 @@ private:
     u64 scenes_ = 0;
     std::optional<std::array<float, 5>> place_, told_place_;  // The rectangle and the size of text, in pixels.
     std::string told_source_;
-    std::string told_swap_;
+    std::string told_status_;
     std::weak_ptr<Run> told_run_;
 };
 

@@ -64,11 +64,11 @@ std::string outcome_of(const Report& report) {
     const auto bugs = static_cast<u64>(
         std::ranges::count_if(report.findings, [](const Finding& one) { return one.severity != Severity::note; }));
     const bool is_whole = report.unsupported.empty() && report.unchecked.empty();
-    std::string text =
-        !is_whole ? "Not all of it was checked." : fmt::format("It ended with status {}.", report.exit_code);
-    if (is_whole || bugs > 0)
-        text += fmt::format(" {} found.",
-                            bugs == 0 ? "No bug was" : counted(bugs, "problem") + (bugs == 1 ? " was" : " were"));
+    std::string text = bugs > 0   ? fmt::format("The check found {}. ", counted(bugs, "problem"))
+                       : is_whole ? "The check found no problem. "
+                                  : "";
+    text += is_whole ? fmt::format("The program ended with status {}.", report.exit_code)
+                     : "Not all of the program was checked.";
     for (const std::string& remark : report.remarks) text += ' ' + remark;
     return text;
 }
@@ -101,8 +101,7 @@ Js js_source(Editor& editor, const Theme& theme) {
     return js_object("path", editor.document()->home().path, "name", model.file_name, "text", buffer.text(), "cursor",
                      cursor, "focused", editor.focused(), "tokens", js_tokens(*model.file, theme), "line", model.line,
                      "underline", underline, "marks", marks, "errors", errors, "breakpoints",
-                     js_list(model.breakpoints, [](u32 line) { return Js(line); }), "status", source.status.text,
-                     "palette", js_palette(theme));
+                     js_list(model.breakpoints, [](u32 line) { return Js(line); }), "palette", js_palette(theme));
 }
 
 Js js_exercise(const Session& session) {

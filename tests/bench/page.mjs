@@ -3,6 +3,7 @@ import { readdirSync, readFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { gzipSync } from "node:zlib";
 import { launch, open, plainHost, scratch, warpchalk } from "../../gui/web/page/tests/browser.js";
+import { openEditor, retype, serve } from "../../gui/web/page/tests/server.js";
 
 const site = resolve(process.argv[2] ?? join(scratch, "site"));
 if (!process.argv[2]) warpchalk("site", site);
@@ -35,9 +36,10 @@ function noteFrames() {
     }
   };
   addEventListener("keydown", () => (globalThis.keyAt = performance.now()), { capture: true });
+  addEventListener("beforeinput", () => (globalThis.typedAt = performance.now()), { capture: true });
 }
 
-async function visit(hash) {
+async function visit(hash, from = host) {
   const measuring = {
     async newPage(options) {
       const page = await browser.newPage(options);
@@ -45,7 +47,7 @@ async function visit(hash) {
       return page;
     },
   };
-  return open(measuring, `${host.url}#${hash}`, { serviceWorkers: "allow" });
+  return open(measuring, `${from.url}#${hash}`, { serviceWorkers: "allow" });
 }
 
 async function firstPicture() {
@@ -85,12 +87,34 @@ async function animation(page) {
   return { rate, worker: median(frames.map((one) => one.worker)), page: median(frames.map((one) => one.page)) };
 }
 
+/** From the change to the picture of its run, so with the pause that ends typing. Each text is new to the server. */
+async function editTimes(target, kernel) {
+  const server = await serve(target);
+  const page = await visit(`target=${target}`, server);
+  await openEditor(page);
+  const times = [];
+  for (let i = 0; i < 9; ++i) {
+    await page.waitForTimeout(1000);
+    await retype(page, kernel(Math.random()));
+    const shown = () => globalThis.framesShown.find(({ at, link }) => link && at > globalThis.typedAt)?.at - globalThis.typedAt;
+    times.push(await (await page.waitForFunction(shown)).jsonValue());
+  }
+  await page.close();
+  await server.stop();
+  return `${median(times).toFixed(0)} ms, the median of 9; slowest ${Math.max(...times).toFixed(0)} (under 500)`;
+}
+
 const code = readdirSync(site).filter((name) => /\.(wasm|js)$/.test(name));
 const bytes = code.reduce((sum, name) => sum + gzipSync(readFileSync(join(site, name))).length, 0);
 row("gzipped code", `${(bytes / 1e6).toFixed(2)} MB (under 5)`);
 const openings = [];
 for (let i = 0; i < 5; ++i) openings.push(await firstPicture());
 row("first picture", `${median(openings).toFixed(0)} ms, the median of 5 (under 2000)`);
+
+const scale = "__global__ void scale(const float* x, float* y, int n) { int i = blockIdx.x * blockDim.x + threadIdx.x;";
+row("edit, through serve", await editTimes("threads", (number) => `${scale} if (i < n) y[i] = x[i] * ${number}f; }`));
+const addTen = "__global__ void add_ten(const float* x, float* y) { y[threadIdx.x] = x[threadIdx.x] + 10; }";
+row("edit, with marks", await editTimes("add-ten", (number) => `${addTen} // ${number}`));
 
 row("\nlesson", " slowest knob (under 100 ms) · frames a second (60) · a frame's ms in the worker, the page");
 const paths = Object.keys(JSON.parse(readFileSync(join(site, "course.json"), "utf8")));

@@ -80,7 +80,6 @@ void Editor::keep_all() {
 }
 
 const EditableFile* Editor::file_on_show() const {
-    if (!model_) return nullptr;
     const auto found =
         std::ranges::find(model_->editable, focused() ? focused_file_ : model_->file_name, &EditableFile::name);
     return found == model_->editable.end() ? nullptr : &*found;
@@ -303,12 +302,14 @@ EditorStatus Editor::status_of(const EditableFile& file, const Document& documen
     if (std::ranges::any_of(shown_.model.marks, [](const auto& mark) { return mark.second.aside; }))
         status.text +=
             std::string(status.text.empty() ? "" : " ") + "A knob rewrites the marked lines before they run.";
+    if (document.has_version_aside()) status.text.clear();
+    tell_of_run(file, status);
     if (document.has_version_aside()) {
         const bool is_theirs = document.is_as_received();
-        status.text = is_theirs ? "This code came with a link. Yours is kept." : "Another version of yours is kept.";
+        status.text.insert(
+            0, is_theirs ? "This code came with a link. Yours is kept. " : "Another version of yours is kept. ");
         status.swap = is_theirs ? "Bring my code back" : "Other version";
     }
-    tell_of_run(file, status);
     if (!document.trouble().empty()) status.text = document.trouble();
     status.alarming = !edits.errors.empty() || !edits.unanswered.empty() || !document.trouble().empty();
     return status;

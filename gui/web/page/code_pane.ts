@@ -97,6 +97,17 @@ export class CodePane {
     this.takeFocus();
   }
 
+  focus(): void {
+    if (this.open) this.view.focus();
+    else this.act({ kind: "open" });
+  }
+
+  /** At once, so that the next key is not typed. */
+  private readonly leave = (): CodeAction => {
+    this.canvas.focus();
+    return { kind: "close" };
+  };
+
   private takeFocus(): void {
     if (!this.wantsFocus || !this.open) return;
     this.wantsFocus = false;
@@ -127,8 +138,8 @@ export class CodePane {
     const extensions = [
       keymap.of([
         ...searchKeymap,
-        acting("Escape", () => ({ kind: "close" })),
-        acting("Mod-e", () => ({ kind: "close" })),
+        acting("Escape", this.leave),
+        acting("Mod-e", this.leave),
         acting("Mod-Enter", () => ({ kind: "run" })),
         acting("Mod-s", () => ({ kind: "download" })),
         acting("Mod-b", ({ state }) => ({ kind: "breakpoint", line: state.doc.lineAt(state.selection.main.head).number })),

@@ -22,10 +22,13 @@ export class Coding {
   ) {
     this.pane = new CodePane(canvas, act);
     this.dialog = new ProgramDialog(act);
-    for (const kind of ["open", "download", "share", "swap"] as const)
+    for (const kind of ["download", "share", "swap"] as const)
       byId(`code-${kind}`, HTMLElement).onclick = () => {
         act({ kind });
       };
+    byId("code-open", HTMLElement).onclick = () => {
+      this.pane.focus();
+    };
     byId("check", HTMLElement).onclick = () => {
       this.dialog.show();
     };
@@ -55,16 +58,16 @@ export class Coding {
   }
 
   hear({ kind, news }: CodeNews): void {
-    if (kind === "source") {
-      this.pane.show(news);
-      fill("code-status", news.status);
+    if (kind === "source") this.pane.show(news);
+    if (kind === "status") {
+      fill("code-status", news.text);
+      Object.assign(byId("code-swap", HTMLElement), { textContent: news.swap, hidden: news.swap === "" });
     }
     if (kind === "place") this.pane.place(news);
     if (kind === "kept") this.pane.kept(news);
     if (kind === "scene") this.showScene(news);
     if (kind === "program") showProgram(news);
     if (kind === "programs") this.dialog.list(news);
-    if (kind === "swap") Object.assign(byId("code-swap", HTMLElement), { textContent: news, hidden: news === "" });
     if (kind === "stored") this.dialog.stored(news);
     if (kind === "share") showLink(news).catch(this.warn);
     if (kind === "download") download(news.name, new Blob([news.text]));

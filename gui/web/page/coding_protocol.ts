@@ -25,7 +25,6 @@ export interface Source {
   marks: LineMark[];
   errors: { line: number; at: number | null; message: string }[];
   breakpoints: number[];
-  status: string;
   palette: Record<string, number>;
 }
 
@@ -57,8 +56,8 @@ export type CodeNews =
   | { kind: "programs"; news: { name: string; open: boolean }[] }
   /** The texts up to this number are stored. Those of the journal count as 0. */
   | { kind: "kept"; news: number }
-  /** The label of the button that brings back a version that was set aside; empty if there is none. */
-  | { kind: "swap"; news: string }
+  /** `swap` labels the button that brings back a version that was set aside, and is empty if there is none. */
+  | { kind: "status"; news: { text: string; swap: string } }
   | { kind: "share"; news: Link }
   | { kind: "download"; news: NamedText }
   /** Why a program was not stored; empty if it was. */

@@ -1,10 +1,16 @@
 // The worker's side of the editor: it passes actions to the C++, and sees that what was typed is stored.
 import type { CodeAction, CodeNews, CodingHost, CodingStart } from "./coding_protocol";
-import type { Reply, Shell, Simulator } from "./protocol";
+import type { Reply, Request, Shell, Simulator } from "./protocol";
 import { Server } from "./server";
 
 /** No server takes more, and reading it would fill the memory. */
 const mostProgramBytes = 16 << 20;
+
+/** After a Stop, the user's code waits for one of these. */
+export function isDeliberate(request: Request): boolean {
+  if (request.kind === "frame") return request.input.clicks > 0 || request.input.keys.length > 0;
+  return request.kind !== "code" || !["open", "blur", "retry"].includes(request.action.kind);
+}
 
 export class CodingWorker {
   private readonly server: Server;
@@ -37,7 +43,6 @@ export class CodingWorker {
   }
 
   async act(simulator: Simulator, shell: Shell, action: CodeAction): Promise<void> {
-    if (["text", "run", "arguments", "program"].includes(action.kind)) simulator.holdOwnCode(false);
     if (action.kind !== "program") {
       shell.act(action);
       return;

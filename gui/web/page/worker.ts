@@ -1,6 +1,6 @@
 // Runs the simulator and the window's C++, so that the page never waits for them.
 import { withCodeUnpacked } from "./code_link";
-import { CodingWorker } from "./coding_worker";
+import { CodingWorker, isDeliberate } from "./coding_worker";
 import { mountHome, putFile } from "./files";
 import { font, loadFonts } from "./fonts";
 import { loadHome } from "./home";
@@ -121,6 +121,7 @@ async function start({ link, stageOnly, files, coding: earlier }: Request & { ki
 async function handle(request: Request): Promise<void> {
   if (request.kind === "start") return start(request);
   if (!simulator || !shell) return;
+  if (isDeliberate(request)) simulator.holdOwnCode(false);
   if (request.kind === "frame") {
     Object.assign(work, { permit: request.permit, toldAt: performance.now() });
     const frame = shell.frame(request.input);

@@ -13,7 +13,8 @@ const browser = await launch();
 const visit = visitor(browser, host);
 after(() => Promise.all([browser.close(), host.stop()]));
 
-const lesson = "target=threads&view=threads&step=2";
+// While its question is open, a page withholds findings.
+const lesson = "target=threads&page=1&revealed=1&view=threads&step=2";
 const scaling = (factor) => `__global__ void scale(const float* x, float* y, int n) {
   int i = blockIdx.x * blockDim.x + threadIdx.x;
   if (i < n) y[i] = x[i] * ${factor};
@@ -135,7 +136,6 @@ test("what is typed survives a reload at once, and a link with other code", asyn
   await reaches(page, (url) => !url.hash.includes("code="));
   await openEditor(page);
   await shows(page, "#code-status", "Yours is kept");
-  await page.keyboard.press("Escape");
   await page.click("#code-swap");
   await page.locator("#findings:empty").waitFor({ state: "attached" });
   await openEditor(page);
@@ -155,14 +155,21 @@ test("a link whose code is too large, cut short or for another file is refused",
   }
 });
 
-test("a program lesson's output follows its code", async (context) => {
-  const page = await editing(context, "target=unified-memory&view=host");
+test("a program lesson runs again for another schedule, and for changed code when asked", async (context) => {
+  const page = await visit(context, lesson);
   page.setDefaultTimeout(120_000);
-  await page.keyboard.press("Control+a");
-  await page.keyboard.insertText("__global__ void saxpy(int* y) { *y = 1; }\nint main() { saxpy<<<1, 1>>>(nullptr); }");
+  const ordered = page.waitForRequest(/api\/program/);
+  await follow(page, "target=unified-memory&view=host&schedule=reversed");
+  assert.equal((await ordered).postDataJSON().schedule, "reversed");
+  await reaches(page, /unified-memory&page=/);
+  await openEditor(page);
+  await retype(page, "int main() { cudaFree(nullptr); return 7; }");
   await shows(page, "#code-status", "It has changed since it ran");
   await page.keyboard.press("Control+Enter");
-  await shows(page, "#findings", "line 1");
+  await page.locator("#code-status", { hasNotText: "It has changed" }).waitFor({ state: "attached" });
+  await page.keyboard.press("Escape");
+  await page.keyboard.press("End");
+  await shows(page, "#caption", "ends with status 7");
 });
 
 test("with no server, the editor and an exercise say what they need, and give no mark", async (context) => {
