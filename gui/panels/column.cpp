@@ -44,7 +44,7 @@ Panel framed_stage(const Scene& scene) {
 
 float framed_stage_height(const Canvas& canvas, const Scene& scene, Rect area) {
     const bool phone = area.w < phone_width;
-    float height = phone ? (scene.session.beside.run ? 860.0F : 470.0F) : std::clamp(area.h, 400.0F, 480.0F);
+    float height = phone ? (scene.session.beside.run ? 740.0F : 470.0F) : std::clamp(area.h, 300.0F, 480.0F);
     for (const Panel& strip : scene.controls.strips) height += strip.height ? strip.height(canvas, area.w - 30) : 32;
     return height;
 }
@@ -56,6 +56,9 @@ ColumnLayout column_layout(const Canvas& canvas, const Scene& scene, Rect area) 
     Rect column{0, 0, area.w - column_bar_width, 0};
     // A page is read first, and its knobs stay next to the picture.
     if (phone) layout.place(canvas, column, scene.lesson, unlimited);
+    const float most_source = std::clamp(area.h * 0.8F, 260.0F, 480.0F);
+    const bool follows_task = phone && scene.lesson && scene.session.current_page() == nullptr;
+    if (follows_task) layout.source = layout.place(canvas, column, scene.source, std::min(most_source, 320.0F));
     layout.stage = layout.place(canvas, column, framed_stage(scene), framed_stage_height(canvas, scene, area));
     Rect words = column;
     Rect code = phone ? column : words.cut_left((column.w - column_gap) / 2, column_gap);
@@ -63,7 +66,7 @@ ColumnLayout column_layout(const Canvas& canvas, const Scene& scene, Rect area) 
     layout.place(canvas, code, scene.knobs, unlimited);
     if (!phone) layout.place(canvas, beside, scene.lesson, unlimited);
     layout.place(canvas, beside, scene.findings, unlimited);
-    layout.source = layout.place(canvas, code, scene.source, std::clamp(area.h * 0.8F, 260.0F, 480.0F));
+    if (!follows_task) layout.source = layout.place(canvas, code, scene.source, most_source);
     column.y = layout.height + column_gap;
     layout.place(canvas, column, scene.beneath, 180);
     return layout;

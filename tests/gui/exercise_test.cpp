@@ -83,7 +83,7 @@ TEST_CASE("a lesson's exercise says how to begin, shows its first result, and le
     SimulatedWindow window(load_target({"one-operation"}), {.page = 7});
     window.press("r");
     window.click_text("Exercise: Add ten");
-    CHECK(window.shows("Click the code above"));
+    CHECK(window.shows("Click the code"));
     window.press("Ctrl+E Ctrl+Home Down End");
     window.type(" y[i] = x[i] + 10;");
     REQUIRE(window.comes_to_show("Passed: 10 of 10"));

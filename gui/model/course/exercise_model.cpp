@@ -145,7 +145,7 @@ std::optional<ExerciseModel> exercise_model(const Session& session) {
     if (model.passed) model.next = lesson ? lesson : marked.next;
     model.next_is_lesson = lesson.has_value();
     if (!model.passed && !is_unmarked && !session.source.editing && session.edits.texts.empty())
-        model.advice = "Click the code above to edit it. It is marked as you type.";
+        model.advice = "Click the code to edit it. It is marked as you type.";
     return model;
 }
 

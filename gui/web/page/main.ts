@@ -224,8 +224,11 @@ function listen(): void {
     if (event.key === "Escape" && !busy.hidden) stop();
   });
   // The picture has the keyboard from the start, so it is outlined only when Tab brings the keyboard back.
-  canvas.addEventListener("focus", ({ relatedTarget }) => {
-    canvas.classList.toggle("reached", relatedTarget instanceof HTMLButtonElement);
+  canvas.addEventListener("keyup", ({ key }) => {
+    if (key === "Tab") canvas.classList.toggle("reached", !input.controlFocused);
+  });
+  canvas.addEventListener("blur", () => {
+    canvas.classList.remove("reached");
   });
   byId("stop", HTMLElement).onclick = stop;
   chooseFile("open", "", openFiles, true);

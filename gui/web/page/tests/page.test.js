@@ -108,6 +108,7 @@ test("Tab goes through the picture's controls, and then leaves it", async (conte
     await page.evaluate(() => new Promise((drawn) => requestAnimationFrame(() => requestAnimationFrame(drawn))));
   }
   assert.ok(presses > 20 && presses < 200, `${presses} presses`);
+  await page.waitForTimeout(300);
   await page.keyboard.press("Shift+Tab");
   await page.locator("canvas.reached:focus").waitFor();
 });
@@ -127,7 +128,7 @@ test("side by side, both captions are text", async (context) => {
 
 test("the Real GPU view has the recorded results and the sweep", async (context) => {
   const page = await visit(context, "target=coalescing&page=5&view=gpu");
-  await shows(page, "#caption", "H100");
+  await shows(page, "#caption", "agree bit for bit");
   await shows(page, "#passages", "Timed with blocks = 60000");
 });
 
