@@ -168,6 +168,7 @@ test("a program lesson runs again for another schedule, and for changed code whe
   await page.keyboard.press("Control+Enter");
   await page.locator("#code-status", { hasNotText: "It has changed" }).waitFor({ state: "attached" });
   await page.keyboard.press("Escape");
+  await page.locator("#code").waitFor({ state: "hidden" });
   await page.keyboard.press("End");
   await shows(page, "#caption", "ends with status 7");
 });
