@@ -57,12 +57,13 @@ async function firstPicture() {
   return at;
 }
 
-/** From a key on the first knob to the picture of the new run. Null if a key does not turn that knob. */
+/** From a key on the first knob to the picture of the new run. Null if the page has none that keys turn. */
 async function knobTime(page) {
   await page.keyboard.press("k");
   await page.waitForTimeout(300);
   const times = [];
-  for (const key of ["ArrowRight", "ArrowLeft", "ArrowLeft", "ArrowRight", "Enter"]) {
+  // These turn a slider, a switch or a menu.
+  for (const key of ["ArrowRight", "ArrowLeft", "ArrowLeft", "ArrowRight", "Enter", "ArrowDown", "Enter"]) {
     const knobs = (link) => JSON.stringify(link.filter(({ key }) => key.startsWith("set.")));
     const before = await page.evaluate(() => globalThis.framesShown.findLast(({ link }) => link).link);
     await page.keyboard.press(key);

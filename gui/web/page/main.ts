@@ -81,6 +81,8 @@ function updateAddress(): void {
 
 function showScene(fresh: Scene): void {
   const presentingChanged = scene !== undefined && scene.present !== fresh.present;
+  // Not before the first picture, which it would slow. Where it fails, the site still works online.
+  if (!scene && !embedded) keepOffline().catch(() => undefined);
   scene = fresh;
   if (unanswered !== sentBeforeAddress) addressAhead = false;
   showWords(fresh);
@@ -247,5 +249,3 @@ document.body.classList.toggle("embed", embedded);
 listen();
 startWorker(takeLink());
 if (!embedded) canvas.focus();
-// Without it the site still works, but only online.
-if (!embedded) keepOffline().catch(() => undefined);
