@@ -81,8 +81,7 @@ function updateAddress(): void {
 
 function showScene(fresh: Scene): void {
   const presentingChanged = scene !== undefined && scene.present !== fresh.present;
-  // Not before the first picture, which it would slow. Where it fails, the site still works online.
-  if (!scene && !embedded) keepOffline().catch(() => undefined);
+  if (!scene) canvas.dispatchEvent(new Event("shown"));
   scene = fresh;
   if (unanswered !== sentBeforeAddress) addressAhead = false;
   showWords(fresh);
@@ -249,3 +248,8 @@ document.body.classList.toggle("embed", embedded);
 listen();
 startWorker(takeLink());
 if (!embedded) canvas.focus();
+const shown = new Promise((resolve) => {
+  canvas.addEventListener("shown", resolve);
+});
+// Where it fails, the site still works online.
+if (!embedded) keepOffline(shown).catch(() => undefined);

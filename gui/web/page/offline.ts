@@ -18,14 +18,13 @@ async function keepSite(): Promise<void> {
   await cache.add(fresh(front));
   const kept = await newestFirst();
   for (const older of kept.slice(kept.indexOf(cacheName) + 1)) await caches.delete(older);
-  await self.skipWaiting();
 }
 
 async function newestFirst(): Promise<string[]> {
   return (await caches.keys()).filter((name) => name.startsWith(family)).reverse();
 }
 
-/** From the newest release, since a browser may keep an older release's worker for minutes more. */
+/** From the newest release, so no worker need make way for another: Chromium can stall a reload while that happens. */
 async function answer(request: Request): Promise<Response> {
   for (const name of await newestFirst()) {
     if (await caches.match(front, { cacheName: name }))

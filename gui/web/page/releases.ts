@@ -1,7 +1,7 @@
 // Keeps the site for use offline, and moves to a new release once that is kept.
 import { byId } from "./dom";
 
-export async function keepOffline(): Promise<void> {
+export async function keepOffline(firstPicture: Promise<unknown>): Promise<void> {
   // Browsers offer this only over HTTPS and on localhost, and some not in a private window.
   if (!("serviceWorker" in navigator)) return;
   const { serviceWorker } = navigator;
@@ -10,6 +10,8 @@ export async function keepOffline(): Promise<void> {
   const update = byId("update", HTMLElement);
   update.onclick = location.reload.bind(location);
   const wasKept = serviceWorker.controller !== null;
+  // Fetching the whole site would slow a first visit. A later one must not miss the coming of a release.
+  if (!wasKept) await firstPicture;
   const registration = await serviceWorker.register("offline.js");
   if (!wasKept) return;
   const watch = (): void => {
