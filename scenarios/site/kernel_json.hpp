@@ -8,7 +8,9 @@
 
 namespace warpchalk {
 
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ModuleImage, ptx, debug_ptx)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(AssembledFunction, name, registers, frame_bytes)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(MachineCode, functions, of_other_build)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ModuleImage, ptx, debug_ptx, machine_code)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(SourceFile, name, path, text, defines)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Diagnostic, where, is_error, message)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(CompiledKernel, image, sources, ptx_names, warnings, linked)
