@@ -33,6 +33,7 @@ warpchalk_folder(cuda/runner USES cuda/elf cuda/toolchain/nvcc sim/format LIBRAR
 # The driver is loaded at run time: only its header is needed here.
 warpchalk_folder(cuda/device USES cuda/toolchain sim/compare sim/format LIBRARIES toolkit_headers ${CMAKE_DL_LIBS})
 add_subdirectory(runtime)
+add_subdirectory(libraries)
 
 target_compile_definitions(warpchalk_launcher PRIVATE WARPCHALK_BUBBLEWRAP="${WARPCHALK_BUBBLEWRAP}")
 set_target_properties(warpchalk_launcher PROPERTIES

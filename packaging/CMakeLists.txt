@@ -4,6 +4,7 @@ set_target_properties(warpchalk_cudart warpchalk_launcher PROPERTIES INSTALL_RPA
 install(TARGETS warpchalk RUNTIME DESTINATION bin)
 install(TARGETS warpchalk_cudart LIBRARY DESTINATION lib/warpchalk NAMELINK_SKIP)
 install(TARGETS warpchalk_launcher RUNTIME DESTINATION lib/warpchalk)
+install(DIRECTORY ${PROJECT_BINARY_DIR}/lib/warpchalk/include DESTINATION lib/warpchalk)
 
 install(DIRECTORY ../scenarios/lessons DESTINATION share/warpchalk)
 install(DIRECTORY ../scenarios/exercises DESTINATION share/warpchalk OPTIONAL)

@@ -151,6 +151,12 @@ void GpuReplay::apply(const HostEvent& event) {
     const host::Action& action = event.action;
     if (const auto* copy = std::get_if<host::CopyIn>(&action)) return copy_in(event, *copy);
     if (std::holds_alternative<host::CopyOut>(action)) return;
+    if (const auto* call = std::get_if<host::LibraryCall>(&action)) {
+        for (const host::LibraryCall::Result& result : call->results)
+            for (u64 run = 0; run < result.place.runs; ++run)
+                copy_in(event, {.to = result.place.address_of_run(run), .bytes = {result.run(run)}});
+        return;
+    }
     if (const auto* fill = std::get_if<host::Fill>(&action)) {
         if (fill->size != 0) WARPCHALK_DRIVER(cuMemsetD8, on_gpu_for_copy(fill->to), fill->value, fill->size);
         if (!options_.mirrors) return;

@@ -45,8 +45,12 @@ void check_servable(const std::string& path) {
             throw InputError(fmt::format("{} needs {}, and warpchalk stands in for {}. {} and CUDA 13.", path, name,
                                          nvcc::runtime_soname, cure));
         } else if (name.starts_with("lib")) {
-            const std::string_view library = nvcc::refused_library(name.substr(3, name.find('.') - 3));
-            if (!library.empty()) nvcc::refuse_library(library, "is linked to " + name);
+            const std::string_view library = nvcc::library_of(name.substr(3, name.find('.') - 3));
+            if (!library.empty())
+                throw Unsupported(fmt::format(
+                    "{} is linked to NVIDIA's {}, which needs a real GPU. Build it again with `warpchalk nvcc` in "
+                    "place of nvcc.",
+                    path, name));
         }
     }
     if (!shared_runtime && !file.section(".nv_fatbin").empty()) {

@@ -11,7 +11,9 @@ namespace warpchalk {
 namespace {
 
 Toolkit toolkit_of(const std::string& nvcc, const std::string& host_compiler, const std::string& headers) {
-    return {.nvcc = nvcc, .host_compiler = host_compiler, .include_folders = {headers, headers + "/cccl"}};
+    return {.nvcc = nvcc,
+            .host_compiler = host_compiler,
+            .include_folders = {headers, headers + "/cccl", library_headers_folder()}};
 }
 
 // One that is laid out as the toolkit which built us was, with the same host compiler if it has that too.
@@ -34,6 +36,10 @@ Toolkit find_toolkit() {
 }
 
 }  // namespace
+
+std::string library_headers_folder() {
+    return install_prefix() + "/lib/warpchalk/include";
+}
 
 const Toolkit& toolkit() {
     static const Toolkit found = find_toolkit();

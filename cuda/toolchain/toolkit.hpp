@@ -16,6 +16,8 @@ struct Toolkit {
 };
 
 const Toolkit& toolkit();
+// Our own headers, for libraries that the toolkit lacks. It is the last of the include folders.
+std::string library_headers_folder();
 
 // The toolkit, its host compiler, and our runtime with the libraries that it needs. Nothing is writable.
 Sandbox toolkit_sandbox();

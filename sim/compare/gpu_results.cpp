@@ -35,6 +35,12 @@ public:
     void add(const host::Fill& fill) {
         for (const u64 word : {fill.to, fill.size, u64{fill.value}}) add_word(word);
     }
+    void add(const host::LibraryCall& call) {
+        for (const auto& [place, bytes] : call.results) {
+            for (const u64 word : {place.address, place.run_bytes, place.pitch}) add_word(word);
+            digest_.add(bytes.view);
+        }
+    }
     void add(const host::LaunchKernel& launch) {
         add_text(launch.kernel);
         for (const Dim3& extent : {launch.grid, launch.block}) digest_.add(extent.x).add(extent.y).add(extent.z);

@@ -99,6 +99,18 @@ void Device::perform(const host::Fill& fill, const SourceLine& /*where*/) {
     expect_in_memory(memory_.fill(fill.to, fill.size, fill.value), fill.to, fill.size);
 }
 
+void Device::perform(const host::LibraryCall& call, const SourceLine& where) {
+    for (const host::Operand& input : call.inputs) perform(host::CopyOut{input.address, input.span()}, where);
+    for (const host::LibraryCall::Result& result : call.results) {
+        const host::Operand& place = result.place;
+        perform(host::CopyOut{place.address, place.span()}, where);
+        if (result.bytes.view.size() != place.bytes())
+            throw InputError(fmt::format("a library's result has {} bytes, and its place has {}",
+                                         result.bytes.view.size(), place.bytes()));
+        for (u64 run = 0; run < place.runs; ++run) memory_.write(place.address_of_run(run), result.run(run));
+    }
+}
+
 void Device::perform(const host::LaunchKernel& request, const SourceLine& where) {
     const Kernel& kernel = program(request.program).kernel(request.kernel);
     const Limits& limits = machine_.limits;

@@ -60,6 +60,7 @@ private:
     void perform(const host::CopyOut& copy, const SourceLine& where) const;
     void perform(const host::CopyWithin& copy, const SourceLine& where);
     void perform(const host::Fill& fill, const SourceLine& where);
+    void perform(const host::LibraryCall& call, const SourceLine& where);
     void perform(const host::LaunchKernel& request, const SourceLine& where);
 
     const Machine& machine_;

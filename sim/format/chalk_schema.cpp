@@ -120,6 +120,15 @@ void describe(auto& io, Is<host::Access> auto& it) {
 void describe(auto& io, Is<host::Resume> auto& it) {
     io(1, it.launch)(2, it.last);
 }
+void describe(auto& io, Is<host::Operand> auto& it) {
+    io(1, it.name)(2, it.element_type)(3, it.address)(4, it.run_bytes)(5, it.runs)(6, it.pitch);
+}
+void describe(auto& io, Is<host::LibraryCall::Result> auto& it) {
+    io(1, it.place)(2, it.bytes);
+}
+void describe(auto& io, Is<host::LibraryCall> auto& it) {
+    io(1, it.inputs)(2, it.results);
+}
 // An action's kind is its place in host::Action, so new actions go at the end of that list.
 void describe(auto& io, Is<HostEvent> auto& it) {
     io.choice(1, 2, it.action)(3, it.call)(4, it.callers)(5, it.stream)(6, it.thread);

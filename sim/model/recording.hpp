@@ -11,6 +11,7 @@
 
 #include "sim/model/allocation.hpp"
 #include "sim/model/module_image.hpp"
+#include "sim/model/operand.hpp"
 #include "sim/model/report.hpp"
 #include "sim/model/settings.hpp"
 
@@ -179,8 +180,25 @@ struct Resume {
     bool last = false;
 };
 
-using Action = std::variant<AddSource, LoadProgram, Allocate, Free, CopyIn, CopyOut, CopyWithin, Fill, LaunchKernel,
-                            Output, Mistake, CreateStream, CreateEvent, RecordEvent, Wait, Wrote, Access, Resume>;
+// The work of a library such as cuBLAS. It holds what was computed, so that a replay needs no library.
+struct LibraryCall {
+    struct Result {
+        Operand place;
+        Bytes bytes;  // Of one run after another.
+
+        std::span<const std::byte> run(u64 index) const {
+            return bytes.view.subspan(static_cast<std::size_t>(index * place.run_bytes),
+                                      static_cast<std::size_t>(place.run_bytes));
+        }
+    };
+
+    std::vector<Operand> inputs;
+    std::vector<Result> results;
+};
+
+using Action =
+    std::variant<AddSource, LoadProgram, Allocate, Free, CopyIn, CopyOut, CopyWithin, Fill, LaunchKernel, Output,
+                 Mistake, CreateStream, CreateEvent, RecordEvent, Wait, Wrote, Access, Resume, LibraryCall>;
 
 }  // namespace host
 

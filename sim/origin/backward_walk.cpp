@@ -65,6 +65,8 @@ public:
             host_wrote(index, fill->to, fill->size, [&](Address) { return std::byte{fill->value}; });
         } else if (const auto* within = std::get_if<host::CopyWithin>(&action)) {
             host_copied(index, *within);
+        } else if (const auto* call = std::get_if<host::LibraryCall>(&action)) {
+            for (const host::LibraryCall::Result& result : call->results) library_wrote(index, result);
         } else if (const auto* allocate = std::get_if<host::Allocate>(&action)) {
             open_.answer({0, allocate->address}, allocate->size, [&](OpenCell& cell, const CellPart&) {
                 close(cell, ~u64{0}, TracedValue::Maker::nobody, index);
@@ -200,6 +202,14 @@ private:
             if (part.size != value.width || !value.bytes.empty()) return;
             for (u32 byte = 0; byte < value.width; ++byte) value.bytes.push_back(byte_at(value.address + byte));
         });
+    }
+
+    void library_wrote(std::size_t event, const host::LibraryCall::Result& result) {
+        for (u64 run = 0; run < result.place.runs; ++run) {
+            const Address to = result.place.address_of_run(run);
+            host_wrote(event, to, result.place.run_bytes,
+                       [&](Address address) { return result.run(run)[static_cast<std::size_t>(address - to)]; });
+        }
     }
 
     void host_copied(std::size_t event, const host::CopyWithin& copy) {

@@ -80,6 +80,15 @@ Excerpt helper_heading(const SourceReader& reader, SourceLine where) {
     return Excerpt();
 }
 
+// Which argument of a copy is the host's pointer.
+std::optional<std::size_t> host_argument(std::string_view function, bool to_device) {
+    if (is_among(function, " cudaMemcpy2D cudaMemcpy2DAsync ")) return to_device ? 2 : 0;
+    if (is_among(function, " cudaMemcpy cudaMemcpyAsync ") || function.find("Symbol") != function.npos)
+        return to_device ? 1 : 0;
+    if (!function.starts_with("cublas")) return std::nullopt;
+    return (function.find("Matrix") != function.npos ? 3 : 2) + (to_device ? 0 : 2);
+}
+
 }  // namespace
 
 std::string allocated_name(const SourceReader& reader, const WrittenCall& call) {
@@ -100,10 +109,9 @@ std::string allocated_name(const SourceReader& reader, const WrittenCall& call) 
 
 std::string copied_host_name(const SourceReader& reader, const WrittenCall& call, bool to_device) {
     const auto& [function, callers, turn] = call;
-    const bool pitched = is_among(function, " cudaMemcpy2D cudaMemcpy2DAsync ");
-    const bool plain = is_among(function, " cudaMemcpy cudaMemcpyAsync ") || function.find("Symbol") != function.npos;
-    if (callers.empty() || (!plain && !pitched)) return {};
-    std::string name = variable_passed(reader, callers[0], turn, function, !to_device ? 0 : pitched ? 2 : 1);
+    const std::optional<std::size_t> place = host_argument(function, to_device);
+    if (callers.empty() || !place) return {};
+    std::string name = variable_passed(reader, callers[0], turn, function, *place);
     const Excerpt heading = callers.size() > 1 ? helper_heading(reader, callers[0]) : Excerpt();
     const std::size_t open = heading.find("(");
     const Excerpt parameters = heading.within(open);

@@ -7,34 +7,12 @@
 namespace warpchalk::runtime {
 namespace {
 
-Place::Kind kind_at(const Rows& rows) {
-    return memory().locate(rows.address).kind;
-}
-
-// Where a copy goes: into a stream, or by a call without "Async". Which of them the host waits for is in the runtime
-// manual's "API synchronization behavior", and was timed on an H100.
+// Where a copy goes: into a stream, or by a call without "Async".
 struct Queue {
     cudaStream_t stream = nullptr;
     bool blocking = true;
 
-    void add(const CopyWork& copy) const {
-        if (blocking && copy.extent.empty()) return;
-        using enum Place::Kind;
-        const Place::Kind to = kind_at(copy.to);
-        const Place::Kind from = kind_at(copy.from);
-        const bool ends_on_host = to == pageable || (to == pinned && (from == pinned || from == pageable));
-        const bool waits_before =
-            blocking ? to != device || from != device : ends_on_host && !stream_at(stream).capture;
-        // From ordinary memory, the call returns once the bytes are staged.
-        const bool waits_after = waits_before && (to != device || from != pageable);
-        if (blocking) {
-            uncaptured_stream(stream);
-            session().flush_kernel_output();
-        }
-        if (waits_before) wait_for_stream(stream);
-        submit(copy, stream);
-        if (waits_after) wait_for_stream(stream);
-    }
+    void add(const CopyWork& copy) const { submit_copy(copy, stream, blocking); }
 };
 
 constexpr Queue at_once;
@@ -135,7 +113,8 @@ void check_hint_starts(std::span<const size_t> starts, size_t count) {
 
 void fill_rows(Rows rows, int value, Extent extent, Queue queue) {
     submit(FillWork{rows, extent, static_cast<u8>(value)}, queue.stream);
-    if (queue.blocking && !extent.empty() && kind_at(rows) != Place::Kind::device && !stream_at(queue.stream).capture)
+    if (queue.blocking && !extent.empty() && memory().locate(rows.address).kind != Place::Kind::device &&
+        !stream_at(queue.stream).capture)
         wait_for_stream(queue.stream);
 }
 

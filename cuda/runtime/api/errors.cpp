@@ -19,6 +19,11 @@ void refuse_entry_point(const char* name) {
 
 extern "C" {
 
+// The linker makes this the body of each function of a library that we lack.
+void __warpchalkRefuse(const char* name, const char* what) {
+    call(Needs::nothing, [&] { refuse(what); }, name);
+}
+
 const char* cudaGetErrorName(cudaError_t error) {
     return text_of_error(error).name;
 }

@@ -45,7 +45,7 @@ CUgraphNode_st& node_in(cudaGraphExec_t executable, cudaGraphNode_t original) {
 // Only kernels, copies and memsets can be switched off.
 bool& switch_of(cudaGraphExec_t executable, cudaGraphNode_t original) {
     CUgraphNode_st& node = node_in(executable, original);
-    require(node.work.index() <= cudaGraphNodeTypeMemset);
+    require(node_type_of(node.work) <= cudaGraphNodeTypeMemset);
     return node.enabled;
 }
 
@@ -327,7 +327,7 @@ cudaError_t cudaGraphExecEventWaitNodeSetEvent(cudaGraphExec_t executable, cudaG
 }
 
 cudaError_t cudaGraphNodeGetType(cudaGraphNode_t node, cudaGraphNodeType* type) {
-    return call([&] { given(type) = static_cast<cudaGraphNodeType>(node_at(node).work.index()); });
+    return call([&] { given(type) = node_type_of(node_at(node).work); });
 }
 
 cudaError_t cudaGraphKernelNodeGetParams(cudaGraphNode_t node, cudaKernelNodeParams* parameters) {

@@ -22,6 +22,7 @@ struct ThreadsCall {
     std::optional<HostCallSite> site;
     std::optional<HostTransfer> transfer;
     cudaError_t reported = cudaSuccess;
+    LibraryStatus status;
     bool calling_back = false;  // The program's own code is running, without the lock.
 };
 
@@ -53,6 +54,9 @@ cudaError_t run_locked(Needs needs, void (*run)(void*), void* body) {
         return cudaSuccess;
     } catch (const Failure& failure) {
         return failure.error;
+    } catch (const LibraryStatus& status) {
+        threads_call->status = status;
+        return cudaSuccess;
     } catch (const std::bad_alloc&) {
         const HostCallSite& site = current_site();
         session().leave_unchecked({fmt::format("the program from {}{} on", site.call, site.at_text()),
@@ -74,16 +78,17 @@ void settle(void* /*unused*/) {
 void note_this_call(u64 first_event, cudaError_t error) {
     if (std::string_view(threads_call->name).starts_with("__")) return;
     const HostCallSite& site = current_site();
+    const LibraryStatus& status = threads_call->status;
     HostCall call{.name = site.call,
                   .callers = site.callers,
                   .first_event = first_event,
                   .end_event = session().events_recorded(),
-                  .error = static_cast<u32>(error),
-                  .error_name = error == cudaSuccess ? "" : cudaGetErrorName(error),
+                  .error = error == cudaSuccess ? status.code : static_cast<u32>(error),
+                  .error_name = error == cudaSuccess ? status.name : cudaGetErrorName(error),
                   .transfer = threads_call->transfer};
     const bool written = session().sources().code_at(site.where()).mentions(site.call);
     const bool changed_nothing = call.first_event == call.end_event;
-    if (changed_nothing && error == cudaSuccess && !written) return;
+    if (changed_nothing && call.error == 0 && !written) return;
     // Nor is each turn of a loop that polls.
     static std::vector<SourceLine> polled_at;
     if (error == cudaErrorNotReady && std::exchange(polled_at, site.callers) == site.callers && changed_nothing) return;
@@ -92,9 +97,8 @@ void note_this_call(u64 first_event, cudaError_t error) {
     session().note_call(std::move(call));
 }
 
-}  // namespace
-
-cudaError_t run_call(const CallRequest& request, void (*run)(void*), void* body) {
+// `status_of` is null for the runtime's own calls.
+u32 run_any_call(const CallRequest& request, StatusOfError status_of, void (*run)(void*), void* body) {
     ThreadsCall this_call{.name = request.name, .stack = request.stack, .transfer = request.transfer};
     const LiftedPages lifted;
     const std::lock_guard lock(session().mutex());
@@ -103,14 +107,30 @@ cudaError_t run_call(const CallRequest& request, void (*run)(void*), void* body)
     report_unheeded_call();
     const bool noted = session().notes_calls();
     const u64 first_event = noted ? session().note_host_code() : 0;
-    const cudaError_t error = permitted ? run_locked(request.needs, run, body) : cudaErrorNotPermitted;
+    cudaError_t error = permitted ? run_locked(request.needs, run, body) : cudaErrorNotPermitted;
+    if (status_of != nullptr && error != cudaSuccess) this_call.status = status_of(std::exchange(error, cudaSuccess));
     if (noted) note_this_call(first_event, error != cudaSuccess ? error : this_call.reported);
     if (is_failure(request.name, error))
         note_failed_call(cudaGetErrorName(error), advice_on_error(request.name, error));
+    if (this_call.status.code != 0) report_discarded_status(this_call.status.name, this_call.status.advice);
     run_locked(Needs::nothing, settle, nullptr);
     threads_call = outer;
     if (error != cudaSuccess && error != cudaErrorNotReady) last_error() = error;
-    return error;
+    return error != cudaSuccess ? static_cast<u32>(error) : this_call.status.code;
+}
+
+}  // namespace
+
+cudaError_t run_call(const CallRequest& request, void (*run)(void*), void* body) {
+    return static_cast<cudaError_t>(run_any_call(request, nullptr, run, body));
+}
+
+u32 library_call(Needs needs, StatusOfError status_of, FunctionRef<void()> body, const char* name) {
+    std::string written = name;
+    if (written.ends_with("_v2")) written.resize(written.size() - 3);
+    return run_any_call(
+        {written.c_str(), needs}, status_of, [](void* erased) { (*static_cast<FunctionRef<void()>*>(erased))(); },
+        &body);
 }
 
 void run_between_calls(FunctionRef<void()> work) {

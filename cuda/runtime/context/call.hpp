@@ -20,6 +20,16 @@ struct Failure {
     cudaError_t error;
 };
 
+// What a library's call gives back in place of an error. It too is thrown, and leaves the last error as it is.
+struct LibraryStatus {
+    u32 code = 0;
+    std::string name;
+    std::string advice;
+};
+
+// The status with which a library passes on a failure of the runtime.
+using StatusOfError = LibraryStatus (*)(cudaError_t);
+
 inline void require(bool condition, cudaError_t otherwise = cudaErrorInvalidValue) {
     if (!condition) throw Failure{otherwise};
 }
@@ -46,6 +56,14 @@ struct CallRequest {
 };
 
 cudaError_t run_call(const CallRequest& request, void (*run)(void*), void* body);
+
+// Gives 0, or the code of the status. The name loses the "_v2" that a header's macro has given it.
+u32 library_call(Needs needs, StatusOfError status_of, FunctionRef<void()> body,
+                 const char* name = __builtin_FUNCTION());
+
+inline u32 library_call(StatusOfError status_of, FunctionRef<void()> body, const char* name = __builtin_FUNCTION()) {
+    return library_call(Needs::context, status_of, body, name);
+}
 
 template <typename Body>
 cudaError_t call(const CallRequest& request, Body body) {

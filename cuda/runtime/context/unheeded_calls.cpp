@@ -44,20 +44,39 @@ void decide(FailedCall& call) {
         session().report(std::move(call.finding), call.site);
 }
 
+// Of the current call, unless its failure is looked at or is no news.
+std::string name_if_unheeded() {
+    if (session().saw_host_error() || context().fault.happened()) return {};
+    const std::string& name = discarded_name(current_site());
+    return name.empty() || is_within_exit() ? "" : name;
+}
+
+std::string carried_on_message(std::string_view call, std::string_view error_name) {
+    return fmt::format("{} failed with {}, and the program carried on without looking.", call, error_name);
+}
+
 }  // namespace
 
+void report_discarded_status(std::string_view status_name, const std::string& advice) {
+    const std::string name = name_if_unheeded();
+    if (name.empty()) return;
+    session().report({.kind = FindingKind::bad_call,
+                      .message = carried_on_message(name, status_name),
+                      .details = {"The call did nothing, and cudaGetLastError does not tell of a library's failures."},
+                      .advice = advice.empty() ? "Test the status that every call returns." : advice},
+                     current_site());
+}
+
 void note_failed_call(std::string_view error_name, std::string advice) {
-    if (session().saw_host_error() || context().fault.happened()) return;
-    const std::string& name = discarded_name(current_site());
-    if (name.empty() || is_within_exit()) return;
+    const std::string name = name_if_unheeded();
+    if (name.empty()) return;
     const bool is_launch = name == "<<<";
     if (advice.empty())
         advice = is_launch ? "Call cudaGetLastError() after each launch, and test its result."
                            : "Test the result of every call, and print cudaGetErrorString of it.";
     failed_calls.push_back(std::make_unique<FailedCall>(
         Finding{.kind = FindingKind::bad_call,
-                .message = fmt::format("{} failed with {}, and the program carried on without looking.",
-                                       is_launch ? "The launch" : name, error_name),
+                .message = carried_on_message(is_launch ? "The launch" : name, error_name),
                 .details = {"The call did nothing. A later check of the last error may put the blame on another."},
                 .advice = std::move(advice)},
         current_site()));

@@ -10,6 +10,8 @@ namespace warpchalk::runtime {
 
 // The current call has failed. If the source discards its result, the thread's next call decides.
 void note_failed_call(std::string_view error_name, std::string advice);
+// Likewise for a library's call, whose status cannot be asked for later.
+void report_discarded_status(std::string_view status_name, const std::string& advice);
 // The thread has asked for its last error.
 void heed_failed_call();
 // The thread has gone on to another call.

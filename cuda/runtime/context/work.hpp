@@ -1,6 +1,7 @@
 // What a stream or a graph is given to do.
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <optional>
 #include <variant>
@@ -74,8 +75,18 @@ struct FreeWork {
     Address address = 0;
 };
 
-// In the order of cudaGraphNodeType, but for the last, which no graph holds.
-using Work =
-    std::variant<KernelWork, CopyWork, FillWork, HostWork, ChildGraphWork, EmptyWork, WaitWork, RecordWork, FreeWork>;
+// To a graph it is a kernel.
+struct LibraryWork {
+    std::function<void()> perform;
+};
+
+// In the order of cudaGraphNodeType, but for the last two. No graph holds a FreeWork.
+using Work = std::variant<KernelWork, CopyWork, FillWork, HostWork, ChildGraphWork, EmptyWork, WaitWork, RecordWork,
+                          FreeWork, LibraryWork>;
+
+inline cudaGraphNodeType node_type_of(const Work& work) {
+    return std::holds_alternative<LibraryWork>(work) ? cudaGraphNodeTypeKernel
+                                                     : static_cast<cudaGraphNodeType>(work.index());
+}
 
 }  // namespace warpchalk::runtime

@@ -24,6 +24,15 @@ std::vector<Recorder::Span> Recorder::spans_used_by(const host::Action& action) 
     if (const auto* copy = std::get_if<host::CopyWithin>(&action)) {
         return {{copy->from, copy->from + copy->size}, {copy->to, copy->to + copy->size}};
     }
+    if (const auto* call = std::get_if<host::LibraryCall>(&action)) {
+        std::vector<Span> spans;
+        const auto add = [&](const host::Operand& used) {
+            spans.push_back({used.address, used.address + used.span()});
+        };
+        for (const host::Operand& input : call->inputs) add(input);
+        for (const host::LibraryCall::Result& result : call->results) add(result.place);
+        return spans;
+    }
     if (runs_kernels(action) || std::holds_alternative<host::LoadProgram>(action)) {
         return {{0, ~Address{0}}};
     }

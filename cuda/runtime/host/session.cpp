@@ -8,8 +8,6 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <cfenv>
-#include <clocale>
 #include <csignal>
 #include <cstdio>
 #include <cstdlib>
@@ -19,6 +17,7 @@
 #include "cuda/protocol/channel.hpp"
 #include "cuda/runtime/host/issuer.hpp"
 #include "cuda/runtime/host/memory_guard.hpp"
+#include "cuda/runtime/host/neutral_environment.hpp"
 #include "cuda/runtime/host/output_tap.hpp"
 #include "cuda/runtime/host/recorder.hpp"
 #include "cuda/runtime/traps/signals.hpp"
@@ -34,27 +33,6 @@ namespace {
 
 // About the size of a GPU's printf buffer.
 constexpr std::size_t most_held_output = std::size_t{8} << 20;
-
-// The program may have chosen its own rounding, flushing of denormals or decimal comma.
-class NeutralEnvironment {
-public:
-    NeutralEnvironment() {
-        static const locale_t plain = newlocale(LC_ALL_MASK, "C", nullptr);
-        locale_ = uselocale(plain);
-        std::fegetenv(&floating_);
-        std::fesetenv(FE_DFL_ENV);
-    }
-    ~NeutralEnvironment() {
-        std::fesetenv(&floating_);
-        uselocale(locale_);
-    }
-    NeutralEnvironment(const NeutralEnvironment&) = delete;
-    NeutralEnvironment& operator=(const NeutralEnvironment&) = delete;
-
-private:
-    std::fenv_t floating_{};
-    locale_t locale_;
-};
 
 // Without waiting: the stream's lock may be held by a thread that waits for ours, or by one that has crashed.
 void flush_standard_output() {

@@ -175,18 +175,6 @@ std::string_view fitting_direction(const CopySide& to, const CopySide& from) {
     return direction_name(from.is_device() ? cudaMemcpyDeviceToHost : cudaMemcpyDefault);
 }
 
-// For host memory where device memory was promised.
-std::string advice_on_host_address(Address address) {
-    if (modules().find_variable(pointer_to(address)) != nullptr) {
-        return "In host code, the name of a __device__ or __constant__ variable is not its address on the device. Use "
-               "cudaMemcpyToSymbol, cudaMemcpyFromSymbol or cudaGetSymbolAddress.";
-    }
-    if (holds_cuda_pointer(address)) {
-        return "This is the address of a variable that holds a device pointer. Pass the pointer itself, without the &.";
-    }
-    return "Pass the pointer that cudaMalloc gave.";
-}
-
 void check_direction(const CopySide& to, const CopySide& from, cudaMemcpyKind kind) {
     const bool says_to_device = kind == cudaMemcpyHostToDevice || kind == cudaMemcpyDeviceToDevice;
     const bool says_from_device = kind == cudaMemcpyDeviceToHost || kind == cudaMemcpyDeviceToDevice;

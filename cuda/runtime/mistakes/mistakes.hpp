@@ -28,6 +28,10 @@ void check_direction_for(std::string_view what, cudaMemcpyKind kind, cudaMemcpyK
 [[noreturn]] void refuse_copy(const std::string& reason, std::string advice);
 [[noreturn]] void refuse_copy_outside_array(Address array, const Extent& whole, cudaPos position, const Extent& part);
 
+// Reports why a library cannot use this memory, if it cannot. The call succeeds all the same, as on a GPU, where a
+// kernel then faults. `advice` is for one that leaves its allocation.
+bool is_usable_operand(const host::Operand& operand, bool written, std::string_view advice);
+
 // For cudaEventElapsedTime. It reports a mistake, but lets the call succeed, as it may on a GPU.
 void check_event_has_happened(CUevent_st& event);
 

@@ -38,6 +38,17 @@ bool holds_cuda_pointer(Address address) {
            memory().block_holding(*static_cast<const Address*>(pointer_to(address))) != nullptr;
 }
 
+std::string advice_on_host_address(Address address) {
+    if (modules().find_variable(pointer_to(address)) != nullptr) {
+        return "In host code, the name of a __device__ or __constant__ variable is not its address on the device. Use "
+               "cudaMemcpyToSymbol, cudaMemcpyFromSymbol or cudaGetSymbolAddress.";
+    }
+    if (holds_cuda_pointer(address)) {
+        return "This is the address of a variable that holds a device pointer. Pass the pointer itself, without the &.";
+    }
+    return "Pass the pointer that cudaMalloc gave.";
+}
+
 std::string_view freeing_function(Origin origin) {
     switch (origin) {
         case Origin::device:

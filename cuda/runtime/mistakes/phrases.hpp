@@ -14,6 +14,8 @@ std::string position_phrase(const Allocation& allocation, Address address);
 std::vector<RelatedLine> history_of(const Allocation& allocation);
 // Whether this is `&d_a` where `d_a` was meant.
 bool holds_cuda_pointer(Address address);
+// For host memory where device memory was promised.
+std::string advice_on_host_address(Address address);
 std::string_view freeing_function(Origin origin);
 
 }  // namespace warpchalk::runtime

@@ -40,6 +40,25 @@ CopyWork linear_copy(void* to, const void* from, u64 size, cudaMemcpyKind kind) 
     return {{address_of(to), size}, {address_of(from), size}, {size}, kind};
 }
 
+// Which copies the host waits for is in the runtime manual's "API synchronization behavior", and was timed on an H100.
+void submit_copy(const CopyWork& copy, cudaStream_t stream, bool blocking) {
+    if (blocking && copy.extent.empty()) return;
+    using enum Place::Kind;
+    const Place::Kind to = memory().locate(copy.to.address).kind;
+    const Place::Kind from = memory().locate(copy.from.address).kind;
+    const bool ends_on_host = to == pageable || (to == pinned && (from == pinned || from == pageable));
+    const bool waits_before = blocking ? to != device || from != device : ends_on_host && !stream_at(stream).capture;
+    // From ordinary memory, the call returns once the bytes are staged.
+    const bool waits_after = waits_before && (to != device || from != pageable);
+    if (blocking) {
+        uncaptured_stream(stream);
+        session().flush_kernel_output();
+    }
+    if (waits_before) wait_for_stream(stream);
+    submit(copy, stream);
+    if (waits_after) wait_for_stream(stream);
+}
+
 CopyWork box_copy(const cudaMemcpy3DParms& parameters) {
     const auto& [from_array, from_position, from, to_array, to_position, to, size, kind] = parameters;
     Extent extent{size.width, size.height, size.depth};

@@ -29,6 +29,8 @@ void in_turn(const Turn& turn, Do work) {
 }
 
 void submit(Work work, cudaStream_t handle);
+// With the host's waits. It is `blocking` if its call has no "Async".
+void submit_copy(const CopyWork& copy, cudaStream_t stream, bool blocking);
 // Nothing is done after a kernel has faulted.
 void perform(Work work, StreamId stream);
 void run_graph(CUgraph_st& graph, StreamId stream);

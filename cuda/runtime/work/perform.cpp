@@ -103,6 +103,10 @@ void perform_one(const HostWork& work) {
     run_host_function(work.function, work.data);
 }
 
+void perform_one(const LibraryWork& work) {
+    work.perform();
+}
+
 // Even this stands between the legacy stream and the blocking ones.
 void perform_one(const EmptyWork& /*work*/) {
     session().apply(host::Wait{host::Awaited::stream, current_stream()}, current_site());

@@ -29,7 +29,7 @@ struct BuiltProgram {
 bool is_program_source(const std::string& path);
 
 // Throws InputError for a compile error, in nvcc's words, or for kernels without a `main`; and Unsupported for a
-// library such as cuBLAS.
+// library such as cuFFT.
 BuiltProgram build_program(const ProgramSources& sources);
 
 }  // namespace warpchalk

@@ -16,8 +16,7 @@ struct CompiledObject {
     bool cached = false;
 };
 
-// Throws SourceError for what nvcc or ptxas refuses, and Unsupported where a header of a library such as cuBLAS is the
-// cause.
+// Throws SourceError for what nvcc or ptxas refuses, and Unsupported where a library such as cuFFT is the cause.
 CompiledObject compile_object(const Arguments& arguments, const std::string& source, const Cache& cache);
 
 // Compiles the inputs that are source files, several at a time. The others keep their places.

@@ -16,9 +16,9 @@
 namespace warpchalk::nvcc {
 namespace {
 
-// One that is named and never called does no harm, so these are refused only if a symbol is missing.
+// Our runtime has all that we support of these.
 bool is_replaced_library(std::string_view name) {
-    return name.starts_with("cudart") || name == "cudadevrt" || name == "culibos" || !refused_library(name).empty();
+    return name.starts_with("cudart") || name == "cudadevrt" || name == "culibos" || !library_of(name).empty();
 }
 
 // Objects are known by their names in the cache, and sources by their places on a stage that is gone.
@@ -26,22 +26,6 @@ std::string with_users_names(std::string log, const Arguments& arguments, const 
     for (std::size_t index = 0; index < objects.size(); ++index)
         replace_each(log, objects[index].path, arguments.inputs[index]);
     return without_stage_paths(std::move(log));
-}
-
-void refuse_missing_library(const std::string& log) {
-    constexpr std::string_view before = "undefined reference to `";
-    for (std::size_t at = log.find(before); at != std::string::npos; at = log.find(before, at + 1)) {
-        const std::size_t begin = at + before.size();
-        const std::string symbol = log.substr(begin, log.find('\'', begin) - begin);
-        // These libraries have C interfaces, so a function with its parameters spelled out is the user's own.
-        const std::string_view library = symbol.find('(') == std::string::npos ? refused_library(symbol) : "";
-        if (library.empty()) continue;
-        const std::size_t line_start = log.rfind('\n', at) + 1;
-        std::string place = log.substr(line_start, log.find(":(", line_start) - line_start);
-        if (const std::size_t linker = place.find("ld: "); linker != std::string::npos) place.erase(0, linker + 4);
-        const bool has_place = place.find(before) == std::string::npos && !place.empty();
-        refuse_library(library, fmt::format("calls {}{}", symbol, has_place ? " at " + place : ""));
-    }
 }
 
 [[noreturn]] void refuse_program_without_main(const Arguments& arguments) {
@@ -160,15 +144,22 @@ LinkedFile link_program(const Arguments& arguments, const std::vector<CompiledOb
     const ScratchFolder scratch;
     ToolRun linker = start_linker(arguments, objects, link_command(arguments, objects), scratch);
     const std::string device_warnings = check_device_link(arguments, objects);
-    const bool linked = linker.succeeded(arguments.interrupt);
-    const std::string log = with_users_names(linker.log(), arguments, objects);
+    bool linked = linker.succeeded(arguments.interrupt);
+    std::string log = with_users_names(linker.log(), arguments, objects);
+    if (const std::string stand_ins = linked ? "" : refusing_functions(log); !stand_ins.empty()) {
+        scratch.write("refusals.s", stand_ins);
+        std::vector<std::string> command = link_command(arguments, objects);
+        command.push_back(scratch.path("refusals.s"));
+        ToolRun again = start_linker(arguments, objects, std::move(command), scratch);
+        linked = again.succeeded(arguments.interrupt);
+        log = with_users_names(again.log(), arguments, objects);
+    }
     if (linked) {
         LinkedFile file{is_file(scratch.path("linked")) ? scratch.read("linked") : "", device_warnings + log};
         if (file.bytes.empty()) fail_link("With these flags the linker made no program.\n" + log);
         return file;
     }
     if (log.find("undefined reference to `main'") != std::string::npos) refuse_program_without_main(arguments);
-    refuse_missing_library(log);
     fail_link(log);
 }
 

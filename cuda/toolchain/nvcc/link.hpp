@@ -24,7 +24,7 @@ struct LinkedFile {
     std::string warnings;
 };
 
-// Throws InputError if a linker fails, and Unsupported where a library such as cuBLAS is the cause.
+// Throws InputError if a linker fails. A library's function that we lack is refused when it is called.
 LinkedFile link_program(const Arguments& arguments, const std::vector<CompiledObject>& objects);
 
 }  // namespace warpchalk::nvcc

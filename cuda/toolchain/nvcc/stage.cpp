@@ -93,7 +93,8 @@ bool is_installed_header(const std::string& path) {
         const std::string prefix = fs::path{tool}.parent_path().parent_path().string();
         return path.starts_with(prefix + '/');
     };
-    return under_prefix_of(toolkit().nvcc) || under_prefix_of(toolkit().host_compiler) || path.starts_with("/usr/");
+    return under_prefix_of(toolkit().nvcc) || under_prefix_of(toolkit().host_compiler) || path.starts_with("/usr/") ||
+           path.starts_with(library_headers_folder() + '/');
 }
 
 std::string without_stage_paths(std::string log) {
@@ -179,6 +180,7 @@ void Stage::choose_host_flags(const Arguments& arguments) {
         host_flags_.insert(host_flags_.end(), {"-include", staged_header(header)});
     host_flags_.insert(host_flags_.end(), arguments.macro_flags.begin(), arguments.macro_flags.end());
     add_users_host_flags(arguments.host_flags);
+    host_flags_.insert(host_flags_.end(), {"-isystem", library_headers_folder()});
     if (source_name_ != source_.name) {
         host_flags_.push_back(fmt::format("-fmacro-prefix-map={}={}", source_name_, source_.name));
     }

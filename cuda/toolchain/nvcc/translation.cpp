@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <filesystem>
 
 #include "cuda/process/process.hpp"
@@ -25,10 +26,27 @@ void refuse_missing_library_header(const std::string& log) {
     const std::string header = log.substr(begin + before.size(), end - begin - before.size());
     const std::size_t line_start = log.rfind('\n', begin) + 1;
     const std::string place = log.substr(line_start, log.rfind(':', begin - 3) - line_start);
-    const std::string_view library = refused_library(header);
+    const std::string_view library = library_of(header);
     // A header of the user's may well be called cuMatrix.h; the driver API's own is never missing.
-    if (!library.empty() && library != refused_library("cuda")) {
-        refuse_library(library, fmt::format("includes {} at {}", header, place));
+    if (!library.empty() && library != library_of("cuda"))
+        refuse_library(fmt::format("{}'s header {}", library, header), "includes it at " + place);
+}
+
+// The header of a library that we lack is empty, so a use of the library is a name that is not declared.
+void refuse_undeclared_library_name(const std::string& log) {
+    constexpr std::string_view word_characters = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_";
+    const std::vector<Diagnostic> diagnostics = parse_diagnostics(log);
+    const auto first = std::ranges::find(diagnostics, true, &Diagnostic::is_error);
+    if (first == diagnostics.end()) return;
+    const std::string_view message = first->message;
+    const auto says = [&](std::string_view words) { return message.find(words) != std::string_view::npos; };
+    if (!std::ranges::any_of(std::array{"is undefined", "declar", "name a type", "unknown type name"}, says)) return;
+    for (std::size_t at = 0; at < message.size();) {
+        const std::size_t end = std::min(message.find_first_not_of(word_characters, at), message.size());
+        const std::string_view name = message.substr(at, end - at);
+        if (const std::string_view library = undeclared_library(name); !library.empty())
+            refuse_library(library, fmt::format("uses {} at {}:{}", name, first->where.file, first->where.line));
+        at = end + 1;
     }
 }
 
@@ -51,6 +69,7 @@ constexpr std::string_view relocation_hint =
 void fail_compile(const Stage& stage, const std::string& raw_log) {
     std::string log = stage.translate(raw_log);
     refuse_missing_library_header(log);
+    refuse_undeclared_library_name(log);
     while (log.ends_with('\n')) log.pop_back();
     if (log.empty()) log = "nvcc was stopped before it had finished.";
     std::vector<Diagnostic> diagnostics = parse_diagnostics(log);

@@ -40,7 +40,7 @@ std::vector<std::string> headers_of(const Arguments& arguments, const std::strin
 // The source and those of its headers that can be shown, under the paths that its PTX has.
 Sources staged_sources(const Stage& stage, const ScratchFolder& scratch, const std::vector<std::string>& headers);
 
-// Throws SourceError, or Unsupported where a header of a library such as cuBLAS is the cause.
+// Throws SourceError, or Unsupported where a library such as cuFFT is the cause.
 [[noreturn]] void fail_compile(const Stage& stage, const std::string& raw_log);
 
 // Throws AssemblerError if the log has errors of ptxas or nvlink. The inputs are compiled again to find their lines.

@@ -121,6 +121,8 @@ std::string making_text(const TracedValue& value, const Replay& replay) {
 std::string host_sentence(ValueRef value, const Replay& replay) {
     const std::string& call = replay.recording().events[value->event].call;
     const std::string by = (call.empty() ? "" : " by " + call) + at_line_text(value->where);
+    if (std::holds_alternative<host::LibraryCall>(replay.recording().events[value->event].action))
+        return fmt::format("{} was computed{}.", value_equation(*value, replay), by);
     if (value->sources.empty())
         return fmt::format("{} is an input: the host put it there{}.", value_equation(*value, replay), by);
     return fmt::format("{} was copied{}{}", value_equation(*value, replay), by, sources_clause(value, replay));

@@ -208,6 +208,34 @@ private:
         bring_bytes(step.to, fill.to, fill.size, PageHome::device, step);
     }
 
+    // Null for memory that is not shown.
+    StepUse* note_operand(const host::Operand& operand, HostStep& step) {
+        const std::optional<std::size_t> index = arrays_.allocated_at(operand.address);
+        if (!index) return nullptr;
+        TracedArray& array = trace_.arrays[*index];
+        if (array.element.size == 0)
+            array.element = inspect::builtin_type(operand.element_type).value_or(inspect::ElementType{});
+        bring_bytes(index, operand.address, operand.span(), PageHome::device, step);
+        const auto use = std::ranges::find(step.uses, *index, &StepUse::array);
+        return use != step.uses.end() ? &*use : &step.uses.emplace_back(StepUse{*index});
+    }
+
+    void tell(const host::LibraryCall& call, const HostEvent& event) {
+        HostStep& step = add_step(Kind::library_call, event.call, event.callers);
+        step.traced = true;
+        for (const host::Operand& input : call.inputs)
+            if (StepUse* use = note_operand(input, step)) use->reads = true;
+        for (const host::LibraryCall::Result& result : call.results) {
+            StepUse* use = note_operand(result.place, step);
+            if (use == nullptr) continue;
+            use->writes = true;
+            for (u64 run = 0; run < std::min(result.place.runs, host_sample_bytes); ++run)
+                arrays_.write(use->array, number(), offset_in(use->array, result.place.address_of_run(run)),
+                              result.run(run));
+        }
+        touched_since_launch_.clear();
+    }
+
     std::vector<inspect::Array> arrays_given(const Launch& launch) {
         auto known = given_.find({launch.kernel, launch.arguments});
         if (known != given_.end()) return known->second;

@@ -65,6 +65,7 @@ struct HostStep {
         copy,
         fill,
         launch,
+        library_call,
         prefetch,
         other_call,
         host_code,
@@ -82,7 +83,7 @@ struct HostStep {
     u64 size = 0;
     u32 error = 0;
     std::string error_name;
-    std::vector<StepUse> uses;  // By a launch or by host code.
+    std::vector<StepUse> uses;  // By a launch, a library or host code.
     std::vector<PageMove> moves;
     std::vector<std::size_t> findings;  // Into Report::findings.
     u32 launch = 0;                     // It and its children: into Replay::launches.

@@ -54,6 +54,10 @@ bool host_wrote(const Replay& replay, u32 launch, const inspect::Array& array) {
     const auto fills = [&](const auto* copy) { return copy != nullptr && copy->to - array.begin < array.bytes; };
     const auto before = std::span(replay.recording().events).first(replay.launches()[launch].event);
     return std::ranges::any_of(before, [&](const HostEvent& event) {
+        if (const auto* call = std::get_if<host::LibraryCall>(&event.action))
+            return std::ranges::any_of(call->results, [&](const host::LibraryCall::Result& result) {
+                return result.place.address - array.begin < array.bytes;
+            });
         return fills(std::get_if<host::CopyIn>(&event.action)) || fills(std::get_if<host::Fill>(&event.action)) ||
                fills(std::get_if<host::CopyWithin>(&event.action));
     });

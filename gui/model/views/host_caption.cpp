@@ -55,6 +55,15 @@ std::string copy_caption(const HostTrace& trace, const HostStep& step) {
                                         : "over the bus to the host");
 }
 
+std::string uses_sentence(const HostTrace& trace, const HostStep& step) {
+    const std::string read = names_of_uses(trace, step, &StepUse::reads);
+    const std::string written = names_of_uses(trace, step, &StepUse::writes);
+    if (read.empty() || written.empty())
+        return fmt::format("It {} {}.", read.empty() ? "writes" : "reads", read + written);
+    if (read == written) return fmt::format("It reads and writes {}.", read);
+    return fmt::format("It reads {}, and writes {}.", read, written);
+}
+
 std::string launch_caption(const Session& session, const HostTrace& trace, const HostStep& step) {
     const Launch& launch = *session.run->replay.launches()[step.launch].launch;
     std::string text = fmt::format("{} runs as {} of {}", brief_name(launch.kernel->name),
@@ -63,12 +72,7 @@ std::string launch_caption(const Session& session, const HostTrace& trace, const
     if (!step.moves.empty()) return text + "." + moved_sentence(step, PageHome::device);
     if (step.uses.empty()) return text + ".";
     if (!step.traced) return fmt::format("{}, on {}.", text, names_of_uses(trace, step, nullptr));
-    const std::string read = names_of_uses(trace, step, &StepUse::reads);
-    const std::string written = names_of_uses(trace, step, &StepUse::writes);
-    if (read.empty() || written.empty())
-        return fmt::format("{}. It {} {}.", text, read.empty() ? "writes" : "reads", read + written);
-    if (read == written) return fmt::format("{}. It reads and writes {}.", text, read);
-    return fmt::format("{}. It reads {}, and writes {}.", text, read, written);
+    return text + ". " + uses_sentence(trace, step);
 }
 
 std::string failure_caption(const HostStep& step) {
@@ -146,6 +150,9 @@ std::string host_caption(const Session& session, std::size_t number) {
                                array_name_in(trace, step.to));
         case Kind::launch:
             return launch_caption(session, trace, step);
+        case Kind::library_call:
+            return fmt::format("{} runs on the device. {}{}", step.call, uses_sentence(trace, step),
+                               moved_sentence(step, PageHome::device));
         case Kind::prefetch:
             return fmt::format("{} asks for {} ahead of its use.{}", step.call, array_name_in(trace, step.to),
                                moved_sentence(step, step.to_device ? PageHome::device : PageHome::host));

@@ -55,6 +55,8 @@ public:
                                        step_.to_device, step_.error != 0, bytes_text(step_.size)});
         } else if (step_.kind == HostStep::Kind::launch || step_.call.find("Launch") != std::string::npos) {
             model.crossings.push_back({{}, {}, true, step_.kind != HostStep::Kind::launch, "launch", true});
+        } else if (step_.kind == HostStep::Kind::library_call) {
+            model.crossings.push_back({{}, {}, true, false, "launch", true});
         }
         if (step_.stray && is_refused_host_memory())
             model.crossings.push_back({step_.stray, {}, false, true, "out of reach"});
@@ -155,7 +157,7 @@ private:
     void add_role(ArrayCard& card, PageHome side) const {
         using Role = ArrayCard::Role;
         const StepUse* use = use_of(card.array);
-        const bool launch = step_.kind == HostStep::Kind::launch;
+        const bool launch = step_.kind == HostStep::Kind::launch || step_.kind == HostStep::Kind::library_call;
         const bool elsewhere =
             trace_.arrays[card.array].kind == TracedArray::Kind::managed && launch != (side == PageHome::device);
         if (use != nullptr && !elsewhere) {

@@ -210,6 +210,8 @@ std::string noun_of(const Operation& operation) {
             return "the copy";
         case Operation::Kind::fill:
             return "the memset";
+        case Operation::Kind::library_call:
+            return "the call to " + operation.call;
         case Operation::Kind::allocation:
             return "the allocation";
         case Operation::Kind::free:

@@ -1,4 +1,4 @@
-// A launch, a copy, a memset, an allocation, a free or an access by the host, and how it uses memory.
+// A launch, a copy, a memset, a library's call, an allocation, a free or a host's access, and how it uses memory.
 #pragma once
 
 #include <memory>
@@ -13,7 +13,7 @@
 namespace warpchalk::order {
 
 struct Operation {
-    enum class Kind : u8 { launch, copy, fill, allocation, free, host_code };
+    enum class Kind : u8 { launch, copy, fill, library_call, allocation, free, host_code };
 
     Kind kind = Kind::launch;
     Actor actor;

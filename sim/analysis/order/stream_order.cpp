@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <utility>
 
 #include "sim/analysis/order/order_findings.hpp"
 
@@ -18,6 +19,7 @@ Role role_of(const host::Access& access) {
 std::optional<Operation::Kind> kind_of_transfer(const HostEvent& event) {
     const host::Action& action = event.action;
     if (std::holds_alternative<host::Fill>(action)) return Operation::Kind::fill;
+    if (std::holds_alternative<host::LibraryCall>(action)) return Operation::Kind::library_call;
     // The runtime tells of a copy between two arrays of the host as of the host's own accesses.
     if (std::holds_alternative<host::Access>(action))
         return event.call.starts_with("cudaMemcpy") ? Operation::Kind::copy : Operation::Kind::host_code;
@@ -113,8 +115,27 @@ std::vector<StreamOrder::Stretch> StreamOrder::stretches_of(const host::Action& 
     if (const auto* fill = std::get_if<host::Fill>(&action))
         return {{fill->to, fill->size, writing, std::as_bytes(std::span{&fill->value, 1})}};
     if (const auto* out = std::get_if<host::CopyOut>(&action)) return copying(out->to, out->from, out->size, {});
+    if (const auto* call = std::get_if<host::LibraryCall>(&action)) return stretches_of_library(*call);
     const auto& access = std::get<host::Access>(action);
     return {{access.address, access.size, role_of(access)}};
+}
+
+// The device has yet to refuse a call that makes no sense.
+std::vector<StreamOrder::Stretch> StreamOrder::stretches_of_library(const host::LibraryCall& call) const {
+    std::vector<Stretch> stretches;
+    const auto add = [&](const host::Operand& operand, Role role, std::span<const std::byte> values) {
+        if (memory_.region_holding(operand.address, operand.span()))
+            stretches.push_back({operand.address, operand.run_bytes, role, values, operand.runs, operand.pitch});
+    };
+    for (const host::Operand& input : call.inputs) add(input, reading, {});
+    for (const auto& [place, bytes] : call.results)
+        if (bytes.view.size() == place.bytes()) add(place, writing, bytes.view);
+    return stretches;
+}
+
+StreamOrder::Stretch StreamOrder::Stretch::run(u64 index) const {
+    const auto skipped = static_cast<std::size_t>(values.empty() ? 0 : index * size);
+    return {address + index * pitch, size, role, values.subspan(skipped)};
 }
 
 std::optional<Address> StreamOrder::first_change(const Stretch& stretch, u32 allocation, const Entry& entry) const {
@@ -149,13 +170,23 @@ void StreamOrder::touch(Operation operation, const std::vector<Stretch>& stretch
         const std::optional<Region> region = memory_.region_holding(stretch.address, stretch.size);
         if (!region) continue;
         const std::shared_ptr<const Use> use = use_by(shared, stretch.role);
-        check(stretch, region->id, use, conflicts);
+        for (u64 run = 0; run < stretch.runs; ++run) check(stretch.run(run), region->id, use, conflicts);
         const bool in_reach = is_in_host_reach(memory_.allocations()[region->id]);
         // What a host thread does by itself is over before it issues anything more.
         if (shared->actor.stream == no_stream || (!in_reach && !may_overlap(*shared))) continue;
-        for_each_page(stretch.address, stretch.size, [&](u64 page, u32 begin, u32 end) {
-            pending_.add(region->id, in_reach, {use, page, {begin, end}});
-        });
+        // The runs within a page make one entry.
+        Entry entry{use};
+        const auto hand_over = [&] {
+            if (!entry.bytes.empty()) pending_.add(region->id, in_reach, std::exchange(entry, Entry{use}));
+        };
+        for (u64 run = 0; run < stretch.runs; ++run) {
+            for_each_page(stretch.run(run).address, stretch.size, [&](u64 page, u32 begin, u32 end) {
+                if (page != entry.page) hand_over();
+                entry.page = page;
+                entry.bytes.add(begin, end);
+            });
+        }
+        hand_over();
     }
     report(std::move(conflicts), findings);
     renew_clock(*shared);

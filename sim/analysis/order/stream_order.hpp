@@ -49,6 +49,10 @@ private:
         u64 size = 0;
         Role role;
         std::span<const std::byte> values;  // Repeated, if there are fewer.
+        u64 runs = 1;                       // Each has `size` bytes. If there are several, all have values or none.
+        u64 pitch = 0;
+
+        Stretch run(u64 index) const;
     };
 
     const KernelFacts& facts_of(const Kernel& kernel);
@@ -57,6 +61,7 @@ private:
     void renew_clock(Operation& operation) const;
     bool may_overlap(const Operation& operation) const;
     std::vector<Stretch> stretches_of(const host::Action& action) const;
+    std::vector<Stretch> stretches_of_library(const host::LibraryCall& call) const;
     void touch(Operation operation, const std::vector<Stretch>& stretches, Findings& findings);
     void check(const Stretch& stretch, u32 allocation, const std::shared_ptr<const Use>& use,
                std::vector<Conflict>& conflicts);

@@ -1,4 +1,4 @@
-// Memory that nothing has written: an error when a kernel uses it, and a warning when the host copies it back.
+// Memory that nothing has written: an error when the device uses it, and a warning when the host copies it back.
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -59,6 +59,7 @@ public:
             check_copy(*out, event, findings);
             written_.mark(out->to, out->size);
         }
+        if (const auto* call = std::get_if<host::LibraryCall>(&event.action)) library_called(*call, event, findings);
         if (const auto* made = std::get_if<host::Allocate>(&event.action); made != nullptr && made->starts_unset)
             written_.of(static_cast<u32>(memory_.allocations().size() - 1)).reset(made->size);
         if (const auto* freed = std::get_if<host::Free>(&event.action)) forget(freed->address);
@@ -146,6 +147,56 @@ private:
         if (!region || written_.of(region->id).complete()) return;
         histories_[region->id].host_bytes = size;
         histories_[region->id].host_line = where;
+    }
+
+    void library_called(const host::LibraryCall& call, const HostEvent& event, Findings& findings) {
+        for (const host::Operand& input : call.inputs) {
+            const auto is_same = [&](const auto& result) { return result.place.address == input.address; };
+            const u32 id = memory_.region_holding(input.address, input.span())->id;
+            const std::optional<Address> gap = first_unwritten(input, id);
+            if (!gap) continue;
+            findings.add(unwritten_input(input, id, *gap, std::ranges::any_of(call.results, is_same), event));
+            written_.of(id).fill();
+        }
+        for (const auto& [place, bytes] : call.results)
+            for (u64 run = 0; run < place.runs; ++run) written_.mark(place.address_of_run(run), place.run_bytes);
+    }
+
+    std::optional<Address> first_unwritten(const host::Operand& input, u32 id) {
+        const WrittenBytes& written = written_.of(id);
+        const Address begin = memory_.allocations()[id].address;
+        for (u64 run = 0; run < input.runs && !written.complete(); ++run) {
+            const u64 offset = input.address_of_run(run) - begin;
+            if (!written.all(offset, input.run_bytes))
+                return begin + static_cast<u64>(written.gaps(offset, input.run_bytes).front().first);
+        }
+        return std::nullopt;
+    }
+
+    Finding unwritten_input(const host::Operand& input, u32 id, Address gap, bool is_updated, const HostEvent& event) {
+        Allocation allocation = memory_.allocations()[id];
+        allocation.element_type = input.element_type;
+        const inspect::Array array = inspect::describe_allocation(allocation, id);
+        Finding finding{
+            .kind = FindingKind::uninitialized,
+            .message = fmt::format("{} reads {} for its {}, but nothing has been written there yet.", event.call,
+                                   inspect::element_name(array, gap, array.element_size(1)), input.name)};
+        if (!event.callers.empty()) {
+            finding.where = event.callers.front();
+            finding.callers.assign(event.callers.begin() + 1, event.callers.end());
+        }
+        add_allocation_site(finding, array);
+        if (explain_unset_upload(id, finding)) return finding;
+        const bool untouched = written_.of(id).untouched();
+        if (!untouched) add_gap_cause(gap_cause(written_.of(id), array, histories_[id]), finding);
+        if (!finding.advice.empty()) return finding;
+        finding.advice = !untouched   ? "Only a part of it was filled. Check this call's sizes, and what fills it."
+                         : is_updated ? fmt::format(
+                                            "The result depends on what {} holds. Set it first, or pass a beta of 0 "
+                                            "if the function has one.",
+                                            input.name)
+                                      : "New memory need not hold zeros. Fill it before the call.";
+        return finding;
     }
 
     void forget(Address address) {

@@ -132,9 +132,12 @@ TEST_CASE("what cannot be built is refused with the reason") {
         {"int main() {\n  return nothing;\n}", 2, R"(work/my file.cu(2): error: identifier "nothing" is undefined)"},
         {"__global__ void k(int* x) { *x = 1; }", 2, "[[launch]]"},
         {"void missing();\nint main() { missing(); }", 2, "undefined reference to `missing()'"},
-        {"\n#include <cublas_v2.h>\nint main() {}", 3,
-         "cuBLAS is not supported, and this program includes cublas_v2.h at work/my file.cu:2"},
-        {"#include <cuda.h>\nint main() { return cuInit(0); }", 3, "calls cuInit"},
+        {"\n#include <cutensor.h>\nint main() {}", 3,
+         "cuTENSOR's header cutensor.h is not supported, and this program includes it at work/my file.cu:2"},
+        {"#include <cufft.h>\nint main() { cufftHandle plan; }", 3,
+         "cuFFT is not supported, and this program uses cufftHandle at work/my file.cu:2"},
+        {"#include <cuda.h>\nint main() { return cuInit(0); }", 3,
+         "my file.cu:2: The CUDA driver API's function cuInit is not supported"},
     }));
     const User user;
     user.write("work/my file.cu", text);

@@ -1,0 +1,21 @@
+# Programs find these beside the runtime. The header of a library that we lack is empty, so including it does no harm.
+set(library_headers ${PROJECT_BINARY_DIR}/lib/warpchalk/include)
+file(GLOB own_headers CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/include include/*.h)
+foreach(header IN LISTS own_headers)
+    configure_file(include/${header} ${library_headers}/${header} COPYONLY)
+endforeach()
+foreach(header cublasLt cublasXt cudnn cufft cufftXt cufftw cusolverDn cusolverSp cusolver_common cusparse cusparse_v2
+        nccl npp nppi npps nvjpeg nvml)
+    file(CONFIGURE OUTPUT ${library_headers}/${header}.h CONTENT "/* warpchalk lacks this library. */\n")
+endforeach()
+
+set(CMAKE_UNITY_BUILD ON) # Every file includes the same large headers.
+warpchalk_folder(cuda/libraries USES cuda/runtime/work)
+
+# A library's entry points are part of our libcudart. Other arguments are those of warpchalk_folder.
+function(warpchalk_library name)
+    warpchalk_folder(cuda/libraries/${name} ${ARGN} USES cuda/libraries)
+    set_target_properties(cuda_libraries_${name} PROPERTIES CXX_VISIBILITY_PRESET default)
+    target_link_libraries(warpchalk_cudart PRIVATE "$<LINK_LIBRARY:WHOLE_ARCHIVE,cuda_libraries_${name}>")
+endfunction()
+
