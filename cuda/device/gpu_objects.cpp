@@ -81,6 +81,10 @@ CUmodule load_modules(std::span<const ModuleImage> modules, const PtxTarget& tar
 }
 
 CUtexObject create_texture(const TextureDescriptor& descriptor) {
+    using Shape = TextureDescriptor::Shape;
+    if ((descriptor.shape != Shape::line && descriptor.shape != Shape::plane) || descriptor.level_count() > 1 ||
+        descriptor.blends_levels != 0)
+        throw Unsupported("3D, layered, cube and mipmapped textures are not compared with a GPU");
     CUDA_RESOURCE_DESC resource{};
     const CUarray_format format = texel_format(descriptor);
     if (descriptor.is_buffer != 0) {

@@ -15,6 +15,7 @@ enum class Fusing : u8 { allowed, forbidden };
 // Assembles and links the modules. Throws Unsupported, with the driver's words, if it refuses them.
 CUmodule load_modules(std::span<const ModuleImage> modules, const PtxTarget& target, Fusing fusing);
 
+// Throws Unsupported unless it can lie over pitched memory.
 CUtexObject create_texture(const TextureDescriptor& descriptor);
 
 }  // namespace warpchalk::gpu

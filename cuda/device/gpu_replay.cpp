@@ -140,7 +140,8 @@ void GpuReplay::copy_in(const HostEvent& event, const host::CopyIn& copy) {
     relocate(bytes, round_up(to, word_bytes) - to);
     WARPCHALK_DRIVER(cuMemcpyHtoD, on_gpu_for_copy(to), bytes.data(), bytes.size());
     if (options_.mirrors) mirror_.memory().write(to, bytes);
-    if (event.call == "cudaCreateTextureObject" && bytes.size() == sizeof(TextureDescriptor)) {
+    if (event.call == "cudaCreateSurfaceObject") throw Unsupported("surfaces are not compared with a GPU");
+    if (event.call == "cudaCreateTextureObject" && bytes.size() >= sizeof(TextureDescriptor)) {
         TextureDescriptor descriptor;
         std::memcpy(&descriptor, bytes.data(), sizeof descriptor);
         handles_[to] = create_texture(descriptor);

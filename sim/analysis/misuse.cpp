@@ -1,9 +1,10 @@
 // Words the mistakes that threads make in calling the driver: a bad free, a refused child launch, a dead texture.
-// Likewise those in using the tensor cores.
+// Likewise those in using surfaces and the tensor cores.
 #include <algorithm>
 #include <map>
 
 #include "sim/analysis/common/analysis.hpp"
+#include "sim/analysis/common/array_words.hpp"
 #include "sim/analysis/common/occurrence.hpp"
 #include "sim/base/text.hpp"
 
@@ -14,6 +15,7 @@ struct RepeatedMisuse {
     Occurrence first;
     std::string action;
     std::string advice;
+    std::optional<Region> array;
     ThreadSet threads;
 };
 
@@ -27,11 +29,11 @@ void add_repeat(const Occurrence& repeat, Finding& finding) {
 
 class Misuses final : public Observer {
 public:
-    Misuses(const Launch& launch, const GlobalMemory& /*memory*/) : Observer(faults), launch_(launch) {}
+    Misuses(const Launch& launch, const GlobalMemory& memory) : Observer(faults), launch_(launch), memory_(memory) {}
 
     void on_misuse(const WarpView& warp, const Misuse& misuse) override {
         const auto [entry, is_new] = seen_.try_emplace({warp.user_pc(), misuse.kind});
-        if (is_new) entry->second = {Occurrence::at(warp, misuse.lane), misuse.action, misuse.advice};
+        if (is_new) entry->second = {Occurrence::at(warp, misuse.lane), misuse.action, misuse.advice, misuse.array};
         entry->second.threads.add(warp, lane_bit(misuse.lane) | misuse.others);
     }
 
@@ -48,6 +50,7 @@ public:
             finding.message = capitalised(thread_text(launch_, misuse.first.thread)) + " " + misuse.action;
             if (misuse.threads.count() > 1) finding.details.push_back(others_text(launch_, misuse.threads));
             finding.advice = misuse.advice;
+            if (misuse.array) add_allocation_site(finding, array_in(launch_, *misuse.array, memory_));
         }
         for (Finding& finding : bugs) {
             std::vector<FindingKind> symptoms;
@@ -58,6 +61,7 @@ public:
 
 private:
     const Launch& launch_;
+    const GlobalMemory& memory_;
     std::map<std::pair<Pc, FindingKind>, RepeatedMisuse> seen_;
 };
 

@@ -65,7 +65,13 @@ void Device::perform(const host::LoadProgram& load, const SourceLine& /*where*/)
 
 void Device::perform(const host::Allocate& allocate, const SourceLine& where) {
     if (allocate.address == 0) throw InputError("no allocation can lie at address 0");
-    memory_.allocate({allocate.address, allocate.size, allocate.kind, allocate.name, allocate.element_type, where},
+    memory_.allocate({.address = allocate.address,
+                      .size = allocate.size,
+                      .kind = allocate.kind,
+                      .name = allocate.name,
+                      .element_type = allocate.element_type,
+                      .allocated_at = where,
+                      .extents = allocate.extents},
                      allocate.host_storage);
 }
 

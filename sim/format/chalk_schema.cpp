@@ -71,7 +71,7 @@ void describe(auto& io, Is<host::LoadProgram> auto& it) {
     io(1, it.modules)(2, it.placed)(3, it.skews_constants)(4, it.may_make_streams);
 }
 void describe(auto& io, Is<host::Allocate> auto& it) {
-    io(1, it.address)(2, it.size)(3, it.kind)(4, it.name)(5, it.element_type)(6, it.starts_unset);
+    io(1, it.address)(2, it.size)(3, it.kind)(4, it.name)(5, it.element_type)(6, it.starts_unset)(7, it.extents);
 }
 void describe(auto& io, Is<host::Free> auto& it) {
     io(1, it.address);

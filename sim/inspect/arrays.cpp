@@ -67,6 +67,20 @@ void set_declared_type(Array& array, const SourceType& type) {
     if (missing == 1 || (missing == 0 && known == array.bytes)) array.extents = std::move(extents);
 }
 
+// Extents that do not fit the size, as in a damaged recording, are left out.
+void set_padded_rows(Array& array, std::vector<u64> extents) {
+    if (extents.empty() || array.element.size == 0) return;
+    u64 row = array.bytes / array.element.size;
+    for (const u64 extent : std::span(extents).first(extents.size() - 1)) {
+        if (extent == 0 || row % extent != 0) return;
+        row /= extent;
+    }
+    if (extents.back() == 0 || extents.back() > row) return;
+    array.row_padding = row - extents.back();
+    extents.back() = row;
+    if (extents.size() > 1) array.extents = std::move(extents);
+}
+
 void name_by_arguments(Array& array, const Launch& launch, const Allocation& allocation) {
     std::vector<PointerArgument> pointers = pointer_arguments(launch);
     std::erase_if(pointers, [&](const PointerArgument& pointer) {
@@ -204,17 +218,19 @@ std::string argument_text(const Launch& launch, std::span<const Allocation> allo
 Array describe_allocation(const Allocation& allocation, u32 id) {
     const bool constant = allocation.kind == AllocationKind::constant;
     const bool is_symbol = constant || allocation.kind == AllocationKind::variable;
-    return {.name = is_symbol ? users_variable_name(allocation.name) : allocation.name,
-            .space = constant ? Space::constant : Space::global,
-            .id = id,
-            .begin = allocation.address,
-            .bytes = allocation.size,
-            .origin = allocation.address,
-            .element = builtin_type(allocation.element_type).value_or(ElementType{}),
-            .read_only = constant,
-            .declared_at = allocation.allocated_at,
-            .freed = allocation.freed,
-            .freed_at = allocation.freed_at};
+    Array array{.name = is_symbol ? users_variable_name(allocation.name) : allocation.name,
+                .space = constant ? Space::constant : Space::global,
+                .id = id,
+                .begin = allocation.address,
+                .bytes = allocation.size,
+                .origin = allocation.address,
+                .element = builtin_type(allocation.element_type).value_or(ElementType{}),
+                .read_only = constant,
+                .declared_at = allocation.allocated_at,
+                .freed = allocation.freed,
+                .freed_at = allocation.freed_at};
+    set_padded_rows(array, allocation.extents);
+    return array;
 }
 
 Array describe_array(const Launch& launch, const Region& region, const Allocation* allocation) {

@@ -27,6 +27,8 @@ struct Array {
     SourceLine declared_at;    // Or allocated.
     bool freed = false;
     SourceLine freed_at;
+    // Only of a CUDA array: the elements that follow each row, which `extents` counts and the user does not.
+    std::optional<u64> row_padding;
 
     // The size of an element; where the type is unknown, the width of the access at hand.
     u32 element_size(u32 width) const { return element.size != 0 ? element.size : (width != 0 ? width : 1); }

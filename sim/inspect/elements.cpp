@@ -112,13 +112,16 @@ std::string size_text(const Array& array) {
     const ElementType& element = array.element;
     if (element.size == 0 || element.name.empty() || array.bytes % element.size != 0)
         return counted(array.bytes, "byte");
-    const u64 count = array.bytes / element.size;
+    const u64 padding = array.row_padding.value_or(0);
+    std::vector<u64> extents = array.extents;
+    if (!extents.empty()) extents.back() -= padding;
+    const u64 count = array.bytes / element.size - padding;  // Shown only if it has one row.
     const std::string_view noun =
         element.kind == ElementType::Kind::pointer ? "pointer" : std::string_view(element.name);
     const bool is_word = noun.back() != '>' && !noun.ends_with("_t");
     const std::string text = is_word ? counted(count, noun) : fmt::format("{} {}", with_commas(count), noun);
     std::string shape;
-    for (const u64 extent : array.extents) shape += (shape.empty() ? "" : " x ") + with_commas(extent);
+    for (const u64 extent : extents) shape += (shape.empty() ? "" : " x ") + with_commas(extent);
     return shape.empty() ? text : shape + text.substr(text.find(' '));
 }
 

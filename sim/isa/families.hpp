@@ -27,6 +27,7 @@ namespace warpchalk {
     FAMILY(mbarrier) \
     FAMILY(move) \
     FAMILY(printing) \
+    FAMILY(surface) \
     FAMILY(texture) \
     FAMILY(transcendental) \
     FAMILY(video) \

@@ -8,67 +8,15 @@
 namespace warpchalk {
 namespace {
 
-using Addressing = TextureDescriptor::Addressing;
 using Channel = TextureDescriptor::Channel;
 
-constexpr u32 full_weight = 256;
-
-std::optional<s64> place_on_axis(s64 index, s64 size, Addressing addressing) {
-    const auto modulo = [&](s64 period) { return (index % period + period) % period; };
-    switch (addressing) {
-        case Addressing::wrap:
-            return modulo(size);
-        case Addressing::mirror:
-            return std::min(modulo(2 * size), 2 * size - 1 - modulo(2 * size));
-        case Addressing::clamp:
-            return std::clamp<s64>(index, 0, size - 1);
-        default:
-            return index >= 0 && index < size ? std::optional{index} : std::nullopt;
-    }
-}
-
-// Only normalised coordinates wrap or mirror.
-Addressing addressing_of(const TextureDescriptor& texture, u32 axis) {
-    if (texture.is_buffer != 0) return Addressing::border;
-    const Addressing asked = texture.addressing[axis];
-    return asked == Addressing::border || texture.normalized_coordinates != 0 ? asked : Addressing::clamp;
-}
-
-// Two neighbouring texels, and the weight of the second.
-struct AxisSample {
-    std::array<std::optional<s64>, 2> places;
+// One channel of a tap.
+struct WeightedBits {
+    bool is_read = false;
     u32 weight = 0;
+    u32 bits = 0;
 };
-
-AxisSample sample_axis(const TextureDescriptor& texture, u32 axis, f32 coordinate) {
-    const s64 size = axis == 0 ? texture.width : texture.height;
-    const Addressing addressing = addressing_of(texture, axis);
-    f64 x = std::isnan(coordinate) ? 0 : std::clamp(coordinate, -0x1p24F, 0x1p24F);
-    // A normalised coordinate keeps 21 bits of its fraction.
-    if (texture.normalized_coordinates != 0) x = std::floor(x * 0x1p21) * 0x1p-21 * static_cast<f64>(size);
-    if (texture.linear_filter == 0) return {{place_on_axis(static_cast<s64>(std::floor(x)), size, addressing)}};
-
-    if (addressing == Addressing::clamp) x = std::clamp(x, 0.5, static_cast<f64>(size) - 0.5);
-    const f64 steps = std::floor(x * full_weight + 0.5) - 0.5 * full_weight;
-    const f64 first = std::floor(steps / full_weight);
-    const auto index = static_cast<s64>(first);
-    return {{place_on_axis(index, size, addressing), place_on_axis(index + 1, size, addressing)},
-            static_cast<u32>(steps - first * full_weight)};
-}
-
-Footprint cross_axes(const TextureDescriptor& texture, const AxisSample& x, const AxisSample& y) {
-    // One product is rounded, and the other weights make up the whole.
-    const u32 both = (x.weight * y.weight + full_weight / 2) / full_weight;
-    Footprint footprint{{{{full_weight - x.weight - y.weight + both}, {x.weight - both}, {y.weight - both}, {both}}}};
-    for (u32 tap = 0; tap < 4; ++tap) {
-        const auto& column = x.places[tap % 2];
-        const auto& row = y.places[tap / 2];
-        if (!column || !row) continue;
-        footprint.taps[tap].address = texture.texels + static_cast<u64>(*row) * texture.pitch +
-                                      static_cast<u64>(*column) * texture.channel_bytes * texture.channel_count;
-    }
-    return footprint;
-}
+using ChannelSquare = std::array<WeightedBits, 4>;
 
 IntegerFormat integer_channel(const TextureDescriptor& texture) {
     return {8U * texture.channel_bytes, texture.channel == Channel::signed_integer};
@@ -90,73 +38,118 @@ u32 border_bits(const TextureDescriptor& texture, u32 channel) {
 }
 
 // Integers are blended as 16-bit fractions.
-f64 blend_normalized(IntegerFormat format, const Footprint& footprint, const Texel& values) {
-    f64 sum = 0;
-    for (u32 tap = 0; tap < 4; ++tap)
-        sum += footprint.taps[tap].weight * static_cast<f64>(format.element(values[tap], 0));
-    const auto highest = static_cast<f64>(format.highest());
+f64 blend_normalized(IntegerFormat format, std::span<const ChannelSquare> squares) {
+    s64 sum = 0;
+    for (const ChannelSquare& square : squares)
+        for (const WeightedBits& tap : square) sum += tap.weight * format.element(tap.bits, 0);
     const f64 levels = format.is_signed ? 32'767 : 65'535;
-    return std::max(std::floor(sum * levels / highest / full_weight + 0.5) / levels, -1.0);
+    const f64 exact = static_cast<f64>(sum) * levels / static_cast<f64>(format.highest()) / full_tap_weight;
+    // Signed bytes are stretched by shifts, which come close to that.
+    const f64 level = format.is_signed && format.bits == 8
+                          ? static_cast<f64>(sum + (((sum >> 4) + (sum >> 12) + 4) >> 3))
+                          : std::floor(exact + 0.5);
+    return std::max(level / levels, -1.0);
 }
 
-// Floats are lined up with the greatest and cut off four bits below its last; the sum's ties round away from zero.
-f64 blend_floats(FloatFormat format, const Footprint& footprint, const Texel& values) {
+struct PartialSum {
+    f64 sum = -0.0;
+    f64 greatest = 0;  // Of its texels.
+};
+
+// Floats are lined up with the greatest and cut off four bits below its last.
+PartialSum sum_square(FloatFormat format, const ChannelSquare& square) {
     std::array<f64, 4> numbers{};
-    f64 greatest = 0;
-    for (u32 tap = 0; tap < 4; ++tap) {
-        if (footprint.taps[tap].weight != 0) numbers[tap] = format.value(values[tap]);
-        greatest = std::max(greatest, std::abs(numbers[tap]));
+    PartialSum partial;
+    for (u32 tap = 0; tap < square.size(); ++tap) {
+        const u32 bits = square[tap].bits;
+        numbers[tap] = format.value(format.bits() == 32 ? format.flush(bits) : bits);
+        if (square[tap].weight == 0 && std::isfinite(numbers[tap])) numbers[tap] *= 0;
+        partial.greatest = std::max(partial.greatest, std::abs(numbers[tap]));
     }
-    const bool is_ordinary = greatest != 0 && std::isfinite(greatest);
-    const f64 unit =
-        is_ordinary ? std::ldexp(1.0, std::ilogb(greatest) - static_cast<int>(format.fraction_bits) - 4) : 1;
-    f64 sum = 0;
-    for (u32 tap = 0; tap < 4; ++tap) sum += footprint.taps[tap].weight * std::trunc(numbers[tap] / unit);
-    return format.value(format.round(sum * (1 + 0x1p-45) * unit / full_weight));
+    const f64 unit = std::isnormal(partial.greatest)
+                         ? std::ldexp(1.0, std::ilogb(partial.greatest) - static_cast<int>(format.fraction_bits) - 4)
+                         : 1;
+    for (u32 tap = 0; tap < square.size(); ++tap)
+        if (square[tap].is_read) partial.sum += std::max(square[tap].weight, 1U) * std::trunc(numbers[tap] / unit);
+    partial.sum *= unit / full_tap_weight;
+    return partial;
 }
 
-// `values` has one channel of each tap.
-u32 blend_channel(const TextureDescriptor& texture, const Footprint& footprint, const Texel& values) {
-    const auto as_single = [](f64 number) { return static_cast<u32>(single_format.round(number)); };
-    if (texture.channel == Channel::floating) {
-        if (texture.linear_filter != 0) return as_single(blend_floats(float_channel(texture), footprint, values));
-        return texture.channel_bytes == 4 ? values[0] : as_single(half_format.value(values[0]));
+// The squares are added up 15 bits below the last, with an exponent that is a multiple of 4. Ties round away from zero.
+u32 blend_floats(FloatFormat format, std::span<const ChannelSquare> squares) {
+    PartialSum total = sum_square(format, squares.front());
+    for (const ChannelSquare& square : squares.subspan(1)) {
+        const PartialSum next = sum_square(format, square);
+        total.greatest = std::max(total.greatest, next.greatest);
+        const int exponent = std::isnormal(total.greatest) ? (std::ilogb(total.greatest) + 3) & ~3 : 0;
+        const f64 unit = std::ldexp(1.0, exponent - static_cast<int>(format.fraction_bits) - 15);
+        total.sum = (std::floor(total.sum / unit) + std::floor(next.sum / unit)) * unit;
     }
+    const u64 rounded = format.round(total.sum * (1 + 0x1p-48));
+    return static_cast<u32>(format.bits() == 32 ? format.flush(rounded) : rounded);
+}
+
+u32 as_single(f64 number) {
+    return static_cast<u32>(single_format.round(number));
+}
+
+// A NaN keeps its sign and its fraction.
+u32 widened_half(u32 bits) {
+    const f64 number = half_format.value(bits);
+    return std::isnan(number) ? (bits & 0x8000) << 16 | 0x7f80'0000 | (bits & 0x3ff) << 13 : as_single(number);
+}
+
+u32 unfiltered_channel(const TextureDescriptor& texture, u32 bits) {
+    if (texture.channel == Channel::floating) return texture.channel_bytes == 4 ? bits : widened_half(bits);
     const IntegerFormat format = integer_channel(texture);
-    if (texture.normalized_reads == 0) return static_cast<u32>(format.value(values[0]));
-    if (texture.linear_filter != 0) return as_single(blend_normalized(format, footprint, values));
-    return as_single(
-        std::max(static_cast<f64>(format.element(values[0], 0)) / static_cast<f64>(format.highest()), -1.0));
+    if (texture.normalized_reads == 0) return static_cast<u32>(format.value(bits));
+    return as_single(std::max(static_cast<f64>(format.element(bits, 0)) / static_cast<f64>(format.highest()), -1.0));
+}
+
+u32 filtered_channel(const TextureDescriptor& texture, std::span<const ChannelSquare> squares) {
+    if (texture.channel != Channel::floating) return as_single(blend_normalized(integer_channel(texture), squares));
+    return unfiltered_channel(texture, blend_floats(float_channel(texture), squares));
+}
+
+Texel texel_of(const TextureDescriptor& texture, const TextureTap& tap, TexelReader read) {
+    if (tap.address) return read(*tap.address);
+    return {border_bits(texture, 0), border_bits(texture, 1), border_bits(texture, 2), border_bits(texture, 3)};
 }
 
 }  // namespace
 
-bool is_valid(const TextureDescriptor& texture) {
-    const auto is_size = [](u8 size) { return size == 1 || size == 2 || size == 4; };
-    return texture.signature == TextureDescriptor::live_signature && is_size(texture.channel_bytes) &&
-           is_size(texture.channel_count) && (texture.is_buffer != 0 || (texture.width != 0 && texture.height != 0));
-}
-
-Footprint footprint_at(const TextureDescriptor& texture, f32 x, f32 y) {
-    return cross_axes(texture, sample_axis(texture, 0, x), sample_axis(texture, 1, y));
-}
-
-Footprint footprint_of_element(const TextureDescriptor& texture, s32 x, s32 y) {
-    return cross_axes(texture, {{place_on_axis(x, texture.width, addressing_of(texture, 0))}},
-                      {{place_on_axis(y, std::max(texture.height, 1U), addressing_of(texture, 1))}});
-}
-
-Texel blend(const TextureDescriptor& texture, const Footprint& footprint, const std::array<Texel, 4>& stored) {
+Texel blend(const TextureDescriptor& texture, const TextureFootprint& footprint, TexelReader read) {
     Texel result{};
-    for (u32 channel = 0; channel < texture.channel_count; ++channel) {
-        Texel values{};
-        for (u32 tap = 0; tap < 4; ++tap) {
-            const auto& [weight, address] = footprint.taps[tap];
-            if (weight != 0) values[tap] = address ? stored[tap][channel] : border_bits(texture, channel);
-        }
-        result[channel] = blend_channel(texture, footprint, values);
+    if (!footprint.is_filtered || !texture.can_filter()) {
+        const Texel texel = texel_of(texture, footprint.squares[0][0], read);
+        for (u32 channel = 0; channel < texture.channel_count; ++channel)
+            result[channel] = unfiltered_channel(texture, texel[channel]);
+        return result;
     }
+    std::array<std::array<ChannelSquare, 4>, 4> channels{};
+    for (u32 square = 0; square < footprint.square_count; ++square) {
+        for (u32 place = 0; place < 4; ++place) {
+            const TextureTap& tap = footprint.squares[square][place];
+            if (!tap.is_read) continue;
+            const Texel texel = texel_of(texture, tap, read);
+            for (u32 channel = 0; channel < texture.channel_count; ++channel)
+                channels[channel][square][place] = {true, tap.weight, texel[channel]};
+        }
+    }
+    for (u32 channel = 0; channel < texture.channel_count; ++channel)
+        result[channel] = filtered_channel(texture, std::span{channels[channel]}.first(footprint.square_count));
     return result;
+}
+
+Texel gather(const TextureDescriptor& texture, const TapSquare& square, u32 channel, TexelReader read) {
+    if (channel >= texture.channel_count) return {};
+    const auto of_tap = [&](u32 tap) {
+        const u32 bits = texel_of(texture, square[tap], read)[channel];
+        if (!texture.can_filter()) return unfiltered_channel(texture, bits);
+        const ChannelSquare alone{{{true, full_tap_weight, bits}}};
+        return filtered_channel(texture, {&alone, 1});
+    };
+    return {of_tap(2), of_tap(3), of_tap(1), of_tap(0)};
 }
 
 }  // namespace warpchalk

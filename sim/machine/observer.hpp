@@ -109,6 +109,7 @@ struct Misuse {
     std::string action;   // Sentences, of which the first lacks its subject: "freed a block twice."
     std::string advice;   // Misuses of one launch that have the same are one bug.
     LaneMask others = 0;  // Lanes that did likewise.
+    std::optional<Region> array;
 };
 
 // An instruction that has just been executed.

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <string>
+#include <vector>
 
 #include "sim/base/source.hpp"
 #include "sim/model/address_space.hpp"
@@ -26,6 +27,7 @@ struct Allocation {
     SourceLine allocated_at;
     bool freed = false;
     SourceLine freed_at;
+    std::vector<u64> extents;  // Only of a CUDA array: in elements, the row's last and without its padding.
 };
 
 }  // namespace warpchalk

@@ -73,6 +73,7 @@ struct Allocate {
     // The host's own bytes, for kernels to work on in place. Null in a Recording.
     std::byte* host_storage = nullptr;
     bool starts_unset = false;  // Of managed or pinned memory: the host's writes to it are told by `Wrote`.
+    std::vector<u64> extents;   // As in an Allocation.
 };
 
 struct Free {

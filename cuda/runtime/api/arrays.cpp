@@ -1,4 +1,5 @@
-// CUDA arrays: which shapes and formats there are, and making them.
+// CUDA arrays and mipmapped ones: which shapes and formats there are, and making them.
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <utility>
@@ -35,18 +36,67 @@ bool is_possible_array(cudaExtent extent, unsigned flags) {
     }
 }
 
-void allocate_array(cudaArray_t& array, const cudaChannelFormatDesc* format, cudaExtent extent, unsigned flags) {
-    array = nullptr;
+void require_array(const cudaChannelFormatDesc* format, cudaExtent extent, unsigned flags) {
     forbid_during_capture();
     if ((flags & (cudaArraySparse | cudaArrayDeferredMapping)) != 0)
         refuse("An array that is mapped in parts or later");
     require(extent.width != 0);
     require_plain_format(given(format));
     require(is_possible_array(extent, flags));
-    const u64 pitch = round_up(extent.width * element_bytes(*format), pitch_alignment);
+}
+
+// "float", "uchar4". CUDA keeps vectors of halves in those of unsigned shorts.
+std::string texel_type_name(const cudaChannelFormatDesc& format) {
+    const u64 channels = element_bytes(format) * 8 / static_cast<u64>(format.x);
+    const std::string count = channels == 1 ? "" : std::to_string(channels);
+    if (format.f == cudaChannelFormatKindFloat)
+        return (format.x == 32 ? "float" : channels == 1 ? "__half" : "ushort") + count;
+    const std::string sign = format.f == cudaChannelFormatKindSigned ? "" : channels == 1 ? "unsigned " : "u";
+    return sign + (format.x == 8 ? "char" : format.x == 16 ? "short" : "int") + count;
+}
+
+cudaArray_t add_array(const cudaChannelFormatDesc& format, cudaExtent extent, unsigned flags, Origin origin,
+                      std::string name = {}) {
+    const u64 pitch = round_up(extent.width * element_bytes(format), pitch_alignment);
     const u64 slice = pitch * std::max<u64>(extent.height, 1);
-    const Address address = memory().allocate(slice * std::max<u64>(extent.depth, 1), Origin::array);
-    array = context().arrays.add({{address, pitch, slice}, *format, extent, flags});
+    ArrayLayout layout{texel_type_name(format), {extent.depth, extent.height, extent.width}};
+    std::erase(layout.extents, u64{0});
+    const Address address =
+        memory().allocate(slice * std::max<u64>(extent.depth, 1), origin, std::move(name), 0, std::move(layout));
+    return context().arrays.add({{address, pitch, slice}, format, extent, flags, origin != Origin::array});
+}
+
+void remove_array(cudaArray_t array) {
+    memory().release(context().arrays.at(array).rows.address);
+    context().arrays.remove(array);
+}
+
+void allocate_array(cudaArray_t& array, const cudaChannelFormatDesc* format, cudaExtent extent, unsigned flags) {
+    array = nullptr;
+    require_array(format, extent, flags);
+    array = add_array(*format, extent, flags, Origin::array);
+}
+
+// As many of the wanted levels as there can be. Layers and faces do not become fewer.
+std::vector<cudaArray_t> add_levels(const cudaChannelFormatDesc& format, cudaExtent extent, unsigned wanted,
+                                    unsigned flags) {
+    const bool is_volume = (flags & (cudaArrayLayered | cudaArrayCubemap)) == 0;
+    const auto halve = [](size_t& size) { size = size > 1 ? size / 2 : size; };
+    std::vector<cudaArray_t> levels{add_array(format, extent, flags, Origin::mipmap)};
+    const std::string name = memory().locate(levels.front()->rows.address).allocation->name;
+    try {
+        while (levels.size() < wanted && (extent.width > 1 || extent.height > 1 || (is_volume && extent.depth > 1))) {
+            halve(extent.width);
+            halve(extent.height);
+            if (is_volume) halve(extent.depth);
+            levels.push_back(add_array(format, extent, flags, Origin::smaller_level,
+                                       name.empty() ? "" : fmt::format("(level {} of {})", levels.size(), name)));
+        }
+    } catch (const Failure&) {
+        std::ranges::for_each(levels, remove_array);
+        throw;
+    }
+    return levels;
 }
 
 }  // namespace
@@ -71,8 +121,36 @@ cudaError_t cudaFreeArray(cudaArray_t array) {
     return call([&] {
         if (array == nullptr) return;
         wait_for_device();
-        memory().release(context().arrays.at(array).rows.address);
-        context().arrays.remove(array);
+        if (!context().arrays.at(array).is_level) remove_array(array);
+    });
+}
+
+cudaError_t cudaMallocMipmappedArray(cudaMipmappedArray_t* mipmap, const cudaChannelFormatDesc* format,
+                                     cudaExtent extent, unsigned levels, unsigned flags) {
+    return call([&] {
+        given(mipmap) = nullptr;
+        require_array(format, extent, flags);
+        require(extent.depth != 0 ||
+                is_within({extent.width, extent.height}, context().facts.properties.maxTexture2DMipmap));
+        *mipmap = context().mipmaps.add({add_levels(*format, extent, levels, flags)});
+    });
+}
+
+cudaError_t cudaGetMipmappedArrayLevel(cudaArray_t* array, cudaMipmappedArray_const_t mipmap, unsigned level) {
+    return call([&] {
+        require(array != nullptr);
+        const std::vector<cudaArray_t>& levels = context().mipmaps.at(mipmap).levels;
+        require(level < levels.size());
+        *array = levels[level];
+    });
+}
+
+cudaError_t cudaFreeMipmappedArray(cudaMipmappedArray_t mipmap) {
+    return call([&] {
+        if (mipmap == nullptr) return;
+        wait_for_device();
+        std::ranges::for_each(context().mipmaps.at(mipmap).levels, remove_array);
+        context().mipmaps.remove(mipmap);
     });
 }
 

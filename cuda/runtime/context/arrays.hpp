@@ -2,6 +2,7 @@
 #pragma once
 
 #include <span>
+#include <vector>
 
 #include "cuda/runtime/context/work.hpp"
 
@@ -10,6 +11,11 @@ struct cudaArray {
     cudaChannelFormatDesc format;
     cudaExtent extent;  // In elements, and 0 for a dimension that it lacks.
     unsigned flags;
+    bool is_level = false;  // Of a mipmap, with which it is freed.
+};
+
+struct cudaMipmappedArray {
+    std::vector<cudaArray_t> levels;  // The largest first.
 };
 
 namespace warpchalk::runtime {

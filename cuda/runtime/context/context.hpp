@@ -43,7 +43,9 @@ struct Context {
     CUmemPoolHandle_st* const default_pool = pools.add({});
     cudaMemPool_t current_pool = default_pool;
     Handles<cudaArray> arrays{cudaErrorInvalidResourceHandle};
+    Handles<cudaMipmappedArray> mipmaps{cudaErrorInvalidResourceHandle};
     std::map<cudaTextureObject_t, TextureRequest> textures;
+    std::map<cudaSurfaceObject_t, cudaResourceDesc> surfaces;
 
     CUstream_st legacy_stream{.id = legacy_stream_id};
     StreamId last_stream_id = legacy_stream_id;
@@ -68,6 +70,7 @@ struct Context {
         streams.clear();
         events.clear();
         arrays.clear();
+        mipmaps.clear();
         memory.release_all();
         modules.unload_all();
         settings = {};

@@ -14,7 +14,8 @@ constexpr u64 mapping_gap = u64{4} << 20;
 constexpr u64 process_address_bytes = u64{1} << 47;
 
 bool is_host_visible(Origin origin) {
-    return origin != Origin::device && origin != Origin::array && origin != Origin::texture_object;
+    return origin == Origin::managed || origin == Origin::pinned || origin == Origin::registered ||
+           origin == Origin::managed_variable;
 }
 
 AllocationKind allocation_kind(Origin origin) {
@@ -66,7 +67,7 @@ Address Memory::map_host_memory(u64 size) {
     return address_of(mapped);
 }
 
-void Memory::add(const Block& block, std::string name) {
+void Memory::add(const Block& block, std::string name, ArrayLayout layout) {
     const bool visible = is_host_visible(block.origin);
     const bool starts_unset = visible && watch(block);
     session().apply(
@@ -75,16 +76,18 @@ void Memory::add(const Block& block, std::string name) {
                        .kind = allocation_kind(block.origin),
                        .name = name.empty() ? session().sources().allocation_name(block.site.call, block.site.callers)
                                             : std::move(name),
+                       .element_type = std::move(layout.element_type),
                        .host_storage = visible
                                            ? static_cast<std::byte*>(pointer_to(session().watch().reach(block.address)))
                                            : nullptr,
-                       .starts_unset = starts_unset},
+                       .starts_unset = starts_unset,
+                       .extents = std::move(layout.extents)},
         block.site);
     if (!visible) device_bytes_used_ += block.size;
     blocks_[block.address] = block;
 }
 
-Address Memory::allocate(u64 size, Origin origin, std::string name, unsigned flags) {
+Address Memory::allocate(u64 size, Origin origin, std::string name, unsigned flags, ArrayLayout layout) {
     const bool visible = is_host_visible(origin);
     if (size > device_bytes - device_bytes_used_) {
         // Managed and pinned memory are bounded by a GPU's host, of which only the address space is known.
@@ -94,7 +97,7 @@ Address Memory::allocate(u64 size, Origin origin, std::string name, unsigned fla
     const Address address = visible ? map_host_memory(size) : plan_.take(size);
     try {
         add({address, size, origin, flags, origin == Origin::managed_variable ? HostCallSite{} : current_site()},
-            std::move(name));
+            std::move(name), std::move(layout));
     } catch (const std::bad_alloc&) {
         session().watch().remove(address);
         if (visible) munmap(pointer_to(address), size);

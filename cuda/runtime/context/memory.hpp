@@ -6,6 +6,7 @@
 #include <map>
 #include <memory>
 #include <string>
+#include <vector>
 
 #include "cuda/runtime/context/call.hpp"
 
@@ -21,7 +22,24 @@ struct CUmemPoolHandle_st {
 namespace warpchalk::runtime {
 
 // Which function made an allocation, and so which one frees it.
-enum class Origin : u8 { device, managed, pinned, registered, array, texture_object, managed_variable };
+enum class Origin : u8 {
+    device,
+    managed,
+    pinned,
+    registered,
+    array,
+    mipmap,         // Its largest level.
+    smaller_level,  // Of a mipmap.
+    texture_object,
+    surface_object,
+    managed_variable,
+};
+
+// For naming the elements of a CUDA array.
+struct ArrayLayout {
+    std::string element_type;
+    std::vector<u64> extents;
+};
 
 struct Block {
     Address address = 0;
@@ -45,7 +63,7 @@ public:
     static constexpr u64 device_bytes = 85'017'493'504;
 
     // Without a name, it takes the one that the call's source line gives it.
-    Address allocate(u64 size, Origin origin, std::string name = {}, unsigned flags = 0);
+    Address allocate(u64 size, Origin origin, std::string name = {}, unsigned flags = 0, ArrayLayout layout = {});
     Address allocate_from_pool(u64 size, std::shared_ptr<u64> pool_bytes);
     void register_host_memory(Address address, u64 size, unsigned flags);
     void release(Address address);
@@ -60,7 +78,7 @@ public:
 
 private:
     Address map_host_memory(u64 size);
-    void add(const Block& block, std::string name);
+    void add(const Block& block, std::string name, ArrayLayout layout = {});
 
     AddressPlan plan_;
     Address next_mapping_ = 0;

@@ -43,6 +43,12 @@ FreeProblem problem_with_free(const Allocation& allocation, Address address) {
     return {fmt::format("{} came from {}", name, block->site.call), fmt::format("Free it with {}.", proper)};
 }
 
+// A mipmap is reported once, by its largest level.
+bool may_leak(Origin origin) {
+    return origin == Origin::device || origin == Origin::managed || origin == Origin::pinned ||
+           origin == Origin::array || origin == Origin::mipmap;
+}
+
 struct Leak {
     const Block* first = nullptr;
     u64 count = 0;
@@ -84,9 +90,7 @@ void report_leaks() {
     if (session().saw_host_error() || context().fault.happened()) return;
     std::map<SourceLine, Leak> leaks;
     for (const auto& [address, block] : memory().blocks()) {
-        const Origin origin = block.origin;
-        if (origin == Origin::registered || origin == Origin::texture_object || origin == Origin::managed_variable)
-            continue;
+        if (!may_leak(block.origin)) continue;
         Leak& leak = leaks.try_emplace(block.site.where(), Leak{&block}).first->second;
         ++leak.count;
         leak.bytes += block.size;

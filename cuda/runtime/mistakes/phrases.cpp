@@ -60,8 +60,13 @@ std::string_view freeing_function(Origin origin) {
             return "cudaHostUnregister";
         case Origin::array:
             return "cudaFreeArray";
+        case Origin::mipmap:
+        case Origin::smaller_level:
+            return "cudaFreeMipmappedArray";
         case Origin::texture_object:
             return "cudaDestroyTextureObject";
+        case Origin::surface_object:
+            return "cudaDestroySurfaceObject";
         case Origin::managed_variable:
             break;
     }

@@ -11,14 +11,14 @@ namespace {
 // Its functions do no more to memory than the operator or the one access that they stand for.
 bool is_thin_header(std::string_view path) {
     const std::string_view name = path.substr(path.rfind('/') + 1);
-    return std::ranges::any_of(std::array{"cuda_fp", "cuda_bf16", "sm_32_intrinsics", "mma.h"},
+    return std::ranges::any_of(std::array{"cuda_fp", "cuda_bf16", "sm_32_intrinsics", "mma.h", "surface_", "texture_"},
                                [&](const char* start) { return name.starts_with(start); });
 }
 
 // NVRTC gives no lines for the functions of those headers, so they are known by their names.
 bool is_thin_function(const ptx::Function& function) {
     const std::string name = ptx::function_name(function.name);
-    return std::ranges::any_of(std::array{"operator", "__half", "__nv_", "__ld", "__st"},
+    return std::ranges::any_of(std::array{"operator", "__half", "__nv_", "__ld", "__st", "surf", "tex"},
                                [&](const char* start) { return name.starts_with(start); });
 }
 
@@ -38,6 +38,7 @@ bool has_header(const Kernel& kernel, const OpInfo& info, bool (*is_wanted)(std:
 }  // namespace
 
 bool is_library_code(const Kernel& kernel, const OpInfo& info) {
+    if (info.unit == ExecutionUnit::texture) return false;
     if (!info.in_library || (info.kind != OpKind::access && info.kind != OpKind::call)) return info.in_library;
     if (info.instruction->location == 0)
         return !info.is_matrix && !is_thin_function(*kernel.functions[info.function].source);

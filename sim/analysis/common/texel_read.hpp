@@ -11,7 +11,9 @@ namespace warpchalk {
 // As one lane's load. Empty if it is no fetch, or was refused.
 inline std::optional<WarpAccess> texel_read(const WarpView& warp, const UncountedAccess& access) {
     static constexpr std::array<s64, max_lanes> no_offsets{};
-    if (warp.kernel().info[warp.pc()].unit != ExecutionUnit::texture) return std::nullopt;
+    const OpInfo& info = warp.kernel().info[warp.pc()];
+    // A surface's accesses are sent as such.
+    if (info.unit != ExecutionUnit::texture || info.kind == OpKind::access) return std::nullopt;
     const std::optional<Region> region = warp.region_near(access.address);
     if (!region || region->space != Space::global || !region->holds(access.address, access.bytes) ||
         warp.allocation(region->id).freed)

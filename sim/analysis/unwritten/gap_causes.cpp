@@ -39,6 +39,11 @@ std::string launch_cause(const WriteHistory::Writer& writer, u64 done, u64 wante
                                    counted((wanted + block - 1) / block, "block"), block);
 }
 
+RelatedLine writer_line(const WriteHistory::Writer& writer) {
+    return {writer.where, fmt::format("{} writes to it, with {} of {}.", writer.kernel,
+                                      counted(writer.grid.count(), "block"), counted(writer.block.count(), "thread"))};
+}
+
 }  // namespace
 
 std::vector<Range> unwritten_elements(const WrittenBytes& written, u64 offset, u64 size, const inspect::Array& array,
@@ -57,6 +62,7 @@ std::vector<Range> unwritten_elements(const WrittenBytes& written, u64 offset, u
 }
 
 GapCause gap_cause(const WrittenBytes& written, const inspect::Array& array, const WriteHistory& history) {
+    if (array.row_padding) return cuda_array_gap_cause(history);
     const std::vector<Range> gaps = unwritten_elements(written, 0, array.bytes, array, history.pitched);
     if (gaps.empty() || array.element.size == 0) return {};
     const u64 wanted = array.bytes / array.element.size;
@@ -75,10 +81,21 @@ GapCause gap_cause(const WrittenBytes& written, const inspect::Array& array, con
     if (!history.writer) return {};
     const WriteHistory::Writer& writer = *history.writer;
     const bool only_start_done = gaps.size() == 1 && static_cast<u64>(gaps[0].first) == done;
-    return {launch_cause(writer, done, wanted, only_start_done),
-            RelatedLine{writer.where,
-                        fmt::format("{} writes to it, with {} of {}.", writer.kernel,
-                                    counted(writer.grid.count(), "block"), counted(writer.block.count(), "thread"))}};
+    return {launch_cause(writer, done, wanted, only_start_done), writer_line(writer)};
+}
+
+GapCause cuda_array_gap_cause(const WriteHistory& history) {
+    if (history.writer)
+        return {"Check that the threads that write its surface cover every element, and that their x counts bytes.",
+                writer_line(*history.writer)};
+    if (history.host_bytes != 0)
+        return {
+            "Check the size that is copied to it: cudaMemcpy2DToArray takes the width in bytes, and cudaMemcpy3D "
+            "in elements.",
+            RelatedLine{history.host_line, "this copy fills only a part of it."}};
+    return {
+        "A CUDA array does not start as zeros, and nor does any level of a mipmap. Fill it first, with "
+        "cudaMemcpy2DToArray, with cudaMemcpy3D or through a surface."};
 }
 
 }  // namespace warpchalk

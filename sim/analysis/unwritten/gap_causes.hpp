@@ -39,5 +39,7 @@ struct GapCause {
 
 // For an allocation of which a part was written. The advice is empty if no cause fits.
 GapCause gap_cause(const WrittenBytes& written, const inspect::Array& array, const WriteHistory& history);
+// For a CUDA array, of which perhaps nothing was written.
+GapCause cuda_array_gap_cause(const WriteHistory& history);
 
 }  // namespace warpchalk

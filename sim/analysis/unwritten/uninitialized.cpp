@@ -40,6 +40,13 @@ std::string unwritten_shared_advice(const Launch& launch, const UnwrittenRead& r
 
 std::string element_ranges_text(const inspect::Array& array, const std::vector<Range>& ranges) {
     if (array.element.size == 0) return fmt::format("bytes {} of {}", listed(ranges), inspect::array_title(array));
+    if (array.row_padding && !ranges.empty()) {
+        const auto name = [&](s64 index) {
+            return inspect::element_name(array, array.begin + static_cast<u64>(index) * array.element.size, 0);
+        };
+        const auto [first, last] = ranges.front();
+        return name(first) + (last != first ? " to " + name(last) : "") + (ranges.size() > 1 ? " and more" : "");
+    }
     const bool single = ranges.size() == 1 && ranges[0].first == ranges[0].last;
     return fmt::format("{} {} of {}", single ? "element" : "elements", listed(ranges), inspect::array_title(array));
 }
@@ -267,6 +274,7 @@ private:
         }
         if (explain_unset_upload(array.id, finding)) return;
         const WriteHistory& history = histories_[array.id];
+        if (array.row_padding) return add_gap_cause(cuda_array_gap_cause(history), finding);
         if (!history.writer && is_hosts_too(array.id)) return explain_hosts_gap(launch, read, array, finding);
         if (!history.writer && history.host_bytes == 0) {
             finding.advice =
