@@ -8,6 +8,7 @@
 #include "sim/isa/float_format.hpp"
 #include "sim/isa/operands.hpp"
 #include "sim/isa/per_lane.hpp"
+#include "sim/isa/special_functions.hpp"
 
 namespace warpchalk {
 namespace {
@@ -50,7 +51,7 @@ template <bool root>
 u64 coarse_reciprocal(u64 a) {
     constexpr u64 upper_word = 0xffff'ffff'0000'0000;
     const f64 x = double_format.value(double_format.flush(a & upper_word));
-    const f64 result = 1 / (root ? std::sqrt(x) : x);
+    const f64 result = root ? interpolated_reciprocal_root(x) : interpolated_reciprocal(x);
     return (std::isnan(result) ? double_format.nan() : double_format.flush(std::bit_cast<u64>(result))) & upper_word;
 }
 

@@ -1,5 +1,5 @@
-// PTX ISA, approximate functions: ex2, lg2, sin, cos, tanh. The hardware interpolates in tables that are not modelled,
-// so the last bits may differ from its own. They are series here, since the C library's results vary by machine.
+// PTX ISA, approximate functions: ex2, lg2, sin, cos, tanh. The last bits of tanh, and of ex2 on halves, may differ
+// from the hardware's. They are series here, since the C library's results vary by machine.
 #include <algorithm>
 #include <cmath>
 #include <limits>
@@ -9,6 +9,7 @@
 #include "sim/isa/float_format.hpp"
 #include "sim/isa/operands.hpp"
 #include "sim/isa/per_lane.hpp"
+#include "sim/isa/special_functions.hpp"
 
 namespace warpchalk {
 namespace {
@@ -36,14 +37,7 @@ f64 binary_logarithm(f64 x) {
     if (x == 0) return -std::numeric_limits<f64>::infinity();
     if (x < 0) return undefined_result;
     if (!std::isfinite(x)) return x;
-    int exponent = 0;
-    std::frexp(x * std::numbers::sqrt2, &exponent);
-    const f64 near_one = std::ldexp(x, 1 - exponent);
-    const f64 ratio = (near_one - 1) / (near_one + 1);
-    f64 sum = 0;
-#pragma GCC unroll 7
-    for (int n = 13; n > 0; n -= 2) sum = sum * (ratio * ratio) + 1.0 / n;
-    return exponent - 1 + 2 * std::numbers::log2e * ratio * sum;
+    return x < 0x1p-126 ? interpolated_logarithm(x * 0x1p24) - 24 : interpolated_logarithm(x);
 }
 
 f64 hyperbolic_tangent(f64 x) {
@@ -59,23 +53,13 @@ f64 fraction_of_turn(f64 angle) {
     return rounded - std::floor(rounded);
 }
 
-// For a fraction from 0 to 1.25.
-f64 sine_of_turn(f64 turn) {
-    const f64 folded = turn <= 0.25 ? turn : turn <= 0.75 ? 0.5 - turn : turn - 1;
-    const f64 x = 2 * std::numbers::pi * folded;
-    f64 sum = 1;
-#pragma GCC unroll 7
-    for (int n = 15; n > 1; n -= 2) sum = 1 - sum * (x * x * (1.0 / (n * (n - 1))));
-    return x * sum;
-}
-
 f64 sine(f64 x) {
     if (!std::isfinite(x)) return undefined_result;
-    return std::copysign(1.0, x) * sine_of_turn(fraction_of_turn(x));
+    return std::copysign(1.0, x) * interpolated_sine(fraction_of_turn(x));
 }
 
 f64 cosine(f64 x) {
-    return std::isfinite(x) ? sine_of_turn(fraction_of_turn(x) + 0.25) : undefined_result;
+    return std::isfinite(x) ? interpolated_sine(fraction_of_turn(x) + 0.25) : undefined_result;
 }
 
 struct Approximation {

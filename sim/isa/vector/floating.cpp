@@ -1,6 +1,5 @@
 // Vector code for f32 and f64 arithmetic. Every target gives the same bits, those of NaNs included.
 #include <cmath>
-#include <numbers>
 
 #include "sim/isa/vector/handlers.hpp"
 #include "sim/isa/vector/targets.hpp"
@@ -9,6 +8,7 @@
 #define HWY_TARGET_INCLUDE "sim/isa/vector/floating.cpp"
 #include <hwy/foreach_target.h>
 
+#include "sim/isa/vector/interpolation.hpp"
 #include "sim/isa/vector/per_vector.hpp"
 
 HWY_BEFORE_NAMESPACE();
@@ -110,27 +110,11 @@ constexpr auto rsqrt = [](auto d, auto a) HWY_ATTR {
     if constexpr (is_double<decltype(a)>) {
         return propagate(hn::Div(hn::Set(d, 1.0), hn::Sqrt(a)), a);
     } else {
-        const hn::Rebind<f64, decltype(d)> wide;
-        return hn::DemoteTo(d, hn::Div(hn::Set(wide, 1.0), hn::Sqrt(hn::PromoteTo(wide, a))));
+        return single_reciprocal_root(d, a);
     }
 };
 
-// Taylor's series in doubles, unfused so that every target agrees.
-constexpr auto ex2 = [](auto d, auto a) HWY_ATTR {
-    const hn::Rebind<f64, decltype(d)> wide;
-    const auto x = hn::Clamp(hn::PromoteTo(wide, a), hn::Set(wide, -160.0), hn::Set(wide, 129.0));
-    // The sum has the biased exponent of the nearest whole power in its low bits.
-    const auto bias = hn::Set(wide, 0x1.8p52 + 1023);
-    const auto biased = hn::Add(x, bias);
-    const auto rest = hn::Mul(hn::Sub(x, hn::Sub(biased, bias)), hn::Set(wide, std::numbers::ln2));
-    auto sum = hn::Set(wide, 1.0 / 40320);
-    HWY_UNROLL(8)
-    for (const f64 term : {1.0 / 5040, 1.0 / 720, 1.0 / 120, 1.0 / 24, 1.0 / 6, 0.5, 1.0, 1.0})
-        sum = hn::Add(hn::Mul(sum, rest), hn::Set(wide, term));
-    const auto power =
-        hn::BitCast(wide, hn::ShiftLeft<52>(hn::BitCast(hn::RebindToUnsigned<decltype(wide)>{}, biased)));
-    return hn::IfThenElse(hn::IsNaN(a), a, hn::DemoteTo(d, hn::Mul(sum, power)));
-};
+constexpr auto ex2 = [](auto d, auto a) HWY_ATTR { return single_power_of_two(d, a); };
 
 // The hardware rounds as if exponents had no lower limit, and then flushes. That matters only where a result has been
 // rounded up to the least normal number, and doubling the first and third sources brings out the bit that decides it.
@@ -177,7 +161,7 @@ Handler exact_handler(Operation operation) {
         case Operation::neg:
             return per_vector<T, T>(neg);
         case Operation::rsqrt:
-            return per_half_vector<T, T>(rsqrt);
+            return per_vector<T, T>(rsqrt);
         default:
             return nullptr;
     }
@@ -191,7 +175,7 @@ Handler single_handler(Operation operation) {
         case Operation::div_full:
             return per_vector<T, T, T>(fast_div<true>);
         case Operation::ex2:
-            return per_half_vector<T, T>(ex2);
+            return per_vector<T, T>(ex2);
         default:
             return exact_handler<T>(operation);
     }

@@ -42,15 +42,18 @@ FloatFormat format_of(const Form& form) {
 }
 
 // The manual's bound on how far an approximate result may lie from the true one, which ours all but is.
-f64 stated_error(const Form& form, f64 source, f64 result) {
+f64 stated_error(const Form& form, f64 result) {
     const FloatFormat format = format_of(form);
     const f64 last_place =
         std::max(std::ldexp(1.0, std::ilogb(result) - static_cast<int>(format.fraction_bits)), format.value(1));
-    if (form.has("ftz.f64")) return std::abs(result) * 0x1p-19;
-    if (form.has("sin") || form.has("cos")) return std::exp2(-20.5);
-    if (form.has("lg2")) return source > 0.5 && source < 2 ? 0x1p-22 : std::abs(result) * 0x1p-22;
     if (form.has("tanh.approx.f32")) return std::abs(result) * 0x1p-11;
     return form.has("rcp") ? last_place : 2 * last_place;
+}
+
+bool follows_the_units_curves(const Form& form) {
+    const auto functions = {"sin.", "cos.", "lg2.", "ex2.", "rsqrt."};
+    return form.has("ftz.f64") ||
+           (form.has(".f32") && std::ranges::any_of(functions, [&](const char* name) { return form.has(name); }));
 }
 
 bool is_near(const Form& form, const std::vector<u64>& numbers, u64 result) {
@@ -58,8 +61,8 @@ bool is_near(const Form& form, const std::vector<u64>& numbers, u64 result) {
     const f64 source = format.value(numbers.front());
     const f64 expected = format.value(numbers.back());
     const bool is_special = source == 0 || !std::isfinite(source) || expected == 0 || !std::isfinite(expected);
-    if (is_special) return result == numbers.back();
-    return std::abs(format.value(result) - expected) <= stated_error(form, source, expected);
+    if (is_special || follows_the_units_curves(form)) return result == numbers.back();
+    return std::abs(format.value(result) - expected) <= stated_error(form, expected);
 }
 
 }  // namespace
