@@ -24,8 +24,17 @@ struct BusPorts {
     }
 };
 
+void draw_host_range(Canvas& canvas, const std::string& range, Rect& bar) {
+    const Theme& theme = canvas.theme;
+    const TextStyle style{Face::bold, 13, theme.text};
+    const Rect tag = bar.cut_left(std::min(canvas.width(range, style) + 21, bar.w * 0.35F), 6);
+    canvas.fill(tag, mix(theme.panel, theme.block(1), 0.35F), 6);
+    draw_excerpt(canvas, tag.inset(10, 0), range, style);
+}
+
 void draw_host_call(Canvas& canvas, const HostModel& model, Rect bar) {
     const Theme& theme = canvas.theme;
+    if (!model.range.empty()) draw_host_range(canvas, model.range, bar);
     if (model.code.empty()) return;
     canvas.fill(bar, model.failed ? mix(theme.panel, theme.bad, 0.14F) : theme.raised, 6);
     bar = bar.inset(10, 0);

@@ -60,6 +60,7 @@ Outcome Runner::apply(const HostEvent& event) {
     try {
         order_->before(event, findings_);
         device_.apply(event);
+        ranges_.note(event, launches_begun());
         notify_analyses(event);
         if (const auto* launch = std::get_if<host::LaunchKernel>(&event.action))
             outcome = run_family(launches_begun(), launch->may_wait, std::nullopt);
@@ -278,6 +279,7 @@ void Runner::pass_on_output(GridRun& grid) {
 Report Runner::report() const {
     Report report = report_;
     report.sources = device_.sources();
+    report.ranges = ranges_.report(report.launches);
     findings_.fill(report);
     as_written_.add_remarks(report);
     return report;

@@ -12,6 +12,7 @@
 #include "sim/analysis/progress/no_progress.hpp"
 #include "sim/as_written/as_written_replay.hpp"
 #include "sim/device/device.hpp"
+#include "sim/device/range_log.hpp"
 #include "sim/device/simulation.hpp"
 #include "sim/machine/accelerator.hpp"
 
@@ -83,6 +84,7 @@ private:
     AsWrittenReplay as_written_{device_.memory()};
     std::vector<std::unique_ptr<Analysis>> analyses_;
     order::StreamOrder* order_;  // The first of them.
+    RangeLog ranges_;
     Hooks hooks_;
     u64 printed_ = 0;
     Accelerator accelerator_;

@@ -129,6 +129,12 @@ void describe(auto& io, Is<host::LibraryCall::Result> auto& it) {
 void describe(auto& io, Is<host::LibraryCall> auto& it) {
     io(1, it.inputs)(2, it.results);
 }
+void describe(auto& io, Is<host::BeginRange> auto& it) {
+    io(1, it.name)(2, it.parent)(3, it.is_mark);
+}
+void describe(auto& io, Is<host::EndRange> auto& it) {
+    io(1, it.range);
+}
 // An action's kind is its place in host::Action, so new actions go at the end of that list.
 void describe(auto& io, Is<HostEvent> auto& it) {
     io.choice(1, 2, it.action)(3, it.call)(4, it.callers)(5, it.stream)(6, it.thread);
@@ -161,12 +167,16 @@ void describe(auto& io, Is<LaunchReport> auto& it) {
     io(1, it.kernel)(2, it.grid)(3, it.block)(4, it.dynamic_shared_bytes)(5, it.where)(6, it.parent)(7, it.finished);
     io(8, it.instructions)(9, it.counts)(10, it.lines)(11, it.sites);
 }
+void describe(auto& io, Is<RangeReport> auto& it) {
+    io(1, it.name)(2, it.where)(3, it.parent)(4, it.is_mark)(5, it.ended)(6, it.first_launch)(7, it.launches);
+    io(8, it.instructions)(9, it.copied_bytes);
+}
 void describe(auto& io, Is<Unchecked> auto& it) {
     io(1, it.what)(2, it.why)(3, it.where);
 }
 void describe(auto& io, Is<Report> auto& it) {
     io(1, it.settings)(2, it.sources)(3, it.launches)(4, it.findings)(5, it.exit_code)(6, it.unsupported);
-    io(7, it.interrupted)(8, it.remarks)(9, it.unchecked)(10, it.lost);
+    io(7, it.interrupted)(8, it.remarks)(9, it.unchecked)(10, it.lost)(11, it.ranges);
 }
 
 // In the order of the enumeration. All enumerations are stored by name, so that a file does not depend on their order.

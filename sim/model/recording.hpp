@@ -197,9 +197,20 @@ struct LibraryCall {
     std::vector<Result> results;
 };
 
-using Action =
-    std::variant<AddSource, LoadProgram, Allocate, Free, CopyIn, CopyOut, CopyWithin, Fill, LaunchKernel, Output,
-                 Mistake, CreateStream, CreateEvent, RecordEvent, Wait, Wrote, Access, Resume, LibraryCall>;
+// A span that the program names with NVTX. They are numbered from 0 in the order in which they begin.
+struct BeginRange {
+    std::string name;
+    std::optional<u32> parent;  // The innermost that this host thread has pushed.
+    bool is_mark = false;       // It is one moment, and has no end.
+};
+
+struct EndRange {
+    u32 range = 0;
+};
+
+using Action = std::variant<AddSource, LoadProgram, Allocate, Free, CopyIn, CopyOut, CopyWithin, Fill, LaunchKernel,
+                            Output, Mistake, CreateStream, CreateEvent, RecordEvent, Wait, Wrote, Access, Resume,
+                            LibraryCall, BeginRange, EndRange>;
 
 }  // namespace host
 

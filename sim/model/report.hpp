@@ -66,6 +66,20 @@ struct LaunchReport {
     bool operator==(const LaunchReport&) const = default;
 };
 
+// One NVTX range or mark, with all that any host thread issued while it was open.
+struct RangeReport {
+    std::string name;
+    SourceLine where;
+    std::optional<u32> parent;  // An earlier one.
+    bool is_mark = false;
+    bool ended = false;
+    u32 first_launch = 0;
+    u32 launches = 0;
+    u64 instructions = 0;
+    u64 copied_bytes = 0;
+    bool operator==(const RangeReport&) const = default;
+};
+
 // A part of the program that this computer, or a limit of the run, kept from being checked.
 struct Unchecked {
     std::string what;  // "the rest of saxpy, and all that follows it"
@@ -85,6 +99,7 @@ struct Report {
     bool lost = false;                 // It ended before it could tell what it ran and found.
     std::vector<std::string> remarks;  // Sentences on the run as a whole, such as where the host code crashed.
     std::vector<Unchecked> unchecked;
+    std::vector<RangeReport> ranges;
 
     bool has_errors() const;
     bool operator==(const Report&) const = default;

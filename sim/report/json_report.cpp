@@ -100,6 +100,20 @@ Json as_json(const LaunchReport& launch) {
     return object;
 }
 
+Json as_json(const RangeReport& range) {
+    Json object;
+    object["name"] = range.name;
+    add_place(object, range.where);
+    object["parent"] = range.parent ? Json(*range.parent) : Json();
+    object["mark"] = range.is_mark;
+    object["ended"] = range.ended;
+    object["first_launch"] = range.launches > 0 ? Json(range.first_launch) : Json();
+    object["launches"] = range.launches;
+    object["instructions"] = range.instructions;
+    object["copied_bytes"] = range.copied_bytes;
+    return object;
+}
+
 Json as_json(const Witness& witness) {
     Json object;
     object["schedules_tried"] = witness.schedules_tried;
@@ -163,6 +177,7 @@ std::string json_report(const Report& report) {
     std::string text = compact(run_as_json(report));
     text.pop_back();  // Reopens the object.
     append_json_list(text, "launches", report.launches);
+    if (!report.ranges.empty()) append_json_list(text, "ranges", report.ranges);
     append_json_list(text, "findings", report.findings);
     return text + "}\n";
 }

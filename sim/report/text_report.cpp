@@ -86,7 +86,7 @@ std::string verdict_text(const Report& report, const Palette& palette) {
 
 std::string text_report(const Report& report, const TextReportOptions& options) {
     return findings_text(report, options.palette) + kernel_tables(report, options) +
-           verdict_text(report, options.palette);
+           range_table(report, options.palette) + verdict_text(report, options.palette);
 }
 
 }  // namespace warpchalk

@@ -20,6 +20,7 @@ std::string text_report(const Report& report, const TextReportOptions& options =
 std::string finding_text(const Finding& finding, const Sources& sources, const Palette& palette = {});
 std::string findings_text(const Report& report, const Palette& palette = {});
 std::string kernel_tables(const Report& report, const TextReportOptions& options = {});
+std::string range_table(const Report& report, const Palette& palette = {});
 // How the run ended, and then "Found 1 error and 2 notes. Start with race at sum.cu:6."
 std::string verdict_text(const Report& report, const Palette& palette = {});
 

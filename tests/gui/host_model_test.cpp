@@ -105,6 +105,25 @@ TEST_CASE("the calls are saved, and a recording without them still has a story",
     check_copies(session);
 }
 
+TEST_CASE("a step shows the NVTX ranges that it lies in", "[host]") {
+    Recording recording = two_memories().run->replay.recording();
+    recording.calls.clear();
+    std::vector<HostEvent>& events = recording.events;
+    const auto launch = std::ranges::find_if(
+        events, [](const HostEvent& event) { return std::holds_alternative<host::LaunchKernel>(event.action); });
+    const HostEvent launched = *launch;
+    events.insert(events.erase(launch), {HostEvent{host::BeginRange{"solve"}, "nvtxRangePush"},
+                                         HostEvent{host::BeginRange{"add", 0U}, "nvtxRangePush"}, launched,
+                                         HostEvent{host::EndRange{1}, "nvtxRangePop"}});
+    Session session = open_session({.recording = std::make_shared<const Recording>(recording)}, {.view = "host"});
+    CHECK(host_at(session, "cudaMalloc(&d_y").range.empty());
+    CHECK(host_at(session, "add<<<3", -2).caption == "The range \"solve\" begins.");
+    CHECK(host_at(session, "add<<<3").range == "solve / add");
+    check_legible(session);
+    CHECK(host_at(session, "add<<<3", 1).caption == "The range \"add\" ends, after 1 launch and 0 bytes of copies.");
+    CHECK(host_at(session, "cudaMemcpy(h_y").range == "solve");
+}
+
 TEST_CASE("with no device every call fails, and the host's arrays are untouched", "[host]") {
     Session session = two_memories({}, true);
     CHECK(host_at(session, "cudaMalloc(&d_x").caption ==

@@ -50,10 +50,12 @@ private:
     u64 offset_in(std::size_t array, Address address) const { return address - trace_.arrays[array].address; }
 
     HostStep& add_step(Kind kind, const std::string& call, const std::vector<SourceLine>& callers) {
-        return trace_.steps.emplace_back(HostStep{.kind = kind,
-                                                  .call = call,
-                                                  .where = callers.empty() ? SourceLine{} : callers.front(),
-                                                  .printed = printed_});
+        return trace_.steps.emplace_back(
+            HostStep{.kind = kind,
+                     .call = call,
+                     .where = callers.empty() ? SourceLine{} : callers.front(),
+                     .printed = printed_,
+                     .range = open_ranges_.empty() ? std::nullopt : std::optional(*open_ranges_.rbegin())});
     }
 
     // The rows of one two-dimensional copy or fill are one step.
@@ -288,6 +290,17 @@ private:
         while (launch_ < spans.size() && spans[launch_].event == event_) ++launch_;
     }
 
+    void tell(const host::BeginRange& begin, const HostEvent& event) {
+        const u32 range = ranges_begun_++;
+        if (range >= replay_.report().ranges.size()) return;
+        add_step(Kind::begin_range, event.call, event.callers).range = range;
+        if (!begin.is_mark) open_ranges_.insert(range);
+    }
+
+    void tell(const host::EndRange& end, const HostEvent& event) {
+        if (open_ranges_.erase(end.range) != 0) add_step(Kind::end_range, event.call, event.callers).range = end.range;
+    }
+
     void tell(const host::Output& output, const HostEvent& /*event*/) {
         printed_ = std::min(printed_ + output.text.size(), replay_.output().size());
         if (trace_.steps.empty() || trace_.steps.back().kind != Kind::output) add_step(Kind::output, {}, {});
@@ -343,6 +356,8 @@ private:
     u64 operations_ = 0;
     std::map<std::size_t, std::size_t> rivals_;  // Steps, by finding.
     u32 launch_ = 0;
+    u32 ranges_begun_ = 0;
+    std::set<u32> open_ranges_;
     std::size_t printed_ = 0;
     u64 tracing_left_ = instructions_to_trace;
     bool stopped_ = false;  // The run ended in a launch.

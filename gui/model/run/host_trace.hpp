@@ -67,6 +67,8 @@ struct HostStep {
         launch,
         library_call,
         prefetch,
+        begin_range,
+        end_range,
         other_call,
         host_code,
         output,
@@ -92,6 +94,7 @@ struct HostStep {
     bool traced = false;               // `uses` and `moves` are what the kernel did, and not what it was given.
     std::optional<std::size_t> rival;  // The earlier step that its first finding says it does not wait for.
     std::size_t printed = 0;           // How much of Replay::output has been printed once it is over.
+    std::optional<u32> range;  // Into Report::ranges: the one that it begins or ends, or else the latest that is open.
 };
 
 struct HostTrace {

@@ -5,6 +5,7 @@
 
 #include "gui/model/run/quoted_code.hpp"
 #include "gui/model/views/host_model.hpp"
+#include "sim/base/terminal_text.hpp"
 
 namespace warpchalk::gui {
 namespace {
@@ -98,6 +99,14 @@ std::string quiet_call_caption(const HostStep& step) {
     return fmt::format("{} succeeds, and moves no memory.", step.call);
 }
 
+std::string range_caption(const RangeReport& range, bool begins) {
+    const std::string name = shortened(range.name, 40);
+    if (range.is_mark) return fmt::format("The program marks this moment as \"{}\".", name);
+    if (begins) return fmt::format("The range \"{}\" begins.", name);
+    return fmt::format("The range \"{}\" ends, after {} and {} of copies.", name, counted(range.launches, "launch"),
+                       bytes_text(range.copied_bytes));
+}
+
 std::string host_ending_caption(const Session& session, const HostTrace& trace) {
     const Report& report = session.run->report();
     if (!report.unsupported.empty() || !std::ranges::all_of(report.launches, &LaunchReport::finished))
@@ -156,6 +165,9 @@ std::string host_caption(const Session& session, std::size_t number) {
         case Kind::prefetch:
             return fmt::format("{} asks for {} ahead of its use.{}", step.call, array_name_in(trace, step.to),
                                moved_sentence(step, step.to_device ? PageHome::device : PageHome::host));
+        case Kind::begin_range:
+        case Kind::end_range:
+            return range_caption(session.run->report().ranges[*step.range], step.kind == Kind::begin_range);
         case Kind::host_code:
             return fmt::format("The host's own code uses {}.{}", names_of_uses(trace, step, nullptr),
                                moved_sentence(step, PageHome::host));

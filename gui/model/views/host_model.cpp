@@ -7,6 +7,7 @@
 #include "gui/model/run/launch_output.hpp"
 #include "gui/model/run/quoted_code.hpp"
 #include "gui/model/session/host_stepping.hpp"
+#include "sim/base/terminal_text.hpp"
 
 namespace warpchalk::gui {
 namespace {
@@ -257,15 +258,28 @@ MissingWaitModel missing_wait_model(const Session& session, const HostStep& step
             unordered_work(session, step, missing.later), missing.element, missing.call};
 }
 
+std::string range_path(const Report& report, std::optional<u32> range) {
+    constexpr int most_names = 3;
+    std::string path;
+    for (int names = 0; range && names < most_names; ++names, range = report.ranges[*range].parent)
+        path.insert(0, shortened(report.ranges[*range].name, 24) + (names == 0 ? "" : " / "));
+    return path;
+}
+
+// A library's calls have statuses of their own, and NVTX's have none.
+std::string call_outcome(const HostStep& step) {
+    if (step.error != 0) return fmt::format("{} returned {} ({})", step.call, step.error_name, step.error);
+    const bool is_of_range = step.kind == HostStep::Kind::begin_range || step.kind == HostStep::Kind::end_range;
+    if (step.kind == HostStep::Kind::mistake || is_of_range) return step.call;
+    const bool is_of_library = step.call.starts_with("cublas") || step.call.starts_with("curand");
+    return step.call + (is_of_library ? " succeeded" : " returned cudaSuccess");
+}
+
 ThreadDetails host_details(const Session& session, const HostStep& step, std::size_t number, const HostModel& model) {
     ThreadDetails details;
     details.title = number == 0 ? "host · start" : fmt::format("host · step {}", number);
-    if (!step.call.empty()) {
-        details.explanations.push_back(step.error != 0
-                                           ? fmt::format("{} returned {} ({})", step.call, step.error_name, step.error)
-                                       : step.kind == HostStep::Kind::mistake ? step.call
-                                                                              : step.call + " returned cudaSuccess");
-    }
+    if (!step.call.empty()) details.explanations.push_back(call_outcome(step));
+    if (!model.range.empty()) details.explanations.push_back("NVTX: " + model.range);
     if (step.launches > 0) {
         details.explanations.push_back(model.device.processor);
         if (!step.traced)
@@ -323,6 +337,7 @@ HostModel host_model(const Session& session) {
                                                  std::ranges::count_if(trace.arrays, &TracedArray::on_device)));
     painter.add_crossings(model);
     add_host_code(session, step, model);
+    model.range = range_path(session.run->report(), step.range);
 
     const std::string_view output = session.run->replay.output();
     const std::string_view start = output.substr(0, std::min<std::size_t>(output.size() - 1, 4096));

@@ -74,7 +74,8 @@ struct MissingWaitModel {
 
 struct HostModel {
     std::string caption;
-    std::string line;  // "line 21"
+    std::string range;  // NVTX's, after those around it: "step / upload".
+    std::string line;   // "line 21"
     std::string code;
     std::string result;  // The error, if the call failed.
     bool failed = false;

@@ -1,0 +1,2 @@
+/* Where NVTX had this header before CUDA 13. */
+#include <nvtx3/nvToolsExtCudaRt.h>
