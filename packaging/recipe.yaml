@@ -60,6 +60,8 @@ requirements:
     - cuda-driver-dev
     - cuda-cccl
     - cuda-profiler-api
+    - cuda-nvtx-dev
+    - libcurand-dev
     - imgui 1.92.3.*
     - libvulkan-headers
     - glfw 3.5.*
@@ -98,6 +100,8 @@ requirements:
     - cuda-driver-dev
     - cuda-cccl
     - cuda-profiler-api
+    - cuda-nvtx-dev
+    - libcurand-dev
     - gxx_linux-64 14.4.*
     - sysroot_linux-64 2.28.*
   ignore_run_exports:

@@ -19,3 +19,18 @@ function(warpchalk_library name)
     target_link_libraries(warpchalk_cudart PRIVATE "$<LINK_LIBRARY:WHOLE_ARCHIVE,cuda_libraries_${name}>")
 endfunction()
 
+warpchalk_library(nvtx)
+
+cmake_path(GET WARPCHALK_REAL_CUDART PARENT_PATH toolkit_libraries)
+find_library(WARPCHALK_CURAND curand REQUIRED NO_DEFAULT_PATH PATHS ${toolkit_libraries})
+warpchalk_library(curand WARM LIBRARIES ${CMAKE_DL_LIBS})
+add_custom_command(OUTPUT shaping_ptx.cpp VERBATIM
+    COMMAND ${WARPCHALK_NVCC} -ccbin ${CMAKE_CXX_COMPILER} -ptx -arch=compute_90 -I${PROJECT_SOURCE_DIR}
+        ${CMAKE_CURRENT_SOURCE_DIR}/curand/shaping.cu -o shaping.ptx
+    COMMAND ${CMAKE_COMMAND} -P ${CMAKE_CURRENT_SOURCE_DIR}/curand/embed_shaping.cmake
+    DEPENDS curand/shaping.cu curand/shaping.hpp curand/embed_shaping.cmake
+    COMMENT "Compiling the kernels that make cuRAND's normals")
+target_sources(cuda_libraries_curand PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/shaping_ptx.cpp)
+set_source_files_properties(${CMAKE_CURRENT_BINARY_DIR}/shaping_ptx.cpp PROPERTIES
+    SKIP_UNITY_BUILD_INCLUSION ON SKIP_LINTING ON)
+target_compile_definitions(cuda_libraries_curand PRIVATE WARPCHALK_CURAND="${WARPCHALK_CURAND}")

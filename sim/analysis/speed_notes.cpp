@@ -5,6 +5,7 @@
 #include <set>
 
 #include "sim/analysis/common/analysis.hpp"
+#include "sim/analysis/common/library_code.hpp"
 #include "sim/analysis/common/source_text.hpp"
 #include "sim/model/machine.hpp"
 
@@ -25,6 +26,19 @@ struct WastefulLine {
     std::string_view noun() const { return loads ? "reads" : "writes"; }
 };
 
+// No advice of ours helps with what cuRAND does to a state.
+bool is_generators_waste(const Launch& launch, const LaunchReport& report, const LineCounts& line,
+                         Traffic Counts::* kind) {
+    u64 excess = 0;
+    for (const SiteCounts& site : report.sites) {
+        const OpInfo& info = launch.kernel->info[site.pc];
+        if (info.in_library && info.where.line == line.where.line && info.where.file == line.where.file &&
+            is_generator_code(*launch.kernel, info))
+            excess += (site.counts.*kind).excess();
+    }
+    return 2 * excess > (line.counts.*kind).excess();
+}
+
 std::optional<WastefulLine> most_wasteful(const Launch& launch, const LaunchReport& report, Traffic Counts::* loads,
                                           Traffic Counts::* stores) {
     const u64 total = (report.counts.*loads).transactions + (report.counts.*stores).transactions;
@@ -34,6 +48,7 @@ std::optional<WastefulLine> most_wasteful(const Launch& launch, const LaunchRepo
         for (const auto kind : {loads, stores}) {
             const Traffic& traffic = line.counts.*kind;
             if (traffic.ideal == 0 || traffic.transactions < 2 * traffic.ideal || traffic.excess() < least) continue;
+            if (is_generators_waste(launch, report, line, kind)) continue;
             if (!worst || traffic.excess() > worst->traffic.excess()) worst = {line.where, traffic, kind == loads};
         }
     }

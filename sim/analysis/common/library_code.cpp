@@ -45,6 +45,11 @@ bool is_library_code(const Kernel& kernel, const OpInfo& info) {
     return has_header(kernel, info, [](std::string_view path) { return !is_thin_header(path); });
 }
 
+bool is_generator_code(const Kernel& kernel, const OpInfo& info) {
+    return has_header(kernel, info,
+                      [](std::string_view path) { return path.find("/curand_") != std::string_view::npos; });
+}
+
 bool is_algorithm_code(const Kernel& kernel, const OpInfo& info) {
     return has_header(kernel, info, [](std::string_view path) {
         return std::ranges::any_of(std::array{"/cub/", "/thrust/", "/cooperative_groups"},

@@ -9,5 +9,7 @@ namespace warpchalk {
 bool is_library_code(const Kernel& kernel, const OpInfo& info);
 // Written in CUB, Thrust or cooperative groups, whose atomics are their own affair.
 bool is_algorithm_code(const Kernel& kernel, const OpInfo& info);
+// Written in cuRAND, which lays out its states itself.
+bool is_generator_code(const Kernel& kernel, const OpInfo& info);
 
 }  // namespace warpchalk
