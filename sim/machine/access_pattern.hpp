@@ -49,6 +49,17 @@ struct alignas(64) AccessPattern {
     // Finds the array for this first address. False unless one array of global, constant or shared memory serves all.
     bool aim(Address first, const Execution& execution);
     void learn_cost(Address first, const Machine& machine);
+
+    // A load of one global address costs the same whichever lanes take part.
+    bool suits_any_lanes() const {
+        return uniform && access.kind == AccessKind::load && access.region.space == Space::global;
+    }
+    void give_to(LaneMask lanes) {
+        access.lanes = lanes;
+        access.dense = access.distinct = lane_count(lanes) == 1;
+        first_lane = lowest_lane(lanes);
+        windows.fill({0, 1});
+    }
 };
 
 class PatternCache {

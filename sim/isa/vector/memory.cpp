@@ -13,12 +13,11 @@ namespace warpchalk::HWY_NAMESPACE {
 namespace {
 
 template <class Cell>
-HWY_INLINE bool has_pattern(const Cell* cells, LaneMask active, const AccessPattern& pattern) {
-    if (pattern.access.lanes != active) return false;
+HWY_INLINE bool has_offsets(const Cell* cells, LaneMask active, u32 first_lane, const AccessPattern& pattern) {
     const TagOf<Cell> d;
     const auto* offsets = sizeof(Cell) == sizeof(u64) ? reinterpret_cast<const Cell*>(pattern.offsets.data())
                                                       : reinterpret_cast<const Cell*>(pattern.narrow_offsets.data());
-    const auto first = hn::Set(d, cells[pattern.first_lane]);
+    const auto first = hn::Set(d, cells[first_lane]);
     if (HWY_MAX_BYTES > 16 && HWY_LIKELY(active == first_lanes(group_cells))) {
         auto differences = hn::Zero(d);
         WARPCHALK_UNROLL_CELLS
@@ -41,9 +40,20 @@ HWY_INLINE bool has_pattern(const Cell* cells, LaneMask active, const AccessPatt
 }
 
 template <class Cell>
+HWY_INLINE bool has_pattern(const Cell* cells, LaneMask active, const AccessPattern& pattern) {
+    return pattern.access.lanes == active && has_offsets(cells, active, pattern.first_lane, pattern);
+}
+
+template <class Cell>
 HWY_NOINLINE AccessPattern& other_pattern(const Transfer& transfer, Registers registers, LaneMask active,
                                           PatternCache& cache) {
     const Cell* cells = registers.cells<Cell>(transfer.address.slot);
+    // Where data picks the lanes that read a table, as in `curand_init`, no mask comes twice.
+    AccessPattern* const latest = cache.latest();
+    if (latest != nullptr && latest->suits_any_lanes() && has_offsets(cells, active, lowest_lane(active), *latest)) {
+        latest->give_to(active);
+        return *latest;
+    }
     if (!cache.choose([&](const AccessPattern& pattern) HWY_ATTR { return has_pattern(cells, active, pattern); }))
         cache.latest()->learn(transfer.address.request(transfer.width, registers, active), transfer.semantics,
                               word_lanes);
