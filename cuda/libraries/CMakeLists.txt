@@ -19,6 +19,9 @@ function(warpchalk_library name)
     target_link_libraries(warpchalk_cudart PRIVATE "$<LINK_LIBRARY:WHOLE_ARCHIVE,cuda_libraries_${name}>")
 endfunction()
 
+warpchalk_library(cublas HOT)
+target_include_directories(cuda_libraries_cublas PRIVATE include)
+
 warpchalk_library(nvtx)
 
 cmake_path(GET WARPCHALK_REAL_CUDART PARENT_PATH toolkit_libraries)
