@@ -6,10 +6,33 @@ namespace warpchalk {
 namespace {
 
 // In the order of the enumerations.
-constexpr std::array<std::string_view, 20> finding_kind_names{
-    "out-of-bounds",      "misaligned", "use-after-free", "host-pointer", "device-pointer", "uninitialized", "race",
-    "barrier-divergence", "warp-sync",  "invalid-launch", "bad-copy",     "bad-free",       "leak",          "assert",
-    "no-progress",        "arithmetic", "bad-call",       "uncoalesced",  "bank-conflict",  "divergence",
+constexpr std::array<std::string_view, 26> finding_kind_names{
+    "out-of-bounds",
+    "misaligned",
+    "use-after-free",
+    "host-pointer",
+    "device-pointer",
+    "uninitialized",
+    "race",
+    "barrier-divergence",
+    "warp-sync",
+    "invalid-launch",
+    "bad-copy",
+    "bad-free",
+    "leak",
+    "assert",
+    "no-progress",
+    "arithmetic",
+    "bad-call",
+    "uncoalesced",
+    "bank-conflict",
+    "few-blocks",
+    "low-occupancy",
+    "spills",
+    "crowded-atomics",
+    "needless-double",
+    "copy-bound",
+    "divergence",
 };
 
 }  // namespace

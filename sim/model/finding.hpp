@@ -32,6 +32,12 @@ enum class FindingKind : u8 {
     bad_call,
     uncoalesced,
     bank_conflict,
+    few_blocks,
+    low_occupancy,
+    spills,
+    crowded_atomics,
+    needless_double,
+    copy_bound,
     divergence,
 };
 
@@ -104,6 +110,7 @@ struct Finding {
     std::vector<Range> threads;      // Numbered through the grid: block * threads per block + thread. May be cut short.
     std::optional<Witness> witness;  // Of a race, if one was searched for.
     std::optional<MissingWait> missing_wait;
+    double seconds_saved = 0;  // By following a note on speed, as estimated.
 
     bool operator==(const Finding&) const = default;
 };

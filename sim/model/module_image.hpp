@@ -13,6 +13,7 @@ struct AssembledFunction {
     std::string name;  // In PTX; "$KERNEL$FUNCTION" for the copy that one kernel holds.
     u32 registers = 0;
     u32 frame_bytes = 0;  // On a thread's stack.
+    u32 spill_bytes = 0;
     bool operator==(const AssembledFunction&) const = default;
 };
 
@@ -20,6 +21,7 @@ struct AssembledFunction {
 struct MachineCode {
     std::vector<AssembledFunction> functions;  // By name. Empty if the code was not assembled for an H100.
     bool of_other_build = false;               // The PTX beside it is as written, so its calls are not these.
+    std::string listing;                       // Its instructions, in the form that sim/assembled reads.
     bool operator==(const MachineCode&) const = default;
 };
 

@@ -195,6 +195,7 @@ struct LibraryCall {
 
     std::vector<Operand> inputs;
     std::vector<Result> results;
+    double seconds = 0;  // That an H100 would take.
 };
 
 // A span that the program names with NVTX. They are numbered from 0 in the order in which they begin.

@@ -7,8 +7,12 @@
 
 #include "sim/model/finding.hpp"
 #include "sim/model/settings.hpp"
+#include "sim/model/shared.hpp"
 
 namespace warpchalk {
+
+struct KernelEstimate;
+struct Timeline;
 
 // The sum of some warp-wide accesses of one kind to one space.
 struct Traffic {
@@ -63,6 +67,7 @@ struct LaunchReport {
     Counts counts;
     std::vector<LineCounts> lines;  // In source order; only lines that have counts.
     std::vector<SiteCounts> sites;  // By Pc.
+    Shared<KernelEstimate> estimate;
     bool operator==(const LaunchReport&) const = default;
 };
 
@@ -100,6 +105,7 @@ struct Report {
     std::vector<std::string> remarks;  // Sentences on the run as a whole, such as where the host code crashed.
     std::vector<Unchecked> unchecked;
     std::vector<RangeReport> ranges;
+    Shared<Timeline> timeline;
 
     bool has_errors() const;
     bool operator==(const Report&) const = default;

@@ -35,7 +35,8 @@ struct RunControl {
     std::function<void(const Progress&)> on_progress;  // Called every few milliseconds.
     std::function<void(std::string_view)> on_output;   // What kernels print.
     bool honour_ignore_comments = true;                // Without it, `// warpchalk: ignore race` silences nothing.
-    Shortcuts* shortcuts = nullptr;                    // Added to, if set.
+    bool keep_scheduler_samples = false;
+    Shortcuts* shortcuts = nullptr;  // Added to, if set.
 };
 
 }  // namespace warpchalk
