@@ -115,12 +115,13 @@ TEST_CASE("the cache drops what was used longest ago, but nothing that is in use
 }
 
 TEST_CASE("capsules are read back one after another, up to any damage") {
-    const nvcc::SourceBundle bundle{"/folder", "1:ptx", {{"a.cu", "/folder/a.cu", "text", {"N=4"}}}, {"N=4"}};
+    const nvcc::SourceBundle bundle{"/folder", "1:ptx", "2:fat", {{"a.cu", "/folder/a.cu", "text", {"N=4"}}}, {"N=4"}};
     const std::string bytes = bundle.encode();
     const std::vector<nvcc::SourceBundle> both = nvcc::SourceBundle::decode(bytes + bytes);
     REQUIRE(both.size() == 2);
     CHECK(both[1].sources == bundle.sources);
     CHECK(both[1].debug_ptx == bundle.debug_ptx);
+    CHECK(both[1].own_fatbinary == bundle.own_fatbinary);
     for (std::size_t size = 0; size < bytes.size(); ++size)
         CHECK(nvcc::SourceBundle::decode(bytes + bytes.substr(0, size)).size() == 1);
 }

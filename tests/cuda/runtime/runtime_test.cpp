@@ -77,7 +77,10 @@ TEST_CASE("a copy past a host array is reported by the array's name") {
         const std::size_t at = line.find(mark);
         const std::string& finding = found[++number];
         CAPTURE(line, finding);
-        CHECK(at == line.npos ? finding.empty() : finding.find(line.substr(at + mark.size())) != line.npos);
+        if (at == std::string_view::npos)
+            CHECK(finding.empty());
+        else
+            CHECK(finding.find(line.substr(at + mark.size())) != std::string::npos);
     }
 }
 
