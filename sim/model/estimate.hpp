@@ -1,9 +1,10 @@
 // What the timing model says of a run, as data. Times are in seconds on the machine that was simulated.
 #pragma once
 
-#include <array>
+#include <memory>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "sim/base/source.hpp"
@@ -11,6 +12,10 @@
 #include "sim/model/report.hpp"
 
 namespace warpchalk {
+
+namespace timing {
+struct Workload;
+}
 
 enum class Bottleneck : u8 {
     launch,  // The work is shorter than starting it.
@@ -32,7 +37,7 @@ enum class Bottleneck : u8 {
 
 enum class OccupancyLimiter : u8 { warps, blocks, registers, shared };
 
-struct Residency {
+struct Occupancy {
     u32 registers = 0;
     u32 spill_bytes = 0;
     u32 shared_bytes = 0;  // Of a block.
@@ -41,7 +46,7 @@ struct Residency {
     u32 most_warps = 0;
     OccupancyLimiter limiter = OccupancyLimiter::warps;
     double waves = 0;
-    bool operator==(const Residency&) const = default;
+    bool operator==(const Occupancy&) const = default;
 };
 
 struct LevelTraffic {
@@ -74,6 +79,8 @@ struct WarpStretch {
     WarpState state = WarpState::absent;
     Pc pc = 0;  // Of the PTX instruction that it issues, or waits to.
     SourceLine where;
+    std::string_view opcode;  // Of the machine instruction: "LDG".
+    SourceLine cause;         // Of the instruction whose result it waits for.
     bool operator==(const WarpStretch&) const = default;
 };
 
@@ -90,7 +97,11 @@ struct SchedulerSample {
     u32 schedulers = 0;
     u32 cycles = 0;
     std::vector<WarpLife> warps;
-    bool operator==(const SchedulerSample&) const = default;
+    std::shared_ptr<const timing::Workload> workload;  // What it was made from, for `sample_with_warps`.
+
+    bool operator==(const SchedulerSample& other) const {
+        return schedulers == other.schedulers && cycles == other.cycles && warps == other.warps;
+    }
 };
 
 // What the model gives once one cost is taken away.
@@ -120,7 +131,8 @@ struct KernelEstimate {
     Bottleneck bottleneck = Bottleneck::launch;
     double bottleneck_use = 0;  // The share of its peak.
     double machine_instructions = 0;
-    Residency residency;
+    double asked_bytes = 0;  // Of global memory, lane by lane.
+    Occupancy residency;
     Operations fp32, fp64, tensor;
     LevelTraffic shared, l1, l2, dram;
     std::vector<LineTime> lines;  // In source order. They add up to `seconds`.

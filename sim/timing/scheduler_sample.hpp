@@ -1,0 +1,11 @@
+// The first cycles of one SM, warp by warp, for the Scheduler view.
+#pragma once
+
+#include "sim/model/estimate.hpp"
+
+namespace warpchalk {
+
+// What the same SM would do with just this many of the kernel's warps. No block follows them.
+SchedulerSample sample_with_warps(const SchedulerSample& sample, u32 warps);
+
+}  // namespace warpchalk
