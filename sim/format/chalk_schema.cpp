@@ -4,10 +4,12 @@
 #include <fmt/format.h>
 #include <algorithm>
 
+#include <bit>
 #include <concepts>
 #include <utility>
 
 #include "sim/base/error.hpp"
+#include "sim/model/estimate.hpp"
 
 namespace warpchalk::chalk {
 namespace {
@@ -127,7 +129,7 @@ void describe(auto& io, Is<host::LibraryCall::Result> auto& it) {
     io(1, it.place)(2, it.bytes);
 }
 void describe(auto& io, Is<host::LibraryCall> auto& it) {
-    io(1, it.inputs)(2, it.results);
+    io(1, it.inputs)(2, it.results)(3, it.seconds)(4, it.host_seconds);
 }
 void describe(auto& io, Is<host::BeginRange> auto& it) {
     io(1, it.name)(2, it.parent)(3, it.is_mark);
@@ -135,9 +137,12 @@ void describe(auto& io, Is<host::BeginRange> auto& it) {
 void describe(auto& io, Is<host::EndRange> auto& it) {
     io(1, it.range);
 }
+void describe(auto& io, Is<host::Migrate> auto& it) {
+    io(1, it.address)(2, it.size)(3, it.to_device);
+}
 // An action's kind is its place in host::Action, so new actions go at the end of that list.
 void describe(auto& io, Is<HostEvent> auto& it) {
-    io.choice(1, 2, it.action)(3, it.call)(4, it.callers)(5, it.stream)(6, it.thread);
+    io.choice(1, 2, it.action)(3, it.call)(4, it.callers)(5, it.stream)(6, it.thread)(7, it.in_graph)(8, it.continues);
 }
 void describe(auto& io, Is<HostTransfer> auto& it) {
     io(1, it.host)(2, it.device)(3, it.size)(4, it.to_device)(5, it.sample);
@@ -174,9 +179,16 @@ void describe(auto& io, Is<RangeReport> auto& it) {
 void describe(auto& io, Is<Unchecked> auto& it) {
     io(1, it.what)(2, it.why)(3, it.where);
 }
+void describe(auto& io, Is<TimedWork> auto& it) {
+    io(1, it.kind)(2, it.operation)(3, it.stream)(4, it.launch)(5, it.bytes)(6, it.where)(7, it.start)(8, it.end);
+    io(9, it.issued);
+}
+void describe(auto& io, Is<Timeline> auto& it) {
+    io(1, it.work);
+}
 void describe(auto& io, Is<Report> auto& it) {
     io(1, it.settings)(2, it.sources)(3, it.launches)(4, it.findings)(5, it.exit_code)(6, it.unsupported);
-    io(7, it.interrupted)(8, it.remarks)(9, it.unchecked)(10, it.lost)(11, it.ranges);
+    io(7, it.interrupted)(8, it.remarks)(9, it.unchecked)(10, it.lost)(11, it.ranges)(12, it.timeline);
 }
 
 // In the order of the enumeration. All enumerations are stored by name, so that a file does not depend on their order.
@@ -184,6 +196,8 @@ constexpr std::array<std::string_view, 6> allocation_kind_names{"device",   "man
                                                                 "variable", "constant", "heap"};
 constexpr std::array<std::string_view, 4> stream_kind_names{"blocking", "non-blocking", "per-thread", "graph-branch"};
 constexpr std::array<std::string_view, 5> awaited_names{"device", "stream", "event", "thread-start", "thread-end"};
+constexpr std::array<std::string_view, 7> work_kind_names{"kernel", "copy-in",   "copy-out", "copy-within",
+                                                          "fill",   "migration", "library"};
 
 std::string_view name_of(AllocationKind kind) {
     return allocation_kind_names.at(static_cast<std::size_t>(kind));
@@ -193,6 +207,9 @@ std::string_view name_of(StreamKind kind) {
 }
 std::string_view name_of(host::Awaited awaited) {
     return awaited_names.at(static_cast<std::size_t>(awaited));
+}
+std::string_view name_of(WorkKind kind) {
+    return work_kind_names.at(static_cast<std::size_t>(kind));
 }
 
 template <class Enum>
@@ -208,6 +225,7 @@ std::optional<Enum> value_named(std::string_view name) {
     if constexpr (std::same_as<Enum, AllocationKind>) return value_among<Enum>(allocation_kind_names, name);
     if constexpr (std::same_as<Enum, StreamKind>) return value_among<Enum>(stream_kind_names, name);
     if constexpr (std::same_as<Enum, host::Awaited>) return value_among<Enum>(awaited_names, name);
+    if constexpr (std::same_as<Enum, WorkKind>) return value_among<Enum>(work_kind_names, name);
     if constexpr (std::same_as<Enum, Build>) return value_among<Enum>(build_names, name);
     if constexpr (std::same_as<Enum, Schedule>) return value_among<Enum>(schedule_names, name);
     if constexpr (std::same_as<Enum, Checks>) return value_among<Enum>(checks_names, name);
@@ -260,6 +278,11 @@ private:
     void put(u32 field, const std::optional<T>& value) {
         if (value) put(field, *value);
     }
+    template <class T>
+    void put(u32 field, const Shared<T>& value) {
+        if (value) put(field, *value);
+    }
+    void put(u32 field, double value) { out_.number(field, std::bit_cast<u64>(value)); }
     void put(u32 field, const std::string& text) { out_.bytes(field, text); }
     void put(u32 field, const Bytes& bytes) { out_.bytes(field, as_characters(bytes.view)); }
     void put(u32 field, const std::vector<std::byte>& bytes) { out_.bytes(field, as_characters(bytes)); }
@@ -287,6 +310,15 @@ public:
     template <class T>
     Decoder& operator()(u32 field, std::optional<T>& value) {
         if (find<T>(field)) get(value.emplace());
+        return *this;
+    }
+    template <class T>
+    Decoder& operator()(u32 field, Shared<T>& value) {
+        if (!find<T>(field)) return *this;
+        in_.budget().spend(sizeof(T));
+        const auto made = std::make_shared<T>();
+        get(*made);
+        value = {made};
         return *this;
     }
     template <class T>
@@ -329,7 +361,7 @@ private:
 
     template <class T>
     bool find(u32 field) {
-        if constexpr (std::integral<T>) return in_.find(field, FieldType::number);
+        if constexpr (std::is_arithmetic_v<T>) return in_.find(field, FieldType::number);
         return in_.find(field, StoredAsBytes<T> ? FieldType::bytes : FieldType::record);
     }
 
@@ -350,6 +382,7 @@ private:
             in_.end_record();
         }
     }
+    void get(double& value) { value = std::bit_cast<double>(in_.number()); }
     void get(std::string& text) { text = bytes_to_copy(); }
     void get(Bytes& bytes) { bytes = {std::as_bytes(std::span<const char>(in_.bytes())), in_.owner()}; }
     void get(std::vector<std::byte>& bytes) {

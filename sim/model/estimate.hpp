@@ -153,6 +153,7 @@ struct TimedWork {
     SourceLine where;
     double start = 0;
     double end = 0;
+    double issued = 0;  // When the host's call began. The host's own code is taken to cost nothing.
     bool operator==(const TimedWork&) const = default;
 };
 

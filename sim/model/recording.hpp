@@ -195,7 +195,8 @@ struct LibraryCall {
 
     std::vector<Operand> inputs;
     std::vector<Result> results;
-    double seconds = 0;  // That an H100 would take.
+    double seconds = 0;       // That an H100 would take.
+    double host_seconds = 0;  // That its host would take to issue it.
 };
 
 // A span that the program names with NVTX. They are numbered from 0 in the order in which they begin.
@@ -209,9 +210,16 @@ struct EndRange {
     u32 range = 0;
 };
 
+// Managed memory is prefetched. Outside any stream, the host's own code has touched pages that it did not hold.
+struct Migrate {
+    Address address = 0;
+    u64 size = 0;
+    bool to_device = false;
+};
+
 using Action = std::variant<AddSource, LoadProgram, Allocate, Free, CopyIn, CopyOut, CopyWithin, Fill, LaunchKernel,
                             Output, Mistake, CreateStream, CreateEvent, RecordEvent, Wait, Wrote, Access, Resume,
-                            LibraryCall, BeginRange, EndRange>;
+                            LibraryCall, BeginRange, EndRange, Migrate>;
 
 }  // namespace host
 
@@ -221,6 +229,8 @@ struct HostEvent {
     std::vector<SourceLine> callers;  // In the user's source, innermost first.
     StreamId stream = no_stream;      // It takes effect at once all the same, but is judged as that stream's work.
     u32 thread = 0;                   // Host threads that may signal to each other unseen have one number.
+    bool in_graph = false;            // A graph's launch issued it, and not the call that it names.
+    bool continues = false;           // It is a further row of the copy or the fill before it.
 
     // Findings name these by their count, which is the same whether or not the run is being recorded.
     bool is_operation() const {
@@ -231,7 +241,7 @@ struct HostEvent {
 
 // How many of an array's first bytes are kept, to show its values.
 inline constexpr u64 host_sample_bytes = 256;
-// Managed memory is drawn as moving in pages of this size.
+// Managed memory moves in pages of this size.
 inline constexpr u64 managed_page_bytes = u64{64} << 10;
 
 // What a copy or a prefetch was asked to move, whether or not it succeeded.
