@@ -4,6 +4,7 @@
 #include "cli/console.hpp"
 #include "cli/exercises.hpp"
 #include "cli/replay_command.hpp"
+#include "cli/sarif_file.hpp"
 #include "cli/target.hpp"
 #include "scenarios/grading/exercise/exercise.hpp"
 #include "scenarios/scenario/gpu/sweep.hpp"
@@ -12,6 +13,7 @@
 #include "sim/base/paths.hpp"
 #include "sim/model/exit_status.hpp"
 #include "sim/replay/witness.hpp"
+#include "sim/report/narrowing.hpp"
 #include "sim/report/text_report.hpp"
 
 namespace warpchalk::cli {
@@ -50,8 +52,10 @@ int run_check_command(const Request& request) {
     if (target.scenario() && is_exercise_folder(target.scenario()->folder))
         report.remarks.emplace_back(
             "This is one run, and its output was not marked. For marks, leave out the options.");
+    narrow_to_kernels(report, request.kernels);
     print_message(text_report(report, {Palette::for_descriptor(STDERR_FILENO), is_scenario_run(report)}));
     save_json_report(request, report);
+    save_sarif_report(request, report);
     target.save_recording();
     return exit_status(report);
 }
@@ -66,6 +70,8 @@ void declare_check(Command& command) {
         "  warpchalk check main.cu kernels.cu --json report.json --record run.chalk";
     command.add_target();
     command.add_output("--json", "Also write the report as JSON; - is standard output", request.json);
+    command.add_output("--sarif", "Also write the findings as SARIF, for code scanning and editors", request.sarif);
+    command.add_list("--kernel", "NAME", "Report only on this kernel, and on the host's code", request.kernels);
     command.add_flag("--witness", "For each race, look for two schedules that give different results", request.witness);
     command.add_list("--watch", "ELEMENT", "Print an element, such as 'out[3]', after each launch that changes it",
                      request.watched);

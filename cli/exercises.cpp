@@ -8,6 +8,7 @@
 #include <filesystem>
 
 #include "cli/console.hpp"
+#include "cli/sarif_file.hpp"
 #include "cli/target.hpp"
 #include "scenarios/course/progress.hpp"
 #include "scenarios/grading/class/class_marks.hpp"
@@ -34,13 +35,17 @@ grading::Roster own_solution(const grading::Exercise& exercise, const Request& r
     return roster;
 }
 
-// --json and --record describe the run of the example, as they would for any scenario.
+// --json, --sarif and --record describe the run of the example, as they would for any scenario.
 void save_example_run(const Request& request) {
-    if (request.json.empty() && request.record.empty()) return;
+    if (request.json.empty() && request.sarif.empty() && request.record.empty()) return;
+    if (request.target.size() > 1 && !request.sarif.empty())
+        throw InputError("--sarif describes a run, and a file of your own is only marked. Put it in the exercise.");
     if (request.target.size() > 1)
         throw InputError("with a file of your own, use `warpchalk grade` for --json and for recordings");
     Target target(request, {});
-    save_json_report(request, target.run());
+    const Report report = target.run();
+    save_json_report(request, report);
+    save_sarif_report(request, report);
     target.save_recording();
 }
 
@@ -88,8 +93,8 @@ std::string exercise_named(const std::string& word) {
 bool asks_for_marks(const Request& request) {
     const bool changes_run =
         !request.assignments.empty() || request.page || request.compile != CompileOptions{} || request.settings.any();
-    const bool asks_more =
-        request.witness || !request.watched.empty() || !request.program_arguments.empty() || request.no_device;
+    const bool asks_more = !request.kernels.empty() || request.witness || !request.watched.empty() ||
+                           !request.program_arguments.empty() || request.no_device;
     return !changes_run && !asks_more && !request.target.empty() && exercise_meant_by(request.target.front());
 }
 

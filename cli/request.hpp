@@ -26,6 +26,7 @@ struct Request {
 
     // Files to write; empty for none.
     std::string json;
+    std::string sarif;
     std::string record;
     std::string output;
 
@@ -33,6 +34,7 @@ struct Request {
     bool witness = false;
     bool hints = false;
     std::vector<std::string> watched;
+    std::vector<std::string> kernels;
 
     // Of `view` and `export`.
     std::optional<std::string> view;

@@ -170,7 +170,8 @@ Report Target::run_natively(bool record) {
     if (kind_ == Kind::sources) {
         const BuiltProgram built = build_program({request_.target, request_.compile, program.settings.build});
         for (const std::string& header : built.headers)
-            refuse_overwrites({{"--json", request_.json}, {"--record", request_.record}}, {{"the header", header}});
+            refuse_overwrites({{"--json", request_.json}, {"--sarif", request_.sarif}, {"--record", request_.record}},
+                              {{"the header", header}});
         print_message(built.warnings);
         program.executable = built.executable;
     }
