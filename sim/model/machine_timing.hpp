@@ -1,6 +1,7 @@
 // How long a machine takes over things, as data. The H100's are measured by tests/bench/calibrate.
-// Within an SM, times are in cycles. The host's and the copy engines' are in seconds.
 #pragma once
+
+#include <array>
 
 #include "sim/model/machine.hpp"
 
@@ -28,81 +29,91 @@ struct SmTiming {
     InstructionTiming mma_half, mma_tf32, mma_int8, mma_fp64;
     InstructionTiming load_matrix;  // Of four matrices.
     double branch_latency = 0;      // From a taken branch to the warp's next instruction.
-    double barrier_latency = 0;     // From the last warp's arrival.
-    double block_interval = 0;      // Between the starts of two blocks on one SM.
-    double block_latency = 0;       // From a block's end to the start of the one that takes its place.
+    // A barrier of a block takes the first, and the second for each of its warps.
+    double barrier_latency = 0;
+    double barrier_latency_per_warp = 0;
+    double fence_latency = 0;
+    double block_interval = 0;  // Between the starts of two blocks on one SM, while all SMs start them.
+    // From a block's end to the start of the one that takes its place.
+    double block_latency = 0;
+    double block_latency_per_warp = 0;
+    double store_drain_cycles = 0;   // More, if the block ends with a store.
+    double kernel_start_cycles = 0;  // What a kernel that stores one word takes more than an empty one.
 };
+
+// A point of a curve: the whole machine's traffic, read and written, and the mean latency of a load in it.
+struct LoadedLatency {
+    double bytes_per_cycle = 0;
+    double cycles = 0;
+};
+using LoadedCurve = std::array<LoadedLatency, 8>;
 
 // Latencies are a whole load's, in the SM's cycles. A name that ends in `interval` is the cycles that one takes up.
 struct MemoryTiming {
     double shared_latency = 0;
     double shared_wavefront_interval = 0;
+    double conflict_latency = 0;     // What each further wavefront adds.
+    double memory_issue_cycles = 0;  // Between two loads of one scheduler.
     double constant_latency = 0;
     double constant_address_interval = 0;  // For each different address of a warp's load.
+    double constant_address_latency = 0;   // What each further address adds.
+    double constant_cache_bytes = 0;
+    double constant_miss_latency = 0;
     double texture_latency = 0;
     double texture_interval = 0;
 
     double l1_latency = 0;
-    double l1_line_interval = 0;  // For each line that a request touches.
-    double l1_bytes = 0;          // With shared memory, which is carved out of it.
-    double l1_sectors_in_flight = 0;
+    double l1_line_interval = 0;      // For each line that a request touches. Its banks conflict as shared memory's do.
+    double l1_bytes = 0;              // With shared memory, which is carved out of it.
+    double l1_sectors_in_flight = 0;  // Each in a line of its own, with no shared memory.
 
     double l2_latency = 0;
     double l2_far_latency = 0;  // Of data that only the other half of L2 holds.
     double l2_bytes = 0;
-    double l2_usable_bytes = 0;  // For data that all SMs read.
+    // Of the arrays that launches go through again and again: the most that wholly hit, and the least that wholly miss.
+    double l2_usable_bytes = 0;
+    double l2_keeps_none_bytes = 0;
     double l2_read_bytes_per_cycle = 0;
     double l2_write_bytes_per_cycle = 0;
-    double sm_read_bytes_per_cycle = 0;  // Between one SM and L2.
+    // Sectors, each in a line of its own: read, written in part, and written whole.
+    double l2_scattered_reads_per_cycle = 0;
+    double l2_scattered_writes_per_cycle = 0;
+    double l2_sector_writes_per_cycle = 0;
+    double sm_read_bytes_per_cycle = 0;  // Between L2 and one SM, while the others are idle.
     double sm_write_bytes_per_cycle = 0;
+    double sm_request_cycles = 0;  // For each line that one SM reads, however little of it.
+    double sm_store_cycles = 0;    // And that it writes.
 
     double dram_latency = 0;
+    double dram_latency_spread = 0;  // The standard deviation.
     double dram_fetch_bytes = 0;
     double dram_peak_bytes_per_second = 0;  // Of its pins.
     double dram_read_bytes_per_second = 0;
     double dram_write_bytes_per_second = 0;
-    double dram_copy_bytes_per_second = 0;  // Read and written together.
+    double dram_copy_bytes_per_second = 0;     // Read and written together.
+    double dram_random_bytes_per_second = 0;   // Of reads, counting whole fetches.
+    double dram_random_writes_per_second = 0;  // Of parts of sectors, which must be read first.
+    LoadedCurve dram_read_curve, dram_copy_curve, l2_read_curve;
 };
 
 struct AtomicTiming {
     double global_latency = 0;
-    double same_address_interval = 0;  // For each lane.
-    double same_line_interval = 0;     // For each request whose lanes have different words of one line.
-    double sectors_per_cycle = 0;      // Scattered, in all of L2.
+    // For each lane, in the whole machine.
+    double same_address_interval = 0;
+    double float_address_interval = 0;
+    double double_address_interval = 0;
+    double same_line_interval = 0;  // For each request whose lanes have the different words of one line.
+    double granule_bytes = 0;       // Atomics within so many aligned bytes wait in one queue.
+    double sectors_per_cycle = 0;   // Scattered, in all of L2.
+    double dense_sectors_per_cycle = 0;
     double shared_latency = 0;
     double shared_interval = 0;  // For each lane that meets another in a bank.
-};
-
-struct TransferTiming {
-    double seconds = 0;  // Of the smallest.
-    double bytes_per_second = 0;
-};
-
-struct HostTiming {
-    double launch_call = 0;    // The host's time in a launch.
-    double launch_gap = 0;     // The GPU's time for each of many empty kernels that wait in one stream.
-    double timed_launch = 0;   // What two events measure around one empty kernel.
-    double timed_nothing = 0;  // And around nothing.
-    double first_launch = 0;   // More, to load a kernel.
-    double event_call = 0;
-    double copy_call = 0;    // The host's time in an asynchronous copy.
-    double synchronize = 0;  // When there is nothing to wait for.
-    double launch_and_synchronize = 0;
-    double malloc_call = 0;
-    double free_call = 0;
-    double graph_launch_call = 0;
-    double graph_node_gap = 0;
-    double child_launch = 0;
-    TransferTiming pinned_in, pinned_out, pageable_in, pageable_out, within, fill;
-    TransferTiming fault_in, fault_out, prefetch_in, prefetch_out, mapped;
-    double both_ways_bytes_per_second = 0;  // Each way, while pinned copies go in and out at once.
 };
 
 struct MachineTiming {
     SmTiming sm;
     MemoryTiming memory;
     AtomicTiming atomics;
-    HostTiming host;
 };
 
 const MachineTiming& timing_of(const Machine& machine);
