@@ -13,6 +13,7 @@
 
 namespace warpchalk {
 
+class Guess;
 class KernelCompiler;
 
 // A value as the file writes it: an expression, a list of values, or a value for each field of a struct.
@@ -82,8 +83,10 @@ struct Scenario {
     std::optional<ProgramPlan> program;  // With this it has no buffers, variables or launches.
     std::string chapter;                 // Its heading in a course; may be empty.
     std::string exercise;                // The name of one to offer at its end; may be empty.
+    bool device_only = false;            // Its source may have host code, which is passed over.
 
     std::shared_ptr<const KernelCompiler> compiler;  // In place of NVRTC alone, for a solution to an exercise.
+    std::shared_ptr<const Guess> guess;              // If warpchalk wrote it, for a source that came with none.
 };
 
 }  // namespace warpchalk

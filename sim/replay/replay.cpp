@@ -176,6 +176,10 @@ Replay::~Replay() = default;
 const Recording& Replay::recording() const {
     return *state_->recording;
 }
+void Replay::amend_report(const std::function<void(Report&)>& amend) {
+    amend(state_->index.report);
+}
+
 const Report& Replay::report() const {
     return state_->index.report;
 }

@@ -83,6 +83,8 @@ public:
 
     const Recording& recording() const;
     const Report& report() const;
+    // For what only the maker of the recording knows of its findings.
+    void amend_report(const std::function<void(Report&)>& amend);
     const std::vector<LaunchSpan>& launches() const;
     // The same, in the order of their steps, with one that was set aside in several parts. Among `launches`, its span
     // also holds the steps that others made meanwhile.

@@ -10,6 +10,7 @@
 #include "cuda/toolchain/assembler.hpp"
 #include "cuda/toolchain/compiler_log.hpp"
 #include "cuda/toolchain/includes.hpp"
+#include "cuda/toolchain/nvrtc/device_headers.hpp"
 #include "cuda/toolchain/nvrtc/stand_in_headers.hpp"
 #include "cuda/toolchain/toolkit.hpp"
 
@@ -132,6 +133,7 @@ std::shared_ptr<const CompiledKernel> compile_kernel(const KernelRequest& reques
         unit.sources.push_back(header);
         unit.texts.push_back(header.text);
     }
+    if (request.device_only) leave_out_host_code(unit);
     for (SourceFile& source : unit.sources) source.defines = request.settled_defines();
     if (auto known = cache.find(request, unit.sources)) return known;
 

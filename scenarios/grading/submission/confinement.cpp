@@ -6,8 +6,7 @@
 #include <array>
 #include <filesystem>
 
-#include "cuda/toolchain/nvrtc/stand_in_headers.hpp"
-#include "cuda/toolchain/toolkit.hpp"
+#include "cuda/toolchain/nvrtc/device_headers.hpp"
 #include "sim/base/diagnostic.hpp"
 #include "sim/base/pasted_characters.hpp"
 #include "sim/base/paths.hpp"
@@ -23,11 +22,6 @@ using inspect::included_header;
 using WordsUsed = std::set<std::string, std::less<>>;
 
 constexpr std::string_view harmless_directives = " define undef if ifdef ifndef elif else endif pragma error warning ";
-// NVRTC cannot compile these.
-constexpr std::string_view host_headers =
-    " cuda_profiler_api.h cudaProfiler.h channel_descriptor.h driver_functions.h nvrtc.h cuda_gl_interop.h cudaGL.h "
-    "nvtx3"
-    " nvToolsExt.h cublas.h cublas_v2.h cufft.h cusparse.h curand.h ";
 constexpr std::array<std::string_view, 3> asm_words{"asm", "__asm", "__asm__"};
 constexpr const char* asm_refusal = "this exercise does not allow inline PTX";
 constexpr std::string_view word_characters = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_";
@@ -132,15 +126,7 @@ std::string with_includes_resolved(std::string_view text, const IncludeResolver&
 }
 
 bool is_toolkit_header(const std::string& name) {
-    if (std::ranges::any_of(stand_in_headers(), [&](const StandInHeader& header) { return name == header.name; }))
-        return true;
-    const std::filesystem::path path(name);
-    const auto is_for_host = [](const std::filesystem::path& part) {
-        return inspect::is_among(part.string(), host_headers);
-    };
-    if (!may_be_system_header(name) || std::ranges::any_of(path, is_for_host)) return false;
-    return std::ranges::any_of(toolkit().include_folders,
-                               [&](const std::string& folder) { return is_file(folder / path); });
+    return may_be_system_header(name) && is_device_header(name);
 }
 
 bool may_be_system_header(const std::string& name) {

@@ -5,12 +5,12 @@
 #include <algorithm>
 #include <filesystem>
 
-#include "scenarios/grading/submission/device_part.hpp"
 #include "scenarios/scenario/host_scope.hpp"
 #include "sim/base/error.hpp"
 #include "sim/base/pasted_characters.hpp"
 #include "sim/base/text.hpp"
 #include "sim/inspect/program_source.hpp"
+#include "sim/source/device_part.hpp"
 #include "sim/source/excerpt.hpp"
 
 namespace warpchalk::grading {
@@ -67,7 +67,7 @@ const SubmittedFile& main_file(const Exercise& exercise, const Submission& submi
         refuse_pasted_kernel(submission, reason);
         // A macro may stand for __global__.
         for (const SubmittedFile& file : submission.files)
-            if (defines_any_of(read_submitted(file), {launched_kernel(exercise)})) files.push_back(&file);
+            if (inspect::defines_any_of(read_submitted(file), {launched_kernel(exercise)})) files.push_back(&file);
         if (files.empty()) refuse_files(submission, reason);
     }
     const std::string& starter = exercise.scenario.source.name;
@@ -93,7 +93,7 @@ std::vector<const SubmittedFile*> files_with_kernel(const Exercise& exercise, co
 bool holds_kernel(const Exercise& exercise, const SubmittedFile& file) {
     const std::string kernel = launched_kernel(exercise);
     try {
-        return defines_kernel(read_submitted(file), kernel);
+        return inspect::defines_kernel(read_submitted(file), kernel);
     } catch (const InputError&) {
         return false;
     } catch (const Unsupported&) {

@@ -8,7 +8,6 @@
 #include <map>
 
 #include "scenarios/grading/submission/confinement.hpp"
-#include "scenarios/grading/submission/device_part.hpp"
 #include "scenarios/grading/submission/main_file.hpp"
 #include "sim/base/error.hpp"
 #include "sim/base/files.hpp"
@@ -16,6 +15,7 @@
 #include "sim/base/text.hpp"
 #include "sim/base/text_file.hpp"
 #include "sim/source/c_lexer.hpp"
+#include "sim/source/device_part.hpp"
 
 namespace warpchalk::grading {
 namespace {
@@ -40,9 +40,9 @@ bool is_translation_unit(const SubmittedFile& file) {
 }
 
 // The exercise's own, which its teacher has seen to work.
-Names settled_macros(const Exercise& exercise) {
-    Names names = macros_defined_in(exercise.scenario.source.text);
-    for (const SourceFile& header : exercise.provided) names.merge(macros_defined_in(header.text));
+inspect::Names settled_macros(const Exercise& exercise) {
+    inspect::Names names = inspect::macros_defined_in(exercise.scenario.source.text);
+    for (const SourceFile& header : exercise.provided) names.merge(inspect::macros_defined_in(header.text));
     for (const Knob& knob : exercise.scenario.knobs) names.insert(knob.macro);
     return names;
 }
@@ -98,7 +98,7 @@ private:
 
     void cut_out_device_code() {
         solution_.device_texts = solution_.whole_texts;
-        DevicePart part = keep_device_code(solution_.device_texts, settled_macros(exercise_));
+        inspect::DevicePart part = inspect::keep_device_code(solution_.device_texts, settled_macros(exercise_));
         solution_.host_names = std::move(part.host_names);
         solution_.host_part_is_idle = part.is_faithful;
         check_texts(solution_.device_texts, exercise_.allows_inline_ptx);
@@ -124,10 +124,10 @@ private:
         std::erase_if(others, includes_main);
         for (std::size_t known = 0; known != solution_.units.size() && known < most_units && !others.empty();) {
             known = solution_.units.size();
-            const Names wanted = undefined_device_names(solution_.whole_texts);
+            const inspect::Names wanted = inspect::undefined_device_names(solution_.whole_texts);
             for (const SubmittedFile* file : others) {
                 if (!wanted.empty() && std::ranges::find(solution_.origins, file->name) == solution_.origins.end() &&
-                    defines_any_of(read_submitted(*file), wanted))
+                    inspect::defines_any_of(read_submitted(*file), wanted))
                     solution_.units.push_back(add_unit(*file));
             }
         }

@@ -29,7 +29,8 @@ KernelRequest kernel_request(const Scenario& scenario, HostScope& scope, Build b
     KernelRequest request{.source = {.name = scenario.source.name, .text = source},
                           .folder = path.substr(0, path.rfind('/') + 1),
                           .build = build,
-                          .options = std::move(options)};
+                          .options = std::move(options),
+                          .device_only = scenario.device_only};
     for (const LaunchPlan& launch : scenario.launches) request.names.push_back(scope.kernel_name(launch));
     for (const VariablePlan& variable : scenario.variables) request.names.push_back("&" + variable.name);
     return request;

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "scenarios/scenario/fill.hpp"
+#include "scenarios/scenario/guess.hpp"
 #include "scenarios/scenario/recorder/launch_event.hpp"
 
 namespace warpchalk {
@@ -44,6 +45,7 @@ public:
                 add(launch_action(launches[i], code_.kernels()[i], scope_, buffers_), "cudaLaunchKernel",
                     launches[i].where);
         }
+        if (scenario_.guess) recording_.remarks = scenario_.guess->assumed(scenario_, scope_.knobs());
         return std::move(recording_);
     }
 
@@ -81,8 +83,10 @@ private:
         allocated_bytes_ += size;
         if (allocated_bytes_ > max_scenario_bytes) refuse_buffer_size(buffer);
         const Address address = addresses_.take(size);
-        add(host::Allocate{.address = address, .size = size, .name = buffer.name, .element_type = type.name},
-            "cudaMalloc", buffer.where);
+        // The user knows a guessed buffer by its parameter, whose name it has only if no other kernel's took that.
+        const std::string name = scenario_.guess && scenario_.launches.size() > 1 ? "" : buffer.name;
+        add(host::Allocate{.address = address, .size = size, .name = name, .element_type = type.name}, "cudaMalloc",
+            buffer.where);
         buffers_[buffer.name] = {address, std::move(type)};
     }
 

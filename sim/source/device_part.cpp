@@ -1,4 +1,4 @@
-#include "scenarios/grading/submission/device_part.hpp"
+#include "sim/source/device_part.hpp"
 
 #include <algorithm>
 #include <map>
@@ -7,15 +7,9 @@
 #include "sim/source/directives.hpp"
 #include "sim/source/outline.hpp"
 
-namespace warpchalk::grading {
+namespace warpchalk::inspect {
 namespace {
 
-using inspect::declarations_in;
-using inspect::directive_word;
-using inspect::split_directives;
-using inspect::SplitSource;
-using inspect::Tokens;
-using Declaration = inspect::OuterDeclaration;
 using Words = std::set<std::string_view>;
 
 template <class Range>
@@ -23,7 +17,7 @@ bool has_any_of(const Range& words, const Words& wanted) {
     return std::ranges::any_of(words, [&](std::string_view word) { return wanted.contains(word); });
 }
 
-bool is_type_definition(const Declaration& declaration) {
+bool is_type_definition(const OuterDeclaration& declaration) {
     return !declaration.is_function && has_any_of(declaration.outer_words, {"struct", "class", "union"});
 }
 
@@ -44,10 +38,10 @@ bool is_include_guard(Tokens first, Tokens second) {
 }
 
 // A condition may test a macro of a host header or of the host compiler, and NVRTC has neither.
-bool directives_are_faithful(const std::vector<std::vector<inspect::Token>>& directives, const Names& settled) {
-    const auto is_unsettled = [&](const inspect::Token& token) {
-        return token.kind != inspect::TokenKind::number && token.kind != inspect::TokenKind::punctuation &&
-               !settled.contains(token.text) && !inspect::is_among(token.text, " defined __CUDACC__ __CUDA_ARCH__ ");
+bool directives_are_faithful(const std::vector<std::vector<Token>>& directives, const Names& settled) {
+    const auto is_unsettled = [&](const Token& token) {
+        return token.kind != TokenKind::number && token.kind != TokenKind::punctuation &&
+               !settled.contains(token.text) && !is_among(token.text, " defined __CUDACC__ __CUDA_ARCH__ ");
     };
     for (std::size_t i = 0; i < directives.size(); ++i) {
         const Tokens directive = directives[i];
@@ -72,9 +66,9 @@ public:
     explicit DeviceCodeKeeper(std::vector<std::string>& texts) : texts_(texts) {
         for (const std::string& text : texts) sources_.push_back(split_directives(text));
         for (std::size_t file = 0; file < texts.size(); ++file) {
-            for (Declaration& declaration : declarations_in(sources_[file].code))
+            for (OuterDeclaration& declaration : declarations_in(sources_[file].code))
                 parts_.push_back({std::move(declaration), file});
-            for (const std::vector<inspect::Token>& directive : sources_[file].directives) note_macro(directive);
+            for (const std::vector<Token>& directive : sources_[file].directives) note_macro(directive);
         }
         find_marking_macros();
     }
@@ -90,7 +84,7 @@ public:
             if (!directives_are_faithful(source.directives, settled_macros)) result_.is_faithful = false;
         // A pasted word may be anything.
         for (const std::string_view word : named_)
-            if (word.starts_with('#') || inspect::is_among(word, words_that_differ)) result_.is_faithful = false;
+            if (word.starts_with('#') || is_among(word, words_that_differ)) result_.is_faithful = false;
         for (const Part& part : parts_) plan(part.declaration, part.file, part.kept);
         for (const auto& [file, text] : blanks_) blank_out(texts_[file], text);
         for (const auto& [file, offset] : promotions_) texts_[file].insert(offset, "__host__ __device__ ");
@@ -100,7 +94,7 @@ public:
     Names undefined_names() const {
         Names names;
         for (const Part& part : parts_) {
-            const Declaration& declaration = part.declaration;
+            const OuterDeclaration& declaration = part.declaration;
             if (is_marked(declaration) && !declaration.is_definition() &&
                 !declaration.outer_words.contains("__shared__"))
                 names.insert(declaration.names.begin(), declaration.names.end());
@@ -114,14 +108,14 @@ public:
 
 private:
     struct Part {
-        Declaration declaration;
+        OuterDeclaration declaration;
         std::size_t file = 0;
         bool kept = false;
     };
 
     void note_macro(Tokens directive) {
         if (directive.size() < 2 || directive_word(directive.front().text) != "define") return;
-        for (const inspect::Token& token : directive.subspan(2)) macros_[directive[1].text].push_back(token.text);
+        for (const Token& token : directive.subspan(2)) macros_[directive[1].text].push_back(token.text);
     }
 
     // `#define HOST_DEVICE __host__ __device__`
@@ -133,9 +127,9 @@ private:
         }
     }
 
-    bool is_marked(const Declaration& declaration) const { return has_any_of(declaration.outer_words, markers_); }
+    bool is_marked(const OuterDeclaration& declaration) const { return has_any_of(declaration.outer_words, markers_); }
 
-    bool is_always_kept(const Declaration& declaration) const {
+    bool is_always_kept(const OuterDeclaration& declaration) const {
         const Words& words = declaration.outer_words;
         if (words.contains("using") && words.contains("namespace"))
             return !words.contains("chrono") && !words.contains("thrust");
@@ -143,18 +137,18 @@ private:
         if (declaration.is_broken)
             return declaration.tokens.back().text == "}" ||
                    std::ranges::any_of(declaration.tokens,
-                                       [&](const inspect::Token& token) { return markers_.contains(token.text); });
+                                       [&](const Token& token) { return markers_.contains(token.text); });
         return is_marked(declaration);
     }
 
-    static bool device_code_may_name(const Declaration& declaration) {
+    static bool device_code_may_name(const OuterDeclaration& declaration) {
         if (declaration.is_function) return declaration.outer_words.contains("constexpr");
         return has_any_of(declaration.outer_words,
                           {"const", "constexpr", "typedef", "using", "namespace", "struct", "class", "union", "enum"});
     }
 
     // Of one that is left out. Overloads, specialisations and operators are used without being named.
-    bool could_matter(const Declaration& declaration) const {
+    bool could_matter(const OuterDeclaration& declaration) const {
         const auto is_macro = [&](std::string_view word) { return macros_.contains(word); };
         return declaration.is_broken || declaration.names.empty() || has_any_of(declaration.names, named_) ||
                declaration.outer_words.contains("operator") || std::ranges::any_of(declaration.outer_words, is_macro) ||
@@ -182,13 +176,13 @@ private:
 
     void take(Part& part) {
         if (std::exchange(part.kept, true)) return;
-        for (const inspect::Token& token : part.declaration.tokens) wanted_.push_back(token.text);
+        for (const Token& token : part.declaration.tokens) wanted_.push_back(token.text);
     }
 
-    void plan(const Declaration& declaration, std::size_t file, bool kept) {
+    void plan(const OuterDeclaration& declaration, std::size_t file, bool kept) {
         if (!kept) return leave_out(declaration.tokens, file);
         if (is_type_definition(declaration)) {
-            for (const Declaration& member : declarations_in(declaration.body)) {
+            for (const OuterDeclaration& member : declarations_in(declaration.body)) {
                 const bool is_host_method = member.is_function && !is_marked(member) &&
                                             !has_any_of(member.outer_words, {"constexpr", "default", "delete"});
                 if (member.is_function) plan(member, file, !is_host_method);
@@ -196,20 +190,20 @@ private:
             }
         }
         if (!declaration.is_function || is_marked(declaration)) return;
-        const auto word = std::ranges::find(declaration.tokens, "constexpr", &inspect::Token::text);
+        const auto word = std::ranges::find(declaration.tokens, "constexpr", &Token::text);
         if (word != declaration.tokens.end()) promotions_.emplace(file, word->text.data() - texts_[file].data());
     }
 
     void leave_out(Tokens tokens, std::size_t file) {
         // A member's `public:` is for the members after it too.
         while (tokens.size() > 2 && tokens[1].text == ":") tokens = tokens.subspan(2);
-        for (const inspect::Token& token : tokens) blanks_.emplace_back(file, token.text);
+        for (const Token& token : tokens) blanks_.emplace_back(file, token.text);
         const auto& directives = sources_[file].directives;
-        const auto line_of = [](const std::vector<inspect::Token>& directive) { return directive.front().line; };
+        const auto line_of = [](const std::vector<Token>& directive) { return directive.front().line; };
         for (auto within = std::ranges::upper_bound(directives, tokens.front().line, {}, line_of);
              within != directives.end() && line_of(*within) < tokens.back().line; ++within) {
             if (directive_word(within->front().text) != "pragma") continue;
-            for (const inspect::Token& token : *within) blanks_.emplace_back(file, token.text);
+            for (const Token& token : *within) blanks_.emplace_back(file, token.text);
         }
     }
 
@@ -238,7 +232,7 @@ Names undefined_device_names(std::vector<std::string> texts) {
 
 Names macros_defined_in(std::string_view text) {
     Names names;
-    for (const std::vector<inspect::Token>& directive : split_directives(text).directives)
+    for (const std::vector<Token>& directive : split_directives(text).directives)
         if (directive.size() > 1 && directive_word(directive.front().text) == "define")
             names.emplace(directive[1].text);
     return names;
@@ -247,17 +241,17 @@ Names macros_defined_in(std::string_view text) {
 bool defines_any_of(std::string_view text, const Names& names) {
     const SplitSource source = split_directives(text);
     const auto is_wanted = [&](std::string_view name) { return names.contains(name); };
-    return std::ranges::any_of(declarations_in(source.code), [&](const Declaration& declaration) {
+    return std::ranges::any_of(declarations_in(source.code), [&](const OuterDeclaration& declaration) {
         return declaration.is_definition() && std::ranges::any_of(declaration.names, is_wanted);
     });
 }
 
 bool defines_kernel(std::string_view text, std::string_view name) {
     const SplitSource source = split_directives(text);
-    return std::ranges::any_of(declarations_in(source.code), [&](const Declaration& declaration) {
+    return std::ranges::any_of(declarations_in(source.code), [&](const OuterDeclaration& declaration) {
         return declaration.outer_words.contains("__global__") && declaration.outer_words.contains(name) &&
                declaration.is_definition();
     });
 }
 
-}  // namespace warpchalk::grading
+}  // namespace warpchalk::inspect

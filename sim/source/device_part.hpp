@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-namespace warpchalk::grading {
+namespace warpchalk::inspect {
 
 using Names = std::set<std::string, std::less<>>;
 
@@ -29,4 +29,4 @@ bool defines_any_of(std::string_view text, const Names& names);
 // Whether it has a __global__ function of this name, with a body.
 bool defines_kernel(std::string_view text, std::string_view name);
 
-}  // namespace warpchalk::grading
+}  // namespace warpchalk::inspect

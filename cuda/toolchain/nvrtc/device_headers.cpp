@@ -1,0 +1,50 @@
+#include "cuda/toolchain/nvrtc/device_headers.hpp"
+
+#include <algorithm>
+#include <filesystem>
+
+#include "cuda/toolchain/nvrtc/stand_in_headers.hpp"
+#include "cuda/toolchain/toolkit.hpp"
+#include "sim/source/device_part.hpp"
+#include "sim/source/directives.hpp"
+#include "sim/source/excerpt.hpp"
+
+namespace warpchalk {
+namespace {
+
+// NVRTC cannot compile these.
+constexpr std::string_view host_headers =
+    " cuda_profiler_api.h cudaProfiler.h channel_descriptor.h driver_functions.h nvrtc.h cuda_gl_interop.h cudaGL.h "
+    "nvtx3"
+    " nvToolsExt.h cublas.h cublas_v2.h cufft.h cusparse.h curand.h ";
+
+bool is_for_host_alone(const std::filesystem::path& header) {
+    return std::ranges::any_of(header, [](const auto& part) { return inspect::is_among(part.string(), host_headers); });
+}
+
+}  // namespace
+
+bool is_device_header(const std::string& name) {
+    if (std::ranges::any_of(stand_in_headers(), [&](const StandInHeader& header) { return name == header.name; }))
+        return true;
+    const std::filesystem::path path(name);
+    return !is_for_host_alone(path) && std::ranges::any_of(toolkit().include_folders, [&](const std::string& folder) {
+        return is_file(folder / path);
+    });
+}
+
+void leave_out_host_code(TranslationUnit& unit) {
+    const auto without_host_header = [](std::string_view directive) {
+        const std::string spelling(inspect::included_header(inspect::Excerpt(directive).text()));
+        if (spelling.empty()) return std::string(directive);
+        const std::string name = spelling.substr(1, spelling.size() - 2);
+        const bool is_lacking = spelling.front() == '<' && (!is_device_header(name) || name.starts_with("thrust/"));
+        if (!is_lacking && !is_for_host_alone(name)) return std::string(directive);
+        // Nearly any header of the host's brings the integer types with it.
+        return "#include <cstdint>" + std::string(static_cast<std::size_t>(std::ranges::count(directive, '\n')), '\n');
+    };
+    inspect::keep_device_code(unit.texts, {});
+    for (std::string& text : unit.texts) text = inspect::with_directives_rewritten(text, without_host_header);
+}
+
+}  // namespace warpchalk
