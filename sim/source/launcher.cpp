@@ -11,10 +11,10 @@ namespace {
 
 constexpr std::size_t most_launcher_parameters = 32;
 
-using CodeTokens = std::span<const CodeToken>;
+using TokenSpan = std::span<const CodeToken>;
 
 // The names of the host's functions that are declared with C linkage.
-std::set<std::string_view> c_functions_in(CodeTokens tokens) {
+std::set<std::string_view> c_functions_in(TokenSpan tokens) {
     std::set<std::string_view> names;
     std::vector<bool> c_blocks;
     bool says_c = false;
@@ -33,8 +33,8 @@ std::set<std::string_view> c_functions_in(CodeTokens tokens) {
 }
 
 // From an opening bracket to its partner, split at its own commas.
-std::vector<CodeTokens> items_from(CodeTokens tokens, std::size_t open) {
-    std::vector<CodeTokens> items;
+std::vector<TokenSpan> items_from(TokenSpan tokens, std::size_t open) {
+    std::vector<TokenSpan> items;
     int depth = 0;
     for (std::size_t at = open, start = open + 1; at < tokens.size(); ++at) {
         depth += is_among(tokens[at].text, " ( [ { ") ? 1 : is_among(tokens[at].text, " ) ] } ") ? -1 : 0;
@@ -46,14 +46,14 @@ std::vector<CodeTokens> items_from(CodeTokens tokens, std::size_t open) {
     return items;
 }
 
-bool has_token(CodeTokens tokens, std::string_view text) {
+bool has_token(TokenSpan tokens, std::string_view text) {
     return std::ranges::count(tokens, text, &CodeToken::text) != 0;
 }
 
-bool is_copied_as_hosts(CodeTokens body, std::string_view name) {
+bool is_copied_as_hosts(TokenSpan body, std::string_view name) {
     for (std::size_t at = 0; at + 1 < body.size(); ++at) {
         if (!is_among(body[at].text, " cudaMemcpy cudaMemcpyAsync ")) continue;
-        const std::vector<CodeTokens> arguments = items_from(body, at + 1);
+        const std::vector<TokenSpan> arguments = items_from(body, at + 1);
         if (arguments.size() < 4) continue;
         if ((has_token(arguments[3], "cudaMemcpyHostToDevice") && has_token(arguments[1], name)) ||
             (has_token(arguments[3], "cudaMemcpyDeviceToHost") && has_token(arguments[0], name)))
@@ -62,7 +62,7 @@ bool is_copied_as_hosts(CodeTokens body, std::string_view name) {
     return false;
 }
 
-bool calls_cuda(CodeTokens body) {
+bool calls_cuda(TokenSpan body) {
     const auto is_launch = [](const CodeToken& one, const CodeToken& next) {
         return one.text == "<<" && next.text == "<";
     };
@@ -73,7 +73,7 @@ bool calls_cuda(CodeTokens body) {
     return std::ranges::adjacent_find(body, is_launch) != body.end() || std::ranges::any_of(body, is_cudas);
 }
 
-std::optional<LauncherParameter> launcher_parameter(const Declaration& declaration, CodeTokens body) {
+std::optional<LauncherParameter> launcher_parameter(const Declaration& declaration, TokenSpan body) {
     using Kind = LauncherParameter::Kind;
     LauncherParameter parameter{.name = std::string(declaration.name)};
     std::size_t levels = 0;
@@ -98,15 +98,15 @@ bool has_sites_name(std::string_view function) {
 
 std::optional<Launcher> as_launcher(const Syntax& syntax, const SourceFunction& function,
                                     std::span<const Declaration* const> parameters) {
-    const CodeTokens tokens = syntax.tokens;
+    const TokenSpan tokens = syntax.tokens;
     std::size_t open = parameters.front()->token;
     while (open > 1 && tokens[open - 1].text != function.name) --open;
     if (items_from(tokens, open).size() != parameters.size() || parameters.size() > most_launcher_parameters)
         return std::nullopt;
-    const CodeTokens rest = tokens.subspan(parameters.back()->token);
+    const TokenSpan rest = tokens.subspan(parameters.back()->token);
     const auto brace = static_cast<std::size_t>(std::ranges::find(rest, "{", &CodeToken::text) - rest.begin());
-    const std::vector<CodeTokens> parts = items_from(rest, brace);
-    const CodeTokens body = parts.empty() ? CodeTokens{} : CodeTokens(parts.front().begin(), parts.back().end());
+    const std::vector<TokenSpan> parts = items_from(rest, brace);
+    const TokenSpan body = parts.empty() ? TokenSpan{} : TokenSpan(parts.front().begin(), parts.back().end());
     if (!has_sites_name(function.name) && !calls_cuda(body)) return std::nullopt;
     Launcher launcher{std::string(function.name), function.first_line};
     for (const Declaration* declaration : parameters) {
