@@ -34,6 +34,7 @@ warpchalk_folder(sim/analysis/progress WARM USES sim/analysis/flow)
 warpchalk_folder(sim/analysis WARM USES sim/analysis/faults sim/analysis/race sim/analysis/sync sim/analysis/unwritten
     sim/analysis/objects sim/analysis/numbers sim/analysis/carving)
 warpchalk_folder(sim/as_written WARM USES sim/isa sim/analysis/common)
+warpchalk_folder(sim/timing HOT USES sim/as_written sim/assembled)
 warpchalk_folder(sim/device WARM USES sim/as_written sim/analysis sim/analysis/order sim/analysis/progress)
 warpchalk_folder(sim/replay WARM USES sim/device)
 warpchalk_folder(sim/origin WARM USES sim/replay)
