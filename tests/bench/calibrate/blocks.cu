@@ -38,6 +38,18 @@ __global__ void live(u32 cycles, u32* words) {
     if (ending == Ending::load_and_store) *word += start;
 }
 
+// Only the first warp lives on, which shows whether the others' places are given to new blocks.
+__global__ void straggle(u32 cycles, u32*) {
+    const u32 start = clock();
+    while (threadIdx.x < 32 && static_cast<u32>(clock()) - start < cycles) {}
+}
+
+// One SM in four is free, since the others hold a block that fills them.
+__global__ void __launch_bounds__(1024) occupy(long long cycles) {
+    const long long end = clock64() + cycles;
+    while (this_sm() % 4 != 0 && clock64() < end) __nanosleep(500);
+}
+
 // Each is the cycles that an SM takes for one block.
 void starts() {
     u32* words = zeros<u32>(MB);
@@ -49,6 +61,7 @@ void starts() {
     for (const int threads : {32, 64, 128, 256, 512, 1024}) {
         report(kernel_us([&] { empty<<<each * sms, threads>>>(); }) * cycles_per_microsecond / each, "block.empty.threads", threads);
         report(kernel_us([&] { empty<<<each * sms, threads, 16 * KB>>>(); }) * cycles_per_microsecond / each, "block.empty_with_shared.threads", threads);
+        report(per_block(straggle, threads, 0, 8000), "block.one_warp_lives.8000.threads", threads);
         for (const u32 cycles : {0, 500, 2000}) {
             report(per_block(live<Ending::nothing>, threads, 0, cycles), "block.lives", cycles, "threads", threads);
             report(per_block(live<Ending::store>, threads, 0, cycles), "block.lives", cycles, "then_stores.threads", threads);
@@ -56,10 +69,18 @@ void starts() {
             report(per_block(live<Ending::store>, threads, 200 * KB, cycles), "block.alone.lives", cycles, "then_stores.threads", threads);
         }
     }
+    cudaStream_t apart;
+    CHECK(cudaStreamCreateWithFlags(&apart, cudaStreamNonBlocking));
+    const auto beside = [&] {
+        CHECK(cudaDeviceSynchronize());
+        occupy<<<2 * sms, 1024, 0, apart>>>(8'000'000);
+        return queued_us([&] { empty<<<each * sms, 32>>>(); });
+    };
+    report(median(3, beside) * cycles_per_microsecond / each / 4, "block.empty.on_a_quarter_of_the_sms");
 }
 
 __global__ void note_sm(u32* sm_of_block) {
-    asm volatile("mov.u32 %0, %%smid;" : "=r"(sm_of_block[blockIdx.x]));
+    sm_of_block[blockIdx.x] = this_sm();
     const long long end = clock64() + 40000;
     while (clock64() < end) {}
 }
@@ -82,6 +103,7 @@ void short_kernels() {
         for (int block = 0; block < blocks; ++block) ++held.at(fetch(words + block));
         report(*std::max_element(held.begin(), held.end()), "kernel.most_on_an_sm.blocks", blocks);
     }
+    for (const int block : {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 16, 17, 66, 67, 132, 133, 134, 135, 264, 265}) report(fetch(words + block), "kernel.sm_of_block", block);
 }
 
 __global__ void meet(int times) {

@@ -18,8 +18,9 @@ __device__ __noinline__ u32 called(u32 x) { return x * x + 1; }
 BODY(OneStep, x = x * x + 1);
 BODY(Chain, chain(x, side));
 BODY(EitherChain, if ((x ^ side) & 1u << 31) chain(x, side); else other_chain(x, side));
+BODY(EitherLoad, if ((x ^ side) & 1u << 31) x += __ldcg(written + (x & 1)), chain(x, 0); else x += __ldcg(written + 64 + (x & 2)), other_chain(x, 0));
 BODY(Call, x = called(x));
-BODY(SpecialRegister, u32 sm; asm volatile("mov.u32 %0, %%smid;" : "=r"(sm)); x = x * x + sm);
+BODY(SpecialRegister, x = x * x + this_sm());
 BODY(Barrier, x = x * x + 1; __syncthreads());
 BODY(Barriers, x = x * x + 1; for (int i = 0; i < 9; ++i) asm volatile("bar.sync 0;"));
 BODY(BarrierCount, x = __syncthreads_count(x));
@@ -50,10 +51,16 @@ void loops() {
     by_warps<Chain>("16_steps");
     by_warps<EitherChain>("16_steps_either_way");
     by_warps<EitherChain>("16_steps_both_ways", 1);
+    by_warps<EitherLoad>("load_either_way");
+    by_warps<EitherLoad>("load_both_ways", 1);
     by_warps<Call>("call");
     by_warps<SpecialRegister>("special_register");
     by_warps<Barrier>("barrier");
     by_warps<Barriers>("9_barriers");
+    for (const int warps : {2, 8, 32}) {
+        const int blocks = sms * 64 / warps;
+        report(kernel_us([&] { loop<Barriers><<<blocks, 32 * warps>>>(0); }) * cycles_per_microsecond / rounds, "loop.9_barriers.full_sm_of_blocks_of", warps);
+    }
     by_warps<BarrierCount>("barrier_count");
     by_warps<Exchange>("exchange");
     by_warps<BlockFence>("block_fence");

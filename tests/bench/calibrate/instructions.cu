@@ -38,6 +38,12 @@ NARROW(Shuffle, "shfl.sync.bfly.b32 %0, %0, 1, 31, -1;");
 NARROW(Vote, "{.reg .pred p; setp.ne.u32 p, %0, %1; vote.sync.ballot.b32 %0, p, -1;}");
 NARROW(Reduce, "redux.sync.add.u32 %0, %0, -1;");
 NARROW(Match, "match.any.sync.b32 %0, %0, -1;");
+// These read one register, so that a pair shows whether it shares a unit, and not whether it shares the registers' ports.
+NARROW(LoneFma, "fma.rn.f32 %0, %0, %0, 0f3f000000;");
+NARROW(LoneMultiply, "mad.lo.u32 %0, %0, %0, 7;");
+NARROW(LoneShift, "prmt.b32 %0, %0, 5, 0x0421;");
+// No lane takes part in this.
+NARROW(SkippedExp2, "{.reg .pred p; setp.eq.u32 p, %1, 0; @p ex2.approx.ftz.f32 %0, %0;}");
 WIDE(DoubleFma, "fma.rn.f64 %0, %0, %1, %2;");
 WIDE(DoubleAdd, "add.rn.f64 %0, %0, %1;");
 WIDE(DoubleDivide, "div.rn.f64 %0, %0, %1;");
@@ -154,6 +160,22 @@ __global__ void __launch_bounds__(512) outer_product() {
     });
 }
 
+// Each reads three registers that the last did not.
+__global__ void __launch_bounds__(512) three_registers() {
+    u32 x[24];
+    for (u32& each : x) load_one(each);
+    count_cycles([&] {
+#pragma unroll 8
+        for (int round = 0; round < rounds; ++round) {
+#pragma unroll
+            for (int i = 0; i < 24; ++i) Fma::step(x[i], x[(i + 7) % 24], x[(i + 13) % 24]);
+        }
+        u32 all = 0;
+        for (u32 each : x) all ^= each;
+        return all;
+    });
+}
+
 void arithmetic() {
     both<Fma, 256, 8>("fp32");
     both<FloatAdd, 256, 8>("fp32_add");
@@ -190,7 +212,12 @@ void arithmetic() {
     both<Reduce>("reduce");
     both<Match>("match");
     report(cycles_of([] { outer_product<<<1, 512>>>(); }) / rounds / 64 / (16 / schedulers), "sm.outer_product.interval");
+    report(cycles_of([] { three_registers<<<1, 512>>>(); }) / rounds / 24 / (16 / schedulers), "sm.three_registers.interval");
 
+    rate<SkippedExp2>("skipped_special");
+    rate<Pair<LoneFma, LoneMultiply>, 128>("lone_fp32+multiply");
+    rate<Pair<LoneFma, LoneShift>, 128>("lone_fp32+integer");
+    rate<Pair<LoneShift, LoneMultiply>, 128>("lone_integer+multiply");
     rate<Pair<Fma, Shift>, 128>("fp32+integer");
     rate<Pair<Fma, Multiply>, 128>("fp32+multiply");
     rate<Pair<Fma, Half>, 128>("fp32+half");

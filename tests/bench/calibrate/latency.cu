@@ -9,7 +9,10 @@ constexpr int hops = 2048;
 
 __global__ void link(char* memory, const u32* order, u32 count, u32 spacing) {
     const u32 i = blockIdx.x * blockDim.x + threadIdx.x;
-    if (i < count) *reinterpret_cast<char**>(memory + size_t{order[i]} * spacing) = memory + size_t{order[(i + 1) % count]} * spacing;
+    if (i >= 2 * count) return;
+    // Two lanes write a whole sector, which L2 then need not fetch.
+    const u64 next = reinterpret_cast<u64>(memory + size_t{order[(i / 2 + 1) % count]} * spacing);
+    reinterpret_cast<ulonglong2*>(memory + size_t{order[i / 2]} * spacing)[i % 2] = {next, next};
 }
 
 // One cycle through all the lines in a random order, which all the SMs write.
@@ -19,7 +22,7 @@ void make_chain(char* memory, size_t bytes, u32 spacing = 128) {
     std::iota(order.begin(), order.end(), 0);
     std::shuffle(order.begin() + 1, order.end(), std::mt19937{});
     CHECK(cudaMemcpy(on_device, order.data(), order.size() * sizeof(u32), cudaMemcpyHostToDevice));
-    link<<<order.size() / 256 + 1, 256>>>(memory, on_device, order.size(), spacing);
+    link<<<order.size() / 128 + 1, 256>>>(memory, on_device, order.size(), spacing);
 }
 
 __device__ char* follow(char* link) {
@@ -114,6 +117,7 @@ void l2_and_dram() {
     make_chain(memory, KB), quantiles("l1");
     make_chain(memory, 4 * MB), quantiles("written_by_all"), quantiles("read_again");
     evict(), quantiles("evicted");
+    evict(), read_all<<<4 * MB / 4096, 256>>>(reinterpret_cast<uint4*>(memory)), quantiles("read_by_others");
 }
 
 __constant__ u32 constant_links[16 * KB];
@@ -135,7 +139,46 @@ __global__ void chase_on_chip(u32 warm_hops) {
     });
 }
 
+__global__ void chase_texture(cudaTextureObject_t texture) {
+    u32 at = tex1Dfetch<u32>(texture, threadIdx.x);
+    count_cycles([&] {
+#pragma unroll 32
+        for (int i = 0; i < hops; ++i) at = tex1Dfetch<u32>(texture, at);
+        return at;
+    });
+}
+
+__global__ void chase_matrices() {
+    __shared__ __align__(16) u32 rows[128];
+    for (int i = 0; i < 4; ++i) rows[i * 32 + threadIdx.x] = __cvta_generic_to_shared(rows + threadIdx.x * 4);
+    u32 at = rows[threadIdx.x], b, c, d;
+    count_cycles([&] {
+#pragma unroll 32
+        for (int i = 0; i < hops; ++i)
+            asm volatile("ldmatrix.sync.aligned.m8n8.x4.shared.b16 {%0, %1, %2, %3}, [%0];" : "+r"(at), "=r"(b), "=r"(c), "=r"(d));
+        return at ^ b ^ c ^ d;
+    });
+}
+
+// All the lanes read the same constants in order, as they would a filter's weights.
+__global__ void sweep_constants(u32 words) {
+    count_cycles([&] {
+        float sum = threadIdx.x;
+        for (u32 pass = 0; pass < 16 * KB / words; ++pass) {
+#pragma unroll 8
+            for (u32 i = 0; i < words; ++i) sum = sum * __uint_as_float(constant_links[i]) + 1;
+        }
+        return __float_as_uint(sum);
+    });
+}
+
 void on_chip() {
+    report(cycles_of([] { chase_matrices<<<1, 32>>>(); }) / hops, "chase.matrices");
+    const cudaTextureObject_t texture = texture_of_zeros();
+    report(cycles_of([&] { chase_texture<<<1, 1>>>(texture); }) / hops, "chase.texture");
+    for (const u32 kb : {1, 2, 4, 16, 64})
+        for (const int warps : {1, 32})
+            report(cycles_of([&] { sweep_constants<<<1, 32 * warps>>>(kb * 256); }) / (16 * KB), "constant.sweep.warps", warps, "kb", kb);
     report(cycles_of([] { chase_on_chip<true><<<1, 1>>>(0); }) / hops, "chase.shared");
     for (const u32 kb : {1, 2, 4, 8, 16, 32, 64}) {
         std::vector<u32> links(16 * KB);

@@ -51,6 +51,15 @@ T* zeros(size_t count) {
     return data;
 }
 
+inline cudaTextureObject_t texture_of_zeros() {
+    cudaResourceDesc resource{cudaResourceTypeLinear};
+    resource.res.linear = {zeros(MB), cudaCreateChannelDesc<u32>(), MB};
+    const cudaTextureDesc description{};
+    cudaTextureObject_t texture;
+    CHECK(cudaCreateTextureObject(&texture, &resource, &description, nullptr));
+    return texture;
+}
+
 template <class T>
 T fetch(const T* from) {
     T value;
@@ -64,13 +73,19 @@ __host__ __device__ inline u32 mixed(u32 x) {
     return x ^ (x >> 16);
 }
 
+__device__ inline u32 this_sm() {
+    u32 sm;
+    asm volatile("mov.u32 %0, %%smid;" : "=r"(sm));
+    return sm;
+}
+
 __device__ inline u64 nanoseconds() {
     u64 now;
     asm volatile("mov.u64 %0, %%globaltimer;" : "=l"(now));
     return now;
 }
 
-constexpr double cycles_per_microsecond = 1980;  // As `blocks clock` finds.
+constexpr double cycles_per_microsecond = 1976;  // As `blocks clock` finds.
 
 static __global__ void empty() {}
 

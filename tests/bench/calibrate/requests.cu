@@ -154,17 +154,13 @@ void to_l2() {
 void constant_and_texture() {
     cost<Constant>("constant", crowds(4));
 
-    cudaResourceDesc resource{};
-    cudaTextureDesc description{};
-    cudaTextureObject_t texture;
-    resource.resType = cudaResourceTypeLinear;
-    resource.res.linear = {zeros(MB), cudaCreateChannelDesc<u32>(), MB};
-    CHECK(cudaCreateTextureObject(&texture, &resource, &description, nullptr));
+    cudaTextureObject_t texture = texture_of_zeros();
     CHECK(cudaMemcpyToSymbol(linear_texture, &texture, sizeof texture));
     cost<TextureFetch>("texture.fetch", strides({0, 4, 32, 128}));
 
     const cudaChannelFormatDesc floats = cudaCreateChannelDesc<float>();
-    resource.resType = cudaResourceTypeArray;
+    cudaResourceDesc resource{cudaResourceTypeArray};
+    cudaTextureDesc description{};
     CHECK(cudaMallocArray(&resource.res.array.array, &floats, 2048, 16));
     CHECK(cudaMemcpy2DToArray(resource.res.array.array, 0, 0, zeros(MB), 8192, 8192, 16, cudaMemcpyDeviceToDevice));
     description.filterMode = cudaFilterModeLinear;

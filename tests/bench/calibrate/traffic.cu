@@ -209,6 +209,53 @@ __global__ void reread(const uint4* base, u32 part, u32 passes) {
     if (all == 0x12345678u) kept = 1;
 }
 
+// Only the SMs whose number is a multiple of `apart`, and below `limit`, take part.
+template <class Access>
+__global__ void __launch_bounds__(1024) use_some_sms(char* base, u32 apart, u32 limit) {
+    const u32 sm = this_sm();
+    if (sm % apart != 0 || sm >= limit) return;
+    u32 all = 0;
+#pragma unroll 8
+    for (u32 i = 0; i < 256; ++i) all ^= Access::at(base, (sm * 4 + i) % 1024 * 16 * KB + threadIdx.x * 16, sm);
+    if (all == 0x12345678u) kept = 1;
+}
+
+// Bytes a cycle for each SM, which show which of them share a path to L2.
+template <class Access>
+void paths(const char* name) {
+    char* base = memory();
+    CHECK(cudaFuncSetAttribute(use_some_sms<Access>, cudaFuncAttributeMaxDynamicSharedMemorySize, 120 * KB));
+    for (const u32 apart : {1, 2}) {
+        for (const u32 used : {1, 2, 4, 8, 16, 32, 48, 66, 132}) {
+            if (used * apart > sms) break;
+            const double us = kernel_us([&] { use_some_sms<Access><<<sms, 1024, 120 * KB>>>(base, apart, used * apart); });
+            report(256 * 16 * KB / us / cycles_per_microsecond, "path", name, "sms_apart", apart, "used", used);
+        }
+    }
+}
+
+// The rate of reading 8 MB, by how much else was read or written since they were.
+template <int reads, int writes>
+void recency(const char* name) {
+    uint4* base = reinterpret_cast<uint4*>(memory());
+    constexpr size_t count = 8 * MB / 16;
+    for (const size_t mb : {0, 8, 12, 16, 20, 24, 28, 32, 40, 48, 64}) {
+        const auto after_others = [&] {
+            stream<uint4, 1, 0><<<256 * MB / 16 / 512, 512>>>(base + most_bytes / 16, nullptr, base);
+            stream<uint4, reads, writes><<<(count + mb * MB / 16) / 512, 512>>>(base, nullptr, base);
+            return event_us([&] { stream<uint4, 1, 0><<<count / 512, 512>>>(base, nullptr, base); });
+        };
+        report(median(7, after_others), "l2.timed_us_of_8_mb", name, "then_mb", mb);
+    }
+}
+
+void sharing() {
+    paths<PastL1Load16>("read");
+    paths<Store16>("write");
+    recency<1, 0>("read");
+    recency<0, 1>("written");
+}
+
 void capacity() {
     const uint4* base = reinterpret_cast<uint4*>(memory());
     for (const size_t mb : {8, 16, 20, 24, 28, 32, 36, 40, 44, 48, 56, 64, 96, 128}) {
@@ -249,5 +296,5 @@ void atomics() {
 }
 
 int main(int argc, char** argv) {
-    return run_named(argc, argv, {{"l2", l2_rates}, {"dram", dram_rates}, {"scattered", scattered}, {"in_flight", in_flight}, {"streams", streams}, {"capacity", capacity}, {"atomics", atomics}});
+    return run_named(argc, argv, {{"l2", l2_rates}, {"dram", dram_rates}, {"scattered", scattered}, {"in_flight", in_flight}, {"streams", streams}, {"capacity", capacity}, {"sharing", sharing}, {"atomics", atomics}});
 }
