@@ -55,6 +55,7 @@ void Command::refuse_lost_files() const {
             name == "compare" && is_file(word) && is_same_file(word, request.record) && is_chalk_file(word);
         if (!is_amended) inputs.push_back({"the input", word});
     }
+    for (const std::string& word : request.beside) inputs.push_back({"the input", word});
     for (const std::string& word : request.program_arguments) inputs.push_back({"the program's argument", word});
     for (const std::string& flags : request.compile.flags)
         for (const std::string& word : split_words(flags)) inputs.push_back({"the compiler's input", word});

@@ -45,7 +45,7 @@ struct Request {
     std::optional<Unit> unit;
     bool present = false;
     std::optional<std::string> theme;
-    std::vector<std::string> beside;  // "KNOB=VALUE"
+    std::vector<std::string> beside;  // "KNOB=VALUE"; for `check`, also a file.
     std::vector<std::string> shown;   // "KEY=VALUE"
 
     // Of `export`.

@@ -7,28 +7,36 @@
 #include "cli/console.hpp"
 #include "cli/exercises.hpp"
 #include "cuda/process/process.hpp"
+#include "cuda/process/scratch_folder.hpp"
 #include "cuda/runner/run_program.hpp"
 #include "cuda/toolchain/nvcc/build_program.hpp"
 #include "scenarios/course/catalogue.hpp"
 #include "scenarios/grading/class/own_work.hpp"
 #include "scenarios/grading/exercise/exercise_list.hpp"
 #include "scenarios/grading/exercise/failure_place.hpp"
+#include "scenarios/scenario/estimate_measures.hpp"
 #include "scenarios/scenario/launch/record.hpp"
 #include "scenarios/scenario/load/folders.hpp"
 #include "scenarios/scenario/load/read_scenario.hpp"
+#include "sim/advice/speed_notes.hpp"
 #include "sim/base/error.hpp"
 #include "sim/base/files.hpp"
 #include "sim/base/nearest.hpp"
 #include "sim/base/overwrites.hpp"
 #include "sim/base/paths.hpp"
 #include "sim/base/shell_words.hpp"
+#include "sim/base/text.hpp"
 #include "sim/base/text_file.hpp"
 #include "sim/compare/gpu_results.hpp"
 #include "sim/device/simulation.hpp"
+#include "sim/model/exit_status.hpp"
 #include "sim/report/json_report.hpp"
 
 namespace warpchalk::cli {
 namespace {
+
+// In a recording of a scenario as written: a whole recording of it optimised, for the estimates.
+constexpr const char* twin_chunk = "twin";
 
 void warn_of_hidden_file(const std::string& word) {
     if (is_bare_name(word) && (exists_in_any_case(word + "/scenario.toml") || is_executable(word)) &&
@@ -148,8 +156,7 @@ Scenario Target::scenario_to_run() const {
     return scenario;
 }
 
-Recording Target::record_scenario() const {
-    const Setup setup = scenario_setup();
+Recording Target::record_scenario(const Setup& setup) const {
     if (!scenario_->program)
         return record(grading::compiled_as_solution(scenario_to_run()), setup.knobs, setup.settings,
                       scenario_compile_options());
@@ -198,12 +205,54 @@ Report Target::run() {
     if (kind_ == Kind::sources || kind_ == Kind::executable)
         return run_natively(!request_.record.empty() || request_.witness || !request_.watched.empty());
     make_recording();
-    const WatchedRun watched(request_, WatchedRun::KernelOutput::printed);
-    return simulate(*recording_, grading::as_it_was_marked(watched.control(), file_.optional_chunks));
+    WatchedRun watched(request_, WatchedRun::KernelOutput::printed);
+    Report report = simulate(*recording_, grading::as_it_was_marked(watched.control(), file_.optional_chunks));
+    watched.end();
+    const bool is_whole = exit_status(report) != exit_unsupported && !report.launches.empty() &&
+                          std::ranges::all_of(report.launches, &LaunchReport::finished);
+    if (is_whole && report.settings.build == Build::as_written) add_estimates(report);
+    return report;
+}
+
+std::optional<Recording> Target::optimised_twin() {
+    if (!scenario_) {
+        const std::string bytes = payload_of(file_.optional_chunks, twin_chunk);
+        if (bytes.empty()) return std::nullopt;
+        Recording twin = parse_chalk(bytes, request_.target.front()).recording;
+        twin.settings = for_estimates(recording_->settings);
+        return twin;
+    }
+    Setup setup = scenario_setup();
+    setup.settings = for_estimates(setup.settings);
+    Recording twin = record_scenario(setup);
+    if (!request_.record.empty()) {
+        const ScratchFolder scratch;
+        const std::string path = scratch.path() + "/twin.chalk";
+        save_chalk(path, twin);
+        file_.optional_chunks.push_back({twin_chunk, read_file(path, chalk_memory_limit)});
+    }
+    return twin;
+}
+
+// Whatever goes wrong with the optimised build, the run as written stands.
+void Target::add_estimates(Report& report) {
+    const auto give_up = [&](std::string_view why) {
+        report.remarks.push_back(fmt::format("No time is estimated, since the optimised build {}", why));
+    };
+    try {
+        const std::optional<Recording> twin = optimised_twin();
+        if (!twin) return;
+        const WatchedRun watched(request_, WatchedRun::KernelOutput::dropped);
+        const Report optimised = simulate(*twin, watched.control());
+        report.interrupted = optimised.interrupted;
+        if (!borrow_estimates(optimised, report)) give_up("does not make the same launches.");
+    } catch (const std::runtime_error& error) {
+        give_up(fmt::format("fails: {}", split_lines(error.what()).front()));
+    }
 }
 
 void Target::make_recording() {
-    if (kind_ == Kind::scenario) return keep(record_scenario());
+    if (kind_ == Kind::scenario) return keep(record_scenario(scenario_setup()));
     if (kind_ == Kind::recording) {
         file_.recording.settings = request_.settings.over(file_.recording.settings);
         return keep(std::move(file_.recording));

@@ -22,6 +22,7 @@ public:
 
     // Null unless it is a lesson or a scenario.
     const std::shared_ptr<const Scenario>& scenario() const { return scenario_; }
+    bool reads_input() const { return kind_ == Kind::sources || kind_ == Kind::executable; }
     // Only those that --set names.
     KnobValues chosen_knobs() const;
     // What `check` runs: its knobs and settings, after --page, --set and the rest.
@@ -49,7 +50,10 @@ private:
 
     void identify();
     void refuse_misplaced_options() const;
-    Recording record_scenario() const;
+    Recording record_scenario(const Setup& setup) const;
+    // Of a scenario, or of the recording of one. Empty for any other.
+    std::optional<Recording> optimised_twin();
+    void add_estimates(Report& report);
     Report run_natively(bool record);
     void make_recording();
     void keep(Recording recording);

@@ -5,11 +5,15 @@
 #include <algorithm>
 #include <cmath>
 
+#include "scenarios/scenario/estimate_measures.hpp"
 #include "scenarios/scenario/knobs/typed_numbers.hpp"
 #include "scenarios/scenario/run_scope.hpp"
+#include "sim/device/simulation.hpp"
 
 namespace warpchalk {
 namespace {
+
+constexpr std::string_view estimated_mark = " (estimated)";
 
 // An answer is shown to six digits, which hides a float's rounding; what is shown must be marked right.
 std::string answer_number_text(f64 number) {
@@ -25,6 +29,7 @@ bool is_near_enough(f64 guess, f64 answer, f64 tolerance) {
 
 // A single number may have a per cent sign, or the commas of "1,024" that the window itself writes.
 std::optional<std::vector<f64>> guessed_numbers(const Prediction& prediction, std::string_view typed) {
+    if (typed.ends_with(estimated_mark)) typed.remove_suffix(estimated_mark.size());
     if (prediction.kind != Prediction::Kind::number) return read_numbers(typed);
     std::string bare;
     for (std::size_t at = 0; at < typed.size(); ++at) {
@@ -54,11 +59,18 @@ Answer work_out(const Scenario& scenario, const Prediction& prediction, const Re
 
     HostScope host(scenario, setup.knobs);
     RunScope scope(host, replay);
+    std::optional<Report> optimised;
+    scope.estimate_with([&]() -> const Report& {
+        if (!optimised)
+            optimised = simulate(record(scenario, setup.knobs, for_estimates(setup.settings), {}, control), control);
+        return *optimised;
+    });
     Answer answer;
     with_value(prediction.measure, scope, [&](const Value& value) {
         answer.values = prediction.kind == Prediction::Kind::array ? as_list(value) : std::vector{as_number(value)};
     });
     for (const f64 value : answer.values) answer.text += (answer.text.empty() ? "" : " ") + answer_number_text(value);
+    if (optimised) answer.text += estimated_mark;
     if (!prediction.names_step) answer.position = scope.shown_at();
     return answer;
 }

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 
+#include "scenarios/scenario/estimate_measures.hpp"
 #include "sim/base/nearest.hpp"
 #include "sim/model/finding.hpp"
 
@@ -32,9 +33,11 @@ constexpr auto measure_forms = std::to_array<MeasureForm>({
     {"findings", Subject::findings},
     {"output", Subject::output},
     {"calls", Subject::calls},
+    {"estimate", Subject::estimate},
 });
 
 std::vector<std::string> measure_fields(Subject subject) {
+    if (subject == Subject::estimate) return estimate_fields();
     if (subject == Subject::findings) return {"count", "threads"};
     if (subject == Subject::output) return {"lines", "last", "numbers"};
     if (subject == Subject::calls) return {"count", "bytes", "failed", "error"};
@@ -46,7 +49,7 @@ std::vector<std::string> measure_fields(Subject subject) {
 
 std::vector<std::string> measure_filters(Subject subject) {
     if (subject == Subject::findings || subject == Subject::output || subject == Subject::calls) return {};
-    if (subject == Subject::launch) return {"launch"};
+    if (subject == Subject::launch || subject == Subject::estimate) return {"launch"};
     std::vector<std::string> filters{"launch", "block", "warp", "thread", "line"};
     if (subject == Subject::first_access) filters.emplace_back("skip");
     return filters;
@@ -65,7 +68,7 @@ void read_measure_arguments(const ExpressionNode& call, Measure& measure) {
         if (argument.kind == Kind::keyword) {
             require_listed(argument.word, measure_filters(measure.subject), call.word, "filter");
             measure.filters[argument.word] = &argument.operands.front();
-        } else if (is_first && measure.subject == Subject::launch) {
+        } else if (is_first && (measure.subject == Subject::launch || measure.subject == Subject::estimate)) {
             measure.filters["launch"] = &argument;
         } else if (is_first && (argument.kind == Kind::name || argument.kind == Kind::text)) {
             measure.name = argument.word;

@@ -12,7 +12,7 @@
 namespace warpchalk {
 
 struct Measure {
-    enum class Subject : u8 { first_access, accesses, launch, findings, output, calls };
+    enum class Subject : u8 { first_access, accesses, launch, findings, output, calls, estimate };
 
     Subject subject = Subject::launch;
     std::optional<AccessKind> kind;  // Of the accesses; empty for any.

@@ -6,6 +6,7 @@
 #include <set>
 
 #include "scenarios/scenario/encode.hpp"
+#include "scenarios/scenario/estimate_measures.hpp"
 #include "scenarios/scenario/host_measures.hpp"
 #include "sim/base/nearest.hpp"
 #include "sim/inspect/arrays.hpp"
@@ -166,6 +167,10 @@ std::vector<std::string> array_names_in(const Replay& replay) {
 
 Value RunScope::look_up(const ExpressionNode& node) {
     if (const std::optional<Measure> measure = read_measure(node)) {
+        if (measure->subject == Measure::Subject::estimate) {
+            if (!optimised_) throw ValueError("estimate() is for predictions and budgets");
+            return measure_estimate(measure->field, filter(*measure, "launch"), optimised_());
+        }
         if (measure->subject == Measure::Subject::launch) return of_launch(*measure);
         if (measure->subject == Measure::Subject::output) return measure_output(*measure, replay_.recording());
         if (measure->subject == Measure::Subject::calls) return measure_calls(*measure, replay_.recording());

@@ -17,6 +17,9 @@ public:
     RunScope(HostScope& host, Replay& replay, Player player = {})
         : host_(host), replay_(replay), player_(std::move(player)) {}
 
+    // Gives the report of the same run optimised, which it must keep. Without one, `estimate()` is a mistake.
+    void estimate_with(std::function<const Report&()> optimised) { optimised_ = std::move(optimised); }
+
     Value look_up(const ExpressionNode& node) override;
 
     // The step that best shows the first thing measured.
@@ -34,6 +37,7 @@ private:
     HostScope& host_;
     Replay& replay_;
     Player player_;
+    std::function<const Report&()> optimised_;
     std::optional<Position> shown_at_;
 };
 

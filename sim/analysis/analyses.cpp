@@ -15,7 +15,7 @@ using AnalysisMaker = std::unique_ptr<Analysis>(const GlobalMemory& memory);
     AnalysisMaker make;                 \
     analyses.push_back(as_written.stand_in_for(make(memory), __VA_ARGS__))
 
-// Causes come before their effects, and a launch that has an error gets no notes on speed.
+// Causes come before their effects.
 std::vector<std::unique_ptr<Analysis>> make_analyses(const Settings& settings, const GlobalMemory& memory,
                                                      AsWrittenChecks& as_written) {
     std::vector<std::unique_ptr<Analysis>> analyses;
@@ -44,7 +44,6 @@ std::vector<std::unique_ptr<Analysis>> make_analyses(const Settings& settings, c
                               FindingKind::host_pointer, FindingKind::uninitialized, FindingKind::race,
                               FindingKind::barrier_divergence, FindingKind::warp_sync, FindingKind::no_progress});
     }
-    WARPCHALK_ANALYSIS(make_speed_notes);
     return analyses;
 }
 

@@ -52,6 +52,7 @@ struct LaunchComparison {
     std::string text;      // "scale<<<3, 8>>>(x, y, 18)"
     u32 first_launch = 0;  // Its place among the simulator's launches, which include those that threads make.
     f64 microseconds = 0;
+    std::optional<f64> estimated_microseconds;  // Like the GPU's, with what timing a launch adds.
     u64 bytes_compared = 0;
     std::vector<ArrayComparison> arrays;
     std::vector<CounterRow> counters;
@@ -85,8 +86,9 @@ struct Comparison {
     Provenance origin;
     bool recorded = true;  // And not measured just now.
     std::vector<LaunchComparison> launches;
-    std::string stopped;      // Why the comparison ends early.
-    std::string no_counters;  // Why none are compared.
+    std::string stopped;       // Why the comparison ends early.
+    std::string no_counters;   // Why none are compared.
+    std::string no_estimates;  // Why some launch has none.
     std::vector<SweepResult> sweeps;
 
     bool mismatch() const;

@@ -124,6 +124,7 @@ Node compared_launch_node(const LaunchComparison& launch) {
     return {{"launch", launch.text},
             {"mismatch", launch.mismatch},
             {"microseconds", launch.microseconds},
+            {"estimated_microseconds", node_or_null(launch.estimated_microseconds)},
             {"bytes_compared", launch.bytes_compared},
             {"arrays", list_of(launch.arrays, array_node)},
             {"counters", counters},
@@ -189,6 +190,7 @@ std::string comparison_json(const Comparison& comparison) {
                         {"mismatch", comparison.mismatch()},
                         {"stopped", comparison.stopped},
                         {"no_counters", comparison.no_counters},
+                        {"no_estimates", comparison.no_estimates},
                         {"launches", list_of(comparison.launches, compared_launch_node)},
                         {"sweeps", list_of(comparison.sweeps, sweep_node)}};
     return text_of(document, 2) + '\n';

@@ -8,6 +8,8 @@
 #include "sim/base/text.hpp"
 #include "sim/compare/differences.hpp"
 #include "sim/device/runner.hpp"
+#include "sim/model/estimate_sum.hpp"
+#include "sim/model/machine_timing.hpp"
 
 namespace warpchalk::compare {
 namespace {
@@ -296,6 +298,26 @@ void add_counters(const Report& report, const GpuResults& results, Comparison& c
     }
 }
 
+// After `add_counters`.
+void add_estimates(const Report& report, Comparison& comparison) {
+    if (report.settings.machine != Settings{}.machine) return;
+    if (report.settings.build != Build::optimised) {
+        comparison.no_estimates = "Times are estimated only with --build optimised.";
+        return;
+    }
+    const f64 overhead = timing_of(machine_named(report.settings.machine)).host.timed_launch;
+    for (LaunchComparison& launch : comparison.launches) {
+        EstimateSum family;
+        std::size_t next = launch.first_launch;
+        do {
+            const LaunchReport& member = report.launches[next];
+            family.add(member);
+            if (member.estimate && !member.estimate->lacks.empty()) comparison.no_estimates = member.estimate->lacks;
+        } while (++next < report.launches.size() && report.launches[next].parent);
+        if (family.is_whole()) launch.estimated_microseconds = 1e6 * (family.seconds() + overhead);
+    }
+}
+
 }  // namespace
 
 u64 LaunchComparison::differences() const {
@@ -330,7 +352,9 @@ Comparison judge(const Recording& recording, const GpuResults& results, const Ru
         comparison.stopped = why_run_ended(bench.runner().report());
         break;
     }
-    add_counters(bench.runner().report(), results, comparison);
+    const Report report = bench.runner().report();
+    add_counters(report, results, comparison);
+    add_estimates(report, comparison);
     return comparison;
 }
 

@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <set>
 
+#include "sim/model/estimate_words.hpp"
+
 namespace warpchalk::compare {
 namespace {
 
@@ -81,6 +83,8 @@ std::string counters_text(std::span<const CounterRow> rows, const Palette& palet
 std::string launch_comparison_text(const LaunchComparison& launch, std::size_t number, const Palette& palette) {
     std::string text = fmt::format("Launch {}: {}", number, palette.paint(Ink::strong, shortened(launch.text, 90)));
     if (launch.microseconds > 0) text += fmt::format(", {} on the GPU", duration_text(launch.microseconds));
+    if (launch.microseconds > 0 && launch.estimated_microseconds)
+        text += fmt::format(", and an estimated {} on a warm H100", duration_text(*launch.estimated_microseconds));
     text += '\n';
     for (const ArrayComparison& array : launch.arrays) text += array_text(array, palette);
     if (launch.arrays.empty() && launch.remarks.empty()) text += "  Neither side changed any memory.\n";
@@ -184,14 +188,14 @@ std::string difference_text(const Cell& cell) {
 }
 
 std::string duration_text(f64 microseconds) {
-    return microseconds < 1000 ? fmt::format("{:.1f} µs", microseconds) : fmt::format("{:.2f} ms", microseconds / 1000);
+    return time_text(microseconds / 1e6);
 }
 
 std::string comparison_text(const Comparison& comparison, const Palette& palette) {
     std::string text = fmt::format("GPU: {}\n\n", printable(origin_text(comparison.origin, comparison.recorded)));
     text += launches_text(comparison, palette);
     for (const SweepResult& sweep : comparison.sweeps) text += sweep_text(sweep, palette);
-    for (const std::string* note : {&comparison.no_counters, &comparison.stopped})
+    for (const std::string* note : {&comparison.no_counters, &comparison.no_estimates, &comparison.stopped})
         if (!note->empty()) text += wrapped("", printable(*note));
     return text + palette.paint(comparison.mismatch() ? Ink::red : Ink::green, verdict_text(comparison)) + '\n';
 }

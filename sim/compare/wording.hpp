@@ -17,7 +17,7 @@ std::string verdict_text(const Comparison& comparison);
 std::string array_verdict_text(const ArrayComparison& array);
 // "y[3]: simulated 1, GPU 1.0000001, 1 ULP apart; written by thread 3 of block 0, at k.cu:5"
 std::string difference_text(const Cell& cell);
-// "4.2 µs", "1.35 ms"
+// "4.21 µs", "1.35 ms"
 std::string duration_text(f64 microseconds);
 
 std::string comparison_text(const Comparison& comparison, const Palette& palette = {});

@@ -59,6 +59,7 @@ Outcome Runner::apply(const HostEvent& event) {
     Outcome outcome = Outcome::done;
     try {
         order_->before(event, findings_);
+        speed_notes_.before(event);
         device_.apply(event);
         ranges_.note(event, launches_begun());
         notify_analyses(event);
@@ -193,6 +194,7 @@ Outcome Runner::run_launch(Running running, bool may_wait) {
     total_counts(*launch->kernel, grid.execution().counts(), counts);
     if (counts.finished) as_written_.look_closer(*launch, counts, findings_);
     for (Analysis* analysis : running.analyses) analysis->end_launch(*launch, counts, findings_);
+    speed_notes_.end_launch(*launch, counts, findings_);
 
     if (counts.finished) {
         for (const auto& [copy, request] : device_.end_launch(*launch, std::move(grid.effects().children))) {
@@ -282,6 +284,7 @@ Report Runner::report() const {
     report.ranges = ranges_.report(report.launches);
     findings_.fill(report);
     as_written_.add_remarks(report);
+    speed_notes_.add_to(report, findings_);
     return report;
 }
 

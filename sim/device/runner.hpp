@@ -7,6 +7,7 @@
 #include <memory>
 #include <vector>
 
+#include "sim/advice/speed_notes.hpp"
 #include "sim/analysis/common/analysis.hpp"
 #include "sim/analysis/order/stream_order.hpp"
 #include "sim/analysis/progress/no_progress.hpp"
@@ -85,6 +86,7 @@ private:
     std::vector<std::unique_ptr<Analysis>> analyses_;
     order::StreamOrder* order_;  // The first of them.
     RangeLog ranges_;
+    SpeedNotes speed_notes_{device_.memory()};
     Hooks hooks_;
     u64 printed_ = 0;
     Accelerator accelerator_;

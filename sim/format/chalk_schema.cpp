@@ -9,7 +9,7 @@
 #include <utility>
 
 #include "sim/base/error.hpp"
-#include "sim/model/estimate.hpp"
+#include "sim/model/estimate_words.hpp"
 
 namespace warpchalk::chalk {
 namespace {
@@ -63,7 +63,7 @@ void describe(auto& io, Is<MissingWait> auto& it) {
 void describe(auto& io, Is<Finding> auto& it) {
     io(1, it.kind)(2, it.severity)(3, it.where)(4, it.message)(5, it.details)(6, it.advice)(7, it.related);
     io(8, it.callers)(9, it.kernel)(10, it.step)(11, it.thread)(12, it.thread_count)(13, it.threads);
-    io(14, it.missing_wait);
+    io(14, it.missing_wait)(15, it.seconds_saved);
 }
 
 void describe(auto& io, Is<host::AddSource> auto& it) {
@@ -196,8 +196,6 @@ constexpr std::array<std::string_view, 6> allocation_kind_names{"device",   "man
                                                                 "variable", "constant", "heap"};
 constexpr std::array<std::string_view, 4> stream_kind_names{"blocking", "non-blocking", "per-thread", "graph-branch"};
 constexpr std::array<std::string_view, 5> awaited_names{"device", "stream", "event", "thread-start", "thread-end"};
-constexpr std::array<std::string_view, 7> work_kind_names{"kernel", "copy-in",   "copy-out", "copy-within",
-                                                          "fill",   "migration", "library"};
 
 std::string_view name_of(AllocationKind kind) {
     return allocation_kind_names.at(static_cast<std::size_t>(kind));
@@ -207,9 +205,6 @@ std::string_view name_of(StreamKind kind) {
 }
 std::string_view name_of(host::Awaited awaited) {
     return awaited_names.at(static_cast<std::size_t>(awaited));
-}
-std::string_view name_of(WorkKind kind) {
-    return work_kind_names.at(static_cast<std::size_t>(kind));
 }
 
 template <class Enum>

@@ -49,6 +49,10 @@ const KernelEstimate* estimate_of(const LaunchReport& launch) {
     return launch.estimate && launch.estimate->lacks.empty() ? launch.estimate.get() : nullptr;
 }
 
+double occupancy_of(const Occupancy& held) {
+    return held.most_warps != 0 ? static_cast<double>(held.warps) / held.most_warps : 0;
+}
+
 std::string rounded_text(double number) {
     if (number == 0) return "0";
     if (number >= 99.95 && number < 1e18) {
@@ -97,6 +101,10 @@ std::string_view title_of(OccupancyLimiter limiter) {
     constexpr std::array<std::string_view, 4> titles{"the warps that an SM holds", "the blocks that an SM holds",
                                                      "registers", "shared memory"};
     return titles.at(static_cast<std::size_t>(limiter));
+}
+
+std::string_view name_of(WorkKind kind) {
+    return work_kind_names.at(static_cast<std::size_t>(kind));
 }
 
 std::string limit_sentence(const KernelEstimate& estimate) {

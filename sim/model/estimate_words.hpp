@@ -1,6 +1,7 @@
 // An estimate in words, as the report, the notes on speed and the window all have it.
 #pragma once
 
+#include <array>
 #include <string>
 #include <string_view>
 
@@ -10,6 +11,9 @@ namespace warpchalk {
 
 // Null unless the launch has an estimate that lacks nothing.
 const KernelEstimate* estimate_of(const LaunchReport& launch);
+
+// The share of an SM's warps that it holds.
+double occupancy_of(const Occupancy& held);
 
 // These have three significant digits, and units go up by 1,000.
 std::string rounded_text(double number);               // "0.125", "4.21", "1,870"
@@ -22,6 +26,9 @@ std::string percent_text(double share);                // "87%", "under 1%"
 // As the JSON report has them: "too-few-blocks", "dram", "registers".
 std::string_view name_of(Bottleneck bottleneck);
 std::string_view name_of(OccupancyLimiter limiter);
+inline constexpr std::array<std::string_view, 7> work_kind_names{"kernel", "copy-in",   "copy-out", "copy-within",
+                                                                 "fill",   "migration", "library"};
+std::string_view name_of(WorkKind kind);
 // To follow "limited by": "DRAM bandwidth", "too few blocks", "registers".
 std::string_view title_of(Bottleneck bottleneck);
 std::string_view title_of(OccupancyLimiter limiter);

@@ -4,6 +4,8 @@
 
 #include <nlohmann/json.hpp>
 
+#include "sim/model/estimate_words.hpp"
+#include "sim/report/estimate_json.hpp"
 #include "sim/report/traffic_kinds.hpp"
 
 namespace warpchalk {
@@ -97,7 +99,14 @@ Json as_json(const LaunchReport& launch) {
     object["instructions"] = launch.instructions;
     object["counts"] = as_json(launch.counts);
     object["lines"] = as_json(launch.lines);
+    const KernelEstimate* estimate = estimate_of(launch);
+    object["estimate"] = estimate != nullptr ? estimate_json(*estimate) : Json();
+    if (estimate == nullptr && launch.estimate) object["no_estimate"] = launch.estimate->lacks;
     return object;
+}
+
+Json as_json(const TimedWork& work) {
+    return work_json(work);
 }
 
 Json as_json(const RangeReport& range) {
@@ -136,6 +145,7 @@ Json as_json(const Finding& finding) {
     add_occurrence(object, finding.step, finding.thread);
     object["thread_count"] = finding.thread_count;
     object["threads"] = as_json(finding.threads);
+    object["seconds_saved"] = finding.seconds_saved;
     if (finding.witness) object["witness"] = as_json(*finding.witness);
     return object;
 }
@@ -178,8 +188,16 @@ std::string json_report(const Report& report) {
     text.pop_back();  // Reopens the object.
     append_json_list(text, "launches", report.launches);
     if (!report.ranges.empty()) append_json_list(text, "ranges", report.ranges);
+    if (report.timeline) append_json_list(text, "timeline", report.timeline->work);
     append_json_list(text, "findings", report.findings);
     return text + "}\n";
+}
+
+std::string json_report(const Report& report, const Report& beside, const Contest& contest) {
+    std::string text = json_report(report);
+    text.resize(text.rfind('}'));
+    return fmt::format("{},\n\"comparison\":{},\n\"beside\":{}}}\n", text, compact(contest_json(contest)),
+                       json_report(beside));
 }
 
 }  // namespace warpchalk

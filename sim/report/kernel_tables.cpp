@@ -5,6 +5,7 @@
 #include <map>
 
 #include "sim/model/machine.hpp"
+#include "sim/report/estimate_text.hpp"
 #include "sim/report/text_report.hpp"
 #include "sim/report/traffic_kinds.hpp"
 #include "sim/source/excerpt.hpp"
@@ -23,6 +24,7 @@ struct KernelSum {
     bool same_shape = true;
     Counts counts;
     std::map<SourceLine, Counts> lines;
+    EstimateSum estimates;
 };
 
 std::vector<KernelSum> sum_by_kernel(const std::vector<LaunchReport>& launches) {
@@ -36,6 +38,7 @@ std::vector<KernelSum> sum_by_kernel(const std::vector<LaunchReport>& launches) 
         sum.unfinished += launch.finished ? 0 : 1;
         sum.same_shape = sum.same_shape && launch.grid == sum.first->grid && launch.block == sum.first->block;
         sum.counts += launch.counts;
+        sum.estimates.add(launch);
         for (const LineCounts& line : launch.lines) sum.lines[line.where] += line.counts;
     }
     return sums;
@@ -82,7 +85,7 @@ public:
     }
 
     std::string text(const Palette& palette) const {
-        std::string text = kernel_heading(sum_, palette);
+        std::string text = kernel_heading(sum_, palette) + kernel_estimate_text(report_, sum_.estimates);
         if (rows_.empty() && sum_.unfinished > 0) return text;
         if (rows_.empty()) return text + "  It touched no global or shared memory, and no branch diverged.\n";
         const CostRow header{{"line", "counted", "requests", "actual", "ideal", "excess"}};
@@ -145,13 +148,6 @@ private:
         return lines;
     }
 
-    // A line goes by its number alone only where there is no doubt about its file.
-    std::string line_label(const SourceLine& where) const {
-        if (!where.known()) return "library";
-        if (!report_.sources.empty() && where.file == report_.sources.front().name) return std::to_string(where.line);
-        return fmt::format("{}:{}", printable(where.file.substr(where.file.rfind('/') + 1)), where.line);
-    }
-
     void add_lines() {
         for (const SourceLine& where : chosen_lines()) {
             const Counts& counts = sum_.lines.at(where);
@@ -159,10 +155,11 @@ private:
             for (const TrafficKind& kind : traffic_kinds) {
                 const Traffic& traffic = counts.*kind.member;
                 if ((every_line_ ? traffic.requests : traffic.excess()) == 0) continue;
-                rows_.push_back(traffic_row(line_label(where), kind, traffic));
+                rows_.push_back(traffic_row(line_label(report_.sources, where), kind, traffic));
                 whole_on_one_line_.*kind.member += traffic == sum_.counts.*kind.member ? traffic : Traffic{};
             }
-            if (counts.divergent_branches > 0) rows_.push_back(divergence_row(line_label(where), counts));
+            if (counts.divergent_branches > 0)
+                rows_.push_back(divergence_row(line_label(report_.sources, where), counts));
             if (rows_.size() == first) continue;
             rows_[first].source =
                 shortened(inspect::code_of(source_line_text(report_.sources, where)), widest_table_source);
@@ -223,7 +220,7 @@ std::string kernel_tables(const Report& report, const TextReportOptions& options
         text += fmt::format("Not shown: {}. --json FILE has them all.\n\n",
                             counted(sums.size() - most_kernels_shown, "more kernel"));
     }
-    const std::string legend = table_legend(total, machine_named(report.settings.machine));
+    const std::string legend = table_legend(total, machine_named(report.settings.machine)) + run_estimate_text(report);
     return legend.empty() ? text : text + options.palette.paint(Ink::faint, legend) + '\n';
 }
 

@@ -4,9 +4,13 @@
 
 #include <algorithm>
 
+#include "scenarios/grading/marker/output_check.hpp"
 #include "scenarios/grading/marker/side_traffic.hpp"
 #include "scenarios/scenario/measure.hpp"
 #include "scenarios/scenario/run_scope.hpp"
+#include "sim/model/estimate_sum.hpp"
+#include "sim/model/estimate_words.hpp"
+#include "sim/report/estimate_text.hpp"
 #include "sim/report/traffic_kinds.hpp"
 
 namespace warpchalk::grading {
@@ -42,11 +46,19 @@ CountedSteps steps_counted_by(std::string_view count) {
 
 class BudgetScope final : public NameScope {
 public:
-    BudgetScope(Trial& trial, const SideTraffic& side)
+    BudgetScope(const Exercise& exercise, const Outputs& right, Trial& trial, const SideTraffic& side)
         : side_(side),
           side_counts_(side.counts()),
           run_(trial.host(), trial.replay(), std::bind_front(&SideTraffic::play, &side)),
-          totals_(run_totals(trial.report(), side_counts_)) {}
+          totals_(run_totals(trial.report(), side_counts_)) {
+        run_.estimate_with([&exercise, &right, &trial, this]() -> const Report& {
+            // Code that skipped its work when optimised would meet any budget.
+            if (timed_ == nullptr && !outputs_are_right(exercise, right, trial.optimised()))
+                throw ValueError("the optimised build, from which estimates come, does not give the right output");
+            timed_ = &trial.optimised().report();
+            return *timed_;
+        });
+    }
 
     Value look_up(const ExpressionNode& node) override {
         const auto total = std::ranges::find(totals_, node.word, &NamedCount::name);
@@ -54,13 +66,26 @@ public:
             counted_.push_back(steps_counted_by(node.word));
             return static_cast<f64>(total->value);  // So that one count divided by another is not rounded down.
         }
-        if (const std::optional<Measure> measure = read_measure(node))
+        if (const std::optional<Measure> measure = read_measure(node);
+            measure && measure->subject != Measure::Subject::estimate)
             counted_.push_back(
                 {.kind = measure->kind, .buffer = measure->name, .branches = measure->field.ends_with("branches")});
         return run_.look_up(node);
     }
 
-    bool has_side_traffic() const { return side_counts_ != Counts{}; }
+    bool has_side_traffic() const { return !counted_.empty() && side_counts_ != Counts{}; }
+
+    // Says what limits the kernels, and blames the line that takes longest.
+    void explain_estimate(Fault& fault) const {
+        const EstimateSum sum = timed_ != nullptr ? sum_of_launches(*timed_) : EstimateSum{};
+        if (!sum.is_whole()) return;
+        const KernelEstimate total = sum.total();
+        fault.advice +=
+            fmt::format("{}This is an estimate for the optimised build on {}. {}", fault.advice.empty() ? "" : " ",
+                        timed_machine_text(timed_->settings), limit_sentence(total));
+        if (!fault.where.known() && !total.lines.empty())
+            fault.where = std::ranges::max_element(total.lines, {}, &LineTime::seconds)->where;
+    }
 
     // The first of the most wasteful steps that were counted.
     void find_worst_step(Replay& replay, Fault& fault) const {
@@ -86,6 +111,7 @@ private:
     RunScope run_;
     std::vector<NamedCount> totals_;
     std::vector<CountedSteps> counted_;
+    const Report* timed_ = nullptr;
 };
 
 std::string budget_problem(const Criterion& criterion, BudgetScope& scope, HostScope& knobs) {
@@ -112,12 +138,13 @@ std::string budget_problem(const Criterion& criterion, BudgetScope& scope, HostS
 std::optional<Fault> budget_fault(const Exercise& exercise, const Criterion& criterion, const Outputs& right,
                                   Trial& trial) {
     const SideTraffic side(exercise, right.atomic_targets, trial);
-    BudgetScope scope(trial, side);
+    BudgetScope scope(exercise, right, trial, side);
     Fault fault{.reason = budget_problem(criterion, scope, trial.host()), .gist = "the budget is not met"};
     if (fault.reason.empty()) return std::nullopt;
     if (scope.has_side_traffic())
         fault.advice = "Atomics, textures and copies count as the loads and stores that they replace.";
     scope.find_worst_step(trial.replay(), fault);
+    scope.explain_estimate(fault);
     return fault;
 }
 

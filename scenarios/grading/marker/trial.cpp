@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "scenarios/scenario/estimate_measures.hpp"
 #include "scenarios/scenario/preview.hpp"
 #include "scenarios/scenario/recorder/recorder.hpp"
 
@@ -33,12 +34,21 @@ Recording with_outputs_copied(Recording recording, const Exercise& exercise) {
 
 Trial::Trial(const Exercise& exercise, const SourceFile& source, const Input& input, const Settings& settings,
              const KernelCompiler& compiler)
-    : scenario_(scenario_with(exercise, source, input)),
+    : make_optimised_([&exercise, &source, &input, &compiler, timed = for_estimates(settings)] {
+          return std::make_unique<Trial>(exercise, source, input, timed, compiler);
+      }),
+      scenario_(scenario_with(exercise, source, input)),
       host_(scenario_, input.knobs),
       recording_(std::make_shared<const Recording>(
           with_outputs_copied(record_kernels(scenario_, input.knobs, settings, {}, compiler), exercise))),
       replay_(recording_, {.instruction_limit = instruction_limit(exercise, settings), .honour_ignore_comments = false},
               trial_snapshot_interval) {}
+
+Trial& Trial::optimised() {
+    if (recording_->settings.build == Build::optimised) return *this;
+    if (!optimised_) optimised_ = make_optimised_();
+    return *optimised_;
+}
 
 bool Trial::finished() const {
     return report().unsupported.empty() && std::ranges::all_of(report().launches, &LaunchReport::finished);

@@ -1,6 +1,7 @@
 // One run of a solution: on one input, under one schedule.
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <string>
 #include <vector>
@@ -14,7 +15,7 @@ namespace warpchalk::grading {
 
 class Trial {
 public:
-    // Throws what `record_kernels` throws.
+    // Throws what `record_kernels` throws. All but the settings must outlive it.
     Trial(const Exercise& exercise, const SourceFile& source, const Input& input, const Settings& settings,
           const KernelCompiler& compiler);
 
@@ -24,12 +25,17 @@ public:
     const Report& report() const { return replay_.report(); }
     const std::shared_ptr<const Recording>& recording() const { return recording_; }
 
+    // The same run in the optimised build, which has the estimates. It is made when it is first asked for.
+    Trial& optimised();
+
     // Whether every launch ran to its end.
     bool finished() const;
     const host::Allocate& allocation(const std::string& buffer) const;
     std::vector<u64> shape(const std::string& buffer) const;
 
 private:
+    std::function<std::unique_ptr<Trial>()> make_optimised_;
+    std::unique_ptr<Trial> optimised_;
     Scenario scenario_;
     HostScope host_;
     std::shared_ptr<const Recording> recording_;

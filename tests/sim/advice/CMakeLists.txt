@@ -1,0 +1,1 @@
+warpchalk_test(advice sim_report warpchalk_test_support)
