@@ -109,7 +109,7 @@ private:
                 add({HostArray::Kind::vector_elements, path(), begin, end - begin, storage - begin}, member.element);
             const u64 row_bytes = vectors_in(member.element).empty() ? 0 : type_bytes(member.element);
             const u64 rows = row_bytes == 0 ? 0 : std::min((end - begin) / row_bytes, most_rows);
-            if (rows == 0 || depth_ > 1 || !is_mapped(begin, rows * row_bytes)) continue;
+            if (rows == 0 || depth_ > 1 || !is_readable(begin, rows * row_bytes)) continue;
             ++depth_;
             for (u64 row = 0; row < rows; ++row)
                 look_within(fmt::format("{}[{}]", path(), row), member.element, begin + row * row_bytes);

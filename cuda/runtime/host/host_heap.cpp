@@ -55,8 +55,8 @@ std::optional<u64> heap_room_short_of(Address address, u64 offset, u64 wanted) {
     constexpr u64 page = 4096;
     static const Address heap_start = find_heap_start();
     const Address header = address - sizeof(ChunkHeader);
-    const bool in_heap = header >= heap_start && address < reinterpret_cast<Address>(sbrk(0));
-    if (address % sizeof(ChunkHeader) != 0 || (!in_heap && (header % page != 0 || !is_mapped(header, page))))
+    const bool in_heap = address > heap_start && address < reinterpret_cast<Address>(sbrk(0));
+    if (address % sizeof(ChunkHeader) != 0 || (!in_heap && (header % page != 0 || !is_readable(header, page))))
         return std::nullopt;
     const ChunkHeader chunk = chunk_at(header);
     // Within the heap, a block also has the use of the next header's first word.

@@ -14,6 +14,11 @@ bool is_mapped(Address address, u64 size) {
     return address + size >= address && msync(pointer_to(page), address + size - page, MS_ASYNC) == 0;
 }
 
+bool is_readable(Address address, u64 size) {
+    return size == 0 ||
+           (is_mapped(address, size) && !sample_of(address, 1).empty() && !sample_of(address + size - 1, 1).empty());
+}
+
 bool is_denied(Address address, u64 size, char right) {
     std::ifstream maps("/proc/self/maps");
     for (std::string line; std::getline(maps, line);) {

@@ -46,7 +46,7 @@ public:
         if (tag == DW_TAG_reference_type || tag == DW_TAG_rvalue_reference_type || std::string_view(name) == "this") {
             type = plain_type_of(*type);
             address = word_at(*address);
-            if (!type || !address || !is_mapped(*address, size_of(*type))) return std::nullopt;
+            if (!type || !address || !is_readable(*address, size_of(*type))) return std::nullopt;
             return HostVariable{name, *type, *address, 0};
         }
         return HostVariable{name, *type, *address, size_of(*type)};
@@ -55,7 +55,7 @@ public:
 private:
     std::optional<u64> word_at(Address address) const {
         const bool in_frame = address >= frame_.stack_pointer && address < frame_.base;
-        if (!in_frame && !is_mapped(address, sizeof(u64))) return std::nullopt;
+        if (!in_frame && !is_readable(address, sizeof(u64))) return std::nullopt;
         return *static_cast<const u64*>(pointer_to(address));
     }
 

@@ -34,7 +34,7 @@ std::vector<RelatedLine> history_of(const Allocation& allocation) {
 }
 
 bool holds_cuda_pointer(Address address) {
-    return address % sizeof(Address) == 0 && is_mapped(address, sizeof(Address)) &&
+    return address % sizeof(Address) == 0 && is_readable(address, sizeof(Address)) &&
            memory().block_holding(*static_cast<const Address*>(pointer_to(address))) != nullptr;
 }
 

@@ -4,6 +4,7 @@
 #include <vector>
 
 static int table[8];
+int* unused = nullptr;
 namespace {
 std::vector<float> weights(4);
 }
@@ -33,6 +34,9 @@ int main(int count, char**) {
     void* device;
     cudaMalloc(&device, 4096);
     cudaMemset(device, 0, 4096);
+    // It looks like a large block of malloc's, whose header cannot be read.
+    char* volatile inner = static_cast<char*>(device) + 16;
+    cudaMemset(inner, 0, 1);
     const auto out = cudaMemcpyDeviceToHost, in = cudaMemcpyHostToDevice;
     bool flags[8];
     int counts[4], grid[4][4] = {}, sum = 0, sized[count + 3];
