@@ -3,22 +3,14 @@
 #include <elf.h>
 
 #include <algorithm>
-#include <cstring>
 #include <map>
 
 #include "cuda/elf/elf_file.hpp"
+#include "cuda/elf/line_table.hpp"
+#include "sim/model/listing.hpp"
 
 namespace warpchalk {
 namespace {
-
-// All zeros past the end.
-template <typename T>
-T stored_at(std::string_view bytes, u64 offset) {
-    T value{};
-    if (offset <= bytes.size() && sizeof value <= bytes.size() - offset)
-        std::memcpy(&value, bytes.data() + offset, sizeof value);
-    return value;
-}
 
 // The operand of the entry's first DW_CFA_def_cfa on R1, the stack pointer.
 u32 frame_bytes_in(std::string_view instructions) {
@@ -48,7 +40,7 @@ public:
     MachineCode read() && {
         read_registers();
         read_frames();
-        MachineCode code;
+        MachineCode code{.listing = read_listing()};
         for (auto& [place, function] : functions_) code.functions.push_back(std::move(function));
         std::ranges::sort(code.functions, {}, &AssembledFunction::name);
         return code;
@@ -105,6 +97,39 @@ private:
                 function->frame_bytes = frame_bytes_in(entry.substr(instructions_at));
             at += entry.size();
         }
+    }
+
+    // The assembler's own subroutines inherit the line before them, which says nothing.
+    static bool comes_from_ptx(const AssembledFunction& function) { return !function.name.starts_with("$__internal"); }
+
+    std::string read_listing() const {
+        const std::string_view relocations = file_.section(".rela.nv_debug_line_sass");
+        std::map<u64, u16> section_named_at;
+        for (u64 at = 0; at < relocations.size(); at += sizeof(Elf64_Rela)) {
+            const auto relocation = stored_at<Elf64_Rela>(relocations, at);
+            section_named_at[relocation.r_offset] = symbol(ELF64_R_SYM(relocation.r_info)).st_shndx;
+        }
+        std::map<u16, LineSequence> lines;
+        for (LineSequence& sequence : read_line_table(file_.section(".nv_debug_line_sass")))
+            lines[section_named_at[sequence.address_at]] = std::move(sequence);
+
+        std::string listing;
+        for (const auto& [section, sequence] : lines) {
+            auto function = functions_.find({section, 0});
+            if (function == functions_.end()) continue;
+            ListedSection listed{.name = function->second.name};
+            const std::string_view code = file_.section(section);
+            bool has_lines = true;
+            for (u64 at = 0; at + sizeof(Encoding) <= code.size(); at += sizeof(Encoding)) {
+                if (function != functions_.end() && function->first == std::pair(section, at)) {
+                    listed.functions.push_back(static_cast<u32>(listed.instructions.size()));
+                    has_lines = comes_from_ptx(function++->second);
+                }
+                listed.instructions.push_back({stored_at<Encoding>(code, at), has_lines ? sequence.line_at(at) : 0});
+            }
+            add_to_listing(listing, listed);
+        }
+        return listing;
     }
 
     const ElfFile& file_;

@@ -32,10 +32,15 @@ std::string_view ElfFile::section(std::string_view name) const {
         const char* its_name =
             gelf_getshdr(each, &header) != nullptr ? elf_strptr(elf_, names, header.sh_name) : nullptr;
         if (its_name == nullptr || its_name != name) continue;
-        const Elf_Data* data = elf_rawdata(each, nullptr);
-        if (data != nullptr && data->d_buf != nullptr) return {static_cast<const char*>(data->d_buf), data->d_size};
+        if (const std::string_view bytes = section(elf_ndxscn(each)); !bytes.empty()) return bytes;
     }
     return {};
+}
+
+std::string_view ElfFile::section(std::size_t index) const {
+    const Elf_Data* data = elf_rawdata(elf_getscn(elf_, index), nullptr);
+    if (data == nullptr || data->d_buf == nullptr) return {};
+    return {static_cast<const char*>(data->d_buf), data->d_size};
 }
 
 std::vector<std::string> ElfFile::needed_libraries() const {

@@ -9,6 +9,7 @@
 #include "cuda/elf/cubin.hpp"
 #include "cuda/toolchain/toolkit.hpp"
 #include "sim/base/text.hpp"
+#include "sim/ptx/module_text.hpp"
 #include "sim/ptx/names.hpp"
 #include "sim/source/c_lexer.hpp"
 
@@ -142,6 +143,7 @@ std::vector<MachineCode> assemble(const BuildFolder& build_folder, std::span<con
         link.push_back(fmt::format("unit-{}.cubin", i));
         std::vector<std::string> command{"ptxas", "-arch=sm_90", "unit.ptx", "-o", link.back()};
         if (relocatable) command.emplace_back("--compile-only");
+        if (!ptx::is_debug_build(units[i])) command.emplace_back("-lineinfo");
         run_or_refuse(build_folder, command, units.subspan(i, 1), sources);
         made.push_back(read_cubin(build_folder.read(link.back())));
     }

@@ -9,7 +9,7 @@
 namespace warpchalk {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(AssembledFunction, name, registers, frame_bytes)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(MachineCode, functions, of_other_build)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(MachineCode, functions, of_other_build, listing)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ModuleImage, ptx, debug_ptx, machine_code)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(SourceFile, name, path, text, defines)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Diagnostic, where, is_error, message)

@@ -2,7 +2,8 @@ find_package(TBB REQUIRED)
 find_package(xbyak REQUIRED)
 
 warpchalk_folder(sim/accelerate/fusion WARM USES sim/isa/vector LIBRARIES xbyak::xbyak)
-warpchalk_folder(sim/accelerate/trace HOT USES sim/analysis/common sim/isa/vector LIBRARIES hwy::hwy)
+warpchalk_folder(sim/accelerate/trace HOT USES sim/analysis/common sim/assembled/counting sim/isa/vector
+    LIBRARIES hwy::hwy)
 warpchalk_folder(sim/accelerate/cores HOT USES sim/accelerate/trace sim/analysis/race LIBRARIES TBB::tbb)
 warpchalk_folder(sim/accelerate WARM USES sim/accelerate/cores sim/accelerate/fusion)
 

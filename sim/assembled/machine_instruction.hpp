@@ -6,10 +6,9 @@
 #include <string_view>
 
 #include "sim/model/access_cost.hpp"
+#include "sim/model/listing.hpp"
 
 namespace warpchalk::assembled {
-
-using Encoding = std::array<u64, 2>;
 
 // Where it goes once it is issued.
 enum class Pipe : u8 {
@@ -57,11 +56,12 @@ struct MachineInstruction {
     Flow flow = Flow::next;
     Control control;
     bool predicated = false;
-    bool wide = false;          // IMAD.WIDE and IMAD.HI, and conversions from or to 64 bits.
+    bool wide = false;          // IMAD.WIDE and IMAD.HI, and conversions from or to 64 bits, and HMMA on TF32.
     u8 operations = 0;          // Floating-point ones for each lane, with a multiply-add as two. Not of tensor cores.
     u32 tensor_operations = 0;  // For the warp.
     u8 destination = no_register;                                      // None for an atomic that returns nothing.
     std::array<u8, 3> sources{no_register, no_register, no_register};  // Vector registers. The bank is the low bit.
+    std::optional<s32> immediate;
     std::optional<MachineAccess> access;
     s64 jump = 0;  // Of a branch or a call: in instructions, from the next one.
 };

@@ -22,6 +22,9 @@ struct PlacedInstruction : MachineInstruction {
 struct MachineKernel {
     std::vector<PlacedInstruction> instructions;  // It starts at the first.
     std::vector<u32> functions;                   // Where each begins, in rising order.
+
+    // What the assembler's own stores to local memory hold, each counted once, as `ptxas -v` reports it.
+    u32 spill_bytes() const;
 };
 
 // Empty if the kernel's module has no listing: in a build as written, and in a recording of an earlier release.

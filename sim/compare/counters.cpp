@@ -1,5 +1,5 @@
-// The hardware's counters beside the simulated ones. The simulator counts PTX, and a GPU counts what its assembler
-// made of that, so a difference is explained and never fails a comparison.
+// The hardware's counters beside the simulated ones. The driver assembles the PTX anew, perhaps for another GPU,
+// so a difference is explained and never fails a comparison.
 #include "sim/compare/comparison.hpp"
 
 namespace warpchalk::compare {

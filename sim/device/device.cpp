@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "sim/assembled/counting/counting.hpp"
 #include "sim/base/error.hpp"
 #include "sim/decode/kernel_builder.hpp"
 #include "sim/isa/families.hpp"
@@ -14,6 +15,7 @@ namespace {
 
 std::unique_ptr<Kernel> decode_kernel(const Program& program, Program::FunctionRef entry) {
     std::unique_ptr<Kernel> kernel = KernelBuilder::build(program, entry, instruction_set());
+    assembled::count_as_assembled(*kernel);
     fuse_instructions(*kernel);
     return kernel;
 }

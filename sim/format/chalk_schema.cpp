@@ -46,7 +46,7 @@ void describe(auto& io, Is<AssembledFunction> auto& it) {
     io(1, it.name)(2, it.registers)(3, it.frame_bytes);
 }
 void describe(auto& io, Is<MachineCode> auto& it) {
-    io(1, it.functions)(2, it.of_other_build);
+    io(1, it.functions)(2, it.of_other_build)(3, it.listing);
 }
 void describe(auto& io, Is<ModuleImage> auto& it) {
     io(1, it.ptx)(2, it.debug_ptx)(3, it.machine_code);

@@ -153,6 +153,7 @@ void decode_transfer(Decoder& decoder, AccessKind kind) {
     }
     Transfer transfer{.address = decode_memory_operand(decoder, loads ? 1 : 0, kind, space),
                       .width = cells.width(),
+                      .counted_width = cells.width(),
                       .site = decoder.builder().kernel().access_sites++,
                       .counter = decoder.builder().counter(),
                       .space = space,

@@ -47,11 +47,12 @@ void note_what_hardware_notices(const LaneGroup& group, const Request& request, 
             effects.illegal_address = true;
 }
 
-AccessCost count_request(const Op& op, const Request& request, const LaneGroups& groups, Space space,
+AccessCost count_request(const Op& op, const Request& request, const LaneGroups& groups, Space space, u32 width,
                          Execution& execution) {
     const auto traffic = traffic_of(space, request.kind);
-    if (traffic == nullptr) return {};
+    if (traffic == nullptr || width == 0) return {};
     Request served = request;
+    served.width = width;
     served.lanes = 0;
     for (const LaneGroup& group : groups)
         if (!group.fault && group.region->space == space) served.lanes |= group.lanes;
@@ -63,7 +64,7 @@ AccessCost count_request(const Op& op, const Request& request, const LaneGroups&
 
 // Does everything but move the bytes.
 LaneGroups admit_lanes(const Op& op, const Request& request, Semantics semantics, const std::byte* values,
-                       Execution& execution) {
+                       Execution& execution, std::optional<u32> counted_width = {}) {
     LaneGroups groups = group_lanes(request, execution);
     const WarpView view = execution.view(op);
     u32 counted_spaces = 0;
@@ -77,7 +78,8 @@ LaneGroups admit_lanes(const Op& op, const Request& request, Semantics semantics
         WarpAccess access{.kind = request.kind, .semantics = semantics, .region = *group.region, .values = values};
         const u32 space_bit = 1U << static_cast<u32>(group.region->space);
         if ((counted_spaces & space_bit) == 0)
-            access.cost = count_request(op, request, groups, group.region->space, execution);
+            access.cost = count_request(op, request, groups, group.region->space, counted_width.value_or(request.width),
+                                        execution);
         counted_spaces |= space_bit;
         if (!execution.observed(Observer::accesses)) continue;
         std::array<s64, max_lanes> offsets{};
@@ -129,11 +131,11 @@ void describe_addresses(const Request& request, LaneMask lanes, std::span<s64, m
     access.distinct = rising;
 }
 
-LaneMask load_lanes(const Op& op, const Request& request, Semantics semantics, std::byte* values,
-                    Execution& execution) {
+LaneMask load_lanes(const Op& op, const Request& request, Semantics semantics, std::byte* values, Execution& execution,
+                    std::optional<u32> counted_width) {
     const u32 width = request.width;
-    const LaneMask served =
-        move_lanes(admit_lanes(op, request, semantics, nullptr, execution), [&](const Region& region, u32 lane) {
+    const LaneMask served = move_lanes(
+        admit_lanes(op, request, semantics, nullptr, execution, counted_width), [&](const Region& region, u32 lane) {
             read_region(execution, region, lane, request.addresses[lane], {values + lane * width, width});
         });
     for (const u32 lane : Lanes{request.lanes & ~served}) std::memset(values + lane * width, 0, width);
@@ -141,11 +143,12 @@ LaneMask load_lanes(const Op& op, const Request& request, Semantics semantics, s
 }
 
 LaneMask store_lanes(const Op& op, const Request& request, Semantics semantics, const std::byte* values,
-                     Execution& execution) {
+                     Execution& execution, std::optional<u32> counted_width) {
     const u32 width = request.width;
-    return move_lanes(admit_lanes(op, request, semantics, values, execution), [&](const Region& region, u32 lane) {
-        write_region(execution, region, lane, request.addresses[lane], {values + lane * width, width});
-    });
+    return move_lanes(
+        admit_lanes(op, request, semantics, values, execution, counted_width), [&](const Region& region, u32 lane) {
+            write_region(execution, region, lane, request.addresses[lane], {values + lane * width, width});
+        });
 }
 
 LaneMask update_lanes(const Op& op, const Request& request, Semantics semantics,

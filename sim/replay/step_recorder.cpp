@@ -1,6 +1,24 @@
 #include "sim/replay/step_recorder.hpp"
 
+#include "sim/assembled/accesses.hpp"
+#include "sim/isa/memory/transfer.hpp"
+
 namespace warpchalk {
+namespace {
+
+// A step shows an access as the source has it, whatever the assembler joined it with.
+AccessCost cost_alone(const WarpView& warp, const WarpAccess& access) {
+    const Kernel& kernel = warp.kernel();
+    const Space space = access.region.space;
+    if (assembled::transfer_width(kernel.info[warp.pc()]) == 0 || traffic_of(space, access.kind) == nullptr ||
+        kernel.ops[warp.pc()].data_as<Transfer>().counted_width == access.width)
+        return access.cost;
+    Request request{access.kind, access.width, access.lanes};
+    for (const u32 lane : Lanes{access.lanes}) request.addresses[lane] = access.address(lane);
+    return (space == Space::global ? global_cost : shared_cost)(kernel.program->machine(), request);
+}
+
+}  // namespace
 
 StepAccess& StepRecorder::access_of(AccessKind kind, u32 width) {
     if (!access_) {
@@ -28,7 +46,7 @@ void StepRecorder::on_access(const WarpView& warp, const WarpAccess& access) {
     if ((step.request.lanes & access.lanes) != 0 || step.request.kind != access.kind) return;
     if (step.request.lanes == 0) {
         step.space = space;
-        step.cost = access.cost;
+        step.cost = cost_alone(warp, access);
     }
     step.request.lanes |= access.lanes;
     for (const u32 lane : Lanes{access.lanes}) {

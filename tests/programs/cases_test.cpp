@@ -77,6 +77,11 @@ void expect_hardware_counts(const json& ours, const json& real) {
             CAPTURE(counter.key());
             CHECK(ours[launch].at("counts").at(counter.key()) == counter.value());
         }
+        const json assembled = real[launch].value("assembler_dependent", json::object());
+        for (const auto& counter : assembled.items()) {
+            CAPTURE(counter.key());
+            CHECK(ours[launch].at("counts").at(counter.key()) == counter.value().at("default"));
+        }
     }
 }
 

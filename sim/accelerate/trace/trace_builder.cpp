@@ -202,7 +202,7 @@ void TraceBuilder::add_known_transfer(const Op& op, const WarpAccess& access, u3
     const Op& known = *latest.known;
     u64 offset = access.first - access.region.begin;
     if (access.region.space == Space::shared) offset += launch_.kernel->shared_arrays[access.region.id].offset;
-    if (access.region.space == Space::global)
+    if (access.region.space == Space::global && transfer.counted_width != 0)
         ++trace_->bases[base].requests[{transfer.counter, latest.pattern, access.first % launch_.machine().line_bytes}];
     lines_.push_back({{known.run, &known, access.lanes, offset}, origin_});
 }

@@ -5,6 +5,7 @@
 
 #include "sim/accelerate/trace/guards.hpp"
 #include "sim/accelerate/trace/trace_builder.hpp"
+#include "sim/assembled/counting/loop_counts.hpp"
 #include "sim/isa/memory/transfer.hpp"
 #include "sim/machine/barrier.hpp"
 #include "sim/machine/frames.hpp"
@@ -68,7 +69,9 @@ public:
             builder_->add_check(op, executed.active, executed.enabled);
             if (executed.enabled != 0) add_instruction(op, info, executed.enabled);
         }
-        if (info.clock || builder_->is_too_long()) give_up();
+        const Registers registers = grid_.execution().warp().registers_of(0);
+        if (info.clock || builder_->is_too_long() || (following() && assembled::counts_accesses(op, registers)))
+            give_up();
     }
 
     // `before` are the grid's counts as the block started.
@@ -103,7 +106,10 @@ private:
             return std::nullopt;
         Warp& warp = grid_.execution().warp();
         const LaneMask enabled = op.enabled_lanes(warp.registers_of(0), warp.path.lanes);
-        const MemoryOperand& address = op.data_as<Transfer>().address;
+        const auto& transfer = op.data_as<Transfer>();
+        // A trace works out the cost of global accesses from their own widths.
+        if (access.region.space == Space::global && transfer.counted_width > transfer.width) return std::nullopt;
+        const MemoryOperand& address = transfer.address;
         const std::optional<u32> delta =
             access.lanes == enabled ? builder_->delta_of(address.slot, enabled) : std::nullopt;
         if (!delta || *delta == 0) return delta;
@@ -121,7 +127,7 @@ private:
             if (access.kind == AccessKind::store) builder_->read(cell.slot, access.lanes);
         builder_->add_known_transfer(op, access, delta);
         for (const Slot slot : kernel_.info[op.pc].writes) builder_->write(slot, access.lanes);
-        if (access.region.space == Space::shared)
+        if (access.region.space == Space::shared && transfer.counted_width != 0)
             add_request(fixed_counts_[transfer.counter].*traffic_of(Space::shared, access.kind), access.cost);
         known_ = true;
     }

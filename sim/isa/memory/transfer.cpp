@@ -66,7 +66,8 @@ void TransferCells::unpack(Registers registers, LaneMask lanes, const std::byte*
 void load_lane_by_lane(const Op& op, Registers registers, LaneMask active, Execution& execution) {
     const auto& transfer = op.data_as<Transfer>();
     LaneValues values;
-    load_lanes(op, request_of(op, registers, active, execution), transfer.semantics, values.data(), execution);
+    load_lanes(op, request_of(op, registers, active, execution), transfer.semantics, values.data(), execution,
+               transfer.counted_width);
     transfer.cells.unpack(registers, active, values.data());
 }
 
@@ -74,7 +75,8 @@ void store_lane_by_lane(const Op& op, Registers registers, LaneMask active, Exec
     const auto& transfer = op.data_as<Transfer>();
     LaneValues values;
     transfer.cells.pack(registers, active, values.data());
-    store_lanes(op, request_of(op, registers, active, execution), transfer.semantics, values.data(), execution);
+    store_lanes(op, request_of(op, registers, active, execution), transfer.semantics, values.data(), execution,
+                transfer.counted_width);
 }
 
 }  // namespace warpchalk

@@ -22,7 +22,8 @@ struct TransferCells {
 struct Transfer {
     MemoryOperand address;
     u32 width = 0;
-    u32 site = 0;  // Of its PatternCache.
+    u32 counted_width = 0;  // As assembled: more if it stands for its neighbours too, and 0 if it is not counted.
+    u32 site = 0;           // Of its PatternCache.
     u32 counter = 0;
     Space space = Space::generic;  // As the instruction names it.
     Semantics semantics;

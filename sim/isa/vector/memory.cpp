@@ -74,6 +74,24 @@ HWY_NOINLINE void announce(const Op& op, AccessPattern& pattern, Address first, 
     execution.notify_access(op, pattern.listeners, pattern.access);
 }
 
+HWY_NOINLINE bool aim_pattern(const Transfer& transfer, AccessPattern& pattern, Address first,
+                              const Execution& execution) {
+    if (!pattern.aim(first, execution)) return false;
+    if (transfer.counted_width == 0) pattern.traffic = nullptr;
+    return true;
+}
+
+HWY_NOINLINE void learn_counted_cost(const Transfer& transfer, AccessPattern& pattern, Address first,
+                                     const Machine& machine) {
+    if (transfer.counted_width == 0) {
+        pattern.costed.set();
+        return;
+    }
+    pattern.access.width = transfer.counted_width;
+    pattern.learn_cost(first, machine);
+    pattern.access.width = transfer.width;
+}
+
 template <class Cell, AccessKind kind>
 HWY_INLINE Admitted admit(const Op& op, Registers registers, LaneMask active, const std::byte* values,
                           Execution& execution) {
@@ -88,10 +106,10 @@ HWY_INLINE Admitted admit(const Op& op, Registers registers, LaneMask active, co
     const Address first = transfer.address.address_from(cells[pattern->first_lane]);
     const Address lowest = first + static_cast<u64>(access.lowest);
     if (HWY_UNLIKELY(lowest - access.region.begin >= pattern->room || (first & (transfer.width - 1)) != 0))
-        if (!pattern->aim(first, execution)) return {};
+        if (!aim_pattern(transfer, *pattern, first, execution)) return {};
 
     const u64 phase = first & pattern->phase_mask;
-    if (HWY_UNLIKELY(!pattern->costed[phase])) pattern->learn_cost(first, execution.machine());
+    if (HWY_UNLIKELY(!pattern->costed[phase])) learn_counted_cost(transfer, *pattern, first, execution.machine());
     if (HWY_LIKELY(pattern->traffic != nullptr))
         add_request(execution.counts_of(op, transfer.counter).*pattern->traffic, pattern->costs[phase]);
     if (pattern->listeners != 0) announce(op, *pattern, first, values, execution);
