@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <cstring>
 
+#include "sim/model/costs.hpp"
 #include "sim/model/estimate_sum.hpp"
 #include "sim/model/estimate_words.hpp"
-#include "sim/model/machine_timing.hpp"
 
 namespace warpchalk::advice {
 namespace {
@@ -34,25 +34,26 @@ struct CopyCures {
     SavedByLine pinning, keeping, prefetching, overlapping;
 };
 
-double time_lost(const TimedWork& work, const TransferTiming& best_way) {
-    const double least = best_way.seconds + static_cast<double>(work.bytes) / best_way.bytes_per_second;
+double time_lost(const TimedWork& work, const timeline::SizedCost& best_way) {
+    const double least = best_way.of(work.bytes);
     // A copy that is a little slow has shared the bus with another.
     return work.end - work.start > 1.5 * least ? work.end - work.start - least : 0;
 }
 
 CopyCures copy_cures(const Report& report, const TimelineSum& sum, const std::map<SourceLine, CopyNote::Line>& lines) {
-    const auto& host = timing_of(machine_named(report.settings.machine)).host;
+    const timeline::Transfers& ways = timeline::costs_of(machine_named(report.settings.machine)).transfers;
     const double idle_share =
         (sum.busy - std::max({sum.copies_in, sum.copies_out, sum.computing})) / (sum.copies_in + sum.copies_out);
     const bool overlaps = sum.busy < 0.95 * (sum.moving() + sum.computing);
     CopyCures cures;
     for (const TimedWork& work : report.timeline->work) {
         const SourceLine where{work.where.file, work.where.line};
-        if (work.kind == WorkKind::migration) cures.prefetching[where] += time_lost(work, host.prefetch_out);
+        if (work.kind == WorkKind::migration)
+            cures.prefetching[where] += time_lost(work, work.launch ? ways.prefetch_in : ways.prefetch_out);
         const auto line = lines.find(where);
         if (line == lines.end() || (work.kind != WorkKind::copy_in && work.kind != WorkKind::copy_out)) continue;
         const double seconds = work.end - work.start;
-        cures.pinning[where] += time_lost(work, work.kind == WorkKind::copy_in ? host.pinned_in : host.pinned_out);
+        cures.pinning[where] += time_lost(work, work.kind == WorkKind::copy_in ? ways.pinned_in : ways.pinned_out);
         if (!overlaps && sum.migrations == 0) cures.overlapping[where] += seconds * std::min(idle_share, 0.5);
         if (work.kind == WorkKind::copy_in && line->second.needless_bytes != 0)
             cures.keeping[where] += seconds * static_cast<double>(line->second.needless_bytes) /
@@ -91,7 +92,7 @@ std::optional<Finding> CopyNote::note(const Report& report) const {
     if (!sum_of_launches(report).is_whole() || sum.moving() <= dwarfing_ratio * sum.computing) return std::nullopt;
     const CopyCures cures = copy_cures(report, sum, lines_);
     const auto worth = [&](const SavedByLine* saved) {
-        const double launch = timing_of(machine_named(report.settings.machine)).host.timed_launch;
+        const double launch = timed_launch(report.settings);
         return total_saved(*saved) >= std::max(least_share_of_copies * sum.moving(), least_launches_saved * launch);
     };
     // The simplest comes first.

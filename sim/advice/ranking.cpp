@@ -8,8 +8,8 @@
 
 #include "sim/advice/launch_notes.hpp"
 #include "sim/analysis/common/findings.hpp"
+#include "sim/model/estimate_sum.hpp"
 #include "sim/model/estimate_words.hpp"
-#include "sim/model/machine_timing.hpp"
 
 namespace warpchalk::advice {
 namespace {
@@ -32,11 +32,10 @@ struct KernelTime {
 };
 
 struct RunTime {
-    explicit RunTime(const Report& report) {
-        const auto& host = timing_of(machine_named(report.settings.machine)).host;
-        launch_gap = host.launch_gap;
-        one_launch = host.timed_launch;
-        is_real = report.settings.machine == Settings{}.machine;
+    explicit RunTime(const Report& report)
+        : gap(launch_gap(report.settings)),
+          one_launch(timed_launch(report.settings)),
+          is_real(report.settings.machine == Settings{}.machine) {
         for (const LaunchReport& launch : report.launches) {
             const KernelEstimate* estimate = estimate_of(launch);
             if (estimate == nullptr) continue;
@@ -51,15 +50,15 @@ struct RunTime {
     }
 
     bool matters(double saved, const KernelTime& kernel) const {
-        return saved >= least_share_saved * (kernel.seconds + static_cast<double>(kernel.launches) * launch_gap) &&
+        return saved >= least_share_saved * (kernel.seconds + static_cast<double>(kernel.launches) * gap) &&
                saved >= least_share_of_run * seconds;
     }
 
     std::map<std::string_view, KernelTime> kernels;
     double seconds = 0;
-    double launch_gap = 0;
-    double one_launch = 0;
-    bool is_real = true;  // And not a machine for teaching.
+    double gap;
+    double one_launch;
+    bool is_real;  // And not a machine for teaching.
     // Every launch is over before it fills the GPU. Such a run shows a pattern that is meant for more data.
     bool is_example = true;
 };

@@ -9,7 +9,6 @@
 #include "sim/compare/differences.hpp"
 #include "sim/device/runner.hpp"
 #include "sim/model/estimate_sum.hpp"
-#include "sim/model/machine_timing.hpp"
 
 namespace warpchalk::compare {
 namespace {
@@ -305,7 +304,7 @@ void add_estimates(const Report& report, Comparison& comparison) {
         comparison.no_estimates = "Times are estimated only with --build optimised.";
         return;
     }
-    const f64 overhead = timing_of(machine_named(report.settings.machine)).host.timed_launch;
+    const f64 overhead = timed_launch(report.settings);
     for (LaunchComparison& launch : comparison.launches) {
         EstimateSum family;
         std::size_t next = launch.first_launch;

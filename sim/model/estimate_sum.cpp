@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "sim/model/costs.hpp"
 #include "sim/model/estimate_words.hpp"
 
 namespace warpchalk {
@@ -61,6 +62,14 @@ EstimateSum sum_of_launches(const Report& report) {
     EstimateSum sum;
     for (const LaunchReport& launch : report.launches) sum.add(launch);
     return sum;
+}
+
+double launch_gap(const Settings& settings) {
+    return timeline::costs_of(machine_named(settings.machine)).gaps.kernel;
+}
+
+double timed_launch(const Settings& settings) {
+    return launch_gap(settings) + 2 * timeline::costs_of(machine_named(settings.machine)).gaps.record;
 }
 
 TimelineSum sum_of_timeline(const Report& report) {

@@ -38,6 +38,10 @@ private:
 
 EstimateSum sum_of_launches(const Report& report);
 
+// In seconds: what the GPU takes to start each of many launches, and what two events show around an empty one.
+double launch_gap(const Settings& settings);
+double timed_launch(const Settings& settings);
+
 // In seconds.
 struct TimelineSum {
     double computing = 0;  // Kernels and libraries.

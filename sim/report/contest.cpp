@@ -6,7 +6,6 @@
 
 #include "sim/model/estimate_sum.hpp"
 #include "sim/model/estimate_words.hpp"
-#include "sim/model/machine_timing.hpp"
 #include "sim/report/estimate_text.hpp"
 
 namespace warpchalk {
@@ -36,7 +35,7 @@ struct RunFigures {
             blocks += static_cast<double>(launch.grid.count());
         }
         launches = static_cast<double>(report.launches.size());
-        seconds = estimate.seconds + launches * timing_of(machine_named(report.settings.machine)).host.launch_gap;
+        seconds = estimate.seconds + launches * launch_gap(report.settings);
     }
 
     KernelEstimate estimate;

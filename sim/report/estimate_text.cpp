@@ -7,7 +7,6 @@
 
 #include "sim/base/terminal_text.hpp"
 #include "sim/model/estimate_words.hpp"
-#include "sim/model/machine_timing.hpp"
 #include "sim/source/excerpt.hpp"
 
 namespace warpchalk {
@@ -144,7 +143,7 @@ std::string run_estimate_text(const Report& report) {
     if (std::ranges::none_of(report.launches, estimate_of)) return lacking;
     std::string text =
         fmt::format("Times are a model's estimates for the optimised build. They leave out about {} for each launch.",
-                    time_text(timing_of(machine_named(report.settings.machine)).host.launch_gap));
+                    time_text(launch_gap(report.settings)));
     if (const TimelineSum sum = sum_of_timeline(report); sum.moving() > 0 && sum_of_launches(report).is_whole())
         text += fmt::format(" In all, the GPU would compute for {}, and move data to and from the host for {}.",
                             time_text(sum.computing), time_text(sum.moving()));

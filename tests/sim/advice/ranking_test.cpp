@@ -13,8 +13,8 @@ namespace {
 const SourceLine strided_line{"k.cu", 3};
 const SourceLine conflicted_line{"k.cu", 7};
 
-LaunchReport timed_launch(const char* kernel, double seconds, double waves, double by_coalescing = 0,
-                          double by_padding = 0) {
+LaunchReport launch_taking(const char* kernel, double seconds, double waves, double by_coalescing = 0,
+                           double by_padding = 0) {
     KernelEstimate estimate{.seconds = seconds, .residency = {.waves = waves}};
     estimate.savings = {{Cure::coalesce, strided_line, by_coalescing}, {Cure::unconflict, conflicted_line, by_padding}};
     return {.kernel = kernel, .finished = true, .estimate = {std::make_shared<const KernelEstimate>(estimate)}};
@@ -33,7 +33,7 @@ std::vector<Finding> notes_given(const std::vector<LaunchReport>& launches) {
 }  // namespace
 
 TEST_CASE("notes come in the order of what they save over all launches, and say how much") {
-    const std::vector<Finding> notes = notes_given(std::vector(4, timed_launch("k", 100e-6, 8, 20e-6, 50e-6)));
+    const std::vector<Finding> notes = notes_given(std::vector(4, launch_taking("k", 100e-6, 8, 20e-6, 50e-6)));
     REQUIRE(notes.size() == 2);
     CHECK(notes[0].kind == FindingKind::bank_conflict);
     CHECK(notes[0].seconds_saved == 4 * 50e-6);
@@ -42,15 +42,15 @@ TEST_CASE("notes come in the order of what they save over all launches, and say 
 }
 
 TEST_CASE("a note that would save little is not given") {
-    const std::vector<Finding> notes = notes_given({timed_launch("k", 100e-6, 8, 2e-6, 50e-6)});
+    const std::vector<Finding> notes = notes_given({launch_taking("k", 100e-6, 8, 2e-6, 50e-6)});
     REQUIRE(notes.size() == 1);
     CHECK(notes[0].kind == FindingKind::bank_conflict);
-    CHECK(notes_given({timed_launch("k", 2e-6, 0.01, 1e-6, 1e-6), timed_launch("main", 5e-3, 8)}).empty());
-    CHECK(notes_given({timed_launch("k", 500e-6, 0.01, 1e-6, 1e-6)}).empty());
+    CHECK(notes_given({launch_taking("k", 2e-6, 0.01, 1e-6, 1e-6), launch_taking("main", 5e-3, 8)}).empty());
+    CHECK(notes_given({launch_taking("k", 500e-6, 0.01, 1e-6, 1e-6)}).empty());
 }
 
 TEST_CASE("a run of tiny grids, or with no estimate, keeps its notes") {
-    const std::vector<Finding> tiny = notes_given({timed_launch("k", 1e-6, 0.01, 20e-9)});
+    const std::vector<Finding> tiny = notes_given({launch_taking("k", 1e-6, 0.01, 20e-9)});
     REQUIRE(tiny.size() == 2);
     CHECK_THAT(tiny[0].details.at(0), ContainsSubstring("only an estimated 20.0 ns"));
     CHECK_THAT(tiny[1].details.at(0), ContainsSubstring("next to nothing"));
@@ -62,6 +62,6 @@ TEST_CASE("a run of tiny grids, or with no estimate, keeps its notes") {
 
 TEST_CASE("a run does not borrow the estimates of other launches") {
     Report report{.launches = {{.kernel = "k"}}};
-    CHECK_FALSE(borrow_estimates({.launches = {timed_launch("other", 1e-6, 1)}}, report));
+    CHECK_FALSE(borrow_estimates({.launches = {launch_taking("other", 1e-6, 1)}}, report));
     CHECK_FALSE(report.launches[0].estimate);
 }

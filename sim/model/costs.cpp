@@ -1,0 +1,117 @@
+#include "sim/model/costs.hpp"
+
+#include <algorithm>
+
+namespace warpchalk::timeline {
+namespace {
+
+constexpr double us = 1e-6;
+constexpr double gb = 1e9;
+constexpr u64 mib = 1 << 20;
+
+// From tests/data/hardware/timing.txt, whose lines are named. tests/sim/timeline holds the model to them.
+constexpr Costs h100_costs{
+    .calls = {.start_up = 0.22,          // first.context
+              .launch = 3.75 * us,       // timed.each_of_launches
+              .load_program = 272 * us,  // first.timed_launch
+              .load_kernel = 13 * us,    // first.call_of_fourth_kernel
+              .graph_launch = 1.9 * us,  // graph.*.call, and the rest call.*
+              .copy = 2 * us,
+              .fill = 3.9 * us,
+              .copy_within = 5 * us,
+              .host_function = 6.6 * us,
+              .record = 1.2 * us,
+              .stream_wait = 0.23 * us,
+              .synchronize = 0.5 * us,
+              .create_stream = 4.8 * us,
+              .create_event = 0.42 * us,
+              .from_pool = 0.6 * us,
+              .other = 0.23 * us,
+              .allocate = {2.5 * us, 1600 * gb, 4 * mib, 92 * gb},
+              .free = {2.5 * us, 2300 * gb, 4 * mib, 100 * gb},
+              .allocate_pinned = {830 * us, 2.3 * gb},
+              .free_pinned = {320 * us, 8.5 * gb},
+              .allocate_managed = {14 * us, 34000 * gb},
+              .free_managed = {12 * us, 66000 * gb}},
+    .gaps = {.kernel = 1.7 * us,  // gap.*
+             .graph = 0.98 * us,  // graph.*.gap
+             .graph_node = 0.785 * us,
+             .record = 1.35 * us,
+             .other_stream = 0.9 * us,  // timed.kernels_of_us.*.streams.1
+             .other_engine = 3.85 * us,
+             .host_function = 25.8 * us,
+             .child = 11 * us,  // children.*
+             .sibling = 0.55 * us,
+             .next_child = 6.9 * us,
+             .wake = 3.85 * us},                      // waited.launch
+    .transfers = {.pinned_in = {2.45 * us, 42 * gb},  // copy.*
+                  .pinned_out = {1.62 * us, 48.5 * gb},
+                  .pageable_in = {2.45 * us, 6.6 * gb, 4 * mib, 9.8 * gb},
+                  .pageable_out = {2.3 * us, 9.5 * gb, mib, 6.7 * gb},
+                  .within = {2 * us, 1500 * gb, 8 * mib, 3100 * gb},
+                  .fill = {1.7 * us, 3220 * gb},
+                  .fault_in = {115 * us, 7.55 * gb, mib, 4.1 * gb},  // managed.*
+                  .fault_out = {33 * us, 5.8 * gb},
+                  .first_touch = {88 * us, 11.2 * gb, mib, 4.4 * gb},
+                  .prefetch_in = {170 * us, 44 * gb},
+                  .prefetch_out = {160 * us, 10 * gb},
+                  .mapped_read = {1.3 * us, 46.5 * gb},  // mapped.*
+                  .mapped_write = {0.2 * us, 50 * gb},
+                  .both_ways_bytes_per_second = 27 * gb},  // copy.in_beside_out
+};
+
+// Round numbers, for a machine of a million cycles a second.
+constexpr Costs chalkboard_costs{
+    .calls = {.launch = 10 * us,
+              .graph_launch = 10 * us,
+              .copy = 10 * us,
+              .fill = 10 * us,
+              .copy_within = 10 * us,
+              .host_function = 10 * us,
+              .record = 1 * us,
+              .stream_wait = 1 * us,
+              .synchronize = 1 * us,
+              .create_stream = 1 * us,
+              .create_event = 1 * us,
+              .from_pool = 1 * us,
+              .other = 1 * us,
+              .allocate = {100 * us, 1 * gb},
+              .free = {100 * us, 1 * gb},
+              .allocate_pinned = {100 * us, 0.01 * gb},
+              .free_pinned = {100 * us, 0.01 * gb},
+              .allocate_managed = {100 * us, 1 * gb},
+              .free_managed = {100 * us, 1 * gb}},
+    .gaps = {.kernel = 10 * us,
+             .graph_node = 5 * us,
+             .host_function = 20 * us,
+             .child = 20 * us,
+             .sibling = 5 * us,
+             .next_child = 10 * us},
+    .transfers = {.pinned_in = {10 * us, 0.02 * gb},
+                  .pinned_out = {10 * us, 0.02 * gb},
+                  .pageable_in = {10 * us, 0.01 * gb},
+                  .pageable_out = {10 * us, 0.01 * gb},
+                  .within = {10 * us, 0.25 * gb},
+                  .fill = {10 * us, 0.5 * gb},
+                  .fault_in = {100 * us, 0.005 * gb},
+                  .fault_out = {100 * us, 0.005 * gb},
+                  .first_touch = {100 * us, 0.5 * gb},
+                  .prefetch_in = {10 * us, 0.02 * gb},
+                  .prefetch_out = {10 * us, 0.02 * gb},
+                  .mapped_read = {100 * us, 0.02 * gb},
+                  .mapped_write = {100 * us, 0.02 * gb},
+                  .both_ways_bytes_per_second = 0.02 * gb},
+};
+
+}  // namespace
+
+double SizedCost::of_bytes(u64 bytes) const {
+    const u64 first = std::min(bytes, first_bytes);
+    return static_cast<double>(first) / first_bytes_per_second + static_cast<double>(bytes - first) / bytes_per_second;
+}
+
+const Costs& costs_of(const Machine& machine) {
+    return machine.name == "chalkboard" ? chalkboard_costs : h100_costs;
+}
+
+}  // namespace warpchalk::timeline
