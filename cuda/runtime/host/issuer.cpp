@@ -106,14 +106,17 @@ extern "C" [[gnu::visibility("default")]] int pthread_create(pthread_t* thread, 
     ProgramThreads& threads = program_threads();
     const std::lock_guard lock(threads.mutex);
     const u32 number = ++threads.last_number;
+    const std::size_t earlier_events = threads.events.size();
     threads.note(number, {host::Awaited::thread_start, issuer.thread});
+    // One that a host function starts comes after that stream's work.
+    if (issuer.stream != no_stream) threads.note(number, {host::Awaited::stream, issuer.stream});
     auto* start = new ThreadStart{function, argument, number};
     const int error = create(thread, attributes, run_numbered, start);
     if (error == 0) {
         threads.numbers[*thread] = number;
     } else {
         delete start;
-        threads.events.pop_back();
+        threads.events.resize(earlier_events);
     }
     return error;
 }

@@ -181,9 +181,13 @@ void run_host_function(void (*function)(void*), void* data) {
     const StreamId stream = current_stream();
     perform_one(EmptyWork{});
     session().flush_kernel_output();
+    // It may tell other threads that the stream has come this far, and they may act on that before it returns.
+    const auto tell_host = [&] {
+        if (session().lines().abilities().signals) issue(host::Wait{host::Awaited::stream, stream}, no_stream);
+    };
+    tell_host();
     call_back(function, data);
-    // It may have told the host that the stream has come this far.
-    if (session().lines().abilities().signals) issue(host::Wait{host::Awaited::stream, stream}, no_stream);
+    tell_host();
 }
 
 void issue(host::Action action, StreamId stream) {

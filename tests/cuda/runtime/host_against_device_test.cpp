@@ -81,6 +81,13 @@ TEST_CASE("the host may use the bytes beside pending ones, also in threads and s
     CHECK(findings_of_case("beside", 0, "beside 6\nbeside 6\nbeside 6\n<de>\n") == json::array());
 }
 
+TEST_CASE("a thread that a host function starts comes after the stream's work", "[host]") {
+    // With a lock, the program's threads count as one.
+    const std::string options = GENERATE("", " -D LOCKS");
+    const std::string file = shell_quoted(WARPCHALK_SOURCE_DIR "/tests/cuda/runtime/thread_from_callback.cu");
+    CHECK_THAT(User{}.run("warpchalk check " + file + options).out, ContainsSubstring("got 7"));
+}
+
 TEST_CASE("a kernel may wait for its host and for other streams", "[host]") {
     CHECK(findings_of_case("waits", 0) == json::array());
 }
