@@ -127,7 +127,7 @@ void Command::add_simulator_options() {
         [&r](const std::string& text) { r.settings.schedule = schedule_named(text); });
     add("--seed", "N", "Of the shuffled schedule",
         [&r](const std::string& text) { r.settings.seed = whole_number_value(text); });
-    add("--checks", "NAME", "all, or bounds to leave out races and uninitialised reads",
+    add("--checks", "NAME", "all, or bounds to leave out races, uninitialised reads and arithmetic",
         [&r](const std::string& text) { r.settings.checks = checks_named(text); });
     add_jobs();
     add("--timeout", "SECONDS", "Give up on a launch after this long (default 120); 0 for never",

@@ -30,15 +30,16 @@ struct SourceBundle {
         const auto put = [&](std::string_view text) { bytes += fmt::format("{}:{}", text.size(), text); };
         put(folder);
         put(debug_ptx);
-        put(own_fatbinary);
         put(std::to_string(defines.size()));
         for (const std::string& define : defines) put(define);
-        put(std::to_string(sources.size()));
+        put(std::to_string(sources.size() + 1));
         for (const SourceFile& source : sources) {
             put(source.name);
             put(source.path);
             put(source.text);
         }
+        // As a last file, with no name.
+        for (const std::string& part : {std::string(), std::string(), own_fatbinary}) put(part);
         return bytes;
     }
 
@@ -64,10 +65,14 @@ struct SourceBundle {
         };
         std::vector<SourceBundle> bundles;
         while (sound && !bytes.empty()) {
-            SourceBundle bundle{.folder = take(), .debug_ptx = take(), .own_fatbinary = take()};
+            SourceBundle bundle{.folder = take(), .debug_ptx = take()};
             for (std::size_t left = take_count(); left > 0; --left) bundle.defines.push_back(take());
             for (std::size_t left = take_count(); left > 0; --left) {
                 bundle.sources.push_back({take(), take(), take(), bundle.defines});
+            }
+            if (!bundle.sources.empty() && bundle.sources.back().name.empty()) {
+                bundle.own_fatbinary = std::move(bundle.sources.back().text);
+                bundle.sources.pop_back();
             }
             if (sound) bundles.push_back(std::move(bundle));
         }

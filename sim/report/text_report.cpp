@@ -77,7 +77,7 @@ std::string verdict_text(const Report& report, const Palette& palette) {
     if (report.lost) return text + unchecked_text(report, palette);
     if (report.launches.empty() && report.unsupported.empty() && report.unchecked.empty()) text += "No kernel ran.\n";
     if (report.settings.checks == Checks::bounds) {
-        text += "Races and uninitialised reads were not looked for (--checks bounds).\n";
+        text += "Races, uninitialised reads, bad arithmetic and overlaps were not looked for (--checks bounds).\n";
     }
     const Ink ink = report.has_errors() ? Ink::red : exit_status(report) == exit_clean ? Ink::green : Ink::strong;
     return text + palette.paint(ink, tally_text(report)) + first_error_text(report) + '\n' +

@@ -23,6 +23,7 @@ struct ThreadsCall {
     std::optional<HostTransfer> transfer;
     cudaError_t reported = cudaSuccess;
     LibraryStatus status;
+    bool explained = false;     // A finding says why it fails.
     bool calling_back = false;  // The program's own code is running, without the lock.
 };
 
@@ -110,9 +111,10 @@ u32 run_any_call(const CallRequest& request, StatusOfError status_of, void (*run
     cudaError_t error = permitted ? run_locked(request.needs, run, body) : cudaErrorNotPermitted;
     if (status_of != nullptr && error != cudaSuccess) this_call.status = status_of(std::exchange(error, cudaSuccess));
     if (noted) note_this_call(first_event, error != cudaSuccess ? error : this_call.reported);
-    if (is_failure(request.name, error))
+    if (is_failure(request.name, error) && !this_call.explained)
         note_failed_call(cudaGetErrorName(error), advice_on_error(request.name, error));
-    if (this_call.status.code != 0) report_discarded_status(this_call.status.name, this_call.status.advice);
+    if (this_call.status.code != 0 && !this_call.explained)
+        report_discarded_status(this_call.status.name, this_call.status.advice);
     run_locked(Needs::nothing, settle, nullptr);
     threads_call = outer;
     if (error != cudaSuccess && error != cudaErrorNotReady) last_error() = error;
@@ -210,6 +212,7 @@ void note_outcome(Outcome outcome) {
 
 void fail_with(cudaError_t error, Finding finding) {
     session().report(std::move(finding), current_site());
+    threads_call->explained = true;
     throw Failure{error};
 }
 

@@ -21,6 +21,7 @@
 #include "cuda/runtime/host/output_tap.hpp"
 #include "cuda/runtime/host/recorder.hpp"
 #include "cuda/runtime/traps/signals.hpp"
+#include "sim/analysis/common/silencing.hpp"
 #include "sim/base/cores.hpp"
 #include "sim/base/files.hpp"
 #include "sim/format/report_bytes.hpp"
@@ -235,8 +236,10 @@ Outcome Session::apply(host::Action action, const HostCallSite& site) {
 }
 
 void Session::report(Finding finding, const HostCallSite& site) {
-    saw_host_error_ = saw_host_error_ || finding.severity == Severity::error;
     finding.where = site.where();
+    if (!saw_host_error_ && finding.severity == Severity::error)
+        saw_host_error_ =
+            !has_ignore_comment({sources_.files().begin(), sources_.files().end()}, finding.where, finding.kind);
     if (!site.callers.empty()) finding.callers.assign(site.callers.begin() + 1, site.callers.end());
     apply(host::Mistake{std::move(finding)}, site);
 }

@@ -23,7 +23,7 @@ namespace warpchalk::nvcc {
 namespace {
 
 // Changes whenever objects are made differently.
-constexpr std::string_view object_format = "object 4";
+constexpr std::string_view object_format = "object 5";
 
 CacheKey recipe_key(const Stage& stage, const Arguments& arguments) {
     CacheKey key(arguments.sandbox);

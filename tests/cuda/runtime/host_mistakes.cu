@@ -110,6 +110,8 @@ int main(int, char** arguments) {
     if (name == "large-host") cudaMemcpy(malloc(1000000), zeros(4000000), 4000000, cudaMemcpyDeviceToHost);
     if (name == "innocent") copy_into_middle_of_host_array();
     if (name == "innocent") fail_and_look();
+    cudaSetDevice(2);  // warpchalk: ignore bad-call (it must hide no later mistake)
+    cudaDeviceSynchronize();
     if (name == "no-device") cudaSetDevice(1);
     if (name == "in-macro") CHOOSE(1);
     if (name == "passed-through") UNCHECKED(cudaSetDevice(1));
