@@ -78,6 +78,26 @@ std::optional<OperatorFit> fit_of(const std::vector<Evaluated>& line, const Expr
     return fit;
 }
 
+bool is_shifted_bit(const Expr& part) {
+    const Expr& plain = without_brackets(part);
+    const Declaration* variable = plain.kind == Expr::Kind::name ? plain.declaration : nullptr;
+    const bool is_fixed = variable != nullptr && variable->initial != nullptr && !variable->may_change;
+    const Expr& value = is_fixed ? without_brackets(*variable->initial) : plain;
+    return value.kind == Expr::Kind::binary && value.text == "<<";
+}
+
+// `(1 << lane) - 1`, `bits & (bits - 1)` and `bits & -bits` work on bits, of which the sign is just the 32nd.
+bool makes_mask(const std::vector<Evaluated>& line, const Expr& part) {
+    const bool takes_one = part.kind == Expr::Kind::binary && without_brackets(*part.operands[1]).text == "1";
+    if (part.text != "-" || (!takes_one && part.kind != Expr::Kind::prefix)) return false;
+    const auto is_part = [&](const Expr* operand) { return &without_brackets(*operand) == &part; };
+    const auto masks_with_part = [&](const Evaluated& outer) {
+        const Expr& whole = *outer.expression;
+        return (whole.text == "&" || whole.text == "&=") && std::ranges::any_of(whole.operands, is_part);
+    };
+    return is_shifted_bit(*part.operands[0]) || std::ranges::any_of(line, masks_with_part);
+}
+
 }  // namespace
 
 std::vector<Evaluated> evaluate_line(KernelSource& kernel, const WarpView& warp, u32 lane) {
@@ -117,8 +137,9 @@ WrittenOperation find_operator(KernelSource& kernel, const WarpView& warp, u32 l
     const OperatorFit best = *std::ranges::max_element(fits, {}, &OperatorFit::agreeing);
     // With no value to go by, any of them may be the one.
     if (best.agreeing > 0) std::erase_if(fits, [&](const OperatorFit& fit) { return fit.agreeing < best.agreeing; });
-    const bool is_signed = std::ranges::all_of(
-        fits, [](const OperatorFit& fit) { return fit.type != nullptr && fit.type->kind == TypeKind::signed_integer; });
+    const bool is_signed = std::ranges::all_of(fits, [&](const OperatorFit& fit) {
+        return fit.type != nullptr && fit.type->kind == TypeKind::signed_integer && !makes_mask(line, *fit.expression);
+    });
     const bool is_clear = std::cmp_equal(best.agreeing, performed.operands.size()) ||
                           std::ranges::count(fits, best.agreeing, &OperatorFit::agreeing) == 1;
     if (!is_clear) return {.is_signed = is_signed};

@@ -57,6 +57,10 @@ TEST_CASE("signed overflow is an error, and unsigned wrapping is meant") {
         {"shuffled", "int v = 1 << 30;\nv += __shfl_xor_sync(0xffffff, v + in[0], 1); //!\nout[i] = v;", bad_number},
         with_helpers({"result of a call", "out[i] = factorial(in[i] % 16);", bad_number, {"`m` is 13"}},
                      "__device__ int factorial(int m) { return m < 2 ? 1 : m * factorial(m - 1); } //!"),
+        {"below the least", "int least = -2147483647 - 1 + in[0];\nout[i] = least - 1; //!", bad_number},
+        {"masks of lanes",
+         "int lane = in[i] % 32, bit = 1 << lane, rest = bit;\nint below = (1 << lane) - 1;\nint also = bit - 1;\n"
+         "int lowest = rest & -rest;\nrest &= rest - 1;\nout[i] = below ^ also ^ lowest ^ rest;"},
         {"leading out of bounds",
          "int slot = in[i] * 50000021 % n;\natomicAdd(&out[slot], 1); //!",
          "out-of-bounds",
