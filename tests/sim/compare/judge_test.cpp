@@ -57,7 +57,7 @@ std::string causes_in(const LaunchComparison& launch) {
 TEST_CASE("an expected difference is named, does not fail, and is not blamed on the next launch") {
     const auto [way, cause] = GENERATE(table<std::string, std::string>({
         {"fused", "fused"},
-        {"approximate", "approximate"},
+        {"approximate", ""},
         {"sum", "atomics"},
         {"queue", "atomics"},
         {"race", "race"},
@@ -71,6 +71,15 @@ TEST_CASE("an expected difference is named, does not fail, and is not blamed on 
     REQUIRE(comparison.launches.size() == 2);
     CHECK(causes_in(comparison.launches[0]) == cause);
     CHECK(comparison.launches[1].differences() == 0);
+}
+
+TEST_CASE("another GPU's last bit is put down to approximate instructions") {
+    RecordedRun run = way_to_differ("approximate");
+    Patch& patch = run.results.launches.at(0).written.at(0);
+    patch.bytes.at(2 * sizeof(f32) - patch.offset % sizeof(f32)) ^= std::byte{1};
+    const Comparison comparison = judge(run.recording, run.results);
+    CHECK(causes_in(comparison.launches.at(0)) == "approximate");
+    CHECK_FALSE(comparison.launches.at(0).mismatch);
 }
 
 TEST_CASE("a fault planted in one instruction fails, also where other differences are expected") {
