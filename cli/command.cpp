@@ -132,6 +132,13 @@ void Command::add_simulator_options() {
     add_jobs();
     add("--timeout", "SECONDS", "Give up on a launch after this long (default 120); 0 for never",
         [&r](const std::string& text) { r.timeout_seconds = seconds_value(text); });
+    add("--clock", "NAME",
+        "What a program's timers show: h100, an estimate (the default); or real, this computer's time",
+        [&r](const std::string& text) {
+            if (text != "h100" && text != "real")
+                throw InputError(fmt::format("there is no clock '{}'; the clocks are h100 and real", text));
+            r.real_clock = text == "real";
+        });
     add_flag("--no-device", "Show a program a machine with no GPU", r.no_device);
 }
 

@@ -21,6 +21,7 @@ struct Request {
     SettingsOverrides settings;
     CompileOptions compile;  // Each of its `flags` may be several words.
     bool no_device = false;
+    bool real_clock = false;
     std::optional<u32> jobs;
     std::optional<double> timeout_seconds;
 

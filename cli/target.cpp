@@ -110,6 +110,7 @@ void Target::refuse_misplaced_options() const {
     refuse(!is_program && !request_.program_arguments.empty(), "arguments after --",
            has_main ? "takes its arguments from its knobs" : "runs no host code");
     refuse(!is_program && !has_main && request_.no_device, "--no-device", "runs no host code");
+    refuse(!is_program && request_.real_clock, "--clock real", "is not a program of your own to run");
     if (kind_ == Kind::recording || kind_ == Kind::executable) {
         const bool same_build = kind_ == Kind::recording && request_.settings.build == file_.recording.settings.build;
         refuse(request_.settings.build && !same_build, "--build", "is already compiled");
@@ -174,6 +175,7 @@ Report Target::run_natively(bool record) {
                            .settings = request_.settings.over(defaults_),
                            .record = record};
     program.no_device = request_.no_device;
+    program.real_clock = request_.real_clock;
     if (kind_ == Kind::sources) {
         const BuiltProgram built = build_program({request_.target, request_.compile, program.settings.build});
         for (const std::string& header : built.headers)

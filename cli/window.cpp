@@ -52,6 +52,7 @@ gui::Target window_target(const Request& request) {
                                           named.scenario() ? named.scenario_compile_options() : request.compile);
     if (target.program) {
         target.program->no_device = request.no_device;
+        target.program->real_clock = request.real_clock;
         target.program->trust = Trust::typed;
     }
     if (named.scenario()) target.knobs = named.chosen_knobs();
@@ -104,7 +105,7 @@ Opening lecture_opening(const Request& request) {
     if (request.target.size() > 1 || !request.program_arguments.empty() || !request.assignments.empty() ||
         request.page || request.view || request.finding || request.block || request.thread || request.unit ||
         !request.shown.empty() || !request.beside.empty() || !request.record.empty() || request.no_device ||
-        request.compile != CompileOptions{} || request.settings.any()) {
+        request.real_clock || request.compile != CompileOptions{} || request.settings.any()) {
         throw InputError("a lecture's bookmarks say what to run and show. Choose one with --step, or edit the file.");
     }
     const std::string& path = request.target.front();

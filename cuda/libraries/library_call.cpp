@@ -1,7 +1,10 @@
 #include "cuda/libraries/library_call.hpp"
 
+#include <algorithm>
+
 #include "cuda/runtime/host/neutral_environment.hpp"
 #include "cuda/runtime/mistakes/mistakes.hpp"
+#include "sim/timeline/pacing.hpp"
 
 namespace warpchalk::runtime {
 namespace {
@@ -45,6 +48,11 @@ void Computation::run(const std::function<void(Computation&)>& compute) {
         return;
     }
     host::LibraryCall& call = computation.call_;
+    const LibrarySpeed& speed = computation.speed;
+    const double moving =
+        speed.bytes_per_second != 0 ? static_cast<double>(timeline::operand_bytes(call)) / speed.bytes_per_second : 0;
+    call.seconds = speed.fixed_seconds + std::max(moving, speed.arithmetic_seconds);
+    call.host_seconds = speed.host_seconds;
     if (!call.inputs.empty() || !call.results.empty()) session().apply(std::move(call), current_site());
 }
 

@@ -10,11 +10,20 @@
 
 namespace warpchalk::runtime {
 
+// How fast an H100 does one call.
+struct LibrarySpeed {
+    double host_seconds = 0;
+    double fixed_seconds = 0;
+    double bytes_per_second = 0;  // Of its operands; 0 if they are no limit.
+    double arithmetic_seconds = 0;
+};
+
 // Memory that cannot be used is reported, and ends the computation with nothing written.
 class Computation {
 public:
     // For an operand that leaves its allocation.
     std::string_view advice_on_size = "Check the sizes that it is given, which count elements, and the allocation's.";
+    LibrarySpeed speed;
 
     // Of a result, before room is made for it.
     void check(const host::Operand& result) const { require_usable(result, true); }

@@ -21,6 +21,7 @@ struct RunChannel {
     double timeout_seconds = 0;
     u64 instruction_limit = 0;
     bool no_device = false;
+    bool real_clock = false;
     int recording_descriptor = -1;
     u32 preload_bytes = 0;  // How much of the start of LD_PRELOAD is ours.
 

@@ -79,6 +79,7 @@ std::unique_ptr<RunChannel, ChannelUnmapper> open_channel(const MemoryFile& file
         .timeout_seconds = request.control.timeout_seconds,
         .instruction_limit = request.control.instruction_limit,
         .no_device = request.no_device,
+        .real_clock = request.real_clock,
     }};
     machine_named(request.settings.machine).name.copy(channel->machine.data(), channel->machine.size() - 1);
     return channel;

@@ -21,8 +21,9 @@ struct ProgramRequest {
     // kernels print to the program's standard output, which it shares with this process, as it does standard input.
     RunControl control;
     bool record = false;
-    bool no_device = false;  // Every runtime call fails as on a computer without a GPU.
-    bool quiet = false;      // It is given no input, and its standard output goes only into the recording.
+    bool no_device = false;   // Every runtime call fails as on a computer without a GPU.
+    bool real_clock = false;  // Its events and clocks show this computer's time, and not the model's.
+    bool quiet = false;       // It is given no input, and its standard output goes only into the recording.
     // What it may read. It then starts in a scratch copy of `folder`, and has limits that follow from `control`.
     std::optional<Sandbox> sandbox;
     std::string folder;

@@ -22,6 +22,7 @@ struct WholeProgram {
     Trust trust = Trust::none;
     std::string folder;  // Of the scenario or lecture that names it; else its first file's is meant.
     bool quiet = false;  // What it prints goes only into the recording.
+    bool real_clock = false;
 
     const std::string& title() const { return files.empty() ? executable : files.front(); }
 };

@@ -62,6 +62,7 @@ Outcome Runner::apply(const HostEvent& event) {
         speed_notes_.before(event);
         device_.apply(event);
         ranges_.note(event, launches_begun());
+        timekeeper_.note(event, launches_begun());
         notify_analyses(event);
         if (const auto* launch = std::get_if<host::LaunchKernel>(&event.action))
             outcome = run_family(launches_begun(), launch->may_wait, std::nullopt);
@@ -84,6 +85,7 @@ Outcome Runner::run_family(u32 family, bool may_wait, std::optional<Running> res
                             with_commas(most_descendants)));
         outcome = std::max(outcome, run_launch(begin_launch(family), may_wait));
     }
+    if (!aside_.contains(family)) timekeeper_.end_family(family);
     return outcome;
 }
 
@@ -160,6 +162,8 @@ Runner::Running Runner::begin_launch(u32 family) {
         Analysis* analysis = running.analyses.emplace_back((own ? running.own_analyses : analyses_)[i].get());
         if (Observer* observer = analysis->begin_launch(*launch)) observers.push_back(observer);
     }
+    running.bus = timekeeper_.watch_launch();
+    if (running.bus) observers.push_back(running.bus.get());
     if (hooks_.observer != nullptr) observers.push_back(hooks_.observer);
     if (hooks_.on_launch) hooks_.on_launch(launch);
 
@@ -195,10 +199,12 @@ Outcome Runner::run_launch(Running running, bool may_wait) {
     if (counts.finished) as_written_.look_closer(*launch, counts, findings_);
     for (Analysis* analysis : running.analyses) analysis->end_launch(*launch, counts, findings_);
     speed_notes_.end_launch(*launch, counts, findings_);
+    timekeeper_.end_launch(*launch, running.waiting.launch, counts.estimate.get(), running.bus.get());
 
     if (counts.finished) {
         for (const auto& [copy, request] : device_.end_launch(*launch, std::move(grid.effects().children))) {
             order_->on_child_copy(copy, request, findings_);
+            timekeeper_.note_child_copy(copy, request, running.waiting.launch);
             notify_analyses(copy);
         }
         return outcome_of(grid.effects());
@@ -282,6 +288,7 @@ Report Runner::report() const {
     Report report = report_;
     report.sources = device_.sources();
     report.ranges = ranges_.report(report.launches);
+    report.timeline = {std::make_shared<const Timeline>(timekeeper_.timeline())};
     findings_.fill(report);
     as_written_.add_remarks(report);
     speed_notes_.add_to(report, findings_);

@@ -16,6 +16,7 @@
 #include "sim/device/range_log.hpp"
 #include "sim/device/simulation.hpp"
 #include "sim/machine/accelerator.hpp"
+#include "sim/timeline/timekeeper.hpp"
 
 namespace warpchalk {
 
@@ -51,6 +52,7 @@ public:
     Device& device() { return device_; }
     const Device& device() const { return device_; }
     const order::StreamOrder& order() const { return *order_; }
+    timeline::Timekeeper& timekeeper() { return timekeeper_; }
     void set_hooks(Hooks hooks) { hooks_ = std::move(hooks); }
 
 private:
@@ -59,6 +61,7 @@ private:
         std::shared_ptr<const Launch> launch;
         std::vector<std::unique_ptr<Analysis>> own_analyses;  // If the usual ones watch a launch that is set aside.
         std::vector<Analysis*> analyses;
+        std::unique_ptr<timeline::BusWatcher> bus;
         std::unique_ptr<GridRun> grid;
         std::chrono::steady_clock::duration taken{};
         WaitingLaunch waiting;
@@ -87,6 +90,7 @@ private:
     order::StreamOrder* order_;  // The first of them.
     RangeLog ranges_;
     SpeedNotes speed_notes_{device_.memory()};
+    timeline::Timekeeper timekeeper_{machine_named(report_.settings.machine), device_.memory()};
     Hooks hooks_;
     u64 printed_ = 0;
     Accelerator accelerator_;

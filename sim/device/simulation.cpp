@@ -61,6 +61,10 @@ u64 Simulation::order_changes() const {
     return runner_->order().changes();
 }
 
+timeline::Timekeeper& Simulation::timekeeper() {
+    return runner_->timekeeper();
+}
+
 Report Simulation::report() const {
     return runner_->report();
 }

@@ -14,6 +14,9 @@
 namespace warpchalk {
 
 class Runner;
+namespace timeline {
+class Timekeeper;
+}
 
 enum class Outcome : u8 {
     done,
@@ -76,6 +79,8 @@ public:
     bool concerns(const host::Access& access, StreamId stream, u32 thread) const;
     // While this stays the same, so do the answers of the last two.
     u64 order_changes() const;
+
+    timeline::Timekeeper& timekeeper();
 
     // Of all events so far.
     Report report() const;

@@ -9,55 +9,56 @@ constexpr double us = 1e-6;
 constexpr double gb = 1e9;
 constexpr u64 mib = 1 << 20;
 
-// From tests/data/hardware/timing.txt, whose lines are named. tests/sim/timeline holds the model to them.
+// From the named lines of tests/data/hardware/host_timing.txt. Of its runs the fastest counts, since whatever else a
+// host does can only slow it. tests/sim/timeline holds the model to them.
 constexpr Costs h100_costs{
     .calls = {.start_up = 0.22,          // first.context
-              .launch = 3.75 * us,       // timed.each_of_launches
-              .load_program = 272 * us,  // first.timed_launch
-              .load_kernel = 13 * us,    // first.call_of_fourth_kernel
+              .launch = 3.45 * us,       // timed.each_of_launches
+              .load_program = 260 * us,  // first.timed_launch
+              .load_kernel = 10 * us,    // first.call_of_fourth_kernel
               .graph_launch = 1.9 * us,  // graph.*.call, and the rest call.*
-              .copy = 2 * us,
-              .fill = 3.9 * us,
-              .copy_within = 5 * us,
+              .copy = 1.7 * us,
+              .fill = 3.5 * us,
+              .copy_within = 4.3 * us,
               .host_function = 6.6 * us,
-              .record = 1.2 * us,
+              .record = 1.08 * us,
               .stream_wait = 0.23 * us,
-              .synchronize = 0.5 * us,
+              .synchronize = 0.42 * us,
               .create_stream = 4.8 * us,
               .create_event = 0.42 * us,
               .from_pool = 0.6 * us,
-              .other = 0.23 * us,
-              .allocate = {2.5 * us, 1600 * gb, 4 * mib, 92 * gb},
-              .free = {2.5 * us, 2300 * gb, 4 * mib, 100 * gb},
+              .other = 0.19 * us,
+              .allocate = {2.5 * us, 9500 * gb, 4 * mib, 92 * gb},
+              .free = {2.5 * us, 3200 * gb, 4 * mib, 100 * gb},
               .allocate_pinned = {830 * us, 2.3 * gb},
-              .free_pinned = {320 * us, 8.5 * gb},
+              .free_pinned = {320 * us, 9.6 * gb},
               .allocate_managed = {14 * us, 34000 * gb},
               .free_managed = {12 * us, 66000 * gb}},
     .gaps = {.kernel = 1.7 * us,  // gap.*
              .graph = 0.98 * us,  // graph.*.gap
              .graph_node = 0.785 * us,
-             .record = 1.35 * us,
+             .record = 1.27 * us,
              .other_stream = 0.9 * us,  // timed.kernels_of_us.*.streams.1
              .other_engine = 3.85 * us,
-             .host_function = 25.8 * us,
+             .host_function = 23.8 * us,
              .child = 11 * us,  // children.*
              .sibling = 0.55 * us,
              .next_child = 6.9 * us,
-             .wake = 3.85 * us},                      // waited.launch
-    .transfers = {.pinned_in = {2.45 * us, 42 * gb},  // copy.*
-                  .pinned_out = {1.62 * us, 48.5 * gb},
-                  .pageable_in = {2.45 * us, 6.6 * gb, 4 * mib, 9.8 * gb},
-                  .pageable_out = {2.3 * us, 9.5 * gb, mib, 6.7 * gb},
+             .wake = 4 * us},                          // waited.launch
+    .transfers = {.pinned_in = {2.3 * us, 47.7 * gb},  // copy.*
+                  .pinned_out = {1.6 * us, 52.9 * gb},
+                  .pageable_in = {2.3 * us, 6.25 * gb, 8 * mib, 10.5 * gb},
+                  .pageable_out = {2.3 * us, 11.3 * gb, mib, 7.5 * gb},
                   .within = {2 * us, 1500 * gb, 8 * mib, 3100 * gb},
                   .fill = {1.7 * us, 3220 * gb},
-                  .fault_in = {115 * us, 7.55 * gb, mib, 4.1 * gb},  // managed.*
-                  .fault_out = {33 * us, 5.8 * gb},
-                  .first_touch = {88 * us, 11.2 * gb, mib, 4.4 * gb},
-                  .prefetch_in = {170 * us, 44 * gb},
-                  .prefetch_out = {160 * us, 10 * gb},
-                  .mapped_read = {1.3 * us, 46.5 * gb},  // mapped.*
+                  .fault_in = {115 * us, 7.9 * gb, mib, 4.1 * gb},  // managed.*
+                  .fault_out = {33 * us, 6.3 * gb},
+                  .first_touch = {88 * us, 11.4 * gb, mib, 6.2 * gb},
+                  .prefetch_in = {150 * us, 46 * gb},
+                  .prefetch_out = {160 * us, 11.6 * gb},
+                  .mapped_read = {1.3 * us, 47.3 * gb},  // mapped.*
                   .mapped_write = {0.2 * us, 50 * gb},
-                  .both_ways_bytes_per_second = 27 * gb},  // copy.in_beside_out
+                  .both_ways_bytes_per_second = 30.5 * gb},  // copy.in_beside_out
 };
 
 // Round numbers, for a machine of a million cycles a second.

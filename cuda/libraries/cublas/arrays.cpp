@@ -6,6 +6,8 @@
 #include <cmath>
 #include <cstring>
 
+#include "cuda/libraries/cublas/speed.hpp"
+
 namespace warpchalk::runtime::cublas {
 namespace {
 
@@ -163,7 +165,9 @@ Scalar::Scalar(const cublasContext& handle, const char* name, const void* pointe
 }
 
 void submit_to(const cublasContext& handle, std::function<void(Computation&)> compute) {
-    submit_computation(true_stream(handle.stream), [compute = std::move(compute)](Computation& computation) {
+    submit_computation(true_stream(handle.stream), [compute = std::move(compute),
+                                                    speed = speed_of(current_site().call)](Computation& computation) {
+        computation.speed = speed;
         computation.advice_on_size =
             "Check the sizes, increments and leading dimensions, which count elements, and what is transposed. "
             "cuBLAS stores a matrix column by column.";

@@ -9,6 +9,7 @@
 #include <cstring>
 
 #include "cuda/libraries/cublas/product.hpp"
+#include "cuda/libraries/cublas/speed.hpp"
 
 namespace warpchalk::runtime::cublas {
 namespace {
@@ -126,6 +127,8 @@ public:
     // A double holds any sum of products of bytes.
     void operator()(Computation& computation) const {
         const cudaDataType type = scale_type(request_.compute);
+        computation.speed =
+            speed_of_product(request_.a.type, tf32_, 2.0 * request_.m * request_.n * request_.k * request_.count);
         type == CUDA_R_64F || type == CUDA_R_32I ? run<f64>(computation) : run<f32>(computation);
     }
 

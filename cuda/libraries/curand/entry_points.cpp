@@ -7,6 +7,7 @@
 #include <mutex>
 
 #include "cuda/libraries/curand/generator.hpp"
+#include "cuda/libraries/curand/speed.hpp"
 #include "cuda/libraries/library_call.hpp"
 #include "cuda/runtime/host/neutral_environment.hpp"
 #include "cuda/runtime/mistakes/mistakes.hpp"
@@ -115,7 +116,9 @@ void generate_on_device(Generator& generator, const host::Operand& output, const
     if (!numbers->exact)
         session().remark(fmt::format("The numbers of {}{} may differ from a GPU's in their last digits.", call,
                                      runtime::current_site().at_text()));
-    runtime::submit_computation(generator.stream, [output, numbers](runtime::Computation& computation) {
+    const runtime::LibrarySpeed speed = speed_of(generator.type(), draw, std::exchange(generator.needs_seeding, false));
+    runtime::submit_computation(generator.stream, [output, numbers, speed](runtime::Computation& computation) {
+        computation.speed = speed;
         computation.write(output, std::move(numbers->bytes));
     });
 }

@@ -50,6 +50,7 @@ void Generator::draw_into(const Draw& draw, void* numbers) {
 }
 
 void Generator::set_seed(u64 seed) {
+    needs_seeding = true;
     if (seed != seeding_.seed) keep_buffered_numbers();
     expect_success(TOOLKITS(curandSetPseudoRandomGeneratorSeed)(host_.handle(), seed));
     if (std::exchange(seeding_.seed, seed) != seed && lanes_) lanes_->restart(seeding_);

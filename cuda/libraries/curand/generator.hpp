@@ -30,6 +30,7 @@ public:
     Numbers generate(const Draw& draw);
 
     cudaStream_t stream = nullptr;
+    bool needs_seeding = true;  // Which takes a GPU some time.
 
 private:
     // Before the library is told.

@@ -1,4 +1,4 @@
-// Events. Their times are this computer's clock, since there is no timing model.
+// Events. Their times are the model's, or with `--clock real` this computer's.
 #include "cuda/runtime/api/entry.hpp"
 
 namespace warpchalk::runtime {
@@ -81,9 +81,9 @@ cudaError_t cudaEventElapsedTime(float* milliseconds, cudaEvent_t start, cudaEve
         require_uncaptured(first);
         require_uncaptured(last);
         for (const CUevent_st* event : {&first, &last}) require_ready({host::Awaited::event, event->id});
-        *milliseconds = std::chrono::duration<float, std::milli>(time_of_event(last) - time_of_event(first)).count();
-        check_event_has_happened(*milliseconds < 0 ? first : last);
-        session().remark("The times between events are the simulator's own. They say nothing of a GPU's speed.");
+        const std::chrono::duration<double> real = time_of_event(last) - time_of_event(first);
+        *milliseconds = static_cast<float>(1e3 * session().time().between(first.id, last.id).value_or(real.count()));
+        check_event_has_happened(real.count() < 0 ? first : last);
     });
 }
 }

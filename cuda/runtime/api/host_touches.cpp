@@ -43,8 +43,12 @@ public:
 
     // What the runtime itself does to the program's variables is not judged.
     bool is_programs() const { return locked_ || single_step.holds_lock; }
-    void see(const Touch& touch) const {
+    void note(const Touch& touch) const {
         session().watch().note(touch);
+        if (is_programs()) session().note_migrations();
+    }
+    void see(const Touch& touch) const {
+        note(touch);
         if (is_programs()) judge_host_access(touch);
     }
     bool wakes_kernel(const Touch& touch) const {
@@ -54,6 +58,7 @@ public:
 
 private:
     LiftedPages lifted_;
+    InRuntime in_runtime_{Border::trap};
     InterruptedCode interrupted_;
     bool locked_;
 };
@@ -70,6 +75,7 @@ void begin_step(ucontext_t& thread) {
 
 bool end_step(ucontext_t& thread) {
     if (!single_step.under_way) return false;
+    const InRuntime in_runtime(Border::trap);
     set_stepping(thread, false);
     const SingleStep step = std::exchange(single_step, {});
     for (const Address page : std::span(step.opened_pages).first(step.opened))
@@ -115,7 +121,7 @@ bool get_past(Address fault, ucontext_t& thread) {
     if (const std::optional<Touch> meant = instruction.meant_touch()) {
         visit->see(*meant);
     } else {
-        session().watch().note(touch);
+        visit->note(touch);
     }
     const bool wakes = visit->wakes_kernel(touch);
     bool steps = memory == nullptr || wakes;
@@ -151,6 +157,7 @@ bool get_past_registered(Address fault, ucontext_t& thread) {
 bool on_segmentation_fault(const siginfo_t& information, ucontext_t& thread) {
     constexpr greg_t fetch_fault_bit = 16;
     const LiftedPages lifted;
+    const InRuntime in_runtime(Border::trap);
     const Address fault = address_of(information.si_addr);
     const bool by_protection =
         information.si_code == SEGV_ACCERR && (thread.uc_mcontext.gregs[REG_ERR] & fetch_fault_bit) == 0;

@@ -130,6 +130,7 @@ int resident_blocks(const void* function, int threads, u64 shared_bytes) {
 
 // NOLINTBEGIN(bugprone-reserved-identifier): nvcc chooses these names.
 extern "C" unsigned __cudaPushCallConfiguration(dim3 grid, dim3 block, size_t shared_bytes, cudaStream_t stream) {
+    const InRuntime in_runtime(Border::call);
     PushedLaunches& pushed = pushed_launches;
     // An exception among the arguments leaves one behind, so the oldest makes way.
     pushed.launches[pushed.count++ % pushed.launches.size()] = {grid, block, shared_bytes, stream,

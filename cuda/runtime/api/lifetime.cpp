@@ -117,6 +117,7 @@ void on_fatal_signal(int number, siginfo_t* information, void* registers) {
         sem_post(&signal_arrived);
     }
     if (asks_to_stop(number)) return;
+    const InRuntime in_runtime(Border::trap);
     for (unsigned left = seconds_for_report; left > 0;) left = sleep(left);
     die_by_default(number);
 }
@@ -162,6 +163,7 @@ void on_program_exit(int status, void* /*unused*/) {
 }
 
 [[gnu::constructor]] void start_runtime() {
+    const InRuntime in_runtime(Border::call);
     reporting_process = getpid();
     context();
     pthread_atfork([] { session().before_fork(); }, nullptr, [] { session().become_fork(); });

@@ -1,4 +1,4 @@
-// Moving managed memory, and advice on it. There is one copy of it, so these only check their arguments.
+// Moving managed memory, and advice on it. There is one copy of it, so a move only takes time.
 #include "cuda/runtime/api/entry.hpp"
 
 namespace warpchalk::runtime {
@@ -44,12 +44,12 @@ cudaError_t cudaMemPrefetchAsync(const void* pointer, size_t size, cudaMemLocati
                                  cudaStream_t stream) {
     return call([&] {
         const bool to_device = location.type == cudaMemLocationTypeDevice;
-        uncaptured_stream(stream);
+        const StreamId id = uncaptured_stream(stream).id;
         require(pointer != nullptr && size != 0 && flags == 0 && has_known_type(location));
         require(has_known_id(location), to_device ? cudaErrorInvalidDevice : cudaErrorInvalidValue);
         managed_block(pointer, size);
         note_transfer({0, address_of(pointer), size, to_device});
-        submit(EmptyWork{}, stream);
+        issue(host::Migrate{address_of(pointer), size, to_device}, id);
     });
 }
 

@@ -99,6 +99,11 @@ void Backlog::hold(StreamId stream, u32 launch) {
     });
 }
 
+void Backlog::note_asking() {
+    ++askings_;
+    if (!launches_.empty()) count_time_in_runtime();
+}
+
 void Backlog::note_progress() {
     progressed_at_ = Clock::now();
     next_resumption_ = progressed_at_ + rest_before_resumption;

@@ -40,7 +40,7 @@ public:
     // Likewise as the program ends, when no thread of it will help.
     void wait_out_alone();
     // The host has asked, by a query or by reading the same flag again, whether a kernel has got further.
-    void note_asking() { ++askings_; }
+    void note_asking();
 
     bool is_polled(Address address, u64 size) const;
     // The pages of what kernels wait for.

@@ -49,6 +49,7 @@ cudaError_t run_locked(Needs needs, void (*run)(void*), void* body) {
         require(needs == Needs::nothing || session().has_device(), cudaErrorNoDevice);
         if (needs == Needs::context) {
             require(!context().fault.noticed, context().fault.error);
+            session().time().start_up();
             modules().load_all();
         }
         run(body);
@@ -100,6 +101,8 @@ void note_this_call(u64 first_event, cudaError_t error) {
 
 // `status_of` is null for the runtime's own calls.
 u32 run_any_call(const CallRequest& request, StatusOfError status_of, void (*run)(void*), void* body) {
+    const std::string_view name = request.name;
+    const InRuntime in_runtime(name.starts_with("cudaEventRecord") ? Border::event_record : Border::call);
     ThreadsCall this_call{.name = request.name, .stack = request.stack, .transfer = request.transfer};
     const LiftedPages lifted;
     const std::lock_guard lock(session().mutex());
@@ -108,8 +111,11 @@ u32 run_any_call(const CallRequest& request, StatusOfError status_of, void (*run
     report_unheeded_call();
     const bool noted = session().notes_calls();
     const u64 first_event = noted ? session().note_host_code() : 0;
+    const u64 events_before = session().events_applied();
     cudaError_t error = permitted ? run_locked(request.needs, run, body) : cudaErrorNotPermitted;
     if (status_of != nullptr && error != cudaSuccess) this_call.status = status_of(std::exchange(error, cudaSuccess));
+    if (session().events_applied() == events_before && request.needs != Needs::nothing)
+        session().time().pass_idle_call();
     if (noted) note_this_call(first_event, error != cudaSuccess ? error : this_call.reported);
     if (is_failure(request.name, error) && !this_call.explained)
         note_failed_call(cudaGetErrorName(error), advice_on_error(request.name, error));
@@ -136,6 +142,7 @@ u32 library_call(Needs needs, StatusOfError status_of, FunctionRef<void()> body,
 }
 
 void run_between_calls(FunctionRef<void()> work) {
+    const InRuntime in_runtime(Border::trap);
     ThreadsCall this_call{.name = "the runtime's own work", .site = HostCallSite{}};
     const LiftedPages lifted;
     const std::lock_guard lock(session().mutex());
@@ -193,7 +200,14 @@ void call_back(void (*function)(void*), void* data) {
     // A GPU's runtime calls back on a thread of its own, which has its own last error.
     const cudaError_t callers_error = std::exchange(last_error(), cudaSuccess);
     threads_call->calling_back = true;
-    without_lock([&] { function(data); });
+    const StreamId stream = current_stream();
+    double time = session().time().end_of_stream(stream);
+    without_lock([&] {
+        InCallback callback(time);
+        function(data);
+        time = callback.end();
+    });
+    session().time().hold_stream_until(stream, time);
     threads_call->calling_back = false;
     last_error() = callers_error;
 }

@@ -36,8 +36,10 @@ AllocationKind allocation_kind(Origin origin) {
 // Gives whether the host's first writes to it will be seen.
 bool watch(const Block& block) {
     const bool unset = session().checks_all() && (block.origin == Origin::managed || block.origin == Origin::pinned);
-    const bool drawn = session().notes_calls() && allocation_kind(block.origin) == AllocationKind::managed;
-    const auto reasons = static_cast<u8>((unset ? WatchedMemory::unset : 0) | (drawn ? WatchedMemory::untouched : 0));
+    const bool managed = allocation_kind(block.origin) == AllocationKind::managed;
+    const bool drawn = session().notes_calls() && managed;
+    const auto reasons = static_cast<u8>((unset ? WatchedMemory::unset : 0) | (drawn ? WatchedMemory::untouched : 0) |
+                                         (managed ? WatchedMemory::away : 0));
     // The host cannot write to this, and the device must not.
     if (block.origin == Origin::registered && is_denied(block.address, block.size, 'w')) return false;
     if (block.origin == Origin::registered ? session().watch().add_registered(block.address, block.size)

@@ -9,7 +9,11 @@ namespace {
 void wait_for(host::Wait wait, std::optional<LastWait>& last) {
     context().backlog.wait_out(wait);
     const LastWait now{context().work_issued, current_thread(), current_stream()};
-    if (std::exchange(last, now) != now) session().apply(wait, current_site());
+    if (std::exchange(last, now) != now) {
+        session().apply(wait, current_site());
+    } else {
+        session().time().wait_again(wait);
+    }
     session().flush_kernel_output();
     context().fault.noticed = context().fault.happened();
     require(!context().fault.noticed, context().fault.error);

@@ -11,6 +11,7 @@
 #include <mutex>
 #include <utility>
 
+#include "cuda/runtime/clock/program_clock.hpp"
 #include "cuda/runtime/traps/registered_pages.hpp"
 
 namespace warpchalk::runtime {
@@ -19,7 +20,6 @@ namespace {
 struct Issuer {
     StreamId stream = no_stream;
     u32 thread = 0;
-    bool starting_own = false;
 };
 
 [[gnu::tls_model("initial-exec")]] thread_local Issuer issuer;
@@ -56,6 +56,12 @@ void* run_numbered(void* erased) {
     return start.function(start.argument);
 }
 
+void* run_as_own(void* erased) {
+    const ThreadStart start = *std::unique_ptr<ThreadStart>(static_cast<ThreadStart*>(erased));
+    become_runtimes_thread();
+    return start.function(start.argument);
+}
+
 bool is_told_apart() {
     const pid_t process = getpid();
     return program_threads().process == process && (issuer.thread != 0 || syscall(SYS_gettid) == process);
@@ -83,12 +89,6 @@ void tell_threads_apart() {
     program_threads().process = getpid();
 }
 
-StartingOwnThread::StartingOwnThread() : was_starting_(std::exchange(issuer.starting_own, true)) {}
-
-StartingOwnThread::~StartingOwnThread() {
-    issuer.starting_own = was_starting_;
-}
-
 std::vector<HostEvent> take_thread_events() {
     ProgramThreads& threads = program_threads();
     if (!threads.has_news) return {};
@@ -102,7 +102,13 @@ extern "C" [[gnu::visibility("default")]] int pthread_create(pthread_t* thread, 
                                                              void* (*function)(void*), void* argument) noexcept {
     static const auto create = reinterpret_cast<decltype(&::pthread_create)>(dlsym(RTLD_NEXT, "pthread_create"));
     const LiftedPages lifted;  // The C library blocks every signal meanwhile.
-    if (issuer.starting_own || !is_told_apart()) return create(thread, attributes, function, argument);
+    if (is_in_runtime()) {
+        auto* start = new ThreadStart{function, argument, 0};
+        const int error = create(thread, attributes, run_as_own, start);
+        if (error != 0) delete start;
+        return error;
+    }
+    if (!is_told_apart()) return create(thread, attributes, function, argument);
     ProgramThreads& threads = program_threads();
     const std::lock_guard lock(threads.mutex);
     const u32 number = ++threads.last_number;

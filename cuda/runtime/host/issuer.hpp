@@ -27,17 +27,6 @@ private:
 // Host threads are told apart only if starting and joining are all that orders them. Otherwise each counts as thread
 // 0, so that what one has waited for, all have.
 void tell_threads_apart();
-// The runtime's own threads are started while one of these lives.
-class StartingOwnThread {
-public:
-    StartingOwnThread();
-    ~StartingOwnThread();
-    StartingOwnThread(const StartingOwnThread&) = delete;
-    StartingOwnThread& operator=(const StartingOwnThread&) = delete;
-
-private:
-    bool was_starting_;
-};
 
 // The starts and joins since the last time, as waits.
 std::vector<HostEvent> take_thread_events();

@@ -6,7 +6,7 @@
 #include <thread>
 #include <utility>
 
-#include "cuda/runtime/host/issuer.hpp"
+#include "cuda/runtime/clock/program_clock.hpp"
 
 namespace warpchalk::runtime {
 
@@ -15,7 +15,7 @@ inline constexpr const char* quiet_thread_name = "warpchalk-own";
 // Starts a thread that lives as long as the process, and leaves all signals to the program's own threads.
 template <typename Work>
 void start_quiet_thread(Work work) {
-    const StartingOwnThread own;
+    const InRuntime own(Border::call);
     sigset_t all;
     sigset_t before;
     sigfillset(&all);

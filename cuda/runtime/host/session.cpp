@@ -28,6 +28,7 @@
 #include "sim/model/exit_status.hpp"
 #include "sim/model/machine.hpp"
 #include "sim/report/text_report.hpp"
+#include "sim/timeline/timekeeper.hpp"
 
 namespace warpchalk::runtime {
 namespace {
@@ -67,6 +68,7 @@ Session::Session() : process_(getpid()) {
     tree_.emplace(channel_ != nullptr);
     lines_.scan();
     if (lines_.abilities().runs_side_by_side && !lines_.abilities().signals) tell_threads_apart();
+    if (channel_ == nullptr || !channel_->real_clock) time_.start(machine());
 }
 
 Session::~Session() = default;
@@ -94,6 +96,7 @@ void Session::join_channel(int descriptor) {
 // The recording is the first process's, and the threads that would have to close it are not in this one.
 void Session::become_fork() {
     process_ = getpid();
+    restart_program_clocks();
     forked_too_late_ = forked_too_late_ || tree_->has_used_cuda();
     if (forked_too_late_) watch_.stop();
     tree_->become_fork();
@@ -163,6 +166,7 @@ void Session::show_progress(const Progress& progress) {
 Simulation& Session::simulation() {
     if (simulation_) return *simulation_;
     simulation_ = std::make_unique<Simulation>(settings_, run_control());
+    time_.follow(simulation_->timekeeper());
     guard_memory([this] { end_for_want_of_memory(); });
     if (tap_) {
         recorder_ =
@@ -176,7 +180,11 @@ Simulation& Session::simulation() {
 
 Outcome Session::apply_event(const HostEvent& event) {
     if (recorder_) recorder_->before(event);
+    time_.before(event);
     const Outcome outcome = simulation_->apply(event);
+    time_.after(event);
+    ++events_applied_;
+    for (const auto& [address, size] : simulation_->timekeeper().take_arrivals()) watch_.send_away(address, size);
     if (recorder_) recorder_->after(event);
     return outcome;
 }
@@ -185,11 +193,20 @@ void Session::note_threads() {
     for (const HostEvent& event : take_thread_events()) apply_event(event);
 }
 
+void Session::note_migrations() {
+    for (const host::Migrate& moved : watch_.take_migrations()) {
+        note_threads();
+        const NeutralEnvironment neutral;
+        apply_event({.action = moved, .thread = current_thread()});
+    }
+}
+
 // With the source files that have turned up, and with what the program has written and printed.
 void Session::catch_up() {
     simulation();
     while (sources_added_ < sources_.files().size()) apply_event({host::AddSource{sources_.files()[sources_added_++]}});
     note_threads();
+    note_migrations();
     for (const host::Wrote& wrote : watch_.take_writes()) apply_event({wrote});
     if (recorder_) record_output();
 }
@@ -222,10 +239,10 @@ void Session::note_call(HostCall call) {
 
 Outcome Session::apply(host::Action action, const HostCallSite& site) {
     catch_up();
-    const StartingOwnThread own_threads;
+    const InRuntime in_runtime(Border::call);
     const NeutralEnvironment neutral;
-    const Outcome outcome =
-        apply_event({std::move(action), site.call, site.callers, current_stream(), current_thread()});
+    const Outcome outcome = apply_event({std::move(action), site.call, site.callers, current_stream(), current_thread(),
+                                         site.in_graph, site.continues});
     progress_line_.clear();
     if (channel_ != nullptr) channel_->blocks_done = channel_->blocks.load();
     if (ends_run(outcome)) {
@@ -289,6 +306,7 @@ void Session::deliver(const Report& report) {
 int Session::finish(int exit_code, const std::string& unsupported) {
     if (final_status_) return *final_status_;
     final_status_ = exit_code;
+    const InRuntime in_runtime(Border::call);
     if (!kernel_output_.empty() && exit_code == 0 && unsupported.empty() && !interrupt()) {
         remark(
             "The program ended without waiting for a kernel that printed. A GPU would have lost that output: call "
@@ -301,6 +319,7 @@ int Session::finish(int exit_code, const std::string& unsupported) {
     watch_.take_writes();
     catch_up();
 
+    for (const std::string& sentence : time_.remarks()) remark(sentence);
     Report report = simulation_->report();
     report.exit_code = exit_code;
     report.interrupted = report.interrupted || interrupt();
@@ -315,6 +334,7 @@ int Session::finish(int exit_code, const std::string& unsupported) {
         recorder_->finish(
             {.exit_code = exit_code, .unsupported = unsupported, .remarks = remarks_, .unchecked = unchecked_});
     deliver(report);
+    release_program_clocks();  // The lock is never given back, and a library may yet sleep.
     if (exit_code == 0) final_status_ = exit_status(report);
     return *final_status_;
 }

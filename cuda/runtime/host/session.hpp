@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "cuda/runtime/host/host_lines.hpp"
+#include "cuda/runtime/host/modelled_time.hpp"
 #include "cuda/runtime/host/process_tree.hpp"
 #include "cuda/runtime/host/session_lock.hpp"
 #include "cuda/runtime/traps/host_watch.hpp"
@@ -29,6 +30,8 @@ class Recorder;
 struct HostCallSite {
     std::string call;                 // "cudaMemcpy"
     std::vector<SourceLine> callers;  // Innermost first.
+    bool in_graph = false;            // As in a HostEvent, as is the next.
+    bool continues = false;
 
     SourceLine where() const { return callers.empty() ? SourceLine{} : callers.front(); }
     // " at main.cu:12", or nothing.
@@ -50,6 +53,7 @@ public:
     UserSources& sources() { return sources_; }
     HostLines& lines() { return lines_; }
     HostWatch& watch() { return watch_; }
+    ModelledTime& time() { return time_; }
     bool checks_all() const { return settings_.checks == Checks::all; }
     // For one launch; 0 if there is no limit.
     double timeout_seconds() const;
@@ -61,6 +65,9 @@ public:
     Outcome apply(host::Action action, const HostCallSite& site);
     // Tells the simulation, which must exist, of the host threads that have started and been joined.
     void note_threads();
+    // Likewise of the managed pages that the host's own code has touched.
+    void note_migrations();
+    u64 events_applied() const { return events_applied_; }
     // Gives the finding the site's lines.
     void report(Finding finding, const HostCallSite& site);
     bool saw_host_error() const { return saw_host_error_; }
@@ -118,7 +125,9 @@ private:
     std::unique_ptr<Recorder> recorder_;
     Recording early_;  // What came before the recorder, which cannot start until the build is known.
     u64 calls_noted_ = 0;
+    u64 events_applied_ = 0;
     HostWatch watch_;
+    ModelledTime time_;
     ProgressLine progress_line_;
     std::string kernel_output_;
     std::vector<std::string> remarks_;

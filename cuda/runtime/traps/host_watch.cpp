@@ -137,11 +137,20 @@ std::optional<Touch> HostWatch::pending_part(const Touch& touch) {
     return part;
 }
 
+void HostWatch::send_away(Address address, u64 size) {
+    WatchedMemory* memory = memory_at(address);
+    if (memory == nullptr) return;
+    memory->add_reason(address, size, WatchedMemory::away);
+    memory->protect(address, size);
+    with_writes_.insert(std::prev(own_.upper_bound(address))->first);  // It may have had to stop watching.
+}
+
 void HostWatch::note(const Touch& touch) {
     for_each_near(own_, touch.address, 1, [&](Address address, WatchedMemory& memory) {
         if (touch.address >= memory.end() || touch.size == 0) return;
         with_touches_.insert(address);
         with_writes_.insert(address);
+        if (const std::optional<host::Migrate> moved = memory.fetch(touch)) migrations_.push_back(*moved);
         memory.note(touch, steps_left_);
     });
 }

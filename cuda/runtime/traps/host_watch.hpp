@@ -30,8 +30,12 @@ public:
     // Gives the part of it on whose pages work is pending, if there is any.
     std::optional<Touch> pending_part(const Touch& touch);
 
+    // The host's next touch of each of these managed pages is a migration.
+    void send_away(Address address, u64 size);
+
     void note(const Touch& touch);
-    // Since the last time, as is the next.
+    // Since the last time, as are the next two.
+    std::vector<host::Migrate> take_migrations() { return std::exchange(migrations_, {}); }
     std::vector<host::Wrote> take_writes();
     std::vector<ManagedTouch> take_touches();
 
@@ -48,6 +52,7 @@ private:
     std::vector<PendingBytes> pending_;
     std::set<Address> with_writes_;  // Of `own_`, as is the next.
     std::set<Address> with_touches_;
+    std::vector<host::Migrate> migrations_;
     u64 steps_left_ = 200'000;
     bool stopped_ = false;
 };

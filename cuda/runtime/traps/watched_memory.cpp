@@ -13,7 +13,8 @@ constexpr u64 writes_seen_one_by_one = 4096;
 constexpr u64 most_parts = 256;
 
 u8 rights_for(u8 reasons) {
-    if ((reasons & (WatchedMemory::untouched | WatchedMemory::being_written)) != 0) return PROT_NONE;
+    if ((reasons & (WatchedMemory::untouched | WatchedMemory::being_written | WatchedMemory::away)) != 0)
+        return PROT_NONE;
     return reasons != 0 ? PROT_READ : PROT_READ | PROT_WRITE;
 }
 
@@ -88,6 +89,15 @@ void WatchedMemory::note(const Touch& touch, u64& steps_left) {
         }
     }
     if (touch.writes && has_reason(touch, unset)) note_write(touch, steps_left);
+}
+
+std::optional<host::Migrate> WatchedMemory::fetch(const Touch& touch) {
+    if (!has_reason(touch, away)) return std::nullopt;
+    const Address first = touch.address - (touch.address - address_) % managed_page_bytes;
+    const u64 size = std::min(round_up(touch.address + touch.size - first, managed_page_bytes), end() - first);
+    drop_reason(first, size, away);
+    protect(first, size);
+    return host::Migrate{first, size};
 }
 
 void WatchedMemory::note_write(const Touch& touch, u64& steps_left) {

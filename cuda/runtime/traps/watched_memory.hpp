@@ -1,6 +1,7 @@
 // One managed or pinned allocation, with each page protected for as long as there is a reason to see the host use it.
 #pragma once
 
+#include <optional>
 #include <utility>
 #include <vector>
 
@@ -17,6 +18,7 @@ public:
         untouched = 2,  // Since the last call, for the Host view.
         being_read = 4,
         being_written = 8,
+        away = 16,  // Of managed memory that the host does not hold.
     };
 
     WatchedMemory(Address address, u64 size, u8 reasons);
@@ -35,6 +37,8 @@ public:
 
     // `steps_left` is how many more writes, to any allocation, are worth seeing one by one.
     void note(const Touch& touch, u64& steps_left);
+    // Gives the pages that it has brought to the host, if any.
+    std::optional<host::Migrate> fetch(const Touch& touch);
     std::vector<host::Wrote> take_writes() { return std::exchange(writes_, {}); }
     // In pages of `managed_page_bytes`.
     std::vector<Range> take_touches();

@@ -6,6 +6,11 @@
 namespace warpchalk::runtime {
 namespace {
 
+HostCallSite within_graph(HostCallSite site) {
+    site.in_graph = true;
+    return site;
+}
+
 class GraphRun {
 public:
     GraphRun(CUgraph_st& graph, StreamId stream) : graph_(graph), order_(graph.in_order()), chains_{{stream}} {
@@ -62,7 +67,7 @@ private:
     void run_node(const CUgraphNode_st& node) {
         const Placed& own = places_.at(&node);
         const StreamId stream = chains_[own.chain].stream;
-        set_current_site(node.site);
+        set_current_site(within_graph(node.site));
         for (const CUgraphNode_st* dependency : node.dependencies)
             if (const Placed& other = places_.at(dependency); other.chain != own.chain)
                 issue(host::Wait{host::Awaited::event, other.event}, stream);
@@ -80,12 +85,15 @@ private:
 }  // namespace
 
 void run_graph(CUgraph_st& graph, StreamId stream) {
+    const HostCallSite site = current_site();
+    set_current_site(within_graph(site));
     if (graph.finished == 0) {
         graph.finished = ++context().last_event_id;
     } else {
         issue(host::Wait{host::Awaited::event, graph.finished}, stream);
     }
     GraphRun(graph, stream).run();
+    set_current_site(site);
     issue(host::RecordEvent{graph.finished}, stream);
 }
 

@@ -12,12 +12,14 @@ template <typename Visit>
 void for_each_run(const Rows& to, const Rows& from, Extent extent, Visit visit) {
     if (to.pitch == extent.width && from.pitch == extent.width)
         extent = {extent.width * extent.height, 1, extent.depth};
+    HostCallSite site = current_site();
     for (u64 slice = 0; slice < extent.depth; ++slice) {
         for (u64 row = 0; row < extent.height; ++row) {
             const auto start = [&](const Rows& rows) {
                 return rows.address + slice * rows.slice_pitch + row * rows.pitch;
             };
-            visit(start(to), start(from), extent.width);
+            visit(start(to), start(from), extent.width, site);
+            site.continues = true;
         }
     }
 }
@@ -41,7 +43,10 @@ void copy_within_host(Address to, Address from, u64 size) {
     if (if_pinned(from) != 0) session().apply(host::Access{from, size}, current_site());
     if (if_pinned(to) != 0) session().apply(host::Access{to, size, true}, current_site());
     session().watch().note({to, size, true});
+    const auto began = std::chrono::steady_clock::now();
     std::memmove(reachable(to), reachable(from), size);
+    // The driver does this with the host's processor too.
+    pass_time_until(threads_time() + std::chrono::duration<double>(std::chrono::steady_clock::now() - began).count());
 }
 
 void perform_one(const CopyWork& copy) {
@@ -54,14 +59,14 @@ void perform_one(const CopyWork& copy) {
         note_transfer(
             {host_side.address, (to_device ? copy.to : copy.from).address, host_side.span(copy.extent), to_device});
     }
-    for_each_run(copy.to, copy.from, copy.extent, [&](Address to, Address from, u64 size) {
+    for_each_run(copy.to, copy.from, copy.extent, [&](Address to, Address from, u64 size, const HostCallSite& site) {
         if (to_device && from_device) {
-            session().apply(host::CopyWithin{to, from, size}, current_site());
+            session().apply(host::CopyWithin{to, from, size}, site);
         } else if (to_device) {
             const std::span bytes{reachable(from), size};
-            session().apply(host::CopyIn{.to = to, .bytes = {bytes}, .from = if_pinned(from)}, current_site());
+            session().apply(host::CopyIn{.to = to, .bytes = {bytes}, .from = if_pinned(from)}, site);
         } else if (from_device) {
-            session().apply(host::CopyOut{from, size, if_pinned(to)}, current_site());
+            session().apply(host::CopyOut{from, size, if_pinned(to)}, site);
             session().simulation().read(from, {reachable(to), size});
         } else {
             copy_within_host(to, from, size);
@@ -72,14 +77,14 @@ void perform_one(const CopyWork& copy) {
 void perform_one(const FillWork& fill) {
     if (fill.extent.empty()) return;
     check_fill(fill);
-    for_each_run(fill.to, fill.to, fill.extent, [&](Address to, Address /*same*/, u64 size) {
+    for_each_run(fill.to, fill.to, fill.extent, [&](Address to, Address /*same*/, u64 size, const HostCallSite& site) {
         if (fill.value_bytes == 1) {
-            session().apply(host::Fill{to, size, static_cast<u8>(fill.value)}, current_site());
+            session().apply(host::Fill{to, size, static_cast<u8>(fill.value)}, site);
             return;
         }
         std::vector<std::byte> pattern(size);
         for (u64 at = 0; at < size; at += fill.value_bytes) std::memcpy(&pattern[at], &fill.value, fill.value_bytes);
-        session().apply(host::CopyIn{.to = to, .bytes = {pattern}}, current_site());
+        session().apply(host::CopyIn{.to = to, .bytes = {pattern}}, site);
     });
 }
 

@@ -59,6 +59,7 @@ Recording record_whole_program(const WholeProgram& program, const std::string& e
                                   .control = control,
                                   .record = true,
                                   .no_device = program.no_device,
+                                  .real_clock = program.real_clock,
                                   .quiet = program.quiet,
                                   .sandbox = sandbox_for(program, options),
                                   .folder = own_folder_of(program)});
