@@ -39,7 +39,7 @@ warpchalk_folder(sim/timeline WARM USES sim/analysis/common)
 warpchalk_folder(sim/advice USES sim/as_written)
 warpchalk_folder(sim/timing HOT USES sim/as_written sim/assembled)
 warpchalk_folder(sim/device WARM USES sim/advice sim/analysis sim/analysis/order sim/analysis/progress
-    sim/assembled/counting sim/timeline)
+    sim/assembled/counting sim/timeline sim/timing)
 warpchalk_folder(sim/replay WARM USES sim/device)
 warpchalk_folder(sim/origin WARM USES sim/replay)
 warpchalk_folder(sim/compare WARM USES sim/device LIBRARIES nlohmann_json::nlohmann_json)

@@ -14,8 +14,12 @@ bool may_signal_host(const WarpAccess& access, AllocationKind kind) {
 
 }  // namespace
 
-Trial::Trial(const Launch& launch, GlobalMemory& memory, std::vector<Observer*> observers)
-    : Observer(accesses | faults), launch_(launch), memory_(memory), observers_(std::move(observers)) {
+Trial::Trial(const Launch& launch, GlobalMemory& memory, std::vector<Observer*> observers, Schedule schedule)
+    : Observer(accesses | faults),
+      launch_(launch),
+      memory_(memory),
+      observers_(std::move(observers)),
+      schedule_(schedule) {
     observers_.insert(observers_.begin(), this);
     memory_.begin_trial();
 }
@@ -29,8 +33,14 @@ void Trial::turn_to(u64 first_block, u64 count) {
     GridRun::State state;
     if (grid_ && !grid_->is_between_blocks()) state.blocks.resize(grid_->state().blocks.size());
     for (Block& block : state.blocks) block.live_threads = 1;
-    grid_.emplace(launch_, Settings{}, memory_, observers_, std::move(state));
+    grid_.emplace(launch_, Settings{.schedule = schedule_}, memory_, observers_, std::move(state));
     grid_->confine_to(first_block, count);
+}
+
+Counts Trial::counts() const {
+    Counts all;
+    for (const Counts& counts : grid_->execution().counts()) all += counts;
+    return all;
 }
 
 u64 Trial::advance(u64 budget, bool only_residents) {

@@ -13,7 +13,8 @@ namespace warpchalk {
 
 class Trial final : private Observer {
 public:
-    Trial(const Launch& launch, GlobalMemory& memory, std::vector<Observer*> observers);
+    Trial(const Launch& launch, GlobalMemory& memory, std::vector<Observer*> observers,
+          Schedule schedule = Schedule::in_order);
     ~Trial() override;
 
     // Blocks that were running are left where they stand.
@@ -27,6 +28,7 @@ public:
     // Of the blocks that it last turned to.
     bool finished() const { return !stopped_ && grid_->is_between_blocks() && grid_->blocks_left() == 0; }
     u64 blocks_left() const { return grid_->blocks_left(); }
+    Counts counts() const;
     bool is_between_blocks() const { return grid_->is_between_blocks(); }
 
 private:
@@ -38,6 +40,7 @@ private:
     const Launch& launch_;
     GlobalMemory& memory_;
     std::vector<Observer*> observers_;
+    Schedule schedule_;
     std::optional<GridRun> grid_;
     bool has_variables_ = false;
     bool stopped_ = false;  // It met something that it must not or cannot do.

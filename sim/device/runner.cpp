@@ -61,6 +61,7 @@ Outcome Runner::apply(const HostEvent& event) {
         order_->before(event, findings_);
         speed_notes_.before(event);
         device_.apply(event);
+        estimator_.on_host(event);
         ranges_.note(event, launches_begun());
         timekeeper_.note(event, launches_begun());
         notify_analyses(event);
@@ -156,6 +157,7 @@ Runner::Running Runner::begin_launch(u32 family) {
     }
     findings_.begin_launch();
     as_written_.run(*launch, findings_);
+    running.sample = estimator_.before(*launch);
     std::vector<Observer*> observers;
     for (std::size_t i = 0; i < analyses_.size(); ++i) {
         const bool own = !running.own_analyses.empty() && !analyses_[i]->watches_several_launches();
@@ -196,6 +198,7 @@ Outcome Runner::run_launch(Running running, bool may_wait) {
     }
     counts.finished = grid.status() == GridRun::Status::finished;
     total_counts(*launch->kernel, grid.execution().counts(), counts);
+    counts.estimate = estimator_.after(*launch, *running.sample, counts);
     if (counts.finished) as_written_.look_closer(*launch, counts, findings_);
     for (Analysis* analysis : running.analyses) analysis->end_launch(*launch, counts, findings_);
     speed_notes_.end_launch(*launch, counts, findings_);

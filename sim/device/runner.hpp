@@ -17,6 +17,7 @@
 #include "sim/device/simulation.hpp"
 #include "sim/machine/accelerator.hpp"
 #include "sim/timeline/timekeeper.hpp"
+#include "sim/timing/estimator.hpp"
 
 namespace warpchalk {
 
@@ -65,6 +66,7 @@ private:
         std::unique_ptr<GridRun> grid;
         std::chrono::steady_clock::duration taken{};
         WaitingLaunch waiting;
+        std::shared_ptr<timing::LaunchSample> sample;
     };
 
     // A launch of the host's, from where it stands, and all that it leads to.
@@ -86,6 +88,7 @@ private:
     Report report_;
     Findings findings_;
     AsWrittenReplay as_written_{device_.memory()};
+    timing::Estimator estimator_{report_.settings, control_.keep_scheduler_samples, device_.memory()};
     std::vector<std::unique_ptr<Analysis>> analyses_;
     order::StreamOrder* order_;  // The first of them.
     RangeLog ranges_;

@@ -6,6 +6,7 @@
 
 #include <bit>
 #include <concepts>
+#include <tuple>
 #include <utility>
 
 #include "sim/base/error.hpp"
@@ -168,9 +169,30 @@ void describe(auto& io, Is<LineCounts> auto& it) {
 void describe(auto& io, Is<SiteCounts> auto& it) {
     io(1, it.pc)(2, it.counts);
 }
+void describe(auto& io, Is<Occupancy> auto& it) {
+    io(1, it.registers)(2, it.spill_bytes)(3, it.shared_bytes)(4, it.blocks)(5, it.warps)(6, it.most_warps);
+    io(7, it.limiter)(8, it.waves);
+}
+void describe(auto& io, Is<Operations> auto& it) {
+    io(1, it.count)(2, it.peak_per_second);
+}
+void describe(auto& io, Is<LevelTraffic> auto& it) {
+    io(1, it.read_bytes)(2, it.written_bytes)(3, it.hit_rate)(4, it.peak_bytes_per_second);
+}
+void describe(auto& io, Is<LineTime> auto& it) {
+    io(1, it.where)(2, it.seconds);
+}
+void describe(auto& io, Is<Saving> auto& it) {
+    io(1, it.cure)(2, it.where)(3, it.seconds);
+}
+void describe(auto& io, Is<KernelEstimate> auto& it) {
+    io(1, it.lacks)(2, it.seconds)(3, it.cycles)(4, it.share_of_machine)(5, it.bottleneck)(6, it.bottleneck_use);
+    io(7, it.machine_instructions)(8, it.asked_bytes)(9, it.residency)(10, it.fp32)(11, it.fp64)(12, it.tensor);
+    io(13, it.shared)(14, it.l1)(15, it.l2)(16, it.dram)(17, it.lines)(18, it.savings);
+}
 void describe(auto& io, Is<LaunchReport> auto& it) {
     io(1, it.kernel)(2, it.grid)(3, it.block)(4, it.dynamic_shared_bytes)(5, it.where)(6, it.parent)(7, it.finished);
-    io(8, it.instructions)(9, it.counts)(10, it.lines)(11, it.sites);
+    io(8, it.instructions)(9, it.counts)(10, it.lines)(11, it.sites)(12, it.estimate);
 }
 void describe(auto& io, Is<RangeReport> auto& it) {
     io(1, it.name)(2, it.where)(3, it.parent)(4, it.is_mark)(5, it.ended)(6, it.first_launch)(7, it.launches);
@@ -197,6 +219,12 @@ constexpr std::array<std::string_view, 6> allocation_kind_names{"device",   "man
 constexpr std::array<std::string_view, 4> stream_kind_names{"blocking", "non-blocking", "per-thread", "graph-branch"};
 constexpr std::array<std::string_view, 5> awaited_names{"device", "stream", "event", "thread-start", "thread-end"};
 
+constexpr std::array<std::string_view, 8> cure_names{"coalesce",       "unconflict", "converge",       "fill-machine",
+                                                     "full-occupancy", "no-spills",  "spread-atomics", "use-float"};
+
+std::string_view name_of(Cure cure) {
+    return cure_names.at(static_cast<std::size_t>(cure));
+}
 std::string_view name_of(AllocationKind kind) {
     return allocation_kind_names.at(static_cast<std::size_t>(kind));
 }
@@ -214,6 +242,13 @@ std::optional<Enum> value_among(std::span<const std::string_view> names, std::st
 }
 
 template <class Enum>
+std::optional<Enum> value_up_to(Enum last, std::string_view name) {
+    for (u8 value = 0; value <= static_cast<u8>(last); ++value)
+        if (name_of(Enum{value}) == name) return Enum{value};
+    return std::nullopt;
+}
+
+template <class Enum>
 std::optional<Enum> value_named(std::string_view name) {
     if constexpr (std::same_as<Enum, FindingKind>) return finding_kind_named(name);
     if constexpr (std::same_as<Enum, Severity>) return value_among<Enum>(severity_names, name);
@@ -221,6 +256,9 @@ std::optional<Enum> value_named(std::string_view name) {
     if constexpr (std::same_as<Enum, StreamKind>) return value_among<Enum>(stream_kind_names, name);
     if constexpr (std::same_as<Enum, host::Awaited>) return value_among<Enum>(awaited_names, name);
     if constexpr (std::same_as<Enum, WorkKind>) return value_among<Enum>(work_kind_names, name);
+    if constexpr (std::same_as<Enum, Cure>) return value_among<Enum>(cure_names, name);
+    if constexpr (std::same_as<Enum, Bottleneck>) return value_up_to(Bottleneck::block_starts, name);
+    if constexpr (std::same_as<Enum, OccupancyLimiter>) return value_up_to(OccupancyLimiter::shared, name);
     if constexpr (std::same_as<Enum, Build>) return value_among<Enum>(build_names, name);
     if constexpr (std::same_as<Enum, Schedule>) return value_among<Enum>(schedule_names, name);
     if constexpr (std::same_as<Enum, Checks>) return value_among<Enum>(checks_names, name);
@@ -273,9 +311,15 @@ private:
     void put(u32 field, const std::optional<T>& value) {
         if (value) put(field, *value);
     }
+    // Each is numbered, and written out only the first time.
     template <class T>
     void put(u32 field, const Shared<T>& value) {
-        if (value) put(field, *value);
+        if (!value) return;
+        const auto [place, is_new] = shared_.try_emplace(value.get(), shared_.size());
+        out_.begin_record(field);
+        out_.number(1, place->second);
+        if (is_new) put(2, *value);
+        out_.end_record();
     }
     void put(u32 field, double value) { out_.number(field, std::bit_cast<u64>(value)); }
     void put(u32 field, const std::string& text) { out_.bytes(field, text); }
@@ -290,6 +334,7 @@ private:
     }
 
     FieldWriter& out_;
+    std::map<const void*, u64> shared_;
 };
 
 // A field that the file lacks keeps the value that it had.
@@ -310,10 +355,18 @@ public:
     template <class T>
     Decoder& operator()(u32 field, Shared<T>& value) {
         if (!find<T>(field)) return *this;
-        in_.budget().spend(sizeof(T));
-        const auto made = std::make_shared<T>();
-        get(*made);
-        value = {made};
+        u64 number = 0;
+        (*this)(1, number);
+        Shared<T>& known = std::get<std::map<u64, Shared<T>>>(shared_)[number];
+        if (find<T>(2)) {
+            in_.budget().spend(2 * sizeof(T));
+            const auto made = std::make_shared<T>();
+            get(*made);
+            known = {made};
+        }
+        if (!known) throw Damaged("it refers to a value that it lacks");
+        in_.end_record();
+        value = known;
         return *this;
     }
     template <class T>
@@ -392,6 +445,7 @@ private:
     }
 
     FieldReader& in_;
+    std::tuple<std::map<u64, Shared<KernelEstimate>>, std::map<u64, Shared<Timeline>>> shared_;
 };
 
 }  // namespace

@@ -14,7 +14,7 @@
 namespace warpchalk {
 
 namespace timing {
-struct Workload;
+struct SmJob;
 }
 
 enum class Bottleneck : u8 {
@@ -33,6 +33,7 @@ enum class Bottleneck : u8 {
     l2,
     dram,
     atomics,
+    block_starts,  // Its blocks end faster than new ones can start.
 };
 
 enum class OccupancyLimiter : u8 { warps, blocks, registers, shared };
@@ -97,7 +98,7 @@ struct SchedulerSample {
     u32 schedulers = 0;
     u32 cycles = 0;
     std::vector<WarpLife> warps;
-    std::shared_ptr<const timing::Workload> workload;  // What it was made from, for `sample_with_warps`.
+    std::shared_ptr<const timing::SmJob> job;  // What it was made from, for `sample_with_warps`.
 
     bool operator==(const SchedulerSample& other) const {
         return schedulers == other.schedulers && cycles == other.cycles && warps == other.warps;

@@ -15,7 +15,7 @@ struct BottleneckWords {
 };
 
 // By Bottleneck.
-constexpr std::array<BottleneckWords, 15> bottleneck_words{{
+constexpr std::array<BottleneckWords, 16> bottleneck_words{{
     {"launch", "the cost of starting", "It is so small that starting it takes longer than its work."},
     {"too-few-blocks", "too few blocks", "It is limited by too few blocks: most of the GPU has nothing to do."},
     {"latency", "latency",
@@ -35,6 +35,8 @@ constexpr std::array<BottleneckWords, 15> bottleneck_words{{
     {"l2", "L2 bandwidth", "It is limited by the bandwidth of the L2 cache, of which it uses {}."},
     {"dram", "DRAM bandwidth", "It is limited by the bandwidth of DRAM, of which it uses {}."},
     {"atomics", "atomics", "It is limited by atomics, which take turns where they share an address."},
+    {"block-starts", "starting blocks",
+     "It is limited by starting blocks: each has so little work that it ends before the next can start."},
 }};
 
 std::string in_largest_unit(double number, std::initializer_list<std::string_view> units) {

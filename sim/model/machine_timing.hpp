@@ -16,6 +16,9 @@ struct InstructionTiming {
 struct SmTiming {
     double cycles_per_second = 0;
     u32 schedulers = 0;
+    u32 register_banks = 0;          // 2, or 0 if operands cost nothing.
+    double longest_stall = 0;        // Of those that the assembler asks for, which it reckons for an H100.
+    double source_read_latency = 0;  // Until an instruction that has gone to a queue has read its registers.
     InstructionTiming fp32, fp64, half;
     InstructionTiming integer;   // Sums, logic, shifts, comparisons and selections.
     InstructionTiming multiply;  // Of integers, to 32 bits.
@@ -29,6 +32,7 @@ struct SmTiming {
     InstructionTiming mma_half, mma_tf32, mma_int8, mma_fp64;
     InstructionTiming load_matrix;  // Of four matrices.
     double branch_latency = 0;      // From a taken branch to the warp's next instruction.
+    double taken_branch_interval = 0;
     // A barrier of a block takes the first, and the second for each of its warps.
     double barrier_latency = 0;
     double barrier_latency_per_warp = 0;
@@ -37,8 +41,8 @@ struct SmTiming {
     // From a block's end to the start of the one that takes its place.
     double block_latency = 0;
     double block_latency_per_warp = 0;
-    double store_drain_cycles = 0;   // More, if the block ends with a store.
     double kernel_start_cycles = 0;  // What a kernel that stores one word takes more than an empty one.
+    double launch_seconds = 0;       // What an empty one takes.
 };
 
 // A point of a curve: the whole machine's traffic, read and written, and the mean latency of a load in it.
@@ -68,11 +72,14 @@ struct MemoryTiming {
     double l1_sectors_in_flight = 0;  // Each in a line of its own, with no shared memory.
 
     double l2_latency = 0;
-    double l2_far_latency = 0;  // Of data that only the other half of L2 holds.
+    double l2_first_latency = 0;  // The mean, where half of the lines lie only in the other half of L2.
     double l2_bytes = 0;
     // Of the arrays that launches go through again and again: the most that wholly hit, and the least that wholly miss.
     double l2_usable_bytes = 0;
     double l2_keeps_none_bytes = 0;
+    // Likewise, where each SM goes through a part of its own.
+    double l2_own_usable_bytes = 0;
+    double l2_own_keeps_none_bytes = 0;
     double l2_read_bytes_per_cycle = 0;
     double l2_write_bytes_per_cycle = 0;
     // Sectors, each in a line of its own: read, written in part, and written whole.
@@ -108,6 +115,9 @@ struct AtomicTiming {
     double dense_sectors_per_cycle = 0;
     double shared_latency = 0;
     double shared_interval = 0;  // For each lane that meets another in a bank.
+    // Of sums of floats in shared memory: for each lane of a warp that wants one word, and for each of a block.
+    double shared_retry_latency = 0;
+    double shared_retry_interval = 0;
 };
 
 struct MachineTiming {

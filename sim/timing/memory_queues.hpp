@@ -1,0 +1,96 @@
+// When the accesses of one SM are served, as they queue for the banks, the way to L2, L2 and DRAM.
+#pragma once
+
+#include <algorithm>
+#include <deque>
+
+#include "sim/timing/sm_job.hpp"
+
+namespace warpchalk::timing {
+
+class MemoryQueues {
+public:
+    struct Served {
+        double taken = 0;  // It has left the scheduler's queue.
+        double sent = 0;   // It has left the SM.
+        double dram_delay = 0;
+        double done = 0;  // But for the latency of a hit, which is its instruction's.
+    };
+
+    explicit MemoryQueues(const SmJob& job) : job_(job), memory_(timing_of(*job.workload->machine).memory) {}
+
+    // Accesses come in the order of their times.
+    Served serve(const Demand& demand, double now) {
+        const Resource first = demand.route == Route::constant ? Resource::constant_cache : Resource::banks;
+        const double taken = std::max(now, free(first));
+        free(first) = taken + demand[first];
+        if (!demand.leaves_sm) return {taken, taken, 0, taken + demand.latency};
+
+        // The banks and the port work on a request at the same time, and one that the port cannot take holds up all.
+        const double leaving = std::max(taken, free(Resource::port_out));
+        const double sent = free(Resource::port_out) = leaving + demand[Resource::port_out];
+        free(Resource::banks) = std::max(free(Resource::banks), sent - port_depth);
+
+        double served = std::max(leaving, free(Resource::port_in));
+        free(Resource::port_in) = served + demand[Resource::port_in];
+        for (const Resource shared : {Resource::network, Resource::l2, Resource::atomic_queue})
+            served = std::max(served, share(shared, demand[shared], leaving));
+        const double delay = dram_delay(demand, served);
+        const double done = served + demand.dram_wait * delay;
+        served = std::max(served, share(Resource::dram, demand[Resource::dram], leaving));
+        // Writes are not waited for, but there is room for only so many.
+        if (demand.kind != AccessKind::load) free(Resource::port_out) = std::max(sent, served - memory_.l2_latency);
+        return {taken, sent, delay, std::max(served, done) + demand.latency};
+    }
+
+    // Gives the time at which it has been counted.
+    double count_arrival(double cycles, double now) {
+        return free(Resource::constant_cache) = std::max(free(Resource::constant_cache), now) + cycles;
+    }
+
+    // L2 may keep what it has yet to write to DRAM.
+    double drained() const {
+        return *std::max_element(free_.begin(), free_.begin() + static_cast<std::ptrdiff_t>(Resource::dram));
+    }
+
+private:
+    static constexpr double port_depth = 64;
+
+    double& free(Resource resource) { return free_[static_cast<std::size_t>(resource)]; }
+
+    // The SMs do not all ask at the same moment, so one may use at once what it has lately left unused.
+    double share(Resource resource, double cycles, double now) {
+        if (cycles == 0) return now;
+        const double start = std::max(free(resource), now - memory_.dram_latency);
+        free(resource) = start + cycles;
+        return start;
+    }
+
+    // By Little's law, what is on its way tells how busy DRAM is.
+    double dram_delay(const Demand& demand, double now) {
+        if (demand[Resource::dram] == 0 && demand.dram_wait == 0) return 0;
+        for (; !in_dram_.empty() && in_dram_.front().until <= now; in_dram_.pop_front())
+            in_hand_ -= in_dram_.front().cycles;
+        const std::vector<DramLoad>& loads = job_.dram_loads;
+        const auto above =
+            std::ranges::upper_bound(loads.begin() + 1, loads.end() - 1, in_hand_, {}, &DramLoad::in_hand);
+        const double share = std::min((in_hand_ - above[-1].in_hand) / (above->in_hand - above[-1].in_hand), 1.0);
+        const double delay = above[-1].delay + share * (above->delay - above[-1].delay);
+        in_hand_ += demand[Resource::dram];
+        in_dram_.push_back({now + memory_.dram_read_curve[0].cycles + delay, demand[Resource::dram]});
+        return delay;
+    }
+
+    struct InDram {
+        double until = 0;
+        double cycles = 0;
+    };
+
+    const SmJob& job_;
+    const MemoryTiming& memory_;
+    std::array<double, resource_count> free_{};
+    std::deque<InDram> in_dram_;
+    double in_hand_ = 0;
+};
+
+}  // namespace warpchalk::timing

@@ -1,0 +1,1 @@
+warpchalk_test(timing sim_device sim_format warpchalk_test_support)
