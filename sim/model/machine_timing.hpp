@@ -68,6 +68,7 @@ struct MemoryTiming {
 
     double l1_latency = 0;
     double l1_line_interval = 0;      // For each line that a request touches. Its banks conflict as shared memory's do.
+    double l1_fill_cycles = 0;        // What a line that misses takes more than one that hits.
     double l1_bytes = 0;              // With shared memory, which is carved out of it.
     double l1_sectors_in_flight = 0;  // Each in a line of its own, with no shared memory.
 

@@ -164,7 +164,16 @@ LaunchTime time_launch(const Recipe& recipe) {
 
     for (double& busy : time.busy) busy *= static_cast<double>(on_sm) * recipe.work;
     time.busy[static_cast<std::size_t>(Bottleneck::block_starts)] = static_cast<double>(on_sm - 1) * sm.block_interval;
-    time.cycles = std::max(cycles * recipe.work, std::ranges::max(time.busy)) + sm.kernel_start_cycles;
+    time.cycles = std::max(cycles * recipe.work, std::ranges::max(time.busy));
+    if (workload.straggler) {
+        const BlockTurn alone{&*workload.straggler, workload.warps_in_block};
+        const SmResult last = run_sm(job, {&alone, 1}, 1);
+        const double first_wave = static_cast<double>(recipe.resident) / static_cast<double>(on_sm);
+        time.cycles =
+            std::max(time.cycles, std::max(workload.straggler_place - first_wave, 0.0) * time.cycles + last.cycles);
+        time.steps += last.steps;
+    }
+    time.cycles += sm.kernel_start_cycles;
     if (all > 0) {
         for (double& part : time.by_instruction) part *= time.cycles / all;
     } else {

@@ -8,6 +8,36 @@
 
 namespace warpchalk::timing {
 
+// L2 or DRAM. By Little's law, what is on its way tells how busy it is, and so how long its queues are.
+class LoadedLevel {
+public:
+    LoadedLevel(std::span<const Loading> loadings, double idle_latency) : loadings_(loadings), idle_(idle_latency) {}
+
+    // What the queues add, for a request that takes up so many cycles.
+    double delay(double cycles, double now) {
+        for (; !requests_.empty() && requests_.front().until <= now; requests_.pop_front())
+            in_hand_ -= requests_.front().cycles;
+        const auto above =
+            std::ranges::upper_bound(loadings_.begin() + 1, loadings_.end() - 1, in_hand_, {}, &Loading::in_hand);
+        const double share = std::min((in_hand_ - above[-1].in_hand) / (above->in_hand - above[-1].in_hand), 1.0);
+        const double added = above[-1].delay + share * (above->delay - above[-1].delay);
+        in_hand_ += cycles;
+        requests_.push_back({now + idle_ + added, cycles});
+        return added;
+    }
+
+private:
+    struct InHand {
+        double until = 0;
+        double cycles = 0;
+    };
+
+    std::span<const Loading> loadings_;
+    double idle_;
+    std::deque<InHand> requests_;
+    double in_hand_ = 0;
+};
+
 class MemoryQueues {
 public:
     struct Served {
@@ -17,7 +47,10 @@ public:
         double done = 0;  // But for the latency of a hit, which is its instruction's.
     };
 
-    explicit MemoryQueues(const SmJob& job) : job_(job), memory_(timing_of(*job.workload->machine).memory) {}
+    explicit MemoryQueues(const SmJob& job)
+        : memory_(timing_of(*job.workload->machine).memory),
+          l2_(job.l2_loadings, memory_.l2_read_curve[0].cycles),
+          dram_(job.dram_loadings, memory_.dram_read_curve[0].cycles) {}
 
     // Accesses come in the order of their times.
     Served serve(const Demand& demand, double now) {
@@ -33,13 +66,17 @@ public:
 
         double served = std::max(leaving, free(Resource::port_in));
         free(Resource::port_in) = served + demand[Resource::port_in];
+        const double unqueued = served + l2_.delay(std::max(demand[Resource::network], demand[Resource::l2]), served) *
+                                             (1 - demand.dram_wait);
         for (const Resource shared : {Resource::network, Resource::l2, Resource::atomic_queue})
             served = std::max(served, share(shared, demand[shared], leaving));
-        const double delay = dram_delay(demand, served);
-        const double done = served + demand.dram_wait * delay;
+        const double delay =
+            demand[Resource::dram] + demand.dram_wait > 0 ? dram_.delay(demand[Resource::dram], served) : 0;
+        const double done = std::max(served, unqueued) + demand.dram_wait * delay;
         served = std::max(served, share(Resource::dram, demand[Resource::dram], leaving));
         // Writes are not waited for, but there is room for only so many.
-        if (demand.kind != AccessKind::load) free(Resource::port_out) = std::max(sent, served - memory_.l2_latency);
+        const double room = std::max(memory_.l2_latency, atomics_on_their_way * demand[Resource::atomic_queue]);
+        if (demand.kind != AccessKind::load) free(Resource::port_out) = std::max(sent, served - room);
         return {taken, sent, delay, std::max(served, done) + demand.latency};
     }
 
@@ -55,6 +92,7 @@ public:
 
 private:
     static constexpr double port_depth = 64;
+    static constexpr double atomics_on_their_way = 4;
 
     double& free(Resource resource) { return free_[static_cast<std::size_t>(resource)]; }
 
@@ -66,31 +104,10 @@ private:
         return start;
     }
 
-    // By Little's law, what is on its way tells how busy DRAM is.
-    double dram_delay(const Demand& demand, double now) {
-        if (demand[Resource::dram] == 0 && demand.dram_wait == 0) return 0;
-        for (; !in_dram_.empty() && in_dram_.front().until <= now; in_dram_.pop_front())
-            in_hand_ -= in_dram_.front().cycles;
-        const std::vector<DramLoad>& loads = job_.dram_loads;
-        const auto above =
-            std::ranges::upper_bound(loads.begin() + 1, loads.end() - 1, in_hand_, {}, &DramLoad::in_hand);
-        const double share = std::min((in_hand_ - above[-1].in_hand) / (above->in_hand - above[-1].in_hand), 1.0);
-        const double delay = above[-1].delay + share * (above->delay - above[-1].delay);
-        in_hand_ += demand[Resource::dram];
-        in_dram_.push_back({now + memory_.dram_read_curve[0].cycles + delay, demand[Resource::dram]});
-        return delay;
-    }
-
-    struct InDram {
-        double until = 0;
-        double cycles = 0;
-    };
-
-    const SmJob& job_;
     const MemoryTiming& memory_;
     std::array<double, resource_count> free_{};
-    std::deque<InDram> in_dram_;
-    double in_hand_ = 0;
+    LoadedLevel l2_;
+    LoadedLevel dram_;
 };
 
 }  // namespace warpchalk::timing

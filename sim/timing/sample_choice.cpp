@@ -22,6 +22,9 @@ constexpr u64 followed_for_each_block = 20'000;
 constexpr u64 longest_cooperative_grid = 2'000'000;
 constexpr u64 fewest_blocks_wanted = 32;
 constexpr u64 waves_wanted = 3;
+// A launch up to this size whose blocks differ by so much is run whole, to find its longest.
+constexpr u64 longest_census = 8'000'000;
+constexpr double uneven = 1.25;
 
 // Steps of the golden section fall in with no row length, and come to each block once.
 class BlockOrder {
@@ -38,6 +41,42 @@ private:
     u64 step_;
     u64 next_;
 };
+
+class LongestBlock final : public Observer {
+public:
+    LongestBlock() : Observer(blocks) {}
+
+    u64 index = 0;
+    u64 instructions = 0;
+
+private:
+    void on_block_end(const BlockEvent& block) override {
+        const u64 executed = block.executed - std::exchange(before_, block.executed);
+        if (executed <= instructions) return;
+        index = block.block;
+        instructions = executed;
+    }
+
+    u64 before_ = 0;
+};
+
+// Rows of very unequal length, say, may leave one block running long after all the others.
+std::optional<u64> find_straggler(const Launch& launch, GlobalMemory& memory, GridSample& sample) {
+    const u64 blocks = launch.grid.count();
+    if (sample.blocks.empty() || sample.blocks.size() == blocks || launch.cooperative) return std::nullopt;
+    const auto [least, most] = std::ranges::minmax_element(sample.blocks, {}, &SampledBlock::instructions);
+    double all = 0;
+    for (const SampledBlock& block : sample.blocks) all += static_cast<double>(block.instructions);
+    const double longest = static_cast<double>(most->instructions);
+    if (longest < uneven * static_cast<double>(least->instructions) ||
+        all / static_cast<double>(sample.blocks.size()) * static_cast<double>(blocks) > longest_census)
+        return std::nullopt;
+    LongestBlock census;
+    Trial trial(launch, memory, {&census});
+    trial.turn_to(0, blocks);
+    sample.effort += trial.run(2 * longest_census) / part_of_launch;
+    return static_cast<double>(census.instructions) > uneven * longest ? std::optional(census.index) : std::nullopt;
+}
 
 template <class Visit>
 void for_each_global_part(const SampledBlock& block, const Visit& visit) {
@@ -172,7 +211,12 @@ private:
 }  // namespace
 
 GridSample sample_grid(const Launch& launch, GlobalMemory& memory, const assembled::MachineKernel& code, u64 together) {
-    return GridSampler(launch, memory, code).sample(together);
+    GridSample sample = GridSampler(launch, memory, code).sample(together);
+    if (const std::optional<u64> straggler = find_straggler(launch, memory, sample)) {
+        sample.straggler = BlockSampler(launch, memory, code).take(*straggler, long_block);
+        sample.effort += sample.straggler->effort;
+    }
+    return sample;
 }
 
 }  // namespace warpchalk::timing

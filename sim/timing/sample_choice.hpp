@@ -15,8 +15,9 @@ struct ArrayReach {
 };
 
 struct GridSample {
-    std::vector<SampledBlock> blocks;  // Any first few of them are spread evenly over the grid.
-    std::map<u32, ArrayReach> arrays;  // By allocation.
+    std::vector<SampledBlock> blocks;       // Any first few of them are spread evenly over the grid.
+    std::optional<SampledBlock> straggler;  // The grid's longest, if it is far longer than those.
+    std::map<u32, ArrayReach> arrays;       // By allocation.
     std::vector<Idleness> idleness;
     u64 effort = 0;
 };

@@ -18,6 +18,20 @@ double latency_at(const LoadedCurve& curve, double bytes_per_cycle) {
                    (bytes_per_cycle - below.bytes_per_cycle) / (above->bytes_per_cycle - below.bytes_per_cycle));
 }
 
+// From its latency at each share of its peak.
+template <class Latency>
+std::vector<Loading> loadings_of(const Latency& latency_of) {
+    constexpr u32 levels = 48;
+    std::vector<Loading> loadings;
+    const double idle = latency_of(0);
+    for (u32 level = 0; level <= levels; ++level) {
+        const double use = static_cast<double>(level) / levels;
+        const double latency = std::max(latency_of(use), idle);
+        loadings.push_back({use * latency, latency - idle});
+    }
+    return loadings;
+}
+
 class Pricer {
 public:
     explicit Pricer(const Recipe& recipe)
@@ -96,7 +110,8 @@ private:
         demand.dram_wait = narrow(1 - all_hit);
         demand.latency += narrow(latency - memory_.l1_latency);
 
-        // A line keeps its place in L1 while it is on its way.
+        // A line keeps its place in L1 while it is on its way, and then takes a turn at the banks.
+        demand[Resource::banks] += narrow(access.lines * memory_.l1_fill_cycles);
         const double bytes = access.sectors * sector_bytes_;
         set(demand, Resource::port_out, access.lines * memory_.sm_request_cycles);
         set(demand, Resource::port_in,
@@ -164,12 +179,10 @@ SmJob::SmJob(const Recipe& recipe) : workload(recipe.workload), instructions(rec
     const Pricer pricer(recipe);
     demands.reserve(recipe.accesses.size());
     for (const Access& access : recipe.accesses) demands.push_back(pricer.price(access));
-    constexpr u32 levels = 48;
-    for (u32 level = 0; level <= levels; ++level) {
-        const double use = static_cast<double>(level) / levels;
-        const double latency = pricer.dram_latency(use);
-        dram_loads.push_back({use * latency, latency - pricer.dram_latency(0)});
-    }
+    const MemoryTiming& memory = timing_of(*workload->machine).memory;
+    l2_loadings =
+        loadings_of([&](double use) { return latency_at(memory.l2_read_curve, use * memory.l2_read_bytes_per_cycle); });
+    dram_loadings = loadings_of([&](double use) { return pricer.dram_latency(use); });
 }
 
 DramBytes dram_bytes_of(const Workload& workload, std::span<const DramUse> uses) {

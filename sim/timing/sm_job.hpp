@@ -49,8 +49,8 @@ struct Recipe {
     double work = 1;  // The launch's instructions, for each that the sample leads one to expect.
 };
 
-// What queues add to DRAM's latency while it has so many cycles of an SM's work in hand.
-struct DramLoad {
+// What queues add to a level's latency while it has so many cycles of an SM's work in hand.
+struct Loading {
     double in_hand = 0;
     double delay = 0;
 };
@@ -61,7 +61,8 @@ struct SmJob {
     std::shared_ptr<const Workload> workload;
     std::vector<TimedInstruction> instructions;
     std::vector<Demand> demands;       // By Access.
-    std::vector<DramLoad> dram_loads;  // Rising.
+    std::vector<Loading> l2_loadings;  // Rising.
+    std::vector<Loading> dram_loadings;
 };
 
 // Of an average block.

@@ -114,7 +114,9 @@ struct Workload {
     Occupancy occupancy;
     u32 warps_in_block = 0;
     std::vector<BlockWork> blocks;
-    u32 cold_blocks = 0;  // So many come first and find L1 empty, unlike the others.
+    u32 cold_blocks = 0;                 // So many come first and find L1 empty, unlike the others.
+    std::optional<BlockWork> straggler;  // Far longer than those. It is whole, and in none of the averages.
+    double straggler_place = 0;          // The share of the grid that comes before it.
     u32 l1_lines = 0;
     std::vector<Access> accesses;
     std::vector<AccessMaker> makers;  // By Access.

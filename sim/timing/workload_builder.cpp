@@ -59,7 +59,8 @@ public:
     }
 
     // Blocks go through L1 in groups, as they would be resident.
-    std::map<u32, u16> add_blocks(std::span<const SampledBlock> sampled, u64 together) {
+    std::map<u32, u16> add_blocks(const GridSample& sample, u64 together) {
+        const std::span sampled = sample.blocks;
         const auto group = static_cast<std::size_t>(std::min<u64>(together, sampled.size()));
         const std::size_t count = sampled.size() / group * group;
         const u64 on_sm = blocks_on_an_sm(machine_, launch_.grid.count());
@@ -85,6 +86,17 @@ public:
             cache.serve(requests, share_);
         }
         cache.count_crowding(launch_.grid.count());
+        if (sample.straggler) {
+            share_ = 0;
+            std::vector<WarpRequests> requests;
+            workload_.straggler.emplace();
+            for (const SampledWarp& warp : sample.straggler->warps)
+                workload_.straggler->warps.push_back(steps_of(warp, requests.emplace_back()));
+            workload_.straggler_place =
+                static_cast<double>(sample.straggler->index) / static_cast<double>(launch_.grid.count());
+            cache.empty_l1();
+            cache.serve(requests, 0);
+        }
         return cache.footprints();
     }
 
@@ -95,8 +107,7 @@ public:
         const double share = steps_of_a_run / (timed * workload_.totals.machine_instructions);
         std::vector<double> kept(executions_.size());
         std::vector<Access> accesses;
-        for (BlockWork& block : workload_.blocks) {
-            thin_out(block, *workload_.code, share);
+        const auto keep = [&](BlockWork& block) {
             for (std::vector<Step>& warp : block.warps) {
                 for (Step& step : warp) {
                     kept[step.instruction] += block.share;
@@ -106,7 +117,12 @@ public:
                     step.access = static_cast<u32>(accesses.size() - 1);
                 }
             }
+        };
+        for (BlockWork& block : workload_.blocks) {
+            thin_out(block, *workload_.code, share);
+            keep(block);
         }
+        if (workload_.straggler) keep(*workload_.straggler);
         workload_.accesses = std::move(accesses);
         workload_.uses.resize(kept.size());
         for (std::size_t i = 0; i < kept.size(); ++i)
@@ -352,11 +368,12 @@ std::shared_ptr<const Workload> sample_workload(const Launch& launch, GlobalMemo
     workload->effort = sample.effort;
 
     WorkloadBuilder builder(launch, code, *workload);
-    for (const auto& [array, index] : builder.add_blocks(sample.blocks, together)) {
+    for (const auto& [array, index] : builder.add_blocks(sample, together)) {
         // What a sampled block took from the heap is gone again.
         if (array >= memory.allocations().size()) continue;
         Footprint& footprint = workload->footprints[index];
         const ArrayReach& reach = sample.arrays[array];
+        if (reach.begin >= reach.end) continue;
         footprint.begin = reach.begin;
         footprint.end = reach.end;
         footprint.unshared = reach.unshared;

@@ -67,7 +67,7 @@ TEST_CASE("an estimate is within a tenth of an H100's time") {
         double microseconds;  // Between two events.
         Bottleneck bottleneck;
     };
-    constexpr double around_an_empty_kernel = 4.4;
+    constexpr double around_an_empty_kernel = 3;
     const Row row = GENERATE(values<Row>({
         {{"float v = x[i]; for (int k = 0; k < 64; ++k) v = __sinf(v) + 1; x[i] = v;", 4096},
          20.93,
@@ -166,6 +166,18 @@ TEST_CASE("a kernel's shape has savings of its own") {
     });
     CHECK(spilling.residency.spill_bytes > 0);
     CHECK(saved_share(spilling, Cure::no_spills) > 0.3);
+}
+
+TEST_CASE("one long row holds up the whole launch") {
+    const auto with_row_of = [](int length) {
+        return estimate_of_trip({.body = "float v = x[i];\nint trips = i == 70001 ? n : blockIdx.x % 7 * 8;\n"
+                                         "for (int k = 0; k < trips; ++k) v = v * 0.5f + 1.0f;\nx[i] = v;",
+                                 .grid = 1024,
+                                 .arguments = {length}});
+    };
+    constexpr double cycles_of_a_trip = 4;
+    CHECK(with_row_of(20).cycles < 10'000);
+    CHECK_THAT(with_row_of(50'000).cycles, WithinRel(50'000 * cycles_of_a_trip, 0.15));
 }
 
 TEST_CASE("an estimate is the same under any schedule, on any number of cores, and after being sent") {
