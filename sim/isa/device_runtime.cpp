@@ -298,9 +298,16 @@ u64 succeed(const BuiltinCall& /*call*/) {
     return no_error.code;
 }
 
+// The handle of a graph's condition is the address of its value.
+u64 set_graph_condition(const BuiltinCall& call) {
+    call.store(call.argument(0), 4, call.argument(1));
+    return 0;
+}
+
 }  // namespace
 
 void define_device_runtime(InstructionSet& isa) {
+    isa.add_builtin("cudaGraphSetConditional", decode_builtin<set_graph_condition, 2>);
     const auto add = [&](const std::string& name, InstructionSet::Decode decode) {
         for (const char* default_stream : {"", "_ptsz"}) isa.add_builtin("__cudaCDP2" + name + default_stream, decode);
     };

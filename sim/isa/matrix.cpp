@@ -1,6 +1,6 @@
-// PTX ISA, warp-level matrix instructions: wmma, mma.sync, ldmatrix and stmatrix, on f16, bf16 and tf32. A fragment
-// moves a register at a time, so its counts are not those of the hardware's wider loads.
-// Not modelled: integer, f64 and 8-bit float matrices, sparse mma, movmatrix, wgmma.
+// PTX ISA, warp-level matrix instructions: wmma, mma.sync, ldmatrix and stmatrix, on f16, bf16, tf32, f64 and bytes. A
+// fragment moves a register at a time, so its counts are not those of the hardware's wider loads.
+// Not modelled: matrices of bits, nibbles and 8-bit floats, sparse mma, movmatrix, wgmma.
 #include <algorithm>
 #include <cstring>
 
@@ -30,8 +30,8 @@ enum class MatrixRole : u8 { a, b, c, d };
 void multiply_matrices(const Op& op, Registers registers, LaneMask active, Execution& execution) {
     const auto& product = op.data_as<MatrixProduct>();
     if (check_whole_warp(op, active, execution)) return product.compute(registers);
-    for (const Slot slot : product.d.slots)
-        for (const u32 lane : Lanes{active}) registers.cells<u32>(slot)[lane] = 0;
+    for (u32 element = 0; element < product.d.elements(); ++element)
+        for (const u32 lane : Lanes{active}) product.d.write(registers, lane, element, 0);
 }
 
 // Slot 0 has the stride, in elements.
@@ -50,8 +50,8 @@ void transfer_matrix(const Op& op, Registers registers, LaneMask active, Executi
     std::copy_n(registers.cells<u32>(op.slots[0]), matrix_lanes, strides.begin());
     const bool is_legal =
         check_whole_warp(op, active, execution) && check_matrix_place(op, origins, strides, execution);
-    // Two halves move together where they are neighbours in memory.
-    const u32 together = is_legal && fragment.lines_are_columns == by_columns ? 4 / bytes : 1;
+    // Halves and bytes move together where they are neighbours in memory.
+    const u32 together = is_legal && fragment.lines_are_columns == by_columns ? fragment.register_bytes() / bytes : 1;
     origins.width = bytes * together;
 
     for (u32 first = 0; first < fragment.elements(); first += together) {
@@ -65,7 +65,7 @@ void transfer_matrix(const Op& op, Registers registers, LaneMask active, Executi
         if (kind == AccessKind::load) load_lanes(op, request, {}, values.data(), execution);
         for (u32 index = 0; index < matrix_lanes * together; ++index) {
             if (!has_lane(active, index / together)) continue;
-            u32 bits = fragment.read(registers, index / together, first + index % together);
+            u64 bits = fragment.read(registers, index / together, first + index % together);
             if (kind == AccessKind::store) std::memcpy(&values[index * bytes], &bits, bytes);
             std::memcpy(&bits, &values[index * bytes], bytes);
             if (kind == AccessKind::load) fragment.write(registers, index / together, first + index % together, bits);
@@ -105,26 +105,37 @@ void take_matrix_prefix(Decoder& decoder) {
 }
 
 MatrixShape take_matrix_shape(Decoder& decoder) {
-    constexpr std::array<MatrixShape, 7> shapes{
-        {{16, 16, 16}, {32, 8, 16}, {8, 32, 16}, {16, 16, 8}, {16, 8, 16}, {16, 8, 8}, {16, 8, 4}}};
-    const auto place =
-        decoder.take_one_of({"m16n16k16", "m32n8k16", "m8n32k16", "m16n16k8", "m16n8k16", "m16n8k8", "m16n8k4"});
+    constexpr std::array<MatrixShape, 10> shapes{{{16, 16, 16},
+                                                  {32, 8, 16},
+                                                  {8, 32, 16},
+                                                  {16, 16, 8},
+                                                  {16, 8, 16},
+                                                  {16, 8, 8},
+                                                  {16, 8, 4},
+                                                  {16, 8, 32},
+                                                  {8, 8, 16},
+                                                  {8, 8, 4}}};
+    const auto place = decoder.take_one_of({"m16n16k16", "m32n8k16", "m8n32k16", "m16n16k8", "m16n8k16", "m16n8k8",
+                                            "m16n8k4", "m16n8k32", "m8n8k16", "m8n8k4"});
     if (!place) decoder.refuse("its shape is not modelled");
     return shapes[*place];
 }
 
 Type take_matrix_type(Decoder& decoder) {
-    return take_type_among(decoder, {Type::f16, Type::bf16, Type::tf32, Type::f32});
+    return take_type_among(decoder,
+                           {Type::f16, Type::bf16, Type::tf32, Type::f32, Type::f64, Type::s8, Type::u8, Type::s32});
 }
 
 void take_fragment_slots(Decoder& decoder, const ptx::Operand& operand, bool written, MatrixFragment& fragment) {
     const auto parts =
         operand.kind == ptx::Operand::Kind::vector ? std::span{operand.elements} : std::span{&operand, 1};
     const u32 bytes = fragment.elements() * fragment.element_bytes();
-    if (parts.empty() || bytes < 4 || 4 * parts.size() % bytes != 0)
+    const u32 each = fragment.register_bytes();
+    const Type held = each == 8 ? Type::b64 : Type::b32;
+    if (parts.empty() || bytes < each || each * parts.size() % bytes != 0)
         decoder.refuse("a fragment has the wrong number of registers");
     for (const ptx::Operand& part : parts)
-        fragment.slots.push_back(written ? decoder.destination(part, Type::b32) : decoder.source(part, Type::b32));
+        fragment.slots.push_back(written ? decoder.destination(part, held) : decoder.source(part, held));
 }
 
 MatrixFragment decode_fragment(Decoder& decoder, std::size_t operand, MatrixRole role, MatrixShape shape, Type type,
@@ -133,11 +144,13 @@ MatrixFragment decode_fragment(Decoder& decoder, std::size_t operand, MatrixRole
     MatrixFragment fragment{.type = type,
                             .rows = role == MatrixRole::b ? shape.k : shape.m,
                             .columns = role == MatrixRole::a ? shape.k : shape.n,
-                            .run = is_sum ? 2 : 4 / ptx::size_of(type),
+                            .run = is_sum ? 2 : std::max(4 / ptx::size_of(type), 1U),
                             // The hardware computes a product of 8 rows as its transpose.
-                            .lines_are_columns = role == MatrixRole::b || (is_sum && shape.m == 8),
+                            .lines_are_columns = role == MatrixRole::b || (is_sum && shape.n == 32),
                             .tiles_follow_lines = role == MatrixRole::b && shape.n == 16};
-    if (is_sum != (type == Type::f32) && type != Type::f16) decoder.refuse("it is not modelled for this type");
+    const bool serves_both = type == Type::f16 || type == Type::f64;
+    if (is_sum != (type == Type::f32 || type == Type::s32) && !serves_both)
+        decoder.refuse("it is not modelled for this type");
     if (!is_sum && shape.k < 4 * fragment.run) decoder.refuse("its shape is not modelled");
     take_fragment_slots(decoder, decoder.operand(operand), written, fragment);
     return fragment;
@@ -151,6 +164,7 @@ void decode_matrix_product(Decoder& decoder) {
     const MatrixShape shape = take_matrix_shape(decoder);
     // A fragment is laid out alike whichever way it was loaded.
     for (int input = 0; input < 2; ++input) decoder.take_one_of({"row", "col"});
+    decoder.take("rn");
     const auto names_type = [](const std::string& modifier) { return ptx::parse_type(modifier).has_value(); };
     const bool names_inputs = std::ranges::count_if(decoder.instruction().modifiers, names_type) == 4;
     const auto take_input_type = [&] { return names_inputs ? take_matrix_type(decoder) : Type::f16; };
@@ -159,6 +173,7 @@ void decode_matrix_product(Decoder& decoder) {
         decode_fragment(decoder, 1, MatrixRole::a, shape, take_input_type(), false),
         decode_fragment(decoder, 2, MatrixRole::b, shape, take_input_type(), false),
         decode_fragment(decoder, 3, MatrixRole::c, shape, take_matrix_type(decoder), false),
+        decoder.take("satfinite"),
     });
 }
 

@@ -1,7 +1,9 @@
 #include "sim/isa/tensor_core.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
+#include <limits>
 
 namespace warpchalk {
 namespace {
@@ -21,7 +23,7 @@ void gather_terms(const MatrixFragment& fragment, Registers registers, MatrixTer
     const u32 kept_bits = fragment.type == ptx::Type::tf32 ? 0xffff'e000 : 0xffff'ffff;
     for (u32 lane = 0; lane < matrix_lanes; ++lane) {
         for (u32 element = 0; element < fragment.elements(); ++element) {
-            const u32 bits = fragment.read(registers, lane, element) & kept_bits;
+            const u64 bits = fragment.read(registers, lane, element) & kept_bits;
             const f64 value = format.value(bits);
             const u64 power = std::max(bits & format.infinity(), u64{1} << format.fraction_bits);
             const auto [row, column] = fragment.place(lane, element);
@@ -54,6 +56,49 @@ u32 round_sum(f64 sum, ptx::Type addend, ptx::Type result) {
     return static_cast<u32>(result == ptx::Type::f16 ? half_format.round(single_format.value(single)) : single);
 }
 
+template <class Number>
+Number matrix_element(ptx::Type type, u64 bits) {
+    if constexpr (std::is_floating_point_v<Number>)
+        return std::bit_cast<f64>(bits);
+    else
+        return type == ptx::Type::s8 ? static_cast<s8>(bits) : static_cast<s32>(bits);
+}
+
+// Integers and doubles are added term by term, in the order of k.
+template <class Number>
+void multiply_in_order(const MatrixProduct& product, Registers registers) {
+    const auto gathered = [&](const MatrixFragment& fragment) {
+        std::array<Number, largest_matrix> values;
+        for (u32 lane = 0; lane < matrix_lanes; ++lane) {
+            for (u32 element = 0; element < fragment.elements(); ++element) {
+                const auto [row, column] = fragment.place(lane, element);
+                values[row * fragment.columns + column] =
+                    matrix_element<Number>(fragment.type, fragment.read(registers, lane, element));
+            }
+        }
+        return values;
+    };
+    const auto a = gathered(product.a);
+    const auto b = gathered(product.b);
+    const auto c = gathered(product.c);
+    const u32 depth = product.a.columns;
+    const u32 width = product.b.columns;
+    for (u32 lane = 0; lane < matrix_lanes; ++lane) {
+        for (u32 element = 0; element < product.d.elements(); ++element) {
+            const auto [row, column] = product.d.place(lane, element);
+            Number sum = c[row * width + column];
+            if constexpr (std::is_floating_point_v<Number>) {
+                for (u32 k = 0; k < depth; ++k) sum = std::fma(a[row * depth + k], b[k * width + column], sum);
+            } else {
+                for (u32 k = 0; k < depth; ++k) sum += a[row * depth + k] * b[k * width + column];
+                if (product.saturates)
+                    sum = std::clamp<s64>(sum, std::numeric_limits<s32>::min(), std::numeric_limits<s32>::max());
+            }
+            product.d.write(registers, lane, element, std::bit_cast<u64>(sum));
+        }
+    }
+}
+
 }  // namespace
 
 MatrixFragment::Place MatrixFragment::place(u32 lane, u32 element) const {
@@ -65,22 +110,30 @@ MatrixFragment::Place MatrixFragment::place(u32 lane, u32 element) const {
     return lines_are_columns ? Place{along, line} : Place{line, along};
 }
 
-u32 MatrixFragment::read(Registers registers, u32 lane, u32 element) const {
-    if (element_bytes() == 4) return registers.cells<u32>(slots[element])[lane];
-    return registers.cells<u32>(slots[element / 2])[lane] >> (16 * (element % 2)) & 0xffff;
+u64 MatrixFragment::read(Registers registers, u32 lane, u32 element) const {
+    const u32 bytes = element_bytes();
+    if (bytes == 8) return registers.cells<u64>(slots[element])[lane];
+    const u32 cell = registers.cells<u32>(slots[element * bytes / 4])[lane];
+    return cell >> (element * bytes % 4 * 8) & (0xffff'ffffU >> (32 - 8 * bytes));
 }
 
-void MatrixFragment::write(Registers registers, u32 lane, u32 element, u32 bits) const {
-    const u32 per_register = 4 / element_bytes();
-    const u32 shift = 16 * (element % per_register);
-    const u32 mask = (per_register == 1 ? 0xffff'ffffU : 0xffffU) << shift;
-    for (std::size_t index = element / per_register; index < slots.size(); index += elements() / per_register) {
+void MatrixFragment::write(Registers registers, u32 lane, u32 element, u64 bits) const {
+    const u32 bytes = element_bytes();
+    if (bytes == 8) {
+        registers.cells<u64>(slots[element])[lane] = bits;
+        return;
+    }
+    const u32 shift = element * bytes % 4 * 8;
+    const u32 mask = 0xffff'ffffU >> (32 - 8 * bytes) << shift;
+    for (std::size_t index = element * bytes / 4; index < slots.size(); index += elements() * bytes / 4) {
         u32& cell = registers.cells<u32>(slots[index])[lane];
-        cell = (cell & ~mask) | (bits << shift & mask);
+        cell = (cell & ~mask) | (static_cast<u32>(bits) << shift & mask);
     }
 }
 
 void MatrixProduct::compute(Registers registers) const {
+    if (d.type == ptx::Type::s32) return multiply_in_order<s64>(*this, registers);
+    if (d.type == ptx::Type::f64) return multiply_in_order<f64>(*this, registers);
     std::array<MatrixTerms, 3> terms;
     gather_terms(a, registers, terms[0]);
     gather_terms(b, registers, terms[1]);

@@ -26,12 +26,13 @@ struct MatrixFragment {
     std::vector<Slot> slots;
 
     u32 element_bytes() const { return ptx::size_of(type); }
+    u32 register_bytes() const { return type == ptx::Type::f64 ? 8 : 4; }
     // Of each lane. Any further registers repeat these.
     u32 elements() const { return rows * columns / matrix_lanes; }
     Place place(u32 lane, u32 element) const;
 
-    u32 read(Registers registers, u32 lane, u32 element) const;
-    void write(Registers registers, u32 lane, u32 element, u32 bits) const;
+    u64 read(Registers registers, u32 lane, u32 element) const;
+    void write(Registers registers, u32 lane, u32 element, u64 bits) const;
 };
 
 // d = a b + c
@@ -40,6 +41,7 @@ struct MatrixProduct {
     MatrixFragment a;
     MatrixFragment b;
     MatrixFragment c;
+    bool saturates = false;  // Of integers.
 
     void compute(Registers registers) const;
 };
