@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "cuda/runtime/api/entry.hpp"
+#include "cuda/runtime/api/graph_memory.hpp"
 #include "sim/model/machine.hpp"
 
 namespace warpchalk::runtime {
@@ -101,7 +102,8 @@ cudaError_t cudaFree(void* pointer) {
 
 cudaError_t cudaFreeAsync(void* pointer, cudaStream_t stream) {
     return call([&] {
-        if (usable_stream(stream).capture) refuse("Freeing memory within a captured graph");
+        if (usable_stream(stream).capture && pointer != nullptr) return submit(free_node_work(pointer), stream);
+        if (stream_at(stream).capture) return;
         forbid_during_capture();
         const Block* block = memory().block_holding(address_of(pointer));
         const bool managed =

@@ -1,5 +1,7 @@
 // Adding nodes to a graph, and changing what they do, before or after it is instantiated.
 #include "cuda/runtime/api/entry.hpp"
+#include "cuda/runtime/api/graph_conditions.hpp"
+#include "cuda/runtime/api/graph_memory.hpp"
 #include "cuda/runtime/context/graph_update.hpp"
 
 namespace warpchalk::runtime {
@@ -33,7 +35,7 @@ void update_work(CUgraphNode_st& node, Work work) {
 }
 
 void replace_work(CUgraphNode_st& node, Work work) {
-    require(node.work.index() == work.index());
+    require(node.work.index() == work.index() && node_type_of(work) < cudaGraphNodeTypeMemAlloc);
     node.work = like_node(node, std::move(work));
     node.site = current_site();
 }
@@ -64,7 +66,7 @@ KernelWork kernel_node_work(const Parameters& p) {
 
 CopyWork copy_node_work(const CopyWork& copy) {
     require(!copy.extent.empty());
-    check_copy(copy);
+    check_copy_ahead(copy);
     return copy;
 }
 
@@ -88,7 +90,7 @@ FillWork fill_node_work(const Parameters& p) {
         {address_of(p.dst), p.pitch}, {checked_product(p.width, p.elementSize), p.height}, p.value, p.elementSize};
     require(!fill.extent.empty() && fill.to.address % p.elementSize == 0);
     require(fill.extent.is_one_row() || p.pitch % p.elementSize == 0);
-    check_fill(fill);
+    check_fill_ahead(fill);
     return fill;
 }
 
@@ -98,7 +100,7 @@ HostWork host_node_work(const Parameters& p) {
     return {p.fn, p.userData};
 }
 
-Work any_node_work(const cudaGraphNodeParams& p) {
+Work any_node_work(cudaGraphNodeParams& p) {
     switch (p.type) {
         case cudaGraphNodeTypeKernel:
             return kernel_node_work(p.kernel);
@@ -116,9 +118,15 @@ Work any_node_work(const cudaGraphNodeParams& p) {
             return event_node_work<WaitWork>(p.eventWait.event);
         case cudaGraphNodeTypeEventRecord:
             return event_node_work<RecordWork>(p.eventRecord.event);
+        case cudaGraphNodeTypeMemAlloc:
+            return allocation_node_work(p.alloc.poolProps, p.alloc.bytesize, p.alloc.dptr);
+        case cudaGraphNodeTypeMemFree:
+            return free_node_work(p.free.dptr);
+        case cudaGraphNodeTypeConditional:
+            return conditional_node_work(p.conditional);
         default:
             require(static_cast<unsigned>(p.type) < cudaGraphNodeTypeCount);
-            refuse("A conditional, allocation or semaphore node of a graph");
+            refuse("A semaphore node of a graph");
     }
 }
 
@@ -266,7 +274,36 @@ cudaError_t cudaGraphExecHostNodeSetParams(cudaGraphExec_t executable, cudaGraph
 
 cudaError_t cudaGraphAddNode(cudaGraphNode_t* node, cudaGraph_t graph, const cudaGraphNode_t* after,
                              const cudaGraphEdgeData* /*edges*/, size_t count, cudaGraphNodeParams* parameters) {
-    return call([&] { NodePlace{node, graph, after, count}.add(any_node_work(given(parameters))); });
+    return call([&] {
+        NodePlace{node, graph, after, count}.add(any_node_work(given(parameters)));
+        if (parameters->type == cudaGraphNodeTypeConditional)
+            parameters->conditional.phGraph_out = hand_out_bodies(**node);
+    });
+}
+
+cudaError_t cudaGraphAddMemAllocNode(cudaGraphNode_t* node, cudaGraph_t graph, const cudaGraphNode_t* after,
+                                     size_t count, cudaMemAllocNodeParams* parameters) {
+    return call([&] {
+        cudaMemAllocNodeParams& p = given(parameters);
+        NodePlace{node, graph, after, count}.add(allocation_node_work(p.poolProps, p.bytesize, p.dptr));
+    });
+}
+
+cudaError_t cudaGraphAddMemFreeNode(cudaGraphNode_t* node, cudaGraph_t graph, const cudaGraphNode_t* after,
+                                    size_t count, void* pointer) {
+    return call([&] { NodePlace{node, graph, after, count}.add(free_node_work(pointer)); });
+}
+
+cudaError_t cudaGraphMemAllocNodeGetParams(cudaGraphNode_t node, cudaMemAllocNodeParams* parameters) {
+    return call([&] {
+        const AllocateWork& work = work_of<AllocateWork>(node);
+        given(parameters) = {
+            .poolProps = device_pool_properties, .bytesize = work.size, .dptr = pointer_to(work.address)};
+    });
+}
+
+cudaError_t cudaGraphMemFreeNodeGetParams(cudaGraphNode_t node, void* pointer) {
+    return call([&] { given(static_cast<void**>(pointer)) = pointer_to(work_of<FreeWork>(node).address); });
 }
 
 cudaError_t cudaGraphNodeSetParams(cudaGraphNode_t node, cudaGraphNodeParams* parameters) {

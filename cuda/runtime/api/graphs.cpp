@@ -3,6 +3,7 @@
 #include <set>
 
 #include "cuda/runtime/api/entry.hpp"
+#include "cuda/runtime/api/graph_memory.hpp"
 #include "cuda/runtime/context/graph_update.hpp"
 
 namespace warpchalk::runtime {
@@ -49,9 +50,8 @@ cudaGraphNode_t node_that_never_runs(const CUgraph_st& graph) {
     const std::vector<const CUgraphNode_st*> order = graph.in_order();
     const std::set reached(order.begin(), order.end());
     for (cudaGraphNode_t node : graph.nodes) {
-        const auto* child = std::get_if<ChildGraphWork>(&node->work);
-        if (!reached.contains(node) || (child != nullptr && node_that_never_runs(*child->graph) != nullptr))
-            return node;
+        const auto has_cycle = [](const auto& inner) { return node_that_never_runs(*inner) != nullptr; };
+        if (!reached.contains(node) || std::ranges::any_of(graphs_within(node->work), has_cycle)) return node;
     }
     return nullptr;
 }
@@ -61,10 +61,10 @@ void check_memsets(const CUgraph_st& graph) {
     // NOLINTNEXTLINE(performance-unnecessary-copy-initialization): the loop changes the original.
     const HostCallSite own_site = current_site();
     for (cudaGraphNode_t node : graph.nodes) {
-        if (const auto* child = std::get_if<ChildGraphWork>(&node->work)) check_memsets(*child->graph);
+        for (const std::shared_ptr<CUgraph_st>& inner : graphs_within(node->work)) check_memsets(*inner);
         if (const auto* fill = std::get_if<FillWork>(&node->work)) {
             set_current_site(node->site);
-            check_fill(*fill);
+            check_fill_ahead(*fill);
         }
     }
     set_current_site(own_site);
@@ -110,7 +110,10 @@ cudaError_t cudaGraphCreate(cudaGraph_t* graph, unsigned flags) {
 }
 
 cudaError_t cudaGraphClone(cudaGraph_t* clone, cudaGraph_t graph) {
-    return call([&] { given(clone) = context().graphs.share(graph_at(graph).clone()); });
+    return call([&] {
+        require(can_be_copied(graph_at(graph)), cudaErrorNotSupported);
+        given(clone) = context().graphs.share(graph->clone());
+    });
 }
 
 cudaError_t cudaGraphNodeFindInClone(cudaGraphNode_t* node, cudaGraphNode_t original, cudaGraph_t clone) {
@@ -209,6 +212,7 @@ cudaError_t cudaGraphLaunch(cudaGraphExec_t executable, cudaStream_t stream) {
     return call([&] {
         const ChildGraphWork work{context().executables.at(executable).graph};
         uncaptured_stream(stream);
+        prepare_graph_memory(*executable, stream);
         submit(work, stream);
     });
 }

@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "cuda/runtime/api/entry.hpp"
+#include "cuda/runtime/api/graph_memory.hpp"
 #include "sim/base/types.hpp"
 
 namespace warpchalk::runtime {
@@ -42,9 +43,10 @@ void check_pool_properties(const cudaMemPoolProps& properties) {
 
 void allocate_in_stream(void** pointer, u64 size, CUmemPoolHandle_st& pool, cudaStream_t stream) {
     constexpr u64 growth_bytes = u64{32} << 20;
-    if (usable_stream(stream).capture) refuse("Allocating memory within a captured graph");
+    const bool captured = usable_stream(stream).capture != nullptr;
     given(pointer) = nullptr;
     if (size == 0) return;
+    if (captured) return submit(allocation_node_work(device_pool_properties, size, *pointer), stream);
     forbid_during_capture();
     const u64 most = round_up(std::min(pool.most_bytes, Memory::device_bytes), growth_bytes);
     require(most == 0 || size <= most - *pool.used_bytes, cudaErrorMemoryAllocation);

@@ -8,7 +8,19 @@
 
 namespace warpchalk::runtime {
 
+std::span<const std::shared_ptr<CUgraph_st>> graphs_within(const Work& work) {
+    if (const auto* child = std::get_if<ChildGraphWork>(&work)) return {&child->graph, 1};
+    if (const auto* conditional = std::get_if<ConditionalWork>(&work)) return conditional->bodies;
+    return {};
+}
+
+bool can_be_copied(const CUgraph_st& graph) {
+    return std::ranges::all_of(
+        graph.nodes, [](cudaGraphNode_t node) { return node_type_of(node->work) < cudaGraphNodeTypeMemAlloc; });
+}
+
 ChildGraphWork child_work(const CUgraph_st& graph) {
+    require(can_be_copied(graph), cudaErrorNotSupported);
     ChildGraphWork work{graph.clone()};
     work.graph->is_child = true;
     return work;
@@ -43,12 +55,15 @@ void CUgraph_st::remove(CUgraphNode_st* node) {
 
 std::shared_ptr<CUgraph_st> CUgraph_st::clone() const {
     auto copy = std::make_shared<CUgraph_st>();
+    copy->conditions = conditions;
     std::unordered_map<const CUgraphNode_st*, CUgraphNode_st*> copies;
     for (const CUgraphNode_st* node : nodes) {
         CUgraphNode_st* twin =
             runtime::context().nodes.add({node->work, node->site, node->dependencies, copy.get(), node->identity});
         if (auto* child = std::get_if<runtime::ChildGraphWork>(&twin->work))
             *child = runtime::child_work(*child->graph);
+        if (auto* conditional = std::get_if<runtime::ConditionalWork>(&twin->work))
+            for (std::shared_ptr<CUgraph_st>& body : conditional->bodies) body = body->clone();
         copies[node] = copy->nodes.emplace_back(twin);
     }
     for (CUgraphNode_st* twin : copy->nodes) {
@@ -60,8 +75,8 @@ std::shared_ptr<CUgraph_st> CUgraph_st::clone() const {
 CUgraphNode_st* CUgraph_st::copy_of(const CUgraphNode_st& original) const {
     for (CUgraphNode_st* node : nodes) {
         if (node->original == original.identity) return node;
-        const auto* child = std::get_if<runtime::ChildGraphWork>(&node->work);
-        if (CUgraphNode_st* within = child != nullptr ? child->graph->copy_of(original) : nullptr) return within;
+        for (const std::shared_ptr<CUgraph_st>& inner : runtime::graphs_within(node->work))
+            if (CUgraphNode_st* within = inner->copy_of(original)) return within;
     }
     return nullptr;
 }

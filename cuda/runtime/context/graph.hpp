@@ -1,7 +1,9 @@
 // Graphs of work. They run one node at a time, in the order in which the nodes were added where the edges allow it.
 #pragma once
 
+#include <map>
 #include <memory>
+#include <span>
 #include <vector>
 
 #include "cuda/runtime/context/work.hpp"
@@ -15,7 +17,8 @@ struct CUgraphNode_st {
     std::shared_ptr<const void> original;  // In a copy of a graph: the identity of the node that this copies.
     std::shared_ptr<const void> identity = std::make_shared<char>();
     bool enabled = true;
-    std::vector<void*> argument_pointers;  // For cudaGraphKernelNodeGetParams.
+    std::vector<void*> argument_pointers;   // For cudaGraphKernelNodeGetParams.
+    std::vector<CUgraph_st*> body_handles;  // Of a conditional node.
 };
 
 struct CUgraph_st : std::enable_shared_from_this<CUgraph_st> {
@@ -34,6 +37,8 @@ struct CUgraph_st : std::enable_shared_from_this<CUgraph_st> {
 
     std::vector<CUgraphNode_st*> nodes;  // Owned, as handles.
     bool is_child = false;               // Of a node, which owns it.
+    // The conditions that were made for it, by address, each with any value that a launch gives it first.
+    std::map<warpchalk::Address, std::optional<warpchalk::u32>> conditions;
 
     // The streams and events by which the simulation is told of its edges, and of the end of its latest launch.
     std::vector<warpchalk::StreamId> branches;
@@ -48,6 +53,10 @@ struct CUgraphExec_st {
 
 namespace warpchalk::runtime {
 
+// A child node's graph, or a conditional node's bodies.
+std::span<const std::shared_ptr<CUgraph_st>> graphs_within(const Work& work);
+// CUDA neither clones nor nests a graph that has allocations, frees or conditions.
+bool can_be_copied(const CUgraph_st& graph);
 // What a child node holds: a copy of its own.
 ChildGraphWork child_work(const CUgraph_st& graph);
 // Fails the call unless all of them belong to the graph.

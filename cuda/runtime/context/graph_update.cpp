@@ -18,6 +18,7 @@ bool keeps_layout(const Rows& old_rows, const Extent& old_extent, const Rows& ro
 
 cudaGraphExecUpdateResult compare_work(const Work& old_work, const Work& work) {
     if (old_work.index() != work.index()) return cudaGraphExecUpdateErrorNodeTypeChanged;
+    if (std::holds_alternative<ConditionalWork>(work)) refuse("Updating a conditional node of a graph");
     if (const auto* kernel = std::get_if<KernelWork>(&work)) {
         if (std::get<KernelWork>(old_work).launch.cooperative != kernel->launch.cooperative)
             return cudaGraphExecUpdateErrorAttributesChanged;

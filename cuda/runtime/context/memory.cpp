@@ -115,6 +115,24 @@ Address Memory::allocate_from_pool(u64 size, std::shared_ptr<u64> pool_bytes) {
     return address;
 }
 
+Address Memory::plan_for_graph(u64 size) {
+    require(size <= device_bytes, cudaErrorMemoryAllocation);
+    return planned_.emplace(plan_.take(size), size).first->first;
+}
+
+void Memory::allocate_as_planned(Address address, u64 size, std::string name) {
+    require(size <= device_bytes - device_bytes_used_, cudaErrorMemoryAllocation);
+    add({address, size, Origin::device, 0, current_site(), of_graphs_.used_bytes}, std::move(name));
+    *of_graphs_.used_bytes += size;
+    of_graphs_.held_bytes = std::max(of_graphs_.held_bytes, of_graphs_.needed_bytes());
+    of_graphs_.peak_bytes = std::max(of_graphs_.peak_bytes, of_graphs_.held_bytes);
+}
+
+bool Memory::is_planned(Address address) const {
+    const auto after = planned_.upper_bound(address);
+    return after != planned_.begin() && address - std::prev(after)->first < std::prev(after)->second;
+}
+
 void Memory::register_host_memory(Address address, u64 size, unsigned flags) {
     add({address, size, Origin::registered, flags, current_site()}, {});
 }

@@ -33,6 +33,7 @@ enum class Origin : u8 {
     texture_object,
     surface_object,
     managed_variable,
+    graph_condition,
 };
 
 // For naming the elements of a CUDA array.
@@ -58,6 +59,16 @@ struct Place {
     const Allocation* allocation = nullptr;  // Perhaps freed. Null for ordinary host memory and wild pointers.
 };
 
+// What graphs' allocations take. It is held until it is trimmed.
+struct GraphMemory {
+    std::shared_ptr<u64> used_bytes = std::make_shared<u64>();
+    u64 held_bytes = 0;
+    u64 peak_bytes = 0;
+
+    // In the steps in which a pool grows.
+    u64 needed_bytes() const { return round_up(*used_bytes, u64{32} << 20); }
+};
+
 class Memory {
 public:
     static constexpr u64 device_bytes = 85'017'493'504;
@@ -65,6 +76,12 @@ public:
     // Without a name, it takes the one that the call's source line gives it.
     Address allocate(u64 size, Origin origin, std::string name = {}, unsigned flags = 0, ArrayLayout layout = {});
     Address allocate_from_pool(u64 size, std::shared_ptr<u64> pool_bytes);
+    // An address for a graph's node, at which each launch then allocates.
+    Address plan_for_graph(u64 size);
+    void allocate_as_planned(Address address, u64 size, std::string name);
+    bool is_planned(Address address) const;
+    bool starts_plan(Address address) const { return planned_.contains(address); }
+    GraphMemory& of_graphs() { return of_graphs_; }
     void register_host_memory(Address address, u64 size, unsigned flags);
     void release(Address address);
     // All that a reset frees: not `__managed__` variables, nor what came from a pool.
@@ -84,6 +101,8 @@ private:
     Address next_mapping_ = 0;
     u64 device_bytes_used_ = 0;
     std::map<Address, Block> blocks_;
+    std::map<Address, u64> planned_;  // Sizes.
+    GraphMemory of_graphs_;
 };
 
 // `a * b`, failing the call if that overflows.

@@ -75,16 +75,32 @@ struct FreeWork {
     Address address = 0;
 };
 
+// A graph's allocation has the same address at each launch.
+struct AllocateWork {
+    Address address = 0;
+    u64 size = 0;
+    std::string name;
+};
+
+struct ConditionalWork {
+    Address condition = 0;
+    cudaGraphConditionalNodeType type = cudaGraphCondTypeIf;
+    std::vector<std::shared_ptr<CUgraph_st>> bodies;
+};
+
 // To a graph it is a kernel.
 struct LibraryWork {
     std::function<void()> perform;
 };
 
-// In the order of cudaGraphNodeType, but for the last two. No graph holds a FreeWork.
+// In the order of cudaGraphNodeType, but for the last four.
 using Work = std::variant<KernelWork, CopyWork, FillWork, HostWork, ChildGraphWork, EmptyWork, WaitWork, RecordWork,
-                          FreeWork, LibraryWork>;
+                          FreeWork, AllocateWork, ConditionalWork, LibraryWork>;
 
 inline cudaGraphNodeType node_type_of(const Work& work) {
+    if (std::holds_alternative<FreeWork>(work)) return cudaGraphNodeTypeMemFree;
+    if (std::holds_alternative<AllocateWork>(work)) return cudaGraphNodeTypeMemAlloc;
+    if (std::holds_alternative<ConditionalWork>(work)) return cudaGraphNodeTypeConditional;
     return std::holds_alternative<LibraryWork>(work) ? cudaGraphNodeTypeKernel
                                                      : static_cast<cudaGraphNodeType>(work.index());
 }

@@ -264,6 +264,14 @@ void check_fill(const FillWork& fill) {
     judge.check_bounds(to);
 }
 
+void check_copy_ahead(const CopyWork& copy) {
+    if (!memory().is_planned(copy.to.address) && !memory().is_planned(copy.from.address)) check_copy(copy);
+}
+
+void check_fill_ahead(const FillWork& fill) {
+    if (!memory().is_planned(fill.to.address)) check_fill(fill);
+}
+
 void refuse_unknown_symbol(const void* symbol) {
     const bool is_allocation = memory().block_holding(address_of(symbol)) != nullptr;
     fail_copy("its symbol is not a __device__ or __constant__ variable",

@@ -16,6 +16,9 @@ void check_launch_stream(cudaStream_t stream);
 void check_is_direction(cudaMemcpyKind kind);
 void check_copy(const CopyWork& copy);
 void check_fill(const FillWork& fill);
+// For a graph's node. Memory that a graph allocates is not there yet, so work on it is checked only when it is done.
+void check_copy_ahead(const CopyWork& copy);
+void check_fill_ahead(const FillWork& fill);
 [[noreturn]] void refuse_unknown_symbol(const void* symbol);
 // `role` is "source" or "destination". An array at the other end has elements of `element` bytes.
 void check_copied_box(std::string_view role, const cudaPitchedPtr& box, cudaPos position, const Extent& part,

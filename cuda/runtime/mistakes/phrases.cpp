@@ -68,6 +68,7 @@ std::string_view freeing_function(Origin origin) {
         case Origin::surface_object:
             return "cudaDestroySurfaceObject";
         case Origin::managed_variable:
+        case Origin::graph_condition:
             break;
     }
     return {};

@@ -82,7 +82,36 @@ private:
     std::size_t marks_used_ = 0;
 };
 
+void reset_conditions(const CUgraph_st& graph, StreamId stream) {
+    for (const auto& [address, value] : graph.conditions)
+        if (value) perform(FillWork{{address}, {sizeof *value}, *value, sizeof *value}, stream);
+    for (const CUgraphNode_st* node : graph.nodes)
+        for (const std::shared_ptr<CUgraph_st>& body : graphs_within(node->work)) reset_conditions(*body, stream);
+}
+
+u32 value_of_condition(Address condition, StreamId stream) {
+    if (context().backlog.holds_up({stream})) refuse("A conditional node behind a kernel that waits for the host");
+    u32 value = 0;
+    session().simulation().read(condition, std::as_writable_bytes(std::span{&value, 1}));
+    return value;
+}
+
 }  // namespace
+
+void run_conditional(const ConditionalWork& work, StreamId stream) {
+    constexpr u32 most_turns = 100'000;
+    u32 value = value_of_condition(work.condition, stream);
+    if (work.type != cudaGraphCondTypeWhile) {
+        const u32 chosen = work.type == cudaGraphCondTypeSwitch ? value : value == 0 ? 1 : 0;
+        if (chosen < work.bodies.size()) GraphRun(*work.bodies[chosen], stream).run();
+        return;
+    }
+    for (u32 turns = 0; value != 0 && !context().fault.happened(); ++turns) {
+        if (turns == most_turns) refuse("A graph's loop of more than 100,000 turns");
+        GraphRun(*work.bodies.front(), stream).run();
+        value = value_of_condition(work.condition, stream);
+    }
+}
 
 void run_graph(CUgraph_st& graph, StreamId stream) {
     const HostCallSite site = current_site();
@@ -92,6 +121,7 @@ void run_graph(CUgraph_st& graph, StreamId stream) {
     } else {
         issue(host::Wait{host::Awaited::event, graph.finished}, stream);
     }
+    reset_conditions(graph, stream);
     GraphRun(graph, stream).run();
     set_current_site(site);
     issue(host::RecordEvent{graph.finished}, stream);

@@ -34,6 +34,7 @@ void submit_copy(const CopyWork& copy, cudaStream_t stream, bool blocking);
 // Nothing is done after a kernel has faulted.
 void perform(Work work, StreamId stream);
 void run_graph(CUgraph_st& graph, StreamId stream);
+void run_conditional(const ConditionalWork& work, StreamId stream);
 // A host function or a callback, in the stream that this thread is in.
 void run_host_function(void (*function)(void*), void* data);
 // Tells the simulation of one piece of a stream's work.

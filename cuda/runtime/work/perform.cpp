@@ -117,6 +117,10 @@ void perform_one(const EmptyWork& /*work*/) {
     session().apply(host::Wait{host::Awaited::stream, current_stream()}, current_site());
 }
 
+void perform_one(const AllocateWork& work) {
+    memory().allocate_as_planned(work.address, work.size, work.name);
+}
+
 void perform_one(const FreeWork& work) {
     // It may have been freed again while this waited for its turn.
     if (memory().block_holding(work.address) != nullptr) memory().release(work.address);
@@ -147,6 +151,10 @@ void start(const ChildGraphWork& work, StreamId stream) {
     run_graph(*work.graph, stream);
 }
 
+void start(const ConditionalWork& work, StreamId stream) {
+    run_conditional(work, stream);
+}
+
 void start(const RecordWork& work, StreamId stream) {
     CUevent_st& event = context().events.at(work.event);
     // What is held up means the place that the event marked before.
@@ -175,7 +183,7 @@ bool moves_nothing(const Work& work) {
 
 // Where a memset goes is checked only when the graph is instantiated.
 void check_for_capture(const Work& work) {
-    if (const auto* copy = std::get_if<CopyWork>(&work)) check_copy(*copy);
+    if (const auto* copy = std::get_if<CopyWork>(&work)) check_copy_ahead(*copy);
     const auto* fill = std::get_if<FillWork>(&work);
     if (fill != nullptr && !fill->extent.is_one_row() && fill->to.pitch < fill->extent.width) check_fill(*fill);
 }
