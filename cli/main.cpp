@@ -10,6 +10,7 @@
 #include "cli/console.hpp"
 #include "cli/serve/worker/nursery.hpp"
 #include "cuda/device/measure.hpp"
+#include "cuda/toolchain/nvcc/cmake_support.hpp"
 #include "cuda/toolchain/nvcc/stand_in.hpp"
 #include "sim/base/diagnostic.hpp"
 #include "sim/base/terminal_text.hpp"
@@ -25,7 +26,12 @@ int refuse(std::string_view label, std::string_view message, int status) {
     return status;
 }
 
-int dispatch(std::vector<std::string> arguments) {
+// Links to warpchalk have the names of the tools that it stands in for.
+int dispatch(std::string_view called, std::vector<std::string> arguments) {
+    called.remove_prefix(called.rfind('/') + 1);
+    if (called == "warpchalk-nvcc" || called == "nvcc") return nvcc::stand_in(arguments);
+    if (called == "warpchalk-link") return nvcc::stand_in_for_link_driver(std::move(arguments));
+    if (called == "ld") return nvcc::stand_in_for_linker(arguments);
     if (!arguments.empty() && arguments.front() == "nvcc")
         return nvcc::stand_in({arguments.begin() + 1, arguments.end()});
     if (!arguments.empty() && arguments.front() == gpu::child_argument)
@@ -45,7 +51,7 @@ void fill_standard_streams() {
 
 int run_and_explain(int count, char** arguments) {
     try {
-        return dispatch({arguments + 1, arguments + count});
+        return dispatch(arguments[0], {arguments + 1, arguments + count});
     } catch (const SourceError& error) {
         return refuse("", error.what(), exit_not_started);
     } catch (const InputError& error) {

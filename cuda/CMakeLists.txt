@@ -34,6 +34,7 @@ warpchalk_folder(cuda/runner USES cuda/elf cuda/toolchain/nvcc sim/format LIBRAR
 warpchalk_folder(cuda/device USES cuda/toolchain sim/compare sim/format LIBRARIES toolkit_headers ${CMAKE_DL_LIBS})
 add_subdirectory(runtime)
 add_subdirectory(libraries)
+include(toolkit.cmake)
 
 target_compile_definitions(warpchalk_launcher PRIVATE WARPCHALK_BUBBLEWRAP="${WARPCHALK_BUBBLEWRAP}")
 set_target_properties(warpchalk_launcher PROPERTIES

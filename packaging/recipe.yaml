@@ -118,6 +118,8 @@ tests:
       - warpchalk export threads -o threads.png
       - warpchalk export threads -o threads.cu
       - warpchalk check threads.cu
+      - warpchalk-nvcc threads.cu -o threads && ./threads
+      - test -e "$CONDA_PREFIX/lib/warpchalk/toolkit/include/cuda_runtime.h"
   - script:
       - bash packaging/test-browser.sh
     files:

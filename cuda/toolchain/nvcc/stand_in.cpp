@@ -10,6 +10,7 @@
 #include <filesystem>
 
 #include "cuda/process/process.hpp"
+#include "cuda/toolchain/nvcc/cmake_support.hpp"
 #include "cuda/toolchain/nvcc/link.hpp"
 #include "cuda/toolchain/nvcc/outputs.hpp"
 #include "cuda/toolchain/nvcc/translation.hpp"
@@ -190,6 +191,7 @@ void list_command(const std::vector<std::string>& words) {
 }
 
 void list_commands(const Arguments& arguments) {
+    warn(toolkit_description());
     std::vector<CompiledObject> objects;
     for (const std::string& input : arguments.inputs) {
         objects.push_back({input});
@@ -204,7 +206,7 @@ void list_commands(const Arguments& arguments) {
     if (!links_program(arguments)) return;
     std::vector<std::string> words = link_command(arguments, objects);
     words.insert(words.end(), {"-o", output_of(arguments, {})});
-    list_command(words);
+    warn(listed_link_command(std::move(words)));
 }
 
 void refuse_misuse(const Arguments& arguments) {
