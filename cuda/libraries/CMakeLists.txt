@@ -23,6 +23,7 @@ warpchalk_library(cublas HOT)
 target_include_directories(cuda_libraries_cublas PRIVATE include)
 
 warpchalk_library(nvtx)
+warpchalk_library(launcher WARM USES sim/guess/launcher)
 
 cmake_path(GET WARPCHALK_REAL_CUDART PARENT_PATH toolkit_libraries)
 find_library(WARPCHALK_CURAND curand REQUIRED NO_DEFAULT_PATH PATHS ${toolkit_libraries})

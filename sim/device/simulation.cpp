@@ -10,7 +10,13 @@ Simulation::Simulation(const Settings& settings, RunControl control)
 Simulation::~Simulation() = default;
 
 Outcome Simulation::apply(const HostEvent& event) {
+    if (on_event_) on_event_(event);
     return runner_->apply(event);
+}
+
+void Simulation::watch(Observer& observer, std::function<void(const HostEvent&)> on_event) {
+    runner_->set_hooks({.observer = &observer});
+    on_event_ = std::move(on_event);
 }
 
 const WaitingLaunch* Simulation::waiting(u32 launch) const {

@@ -13,6 +13,7 @@
 
 namespace warpchalk {
 
+class Observer;
 class Runner;
 namespace timeline {
 class Timekeeper;
@@ -57,6 +58,9 @@ public:
     // cannot hold.
     Outcome apply(const HostEvent& event);
 
+    // From now on. Both must outlive the last event.
+    void watch(Observer& observer, std::function<void(const HostEvent&)> on_event);
+
     // Null unless it is set aside.
     const WaitingLaunch* waiting(u32 launch) const;
     // Whether what it polls has changed since.
@@ -87,6 +91,7 @@ public:
 
 private:
     std::unique_ptr<Runner> runner_;
+    std::function<void(const HostEvent&)> on_event_;
 };
 
 // Applies every event, or those up to one that ends the run.

@@ -17,6 +17,8 @@ public:
 
     void before_fork();
     void become_fork();
+    // The head will not hear of this process.
+    void disown() { unreported_ = nullptr; }
     bool is_fork() const { return role_ == Role::fork; }
 
     void note_use_of_cuda();

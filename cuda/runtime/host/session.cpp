@@ -104,6 +104,11 @@ void Session::become_fork() {
     std::ignore = recorder_.release();
 }
 
+void Session::become_trial() {
+    tree_->disown();
+    settings_.checks = Checks::bounds;
+}
+
 bool Session::admit_call() {
     const bool first = !tree_->has_used_cuda();
     tree_->note_use_of_cuda();
@@ -307,6 +312,7 @@ int Session::finish(int exit_code, const std::string& unsupported) {
     if (final_status_) return *final_status_;
     final_status_ = exit_code;
     const InRuntime in_runtime(Border::call);
+    const bool only_asked = !simulation_ && tree_->has_used_cuda();
     if (!kernel_output_.empty() && exit_code == 0 && unsupported.empty() && !interrupt()) {
         remark(
             "The program ended without waiting for a kernel that printed. A GPU would have lost that output: call "
@@ -322,6 +328,8 @@ int Session::finish(int exit_code, const std::string& unsupported) {
     for (const std::string& sentence : time_.remarks()) remark(sentence);
     Report report = simulation_->report();
     report.exit_code = exit_code;
+    for (const Finding& finding : report.findings)
+        if (const std::string sentence = explain_ ? explain_(finding) : ""; !sentence.empty()) remark(sentence);
     report.interrupted = report.interrupted || interrupt();
     if (report.unsupported.empty()) report.unsupported = unsupported;
     report.remarks.insert(report.remarks.end(), remarks_.begin(), remarks_.end());
@@ -333,7 +341,9 @@ int Session::finish(int exit_code, const std::string& unsupported) {
     if (recorder_)
         recorder_->finish(
             {.exit_code = exit_code, .unsupported = unsupported, .remarks = remarks_, .unchecked = unchecked_});
-    deliver(report);
+    // A build system runs such a program to learn of the GPU, and reads all that it prints.
+    const bool has_no_news = only_asked && report.remarks.empty() && exit_status(report) == exit_clean;
+    if (channel_ != nullptr || !has_no_news) deliver(report);
     release_program_clocks();  // The lock is never given back, and a library may yet sleep.
     if (exit_code == 0) final_status_ = exit_status(report);
     return *final_status_;

@@ -5,6 +5,7 @@
 #include <sys/types.h>
 
 #include <atomic>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
@@ -72,10 +73,14 @@ public:
     void report(Finding finding, const HostCallSite& site);
     bool saw_host_error() const { return saw_host_error_; }
     void remark(const std::string& sentence);
+    // At the end, each finding gets the remark that this gives, unless that is empty.
+    void explain_findings_by(std::function<std::string(const Finding&)> explain) { explain_ = std::move(explain); }
     void leave_unchecked(Unchecked part);
 
     void before_fork() { tree_->before_fork(); }
     void become_fork();
+    // A fork whose findings nobody wants, and which the first process need not answer for.
+    void become_trial();
     // False in a fork of a process that had used CUDA: there, as with a GPU, every call fails.
     bool admit_call();
     // False in a fork that has not used CUDA.
@@ -131,6 +136,7 @@ private:
     ProgressLine progress_line_;
     std::string kernel_output_;
     std::vector<std::string> remarks_;
+    std::function<std::string(const Finding&)> explain_;
     std::vector<Unchecked> unchecked_;
     bool saw_host_error_ = false;
     std::optional<int> final_status_;

@@ -61,6 +61,7 @@ struct Arguments {
     bool device_link = true;
     bool hopper_only = false;  // It asks for sm_90a, which has instructions that sm_90 lacks.
     bool device_syntax_only = false;
+    bool may_be_launcher = false;  // With no `main`, it gets one that calls its launcher.
     bool list_commands = false;
     bool dry_run = false;
     bool clean = false;

@@ -22,6 +22,7 @@ nvcc::Arguments arguments_for(const ProgramSources& sources) {
         throw InputError("Those nvcc flags would not give a program to run. For other goals, use `warpchalk nvcc`.");
     }
     if (sources.build == Build::as_written) arguments.build = Build::as_written;
+    arguments.may_be_launcher = true;
     arguments.unsaved = sources.options.unsaved;
     arguments.interrupt = sources.options.interrupt;
     for (const std::string& define : sources.options.defines) arguments.macro_flags.push_back("-D" + define);

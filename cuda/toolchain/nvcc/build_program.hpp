@@ -28,8 +28,8 @@ struct BuiltProgram {
 // Whether the name ends as a source file or header does, in either case.
 bool is_program_source(const std::string& path);
 
-// Throws InputError for a compile error, in nvcc's words, or for kernels without a `main`; and Unsupported for a
-// library such as cuFFT.
+// Throws InputError for a compile error, in nvcc's words, or for sources with neither a `main` nor a launcher; and
+// Unsupported for a library such as cuFFT.
 BuiltProgram build_program(const ProgramSources& sources);
 
 }  // namespace warpchalk

@@ -12,6 +12,7 @@
 #include "sim/base/error.hpp"
 #include "sim/base/paths.hpp"
 #include "sim/base/text.hpp"
+#include "sim/source/launcher.hpp"
 
 namespace warpchalk::nvcc {
 namespace {
@@ -29,28 +30,34 @@ std::string with_users_names(std::string log, const Arguments& arguments, const 
 }
 
 [[noreturn]] void refuse_program_without_main(const Arguments& arguments) {
-    const std::string& path = arguments.inputs.front();
     throw InputError(fmt::format(
-        R"({0} has no main function, so there is no program to run.
-If main is in another file, name that file too. To run a kernel by itself, make a scenario:
-save a file like this as scenario.toml in the same folder, with your kernel's name and arguments,
+        "{} has no main function, so there is no program to run. If main is in another file, name that file too.\n"
+        "Without one, `warpchalk check` runs a .cu file of kernels if it is named alone, or a launcher: an extern "
+        "\"C\" "
+        "function whose parameters are numbers, and pointers to numbers.",
+        arguments.inputs.front()));
+}
 
-    source = "{1}"
-
-    [[buffer]]
-    name = "x"
-    type = "float"
-    size = 64
-    fill = "i"
-
-    [[launch]]
-    kernel = "my_kernel"
-    grid = 2
-    block = 32
-    args = ["x", 64]
-
-and then run: warpchalk check scenario.toml)",
-        path, path.substr(path.rfind('/') + 1)));
+// Assembly code for a `main` that hands the sources' launcher to our runtime. Empty if they have none.
+std::string launcher_main(const Arguments& arguments) {
+    for (const std::string& input : arguments.inputs) {
+        if (kind_of_input(arguments, input) >= FileKind::header) continue;
+        const std::optional<inspect::Launcher> launcher = inspect::launcher_in(Stage(arguments, input).source_text());
+        if (!launcher) continue;
+        return fmt::format(R"(.text
+.globl main
+.type main, @function
+main:
+    lea {0}(%rip), %rdx
+    lea 1f(%rip), %rcx
+    jmp __warpchalkRunLauncher@PLT
+.section .rodata
+1:  .asciz "{0}"
+.section .note.GNU-stack, "", @progbits
+)",
+                           launcher->name);
+    }
+    return {};
 }
 
 // A sandboxed linker runs in its scratch folder. Any other runs here, since its flags may name files.
@@ -146,7 +153,10 @@ LinkedFile link_program(const Arguments& arguments, const std::vector<CompiledOb
     const std::string device_warnings = check_device_link(arguments, objects);
     bool linked = linker.succeeded(arguments.interrupt);
     std::string log = with_users_names(linker.log(), arguments, objects);
-    if (const std::string stand_ins = linked ? "" : refusing_functions(log); !stand_ins.empty()) {
+    const auto lacks_main = [&] { return log.find("undefined reference to `main'") != std::string::npos; };
+    std::string stand_ins = linked ? "" : refusing_functions(log);
+    if (arguments.may_be_launcher && lacks_main()) stand_ins += launcher_main(arguments);
+    if (!stand_ins.empty()) {
         scratch.write("refusals.s", stand_ins);
         std::vector<std::string> command = link_command(arguments, objects);
         command.push_back(scratch.path("refusals.s"));
@@ -159,7 +169,7 @@ LinkedFile link_program(const Arguments& arguments, const std::vector<CompiledOb
         if (file.bytes.empty()) fail_link("With these flags the linker made no program.\n" + log);
         return file;
     }
-    if (log.find("undefined reference to `main'") != std::string::npos) refuse_program_without_main(arguments);
+    if (lacks_main()) refuse_program_without_main(arguments);
     fail_link(log);
 }
 
