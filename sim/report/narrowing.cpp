@@ -69,8 +69,13 @@ private:
             std::ranges::none_of(finding.details, tells_of_repeats))
             return false;
         const LaunchReport& first = report_.launches[finding.step->launch];
-        return last_launch_.at(first.kernel) == finding.step->launch ||
-               std::ranges::any_of(first.lines, [&](const LineCounts& line) { return lines_.contains(line.where); });
+        const auto is_ours = [&](const LineCounts& line) { return lines_.contains(line.where); };
+        // Without counts, its line cannot be looked for among ours.
+        const bool is_counted = std::ranges::any_of(first.lines, [&](const LineCounts& line) {
+            return line.where.file == finding.where.file && line.where.line == finding.where.line;
+        });
+        return (!is_counted && last_launch_.at(first.kernel) == finding.step->launch) ||
+               std::ranges::any_of(first.lines, is_ours);
     }
 
     const Report& report_;

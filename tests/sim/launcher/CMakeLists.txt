@@ -1,0 +1,1 @@
+warpchalk_test(launcher sim_guess_launcher)
