@@ -13,7 +13,11 @@ constexpr std::size_t most_launcher_parameters = 32;
 
 using TokenSpan = std::span<const CodeToken>;
 
-// The names of the host's functions that are declared with C linkage.
+bool has_sites_name(std::string_view function) {
+    return function == "solve" || function == "solution";
+}
+
+// The names of the host's functions that are declared with C linkage. LeetGPU's older files leave that out.
 std::set<std::string_view> c_functions_in(TokenSpan tokens) {
     std::set<std::string_view> names;
     std::vector<bool> c_blocks;
@@ -26,7 +30,8 @@ std::set<std::string_view> c_functions_in(TokenSpan tokens) {
         says_c = text == "\"C\"" || (says_c && !is_among(text, " ; { } "));
         is_callable =
             is_among(text, " ; { } ") || (is_callable && !is_among(text, " __global__ __device__ static inline "));
-        if (is_callable && tokens[at + 1].text == "(" && (c_blocks.empty() ? says_c : c_blocks.back()))
+        if (is_callable && tokens[at + 1].text == "(" &&
+            (c_blocks.empty() ? says_c || has_sites_name(text) : c_blocks.back()))
             names.insert(text);
     }
     return names;
@@ -92,10 +97,6 @@ std::optional<LauncherParameter> launcher_parameter(const Declaration& declarati
     return parameter;
 }
 
-bool has_sites_name(std::string_view function) {
-    return function == "solve" || function == "solution";
-}
-
 std::optional<Launcher> as_launcher(const Syntax& syntax, const SourceFunction& function,
                                     std::span<const Declaration* const> parameters) {
     const TokenSpan tokens = syntax.tokens;
@@ -120,7 +121,7 @@ std::optional<Launcher> as_launcher(const Syntax& syntax, const SourceFunction& 
 }  // namespace
 
 std::optional<Launcher> launcher_in(std::string_view text) {
-    if (text.find("\"C\"") == std::string_view::npos) return std::nullopt;
+    if (text.find("\"C\"") == std::string_view::npos && text.find("sol") == std::string_view::npos) return std::nullopt;
     const Sources sources{{.name = "source", .text = std::string(text)}};
     const Syntax syntax = parse_sources(sources);
     if (std::ranges::count(syntax.functions, "main", &SourceFunction::name) != 0) return std::nullopt;

@@ -21,7 +21,8 @@ __global__ void second(int* x) { put(x); }
         CHECK(result["locations"][0]["physicalLocation"]["artifactLocation"]["uri"] == "src/demo/kernel.cu");
     }
     user.run("warpchalk check run.chalk --kernel second", 1);
-    CHECK_THAT(user.run("warpchalk check run.chalk --kernel secnd", 3).err, ContainsSubstring("Did you mean 'second'?"));
+    CHECK_THAT(user.run("warpchalk check run.chalk --kernel secnd", 3).err,
+               ContainsSubstring("Did you mean 'second'?"));
     user.run("warpchalk check run.chalk --kernel fine --sarif r.sarif", 0);
     CHECK(user.read_json("r.sarif")["runs"][0]["results"].empty());
     user.run("warpchalk check src/demo --sarif src/demo/kernel.cu", 2);

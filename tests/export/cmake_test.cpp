@@ -31,8 +31,10 @@ int main(int count, char**) {
 }
 )");
     const std::string cmake = shell_quoted(WARPCHALK_CMAKE);
-    user.run(cmake + " --install " + shell_quoted(WARPCHALK_BUILD_DIR) + " --prefix \"$PWD/first\" && mv first moved", 0);
-    user.run(cmake + " -B b -G Ninja -DCMAKE_CUDA_COMPILER=\"$PWD/moved/bin/warpchalk-nvcc\" && " + cmake + " --build b", 0);
+    user.run(cmake + " --install " + shell_quoted(WARPCHALK_BUILD_DIR) + " --prefix \"$PWD/first\" && mv first moved",
+             0);
+    user.run(
+        cmake + " -B b -G Ninja -DCMAKE_CUDA_COMPILER=\"$PWD/moved/bin/warpchalk-nvcc\" && " + cmake + " --build b", 0);
     const ShellResult result = user.run("b/demo", 0);
     CHECK(result.out == "12\n");
     CHECK_THAT(result.err, ContainsSubstring("Kernel fill"));

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cctype>
 #include <filesystem>
 
 #include "cuda/process/process.hpp"
@@ -10,6 +11,7 @@
 #include "cuda/toolchain/nvcc/translation.hpp"
 #include "cuda/toolchain/toolkit.hpp"
 #include "sim/base/error.hpp"
+#include "sim/base/files.hpp"
 #include "sim/base/paths.hpp"
 #include "sim/base/text.hpp"
 #include "sim/source/launcher.hpp"
@@ -38,9 +40,21 @@ std::string with_users_names(std::string log, const Arguments& arguments, const 
         arguments.inputs.front()));
 }
 
+// Without `extern "C"`, its name is mangled.
+std::string symbol_of_function(const std::string& name, const CompiledObject& object) {
+    constexpr u64 largest_object = u64{1} << 30;
+    const std::string bytes = read_file(object.path, largest_object);
+    const auto start = bytes.begin() + static_cast<std::ptrdiff_t>(std::min(
+                                           bytes.find(fmt::format("_Z{}{}", name.size(), name)), bytes.size()));
+    const auto end = std::find_if(start, bytes.end(),
+                                  [](unsigned char letter) { return std::isalnum(letter) == 0 && letter != '_'; });
+    return start == end ? name : std::string(start, end);
+}
+
 // Assembly code for a `main` that hands the sources' launcher to our runtime. Empty if they have none.
-std::string launcher_main(const Arguments& arguments) {
-    for (const std::string& input : arguments.inputs) {
+std::string launcher_main(const Arguments& arguments, const std::vector<CompiledObject>& objects) {
+    for (std::size_t index = 0; index < objects.size(); ++index) {
+        const std::string& input = arguments.inputs[index];
         if (kind_of_input(arguments, input) >= FileKind::header) continue;
         const std::optional<inspect::Launcher> launcher = inspect::launcher_in(Stage(arguments, input).source_text());
         if (!launcher) continue;
@@ -48,14 +62,14 @@ std::string launcher_main(const Arguments& arguments) {
 .globl main
 .type main, @function
 main:
-    lea {0}(%rip), %rdx
+    lea {1}(%rip), %rdx
     lea 1f(%rip), %rcx
     jmp __warpchalkRunLauncher@PLT
 .section .rodata
 1:  .asciz "{0}"
 .section .note.GNU-stack, "", @progbits
 )",
-                           launcher->name);
+                           launcher->name, symbol_of_function(launcher->name, objects[index]));
     }
     return {};
 }
@@ -155,7 +169,7 @@ LinkedFile link_program(const Arguments& arguments, const std::vector<CompiledOb
     std::string log = with_users_names(linker.log(), arguments, objects);
     const auto lacks_main = [&] { return log.find("undefined reference to `main'") != std::string::npos; };
     std::string stand_ins = linked ? "" : refusing_functions(log);
-    if (arguments.may_be_launcher && lacks_main()) stand_ins += launcher_main(arguments);
+    if (arguments.may_be_launcher && lacks_main()) stand_ins += launcher_main(arguments, objects);
     if (!stand_ins.empty()) {
         scratch.write("refusals.s", stand_ins);
         std::vector<std::string> command = link_command(arguments, objects);

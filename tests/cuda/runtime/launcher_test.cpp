@@ -30,7 +30,7 @@ __global__ void sum(const double* in, double* out, const size_t* shape) {
   if (i >= shape[0] * shape[2]) return;
   for (size_t j = 0; j < shape[1]; ++j) out[i] += in[(i / shape[2] * shape[1] + j) * shape[2] + i % shape[2]];
 }
-extern "C" void solution(const double* input, int dim, float eps, double* output, const size_t* shape, size_t ndim,
+void solution(const double* input, int dim, float eps, double* output, const size_t* shape, size_t ndim,
                          bool flag, double scale, int seed, cudaStream_t stream, short pad) {
   printf("%d %g %zu %d %g %d %d %d\n", dim, eps, ndim, flag, scale, seed, stream == 0, pad);
   sum<<<(shape[0] * shape[2] + 127) / 128, 128>>>(input, output, shape);
@@ -38,5 +38,6 @@ extern "C" void solution(const double* input, int dim, float eps, double* output
 )");
     const ShellResult result = user.run("warpchalk check sums.cu --set seed=-9 --set pad=4 --json r.json", 0);
     CHECK(result.out == "1 1e-05 3 0 0.5 -9 1 4\n");
-    CHECK_THAT(user.read_json("r.json")["remarks"][0], ContainsSubstring("output (zeros) has shape_0 * shape_2 doubles"));
+    CHECK_THAT(user.read_json("r.json")["remarks"][0],
+               ContainsSubstring("output (zeros) has shape_0 * shape_2 doubles"));
 }

@@ -105,8 +105,12 @@ TEST_CASE("a kernel's fault reaches the host as on an H100") {
 }
 
 TEST_CASE("programs that check the runtime themselves pass, and their recordings give the same report") {
-    const auto [name, options] = GENERATE(table<std::string, std::string>(
-        {{"memory", ""}, {"graphs", ""}, {"matrices", ""}, {"streams", ""}, {"streams", "--build as-written '--nvcc=--default-stream per-thread'"}}));
+    const auto [name, options] = GENERATE(
+        table<std::string, std::string>({{"memory", ""},
+                                         {"graphs", ""},
+                                         {"matrices", ""},
+                                         {"streams", ""},
+                                         {"streams", "--build as-written '--nvcc=--default-stream per-thread'"}}));
     const User user;
     const ShellResult live = user.run(fmt::format("{} {} --json live.json --record run.chalk",
                                                   check_runtime_file("self_checking/" + name + ".cu"), options),
