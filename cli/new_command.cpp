@@ -7,8 +7,13 @@
 #include "cli/console.hpp"
 #include "cli/exercises.hpp"
 #include "cli/target.hpp"
+#include "cuda/toolchain/includes.hpp"
+#include "scenarios/bare/lone_source.hpp"
 #include "scenarios/grading/exercise/exercise_list.hpp"
 #include "scenarios/grading/starting_points.hpp"
+#include "scenarios/scenario/guess.hpp"
+#include "scenarios/scenario/launch/record.hpp"
+#include "scenarios/scenario/load/folders.hpp"
 #include "scenarios/scenario/load/read_scenario.hpp"
 #include "scenarios/targets/named_target.hpp"
 #include "sim/base/error.hpp"
@@ -33,12 +38,33 @@ std::string folder_to_copy(const std::string& word) {
     require_known_word(word, "lesson or exercise");
     if (!std::filesystem::is_directory(word) && !has_extension(word, ".toml")) {
         throw InputError(
-            fmt::format("--from copies a lesson, an exercise or a scenario's folder, and {} is none of them. To make a "
-                        "scenario of a "
-                        "kernel, run `warpchalk new NAME` and put the kernel in NAME/kernel.cu.",
+            fmt::format("--from takes a lesson, an exercise, a scenario's folder or a file of kernels with no main(), "
+                        "and {} is none of them.",
                         word));
     }
     return load_scenario(word).folder;
+}
+
+// The source and its headers, with the guesses as a scenario.toml. Empty unless the word names such a source.
+std::optional<grading::FolderContents> guessed_files(const std::string& word) {
+    const std::optional<Scenario> scenario = is_file(word) ? guessed_scenario({word}, LocalCompiler()) : std::nullopt;
+    if (!scenario) return std::nullopt;
+    grading::FolderContents contents{{"scenario.toml", scenario->file.text}};
+    const std::string folder = std::filesystem::path(scenario->source.path).parent_path();
+    const TranslationUnit unit = gather_includes(scenario->source, folder, {});
+    for (std::size_t i = 0; i < unit.sources.size(); ++i) {
+        const std::filesystem::path near =
+            std::filesystem::path(unit.files[i]).lexically_relative(std::filesystem::canonical(folder));
+        if (*near.begin() == "..")
+            throw InputError(fmt::format("{} includes {}, which is outside its folder. Move that header there first.",
+                                         word, near.string()));
+        contents[near] = unit.sources[i].text;
+    }
+    for (const std::string& remark : scenario->guess->assumed(*scenario, {})) print_output(wrapped("", remark));
+    Report left_out;
+    scenario->guess->qualify(*scenario, {}, left_out);
+    for (const Unchecked& part : left_out.unchecked) print_output(wrapped("", part.why));
+    return contents;
 }
 
 grading::FolderContents starting_files(const NewOptions& options) {
@@ -50,6 +76,7 @@ grading::FolderContents starting_files(const NewOptions& options) {
     if (options.handout && from.empty())
         throw InputError("--handout needs the exercise to make it of: add --from EXERCISE");
     if (options.handout) return grading::handout_files(grading::load_exercise(exercise_named(from)));
+    if (auto guessed = guessed_files(from)) return std::move(*guessed);
     if (!from.empty()) return grading::copied_files(folder_to_copy(from));
     return grading::template_files(options.exercise ? "exercise" : "scenario");
 }
@@ -82,12 +109,13 @@ void declare_new(Command& command) {
     command.examples =
         "  warpchalk new my-kernel\n"
         "  warpchalk new homework-2 --exercise\n"
+        "  warpchalk new my-sum --from sum.cu\n"
         "  warpchalk new my-lesson --from coalescing\n"
         "  warpchalk new for-students --from ./homework-2 --handout";
     command.add_words("NAME", "The folder to make; nothing is overwritten. A lesson's or an exercise's name copies it",
                       options.names);
     command.add_flag("--exercise", "Start an exercise, and not a plain scenario", options.exercise);
-    command.add("--from", "NAME", "Copy this lesson, exercise or folder",
+    command.add("--from", "NAME", "Copy this lesson, exercise or folder; or save what is guessed for this .cu",
                 [&options](const std::string& text) { options.from = text; });
     command.add_flag("--handout", "Leave out the exercise's solution and private inputs", options.handout);
     command.run = [&options](const Request&) { return make_new(options); };

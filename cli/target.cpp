@@ -10,11 +10,13 @@
 #include "cuda/process/scratch_folder.hpp"
 #include "cuda/runner/run_program.hpp"
 #include "cuda/toolchain/nvcc/build_program.hpp"
+#include "scenarios/bare/lone_source.hpp"
 #include "scenarios/course/catalogue.hpp"
 #include "scenarios/grading/class/own_work.hpp"
 #include "scenarios/grading/exercise/exercise_list.hpp"
 #include "scenarios/grading/exercise/failure_place.hpp"
 #include "scenarios/scenario/estimate_measures.hpp"
+#include "scenarios/scenario/guess.hpp"
 #include "scenarios/scenario/launch/record.hpp"
 #include "scenarios/scenario/load/folders.hpp"
 #include "scenarios/scenario/load/read_scenario.hpp"
@@ -89,6 +91,11 @@ void Target::identify() {
         scenario_ = std::make_shared<const Scenario>(
             load_scenario(exercise_meant_by(first) ? exercise_named(first) : named.path));
     if (kind_ == Kind::recording) file_ = load_chalk(named.path);
+    if (kind_ != Kind::sources || (request_.target.size() > 1 && path_exists(request_.target[1]))) return;
+    if (auto guessed = guessed_scenario({first, scenario_compile_options(), request_.assignments}, LocalCompiler())) {
+        kind_ = Kind::scenario;
+        scenario_ = std::make_shared<const Scenario>(std::move(*guessed));
+    }
 }
 
 void Target::refuse_misplaced_options() const {
@@ -213,6 +220,7 @@ Report Target::run() {
     const bool is_whole = exit_status(report) != exit_unsupported && !report.launches.empty() &&
                           std::ranges::all_of(report.launches, &LaunchReport::finished);
     if (is_whole && report.settings.build == Build::as_written) add_estimates(report);
+    qualify(report);
     return report;
 }
 
@@ -251,6 +259,10 @@ void Target::add_estimates(Report& report) {
     } catch (const std::runtime_error& error) {
         give_up(fmt::format("fails: {}", split_lines(error.what()).front()));
     }
+}
+
+void Target::qualify(Report& report) const {
+    if (scenario_ && scenario_->guess) scenario_->guess->qualify(*scenario_, scenario_setup().knobs, report);
 }
 
 void Target::make_recording() {

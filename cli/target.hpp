@@ -38,6 +38,8 @@ public:
 
     // Runs it, with its output on standard output. Call `save_recording` once the report is safe.
     Report run();
+    // What `run` does to the report of a scenario that was guessed.
+    void qualify(Report& report) const;
     // After `run`. A program has one only with --record, --witness or --watch, and only if it was not killed.
     const Recording* recorded() const { return recording_.get(); }
     // Does nothing without --record.

@@ -7,6 +7,7 @@
 #include "cli/option_values.hpp"
 #include "cli/target.hpp"
 #include "scenarios/grading/exercise/failure_place.hpp"
+#include "sim/base/terminal_text.hpp"
 #include "sim/model/exit_status.hpp"
 #include "sim/report/text_report.hpp"
 #include "sim/trace/trace_text.hpp"
@@ -19,6 +20,7 @@ int run_trace_command(const Request& request) {
     WatchedRun watched(request, WatchedRun::KernelOutput::dropped);
     Replay replay(std::move(recording), grading::as_it_was_marked(watched.control(), target.optional_chunks()));
     watched.end();
+    replay.amend_report([&](Report& found) { target.qualify(found); });
 
     const Report& report = replay.report();
     save_json_report(request, report);
@@ -29,6 +31,8 @@ int run_trace_command(const Request& request) {
     if (status != exit_clean) {
         const Palette palette = Palette::for_descriptor(STDERR_FILENO);
         print_message('\n' + findings_text(report, palette) + verdict_text(report, palette));
+    } else if (target.scenario() && target.scenario()->guess) {
+        for (const std::string& remark : report.remarks) print_message(wrapped("", remark));
     }
     return status;
 }

@@ -48,8 +48,14 @@ void set_limits(gui::Target& target, const Request& request) {
 
 gui::Target window_target(const Request& request) {
     Target named(request, {.build = Build::as_written, .schedule = Schedule::round_robin});
-    gui::Target target = gui::load_target(request.target, request.program_arguments,
-                                          named.scenario() ? named.scenario_compile_options() : request.compile);
+    const CompileOptions compile = named.scenario() ? named.scenario_compile_options() : request.compile;
+    // A guess has been made already, and with what --set told it.
+    gui::Target target = named.scenario() && named.scenario()->guess
+                             ? gui::Target{.scenario = named.scenario(),
+                                           .compile = compile,
+                                           .program = WholeProgram{.files = request.target},
+                                           .words = request.target}
+                             : gui::load_target(request.target, request.program_arguments, compile);
     if (target.program) {
         target.program->no_device = request.no_device;
         target.program->real_clock = request.real_clock;
@@ -58,7 +64,7 @@ gui::Target window_target(const Request& request) {
     if (named.scenario()) target.knobs = named.chosen_knobs();
     if (!request.record.empty()) {
         const std::shared_ptr<const Recording> recording = named.recording();
-        if (target.program) target.recording = recording;
+        if (!target.scenario && target.program) target.recording = recording;
     }
     target.settings = request.settings;
     set_limits(target, request);

@@ -14,7 +14,7 @@ warpchalk_folder(gui/panels USES gui/views gui/model/files)
 warpchalk_folder(gui/shell USES gui/panels scenarios/site)
 
 if(EMSCRIPTEN)
-    warpchalk_folder(gui/web PROGRAM warpchalk_web USES gui/shell scenarios/grading/marker LIBRARIES embind)
+    warpchalk_folder(gui/web PROGRAM warpchalk_web USES gui/shell scenarios/bare scenarios/grading/marker LIBRARIES embind)
     set_target_properties(warpchalk_web PROPERTIES OUTPUT_NAME warpchalk SUFFIX .mjs)
     target_link_options(warpchalk_web PRIVATE --no-entry -sENVIRONMENT=worker -sDYNAMIC_EXECUTION=0
         -sFORCE_FILESYSTEM -sEXPORTED_RUNTIME_METHODS=FS,getExceptionMessage -sEXPORT_EXCEPTION_HANDLING_HELPERS)

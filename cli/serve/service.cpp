@@ -78,7 +78,7 @@ Reply Service::take_order(const Call& call, bool is_kernel) {
     const std::string scenario =
         is_kernel ? site::decode_kernel_order(text).scenario : site::decode_program_order(text).scenario;
     const Sources none;
-    const Order order{std::move(text), is_kernel || !scenario.empty() ? files_of(scenario) : none, call.is_abandoned};
+    const Order order{std::move(text), scenario.empty() ? none : files_of(scenario), call.is_abandoned};
     Reply reply{.body = is_kernel ? desk_.compile_kernel(order) : desk_.run_program(order)};
     const bool is_json = reply.body->starts_with('{');
     reply.type = is_json ? "application/json" : "application/octet-stream";

@@ -10,6 +10,7 @@
 #include "gui/desktop/offscreen.hpp"
 #include "gui/model/views/gpu_model.hpp"
 #include "gui/shell/platform_parts.hpp"
+#include "scenarios/bare/lone_source.hpp"
 #include "scenarios/grading/class/own_work.hpp"
 #include "scenarios/grading/class/roster.hpp"
 #include "scenarios/grading/submission/mark_submission.hpp"
@@ -148,6 +149,9 @@ Target load_target(const std::vector<std::string>& words, const std::vector<std:
             break;
         case NamedTarget::Kind::sources:
             target.program = WholeProgram{.files = words, .arguments = arguments, .folder = compile.lecture_folder};
+            if (auto guessed =
+                    words.size() == 1 ? guessed_scenario({named.path, compile}, LocalCompiler()) : std::nullopt)
+                target.scenario = std::make_shared<const Scenario>(std::move(*guessed));
             break;
         case NamedTarget::Kind::executable:
             target.program =

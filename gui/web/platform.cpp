@@ -50,7 +50,7 @@ std::string path_named(const std::string& word) {
 Target load_in_page(Library::Words words, Library::Words /*arguments*/, const CompileOptions& compile) {
     if (words.empty()) throw InputError("Nothing was named to open.");
     const std::string path = path_named(words.front());
-    if (is_program_folder(path)) return program_target(path);
+    if (is_program_folder(path)) return program_target(path, compile);
     Target target = is_file(path) && !has_extension(path, ".toml")
                         ? recorded_target(path)
                         : Target{.scenario = std::make_shared<const Scenario>(load_scenario(path))};

@@ -6,6 +6,7 @@
 #include <filesystem>
 
 #include "gui/shell/platform_parts.hpp"
+#include "gui/web/remote.hpp"
 #include "scenarios/site/orders.hpp"
 #include "sim/base/files.hpp"
 #include "sim/base/shell_words.hpp"
@@ -94,12 +95,19 @@ void set_program_arguments(const std::string& folder, const std::string& argumen
     save_file(folder + arguments_file, arguments);
 }
 
-Target program_target(const std::string& folder) {
+Target program_target(const std::string& folder, const CompileOptions& compile) {
     WholeProgram program{.arguments = split_words(program_arguments_in(folder)), .folder = folder};
     for (const std::string& name : visible_names(folder))
         if (is_program_code(name)) program.files.push_back(fmt::format("{}/{}", folder, name));
     std::ranges::stable_partition(program.files, is_cuda_file);
-    return {.program = std::move(program), .words = {folder}};
+    Target target{.compile = compile, .program = std::move(program), .words = {folder}};
+    try {
+        target.scenario = guess_in_page(target);
+    } catch (const std::runtime_error&) {
+        // It opens unbuilt, so that it can be mended.
+        target.scenario = nullptr;
+    }
+    return target;
 }
 
 Sources program_files(const Target& target) {

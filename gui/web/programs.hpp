@@ -20,7 +20,8 @@ void remove_program(const std::string& name);
 std::string program_arguments_in(const std::string& folder);
 void set_program_arguments(const std::string& folder, const std::string& arguments);
 
-Target program_target(const std::string& folder);
+// A file with no main() gets a scenario too, which takes the server's compiler.
+Target program_target(const std::string& folder, const CompileOptions& compile = {});
 // Sources, headers and data, with the target's edits.
 Sources program_files(const Target& target);
 

@@ -8,6 +8,7 @@
 #include "gui/shell/platform_parts.hpp"
 #include "gui/web/host.hpp"
 #include "gui/web/programs.hpp"
+#include "scenarios/bare/lone_source.hpp"
 #include "scenarios/grading/marker/marker.hpp"
 #include "scenarios/scenario/recorder/recorder.hpp"
 #include "scenarios/site/site_files.hpp"
@@ -111,6 +112,27 @@ private:
     Purpose purpose_;
 };
 
+// For a file of the user's own that has no main(). Its headers go up with it.
+class OwnFileCompiler final : public KernelCompiler {
+public:
+    explicit OwnFileCompiler(const Target& target) : files_(program_files(target)) {}
+
+    std::shared_ptr<const CompiledKernel> compile(const KernelRequest& request) const override {
+        static RecentAnswers<site::KernelAnswer, 32> recent;
+        site::KernelOrder order{"", request};
+        for (const SourceFile& file : files_)
+            if (kind_of_file(file.name) == FileKind::header) order.request.headers.push_back(file);
+        const auto ask = [&] {
+            return order_from_server(site::kernel_route, kernel_patience_seconds, order, true,
+                                     site::decode_kernel_answer);
+        };
+        return recent.get(site::encode_order(order), ask).compiled();
+    }
+
+private:
+    Sources files_;
+};
+
 Recording run_on_server(const site::ProgramOrder& order, bool is_own) {
     static RecentAnswers<Recording, 4> recent;
     return recent.get(site::encode_order(order), [&] {
@@ -165,6 +187,7 @@ Recording own_program(const Target& target, const Settings& settings) {
     const std::string asked = site::encode_order(order);
     if (const auto [failed, failure] = std::exchange(untold, {}); failed == asked) std::rethrow_exception(failure);
     try {
+        guess_in_page(target);  // If that failed as the program was loaded, this is where it can be told.
         Recording recording = run_on_server(order, true);
         recording.settings = settings;
         return recording;
@@ -178,6 +201,11 @@ Recording own_program(const Target& target, const Settings& settings) {
 }
 
 std::shared_ptr<const Recording> recording_in_page(Target& target, const KnobValues& knobs, Settings settings) {
+    if (target.program && target.scenario && !target.scenario->program) {
+        target.announce("Compiling " + target.scenario->name);
+        return std::make_shared<const Recording>(
+            record_kernels(*target.scenario, knobs, settings, target.compile, OwnFileCompiler(target)));
+    }
     if (target.scenario) {
         target.announce((is_edited(*target.scenario) ? "Compiling " : "Loading ") + target.scenario->name);
         return std::make_shared<const Recording>(record_in_page(*target.scenario, knobs, settings, target.compile));
@@ -198,6 +226,12 @@ grading::Marks marks_in_page(const grading::Exercise& exercise, const std::strin
 }
 
 }  // namespace
+
+std::shared_ptr<const Scenario> guess_in_page(const Target& target) {
+    if (target.program->files.size() != 1) return nullptr;
+    auto guessed = guessed_scenario({target.program->files.front(), target.compile}, OwnFileCompiler(target));
+    return guessed ? std::make_shared<const Scenario>(std::move(*guessed)) : nullptr;
+}
 
 std::optional<std::string> site_file(const std::string& path) {
     const Js answer = host().call<Js>("fetch", path);

@@ -9,6 +9,9 @@ namespace warpchalk::gui {
 // Empty if the site has no such file.
 std::optional<std::string> site_file(const std::string& path);
 
+// For a program of the user's own that is one file with no main(); else null. Throws as `guessed_scenario` does.
+std::shared_ptr<const Scenario> guess_in_page(const Target& target);
+
 Toolchain web_toolchain();
 
 // While this holds, the user's own code is not sent, so that a run which was stopped does not begin again unasked.

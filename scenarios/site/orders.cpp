@@ -64,7 +64,13 @@ void check_file_name(const std::string& name) {
 }
 
 void check_order(const KernelOrder& order) {
-    check_order_size("kernel", order.request.source.text.size(), most_kernel_bytes);
+    u64 bytes = order.request.source.text.size();
+    if (order.scenario.empty()) check_file_name(order.request.source.name);
+    for (const SourceFile& header : order.request.headers) {
+        check_file_name(header.name);
+        bytes += header.text.size();
+    }
+    check_order_size("kernel", bytes, most_kernel_bytes);
     check_order_words("macros", order.request.options.defines);
     check_order_words("names", order.request.names);
 }
@@ -202,9 +208,14 @@ ProgramOrder program_order(const Scenario& scenario, const KnobValues& knobs, co
 std::string encode_order(const KernelOrder& order) {
     check_order(order);
     const KernelRequest& request = order.request;
+    Json headers = Json::object();
+    for (const SourceFile& header : request.headers) headers[header.name] = header.text;
     return json_text({{"format", order_format},
                       {"scenario", order.scenario},
+                      {"name", request.source.name},
                       {"source", request.source.text},
+                      {"headers", std::move(headers)},
+                      {"device_only", request.device_only},
                       {"build", name_of(request.build)},
                       {"defines", request.options.defines},
                       {"names", request.names}});
@@ -212,11 +223,17 @@ std::string encode_order(const KernelOrder& order) {
 
 KernelOrder decode_kernel_order(std::string_view text) {
     return read_order(text, [](const Json& fields) {
-        return KernelOrder{fields.at("scenario"),
-                           {.source = {.text = fields.at("source")},
-                            .build = build_named(fields.value("build", "as-written")),
-                            .options = {.defines = fields.value("defines", OrderWords{})},
-                            .names = fields.value("names", OrderWords{})}};
+        KernelOrder order{fields.at("scenario"),
+                          {.source = {.name = fields.value("name", ""), .text = fields.at("source")},
+                           .build = build_named(fields.value("build", "as-written")),
+                           .options = {.defines = fields.value("defines", OrderWords{})},
+                           .names = fields.value("names", OrderWords{}),
+                           .device_only = fields.value("device_only", false)}};
+        for (const auto& [name, header] : fields.value("headers", std::map<std::string, std::string>{}))
+            order.request.headers.push_back({name, name, header});
+        // A lesson's headers are the server's to give.
+        if (!order.scenario.empty()) order.request.headers.clear();
+        return order;
     });
 }
 

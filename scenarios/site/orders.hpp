@@ -30,8 +30,9 @@ struct Offer {
 };
 
 struct KernelOrder {
-    std::string scenario;   // Its name. The server has its headers, and an exercise's rules.
-    KernelRequest request;  // Only the source's text, the build, the macros and the names travel.
+    // Its name; the server has its headers, and an exercise's rules. Empty for a file of the user's own.
+    std::string scenario;
+    KernelRequest request;  // The compiler's flags and folders do not travel.
 };
 
 struct KernelAnswer {

@@ -277,3 +277,21 @@ TEST_CASE("a program's kernel is rerun unsaved, but changed host code waits to b
     RunToBreakpoint{}(desk.session);
     CHECK(desk.session.notice == "Breakpoint: line 10 has launched fill.");
 }
+
+TEST_CASE("a file with no main gets knobs, and is guessed at again as it is edited", "[editor]") {
+    const TemporaryUserData data;
+    const TemporaryFolder folder;
+    EditingDesk desk(folder.write("fill.cu", edited_kernel));
+    CHECK_FALSE(desk.session.run->report().has_errors());
+    SetKnob{"n", "5"}(desk.session);
+    CHECK(desk.accesses() == 1);
+
+    desk.retype("int n) {", "int n, int* z) { z[threadIdx.x] = 0;");
+    CHECK(desk.session.knobs.contains("z_size"));
+    desk.retype("i < n", "i <= n");
+    CHECK_THAT(desk.session.run->report().findings.at(0).details.back(), ContainsSubstring("depends on a guess"));
+    CHECK_THAT(desk.session.run->report().remarks.at(0), ContainsSubstring("n = 5,"));
+
+    desk.retype("  }\n}", "  }\n}\nint main() {}");
+    CHECK(desk.session.edits.awaits_consent);
+}

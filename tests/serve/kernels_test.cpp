@@ -32,6 +32,22 @@ TEST_CASE("a kernel comes back as PTX, with its lesson's headers", "[kernels]") 
     CHECK(kernel->sources[1].name == "factor.h");
 }
 
+TEST_CASE("a file of the user's own is compiled with its headers, and without its host code", "[kernels]") {
+    site::KernelOrder order{
+        .request = {
+            .source = {"mine.cu", "",
+                       scale_with("#include <map>\n#include \"two.h\"\nstd::map<int, int> f();", "y[0] = TWO;")},
+            .names = {"scale"},
+            .headers = {{"two.h", "two.h", "#define TWO 2\n"}},
+            .device_only = true}};
+    const HttpReply reply = shared_classroom().ask(post(site::kernel_route, site::encode_order(order)));
+    const auto kernel = site::decode_kernel_answer(reply.status, reply.body).compiled();
+    CHECK_THAT(kernel->image.ptx, ContainsSubstring("\"mine.cu\""));
+    CHECK(kernel->sources.at(0).text == order.request.source.text);
+    order.request.headers[0].name = "../two.h";
+    CHECK_THROWS_AS(site::encode_order(order), InputError);
+}
+
 TEST_CASE("errors keep their lines and their kinds", "[kernels]") {
     const Classroom& room = shared_classroom();
     const std::string scenario = GENERATE("demo", "hw");

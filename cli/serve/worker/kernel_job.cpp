@@ -47,14 +47,14 @@ grading::OwnWork compile_solution(const Job& job, const KernelRequest& request, 
 
 Message compile_ordered_kernel(const Job& job, const std::string& source_name) {
     KernelRequest request = site::decode_kernel_order(job.order).request;
-    request.source.name = source_name;
+    if (!source_name.empty()) request.source.name = source_name;
     request.folder = job.folder;
     grading::OwnWork work;
     bool is_confirmed = true;
     if (is_exercise_folder(job.folder)) {
         work = compile_solution(job, request, is_confirmed);
     } else {
-        allow_launches_in(request.source.text, request.options);
+        allow_launches_in(request);
         work.kernel = compile_kernel(request);
     }
     site::KernelAnswer answer{.obstacle = without_server_paths(work.obstacle) + (is_confirmed ? "" : unconfirmed_note)};

@@ -1,5 +1,7 @@
 #include "cuda/toolchain/nvrtc/device_headers.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <filesystem>
 
@@ -33,18 +35,26 @@ bool is_device_header(const std::string& name) {
     });
 }
 
-void leave_out_host_code(TranslationUnit& unit) {
-    const auto without_host_header = [](std::string_view directive) {
+std::vector<std::string> leave_out_host_code(TranslationUnit& unit) {
+    inspect::keep_device_code(unit.texts, {});
+    const bool has_halves = std::ranges::any_of(unit.texts, [](const std::string& text) {
+        const inspect::Excerpt code(text);
+        return code.mentions("__half") || code.mentions("bfloat16") || code.has("half *") || code.has("half2");
+    });
+    std::vector<std::string> missing;
+    const auto without_host_header = [&](std::string_view directive) {
         const std::string spelling(inspect::included_header(inspect::Excerpt(directive).text()));
         if (spelling.empty()) return std::string(directive);
         const std::string name = spelling.substr(1, spelling.size() - 2);
-        const bool is_lacking = spelling.front() == '<' && (!is_device_header(name) || name.starts_with("thrust/"));
-        if (!is_lacking && !is_for_host_alone(name)) return std::string(directive);
-        // Nearly any header of the host's brings the integer types with it.
-        return "#include <cstdint>" + std::string(static_cast<std::size_t>(std::ranges::count(directive, '\n')), '\n');
+        if (find_source(unit.sources, name) != nullptr || (is_device_header(name) && !name.starts_with("thrust/")))
+            return std::string(directive);
+        if (name.find('.') != std::string::npos && !is_for_host_alone(name)) missing.push_back(spelling);
+        const auto lines = static_cast<std::size_t>(std::ranges::count(directive, '\n'));
+        return fmt::format("#include <{}>{}", has_halves ? host_halves_header : host_types_header,
+                           std::string(lines, '\n'));
     };
-    inspect::keep_device_code(unit.texts, {});
     for (std::string& text : unit.texts) text = inspect::with_directives_rewritten(text, without_host_header);
+    return missing;
 }
 
 }  // namespace warpchalk

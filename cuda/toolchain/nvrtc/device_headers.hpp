@@ -10,7 +10,8 @@ namespace warpchalk {
 // Whether it is a stand-in, or one of the toolkit's that is not for the host alone.
 bool is_device_header(const std::string& name);
 
-// Blanks the host's code and its `#include <...>` lines in `unit.texts`. Every line keeps its number.
-void leave_out_host_code(TranslationUnit& unit);
+// Takes the host's code out of `unit.texts`, and each #include that is of no use or is not found. Every line keeps its
+// number. Gives those that were not found, but for the standard library's.
+std::vector<std::string> leave_out_host_code(TranslationUnit& unit);
 
 }  // namespace warpchalk

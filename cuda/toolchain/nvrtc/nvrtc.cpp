@@ -13,6 +13,7 @@
 #include "cuda/toolchain/nvrtc/device_headers.hpp"
 #include "cuda/toolchain/nvrtc/stand_in_headers.hpp"
 #include "cuda/toolchain/toolkit.hpp"
+#include "sim/base/wording.hpp"
 
 namespace warpchalk {
 namespace {
@@ -133,16 +134,25 @@ std::shared_ptr<const CompiledKernel> compile_kernel(const KernelRequest& reques
         unit.sources.push_back(header);
         unit.texts.push_back(header.text);
     }
-    if (request.device_only) leave_out_host_code(unit);
+    const auto passed_over = request.device_only ? leave_out_host_code(unit) : std::vector<std::string>{};
     for (SourceFile& source : unit.sources) source.defines = request.settled_defines();
     if (auto known = cache.find(request, unit.sources)) return known;
 
-    return cache.add(request, compile_builds(request.build, [&](Build build) {
-                         KernelRequest other = request;
-                         other.build = build;
-                         const auto known = cache.find(other, unit.sources);
-                         return known ? *known : compile_afresh(request, unit, build);
-                     }));
+    const std::string note = fmt::format(
+        "Not found, and passed over: {}. If a kernel needs one, give its folder with -I.", listed(passed_over));
+    try {
+        CompiledKernel compiled = compile_builds(request.build, [&](Build build) {
+            KernelRequest other = request;
+            other.build = build;
+            const auto known = cache.find(other, unit.sources);
+            return known ? *known : compile_afresh(request, unit, build);
+        });
+        if (!passed_over.empty()) compiled.warnings.push_back({{}, false, note});
+        return cache.add(request, std::move(compiled));
+    } catch (const SourceError& error) {
+        if (passed_over.empty()) throw;
+        throw SourceError(fmt::format("{}\n{}", error.what(), note), error.diagnostics());
+    }
 }
 
 std::string nvrtc_version() {

@@ -156,6 +156,8 @@ constexpr const char* no_text = "\n";
 
 constexpr auto all_stand_ins = std::to_array<StandInHeader>({
     {implicit_header, implicit_text},
+    {host_types_header, "#include <cstdint>\n#include <cfloat>\n#include <cmath>\n"},
+    {host_halves_header, "#include <warpchalk_host_types.h>\n#include <cuda_fp16.h>\n#include <cuda_bf16.h>\n"},
     {"stdint.h", stdint_text},
     {"cstdint", "#include <stdint.h>\n"},
     {"inttypes.h", "#include <stdint.h>\n"},

@@ -51,6 +51,9 @@ std::vector<FindingRow> finding_rows(const Session& session) {
         const bool aside = session.current_page() != nullptr && report.findings[i].severity == Severity::note;
         if (!aside || session.finding == i) rows.push_back(row_for(session, i));
     }
+    if (session.target.scenario && session.target.scenario->guess) {
+        for (const std::string& remark : report.remarks) rows.push_back({Severity::note, "note · guessed", remark});
+    }
     std::ranges::stable_sort(rows, {}, &FindingRow::severity);
     return rows;
 }

@@ -115,7 +115,22 @@ bool edit_scenario(Session& session, const TextsByName& texts) {
     return same;
 }
 
-// Returns whether its host code is as before.
+// An edit may change a lone file's parameters, or give it a main().
+void guess_again(Session& session) {
+    Target& target = session.target;
+    const std::shared_ptr<const Scenario> old = target.scenario;
+    target.scenario = session.library().load(target.words, target.program->arguments, target.compile).scenario;
+    if (!target.scenario) {
+        session.knobs.clear();
+        target.knobs.clear();
+    } else if (old) {
+        follow_new_setup(session, *old, *target.scenario);
+    } else {
+        session.knobs = target.scenario->setup.knobs;
+    }
+}
+
+// Returns whether it would run no host code but what has run before.
 bool edit_program(Session& session, const std::vector<EditableFile>& files, const TextsByName& texts) {
     bool same = true;
     for (const EditableFile& file : files) {
@@ -125,7 +140,9 @@ bool edit_program(Session& session, const std::vector<EditableFile>& files, cons
         same = same && same_host_code(file.ran, text->second);
     }
     session.target.recording.reset();
-    return same;
+    const bool ran_host_code = !session.target.scenario || session.target.scenario->program;
+    if (session.target.words.size() == 1) guess_again(session);
+    return (session.target.scenario && !session.target.scenario->program) || (same && ran_host_code);
 }
 
 void move_breakpoints(Session& session, const std::vector<EditableFile>& files, const TextsByName& texts) {
@@ -154,7 +171,7 @@ std::vector<EditableFile> editable_files(const Session& session) {
     const Sources& sources = session.run->report().sources;
     std::vector<EditableFile> files;
     std::vector<std::string> compiled;
-    if (const Scenario* scenario = target.scenario.get()) {
+    if (const Scenario* scenario = target.scenario.get(); scenario != nullptr && !target.program) {
         if (scenario->source.path.empty() || scenario->file.path.empty()) return {};
         compiled = {scenario->source.path};
         files.push_back({scenario->source.name, session.files().home_of(scenario->source.path), scenario->source.text});
@@ -203,7 +220,7 @@ void ApplyEdits::operator()(Session& session) const {
     Edits outcome{.texts = texts, .idle_knobs = session.edits.idle_knobs};
     Session tried = session;
     try {
-        const bool same_host = tried.target.scenario ? edit_scenario(tried, texts) : edit_program(tried, files, texts);
+        const bool same_host = tried.target.program ? edit_program(tried, files, texts) : edit_scenario(tried, texts);
         outcome.awaits_consent = !same_host && !may_run_host_code;
         if (outcome.awaits_consent) {
             session.platform->toolchain.compile_only(tried.target, tried.knobs, tried.settings.build);

@@ -6,6 +6,7 @@
 #include "gui/model/session/marked_run.hpp"
 #include "gui/model/session/navigation.hpp"
 #include "gui/model/session/side_by_side.hpp"
+#include "scenarios/scenario/guess.hpp"
 #include "sim/base/error.hpp"
 
 namespace warpchalk::gui {
@@ -51,6 +52,8 @@ std::shared_ptr<Run> run_target(const Platform& platform, Target& target, const 
     const RunControl control = control_as_marked(platform.library, target, recording->settings);
     auto run = std::make_shared<Run>(std::move(recording), control);
     target.check_cancelled();
+    if (const Scenario* scenario = target.scenario.get(); scenario != nullptr && scenario->guess)
+        run->replay.amend_report([&](Report& report) { scenario->guess->qualify(*scenario, knobs, report); });
     return run;
 }
 

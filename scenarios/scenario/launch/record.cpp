@@ -12,7 +12,7 @@ std::shared_ptr<const CompiledKernel> LocalCompiler::compile(const KernelRequest
     if (!request.options.lecture_folder.empty()) require_harmless_flags(request.options.flags);
     if (own_) return own_->compile(request);
     KernelRequest allowed = request;
-    allow_launches_in(allowed.source.text, allowed.options);
+    allow_launches_in(allowed);
     return compile_kernel(allowed);
 }
 

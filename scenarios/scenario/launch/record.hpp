@@ -16,6 +16,7 @@ namespace warpchalk {
 // This computer's compiler for a scenario: the scenario's own, or else NVRTC.
 class LocalCompiler final : public KernelCompiler {
 public:
+    LocalCompiler() = default;
     explicit LocalCompiler(const Scenario& scenario) : own_(scenario.compiler) {}
     std::shared_ptr<const CompiledKernel> compile(const KernelRequest& request) const override;
 

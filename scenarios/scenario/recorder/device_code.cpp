@@ -11,6 +11,7 @@
 #include "sim/ptx/names.hpp"
 #include "sim/ptx/parser.hpp"
 #include "sim/source/builtin_types.hpp"
+#include "sim/source/device_part.hpp"
 
 namespace warpchalk {
 namespace {
@@ -82,6 +83,26 @@ void add_machine_code(const KernelCompiler& compiler, KernelRequest request, std
         modules[i].machine_code = {(i == 0 ? own->image : own->linked[i - 1]).machine_code.functions, true};
 }
 
+DeclaredParameter declared_parameter(const std::string& name, const ptx::SourceType& type) {
+    std::vector<u64> row_extents;  // `float (*rows)[4]` takes a buffer of floats.
+    return {name, inspect::element_type(type),
+            type.kind == inspect::TypeKind::pointer
+                ? inspect::element_type(inspect::innermost(*type.target, row_extents))
+                : inspect::ElementType{}};
+}
+
+void gather_pointer_fields(const std::string& name, const ptx::SourceType& type, std::vector<DeclaredParameter>& fields,
+                           u32 depth = 0) {
+    constexpr u32 deepest = 3;
+    if (type.kind != inspect::TypeKind::record || type.members == nullptr || depth == deepest) return;
+    for (const ptx::Member& member : *type.members) {
+        if (member.type == nullptr) continue;
+        const std::string inner = member.name.empty() ? name : name + '.' + member.name;
+        if (member.type->kind == inspect::TypeKind::pointer) fields.push_back(declared_parameter(inner, *member.type));
+        gather_pointer_fields(inner, *member.type, fields, depth + 1);
+    }
+}
+
 }  // namespace
 
 CompileOptions with_knob_macros(const Scenario& scenario, const KnobValues& knobs, CompileOptions options) {
@@ -100,6 +121,12 @@ void allow_launches_in(const std::string& device_source, CompileOptions& options
     };
     if (!launch_lines_in(device_source).empty() && std::ranges::none_of(options.flags, sets_relocation))
         options.flags.emplace_back("-rdc=true");
+}
+
+void allow_launches_in(KernelRequest& request) {
+    std::vector<std::string> texts{request.source.text};
+    if (request.device_only) inspect::keep_device_code(texts, {});
+    allow_launches_in(texts.front(), request.options);
 }
 
 DeviceCode::DeviceCode(const Scenario& scenario, HostScope& scope, const Settings& settings, CompileOptions options,
@@ -137,12 +164,8 @@ DeclaredKernel DeviceCode::declared_kernel(const std::string& name, const Source
     if (const ptx::DebugFunction* function = ptx::find_debug_function(debug_module(), kernel.symbol)) {
         for (const ptx::DebugVariable& variable : function->variables) {
             if (!variable.parameter || variable.scope != 0) continue;
-            const bool is_pointer = variable.type->kind == inspect::TypeKind::pointer;
-            std::vector<u64> row_extents;  // `float (*rows)[4]` takes a buffer of floats.
-            kernel.parameters.push_back(
-                {variable.name, inspect::element_type(*variable.type),
-                 is_pointer ? inspect::element_type(inspect::innermost(*variable.type->target, row_extents))
-                            : inspect::ElementType{}});
+            kernel.parameters.push_back(declared_parameter(variable.name, *variable.type));
+            gather_pointer_fields(variable.name, *variable.type, kernel.pointer_fields);
         }
     }
     const std::vector<KernelParameter>& layout = kernel.decoded->parameters;

@@ -25,6 +25,7 @@ struct DeclaredKernel {
     std::string symbol;
     const Kernel* decoded = nullptr;
     std::vector<DeclaredParameter> parameters;
+    std::vector<DeclaredParameter> pointer_fields;  // Of those that are structs, named as "A.elements".
 };
 
 struct DeclaredVariable {
@@ -38,6 +39,7 @@ CompileOptions with_knob_macros(const Scenario& scenario, const KnobValues& knob
 
 // Only relocatable code may launch a kernel from a kernel.
 void allow_launches_in(const std::string& device_source, CompileOptions& options);
+void allow_launches_in(KernelRequest& request);
 
 // All throw SourceError.
 class DeviceCode {

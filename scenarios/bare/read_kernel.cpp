@@ -1,0 +1,452 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "scenarios/bare/kernel_use.hpp"
+#include "sim/source/c_value.hpp"
+#include "sim/source/evaluator.hpp"
+
+namespace warpchalk::guessing {
+namespace {
+
+using inspect::Clause;
+using inspect::ClauseKind;
+using inspect::Expr;
+using Act = Subscript::Act;
+
+// A source may nest its calls and its products without end.
+constexpr std::size_t deepest_call = 4;
+constexpr u32 deepest_reading = 300;
+constexpr u64 most_readings = 100'000;
+constexpr std::size_t most_terms = 32;
+constexpr std::size_t longest_product = 8;
+constexpr std::size_t longest_atom = 120;
+constexpr std::size_t most_origins = 64;
+
+// A number, a place in an array, or a parameter that is a struct.
+struct Meaning {
+    Polynomial number;
+    std::string array;
+    bool is_parameter = false;
+    bool is_shared = false;
+    std::vector<const Expr*> extents;  // Those that no subscript has used yet.
+    std::string record;
+};
+
+class KernelReader {
+public:
+    KernelReader(const inspect::Syntax& syntax, const std::vector<Parameter>& parameters,
+                 const std::set<std::string, std::less<>>& constants)
+        : syntax_(syntax), parameters_(parameters), constants_(constants) {}
+
+    KernelUse read(const inspect::SourceFunction& kernel) && {
+        for (const inspect::Declaration* parameter : parameters_of(kernel))
+            variables_[parameter] = parameter_named(std::string(parameter->name));
+        read_body(kernel);
+        return std::move(use_);
+    }
+
+private:
+    std::vector<const inspect::Declaration*> parameters_of(const inspect::SourceFunction& function) const {
+        std::vector<const inspect::Declaration*> found;
+        for (const inspect::Declaration& declaration : syntax_.declarations)
+            if (declaration.kind == inspect::Declaration::Kind::parameter && declaration.function == &function)
+                found.push_back(&declaration);
+        return found;
+    }
+
+    Meaning parameter_named(const std::string& key) {
+        const auto parameter = std::ranges::find(parameters_, key, &Parameter::key);
+        if (parameter == parameters_.end()) return {.number = unknown({}), .record = key};
+        if (parameter->is_array()) return {.array = key, .is_parameter = true};
+        return {is_whole(parameter->type) ? Polynomial(slot(key)) : unknown({})};
+    }
+
+    Polynomial unknown(std::initializer_list<Polynomial> operands, Unknown facts = {}) {
+        for (const Polynomial& operand : operands) facts.from.merge(use_.origins(operand));
+        // Unknowns sort first, and say least.
+        while (facts.from.size() > most_origins) facts.from.erase(facts.from.begin());
+        const Atom atom = fmt::format("#{}", use_.unknowns.size());
+        use_.unknowns[atom] = std::move(facts);
+        return Polynomial(atom);
+    }
+
+    // Gives what it returns last.
+    Meaning read_body(const inspect::SourceFunction& function) {
+        calls_.push_back(&function);
+        const bool outer_some = by_some_threads_;
+        const bool outer_loop = in_loop_condition_;
+        const bool outer_conditional = is_conditional_;
+        std::vector<bool> parts_threads(function.clauses.size());
+        Meaning last;
+        for (u32 index = 0; index < function.clauses.size(); ++index) {
+            const Clause& clause = function.clauses[index];
+            note_words(clause);
+            is_conditional_ = clause.under < index;
+            by_some_threads_ = outer_some || (is_conditional_ && parts_threads[clause.under]);
+            if (clause.kind == ClauseKind::loop_condition && !clause.ends_do_loop) enter_loop(function, index);
+            in_loop_condition_ = clause.kind == ClauseKind::loop_condition;
+            const std::size_t known = use_.comparisons.size();
+            for (const Expr* expression : clause.expressions) last = read(*expression);
+            parts_threads[index] = by_some_threads_ || has_tested_threads(known);
+        }
+        by_some_threads_ = outer_some;
+        in_loop_condition_ = outer_loop;
+        is_conditional_ = outer_conditional;
+        calls_.pop_back();
+        return last;
+    }
+
+    void note_words(const Clause& clause) {
+        for (u32 at = clause.first; at <= clause.last && at < syntax_.tokens.size(); ++at) {
+            use_.words.emplace(syntax_.tokens[at].text);
+            if (at >= 2 && syntax_.tokens[at - 1].text == ".")
+                use_.words.insert(fmt::format("{}.{}", syntax_.tokens[at - 2].text, syntax_.tokens[at].text));
+        }
+    }
+
+    bool has_tested_threads(std::size_t since) const {
+        return std::ranges::any_of(std::span(use_.comparisons).subspan(since), [&](const Comparison& test) {
+            const Polynomial difference = test.left - test.right;
+            return use_.depends_on(difference, "threadIdx") && !use_.depends_on(difference, "blockIdx");
+        });
+    }
+
+    // Each variable that the loop steps becomes its first value, plus its step times the number of the round.
+    void enter_loop(const inspect::SourceFunction& function, u32 condition) {
+        const std::vector<Clause>& clauses = function.clauses;
+        u32 last = condition;
+        for (u32 index = condition; index < clauses.size(); ++index)
+            if (clauses[index].next == condition || clauses[index].otherwise == condition) last = index;
+        const Polynomial round = unknown({}, {.kind = Unknown::Kind::loop});
+        std::set<const inspect::Declaration*> declared_within;
+        for (u32 index = condition; index <= last; ++index) {
+            for (const Expr* expression : clauses[index].expressions) {
+                for (const Expr* node : inspect::nodes_of(*expression)) {
+                    if (!inspect::is_assignment(*node)) continue;
+                    const inspect::Declaration* variable = inspect::without_brackets(*node->operands[0]).declaration;
+                    if (node->declaration != nullptr) declared_within.insert(variable);
+                    if (variables_.contains(variable) && !declared_within.contains(variable))
+                        step(*variable, *node, round);
+                }
+            }
+        }
+    }
+
+    void step(const inspect::Declaration& variable, const Expr& change, const Polynomial& round) {
+        const Polynomial before = variables_[&variable].number;
+        const Polynomial after = changed(change, {before}).number;
+        const bool adds = change.text.starts_with('+') || change.text.starts_with('-') ||
+                          (change.text == "=" && change.operands[1]->text == "+" &&
+                           change.operands[1]->operands[0]->declaration == &variable);
+        if (adds && (after - before).is_uniform()) {
+            variables_[&variable].number = bounded(before + (after - before) * round);
+        } else if (change.text != "=" || before.is_uniform()) {
+            variables_[&variable].number = unknown({before, after}, {.kind = Unknown::Kind::loop});
+        }
+    }
+
+    Meaning read(const Expr& expression, Act act = Act::reads) {
+        if (depth_ == deepest_reading || ++readings_ > most_readings) return {Polynomial(Atom("#"))};
+        ++depth_;
+        Meaning meaning = work_out(expression, act);
+        --depth_;
+        return meaning;
+    }
+
+    Meaning work_out(const Expr& expression, Act act) {
+        const std::vector<const Expr*>& operands = expression.operands;
+        if (inspect::is_assignment(expression)) return assign(expression);
+        switch (expression.kind) {
+            case Expr::Kind::literal:
+                return literal(expression.text);
+            case Expr::Kind::name:
+                return name(expression);
+            case Expr::Kind::group:
+            case Expr::Kind::cast:
+                return read(*operands[0], act);
+            case Expr::Kind::prefix:
+                return prefix(expression, act);
+            case Expr::Kind::binary: {
+                Meaning left = read(*operands[0]);
+                return binary(expression.text, std::move(left), read(*operands[1]));
+            }
+            case Expr::Kind::conditional:
+                return conditional(expression);
+            case Expr::Kind::subscript: {
+                Meaning array = read(*operands[0]);
+                return element(std::move(array), read(*operands[1]).number, act, expression);
+            }
+            case Expr::Kind::member:
+                return member(expression, act);
+            case Expr::Kind::arrow:
+                return element(read(*operands[0]), {}, act, expression);
+            case Expr::Kind::call:
+                return call(expression);
+            case Expr::Kind::size_of:
+                return size_of(expression);
+            default:
+                return {unknown_of(operands)};
+        }
+    }
+
+    Polynomial unknown_of(std::span<const Expr* const> operands) {
+        Polynomial all;
+        for (const Expr* operand : operands) all = unknown({all, read(*operand).number});
+        return unknown({all});
+    }
+
+    Meaning literal(std::string_view text) {
+        const inspect::Value value = inspect::literal_value(text);
+        if (!value.bits || !value.type->is_integer()) return {unknown({})};
+        return {Polynomial(static_cast<s64>(*value.bits))};
+    }
+
+    Meaning size_of(const Expr& expression) {
+        const inspect::SourceType* type = expression.type ? inspect::find_builtin(expression.type->name) : nullptr;
+        return {type != nullptr ? Polynomial(static_cast<s64>(type->size)) : unknown({})};
+    }
+
+    Meaning name(const Expr& expression) {
+        using Kind = inspect::Declaration::Kind;
+        const inspect::Declaration* declared = expression.declaration;
+        if (declared != nullptr && declared->kind != Kind::parameter && !declared->type.extents.empty())
+            return {.array = std::string(declared->name),
+                    .is_shared = declared->kind == Kind::shared,
+                    .extents = declared->type.extents};
+        if (const auto known = variables_.find(declared); known != variables_.end()) return known->second;
+        if ((declared == nullptr || declared->kind == Kind::template_value) && constants_.contains(expression.text))
+            return {Polynomial(slot(expression.text))};
+        if (declared == nullptr) return {expression.text == "warpSize" ? Polynomial(32) : unknown({})};
+        if (declared->kind == Kind::enumerator)
+            return {(declared->initial ? read(*declared->initial).number : Polynomial()) + Polynomial(declared->index)};
+        // The entry comes first, in case its initialiser names it.
+        variables_[declared] = {unknown({})};
+        if (declared->constant && declared->initial != nullptr) variables_[declared] = read(*declared->initial);
+        return variables_[declared];
+    }
+
+    Meaning member(const Expr& expression, Act act) {
+        const std::string_view owner = expression.operands[0]->text;
+        const std::string key = fmt::format("{}.{}", owner, expression.text);
+        if (inspect::is_among(owner, " threadIdx blockIdx ")) return {Polynomial(key)};
+        if (inspect::is_among(owner, " blockDim gridDim ")) return {Polynomial(slot(key))};
+        const Meaning whole = read(*expression.operands[0], act);
+        if (!whole.record.empty()) return parameter_named(fmt::format("{}.{}", whole.record, expression.text));
+        return {unknown({whole.number})};
+    }
+
+    Meaning prefix(const Expr& expression, Act act) {
+        const Expr& operand = inspect::without_brackets(*expression.operands[0]);
+        if (expression.text == "*") return element(read(operand), {}, act, expression);
+        if (expression.text == "&" && operand.kind == Expr::Kind::subscript) {
+            Meaning place = read(*operand.operands[0]);
+            place.number = bounded(place.number + read(*operand.operands[1]).number);
+            return place;
+        }
+        const Polynomial number = read(operand, act).number;
+        return {expression.text == "-" ? Polynomial() - number : unknown({number})};
+    }
+
+    Meaning element(Meaning place, const Polynomial& offset, Act act, const Expr& expression) {
+        if (place.array.empty()) return {unknown({place.number, offset})};
+        Subscript subscript{.array = place.array,
+                            .is_parameter = place.is_parameter,
+                            .is_shared = place.is_shared,
+                            .index = bounded(place.number + offset),
+                            .act = act,
+                            .by_some_threads = by_some_threads_,
+                            .line = syntax_.tokens[expression.first].begin.line};
+        for (const Expr* extent = place.extents.empty() ? nullptr : place.extents.front(); extent != nullptr;) {
+            subscript.extents.insert(subscript.extents.begin(), read(*extent).number);
+            const Expr& sum = inspect::without_brackets(*extent);
+            extent = sum.kind == Expr::Kind::binary && (sum.text == "+" || sum.text == "-") ? sum.operands[0] : nullptr;
+        }
+        use_.subscripts.push_back(std::move(subscript));
+        if (place.extents.size() <= 1)
+            return {unknown({}, {.kind = Unknown::Kind::loaded, .array = place.is_parameter ? place.array : ""})};
+        place.extents.erase(place.extents.begin());
+        place.number = {};
+        return place;
+    }
+
+    // Of a clamp or a guarded load, the side that varies says more.
+    static Meaning more_telling(Meaning one, Meaning other) {
+        return one.array.empty() && one.number.is_uniform() && !other.number.is_uniform() ? other : one;
+    }
+
+    Meaning conditional(const Expr& expression) {
+        const std::size_t known = use_.comparisons.size();
+        read(*expression.operands[0]);
+        const bool outer = std::exchange(by_some_threads_, by_some_threads_ || has_tested_threads(known));
+        Meaning chosen = read(*expression.operands[1]);
+        Meaning other = read(*expression.operands[2]);
+        by_some_threads_ = outer;
+        return more_telling(std::move(chosen), std::move(other));
+    }
+
+    Polynomial bounded(const Polynomial& value) {
+        const auto is_long = [](const auto& term) { return term.first.size() > longest_product; };
+        return value.terms().size() > most_terms || std::ranges::any_of(value.terms(), is_long) ? unknown({value})
+                                                                                                : value;
+    }
+
+    Polynomial uniform(const Formula& formula, const Polynomial& a, const Polynomial& b) {
+        return formula.size() > longest_atom ? unknown({a, b}) : Polynomial(formula);
+    }
+
+    Polynomial divided(std::string_view sign, const Polynomial& a, const Polynomial& b) {
+        const std::optional<s64> top = a.constant();
+        const std::optional<s64> bottom = b.constant();
+        if (b.is_zero() || !b.is_uniform() || bottom.value_or(1) < 0) return unknown({a, b});
+        if (top && bottom) return Polynomial(sign == "/" ? *top / *bottom : *top % *bottom);
+        if (!a.is_uniform()) {
+            const Unknown::Kind kind = sign == "/" ? Unknown::Kind::quotient : Unknown::Kind::remainder;
+            return unknown({a, b}, {.kind = kind, .dividend = a, .divisor = b});
+        }
+        use_.uniform_divisions.emplace_back(a, b);
+        if (const auto exact = a.divided_by(b); exact && sign == "/") return *exact;
+        return uniform(fmt::format("({} {} {})", as_operand(a.formula()), sign, as_operand(b.formula())), a, b);
+    }
+
+    void compare(const Polynomial& left, const Polynomial& right, bool is_equality = false) {
+        using Kind = Comparison::Kind;
+        use_.comparisons.push_back({is_equality          ? Kind::equality
+                                    : in_loop_condition_ ? Kind::loop
+                                                         : Kind::guard,
+                                    left, right});
+    }
+
+    Meaning binary(std::string_view sign, Meaning left, Meaning right) {
+        if (sign == ",") return right;
+        if (sign == "+" && left.array.empty()) std::swap(left, right);
+        const Polynomial a = left.number;
+        const Polynomial& b = right.number;
+        if (sign == "+" || sign == "-") {
+            left.number = bounded(sign == "+" ? a + b : a - b);
+            left.record.clear();
+            return left;
+        }
+        if (sign == "*") return {bounded(a * b)};
+        if (sign == "/" || sign == "%") return {divided(sign, a, b)};
+        const s64 number = b.constant().value_or(-1);
+        if (number >= 0 && number < 31 && sign == "<<") return {a * Polynomial(s64{1} << number)};
+        if (number >= 0 && number < 31 && sign == ">>") return {divided("/", a, Polynomial(s64{1} << number))};
+        if (number > 0 && number < (1 << 30) && (number & (number + 1)) == 0 && sign == "&")
+            return {divided("%", a, Polynomial(number + 1))};
+        if (inspect::is_among(sign, " < <= > >= == != ")) compare(a, b, sign == "==" || sign == "!=");
+        return {unknown({a, b})};
+    }
+
+    Meaning changed(const Expr& change, Meaning before) {
+        if (change.kind != Expr::Kind::assignment)
+            return binary(change.text.substr(1), std::move(before), {Polynomial(1)});
+        Meaning value = read(*change.operands[1]);
+        if (change.text == "=") return value;
+        return binary(change.text.substr(0, change.text.size() - 1), std::move(before), std::move(value));
+    }
+
+    Meaning assign(const Expr& change) {
+        const Expr& target = inspect::without_brackets(*change.operands[0]);
+        const Meaning before = read(target, change.text == "=" ? Act::writes : Act::updates);
+        Meaning after = changed(change, before);
+        if (target.kind != Expr::Kind::name || target.declaration == nullptr) return after;
+        const bool declares = change.declaration != nullptr;
+        if (declares && after.array.empty() && after.number.is_uniform())
+            use_.uniform_locals.emplace_back(target.text, after.number);
+        const bool clamps = !declares && is_conditional_ && change.text == "=" && after.array.empty() &&
+                            after.number.is_uniform() && use_.depends_on(before.number, "threadIdx");
+        if (!clamps) variables_[target.declaration] = after;
+        return change.kind == Expr::Kind::postfix ? before : after;
+    }
+
+    // Cooperative groups' words for the same things.
+    std::optional<Polynomial> group_query(const Expr& callee) {
+        const Expr& group = *callee.operands[0];
+        const Expr& made =
+            group.declaration != nullptr && group.declaration->initial ? *group.declaration->initial : group;
+        const auto is_made_by = [&](std::string_view function) {
+            return std::ranges::any_of(inspect::nodes_of(made),
+                                       [&](const Expr* node) { return node->text.ends_with(function); });
+        };
+        const Polynomial thread(Atom("threadIdx.x"));
+        const Polynomial threads(slot("blockDim.x"));
+        const Polynomial warp(32);
+        const bool is_grid = is_made_by("this_grid");
+        const bool is_block = is_made_by("this_thread_block");
+        if (callee.text.ends_with("_rank")) use_.words.insert("threadIdx.x");
+        if (callee.text == "thread_rank" && is_grid) use_.words.insert("blockIdx.x");
+        if (callee.text == "meta_group_rank") return divided("/", thread, warp);
+        if (callee.text == "meta_group_size") return divided("/", threads, warp);
+        if (callee.text == "thread_rank")
+            return is_grid    ? Polynomial(Atom("blockIdx.x")) * threads + thread
+                   : is_block ? thread
+                              : divided("%", thread, warp);
+        if (callee.text != "size" && callee.text != "num_threads") return std::nullopt;
+        return is_grid ? threads * Polynomial(slot("gridDim.x")) : is_block ? threads : warp;
+    }
+
+    Meaning call(const Expr& expression) {
+        const Expr& callee = *expression.operands[0];
+        const std::span<const Expr* const> given = std::span(expression.operands).subspan(1);
+        if (callee.kind == Expr::Kind::member)
+            if (const std::optional<Polynomial> answer = group_query(callee)) return {*answer};
+        std::string_view function = callee.text.substr(0, callee.text.find('<'));
+        function.remove_prefix(function.rfind(':') + 1);
+        std::vector<Meaning> arguments;
+        for (const Expr* argument : given) arguments.push_back(read(*argument));
+        for (const inspect::SourceFunction& defined : syntax_.functions) {
+            if (function.empty() || defined.name != function || calls_.size() > deepest_call ||
+                std::ranges::count(calls_, &defined) > 0)
+                continue;
+            for (const inspect::Declaration* parameter : parameters_of(defined))
+                if (parameter->index < arguments.size()) variables_[parameter] = arguments[parameter->index];
+            return read_body(defined);
+        }
+        return library_call(function, arguments, expression);
+    }
+
+    Meaning library_call(std::string_view function, const std::vector<Meaning>& arguments, const Expr& expression) {
+        if (arguments.size() == 2 && inspect::is_among(function, " min max umin umax ")) {
+            const Polynomial& a = arguments[0].number;
+            const Polynomial& b = arguments[1].number;
+            compare(a, b);
+            if (!a.is_uniform() || !b.is_uniform()) return more_telling(arguments[0], arguments[1]);
+            return {uniform(fmt::format("{}({}, {})", function.substr(function.size() - 3), a.formula(), b.formula()),
+                            a, b)};
+        }
+        if (arguments.size() == 2 && inspect::is_among(function, " __mul24 __umul24 "))
+            return binary("*", arguments[0], arguments[1]);
+        Polynomial all;
+        for (const Meaning& argument : arguments) {
+            const Act act = function.starts_with("atomic") ? Act::updates_atomically : Act::reads;
+            const Polynomial value =
+                argument.array.empty() ? argument.number : element(argument, {}, act, expression).number;
+            if (function.starts_with("__ld")) return {value};
+            all = unknown({all, value});
+        }
+        return {unknown({all})};
+    }
+
+    const inspect::Syntax& syntax_;
+    const std::vector<Parameter>& parameters_;
+    const std::set<std::string, std::less<>>& constants_;
+    KernelUse use_;
+    std::map<const inspect::Declaration*, Meaning> variables_;
+    std::vector<const inspect::SourceFunction*> calls_;
+    u32 depth_ = 0;
+    u64 readings_ = 0;
+    bool by_some_threads_ = false;
+    bool in_loop_condition_ = false;
+    bool is_conditional_ = false;
+};
+
+}  // namespace
+
+KernelUse read_kernel(const inspect::Syntax& syntax, const inspect::SourceFunction& kernel,
+                      const std::vector<Parameter>& parameters, const std::set<std::string, std::less<>>& constants) {
+    return KernelReader(syntax, parameters, constants).read(kernel);
+}
+
+}  // namespace warpchalk::guessing
