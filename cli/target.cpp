@@ -31,14 +31,12 @@
 #include "sim/base/text_file.hpp"
 #include "sim/compare/gpu_results.hpp"
 #include "sim/device/simulation.hpp"
+#include "sim/format/twin_chunk.hpp"
 #include "sim/model/exit_status.hpp"
 #include "sim/report/json_report.hpp"
 
 namespace warpchalk::cli {
 namespace {
-
-// In a recording of a scenario as written: a whole recording of it optimised, for the estimates.
-constexpr const char* twin_chunk = "twin";
 
 void warn_of_hidden_file(const std::string& word) {
     if (is_bare_name(word) && (exists_in_any_case(word + "/scenario.toml") || is_executable(word)) &&

@@ -10,11 +10,13 @@ namespace warpchalk::gui {
 DesktopWorkbench::DesktopWorkbench(const Target& target, const Place& place, const Command& first,
                                    std::function<void()> wake)
     : Workbench(desktop_platform(), {target, place, first}, {.on_news = std::move(wake)}),
-      thread_(&Worker::serve, &worker()) {}
+      thread_(&Worker::serve, &worker()),
+      estimating_(&Worker::serve_estimates, &worker()) {}
 
 DesktopWorkbench::~DesktopWorkbench() {
     worker().end();
     thread_.join();
+    estimating_.join();
 }
 
 void DesktopWorkbench::draw_frame(Surface& surface) {

@@ -1,4 +1,4 @@
-// The workbench, drawn by ImGui and with a thread for its worker.
+// The workbench, drawn by ImGui and with threads for its commands and its estimates.
 #pragma once
 
 #include <thread>
@@ -27,6 +27,7 @@ public:
 
 private:
     std::thread thread_;
+    std::thread estimating_;
 };
 
 }  // namespace warpchalk::gui

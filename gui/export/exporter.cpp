@@ -7,7 +7,7 @@
 #include "gui/export/web_page.hpp"
 #include "gui/model/editing/source_model.hpp"
 #include "gui/model/files/slides.hpp"
-#include "gui/model/session/host_stepping.hpp"
+#include "gui/model/session/own_steps.hpp"
 #include "gui/panels/scene.hpp"
 
 namespace warpchalk::gui {
@@ -20,7 +20,7 @@ constexpr double closing_seconds = 1.5;
 
 // Values travel between lanes and memory, and then the picture rests.
 void add_gif_step(GifWriter& gif, Renderer& renderer, Session slide, double seconds, bool arrives) {
-    const bool travels = arrives && (slide.moment.accessed() || steps_host(slide));
+    const bool travels = arrives && (slide.moment.accessed() || own_steps(slide) != nullptr);
     const int frames = travels ? static_cast<int>(std::min(travel_seconds, seconds / 2) / gif_frame_seconds) : 0;
     const Playback resting = slide.playback;
     slide.playback.since_step = 1e-3;
@@ -85,6 +85,7 @@ PictureSize size_of(const ExportOrder& order) {
 
 std::string exported_bytes(Session session, const ExportOrder& order, Renderer& renderer) {
     session.playback = {.speed = session.playback.speed};
+    session.window.waits_for_estimates = true;
     if (order.format == ExportFormat::png) return png_bytes(renderer.render(*prepare_scene(session)));
     return (order.format == ExportFormat::gif ? gif_of : web_page_of)(session, order, renderer);
 }

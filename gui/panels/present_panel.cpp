@@ -9,6 +9,7 @@
 #include "gui/model/session/look.hpp"
 #include "gui/model/session/navigation.hpp"
 #include "gui/model/session/presenting.hpp"
+#include "gui/model/session/scheduler_stepping.hpp"
 #include "gui/model/session/timeline_model.hpp"
 
 namespace warpchalk::gui {
@@ -84,8 +85,10 @@ Footer footer_for(const Session& session, const TimelineModel& place) {
     const auto errors = std::ranges::count_if(
         findings, [](const FindingRow& row) { return row.finding && row.severity == Severity::error; });
     if (errors > 0 && !session.question_open()) footer.errors = counted(static_cast<u64>(errors), "error") + " (n)";
-    if (!session.moment.step || session.view == "host") return footer;
-    const SourceLine& where = *session.moment.step->where;
+    if (session.view == "host" || session.view == "speed") return footer;
+    const SourceLine where = steps_scheduler(session) ? scheduler_line(session)
+                             : session.moment.step    ? *session.moment.step->where
+                                                      : SourceLine{};
     if (const SourceFile* file = find_source(session.run->report().sources, where.file);
         file != nullptr && where.known()) {
         const std::string_view line = file->line(where.line);

@@ -42,6 +42,7 @@ Stage side_by_side(const Session& session, Stage stage, Controls& controls) {
     if (!beside) return stage;
     controls.keys.push_back({"Teaching", "Swap the two sides", {{"S", swap_sides}}});
     controls.tools_menu.add("Swap the two sides (Shift+S)", swap_sides);
+    if (stage.shows_both_sides) return stage;
 
     const auto other = std::make_shared<const Session>(*beside);
     const std::array<std::string, 2> labels = side_labels(session);

@@ -122,12 +122,12 @@ void add_lesson_list(const Session& session, Controls& controls) {
 void draw_toolbar(Canvas& canvas, Rect rect, const Scene& scene, Commands& commands) {
     const Session& session = scene.session;
     const Scenario* scenario = session.target.scenario.get();
-    const bool roomy = rect.w > 1400;
+    const bool roomy = rect.w > 1700;
     if (roomy) canvas.text_in(rect.cut_left(123).inset(8, 0), "warpchalk", {Face::bold, 20, canvas.theme.text});
     const std::string name = session.name();
     const bool small = is_small(canvas.bounds());
     draw_command_menu(
-        canvas, small ? rect.cut_left(std::min(rect.w - 196, 220.0F), 6) : rect.cut_left(roomy ? 305 : 250, 16),
+        canvas, small ? rect.cut_left(std::min(rect.w - 196, 220.0F), 6) : rect.cut_left(rect.w > 1400 ? 305 : 250, 16),
         "lesson", scenario != nullptr && !scenario->title.empty() ? scenario->title : name.substr(name.rfind('/') + 1),
         scene.controls.open_menu, commands);
     if (small) return draw_small_tools(canvas, rect, scene, commands);

@@ -203,9 +203,9 @@ LinkFields link_of(const Session& session) {
     }
     if (mark.finding) add("finding", *mark.finding);
     if (mark.pass) add("pass", *mark.pass);
-    if (session.show != usual.show) {
-        if (session.show.empty()) add("show", "none");
-        for (const auto& [key, value] : session.show) add("show." + key, value);
+    if (const ViewOptions& show = mark.show ? *mark.show : session.show; show != usual.show) {
+        if (show.empty()) add("show", "none");
+        for (const auto& [key, value] : show) add("show." + key, value);
     }
     if (session.beside.run || usual.beside) add("beside", session.beside.run ? 1 : 0);
     if (session.beside.run)

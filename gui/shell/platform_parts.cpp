@@ -19,6 +19,7 @@
 #include "sim/base/text_file.hpp"
 #include "sim/base/user_folders.hpp"
 #include "sim/format/chalk_file.hpp"
+#include "sim/format/twin_chunk.hpp"
 
 namespace warpchalk::gui {
 namespace {
@@ -100,8 +101,10 @@ Library own_library(decltype(Library::load) load) {
 Target recorded_target(const std::string& path) {
     ChalkFile file = load_chalk(path);
     const std::optional<grading::FailurePlace> failure = grading::failure_place(file.optional_chunks);
+    std::string twin = payload_of(file.optional_chunks, twin_chunk);
     return {.recording = std::make_shared<const Recording>(std::move(file.recording)),
             .gpu_results = payload_of(file.optional_chunks, compare::results_chunk),
+            .twin = twin.empty() ? nullptr : std::make_shared<const std::string>(std::move(twin)),
             .failure = failure ? std::make_shared<const grading::FailurePlace>(*failure) : nullptr};
 }
 

@@ -139,7 +139,7 @@ void Workbench::draw(Canvas& canvas, Surface& surface) {
 
     if (commands.empty() && !status_.busy_since && playback.playing && playback.since_step * playback.speed >= 1)
         commands.emplace_back([](Session& session) { advance(session, 0); });
-    settled_ = commands.empty() && !status_.busy_since && frames_unsettled_ == 0;
+    settled_ = commands.empty() && !status_.busy_since && !status_.estimating && frames_unsettled_ == 0;
     if (!commands.empty() || frames_unsettled_ > 0 || playback.travel() < 1) canvas.wake_in(0);
     if (playback.playing) canvas.wake_in(std::max(0.0, 1 / playback.speed - playback.since_step));
     if (status_.busy_since) canvas.wake_in(0.1);

@@ -4,6 +4,8 @@
 
 #include <utility>
 
+#include "gui/model/session/estimator.hpp"
+
 namespace warpchalk::gui {
 namespace {
 
@@ -22,6 +24,7 @@ Worker::Worker(const Platform& platform, Opening opening, Listeners listeners)
     : platform_(platform),
       opening_(std::move(opening)),
       listeners_(std::move(listeners)),
+      estimator_(std::make_shared<Estimator>()),
       status_{.busy_since = Clock::now(), .activity = "Opening"} {}
 
 void Worker::end() {
@@ -30,6 +33,26 @@ void Worker::end() {
         ending_ = interrupt_ = true;
     }
     arrived_.notify_one();
+    estimator_->end();
+}
+
+void Worker::serve_estimates() {
+    while (estimator_->wait_for_order()) estimate_one(nullptr);
+}
+
+void Worker::estimate_one(const std::function<bool()>& go_on) {
+    if (estimator_->work(go_on)) note_new_estimate();
+}
+
+void Worker::note_new_estimate() {
+    const std::scoped_lock lock(mutex_);
+    has_new_estimate_ = true;
+    arrived_.notify_one();
+}
+
+bool Worker::take_new_estimate() {
+    const std::scoped_lock lock(mutex_);
+    return std::exchange(has_new_estimate_, false);
 }
 
 void Worker::submit(Command command) {
@@ -85,6 +108,8 @@ void Worker::open() {
                static_cast<double>(progress.blocks_done) / static_cast<double>(std::max<u64>(1, progress.blocks)));
     };
     session_ = open_session(target, place, platform_);
+    session_->window.estimator = estimator_;
+    session_->window.waits_for_estimates = false;
     if (first) first(*session_);
     session_time_ = Clock::now();
     publish(*session_);
@@ -98,6 +123,10 @@ void Worker::catch_up() {
             carry_out(*session_, command);
             publish(*session_);
         }
+        if (take_new_estimate()) {
+            session_->playback.since_step += std::chrono::duration<double>(Clock::now() - session_time_).count();
+            publish(*session_);
+        }
     } catch (...) {
         const std::scoped_lock lock(mutex_);
         status_.opening_failure = std::current_exception();
@@ -109,7 +138,8 @@ void Worker::serve() {
     while (true) {
         catch_up();
         std::unique_lock lock(mutex_);
-        arrived_.wait(lock, [this] { return ending_ || status_.opening_failure || !queue_.empty(); });
+        arrived_.wait(lock,
+                      [this] { return ending_ || status_.opening_failure || !queue_.empty() || has_new_estimate_; });
         if (ending_ || status_.opening_failure) return;
     }
 }
@@ -179,13 +209,16 @@ void Worker::publish(Session& session) {
         const bool recent = status_.scene && Clock::now() - status_.scene_time < longest_without_scene;
         if (ending_ || (!queue_.empty() && recent)) return;
     }
+    estimator_->forget_wishes();
     std::shared_ptr<const Scene> scene = scene_of(session);
     if (!scene) return;
+    const bool estimating = estimator_->order_wishes();
     session_time_ = Clock::now();
     {
         const std::scoped_lock lock(mutex_);
         status_.scene.swap(scene);
         status_.scene_time = session_time_;
+        status_.estimating = estimating;
         status_.busy_since = queue_.empty() ? std::nullopt : std::optional(session_time_);
     }
     if (listeners_.on_news) listeners_.on_news();

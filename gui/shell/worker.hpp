@@ -24,6 +24,7 @@ public:
         std::string activity;
         std::optional<double> share_done;
         bool cancelling = false;
+        bool estimating = false;             // The scene lacks an estimate, and another will follow it.
         std::exception_ptr opening_failure;  // There will be no scene. It may be Cancelled.
     };
 
@@ -50,6 +51,11 @@ public:
     // Cancels what is running.
     void end();
 
+    // Works out the estimates that scenes lack, as a thread of its own, until `end`.
+    void serve_estimates();
+    // For a shell with no threads: the next of them. `go_on` is asked now and then.
+    void estimate_one(const std::function<bool()>& go_on);
+
     void submit(Command command);
     // Drops all that has not reached a scene: the session goes back to the one that is shown.
     void cancel();
@@ -64,12 +70,15 @@ private:
     void publish(Session& session);
     std::shared_ptr<const Scene> scene_of(Session& session);
     bool take_cancellation();
+    void note_new_estimate();
+    bool take_new_estimate();
     void report(std::string activity, std::optional<double> share_done);
 
     const Platform& platform_;
     Opening opening_;
     Listeners listeners_;
     std::optional<Session> session_;
+    const std::shared_ptr<Estimator> estimator_;
     std::atomic<bool> interrupt_ = false;
     Clock::time_point session_time_;  // That of the session's playback.
 
@@ -79,6 +88,7 @@ private:
     Status status_;
     std::string running_topic_;
     Clock::time_point running_since_;
+    bool has_new_estimate_ = false;
     bool ending_ = false;
 };
 

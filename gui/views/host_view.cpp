@@ -5,9 +5,10 @@
 #include "gui/draw/marked_text.hpp"
 #include "gui/model/session/host_stepping.hpp"
 #include "gui/model/views/host_model.hpp"
+#include "gui/views/estimate_frame.hpp"
 #include "gui/views/host_card.hpp"
 #include "gui/views/host_missing_wait.hpp"
-#include "gui/views/view.hpp"
+#include "gui/views/timing/timing_painters.hpp"
 
 namespace warpchalk::gui {
 namespace {
@@ -173,11 +174,30 @@ void draw_host_trouble(Canvas& canvas, std::string_view trouble, Rect box) {
     }
 }
 
-void draw_host(Canvas& canvas, Rect area, const HostModel& model, float travel) {
+struct HostAxis {
+    TimeAxis axis;
+    EstimateNotice notice;
+};
+
+// Takes its room off the foot of `area`: all of it, unless the memories fit above.
+void draw_host_axis(Canvas& canvas, Rect& area, const HostAxis& shown, Commands& commands) {
+    constexpr float least_for_memories = 230;
+    const float wanted = time_axis_height(shown.axis);
+    const Rect room = area.cut_bottom(area.h - wanted >= least_for_memories ? wanted : area.h, 10);
+    if (!shown.axis.bars.empty()) draw_time_axis(canvas, room, shown.axis, commands);
+    shown.notice.draw(canvas, room);
+}
+
+void draw_host(Canvas& canvas, Rect area, const HostModel& model, const std::optional<HostAxis>& axis, float travel,
+               Commands& commands) {
     const Theme& theme = canvas.theme;
     const bool roomy = area.h > 420;
     const float gap = roomy ? 10 : 5;
-    draw_host_call(canvas, model, area.cut_top(roomy ? 34 : 24, gap));
+    Rect bar = area.cut_top(roomy ? 34 : 24, gap);
+    if (small_button(canvas, bar, "time axis", "Time", "Lay the streams' work on an estimated time axis (g)",
+                     axis.has_value()))
+        commands.emplace_back(toggle_time_axis);
+    draw_host_call(canvas, model, bar);
     if (!model.trouble.empty()) {
         draw_host_trouble(canvas, read_prose(model.trouble).text, area.cut_bottom(roomy ? 61 : 43, gap));
     } else if (model.output_lines > 0) {
@@ -185,6 +205,8 @@ void draw_host(Canvas& canvas, Rect area, const HostModel& model, float travel) 
                          area.cut_bottom(7 + 18 * real(std::min(model.output_lines, roomy ? 4U : 2U)), gap));
     }
     if (model.missing_wait) return draw_missing_wait(canvas, *model.missing_wait, area);
+    if (axis) draw_host_axis(canvas, area, *axis, commands);
+    if (area.h <= 0) return;
 
     const float width = (area.w - std::clamp(area.w * 0.13F, 100.0F, 140.0F)) / 2;
     const BusPorts host = draw_memory_side(canvas, model, PageHome::host, area.cut_left(width), travel);
@@ -212,10 +234,17 @@ void draw_host(Canvas& canvas, Rect area, const HostModel& model, float travel) 
 Stage prepare_host_view(const Session& session) {
     HostModel model = host_model(session);
     Stage stage{model.caption, model.details};
-    stage.draw = [shown = std::move(model)](Canvas& canvas, Rect area, const Playback& playback, Commands&) {
-        draw_host(canvas, area, shown, playback.travel());
+    std::optional<HostAxis> axis;
+    if (shows_time_axis(session)) {
+        const TimeAxis laid = time_axis(session);
+        axis = {laid, {laid.timing, session}};
+    }
+    stage.draw = [shown = std::move(model), axis](Canvas& canvas, Rect area, const Playback& playback,
+                                                  Commands& commands) {
+        draw_host(canvas, area, shown, axis, playback.travel(), commands);
     };
-    stage.keys = {{'h', "Go into this launch, or the next", enter_launch}};
+    stage.keys = {{'h', "Go into this launch, or the next", enter_launch},
+                  {'g', "Show or hide the time axis", toggle_time_axis}};
     return stage;
 }
 

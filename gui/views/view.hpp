@@ -20,7 +20,8 @@ struct Stage {
     ThreadDetails details;  // For the panel beneath.
     std::function<void(Canvas&, Rect, const Playback&, Commands&)> draw;
     std::vector<StageKey> keys;
-    std::string own_captions;  // Of a picture that draws them itself, for a screen reader.
+    std::string own_captions;       // Of a picture that draws them itself, for a screen reader.
+    bool shows_both_sides = false;  // It has the run that is side by side too, and is not drawn twice.
 };
 
 struct View {

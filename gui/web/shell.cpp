@@ -73,6 +73,11 @@ public:
 
     bool watch() { return workbench_.watch(); }
 
+    void estimate() {
+        workbench_.worker().estimate_one(
+            [] { return host().call<bool>("progress", std::string("Estimating"), Js::null()); });
+    }
+
     Js frame(const Js& given) {
         PageInput input = page_input(given);
         // They would bring out the rest of the window.
@@ -87,7 +92,8 @@ public:
             input.input.pointer_used || !input.input.keys.empty() || input.menu_choice || input.field != 0;
         if (used) surface_.next_frame = 0;
         return js_object("picture", js_picture(*surface_.drawing, input.input.size), "elements", js_elements(elements_),
-                         "scene", std::exchange(scene_news_, Js::null()), "focused", surface_.focus != 0, "nextFrame",
+                         "scene", std::exchange(scene_news_, Js::null()), "focused", surface_.focus != 0, "estimating",
+                         workbench_.worker().status().estimating, "nextFrame",
                          surface_.next_frame ? Js(*surface_.next_frame) : Js::null());
     }
 
@@ -128,6 +134,7 @@ EMSCRIPTEN_BINDINGS(warpchalk) {
         .function("open", &Shell::open)
         .function("act", &Shell::act)
         .function("watch", &Shell::watch)
+        .function("estimate", &Shell::estimate)
         .function("frame", &Shell::frame);
 }
 

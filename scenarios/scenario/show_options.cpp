@@ -53,11 +53,33 @@ ByArray by_array_option(std::string_view key, std::string_view value, u64 least)
     return numbers;
 }
 
+bool is_switched_on(std::string_view key, std::string_view value) {
+    return option_index(key, value, std::array<std::string_view, 2>{"on", "off"}) == 0;
+}
+
+u32 count_option(std::string_view key, std::string_view value, u32 most) {
+    const std::optional<u32> number = number_in<u32>(value);
+    if (number && *number >= 1 && *number <= most) return *number;
+    throw InputError(
+        fmt::format("'{}' will not do for {}: give a whole number from 1 to {}.", value, key, with_commas(most)));
+}
+
+std::vector<std::string> assignments_option(std::string_view value) {
+    std::vector<std::string> assignments;
+    for (const std::string& item : words_between(value, ",")) {
+        const std::vector<std::string_view> sides = split(item, "=");
+        if (sides.size() != 2) throw InputError(fmt::format("'{}' sets no knob: write as in n=4096, blocks=16.", item));
+        assignments.push_back(fmt::format("{}={}", without_spaces(sides[0]), without_spaces(sides[1])));
+    }
+    return assignments;
+}
+
 }  // namespace
 
 ShowOptions show_options(const ViewOptions& table) {
-    // The last two are the Host view's and the gutter's.
-    constexpr std::array<std::string_view, 7> keys{"picture", "zoom", "colour", "width", "around", "call", "costs"};
+    // The Host view reads `call` for itself, and the gutter `costs`.
+    constexpr std::array<std::string_view, 14> keys{"picture", "zoom", "colour", "width", "around", "call",  "costs",
+                                                    "launch",  "axis", "warps",  "part",  "per",    "sweep", "timed"};
     ShowOptions options;
     for (const auto& [key, value] : table) {
         option_index("option", key, keys);
@@ -65,8 +87,15 @@ ShowOptions show_options(const ViewOptions& table) {
         if (key == "zoom") options.zoom = zoom_option(value);
         if (key == "colour") options.colouring = static_cast<Colouring>(option_index(key, value, colouring_names));
         if (key == "width") options.widths = by_array_option(key, value, 1);
-        if (key == "costs") option_index(key, value, std::array<std::string_view, 2>{"on", "off"});
+        if (key == "costs") is_switched_on(key, value);
         if (key == "around") options.around = by_array_option("element", value, 0);
+        if (key == "launch") options.launch = count_option(key, value, ~u32{0});
+        if (key == "axis") options.axis = is_switched_on(key, value);
+        if (key == "warps") options.warps = count_option(key, value, most_shown_warps);
+        if (key == "part") options.part = static_cast<SpeedPart>(option_index(key, value, part_names));
+        if (key == "per") options.per = static_cast<RoofBytes>(option_index("kind of byte", value, roof_bytes_names));
+        if (key == "sweep") options.sweep = value;
+        if (key == "timed") options.timed = assignments_option(value);
     }
     return options;
 }

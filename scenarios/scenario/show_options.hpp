@@ -1,4 +1,4 @@
-// How the Threads view is drawn, as a page's `show` table, --show and the view's own controls say it.
+// How the views are drawn, as a page's `show` table, --show and their own controls say it.
 #pragma once
 
 #include <array>
@@ -19,6 +19,8 @@
     VIEW(host, "Host")             \
     VIEW(origin, "Origin")         \
     VIEW(gpu, "Real GPU")          \
+    VIEW(scheduler, "Scheduler")   \
+    VIEW(speed, "Speed")           \
     /* The end of the list. */
 
 namespace warpchalk {
@@ -32,10 +34,17 @@ using ViewOptions = std::map<std::string, std::string, std::less<>>;
 enum class Picture : u8 { threads, rounds, sms, launches };
 enum class ZoomLevel : u8 { grid, block, warp, thread };
 enum class Colouring : u8 { step, value, writer, writes, reads };
+enum class SpeedPart : u8 { all, roofline, bytes, lines, kernels, sweep };
+// The bytes by which a roofline divides a kernel's operations: those that DRAM moves, or that threads ask for.
+enum class RoofBytes : u8 { dram, asked };
 
 inline constexpr std::array<std::string_view, 4> picture_names{"threads", "rounds", "sms", "launches"};
 inline constexpr std::array<std::string_view, 4> zoom_names{"grid", "block", "warp", "thread"};
 inline constexpr std::array<std::string_view, 5> colouring_names{"step", "value", "writer", "writes", "reads"};
+inline constexpr std::array<std::string_view, 6> part_names{"all", "roofline", "bytes", "lines", "kernels", "sweep"};
+inline constexpr std::array<std::string_view, 2> roof_bytes_names{"dram", "asked"};
+
+inline constexpr u32 most_shown_warps = 64;
 
 // A number for each of some arrays: "A=4, B=2". One with no name, "32", is kept under "" and is for all the others.
 using ByArray = std::map<std::string, u64>;
@@ -46,6 +55,14 @@ struct ShowOptions {
     Colouring colouring = Colouring::step;
     ByArray widths;
     ByArray around;  // The element that an array's picture is to show closely.
+
+    std::optional<u32> launch;  // To open at, from 1.
+    std::optional<bool> axis;   // Whether the Host view has its time axis.
+    std::optional<u32> warps;   // In the Scheduler view, in place of those that the launch gives an SM.
+    std::optional<SpeedPart> part;
+    std::optional<RoofBytes> per;
+    std::string sweep;               // A knob's name.
+    std::vector<std::string> timed;  // "KNOB=VALUE", for estimates alone.
 };
 
 // Both throw InputError for a key or a value that means nothing.

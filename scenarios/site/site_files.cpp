@@ -37,7 +37,8 @@ Value decoded(std::string_view text, std::string_view what) {
 }
 
 void drop_local_paths(ModuleImage& image) {
-    image = {ptx::without_local_paths(image.ptx), ptx::without_local_paths(image.debug_ptx)};
+    image.ptx = ptx::without_local_paths(image.ptx);
+    image.debug_ptx = ptx::without_local_paths(image.debug_ptx);
 }
 
 std::string compiled_path(const nlohmann::json& asked, std::string_view extension) {

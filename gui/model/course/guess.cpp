@@ -7,6 +7,7 @@
 
 #include "gui/model/run/quoted_code.hpp"
 #include "gui/model/session/navigation.hpp"
+#include "gui/model/session/own_steps.hpp"
 #include "gui/model/session/phrases.hpp"
 #include "sim/base/text.hpp"
 
@@ -110,7 +111,7 @@ std::optional<GuessQuestion> guess_question(const Session& session) {
 std::optional<GuessVerdict> guess_verdict(const Session& session) {
     using Mark = GuessVerdict::Mark;
     const auto& guess = session.guess;
-    if (!guess.topic || !guess.about || guess.about != session.moment.step_name() || session.view == "host")
+    if (!guess.topic || !guess.about || guess.about != session.moment.step_name() || own_steps(session) != nullptr)
         return std::nullopt;
     const std::optional<GuessAnswer> answer = answer_at(session.moment, *guess.topic);
     if (!answer) return std::nullopt;
@@ -144,7 +145,7 @@ void AskForGuess::operator()(Session& session) const {
     }
     session.playback.playing = false;
     move_to(session, found->position - 1);
-    if (session.view == "host") session.view = "memory";
+    if (own_steps(session) != nullptr) session.view = "memory";
     session.guess = {asked, session.moment.step_name(), found->name};
 }
 

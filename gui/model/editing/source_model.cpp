@@ -8,6 +8,7 @@
 #include "gui/model/run/quoted_code.hpp"
 #include "gui/model/session/host_stepping.hpp"
 #include "gui/model/session/phrases.hpp"
+#include "gui/model/session/scheduler_stepping.hpp"
 #include "scenarios/scenario/preview.hpp"
 #include "sim/base/paths.hpp"
 #include "sim/base/text.hpp"
@@ -88,6 +89,14 @@ std::optional<inspect::SourceRange> range_to_underline(const Session& session) {
                                                own != nullptr ? own->lane : moment.access->lanes.front().lane);
 }
 
+// Empty unless the view's steps have lines of their own. A scenario has no host code to follow.
+std::optional<HostLine> own_line(const Session& session, bool has_host_code) {
+    if (has_host_code && steps_host(session)) return host_line(session);
+    if (!steps_scheduler(session)) return std::nullopt;
+    const SourceLine where = scheduler_line(session);
+    return HostLine{where.known() ? where : place_to_show(session), where.known()};
+}
+
 void leave_out_emptied_lines(const Scenario& scenario, SourceModel& model) {
     if (model.file_name != scenario.source.name) return;
     const auto is_blank = [](std::string_view line) { return line.find_first_not_of(" \t") == std::string_view::npos; };
@@ -135,11 +144,9 @@ SourceModel source_model(const Session& session) {
     Run& run = *session.run;
     const Moment& moment = session.moment;
     const Sources& sources = run.report().sources;
-    // A scenario has no host code to follow.
     const bool has_host_code = !session.target.scenario || session.target.scenario->program;
-    const std::optional<HostLine> host =
-        has_host_code && steps_host(session) ? std::optional(host_line(session)) : std::nullopt;
-    const SourceLine place = host ? host->where : place_to_show(session);
+    const std::optional<HostLine> own = own_line(session, has_host_code);
+    const SourceLine place = own ? own->where : place_to_show(session);
     // A program's run knows only what was compiled.
     const SourceFile* described_in =
         has_host_code && session.target.scenario ? &session.target.scenario->file : nullptr;
@@ -168,8 +175,8 @@ SourceModel source_model(const Session& session) {
     if (file->name == place.file) model.line_in_sight = place.line;
     model.position = moment.position;
     if (has_extension(file->name, ".toml")) model.title = "Scenario";
-    if (host ? host->current : moment.step || session.finding) model.line = model.line_in_sight;
-    if (!host) model.underline = range_to_underline(session);
+    if (own ? own->current : moment.step || session.finding) model.line = model.line_in_sight;
+    if (!own) model.underline = range_to_underline(session);
     if (model.underline && model.underline->file != file->name) model.underline.reset();
     if (session.target.scenario) leave_out_emptied_lines(*session.target.scenario, model);
     if (!session.withholding_findings()) add_marks(session, model);

@@ -7,8 +7,9 @@
 
 #include "gui/model/course/guess.hpp"
 #include "gui/model/files/slides.hpp"
-#include "gui/model/session/host_stepping.hpp"
 #include "gui/model/session/navigation.hpp"
+#include "gui/model/session/own_steps.hpp"
+#include "gui/model/session/scheduler_stepping.hpp"
 #include "gui/model/session/setup.hpp"
 #include "gui/model/session/timeline_model.hpp"
 #include "sim/base/error.hpp"
@@ -115,11 +116,16 @@ Bookmark bookmark_of(const Session& session) {
     }
     if (session.followed || usual.thread) bookmark.follow.emplace(session.followed);
     bookmark.view = session.view;
-    if (session.show != usual.show) bookmark.show = session.show;
+    ViewOptions show = session.show;
+    if (const Launch* launch = session.moment.launch;
+        steps_scheduler(session) && launch != nullptr && launch->index != 0)
+        show["launch"] = std::to_string(launch->index + 1);
+    if (show != usual.show) bookmark.show = std::move(show);
     bookmark.unit = session.unit;
     const u64 number = step_number(session);
     bookmark.step = static_cast<s64>(number);
-    if (!steps_host(session) && session.run->replay.position_of(session.unit, number) != session.moment.position)
+    if (own_steps(session) == nullptr &&
+        session.run->replay.position_of(session.unit, number) != session.moment.position)
         bookmark.run.instruction = session.moment.position;
     if (const auto question = guess_question(session))
         bookmark.guess = question->topic == GuessTopic::cost ? "cost" : "lanes";
@@ -166,7 +172,9 @@ std::string bookmark_summary(const Bookmark& bookmark) {
     if (bookmark.view) text += " · " + *bookmark.view;
     if (bookmark.step == 0) return text + " · start";
     if (bookmark.step == -1) return text + " · end";
-    const std::string_view word = bookmark.view == "host" ? "step" : unit_word(bookmark.unit.value_or(Unit::access));
+    const std::string_view word = bookmark.view == "host" || bookmark.view == "scheduler"
+                                      ? "step"
+                                      : unit_word(bookmark.unit.value_or(Unit::access));
     if (bookmark.step) text += fmt::format(" · {} {}", word, *bookmark.step);
     return text;
 }

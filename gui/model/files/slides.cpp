@@ -6,8 +6,8 @@
 
 #include "gui/model/course/guess.hpp"
 #include "gui/model/files/lecture_commands.hpp"
-#include "gui/model/session/host_stepping.hpp"
 #include "gui/model/session/navigation.hpp"
+#include "gui/model/session/own_steps.hpp"
 #include "gui/model/session/presenting.hpp"
 #include "gui/model/session/setup.hpp"
 #include "gui/model/session/timeline_model.hpp"
@@ -62,7 +62,8 @@ void visit_bookmark(Session& session, u64 number, const std::string& label, cons
 SlideRange all_slides(const Session& session, SlideKind kind) {
     if (kind == SlideKind::bookmarks) return {kind, 1, session.window.lecture.size()};
     if (kind == SlideKind::pages) return {kind, 1, session.target.scenario ? session.target.scenario->pages.size() : 0};
-    return {kind, 0, steps_host(session) ? host_step_count(session) : session.run->replay.count(session.unit)};
+    const OwnSteps* own = own_steps(session);
+    return {kind, 0, own != nullptr ? own->count(session) : session.run->replay.count(session.unit)};
 }
 
 SlideRange usual_range(const Session& session, ExportFormat format, SlideKind kind, std::optional<u64> first) {
@@ -74,17 +75,18 @@ SlideRange usual_range(const Session& session, ExportFormat format, SlideKind ki
 }
 
 std::string slide_count_text(const Session& session, SlideKind kind) {
-    const std::string_view step = steps_host(session) ? "host step" : unit_word(session.unit);
+    const OwnSteps* own = own_steps(session);
+    const std::string_view step = own != nullptr ? own->noun : unit_word(session.unit);
     return counted(all_slides(session, kind).last, kind == SlideKind::steps ? step : slide_word(kind));
 }
 
 u64 step_number(const Session& session) {
-    return steps_host(session) ? host_step(session)
-                               : session.run->replay.number_at(session.unit, session.moment.position);
+    const OwnSteps* own = own_steps(session);
+    return own != nullptr ? own->now(session) : session.run->replay.number_at(session.unit, session.moment.position);
 }
 
 void go_to_step(Session& session, u64 number) {
-    if (steps_host(session)) return move_to_host_step(session, static_cast<s64>(number));
+    if (const OwnSteps* own = own_steps(session)) return own->move(session, static_cast<s64>(number));
     move_to(session, session.run->replay.position_of(session.unit, number));
 }
 

@@ -79,7 +79,8 @@ private:
 
     // Once an operation has been told.
     void place_missing_waits() {
-        const u64 operation = operations_++;
+        const u64 operation = trace_.step_of_operation.size();
+        trace_.step_of_operation.push_back(number());
         const std::vector<Finding>& findings = replay_.report().findings;
         for (std::size_t index = 0; index < findings.size() && number() != 0; ++index) {
             const std::optional<MissingWait>& missing = findings[index].missing_wait;
@@ -353,7 +354,6 @@ private:
     const HostCall* call_ = nullptr;
     std::size_t first_step_of_call_ = 0;
     std::size_t event_ = 0;
-    u64 operations_ = 0;
     std::map<std::size_t, std::size_t> rivals_;  // Steps, by finding.
     u32 launch_ = 0;
     u32 ranges_begun_ = 0;

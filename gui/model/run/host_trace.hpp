@@ -100,6 +100,7 @@ struct HostStep {
 struct HostTrace {
     std::vector<TracedArray> arrays;
     std::vector<HostStep> steps;  // Step n is `steps[n - 1]`.
+    std::vector<std::size_t> step_of_operation;
 
     const HostStep& step(std::size_t number) const { return steps[number - 1]; }
 };

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cmath>
 
 #include "gui/model/run/host_trace.hpp"
 #include "gui/model/session/navigation.hpp"
@@ -109,28 +108,6 @@ void open_host_step(Session& session, const Setup& setup) {
                                                                    : host_step_with(session, call->second);
     move_to(session, 0);
     move_to_host_step(session, static_cast<s64>(number));
-}
-
-void step_host(Session& session, s64 by) {
-    session.playback.playing = false;
-    move_to_host_step(session, static_cast<s64>(host_step(session)) + by);
-}
-
-void scrub_host(Session& session, double share) {
-    const s64 by = std::llround(std::clamp(share, 0.0, 1.0) * static_cast<double>(host_step_count(session))) -
-                   static_cast<s64>(host_step(session));
-    session.playback.playing = false;
-    if (by != 0) step_host(session, by);
-}
-
-void scrub_host_by(Session& session, double share) {
-    const double steps = std::max(1.0, std::abs(share) * static_cast<double>(host_step_count(session)));
-    step_host(session, std::llround(std::copysign(steps, share)));
-}
-
-void play_host_step(Session& session) {
-    step_host(session, 1);
-    session.playback.playing = host_step(session) < host_step_count(session);
 }
 
 void enter_launch(Session& session) {

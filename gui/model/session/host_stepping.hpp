@@ -29,12 +29,6 @@ TimelineModel host_timeline(const Session& session);
 void open_host_step(Session& session, const Setup& setup);
 // Past either end, it goes to that end.
 void move_to_host_step(Session& session, s64 number);
-// These pause.
-void step_host(Session& session, s64 by);
-void scrub_host(Session& session, double share);
-void scrub_host_by(Session& session, double share);
-// One step of playing, which stops at the last.
-void play_host_step(Session& session);
 
 // Between a launch in the Host view and its first access in the Threads view.
 void enter_launch(Session& session);

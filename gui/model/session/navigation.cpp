@@ -4,7 +4,7 @@
 #include <cmath>
 
 #include "gui/model/session/breakpoints.hpp"
-#include "gui/model/session/host_stepping.hpp"
+#include "gui/model/session/own_steps.hpp"
 
 namespace warpchalk::gui {
 namespace {
@@ -93,7 +93,7 @@ void advance(Session& session, double seconds) {
     playback.since_step += seconds;
     if (!playback.playing || playback.since_step * playback.speed < 1) return;
     apply(session, [](Session& playing) {
-        if (steps_host(playing)) return play_host_step(playing);
+        if (const OwnSteps* own = own_steps(playing)) return own->play(playing);
         const std::optional<Position> next = next_step(playing);
         const Position now = playing.moment.position;
         if (const auto hit = breakpoint_between(playing, now, next.value_or(now))) return stop_at(playing, *hit);
@@ -116,17 +116,17 @@ double timeline_share(const Session& session) {
 }
 
 void step_forward(Session& session) {
-    if (steps_host(session)) return step_host(session, 1);
+    if (const OwnSteps* own = own_steps(session)) return own->step(session, 1);
     pause_at_step(session, next_step(session), "later");
 }
 
 void step_back(Session& session) {
-    if (steps_host(session)) return step_host(session, -1);
+    if (const OwnSteps* own = own_steps(session)) return own->step(session, -1);
     pause_at_step(session, previous_step(session), "earlier");
 }
 
 void ScrubTo::operator()(Session& session) const {
-    if (steps_host(session)) return scrub_host(session, share);
+    if (const OwnSteps* own = own_steps(session)) return own->scrub(session, share);
     Replay& replay = session.run->replay;
     const auto number = static_cast<u64>(std::llround(std::clamp(share, 0.0, 1.0) * timeline_length(session)));
     const Position position =
@@ -136,9 +136,18 @@ void ScrubTo::operator()(Session& session) const {
 }
 
 void ScrubBy::operator()(Session& session) const {
-    if (steps_host(session)) return scrub_host_by(session, share);
+    if (const OwnSteps* own = own_steps(session)) return own->scrub_by(session, share);
     const double at_least_a_step = std::max(std::abs(share), timeline_share(session, 1));
     ScrubTo{timeline_share(session) + std::copysign(at_least_a_step, share)}(session);
+}
+
+void GoToLaunch::operator()(Session& session) const {
+    const std::vector<LaunchSpan>& launches = session.run->replay.launches();
+    if (index >= launches.size()) return;
+    const Span steps = launches[index].steps;
+    session.playback.playing = false;
+    move_to(session, std::min(steps.begin + 1, steps.end));
+    session.scheduler = {};
 }
 
 void GoToWarp::operator()(Session& session) const {
@@ -187,8 +196,9 @@ void toggle_play(Session& session) {
     Playback& playback = session.playback;
     playback.playing = !playback.playing;
     if (!playback.playing) return;
-    if (steps_host(session) && host_step(session) == host_step_count(session)) move_to_host_step(session, 0);
-    if (!steps_host(session) && !next_step(session)) move_to(session, 0);
+    const OwnSteps* own = own_steps(session);
+    if (own != nullptr && own->now(session) == own->count(session)) own->move(session, 0);
+    if (own == nullptr && !next_step(session)) move_to(session, 0);
     playback.since_step = 1 / playback.speed;
 }
 

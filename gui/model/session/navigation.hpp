@@ -25,6 +25,12 @@ struct ScrubBy {
     void operator()(Session& session) const;
 };
 
+// To its first step.
+struct GoToLaunch {
+    u32 index = 0;
+    void operator()(Session& session) const;
+};
+
 // To where that warp has got as far as the present one.
 struct GoToWarp {
     WarpId warp;

@@ -1,6 +1,7 @@
 #include "gui/model/session/presenting.hpp"
 
 #include "gui/model/session/navigation.hpp"
+#include "gui/model/session/scheduler_stepping.hpp"
 #include "gui/model/session/setup.hpp"
 
 namespace warpchalk::gui {
@@ -10,7 +11,9 @@ namespace {
 constexpr double most_steps_to_click = 12;
 
 bool has_steps_to_click(const Session& session) {
-    if (session.view == "gpu" || session.current_page()->is_check) return false;
+    if (session.view == "gpu" || session.view == "speed" || steps_scheduler(session) ||
+        session.current_page()->is_check)
+        return false;
     const double left = (1 - timeline_share(session)) / timeline_share(session, 1);
     // The timeline ends half a step after the last.
     return left > 0.75 && left < most_steps_to_click + 1;

@@ -4,9 +4,9 @@
 
 #include <algorithm>
 
-#include "gui/model/session/host_stepping.hpp"
 #include "gui/model/session/marked_run.hpp"
 #include "gui/model/session/navigation.hpp"
+#include "gui/model/session/own_steps.hpp"
 #include "gui/model/session/setup.hpp"
 #include "gui/model/session/side_by_side.hpp"
 #include "scenarios/scenario/show_options.hpp"
@@ -43,10 +43,12 @@ Setup opening_setup(Session& session, const Place& place) {
 }
 
 void check_place(const Session& session, const Place& place) {
-    const u64 steps = steps_host(session) ? host_step_count(session) : session.run->replay.count(Unit::access);
-    if (place.step && *place.step > steps) {
-        throw InputError(fmt::format("There is no step {}: the run makes {}.", *place.step,
-                                     counted(steps, steps_host(session) ? "host step" : "access")));
+    if (place.step) {
+        const OwnSteps* own = own_steps(session);
+        const u64 steps = own != nullptr ? own->count(session) : session.run->replay.count(Unit::access);
+        if (*place.step > steps)
+            throw InputError(fmt::format("There is no step {}: the run makes {}.", *place.step,
+                                         counted(steps, own != nullptr ? own->noun : "access")));
     }
     const std::size_t findings = session.run->report().findings.size();
     if (place.finding && (*place.finding == 0 || *place.finding > findings))
@@ -95,7 +97,7 @@ void Session::set_run(std::shared_ptr<Run> fresh) {
 }
 
 bool Session::guess_open() const {
-    return guess.topic && guess.before == moment.step_name() && view != "host";
+    return guess.topic && guess.before == moment.step_name() && own_steps(*this) == nullptr;
 }
 
 const Page* Session::current_page() const {

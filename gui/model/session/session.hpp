@@ -40,6 +40,7 @@ struct Session {
     SideBySide beside;
     Presenting presenting;
     HostPlace host;
+    SchedulerPlace scheduler;
     Breakpoints breakpoints;
     GuessState guess;
     ChoosingTurns choosing_turns;

@@ -1,10 +1,13 @@
 #include "gui/model/session/setup.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 
 #include "gui/model/session/host_stepping.hpp"
 #include "gui/model/session/marked_run.hpp"
 #include "gui/model/session/navigation.hpp"
+#include "gui/model/session/scheduler_stepping.hpp"
 #include "gui/model/session/side_by_side.hpp"
 #include "scenarios/scenario/guess.hpp"
 #include "sim/base/error.hpp"
@@ -36,6 +39,14 @@ void show_finding_here(Session& session) {
     const std::vector<Finding>& findings = session.run->report().findings;
     const auto found = std::ranges::find(findings, std::optional(session.moment.step->name), &Finding::step);
     if (found != findings.end()) GoToFinding{static_cast<std::size_t>(found - findings.begin())}(session);
+}
+
+// From 1. A step within it is kept.
+void open_launch(Session& session, u32 number) {
+    const std::size_t launches = session.run->replay.launches().size();
+    if (number > launches)
+        throw InputError(fmt::format("There is no launch {}: the run makes {}.", number, counted(launches, "launch")));
+    if (session.moment.launch->index != number - 1) GoToLaunch{number - 1}(session);
 }
 
 }  // namespace
@@ -90,6 +101,11 @@ void enter_setup(Session& session, const Setup& setup) {
     move_to(session, opening_position(session.target.scenario.get(), setup, session.run->replay));
     if (setup.step == Setup::measured_step && setup.step_measure.text.starts_with("findings"))
         show_finding_here(session);
+    const bool steps_cycles = steps_scheduler(session) && setup.step != Setup::measured_step;
+    if (steps_cycles) move_to(session, 0);
+    if (const std::optional<u32> launch = show_options(setup.show).launch) open_launch(session, *launch);
+    session.show.erase("launch");  // The next move would make it untrue.
+    session.scheduler = {.wanted_step = steps_cycles ? setup.step : 0};
     session.opened_at = session.moment.position;
     open_host_step(session, setup);
     session.beside.anchor = session.moment.position;

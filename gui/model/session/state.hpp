@@ -58,6 +58,14 @@ struct HostPlace {
     std::optional<std::size_t> finding;
 };
 
+// Where the Scheduler view stands.
+struct SchedulerPlace {
+    std::optional<u32> cycle;         // Empty at the start.
+    s64 wanted_step = 0;              // In place of that, if asked for before there was an estimate. As a Setup's.
+    u32 came_from = 0;                // The cycle before the latest move.
+    std::optional<std::size_t> warp;  // The one that was clicked, among the sample's.
+};
+
 // Part of an array, named so that it is found again in a run with other knobs.
 struct WatchedCell {
     Space space = Space::global;
@@ -256,6 +264,8 @@ struct KnobRequests {
     bool presented = false;  // Present mode shows them only on request.
 };
 
+class Estimator;
+
 // What stays when another lesson or file is opened.
 struct WindowState {
     LectureState lecture;
@@ -264,6 +274,8 @@ struct WindowState {
     KnobRequests knob_requests;
     bool lane_table = false;
     bool keeps_progress = false;
+    std::shared_ptr<Estimator> estimator;  // Null where there is no window.
+    bool waits_for_estimates = true;       // Otherwise they are left to the background.
 };
 
 }  // namespace warpchalk::gui

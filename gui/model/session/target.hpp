@@ -32,7 +32,8 @@ struct Target {
     SettingsOverrides settings;
     CompileOptions compile;
     RunControl control;
-    std::string gpu_results;  // A recording's, as compare::encode_results gives them; may be empty.
+    std::string gpu_results;                  // A recording's, as compare::encode_results gives them; may be empty.
+    std::shared_ptr<const std::string> twin;  // Likewise its optimised run, as a .chalk file; may be null.
     std::optional<WholeProgram> program;
     std::vector<std::string> words;  // How the user named it: a lesson's name, or paths.
     std::function<void(const std::string&)> on_activity;

@@ -2,8 +2,8 @@
 
 #include <fmt/format.h>
 
-#include "gui/model/session/host_stepping.hpp"
 #include "gui/model/session/navigation.hpp"
+#include "gui/model/session/own_steps.hpp"
 
 namespace warpchalk::gui {
 
@@ -12,7 +12,7 @@ std::string_view unit_word(Unit unit) {
 }
 
 TimelineModel timeline_model(const Session& session) {
-    if (steps_host(session)) return host_timeline(session);
+    if (const OwnSteps* own = own_steps(session)) return own->timeline(session);
     Replay& replay = session.run->replay;
     const Moment& moment = session.moment;
     const u64 count = replay.count(session.unit);

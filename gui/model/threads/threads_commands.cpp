@@ -81,14 +81,6 @@ void SetForArray::operator()(Session& session) const {
     SetShown{key, by_array_text(numbers)}(session);
 }
 
-void GoToLaunch::operator()(Session& session) const {
-    const std::vector<LaunchSpan>& launches = session.run->replay.launches();
-    if (index >= launches.size()) return;
-    const Span steps = launches[index].steps;
-    session.playback.playing = false;
-    move_to(session, std::min(steps.begin + 1, steps.end));
-}
-
 void GoToNeighbourLaunch::operator()(Session& session) const {
     if (session.moment.launch == nullptr) return;
     const u32 index = session.moment.launch->index + static_cast<u32>(by);

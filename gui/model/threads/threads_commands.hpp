@@ -42,12 +42,6 @@ struct SetForArray {
     void operator()(Session& session) const;
 };
 
-// To its first step.
-struct GoToLaunch {
-    u32 index = 0;
-    void operator()(Session& session) const;
-};
-
 struct GoToNeighbourLaunch {
     int by = 1;
     void operator()(Session& session) const;

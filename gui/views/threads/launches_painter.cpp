@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <map>
 
+#include "gui/model/session/navigation.hpp"
 #include "gui/model/threads/threads_commands.hpp"
 #include "gui/views/threads/painters.hpp"
 #include "sim/base/wording.hpp"

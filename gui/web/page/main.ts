@@ -40,16 +40,35 @@ let sentBeforeAddress: Input | undefined;
 let linkShownAt = 0;
 const timers = { frame: 0, wake: 0, busy: 0, link: 0, stop: 0 };
 let permit = URL.createObjectURL(new Blob());
+/** Set while the worker has an estimate in hand. */
+let estimatePermit = "";
+
+/** An estimate gives way to all but the pointer's hovering, and starts again after the next frame. */
+function interruptEstimate(): void {
+  if (estimatePermit) URL.revokeObjectURL(estimatePermit);
+}
 
 function send(request: Request): void {
+  interruptEstimate();
   worker.postMessage(request);
+}
+
+function startEstimate(): void {
+  const fresh = URL.createObjectURL(new Blob());
+  send({ kind: "estimate", permit: fresh });
+  estimatePermit = fresh;
+}
+
+function endEstimate(): void {
+  interruptEstimate();
+  estimatePermit = "";
 }
 
 function wantFrame(): void {
   frameWanted = true;
   cancelAnimationFrame(timers.frame);
   timers.frame = requestAnimationFrame(() => {
-    if (unanswered) return;
+    if (unanswered || estimatePermit) return;
     frameWanted = false;
     unanswered = input.take();
     send({ kind: "frame", input: unanswered, permit });
@@ -105,6 +124,7 @@ function showFrame(frame: Frame): void {
   input.atLastControl = frame.elements.atLastControl;
   updateAddress();
   clearTimeout(timers.wake);
+  if (frame.estimating && input.empty) startEstimate();
   if (frameWanted || !input.empty || frame.nextFrame === 0) wantFrame();
   else if (frame.nextFrame !== null) timers.wake = window.setTimeout(wantFrame, frame.nextFrame * 1000);
 }
@@ -123,6 +143,10 @@ function hear(reply: Reply): void {
       showFrame(reply.frame);
       break;
     case "stale":
+      wantFrame();
+      break;
+    case "estimated":
+      endEstimate();
       wantFrame();
       break;
     case "code":
@@ -165,6 +189,7 @@ function startWorker(link: Link): void {
 
 function replaceWorker(): void {
   worker.terminate();
+  endEstimate();
   endWait();
   startWorker(scene?.link ?? []);
 }
@@ -203,6 +228,11 @@ function chooseFile(button: string, accept: string, use: (files: File[]) => void
 function listen(): void {
   new ResizeObserver(wantFrame).observe(canvas);
   window.addEventListener("resize", wantFrame);
+  for (const use of ["pointerdown", "pointerup", "keydown", "wheel", "resize", "change"])
+    window.addEventListener(use, interruptEstimate, { capture: true });
+  window.addEventListener("pointermove", ({ buttons }) => {
+    if (buttons) interruptEstimate();
+  });
   // The findings still have it.
   for (const use of ["pointerdown", "keydown"])
     window.addEventListener(use, () => (problem.hidden = problem.className !== "fatal"), { capture: true });

@@ -98,6 +98,8 @@ export interface Frame {
   scene: Scene | null;
   /** Whether one of the picture's controls has the keyboard. */
   focused: boolean;
+  /** Whether the scene lacks an estimate, which an `estimate` request would work out. */
+  estimating: boolean;
   /** In how many seconds another is wanted. */
   nextFrame: number | null;
 }
@@ -107,12 +109,14 @@ export type Request =
   | { kind: "code"; action: CodeAction }
   /** `permit` is a blob's URL, which the page revokes to stop the work. */
   | { kind: "frame"; input: Input; permit: string }
+  | { kind: "estimate"; permit: string }
   | { kind: "show"; link: Link }
   | { kind: "open"; file: File };
 
 export type Reply =
   | { kind: "frame"; frame: Frame }
   | { kind: "stale" }
+  | { kind: "estimated" }
   | { kind: "code"; news: CodeNews }
   | { kind: "progress"; activity: string; share: number | null }
   | { kind: "picture"; name: string; picture: Picture }
@@ -134,6 +138,7 @@ export interface Shell {
   open(path: string): void;
   act(action: CodeAction): void;
   watch(): boolean;
+  estimate(): void;
   frame(input: Input): Frame;
 }
 

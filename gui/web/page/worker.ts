@@ -121,6 +121,13 @@ async function start({ link, stageOnly, files, coding: earlier }: Request & { ki
 async function handle(request: Request): Promise<void> {
   if (request.kind === "start") return start(request);
   if (!simulator || !shell) return;
+  if (request.kind === "estimate") {
+    Object.assign(work, { permit: request.permit, toldAt: performance.now() });
+    shell.estimate();
+    work.permit = "";
+    reply({ kind: "estimated" });
+    return;
+  }
   if (isDeliberate(request)) simulator.holdOwnCode(false);
   if (request.kind === "frame") {
     Object.assign(work, { permit: request.permit, toldAt: performance.now() });

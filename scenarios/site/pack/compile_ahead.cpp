@@ -7,6 +7,7 @@
 #include "cuda/process/scratch_folder.hpp"
 #include "scenarios/scenario/launch/record.hpp"
 #include "scenarios/scenario/recorder/device_code.hpp"
+#include "scenarios/scenario/timed_knobs.hpp"
 #include "scenarios/site/site_files.hpp"
 #include "sim/base/files.hpp"
 
@@ -91,11 +92,15 @@ std::vector<KnobValues> variants_of(const Scenario& scenario) {
 
 }  // namespace
 
-void CompiledFiles::add_recording(const std::string& path, const ChalkFile& file) {
+std::string chalk_bytes(const ChalkFile& file) {
     const ScratchFolder scratch;
     const std::string saved = scratch.path() + "/recording.chalk";
     save_chalk(saved, file.recording, file.optional_chunks);
-    files[path] = read_file(saved, chalk_memory_limit);
+    return read_file(saved, chalk_memory_limit);
+}
+
+void CompiledFiles::add_recording(const std::string& path, const ChalkFile& file) {
+    files[path] = chalk_bytes(file);
     for (const HostEvent& event : file.recording.events)
         if (const auto* source = std::get_if<host::AddSource>(&event.action)) sources.insert(source->file.text);
 }
@@ -113,6 +118,8 @@ void compile_setup(const Scenario& scenario, const Setup& setup, const CompileOp
             compiled.add_recording(path, {record(scenario, setup.knobs, settings, options)});
         }
     }
+    if (const KnobValues timed = timed_knobs(scenario, setup.knobs, setup.show); timed != setup.knobs)
+        compile_setup(scenario, {.knobs = timed, .settings = setup.settings}, options, compiled);
     if (setup.beside) compile_setup(scenario, *setup.beside, options, compiled);
 }
 

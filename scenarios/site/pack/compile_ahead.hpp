@@ -12,6 +12,8 @@ namespace warpchalk::site {
 // For each build of one scenario.
 inline constexpr std::size_t most_variants = 256;
 
+std::string chalk_bytes(const ChalkFile& file);
+
 struct CompiledFiles {
     grading::FolderContents files;
     std::set<std::string> sources;  // The text of each that they hold.

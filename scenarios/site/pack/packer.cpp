@@ -8,6 +8,7 @@
 #include "scenarios/grading/class/own_work.hpp"
 #include "scenarios/grading/exercise/exercise_list.hpp"
 #include "scenarios/grading/exercise/failure_place.hpp"
+#include "scenarios/scenario/estimate_measures.hpp"
 #include "scenarios/scenario/gpu/sweep.hpp"
 #include "scenarios/scenario/launch/program.hpp"
 #include "scenarios/scenario/load/folders.hpp"
@@ -16,6 +17,7 @@
 #include "sim/base/paths.hpp"
 #include "sim/base/text.hpp"
 #include "sim/base/text_file.hpp"
+#include "sim/format/twin_chunk.hpp"
 
 namespace warpchalk::site {
 namespace {
@@ -125,12 +127,17 @@ std::string Packer::add_program(const WholeProgram& program, Build build, const 
     for (int number = 2; paths_.contains(name); ++number)
         name = fmt::format("{}-{}.chalk", file.stem().string(), number);
     claim(name, program.title());
-    const auto run_it = [=](CompiledFiles& compiled) {
-        Recording recording = record_whole_program(program, build_whole_program(program, build, options),
-                                                   {.build = build, .schedule = Schedule::round_robin}, options,
-                                                   {.timeout_seconds = default_timeout_seconds});
+    const auto recorded = [=](const Settings& settings) {
+        Recording recording = record_whole_program(program, build_whole_program(program, settings.build, options),
+                                                   settings, options, {.timeout_seconds = default_timeout_seconds});
         recording.title = file;
-        compiled.add_recording(recording_path(name), {std::move(recording)});
+        return ChalkFile{std::move(recording)};
+    };
+    const auto run_it = [=](CompiledFiles& compiled) {
+        ChalkFile whole = recorded({.build = build, .schedule = Schedule::round_robin});
+        if (build == Build::as_written && program.executable.empty())
+            whole.optional_chunks.push_back({twin_chunk, chalk_bytes(recorded(for_estimates({})))});
+        compiled.add_recording(recording_path(name), whole);
     };
     jobs_.push_back({file, run_it});
     return name;

@@ -40,6 +40,13 @@ test("a knob changes the address, and Back and Forward turn it", async (context)
   await shows(page, "#caption", "12 sectors");
 });
 
+test("estimates arrive by themselves, from what the site has compiled ahead", async (context) => {
+  const page = await visit(context, "target=coalescing&view=speed&set.stride=8");
+  await shows(page, "#caption", "takes an estimated");
+  await page.goto(page.url().replace("view=speed", "view=scheduler"));
+  await shows(page, "#caption", "issue slots");
+});
+
 test("a wrong link says what is wrong, and markup in it stays text", async (context) => {
   const page = await visit(context, "target=<b>x</b>");
   await shows(page, "#problem", "no lesson '<b>x</b>'");

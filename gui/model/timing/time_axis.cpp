@@ -1,0 +1,182 @@
+#include "gui/model/timing/time_axis.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <span>
+
+#include "gui/model/run/host_trace.hpp"
+#include "gui/model/run/quoted_code.hpp"
+#include "gui/model/session/host_stepping.hpp"
+#include "sim/model/estimate_words.hpp"
+
+namespace warpchalk::gui {
+namespace {
+
+constexpr std::size_t usual_bars = 16;
+constexpr std::size_t most_bars = 96;
+constexpr std::size_t most_stream_rows = 8;
+// Shares of the time in which the GPU is busy.
+constexpr double longest_drawn_gap = 0.25;
+constexpr double folded_gap = 0.05;
+
+using Work = std::span<const TimedWork>;
+
+// Work is shown a page at a time. A page ends, if it can, where all before it has finished and the host has gone on to
+// another line.
+Work page_with(Work all, std::size_t wanted) {
+    std::size_t first = 0;
+    std::size_t last_rest = 0;
+    double busy_until = 0;
+    for (std::size_t i = 0; i <= all.size(); ++i) {
+        if (i == all.size() || all[i].start > busy_until) {
+            if (i - first > usual_bars && last_rest > first) {
+                if (wanted < last_rest) return all.subspan(first, last_rest - first);
+                first = last_rest;
+            }
+            last_rest = i;
+        }
+        if (i == all.size() || i - first == most_bars) {
+            if (wanted < i) return all.subspan(first, i - first);
+            first = last_rest = i;
+        }
+        if (i < all.size()) busy_until = std::max(busy_until, all[i].end);
+    }
+    return {};
+}
+
+// When some work is under way, in order. Gaps up to `slack` are passed over.
+std::vector<AxisPiece> busy_stretches(Work page, double slack) {
+    std::vector<AxisPiece> spans;
+    for (const TimedWork& work : page) spans.push_back({.start = work.start, .end = work.end});
+    std::ranges::sort(spans, {}, &AxisPiece::start);
+    std::vector<AxisPiece> joined;
+    for (const AxisPiece& span : spans) {
+        if (joined.empty() || span.start > joined.back().end + slack) joined.push_back(span);
+        joined.back().end = std::max(joined.back().end, span.end);
+    }
+    return joined;
+}
+
+double length_of(const std::vector<AxisPiece>& pieces) {
+    double seconds = 0;
+    for (const AxisPiece& piece : pieces) seconds += piece.end - piece.start;
+    return seconds;
+}
+
+std::string bar_name(const TimedWork& work, const Report& report) {
+    constexpr std::array names{"kernel", "copy in", "copy out", "copy", "fill", "pages", "library"};
+    if (work.kind == WorkKind::kernel && work.launch && *work.launch < report.launches.size())
+        return brief_name(report.launches[*work.launch].kernel);
+    return names.at(static_cast<std::size_t>(work.kind));
+}
+
+std::vector<StreamId> streams_of(Work page) {
+    std::vector<StreamId> streams;
+    for (const TimedWork& work : page)
+        if (std::ranges::count(streams, work.stream) == 0) streams.push_back(work.stream);
+    std::ranges::sort(streams);
+    return streams;
+}
+
+std::vector<std::string> row_names(const std::vector<StreamId>& streams, const TimedRun& run) {
+    std::vector<std::string> names;
+    for (const StreamId stream : streams) {
+        const auto named = run.streams.find(stream);
+        names.push_back(named != run.streams.end() ? named->second
+                        : stream == no_stream      ? "the host"
+                                                   : "default stream");
+    }
+    if (names.size() <= most_stream_rows) return names;
+    names.resize(most_stream_rows);
+    names.back() = fmt::format("{} others", streams.size() - most_stream_rows + 1);
+    return names;
+}
+
+std::string overlap_summary(Work page, double busy) {
+    double in_turn = 0;
+    for (const TimedWork& work : page) in_turn += work.end - work.start;
+    if (in_turn <= busy * 1.01) return fmt::format("Estimated: {}, with no overlap", time_text(busy));
+    return fmt::format("Estimated: {} of work, overlapped into {}", time_text(in_turn), time_text(busy));
+}
+
+struct StreamsMade {
+    std::optional<bool> any;
+};
+
+}  // namespace
+
+bool shows_time_axis(const Session& session) {
+    if (const std::optional<bool> asked = show_options(session.show).axis) return *asked;
+    std::optional<bool>& any = session.run->cache<StreamsMade>().any;
+    if (!any)
+        any = std::ranges::any_of(session.run->replay.recording().events,
+                                  [](const HostEvent& event) { return event.stream > legacy_stream_id; });
+    return *any && !estimates_withheld(session);
+}
+
+void toggle_time_axis(Session& session) {
+    const bool shown = shows_time_axis(session);
+    session.show["axis"] = shown ? "off" : "on";
+}
+
+TimeAxis time_axis(const TimedRun& run, const std::vector<std::size_t>& steps, u64 now) {
+    const Work all = run.report.timeline->work;
+    const auto step_of = [&](const TimedWork& work) {
+        return work.operation < steps.size() ? std::optional<u64>(steps[static_cast<std::size_t>(work.operation)])
+                                             : std::nullopt;
+    };
+    const auto is_issued = [&](const TimedWork& work) { return step_of(work).value_or(now + 1) <= now; };
+    const auto issued = static_cast<std::size_t>(std::ranges::count_if(all, is_issued));
+    const Work page = page_with(all, std::max<std::size_t>(issued, 1) - 1);
+    const double busy = length_of(busy_stretches(page, 0));
+    const std::vector<StreamId> streams = streams_of(page);
+    TimeAxis axis{.rows = row_names(streams, run),
+                  .pieces = busy_stretches(page, busy * longest_drawn_gap),
+                  .summary = overlap_summary(page, busy)};
+
+    const double gap = busy * folded_gap;
+    const double length = std::max(1e-12, length_of(axis.pieces) + gap * static_cast<double>(axis.pieces.size() - 1));
+    double along = 0;
+    for (AxisPiece& piece : axis.pieces) {
+        piece.from = along / length;
+        along += piece.end - piece.start;
+        piece.to = along / length;
+        along += gap;
+    }
+    for (const TimedWork& work : page) {
+        const AxisPiece& piece = *std::prev(std::ranges::upper_bound(axis.pieces, work.start, {}, &AxisPiece::start));
+        const auto row = static_cast<std::size_t>(std::ranges::find(streams, work.stream) - streams.begin());
+        axis.bars.push_back({.kind = work.kind,
+                             .row = std::min(row, most_stream_rows - 1),
+                             .from = piece.from + (work.start - piece.start) / length,
+                             .to = piece.from + (work.end - piece.start) / length,
+                             .name = bar_name(work, run.report),
+                             .time = time_text(work.end - work.start),
+                             .when = step_of(work) == now ? WorkBar::When::now
+                                     : is_issued(work)    ? WorkBar::When::earlier
+                                                          : WorkBar::When::later,
+                             .step = step_of(work)});
+    }
+    const double origin = axis.pieces.front().start;
+    for (AxisPiece& piece : axis.pieces) piece = {piece.from, piece.to, piece.start - origin, piece.end - origin};
+    return axis;
+}
+
+TimeAxis time_axis(const Session& session) {
+    Timing timing = run_timing(session);
+    if (!timing.run) return {std::move(timing)};
+    const Report& report = timing.run->report;
+    const auto lacking = std::ranges::find_if(
+        report.launches, [](const LaunchReport& launch) { return launch.estimate && !launch.estimate->lacks.empty(); });
+    const bool is_empty = !report.timeline || report.timeline->work.empty();
+    if (lacking != report.launches.end() || is_empty) {
+        if (timing.pending) return {{.pending = true}};
+        return {{.absence = lacking != report.launches.end() ? lacking->estimate->lacks : "The GPU is given no work."}};
+    }
+    TimeAxis axis = time_axis(*timing.run, host_trace(*session.run).step_of_operation, host_step(session));
+    axis.timing = std::move(timing);
+    return axis;
+}
+
+}  // namespace warpchalk::gui
