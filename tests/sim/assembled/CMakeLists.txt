@@ -1,0 +1,1 @@
+warpchalk_test(assembled sim_replay warpchalk_test_support)
