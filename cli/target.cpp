@@ -20,6 +20,7 @@
 #include "scenarios/scenario/launch/record.hpp"
 #include "scenarios/scenario/load/folders.hpp"
 #include "scenarios/scenario/load/read_scenario.hpp"
+#include "scenarios/scenario/recorder/program_input.hpp"
 #include "sim/advice/speed_notes.hpp"
 #include "sim/base/error.hpp"
 #include "sim/base/files.hpp"
@@ -181,7 +182,8 @@ Report Target::run_natively(bool record) {
                            .record = record};
     program.no_device = request_.no_device;
     program.real_clock = request_.real_clock;
-    if (kind_ == Kind::sources) {
+    if (scenario_) program.arguments = program_arguments(*scenario_, scenario_setup().knobs);
+    if (kind_ != Kind::executable) {
         const BuiltProgram built = build_program({request_.target, request_.compile, program.settings.build});
         for (const std::string& header : built.headers)
             refuse_overwrites({{"--json", request_.json}, {"--sarif", request_.sarif}, {"--record", request_.record}},
@@ -197,6 +199,7 @@ Report Target::run_natively(bool record) {
     } else if (record) {
         run.report.remarks.emplace_back("The program was killed before it could be recorded.");
     }
+    qualify(run.report);
     return std::move(run.report);
 }
 
@@ -209,7 +212,9 @@ void Target::save_recording() const {
 }
 
 Report Target::run() {
-    if (kind_ == Kind::sources || kind_ == Kind::executable)
+    // The user named its file, so it runs as their own program does.
+    const bool is_launcher = scenario_ && scenario_->guess && scenario_->program;
+    if (kind_ == Kind::sources || kind_ == Kind::executable || is_launcher)
         return run_natively(!request_.record.empty() || request_.witness || !request_.watched.empty());
     make_recording();
     WatchedRun watched(request_, WatchedRun::KernelOutput::printed);

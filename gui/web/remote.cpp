@@ -10,6 +10,7 @@
 #include "gui/web/programs.hpp"
 #include "scenarios/bare/lone_source.hpp"
 #include "scenarios/grading/marker/marker.hpp"
+#include "scenarios/scenario/recorder/program_input.hpp"
 #include "scenarios/scenario/recorder/recorder.hpp"
 #include "scenarios/site/site_files.hpp"
 #include "sim/base/text_file.hpp"
@@ -180,10 +181,12 @@ Recording record_in_page(const Scenario& scenario, const KnobValues& knobs, cons
 }
 
 // One that fails as it is opened is opened unbuilt, and fails again once there is a source to show the errors in.
-Recording own_program(const Target& target, const Settings& settings) {
+Recording own_program(const Target& target, const KnobValues& knobs, const Settings& settings) {
     static std::pair<std::string, std::exception_ptr> untold;
     const site::ProgramOrder order{
-        .files = program_files(target), .arguments = target.program->arguments, .settings = settings};
+        .files = program_files(target),
+        .arguments = target.scenario ? program_arguments(*target.scenario, knobs) : target.program->arguments,
+        .settings = settings};
     const std::string asked = site::encode_order(order);
     if (const auto [failed, failure] = std::exchange(untold, {}); failed == asked) std::rethrow_exception(failure);
     try {
@@ -206,13 +209,13 @@ std::shared_ptr<const Recording> recording_in_page(Target& target, const KnobVal
         return std::make_shared<const Recording>(
             record_kernels(*target.scenario, knobs, settings, target.compile, OwnFileCompiler(target)));
     }
-    if (target.scenario) {
+    if (target.scenario && !target.program) {
         target.announce((is_edited(*target.scenario) ? "Compiling " : "Loading ") + target.scenario->name);
         return std::make_shared<const Recording>(record_in_page(*target.scenario, knobs, settings, target.compile));
     }
     if (!target.program) return recording_under(target.recording, std::move(settings));
     target.announce("The server is building and running your program");
-    return target.recording = std::make_shared<const Recording>(own_program(target, settings));
+    return target.recording = std::make_shared<const Recording>(own_program(target, knobs, settings));
 }
 
 grading::Marks marks_in_page(const grading::Exercise& exercise, const std::string& source) {

@@ -4,11 +4,11 @@
 #include <filesystem>
 
 #include "scenarios/bare/bare_scenario.hpp"
+#include "scenarios/bare/launcher_scenario.hpp"
 #include "sim/base/text_file.hpp"
 #include "sim/compiled/file_kind.hpp"
 #include "sim/source/device_part.hpp"
 #include "sim/source/excerpt.hpp"
-#include "sim/source/launcher.hpp"
 
 namespace warpchalk {
 
@@ -21,7 +21,8 @@ std::optional<Scenario> guessed_scenario(const LoneSource& source, const KernelC
                           unsaved != source.options.unsaved.end() ? unsaved->second : read_text_file(source.path)};
     const inspect::Excerpt code(file.text);
     if (code.has("main (") && inspect::defines_any_of(file.text, {"main"})) return std::nullopt;
-    if (!code.has("__global__") || inspect::launcher_in(file.text)) return std::nullopt;
+    if (std::optional<Scenario> launcher = guessing::scenario_of_launcher(file)) return launcher;
+    if (!code.has("__global__")) return std::nullopt;
     return guessing::scenario_of_kernels(file, source, compiler);
 }
 
