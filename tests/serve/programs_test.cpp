@@ -39,6 +39,16 @@ TEST_CASE("a program of several files is run with its own data, and nothing of t
     CHECK(comes_true([&] { return scratch_files(room).empty(); }));
 }
 
+TEST_CASE("a launcher is measured and called in the sandbox", "[programs]") {
+    const Recording recording = shared_classroom().run_program(
+        {.files = {{.name = "solve.c",
+                    .text = "#include <cuda_runtime_api.h>\n"
+                            "void solve(float* out, int n) { cudaMemset(out, 0, 2 * n * sizeof(float)); }\n"}},
+         .arguments = {"n", "50"}});
+    REQUIRE(!recording.remarks.empty());
+    CHECK_THAT(recording.remarks.front(), ContainsSubstring("n = 50; out (zeros) has n * 2 floats"));
+}
+
 TEST_CASE("a student sees why their program gave up", "[programs]") {
     const Recording recording =
         shared_classroom().run_program(c_program("", R"(fputs("no input\n", stderr); return 4;)"));
