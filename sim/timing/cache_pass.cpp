@@ -9,6 +9,8 @@ namespace {
 // Above all addresses, with room for each warp's stack.
 constexpr u64 first_local_line = u64{1} << 56;
 constexpr u64 local_lines_of_a_warp = u64{1} << 20;
+// Further allocations, such as rows that each have their own, count as one.
+constexpr u16 most_footprints = 32;
 // A warp asks for several lines before it waits for any.
 constexpr u32 rounds_in_flight = 1;
 
@@ -81,8 +83,13 @@ u32 CachePass::missed_words(const LinePart& part, const CachedRequest& request, 
 
 void CachePass::serve(const CachedRequest& request, std::span<const LinePart> parts, u32 warp) {
     const bool is_local = request.array == local_array;
-    const auto [known, is_new] = footprints_.try_emplace(request.array, static_cast<u16>(footprints_.size()));
-    if (is_new) workload_.footprints.push_back({.is_local = is_local});
+    const auto [known, is_new] = footprints_.try_emplace(request.array, static_cast<u16>(workload_.footprints.size()));
+    if (is_new && !is_local && known->second >= most_footprints) {
+        known->second = latest_global_;
+    } else if (is_new) {
+        workload_.footprints.push_back({.is_local = is_local});
+        if (!is_local) latest_global_ = known->second;
+    }
     Footprint& footprint = workload_.footprints[known->second];
     Access& access = workload_.accesses[request.access];
     access.footprint = known->second;

@@ -73,6 +73,7 @@ private:
     std::size_t l1_lines_;
     L1Cache l1_;
     std::map<u32, u16> footprints_;
+    u16 latest_global_ = 0;
     std::unordered_map<u64, Touched> touched_;
     std::map<u64, Queue> queues_;
     std::map<u64, Queue> sectors_;  // Only of sums of floats.

@@ -26,7 +26,7 @@ struct LaunchSample {
 namespace {
 
 // In instructions, of which each costs the model some twenty times what it costs the interpreter.
-constexpr u64 allowance_of_a_run = 2'000'000;
+constexpr u64 allowance_of_a_run = 6'000'000;
 constexpr u64 part_of_a_run = 64;
 constexpr u64 cost_of_a_sample = 2'000;
 constexpr u64 longest_run_in_order = 8'000'000;
@@ -37,6 +37,7 @@ constexpr double same_time = 1.03;
 constexpr u32 needless_samples_to_halve = 6;
 constexpr std::size_t most_samples_kept = 32;
 constexpr std::size_t most_estimates_kept = 64;
+constexpr u32 whole_scheduler_samples = 16;
 
 ExactCounts exact_counts(u64 instructions, const Counts& counts) {
     return {instructions,
@@ -210,12 +211,14 @@ struct Estimator::State {
                                 resident,
                                 work};
             KernelEstimate fresh = estimate_from(recipe, keeps_samples, spent);
+            if (++estimates_made > whole_scheduler_samples) fresh.sample.warps = std::vector<WarpLife>();
             fresh.residency.shared_bytes = occupancy_of(launch).shared_bytes;
             place->second.estimate = {std::make_shared<const KernelEstimate>(std::move(fresh))};
         }
         if (found.blocks == blocks && found.work == work) return found.estimate;
 
         KernelEstimate near = *found.estimate;
+        if (++estimates_made > whole_scheduler_samples) near.sample.warps = std::vector<WarpLife>();
         const double more_blocks = static_cast<double>(blocks) / static_cast<double>(found.blocks);
         const double more_on_sm =
             static_cast<double>(on_sm) / static_cast<double>(blocks_on_an_sm(machine, found.blocks));
@@ -231,6 +234,7 @@ struct Estimator::State {
     L2Contents l2;
     std::map<const Kernel*, KernelState> kernels;
     u64 host_writes = 0;
+    u64 estimates_made = 0;
     u64 spent = 0;
     u64 executed = 0;
 };

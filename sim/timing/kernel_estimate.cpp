@@ -103,7 +103,7 @@ KernelEstimate estimate_from(const Recipe& recipe, bool with_scheduler_sample, u
         if (by_line[line] > 0)
             estimate.lines.push_back({workload.code->lines[line], by_line[line] / cycles_per_second});
     estimate.savings = savings_of(recipe, time, steps);
-    if (with_scheduler_sample) estimate.sample = watch_launch(recipe);
+    if (with_scheduler_sample) estimate.sample = watch_launch(std::make_shared<const SmJob>(recipe));
     return estimate;
 }
 

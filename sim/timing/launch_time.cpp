@@ -16,15 +16,15 @@ u64 blocks_in_waves(u64 blocks_on_sm, u32 resident, u64 waves) {
     return blocks_on_sm - (all_waves - std::min(waves, all_waves)) * resident;
 }
 
-std::vector<BlockTurn> turns_of(const Recipe& recipe) {
-    const Workload& workload = *recipe.workload;
-    double steps = 0;
+std::vector<BlockTurn> turns_of(const SmJob& job) {
+    const Workload& workload = *job.workload;
+    double steps = 1;
     for (const std::vector<Step>& warp : workload.blocks[0].warps) steps += static_cast<double>(warp.size());
     const u64 waves =
-        std::clamp(static_cast<u64>(steps_of_a_run / 2 / (steps * recipe.resident)), fewest_waves, most_waves);
-    const u64 on_sm = blocks_on_an_sm(*workload.machine, recipe.blocks);
+        std::clamp(static_cast<u64>(steps_of_a_run / 2 / (steps * job.resident)), fewest_waves, most_waves);
+    const u64 on_sm = blocks_on_an_sm(*workload.machine, job.blocks);
 
-    std::vector<BlockTurn> turns(static_cast<std::size_t>(blocks_in_waves(on_sm, recipe.resident, waves)));
+    std::vector<BlockTurn> turns(static_cast<std::size_t>(blocks_in_waves(on_sm, job.resident, waves)));
     std::size_t next = 0;
     for (BlockTurn& turn : turns) {
         turn = {&workload.blocks[next], workload.warps_in_block};
@@ -32,7 +32,7 @@ std::vector<BlockTurn> turns_of(const Recipe& recipe) {
     }
     // No block makes up for another, so the launch lasts as long as the SM that has the longest.
     const BlockWork* longest = &*std::ranges::max_element(workload.blocks, {}, &BlockWork::instructions);
-    if (on_sm <= recipe.resident && std::ranges::find(turns, longest, &BlockTurn::work) == turns.end())
+    if (on_sm <= job.resident && std::ranges::find(turns, longest, &BlockTurn::work) == turns.end())
         turns[0].work = longest;
     return turns;
 }
@@ -141,7 +141,7 @@ LaunchTime time_launch(const Recipe& recipe) {
     const SmTiming& sm = timing_of(*workload.machine).sm;
     const u64 on_sm = blocks_on_an_sm(*workload.machine, recipe.blocks);
     const SmJob job(recipe);
-    const std::vector<BlockTurn> turns = turns_of(recipe);
+    const std::vector<BlockTurn> turns = turns_of(job);
     SmResult run = run_sm(job, turns, recipe.resident);
 
     double cycles = run.cycles;
@@ -182,10 +182,9 @@ LaunchTime time_launch(const Recipe& recipe) {
     return time;
 }
 
-SchedulerSample watch_launch(const Recipe& recipe) {
-    const auto job = std::make_shared<const SmJob>(recipe);
-    SchedulerSample sample = watch_sm(*job, turns_of(recipe), recipe.resident, false);
-    sample.job = job;
+SchedulerSample watch_launch(std::shared_ptr<const SmJob> job) {
+    SchedulerSample sample = watch_sm(*job, turns_of(*job), job->resident, false);
+    sample.job = std::move(job);
     return sample;
 }
 

@@ -24,6 +24,6 @@ inline constexpr double steps_of_a_run = 100'000;
 u64 blocks_to_time(u64 blocks_on_sm, u32 resident);
 
 LaunchTime time_launch(const Recipe& recipe);
-SchedulerSample watch_launch(const Recipe& recipe);
+SchedulerSample watch_launch(std::shared_ptr<const SmJob> job);
 
 }  // namespace warpchalk::timing

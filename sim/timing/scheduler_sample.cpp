@@ -2,9 +2,13 @@
 
 #include <algorithm>
 
-#include "sim/timing/sm_run.hpp"
+#include "sim/timing/launch_time.hpp"
 
 namespace warpchalk {
+
+SchedulerSample whole_sample(const SchedulerSample& sample) {
+    return sample.job && sample.warps.empty() ? timing::watch_launch(sample.job) : sample;
+}
 
 SchedulerSample sample_with_warps(const SchedulerSample& sample, u32 warps) {
     if (!sample.job) return sample;

@@ -175,7 +175,8 @@ private:
 
 }  // namespace
 
-SmJob::SmJob(const Recipe& recipe) : workload(recipe.workload), instructions(recipe.instructions) {
+SmJob::SmJob(const Recipe& recipe)
+    : workload(recipe.workload), instructions(recipe.instructions), blocks(recipe.blocks), resident(recipe.resident) {
     const Pricer pricer(recipe);
     demands.reserve(recipe.accesses.size());
     for (const Access& access : recipe.accesses) demands.push_back(pricer.price(access));

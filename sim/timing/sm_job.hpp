@@ -60,6 +60,8 @@ struct SmJob {
 
     std::shared_ptr<const Workload> workload;
     std::vector<TimedInstruction> instructions;
+    u64 blocks;
+    u32 resident;
     std::vector<Demand> demands;       // By Access.
     std::vector<Loading> l2_loadings;  // Rising.
     std::vector<Loading> dram_loadings;

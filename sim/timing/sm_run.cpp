@@ -134,7 +134,6 @@ private:
         places_[place] = {.warps = block.warps, .ends = start};
         for (u32 i = 0; i < block.warps; ++i) {
             const std::vector<Step>& steps = block.work->warps[i];
-            if (steps.empty()) continue;
             const u32 index = place * in_block_ + i;
             RunningWarp& warp = warps_[index];
             warp = {.next = steps.data(),

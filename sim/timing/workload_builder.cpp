@@ -185,6 +185,7 @@ private:
             steps.push_back({step.instruction, access_of(step, warp, cached)});
             if (workload_.code->instructions[step.instruction].role == Role::barrier) ++phase_;
         }
+        if (steps.empty()) steps.emplace_back();  // So that the warp starts and ends.
         return steps;
     }
 
@@ -208,13 +209,12 @@ private:
             Made& made = made_[step.ptx_step];
             const u32 begin = made.requests * made.done / made.makers;
             const u32 end = made.requests * ++made.done / made.makers;
-            if (begin == end) return no_access;
+            if (begin == end) return add_empty(timed);
             return add_access(instruction, std::span(warp.requests).subspan(made.first + begin, end - begin),
                               warp.parts, cached);
         }
         if (timed.is_spill) return add_spill(*instruction.access, step.active, cached);
-        if (timed.unit == Unit::constant) return add({.route = Route::constant});
-        if (timed.opcode != "SHFL" && timed.opcode != "MOVM") return no_access;
+        if (timed.opcode != "SHFL" && timed.opcode != "MOVM") return add_empty(timed);
         const auto passes = static_cast<float>(timing_.sm.shuffle.interval / timing_.sm.schedulers);
         return add({.route = Route::shared, .passes = passes, .ideal_passes = passes});
     }
@@ -222,6 +222,12 @@ private:
     u32 add(const Access& access) {
         workload_.accesses.push_back(access);
         return static_cast<u32>(workload_.accesses.size() - 1);
+    }
+
+    // The assembler's own, or one whose predicate is false in all lanes. It takes its turn all the same.
+    u32 add_empty(const TimedInstruction& timed) {
+        if (timed.unit == Unit::constant) return add({.route = Route::constant});
+        return timed.unit == Unit::memory && timed.role == Role::access ? add({.route = Route::shared}) : no_access;
     }
 
     u32 add_spill(const assembled::MachineAccess& access, LaneMask lanes, WarpRequests& cached) {
@@ -369,15 +375,16 @@ std::shared_ptr<const Workload> sample_workload(const Launch& launch, GlobalMemo
 
     WorkloadBuilder builder(launch, code, *workload);
     for (const auto& [array, index] : builder.add_blocks(sample, together)) {
-        // What a sampled block took from the heap is gone again.
-        if (array >= memory.allocations().size()) continue;
         Footprint& footprint = workload->footprints[index];
         const ArrayReach& reach = sample.arrays[array];
         if (reach.begin >= reach.end) continue;
-        footprint.begin = reach.begin;
-        footprint.end = reach.end;
+        const bool is_first = footprint.end == 0;
+        footprint.begin = is_first ? reach.begin : std::min(footprint.begin, reach.begin);
+        footprint.end = std::max(footprint.end, reach.end);
         footprint.unshared = reach.unshared;
-        find_argument(footprint, launch, memory.allocations()[array]);
+        // What a sampled block took from the heap is gone again.
+        if (is_first && array < memory.allocations().size())
+            find_argument(footprint, launch, memory.allocations()[array]);
     }
     if (workload->totals.machine_instructions == 0) return nullptr;
     builder.thin_blocks();

@@ -94,7 +94,7 @@ TEST_CASE("one block more than a whole number of waves costs a further wave") {
 }
 
 TEST_CASE("the sample of a scheduler tells what each warp did in each cycle") {
-    const SchedulerSample sample = watch_launch(straight_code({global_load, use}, 2, in_l1));
+    const SchedulerSample sample = watch_launch(std::make_shared<SmJob>(straight_code({global_load, use}, 2, in_l1)));
     const auto states = [](const WarpLife& warp) {
         std::vector<std::pair<u32, WarpState>> found;
         for (const WarpStretch& stretch : warp.stretches) found.emplace_back(stretch.first_cycle, stretch.state);
@@ -105,6 +105,7 @@ TEST_CASE("the sample of a scheduler tells what each warp did in each cycle") {
     CHECK(sample.cycles == 7);
     CHECK(states(sample.warps[1]) ==
           decltype(states({})){{0, ready}, {1, issuing}, {2, global_memory}, {6, issuing}, {7, absent}});
+    CHECK(whole_sample({.job = sample.job}) == sample);
     CHECK(sample_with_warps(sample, 1).cycles == 6);
     CHECK(sample_with_warps(sample, 5).warps.size() == 5);
 }
