@@ -74,6 +74,18 @@ Formula shifts_of(const Reading& reading, const std::string& array) {
     return sum;
 }
 
+// That one may be the arrays' real length, as where `first` and `last` choose a part of `n`.
+bool ignores_a_size(const Reading& reading, const Coverage& coverage) {
+    std::set<std::string> used = reading.spent;
+    std::vector<Cover> covers = coverage.within_block;
+    for (const std::optional<Cover>& cover : coverage.grid)
+        if (cover) covers.push_back(*cover);
+    for (const Cover& cover : covers)
+        for (std::string& size : reading.sizes_in(cover.length)) used.insert(std::move(size));
+    return !std::ranges::all_of(reading.keys_with(Role::size),
+                                [&](const std::string& size) { return used.contains(size); });
+}
+
 // The size that multiplies least of an index is the length of a row.
 std::vector<Formula> in_rows(const Reading& reading, const std::string& array, std::vector<Formula> factors) {
     for (const Subscript& subscript : reading.use.subscripts) {
@@ -102,7 +114,7 @@ ArrayLengths::ArrayLengths(const Reading& reading, const Coverage& coverage, std
         const bool has_fence_posts = (indices != reading.index_arrays.end() && indices->second.ascends) ||
                                      has_word(key, " offsets ptr indptr rowptr starts edges bounds prefix ");
         Reach reach{.even_trials = even_trials,
-                    .may_overrun = !has_fence_posts && key != shared_key,
+                    .may_overrun = !has_fence_posts && !ignores_a_size(reading, coverage) && key != shared_key,
                     .rows_are_packed = has_only_sizes && reading.keys_with(Role::size).size() <= most_packed_sizes};
         for (const MeasuredPlan& trial : trials) {
             reach.ends.push_back(trial.found.arrays.at(key).end);
@@ -128,6 +140,8 @@ KernelPlan ArrayLengths::given_to(KernelPlan plan) const {
     }
     for (ArrayPlan& array : plan.arrays) {
         array.shape = shapes_.at(array.key);
+        if (array.fill.starts_with("\"random(0.1") && plan.value_of(product_of(array.shape)) > longest_varied_array)
+            array.fill = "0.5";
         if (!read_.contains(array.key)) array.fill = "0";
         plan.assume({size_key(array.key), array.key + "_size", product_of(array.shape), true});
     }

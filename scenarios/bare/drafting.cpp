@@ -71,7 +71,7 @@ private:
         if (parameter.type.kind == ElementType::Kind::boolean) {
             number.value = "true";
         } else if (!is_whole(parameter.type)) {
-            number.value = fmt::format("{:#}", usual_real_number(key));
+            number.value = fmt::format("{:.1e}", usual_real_number(key));
         } else if (const Role role = reading_.roles.at(key); role == Role::pitch || role == Role::block) {
             number.value = role == Role::block ? slot("blockDim.x") : pitch_for(key);
             number.follows = true;
@@ -264,6 +264,8 @@ private:
         const auto indices = reading_.index_arrays.find(key);
         if (counts || (variant_.has_zeros && is_whole(parameter.pointee))) {
             array.fill = "0";
+        } else if (parameter.pointee.size == 1 && is_whole(parameter.pointee) && use_.words.contains("'a'")) {
+            array.fill = "\"random(97, 122)\"";
         } else if (indices != reading_.index_arrays.end() && indices->second.ascends) {
             array.fill = parameter.pointee.size < 4 ? "0" : "\"3 * i\"";
         } else if (indices != reading_.index_arrays.end()) {

@@ -18,8 +18,7 @@ constexpr u64 whole_grid_blocks = 256;
 constexpr u64 end_blocks = 16;
 constexpr u64 most_trial_launches = 4096;
 constexpr s64 first_length = 2048;
-// A longer array is slow to fill with numbers that differ.
-constexpr s64 longest_varied_array = 1 << 19;
+
 constexpr s64 longest_trial_array = 1 << 27;
 constexpr s64 first_shared_bytes = 16 << 10;
 constexpr int most_rounds = 4;
@@ -116,7 +115,7 @@ Recording Trials::record(const KernelPlan& plan) const {
     for (ArrayPlan& array : quick.arrays) {
         if (plan.value_of(product_of(array.shape)) > longest_varied_array &&
             array.fill.find("random") != std::string::npos)
-            array.fill = "1";
+            array.fill = "0";
         // The array may be longer than the part that is used, which must have the greatest.
         replace_each(array.fill, "permutation()", "i");
     }

@@ -6,6 +6,9 @@
 
 namespace warpchalk::guessing {
 
+// A longer array is slow to fill with numbers that differ.
+inline constexpr s64 longest_varied_array = 1 << 19;
+
 // Of an array, in elements; of dynamic shared memory, in bytes.
 struct Touched {
     s64 first = 0;  // Never above 0.

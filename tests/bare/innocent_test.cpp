@@ -60,6 +60,14 @@ TEST_CASE("what is assumed follows from how the parameters are used") {
               int r = blockIdx.x * blockDim.x + threadIdx.x;
               if (r < rows) for (int j = starts[r]; j < starts[r + 1]; j++) y[r] += values[j] * x[columns[j]]; })",
          "int starts[1001], int columns[3000] below 1000, float values[3000], float x[1000], float y[1000]."},
+        {R"(__global__ void k(const char* text, int* counts, float* y, float eps, float lo, float hi, int n) {
+              int i = blockIdx.x * blockDim.x + threadIdx.x;
+              if (i < n) y[i] = (atomicAdd(&counts[text[i] - 'a'], 1) + eps) / (hi - lo); })",
+         "eps = 1e-05, lo = 0, hi = 1, n = 1000, char text[1000], int counts[26]"},
+        {R"(__global__ void k(const int* x, int* sum, int N, int S, int E) {
+              int i = blockIdx.x * blockDim.x + threadIdx.x;
+              if (i < E - S + 1) atomicAdd(sum, x[S + i]); })",
+         "E = 488, int x[489]"},
         {R"(struct Image { int width, height; unsigned char* pixels; };
             __global__ void k(Image image) {
               int x = blockIdx.x * blockDim.x + threadIdx.x, y = blockIdx.y * blockDim.y + threadIdx.y;
