@@ -61,9 +61,12 @@ Outcome Runner::apply(const HostEvent& event) {
         order_->before(event, findings_);
         speed_notes_.before(event);
         device_.apply(event);
-        estimator_.on_host(event);
         ranges_.note(event, launches_begun());
-        timekeeper_.note(event, launches_begun());
+        // Only a recording has copies with no call, for the host's own writes to managed and pinned memory.
+        if (!event.call.empty() || !std::holds_alternative<host::CopyIn>(event.action)) {
+            estimator_.on_host(event);
+            timekeeper_.note(event, launches_begun());
+        }
         notify_analyses(event);
         if (const auto* launch = std::get_if<host::LaunchKernel>(&event.action))
             outcome = run_family(launches_begun(), launch->may_wait, std::nullopt);
@@ -166,6 +169,8 @@ Runner::Running Runner::begin_launch(u32 family) {
     }
     running.bus = timekeeper_.watch_launch();
     if (running.bus) observers.push_back(running.bus.get());
+    running.clock_wait = clock_loops_.watcher_for(*launch->kernel);
+    if (running.clock_wait) observers.push_back(running.clock_wait.get());
     if (hooks_.observer != nullptr) observers.push_back(hooks_.observer);
     if (hooks_.on_launch) hooks_.on_launch(launch);
 
@@ -176,6 +181,7 @@ Runner::Running Runner::begin_launch(u32 family) {
                                 .where = launch->where,
                                 .parent = launch->parent});
     running.grid = std::make_unique<GridRun>(*launch, report_.settings, device_.memory(), observers, GridRun::State{});
+    if (running.clock_wait) running.clock_wait->watch(running.grid->execution());
     return running;
 }
 
@@ -199,6 +205,7 @@ Outcome Runner::run_launch(Running running, bool may_wait) {
     counts.finished = grid.status() == GridRun::Status::finished;
     total_counts(*launch->kernel, grid.execution().counts(), counts);
     counts.estimate = estimator_.after(*launch, *running.sample, counts);
+    if (running.clock_wait) counts.estimate = running.clock_wait->lengthen(counts.estimate, launch->machine());
     if (counts.finished) as_written_.look_closer(*launch, counts, findings_);
     for (Analysis* analysis : running.analyses) analysis->end_launch(*launch, counts, findings_);
     speed_notes_.end_launch(*launch, counts, findings_);

@@ -12,6 +12,7 @@
 #include "sim/analysis/order/stream_order.hpp"
 #include "sim/analysis/progress/no_progress.hpp"
 #include "sim/as_written/as_written_replay.hpp"
+#include "sim/device/clock_wait.hpp"
 #include "sim/device/device.hpp"
 #include "sim/device/range_log.hpp"
 #include "sim/device/simulation.hpp"
@@ -63,6 +64,7 @@ private:
         std::vector<std::unique_ptr<Analysis>> own_analyses;  // If the usual ones watch a launch that is set aside.
         std::vector<Analysis*> analyses;
         std::unique_ptr<timeline::BusWatcher> bus;
+        std::unique_ptr<ClockWait> clock_wait;
         std::unique_ptr<GridRun> grid;
         std::chrono::steady_clock::duration taken{};
         WaitingLaunch waiting;
@@ -95,6 +97,7 @@ private:
     SpeedNotes speed_notes_{device_.memory()};
     timeline::Timekeeper timekeeper_{machine_named(report_.settings.machine), device_.memory()};
     Hooks hooks_;
+    ClockLoops clock_loops_;
     u64 printed_ = 0;
     Accelerator accelerator_;
     std::map<u32, Running> aside_;  // By the launch of the host's that led to it.

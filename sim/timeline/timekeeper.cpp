@@ -22,8 +22,6 @@ MovedBytes Timekeeper::move_pages(const host::Action& action) {
 void Timekeeper::note(const HostEvent& event, u32 next_launch) {
     EventFacts facts{.operation = operations_, .next_launch = next_launch};
     if (event.is_operation()) ++operations_;
-    // Only a recording has these, for the host's own writes to managed and pinned memory.
-    if (std::holds_alternative<host::CopyIn>(event.action) && event.call.empty()) return;
     pages_.take_arrivals();
     if (const auto* made = std::get_if<host::Allocate>(&event.action)) {
         if (made->kind == AllocationKind::managed) pages_.add(made->address, made->size);
