@@ -1,0 +1,1 @@
+warpchalk_test(timeline sim_device warpchalk_test_support)
