@@ -62,6 +62,27 @@ std::vector<Factor> factors_of(const LauncherPlan& plan, bool is_written, std::s
     return factors;
 }
 
+// A product of up to three sizes that the reach passes by a little in every trial, as a window at an edge does.
+std::vector<Formula> product_just_passed(std::span<const Factor> factors, std::span<const s64> ends,
+                                         std::vector<const Factor*> chosen = {}) {
+    constexpr f64 most_excess = 1.25;
+    bool is_passed = !chosen.empty();
+    for (std::size_t trial = 0; trial < ends.size(); ++trial) {
+        f64 product = 1;
+        for (const Factor* factor : chosen) product *= static_cast<f64>(factor->values[trial]);
+        const f64 excess = static_cast<f64>(ends[trial]) / product;
+        is_passed = is_passed && excess > 1 && excess <= most_excess;
+    }
+    std::vector<Formula> found(is_passed ? chosen.size() : 0);
+    for (std::size_t index = 0; index < found.size(); ++index) found[index] = chosen[index]->formula;
+    chosen.push_back(nullptr);
+    for (std::size_t next = 0; next < factors.size() && found.empty() && chosen.size() <= 3; ++next) {
+        chosen.back() = &factors[next];
+        if (factors[next].kind == Factor::Kind::size) found = product_just_passed(factors.subspan(next), ends, chosen);
+    }
+    return found;
+}
+
 }  // namespace
 
 ArrayLength length_of(const LauncherPlan& plan, const LauncherArgument& array, const ArrayReach& reach) {
@@ -80,6 +101,10 @@ ArrayLength length_of(const LauncherPlan& plan, const LauncherArgument& array, c
     ends.rows_are_packed = std::ranges::count_if(plan.knobs, is_size) <= 3;
     const std::vector<Factor> factors = factors_of(plan, !array.is_const, trials);
     Extent extent = fit_extent(factors, ends);
+    if (array.is_const && ends.may_overrun && ends.even_trials > 1) {
+        if (std::vector<Formula> passed = product_just_passed(factors, ends.ends); !passed.empty())
+            extent = {std::move(passed)};
+    }
 
     f64 elements = 1;
     bool is_of_sizes = true;
