@@ -41,8 +41,10 @@ std::optional<HostEvent> made_portable(const HostEvent& event, const std::string
         std::get<host::AddSource>(copy.action).file.path = ptx::portable_file(source->file.path);
         return copy;
     }
-    for (ModuleImage& image : std::get<host::LoadProgram>(copy.action).modules)
-        image = {ptx::without_local_paths(image.ptx), ptx::without_local_paths(image.debug_ptx)};
+    for (ModuleImage& image : std::get<host::LoadProgram>(copy.action).modules) {
+        image.ptx = ptx::without_local_paths(image.ptx);
+        image.debug_ptx = ptx::without_local_paths(image.debug_ptx);
+    }
     return copy;
 }
 
