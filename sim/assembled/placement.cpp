@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <numeric>
 
 #include "sim/decode/flow_graph.hpp"
 
@@ -48,12 +49,15 @@ bool computes(const MachineInstruction& instruction, const OpInfo& info) {
 Witness witness_of(const PlacedInstruction& instruction, const OpInfo& info) {
     constexpr u32 of_load = 4;
     constexpr u32 of_float = 2;
-    if (instruction.is_ptx_access) {
-        // A fragment takes several, and an atomic that the hardware lacks has one for each space.
-        if (info.is_matrix || (info.is_atomic() && info.read_as(OperandRole::address)->space == Space::generic))
-            return {};
+    if (info.is_matrix)
+        return {instruction.is_ptx_access || instruction.pipe == Pipe::tensor ? 1U : 0U, Placement::certain};
+    // On a generic address, an atomic that the hardware lacks has spare code for each space after its first try.
+    if (instruction.is_ptx_access && info.is_atomic() && instruction.access->space != Space::global &&
+        info.read_as(OperandRole::address)->space == Space::generic)
+        return {instruction.access->space == Space::generic && instruction.sources[2] == no_register ? 1U : 0U,
+                Placement::certain};
+    if (instruction.is_ptx_access)
         return {1, !instruction.access || instruction.access->kind == AccessKind::load ? of_load : Placement::certain};
-    }
     if (info.kind == OpKind::barrier) return {instruction.flow == Flow::barrier ? 1U : 0U, Placement::certain};
     if (info.kind == OpKind::warp_sync) return {is_one_of(instruction, {"SHFL", "MATCH", "REDUX"}) ? 1U : 0U, of_load};
     if (info.operation == Operation::call)
@@ -100,6 +104,15 @@ std::vector<Vote> gather_votes(const Kernel& kernel, const MachineKernel& code, 
         }
     }
     return votes;
+}
+
+// An instruction on matrices becomes several, so only the ratios between its copies are known. In a loop that is left
+// in one piece, they cannot tell whether it was unrolled.
+void keep_ratios(Vote& vote, const MachineGraph& graph) {
+    u32 divisor = 0;
+    for (const Placement::Copies& copies : vote.copies) divisor = std::gcd(divisor, copies.count);
+    for (Placement::Copies& copies : vote.copies) copies.count /= divisor;
+    if (vote.copies.size() == 1 && graph.blocks[vote.copies[0].block].loop_depth != 0) vote.weight = 0;
 }
 
 // By Pc.
@@ -149,16 +162,19 @@ Placement::Placement(const Kernel& kernel, const MachineKernel& code, const Mach
             }
         }
     }
-    const std::vector<Vote> votes = gather_votes(kernel, code, graph);
+    std::vector<Vote> votes = gather_votes(kernel, code, graph);
     const std::vector<u32> depths = ptx_loop_depths(kernel);
+    for (Pc pc = 0; pc < votes.size(); ++pc)
+        if (kernel.info[pc].is_matrix) keep_ratios(votes[pc], graph);
     for (u32 index = 0; index < stretches.size(); ++index) {
         Stretch& stretch = stretches[index];
         Vote vote =
             elect(std::span(votes).subspan(stretch.begin, stretch.end - stretch.begin), graph, depths[stretch.begin]);
-        if (vote.weight == 0 && !vote.copies.empty()) {
-            const u32 head = stretch_of[kernel.info[stretch.end - 1].targets[0]];
-            if (!stretches[head].copies.empty()) continue;
-        }
+        // A loop that is counted at its head needs no doubtful vote at its end.
+        const std::vector<Pc>& targets = kernel.info[stretch.end - 1].targets;
+        if (vote.weight == 0 && targets.size() == 1 && targets[0] < stretch.begin &&
+            !stretches[stretch_of[targets[0]]].copies.empty())
+            continue;
         for (std::size_t i = 0; i < vote.copies.size(); ++i)
             parts[vote.copies[i].block].push_back({index, vote.copies[i].count, vote.predicated[i]});
         stretch.copies = std::move(vote.copies);

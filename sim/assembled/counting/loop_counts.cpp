@@ -141,9 +141,11 @@ private:
         }
         Counts& counts = execution_.counts_of(op_of(access), op_of(access).data_as<Transfer>().counter);
         request.width = access.counted_width;
-        if ((request.lanes = global) != 0)
+        request.lanes = global;
+        if (global != 0)
             change(counts.*traffic_of(Space::global, request.kind), global_cost(execution_.machine(), request));
-        if ((request.lanes = shared) != 0)
+        request.lanes = shared;
+        if (shared != 0)
             change(counts.*traffic_of(Space::shared, request.kind), shared_cost(execution_.machine(), request));
     }
 

@@ -131,6 +131,31 @@ __device__ float (*ways[])(float) = {up, down};
     CHECK(run.path.back().active == first_lanes(32));
 }
 
+TEST_CASE("work on matrices is followed, though each instruction of it becomes several") {
+    const auto [trips, products] = GENERATE(std::pair("1", 2), std::pair("4", 8), std::pair("n", 2 * 23));
+    CAPTURE(trips);
+    const WarpRun run(fmt::format(R"(#include <mma.h>
+using namespace nvcuda::wmma;
+__global__ void k(float* data, int n) {{
+  int row = (blockIdx.x * blockDim.x + threadIdx.x) / 32 * 16;
+  if (row >= n) return;
+  fragment<matrix_a, 16, 16, 16, half, row_major> a;
+  fragment<matrix_b, 16, 16, 16, half, col_major> b;
+  fragment<accumulator, 16, 16, 16, float> sum;
+  fill_fragment(sum, 0);
+  for (int k = 0; k < {}; ++k) {{
+    load_matrix_sync(a, (half*)data + row * 64 + 16 * k, 64);
+    load_matrix_sync(b, (half*)data + 16 * k, 64);
+    mma_sync(sum, a, b, sum);
+  }}
+  store_matrix_sync(data + 4096 + row * n, sum, 16, mem_row_major);
+}})",
+                                  trips),
+                      23);
+    CHECK(run.issued("HMMA") == products);
+    CHECK(run.issued("STG") > 0);
+}
+
 TEST_CASE("a subroutine is followed where it cannot be avoided") {
     const WarpRun run(kernel_with("x = (x | 1LL << 50) % ((1LL << 40) + n);", "long long"), 3);
     CHECK(run.issued("RET") == 1);
