@@ -46,7 +46,7 @@ std::optional<Path> named_place(const Request& request, const SourceFile& source
     folders.insert(folders.end(), request.compile.include_folders.begin(), request.compile.include_folders.end());
     folders.insert(folders.begin(), ".");
     for (const Path& folder : folders) {
-        const Path path = folder / file_name_of(source);
+        Path path = folder / file_name_of(source);
         if (with_same_text ? holds_source(path, source) : is_file(path)) return path;
     }
     return std::nullopt;
