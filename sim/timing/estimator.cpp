@@ -28,7 +28,7 @@ namespace {
 // In instructions, of which each costs the model some twenty times what it costs the interpreter.
 constexpr u64 allowance_of_a_run = 6'000'000;
 constexpr u64 part_of_a_run = 64;
-constexpr u64 cost_of_a_sample = 2'000;
+constexpr u64 cost_of_a_sample = 10'000;
 constexpr u64 longest_run_in_order = 8'000'000;
 // How unlike its sample a launch may be, as a ratio: while the allowance lasts, and at all.
 constexpr double like_enough = 1.05;

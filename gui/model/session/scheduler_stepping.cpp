@@ -37,7 +37,7 @@ std::shared_ptr<const SmCycles> shown_cycles(const Session& session, const Launc
     const std::optional<u32> warps = show_options(session.show).warps;
     CachedCycles& cached = session.run->cache<CachedCycles>();
     if (cached.run == timing.run && cached.launch == timing.index && cached.warps == warps) return cached.cycles;
-    const SchedulerSample& own = timing.estimate->sample;
+    const SchedulerSample own = whole_sample(timing.estimate->sample);
     SmCycles cycles = cycles_of(warps ? sample_with_warps(own, *warps) : own);
     cycles.own_warps = most_resident(own);
     cached = {timing.run, timing.index, warps, std::make_shared<const SmCycles>(std::move(cycles))};
