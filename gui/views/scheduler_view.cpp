@@ -11,9 +11,10 @@ void draw_warp_slider(Canvas& canvas, Rect& row, const SchedulerModel& model, u3
     const Theme& theme = canvas.theme;
     constexpr float notches = most_shown_warps - 1;
     const bool narrow = row.w < 400;
-    canvas.text_in(row.cut_left(72, 10), counted(warps, "warp"), {Face::bold, 15, theme.text});
+    canvas.text_in(row.cut_left(76, 10), counted(warps, "warp"), {Face::bold, 15, theme.text});
     const Rect track = row.cut_left(std::min(row.w * (narrow ? 0.4F : 0.36F), 260.0F), 16);
-    if (const std::optional<float> share = slider(canvas, track, "warps", real(warps - 1) / notches, 1 / notches)) {
+    if (const std::optional<float> share =
+            slider(canvas, track, "warps", std::min(1.0F, real(warps - 1) / notches), 1 / notches)) {
         const auto wanted = static_cast<u32>(std::lround(*share * notches)) + 1;
         if (wanted != warps) commands.emplace_back(Latest{"warps", SetWarps{wanted}});
     }
@@ -35,8 +36,7 @@ Stage prepare_scheduler_view(const Session& session) {
             {.absence = "The cycles of this launch were not kept. Choose an earlier one of its kernel."}, session);
     const auto model = std::make_shared<const SchedulerModel>(scheduler_model(std::move(moment), session));
     const EstimateHeader header(model->moment.timing, session);
-    const u32 warps =
-        show_options(session.show).warps.value_or(std::clamp(model->moment.cycles->own_warps, 1U, most_shown_warps));
+    const u32 warps = show_options(session.show).warps.value_or(model->moment.cycles->own_warps);
     Stage stage{model->caption, model->details, nullptr, header.keys()};
     stage.keys.push_back({']', "Twice as many warps", SetWarps{warps * 2}});
     stage.keys.push_back({'[', "Half as many warps", SetWarps{warps / 2}});

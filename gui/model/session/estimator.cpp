@@ -142,10 +142,13 @@ bool Estimator::work(const std::function<bool()>& go_on) {
     interrupt_ = false;
     lock.unlock();
 
-    order.target.on_activity = nullptr;
+    const auto ask = [&] {
+        if (go_on && !go_on()) interrupt_ = true;
+    };
+    order.target.on_activity = [&](const std::string&) { ask(); };
     order.target.control.interrupt = &interrupt_;
     order.target.control.on_progress = [&](const Progress& progress) {
-        if (go_on && !go_on()) interrupt_ = true;
+        ask();
         const std::scoped_lock telling(mutex_);
         progress_ = fmt::format("block {} of {}", with_commas(progress.blocks_done), with_commas(progress.blocks));
     };

@@ -12,6 +12,7 @@ namespace warpchalk::gui {
 namespace {
 
 constexpr double most_swept_notches = 8;
+constexpr std::size_t most_swept_values = 32;  // The estimator must keep them all.
 
 // Costs on a GPU turn at powers of two, so a long range is taken by those.
 std::vector<double> swept_numbers(const Knob& knob) {
@@ -57,7 +58,9 @@ std::vector<const Knob*> sweepable_knobs(const Session& session) {
     std::vector<const Knob*> knobs;
     if (!session.target.scenario) return knobs;
     for (const Knob& knob : session.target.scenario->knobs)
-        if (swept_values(knob, knob.initial).size() > 1) knobs.push_back(&knob);
+        if (const std::size_t values = swept_values(knob, knob.initial).size();
+            values > 1 && values <= most_swept_values)
+            knobs.push_back(&knob);
     return knobs;
 }
 

@@ -198,7 +198,7 @@ std::string cycle_caption(const SchedulerModel& model) {
     const u32 issuing = cycles.issued[cycle];
     const std::string name = moment.warp != nullptr ? warp_name(cycles.sample, *moment.warp, false) : "";
     if (issuing == 0) {
-        const auto rest = cycles.issued.begin() + cycle;
+        const auto rest = cycles.issued.begin() + static_cast<std::ptrdiff_t>(cycle);
         const auto idle =
             static_cast<u64>(std::find_if(rest, cycles.issued.end(), [](u32 count) { return count != 0; }) - rest);
         const bool alone = std::accumulate(model.now.begin(), model.now.end(), 0U) == 1 && moment.stretch != nullptr;

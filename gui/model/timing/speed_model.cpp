@@ -10,6 +10,7 @@
 #include "gui/model/session/setup.hpp"
 #include "gui/model/session/side_by_side.hpp"
 #include "gui/model/timing/launch_kinds.hpp"
+#include "sim/base/text.hpp"
 #include "sim/model/estimate_words.hpp"
 #include "sim/report/contest.hpp"
 
@@ -37,6 +38,7 @@ void add_beside(SpeedModel& model, const Session& session) {
     if (!other) return;
     model.beside = launch_timing(*other);
     model.sides = side_labels(session);
+    for (std::string& side : model.sides) replace_each(side, ": ", " = ");
     if (model.sides[1] == "Kept as it was") model.sides = {"this run", "the kept run"};
 }
 
@@ -92,6 +94,8 @@ std::string sides_caption(const SpeedModel& model) {
     constexpr std::size_t most_letters = 150;
     std::string verdict =
         hold_contest({model.sides[0], model.timing.run->report}, {model.sides[1], model.beside.run->report}).verdict;
+    // The bars leave them out.
+    replace_each(verdict, "times as fast", "times as fast, with launch costs");
     while (verdict.size() > most_letters && verdict.rfind(". ") != std::string::npos)
         verdict.resize(verdict.rfind(". ") + 1);
     return verdict;

@@ -22,8 +22,7 @@ constexpr double folded_gap = 0.05;
 
 using Work = std::span<const TimedWork>;
 
-// Work is shown a page at a time. A page ends, if it can, where all before it has finished and the host has gone on to
-// another line.
+// Work is shown a page at a time. A page ends, if it can, where all before it has finished.
 Work page_with(Work all, std::size_t wanted) {
     std::size_t first = 0;
     std::size_t last_rest = 0;
@@ -48,6 +47,7 @@ Work page_with(Work all, std::size_t wanted) {
 // When some work is under way, in order. Gaps up to `slack` are passed over.
 std::vector<AxisPiece> busy_stretches(Work page, double slack) {
     std::vector<AxisPiece> spans;
+    spans.reserve(page.size());
     for (const TimedWork& work : page) spans.push_back({.start = work.start, .end = work.end});
     std::ranges::sort(spans, {}, &AxisPiece::start);
     std::vector<AxisPiece> joined;
@@ -81,6 +81,7 @@ std::vector<StreamId> streams_of(Work page) {
 
 std::vector<std::string> row_names(const std::vector<StreamId>& streams, const TimedRun& run) {
     std::vector<std::string> names;
+    names.reserve(streams.size());
     for (const StreamId stream : streams) {
         const auto named = run.streams.find(stream);
         names.push_back(named != run.streams.end() ? named->second
@@ -98,6 +99,26 @@ std::string overlap_summary(Work page, double busy) {
     for (const TimedWork& work : page) in_turn += work.end - work.start;
     if (in_turn <= busy * 1.01) return fmt::format("Estimated: {}, with no overlap", time_text(busy));
     return fmt::format("Estimated: {} of work, overlapped into {}", time_text(in_turn), time_text(busy));
+}
+
+// A scenario's work is no operation of a stream, but each piece is one step.
+std::vector<std::size_t> steps_of_work(const Session& session, const Timeline& timeline) {
+    using Kind = HostStep::Kind;
+    const HostTrace& trace = host_trace(*session.run);
+    std::vector<std::size_t> steps;
+    if (trace.step_of_operation.empty()) {
+        for (std::size_t number = 1; number <= trace.steps.size(); ++number) {
+            const Kind kind = trace.step(number).kind;
+            if (kind == Kind::copy || kind == Kind::fill || kind == Kind::launch) steps.push_back(number);
+        }
+        return steps;
+    }
+    steps.reserve(timeline.work.size());
+    for (const TimedWork& work : timeline.work) {
+        const bool is_known = work.operation < trace.step_of_operation.size();
+        steps.push_back(is_known ? trace.step_of_operation[static_cast<std::size_t>(work.operation)] : 0);
+    }
+    return steps;
 }
 
 struct StreamsMade {
@@ -123,8 +144,8 @@ void toggle_time_axis(Session& session) {
 TimeAxis time_axis(const TimedRun& run, const std::vector<std::size_t>& steps, u64 now) {
     const Work all = run.report.timeline->work;
     const auto step_of = [&](const TimedWork& work) {
-        return work.operation < steps.size() ? std::optional<u64>(steps[static_cast<std::size_t>(work.operation)])
-                                             : std::nullopt;
+        const auto index = static_cast<std::size_t>(&work - all.data());
+        return index < steps.size() && steps[index] != 0 ? std::optional<u64>(steps[index]) : std::nullopt;
     };
     const auto is_issued = [&](const TimedWork& work) { return step_of(work).value_or(now + 1) <= now; };
     const auto issued = static_cast<std::size_t>(std::ranges::count_if(all, is_issued));
@@ -174,7 +195,7 @@ TimeAxis time_axis(const Session& session) {
         if (timing.pending) return {{.pending = true}};
         return {{.absence = lacking != report.launches.end() ? lacking->estimate->lacks : "The GPU is given no work."}};
     }
-    TimeAxis axis = time_axis(*timing.run, host_trace(*session.run).step_of_operation, host_step(session));
+    TimeAxis axis = time_axis(*timing.run, steps_of_work(session, *report.timeline), host_step(session));
     axis.timing = std::move(timing);
     return axis;
 }

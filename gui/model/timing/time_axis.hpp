@@ -40,7 +40,7 @@ void toggle_time_axis(Session& session);
 
 // Of the work around the host's step.
 TimeAxis time_axis(const Session& session);
-// `steps` has the host's step for each operation.
+// `steps` has the host's step for each piece of work, or 0.
 TimeAxis time_axis(const TimedRun& run, const std::vector<std::size_t>& steps, u64 now);
 
 }  // namespace warpchalk::gui

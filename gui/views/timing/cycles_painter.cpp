@@ -17,7 +17,9 @@ Colour colour_of_state(const Theme& theme, WarpState state) {
     const std::array<Colour, warp_states> inks{theme.panel, theme.good,     theme.write,   theme.muted,
                                                theme.read,  theme.block(1), theme.keyword, theme.bad};
     const Colour ink = inks.at(static_cast<std::size_t>(state));
-    return state == WarpState::issuing ? ink : mix(theme.panel, ink, state == WarpState::ready ? 0.75F : 0.5F);
+    return state == WarpState::issuing
+               ? ink
+               : mix(theme.panel, ink, state == WarpState::ready || state == WarpState::shared_memory ? 0.8F : 0.48F);
 }
 
 // A waiting warp's bar is thinner, so that colour is not all that tells them apart.
