@@ -6,6 +6,7 @@
 #include "sim/accelerate/trace/guards.hpp"
 #include "sim/accelerate/trace/trace_builder.hpp"
 #include "sim/assembled/counting/loop_counts.hpp"
+#include "sim/assembled/counting/shared_trips.hpp"
 #include "sim/isa/memory/transfer.hpp"
 #include "sim/machine/barrier.hpp"
 #include "sim/machine/frames.hpp"
@@ -127,7 +128,7 @@ private:
             if (access.kind == AccessKind::store) builder_->read(cell.slot, access.lanes);
         builder_->add_known_transfer(op, access, delta);
         for (const Slot slot : kernel_.info[op.pc].writes) builder_->write(slot, access.lanes);
-        if (access.region.space == Space::shared && transfer.counted_width != 0)
+        if (access.region.space == Space::shared && assembled::is_counted_at(op, access.first))
             add_request(fixed_counts_[transfer.counter].*traffic_of(Space::shared, access.kind), access.cost);
         known_ = true;
     }

@@ -5,6 +5,7 @@
 
 #include "sim/assembled/accesses.hpp"
 #include "sim/assembled/counting/counted_loop.hpp"
+#include "sim/assembled/counting/shared_trips.hpp"
 #include "sim/assembled/placement.hpp"
 #include "sim/isa/memory/transfer.hpp"
 #include "sim/machine/regions.hpp"
@@ -219,12 +220,11 @@ void count_trip_and_branch(const Op& op, Registers registers, LaneMask active, E
 class LoopReader {
 public:
     LoopReader(Kernel& kernel, const MachineKernel& code)
-        : kernel_(kernel), graph_(code), placement_(kernel, code, graph_), deepest_(kernel.info.size()) {
+        : kernel_(kernel), graph_(code), placement_(kernel, code, graph_), blocks_(kernel.info.size()) {
         for (u32 index = 0; index < code.instructions.size(); ++index) {
             const PlacedInstruction& instruction = code.instructions[index];
             if (!instruction.is_ptx_access) continue;
-            std::optional<u32>& depth = deepest_[instruction.pc];
-            depth = std::max(depth.value_or(0), graph_.blocks[graph_.block_at(index)].loop_depth);
+            blocks_[instruction.pc].push_back(graph_.block_at(index));
         }
     }
 
@@ -238,11 +238,24 @@ private:
     // One that is in no loop of the machine code, though the rest of its stretch is.
     bool is_lifted(Pc pc, const Placement::Stretch& stretch, const StraightLoop& loop) const {
         const OpInfo& info = kernel_.info[pc];
+        u32 depth = 0;
+        for (const u32 block : blocks_[pc]) depth = std::max(depth, graph_.blocks[block].loop_depth);
         const auto is_deeper = [&](const Placement::Copies& copies) {
-            return graph_.blocks[copies.block].loop_depth > *deepest_[pc];
+            return graph_.blocks[copies.block].loop_depth > depth;
         };
-        return info.operation == Operation::load && deepest_[pc] && std::ranges::any_of(stretch.copies, is_deeper) &&
+        return info.operation == Operation::load && !blocks_[pc].empty() &&
+               std::ranges::any_of(stretch.copies, is_deeper) &&
                std::ranges::all_of(info.reads, [&](Slot slot) { return loop.is_invariant(slot); });
+    }
+
+    // How many trips each machine instruction of an access serves, in the loop's main piece.
+    u32 trips_served(Pc pc, const Placement::Stretch& stretch, const StraightLoop& loop) const {
+        const auto& transfer = kernel_.ops[pc].data_as<Transfer>();
+        if (transfer.counted_width <= transfer.width || stretch.copies.empty()) return 1;
+        const Placement::Copies& main = stretch.copies.front();
+        const auto made = static_cast<u32>(std::ranges::count(blocks_[pc], main.block));
+        if (made == 0 || main.count % made != 0 || loop.is_invariant(transfer.address.slot)) return 1;
+        return std::min(main.count / made, transfer.counted_width / transfer.width);
     }
 
     void reshape(const Placement::Stretch& stretch, const StraightLoop& loop) {
@@ -253,6 +266,10 @@ private:
         const std::optional<TripCounter> counter = unrolling ? loop.trip_counter() : std::nullopt;
         for (Pc pc = stretch.begin; pc < stretch.end; ++pc) {
             if (transfer_width(kernel_.info[pc]) == 0) continue;
+            if (const u32 trips = trips_served(pc, stretch, loop); trips > 1) {
+                share_among_trips(kernel_, pc, trips);
+                continue;
+            }
             const Op& op = kernel_.ops[pc];
             const auto& transfer = op.data_as<Transfer>();
             const bool may_count =
@@ -289,7 +306,7 @@ private:
     Kernel& kernel_;
     MachineGraph graph_;
     Placement placement_;
-    std::vector<std::optional<u32>> deepest_;  // By Pc: the loops around the machine instructions of its access.
+    std::vector<std::vector<u32>> blocks_;  // By Pc: those of each machine instruction that makes its access.
 };
 
 }  // namespace

@@ -76,6 +76,37 @@ TEST_CASE("accesses count as the assembler makes them") {
     }
 }
 
+TEST_CASE("loads that the assembler joins across trips count once") {
+    // The compiler leaves two values of k in each trip, so that a row of `as` takes two trips for 16 bytes.
+    const std::string kernel = R"(
+__global__ void tiled(const float* a, float* c, int n) {
+  __shared__ float as[64][16], bs[16][64];
+  int tx = threadIdx.x, ty = threadIdx.y;
+  float sum[4][4] = {};
+  for (int base = 0; base < n; base += 16) {
+    for (int i = 0; i < 4; ++i) {
+      as[i * 16 + ty][tx] = a[(i * 16 + ty) * n + base + tx];
+      bs[ty][i * 16 + tx] = a[(base + ty) * n + i * 16 + tx];
+    }
+    __syncthreads();
+    for (int k = 0; k < 16; ++k)
+      for (int i = 0; i < 4; ++i)
+        for (int j = 0; j < 4; ++j) sum[i][j] += as[ty * 4 + i][k] * bs[k][tx * 4 + j];
+    __syncthreads();
+  }
+  for (int i = 0; i < 4; ++i)
+    for (int j = 0; j < 4; ++j) c[(blockIdx.x * 64 + ty * 4 + i) * n + tx * 4 + j] = sum[i][j];
+})";
+    const u64 blocks = GENERATE(1, 100);
+    const std::string toml = fmt::format(R"(
+buffer = [{{name = "a", size = 4096, fill = 1}}, {{name = "c", size = {}}}]
+launch = [{{kernel = "tiled", grid = {}, block = [16, 16], args = ["a", "c", 64]}}])",
+                                         4096 * blocks, blocks);
+    const Report report = simulate(testing::record_inline(kernel, toml, {.build = Build::optimised}));
+    // An H100 takes 96 for each tile of a warp.
+    CHECK(report.launches.at(0).counts.shared_load.transactions == blocks * 8 * 4 * 96);
+}
+
 TEST_CASE("a step still shows its own access") {
     Replay replay(std::make_shared<const Recording>(record_counted(run_of_eight, 1)));
     u32 loads = 0;
