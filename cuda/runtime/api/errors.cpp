@@ -20,6 +20,7 @@ void refuse_entry_point(const char* name) {
 extern "C" {
 
 // The linker makes this the body of each function of a library that we lack.
+// NOLINTNEXTLINE(bugprone-reserved-identifier): no name of the program's may clash with it.
 void __warpchalkRefuse(const char* name, const char* what) {
     call(Needs::nothing, [&] { refuse(what); }, name);
 }

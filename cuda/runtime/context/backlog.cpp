@@ -117,6 +117,7 @@ bool Backlog::do_next_work() {
     for (; item != items_.end() && (!item->work || earlier.hold_up(item->turn)); ++item) earlier.add(item->turn);
     if (item == items_.end()) return false;
     may_have_work_ = true;
+    // NOLINTNEXTLINE(performance-unnecessary-copy-initialization): the original is about to change.
     const HostCallSite own_site = current_site();
     set_current_site(item->site);
     ++context().work_issued;

@@ -6,9 +6,11 @@
 #include <unistd.h>
 
 #include <atomic>
+#include <cerrno>
 #include <map>
 #include <memory>
 #include <mutex>
+#include <new>
 #include <utility>
 
 #include "cuda/runtime/clock/program_clock.hpp"
@@ -103,7 +105,8 @@ extern "C" [[gnu::visibility("default")]] int pthread_create(pthread_t* thread, 
     static const auto create = reinterpret_cast<decltype(&::pthread_create)>(dlsym(RTLD_NEXT, "pthread_create"));
     const LiftedPages lifted;  // The C library blocks every signal meanwhile.
     if (is_in_runtime()) {
-        auto* start = new ThreadStart{function, argument, 0};
+        auto* start = new (std::nothrow) ThreadStart{function, argument, 0};
+        if (start == nullptr) return EAGAIN;
         const int error = create(thread, attributes, run_as_own, start);
         if (error != 0) delete start;
         return error;
@@ -116,8 +119,8 @@ extern "C" [[gnu::visibility("default")]] int pthread_create(pthread_t* thread, 
     threads.note(number, {host::Awaited::thread_start, issuer.thread});
     // One that a host function starts comes after that stream's work.
     if (issuer.stream != no_stream) threads.note(number, {host::Awaited::stream, issuer.stream});
-    auto* start = new ThreadStart{function, argument, number};
-    const int error = create(thread, attributes, run_numbered, start);
+    auto* start = new (std::nothrow) ThreadStart{function, argument, number};
+    const int error = start == nullptr ? EAGAIN : create(thread, attributes, run_numbered, start);
     if (error == 0) {
         threads.numbers[*thread] = number;
     } else {

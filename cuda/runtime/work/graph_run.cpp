@@ -18,6 +18,7 @@ public:
     }
 
     void run() {
+        // NOLINTNEXTLINE(performance-unnecessary-copy-initialization): the original is about to change.
         const HostCallSite launch_site = current_site();
         const StreamId own = chains_.front().stream;
         if (chains_.size() > 1) issue(host::RecordEvent{mark(0)}, own);
@@ -114,6 +115,7 @@ void run_conditional(const ConditionalWork& work, StreamId stream) {
 }
 
 void run_graph(CUgraph_st& graph, StreamId stream) {
+    // NOLINTNEXTLINE(performance-unnecessary-copy-initialization): the original is about to change.
     const HostCallSite site = current_site();
     set_current_site(within_graph(site));
     if (graph.finished == 0) {
