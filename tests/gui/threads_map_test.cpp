@@ -299,7 +299,7 @@ TEST_CASE("the map answers to clicks, the wheel and keys", "[threads]") {
     window.press("z z z o");
     CHECK(window.session().show == ViewOptions{{"colour", "value"}, {"costs", "off"}, {"zoom", "thread"}});
     window.press("g g");
-    CHECK(window.shows("There is no timing model"));
+    CHECK(window.shows("The picture is not timed"));
 }
 
 TEST_CASE("a huge grid that stops at once is drawn from the blocks that ran", "[threads]") {

@@ -95,7 +95,7 @@ public:
         }
         queue(trace, residents, picture);
         picture.honesty =
-            fmt::format("There is no timing model: this run keeps {} going at once, {}. An H100 has {} SMs.",
+            fmt::format("The picture is not timed: this run keeps {} going at once, {}. An H100 has {} SMs.",
                         counted(places, "block"),
                         places > picture.sms.size() ? fmt::format("of which {} are drawn", picture.sms.size())
                         : places == 1               ? "drawn on one SM"

@@ -1,5 +1,5 @@
 // Blocks being dealt to multiprocessors, in the order of the run's schedule, and what limits how many one can hold.
-// The simulator has no timing model: each block that it keeps resident is drawn on an SM of its own.
+// Each block that the simulator keeps resident is drawn on an SM of its own.
 #pragma once
 
 #include <string>
