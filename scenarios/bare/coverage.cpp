@@ -106,7 +106,7 @@ private:
 
     // How far apart the elements are that neighbours along the axis use.
     Polynomial stride_in(const Polynomial& index, const Polynomial& slope, std::size_t axis) const {
-        const Polynomial of_threads = index.coefficient_of(axis_key("threadIdx", axis));
+        Polynomial of_threads = index.coefficient_of(axis_key("threadIdx", axis));
         if (const auto span = slope.divided_by(of_threads); span && reading_.sizes_in(*span).empty()) return of_threads;
         Polynomial stride(1);
         for (const Atom& atom : slope.terms().begin()->first) {

@@ -68,6 +68,7 @@ Reading read_written_kernel(const WrittenKernel& kernel, const inspect::Syntax& 
                     .has_shared = !shared.empty(),
                     .has_dynamic_shared = std::ranges::any_of(shared, &SharedArray::dynamic)};
     std::vector<Formula> arguments;
+    arguments.reserve(declared.parameters.size());
     for (const DeclaredParameter& parameter : declared.parameters) {
         arguments.push_back(add_parameter(reading.parameters, {parameter.name, parameter.type, parameter.pointee},
                                           declared.pointer_fields));

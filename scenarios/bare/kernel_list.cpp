@@ -118,6 +118,7 @@ private:
 
     void keep_only(const std::string& name) {
         std::vector<std::string> names;
+        names.reserve(file_.kernels.size());
         for (const WrittenKernel& kernel : file_.kernels) names.push_back(kernel.plan.name);
         std::erase_if(file_.kernels, [&](const WrittenKernel& kernel) { return kernel.plan.name != name; });
         if (file_.kernels.empty())
@@ -253,6 +254,7 @@ private:
 
     static void refuse_name(WrittenKernel& kernel, const std::string& reason) {
         std::vector<std::string> knobs;
+        knobs.reserve(kernel.plan.assumptions.size());
         for (const Assumption& argument : kernel.plan.assumptions) knobs.push_back("--set " + argument.name + "=VALUE");
         kernel.refusal = knobs.empty() ? fmt::format(
                                              "The compiler cannot find it by its name ({}). If it is overloaded, "

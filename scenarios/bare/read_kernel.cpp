@@ -272,7 +272,7 @@ private:
     }
 
     // Of a clamp or a guarded load, the side that varies says more.
-    static Meaning more_telling(Meaning one, Meaning other) {
+    static Meaning more_telling(const Meaning& one, const Meaning& other) {
         return one.array.empty() && one.number.is_uniform() && !other.number.is_uniform() ? other : one;
     }
 
