@@ -38,8 +38,8 @@ public:
     }
 
     MachineCode read() && {
-        read_registers();
         read_frames();
+        read_attributes();
         MachineCode code{.listing = read_listing()};
         for (auto& [place, function] : functions_) code.functions.push_back(std::move(function));
         std::ranges::sort(code.functions, {}, &AssembledFunction::name);
@@ -55,7 +55,12 @@ private:
         return found == functions_.end() ? nullptr : &found->second;
     }
 
-    void read_registers() {
+    bool has_frame(u16 section) const {
+        return std::any_of(functions_.lower_bound({section, 0}), functions_.upper_bound({section, ~u64{0}}),
+                           [](const auto& entry) { return entry.second.frame_bytes != 0; });
+    }
+
+    void read_attributes() {
         struct Attribute {
             u8 format;
             u8 name;
@@ -63,6 +68,7 @@ private:
         };
         constexpr u8 sized_format = 4;
         constexpr u8 register_count = 0x2f;
+        constexpr u8 frame_size = 0x11;
         const std::string_view attributes = file_.section(".nv.info");
         for (u64 at = 0; at < attributes.size();) {
             const auto attribute = stored_at<Attribute>(attributes, at);
@@ -71,12 +77,17 @@ private:
             AssembledFunction* function = function_at(stored_at<u32>(attributes, at));
             if (attribute.name == register_count && function != nullptr)
                 function->registers = stored_at<u32>(attributes, at + sizeof(u32));
+            if (attribute.name == frame_size && function != nullptr) {
+                const Elf64_Sym owner = symbol(stored_at<u32>(attributes, at));
+                if (owner.st_value == 0 && !has_frame(owner.st_shndx))
+                    function->frame_bytes = stored_at<u32>(attributes, at + sizeof(u32));
+            }
             at += attribute.size;
         }
     }
 
     // The attributes give a kernel's frame to each function within it, and add room for alignment that is not used.
-    // The table for unwinding is exact.
+    // The table for unwinding is exact, but leaves out some frames of kernels that call nothing.
     void read_frames() {
         constexpr u64 length_at = 4;
         constexpr u64 location_at = 20;

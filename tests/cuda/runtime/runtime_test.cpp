@@ -64,6 +64,18 @@ TEST_CASE("registers limit blocks and occupancy as on an H100, whichever build i
           runtime_test_file("recorded/" + answers + ".txt"));
 }
 
+TEST_CASE("a frame that the table for unwinding leaves out is still counted") {
+    const User user;
+    user.write("frame.cu", R"(#include <cstdio>
+__global__ void keep(int* out) { volatile char bytes[13]; bytes[*out] = 1; *out = bytes[threadIdx.x]; }
+int main() {
+    cudaFuncAttributes attributes;
+    cudaFuncGetAttributes(&attributes, keep);
+    printf("%zu\n", attributes.localSizeBytes);
+})");
+    CHECK(user.run("warpchalk check frame.cu").out == "16\n");
+}
+
 TEST_CASE("a copy past a host array is reported by the array's name") {
     const User user;
     user.run(check_runtime_file("host_bounds.cu") + " --json r.json", 1);
