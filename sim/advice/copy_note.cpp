@@ -126,8 +126,8 @@ std::optional<Finding> CopyNote::note(const Report& report) const {
             "through a buffer of its own.",
             array);
         note.advice =
-            "Allocate the host's arrays with `cudaMallocHost`, which pays if they are copied more than once. "
-            "Better still, do more with the data while it is on the GPU.";
+            "Do more with the data while it is on the GPU. For faster copies, allocate the host's arrays with "
+            "`cudaMallocHost`. That call is slow itself, so it pays where they are copied many times.";
     } else {
         note.message += " The copies and the kernels run one after another.";
         note.advice = fmt::format(

@@ -69,7 +69,7 @@ double launch_gap(const Settings& settings) {
 }
 
 double timed_launch(const Settings& settings) {
-    return launch_gap(settings) + 2 * timeline::costs_of(machine_named(settings.machine)).gaps.record;
+    return timeline::costs_of(machine_named(settings.machine)).calls.launch + launch_gap(settings);
 }
 
 TimelineSum sum_of_timeline(const Report& report) {
