@@ -26,14 +26,14 @@ constexpr std::array<BottleneckWords, 16> bottleneck_words{{
     {"fp64", "double arithmetic", "It is limited by double arithmetic, whose units are busy {} of the time."},
     {"integer", "integer arithmetic", "It is limited by integer arithmetic, whose units are busy {} of the time."},
     {"special", "special functions",
-     "It is limited by special functions such as 1/x, sqrt and exp, whose units are busy {} of the time."},
+     "It is limited by conversions and special functions such as sqrt, whose units are busy {} of the time."},
     {"tensor", "the tensor cores", "It is limited by the tensor cores, which are busy {} of the time."},
     {"shared", "shared memory", "It is limited by shared memory, which is busy {} of the time."},
     {"constant", "constant memory",
      "It is limited by constant memory, which gives a warp one address at a time and is busy {} of the time."},
     {"l1", "the L1 cache", "It is limited by requests to the L1 cache, which is busy {} of the time."},
-    {"l2", "L2 bandwidth", "It is limited by the bandwidth of the L2 cache, of which it uses {}."},
-    {"dram", "DRAM bandwidth", "It is limited by the bandwidth of DRAM, of which it uses {}."},
+    {"l2", "L2 bandwidth", "It is limited by the bandwidth of the L2 cache, which is busy {} of the time."},
+    {"dram", "DRAM bandwidth", "It is limited by the bandwidth of DRAM, which is busy {} of the time."},
     {"atomics", "atomics", "It is limited by atomics, which take turns where they share an address."},
     {"block-starts", "starting blocks",
      "It is limited by starting blocks: each has so little work that it ends before the next can start."},
@@ -83,6 +83,7 @@ std::string flops_text(double operations_per_second) {
 }
 
 std::string percent_text(double share) {
+    if (share >= 0.995 && share < 1) return "over 99%";
     return share > 0 && share < 0.005 ? "under 1%" : fmt::format("{:.0f}%", 100 * share);
 }
 

@@ -15,6 +15,7 @@ namespace {
 constexpr std::size_t most_costly_lines_shown = 3;
 constexpr double least_line_share_shown = 0.1;
 constexpr std::size_t widest_costly_source = 64;
+constexpr double negligible_share = 0.001;
 constexpr std::size_t most_lacks_shown = 3;
 
 std::string estimate_row(std::string_view label, const std::string& text) {
@@ -45,10 +46,11 @@ std::string bandwidths_text(const KernelEstimate& estimate) {
             add_clause(text, fmt::format("{} {}{}", name, bandwidth_text(rate),
                                          of_peak_text(rate, level.peak_bytes_per_second)));
     };
-    add("DRAM", estimate.dram);
-    const bool stays_in_cache = text.empty();
+    const bool stays_in_cache = estimate.dram.read_bytes + estimate.dram.written_bytes <=
+                                negligible_share * (estimate.l2.read_bytes + estimate.l2.written_bytes);
+    if (!stays_in_cache) add("DRAM", estimate.dram);
     add("L2", estimate.l2);
-    return stays_in_cache && !text.empty() ? text + "; nothing reaches DRAM" : text;
+    return stays_in_cache && !text.empty() ? text + "; the data stays in L2" : text;
 }
 
 std::string hit_rates_text(const KernelEstimate& estimate) {

@@ -66,12 +66,13 @@ const std::vector<std::array<std::string, 3>> noted_launches{
 
 Report run_launch(int chosen) {
     std::string toml = R"(knob = [{name = "chosen", default = 0, range = [0, 99]}]
-        buffer = [{name = "x", type = "float", size = 1048576, fill = 0}, {name = "total", size = 1, fill = 0}]
+        buffer = [{name = "x", type = "float", size = 1048576, fill = 0}, {name = "total", size = 1, fill = 0},
+                  {name = "doubles", size = 524288, fill = 0}]
         )";
     for (int number = 0; const auto& [kernel, grid, block] : noted_launches)
         toml += fmt::format(
-            "[[launch]]\nkernel = '{}'\ngrid = {}\nblock = {}\nargs = ['x', 'total']\nwhen = 'chosen == {}'\n", kernel,
-            grid, block, number++);
+            "[[launch]]\nkernel = '{}'\ngrid = {}\nblock = {}\nargs = ['{}', 'total']\nwhen = 'chosen == {}'\n", kernel,
+            grid, block, kernel == "decay_doubles" ? "doubles" : "x", number++);
     return simulate(testing::record_inline(noted_kernels, toml, {.build = Build::optimised, .checks = Checks::bounds},
                                            {fmt::format("chosen={}", chosen)}));
 }

@@ -55,7 +55,7 @@ TEST_CASE("a kernel's launches are folded into one estimate") {
     const std::string text = kernel_tables(timed_report(std::vector(20, streaming_estimate())));
     CHECK_THAT(text,
                ContainsSubstring("  Estimated time on an H100: 2.00 ms in all, 100 µs a launch.\n"
-                                 "  It is limited by the bandwidth of DRAM, of which it uses 80%.\n"
+                                 "  It is limited by the bandwidth of DRAM, which is busy 80% of the time.\n"
                                  "    bandwidth   DRAM 2,000 GB/s (80% of the peak); L2 3,000 GB/s (50% of the peak)\n"
                                  "    caches      25% of reads hit in L1, and 50% of the rest in L2\n"
                                  "    arithmetic  float 5.00 TFLOP/s (10% of the peak)\n"
