@@ -35,7 +35,6 @@ struct RunFigures {
             blocks += static_cast<double>(launch.grid.count());
         }
         launches = static_cast<double>(report.launches.size());
-        seconds = estimate.seconds + launches * launch_gap(report.settings);
     }
 
     KernelEstimate estimate;
@@ -43,7 +42,6 @@ struct RunFigures {
     Counts counts;
     double launches = 0;
     double blocks = 0;
-    double seconds = 0;
 };
 
 double bytes_through(const LevelTraffic& level) {
@@ -163,7 +161,10 @@ Contest hold_contest(const Contestant& first, const Contestant& second) {
     }
     const std::array runs{RunFigures(first.report), RunFigures(second.report)};
     contest.is_decided = true;
-    contest.seconds = {runs[0].seconds, runs[1].seconds};
+    contest.counts_launching = runs[0].launches != runs[1].launches;
+    const double gap = contest.counts_launching ? launch_gap(first.report.settings) : 0;
+    for (std::size_t side = 0; side < runs.size(); ++side)
+        contest.seconds[side] = runs[side].estimate.seconds + runs[side].launches * gap;
     contest.bottlenecks = {runs[0].estimate.bottleneck, runs[1].estimate.bottleneck};
     contest.changes = quantities_of(runs[0], runs[1]);
     std::erase_if(contest.changes, [](const Change& change) { return !differ(change.values); });
@@ -196,7 +197,8 @@ std::string contest_text(const Contest& contest, const Palette& palette) {
     for (const Row& row : rows)
         for (std::size_t column = 0; column < widths.size(); ++column)
             widths[column] = std::max(widths[column], display_width(row[column]));
-    std::string text = "Side by side: all kernels with their launches, and what changed\n";
+    std::string text = fmt::format("Side by side: all kernels{}, and what changed\n",
+                                   contest.counts_launching ? " with the cost of launching them" : "");
     for (const Row& row : rows) {
         const auto gap = [&](std::size_t column) {
             return std::string(widths[column] - display_width(row[column]), ' ');

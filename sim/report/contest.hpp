@@ -29,7 +29,8 @@ struct Contest {
     std::string verdict;      // Whole sentences.
     bool is_decided = false;  // Otherwise the verdict says why not, and nothing below is set.
 
-    std::array<double, 2> seconds{};  // Of all kernels, with their launches.
+    std::array<double, 2> seconds{};  // Of all kernels.
+    bool counts_launching = false;    // Those include it only where the numbers of launches differ.
     std::array<Bottleneck, 2> bottlenecks{};
     std::optional<std::size_t> faster;  // Empty if they take about as long.
     std::vector<Change> changes;
