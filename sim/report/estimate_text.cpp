@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <set>
 
+#include "sim/base/paths.hpp"
 #include "sim/base/terminal_text.hpp"
 #include "sim/model/estimate_words.hpp"
 #include "sim/source/excerpt.hpp"
@@ -103,6 +104,12 @@ std::string costly_lines_text(const Sources& sources, KernelEstimate estimate) {
     return text;
 }
 
+// A scenario's buffers are filled for it.
+bool makes_own_copies(const Report& report) {
+    return std::ranges::none_of(report.timeline->work,
+                                [](const TimedWork& work) { return has_extension(work.where.file, ".toml"); });
+}
+
 std::string lacking_estimates_text(const Report& report) {
     std::set<std::string_view> reasons;
     std::string text;
@@ -146,7 +153,8 @@ std::string run_estimate_text(const Report& report) {
     std::string text =
         fmt::format("Times are a model's estimates for the optimised build. They leave out about {} for each launch.",
                     time_text(launch_gap(report.settings)));
-    if (const TimelineSum sum = sum_of_timeline(report); sum.moving() > 0 && sum_of_launches(report).is_whole())
+    if (const TimelineSum sum = sum_of_timeline(report);
+        sum.moving() > 0 && makes_own_copies(report) && sum_of_launches(report).is_whole())
         text += fmt::format(" In all, the GPU would compute for {}, and move data to and from the host for {}.",
                             time_text(sum.computing), time_text(sum.moving()));
     return wrapped("", text) + lacking;

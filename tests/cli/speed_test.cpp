@@ -114,7 +114,7 @@ TEST_CASE("compare sets the estimate beside the GPU's time, for an optimised bui
     CHECK_THAT(user.run("warpchalk compare " + data + " --no-device --json c.json", 0).out,
                ContainsSubstring("on the GPU, and an estimated"));
     CHECK(user.read_json("c.json")["launches"][0]["estimated_microseconds"] > 1);
-    CHECK_THAT(user.run("warpchalk compare threads --no-device --json c.json", 0).out,
+    CHECK_THAT(user.run("warpchalk compare coalescing --no-device --json c.json", 0).out,
                ContainsSubstring("only with --build optimised"));
     CHECK(user.read_json("c.json")["launches"][0]["estimated_microseconds"].is_null());
 }

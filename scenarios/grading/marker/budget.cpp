@@ -80,9 +80,8 @@ public:
         const EstimateSum sum = timed_ != nullptr ? sum_of_launches(*timed_) : EstimateSum{};
         if (!sum.is_whole()) return;
         const KernelEstimate total = sum.total();
-        fault.advice +=
-            fmt::format("{}This is an estimate for the optimised build on {}. {}", fault.advice.empty() ? "" : " ",
-                        timed_machine_text(timed_->settings), limit_sentence(total));
+        fault.reason += fmt::format(" This is an estimate for the optimised build on {}. {}",
+                                    timed_machine_text(timed_->settings), limit_sentence(total));
         if (!fault.where.known() && !total.lines.empty())
             fault.where = std::ranges::max_element(total.lines, {}, &LineTime::seconds)->where;
     }
