@@ -33,7 +33,7 @@ std::string_view name_of(WorkKind kind);
 std::string_view title_of(Bottleneck bottleneck);
 std::string_view title_of(OccupancyLimiter limiter);
 
-// "It is limited by the bandwidth of DRAM, which is busy 87% of the time."
+// "It is limited by the bandwidth of DRAM, of which it uses 87%."
 std::string limit_sentence(const KernelEstimate& estimate);
 
 }  // namespace warpchalk
