@@ -312,7 +312,8 @@ void add_estimates(const Report& report, Comparison& comparison) {
             const LaunchReport& member = report.launches[next];
             family.add(member);
             if (member.estimate && !member.estimate->lacks.empty()) comparison.no_estimates = member.estimate->lacks;
-        } while (++next < report.launches.size() && report.launches[next].parent);
+            ++next;
+        } while (next < report.launches.size() && report.launches[next].parent);
         if (family.is_whole()) launch.estimated_microseconds = 1e6 * (family.seconds() + overhead);
     }
 }

@@ -18,7 +18,8 @@ constexpr u64 max_parameter_bytes = 32764;
 constexpr u32 shared_array_alignment = 16;
 
 AssembledFunction assembled_form(const MachineCode& code, const std::string& kernel, const std::string& function) {
-    for (const std::string& name : {'$' + kernel + '$' + function, function}) {
+    const std::string own_copy = '$' + kernel + '$' + function;
+    for (const std::string& name : {own_copy, function}) {
         const auto found = std::ranges::lower_bound(code.functions, name, {}, &AssembledFunction::name);
         if (found != code.functions.end() && found->name == name) return *found;
     }

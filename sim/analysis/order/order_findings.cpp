@@ -39,7 +39,7 @@ public:
         if (!is_kernel() && operation().kind != Operation::Kind::host_code) return operation().call;
         if (!is_kernel()) return operation().actor.stream == no_stream ? "the host" : "a host function";
         const Launch& launch = *operation().launch;
-        const std::string kernel = (launch.parent ? "child kernel " : "kernel ") + launch.kernel->name;
+        std::string kernel = (launch.parent ? "child kernel " : "kernel ") + launch.kernel->name;
         if (!has_thread()) return kernel;
         return thread_text(launch, *line().thread) + (names_kernel ? " of " + kernel : "");
     }

@@ -191,6 +191,7 @@ LauncherPlan plan_launcher(const inspect::Launcher& launcher, std::string_view t
 }
 
 const inspect::ElementType& scalar_of(const inspect::ElementType& type) {
+    // NOLINTNEXTLINE(bugprone-return-const-ref-from-parameter): a part of the argument would live no longer.
     return type.fields.empty() ? type : type.fields.front().type;
 }
 
