@@ -184,7 +184,7 @@ Contest hold_contest(const Contestant& first, const Contestant& second) {
 }
 
 std::string contest_text(const Contest& contest, const Palette& palette) {
-    const std::string verdict = palette.paint(Ink::strong, wrapped("", contest.verdict));
+    std::string verdict = palette.paint(Ink::strong, wrapped("", contest.verdict));
     if (!contest.is_decided) return verdict;
     using Row = std::array<std::string, 3>;
     std::vector<Row> rows{

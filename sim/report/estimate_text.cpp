@@ -56,7 +56,7 @@ std::string bandwidths_text(const KernelEstimate& estimate) {
 
 std::string hit_rates_text(const KernelEstimate& estimate) {
     if (estimate.l1.read_bytes == 0) return {};
-    const std::string text = fmt::format("{} of reads hit in L1", percent_text(estimate.l1.hit_rate));
+    std::string text = fmt::format("{} of reads hit in L1", percent_text(estimate.l1.hit_rate));
     if (estimate.l2.read_bytes == 0) return text;
     return fmt::format("{}, and {} of the rest in L2", text, percent_text(estimate.l2.hit_rate));
 }
@@ -137,7 +137,7 @@ std::string line_label(const Sources& sources, const SourceLine& where) {
 std::string kernel_estimate_text(const Report& report, const EstimateSum& sum) {
     if (!sum.is_whole()) return {};
     const KernelEstimate total = sum.total();
-    const std::string text =
+    std::string text =
         fmt::format("  Estimated time on {}: {}.\n", timed_machine_text(report.settings), kernel_time_text(sum)) +
         wrapped("  ", limit_sentence(total));
     if (report.has_errors() || total.seconds <= 0) return text;
@@ -148,7 +148,7 @@ std::string kernel_estimate_text(const Report& report, const EstimateSum& sum) {
 }
 
 std::string run_estimate_text(const Report& report) {
-    const std::string lacking = lacking_estimates_text(report);
+    std::string lacking = lacking_estimates_text(report);
     if (std::ranges::none_of(report.launches, estimate_of)) return lacking;
     std::string text =
         fmt::format("Times are a model's estimates for the optimised build. They leave out about {} for each launch.",

@@ -104,11 +104,12 @@ void CachePass::serve(const CachedRequest& request, std::span<const LinePart> pa
             if (onward == 0) continue;
         } else if (access.kind == AccessKind::store) {
             l1_.touch(part.line).words |= part.words;
-            access.partial_sectors +=
-                static_cast<float>(bytes_in(whole_pieces(onward & ~part.words, sector_bytes_)) / sector_bytes_);
+            const auto partial = bytes_in(whole_pieces(onward & ~part.words, sector_bytes_)) / sector_bytes_;
+            access.partial_sectors += static_cast<float>(partial);
         }
         ++access.lines;
-        access.sectors += static_cast<float>(bytes_in(onward) / sector_bytes_);
+        const auto sectors = bytes_in(onward) / sector_bytes_;
+        access.sectors += static_cast<float>(sectors);
         pass_to_l2(footprint, part.line, access.kind != AccessKind::store ? onward : 0,
                    access.kind != AccessKind::load ? part.words : 0);
     }
@@ -166,7 +167,7 @@ void CachePass::queue_atomics(const Access& access, std::span<const LinePart> pa
         queue.turns += turns;
         queue.by_block[block] += turns;
     };
-    const double turns = access.turns / access.sectors;
+    const double turns = static_cast<float>(access.turns) / access.sectors;
     for (const LinePart& part : parts) {
         const u32 words = whole_pieces(part.words, sector_bytes_);
         const u64 address = part.line * line_bytes;

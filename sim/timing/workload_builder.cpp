@@ -295,7 +295,10 @@ private:
         const std::span<const LinePart> all = std::span(cached.parts).subspan(first_part);
         u32 words = 0;
         for (const LinePart& part : all) words += static_cast<u32>(std::popcount(part.words));
-        const auto units_of = [](u32 bytes, u32 unit) { return static_cast<float>((bytes + unit - 1) / unit); };
+        const auto units_of = [](u32 bytes, u32 unit) {
+            const u32 units = (bytes + unit - 1) / unit;
+            return static_cast<float>(units);
+        };
         const u32 bank_row = machine_.banks * Machine::bank_bytes;
         const auto lookups = static_cast<float>(static_cast<double>(all.size()) * timing_.memory.l1_line_interval);
         // Lanes that want the same wide word are not served together, as they are by shared memory.

@@ -1,4 +1,5 @@
 // Kernels with a bug, given alone; and kernels that no guess suits.
+#include <catch2/matchers/catch_matchers_string.hpp>
 #include "tests/bare/bare_run.hpp"
 
 namespace warpchalk::testing {
@@ -58,7 +59,7 @@ TEST_CASE("what may be a guess's fault is asked about, and is a finding only onc
     CHECK_FALSE(report.has_errors());
     CHECK_THAT(complaints_in(report),
                ContainsSubstring("unchecked: k needs to be told") && ContainsSubstring("--set mode="));
-    CHECK(complaints_in(run_bare(source, {"mode=7"})) == "");
+    CHECK_THAT(complaints_in(run_bare(source, {"mode=7"})), Catch::Matchers::Equals(""));
     CHECK(run_bare(source, {"mode=6"}).has_errors());
 }
 

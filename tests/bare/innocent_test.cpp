@@ -1,4 +1,5 @@
 // Correct kernels, given alone.
+#include <catch2/matchers/catch_matchers_string.hpp>
 #include <filesystem>
 
 #include "sim/base/text_file.hpp"
@@ -89,7 +90,7 @@ TEST_CASE("what is assumed follows from how the parameters are used") {
     }));
     CAPTURE(source);
     const Report report = run_bare(source);
-    CHECK(complaints_in(report) == "");
+    CHECK_THAT(complaints_in(report), Catch::Matchers::Equals(""));
     CHECK_THAT(report.remarks.at(0), ContainsSubstring(assumed));
 }
 
@@ -99,7 +100,7 @@ TEST_CASE("the arrays and the launch follow their knobs") {
           int i = blockIdx.x * blockDim.x + threadIdx.x;
           if (i < n) out[i] = in[i * stride + offset]; })");
     const Report larger = run_guessed(scenario, {"n=5000", "stride=7", "offset=40", "block=64"});
-    CHECK(complaints_in(larger) == "");
+    CHECK_THAT(complaints_in(larger), Catch::Matchers::Equals(""));
     CHECK(larger.launches.at(0).grid.x == 79);
     CHECK(run_guessed(scenario, {"blocks=2"}).launches.at(0).grid.x == 2);
     CHECK_THAT(complaints_in(run_guessed(scenario, {"out_size=999"})), ContainsSubstring("writes out[999]"));
