@@ -1,5 +1,6 @@
 // Kernels with a bug, given alone; and kernels that no guess suits.
 #include <catch2/matchers/catch_matchers_string.hpp>
+
 #include "tests/bare/bare_run.hpp"
 
 namespace warpchalk::testing {

@@ -111,7 +111,7 @@ TEST_CASE("a step shows the NVTX ranges that it lies in", "[host]") {
     std::vector<HostEvent>& events = recording.events;
     const auto launch = std::ranges::find_if(
         events, [](const HostEvent& event) { return std::holds_alternative<host::LaunchKernel>(event.action); });
-    const HostEvent launched = *launch;
+    const HostEvent launched = std::move(*launch);
     events.insert(events.erase(launch), {HostEvent{host::BeginRange{"solve"}, "nvtxRangePush"},
                                          HostEvent{host::BeginRange{"add", 0U}, "nvtxRangePush"}, launched,
                                          HostEvent{host::EndRange{1}, "nvtxRangePop"}});

@@ -35,7 +35,8 @@ bool stage_says(const Session& session, std::string_view words) {
 
 SpeedModel speed_of(const Session& session) {
     const LaunchTiming timing = launch_timing(session);
-    REQUIRE(timing.absence == "");
+    INFO(timing.absence);
+    REQUIRE(timing.absence.empty());
     return speed_model(timing, session);
 }
 

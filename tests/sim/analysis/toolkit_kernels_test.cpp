@@ -208,6 +208,7 @@ TEST_CASE("the calls of a helper function are told apart, and listed") {
         "__device__ HOW void spin(int* p) { while (atomicAdd(p, 0) == 0) {} }";
     const auto lines_of = [](const std::vector<SourceLine>& callers) {
         std::vector<u32> lines;
+        lines.reserve(callers.size());
         for (const SourceLine& caller : callers) lines.push_back(caller.line);
         return lines;
     };
@@ -269,7 +270,7 @@ TEST_CASE("the tensor cores' rules are checked") {
         return fill + "load_matrix_sync(a, " + place + "); //!\nload_matrix_sync(b, h, 16);\nmma_sync(c, a, b, c);\n" +
                store;
     };
-    const std::string tile = "__shared__ __align__(32) half s[256];\n";
+    const std::string halves = "__shared__ __align__(32) half s[256];\n";
     const std::string write_tile = "for (int k = t; k < 256; k += 64) s[k] = h[k];\n";
     check_together(
         "#include <mma.h>\nusing namespace nvcuda::wmma;\n",
@@ -294,9 +295,9 @@ TEST_CASE("the tensor cores' rules are checked") {
          row("padded by 4", with_a("h, 20"), "misaligned", {"stride 20", "multiple of 8 elements"}),
          row("padded by 1", with_a("h, 17"), "misaligned", {"stride 17"}),
          row("an odd pointer", with_a("h + 1, 16"), "misaligned", {"2 bytes past"}),
-         row("a tile", tile + write_tile + "__syncthreads();\n" + with_a("s, 16")),
-         row("a tile with no barrier", tile + write_tile + with_a("s, 16"), "race"),
-         row("a tile that is partly written", tile + "s[t] = h[t];\n__syncthreads();\n" + with_a("s, 16"),
+         row("a tile", halves + write_tile + "__syncthreads();\n" + with_a("s, 16")),
+         row("a tile with no barrier", halves + write_tile + with_a("s, 16"), "race"),
+         row("a tile that is partly written", halves + "s[t] = h[t];\n__syncthreads();\n" + with_a("s, 16"),
              "uninitialized")});
 }
 

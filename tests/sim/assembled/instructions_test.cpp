@@ -132,6 +132,7 @@ TEST_CASE("a load's result is awaited on the scoreboard that it sets") {
          .build = Build::optimised});
     std::vector<MachineInstruction> code;
     const ListedSection section = find_in_listing(compiled->image.machine_code.listing, "k").value();
+    code.reserve(section.instructions.size());
     for (const ListedInstruction& listed : section.instructions) code.push_back(read_instruction(listed.bits));
     const auto load = std::ranges::find(code, "LDG", &MachineInstruction::opcode);
     const auto product = std::ranges::find(code, "FMUL", &MachineInstruction::opcode);

@@ -75,7 +75,7 @@ TEST_CASE("what traced blocks read is known to the byte, whether a write comes b
         "launch = [{kernel = 'sum', grid = 1000, block = 32, args = ['in', 'out']}]\n",
         {.build = Build::optimised});
     std::vector<HostEvent>& events = recording.events;
-    const auto holds = [&]<class Action>(Action) {
+    const auto holds = [&]<class Action>(const Action&) {
         return std::ranges::find_if(events,
                                     [](const HostEvent& each) { return std::holds_alternative<Action>(each.action); });
     };
