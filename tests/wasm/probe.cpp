@@ -32,6 +32,7 @@ std::string report_on_one_line(const Report& report) {
 void print_forms(std::string_view table, const std::vector<testing::Form>& forms) {
     for (const testing::Form& form : forms) {
         std::vector<u64> hardware;
+        hardware.reserve(form.cases.size());
         for (const std::vector<u64>& numbers : form.cases) hardware.push_back(numbers.back());
         fmt::println(R"({{"table":"{}","ptx":{},"exact":{},"hardware":"{:x}","results":"{:x}","in_place":"{:x}"}})",
                      table, json_string(form.ptx), !form.is_approximate(), fmt::join(hardware, " "),
@@ -58,7 +59,7 @@ std::vector<std::string> captions_of(gui::Session session) {
 void print_pages(const std::string& lesson, std::span<const std::string> recordings) {
     const gui::Target target{.scenario = std::make_shared<const Scenario>(load_scenario(lesson))};
     for (u32 page = 0; page < recordings.size(); ++page) {
-        const auto recording = std::make_shared<const Recording>(load_chalk(recordings[page]).recording);
+        auto recording = std::make_shared<const Recording>(load_chalk(recordings[page]).recording);
         const gui::Platform platform{.library = {.is_exercise = [](const std::string&) { return false; }},
                                      .toolchain = {.record = [&](auto&&...) { return recording; }},
                                      .gpu = {.recorded = [](const gui::Session&) { return gui::GpuModel{}; }}};

@@ -33,6 +33,7 @@ Recipe straight_code(const std::vector<TimedInstruction>& code, u32 warps, Acces
                       .uses = std::vector<InstructionUse>(code.size()),
                       .totals = {.instructions = 1}};
     std::vector<Step> steps;
+    steps.reserve(code.size());
     for (u32 i = 0; i < code.size(); ++i) steps.push_back({i, code[i].role == Role::access ? 0 : no_access});
     workload.blocks[0].warps.assign(warps, steps);
     return {std::make_shared<Workload>(workload), code, {access}, {dram}, 1, 1};
@@ -97,6 +98,7 @@ TEST_CASE("the sample of a scheduler tells what each warp did in each cycle") {
     const SchedulerSample sample = watch_launch(std::make_shared<SmJob>(straight_code({global_load, use}, 2, in_l1)));
     const auto states = [](const WarpLife& warp) {
         std::vector<std::pair<u32, WarpState>> found;
+        found.reserve(warp.stretches.size());
         for (const WarpStretch& stretch : warp.stretches) found.emplace_back(stretch.first_cycle, stretch.state);
         return found;
     };
