@@ -96,6 +96,17 @@ void add_link_inputs(std::vector<std::string>& command, const Arguments& argumen
     }
 }
 
+// nvlink lists each object as "DEFINE_REGISTER_FUNC(_ID)".
+std::vector<std::string> wrappers_named_in(const std::string& list) {
+    constexpr std::string_view start = "DEFINE_REGISTER_FUNC(";
+    std::vector<std::string> symbols;
+    for (const std::string& line : words_between(list, "\n")) {
+        if (line.starts_with(start))
+            symbols.push_back("__fatbinwrap" + line.substr(start.size(), line.find(')') - start.size()));
+    }
+    return symbols;
+}
+
 [[noreturn]] void fail_link(std::string log) {
     while (log.ends_with('\n')) log.pop_back();
     throw InputError(log.empty() ? "The linker was stopped before it had finished." : log);
@@ -133,7 +144,7 @@ bool links_only_cached_objects(const Arguments& arguments, const std::vector<Com
            arguments.link_flags.empty();
 }
 
-std::string check_device_link(const Arguments& arguments, const std::vector<CompiledObject>& objects) {
+DeviceLink check_device_link(const Arguments& arguments, const std::vector<CompiledObject>& objects) {
     // An object or a library of the user's may be relocatable, whatever this command says.
     if (!arguments.device_link || (!arguments.relocatable && links_only_cached_objects(arguments, objects))) return {};
     std::vector<CompiledObject> with_device_code = objects;
@@ -153,18 +164,22 @@ std::string check_device_link(const Arguments& arguments, const std::vector<Comp
     add_link_inputs(command, arguments, with_device_code);
     command.emplace_back("-lcudadevrt");
     const ScratchFolder scratch;
+    scratch.write("used", "");
+    command.push_back("--register-link-binaries=" + scratch.path("used"));
     ToolRun linker = start_linker(arguments, objects, command, scratch);
     const bool linked = linker.succeeded(arguments.interrupt);
-    std::string log = with_users_names(linker.log(), arguments, objects);
-    if (linked) return log;
+    const std::string log = with_users_names(linker.log(), arguments, objects);
+    if (linked) return {log, wrappers_named_in(scratch.read("used"))};
     refuse_device_code(arguments, arguments.inputs, log);
     fail_link(log);
 }
 
 LinkedFile link_program(const Arguments& arguments, const std::vector<CompiledObject>& objects) {
     const ScratchFolder scratch;
-    ToolRun linker = start_linker(arguments, objects, link_command(arguments, objects), scratch);
-    const std::string device_warnings = check_device_link(arguments, objects);
+    const DeviceLink device = check_device_link(arguments, objects);
+    std::vector<std::string> command = link_command(arguments, objects);
+    for (const std::string& symbol : device.needed_symbols) command.push_back("-Wl,--undefined=" + symbol);
+    ToolRun linker = start_linker(arguments, objects, command, scratch);
     bool linked = linker.succeeded(arguments.interrupt);
     std::string log = with_users_names(linker.log(), arguments, objects);
     const auto lacks_main = [&] { return log.find("undefined reference to `main'") != std::string::npos; };
@@ -172,14 +187,13 @@ LinkedFile link_program(const Arguments& arguments, const std::vector<CompiledOb
     if (arguments.may_be_launcher && lacks_main()) stand_ins += launcher_main(arguments, objects);
     if (!stand_ins.empty()) {
         scratch.write("refusals.s", stand_ins);
-        std::vector<std::string> command = link_command(arguments, objects);
         command.push_back(scratch.path("refusals.s"));
         ToolRun again = start_linker(arguments, objects, std::move(command), scratch);
         linked = again.succeeded(arguments.interrupt);
         log = with_users_names(again.log(), arguments, objects);
     }
     if (linked) {
-        LinkedFile file{is_file(scratch.path("linked")) ? scratch.read("linked") : "", device_warnings + log};
+        LinkedFile file{is_file(scratch.path("linked")) ? scratch.read("linked") : "", device.warnings + log};
         if (file.bytes.empty()) fail_link("With these flags the linker made no program.\n" + log);
         return file;
     }

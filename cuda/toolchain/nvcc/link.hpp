@@ -16,8 +16,14 @@ std::vector<std::string> link_command(const Arguments& arguments, const std::vec
 // Whether the command names all that the result depends on: no library or object of the user's takes part.
 bool links_only_cached_objects(const Arguments& arguments, const std::vector<CompiledObject>& objects);
 
-// Gives nvlink's warnings, and throws InputError for its errors.
-std::string check_device_link(const Arguments& arguments, const std::vector<CompiledObject>& objects);
+struct DeviceLink {
+    std::string warnings;
+    // One symbol of each object that it used. A library's member that only device code calls is else left out.
+    std::vector<std::string> needed_symbols;
+};
+
+// Throws InputError for nvlink's errors.
+DeviceLink check_device_link(const Arguments& arguments, const std::vector<CompiledObject>& objects);
 
 struct LinkedFile {
     std::string bytes;

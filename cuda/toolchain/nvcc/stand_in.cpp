@@ -80,9 +80,14 @@ std::string linked_file(const Arguments& arguments, const std::vector<CompiledOb
         return made_by({host_tool("ar"), "qcs"}, members);
     }
     if (arguments.goal == Goal::device_link) {
-        warn(check_device_link(arguments, objects));
-        // The simulator links device code as it loads it, so the Makefile gets an empty object.
-        return made_by({toolkit().host_compiler, "-c", "-x", "c++", "/dev/null", "-o"});
+        const DeviceLink device = check_device_link(arguments, objects);
+        warn(device.warnings);
+        // The simulator links device code as it loads it, so this object only asks for the others.
+        std::string code = ".section .note.GNU-stack, \"\", @progbits\n";
+        for (const std::string& symbol : device.needed_symbols) code += fmt::format(".globl {}\n", symbol);
+        const ScratchFolder scratch;
+        scratch.write("needs.s", code);
+        return made_by({toolkit().host_compiler, "-c", scratch.path("needs.s"), "-o"});
     }
     LinkedFile linked = link_program(arguments, objects);
     warn(linked.warnings);
