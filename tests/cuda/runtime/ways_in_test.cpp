@@ -130,7 +130,7 @@ TEST_CASE("no path or definition is changed by a shell") {
 TEST_CASE("what cannot be built is refused with the reason") {
     const auto [text, status, words] = GENERATE(table<std::string, int, std::string>({
         {"int main() {\n  return nothing;\n}", 2, R"(work/my file.cu(2): error: identifier "nothing" is undefined)"},
-        {"__global__ void k(int* x) { *x = 1; }", 2, "[[launch]]"},
+        {"int helper() { return 1; }", 2, "has no main function"},
         {"void missing();\nint main() { missing(); }", 2, "undefined reference to `missing()'"},
         {"\n#include <cutensor.h>\nint main() {}", 3,
          "cuTENSOR's header cutensor.h is not supported, and this program includes it at work/my file.cu:2"},
