@@ -164,12 +164,11 @@ DeviceLink check_device_link(const Arguments& arguments, const std::vector<Compi
     add_link_inputs(command, arguments, with_device_code);
     command.emplace_back("-lcudadevrt");
     const ScratchFolder scratch;
-    scratch.write("used", "");
     command.push_back("--register-link-binaries=" + scratch.path("used"));
     ToolRun linker = start_linker(arguments, objects, command, scratch);
     const bool linked = linker.succeeded(arguments.interrupt);
     const std::string log = with_users_names(linker.log(), arguments, objects);
-    if (linked) return {log, wrappers_named_in(scratch.read("used"))};
+    if (linked) return {log, wrappers_named_in(is_file(scratch.path("used")) ? scratch.read("used") : "")};
     refuse_device_code(arguments, arguments.inputs, log);
     fail_link(log);
 }
