@@ -30,22 +30,32 @@ Recording with_outputs_copied(Recording recording, const Exercise& exercise) {
     return recording;
 }
 
+Recording counted_by(Counting counting, Recording recording) {
+    if (counting == Counting::as_assembled) return recording;
+    for (HostEvent& event : recording.events) {
+        if (auto* program = std::get_if<host::LoadProgram>(&event.action))
+            for (ModuleImage& module : program->modules) module.machine_code.listing.clear();
+    }
+    return recording;
+}
+
 }  // namespace
 
 Trial::Trial(const Exercise& exercise, const SourceFile& source, const Input& input, const Settings& settings,
-             const KernelCompiler& compiler)
-    : make_optimised_([&exercise, &source, &input, &compiler, timed = for_estimates(settings)] {
-          return std::make_unique<Trial>(exercise, source, input, timed, compiler);
+             const KernelCompiler& compiler, Counting counting)
+    : counting_(counting),
+      make_optimised_([&exercise, &source, &input, &compiler, timed = for_estimates(settings)] {
+          return std::make_unique<Trial>(exercise, source, input, timed, compiler, Counting::as_assembled);
       }),
       scenario_(scenario_with(exercise, source, input)),
       host_(scenario_, input.knobs),
-      recording_(std::make_shared<const Recording>(
-          with_outputs_copied(record_kernels(scenario_, input.knobs, settings, {}, compiler), exercise))),
+      recording_(std::make_shared<const Recording>(counted_by(
+          counting, with_outputs_copied(record_kernels(scenario_, input.knobs, settings, {}, compiler), exercise)))),
       replay_(recording_, {.instruction_limit = instruction_limit(exercise, settings), .honour_ignore_comments = false},
               trial_snapshot_interval) {}
 
 Trial& Trial::optimised() {
-    if (recording_->settings.build == Build::optimised) return *this;
+    if (counting_ == Counting::as_assembled) return *this;
     if (!optimised_) optimised_ = make_optimised_();
     return *optimised_;
 }

@@ -13,11 +13,15 @@
 
 namespace warpchalk::grading {
 
+// Budgets count the PTX's accesses. The assembler regroups the lanes of an unrolled loop, which would cost a
+// well-coalesced solution marks for nothing that its author can see.
+enum class Counting : u8 { by_ptx, as_assembled };
+
 class Trial {
 public:
     // Throws what `record_kernels` throws. All but the settings must outlive it.
     Trial(const Exercise& exercise, const SourceFile& source, const Input& input, const Settings& settings,
-          const KernelCompiler& compiler);
+          const KernelCompiler& compiler, Counting counting = Counting::by_ptx);
 
     const Scenario& scenario() const { return scenario_; }
     HostScope& host() { return host_; }
@@ -34,6 +38,7 @@ public:
     std::vector<u64> shape(const std::string& buffer) const;
 
 private:
+    Counting counting_;
     std::function<std::unique_ptr<Trial>()> make_optimised_;
     std::unique_ptr<Trial> optimised_;
     Scenario scenario_;
