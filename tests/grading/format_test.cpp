@@ -87,7 +87,7 @@ TEST_CASE("new starts from a template or a copy, and overwrites nothing", "[form
     CHECK(user.read("mine/kernel.cu") == "my work");
     user.run("warpchalk new copy --from coalescing && warpchalk check copy --set stride=4", 0);
     user.run("warpchalk new guard && cp guard/reference.cu guard/kernel.cu && warpchalk check ./guard", 0);
-    CHECK_THAT(user.run("warpchalk new other --from mine/kernel.cu", 2).err, ContainsSubstring("NAME/kernel.cu"));
+    CHECK_THAT(user.run("warpchalk new other --from mine/kernel.cu", 2).err, ContainsSubstring("is none of them"));
     CHECK_THAT(user.run("warpchalk new other --from gaurd", 2).err, ContainsSubstring("Did you mean 'guard'?"));
     user.run("test ! -e other", 0);
     CHECK_THAT(user.run("warpchalk new out --from ./guard --handout", 2).err,

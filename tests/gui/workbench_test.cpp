@@ -3,6 +3,7 @@
 #include <catch2/generators/catch_generators.hpp>
 #include <catch2/matchers/catch_matchers_string.hpp>
 #include <cstdlib>
+#include <thread>
 
 #include "gui/desktop/platform.hpp"
 #include "gui/model/files/browser.hpp"
@@ -69,6 +70,8 @@ TEST_CASE("a later command on a topic stops an earlier one that runs on", "[work
     SimulatedWindow window(load_target({write_spinner(folder)}));
     window.click_and_go_on("stuck");
     REQUIRE(window.comes_to_show("Simulating spin"));
+    // Only a command that has itself run for a while is stopped, and the worker may have begun it late.
+    std::this_thread::sleep_for(std::chrono::milliseconds(400));
     window.submit(Latest{"knob stuck", [](Session& session) { session.notice = "The later one"; }});
     CHECK(window.shows("The later one"));
     CHECK(knob_of(window, "stuck") == "false");

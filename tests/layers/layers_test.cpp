@@ -71,6 +71,10 @@ TEST_CASE("only the folders that parse and decode instructions know their text")
     CHECK_FALSE(knows_instruction_text("return info.operation == Operation::store;"));
     for (const auto& [file, text] : all_lines()) {
         if (lies_in(file, "sim/ptx") || lies_in(file, "sim/decode") || lies_in(file, "sim/isa")) continue;
+        // Their opcodes are the machine code's, and the command's "ld" is the linker.
+        if (lies_in(file, "sim/assembled") || lies_in(file, "sim/timing") || lies_in(file, "gui/model/timing") ||
+            file == "cli/main.cpp")
+            continue;
         if (knows_instruction_text(text)) FAIL_CHECK(file << " should ask InstructionDesc: " << text);
     }
 }

@@ -143,6 +143,13 @@ TEST_CASE("a kernel that does not end is not sent") {
 
 TEST_CASE("counters are compared on the h100 only, and merged loads are named") {
     RecordedRun run = way_to_differ("merged");
+    const Comparison assembled = judge(run.recording, run.results);
+    for (const CounterRow& row : assembled.launches.at(0).counters) CHECK(row.simulated == row.real);
+    // As in a recording that holds no machine code.
+    for (HostEvent& event : run.recording.events) {
+        if (auto* program = std::get_if<host::LoadProgram>(&event.action))
+            for (ModuleImage& module : program->modules) module.machine_code.listing.clear();
+    }
     const std::vector<CounterRow> rows = judge(run.recording, run.results).launches.at(0).counters;
     REQUIRE(rows.size() == 6);
     for (const CounterRow& row : rows) {
