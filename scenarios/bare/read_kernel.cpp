@@ -283,7 +283,7 @@ private:
         Meaning chosen = read(*expression.operands[1]);
         Meaning other = read(*expression.operands[2]);
         by_some_threads_ = outer;
-        return more_telling(std::move(chosen), std::move(other));
+        return more_telling(chosen, other);
     }
 
     Polynomial bounded(const Polynomial& value) {
