@@ -89,7 +89,7 @@ void draw_timeline(Canvas& canvas, Rect rect, const TimelineModel& model, const 
     draw_transport(canvas, rect, playback.playing, commands);
     draw_command_menu(canvas, rect.cut_left(model.unit == Unit::instruction ? 112 : 88, 6), "unit",
                       capitalised(std::string(unit_word(model.unit))), unit_menu(model), commands);
-    draw_command_menu(canvas, rect.cut_left(70, 22), "speed", fmt::format("{}×", playback.speed),
+    draw_command_menu(canvas, rect.cut_left(70, 22), "pace", fmt::format("{}×", playback.speed),
                       speed_menu(playback.speed), commands);
     const TextStyle style = canvas.theme.note().sized(14.5F);
     canvas.text_in(rect.cut_right(canvas.width(model.widest_label, style) + 4, 16), model.label, style, Align::right);
