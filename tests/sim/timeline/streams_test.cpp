@@ -3,6 +3,7 @@
 #include <catch2/catch_test_macros.hpp>
 #include <catch2/generators/catch_generators.hpp>
 
+#include <cmath>
 #include <limits>
 
 #include "tests/sim/timeline/program.hpp"
@@ -16,7 +17,9 @@ namespace {
 // Of the work after the program's first launch, in milliseconds from the start of that work.
 std::vector<std::pair<int, int>> spans_of(const TimedProgram& program) {
     const Timeline timeline = program.timeline();
-    const auto rounded = [&](double time) { return static_cast<int>((time - timeline.work.at(1).start) * 1e3 + 0.5); };
+    const auto rounded = [&](double time) {
+        return static_cast<int>(std::lround((time - timeline.work.at(1).start) * 1e3));
+    };
     std::vector<std::pair<int, int>> spans;
     for (const TimedWork& work : std::span(timeline.work).subspan(1))
         spans.emplace_back(rounded(work.start), rounded(work.end));
