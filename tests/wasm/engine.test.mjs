@@ -28,6 +28,16 @@ test("text and numbers are read as they are natively", () => {
   assert.deepEqual(wasm("text", ...files), native("text", ...files));
 });
 
+// `check` runs a lesson again, optimised, for its estimates and to weigh its notes. A page does so only for a view.
+function withoutEstimates({ report }) {
+  return {
+    ...report,
+    timeline: null,
+    launches: report.launches.map((launch) => ({ ...launch, estimate: null, no_estimate: null })),
+    findings: report.findings.filter((finding) => finding.severity !== "note"),
+  };
+}
+
 const lessons = globSync(join(root, "scenarios/lessons/*/scenario.toml")).sort();
 assert.notEqual(lessons.length, 0);
 for (const file of lessons) {
@@ -37,7 +47,7 @@ for (const file of lessons) {
     const runs = headings.map((_, page) => check(lesson, "--page", `${page + 1}`));
     const words = ["pages", lesson, ...runs.map((run) => run.path)];
     const pages = wasm(...words);
-    assert.deepEqual(pages.map((page) => page.report), runs.map((run) => run.report));
+    assert.deepEqual(pages.map(withoutEstimates), runs.map(withoutEstimates));
     assert.deepEqual(pages, native(...words));
   });
 }
