@@ -25,8 +25,7 @@ struct KernelRequest {
     std::vector<std::string> names;
     Sources headers;  // Those that are not on disk. Each `path` is its name again.
     Proof proof = Proof::links;
-    bool with_listing = false;  // Reading the machine code takes longer than all the rest.
-    bool device_only = false;   // The host's code and headers are passed over.
+    bool device_only = false;  // The host's code and headers are passed over.
     bool operator==(const KernelRequest&) const = default;
 
     bool is_relocatable() const;

@@ -13,7 +13,7 @@ Dim3 thread_index(At at) {
     return at.launch.block.coordinates(at.warp.index * at.launch.machine().warp_size + at.lane);
 }
 
-// There is no timing model: the clock only rises, with the instructions that the warp has executed.
+// This is not the timing model's clock: it only rises, with the instructions that the warp has executed.
 u64 cycles(At at) {
     return (u64{at.launch.index} << 32) + at.warp.cycles;
 }

@@ -1,4 +1,4 @@
-// The simulated GPUs, as data. There is no timing model.
+// The simulated GPUs, as data.
 #pragma once
 
 #include <span>
