@@ -155,6 +155,9 @@ void describe(auto& io, Is<HostCall> auto& it) {
     io(1, it.name)(2, it.callers)(3, it.first_event)(4, it.end_event)(5, it.error)(6, it.error_name);
     io(7, it.transfer)(8, it.touches);
 }
+void describe(auto& io, Is<KeptArray> auto& it) {
+    io(1, it.name)(2, it.element_type)(3, it.bytes)(4, it.event)(5, it.copied_from)(6, it.copied_at);
+}
 
 void describe(auto& io, Is<Traffic> auto& it) {
     io(1, it.requests)(2, it.transactions)(3, it.ideal)(4, it.lines)(5, it.ideal_lines)(6, it.bytes);
@@ -471,11 +474,13 @@ void read_events(FieldReader& in, Recording& recording) {
 }
 
 void write_end(FieldWriter& out, const Recording& recording) {
-    Encoder{out}(1, recording.exit_code)(2, recording.unsupported)(3, recording.remarks)(4, recording.unchecked);
+    Encoder{out}(1, recording.exit_code)(2, recording.unsupported)(3, recording.remarks)(4, recording.unchecked)(
+        5, recording.host_arrays);
 }
 
 void read_end(FieldReader& in, Recording& recording) {
-    Decoder{in}(1, recording.exit_code)(2, recording.unsupported)(3, recording.remarks)(4, recording.unchecked);
+    Decoder{in}(1, recording.exit_code)(2, recording.unsupported)(3, recording.remarks)(4, recording.unchecked)(
+        5, recording.host_arrays);
 }
 
 void write_report(FieldWriter& out, const Report& report) {

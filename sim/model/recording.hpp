@@ -272,6 +272,16 @@ struct HostCall {
     std::vector<ManagedTouch> touches;
 };
 
+// One of the host's own arrays of numbers, which may be a result or its reference. A replay needs none of these.
+struct KeptArray {
+    std::string name;          // Empty for a block to which no variable is seen to point.
+    std::string element_type;  // "float"; empty if it is not known.
+    Bytes bytes;
+    u64 event = 0;            // It held these bytes just before this one.
+    Address copied_from = 0;  // If a copy from the device went into it: where the last one began,
+    u64 copied_at = 0;        // and that event.
+};
+
 struct Recording {
     std::string title;
     Settings settings;
@@ -282,6 +292,7 @@ struct Recording {
     std::vector<std::string> remarks;
     std::vector<Unchecked> unchecked;
     std::vector<HostCall> calls;  // Of a whole program, in order.
+    std::vector<KeptArray> host_arrays;
 };
 
 }  // namespace warpchalk

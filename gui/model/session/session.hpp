@@ -5,6 +5,8 @@
 
 namespace warpchalk::gui {
 
+struct GivenReference;
+
 // A copy shares the run.
 struct Session {
     const Platform* platform = nullptr;
@@ -45,6 +47,7 @@ struct Session {
     GuessState guess;
     ChoosingTurns choosing_turns;
     HeldValue held_value;
+    std::shared_ptr<const GivenReference> reference;  // The file that results are compared with, if one was chosen.
     FoundWitnesses witnesses;
     Edits edits;
     SourceChoice source;
