@@ -16,8 +16,17 @@ set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 set(WARPCHALK_HOT_FLAGS -O2 CACHE STRING "Optimisation of the interpreter and the analyses")
 set(WARPCHALK_WARM_FLAGS -O2 CACHE STRING "Optimisation of the rest of the simulator")
 set(WARPCHALK_COLD_FLAGS -O2 CACHE STRING "Optimisation of everything else")
+set(WARPCHALK_TEST_FLAGS -O0)
 
-# Compiles the .cpp files of a folder into a target: as one unit in a unity build. HOT or WARM may follow.
+function(warpchalk_set_flags target heat)
+    # A fused multiply-add that the PTX did not ask for would change results.
+    target_compile_options(${target} PRIVATE ${WARPCHALK_${heat}_FLAGS} -ffp-contract=off
+        -Wall -Wextra -Wshadow -Wno-missing-field-initializers -Werror
+        # At low optimisation this one mistakes an empty std::optional for a fault.
+        $<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized>)
+endfunction()
+
+# Compiles the .cpp files of a folder into a target: as one unit in a unity build. HOT, WARM or TEST may follow.
 function(warpchalk_compile target folder)
     file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
     target_sources(${target} PRIVATE ${sources})
@@ -25,9 +34,9 @@ function(warpchalk_compile target folder)
     set(heat ${ARGN} COLD)
     list(GET heat 0 heat)
     target_include_directories(${target} PUBLIC ${PROJECT_SOURCE_DIR})
-    # A fused multiply-add that the PTX did not ask for would change results.
-    target_compile_options(${target} PRIVATE ${WARPCHALK_${heat}_FLAGS} -ffp-contract=off
-        -Wall -Wextra -Wshadow -Wno-missing-field-initializers -Werror
-        # At low optimisation this one mistakes an empty std::optional for a fault.
-        $<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized>)
+    warpchalk_set_flags(${target} ${heat})
+    if(TARGET precompiled_${heat})
+        target_link_libraries(${target} PRIVATE fmt::fmt)
+        target_precompile_headers(${target} REUSE_FROM precompiled_${heat})
+    endif()
 endfunction()

@@ -1,6 +1,5 @@
 if(NOT EMSCRIPTEN)
     find_library(WARPCHALK_ICONV iconv REQUIRED)
-    find_package(fmt REQUIRED)
     find_package(hwy REQUIRED)
     find_package(nlohmann_json REQUIRED)
     find_package(zstd REQUIRED)

@@ -30,7 +30,7 @@ warpchalk_folder(cuda/runtime/api SHARED warpchalk_cudart USES cuda/runtime/work
 
 target_sources(warpchalk_cudart PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/generated.cpp)
 set_source_files_properties(${CMAKE_CURRENT_BINARY_DIR}/generated.cpp PROPERTIES
-    SKIP_UNITY_BUILD_INCLUSION ON SKIP_LINTING ON COMPILE_OPTIONS -O0)
+    SKIP_UNITY_BUILD_INCLUSION ON SKIP_PRECOMPILE_HEADERS ON SKIP_LINTING ON COMPILE_OPTIONS -O0)
 target_link_options(warpchalk_cudart PRIVATE
     LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map
     LINKER:--wrap=__cxa_atexit LINKER:-z,nodelete LINKER:-Bsymbolic-functions)

@@ -1,4 +1,3 @@
 add_library(warpchalk_test_support STATIC EXCLUDE_FROM_ALL)
-warpchalk_compile(warpchalk_test_support .)
-target_compile_options(warpchalk_test_support PRIVATE -O0)
+warpchalk_compile(warpchalk_test_support . TEST)
 target_link_libraries(warpchalk_test_support PUBLIC scenarios_course scenarios_scenario_launch)
