@@ -21,6 +21,8 @@
     VIEW(gpu, "Real GPU")          \
     VIEW(scheduler, "Scheduler")   \
     VIEW(speed, "Speed")           \
+    VIEW(registers, "Registers")   \
+    VIEW(difference, "Difference") \
     /* The end of the list. */
 
 namespace warpchalk {
