@@ -117,19 +117,21 @@ TEST_CASE("a kernel's fault reaches the host as on an H100") {
 }
 
 TEST_CASE("programs that check the runtime themselves pass, and their recordings give the same report") {
-    const auto [name, options] = GENERATE(
-        table<std::string, std::string>({{"memory", ""},
-                                         {"graphs", ""},
-                                         {"matrices", ""},
-                                         {"streams", ""},
-                                         {"streams", "--build as-written '--nvcc=--default-stream per-thread'"}}));
+    // A program that reads timers is told that they show estimates, and that the build as written has none.
+    const auto [name, options, remarks] = GENERATE(table<std::string, std::string, std::size_t>({
+        {"memory", "", 0},
+        {"graphs", "", 0},
+        {"matrices", "", 0},
+        {"streams", "", 1},
+        {"streams", "--build as-written '--nvcc=--default-stream per-thread'", 2},
+    }));
     const User user;
     const ShellResult live = user.run(fmt::format("{} {} --json live.json --record run.chalk",
                                                   check_runtime_file("self_checking/" + name + ".cu"), options),
                                       0);
     const json report = user.read_json("live.json");
     CHECK_THAT(live.err, !ContainsSubstring("warning"));
-    CHECK(report["remarks"].size() == (name == "streams" ? 1 : 0));
+    CHECK(report["remarks"].size() == remarks);
     CHECK(user.run("warpchalk check run.chalk --json replayed.json", 0).out == live.out);
     CHECK(user.read_json("replayed.json") == report);
 }
