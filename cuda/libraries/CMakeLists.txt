@@ -15,7 +15,7 @@ warpchalk_folder(cuda/libraries USES cuda/runtime/work)
 # A library's entry points are part of our libcudart. Other arguments are those of warpchalk_folder.
 function(warpchalk_library name)
     warpchalk_folder(cuda/libraries/${name} ${ARGN} USES cuda/libraries)
-    set_target_properties(cuda_libraries_${name} PROPERTIES CXX_VISIBILITY_PRESET default)
+    set_target_properties(cuda_libraries_${name} PROPERTIES CXX_VISIBILITY_PRESET default DISABLE_PRECOMPILE_HEADERS ON)
     target_link_libraries(warpchalk_cudart PRIVATE "$<LINK_LIBRARY:WHOLE_ARCHIVE,cuda_libraries_${name}>")
 endfunction()
 

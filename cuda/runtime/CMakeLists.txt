@@ -37,6 +37,7 @@ target_link_options(warpchalk_cudart PRIVATE
 # In a folder of its own, where it cannot be taken for the toolkit's.
 set_target_properties(warpchalk_cudart PROPERTIES
     CXX_VISIBILITY_PRESET default # exports.map decides.
+    DISABLE_PRECOMPILE_HEADERS ON # They were made with another visibility.
     OUTPUT_NAME cudart SOVERSION 13
     LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/warpchalk
     LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
