@@ -89,6 +89,10 @@ requirements:
     - zlib
     - libharfbuzz-devel
     - giflib
+    - cairo
+    - freetype
+    - cmark-gfm
+    - font-ttf-dejavu-sans-mono
     - font-ttf-ibm-plex-sans
     - font-ttf-source-code-pro
   run:
