@@ -1,6 +1,8 @@
 // PTX ISA, asynchronous copies: cp.async and cp.async.bulk, with their groups. A copy is made at once, which is one
 // order that the hardware may choose, and the race detector judges the waits. Not modelled: tensor copies, cp.reduce,
 // multicast.
+#include "sim/isa/async_copy.hpp"
+
 #include <algorithm>
 
 #include "sim/decode/function_builder.hpp"
@@ -23,6 +25,12 @@ struct AsyncCopy {
     u32 width = 16;
     bool size_is_predicate = false;  // If it is true, nothing is read.
     std::optional<MemoryOperand> barrier;
+    bool is_bulk = false;
+
+    u32 size(const Op& op, Registers registers, u32 lane) const {
+        if (!size_is_predicate) return read_lane<u32>(registers, op.slots[0], lane);
+        return read_lane<bool>(registers, op.slots[0], lane) ? 0 : width;
+    }
 };
 
 // What is not read is filled with zeros.
@@ -31,9 +39,7 @@ void copy_to_shared(const Op& op, Registers registers, LaneMask active, Executio
     LaneValues values{};
     LaneMask whole = 0;
     for (const u32 lane : Lanes{active}) {
-        const u32 size = !copy.size_is_predicate                         ? read_lane<u32>(registers, op.slots[0], lane)
-                         : read_lane<bool>(registers, op.slots[0], lane) ? 0
-                                                                         : copy.width;
+        const u32 size = copy.size(op, registers, lane);
         if (size >= copy.width) {
             whole |= lane_bit(lane);
             continue;
@@ -53,7 +59,7 @@ void copy_in_bulk(const Op& op, Registers registers, LaneMask active, Execution&
     const Uncounted uncounted(op, execution);
     LaneValues values;
     for (const u32 lane : Lanes{active}) {
-        const auto size = read_lane<u32>(registers, op.slots[0], lane);
+        const u32 size = copy.size(op, registers, lane);
         tell_uncounted(op, {AccessKind::load, lane, copy.from.address(registers, lane), size}, execution);
         tell_uncounted(op, {AccessKind::store, lane, copy.to.address(registers, lane), size}, execution);
         for (u64 done = 0; done < size; done += copy.width) {
@@ -102,6 +108,7 @@ void decode_small_copy(Decoder& decoder) {
 // cp.async.bulk.space.space{.mbarrier::complete_tx::bytes,.bulk_group} [to], [from], size{, [barrier]}{, policy}
 void decode_bulk_copy(Decoder& decoder) {
     AsyncCopy copy = take_copy_ends(decoder);
+    copy.is_bulk = true;
     take_cache_hints(decoder);
     if (decoder.take_one_of({"mbarrier::complete_tx::bytes", "bulk_group"}) == 0U) {
         copy.barrier = decode_signalled_mbarrier(decoder, 3, Space::shared);
@@ -139,6 +146,21 @@ void decode_cp(Decoder& decoder) {
 }
 
 }  // namespace
+
+std::vector<CopiedBytes> copied_bytes(const WarpView& warp, LaneMask active) {
+    std::vector<CopiedBytes> copies;
+    if (warp.kernel().info[warp.pc()].copy.action != CopyStep::Action::start) return copies;
+    const Op& op = warp.kernel().ops[warp.pc()];
+    const auto& copy = op.data_as<AsyncCopy>();
+    const Registers registers(const_cast<std::byte*>(warp.cells(0)));
+    for (const u32 lane : Lanes{op.enabled_lanes(registers, active)}) {
+        const u32 size = copy.size(op, registers, lane);
+        const u32 bytes = copy.is_bulk ? size : copy.width;
+        copies.push_back(
+            {lane, copy.from.address(registers, lane), copy.to.address(registers, lane), bytes, std::min(size, bytes)});
+    }
+    return copies;
+}
 
 void define_async_copy(InstructionSet& isa) {
     isa.add("cp", decode_cp);

@@ -1,15 +1,15 @@
 // PTX ISA, warp-level matrix instructions: wmma, mma.sync, ldmatrix and stmatrix, on f16, bf16, tf32, f64 and bytes. A
 // fragment moves a register at a time, so its counts are not those of the hardware's wider loads.
 // Not modelled: matrices of bits, nibbles and 8-bit floats, sparse mma, movmatrix, wgmma.
+#include "sim/isa/matrix.hpp"
+
 #include <algorithm>
 #include <cstring>
 
 #include "sim/isa/families.hpp"
 #include "sim/isa/matrix_rules.hpp"
-#include "sim/isa/memory/memory_operand.hpp"
 #include "sim/isa/operands.hpp"
 #include "sim/isa/per_lane.hpp"
-#include "sim/isa/tensor_core.hpp"
 #include "sim/machine/memory_access.hpp"
 #include "sim/model/machine.hpp"
 
@@ -24,8 +24,6 @@ struct MatrixShape {
     u32 k;
 };
 
-enum class MatrixRole : u8 { a, b, c, d };
-
 // What part of a warp gets is undefined. Here it is 0.
 void multiply_matrices(const Op& op, Registers registers, LaneMask active, Execution& execution) {
     const auto& product = op.data_as<MatrixProduct>();
@@ -35,14 +33,8 @@ void multiply_matrices(const Op& op, Registers registers, LaneMask active, Execu
 }
 
 // Slot 0 has the stride, in elements.
-struct MatrixTransfer {
-    MatrixFragment fragment;
-    MemoryOperand address;
-    bool by_columns = false;
-};
-
 void transfer_matrix(const Op& op, Registers registers, LaneMask active, Execution& execution) {
-    const auto& [fragment, address, by_columns] = op.data_as<MatrixTransfer>();
+    const auto& [fragment, address, by_columns, role] = op.data_as<MatrixTransfer>();
     const AccessKind kind = address.kind;
     const u32 bytes = fragment.element_bytes();
     Request origins = address.request(bytes, registers, active);
@@ -74,7 +66,7 @@ void transfer_matrix(const Op& op, Registers registers, LaneMask active, Executi
     }
 }
 
-// Each of the first lanes has the address of one line of eight elements. Op::mode is 1 to transpose each tile.
+// Each of the first lanes has the address of one line of eight elements.
 void transfer_tiles(const Op& op, Registers registers, LaneMask active, Execution& execution) {
     check_whole_warp(op, active, execution);
     const auto& transfer = op.data_as<MatrixTransfer>();
@@ -86,9 +78,8 @@ void transfer_tiles(const Op& op, Registers registers, LaneMask active, Executio
     if (loads) load_lanes(op, request, {}, values, execution);
     for (const u32 lane : Lanes{active}) {
         for (u32 element = 0; element < 2 * tiles; ++element) {
-            const u32 along = 2 * (lane % 4) + element % 2;
-            u16& stored =
-                op.mode != 0 ? lines[element / 2 * 8 + along][lane / 4] : lines[element / 2 * 8 + lane / 4][along];
+            const auto [row, column] = transfer.place(lane, element);
+            u16& stored = lines[row][column];
             if (loads) transfer.fragment.write(registers, lane, element, stored);
             if (!loads) stored = static_cast<u16>(transfer.fragment.read(registers, lane, element));
         }
@@ -188,7 +179,7 @@ void decode_wmma(Decoder& decoder) {
         decode_fragment(decoder, loads ? 0 : 1, role, shape, take_matrix_type(decoder), loads),
         decode_memory_operand(decoder, loads ? 1 : 0, loads ? AccessKind::load : AccessKind::store,
                               take_space(decoder)),
-        decoder.take_one_of({"row", "col"}) == 1U};
+        decoder.take_one_of({"row", "col"}) == 1U, role};
     const Slot stride =
         decoder.operand_count() > 2
             ? decoder.source(decoder.operand(2), Type::u32)
@@ -208,12 +199,29 @@ void decode_tile_transfer(Decoder& decoder) {
                             decode_memory_operand(decoder, loads ? 1 : 0, kind, take_space(decoder))};
     take_fragment_slots(decoder, decoder.operand(loads ? 0 : 1), loads, transfer.fragment);
     if (transfer.fragment.slots.size() != tiles) decoder.refuse("it needs one register for each tile");
-    Op& op = decoder.emit(transfer_tiles);
-    op.mode = decoder.take("trans") ? 1 : 0;
-    op.data = decoder.keep(transfer);
+    transfer.by_columns = decoder.take("trans");
+    decoder.emit(transfer_tiles).data = decoder.keep(transfer);
 }
 
 }  // namespace
+
+MatrixFragment::Place MatrixTransfer::place(u32 lane, u32 element) const {
+    if (role) return fragment.place(lane, element);
+    const u32 top = element / 2 * 8;
+    const u32 along = 2 * (lane % 4) + element % 2;
+    return by_columns ? MatrixFragment::Place{top + along, lane / 4} : MatrixFragment::Place{top + lane / 4, along};
+}
+
+const MatrixProduct* matrix_product(const Kernel& kernel, Pc pc) {
+    const OpInfo& info = kernel.info[pc];
+    const bool is_one = info.is_matrix && info.unit == ExecutionUnit::tensor;
+    return is_one ? &kernel.ops[pc].data_as<MatrixProduct>() : nullptr;
+}
+
+const MatrixTransfer* matrix_transfer(const Kernel& kernel, Pc pc) {
+    const OpInfo& info = kernel.info[pc];
+    return info.is_matrix && info.kind == OpKind::access ? &kernel.ops[pc].data_as<MatrixTransfer>() : nullptr;
+}
 
 void define_matrix(InstructionSet& isa) {
     isa.add("wmma", decode_wmma);

@@ -166,6 +166,10 @@ void signal_mbarrier(const Op& op, const MemoryOperand& barrier, Registers regis
     change_barriers(op, {barrier, signalling}, registers, lanes, signal, execution);
 }
 
+bool mbarrier_phase(u64 bits) {
+    return std::bit_cast<Mbarrier>(bits).phase != 0;
+}
+
 void define_mbarrier(InstructionSet& isa) {
     isa.add("mbarrier", decode_mbarrier);
 }

@@ -9,5 +9,7 @@ MemoryOperand decode_signalled_mbarrier(Decoder& decoder, std::size_t index, Spa
 // brought `bytes` of those that were expected.
 void signal_mbarrier(const Op& op, const MemoryOperand& barrier, Registers registers, LaneMask lanes, u32 arrivals,
                      u32 bytes, Execution& execution);
+// Of a barrier that holds these bits. It changes once all that was expected has come.
+bool mbarrier_phase(u64 bits);
 
 }  // namespace warpchalk

@@ -242,6 +242,20 @@ Op& emit_collective(Decoder& decoder, Collective collective, std::optional<ptx::
     return op;
 }
 
+ExchangeForm exchange_form(const Op& op) {
+    using Kind = ExchangeForm::Kind;
+    constexpr std::array shuffles{"__shfl_up_sync", "__shfl_down_sync", "__shfl_xor_sync", "__shfl_sync"};
+    constexpr std::array votes{"__all_sync", "__any_sync", "__uni_sync", "__ballot_sync"};
+    constexpr std::array reductions{"__reduce_add_sync", "__reduce_and_sync", "__reduce_or_sync",  "__reduce_xor_sync",
+                                    "__reduce_min_sync", "__reduce_max_sync", "__reduce_min_sync", "__reduce_max_sync"};
+    const Collective::Finish finish = op.data_as<Collective>().finish;
+    if (finish == finish_shuffle) return {Kind::shuffle, shuffles[op.mode]};
+    if (finish == finish_vote)
+        return {static_cast<VoteMode>(op.mode) == VoteMode::ballot ? Kind::ballot : Kind::vote, votes[op.mode]};
+    if (finish == finish_match) return {Kind::match, op.mode == 0 ? "__match_any_sync" : "__match_all_sync"};
+    return {Kind::reduction, reductions[op.mode]};
+}
+
 void decode_warp_barrier(Decoder& decoder) {
     expect_warp_intrinsics(decoder, "__syncwarp");
     decoder.expect_operands(1);

@@ -12,4 +12,14 @@ void decode_warp_barrier(Decoder& decoder);
 Op& emit_collective(Decoder& decoder, Collective collective, std::optional<ptx::Type> brought,
                     std::initializer_list<Slot> slots);
 
+// An instruction at which lanes bring values to one another.
+struct ExchangeForm {
+    enum class Kind : u8 { shuffle, vote, ballot, match, reduction };
+
+    Kind kind = Kind::shuffle;
+    std::string_view intrinsic;  // "__shfl_down_sync"
+};
+
+ExchangeForm exchange_form(const Op& op);
+
 }  // namespace warpchalk
