@@ -83,6 +83,18 @@ void draw_ghost(Canvas& canvas, Rect rect) {
     canvas.dashed_outline(rect, canvas.theme.bad);
 }
 
+void draw_in_flight(Canvas& canvas, Rect rect) {
+    canvas.fill(rect, mix(canvas.theme.raised, canvas.theme.write, 0.2F));
+    // An array may have thousands of small cells, and clipping each would be slow.
+    if (std::max(rect.w, rect.h) > 20) return canvas.hatch(rect, canvas.theme.write);
+    canvas.line({rect.x, rect.bottom()}, {rect.right(), rect.y}, canvas.theme.write, 1.2F);
+}
+
+void draw_titled_code(Canvas& canvas, Rect row, std::string_view title, std::string_view code) {
+    row.cut_left(heading(canvas, row, title), 18);
+    if (row.w > 60) draw_excerpt(canvas, row, code, canvas.theme.code());
+}
+
 void draw_fold(Canvas& canvas, Point centre) {
     for (const float down : {-6.0F, 0.0F, 6.0F}) canvas.disc({centre.x, centre.y + down}, 1.2F, canvas.theme.muted);
 }

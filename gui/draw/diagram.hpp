@@ -57,6 +57,12 @@ void draw_wire(Canvas& canvas, const Wire& wire, float travel);
 // The place of an element that does not exist.
 void draw_ghost(Canvas& canvas, Rect rect);
 
+// Bytes that an asynchronous copy has yet to deliver.
+void draw_in_flight(Canvas& canvas, Rect rect);
+
+// A heading, and beside it the line of source that the picture is of.
+void draw_titled_code(Canvas& canvas, Rect row, std::string_view title, std::string_view code);
+
 // Three dots, upright, for what has been folded away.
 void draw_fold(Canvas& canvas, Point centre);
 

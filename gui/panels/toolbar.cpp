@@ -12,7 +12,8 @@ namespace warpchalk::gui {
 namespace {
 
 constexpr float tool_gap = 8;
-constexpr float tab_size = 16;
+constexpr float tab_size = 15;
+constexpr float tab_margins = 10;
 
 void add_run_menu(const Session& session, CommandMenu& menu) {
     const Settings& settings = session.settings;
@@ -45,7 +46,7 @@ float menu_width(const Canvas& canvas, std::string_view label) {
 
 float tabs_width(const Canvas& canvas) {
     float width = 0;
-    for (const View& view : views()) width += canvas.width(view.title, {Face::bold, tab_size}) + 16;
+    for (const View& view : views()) width += canvas.width(view.title, {Face::bold, tab_size}) + tab_margins;
     return width;
 }
 
@@ -61,7 +62,8 @@ void draw_tabs(Canvas& canvas, Rect row, const Scene& scene, Commands& commands)
     }
     for (const View& view : views()) {
         const bool current = view.name == shown.name && !scene.cover;
-        const Rect tab = row.cut_left(canvas.width(view.title, {Face::bold, tab_size}) + 16 + spare / 2, spare / 2);
+        const Rect tab =
+            row.cut_left(canvas.width(view.title, {Face::bold, tab_size}) + tab_margins + spare / 2, spare / 2);
         const Touch touch = canvas.touch(tab, view.name);
         canvas.text(tab.centre(), view.title,
                     {current ? Face::bold : Face::sans, tab_size, current || touch.hovered ? theme.text : theme.muted},

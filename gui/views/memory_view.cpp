@@ -2,6 +2,7 @@
 
 #include "gui/draw/diagram.hpp"
 #include "gui/model/session/navigation.hpp"
+#include "gui/views/memory_waiting.hpp"
 #include "gui/views/threads/painters.hpp"
 #include "gui/views/view.hpp"
 
@@ -212,7 +213,7 @@ Stage prepare_memory_view(const Session& session) {
         draw_memory({canvas, model, playback, commands, {}}, area);
     };
     stage.keys = {{'h', "Show how each count arises", ExplainFigure{}}};
-    return stage;
+    return with_queues_or_copies(session, std::move(stage));
 }
 
 }  // namespace warpchalk::gui

@@ -13,6 +13,12 @@
 namespace warpchalk {
 namespace {
 
+// The options that a view reads for itself, with the words that each may be.
+const std::map<std::string_view, std::vector<std::string_view>> words_of_views{
+    {"registers", {"auto", "variables", "shuffle", "fragments"}},
+    {"fragments", {"lanes", "values"}},
+    {"memory", {"auto", "layout", "copies"}}};
+
 std::size_t option_index(std::string_view what, std::string_view value, std::span<const std::string_view> names) {
     const auto found = std::ranges::find(names, value);
     if (found != names.end()) return static_cast<std::size_t>(found - names.begin());
@@ -78,8 +84,9 @@ std::vector<std::string> assignments_option(std::string_view value) {
 
 ShowOptions show_options(const ViewOptions& table) {
     // The Host view reads `call` for itself, and the gutter `costs`.
-    constexpr std::array<std::string_view, 14> keys{"picture", "zoom", "colour", "width", "around", "call",  "costs",
-                                                    "launch",  "axis", "warps",  "part",  "per",    "sweep", "timed"};
+    constexpr std::array<std::string_view, 17> keys{"picture", "zoom",   "colour",    "width",     "around", "call",
+                                                    "costs",   "launch", "axis",      "warps",     "part",   "per",
+                                                    "sweep",   "timed",  "registers", "fragments", "memory"};
     ShowOptions options;
     for (const auto& [key, value] : table) {
         option_index("option", key, keys);
@@ -95,6 +102,8 @@ ShowOptions show_options(const ViewOptions& table) {
         if (key == "part") options.part = static_cast<SpeedPart>(option_index(key, value, part_names));
         if (key == "per") options.per = static_cast<RoofBytes>(option_index("kind of byte", value, roof_bytes_names));
         if (key == "sweep") options.sweep = value;
+        if (const auto words = words_of_views.find(key); words != words_of_views.end())
+            option_index("picture", value, words->second);
         if (key == "timed") options.timed = assignments_option(value);
     }
     return options;

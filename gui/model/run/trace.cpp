@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "gui/model/run/copy_ends.hpp"
+
 namespace warpchalk::gui {
 namespace {
 
@@ -68,6 +70,7 @@ Trace make_trace(Replay& replay, inspect::Inspector& inspector, const TraceExten
             (step.is_access_step ? warp.accesses : warp.local_stores)
                 .push_back({step.position, step.where, request.kind, request.width,
                             lane_accesses(*step.access, view, inspector), step.pc, warp.barriers});
+            if (step.is_access_step) add_copy_targets(warp.accesses, step, view, inspector);
         } else if (step.kind == OpKind::barrier) {
             ++warp.barriers;
         } else if (step.kind == OpKind::branch) {

@@ -5,6 +5,7 @@
 
 #include "gui/model/session/breakpoints.hpp"
 #include "gui/model/session/own_steps.hpp"
+#include "gui/model/session/view_stops.hpp"
 
 namespace warpchalk::gui {
 namespace {
@@ -20,7 +21,8 @@ Span span_of_followed(const Session& session) {
 }
 
 bool is_followed_step(const Session& session, const Step& step) {
-    return step.launch == session.moment.launch && counts_as(step, session.unit) &&
+    return step.launch == session.moment.launch &&
+           (counts_as(step, session.unit) || stops_at(session, step.launch->kernel->info[step.pc])) &&
            takes_part(session.moment.chosen, step);
 }
 
@@ -34,7 +36,9 @@ std::optional<Position> next_step(Session& session) {
     if (now == replay.end()) return std::nullopt;
     if (!steps_with_followed(session)) {
         const u64 number = replay.number_at(session.unit, now);
-        return number < replay.count(session.unit) ? replay.position_of(session.unit, number + 1) : replay.end();
+        const Position next =
+            number < replay.count(session.unit) ? replay.position_of(session.unit, number + 1) : replay.end();
+        return stop_within(session, {now, next}, Way::forwards).value_or(next);
     }
     const Span span = span_of_followed(session);
     std::optional<Position> found;
@@ -49,7 +53,10 @@ std::optional<Position> previous_step(Session& session) {
     Replay& replay = session.run->replay;
     const Position now = session.moment.position;
     if (now == 0) return std::nullopt;
-    if (!steps_with_followed(session)) return replay.position_of(session.unit, replay.number_at(session.unit, now - 1));
+    if (!steps_with_followed(session)) {
+        const Position previous = replay.position_of(session.unit, replay.number_at(session.unit, now - 1));
+        return stop_within(session, {previous, now - 1}, Way::backwards).value_or(previous);
+    }
 
     // A run plays only forwards, so search it backwards in stretches.
     constexpr u64 stretch = 40'000;
@@ -85,7 +92,7 @@ void move_to(Session& session, Position position) {
     session.moment = moment_at(*session.run, position, session.followed);
     session.pass.reset();
     session.at_finding = false;
-    if (session.moment.accessed()) session.playback.since_step = 0;
+    if (session.moment.accessed() || shows_more_than_accesses(session)) session.playback.since_step = 0;
 }
 
 void advance(Session& session, double seconds) {

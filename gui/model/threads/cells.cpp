@@ -157,6 +157,7 @@ void read_values(const ThreadsScene& scene, const ShownArray& shown, std::span<C
 void fill_cells(const ThreadsScene& scene, ShownArray& shown, std::span<Cell> cells) {
     read_values(scene, shown, cells, scene.moment.position);
     colour_cells(scene, shown, cells);
+    mark_cells_in_flight(scene, shown, cells);
 }
 
 void mark_cells(const ThreadsScene& scene, const ShownArray& shown, FunctionRef<Cell*(s64 index, u64 block)> cell_at) {

@@ -43,6 +43,7 @@ struct Cell {
     bool chosen = false;       // The chosen thread uses it on this line.
     bool breakpoint = false;
     bool after_gap = false;  // Cells before it are folded away.
+    bool in_flight = false;  // An asynchronous copy to it has not been waited for.
 };
 
 struct ShownArray {
@@ -72,6 +73,7 @@ TallyQuery tally_query(const ThreadsScene& scene, const ShownArray& shown, u64 b
 void read_values(const ThreadsScene& scene, const ShownArray& shown, std::span<Cell> cells, Position now);
 // Their values at the moment, and their colours.
 void fill_cells(const ThreadsScene& scene, ShownArray& shown, std::span<Cell> cells);
+void mark_cells_in_flight(const ThreadsScene& scene, const ShownArray& shown, std::span<Cell> cells);
 // Marks breakpoints and the followed value. `cell_at` gives null for an element that is not on the stage.
 void mark_cells(const ThreadsScene& scene, const ShownArray& shown, FunctionRef<Cell*(s64 index, u64 block)> cell_at);
 

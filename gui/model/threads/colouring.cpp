@@ -6,6 +6,7 @@
 #include <cmath>
 #include <limits>
 
+#include "gui/model/debugging/copy_log.hpp"
 #include "gui/model/session/phrases.hpp"
 
 namespace warpchalk::gui {
@@ -136,6 +137,7 @@ Legend legend_of(const ThreadsScene& scene) {
                         {block_read_tint, "by its block"},
                         {{Tone::write, 1}, "writing"},
                         {written_tint, scene.log->covers_until != 0 ? "written" : "written by its block"}};
+        if (has_async_copies(*scene.launch.kernel)) legend.caveat = "Hatched: a copy in flight.";
     } else if (colouring == Colouring::value) {
         legend.items = {{{Tone::value, 0}, "lowest"}, {{Tone::value, 0.5F}, "middle"}, {{Tone::value, 1}, "highest"}};
         legend.caveat = "Each array has its own scale.";

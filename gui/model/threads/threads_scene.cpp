@@ -21,8 +21,12 @@ std::vector<const TracedAccess*> accesses_of_line(const Moment& moment, const Wa
     auto access = std::ranges::upper_bound(warp.accesses, moment.position, {}, &TracedAccess::position);
     while (access != warp.accesses.begin() && line.size() < most) {
         --access;
+        // A copy is two accesses at once.
+        const auto repeats = [&](const TracedAccess* next) {
+            return next->pc == access->pc && next->position != access->position;
+        };
         if (access->position < since || access->where->line != moment.step->where->line ||
-            std::ranges::count(line, access->pc, &TracedAccess::pc) > 0) {
+            std::ranges::any_of(line, repeats)) {
             break;
         }
         line.insert(line.begin(), &*access);

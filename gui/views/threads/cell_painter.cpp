@@ -107,6 +107,7 @@ bool text_if_room(Canvas& canvas, Rect rect, std::string_view words, const TextS
 
 void draw_cell(const PaintContext& context, const Cell& cell, Rect box) {
     const Theme& theme = context.theme;
+    if (cell.in_flight && cell.look != Cell::Look::current) return draw_in_flight(context.canvas, box);
     if (cell.look == Cell::Look::outside) return draw_ghost(context.canvas, box);
     const bool stepping = context.model.options.colouring == Colouring::step;
     Tint tint = cell.tint;
