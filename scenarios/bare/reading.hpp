@@ -2,7 +2,7 @@
 #pragma once
 
 #include "scenarios/bare/kernel_plan.hpp"
-#include "scenarios/bare/kernel_use.hpp"
+#include "sim/guess/indices/kernel_use.hpp"
 #include "sim/guess/parameter_names.hpp"
 
 namespace warpchalk::guessing {

@@ -3,6 +3,8 @@
 #include <tuple>
 
 #include "sim/explain/clause_evaluation.hpp"
+#include "sim/inspect/kernel_names.hpp"
+#include "sim/inspect/tiles.hpp"
 
 namespace warpchalk::inspect {
 namespace {
@@ -31,6 +33,7 @@ struct Inspector::State {
     std::map<const Program*, ProgramSource> programs;
     std::map<const Kernel*, KernelSource> kernels;
     std::map<std::tuple<u32, Address, u32, bool>, Array> arrays;
+    std::map<std::pair<u32, u32>, std::vector<Array>> tiles;
     std::map<const Clause*, Decision> decisions;
 };
 
@@ -45,7 +48,25 @@ KernelSource& Inspector::source_of(const Kernel& kernel) {
 const Array& Inspector::array(const WarpView& warp, const Region& region) {
     const bool freed = region.space == Space::global && warp.allocation(region.id).freed;
     const auto [known, added] = state_->arrays.try_emplace({warp.launch().index, region.begin, region.id, freed});
-    if (added) known->second = describe_array(warp, region);
+    if (!added) return known->second;
+    known->second = region.space == Space::global
+                        ? describe_as_in_kernel(warp.launch(), region, warp.allocation(region.id))
+                        : describe_array(warp, region);
+    return known->second;
+}
+
+const Array& Inspector::array(const WarpView& warp, const Region& region, Address address) {
+    if (region.space != Space::shared || region.id >= warp.kernel().shared_arrays.size()) return array(warp, region);
+    const std::vector<Array>& parts = tiles(warp.launch(), region.id);
+    return parts.empty() ? array(warp, region) : tile_at(parts, address);
+}
+
+const std::vector<Array>& Inspector::tiles(const Launch& launch, u32 id) {
+    const auto [known, added] = state_->tiles.try_emplace({launch.index, id});
+    if (added) {
+        known->second = tiles_of(source_of(*launch.kernel).source(), launch,
+                                 describe_array(launch, launch.shared_region(id), nullptr));
+    }
     return known->second;
 }
 
@@ -78,7 +99,7 @@ std::optional<SourceRange> Inspector::access_range(const Step& step, const WarpV
     const std::optional<LaneAccess> access = lane_access(step, warp, lane);
     std::optional<ClausePoint> point = access ? kernel.locate(warp) : std::nullopt;
     if (!point) return std::nullopt;
-    const Array* hit = access->region ? &array(warp, *access->region) : nullptr;
+    const Array* hit = access->region ? &array(warp, *access->region, access->address) : nullptr;
     choose_clause(kernel.source(), *point, warp, lane, *access, hit);
     ClauseEvaluation evaluation(kernel.source(), *point, step.position);
     evaluation.evaluate(warp, *point, lane);

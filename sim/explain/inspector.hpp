@@ -54,8 +54,12 @@ public:
     // The same variables as they are now, where the build keeps them: a grid-stride loop's `i` moves on.
     std::vector<ThreadLabel> labels(const WarpView& warp, u32 lane);
 
-    // `describe_array`, remembered. The reference lasts as long as the Inspector.
+    // By the kernel's name for it, and remembered. The reference lasts as long as the Inspector.
     const Array& array(const WarpView& warp, const Region& region);
+    // The same or, where that is carved into tiles, the one that holds the address or lies nearest.
+    const Array& array(const WarpView& warp, const Region& region, Address address);
+    // `tiles_of` one of Kernel::shared_arrays, remembered likewise.
+    const std::vector<Array>& tiles(const Launch& launch, u32 id);
     KernelSource& source_of(const Kernel& kernel);
 
 private:

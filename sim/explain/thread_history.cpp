@@ -155,7 +155,8 @@ bool ThreadHistory::feed(const Step& step, const WarpView& warp) {
     state.source = &kernel.source();
     std::optional<ClausePoint> point = kernel.locate(warp);
     const std::optional<LaneAccess> access = lane_access(step, warp, lane);
-    const Array* array = access && access->region ? &state.inspector.array(warp, *access->region) : nullptr;
+    const Array* array =
+        access && access->region ? &state.inspector.array(warp, *access->region, access->address) : nullptr;
     if (point && access) choose_clause(*state.source, *point, warp, lane, *access, array);
     ClauseEvaluation* evaluation = point ? state.evaluation_for(step, warp, *point, lane) : nullptr;
     if (access) state.note_access(step, warp, lane, *access, array, evaluation, point ? &*point : nullptr);

@@ -78,11 +78,11 @@ std::vector<const SourceFunction*> functions_in(const ProgramSource& source, con
 
 }  // namespace
 
-Carving::Carving(ProgramSource& source, const Launch& launch) : source_(source) {
+Carving::Carving(ProgramSource& source, const Launch& launch, std::optional<u32> id) : source_(source) {
     const std::vector<SharedArray>& shared = launch.kernel->shared_arrays;
     const auto dynamic = std::ranges::find_if(shared, &SharedArray::dynamic);
-    if (dynamic == shared.end()) return;
-    region_ = launch.shared_region(static_cast<u32>(dynamic - shared.begin()));
+    if (!id && dynamic == shared.end()) return;
+    region_ = launch.shared_region(id.value_or(static_cast<u32>(dynamic - shared.begin())));
     given_ = given_values(source.syntax());
     for (const SourceFunction* function : functions_in(source, *launch.kernel)) carve_in(*function, launch);
     for (CarvedArray& carved : arrays_)
@@ -104,7 +104,8 @@ void Carving::carve_in(const SourceFunction& function, const Launch& launch) {
         for (const Evaluated& part : std::exchange(evaluator->trace(), {})) {
             const Expr& expression = *part.expression;
             const Declaration* named = variable_named_by(expression);
-            if (named != nullptr && named->kind == Declaration::Kind::shared && named->external)
+            if (named != nullptr && named->kind == Declaration::Kind::shared &&
+                (kernel.shared_arrays[region_.id].dynamic ? named->external : part.value.address == region_.begin))
                 add(*named, part.value.type, region_.begin, nullptr);
             if (expression.kind != Expr::Kind::assignment || !part.stored.is(TypeKind::pointer) || !part.stored.bits)
                 continue;

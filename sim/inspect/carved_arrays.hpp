@@ -1,5 +1,5 @@
-// The arrays that a kernel carves from its dynamic shared memory: each `extern __shared__` array, and each named
-// pointer into one that is set once, alike in all threads. Any other pointer, such as a thread's own row, is a view of
+// The arrays that a kernel carves from one array of shared memory: each name that it is declared with, and each named
+// pointer into it that is set once, alike in all threads. Any other pointer, such as a thread's own row, is a view of
 // the array that it was made from.
 // Not modelled: pointers in structs, and places that depend on a device function's arguments or result.
 #pragma once
@@ -14,16 +14,16 @@ namespace warpchalk::inspect {
 struct CarvedArray {
     // It reaches to where the next begins, or to the end; so does the whole from which others are carved.
     Array array;
-    std::optional<u32> parent;  // The one that it was made from. Empty for an `extern __shared__` array.
+    std::optional<u32> parent;  // The one that it was made from. Empty for a `__shared__` array.
     std::string place;          // "Vs + BC * D"
 };
 
 class Carving {
 public:
-    // It keeps `source`.
-    Carving(ProgramSource& source, const Launch& launch);
+    // It keeps `source`. `id` is among Kernel::shared_arrays; without it, the array is the dynamic one.
+    Carving(ProgramSource& source, const Launch& launch, std::optional<u32> id = {});
 
-    // Each comes after its parent. Empty if the kernel has no dynamic shared memory.
+    // Each comes after its parent. Empty if the kernel has no such array.
     const std::vector<CarvedArray>& arrays() const { return arrays_; }
     bool is_made_from(u32 array, u32 ancestor) const;
     // The variable at the root of an element, or of a pointer: `tile` for `&tile[i] + 1`. Null if there is none.

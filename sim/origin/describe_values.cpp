@@ -6,6 +6,8 @@
 #include <cstring>
 #include <tuple>
 
+#include "sim/explain/inspector.hpp"
+#include "sim/inspect/tiles.hpp"
 #include "sim/origin/step_log.hpp"
 
 namespace warpchalk {
@@ -93,13 +95,17 @@ private:
         const Region& region = *value.region;
         const bool allocated = region.space == Space::global || region.space == Space::constant;
         const Allocation* allocation = allocated ? &open_.allocations.at(region.id) : nullptr;
+        const inspect::Array* tile = nullptr;
+        if (region.space == Space::shared && !inspector_.tiles(*launch, region.id).empty())
+            tile = &inspect::tile_at(inspector_.tiles(*launch, region.id), value.address);
         // An allocation keeps one name throughout, though each launch may have its own for it.
-        const auto [known, added] =
-            arrays_.try_emplace({allocated ? nullptr : launch->kernel, region.begin, region.id});
+        const auto [known, added] = arrays_.try_emplace(
+            {allocated ? nullptr : launch->kernel, tile != nullptr ? tile->begin : region.begin, region.id});
         if (added) {
             known->second = &open_.origin.arrays.emplace_back(
-                launch != nullptr ? inspect::describe_array(*launch, region, allocation)
-                                  : inspect::describe_allocation(*allocation, region.id));
+                tile != nullptr     ? *tile
+                : launch != nullptr ? inspect::describe_array(*launch, region, allocation)
+                                    : inspect::describe_allocation(*allocation, region.id));
         }
         return *known->second;
     }
@@ -121,6 +127,7 @@ private:
     const Replay& replay_;
     OpenQuestions& open_;
     const Launch* launch_;
+    inspect::Inspector inspector_;
     std::map<std::tuple<const Kernel*, Address, u32>, const inspect::Array*> arrays_;
 };
 

@@ -85,7 +85,8 @@ public:
 
 private:
     const inspect::Array* array_of(u32 lane) const {
-        return access_.regions[lane] ? &inspector_.array(warp_, *access_.regions[lane]) : nullptr;
+        return access_.regions[lane] ? &inspector_.array(warp_, *access_.regions[lane], access_.request.addresses[lane])
+                                     : nullptr;
     }
 
     inspect::Inspector& inspector_;

@@ -4,11 +4,13 @@
 #include <catch2/matchers/catch_matchers_string.hpp>
 #include <cmath>
 
+#include "gui/model/session/breakpoints.hpp"
 #include "gui/model/session/navigation.hpp"
 #include "gui/model/session/setup.hpp"
 #include "gui/model/threads/map_layout.hpp"
 #include "gui/model/threads/threads_commands.hpp"
 #include "gui/model/threads/threads_model.hpp"
+#include "gui/model/threads/tile_source.hpp"
 #include "scenarios/scenario/load/read_scenario.hpp"
 #include "sim/base/error.hpp"
 #include "tests/gui/driver.hpp"
@@ -156,6 +158,37 @@ TEST_CASE("a width comes from the user, a declaration or the accesses", "[thread
     CHECK(shape("A").first == 64);
     CHECK_THROWS_WITH(check_show({{"color", "value"}}), Catch::Matchers::ContainsSubstring("'colour'"));
     CHECK_THROWS_AS(check_show({{"zoom", "nan"}}), InputError);
+}
+
+TEST_CASE("carved tiles have their own names, shapes, sources and breakpoints", "[threads]") {
+    const TemporaryFolder folder;
+    folder.write("kernel.cu", R"(__global__ void k(const float* in, float* out) {
+        extern __shared__ float pool[];
+        float* left = pool;
+        float* right = left + 32;
+        int r = threadIdx.y, c = threadIdx.x;
+        left[r * 8 + c] = in[r * 16 + c];
+        right[r * 9 + c] = in[r * 16 + 8 + c];
+        out[r * 8 + c] = left[r * 8 + c] + right[r * 9 + c];
+    })");
+    folder.write("scenario.toml", R"(buffer = [{name = "in", size = 64, fill = "i"}, {name = "out", size = 32}]
+        launch = [{kernel = "k", grid = 1, block = [8, 4], shared = 272, args = ["in", "out"]}])");
+    Session session = open_session(
+        {.scenario = std::make_shared<Scenario>(load_scenario(folder.path())), .settings = {.machine = "h100"}},
+        {.step = 4});
+    const LaneAccess store = session.moment.access->lanes.at(9);
+    CHECK(inspect::element_name(*store.array, store.address, 4) == "right[10]");
+    const ArrayShape shape = shape_of(session, *store.array);
+    CHECK(std::pair(shape.width, shape.padding) == std::pair(u64{9}, u64{1}));
+    const std::vector<TileSource> sources = tile_sources(session, 0);
+    REQUIRE(sources.size() == 2);
+    CHECK(sources[1].loaded.boxes(16) == std::vector<CellBox>{{0, 8, 4, 8}});
+
+    const Position stored = session.moment.position;
+    apply(session, ToggleBreakpoint{cell_of(*store.array, store.address, 4, 0)});
+    apply(session, ScrubTo{0});
+    apply(session, RunToBreakpoint{});
+    CHECK(session.moment.position == stored);
 }
 
 TEST_CASE("every thread has a place of its own, and each zoom lies within the last", "[threads]") {

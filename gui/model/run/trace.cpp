@@ -42,12 +42,12 @@ std::vector<LaneAccess> lane_accesses(const StepAccess& access, const WarpView& 
     const inspect::Array* array = nullptr;
     for (const u32 lane : Lanes{access.request.lanes | access.faulted}) {
         const std::optional<Region>& region = access.regions[lane];
-        if (region && (known == nullptr || *known != *region)) {
+        const Address address = access.request.addresses[lane];
+        if (region && (known == nullptr || *known != *region || address - array->begin >= array->bytes)) {
             known = &*region;
-            array = &inspector.array(warp, *region);
+            array = &inspector.array(warp, *region, address);
         }
-        lanes.push_back(
-            {access.request.addresses[lane], region ? array : nullptr, lane, has_lane(access.faulted, lane)});
+        lanes.push_back({address, region ? array : nullptr, lane, has_lane(access.faulted, lane)});
     }
     return lanes;
 }

@@ -66,8 +66,9 @@ public:
     void on_access(const WarpView& warp, const WarpAccess& access) override {
         for (const WatchedCell& cell : breakpoints_.cells) {
             if (!is_in(cell, access.region, warp)) continue;
+            const Address start = start_of(cell, access.region, warp);
             for (const u32 lane : Lanes{access.lanes})
-                if (overlaps(cell, access.region, access.address(lane), access.width)) touch(cell, lane, access.kind);
+                if (overlaps(cell, access.address(lane) - start, access.width)) touch(cell, lane, access.kind);
         }
     }
 
@@ -75,9 +76,9 @@ public:
         const Request& request = *fault.request;
         for (const WatchedCell& cell : breakpoints_.cells) {
             if (!fault.region || !is_in(cell, *fault.region, warp)) continue;
+            const Address start = start_of(cell, *fault.region, warp);
             for (const u32 lane : Lanes{fault.lanes})
-                if (overlaps(cell, *fault.region, request.addresses[lane], request.width))
-                    touch(cell, lane, request.kind);
+                if (overlaps(cell, request.addresses[lane] - start, request.width)) touch(cell, lane, request.kind);
         }
     }
 
@@ -132,8 +133,15 @@ private:
                (cell.space != Space::shared || (warp.block() == cell.block && warp.kernel().name == cell.kernel));
     }
 
-    static bool overlaps(const WatchedCell& cell, const Region& region, Address address, u32 width) {
-        const u64 offset = address - region.begin;
+    // Where the cell's offset counts from.
+    Address start_of(const WatchedCell& cell, const Region& region, const WarpView& warp) {
+        if (region.space != Space::shared) return region.begin;
+        const std::vector<inspect::Array>& tiles = session_.run->inspector.tiles(warp.launch(), region.id);
+        const auto tile = std::ranges::find(tiles, cell.tile, &inspect::Array::name);
+        return tile != tiles.end() ? tile->begin : region.begin;
+    }
+
+    static bool overlaps(const WatchedCell& cell, u64 offset, u32 width) {
         return offset - cell.offset < cell.bytes || cell.offset - offset < width;
     }
 

@@ -71,7 +71,9 @@ WatchedCell cell_of(const inspect::Array& array, Address address, u32 width, u64
             address - array.begin,
             std::max(width, 1U),
             array.space == Space::shared ? block : 0,
-            inspect::element_name(array, address, width)};
+            inspect::element_name(array, address, width),
+            {},
+            array.space == Space::shared ? array.name : ""};
 }
 
 std::vector<BreakpointLabel> breakpoint_labels(const Session& session) {

@@ -75,10 +75,11 @@ struct WatchedCell {
     u64 block = 0;  // This and the kernel: of shared memory only.
     std::string name;
     std::string kernel;
+    std::string tile;  // The name of a shared array, since its tiles have one id.
 
     bool operator==(const WatchedCell& other) const {
         return space == other.space && array == other.array && offset == other.offset && block == other.block &&
-               kernel == other.kernel;
+               kernel == other.kernel && tile == other.tile;
     }
 };
 

@@ -7,76 +7,16 @@
 
 #include "scenarios/scenario/preview.hpp"
 #include "scenarios/scenario/show_options.hpp"
+#include "sim/inspect/kernel_names.hpp"
 
 namespace warpchalk::gui {
 namespace {
 
-using ArrayName = std::pair<Space, u32>;
-
 struct KnownShapes {
     std::map<u32, std::vector<inspect::Array>> arrays;  // By launch, like the next.
-    std::map<u32, std::map<ArrayName, u64>> pitches;
+    std::map<u32, shapes::LaunchShapes> launches;
     std::map<std::string, std::vector<u64>> buffers;
 };
-
-// What one instruction did to one array: each thread's first element, and how far a thread moved on its second visit.
-struct FirstVisits {
-    u64 count = 0;
-    std::map<u32, s64> elements;
-    u64 loop = 0;
-
-    u64 distance(u32 threads_apart, u32 row) const {
-        for (const auto& [thread, element] : elements) {
-            const auto next = elements.find(thread + threads_apart);
-            if (next == elements.end() || (threads_apart == 1 && next->first % row == 0)) continue;
-            return static_cast<u64>(std::abs(next->second - element));
-        }
-        return 0;
-    }
-
-    bool is_pitch(u64 apart) const { return apart > 1 && apart < count && count % apart == 0; }
-};
-
-void add_pitches(const Launch& launch, const Trace& trace, u64 block, std::map<ArrayName, u64>& pitches) {
-    std::map<std::pair<ArrayName, Pc>, FirstVisits> visits;
-    const u32 warp_size = launch.machine().warp_size;
-    for (u32 warp = 0; warp * warp_size < std::min<u64>(launch.block.count(), u64{3} * launch.block.x); ++warp) {
-        for (const TracedAccess& access : trace.of({block, warp}).accesses) {
-            const inspect::Array* array = access.lanes.empty() ? nullptr : access.lanes.front().array;
-            if (array == nullptr) continue;
-            FirstVisits& seen = visits[{{array->space, array->id}, access.pc}];
-            seen.count = array->bytes / array->element_size(access.width);
-            for (const LaneAccess& lane : access.lanes) {
-                if (lane.array != array) continue;
-                const s64 element = inspect::element_index(*array, lane.address, access.width);
-                const auto [first, added] = seen.elements.try_emplace(warp * warp_size + lane.lane, element);
-                if (added) continue;
-                if (seen.loop == 0) seen.loop = static_cast<u64>(std::abs(element - first->second));
-                break;
-            }
-        }
-    }
-    for (const auto& [where, seen] : visits) {
-        const u64 across = std::max(seen.distance(1, launch.block.x), seen.distance(launch.block.x, launch.block.x));
-        if (seen.is_pitch(across)) pitches.try_emplace(where.first, across);
-    }
-    for (const auto& [where, seen] : visits) {
-        if (seen.is_pitch(seen.loop)) pitches.try_emplace(where.first, seen.loop);
-    }
-}
-
-// From the start and the end of the first block, so that the answer is the same at every step.
-u64 pitch_in_use(Run& run, const Launch& launch, const inspect::Array& array) {
-    const auto [known, added] = run.cache<KnownShapes>().pitches.try_emplace(launch.index);
-    std::map<ArrayName, u64>& pitches = known->second;
-    if (added) {
-        const Span span = run.replay.span_of_blocks(launch.index, 0, 0);
-        for (const Position around : {span.begin, span.end})
-            add_pitches(launch, run.trace(launch.index, {0, 0}, around), 0, pitches);
-    }
-    const auto found = pitches.find({array.space, array.id});
-    return found == pitches.end() ? 0 : found->second;
-}
 
 std::vector<u64> declared_extents(const Session& session, const inspect::Array& array) {
     const std::vector<Allocation>& allocations = session.run->replay.allocations();
@@ -91,18 +31,40 @@ std::vector<u64> declared_extents(const Session& session, const inspect::Array& 
 
 }  // namespace
 
-bool is_flat(const Launch& launch) {
-    return launch.block.count() == launch.block.x && launch.grid.count() == launch.grid.x;
-}
-
 const std::vector<inspect::Array>& named_arrays(const Session& session) {
     const Launch& launch = *session.moment.launch;
     const auto [known, added] = session.run->cache<KnownShapes>().arrays.try_emplace(launch.index);
     if (added) {
         session.run->replay.seek(session.moment.position);
-        known->second = inspect::launch_arrays(launch, session.run->replay.allocations());
+        const std::vector<Allocation>& allocations = session.run->replay.allocations();
+        for (const inspect::Array& array : inspect::launch_arrays(launch, allocations)) {
+            known->second.push_back(inspect::describe_as_in_kernel(
+                launch, {array.space, array.begin, array.bytes, array.id}, allocations[array.id]));
+        }
     }
     return known->second;
+}
+
+std::string host_name(const Session& session, const inspect::Array& array) {
+    const std::vector<Allocation>& allocations = session.run->replay.allocations();
+    if (array.space != Space::global || array.id >= allocations.size()) return {};
+    const std::string name = inspect::describe_allocation(allocations[array.id]).name;
+    return name == array.name ? "" : name;
+}
+
+std::optional<u64> chosen_for(const Session& session, const ByArray& choices, const inspect::Array& array) {
+    for (const std::string& name : {array.name, host_name(session, array)})
+        if (const auto own = choices.find(name); own != choices.end() && !name.empty()) return own->second;
+    return std::nullopt;
+}
+
+shapes::Shape own_shape(const Session& session, const inspect::Array& array) {
+    Run& run = *session.run;
+    const Launch& launch = *session.moment.launch;
+    inspect::Array declared = array;
+    declared.extents = declared_extents(session, array);
+    auto& known = run.cache<KnownShapes>().launches;
+    return known.try_emplace(launch.index, run.replay, run.inspector, launch).first->second.shape(declared);
 }
 
 ArrayShape shape_of(const Session& session, const inspect::Array& array) {
@@ -110,25 +72,15 @@ ArrayShape shape_of(const Session& session, const inspect::Array& array) {
     const Launch* launch = session.moment.launch;
     if (array.scalar || launch == nullptr) return {};
     const ByArray widths = show_options(session.show).widths;
-    if (const auto own = widths.find(array.name); own != widths.end() && !array.name.empty())
-        return {own->second, 0, Source::chosen};
+    if (const std::optional<u64> own = chosen_for(session, widths, array)) return {*own, 0, Source::chosen};
     const auto common = widths.find("");
     // A width for all is not meant for arrays whose type gives them one.
     if (common != widths.end() && array.extents.size() < 2 && array.bytes > common->second * array.element_size(1))
         return {common->second, 0, Source::chosen};
 
-    const std::vector<u64> extents = declared_extents(session, array);
-    if (extents.size() > 1 && extents.back() > 0)
-        return {extents.back(), extents.size() > 2 ? extents[extents.size() - 2] : 0, Source::declared};
-    if (is_flat(*launch)) return {};
-    u64 pitch = pitch_in_use(*session.run, *launch, array);
-    // At an edge, neighbouring threads may read the same row; then an array of the same size may tell.
-    for (const inspect::Array& other : named_arrays(session)) {
-        if (pitch == 0 && array.space == Space::global &&
-            other.bytes / other.element_size(1) == array.bytes / array.element_size(1))
-            pitch = pitch_in_use(*session.run, *launch, other);
-    }
-    return {pitch, 0, pitch == 0 ? Source::none : Source::accesses};
+    const shapes::Shape shape = own_shape(session, array);
+    const Source source = shape.width == 0 ? Source::none : shape.is_declared ? Source::declared : Source::accesses;
+    return {shape.width, shape.layer_rows, source, shape.padding};
 }
 
 std::optional<u64> matrix_width(const Session& session, const inspect::Array& array) {

@@ -174,6 +174,7 @@ void mark_cells(const ThreadsScene& scene, const ShownArray& shown, FunctionRef<
     for (const WatchedCell& watched : scene.session.breakpoints.cells) {
         const bool this_kernel = array.space != Space::shared || watched.kernel == scene.launch.kernel->name;
         if (watched.space != array.space || watched.array != array.id || !this_kernel) continue;
+        if (!watched.tile.empty() && watched.tile != array.name) continue;
         if (Cell* cell = cell_at(shown.index_of(array.begin + watched.offset), watched.block)) cell->breakpoint = true;
     }
 }

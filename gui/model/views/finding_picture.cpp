@@ -9,7 +9,6 @@
 #include "gui/model/session/navigation.hpp"
 #include "gui/model/session/phrases.hpp"
 #include "sim/analysis/common/array_words.hpp"
-#include "sim/base/paths.hpp"
 
 namespace warpchalk::gui {
 namespace {
@@ -28,18 +27,6 @@ std::string quoted_line(const Session& session, const SourceLine& where) {
     return code.empty() ? "in library code" : fmt::format("line {}: {}", where.line, code);
 }
 
-// By the kernel's name for it, as the finding and the quoted lines have it, and not by the host's.
-inspect::Array as_the_kernel_has_it(Run& run, const Moment& moment, const inspect::Array& array) {
-    if (array.space != Space::global || has_extension(array.declared_at.file, ".toml")) return array;
-    run.replay.seek(moment.position);
-    Allocation allocation = run.replay.allocations().at(array.id);
-    if (allocation.kind == AllocationKind::variable) return array;
-    allocation.name.clear();
-    inspect::Array parameter =
-        inspect::describe_array(*moment.launch, {array.space, array.begin, array.bytes, array.id}, &allocation);
-    return parameter.name.empty() ? array : parameter;
-}
-
 struct RacingAccess {
     RaceSide side;
     inspect::Array array;
@@ -56,9 +43,9 @@ std::optional<RacingAccess> racing_access(const Session& session, const StepName
     if (lane == nullptr || lane->array == nullptr) return std::nullopt;
 
     const Request& request = moment.access->request();
+    const inspect::Array& array = *lane->array;
     const std::string value = inspect::value_text(
-        *lane->array, lane->address, std::span(moment.access->step.access->values[lane->lane]).first(request.width));
-    const inspect::Array array = as_the_kernel_has_it(run, moment, *lane->array);
+        array, lane->address, std::span(moment.access->step.access->values[lane->lane]).first(request.width));
     const bool writes = request.kind != AccessKind::load;
     return RacingAccess{
         {.thread = thread,

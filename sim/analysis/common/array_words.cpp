@@ -4,6 +4,7 @@
 
 #include "sim/analysis/common/source_text.hpp"
 #include "sim/base/paths.hpp"
+#include "sim/inspect/kernel_names.hpp"
 #include "sim/inspect/program_source.hpp"
 
 namespace warpchalk {
@@ -27,16 +28,11 @@ bool is_scenario_buffer(const inspect::Array& array) {
 inspect::Array array_in(const Launch& launch, const Region& region, const GlobalMemory& memory) {
     if (region.space != Space::global && region.space != Space::constant)
         return inspect::describe_array(launch, region, nullptr);
-    Allocation allocation = memory.allocations()[region.id];
-    inspect::Array array = inspect::describe_array(launch, region, &allocation);
-    if (allocation.kind == AllocationKind::constant || allocation.kind == AllocationKind::variable) {
+    const Allocation& allocation = memory.allocations()[region.id];
+    inspect::Array array = inspect::describe_as_in_kernel(launch, region, allocation);
+    if (allocation.kind == AllocationKind::constant || allocation.kind == AllocationKind::variable)
         array.declared_at = variable_declaration(launch, allocation.name, array.name);
-        return array;
-    }
-    if (allocation.name.empty() || is_scenario_buffer(array)) return array;
-    allocation.name.clear();
-    inspect::Array as_parameter = inspect::describe_array(launch, region, &allocation);
-    return as_parameter.name.empty() ? array : as_parameter;
+    return array;
 }
 
 std::string_view verb_of(AccessKind kind) {

@@ -1,4 +1,4 @@
-#include "scenarios/bare/polynomial.hpp"
+#include "sim/guess/indices/polynomial.hpp"
 
 #include <algorithm>
 #include <set>

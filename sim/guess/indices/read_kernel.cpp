@@ -3,7 +3,8 @@
 #include <algorithm>
 #include <utility>
 
-#include "scenarios/bare/kernel_use.hpp"
+#include "sim/base/text.hpp"
+#include "sim/guess/indices/kernel_use.hpp"
 #include "sim/source/c_value.hpp"
 #include "sim/source/evaluator.hpp"
 
@@ -32,13 +33,16 @@ struct Meaning {
     bool is_shared = false;
     std::vector<const Expr*> extents;  // Those that no subscript has used yet.
     std::string record;
+    u64 element_size = 0;  // As the latest cast has it. Known only with LaunchFacts.
 };
 
 class KernelReader {
 public:
     KernelReader(const inspect::Syntax& syntax, const std::vector<Parameter>& parameters,
-                 const std::set<std::string, std::less<>>& constants)
-        : syntax_(syntax), parameters_(parameters), constants_(constants) {}
+                 const std::set<std::string, std::less<>>& constants, const LaunchFacts* facts)
+        : syntax_(syntax), parameters_(parameters), constants_(constants), facts_(facts) {
+        if (facts != nullptr) use_.values = facts->values;
+    }
 
     KernelUse read(const inspect::SourceFunction& kernel) && {
         for (const inspect::Declaration* parameter : parameters_of(kernel))
@@ -59,7 +63,7 @@ private:
     Meaning parameter_named(const std::string& key) {
         const auto parameter = std::ranges::find(parameters_, key, &Parameter::key);
         if (parameter == parameters_.end()) return {.number = unknown({}), .record = key};
-        if (parameter->is_array()) return {.array = key, .is_parameter = true};
+        if (parameter->is_array()) return {.array = key, .is_parameter = true, .element_size = parameter->pointee.size};
         return {is_whole(parameter->type) ? Polynomial(slot(key)) : unknown({})};
     }
 
@@ -72,6 +76,33 @@ private:
         return Polynomial(atom);
     }
 
+    std::optional<s64> settled(const Meaning& meaning) const {
+        return facts_ != nullptr && meaning.array.empty() ? use_.value_of(meaning.number) : std::nullopt;
+    }
+
+    Polynomial whole_number(s64 value) {
+        if (facts_ == nullptr || value <= 1) return Polynomial(value);
+        return Polynomial(use_.values.emplace(std::to_string(value), value).first->first);
+    }
+
+    u64 element_size(const inspect::TypeSpec& type) const { return facts_ != nullptr ? facts_->element_size(type) : 0; }
+
+    // What `count` elements add to a place's number.
+    Polynomial advance(const Meaning& place, const Polynomial& count) {
+        if (facts_ == nullptr || place.array.empty()) return count;
+        return count * (place.element_size != 0 ? Polynomial(static_cast<s64>(place.element_size)) : unknown({}));
+    }
+
+    // Whether the clause lies on the side of an `if` that the launch never takes.
+    static bool is_ruled_out(const std::vector<Clause>& clauses, u32 index, const std::map<u32, bool>& outcomes) {
+        for (; clauses[index].under < index; index = clauses[index].under) {
+            const u32 test = clauses[index].under;
+            const bool needs_truth = index < clauses[test].otherwise || clauses[test].otherwise <= test;
+            if (outcomes.contains(test) && outcomes.at(test) != needs_truth) return true;
+        }
+        return false;
+    }
+
     // Gives what it returns last.
     Meaning read_body(const inspect::SourceFunction& function) {
         calls_.push_back(&function);
@@ -79,9 +110,11 @@ private:
         const bool outer_loop = in_loop_condition_;
         const bool outer_conditional = is_conditional_;
         std::vector<bool> parts_threads(function.clauses.size());
+        std::map<u32, bool> outcomes;
         Meaning last;
         for (u32 index = 0; index < function.clauses.size(); ++index) {
             const Clause& clause = function.clauses[index];
+            if (!outcomes.empty() && is_ruled_out(function.clauses, index, outcomes)) continue;
             note_words(clause);
             is_conditional_ = clause.under < index;
             by_some_threads_ = outer_some || (is_conditional_ && parts_threads[clause.under]);
@@ -89,6 +122,9 @@ private:
             in_loop_condition_ = clause.kind == ClauseKind::loop_condition;
             const std::size_t known = use_.comparisons.size();
             for (const Expr* expression : clause.expressions) last = read(*expression);
+            if (const std::optional<s64> value = settled(last);
+                value && clause.kind == ClauseKind::condition && clause.condition != nullptr)
+                outcomes[index] = *value != 0;
             parts_threads[index] = by_some_threads_ || has_tested_threads(known);
         }
         by_some_threads_ = outer_some;
@@ -136,7 +172,7 @@ private:
 
     void step(const inspect::Declaration& variable, const Expr& change, const Polynomial& round) {
         const Polynomial before = variables_[&variable].number;
-        const Polynomial after = changed(change, {before}).number;
+        const Polynomial after = changed(change, variables_[&variable]).number;
         const bool adds = change.text.starts_with('+') || change.text.starts_with('-') ||
                           (change.text == "=" && change.operands[1]->text == "+" &&
                            change.operands[1]->operands[0]->declaration == &variable);
@@ -162,10 +198,15 @@ private:
             case Expr::Kind::literal:
                 return literal(expression.text);
             case Expr::Kind::name:
-                return name(expression);
+                return name(expression.text, expression.declaration);
             case Expr::Kind::group:
-            case Expr::Kind::cast:
                 return read(*operands[0], act);
+            case Expr::Kind::cast: {
+                Meaning operand = read(*operands[0], act);
+                if (!operand.array.empty())
+                    operand.element_size = expression.type != nullptr ? element_size(*expression.type) : 0;
+                return operand;
+            }
             case Expr::Kind::prefix:
                 return prefix(expression, act);
             case Expr::Kind::binary: {
@@ -200,7 +241,7 @@ private:
     Meaning literal(std::string_view text) {
         const inspect::Value value = inspect::literal_value(text);
         if (!value.bits || !value.type->is_integer()) return {unknown({})};
-        return {Polynomial(static_cast<s64>(*value.bits))};
+        return {whole_number(static_cast<s64>(*value.bits))};
     }
 
     Meaning size_of(const Expr& expression) {
@@ -208,17 +249,19 @@ private:
         return {type != nullptr ? Polynomial(static_cast<s64>(type->size)) : unknown({})};
     }
 
-    Meaning name(const Expr& expression) {
+    Meaning name(std::string_view text, const inspect::Declaration* declared) {
         using Kind = inspect::Declaration::Kind;
-        const inspect::Declaration* declared = expression.declaration;
+        if (declared != nullptr && declared->kind == Kind::member && !self_.empty())
+            return parameter_named(fmt::format("{}.{}", self_, text));
         if (declared != nullptr && declared->kind != Kind::parameter && !declared->type.extents.empty())
             return {.array = std::string(declared->name),
                     .is_shared = declared->kind == Kind::shared,
-                    .extents = declared->type.extents};
+                    .extents = declared->type.extents,
+                    .element_size = element_size(declared->type)};
         if (const auto known = variables_.find(declared); known != variables_.end()) return known->second;
-        if ((declared == nullptr || declared->kind == Kind::template_value) && constants_.contains(expression.text))
-            return {Polynomial(slot(expression.text))};
-        if (declared == nullptr) return {expression.text == "warpSize" ? Polynomial(32) : unknown({})};
+        if ((declared == nullptr || declared->kind == Kind::template_value) && constants_.contains(text))
+            return {Polynomial(slot(text))};
+        if (declared == nullptr) return {text == "warpSize" ? whole_number(32) : unknown({})};
         if (declared->kind == Kind::enumerator)
             return {(declared->initial ? read(*declared->initial).number : Polynomial()) + Polynomial(declared->index)};
         // The entry comes first, in case its initialiser names it.
@@ -242,10 +285,12 @@ private:
         if (expression.text == "*") return element(read(operand), {}, act, expression);
         if (expression.text == "&" && operand.kind == Expr::Kind::subscript) {
             Meaning place = read(*operand.operands[0]);
-            place.number = bounded(place.number + read(*operand.operands[1]).number);
+            place.number = bounded(place.number + advance(place, read(*operand.operands[1]).number));
             return place;
         }
-        const Polynomial number = read(operand, act).number;
+        const Meaning value = read(operand, act);
+        if (expression.text == "!" && settled(value)) return {Polynomial(s64{settled(value) == 0})};
+        const Polynomial& number = value.number;
         return {expression.text == "-" ? Polynomial() - number : unknown({number})};
     }
 
@@ -254,7 +299,7 @@ private:
         Subscript subscript{.array = place.array,
                             .is_parameter = place.is_parameter,
                             .is_shared = place.is_shared,
-                            .index = bounded(place.number + offset),
+                            .index = bounded(place.number + advance(place, offset)),
                             .act = act,
                             .by_some_threads = by_some_threads_,
                             .line = syntax_.tokens[expression.first].begin.line};
@@ -278,11 +323,13 @@ private:
 
     Meaning conditional(const Expr& expression) {
         const std::size_t known = use_.comparisons.size();
-        read(*expression.operands[0]);
+        if (const std::optional<s64> test = settled(read(*expression.operands[0])))
+            return read(*expression.operands[*test != 0 ? 1 : 2]);
         const bool outer = std::exchange(by_some_threads_, by_some_threads_ || has_tested_threads(known));
         Meaning chosen = read(*expression.operands[1]);
         Meaning other = read(*expression.operands[2]);
         by_some_threads_ = outer;
+        if (settled(chosen) && settled(other) && settled(chosen) != settled(other)) return {unknown({})};
         return more_telling(chosen, other);
     }
 
@@ -292,22 +339,41 @@ private:
                                                                                                 : value;
     }
 
-    Polynomial uniform(const Formula& formula, const Polynomial& a, const Polynomial& b) {
-        return formula.size() > longest_atom ? unknown({a, b}) : Polynomial(formula);
+    Polynomial uniform(const Formula& formula, const Polynomial& a, const Polynomial& b, std::optional<s64> value) {
+        if (formula.size() > longest_atom) return unknown({a, b});
+        if (value) use_.values[formula] = *value;
+        return Polynomial(formula);
+    }
+
+    // One term, so that `D + 1` stays the length of a row.
+    Polynomial as_factor(const Polynomial& value) {
+        if (value.terms().size() <= 1 || !value.is_uniform()) return value;
+        return uniform(as_operand(value.formula()), value, {}, use_.value_of(value));
+    }
+
+    Polynomial multiplied(const Polynomial& a, const Polynomial& b) {
+        if (facts_ == nullptr) return bounded(a * b);
+        if (a.is_uniform() == b.is_uniform()) return bounded(as_factor(a) * as_factor(b));
+        if (a.is_uniform()) return multiplied(b, a);
+        if (use_.value_of(b) == 0) return {};
+        if (use_.value_of(b) == 1) return a;
+        return unknown({a}, {.kind = Unknown::Kind::scaled, .dividend = a, .divisor = as_factor(b)});
     }
 
     Polynomial divided(std::string_view sign, const Polynomial& a, const Polynomial& b) {
-        const std::optional<s64> top = a.constant();
-        const std::optional<s64> bottom = b.constant();
-        if (b.is_zero() || !b.is_uniform() || bottom.value_or(1) < 0) return unknown({a, b});
-        if (top && bottom) return Polynomial(sign == "/" ? *top / *bottom : *top % *bottom);
+        const std::optional<s64> top = use_.value_of(a);
+        const std::optional<s64> bottom = use_.value_of(b);
+        if (!b.is_uniform() || bottom.value_or(1) <= 0) return unknown({a, b});
+        std::optional<s64> value;
+        if (top && bottom) value = sign == "/" ? *top / *bottom : *top % *bottom;
+        if (value && keys_in(a.formula() + b.formula()).empty()) return whole_number(*value);
         if (!a.is_uniform()) {
             const Unknown::Kind kind = sign == "/" ? Unknown::Kind::quotient : Unknown::Kind::remainder;
             return unknown({a, b}, {.kind = kind, .dividend = a, .divisor = b});
         }
         use_.uniform_divisions.emplace_back(a, b);
         if (const auto exact = a.divided_by(b); exact && sign == "/") return *exact;
-        return uniform(fmt::format("({} {} {})", as_operand(a.formula()), sign, as_operand(b.formula())), a, b);
+        return uniform(fmt::format("({} {} {})", as_operand(a.formula()), sign, as_operand(b.formula())), a, b, value);
     }
 
     void compare(const Polynomial& left, const Polynomial& right, bool is_equality = false) {
@@ -324,19 +390,26 @@ private:
         const Polynomial a = left.number;
         const Polynomial& b = right.number;
         if (sign == "+" || sign == "-") {
-            left.number = bounded(sign == "+" ? a + b : a - b);
+            const Polynomial distance = advance(left, b);
+            left.number = bounded(sign == "+" ? a + distance : a - distance);
             left.record.clear();
             return left;
         }
-        if (sign == "*") return {bounded(a * b)};
+        if (sign == "*") return {multiplied(a, b)};
         if (sign == "/" || sign == "%") return {divided(sign, a, b)};
-        const s64 number = b.constant().value_or(-1);
-        if (number >= 0 && number < 31 && sign == "<<") return {a * Polynomial(s64{1} << number)};
-        if (number >= 0 && number < 31 && sign == ">>") return {divided("/", a, Polynomial(s64{1} << number))};
+        const s64 number = use_.value_of(b).value_or(-1);
+        if (number >= 0 && number < 31 && sign == "<<") return {multiplied(a, whole_number(s64{1} << number))};
+        if (number >= 0 && number < 31 && sign == ">>") return {divided("/", a, whole_number(s64{1} << number))};
         if (number > 0 && number < (1 << 30) && (number & (number + 1)) == 0 && sign == "&")
-            return {divided("%", a, Polynomial(number + 1))};
-        if (inspect::is_among(sign, " < <= > >= == != ")) compare(a, b, sign == "==" || sign == "!=");
-        return {unknown({a, b})};
+            return {divided("%", a, whole_number(number + 1))};
+        if (!inspect::is_among(sign, " < <= > >= == != ")) return {unknown({a, b})};
+        compare(a, b, sign == "==" || sign == "!=");
+        const std::optional<s64> difference =
+            left.array.empty() && right.array.empty() ? settled({a - b}) : std::nullopt;
+        if (!difference) return {unknown({a, b})};
+        const inspect::SourceType& type = inspect::integer_type(8, true);
+        return {Polynomial(
+            s64{truth_of(inspect::apply_binary(sign, {&type, static_cast<u64>(*difference)}, {&type, 0})) == true})};
     }
 
     Meaning changed(const Expr& change, Meaning before) {
@@ -357,6 +430,11 @@ private:
             use_.uniform_locals.emplace_back(target.text, after.number);
         const bool clamps = !declares && is_conditional_ && change.text == "=" && after.array.empty() &&
                             after.number.is_uniform() && use_.depends_on(before.number, "threadIdx");
+        if (!declares && is_conditional_ && change.text == "=" && settled(before) && settled(after) &&
+            settled(before) != settled(after))
+            after.number = unknown({});
+        if (facts_ != nullptr && after.is_shared && facts_->tiles.contains(target.text))
+            after = {.array = std::string(target.text), .is_shared = true, .element_size = after.element_size};
         if (!clamps) variables_[target.declaration] = after;
         return change.kind == Expr::Kind::postfix ? before : after;
     }
@@ -396,15 +474,53 @@ private:
         function.remove_prefix(function.rfind(':') + 1);
         std::vector<Meaning> arguments;
         for (const Expr* argument : given) arguments.push_back(read(*argument));
+        // A struct among the parameters may subscript its own array, as `m.at(i, j)` or `m(i, j)`.
+        std::string self;
+        if (facts_ != nullptr) self = read(callee.kind == Expr::Kind::member ? *callee.operands[0] : callee).record;
+        if (!self.empty() && callee.kind != Expr::Kind::member) function = "operator";
         for (const inspect::SourceFunction& defined : syntax_.functions) {
-            if (function.empty() || defined.name != function || calls_.size() > deepest_call ||
-                std::ranges::count(calls_, &defined) > 0)
-                continue;
+            const bool is_called = defined.name.empty() ? is_lambda_of(callee, defined) : defined.name == function;
+            if (!is_called || calls_.size() > deepest_call || std::ranges::count(calls_, &defined) > 0) continue;
             for (const inspect::Declaration* parameter : parameters_of(defined))
                 if (parameter->index < arguments.size()) variables_[parameter] = arguments[parameter->index];
-            return read_body(defined);
+            if (facts_ == nullptr) return read_body(defined);
+            give_template_values(defined, callee.text);
+            const std::size_t known = use_.subscripts.size();
+            const std::string outer_self = std::exchange(self_, self.empty() ? self_ : self);
+            Meaning result = read_body(defined);
+            self_ = outer_self;
+            // It may use its pointers in `asm`.
+            if (use_.subscripts.size() == known && result.array.empty()) library_call({}, arguments, expression);
+            return result;
         }
         return library_call(function, arguments, expression);
+    }
+
+    bool is_lambda_of(const Expr& callee, const inspect::SourceFunction& lambda) const {
+        const Expr* made = facts_ != nullptr && callee.declaration != nullptr ? callee.declaration->initial : nullptr;
+        if (made == nullptr) return false;
+        const inspect::CodeToken& start = syntax_.tokens[made->first];
+        return start.text == "[" && start.file == lambda.file && start.begin.line == lambda.first_line;
+    }
+
+    // Those that `callee` spells out as a number or a name: "load<4, BK>".
+    void give_template_values(const inspect::SourceFunction& function, std::string_view callee) {
+        using Kind = inspect::Declaration::Kind;
+        if (!callee.ends_with('>')) return;
+        callee.remove_prefix(callee.find('<') + 1);
+        const std::vector<std::string_view> words = split(callee.substr(0, callee.size() - 1), ",");
+        for (const inspect::Declaration& parameter : syntax_.declarations) {
+            if (parameter.kind != Kind::template_value || parameter.function != &function ||
+                parameter.index >= words.size())
+                continue;
+            const std::string_view word = words[parameter.index];
+            Meaning value = literal(word);
+            for (const inspect::Declaration& other : syntax_.declarations)
+                if (other.name == word &&
+                    (other.function == calls_.back() || (other.function == nullptr && other.constant)))
+                    value = name(word, &other);
+            variables_[&parameter] = std::move(value);
+        }
     }
 
     Meaning library_call(std::string_view function, const std::vector<Meaning>& arguments, const Expr& expression) {
@@ -413,8 +529,15 @@ private:
             const Polynomial& b = arguments[1].number;
             compare(a, b);
             if (!a.is_uniform() || !b.is_uniform()) return more_telling(arguments[0], arguments[1]);
-            return {uniform(fmt::format("{}({}, {})", function.substr(function.size() - 3), a.formula(), b.formula()),
-                            a, b)};
+            const std::string_view which = function.substr(function.size() - 3);
+            if (const std::optional<s64> difference = settled({a - b}))
+                return arguments[(*difference < 0) == (which == "min") ? 0 : 1];
+            return {uniform(fmt::format("{}({}, {})", which, a.formula(), b.formula()), a, b, std::nullopt)};
+        }
+        // A fragment has rows and columns of its own, and is told how far apart the rows are.
+        if (facts_ != nullptr && arguments.size() >= 3 && function.ends_with("_matrix_sync")) {
+            const Polynomial row = multiplied(unknown({}), arguments[2].number);
+            return element(arguments[function.starts_with("load") ? 1 : 0], row + unknown({}), Act::reads, expression);
         }
         if (arguments.size() == 2 && inspect::is_among(function, " __mul24 __umul24 "))
             return binary("*", arguments[0], arguments[1]);
@@ -432,7 +555,9 @@ private:
     const inspect::Syntax& syntax_;
     const std::vector<Parameter>& parameters_;
     const std::set<std::string, std::less<>>& constants_;
+    const LaunchFacts* facts_;
     KernelUse use_;
+    std::string self_;  // The parameter whose method is being read.
     std::map<const inspect::Declaration*, Meaning> variables_;
     std::vector<const inspect::SourceFunction*> calls_;
     u32 depth_ = 0;
@@ -445,8 +570,9 @@ private:
 }  // namespace
 
 KernelUse read_kernel(const inspect::Syntax& syntax, const inspect::SourceFunction& kernel,
-                      const std::vector<Parameter>& parameters, const std::set<std::string, std::less<>>& constants) {
-    return KernelReader(syntax, parameters, constants).read(kernel);
+                      const std::vector<Parameter>& parameters, const std::set<std::string, std::less<>>& constants,
+                      const LaunchFacts* facts) {
+    return KernelReader(syntax, parameters, constants, facts).read(kernel);
 }
 
 }  // namespace warpchalk::guessing

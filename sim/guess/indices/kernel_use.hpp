@@ -2,9 +2,10 @@
 // to bottom, with calls followed, and whatever is not understood is an unknown. Trials have the last word.
 #pragma once
 
+#include <functional>
 #include <set>
 
-#include "scenarios/bare/polynomial.hpp"
+#include "sim/guess/indices/polynomial.hpp"
 #include "sim/source/c_syntax.hpp"
 #include "sim/source/element_type.hpp"
 
@@ -25,7 +26,8 @@ inline bool is_whole(const inspect::ElementType& type) {
 }
 
 struct Unknown {
-    enum class Kind : u8 { other, loop, quotient, remainder, loaded };
+    // `scaled` is `dividend` times `divisor`. Only a reading with LaunchFacts has it, to show how an index is built.
+    enum class Kind : u8 { other, loop, quotient, remainder, loaded, scaled };
 
     Kind kind = Kind::other;
     Polynomial dividend;
@@ -55,6 +57,15 @@ struct Comparison {
     Polynomial right;
 };
 
+// What one launch settles. With these, an index is counted in bytes, each number is an atom, products are not
+// multiplied out, and code that cannot run is passed over.
+struct LaunchFacts {
+    std::map<Atom, s64> values;                // Of parameters, template values, `blockDim` and `gridDim`.
+    std::set<std::string, std::less<>> tiles;  // Pointers into shared memory that count as arrays of their own.
+    // The size of what an array or a pointer of this type holds; 0 if it is not known.
+    std::function<u64(const inspect::TypeSpec&)> element_size;
+};
+
 struct KernelUse {
     std::vector<Subscript> subscripts;
     std::vector<Comparison> comparisons;
@@ -62,7 +73,9 @@ struct KernelUse {
     std::vector<std::pair<std::string, Polynomial>> uniform_locals;
     std::vector<std::pair<Polynomial, Polynomial>> uniform_divisions;
     std::set<std::string, std::less<>> words;  // Its own and its callees', with "threadIdx.x" as one.
+    std::map<Atom, s64> values;                // Those of the LaunchFacts, and of what was made from them.
 
+    std::optional<s64> value_of(const Polynomial& value) const;
     // Null for any other atom.
     const Unknown* unknown(const Atom& atom) const;
     bool has_atom_of(Unknown::Kind kind, const Polynomial& value) const;
@@ -75,6 +88,7 @@ struct KernelUse {
 
 // `constants` are the template's parameters and the macros whose values are knobs.
 KernelUse read_kernel(const inspect::Syntax& syntax, const inspect::SourceFunction& kernel,
-                      const std::vector<Parameter>& parameters, const std::set<std::string, std::less<>>& constants);
+                      const std::vector<Parameter>& parameters, const std::set<std::string, std::less<>>& constants,
+                      const LaunchFacts* facts = nullptr);
 
 }  // namespace warpchalk::guessing

@@ -1,8 +1,22 @@
-#include "scenarios/bare/kernel_use.hpp"
+#include "sim/guess/indices/kernel_use.hpp"
 
 #include <algorithm>
 
 namespace warpchalk::guessing {
+
+std::optional<s64> KernelUse::value_of(const Polynomial& value) const {
+    u64 sum = 0;
+    for (const auto& [product, coefficient] : value.terms()) {
+        auto term = static_cast<u64>(coefficient);
+        for (const Atom& atom : product) {
+            const auto known = values.find(atom);
+            if (known == values.end()) return std::nullopt;
+            term *= static_cast<u64>(known->second);
+        }
+        sum += term;
+    }
+    return static_cast<s64>(sum);
+}
 
 const Unknown* KernelUse::unknown(const Atom& atom) const {
     const auto found = unknowns.find(atom);

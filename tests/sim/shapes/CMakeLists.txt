@@ -1,0 +1,1 @@
+warpchalk_test(shapes sim_shapes warpchalk_test_support)
