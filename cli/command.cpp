@@ -78,8 +78,8 @@ void Command::add_place_options() {
     Request& r = request;
     add("--view", "NAME", "The picture to show, such as threads or memory",
         [&r](const std::string& text) { r.view = text; });
-    add("--step", "N", "Go to the Nth memory access; 0 is the start",
-        [&r](const std::string& text) { r.step = whole_number_value(text); });
+    add("--step", "N", "Go to the Nth memory access, or to start or end",
+        [&r](const std::string& text) { r.step = step_value(text); });
     add("--finding", "N", "Go to the Nth finding of the report",
         [&r](const std::string& text) { r.finding = small_number_value(text, 1); });
     add("--thread", "N", "Follow this thread of --block, or else of the whole grid",

@@ -34,32 +34,40 @@ void save_program(const Request& request) {
                                                   request.output.substr(request.output.rfind('/') + 1)}));
 }
 
-struct ExportOptions {
-    bool pages = false;
-};
-
 int run_export_command(const Request& request, const ExportOptions& options) {
     if (request.output.empty()) throw InputError("name the file to write, as in -o picture.png");
     const std::string extension = lower_case_extension(request.output);
     const auto refuse = [&](bool misplaced, std::string_view names) {
         if (misplaced) throw InputError(fmt::format("{} cannot be used for a {} file", names, extension));
     };
-    if (extension != ".png" && extension != ".gif" && extension != ".html" && extension != ".cu") {
-        throw Unsupported(
-            fmt::format("`export` writes .png, .gif, .html and .cu files, and {} is none of them", request.output));
+    if (std::ranges::count(picture_extensions, extension) == 0 && extension != ".cu") {
+        throw Unsupported(fmt::format(
+            "`export` writes .png, .svg, .pdf, .gif, .html and .cu files, and {} is none of them", request.output));
     }
+    const bool holds_one = extension == ".png" || extension == ".svg" || extension == ".cu";
+    const bool on_paper = options.handout || options.worksheet;
     refuse(extension != ".gif" && request.speed, "--speed");
-    refuse((extension == ".png" || extension == ".cu") && (request.first_step || request.last_step), "--from and --to");
-    refuse((extension == ".png" || extension == ".cu") && options.pages, "--pages");
+    refuse(holds_one && (request.first_step || request.last_step), "--from and --to");
+    refuse(holds_one && options.pages, "--pages");
+    refuse(extension != ".pdf" && on_paper, "--handout and --worksheet");
+    refuse(extension != ".png" && extension != ".svg" && extension != ".pdf" && options.figure, "--figure");
     refuse(extension == ".cu" && (request.names_place() || request.picture_size || request.present || request.theme),
            "the options of a picture");
-    if (options.pages && (request.page || request.names_place() || !request.assignments.empty()))
+    if (std::ranges::count(std::array{options.figure, options.handout, options.worksheet}, true) > 1)
+        throw InputError("choose one of --figure, --handout and --worksheet");
+    if (on_paper && (request.picture_size || request.present || request.theme))
+        throw InputError("a handout or a worksheet is A4 on white, so it takes no --size, --present or --theme");
+    if ((options.pages || on_paper) && (request.page || request.names_place() || !request.assignments.empty())) {
         throw InputError(
-            "with --pages, each page sets its own knobs, view and step. Choose pages with --from and --to.");
+            fmt::format("with {}, each page sets its own knobs, view and step. Choose pages with --from and --to.",
+                        options.pages     ? "--pages"
+                        : options.handout ? "--handout"
+                                          : "--worksheet"));
+    }
     if (extension == ".cu") {
         save_program(request);
     } else {
-        save_pictures(request, extension, options.pages);
+        save_pictures(request, extension, options);
     }
     return exit_clean;
 }
@@ -76,27 +84,32 @@ double speed_value(const std::string& text) {
 
 void declare_export(Command& command) {
     Request& request = command.request;
-    command.summary = "Save a picture, an animation, a web page or a standalone program";
+    command.summary = "Save a picture, a handout, an animation, a web page or a standalone program";
     command.examples =
         "  warpchalk export coalescing --view memory --step 1 -o sectors.png\n"
+        "  warpchalk export coalescing --view memory --step end --figure -o sectors.svg\n"
+        "  warpchalk export coalescing --worksheet -o worksheet.pdf\n"
         "  warpchalk export threads --page 4 --from 0 --to 10 -o threads.gif\n"
         "  warpchalk export bank-conflicts --pages -o lesson.html\n"
         "  warpchalk export week3.lecture --present -o week3.html\n"
         "  warpchalk export coalescing --set stride=4 -o stride.cu";
     command.add_target();
-    command.add("-o,--output", "FILE", "The .png, .gif, .html or .cu file to write",
+    command.add("-o,--output", "FILE", "The .png, .svg, .pdf, .gif, .html or .cu file to write",
                 [&request](const std::string& text) {
                     if (lower_case_extension(text) == ".cu") require_writable(text);
                     request.output = lower_case_extension(text) == ".cu" ? text : output_path_value(text);
                 });
     command.add("--size", "WxH", "In pixels (default 1600x900; 1280x720 for a GIF)",
                 [&request](const std::string& text) { request.picture_size = picture_size_value(text); });
-    command.add("--from", "N", "Start a .gif or .html at this step, page or bookmark",
-                [&request](const std::string& text) { request.first_step = whole_number_value(text); });
+    command.add("--from", "N", "Start a .pdf, .gif or .html at this step, page or bookmark",
+                [&request](const std::string& text) { request.first_step = step_value(text); });
     command.add("--to", "N", "End it at this one",
-                [&request](const std::string& text) { request.last_step = whole_number_value(text); });
+                [&request](const std::string& text) { request.last_step = step_value(text); });
     auto& options = command.own<ExportOptions>();
     command.add_flag("--pages", "Take a lesson's pages and their answers, and not the steps of one", options.pages);
+    command.add_flag("--figure", "Draw the stage alone, in large type, for a slide", options.figure);
+    command.add_flag("--handout", "Lay a lesson or a lecture out on pages of A4", options.handout);
+    command.add_flag("--worksheet", "Likewise only its questions, and then their answer key", options.worksheet);
     command.add("--speed", "N", "Steps a second in a GIF (default 1)",
                 [&request](const std::string& text) { request.speed = speed_value(text); });
     command.add_place_options();

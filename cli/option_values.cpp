@@ -43,6 +43,13 @@ u64 whole_number_value(std::string_view text, u64 least, u64 most) {
     refuse_value(fmt::format("a whole number from {} {}", least, bounded ? fmt::format("to {}", most) : "up"), text);
 }
 
+u64 step_value(std::string_view text) {
+    if (text == "start" || text == "end") return text == "end" ? end_step : start_step;
+    const std::optional<u64> number = number_in<u64>(text);
+    if (!number || *number >= start_step) refuse_value("a whole number from 0 up, start or end", text);
+    return *number;
+}
+
 u32 small_number_value(std::string_view text, u32 least, u32 most) {
     return static_cast<u32>(whole_number_value(text, least, most));
 }

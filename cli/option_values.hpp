@@ -10,6 +10,8 @@ namespace warpchalk::cli {
 
 u64 whole_number_value(std::string_view text, u64 least = 0, u64 most = ~u64{0});
 u32 small_number_value(std::string_view text, u32 least = 0, u32 most = ~u32{0});
+// A number, or `start_step` or `end_step`.
+u64 step_value(std::string_view text);
 double seconds_value(std::string_view text);
 // "1600x900"
 Dim3 picture_size_value(std::string_view text);

@@ -12,6 +12,9 @@
 namespace warpchalk::cli {
 
 inline constexpr const char* standard_output_path = "/dev/stdout";
+// What "start" and "end" stand for, among the numbers of steps.
+inline constexpr u64 start_step = ~u64{1};
+inline constexpr u64 end_step = ~u64{0};
 
 struct Request {
     std::vector<std::string> target;

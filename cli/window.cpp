@@ -77,12 +77,16 @@ std::pair<std::string, std::string> split_assignment(const std::string& text, st
     return {text.substr(0, equals), text.substr(equals + 1)};
 }
 
+u64 number_within(u64 step, u64 first, u64 last) {
+    return step == start_step ? first : step == end_step ? last : step;
+}
+
 Opening target_opening(const Request& request) {
     Opening opening{window_target(request), look_place(request)};
     gui::Place& place = opening.place;
     place.page = request.page;
     place.view = request.view;
-    place.step = request.step;
+    if (request.step) place.step = number_within(*request.step, 0, gui::Place::last_step);
     place.finding = request.finding;
     if (request.block || request.thread) place.thread = ThreadId{request.block.value_or(0), request.thread.value_or(0)};
     place.counts_through_grid = !request.block;
@@ -101,8 +105,9 @@ Opening target_opening(const Request& request) {
     opening.first = [unit = *request.unit, step = request.step](gui::Session& session) {
         session.unit = unit;
         if (!step) return;
-        gui::check_slides(session, {.first = *step, .last = *step});
-        gui::go_to_step(session, *step);
+        const u64 number = number_within(*step, 0, gui::all_slides(session, gui::SlideKind::steps).last);
+        gui::check_slides(session, {.first = number, .last = number});
+        gui::go_to_step(session, number);
     };
     return opening;
 }
@@ -116,7 +121,7 @@ Opening lecture_opening(const Request& request) {
     }
     const std::string& path = request.target.front();
     const Lecture lecture = gui::load_lecture(gui::desktop_platform().files, path);
-    const u64 number = request.step.value_or(1);
+    const u64 number = number_within(request.step.value_or(1), 1, lecture.bookmarks.size());
     if (request.step && (number == 0 || number > lecture.bookmarks.size())) {
         throw InputError(fmt::format("there is no bookmark {}: {} has {}, counted from 1", number, path,
                                      counted(lecture.bookmarks.size(), "bookmark")));
@@ -131,6 +136,39 @@ Opening lecture_opening(const Request& request) {
 Opening opening_of(const Request& request) {
     const bool names_lecture = !request.target.empty() && is_lecture(request.target.front());
     return names_lecture ? lecture_opening(request) : target_opening(request);
+}
+
+gui::ExportOrder export_order(const Request& request, std::string_view extension, const ExportOptions& options) {
+    using Format = gui::ExportFormat;
+    using Layout = gui::ExportLayout;
+    constexpr std::array formats{Format::png, Format::svg, Format::pdf, Format::gif, Format::html};
+    gui::ExportOrder order{.format = formats.at(static_cast<std::size_t>(
+                               std::ranges::find(picture_extensions, extension) - picture_extensions.begin())),
+                           .path = request.output,
+                           .layout = options.figure      ? Layout::figure
+                                     : options.handout   ? Layout::handout
+                                     : options.worksheet ? Layout::worksheet
+                                                         : Layout::window,
+                           .speed = request.speed.value_or(1)};
+    if (request.picture_size) order.size = {request.picture_size->x, request.picture_size->y};
+    return order;
+}
+
+// A PDF is of one step, as a picture is, unless more are asked for; but of a whole lecture unless one bookmark is.
+std::optional<gui::SlideRange> exported_range(const gui::Session& session, const Request& request,
+                                              const gui::ExportOrder& order, gui::SlideKind kind) {
+    using Format = gui::ExportFormat;
+    const bool on_paper = order.layout == gui::ExportLayout::handout || order.layout == gui::ExportLayout::worksheet;
+    const bool names_one =
+        !request.first_step && !request.last_step && (kind == gui::SlideKind::steps || request.step) && !on_paper;
+    if (order.format == Format::png || order.format == Format::svg || (order.format == Format::pdf && names_one))
+        return std::nullopt;
+    const gui::SlideRange all = gui::all_slides(session, kind);
+    const u64 first =
+        number_within(request.first_step.value_or(request.step.value_or(start_step)), all.first, all.last);
+    gui::SlideRange range = gui::usual_range(session, order.format, kind, first);
+    range.last = number_within(request.last_step.value_or(range.last), all.first, all.last);
+    return range;
 }
 
 }  // namespace
@@ -151,9 +189,9 @@ void show_window(const Request& request, bool offer_course) {
     });
 }
 
-void save_pictures(const Request& request, std::string_view extension, bool all_pages) {
+void save_pictures(const Request& request, std::string_view extension, const ExportOptions& options) {
     const Opening opening = opening_of(request);
-    if (opening.is_lecture && all_pages)
+    if (opening.is_lecture && options.pages)
         throw InputError("--pages is for a lesson, and a lecture has bookmarks instead");
     gui::Session session = gui::open_session(opening.target, opening.place);
     if (opening.first) opening.first(session);
@@ -162,22 +200,19 @@ void save_pictures(const Request& request, std::string_view extension, bool all_
     const std::string& unsupported = session.run->report().unsupported;
     if (!unsupported.empty() && session.run->replay.end() == 0) throw Unsupported(unsupported);
 
-    using Format = gui::ExportFormat;
-    gui::ExportOrder order{.format = extension == ".png"   ? Format::png
-                                     : extension == ".gif" ? Format::gif
-                                                           : Format::html,
-                           .path = request.output,
-                           .speed = request.speed.value_or(1)};
-    if (request.picture_size) order.size = {request.picture_size->x, request.picture_size->y};
     using Kind = gui::SlideKind;
+    const bool all_pages = options.pages || options.handout || options.worksheet;
     const Kind kind = opening.is_lecture ? Kind::bookmarks : all_pages ? Kind::pages : Kind::steps;
-    order.range = gui::usual_range(session, order.format, kind, request.first_step ? request.first_step : request.step);
-    order.range.last = request.last_step.value_or(order.range.last);
-    gui::export_session(session, order);
     const u64 last = gui::all_slides(session, kind).last;
-    if (order.format != Format::png && !request.last_step && order.range.last < last) {
+    if (kind == Kind::pages && last == 0 && !options.pages)
+        throw InputError(fmt::format("a handout or a worksheet is of a lesson or a lecture, and {} has no pages",
+                                     request.target.front()));
+    gui::ExportOrder order = export_order(request, extension, options);
+    order.range = exported_range(session, request, order, kind);
+    gui::export_session(session, order);
+    if (order.range && !request.last_step && order.range->last < last) {
         print_message(fmt::format("{} has steps {} to {}, of {}. Choose others with --from and --to.\n", request.output,
-                                  order.range.first, order.range.last, with_commas(last)));
+                                  order.range->first, order.range->last, with_commas(last)));
     }
 }
 
@@ -204,7 +239,7 @@ void show_window(const Request&, bool) {
     throw Unsupported(window_obstacle() + ", so it has no window. `check` and `trace` work.");
 }
 
-void save_pictures(const Request&, std::string_view, bool) {
+void save_pictures(const Request&, std::string_view, const ExportOptions&) {
     throw Unsupported(window_obstacle() + ", so it draws no pictures. `check`, `trace` and `export` to a .cu work.");
 }
 

@@ -1,5 +1,5 @@
 # The build for WebAssembly, which tools/build-web configures: its flags, and its libraries under their native names.
-set(WARPCHALK_WEB_LIBRARIES "" CACHE PATH "Holds include/ with the header-only libraries, and zstd/ with its sources")
+set(WARPCHALK_WEB_LIBRARIES "" CACHE PATH "Holds include/ with the header-only libraries, and zstd/ and cmark/ with their sources")
 set(WARPCHALK_ACCELERATE OFF)
 set(CMAKE_POSITION_INDEPENDENT_CODE OFF)
 
@@ -30,3 +30,12 @@ foreach(search DFAST GREEDY LAZY LAZY2 BTLAZY2 BTOPT BTULTRA)
 endforeach()
 target_compile_options(zstd PRIVATE -Os)
 add_library(zstd::libzstd_shared ALIAS zstd)
+
+set(cmark ${WARPCHALK_WEB_LIBRARIES}/cmark)
+file(GLOB cmark_sources ${cmark}/*.c)
+list(FILTER cmark_sources EXCLUDE REGEX "/(C[^/]*|cmark-fuzz|harness|main)[.]c$")
+add_library(cmark_gfm STATIC ${cmark_sources})
+set_target_properties(cmark_gfm PROPERTIES UNITY_BUILD OFF)
+target_include_directories(cmark_gfm SYSTEM PUBLIC ${cmark})
+target_compile_definitions(cmark_gfm PUBLIC CMARK_GFM_STATIC_DEFINE CMARK_GFM_EXTENSIONS_STATIC_DEFINE)
+target_compile_options(cmark_gfm PRIVATE -Os -w)

@@ -21,7 +21,7 @@ install(FILES completion/warpchalk.zsh DESTINATION share/zsh/site-functions RENA
 install(FILES completion/warpchalk.fish DESTINATION share/fish/vendor_completions.d)
 
 if(WARPCHALK_GUI)
-    foreach(font IBMPlexSans-Text IBMPlexSans-SemiBold SourceCodePro-Medium)
+    foreach(font IBMPlexSans-Text IBMPlexSans-SemiBold SourceCodePro-Medium IBMPlexSans-TextItalic DejaVuSans)
         file(REAL_PATH ${WARPCHALK_FONT_DIR}/${font}.ttf font_file)
         install(FILES ${font_file} DESTINATION share/warpchalk/fonts RENAME ${font}.ttf)
     endforeach()

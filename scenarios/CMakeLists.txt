@@ -2,8 +2,13 @@ if(NOT EMSCRIPTEN)
     find_package(LibArchive REQUIRED)
     find_package(nlohmann_json REQUIRED)
     find_package(tomlplusplus REQUIRED)
+    find_library(WARPCHALK_CMARK cmark-gfm REQUIRED)
+    find_library(WARPCHALK_CMARK_EXTENSIONS cmark-gfm-extensions REQUIRED)
+    add_library(cmark_gfm INTERFACE IMPORTED)
+    target_link_libraries(cmark_gfm INTERFACE ${WARPCHALK_CMARK_EXTENSIONS} ${WARPCHALK_CMARK})
 endif()
 
+warpchalk_folder(scenarios/markdown USES sim/base LIBRARIES cmark_gfm)
 warpchalk_folder(scenarios/scenario/knobs USES sim/source)
 warpchalk_folder(scenarios/scenario USES scenarios/scenario/knobs sim/replay)
 warpchalk_folder(scenarios/scenario/load USES scenarios/scenario LIBRARIES tomlplusplus::tomlplusplus)
@@ -11,7 +16,7 @@ warpchalk_folder(scenarios/scenario/recorder USES scenarios/scenario sim/compare
 warpchalk_folder(scenarios/bare USES scenarios/scenario/load scenarios/scenario/recorder sim/guess/indices
     sim/guess/launcher)
 warpchalk_folder(scenarios/site USES scenarios/scenario/recorder sim/format LIBRARIES nlohmann_json::nlohmann_json)
-warpchalk_folder(scenarios/course USES scenarios/scenario/load)
+warpchalk_folder(scenarios/course USES scenarios/markdown scenarios/scenario/load)
 warpchalk_folder(scenarios/course/lecture USES scenarios/course)
 warpchalk_folder(scenarios/grading/exercise USES scenarios/course sim/format sim/report
     LIBRARIES nlohmann_json::nlohmann_json)

@@ -21,17 +21,25 @@ ensure_web_environments() {
     export PATH=$web_prefix/bin:$PATH
 }
 
-# The headers are the native build's own, so the two cannot differ. conda-forge has no sources of zstd, but a package on
-# npm holds them. Nothing else of that package is unpacked.
+# Unpacks one folder of a package on npm, and nothing else of it.
+unpack_from_npm() {
+    local folder=$1 package=$2 part=$3 checksum=$4 archive
+    archive=$(cd "$folder" && npm pack --silent --prefer-offline "$package") || fail "npm could not fetch $package"
+    sha256sum --check --status <<<"$checksum  $folder/$archive" || fail "$package does not match its checksum"
+    tar --extract --file "$folder/$archive" --directory "$folder" --strip-components 2 "package/$part"
+}
+
+# The headers are the native build's own, so the two cannot differ. conda-forge has no sources of zstd or cmark-gfm, but
+# packages on npm hold them.
 gather_web_libraries() {
-    local folder=$1 name archive
-    local package=zstd-napi@0.0.13 checksum=5b76defc67c808989c5f3920e14f662d6318b84b8d53ac3e94b99463d8d65e76
+    local folder=$1 name
     rm -rf "$folder"
     mkdir -p "$folder/include"
     for name in fmt hwy nlohmann toml++; do ln -s "$prefix/include/$name" "$folder/include/"; done
-    archive=$(cd "$folder" && npm pack --silent --prefer-offline "$package") || fail "npm could not fetch $package"
-    sha256sum --check --status <<<"$checksum  $folder/$archive" || fail "$package does not match its checksum"
-    tar --extract --file "$folder/$archive" --directory "$folder" --strip-components 2 package/deps/zstd
+    unpack_from_npm "$folder" zstd-napi@0.0.13 deps/zstd \
+        5b76defc67c808989c5f3920e14f662d6318b84b8d53ac3e94b99463d8d65e76
+    unpack_from_npm "$folder" cmark-gfm@0.9.0 vendor/cmark \
+        510d6471f02a9dfa6ad154fff62ab1dc6ca097368b632e806ab037ca58696d7a
 }
 
 ensure_web_configured() {

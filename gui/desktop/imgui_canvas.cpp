@@ -3,8 +3,10 @@
 #include <imgui_stdlib.h>
 
 #include <cmath>
+#include <thread>
 #include <utility>
 
+#include "gui/desktop/picture_textures.hpp"
 #include "gui/draw/scrolling.hpp"
 #include "gui/panels/scene.hpp"
 
@@ -156,6 +158,14 @@ void ImGuiCanvas::paint(const Shape& shape) {
             return list.AddCircleFilled(from, shape.size, colour);
         case Shape::Kind::triangle:
             return list.AddTriangleFilled(from, second, to, colour);
+        case Shape::Kind::picture:
+            if (!kept<PictureTextures>().paint(list, *shape.picture, from, to)) {
+                list.AddRect(from, to, packed(theme.bad));
+                list.AddText({from.x + 4, from.y + 4}, packed(theme.bad), "A damaged PNG");
+            }
+            return;
+        case Shape::Kind::link:
+            return;
         case Shape::Kind::text:
             const float height = std::round(shape.size * line_height_in_ems[static_cast<std::size_t>(shape.face)]);
             return list.AddText(font(shape.face), height, {from.x, std::round(from.y - ascent(shape.face, height))},
@@ -193,6 +203,13 @@ bool ImGuiCanvas::hovering_text(Rect rect) {
     if (!hovering(rect) || ImGui::IsAnyItemHovered()) return false;
     ImGui::SetMouseCursor(ImGuiMouseCursor_TextInput);
     return true;
+}
+
+// xdg-open may not return until the browser is closed.
+void ImGuiCanvas::open_link(const std::string& address) {
+    std::thread([open = ImGui::GetPlatformIO().Platform_OpenInShellFn, address] {
+        open(nullptr, address.c_str());
+    }).detach();
 }
 
 std::string ImGuiCanvas::clipboard() const {

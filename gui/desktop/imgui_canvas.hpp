@@ -39,6 +39,7 @@ private:
     u32 number_of(std::string_view id, u64 index) const override;
     void scroll_to_last_control() override { ImGui::ScrollToItem(); }
     void leave_field() override { ImGui::ClearActiveID(); }
+    void open_link(const std::string& address) override;
 
     static ImVec2 vec(Point point) { return {point.x, point.y}; }
     ImVec2 top_left(Rect rect) const { return vec(whole_pixels({rect.x, rect.y})); }

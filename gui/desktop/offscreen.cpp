@@ -2,14 +2,11 @@
 
 #include <fmt/format.h>
 
-#include <filesystem>
 #include <utility>
 
 #include "gui/desktop/imgui_canvas.hpp"
-#include "gui/panels/scene.hpp"
+#include "gui/export/fonts.hpp"
 #include "sim/base/error.hpp"
-#include "sim/base/files.hpp"
-#include "sim/base/paths.hpp"
 
 namespace warpchalk::gui {
 namespace {
@@ -29,16 +26,16 @@ void destroy_context(ImGuiContext* context) {
     ImGui::DestroyContext(context);
 }
 
-// An installed program has its fonts beside `bin`; one in a build folder uses those that CMake found.
-std::string font_path(Face face) {
-    constexpr std::array files{"IBMPlexSans-Text.ttf", "IBMPlexSans-SemiBold.ttf", "SourceCodePro-Medium.ttf"};
-    const char* file = files[static_cast<std::size_t>(face)];
-    const std::filesystem::path prefix = install_prefix();
-    const auto installed = prefix / "share/warpchalk/fonts";
-    for (const auto& folder : {installed, prefix / "fonts", std::filesystem::path(WARPCHALK_FONT_DIR)}) {
-        if (is_file(folder / file)) return (folder / file).string();
-    }
-    throw InputError(fmt::format("The font {} is in neither {} nor {}.", file, installed.string(), WARPCHALK_FONT_DIR));
+// ImGui sizes a font by its line, and keeps a pointer to its file.
+void add_font(Face face, float ems, bool merged) {
+    ImFontConfig config;
+    // Without hinting, light text on a dark ground comes out thin.
+    config.RasterizerMultiply = 1.15F;
+    config.FontDataOwnedByAtlas = false;
+    config.MergeMode = merged;
+    const std::string& file = font_file(face);
+    ImGui::GetIO().Fonts->AddFontFromMemoryTTF(const_cast<char*>(file.data()), static_cast<int>(file.size()),
+                                               ems * line_height_in_ems[static_cast<std::size_t>(face)], &config);
 }
 
 }  // namespace
@@ -56,11 +53,11 @@ GuiContext::GuiContext() : context_(create_context(), destroy_context) {
     ImGui::GetIO().IniFilename = nullptr;
     // A blinking cursor would keep the window awake.
     ImGui::GetIO().ConfigInputTextCursorBlink = false;
-    ImFontConfig config;
-    // Without hinting, light text on a dark ground comes out thin.
-    config.RasterizerMultiply = 1.15F;
-    for (const Face face : {Face::sans, Face::bold, Face::mono})
-        ImGui::GetIO().Fonts->AddFontFromFileTTF(font_path(face).c_str(), 20, &config);
+    for (const Face face : {Face::sans, Face::bold, Face::mono, Face::italic}) {
+        const float ems = 20 / line_height_in_ems[static_cast<std::size_t>(face)];
+        add_font(face, ems, false);
+        add_font(Face::symbols, ems, true);
+    }
 }
 
 GuiContext::GuiContext(PictureSize size) : GuiContext() {
@@ -79,23 +76,25 @@ Painter::Painter(PictureSize size) : context_(size) {
     context_.surface.log.emplace();
 }
 
-const FrameLog& Painter::lay_out(const Scene& scene) {
-    const Session& session = scene.session;
-    const Theme theme = theme_for(session.look);
+void Painter::draw_frames(const Look& look, const Draw& draw) {
+    const Theme theme = theme_for(look);
     const GuiContext::Turn turn(context_);
     // Scrolling needs a frame to learn the size of new content, and another to move.
     constexpr int frames_to_settle = 3;
     for (int frame = 0; frame < frames_to_settle; ++frame) {
         ImGui::NewFrame();
         {
-            ImGuiCanvas canvas(theme, context_.surface, session.look);
-            Commands unheard;
-            draw_screen(canvas, scene, {unheard, session.playback, frame + 1 < frames_to_settle});
+            ImGuiCanvas canvas(theme, context_.surface, look);
+            draw(canvas, frame + 1 < frames_to_settle);
         }
         ImGui::Render();
         accept_textures(*ImGui::GetDrawData());
     }
     frame_ = ImGui::GetDrawData();
+}
+
+const FrameLog& Painter::lay_out(const Scene& scene) {
+    draw_frames(scene.session.look, drawing_of(scene));
     return *context_.surface.log;
 }
 
@@ -104,14 +103,10 @@ Image Painter::render(const Scene& scene) {
     return rasterise(*frame_);
 }
 
-Drawing Painter::trace(const Scene& scene) {
+Drawing Painter::trace(const Look& look, const Draw& draw) {
     context_.surface.drawing.emplace();
-    lay_out(scene);
+    draw_frames(look, draw);
     return *std::exchange(context_.surface.drawing, std::nullopt);
-}
-
-std::string Painter::font_file(Face face) const {
-    return read_file(font_path(face), u64{1} << 24);
 }
 
 }  // namespace warpchalk::gui

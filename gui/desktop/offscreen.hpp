@@ -43,13 +43,15 @@ public:
     explicit Painter(PictureSize size);
 
     Image render(const Scene& scene) override;
-    Drawing trace(const Scene& scene) override;
-    std::string font_file(Face face) const override;
+    using Tracer::trace;
+    Drawing trace(const Look& look, const Draw& draw) override;
     // The picture's text and controls.
     const FrameLog& lay_out(const Scene& scene);
     const FrameLog& lay_out(const Session& session) { return lay_out(*prepare_scene(session)); }
 
 private:
+    void draw_frames(const Look& look, const Draw& draw);
+
     GuiContext context_;
     const ImDrawData* frame_ = nullptr;
 };

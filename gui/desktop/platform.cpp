@@ -11,6 +11,7 @@
 #include "gui/model/views/gpu_model.hpp"
 #include "gui/shell/platform_parts.hpp"
 #include "scenarios/bare/lone_source.hpp"
+#include "scenarios/course/written_words.hpp"
 #include "scenarios/grading/class/own_work.hpp"
 #include "scenarios/grading/class/roster.hpp"
 #include "scenarios/grading/submission/mark_submission.hpp"
@@ -109,6 +110,16 @@ std::string program_of(const Session& session, const std::string& path) {
                                std::filesystem::path(path).filename()});
 }
 
+// The window shows such a mistake in its place, but a class should not be handed one.
+void check_exported_words(const Session& session, SlideKind kind) {
+    if (const auto& scenario = session.target.scenario; kind == SlideKind::pages && scenario)
+        check_written_words(scenario->file, scenario->folder);
+    if (const auto& lecture = session.window.lecture.lecture; kind == SlideKind::bookmarks && lecture) {
+        const std::filesystem::path path = lecture->path;
+        check_written_words({path.filename(), path, lecture->text}, path.parent_path());
+    }
+}
+
 }  // namespace
 
 const Platform& desktop_platform() {
@@ -131,6 +142,7 @@ const Platform& desktop_platform() {
 void export_session(const Session& session, const ExportOrder& order) {
     require_writable(order.path);
     if (order.format == ExportFormat::program) return save_file(order.path, program_of(session, order.path));
+    if (order.range) check_exported_words(session, order.range->kind);
     Painter painter(size_of(order));
     save_file(order.path, exported_bytes(session, order, painter));
 }

@@ -55,19 +55,24 @@ Rgba channels_of(ImU32 colour) {
     return {parts.x, parts.y, parts.z, parts.w};
 }
 
-// The font atlas is white, so only its alpha matters.
-float coverage_at(const ImTextureData& texture, float u, float v) {
+// Glyphs are white, so until the atlas holds a picture only its alpha matters.
+Rgba texture_at(const ImTextureData& texture, float u, float v) {
     const float x = u * static_cast<float>(texture.Width) - 0.5F;
     const float y = v * static_cast<float>(texture.Height) - 0.5F;
-    const auto texel = [&](int across, int down) {
-        const int column = std::clamp(static_cast<int>(std::floor(x)) + across, 0, texture.Width - 1);
-        const int row = std::clamp(static_cast<int>(std::floor(y)) + down, 0, texture.Height - 1);
-        return static_cast<float>(texture.Pixels[(row * texture.Width + column + 1) * texture.BytesPerPixel - 1]);
-    };
     const float across = x - std::floor(x);
-    return std::lerp(std::lerp(texel(0, 0), texel(1, 0), across), std::lerp(texel(0, 1), texel(1, 1), across),
-                     y - std::floor(y)) /
-           255;
+    const float down = y - std::floor(y);
+    Rgba sum{};
+    for (int corner = 0; corner < 4; ++corner) {
+        const int column = std::clamp(static_cast<int>(std::floor(x)) + corner % 2, 0, texture.Width - 1);
+        const int row = std::clamp(static_cast<int>(std::floor(y)) + corner / 2, 0, texture.Height - 1);
+        const u8* const texel = texture.Pixels + (row * texture.Width + column) * texture.BytesPerPixel;
+        const float weight = (corner % 2 == 0 ? 1 - across : across) * (corner < 2 ? 1 - down : down) *
+                             static_cast<float>(texel[3]) / 255;
+        sum[3] += weight;
+        for (std::size_t c = 0; c < 3 && texture.UseColors; ++c) sum[c] += weight * static_cast<float>(texel[c]) / 255;
+    }
+    if (!texture.UseColors || sum[3] == 0) return {1, 1, 1, sum[3]};
+    return {sum[0] / sum[3], sum[1] / sum[3], sum[2] / sum[3], sum[3]};
 }
 
 void blend_pixel(u8* pixel, const Rgba& ink) {
@@ -109,10 +114,9 @@ void fill_triangle(Image& image, std::array<ImDrawVert, 3> corner, const ImTextu
         const auto between = [&](float at_a, float at_b, float at_c) {
             return at_c + (at_a - at_c) * near_a + (at_b - at_c) * near_b;
         };
-        Rgba colour;
-        for (std::size_t i = 0; i < 4; ++i) colour[i] = between(ink[0][i], ink[1][i], ink[2][i]);
-        colour[3] *= coverage_at(texture, between(corner[0].uv.x, corner[1].uv.x, corner[2].uv.x),
+        Rgba colour = texture_at(texture, between(corner[0].uv.x, corner[1].uv.x, corner[2].uv.x),
                                  between(corner[0].uv.y, corner[1].uv.y, corner[2].uv.y));
+        for (std::size_t i = 0; i < 4; ++i) colour[i] *= between(ink[0][i], ink[1][i], ink[2][i]);
         return colour;
     };
     for (s64 y = box.top; y < box.bottom; ++y) {

@@ -8,6 +8,12 @@
 #include "sim/base/text.hpp"
 
 namespace warpchalk::gui {
+namespace {
+
+// From its top, as a share of its height.
+constexpr float middle_of_line = 0.54F;
+
+}  // namespace
 
 Canvas::Canvas(const Theme& colours, Surface& surface, Input given, float scale)
     : theme(colours), input(std::move(given)), surface_(surface), scale_(scale), keystrokes_(input.keys) {
@@ -112,6 +118,23 @@ void Canvas::triangle(Point a, Point b, Point c, Colour colour) {
     emit({Shape::Kind::triangle, colour, {pixels(a), pixels(b), pixels(c)}});
 }
 
+void Canvas::picture(Rect rect, std::shared_ptr<const markdown::Picture> shown) {
+    const Point corner = whole_pixels({rect.x, rect.y});
+    emit({.kind = Shape::Kind::picture,
+          .points = {corner, corner, whole_pixels({rect.right(), rect.bottom()})},
+          .picture = std::move(shown)});
+}
+
+void Canvas::link(Rect rect, const std::string& address, u64 index) {
+    const Point corner = pixels({rect.x, rect.y});
+    emit({.kind = Shape::Kind::link,
+          .points = {corner, corner, pixels({rect.right(), rect.bottom()})},
+          .text = address});
+    const Touch touched = control(rect, "link " + address, index);
+    if (touched.hovered) tooltip(address);
+    if (touched.clicked) open_link(address);
+}
+
 void Canvas::magnified(Rect rect, float factor, const std::function<void(Rect)>& draw) {
     const auto times = [](Rect box, float by) { return Rect{box.x * by, box.y * by, box.w * by, box.h * by}; };
     const std::size_t texts_before = surface_.log ? surface_.log->text.size() : 0;
@@ -148,7 +171,8 @@ float Canvas::text(Point at, std::string_view words, const TextStyle& style, Ali
     const float wide = width(words, style);
     const float x = at.x - (align == Align::left ? 0 : align == Align::centre ? wide / 2 : wide);
     const float size = pixel_size(style);
-    const Point start{std::round(x * scale_), std::round(at.y * scale_ - size * 0.54F) + ascent(style.face, size)};
+    const Point start{std::round(x * scale_),
+                      std::round(at.y * scale_ - size * middle_of_line) + ascent(style.face, size)};
     const float em = size / line_height_in_ems[static_cast<std::size_t>(style.face)];
     if (text_places_ != nullptr) text_places_->push_back(Rect{x, at.y, wide, 0}.with_height(em / scale_));
     emit({Shape::Kind::text,
@@ -169,6 +193,11 @@ float Canvas::text(Point at, std::string_view words, const TextStyle& style, Ali
         if (ink.w > 0 && ink.h > 0) log_->push_back({std::string(words), ink, ink.w < wide - 1, em});
     }
     return wide;
+}
+
+float Canvas::baseline(const TextStyle& style) const {
+    const float size = pixel_size(style);
+    return (ascent(style.face, size) - size * middle_of_line) / scale_;
 }
 
 std::optional<TextStyle> Canvas::shrunk(std::string_view words, TextStyle style, float room, float smallest) const {

@@ -67,6 +67,9 @@ public:
     static Point along_curve(Point from, Point to, float share);
     void disc(Point centre, float radius, Colour colour);
     void triangle(Point a, Point b, Point c, Colour colour);
+    void picture(Rect rect, std::shared_ptr<const markdown::Picture> shown);
+    // A click opens the address in a browser, here and in an exported file. `index` tells apart those to one address.
+    void link(Rect rect, const std::string& address, u64 index);
 
     // Neither drawing nor the pointer reaches outside `rect`.
     virtual void clipped(Rect rect, const std::function<void()>& draw) = 0;
@@ -79,6 +82,8 @@ public:
     float width(std::string_view words, const TextStyle& style) const;
     // `at.y` is the middle of the line. Returns the width.
     float text(Point at, std::string_view words, const TextStyle& style, Align align = Align::left);
+    // How far the baseline lies beneath that middle.
+    float baseline(const TextStyle& style) const;
     // One line, made a little smaller if it must be, and then cut short with an ellipsis and a tooltip.
     float text_in(Rect rect, std::string_view words, const TextStyle& style, Align align = Align::left);
     // Centred, as small as can still be read. Draws nothing and returns false if even that does not fit.
@@ -141,6 +146,7 @@ protected:
     virtual u32 number_of(std::string_view id, u64 index) const = 0;
     virtual void scroll_to_last_control() = 0;
     virtual void leave_field() = 0;
+    virtual void open_link(const std::string& address) = 0;
 
     Point pixels(Point point) const { return {point.x * scale_, point.y * scale_}; }
     // Edges on whole pixels stay sharp.

@@ -2,19 +2,25 @@
 #pragma once
 
 #include <array>
+#include <memory>
 #include <string>
 #include <vector>
 
 #include "gui/draw/theme.hpp"
 #include "gui/model/base/geometry.hpp"
 
+namespace warpchalk::markdown {
+struct Picture;
+}
+
 namespace warpchalk::gui {
 
 // By Face: from its ascender to its descender, which is a whole number of pixels in all that is drawn.
-inline constexpr std::array<float, 3> line_height_in_ems{1.3F, 1.3F, 1.257F};
+inline constexpr std::array line_height_in_ems{1.3F, 1.3F, 1.257F, 1.3F, 1.164F};
 
 struct Shape {
-    enum class Kind : u8 { box, line, curve, disc, triangle, text };
+    // The last two lie as a box does. A link is unseen, and its `text` is its address.
+    enum class Kind : u8 { box, line, curve, disc, triangle, text, picture, link };
 
     Kind kind = Kind::box;
     Colour colour;
@@ -26,6 +32,7 @@ struct Shape {
     Face face = Face::sans;
     std::string text;
     Rect clip;  // Set only in a Drawing.
+    std::shared_ptr<const markdown::Picture> picture;
 };
 
 using Drawing = std::vector<Shape>;

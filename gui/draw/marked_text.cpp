@@ -5,28 +5,26 @@
 #include "gui/draw/widgets.hpp"
 
 namespace warpchalk::gui {
+namespace {
 
-void marked_paragraph(Canvas& canvas, Rect rect, std::string_view text, const TextStyle& style,
-                      std::span<const TextSpan> spans, const SpanMarker& mark) {
-    const std::vector<std::string_view> lines = canvas.wrap(text, style, rect.w);
+void tint_code(Canvas& canvas, Rect rect, const Prose& prose, const TextStyle& style) {
+    const std::vector<std::string_view> lines = canvas.wrap(prose.text, style, rect.w);
     const float pitch = rect.h / real(std::max<std::size_t>(lines.size(), 1));
     for (std::size_t i = 0; i < lines.size(); ++i) {
-        const float top = rect.y + real(i) * pitch;
-        const auto begin = static_cast<std::size_t>(lines[i].data() - text.data());
+        const auto begin = static_cast<std::size_t>(lines[i].data() - prose.text.data());
         const auto across = [&](std::size_t at) {
             return canvas.width(lines[i].substr(0, std::max(at, begin) - begin), style);
         };
-        for (std::size_t span = 0; span < spans.size(); ++span) {
-            if (spans[span].end <= begin || spans[span].begin >= begin + lines[i].size()) continue;
-            const float left = across(spans[span].begin);
-            mark(span, {rect.x + left, top, across(spans[span].end) - left, pitch}, spans[span].begin < begin);
+        for (const TextSpan& span : prose.code) {
+            if (span.end <= begin || span.begin >= begin + lines[i].size()) continue;
+            const Rect box{rect.x + across(span.begin), rect.y + real(i) * pitch, across(span.end) - across(span.begin),
+                           pitch};
+            canvas.fill(box.inset(-2, 1), mix(canvas.theme.raised, canvas.theme.accent, 0.25F), 3);
         }
     }
-    canvas.passage([&] {
-        for (std::size_t i = 0; i < lines.size(); ++i)
-            canvas.text({rect.x, rect.y + real(i) * pitch + pitch / 2}, lines[i], style);
-    });
 }
+
+}  // namespace
 
 Prose read_prose(std::string_view words) {
     Prose prose;
@@ -50,12 +48,8 @@ float prose_height(const Canvas& canvas, std::string_view words, const TextStyle
 
 void draw_prose(Canvas& canvas, Rect& area, std::string_view words, const TextStyle& style) {
     const Prose prose = read_prose(words);
-    const Rect rect{area.x, area.y, area.w, paragraph_height(canvas, prose.text, style, area.w)};
-    area.y += rect.h;
-    area.h -= rect.h;
-    marked_paragraph(canvas, rect, prose.text, style, prose.code, [&](std::size_t, Rect box, bool) {
-        canvas.fill(box.inset(-2, 1), mix(canvas.theme.raised, canvas.theme.accent, 0.25F), 3);
-    });
+    tint_code(canvas, {area.x, area.y, area.w, paragraph_height(canvas, prose.text, style, area.w)}, prose, style);
+    paragraph(canvas, area, prose.text, style);
 }
 
 }  // namespace warpchalk::gui

@@ -1,7 +1,5 @@
-// Paragraphs in which some words are marked, such as the code that a finding quotes.
+// Warpchalk's own paragraphs, such as a finding, in which backticks mark the code that is quoted.
 #pragma once
-
-#include <span>
 
 #include "gui/draw/canvas.hpp"
 
@@ -11,13 +9,6 @@ struct TextSpan {
     std::size_t begin = 0;  // In bytes.
     std::size_t end = 0;
 };
-
-// Told where a span lies, once for each line that it is on.
-using SpanMarker = std::function<void(std::size_t span, Rect box, bool continued)>;
-
-// `rect` is as high as `paragraph_height` says. Marks are drawn beneath the text.
-void marked_paragraph(Canvas& canvas, Rect rect, std::string_view text, const TextStyle& style,
-                      std::span<const TextSpan> spans, const SpanMarker& mark);
 
 struct Prose {
     std::string text;

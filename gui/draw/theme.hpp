@@ -28,7 +28,9 @@ constexpr Colour mix(Colour ground, Colour ink, float share) {
     return {channel(ground.red, ink.red), channel(ground.green, ink.green), channel(ground.blue, ink.blue)};
 }
 
-enum class Face : u8 { sans, bold, mono };
+// `symbols` has the glyphs that the others lack, and stands in for them unasked.
+enum class Face : u8 { sans, bold, mono, italic, symbols };
+inline constexpr std::array all_faces{Face::sans, Face::bold, Face::mono, Face::italic, Face::symbols};
 
 struct TextStyle {
     Face face = Face::sans;

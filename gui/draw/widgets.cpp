@@ -11,17 +11,6 @@ float line_pitch(const Canvas& canvas, const TextStyle& style) {
     return std::round(std::max(style.size, canvas.theme.smallest) * 1.42F);
 }
 
-std::string in_capitals(std::string_view words) {
-    std::string text(words);
-    for (char& letter : text) {
-        if (letter >= 'a' && letter <= 'z') letter = static_cast<char>(letter - 'a' + 'A');
-    }
-    if (const std::size_t times = text.find(" X ");
-        times != std::string::npos && times > 0 && text[times - 1] >= '0' && text[times - 1] <= '9')
-        text.replace(times + 1, 1, "×");
-    return text;
-}
-
 bool button_face(Canvas& canvas, Rect rect, std::string_view id, Emphasis emphasis, std::string_view tip) {
     const Theme& theme = canvas.theme;
     const Touch touch = emphasis == Emphasis::disabled ? Touch{} : canvas.touch(rect, id);
@@ -111,6 +100,17 @@ Rect sheet(Canvas& canvas, Point size, std::string_view title) {
     Rect inside = whole.inset(width < 600 ? 12 : 24, 14);
     canvas.text_in(inside.cut_top(32, 8), title, canvas.theme.caption());
     return inside;
+}
+
+std::string in_capitals(std::string_view words) {
+    std::string text(words);
+    for (char& letter : text) {
+        if (letter >= 'a' && letter <= 'z') letter = static_cast<char>(letter - 'a' + 'A');
+    }
+    if (const std::size_t times = text.find(" X ");
+        times != std::string::npos && times > 0 && text[times - 1] >= '0' && text[times - 1] <= '9')
+        text.replace(times + 1, 1, "×");
+    return text;
 }
 
 float heading(Canvas& canvas, Rect rect, std::string_view words, std::optional<Colour> colour) {

@@ -27,6 +27,7 @@ bool toggle(Canvas& canvas, Rect rect, std::string_view id, bool on);
 // Within an overlay: a panel in the middle of the window, no larger than that. Returns the room under its title.
 Rect sheet(Canvas& canvas, Point size, std::string_view title);
 
+std::string in_capitals(std::string_view words);
 // In capitals. Returns its width.
 float heading(Canvas& canvas, Rect rect, std::string_view words, std::optional<Colour> colour = {});
 // The user's name for something, as they spell it, and then a heading. It blanks out what lies behind it.

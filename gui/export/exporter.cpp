@@ -1,10 +1,12 @@
 #include "gui/export/exporter.hpp"
 
 #include <algorithm>
-#include <filesystem>
 
+#include "gui/export/fonts.hpp"
 #include "gui/export/gif.hpp"
+#include "gui/export/pdf.hpp"
 #include "gui/export/web_page.hpp"
+#include "gui/model/course/page_words.hpp"
 #include "gui/model/editing/source_model.hpp"
 #include "gui/model/files/slides.hpp"
 #include "gui/model/session/own_steps.hpp"
@@ -35,22 +37,19 @@ void add_gif_step(GifWriter& gif, Renderer& renderer, Session slide, double seco
 
 std::string gif_of(const Session& session, const ExportOrder& order, Renderer& renderer) {
     GifWriter gif;
-    const bool of_steps = order.range.kind == SlideKind::steps;
-    visit_slides(session, order.range, [&](const Slide& slide) {
-        const double seconds = of_steps || slide.stepped ? 1 : reading_seconds;
-        add_gif_step(gif, renderer, slide.session, seconds / order.speed, slide.stepped);
+    const bool of_steps = order.range->kind == SlideKind::steps;
+    visit_slides(session, *order.range, [&](const Slide& slide) {
+        const bool stepped = slide.click == BookmarkClick::step;
+        const double seconds = of_steps || stepped ? 1 : reading_seconds;
+        add_gif_step(gif, renderer, slide.session, seconds / order.speed, stepped);
     });
     return gif.finish(closing_seconds);
 }
 
 SlideText slide_text(const Scene& scene, const std::string& label) {
     SlideText text{.label = label, .caption = scene.stage.caption};
-    const auto& lecture = scene.session.window.lecture;
-    if (lecture.walking && lecture.bookmark() != nullptr) {
-        text.note = lecture.bookmark()->note;
-    } else if (const Page* page = scene.session.current_page()) {
-        text.note = page->text;
-    }
+    text.note = markdown::plain_text(scene.session.window.lecture.walking ? note_words(scene.session)
+                                                                          : page_words(scene.session).text);
     const SourceModel source = source_model(scene.session);
     if (source.file == nullptr) return text;
     for (const std::string_view line : source.file->lines) text.source.append(line).append("\n");
@@ -58,35 +57,27 @@ SlideText slide_text(const Scene& scene, const std::string& label) {
     return text;
 }
 
-std::string title_of(const Session& session, SlideKind kind) {
-    if (kind == SlideKind::bookmarks) {
-        const Lecture& lecture = *session.window.lecture.lecture;
-        return lecture.title.empty() ? std::filesystem::path(lecture.path).stem().string() : lecture.title;
-    }
-    return session.target.scenario ? session.target.scenario->title
-                                   : std::filesystem::path(session.name()).filename().string();
-}
-
 std::string web_page_of(const Session& session, const ExportOrder& order, Renderer& renderer) {
     WebPage page;
-    visit_slides(session, order.range, [&](const Slide& slide) {
-        Scene scene = *prepare_scene(slide.session);
+    visit_slides(session, *order.range, [&](const Slide& slide) {
+        const std::shared_ptr<const Scene> whole = prepare_scene(slide.session);
+        Scene scene = *whole;
         scene.bare = true;
         page.add(renderer.trace(scene), slide_text(scene, slide.label));
     });
-    return page.html(title_of(session, order.range.kind), size_of(order), theme_for(session.look), renderer);
+    return page.html(export_title(session, order), size_of(order), theme_for(session.look));
 }
 
 }  // namespace
 
-PictureSize size_of(const ExportOrder& order) {
-    return order.size.value_or(order.format == ExportFormat::gif ? PictureSize{1280, 720} : PictureSize{});
-}
-
-std::string exported_bytes(Session session, const ExportOrder& order, Renderer& renderer) {
-    session.playback = {.speed = session.playback.speed};
-    session.window.waits_for_estimates = true;
-    if (order.format == ExportFormat::png) return png_bytes(renderer.render(*prepare_scene(session)));
+std::string exported_bytes(const Session& shown, const ExportOrder& order, Renderer& renderer) {
+    const Session session = ready_for_export(shown);
+    if (order.format == ExportFormat::png) return png_bytes(renderer.render(*scene_for(session, order.layout)));
+    if (order.format == ExportFormat::svg) {
+        const Paper paper = paper_of(order);
+        return svg_document(renderer.trace(*scene_for(session, order.layout)), paper.size, paper.points, font_subset);
+    }
+    if (order.format == ExportFormat::pdf) return pdf_of(session, order, renderer);
     return (order.format == ExportFormat::gif ? gif_of : web_page_of)(session, order, renderer);
 }
 

@@ -15,5 +15,7 @@ struct Image {
 };
 
 std::string png_bytes(const Image& image);
+// Four bytes to a pixel. Empty if the PNG is damaged.
+std::vector<u8> png_rgba(const std::string& bytes);
 
 }  // namespace warpchalk::gui

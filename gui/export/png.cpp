@@ -20,4 +20,16 @@ std::string png_bytes(const Image& image) {
     return bytes;
 }
 
+std::vector<u8> png_rgba(const std::string& bytes) {
+    png_image header{};
+    header.version = PNG_IMAGE_VERSION;
+    if (png_image_begin_read_from_memory(&header, bytes.data(), bytes.size()) == 0) return {};
+    header.format = PNG_FORMAT_RGBA;
+    // As a browser takes it.
+    header.flags |= PNG_IMAGE_FLAG_16BIT_sRGB;
+    std::vector<u8> pixels(PNG_IMAGE_SIZE(header));
+    if (png_image_finish_read(&header, nullptr, pixels.data(), 0, nullptr) == 0) return {};
+    return pixels;
+}
+
 }  // namespace warpchalk::gui

@@ -1,11 +1,10 @@
 #include "gui/export/web_page.hpp"
 
-#include <fmt/ranges.h>
-#include <hb-subset.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 
-#include "sim/base/error.hpp"
+#include "gui/export/fonts.hpp"
 #include "sim/base/text.hpp"
 
 namespace warpchalk::gui {
@@ -13,14 +12,16 @@ namespace {
 
 constexpr const char* page_style = R"(
 body { margin: 0; height: 100vh; display: flex; flex-direction: column; background: var(--window); color: var(--text);
-  font: 16px f0, sans-serif; }
+  font: 16px warpchalk-sans, sans-serif; }
 main { flex: 1; min-height: 0; display: flex; }
 svg { flex: 1; min-width: 0; height: 100%; fill: none; }
 text { white-space: pre; text-rendering: geometricPrecision; }
-.f0 { font-family: f0, sans-serif; } .f1 { font-family: f1, sans-serif; } .f2, pre { font-family: f2, monospace; }
+.f0 { font-family: warpchalk-sans, warpchalk-symbols, sans-serif; }
+.f1, #caption { font-family: warpchalk-bold, warpchalk-symbols, sans-serif; }
+.f2, pre { font-family: warpchalk-mono, warpchalk-symbols, monospace; }
+.f3 { font-family: warpchalk-italic, warpchalk-symbols, sans-serif; }
 aside { width: min(38em, 45vw); overflow: auto; margin: 12px 12px 0 0; padding: 0 18px; border-radius: 8px;
   background: var(--panel); }
-#caption { font-family: f1, sans-serif; }
 #note { white-space: pre-wrap; }
 pre { font-size: 14px; line-height: 1.5; tab-size: 4; }
 mark { display: inline-block; min-width: 100%; background: var(--rule); color: inherit; }
@@ -92,7 +93,7 @@ addEventListener('keydown', (event) => {
 addEventListener('hashchange', showLinked);
 part('next').onclick = next;
 part('back').onclick = back;
-part('stage').onclick = () => getSelection().isCollapsed && next();
+part('stage').onclick = (event) => getSelection().isCollapsed && !event.target.closest('a') && next();
 part('toggle-text').onclick = toggleText;
 part('toggle-full').onclick = toggleFull;
 part('slider').max = slides.length - 1;
@@ -107,7 +108,7 @@ constexpr const char* page_frame = R"x(<!DOCTYPE html>
 <meta name="viewport" content="width=device-width, initial-scale=1">
 <meta name="generator" content="warpchalk">
 <meta http-equiv="Content-Security-Policy"
-  content="default-src 'none'; font-src data:; style-src 'unsafe-inline'; script-src 'unsafe-inline'">
+  content="default-src 'none'; font-src data:; img-src data:; style-src 'unsafe-inline'; script-src 'unsafe-inline'">
 <title>{title}</title>
 <style>{colours}{style}{fonts}</style>
 <main>
@@ -128,36 +129,6 @@ constexpr const char* page_frame = R"x(<!DOCTYPE html>
 </html>
 )x";
 
-template <typename Object>
-std::unique_ptr<Object, void (*)(Object*)> owned(Object* object, void (*destroy)(Object*)) {
-    return {object, destroy};
-}
-
-// With only the letters of `text`, and without the kerning that the window does not use either.
-std::string font_rule(Face face, const std::string& truetype, const std::string& text) {
-    const auto blob = owned(hb_blob_create(truetype.data(), truetype.size(), HB_MEMORY_MODE_READONLY, nullptr, nullptr),
-                            hb_blob_destroy);
-    const auto whole = owned(hb_face_create(blob.get(), 0), hb_face_destroy);
-    const auto wanted = owned(hb_subset_input_create_or_fail(), hb_subset_input_destroy);
-    const auto letters = owned(hb_buffer_create(), hb_buffer_destroy);
-    hb_buffer_add_utf8(letters.get(), text.data(), static_cast<int>(text.size()), 0, -1);
-    for (const hb_glyph_info_t& letter :
-         std::span(hb_buffer_get_glyph_infos(letters.get(), nullptr), hb_buffer_get_length(letters.get())))
-        hb_set_add(hb_subset_input_unicode_set(wanted.get()), letter.codepoint);
-    hb_set_add_range(hb_subset_input_unicode_set(wanted.get()), ' ', '~');
-    hb_set_add_range(hb_subset_input_set(wanted.get(), HB_SUBSET_SETS_NAME_ID), HB_OT_NAME_ID_LICENSE,
-                     HB_OT_NAME_ID_LICENSE_URL);
-    for (const char* table : {"BASE", "GDEF", "GPOS", "GSUB"})
-        hb_set_add(hb_subset_input_set(wanted.get(), HB_SUBSET_SETS_DROP_TABLE_TAG), hb_tag_from_string(table, 4));
-    const auto subset = owned(hb_subset_or_fail(whole.get(), wanted.get()), hb_face_destroy);
-    if (!subset) throw InputError("one of warpchalk's fonts is damaged");
-    const auto packed = owned(hb_face_reference_blob(subset.get()), hb_blob_destroy);
-    const std::span bytes(reinterpret_cast<const u8*>(hb_blob_get_data(packed.get(), nullptr)),
-                          hb_blob_get_length(packed.get()));
-    return fmt::format("@font-face {{ font-family: f{}; src: url(data:font/ttf,%{:02x}); }}\n", static_cast<int>(face),
-                       fmt::join(bytes, "%"));
-}
-
 }  // namespace
 
 void WebPage::add(const Drawing& drawing, const SlideText& text) {
@@ -169,15 +140,16 @@ void WebPage::add(const Drawing& drawing, const SlideText& text) {
     slides_ += '\n';
 }
 
-std::string WebPage::html(const std::string& title, PictureSize size, const Theme& theme,
-                          const Renderer& renderer) const {
+std::string WebPage::html(const std::string& title, PictureSize size, const Theme& theme) const {
     const std::string shapes = shapes_.definitions();
     std::string sources;
     for (const std::string& source : sources_) sources += "<code>" + markup_text(source) + "</code>";
-    const std::string all_text = shapes + slides_ + sources;
     std::string fonts;
-    for (const Face face : {Face::sans, Face::bold, Face::mono})
-        fonts += font_rule(face, renderer.font_file(face), all_text);
+    for (const Face face : all_faces) {
+        const bool is_in_frame = face != Face::italic && face != Face::symbols;
+        fonts +=
+            font_rule(face, shapes_.text_in(face) + (is_in_frame ? page_frame + slides_ + sources : ""), font_subset);
+    }
     const std::string colours = fmt::format(
         ":root {{ --window: {}; --panel: {}; --raised: {}; --rule: {}; --text: {}; --muted: {}; --accent: {}; "
         "color-scheme: {}; }}",

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "gui/export/exporter.hpp"
-#include "gui/export/svg.hpp"
+#include "gui/paper/svg.hpp"
 
 namespace warpchalk::gui {
 
@@ -19,7 +19,7 @@ struct SlideText {
 class WebPage {
 public:
     void add(const Drawing& drawing, const SlideText& text);
-    std::string html(const std::string& title, PictureSize size, const Theme& theme, const Renderer& renderer) const;
+    std::string html(const std::string& title, PictureSize size, const Theme& theme) const;
 
 private:
     ShapeLibrary shapes_;

@@ -1,5 +1,6 @@
 #include "gui/panels/panels.hpp"
 
+#include "gui/draw/marked_text.hpp"
 #include "gui/model/course/course_model.hpp"
 
 namespace warpchalk::gui {
@@ -29,8 +30,8 @@ std::vector<GlossaryLine> glossary_lines(const Canvas& canvas, const GlossaryMod
         if (!terms.empty()) add(nullptr, heading, 34);
         for (const Term* term : terms) {
             const bool stacked = width < phone_width;
-            const float text = paragraph_height(canvas, term->definition, definition_style(canvas.theme),
-                                                width - (stacked ? 16 : term_name_width + 24));
+            const float text = prose_height(canvas, term->definition, definition_style(canvas.theme),
+                                            width - (stacked ? 16 : term_name_width + 24));
             add(term, {}, text + term_links_height + 12 + (stacked ? term_name_height : 0));
         }
     };
@@ -69,7 +70,7 @@ void draw_term(Canvas& canvas, Rect rect, const Term& term, bool chosen, Command
     canvas.text_in(
         stacked ? rect.cut_top(term_name_height) : rect.cut_left(term_name_width, 8).cut_top(term_name_height),
         term.name, {Face::bold, 15, chosen ? theme.chosen : theme.text});
-    paragraph(canvas, rect, term.definition, definition_style(theme));
+    draw_prose(canvas, rect, term.definition, definition_style(theme));
     draw_term_links(canvas, rect, term, commands);
 }
 

@@ -2,6 +2,8 @@
 
 #include "gui/draw/diagram.hpp"
 #include "gui/model/course/guess.hpp"
+#include "gui/model/session/navigation.hpp"
+#include "gui/model/session/setup.hpp"
 
 namespace warpchalk::gui {
 namespace {
@@ -92,7 +94,44 @@ Panel verdict_strip(const GuessVerdict& verdict) {
     return {draw, [](const Canvas&, float) { return 30.0F; }};
 }
 
+// The question is about the very run that is shown, and the user has only changed the view. To step, to turn a knob or
+// to open a finding is to ask to see.
+bool view_would_answer(const Session& session) {
+    if (!session.question_open() || session.view == session.opened_in || session.finding || session.guess.topic)
+        return false;
+    const Page& page = *session.current_page();
+    const Setup& asked = page.prediction->setup;
+    if (session.knobs != asked.knobs ||
+        session.settings.machine != session.target.settings.over(asked.settings).machine ||
+        session.moment.position != session.opened_at)
+        return false;
+    if (session.window.lecture.walking) return true;
+    // Whoever opened the lesson at a view or a step of their own is not on its page.
+    if (session.opened_in != page.setup.view) return false;
+    return page.setup.step == Setup::measured_step || page.setup.view == "scheduler" || page.setup.view == "host" ||
+           page.setup.show.contains("launch") ||
+           session.opened_at == opening_position(session.target.scenario.get(), page.setup, session.run->replay);
+}
+
 }  // namespace
+
+std::optional<Stage> withheld_stage(const Session& session) {
+    if (!view_would_answer(session)) return std::nullopt;
+    Session asking = session;
+    asking.view = session.opened_in;
+    return Stage{
+        "First make your prediction.", view_of(asking).prepare(asking).details,
+        [](Canvas& canvas, Rect area, const Playback&, Commands& commands) {
+            area = area.with_height(std::min(area.h, 100.0F));
+            if (button(canvas, centred_across(area.cut_bottom(32, 8), 190), "reveal view", "Reveal the answer"))
+                commands.emplace_back([](Session& changed) {
+                    const std::string view = changed.view;
+                    RevealAnswer{}(changed);
+                    ShowView{view}(changed);
+                });
+            draw_reason(canvas, area, "This view would give the answer away.");
+        }};
+}
 
 Stage question_over(const Session& session, Stage stage) {
     const std::optional<GuessQuestion> question = guess_question(session);

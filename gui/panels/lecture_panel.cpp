@@ -6,14 +6,15 @@
 #include <array>
 #include <utility>
 
+#include "gui/model/course/page_words.hpp"
 #include "gui/model/files/lecture_commands.hpp"
+#include "gui/panels/words.hpp"
 
 namespace warpchalk::gui {
 namespace {
 
 constexpr float note_margin = 12;
 constexpr float note_counter_width = 76;
-constexpr std::size_t most_note_lines = 4;
 constexpr float bookmark_row_height = 30;
 
 // A field that follows a saved text until the user types in it.
@@ -34,12 +35,15 @@ struct LectureFields {
     LectureField path;
 };
 
-TextStyle lecture_note_style(const Canvas& canvas, bool present) {
-    return canvas.theme.body().sized(present ? 13 : 18);
+float tallest_note(const Canvas& canvas) {
+    return canvas.bounds().h * 0.27F;
 }
 
-std::vector<std::string_view> note_lines(const Canvas& canvas, const std::string& note, float width, bool present) {
-    return canvas.wrap(note, lecture_note_style(canvas, present), width - note_counter_width - 2 * note_margin);
+Typeset set_note(const Canvas& canvas, const markdown::Document& note, float width, bool present) {
+    const PassageStyle style{
+        .text = canvas.theme.body(), .width = width - note_counter_width - 2 * note_margin, .leading = 1.35F};
+    if (present) return set_markdown_within(canvas, note, style, {13}, tallest_note(canvas));
+    return set_markdown_within(canvas, note, style, {18, 16, 14}, tallest_note(canvas));
 }
 
 // For those with no clicker and no keys.
@@ -51,34 +55,30 @@ void offer_turns(Canvas& canvas, Rect row, const LectureState& state, Commands& 
         commands.emplace_back(TurnBookmark{1});
 }
 
-Panel note_strip(const LectureState& state, bool present) {
-    const auto height = [state, present](const Canvas& canvas, float width) {
-        const std::size_t lines = note_lines(canvas, state.bookmark()->note, width, present).size();
-        return real(std::clamp<std::size_t>(lines, present ? 1 : 2, most_note_lines)) *
-                   lecture_note_style(canvas, present).size * 1.35F +
-               (present ? 6.0F : 16.0F);
+Panel note_strip(const LectureState& state, const markdown::Document& note, bool present) {
+    const auto height = [note, present](const Canvas& canvas, float width) {
+        const float words = std::min(set_note(canvas, note, width, present).height(), tallest_note(canvas));
+        return present ? words + 6 : std::max(words, 48.0F) + 16;
     };
-    const auto draw = [state, present](Canvas& canvas, Rect rect, const Frame& frame) {
-        const Theme& theme = canvas.theme;
-        const std::string& note = state.bookmark()->note;
-        const std::vector<std::string_view> lines = note_lines(canvas, note, rect.w, present);
-        const TextStyle style = lecture_note_style(canvas, present);
-        canvas.fill(rect, theme.raised, 6);
+    const auto draw = [state, note, present](Canvas& canvas, Rect rect, const Frame& frame) {
+        const Typeset words = set_note(canvas, note, rect.w, present);
+        canvas.fill(rect, canvas.theme.raised, 6);
         rect = rect.inset(note_margin, present ? 3 : 8);
         Rect counter = rect.cut_right(note_counter_width);
+        counter.cut_left(note_margin);
         if (frame.live && !present) offer_turns(canvas, counter.cut_bottom(26), state, frame.commands);
-        canvas.text_in(counter, fmt::format("{} of {}", state.current + 1, state.size()), theme.note(), Align::right);
-        canvas.passage([&] {
-            for (std::size_t line = 0; line < std::min(lines.size(), most_note_lines); ++line) {
-                // The last line takes all the rest, and shows it as a tooltip.
-                const auto start = static_cast<std::size_t>(lines[line].data() - note.data());
-                std::string text = note.substr(start, line + 1 < most_note_lines ? lines[line].size() : note.size());
-                std::ranges::replace(text, '\n', ' ');
-                canvas.text_in(rect.cut_top(style.size * 1.35F), text, style);
-            }
-        });
+        canvas.text_in(counter, fmt::format("{} of {}", state.current + 1, state.size()), canvas.theme.note(),
+                       Align::right);
+        draw_scrolling_words(canvas, rect, fmt::format("note {}", state.current), words, frame.commands);
     };
     return {draw, height};
+}
+
+// With no marks, and without reading its pictures.
+std::string first_line_of(const std::string& note) {
+    const std::string text = markdown::plain_text(
+        markdown::read_markdown(note, markdown::Form::note, [](const std::string&) { return nullptr; }));
+    return text.substr(0, text.find('\n'));
 }
 
 LectureFields& fields_for(Canvas& canvas, const LectureState& state) {
@@ -124,7 +124,7 @@ void draw_bookmark_rows(Canvas& canvas, Rect area, const LectureState& state, bo
             row = row.inset(10, 0);
             canvas.text_in(row.cut_left(28, 12), std::to_string(index + 1), theme.note(), Align::right);
             canvas.text_in(row.cut_right(row.w * 0.42F, 12), bookmark_summary(bookmark), theme.note(), Align::right);
-            canvas.text_in(row, bookmark.note.substr(0, bookmark.note.find('\n')), theme.body());
+            canvas.text_in(row, first_line_of(bookmark.note), theme.body());
         }
     });
 }
@@ -214,8 +214,9 @@ void add_lecture(const Session& session, Controls& controls) {
         controls.take_keys(
             KeyRank::lecture,
             {"Teaching", "Next, previous bookmark", {{"PageDown", TurnBookmark{1}}, {"PageUp", TurnBookmark{-1}}}});
-        if (!state.bookmark()->note.empty() || !session.look.present)
-            controls.strips.push_back(note_strip(state, session.look.present));
+        const markdown::Document note = note_words(session);
+        if (!session.look.present || (!note.empty() && !needs_own_slide(note)))
+            controls.strips.push_back(note_strip(state, note, session.look.present));
     }
     if (!state.listing && !state.naming) return;
     controls.overlays.push_back({[state](Canvas& canvas, Rect, const Frame& frame) {

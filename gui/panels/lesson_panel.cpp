@@ -2,8 +2,10 @@
 
 #include <utility>
 
+#include "gui/draw/marked_text.hpp"
 #include "gui/model/course/lesson_model.hpp"
 #include "gui/model/session/setup.hpp"
+#include "gui/panels/words.hpp"
 
 namespace warpchalk::gui {
 namespace {
@@ -15,6 +17,7 @@ constexpr float card_padding = 12;
 constexpr float answer_height = 32;
 constexpr float small_page_text = 15;
 constexpr float large_page_text = 17;
+constexpr float tallest_page_picture = 220;
 
 // One walk both measures a page and draws it, so that the two cannot disagree.
 class PageWriter {
@@ -24,7 +27,6 @@ public:
         : ruler_(ruler), canvas_(canvas), area_(area), top_(area.y) {}
 
     float used() const { return area_.y - top_; }
-    float width() const { return area_.w; }
 
     Rect take(float height) {
         const Rect rect{area_.x, area_.y, area_.w, height};
@@ -32,34 +34,15 @@ public:
         return rect;
     }
 
-    void write(std::string_view words, const TextStyle& style, float indent = 0) {
-        Rect rect = take(paragraph_height(ruler_, words, style, area_.w - 2 * indent)).inset(indent, 0);
-        if (canvas_ != nullptr) paragraph(*canvas_, rect, words, style);
-    }
-
-    void write(const LinkedText& text, const TextStyle& style, Commands& commands) {
-        const Rect rect = take(paragraph_height(ruler_, text.text, style, area_.w));
-        if (canvas_ != nullptr) linked_paragraph(*canvas_, rect, text, style, commands);
+    void write(const markdown::Document& words, const TextStyle& style, Commands& commands) {
+        const Typeset set = set_markdown(ruler_, words, {style, area_.w, tallest_page_picture});
+        const Rect rect = take(set.height());
+        if (canvas_ != nullptr) draw_words(*canvas_, {rect.x, rect.y}, set, commands);
     }
 
     void page(const LessonModel& model, float size, Commands& commands) {
-        const Theme& theme = ruler_.theme;
-        for (const LinkedText& text : model.paragraphs) {
-            write(text, theme.body().sized(size), commands);
-            take(lesson_gap);
-        }
-        for (const Excerpt& excerpt : model.page->excerpts) {
-            const TextStyle style = theme.code().sized(13);
-            const Rect label = take(excerpt.label.empty() ? 0 : heading_height + 2);
-            if (canvas_ != nullptr) {
-                heading(*canvas_, label, excerpt.label);
-                const float height = paragraph_height(ruler_, excerpt.text, style, area_.w - 16) + 10;
-                canvas_->fill({area_.x, area_.y, area_.w, height}, theme.raised, 6);
-            }
-            take(5);
-            write(excerpt.text, style, 8);
-            take(5 + lesson_gap);
-        }
+        write(model.words.text, ruler_.theme.body().sized(size), commands);
+        if (!model.words.text.empty()) take(lesson_gap);
     }
 
     void question(const LessonModel& model, std::string& guess, Commands& commands) {
@@ -68,18 +51,19 @@ public:
         Rect title = take(heading_height + 2);
         if (canvas_ != nullptr && model.verdict) offer_again(title.cut_right(70), commands);
         if (canvas_ != nullptr) heading(*canvas_, title, model.page->is_check ? "Question" : "Predict", theme.chosen);
-        write(model.question, theme.body().sized(model.page->is_check ? large_page_text : 15), commands);
-        if (!model.caveat.empty()) write(model.caveat, theme.note());
+        write(model.words.question, theme.body().sized(model.page->is_check ? large_page_text : 15), commands);
+        if (!model.caveat.empty()) write({markdown::plain_block(model.caveat)}, theme.note(), commands);
         take(lesson_gap);
         if (model.verdict) {
             const Colour colour = model.verdict == Verdict::right   ? theme.good
                                   : model.verdict == Verdict::wrong ? theme.bad
                                                                     : theme.accent;
-            write(model.outcome, {Face::bold, 15, colour});
+            write(model.outcome, {Face::bold, 15, colour}, commands);
             write(model.reply, theme.body().sized(14).in(theme.chosen), commands);
-            write(model.explanation, theme.body().sized(14), commands);
+            write(model.words.explanation, theme.body().sized(14), commands);
         } else if (prediction.kind == Prediction::Kind::choice) {
-            for (const std::string& choice : prediction.choices) offer(choice, commands);
+            for (std::size_t i = 0; i < prediction.choices.size(); ++i)
+                offer(prediction.choices[i], model.words.choices[i], commands);
         } else {
             ask(prediction.kind == Prediction::Kind::array, guess, commands);
         }
@@ -94,17 +78,16 @@ private:
         if (touch.clicked) commands.emplace_back(TurnPage{0});
     }
 
-    void offer(const std::string& choice, Commands& commands) {
-        const TextStyle style = ruler_.theme.body().sized(14.5F);
-        const Rect box{area_.x, area_.y, area_.w, paragraph_height(ruler_, choice, style, area_.w - 20) + 6};
-        if (canvas_ != nullptr) {
-            const Touch touch = canvas_->touch(box, choice);
-            canvas_->fill(box, mix(ruler_.theme.rule, ruler_.theme.accent, touch.hovered ? 0.3F : 0), 6);
-            if (touch.clicked) commands.emplace_back(RevealAnswer{choice});
-        }
-        take(3);
-        write(choice, style, 10);
-        take(7);
+    void offer(const std::string& choice, const markdown::Document& words, Commands& commands) {
+        const Typeset set =
+            set_markdown(ruler_, words, {ruler_.theme.body().sized(14.5F), area_.w - 20, tallest_page_picture / 2});
+        const Rect box = take(set.height() + 6);
+        take(4);
+        if (canvas_ == nullptr) return;
+        const Touch touch = canvas_->touch(box, choice);
+        canvas_->fill(box, mix(ruler_.theme.rule, ruler_.theme.accent, touch.hovered ? 0.3F : 0), 6);
+        if (touch.clicked) commands.emplace_back(RevealAnswer{choice});
+        draw_words(*canvas_, {box.x + 10, box.y + 3}, set, commands);
     }
 
     void ask(bool wide, std::string& guess, Commands& commands) {
@@ -194,7 +177,7 @@ void draw_lesson(Canvas& canvas, Rect rect, const LessonModel& model, std::strin
         commands.emplace_back(TurnPage{-1});
     }
     title.cut_left(panel_padding - card_margin);
-    heading(canvas, title, model.heading);
+    heading(canvas, title, read_prose(model.heading).text);
 
     rect.cut_bottom(card_margin);
     draw_sequels(canvas, rect, model.next_links, commands);
@@ -210,7 +193,7 @@ void draw_lesson(Canvas& canvas, Rect rect, const LessonModel& model, std::strin
         PageWriter(canvas, &canvas, content.inset(panel_padding, 0)).page(model, size, commands);
         if (!model.page->prediction) return;
         // A check has no text, so its question starts where the eye does.
-        const bool alone = model.paragraphs.empty() && model.page->excerpts.empty();
+        const bool alone = model.words.text.empty();
         const Rect card = (alone ? content.cut_top(question) : content.cut_bottom(question)).inset(card_margin, 0);
         canvas.fill(card, canvas.theme.raised, panel_radius);
         PageWriter(canvas, &canvas, card.inset(card_padding, card_padding - 2)).question(model, guess, commands);

@@ -17,6 +17,8 @@ inline constexpr float phone_width = 600;
 
 // A question in place of the picture, or else the finding's own picture, or else the view's.
 Stage prepare_stage(const Session& session);
+// In place of a view that would answer the page's open question.
+std::optional<Stage> withheld_stage(const Session& session);
 // `stage` itself, unless the user is being asked about the next step.
 Stage question_over(const Session& session, Stage stage);
 // Likewise, unless there is a second run.
@@ -33,8 +35,8 @@ Panel thread_panel(const Session& session, ThreadDetails details, Controls& cont
 Panel lanes_panel(LaneTable table);
 Panel timeline_panel(const TimelineModel& model);
 Panel start_screen(const Session& session, Controls& controls);
-// These two are for present mode. With no page, a slide is all source.
-Panel slide_panel(const Page* page, Panel source);
+// These two are for present mode. With no words, a slide is all source.
+Panel slide_panel(const Session& session, Panel source);
 Panel footer_panel(const Session& session, const TimelineModel& place, Controls& controls);
 Panel key_list(const std::vector<KeyRow>& rows);
 
@@ -60,7 +62,5 @@ void draw_column(Canvas& canvas, Rect area, const Scene& scene, const Frame& fra
 void draw_toolbar(Canvas& canvas, Rect rect, const Scene& scene, Commands& commands);
 // The instructions of the current line are lit.
 void draw_ptx(Canvas& canvas, Rect rect, const PtxListing& listing, const SourceModel& source, bool moved);
-// Its glossary terms are underlined: hovering defines one, and a click opens the glossary at it.
-void linked_paragraph(Canvas& canvas, Rect rect, const LinkedText& text, const TextStyle& style, Commands& commands);
 
 }  // namespace warpchalk::gui

@@ -1,75 +1,86 @@
 #include "gui/panels/panels.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 
 #include "gui/draw/marked_text.hpp"
+#include "gui/model/course/page_words.hpp"
 #include "gui/model/debugging/findings_model.hpp"
 #include "gui/model/session/look.hpp"
 #include "gui/model/session/navigation.hpp"
 #include "gui/model/session/presenting.hpp"
 #include "gui/model/session/scheduler_stepping.hpp"
 #include "gui/model/session/timeline_model.hpp"
+#include "gui/panels/words.hpp"
+#include "sim/base/text.hpp"
 
 namespace warpchalk::gui {
 namespace {
-
-constexpr std::size_t most_remark_lines = 3;
 
 // A few lines at the foot of the stage: a word that says what they are, and then the text.
 struct Remark {
     std::string lead;
     Colour Theme::* colour = nullptr;
-    std::string text;
+    markdown::Document words;
+    float most_lines = 3;
 };
 
 Panel remark_strip(const Remark& remark) {
-    constexpr float pitch = 16.5F;
-    const auto lead_style = [remark](const Theme& theme) { return TextStyle{Face::bold, 13, theme.*remark.colour}; };
-    const auto lines = [remark, lead_style](const Canvas& canvas, float width) {
-        const float room = width - canvas.width(remark.lead, lead_style(canvas.theme)) - 28;
-        return canvas.wrap(remark.text, canvas.theme.body().sized(13), room);
+    static constexpr float pitch = 16;
+    const auto lead_style = [colour = remark.colour](const Theme& theme) {
+        return TextStyle{Face::bold, 13, theme.*colour};
     };
-    const auto draw = [lead_style, lines, remark](Canvas& canvas, Rect rect, const Frame&) {
+    const auto set = [remark, lead_style](const Canvas& canvas, float width) {
+        const float room = width - canvas.width(remark.lead, lead_style(canvas.theme)) - 30;
+        return set_markdown_within(canvas, remark.words,
+                                   {.text = canvas.theme.body(), .width = room, .leading = pitch / 13}, {13},
+                                   remark.most_lines * pitch);
+    };
+    const auto draw = [lead_style, set, lead = remark.lead](Canvas& canvas, Rect rect, const Frame& frame) {
         canvas.fill(rect, canvas.theme.raised, 6);
-        const std::vector<std::string_view> parts = lines(canvas, rect.w);
-        rect = rect.inset(8, 3);
-        rect.cut_left(canvas.text({rect.x, rect.y + pitch / 2}, remark.lead, lead_style(canvas.theme)), 10);
-        for (std::size_t i = 0; i < std::min(parts.size(), most_remark_lines); ++i) {
-            std::string line(parts[i]);
-            if (i + 1 == most_remark_lines && parts.size() > most_remark_lines) line += " " + std::string(parts[i + 1]);
-            canvas.text_in(rect.cut_top(pitch), line, canvas.theme.body().sized(13));
-        }
+        const Typeset words = set(canvas, rect.w);
+        rect = Rect{rect.x + 8, rect.y, rect.w - 20, rect.h}.inset(0, 3);
+        rect.cut_left(canvas.text({rect.x, rect.y + pitch / 2}, lead, lead_style(canvas.theme)), 10);
+        draw_scrolling_words(canvas, rect, "remark", words, frame.commands);
     };
-    return {draw, [lines](const Canvas& canvas, float width) {
-                return real(std::min(lines(canvas, width).size(), most_remark_lines)) * pitch + 6;
+    return {draw, [set, most = remark.most_lines * pitch](const Canvas& canvas, float width) {
+                return std::min(set(canvas, width).height(), most) + 6;
             }};
 }
 
 std::optional<Remark> prediction_remark(const Session& session) {
+    constexpr float most_lines = 9;
     const Page* page = session.current_page();
     if (page == nullptr || !page->prediction) return std::nullopt;
-    const Prediction& prediction = *page->prediction;
-    if (session.reveal)
-        return Remark{"Answer", &Theme::good, session.reveal->answer.text + "  ·  " + prediction.explanation};
-    std::string text = prediction.question;
-    for (std::size_t i = 0; i < prediction.choices.size(); ++i)
-        text += fmt::format("{}({:c}) {}", i == 0 ? "\n" : "    ", 'a' + i, prediction.choices[i]);
-    return Remark{"Predict", &Theme::chosen, text};
+    const PageWords words = page_words(session);
+    if (session.reveal) return Remark{"Answer", &Theme::good, explained_answer(words), most_lines};
+    // A check has no slide to show its code on.
+    markdown::Document question = words.question;
+    if (page->is_check) markdown::append(question, words.text);
+    markdown::append(question, lettered_choices(words, false));
+    return Remark{"Predict", &Theme::chosen, question, most_lines};
+}
+
+Remark plain_remark(std::string_view lead, Colour Theme::* colour, std::string_view text) {
+    Remark remark{std::string(lead), colour};
+    for (const std::string& line : words_between(read_prose(text).text, "\n"))
+        remark.words.emplace_back(markdown::plain_block(line)).close = true;
+    return remark;
 }
 
 // Only one, since the stage needs the room.
 std::optional<Remark> remark_for(const Session& session) {
-    if (!session.failure.empty()) return Remark{"Failed", &Theme::bad, session.failure};
+    if (!session.failure.empty()) return plain_remark("Failed", &Theme::bad, session.failure);
     const Report& report = session.run->report();
-    if (!report.unsupported.empty()) return Remark{"Stopped", &Theme::bad, report.unsupported};
+    if (!report.unsupported.empty()) return plain_remark("Stopped", &Theme::bad, report.unsupported);
     if (!session.finding && !report.unchecked.empty())
-        return Remark{"Not checked", &Theme::bad, report.unchecked.front().why};
-    if (!session.finding) return prediction_remark(session);
+        return plain_remark("Not checked", &Theme::bad, report.unchecked.front().why);
+    // A question or an answer may itself open at a finding, which must not take its place.
+    const bool is_as_opened =
+        session.moment.position == session.opened_at && (session.reveal || session.question_open());
+    if (!session.finding || is_as_opened) return prediction_remark(session);
     const Finding& finding = report.findings[*session.finding];
-    return Remark{std::string(name_of(finding.kind)), finding.severity == Severity::error ? &Theme::bad : &Theme::write,
-                  read_prose(finding.message).text};
+    return plain_remark(name_of(finding.kind), finding.severity == Severity::error ? &Theme::bad : &Theme::write,
+                        finding.message);
 }
 
 struct Footer {

@@ -5,6 +5,7 @@
 namespace warpchalk::gui {
 
 Stage prepare_stage(const Session& session) {
+    if (std::optional<Stage> withheld = withheld_stage(session)) return std::move(*withheld);
     std::optional<Stage> finding = prepare_finding_stage(session);
     return question_over(session, finding ? std::move(*finding) : view_of(session).prepare(session));
 }
@@ -48,7 +49,7 @@ std::shared_ptr<const Scene> prepare_scene(const Session& original) {
     scene->lesson = exercise ? exercise : lesson;
     scene->knobs = exercise && session.source.editing ? Panel{} : knobs;  // The editor needs their room.
     scene->source = slide ? Panel{[](Canvas&, Rect, const Frame&) {}} : source;
-    scene->cover = slide && !course ? slide_panel(session.current_page(), source) : course;
+    scene->cover = slide && !course ? slide_panel(session, source) : course;
     // What is hidden should not answer to keys.
     if (course)
         std::erase_if(controls.keys,

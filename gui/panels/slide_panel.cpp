@@ -1,62 +1,46 @@
 #include "gui/panels/panels.hpp"
 
-#include "sim/base/text.hpp"
+#include "gui/draw/marked_text.hpp"
+#include "gui/model/course/page_words.hpp"
+#include "gui/panels/words.hpp"
 
 namespace warpchalk::gui {
 namespace {
 
 constexpr float slide_source_width = 400;
 
-struct SlideParagraph {
-    std::string_view words;
-    TextStyle style;
-    float gap = 0;  // Beneath it.
-};
-
-std::vector<SlideParagraph> slide_paragraphs(const Theme& theme, const Page& page, float size) {
-    std::vector<SlideParagraph> parts;
-    for (const std::string_view words : split_lines(page.text))
-        if (!words.empty()) parts.push_back({words, theme.body().sized(size), size / 2});
-    for (const Excerpt& excerpt : page.excerpts) {
-        parts.push_back({excerpt.label, theme.heading()});
-        parts.push_back({excerpt.text, theme.code().sized(theme.smallest).in(theme.literal), size / 2});
-    }
-    return parts;
-}
-
 // In the largest type that fits.
-void draw_slide_words(Canvas& canvas, Rect rect, const Page& page) {
-    const float width = rect.w - 12;
-    std::vector<SlideParagraph> parts;
-    float height = 0;
-    for (const float size : {19.0F, 17.0F, 15.5F, 14.0F, 12.5F}) {
-        parts = slide_paragraphs(canvas.theme, page, size);
-        height = 0;
-        for (const SlideParagraph& part : parts)
-            height += paragraph_height(canvas, part.words, part.style, width) + part.gap;
-        if (height <= rect.h) break;
-    }
-    canvas.scrolling(rect, "slide", {0, height}, std::nullopt, [&](Rect content) {
-        content.w = width;
-        for (const SlideParagraph& part : parts) {
-            paragraph(canvas, content, part.words, part.style);
-            content.y += part.gap;
-        }
-    });
+void draw_slide_words(Canvas& canvas, Rect rect, const markdown::Document& words, Commands& commands) {
+    rect.cut_left(8);
+    rect.cut_right(12);
+    const PassageStyle style{canvas.theme.body(), rect.w};
+    draw_scrolling_words(canvas, rect, "slide",
+                         set_markdown_within(canvas, words, style, {19, 17, 15.5F, 14, 12.5F}, rect.h), commands);
 }
 
 }  // namespace
 
-Panel slide_panel(const Page* page, Panel source) {
-    return {[page, source = std::move(source)](Canvas& canvas, Rect rect, const Frame& frame) {
-        if (page == nullptr || page->text.empty()) return source.draw(canvas, rect, frame);
-        canvas.text_in(rect.cut_top(48, 4).inset(8, 0), page->title, canvas.theme.caption().sized(25));
+Panel slide_panel(const Session& session, Panel source) {
+    const Page* page = session.current_page();
+    markdown::Document words = page != nullptr && !page->text.empty() ? page_words(session).text : markdown::Document{};
+    const std::string title = words.empty() ? "" : read_prose(page->title).text;
+    if (const markdown::Document note = note_words(session); needs_own_slide(note)) {
+        if (!session.window.lecture.bookmark()->slide) {
+            return {[note](Canvas& canvas, Rect rect, const Frame& frame) {
+                rect.cut_top(10);
+                draw_slide_words(canvas, rect, note, frame.commands);
+            }};
+        }
+        markdown::append(words, note);
+    }
+    if (words.empty()) return source;
+    return {[title, words, source = std::move(source)](Canvas& canvas, Rect rect, const Frame& frame) {
+        canvas.text_in(rect.cut_top(title.empty() ? 6 : 48, 4).inset(8, 0), title, canvas.theme.caption().sized(25));
         Rect code = rect.cut_right(slide_source_width, 8);
         if (source.height) code.h = std::min(code.h, source.height(canvas, code.w));
         source.draw(canvas, code, frame);
         canvas.outline(code, canvas.theme.rule, panel_radius, 1);
-        rect.cut_left(8);
-        draw_slide_words(canvas, rect, *page);
+        draw_slide_words(canvas, rect, words, frame.commands);
     }};
 }
 

@@ -1,7 +1,11 @@
 #include "gui/web/messages.hpp"
 
+#include <set>
+
+#include "gui/draw/marked_text.hpp"
 #include "gui/model/course/lesson_model.hpp"
 #include "gui/model/debugging/findings_model.hpp"
+#include "scenarios/markdown/picture.hpp"
 
 namespace warpchalk::gui {
 namespace {
@@ -12,6 +16,10 @@ Point js_point(const Js& point) {
 
 Js js_rect(Rect rect) {
     return js_object("x", rect.x, "y", rect.y, "w", rect.w, "h", rect.h);
+}
+
+Js js_text(const std::optional<std::string>& text) {
+    return text ? Js(*text) : Js::null();
 }
 
 Js js_course(const CourseModel& course) {
@@ -26,15 +34,16 @@ Js js_page(const Session& session) {
     const LessonModel lesson = lesson_model(session);
     if (lesson.page == nullptr) return Js::null();
     std::vector<std::string> words;
-    words.reserve(lesson.paragraphs.size());
-    for (const LinkedText& paragraph : lesson.paragraphs) words.push_back(paragraph.text);
-    for (const Excerpt& excerpt : lesson.page->excerpts) words.insert(words.end(), {excerpt.label, excerpt.text});
-    words.push_back(lesson.question.text);
-    if (const auto& question = lesson.page->prediction)
-        words.insert(words.end(), question->choices.begin(), question->choices.end());
-    words.insert(words.end(), {lesson.caveat, lesson.outcome, lesson.reply.text, lesson.explanation.text});
+    const auto add = [&words](const markdown::Document& blocks) {
+        for (const markdown::Block& block : blocks) words.push_back(markdown::plain_text({block}));
+    };
+    add(lesson.words.text);
+    add(lesson.words.question);
+    for (const markdown::Document& choice : lesson.words.choices) add(choice);
+    words.push_back(lesson.caveat);
+    for (const auto* blocks : {&lesson.outcome, &lesson.reply, &lesson.words.explanation}) add(*blocks);
     std::erase(words, "");
-    return js_object("heading", lesson.heading, "paragraphs", Js::array(words));
+    return js_object("heading", read_prose(lesson.heading).text, "paragraphs", Js::array(words));
 }
 
 }  // namespace
@@ -79,8 +88,10 @@ Js js_link(const LinkFields& fields) {
 Js js_picture(const Drawing& drawing, Point size) {
     std::vector<float> numbers;
     Js texts = Js::array();
+    Js pngs = Js::array();
+    static std::set<u64> sent;
     for (const Shape& shape : drawing) {
-        if (shape.clip.w <= 0 || shape.clip.h <= 0) continue;
+        if (shape.clip.w <= 0 || shape.clip.h <= 0 || shape.kind == Shape::Kind::link) continue;
         const auto& [a, b, c] = shape.points;
         const Colour colour = shape.colour;
         // A float holds 24 bits exactly.
@@ -88,9 +99,16 @@ Js js_picture(const Drawing& drawing, Point size) {
                                        real(colour.alpha), a.x, a.y, b.x, b.y, c.x, c.y, shape.size, shape.thickness,
                                        real(shape.face), shape.clip.x, shape.clip.y, shape.clip.w, shape.clip.h});
         if (shape.kind == Shape::Kind::text) texts.call<void>("push", shape.text);
+        if (!shape.picture) continue;
+        const std::string key = std::to_string(shape.picture->digest);
+        texts.call<void>("push", key);
+        if (!sent.insert(shape.picture->digest).second) continue;
+        const std::string& png = shape.picture->png;
+        const Js bytes(emscripten::typed_memory_view(png.size(), reinterpret_cast<const u8*>(png.data())));
+        pngs.call<void>("push", js_object("key", key, "bytes", bytes.call<Js>("slice")));
     }
     const Js shapes = Js(emscripten::typed_memory_view(numbers.size(), numbers.data())).call<Js>("slice");
-    return js_object("width", size.x, "height", size.y, "shapes", shapes, "texts", texts);
+    return js_object("width", size.x, "height", size.y, "shapes", shapes, "texts", texts, "pngs", pngs);
 }
 
 Js js_elements(const PageElements& elements) {
@@ -102,28 +120,27 @@ Js js_elements(const PageElements& elements) {
         return js_object("label", item.label, "ticked", item.ticked, "heading", item.heading);
     });
     const Js passages = js_list(elements.passages, [](const PageElements::Passage& passage) {
-        const Shape& first = passage.lines.front();
-        const Js lines = js_list(passage.lines,
-                                 [](const Shape& line) { return js_object("text", line.text, "y", line.points[0].y); });
-        return js_object("lines", lines, "x", first.points[0].x, "face", static_cast<int>(first.face), "em", first.size,
-                         "clip", js_rect(first.clip));
+        const Js lines = js_list(passage.lines, [](const Shape& line) {
+            return js_object("text", line.text, "x", line.points[0].x, "y", line.points[0].y, "face",
+                             static_cast<int>(line.face), "em", line.size);
+        });
+        return js_object("lines", lines, "clip", js_rect(passage.lines.front().clip));
     });
     return js_object("passages", passages, "atLastControl", elements.at_last_control, "fields", fields, "menu", menu,
                      "menuAnchor", js_rect(elements.menu_anchor), "tooltip", elements.tooltip, "cursor",
-                     elements.cursor, "copied", elements.copied ? Js(*elements.copied) : Js::null());
+                     elements.cursor, "copied", js_text(elements.copied), "opened", js_text(elements.opened));
 }
 
 Js js_scene(const Scene& scene) {
     const Session& session = scene.session;
-    const LectureState& lecture = session.window.lecture;
     const Js findings = js_list(finding_rows(session), [](const FindingRow& row) {
-        return js_object("heading", row.heading, "text", row.text);
+        return js_object("heading", row.heading, "text", read_prose(row.text).text);
     });
     return js_object("title", scene.title, "link", js_link(link_of(session)), "caption",
-                     scene.stage.caption + scene.stage.own_captions, "note",
-                     lecture.walking && lecture.bookmark() != nullptr ? lecture.bookmark()->note : "", "page",
-                     js_page(session), "findings", findings, "notice", session.notice, "failure", session.failure,
-                     "light", session.look.light, "present", session.look.present, "playing", session.playback.playing);
+                     scene.stage.caption + scene.stage.own_captions, "note", markdown::plain_text(note_words(session)),
+                     "page", js_page(session), "findings", findings, "notice", session.notice, "failure",
+                     session.failure, "light", session.look.light, "present", session.look.present, "playing",
+                     session.playback.playing);
 }
 
 }  // namespace warpchalk::gui

@@ -3,14 +3,17 @@
 #include <fmt/format.h>
 
 #include <filesystem>
+#include <set>
 
 #include "gui/shell/platform_parts.hpp"
 #include "gui/web/coding.hpp"
+#include "gui/web/exports.hpp"
 #include "gui/web/messages.hpp"
 #include "gui/web/programs.hpp"
 #include "gui/web/remote.hpp"
 #include "gui/web/site_extras.hpp"
 #include "scenarios/grading/exercise/exercise_list.hpp"
+#include "scenarios/scenario/load/folders.hpp"
 #include "scenarios/scenario/load/read_scenario.hpp"
 #include "scenarios/site/site_files.hpp"
 #include "sim/base/files.hpp"
@@ -70,6 +73,22 @@ GpuModel gpu_model_from_site(const Session& session) {
                               });
 }
 
+// From the site; or for a lecture that was dropped on the page, from the files that came with it, which have no
+// folders.
+void fetch_picture(const std::string& path) {
+    static std::set<std::string> absent;
+    if (path.starts_with(opened_folder)) {
+        const std::string dropped = std::string(opened_folder) + std::filesystem::path(path).filename().string();
+        if (!is_file(path) && is_file(dropped)) save_with_folders(path, read_file(dropped, ~u32{0}));
+        return;
+    }
+    const std::string course = std::filesystem::path(lessons_folder()).parent_path();
+    if (is_file(path) || !path.starts_with(course) || absent.contains(path)) return;
+    const std::optional<std::string> png = site_file(site::pictures_path + path.substr(course.size()));
+    if (png) save_with_folders(path, *png);
+    if (!png) absent.insert(path);
+}
+
 Files files_in_page() {
     Files files = own_files();
     files.home_of = [usual = files.home_of](const std::string& path) {
@@ -79,22 +98,8 @@ Files files_in_page() {
     };
     files.pick = [] { tell_page("pick"); };
     files.ask_for_program = [] { tell_page("ask"); };
+    files.fetch_picture = fetch_picture;
     return files;
-}
-
-void save_picture(const Session& session, const ExportOrder& order) {
-    const PictureSize pixels{3200, 1800};
-    const Point size{real(pixels.width), real(pixels.height)};
-    const std::shared_ptr<const Scene> scene = prepare_scene(session);
-    const Theme theme = theme_for(session.look);
-    const PageInput untouched{.input = {.size = size, .pointer = {-1, -1}}};
-    Surface surface{.live = false, .drawing = Drawing{}};
-    PageElements elements;
-    Commands unheard;
-    WebCanvas canvas(theme, surface, untouched, scale_for(size.x, size.y, session.look), elements);
-    draw_screen(canvas, *scene, {unheard, Playback{}, true});
-    host().call<void>("savePicture", std::filesystem::path(order.path).filename().string(),
-                      js_picture(*surface.drawing, size));
 }
 
 }  // namespace
@@ -106,7 +111,7 @@ const Platform& web_platform() {
         .toolchain = web_toolchain(),
         .gpu = {.recorded = gpu_model_from_site,
                 .measured = [](const Session&) -> GpuModel { throw Unsupported("A page cannot run code on a GPU."); }},
-        .save_export = save_picture,
+        .save_export = export_in_page,
         .only_downloads_pictures = true,
         .extras = site_extras(),
     };

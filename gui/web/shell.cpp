@@ -85,9 +85,11 @@ public:
             std::erase_if(input.input.keys, [](const std::string& key) { return key == "p" || key == "Esc"; });
         draw(input);
         const std::optional<std::string> copied = elements_.copied;
+        const std::optional<std::string> opened = elements_.opened;
         // What a click or a key has changed is drawn at once, and not a frame later.
         if (workbench_.worker().status().busy_since) draw(at_rest(input));
         if (copied) elements_.copied = copied;
+        if (opened) elements_.opened = opened;
         const bool used =
             input.input.pointer_used || !input.input.keys.empty() || input.menu_choice || input.field != 0;
         if (used) surface_.next_frame = 0;

@@ -15,7 +15,7 @@ namespace {
 constexpr float bar_width = 10;
 // With this on each side, the smallest button is 44 of the page's pixels high.
 constexpr float finger_reach = 13;
-constexpr std::array<float, 3> ascent_in_ems{1.025F, 1.025F, 0.984F};
+constexpr std::array ascent_in_ems{1.025F, 1.025F, 0.984F, 1.025F, 0.928F};
 
 // In ems. The page paints without kerning, so a line is as wide as its characters.
 float advance_of(Face face, std::string_view character) {
@@ -125,7 +125,7 @@ void WebCanvas::layer(std::optional<Rect> only, const std::function<void()>& dra
     if (!only) {
         has_overlay_ = true;
         kept_.controls.clear();
-        elements_ = {.copied = elements_.copied};
+        elements_ = {.copied = elements_.copied, .opened = elements_.opened};
     }
     const bool beneath = std::exchange(reachable_, true);
     pointer_taken_ = false;

@@ -42,6 +42,7 @@ struct PageElements {
     std::string tooltip;
     std::string cursor = "default";
     std::optional<std::string> copied;
+    std::optional<std::string> opened;  // A link's address.
 };
 
 class WebCanvas final : public Canvas {
@@ -95,6 +96,7 @@ private:
     u32 number_of(std::string_view id, u64 index) const override;
     void scroll_to_last_control() override { wanted_in_sight_ = last_control_; }
     void leave_field() override { wake_in(0); }
+    void open_link(const std::string& address) override { elements_.opened = address; }
 
     Rect in_pixels(Rect rect) const;
     // How far the wheel, a finger or the keys move an area, in design units.

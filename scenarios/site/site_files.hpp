@@ -17,6 +17,8 @@ std::string program_path(const Scenario& scenario, const KnobValues& knobs, Buil
                          const CompileOptions& options = {});
 std::string sweeps_path(const Scenario& scenario);
 std::string recording_path(std::string_view name);
+// Beneath this, each picture has the path that it would have within the course.
+inline constexpr const char* pictures_path = "pictures";
 
 // These are within the course, which the page holds as its share/warpchalk.
 inline constexpr const char* extras_path = "extras.json";

@@ -7,6 +7,7 @@
 
 #include "tests/cli/user.hpp"
 #include "tests/export/browser.hpp"
+#include "tests/support/magenta_png.hpp"
 
 namespace warpchalk::testing {
 namespace {
@@ -63,6 +64,15 @@ std::string path_in(const User& user, const std::string& name) {
     return user.run("printf %s \"$PWD\"").out + "/" + name;
 }
 
+void require_poppler(const User& user) {
+    if (user.run("command -v pdftoppm pdftotext").status != 0) SKIP("poppler-utils is not installed");
+}
+
+// A page for each form feed, with no line breaks.
+std::string text_of_pdf(const User& user, const std::string& name) {
+    return user.run("pdftotext -raw " + name + " - | tr '\\n' ' '", 0).out;
+}
+
 }  // namespace
 
 TEST_CASE("a GIF moves from the picture of its first step to that of its last", "[gif]") {
@@ -86,6 +96,9 @@ TEST_CASE("a range that the run does not have is refused, and an older file stay
         {"--to 11 -o x.gif", "There is no step 11: the run makes 10 accesses"},
         {"--from 5 --to 2 -o x.html", "before its start"},
         {"--from 1 -o x.png", "cannot be used for a .png file"},
+        {"--handout -o x.html", "cannot be used for a .html file"},
+        {"--to 2 -o x.svg", "cannot be used for a .svg file"},
+        {"--figure --worksheet -o x.pdf", "choose one of"},
         {"--speed 0 -o x.gif", "above 0"},
         {"--theme lihgt -o x.gif", "'light'"},
     }));
@@ -145,6 +158,92 @@ TEST_CASE("a web page steps by key in Chromium, and the user's text stays text",
         browser.evaluate("document.querySelector('aside').checkVisibility() + note.innerText").get<std::string>(),
         ContainsSubstring("trueThe last"));
     CHECK_THAT(user.read("steps.html"), ContainsSubstring("access 2 of 2") && !ContainsSubstring("<script>window"));
+}
+
+TEST_CASE("--step takes start and end", "[svg]") {
+    const User user;
+    const auto picture = [&](const std::string& options) {
+        user.run("warpchalk export " + options + " -o x.svg", 0);
+        return user.read("x.svg");
+    };
+    CHECK((picture("threads --step start") == picture("threads --step 0")));
+    CHECK_THAT(picture("threads --step end"), ContainsSubstring(">access 10 of 10</text>"));
+    CHECK_THAT(user.run("warpchalk export threads --step last -o x.svg", 2).err, ContainsSubstring("start or end"));
+    user.write("talk.lecture", "bookmark = [{target = 'threads'}, {target = 'threads', note = 'The last'}]");
+    CHECK_THAT(picture("talk.lecture --step end"), ContainsSubstring(">The last</text>"));
+}
+
+TEST_CASE("a PDF of a lecture has its answers, and its pages match the window", "[pdf]") {
+    const User user;
+    require_poppler(user);
+    user.write("dot.png", magenta_png);
+    user.write(
+        "talk.lecture",
+        R"(bookmark = [{target = 'coalescing', view = 'memory', step = 1, note = '![](dot.png) $\lceil n/8 \rceil$ **blocks**'},
+                                              {target = 'coalescing', page = 2}])");
+    user.run(
+        "warpchalk export talk.lecture -o talk.pdf && warpchalk export talk.lecture -o first.png && "
+        "warpchalk export talk.lecture --step 2 -o second.png && pdftoppm -r 120 -l 1 -png talk.pdf page",
+        0);
+    const Pixels page = png_pixels(user.read("page-1.png"));
+    // The two smooth the edges of letters in their own ways.
+    CHECK(share_apart(page, png_pixels(user.read("first.png")), 96) < 0.005);
+    CHECK(share_apart(page, png_pixels(user.read("second.png")), 96) > 0.01);
+    const std::string text = text_of_pdf(user, "talk.pdf");
+    CHECK(std::ranges::count(text, '\f') == 3);
+    CHECK_THAT(text, ContainsSubstring("⌈") && ContainsSubstring("The answer: 32."));
+}
+
+TEST_CASE("a handout has each answer in its place, and a worksheet only in its key", "[pdf]") {
+    const User user;
+    require_poppler(user);
+    const std::string pages = "warpchalk export coalescing --from 2 --to 3 ";
+    user.run(pages + "--handout -o handout.pdf && " + pages + "--worksheet -o worksheet.pdf", 0);
+    const std::string question = "How many sectors move at offset 1?";
+    const std::string answer = "32. Eight floats fill a sector";
+    const std::string handout = text_of_pdf(user, "handout.pdf");
+    CHECK_THAT(handout, ContainsSubstring("Memory arrives in sectors") && ContainsSubstring("__global__") &&
+                            ContainsSubstring(question));
+    CHECK(handout.find(answer) < handout.find(question));
+    const std::string worksheet = text_of_pdf(user, "worksheet.pdf");
+    const std::size_t key = worksheet.find("\fAnswer key");
+    CHECK(worksheet.find(question) < key);
+    CHECK(worksheet.find(answer) > key);
+    CHECK_THAT(worksheet, ContainsSubstring(answer));
+
+    user.write("talk.lecture", "[[bookmark]]\ntarget = 'threads'\n");
+    CHECK_THAT(user.run("warpchalk export talk.lecture --worksheet -o x.pdf", 2).err,
+               ContainsSubstring("there is none"));
+    user.write("talk.lecture", "[[bookmark]]\ntarget = 'threads'\nnote = '$\\oops$'");
+    CHECK_THAT(user.run("warpchalk export talk.lecture -o x.pdf", 2).err,
+               ContainsSubstring("talk.lecture:3") && ContainsSubstring("\\oops is not supported"));
+}
+
+TEST_CASE("nothing in a page's or a note's Markdown runs in an exported page or an SVG", "[html][svg]") {
+    const std::string hostile = R"x(<script>window.ran = 1</script> <img src=x onerror="window.ran = 1">
+[a](javascript:window.ran=1) [b](https://example.org/"onmouseover="window.ran=1) ![" onload="window.ran=1](dot.png)
+`</text><script>window.ran=1</script>` $\text{</text><script>window.ran=1</script>}$ &lt;script&gt; &#1;)x";
+    const User user;
+    user.write_scenario("marked", "__global__ void twice(int* x) { x[threadIdx.x] *= 2; }",
+                        "buffer = [{name = 'x', size = 4, fill = 'i'}]\n"
+                        "launch = [{kernel = 'twice', grid = 1, block = 4, args = ['x']}]\n"
+                        "[[page]]\ntitle = 'A'\ntext = '''" +
+                            hostile + "'''");
+    for (const char* picture : {"dot.png", "marked/dot.png"}) user.write(picture, magenta_png);
+    user.write("talk.lecture", "[[bookmark]]\ntarget = './marked'\npage = 1\nnote = '''" + hostile + "'''");
+    const auto [name, scripts] = GENERATE(table<std::string, int>({{"talk.html", 1}, {"talk.svg", 0}}));
+    user.run("warpchalk export talk.lecture -o " + name, 0);
+    Browser browser(path_in(user, name), 1280, 720);
+    const auto all = [&](const std::string& selector, const std::string& what) {
+        return browser.evaluate("[...new Set([...document.querySelectorAll('" + selector + "')].map((one) => " + what +
+                                "))].join()");
+    };
+    CHECK_THAT(browser.text_of("svg"), ContainsSubstring("<script>window.ran = 1</script>"));
+    CHECK(browser.evaluate("document.querySelectorAll('script').length") == scripts);
+    CHECK(browser.evaluate("window.ran === undefined") == true);
+    CHECK(all("img, parsererror, [onerror], [onload], [onmouseover]", "one.tagName") == "");
+    CHECK(all("a", "one.href.baseVal") == "https://example.org/%22onmouseover=%22window.ran=1");
+    CHECK(all("image", "one.href.baseVal.slice(0, 22)") == "data:image/png;base64,");
 }
 
 }  // namespace warpchalk::testing

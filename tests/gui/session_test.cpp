@@ -102,7 +102,7 @@ TEST_CASE("a prediction is marked by the simulator", "[session]") {
         {{"6", "Right: 6."}, {"5", "Not quite. The answer: 6."}, {"", "The answer: 6."}, {"six", ""}}));
     Session session = open_session(target_named("threads"), {.page = 4});
     apply(session, RevealAnswer{guess});
-    CHECK(lesson_model(session).outcome == outcome);
+    CHECK(markdown::plain_text(lesson_model(session).outcome) == outcome);
     CHECK(session.run->report().has_errors() == !outcome.empty());
     apply(session, TurnPage{-1});
     CHECK_FALSE(lesson_model(session).verdict);

@@ -1,6 +1,7 @@
 #include "gui/model/course/glossary_model.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "sim/base/text.hpp"
 
@@ -15,14 +16,30 @@ const auto& loaded_glossary(const Library& library) {
 
 }  // namespace
 
-LinkedText TermLinker::link(std::string_view text) {
-    LinkedText linked{std::string(text)};
-    for (const TermMention& mention : loaded_glossary(session_.library()).first.mentions(text, session_.name())) {
+void TermLinker::add_linked(std::vector<markdown::Inline>& line, const markdown::Inline& part) {
+    using Kind = markdown::Inline::Kind;
+    if ((part.kind != Kind::text && part.kind != Kind::code) || !part.link.empty()) return line.push_back(part);
+    std::size_t done = 0;
+    const auto add_up_to = [&](std::size_t end) {
+        if (end > done) line.emplace_back(part).text = part.text.substr(done, end - done);
+        done = end;
+    };
+    for (const TermMention& mention : loaded_glossary(session_.library()).first.mentions(part.text, session_.name())) {
         if (std::ranges::count(linked_, mention.term) != 0) continue;
         linked_.push_back(mention.term);
-        linked.mentions.push_back(mention);
+        add_up_to(mention.begin);
+        add_up_to(mention.end);
+        line.back().term = mention.term->name;
+        line.back().definition = mention.term->definition;
     }
-    return linked;
+    add_up_to(part.text.size());
+}
+
+void TermLinker::link(markdown::Document& words) {
+    markdown::for_each_line(words, [this](const markdown::Block& block, std::vector<markdown::Inline>& line) {
+        if (block.kind != markdown::Block::Kind::paragraph) return;
+        for (const markdown::Inline& part : std::exchange(line, {})) add_linked(line, part);
+    });
 }
 
 std::optional<GlossaryModel> glossary_model(const Session& session, std::vector<const Term*> on_page) {

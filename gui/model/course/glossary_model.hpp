@@ -3,23 +3,22 @@
 
 #include "gui/model/session/session.hpp"
 #include "scenarios/course/glossary.hpp"
+#include "scenarios/markdown/document.hpp"
 
 namespace warpchalk::gui {
-
-struct LinkedText {
-    std::string text;
-    std::vector<TermMention> mentions;  // Their terms last as long as the program.
-};
 
 // Marks each term the first time that it appears in the texts of one page.
 class TermLinker {
 public:
     explicit TermLinker(const Session& session) : session_(session) {}
 
-    LinkedText link(std::string_view text);
+    void link(markdown::Document& words);
+    // They last as long as the program.
     const std::vector<const Term*>& linked() const { return linked_; }
 
 private:
+    void add_linked(std::vector<markdown::Inline>& line, const markdown::Inline& part);
+
     const Session& session_;
     std::vector<const Term*> linked_;
 };

@@ -6,7 +6,6 @@
 #include <cmath>
 
 #include "gui/model/session/setup.hpp"
-#include "sim/base/text.hpp"
 
 namespace warpchalk::gui {
 namespace {
@@ -36,18 +35,21 @@ std::string page_heading(const std::vector<Page>& pages, std::size_t index) {
     return fmt::format("Idea {} of {} · {}", among(index + 1), among(pages.size()), page.title);
 }
 
-std::string outcome_of_reveal(const Reveal& reveal) {
-    const std::string answer =
-        reveal.answer.text + (reveal.answer.text.ends_with('.') || reveal.answer.text.ends_with(';') ? "" : ".");
-    if (reveal.verdict == Verdict::right) return "Right: " + answer;
-    return (reveal.verdict == Verdict::wrong ? "Not quite. The answer: " : "The answer: ") + answer;
+markdown::Document outcome_of(Verdict verdict, const std::vector<markdown::Inline>& answer) {
+    markdown::Document outcome{{.inlines = answer}};
+    markdown::lead_with(outcome, {{.text = verdict == Verdict::right   ? "Right:"
+                                           : verdict == Verdict::wrong ? "Not quite. The answer:"
+                                                                       : "The answer:"}});
+    return outcome;
 }
 
 // The field is gone by now, so the guess is repeated.
-std::string reply_to_guess(const Prediction& prediction, const std::string& guess) {
-    std::string reply(reply_to(prediction, guess));
-    if (prediction.kind == Prediction::Kind::choice) return reply;
-    return fmt::format("(You said {}.){}{}", guess, reply.empty() ? "" : " ", reply);
+markdown::Document reply_to_guess(const Session& session, const Prediction& prediction) {
+    const std::string& guess = session.reveal->guess;
+    markdown::Document reply = lesson_words(session, reply_to(prediction, guess), markdown::Form::page);
+    if (prediction.kind != Prediction::Kind::choice)
+        markdown::lead_with(reply, {{.text = fmt::format("(You said {}.)", guess)}});
+    return reply;
 }
 
 // A page's words lead up to its own picture, but a check stands beside the scenario's defaults.
@@ -89,20 +91,17 @@ LessonModel lesson_model(const Session& session) {
         model.next_links =
             model.has_next ? std::vector<NextLink>{{"go on", "Next", TurnPage{1}}} : links_after(session);
 
-    TermLinker linker(session);
-    for (const std::string& words : words_between(model.page->text, "\n"))
-        model.paragraphs.push_back(linker.link(words));
-    const std::optional<Prediction>& prediction = model.page->prediction;
-    if (prediction) model.question = linker.link(prediction->question);
+    model.words = page_words(session);
     if (session.question_open() && asks_of_another_run(*model.page))
         model.caveat = "The picture changes to this case when you answer.";
-    if (prediction && session.reveal) {
+    if (model.page->prediction && session.reveal) {
         model.verdict = session.reveal->verdict;
-        model.outcome = outcome_of_reveal(*session.reveal);
-        if (model.verdict == Verdict::wrong)
-            model.reply = linker.link(reply_to_guess(*prediction, session.reveal->guess));
-        model.explanation = linker.link(prediction->explanation);
+        model.outcome = outcome_of(*model.verdict, model.words.answer);
+        if (model.verdict == Verdict::wrong) model.reply = reply_to_guess(session, *model.page->prediction);
     }
+    TermLinker linker(session);
+    for (auto* words : {&model.words.text, &model.words.question, &model.reply, &model.words.explanation})
+        linker.link(*words);
     model.terms = linker.linked();
     return model;
 }

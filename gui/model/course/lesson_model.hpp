@@ -3,6 +3,7 @@
 
 #include "gui/model/course/course_model.hpp"
 #include "gui/model/course/glossary_model.hpp"
+#include "gui/model/course/page_words.hpp"
 
 namespace warpchalk::gui {
 
@@ -23,14 +24,12 @@ struct LessonModel {
     bool has_previous = false;
     bool has_next = false;
     std::optional<Verdict> verdict;    // Once revealed; `unreadable` if there was no guess.
-    std::string outcome;               // "Right: 6."
     std::vector<NextLink> next_links;  // Once the page is done with; the last is the main way on.
 
-    std::vector<LinkedText> paragraphs;
-    LinkedText question;
-    std::string caveat;      // That the picture is not yet the question's.
-    LinkedText reply;        // A wrong guess, and what there is to say to it.
-    LinkedText explanation;  // Empty until revealed.
+    PageWords words;             // With their terms marked.
+    std::string caveat;          // That the picture is not yet the question's.
+    markdown::Document outcome;  // "Right: 6."
+    markdown::Document reply;    // A wrong guess, and what there is to say to it.
     std::vector<const Term*> terms;
 };
 

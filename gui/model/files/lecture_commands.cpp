@@ -5,9 +5,11 @@
 #include <filesystem>
 
 #include "gui/model/course/guess.hpp"
+#include "gui/model/course/page_words.hpp"
 #include "gui/model/files/file_names.hpp"
 #include "gui/model/files/slides.hpp"
 #include "gui/model/session/navigation.hpp"
+#include "gui/model/session/setup.hpp"
 #include "sim/base/error.hpp"
 
 namespace warpchalk::gui {
@@ -63,6 +65,22 @@ void insert_bookmark(Lecture& lecture, LectureState& state, std::size_t index, B
                              std::move(bookmark));
 }
 
+// Where several bookmarks in a row are on one page, the answer waits for the last of them.
+bool owes_answer(const Session& session) {
+    const LectureState& state = session.window.lecture;
+    const Bookmark& here = *state.bookmark();
+    if (!session.question_open() || here.page != session.page + 1) return false;
+    // At the desk, a bookmark with knobs of its own is about another run than the question is.
+    if (!session.look.present && session.knobs != session.current_page()->setup.knobs) return false;
+    if (state.current + 1 == state.size()) return true;
+    const Bookmark& next = state.lecture->bookmarks[state.current + 1];
+    return next.target != here.target || next.page != here.page;
+}
+
+bool opens_on_slide(const Session& session) {
+    return session.window.lecture.bookmark()->slide || needs_own_slide(note_words(session));
+}
+
 }  // namespace
 
 void enter_bookmark(Session& session, std::size_t index) {
@@ -74,6 +92,7 @@ void enter_bookmark(Session& session, std::size_t index) {
     const std::shared_ptr<const Lecture> lecture = state.lecture;
     try {
         show_bookmark(session, lecture->bookmarks[index]);
+        session.presenting.on_slide = opens_on_slide(session);
     } catch (const std::runtime_error& error) {
         throw InputError(bookmark_problem(*lecture, index, error.what()));
     }
@@ -102,23 +121,44 @@ void GoToBookmark::operator()(Session& session) const {
     }
 }
 
-bool click_through_bookmark(Session& session) {
+BookmarkClick click_within_bookmark(Session& session) {
     auto& state = session.window.lecture;
-    if (state.bookmark() == nullptr || state.clicked >= state.bookmark()->clicks || !session.failure.empty() ||
-        step_number(session) == all_slides(session, SlideKind::steps).last)
-        return false;
-    ++state.clicked;
-    step_forward(session);
-    return true;
+    if (state.bookmark() == nullptr || !session.failure.empty()) return BookmarkClick::none;
+    const Bookmark bookmark = *state.bookmark();
+    if (session.look.present && session.presenting.on_slide && (!bookmark.slide || owes_answer(session))) {
+        session.presenting.on_slide = false;
+        return BookmarkClick::picture;
+    }
+    if (session.guess_open()) {
+        RevealGuess{}(session);
+        return BookmarkClick::answer;
+    }
+    if (state.clicked < bookmark.clicks && step_number(session) != all_slides(session, SlideKind::steps).last) {
+        ++state.clicked;
+        step_forward(session);
+        return BookmarkClick::step;
+    }
+    if (!owes_answer(session)) return BookmarkClick::none;
+    RevealAnswer{}(session);
+    state.clicked = bookmark.clicks;
+    return BookmarkClick::answer;
 }
 
 void TurnBookmark::operator()(Session& session) const {
-    if (by > 0 && session.guess_open()) return RevealGuess{}(session);
-    if (by > 0 && click_through_bookmark(session)) return;
+    if (by > 0 && click_within_bookmark(session) != BookmarkClick::none) return;
     auto& state = session.window.lecture;
-    if (by < 0 && state.clicked > 0) {
-        --state.clicked;
-        return step_back(session);
+    if (by < 0 && state.bookmark() != nullptr && session.failure.empty()) {
+        if (session.reveal && state.bookmark()->page && !state.bookmark()->revealed) {
+            GoToBookmark{state.current}(session);
+            session.presenting.on_slide = false;
+            return;
+        }
+        if (state.clicked > 0) {
+            --state.clicked;
+            return step_back(session);
+        }
+        if (session.look.present && !session.presenting.on_slide && opens_on_slide(session))
+            return GoToBookmark{state.current}(session);
     }
     reload_if_changed(session);
     const std::size_t index = state.current + static_cast<std::size_t>(by);

@@ -21,10 +21,13 @@ struct GoToBookmark {
     void operator()(Session& session) const;
 };
 
-// Whether the current bookmark had a step left for the clicker to take.
-bool click_through_bookmark(Session& session);
+enum class BookmarkClick : u8 { none, picture, step, answer };
 
-// What the clicker does: it reveals a guess and takes a bookmark's own steps before it leaves that.
+// Takes the next that the current bookmark has left of these: the picture after its slide, the answer to its guess,
+// its own steps, and the answer to its page's question.
+BookmarkClick click_within_bookmark(Session& session);
+
+// What the clicker does: it leaves a bookmark only once that has no click left.
 struct TurnBookmark {
     int by = 1;
     void operator()(Session& session) const;

@@ -4,8 +4,6 @@
 
 #include <array>
 
-#include "gui/model/course/guess.hpp"
-#include "gui/model/files/lecture_commands.hpp"
 #include "gui/model/session/navigation.hpp"
 #include "gui/model/session/own_steps.hpp"
 #include "gui/model/session/presenting.hpp"
@@ -23,8 +21,9 @@ std::string_view slide_word(SlideKind kind) {
     return std::array{"step", "bookmark", "page"}[static_cast<std::size_t>(kind)];
 }
 
-void visit_at_rest(const Session& session, const std::string& label, const SlideVisitor& visit, bool stepped = false) {
-    Slide slide{session, label, stepped};
+void visit_at_rest(const Session& session, const std::string& label, const SlideVisitor& visit,
+                   BookmarkClick click = BookmarkClick::none) {
+    Slide slide{session, label, click};
     slide.session.playback = {.speed = session.playback.speed};
     slide.session.notice.clear();
     visit(slide);
@@ -41,19 +40,20 @@ void visit_page(Session& session, u64 number, const std::string& label, const Sl
     visit_at_rest(session, label, visit);
     if (!session.question_open()) return;
     RevealAnswer{}(session);
-    visit_at_rest(session, label + " · the answer", visit);
+    visit_at_rest(session, label + " · the answer", visit, BookmarkClick::answer);
 }
 
 void visit_bookmark(Session& session, u64 number, const std::string& label, const SlideVisitor& visit) {
     enter_bookmark(session, number - 1);
     visit_at_rest(session, label, visit);
-    if (session.guess_open()) {
-        RevealGuess{}(session);
-        visit_at_rest(session, label + " · the answer", visit);
-    }
-    for (u64 steps = 0; steps < most_slides && click_through_bookmark(session); ++steps) {
+    for (u64 clicks = 0; clicks < most_slides; ++clicks) {
         session.target.check_cancelled();
-        visit_at_rest(session, label + " · " + timeline_model(session).label, visit, true);
+        const BookmarkClick click = click_within_bookmark(session);
+        if (click == BookmarkClick::none) return;
+        const std::string detail = click == BookmarkClick::answer ? " · the answer"
+                                   : click == BookmarkClick::step ? " · " + timeline_model(session).label
+                                                                  : "";
+        visit_at_rest(session, label + detail, visit, click);
     }
 }
 
@@ -119,7 +119,8 @@ void visit_slides(Session session, SlideRange range, const SlideVisitor& visit) 
             visit_page(session, number, fmt::format("page {} of {}", number, count), visit);
         } else {
             go_to_step(session, number);
-            visit_at_rest(session, timeline_model(session).label, visit, number > range.first);
+            visit_at_rest(session, timeline_model(session).label, visit,
+                          number > range.first ? BookmarkClick::step : BookmarkClick::none);
         }
     }
 }

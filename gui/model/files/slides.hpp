@@ -1,7 +1,7 @@
 // The moments that an export is made of.
 #pragma once
 
-#include "gui/model/session/session.hpp"
+#include "gui/model/files/lecture_commands.hpp"
 
 namespace warpchalk::gui {
 
@@ -21,9 +21,9 @@ void go_to_step(Session& session, u64 number);
 void check_slides(const Session& session, SlideRange range);
 
 struct Slide {
-    Session session;       // At rest.
-    std::string label;     // "access 3 of 10"
-    bool stepped = false;  // It is one step on from the slide before.
+    Session session;                            // At rest.
+    std::string label;                          // "access 3 of 10"
+    BookmarkClick click = BookmarkClick::none;  // What led to it from the slide before; none at a new page or bookmark.
 };
 
 // A page or a bookmark that asks a question comes again with its answer; a bookmark comes with the steps that the

@@ -50,6 +50,8 @@ struct Files {
     std::function<FileHome(Path)> home_of;
     // Set where the window cannot browse the user's files: the shell asks for some, or for a program and its arguments.
     std::function<void()> pick, ask_for_program;
+    // Set where a picture is not among the files until it is asked for.
+    std::function<void(Path)> fetch_picture;
 };
 
 // The lessons, the exercises, and the user's progress through them.
@@ -98,7 +100,7 @@ struct Platform {
     Toolchain toolchain;
     RealGpu gpu;
     std::function<void(const Session&, const ExportOrder&)> save_export;
-    bool only_downloads_pictures = false;  // Then an export has no folder, and no other format.
+    bool only_downloads_pictures = false;  // Then an export has no folder, and is a PNG, an SVG or a PDF.
     std::vector<Extra> extras;
 };
 

@@ -43,7 +43,7 @@ Setup opening_setup(Session& session, const Place& place) {
 }
 
 void check_place(const Session& session, const Place& place) {
-    if (place.step) {
+    if (place.step && place.step != Place::last_step) {
         const OwnSteps* own = own_steps(session);
         const u64 steps = own != nullptr ? own->count(session) : session.run->replay.count(Unit::access);
         if (*place.step > steps)

@@ -106,8 +106,8 @@ void enter_setup(Session& session, const Setup& setup) {
     if (const std::optional<u32> launch = show_options(setup.show).launch) open_launch(session, *launch);
     session.show.erase("launch");  // The next move would make it untrue.
     session.scheduler = {.wanted_step = steps_cycles ? setup.step : 0};
-    session.opened_at = session.moment.position;
     open_host_step(session, setup);
+    session.opened_at = session.moment.position;
     session.beside.anchor = session.moment.position;
 }
 

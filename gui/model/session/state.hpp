@@ -214,7 +214,10 @@ struct LectureState {
 
 enum class SlideKind : u8 { steps, bookmarks, pages };
 
-enum class ExportFormat : u8 { png, gif, html, program };
+enum class ExportFormat : u8 { png, gif, html, program, svg, pdf };
+
+// A figure is the stage alone, in large type. The last two are pages of A4, in a PDF.
+enum class ExportLayout : u8 { window, figure, handout, worksheet };
 
 struct PictureSize {
     u32 width = 1600;
@@ -233,7 +236,8 @@ struct SlideRange {
 struct ExportOrder {
     ExportFormat format = ExportFormat::png;
     std::string path;
-    SlideRange range;  // Of a GIF or a page. A PNG is of the session as it stands.
+    std::optional<SlideRange> range;  // Without one, it is of the session as it stands.
+    ExportLayout layout = ExportLayout::window;
     std::optional<PictureSize> size;
     double speed = 1;  // Of a GIF, in steps a second.
 };
@@ -250,13 +254,12 @@ struct ExportSheet {
     bool open = false;
     u64 openings = 0;
     ExportFormat format = ExportFormat::png;
-    SlideKind kind = SlideKind::steps;
+    std::optional<SlideKind> kind;  // Of its range, if it has one.
+    ExportLayout layout = ExportLayout::window;
     ExportForm form;        // To start from.
     std::string range;      // "of 10 accesses"
     std::string replacing;  // A file that the user has been warned of.
     std::string problem;
-
-    bool has_range() const { return format == ExportFormat::gif || format == ExportFormat::html; }
 };
 
 // Counts the times that the user has asked for the keyboard to go to the first knob.

@@ -51,6 +51,8 @@ struct Target {
 
 // What is left empty comes from the lesson page, or else from the scenario.
 struct Place {
+    static constexpr u64 last_step = ~u64{0};
+
     // From 1. Without one, the first page opens; or, given a view, a step or knobs, the page nearest to them, with
     // the scenario's own defaults for the other knobs.
     std::optional<u32> page;

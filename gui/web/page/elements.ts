@@ -33,6 +33,7 @@ export class OverlaidElements {
   show(elements: Elements, pointer: Point): void {
     this.canvas.style.cursor = elements.cursor;
     if (elements.copied !== null && isSecureContext) void navigator.clipboard.writeText(elements.copied);
+    if (elements.opened !== null) window.open(elements.opened, "_blank", "noreferrer");
     showPassages(elements.passages, elements.cursor);
     this.showTooltip(elements.tooltip, pointer);
     // While input waits, the frame is older than what these hold.

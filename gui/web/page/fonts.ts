@@ -1,8 +1,8 @@
 // In the order of `Face`.
-const faces = ["sans", "bold", "mono"];
+const faces = ["sans", "bold", "mono", "italic", "symbols"];
 
 export function font(face: number, pixels: number): string {
-  return `${pixels}px warpchalk-${faces[face] ?? "sans"}, sans-serif`;
+  return `${pixels}px warpchalk-${faces[face] ?? "sans"}, warpchalk-symbols, sans-serif`;
 }
 
 export async function loadFonts(into: FontFaceSet): Promise<void> {

@@ -1,12 +1,14 @@
 // The page: it sends input to the worker, and shows the frames that come back.
 import { isEmbedded, showLink, takeLink } from "./address";
 import { loadBackup, saveBackup } from "./backup";
+import { decodeBitmaps } from "./bitmaps";
 import { Coding } from "./coding";
 import { byId, download, element } from "./dom";
 import { OverlaidElements } from "./elements";
 import { loadFonts } from "./fonts";
 import { InputQueue } from "./input";
 import { paint } from "./paint";
+import { print } from "./paper";
 import type { Frame, Input, Link, Picture, Reply, Request, Scene } from "./protocol";
 import { keepOffline } from "./releases";
 import { showWords } from "./words";
@@ -119,6 +121,7 @@ function showFrame(frame: Frame): void {
   if (frame.scene) showScene(frame.scene);
   endWait();
   paint(canvas, frame.picture);
+  if (frame.picture.pngs.length > 0) void decodeBitmaps(frame.picture).then(wantFrame);
   overlaid.show(frame.elements, pointer);
   input.controlFocused = frame.focused;
   input.atLastControl = frame.elements.atLastControl;
@@ -129,7 +132,8 @@ function showFrame(frame: Frame): void {
   else if (frame.nextFrame !== null) timers.wake = window.setTimeout(wantFrame, frame.nextFrame * 1000);
 }
 
-function savePicture(name: string, picture: Picture): void {
+async function savePicture(name: string, picture: Picture): Promise<void> {
+  await decodeBitmaps(picture);
   const sheet = element("canvas");
   paint(sheet, picture);
   sheet.toBlob((png) => {
@@ -158,7 +162,13 @@ function hear(reply: Reply): void {
       else byId("share", HTMLProgressElement).value = reply.share;
       break;
     case "picture":
-      savePicture(reply.name, reply.picture);
+      savePicture(reply.name, reply.picture).catch(warn);
+      break;
+    case "svg":
+      download(reply.name, new Blob([reply.svg], { type: "image/svg+xml" }));
+      break;
+    case "print":
+      print(reply.title, reply.sheets, reply.upright);
       break;
     case "warning":
       byId("warning", HTMLElement).textContent = reply.message;
@@ -205,10 +215,11 @@ function stop(): void {
 }
 
 function openFiles(files: File[]): void {
-  const [file] = files;
+  // A lecture may come with its pictures.
+  const file = files.find(({ name }) => !/\.png$/i.test(name)) ?? files[0];
   if (!file || coding.openProgram(files)) return;
-  openedFiles.set(file.name, file);
-  send({ kind: "open", file });
+  for (const one of files) openedFiles.set(one.name, one);
+  send({ kind: "open", file, beside: files.filter((one) => one !== file) });
   canvas.focus();
 }
 

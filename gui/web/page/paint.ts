@@ -1,9 +1,10 @@
 // Paints a Drawing with Canvas 2D.
+import { bitmaps } from "./bitmaps";
 import { font } from "./fonts";
 import type { Picture } from "./protocol";
 
 // In the order of `Shape::Kind`.
-const [box, line, curve, disc, triangle, text] = [0, 1, 2, 3, 4, 5];
+const [box, line, curve, disc, triangle, text, picture] = [0, 1, 2, 3, 4, 5, 6];
 const numbersPerShape = 16;
 
 export function paint(canvas: HTMLCanvasElement, { width, height, shapes, texts }: Picture): void {
@@ -12,6 +13,7 @@ export function paint(canvas: HTMLCanvasElement, { width, height, shapes, texts 
   if (!pen) throw new Error("This browser cannot draw on a canvas.");
   pen.fontKerning = "none";
   pen.textRendering = "geometricPrecision";
+  pen.imageSmoothingQuality = "high";
   let textsPainted = 0;
   // Setting these is slow, even to what they are already.
   let clip = "";
@@ -38,6 +40,9 @@ export function paint(canvas: HTMLCanvasElement, { width, height, shapes, texts 
       const wanted = font(get(11), get(9));
       if (wanted !== typeface) pen.font = typeface = wanted;
       pen.fillText(texts[textsPainted++] ?? "", get(3), get(4));
+    } else if (get(0) === picture) {
+      const bitmap = bitmaps.get(texts[textsPainted++] ?? "");
+      if (bitmap) pen.drawImage(bitmap, get(3), get(4), get(7) - get(3), get(8) - get(4));
     } else {
       paintFigure(pen, get);
     }

@@ -13,15 +13,23 @@ export function hasSelection(): boolean {
   return getSelection()?.isCollapsed === false;
 }
 
-function write(box: HTMLElement, prose: HTMLElement, { lines, x, face, em, clip }: Passage): void {
-  const first = lines[0]?.y ?? 0;
-  const pitch = lines.length > 1 ? ((lines.at(-1)?.y ?? 0) - first) / (lines.length - 1) : 1.4 * em;
+// The paragraph has no width, so each part falls on a line of its own, from where it is moved into its place.
+function write(box: HTMLElement, prose: HTMLElement, { lines, clip }: Passage): void {
+  const { face, em } = lines[0] ?? { face: 0, em: 0 };
+  const pitch = devicePixelRatio * Math.ceil(em / devicePixelRatio);
   Object.assign(box.style, { left: css(clip.x), top: css(clip.y), width: css(clip.w), height: css(clip.h) });
-  Object.assign(prose.style, { left: css(x - clip.x), top: css(first - baselineInEms * em - pitch / 2 - clip.y) });
   Object.assign(prose.style, { font: font(face, em / devicePixelRatio), lineHeight: css(pitch) });
-  // Only the spaces between the lines can break, so a search finds a phrase that runs over two.
-  const fresh = element("p", ...lines.flatMap(({ text }) => [element("span", text), " "]));
-  if (fresh.innerHTML !== prose.innerHTML) prose.replaceChildren(...fresh.childNodes);
+  // Only a space or nothing stands between two parts, so a search finds a phrase that runs over both.
+  const gapAfter = (index: number) => (lines[index + 1]?.y === lines[index]?.y ? element("wbr") : " ");
+  const fresh = element("p", ...lines.flatMap(({ text }, index) => [element("span", text), gapAfter(index)]));
+  const parts = (paragraph: HTMLElement) => JSON.stringify([...paragraph.childNodes].map((part) => part.textContent));
+  if (parts(fresh) !== parts(prose)) prose.replaceChildren(...fresh.childNodes);
+  const spans = prose.querySelectorAll("span");
+  lines.forEach((line, index) => {
+    const top = line.y - clip.y - (index + 0.5) * pitch - baselineInEms * em;
+    const place = { font: font(line.face, line.em / devicePixelRatio), lineHeight: "0", left: css(line.x - clip.x), top: css(top) };
+    Object.assign(spans[index]?.style ?? {}, place);
+  });
 }
 
 export function showPassages(passages: Passage[], cursor: string): void {

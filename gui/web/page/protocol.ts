@@ -42,7 +42,9 @@ export interface Picture {
   width: number;
   height: number;
   shapes: Float32Array;
+  /** For each shape that is a text, or the key of one that is a picture. */
   texts: string[];
+  pngs: { key: string; bytes: Uint8Array<ArrayBuffer> }[];
 }
 
 export interface Field {
@@ -54,12 +56,9 @@ export interface Field {
   active: boolean;
 }
 
-/** Lines of the picture's text that are read together. Each `y` is a baseline. */
+/** Lines of the picture's text, or parts of lines, that are read together. Each `y` is a baseline. */
 export interface Passage {
-  lines: { text: string; y: number }[];
-  x: number;
-  face: number;
-  em: number;
+  lines: { text: string; x: number; y: number; face: number; em: number }[];
   clip: Rect;
 }
 
@@ -72,6 +71,8 @@ export interface Elements {
   tooltip: string;
   cursor: string;
   copied: string | null;
+  /** The address of a link that was clicked. */
+  opened: string | null;
 }
 
 export type Link = { key: string; value: string }[];
@@ -111,7 +112,7 @@ export type Request =
   | { kind: "frame"; input: Input; permit: string }
   | { kind: "estimate"; permit: string }
   | { kind: "show"; link: Link }
-  | { kind: "open"; file: File };
+  | { kind: "open"; file: File; beside: File[] };
 
 export type Reply =
   | { kind: "frame"; frame: Frame }
@@ -120,6 +121,8 @@ export type Reply =
   | { kind: "code"; news: CodeNews }
   | { kind: "progress"; activity: string; share: number | null }
   | { kind: "picture"; name: string; picture: Picture }
+  | { kind: "svg"; name: string; svg: string }
+  | { kind: "print"; title: string; sheets: string[]; upright: boolean }
   | { kind: "warning"; message: string }
   | { kind: "failed"; message: string };
 
@@ -131,6 +134,8 @@ export interface Host extends CodingHost {
   /** Whether to go on. */
   progress(activity: string, share: number | null): boolean;
   savePicture(name: string, picture: Picture): void;
+  saveSvg(name: string, svg: string): void;
+  print(title: string, sheets: string[], upright: boolean): void;
 }
 
 export interface Shell {

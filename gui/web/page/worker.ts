@@ -72,6 +72,12 @@ const host: Host = {
   savePicture(name, picture) {
     reply({ kind: "picture", name, picture });
   },
+  saveSvg(name, svg) {
+    reply({ kind: "svg", name, svg });
+  },
+  print(title, sheets, upright) {
+    reply({ kind: "print", title, sheets, upright });
+  },
 };
 
 async function loadSimulator(): Promise<Simulator> {
@@ -136,6 +142,7 @@ async function handle(request: Request): Promise<void> {
     reply({ kind: "frame", frame });
     return;
   }
+  if (request.kind === "open") for (const file of request.beside) await putOpened(simulator, file);
   if (request.kind === "show") shell.show(await withCodeUnpacked(request.link));
   else if (request.kind === "code") await coding.act(simulator, shell, request.action);
   else shell.open(await putOpened(simulator, request.file));

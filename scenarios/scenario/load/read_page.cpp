@@ -18,6 +18,11 @@ std::string without_margins(std::string_view text, std::string_view at_start) {
     return std::string(text.substr(0, text.find_last_not_of(" \t\n") + 1));
 }
 
+// It is read when it is shown.
+std::string as_markdown(std::string_view text) {
+    return without_margins(text, "\n");
+}
+
 void read_settings(const TomlNode& table, Settings& settings) {
     for (const TomlNode& item : table.items) {
         if (item.key == "seed") settings.seed = item.as_count();
@@ -99,13 +104,13 @@ void read_misconceptions(const TomlNode& table, Prediction& prediction) {
         if (is_choice ? std::ranges::count(prediction.choices, item.key) == 0 : !read_numbers(item.key))
             item.fail(
                 fmt::format("'{}' must be {}", item.key, is_choice ? "one of the choices" : "a guess in numbers"));
-        prediction.misconceptions.push_back({item.key, as_paragraphs(item.as_text())});
+        prediction.misconceptions.push_back({item.key, as_markdown(item.as_text())});
     }
 }
 
 Prediction read_prediction(const TomlNode& table, const Scenario& scenario, const Setup& page) {
-    Prediction prediction{.question = as_paragraphs(table.require("question").as_text()),
-                          .explanation = as_paragraphs(table.text_or("explain")),
+    Prediction prediction{.question = as_markdown(table.require("question").as_text()),
+                          .explanation = as_markdown(table.text_or("explain")),
                           .setup = page};
     prediction.setup.step = -1;
     prediction.setup = read_setup(table, scenario, prediction.setup);
@@ -189,7 +194,7 @@ Page read_page(const TomlNode& table, const Scenario& scenario) {
     table.allow_keys({"title", "text", "code", "knobs", "predict", "set", "machine", "build", "schedule", "seed",
                       "view", "unit", "step", "follow", "show", "findings", "beside"});
     Page page{.title = table.require("title").as_text(),
-              .text = as_paragraphs(table.require("text").as_text()),
+              .text = as_markdown(table.require("text").as_text()),
               .setup = read_setup(table, scenario, default_page_setup(scenario))};
     read_page_extras(table, scenario, page);
     if (const TomlNode* predict = table.find("predict")) {

@@ -5,6 +5,7 @@
 #include <filesystem>
 #include <nlohmann/json.hpp>
 
+#include "scenarios/course/written_words.hpp"
 #include "scenarios/grading/class/own_work.hpp"
 #include "scenarios/grading/exercise/exercise_list.hpp"
 #include "scenarios/grading/exercise/failure_place.hpp"
@@ -73,7 +74,15 @@ void Packer::add_files(const std::string& folder, const grading::FolderContents&
     for (const auto& [path, text] : files) course_[fmt::format("{}/{}", folder, path)] = text;
 }
 
+void Packer::add_pictures(const std::string& folder, const grading::FolderContents& pictures) {
+    for (const auto& [path, png] : pictures) {
+        if (pictures_.try_emplace(fmt::format("{}/{}/{}", pictures_path, folder, path), png).first->second != png)
+            throw InputError(fmt::format("two lectures show different pictures called {}. Rename one.", path));
+    }
+}
+
 void Packer::add_lesson(const Scenario& scenario) {
+    add_pictures("lessons/" + scenario.name, check_written_words(scenario.file, scenario.folder));
     add_files("lessons/" + scenario.name, lesson_files(scenario));
     has_own_lesson_ = has_own_lesson_ || fs::path(scenario.folder).parent_path() != real_path(lessons_folder());
     jobs_.push_back({scenario.name, [scenario](CompiledFiles& compiled) { add_sweeps(scenario, compiled); }});
@@ -189,6 +198,8 @@ void Packer::add_lecture(const std::string& path) {
     if (!claim(name, path)) return;
     Lecture lecture = read_lecture({path, fs::absolute(path).lexically_normal(), read_text_file(path)});
     if (lecture.bookmarks.empty()) throw InputError(fmt::format("{} has no bookmarks", path));
+    add_pictures(lectures_path,
+                 check_written_words({path, lecture.path, lecture.text}, fs::path(lecture.path).parent_path()));
     for (Bookmark& bookmark : lecture.bookmarks) {
         try {
             add_bookmark(bookmark);
@@ -231,6 +242,7 @@ grading::FolderContents Packer::compile(const TargetListener& on_target) const {
         job.run(compiled);
     }
     refuse_references(compiled.sources);
+    compiled.files.insert(pictures_.begin(), pictures_.end());
     return std::move(compiled.files);
 }
 

@@ -36,6 +36,8 @@ private:
     Scenario add_scenario(const std::string& path);
     void add_lesson(const Scenario& scenario);
     void add_files(const std::string& folder, const grading::FolderContents& files);
+    // `folder` is that of their lesson or lecture, within the course.
+    void add_pictures(const std::string& folder, const grading::FolderContents& pictures);
     // These give its name in the site.
     std::string add_recording(const std::string& path);
     std::string add_program(const WholeProgram& program, Build build, const CompileOptions& options);
@@ -45,6 +47,7 @@ private:
     std::vector<Job> jobs_;
     std::vector<Scenario> scenarios_;
     grading::FolderContents course_;
+    grading::FolderContents pictures_;
     std::vector<Extra> extras_;
     std::map<std::string, std::string> paths_;       // By name.
     std::map<std::string, std::string> programs_;    // Names, by all that decides a run.

@@ -9,6 +9,15 @@ import { launch, plainHost, reaches, root, scratch, shows, visitor, warpchalk, w
 const markup = "<img src=x onerror=alert(1)>";
 const recording = "<b>run.chalk";
 const reference = "__global__ void add_ten(const float* x, float* y) {\n  y[threadIdx.x] = x[threadIdx.x] + 10;  // THE-SOLUTION\n}\n";
+// 16 by 16 pixels of pure magenta.
+const png = Buffer.from("iVBORw0KGgoAAAANSUhEUgAAABAAAAAQAQMAAAAlPW0iAAAAA1BMVEX/AP804Oa6AAAADElEQVR42mNgIA0AAAAwAAEodEl9AAAAAElFTkSuQmCC", "base64");
+const hostile = "[one](javascript:alert(1)) <script>alert(1)</script> [two](data:text/html,x) $\\text{</text><script>alert(1)</script>}$";
+const marked = `[[bookmark]]
+target = "threads"
+note = '''
+**Blocks** $\\lceil n / 8 \\rceil$ ![a dot](figures/dot.png)
+${hostile}'''
+`;
 const lesson = (title) => `title = "${title}"
 summary = "${markup}"
 exercise = "homework"
@@ -31,6 +40,9 @@ __global__ void spin(float* x) {
   assert(sum > 0);
 }
 `,
+  "talks/marked.lecture": marked,
+  "talks/figures/dot.png": png,
+  "talks/figures/unused.png": "A-PRIVATE-PICTURE",
   "demo.cu": `#include <cstdlib>
 __global__ void fill(int* x) { x[threadIdx.x] = 1; }
 int main(int argc, char** argv) {
@@ -50,7 +62,7 @@ bookmark = [
 });
 warpchalk("check", "mine", "--record", recording);
 const site = join(scratch, "site");
-warpchalk("site", site, "threads", "mine", "week.lecture", join(scratch, "demo.cu"), recording);
+warpchalk("site", site, "threads", "mine", "week.lecture", "talks/marked.lecture", join(scratch, "demo.cu"), recording);
 const host = await plainHost(site);
 const browser = await launch();
 after(() => browser.close());
@@ -120,6 +132,45 @@ test("a lecture is walked through, and its place survives a reload", async (cont
   await shows(page, "#findings", "out-of-bounds");
   await page.keyboard.press("PageUp");
   await shows(page, "#note", "First");
+});
+
+/** Whether the canvas has a pixel of the picture's colour. */
+function hasMagenta() {
+  const canvas = document.getElementById("picture");
+  const { data } = canvas.getContext("2d").getImageData(0, 0, canvas.width, canvas.height);
+  return new Uint32Array(data.buffer).includes(0xffff00ff);
+}
+
+async function chooseExport(page, item) {
+  await page.mouse.click(1422, 28);
+  await page.getByRole("button", { name: item }).click();
+}
+
+test("a note's Markdown is drawn, saved and printed, and none of it runs", async (context) => {
+  const page = await visit(context, "target=marked.lecture");
+  const dialogs = [];
+  page.on("dialog", (dialog) => dialogs.push(dialog.dismiss()));
+  await shows(page, "#passages", "[one](javascript:alert(1)) <script>alert(1)</script>");
+  await shows(page, "#passages", "⌈");
+  await page.waitForFunction(hasMagenta);
+  await page.locator("#passages span", { hasText: "[one]" }).click();
+
+  const [saved] = await Promise.all([page.waitForEvent("download"), chooseExport(page, "The stage, as a figure (SVG)")]);
+  assert.match(readFileSync(await saved.path(), "utf8"), /@font-face.*<text/s);
+  await page.evaluate(() => (window.print = () => document.body.classList.add("printed")));
+  await chooseExport(page, "The lecture, as a handout (PDF)");
+  await page.locator("body.printed").waitFor();
+  await shows(page, "#paper", "</text><script>alert(1)</script>");
+  assert.equal(await page.locator("#paper image").count(), 1);
+  assert.equal(await page.locator("body script, #paper a, #paper parsererror").count(), 0);
+  assert.deepEqual(dialogs, []);
+});
+
+test("a lecture that is dropped with its picture shows it", async (context) => {
+  const page = await visit(context, "target=threads");
+  const [chooser] = await Promise.all([page.waitForEvent("filechooser"), page.click("#open")]);
+  await chooser.setFiles([join(scratch, "talks/figures/dot.png"), join(scratch, "talks/marked.lecture")]);
+  await page.waitForFunction(hasMagenta);
 });
 
 test("an exercise opens, although its starter compiles with a warning", async (context) => {
