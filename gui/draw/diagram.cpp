@@ -2,6 +2,7 @@
 
 #include <string>
 
+#include "gui/draw/marked_text.hpp"
 #include "sim/base/text.hpp"
 
 namespace warpchalk::gui {
@@ -62,7 +63,8 @@ void draw_fitting_label(Canvas& canvas, Rect rect, std::span<const std::string> 
 void draw_reason(Canvas& canvas, Rect area, std::string_view reason) {
     constexpr float pitch = 24;
     const TextStyle style = canvas.theme.body().in(canvas.theme.muted).sized(17);
-    const std::vector<std::string_view> lines = canvas.wrap(reason, style, area.w);
+    const std::string text = read_prose(reason).text;
+    const std::vector<std::string_view> lines = canvas.wrap(text, style, area.w);
     area = area.with_height(pitch * real(lines.size()));
     for (const std::string_view line : lines) canvas.text(area.cut_top(pitch).centre(), line, style, Align::centre);
 }

@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include "gui/draw/marked_text.hpp"
 #include "gui/panels/panels.hpp"
 
 namespace warpchalk::gui {
@@ -12,6 +13,7 @@ Stage prepare_stage(const Session& session) {
 
 std::shared_ptr<const Scene> prepare_scene(const Session& original) {
     const auto scene = std::make_shared<Scene>(Scene{original});
+    scene->session.notice = read_prose(original.notice).text;
     const Session& session = scene->session;
     Controls& controls = scene->controls;
     Stage stage = prepare_stage(session);

@@ -1,5 +1,6 @@
 #include "gui/panels/panels.hpp"
 
+#include "gui/draw/marked_text.hpp"
 #include "gui/panels/code_lines.hpp"
 
 namespace warpchalk::gui {
@@ -70,7 +71,7 @@ void draw_editor_status(Canvas& canvas, Rect& panel, const EditorStatus& status,
     float buttons = 0;
     for (const std::string& label : {status.save, status.revert, status.run, status.undo, status.swap})
         if (!label.empty()) buttons += canvas.width(label, style.sized(12.5F)) + 22;
-    const float words = paragraph_height(canvas, status.text, style, panel.w - 2 * panel_padding - buttons);
+    const float words = prose_height(canvas, status.text, style, panel.w - 2 * panel_padding - buttons);
     Rect row = panel.cut_bottom(std::clamp(words, 24.0F, std::max(24.0F, panel.h * 0.4F)), 4).inset(panel_padding, 0);
     // In a browser, Ctrl+R reloads the page.
     const std::string revert_key = canvas.kept<ShellEditor>().place ? "" : "Ctrl+R. ";
@@ -81,9 +82,9 @@ void draw_editor_status(Canvas& canvas, Rect& panel, const EditorStatus& status,
     if (small_button(canvas, row, "undo", status.undo, "Bring your edits back")) editor.document()->buffer.undo();
     if (small_button(canvas, row, "swap", status.swap, "Nothing that you typed is lost", true))
         editor.swap_version(commands);
-    if (words > row.h && canvas.hovering(row)) canvas.tooltip(status.text);
+    if (words > row.h && canvas.hovering(row)) canvas.tooltip(read_prose(status.text).text);
     Rect text = row.with_height(std::min(words, row.h));
-    canvas.clipped(row, [&] { paragraph(canvas, text, status.text, style); });
+    canvas.clipped(row, [&] { draw_prose(canvas, text, status.text, style); });
 }
 
 float launch_room(const SourceModel& model, float width) {

@@ -57,20 +57,19 @@ public:
     void add_to_handout(const Slide& slide) {
         const Session& session = slide.session;
         if (slide.click == BookmarkClick::step) return add_figure(session);
-        if (slide.click == BookmarkClick::none) {
-            const bool is_new_page = turn_to_page_of(session);
-            add_opening(session, is_new_page);
-            const bool asks = session.guess_open() || (is_new_page && session.current_page()->prediction);
-            // Before its first step a run has little to show, and the answer's picture follows.
-            const bool waits = session.question_open() && !session.window.lecture.walking &&
-                               (session.current_page()->is_check || session.moment.position == 0);
-            if (!waits && !session.reveal && !session.guess_open()) add_figure(session);
-            if (asks) flow_.add_words(led_by("Question:", question_in(session)), paper_body, Keep::with_next);
-            if (!session.reveal) return;
+        if (slide.click == BookmarkClick::none) add_opening(session, turn_to_page_of(session));
+        if (session.guess_open()) return add_question(session);
+        if (guess_verdict(session)) {
+            flow_.add_words(answer_in(session), paper_body);
+        } else if (session.reveal && !std::exchange(answered_, true)) {
+            add_question(session);
+            flow_.add_words(led_by("Answer:", answer_in(session)), paper_body);
+            add_source(session);
         }
-        flow_.add_words(session.reveal ? led_by("Answer:", answer_in(session)) : answer_in(session), paper_body);
-        add_source(session);
-        add_figure(session);
+        // Before its first step a run has little to show, and the answer's picture follows.
+        const bool waits = session.question_open() && !session.window.lecture.walking &&
+                           (session.current_page()->is_check || session.moment.position == 0);
+        if (!waits) add_figure(session);
     }
 
     void add_to_worksheet(const Slide& slide) {
@@ -111,7 +110,13 @@ private:
         const std::string page = session.current_page() == nullptr
                                      ? ""
                                      : fmt::format("{} {}", session.target.scenario->file.path, session.page);
-        return std::exchange(last_page_, page) != page && !page.empty();
+        if (std::exchange(last_page_, page) == page) return false;
+        answered_ = false;
+        return !page.empty();
+    }
+
+    void add_question(const Session& session) {
+        flow_.add_words(led_by("Question:", question_in(session)), paper_body, Keep::with_next);
     }
 
     void add_opening(const Session& session, bool with_page) {
@@ -182,6 +187,7 @@ private:
     PageFlow flow_;
     u32 sections_ = 0;
     std::string last_page_;
+    bool answered_ = false;  // That page's question.
     std::map<std::string, std::map<std::size_t, std::string>> listings_;
     Document key_;
 };

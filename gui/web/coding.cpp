@@ -3,6 +3,7 @@
 #include <emscripten/bind.h>
 #include <fmt/format.h>
 
+#include "gui/draw/marked_text.hpp"
 #include "gui/model/course/course_model.hpp"
 #include "gui/model/session/navigation.hpp"
 #include "gui/model/session/setup.hpp"
@@ -99,7 +100,7 @@ void Coding::hear(Editor& editor, Commands& commands) {
     for (const Js& action : std::exchange(actions_, {})) carry_out(action, editor, commands);
     const EditorStatus& status = editor.shown().status;
     if (const std::string now = status.text + status.swap; std::exchange(told_status_, now) != now)
-        tell_page("status", js_object("text", status.text, "swap", status.swap));
+        tell_page("status", js_object("text", read_prose(status.text).text, "swap", status.swap));
 }
 
 void Coding::carry_out(const Js& action, Editor& editor, Commands& commands) {

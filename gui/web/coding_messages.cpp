@@ -69,7 +69,7 @@ std::string outcome_of(const Report& report) {
                                   : "";
     text += is_whole ? fmt::format("The program ended with status {}.", report.exit_code)
                      : "Not all of the program was checked.";
-    for (const std::string& remark : report.remarks) text += ' ' + remark;
+    for (const std::string& remark : report.remarks) text += ' ' + plain_words(remark);
     return text;
 }
 

@@ -139,8 +139,8 @@ Js js_scene(const Scene& scene) {
     return js_object("title", scene.title, "link", js_link(link_of(session)), "caption",
                      scene.stage.caption + scene.stage.own_captions, "note", markdown::plain_text(note_words(session)),
                      "page", js_page(session), "findings", findings, "notice", session.notice, "failure",
-                     session.failure, "light", session.look.light, "present", session.look.present, "playing",
-                     session.playback.playing);
+                     read_prose(session.failure).text, "light", session.look.light, "present", session.look.present,
+                     "playing", session.playback.playing);
 }
 
 }  // namespace warpchalk::gui

@@ -36,6 +36,9 @@ std::string illegible_text(const std::vector<gui::DrawnText>& drawn) {
     std::vector<Box> boxes;
     for (const gui::DrawnText& text : drawn) {
         if (text.shortened) problems += "cut short: " + text.text + "\n";
+        if (text.text.find('`') != std::string::npos || text.text.ends_with("·") || text.text.ends_with("· ") ||
+            text.text.starts_with("·") || text.text.find("·  ·") != std::string::npos)
+            problems += "stray sign: " + text.text + "\n";
         boxes.push_back({text.ink.x + 0.7F, text.ink.y, text.ink.right() - 0.7F, text.ink.bottom(), &text});
     }
     std::stable_sort(boxes.begin(), boxes.end(), [](const Box& a, const Box& b) { return a.top < b.top; });
