@@ -129,7 +129,7 @@ void draw_toolbar(Canvas& canvas, Rect rect, const Scene& scene, Commands& comma
     const std::string name = session.name();
     const bool small = is_small(canvas.bounds());
     draw_command_menu(
-        canvas, small ? rect.cut_left(std::min(rect.w - 196, 220.0F), 6) : rect.cut_left(rect.w > 1400 ? 305 : 250, 16),
+        canvas, small ? rect.cut_left(std::min(rect.w - 196, 220.0F), 6) : rect.cut_left(roomy ? 305 : 250, 16),
         "lesson", scenario != nullptr && !scenario->title.empty() ? scenario->title : name.substr(name.rfind('/') + 1),
         scene.controls.open_menu, commands);
     if (small) return draw_small_tools(canvas, rect, scene, commands);

@@ -60,7 +60,7 @@ TEST_CASE("a shuffle shows what each lane brings and gets, beneath the earlier r
     Session session = opened_in("registers", "exchanges", GENERATE(Build::as_written, Build::optimised));
     step_times(session, 1);
     CHECK(registers_model(session).caption ==
-          "Warp 0 shuffles: lane i gets the value of lane i + 16. 16 lanes keep their own.");
+          "Warp 0 shuffles: lane i gets the value of lane i + 16, but 16 lanes keep their own.");
     step_times(session, 4);
     const auto sums = registers_picture<ShufflePicture>(session);
     REQUIRE(sums.rounds.size() == 5);

@@ -100,11 +100,11 @@ std::string shuffle_sentence(const ShuffleRound& round) {
     if (!holds(moved, [&](u32 lane) { return lane + from - first; }))
         return "each lane gets the value of the lane that it names.";
     const u32 kept = lane_count(round.lanes & ~moved);
-    return fmt::format("lane i gets the value of lane i {} {}.{}", from > first ? "+" : "-",
+    return fmt::format("lane i gets the value of lane i {} {}{}.", from > first ? "+" : "-",
                        from > first ? from - first : first - from,
                        kept == 0   ? ""
-                       : kept == 1 ? " One lane keeps its own."
-                                   : fmt::format(" {} lanes keep their own.", kept));
+                       : kept == 1 ? ", but one lane keeps its own"
+                                   : fmt::format(", but {} lanes keep their own", number_word(kept)));
 }
 
 void add_shuffle(std::span<const TypedExchange> exchanges, std::vector<VariableRow> changed, RegistersModel& model) {

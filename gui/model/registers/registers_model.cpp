@@ -3,7 +3,9 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 
+#include "gui/model/registers/value_types.hpp"
 #include "gui/model/run/block_hue.hpp"
 #include "gui/model/run/quoted_code.hpp"
 #include "gui/model/session/navigation.hpp"
@@ -25,14 +27,14 @@ std::vector<std::string> registers_choices(const Kernel& kernel) {
 VariablesPicture starting_picture(const Session& session, u32 lanes) {
     const Moment& moment = session.moment;
     const Dim3 block = moment.launch->block;
-    VariablesPicture picture{.remark = "Each thread has registers of its own. Step on to see its variables."};
+    VariablesPicture picture{.remark = "Each thread has registers of its own."};
     for (const auto& [name, axis] :
          {std::pair{"threadIdx.x", &Dim3::x}, std::pair{"threadIdx.y", &Dim3::y}, std::pair{"threadIdx.z", &Dim3::z}}) {
         if (axis != &Dim3::x && block.*axis == 1) continue;
         VariableRow& row = picture.rows.emplace_back(VariableRow{name});
         for (u32 lane = 0; lane < lanes; ++lane) {
-            const std::string index = std::to_string(block.coordinates(moment.thread(lane).thread).*axis);
-            row.lanes.push_back({index, index});
+            const u32 index = block.coordinates(moment.thread(lane).thread).*axis;
+            row.lanes.push_back(lane_value(type_in_register(ptx::Type::u32), index));
         }
     }
     return picture;
@@ -91,12 +93,12 @@ void add_fitting_picture(const Session& session, RegistersModel& model) {
 LaneValue lane_value(const inspect::ElementType& type, u64 bits) {
     const std::span<const std::byte> bytes = std::as_bytes(std::span(&bits, 1)).first(type.size != 0 ? type.size : 4);
     const bool floating = type.kind == inspect::ElementType::Kind::floating;
-    LaneValue value{.exact = inspect::value_text(type, bytes)};
+    LaneValue value{.exact = inspect::value_text(type, bytes), .number = inspect::numeric_value(type, bytes)};
+    if (!std::isfinite(value.number.value_or(0))) value.number.reset();
     // Neighbouring lanes' whole numbers often differ only in their last digit.
     const std::size_t letters = floating ? 5 : 7;
     value.brief = value.exact.size() <= letters ? value.exact : brief_number(value.exact, 5);
-    if (value.brief.empty())
-        value.brief = floating ? fmt::format("{:.0e}", inspect::numeric_value(type, bytes).value_or(0)) : value.exact;
+    if (value.brief.empty()) value.brief = floating ? fmt::format("{:.0e}", value.number.value_or(0)) : value.exact;
     return value;
 }
 

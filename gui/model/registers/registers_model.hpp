@@ -12,7 +12,8 @@ namespace warpchalk::gui {
 struct LaneValue {
     std::string brief;  // Rounded if long. Empty if there is no value.
     std::string exact;
-    bool changed = false;  // By the present step.
+    std::optional<double> number;  // If it is finite.
+    bool changed = false;          // By the present step.
 };
 
 LaneValue lane_value(const inspect::ElementType& type, u64 bits);

@@ -115,6 +115,13 @@ struct WrittenRegister {
     LaneMask changed = 0;
 };
 
+// Copies, constants and what a shuffle brings have no type, and are soon in another register.
+bool passes_bits_on(const OpInfo& info, ptx::Type held) {
+    if (ptx::is_float(held) || (!info.is_move() && !is_exchange(info))) return false;
+    const ptx::Operand* source = info.reads.empty() ? nullptr : info.reads.front().operand;
+    return source == nullptr || source->kind != ptx::Operand::Kind::special;
+}
+
 // The latest first. Addresses and predicates would crowd out the numbers.
 std::vector<WrittenRegister> written_registers(const Kernel& kernel, const WarpHistory& history, u32 function) {
     constexpr std::size_t farthest_back = 2000;
@@ -126,6 +133,7 @@ std::vector<WrittenRegister> written_registers(const Kernel& kernel, const WarpH
             if (!use.is_register()) continue;
             const ptx::Type held = kernel.functions[function].source->registers[use.operand->index].type;
             if (held == ptx::Type::pred || (ptx::size_of(held) == 8 && !ptx::is_float(info.type))) continue;
+            if (passes_bits_on(info, held)) continue;
             auto known = std::ranges::find(written, use.slot, [](const WrittenRegister& one) { return one.use->slot; });
             if (known == written.end() && written.size() == most_ptx_registers) continue;
             if (known == written.end()) known = written.insert(known, {&use, &info});

@@ -41,7 +41,10 @@ std::string resting_sentence(const Moment& moment, LaneMask working) {
 std::string access_caption(const Moment& moment) {
     const ShownAccess& access = *moment.access;
     const std::string fault = fault_sentence(access);
-    return fmt::format("{} {} {}.{}", warp_text(moment), verb_of(access.request().kind), elements_text(access),
+    const bool copies = moment.launch->kernel->info[access.step.pc].copy.action == CopyStep::Action::start &&
+                        access.request().kind == AccessKind::load;
+    const std::string verb(copies ? "starts copying" : verb_of(access.request().kind));
+    return fmt::format("{} {} {}.{}", warp_text(moment), verb, elements_text(access),
                        fault.empty() ? resting_sentence(moment, access.request().lanes) : " " + fault);
 }
 

@@ -15,8 +15,9 @@ struct RegistersScene {
 
     // A click there follows the lane's thread. Returns whether the pointer is over it.
     bool offer_lane(Rect box, u32 lane, std::string_view id, u64 index) const;
-    // The lanes as numbered boxes. `face` colours those that work.
-    void draw_lanes(Rect row, const std::function<Colour(u32 lane)>& face = {}) const;
+    // The lanes as numbered boxes: all, or so many from `first` on. `face` colours those that work.
+    void draw_lanes(Rect row, const std::function<Colour(u32 lane)>& face = {}, u32 first = 0,
+                    std::optional<u32> count = {}) const;
     // In a box of that colour, or in the colour of a change.
     void draw_value(Rect box, const LaneValue& value, Colour face, float size) const;
     // The size of type at which so many letters fill the box; less than can be read, if they do not fit.

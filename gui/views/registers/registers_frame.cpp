@@ -38,11 +38,13 @@ bool RegistersScene::offer_lane(Rect box, u32 lane, std::string_view id, u64 ind
     return true;
 }
 
-void RegistersScene::draw_lanes(Rect row, const std::function<Colour(u32)>& face) const {
+void RegistersScene::draw_lanes(Rect row, const std::function<Colour(u32)>& face, u32 first,
+                                std::optional<u32> count) const {
     const Theme& theme = canvas.theme;
-    const LaneColumns columns(row, model.lanes, row.w);
-    for (u32 lane = 0; lane < model.lanes; ++lane) {
-        const Rect box = columns.cell(lane, row);
+    const LaneColumns columns(row, count.value_or(model.lanes), row.w);
+    const auto ink = [&](u32 lane) { return has_lane(model.working, lane) ? theme.text : theme.muted; };
+    for (u32 lane = first; lane < std::min(first + columns.lanes(), model.lanes); ++lane) {
+        const Rect box = columns.cell(lane - first, row);
         const Touch touch = canvas.touch(box, "lane", lane);
         const Colour colour = !has_lane(model.working, lane) ? theme.raised
                               : face                         ? face(lane)
@@ -50,9 +52,11 @@ void RegistersScene::draw_lanes(Rect row, const std::function<Colour(u32)>& face
         canvas.fill(box, mix(colour, theme.text, touch.hovered ? 0.12F : 0), std::min(4.0F, box.w / 4));
         if (lane == model.chosen_lane) canvas.outline(box, theme.chosen, std::min(4.0F, box.w / 4), 2);
         if (touch.clicked) commands.emplace_back(Follow{ThreadId{model.block, model.first_thread + lane}});
+        if (columns.lanes() == model.lanes) continue;
+        const std::array labels{"lane " + std::to_string(lane), std::to_string(lane)};
+        draw_fitting_label(canvas, box, std::span(labels).subspan(box.w > 70 ? 0 : 1), theme.code().in(ink(lane)));
     }
-    columns.number(canvas, row, "lane",
-                   [&](u32 lane) { return has_lane(model.working, lane) ? theme.text : theme.muted; });
+    if (columns.lanes() == model.lanes) columns.number(canvas, row, "lane", ink);
 }
 
 float RegistersScene::size_to_fill(Rect box, std::size_t letters) {

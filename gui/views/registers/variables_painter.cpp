@@ -87,106 +87,164 @@ ShownRows rows_that_fit(const std::vector<VariableRow>& rows, std::size_t room, 
     return shown;
 }
 
-void draw_variable_row(const RegistersScene& scene, const VariableRow& row, Rect cells, u32 first, u32 lanes,
-                       float size) {
-    Canvas& canvas = scene.canvas;
-    const Theme& theme = canvas.theme;
-    if (row.alike) {
-        const LaneValue& value = row.lanes.front();
-        canvas.fill(cells, value.changed ? theme.write : theme.raised.faded(0.6F), 3);
+// Numbers that cannot be read are of no use, so a band may have only some of the lanes. Where there is no room for
+// every band, that of the chosen lane is shown.
+class VariableTable {
+public:
+    static float header_height(const RegistersScene& scene) { return scene.roomy ? 32 : 24; }
+    static float least_pitch(const RegistersScene& scene) { return scene.roomy ? 24 : 20; }
+
+    VariableTable(const RegistersScene& scene, ShownRows rows, float width)
+        : scene_(scene),
+          canvas_(scene.canvas),
+          theme_(scene.canvas.theme),
+          model_(scene.model),
+          rows_(std::move(rows)),
+          name_style_(theme_.code().sized(scene.roomy ? 15 : 13)),
+          lanes_(model_.lanes),
+          joins_alike_(rows_.size() > 4 || !std::ranges::all_of(rows_, &VariableRow::alike)) {
+        for (const VariableRow* row : rows_) {
+            names_ = std::max(names_, std::min(width * 0.3F, canvas_.width(row->name, name_style_) + 10));
+            if (width > 600 && !row->note.empty())
+                notes_ = std::max(notes_, canvas_.width(row->note, theme_.note()) + 10);
+            if (!is_joined(*row)) letters_ = std::max(letters_, longest_brief(row->lanes));
+        }
+        const auto readable = [&] {
+            const float cell = (width - names_ - notes_) / real(lanes_) - 3;
+            return RegistersScene::size_to_fill({0, 0, cell, cell * 2}, letters_) >= std::max(theme_.smallest, 10.0F);
+        };
+        while (lanes_ > 2 && !readable()) {
+            lanes_ = std::bit_ceil(lanes_) / 2;
+            names_ = std::max(names_, 56.0F);
+        }
+    }
+
+    void draw(Rect area) const {
+        constexpr float gap = 8;
+        const u32 bands = (model_.lanes + lanes_ - 1) / lanes_;
+        const float each = (area.h + gap) / real(bands) - gap;
+        if (each >= header_height(scene_) + least_pitch(scene_) * real(rows_.size())) {
+            for (u32 band = 0; band < bands; ++band) draw_band(area.cut_top(each, gap), band * lanes_);
+            return;
+        }
+        const u32 first = model_.chosen_lane / lanes_ * lanes_;
+        if (bands > 1) draw_turners({area.x, area.y, names_, header_height(scene_) - 4}, first);
+        draw_band(area, first);
+    }
+
+private:
+    bool is_joined(const VariableRow& row) const { return row.alike && joins_alike_; }
+
+    Rect cell_of(u32 column, Rect cells) const {
+        const float pitch = (cells.w + 1) / real(lanes_);
+        return {cells.x + real(column) * pitch, cells.y,
+                pitch - (pitch > 60   ? 8.0F
+                         : pitch > 24 ? 3.0F
+                                      : 2.0F),
+                cells.h};
+    }
+
+    void draw_turners(Rect row, u32 first) const {
+        for (const bool on : {false, true}) {
+            const bool possible = on ? first + lanes_ < model_.lanes : first > 0;
+            const u32 lane = on ? first + lanes_ : first - lanes_;
+            if (arrow_button(canvas_, row.cut_left(24, 2), on ? "later lanes" : "earlier lanes", on, possible,
+                             "Other lanes"))
+                scene_.commands.emplace_back(Follow{ThreadId{model_.block, model_.first_thread + lane}});
+        }
+    }
+
+    void draw_band(Rect band, u32 first) const {
+        Rect header = band.cut_top(header_height(scene_) - 4, 4);
+        header.cut_left(names_ + notes_);
+        scene_.draw_lanes(header, {}, first, lanes_);
+        // The rows whose lanes differ share what is left, and have room for bars.
+        const auto unlike =
+            real(std::ranges::count_if(rows_, [&](const VariableRow* row) { return !is_joined(*row); }));
+        const float even = band.h / real(rows_.size());
+        const float low = unlike > 0 ? std::min(even, 32.0F) : even;
+        const float high = unlike > 0 ? (band.h - low * (real(rows_.size()) - unlike)) / unlike : even;
+        for (const VariableRow* row : rows_) {
+            Rect line = band.cut_top(is_joined(*row) ? low : high);
+            line.h -= even > 30 ? 4 : 2;
+            draw_excerpt(canvas_, line.cut_left(names_ - 6, 6), row->name,
+                         name_style_.in(row->changed ? theme_.write : theme_.text));
+            if (notes_ > 0) draw_excerpt(canvas_, line.cut_left(notes_), row->note, theme_.note());
+            if (is_joined(*row)) {
+                draw_alike(row->lanes.front(), line);
+            } else {
+                draw_unlike(*row, line, first);
+            }
+        }
+    }
+
+    void draw_alike(const LaneValue& value, Rect cells) const {
+        canvas_.fill(cells, value.changed ? theme_.write : theme_.raised.faded(0.6F), 3);
         const std::array labels{value.exact + " in every lane", value.exact, value.brief};
-        return draw_fitting_label(
-            canvas, cells, labels,
-            {Face::mono, std::min(15.0F, cells.h * 0.7F), value.changed ? theme.on_bright : theme.text});
+        draw_fitting_label(
+            canvas_, cells, labels,
+            {Face::mono, std::min(15.0F, cells.h * 0.7F), value.changed ? theme_.on_bright : theme_.text});
     }
-    const float pitch = (cells.w + 1) / real(lanes);
-    for (u32 lane = first; lane < std::min(first + lanes, scene.model.lanes); ++lane) {
-        const Rect box{cells.x + real(lane - first) * pitch, cells.y, pitch - (pitch > 30 ? 3 : 1), cells.h};
-        const LaneValue& value = row.lanes[lane];
-        scene.draw_value(box, value, has_lane(scene.model.working, lane) ? theme.raised : theme.raised.faded(0.45F),
-                         size);
-        if (lane == scene.model.chosen_lane) canvas.outline(box, theme.chosen, 3, 1.5F);
-        if (scene.offer_lane(box, lane, "value of lane", lane) && !value.exact.empty())
-            canvas.tooltip(row.name + " = " + value.exact + " in lane " + std::to_string(lane));
+
+    void draw_unlike(const VariableRow& row, Rect cells, u32 first) const {
+        const Rect bars = cells.h > 52 ? cells.cut_top(cells.h - std::clamp(cells.h * 0.3F, 26.0F, 44.0F)) : Rect{};
+        double low = 0;
+        double high = 0;
+        for (const LaneValue& value : row.lanes) {
+            low = std::min(low, value.number.value_or(0));
+            high = std::max(high, value.number.value_or(0));
+        }
+        const auto height_of = [&](double number) {
+            return bars.bottom() - 2 -
+                   (high > low ? static_cast<float>((number / 2 - low / 2) / (high / 2 - low / 2)) : 0) * (bars.h - 6);
+        };
+        const float size = std::min(lanes_ <= 8 ? 24.0F : 19.0F,
+                                    RegistersScene::size_to_fill(cell_of(0, cells).inset(1.5F, 2), letters_));
+        for (u32 lane = first; lane < std::min(first + lanes_, model_.lanes); ++lane) {
+            Rect box = cell_of(lane - first, cells);
+            const LaneValue& value = row.lanes[lane];
+            const float strength = has_lane(model_.working, lane) ? 1 : 0.45F;
+            scene_.draw_value(box, value, theme_.raised.faded(strength), size);
+            if (bars.h > 0) {
+                canvas_.fill(cell_of(lane - first, bars), theme_.raised.faded(0.35F));
+                const auto [top, bottom] = std::minmax({height_of(0), height_of(value.number.value_or(0))});
+                canvas_.fill(Rect{box.x, top, box.w, bottom - top}.inset(box.w * 0.18F, 0),
+                             (value.changed ? theme_.write : theme_.block(model_.hue)).faded(0.6F * strength));
+                box = {box.x, bars.y, box.w, box.bottom() - bars.y};
+            }
+            if (lane == model_.chosen_lane) canvas_.outline(box, theme_.chosen, 3, 1.5F);
+            if (scene_.offer_lane(box, lane, "value of lane", lane) && !value.exact.empty())
+                canvas_.tooltip(row.name + " = " + value.exact + " in lane " + std::to_string(lane));
+        }
     }
-}
+
+    const RegistersScene& scene_;
+    Canvas& canvas_;
+    const Theme& theme_;
+    const RegistersModel& model_;
+    ShownRows rows_;
+    TextStyle name_style_;
+    float names_ = 0;  // The widths of the first two columns.
+    float notes_ = 0;
+    std::size_t letters_ = 1;
+    u32 lanes_;         // In a band.
+    bool joins_alike_;  // A value that every lane has is written once, unless there is little else to show.
+};
 
 }  // namespace
 
 void draw_variables(const RegistersScene& scene, const VariablesPicture& picture, Rect area) {
     Canvas& canvas = scene.canvas;
-    const Theme& theme = canvas.theme;
-    const RegistersModel& model = scene.model;
-    if (!picture.remark.empty()) draw_excerpt(canvas, area.cut_bottom(20, 2), picture.remark, theme.note());
+    if (!picture.remark.empty()) draw_excerpt(canvas, area.cut_bottom(20, 2), picture.remark, canvas.theme.note());
     draw_own_arrays(scene, picture.arrays, area);
-
-    const float lanes_height = scene.roomy ? 28 : 20;
-    const float least_pitch = scene.roomy ? 24 : 20;
     const auto fitting = [&] {
-        return static_cast<std::size_t>(std::max(1.0F, (area.h - lanes_height - 4) / least_pitch));
+        const float room = area.h - VariableTable::header_height(scene);
+        return static_cast<std::size_t>(std::max(1.0F, room / VariableTable::least_pitch(scene)));
     };
     const Rect foot = picture.rows.size() > fitting() ? area.cut_bottom(20) : Rect{};
     std::string rest;
-    const ShownRows rows = rows_that_fit(picture.rows, fitting(), rest);
-    if (!rest.empty()) draw_excerpt(canvas, foot, rest, theme.note());
-
-    const TextStyle name_style = theme.code().sized(scene.roomy ? 15 : 13);
-    const bool with_notes = area.w > 600;
-    float names = 0;
-    float notes = 0;
-    std::size_t letters = 1;
-    for (const VariableRow* row : rows) {
-        names = std::max(names, std::min(area.w * 0.3F, canvas.width(row->name, name_style) + 10));
-        if (with_notes && !row->note.empty()) notes = std::max(notes, canvas.width(row->note, theme.note()) + 10);
-        if (!row->alike) letters = std::max(letters, longest_brief(row->lanes));
-    }
-    // Numbers that cannot be read are of no use, so fewer lanes are shown: those around the chosen one.
-    const float table_width = area.w - names - notes;
-    const auto readable = [&](u32 lanes) {
-        return RegistersScene::size_to_fill({0, 0, table_width / real(lanes) - 2, 100}, letters) >=
-               std::max(theme.smallest, 10.0F);
-    };
-    u32 lanes = model.lanes;
-    while (lanes > 2 && !readable(lanes)) lanes = std::bit_ceil(lanes) / 2;
-    const u32 first = model.chosen_lane / lanes * lanes;
-
-    Rect header = area.cut_top(lanes_height, 4);
-    header.cut_left(names + notes);
-    if (lanes == model.lanes) {
-        scene.draw_lanes(header);
-    } else {
-        const float pitch = (header.w + 1) / real(lanes);
-        for (u32 lane = first; lane < std::min(first + lanes, model.lanes); ++lane) {
-            const Rect box{header.x + real(lane - first) * pitch, header.y, pitch - (pitch > 30 ? 3 : 1), header.h};
-            canvas.fill(
-                box, has_lane(model.working, lane) ? mix(theme.panel, theme.block(model.hue), 0.4F) : theme.raised, 4);
-            if (lane == model.chosen_lane) canvas.outline(box, theme.chosen, 4, 2);
-            const std::array labels{"lane " + std::to_string(lane), std::to_string(lane)};
-            draw_fitting_label(canvas, box, std::span(labels).subspan(box.w > 70 ? 0 : 1), theme.code());
-            scene.offer_lane(box, lane, "lane", lane);
-        }
-        Rect turners{area.x, header.y, names + notes - 4, header.h};
-        const float width = std::min(30.0F, turners.w / 2 - 2);
-        for (const bool on : {false, true}) {
-            const bool possible = on ? first + lanes < model.lanes : first > 0;
-            if (arrow_button(canvas, turners.cut_left(width, 2), on ? "later lanes" : "earlier lanes", on, possible,
-                             "Other lanes"))
-                scene.commands.emplace_back(
-                    Follow{ThreadId{model.block, model.first_thread + (on ? first + lanes : first - lanes)}});
-        }
-    }
-
-    const float pitch = std::min(scene.roomy ? 72.0F : 56.0F, area.h / real(std::max<std::size_t>(rows.size(), 1)));
-    const float size =
-        std::min(19.0F, RegistersScene::size_to_fill({0, 0, table_width / real(lanes) - 5, pitch - 6}, letters));
-    for (const VariableRow* row : rows) {
-        Rect band = area.cut_top(pitch);
-        band.h -= pitch > 30 ? 4 : 2;
-        draw_excerpt(canvas, band.cut_left(names - 6, 6), row->name,
-                     name_style.in(row->changed ? theme.write : theme.text));
-        if (notes > 0) draw_excerpt(canvas, band.cut_left(notes), row->note, theme.note());
-        draw_variable_row(scene, *row, band, first, lanes, size);
-    }
+    VariableTable(scene, rows_that_fit(picture.rows, fitting(), rest), area.w).draw(area);
+    if (!rest.empty()) draw_excerpt(canvas, foot, rest, canvas.theme.note());
 }
 
 }  // namespace warpchalk::gui

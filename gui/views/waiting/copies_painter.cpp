@@ -54,7 +54,7 @@ void draw_copy_panel(Canvas& canvas, const CopyPanel& panel, Rect grid, float tr
     for (u32 i = 0; i < panel.values.size(); ++i) {
         const Rect box = box_of({i / panel.columns, i % panel.columns}).inset(1.5F, 1);
         if (panel.values[i].empty()) continue;
-        if (states[i] == CopyState::in_flight)
+        if (states[i] == CopyState::in_flight || (states[i] == CopyState::landing && travel < 1))
             canvas.fill(box.inset(0, std::max(0.0F, box.h / 2 - 9)), mix(theme.raised, theme.write, 0.2F));
         canvas.text_if_fits(box, brief_number(panel.values[i], letters), theme.figures().sized(14));
     }
