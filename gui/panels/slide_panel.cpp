@@ -9,13 +9,18 @@ namespace {
 
 constexpr float slide_source_width = 400;
 
+Rect within_slide_margins(Rect rect) {
+    return {rect.x + 8, rect.y, rect.w - 20, rect.h};
+}
+
 // In the largest type that fits.
+Typeset set_slide_words(const Canvas& canvas, Rect rect, const markdown::Document& words) {
+    const PassageStyle style{canvas.theme.body(), within_slide_margins(rect).w};
+    return set_markdown_within(canvas, words, style, {19, 17, 15.5F, 14, 12.5F}, rect.h);
+}
+
 void draw_slide_words(Canvas& canvas, Rect rect, const markdown::Document& words, Commands& commands) {
-    rect.cut_left(8);
-    rect.cut_right(12);
-    const PassageStyle style{canvas.theme.body(), rect.w};
-    draw_scrolling_words(canvas, rect, "slide",
-                         set_markdown_within(canvas, words, style, {19, 17, 15.5F, 14, 12.5F}, rect.h), commands);
+    draw_scrolling_words(canvas, within_slide_margins(rect), "slide", set_slide_words(canvas, rect, words), commands);
 }
 
 }  // namespace
@@ -36,7 +41,11 @@ Panel slide_panel(const Session& session, Panel source) {
     if (words.empty()) return source;
     return {[title, words, source = std::move(source)](Canvas& canvas, Rect rect, const Frame& frame) {
         canvas.text_in(rect.cut_top(title.empty() ? 6 : 48, 4).inset(8, 0), title, canvas.theme.caption().sized(25));
+        const Rect whole = rect;
         Rect code = rect.cut_right(slide_source_width, 8);
+        // A clicker cannot scroll, so the source gives way to words that would not fit beside it.
+        if (set_slide_words(canvas, rect, words).height() > rect.h)
+            return draw_slide_words(canvas, whole, words, frame.commands);
         if (source.height) code.h = std::min(code.h, source.height(canvas, code.w));
         source.draw(canvas, code, frame);
         canvas.outline(code, canvas.theme.rule, panel_radius, 1);

@@ -105,6 +105,11 @@ public:
     void finish() { flow_.end_page(); }
 
 private:
+    struct Listing {
+        std::size_t length = 0;
+        std::map<std::size_t, std::string> lines;
+    };
+
     // False if it has none, or the same as the last time: several bookmarks may be on one page.
     bool turn_to_page_of(const Session& session) {
         const std::string page = session.current_page() == nullptr
@@ -145,7 +150,9 @@ private:
         const bool whole = lines.size() <= longest_listing;
         const std::size_t end =
             whole ? lines.size() : std::min(lines.size(), std::max(middle, lines_around) + lines_around);
-        std::map<std::size_t, std::string>& listed = listings_[session.name() + "/" + source.file_name];
+        auto& [length, listed] = listings_[session.name() + "/" + source.file_name];
+        // Lines that have moved or gone cannot be told as changes.
+        if (std::exchange(length, lines.size()) != lines.size()) listed.clear();
         const bool is_first = listed.empty();
         std::vector<std::string> fresh;
         for (std::size_t i = whole ? 0 : end - 2 * lines_around; i < end; ++i) {
@@ -188,7 +195,7 @@ private:
     u32 sections_ = 0;
     std::string last_page_;
     bool answered_ = false;  // That page's question.
-    std::map<std::string, std::map<std::size_t, std::string>> listings_;
+    std::map<std::string, Listing> listings_;
     Document key_;
 };
 

@@ -27,10 +27,13 @@ void TermLinker::add_linked(std::vector<markdown::Inline>& line, const markdown:
     for (const TermMention& mention : loaded_glossary(session_.library()).first.mentions(part.text, session_.name())) {
         if (std::ranges::count(linked_, mention.term) != 0) continue;
         linked_.push_back(mention.term);
-        add_up_to(mention.begin);
-        add_up_to(mention.end);
+        // Code stays in one piece, under its first term.
+        const bool whole = part.kind == Kind::code;
+        add_up_to(whole ? 0 : mention.begin);
+        add_up_to(whole ? part.text.size() : mention.end);
         line.back().term = mention.term->name;
         line.back().definition = mention.term->definition;
+        if (whole) return;
     }
     add_up_to(part.text.size());
 }

@@ -15,10 +15,11 @@ export function hasSelection(): boolean {
 
 // The paragraph has no width, so each part falls on a line of its own, from where it is moved into its place.
 function write(box: HTMLElement, prose: HTMLElement, { lines, clip }: Passage): void {
-  const { face, em } = lines[0] ?? { face: 0, em: 0 };
+  const { face, em, y } = lines[0] ?? { face: 0, em: 0, y: 0 };
   const pitch = devicePixelRatio * Math.ceil(em / devicePixelRatio);
   Object.assign(box.style, { left: css(clip.x), top: css(clip.y), width: css(clip.w), height: css(clip.h) });
   Object.assign(prose.style, { font: font(face, em / devicePixelRatio), lineHeight: css(pitch) });
+  prose.style.top = css(y - baselineInEms * em - pitch / 2 - clip.y);
   // Only a space or nothing stands between two parts, so a search finds a phrase that runs over both.
   const gapAfter = (index: number) => (lines[index + 1]?.y === lines[index]?.y ? element("wbr") : " ");
   const fresh = element("p", ...lines.flatMap(({ text }, index) => [element("span", text), gapAfter(index)]));
@@ -26,7 +27,7 @@ function write(box: HTMLElement, prose: HTMLElement, { lines, clip }: Passage): 
   if (parts(fresh) !== parts(prose)) prose.replaceChildren(...fresh.childNodes);
   const spans = prose.querySelectorAll("span");
   lines.forEach((line, index) => {
-    const top = line.y - clip.y - (index + 0.5) * pitch - baselineInEms * em;
+    const top = line.y - y - index * pitch;
     const place = { font: font(line.face, line.em / devicePixelRatio), lineHeight: "0", left: css(line.x - clip.x), top: css(top) };
     Object.assign(spans[index]?.style ?? {}, place);
   });
