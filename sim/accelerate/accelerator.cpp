@@ -4,6 +4,7 @@
 #include <set>
 
 #include "sim/accelerate/cores/parallel_run.hpp"
+#include "sim/accelerate/repeat/repeats.hpp"
 
 namespace warpchalk {
 namespace {
@@ -13,6 +14,7 @@ struct SpeculatingAccelerator {
     const RunControl& control;
     std::set<const Kernel*> serial_kernels;  // Their blocks could not be run on several cores.
     Shortcuts uncounted;
+    LaunchHistories histories;
 
     // The shortcuts run whole blocks one after another, and cannot stop at a given instruction.
     bool suits(const Execution& execution) const {
@@ -23,20 +25,30 @@ struct SpeculatingAccelerator {
                !execution.launch().cooperative && std::ranges::none_of(execution.observers(), needs_every_event);
     }
 
+    std::chrono::steady_clock::duration run(GridRun& grid, TracedRun& traced, const Watchdog& watchdog, u64 budget) {
+        using Clock = std::chrono::steady_clock;
+        const Kernel* kernel = &grid.execution().kernel();
+        if (serial_kernels.contains(kernel) || !repays_cores(grid, control.jobs)) {
+            traced.run(budget);
+            return {};
+        }
+        const Clock::time_point began = Clock::now();
+        if (run_in_parallel(grid, traced, {settings, control.jobs, watchdog}, shortcuts())) return {};
+        serial_kernels.insert(kernel);
+        return Clock::now() - began;
+    }
+
+    Shortcuts& shortcuts() { return control.shortcuts != nullptr ? *control.shortcuts : uncounted; }
+
     GridDriver operator()(GridRun& grid, const Watchdog& watchdog) {
         if (!suits(grid.execution())) return nullptr;
-        Shortcuts& shortcuts = control.shortcuts != nullptr ? *control.shortcuts : uncounted;
-        return [&, traced = std::make_shared<TracedRun>(grid, shortcuts.traced)](u64 budget) {
-            using Clock = std::chrono::steady_clock;
-            const Kernel* kernel = &grid.execution().kernel();
-            if (serial_kernels.contains(kernel) || !repays_cores(grid, control.jobs)) {
-                traced->run(budget);
-                return Clock::duration{};
-            }
-            const Clock::time_point began = Clock::now();
-            if (run_in_parallel(grid, *traced, {settings, control.jobs, watchdog}, shortcuts)) return Clock::duration{};
-            serial_kernels.insert(kernel);
-            return Clock::now() - began;
+        // A launch that was set aside has begun already.
+        const auto watch = grid.state().executed == 0 ? std::make_shared<RepeatWatch>(grid, histories) : nullptr;
+        if (watch && watch->repeat()) return [](u64 /*budget*/) { return std::chrono::steady_clock::duration{}; };
+        return [&, watch, traced = std::make_shared<TracedRun>(grid, shortcuts().traced)](u64 budget) {
+            const auto lost = run(grid, *traced, watchdog, budget);
+            if (watch && grid.status() == GridRun::Status::finished) watch->remember();
+            return lost;
         };
     }
 };

@@ -6,8 +6,8 @@
 #include "sim/isa/extreme.hpp"
 #include "sim/isa/families.hpp"
 #include "sim/isa/float_format.hpp"
-#include "sim/isa/memory/memory_operand.hpp"
-#include "sim/machine/memory_access.hpp"
+#include "sim/isa/memory/transfer.hpp"
+#include "sim/machine/update_log.hpp"
 
 namespace warpchalk {
 namespace {
@@ -25,8 +25,8 @@ constexpr std::array<std::pair<std::string_view, Operation>, 10> atomic_operatio
      {"cas", Operation::compare_and_swap}}};
 
 struct Atomic {
-    MemoryOperand address;
-    Semantics semantics;
+    Transfer access;
+    Admit admit = nullptr;
     Operation operation = Operation::add;
     ptx::Type type = ptx::Type::u32;
     u32 size = 0;  // Of one element.
@@ -96,44 +96,126 @@ u64 combine_atomically(const Atomic& atomic, Address address, u64 old, u64 opera
     }
 }
 
-void run_atomic(const Op& op, Registers registers, LaneMask active, Execution& execution) {
+// Tells one poll from another. Its three sums do not wait for each other, as the steps of a Digest would.
+struct AtomicSight {
+    u64 addresses = 0;
+    u64 olds = 0;
+    u64 operands = 0;
+
+    void add(Address address, u64 old, u64 operand) {
+        constexpr u64 mixer = 0x9e37'79b9'7f4a'7c15;
+        addresses = addresses * mixer + address;
+        olds = olds * mixer + old;
+        operands = operands * mixer + operand;
+    }
+};
+
+// The common forms have handlers of their own, which need not ask each lane what the instruction is.
+enum class AtomicForm : u8 { any, integer_sum, single_sum };
+
+template <class Word, AtomicForm form>
+Word combine_words(const Atomic& atomic, Address address, Word old, Word operand, Word replacement) {
+    if constexpr (form == AtomicForm::integer_sum) return old + operand;
+    if constexpr (form == AtomicForm::single_sum)
+        return static_cast<Word>(add_singles(old, operand, space_of(address) == Space::global));
+    return static_cast<Word>(combine_atomically(atomic, address, old, operand, replacement));
+}
+
+template <class Word, AtomicForm form>
+bool apply_logged(const Op& op, std::byte* array, std::span<const UpdateLog::Lane> lanes) {
     const auto& atomic = op.data_as<Atomic>();
-    const bool wide = atomic.size == sizeof(u64);
-    const auto read = [&](Slot slot, u32 lane) {
-        return wide ? registers.cells<u64>(slot)[lane]
-                    : registers.cells<u32>(slot)[lane] & first_lanes(8 * atomic.size);
-    };
-    const auto write = [&](Slot slot, u32 lane, u64 value) {
-        std::memcpy(registers.cells<std::byte>(slot) + lane * (wide ? 8 : 4), &value, wide ? 8 : 4);
-    };
-    const Request request = atomic.address.request(atomic.size * atomic.count, registers, active);
-    Digest seen;
-    seen.add(op.pc);
-    const auto update = [&](u32 lane, std::byte* bytes) {
-        for (u32 i = 0; i < atomic.count; ++i, bytes += atomic.size) {
-            u64 old = 0;
-            std::memcpy(&old, bytes, atomic.size);
-            const u64 operand = read(atomic.operands[i], lane);
-            const u64 updated =
-                combine_atomically(atomic, request.addresses[lane], old, operand, read(atomic.replacement, lane));
-            std::memcpy(bytes, &updated, atomic.size);
-            write(atomic.results[i], lane, old);
-            seen.add(request.addresses[lane]).add(old).add(operand);
+    const FloatFormat format = FloatFormat::of(atomic.type);
+    const bool is_float = form != AtomicForm::integer_sum && ptx::is_float(atomic.type);
+    bool finite = true;
+    for (const auto& [offset, operand] : lanes) {
+        Word word = 0;
+        std::memcpy(&word, array + offset, sizeof word);
+        word = combine_words<Word, form>(atomic, device_addresses_begin, word, static_cast<Word>(operand), 0);
+        std::memcpy(array + offset, &word, sizeof word);
+        for (u32 shift = 0; is_float && shift < 8 * sizeof word; shift += format.bits())
+            finite = finite && (u64{word} >> shift & format.infinity()) != format.infinity();
+    }
+    return finite;
+}
+
+template <class Word, AtomicForm form>
+void run_atomic(const Op& op, Registers registers, LaneMask active, Execution& execution) {
+    using Cell = std::conditional_t<sizeof(Word) == sizeof(u64), u64, u32>;
+    const auto& atomic = op.data_as<Atomic>();
+    const Transfer& access = atomic.access;
+    const u32 count = form == AtomicForm::any ? atomic.count : 1;
+    // Only a thread that looks at the old value can be waiting for it to change.
+    const bool may_wait = op.mode != 0;
+    if (Polls& polls = execution.effects().polls; may_wait && polls.wanted())
+        polls.note(access.address.request(access.width, registers, active));
+
+    const auto update = [&](u32 lane, Address address, std::byte* bytes, AtomicSight& sight) {
+        for (u32 i = 0; i < count; ++i, bytes += sizeof(Word)) {
+            Word old = 0;
+            std::memcpy(&old, bytes, sizeof old);
+            const auto operand = static_cast<Word>(registers.cells<Cell>(atomic.operands[i])[lane]);
+            const auto replacement = static_cast<Word>(registers.cells<Cell>(atomic.replacement)[lane]);
+            const Word updated = combine_words<Word, form>(atomic, address, old, operand, replacement);
+            std::memcpy(bytes, &updated, sizeof updated);
+            registers.cells<Cell>(atomic.results[i])[lane] = old;
+            sight.add(address, old, operand);
         }
     };
-    const LaneMask served = update_lanes(op, request, atomic.semantics, update, execution);
-    for (const u32 lane : Lanes{active & ~served})
-        for (u32 i = 0; i < atomic.count; ++i) write(atomic.results[i], lane, 0);
-    // Only a thread that looks at the old value can be waiting for it to change.
-    if (op.mode == 0) return;
-    if (Polls& polls = execution.effects().polls; polls.wanted()) polls.note(request);
-    execution.note_poll(seen.value());
+    const auto note = [&](AtomicSight sight) {
+        if (may_wait)
+            execution.note_poll(Digest().add(op.pc).add(sight.addresses).add(sight.olds).add(sight.operands).value());
+    };
+
+    const Address first = access.address.address(registers, lowest_lane(active));
+    const auto [pattern, bytes] =
+        atomic.admit(op, access, registers.cells<void>(access.address.slot), active, nullptr, execution);
+    if (UpdateLog* log = execution.update_log()) {
+        // Whoever keeps the log gives up at a service, and the instruction is then executed in its turn.
+        if (bytes == nullptr || count != 1 || atomic.operation == Operation::compare_and_swap)
+            return execution.note_service();
+        if (const Region& region = pattern->access.region;
+            region.space == Space::global && log->covered[region.id] != 0) {
+            log->updates.push_back({&op, apply_logged<Word, form>, region.id, lane_count(active)});
+            log->lanes.resize(log->lanes.size() + lane_count(active));
+            AtomicSight sight;
+            for (UpdateLog::Lane* next = &*(log->lanes.end() - lane_count(active)); const u32 lane : Lanes{active}) {
+                const Address address = first + static_cast<u64>(pattern->offsets[lane]);
+                *next = {address - region.begin, registers.cells<Cell>(atomic.operands[0])[lane]};
+                sight.add(address, 0, next++->operand);
+            }
+            note(sight);
+            // Only the old values could tell whether the warp would give up its turn.
+            if (execution.warp().spin.yield_at == 0) execution.note_service();
+            return;
+        }
+    }
+    if (bytes != nullptr) {
+        AtomicSight sight;
+        for (const u32 lane : Lanes{active})
+            update(lane, first + static_cast<u64>(pattern->offsets[lane]), bytes + pattern->offsets[lane], sight);
+        return note(sight);
+    }
+    AtomicSight sight;
+    const Request request = access.address.request(access.width, registers, active);
+    const auto update_lane = [&](u32 lane, std::byte* own) { update(lane, request.addresses[lane], own, sight); };
+    for (const u32 lane : Lanes{active & ~update_lanes(op, request, access.semantics, update_lane, execution)})
+        for (u32 i = 0; i < count; ++i) registers.cells<Cell>(atomic.results[i])[lane] = 0;
+    note(sight);
+}
+
+Handler atomic_handler(const Atomic& atomic) {
+    if (atomic.size == sizeof(u16)) return run_atomic<u16, AtomicForm::any>;
+    if (atomic.size == sizeof(u64)) return run_atomic<u64, AtomicForm::any>;
+    const bool is_sum = atomic.operation == Operation::add && atomic.count == 1;
+    if (is_sum && atomic.type == ptx::Type::f32) return run_atomic<u32, AtomicForm::single_sum>;
+    return is_sum && !ptx::is_float(atomic.type) ? run_atomic<u32, AtomicForm::integer_sum>
+                                                 : run_atomic<u32, AtomicForm::any>;
 }
 
 void decode_atomic(Decoder& decoder, bool returns) {
     Atomic atomic;
     const Space space = take_space(decoder);
-    atomic.semantics = take_semantics(decoder, Ordering::relaxed);
+    const Semantics semantics = take_semantics(decoder, Ordering::relaxed);
     take_cache_hints(decoder);
     decoder.take("noftz");
     const auto named =
@@ -157,7 +239,9 @@ void decode_atomic(Decoder& decoder, bool returns) {
         if (vector && operand.elements.size() != atomic.count) decoder.refuse("its vector has the wrong length");
         return vector ? operand.elements[i] : operand;
     };
-    atomic.address = decode_memory_operand(decoder, first, AccessKind::atomic, space);
+    atomic.access = make_transfer(decoder, decode_memory_operand(decoder, first, AccessKind::atomic, space),
+                                  atomic.size * atomic.count, semantics);
+    atomic.admit = vectorized::admission(atomic.access);
     const bool swaps = atomic.operation == Operation::compare_and_swap;
     for (u32 i = 0; i < atomic.count; ++i) {
         atomic.operands[i] =
@@ -165,7 +249,7 @@ void decode_atomic(Decoder& decoder, bool returns) {
         atomic.results[i] = returns ? decoder.destination(element(0, i), atomic.type) : decoder.discarded(atomic.type);
     }
     atomic.replacement = swaps ? decoder.source(decoder.operand(first + 2), atomic.type) : atomic.operands[0];
-    Op& op = decoder.emit(run_atomic);
+    Op& op = decoder.emit(atomic_handler(atomic));
     op.mode = returns ? 1 : 0;
     op.data = decoder.keep(atomic);
 }

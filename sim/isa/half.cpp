@@ -66,10 +66,16 @@ void decode_half(Decoder& decoder) {
     decoder.describe(operation);
     decoder.desc().contractible = !decoder.take("rn") && meaning == half_mul;
     const Type type = take_half_type(decoder);
-    Op& op = emit_uniform(decoder, per_lane<evaluate_halves>, type, sources);
+    const HalfForm form{meaning,
+                        FloatFormat::of(type),
+                        decoder.take("ftz"),
+                        decoder.take("sat"),
+                        decoder.take("relu"),
+                        ptx::size_of(type) / 2};
+    const Handler vector = form.saturate || form.relu ? nullptr : vectorized::floating(operation, type, form.ftz);
+    Op& op = emit_uniform(decoder, vector != nullptr ? vector : per_lane<evaluate_halves>, type, sources);
     for (u32 unused = sources; unused < 3; ++unused) op.slots[unused + 1] = op.slots[1];
-    op.data = decoder.keep(HalfForm{meaning, FloatFormat::of(type), decoder.take("ftz"), decoder.take("sat"),
-                                    decoder.take("relu"), ptx::size_of(type) / 2});
+    op.data = decoder.keep(form);
 }
 
 u32 half_extremes(u32 a, u32 b, const Extreme& form) {

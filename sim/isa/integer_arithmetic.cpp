@@ -115,7 +115,10 @@ void decode_unmodified(Decoder& decoder) {
 template <class Cell, class Divisor>
 void divide_in_sight(const Op& op, Registers registers, LaneMask active, Execution& execution) {
     const Cell* divisors = registers.cells<Cell>(op.slots[2]);
-    for (const u32 lane : Lanes{active}) {
+    // With a fixed length, the compiler uses vectors.
+    u32 zeros = active >> 32 != 0 ? 1 : 0;
+    for (u32 lane = 0; lane < 32; ++lane) zeros |= static_cast<Divisor>(divisors[lane]) == 0 ? 1 : 0;
+    for (const u32 lane : Lanes{zeros != 0 ? active : 0}) {
         if (static_cast<Divisor>(divisors[lane]) != 0) continue;
         const WarpView warp = execution.view(op);
         execution.notify(Observer::faults, [&](Observer& observer) { observer.on_zero_divisor(warp); });

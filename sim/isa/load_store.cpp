@@ -151,16 +151,12 @@ void decode_transfer(Decoder& decoder, AccessKind kind) {
         decode_param_transfer(decoder, address, cells, kind);
         return;
     }
-    Transfer transfer{.address = decode_memory_operand(decoder, loads ? 1 : 0, kind, space),
-                      .width = cells.width(),
-                      .counted_width = cells.width(),
-                      .site = decoder.builder().kernel().access_sites++,
-                      .counter = decoder.builder().counter(),
-                      .space = space,
-                      .semantics = semantics,
-                      .cells = cells};
+    Transfer transfer =
+        make_transfer(decoder, decode_memory_operand(decoder, loads ? 1 : 0, kind, space), cells.width(), semantics);
+    transfer.space = space;
+    transfer.cells = cells;
     Handler handler = loads ? vectorized::load(transfer) : vectorized::store(transfer);
-    if (space == Space::local || space == Space::param) handler = loads ? load_lane_by_lane : store_lane_by_lane;
+    if (space == Space::param) handler = loads ? load_lane_by_lane : store_lane_by_lane;
     if (loads && semantics.ordering != Ordering::weak) transfer.load = std::exchange(handler, load_and_poll);
     decoder.emit(handler, {cells.slots[0].slot}).data = decoder.keep(transfer);
 }

@@ -5,12 +5,12 @@
 
 #include <algorithm>
 #include <cstring>
+#include <limits>
 
 #include "sim/isa/families.hpp"
 #include "sim/isa/matrix_rules.hpp"
 #include "sim/isa/operands.hpp"
 #include "sim/isa/per_lane.hpp"
-#include "sim/machine/memory_access.hpp"
 #include "sim/model/machine.hpp"
 
 namespace warpchalk {
@@ -32,9 +32,56 @@ void multiply_matrices(const Op& op, Registers registers, LaneMask active, Execu
         for (const u32 lane : Lanes{active}) product.d.write(registers, lane, element, 0);
 }
 
+// For a whole warp that names one matrix. Gives the first element that is left to the general way.
+template <class Piece>
+u32 transfer_pieces(const Op& op, Registers registers, Address origin, u32 stride, Execution& execution) {
+    using Cell = std::conditional_t<sizeof(Piece) == sizeof(u64), u64, u32>;
+    const auto& transfer = op.data_as<MatrixTransfer>();
+    const std::vector<Slot>& slots = transfer.fragment.slots;
+    const u32 bytes = transfer.fragment.element_bytes();
+    const u32 elements = transfer.fragment.elements();
+    const bool loads = transfer.address.kind == AccessKind::load;
+    std::array<Address, matrix_lanes> starts;
+    for (u32 lane = 0; lane < matrix_lanes; ++lane)
+        starts[lane] = origin + bytes * transfer.index_of(transfer.of_lanes[lane], stride);
+
+    for (u32 first = 0; first < elements; first += transfer.together()) {
+        alignas(64) std::array<Address, matrix_lanes> addresses;
+        const u64 offset = bytes * transfer.index_of(transfer.of_elements[first], stride);
+        for (u32 lane = 0; lane < matrix_lanes; ++lane) addresses[lane] = starts[lane] + offset;
+        const u32 slot = first * bytes / sizeof(Cell);
+        const u32 shift = first * bytes % sizeof(Cell) * 8;
+        std::array<Cell, matrix_lanes> cells;
+        std::memcpy(cells.data(), registers.cells<Cell>(slots[slot]), sizeof cells);
+        std::array<Piece, matrix_lanes> pieces;
+        if (!loads)
+            for (u32 lane = 0; lane < matrix_lanes; ++lane) pieces[lane] = static_cast<Piece>(cells[lane] >> shift);
+
+        const auto [pattern, memory] =
+            transfer.admit(op, transfer.access, addresses.data(), first_lanes(matrix_lanes),
+                           loads ? nullptr : std::as_bytes(std::span{pieces}).data(), execution);
+        if (memory == nullptr) return first;
+        if (!loads) {
+            for (u32 lane = 0; lane < matrix_lanes; ++lane)
+                std::memcpy(memory + pattern->offsets[lane], &pieces[lane], sizeof(Piece));
+            continue;
+        }
+        for (u32 lane = 0; lane < matrix_lanes; ++lane)
+            std::memcpy(&pieces[lane], memory + pattern->offsets[lane], sizeof(Piece));
+        const Cell kept = ~(Cell{std::numeric_limits<Piece>::max()} << shift);
+        for (u32 lane = 0; lane < matrix_lanes; ++lane)
+            cells[lane] = (cells[lane] & kept) | Cell{pieces[lane]} << shift;
+        for (std::size_t copy = slot; copy < slots.size(); copy += elements * bytes / sizeof(Cell))
+            std::memcpy(registers.cells<Cell>(slots[copy]), cells.data(), sizeof cells);
+    }
+    return elements;
+}
+
 // Slot 0 has the stride, in elements.
 void transfer_matrix(const Op& op, Registers registers, LaneMask active, Execution& execution) {
-    const auto& [fragment, address, by_columns, role] = op.data_as<MatrixTransfer>();
+    const auto& transfer = op.data_as<MatrixTransfer>();
+    const MatrixFragment& fragment = transfer.fragment;
+    const MemoryOperand& address = transfer.address;
     const AccessKind kind = address.kind;
     const u32 bytes = fragment.element_bytes();
     Request origins = address.request(bytes, registers, active);
@@ -42,17 +89,17 @@ void transfer_matrix(const Op& op, Registers registers, LaneMask active, Executi
     std::copy_n(registers.cells<u32>(op.slots[0]), matrix_lanes, strides.begin());
     const bool is_legal =
         check_whole_warp(op, active, execution) && check_matrix_place(op, origins, strides, execution);
-    // Halves and bytes move together where they are neighbours in memory.
-    const u32 together = is_legal && fragment.lines_are_columns == by_columns ? fragment.register_bytes() / bytes : 1;
+    const u32 together = is_legal ? transfer.together() : 1;
     origins.width = bytes * together;
-
-    for (u32 first = 0; first < fragment.elements(); first += together) {
+    constexpr std::array by_width{transfer_pieces<u8>, transfer_pieces<u16>, transfer_pieces<u32>,
+                                  transfer_pieces<u64>};
+    const u32 done =
+        is_legal ? by_width[std::countr_zero(origins.width)](op, registers, origins.addresses[0], strides[0], execution)
+                 : 0;
+    for (u32 first = done; first < fragment.elements(); first += together) {
         Request request = origins;
-        for (const u32 lane : Lanes{active}) {
-            const auto [row, column] = fragment.place(lane, first);
-            request.addresses[lane] +=
-                bytes * (by_columns ? u64{column} * strides[lane] + row : u64{row} * strides[lane] + column);
-        }
+        for (const u32 lane : Lanes{active})
+            request.addresses[lane] += bytes * transfer.index_of(fragment.place(lane, first), strides[lane]);
         LaneValues values;
         if (kind == AccessKind::load) load_lanes(op, request, {}, values.data(), execution);
         for (u32 index = 0; index < matrix_lanes * together; ++index) {
@@ -73,18 +120,42 @@ void transfer_tiles(const Op& op, Registers registers, LaneMask active, Executio
     const auto tiles = static_cast<u32>(transfer.fragment.slots.size());
     const bool loads = transfer.address.kind == AccessKind::load;
     std::array<std::array<u16, 8>, matrix_lanes> lines{};
-    const Request request = transfer.address.request(sizeof lines[0], registers, active & first_lanes(8 * tiles));
     std::byte* const values = std::as_writable_bytes(std::span{lines}).data();
-    if (loads) load_lanes(op, request, {}, values, execution);
-    for (const u32 lane : Lanes{active}) {
-        for (u32 element = 0; element < 2 * tiles; ++element) {
-            const auto [row, column] = transfer.place(lane, element);
-            u16& stored = lines[row][column];
-            if (loads) transfer.fragment.write(registers, lane, element, stored);
-            if (!loads) stored = static_cast<u16>(transfer.fragment.read(registers, lane, element));
+    const LaneMask naming = active & first_lanes(8 * tiles);
+    const auto move_lines = [&] {
+        const void* cells = registers.cells<void>(transfer.address.slot);
+        const auto [pattern, memory] =
+            naming != 0 ? transfer.admit(op, transfer.access, cells, naming, loads ? nullptr : values, execution)
+                        : Admitted{};
+        if (memory == nullptr) {
+            const Request request = transfer.address.request(sizeof lines[0], registers, naming);
+            loads ? load_lanes(op, request, {}, values, execution) : store_lanes(op, request, {}, values, execution);
+            return;
+        }
+        for (const u32 lane : Lanes{naming}) {
+            void* const line = lines[lane].data();
+            void* const place = memory + pattern->offsets[lane];
+            std::memcpy(loads ? line : place, loads ? place : line, sizeof lines[0]);
+        }
+    };
+
+    if (loads) move_lines();
+    for (u32 tile = 0; tile < tiles; ++tile) {
+        u32* const cells = registers.cells<u32>(transfer.fragment.slots[tile]);
+        for (const u32 lane : Lanes{active}) {
+            const MatrixFragment::Place first = transfer.place(lane, 2 * tile);
+            const MatrixFragment::Place second = transfer.place(lane, 2 * tile + 1);
+            u16& low = lines[first.row][first.column];
+            u16& high = lines[second.row][second.column];
+            if (loads) {
+                cells[lane] = u32{high} << 16 | low;
+            } else {
+                low = static_cast<u16>(cells[lane]);
+                high = static_cast<u16>(cells[lane] >> 16);
+            }
         }
     }
-    if (!loads) store_lanes(op, request, {}, values, execution);
+    if (!loads) move_lines();
 }
 
 void take_matrix_prefix(Decoder& decoder) {
@@ -159,13 +230,15 @@ void decode_matrix_product(Decoder& decoder) {
     const auto names_type = [](const std::string& modifier) { return ptx::parse_type(modifier).has_value(); };
     const bool names_inputs = std::ranges::count_if(decoder.instruction().modifiers, names_type) == 4;
     const auto take_input_type = [&] { return names_inputs ? take_matrix_type(decoder) : Type::f16; };
-    decoder.emit(multiply_matrices).data = decoder.keep(MatrixProduct{
+    MatrixProduct product{
         decode_fragment(decoder, 0, MatrixRole::d, shape, take_matrix_type(decoder), true),
         decode_fragment(decoder, 1, MatrixRole::a, shape, take_input_type(), false),
         decode_fragment(decoder, 2, MatrixRole::b, shape, take_input_type(), false),
         decode_fragment(decoder, 3, MatrixRole::c, shape, take_matrix_type(decoder), false),
         decoder.take("satfinite"),
-    });
+    };
+    product.plan();
+    decoder.emit(multiply_matrices).data = decoder.keep(std::move(product));
 }
 
 // wmma.load.{a,b,c}.sync.aligned.layout.shape{.space}.type r, [p]{, stride};  wmma.store.d... [p], r{, stride}
@@ -175,15 +248,21 @@ void decode_wmma(Decoder& decoder) {
     const bool loads = decoder.take_one_of({"load", "store"}) == 0U;
     const auto role = static_cast<MatrixRole>(decoder.take_one_of({"a", "b", "c", "d"}).value_or(0));
     const MatrixShape shape = take_matrix_shape(decoder);
-    const MatrixTransfer transfer{
-        decode_fragment(decoder, loads ? 0 : 1, role, shape, take_matrix_type(decoder), loads),
-        decode_memory_operand(decoder, loads ? 1 : 0, loads ? AccessKind::load : AccessKind::store,
-                              take_space(decoder)),
-        decoder.take_one_of({"row", "col"}) == 1U, role};
+    MatrixTransfer transfer{decode_fragment(decoder, loads ? 0 : 1, role, shape, take_matrix_type(decoder), loads),
+                            decode_memory_operand(decoder, loads ? 1 : 0, loads ? AccessKind::load : AccessKind::store,
+                                                  take_space(decoder)),
+                            decoder.take_one_of({"row", "col"}) == 1U, role};
     const Slot stride =
         decoder.operand_count() > 2
             ? decoder.source(decoder.operand(2), Type::u32)
             : decoder.constant(transfer.by_columns ? transfer.fragment.rows : transfer.fragment.columns, Type::u32);
+    const MatrixFragment& fragment = transfer.fragment;
+    transfer.access = make_transfer(decoder, {.wide = true, .kind = transfer.address.kind},
+                                    fragment.element_bytes() * transfer.together());
+    transfer.admit = vectorized::admission(transfer.access);
+    for (u32 lane = 0; lane < matrix_lanes; ++lane) transfer.of_lanes.push_back(fragment.place(lane, 0));
+    for (u32 element = 0; element < fragment.elements(); ++element)
+        transfer.of_elements.push_back(fragment.place(0, element));
     decoder.emit(transfer_matrix, {stride}).data = decoder.keep(transfer);
 }
 
@@ -199,6 +278,8 @@ void decode_tile_transfer(Decoder& decoder) {
                             decode_memory_operand(decoder, loads ? 1 : 0, kind, take_space(decoder))};
     take_fragment_slots(decoder, decoder.operand(loads ? 0 : 1), loads, transfer.fragment);
     if (transfer.fragment.slots.size() != tiles) decoder.refuse("it needs one register for each tile");
+    transfer.access = make_transfer(decoder, transfer.address, 8 * sizeof(u16));
+    transfer.admit = vectorized::admission(transfer.access);
     transfer.by_columns = decoder.take("trans");
     decoder.emit(transfer_tiles).data = decoder.keep(transfer);
 }

@@ -1,7 +1,7 @@
 // Which lane holds which element, for those that look at a matrix instruction and do not execute it.
 #pragma once
 
-#include "sim/isa/memory/memory_operand.hpp"
+#include "sim/isa/memory/transfer.hpp"
 #include "sim/isa/tensor_core.hpp"
 
 namespace warpchalk {
@@ -15,6 +15,19 @@ struct MatrixTransfer {
     bool by_columns = false;  // In memory, it is the columns whose elements are neighbours.
     // Empty for ldmatrix and stmatrix. Their tiles of 8 x 8 stand one under another, and lane n says where row n lies.
     std::optional<MatrixRole> role;
+    Transfer access;  // Of one request.
+    Admit admit = nullptr;
+    // An element's place is the sum of those of its lane's first and of the first lane's.
+    std::vector<MatrixFragment::Place> of_lanes;
+    std::vector<MatrixFragment::Place> of_elements;
+
+    // Halves and bytes move together where they are neighbours in memory.
+    u32 together() const {
+        return fragment.lines_are_columns == by_columns ? fragment.register_bytes() / fragment.element_bytes() : 1;
+    }
+    u64 index_of(MatrixFragment::Place place, u32 stride) const {
+        return by_columns ? u64{place.column} * stride + place.row : u64{place.row} * stride + place.column;
+    }
 
     // Of tiles: as they lie in memory.
     MatrixFragment::Place place(u32 lane, u32 element) const;

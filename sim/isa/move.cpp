@@ -49,9 +49,10 @@ void decode_parts(Decoder& decoder, Type type, bool packs) {
     for (std::size_t index = 0; index < parts.size(); ++index)
         slots[index + 1] = packs ? decoder.source(parts[index], part) : decoder.destination(parts[index], part);
 
-    if (part == Type::b32 && packs) {
+    const bool in_halves = parts.size() == 2 && part != Type::b8;
+    if (in_halves && packs) {
         decoder.emit(vectorized::integer(Operation::pack, type), {slots[0], slots[1], slots[2]});
-    } else if (part == Type::b32) {
+    } else if (in_halves) {
         decoder.emit(vectorized::integer(Operation::unpack, type), {slots[1], slots[2], slots[0]});
     } else {
         const Handler wide = packs ? pack_parts<u64> : unpack_parts<u64>;

@@ -24,19 +24,6 @@ u32 unit_fraction_of(f64 x) {
 
 }  // namespace
 
-f64 interpolated_sine(f64 turn) {
-    const auto fixed = static_cast<u32>(turn * 0x1p25);
-    const u32 quarter = fixed >> unit_fraction_bits;
-    const f64 size = first_24_bits(sine_curve.at((quarter % 2 == 0 ? fixed : ~fixed) & unit_fraction_mask)) * 0x1p-37;
-    return quarter % 4 < 2 ? size : -size;
-}
-
-f64 interpolated_logarithm(f64 x) {
-    if (x == 1) return 0;
-    const s64 sum = (logarithm_curve.at(unit_fraction_of(x)) >> 2) + std::ilogb(x) * (s64{1} << 36);
-    return (sum < 0 ? -first_24_bits(~sum) : first_24_bits(sum)) * 0x1p-36;
-}
-
 f64 interpolated_reciprocal(f64 x) {
     if (!std::isnormal(x)) return 1 / x;
     return std::copysign(std::ldexp(first_24_bits(reciprocal_curve.at(unit_fraction_of(x))), -39 - std::ilogb(x)), x);

@@ -5,10 +5,6 @@
 
 namespace warpchalk {
 
-// For a fraction of a turn from 0 to 1.25.
-f64 interpolated_sine(f64 turn);
-// To base 2, of a finite number above 0.
-f64 interpolated_logarithm(f64 x);
 // These two take any number, and look at its first 24 bits.
 f64 interpolated_reciprocal(f64 x);
 f64 interpolated_reciprocal_root(f64 x);

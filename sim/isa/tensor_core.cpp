@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
+#include <cstring>
 #include <limits>
 
 namespace warpchalk {
@@ -99,6 +100,37 @@ void multiply_in_order(const MatrixProduct& product, Registers registers) {
     }
 }
 
+vectorized::PlacedMatrix placed_in_frame(const MatrixFragment& fragment) {
+    vectorized::PlacedMatrix placed{fragment.type, std::vector<u32>(std::size_t{fragment.rows} * fragment.columns)};
+    for (u32 lane = 0; lane < matrix_lanes; ++lane) {
+        for (u32 element = 0; element < fragment.elements(); ++element) {
+            const auto [row, column] = fragment.place(lane, element);
+            const u32 byte = element * fragment.element_bytes();
+            placed.bytes[row * fragment.columns + column] = fragment.slots[byte / 4] + 4 * lane + byte % 4;
+        }
+    }
+    return placed;
+}
+
+bool multiply_as_vectors(const MatrixProduct& product, Registers registers) {
+    const std::vector<vectorized::PlacedMatrix>& placed = product.placed;
+    vectorized::ProductSums sums;
+    if (placed.empty() ||
+        !vectorized::sum_products(placed[1], placed[2], placed[3], product.d.columns, registers, sums))
+        return false;
+    std::byte* const frame = registers.cells<std::byte>(0);
+    const std::span<const u32> places = placed[0].bytes;
+    if (product.d.type == ptx::Type::f32 && sums.all_normal) {
+        for (std::size_t i = 0; i < places.size(); ++i) std::memcpy(frame + places[i], &sums.singles[i], sizeof(u32));
+        return true;
+    }
+    for (std::size_t i = 0; i < places.size(); ++i) {
+        const u32 bits = round_sum(sums.exact[i], product.c.type, product.d.type);
+        std::memcpy(frame + places[i], &bits, product.d.element_bytes());
+    }
+    return true;
+}
+
 }  // namespace
 
 MatrixFragment::Place MatrixFragment::place(u32 lane, u32 element) const {
@@ -131,9 +163,20 @@ void MatrixFragment::write(Registers registers, u32 lane, u32 element, u64 bits)
     }
 }
 
+void MatrixProduct::plan() {
+    const std::array fragments{&d, &a, &b, &c};
+    const auto suits = [](const MatrixFragment* fragment) {
+        return ptx::is_float(fragment->type) && fragment->type != ptx::Type::f64;
+    };
+    if (!std::ranges::all_of(fragments, suits) || d.slots.size() * 4 != std::size_t{d.elements()} * d.element_bytes())
+        return;
+    for (const MatrixFragment* fragment : fragments) placed.push_back(placed_in_frame(*fragment));
+}
+
 void MatrixProduct::compute(Registers registers) const {
     if (d.type == ptx::Type::s32) return multiply_in_order<s64>(*this, registers);
     if (d.type == ptx::Type::f64) return multiply_in_order<f64>(*this, registers);
+    if (multiply_as_vectors(*this, registers)) return;
     std::array<MatrixTerms, 3> terms;
     gather_terms(a, registers, terms[0]);
     gather_terms(b, registers, terms[1]);

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "sim/isa/float_format.hpp"
+#include "sim/isa/vector/products.hpp"
 #include "sim/machine/op.hpp"
 
 namespace warpchalk {
@@ -41,8 +42,11 @@ struct MatrixProduct {
     MatrixFragment a;
     MatrixFragment b;
     MatrixFragment c;
-    bool saturates = false;  // Of integers.
+    bool saturates = false;                        // Of integers.
+    std::vector<vectorized::PlacedMatrix> placed;  // d, a, b and c. Empty unless there is vector code for them.
 
+    // Once the fragments are known.
+    void plan();
     void compute(Registers registers) const;
 };
 

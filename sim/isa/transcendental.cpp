@@ -2,21 +2,17 @@
 // from the hardware's. They are series here, since the C library's results vary by machine.
 #include <algorithm>
 #include <cmath>
-#include <limits>
 #include <numbers>
 
 #include "sim/isa/families.hpp"
 #include "sim/isa/float_format.hpp"
 #include "sim/isa/operands.hpp"
 #include "sim/isa/per_lane.hpp"
-#include "sim/isa/special_functions.hpp"
 
 namespace warpchalk {
 namespace {
 
 using ptx::Type;
-
-constexpr f64 undefined_result = std::numeric_limits<f64>::quiet_NaN();
 
 // e^x - 1, for |x| up to 1.
 f64 small_expm1(f64 x) {
@@ -33,33 +29,10 @@ f64 power_of_two(f64 x) {
     return std::ldexp(1 + small_expm1((x - whole) * std::numbers::ln2), whole);
 }
 
-f64 binary_logarithm(f64 x) {
-    if (x == 0) return -std::numeric_limits<f64>::infinity();
-    if (x < 0) return undefined_result;
-    if (!std::isfinite(x)) return x;
-    return x < 0x1p-126 ? interpolated_logarithm(x * 0x1p24) - 24 : interpolated_logarithm(x);
-}
-
 f64 hyperbolic_tangent(f64 x) {
     const f64 twice = 2 * std::abs(x);
     const f64 grown = twice < 1 ? small_expm1(twice) : power_of_two(twice * std::numbers::log2e) - 1;
     return std::copysign(grown / (grown + 2), x);
-}
-
-// The hardware first scales to turns in f32, rounding towards zero, which is why its error grows with the angle.
-f64 fraction_of_turn(f64 angle) {
-    const f64 turns = std::abs(angle) * static_cast<f32>(std::numbers::inv_pi / 2);
-    const f64 rounded = single_format.value(single_format.flush(single_format.round(turns, Rounding::zero)));
-    return rounded - std::floor(rounded);
-}
-
-f64 sine(f64 x) {
-    if (!std::isfinite(x)) return undefined_result;
-    return std::copysign(1.0, x) * interpolated_sine(fraction_of_turn(x));
-}
-
-f64 cosine(f64 x) {
-    return std::isfinite(x) ? interpolated_sine(fraction_of_turn(x) + 0.25) : undefined_result;
 }
 
 struct Approximation {
@@ -89,6 +62,13 @@ void decode_approximation(Decoder& decoder) {
         decoder.keep(Approximation{function, format, 8 * ptx::size_of(type) / format.bits(), decoder.take("ftz")});
 }
 
+template <vectorized::Special function>
+void decode_single_special(Decoder& decoder) {
+    decoder.take("approx");
+    emit_uniform(decoder, vectorized::special_function(function, decoder.take("ftz")),
+                 take_type_among(decoder, {Type::f32}), 1);
+}
+
 void decode_single_ex2(Decoder& decoder) {
     decoder.take("approx");
     const Type type = decoder.take_type();
@@ -100,9 +80,9 @@ void decode_single_ex2(Decoder& decoder) {
 void define_transcendental(InstructionSet& isa) {
     isa.add("ex2", decode_single_ex2, InstructionSet::Types::floating);
     isa.add("ex2", decode_approximation<power_of_two>, InstructionSet::Types::half);
-    isa.add("lg2", decode_approximation<binary_logarithm>);
-    isa.add("sin", decode_approximation<sine>);
-    isa.add("cos", decode_approximation<cosine>);
+    isa.add("lg2", decode_single_special<vectorized::Special::logarithm>);
+    isa.add("sin", decode_single_special<vectorized::Special::sine>);
+    isa.add("cos", decode_single_special<vectorized::Special::cosine>);
     isa.add("tanh", decode_approximation<hyperbolic_tangent>);
 }
 

@@ -7,40 +7,6 @@
 
 namespace warpchalk {
 
-void AccessPattern::learn(const Request& request, Semantics semantics, u32 vector_lanes) {
-    constexpr s64 farthest = s64{1} << 30;
-    offsets = {};
-    access = {.kind = request.kind, .semantics = semantics};
-    describe_addresses(request, request.lanes, offsets, access);
-    first_lane = lowest_lane(request.lanes);
-    room = 0;
-    costed.reset();
-    regular = true;
-    for (u32 lane = 0; lane < max_lanes; ++lane) {
-        narrow_offsets[lane] = static_cast<s32>(offsets[lane]);
-        regular = regular && offsets[lane] > -farthest && offsets[lane] < farthest &&
-                  (offsets[lane] & (request.width - 1)) == 0;
-    }
-    uniform = regular && access.span == request.width;
-    if (!regular || request.width != sizeof(u32) || request.kind != AccessKind::load) return;
-
-    words_in_window = {};
-    windows = {};
-    for (u32 start = 0; start < max_lanes; start += vector_lanes) {
-        const LaneMask lanes = request.lanes & (first_lanes(vector_lanes) << start);
-        if (lanes == 0) continue;
-        s32 low = narrow_offsets[lowest_lane(lanes)];
-        s32 high = low;
-        for (const u32 lane : Lanes{lanes}) {
-            low = std::min(low, narrow_offsets[lane]);
-            high = std::max(high, narrow_offsets[lane]);
-        }
-        const auto words = static_cast<u32>((high - low) / 4 + 1);
-        windows[start / vector_lanes] = {low, words > vector_lanes ? 0 : words};
-        for (const u32 lane : Lanes{lanes}) words_in_window[lane] = (narrow_offsets[lane] - low) / 4;
-    }
-}
-
 bool AccessPattern::aim(Address first, const Execution& execution) {
     if (!regular) return false;
     const Space space = space_of(first);

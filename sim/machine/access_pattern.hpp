@@ -45,7 +45,6 @@ struct alignas(64) AccessPattern {
     std::bitset<max_phases> costed;
     std::array<AccessCost, max_phases> costs{};
 
-    void learn(const Request& request, Semantics semantics, u32 vector_lanes);
     // Finds the array for this first address. False unless one array of global, constant or shared memory serves all.
     bool aim(Address first, const Execution& execution);
     void learn_cost(Address first, const Machine& machine);
@@ -74,8 +73,13 @@ public:
             latest_ = pattern.get();
             return true;
         }
-        if (patterns_.size() < most_patterns) patterns_.push_back(std::make_unique<AccessPattern>());
-        latest_ = patterns_[replaced_++ % patterns_.size()].get();
+        if (patterns_.size() < most_patterns) {
+            replaced_ = patterns_.size();
+            patterns_.push_back(std::make_unique<AccessPattern>());
+        } else if (++misses_ % misses_in_one_place == 0) {
+            replaced_ = (replaced_ + 1) % most_patterns;
+        }
+        latest_ = patterns_[replaced_].get();
         return false;
     }
 
@@ -86,10 +90,13 @@ public:
 private:
     // Enough for the masks of a tree reduction, or the edges of a tile.
     static constexpr std::size_t most_patterns = 8;
+    // Addresses that come from data never repeat, and should not drive out the patterns that do.
+    static constexpr u32 misses_in_one_place = 16;
 
     AccessPattern* latest_ = nullptr;
     std::vector<std::unique_ptr<AccessPattern>> patterns_;
     std::size_t replaced_ = 0;
+    u32 misses_ = 0;
 };
 
 }  // namespace warpchalk

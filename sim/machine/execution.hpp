@@ -14,6 +14,8 @@
 
 namespace warpchalk {
 
+struct UpdateLog;
+
 // A thread's cudaMemcpyAsync, or with no source its cudaMemsetAsync.
 struct DeviceCopy {
     Address to = 0;
@@ -65,6 +67,10 @@ public:
     GridEffects& effects() const { return effects_; }
     Block& block() const { return *block_; }
     Warp& warp() const { return *warp_; }
+
+    // Null unless some atomics are put off.
+    UpdateLog* update_log() const { return update_log_; }
+    void set_update_log(UpdateLog* log) { update_log_ = log; }
 
     // A handler calls this before it sends an event or asks where it is.
     WarpView view(const Op& op) {
@@ -159,6 +165,7 @@ private:
     const Op* ops_;
     GlobalMemory& memory_;
     GridEffects& effects_;
+    UpdateLog* update_log_ = nullptr;
     std::vector<Observer*> observers_;
     u32 interests_ = 0;
     std::vector<Counts> counts_;

@@ -123,7 +123,9 @@ void place_block(const Launch& launch, u64 index, Block& block) {
     block.index = index;
     block.coordinates = launch.grid.coordinates(index);
     block.shared.grow_to(u64{launch.kernel->shared_storage_bytes} + launch.dynamic_shared_bytes);
-    if (block.shared.size() > 0) std::memset(block.shared.data(), 0, block.shared.size());
+    // With no array, nothing can have reached it.
+    if (block.shared.size() > 0 && !launch.kernel->shared_arrays.empty())
+        std::memset(block.shared.data(), 0, block.shared.size());
 }
 
 void start_block(const Launch& launch, u64 index, Block& block) {

@@ -25,8 +25,7 @@ template <class Visit>
 void for_local_pieces(const Execution& execution, const Region& region, u32 lane, Address address, std::size_t size,
                       const Visit& visit) {
     const u32 cell_count = cell_count_of(execution.machine());
-    const auto start = static_cast<u32>(local_address::frame_start_of(region.begin) +
-                                        execution.kernel().local_arrays[region.id].offset + (address - region.begin));
+    const u32 start = stack_offset(execution.kernel(), region, address);
     for (u32 done = 0; done < size;) {
         const u32 piece = std::min(4 - (start + done) % 4, static_cast<u32>(size - done));
         visit(execution.warp().local.data() + local_byte(start + done, lane, cell_count), done, piece);
@@ -54,6 +53,11 @@ std::byte* shared_bytes(const Execution& execution, const Region& region, Addres
 }
 
 }  // namespace
+
+u32 stack_offset(const Kernel& kernel, const Region& region, Address address) {
+    return static_cast<u32>(local_address::frame_start_of(region.begin) + kernel.local_arrays[region.id].offset +
+                            (address - region.begin));
+}
 
 std::optional<Region> shared_region(const Launch& launch, Address address) {
     const u32 id = shared_address::array_of(address);

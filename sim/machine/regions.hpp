@@ -8,6 +8,9 @@
 
 namespace warpchalk {
 
+// Where a byte of a local array lies on its thread's stack.
+u32 stack_offset(const Kernel& kernel, const Region& region, Address address);
+
 // The shared array in whose stretch an address lies.
 std::optional<Region> shared_region(const Launch& launch, Address address);
 

@@ -54,6 +54,10 @@ void BusWatcher::on_joined(const WarpView& /*warp*/, const JoinedLoads& loads, u
         for (const auto& [address, size] : loads.stretches) marks->add(address + shift - loads.region.begin, size);
 }
 
+bool BusWatcher::can_repeat(const std::any& /*memory*/, std::span<const Region> touched) const {
+    return std::ranges::none_of(touched, [&](const Region& region) { return wants(region, AccessKind::load); });
+}
+
 void BusWatcher::commit() {
     for (const auto& [use, marks] : marks_) {
         std::vector<u64>& sum = whole_->marks_.try_emplace(use, marks).first->second.words;

@@ -16,7 +16,7 @@ struct BusTraffic {
     u64 mapped_written = 0;
 };
 
-class BusWatcher final : public Observer, public Speculation, public LoadJoiner {
+class BusWatcher final : public Observer, public Speculation, public LoadJoiner, public Repeatable {
 public:
     // A fork is given the watcher that it commits to.
     BusWatcher(const GlobalMemory& memory, const ManagedPages& pages, BusWatcher* whole = nullptr)
@@ -35,6 +35,8 @@ public:
     void commit() override;
     bool can_join(const JoinedLoads& /*loads*/, u64 /*shift*/) const override { return true; }
     void on_joined(const WarpView& warp, const JoinedLoads& loads, u64 shift) override;
+
+    bool can_repeat(const std::any& memory, std::span<const Region> touched) const override;
 
     // Moves the pages that the launch has touched to the device.
     BusTraffic finish(ManagedPages& pages) const;

@@ -7,6 +7,7 @@
 
 #include "sim/accelerate/cores/claims.hpp"
 #include "sim/accelerate/cores/on_cores.hpp"
+#include "sim/accelerate/cores/ordered_updates.hpp"
 #include "sim/analysis/race/writable_memory.hpp"
 
 namespace warpchalk {
@@ -17,31 +18,47 @@ constexpr u64 instructions_that_repay_threads = 1 << 20;
 // Claiming a line and keeping a copy of it takes about as long as this many warp instructions.
 constexpr u64 instructions_per_written_line = 16;
 constexpr u64 runs_per_core = 32;
+// So that a run's log stays in the processor's cache.
+constexpr u64 atomics_in_a_run = 1 << 10;
+constexpr u64 most_logged_bytes = 64 << 20;
 constexpr u16 earlier_blocks = 1;
 constexpr u16 first_run = 2;
 
 struct Misspeculation : std::exception {};
 
 // Ends the speculation at the first sign that it is wrong, before any byte moves.
-class ClaimMonitor final : public FaultGuard {
+class ClaimMonitor final : public FaultGuard, public BlockJoiner {
 public:
-    explicit ClaimMonitor(Claims& claims) : FaultGuard(accesses | blocks), claims_(claims) {}
+    ClaimMonitor(Claims& claims, const OrderedUpdates& updates)
+        : FaultGuard(accesses | blocks), claims_(claims), updates_(updates) {}
 
     void begin_run(u16 run) { run_ = run; }
 
     bool wants(const Region& region, AccessKind kind) const override {
-        return region.space == Space::global && (kind != AccessKind::load || claims_.covers(region.id));
+        if (region.space != Space::global) return false;
+        // No claim covers such an array, so any other access to it ends the speculation.
+        if (updates_.covers(region.id)) return kind != AccessKind::atomic;
+        return kind != AccessKind::load || claims_.covers(region.id);
     }
 
     void on_access(const WarpView& /*warp*/, const WarpAccess& access) override {
         if (!wants(access.region, access.kind)) return;
-        const u32 allocation = access.region.id;
-        if (!claims_.covers(allocation)) throw Misspeculation();
-        const bool writes = access.kind != AccessKind::load;
-        access.for_each_stretch([&](u64 offset, u64 size) {
-            if (!claims_.claim(run_, allocation, offset, size, writes)) throw Misspeculation();
-            if (writes) claims_.back_up(allocation, offset, size);
-        });
+        access.for_each_stretch(
+            [&](u64 offset, u64 size) { claim(access.region.id, offset, size, access.kind != AccessKind::load); });
+    }
+
+    // Unlike an analysis, it is told before the block runs.
+    void on_whole_block(const TracedBlock& block) override {
+        const std::span<const BlockFootprint::Part> parts = block.footprint->parts();
+        for (std::size_t part = 0; part < parts.size(); ++part) {
+            for (const bool writes : {true, false}) {
+                const Region& region = parts[part].region;
+                if (!wants(region, writes ? AccessKind::store : AccessKind::load)) continue;
+                const auto use = writes ? BlockFootprint::Use::stored : BlockFootprint::Use::loaded;
+                for (const auto& [offset, size] : block.footprint->bytes(part, use).stretches)
+                    claim(region.id, offset + block.shifts[part], size, writes);
+            }
+        }
     }
 
     // A second resident block means that the first waits for it.
@@ -52,14 +69,23 @@ public:
 private:
     void give_up() override { throw Misspeculation(); }
 
+    void claim(u32 allocation, u64 offset, u64 size, bool writes) {
+        if (!claims_.covers(allocation) || !claims_.claim(run_, allocation, offset, size, writes))
+            throw Misspeculation();
+        if (writes) claims_.back_up(allocation, offset, size);
+    }
+
     Claims& claims_;
+    const OrderedUpdates& updates_;
     u16 run_ = 0;
 };
 
 // All that one core works with.
 struct Core {
-    Core(GridRun& whole, const Settings& settings, const TracedRun& earlier, Claims& claims)
-        : monitor(claims),
+    Core(GridRun& whole, const Settings& settings, const TracedRun& earlier, Claims& claims,
+         const OrderedUpdates& updates)
+        : monitor(claims, updates),
+          log(updates.make_log()),
           grid(whole.execution().launch(), settings, whole.execution().memory(), {}, {}),
           traces(grid, traced, earlier, monitor) {
         std::vector<Observer*> observers{&monitor};
@@ -67,9 +93,11 @@ struct Core {
             if (Speculation* speculation = speculation_of(observer))
                 observers.push_back(forks.emplace_back(speculation->fork()).get());
         grid.execution().set_observers(std::move(observers));
+        if (!updates.empty()) grid.execution().set_update_log(&log);
     }
 
     ClaimMonitor monitor;
+    UpdateLog log;
     std::vector<std::unique_ptr<Observer>> forks;
     GridRun grid;
     u64 traced = 0;
@@ -78,12 +106,17 @@ struct Core {
 
 class ParallelRun {
 public:
-    ParallelRun(GridRun& grid, const TracedRun& traces, const ParallelOptions& options, Claims& claims)
-        : grid_(grid), options_(options), blocks_done_(grid.state().blocks_done) {
+    ParallelRun(GridRun& grid, const TracedRun& traces, const ParallelOptions& options, Claims& claims,
+                OrderedUpdates& updates)
+        : grid_(grid), options_(options), updates_(updates), blocks_done_(grid.state().blocks_done) {
         const auto count = static_cast<u32>(std::min<u64>(options.jobs, grid.blocks_left()));
-        blocks_per_run_ = grid.blocks_left() / std::min<u64>(count * runs_per_core, 1 << 15) + 1;
+        u64 atomics = 0;
+        for (const Counts& counts : grid.execution().counts()) atomics += counts.global_atomic.requests;
+        const u64 to_log = updates.empty() ? 0 : atomics / blocks_done_ * grid.blocks_left();
+        const u64 runs = std::max(count * runs_per_core, to_log / atomics_in_a_run);
+        blocks_per_run_ = grid.blocks_left() / std::min<u64>(runs, 1 << 15) + 1;
         for (u32 core = 0; core < count; ++core)
-            cores_.push_back(std::make_unique<Core>(grid, options.settings, traces, claims));
+            cores_.push_back(std::make_unique<Core>(grid, options.settings, traces, claims, updates));
     }
 
     // False if the speculation failed.
@@ -93,6 +126,7 @@ public:
     }
 
     void commit(Shortcuts& shortcuts) {
+        updates_.commit();
         for (const auto& core : cores_) {
             for (const auto& fork : core->forks) speculation_of(fork.get())->commit();
             grid_.absorb(core->grid);
@@ -113,6 +147,11 @@ private:
     }
 
     bool run_next(Core& core) {
+        // The core with the earliest run is not among those that wait.
+        while (updates_.waiting_bytes() > most_logged_bytes) {
+            if (failed_ || options_.watchdog.must_stop()) return false;
+            std::this_thread::sleep_for(std::chrono::milliseconds(1));
+        }
         const u64 run = runs_begun_++;
         const u64 skipped = run * blocks_per_run_;
         if (skipped >= grid_.blocks_left()) return false;
@@ -126,15 +165,18 @@ private:
             const u64 done_before = state.blocks_done;
             core.traces.run(instructions_in_a_slice);
             if (evidence_in(core.grid.execution()) != 0 || !state.stalls.empty()) throw Misspeculation();
+            if (std::span(core.log.lanes).size_bytes() > most_logged_bytes) throw Misspeculation();
             blocks_done_ += state.blocks_done - done_before;
             if (std::this_thread::get_id() == caller_) options_.watchdog.progress(blocks_done_);
         }
-        if (state.status != GridRun::Status::finished) throw Misspeculation();
+        if (state.status != GridRun::Status::finished || (!updates_.empty() && !updates_.hand_in(run, core.log)))
+            throw Misspeculation();
         return true;
     }
 
     GridRun& grid_;
     const ParallelOptions& options_;
+    OrderedUpdates& updates_;
     std::thread::id caller_ = std::this_thread::get_id();
     std::vector<std::unique_ptr<Core>> cores_;
     u64 blocks_per_run_ = 1;
@@ -164,7 +206,7 @@ bool repays_cores(const GridRun& grid, u32 jobs) {
     if (state.executed / state.blocks_done < instructions_that_repay_threads / grid.blocks_left()) return false;
     u64 written_lines = 0;
     for (const Counts& counts : grid.execution().counts())
-        written_lines += counts.global_store.lines + counts.global_atomic.lines;
+        written_lines += counts.global_store.lines + counts.global_atomic.requests;
     return (state.executed + written_lines * instructions_per_written_line) / jobs < state.executed * 4 / 5;
 }
 
@@ -173,9 +215,18 @@ bool run_in_parallel(GridRun& grid, const TracedRun& traces, const ParallelOptio
     if (evidence_in(execution) != 0 || is_followed(execution)) return false;
     const race::KernelFacts facts(execution.kernel());
     const race::WritableMemory writable(execution.launch(), facts, execution.memory());
-    Claims claims(execution.memory(), [&](u32 allocation) { return writable.has(allocation); });
+    const u64 instructions_left = grid.state().executed / grid.state().blocks_done * grid.blocks_left();
+    OrderedUpdates updates(execution.memory(), [&](u32 allocation) {
+        // A copy is made of all of it. The host may be watching pinned memory.
+        const Allocation& array = execution.memory().allocations()[allocation];
+        return !facts.has_tickets && writable.is_only_updated(allocation) && !facts.written.anywhere &&
+               array.size <= instructions_left && array.kind != AllocationKind::pinned &&
+               array.kind != AllocationKind::constant;
+    });
+    Claims claims(execution.memory(),
+                  [&](u32 allocation) { return writable.has(allocation) && !updates.covers(allocation); });
     if (!claim_for_earlier_blocks(claims, execution)) return false;
-    ParallelRun parallel(grid, traces, options, claims);
+    ParallelRun parallel(grid, traces, options, claims, updates);
     if (!parallel.run()) {
         claims.undo_writes();
         ++shortcuts.parallel_runs_undone;

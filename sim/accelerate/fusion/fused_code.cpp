@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <array>
+#include <utility>
 
 namespace warpchalk {
 namespace {
@@ -13,6 +14,10 @@ constexpr u32 fused_cells = 32;
 constexpr u32 single_nan = 0x7fff'ffff;
 // Far more than any instruction takes, in both forms of its run.
 constexpr std::size_t code_bytes_per_instruction = 1024;
+
+constexpr bool makes_float(Fusable operation) {
+    return operation >= Fusable::float_add && operation <= Fusable::float_fma;
+}
 
 // A Handler's frame arrives in rsi, and its active lanes in rdx. The cells are worked on a vector at a time, through
 // the whole run. Every result is stored at once, and stays in its register until that is needed for another.
@@ -43,11 +48,13 @@ private:
     static constexpr int nan_register = 15;
     static constexpr int mask_register = 14;
     static constexpr int spare_register = 13;
+    static constexpr int mended_register = 12;
     static constexpr Slot nothing = ~Slot{0};
 
     struct Held {
         Slot slot = nothing;
         u32 used_at = 0;
+        bool raw = false;  // Its NaNs are as the processor made them, which is all the same to float arithmetic.
     };
 
     Xbyak::Xmm vector(int number) const {
@@ -104,11 +111,13 @@ private:
         return vector(static_cast<int>(oldest - held_.begin()));
     }
 
-    Xbyak::Xmm source(const Op& op, std::size_t index) {
-        const Slot slot = op.slots[index];
+    Xbyak::Xmm source(const FusedInstruction& instruction, std::size_t index) {
+        const Slot slot = instruction.op->slots[index];
         if (const auto held = std::ranges::find(held_, slot, &Held::slot); held != held_.end()) {
             held->used_at = ++clock_;
-            return vector(static_cast<int>(held - held_.begin()));
+            const Xbyak::Xmm value = vector(static_cast<int>(held - held_.begin()));
+            if (!makes_float(instruction.operation) && std::exchange(held->raw, false)) unify_nans(value, value);
+            return value;
         }
         const Xbyak::Xmm loaded = take_register(slot);
         vmovaps(loaded, cells(slot));
@@ -119,20 +128,22 @@ private:
         const auto& [operation, op] = instruction;
         const bool unary = operation == Fusable::move || operation == Fusable::to_float;
         const bool ternary = operation == Fusable::mad || operation == Fusable::float_fma;
-        const Xbyak::Xmm a = source(*op, 1);
-        const Xbyak::Xmm b = unary ? a : source(*op, 2);
-        const Xbyak::Xmm c = ternary ? source(*op, 3) : a;
+        const Xbyak::Xmm a = source(instruction, 1);
+        const Xbyak::Xmm b = unary ? a : source(instruction, 2);
+        const Xbyak::Xmm c = ternary ? source(instruction, 3) : a;
         for (Held& held : held_)
             if (held.slot == op->slots[0]) held.slot = nothing;
         const Xbyak::Xmm result = take_register(op->slots[0]);
         operate(operation, result, a, b, c);
-        if (operation >= Fusable::float_add) unify_nans(result);
+        const Xbyak::Xmm mended = makes_float(operation) ? vector(mended_register) : result;
+        if (makes_float(operation)) unify_nans(mended, result);
+        held_[static_cast<std::size_t>(result.getIdx())].raw = makes_float(operation);
         const Xbyak::Xmm spare = vector(spare_register);
         if (partial) {
             vmovaps(spare, cells(op->slots[0]));
-            wide_ ? vmovaps(spare | k1, result) : vblendvps(spare, spare, result, vector(mask_register));
+            wide_ ? vmovaps(spare | k1, mended) : vblendvps(spare, spare, mended, vector(mask_register));
         }
-        vmovaps(cells(op->slots[0]), partial ? spare : result);
+        vmovaps(cells(op->slots[0]), partial ? spare : mended);
     }
 
     void operate(Fusable operation, const Xbyak::Xmm& d, const Xbyak::Xmm& a, const Xbyak::Xmm& b,
@@ -161,20 +172,20 @@ private:
         // clang-format on
     }
 
-    void unify_nans(const Xbyak::Xmm& value) {
+    void unify_nans(const Xbyak::Xmm& mended, const Xbyak::Xmm& value) {
         if (wide_) {
             vcmpunordps(k2, value, value);
-            vmovaps(value | k2, vector(nan_register));
+            vblendmps(mended | k2, value, vector(nan_register));
         } else {
             vcmpunordps(vector(spare_register), value, value);
-            vblendvps(value, value, vector(nan_register), vector(spare_register));
+            vblendvps(mended, value, vector(nan_register), vector(spare_register));
         }
     }
 
     // Adds a bit for each of this vector's cells to the comparison's outcome.
     void compare(const FusedInstruction& instruction, u32 comparison) {
-        const Xbyak::Xmm a = source(*instruction.op, 1);
-        const Xbyak::Xmm b = source(*instruction.op, 2);
+        const Xbyak::Xmm a = source(instruction, 1);
+        const Xbyak::Xmm b = source(instruction, 2);
         wide_ ? compare_to_mask(instruction.operation, a, b) : compare_to_vector(instruction.operation, a, b);
         if (cell_ == 0) return mov(outcome(comparison), rax);
         shl(rax, static_cast<int>(cell_));
@@ -228,7 +239,7 @@ private:
     bool wide_;
     Xbyak::Label lane_bits_;
     u32 cell_ = 0;  // The first of the vector being worked on.
-    std::array<Held, spare_register> held_{};
+    std::array<Held, mended_register> held_{};
     u32 clock_ = 0;
 };
 

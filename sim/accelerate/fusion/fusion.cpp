@@ -1,4 +1,4 @@
-// Joins consecutive arithmetic instructions of a loop into one handler, which passes values on in the processor's
+// Joins consecutive arithmetic instructions into one handler, which passes values on in the processor's
 // registers. It leaves every PTX register as the instructions would one by one, so stepping need not know of it.
 // It fuses nothing without AVX2, on a machine with warps of 64, or where the system forbids generated code.
 #include <algorithm>
@@ -13,7 +13,8 @@
 namespace warpchalk {
 namespace {
 
-constexpr std::size_t longest_fused_run = 256;
+// The processor overlaps the vectors of a run only if it is short.
+constexpr std::size_t longest_fused_run = 32;
 constexpr std::size_t most_fused_instructions = 1 << 14;
 
 // An instruction is known by the handler that its family chose, so any form that needs more than that stays as it is.
@@ -70,7 +71,8 @@ public:
     }
 
     std::vector<FusedRun> find() {
-        int depth = 0;
+        // Of a vast kernel, only the loops.
+        int depth = kernel_.ops.size() <= most_fused_instructions ? 1 : 0;
         for (Pc pc = 0; pc < kernel_.ops.size() && total_ < most_fused_instructions; ++pc) {
             depth += loops_[pc];
             const std::optional<Fusable> operation = depth > 0 ? operation_at(pc) : std::nullopt;

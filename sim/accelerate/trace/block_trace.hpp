@@ -32,6 +32,11 @@ struct BlockTrace {
         Strides strides{};
         s64 least = -farthest;
         s64 most = farthest;
+
+        u64 between(Dim3 from, Dim3 to) const {
+            return strides[0] * (u64{to.x} - from.x) + strides[1] * (u64{to.y} - from.y) +
+                   strides[2] * (u64{to.z} - from.z);
+        }
     };
 
     // The known accesses to one allocation that have one delta. Their cost depends on where in a line they fall.
@@ -82,7 +87,8 @@ struct BlockTrace {
     // What steps point to, besides the kernel's own Ops.
     std::deque<Op> ops;
     std::deque<AccessPattern> patterns;
-    std::unordered_set<const Op*> known_loads;  // Of global and constant memory.
+    std::unordered_set<const Op*> known_accesses;               // To global and constant memory.
+    std::vector<std::pair<Region, AccessKind>> other_accesses;  // Likewise, in the recorded block.
 };
 
 }  // namespace warpchalk

@@ -74,8 +74,8 @@ void load_known(const Op& op, Registers registers, LaneMask /*active*/, Executio
 }
 
 void store_known(const Op& op, Registers registers, LaneMask active, Execution& execution) {
-    LaneValues values;
-    execution.kernel().ops[op.pc].data_as<Transfer>().cells.pack(registers, active, values.data());
+    alignas(64) LaneValues values;
+    pack_cells(execution.kernel().ops[op.pc].data_as<Transfer>().cells, registers, active, values.data());
     write_any(op.data_as<AccessPattern>(), admit_known<AccessKind::store>(op, values.data(), execution), values);
 }
 

@@ -178,7 +178,7 @@ u32 TraceBuilder::pattern_of(const WarpAccess& access) {
     if (added) {
         Request request{.kind = access.kind, .width = access.width, .lanes = access.lanes};
         for (const u32 lane : Lanes{access.lanes}) request.addresses[lane] = access.address(lane);
-        trace_->patterns.emplace_back().learn(request, {}, vectorized::word_lanes());
+        vectorized::learn(trace_->patterns.emplace_back(), request);
     }
     return place->second;
 }
@@ -196,7 +196,7 @@ void TraceBuilder::add_known_transfer(const Op& op, const WarpAccess& access, u3
             return Op{
                 .run = known_transfer(transfer, pattern), .slots = {op.slots[0], base}, .data = &pattern, .pc = op.pc};
         });
-        if (base != 0 && access.kind == AccessKind::load) trace_->known_loads.insert(&interned);
+        if (base != 0) trace_->known_accesses.insert(&interned);
         latest = {&interned, access.lanes, base, number, std::string(offsets)};
     }
     const Op& known = *latest.known;

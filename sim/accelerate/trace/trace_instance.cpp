@@ -43,18 +43,24 @@ void join_neighbours(std::vector<JoinedLoads::Stretch>& stretches) {
 
 }  // namespace
 
-TraceInstance::TraceInstance(std::shared_ptr<const BlockTrace> trace)
-    : trace_(std::move(trace)), block_(trace_->block), deltas_(trace_->deltas.size()), bases_(trace_->bases.size()) {}
+TraceInstance::TraceInstance(std::shared_ptr<const BlockTrace> trace, const Execution& grid)
+    : trace_(std::move(trace)),
+      block_(trace_->block),
+      deltas_(trace_->deltas.size()),
+      bases_(trace_->bases.size()),
+      footprint_(std::make_shared<TraceFootprint>(trace_, grid)),
+      shifts_(bases_.size() - 1),
+      latest_phases_(bases_.size()) {}
 
 bool TraceInstance::place(TraceExecution& execution, u64 index) {
     const Launch& launch = execution.launch();
     const Dim3 from = trace_->block.coordinates;
     const Dim3 to = launch.grid.coordinates(index);
     for (std::size_t number = 1; number < deltas_.size(); ++number) {
-        const auto& [strides, least, most] = trace_->deltas[number];
-        deltas_[number] =
-            strides[0] * (u64{to.x} - from.x) + strides[1] * (u64{to.y} - from.y) + strides[2] * (u64{to.z} - from.z);
-        if (const auto delta = static_cast<s64>(deltas_[number]); delta < least || delta > most) return false;
+        const BlockTrace::Delta& limits = trace_->deltas[number];
+        deltas_[number] = limits.between(from, to);
+        if (const auto delta = static_cast<s64>(deltas_[number]); delta < limits.least || delta > limits.most)
+            return false;
     }
     place_block(launch, index, block_);
     apply_block_presets(launch, block_, trace_->presets);
@@ -65,20 +71,12 @@ bool TraceInstance::place(TraceExecution& execution, u64 index) {
         base.paged = execution.memory().bytes_of(known.region.id);
         if (base.paged == nullptr) return false;
         base.bytes = const_cast<std::byte*>(base.paged->data());
-        base.delta = deltas_[known.delta];
+        base.delta = shifts_[number - 1] = deltas_[known.delta];
         base.region = &known.region;
     }
     execution.bases = bases_.data();
     execution.deltas = deltas_.data();
     return true;
-}
-
-void TraceInstance::find_listeners(const Execution& execution, u32 among) {
-    for (std::size_t number = 1; number < bases_.size(); ++number) {
-        const Region& region = trace_->bases[number].region;
-        bases_[number].load_listeners = execution.listeners_of(region, AccessKind::load) & among;
-        bases_[number].store_listeners = execution.listeners_of(region, AccessKind::store) & among;
-    }
 }
 
 const std::vector<TraceInstance::LineLoads>& TraceInstance::line_loads(const Kernel& kernel) {
@@ -87,11 +85,10 @@ const std::vector<TraceInstance::LineLoads>& TraceInstance::line_loads(const Ker
     std::map<std::pair<u32, u32>, std::size_t> places;
     for (u32 number = 0; number < trace_->steps.size(); ++number) {
         const TraceStep& step = trace_->steps[number];
-        if (!trace_->known_loads.contains(step.op)) continue;
+        if (!trace_->known_accesses.contains(step.op)) continue;
         const u32 base = step.op->slots[1];
-        WarpAccess access = step.op->data_as<AccessPattern>().access;
-        access.region = trace_->bases[base].region;
-        access.first = access.region.begin + step.offset;
+        const WarpAccess access = known_access(*trace_, step);
+        if (access.kind != AccessKind::load) continue;
         const auto [place, is_new] = places.try_emplace({base, kernel.info[step.op->pc].line_id}, lines.size());
         if (is_new) lines.push_back({base, number, {access.region}});
         std::vector<JoinedLoads::Stretch>& stretches = lines[place->second].loads.stretches;
@@ -122,9 +119,14 @@ void TraceInstance::count_play(const Machine& machine) {
     ++plays_;
     for (std::size_t number = 1; number < bases_.size(); ++number) {
         const u64 shift = bases_[number].delta & (machine.line_bytes - 1);
-        const auto [place, added] = phases_.try_emplace(number * machine.line_bytes + shift);
-        if (added) place->second = phase_of(trace_->bases[number], shift, machine);
-        ++place->second.plays;
+        auto& [latest_shift, phase] = latest_phases_[number];
+        if (phase == nullptr || latest_shift != shift) {
+            const auto [place, added] = phases_.try_emplace(number * machine.line_bytes + shift);
+            if (added) place->second = phase_of(trace_->bases[number], shift, machine);
+            latest_shift = shift;
+            phase = &place->second;
+        }
+        ++phase->plays;
     }
 }
 

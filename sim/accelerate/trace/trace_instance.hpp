@@ -6,7 +6,7 @@
 #include <unordered_map>
 #include <vector>
 
-#include "sim/accelerate/trace/block_trace.hpp"
+#include "sim/accelerate/trace/trace_footprint.hpp"
 #include "sim/analysis/common/load_joiner.hpp"
 
 namespace warpchalk {
@@ -19,17 +19,21 @@ public:
         JoinedLoads loads;
     };
 
-    explicit TraceInstance(std::shared_ptr<const BlockTrace> trace);
+    TraceInstance(std::shared_ptr<const BlockTrace> trace, const Execution& grid);
+
+    TraceInstance(TraceInstance&&) = default;
+    TraceInstance& operator=(TraceInstance&&) = default;
 
     const BlockTrace& trace() const { return *trace_; }
+    const std::shared_ptr<const BlockTrace>& shared_trace() const { return trace_; }
     Block& block() { return block_; }
+    // The one that was placed.
+    TracedBlock traced_block() const { return {footprint_, block_.index, shifts_}; }
 
     // Makes ready for block `index`. False if a delta is out of its limits there.
     bool place(TraceExecution& execution, u64 index);
-    // Asks who is to be sent known accesses, of the observers that have a bit in `among`.
-    void find_listeners(const Execution& execution, u32 among);
-    // Only those observers are sent this base's known loads.
-    void limit_load_listeners(u32 base, u32 among) { bases_[base].load_listeners &= among; }
+    TraceBase& base(u32 number) { return bases_[number]; }
+
     // The known loads, by base and line. They are worked out when first asked for.
     const std::vector<LineLoads>& line_loads(const Kernel& kernel);
     u64 shift_of(u32 base) const { return bases_[base].delta; }
@@ -51,6 +55,9 @@ private:
     Block block_;
     std::vector<u64> deltas_;
     std::vector<TraceBase> bases_;
+    std::shared_ptr<BlockFootprint> footprint_;
+    std::vector<u64> shifts_;
+    std::vector<std::pair<u64, Phase*>> latest_phases_;  // By base.
     std::unordered_map<u64, Phase> phases_;
     std::optional<std::vector<LineLoads>> line_loads_;
     u64 plays_ = 0;

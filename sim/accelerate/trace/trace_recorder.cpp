@@ -44,7 +44,11 @@ public:
         builder_->move_to(origin_of(warp));
         const Op& op = kernel_.ops[warp.pc()];
         if (const std::optional<u32> delta = known_delta(op, access)) return add_known(op, access, *delta);
-        if (access.region.space != Space::shared) return;
+        if (access.region.space != Space::shared) {
+            const std::pair use{access.region, access.kind};
+            if (std::ranges::find(other_accesses_, use) == other_accesses_.end()) other_accesses_.push_back(use);
+            return;
+        }
         // Another listener could make nothing of some of a block's shared accesses without the others.
         if (std::popcount(grid_.execution().listeners_of(access.region, access.kind)) > 1) give_up();
     }
@@ -79,6 +83,7 @@ public:
     std::unique_ptr<BlockTrace> finish(const std::vector<Counts>& before) {
         std::unique_ptr<BlockTrace> trace = builder_->finish();
         trace->may_fail = trace->may_fail || may_fail_;
+        trace->other_accesses = std::move(other_accesses_);
         const std::vector<Counts>& after = grid_.execution().counts();
         for (u32 counter = 0; counter < after.size(); ++counter) {
             Counts& fixed = fixed_counts_[counter];
@@ -144,7 +149,9 @@ private:
                 builder_->fix(slot, lanes, *delta, grid_.execution().warp().registers.data());
             return;
         }
-        may_fail_ = may_fail_ || info.kind != OpKind::compute;
+        const bool may_divide_by_zero = info.does({Operation::div, Operation::rem}) && !ptx::is_float(info.type) &&
+                                        !builder_->is_fixed(info.reads[1], lanes);
+        may_fail_ = may_fail_ || info.kind != OpKind::compute || may_divide_by_zero;
         for (const Slot slot : sources) builder_->read(slot, lanes);
         builder_->add_step(op.unguarded != nullptr ? op.unguarded : op.run, op, lanes);
         for (const Slot slot : info.writes) builder_->write(slot, lanes);
@@ -177,6 +184,7 @@ private:
     std::optional<TraceBuilder> builder_;
     std::vector<Counts> fixed_counts_;
     std::vector<bool> steps_count_;  // By counter.
+    std::vector<std::pair<Region, AccessKind>> other_accesses_;
     bool may_fail_ = false;
     bool known_ = false;  // The instruction being executed already has its step.
 };

@@ -18,11 +18,10 @@ constexpr u32 most_backoff_doublings = 10;
 }  // namespace
 
 TracedRun::TracedRun(GridRun& grid, u64& played, const TracedRun& earlier, Observer& monitor)
-    : grid_(grid),
-      played_(played),
-      monitor_(&monitor),
-      cache_(earlier.cache_),
-      blocks_to_record_after_(earlier.blocks_to_record_after_) {}
+    : grid_(grid), played_(played), monitor_(&monitor), blocks_to_record_after_(earlier.blocks_to_record_after_) {
+    for (const CachedTrace& cached : earlier.cache_)
+        cache_.push_back({{cached.instance.shared_trace(), grid.execution()}, cached.misses, cached.backoff});
+}
 
 void TracedRun::run(u64 budget) {
     const GridRun::State& state = grid_.state();
@@ -78,7 +77,7 @@ void TracedRun::record() {
     if (!trace) return;
     hand_over_counts();
     if (cache_.size() == most_traces) cache_.pop_back();
-    cache_.insert(cache_.begin(), {TraceInstance(trace)});
+    cache_.insert(cache_.begin(), CachedTrace{{trace, grid_.execution()}});
 }
 
 void TracedRun::hand_over_counts() {

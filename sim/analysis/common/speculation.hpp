@@ -4,6 +4,7 @@
 
 #include <memory>
 
+#include "sim/analysis/common/repeatable.hpp"
 #include "sim/base/function_ref.hpp"
 #include "sim/machine/global_memory.hpp"
 #include "sim/machine/observer.hpp"
@@ -35,7 +36,7 @@ public:
 
 // For a Watcher of EachLaunch that judges each block by its control flow alone, and has an `evidence()`.
 template <class Watcher>
-class ControlFlowOnly final : public Watcher, public Speculation {
+class ControlFlowOnly final : public Watcher, public Speculation, public Repeatable {
 public:
     ControlFlowOnly(const Launch& launch, const GlobalMemory& memory)
         : Watcher(launch, memory), launch_(launch), memory_(memory) {}

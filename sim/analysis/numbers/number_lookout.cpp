@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "sim/analysis/common/block_joiner.hpp"
 #include "sim/analysis/common/speculation.hpp"
 
 namespace warpchalk::numbers {
@@ -26,6 +27,7 @@ struct ExponentTest {
     bool finds_any(const std::byte* bytes, std::size_t size) const {
         constexpr std::size_t stretch = 8 * sizeof(u64);
         const auto carries = [&](std::size_t at, u32 width) { return (bits_at(bytes + at, width) & exponents) + ones; };
+        if (size == sizeof(u32)) return (carries(0, sizeof(u32)) & signs) != 0;
         u64 carried = 0;
         std::size_t at = 0;
         // With a fixed length, the compiler uses vectors.
@@ -42,7 +44,7 @@ struct ExponentTest {
     u64 signs = 0;
 };
 
-class NumberLookout final : public Lookout, public Speculation {
+class NumberLookout final : public Lookout, public Speculation, public BlockJoiner, public Repeatable {
 public:
     NumberLookout(const Launch& launch, const GlobalMemory& memory, const NumberFacts& facts, SignCounts& counts,
                   NumberLookout* parent)
@@ -112,6 +114,44 @@ public:
         examine(warp, access, blocks_[warp.place()]);
         deferred_.emplace_back(&access, replaced);
     }
+    // Memory shows every value that a block has stored, unless one took the place of another.
+    bool can_ever_join(BlockFootprint& footprint) const override {
+        std::set<u32> arrays;
+        for (std::size_t part = 0; part < footprint.parts().size() && !tests_.empty(); ++part) {
+            const BlockFootprint::Part& known = footprint.parts()[part];
+            if (known.stored_bytes == 0) continue;
+            u64 bytes = 0;
+            for (const auto& [offset, size] : footprint.bytes(part, BlockFootprint::Use::stored).stretches)
+                bytes += size;
+            if (bytes != known.stored_bytes || known.store_width == 0 || !arrays.insert(known.region.id).second)
+                return false;
+        }
+        return true;
+    }
+
+    bool looks_at_results() const override { return !tests_.empty(); }
+
+    bool accepts(const TracedBlock& block) const override {
+        const std::span<const BlockFootprint::Part> parts = block.footprint->parts();
+        for (std::size_t part = 0; part < parts.size(); ++part) {
+            if (parts[part].stored_bytes == 0) continue;
+            const std::byte* bytes = memory_.bytes_of(parts[part].region.id)->data();
+            const ByteSet& stored = block.footprint->bytes(part, BlockFootprint::Use::stored);
+            for (const ExponentTest& test : tests_) {
+                if (8 * parts[part].store_width < float_bits(test.type)) continue;
+                for (const auto& [offset, size] : stored.stretches)
+                    if (test.finds_any(bytes + (offset + block.shifts[part]), static_cast<std::size_t>(size)))
+                        return false;
+            }
+        }
+        return true;
+    }
+
+    std::any remember() const override { return first_blocks_.empty(); }
+    bool can_repeat(const std::any& memory, std::span<const Region> /*touched*/) const override {
+        return memory.has_value() && std::any_cast<bool>(memory);
+    }
+
     std::unique_ptr<Observer> fork() override {
         return std::make_unique<NumberLookout>(launch_, memory_, facts_, counts_, this);
     }

@@ -104,9 +104,10 @@ void LaunchWatcher::on_deferred(const WarpView& warp, const WarpAccess& access, 
     const auto visit = [&](const Entry& entry, Address /*byte*/) { meet(site, entry, warp, access, replaced); };
     if (access.span <= page_size)
         return surroundings_.pending.visit_unordered(site.allocation, access.lowest_address(), access.span, *operation_,
-                                                     visit);
+                                                     site.use->role.writes, visit);
     access.for_each_stretch([&](u64 offset, u64 size) {
-        surroundings_.pending.visit_unordered(site.allocation, access.region.begin + offset, size, *operation_, visit);
+        surroundings_.pending.visit_unordered(site.allocation, access.region.begin + offset, size, *operation_,
+                                              site.use->role.writes, visit);
     });
 }
 
@@ -115,9 +116,10 @@ bool LaunchWatcher::can_join(const JoinedLoads& loads, u64 shift) const {
     if (!pending.may_meet(loads.region.id, *operation_)) return true;
     bool harmless = true;
     for (const auto& [address, size] : loads.stretches)
-        pending.visit_unordered(loads.region.id, address + shift, size, *operation_, [&](const Entry& entry, Address) {
-            harmless = harmless && entry.use->role.reads && !entry.use->role.writes;
-        });
+        pending.visit_unordered(loads.region.id, address + shift, size, *operation_, false,
+                                [&](const Entry& entry, Address) {
+                                    harmless = harmless && entry.use->role.reads && !entry.use->role.writes;
+                                });
     return harmless;
 }
 
@@ -198,6 +200,36 @@ void LaunchWatcher::commit() {
             sum.bytes.add(touched.bytes);
         }
     }
+}
+
+std::map<LaunchWatcher::SiteKey, LaunchWatcher::Site> LaunchWatcher::copy_of(
+    const std::map<SiteKey, Site>& sites) const {
+    std::map<SiteKey, Site> copies;
+    for (const auto& [key, site] : sites) {
+        Site& copy = copies[key] = {std::make_shared<Use>(*site.use), site.first, site.allocation, site.kind};
+        copy.use->operation = operation_;
+        for (const auto& [page, touched] : site.pages) {
+            Touched& same = copy.pages[page];
+            same.bytes.add(touched.bytes);
+            same.lowest = touched.lowest;
+            same.lowest.step.launch = operation_->launch->index;
+        }
+    }
+    return copies;
+}
+
+std::any LaunchWatcher::remember() const {
+    return Remembered{overlaps_, std::make_shared<const std::map<SiteKey, Site>>(copy_of(sites_))};
+}
+
+bool LaunchWatcher::can_repeat(const std::any& memory, std::span<const Region> touched) const {
+    const auto* earlier = std::any_cast<Remembered>(&memory);
+    const auto may_meet = [&](const Region& region) { return surroundings_.pending.may_meet(region.id, *operation_); };
+    return earlier != nullptr && earlier->overlaps == overlaps_ && std::ranges::none_of(touched, may_meet);
+}
+
+void LaunchWatcher::repeat(const std::any& memory) {
+    sites_ = copy_of(*std::any_cast<const Remembered&>(memory).sites);
 }
 
 std::vector<Conflict> LaunchWatcher::hand_over(const std::shared_ptr<const Operation>& so_far) {

@@ -17,7 +17,7 @@ inline bool is_in_host_reach(const Allocation& allocation) {
 
 bool calls_device_runtime(const OpInfo& info);
 
-class LaunchWatcher final : public Observer, public Speculation, public LoadJoiner {
+class LaunchWatcher final : public Observer, public Speculation, public LoadJoiner, public Repeatable {
 public:
     struct Surroundings {
         const GlobalMemory& memory;
@@ -41,6 +41,11 @@ public:
     bool can_join(const JoinedLoads& loads, u64 shift) const override;
     void on_joined(const WarpView& warp, const JoinedLoads& loads, u64 shift) override;
 
+    // A repeated launch leaves the same footprint, and is run again wherever it may meet pending work.
+    std::any remember() const override;
+    bool can_repeat(const std::any& memory, std::span<const Region> touched) const override;
+    void repeat(const std::any& memory) override;
+
     const std::shared_ptr<const Operation>& operation() const { return operation_; }
     // Makes the footprint so far pending, as that of `so_far`, and gives the conflicts so far.
     std::vector<Conflict> hand_over(const std::shared_ptr<const Operation>& so_far);
@@ -63,6 +68,13 @@ private:
     };
     using SiteKey = std::tuple<u32, u32, u32, Role>;  // Children so far, line, allocation.
 
+    struct Remembered {
+        bool overlaps = false;
+        std::shared_ptr<const std::map<SiteKey, Site>> sites;
+    };
+
+    // As this launch's own.
+    std::map<SiteKey, Site> copy_of(const std::map<SiteKey, Site>& sites) const;
     Site& site_of(const WarpView& warp, const WarpAccess& access);
     Site& find_site(const WarpView& warp, const WarpAccess& access);
     static Touched& touched_in(Site& site, u64 page);

@@ -1,10 +1,13 @@
 #include "sim/analysis/order/pending.hpp"
 
+#include <utility>
+
 namespace warpchalk::order {
 namespace {
 
 // Of a byte's unordered readers or atomics in one family, which may have 100,000 members.
 constexpr u32 most_relatives_kept = 32;
+constexpr std::size_t most_recent_reads = 128;
 
 bool is_flag(const Use& use) {
     return use.role.flag || (use.role.atomic && use.operation->has_waited);
@@ -56,7 +59,8 @@ bool Pending::may_meet(u32 allocation, const Operation& later) const {
     return held != held_.end() && (later.member || !timelines_.knows(later.actor, held->second.latest));
 }
 
-void Pending::visit_unordered(u32 allocation, Address address, u64 size, const Operation& later, Visitor visit) const {
+void Pending::visit_unordered(u32 allocation, Address address, u64 size, const Operation& later, bool writes,
+                              Visitor visit) const {
     const auto found = held_.find(allocation);
     if (found == held_.end()) return;
     const Held& held = found->second;
@@ -64,18 +68,24 @@ void Pending::visit_unordered(u32 allocation, Address address, u64 size, const O
     for_each_page(address, size, [&](u64 page, u32 begin, u32 end) {
         const auto entries = held.pages.find(page);
         if (entries == held.pages.end()) return;
-        for (const Entry& entry : entries->second) {
+        const auto look_at = [&](const Entry& entry) {
             const std::optional<u32> byte = entry.bytes.first_within(begin, end);
             if (byte && !precedes(*entry.use, later)) visit(entry, page * page_size + *byte);
-        }
+        };
+        if (writes) std::ranges::for_each(entries->second.old_reads, look_at);
+        std::ranges::for_each(entries->second.entries, look_at);
     });
 }
 
 void Pending::visit_unordered(u32 allocation, const Operation& later, Visitor visit) const {
     if (!may_meet(allocation, later)) return;
-    for (const auto& [page, entries] : held_.at(allocation).pages)
-        for (const Entry& entry : entries)
-            if (!precedes(*entry.use, later)) visit(entry, page * page_size + entry.bytes.lowest());
+    const auto look_at = [&](const Entry& entry) {
+        if (!precedes(*entry.use, later)) visit(entry, entry.page * page_size + entry.bytes.lowest());
+    };
+    for (const auto& [number, page] : held_.at(allocation).pages) {
+        std::ranges::for_each(page.old_reads, look_at);
+        std::ranges::for_each(page.entries, look_at);
+    }
 }
 
 void Pending::add(u32 allocation, bool in_host_reach, Entry entry) {
@@ -85,7 +95,7 @@ void Pending::add(u32 allocation, bool in_host_reach, Entry entry) {
     Held& held = held_[allocation];
     held.latest.join(operation.stamp);
     entry.bytes.compact();
-    std::vector<Entry>& entries = held.pages[entry.page];
+    auto& [entries, old_reads] = held.pages[entry.page];
     u32 relatives = 0;
     for (auto old = entries.rbegin(); old != entries.rend(); ++old) {
         if (old->use->role != use.role || !old->bytes.may_meet(entry.bytes)) continue;
@@ -96,8 +106,18 @@ void Pending::add(u32 allocation, bool in_host_reach, Entry entry) {
             old->bytes.remove(entry.bytes);
         }
     }
-    std::erase_if(entries,
-                  [&](const Entry& old) { return old.bytes.empty() || timelines_.is_done(old.use->operation->stamp); });
+    const auto is_over = [&](const Entry& old) {
+        return old.bytes.empty() || timelines_.is_done(old.use->operation->stamp);
+    };
+    std::erase_if(entries, is_over);
+    const auto only_reads = [](const Entry& old) { return !old.use->role.writes; };
+    if (entries.size() > most_recent_reads &&
+        std::cmp_greater(std::ranges::count_if(entries, only_reads), most_recent_reads)) {
+        const auto oldest = std::ranges::find_if(entries, only_reads);
+        old_reads.push_back(std::move(*oldest));
+        entries.erase(oldest);
+        if (std::has_single_bit(old_reads.size())) std::erase_if(old_reads, is_over);
+    }
     entries.push_back(std::move(entry));
 }
 

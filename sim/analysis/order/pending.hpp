@@ -41,9 +41,11 @@ public:
 
     // False if all that is pending on the allocation surely comes before it.
     bool may_meet(u32 allocation, const Operation& later) const;
-    // Visits each entry that has one of these bytes and does not precede, with the first such byte.
+    // Visits each entry that has one of these bytes and does not precede, with the first such byte. Unless the
+    // later access `writes`, it may leave out those that only read.
     using Visitor = FunctionRef<void(const Entry& entry, Address byte)>;
-    void visit_unordered(u32 allocation, Address address, u64 size, const Operation& later, Visitor visit) const;
+    void visit_unordered(u32 allocation, Address address, u64 size, const Operation& later, bool writes,
+                         Visitor visit) const;
     // For each page with such an entry, in no order.
     void visit_unordered(u32 allocation, const Operation& later, Visitor visit) const;
     std::vector<u32> allocations_in_host_reach() const { return {in_host_reach_.begin(), in_host_reach_.end()}; }
@@ -55,10 +57,16 @@ public:
     void forget_what_is_done();
 
 private:
+    struct Page {
+        std::vector<Entry> entries;
+        // Where very many streams read a page, the older reads are set apart, so that one more costs no more.
+        std::vector<Entry> old_reads;
+    };
+
     struct Held {
         Clock latest;
         Entry allocating;
-        std::unordered_map<u64, std::vector<Entry>> pages;
+        std::unordered_map<u64, Page> pages;
     };
 
     const Timelines& timelines_;

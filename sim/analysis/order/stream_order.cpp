@@ -152,15 +152,16 @@ void StreamOrder::check(const Stretch& stretch, u32 allocation, const std::share
                         std::vector<Conflict>& conflicts) {
     const Operation& operation = *use->operation;
     if (!pending_.may_meet(allocation, operation)) return;
-    pending_.visit_unordered(allocation, stretch.address, stretch.size, operation, [&](const Entry& entry, Address at) {
-        const Use& earlier = *entry.use;
-        const Meeting meeting = meeting_of(earlier, *use);
-        if (meeting == Meeting::handover) timelines_.learn(operation.actor, earlier.operation->clock);
-        if (meeting != Meeting::race) return;
-        const bool overwrites = earlier.role.writes && !earlier.role.reads && !stretch.values.empty();
-        if (const std::optional<Address> byte = overwrites ? first_change(stretch, allocation, entry) : at)
-            add_conflict(conflicts, {entry.use, use, allocation, *byte, entry.lowest});
-    });
+    pending_.visit_unordered(
+        allocation, stretch.address, stretch.size, operation, use->role.writes, [&](const Entry& entry, Address at) {
+            const Use& earlier = *entry.use;
+            const Meeting meeting = meeting_of(earlier, *use);
+            if (meeting == Meeting::handover) timelines_.learn(operation.actor, earlier.operation->clock);
+            if (meeting != Meeting::race) return;
+            const bool overwrites = earlier.role.writes && !earlier.role.reads && !stretch.values.empty();
+            if (const std::optional<Address> byte = overwrites ? first_change(stretch, allocation, entry) : at)
+                add_conflict(conflicts, {entry.use, use, allocation, *byte, entry.lowest});
+        });
 }
 
 void StreamOrder::touch(Operation operation, const std::vector<Stretch>& stretches, Findings& findings) {
@@ -201,7 +202,7 @@ void StreamOrder::free(const HostEvent& event, Address address, Findings& findin
     const auto add = [&](const Entry& entry, Address byte) {
         add_conflict(conflicts, {entry.use, use, region->id, byte, entry.lowest});
     };
-    pending_.visit_unordered(region->id, address, 0, *operation, add);
+    pending_.visit_unordered(region->id, address, 0, *operation, true, add);
     pending_.visit_unordered(region->id, *operation, add);
     pending_.forget(region->id);
     report(std::move(conflicts), findings);
@@ -346,9 +347,9 @@ bool StreamOrder::concerns(const host::Access& access, Actor actor) const {
     // It owns nothing, since this is asked for each of the host's accesses.
     const Use use{{std::shared_ptr<void>(), &operation}, role_of(access)};
     bool matters = false;
-    pending_.visit_unordered(region->id, access.address, access.size, operation, [&](const Entry& entry, Address) {
-        matters = matters || meeting_of(*entry.use, use) != Meeting::harmless;
-    });
+    pending_.visit_unordered(
+        region->id, access.address, access.size, operation, access.writes,
+        [&](const Entry& entry, Address) { matters = matters || meeting_of(*entry.use, use) != Meeting::harmless; });
     return matters;
 }
 

@@ -206,7 +206,9 @@ bool Checker::review(ShadowLine& line, const Run& run) {
         if (may_race(earlier, event)) {
             alone = false;
             const bool own = is_same_lanes(run, event, old, earlier) && !shares_an_address(run);
-            if (!own && !order_->plainly_precedes(earlier, event.warp)) compare(run, old, runs.subspan(i + 1));
+            if (!own && !order_->plainly_precedes(earlier, event.warp) &&
+                !conflicts_.pass_over(earlier.role, event.role))
+                compare(run, old, runs.subspan(i + 1));
         }
         if ((old_bytes & ~bytes) == 0 && supersedes(run, old, earlier)) {
             shadow_->drop_use(old.event);

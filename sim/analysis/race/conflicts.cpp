@@ -4,6 +4,13 @@
 
 namespace warpchalk::race {
 
+u32 Conflicts::root_of(u32 place) {
+    if (place >= links_.size()) links_.resize(place + 1, unlinked);
+    if (links_[place] == unlinked) return place;
+    while (links_[place] != place) place = links_[place] = links_[links_[place]];
+    return place;
+}
+
 void Conflicts::add(const Conflict& pair, LaneMask earlier_lanes, LaneMask later_lanes) {
     const u32 one = pair.earlier.event.role.bits();
     const u32 other = pair.later.event.role.bits();
@@ -20,6 +27,11 @@ void Conflicts::add(const Conflict& pair, LaneMask earlier_lanes, LaneMask later
     entry.threads.add(pair.earlier.event.block, pair.earlier.event.warp, earlier_lanes);
     entry.threads.add(pair.later.event.block, pair.later.event.warp, later_lanes);
     ++pairs_added_;
+    const Role earlier = pair.earlier.event.role;
+    const Role later = pair.later.event.role;
+    if (pair.same_value || earlier.seeds_swap || later.seeds_swap) return;
+    const std::array roots{root_of(earlier.place), root_of(later.place)};
+    links_[roots[0]] = links_[roots[1]] = std::min(roots[0], roots[1]);
 }
 
 }  // namespace warpchalk::race

@@ -64,11 +64,27 @@ public:
     // `pair` is one of those between these lanes of its two events, and has no `threads`.
     void add(const Conflict& pair, LaneMask earlier_lanes, LaneMask later_lanes);
 
+    // Lines that all race with each other make pairs by the square of their number. Once there are many, no more are
+    // looked for between two places that harmful races have linked already. Passing them over counts as a pair.
+    bool pass_over(Role one, Role other) {
+        if (entries_.size() < pairs_that_are_many || root_of(one.place) != root_of(other.place) ||
+            links_[one.place] == unlinked)
+            return false;
+        ++pairs_added_;
+        return true;
+    }
+
     const std::map<Key, Conflict>& all() const { return entries_; }
     u64 pairs_added() const { return pairs_added_; }
 
 private:
+    static constexpr std::size_t pairs_that_are_many = 4096;
+    static constexpr u32 unlinked = ~u32{0};
+
+    u32 root_of(u32 place);
+
     std::map<Key, Conflict> entries_;
+    std::vector<u32> links_;  // By place: another of its group, or at the root itself.
     u64 pairs_added_ = 0;
 };
 

@@ -182,6 +182,14 @@ private:
     bool calls_by_pointer_ = false;
 };
 
+KernelFacts::Pointers pointers_from(u64 origins) {
+    KernelFacts::Pointers pointers{.variables = (origins & from_variable) != 0,
+                                   .anywhere = (origins & from_anywhere) != 0};
+    for (const u32 parameter : Lanes{origins & first_lanes(parameters_told_apart)})
+        pointers.parameters.push_back(parameter);
+    return pointers;
+}
+
 bool may_write_shared(const OpInfo& info) {
     return info.kind == OpKind::ret || info.operation == Operation::call ||
            std::ranges::any_of(info.reads, [](const OperandUse& read) { return read.may_write(Space::shared); });
@@ -207,14 +215,24 @@ void find_quiet_barriers(const Kernel& kernel, KernelFacts& facts) {
 
 KernelFacts::KernelFacts(const Kernel& kernel) {
     const ValueFlow flow(kernel);
-    u64 written = flow.calls_by_pointer() ? from_anywhere : 0;
+    u64 written_origins = flow.calls_by_pointer() ? from_anywhere : 0;
+    u64 plain_origins = written_origins;
     for (const OpInfo& info : kernel.info) {
         Site& site = sites.emplace_back(Site{info.line_id, is_library_code(kernel, info)});
+        const bool is_update = info.is_atomic() && info.semantics.scope == Scope::device;
         for (const OperandUse& read : info.reads) {
-            if (!read.may_write(Space::global)) continue;
-            const u64 origins = flow.origins(info, read) & ~from_loaded_piece;
-            written |= origins != 0 ? origins : from_anywhere;
+            // A surface has a handle in place of an address.
+            const bool may_be_global =
+                read.space == Space::global || (read.space == Space::generic && read.role == OperandRole::address);
+            if (!may_be_global && !read.may_write(Space::global)) continue;
+            const u64 known = flow.origins(info, read) & ~from_loaded_piece;
+            const u64 origins = known != 0 ? known : from_anywhere;
+            if (read.access != AccessKind::load) written_origins |= origins;
+            if (!is_update) plain_origins |= origins;
         }
+        // These read memory without naming an address.
+        if (info.unit == ExecutionUnit::texture || (info.operation == Operation::call && info.kind != OpKind::call))
+            plain_origins |= from_anywhere;
         const bool accesses = info.kind == OpKind::access;
         const u64 uses = flow.uses_of_results(info);
         // What an opaque atomic returns is a token, which tells the thread nothing.
@@ -234,10 +252,8 @@ KernelFacts::KernelFacts(const Kernel& kernel) {
         has_tickets = has_tickets || (info.is_atomic() && !site.result_ignored);
         publishes = publishes || info.kind == OpKind::fence || info.semantics.ordering >= Ordering::release;
     }
-    for (const u32 parameter : Lanes{written & first_lanes(parameters_told_apart)})
-        written_parameters.push_back(parameter);
-    writes_variables = (written & from_variable) != 0;
-    writes_anywhere = (written & from_anywhere) != 0;
+    written = pointers_from(written_origins);
+    plain = pointers_from(plain_origins);
     if (has_barriers && !has_counted_barriers) find_quiet_barriers(kernel, *this);
 }
 

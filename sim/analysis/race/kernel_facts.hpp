@@ -20,14 +20,19 @@ struct KernelFacts {
         bool quiet = false;           // Of a barrier: from it to the next, a thread cannot write shared memory.
     };
 
+    // What some accesses to global memory are made through.
+    struct Pointers {
+        std::vector<u32> parameters;
+        bool variables = false;
+        bool anywhere = false;
+    };
+
     explicit KernelFacts(const Kernel& kernel);
 
     std::vector<Site> sites;  // By Pc.
 
-    // Global memory is written only through these parameters, unless one of the two flags says otherwise.
-    std::vector<u32> written_parameters;
-    bool writes_variables = false;
-    bool writes_anywhere = false;
+    Pointers written;
+    Pointers plain;  // Of all accesses but updates that are atomic for the whole device.
 
     bool has_barriers = false;
     bool has_counted_barriers = false;

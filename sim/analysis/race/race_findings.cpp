@@ -6,6 +6,7 @@
 #include <cstring>
 #include <limits>
 #include <set>
+#include <variant>
 
 #include "sim/analysis/common/array_words.hpp"
 #include "sim/analysis/race/diagnosis.hpp"
@@ -20,15 +21,6 @@ using ConflictGroup = std::vector<const Conflict*>;
 
 bool is_harmless(const Conflict& conflict) {
     return conflict.same_value || is_swap_loop_load(conflict);
-}
-
-bool share_a_line(const Conflict& a, const Conflict& b, const CallPlaces& places) {
-    const std::array own{a.earlier.event.role.place, a.later.event.role.place};
-    const std::array others{b.earlier.event.role.place, b.later.event.role.place};
-    if (std::ranges::find_first_of(own, others) != own.end()) return true;
-    const auto [first, second] = places.parting_lines(own[0], own[1]);
-    const auto [one, other] = places.parting_lines(others[0], others[1]);
-    return first == one || first == other || second == one || second == other;
 }
 
 // What is known of the cause. A copy that starts too soon is also under way during the reads that it overtakes.
@@ -58,18 +50,32 @@ auto showing_order(const Conflict* conflict) {
 }
 
 std::vector<ConflictGroup> grouped_by_lines(const Conflicts& conflicts, const CallPlaces& places) {
-    ConflictGroup left;
-    for (const auto& [key, conflict] : conflicts.all()) left.push_back(&conflict);
-    std::ranges::stable_sort(left, {}, showing_order);
+    ConflictGroup sorted;
+    for (const auto& [key, conflict] : conflicts.all()) sorted.push_back(&conflict);
+    std::ranges::stable_sort(sorted, {}, showing_order);
+    // Two conflicts are linked by a place, or by a line at which their places part.
+    using Link = std::variant<u32, SourceLine>;
+    const auto links_of = [&](const Conflict& conflict) {
+        const u32 one = conflict.earlier.event.role.place;
+        const u32 other = conflict.later.event.role.place;
+        const auto [first, second] = places.parting_lines(one, other);
+        return std::array<Link, 4>{one, other, first, second};
+    };
+    std::map<Link, std::vector<std::size_t>> having;
+    for (std::size_t i = 0; i < sorted.size(); ++i)
+        for (const Link& link : links_of(*sorted[i])) having[link].push_back(i);
+
     std::vector<ConflictGroup> groups;
-    while (!left.empty()) {
-        ConflictGroup& group = groups.emplace_back(1, left.front());
-        left.erase(left.begin());
+    for (const Conflict*& first : sorted) {
+        if (first == nullptr) continue;
+        ConflictGroup& group = groups.emplace_back(1, std::exchange(first, nullptr));
         for (std::size_t i = 0; i < group.size(); ++i) {
-            const auto linked = std::ranges::stable_partition(
-                left, [&](const Conflict* other) { return !share_a_line(*group[i], *other, places); });
-            group.insert(group.end(), linked.begin(), linked.end());
-            left.erase(linked.begin(), linked.end());
+            std::set<std::size_t> linked;
+            for (const Link& link : links_of(*group[i]))
+                if (const auto found = having.extract(link))
+                    linked.insert(found.mapped().begin(), found.mapped().end());
+            for (const std::size_t other : linked)
+                if (sorted[other] != nullptr) group.push_back(std::exchange(sorted[other], nullptr));
         }
     }
     std::ranges::stable_sort(groups, {}, [](const ConflictGroup& group) { return group.front()->later.event.pc; });

@@ -1,6 +1,7 @@
 // Finds races in shared and global memory by CUDA's ordering rules, whatever order the threads happened to run in.
 // docs/races.md has the rules. Races between launches, and with the host, are for sim/analysis/order.
 #include <map>
+#include <set>
 #include <utility>
 
 #include "sim/analysis/common/analysis.hpp"
@@ -9,6 +10,7 @@
 #include "sim/analysis/race/async_copies.hpp"
 #include "sim/analysis/race/race_findings.hpp"
 #include "sim/analysis/race/shared_log.hpp"
+#include "sim/analysis/race/unmet_log.hpp"
 #include "sim/analysis/race/writable_memory.hpp"
 
 namespace warpchalk::race {
@@ -17,10 +19,12 @@ namespace {
 // All that the blocks of a launch can learn of each other.
 struct GridHistory {
     Shadow shadow;
+    UnmetLog unmet;  // What the shadow has yet to hear of.
     Releases releases;
 
     void clear() {
         shadow.clear();
+        unmet.clear();
         if (!releases.empty()) releases = Releases();
     }
 };
@@ -57,8 +61,9 @@ public:
     }
 
     bool wants(const Region& region, AccessKind kind) const final {
-        return region.space == Space::shared ||
-               (region.space == Space::global && (kind != AccessKind::load || writable_.has(region.id)));
+        if (region.space != Space::global) return region.space == Space::shared;
+        if (kind == AccessKind::atomic) return !writable_.is_only_updated(region.id);
+        return kind == AccessKind::store || writable_.has(region.id);
     }
 
     void on_barrier_arrival(const WarpView& warp, const BarrierArrival& arrival) override {
@@ -220,20 +225,35 @@ protected:
 
     void record(Resident& block, const Event& event, Pc pc, const WarpAccess& access) {
         if (access.region.space == Space::global) return check_global(block, event, access);
-        if (access.dense) return block.shared.add(event, KnownPatterns::dense_shape, access);
-        block.shared.add(event, patterns_.shape_of(pc, access), access);
+        block.shared.add(event, pc, access);
         if (!patterns_.is_full()) return;
         for (const auto& resident : residents_) resident->shared.flush();
         patterns_.clear();
     }
 
     void check_global(const Resident& block, const Event& event, const WarpAccess& access) {
-        if (access.kind != AccessKind::load && writable_.add(access.region.id)) want_more();
+        if (writable_.note(access.region.id, access.kind)) want_more();
+        if (grid_.unmet.take(event, access, launch_.machine().warp_size)) return;
+        if (grid_.unmet.needs_flush()) check_unmet();
         Access checked{event, access.lanes, access.first, access.dense ? nullptr : access.offsets, access.values};
         checked.replaced = replaced_;
         if (access.kind == AccessKind::store && replaced_ == nullptr)
             checked.overwritten = memory_.bytes_of(access.region.id)->data() + (access.first - access.region.begin);
         checker_.check(checked, access.region, block.order, grid_.shadow);
+    }
+
+    // None of them has raced so far, so a block's order matters only where its own threads have met.
+    [[gnu::noinline]] void check_unmet() {
+        const auto place = static_cast<u32>(residents_.size());
+        if (!spare_) spare_ = std::make_unique<Resident>(launch_, patterns_, checker_, conflicts_);
+        BlockOrder& order = residents_.emplace_back(std::move(spare_))->order;
+        const auto check = [&](const Access& access) {
+            order.start(access.event.block);
+            checker_.check(access, {}, order, grid_.shadow);
+        };
+        grid_.unmet.flush(check, [&](BlockFootprint& footprint, u64 block) { footprint.send(block, place, *this); });
+        spare_ = std::move(residents_.back());
+        residents_.pop_back();
     }
 
     // A volatile flag orders as an atomic one does, so that its own race is the only one reported.
@@ -270,12 +290,13 @@ protected:
     Checker checker_;
     KnownPatterns patterns_;
     std::vector<std::unique_ptr<Resident>> residents_;  // By place.
+    std::unique_ptr<Resident> spare_;
     u32 live_blocks_ = 0;
     u32 quiet_blocks_ = 0;
     const std::byte* replaced_ = nullptr;  // What the store being checked overwrote, if memory no longer shows it.
 };
 
-class SpeculativeRaceWatcher final : public RaceWatcher, public Speculation {
+class SpeculativeRaceWatcher final : public RaceWatcher, public Speculation, public BlockJoiner, public Repeatable {
 public:
     // With no `grid` and no `places`, each run of blocks is judged by itself.
     SpeculativeRaceWatcher(const Launch& launch, const KernelFacts& facts, const GlobalMemory& memory,
@@ -287,8 +308,7 @@ public:
     u64 evidence() const override { return conflicts_.pairs_added(); }
 
     bool can_defer(const WarpAccess& access) const override {
-        return !facts_.has_counted_barriers && !facts_.publishes && !has_copies_ &&
-               (access.kind == AccessKind::load || writable_.has(access.region.id));
+        return has_plain_order() && !writable_.is_news(access.region.id, access.kind);
     }
     void on_deferred(const WarpView& warp, const WarpAccess& access, const std::byte* replaced) override {
         replaced_ = replaced;
@@ -296,10 +316,31 @@ public:
         replaced_ = nullptr;
     }
 
+    bool can_ever_join(BlockFootprint& footprint) const override {
+        std::set<u32> arrays;
+        for (const BlockFootprint::Part& part : footprint.parts()) {
+            if (writable_.is_news(part.region.id, part.stored_bytes != 0 ? AccessKind::store : AccessKind::load))
+                return false;
+            // Parts that shift differently may meet in some blocks only.
+            if (wants(part.region, AccessKind::load) && !arrays.insert(part.region.id).second) return false;
+        }
+        return has_plain_order() && footprint.parts().size() <= 64;
+    }
+
+    bool can_join(const TracedBlock& block) override {
+        checked_parts_ = 0;
+        for (u32 part = 0; const BlockFootprint::Part& known : block.footprint->parts())
+            checked_parts_ |= u64{wants(known.region, AccessKind::load)} << part++;
+        return grid_.unmet.can_take(block, checked_parts_);
+    }
+
+    void on_whole_block(const TracedBlock& block) override { grid_.unmet.take(block, checked_parts_); }
+
     std::unique_ptr<Observer> fork() override {
         return std::make_unique<SpeculativeRaceWatcher>(launch_, facts_, memory_, nullptr, nullptr);
     }
     void list_touched(TouchVisitor visit) override {
+        check_unmet();
         grid_.shadow.for_each_run([&](Address line, const Run& run, const Event& event) {
             visit(line + run.first_byte, run.last_byte + 1U - run.first_byte, event.role.writes);
         });
@@ -307,6 +348,9 @@ public:
     void begin_run() override { grid_.clear(); }
 
 private:
+    bool has_plain_order() const { return !facts_.has_counted_barriers && !facts_.publishes && !has_copies_; }
+
+    u64 checked_parts_ = 0;  // Of the block that is being joined.
     GridHistory own_grid_;
     CallPlaces own_places_;
 };

@@ -20,15 +20,6 @@ void ShadowLine::clear() {
     settled_words = 0;
 }
 
-Shadow::Page& Shadow::page(u64 number) {
-    const auto [place, added] = by_number_.try_emplace(number);
-    if (added) {
-        if (pages_.size() < by_number_.size()) pages_.grow();
-        place->second = &pages_[by_number_.size() - 1];
-    }
-    return *place->second;
-}
-
 u32 Shadow::add(const Event& event) {
     u32 index = events_made_;
     if (free_events_.empty()) {
@@ -45,11 +36,9 @@ u32 Shadow::add(const Event& event) {
 
 void Shadow::clear() {
     if (empty()) return;
-    for (std::size_t used = 0; used < by_number_.size(); ++used)
-        for (ShadowLine& line : pages_[used]) line.clear();
-    // A cleared table would keep its buckets, and a small launch would pay for those of a large one.
-    by_number_ = decltype(by_number_)();
-    recent_ = {};
+    pages_.clear([](auto& page) {
+        for (ShadowLine& line : page) line.clear();
+    });
     free_events_.clear();
     events_made_ = 0;
 }

@@ -4,11 +4,10 @@
 
 #include <array>
 #include <span>
-#include <unordered_map>
 #include <vector>
 
 #include "sim/analysis/race/event.hpp"
-#include "sim/base/pool.hpp"
+#include "sim/analysis/race/page_table.hpp"
 
 namespace warpchalk::race {
 
@@ -69,12 +68,7 @@ private:
 
 class Shadow {
 public:
-    ShadowLine& line(Address address) {
-        const u64 number = address / page_bytes;
-        Recent& recent = recent_[(number * recent_mixer) >> (64 - recent_bits)];
-        if (recent.number != number) recent = {number, &page(number)};
-        return (*recent.page)[address / shadow_line_bytes % page_lines];
-    }
+    ShadowLine& line(Address address) { return pages_[address / page_bytes][address / shadow_line_bytes % page_lines]; }
 
     // An event starts with one use, and is forgotten when it has none left.
     u32 add(const Event& event);
@@ -86,7 +80,7 @@ public:
     // Visits (the line's address, a run, its event), in no order.
     template <class Visit>
     void for_each_run(const Visit& visit) {
-        for (const auto& [number, lines] : by_number_)
+        for (const auto& [number, lines] : pages_.all())
             for (u64 i = 0; i < page_lines; ++i)
                 for (const Run& run : (*lines)[i].runs())
                     visit(number * page_bytes + i * shadow_line_bytes, run, event(run.event));
@@ -102,20 +96,8 @@ private:
     static constexpr u64 page_bytes = page_lines * shadow_line_bytes;
     static constexpr u32 chunk_events = 256;
     static constexpr u32 events_that_crowd = 1 << 17;
-    static constexpr u32 recent_bits = 6;
-    static constexpr u64 recent_mixer = 0x9e37'79b9'7f4a'7c15;
-    using Page = std::array<ShadowLine, page_lines>;
 
-    struct Recent {
-        u64 number = ~u64{0};
-        Page* page = nullptr;
-    };
-
-    Page& page(u64 number);
-
-    std::array<Recent, 1U << recent_bits> recent_{};
-    std::unordered_map<u64, Page*> by_number_;
-    Pool<Page> pages_;  // Those in use come first.
+    PageTable<std::array<ShadowLine, page_lines>> pages_;
     Pool<std::array<Event, chunk_events>> events_;
     std::vector<u32> free_events_;
     u32 events_made_ = 0;

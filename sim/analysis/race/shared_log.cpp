@@ -28,13 +28,13 @@ u64 quick_hash(std::span<const std::byte> bytes) {
 
 KnownPatterns::KnownPatterns(const Launch& launch) : lanes_(launch.machine().warp_size) {}
 
-u32 KnownPatterns::shape_of(Pc pc, const WarpAccess& access) {
+u32 KnownPatterns::shape_of(Pc pc, const s64* lane_offsets) {
     const auto matches = [&](u32 shape) {
-        return std::memcmp(offsets_of(shape), access.offsets, lanes_ * sizeof(s64)) == 0;
+        return std::memcmp(offsets_of(shape), lane_offsets, lanes_ * sizeof(s64)) == 0;
     };
     u32& latest = latest_shape_[pc % latest_shape_.size()];
     if (latest != dense_shape && matches(latest)) return latest;
-    const std::span offsets(access.offsets, lanes_);
+    const std::span offsets(lane_offsets, lanes_);
     const u64 hash = quick_hash(std::as_bytes(offsets));
     for (auto [known, end] = shapes_.equal_range(hash); known != end; ++known)
         if (matches(known->second)) return latest = known->second;
@@ -75,6 +75,20 @@ void SharedLog::keep_values(const WarpAccess& access) {
     values_.insert(values_.end(), access.values, access.values + std::bit_width(access.lanes) * access.width);
 }
 
+u32 SharedLog::keep_offsets(const WarpAccess& access) {
+    offsets_.insert(offsets_.end(), access.offsets, access.offsets + launch_.machine().warp_size);
+    return unnumbered_shape;
+}
+
+void SharedLog::number_shapes() {
+    for (std::size_t i = 0, start = 0; start < offsets_.size(); ++i) {
+        if (footprints_[i].shape != unnumbered_shape) continue;
+        footprints_[i].shape = patterns_.shape_of(details_[i].pc, &offsets_[start]);
+        start += launch_.machine().warp_size;
+    }
+    offsets_.clear();
+}
+
 void SharedLog::check_entry(const Footprint& footprint, const Detail& detail) {
     const Address first = shared_window + footprint.first;
     const Region region = launch_.shared_region(shared_address::array_of(first));
@@ -104,6 +118,7 @@ void SharedLog::check_entry(const Footprint& footprint, const Detail& detail) {
 }
 
 void SharedLog::flush() {
+    number_shapes();
     for (std::size_t i = 0; i < footprints_.size(); ++i) check_entry(footprints_[i], details_[i]);
     forget_entries();
 }
@@ -112,6 +127,7 @@ void SharedLog::forget_entries() {
     footprints_.clear();
     details_.clear();
     values_.clear();
+    offsets_.clear();
     all_roles_ = 0;
     has_plain_ = false;
 }
@@ -121,6 +137,7 @@ void SharedLog::settle() {
         flush();
         return shadow_.clear();
     }
+    if (has_plain_) number_shapes();
     if (std::bit_cast<Role>(all_roles_).writes && has_plain_ && !patterns_.is_clean(footprints_)) {
         const u64 pairs_before = checker_.conflicts().pairs_added();
         for (std::size_t i = 0; i < footprints_.size(); ++i) check_entry(footprints_[i], details_[i]);

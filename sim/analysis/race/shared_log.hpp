@@ -28,7 +28,7 @@ public:
     explicit KnownPatterns(const Launch& launch);
 
     // Numbers the lanes' offsets.
-    u32 shape_of(Pc pc, const WarpAccess& access);
+    u32 shape_of(Pc pc, const s64* lane_offsets);
     const s64* offsets_of(u32 shape) const { return shape == dense_shape ? nullptr : &offsets_[(shape - 1) * lanes_]; }
 
     bool is_clean(std::span<const Footprint> interval) const;
@@ -55,13 +55,15 @@ public:
     SharedLog(const Launch& launch, const BlockOrder& order, KnownPatterns& patterns, Checker& checker)
         : launch_(launch), order_(order), patterns_(patterns), checker_(checker) {}
 
-    void add(const Event& event, u32 shape, const WarpAccess& access) {
+    void add(const Event& event, Pc pc, const WarpAccess& access) {
         // Filled in place: copying a struct whose fields have just been stored stalls the processor.
         Footprint& footprint = footprints_.emplace_back();
         footprint.lanes = access.lanes;
         footprint.first = static_cast<u32>(access.first);
         footprint.role = event.role;
-        footprint.shape = shape;
+        footprint.shape = access.dense        ? KnownPatterns::dense_shape
+                          : event.role.atomic ? keep_offsets(access)
+                                              : patterns_.shape_of(pc, access.offsets);
         footprint.warp = event.warp;
         footprint.width = event.width;
         Detail& detail = details_.emplace_back();
@@ -82,6 +84,7 @@ public:
 
 private:
     static constexpr std::size_t most_entries = std::size_t{1} << 17;
+    static constexpr u32 unnumbered_shape = ~u32{0};
 
     struct Detail {
         u64 instruction = 0;
@@ -90,6 +93,9 @@ private:
     };
 
     void keep_values(const WarpAccess& access);
+    // The shapes of atomics come from data as a rule, and are numbered only if they have to be checked.
+    u32 keep_offsets(const WarpAccess& access);
+    void number_shapes();
     void check_entry(const Footprint& footprint, const Detail& detail);
     void settle();
     void forget_entries();
@@ -102,6 +108,7 @@ private:
     std::vector<Footprint> footprints_;
     std::vector<Detail> details_;
     std::vector<std::byte> values_;
+    std::vector<s64> offsets_;
     u32 all_roles_ = 0;
     bool has_plain_ = false;
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "sim/analysis/common/block_joiner.hpp"
 #include "sim/analysis/common/library_code.hpp"
 #include "sim/analysis/common/speculation.hpp"
 #include "sim/analysis/common/texel_read.hpp"
@@ -99,13 +100,12 @@ protected:
         if (bytes.complete()) --incomplete_shared_;
     }
 
-    void note_store(const WarpAccess& access) {
-        if (access.kind != AccessKind::load && std::exchange(latest_stored_to_, access.region.id) != access.region.id)
-            log_.stored_to.insert(access.region.id);
+    void note_store(u32 allocation) {
+        if (std::exchange(latest_stored_to_, allocation) != allocation) log_.stored_to.insert(allocation);
     }
 
     virtual void check_global(const WarpView& warp, const WarpAccess& access) {
-        note_store(access);
+        if (access.kind != AccessKind::load) note_store(access.region.id);
         check(warp, access, written_.of(access.region.id));
     }
 
@@ -192,7 +192,10 @@ protected:
     std::map<Address, inspect::Array> arrays_;
 };
 
-class SpeculativeUnwrittenWatcher final : public UnwrittenWatcher, public Speculation {
+class SpeculativeUnwrittenWatcher final : public UnwrittenWatcher,
+                                          public Speculation,
+                                          public BlockJoiner,
+                                          public Repeatable {
 public:
     // A fork has an `overlay`, and changes nothing else that it is given until it commits.
     SpeculativeUnwrittenWatcher(const Launch& launch, WrittenMemory& written, UnwrittenLog& log,
@@ -209,6 +212,30 @@ public:
         on_access(warp, access);
     }
 
+    bool can_join(const TracedBlock& block) override {
+        bool written = true;
+        for_each_stretch(block, BlockFootprint::Use::loaded, [&](u32 allocation, u64 offset, u64 size) {
+            written = written && written_.of(allocation).all(offset, size);
+        });
+        return written;
+    }
+
+    void on_whole_block(const TracedBlock& block) override {
+        for_each_stretch(block, BlockFootprint::Use::stored, [&](u32 allocation, u64 offset, u64 size) {
+            note_store(allocation);
+            overlay_ ? overlay_->mark(allocation, offset, size) : written_.of(allocation).mark(offset, size);
+        });
+    }
+
+    // What was written then still is, unless a copy has brought unwritten bytes.
+    std::any remember() const override { return Remembered{written_.losses(), log_.stored_to}; }
+    bool can_repeat(const std::any& memory, std::span<const Region> /*touched*/) const override {
+        return std::any_cast<const Remembered&>(memory).losses == written_.losses();
+    }
+    void repeat(const std::any& memory) override {
+        log_.stored_to = std::any_cast<const Remembered&>(memory).stored_to;
+    }
+
     std::unique_ptr<Observer> fork() override {
         std::shared_ptr<NewlyWritten> overlay = forks_overlay_.lock();
         if (!overlay) forks_overlay_ = overlay = std::make_shared<NewlyWritten>(written_);
@@ -220,6 +247,22 @@ public:
     }
 
 private:
+    struct Remembered {
+        u64 losses = 0;
+        std::set<u32> stored_to;
+    };
+
+    // In the arrays that are not complete.
+    void for_each_stretch(const TracedBlock& block, BlockFootprint::Use use,
+                          FunctionRef<void(u32 allocation, u64 offset, u64 size)> visit) const {
+        const std::span<const BlockFootprint::Part> parts = block.footprint->parts();
+        for (std::size_t part = 0; part < parts.size(); ++part) {
+            if (!wants(parts[part].region, AccessKind::load)) continue;
+            for (const auto& [offset, size] : block.footprint->bytes(part, use).stretches)
+                visit(parts[part].region.id, offset + block.shifts[part], size);
+        }
+    }
+
     // Of a global array that is not complete.
     bool reads_unwritten(const WarpAccess& access) const {
         const LaneMask lanes = written_.of(access.region.id).unwritten_lanes(access);
@@ -228,9 +271,10 @@ private:
 
     void check_global(const WarpView& warp, const WarpAccess& access) override {
         if (!overlay_) return UnwrittenWatcher::check_global(warp, access);
-        note_store(access);
+        if (access.kind != AccessKind::load) note_store(access.region.id);
         if (access.kind != AccessKind::store && reads_unwritten(access)) ++evidence_;
-        if (access.kind != AccessKind::load) overlay_->mark(access);
+        if (access.kind != AccessKind::load)
+            access.for_each_stretch([&](u64 offset, u64 size) { overlay_->mark(access.region.id, offset, size); });
     }
 
     void note_read(const WarpView& warp, const WarpAccess& access, LaneMask lanes) override {

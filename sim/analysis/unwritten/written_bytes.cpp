@@ -139,6 +139,7 @@ void WrittenMemory::copy(Address to, Address from, u64 size) {
     WrittenBytes& written = of(target->id);
     written.mark(to - target->begin, size);
     const u64 shift = (to - target->begin) - (from - source->begin);
+    losses_ += gaps.size();
     for (const Range& gap : gaps)
         written.unmark(static_cast<u64>(gap.first) + shift, static_cast<u64>(gap.last - gap.first + 1));
 }
@@ -153,14 +154,12 @@ NewlyWritten::NewlyWritten(WrittenMemory& before) : before_(before) {
         bits_.emplace_back(array.complete() ? 0 : array.words() * sizeof(u64));
 }
 
-void NewlyWritten::mark(const WarpAccess& access) {
-    u64* bits = bits_[access.region.id].as<u64>();
-    access.for_each_stretch([&](u64 offset, u64 size) {
-        for_bitmap_words(offset, offset + size, [&](u64 word, u64 mask, u64 /*count*/) {
-            const std::atomic_ref marks(bits[word]);
-            if (mask == ~u64{0}) return marks.store(mask, std::memory_order_relaxed);
-            marks.fetch_or(mask, std::memory_order_relaxed);
-        });
+void NewlyWritten::mark(u32 allocation, u64 offset, u64 size) {
+    u64* bits = bits_[allocation].as<u64>();
+    for_bitmap_words(offset, offset + size, [&](u64 word, u64 mask, u64 /*count*/) {
+        const std::atomic_ref marks(bits[word]);
+        if (mask == ~u64{0}) return marks.store(mask, std::memory_order_relaxed);
+        marks.fetch_or(mask, std::memory_order_relaxed);
     });
 }
 

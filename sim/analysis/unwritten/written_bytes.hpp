@@ -77,6 +77,8 @@ public:
     void copy(Address to, Address from, u64 size);
     void forget(u32 allocation) { of(allocation) = {}; }
     void fill_all();
+    // How often written bytes may have become unwritten.
+    u64 losses() const { return losses_; }
 
 private:
     void catch_up();
@@ -84,6 +86,7 @@ private:
     const GlobalMemory& memory_;
     std::vector<WrittenBytes> arrays_;
     std::size_t known_ = 0;
+    u64 losses_ = 0;
 };
 
 // What blocks on several cores write to arrays that are not complete. It is kept apart, since they may be undone.
@@ -91,7 +94,7 @@ class NewlyWritten {
 public:
     explicit NewlyWritten(WrittenMemory& before);
 
-    void mark(const WarpAccess& access);
+    void mark(u32 allocation, u64 offset, u64 size);
     // Whether the first byte of each of these lanes is marked.
     bool covers(const WarpAccess& access, LaneMask lanes) const;
     void commit(u32 allocation);

@@ -63,6 +63,15 @@ void TransferCells::unpack(Registers registers, LaneMask lanes, const std::byte*
         });
 }
 
+Transfer make_transfer(Decoder& decoder, const MemoryOperand& address, u32 width, Semantics semantics) {
+    return {.address = address,
+            .width = width,
+            .counted_width = width,
+            .site = decoder.builder().kernel().access_sites++,
+            .counter = decoder.builder().counter(),
+            .semantics = semantics};
+}
+
 void load_lane_by_lane(const Op& op, Registers registers, LaneMask active, Execution& execution) {
     const auto& transfer = op.data_as<Transfer>();
     LaneValues values;

@@ -34,11 +34,26 @@ struct Transfer {
 void load_lane_by_lane(const Op& op, Registers registers, LaneMask active, Execution& execution);
 void store_lane_by_lane(const Op& op, Registers registers, LaneMask active, Execution& execution);
 
+// An access that has been checked, counted and sent to the observers. No `bytes` if it needs the general way.
+struct Admitted {
+    const AccessPattern* pattern = nullptr;
+    std::byte* bytes = nullptr;  // Those of the first lane.
+};
+
+// For the other instructions that use memory. `cells` stand for those of the address, and are aligned as a register.
+using Admit = Admitted (*)(const Op& op, const Transfer& transfer, const void* cells, LaneMask active,
+                           const std::byte* values, Execution& execution);
+
+// Gives the instruction a PatternCache. It leaves out the cells.
+Transfer make_transfer(Decoder& decoder, const MemoryOperand& address, u32 width, Semantics semantics = {});
+
 namespace vectorized {
 // Handlers for a Transfer that try its remembered patterns first.
 Handler load(const Transfer& transfer);
 Handler store(const Transfer& transfer);
-// For AccessPattern::learn.
+Admit admission(const Transfer& transfer);
+void learn(AccessPattern& pattern, const Request& request);
+// In a vector, and so in a window of an AccessPattern.
 u32 word_lanes();
 }  // namespace vectorized
 

@@ -6,7 +6,7 @@
 #define HWY_TARGET_INCLUDE "sim/isa/vector/conversion.cpp"
 #include <hwy/foreach_target.h>
 
-#include "sim/isa/vector/per_vector.hpp"
+#include "sim/isa/vector/narrow_floats.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace warpchalk::HWY_NAMESPACE {
@@ -36,6 +36,23 @@ constexpr auto single_to_integer = [](auto d, auto a) HWY_ATTR {
     const auto number = hn::IfThenZeroElse(hn::IsNaN(a), a);
     return hn::ConvertTo(d, rounding == Rounding::zero ? number : whole<rounding>(d, number));
 };
+
+template <Rounding rounding>
+constexpr auto whole_double = [](auto d, auto a) HWY_ATTR {
+    const auto quiet = hn::BitCast(d, hn::Set(hn::RebindToUnsigned<decltype(d)>{}, u64{1} << 51));
+    return hn::IfThenElse(hn::IsNaN(a), hn::Or(a, quiet), whole<rounding>(d, a));
+};
+
+template <Rounding rounding>
+constexpr auto double_to_integer = [](auto d, auto a) HWY_ATTR {
+    const hn::DFromV<decltype(a)> wide;
+    return hn::DemoteTo(d, hn::IfThenElse(hn::IsNaN(a), hn::Set(wide, -0x1p31), whole<rounding>(wide, a)));
+};
+
+constexpr auto from_half = [](auto, auto a) HWY_ATTR { return half_to_single(a); };
+constexpr auto from_bfloat = [](auto, auto a) HWY_ATTR { return hn::ShiftLeft<16>(a); };
+constexpr auto to_half = [](auto, auto a) HWY_ATTR { return single_to_half(a); };
+constexpr auto to_bfloat = [](auto, auto a) HWY_ATTR { return single_to_bfloat(a); };
 
 constexpr auto saturate = [](auto d, auto a) HWY_ATTR {
     return hn::IfThenElseZero(hn::Gt(a, hn::Zero(d)), hn::Min(a, hn::Set(d, 1.0F)));
@@ -86,6 +103,10 @@ Handler to_f32(Type from) {
             return per_vector<f32, u32>(to_single);
         case Type::s32:
             return per_vector<f32, s32>(to_single);
+        case Type::f16:
+            return per_vector<Single, u32>(from_half);
+        case Type::bf16:
+            return per_vector<u32, u32>(from_bfloat);
         case Type::f64:
             return per_vector<f32, f64>(demote);
         default:
@@ -97,6 +118,8 @@ Handler to_f64(Type from) {
     switch (from) {
         case Type::s32:
             return per_vector<f64, s32>(promote);
+        case Type::u32:
+            return per_vector<f64, u32>(promote);
         case Type::f32:
             return per_vector<f64, f32>(promote);
         default:
@@ -107,6 +130,8 @@ Handler to_f64(Type from) {
 Handler conversion_handler(Type to, Type from) {
     if (to == Type::f32) return to_f32(from);
     if (to == Type::f64) return to_f64(from);
+    if (to == Type::f16 && from == Type::f32) return per_vector<u32, f32>(to_half);
+    if (to == Type::bf16 && from == Type::f32) return per_vector<u32, f32>(to_bfloat);
     if (ptx::is_float(to) || ptx::is_float(from)) return nullptr;
     if (ptx::size_of(to) == 8) return to_64_bits(from);
     if (ptx::size_of(to) == 4) return to_32_bits(from);
@@ -117,23 +142,27 @@ Handler conversion_handler(Type to, Type from) {
 }
 
 template <Rounding rounding>
-Handler from_single(Type to) {
+Handler from_float(Type to, Type from) {
+    if (from == Type::f64) {
+        if (to == Type::f64) return per_vector<f64, f64>(whole_double<rounding>);
+        return to == Type::s32 ? per_vector<s32, f64>(double_to_integer<rounding>) : nullptr;
+    }
     if (to == Type::f32) return per_vector<Single, f32>(whole<rounding>);
     return to == Type::s32 ? per_vector<s32, f32>(single_to_integer<rounding>) : nullptr;
 }
 
 Handler whole_conversion_handler(Type to, Type from, Rounding rounding) {
-    if (from != Type::f32) return nullptr;
+    if (from != Type::f32 && from != Type::f64) return nullptr;
     switch (rounding) {
         case Rounding::nearest:
-            return from_single<Rounding::nearest>(to);
+            return from_float<Rounding::nearest>(to, from);
         case Rounding::down:
-            return from_single<Rounding::down>(to);
+            return from_float<Rounding::down>(to, from);
         case Rounding::up:
-            return from_single<Rounding::up>(to);
+            return from_float<Rounding::up>(to, from);
         default:
-            return to == Type::u32 ? per_vector<u32, f32>(single_to_integer<Rounding::zero>)
-                                   : from_single<Rounding::zero>(to);
+            return to == Type::u32 && from == Type::f32 ? per_vector<u32, f32>(single_to_integer<Rounding::zero>)
+                                                        : from_float<Rounding::zero>(to, from);
     }
 }
 

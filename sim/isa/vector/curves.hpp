@@ -3,10 +3,13 @@
 #pragma once
 
 #include <array>
+#include <numbers>
 
 #include "sim/base/types.hpp"
 
 namespace warpchalk {
+
+inline constexpr f64 turns_in_a_radian = static_cast<f32>(std::numbers::inv_pi / 2);
 
 // The squarer takes this many bits, and leaves out the partial products' bits below the next.
 inline constexpr int squared_bits = 17;

@@ -1,4 +1,4 @@
-// Vector code for f32 and f64 arithmetic. Every target gives the same bits, those of NaNs included.
+// Vector code for f16, f32 and f64 arithmetic. Every target gives the same bits, those of NaNs included.
 #include <cmath>
 
 #include "sim/isa/vector/handlers.hpp"
@@ -38,7 +38,7 @@ HWY_INLINE V propagate(V result, Sources... sources) {
     return result;
 }
 
-// For f32 terms that have been widened: the product is exact, and the sum has its last bit set if it is inexact, so
+// For terms that have been widened: the product is exact, and the sum has its last bit set if it is inexact, so
 // that narrowing it rounds only once.
 template <class V>
 HWY_INLINE V multiply_add_to_odd(V a, V b, V c) {
@@ -48,7 +48,8 @@ HWY_INLINE V multiply_add_to_odd(V a, V b, V c) {
     const V sum = hn::Add(product, c);
     const V c_part = hn::Sub(sum, product);
     const V error = hn::Add(hn::Sub(product, hn::Sub(sum, c_part)), hn::Sub(c, c_part));
-    const auto towards_zero = hn::Sub(hn::BitCast(du, sum), hn::ShiftRight<63>(hn::BitCast(du, hn::Xor(sum, error))));
+    const auto towards_zero = hn::Sub(
+        hn::BitCast(du, sum), hn::ShiftRight<8 * sizeof(hn::TFromV<V>) - 1>(hn::BitCast(du, hn::Xor(sum, error))));
     const V odd = hn::BitCast(d, hn::Or(towards_zero, hn::Set(du, 1)));
     return hn::IfThenElse(hn::Gt(hn::Abs(error), hn::Zero(d)), odd, sum);
 }
@@ -61,13 +62,7 @@ HWY_INLINE V fused_multiply_add(V a, V b, V c) {
     const hn::DFromV<V> d;
     // There the C library has no instruction to call on, and is slow.
     if constexpr (HWY_ARCH_WASM && !is_double<V>) {
-        const hn::Repartition<f64, decltype(d)> wide;
-        const hn::Half<decltype(d)> half;
-        const auto lower =
-            multiply_add_to_odd(hn::PromoteLowerTo(wide, a), hn::PromoteLowerTo(wide, b), hn::PromoteLowerTo(wide, c));
-        const auto upper =
-            multiply_add_to_odd(hn::PromoteUpperTo(wide, a), hn::PromoteUpperTo(wide, b), hn::PromoteUpperTo(wide, c));
-        return hn::Combine(d, hn::DemoteTo(half, upper), hn::DemoteTo(half, lower));
+        return in_doubles(d, [](auto, auto... terms) HWY_ATTR { return multiply_add_to_odd(terms...); }, a, b, c);
     }
     std::array<std::array<hn::TFromV<V>, hn::MaxLanes(d)>, 3> terms;
     hn::StoreU(a, d, terms[0].data());
@@ -181,8 +176,58 @@ Handler single_handler(Operation operation) {
     }
 }
 
+template <class V>
+HWY_NOINLINE V half_multiply_add(V a, V b, V c) {
+    return single_to_half(multiply_add_to_odd(half_to_single(a), half_to_single(b), half_to_single(c)));
+}
+
+// Each of these is a product and a sum. The constants are in both halves of a cell.
+template <Operation operation, bool is_pair>
+constexpr auto on_halves = [](auto d, auto a, auto b, auto c) HWY_ATTR {
+    if constexpr (operation == Operation::mul) c = hn::Set(d, 0x8000'8000);
+    if constexpr (operation == Operation::add || operation == Operation::sub) {
+        c = a;
+        a = hn::Set(d, operation == Operation::add ? 0x3c00'3c00 : 0xbc00'bc00);
+    }
+    const auto low = half_multiply_add(a, b, c);
+    if constexpr (!is_pair) return low;
+    return hn::Or(
+        low, hn::ShiftLeft<16>(half_multiply_add(hn::ShiftRight<16>(a), hn::ShiftRight<16>(b), hn::ShiftRight<16>(c))));
+};
+
+template <bool is_pair>
+Handler half_handler(Operation operation) {
+    switch (operation) {
+        case Operation::add:
+            return per_vector<u32, u32, u32, u32>(on_halves<Operation::add, is_pair>);
+        case Operation::sub:
+            return per_vector<u32, u32, u32, u32>(on_halves<Operation::sub, is_pair>);
+        case Operation::mul:
+            return per_vector<u32, u32, u32, u32>(on_halves<Operation::mul, is_pair>);
+        case Operation::mad:
+            return per_vector<u32, u32, u32, u32>(on_halves<Operation::mad, is_pair>);
+        default:
+            return nullptr;
+    }
+}
+
+template <class T>
+Handler special_handler(vectorized::Special function) {
+    if (function == vectorized::Special::logarithm)
+        return per_vector<T, T>([](auto, auto a) HWY_ATTR { return single_logarithm(a); });
+    if (function == vectorized::Special::cosine)
+        return per_vector<T, T>([](auto, auto a) HWY_ATTR { return single_sine(a, true); });
+    return per_vector<T, T>([](auto, auto a) HWY_ATTR { return single_sine(a, false); });
+}
+
+Handler special_function_handler(vectorized::Special function, bool ftz) {
+    return ftz ? special_handler<Flushed>(function) : special_handler<Single>(function);
+}
+
 Handler floating_handler(Operation operation, ptx::Type type, bool ftz) {
     if (type == ptx::Type::f32) return ftz ? single_handler<Flushed>(operation) : single_handler<Single>(operation);
+    if (type == ptx::Type::f16 && !ftz) return half_handler<false>(operation);
+    if (type == ptx::Type::f16x2 && !ftz) return half_handler<true>(operation);
     return type == ptx::Type::f64 && !ftz ? exact_handler<f64>(operation) : nullptr;
 }
 
@@ -194,6 +239,11 @@ HWY_AFTER_NAMESPACE();
 namespace warpchalk {
 
 HWY_EXPORT(floating_handler);
+HWY_EXPORT(special_function_handler);
+
+Handler vectorized::special_function(Special function, bool ftz) {
+    return HWY_DYNAMIC_DISPATCH(special_function_handler)(function, ftz);
+}
 
 Handler vectorized::floating(Operation operation, ptx::Type type, bool ftz) {
     return HWY_DYNAMIC_DISPATCH(floating_handler)(operation, type, ftz);

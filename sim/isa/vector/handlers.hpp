@@ -11,8 +11,12 @@ namespace warpchalk::vectorized {
 // `shl_within_width` takes an amount of that same type, which is less than its width.
 Handler integer(Operation operation, ptx::Type type);
 
-// These round as the processor is set to. `ftz` is for f32.
+// These round as the processor is set to. `ftz` is for f32. On halves, they read three sources.
 Handler floating(Operation operation, ptx::Type type, bool ftz);
+
+enum class Special : u8 { sine, cosine, logarithm };
+// Of an f32.
+Handler special_function(Special function, bool ftz);
 
 // Sets the predicate in slot 0; Op::mode is 1 to invert it.
 Handler comparison(Operation relation, ptx::Type type, bool ftz);

@@ -53,6 +53,38 @@ constexpr auto divide = [](auto d, auto a, auto b) HWY_ATTR {
     return hn::Or(low, hn::VecFromMask(d, hn::Eq(b, hn::Zero(d))));
 };
 
+template <bool remainder, class T>
+T divide_one(T a, T b) {
+    if (b == 0) return static_cast<T>(-1);
+    if (std::is_signed_v<T> && b == static_cast<T>(-1)) return remainder ? 0 : static_cast<T>(0 - static_cast<u64>(a));
+    return remainder ? a % b : a / b;
+}
+
+// Sizes and indices are small enough for doubles, too.
+template <bool remainder, class V>
+HWY_NOINLINE V divide_wide(V a, V b) {
+    const hn::DFromV<V> d;
+    const hn::Rebind<f64, decltype(d)> real;
+    if (hn::AllTrue(d, hn::Eq(hn::ShiftRight<52>(hn::Or(a, b)), hn::Zero(d)))) {
+        const auto shifter = hn::Set(real, 0x1p52);
+        const auto dividend = hn::Sub(hn::Or(hn::BitCast(real, a), shifter), shifter);
+        const auto divisor = hn::Sub(hn::Or(hn::BitCast(real, b), shifter), shifter);
+        auto result = hn::Trunc(hn::Div(dividend, divisor));
+        if constexpr (remainder) result = hn::Sub(dividend, hn::Mul(result, divisor));
+        return hn::Or(hn::BitCast(d, hn::Xor(hn::Add(result, shifter), shifter)),
+                      hn::VecFromMask(d, hn::Eq(b, hn::Zero(d))));
+    }
+    std::array<std::array<hn::TFromV<V>, hn::MaxLanes(d)>, 2> terms;
+    hn::StoreU(a, d, terms[0].data());
+    hn::StoreU(b, d, terms[1].data());
+    for (std::size_t i = 0; i < hn::MaxLanes(d); ++i) terms[0][i] = divide_one<remainder>(terms[0][i], terms[1][i]);
+    return hn::LoadU(d, terms[0].data());
+}
+
+constexpr auto div_wide = [](auto, auto a, auto b) HWY_ATTR { return divide_wide<false>(a, b); };
+constexpr auto rem_wide = [](auto, auto a, auto b) HWY_ATTR { return divide_wide<true>(a, b); };
+constexpr auto pack_halves = [](auto, auto low, auto high) HWY_ATTR { return hn::Or(low, hn::ShiftLeft<16>(high)); };
+
 // An amount beyond the width shifts everything out.
 template <bool left>
 constexpr auto shift = [](auto d, auto a, auto narrow_amount) HWY_ATTR {
@@ -94,6 +126,19 @@ HWY_FLATTEN void unpack(const Op& op, Registers registers, LaneMask active, Exec
                      [&](std::size_t group, std::size_t cell) HWY_ATTR {
                          return hn::TruncateTo(d, hn::ShiftRightSame(read_cells<u64>(whole + group + cell), 32 * half));
                      });
+    }
+}
+
+HWY_FLATTEN void unpack_halves(const Op& op, Registers registers, LaneMask active, Execution& /*execution*/) {
+    const TagOf<u32> d;
+    // A part may go to the whole's own register.
+    alignas(64) std::array<u32, max_lanes> whole;
+    std::copy_n(registers.cells<u32>(op.slots[2]), op.cell_count, whole.begin());
+    for (int half = 0; half < 2; ++half) {
+        store_active(
+            d, registers.cells<u32>(op.slots[half]), active, [&](std::size_t group, std::size_t cell) HWY_ATTR {
+                return hn::And(hn::ShiftRightSame(hn::Load(d, &whole[group + cell]), 16 * half), hn::Set(d, 0xffff));
+            });
     }
 }
 
@@ -148,6 +193,10 @@ template <class T>
 Handler handler_32(Operation operation) {
     using Wide = hwy::MakeWide<T>;
     switch (operation) {
+        case Operation::pack:
+            return per_vector<u32, u16, u32>(pack_halves);
+        case Operation::unpack:
+            return unpack_halves;
         case Operation::abs:
             return per_vector<s32, s32>(abs);
         case Operation::min:
@@ -178,6 +227,16 @@ Handler handler_64(Operation operation) {
             return per_vector<u64, u32, u32>(pack);
         case Operation::unpack:
             return unpack;
+        case Operation::min:
+            return per_vector<T, T, T>(min);
+        case Operation::max:
+            return per_vector<T, T, T>(max);
+        case Operation::mul_hi:
+            return per_vector<T, T, T>(mul_hi);
+        case Operation::div:
+            return per_vector<T, T, T>(div_wide);
+        case Operation::rem:
+            return per_vector<T, T, T>(rem_wide);
         case Operation::shr:
             return per_vector<T, T, u32>(shift<false>);
         default:

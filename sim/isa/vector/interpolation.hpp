@@ -1,4 +1,4 @@
-// The special function unit's ex2 and rsqrt, bit for bit, as vector code.
+// The special function unit's ex2, rsqrt, sin, cos and lg2, bit for bit, as vector code.
 // It is compiled once per target: include it after <hwy/foreach_target.h>.
 #if defined(WARPCHALK_INTERPOLATION_HPP) == defined(HWY_TARGET_TOGGLE)
 #ifdef WARPCHALK_INTERPOLATION_HPP
@@ -14,15 +14,16 @@
 #include <limits>
 
 #include "sim/isa/vector/curves.hpp"
+#include "sim/isa/vector/narrow_floats.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace warpchalk::HWY_NAMESPACE {
 
 namespace hn = hwy::HWY_NAMESPACE;
 
-// `curve.at(fraction) >> 9`, which fits a lane.
+// `curve.at(fraction) >> 9`, which fits a lane. The bits below go to `rest`.
 template <std::size_t count, class V>
-HWY_INLINE V curve_at(const Curve<count>& curve, V fraction) {
+HWY_INLINE V curve_at(const Curve<count>& curve, V fraction, V* rest = nullptr) {
     const hn::DFromV<V> d;
     const V offset = hn::And(fraction, hn::Set(d, (1 << squared_bits) - 1));
     V square = hn::Zero(d);
@@ -42,7 +43,9 @@ HWY_INLINE V curve_at(const Curve<count>& curve, V fraction) {
     const V fine = hn::Add(hn::Mul(slope, hn::And(offset, hn::Set(d, 511))), hn::Mul(bend, hn::ShiftRight<1>(square)));
     const V coarse =
         hn::Add(hn::ShiftLeftSame(start, curve.start_shift - 9), hn::Mul(slope, hn::ShiftRight<9>(offset)));
-    return hn::Add(coarse, hn::ShiftRight<9>(hn::Add(fine, hn::Set(d, curve.bias))));
+    const V biased = hn::Add(fine, hn::Set(d, curve.bias));
+    if (rest != nullptr) *rest = hn::And(biased, hn::Set(d, 511));
+    return hn::Add(coarse, hn::ShiftRight<9>(biased));
 }
 
 // The unit has no subnormal numbers, so such a result is the square of another.
@@ -80,6 +83,60 @@ HWY_INLINE V single_reciprocal_root(D d, V a) {
     const V infinity = hn::Set(d, std::numeric_limits<f32>::infinity());
     const V result = hn::IfThenElse(hn::Or(hn::Eq(a, hn::Zero(d)), hn::Eq(a, infinity)), hn::Xor(a, infinity), root);
     return hn::IfThenElse(hn::Ge(a, hn::Zero(d)), result, hn::Set(d, std::numeric_limits<f32>::quiet_NaN()));
+}
+
+// Applies `function` to the sources as doubles, and rounds its results.
+template <class D, class Function, class... V>
+HWY_INLINE hn::Vec<D> in_doubles(D d, const Function& function, V... sources) {
+    const hn::Repartition<f64, D> wide;
+    const hn::Half<D> half;
+    return hn::Combine(d, hn::DemoteTo(half, function(wide, hn::PromoteUpperTo(wide, sources)...)),
+                       hn::DemoteTo(half, function(wide, hn::PromoteLowerTo(wide, sources)...)));
+}
+
+// A cosine is the sine of a quarter turn more.
+template <class V>
+HWY_NOINLINE V single_sine(V a, bool is_cosine) {
+    const hn::DFromV<V> d;
+    const hn::RebindToSigned<decltype(d)> di;
+    const auto fraction_of_turn = [](auto wide, auto angle) HWY_ATTR {
+        const auto turns = first_24_bits(hn::Mul(angle, hn::Set(wide, turns_in_a_radian)));
+        return hn::Sub(turns, hn::Floor(turns));
+    };
+    const V turn = in_doubles(d, fraction_of_turn, hn::IfThenElseZero(hn::IsFinite(a), hn::Abs(a)));
+    const auto fixed =
+        hn::Add(hn::ConvertTo(di, hn::Mul(turn, hn::Set(d, 0x1p25F))), hn::Set(di, is_cosine ? 1 << 23 : 0));
+    const auto mirrored = hn::Xor(fixed, hn::BroadcastSignBit(hn::ShiftLeft<8>(fixed)));
+    auto rest = hn::Zero(di);
+    const auto upper = curve_at(sine_curve, hn::And(mirrored, hn::Set(di, 0x7f'ffff)), &rest);
+    const auto join = [](auto wide, auto high, auto low) HWY_ATTR {
+        return first_24_bits(hn::Add(hn::Mul(high, hn::Set(wide, 0x1p-28)), hn::Mul(low, hn::Set(wide, 0x1p-37))));
+    };
+    const V signs = hn::Xor(hn::BitCast(d, hn::ShiftLeft<7>(fixed)), is_cosine ? hn::Zero(d) : a);
+    const V result = hn::Xor(in_doubles(d, join, upper, rest), hn::And(signs, hn::SignBit(d)));
+    return hn::IfThenElse(hn::IsFinite(a), result, hn::NaN(d));
+}
+
+template <class V>
+HWY_NOINLINE V single_logarithm(V a) {
+    const hn::DFromV<V> d;
+    const hn::RebindToSigned<decltype(d)> di;
+    const auto is_tiny = hn::Lt(a, hn::Set(d, 0x1p-126F));
+    const auto bits = hn::BitCast(di, hn::IfThenElse(is_tiny, hn::Mul(a, hn::Set(d, 0x1p24F)), a));
+    auto rest = hn::Zero(di);
+    const auto upper = curve_at(logarithm_curve, hn::And(bits, hn::Set(di, 0x7f'ffff)), &rest);
+    const auto join = [](auto wide, auto high, auto low, auto exponent) HWY_ATTR {
+        const auto unit = hn::Set(wide, 0x1p-36);
+        const auto sum = hn::Add(hn::Add(hn::Mul(high, hn::Set(wide, 0x1p-29)), hn::Mul(low, unit)), exponent);
+        // It negates by inverting the bits.
+        const auto size = hn::IfThenElse(hn::Lt(sum, hn::Zero(wide)), hn::Sub(hn::Neg(sum), unit), sum);
+        return hn::CopySign(first_24_bits(size), sum);
+    };
+    V result = in_doubles(d, join, upper, hn::ShiftRight<2>(rest), hn::Sub(hn::ShiftRight<23>(bits), hn::Set(di, 127)));
+    result = hn::IfThenElse(is_tiny, hn::Sub(result, hn::Set(d, 24.0F)), result);
+    result = hn::IfThenZeroElse(hn::Eq(a, hn::Set(d, 1.0F)), hn::IfThenElse(hn::IsInf(a), a, result));
+    result = hn::IfThenElse(hn::Eq(a, hn::Zero(d)), hn::Neg(hn::Inf(d)), result);
+    return hn::IfThenElse(hn::Ge(a, hn::Zero(d)), result, hn::NaN(d));
 }
 
 }  // namespace warpchalk::HWY_NAMESPACE

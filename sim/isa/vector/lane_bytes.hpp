@@ -67,23 +67,97 @@ HWY_INLINE void copy_each_lane(u32 width, LaneMask active, const Copy& copy) {
         for (const u32 lane : Lanes{active}) copy(lane, size);
     };
     if (width == 1) return each(std::integral_constant<u32, 1>{});
+    if (width == 2) return each(std::integral_constant<u32, 2>{});
     if (width == 8) return each(std::integral_constant<u32, 8>{});
     if (width == 16) return each(std::integral_constant<u32, 16>{});
     return each(width);
 }
 
+// Between a whole warp's cells and elements that fill them.
+template <bool loads, class Cell>
+HWY_INLINE bool move_whole_cells(const TransferCells& cells, Registers registers, Cell* elements) {
+    const TagOf<Cell> d;
+    const auto at = [&](u32 index, u32 cell) { return registers.cells<Cell>(cells.slots[index].slot) + cell; };
+    if (cells.count * sizeof(Cell) > 16) return false;
+    for (u32 cell = 0; cell < group_cells; cell += hn::MaxLanes(d), elements += cells.count * hn::MaxLanes(d)) {
+        if constexpr (loads) {
+            auto x = hn::LoadU(d, elements), y = x, z = x, w = x;
+            if (cells.count == 2) hn::LoadInterleaved2(d, elements, x, y);
+            if constexpr (sizeof(Cell) == sizeof(u32))
+                if (cells.count == 4) hn::LoadInterleaved4(d, elements, x, y, z, w);
+            hn::Store(x, d, at(0, cell));
+            if (cells.count >= 2) hn::Store(y, d, at(1, cell));
+            if (cells.count < 4) continue;
+            hn::Store(z, d, at(2, cell));
+            hn::Store(w, d, at(3, cell));
+        } else {
+            const auto part = [&](u32 index) HWY_ATTR { return hn::Load(d, at(index, cell)); };
+            if (cells.count == 1) hn::StoreU(part(0), d, elements);
+            if (cells.count == 2) hn::StoreInterleaved2(part(0), part(1), d, elements);
+            if constexpr (sizeof(Cell) == sizeof(u32))
+                if (cells.count == 4) hn::StoreInterleaved4(part(0), part(1), part(2), part(3), d, elements);
+        }
+    }
+    return true;
+}
+
+// Likewise for one element that is narrower than its cell.
+template <bool loads, class Element>
+HWY_INLINE void move_narrow_cells(u32* cells, bool sign_extends, Element* elements) {
+    const WordTag d;
+    const hn::Rebind<Element, WordTag> narrow;
+    const auto sign = hn::Set(d, sign_extends ? 1U << (8 * sizeof(Element) - 1) : 0);
+    for (u32 cell = 0; cell < group_cells; cell += word_lanes) {
+        if constexpr (loads) {
+            hn::Store(hn::Sub(hn::Xor(hn::PromoteTo(d, hn::LoadU(narrow, elements + cell)), sign), sign), d,
+                      cells + cell);
+        } else {
+            hn::StoreU(hn::TruncateTo(narrow, hn::Load(d, cells + cell)), narrow, elements + cell);
+        }
+    }
+}
+
+// False if it is left to TransferCells.
+template <bool loads>
+HWY_NOINLINE bool move_cells(const TransferCells& cells, Registers registers, LaneMask active, std::byte* values) {
+    const u32 size = cells.element_bytes;
+    if (active != first_lanes(group_cells)) return false;
+    for (u32 index = 0; index < cells.count; ++index)
+        if (cells.slots[index].wide != (size == sizeof(u64))) return false;
+    if (size == sizeof(u64)) return move_whole_cells<loads>(cells, registers, reinterpret_cast<u64*>(values));
+    if (size == sizeof(u32)) return move_whole_cells<loads>(cells, registers, reinterpret_cast<u32*>(values));
+    if (cells.count != 1) return false;
+    u32* const own = registers.cells<u32>(cells.slots[0].slot);
+    size == 1 ? move_narrow_cells<loads>(own, cells.sign_extends, reinterpret_cast<u8*>(values))
+              : move_narrow_cells<loads>(own, cells.sign_extends, reinterpret_cast<u16*>(values));
+    return true;
+}
+
+inline void unpack_cells(const TransferCells& cells, Registers registers, LaneMask active, const std::byte* values) {
+    if (!move_cells<true>(cells, registers, active, const_cast<std::byte*>(values)))
+        cells.unpack(registers, active, values);
+}
+
+inline void pack_cells(const TransferCells& cells, Registers registers, LaneMask active, std::byte* values) {
+    if (!move_cells<false>(cells, registers, active, values)) cells.pack(registers, active, values);
+}
+
 inline void read_any(const Transfer& transfer, const AccessPattern& pattern, const std::byte* bytes,
                      Registers registers) {
     const LaneMask active = pattern.access.lanes;
-    if (pattern.access.dense && pattern.first_lane == 0) return transfer.cells.unpack(registers, active, bytes);
-    LaneValues values;
+    if (pattern.access.dense && pattern.first_lane == 0) return unpack_cells(transfer.cells, registers, active, bytes);
+    alignas(64) LaneValues values;
     copy_each_lane(transfer.width, active, [&](u32 lane, auto width) HWY_ATTR {
         std::memcpy(values.data() + lane * width, bytes + pattern.offsets[lane], width);
     });
-    transfer.cells.unpack(registers, active, values.data());
+    unpack_cells(transfer.cells, registers, active, values.data());
 }
 
 inline void write_any(const AccessPattern& pattern, std::byte* bytes, const LaneValues& values) {
+    if (pattern.access.dense) {
+        std::memcpy(bytes, values.data() + pattern.first_lane * pattern.access.width, pattern.access.span);
+        return;
+    }
     copy_each_lane(pattern.access.width, pattern.access.lanes, [&](u32 lane, auto width) HWY_ATTR {
         std::memcpy(bytes + pattern.offsets[lane], values.data() + lane * width, width);
     });

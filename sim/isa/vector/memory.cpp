@@ -1,12 +1,14 @@
-// Vector code for loads and stores whose address pattern is remembered.
+// Vector code for the accesses whose lanes all fall in one array.
 #include "sim/isa/memory/transfer.hpp"
 #include "sim/isa/vector/targets.hpp"
+#include "sim/machine/frames.hpp"
+#include "sim/machine/regions.hpp"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "sim/isa/vector/memory.cpp"
 #include <hwy/foreach_target.h>
 
-#include "sim/isa/vector/lane_bytes.hpp"
+#include "sim/isa/vector/learning.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace warpchalk::HWY_NAMESPACE {
@@ -45,26 +47,22 @@ HWY_INLINE bool has_pattern(const Cell* cells, LaneMask active, const AccessPatt
 }
 
 template <class Cell>
-HWY_NOINLINE AccessPattern& other_pattern(const Transfer& transfer, Registers registers, LaneMask active,
+HWY_NOINLINE AccessPattern& other_pattern(const Op& op, const Transfer& transfer, const Cell* cells, LaneMask active,
                                           PatternCache& cache) {
-    const Cell* cells = registers.cells<Cell>(transfer.address.slot);
     // Where data picks the lanes that read a table, as in `curand_init`, no mask comes twice.
     AccessPattern* const latest = cache.latest();
     if (latest != nullptr && latest->suits_any_lanes() && has_offsets(cells, active, lowest_lane(active), *latest)) {
         latest->give_to(active);
         return *latest;
     }
-    if (!cache.choose([&](const AccessPattern& pattern) HWY_ATTR { return has_pattern(cells, active, pattern); }))
-        cache.latest()->learn(transfer.address.request(transfer.width, registers, active), transfer.semantics,
-                              word_lanes);
+    const u32 last_lane = static_cast<u32>(std::bit_width(active)) - 1;
+    const auto last_offset = static_cast<s32>(cells[last_lane] - cells[lowest_lane(active)]);
+    const auto matches = [&](const AccessPattern& pattern) HWY_ATTR {
+        return pattern.narrow_offsets[last_lane] == last_offset && has_pattern(cells, active, pattern);
+    };
+    if (!cache.choose(matches)) learn_pattern(*cache.latest(), transfer, cells, op.cell_count, active);
     return *cache.latest();
 }
-
-// An access that has been checked, counted and sent to the observers. No `bytes` if it needs the general way.
-struct Admitted {
-    const AccessPattern* pattern = nullptr;
-    std::byte* bytes = nullptr;  // Those of the first lane.
-};
 
 HWY_NOINLINE void announce(const Op& op, AccessPattern& pattern, Address first, const std::byte* values,
                            Execution& execution) {
@@ -87,20 +85,23 @@ HWY_NOINLINE void learn_counted_cost(const Transfer& transfer, AccessPattern& pa
         pattern.costed.set();
         return;
     }
+    if (const std::optional<AccessCost> cost = quick_cost(pattern, first, transfer.counted_width, machine)) {
+        pattern.costs[first & pattern.phase_mask] = *cost;
+        pattern.costed.set(first & pattern.phase_mask);
+        return;
+    }
     pattern.access.width = transfer.counted_width;
     pattern.learn_cost(first, machine);
     pattern.access.width = transfer.width;
 }
 
 template <class Cell, AccessKind kind>
-HWY_INLINE Admitted admit(const Op& op, Registers registers, LaneMask active, const std::byte* values,
-                          Execution& execution) {
-    const auto& transfer = op.data_as<Transfer>();
-    const Cell* cells = registers.cells<Cell>(transfer.address.slot);
+HWY_INLINE Admitted admit_cells(const Op& op, const Transfer& transfer, const Cell* cells, LaneMask active,
+                                const std::byte* values, Execution& execution) {
     PatternCache& cache = execution.patterns(transfer.site);
     AccessPattern* pattern = cache.latest();
     if (HWY_UNLIKELY(pattern == nullptr || !has_pattern(cells, active, *pattern)))
-        pattern = &other_pattern<Cell>(transfer, registers, active, cache);
+        pattern = &other_pattern(op, transfer, cells, active, cache);
 
     const WarpAccess& access = pattern->access;
     const Address first = transfer.address.address_from(cells[pattern->first_lane]);
@@ -127,10 +128,80 @@ HWY_INLINE Admitted admit(const Op& op, Registers registers, LaneMask active, co
     }
 }
 
+template <class Cell, AccessKind kind>
+HWY_INLINE Admitted admit(const Op& op, Registers registers, LaneMask active, const std::byte* values,
+                          Execution& execution) {
+    const auto& transfer = op.data_as<Transfer>();
+    return admit_cells<Cell, kind>(op, transfer, registers.cells<Cell>(transfer.address.slot), active, values,
+                                   execution);
+}
+
+template <class Cell, AccessKind kind>
+Admitted admit_other(const Op& op, const Transfer& transfer, const void* cells, LaneMask active,
+                     const std::byte* values, Execution& execution) {
+    return admit_cells<Cell, kind>(op, transfer, static_cast<const Cell*>(cells), active, values, execution);
+}
+
+// Between each lane's `values` and its stack, which lies a word at a time between the other lanes'.
+template <bool loads>
+void move_local(const AccessPattern& pattern, u32 start, u32 cell_count, std::byte* local, std::byte* values) {
+    const u32 width = pattern.access.width;
+    const auto move = [](std::byte* stacked, std::byte* value, std::size_t size) {
+        std::memcpy(loads ? value : stacked, loads ? stacked : value, size);
+    };
+    if (width == sizeof(u32) && pattern.uniform && pattern.access.lanes == first_lanes(group_cells))
+        return move(local + local_byte(start, 0, cell_count), values, group_cells * sizeof(u32));
+    for (u32 byte = 0; byte < width; byte += sizeof(u32)) {
+        for (const u32 lane : Lanes{pattern.access.lanes}) {
+            std::byte* stacked = local + local_byte(start + byte + pattern.narrow_offsets[lane], lane, cell_count);
+            std::byte* value = values + lane * width + byte;
+            width < sizeof(u32) ? move(stacked, value, width) : move(stacked, value, sizeof(u32));
+        }
+    }
+}
+
+// For an access that was not admitted. False, with nothing done, unless one local array serves all its lanes.
+template <bool loads>
+bool transfer_locally(const Op& op, Registers registers, std::byte* values, Execution& execution) {
+    const auto& transfer = op.data_as<Transfer>();
+    const AccessPattern& pattern = *execution.patterns(transfer.site).latest();
+    const Address first = transfer.address.address(registers, pattern.first_lane);
+    if (!pattern.regular || space_of(first) != Space::local || (first & (transfer.width - 1)) != 0) return false;
+    const std::optional<Region> region = region_near(execution, first);
+    if (!region || !region->holds(first + static_cast<u64>(pattern.access.lowest), pattern.access.span)) return false;
+
+    WarpAccess access = pattern.access;
+    access.region = *region;
+    access.first = first;
+    access.cost = {};
+    access.values = loads ? nullptr : values;
+    const WarpView view = execution.view(op);
+    execution.notify(Observer::accesses, [&](Observer& observer) { observer.on_access(view, access); });
+    move_local<loads>(pattern, stack_offset(execution.kernel(), *region, first), op.cell_count,
+                      execution.warp().local.data(), values);
+    return true;
+}
+
+HWY_NOINLINE void load_unadmitted(const Op& op, Registers registers, LaneMask active, Execution& execution) {
+    const auto& transfer = op.data_as<Transfer>();
+    alignas(64) LaneValues values;
+    const bool direct = moves_one_word(transfer);
+    if (!transfer_locally<true>(op, registers, direct ? registers.cells<std::byte>(op.slots[0]) : values.data(),
+                                execution))
+        return load_lane_by_lane(op, registers, active, execution);
+    if (!direct) unpack_cells(transfer.cells, registers, active, values.data());
+}
+
+HWY_NOINLINE void store_unadmitted(const Op& op, Registers registers, LaneMask active, std::byte* values,
+                                   Execution& execution) {
+    if (!transfer_locally<false>(op, registers, values, execution))
+        store_lane_by_lane(op, registers, active, execution);
+}
+
 template <class Cell>
 HWY_FLATTEN void load_word(const Op& op, Registers registers, LaneMask active, Execution& execution) {
     const Admitted admitted = admit<Cell, AccessKind::load>(op, registers, active, nullptr, execution);
-    if (HWY_UNLIKELY(admitted.bytes == nullptr)) return load_lane_by_lane(op, registers, active, execution);
+    if (HWY_UNLIKELY(admitted.bytes == nullptr)) return load_unadmitted(op, registers, active, execution);
     read_words(*admitted.pattern, admitted.bytes, active, registers.cells<u32>(op.slots[0]));
 }
 
@@ -139,23 +210,24 @@ HWY_FLATTEN void store_word(const Op& op, Registers registers, LaneMask active, 
     const u32* in = registers.cells<u32>(op.slots[0]);
     const Admitted admitted =
         admit<Cell, AccessKind::store>(op, registers, active, reinterpret_cast<const std::byte*>(in), execution);
-    if (HWY_UNLIKELY(admitted.bytes == nullptr)) return store_lane_by_lane(op, registers, active, execution);
+    if (HWY_UNLIKELY(admitted.bytes == nullptr))
+        return store_unadmitted(op, registers, active, registers.cells<std::byte>(op.slots[0]), execution);
     write_words(*admitted.pattern, admitted.bytes, active, in);
 }
 
 template <class Cell>
 void load_any(const Op& op, Registers registers, LaneMask active, Execution& execution) {
     const Admitted admitted = admit<Cell, AccessKind::load>(op, registers, active, nullptr, execution);
-    if (admitted.bytes == nullptr) return load_lane_by_lane(op, registers, active, execution);
+    if (admitted.bytes == nullptr) return load_unadmitted(op, registers, active, execution);
     read_any(op.data_as<Transfer>(), *admitted.pattern, admitted.bytes, registers);
 }
 
 template <class Cell>
 void store_any(const Op& op, Registers registers, LaneMask active, Execution& execution) {
-    LaneValues values;
-    op.data_as<Transfer>().cells.pack(registers, active, values.data());
+    alignas(64) LaneValues values;
+    pack_cells(op.data_as<Transfer>().cells, registers, active, values.data());
     const Admitted admitted = admit<Cell, AccessKind::store>(op, registers, active, values.data(), execution);
-    if (admitted.bytes == nullptr) return store_lane_by_lane(op, registers, active, execution);
+    if (admitted.bytes == nullptr) return store_unadmitted(op, registers, active, values.data(), execution);
     write_any(*admitted.pattern, admitted.bytes, values);
 }
 
@@ -167,6 +239,17 @@ Handler load_handler(const Transfer& transfer) {
 Handler store_handler(const Transfer& transfer) {
     if (moves_one_word(transfer)) return transfer.address.wide ? store_word<u64> : store_word<u32>;
     return transfer.address.wide ? store_any<u64> : store_any<u32>;
+}
+
+Admit admission_of(const Transfer& transfer) {
+    if (transfer.address.kind == AccessKind::load)
+        return transfer.address.wide ? admit_other<u64, AccessKind::load> : admit_other<u32, AccessKind::load>;
+    return transfer.address.wide ? admit_other<u64, AccessKind::store> : admit_other<u32, AccessKind::store>;
+}
+
+void learn_request(AccessPattern& pattern, const Request& request) {
+    learn_pattern(pattern, {.address = {.kind = request.kind}, .width = request.width}, request.addresses.data(),
+                  max_lanes, request.lanes);
 }
 
 u32 lanes_of_words() {
@@ -182,6 +265,8 @@ namespace warpchalk {
 
 HWY_EXPORT(load_handler);
 HWY_EXPORT(store_handler);
+HWY_EXPORT(admission_of);
+HWY_EXPORT(learn_request);
 HWY_EXPORT(lanes_of_words);
 
 Handler vectorized::load(const Transfer& transfer) {
@@ -190,6 +275,14 @@ Handler vectorized::load(const Transfer& transfer) {
 
 Handler vectorized::store(const Transfer& transfer) {
     return HWY_DYNAMIC_DISPATCH(store_handler)(transfer);
+}
+
+Admit vectorized::admission(const Transfer& transfer) {
+    return HWY_DYNAMIC_DISPATCH(admission_of)(transfer);
+}
+
+void vectorized::learn(AccessPattern& pattern, const Request& request) {
+    HWY_DYNAMIC_DISPATCH(learn_request)(pattern, request);
 }
 
 u32 vectorized::word_lanes() {

@@ -1,4 +1,4 @@
-// Traces and parallel runs must be invisible: the plain interpreter is the judge.
+// Traces, parallel runs and repeats must be invisible: the plain interpreter is the judge.
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -6,6 +6,8 @@
 #include <catch2/generators/catch_generators.hpp>
 #include <catch2/generators/catch_generators_range.hpp>
 #include <chrono>
+#include <cstring>
+#include <functional>
 #include <random>
 #include <stdexcept>
 #include <thread>
@@ -119,6 +121,21 @@ const std::vector<ShortcutRow> shortcut_rows{
     {"gather", "out[i] = in[in[i] * 13] + v;"},
     {"atomics", "out[i] = atomicAdd(&inout[v % 7], 1);", true, Spread::undone},
     {"histogram", R"(s[t] = 0; __syncthreads(); atomicAdd(&s[v % 80], 1); __syncthreads(); out[i] = s[t];)", false},
+    {"sums that nothing reads", "atomicAdd(&inout[v % 7], 1); atomicMax(&inout[9], v); out[i] = v;"},
+    {"float sums",
+     "if (in[i] != 3 || b % 4) atomicAdd((float*)inout + t % 3, v * 1e-3f); if (t == 0) atomicAdd((double*)inout + 2, "
+     "v / 3.0);"},
+    {"a sum that overflows", "atomicAdd((float*)inout, v % 2 * 4e33f);", true, Spread::undone, FindingKind::arithmetic},
+    {"columns", "out[t * gridDim.x + b] = v; ((char*)inout)[3 * i] += 1;", true, Spread::either},
+    {"late infinity", "out[i] = v; inout[i] = __float_as_int(__int_as_float(inout[i] << 27) / (i - 170003));", true,
+     Spread::kept, FindingKind::arithmetic},
+    {"late zero divisor", "inout[i] += v; out[i] = v / (i - 170003);", true, Spread::undone, FindingKind::arithmetic},
+    {"late read of a sum", "atomicAdd(&inout[v % 7], 1); out[i] = b == 2300 ? inout[3] : 0;", true, Spread::undone,
+     FindingKind::race},
+    {"race after a barrier's order",
+     "inout[i] = v; __syncthreads(); inout[b * 80 + 79 - t] += 1; if (i == n) inout[1003] = 0;", true, Spread::undone,
+     FindingKind::race},
+    {"blocks that come to overlap", "inout[b % 2000 * 80 + t] += v;", false, Spread::undone, FindingKind::race},
     {"late printing", "out[i] = v; if (i == n) printf(\"%d\", i);", true, Spread::undone},
     {"late overrun", "inout[i] += v; out[i + 1] = v;", true, Spread::undone, FindingKind::out_of_bounds},
     {"late unwritten read", "inout[i] += v + out[b == 2000 ? i : 0];", false, Spread::either,
@@ -161,6 +178,79 @@ TEST_CASE("traces serve every machine and both builds", "[shortcuts]") {
     const Build build = machine == "chalkboard" ? Build::optimised : Build::as_written;
     const Compared all = compare_with_interpreter(record_body(row.body, {.machine = machine, .build = build}));
     CHECK(all.alone.traced > 0);
+}
+
+// The launch five times over, and after each whatever `between` adds.
+Recording repeated(Recording recording, const std::function<void(const host::LaunchKernel&, Recording&)>& between) {
+    const auto is_launch = [](const HostEvent& event) {
+        return std::holds_alternative<host::LaunchKernel>(event.action);
+    };
+    const auto first = std::ranges::find_if(recording.events, is_launch);
+    HostEvent launch = *first;
+    launch.stream = legacy_stream_id;
+    recording.events.erase(first, recording.events.end());
+    for (int time = 1; time <= 5; ++time) {
+        recording.events.push_back(launch);
+        between(std::get<host::LaunchKernel>(launch.action), recording);
+    }
+    return recording;
+}
+
+Address argument_of(const host::LaunchKernel& launch, std::size_t index) {
+    Address address = 0;
+    std::memcpy(&address, &launch.arguments[index * sizeof address], sizeof address);
+    return address;
+}
+
+TEST_CASE("a launch that repeats is not run again, and ends alike", "[shortcuts]") {
+    enum class Between : u8 { nothing, clear_sums, change_input, unwrite_input, read_in_other_stream };
+    struct Row {
+        std::string_view body;
+        Between between;
+        u64 runs;
+        std::optional<FindingKind> finding;
+    };
+    const Row row = GENERATE(values<Row>({
+        {"out[i] = v;", Between::nothing, 2},
+        {"inout[i] += v;", Between::nothing, 5},
+        {"atomicAdd(&inout[v % 7], 1);", Between::clear_sums, 2},
+        {"out[i] = v;", Between::change_input, 3},
+        {"out[i] = v + inout[i];", Between::unwrite_input, 4, FindingKind::uninitialized},
+        {"out[i] = v;", Between::read_in_other_stream, 2, FindingKind::race},
+        {"out[i] = v; if (i == 7) printf(\"x\");", Between::nothing, 5},
+        {"unsigned id; asm(\"mov.u32 %0, %%gridid;\" : \"=r\"(id)); out[i] = v + id;", Between::nothing, 5},
+        {"out[i == n ? 0 : i] = v;", Between::nothing, 5, FindingKind::race},
+    }));
+    CAPTURE(row.body, row.between);
+    constexpr u64 bytes = shortcut_blocks * 80 * sizeof(int);
+    Recording recording = record_body(row.body, {.build = Build::optimised});
+    if (row.between == Between::read_in_other_stream)
+        recording.events.insert(recording.events.begin(), {host::CreateStream{2, StreamKind::non_blocking}});
+    int time = 0;
+    recording = repeated(recording, [&](const host::LaunchKernel& launch, Recording& so_far) {
+        const auto add = [&](host::Action action, StreamId stream = legacy_stream_id) {
+            so_far.events.push_back({std::move(action), "call", {{"kernel.cu", 1}}, stream});
+        };
+        ++time;
+        if (row.between == Between::clear_sums || (row.between == Between::unwrite_input && time == 1))
+            add(host::Fill{argument_of(launch, 1), bytes});
+        if (row.between == Between::change_input && time == 4) add(host::Fill{argument_of(launch, 0) + 9000, 1, 1});
+        if (row.between == Between::unwrite_input && time == 4) {
+            // It holds zeros, as the input does.
+            const Address fresh = variable_addresses_begin - (u64{1} << 30);
+            add(host::Allocate{.address = fresh, .size = 64}, no_stream);
+            add(host::CopyWithin{argument_of(launch, 1), fresh, 64});
+        }
+        if (row.between == Between::read_in_other_stream && time == 5)
+            add(host::CopyWithin{argument_of(launch, 1), argument_of(launch, 2), 64}, 2);
+    });
+    const Compared all = compare_with_interpreter(recording);
+    if (row.finding) {
+        CHECK(std::ranges::count(all.report.findings, *row.finding, &Finding::kind) != 0);
+    } else {
+        CHECK_FALSE(all.report.has_errors());
+    }
+    CHECK((all.alone.traced + shortcut_blocks / 2) / shortcut_blocks == row.runs);
 }
 
 struct EventCounter final : Observer {
