@@ -84,7 +84,7 @@ double speed_value(const std::string& text) {
 
 void declare_export(Command& command) {
     Request& request = command.request;
-    command.summary = "Save a picture, a handout, an animation, a web page or a standalone program";
+    command.summary = "Save a picture, a handout, an animation, a web page or a program";
     command.examples =
         "  warpchalk export coalescing --view memory --step 1 -o sectors.png\n"
         "  warpchalk export coalescing --view memory --step end --figure -o sectors.svg\n"

@@ -6,6 +6,7 @@
 
 #include "scenarios/course/catalogue.hpp"
 #include "scenarios/course/predictions.hpp"
+#include "scenarios/markdown/document.hpp"
 #include "scenarios/scenario/launch/record.hpp"
 #include "scenarios/scenario/load/read_scenario.hpp"
 #include "scenarios/scenario/preview.hpp"
@@ -182,7 +183,7 @@ TEST_CASE("a page starts from the defaults, and its prediction from the page") {
         text = "")",
                                              "");
     const Page& first = scenario.pages.at(0);
-    CHECK(first.text == "one two\nthree");
+    CHECK(markdown::plain_text(markdown::read_markdown(first.text, markdown::Form::page, {})) == "one two\nthree");
     CHECK(first.setup.step_number(10) == 9);
     CHECK(first.setup.settings == Settings{.schedule = Schedule::round_robin});
     const Prediction& prediction = first.prediction.value();
