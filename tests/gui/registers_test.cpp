@@ -50,6 +50,7 @@ void check_readable(const Session& session) {
 
 std::vector<CopyState> states_of(const CopyPanel& panel) {
     std::vector<CopyState> states;
+    states.reserve(panel.patches.size());
     for (const CopyPatch& patch : panel.patches) states.push_back(patch.state);
     return states;
 }

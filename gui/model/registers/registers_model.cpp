@@ -11,6 +11,7 @@
 #include "gui/model/session/navigation.hpp"
 #include "gui/model/session/phrases.hpp"
 #include "gui/model/threads/threads_commands.hpp"
+#include "sim/base/text.hpp"
 
 namespace warpchalk::gui {
 namespace {
@@ -98,7 +99,9 @@ LaneValue lane_value(const inspect::ElementType& type, u64 bits) {
     // Neighbouring lanes' whole numbers often differ only in their last digit.
     const std::size_t letters = floating ? 5 : 7;
     value.brief = value.exact.size() <= letters ? value.exact : brief_number(value.exact, 5);
-    if (value.brief.empty()) value.brief = floating ? fmt::format("{:.0e}", value.number.value_or(0)) : value.exact;
+    if (!value.brief.empty()) return value;
+    value.brief = floating ? fmt::format("{:.0e}", value.number.value_or(0)) : value.exact;
+    replace_each(value.brief, "e-0", "e-");
     return value;
 }
 

@@ -76,6 +76,7 @@ void draw_own_arrays(const RegistersScene& scene, const std::vector<OwnArray>& a
 // In their own order. The others are named in `rest`.
 ShownRows rows_that_fit(const std::vector<VariableRow>& rows, std::size_t room, std::string& rest) {
     ShownRows shown;
+    shown.reserve(rows.size());
     for (const VariableRow& row : rows) shown.push_back(&row);
     std::ranges::stable_sort(shown, {}, &VariableRow::rank);
     for (std::size_t i = room; i < shown.size(); ++i) {
