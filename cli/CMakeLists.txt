@@ -12,7 +12,8 @@ if(WARPCHALK_GUI)
     set(window gui/desktop)
 endif()
 warpchalk_folder(cli PROGRAM warpchalk LIBRARIES CLI11::CLI11
-    USES cli/serve/http scenarios/grading/class scenarios/scenario/gpu scenarios/site/pack scenarios/standalone sim/trace ${window})
+    USES cli/serve/http scenarios/grading/class scenarios/scenario/gpu scenarios/site/pack scenarios/standalone
+    sim/reference sim/trace ${window})
 target_compile_definitions(warpchalk PRIVATE
     WARPCHALK_VERSION="${PROJECT_VERSION}" WARPCHALK_GUI=$<BOOL:${WARPCHALK_GUI}>)
 # CLI11 takes as long to optimise as the rest of this folder does to compile, and runs once.

@@ -5,6 +5,7 @@
 #include "cli/commands.hpp"
 #include "cli/console.hpp"
 #include "cli/exercises.hpp"
+#include "cli/reference_check.hpp"
 #include "cli/replay_command.hpp"
 #include "cli/sarif_file.hpp"
 #include "cli/target.hpp"
@@ -96,12 +97,18 @@ int run_check_command(const Request& request) {
     if (request.witness && request.settings.checks == Checks::bounds)
         throw InputError("--witness cannot be used with --checks bounds, which looks for no races");
     Target target(request, check_defaults());
+    if (!request.beside.empty() && request.compares())
+        throw InputError("--beside compares two runs' times, and --reference their results. Give one at a time.");
     if (!request.beside.empty()) return check_beside(request, target);
+    const std::optional<ReferenceCheck> against =
+        request.compares() ? std::optional<ReferenceCheck>(std::in_place, request, target, check_defaults())
+                           : std::nullopt;
     const Report report = checked(request, target);
-    save_json_report(request, report);
+    // If nothing can be compared, a file still gets the report.
+    if (!against || request.json != standard_output_path) save_json_report(request, report);
     save_sarif_report(request, report);
     target.save_recording();
-    return exit_status(report);
+    return against ? against->finish(report) : exit_status(report);
 }
 
 void declare_check(Command& command) {
@@ -112,6 +119,7 @@ void declare_check(Command& command) {
         "  warpchalk check threads --set bounds_check=false\n"
         "  warpchalk check add-ten solution.cu\n"
         "  warpchalk check naive.cu --beside tiled.cu\n"
+        "  warpchalk check attention.cu --reference host\n"
         "  warpchalk check main.cu kernels.cu --json report.json --record run.chalk";
     command.add_target();
     command.add_output("--json", "Also write the report as JSON; - is standard output", request.json);
@@ -122,6 +130,7 @@ void declare_check(Command& command) {
                      request.watched);
     command.add_list("--beside", "FILE|KNOB=VALUE",
                      "Also run this file, or with this knob changed, and say which is faster", request.beside);
+    command.add_reference_options();
     command.add_flag("--hints", "Show an exercise's hints", request.hints);
     command.add_run_options();
     command.run = run_check_command;

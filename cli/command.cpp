@@ -9,6 +9,7 @@
 #include "sim/base/shell_words.hpp"
 #include "sim/format/chalk_file.hpp"
 #include "sim/model/machine.hpp"
+#include "sim/reference/comparison.hpp"
 
 namespace warpchalk::cli {
 namespace {
@@ -56,6 +57,7 @@ void Command::refuse_lost_files() const {
         if (!is_amended) inputs.push_back({"the input", word});
     }
     for (const std::string& word : request.beside) inputs.push_back({"the input", word});
+    if (!request.reference.empty()) inputs.push_back({"the reference", request.reference});
     for (const std::string& word : request.program_arguments) inputs.push_back({"the program's argument", word});
     for (const std::string& flags : request.compile.flags)
         for (const std::string& word : split_words(flags)) inputs.push_back({"the compiler's input", word});
@@ -90,8 +92,26 @@ void Command::add_place_options() {
         [&r](const std::string& text) { r.unit = unit_value(text); });
     add_list("--show", "KEY=VALUE", "Set an option of the view, such as zoom=block", r.shown);
     add_list("--beside", "KNOB=VALUE", "Show a second run, with this knob changed, side by side", r.beside);
+    add_reference_options();
     add_flag("--present", "Large text and no clutter, for a projector", r.present);
     add("--theme", "NAME", "dark or light", [&r](const std::string& text) { r.theme = text; });
+}
+
+void Command::add_reference_options() {
+    const auto word_for = [](std::string& field) {
+        return [&field](const std::string& text) {
+            if (text.empty()) throw InputError("expected a name, and not nothing");
+            field = text;
+        };
+    };
+    add("--reference", "WHAT",
+        "Compare the result with `host`, a host array's name, a .npy or text file, or KNOB=VALUE's run",
+        word_for(request.reference));
+    add("--array", "NAME", "The result to compare, if several fit", word_for(request.array));
+    add("--tolerance", "SHARE", "How far off a float may be, such as 1e-3", [&r = request](const std::string& text) {
+        reference::tolerance_value(text);
+        r.tolerance = text;
+    });
 }
 
 void Command::add_jobs() {

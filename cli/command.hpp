@@ -41,6 +41,7 @@ public:
     // Options that several commands share, and which fill in the Request.
     void add_target();
     void add_place_options();
+    void add_reference_options();
     void add_jobs();
     // These come last, under headings of their own.
     void add_run_options();

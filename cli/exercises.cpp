@@ -95,7 +95,7 @@ bool asks_for_marks(const Request& request) {
         !request.assignments.empty() || request.page || request.compile != CompileOptions{} || request.settings.any();
     const bool asks_more = !request.kernels.empty() || request.witness || !request.watched.empty() ||
                            !request.program_arguments.empty() || request.no_device || request.real_clock ||
-                           !request.beside.empty();
+                           !request.beside.empty() || request.compares();
     return !changes_run && !asks_more && !request.target.empty() && exercise_meant_by(request.target.front());
 }
 

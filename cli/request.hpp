@@ -40,6 +40,11 @@ struct Request {
     std::vector<std::string> watched;
     std::vector<std::string> kernels;
 
+    // Of `check`, `view` and `export`: what a result is compared with.
+    std::string reference;
+    std::string array;
+    std::string tolerance;
+
     // Of `view` and `export`.
     std::optional<std::string> view;
     std::optional<u64> step;
@@ -65,9 +70,10 @@ struct Request {
 
     TraceSelection trace;
 
+    bool compares() const { return !reference.empty() || !array.empty() || !tolerance.empty(); }
     // Whether it says what the window is to show of the run.
     bool names_place() const {
-        return view || step || finding || block || thread || unit || !shown.empty() || !beside.empty();
+        return view || step || finding || block || thread || unit || !shown.empty() || !beside.empty() || compares();
     }
 };
 

@@ -215,7 +215,8 @@ Report Target::run() {
     // The user named its file, so it runs as their own program does.
     const bool is_launcher = scenario_ && scenario_->guess && scenario_->program;
     if (kind_ == Kind::sources || kind_ == Kind::executable || is_launcher)
-        return run_natively(!request_.record.empty() || request_.witness || !request_.watched.empty());
+        return run_natively(!request_.record.empty() || request_.witness || !request_.watched.empty() ||
+                            request_.compares());
     make_recording();
     WatchedRun watched(request_, WatchedRun::KernelOutput::printed);
     Report report = simulate(*recording_, grading::as_it_was_marked(watched.control(), file_.optional_chunks));

@@ -40,7 +40,7 @@ public:
     Report run();
     // What `run` does to the report of a scenario that was guessed.
     void qualify(Report& report) const;
-    // After `run`. A program has one only with --record, --witness or --watch, and only if it was not killed.
+    // After `run`. A program has one only if an option needs it, and only if it was not killed.
     const Recording* recorded() const { return recording_.get(); }
     // Does nothing without --record.
     void save_recording() const;

@@ -9,11 +9,13 @@
 #include <algorithm>
 
 #include "cli/console.hpp"
+#include "cli/reference_check.hpp"
 #include "cli/target.hpp"
 #include "gui/desktop/offscreen.hpp"
 #include "gui/desktop/platform.hpp"
 #include "gui/desktop/window.hpp"
 #include "gui/model/course/course_model.hpp"
+#include "gui/model/debugging/differences.hpp"
 #include "gui/model/files/lecture_commands.hpp"
 #include "gui/model/files/slides.hpp"
 #include "scenarios/course/catalogue.hpp"
@@ -81,6 +83,36 @@ u64 number_within(u64 step, u64 first, u64 last) {
     return step == start_step ? first : step == end_step ? last : step;
 }
 
+void set_beside(Opening& opening, const std::string& text, std::string_view option) {
+    if (!opening.target.scenario)
+        throw InputError(fmt::format("{} needs knobs, which only lessons and scenarios have", option));
+    const auto [name, value] = split_assignment(text, "KNOB=VALUE after --beside");
+    opening.place.beside[name] = parse_knob_value(knob_named(opening.target.scenario->knobs, name), value);
+}
+
+// With `--view origin`, it goes on to the first difference.
+gui::Command comparing(const Request& request, Opening& opening) {
+    gui::Place& place = opening.place;
+    if (!place.view) place.view = gui::difference_view_name;
+    if (!request.array.empty()) place.show["array"] = request.array;
+    if (!request.tolerance.empty()) place.show["tolerance"] = request.tolerance;
+    const ReferenceKind kind = kind_of_reference(request.reference);
+    if (kind == ReferenceKind::target)
+        throw InputError(fmt::format("only `check` compares with another program, such as {}", request.reference));
+    if (kind == ReferenceKind::host_array) place.show["reference"] = request.reference;
+    if (kind == ReferenceKind::knob) {
+        set_beside(opening, request.reference, "--reference KNOB=VALUE");
+        place.show["reference"] = gui::other_run_name;
+    }
+    return [file = kind == ReferenceKind::file ? request.reference : "", view = *place.view](gui::Session& session) {
+        if (!file.empty()) gui::CompareWithFile{file}(session);
+        session.view = view;
+        if (const gui::Differences& found = gui::differences(session); found.comparisons.empty())
+            throw InputError(found.reason);
+        if (view == "origin") gui::ExplainDifference{}(session);
+    };
+}
+
 Opening target_opening(const Request& request) {
     Opening opening{window_target(request), look_place(request)};
     gui::Place& place = opening.place;
@@ -94,15 +126,13 @@ Opening target_opening(const Request& request) {
         const auto [key, value] = split_assignment(text, "KEY=VALUE after --show");
         place.show[key] = value;
     }
-    for (const std::string& text : request.beside) {
-        if (!opening.target.scenario) throw InputError("--beside needs knobs, which only lessons and scenarios have");
-        const auto [name, value] = split_assignment(text, "KNOB=VALUE after --beside");
-        place.beside[name] = parse_knob_value(knob_named(opening.target.scenario->knobs, name), value);
-    }
+    for (const std::string& text : request.beside) set_beside(opening, text, "--beside");
+    if (request.compares()) opening.first = comparing(request, opening);
     if (!request.unit) return opening;
     // A Place counts accesses.
     if (place.step) place.step = 0;
-    opening.first = [unit = *request.unit, step = request.step](gui::Session& session) {
+    opening.first = [unit = *request.unit, step = request.step, earlier = opening.first](gui::Session& session) {
+        if (earlier) earlier(session);
         session.unit = unit;
         if (!step) return;
         const u64 number = number_within(*step, 0, gui::all_slides(session, gui::SlideKind::steps).last);
@@ -116,7 +146,7 @@ Opening lecture_opening(const Request& request) {
     if (request.target.size() > 1 || !request.program_arguments.empty() || !request.assignments.empty() ||
         request.page || request.view || request.finding || request.block || request.thread || request.unit ||
         !request.shown.empty() || !request.beside.empty() || !request.record.empty() || request.no_device ||
-        request.real_clock || request.compile != CompileOptions{} || request.settings.any()) {
+        request.real_clock || request.compile != CompileOptions{} || request.settings.any() || request.compares()) {
         throw InputError("a lecture's bookmarks say what to run and show. Choose one with --step, or edit the file.");
     }
     const std::string& path = request.target.front();

@@ -20,7 +20,8 @@ warpchalk_folder(scenarios/course USES scenarios/markdown scenarios/scenario/loa
 warpchalk_folder(scenarios/course/lecture USES scenarios/course)
 warpchalk_folder(scenarios/grading/exercise USES scenarios/course sim/format sim/report
     LIBRARIES nlohmann_json::nlohmann_json)
-warpchalk_folder(scenarios/grading/marker USES scenarios/grading/exercise scenarios/scenario/recorder)
+warpchalk_folder(scenarios/grading/marker USES scenarios/grading/exercise scenarios/scenario/recorder
+    sim/reference/numbers)
 set(shared_folder ${CMAKE_CURRENT_SOURCE_DIR})
 if(EMSCRIPTEN)
     set(shared_folder /share/warpchalk)  # Among the page's files in memory.

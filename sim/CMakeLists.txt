@@ -42,12 +42,15 @@ warpchalk_folder(sim/timing HOT USES sim/as_written sim/assembled)
 warpchalk_folder(sim/device WARM USES sim/advice sim/analysis sim/analysis/order sim/analysis/progress
     sim/assembled/counting sim/timeline sim/timing)
 warpchalk_folder(sim/replay WARM USES sim/device)
-warpchalk_folder(sim/origin WARM USES sim/replay)
+warpchalk_folder(sim/origin WARM USES sim/explain sim/replay)
 warpchalk_folder(sim/shapes WARM USES sim/replay sim/guess/indices)
 warpchalk_folder(sim/compare WARM USES sim/device LIBRARIES nlohmann_json::nlohmann_json)
 warpchalk_folder(sim/format WARM USES sim/model LIBRARIES zstd::libzstd_shared)
 warpchalk_folder(sim/report USES sim/model sim/source LIBRARIES nlohmann_json::nlohmann_json)
 warpchalk_folder(sim/trace WARM USES sim/explain sim/replay)
+warpchalk_folder(sim/reference/numbers WARM USES sim/model sim/source)
+warpchalk_folder(sim/reference WARM USES sim/origin sim/reference/numbers sim/shapes
+    LIBRARIES nlohmann_json::nlohmann_json)
 
 # Highway compiles each of these once per target, by including it in itself.
 set_target_properties(sim_isa_vector PROPERTIES UNITY_BUILD OFF)

@@ -24,10 +24,12 @@ void draw_finding(Canvas& canvas, Rect box, float width, const FindingRow& row, 
     const Colour colour = row.severity == Severity::error     ? theme.bad
                           : row.severity == Severity::warning ? theme.write
                                                               : theme.accent;
-    const Touch touch = row.finding ? canvas.control(box, "finding", row.finding) : Touch{};
+    const Touch touch = row.finding   ? canvas.control(box, "finding", row.finding)
+                        : row.command ? canvas.touch(box, "wrong answer")
+                                      : Touch{};
     if (row.selected || touch.hovered) canvas.fill(box.inset(finding_margin, 0), theme.raised, 6);
     canvas.fill({box.x + 10, box.y + finding_margin + 2, 3, box.h - 2 * finding_margin - 4}, colour, 1);
-    if (touch.clicked) commands.emplace_back(GoToFinding{*row.finding});
+    if (touch.clicked) commands.push_back(row.finding ? GoToFinding{*row.finding} : row.command);
     Rect words = Rect{box.x, box.y, width, box.h}.inset(finding_indent, finding_margin);
     heading(canvas, words.cut_top(heading_height), row.heading, colour);
     draw_prose(canvas, words, row.text, finding_style(theme));

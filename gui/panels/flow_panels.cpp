@@ -2,9 +2,11 @@
 
 #include <algorithm>
 
+#include "gui/model/debugging/differences.hpp"
 #include "gui/model/debugging/turns.hpp"
 #include "gui/model/debugging/value_trail.hpp"
 #include "gui/model/debugging/witnesses.hpp"
+#include "gui/model/session/navigation.hpp"
 
 namespace warpchalk::gui {
 namespace {
@@ -105,6 +107,8 @@ void draw_witnesses(Canvas& canvas, Rect row, const WitnessesModel& model, Comma
 void add_value_keys(const Session& session, Controls& controls) {
     using Way = WalkValues::Way;
     controls.tools_menu.add("Where did this value come from?", show_origin);
+    controls.tools_menu.add("Why is my answer wrong? (Shift+D)", ShowView{difference_view_name});
+    controls.keys.push_back({"Values", "Compare with a reference", {{"D", ShowView{difference_view_name}}}});
     controls.keys.push_back({"Values", "Where it came from, and back", {{"y", show_origin}}});
     const bool held = !session.held_value.trail.empty();
     if (held) controls.keys.push_back({"Values", "Stop following it", {{"Y", stop_following_value}}});

@@ -6,6 +6,7 @@
 #include "gui/model/run/block_hue.hpp"
 #include "gui/model/session/phrases.hpp"
 #include "gui/model/views/origin_model.hpp"
+#include "gui/views/origin_fold.hpp"
 #include "gui/views/view.hpp"
 
 namespace warpchalk::gui {
@@ -212,22 +213,7 @@ void draw_lit_array(Canvas& canvas, Rect area, const LitArray& map) {
     if (canvas.width(map.note, theme.note()) <= title.w) canvas.text_in(title, map.note, theme.note());
     const float side = std::min({area.w / real(map.columns), area.h / real(map.rows), 40.0F});
     const float down = map.rows == 1 ? std::min(area.h, 32.0F) : side;
-    const Rect whole{area.x, area.y, side * real(map.columns), down * real(map.rows)};
-    canvas.fill(whole, theme.raised);
-    const float gap = side >= 6 ? 1 : 0;
-    for (u32 column = 1; gap > 0 && column < map.columns; ++column)
-        canvas.fill({whole.x + side * real(column) - 0.5F, whole.y, 1, whole.h}, theme.panel);
-    for (u32 row = 1; gap > 0 && row < map.rows; ++row)
-        canvas.fill({whole.x, whole.y + down * real(row) - 0.5F, whole.w, 1}, theme.panel);
-    for (const bool followed : {false, true}) {
-        for (const LitArray::Bin& bin : map.lit) {
-            if (bin.followed != followed) continue;
-            const Rect cell =
-                Rect{whole.x + side * real(bin.column), whole.y + down * real(bin.row), side, down}.inset(gap / 2);
-            canvas.fill(cell, followed ? theme.chosen : theme.read);
-            if (followed) canvas.outline(cell.inset(-2), theme.chosen, 2, 1.2F);
-        }
-    }
+    draw_lit_cells(canvas, {area.x, area.y, side * real(map.columns), down * real(map.rows)}, map);
 }
 
 void draw_lit_arrays(Canvas& canvas, Rect area, const std::vector<LitArray>& maps) {
@@ -256,6 +242,9 @@ void draw_origin_controls(Canvas& canvas, Rect row, const OriginModel& model, Co
         commands.emplace_back(WalkValues{WalkValues::Way::to_result});
     if (control("Source", !trail.back().value()->sources.empty(), "To a value that this one was made from (Up)"))
         commands.emplace_back(WalkValues{WalkValues::Way::to_source});
+    if (!trail.back().value()->sources.empty() &&
+        control(model.folded ? "Unfold" : "Fold", true, "Show single values, or all of an array's together (h)"))
+        commands.emplace_back(toggle_folding);
     if (canvas.wrap(model.summary, canvas.theme.note(), row.w).size() > 2) return;
     row = row.with_height(paragraph_height(canvas, model.summary, canvas.theme.note(), row.w));
     paragraph(canvas, row, model.summary, canvas.theme.note().in(canvas.theme.text));
@@ -266,11 +255,13 @@ void draw_origin_controls(Canvas& canvas, Rect row, const OriginModel& model, Co
 Stage prepare_origin_view(const Session& session) {
     OriginModel prepared = origin_model(session);
     Stage stage{prepared.caption, thread_details(session)};
+    stage.keys = {{'h', "Fold the values of each array together, or unfold them", toggle_folding}};
     // Words need only the replay's recording and its launches, which never change.
     stage.draw = [model = std::move(prepared), run = session.run](Canvas& canvas, Rect area, const Playback&,
                                                                   Commands& commands) {
         if (model.shown.trail.empty()) return draw_reason(canvas, area, model.shown.reason);
         draw_origin_controls(canvas, area.cut_bottom(30, 12), model, commands);
+        if (model.folded) return draw_folded_origin(canvas, area, *model.folded, commands);
         if (!model.maps.empty())
             draw_lit_arrays(canvas, area.cut_right(std::max(area.w * 0.17F, 116.0F), 18), model.maps);
         OriginPicture(canvas, run->replay, commands).draw(area, model.shown.trail);

@@ -2,6 +2,7 @@
 #include <emscripten/bind.h>
 
 #include "gui/model/course/course_model.hpp"
+#include "gui/model/debugging/differences.hpp"
 #include "gui/model/files/lecture_commands.hpp"
 #include "gui/model/session/look.hpp"
 #include "gui/model/session/setup.hpp"
@@ -11,6 +12,7 @@
 #include "gui/web/messages.hpp"
 #include "gui/web/platform.hpp"
 #include "gui/web/site_extras.hpp"
+#include "sim/reference/numbers/numbers_file.hpp"
 
 namespace warpchalk::gui {
 namespace {
@@ -66,6 +68,7 @@ public:
 
     void open(const std::string& path) {
         if (is_lecture(path)) return workbench_.submit(OpenLecture{path});
+        if (reference::is_numbers_file(path)) return workbench_.submit(CompareWithFile{path});
         workbench_.submit([path](Session& session) { OpenTarget{session.library().load({path}, {}, {})}(session); });
     }
 

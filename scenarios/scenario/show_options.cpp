@@ -9,6 +9,7 @@
 #include "sim/base/error.hpp"
 #include "sim/base/nearest.hpp"
 #include "sim/base/text.hpp"
+#include "sim/base/wording.hpp"
 
 namespace warpchalk {
 namespace {
@@ -83,13 +84,15 @@ std::vector<std::string> assignments_option(std::string_view value) {
 }  // namespace
 
 ShowOptions show_options(const ViewOptions& table) {
-    // The Host view reads `call` for itself, and the gutter `costs`.
-    constexpr std::array<std::string_view, 17> keys{"picture", "zoom",   "colour",    "width",     "around", "call",
-                                                    "costs",   "launch", "axis",      "warps",     "part",   "per",
-                                                    "sweep",   "timed",  "registers", "fragments", "memory"};
+    // The Host view reads `call` for itself, the gutter `costs`, Origin `fold`, and Difference the last three.
+    constexpr std::array<std::string_view, 21> keys{"picture", "zoom",      "colour",    "width",     "around", "call",
+                                                    "costs",   "launch",    "axis",      "warps",     "part",   "per",
+                                                    "sweep",   "timed",     "registers", "fragments", "memory", "fold",
+                                                    "array",   "reference", "tolerance"};
     ShowOptions options;
     for (const auto& [key, value] : table) {
         option_index("option", key, keys);
+        if (key == "fold") is_switched_on(key, value);
         if (key == "picture") options.picture = static_cast<Picture>(option_index(key, value, picture_names));
         if (key == "zoom") options.zoom = zoom_option(value);
         if (key == "colour") options.colouring = static_cast<Colouring>(option_index(key, value, colouring_names));

@@ -4,11 +4,13 @@
 
 #include <algorithm>
 #include <cstring>
+#include <set>
 #include <tuple>
 
 #include "sim/explain/inspector.hpp"
+#include "sim/inspect/kernel_names.hpp"
 #include "sim/inspect/tiles.hpp"
-#include "sim/origin/step_log.hpp"
+#include "sim/origin/undo_step.hpp"
 
 namespace warpchalk {
 namespace {
@@ -31,6 +33,15 @@ void set_bytes(TracedValue& value, u64 bits) {
     std::memcpy(value.bytes.data(), &bits, value.bytes.size());
 }
 
+std::string partial_sum_text(const WarpView& warp, const MatrixFragment& sums, u32 lane, u32 element) {
+    const u32 size = sums.element_bytes();
+    const std::byte* cell = warp.cells(register_of(sums, element)) + lane * sums.register_bytes();
+    using Kind = inspect::ElementType::Kind;
+    return inspect::value_text(
+        {.size = size, .kind = sums.type == ptx::Type::s32 ? Kind::signed_integer : Kind::floating},
+        {cell + element * size % sums.register_bytes(), size});
+}
+
 void sight_value(const Replay& replay, TracedValue& value) {
     const WarpView warp = replay.warp();
     const Step& step = *replay.step();
@@ -45,6 +56,9 @@ void sight_value(const Replay& replay, TracedValue& value) {
     const bool atomic = step.access && step.access->request.kind == AccessKind::atomic;
     if (value.kind == ValueKind::contribution) {
         see(info.values(), value.made);
+    } else if (value.kind == ValueKind::variable && value.used.position != 0) {
+        value.text = partial_sum_text(warp, matrix_product(warp.kernel(), step.pc)->d,
+                                      value.made.thread.thread % warp_size, static_cast<u32>(value.address));
     } else if (value.kind != ValueKind::cell || !value.bytes.empty()) {
         return;
     } else if (atomic && value.used.position == step.position) {
@@ -64,7 +78,13 @@ std::optional<inspect::ElementType> element_of(ptx::Type type) {
 class ValueNamer {
 public:
     ValueNamer(const Replay& replay, OpenQuestions& open, const Launch* launch)
-        : replay_(replay), open_(open), launch_(launch) {}
+        : replay_(replay), open_(open), launch_(launch) {
+        std::set<u32> launches;
+        for (const TracedValue& value : open.origin.values)
+            for (const ThreadStep& deed : {value.made, value.used})
+                if (deed.position != 0) launches.insert(deed.launch);
+        in_one_launch_ = launches.size() == 1;
+    }
 
     // Its sources have been named.
     void name(TracedValue& value) {
@@ -98,15 +118,16 @@ private:
         const inspect::Array* tile = nullptr;
         if (region.space == Space::shared && !inspector_.tiles(*launch, region.id).empty())
             tile = &inspect::tile_at(inspector_.tiles(*launch, region.id), value.address);
-        // An allocation keeps one name throughout, though each launch may have its own for it.
         const auto [known, added] = arrays_.try_emplace(
             {allocated ? nullptr : launch->kernel, tile != nullptr ? tile->begin : region.begin, region.id});
-        if (added) {
-            known->second = &open_.origin.arrays.emplace_back(
-                tile != nullptr     ? *tile
-                : launch != nullptr ? inspect::describe_array(*launch, region, allocation)
-                                    : inspect::describe_allocation(*allocation, region.id));
-        }
+        if (!added) return *known->second;
+        const auto describe = [&] {
+            if (launch == nullptr) return inspect::describe_allocation(*allocation, region.id);
+            // Through several launches an allocation keeps the host's name, since each may have its own for it.
+            if (allocated && in_one_launch_) return inspect::describe_as_in_kernel(*launch, region, *allocation);
+            return tile != nullptr ? *tile : inspect::describe_array(*launch, region, allocation);
+        };
+        known->second = &open_.origin.arrays.emplace_back(describe());
         return *known->second;
     }
 
@@ -127,6 +148,7 @@ private:
     const Replay& replay_;
     OpenQuestions& open_;
     const Launch* launch_;
+    bool in_one_launch_ = false;
     inspect::Inspector inspector_;
     std::map<std::tuple<const Kernel*, Address, u32>, const inspect::Array*> arrays_;
 };

@@ -25,11 +25,12 @@ Origin answer_questions(Replay& replay, OpenQuestions& open, const WalkStart& st
     return std::move(open.origin);
 }
 
-// Asks what the thread gave to the step that made an exchange or a contribution.
+// Asks what the thread gave to the step that made an exchange, a contribution or a tensor core's sum.
 void ask_about_contribution(OpenQuestions& open, const Launch& launch, const StepLog& log,
                             const TracedValue& contribution) {
     const u32 lane = contribution.made.thread.thread % launch.machine().warp_size;
     LaunchWalk walk(open, launch);
+    if (contribution.kind == TracedValue::Kind::variable) return ask_about_factors(walk, log.steps().front(), lane, 0);
     const LaneStep contributor(walk, log.steps().front(), lane);
     if (contribution.kind == TracedValue::Kind::exchange) return contributor.thread().add(brought_location, {{0}});
     contributor.ask_about_address(AccessKind::atomic, {{0}});
@@ -100,6 +101,7 @@ Origin origin_of(Replay& replay, const TracedValue& value, const OriginLimits& l
         StepLog log(value.made.position - 1);
         replay.watch({value.made.position - 1, value.made.position}, log);
         ask_about_contribution(open, *launch, log, value);
+        if (value.kind == TracedValue::Kind::variable) --start.position;
     }
     return answer_questions(replay, open, start, launch, limits);
 }

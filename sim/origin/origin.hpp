@@ -1,8 +1,8 @@
 // Where a value came from: the cells, threads and inputs that made it, found by replaying the run backwards in pieces.
 //
 // Only data is followed, and the addresses that data chose; a condition that merely let a thread come this way is not.
-// Registers, local memory and calls are passed through without a trace. Not followed: tensor-core instructions,
-// textures, `__syncthreads_count` and its kin, and a cudaMemcpyAsync that a thread makes.
+// Registers, local memory and calls are passed through without a trace. Not followed: textures,
+// `__syncthreads_count` and its kin, and a cudaMemcpyAsync that a thread makes.
 #pragma once
 
 #include <deque>
@@ -32,7 +32,7 @@ struct ValueLink {
 struct TracedValue {
     enum class Kind : u8 {
         cell,          // What a piece of global, constant or shared memory held for a while.
-        variable,      // Of one thread. Only the first value can be one.
+        variable,      // Of one thread: the first value, or a tensor core's sum so far.
         exchange,      // What a lane brought to a shuffle, a vote or a reduction of its warp.
         contribution,  // What a thread gave to an atomic operation.
         argument,      // Of the kernel.

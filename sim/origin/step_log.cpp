@@ -11,6 +11,16 @@ void StepLog::on_access(const WarpView& /*warp*/, const WarpAccess& access) {
     for (const u32 lane : Lanes{access.lanes}) words_.push_back(access.address(lane));
 }
 
+// A copy that reads only part of what it writes.
+void StepLog::on_uncounted(const WarpView& warp, const UncountedAccess& access) {
+    if (access.kind != AccessKind::load || warp.kernel().info[warp.pc()].copy.action != CopyStep::Action::start) return;
+    const std::optional<Region> region = warp.region_near(access.address);
+    accesses_.push_back({access.kind, !region || !region->holds(access.address, access.bytes),
+                         static_cast<u32>(access.bytes), lane_bit(access.lane), region, access.address, access.bytes,
+                         words_.size()});
+    words_.push_back(access.address);
+}
+
 void StepLog::on_fault(const WarpView& /*warp*/, const MemoryFault& fault) {
     const Request& request = *fault.request;
     accesses_.push_back({request.kind, true, request.width, fault.lanes, fault.region, 0, 0, words_.size()});

@@ -44,6 +44,7 @@ public:
     explicit StepLog(Position start) : Observer(accesses | faults | synchronisation), position_(start) { follow(true); }
 
     void on_access(const WarpView& warp, const WarpAccess& access) override;
+    void on_uncounted(const WarpView& warp, const UncountedAccess& access) override;
     void on_fault(const WarpView& warp, const MemoryFault& fault) override;
     void on_warp_sync(const WarpView& warp, const WarpSync& sync) override;
     void on_executed(const WarpView& warp, const Executed& executed) override;

@@ -11,13 +11,15 @@ namespace {
 class AccessUndoing {
 public:
     AccessUndoing(LaunchWalk& walk, const StepLog& log, const LoggedStep& step, const LoggedAccess& access, u32 lane)
-        : open_(walk.open),
+        : walk_(walk),
+          open_(walk.open),
           log_(log),
           step_(step),
           access_(access),
           number_(lane),
           lane_(walk, step, lane),
           info_(walk.launch.kernel->info[step.pc]),
+          matrix_(matrix_transfer(*walk.launch.kernel, step.pc)),
           address_(log.address(access, lane)) {
         lane_.thread().function = info_.function;
     }
@@ -41,7 +43,49 @@ public:
         }
     }
 
+    // `results` are those of each lane, which need not be the one that gave the address.
+    void undo_matrix_read(const std::map<u32, std::vector<ValueUsers>>& results) {
+        const MatrixFragment& fragment = matrix_->fragment;
+        const u32 each = fragment.register_bytes() / fragment.element_bytes();
+        for_each_element([&](u32 lane, u32 element, u32 offset) {
+            const auto of_lane = results.find(lane);
+            if (of_lane == results.end()) return;
+            ValueUsers users;
+            for (std::size_t slot = element / each; slot < fragment.slots.size(); slot += fragment.elements() / each)
+                merge_users(users, of_lane->second[slot]);
+            // Tiles say nothing of their elements' type, and a register may hold one element of twice the size.
+            const bool whole_register = !matrix_->role && !matrix_->by_columns;
+            if (users.empty() || (whole_register && element % each != 0)) return;
+            ask_about_memory(access_, offset, whole_register ? fragment.register_bytes() : fragment.element_bytes(),
+                             users);
+        });
+    }
+
 private:
+    // Visits each element of a fragment that this access moves: its lane, its number there, and its offset here.
+    void for_each_element(FunctionRef<void(u32, u32, u32)> visit) const {
+        const u32 bytes = matrix_->fragment.element_bytes();
+        if (!matrix_->role) {
+            for (const u32 lane : Lanes{step_.lanes})
+                for (u32 element = 0; element < matrix_->fragment.elements(); ++element)
+                    if (const auto [row, column] = matrix_->place(lane, element); row == number_)
+                        visit(lane, element, column * bytes);
+            return;
+        }
+        u32 moved = 0;
+        for (const LoggedAccess* earlier = log_.accesses_of(step_).data(); earlier != &access_; ++earlier)
+            if (has_lane(earlier->lanes, number_)) moved += earlier->width;
+        for (u32 offset = 0; offset < access_.width; offset += bytes) visit(number_, (moved + offset) / bytes, offset);
+    }
+
+    void ask_about_matrix(u64 offset, u32 size, const ValueUsers& users) {
+        for_each_element([&](u32 lane, u32 element, u32 at) {
+            if (at < offset + size && offset < at + matrix_->fragment.element_bytes())
+                LaneStep(walk_, step_, lane).ask_about(register_of(matrix_->fragment, element), users);
+        });
+        lane_.ask_about_address(access_.kind, users);
+    }
+
     // Each register has a part of the bytes to itself.
     bool by_element() const { return info_.operation != Operation::other; }
 
@@ -65,13 +109,18 @@ private:
 
     // `offset` is within the access.
     void ask_about_written(u64 offset, u32 size, const ValueUsers& users) {
+        if (matrix_ != nullptr) return ask_about_matrix(offset, size, users);
         if (info_.operation == Operation::opaque) return note_obstacle(open_, users, info_);
         const bool copies = info_.operation == Operation::copy_memory;
         for (const LoggedAccess* read = &access_; read-- != log_.accesses_of(step_).data();) {
             if (read->kind != AccessKind::load || !has_lane(read->lanes, number_)) continue;
-            ask_about_memory(*read, copies ? offset : 0, copies ? size : read->width, users);
+            if (!copies) ask_about_memory(*read, 0, read->width, users);
+            if (copies && offset < read->width)
+                ask_about_memory(*read, offset, std::min(size, static_cast<u32>(read->width - offset)), users);
             if (copies) return;
         }
+        // What an asynchronous copy does not read, it fills with zeros.
+        if (info_.copy.action == CopyStep::Action::start) return;
         if (copies) return note_obstacle(open_, users, info_);
         const std::vector<OperandUse> written = info_.values();
         for (u64 i = 0; i < written.size(); ++i) {
@@ -131,6 +180,7 @@ private:
         ask_about_written(offset_of(cell, part), part.size, {{*contribution_}});
     }
 
+    LaunchWalk& walk_;
     OpenQuestions& open_;
     const StepLog& log_;
     const LoggedStep& step_;
@@ -138,6 +188,7 @@ private:
     u32 number_;
     LaneStep lane_;
     const OpInfo& info_;
+    const MatrixTransfer* matrix_;
     Address address_;
     std::optional<u32> contribution_;
 };
@@ -161,7 +212,7 @@ LaneMask lanes_answering(const OpenQuestions& open, const StepLog& log, const Lo
 
 void undo_access(LaunchWalk& walk, const StepLog& log, const LoggedStep& step, LaneMask asked) {
     const OpInfo& info = walk.launch.kernel->info[step.pc];
-    const bool followed = info.operation != Operation::opaque;
+    const bool followed = info.operation != Operation::opaque || info.is_matrix;
     std::map<u32, std::vector<ValueUsers>> results;  // By lane.
     for (const u32 number : Lanes{asked}) {
         const LaneStep lane(walk, step, number);
@@ -175,13 +226,15 @@ void undo_access(LaunchWalk& walk, const StepLog& log, const LoggedStep& step, L
         const LoggedAccess& access = accesses[i];
         const LaneMask writers = lanes_answering(walk.open, log, step, access, asked);
         const bool reads = followed && access.kind != AccessKind::store && !info.writes.empty();
-        const LaneMask readers = reads ? access.lanes & asked : 0;
+        const LaneMask wanted = info.is_matrix && asked != 0 ? access.lanes : asked;
+        const LaneMask readers = reads ? access.lanes & wanted : 0;
         // Lanes take effect lowest first.
         for (LaneMask rest = writers | readers; rest != 0; rest ^= std::bit_floor(rest)) {
             const u32 lane = lowest_lane(std::bit_floor(rest));
             AccessUndoing undoing(walk, log, step, access, lane);
             if (has_lane(writers, lane)) undoing.undo_write();
-            if (has_lane(readers, lane)) undoing.undo_read(results[lane]);
+            if (has_lane(readers, lane))
+                info.is_matrix ? undoing.undo_matrix_read(results) : undoing.undo_read(results[lane]);
         }
     }
     if (info.operation != Operation::other) return;

@@ -153,10 +153,12 @@ void undo_step(LaunchWalk& walk, const StepLog& log, const LoggedStep& step) {
     const OpInfo& info = walk.launch.kernel->info[step.pc];
     const bool accesses = info.kind == OpKind::access && !step.completes;
     if (accesses) undo_access(walk, log, step, asked);
+    const bool multiplies = matrix_product(*walk.launch.kernel, step.pc) != nullptr;
+    if (multiplies) undo_product(walk, step, asked);
     StepUndoing undoing(walk, log, step);
     for (const u32 number : Lanes{asked}) {
         const LaneStep lane(walk, step, number);
-        if (!accesses) undoing.undo(lane, number);
+        if (!accesses && !multiplies) undoing.undo(lane, number);
         lane.thread().function = info.function;
     }
 }

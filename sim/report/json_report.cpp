@@ -193,11 +193,15 @@ std::string json_report(const Report& report) {
     return text + "}\n";
 }
 
-std::string json_report(const Report& report, const Report& beside, const Contest& contest) {
+std::string json_report(const Report& report, std::string_view name, std::string_view value) {
     std::string text = json_report(report);
     text.resize(text.rfind('}'));
-    return fmt::format("{},\n\"comparison\":{},\n\"beside\":{}}}\n", text, compact(contest_json(contest)),
-                       json_report(beside));
+    return fmt::format("{},\n\"{}\":{}}}\n", text, name, value);
+}
+
+std::string json_report(const Report& report, const Report& beside, const Contest& contest) {
+    return json_report(report, "comparison",
+                       fmt::format("{},\n\"beside\":{}", compact(contest_json(contest)), json_report(beside)));
 }
 
 }  // namespace warpchalk

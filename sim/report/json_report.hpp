@@ -13,6 +13,8 @@ struct Contest;
 std::string json_report(const Report& report);
 // Likewise, with the second run of `check --beside`.
 std::string json_report(const Report& report, const Report& beside, const Contest& contest);
+// Likewise, with one more field, whose value is JSON already.
+std::string json_report(const Report& report, std::string_view name, std::string_view value);
 // The text as a JSON string, with its quotes.
 std::string json_string(std::string_view text);
 

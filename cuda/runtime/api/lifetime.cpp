@@ -14,6 +14,7 @@
 
 #include "cuda/runtime/api/host_touches.hpp"
 #include "cuda/runtime/context/unheeded_calls.hpp"
+#include "cuda/runtime/host/array_keeper.hpp"
 #include "cuda/runtime/host/quiet_thread.hpp"
 #include "cuda/runtime/mistakes/mistakes.hpp"
 
@@ -147,6 +148,8 @@ int finish_run(int status, bool look_for_leaks) {
     if (!session().has_report() || std::exchange(finishing, true)) return status;
     if (current_call_name() == nullptr) {
         if (status == 0) run_between_calls([] { context().backlog.wait_out_alone(); });
+        if (ArrayKeeper* keeper = session().array_keeper())
+            run_between_calls([&] { keeper->look_at_end(session().events_recorded()); });
         session().mutex().lock();
     }
     report_unheeded_calls();

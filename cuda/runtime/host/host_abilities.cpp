@@ -30,6 +30,7 @@ bool is_signalling_word(const inspect::Token& token) {
 void HostAbilities::add(const ElfFile& binary, const UserSources& sources) {
     const std::string_view imports = binary.section(".dynstr");
     makes_non_blocking_streams |= holds_any(imports, {"cudaStreamCreateWith"});
+    frees_unheard |= holds_any(imports, {"free", "_Zd"}) && !holds_any(imports, {"__wrap_free", "__wrap__Zd"});
     runs_side_by_side |= holds_any(imports, {"pthread_create", "_M_start_thread", "cudaLaunchHostFunc",
                                              "cudaStreamAddCallback", "cudaGraphAddHostNode", "cudaGraphAddNode"});
     signals |= binary.section(nvcc::bundle_section).empty() ||

@@ -36,6 +36,26 @@ u64 type_bytes(Dwarf_Die type) {
     return dwarf_aggregate_size(&type, &size) == 0 ? size : 0;
 }
 
+Dwarf_Die without_extents(Dwarf_Die type) {
+    while (dwarf_tag(&type) == DW_TAG_array_type) type = plain_type_of(type).value_or(Dwarf_Die{});
+    return type;
+}
+
+bool is_record(Dwarf_Die type) {
+    return dwarf_tag(&type) == DW_TAG_structure_type || dwarf_tag(&type) == DW_TAG_class_type;
+}
+
+// Those that lie at a fixed offset, bases too.
+template <typename Visit>
+void for_each_member(Dwarf_Die record, const Visit& visit) {
+    for_each_child(record, [&](Dwarf_Die part) {
+        const std::optional<Dwarf_Die> type = plain_type_of(part);
+        if (type && dwarf_hasattr(&part, DW_AT_data_member_location) != 0 &&
+            dwarf_hasattr(&part, DW_AT_virtuality) == 0)
+            visit(type_name(part), *type, dwarf_number(part, DW_AT_data_member_location));
+    });
+}
+
 // Nothing unless it is a std::vector.
 std::optional<Dwarf_Die> vector_element(Dwarf_Die type) {
     if (!type_name(type).starts_with("vector<") || type_bytes(type) != sizeof(VectorHeader)) return std::nullopt;
@@ -54,17 +74,12 @@ const std::vector<VectorMember>& vectors_in(Dwarf_Die type) {
     static std::map<void*, std::vector<VectorMember>> known;
     const auto [entry, is_new] = known.try_emplace(type.addr);
     std::vector<VectorMember>& found = entry->second;
-    if (!is_new || (dwarf_tag(&type) != DW_TAG_structure_type && dwarf_tag(&type) != DW_TAG_class_type)) return found;
+    if (!is_new || !is_record(type)) return found;
     if (const std::optional<Dwarf_Die> element = vector_element(type)) return found = {{.element = *element}};
-    for_each_child(type, [&](Dwarf_Die part) {
-        const std::optional<Dwarf_Die> its_type = plain_type_of(part);
-        if (!its_type || dwarf_hasattr(&part, DW_AT_data_member_location) == 0 ||
-            dwarf_hasattr(&part, DW_AT_virtuality) != 0)
-            return;
-        const std::string step = type_name(part).empty() ? "" : fmt::format(".{}", type_name(part));
-        for (const VectorMember& inner : vectors_in(*its_type))
-            found.push_back(
-                {step + inner.path, dwarf_number(part, DW_AT_data_member_location) + inner.offset, inner.element});
+    for_each_member(type, [&](std::string_view name, Dwarf_Die its_type, u64 offset) {
+        const std::string step = name.empty() ? "" : fmt::format(".{}", name);
+        for (const VectorMember& inner : vectors_in(its_type))
+            found.push_back({step + inner.path, offset + inner.offset, inner.element});
     });
     return found;
 }
@@ -80,9 +95,7 @@ public:
             const Kind kind = is_pointer                      ? Kind::pointer_variable
                               : vector_element(variable.type) ? Kind::vector_variable
                                                               : Kind::variable;
-            Dwarf_Die element = variable.type;
-            while (dwarf_tag(&element) == DW_TAG_array_type) element = plain_type_of(element).value_or(Dwarf_Die{});
-            add({kind, std::string(variable.name), variable.address, variable.size}, element);
+            add({kind, std::string(variable.name), variable.address, variable.size}, without_extents(variable.type));
         }
         if (is_pointer) look_at_block(variable.name, *static_cast<const Address*>(pointer_to(variable.address)));
         look_within(variable.name, variable.type, variable.address);
@@ -133,7 +146,47 @@ private:
     std::optional<HostArray> holder_;
 };
 
+void add_array(HostArray array, Dwarf_Die element, std::vector<HostArray>& found) {
+    element = without_extents(element);
+    if (dwarf_tag(&element) != DW_TAG_base_type && !is_record(element)) return;
+    array.element = type_name(element);
+    array.element_bytes = type_bytes(element);
+    if (array.element_bytes != 0) found.push_back(std::move(array));
+}
+
+void add_arrays_in(const std::string& name, HostVariable object, u32 depth, std::vector<HostArray>& found) {
+    using Kind = HostArray::Kind;
+    // A std::unique_ptr has its pointer six levels down.
+    constexpr u32 deepest = 8;
+    if (const std::optional<Dwarf_Die> element = vector_element(object.type)) {
+        const auto [begin, end, storage] = *static_cast<const VectorHeader*>(pointer_to(object.address));
+        if (begin < end && end <= storage)
+            add_array({Kind::vector_elements, name, begin, end - begin}, *element, found);
+    } else if (dwarf_tag(&object.type) == DW_TAG_pointer_type) {
+        const Address block = *static_cast<const Address*>(pointer_to(object.address));
+        if (const std::optional<Dwarf_Die> target = plain_type_of(object.type))
+            add_array({Kind::heap_block, name, block, claimed_heap_room(block).value_or(0)}, *target, found);
+    } else if (!is_record(object.type)) {
+        if (depth == 0 || dwarf_tag(&object.type) == DW_TAG_array_type)
+            add_array({Kind::variable, name, object.address, object.size}, object.type, found);
+    } else if (depth < deepest) {
+        for_each_member(object.type, [&](std::string_view member, Dwarf_Die type, u64 offset) {
+            // The library's own members begin with an underscore.
+            const bool is_named = !member.empty() && !member.starts_with('_');
+            add_arrays_in(is_named ? fmt::format("{}.{}", name, member) : name,
+                          {member, type, object.address + offset, type_bytes(type)}, depth + 1, found);
+        });
+    }
+}
+
 }  // namespace
+
+std::vector<HostArray> host_arrays_in_scope(HostLines& lines) {
+    std::vector<HostArray> found;
+    for (const HostVariable& variable : host_variables(lines))
+        add_arrays_in(std::string(variable.name), variable, 0, found);
+    return found;
+}
 
 std::optional<HostArray> host_array_short_of(HostLines& lines, Address address, u64 wanted) {
     HolderSearch search(address, wanted);

@@ -3,6 +3,7 @@
 
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "cuda/runtime/host/host_lines.hpp"
 
@@ -22,5 +23,9 @@ struct HostArray {
 
 // The array that holds this mapped address, if it is known and ends before `wanted` more bytes.
 std::optional<HostArray> host_array_short_of(HostLines& lines, Address address, u64 wanted);
+
+// What the variables in scope are, hold or point to, where that is numbers or structs. A `heap_block` is only claimed
+// to be one, and a plain number counts as a `variable`.
+std::vector<HostArray> host_arrays_in_scope(HostLines& lines);
 
 }  // namespace warpchalk::runtime

@@ -15,6 +15,7 @@ namespace {
 // What lies just before each block.
 struct ChunkHeader {
     static constexpr u64 flag_bits = 7;
+    static constexpr u64 previous_in_use = 1;
     static constexpr u64 mapped_alone = 2;
     static constexpr u64 smallest = 32;
 
@@ -40,9 +41,18 @@ Address find_heap_start() {
     return start;
 }
 
+Address heap_start() {
+    static const Address start = find_heap_start();
+    return start;
+}
+
+bool is_in_heap(Address address) {
+    return address > heap_start() && address < reinterpret_cast<Address>(sbrk(0));
+}
+
 // The program's data can look like a header, so only a walk from the first block settles it.
-bool is_chunk_boundary(Address heap_start, Address header) {
-    Address at = heap_start;
+bool is_chunk_boundary(Address header) {
+    Address at = heap_start();
     while (at < header && chunk_at(at).size() >= ChunkHeader::smallest && chunk_at(at).size() <= header - at) {
         at += chunk_at(at).size();
     }
@@ -51,21 +61,31 @@ bool is_chunk_boundary(Address heap_start, Address header) {
 
 }  // namespace
 
-std::optional<u64> heap_room_short_of(Address address, u64 offset, u64 wanted) {
-    constexpr u64 page = 4096;
-    static const Address heap_start = find_heap_start();
+std::optional<u64> claimed_heap_room(Address address) {
+    constexpr u64 smallest_mapped = u64{128} << 10;
     const Address header = address - sizeof(ChunkHeader);
-    const bool in_heap = address > heap_start && address < reinterpret_cast<Address>(sbrk(0));
-    if (address % sizeof(ChunkHeader) != 0 || (!in_heap && (header % page != 0 || !is_readable(header, page))))
+    const bool in_heap = is_in_heap(address);
+    if (address % sizeof(ChunkHeader) != 0 ||
+        (!in_heap && (header % page_bytes != 0 || !is_readable(header, page_bytes))))
         return std::nullopt;
     const ChunkHeader chunk = chunk_at(header);
+    if (!in_heap) {
+        const bool alone = chunk.previous_size == 0 && chunk.size_and_flags % page_bytes == ChunkHeader::mapped_alone &&
+                           chunk.size() >= smallest_mapped;
+        return alone ? std::optional(chunk.size() - sizeof(ChunkHeader)) : std::nullopt;
+    }
+    const Address next = header + chunk.size();
+    if (chunk.size() < ChunkHeader::smallest || next < header || !is_in_heap(next + sizeof(ChunkHeader)) ||
+        (chunk_at(next).size_and_flags & ChunkHeader::previous_in_use) == 0)
+        return std::nullopt;
     // Within the heap, a block also has the use of the next header's first word.
-    const u64 room = chunk.size() - (in_heap ? sizeof(u64) : sizeof(ChunkHeader));
-    if (chunk.size() < ChunkHeader::smallest || room <= offset || room - offset >= wanted) return std::nullopt;
-    constexpr u64 smallest_mapped = u64{128} << 10;
-    const bool alone = chunk.previous_size == 0 && chunk.size_and_flags % page == ChunkHeader::mapped_alone &&
-                       chunk.size() >= smallest_mapped;
-    return (in_heap ? is_chunk_boundary(heap_start, header) : alone) ? std::optional{room} : std::nullopt;
+    return chunk.size() - sizeof(u64);
+}
+
+std::optional<u64> heap_room_short_of(Address address, u64 offset, u64 wanted) {
+    const std::optional<u64> room = claimed_heap_room(address);
+    if (!room || *room <= offset || *room - offset >= wanted) return std::nullopt;
+    return !is_in_heap(address) || is_chunk_boundary(address - sizeof(ChunkHeader)) ? room : std::nullopt;
 }
 
 }  // namespace warpchalk::runtime

@@ -8,6 +8,9 @@
 
 namespace warpchalk::runtime {
 
+// The room that the header before `address` claims, if it looks like one of a block in use. It is quick, and unsure.
+std::optional<u64> claimed_heap_room(Address address);
+
 // How many bytes the heap block that begins at `address` has room for, if they hold `offset` but not `wanted` more.
 // Not known: small blocks of threads other than the first.
 std::optional<u64> heap_room_short_of(Address address, u64 offset, u64 wanted);

@@ -15,6 +15,7 @@
 #include <tuple>
 
 #include "cuda/protocol/channel.hpp"
+#include "cuda/runtime/host/array_keeper.hpp"
 #include "cuda/runtime/host/issuer.hpp"
 #include "cuda/runtime/host/memory_guard.hpp"
 #include "cuda/runtime/host/neutral_environment.hpp"
@@ -88,6 +89,7 @@ void Session::join_channel(int descriptor) {
     settings_.checks = channel_->checks;
     if (channel_->recording_descriptor >= 0) {
         fcntl(channel_->recording_descriptor, F_SETFD, FD_CLOEXEC);
+        array_keeper_ = std::make_unique<ArrayKeeper>(lines_, watch_);
         tap_ = std::make_unique<OutputTap>();
     }
     channel_->runtime_started = true;
@@ -184,6 +186,7 @@ Simulation& Session::simulation() {
 }
 
 Outcome Session::apply_event(const HostEvent& event) {
+    if (recorder_) array_keeper_->before(event, events_recorded());
     if (recorder_) recorder_->before(event);
     time_.before(event);
     const Outcome outcome = simulation_->apply(event);
@@ -339,8 +342,11 @@ int Session::finish(int exit_code, const std::string& unsupported) {
         report.unchecked.push_back(std::move(*children));
     }
     if (recorder_)
-        recorder_->finish(
-            {.exit_code = exit_code, .unsupported = unsupported, .remarks = remarks_, .unchecked = unchecked_});
+        recorder_->finish({.exit_code = exit_code,
+                           .unsupported = unsupported,
+                           .remarks = remarks_,
+                           .unchecked = unchecked_,
+                           .host_arrays = array_keeper_->take()});
     // A build system runs such a program to learn of the GPU, and reads all that it prints.
     const bool has_no_news = only_asked && report.remarks.empty() && exit_status(report) == exit_clean;
     if (channel_ != nullptr || !has_no_news) deliver(report);

@@ -25,6 +25,7 @@ struct RunChannel;
 
 namespace warpchalk::runtime {
 
+class ArrayKeeper;
 class OutputTap;
 class Recorder;
 
@@ -93,6 +94,8 @@ public:
     u64 note_host_code();
     void note_call(HostCall call);
     u64 events_recorded() const;
+    // Null unless the run is being recorded. It may be asked for without the lock.
+    ArrayKeeper* array_keeper() { return is_recording() ? array_keeper_.get() : nullptr; }
 
     // Like a GPU, this holds back what kernels print until the host waits for them.
     void flush_kernel_output();
@@ -128,6 +131,7 @@ private:
     std::unique_ptr<Simulation> simulation_;
     std::unique_ptr<OutputTap> tap_;
     std::unique_ptr<Recorder> recorder_;
+    std::unique_ptr<ArrayKeeper> array_keeper_;
     Recording early_;  // What came before the recorder, which cannot start until the build is known.
     u64 calls_noted_ = 0;
     u64 events_applied_ = 0;

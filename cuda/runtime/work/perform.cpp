@@ -1,6 +1,7 @@
 // Each piece of a stream's work, as the events that the simulation takes.
 #include <cstring>
 
+#include "cuda/runtime/host/array_keeper.hpp"
 #include "cuda/runtime/mistakes/mistakes.hpp"
 #include "cuda/runtime/work/issue.hpp"
 
@@ -72,6 +73,12 @@ void perform_one(const CopyWork& copy) {
             copy_within_host(to, from, size);
         }
     });
+    if (ArrayKeeper* keeper = session().array_keeper(); keeper != nullptr && to_device != from_device) {
+        if (to_device) return keeper->note_input(copy.from.address, copy.from.span(copy.extent));
+        const Allocation* whole = memory().locate(copy.from.address).allocation;
+        keeper->note_result(copy.to.address, copy.from.address, session().events_recorded() - 1,
+                            {copy.extent.width * copy.extent.height * copy.extent.depth, whole->size});
+    }
 }
 
 void perform_one(const FillWork& fill) {

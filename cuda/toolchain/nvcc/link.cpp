@@ -128,6 +128,8 @@ std::vector<std::string> link_command(const Arguments& arguments, const std::vec
     if (arguments.goal == Goal::partial_link) {
         command.insert(command.end(), {"-r", "-nostdlib"});
     } else {
+        // `free`, and the forms of `delete`: see cuda/runtime/api/host_frees.cpp.
+        command.emplace_back("-Wl,--wrap=free,--wrap=_ZdlPv,--wrap=_ZdlPvm,--wrap=_ZdaPv,--wrap=_ZdaPvm");
         command.insert(command.end(), {"-Wl,--no-as-needed", runtime, "-lpthread", "-ldl", "-lrt"});
     }
     return command;

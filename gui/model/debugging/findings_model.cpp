@@ -5,6 +5,9 @@
 #include <algorithm>
 #include <span>
 
+#include "gui/model/debugging/differences.hpp"
+#include "sim/reference/pattern.hpp"
+
 namespace warpchalk::gui {
 namespace {
 
@@ -51,6 +54,12 @@ std::vector<FindingRow> finding_rows(const Session& session) {
         const bool aside = session.current_page() != nullptr && report.findings[i].severity == Severity::note;
         if (!aside || session.finding == i) rows.push_back(row_for(session, i));
     }
+    if (const reference::Comparison* wrong =
+            session.question_open() || session.withholding() ? nullptr : wrong_result(session))
+        rows.push_back({.severity = Severity::warning,
+                        .heading = "wrong answer?",
+                        .text = reference::verdict_sentence(*wrong) + " Click to see where, and why.",
+                        .command = show_wrong_result});
     if (session.target.scenario && session.target.scenario->guess) {
         for (const std::string& remark : report.remarks) rows.push_back({Severity::note, "note · guessed", remark});
     }

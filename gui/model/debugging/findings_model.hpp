@@ -11,6 +11,7 @@ struct FindingRow {
     std::string text;     // With its details and advice once it has been clicked.
     std::optional<std::size_t> finding;
     bool selected = false;
+    Command command;  // What a click does, if it is no finding.
 };
 
 // Beside a lesson, notes are left to the source's margin until one is clicked.

@@ -8,6 +8,7 @@
 #include "gui/model/session/phrases.hpp"
 #include "sim/base/error.hpp"
 #include "sim/inspect/variables.hpp"
+#include "sim/origin/fold.hpp"
 
 namespace warpchalk::gui {
 namespace {
@@ -19,10 +20,6 @@ struct LatestQuickOrigin {
 
 // Stepping in the Origin view must stay quick.
 const OriginLimits quick_limits{.values = 3000, .effort = 1'500'000};
-
-OriginLimits patient_limits(const Session& session) {
-    return {.on_progress = [&session] { session.target.announce("Following the value back"); }};
-}
 
 // Sources come array by array; a few by address, and many in the order in which they were read.
 std::shared_ptr<const Origin> in_drawing_order(Origin origin) {
@@ -104,13 +101,23 @@ void trace_further(const Session& session, TrailStop& stop) {
     stop.traced_anew = true;
 }
 
+}  // namespace
+
+OriginLimits patient_limits(const Session& session) {
+    return {.on_progress = [&session] { session.target.announce("Following the value back"); }};
+}
+
 std::vector<u32> path_of(const Trail& trail) {
     std::vector<u32> path;
     for (const TrailStop& stop : std::span(trail).subspan(1)) path.push_back(stop.index);
     return path;
 }
 
-}  // namespace
+void show_value(Session& session, Origin origin) {
+    session.held_value.trail = {{0, in_drawing_order(std::move(origin))}};
+    WalkTo{}(session);
+    show_origin_view(session);
+}
 
 ShownTrail shown_trail(const Session& session) {
     if (!session.held_value.trail.empty()) return {session.held_value.trail, true};
@@ -126,15 +133,8 @@ ShownTrail shown_trail(const Session& session) {
 }
 
 std::vector<ValueRef> ancestry(ValueRef value) {
-    std::vector<ValueRef> found{value};
-    std::vector<bool> seen(value.origin->values.size());
-    seen[value.index] = true;
-    for (std::size_t next = 0; next < found.size(); ++next) {
-        for (const ValueLink& link : value.origin->values[found[next].index].sources) {
-            if (!seen[link.value]) found.push_back(value.source(link));
-            seen[link.value] = true;
-        }
-    }
+    std::vector<ValueRef> found;
+    for (const u32 index : ancestry_of(*value.origin, value.index)) found.push_back({value.origin, index});
     return found;
 }
 

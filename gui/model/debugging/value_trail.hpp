@@ -26,6 +26,13 @@ std::vector<ValueRef> ancestry(ValueRef value);
 // As FollowCell, but at any position and without its toggling.
 void follow_cell_at(Session& session, Position position, const CellQuestion& cell);
 
+// For a search that the user has asked for, and can cancel.
+OriginLimits patient_limits(const Session& session);
+// Holds the first value, goes to the step that made it, and shows the Origin view.
+void show_value(Session& session, Origin origin);
+// The `index` of each stop after the first.
+std::vector<u32> path_of(const Trail& trail);
+
 // Holds the step's value, unless one is held, and shows the Origin view; from there, goes back to the earlier view.
 void show_origin(Session& session);
 void stop_following_value(Session& session);

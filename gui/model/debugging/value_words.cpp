@@ -47,6 +47,7 @@ std::string at_line_text(const SourceLine& where) {
 std::string many_values_text(const TracedValue& example, u64 count) {
     if (example.kind == TracedKind::cell) return counted(count, "cell") + " of " + value_group(example);
     if (example.kind == TracedKind::exchange) return counted(count, "value") + " of other lanes";
+    if (example.kind == TracedKind::variable) return counted(count, example.name);
     if (example.kind == TracedKind::contribution) return counted(count, "atomic update");
     return example.kind == TracedKind::index ? "the thread's indices" : counted(count, "argument");
 }
@@ -54,6 +55,7 @@ std::string many_values_text(const TracedValue& example, u64 count) {
 std::string source_title(const TracedValue& source, const TracedValue& result, const Replay& replay) {
     const std::string title = value_title(source, replay);
     if (source.kind == TracedKind::exchange) return title + "'s value";
+    if (source.kind == TracedKind::variable) return (result.kind == source.kind ? "the earlier " : "the ") + title;
     const bool same_cell = source.kind == TracedKind::cell && result.kind == TracedKind::cell &&
                            source.array == result.array && source.address == result.address;
     return same_cell ? "the earlier " + title : title;
@@ -74,7 +76,12 @@ std::string values_list_text(const std::vector<ValueRef>& values, const TracedVa
     std::vector<std::string> items;
     for (const auto& [name, members] : groups) {
         if (members.size() > most_named || members.front()->kind == TracedKind::contribution) {
-            items.push_back(many_values_text(*members.front(), members.size()));
+            u64 count = 0;
+            for (const ValueRef member : members)
+                count += member->array != nullptr
+                             ? std::max(member->width / member->array->element_size(member->width), 1U)
+                             : 1;
+            items.push_back(many_values_text(*members.front(), count));
             continue;
         }
         for (const ValueRef member : members) {
@@ -114,7 +121,8 @@ std::string making_text(const TracedValue& value, const Replay& replay) {
     if (value.kind == TracedKind::contribution)
         return fmt::format("{} gave {} to an {}{}", capitalised(doer), number, value_title(value, replay), line);
     if (value.kind == TracedKind::variable)
-        return fmt::format("{} was worked out by {}", value_equation(value, replay), doer);
+        return fmt::format("{} was worked out by {}{}", value_equation(value, replay), doer,
+                           value.used.position != 0 ? line : "");
     return fmt::format("{} was written by {}{}", value_equation(value, replay), doer, line);
 }
 

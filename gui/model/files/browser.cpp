@@ -5,10 +5,12 @@
 #include <algorithm>
 #include <filesystem>
 
+#include "gui/model/debugging/differences.hpp"
 #include "gui/model/files/lecture_commands.hpp"
 #include "gui/model/session/setup.hpp"
 #include "sim/base/error.hpp"
 #include "sim/base/text.hpp"
+#include "sim/reference/numbers/numbers_file.hpp"
 
 namespace warpchalk::gui {
 namespace {
@@ -41,6 +43,7 @@ Path scenario_for(const Files& files, const Path& path) {
 void open_paths(Session& session, const std::vector<std::string>& paths) {
     if (paths.size() > 1 && !std::ranges::all_of(paths, session.platform->toolchain.is_source))
         throw InputError("Open one file at a time, or the source files of one program together.");
+    if (reference::is_numbers_file(paths.front())) return CompareWithFile{paths.front()}(session);
     if (is_lecture(paths.front())) {
         OpenLecture{paths.front()}(session);
     } else {
@@ -90,9 +93,12 @@ void Browse::operator()(Session& session) const {
         path = Path(recent.front().front()).parent_path();
 
     std::vector<FolderEntry> entries;
-    for (const std::string& name : session.files().list(path, failed))
-        if (std::string kind = kind_of_file(session.files(), path / name); !kind.empty())
-            entries.push_back({name, std::move(kind)});
+    for (const std::string& name : session.files().list(path, failed)) {
+        std::string kind = kind_of_file(session.files(), path / name);
+        if (kind.empty() && session.view == difference_view_name && reference::is_numbers_file(name))
+            kind = "reference";
+        if (!kind.empty()) entries.push_back({name, std::move(kind)});
+    }
     std::ranges::sort(entries, {}, [](const FolderEntry& entry) {
         return std::pair(entry.kind != "folder", lower_case(entry.name));
     });

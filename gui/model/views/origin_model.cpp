@@ -7,6 +7,7 @@
 #include <set>
 
 #include "gui/model/debugging/value_trail.hpp"
+#include "gui/model/run/quoted_code.hpp"
 #include "gui/model/threads/array_shape.hpp"
 
 namespace warpchalk::gui {
@@ -59,11 +60,59 @@ std::vector<LitArray> maps_behind(const Session& session, ValueRef focus) {
     return maps;
 }
 
+bool is_too_many_for_tree(ValueRef focus) {
+    constexpr std::size_t most_in_tree = 48;
+    return ancestry(focus).size() > most_in_tree;
+}
+
+bool is_folded(const Session& session, ValueRef focus) {
+    const auto option = session.show.find("fold");
+    if (focus->sources.empty()) return false;
+    return option == session.show.end() ? is_too_many_for_tree(focus) : option->second == "on";
+}
+
+std::string folded_tip(const Fold& fold, const FoldedNode& node, const Sources& sources) {
+    std::vector<std::string> names;
+    names.reserve(node.sources.size());
+    for (const u32 source : node.sources)
+        if (std::ranges::count(names, fold.nodes[source].name) == 0) names.push_back(fold.nodes[source].name);
+    std::string tip = fmt::format("{}{} {}", node.name, node.amount.starts_with('=') ? "" : ":", node.amount);
+    if (!names.empty()) tip += ", from " + listed(names);
+    if (node.where.known()) tip += fmt::format(".\nLine {}: {}", node.where.line, quoted_code(sources, node.where));
+    return node.clue.empty() ? tip : tip + '\n' + node.clue;
+}
+
+FoldedOrigin folded_origin(const Session& session, const Trail& trail) {
+    const ValueRef focus = trail.back().value();
+    FoldedOrigin folded{fold_origin(session.run->replay, *focus.origin, focus.index)};
+    std::vector<FoldedNode>& nodes = folded.fold.nodes;
+    nodes.front().name = value_title(*focus, session.run->replay);
+    for (u32 index = 0; index < nodes.size(); ++index) {
+        if (is_compilers_variable(nodes[index].name)) nodes[index].name = "temporaries";
+        std::vector<u32>& path = folded.paths.emplace_back(path_of(trail));
+        std::ranges::copy(way_back(*focus.origin, focus.index, nodes[index].example), std::back_inserter(path));
+        std::vector<ValueRef> cells;
+        for (const u32 member : nodes[index].members)
+            if (const ValueRef cell{focus.origin, member};
+                nodes[index].is_input && cell->array != nullptr && cell->maker != TracedValue::Maker::refusal)
+                cells.push_back(cell);
+        if (cells.empty()) continue;
+        FoldedInput& input = folded.inputs.emplace_back(FoldedInput{index, map_of_array(session, cells, focus)});
+        const auto tile = std::ranges::find(nodes, index, &FoldedNode::stages);
+        if (tile != nodes.end()) input.tile = static_cast<u32>(tile - nodes.begin());
+    }
+    for (const FoldedNode& node : nodes)
+        folded.tips.push_back(folded_tip(folded.fold, node, session.run->report().sources));
+    return folded;
+}
+
 struct LatestOriginModel {
     TrailStop focus;
+    std::vector<u32> path;
     ViewOptions show;
     std::string summary;
     std::vector<LitArray> maps;
+    std::shared_ptr<const FoldedOrigin> folded;
 };
 
 // The sources of a level's chips, each once, and the place among them that must be seen.
@@ -121,12 +170,28 @@ OriginModel origin_model(const Session& session) {
     const TrailStop& focus = model.shown.trail.back();
     const Replay& replay = session.run->replay;
     LatestOriginModel& latest = session.run->cache<LatestOriginModel>();
-    if (latest.focus.value() != focus.value() || latest.show != session.show)
-        latest = {focus, session.show, inputs_sentence(focus.value(), replay), maps_behind(session, focus.value())};
+    const std::vector<u32> path = path_of(model.shown.trail);
+    if (latest.focus.value() != focus.value() || latest.path != path || latest.show != session.show) {
+        latest = {focus, path, session.show, inputs_sentence(focus.value(), replay)};
+        if (is_folded(session, focus.value())) {
+            latest.folded = std::make_shared<const FoldedOrigin>(folded_origin(session, model.shown.trail));
+        } else {
+            latest.maps = maps_behind(session, focus.value());
+        }
+    }
+    model.folded = latest.folded;
     model.caption = value_sentence(focus.value(), replay);
     if (latest.summary != model.caption) model.summary = latest.summary;
     model.maps = latest.maps;
     return model;
+}
+
+void toggle_folding(Session& session) {
+    const Trail trail = shown_trail(session).trail;
+    if (trail.empty()) return;
+    const bool wanted = !is_folded(session, trail.back().value());
+    session.show["fold"] = wanted ? "on" : "off";
+    if (wanted == is_too_many_for_tree(trail.back().value())) session.show.erase("fold");
 }
 
 std::vector<ValueLevel> value_levels(const Trail& trail, std::size_t most_levels, std::size_t most_chips) {

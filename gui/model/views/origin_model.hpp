@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "gui/model/debugging/value_trail.hpp"
+#include "sim/origin/fold.hpp"
 
 namespace warpchalk::gui {
 
@@ -24,14 +25,30 @@ struct LitArray {
     std::vector<Bin> lit;
 };
 
+struct FoldedInput {
+    u32 node = 0;
+    LitArray map;
+    std::optional<u32> tile;  // The node through which it went.
+};
+
+struct FoldedOrigin {
+    Fold fold;
+    std::vector<FoldedInput> inputs;
+    std::vector<std::vector<u32>> paths;  // For WalkTo, to each node's example.
+    std::vector<std::string> tips;        // Likewise by node.
+};
+
 struct OriginModel {
     std::string caption;
     ShownTrail shown;
     std::string summary;
     std::vector<LitArray> maps;
+    std::shared_ptr<const FoldedOrigin> folded;  // In place of the tree and the maps.
 };
 
+// It is folded if too many values went into it for a tree, unless the option `fold` says otherwise.
 OriginModel origin_model(const Session& session);
+void toggle_folding(Session& session);
 
 struct ValueChip {
     enum class Role : u8 { other, behind_focus, on_trail, focus };

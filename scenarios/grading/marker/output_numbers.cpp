@@ -3,10 +3,9 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cmath>
-#include <limits>
 
 #include "sim/ptx/debug_info.hpp"
+#include "sim/reference/numbers/numbers.hpp"
 #include "sim/source/builtin_types.hpp"
 
 namespace warpchalk::grading {
@@ -14,8 +13,6 @@ namespace {
 
 using inspect::SourceType;
 using NumberKind = inspect::ElementType::Kind;
-
-static_assert(std::numeric_limits<WideNumber>::digits >= 64);
 
 constexpr u32 deepest_field = 64;
 
@@ -61,23 +58,6 @@ const SourceType* type_called(const std::string& name, const Replay& replay) {
     return found != types.end() ? found->second : nullptr;
 }
 
-OutputNumber number_in_bytes(const inspect::ElementType& type, std::span<const std::byte> bytes) {
-    const u64 bits = inspect::bits_of(bytes.first(type.size));
-    if (type.kind == NumberKind::floating) return {*inspect::numeric_value(type, bytes)};
-    if (type.kind != NumberKind::signed_integer) return {static_cast<WideNumber>(bits), true};
-    const u32 spare = 64 - 8 * type.size;
-    return {static_cast<WideNumber>(static_cast<s64>(bits << spare) >> spare), true};
-}
-
-// The median, which neither zeros nor a few huge numbers sway. 1 if there is nothing to go by.
-WideNumber typical_magnitude(std::vector<WideNumber> floats) {
-    std::erase_if(floats, [](WideNumber number) { return number == 0 || !std::isfinite(number); });
-    if (floats.empty()) return 1;
-    const auto middle = floats.begin() + std::ssize(floats) / 2;
-    std::ranges::nth_element(floats, middle, {}, [](WideNumber number) { return std::abs(number); });
-    return std::abs(*middle);
-}
-
 }  // namespace
 
 GivenOutput read_output(Trial& trial, const std::string& buffer, bool plain_only) {
@@ -98,25 +78,24 @@ GivenOutput read_output(Trial& trial, const std::string& buffer, bool plain_only
     if (!replay.read(allocation.address, bytes)) return output;
     for (u64 element = 0; element < bytes.size(); element += output.element_bytes)
         for (const NumberPlace& place : output.places)
-            output.numbers.push_back(number_in_bytes(place.type, std::span(bytes).subspan(element + place.offset)));
+            output.numbers.push_back(
+                {reference::number_in_bytes(place.type, std::span(bytes).subspan(element + place.offset)),
+                 place.type.kind != NumberKind::floating});
     return output;
 }
 
 std::vector<std::size_t> wrong_numbers(const GivenOutput& given, const RightOutput& right, f64 tolerance) {
     const std::vector<OutputNumber>& types = right.is_typed ? right.numbers : given.numbers;
-    std::vector<WideNumber> floats;
+    std::vector<f64> floats;
     for (std::size_t i = 0; i < types.size(); ++i)
-        if (!types[i].is_integer) floats.push_back(right.numbers[i].value);
-    const WideNumber least_scale = std::min<WideNumber>(1, typical_magnitude(std::move(floats)));
+        if (!types[i].is_integer) floats.push_back(static_cast<f64>(right.numbers[i].value));
+    const reference::Allowance for_floats{tolerance, std::min(1.0, reference::typical_magnitude(std::move(floats)))};
 
     std::vector<std::size_t> wrong;
     for (std::size_t i = 0; i < types.size(); ++i) {
         const WideNumber expected = right.numbers[i].value;
         const WideNumber found = right.is_typed ? given.numbers[i].value : static_cast<f64>(given.numbers[i].value);
-        const bool agrees = types[i].is_integer || !std::isfinite(expected)
-                                ? found == expected || (std::isnan(found) && std::isnan(expected))
-                                : std::abs(found - expected) <= tolerance * std::max(std::abs(expected), least_scale);
-        if (!agrees) wrong.push_back(i);
+        if (!(types[i].is_integer ? reference::Allowance{} : for_floats).allows(found, expected)) wrong.push_back(i);
     }
     return wrong;
 }

@@ -1,0 +1,57 @@
+// "Why is my answer wrong?"
+#include <catch2/catch_test_macros.hpp>
+
+#include "gui/model/debugging/differences.hpp"
+#include "gui/model/files/browser.hpp"
+#include "gui/model/session/setup.hpp"
+#include "tests/gui/driver.hpp"
+#include "tests/gui/legibility.hpp"
+#include "tests/gui/sessions.hpp"
+
+using namespace warpchalk;
+using namespace warpchalk::gui;
+
+TEST_CASE("three clicks lead from an attention kernel's wrong answer to the line of its wrong tile", "[difference]") {
+    testing::SimulatedWindow window(
+        load_target({WARPCHALK_SOURCE_DIR "/tests/gui/programs/flash.cu"}, {"64"}, {.defines = {"BUG=1"}}));
+    CHECK(window.shows("O differs from the host's array ref"));
+    window.click("wrong answer");
+    testing::check_legible(window.session());
+    testing::check_presentable(window.session());
+    window.click("why wrong");
+    CHECK(window.shows("copies the same 32 cells of V into Vs 2 times"));
+    CHECK(window.shows("moves on through K."));
+    testing::check_legible(window.session());
+    testing::check_presentable(window.session());
+    window.click("clue");
+    const Session& session = window.session();
+    CHECK(source_line_text(session.run->report().sources, *session.moment.step->where).ends_with("// wrong tile"));
+}
+
+TEST_CASE("a result is compared with another variant, or with a file that is opened", "[difference]") {
+    const testing::TemporaryFolder folder;
+    const Target target{.scenario = std::make_shared<Scenario>(parse_scenario(
+                            R"(knob = [{name = "version", default = "short", choices = ["short", "whole"]}]
+                               buffer = [{name = "y", size = [3, 4], fill = 0}]
+                               launch = [{kernel = "count", grid = 1, block = "version == 'short' ? 8 : 12", args = ["y"]}])",
+                            "__global__ void count(int* y) { y[threadIdx.x] = threadIdx.x; }"))};
+    testing::SimulatedWindow window(target);
+    window.press("D");
+    CHECK(window.shows("choose a reference below"));
+    window.click("reference");
+    window.click("item version: whole");
+    CHECK(window.shows("y differs from y of version: whole in 4 of 12 elements."));
+    CHECK(window.shows("They fill row 2."));
+    testing::check_legible(window.session());
+    testing::check_presentable(window.session());
+
+    window.submit(OpenFiles{{folder.write("right.csv", "0,1,2,3\n4,5,66,7\n0,0,0,0\n")}});
+    CHECK(window.shows("y differs from right.csv in 1 of 12 elements."));
+    window.press("h");
+    CHECK(window.session().view == "origin");
+    CHECK(window.session().moment.chosen == ThreadId{0, 6});
+
+    window.submit(OpenFiles{{folder.write("words.txt", "1 two")}});
+    CHECK(window.shows("words.txt cannot be read as numbers"));
+    CHECK(window.session().reference->file.name == "right.csv");
+}

@@ -1,0 +1,1 @@
+warpchalk_test(reference sim_reference warpchalk_test_support)
