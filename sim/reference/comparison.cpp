@@ -240,22 +240,27 @@ std::vector<Comparison> compare_results(Replay& replay, std::span<const Result> 
     }
     std::vector<Pairing> pairings;
     std::vector<std::string> counts;
+    std::string unfit;
     for (const Result* result : results_asked_for(results, question.array)) {
         const Numbers found(result->array.element, bytes_of(replay, *result));
         counts.push_back(count_text(result->title, found));
         std::optional<Pairing> best;
         for (const Reference& reference : named) {
             if (!serves(reference, references, *result)) continue;
+            if (unfit.empty()) unfit = count_text(reference.title, reference.readings.front());
             std::optional<Pairing> pairing = pairing_of(*result, found, reference, question.tolerance);
             if (pairing && (!best || pairing->rank() > best->rank())) best = std::move(pairing);
         }
         if (best) pairings.push_back(std::move(*best));
     }
+    if (unfit.empty() && question.reference.empty()) return {};
+    if (unfit.empty())
+        throw InputError(fmt::format("Nothing can be compared: {} is that result itself, or was gone before it came.",
+                                     named.front().title));
     if (pairings.empty()) {
         constexpr std::size_t most_listed = 4;
         counts.resize(std::min(counts.size(), most_listed));
-        throw InputError(fmt::format("Nothing can be compared: {}, while {}.",
-                                     count_text(named.front().title, named.front().readings.front()), listed(counts)));
+        throw InputError(fmt::format("Nothing can be compared: {}, while {}.", unfit, listed(counts)));
     }
 
     std::vector<Comparison> comparisons;

@@ -55,7 +55,7 @@ struct Question {
 };
 
 // Each result that the question leaves, beside the reference that suits it best. The likely pairs, if there are any,
-// and those that differ first; otherwise the one best guess. Empty only if there are no results or no references.
+// and those that differ first; otherwise the one best guess. Empty if no result has a reference at all.
 // Throws InputError for a name that nothing has, and if no reference is as long as any result.
 std::vector<Comparison> compare_results(Replay& replay, std::span<const Result> results,
                                         std::span<const Reference> references, const Question& question);

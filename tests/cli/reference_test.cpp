@@ -86,7 +86,7 @@ TEST_CASE("a scenario is compared with a file, or with another of its variants",
     const User user;
     user.write_scenario("scale",
                         "__global__ void scale(const int* x, int* y, int by) { y[threadIdx.x] = by * x[threadIdx.x]; }",
-                        R"(knob = [{name = "by", default = 2, min = 1, max = 4}]
+                        R"(knob = [{name = "by", default = 2, range = [1, 4]}]
                            buffer = [{name = "x", size = 6, fill = "i + 1"}, {name = "y", size = 6}]
                            launch = [{kernel = "scale", grid = 1, block = 6, args = ["x", "y", "by"]}])");
     user.write("right.csv", "y\r\n2\r\n4\r\n6\r\n8\r\n10\r\n12\r\n");
