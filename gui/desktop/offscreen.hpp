@@ -48,6 +48,8 @@ public:
     // The picture's text and controls.
     const FrameLog& lay_out(const Scene& scene);
     const FrameLog& lay_out(const Session& session) { return lay_out(*prepare_scene(session)); }
+    // Of the last picture, however it was made.
+    const FrameLog& log() const { return *context_.surface.log; }
 
 private:
     void draw_frames(const Look& look, const Draw& draw);

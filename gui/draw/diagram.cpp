@@ -1,11 +1,43 @@
 #include "gui/draw/diagram.hpp"
 
+#include <algorithm>
+#include <cmath>
 #include <string>
 
 #include "gui/draw/marked_text.hpp"
 #include "sim/base/text.hpp"
 
 namespace warpchalk::gui {
+namespace {
+
+// The shares of the way at which a line enters and leaves `box`. If it misses, the first is not the smaller.
+std::pair<float, float> crossing_of(Point from, Point to, Rect box) {
+    std::pair<float, float> inside{0, 1};
+    const auto narrow = [&](float start, float way, float low, float high) {
+        if (std::abs(way) < 1e-3F) way = 1e-3F;
+        const float one = (low - start) / way;
+        const float other = (high - start) / way;
+        inside = {std::max(inside.first, std::min(one, other)), std::min(inside.second, std::max(one, other))};
+    };
+    narrow(from.x, to.x - from.x, box.x, box.right());
+    narrow(from.y, to.y - from.y, box.y, box.bottom());
+    return inside;
+}
+
+void draw_curve_past_text(Canvas& canvas, const Wire& wire, Colour colour, std::span<const Rect> text) {
+    constexpr int pieces = 24;
+    const float pen = wire.chosen ? 2.6F : 1.6F;
+    const Rect reach{std::min(wire.from.x, wire.to.x) - 2, std::min(wire.from.y, wire.to.y),
+                     std::abs(wire.to.x - wire.from.x) + 4, std::abs(wire.to.y - wire.from.y)};
+    std::vector<Rect> near;
+    std::ranges::copy_if(text, std::back_inserter(near), [&](Rect box) { return overlap(box, reach); });
+    if (near.empty()) return canvas.curve(wire.from, wire.to, colour, pen);
+    const auto at = [&](int piece) { return Canvas::along_curve(wire.from, wire.to, real(piece) / pieces); };
+    for (int piece = 0; piece < pieces; ++piece)
+        draw_line_past_text(canvas, at(piece), at(piece + 1), colour, pen, near);
+}
+
+}  // namespace
 
 LaneColumns::LaneColumns(Rect row, u32 lanes, float widest_pitch)
     : left_(row.x),
@@ -69,10 +101,24 @@ void draw_reason(Canvas& canvas, Rect area, std::string_view reason) {
     for (const std::string_view line : lines) canvas.text(area.cut_top(pitch).centre(), line, style, Align::centre);
 }
 
-void draw_wire(Canvas& canvas, const Wire& wire, float travel) {
+void draw_line_past_text(Canvas& canvas, Point from, Point to, Colour colour, float pen, std::span<const Rect> text) {
+    std::vector<std::pair<float, float>> gaps{{1, 1}};
+    for (const Rect box : text) {
+        if (const auto gap = crossing_of(from, to, box.inset(-1.5F, 0)); gap.first < gap.second) gaps.push_back(gap);
+    }
+    std::ranges::sort(gaps);
+    const auto at = [&](float share) { return Point{std::lerp(from.x, to.x, share), std::lerp(from.y, to.y, share)}; };
+    float done = 0;
+    for (const auto& [begin, end] : gaps) {
+        if (begin > done) canvas.line(at(done), at(begin), colour, pen);
+        done = std::max(done, end);
+    }
+}
+
+void draw_wire(Canvas& canvas, const Wire& wire, float travel, std::span<const Rect> text) {
     const float opacity = wire.faint ? (wire.chosen ? 0.9F : 0.35F) : wire.chosen ? 1 : 0.8F;
     const Colour colour = wire.colour.faded(opacity);
-    canvas.curve(wire.from, wire.to, colour, wire.chosen ? 2.6F : 1.6F);
+    draw_curve_past_text(canvas, wire, colour, text);
     const float size = wire.chosen ? 5.5F : 4;
     const float back = wire.to.y > wire.from.y ? -1.6F * size : 1.6F * size;
     canvas.triangle({wire.to.x, wire.to.y - back / 6}, {wire.to.x - size, wire.to.y + back},

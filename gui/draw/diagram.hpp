@@ -51,8 +51,10 @@ struct Wire {
     bool faint = false;  // It was an earlier step's.
 };
 
-// While `travel` is under 1, the value is on its way.
-void draw_wire(Canvas& canvas, const Wire& wire, float travel);
+// While `travel` is under 1, the value is on its way. It breaks off where it would cross `text`.
+void draw_wire(Canvas& canvas, const Wire& wire, float travel, std::span<const Rect> text = {});
+// Likewise, a straight line. `text` is as Canvas::places_of_text gives it.
+void draw_line_past_text(Canvas& canvas, Point from, Point to, Colour colour, float pen, std::span<const Rect> text);
 
 // The place of an element that does not exist.
 void draw_ghost(Canvas& canvas, Rect rect);

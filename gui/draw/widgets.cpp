@@ -122,7 +122,7 @@ void named_heading(Canvas& canvas, Rect rect, std::string_view name, std::string
     const TextStyle style{Face::bold, 14.5F, theme.text};
     const std::string rest = " · " + in_capitals(words);
     const float width = canvas.width(name, style) + canvas.width(rest, theme.heading());
-    canvas.fill({rect.x - 3, rect.y, std::min(rect.w, width + 6), rect.h}, theme.panel.faded(0.85F), 3);
+    canvas.fill({rect.x - 3, rect.y, std::min(rect.w, width + 6), rect.h}, theme.panel, 3);
     rect.cut_left(canvas.text_in({rect.x, rect.y, rect.w / 2, rect.h}, name, style));
     canvas.text_in(rect, rest, theme.heading());
 }

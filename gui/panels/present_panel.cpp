@@ -109,6 +109,20 @@ Footer footer_for(const Session& session, const TimelineModel& place) {
     return footer;
 }
 
+constexpr float footer_line_height = 16;
+
+// A long line of source is wrapped, and the third line has all that is left.
+std::vector<std::string_view> footer_lines(const Canvas& canvas, const Footer& footer, float width) {
+    const TextStyle small = canvas.theme.note().sized(12.5F);
+    const float beside = canvas.width(footer.timeline.label, small) +
+                         canvas.width(footer.line_number, canvas.theme.index()) +
+                         (footer.errors.empty() ? 26 : canvas.width(footer.errors, {Face::bold, 12.5F}) + 41);
+    std::vector<std::string_view> lines = canvas.wrap(footer.line, canvas.theme.code().sized(12.5F), width - beside);
+    if (lines.size() <= 3) return lines;
+    return {lines[0], lines[1],
+            std::string_view(footer.line).substr(static_cast<std::size_t>(lines[2].data() - footer.line.data()))};
+}
+
 void draw_footer(Canvas& canvas, Rect rect, const Footer& footer, Commands& commands) {
     const Theme& theme = canvas.theme;
     const Rect window = canvas.bounds();
@@ -119,6 +133,9 @@ void draw_footer(Canvas& canvas, Rect rect, const Footer& footer, Commands& comm
     if (canvas.touch(grip, "timeline", 0).held)
         commands.emplace_back(Latest{"scrub", ScrubTo{canvas.pointer().x / window.w}});
 
+    const std::vector<std::string_view> lines = footer_lines(canvas, footer, rect.w);
+    Rect rest = rect;
+    rect = rest.cut_top(footer_line_height + 4);
     const auto put_right = [&](const std::string& words, const TextStyle& style) {
         if (!words.empty())
             canvas.text_in(rect.cut_right(canvas.width(words, style) + 1, 14), words, style, Align::right);
@@ -127,7 +144,10 @@ void draw_footer(Canvas& canvas, Rect rect, const Footer& footer, Commands& comm
     put_right(footer.errors, {Face::bold, 12.5F, theme.bad});
     if (footer.line.empty()) return;
     rect.cut_left(canvas.text_in(rect, footer.line_number, theme.index()), 10);
-    canvas.text_in(rect, footer.line, theme.code());
+    canvas.text_in(rect, lines.front(), theme.code());
+    for (std::size_t i = 1; i < lines.size(); ++i)
+        canvas.text_in({rect.x, rest.cut_top(footer_line_height).y - 2, rect.w, footer_line_height}, lines[i],
+                       theme.code());
 }
 
 }  // namespace
@@ -146,9 +166,12 @@ void add_present_keys(const Session& session, Controls& controls) {
 
 Panel footer_panel(const Session& session, const TimelineModel& place, Controls& controls) {
     if (const std::optional<Remark> remark = remark_for(session)) controls.strips.push_back(remark_strip(*remark));
-    return {[footer = footer_for(session, place)](Canvas& canvas, Rect rect, const Frame& frame) {
-        draw_footer(canvas, rect, footer, frame.commands);
-    }};
+    const Footer footer = footer_for(session, place);
+    return {
+        [footer](Canvas& canvas, Rect rect, const Frame& frame) { draw_footer(canvas, rect, footer, frame.commands); },
+        [footer](const Canvas& canvas, float width) {
+            return footer_line_height * real(footer_lines(canvas, footer, width).size()) + 4;
+        }};
 }
 
 }  // namespace warpchalk::gui

@@ -1,5 +1,6 @@
 #include <ranges>
 
+#include "gui/panels/dividers.hpp"
 #include "gui/panels/panels.hpp"
 
 namespace warpchalk::gui {
@@ -33,34 +34,42 @@ void draw_caption(Canvas& canvas, Rect rect, const std::string& caption, float s
     canvas.text_in(rect, caption.substr(static_cast<std::size_t>(lines[1].data() - caption.data())), small);
 }
 
-void draw_left_column(Canvas& canvas, Rect column, const Scene& scene, const Frame& frame, bool with_knobs) {
+// Takes a pane's room off the foot of `column`, which keeps at least `spared`.
+Rect cut_pane(Rect& column, Dividers& dividers, Dividers::Pane pane, const char* id, float usual, float spared) {
+    constexpr float lowest_pane = 70;
+    const Rect rect = column.cut_bottom(dividers.size(pane, usual, lowest_pane, column.h - spared), panel_gap);
+    dividers.add(pane, id, {rect.x, rect.y - panel_gap, rect.w, panel_gap}, rect.h);
+    return rect;
+}
+
+void draw_left_column(Canvas& canvas, Rect column, const Scene& scene, const Frame& frame, Dividers& dividers,
+                      bool with_knobs) {
     const float knobs = with_knobs ? std::min(wanted_height(canvas, scene.knobs, column.w), column.h * 0.3F) : 0;
     const float source = wanted_height(canvas, scene.source, column.w);
     const float room = column.h - panel_gap - (knobs > 0 ? knobs + panel_gap : 0);
-    if (scene.lesson) {
-        // The page is read whole, so the source gives way to it; but it takes what the source has no use for.
-        const float wanted = wanted_height(canvas, scene.lesson, column.w);
-        draw_at_foot(canvas, column, scene.lesson,
-                     std::max(room - source, std::min(wanted, room - std::min(source, 190.0F))), frame);
-    } else {
-        draw_at_foot(canvas, column, scene.findings,
-                     std::min(wanted_height(canvas, scene.findings, column.w), std::max(room * 0.4F, room - source)),
-                     frame);
-    }
+    const Panel& lowest = scene.lesson ? scene.lesson : scene.findings;
+    const float wanted = wanted_height(canvas, lowest, column.w);
+    // The page is read whole, so the source gives way to it; but it takes what the source has no use for.
+    const float usual = scene.lesson ? std::max(room - source, std::min(wanted, room - std::min(source, 190.0F)))
+                                     : std::min(wanted, std::max(room * 0.4F, room - source));
+    if (usual > 0)
+        lowest.draw(canvas, cut_pane(column, dividers, &Panes::page, "page divider", usual, column.h - room + 140),
+                    frame);
     draw_at_foot(canvas, column, scene.knobs, knobs, frame);
     scene.source.draw(canvas, column, frame);
 }
 
-void draw_right_column(Canvas& canvas, Rect column, const Scene& scene, const Frame& frame, bool with_knobs) {
+void draw_right_column(Canvas& canvas, Rect column, const Scene& scene, const Frame& frame, Dividers& dividers,
+                       bool with_knobs) {
     constexpr float knobs_width = 350;
     const float beneath = wanted_height(canvas, scene.beneath, column.w, usual_beneath_height);
-    if (with_knobs) {
-        const float knobs = wanted_height(canvas, scene.knobs, knobs_width);
-        Rect foot = column.cut_bottom(std::min(std::max(knobs, beneath), column.h * 0.32F), panel_gap);
-        scene.knobs.draw(canvas, foot.cut_left(knobs_width, panel_gap), frame);
+    const float usual =
+        with_knobs ? std::min(std::max(wanted_height(canvas, scene.knobs, knobs_width), beneath), column.h * 0.32F)
+                   : std::min(beneath, column.h * 0.45F);
+    if (usual > 0) {
+        Rect foot = cut_pane(column, dividers, &Panes::thread, "thread divider", usual, column.h * 0.5F);
+        if (with_knobs) scene.knobs.draw(canvas, foot.cut_left(knobs_width, panel_gap), frame);
         scene.beneath.draw(canvas, foot, frame);
-    } else {
-        draw_at_foot(canvas, column, scene.beneath, std::min(beneath, column.h * 0.45F), frame);
     }
     if (scene.lesson) {
         draw_at_foot(canvas, column, scene.findings, std::min(wanted_height(canvas, scene.findings, column.w), 118.0F),
@@ -97,13 +106,19 @@ void draw_desk(Canvas& canvas, const Scene& scene, const Frame& frame) {
     const Rect timeline = scene.bare ? Rect{} : area.cut_bottom(32, 22);
     // When the window is zoomed in, the column gives up some of its width to the stage.
     const float squeeze = std::clamp(canvas.bounds().w / 1600, 0.86F, 1.0F);
-    const Rect left = area.cut_left(std::min(left_width(scene.session) * squeeze, area.w / 2), 12);
+    Dividers dividers(canvas, scene.session.look.panes);
+    const float ptx = scene.session.source.ptx ? ptx_width : 0;
+    const float usual = std::min(left_width(scene.session) * squeeze, area.w / 2);
+    const Rect left = area.cut_left(dividers.size(&Panes::source, usual - ptx, 340, area.w - 620 - ptx) + ptx, 12);
+    dividers.add(&Panes::source, "source divider", {left.right(), left.y, 12, left.h}, left.w - ptx);
     // In a low window, the knobs go beneath the stage, so that the page and its question stay in sight.
     const bool low = canvas.bounds().h < 800 && area.w >= 900 && scene.lesson && scene.knobs && !scene.bare &&
                      !scene.session.window.lane_table;
-    draw_left_column(canvas, left, scene, frame, !low);
-    draw_right_column(canvas, area, scene, frame, low);
-    if (!scene.bare) scene.timeline.draw(canvas, timeline, frame);
+    draw_left_column(canvas, left, scene, frame, dividers, !low);
+    draw_right_column(canvas, area, scene, frame, dividers, low);
+    if (scene.bare) return;
+    scene.timeline.draw(canvas, timeline, frame);
+    if (frame.live) dividers.draw(frame.commands);
 }
 
 // Above the timeline, since a small window has no status line.
@@ -120,7 +135,7 @@ void draw_notice_box(Canvas& canvas, const std::string& notice) {
 void draw_presented(Canvas& canvas, const Scene& scene, const Frame& frame) {
     canvas.fill(canvas.bounds(), canvas.theme.panel);
     Rect area = canvas.bounds().inset(15, 5);
-    const Rect foot = area.cut_bottom(20, 4);
+    const Rect foot = area.cut_bottom(std::max(20.0F, wanted_height(canvas, scene.footer, area.w)), 4);
     const bool with_source = scene.session.source.editing || scene.session.source.ptx;
     if (scene.cover || !with_source) tend_hidden_source(canvas, scene, frame);
     if (scene.cover) {

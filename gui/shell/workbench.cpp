@@ -45,6 +45,7 @@ Workbench::Workbench(const Platform& platform, const Worker::Opening& opening, W
                 complaint = preference_file_.complaint()](Session& session) {
                    session.look.light = preferences.light;
                    session.look.zoom = preferences.zoom;
+                   session.look.panes = preferences.panes;
                    session.window.recent = preferences.recent;
                    if (!complaint.empty()) session.notice = complaint;
                    remember_target(session);

@@ -91,12 +91,14 @@ void draw_banks(const MemoryScene& scene, const BankPicture& picture, Rect area)
         }
     }
     for (const auto& [word, box] : words) draw_bank_word(scene, *word, box, served);
-    for (const auto& [word, box] : words) scene.connect(word->lanes & served, box.top_centre());
     // Where only the first row's numbers would fit, they would be taken for those of the banks.
     const bool numbered = canvas.width("00", canvas.theme.index().sized(9)) <= across - gap;
-    for (const auto& [word, box] : words) {
-        if (numbered) draw_word_number(canvas, *word, box, served);
-    }
+    const std::vector<Rect> text = canvas.places_of_text([&] {
+        for (const auto& [word, box] : words) {
+            if (numbered) draw_word_number(canvas, *word, box, served);
+        }
+    });
+    for (const auto& [word, box] : words) scene.connect(word->lanes & served, box.top_centre(), text);
 
     const Rect numbers = area.cut_top(scene.roomy ? 28 : 20, 2);
     const LaneColumns banks({grid.x, numbers.y, grid.w + 2, numbers.h}, static_cast<u32>(picture.conflicted.size()),

@@ -246,12 +246,12 @@ void draw_divergence(Canvas& canvas, Rect area, const DivergenceModel& model, Co
     }
 
     if (model.rows.empty()) {
-        const Rect ready = area.cut_top(32);
+        const Rect ready = area.cut_top(area.h * 0.3F);
         for (u32 lane = 0; lane < model.lanes; ++lane) canvas.outline(columns.cell(lane, ready), theme.accent, 3, 1);
         return draw_reason(canvas, area, model.reason);
     }
 
-    const float pitch = std::clamp(area.h / real(model.rows.size()), 19.0F, 40.0F);
+    const float pitch = std::clamp(area.h / real(model.rows.size()), 19.0F, 64.0F);
     const std::size_t visible =
         std::min(model.rows.size(), static_cast<std::size_t>(std::max(1.0F, area.h / pitch + 0.01F)));
     const std::size_t first = first_row_in_sight(canvas, model, area, visible);

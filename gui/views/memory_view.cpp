@@ -177,13 +177,13 @@ void MemoryScene::draw_explanation(Rect area) const {
     paragraph(canvas, area, how, style);
 }
 
-void MemoryScene::connect(LaneMask mask, Point place) const {
+void MemoryScene::connect(LaneMask mask, Point place, std::span<const Rect> text) const {
     for (const u32 lane : Lanes{mask}) {
         const bool chosen = model.chosen_lane == lane;
         const Point foot{lanes[lane].centre().x, lanes[lane].bottom() + 1};
         const Colour ink = has_lane(model.refused, lane) ? canvas.theme.bad : chosen ? canvas.theme.chosen : colour();
         draw_wire(canvas, {model.writes ? foot : place, model.writes ? place : foot, ink, chosen, !model.current},
-                  playback.travel());
+                  playback.travel(), text);
     }
 }
 

@@ -20,7 +20,7 @@ struct MemoryScene {
     Colour colour() const { return model.writes ? canvas.theme.write : canvas.theme.read; }
     bool has_chosen(LaneMask mask) const { return model.chosen_lane && has_lane(mask, *model.chosen_lane); }
     // Joins each of these lanes to a place in memory.
-    void connect(LaneMask mask, Point place) const;
+    void connect(LaneMask mask, Point place, std::span<const Rect> text = {}) const;
     // Takes room off the right of `row` for the lanes that were refused, if any were.
     void draw_refusal(Rect& row) const;
     // Each takes its room off the left of `row`. A click on one shows how it arises.

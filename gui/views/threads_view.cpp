@@ -17,6 +17,8 @@ std::vector<StageKey> threads_keys() {
         {'o', "Colour by step, value, writer, writes or reads", next_colouring},
         {'g', "Threads, rounds, SMs or launches", next_picture},
         {'G', "Try another row width for the arrays", next_width},
+        {'I', "Show matrices as images, or as numbers", toggle_images},
+        {'A', "Undo all pinning, hiding and shaping of arrays", reset_arrays},
         {',', "Previous launch", GoToNeighbourLaunch{-1}},
         {'.', "Next launch", GoToNeighbourLaunch{1}},
     };
@@ -24,9 +26,16 @@ std::vector<StageKey> threads_keys() {
 
 // The row is one stop on the way between the map's block and its thread, and fades in as the zoom gets there.
 void draw_row_at_its_zoom(const PaintContext& context, Rect area, const RowPicture& row) {
-    if (!context.model.legend.items.empty()) {
+    Legend legend = context.model.legend;
+    for (const auto* side : {&row.arrays.read, &row.arrays.written}) {
+        for (const ArrayRow& array : *side) explain_marks(legend, array.cells);
+    }
+    // A row's cells say the rest in words, and a legend that came and went would move the picture.
+    if (context.model.legend.items.empty())
+        std::erase_if(legend.items, [](const LegendItem& item) { return item.tint.tone != Tint::Tone::halo; });
+    if (!legend.items.empty()) {
         Rect line = area.cut_bottom(18, 2);
-        draw_legend(context, line);
+        draw_legend(context, line, legend);
     }
     draw_row_picture(context, area, row);
     const float distance = std::min(1.0F, std::abs(context.zoom - context.model.zoom.zoom));

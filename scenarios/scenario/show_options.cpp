@@ -60,6 +60,28 @@ ByArray by_array_option(std::string_view key, std::string_view value, u64 least)
     return numbers;
 }
 
+std::vector<std::string> names_option(std::string_view value) {
+    std::vector<std::string> names;
+    for (const std::string_view item : split(value, ",")) {
+        if (const std::string_view name = without_spaces(item); !name.empty()) names.emplace_back(name);
+    }
+    return names;
+}
+
+// A name alone is a grey image.
+ByArray images_option(std::string_view value) {
+    ByArray images;
+    for (const std::string& item : names_option(value)) {
+        const bool bare = item.find('=') == std::string::npos && !number_in<s64>(item);
+        images.merge(by_array_option("image", bare ? item + "=1" : item, 0));
+    }
+    for (const auto& [name, channels] : images) {
+        if (channels == 2 || channels > 4)
+            throw InputError(fmt::format("'{}' is no image: a pixel has 1, 3 or 4 elements, as in rgb=3.", value));
+    }
+    return images;
+}
+
 bool is_switched_on(std::string_view key, std::string_view value) {
     return option_index(key, value, std::array<std::string_view, 2>{"on", "off"}) == 0;
 }
@@ -85,10 +107,10 @@ std::vector<std::string> assignments_option(std::string_view value) {
 
 ShowOptions show_options(const ViewOptions& table) {
     // The Host view reads `call` for itself, the gutter `costs`, Origin `fold`, and Difference the last three.
-    constexpr std::array<std::string_view, 21> keys{"picture", "zoom",      "colour",    "width",     "around", "call",
-                                                    "costs",   "launch",    "axis",      "warps",     "part",   "per",
-                                                    "sweep",   "timed",     "registers", "fragments", "memory", "fold",
-                                                    "array",   "reference", "tolerance"};
+    constexpr auto keys = std::to_array<std::string_view>(
+        {"picture", "zoom",  "colour",    "width",     "around", "call",   "costs", "launch",    "axis",
+         "warps",   "part",  "per",       "sweep",     "timed",  "height", "span",  "image",     "pin",
+         "hide",    "order", "registers", "fragments", "memory", "fold",   "array", "reference", "tolerance"});
     ShowOptions options;
     for (const auto& [key, value] : table) {
         option_index("option", key, keys);
@@ -97,6 +119,12 @@ ShowOptions show_options(const ViewOptions& table) {
         if (key == "zoom") options.zoom = zoom_option(value);
         if (key == "colour") options.colouring = static_cast<Colouring>(option_index(key, value, colouring_names));
         if (key == "width") options.widths = by_array_option(key, value, 1);
+        if (key == "height") options.heights = by_array_option(key, value, 1);
+        if (key == "span") options.spans = by_array_option(key, value, 1);
+        if (key == "image") options.images = images_option(value);
+        if (key == "pin") options.pinned = names_option(value);
+        if (key == "hide") options.hidden = names_option(value);
+        if (key == "order") options.order = names_option(value);
         if (key == "costs") is_switched_on(key, value);
         if (key == "around") options.around = by_array_option("element", value, 0);
         if (key == "launch") options.launch = count_option(key, value, ~u32{0});

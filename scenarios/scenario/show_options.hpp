@@ -56,7 +56,13 @@ struct ShowOptions {
     std::optional<float> zoom;  // A ZoomLevel, or between two. Empty to choose by the launch.
     Colouring colouring = Colouring::step;
     ByArray widths;
-    ByArray around;  // The element that an array's picture is to show closely.
+    ByArray heights;  // The rows of a layer.
+    ByArray around;   // The element that an array's picture is to show closely.
+    ByArray spans;    // How many elements are in sight: along a row and down a column, or in all of a plain line.
+    ByArray images;   // The elements of a pixel; 0 for an array that is no image.
+    std::vector<std::string> pinned;
+    std::vector<std::string> hidden;
+    std::vector<std::string> order;
 
     std::optional<u32> launch;  // To open at, from 1.
     std::optional<bool> axis;   // Whether the Host view has its time axis.

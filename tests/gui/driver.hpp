@@ -80,6 +80,7 @@ public:
     bool has_focus(const std::string& id) const { return log().focus == id; }
     void submit(gui::Command command);
     void turn_wheel(gui::Point pixel, float notches);
+    void drag(gui::Point from, gui::Point to);
 
 private:
     void send_keys(const std::vector<std::string>& keys) override;

@@ -20,6 +20,22 @@ TEST_CASE("the check of legibility sees overlap and clipping", "[picture]") {
     CHECK(illegible_text({{"a", {0, 0, 10, 10}}, {"b", {5, 5, 10, 10}, true}}) == "cut short: b\noverlap: b | a\n");
 }
 
+TEST_CASE("the check of legibility sees a wire across text, and an empty stage", "[picture]") {
+    const Rect all{0, 0, 120, 60};
+    const gui::Shape label{.kind = gui::Shape::Kind::text,
+                           .points = {{{11, 19}, {11, 19}, {29, 19}}},
+                           .size = 10,
+                           .text = "x",
+                           .clip = all};
+    const gui::Shape wire{.kind = gui::Shape::Kind::curve, .points = {{{25, 0}, {25, 30}, {25, 59}}}, .clip = all};
+    const gui::Shape cover{.points = {{{11, 11}, {11, 11}, {29, 19.5F}}}, .clip = all};
+    CHECK(wires_across_text({wire, label}) == "a wire crosses: x\n");
+    CHECK(wires_across_text({cover, wire, label}) == "a wire crosses: x\n");
+    CHECK(wires_across_text({wire, cover, label}).empty());
+    CHECK(share_used({label}, all) == 2.0F / 72);
+    CHECK(share_used({label, wire}, all) == 7.0F / 72);
+}
+
 TEST_CASE("no text is cut short or overlaps in a finding's picture", "[picture]") {
     const std::string knob = GENERATE("barrier=false", "n=40");
     const std::string machine = GENERATE("h100", "chalkboard", "wave64");

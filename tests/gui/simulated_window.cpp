@@ -115,6 +115,15 @@ void SimulatedWindow::submit(gui::Command command) {
     settle();
 }
 
+void SimulatedWindow::drag(gui::Point from, gui::Point to) {
+    send_pointer(from, false);
+    feed([] { ImGui::GetIO().AddMouseButtonEvent(0, true); });
+    send_pointer(to, false);
+    draw_frame();
+    feed([] { ImGui::GetIO().AddMouseButtonEvent(0, false); });
+    settle();
+}
+
 void SimulatedWindow::turn_wheel(gui::Point pixel, float notches) {
     send_pointer(pixel, false);
     feed([&] { ImGui::GetIO().AddMouseWheelEvent(0, notches); });

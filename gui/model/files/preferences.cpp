@@ -16,6 +16,8 @@ namespace {
 
 constexpr s64 newest_preferences_format = 1;
 constexpr std::size_t recent_files_kept = 10;
+constexpr std::array<std::pair<std::string_view, float Panes::*>, 3> pane_keys{
+    {{"source_width", &Panes::source}, {"page_height", &Panes::page}, {"thread_height", &Panes::thread}}};
 
 struct StoredPreferences {
     enum class State : u8 { usable, damaged, newer };
@@ -33,6 +35,11 @@ Preferences read_preference_keys(const TomlNode& document) {
         const double wanted = zoom->as_number();
         preferences.zoom =
             std::ranges::min(zoom_levels, {}, [wanted](float level) { return std::abs(level - wanted); });
+    }
+    for (const auto& [key, pane] : pane_keys) {
+        const TomlNode* size = document.find(key);
+        if (size != nullptr && size->as_number() > 0)
+            preferences.panes.*pane = static_cast<float>(std::min(size->as_number(), 1e4));
     }
     if (const TomlNode* recent = document.find("recent")) {
         for (const TomlNode& paths : std::views::reverse(recent->as_list())) {
@@ -60,6 +67,9 @@ std::string preferences_text(const Preferences& preferences) {
     std::string text =
         fmt::format("# The settings of warpchalk's window.\nformat = {}\ntheme = \"{}\"\nzoom = {:.2f}\n",
                     newest_preferences_format, preferences.light ? "light" : "dark", preferences.zoom);
+    for (const auto& [key, pane] : pane_keys) {
+        if (preferences.panes.*pane > 0) text += fmt::format("{} = {:.0f}\n", key, preferences.panes.*pane);
+    }
     text += "recent = [\n";
     for (RecentFile paths : preferences.recent.files) {
         std::ranges::transform(paths, paths.begin(), in_toml_quotes);
@@ -86,7 +96,7 @@ void RecentFiles::add(const RecentFile& file) {
 }
 
 Preferences preferences_of(const Session& session) {
-    return {session.look.light, session.look.zoom, session.window.recent};
+    return {session.look.light, session.look.zoom, session.window.recent, session.look.panes};
 }
 
 PreferenceFile::PreferenceFile(const Files& files, std::string path) : files_(files), path_(std::move(path)) {
@@ -108,6 +118,9 @@ void PreferenceFile::save_changes(const Preferences& before, const Preferences& 
     Preferences& merged = stored.preferences;
     if (after.light != before.light) merged.light = after.light;
     if (after.zoom != before.zoom) merged.zoom = after.zoom;
+    for (const auto& [key, pane] : pane_keys) {
+        if (after.panes.*pane != before.panes.*pane) merged.panes.*pane = after.panes.*pane;
+    }
     if (after.recent != before.recent && !after.recent.files.empty()) merged.recent.add(after.recent.files.front());
     files_.save_with_folders(path_, preferences_text(merged));
 }

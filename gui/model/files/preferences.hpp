@@ -12,6 +12,7 @@ struct Preferences {
     bool light = false;
     float zoom = 1;
     RecentFiles recent;
+    Panes panes;
     bool operator==(const Preferences&) const = default;
 };
 

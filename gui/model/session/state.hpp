@@ -28,10 +28,19 @@ struct Reveal {
     Verdict verdict = Verdict::unreadable;
 };
 
+// The sizes that the user has dragged panes to, in design units; 0 for the size that suits what is in one.
+struct Panes {
+    float source = 0;  // The width of the left column.
+    float page = 0;    // The height of the page or the findings, at its foot.
+    float thread = 0;  // The height of the panel under the stage.
+    bool operator==(const Panes&) const = default;
+};
+
 struct Look {
     bool present = false;
     bool light = false;
     float zoom = 1;
+    Panes panes;
     bool operator==(const Look&) const = default;
 };
 

@@ -5,135 +5,74 @@
 #include <algorithm>
 
 #include "gui/model/session/phrases.hpp"
-#include "gui/model/threads/threads_scene.hpp"
+#include "gui/model/threads/array_part.hpp"
 
 namespace warpchalk::gui {
 namespace {
 
 constexpr std::size_t most_array_maps = 9;
 constexpr u64 most_copies = 4;
-constexpr u64 most_cells_across = 48;
-constexpr u64 most_line_cells = 2048;
-// The most rows and columns of a matrix, by ZoomLevel.
-constexpr std::array<u64, 4> closest_side{0, 32, 16, 8};
-
-u64 divided_up(u64 value, u64 by) {
-    return (value + by - 1) / by;
-}
-
-CellWindow whole_matrix(u64 count, u64 width) {
-    CellWindow window{.count = count, .width = width};
-    const u64 rows = window.all_rows();
-    // Cells stay square where they can, and powers of two keep to the edges of blocks.
-    const u64 fold =
-        std::max(rows, width) <= 64 ? 1 : std::bit_ceil(divided_up(std::max(rows, width), most_cells_across));
-    window.fold_rows = std::min(fold, std::bit_ceil(divided_up(rows, 4)));
-    window.fold_columns = std::min(fold, std::bit_ceil(divided_up(width, 4)));
-    window.rows = divided_up(rows, window.fold_rows);
-    window.columns = divided_up(width, window.fold_columns);
-    return window;
-}
-
-CellWindow whole_line(u64 count, bool wide) {
-    const u64 fold = std::bit_ceil(divided_up(count, most_line_cells));
-    const u64 cells = divided_up(count, fold);
-    const u64 narrow = cells <= 64 ? 8 : cells <= 256 ? 16 : 32;
-    const u64 columns = std::min(cells, !wide ? narrow : cells <= 256 ? 32 : cells <= 1024 ? 64 : 128);
-    return {.count = count,
-            .width = columns * fold,
-            .rows = divided_up(cells, columns),
-            .columns = columns,
-            .fold_columns = fold};
-}
-
-// It moves in whole pages, so that it stays put from step to step.
-CellWindow part_around(u64 count, u64 width, u64 element, u64 rows, u64 columns) {
-    CellWindow window{.count = count, .width = width, .columns = std::min(columns, width)};
-    window.rows = std::min(rows, window.all_rows());
-    window.first_row = std::min(element / width / rows * rows, window.all_rows() - window.rows);
-    window.first_column = std::min(element % width / columns * columns, width - window.columns);
-    return window;
-}
+constexpr std::size_t most_odd_elsewhere = 96;
 
 struct MapClaim {
     const inspect::Array* array = nullptr;
     const ArrayUse* use = nullptr;  // Null if the threads near the focus leave it alone.
+    Need need = Need::idle;
 };
 
 class MapMaker {
 public:
-    MapMaker(const ThreadsScene& scene, const MapClaim& claim, const ArrayShape& shape, u64 block)
+    MapMaker(const ThreadsScene& scene, const ArrayClaims& claims, const MapClaim& claim, u64 block)
         : scene_(scene),
+          claims_(claims),
           use_(claim.use),
           block_(block),
           map_{.shown = shown_array(scene, *claim.array, use_ != nullptr ? use_->nearest : nullptr, block),
-               .shape = shape},
-          shown_(map_.shown) {}
+               .shape = shape_of(scene.session, *claim.array)},
+          shown_(map_.shown),
+          odd_(scene, shown_, map_.shape, block) {
+        shown_.need = claim.need;
+        shown_.likely_widths = likely_widths(scene.launch, shown_.count);
+        if (!scene.session.question_open()) shown_.odd = odd_.counts();
+    }
+
+    ShownArray chip() && { return std::move(shown_); }
 
     ArrayMap make(ZoomLevel level, bool wide) && {
         map_.role = shown_.array.space == Space::shared ? ArrayMap::Role::shared
                     : shown_.written                    ? ArrayMap::Role::output
                                                         : ArrayMap::Role::input;
-        if (shown_.count > 0) map_.window = window_for(level, wide);
+        map_.form = form_of(scene_.options, shown_, map_.shape);
+        map_.form.wide = wide;
+        map_.looked_at = is_looked_at(scene_.options, shown_);
+        if (shown_.count > 0)
+            map_.window = part_to_show(scene_, {shown_, map_.form, level, use_, claims_.tile_from(shown_.array)});
         lay_out();
         fill_cells(scene_, shown_, map_.cells);
-        mark_cells(scene_, shown_, [this](s64 index, u64 block) { return cell_at(index, block); });
+        if (map_.form.channels != 0) colour_as_image(scene_, shown_, map_.window, map_.form.channels, map_.cells);
+        const auto find_cell = [this](s64 index, u64 block) { return cell_at(index, block); };
+        mark_cells(scene_, shown_, find_cell);
+        claims_.mark_tiles(shown_, find_cell);
+        if (shown_.count > 0) mark_odd_elements();
         for (const TracedAccess* access : scene_.line) light(*access);
-        map_.likely_widths = likely_widths(scene_.launch, shown_.count);
         describe();
         return std::move(map_);
     }
 
 private:
-    // The chosen thread's nearest element, or else that of a thread beside it.
-    u64 element_in_use() const {
-        if (use_ == nullptr) return 0;
-        const u32 wanted = scene_.moment.chosen.thread % scene_.moment.warp_size();
-        s64 index = shown_.first;
-        bool found = false;
-        for (const LaneAccess& lane : use_->nearest->lanes) {
-            if (lane.array != use_->array || (found && lane.lane > wanted)) continue;
-            index = shown_.index_of(lane.address);
-            found = true;
+    void mark_odd_elements() {
+        for (const OddSpot& spot : odd_.spots(map_.window)) {
+            Cell& cell = *cell_at(shown_.first + static_cast<s64>(spot.element), block_);
+            cell.odd = spot.kind;
+            cell.odd_element = spot.element;
         }
-        return std::min(static_cast<u64>(std::max<s64>(0, index - shown_.first)), shown_.count - 1);
-    }
-
-    // A warp may go along a row or down a column, and the part takes that shape.
-    CellWindow part_of_warp(u64 width, u64 element) const {
-        constexpr u64 fewest = 8;
-        constexpr u64 most = 32;
-        u64 rows = fewest / 2;
-        u64 columns = fewest;
-        if (shown_.count <= most * fewest) rows = columns = most;
-        for (const LaneAccess& lane :
-             use_ != nullptr ? std::span(use_->nearest->lanes) : std::span<const LaneAccess>{}) {
-            if (lane.array != use_->array || lane.faulted) continue;
-            const auto other = static_cast<u64>(shown_.index_of(lane.address) - shown_.first);
-            while (rows < most && other / width / rows != element / width / rows) rows *= 2;
-            while (columns < most && other % width / columns != element % width / columns) columns *= 2;
+        if (map_.window.whole() || shown_.odd.empty()) return;
+        std::vector<OddSpot> all = odd_.spots(whole_window(map_.form));
+        std::erase_if(all, [&](const OddSpot& spot) { return odd_.at(spot.element) != spot.kind; });
+        const std::size_t stride = all.size() / most_odd_elsewhere + 1;
+        for (std::size_t i = 0; i < all.size(); ++i) {
+            if (i % stride == 0 || all[i].kind != all[i - 1].kind) map_.odd_elsewhere.push_back(all[i]);
         }
-        return part_around(shown_.count, width, element, rows, columns);
-    }
-
-    CellWindow window_for(ZoomLevel level, bool wide) {
-        const u64 count = shown_.count;
-        const u64 width = std::min(map_.shape.width, count);
-        const auto pin = scene_.options.around.find(shown_.array.name);
-        map_.pinned = pin != scene_.options.around.end() && pin->second < count;
-        if (map_.pinned) level = std::max(level, width == 0 ? ZoomLevel::block : ZoomLevel::warp);
-        if (level == ZoomLevel::grid) return width == 0 ? whole_line(count, wide) : whole_matrix(count, width);
-
-        const u64 element = map_.pinned ? pin->second : element_in_use();
-        const u64 side = closest_side[static_cast<std::size_t>(level)];
-        if (width != 0 && level == ZoomLevel::warp && !map_.pinned) return part_of_warp(width, element);
-        if (width != 0) return part_around(count, width, element, side, side);
-        const u64 columns = std::min(count, wide ? std::max<u64>(side, 16) : std::min<u64>(side, 16));
-        const u64 threads = std::clamp<u64>(std::bit_ceil(scene_.launch.block.count()), 64, 512);
-        const u64 cells = level == ZoomLevel::block  ? (map_.pinned ? 128 : threads)
-                          : level == ZoomLevel::warp ? 64
-                                                     : 32;
-        return part_around(count, columns, element, divided_up(cells, columns), columns);
     }
 
     void lay_out() {
@@ -142,8 +81,12 @@ private:
             tally_window(scene_.touches(shown_.array), tally_query(scene_, shown_, block_), window);
         map_.cells.reserve(tallies.size());
         for (std::size_t i = 0; i < tallies.size() && window.element(i) < window.count; ++i) {
-            map_.cells.push_back(
-                {.index = shown_.first + static_cast<s64>(window.element(i)), .block = block_, .tally = tallies[i]});
+            const u64 element = window.element(i);
+            const u64 padding = map_.shape.padding;
+            map_.cells.push_back({.index = shown_.first + static_cast<s64>(element),
+                                  .block = block_,
+                                  .tally = tallies[i],
+                                  .padding = padding > 0 && element % map_.shape.width + padding >= map_.shape.width});
         }
     }
 
@@ -179,18 +122,24 @@ private:
         if (refused > 1) map_.overrun += fmt::format(" and {} more", refused - 1);
     }
 
+    std::string size_words() const {
+        const CellWindow& window = map_.window;
+        if (map_.form.width == 0) return inspect::size_text(shown_.array);
+        const u64 channels = std::max<u64>(1, map_.form.channels);
+        std::string text = fmt::format("{} × {}", with_commas(window.height()), with_commas(window.width / channels));
+        if (window.layer_rows != 0) text.insert(0, with_commas(window.all_layers()) + " × ");
+        return channels > 1 ? fmt::format("{} × {}", text, channels) : text;
+    }
+
     void describe() {
         const CellWindow& window = map_.window;
         const inspect::Array& array = shown_.array;
-        const u64 slab = map_.shape.slab_rows;
-        const std::string size = map_.shape.width == 0 ? inspect::size_text(array)
-                                 : slab == 0
-                                     ? fmt::format("{} × {}", with_commas(window.all_rows()), with_commas(window.width))
-                                     : fmt::format("{} × {} × {}", window.all_rows() / slab, slab, window.width);
+        const std::string size = size_words();
+        const u64 fold = window.fold() / std::max<u64>(1, map_.form.channels);
         std::string extra = shown_.range;
-        if (extra.empty() && window.folded())
-            extra = fmt::format("{} to a cell", with_commas(window.fold_rows * window.fold_columns));
-        if (extra.empty() && map_.cells.size() < shown_.count) extra = "a part";
+        if (extra.empty() && fold > 1) extra = fmt::format("{} to a cell", with_commas(fold));
+        if (extra.empty() && shown_.count > 0 && !window.whole()) extra = "a part";
+        if (map_.form.channels != 0 && map_.form.width == 0) extra = "give the image a width";
         const bool inferred = map_.shape.source == ArrayShape::Source::accesses;
         const std::string used = inferred ? size + " as used" : size;
         const std::string space(space_word(array.space));
@@ -206,30 +155,35 @@ private:
     }
 
     const ThreadsScene& scene_;
+    const ArrayClaims& claims_;
     const ArrayUse* use_;
     u64 block_;
     ArrayMap map_;
     ShownArray& shown_;
+    OddElements odd_;
 };
 
 // The best claim comes first.
-std::vector<MapClaim> map_claims(const ThreadsScene& scene, const std::vector<ArrayUse>& uses) {
+std::vector<MapClaim> map_claims(const ThreadsScene& scene, const ArrayClaims& needs,
+                                 const std::vector<ArrayUse>& uses) {
     std::vector<MapClaim> claims;
     const auto claim = [&](const inspect::Array& array, const ArrayUse* use) {
         if (std::ranges::none_of(claims, [&](const MapClaim& one) { return same_array(*one.array, array); }))
-            claims.push_back({&array, use});
+            claims.push_back({&array, use, needs.need(array)});
     };
     for (const ArrayUse& use : uses) claim(*use.array, &use);
     for (const ArrayAccesses& touches : scene.log->arrays) {
         if (!scene.is_plumbing(*touches.array)) claim(*touches.array, nullptr);
     }
     for (const inspect::Array& array : named_arrays(scene.session)) claim(array, nullptr);
+    std::ranges::stable_sort(claims, {}, &MapClaim::need);
     return claims;
 }
 
 }  // namespace
 
 bool has_matrices(const Session& session) {
+    if (!show_options(session.show).images.empty()) return true;
     const auto is_matrix = [&](const inspect::Array& array) { return shape_of(session, array).width > 0; };
     if (std::ranges::any_of(named_arrays(session), is_matrix)) return true;
     const std::shared_ptr<const AccessLog> near = traced_touches(*session.run, session.moment.trace(*session.run));
@@ -238,13 +192,17 @@ bool has_matrices(const Session& session) {
 
 ArrayMaps array_maps(const ThreadsScene& scene, ZoomLevel level) {
     const std::vector<ArrayUse> uses = array_uses(scene);
-    std::vector<MapClaim> claims = map_claims(scene, uses);
+    const ArrayClaims needs(scene);
+    std::vector<MapClaim> claims = map_claims(scene, needs, uses);
     ArrayMaps result;
-    for (; claims.size() > most_array_maps; claims.pop_back())
-        result.left_out.insert(result.left_out.begin(), inspect::array_title(*claims.back().array));
+    for (; !claims.empty() && (claims.size() > most_array_maps || claims.back().need == Need::hidden);
+         claims.pop_back())
+        result.left_out.insert(result.left_out.begin(),
+                               MapMaker(scene, needs, claims.back(), scene.focus.block).chip());
     // The order of declaration does not change from step to step, as that of use may in a long run.
-    std::ranges::stable_sort(claims, {},
-                             [](const MapClaim& claim) { return std::pair(claim.array->space, claim.array->id); });
+    std::ranges::stable_sort(claims, {}, [](const MapClaim& claim) {
+        return std::tuple(claim.array->space, claim.array->id, claim.array->begin);
+    });
 
     const auto is_shared = [](const MapClaim& claim) { return claim.array->space == Space::shared; };
     const u64 blocks = scene.launch.grid.count();
@@ -252,11 +210,10 @@ ArrayMaps array_maps(const ThreadsScene& scene, ZoomLevel level) {
                            blocks * static_cast<u64>(std::ranges::count_if(claims, is_shared)) <= most_copies;
     const bool wide = is_flat(scene.launch) && !has_matrices(scene.session);
     for (const MapClaim& claim : claims) {
-        const ArrayShape shape = shape_of(scene.session, *claim.array);
         const BlockRange owners = each_copy && is_shared(claim) ? BlockRange{0, blocks - 1}
                                                                 : BlockRange{scene.focus.block, scene.focus.block};
         for (u64 block = owners.first; block <= owners.last; ++block)
-            result.maps.push_back(MapMaker(scene, claim, shape, block).make(level, wide));
+            result.maps.push_back(MapMaker(scene, needs, claim, block).make(level, wide));
     }
     return result;
 }

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "gui/model/threads/array_shape.hpp"
-#include "gui/model/threads/cells.hpp"
+#include "gui/model/threads/odd_elements.hpp"
 
 namespace warpchalk::gui {
 
@@ -21,19 +21,20 @@ struct ArrayMap {
 
     ShownArray shown;
     ArrayShape shape;
+    ArrayForm form;
     Role role = Role::input;
     std::vector<std::string> details;  // Ways to describe it, from the fullest to the shortest.
     CellWindow window;
     std::vector<Cell> cells;  // Row after row. The last may fall short.
     std::vector<MapLink> links;
-    std::string overrun;  // "refused: C[35] and 2 more", of the line's accesses.
-    std::vector<u64> likely_widths;
-    bool pinned = false;  // It shows the part that the user asked for.
+    std::string overrun;                 // "refused: C[35] and 2 more", of the line's accesses.
+    std::vector<OddSpot> odd_elsewhere;  // A few, out of sight.
+    bool looked_at = false;              // It shows the part that the user asked for.
 };
 
 struct ArrayMaps {
-    std::vector<ArrayMap> maps;  // Within a role, in the order of their allocation.
-    std::vector<std::string> left_out;
+    std::vector<ArrayMap> maps;        // Within a role, in the order of their allocation.
+    std::vector<ShownArray> left_out;  // Hidden, or past the most that are drawn.
 };
 
 // Whether any array near the step has rows and columns.

@@ -5,7 +5,9 @@
 #include <algorithm>
 #include <set>
 
-#include "gui/model/threads/threads_scene.hpp"
+#include "gui/model/threads/array_claims.hpp"
+#include "gui/model/threads/array_shape.hpp"
+#include "gui/model/threads/odd_elements.hpp"
 
 namespace warpchalk::gui {
 namespace {
@@ -16,13 +18,21 @@ constexpr s64 fewest_cells = 16;
 
 class RowMaker {
 public:
-    RowMaker(const ThreadsScene& scene, const ArrayUse& use)
+    RowMaker(const ThreadsScene& scene, const ArrayClaims& claims, const ArrayUse& use)
         : scene_(scene),
+          claims_(claims),
           moment_(scene.moment),
           use_(use),
           row_{.shown = shown_array(scene, *use.array, use.nearest, scene.focus.block), .written = use.written},
           shown_(row_.shown),
-          last_(shown_.first + static_cast<s64>(shown_.count) - 1) {}
+          last_(shown_.first + static_cast<s64>(shown_.count) - 1),
+          odd_(scene, shown_, shape_of(scene.session, *use.array), scene.focus.block) {
+        shown_.need = claims.need(*use.array);
+        shown_.likely_widths = likely_widths(scene.launch, shown_.count);
+        if (!scene.session.question_open()) shown_.odd = odd_.counts();
+    }
+
+    ShownArray chip() && { return std::move(shown_); }
 
     ArrayRow make(BlockRange blocks, u32 threads, u32 first_lane) && {
         const u64 copies = blocks.last - blocks.first + 1;
@@ -35,7 +45,15 @@ public:
         if (scene_.options.colouring == Colouring::step) {
             for (Cell& cell : row_.cells) cell.tint = {};
         }
-        mark_cells(scene_, shown_, [this](s64 index, u64 block) { return cell_at(index, block); });
+        const auto find_cell = [this](s64 index, u64 block) { return cell_at(index, block); };
+        mark_cells(scene_, shown_, find_cell);
+        claims_.mark_tiles(shown_, find_cell);
+        for (Cell& cell : row_.cells) {
+            // A row has no room to outline a tile, but its halo is marked.
+            if (cell.tile == Cell::Tile::own) cell.tile = Cell::Tile::none;
+            if (cell.block == scene_.focus.block)
+                cell.odd = std::max(cell.odd, odd_.at(static_cast<u64>(cell.index - shown_.first)));
+        }
         for (const TracedAccess* access : scene_.line) link_lanes(*access);
         describe(static_cast<u64>(std::ranges::count_if(indices, [&](s64 index) { return shown_.holds(index); })));
         return std::move(row_);
@@ -167,11 +185,13 @@ private:
     }
 
     const ThreadsScene& scene_;
+    const ArrayClaims& claims_;
     const Moment& moment_;
     const ArrayUse& use_;
     ArrayRow row_;
     ShownArray& shown_;
     s64 last_;
+    OddElements odd_;
 };
 
 }  // namespace
@@ -184,24 +204,32 @@ ArrayRows array_rows(const ThreadsScene& scene, BlockRange blocks, u32 threads, 
         if (array == nullptr || array->name.empty() || array->scalar) continue;
         if (std::ranges::count(uses, array, &ArrayUse::array) == 0) uses.push_back({.array = array, .written = true});
     }
+    for (const inspect::Array& array : named_arrays(scene.session)) {
+        const auto is_it = [&](const ArrayUse& use) { return same_array(*use.array, array); };
+        if (is_listed(scene.options.pinned, inspect::array_title(array)) && std::ranges::none_of(uses, is_it))
+            uses.push_back({.array = &array, .written = !array.read_only});
+    }
+    const ArrayClaims claims(scene);
+    std::ranges::stable_sort(uses, {}, [&](const ArrayUse& use) { return claims.need(*use.array); });
     std::vector<std::size_t> ranks;
     ArrayRows rows;
     for (std::size_t rank = 0; rank < uses.size(); ++rank) {
-        if (rank < most_array_rows) {
+        if (rank < most_array_rows && claims.need(*uses[rank].array) != Need::hidden) {
             ranks.push_back(rank);
         } else {
-            rows.left_out.push_back(inspect::array_title(*uses[rank].array));
+            rows.left_out.push_back(RowMaker(scene, claims, uses[rank]).chip());
         }
     }
     // Shared memory lies next to the threads that own it.
     std::ranges::stable_sort(ranks, {}, [&](std::size_t rank) {
         const ArrayUse& use = uses[rank];
         const bool near = use.array->space == Space::shared || use.array->space == Space::local;
-        return std::pair(near != use.written, use.first);
+        return std::tuple(place_in_order(scene.options, inspect::array_title(*use.array)), near != use.written,
+                          use.first);
     });
     for (const std::size_t rank : ranks) {
         std::vector<ArrayRow>& side = uses[rank].written ? rows.written : rows.read;
-        side.push_back(RowMaker(scene, uses[rank]).make(blocks, threads, first_lane));
+        side.push_back(RowMaker(scene, claims, uses[rank]).make(blocks, threads, first_lane));
         side.back().rank = rank;
     }
     return rows;

@@ -28,7 +28,7 @@ struct ArrayRow {
 struct ArrayRows {
     std::vector<ArrayRow> read;
     std::vector<ArrayRow> written;
-    std::vector<std::string> left_out;
+    std::vector<ShownArray> left_out;  // Hidden, or past the most that are drawn.
 };
 
 // `threads` of the `blocks` are drawn side by side, and `first_lane` of them come before the step's warp.

@@ -28,6 +28,27 @@ bool is_left_out(const TallyQuery& query, const AccessRun& run) {
     return query.only_block && run.thread / query.block_threads != *query.only_block;
 }
 
+// Bytes in a row, which each of `threads` or all of them together touch `times` over.
+struct RunPiece {
+    u64 offset = 0;
+    u64 bytes = 0;
+    u64 times = 1;
+    u64 thread = 0;
+    u64 threads = 1;
+};
+
+template <typename Visit>
+void each_piece(const AccessRun& run, const Visit& visit) {
+    if (run.lanes == 1 || run.stride == run.width) {
+        visit(RunPiece{run.offset, u64{run.width} * run.lanes, 1, run.thread, run.lanes});
+    } else if (run.stride == 0) {
+        visit(RunPiece{run.offset, run.width, run.lanes, run.thread, run.lanes});
+    } else {
+        for (u32 lane = 0; lane < run.lanes; ++lane)
+            visit(RunPiece{run.offset + static_cast<u64>(s64{run.stride} * lane), run.width, 1, run.thread + lane, 1});
+    }
+}
+
 // Two bits for each element of an array: written, and written again.
 class WriteBits {
 public:
@@ -37,7 +58,7 @@ public:
         u64* const once = once_.data();
         u64* const twice = twice_.data();
         for (u64 word = first / 64; word * 64 < end; ++word) {
-            const u64 bits = mask(word, first, end);
+            const u64 bits = bits_in_word(word, first, end);
             twice[word] |= repeatedly ? bits : once[word] & bits;
             once[word] |= bits;
         }
@@ -47,7 +68,7 @@ public:
         const u64* const once = once_.data();
         const u64* const twice = twice_.data();
         for (u64 word = first / 64; word * 64 < end; ++word) {
-            const u64 bits = mask(word, first, end);
+            const u64 bits = bits_in_word(word, first, end);
             const u64 again = twice[word] & bits;
             const u64 never = ~once[word] & bits;
             if ((again | never) == 0) continue;
@@ -59,11 +80,6 @@ public:
     }
 
 private:
-    static u64 mask(u64 word, u64 first, u64 end) {
-        const u64 from = first > word * 64 ? ~u64{0} << (first - word * 64) : ~u64{0};
-        return end < word * 64 + 64 ? from & ((u64{1} << (end - word * 64)) - 1) : from;
-    }
-
     std::vector<u64> once_;
     std::vector<u64> twice_;
 };
@@ -72,17 +88,10 @@ private:
 class FoldedTally {
 public:
     FoldedTally(const TallyQuery& query, const CellWindow& window)
-        : query_(query), window_(window), cells_(window.rows * window.columns, {.elements = 0}), bits_(window.count) {}
+        : query_(query), window_(window), cells_(window.size(), {.elements = 0}), bits_(window.count) {}
 
     void add(const AccessRun& run) {
-        if (run.lanes == 1 || run.stride == run.width) {
-            add(run, run.offset, u64{run.width} * run.lanes, 1, run.thread, run.lanes);
-        } else if (run.stride == 0) {
-            add(run, run.offset, run.width, run.lanes, run.thread, run.lanes);
-        } else {
-            for (u32 lane = 0; lane < run.lanes; ++lane)
-                add(run, run.offset + static_cast<u64>(s64{run.stride} * lane), run.width, 1, run.thread + lane, 1);
-        }
+        each_piece(run, [&](const RunPiece& piece) { add(run, piece); });
     }
 
     std::vector<CellTally> finish() && {
@@ -99,16 +108,16 @@ private:
     // The cell of element `first`, and where its elements stop following one another.
     std::pair<CellTally*, u64> stretch_at(u64 first, u64 end) {
         if (first - known_first_ >= known_end_ - known_first_) {
-            const u64 row = first / window_.width;
-            const u64 column = (first - row * window_.width) / window_.fold_columns;
-            known_ = &cells_[row / window_.fold_rows * window_.columns + column];
-            known_first_ = row * window_.width + column * window_.fold_columns;
-            known_end_ = std::min(known_first_ + window_.fold_columns, (row + 1) * window_.width);
+            const CellStretch stretch = window_.stretch(first);
+            known_ = stretch.cell ? &cells_[*stretch.cell] : &out_of_sight_;
+            known_first_ = stretch.begin;
+            known_end_ = stretch.end;
         }
         return {known_, end < known_end_ ? end : known_end_};
     }
 
-    void add(const AccessRun& run, u64 offset, u64 bytes, u64 times, u64 thread, u64 threads) {
+    void add(const AccessRun& run, const RunPiece& piece) {
+        const auto [offset, bytes, times, thread, threads] = piece;
         u64 first = element_from(query_, offset);
         const u64 end = std::min(element_from(query_, offset + bytes), window_.count);
         if (first >= end) return;
@@ -128,23 +137,13 @@ private:
     const CellWindow& window_;
     std::vector<CellTally> cells_;
     WriteBits bits_;
+    CellTally out_of_sight_;
     CellTally* known_ = nullptr;
     u64 known_first_ = 0;
     u64 known_end_ = 0;
 };
 
 }  // namespace
-
-u64 CellWindow::element(u64 cell) const {
-    return (first_row + cell / columns * fold_rows) * width + first_column + cell % columns * fold_columns;
-}
-
-std::optional<u64> CellWindow::cell(u64 element) const {
-    if (element >= count || element / width < first_row || element % width < first_column) return std::nullopt;
-    const u64 row = (element / width - first_row) / fold_rows;
-    const u64 column = (element % width - first_column) / fold_columns;
-    return row < rows && column < columns ? std::optional(row * columns + column) : std::nullopt;
-}
 
 std::vector<CellTally> tally_cells(const ArrayAccesses* touches, const TallyQuery& query, u64 low, u64 high,
                                    std::size_t cells, FunctionRef<std::optional<u64>(u64 element)> cell_of) {
@@ -177,7 +176,7 @@ std::vector<CellTally> tally_cells(const ArrayAccesses* touches, const TallyQuer
 }
 
 std::vector<CellTally> tally_window(const ArrayAccesses* touches, const TallyQuery& query, const CellWindow& window) {
-    const u64 cells = window.rows * window.columns;
+    const u64 cells = window.size();
     if (cells == 0) return {};
     if (!window.folded()) {
         return tally_cells(touches, query, window.element(0), window.element(cells - 1), cells,
@@ -188,6 +187,18 @@ std::vector<CellTally> tally_window(const ArrayAccesses* touches, const TallyQue
         if (!is_left_out(query, run)) folded.add(run);
     }
     return std::move(folded).finish();
+}
+
+ElementBits unwritten_elements(const ArrayAccesses* touches, const TallyQuery& query, u64 count) {
+    ElementBits bits(count);
+    bits.set(0, count, true);
+    for (const AccessRun& run : runs_so_far(touches, query.now)) {
+        if (run.kind == AccessKind::load || is_left_out(query, run)) continue;
+        each_piece(run, [&](const RunPiece& piece) {
+            bits.set(element_from(query, piece.offset), element_from(query, piece.offset + piece.bytes), false);
+        });
+    }
+    return bits;
 }
 
 }  // namespace warpchalk::gui

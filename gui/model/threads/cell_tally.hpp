@@ -5,6 +5,8 @@
 #include <vector>
 
 #include "gui/model/threads/access_log.hpp"
+#include "gui/model/threads/cell_window.hpp"
+#include "gui/model/threads/element_bits.hpp"
 #include "sim/base/function_ref.hpp"
 
 namespace warpchalk::gui {
@@ -33,28 +35,11 @@ struct TallyQuery {
     std::optional<u64> only_block;  // For shared memory.
 };
 
-// A rectangle of an array whose rows are `width` elements long, in cells of `fold_rows` by `fold_columns` elements.
-struct CellWindow {
-    u64 count = 0;
-    u64 width = 1;
-    u64 first_row = 0;
-    u64 first_column = 0;
-    u64 rows = 0;
-    u64 columns = 0;
-    u64 fold_rows = 1;
-    u64 fold_columns = 1;
-
-    bool folded() const { return fold_rows * fold_columns > 1; }
-    u64 all_rows() const { return (count + width - 1) / width; }
-    // The first of the cell's elements. It is `count` or more where the last row falls short.
-    u64 element(u64 cell) const;
-    std::optional<u64> cell(u64 element) const;
-};
-
 // `cell_of` places the elements from `low` to `high` among the `cells`. `touches` may be null.
 std::vector<CellTally> tally_cells(const ArrayAccesses* touches, const TallyQuery& query, u64 low, u64 high,
                                    std::size_t cells, FunctionRef<std::optional<u64>(u64 element)> cell_of);
-// A folded window shows the whole array.
 std::vector<CellTally> tally_window(const ArrayAccesses* touches, const TallyQuery& query, const CellWindow& window);
+// Those of `count` that the launch has not written so far.
+ElementBits unwritten_elements(const ArrayAccesses* touches, const TallyQuery& query, u64 count);
 
 }  // namespace warpchalk::gui

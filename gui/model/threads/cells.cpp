@@ -7,6 +7,7 @@
 
 #include "gui/model/session/breakpoints.hpp"
 #include "gui/model/threads/access_log.hpp"
+#include "gui/model/threads/odd_elements.hpp"
 #include "sim/base/wording.hpp"
 
 namespace warpchalk::gui {
@@ -14,6 +15,10 @@ namespace {
 
 constexpr std::size_t most_cells_in_words = 1100;
 constexpr u64 largest_struct_in_one_cell = 64;
+
+bool is_device_wide(const inspect::Array& array) {
+    return array.space == Space::global || array.space == Space::constant;
+}
 
 bool is_unwritten_local(const ThreadsScene& scene, Address address) {
     const WarpTrace& warp = scene.trace.of(scene.focus);
@@ -70,6 +75,7 @@ std::string folded_tip(const ShownArray& shown, const Cell& cell, const std::str
         tip += fmt::format("\n{} not written", with_commas(tally.unwritten));
     if (shown.counted && tally.rewritten > 0)
         tip += fmt::format("\n{} written more than once", with_commas(tally.rewritten));
+    if (cell.odd > Oddity::unwritten) tip += "\n" + odd_element_text(shown, cell.odd, cell.odd_element);
     return tip + "\nClick to see them";
 }
 
@@ -119,17 +125,32 @@ TallyQuery tally_query(const ThreadsScene& scene, const ShownArray& shown, u64 b
             .only_block = shown.array.space == Space::shared ? std::optional(block) : std::nullopt};
 }
 
+bool was_empty(const ThreadsScene& scene, const ShownArray& shown) {
+    if (!shown.counted || shown.array.space != Space::global)
+        return shown.counted && shown.array.space == Space::shared;
+    const EarlierWrites& earlier = earlier_writes(*scene.session.run, scene.launch.index, shown.array);
+    return earlier.known && !earlier.by_host;
+}
+
+bool stand_at_array(const ThreadsScene& scene, const inspect::Array& array, u64 block, Position now) {
+    if (!is_device_wide(array)) return stand_in_block(scene, block, now);
+    scene.session.run->replay.seek(now);
+    return true;
+}
+
+bool read_array(const ThreadsScene& scene, const inspect::Array& array, Address address, std::span<std::byte> bytes) {
+    const Replay& replay = scene.session.run->replay;
+    return is_device_wide(array) ? replay.read(address, bytes)
+                                 : replay.warp().read(scene.moment.chosen_lane().value_or(0), address, bytes);
+}
+
 void read_values(const ThreadsScene& scene, const ShownArray& shown, std::span<Cell> cells, Position now) {
-    Replay& replay = scene.session.run->replay;
     const inspect::Array& array = shown.array;
     const inspect::ElementType type = inspect::type_at(array, shown.address(shown.first), shown.width);
-    const bool device_wide = array.space == Space::global || array.space == Space::constant;
-    if (device_wide) replay.seek(now);
+    if (array.space == Space::global) scene.session.run->replay.seek(now);
     const EarlierWrites* earlier =
         array.space == Space::global ? &earlier_writes(*scene.session.run, scene.launch.index, array) : nullptr;
-    if (device_wide) replay.seek(now);
-    const bool empty_at_first =
-        shown.counted && (earlier != nullptr ? earlier->known && !earlier->by_host : array.space == Space::shared);
+    const bool empty_at_first = was_empty(scene, shown);
     std::vector<std::byte> bytes(shown.width);
     std::optional<u64> block;
     bool readable = true;
@@ -141,11 +162,10 @@ void read_values(const ThreadsScene& scene, const ShownArray& shown, std::span<C
         cell.blank = array.space == Space::local ? is_unwritten_local(scene, address)
                                                  : empty_at_first && cell.tally.writes == 0 && !cell.inherited;
         if (cell.blank) continue;
-        if (!device_wide && block != cell.block) readable = stand_in_block(scene, block.emplace(cell.block), now);
-        const u32 lane = scene.moment.chosen_lane().value_or(0);
-        if (!(device_wide ? replay.read(address, bytes) : readable && replay.warp().read(lane, address, bytes)))
-            continue;
+        if (block != cell.block) readable = stand_at_array(scene, array, block.emplace(cell.block), now);
+        if (!readable || !read_array(scene, array, address, bytes)) continue;
         cell.number = inspect::numeric_value(type, bytes);
+        if (cell.number && cell.tally.elements == 1) cell.odd = oddity_of(*cell.number);
         if (cells.size() > most_cells_in_words || cell.tally.elements > 1) continue;
         cell.exact = inspect::value_text(array, address, bytes);
         cell.value = rounded_value(cell.exact, type, cell.number);
@@ -187,7 +207,10 @@ std::string cell_tip(const ShownArray& shown, const Cell& cell) {
                               : cell.number       ? fmt::format(" = {:.7g}", *cell.number)
                               : cell.blank        ? " has not been written"
                                                   : "";
-    return name + value + (shown.counted ? history_text(shown, cell.tally) : "");
+    const std::string part = cell.tile == Cell::Tile::halo ? "\nIn the halo of the block's tile"
+                             : cell.padding                ? "\nPadding, past the data of its row"
+                                                           : "";
+    return name + value + part + (shown.counted ? history_text(shown, cell.tally) : "");
 }
 
 }  // namespace warpchalk::gui

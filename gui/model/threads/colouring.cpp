@@ -41,9 +41,9 @@ void colour_by_value(ShownArray& shown, std::span<Cell> cells) {
     if (low <= high)
         shown.range = low < high ? fmt::format("{:.4g} to {:.4g}", low, high) : fmt::format("all {:.4g}", low);
     for (Cell& cell : cells) {
-        if (!cell.number) continue;
+        if (!cell.number || !std::isfinite(*cell.number)) continue;
         const double share = high > low ? (*cell.number / 2 - low / 2) / (high / 2 - low / 2) : 0;
-        cell.tint = std::isfinite(*cell.number) ? Tint{Tone::value, static_cast<float>(share)} : Tint{Tone::twice, 1};
+        cell.tint = {Tone::value, static_cast<float>(share)};
     }
 }
 
@@ -123,6 +123,20 @@ void colour_cells(const ThreadsScene& scene, ShownArray& shown, std::span<Cell> 
         if (colouring == Colouring::writes && shown.written)
             colour_by_writes(cell, touches != nullptr && touches->updated);
     }
+}
+
+void explain_marks(Legend& legend, std::span<const Cell> cells) {
+    const auto explain = [&](Tone tone, const char* words, bool first, const auto& has) {
+        const auto tone_of = [](const LegendItem& item) { return item.tint.tone; };
+        if (std::ranges::count(legend.items, tone, tone_of) == 0 && std::ranges::any_of(cells, has))
+            legend.items.insert(first ? legend.items.begin() : legend.items.end(), {{tone}, words});
+    };
+    explain(Tone::halo, "halo", true, [](const Cell& cell) { return cell.tile == Cell::Tile::halo; });
+    explain(Tone::tile, "tile", true, [](const Cell& cell) { return cell.tile == Cell::Tile::own; });
+    explain(Tone::infinite, "infinity", true, [](const Cell& cell) { return cell.odd == Oddity::infinite; });
+    explain(Tone::nan, "NaN", true, [](const Cell& cell) { return cell.odd == Oddity::nan; });
+    explain(Tone::blank, "unwritten", false,
+            [](const Cell& cell) { return cell.blank && !cell.padding && cell.tint.tone == Tone::plain; });
 }
 
 Legend legend_of(const ThreadsScene& scene) {

@@ -9,31 +9,55 @@ namespace {
 constexpr Point least_panel_gap{18, 8};
 constexpr Point widest_panel_gap{70, 46};
 
-// Lanes of up to `abreast` panels of one group, which follow one another across or down.
+constexpr float most_stretch = 1.7F;
+
+// The largest value between the two that `fits`.
+template <typename Fits>
+float largest_that_fits(float low, float high, int rounds, const Fits& fits) {
+    for (int round = 0; round < rounds; ++round) {
+        const float middle = (low + high) / 2;
+        (fits(middle) ? low : high) = middle;
+    }
+    return low;
+}
+
+// Lanes of panels, which follow one another across or down. A lane has up to `abreast` panels of one group; or, if
+// that is 0, as many of any as fit.
 class Arrangement {
 public:
-    Arrangement(std::span<const SizeHint> wishes, bool down, std::size_t abreast) : wishes_(wishes), down_(down) {
+    Arrangement(std::span<const SizeHint> wishes, bool down, std::size_t abreast)
+        : wishes_(wishes), down_(down), wraps_(abreast == 0) {
         for (std::size_t first = 0; first < wishes.size();) {
             std::size_t end = first + 1;
             while (end < wishes.size() && end - first < abreast && wishes[end].group == wishes[first].group) ++end;
             lanes_.emplace_back(first, end);
             first = end;
         }
+        // A panel with many cells gets more room than one with few, but not in proportion.
+        for (const SizeHint& wish : wishes)
+            shares_.push_back(wish.weight *
+                              std::pow(std::max(1.0F, std::max(wish.cells.x, wish.cells.y) / 11), -0.65F));
     }
 
     // Gives the mean size of a cell, at the largest scale that fits.
     float fit(Rect area) {
-        float low = 0;
-        float high = 400;
-        for (int round = 0; round < 14; ++round) {
-            scale_ = (low + high) / 2;
+        const auto fits = [&](float scale) {
+            scale_ = scale;
+            if (wraps_) wrap(athwart({area.w, area.h}));
             const Point size = whole();
-            (size.x <= area.w && size.y <= area.h ? low : high) = scale_;
-        }
-        scale_ = low;
+            return size.x <= area.w && size.y <= area.h;
+        };
+        fits(largest_that_fits(0, 400, 14, fits));
         float logs = 0;
-        for (const SizeHint& wish : wishes_) logs += std::log(std::max(0.01F, cell(wish)));
+        for (std::size_t i = 0; i < wishes_.size(); ++i) logs += std::log(std::max(0.01F, cell(i)));
         return std::exp(logs / real(wishes_.size()));
+    }
+
+    void stretch(float width) {
+        stretch_ = largest_that_fits(1, most_stretch, 7, [&](float by) {
+            stretch_ = by;
+            return whole().x <= width;
+        });
     }
 
     std::vector<PanelPlace> place(Rect area) const {
@@ -45,17 +69,22 @@ public:
         float at = along(corner) + (spare - extra * real(lanes_.size() - 1)) / 2;
         for (const Lane& lane : lanes_) {
             const Point size = extent(lane);
-            float beside = athwart(corner) + std::max(0.0F, athwart(room) - athwart(size)) / 2;
+            const float slack = std::max(0.0F, athwart(room) - athwart(size));
+            const float others = real(lane.second - lane.first - 1);
+            const float apart = std::min(athwart(widest_panel_gap), slack / (others + 2));
+            float beside = athwart(corner) + (slack - apart * others) / 2;
             for (std::size_t i = lane.first; i < lane.second; ++i) {
                 const SizeHint& wish = wishes_[i];
-                const Point own = extent(wish);
-                const float start = down_ ? at + (size.y - own.y) / 2 : at;
+                const Point own = extent(i);
+                const float start = down_ && !wraps_ ? at + (size.y - own.y) / 2 : at;
                 const Point from = down_ ? Point{beside, start} : Point{start, beside};
-                const float width = !down_ ? size.x + extra / 2 : i + 1 == lane.second ? area.right() - from.x : own.x;
+                const float width = !down_                 ? size.x + extra / 2
+                                    : i + 1 == lane.second ? area.right() - from.x
+                                                           : own.x + apart;
                 places.push_back({{from.x, from.y, std::min(width, area.right() - from.x), wish.margin.y},
-                                  {from.x + wish.margin.x, from.y + wish.margin.y, wish.cells.x * cell(wish),
-                                   wish.cells.y * cell(wish)}});
-                beside += athwart(own) + athwart(least_panel_gap);
+                                  {from.x + wish.margin.x, from.y + wish.margin.y, cells(i).x, cells(i).y},
+                                  cell(i)});
+                beside += athwart(own) + athwart(least_panel_gap) + apart;
             }
             at += along(size) + along(least_panel_gap) + extra;
         }
@@ -69,22 +98,40 @@ private:
     float athwart(Point size) const { return down_ ? size.x : size.y; }
     Point made_of(float length, float breadth) const { return down_ ? Point{breadth, length} : Point{length, breadth}; }
 
-    // A panel with many cells gets more room than one with few, but not in proportion.
-    float cell(const SizeHint& wish) const {
-        const float side = std::max(wish.cells.x, wish.cells.y);
-        return std::min(wish.largest_cell, scale_ * wish.weight * std::pow(std::max(1.0F, side / 8), -0.65F));
+    float cell(std::size_t panel) const { return std::min(wishes_[panel].largest_cell, scale_ * shares_[panel]); }
+
+    Point cells(std::size_t panel) const {
+        const SizeHint& wish = wishes_[panel];
+        const float high = cell(panel);
+        const float wide = high >= wish.legible.y ? std::clamp(wish.legible.x, high, high * stretch_) : high;
+        return {wish.cells.x * wide + wish.gaps.x, wish.cells.y * high + wish.gaps.y};
     }
 
-    Point extent(const SizeHint& wish) const {
-        return {std::max(wish.least_width, wish.margin.x + wish.cells.x * cell(wish)),
-                wish.margin.y + wish.cells.y * cell(wish)};
+    Point extent(std::size_t panel) const {
+        const SizeHint& wish = wishes_[panel];
+        const Point size = cells(panel);
+        return {std::max(wish.least_width, wish.margin.x + size.x), wish.margin.y + size.y};
+    }
+
+    void wrap(float room) {
+        lanes_.clear();
+        float taken = 0;
+        for (std::size_t i = 0; i < wishes_.size(); ++i) {
+            const float own = athwart(extent(i));
+            if (i == 0 || taken + own > room) {
+                lanes_.emplace_back(i, i);
+                taken = 0;
+            }
+            ++lanes_.back().second;
+            taken += own + athwart(least_panel_gap);
+        }
     }
 
     Point extent(const Lane& lane) const {
         float length = 0;
         float breadth = -athwart(least_panel_gap);
         for (std::size_t i = lane.first; i < lane.second; ++i) {
-            const Point own = extent(wishes_[i]);
+            const Point own = extent(i);
             length = std::max(length, along(own));
             breadth += athwart(own) + athwart(least_panel_gap);
         }
@@ -104,26 +151,32 @@ private:
 
     std::span<const SizeHint> wishes_;
     bool down_;
+    bool wraps_;
     std::vector<Lane> lanes_;
+    std::vector<float> shares_;
     float scale_ = 0;
+    float stretch_ = 1;
 };
 
 }  // namespace
 
 std::vector<PanelPlace> arrange_panels(Rect area, std::span<const SizeHint> wishes, bool downwards) {
+    if (wishes.empty()) return {};
     // A later arrangement must be clearly better, or the picture would change its plan at every step.
     constexpr float margin = 1.08F;
+    constexpr float mixing = 1.15F;  // Wrapping parts what belongs together.
     Arrangement best(wishes, downwards, 1);
     float best_size = best.fit(area);
     for (const bool down : {downwards, !downwards}) {
-        for (std::size_t abreast = 1; abreast <= 4; ++abreast) {
+        for (const std::size_t abreast : {1U, 2U, 3U, 4U, 0U}) {
             Arrangement other(wishes, down, abreast);
-            const float size = other.fit(area) / (down == downwards ? 1 : margin);
+            const float size = other.fit(area) / (down == downwards ? 1 : margin) / (abreast == 0 ? mixing : 1);
             if (size <= best_size * margin) continue;
             best = other;
             best_size = size;
         }
     }
+    best.stretch(area.w);
     return best.place(area);
 }
 

@@ -16,11 +16,14 @@ struct SizeHint {
     float largest_cell = 0;
     Point margin;  // To the left of the cells, and above them.
     float least_width = 0;
+    Point gaps;     // Among the cells, whatever their size.
+    Point legible;  // A cell that is this high is made up to this wide, if there is room to spare.
 };
 
 struct PanelPlace {
     Rect heading;  // As wide as it may be, and as high as the margin.
     Rect cells;
+    float cell = 0;  // The height of one.
 };
 
 // `wishes` are in the order of their groups. Where it matters little, groups go down if `downwards`.

@@ -1,6 +1,7 @@
 #include "gui/model/threads/threads_commands.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cmath>
@@ -39,6 +40,7 @@ void ZoomTo::operator()(Session& session) const {
         named ? std::string(zoom_names[static_cast<std::size_t>(std::lround(within))]) : fmt::format("{:.2f}", within);
     session.show.erase("picture");
     session.show.erase("around");
+    session.show.erase("span");
     // The row picture is of the step's warp, so the step must come to the thread that was zoomed in on.
     const Moment& moment = session.moment;
     const bool in_sight = moment.blocks_on_stage().holds(moment.chosen.block) &&
@@ -74,11 +76,41 @@ void next_width(Session& session) {
 }
 
 void SetForArray::operator()(Session& session) const {
-    const ShowOptions options = show_options(session.show);
-    ByArray numbers = key == "width" ? options.widths : options.around;
+    const ShowOptions options = stage_options(session);
+    ByArray numbers = key == "width"    ? options.widths
+                      : key == "height" ? options.heights
+                      : key == "image"  ? options.images
+                      : key == "span"   ? options.spans
+                                        : options.around;
     numbers.erase(array);
     if (number) numbers[array] = *number;
     SetShown{key, by_array_text(numbers)}(session);
+}
+
+void LookAt::operator()(Session& session) const {
+    SetForArray{"around", array, around}(session);
+    SetForArray{"span", array, span}(session);
+    // A row has only the cells that its threads use.
+    if ((around || span) && session.moment.launch != nullptr && threads_zoom(session).row)
+        session.show["zoom"] = "block";
+}
+
+void PlaceArray::operator()(Session& session) const {
+    ShowOptions options = stage_options(session);
+    std::erase(options.pinned, array);
+    std::erase(options.hidden, array);
+    if (as != As::usual) (as == As::pinned ? options.pinned : options.hidden).push_back(array);
+    SetShown{"pin", fmt::to_string(fmt::join(options.pinned, ", "))}(session);
+    SetShown{"hide", fmt::to_string(fmt::join(options.hidden, ", "))}(session);
+}
+
+void toggle_images(Session& session) {
+    SetShown{"image", session.show.contains("image") ? "" : "1"}(session);
+}
+
+void reset_arrays(Session& session) {
+    for (const char* key : {"pin", "hide", "order", "width", "height", "around", "span", "image"})
+        session.show.erase(key);
 }
 
 void GoToNeighbourLaunch::operator()(Session& session) const {

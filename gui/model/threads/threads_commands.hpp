@@ -36,11 +36,32 @@ void next_width(Session& session);
 
 // With no number, as it was by itself.
 struct SetForArray {
-    std::string key;  // "width" or "around".
+    std::string key;  // "width", "height", "image", "around" or "span".
     std::string array;
     std::optional<u64> number;
     void operator()(Session& session) const;
 };
+
+// Zooms or pans one array. With neither number it shows what the zoom is about again.
+struct LookAt {
+    std::string array;
+    std::optional<u64> around;
+    std::optional<u64> span;
+    void operator()(Session& session) const;
+};
+
+struct PlaceArray {
+    enum class As : u8 { usual, pinned, hidden };
+
+    std::string array;
+    As as = As::usual;
+    void operator()(Session& session) const;
+};
+
+// Draws every matrix as an image, or none.
+void toggle_images(Session& session);
+// Forgets all that was chosen for arrays.
+void reset_arrays(Session& session);
 
 struct GoToNeighbourLaunch {
     int by = 1;

@@ -6,11 +6,13 @@
 #include "gui/model/run/block_hue.hpp"
 #include "gui/model/run/launch_output.hpp"
 #include "gui/model/session/phrases.hpp"
+#include "gui/model/threads/array_claims.hpp"
 
 namespace warpchalk::gui {
 namespace {
 
 constexpr u64 most_threads_shown_whole = 1024;
+constexpr u64 most_elements_shown_whole = 4096;
 constexpr u32 narrowest_sliver = 32;
 
 RowPicture row_picture(const ThreadsScene& scene) {
@@ -80,14 +82,44 @@ ThreadMarks thread_marks(const Session& session) {
     return marks;
 }
 
+// The names that the reader has mistyped, or left over from another launch.
+void find_strangers(ThreadsModel& model) {
+    const ShowOptions& options = model.options;
+    std::set<std::string> names(options.pinned.begin(), options.pinned.end());
+    names.insert(options.hidden.begin(), options.hidden.end());
+    for (const ByArray* numbers :
+         {&options.widths, &options.heights, &options.around, &options.spans, &options.images}) {
+        for (const auto& [name, number] : *numbers) names.insert(name);
+    }
+    const auto strike = [&](const auto& arrays, const std::vector<ShownArray>& left_out) {
+        for (const auto& array : arrays) names.erase(array.shown.key());
+        for (const ShownArray& shown : left_out) names.erase(shown.key());
+    };
+    if (const auto* row = std::get_if<RowPicture>(&model.picture)) {
+        strike(row->arrays.read, {});
+        strike(row->arrays.written, row->arrays.left_out);
+    } else {
+        const ArrayMaps& arrays = std::get<MapPicture>(model.picture).arrays;
+        strike(arrays.maps, arrays.left_out);
+    }
+    std::erase_if(names, [](const std::string& name) { return name.empty() || name == grid_key; });
+    model.strangers.assign(names.begin(), names.end());
+}
+
 }  // namespace
 
 ThreadsZoom threads_zoom(const Session& session) {
     const Launch& launch = *session.moment.launch;
     const bool lines = is_flat(launch) && !has_matrices(session);
-    const bool small = launch.grid.count() <= most_threads_shown_whole / launch.block.count();
-    const ZoomLevel usual = lines ? ZoomLevel::warp : small ? ZoomLevel::grid : ZoomLevel::block;
-    const float zoom = show_options(session.show).zoom.value_or(static_cast<float>(usual));
+    const auto is_small = [](const inspect::Array& array) {
+        return array.bytes / array.element_size(4) <= most_elements_shown_whole;
+    };
+    const bool small = launch.grid.count() <= most_threads_shown_whole / launch.block.count() &&
+                       std::ranges::all_of(named_arrays(session), is_small);
+    const ShowOptions options = show_options(session.show);
+    const bool in_a_row = lines && options.around.empty() && options.spans.empty();
+    const ZoomLevel usual = in_a_row ? ZoomLevel::warp : small ? ZoomLevel::grid : ZoomLevel::block;
+    const float zoom = options.zoom.value_or(static_cast<float>(usual));
     const auto level = static_cast<ZoomLevel>(std::lround(zoom));
     // A wide warp that lies in one row of its block would be only a sliver of the map.
     const u32 warp_size = launch.machine().warp_size;
@@ -97,8 +129,7 @@ ThreadsZoom threads_zoom(const Session& session) {
 
 ThreadsModel threads_model(const Session& session) {
     const Moment& moment = session.moment;
-    ThreadsModel model{
-        .caption = step_caption(session), .options = show_options(session.show), .chosen = moment.chosen};
+    ThreadsModel model{.caption = step_caption(session), .options = stage_options(session), .chosen = moment.chosen};
     if (moment.launch == nullptr) return model;
     model.zoom = threads_zoom(session);
     model.marks = thread_marks(session);
@@ -125,6 +156,7 @@ ThreadsModel threads_model(const Session& session) {
             model.picture = MapPicture{grid_map(scene, model.zoom.level, model.zoom.lines ? 8 : 1.3F),
                                        array_maps(scene, model.zoom.level)};
         }
+        find_strangers(model);
     }
     session.run->replay.seek(moment.position);
     return model;

@@ -62,6 +62,7 @@ struct ThreadsModel {
     ThreadId chosen;
     ThreadMarks marks;
     Legend legend;
+    std::vector<std::string> strangers;  // Names in the options that no array here has.
     Printout printout;
     std::string launch_label;
     bool earlier_launch = false;

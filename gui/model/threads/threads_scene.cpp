@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "gui/model/run/quoted_code.hpp"
+#include "gui/model/threads/array_shape.hpp"
 
 namespace warpchalk::gui {
 namespace {
@@ -63,6 +64,22 @@ WarpId warp_of(const Launch& launch, ThreadId thread) {
     return {thread.block, thread.thread / launch.machine().warp_size};
 }
 
+ShowOptions stage_options(const Session& session) {
+    ShowOptions options = show_options(session.show);
+    if (session.moment.launch == nullptr) return options;
+    const std::vector<inspect::Array>& arrays = named_arrays(session);
+    for (const inspect::Array& array : arrays) {
+        const std::string other = host_name(session, array);
+        if (other.empty() || std::ranges::count(arrays, other, &inspect::Array::name) > 0) continue;
+        for (auto* names : {&options.pinned, &options.hidden, &options.order})
+            std::ranges::replace(*names, other, array.name);
+        for (ByArray* numbers : {&options.widths, &options.heights, &options.around, &options.spans, &options.images}) {
+            if (const auto entry = numbers->extract(other)) numbers->try_emplace(array.name, entry.mapped());
+        }
+    }
+    return options;
+}
+
 ThreadsScene threads_scene(const Session& session, WarpId focus) {
     Run& run = *session.run;
     const Moment& moment = session.moment;
@@ -71,7 +88,7 @@ ThreadsScene threads_scene(const Session& session, WarpId focus) {
     ThreadsScene scene{.session = session,
                        .moment = moment,
                        .launch = launch,
-                       .options = show_options(session.show),
+                       .options = stage_options(session),
                        .focus = focus,
                        .trace = stepping.extent.blocks.holds(focus.block)
                                     ? stepping

@@ -34,6 +34,8 @@ struct ThreadsScene {
     bool over() const;
 };
 
+// The session's, in which an array that was given by the host's name has the kernel's.
+ShowOptions stage_options(const Session& session);
 // There must be a launch.
 ThreadsScene threads_scene(const Session& session, WarpId focus);
 WarpId warp_of(const Launch& launch, ThreadId thread);

@@ -3,8 +3,9 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
+#include <map>
 
+#include "gui/model/threads/array_claims.hpp"
 #include "gui/views/threads/painters.hpp"
 #include "sim/base/wording.hpp"
 
@@ -12,36 +13,7 @@ namespace warpchalk::gui {
 namespace {
 
 constexpr u32 grid_group = 2;
-
-// The shares of the way at which a line enters and leaves `box`. If it misses, the first is not the smaller.
-std::pair<float, float> crossing_of(Point from, Point to, Rect box) {
-    std::pair<float, float> inside{0, 1};
-    const auto narrow = [&](float start, float way, float low, float high) {
-        if (std::abs(way) < 1e-3F) way = 1e-3F;
-        const float one = (low - start) / way;
-        const float other = (high - start) / way;
-        inside = {std::max(inside.first, std::min(one, other)), std::min(inside.second, std::max(one, other))};
-    };
-    narrow(from.x, to.x - from.x, box.x, box.right());
-    narrow(from.y, to.y - from.y, box.y, box.bottom());
-    return inside;
-}
-
-// It is only a trace where it passes text, which it would otherwise strike out.
-void draw_line_past_text(Canvas& canvas, Point from, Point to, Colour colour, float pen, std::span<const Rect> text) {
-    std::vector<std::pair<float, float>> gaps{{1, 1}};
-    for (const Rect box : text) {
-        if (const auto gap = crossing_of(from, to, box.inset(-1.5F, 0)); gap.first < gap.second) gaps.push_back(gap);
-    }
-    std::ranges::sort(gaps);
-    const auto at = [&](float share) { return Point{std::lerp(from.x, to.x, share), std::lerp(from.y, to.y, share)}; };
-    canvas.line(from, to, colour.faded(0.2F), pen);
-    float done = 0;
-    for (const auto& [begin, end] : gaps) {
-        if (begin > done) canvas.line(at(done), at(begin), colour, pen);
-        done = std::max(done, end);
-    }
-}
+constexpr float map_foot_height = 20;
 
 void draw_map_wire(const PaintContext& context, Rect from, Rect to, const MapLink& link, std::span<const Rect> text) {
     const Point way{to.centre().x - from.centre().x, to.centre().y - from.centre().y};
@@ -65,7 +37,10 @@ void draw_map_wire(const PaintContext& context, Rect from, Rect to, const MapLin
                             colour);
 }
 
-SizeHint grid_wish(const PaintContext& context, const GridMap& map) {
+SizeHint grid_wish(const PaintContext& context, const MapPicture& picture) {
+    const GridMap& map = picture.grid;
+    const bool large_arrays =
+        std::ranges::any_of(picture.arrays.maps, [](const ArrayMap& array) { return array.cells.size() >= 512; });
     const Rect sight = map.shape.sight(static_cast<u32>(context.model.zoom.level), map.chosen);
     // However thin the sight, its panel is worth looking at.
     const Point cells{std::max(sight.w, sight.h / 3), std::max(sight.h, sight.w / 14)};
@@ -73,13 +48,13 @@ SizeHint grid_wish(const PaintContext& context, const GridMap& map) {
     const float shrink = std::min(1.0F, 64 / side);
     return {.group = grid_group,
             .cells = {cells.x * shrink, cells.y * shrink},
-            .weight = std::max(1.45F, 7.5F / side),
+            .weight = std::max(large_arrays ? 0.85F : 1.45F, 7.5F / side),
             .largest_cell = context.model.zoom.level == ZoomLevel::thread ? 140.0F : 116.0F,
             .margin = {0, 23},
-            .least_width = 120};
+            .least_width = 135};
 }
 
-void draw_grid_heading(const PaintContext& context, Rect line, const GridMap& map) {
+void draw_grid_heading(const PaintContext& context, Rect line, const GridMap& map, std::span<const ArrayPlace> places) {
     const ThreadId chosen = map.chosen;
     const std::string block = "block " + index_text(chosen.block, map.grid);
     const std::array<std::pair<std::string, std::string>, 4> by_level{{
@@ -90,82 +65,163 @@ void draw_grid_heading(const PaintContext& context, Rect line, const GridMap& ma
     }};
     const auto& [name, details] = by_level[static_cast<std::size_t>(context.model.zoom.level)];
     line.h = 19;
-    line.cut_left(context.canvas.text_in(line, name, {Face::bold, 14.5F, context.theme.text}), 8);
+    draw_grid_name(context, line, name, places);
     const TextStyle style = context.theme.note().sized(12.5F);
     if (!text_if_room(context.canvas, line, details, style))
         text_if_room(context.canvas, line, extent_text(map.grid) + " blocks", style);
 }
 
-void draw_map_foot(const PaintContext& context, Rect line, const MapPicture& map, std::vector<std::string> left_out) {
+void draw_map_foot(const PaintContext& context, Rect line, const MapPicture& map, const Legend& legend) {
     const TextStyle style = context.theme.note();
     const auto put = [&](const std::string& words, Colour colour) {
         if (words.empty() || !text_if_room(context.canvas, line, words, style.in(colour), Align::right)) return false;
         line.cut_right(context.canvas.width(words, style), 18);
         return true;
     };
-    const bool legend_first = context.model.options.colouring != Colouring::step;
-    if (legend_first) draw_legend(context, line);
+    draw_strangers(context, line);
+    const bool legend_first = legend.items.empty() || legend.items.front().tint.tone != Tint::Tone::read ||
+                              context.model.options.colouring != Colouring::step;
+    if (legend_first) draw_legend(context, line, legend);
     const std::string& idle = map.grid.idle_note;
     if (!put(idle, context.theme.text)) put(idle.substr(0, idle.find(':')), context.theme.text);
-    left_out.insert(left_out.end(), map.arrays.left_out.begin(), map.arrays.left_out.end());
-    if (!left_out.empty() && !put("no room for " + listed(left_out), context.theme.muted))
-        put("no room for " + counted(left_out.size(), "array"), context.theme.muted);
     put(map.grid.progress, context.theme.muted);
-    if (!legend_first) draw_legend(context, line);
+    if (!legend_first) draw_legend(context, line, legend);
+}
+
+struct MapPanel {
+    std::string key;
+    const ArrayMap* array = nullptr;  // Null for the grid.
+    Need need = Need::line;
+    std::optional<PanelPlace> place;  // Empty if it is a chip.
+};
+
+// Which panels have room, and how much.
+struct MapPlan {
+    Need most = Need::idle;
+    bool with_grid = true;
+    bool bare = false;
+    std::vector<MapPanel> panels;
+    float smallest_cell = 0;  // Of an array.
+};
+
+std::vector<MapPanel> panels_in_order(const PaintContext& context, const MapPicture& map) {
+    const ShowOptions& options = context.model.options;
+    std::vector<MapPanel> panels{
+        {std::string(grid_key), nullptr, is_listed(options.hidden, grid_key) ? Need::hidden : Need::line}};
+    for (const ArrayMap& array : map.arrays.maps) panels.push_back({array.shown.key(), &array, array.shown.need});
+    std::ranges::stable_sort(panels, {}, [&](const MapPanel& panel) {
+        const ArrayMap* array = panel.array;
+        return std::pair(place_in_order(options, panel.key), array == nullptr ? grid_group
+                                                             : array->role == ArrayMap::Role::output
+                                                                 ? 3
+                                                                 : static_cast<u32>(array->role));
+    });
+    return panels;
+}
+
+// On a low stage the chips share the foot's line.
+bool has_chip_line(Rect area) {
+    return area.h >= 380;
+}
+
+void arrange(const PaintContext& context, Rect area, const MapPicture& map, MapPlan& plan) {
+    std::vector<SizeHint> wishes;
+    std::vector<MapPanel*> placed;
+    for (MapPanel& panel : plan.panels) {
+        panel.place.reset();
+        if (panel.need > plan.most || (panel.array == nullptr && !plan.with_grid)) continue;
+        wishes.push_back(panel.array != nullptr ? size_hint_of(context, *panel.array, plan.bare)
+                                                : grid_wish(context, map));
+        if (!context.model.options.order.empty()) wishes.back().group = 0;
+        placed.push_back(&panel);
+    }
+    const bool chips = placed.size() < plan.panels.size() || !map.arrays.left_out.empty();
+    area.cut_bottom(map_foot_height + (chips && has_chip_line(area) ? chip_height + 4 : 0), 8);
+    const std::vector<PanelPlace> places = arrange_panels(area, wishes, context.model.zoom.lines);
+    std::optional<float> smallest;
+    for (std::size_t i = 0; i < places.size(); ++i) {
+        placed[i]->place = places[i];
+        if (placed[i]->array != nullptr) smallest = std::min(smallest.value_or(places[i].cell), places[i].cell);
+    }
+    plan.smallest_cell = smallest.value_or(0);
+}
+
+// While cells are too small, what matters least gives up its room, if that helps enough.
+MapPlan plan_of(const PaintContext& context, Rect area, const MapPicture& map) {
+    constexpr float comfortable = 16;
+    constexpr float discernible = 5.5F;
+    MapPlan best{.panels = panels_in_order(context, map)};
+    arrange(context, area, map, best);
+    const auto attempt = [&](float wanted, float gain, const auto& change) {
+        if (best.smallest_cell >= wanted) return;
+        MapPlan other = best;
+        change(other);
+        arrange(context, area, map, other);
+        if (other.smallest_cell > best.smallest_cell * gain) best = std::move(other);
+    };
+    const std::size_t arrays = map.arrays.maps.size();
+    const bool tight = area.w < 560 || area.h < 240;
+    const float legible = context.theme.smallest * 1.15F;
+    attempt(arrays > 3 ? comfortable : discernible, 1.12F, [](MapPlan& plan) { plan.most = Need::loop; });
+    if (tight && arrays > 2 && !is_listed(context.model.options.pinned, grid_key))
+        attempt(legible, 1.12F, [](MapPlan& plan) { plan.with_grid = false; });
+    if (tight) attempt(legible, 1.05F, [](MapPlan& plan) { plan.bare = true; });
+    attempt(discernible, 1.2F, [](MapPlan& plan) { plan.most = Need::line; });
+    return best;
 }
 
 }  // namespace
 
 void draw_map_picture(const PaintContext& context, Rect area, const MapPicture& map) {
-    const Rect foot = area.cut_bottom(18, 6);
-    // Panels by group: the arrays' places among the maps, and one past them for the grid.
-    const std::vector<ArrayMap>& arrays = map.arrays.maps;
-    std::vector<std::pair<SizeHint, std::size_t>> panels{{grid_wish(context, map.grid), arrays.size()}};
-    for (std::size_t i = 0; i < arrays.size(); ++i) panels.emplace_back(size_hint_of(context, arrays[i]), i);
-    std::ranges::stable_sort(panels, {}, [](const auto& panel) { return panel.first.group; });
-
-    std::vector<std::string> left_out;
-    std::vector<PanelPlace> places;
-    while (true) {
-        std::vector<SizeHint> wishes;
-        wishes.reserve(panels.size());
-        for (const auto& panel : panels) wishes.push_back(panel.first);
-        places = arrange_panels(area, wishes, context.model.zoom.lines);
-        const auto too_small = [](const PanelPlace& place) { return std::max(place.cells.w, place.cells.h) < 8; };
-        const auto spare = std::ranges::find_if(panels, [&](const auto& panel) {
-            return panel.second < arrays.size() && arrays[panel.second].links.empty();
-        });
-        if (spare == panels.end() || std::ranges::none_of(places, too_small)) break;
-        left_out.push_back(arrays[spare->second].shown.name);
-        panels.erase(spare);
+    const MapPlan plan = plan_of(context, area, map);
+    std::vector<ArrayPlace> places;
+    std::vector<Chip> chips;
+    for (const MapPanel& panel : plan.panels) {
+        const PanelPlace at = panel.place.value_or(PanelPlace{});
+        places.push_back(
+            {panel.key,
+             {at.heading.x, at.heading.y, at.cells.right() - at.heading.x, at.cells.bottom() - at.heading.y}});
+        if (!panel.place) chips.push_back({panel.key, panel.array != nullptr ? &panel.array->shown : nullptr});
     }
+    for (const ShownArray& shown : map.arrays.left_out) chips.push_back({shown.key(), &shown});
 
     std::optional<Rect> chosen;
     std::vector<std::pair<Rect, MapLink>> links;
-    const auto draw_panel = [&](std::size_t i) {
-        const std::size_t which = panels[i].second;
-        const std::string id =
-            which < arrays.size() ? fmt::format("panel {} {}", which, arrays[which].shown.name) : "grid panel";
-        const PanelPlace place{context.canvas.eased(id + " heading", places[i].heading),
-                               context.canvas.eased(id, places[i].cells)};
-        if (which == arrays.size()) {
-            draw_grid_heading(context, place.heading, map.grid);
+    std::map<std::string, int> copies;
+    const auto draw_panel = [&](const MapPanel& panel) {
+        const int copy = copies[panel.key]++;
+        const std::string id = copy == 0 ? "array " + panel.key : fmt::format("array {} {}", panel.key, copy);
+        const PanelPlace place{context.canvas.eased(id + " heading", panel.place->heading),
+                               context.canvas.eased(id, panel.place->cells)};
+        if (panel.array == nullptr) {
+            draw_grid_heading(context, place.heading, map.grid, places);
             chosen = draw_grid_map(context, place.cells, map.grid);
             return;
         }
-        const std::vector<Rect> linked = draw_array_map(context, place, arrays[which], which);
+        const std::vector<Rect> linked =
+            draw_array_map(context, place, {id, panel.array->shown, panel.array, places}, plan.bare);
         for (std::size_t link = 0; link < linked.size(); ++link) {
-            if (place.cells.contains(linked[link].centre()))
-                links.emplace_back(linked[link], arrays[which].links[link]);
+            if (place.cells.contains(linked[link].centre())) links.emplace_back(linked[link], panel.array->links[link]);
         }
     };
     const std::vector<Rect> text = context.canvas.places_of_text([&] {
-        for (std::size_t i = 0; i < panels.size(); ++i) draw_panel(i);
+        for (const MapPanel& panel : plan.panels) {
+            if (panel.place) draw_panel(panel);
+        }
     });
     for (const auto& [cell, link] : links) {
         if (chosen) draw_map_wire(context, link.writing ? *chosen : cell, link.writing ? cell : *chosen, link, text);
     }
-    draw_map_foot(context, foot, map, left_out);
+    const bool own_line = has_chip_line(area);
+    Rect foot = area.cut_bottom(map_foot_height, 4);
+    Rect line = own_line ? area.cut_bottom(chip_height) : Rect(foot).cut_left(foot.w * 0.6F);
+    draw_chips(context, line, chips);
+    if (!own_line) foot.cut_left(line.x - foot.x);
+    Legend legend = context.model.legend;
+    for (const MapPanel& panel : plan.panels) {
+        if (panel.place && panel.array != nullptr) explain_marks(legend, panel.array->cells);
+    }
+    draw_map_foot(context, foot, map, legend);
 }
 
 }  // namespace warpchalk::gui

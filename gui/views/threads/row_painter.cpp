@@ -1,9 +1,10 @@
 // The row picture: the arrays read above, the arrays written below, and the threads between.
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <map>
 
 #include "gui/views/threads/painters.hpp"
-#include "sim/base/wording.hpp"
 
 namespace warpchalk::gui {
 namespace {
@@ -37,16 +38,21 @@ struct RowMetrics {
 class RowPainter {
 public:
     RowPainter(const PaintContext& context, const RowPicture& row)
-        : context_(context),
-          canvas_(context.canvas),
-          theme_(context.theme),
-          model_(row),
-          left_out_(row.arrays.left_out) {}
+        : context_(context), canvas_(context.canvas), theme_(context.theme), model_(row) {}
 
     void draw(Rect area) {
         const ArrayRows& arrays = model_.arrays;
-        std::size_t rows = arrays.read.size() + arrays.written.size();
+        const std::size_t all = arrays.read.size() + arrays.written.size();
+        std::size_t rows = all;
+        // Where it is crowded, the arrays outside the step's loop give way first.
+        const auto is_idle = [](const ArrayRow& row) { return row.shown.need == Need::idle; };
+        if (all > 4 && area.h < RowMetrics(0.2F, false).all(all))
+            rows -= static_cast<std::size_t>(std::ranges::count_if(arrays.read, is_idle) +
+                                             std::ranges::count_if(arrays.written, is_idle));
         const bool compact = area.h < RowMetrics(0, false).all(rows);
+        const bool chips = rows < all || !arrays.left_out.empty() || !context_.model.strangers.empty() ||
+                           area.h < RowMetrics(0, compact).all(rows);
+        Rect chip_line = chips ? area.cut_bottom(chip_height, 2) : Rect{};
         while (rows > 1 && area.h < RowMetrics(0, compact).all(rows)) --rows;
         const float least = RowMetrics(0, compact).all(rows);
         if (area.h >= least + 45) draw_grid_strip(canvas_, area, model_.strip, 32, context_.commands);
@@ -67,21 +73,23 @@ public:
         place_rows(written, below);
         // Wires pass behind the arrays that lie in their way, and end on the nearest edge of their own.
         for (const auto* side : {&read, &written}) {
+            for (const PlacedRow& row : *side) places_.push_back({row.row->shown.key(), row.whole});
+        }
+        for (const auto* side : {&read, &written}) {
             for (const PlacedRow& row : *side) draw_links(row);
             for (const PlacedRow& row : *side) draw_row(row);
         }
         for (const Label& label : labels_) draw_label(label);
         draw_idle_note({band.x, band.bottom(), band.w, sizes_.note});
-        if (left_out_.empty()) return;
-        const Rect corner{band.x, band.y - sizes_.note, band.w, sizes_.note};
-        std::string words = "no room for " + listed(left_out_);
-        if (canvas_.width(words, theme_.note()) > corner.w) words = "no room for " + counted(left_out_.size(), "array");
-        draw_label({corner, words, theme_.note(), theme_.panel});
+        for (const ShownArray& shown : arrays.left_out) chips_.push_back({shown.key(), &shown});
+        draw_strangers(context_, chip_line);
+        draw_chips(context_, chip_line, chips_);
     }
 
 private:
     struct PlacedRow {
         const ArrayRow* row = nullptr;
+        Rect whole;
         Rect title;
         Rect indices;
         std::vector<Rect> cells;
@@ -93,7 +101,7 @@ private:
             if (row.rank < room) {
                 kept.push_back({&row});
             } else {
-                left_out_.push_back((row.written ? "writes to " : "reads of ") + row.shown.name);
+                chips_.push_back({row.shown.key(), &row.shown});
             }
         }
         return kept;
@@ -195,7 +203,7 @@ private:
     void place_rows(std::vector<PlacedRow>& rows, Rect area) const {
         for (PlacedRow& place : rows) {
             const ArrayRow& row = *place.row;
-            Rect band = area.cut_top(sizes_.row()).inset(0, 2);
+            Rect band = place.whole = area.cut_top(sizes_.row()).inset(0, 2);
             place.title = row.written ? band.cut_bottom(sizes_.title) : band.cut_top(sizes_.title);
             place.indices = row.written ? band.cut_bottom(sizes_.index) : band.cut_top(sizes_.index);
             if (sizes_.title == 0) place.title = {names_x_, band.y, band.x - names_x_ - 2, band.h};
@@ -246,10 +254,19 @@ private:
     }
 
     void draw_title(const ArrayRow& row, Rect title) {
-        if (sizes_.title > 0 && canvas_.width(row.details, theme_.heading()) * 1.2F + 80 < title.w)
-            return named_heading(canvas_, title, row.shown.name, row.details);
+        // The wires of a farther array pass behind.
+        const float details = canvas_.width(row.details, theme_.heading()) * 1.25F;
+        float badges = 0;
+        for (const OddCount& odd : row.shown.odd) badges += canvas_.width(odd_count_text(odd), theme_.heading()) + 15;
+        const float name = canvas_.width(row.shown.name, {Face::bold, 14.5F}) + 20 + badges;
+        canvas_.fill(Rect(title).cut_left(name + details), theme_.panel);
+        const std::string id = fmt::format("array {} {}", row.shown.name, row.written ? "written" : "read");
+        draw_array_name(context_, title, {id, row.shown, nullptr, places_});
+        if (sizes_.title > 0 && details < title.w) {
+            heading(canvas_, title, row.details);
+            return;
+        }
         if (canvas_.hovering(title)) canvas_.tooltip(row.shown.name + " · " + row.details);
-        title.cut_left(canvas_.text_in(title, row.shown.name, {Face::bold, 14.5F, theme_.text}), 6);
         text_if_room(canvas_, title, row.details.substr(0, row.details.find(' ')), theme_.note().sized(12.5F));
     }
 
@@ -272,7 +289,8 @@ private:
             const float half = canvas_.width(cell.label, style) / 2;
             if (box.centre().x - half < free_from) continue;
             // The wires of a farther array pass behind.
-            canvas_.fill(Rect{box.centre().x - half, place.indices.y, 2 * half, place.indices.h}.with_height(10),
+            canvas_.fill(Rect{box.centre().x - half, place.indices.y, 2 * half, place.indices.h}.with_height(
+                             std::min(place.indices.h, theme_.smallest + 2)),
                          theme_.panel);
             canvas_.text({box.centre().x, place.indices.centre().y}, cell.label, style, Align::centre);
             free_from = box.centre().x + half + 4;
@@ -316,7 +334,7 @@ private:
         const float width = std::min(label.rect.w, canvas_.width(label.text, label.style));
         canvas_.fill(Rect{label.rect.right() - width - 2, label.rect.y, width + 4, label.rect.h}.with_height(
                          label.style.size + 2),
-                     label.ground.faded(0.85F), 3);
+                     label.ground, 3);
         if (canvas_.width(label.text, label.style.sized(label.style.size * 0.8F)) <= label.rect.w) {
             canvas_.text_in(label.rect, label.text, label.style, Align::right);
         } else {
@@ -329,7 +347,8 @@ private:
     Canvas& canvas_;
     const Theme& theme_;
     const RowPicture& model_;
-    std::vector<std::string> left_out_;
+    std::vector<Chip> chips_;
+    std::vector<ArrayPlace> places_;
     RowMetrics sizes_{1, false};
     float pitch_ = 0;
     float cell_pitch_ = 0;  // As `pitch_`, with the frames of blocks shared out.

@@ -93,6 +93,7 @@ bool place_label(Canvas& canvas, RoofPlot& plot, std::span<const Point> places, 
                                 box.y >= plot.rect.y - 4 && box.bottom() <= plot.rect.bottom();
             if (!inside || std::ranges::any_of(plot.taken, [&](Rect other) { return overlap(box, other); })) continue;
             plot.taken.push_back(box.inset(-3, 0));
+            canvas.fill(box, canvas.theme.panel);  // The grid's lines pass behind.
             canvas.text({box.x, box.centre().y}, words, style);
             return true;
         }
