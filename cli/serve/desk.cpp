@@ -89,7 +89,7 @@ public:
 }  // namespace
 
 Desk::Desk(u32 cores)
-    : quick_kernels_(cores + 1, most_kernels_waiting),
+    : quick_kernels_(jobs_in_memory(2, 4 * cores), most_kernels_waiting),
       slow_kernels_(jobs_in_memory(4, 8 * cores), most_programs_waiting),
       second_opinions_(std::max(cores / 2, 1U), 0),
       programs_(jobs_in_memory(2, 8 * cores), most_programs_waiting),

@@ -15,7 +15,8 @@ inline constexpr SandboxLimits kernel_limits{.seconds = 60,
                                              .memory_bytes = job_memory_bytes,
                                              .output_bytes = u64{1} << 20,
                                              .file_bytes = u64{128} << 20,
-                                             .eager_milliseconds = 500};
+                                             .eager_milliseconds = 500,
+                                             .milliseconds_between_looks = 100};
 
 // Of each of the tools that build a program.
 inline constexpr SandboxLimits tool_limits{.processor_seconds = 60,

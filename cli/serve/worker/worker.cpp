@@ -1,7 +1,7 @@
 #include "cli/serve/worker/worker.hpp"
 
 #include <fmt/format.h>
-#include <sys/resource.h>
+#include <sched.h>
 
 #include <cstdlib>
 #include <filesystem>
@@ -20,8 +20,6 @@
 
 namespace warpchalk::serve {
 namespace {
-
-constexpr int yielding_priority = 10;
 
 // `work` is also given the name of the first file.
 void answer_order(Channel& channel, const std::function<Message(const Job&, const std::string&)>& work) {
@@ -70,7 +68,9 @@ void become_worker(JobKind kind, Channel channel, int verdict, const std::string
     setenv("TMPDIR", scratch.c_str(), 1);
     // What nvcc builds is kept no longer than the job.
     setenv("XDG_CACHE_HOME", scratch.c_str(), 1);
-    if (kind == JobKind::yielding_program) setpriority(PRIO_PROCESS, 0, yielding_priority);
+    // A core that runs only such work counts as free. With a mere low priority, kernels would queue for the other.
+    const sched_param no_priority{};
+    if (kind == JobKind::yielding_program) sched_setscheduler(0, SCHED_IDLE, &no_priority);
     Sandbox sandbox = toolkit_sandbox();
     sandbox.writable = {scratch};
     sandbox.limits = kind == JobKind::kernel ? kernel_limits : program_worker_limits;
