@@ -164,7 +164,8 @@ std::vector<PanelPlace> arrange_panels(Rect area, std::span<const SizeHint> wish
     if (wishes.empty()) return {};
     // A later arrangement must be clearly better, or the picture would change its plan at every step.
     constexpr float margin = 1.08F;
-    constexpr float mixing = 1.15F;  // Wrapping parts what belongs together.
+    // Wrapping parts what belongs together, but on a narrow stage it leaves room to widen cells.
+    const float mixing = area.w < 560 ? 0.9F : 1.15F;
     Arrangement best(wishes, downwards, 1);
     float best_size = best.fit(area);
     for (const bool down : {downwards, !downwards}) {
