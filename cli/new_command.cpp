@@ -61,9 +61,7 @@ std::optional<grading::FolderContents> guessed_files(const std::string& word) {
         contents[near] = unit.sources[i].text;
     }
     for (const std::string& remark : scenario->guess->assumed(*scenario, {})) print_output(wrapped("", remark));
-    Report left_out;
-    scenario->guess->qualify(*scenario, {}, left_out);
-    for (const Unchecked& part : left_out.unchecked) print_output(wrapped("", part.why));
+    for (const Unchecked& part : scenario->guess->left_out()) print_output(wrapped("", part.why));
     return contents;
 }
 

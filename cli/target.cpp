@@ -265,8 +265,13 @@ void Target::add_estimates(Report& report) {
     }
 }
 
-void Target::qualify(Report& report) const {
-    if (scenario_ && scenario_->guess) scenario_->guess->qualify(*scenario_, scenario_setup().knobs, report);
+void Target::qualify(Report& report) {
+    if (!scenario_ || !scenario_->guess) return;
+    std::vector<Caveat> caveats = scenario_->guess->qualify(*scenario_, scenario_setup().knobs, report);
+    if (caveats.empty() || !recording_) return;
+    Recording qualified = *recording_;
+    qualified.caveats = std::move(caveats);
+    keep(std::move(qualified));
 }
 
 void Target::make_recording() {

@@ -39,7 +39,7 @@ public:
     // Runs it, with its output on standard output. Call `save_recording` once the report is safe.
     Report run();
     // What `run` does to the report of a scenario that was guessed.
-    void qualify(Report& report) const;
+    void qualify(Report& report);
     // After `run`. A program has one only if an option needs it, and only if it was not killed.
     const Recording* recorded() const { return recording_.get(); }
     // Does nothing without --record.

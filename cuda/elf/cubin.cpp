@@ -29,12 +29,8 @@ u32 frame_bytes_in(std::string_view instructions) {
 class CubinReader {
 public:
     explicit CubinReader(const ElfFile& file) : file_(file), symbols_(file.section(".symtab")) {
-        const std::string names(file.section(".strtab"));
-        for (u64 index = 0; index < symbols_.size() / sizeof(Elf64_Sym); ++index) {
-            const Elf64_Sym entry = symbol(index);
-            if (ELF64_ST_TYPE(entry.st_info) == STT_FUNC && entry.st_shndx != SHN_UNDEF && entry.st_name < names.size())
-                functions_[{entry.st_shndx, entry.st_value}].name = names.c_str() + entry.st_name;
-        }
+        for (ElfFile::Function& function : file.defined_functions())
+            functions_[{function.section, function.offset}].name = std::move(function.name);
     }
 
     MachineCode read() && {

@@ -58,4 +58,16 @@ std::vector<std::string> ElfFile::needed_libraries() const {
     return names;
 }
 
+std::vector<ElfFile::Function> ElfFile::defined_functions() const {
+    const std::string_view symbols = section(".symtab");
+    const std::string names(section(".strtab"));
+    std::vector<Function> functions;
+    for (std::uint64_t at = 0; at < symbols.size(); at += sizeof(Elf64_Sym)) {
+        const auto entry = stored_at<Elf64_Sym>(symbols, at);
+        if (ELF64_ST_TYPE(entry.st_info) == STT_FUNC && entry.st_shndx != SHN_UNDEF && entry.st_name < names.size())
+            functions.push_back({names.c_str() + entry.st_name, entry.st_shndx, entry.st_value});
+    }
+    return functions;
+}
+
 }  // namespace warpchalk

@@ -24,6 +24,12 @@ T stored_at(std::string_view bytes, std::uint64_t offset) {
 // A file that cannot be read, or is not ELF, has no sections and needs nothing.
 class ElfFile {
 public:
+    struct Function {
+        std::string name;
+        std::uint16_t section = 0;
+        std::uint64_t offset = 0;
+    };
+
     explicit ElfFile(const std::string& path);
     // The bytes must outlive it.
     explicit ElfFile(std::span<char> bytes);
@@ -36,6 +42,7 @@ public:
     std::string_view section(std::string_view name) const;
     std::string_view section(std::size_t index) const;
     std::vector<std::string> needed_libraries() const;
+    std::vector<Function> defined_functions() const;
 
 private:
     Elf* elf_ = nullptr;

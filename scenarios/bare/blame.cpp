@@ -273,7 +273,7 @@ std::vector<std::string> GuessedKernels::assumed(const Scenario& scenario, const
     return remarks;
 }
 
-void GuessedKernels::qualify(const Scenario& scenario, const KnobValues& knobs, Report& report) const {
+std::vector<Caveat> GuessedKernels::qualify(const Scenario& scenario, const KnobValues& knobs, Report& report) const {
     const auto launch_of = [&](const Finding& finding) -> const GuessedLaunch* {
         std::string kernel = finding.kernel;
         // A child's guesses are its parent's.
@@ -288,25 +288,20 @@ void GuessedKernels::qualify(const Scenario& scenario, const KnobValues& knobs, 
             if (plain(launch.guess.plan.name) == plain(kernel)) return &launch;
         return nullptr;
     };
-    std::vector<Finding> kept;
+    std::vector<Caveat> caveats;
     for (Finding& finding : report.findings) {
         std::erase_if(finding.related, [&](const RelatedLine& line) { return line.where.file == scenario.file.name; });
-        if (const GuessedLaunch* launch = launch_of(finding)) {
-            const LaunchJudge judge(*launch, scenario, knobs, told_);
-            if (const Keys doubts = judge.doubts_about(finding); !doubts.empty()) {
-                report.unchecked.push_back(judge.as_unchecked(finding, doubts));
-                continue;
-            }
-            if (std::string text = judge.dependence_of(finding); !text.empty())
-                finding.details.push_back(std::move(text));
-            // Made-up data may well lie outside a function's domain.
-            if (finding.kind == FindingKind::arithmetic && finding.severity == Severity::warning)
-                finding.severity = Severity::note;
-        }
-        kept.push_back(std::move(finding));
+        const GuessedLaunch* launch = launch_of(finding);
+        if (launch == nullptr) continue;
+        const LaunchJudge judge(*launch, scenario, knobs, told_);
+        // Made-up data may well lie outside a function's domain.
+        const bool is_only_note = finding.kind == FindingKind::arithmetic && finding.severity == Severity::warning;
+        caveats.push_back({finding.kind, finding.severity, finding.where, judge.dependence_of(finding), is_only_note});
+        if (const Keys doubts = judge.doubts_about(finding); !doubts.empty())
+            caveats.back().instead = judge.as_unchecked(finding, doubts);
     }
-    report.findings = std::move(kept);
-    report.unchecked.insert(report.unchecked.end(), left_out_.begin(), left_out_.end());
+    apply_caveats(caveats, report);
+    return caveats;
 }
 
 }  // namespace warpchalk::guessing

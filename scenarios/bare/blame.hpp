@@ -22,7 +22,8 @@ public:
           remarks_(std::move(remarks)) {}
 
     std::vector<std::string> assumed(const Scenario& scenario, const KnobValues& knobs) const override;
-    void qualify(const Scenario& scenario, const KnobValues& knobs, Report& report) const override;
+    std::vector<Unchecked> left_out() const override { return left_out_; }
+    std::vector<Caveat> qualify(const Scenario& scenario, const KnobValues& knobs, Report& report) const override;
 
 private:
     std::vector<GuessedLaunch> launches_;

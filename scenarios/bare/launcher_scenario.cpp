@@ -19,8 +19,10 @@ public:
     std::vector<std::string> assumed(const Scenario& /*scenario*/, const KnobValues& /*knobs*/) const override {
         return {};
     }
-    void qualify(const Scenario& /*scenario*/, const KnobValues& /*knobs*/, Report& report) const override {
+    std::vector<Caveat> qualify(const Scenario& /*scenario*/, const KnobValues& /*knobs*/,
+                                Report& report) const override {
         move_dependences_to_findings(report);
+        return {};
     }
 };
 

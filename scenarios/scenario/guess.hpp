@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "scenarios/scenario/scenario.hpp"
-#include "sim/model/report.hpp"
+#include "sim/model/caveat.hpp"
 
 namespace warpchalk {
 
@@ -14,8 +14,11 @@ public:
     virtual ~Guess() = default;
     // Remarks for the report. `scenario` is the one that holds this.
     virtual std::vector<std::string> assumed(const Scenario& scenario, const KnobValues& knobs) const = 0;
+    // The kernels for which no inputs could be guessed.
+    virtual std::vector<Unchecked> left_out() const { return {}; }
     // Tells each finding which guess it rests on. One that may be a guess's fault becomes a part that is unchecked.
-    virtual void qualify(const Scenario& scenario, const KnobValues& knobs, Report& report) const = 0;
+    // Returns what a saved recording needs to do the same.
+    virtual std::vector<Caveat> qualify(const Scenario& scenario, const KnobValues& knobs, Report& report) const = 0;
 };
 
 }  // namespace warpchalk

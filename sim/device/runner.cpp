@@ -310,6 +310,7 @@ Report Runner::report(const Recording& recording) const {
     ended.exit_code = recording.exit_code;
     ended.remarks.insert(ended.remarks.end(), recording.remarks.begin(), recording.remarks.end());
     ended.unchecked.insert(ended.unchecked.end(), recording.unchecked.begin(), recording.unchecked.end());
+    apply_caveats(recording.caveats, ended);
     if (ended.unsupported.empty()) ended.unsupported = recording.unsupported;
     return ended;
 }

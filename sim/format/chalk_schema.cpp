@@ -204,6 +204,9 @@ void describe(auto& io, Is<RangeReport> auto& it) {
 void describe(auto& io, Is<Unchecked> auto& it) {
     io(1, it.what)(2, it.why)(3, it.where);
 }
+void describe(auto& io, Is<Caveat> auto& it) {
+    io(1, it.kind)(2, it.severity)(3, it.where)(4, it.detail)(5, it.is_only_note)(6, it.instead);
+}
 void describe(auto& io, Is<TimedWork> auto& it) {
     io(1, it.kind)(2, it.operation)(3, it.stream)(4, it.launch)(5, it.bytes)(6, it.where)(7, it.start)(8, it.end);
     io(9, it.issued);
@@ -475,12 +478,12 @@ void read_events(FieldReader& in, Recording& recording) {
 
 void write_end(FieldWriter& out, const Recording& recording) {
     Encoder{out}(1, recording.exit_code)(2, recording.unsupported)(3, recording.remarks)(4, recording.unchecked)(
-        5, recording.host_arrays);
+        5, recording.host_arrays)(6, recording.caveats);
 }
 
 void read_end(FieldReader& in, Recording& recording) {
     Decoder{in}(1, recording.exit_code)(2, recording.unsupported)(3, recording.remarks)(4, recording.unchecked)(
-        5, recording.host_arrays);
+        5, recording.host_arrays)(6, recording.caveats);
 }
 
 void write_report(FieldWriter& out, const Report& report) {

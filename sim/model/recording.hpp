@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "sim/model/allocation.hpp"
+#include "sim/model/caveat.hpp"
 #include "sim/model/module_image.hpp"
 #include "sim/model/operand.hpp"
 #include "sim/model/report.hpp"
@@ -293,6 +294,7 @@ struct Recording {
     std::vector<Unchecked> unchecked;
     std::vector<HostCall> calls;  // Of a whole program, in order.
     std::vector<KeptArray> host_arrays;
+    std::vector<Caveat> caveats;
 };
 
 }  // namespace warpchalk

@@ -32,5 +32,18 @@ TEST_CASE("a file of kernels is checked, traced and saved as a scenario") {
     user.run("warpchalk check ./mine", 1);
 }
 
+TEST_CASE("a recording of guessed inputs gives the same verdict") {
+    const auto [body, status] = GENERATE(table<std::string, int>({
+        {"assert(mode == 7); if (threadIdx.x < n) y[threadIdx.x] = 1;", 3},
+        {"y[blockIdx.x * blockDim.x + threadIdx.x] = n;", 1},
+    }));
+    const User user;
+    user.write("k.cu", "#include <cassert>\n__global__ void k(float* y, int n, int mode) { " + body + " }");
+    const std::string live = user.run("warpchalk check k.cu --record k.chalk", status).err;
+    const std::string words = status == 3 ? "needs to be told" : "depends on a guess";
+    CHECK_THAT(live, ContainsSubstring(words));
+    CHECK_THAT(user.run("warpchalk check k.chalk", status).err, ContainsSubstring(words));
+}
+
 }  // namespace
 }  // namespace warpchalk::testing

@@ -13,7 +13,10 @@ void PendingPages::update() {
     if (std::exchange(view_, view) == view) return;
     std::vector<PendingBytes> pages = simulation.pending_for_host(view.stream, view.thread);
     std::ranges::copy(context().backlog.polled_pages(), std::back_inserter(pages));
-    session().watch().set_pending(std::move(pages));
+    if (!session().watch().set_pending(std::move(pages)))
+        session().remark(
+            "Work was pending on over 1,024 stretches of registered memory, so the host's use of some of it was not "
+            "checked.");
 }
 
 }  // namespace warpchalk::runtime

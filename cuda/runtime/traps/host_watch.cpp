@@ -77,11 +77,11 @@ WatchedMemory* HostWatch::memory_at(Address address) {
     return address < round_up(memory.end(), page_bytes) ? &memory : nullptr;
 }
 
-void HostWatch::set_pending(std::vector<PendingBytes> pending) {
+bool HostWatch::set_pending(std::vector<PendingBytes> pending) {
     const auto same = [](const PendingBytes& a, const PendingBytes& b) {
         return a.address == b.address && a.size == b.size && a.written == b.written;
     };
-    if (std::ranges::equal(pending, pending_, same)) return;
+    if (std::ranges::equal(pending, pending_, same)) return true;
     const std::vector<PendingBytes> before = std::exchange(pending_, std::move(pending));
     const auto for_each_part = [&](const std::vector<PendingBytes>& list, auto visit) {
         for (const PendingBytes& bytes : list)
@@ -104,10 +104,10 @@ void HostWatch::set_pending(std::vector<PendingBytes> pending) {
     };
     for_each_part(before, protect);
     for_each_part(pending_, protect);
-    if (!registered_.empty()) guard_registered();
+    return registered_.empty() || guard_registered();
 }
 
-void HostWatch::guard_registered() const {
+bool HostWatch::guard_registered() const {
     std::vector<GuardedPages> pages;
     for (const PendingBytes& bytes : pending_) {
         for_each_near(registered_, bytes.address, bytes.size, [&](Address address, const Registered& block) {
@@ -119,7 +119,7 @@ void HostWatch::guard_registered() const {
                              block.end});
         });
     }
-    guard_registered_pages(pages);
+    return guard_registered_pages(pages);
 }
 
 std::optional<Touch> HostWatch::pending_part(const Touch& touch) {

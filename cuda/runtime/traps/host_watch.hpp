@@ -26,7 +26,8 @@ public:
     // Where the runtime can use these bytes without a fault.
     Address reach(Address address) { return memory_at(address) != nullptr ? address + alias_distance : address; }
 
-    void set_pending(std::vector<PendingBytes> pending);
+    // False if some registered memory goes unwatched.
+    bool set_pending(std::vector<PendingBytes> pending);
     // Gives the part of it on whose pages work is pending, if there is any.
     std::optional<Touch> pending_part(const Touch& touch);
 
@@ -45,7 +46,7 @@ private:
         bool whole_pages_only = false;
     };
 
-    void guard_registered() const;
+    bool guard_registered() const;
 
     std::map<Address, WatchedMemory> own_;
     std::map<Address, Registered> registered_;

@@ -54,12 +54,13 @@ void protect(const GuardedPages& pages, int rights) {
 
 }  // namespace
 
-void guard_registered_pages(std::span<const GuardedPages> pages) {
+bool guard_registered_pages(std::span<const GuardedPages> pages) {
     const TableLock lock;
     guarded = std::span(guarded_table).first(std::min(pages.size(), most_guarded));
     std::ranges::copy(pages.first(guarded.size()), guarded.begin());
     neighbour_faults_end = std::min(neighbour_faults + neighbour_faults_allowed, neighbour_faults_ever);
     ++table_changes;
+    return guarded.size() == pages.size();
 }
 
 void lift_registered_pages() {

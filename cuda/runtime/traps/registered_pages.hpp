@@ -17,8 +17,8 @@ struct GuardedPages {
     Address block_end = 0;
 };
 
-// Only while lifted. Replaces those that were guarded before.
-void guard_registered_pages(std::span<const GuardedPages> pages);
+// Only while lifted. Replaces those that were guarded before. False if they are too many to guard them all.
+bool guard_registered_pages(std::span<const GuardedPages> pages);
 
 // These two nest, and count for all threads together.
 void lift_registered_pages();

@@ -3,9 +3,9 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cctype>
 #include <filesystem>
 
+#include "cuda/elf/elf_file.hpp"
 #include "cuda/process/process.hpp"
 #include "cuda/toolchain/nvcc/libraries.hpp"
 #include "cuda/toolchain/nvcc/translation.hpp"
@@ -42,13 +42,10 @@ std::string with_users_names(std::string log, const Arguments& arguments, const 
 
 // Without `extern "C"`, its name is mangled.
 std::string symbol_of_function(const std::string& name, const CompiledObject& object) {
-    constexpr u64 largest_object = u64{1} << 30;
-    const std::string bytes = read_file(object.path, largest_object);
-    const auto start = bytes.begin() + static_cast<std::ptrdiff_t>(std::min(
-                                           bytes.find(fmt::format("_Z{}{}", name.size(), name)), bytes.size()));
-    const auto end = std::find_if(start, bytes.end(),
-                                  [](unsigned char letter) { return std::isalnum(letter) == 0 && letter != '_'; });
-    return start == end ? name : std::string(start, end);
+    const std::string mangled = fmt::format("_Z{}{}", name.size(), name);
+    for (const ElfFile::Function& function : ElfFile(object.path).defined_functions())
+        if (function.name.starts_with(mangled) && function.name.find('.') == std::string::npos) return function.name;
+    return name;
 }
 
 // Assembly code for a `main` that hands the sources' launcher to our runtime. Empty if they have none.

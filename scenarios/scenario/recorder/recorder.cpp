@@ -45,7 +45,10 @@ public:
                 add(launch_action(launches[i], code_.kernels()[i], scope_, buffers_), "cudaLaunchKernel",
                     launches[i].where);
         }
-        if (scenario_.guess) recording_.remarks = scenario_.guess->assumed(scenario_, scope_.knobs());
+        if (scenario_.guess) {
+            recording_.remarks = scenario_.guess->assumed(scenario_, scope_.knobs());
+            recording_.unchecked = scenario_.guess->left_out();
+        }
         return std::move(recording_);
     }
 
