@@ -21,8 +21,9 @@ build:
   script:
     env:
       JOBS: ${{ env.get("WARPCHALK_JOBS", default="") }}
-      # The build has a home of its own, where npm would not find a mirror's address.
+      # The build has a home and an environment of its own, where npm would not find a mirror or its certificate.
       NPM_CONFIG_USERCONFIG: ${{ env.get("NPM_CONFIG_USERCONFIG", default=env.get("HOME") ~ "/.npmrc") }}
+      NODE_EXTRA_CA_CERTS: ${{ env.get("NODE_EXTRA_CA_CERTS", default="") }}
     content:
       - >
         WARPCHALK_ENV="$PREFIX" WARPCHALK_WEB_ENV="$BUILD_PREFIX" WARPCHALK_BINARYEN_ENV="$PREFIX"
