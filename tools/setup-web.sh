@@ -17,7 +17,7 @@ ensure_web_environments() {
     prefix=${WARPCHALK_ENV:-}
     [[ -n $prefix ]] || ensure_environment .env environment.yml
     isolate_build
-    unset EMSDK EM_CONFIG EM_CACHE EM_LLVM_ROOT EM_NODE_JS EMCC_CFLAGS LLVM NODE_JS
+    unset EMSDK EM_CONFIG EM_CACHE EM_LLVM_ROOT EM_NODE_JS EMCC_CFLAGS LLVM NODE_JS PYTHON EMSDK_PYTHON
     export PATH=$web_prefix/bin:$PATH
 }
 
