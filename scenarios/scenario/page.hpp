@@ -68,7 +68,7 @@ struct Excerpt {
 
 struct Page {
     std::string title;
-    std::string text;  // One line for each paragraph: the reader wraps them.
+    std::string text;  // Markdown.
     std::vector<Excerpt> excerpts;
     Setup setup;  // Does not depend on which page was open before.
     std::optional<Prediction> prediction;
