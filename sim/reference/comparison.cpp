@@ -106,13 +106,22 @@ bool is_likely(const Pairing& pairing, std::span<const Pairing> all) {
     return best->comparison.result.array.id == pairing.comparison.result.array.id || pairing.likeness >= 0.25;
 }
 
-void find_differences(Comparison& comparison) {
+// The host may go on to change an element of managed memory, and of its reference likewise.
+Numbers as_host_left_it(const Comparison& comparison, const Reference& reference, const Recording& recording) {
+    for (const KeptArray& kept : recording.host_arrays)
+        if (reference.kept != nullptr && kept.copied_at == 0 && is_own_copy(kept, comparison.result) &&
+            kept.event > comparison.result.last_event && kept.bytes.view.size() == comparison.found.bytes().view.size())
+            return {comparison.found.element(), kept.bytes};
+    return {};
+}
+
+void find_differences(Comparison& comparison, const Numbers& later) {
     comparison.differs.resize(comparison.found.size());
     WideNumber largest = 0;
     for (std::size_t at = 0; at < comparison.differs.size(); ++at) {
         const WideNumber found = comparison.found[at];
         const WideNumber apart = std::abs(found - comparison.expected[at]);
-        if (apart == 0) continue;
+        if (apart == 0 || (later.size() != 0 && later[at] != found && comparison.agree(later[at], at))) continue;
         if (apart > largest && std::isfinite(apart)) {
             largest = apart;
             comparison.worst = at;
@@ -264,10 +273,14 @@ std::vector<Comparison> compare_results(Replay& replay, std::span<const Result> 
     }
 
     std::vector<Comparison> comparisons;
+    const auto add = [&](const Pairing& pairing, bool likely) {
+        Comparison& comparison = comparisons.emplace_back(pairing.comparison);
+        comparison.is_likely = likely;
+        find_differences(comparison, as_host_left_it(comparison, *pairing.reference, replay.recording()));
+    };
     for (const Pairing& pairing : pairings)
-        if (is_likely(pairing, pairings)) comparisons.emplace_back(pairing.comparison).is_likely = true;
-    if (comparisons.empty()) comparisons.push_back(std::ranges::max_element(pairings, {}, &Pairing::rank)->comparison);
-    for (Comparison& comparison : comparisons) find_differences(comparison);
+        if (is_likely(pairing, pairings)) add(pairing, true);
+    if (comparisons.empty()) add(*std::ranges::max_element(pairings, {}, &Pairing::rank), false);
     std::ranges::stable_partition(comparisons, [](const Comparison& one) { return one.differing != 0; });
     return comparisons;
 }

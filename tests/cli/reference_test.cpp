@@ -28,7 +28,12 @@ int main(int argc, char** argv) {
     square<<<4, 256>>>(x, y, atoi(argv[2]));
     const std::string way = argv[1];
     cudaDeviceSynchronize();
-    if (way != "managed") cudaMemcpy(out.data(), y, 4 * n, cudaMemcpyDeviceToHost);
+    if (way != "managed" && way != "changed") cudaMemcpy(out.data(), y, 4 * n, cudaMemcpyDeviceToHost);
+    if (way == "changed") {
+        std::vector<float> want(n);
+        work_out(want.data());
+        y[5] = want[5] = -1;
+    }
     cudaFree(x);
     cudaFree(y);
     if (way == "vector" || way == "managed") {
@@ -57,6 +62,7 @@ TEST_CASE("a program's own reference is found, however it is kept", "[reference]
     user.write("squares.cu", squares_program);
     for (const auto& [way, name] : {std::pair{"vector", "gold"},
                                     {"managed", "gold"},
+                                    {"changed", "want"},
                                     {"malloc", "h_ref"},
                                     {"owner", "b"},
                                     {"exit", "expected"}}) {

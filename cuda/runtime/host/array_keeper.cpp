@@ -123,8 +123,9 @@ void ArrayKeeper::look(u64 events, Address freed) {
         if (mapped != mapped_.end()) array.size = mapped->second;
         const u64 room = array.size;
         array.size = fitting_size(array, is_block ? spare_in_block(room) : 0);
-        // Too much else is one number, or as long as managed memory.
-        const bool needs_hint = array.size <= sizeof(u64) || (mapped != mapped_.end() && results_.empty());
+        // Too much else is one number. Managed memory is kept only beside a reference, to tell what the host changed.
+        const bool needs_hint =
+            array.size <= sizeof(u64) || (mapped != mapped_.end() && results_.empty() && kept_.empty());
         if (array.size == 0 || array.size > most_kept_bytes ||
             (needs_hint && hint_of(array) == reference::NameHint::none) ||
             (is_block && !heap_room_short_of(array.address, 0, room + 1)) ||
