@@ -9,8 +9,9 @@ namespace warpchalk::gui {
 namespace {
 
 KeyRow view_keys() {
-    KeyRow row{.group = "Looking", .meaning = "Choose a view", .label = "1 to " + std::to_string(views().size())};
-    for (const View& view : views())
+    constexpr std::size_t digits = 9;  // A later view has a letter of its own.
+    KeyRow row{.group = "Looking", .meaning = "Choose a view", .label = "1 to " + std::to_string(digits)};
+    for (const View& view : views().first(digits))
         row.actions.push_back({std::to_string(row.actions.size() + 1), ShowView{std::string(view.name)}});
     return row;
 }
