@@ -1,7 +1,10 @@
 // Finds races in shared and global memory by CUDA's ordering rules, whatever order the threads happened to run in.
 // docs/races.md has the rules. Races between launches, and with the host, are for sim/analysis/order.
+#include <algorithm>
+#include <cstring>
 #include <map>
 #include <set>
+#include <tuple>
 #include <utility>
 
 #include "sim/analysis/common/analysis.hpp"
@@ -355,12 +358,36 @@ private:
     CallPlaces own_places_;
 };
 
+// The arguments do not show which array these reach: a pointer is unaligned in a packed struct, or has a tag in its top
+// bits; or a number is too large for an index, as is the distance between two arrays.
+bool are_disguised(const KernelFacts::Pointers& pointers, const Launch& launch, const GlobalMemory& memory) {
+    constexpr u64 address_bits = (u64{1} << 48) - 1;
+    constexpr u64 largest_index = u64{1} << 32;
+    const ptx::Function& function = *launch.kernel->functions[0].source;
+    return std::ranges::any_of(pointers.parameters, [&](u32 index) {
+        const KernelParameter& parameter = launch.kernel->parameters[index];
+        const auto word_at = [&](u32 at) {
+            Address word = 0;
+            std::memcpy(&word, launch.arguments.data() + parameter.offset + at, sizeof word);
+            return word;
+        };
+        for (u32 at = 0; at + sizeof(Address) <= parameter.size; ++at) {
+            const Address untagged = word_at(at) & address_bits;
+            if ((at % sizeof(Address) != 0 || untagged != word_at(at)) && memory.region_holding(untagged, 1))
+                return true;
+        }
+        const ptx::Type type = function.variables[function.parameters[index]].type;
+        return parameter.size == sizeof(Address) && ptx::size_of(type) == sizeof(Address) && !ptx::is_float(type) &&
+               std::min(word_at(0), 0 - word_at(0)) > largest_index && !memory.region_near(word_at(0));
+    });
+}
+
 class Races final : public Analysis {
 public:
     explicit Races(const GlobalMemory& memory) : memory_(memory) {}
 
     Observer* begin_launch(const Launch& launch) override {
-        const KernelFacts& facts = facts_.try_emplace(launch.kernel, *launch.kernel).first->second;
+        const KernelFacts& facts = facts_for(launch);
         CallPlaces& places = places_.try_emplace(launch.kernel, *launch.kernel).first->second;
         return &watcher_.emplace(launch, facts, memory_, &grid_, &places);
     }
@@ -372,8 +399,19 @@ public:
     }
 
 private:
+    const KernelFacts& facts_for(const Launch& launch) {
+        const KernelFacts& of_code = facts_.try_emplace({launch.kernel, false, false}, *launch.kernel).first->second;
+        const bool written = are_disguised(of_code.written, launch, memory_);
+        const bool plain = are_disguised(of_code.plain, launch, memory_);
+        KernelFacts& facts = facts_.try_emplace({launch.kernel, written, plain}, of_code).first->second;
+        facts.written.anywhere = facts.written.anywhere || written;
+        facts.plain.anywhere = facts.plain.anywhere || plain;
+        return facts;
+    }
+
     const GlobalMemory& memory_;
-    std::map<const Kernel*, KernelFacts> facts_;
+    // By kernel, and whether its `written` and its `plain` pointers are disguised.
+    std::map<std::tuple<const Kernel*, bool, bool>, KernelFacts> facts_;
     std::map<const Kernel*, CallPlaces> places_;
     GridHistory grid_;
     std::optional<SpeculativeRaceWatcher> watcher_;

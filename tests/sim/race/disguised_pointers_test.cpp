@@ -1,0 +1,73 @@
+// Arrays that seem only to be read, or only to be updated, are not watched. A pointer in disguise must not hide a race.
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <catch2/catch_test_macros.hpp>
+#include <catch2/generators/catch_generators.hpp>
+#include <cstring>
+
+#include "sim/device/simulation.hpp"
+#include "tests/support/support.hpp"
+
+namespace warpchalk {
+namespace {
+
+TEST_CASE("a race through a disguised pointer is found", "[disguised]") {
+    struct Disguise {
+        std::string_view type;
+        std::string_view pointer;
+        u32 offset;  // Of the number in the argument.
+        u64 (*number)(Address shared, Address own);
+    };
+    const Disguise disguise = GENERATE(values<Disguise>({
+        {"Packed", "x.p", 1, [](Address shared, Address /*own*/) { return shared; }},
+        {"Tagged", "((int*)(x.bits << 8 >> 8))", 0,
+         [](Address shared, Address /*own*/) { return shared | u64{1} << 60; }},
+        {"long long", "(own + x)", 0,
+         [](Address shared, Address own) { return static_cast<u64>(static_cast<s64>(shared - own) / 4); }},
+    }));
+    const auto [first, second] = GENERATE(table<std::string_view, std::string_view>({
+        {"atomicAdd(shared + 1, 1)", "own[1] = p[at]"},
+        {"own[0] = shared[1]", "p[at] = 7"},
+        {"own[0] = shared[1]", "atomicAdd(p + at, 7)"},
+    }));
+    CAPTURE(disguise.type, first, second);
+    const std::string kernels = fmt::format(R"(
+struct Tagged {{ unsigned long long bits; }};
+#pragma pack(1)
+struct Packed {{ char tag; int* p; }};
+__global__ void plain(int* shared, int* own) {{}}
+extern "C" __global__ void disguised(int* shared, int* own, {} x, int at) {{
+  int* p = {};
+  if (blockIdx.x == 0) {};
+  if (blockIdx.x == 1) {};
+}})",
+                                            disguise.type, disguise.pointer, first, second);
+    const Recording recorded = testing::record_inline(kernels, R"(
+buffer = [{name = "shared", size = 8, fill = 0}, {name = "own", size = 8, fill = 0}]
+launch = [{kernel = "plain", grid = 2, block = 1, args = ["shared", "own"]}])",
+                                                      {.build = Build::optimised});
+
+    // A scenario cannot give such an argument.
+    const auto races_at = [&](u8 element) {
+        Recording recording = recorded;
+        for (HostEvent& event : recording.events) {
+            auto* launch = std::get_if<host::LaunchKernel>(&event.action);
+            if (launch == nullptr) continue;
+            std::array<Address, 2> arrays{};
+            std::memcpy(arrays.data(), launch->arguments.data(), sizeof arrays);
+            const u64 number = disguise.number(arrays[0], arrays[1]);
+            const std::size_t at = round_up(sizeof arrays + disguise.offset + sizeof number, sizeof(int));
+            launch->kernel = "disguised";
+            launch->arguments.resize(at + sizeof(int));
+            std::memcpy(&launch->arguments[sizeof arrays + disguise.offset], &number, sizeof number);
+            launch->arguments[at] = std::byte{element};
+        }
+        return simulate(recording).findings;
+    };
+    CHECK(std::ranges::count(races_at(1), FindingKind::race, &Finding::kind) == 1);
+    CHECK(std::ranges::count(races_at(2), Severity::error, &Finding::severity) == 0);
+}
+
+}  // namespace
+}  // namespace warpchalk
