@@ -53,12 +53,19 @@ public:
         : canvas_(canvas), theme_(canvas.theme), replay_(replay), commands_(commands) {}
 
     void draw(Rect area, const Trail& trail) {
-        const float label_width = area.w > 600 ? 104 : 0;
+        float label_width = area.w > 600 ? 104 : 0;
         const auto room_for = [](float room, float each) {
             return static_cast<std::size_t>(std::max(room / each, 2.0F));
         };
-        const std::vector<ValueLevel> levels =
-            value_levels(trail, room_for(area.h, least_level_height), room_for(area.w - label_width, least_chip_pitch));
+        const auto fitting_levels = [&] {
+            return value_levels(trail, room_for(area.h, least_level_height),
+                                room_for(area.w - label_width, least_chip_pitch));
+        };
+        std::vector<ValueLevel> levels = fitting_levels();
+        if (const float wanted = widest_label(levels) + 12; label_width > 0 && wanted > label_width) {
+            label_width = std::min(wanted, area.w * 0.3F);
+            levels = fitting_levels();
+        }
         std::size_t widest = 1;
         for (const ValueLevel& level : levels) widest = std::max(widest, level.chips.size());
         const float spare = std::min(area.h / (real(levels.size()) * roomy_level_height),
@@ -68,6 +75,13 @@ public:
     }
 
 private:
+    float widest_label(const std::vector<ValueLevel>& levels) const {
+        float widest = 0;
+        for (const ValueLevel& level : levels)
+            widest = std::max(widest, canvas_.width(value_group(*level.chips.front().value), theme_.code()));
+        return widest;
+    }
+
     void draw_levels(Rect area, const std::vector<ValueLevel>& levels, float label_width) {
         const float pitch = std::min(area.h / real(levels.size()), 160.0F);
         const float height = std::clamp(pitch * 0.58F, 38.0F, 64.0F);
@@ -216,9 +230,14 @@ void draw_lit_array(Canvas& canvas, Rect area, const LitArray& map) {
     draw_lit_cells(canvas, {area.x, area.y, side * real(map.columns), down * real(map.rows)}, map);
 }
 
-void draw_lit_arrays(Canvas& canvas, Rect area, const std::vector<LitArray>& maps) {
+// Takes their room off the right of `stage`.
+void draw_lit_arrays(Canvas& canvas, Rect& stage, const std::vector<LitArray>& maps) {
     constexpr float line_map_height = 56;
     constexpr float gap = 10;
+    float width = std::max(stage.w * 0.17F, 116.0F);
+    for (const LitArray& map : maps)
+        width = std::max(width, std::min(canvas.width(map.name, canvas.theme.code()) + 1, stage.w * 0.3F));
+    Rect area = stage.cut_right(width, 18);
     const float matrices = real(std::ranges::count_if(maps, [](const LitArray& map) { return map.rows > 1; }));
     const float lines = real(maps.size()) - matrices;
     const float spare = area.h + gap - lines * (line_map_height + gap);
@@ -262,8 +281,7 @@ Stage prepare_origin_view(const Session& session) {
         if (model.shown.trail.empty()) return draw_reason(canvas, area, model.shown.reason);
         draw_origin_controls(canvas, area.cut_bottom(30, 12), model, commands);
         if (model.folded) return draw_folded_origin(canvas, area, *model.folded, commands);
-        if (!model.maps.empty())
-            draw_lit_arrays(canvas, area.cut_right(std::max(area.w * 0.17F, 116.0F), 18), model.maps);
+        if (!model.maps.empty()) draw_lit_arrays(canvas, area, model.maps);
         OriginPicture(canvas, run->replay, commands).draw(area, model.shown.trail);
     };
     return stage;

@@ -3,7 +3,9 @@
 
 #include "gui/model/debugging/differences.hpp"
 #include "gui/model/files/browser.hpp"
+#include "gui/model/session/navigation.hpp"
 #include "gui/model/session/setup.hpp"
+#include "gui/model/views/difference_model.hpp"
 #include "tests/gui/driver.hpp"
 #include "tests/gui/legibility.hpp"
 #include "tests/gui/sessions.hpp"
@@ -54,4 +56,20 @@ TEST_CASE("a result is compared with another variant, or with a file that is ope
     window.submit(OpenFiles{{folder.write("words.txt", "1 two")}});
     CHECK(window.shows("words.txt cannot be read as numbers"));
     CHECK(window.session().reference->file.name == "right.csv");
+}
+
+TEST_CASE("an open prediction hides a comparison, unless the lesson was opened at one", "[difference]") {
+    const Target target = testing::target_named("coalescing");
+    const auto is_hidden = [](const Session& session) {
+        REQUIRE(session.question_open());
+        return difference_model(session, Browse{}).reason.starts_with("The results are hidden");
+    };
+    const u32 page =
+        1 + static_cast<u32>(std::ranges::find_if(target.scenario->pages,
+                                                  [](const Page& one) { return one.prediction.has_value(); }) -
+                             target.scenario->pages.begin());
+    Session asking = open_session(target, {.page = page});
+    apply(asking, ShowView{difference_view_name});
+    CHECK(is_hidden(asking));
+    CHECK_FALSE(is_hidden(open_session(target, {.page = page, .view = difference_view_name})));
 }

@@ -65,6 +65,11 @@ TEST_CASE("no text is cut short or overlaps on other kernels", "[picture]") {
     }
 }
 
+TEST_CASE("every view has its tab at 1600 x 900", "[picture]") {
+    const FrameLog& log = laid_out(*prepare_scene(session_at("coalescing", 1)), {1600, 900});
+    for (const View& view : views()) CHECK(std::ranges::count(log.controls, view.name, &DrawnControl::id) == 1);
+}
+
 TEST_CASE("a picture has the colours of what it shows", "[picture]") {
     const auto pixels_of = [](const Image& image, Colour colour) {
         std::size_t count = 0;

@@ -1,7 +1,8 @@
 // Every view of any programs: `WARPCHALK_RECORDINGS=FOLDER test_gui "[recordings]"`. With WARPCHALK_PICTURES=FOLDER it
-// saves each picture that has a fault, and with WARPCHALK_ALL_PICTURES set too, every one.
+// saves each picture that has a fault, and with WARPCHALK_SAMPLE=N about one in N of the others.
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <catch2/catch_test_macros.hpp>
 #include <cstdlib>
 #include <filesystem>
@@ -21,7 +22,10 @@ void check_recorded_picture(const Session& session, PictureSize size, const std:
     const std::string faults = faults_of_picture(*prepare_scene(session), size);
     if (!faults.empty()) FAIL_CHECK(name << "\n" << faults);
     const char* folder = std::getenv("WARPCHALK_PICTURES");
-    if (folder != nullptr && (!faults.empty() || std::getenv("WARPCHALK_ALL_PICTURES") != nullptr))
+    const char* sample = std::getenv("WARPCHALK_SAMPLE");
+    const bool is_sampled =
+        sample != nullptr && std::hash<std::string>{}(name) % std::max(std::stoul(sample), 1UL) == 0;
+    if (folder != nullptr && (!faults.empty() || is_sampled))
         export_session(session, {.path = fmt::format("{}/{}.png", folder, name), .size = size});
 }
 

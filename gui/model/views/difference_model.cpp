@@ -153,7 +153,8 @@ DifferenceMenu tolerance_menu(const reference::Comparison& shown) {
 
 DifferenceModel difference_model(const Session& session, const Command& choose_file) {
     DifferenceModel model{"Why is my answer wrong?"};
-    if (session.question_open()) {
+    // Whoever opened the lesson in this view has asked to see them.
+    if (session.question_open() && session.opened_in != session.view) {
         model.reason = "The results are hidden until the answer is revealed.";
         return model;
     }
