@@ -218,7 +218,23 @@ private:
             if (const auto caller = std::ranges::find_if(callers, names_array); caller != callers.end())
                 node.where = *caller;
         }
-        if (node.is_input && !range) node.read_as = code_at(node.where).text();
+        if (!node.is_input || range) return;
+        // A read that the optimiser has moved bears the line of its new place, which says nothing about it.
+        if (replay_.recording().settings.build == Build::optimised && !names_array(node.where)) {
+            node.where = {};
+        } else {
+            node.read_as = code_at(node.where).text();
+        }
+    }
+
+    // The search passes through registers without a trace, but the check of arithmetic knows the line.
+    const Finding* only_bad_arithmetic() const {
+        const std::vector<Finding>& findings = replay_.report().findings;
+        const auto is_bad_number = [](const Finding& finding) {
+            return finding.kind == FindingKind::arithmetic && finding.severity == Severity::warning;
+        };
+        return std::ranges::count_if(findings, is_bad_number) == 1 ? &*std::ranges::find_if(findings, is_bad_number)
+                                                                   : nullptr;
     }
 
     void word_clue(FoldedNode& node) const {
@@ -235,6 +251,9 @@ private:
             node.clue = node.is_input ? fmt::format("{} reads {}, which is {} from the start.", line, name, value.text)
                                       : fmt::format("{} has {} = {}, although all that went into it is finite.", line,
                                                     name, value.text);
+            if (const Finding* maker = only_bad_arithmetic();
+                maker != nullptr && !node.is_input && maker->where != node.where)
+                node.clue += fmt::format(" See the finding on line {}.", maker->where.line);
         } else if (node.repeats > 1) {
             const FoldedNode& input = nodes_[*node.stages];
             node.clue = fmt::format("{} copies the same {} of {} into {} {} times", line,

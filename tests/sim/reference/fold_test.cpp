@@ -171,3 +171,24 @@ TEST_CASE("a fold has a node for each array, and a clue only where something is 
     CHECK(run.node("a").read_as == "a[base + t]");
     CHECK(way_back(run.origin, 0, run.node("a").example).size() == 2);
 }
+
+TEST_CASE("a fold leads to the line that made an infinity, and quotes no line that a read was moved to", "[origin]") {
+    FoldedRun run(
+        R"(__global__ void weigh(const float* __restrict__ x, const float* __restrict__ bias, float* y) {
+            __shared__ float tile[4];
+            float weight = __expf(x[threadIdx.x]);
+            tile[threadIdx.x] = weight;
+            __syncthreads();
+            float sum = 0;
+            for (int k = 0; k < 4; ++k)
+                if (tile[k] > 0) sum += tile[k] * bias[threadIdx.x];
+            y[threadIdx.x] = sum;
+        })",
+        R"(buffer = [{name = "x", size = 4, fill = 100}, {name = "bias", size = 4, fill = 2}, {name = "y", size = 4}]
+           launch = [{kernel = "weigh", grid = 1, block = 4, args = ["x", "bias", "y"]}])",
+        GENERATE(Build::as_written, Build::optimised));
+    run.follow(0);
+    CHECK(run.node("tile").clue.ends_with("See the finding on line 3."));
+    const FoldedNode& bias = run.node("bias");
+    CHECK(bias.read_as == (bias.where.known() ? "bias[threadIdx.x]" : ""));
+}
