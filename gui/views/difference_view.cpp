@@ -9,6 +9,7 @@
 #include "gui/model/session/phrases.hpp"
 #include "gui/model/views/difference_model.hpp"
 #include "gui/views/view.hpp"
+#include "sim/base/text.hpp"
 
 namespace warpchalk::gui {
 namespace {
@@ -127,6 +128,11 @@ private:
 
     std::string brief(const std::string& number, float room) const {
         const auto letters = static_cast<std::size_t>(std::max(room, 0.0F) / canvas_.width("0", theme_.code()));
+        // As many digits as fit, since the last ones may be all that differs.
+        if (double value = 0; number.size() > letters && read_number(number, value).rest.empty()) {
+            for (int digits = 17; digits >= 2; --digits)
+                if (std::string text = fmt::format("{:.{}g}", value, digits); text.size() <= letters) return text;
+        }
         const std::string text = brief_number(number, letters);
         return text.empty() ? number : text;
     }

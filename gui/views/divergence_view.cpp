@@ -188,6 +188,20 @@ std::size_t first_row_in_sight(Canvas& canvas, const DivergenceModel& model, Rec
     return static_cast<std::size_t>(std::lround(first));
 }
 
+// In as many lines as the row is high enough for.
+void draw_wrapped_excerpt(Canvas& canvas, Rect rect, std::string_view code, const TextStyle& style) {
+    const float pitch = std::max(style.size, canvas.theme.smallest) * 1.3F;
+    const auto room = static_cast<std::size_t>(rect.h / pitch);
+    if (room < 2) return draw_excerpt(canvas, rect, code, style);
+    const std::vector<std::string_view> lines = canvas.wrap(code, style, rect.w);
+    const std::size_t shown = std::min(room, lines.size());
+    rect = rect.with_height(pitch * real(shown));
+    for (std::size_t i = 0; i < shown; ++i) {
+        const std::string_view rest = code.substr(static_cast<std::size_t>(lines[i].data() - code.data()));
+        draw_excerpt(canvas, rect.cut_top(pitch), i + 1 < shown ? lines[i] : rest, style);
+    }
+}
+
 void draw_line_turn(Canvas& canvas, const DivergenceModel& model, std::size_t index, Rect band,
                     const LaneColumns& columns, const TextStyle& code, Commands& commands) {
     const Theme& theme = canvas.theme;
@@ -206,7 +220,7 @@ void draw_line_turn(Canvas& canvas, const DivergenceModel& model, std::size_t in
                         label.cut_right(real(deepest_bracket) * bracket_pitch, 5));
     const Colour ink = row.future ? theme.muted : theme.text;
     canvas.text_in(label.cut_left(30, 8), folded ? "…" : row.number, theme.code().in(theme.muted), Align::right);
-    if (label.w > 30) draw_excerpt(canvas, label, row.code, folded ? theme.note() : code.in(ink));
+    if (label.w > 30) draw_wrapped_excerpt(canvas, label, row.code, folded ? theme.note() : code.in(ink));
     const bool event = !folded && (row.lanes.split_off != 0 || row.lanes.rejoins || row.lanes.barrier);
     canvas.text_in(band, row.note, event ? TextStyle{Face::bold, 13.5F, ink} : theme.note());
 }
@@ -251,7 +265,8 @@ void draw_divergence(Canvas& canvas, Rect area, const DivergenceModel& model, Co
         return draw_reason(canvas, area, model.reason);
     }
 
-    const float pitch = std::clamp(area.h / real(model.rows.size()), 19.0F, 64.0F);
+    const float share = area.h / real(model.rows.size());
+    const float pitch = std::clamp(share, 19.0F, std::max(64.0F, share / 2));
     const std::size_t visible =
         std::min(model.rows.size(), static_cast<std::size_t>(std::max(1.0F, area.h / pitch + 0.01F)));
     const std::size_t first = first_row_in_sight(canvas, model, area, visible);

@@ -137,7 +137,7 @@ private:
         if (inner.h < 8) return;
         const LitArray& map = input.map;
         const float across = std::min(inner.w / real(map.columns), 40.0F);
-        const float down = std::min(inner.h / real(map.rows), map.rows == 1 ? 28 : 3 * across);
+        const float down = std::min(inner.h / real(map.rows), map.rows == 1 ? 72 : 3 * across);
         const float width = std::min(across, map.rows == 1 ? across : 3 * down) * real(map.columns);
         draw_lit_cells(canvas_, inner.inset((inner.w - width) / 2, 0).with_height(down * real(map.rows)), map);
     }

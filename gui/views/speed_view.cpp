@@ -85,7 +85,14 @@ void draw_speed_overview(Canvas& canvas, Rect area, const SpeedModel& model, Com
         draw(area.cut_top(area.h * 0.6F, 8), has_roof ? SpeedPart::roofline : SpeedPart::bytes);
         return draw(area, list);
     }
-    const Rect left = area.cut_left(area.w / 2 - 14, 28);
+    Rect left = area.cut_left(area.w / 2 - 14, 28);
+    // A few kernels leave room for the lines beneath them.
+    if (const float kernels = 26 + 30 * real(model.variants.size());
+        !has_roof && compares && kernels < left.h * 0.45F) {
+        draw(left.cut_top(kernels, 10), SpeedPart::kernels);
+        draw(left, SpeedPart::lines);
+        return draw(area, SpeedPart::bytes);
+    }
     if (area.h < 360) {
         draw(left, has_roof ? SpeedPart::roofline : list);
         return draw(area, has_roof && list == SpeedPart::kernels ? list : SpeedPart::bytes);

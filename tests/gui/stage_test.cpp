@@ -212,6 +212,14 @@ TEST_CASE("a tile and its halo are marked, and can be read side by side from afa
     CHECK(std::ranges::count(laid_out(*prepare_scene(session)).text, "7", &DrawnText::text) >= 128);
 }
 
+TEST_CASE("on a narrow side, only the followed block's copy of a shared array is drawn", "[stage]") {
+    Session session = open_session(target_named("./patch"), {.show = {{"zoom", "grid"}}, .present = true});
+    apply(session, ScrubTo{0.3});
+    apply(session, toggle_side_by_side);
+    CHECK(std::ranges::count(laid_out(*prepare_scene(session)).text, "patch", &DrawnText::text) == 2);
+    check_presentable(session);
+}
+
 TEST_CASE("panes are resized by dragging and by keys, and the next window remembers", "[stage]") {
     const TemporaryFolder folder;
     const TemporaryVariable settings("XDG_CONFIG_HOME", folder.path());

@@ -97,6 +97,8 @@ TEST_CASE("a roofline divides by DRAM's bytes, unless there are none", "[timing 
     estimate.fp64.count = 150;
     CHECK(roofline_of(variants, {}).per == RoofBytes::asked);
     CHECK(ceiling_of(estimate).label == "double");
+    estimate.dram.read_bytes = 1e-12;
+    CHECK(roofline_of(variants, {}).per == RoofBytes::asked);
 }
 
 TEST_CASE("a sweep takes few values, and the present one among them", "[timing views]") {

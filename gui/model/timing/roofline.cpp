@@ -11,8 +11,10 @@
 namespace warpchalk::gui {
 namespace {
 
+// Less than a byte is what rounding has left of none.
 double dram_bytes(const KernelEstimate& estimate) {
-    return estimate.dram.read_bytes + estimate.dram.written_bytes;
+    const double bytes = estimate.dram.read_bytes + estimate.dram.written_bytes;
+    return bytes < 1 ? 0 : bytes;
 }
 
 }  // namespace

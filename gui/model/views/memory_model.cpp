@@ -158,6 +158,8 @@ ThreadDetails memory_details(const Session& session, const MemoryModel& model) {
     if (!model.totals.empty()) {
         details.side_heading = "This access, whole launch";
         details.side = model.totals;
+        if (session.settings.build == Build::optimised && model.refused == 0 && site_traffic(session).requests == 0)
+            details.side = {"not counted: the assembler", "drops this access, or joins", "it to another"};
     }
     return details;
 }

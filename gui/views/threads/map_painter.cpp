@@ -146,6 +146,18 @@ void arrange(const PaintContext& context, Rect area, const MapPicture& map, MapP
     plan.smallest_cell = smallest.value_or(0);
 }
 
+// Of a shared array that is drawn for each block, only the chosen thread's stays.
+void drop_other_copies(MapPlan& plan, const MapPicture& map) {
+    std::erase_if(plan.panels, [&](const MapPanel& panel) {
+        const auto is_alike = [&](const ArrayMap& other) {
+            return same_array(other.shown.array, panel.array->shown.array);
+        };
+        return panel.array != nullptr && !panel.array->cells.empty() &&
+               panel.array->cells.front().block != map.grid.chosen.block &&
+               std::ranges::count_if(map.arrays.maps, is_alike) > 1;
+    });
+}
+
 // While cells are too small, what matters least gives up its room, if that helps enough.
 MapPlan plan_of(const PaintContext& context, Rect area, const MapPicture& map) {
     constexpr float comfortable = 16;
@@ -162,6 +174,7 @@ MapPlan plan_of(const PaintContext& context, Rect area, const MapPicture& map) {
     const std::size_t arrays = map.arrays.maps.size();
     const bool tight = area.w < 560 || area.h < 240;
     const float legible = context.theme.smallest * 1.15F;
+    if (tight) attempt(comfortable, 0, [&](MapPlan& plan) { drop_other_copies(plan, map); });
     attempt(arrays > 3 ? comfortable : discernible, 1.12F, [](MapPlan& plan) { plan.most = Need::loop; });
     if (tight && arrays > 2 && !is_listed(context.model.options.pinned, grid_key))
         attempt(legible, 1.12F, [](MapPlan& plan) { plan.with_grid = false; });

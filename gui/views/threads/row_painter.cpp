@@ -115,7 +115,8 @@ private:
         const float warps = real(model_.blocks.front().warps.size());
         const float blocks = real(model_.blocks.size());
         const float trim = 2 * block_padding + warps * (2 * warp_padding + warp_gap) - warp_gap;
-        pitch_ = std::min(190.0F, (band.w - blocks * (trim + block_gap) + block_gap) / real(model_.threads));
+        const float widest = std::max(190.0F, band.w * 0.5F / real(model_.threads));
+        pitch_ = std::min(widest, (band.w - blocks * (trim + block_gap) + block_gap) / real(model_.threads));
         const float width = trim + pitch_ * real(model_.threads) / blocks;
         left_ = band.x + block_padding + warp_padding;
         cell_pitch_ = (width + block_gap) * blocks / real(model_.threads) - block_gap / real(model_.threads);

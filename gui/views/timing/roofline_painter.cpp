@@ -55,14 +55,17 @@ void draw_roof_axes(Canvas& canvas, const RoofPlot& plot) {
     const Rect& rect = plot.rect;
     const TextStyle style = theme.note().sized(12.5F);
     const Colour faint = mix(theme.panel, theme.rule, 0.5F);
-    const int across = static_cast<int>(std::ceil(52 * real(plot.right - plot.left) / rect.w));
-    for (int power = plot.left; power <= plot.right; ++power) {
+    const auto label = [](int power) {
         const double intensity = std::exp2(2 * power);
-        const float x = plot.at(intensity, 1).x;
+        return power < 0 ? intensity_text(intensity) : fmt::format("{:.0f}", intensity);
+    };
+    const float widest =
+        std::max({44.0F, canvas.width(label(plot.left), style), canvas.width(label(plot.right), style)}) + 8;
+    const int across = static_cast<int>(std::ceil(widest * real(plot.right - plot.left) / rect.w));
+    for (int power = plot.left; power <= plot.right; ++power) {
+        const float x = plot.at(std::exp2(2 * power), 1).x;
         canvas.line({x, rect.y}, {x, rect.bottom()}, faint);
-        if (power % across == 0)
-            canvas.text({x, rect.bottom() + 11},
-                        power < 0 ? intensity_text(intensity) : fmt::format("{:.0f}", intensity), style, Align::centre);
+        if (power % across == 0) canvas.text({x, rect.bottom() + 11}, label(power), style, Align::centre);
     }
     const int upwards = static_cast<int>(std::ceil(22 * real(plot.top + 1 - plot.bottom) / rect.h));
     for (int power = plot.bottom; power <= plot.top; ++power) {

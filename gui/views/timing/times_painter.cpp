@@ -64,8 +64,10 @@ void draw_line_times(Canvas& canvas, Rect area, const std::vector<TimedLine>& li
         if (area.w > 420)
             canvas.text_in(row.cut_right(size * 4.8F), time_text(line.seconds), theme.note().sized(size), Align::right);
         const double share = line.seconds / seconds;
-        canvas.text_in(row.cut_right(size * 3.1F, 6), share < 0.005 ? "<1%" : warpchalk::percent_text(share),
-                       {Face::bold, size, theme.text}, Align::right);
+        const std::string percent = share < 0.005                 ? "<1%"
+                                    : share >= 0.995 && share < 1 ? ">99%"
+                                                                  : warpchalk::percent_text(share);
+        canvas.text_in(row.cut_right(size * 3.1F, 6), percent, {Face::bold, size, theme.text}, Align::right);
         canvas.text_in(row.cut_left(size * 2.5F, 8), line.line != 0 ? std::to_string(line.line) : "",
                        theme.index().sized(size), Align::right);
         canvas.fill({row.x, row.y, std::max(2.0F, row.w * real(line.seconds / most)), row.h},
