@@ -27,6 +27,7 @@ public:
         const auto room =
             static_cast<std::size_t>(std::max((area.w + fold_gap) / (least_input_width + fold_gap), 1.0F));
         std::vector<const FoldedInput*> inputs;
+        inputs.reserve(folded_.inputs.size());
         for (const FoldedInput& input : folded_.inputs) inputs.push_back(&input);
         // Those that fit keep their order, and one that has a clue always does.
         if (inputs.size() > room) {
@@ -40,7 +41,7 @@ public:
                                      [&](const FoldedInput* one) { return one->node == node || one->tile == node; }))
                 steps.push_back(node);
 
-        const float height = (roomy ? 3 : 2) * fold_line + 16;
+        const float height = (roomy ? 3.0F : 2.0F) * fold_line + 16;
         const Rect foot = inputs.empty() ? area.with_height(height) : area.cut_bottom(height, wire);
         const Rect target = draw_steps(foot, steps);
         const float width = std::min((area.w + fold_gap) / real(inputs.size()) - fold_gap, 420.0F);

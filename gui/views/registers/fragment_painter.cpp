@@ -25,7 +25,7 @@ float breadth_of(const FragmentMatrix& matrix, bool values) {
 }
 
 float margin_of(const FragmentMatrix& matrix, bool first) {
-    return (matrix.first_addressing_lane ? addressing_width + (first ? 0 : 10) : 0) +
+    return (matrix.first_addressing_lane ? addressing_width + (first ? 0.0F : 10.0F) : 0) +
            (matrix.sign.empty() ? 0 : sign_width);
 }
 
