@@ -1,5 +1,6 @@
 // How quickly the window answers, in CPU time, against its budgets. It exits with 1 if one is missed.
 // `bench_window [WORD...]` takes only the parts whose titles have every word: saxpy, matmul_tiled, optimised, lessons.
+// A first word that is a path names a program or a scenario to measure instead.
 #include <fmt/format.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
@@ -99,8 +100,8 @@ bool measure_view(Stopwatch& watch, const View& view, Painter& painter) {
     return frames.print(fmt::format("{}: frame", view.name), frame_budget) && quick;
 }
 
-bool measure_program(const std::string& name, Build build) {
-    Target target = load_target({WARPCHALK_SOURCE_DIR "/tests/bench/workloads/" + name + ".cu"});
+bool measure_program(const std::string& path, Build build) {
+    Target target = load_target({path});
     target.settings.build = build;
     Stopwatch watch{open_session(target)};
     Painter painter({1920, 1080});
@@ -203,10 +204,13 @@ int main(int count, char** arguments) {
     using namespace warpchalk;
     const std::vector<std::string> words(arguments + 1, arguments + count);
     bool within = gui::run_part("lessons", words, gui::measure_lessons);
-    for (const std::string name : {"saxpy", "matmul_tiled"}) {
+    const std::string workloads = WARPCHALK_SOURCE_DIR "/tests/bench/workloads/";
+    std::vector<std::string> paths{workloads + "saxpy.cu", workloads + "matmul_tiled.cu"};
+    if (!words.empty() && words.front().find('/') != std::string::npos) paths = {words.front()};
+    for (const std::string& path : paths) {
         for (const Build build : {Build::optimised, Build::as_written}) {
-            const std::string title = fmt::format("{}, {}", name, name_of(build));
-            within = gui::run_part(title, words, [&] { return gui::measure_program(name, build); }) && within;
+            const std::string title = fmt::format("{}, {}", path, name_of(build));
+            within = gui::run_part(title, words, [&] { return gui::measure_program(path, build); }) && within;
         }
     }
     return within ? 0 : 1;
