@@ -241,7 +241,7 @@ TEST_CASE("nothing in a page's or a note's Markdown runs in an exported page or 
     CHECK_THAT(browser.text_of("svg"), ContainsSubstring("<script>window.ran = 1</script>"));
     CHECK(browser.evaluate("document.querySelectorAll('script').length") == scripts);
     CHECK(browser.evaluate("window.ran === undefined") == true);
-    CHECK(all("img, parsererror, [onerror], [onload], [onmouseover]", "one.tagName") == "");
+    CHECK(all("img, parsererror, [onerror], [onload], [onmouseover]", "one.tagName").get<std::string>().empty());
     CHECK(all("a", "one.href.baseVal") == "https://example.org/%22onmouseover=%22window.ran=1");
     CHECK(all("image", "one.href.baseVal.slice(0, 22)") == "data:image/png;base64,");
 }
