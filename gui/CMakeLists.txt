@@ -24,7 +24,8 @@ warpchalk_folder(gui/shell USES gui/panels scenarios/site)
 if(EMSCRIPTEN)
     warpchalk_folder(gui/web PROGRAM warpchalk_web
         USES gui/paper gui/shell scenarios/bare scenarios/grading/marker LIBRARIES embind)
-    set_target_properties(warpchalk_web PROPERTIES OUTPUT_NAME warpchalk SUFFIX .mjs)
+    # clang-tidy cannot read a header that Emscripten has precompiled.
+    set_target_properties(warpchalk_web PROPERTIES OUTPUT_NAME warpchalk SUFFIX .mjs DISABLE_PRECOMPILE_HEADERS ON)
     target_link_options(warpchalk_web PRIVATE --no-entry -sENVIRONMENT=worker -sDYNAMIC_EXECUTION=0
         -sFORCE_FILESYSTEM -sEXPORTED_RUNTIME_METHODS=FS,getExceptionMessage -sEXPORT_EXCEPTION_HANDLING_HELPERS)
     return()
