@@ -18,7 +18,7 @@ namespace {
 std::string read_as(const std::string& bytes, std::size_t count) {
     for (const Numbers& reading : read_numbers_file(bytes, "file")) {
         std::vector<std::string> texts;
-    texts.reserve(reading.size());
+        texts.reserve(reading.size());
         for (std::size_t at = 0; at < reading.size(); ++at) texts.push_back(reading.text(at));
         if (texts.size() == count) return fmt::to_string(fmt::join(texts, " "));
     }
