@@ -67,9 +67,11 @@ std::vector<std::string> launch_lines(const Scenario& scenario, const KnobValues
         if (!scope.makes(launch)) continue;
         const s64 bytes = launch.shared_bytes.given() ? evaluate_integer(launch.shared_bytes, scope) : 0;
         const std::string shared = bytes != 0 ? fmt::format(", {}", bytes) : "";
-        lines.push_back(fmt::format("{}<<<{}, {}{}>>>({});", scope.kernel_name(launch),
-                                    extent_as_written(launch.grid, scope), extent_as_written(launch.block, scope),
-                                    shared, items_as_written(launch.arguments, scope)));
+        const std::string shape = launch.shape.given() ? "grid, block"
+                                                       : fmt::format("{}, {}{}", extent_as_written(launch.grid, scope),
+                                                                     extent_as_written(launch.block, scope), shared);
+        lines.push_back(fmt::format("{}<<<{}>>>({});", scope.kernel_name(launch), shape,
+                                    items_as_written(launch.arguments, scope)));
     }
     return lines;
 }

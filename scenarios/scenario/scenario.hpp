@@ -52,7 +52,8 @@ struct LaunchPlan {
     std::vector<Expression> grid;
     std::vector<Expression> block;
     Expression shared_bytes;
-    Expression when;  // It is left out while this is false.
+    Expression shape;  // In place of those three, a call of the kernel that chooses them: "choose_launch(n)".
+    Expression when;   // It is left out while this is false.
     bool cooperative = false;
     Initialiser arguments;  // A list.
     SourceLine where;

@@ -1,6 +1,7 @@
 // The middle of an exported `main`: the launches.
 #include <fmt/format.h>
 
+#include "scenarios/scenario/recorder/chosen_shape.hpp"
 #include "scenarios/standalone/host_writer.hpp"
 #include "sim/model/machine.hpp"
 
@@ -82,12 +83,21 @@ void write_launch(HostWriter& out, const LaunchPlan& launch, const DeclaredKerne
         fmt::format("cudaLaunchCooperativeKernel((void*){}, {}, {}{})", name, configuration, list, shared_part));
 }
 
+// A shape that the source chooses is written as its numbers.
+LaunchPlan with_shape(HostWriter& out, std::size_t index) {
+    const LaunchPlan& launch = out.scenario.launches[index];
+    if (!launch.shape.given()) return launch;
+    ChosenShape chosen = choose_shape(launch, index, out.device, out.scope);
+    if (!chosen.problem.empty()) throw SourceError(chosen.where, chosen.problem);
+    return std::move(chosen.plan);
+}
+
 }  // namespace
 
 void write_launches(HostWriter& out) {
     const std::vector<LaunchPlan>& launches = out.scenario.launches;
     for (std::size_t i = 0; i < launches.size(); ++i) {
-        if (out.scope.makes(launches[i])) write_launch(out, launches[i], out.device.kernels()[i]);
+        if (out.scope.makes(launches[i])) write_launch(out, with_shape(out, i), out.device.kernels()[i]);
     }
     out.section("A launch returns at once: wait for the GPU, and learn whether it went wrong.");
     out.checked("cudaDeviceSynchronize()");

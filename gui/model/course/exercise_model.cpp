@@ -9,6 +9,7 @@
 #include "gui/model/session/marked_run.hpp"
 #include "gui/model/session/setup.hpp"
 #include "scenarios/course/progress.hpp"
+#include "scenarios/grading/exercise/partial_credit.hpp"
 
 namespace warpchalk::gui {
 namespace {
@@ -89,17 +90,14 @@ std::vector<CriterionRow> criterion_rows(const MarkedSource& marked, const Exerc
         const grading::Criterion& criterion = exercise.criteria[i];
         CriterionRow& row = rows.emplace_back(CriterionRow{.name = criterion.name});
         if (!is_stale) row.result = marked.marks.criteria[i].result;
-        const bool earned = row.result == CriterionMark::Result::passed;
-        if (!is_stale && !has_failed(marked.marks, i))
-            row.why_pending = grading::explanation(exercise, marked.marks, i, grading::Audience::teacher);
+        const std::string why = grading::explanation_with_credit(exercise, marked.marks, i, grading::Audience::teacher);
+        if (!is_stale && !has_failed(marked.marks, i)) row.why_pending = why;
         if (criterion.is_listed)
             row.points = fmt::format("{} / {}",
-                                     is_stale ? "–"
-                                     : earned ? grading::amount_text(criterion.weight)
-                                              : "0",
+                                     is_stale ? "–" : grading::amount_text(grading::earned(exercise, marked.marks, i)),
                                      grading::amount_text(criterion.weight));
         if (is_stale || i != explained) continue;
-        row.why = grading::explanation(exercise, marked.marks, i, grading::Audience::teacher);
+        row.why = why;
         row.hint = criterion.hint;
     }
     return rows;

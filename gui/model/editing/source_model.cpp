@@ -113,7 +113,10 @@ void add_launch_line(const Session& session, SourceModel& model) {
     if (steps_host(session) && launches > 1) return;
     if (session.target.scenario && session.failure.empty()) {
         const std::vector<std::string> lines = launch_lines(*session.target.scenario, session.knobs);
-        if (!lines.empty() && (launch == nullptr || lines.size() == launches)) {
+        // Only the run knows a shape that the source chooses.
+        const bool is_chosen =
+            std::ranges::any_of(session.target.scenario->launches, &Expression::given, &LaunchPlan::shape);
+        if (!lines.empty() && (launch == nullptr || (lines.size() == launches && !is_chosen))) {
             model.launch = lines[launch != nullptr ? launch->index : 0];
         }
     }

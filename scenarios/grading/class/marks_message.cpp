@@ -6,9 +6,9 @@
 
 namespace warpchalk::grading {
 
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Fault, reason, gist, advice, where)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(CriterionMark, result, fault, input, schedule, recording_path)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Marks, status, file, obstacle, criteria)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Fault, reason, gist, advice, where, kind, code)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(CriterionMark, result, fault, input, schedule, recording_path, shares)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Marks, status, file, obstacle, criteria, remark)
 
 std::string encode_marks(const Marks& marks) {
     return nlohmann::json(marks).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <map>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -15,6 +16,8 @@ inline constexpr const char* reference_file_name = "reference.cu";
 inline constexpr const char* private_file_name = "private.toml";
 // A handout has this in place of the reference.
 inline constexpr const char* answers_file_name = "answers.toml";
+// What a budget may measure besides `run_totals`: the bytes that threads load from and store to local memory.
+inline constexpr const char* local_bytes_name = "local_bytes";
 
 struct Input {
     std::string name;  // Follows "with": "seven numbers".
@@ -25,6 +28,18 @@ struct Input {
     std::map<std::string, Initialiser> fills;
 };
 
+// Either may be left out.
+struct Bounds {
+    Expression at_least;
+    Expression at_most;
+};
+
+// A looser budget, for a part of the weight.
+struct BudgetStep {
+    Bounds bounds;
+    f64 earns = 0;
+};
+
 struct Criterion {
     enum class Kind : u8 { output, findings, budget, parallel };
 
@@ -33,16 +48,20 @@ struct Criterion {
     f64 weight = 1;
     std::string group;  // Of the inputs that it is judged on; empty for all.
     std::string hint;
-    bool is_listed = true;  // Else it is the default check for serial work, with no weight and no column.
+    bool is_listed = true;   // Else it is the default check for serial work, with no weight and no column.
+    bool per_input = false;  // Each input earns an equal part of the weight.
 
     // Of a budget.
     Expression measure;
     std::string label;  // The measure in words: "The number of sectors loaded".
-    Expression at_least;
-    Expression at_most;
+    Bounds bounds;
+    std::vector<BudgetStep> steps;  // The one that earns most comes first.
 
+    bool gives_partial_credit() const { return per_input || !steps.empty(); }
     bool covers(const Input& input) const { return group.empty() || group == input.group; }
 };
+
+struct ProgramRules;
 
 struct Exercise {
     Scenario scenario;  // Its source is the starter.
@@ -58,6 +77,7 @@ struct Exercise {
     bool allows_inline_ptx = false;
     std::vector<Input> inputs;  // The scenario's defaults, the public ones, and then the private ones.
     std::vector<Criterion> criteria;
+    std::shared_ptr<const ProgramRules> program;  // Of a whole program; see program_rules.hpp.
 
     f64 total_weight() const;
 };

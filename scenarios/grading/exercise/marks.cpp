@@ -6,12 +6,10 @@
 #include <array>
 #include <cmath>
 
+#include "scenarios/grading/exercise/partial_credit.hpp"
+
 namespace warpchalk::grading {
 namespace {
-
-bool is_withheld(const Exercise& exercise, const CriterionMark& mark, Audience audience) {
-    return audience == Audience::student && exercise.inputs[mark.input].is_private;
-}
 
 // "With seven numbers (n = 7), under the reversed schedule"
 std::string circumstances(const Exercise& exercise, const CriterionMark& mark) {
@@ -42,9 +40,13 @@ Marks unmarked(const Exercise& exercise, Marks::Status status, std::string obsta
 
 f64 score(const Exercise& exercise, const Marks& marks) {
     f64 total = 0;
-    for (std::size_t i = 0; i < marks.criteria.size(); ++i)
-        if (marks.criteria[i].result == CriterionMark::Result::passed) total += exercise.criteria[i].weight;
-    return total;
+    bool has_part = false;
+    for (std::size_t i = 0; i < marks.criteria.size(); ++i) {
+        const f64 points = earned(exercise, marks, i);
+        total += points;
+        has_part |= points != 0 && marks.criteria[i].result != CriterionMark::Result::passed;
+    }
+    return has_part ? to_hundredths(total) : total;
 }
 
 bool is_serial(const Exercise& exercise, const Marks& marks) {
@@ -63,8 +65,16 @@ std::string_view name_of(CriterionMark::Result result) {
     return std::array{"passed", "failed", "waiting", "unseen"}.at(static_cast<std::size_t>(result));
 }
 
+f64 to_hundredths(f64 amount) {
+    return std::round(amount * 100) / 100;
+}
+
 std::string amount_text(f64 amount) {
-    return fmt::format("{}", std::round(amount * 100) / 100);
+    return fmt::format("{}", to_hundredths(amount));
+}
+
+bool is_withheld(const Exercise& exercise, const CriterionMark& mark, Audience audience) {
+    return audience == Audience::student && exercise.inputs[mark.input].is_private;
 }
 
 std::string explanation(const Exercise& exercise, const Marks& marks, std::size_t criterion, Audience audience) {
@@ -72,8 +82,9 @@ std::string explanation(const Exercise& exercise, const Marks& marks, std::size_
     const CriterionMark& mark = marks.criteria[criterion];
     if (mark.result == Result::passed || !marks.obstacle.empty()) return "";
     if (mark.result == Result::waiting)
-        return is_serial(exercise, marks) ? "This counts once the output is right and the work is shared."
-                                          : "This counts once the output is right.";
+        return fmt::format("{} counts once the output is right{}.",
+                           earned(exercise, marks, criterion) != 0 ? "The rest" : "This",
+                           is_serial(exercise, marks) ? " and the work is shared" : "");
     if (mark.result == Result::unseen)
         return exercise.criteria[criterion].kind == Criterion::Kind::parallel
                    ? "This is unknown: the handout is too old to tell. Ask for a new one."

@@ -22,6 +22,8 @@ struct Fault {
     std::optional<ThreadId> thread;
     std::optional<std::size_t> finding;  // Into the run's report.
     std::string view = "threads";
+    std::string kind;  // Of its finding, if it is one: "race".
+    std::string code;  // The text of that line, once grade has quoted it.
 };
 
 struct CriterionMark {
@@ -40,6 +42,9 @@ struct CriterionMark {
     std::size_t schedule = 0;
     std::shared_ptr<const Recording> recording;
     std::string recording_path;  // Once it is saved.
+
+    // By Exercise::inputs, from 0 to 1. Empty where no partial credit is given: see partial_credit.hpp.
+    std::vector<f64> shares;
 };
 
 struct Marks {
@@ -54,6 +59,8 @@ struct Marks {
     std::string file;                     // The one that was marked.
     std::string obstacle;                 // Why it was refused or stopped.
     std::vector<CriterionMark> criteria;  // By Exercise::criteria.
+    std::optional<f64> seconds;           // The estimated time of a right solution, where it was asked for.
+    std::string remark;                   // For the teacher; it joins the note.
 };
 
 struct StudentMarks {
@@ -68,10 +75,14 @@ bool is_serial(const Exercise& exercise, const Marks& marks);
 std::string_view name_of(Marks::Status status);
 std::string_view name_of(CriterionMark::Result result);
 
+f64 to_hundredths(f64 amount);
 // "7", "2.5", "4.33"
 std::string amount_text(f64 amount);
 
 enum class Audience : u8 { student, teacher };
+
+// Whether its fault is of a private input, and this audience may not see it.
+bool is_withheld(const Exercise& exercise, const CriterionMark& mark, Audience audience);
 
 // Why a criterion was not earned, in sentences; empty if it was, or if nothing ran. A student learns nothing of a
 // private input but the kind of fault and its line.

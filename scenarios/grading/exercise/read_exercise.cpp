@@ -2,10 +2,12 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 
 #include "scenarios/grading/exercise/exercise.hpp"
 #include "scenarios/grading/exercise/exercise_file.hpp"
 #include "scenarios/scenario/fill.hpp"
+#include "scenarios/scenario/host_scope.hpp"
 #include "scenarios/scenario/load/folders.hpp"
 #include "scenarios/scenario/load/read_scenario.hpp"
 #include "scenarios/scenario/load/sections.hpp"
@@ -91,21 +93,67 @@ void read_inputs(const TomlNode& document, Exercise& exercise) {
 Vocabulary budget_vocabulary(const Scenario& scenario) {
     Vocabulary vocabulary = with_measures(host_vocabulary(scenario));
     for (NamedCount& total : run_totals({}, {})) vocabulary.names.push_back(std::move(total.name));
+    vocabulary.names.emplace_back(local_bytes_name);
     return vocabulary;
 }
 
-void read_budget(const TomlNode& table, const Scenario& scenario, Criterion& criterion) {
+Bounds read_bounds(const TomlNode& table, const Scenario& scenario, std::string_view what) {
     const Vocabulary knobs{.knobs = scenario.knobs};
+    Bounds bounds;
+    if (const TomlNode* least = table.find("at_least")) bounds.at_least = read_expression(*least, knobs);
+    if (const TomlNode* most = table.find("at_most")) bounds.at_most = read_expression(*most, knobs);
+    if (!bounds.at_least.given() && !bounds.at_most.given())
+        table.fail(fmt::format("{} needs 'at_most' or 'at_least'", what));
+    return bounds;
+}
+
+// Whether whatever meets `inner` meets `outer` too, with the knobs of every input.
+bool lies_within(const Bounds& inner, const Bounds& outer, const Criterion& budget, const Exercise& exercise) {
+    constexpr f64 endless = std::numeric_limits<f64>::infinity();
+    return std::ranges::all_of(exercise.inputs, [&](const Input& input) {
+        if (!budget.covers(input)) return true;
+        HostScope knobs(exercise.scenario, input.knobs);
+        const auto limit = [&](const Expression& bound, f64 value) {
+            if (bound.given()) with_value(bound, knobs, [&](const Value& given) { value = as_number(given); });
+            return value;
+        };
+        return limit(inner.at_most, endless) <= limit(outer.at_most, endless) &&
+               limit(inner.at_least, -endless) >= limit(outer.at_least, -endless);
+    });
+}
+
+void read_steps(const TomlNode& table, const Exercise& exercise, Criterion& budget) {
+    for (const TomlNode& item : table.tables("steps")) {
+        item.allow_keys({"at_least", "at_most", "earns"});
+        const BudgetStep step{read_bounds(item, exercise.scenario, "a step"), read_amount(item.require("earns"))};
+        if (step.earns == 0 || step.earns >= budget.weight)
+            item.require("earns").expected(
+                fmt::format("points, more than 0 and less than the weight of {}", budget.weight));
+        // A handout lacks inputs, and may lack the one on which a step matters.
+        const auto refuse_if_idle = [&](const Bounds& lesser, const Bounds& better) {
+            if (exercise.reference && lies_within(lesser, better, budget, exercise))
+                item.fail("a step that earns less must have a looser bound, or no solution could earn it");
+        };
+        refuse_if_idle(step.bounds, budget.bounds);
+        for (const BudgetStep& other : budget.steps) {
+            if (other.earns >= step.earns) refuse_if_idle(step.bounds, other.bounds);
+            if (other.earns < step.earns) refuse_if_idle(other.bounds, step.bounds);
+        }
+        budget.steps.push_back(step);
+    }
+    std::ranges::stable_sort(budget.steps, std::greater{}, &BudgetStep::earns);
+}
+
+void read_budget(const TomlNode& table, const Scenario& scenario, Criterion& criterion) {
     criterion.measure = read_expression(table.require("measure"), budget_vocabulary(scenario));
     criterion.label = table.text_or("label", criterion.measure.text);
-    if (const TomlNode* least = table.find("at_least")) criterion.at_least = read_expression(*least, knobs);
-    if (const TomlNode* most = table.find("at_most")) criterion.at_most = read_expression(*most, knobs);
-    if (!criterion.at_least.given() && !criterion.at_most.given()) table.fail("a budget needs 'at_most' or 'at_least'");
+    criterion.bounds = read_bounds(table, scenario, "a budget");
 }
 
 Criterion read_criterion(const TomlNode& table, const Exercise& exercise) {
     static const std::vector<std::string> kinds{"output", "findings", "budget", "parallel"};
-    table.allow_keys({"name", "check", "weight", "group", "hint", "measure", "label", "at_least", "at_most"});
+    table.allow_keys(
+        {"name", "check", "weight", "group", "hint", "per_input", "measure", "label", "at_least", "at_most", "steps"});
     Criterion criterion{.kind = static_cast<Criterion::Kind>(table.require("check").as_one_of(kinds)),
                         .name = table.require("name").as_text(),
                         .group = table.text_or("group"),
@@ -113,16 +161,20 @@ Criterion read_criterion(const TomlNode& table, const Exercise& exercise) {
     if (std::ranges::count(exercise.criteria, criterion.name, &Criterion::name) != 0)
         table.fail(fmt::format("there is already a criterion called '{}'", criterion.name));
     if (const TomlNode* weight = table.find("weight")) criterion.weight = read_amount(*weight);
+    if (const TomlNode* per_input = table.find("per_input")) criterion.per_input = per_input->as_truth();
     if (criterion.kind == Criterion::Kind::budget) {
         read_budget(table, exercise.scenario, criterion);
     } else if (criterion.kind == Criterion::Kind::parallel) {
         table.allow_keys({"name", "check", "weight", "hint"});
     } else {
-        table.allow_keys({"name", "check", "weight", "group", "hint"});
+        table.allow_keys({"name", "check", "weight", "group", "hint", "per_input"});
     }
     // A handout lacks the groups that are wholly private.
     const auto is_covered = [&](const Input& input) { return criterion.covers(input); };
-    if (!exercise.reference || std::ranges::any_of(exercise.inputs, is_covered)) return criterion;
+    if (!exercise.reference || std::ranges::any_of(exercise.inputs, is_covered)) {
+        read_steps(table, exercise, criterion);
+        return criterion;
+    }
     std::vector<std::string> groups;
     for (const Input& input : exercise.inputs)
         if (!input.group.empty() && std::ranges::count(groups, input.group) == 0) groups.push_back(input.group);

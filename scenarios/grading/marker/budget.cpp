@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "scenarios/grading/exercise/partial_credit.hpp"
 #include "scenarios/grading/marker/output_check.hpp"
 #include "scenarios/grading/marker/side_traffic.hpp"
 #include "scenarios/scenario/measure.hpp"
@@ -44,10 +45,21 @@ CountedSteps steps_counted_by(std::string_view count) {
     return {.branches = count.ends_with("branches")};
 }
 
+f64 local_bytes(Replay& replay) {
+    u64 bytes = 0;
+    replay.play({0, replay.end()}, [&](const Step& step, const WarpView&) {
+        if (step.access && step.access->space == Space::local)
+            bytes += u64{step.access->request.width} * lane_count(step.access->request.lanes);
+        return true;
+    });
+    return static_cast<f64>(bytes);
+}
+
 class BudgetScope final : public NameScope {
 public:
     BudgetScope(const Exercise& exercise, const Outputs& right, Trial& trial, const SideTraffic& side)
-        : side_(side),
+        : replay_(trial.replay()),
+          side_(side),
           side_counts_(side.counts()),
           run_(trial.host(), trial.replay(), std::bind_front(&SideTraffic::play, &side)),
           totals_(run_totals(trial.report(), side_counts_)) {
@@ -66,6 +78,7 @@ public:
             counted_.push_back(steps_counted_by(node.word));
             return static_cast<f64>(total->value);  // So that one count divided by another is not rounded down.
         }
+        if (node.kind == ExpressionNode::Kind::name && node.word == local_bytes_name) return local_bytes(replay_);
         if (const std::optional<Measure> measure = read_measure(node);
             measure && measure->subject != Measure::Subject::estimate)
             counted_.push_back(
@@ -105,6 +118,7 @@ public:
     }
 
 private:
+    Replay& replay_;
     const SideTraffic& side_;
     Counts side_counts_;
     RunScope run_;
@@ -113,38 +127,29 @@ private:
     const Report* timed_ = nullptr;
 };
 
-std::string budget_problem(const Criterion& criterion, BudgetScope& scope, HostScope& knobs) {
+BudgetVerdict budget_verdict(const Criterion& criterion, BudgetScope& scope, HostScope& knobs) {
     f64 measured = 0;
     try {
         measured = as_number(evaluate(*criterion.measure.root, scope));
     } catch (const ValueError& error) {
-        return fmt::format("{} cannot be measured: {}.", criterion.label, error.what());
+        return {0, fmt::format("{} cannot be measured: {}.", criterion.label, error.what())};
     }
-    for (const Expression* bound : {&criterion.at_most, &criterion.at_least}) {
-        if (!bound->given()) continue;
-        f64 limit = 0;
-        with_value(*bound, knobs, [&](const Value& value) { limit = as_number(value); });
-        const bool is_most = bound == &criterion.at_most;
-        if (is_most ? measured <= limit : measured >= limit) continue;
-        return fmt::format("{} is {:.6g}, and must be at {} {:.6g}.", criterion.label, measured,
-                           is_most ? "most" : "least", limit);
-    }
-    return "";
+    return judge_bounds(criterion, measured, knobs);
 }
 
 }  // namespace
 
-std::optional<Fault> budget_fault(const Exercise& exercise, const Criterion& criterion, const Outputs& right,
-                                  Trial& trial) {
+Judgement judge_budget(const Exercise& exercise, const Criterion& criterion, const Outputs& right, Trial& trial) {
     const SideTraffic side(exercise, right.atomic_targets, trial);
     BudgetScope scope(exercise, right, trial, side);
-    Fault fault{.reason = budget_problem(criterion, scope, trial.host()), .gist = "the budget is not met"};
-    if (fault.reason.empty()) return std::nullopt;
+    const auto [share, problem] = budget_verdict(criterion, scope, trial.host());
+    if (problem.empty()) return {};
+    Fault fault{.reason = problem, .gist = "the budget is not met"};
     if (scope.has_side_traffic())
         fault.advice = "Atomics, textures and copies count as the loads and stores that they replace.";
     scope.find_worst_step(trial.replay(), fault);
     scope.explain_estimate(fault);
-    return fault;
+    return {std::move(fault), share};
 }
 
 }  // namespace warpchalk::grading

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "scenarios/grading/exercise/partial_credit.hpp"
 #include "scenarios/grading/marker/budget.hpp"
 #include "scenarios/grading/marker/output_check.hpp"
 #include "scenarios/grading/marker/serial_check.hpp"
@@ -17,7 +18,8 @@ using CriterionResult = CriterionMark::Result;
 std::optional<Fault> first_bug(Trial& trial) {
     const std::vector<Finding>& findings = trial.report().findings;
     for (std::size_t i = 0; i < findings.size(); ++i)
-        if (findings[i].severity != Severity::note && !is_unwritten_output(findings[i])) return finding_fault(trial, i);
+        if (findings[i].severity != Severity::note && !is_unwritten_output(findings[i]))
+            return finding_fault(trial.replay(), i);
     return std::nullopt;
 }
 
@@ -25,9 +27,7 @@ class Marker {
 public:
     Marker(const Exercise& exercise, const std::vector<Outputs>& answers, const SourceFile& source,
            const KernelCompiler& compiler)
-        : exercise_(exercise), answers_(answers), source_(source), compiler_(compiler) {
-        marks_.criteria.resize(exercise.criteria.size(), {.result = CriterionResult::unseen});
-    }
+        : exercise_(exercise), answers_(answers), source_(source), compiler_(compiler), tally_(exercise) {}
 
     Marks mark() && {
         for (std::size_t input = 0; input < exercise_.inputs.size(); ++input) {
@@ -39,12 +39,8 @@ public:
                 return refusal(input, error.what());
             }
         }
-        withhold_if_serial();
-        const bool all_earned = std::ranges::all_of(marks_.criteria, [](const CriterionMark& mark) {
-            return mark.result == CriterionResult::passed || mark.result == CriterionResult::unseen;
-        });
-        marks_.status = all_earned ? Marks::Status::passed : Marks::Status::failed;
-        return std::move(marks_);
+        judge_serial_work_on_lesser_input();
+        return std::move(tally_).finish();
     }
 
 private:
@@ -53,16 +49,6 @@ private:
         return unmarked(
             exercise_, Marks::Status::refused,
             exercise_.inputs[input].is_private ? "It cannot be compiled or launched with a private input." : reason);
-    }
-
-    // One thread alone has no race and wastes no sector.
-    void withhold_if_serial() {
-        if (!is_serial(exercise_, marks_)) return;
-        for (std::size_t i = 0; i < exercise_.criteria.size(); ++i) {
-            CriterionResult& result = marks_.criteria[i].result;
-            if (result == CriterionResult::passed && exercise_.criteria[i].kind != Criterion::Kind::output)
-                result = CriterionResult::waiting;
-        }
     }
 
     bool is_largest(std::size_t input) const {
@@ -74,43 +60,57 @@ private:
     void try_input(std::size_t input) {
         for (std::size_t schedule = 0; schedule < exercise_.schedules.size(); ++schedule) {
             Trial trial(exercise_, source_, exercise_.inputs[input], exercise_.schedules[schedule], compiler_);
-            const bool right = outputs_are_right(exercise_, answers_[input], trial);
+            const JudgedRun run{input, schedule, outputs_are_right(exercise_, answers_[input], trial),
+                                trial.recording()};
+            if (run.is_right && schedule == 0 && answers_[input].work) largest_right_ = input;
             for (std::size_t criterion = 0; criterion < exercise_.criteria.size(); ++criterion)
-                if (exercise_.criteria[criterion].covers(exercise_.inputs[input]))
-                    judge(criterion, trial, right, input, schedule);
+                if (exercise_.criteria[criterion].covers(exercise_.inputs[input]) && tally_.is_open(criterion))
+                    judge(criterion, run, trial);
             // Every criterion of this input is now failed or waiting.
-            if (!right) return;
+            if (!run.is_right) return;
         }
     }
 
-    void judge(std::size_t index, Trial& trial, bool right, std::size_t input, std::size_t schedule) {
+    void judge(std::size_t index, const JudgedRun& run, Trial& trial) {
+        using Kind = Criterion::Kind;
         const Criterion& criterion = exercise_.criteria[index];
-        CriterionMark& mark = marks_.criteria[index];
-        if (mark.result == CriterionResult::failed) return;
-        std::optional<Fault> fault;
-        if (criterion.kind == Criterion::Kind::parallel && right) {
-            if (schedule != 0 || !is_largest(input)) return;
-            fault = serial_fault(*answers_[input].work, trial);
+        const Outputs& answer = answers_[run.input];
+        Judgement judgement;
+        if (criterion.kind == Kind::parallel && run.is_right) {
+            if (run.schedule != 0 || !is_largest(run.input)) return;
+            judgement.fault = serial_fault(*answer.work, trial);
         }
-        if (criterion.kind == Criterion::Kind::findings) fault = first_bug(trial);
-        if (criterion.kind == Criterion::Kind::output && !right)
-            fault = output_fault(exercise_, answers_[input], trial);
-        if (criterion.kind == Criterion::Kind::budget && right && schedule == 0)
-            fault = budget_fault(exercise_, criterion, answers_[input], trial);
-        if (fault) {
-            mark = {CriterionResult::failed, std::move(*fault), input, schedule, trial.recording()};
-        } else if (!right) {
-            mark.result = CriterionResult::waiting;
-        } else if (mark.result == CriterionResult::unseen) {
-            mark.result = CriterionResult::passed;
-        }
+        if (criterion.kind == Kind::findings) judgement.fault = first_bug(trial);
+        if (criterion.kind == Kind::output && !run.is_right) judgement.fault = output_fault(exercise_, answer, trial);
+        if (criterion.kind == Kind::budget && run.is_right && run.schedule == 0)
+            judgement = judge_budget(exercise_, criterion, answer, trial);
+        tally_.note(index, run, std::move(judgement));
+    }
+
+    // Serial work is judged on the largest input. A solution that fails there, as a slow one may, must not escape that
+    // and earn by the other inputs: the largest that it gets right stands in.
+    void judge_serial_work_on_lesser_input() {
+        const std::vector<Criterion>& criteria = exercise_.criteria;
+        const auto parallel = std::ranges::find(criteria, Criterion::Kind::parallel, &Criterion::kind);
+        if (parallel == criteria.end() || !largest_right_ || is_largest(*largest_right_)) return;
+        bool is_at_stake = false;
+        for (std::size_t i = 0; i < criteria.size(); ++i)
+            is_at_stake |= criteria[i].kind != Criterion::Kind::output && criteria[i].gives_partial_credit() &&
+                           earned(exercise_, tally_.so_far(), i) != 0;
+        if (!is_at_stake) return;
+        const std::size_t input = *largest_right_;
+        Trial trial(exercise_, source_, exercise_.inputs[input], exercise_.schedules.front(), compiler_);
+        if (std::optional<Fault> fault = serial_fault(*answers_[input].work, trial))
+            tally_.note(static_cast<std::size_t>(parallel - criteria.begin()), {input, 0, true, trial.recording()},
+                        {std::move(fault)});
     }
 
     const Exercise& exercise_;
     const std::vector<Outputs>& answers_;
     const SourceFile& source_;
     const KernelCompiler& compiler_;
-    Marks marks_;
+    Tally tally_;
+    std::optional<std::size_t> largest_right_;  // Of the inputs on which the reference's work is known.
 };
 
 }  // namespace

@@ -99,7 +99,7 @@ Fault unfinished_fault(Trial& trial) {
         return {.reason = "The run stops at something that is not supported: " + trial.report().unsupported,
                 .gist = "the run stops at something that is not supported",
                 .position = trial.replay().end()};
-    Fault fault = finding_fault(trial, static_cast<std::size_t>(endless - findings.begin()));
+    Fault fault = finding_fault(trial.replay(), static_cast<std::size_t>(endless - findings.begin()));
     fault.gist = too_long;
     return fault;
 }
@@ -110,16 +110,17 @@ bool is_unwritten_output(const Finding& finding) {
     return finding.kind == FindingKind::uninitialized && finding.severity == Severity::warning;
 }
 
-Fault finding_fault(Trial& trial, std::size_t finding) {
-    const Finding& found = trial.report().findings[finding];
-    const std::optional<Position> position = found.step ? trial.replay().find(*found.step) : std::nullopt;
+Fault finding_fault(Replay& replay, std::size_t finding) {
+    const Finding& found = replay.report().findings[finding];
+    const std::optional<Position> position = found.step ? replay.find(*found.step) : std::nullopt;
     return {.reason = found.message,
             .gist = fmt::format("there is a finding of the kind '{}'", name_of(found.kind)),
             .advice = found.advice,
             .where = found.where,
-            .position = position.value_or(trial.replay().end()),
+            .position = position.value_or(replay.end()),
             .thread = found.thread,
-            .finding = finding};
+            .finding = finding,
+            .kind = std::string(name_of(found.kind))};
 }
 
 bool outputs_are_right(const Exercise& exercise, const Outputs& right, Trial& trial) {
@@ -129,6 +130,10 @@ bool outputs_are_right(const Exercise& exercise, const Outputs& right, Trial& tr
 
 Fault output_fault(const Exercise& exercise, const Outputs& right, Trial& trial) {
     if (!trial.finished()) return unfinished_fault(trial);
+    const std::vector<Finding>& findings = trial.report().findings;
+    if (const auto refused = std::ranges::find(findings, FindingKind::invalid_launch, &Finding::kind);
+        refused != findings.end())
+        return finding_fault(trial.replay(), static_cast<std::size_t>(refused - findings.begin()));
     const std::optional<WrongOutput> wrong = first_wrong_output(exercise, right, trial);
     if (wrong && !wrong->numbers.empty()) return value_fault(*wrong, right.buffers.at(wrong->buffer), trial);
     if (wrong)
@@ -136,9 +141,8 @@ Fault output_fault(const Exercise& exercise, const Outputs& right, Trial& trial)
             .reason = fmt::format("{} has another type than in the starter. Keep the kernel's parameters as they were.",
                                   wrong->buffer),
             .gist = wrong_output_gist};
-    const std::vector<Finding>& findings = trial.report().findings;
-    return finding_fault(
-        trial, static_cast<std::size_t>(std::ranges::find_if(findings, is_unwritten_output) - findings.begin()));
+    return finding_fault(trial.replay(), static_cast<std::size_t>(std::ranges::find_if(findings, is_unwritten_output) -
+                                                                  findings.begin()));
 }
 
 }  // namespace warpchalk::grading

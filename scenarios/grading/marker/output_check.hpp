@@ -15,6 +15,6 @@ Fault output_fault(const Exercise& exercise, const Outputs& right, Trial& trial)
 // The warning that comes of copying back an output with unwritten elements.
 bool is_unwritten_output(const Finding& finding);
 
-Fault finding_fault(Trial& trial, std::size_t finding);
+Fault finding_fault(Replay& replay, std::size_t finding);
 
 }  // namespace warpchalk::grading

@@ -6,6 +6,7 @@
 #include <nlohmann/json.hpp>
 
 #include "cuda/toolchain/nvrtc/nvrtc.hpp"
+#include "scenarios/grading/exercise/partial_credit.hpp"
 #include "scenarios/grading/results/marks_text.hpp"
 #include "sim/base/text.hpp"
 
@@ -49,10 +50,6 @@ std::string junit_case(const Exercise& exercise, const StudentMarks& result, std
                        words.substr(0, words.find('\n')), words);
 }
 
-f64 earned(const Exercise& exercise, const Marks& marks, std::size_t index) {
-    return marks.criteria[index].result == CriterionMark::Result::passed ? exercise.criteria[index].weight : 0;
-}
-
 std::string json_file(const Json& value) {
     return value.dump(2, ' ', false, Json::error_handler_t::replace) + '\n';
 }
@@ -72,6 +69,17 @@ Json pinned_json(const Exercise& exercise) {
             {"cuda", nvrtc_version()}};
 }
 
+Json shares_json(const Exercise& exercise, const Marks& marks, std::size_t criterion, Audience audience) {
+    Json inputs = Json::array();
+    const std::vector<f64>& shares = marks.criteria[criterion].shares;
+    for (std::size_t i = 0; i < shares.size(); ++i) {
+        const Input& input = exercise.inputs[i];
+        if (exercise.criteria[criterion].covers(input) && (!input.is_private || audience == Audience::teacher))
+            inputs.push_back({{"name", input.name}, {"share", shares[i]}});
+    }
+    return inputs;
+}
+
 Json student_json(const Exercise& exercise, const StudentMarks& result, Audience audience) {
     const Marks& marks = result.marks;
     Json criteria = Json::array();
@@ -82,6 +90,9 @@ Json student_json(const Exercise& exercise, const StudentMarks& result, Audience
                             {"out_of", exercise.criteria[i].weight},
                             {"reason", explanation(exercise, marks, i, audience)},
                             {"recording", marks.criteria[i].recording_path}});
+        if (!exercise.criteria[i].gives_partial_credit()) continue;
+        criteria.back()["credit"] = credit_text(exercise, marks, i, audience);
+        criteria.back()["inputs"] = shares_json(exercise, marks, i, audience);
     }
     return {{"student", result.student},
             {"file", marks.file},

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "scenarios/grading/exercise/partial_credit.hpp"
 #include "sim/base/text.hpp"
 #include "sim/base/wording.hpp"
 
@@ -29,24 +30,28 @@ std::string result_label(CriterionMark::Result result, const Palette& palette) {
     return palette.paint(Ink::faint, result == CriterionMark::Result::waiting ? "wait" : "  ? ");
 }
 
-std::string earned_text(const Criterion& criterion, const CriterionMark& mark) {
-    if (mark.result == CriterionMark::Result::unseen) return "?";
-    return amount_text(mark.result == CriterionMark::Result::passed ? criterion.weight : 0);
+std::string earned_text(const Exercise& exercise, const Marks& marks, std::size_t criterion) {
+    if (marks.criteria[criterion].result == CriterionMark::Result::unseen) return "?";
+    return amount_text(earned(exercise, marks, criterion));
 }
 
 std::string criterion_text(const Exercise& exercise, const Marks& marks, std::size_t index,
                            const MarksTextOptions& options) {
     const Criterion& criterion = exercise.criteria[index];
     const CriterionMark& mark = marks.criteria[index];
-    const std::string points =
-        criterion.is_listed ? fmt::format(" ({} of {})", earned_text(criterion, mark), amount_text(criterion.weight))
-                            : "";
-    std::string text = fmt::format("  {}  {}{}\n", result_label(mark.result, options.palette),
-                                   options.palette.paint(Ink::strong, printable(criterion.name)), points);
+    const std::string points = criterion.is_listed ? fmt::format(" ({} of {})", earned_text(exercise, marks, index),
+                                                                 amount_text(criterion.weight))
+                                                   : "";
+    const std::string credit = credit_text(exercise, marks, index, options.audience);
+    std::string text = fmt::format(
+        "  {}  {}{}\n",
+        credit.empty() ? result_label(mark.result, options.palette) : options.palette.paint(Ink::yellow, "part"),
+        options.palette.paint(Ink::strong, printable(criterion.name)), points);
     const std::string why = explanation(exercise, marks, index, options.audience);
     const bool repeats = index > 0 && mark.result == CriterionMark::Result::failed &&
                          why == explanation(exercise, marks, index - 1, options.audience);
     if (!why.empty()) text += wrapped("        ", repeats ? "For the same reason." : why);
+    if (!credit.empty()) text += wrapped("        ", credit);
     const std::string help = repeats ? criterion.hint : advice(exercise, marks, index, options.audience);
     if (!help.empty()) text += wrapped("        help: ", help);
     std::string_view path = mark.recording_path;
@@ -113,8 +118,7 @@ std::string class_table(const Exercise& exercise, std::span<const StudentMarks> 
     for (const auto& [student, marks, note] : results) {
         text += fmt::format("{} {:>6}", padded(shortened(student, width), width), amount_text(score(exercise, marks)));
         for (std::size_t i = 0; i < marks.criteria.size(); ++i)
-            if (exercise.criteria[i].is_listed)
-                text += fmt::format(" {:>4}", earned_text(exercise.criteria[i], marks.criteria[i]));
+            if (exercise.criteria[i].is_listed) text += fmt::format(" {:>4}", earned_text(exercise, marks, i));
         const bool passed = marks.status == Marks::Status::passed;
         text += "  " + options.palette.paint(passed ? Ink::green : Ink::red, name_of(marks.status));
         text += (passed ? "" : ": " + shortened(first_reason(exercise, marks, options.audience), widest_reason)) + '\n';
@@ -134,8 +138,9 @@ std::string first_reason(const Exercise& exercise, const Marks& marks, Audience 
 
 std::string criterion_feedback(const Exercise& exercise, const Marks& marks, std::size_t criterion, Audience audience) {
     if (!marks.obstacle.empty()) return printable_lines(marks.obstacle, "");
-    return printable_lines(
-        explanation(exercise, marks, criterion, audience) + '\n' + advice(exercise, marks, criterion, audience), "");
+    return printable_lines(explanation_with_credit(exercise, marks, criterion, audience) + '\n' +
+                               advice(exercise, marks, criterion, audience),
+                           "");
 }
 
 }  // namespace warpchalk::grading

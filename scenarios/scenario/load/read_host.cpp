@@ -66,6 +66,24 @@ void read_kernel_name(const TomlNode& node, const Scenario& scenario, LaunchPlan
     launch.kernel_where = node.where;
 }
 
+void read_shape(const TomlNode& table, const Vocabulary& vocabulary, LaunchPlan& launch) {
+    const TomlNode* shape = table.find("shape");
+    if (shape == nullptr) {
+        launch.grid = read_extents(table.require("grid"), vocabulary);
+        launch.block = read_extents(table.require("block"), vocabulary);
+        if (const TomlNode* shared = table.find("shared")) launch.shared_bytes = read_expression(*shared, vocabulary);
+        return;
+    }
+    for (const char* key : {"grid", "block", "shared"})
+        if (const TomlNode* fixed = table.find(key))
+            fixed->fail(fmt::format("'shape' leaves '{}' to the source. Keep one of the two", key));
+    launch.shape = parse_expression(shape->as_text(), shape->where);
+    if (launch.shape.root->kind != ExpressionNode::Kind::call)
+        shape->expected("a call of a kernel of the source, as \"choose_launch(n)\"");
+    for (const ExpressionNode& size : launch.shape.root->operands)
+        check_names(Expression{launch.shape.text, launch.shape.where, {launch.shape.root, &size}}, vocabulary);
+}
+
 }  // namespace
 
 Initialiser read_initialiser(const TomlNode& node, const Vocabulary& vocabulary) {
@@ -94,13 +112,11 @@ void read_memory(const TomlNode& document, Scenario& scenario) {
 }
 
 LaunchPlan read_launch(const TomlNode& table, const Scenario& scenario) {
-    table.allow_keys({"kernel", "grid", "block", "shared", "args", "when", "cooperative"});
+    table.allow_keys({"kernel", "grid", "block", "shared", "shape", "args", "when", "cooperative"});
     const Vocabulary vocabulary = host_vocabulary(scenario);
     LaunchPlan launch{.arguments = {.kind = Initialiser::Kind::list, .where = table.where}, .where = table.where};
     read_kernel_name(table.require("kernel"), scenario, launch);
-    launch.grid = read_extents(table.require("grid"), vocabulary);
-    launch.block = read_extents(table.require("block"), vocabulary);
-    if (const TomlNode* shared = table.find("shared")) launch.shared_bytes = read_expression(*shared, vocabulary);
+    read_shape(table, vocabulary, launch);
     if (const TomlNode* when = table.find("when")) launch.when = read_expression(*when, vocabulary);
     if (const TomlNode* cooperative = table.find("cooperative")) launch.cooperative = cooperative->as_truth();
     if (const TomlNode* arguments = table.find("args")) {

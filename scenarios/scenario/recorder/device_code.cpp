@@ -22,7 +22,23 @@ std::string macro_text(const KnobValue& knob) {
     return std::holds_alternative<std::vector<s64>>(knob) ? text.substr(1, text.size() - 2) : text;
 }
 
-// Kernels come first, by launch, and then variables.
+struct WantedName {
+    std::string name;
+    SourceLine where;
+    bool is_kernel = true;
+};
+
+std::vector<WantedName> wanted_names(const Scenario& scenario, HostScope& scope) {
+    std::vector<WantedName> names;
+    names.reserve(scenario.launches.size() + scenario.variables.size());
+    for (const LaunchPlan& launch : scenario.launches)
+        names.push_back({scope.kernel_name(launch), launch.kernel_where});
+    for (const VariablePlan& variable : scenario.variables) names.push_back({variable.name, variable.where, false});
+    for (const LaunchPlan& launch : scenario.launches)
+        if (launch.shape.given()) names.push_back({launch.shape.root->word, launch.shape.where});
+    return names;
+}
+
 KernelRequest kernel_request(const Scenario& scenario, HostScope& scope, Build build, CompileOptions options) {
     options = with_knob_macros(scenario, scope.knobs(), std::move(options));
     const std::string source = edited_source(scenario, scope.knobs());
@@ -32,15 +48,14 @@ KernelRequest kernel_request(const Scenario& scenario, HostScope& scope, Build b
                           .build = build,
                           .options = std::move(options),
                           .device_only = scenario.device_only};
-    for (const LaunchPlan& launch : scenario.launches) request.names.push_back(scope.kernel_name(launch));
-    for (const VariablePlan& variable : scenario.variables) request.names.push_back("&" + variable.name);
+    for (const WantedName& wanted : wanted_names(scenario, scope))
+        request.names.push_back((wanted.is_kernel ? "" : "&") + wanted.name);
     return request;
 }
 
 [[noreturn]] void refuse_unknown_name(const Scenario& scenario, const KernelCompiler& compiler, KernelRequest request,
-                                      const UnknownName& error) {
-    const bool is_kernel = error.index < scenario.launches.size();
-    const std::string name = request.names[error.index].substr(is_kernel ? 0 : 1);
+                                      const WantedName& wanted, const UnknownName& error) {
+    const auto& [name, where, is_kernel] = wanted;
     request.names.clear();
     request.build = Build::as_written;
     const ptx::Module module = ptx::parse(compiler.compile(request)->image.ptx);
@@ -57,18 +72,17 @@ KernelRequest kernel_request(const Scenario& scenario, HostScope& scope, Build b
     if (advice.empty() && is_kernel)
         advice = "Expected a kernel's name; a template's with its arguments, as in sum<float>.";
     if (advice.empty()) advice = "The source declares none.";
-    throw SourceError(is_kernel ? scenario.launches[error.index].kernel_where
-                                : scenario.variables[error.index - scenario.launches.size()].where,
-                      fmt::format("'{}' does not name one {} of {} ({}). {}", name,
-                                  is_kernel ? "__global__ function" : "__constant__ or __device__ variable",
-                                  scenario.source.name, error.what(), advice));
+    throw SourceError(where, fmt::format("'{}' does not name one {} of {} ({}). {}", name,
+                                         is_kernel ? "__global__ function" : "__constant__ or __device__ variable",
+                                         scenario.source.name, error.what(), advice));
 }
 
-// Whether some launch has more threads in a block than the hungriest kernel may have.
+// Whether some launch may have more threads in a block than the hungriest kernel may have.
 bool registers_may_matter(const Scenario& scenario, HostScope& scope) {
     constexpr u32 most_registers = 255;
     return std::ranges::any_of(scenario.launches, [&](const LaunchPlan& launch) {
         if (!scope.makes(launch)) return false;
+        if (launch.shape.given()) return true;
         f64 threads = 1;
         for (const Expression& axis : launch.block) threads *= static_cast<f64>(evaluate_integer(axis, scope));
         return threads > static_cast<f64>(threads_with_registers({}, most_registers));
@@ -131,12 +145,12 @@ void allow_launches_in(KernelRequest& request) {
 
 DeviceCode::DeviceCode(const Scenario& scenario, HostScope& scope, const Settings& settings, CompileOptions options,
                        const KernelCompiler& compiler)
-    : linker_(settings) {
+    : settings_(settings), linker_(settings) {
     const KernelRequest request = kernel_request(scenario, scope, settings.build, std::move(options));
     try {
         compiled_ = compiler.compile(request);
     } catch (const UnknownName& error) {
-        refuse_unknown_name(scenario, compiler, request, error);
+        refuse_unknown_name(scenario, compiler, request, wanted_names(scenario, scope).at(error.index), error);
     }
     for (const SourceFile& source : compiled_->sources) loading_.push_back({host::AddSource{source}});
     loading_.push_back({host::AddSource{{scenario.file.name, scenario.file.name, scenario.file.text}}});
@@ -146,8 +160,11 @@ DeviceCode::DeviceCode(const Scenario& scenario, HostScope& scope, const Setting
         add_machine_code(compiler, request, load.modules);
     loading_.push_back({std::move(load)});
     for (const HostEvent& event : loading_) linker_.apply(event);
-    for (std::size_t i = 0; i < scenario.launches.size(); ++i)
-        kernels_.push_back(declared_kernel(request.names[i], scenario.launches[i].kernel_where));
+    for (std::size_t i = 0; i < scenario.launches.size(); ++i) {
+        const LaunchPlan& launch = scenario.launches[i];
+        kernels_.push_back(declared_kernel(request.names[i], launch.kernel_where));
+        if (launch.shape.given()) choosers_[i] = declared_kernel(launch.shape.root->word, launch.shape.where);
+    }
 }
 
 const ptx::Module& DeviceCode::debug_module() const {

@@ -1,6 +1,7 @@
 // A scenario's source, compiled as its knobs say, and what its debug information tells of its kernels and types.
 #pragma once
 
+#include <map>
 #include <memory>
 #include <string>
 #include <vector>
@@ -51,6 +52,9 @@ public:
     const std::vector<HostEvent>& loading() const { return loading_; }
     // By Scenario::launches, made or not.
     const std::vector<DeclaredKernel>& kernels() const { return kernels_; }
+    // The kernel that the `shape` of this launch calls.
+    const DeclaredKernel& chooser(std::size_t launch) const { return choosers_.at(launch); }
+    const Settings& settings() const { return settings_; }
     DeclaredVariable variable(const VariablePlan& plan) const;
     // A built-in type, or one that the kernels use.
     inspect::ElementType type_named(const std::string& name, const SourceLine& where) const;
@@ -59,10 +63,12 @@ private:
     const ptx::Module& debug_module() const;
     DeclaredKernel declared_kernel(const std::string& name, const SourceLine& where) const;
 
+    Settings settings_;
     std::shared_ptr<const CompiledKernel> compiled_;
     std::vector<HostEvent> loading_;
     Simulation linker_;  // Runs nothing: it knows how parameters and shared memory are laid out.
     std::vector<DeclaredKernel> kernels_;
+    std::map<std::size_t, DeclaredKernel> choosers_;
 };
 
 }  // namespace warpchalk

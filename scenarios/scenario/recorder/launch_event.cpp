@@ -5,6 +5,7 @@
 #include <array>
 #include <limits>
 
+#include "scenarios/scenario/recorder/chosen_shape.hpp"
 #include "sim/machine/launch_bounds.hpp"
 #include "sim/model/machine.hpp"
 
@@ -118,10 +119,19 @@ void check_argument_count(const LaunchPlan& plan, const DeclaredKernel& kernel) 
                                   counted(kernel.parameters.size(), "argument"), plan.arguments.items.size()));
 }
 
-host::Action launch_action(const LaunchPlan& plan, const DeclaredKernel& kernel, NameScope& scope,
+host::Action launch_action(const LaunchPlan& plan, std::size_t index, const DeviceCode& code, NameScope& scope,
                            const PlacedBuffers& buffers) {
+    const DeclaredKernel& kernel = code.kernels()[index];
     std::vector<std::byte> arguments = argument_bytes(plan, kernel, scope, buffers);
-    const LaunchConfiguration launch = configure_launch(plan, *kernel.decoded, scope, false);
+    Finding refusal{.kind = FindingKind::invalid_launch, .where = plan.where, .kernel = kernel.name};
+    std::optional<ChosenShape> chosen;
+    if (plan.shape.given()) {
+        chosen = choose_shape(plan, index, code, scope);
+        refusal.where = chosen->where;
+        refusal.message = chosen->problem;
+        if (!refusal.message.empty()) return host::Mistake{std::move(refusal)};
+    }
+    const LaunchConfiguration launch = configure_launch(chosen ? chosen->plan : plan, *kernel.decoded, scope, false);
     if (launch.problem.empty())
         return host::LaunchKernel{.kernel = kernel.symbol,
                                   .grid = launch.grid,
@@ -129,14 +139,14 @@ host::Action launch_action(const LaunchPlan& plan, const DeclaredKernel& kernel,
                                   .dynamic_shared_bytes = launch.shared_bytes,
                                   .arguments = std::move(arguments),
                                   .cooperative = plan.cooperative};
-    check_fixed_configuration(plan, kernel, scope);
-    return host::Mistake{{.kind = FindingKind::invalid_launch,
-                          .where = plan.where,
-                          .message = fmt::format("A GPU would refuse to launch {}. {}", kernel.name, launch.problem),
-                          .advice = launch.problem == register_problem(*kernel.decoded, launch.block)
-                                        ? advice_on_registers(*kernel.decoded, launch.block)
-                                        : "",
-                          .kernel = kernel.name}};
+    if (!chosen) check_fixed_configuration(plan, kernel, scope);
+    refusal.message = fmt::format("A GPU would refuse to launch {}{}. {}", kernel.name,
+                                  chosen ? " in the shape from " + chosen->call : "", launch.problem);
+    if (launch.problem == register_problem(*kernel.decoded, launch.block))
+        refusal.advice = advice_on_registers(*kernel.decoded, launch.block);
+    if (chosen && (launch.grid.count() == 0 || launch.block.count() == 0))
+        refusal.advice = "Set both grid and block, and round each division up.";
+    return host::Mistake{std::move(refusal)};
 }
 
 }  // namespace warpchalk

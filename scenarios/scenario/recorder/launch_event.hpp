@@ -9,8 +9,8 @@ namespace warpchalk {
 // Throws SourceError.
 void check_argument_count(const LaunchPlan& plan, const DeclaredKernel& kernel);
 
-// A LaunchKernel, or a Mistake. Throws SourceError.
-host::Action launch_action(const LaunchPlan& plan, const DeclaredKernel& kernel, NameScope& scope,
+// A LaunchKernel, or a Mistake, for `Scenario::launches[index]`. Throws SourceError.
+host::Action launch_action(const LaunchPlan& plan, std::size_t index, const DeviceCode& code, NameScope& scope,
                            const PlacedBuffers& buffers);
 
 }  // namespace warpchalk

@@ -42,8 +42,7 @@ public:
         for (const VariablePlan& variable : scenario_.variables) fill(variable);
         for (std::size_t i = 0; i < launches.size(); ++i) {
             if (scope_.makes(launches[i]))
-                add(launch_action(launches[i], code_.kernels()[i], scope_, buffers_), "cudaLaunchKernel",
-                    launches[i].where);
+                add(launch_action(launches[i], i, code_, scope_, buffers_), "cudaLaunchKernel", launches[i].where);
         }
         if (scenario_.guess) {
             recording_.remarks = scenario_.guess->assumed(scenario_, scope_.knobs());
