@@ -1,0 +1,29 @@
+#include <cmath>
+
+#define D 4
+
+__device__ float dot(const float* q, const float* k) {
+  float sum = 0.0f;
+  for (int d = 0; d < D; d++) sum += q[d] * k[d];
+  return sum;
+}
+
+__global__ void attend(const float* Q, const float* K,
+                       const float* V, float* scores,
+                       float* O, int n) {
+  int i = blockIdx.x * blockDim.x + threadIdx.x;
+  if (i >= n) return;
+  float top = -INFINITY, total = 0.0f, mix[D] = {};
+  float q[D];
+  for (int d = 0; d < D; d++) q[d] = Q[i * D + d];
+  for (int j = 0; j < n; j++) {
+    float score = dot(q, K + j * D);
+    float old = top;
+    top = fmaxf(top, score);
+    float shrink = expf(old - top), weight = expf(score - top);
+    total = total * shrink + weight;
+    for (int d = 0; d < D; d++)
+      mix[d] = mix[d] * shrink + weight * V[j * D + d];
+  }
+  for (int d = 0; d < D; d++) O[i * D + d] = mix[d] / total;
+}
