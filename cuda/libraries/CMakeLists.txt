@@ -4,7 +4,7 @@ file(GLOB own_headers CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/inc
 foreach(header IN LISTS own_headers)
     configure_file(include/${header} ${library_headers}/${header} COPYONLY)
 endforeach()
-foreach(header cublasLt cublasXt cudnn cufft cufftXt cufftw cusolverDn cusolverSp cusolver_common cusparse cusparse_v2
+foreach(header cublasLt cudnn cufft cufftXt cufftw cusolverDn cusolverSp cusolver_common cusparse cusparse_v2
         nccl npp nppi npps nvjpeg nvml)
     file(CONFIGURE OUTPUT ${library_headers}/${header}.h CONTENT "/* warpchalk lacks this library. */\n")
 endforeach()

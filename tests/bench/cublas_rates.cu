@@ -41,6 +41,19 @@ static void measure(const char* name, long size, double operations, double bytes
     printf("%-22s %9ld %10.2f %8.2f %10.1f %8.1f\n", name, size, whole, issuing, operations / whole / 1e3, bytes / whole / 1e3);
 }
 
+template <typename T, typename Getrf>
+static void factors(const char* name, void* a, void* b, void* c, Getrf getrf) {
+    constexpr int count = 1024;
+    for (const int n : {2, 8, 32, 128, 256}) {
+        T* matrices[count];
+        for (int i = 0; i < count; ++i) matrices[i] = static_cast<T*>(a) + i * n * n;
+        cudaMemcpy(b, matrices, sizeof matrices, cudaMemcpyHostToDevice);
+        int* const info = static_cast<int*>(c);
+        measure(name, n, count * 2.0 * n * n * n / 3, count * 2.0 * sizeof(T) * n * n,
+                [&] { return getrf(n, static_cast<T**>(b), n, info + count, info, count); });
+    }
+}
+
 int main() {
     cublasHandle_t h;
     cublasCreate(&h);
@@ -89,6 +102,9 @@ int main() {
             return cublasSgemmStridedBatched(h, N, N, n, n, n, &one, a, n, n * n, b, n, n * n, &zero, c, n, n * n, 1024);
         });
     }
+    factors<float>("Sgetrf-batch-of-1024", a, b, c, [&](auto... arguments) { return cublasSgetrfBatched(h, arguments...); });
+    fill<double>(a, b, c);
+    factors<double>("Dgetrf-batch-of-1024", a, b, c, [&](auto... arguments) { return cublasDgetrfBatched(h, arguments...); });
     fill<double>(a, b, c);
     products("gemm-double", CUDA_R_64F, 8, CUBLAS_COMPUTE_64F, &wide_one, &wide_zero);
     fill<__half>(a, b, c);

@@ -112,6 +112,15 @@ void store(Computation& computation, const Array& array, std::vector<Real> value
     computation.write(array.operand(), encoded(values, array.type));
 }
 
+std::vector<const void*> load_pointers(Computation& computation, const char* name, const void* pointers, u64 count) {
+    const std::vector<std::byte> bytes = computation.read({.name = fmt::format("array of pointers to {}", name),
+                                                           .address = address_of(pointers),
+                                                           .run_bytes = count * sizeof(Address)});
+    std::vector<const void*> starts(count);
+    std::memcpy(static_cast<void*>(starts.data()), bytes.data(), bytes.size());
+    return starts;
+}
+
 template <class Real>
 void combine(Computation& computation, const Array& target, Real alpha, FunctionRef<std::vector<Real>()> term,
              Real beta, const Array& other) {

@@ -53,6 +53,9 @@ std::vector<Real> load(Computation& computation, const Array& array);
 template <class Real>
 void store(Computation& computation, const Array& array, std::vector<Real> values);
 
+// Where the matrices of a batch start, from the device's array of pointers to them.
+std::vector<const void*> load_pointers(Computation& computation, const char* name, const void* pointers, u64 count);
+
 // target = alpha * term + beta * other. What is multiplied by 0 is not read, so it may hold anything.
 template <class Real>
 void combine(Computation& computation, const Array& target, Real alpha, FunctionRef<std::vector<Real>()> term,

@@ -1,12 +1,9 @@
 #include "cuda/libraries/cublas/gemm.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <array>
 #include <bit>
 #include <cmath>
-#include <cstring>
 
 #include "cuda/libraries/cublas/product.hpp"
 #include "cuda/libraries/cublas/speed.hpp"
@@ -80,20 +77,6 @@ bool is_algorithm(cublasGemmAlgo_t value) {
            value == CUBLAS_GEMM_AUTOTUNE;
 }
 
-void check_arguments(const GemmForm& form, const Gemm& request) {
-    const ArgumentJudge judge(form.routine);
-    judge.operation(1, "transa", request.transa);
-    judge.operation(2, "transb", request.transb);
-    judge.size(3, "m", request.m);
-    judge.size(4, "n", request.n);
-    judge.size(5, "k", request.k);
-    judge.leading_dimension(form.lda, "A", request.a.leading, request.transa == CUBLAS_OP_N ? request.m : request.k);
-    judge.leading_dimension(form.ldb, "B", request.b.leading, request.transb == CUBLAS_OP_N ? request.k : request.n);
-    judge.leading_dimension(form.ldc, "C", request.c.leading, request.m);
-    if (form.count) judge.size(*form.count, "batchCount", request.count);
-    if (!is_algorithm(request.algorithm)) judge.reject(form.algorithm, "For its algorithm, pass CUBLAS_GEMM_DEFAULT.");
-}
-
 // An H100 uses TF32 for each of the fast types, but not for a product of a column and a row.
 bool uses_tf32(const cublasContext& settings, const Gemm& request) {
     const u32 mode = settings.math_mode % CUBLAS_MATH_DISALLOW_REDUCED_PRECISION_REDUCTION;
@@ -138,12 +121,7 @@ private:
         const Address start = address_of(matrices.start);
         if (request_.batch != Gemm::Batch::listed)
             return pointer_to(start + index * static_cast<u64>(matrices.stride) * size_of(matrices.type));
-        const std::vector<std::byte> bytes = computation.read({.name = fmt::format("array of pointers to {}", name),
-                                                               .address = start + index * sizeof(Address),
-                                                               .run_bytes = sizeof(Address)});
-        Address listed = 0;
-        std::memcpy(&listed, bytes.data(), sizeof listed);
-        return pointer_to(listed);
+        return load_pointers(computation, name, pointer_to(start + index * sizeof(Address)), 1).front();
     }
 
     template <class Real>
@@ -181,13 +159,31 @@ private:
 
 }  // namespace
 
+void check_gemm(const GemmForm& form, const Gemm& request) {
+    const ArgumentJudge judge(form.routine);
+    judge.operation(1, "transa", request.transa);
+    judge.operation(2, "transb", request.transb);
+    judge.size(3, "m", request.m);
+    judge.size(4, "n", request.n);
+    judge.size(5, "k", request.k);
+    judge.leading_dimension(form.lda, "A", request.a.leading, request.transa == CUBLAS_OP_N ? request.m : request.k);
+    judge.leading_dimension(form.ldb, "B", request.b.leading, request.transb == CUBLAS_OP_N ? request.k : request.n);
+    judge.leading_dimension(form.ldc, "C", request.c.leading, request.m);
+    if (form.count) judge.size(*form.count, "batchCount", request.count);
+    if (!is_algorithm(request.algorithm)) judge.reject(form.algorithm, "For its algorithm, pass CUBLAS_GEMM_DEFAULT.");
+}
+
+void submit_gemm(const cublasContext& settings, const Gemm& request) {
+    if (request.m == 0 || request.n == 0 || request.count <= 0) return;
+    check_types(request);
+    if (request.c.type == CUDA_R_32I) check_byte_matrices(request);
+    submit_to(settings, GemmWork(settings, request));
+}
+
 cublasStatus_t gemm(cublasHandle_t handle, const GemmForm& form, const Gemm& request, const char* name) {
     return with_handle(handle, name, [&](const cublasContext& settings) {
-        check_arguments(form, request);
-        if (request.m == 0 || request.n == 0 || request.count <= 0) return;
-        check_types(request);
-        if (request.c.type == CUDA_R_32I) check_byte_matrices(request);
-        submit_to(settings, GemmWork(settings, request));
+        check_gemm(form, request);
+        submit_gemm(settings, request);
     });
 }
 

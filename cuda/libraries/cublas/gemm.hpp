@@ -35,7 +35,7 @@ struct Gemm {
 
 // What a form calls itself when it prints a wrong argument, and its arguments' numbers.
 struct GemmForm {
-    std::string routine;
+    std::string routine;  // Without one, it prints nothing.
     int lda = 8;
     int ldb = 10;
     int ldc = 13;
@@ -43,6 +43,9 @@ struct GemmForm {
     int algorithm = 0;
 };
 
+void check_gemm(const GemmForm& form, const Gemm& request);
+void submit_gemm(const cublasContext& settings, const Gemm& request);
+// Both, as a call of its own.
 cublasStatus_t gemm(cublasHandle_t handle, const GemmForm& form, const Gemm& request,
                     const char* name = __builtin_FUNCTION());
 

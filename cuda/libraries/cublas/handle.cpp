@@ -125,7 +125,7 @@ void ArgumentJudge::leading_dimension(int number, std::string_view matrix, s64 v
 }
 
 void ArgumentJudge::reject(int number, std::string advice) const {
-    if (number != 0) {
+    if (number != 0 && !routine_.empty()) {
         without_lock([&] {
             std::printf(" ** On entry to %-6s parameter number %d had an illegal value\n", routine_.c_str(), number);
         });

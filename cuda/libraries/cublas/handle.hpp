@@ -38,7 +38,7 @@ public:
     void size(int number, std::string_view name, int value) const;
     void increment(int number, std::string_view name, int value) const;
     void leading_dimension(int number, std::string_view matrix, s64 value, s64 rows) const;
-    // Number 0 prints nothing.
+    // Number 0 prints nothing, nor does a routine with no name.
     [[noreturn]] void reject(int number, std::string advice) const;
 
 private:

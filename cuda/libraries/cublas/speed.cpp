@@ -42,4 +42,11 @@ LibrarySpeed speed_of_product(cudaDataType type, bool tf32, double operations) {
     return {10e-6, std::min(units.filling, least_filling + arithmetic), 2700e9, arithmetic};
 }
 
+// The two largest sizes give the time of an element and of an operation.
+LibrarySpeed speed_of_factoring(cudaDataType type, double side, double count) {
+    const auto [per_element, operations_per_second] =
+        type == CUDA_R_32F ? std::pair{23.9e-12, 4.03e12} : std::pair{21.2e-12, 2.24e12};
+    return {3.3e-6, 3.8e-6, 0, count * side * side * (per_element + 2 * side / 3 / operations_per_second)};
+}
+
 }  // namespace warpchalk::runtime::cublas

@@ -13,5 +13,6 @@ namespace warpchalk::runtime::cublas {
 LibrarySpeed speed_of(std::string_view function);
 // `type` is that of the factors.
 LibrarySpeed speed_of_product(cudaDataType type, bool tf32, double operations);
+LibrarySpeed speed_of_factoring(cudaDataType type, double side, double count);
 
 }  // namespace warpchalk::runtime::cublas

@@ -167,6 +167,11 @@ cublasStatus_t cublasDgemmStridedBatched(cublasHandle_t handle, cublasOperation_
     int m, int n, int k, const double* alpha, const double* A, int lda, long long strideA, const double* B, int ldb,
     long long strideB, const double* beta, double* C, int ldc, long long strideC, int count);
 
+cublasStatus_t cublasSgetrfBatched(cublasHandle_t handle, int n, float* const* A, int lda, int* pivots, int* info,
+    int count);
+cublasStatus_t cublasDgetrfBatched(cublasHandle_t handle, int n, double* const* A, int lda, int* pivots, int* info,
+    int count);
+
 cublasStatus_t cublasSgemmEx(cublasHandle_t handle, cublasOperation_t transa, cublasOperation_t transb, int m, int n,
     int k, const float* alpha, const void* A, cudaDataType Atype, int lda, const void* B, cudaDataType Btype, int ldb,
     const float* beta, void* C, cudaDataType Ctype, int ldc);
@@ -202,7 +207,7 @@ cublasStatus_t cublasHgemmStridedBatched(cublasHandle_t handle, cublasOperation_
 #define WARPCHALK_LACKS_COMPLEX(name) WARPCHALK_LACKS(C##name) WARPCHALK_LACKS(Z##name)
 #define WARPCHALK_LACKS_ALL(name) WARPCHALK_LACKS_REAL(name) WARPCHALK_LACKS_COMPLEX(name)
 WARPCHALK_LACKS_ALL(dgmm) WARPCHALK_LACKS_ALL(gbmv) WARPCHALK_LACKS_ALL(gelsBatched) WARPCHALK_LACKS_ALL(gemvBatched)
-WARPCHALK_LACKS_ALL(gemvStridedBatched) WARPCHALK_LACKS_ALL(geqrfBatched) WARPCHALK_LACKS_ALL(getrfBatched)
+WARPCHALK_LACKS_ALL(gemvStridedBatched) WARPCHALK_LACKS_ALL(geqrfBatched) WARPCHALK_LACKS_COMPLEX(getrfBatched)
 WARPCHALK_LACKS_ALL(getriBatched) WARPCHALK_LACKS_ALL(getrsBatched) WARPCHALK_LACKS_ALL(matinvBatched)
 WARPCHALK_LACKS_ALL(rot) WARPCHALK_LACKS_ALL(rotg) WARPCHALK_LACKS_ALL(symm) WARPCHALK_LACKS_ALL(symv)
 WARPCHALK_LACKS_ALL(syr) WARPCHALK_LACKS_ALL(syr2) WARPCHALK_LACKS_ALL(syr2k) WARPCHALK_LACKS_ALL(syrk)

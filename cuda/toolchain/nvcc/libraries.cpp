@@ -31,7 +31,7 @@ constexpr auto declared_libraries = std::to_array<LibraryPrefix>({
 
 constexpr auto undeclared_libraries = std::to_array<LibraryPrefix>({
     {"cublasLt", "cuBLASLt"},
-    {"cublasXt", "cuBLASXt"},
+    {"cublasXt", "This part of cuBLASXt"},
     {"cufft", "cuFFT"},
     {"cusparse", "cuSPARSE"},
     {"cusolver", "cuSOLVER"},
