@@ -90,6 +90,15 @@ private:
     nvrtcProgram program_ = nullptr;
 };
 
+// NVRTC crashes if it is asked for an instance of a template whose parameter has an undeclared type.
+void check_before_instantiating(const KernelRequest& request, const TranslationUnit& unit) {
+    if (std::ranges::none_of(request.names, [](const std::string& name) { return name.ends_with('>'); })) return;
+    std::vector<std::string> arguments = nvrtc_arguments(request, Build::as_written, false);
+    arguments.emplace_back("--fdevice-syntax-only");
+    NvrtcProgram plain(request, unit);
+    if (!plain.compile(arguments, {})) throw compile_error(plain.log(), unit.sources);
+}
+
 // Tells a mistake in the source from one in a name, by compiling again with fewer names.
 [[noreturn]] void explain_failure(const KernelRequest& request, const TranslationUnit& unit, const std::string& log) {
     if (log.find(name_list_file) == std::string::npos) throw compile_error(log, unit.sources);
@@ -141,6 +150,7 @@ std::shared_ptr<const CompiledKernel> compile_kernel(const KernelRequest& reques
     const std::string note = fmt::format(
         "Not found, and passed over: {}. If a kernel needs one, give its folder with -I.", listed(passed_over));
     try {
+        check_before_instantiating(request, unit);
         CompiledKernel compiled = compile_builds(request.build, [&](Build build) {
             KernelRequest other = request;
             other.build = build;

@@ -135,6 +135,11 @@ TEST_CASE("a wrong name or flag is told apart from a wrong source") {
     CHECK_THAT(compile_error_of(request).what(), ContainsSubstring("--no-such-flag"));
 }
 
+TEST_CASE("an undeclared type in a template's parameters is an error") {
+    const KernelRequest request = request_for("template <int N> __global__ void k(flaot* x) {}", {"k<1>"});
+    CHECK_THAT(compile_error_of(request).what(), ContainsSubstring("flaot"));
+}
+
 TEST_CASE("the host compiler's diagnostics are read too") {
     CHECK(
         parse_diagnostics("a (1).cu:3:7: error: no\n    3 | x: error: y\nb.cu:4: warning: hm\nld: fatal error: x\n") ==
