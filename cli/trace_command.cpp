@@ -21,7 +21,7 @@ int run_trace_command(const Request& request) {
     Replay replay(std::move(recording), grading::as_it_was_marked(watched.control(), target.optional_chunks()));
     watched.end();
     replay.amend_report([&](Report& found) { target.qualify(found); });
-    target.save_recording();
+    if (target.scenario() && target.scenario()->guess) target.save_recording();  // Again, with its caveats.
 
     const Report& report = replay.report();
     save_json_report(request, report);

@@ -106,21 +106,31 @@ private:
         plan_.assume(std::move(threads));
     }
 
+    // Otherwise it only seeds or labels something, and more blocks would do the same work again.
+    bool steers(const std::string& index) const {
+        const auto follows_it = [&](const Subscript& subscript) { return use_.depends_on(subscript.index, index); };
+        const auto tests_it = [&](const Comparison& test) {
+            return !(test.left - test.right).coefficient_of(index).is_zero();
+        };
+        return std::ranges::any_of(use_.subscripts, follows_it) || std::ranges::any_of(use_.comparisons, tests_it);
+    }
+
     void assume_grid(std::size_t axis) {
         const std::string key = axis_key("gridDim", axis);
         const bool is_read = use_.words.contains(axis_key("blockIdx", axis));
         if (!is_read && axis > 0 && !use_.words.contains(key)) return;
+        const bool is_spread = is_read && (axis == 0 || steers(axis_key("blockIdx", axis)));
         const bool is_flat = !use_.has_any_word(" blockIdx.y blockIdx.z gridDim.y gridDim.z ");
         Assumption blocks{
             .key = key, .name = is_flat ? "blocks" : fmt::format("blocks_{}", "xyz"[axis]), .value = "1", .least = 1};
         if (const std::optional<Cover>& cover = coverage_.grid[axis]; cover && !cover->strides) {
             blocks.value = cover->blocks();
             blocks.follows = true;
-        } else if (is_read && axis == 1 && !coverage_.grid[0] && use_.words.contains("blockIdx.x")) {
+        } else if (is_spread && axis == 1 && !coverage_.grid[0] && use_.words.contains("blockIdx.x")) {
             // A transpose takes its matrix to be square.
             blocks.value = slot("gridDim.x");
             blocks.follows = true;
-        } else if (is_read) {
+        } else if (is_spread) {
             blocks.value = std::to_string(variant_.free_blocks + growth(7 - axis));
         }
         plan_.assume(std::move(blocks));

@@ -16,6 +16,7 @@ constexpr u64 trial_instructions = 600'000;
 // Of a larger grid, only the first few blocks run, and the last.
 constexpr u64 whole_grid_blocks = 256;
 constexpr u64 end_blocks = 16;
+constexpr u64 idle_share = 16;
 constexpr u64 most_trial_launches = 4096;
 constexpr s64 first_length = 2048;
 
@@ -78,10 +79,12 @@ bool run_sample(const Recording& recording, ReachMeter& meter) {
             children = std::move(grid.effects().children);
             return grid.status() == GridRun::Status::finished;
         };
-        if (!run_blocks(0, runs_whole ? blocks : end_blocks) || !runs_whole) {
-            // The last blocks reach furthest, as a rule.
+        const bool first_ended = run_blocks(0, runs_whole ? blocks : end_blocks);
+        if (!first_ended || !runs_whole) {
+            // The last block reaches furthest, as a rule. One that does next to nothing cannot stand for the rest.
             budget = trial_instructions;
             if (launch.cooperative || launch.parent || !run_blocks(blocks - 1, 1)) return false;
+            if (!first_ended && (trial_instructions - budget) * blocks < trial_instructions / idle_share) return false;
         }
         device.end_launch(launch, std::move(children));
     }

@@ -64,6 +64,14 @@ TEST_CASE("what may be a guess's fault is asked about, and is a finding only onc
     CHECK(run_bare(source, {"mode=6"}).has_errors());
 }
 
+TEST_CASE("lengths that a trial was too short to measure are not held against a kernel") {
+    const Report report = run_bare(R"(__global__ void k(const float* x, float* y, int rows, int columns) {
+        if (blockIdx.x != 0) return;
+        for (int i = 0; i < rows; i++)
+            for (int j = 0; j < columns * 64; j++) y[i * 256 + threadIdx.x] += x[i * 256 + threadIdx.x]; })");
+    CHECK_FALSE(report.has_errors());
+}
+
 TEST_CASE("what cannot be guessed is named") {
     const auto [source, words] = GENERATE(table<std::string, std::string>({
         {"__global__ void k(float** rows) { rows[0][0] = 1; }", "rows points to further pointers"},

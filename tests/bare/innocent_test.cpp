@@ -50,6 +50,10 @@ TEST_CASE("what is assumed follows from how the parameters are used") {
               int z = blockIdx.z * blockDim.z + threadIdx.z;
               if (x < nx && y < ny && z < nz) v[(z * ny + y) * nx + x] = 1; })",
          "dim3(8, 8, 4)>>>"},
+        {R"(__global__ void k(unsigned* seeds, int n) {
+              int i = blockIdx.x * blockDim.x + threadIdx.x;
+              if (i < n) seeds[i] += i ^ blockIdx.y; })",
+         "k<<<dim3(4, 1), 256>>>"},
         {R"(template <class T> __global__ void k(const T* x, T* sums, int n) {
               extern __shared__ T s[];
               int t = threadIdx.x, i = blockIdx.x * blockDim.x + t;

@@ -136,7 +136,7 @@ __device__ constexpr const Value_& max(const Value_& a_, const Value_& b_) { ret
 constexpr const char* type_traits_text = R"(#pragma once
 #include <cuda/std/type_traits>
 namespace std {
-using cuda::std::integral_constant, cuda::std::true_type, cuda::std::false_type;
+using cuda::std::integral_constant, cuda::std::bool_constant, cuda::std::true_type, cuda::std::false_type;
 using cuda::std::is_same, cuda::std::is_same_v, cuda::std::is_integral, cuda::std::is_integral_v;
 using cuda::std::is_floating_point, cuda::std::is_floating_point_v, cuda::std::is_arithmetic_v;
 using cuda::std::is_signed, cuda::std::is_signed_v, cuda::std::is_unsigned, cuda::std::is_unsigned_v;
