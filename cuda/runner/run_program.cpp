@@ -6,6 +6,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <chrono>
 #include <csignal>
 #include <cstdlib>
@@ -22,6 +23,7 @@
 #include "cuda/toolchain/nvcc/libraries.hpp"
 #include "sim/base/error.hpp"
 #include "sim/base/files.hpp"
+#include "sim/base/text.hpp"
 #include "sim/format/chalk_file.hpp"
 #include "sim/format/report_bytes.hpp"
 #include "sim/model/machine.hpp"
@@ -58,6 +60,15 @@ void check_servable(const std::string& path) {
             "{} has NVIDIA's CUDA runtime built into it, as is nvcc's default, so ours cannot take its place. {}.",
             path, cure));
     }
+}
+
+// It may then start itself again by its argv[0], which must be its path.
+bool starts_programs(const std::string& path) {
+    const ElfFile file(path);
+    const std::vector<std::string_view> imports = split(file.section(".dynstr"), {"\0", 1});
+    return std::ranges::any_of(imports, [](std::string_view name) {
+        return name.starts_with("exec") || name.starts_with("posix_spawn") || name == "system" || name == "popen";
+    });
 }
 
 struct ChannelUnmapper {
@@ -198,7 +209,8 @@ ProgramRun run_program(const ProgramRequest& request) {
     const auto channel = open_channel(channel_file, request);
     const std::string& title = request.title.empty() ? request.executable : request.title;
 
-    Command command{.arguments = {request.executable}, .shown_name = title, .inherited = {channel_file.descriptor()}};
+    Command command{.arguments = {request.executable}, .inherited = {channel_file.descriptor()}};
+    if (!starts_programs(request.executable)) command.shown_name = title;
     command.arguments.insert(command.arguments.end(), request.arguments.begin(), request.arguments.end());
     command.environment.push_back(fmt::format("{}={}", RunChannel::variable, channel_file.descriptor()));
     preload_runtime(command, *channel);

@@ -8,20 +8,19 @@
 #include "scenarios/scenario/guess.hpp"
 #include "scenarios/scenario/load/read_scenario.hpp"
 #include "scenarios/scenario/load/toml_string.hpp"
-#include "sim/guess/launcher/assumptions.hpp"
+#include "sim/guess/launcher/array_lengths.hpp"
 
 namespace warpchalk::guessing {
 namespace {
 
 class GuessedLauncher final : public Guess {
 public:
-    // Its run has the remark.
+    // Its run has the remark, and the caveats.
     std::vector<std::string> assumed(const Scenario& /*scenario*/, const KnobValues& /*knobs*/) const override {
         return {};
     }
     std::vector<Caveat> qualify(const Scenario& /*scenario*/, const KnobValues& /*knobs*/,
-                                Report& report) const override {
-        move_dependences_to_findings(report);
+                                Report& /*report*/) const override {
         return {};
     }
 };

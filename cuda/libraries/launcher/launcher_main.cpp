@@ -5,6 +5,7 @@
 #include "cuda/runtime/context/context.hpp"
 #include "sim/base/error.hpp"
 #include "sim/guess/launcher/assumptions.hpp"
+#include "sim/source/excerpt.hpp"
 
 namespace warpchalk::runtime {
 namespace {
@@ -61,6 +62,9 @@ void run_launcher(const SourceFile& file, const inspect::Launcher& launcher, voi
     session().explain_findings_by(
         [plan, lengths](const Finding& finding) { return dependence_text(finding, plan, lengths); });
     call.run(function);
+    if (session().simulation().launches_begun() == 0 && inspect::Excerpt(file.text).has("__global__"))
+        session().leave_unchecked(
+            {"its kernels", fmt::format("With these guesses, {} launched no kernel. Give it others.", launcher.name)});
     call.free_arrays();
 }
 

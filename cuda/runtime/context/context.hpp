@@ -10,6 +10,7 @@
 #include "cuda/runtime/context/device_facts.hpp"
 #include "cuda/runtime/context/graph.hpp"
 #include "cuda/runtime/context/handles.hpp"
+#include "cuda/runtime/context/lent_memory.hpp"
 #include "cuda/runtime/context/memory.hpp"
 #include "cuda/runtime/context/modules.hpp"
 #include "cuda/runtime/context/pending_pages.hpp"
@@ -39,6 +40,7 @@ struct Context {
     PendingPages pending_pages;
 
     Memory memory;
+    LentMemory lent;
     Handles<CUmemPoolHandle_st> pools{cudaErrorInvalidValue};
     CUmemPoolHandle_st* const default_pool = pools.add({});
     cudaMemPool_t current_pool = default_pool;

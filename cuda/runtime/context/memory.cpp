@@ -141,6 +141,7 @@ void Memory::release(Address address) {
     const Block block = std::move(blocks_.extract(address).mapped());
     session().apply(host::Free{address}, current_site());
     session().watch().remove(address);
+    context().lent.forget(address);
     if (block.pool_bytes) *block.pool_bytes -= block.size;
     if (!is_host_visible(block.origin)) {
         device_bytes_used_ -= block.size;

@@ -34,6 +34,7 @@ enum class Origin : u8 {
     surface_object,
     managed_variable,
     graph_condition,
+    borrowed,  // From another process.
 };
 
 // For naming the elements of a CUDA array.

@@ -331,8 +331,11 @@ int Session::finish(int exit_code, const std::string& unsupported) {
     for (const std::string& sentence : time_.remarks()) remark(sentence);
     Report report = simulation_->report();
     report.exit_code = exit_code;
+    std::vector<Caveat> caveats;
     for (const Finding& finding : report.findings)
-        if (const std::string sentence = explain_ ? explain_(finding) : ""; !sentence.empty()) remark(sentence);
+        if (std::string detail = explain_ ? explain_(finding) : ""; !detail.empty())
+            caveats.push_back({finding.kind, finding.severity, finding.where, std::move(detail)});
+    apply_caveats(caveats, report);
     report.interrupted = report.interrupted || interrupt();
     if (report.unsupported.empty()) report.unsupported = unsupported;
     report.remarks.insert(report.remarks.end(), remarks_.begin(), remarks_.end());
@@ -346,7 +349,8 @@ int Session::finish(int exit_code, const std::string& unsupported) {
                            .unsupported = unsupported,
                            .remarks = remarks_,
                            .unchecked = unchecked_,
-                           .host_arrays = array_keeper_->take()});
+                           .host_arrays = array_keeper_->take(),
+                           .caveats = std::move(caveats)});
     // A build system runs such a program to learn of the GPU, and reads all that it prints.
     const bool has_no_news = only_asked && report.remarks.empty() && exit_status(report) == exit_clean;
     if (channel_ != nullptr || !has_no_news) deliver(report);

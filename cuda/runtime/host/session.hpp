@@ -74,7 +74,7 @@ public:
     void report(Finding finding, const HostCallSite& site);
     bool saw_host_error() const { return saw_host_error_; }
     void remark(const std::string& sentence);
-    // At the end, each finding gets the remark that this gives, unless that is empty.
+    // At the end, each finding gets the detail that this gives, unless that is empty.
     void explain_findings_by(std::function<std::string(const Finding&)> explain) { explain_ = std::move(explain); }
     void leave_unchecked(Unchecked part);
 

@@ -67,6 +67,8 @@ std::string_view freeing_function(Origin origin) {
             return "cudaDestroyTextureObject";
         case Origin::surface_object:
             return "cudaDestroySurfaceObject";
+        case Origin::borrowed:
+            return "cudaIpcCloseMemHandle";
         case Origin::managed_variable:
         case Origin::graph_condition:
             break;

@@ -108,7 +108,9 @@ void perform_one(const KernelWork& work) {
     launch.may_wait = true;
     const u32 number = session().simulation().launches_begun();
     note_outcome(session().apply(std::move(launch), current_site()));
-    if (session().simulation().waiting(number) != nullptr) context().backlog.hold(current_stream(), number);
+    if (session().simulation().waiting(number) == nullptr) return;
+    if (!context().lent.empty()) refuse("A kernel that spins while its process shares memory with another");
+    context().backlog.hold(current_stream(), number);
 }
 
 void perform_one(const HostWork& work) {
@@ -144,12 +146,21 @@ std::shared_ptr<std::vector<std::byte>> stage_source(CopyWork& copy) {
 }
 
 template <typename Piece>
+constexpr bool uses_memory = std::is_same_v<Piece, KernelWork> || std::is_same_v<Piece, CopyWork> ||
+                             std::is_same_v<Piece, FillWork> || std::is_same_v<Piece, LibraryWork>;
+
+template <typename Piece>
 void start(Piece piece, StreamId stream) {
     std::shared_ptr<std::vector<std::byte>> staged;
     if constexpr (std::is_same_v<Piece, CopyWork>)
         if (context().backlog.holds_up({stream})) staged = stage_source(piece);
     in_turn({stream}, [piece = std::move(piece), staged] {
-        if (!context().fault.happened() || std::is_same_v<Piece, FreeWork>) perform_one(piece);
+        if (context().fault.happened() && !std::is_same_v<Piece, FreeWork>) return;
+        if constexpr (uses_memory<Piece>) {
+            context().lent.in_turn([&] { perform_one(piece); });
+        } else {
+            perform_one(piece);
+        }
     });
 }
 

@@ -8,12 +8,6 @@
 namespace warpchalk::guessing {
 namespace {
 
-constexpr std::string_view depends_on_guess = " depends on a guess: that ";
-
-std::string subject_of(const Finding& finding) {
-    return fmt::format("The {} at {}:{}", name_of(finding.kind), finding.where.file, finding.where.line);
-}
-
 std::string value_phrase(const LauncherKnob& knob) {
     return knob.is_whole ? fmt::format("{} = {:.0f}", knob.name, knob.value)
                          : fmt::format("{} = {}", knob.name, knob.value);
@@ -70,19 +64,7 @@ std::string dependence_text(const Finding& finding, const LauncherPlan& plan, st
                 guesses.push_back(value_phrase(knob));
         }
     }
-    return guesses.empty() ? "" : fmt::format("{}{}{}.", subject_of(finding), depends_on_guess, listed(guesses));
-}
-
-void move_dependences_to_findings(Report& report) {
-    for (Finding& finding : report.findings) {
-        const std::string subject = subject_of(finding);
-        const auto remark = std::ranges::find_if(report.remarks, [&](const std::string& text) {
-            return text.starts_with(subject + std::string(depends_on_guess));
-        });
-        if (remark == report.remarks.end()) continue;
-        finding.details.push_back("This" + remark->substr(subject.size()));
-        report.remarks.erase(remark);
-    }
+    return guesses.empty() ? "" : fmt::format("This depends on a guess: that {}.", listed(guesses));
 }
 
 }  // namespace warpchalk::guessing

@@ -1,4 +1,4 @@
-// What was assumed of a launcher, in words. They are a recording's remarks, so that every replay has them.
+// What was assumed of a launcher, in words.
 #pragma once
 
 #include "sim/guess/launcher/array_lengths.hpp"
@@ -9,9 +9,7 @@ namespace warpchalk::guessing {
 // `lengths` is by argument. "Assumed for solve: N = 1000; input (random) and output (zeros) have N floats."
 std::string assumed_text(const std::string& launcher, const LauncherPlan& plan, std::span<const ArrayLength> lengths);
 
-// "The out-of-bounds at a.cu:3 depends on a guess: that ...". Empty if any arguments would give it.
+// "This depends on a guess: that ...". Empty if any arguments would give it.
 std::string dependence_text(const Finding& finding, const LauncherPlan& plan, std::span<const ArrayLength> lengths);
-// Makes each such remark a detail of its finding.
-void move_dependences_to_findings(Report& report);
 
 }  // namespace warpchalk::guessing

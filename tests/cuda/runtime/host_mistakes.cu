@@ -138,7 +138,7 @@ int main(int, char** arguments) {
     if (name == "give-up") exit(4);
     if (name == "killed") raise(SIGKILL);
     if (name == "spin") alarm(1), signal(SIGALRM, [](int) { raise(SIGINT); }), spin<<<1, 1>>>(d_a);
-    if (name == "lacking") cudaIpcCloseMemHandle(d_a);
+    if (name == "lacking") cudaDestroyExternalMemory(nullptr);
 
     cudaFree(d_a);
     cudaFreeHost(pinned);

@@ -22,6 +22,16 @@ extern "C" void solve(const float* input, float* output, int N) { relu<<<(N + 25
     user.run("warpchalk check relu.cu --set input_size=1001 --set output_size=1001", 0);
 }
 
+TEST_CASE("a launcher that launches nothing with the guesses gets no all-clear") {
+    const User user;
+    user.write("rare.cu", R"(#include "solve.h"
+__global__ void fill(float* out) { out[threadIdx.x] = 1; }
+void solve(float* output, int N) { if (N == 8) fill<<<1, N>>>(output); }
+)");
+    CHECK_THAT(user.run("warpchalk check rare.cu", 3).err, ContainsSubstring("solve launched no kernel"));
+    user.run("warpchalk check rare.cu --set N=8", 0);
+}
+
 TEST_CASE("a launcher gets each of many arguments, and a shape that both sides can read") {
     const User user;
     user.write("sums.cu", R"(#include <cstdio>

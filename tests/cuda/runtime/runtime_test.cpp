@@ -106,6 +106,11 @@ TEST_CASE("each table of odd calls is answered as on a GPU") {
     }
 }
 
+TEST_CASE("processes that both work on memory that they share get no all-clear") {
+    CHECK_THAT(User{}.run(check_runtime_file("recorded/interprocess.cu"), 3).err,
+               ContainsSubstring("Not checked: races and unwritten elements in memory that processes share"));
+}
+
 TEST_CASE("a kernel's fault reaches the host as on an H100") {
     const User user;
     std::string output;
@@ -196,7 +201,7 @@ TEST_CASE("there is a report however the program ends, and no leak is blamed on 
         {"give-up", 1, 4, "fill"},
         {"killed", 3, 137, "killed from outside"},
         {"spin", 1, 130, R"("interrupted":true)"},
-        {"lacking", 3, 0, "host_mistakes.cu:{}: The CUDA runtime function cudaIpcCloseMemHandle is not supported"},
+        {"lacking", 3, 0, "host_mistakes.cu:{}: The CUDA runtime function cudaDestroyExternalMemory is not supported"},
     }));
     CAPTURE(name);
     const User user;

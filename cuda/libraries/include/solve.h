@@ -1,0 +1,1 @@
+/* LeetGPU's starters include this, which there only declares their launcher. */
