@@ -19,16 +19,18 @@ constexpr float criterion_height = 24;
 constexpr float criterion_indent = 24;
 constexpr float exercise_gap = 6;
 
-// A tick, a cross or a dash, so that colour is not the only sign.
-void draw_result_sign(Canvas& canvas, Point at, CriterionResult result) {
+// A tick, a struck tick, a cross or a dash, so that colour is not the only sign.
+void draw_result_sign(Canvas& canvas, Point at, const CriterionRow& row) {
     const Theme& theme = canvas.theme;
     const auto stroke = [&](Point from, Point to, Colour colour) {
         canvas.line({at.x + from.x, at.y + from.y}, {at.x + to.x, at.y + to.y}, colour, 2.2F);
     };
-    if (result == CriterionResult::passed) {
-        stroke({-6, 0}, {-1.5F, 5}, theme.good);
-        stroke({-2, 5}, {6, -5}, theme.good);
-    } else if (result == CriterionResult::failed) {
+    if (row.result == CriterionResult::passed || row.earns_part) {
+        const Colour colour = row.earns_part ? theme.write : theme.good;
+        stroke({-6, 0}, {-1.5F, 5}, colour);
+        stroke({-2, 5}, {6, -5}, colour);
+        if (row.earns_part) stroke({-1, -4}, {6, 2}, colour);
+    } else if (row.result == CriterionResult::failed) {
         stroke({-5, -5}, {5, 5}, theme.bad);
         stroke({-5, 5}, {5, -5}, theme.bad);
     } else {
@@ -49,8 +51,9 @@ ExercisePiece words_piece(const Canvas& ruler, const std::string& words, const T
 
 void draw_criterion_line(Canvas& canvas, Rect line, const CriterionRow& row) {
     const Theme& theme = canvas.theme;
-    const bool waits = row.result == CriterionResult::waiting || row.result == CriterionResult::unseen;
-    draw_result_sign(canvas, {line.x + 8, line.y + line.h / 2}, row.result);
+    const bool waits =
+        !row.earns_part && (row.result == CriterionResult::waiting || row.result == CriterionResult::unseen);
+    draw_result_sign(canvas, {line.x + 8, line.y + line.h / 2}, row);
     line.cut_left(criterion_indent);
     if (!row.why_pending.empty() && canvas.hovering(line)) canvas.tooltip(row.why_pending);
     canvas.text_in(line.cut_right(70), row.points, theme.note(), Align::right);

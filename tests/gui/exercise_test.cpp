@@ -5,6 +5,7 @@
 #include "gui/model/course/exercise_model.hpp"
 #include "gui/model/debugging/findings_model.hpp"
 #include "gui/model/editing/edits.hpp"
+#include "gui/model/editing/source_model.hpp"
 #include "scenarios/course/progress.hpp"
 #include "scenarios/grading/class/class_marks.hpp"
 #include "scenarios/grading/exercise/exercise_list.hpp"
@@ -121,6 +122,20 @@ TEST_CASE("the window holds a solution to the rules that grade does", "[exercise
     CHECK(load_progress().passed_exercises.empty());
     apply(session, ApplyEdits{{{"kernel.cu", kernel + " }"}}});
     CHECK(exercise_model(session).value().passed);
+}
+
+TEST_CASE("the window shows a part of a criterion's credit, and the shape that the source chose", "[exercise]") {
+    const TemporaryUserData data;
+    Session session = open_session(load_target({"register-tiles"}));
+    std::string text = grading::load_exercise(*grading::find_exercise("register-tiles")).reference->text;
+    text.replace(text.find("PATCH 4"), 7, "PATCH 2");
+    apply(session, ApplyEdits{{{"kernel.cu", text}}});
+    const ExerciseModel model = exercise_model(session).value();
+    CHECK(model.verdict == "7 of 10");
+    CHECK(model.rows.at(2).earns_part);
+    CHECK(model.rows.at(2).points == "3 / 6");
+    CHECK_THAT(model.rows.at(2).why, Catch::Matchers::ContainsSubstring("It earns 3 of 6"));
+    CHECK_THAT(source_model(session).launch, Catch::Matchers::ContainsSubstring("<<<1, dim3(8, 8)>>>"));
 }
 
 TEST_CASE("every exercise opens legibly, and at its first failure", "[exercise]") {

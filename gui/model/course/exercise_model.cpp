@@ -90,11 +90,12 @@ std::vector<CriterionRow> criterion_rows(const MarkedSource& marked, const Exerc
         const grading::Criterion& criterion = exercise.criteria[i];
         CriterionRow& row = rows.emplace_back(CriterionRow{.name = criterion.name});
         if (!is_stale) row.result = marked.marks.criteria[i].result;
+        const f64 earned = is_stale ? 0 : grading::earned(exercise, marked.marks, i);
+        row.earns_part = earned != 0 && row.result != CriterionMark::Result::passed;
         const std::string why = grading::explanation_with_credit(exercise, marked.marks, i, grading::Audience::teacher);
         if (!is_stale && !has_failed(marked.marks, i)) row.why_pending = why;
         if (criterion.is_listed)
-            row.points = fmt::format("{} / {}",
-                                     is_stale ? "–" : grading::amount_text(grading::earned(exercise, marked.marks, i)),
+            row.points = fmt::format("{} / {}", is_stale ? "–" : grading::amount_text(earned),
                                      grading::amount_text(criterion.weight));
         if (is_stale || i != explained) continue;
         row.why = why;

@@ -13,6 +13,7 @@ namespace warpchalk::gui {
 
 struct CriterionRow {
     grading::CriterionMark::Result result = grading::CriterionMark::Result::waiting;
+    bool earns_part = false;
     std::string name;
     std::string points;  // "0 / 3"
     std::string why;     // Only one row at a time explains itself.
