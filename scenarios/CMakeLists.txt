@@ -12,7 +12,8 @@ warpchalk_folder(scenarios/markdown USES sim/base LIBRARIES cmark_gfm)
 warpchalk_folder(scenarios/scenario/knobs USES sim/source)
 warpchalk_folder(scenarios/scenario USES scenarios/scenario/knobs sim/replay)
 warpchalk_folder(scenarios/scenario/load USES scenarios/scenario LIBRARIES tomlplusplus::tomlplusplus)
-warpchalk_folder(scenarios/scenario/recorder USES scenarios/scenario sim/compare sim/compiled)
+warpchalk_folder(scenarios/scenario/recorder USES scenarios/scenario sim/compare sim/compiled
+    LIBRARIES nlohmann_json::nlohmann_json)
 warpchalk_folder(scenarios/bare USES scenarios/scenario/load scenarios/scenario/recorder sim/guess/indices
     sim/guess/launcher)
 warpchalk_folder(scenarios/site USES scenarios/scenario/recorder sim/format LIBRARIES nlohmann_json::nlohmann_json)

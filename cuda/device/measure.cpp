@@ -123,7 +123,7 @@ compare::GpuResults time_launches(const Recording& recording, const MeasureOptio
     if (results.launches.empty()) throw Unsupported(results.stopped);
     if (!results.launches[0].error.empty())
         throw InputError(
-            fmt::format("at the sweep's size, the GPU stopped the kernel with {}", results.launches[0].error));
+            fmt::format("at the size that is timed, the GPU stopped the kernel with {}", results.launches[0].error));
     return results;
 }
 

@@ -19,6 +19,7 @@
 #include "scenarios/scenario/gpu/sweep.hpp"
 #include "scenarios/scenario/launch/program.hpp"
 #include "scenarios/scenario/launch/record.hpp"
+#include "scenarios/scenario/launch/timed_cache.hpp"
 #include "scenarios/scenario/load/read_scenario.hpp"
 #include "scenarios/standalone/standalone.hpp"
 #include "scenarios/targets/named_target.hpp"
@@ -126,13 +127,15 @@ const Platform& desktop_platform() {
     static const Platform platform{
         .files = own_files(),
         .library = own_library(load_target),
-        .toolchain = {.record = recording_for,
-                      .compile_only = compile_only,
-                      .work_out = [](auto& scenario, auto& prediction,
-                                     auto& control) { return work_out(scenario, prediction, record, control); },
-                      .mark = mark_source,
-                      .is_source = is_program_source,
-                      .is_header = [](const std::string& path) { return kind_of_file(path) == FileKind::header; }},
+        .toolchain = {
+            .record = recording_for,
+            .compile_only = compile_only,
+            .work_out = [](auto& scenario, auto& prediction,
+                           auto& control) { return work_out(scenario, prediction, record, control, cached_timed_run); },
+            .timed_ahead = cached_timed_run,
+            .mark = mark_source,
+            .is_source = is_program_source,
+            .is_header = [](const std::string& path) { return kind_of_file(path) == FileKind::header; }},
         .gpu = {.recorded = gpu_model_with_sweeps, .measured = measured_gpu_model},
         .save_export = export_session,
     };

@@ -32,9 +32,8 @@ Stage stage_without_estimate(const Timing& timing, const Session& session) {
                 : estimates_withheld(session) ? "First make your prediction."
                                               : "This run has no estimate.",
                 thread_details(session)};
-    stage.draw = [notice = EstimateNotice(timing, session)](Canvas& canvas, Rect area, const Playback&, Commands&) {
-        notice.draw(canvas, area);
-    };
+    stage.draw = [notice = EstimateNotice({.pending = timing.pending, .absence = timing.absence}, session)](
+                     Canvas& canvas, Rect area, const Playback&, Commands&) { notice.draw(canvas, area); };
     return stage;
 }
 

@@ -177,13 +177,14 @@ void draw_host_trouble(Canvas& canvas, std::string_view trouble, Rect box) {
 struct HostAxis {
     TimeAxis axis;
     EstimateNotice notice;
+    bool alone = false;
 };
 
 // Takes its room off the foot of `area`: all of it, unless the memories fit above.
 void draw_host_axis(Canvas& canvas, Rect& area, const HostAxis& shown, Commands& commands) {
     constexpr float least_for_memories = 230;
     const float wanted = time_axis_height(shown.axis);
-    const Rect room = area.cut_bottom(area.h - wanted >= least_for_memories ? wanted : area.h, 10);
+    const Rect room = area.cut_bottom(!shown.alone && area.h - wanted >= least_for_memories ? wanted : area.h, 10);
     if (!shown.axis.bars.empty()) draw_time_axis(canvas, room, shown.axis, commands);
     shown.notice.draw(canvas, room);
 }
@@ -232,13 +233,15 @@ void draw_host(Canvas& canvas, Rect area, const HostModel& model, const std::opt
 }  // namespace
 
 Stage prepare_host_view(const Session& session) {
-    HostModel model = host_model(session);
-    Stage stage{model.caption, model.details};
     std::optional<HostAxis> axis;
     if (shows_time_axis(session)) {
         const TimeAxis laid = time_axis(session);
-        axis = {laid, {laid.timing, session}};
+        axis = {laid, {laid.timing, session}, shows_only_time_axis(session)};
     }
+    // Times that a program prints must be those of the bars above them.
+    const bool is_large = axis && !axis->axis.size.empty() && !axis->axis.timing.pending;
+    HostModel model = host_model(session, is_large ? &axis->axis.timing.run->output : nullptr);
+    Stage stage{model.caption, model.details};
     stage.draw = [shown = std::move(model), axis](Canvas& canvas, Rect area, const Playback& playback,
                                                   Commands& commands) {
         draw_host(canvas, area, shown, axis, playback.travel(), commands);

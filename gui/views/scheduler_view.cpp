@@ -30,7 +30,8 @@ void draw_warp_slider(Canvas& canvas, Rect& row, const SchedulerModel& model, u3
 
 Stage prepare_scheduler_view(const Session& session) {
     SchedulerMoment moment = scheduler_moment(session);
-    if (moment.timing.estimate == nullptr) return stage_without_estimate(moment.timing, session);
+    if (moment.timing.estimate == nullptr || (moment.timing.pending && !moment.cycles))
+        return stage_without_estimate(moment.timing, session);
     if (!moment.cycles)
         return stage_without_estimate(
             {.absence = "The cycles of this launch were not kept. Choose an earlier one of its kernel."}, session);

@@ -4,6 +4,7 @@
 #include "gui/views/timing/timing_painters.hpp"
 #include "sim/base/text.hpp"
 #include "sim/model/estimate_words.hpp"
+#include "sim/model/machine.hpp"
 
 namespace warpchalk::gui {
 namespace {
@@ -53,6 +54,25 @@ void draw_sweep_part(Canvas& canvas, Rect area, const SpeedModel& model, Command
     draw_knob_sweep(canvas, area, *model.sweep, commands);
 }
 
+// Where a few bars leave room, each side's bytes go beneath them: those are most often why the times differ.
+void draw_kernels_part(Canvas& canvas, Rect area, const SpeedModel& model, Commands& commands) {
+    constexpr float least_for_flow = 210;
+    const float bars = 40 * real(model.variants.size());
+    if (model.part != SpeedPart::kernels || area.h - bars < least_for_flow)
+        return draw_variant_times(canvas, area, model.variants, commands);
+    draw_variant_times(canvas, area.cut_top(bars, 16), model.variants, commands);
+    const auto draw_flow = [&](Rect place, const std::string& whose, const KernelEstimate& estimate,
+                               const KernelEstimate* other = nullptr) {
+        draw_excerpt(canvas, place.cut_top(heading_height, 4), "Bytes moved: " + whose, canvas.theme.note());
+        draw_byte_flow(canvas, place, estimate, other);
+    };
+    if (model.beside.estimate == nullptr || model.beside.pending || area.w < 620)
+        return draw_flow(area, std::ranges::find(model.variants, Variant::Role::shown, &Variant::role)->label,
+                         *model.timing.estimate);
+    draw_flow(area.cut_left(area.w / 2 - 14, 28), model.sides[0], *model.timing.estimate, model.beside.estimate);
+    draw_flow(area, model.sides[1], *model.beside.estimate, model.timing.estimate);
+}
+
 void draw_speed_part(Canvas& canvas, Rect area, const SpeedModel& model, SpeedPart part, Commands& commands) {
     const KernelEstimate& estimate = *model.timing.estimate;
     if (part == SpeedPart::roofline) return draw_roofline(canvas, area, model.roofline, commands);
@@ -70,7 +90,7 @@ void draw_speed_part(Canvas& canvas, Rect area, const SpeedModel& model, SpeedPa
         return draw_byte_flow(canvas, area, estimate);
     }
     if (part == SpeedPart::lines) return draw_line_times(canvas, area, model.lines, estimate.seconds);
-    draw_variant_times(canvas, area, model.variants, commands);
+    draw_kernels_part(canvas, area, model, commands);
 }
 
 // As many parts as there is room for. A kernel with no arithmetic has no use for a roofline.
@@ -86,6 +106,10 @@ void draw_speed_overview(Canvas& canvas, Rect area, const SpeedModel& model, Com
         return draw(area, list);
     }
     Rect left = area.cut_left(area.w / 2 - 14, 28);
+    const u64 blocks = model.timing.launch->grid.count();
+    const u32 sms = machine_named(model.timing.run->report.settings.machine).limits.multiprocessors;
+    if (model.timing.estimate->bottleneck == Bottleneck::too_few_blocks && blocks < sms && left.h >= 360)
+        draw_busy_sms(canvas, left.cut_top(left.h * 0.36F, 12), blocks, sms);
     // A few kernels leave room for the lines beneath them.
     if (const float kernels = 26 + 30 * real(model.variants.size());
         !has_roof && compares && kernels < left.h * 0.45F) {

@@ -12,6 +12,7 @@
 #include "scenarios/grading/marker/marker.hpp"
 #include "scenarios/scenario/recorder/program_input.hpp"
 #include "scenarios/scenario/recorder/recorder.hpp"
+#include "scenarios/scenario/recorder/timed_file.hpp"
 #include "scenarios/site/site_files.hpp"
 #include "sim/base/text_file.hpp"
 #include "sim/compiled/file_kind.hpp"
@@ -180,6 +181,13 @@ Recording record_in_page(const Scenario& scenario, const KnobValues& knobs, cons
     return recording;
 }
 
+std::optional<TimedRun> timed_on_site(const Scenario& scenario, const KnobValues& knobs, const std::string& machine,
+                                      const CompileOptions& options, const RunControl& /*control*/) {
+    if (scenario.guess) return std::nullopt;
+    const auto bytes = compiled_ahead(scenario, site::timed_path(scenario, knobs, machine, options));
+    return bytes ? std::optional(decode_timed_run(*bytes)) : std::nullopt;
+}
+
 // One that fails as it is opened is opened unbuilt, and fails again once there is a source to show the errors in.
 Recording own_program(const Target& target, const KnobValues& knobs, const Settings& settings) {
     static std::pair<std::string, std::exception_ptr> untold;
@@ -245,8 +253,11 @@ std::optional<std::string> site_file(const std::string& path) {
 Toolchain web_toolchain() {
     return {.record = recording_in_page,
             .compile_only = [](auto&, auto&, Build) { throw NoCompiler("A server builds a program only to run it."); },
-            .work_out = [](auto& scenario, auto& prediction,
-                           auto& control) { return work_out(scenario, prediction, record_in_page, control); },
+            .work_out =
+                [](auto& scenario, auto& prediction, auto& control) {
+                    return work_out(scenario, prediction, record_in_page, control, timed_on_site);
+                },
+            .timed_ahead = timed_on_site,
             .mark = marks_in_page,
             .is_source = is_program_code,
             .is_header = [](const std::string& path) { return kind_of_file(path) == FileKind::header; },

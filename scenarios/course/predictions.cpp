@@ -8,7 +8,7 @@
 #include "scenarios/scenario/estimate_measures.hpp"
 #include "scenarios/scenario/knobs/typed_numbers.hpp"
 #include "scenarios/scenario/run_scope.hpp"
-#include "sim/device/simulation.hpp"
+#include "scenarios/scenario/timed_knobs.hpp"
 
 namespace warpchalk {
 namespace {
@@ -44,10 +44,23 @@ Verdict mark_choice(const Prediction& prediction, std::string_view guess) {
     return guess == prediction.choices[prediction.right_choice] ? Verdict::right : Verdict::wrong;
 }
 
+TimedRun timed_run_of(const Scenario& scenario, const Setup& setup, const RecordScenario& record, RunControl control,
+                      const TimedAhead& ahead) {
+    const KnobValues knobs = timed_knobs(scenario, setup.knobs, setup.show);
+    const std::string& machine = setup.settings.machine;
+    if (!show_options(setup.show).timed.empty()) {
+        // A window's limit is meant for the small case.
+        if (control.timeout_seconds > 0)
+            control.timeout_seconds = std::max(control.timeout_seconds, default_timeout_seconds);
+        if (auto known = ahead ? ahead(scenario, knobs, machine, {}, control) : std::nullopt) return std::move(*known);
+    }
+    return time_recording(record(scenario, knobs, for_estimates(setup.settings), {}, control), machine, control);
+}
+
 }  // namespace
 
 Answer work_out(const Scenario& scenario, const Prediction& prediction, const RecordScenario& record,
-                const RunControl& control) {
+                const RunControl& control, const TimedAhead& ahead) {
     if (prediction.kind == Prediction::Kind::choice)
         return {{static_cast<f64>(prediction.right_choice)}, prediction.choices[prediction.right_choice]};
     const Setup& setup = prediction.setup;
@@ -59,12 +72,12 @@ Answer work_out(const Scenario& scenario, const Prediction& prediction, const Re
 
     HostScope host(scenario, setup.knobs);
     RunScope scope(host, replay);
-    std::optional<Report> optimised;
-    scope.estimate_with([&]() -> const Report& {
-        if (!optimised)
-            optimised = simulate(record(scenario, setup.knobs, for_estimates(setup.settings), {}, control), control);
+    std::optional<TimedRun> optimised;
+    const auto timed = [&]() -> const TimedRun& {
+        if (!optimised) optimised = timed_run_of(scenario, setup, record, control, ahead);
         return *optimised;
-    });
+    };
+    scope.estimate_with([&]() -> const Report& { return timed().report; }, [&] { return timed().output; });
     Answer answer;
     with_value(prediction.measure, scope, [&](const Value& value) {
         answer.values = prediction.kind == Prediction::Kind::array ? as_list(value) : std::vector{as_number(value)};

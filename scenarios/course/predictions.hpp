@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "scenarios/scenario/scenario.hpp"
+#include "scenarios/scenario/timed_run.hpp"
 #include "sim/model/compile_options.hpp"
 #include "sim/model/run_control.hpp"
 #include "sim/model/step.hpp"
@@ -25,9 +26,9 @@ using RecordScenario = std::function<Recording(const Scenario&, const KnobValues
                                                const CompileOptions&, const RunControl&)>;
 
 // Runs the scenario with `prediction.setup`. Throws what `record` throws, and SourceError if the run has no such
-// quantity.
+// quantity. Estimates are of the size that its option `timed` gives.
 Answer work_out(const Scenario& scenario, const Prediction& prediction, const RecordScenario& record,
-                const RunControl& control = {});
+                const RunControl& control = {}, const TimedAhead& ahead = {});
 
 enum class Verdict : u8 { right, wrong, unreadable };
 

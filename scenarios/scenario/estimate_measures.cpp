@@ -9,34 +9,41 @@
 namespace warpchalk {
 namespace {
 
+struct EstimatedLaunch : KernelEstimate {
+    u64 blocks = 0;
+};
+
 struct EstimateField {
     // What several launches give. For a limit, it is the worst of them.
     enum class Fold : u8 { sum, most, least };
 
     std::string_view name;
     Fold fold;
-    f64 (*of)(const KernelEstimate&);
+    f64 (*of)(const EstimatedLaunch&);
 };
 
 constexpr auto estimate_field_table = std::to_array<EstimateField>({
-    {"microseconds", EstimateField::Fold::sum, [](const KernelEstimate& it) { return it.seconds * 1e6; }},
-    {"cycles", EstimateField::Fold::sum, [](const KernelEstimate& it) { return it.cycles; }},
+    {"microseconds", EstimateField::Fold::sum, [](const EstimatedLaunch& it) { return it.seconds * 1e6; }},
+    {"blocks", EstimateField::Fold::sum, [](const EstimatedLaunch& it) { return static_cast<f64>(it.blocks); }},
+    {"cycles", EstimateField::Fold::sum, [](const EstimatedLaunch& it) { return it.cycles; }},
     {"operations", EstimateField::Fold::sum,
-     [](const KernelEstimate& it) { return it.fp32.count + it.fp64.count + it.tensor.count; }},
-    {"instructions", EstimateField::Fold::sum, [](const KernelEstimate& it) { return it.machine_instructions; }},
+     [](const EstimatedLaunch& it) { return it.fp32.count + it.fp64.count + it.tensor.count; }},
+    {"instructions", EstimateField::Fold::sum, [](const EstimatedLaunch& it) { return it.machine_instructions; }},
+    {"asked_bytes", EstimateField::Fold::sum, [](const EstimatedLaunch& it) { return it.asked_bytes; }},
     {"dram_bytes", EstimateField::Fold::sum,
-     [](const KernelEstimate& it) { return it.dram.read_bytes + it.dram.written_bytes; }},
+     [](const EstimatedLaunch& it) { return it.dram.read_bytes + it.dram.written_bytes; }},
     {"l2_bytes", EstimateField::Fold::sum,
-     [](const KernelEstimate& it) { return it.l2.read_bytes + it.l2.written_bytes; }},
-    {"registers", EstimateField::Fold::most, [](const KernelEstimate& it) -> f64 { return it.residency.registers; }},
+     [](const EstimatedLaunch& it) { return it.l2.read_bytes + it.l2.written_bytes; }},
+    {"registers", EstimateField::Fold::most, [](const EstimatedLaunch& it) -> f64 { return it.residency.registers; }},
     {"spill_bytes", EstimateField::Fold::most,
-     [](const KernelEstimate& it) -> f64 { return it.residency.spill_bytes; }},
+     [](const EstimatedLaunch& it) -> f64 { return it.residency.spill_bytes; }},
+    {"warps", EstimateField::Fold::least, [](const EstimatedLaunch& it) -> f64 { return it.residency.warps; }},
     {"occupancy", EstimateField::Fold::least,
-     [](const KernelEstimate& it) { return 100 * occupancy_of(it.residency); }},
+     [](const EstimatedLaunch& it) { return 100 * occupancy_of(it.residency); }},
 });
 
-const KernelEstimate& required_estimate(const LaunchReport& launch) {
-    if (const KernelEstimate* estimate = estimate_of(launch)) return *estimate;
+EstimatedLaunch required_estimate(const LaunchReport& launch) {
+    if (const KernelEstimate* estimate = estimate_of(launch)) return {*estimate, launch.grid.count()};
     std::string why = launch.estimate ? launch.estimate->lacks : "";
     if (why.ends_with('.')) why.pop_back();
     throw ValueError(fmt::format("{} has no estimate{}{}", launch.kernel, why.empty() ? "" : ". ", why));
@@ -46,8 +53,9 @@ const KernelEstimate& required_estimate(const LaunchReport& launch) {
 
 std::vector<std::string> estimate_fields() {
     std::vector<std::string> names;
-    names.reserve(estimate_field_table.size());
+    names.reserve(estimate_field_table.size() + 1);
     for (const EstimateField& field : estimate_field_table) names.emplace_back(field.name);
+    names.emplace_back(printed_field);
     return names;
 }
 

@@ -10,6 +10,9 @@
 
 namespace warpchalk {
 
+// The last number that the timed run prints. It is no part of a report.
+inline constexpr std::string_view printed_field = "printed";
+
 std::vector<std::string> estimate_fields();
 
 // Of one launch, or of all. Throws ValueError if any of them has no estimate.

@@ -25,8 +25,12 @@ Value measure_output(const Measure& measure, const Recording& recording) {
     std::string text;
     simulate(recording, {.on_output = [&](std::string_view more) { text += more; }});
     if (measure.field == "lines") return static_cast<s64>(std::ranges::count(text, '\n'));
-    std::vector<f64> numbers = numbers_printed(text);
-    if (measure.field == "numbers") return std::make_shared<const std::vector<f64>>(std::move(numbers));
+    if (measure.field == "numbers") return std::make_shared<const std::vector<f64>>(numbers_printed(text));
+    return last_number_printed(text);
+}
+
+Value last_number_printed(std::string_view output) {
+    const std::vector<f64> numbers = numbers_printed(output);
     if (numbers.empty()) throw ValueError("the run prints no number");
     return simplest_value(numbers.back());
 }

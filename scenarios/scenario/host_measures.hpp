@@ -8,6 +8,7 @@ namespace warpchalk {
 
 // Both throw ValueError.
 Value measure_output(const Measure& measure, const Recording& recording);
+Value last_number_printed(std::string_view output);
 Value measure_calls(const Measure& measure, const Recording& recording);
 
 }  // namespace warpchalk

@@ -169,6 +169,10 @@ Value RunScope::look_up(const ExpressionNode& node) {
     if (const std::optional<Measure> measure = read_measure(node)) {
         if (measure->subject == Measure::Subject::estimate) {
             if (!optimised_) throw ValueError("estimate() is for predictions and budgets");
+            if (measure->field == printed_field) {
+                if (!printed_) throw ValueError("estimate().printed is for predictions");
+                return last_number_printed(printed_());
+            }
             return measure_estimate(measure->field, filter(*measure, "launch"), optimised_());
         }
         if (measure->subject == Measure::Subject::launch) return of_launch(*measure);

@@ -18,7 +18,11 @@ public:
         : host_(host), replay_(replay), player_(std::move(player)) {}
 
     // Gives the report of the same run optimised, which it must keep. Without one, `estimate()` is a mistake.
-    void estimate_with(std::function<const Report&()> optimised) { optimised_ = std::move(optimised); }
+    // `printed` gives that run's output.
+    void estimate_with(std::function<const Report&()> optimised, std::function<std::string()> printed = {}) {
+        optimised_ = std::move(optimised);
+        printed_ = std::move(printed);
+    }
 
     Value look_up(const ExpressionNode& node) override;
 
@@ -38,6 +42,7 @@ private:
     Replay& replay_;
     Player player_;
     std::function<const Report&()> optimised_;
+    std::function<std::string()> printed_;
     std::optional<Position> shown_at_;
 };
 

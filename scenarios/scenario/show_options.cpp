@@ -128,7 +128,8 @@ ShowOptions show_options(const ViewOptions& table) {
         if (key == "costs") is_switched_on(key, value);
         if (key == "around") options.around = by_array_option("element", value, 0);
         if (key == "launch") options.launch = count_option(key, value, ~u32{0});
-        if (key == "axis") options.axis = is_switched_on(key, value);
+        if (key == "axis")
+            options.axis = option_index(key, value, std::array<std::string_view, 3>{"on", "off", "only"}) != 1;
         if (key == "warps") options.warps = count_option(key, value, most_shown_warps);
         if (key == "part") options.part = static_cast<SpeedPart>(option_index(key, value, part_names));
         if (key == "per") options.per = static_cast<RoofBytes>(option_index("kind of byte", value, roof_bytes_names));

@@ -63,6 +63,11 @@ std::string program_path(const Scenario& scenario, const KnobValues& knobs, Buil
     return compiled_path(asked, ".chalk");
 }
 
+std::string timed_path(const Scenario& scenario, const KnobValues& knobs, const std::string& machine,
+                       const CompileOptions& options) {
+    return compiled_path({program_path(scenario, knobs, Build::optimised, options), machine}, ".timed");
+}
+
 std::string recording_path(std::string_view name) {
     return fmt::format("recordings/{}", name);
 }

@@ -15,6 +15,9 @@ std::string kernel_path(const Scenario& scenario, const KernelRequest& request);
 // Of the recording of a scenario that is a whole program.
 std::string program_path(const Scenario& scenario, const KnobValues& knobs, Build build,
                          const CompileOptions& options = {});
+// Of the estimates at the size of the option `timed`.
+std::string timed_path(const Scenario& scenario, const KnobValues& knobs, const std::string& machine,
+                       const CompileOptions& options = {});
 std::string sweeps_path(const Scenario& scenario);
 std::string recording_path(std::string_view name);
 // Beneath this, each picture has the path that it would have within the course.

@@ -71,10 +71,9 @@ Bottleneck bottleneck_of(Unit unit) {
             return Bottleneck::special;
         case Unit::tensor:
             return Bottleneck::tensor;
-        case Unit::constant:
-            return Bottleneck::constant;
         case Unit::texture:
             return Bottleneck::l1;
+        case Unit::constant:  // It also reads parameters and indices. The constant cache is a Resource.
         case Unit::control:
         case Unit::memory:
         case Unit::system:

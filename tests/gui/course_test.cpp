@@ -124,7 +124,7 @@ TEST_CASE("progress is kept between runs, and the start screen leads on from it"
 
     record_exercise_passed("add-ten");
     window.press("Ctrl+H");
-    CHECK(window.shows("1 of 24 lessons finished · 1 of"));
+    CHECK(window.shows("1 of " + std::to_string(lessons(lessons_folder()).size()) + " lessons finished · 1 of"));
     CHECK(window.shows("1 of 6 right"));
     CHECK(window.shows("Continue: Threads and blocks"));
     check_legible(window.session());

@@ -5,6 +5,7 @@
 #include "gui/model/timing/scheduler_model.hpp"
 #include "gui/model/timing/speed_model.hpp"
 #include "gui/model/timing/time_axis.hpp"
+#include "scenarios/scenario/timed_knobs.hpp"
 
 using namespace warpchalk;
 using namespace warpchalk::gui;

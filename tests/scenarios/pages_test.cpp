@@ -12,6 +12,7 @@
 #include "scenarios/scenario/gpu/stored_results.hpp"
 #include "scenarios/scenario/gpu/sweep.hpp"
 #include "scenarios/scenario/launch/record.hpp"
+#include "scenarios/scenario/launch/timed_cache.hpp"
 #include "scenarios/scenario/load/folders.hpp"
 #include "scenarios/scenario/load/read_scenario.hpp"
 #include "sim/device/simulation.hpp"
@@ -65,6 +66,13 @@ const std::map<std::string, std::string>& answers_explained() {
         {"transpose", "4; 32; 4; 32; 1; 4"},
         {"reduction", "3; 2; 1; 2; 8"},
         {"dynamic-parallelism", "7; 3; 13; 2"},
+        {"measuring", "3 (estimated); 66 (estimated); 2100 (estimated); 32 (estimated)"},
+        {"roofline", "6 (estimated); 70 (estimated); 4 (estimated); 4 (estimated); 8 (estimated)"},
+        {"occupancy", "8; 32; 24; 32; 16; 16"},
+        {"latency-hiding", "36 (estimated); 280 (estimated); 60 (estimated); 150 (estimated)"},
+        {"caches", "32; 70 (estimated); 4"},
+        {"coarsening", "16; 0.5; 70 (estimated); 36 (estimated); 0.25"},
+        {"streams", "700 (estimated); 1150 (estimated); 8"},
     };
     return answers;
 }
@@ -83,7 +91,7 @@ TEST_CASE("every page runs with just the findings that it means to show, and can
         const Prediction& prediction = *page.prediction;
         CAPTURE(prediction.question);
         check_shown_run(scenario, prediction.setup);
-        const Answer answer = work_out(scenario, prediction, record);
+        const Answer answer = work_out(scenario, prediction, record, {}, cached_timed_run);
         CHECK(mark(prediction, answer, answer.text) == Verdict::right);
         CHECK_FALSE(prediction.explanation.empty());
         for (const Misconception& wrong : prediction.misconceptions)

@@ -26,8 +26,11 @@ EstimateOrder order_for(const Session& session) {
     if (const Scenario* scenario = target.scenario.get()) {
         order.key.source = target.scenario;
         order.key.knobs = completed(scenario->knobs, timed_knobs(*scenario, session.knobs, session.show));
-        if (session.show.contains("timed"))
+        order.is_large = !show_options(session.show).timed.empty();
+        if (order.is_large) {
             order.target.control.timeout_seconds = target.timeout_seconds.value_or(default_timeout_seconds);
+            order.key.with_samples = session.view == "scheduler";
+        }
         // A site has recorded its programs under the page's schedule.
         if (scenario->program) order.settings.schedule = settings.schedule;
         return order;

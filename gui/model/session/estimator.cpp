@@ -4,8 +4,6 @@
 
 #include <algorithm>
 
-#include "scenarios/scenario/estimate_measures.hpp"
-#include "sim/device/simulation.hpp"
 #include "sim/format/chalk_file.hpp"
 
 namespace warpchalk::gui {
@@ -18,57 +16,42 @@ bool is_same_object(const std::weak_ptr<T>& one, const std::weak_ptr<T>& other) 
     return !one.owner_before(other) && !other.owner_before(one);
 }
 
-std::map<StreamId, std::string> stream_names(const Recording& recording) {
-    std::vector<const host::CreateStream*> made;
-    std::map<std::string, u32> uses;
-    for (const HostEvent& event : recording.events) {
-        if (const auto* stream = std::get_if<host::CreateStream>(&event.action)) {
-            made.push_back(stream);
-            ++uses[stream->name];
-        }
-    }
-    std::map<StreamId, std::string> names;
-    std::map<std::string, u32> counts;
-    for (const host::CreateStream* stream : made) {
-        const std::string noun = stream->kind == StreamKind::graph_branch ? "graph branch"
-                                 : stream->kind == StreamKind::per_thread ? "thread's stream"
-                                                                          : "stream";
-        const u32 number = ++counts[noun];
-        const bool is_named = !stream->name.empty() && uses[stream->name] == 1;
-        names[stream->stream] = is_named ? stream->name : fmt::format("{} {}", noun, number);
-    }
-    return names;
-}
-
 Recording recording_to_time(EstimateOrder& order) {
     if (order.target.twin) return parse_chalk(*order.target.twin, order.target.recording->title).recording;
     if (order.recording) return *order.recording;
     return *order.platform->toolchain.record(order.target, order.key.knobs, order.settings);
 }
 
+TimedRun worked_out(EstimateOrder& order) {
+    Target& target = order.target;
+    const TimedAhead& ahead = order.platform->toolchain.timed_ahead;
+    RunControl control = target.control;
+    control.keep_scheduler_samples = order.key.with_samples;
+    if (order.is_large && !order.key.with_samples && ahead) {
+        target.announce("Estimating");
+        if (auto known = ahead(*target.scenario, order.key.knobs, order.key.machine, target.compile, control))
+            return std::move(*known);
+    }
+    const Recording recording = recording_to_time(order);
+    if (recording.settings.build == Build::as_written)
+        return {
+            "An estimate needs the machine code of the optimised build, and this run is as written. Record it, or "
+            "build it, again with --build optimised."};
+    target.announce("Estimating");
+    return time_recording(recording, order.key.machine, control);
+}
+
 // Throws Cancelled.
 std::shared_ptr<const TimedRun> run_timed(EstimateOrder order) {
     TimedRun timed;
-    Target& target = order.target;
     try {
-        Recording recording = recording_to_time(order);
-        if (recording.settings.build == Build::as_written)
-            return std::make_shared<const TimedRun>(TimedRun{
-                "An estimate needs the machine code of the optimised build, and this run is as written. Record it, or "
-                "build it, again with --build optimised."});
-        recording.settings = for_estimates({.machine = order.key.machine});
-        target.announce("Estimating");
-        RunControl control = target.control;
-        control.on_output = nullptr;
-        control.keep_scheduler_samples = order.key.with_samples;
-        timed.report = simulate(recording, control);
-        timed.streams = stream_names(recording);
+        timed = worked_out(order);
     } catch (const std::bad_alloc&) {
         timed.lack = "An estimate needs more memory than this computer has.";
     } catch (const std::runtime_error& error) {
         timed.lack = std::string("An estimate needs a run of the optimised build, which failed: ") + error.what();
     }
-    target.check_cancelled();
+    order.target.check_cancelled();
     return std::make_shared<const TimedRun>(std::move(timed));
 }
 

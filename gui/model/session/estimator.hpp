@@ -11,12 +11,6 @@
 
 namespace warpchalk::gui {
 
-struct TimedRun {
-    std::string lack;  // Why there is no report.
-    Report report;
-    std::map<StreamId, std::string> streams;  // Their names.
-};
-
 // All that decides an estimate.
 struct EstimateKey {
     std::weak_ptr<const void> source;  // A scenario or a recording.
@@ -34,6 +28,7 @@ struct EstimateOrder {
     Settings settings;                           // To record with.
     std::shared_ptr<const Recording> recording;  // If there is nothing better to record.
     std::weak_ptr<const Run> run;                // What failed is tried again once this is replaced.
+    bool is_large = false;                       // It is at the size of the option `timed`.
 };
 
 // Any thread may call these.

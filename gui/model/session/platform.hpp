@@ -76,6 +76,7 @@ struct Toolchain {
     std::function<std::shared_ptr<const Recording>(Target&, const KnobValues&, Settings)> record;
     std::function<void(const Target&, const KnobValues&, Build)> compile_only;
     std::function<Answer(const Scenario&, const Prediction&, const RunControl&)> work_out;
+    TimedAhead timed_ahead;
     std::function<grading::Marks(const grading::Exercise&, const std::string& source)> mark;
     std::function<bool(const std::string& path)> is_source, is_header;
     bool is_remote = false;  // A class shares it, so a whole program is built only when the user says so.

@@ -40,7 +40,10 @@ void add_limits(const Launch& launch, bool hidden, SmPicture& picture) {
         {"block slots", fmt::format("{} ÷ 1", room.by_block_places), room.by_block_places,
          1 / real(room.by_block_places)},
     };
-    if (room.by_registers < std::min({room.by_threads, room.by_shared_memory, room.by_block_places})) {
+    picture.warp_places = limits.threads_per_multiprocessor / machine.warp_size;
+    picture.warps_in_block = static_cast<u32>(threads / machine.warp_size);
+    if ((picture.close_up && registers != 0) ||
+        room.by_registers < std::min({room.by_threads, room.by_shared_memory, room.by_block_places})) {
         const u64 seats = threads_with_registers(limits, registers);
         picture.limits.push_back(
             {"registers", fmt::format("{} threads of {} ÷ {}", with_commas(seats), registers, with_commas(threads)),
@@ -145,7 +148,7 @@ private:
 }  // namespace
 
 SmPicture sm_picture(const Session& session) {
-    SmPicture picture;
+    SmPicture picture{.close_up = show_options(session.show).zoom >= static_cast<float>(ZoomLevel::block)};
     BlockDispatcher(session).deal(picture);
     add_limits(*session.moment.launch, session.question_open(), picture);
     return picture;

@@ -45,6 +45,11 @@ struct SmPicture {
     u64 resident = 0;  // Blocks on one real SM; 1 while that is hidden.
     std::string verdict;
     std::string registers;
+
+    // Zoomed in, the picture is of one real SM's places for warps.
+    bool close_up = false;
+    u32 warp_places = 0;
+    u32 warps_in_block = 0;
 };
 
 SmPicture sm_picture(const Session& session);

@@ -21,10 +21,7 @@ struct KnobSweep {
     std::vector<SweptValue> values;
 };
 
-// All but lists, and those that have one value.
 std::vector<const Knob*> sweepable_knobs(const Session& session);
-// Few enough to label, and all within its control's reach but `current`.
-std::vector<KnobValue> swept_values(const Knob& knob, const KnobValue& current);
 // The session has an estimate, or soon will.
 KnobSweep sweep_of(const Session& session, const Knob& knob);
 

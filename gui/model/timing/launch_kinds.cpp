@@ -64,10 +64,15 @@ std::vector<LaunchKind> launch_kinds(const LaunchTiming& timing) {
 std::string estimate_origin(const Session& session) {
     const std::string_view machine = machine_named(session.settings.machine).title;
     std::string origin = fmt::format("Estimated for {}", machine.substr(0, machine.find(':')));
+    const std::string size = timed_size(session);
+    return size.empty() ? origin : origin + ", with " + size;
+}
+
+std::string timed_size(const Session& session) {
     std::vector<std::string> timed =
         session.target.scenario ? show_options(session.show).timed : std::vector<std::string>{};
     for (std::string& assignment : timed) replace_each(assignment, "=", " = ");
-    return timed.empty() ? origin : origin + ", with " + listed(timed);
+    return timed.empty() ? "" : listed(timed);
 }
 
 }  // namespace warpchalk::gui

@@ -18,4 +18,7 @@ std::vector<LaunchKind> launch_kinds(const LaunchTiming& timing);
 // "Estimated for NVIDIA H100, with n = 4096"
 std::string estimate_origin(const Session& session);
 
+// "n = 4096 and tile = 16"; empty without the option `timed`.
+std::string timed_size(const Session& session);
+
 }  // namespace warpchalk::gui

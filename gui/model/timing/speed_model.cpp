@@ -92,10 +92,11 @@ std::string time_sentence(const SpeedModel& model) {
 std::string sides_caption(const SpeedModel& model) {
     if (!model.beside.run || model.beside.pending) return {};
     constexpr std::size_t most_letters = 150;
-    std::string verdict =
-        hold_contest({model.sides[0], model.timing.run->report}, {model.sides[1], model.beside.run->report}).verdict;
+    const Contest contest =
+        hold_contest({model.sides[0], model.timing.run->report}, {model.sides[1], model.beside.run->report});
+    std::string verdict = contest.verdict;
     // The bars leave them out.
-    replace_each(verdict, "times as fast", "times as fast, with launch costs");
+    if (contest.counts_launching) replace_each(verdict, "times as fast", "times as fast, with launch costs");
     while (verdict.size() > most_letters && verdict.rfind(". ") != std::string::npos)
         verdict.resize(verdict.rfind(". ") + 1);
     return verdict;

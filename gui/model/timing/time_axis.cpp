@@ -8,6 +8,7 @@
 #include "gui/model/run/host_trace.hpp"
 #include "gui/model/run/quoted_code.hpp"
 #include "gui/model/session/host_stepping.hpp"
+#include "gui/model/timing/launch_kinds.hpp"
 #include "sim/model/estimate_words.hpp"
 
 namespace warpchalk::gui {
@@ -44,11 +45,27 @@ Work page_with(Work all, std::size_t wanted) {
     return {};
 }
 
-// When some work is under way, in order. Gaps up to `slack` are passed over.
-std::vector<AxisPiece> busy_stretches(Work page, double slack) {
+// The work between the waits for the whole device that come before and after `wanted`.
+Work between_waits(Work page, const TimedWork& wanted, const std::vector<TimedCall>& calls) {
+    for (const TimedCall& call : calls) {
+        if (call.name != "cudaDeviceSynchronize") continue;
+        const auto before = static_cast<std::size_t>(
+            std::ranges::count_if(page, [&](const TimedWork& work) { return work.issued < call.start; }));
+        if (wanted.issued < call.start) return page.first(before);
+        page = page.subspan(before);
+    }
+    return page;
+}
+
+std::vector<AxisPiece> spans_of(Work page) {
     std::vector<AxisPiece> spans;
     spans.reserve(page.size());
     for (const TimedWork& work : page) spans.push_back({.start = work.start, .end = work.end});
+    return spans;
+}
+
+// When some span is under way, in order. Gaps up to `slack` are passed over.
+std::vector<AxisPiece> busy_stretches(std::vector<AxisPiece> spans, double slack) {
     std::ranges::sort(spans, {}, &AxisPiece::start);
     std::vector<AxisPiece> joined;
     for (const AxisPiece& span : spans) {
@@ -56,6 +73,66 @@ std::vector<AxisPiece> busy_stretches(Work page, double slack) {
         joined.back().end = std::max(joined.back().end, span.end);
     }
     return joined;
+}
+
+// The work, the calls that issue it, and the events that are recorded close by.
+std::vector<AxisPiece> drawn_stretches(const TimedRun& run, Work page, double slack) {
+    std::vector<AxisPiece> spans = spans_of(page);
+    for (const TimedWork& work : page) {
+        const auto call = std::ranges::upper_bound(run.calls, work.issued, {}, &TimedCall::end);
+        if (call != run.calls.end() && call->start <= work.issued)
+            spans.push_back({.start = call->start, .end = std::min(call->end, work.end)});
+    }
+    const std::vector<AxisPiece> joined = busy_stretches(spans, slack);
+    for (const TimedMark& mark : run.marks) {
+        const auto is_near = [&](const AxisPiece& piece) {
+            return mark.time >= piece.start - slack && mark.time <= piece.end + slack;
+        };
+        if (std::ranges::any_of(joined, is_near)) spans.push_back({.start = mark.time, .end = mark.time});
+    }
+    return busy_stretches(std::move(spans), slack);
+}
+
+// Along the axis. A time in a fold is at the end of the piece before it.
+double place_of(double time, const std::vector<AxisPiece>& pieces, double length) {
+    const auto after = std::ranges::upper_bound(pieces, time, {}, &AxisPiece::start);
+    if (after == pieces.begin()) return 0;
+    const AxisPiece& piece = *std::prev(after);
+    return piece.from + (std::min(time, piece.end) - piece.start) / length;
+}
+
+WorkBar::When when_at(std::optional<u64> step, u64 now) {
+    return step == now                     ? WorkBar::When::now
+           : step.value_or(now + 1) <= now ? WorkBar::When::earlier
+                                           : WorkBar::When::later;
+}
+
+std::optional<u64> step_among(const std::vector<std::size_t>& steps, std::size_t index) {
+    return index < steps.size() && steps[index] != 0 ? std::optional<u64>(steps[index]) : std::nullopt;
+}
+
+void add_calls(TimeAxis& axis, const TimedRun& run, double length, const std::vector<std::size_t>& steps, u64 now) {
+    constexpr std::size_t most_calls = 4 * most_bars;
+    for (std::size_t i = 0; i < run.calls.size() && axis.calls.size() < most_calls; ++i) {
+        const TimedCall& call = run.calls[i];
+        const auto overlaps = [&](const AxisPiece& piece) { return call.start < piece.end && call.end > piece.start; };
+        if (std::ranges::none_of(axis.pieces, overlaps)) continue;
+        axis.calls.push_back({.from = place_of(call.start, axis.pieces, length),
+                              .to = place_of(call.end, axis.pieces, length),
+                              .name = call.name == "cudaLaunchKernel" ? "launch" : call.name,
+                              .time = time_text(call.end - call.start),
+                              .when = when_at(step_among(steps, i), now),
+                              .step = step_among(steps, i)});
+    }
+}
+
+void add_marks(TimeAxis& axis, const TimedRun& run, double length, const std::vector<StreamId>& streams) {
+    for (const TimedMark& mark : run.marks) {
+        const auto holds = [&](const AxisPiece& piece) { return mark.time >= piece.start && mark.time <= piece.end; };
+        const auto row = static_cast<std::size_t>(std::ranges::find(streams, mark.stream) - streams.begin());
+        if (row < streams.size() && axis.marks.size() < most_bars && std::ranges::any_of(axis.pieces, holds))
+            axis.marks.push_back({std::min(row, most_stream_rows - 1), place_of(mark.time, axis.pieces, length)});
+    }
 }
 
 double length_of(const std::vector<AxisPiece>& pieces) {
@@ -121,6 +198,20 @@ std::vector<std::size_t> steps_of_work(const Session& session, const Timeline& t
     return steps;
 }
 
+std::vector<std::size_t> steps_of_calls(const Session& session, const std::vector<TimedCall>& calls) {
+    const HostTrace& trace = host_trace(*session.run);
+    std::map<std::string, std::vector<std::size_t>> by_name;
+    for (std::size_t number = 1; number <= trace.steps.size(); ++number)
+        by_name[trace.step(number).call].push_back(number);
+    std::vector<std::size_t> steps;
+    steps.reserve(calls.size());
+    for (const TimedCall& call : calls) {
+        const std::vector<std::size_t>& named = by_name[call.name];
+        steps.push_back(call.number < named.size() ? named[static_cast<std::size_t>(call.number)] : 0);
+    }
+    return steps;
+}
+
 struct StreamsMade {
     std::optional<bool> any;
 };
@@ -136,24 +227,33 @@ bool shows_time_axis(const Session& session) {
     return *any && !estimates_withheld(session);
 }
 
+bool shows_only_time_axis(const Session& session) {
+    const auto option = session.show.find("axis");
+    return option != session.show.end() && option->second == "only";
+}
+
 void toggle_time_axis(Session& session) {
     const bool shown = shows_time_axis(session);
     session.show["axis"] = shown ? "off" : "on";
 }
 
-TimeAxis time_axis(const TimedRun& run, const std::vector<std::size_t>& steps, u64 now) {
+TimeAxis time_axis(const TimedRun& run, const std::vector<std::size_t>& steps, u64 now,
+                   const std::vector<std::size_t>& call_steps, bool since_wait) {
     const Work all = run.report.timeline->work;
     const auto step_of = [&](const TimedWork& work) {
-        const auto index = static_cast<std::size_t>(&work - all.data());
-        return index < steps.size() && steps[index] != 0 ? std::optional<u64>(steps[index]) : std::nullopt;
+        return step_among(steps, static_cast<std::size_t>(&work - all.data()));
     };
     const auto is_issued = [&](const TimedWork& work) { return step_of(work).value_or(now + 1) <= now; };
     const auto issued = static_cast<std::size_t>(std::ranges::count_if(all, is_issued));
-    const Work page = page_with(all, std::max<std::size_t>(issued, 1) - 1);
-    const double busy = length_of(busy_stretches(page, 0));
+    const std::size_t latest = std::max<std::size_t>(issued, 1) - 1;
+    Work page = page_with(all, latest);
+    // Other threads' work is not in the order of the main thread's calls.
+    if (since_wait && std::ranges::is_sorted(page, {}, &TimedWork::issued))
+        page = between_waits(page, all[latest], run.calls);
+    const double busy = length_of(busy_stretches(spans_of(page), 0));
     const std::vector<StreamId> streams = streams_of(page);
     TimeAxis axis{.rows = row_names(streams, run),
-                  .pieces = busy_stretches(page, busy * longest_drawn_gap),
+                  .pieces = drawn_stretches(run, page, busy * longest_drawn_gap),
                   .summary = overlap_summary(page, busy)};
 
     const double gap = busy * folded_gap;
@@ -166,19 +266,19 @@ TimeAxis time_axis(const TimedRun& run, const std::vector<std::size_t>& steps, u
         along += gap;
     }
     for (const TimedWork& work : page) {
-        const AxisPiece& piece = *std::prev(std::ranges::upper_bound(axis.pieces, work.start, {}, &AxisPiece::start));
         const auto row = static_cast<std::size_t>(std::ranges::find(streams, work.stream) - streams.begin());
         axis.bars.push_back({.kind = work.kind,
                              .row = std::min(row, most_stream_rows - 1),
-                             .from = piece.from + (work.start - piece.start) / length,
-                             .to = piece.from + (work.end - piece.start) / length,
+                             .from = place_of(work.start, axis.pieces, length),
+                             .to = place_of(work.end, axis.pieces, length),
                              .name = bar_name(work, run.report),
                              .time = time_text(work.end - work.start),
-                             .when = step_of(work) == now ? WorkBar::When::now
-                                     : is_issued(work)    ? WorkBar::When::earlier
-                                                          : WorkBar::When::later,
+                             .when = when_at(step_of(work), now),
                              .step = step_of(work)});
     }
+    add_calls(axis, run, length, call_steps, now);
+    if (since_wait) std::erase_if(axis.calls, [](const CallBar& call) { return call.when == WorkBar::When::later; });
+    add_marks(axis, run, length, streams);
     const double origin = axis.pieces.front().start;
     for (AxisPiece& piece : axis.pieces) piece = {piece.from, piece.to, piece.start - origin, piece.end - origin};
     return axis;
@@ -195,7 +295,9 @@ TimeAxis time_axis(const Session& session) {
         if (timing.pending) return {{.pending = true}};
         return {{.absence = lacking != report.launches.end() ? lacking->estimate->lacks : "The GPU is given no work."}};
     }
-    TimeAxis axis = time_axis(*timing.run, steps_of_work(session, *report.timeline), host_step(session));
+    TimeAxis axis = time_axis(*timing.run, steps_of_work(session, *report.timeline), host_step(session),
+                              steps_of_calls(session, timing.run->calls), shows_only_time_axis(session));
+    axis.size = timed_size(session);
     axis.timing = std::move(timing);
     return axis;
 }

@@ -211,6 +211,13 @@ std::string scenario_call(const HostTrace& trace, const HostStep& step) {
     return fmt::format("{}({}, host_{}, {}{});", step.call, name, name, step.size, direction);
 }
 
+std::string_view as_many_lines(std::string_view text, std::string_view like) {
+    std::size_t end = 0;
+    for (auto lines = std::ranges::count(like, '\n'); lines > 0 && end < text.size(); --lines)
+        end = std::min(text.find('\n', end), text.size() - 1) + 1;
+    return text.substr(0, end);
+}
+
 void add_host_output(std::string_view output, std::size_t before, HostModel& model) {
     constexpr std::size_t most_lines = 6;
     constexpr std::size_t longest_line = 400;
@@ -319,7 +326,7 @@ bool holds_uncopied_results(const HostTrace& trace, std::size_t array, std::size
     return false;
 }
 
-HostModel host_model(const Session& session) {
+HostModel host_model(const Session& session, const std::string* other_output) {
     const HostTrace& trace = host_trace(*session.run);
     const std::size_t number = host_step(session);
     const HostPainter painter(session, number);
@@ -342,7 +349,11 @@ HostModel host_model(const Session& session) {
     const std::string_view output = session.run->replay.output();
     const std::string_view start = output.substr(0, std::min<std::size_t>(output.size() - 1, 4096));
     model.output_lines = output.empty() ? 0 : 1 + static_cast<u32>(std::ranges::count(start, '\n'));
-    add_host_output(output.substr(0, step.printed), number > 1 ? trace.step(number - 1).printed : 0, model);
+    const auto printed = [&](std::size_t length) {
+        return other_output != nullptr ? as_many_lines(*other_output, output.substr(0, length))
+                                       : output.substr(0, length);
+    };
+    add_host_output(printed(step.printed), printed(number > 1 ? trace.step(number - 1).printed : 0).size(), model);
     if (!step.findings.empty() && !session.withholding())
         model.trouble = session.run->report().findings[step.findings.front()].message;
     if (step.rival && !session.withholding()) model.missing_wait = missing_wait_model(session, step);

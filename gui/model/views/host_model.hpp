@@ -93,7 +93,8 @@ struct HostModel {
     ThreadDetails details;
 };
 
-HostModel host_model(const Session& session);
+// With `other_output`, its lines stand in for those that the run has printed so far.
+HostModel host_model(const Session& session, const std::string* other_output = nullptr);
 
 // "80 bytes", "1.5 MiB"
 std::string bytes_text(u64 bytes);

@@ -18,6 +18,7 @@ public:
     void draw(Rect area) {
         ease_ = std::clamp((area.h - 300) / 200, 0.0F, 1.0F);
         draw_limits(area);
+        if (picture_.close_up) return draw_places(area);
         const float chip = 22 + 10 * ease_;
         draw_sentence(area.cut_bottom(lines_of(picture_.honesty, area.w) * 18, 4), picture_.honesty, theme_.muted);
         Rect queue = area.cut_top(chip, 8 + 14 * ease_);
@@ -132,6 +133,38 @@ private:
             const char* state = over ? " done" : sm.warps[warp] == BlockStage::waiting ? " waits" : "";
             if (!text_if_room(canvas_, box, fmt::format("warp {}{}", warp, state), style, Align::centre))
                 text_if_room(canvas_, box, fmt::format("w{}", warp), style, Align::centre);
+        }
+    }
+
+    void draw_places(Rect frame) {
+        const u64 filled = picture_.resident * picture_.warps_in_block;
+        canvas_.fill(frame, theme_.raised, 8);
+        Rect area = frame.inset(8, 4);
+        text_if_room(canvas_, area.cut_top(18 + 10 * ease_).inset(2, 0),
+                     picture_.limits.front().blocks
+                         ? fmt::format("One SM: {} of its {} places for warps are filled", filled, picture_.warp_places)
+                         : fmt::format("One SM, with places for {} warps. The first block is in", picture_.warp_places),
+                     {Face::bold, 15, theme_.text});
+        area.cut_bottom(4);
+        const u32 columns = picture_.warp_places > 64 ? 32 : area.h > 200 ? 8 : 16;
+        const u32 rows = (picture_.warp_places + columns - 1) / columns;
+        const Point pitch{area.w / real(columns), area.h / real(rows)};
+        for (u32 place = 0; place < picture_.warp_places; ++place) {
+            const u32 row = place / columns;
+            const Rect box =
+                Rect{area.x + real(place % columns) * pitch.x, area.y + real(row) * pitch.y, pitch.x, pitch.y}.inset(
+                    pitch.y > 12 ? 2 : 0.5F);
+            if (place >= filled) {
+                canvas_.fill(box, theme_.window, 3);
+                continue;
+            }
+            const u32 block = place / picture_.warps_in_block;
+            const u32 warp = place % picture_.warps_in_block;
+            canvas_.fill(box, mix(theme_.panel, theme_.block(block), 0.45F), 3);
+            if (box.h < theme_.smallest + 2) continue;
+            const TextStyle style = theme_.note().sized(13.5F).in(theme_.text);
+            if (!text_if_room(canvas_, box, fmt::format("block {} warp {}", block, warp), style, Align::centre))
+                text_if_room(canvas_, box, fmt::format("b{} w{}", block, warp), style, Align::centre);
         }
     }
 

@@ -78,6 +78,30 @@ void draw_work_bar(Canvas& canvas, Rect rect, const WorkBar& bar, bool labelled,
             [step = *bar.step](Session& session) { move_to_host_step(session, static_cast<s64>(step)); });
 }
 
+void draw_call_bar(Canvas& canvas, Rect rect, const CallBar& call, std::size_t index, Commands& commands) {
+    const Theme& theme = canvas.theme;
+    canvas.fill(rect, mix(theme.window, theme.muted, call.when == WorkBar::When::later ? 0.25F : 0.5F),
+                rect.w > 8 ? 3 : 0);
+    if (call.when == WorkBar::When::now) canvas.outline(rect.inset(-2), theme.chosen, 4, 2.5F);
+    draw_fitting_label(canvas, rect.inset(2, 0), std::array{call.name + " · " + call.time, call.name},
+                       {Face::bold, 13.5F, theme.text});
+    const Touch touch = canvas.touch(rect, "call", index);
+    if (touch.hovered) canvas.tooltip(fmt::format("{} keeps the CPU for an estimated {}", call.name, call.time));
+    if (touch.clicked && call.step)
+        commands.emplace_back(
+            [step = *call.step](Session& session) { move_to_host_step(session, static_cast<s64>(step)); });
+}
+
+void draw_event_mark(Canvas& canvas, Point top, float height) {
+    const Colour colour = canvas.theme.text;
+    canvas.line(top, {top.x, top.y + height}, colour, 2);
+    canvas.triangle({top.x, top.y + 9}, {top.x - 6, top.y}, {top.x + 6, top.y}, colour);
+}
+
+std::size_t row_count(const TimeAxis& axis) {
+    return axis.rows.size() + (axis.calls.empty() ? 0 : 1);
+}
+
 void draw_work_legend(Canvas& canvas, Rect row, const TimeAxis& axis) {
     constexpr std::array meanings{"kernel", "to the device", "to the host", "within the device",
                                   "fill",   "pages move",    "library"};
@@ -86,41 +110,57 @@ void draw_work_legend(Canvas& canvas, Rect row, const TimeAxis& axis) {
         if (const std::optional<Rect> swatch = legend_entry(canvas, row, meanings[kind]))
             canvas.fill(*swatch, colour_of_work(canvas.theme, static_cast<WorkKind>(kind)), 3);
     }
+    if (const std::optional<Rect> swatch = axis.marks.empty() ? std::nullopt : legend_entry(canvas, row, "event"))
+        draw_event_mark(canvas, {swatch->centre().x, swatch->y}, swatch->h);
 }
 
 }  // namespace
 
 float time_axis_height(const TimeAxis& axis) {
-    return axis_title_height + axis_tick_height + 8 + 30 * real(std::max<std::size_t>(axis.rows.size(), 2));
+    return axis_title_height + axis_tick_height + 8 + 30 * real(std::max<std::size_t>(row_count(axis), 2));
 }
 
 void draw_time_axis(Canvas& canvas, Rect area, const TimeAxis& axis, Commands& commands) {
     const Theme& theme = canvas.theme;
     const TextStyle summary{Face::bold, 14, theme.text};
     Rect title = area.cut_top(axis_title_height, 4);
-    draw_excerpt(canvas, title.cut_left(canvas.width(axis.summary, summary) + 1, 20), axis.summary, summary);
+    const std::string words = axis.size.empty() ? axis.summary : fmt::format("{}, for {}", axis.summary, axis.size);
+    draw_excerpt(canvas, title.cut_left(canvas.width(words, summary) + 1, 20), words, summary);
     draw_work_legend(canvas, title, axis);
     area.cut_bottom(axis_tick_height + 3);
     area.cut_right(8);
-    area.h = std::min(area.h, 72 * real(axis.rows.size()));
+    std::vector<std::string> rows = axis.rows;
+    if (!axis.calls.empty()) rows.insert(rows.begin(), "CPU");
+    area.h = std::min(area.h, 170 * real(rows.size()));
     float widest = 0;
-    for (const std::string& name : axis.rows) widest = std::max(widest, canvas.width(name, theme.note()) + 1);
+    for (const std::string& name : rows) widest = std::max(widest, canvas.width(name, theme.note()) + 1);
     Rect names = area.cut_left(std::min(widest, area.w / 4), 10);
-    const float pitch = area.h / real(axis.rows.size());
-    for (const std::string& name : axis.rows) {
+    const float pitch = area.h / real(rows.size());
+    for (const std::string& name : rows) {
         const Rect row = names.cut_top(pitch);
         if (pitch > theme.smallest + 1) draw_excerpt(canvas, row, name, theme.note().in(theme.text));
     }
     draw_time_ticks(canvas, area, axis);
+    const auto bar_rect = [&](double from, double to, std::size_t row) {
+        return Rect{area.x + area.w * real(from), area.y + pitch * real(row),
+                    std::max(2.0F, area.w * real(to - from) - 1), pitch}
+            .inset(0, pitch > 72   ? pitch / 8
+                      : pitch > 24 ? 4
+                                   : 2);
+    };
+    for (std::size_t i = 0; i < axis.calls.size(); ++i)
+        draw_call_bar(canvas, bar_rect(axis.calls[i].from, axis.calls[i].to, 0), axis.calls[i], i, commands);
+    const std::size_t first_stream = rows.size() - axis.rows.size();
     std::vector<Rect> drawn;
     for (const WorkBar& bar : axis.bars) {
-        const Rect rect = Rect{area.x + area.w * real(bar.from), area.y + pitch * real(bar.row),
-                               std::max(2.0F, area.w * real(bar.to - bar.from) - 1), pitch}
-                              .inset(0, pitch > 24 ? 4 : 2);
+        const Rect rect = bar_rect(bar.from, bar.to, first_stream + bar.row);
         const bool is_clear = std::ranges::none_of(drawn, [&](Rect other) { return overlap(rect.inset(2, 0), other); });
         draw_work_bar(canvas, rect, bar, is_clear, drawn.size(), commands);
         drawn.push_back(rect);
     }
+    for (const EventMark& mark : axis.marks)
+        draw_event_mark(canvas, {area.x + area.w * real(mark.at), area.y + pitch * real(first_stream + mark.row)},
+                        pitch);
 }
 
 }  // namespace warpchalk::gui

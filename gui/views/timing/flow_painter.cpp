@@ -49,9 +49,16 @@ void draw_flow_figures(Canvas& canvas, Rect column, const FlowLevel& level, cons
     draw_fitting_label(canvas, column, labels, theme.note().sized(size).in(ink));
 }
 
+double most_bytes_at_a_level(const KernelEstimate& estimate) {
+    double most = 0;
+    for (const LevelTraffic* level : {&estimate.dram, &estimate.l2, &estimate.l1, &estimate.shared})
+        most = std::max(most, level->read_bytes + level->written_bytes);
+    return most;
+}
+
 }  // namespace
 
-void draw_byte_flow(Canvas& canvas, Rect area, const KernelEstimate& estimate) {
+void draw_byte_flow(Canvas& canvas, Rect area, const KernelEstimate& estimate, const KernelEstimate* other) {
     const Theme& theme = canvas.theme;
     const std::array<FlowLevel, 5> levels{{{"DRAM", &estimate.dram, Bottleneck::dram},
                                            {"L2", &estimate.l2, Bottleneck::l2, true},
@@ -66,9 +73,8 @@ void draw_byte_flow(Canvas& canvas, Rect area, const KernelEstimate& estimate) {
     const Rect figures = area.cut_bottom(3 * (size + 4) + 9, 4);
     area = area.inset(size * 1.8F - node / 2, 0);
     const float pitch = (area.w - node) / 4;
-    double most = 1;
-    for (const FlowLevel& level : levels)
-        if (level.traffic != nullptr) most = std::max(most, level.traffic->read_bytes + level.traffic->written_bytes);
+    const double most =
+        std::max({1.0, most_bytes_at_a_level(estimate), other != nullptr ? most_bytes_at_a_level(*other) : 0});
     const auto thickness = [&](double bytes) {
         return bytes > 0 ? std::max(1.5F, real(bytes / most) * (area.h - 16)) : 0.0F;
     };

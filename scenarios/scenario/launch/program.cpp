@@ -31,19 +31,21 @@ std::optional<Sandbox> sandbox_for(const WholeProgram& program, const CompileOpt
 }
 
 WholeProgram whole_program_of(const Scenario& scenario, const KnobValues& knobs) {
-    std::error_code unreadable;
-    const bool is_shipped =
-        std::filesystem::weakly_canonical(lessons_folder() + '/' + scenario.name, unreadable) == scenario.folder &&
-        !unreadable;
     return {.files = {scenario.source.path},
             .arguments = program_arguments(scenario, knobs),
             .no_device = has_no_device(scenario, knobs),
-            .trust = is_shipped ? Trust::shipped : Trust::none,
+            .trust = is_shipped_lesson(scenario) ? Trust::shipped : Trust::none,
             .folder = scenario.folder,
             .quiet = true};
 }
 
 }  // namespace
+
+bool is_shipped_lesson(const Scenario& scenario) {
+    std::error_code unreadable;
+    return std::filesystem::weakly_canonical(lessons_folder() + '/' + scenario.name, unreadable) == scenario.folder &&
+           !unreadable;
+}
 
 std::string build_whole_program(const WholeProgram& program, Build build, const CompileOptions& options) {
     if (!program.executable.empty()) return program.executable;

@@ -6,6 +6,8 @@
 
 namespace warpchalk {
 
+bool is_shipped_lesson(const Scenario& scenario);
+
 // Gives the executable, and runs nothing. This and the next throw Unsupported if they need a sandbox and there is none.
 std::string build_whole_program(const WholeProgram& program, Build build, const CompileOptions& options);
 

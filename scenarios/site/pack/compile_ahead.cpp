@@ -6,7 +6,9 @@
 
 #include "cuda/process/scratch_folder.hpp"
 #include "scenarios/scenario/launch/record.hpp"
+#include "scenarios/scenario/launch/timed_cache.hpp"
 #include "scenarios/scenario/recorder/device_code.hpp"
+#include "scenarios/scenario/recorder/timed_file.hpp"
 #include "scenarios/scenario/timed_knobs.hpp"
 #include "scenarios/site/site_files.hpp"
 #include "sim/base/files.hpp"
@@ -90,6 +92,35 @@ std::vector<KnobValues> variants_of(const Scenario& scenario) {
     return variants;
 }
 
+void compile_build(const Scenario& scenario, const KnobValues& knobs, Settings settings, Build build,
+                   const CompileOptions& options, CompiledFiles& compiled) {
+    settings.build = build;
+    if (!scenario.program) {
+        HostScope scope(scenario, knobs);
+        const DeviceCode code(scenario, scope, settings, options, KeepingCompiler(scenario, compiled));
+    } else if (const std::string path = program_path(scenario, knobs, build, options); !compiled.files.contains(path)) {
+        compiled.add_recording(path, {record(scenario, knobs, settings, options)});
+    }
+}
+
+void time_ahead(const Scenario& scenario, const TimedCase& timed, const CompileOptions& options,
+                CompiledFiles& compiled) {
+    const std::string path = timed_path(scenario, timed.knobs, timed.machine, options);
+    if (compiled.files.contains(path)) return;
+    compiled.files[path] = encode_timed_run(
+        timed_run(scenario, timed.knobs, timed.machine, options, {.timeout_seconds = default_timeout_seconds}));
+}
+
+// The page can time a kernel itself, given the code. It cannot run a program.
+void prepare_timed(const Scenario& scenario, const Setup& setup, const CompileOptions& options,
+                   CompiledFiles& compiled) {
+    if (show_options(setup.show).timed.empty()) return;
+    const KnobValues knobs = timed_knobs(scenario, setup.knobs, setup.show);
+    if (scenario.program) time_ahead(scenario, {knobs, setup.settings.machine}, options, compiled);
+    if (!scenario.program || setup.view == "scheduler")
+        compile_build(scenario, knobs, setup.settings, Build::optimised, options, compiled);
+}
+
 }  // namespace
 
 std::string chalk_bytes(const ChalkFile& file) {
@@ -107,33 +138,35 @@ void CompiledFiles::add_recording(const std::string& path, const ChalkFile& file
 
 void compile_setup(const Scenario& scenario, const Setup& setup, const CompileOptions& options,
                    CompiledFiles& compiled) {
-    Settings settings = setup.settings;
-    for (const Build build : {Build::as_written, Build::optimised}) {
-        settings.build = build;
-        if (!scenario.program) {
-            HostScope scope(scenario, setup.knobs);
-            const DeviceCode code(scenario, scope, settings, options, KeepingCompiler(scenario, compiled));
-        } else if (const std::string path = program_path(scenario, setup.knobs, build, options);
-                   !compiled.files.contains(path)) {
-            compiled.add_recording(path, {record(scenario, setup.knobs, settings, options)});
-        }
-    }
-    if (const KnobValues timed = timed_knobs(scenario, setup.knobs, setup.show); timed != setup.knobs)
-        compile_setup(scenario, {.knobs = timed, .settings = setup.settings}, options, compiled);
+    for (const Build build : {Build::as_written, Build::optimised})
+        compile_build(scenario, setup.knobs, setup.settings, build, options, compiled);
+    prepare_timed(scenario, setup, options, compiled);
     if (setup.beside) compile_setup(scenario, *setup.beside, options, compiled);
 }
 
 void compile_ahead(const Scenario& scenario, const CompileOptions& options, CompiledFiles& compiled) {
     const std::vector<KnobValues> variants = variants_of(scenario);
-    for (const Page& page : scenario.pages) {
-        compile_setup(scenario, page.setup, options, compiled);
-        if (page.prediction) compile_setup(scenario, page.prediction->setup, options, compiled);
-    }
     const Setup usual = default_page_setup(scenario);
-    compile_setup(scenario, usual, options, compiled);
+    std::vector<const Setup*> setups;
+    for (const Page& page : scenario.pages) {
+        setups.push_back(&page.setup);
+        if (page.prediction) setups.push_back(&page.prediction->setup);
+    }
+    setups.push_back(&usual);
+    std::map<std::string, Setup> sizes;  // One for each value of `timed`.
+    for (const Setup* setup : setups) {
+        compile_setup(scenario, *setup, options, compiled);
+        if (const auto timed = setup->show.find("timed"); timed != setup->show.end())
+            sizes.try_emplace(timed->second, Setup{.settings = setup->settings, .show = setup->show});
+    }
+    for (const TimedCase& timed : timed_cases(scenario)) time_ahead(scenario, timed, options, compiled);
     for (const KnobValues& knobs : variants) {
         try {
             compile_setup(scenario, {.knobs = knobs, .settings = usual.settings}, options, compiled);
+            for (auto& [text, size] : sizes) {
+                size.knobs = knobs;
+                prepare_timed(scenario, size, options, compiled);
+            }
         } catch (const SourceError&) {  // NOLINT(bugprone-empty-catch): the page says that it lacks this form.
         }
     }
