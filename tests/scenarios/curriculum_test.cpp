@@ -53,7 +53,8 @@ TEST_CASE("the course has its lessons in order", "[curriculum]") {
           "one-operation threads thread-index enough-blocks vector-add grids-2d divergence blocks-and-sms "
           "host-and-device unified-memory memory-spaces coalescing gather aos-vs-soa broadcast tensor-add matmul races "
           "barriers bank-conflicts tiled-matmul transpose reduction dynamic-parallelism "
-          "measuring roofline occupancy latency-hiding caches coarsening streams ");
+          "measuring roofline occupancy latency-hiding caches coarsening streams "
+          "sparse graph-search floating-point softmax tensor-cores async-copies attention ");
 }
 
 // clang-format off
