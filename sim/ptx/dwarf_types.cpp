@@ -6,6 +6,12 @@
 namespace warpchalk::ptx::dwarf {
 namespace {
 
+// These are records that wrap their bits, so only their names say that they are numbers, and of which kind.
+bool names_short_float(std::string_view name) {
+    if (name.starts_with("const ")) name.remove_prefix(6);
+    return name == "half" || name == "__half" || name == "nv_bfloat16" || name == "__nv_bfloat16";
+}
+
 using TypeKind = SourceType::Kind;
 
 constexpr u32 max_type_depth = 64;
@@ -30,7 +36,7 @@ TypeReader::TypeReader(const Entries& entries, DebugNames& names)
     for (const Entry& entry : entries.all()) {
         if (!is_named_type(entry.tag)) continue;
         const SourceType* type = read(entry, 0);
-        const auto [known, added] = names.types.emplace(type->name, type);
+        const auto [known, added] = names.types.emplace(entries.text(entry, At::name), type);
         const SourceType* other = known->second;
         if (other != nullptr &&
             (other->kind != type->kind || other->size != type->size || other->members != type->members))
@@ -78,7 +84,7 @@ SourceType TypeReader::describe(const Entry& entry, u32 depth) {
             return describe_array(entry, depth);
         case Tag::alias: {
             SourceType same = *type_of(entry, depth);
-            same.name = type.name;
+            if (!names_short_float(same.name) || names_short_float(type.name)) same.name = type.name;
             return same;
         }
         default:

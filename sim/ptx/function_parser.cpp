@@ -32,6 +32,7 @@ public:
         function_.has_body = true;
         while (scopes_.depth() > 1 || !lexer_.at("}")) parse_statement();
         auto labels = scopes_.close();
+        labels.merge(inner_labels_);
         lexer_.take();
         return {std::move(function_), std::move(labels)};
     }
@@ -76,7 +77,7 @@ private:
         if (lexer_.accept(";")) return;
         if (lexer_.accept("{")) return scopes_.open();
         if (lexer_.accept("}")) {
-            scopes_.close();
+            inner_labels_.merge(scopes_.close());
             return;
         }
         const std::optional<Guard> guard =
@@ -140,6 +141,8 @@ private:
     Allowance& allowance_;
     Function function_;
     Scopes scopes_;
+    // Debug information names labels within the braces of a call too.
+    std::unordered_map<std::string_view, u32> inner_labels_;
     u32 location_ = 0;
 };
 

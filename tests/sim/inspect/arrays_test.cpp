@@ -96,6 +96,19 @@ TEST_CASE("a local array is named only when it is certain which it is", "[inspec
     }
 }
 
+TEST_CASE("16-bit floats are numbers under any name", "[inspect]") {
+    KernelRun run({.source = "#include <cuda_fp16.h>\n#include <cuda_bf16.h>\n"
+                             "typedef half real;\nusing brain = __nv_bfloat16;\n"
+                             "__global__ void k(const real* a, brain* b) {\nreal own = a[0];\nb[0] = float(own);\n}",
+                   .arguments = {Floats{}, Floats{}}});
+    const std::vector<Array> arrays = launch_arrays(run.launch(), run.replay.allocations());
+    REQUIRE(arrays.size() == 2);
+    const u16 bits = 0x3fc0;
+    CHECK(value_text(arrays[0], arrays[0].begin, std::as_bytes(std::span(&bits, 1))) == "1.938");
+    CHECK(value_text(arrays[1], arrays[1].begin, std::as_bytes(std::span(&bits, 1))) == "1.5");
+    CHECK(element_name(arrays[0], arrays[0].begin + 2, 2) == "a[1]");
+}
+
 TEST_CASE("an allocation that no kernel names keeps what the host said of it", "[inspect]") {
     CHECK(summaries_of({describe_allocation({.size = 4000, .name = "x", .element_type = "float"}),
                         describe_allocation({.size = 72, .allocated_at = {"a.cu", 12}}),

@@ -119,6 +119,13 @@ TEST_CASE("variables show a value only once they have one", "[inspect]") {
     CHECK(variables_at_access(optimised, 1) == parameters);
 }
 
+TEST_CASE("a variable that a call gives a new value has none before its first", "[inspect]") {
+    KernelRun run(call_with_body("int i = threadIdx.x, v = idx[i];\nif (i < n) v = twice(v);\ny[i] = v;",
+                                 "__device__ int twice(int a) { return 2 * a; }"));
+    CHECK(variables_at_access(run, 1).back() == "int v=");
+    CHECK(variables_at_access(run, 2).back() == "int v=6*");
+}
+
 TEST_CASE("variables are those of the innermost function of the user's", "[inspect]") {
     KernelRun run(call_with_body("add(idx, threadIdx.x);",
                                  "__device__ void add(int* to, int at) {\nint by = 2;\natomicAdd(to + at, by);\n}"));
