@@ -57,7 +57,9 @@ void draw_word_number(Canvas& canvas, const BankWord& word, Rect box, LaneMask s
     if (!word.in_array) return;
     // A bare number in a wide cell would be taken for its value.
     const std::string label = (box.w > 90 ? "word " : "") + std::to_string(word.number);
-    canvas.text_if_fits(box.inset(0, 1), label, {Face::mono, std::clamp(box.w / 6, 11.5F, 20.0F), ink});
+    const TextStyle style{Face::mono, std::clamp(box.w / 6, 11.5F, 20.0F), ink};
+    if (word.span == 1 || !canvas.text_if_fits(box.inset(0, 1), word.tip, style))
+        canvas.text_if_fits(box.inset(0, 1), label, style);
 }
 
 }  // namespace
@@ -86,16 +88,17 @@ void draw_banks(const MemoryScene& scene, const BankPicture& picture, Rect area)
         Rect band = grid.cut_top(down);
         band.h -= down > 14 ? 4 : 1;
         for (const BankWord& word : row.words) {
-            words.emplace_back(&word, Rect{band.x, band.y, across - gap, band.h});
+            if (word.span != 0) words.emplace_back(&word, Rect{band.x, band.y, across * real(word.span) - gap, band.h});
             band.x += across;
         }
     }
     for (const auto& [word, box] : words) draw_bank_word(scene, *word, box, served);
     // Where only the first row's numbers would fit, they would be taken for those of the banks.
     const bool numbered = canvas.width("00", canvas.theme.index().sized(9)) <= across - gap;
+    const bool wide = std::ranges::any_of(words, [](const auto& cell) { return cell.first->span > 1; });
     const std::vector<Rect> text = canvas.places_of_text([&] {
         for (const auto& [word, box] : words) {
-            if (numbered) draw_word_number(canvas, *word, box, served);
+            if (wide ? word->span > 1 : numbered) draw_word_number(canvas, *word, box, served);
         }
     });
     for (const auto& [word, box] : words) scene.connect(word->lanes & served, box.top_centre(), text);

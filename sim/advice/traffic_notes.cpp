@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "sim/advice/fragment_lines.hpp"
 #include "sim/advice/launch_notes.hpp"
 #include "sim/advice/padding.hpp"
 #include "sim/analysis/common/library_code.hpp"
@@ -45,6 +46,8 @@ std::optional<WastefulLine> waste_of(const Launch& launch, const LaunchReport& r
         if (waste.traffic.ideal == 0 || waste.traffic.excess() <= (worse ? worse->traffic.excess() : 0)) continue;
         if (!is_generators_waste(launch, report, waste, kind)) worse = waste;
     }
+    if (worse && loads == &Counts::global_load && moves_fragments(*launch.kernel, report, line.where))
+        return std::nullopt;
     return worse;
 }
 

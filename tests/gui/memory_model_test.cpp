@@ -66,6 +66,33 @@ TEST_CASE("banks are shown pass by pass", "[memory]") {
     CHECK(session.pass == (picture.pass + 1) % passes);
 }
 
+TEST_CASE("a wide access has a cell for each lane, and conflicts only within a part of the warp", "[memory]") {
+    const auto [rows, caption, banks, working] = GENERATE(table<std::string, std::string, long, std::string>(
+        {{"64", "Warp 0 is served in four parts, and lanes of one part meet in a bank: 32 passes where 4 would do.", 8,
+          "bank 288 % 32 = 0, with lanes 8 and 10 to 15"},
+         {"swizzled", "Warp 0 wants 128 words: 4 passes, and no fewer would do.", 0, "bank 292 % 32 = 4"}}));
+    const MemoryModel model = memory_model(session_at("tensor-cores", 9, {"kernel=staged", "rows=" + rows}));
+    CHECK(model.caption == caption);
+    CHECK(model.working_out.at(0) == working);
+    const auto& picture = std::get<BankPicture>(model.picture);
+    CHECK(std::ranges::count(picture.conflicted, true) == banks);
+    for (const BankRow& row : picture.rows) {
+        CHECK(std::ranges::count(row.words, 4U, &BankWord::span) == 2);
+        CHECK(std::ranges::count(row.words, 0U, &BankWord::span) == 6);
+    }
+}
+
+TEST_CASE("the margin does not blame a fragment's sectors on the user", "[memory]") {
+    for (const Build build : {Build::as_written, Build::optimised}) {
+        Target target = target_named("tensor-cores");
+        target.settings.build = build;
+        const Session session = open_session(target, {.step = 1});
+        CHECK(session.run->report().launches.at(0).counts.global_store.excess() != 0);
+        CHECK(session.run->report().findings.empty());
+        CHECK(source_model(session).marks.empty());
+    }
+}
+
 TEST_CASE("every step of every space has a picture or a reason", "[memory]") {
     Session session = session_at("spaces", 0);
     apply(session, SetUnit{Unit::instruction});

@@ -259,6 +259,17 @@ TEST_CASE("a copy is in flight from its start until a wait covers its group", "[
     check_readable(session);
 }
 
+TEST_CASE("part of a warp is shown the whole fragment, and none of its values", "[registers]") {
+    Session session = open_session(testing::target_named("tensor-cores", {"threads=16"}), {.view = "registers"});
+    go_to_exchange(session, 0, 1);
+    CHECK(registers_model(session).caption ==
+          "Warp 0 comes to a fragment with only 16 of the 32 lanes that it is spread over.");
+    const FragmentMatrix matrix = registers_picture<FragmentPicture>(session).matrices.at(0);
+    CHECK(std::ranges::count_if(matrix.cells, [](const FragmentCell& cell) { return cell.lane >= 16; }) == 128);
+    CHECK(std::ranges::all_of(matrix.cells, [](const FragmentCell& cell) { return cell.value.exact == "undefined"; }));
+    check_readable(session);
+}
+
 TEST_CASE("a read of bytes that are still in flight stands out", "[registers]") {
     Session session = opened_in("memory", "staged", Build::as_written, {"LEFT=2"});
     step_times(session, 6);

@@ -113,6 +113,14 @@ TEST_CASE("each block has its own shared array, and a thread its own local one",
     CHECK_THAT(values_of("notes"), ContainsSubstring("80 in local memory of thread 3"));
 }
 
+TEST_CASE("the maths library's own tables are not among the arrays", "[threads]") {
+    Session session = session_at("floating-point", 0, {"kernel=sines"});
+    apply(session, ScrubTo{1});
+    const ArrayRows arrays = row_of(session).arrays;
+    REQUIRE(arrays.read.size() == 1);
+    CHECK(arrays.read[0].shown.name == "angle");
+}
+
 TEST_CASE("a number too long for its cell is rounded, but never far", "[threads]") {
     const auto [text, letters, brief] = GENERATE(table<std::string, std::size_t, std::string>({
         {"1234", 4, "1234"},
@@ -122,6 +130,9 @@ TEST_CASE("a number too long for its cell is rounded, but never far", "[threads]
         {"4076682878", 4, "4.1G"},
         {"999999", 4, "1M"},
         {"0.25", 2, ""},
+        {"0.0150926", 4, ".015"},
+        {"-0.0150926", 5, "-.015"},
+        {"0.0150926", 5, "0.015"},
         {"0x13001300", 4, ""},
         {"{1, 2, 3}", 4, ""},
     }));

@@ -8,6 +8,7 @@
 
 #include "gui/model/debugging/value_highlights.hpp"
 #include "gui/model/debugging/value_trail.hpp"
+#include "gui/model/run/quoted_code.hpp"
 #include "gui/model/session/navigation.hpp"
 #include "gui/model/session/phrases.hpp"
 #include "sim/explain/thread_history.hpp"
@@ -107,6 +108,7 @@ void add_history(ThreadDetails& details, const inspect::ThreadHistory& history, 
     }
     const std::span<const inspect::ThreadAccess> accesses = history.accesses();
     for (const auto& access : accesses.last(std::min(accesses.size(), most_deeds_listed))) {
+        if (!access.faulted && is_compilers_variable(access.element)) continue;
         details.side.push_back(deed_text(access));
         details.side_links.push_back({details.side.back(), follow_deed(access, thread)});
     }

@@ -10,6 +10,7 @@
 #include "gui/model/session/phrases.hpp"
 #include "gui/model/session/scheduler_stepping.hpp"
 #include "scenarios/scenario/preview.hpp"
+#include "sim/advice/fragment_lines.hpp"
 #include "sim/base/paths.hpp"
 #include "sim/base/text.hpp"
 
@@ -43,9 +44,14 @@ void add_marks(const Session& session, SourceModel& model) {
     const Report& report = session.run->report();
     const bool costs = !session.show.contains("costs") || session.show.at("costs") != "off";
     if (const Launch* launch = session.moment.launch; launch != nullptr && costs) {
-        for (const LineCounts& line : report.launches[launch->index].lines) {
+        const LaunchReport& counted_launch = report.launches[launch->index];
+        for (const LineCounts& line : counted_launch.lines) {
             if (line.where.file != model.file_name) continue;
-            if (auto mark = cost_mark(line.counts, launch->machine())) model.marks[line.where.line] = *mark;
+            Counts counts = line.counts;
+            if (counts.global_load.excess() + counts.global_store.excess() != 0 &&
+                advice::moves_fragments(*launch->kernel, counted_launch, line.where))
+                counts.global_load = counts.global_store = {};
+            if (auto mark = cost_mark(counts, launch->machine())) model.marks[line.where.line] = *mark;
         }
     }
     for (std::size_t i = 0; i < report.findings.size(); ++i) {

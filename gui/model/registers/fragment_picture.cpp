@@ -128,11 +128,6 @@ void add_fragments(const Session& session, Position position, RegistersModel& mo
     model.code = warp.kernel().info[step.pc].instruction->spelling();
     model.working = step.active;
     model.caption = warp_text(session.moment, true);
-    if (step.active != first_lanes(matrix_lanes)) {
-        model.caption += fmt::format(" comes to a fragment with only {}.", counted(lane_count(step.active), "lane"));
-        model.picture = NoRegisters{"A fragment is spread over all 32 lanes of a warp, so its elements are undefined."};
-        return;
-    }
     const auto shown = session.show.find("fragments");
     FragmentPicture picture{.shows_values = shown != session.show.end() && shown->second == "values"};
     if (const MatrixTransfer* transfer = matrix_transfer(warp.kernel(), step.pc)) {
@@ -141,6 +136,14 @@ void add_fragments(const Session& session, Position position, RegistersModel& mo
         (transfer->role ? add_fragment_transfer : add_tile_transfer)(*transfer, places, warp, picture, model);
     } else {
         add_product(*matrix_product(warp.kernel(), step.pc), warp, picture, model);
+    }
+    if (step.active != first_lanes(matrix_lanes)) {
+        model.caption = fmt::format("{} comes to a fragment with only {} of the 32 lanes that it is spread over.",
+                                    warp_text(session.moment, true), number_word(lane_count(step.active)));
+        picture.shows_values = false;
+        picture.remark = "Those in red are missing, so all is undefined.";
+        for (FragmentMatrix& matrix : picture.matrices)
+            for (FragmentCell& cell : matrix.cells) cell.value = {"", "undefined"};
     }
     model.side_heading = fmt::format("What lane {} holds", model.chosen_lane);
     model.side = held_by_lane(picture, model.chosen_lane);

@@ -26,6 +26,7 @@ std::string brief_name(const std::string& name) {
 }
 
 bool is_compilers_variable(std::string_view name) {
+    if (name.starts_with("__cudart_")) return true;  // Tables of the maths library, such as sinf's digits of 2 / pi.
     return name.find("::") != std::string_view::npos && name.find('(') != std::string_view::npos;
 }
 

@@ -104,6 +104,8 @@ std::string brief_number(const std::string& text, std::size_t letters) {
             const double rounded = std::round(number * places) / places;
             if (!suffix.empty() && std::abs(rounded) >= 1000) break;
             std::string brief = fmt::format("{}{}", rounded, suffix);
+            if (const std::size_t zero = rounded < 0 ? 1 : 0; brief.size() > letters && std::abs(rounded) < 1)
+                brief.erase(zero, 1);
             if (brief.size() <= letters && std::abs(rounded - number) <= tolerance * std::abs(number)) return brief;
         }
         number /= 1000;

@@ -25,6 +25,7 @@ std::map<u64, BankWord> wanted_words(const ShownAccess& access) {
         if (lane.faulted) continue;
         for (u64 word = shared_word(lane.address); word <= shared_word(lane.address + width - 1); ++word) {
             words[word].lanes |= lane_bit(lane.lane);
+            words[word].span = word == shared_word(lane.address) ? std::max(width / Machine::bank_bytes, 1U) : 0;
             words[word].tip = element_text(lane, width);
         }
     }
@@ -52,6 +53,28 @@ std::vector<BankRow> bank_rows(const std::map<u64, BankWord>& wanted, const insp
     return rows;
 }
 
+// A wide access is served to a part of the warp at a time, and only lanes of one part can be in each other's way.
+std::vector<LaneMask> parts_of_warp(const ShownAccess& access, const Machine& machine) {
+    const u32 filling_the_banks =
+        std::max(machine.banks / std::max(access.request().width / Machine::bank_bytes, 1U), 1U);
+    std::vector<LaneMask> parts;
+    for (const u32 size : {filling_the_banks, 2 * filling_the_banks}) {
+        parts.clear();
+        for (u32 first = 0; first < machine.warp_size; first += size)
+            if (const LaneMask part = access.request().lanes & first_lanes(size) << first; part != 0)
+                parts.push_back(part);
+        if (parts.size() <= access.step.access->cost.ideal) break;
+    }
+    return parts;
+}
+
+// By bank.
+std::vector<u32> words_wanted_by(LaneMask lanes, const std::map<u64, BankWord>& wanted, u32 banks) {
+    std::vector<u32> depth(banks);
+    for (const auto& [word, cell] : wanted) depth[word % banks] += (cell.lanes & lanes) != 0 ? 1 : 0;
+    return depth;
+}
+
 std::string bank_caption(const Moment& moment, const std::vector<u32>& depth, std::size_t words) {
     const AccessCost& cost = moment.access->step.access->cost;
     const u32 lanes = lane_count(moment.access->request().lanes);
@@ -62,6 +85,9 @@ std::string bank_caption(const Moment& moment, const std::vector<u32>& depth, st
         const u32 deepest = std::ranges::max(depth);
         const auto banks = static_cast<u64>(std::ranges::count(depth, deepest));
         const std::string verdict = fmt::format("{} where {} would do", passes, cost.ideal);
+        if (cost.ideal > 1 && moment.access->request().width > Machine::bank_bytes)
+            return fmt::format("{} is served in {} parts, and lanes of one part meet in a bank: {}.", who,
+                               number_word(cost.ideal), verdict);
         if (deepest == 1) return fmt::format("{} has lanes that must take turns: {}.", who, verdict);
         return fmt::format("{} {} {} different words {} {}: {}.", who, loads ? "wants" : "writes", number_word(deepest),
                            loads ? "from" : "to", banks == 1 ? "one bank" : "each of " + counted(banks, "bank"),
@@ -107,13 +133,16 @@ std::vector<Figure> bank_figures(const ShownAccess& access, std::string passes, 
                  banks, banks, counted(words, "word"), counted(cost.ideal, "pass"))}};
 }
 
-std::vector<std::string> bank_working(const ShownAccess& access, const LaneAccess& own, const BankPicture& picture) {
+std::vector<std::string> bank_working(const ShownAccess& access, const LaneAccess& own, const BankPicture& picture,
+                                      std::span<const LaneMask> parts) {
     const u64 banks = picture.conflicted.size();
     const u64 word = shared_word(own.address);
+    const LaneMask part = *std::ranges::find_if(parts, [&](LaneMask lanes) { return has_lane(lanes, own.lane); });
     LaneMask rivals = 0;
     LaneMask sharers = 0;
     for (const LaneAccess& lane : access.lanes) {
-        if (lane.faulted || lane.lane == own.lane || shared_word(lane.address) % banks != word % banks) continue;
+        if (!has_lane(part, lane.lane) || lane.lane == own.lane || shared_word(lane.address) % banks != word % banks)
+            continue;
         (shared_word(lane.address) == word ? sharers : rivals) |= lane_bit(lane.lane);
     }
     const u64 start = own.array != nullptr ? shared_word(own.array->begin) : 0;
@@ -138,9 +167,14 @@ void add_banks(const Session& session, MemoryModel& model) {
     const std::map<u64, BankWord> wanted = wanted_words(access);
 
     BankPicture picture{.rows = bank_rows(wanted, array, machine.banks), .name = inspect::array_title(array)};
-    std::vector<u32> depth(machine.banks);
-    for (const auto& [word, cell] : wanted) ++depth[word % machine.banks];
-    for (const u32 words : depth) picture.conflicted.push_back(cost.transactions > cost.ideal && words > cost.ideal);
+    const std::vector<u32> depth = words_wanted_by(access.request().lanes, wanted, machine.banks);
+    const std::vector<LaneMask> parts = parts_of_warp(access, machine);
+    picture.conflicted.resize(machine.banks);
+    for (const LaneMask part : parts) {
+        const std::vector<u32> words = words_wanted_by(part, wanted, machine.banks);
+        for (u32 bank = 0; bank < machine.banks; ++bank)
+            if (cost.transactions > cost.ideal && words[bank] > 1) picture.conflicted[bank] = true;
+    }
     for (const LaneMask lanes : shared_passes(machine, access.request())) {
         if (model.chosen_lane && has_lane(lanes, *model.chosen_lane))
             picture.pass = static_cast<u32>(picture.passes.size());
@@ -161,7 +195,7 @@ void add_banks(const Session& session, MemoryModel& model) {
     model.caption = bank_caption(moment, depth, wanted.size());
 
     const LaneAccess* own = model.chosen_lane ? access.of_lane(*model.chosen_lane) : nullptr;
-    if (own != nullptr && !own->faulted) model.working_out = bank_working(access, *own, picture);
+    if (own != nullptr && !own->faulted) model.working_out = bank_working(access, *own, picture, parts);
     const Traffic traffic = site_traffic(session);
     model.totals = {"requests  " + with_commas(traffic.requests), "passes    " + with_commas(traffic.transactions),
                     fmt::format("ideal     {}   excess {}", with_commas(traffic.ideal), with_commas(traffic.excess())),

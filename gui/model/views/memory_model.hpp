@@ -59,6 +59,7 @@ struct BankWord {
     s64 number = 0;  // Counted from the start of the array.
     bool in_array = false;
     LaneMask lanes = 0;
+    u32 span = 1;  // A wide access's words are one cell: its first word has their number, and the others 0.
     std::string tip;
 };
 

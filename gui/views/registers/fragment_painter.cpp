@@ -67,11 +67,15 @@ void draw_fragment_cells(const RegistersScene& scene, const FragmentMatrix& matr
                 if (own) canvas.outline(box, theme.chosen, 2, 2);
                 continue;
             }
-            canvas.fill(box, own ? theme.chosen : face, seam);
-            draw_notches(canvas, box, matrix);
-            if (numbered)
-                canvas.text(box.centre(), std::to_string(cell.lane),
-                            {Face::mono, size, own ? theme.on_bright : theme.text}, Align::centre);
+            const bool missing = !has_lane(scene.model.working, cell.lane);
+            if (missing) {
+                canvas.fill(box, mix(theme.panel, theme.bad, 0.08F), seam);
+            } else {
+                canvas.fill(box, own ? theme.chosen : face, seam);
+                draw_notches(canvas, box, matrix);
+            }
+            const Colour ink = missing ? theme.bad : own ? theme.on_bright : theme.text;
+            if (numbered) canvas.text(box.centre(), std::to_string(cell.lane), {Face::mono, size, ink}, Align::centre);
         }
     }
     if (!canvas.hovering(grid)) return;
