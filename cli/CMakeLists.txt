@@ -14,6 +14,7 @@ endif()
 warpchalk_folder(cli PROGRAM warpchalk LIBRARIES CLI11::CLI11
     USES cli/serve/http scenarios/grading/class scenarios/scenario/gpu scenarios/site/pack scenarios/standalone
     sim/reference sim/trace ${window})
+add_dependencies(warpchalk warpchalk_cudart)
 target_compile_definitions(warpchalk PRIVATE
     WARPCHALK_VERSION="${PROJECT_VERSION}" WARPCHALK_GUI=$<BOOL:${WARPCHALK_GUI}>)
 # CLI11 takes as long to optimise as the rest of this folder does to compile, and runs once.

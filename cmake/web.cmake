@@ -13,10 +13,23 @@ function(warpchalk_header_library name)
     target_include_directories(${name} INTERFACE ${WARPCHALK_WEB_LIBRARIES}/include)
     target_compile_definitions(${name} INTERFACE ${ARGN})
 endfunction()
-warpchalk_header_library(fmt::fmt FMT_HEADER_ONLY)
 warpchalk_header_library(hwy::hwy HWY_HEADER_ONLY HWY_COMPILE_ONLY_STATIC)
 warpchalk_header_library(nlohmann_json::nlohmann_json)
 warpchalk_header_library(tomlplusplus::tomlplusplus)
+
+# As a header alone, it would be compiled again in every folder.
+file(CONFIGURE OUTPUT fmt.cpp CONTENT [[
+#include <fmt/format-inl.h>
+namespace parts = fmt::detail;
+template auto parts::dragonbox::to_decimal(float) noexcept -> decimal_fp<float>;
+template auto parts::dragonbox::to_decimal(double) noexcept -> decimal_fp<double>;
+template auto parts::thousands_sep_impl<char>(locale_ref) -> thousands_sep_result<char>;
+template auto parts::decimal_point_impl<char>(locale_ref) -> char;
+]])
+add_library(fmt STATIC ${PROJECT_BINARY_DIR}/fmt.cpp)
+target_include_directories(fmt SYSTEM PUBLIC ${WARPCHALK_WEB_LIBRARIES}/include)
+target_compile_options(fmt PRIVATE -Os)
+add_library(fmt::fmt ALIAS fmt)
 
 enable_language(C)
 set(zstd ${WARPCHALK_WEB_LIBRARIES}/zstd/lib)

@@ -39,7 +39,7 @@ include(toolkit.cmake)
 target_compile_definitions(warpchalk_launcher PRIVATE WARPCHALK_BUBBLEWRAP="${WARPCHALK_BUBBLEWRAP}")
 set_target_properties(warpchalk_launcher PROPERTIES
     OUTPUT_NAME sandbox RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/warpchalk)
-add_dependencies(cuda_runner warpchalk_cudart warpchalk_launcher)
+add_dependencies(cuda_runner warpchalk_launcher)
 cmake_path(RELATIVE_PATH WARPCHALK_CUDA_INCLUDE BASE_DIRECTORY ${toolkit_root} OUTPUT_VARIABLE include_in_toolkit)
 set_property(SOURCE toolchain/toolkit.cpp APPEND PROPERTY COMPILE_DEFINITIONS
     WARPCHALK_NVCC="${WARPCHALK_NVCC}"

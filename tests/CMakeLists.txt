@@ -3,6 +3,7 @@ if(NOT WARPCHALK_TESTS)
 endif()
 find_package(Catch2 3 REQUIRED)
 add_custom_target(tests)
+add_dependencies(tests warpchalk_cudart)
 
 # One test program, `test_<name>`, from the .cpp files of the calling folder. It is linked to the libraries
 # that follow the name. Tests with the tag after APART run as a suite of their own, beside the rest.

@@ -49,7 +49,8 @@ cublasStatus_t factor_batch(cublasHandle_t handle, int n, Real* const* matrices,
             computation.speed = speed_of_factoring(type_of<Real>, n, count);
             std::vector<f64> rows;
             std::vector<f64> zeros;
-            for (const void* start : load_pointers(computation, "A", matrices, static_cast<u64>(count))) {
+            const auto* const list = static_cast<const void*>(matrices);
+            for (const void* start : load_pointers(computation, "A", list, static_cast<u64>(count))) {
                 const Array matrix = matrix_at("A", start, type_of<Real>, CUBLAS_OP_N, n, n, lda);
                 std::vector<Real> values = load<Real>(computation, matrix);
                 const Pivots found = factor_in_place(values, static_cast<u64>(n), pivots != nullptr);
