@@ -75,10 +75,10 @@ const std::map<std::string, std::string>& answers_explained() {
         {"streams", "700 (estimated); 1150 (estimated); 8"},
         {"sparse", "9 20 18 6; 1; 4; 16; 8; 32"},
         {"graph-search", "6; 1 2 3 4 3 2 1; 1; 2; 6"},
-        {"floating-point", "0 1; 8; 0; 1000 2000 2048 2048; 1"},
-        {"softmax", "0.67; 1; 16; 0.67; 48"},
-        {"tensor-cores", "8192 (estimated); 8; 32; 4; 4; 65536 (estimated)"},
-        {"async-copies", "8; 48"},
+        {"floating-point", "0 1; 8; 0; 1000 2000 2048 2048; 3 (estimated); 1"},
+        {"softmax", "0.67; 1; 16; 7 (estimated); 0.67; 48"},
+        {"tensor-cores", "8192 (estimated); 8; 32; 4; 4; 6 (estimated); 65536 (estimated)"},
+        {"async-copies", "8; 37 (estimated); 48"},
         {"attention", "1; 160; 16; 32; 576; 256"},
     };
     return answers;

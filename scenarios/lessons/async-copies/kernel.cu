@@ -1,5 +1,5 @@
-#include <cuda_pipeline_primitives.h>
-#define copy_async __pipeline_memcpy_async
+#include "copy.cuh"
+// copy_async is __pipeline_memcpy_async.
 
 // How far is t from all the block's x?
 __global__ void plain(const float* x,
