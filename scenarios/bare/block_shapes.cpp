@@ -21,6 +21,8 @@ public:
     }
 
     BlockShapes find() && {
+        // Fragments are a whole warp's work, though no lane asks which it is.
+        if (axes_.empty() && use_.words.contains("mma_sync")) return {.shapes = {{"32"}}, .is_fixed = true};
         if (axes_.size() == 1) gather_totals(axes_.front());
         for (const std::size_t axis : axes_) gather_hints(axis);
         found_.is_fixed = std::ranges::any_of(strong_, [](const auto& hints) { return !hints.empty(); });

@@ -80,7 +80,7 @@ private:
     std::optional<Cover> by_guard(const Atom& index, bool takes_constant) const {
         const bool is_of_threads = index.starts_with("threadIdx");
         std::optional<Cover> best;
-        std::tuple<bool, bool, std::size_t, s64> best_rank;
+        std::tuple<bool, bool, s64, s64> best_rank;
         for (const Comparison& test : use_.comparisons) {
             Polynomial difference = test.left - test.right;
             std::optional<Slope> slope = slope_of(difference, index);
@@ -96,7 +96,11 @@ private:
             const std::optional<Polynomial> length =
                 takes_constant ? (number > 2 ? std::optional(limit) : std::nullopt) : length_in(limit);
             if (!length) continue;
-            const std::tuple rank(loops, reading_.sizes_in(*length).empty(), length->terms().size(), -number);
+            // The plainest, but `m + n` goes further than either.
+            const std::size_t sizes = reading_.sizes_in(*length).size();
+            const auto terms = static_cast<s64>(length->terms().size());
+            const bool adds_sizes = sizes == length->terms().size() && sizes == keys_in(length->formula()).size();
+            const std::tuple rank(loops, sizes == 0, adds_sizes && terms > 1 ? -terms : terms, -number);
             if (best && best_rank <= rank) continue;
             best = Cover{*length * slope->under, slope->over, true};
             best_rank = rank;

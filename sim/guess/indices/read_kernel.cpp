@@ -535,7 +535,7 @@ private:
             return {uniform(fmt::format("{}({}, {})", which, a.formula(), b.formula()), a, b, std::nullopt)};
         }
         // A fragment has rows and columns of its own, and is told how far apart the rows are.
-        if (facts_ != nullptr && arguments.size() >= 3 && function.ends_with("_matrix_sync")) {
+        if (arguments.size() >= 3 && function.ends_with("_matrix_sync")) {
             const Polynomial row = multiplied(unknown({}), arguments[2].number);
             return element(arguments[function.starts_with("load") ? 1 : 0], row + unknown({}), Act::reads, expression);
         }
