@@ -35,14 +35,15 @@ using ViewOptions = std::map<std::string, std::string, std::less<>>;
 
 enum class Picture : u8 { threads, rounds, sms, launches };
 enum class ZoomLevel : u8 { grid, block, warp, thread };
-enum class Colouring : u8 { step, value, writer, writes, reads };
+enum class Colouring : u8 { step, value, writer, writes, reads, thread };
 enum class SpeedPart : u8 { all, roofline, bytes, lines, kernels, sweep };
 // The bytes by which a roofline divides a kernel's operations: those that DRAM moves, or that threads ask for.
 enum class RoofBytes : u8 { dram, asked };
 
 inline constexpr std::array<std::string_view, 4> picture_names{"threads", "rounds", "sms", "launches"};
 inline constexpr std::array<std::string_view, 4> zoom_names{"grid", "block", "warp", "thread"};
-inline constexpr std::array<std::string_view, 5> colouring_names{"step", "value", "writer", "writes", "reads"};
+inline constexpr std::array<std::string_view, 6> colouring_names{"step",   "value", "writer",
+                                                                 "writes", "reads", "thread"};
 inline constexpr std::array<std::string_view, 6> part_names{"all", "roofline", "bytes", "lines", "kernels", "sweep"};
 inline constexpr std::array<std::string_view, 2> roof_bytes_names{"dram", "asked"};
 

@@ -302,6 +302,42 @@ TEST_CASE("the rounds of a reduction make its tree", "[threads]") {
     CHECK(picture.rounds.back().cells.at(0).value == "25");
 }
 
+TEST_CASE("rounds count their writes, and mark a value that is taken from the same round", "[threads]") {
+    const auto rounds_of = [](Session session) {
+        session.show = {{"picture", "rounds"}};
+        session.reveal.emplace();
+        apply(session, ScrubTo{1});
+        return std::get<RoundsPicture>(threads_model(session).picture);
+    };
+    const auto early_links = [](const Round& round) {
+        std::string text;
+        for (const RoundLink& link : round.links)
+            if (link.same_round) text += std::to_string(link.from) + ">" + std::to_string(link.to) + " ";
+        return text;
+    };
+    const RoundsPicture tree = rounds_of(session_at("scan", 0, {"n=16", "job=brent-kung"}));
+    CHECK_THAT(tree.details, Catch::Matchers::EndsWith("26 writes in 7 rounds"));
+    const RoundsPicture ladder = rounds_of(session_at("scan", 0, {"n=16"}));
+    CHECK_THAT(ladder.details, Catch::Matchers::EndsWith("49 writes in 4 rounds"));
+    for (const Round& round : ladder.rounds) CHECK(early_links(round).empty());
+
+    Session racy = session_at("scan", 0, {"barrier=off"});
+    apply(racy, ChangeSettings{{.schedule = Schedule::in_order}});
+    CHECK(early_links(rounds_of(std::move(racy)).rounds.at(1)) == "3>4 ");
+}
+
+TEST_CASE("colours by thread show each one's share of the inputs", "[threads]") {
+    const MapPicture map =
+        map_of(finished_run("merge", {"a=1 2 3 7", "b=4 5 6 8"}, {{"colour", "thread"}, {"zoom", "grid"}}));
+    const auto owner = [](const Cell& cell) {
+        CHECK(cell.tag == "t" + std::to_string(cell.tint.hue));
+        return cell.tag.at(1);
+    };
+    CHECK(sketch(array_called(map, "A"), owner) == "0001|");
+    CHECK(sketch(array_called(map, "B"), owner) == "0111|");
+    CHECK(sketch(array_called(map, "C"), owner) == "00001111|");
+}
+
 TEST_CASE("a child sees what its siblings wrote, and no buffer of arguments", "[threads]") {
     CHECK(map_of(session_at("dynamic-parallelism", 1)).arrays.maps.size() == 2);
     const auto look = [](const Cell& cell) { return cell.blank ? '.' : cell.inherited ? 'e' : 'w'; };

@@ -77,7 +77,8 @@ bool ArrayClaims::is_coloured(const inspect::Array& array) const {
     const Colouring colouring = scene_.options.colouring;
     if (colouring == Colouring::step || colouring == Colouring::value) return scene_.over();
     const ArrayAccesses* touches = scene_.touches(array);
-    return touches != nullptr && (colouring == Colouring::reads || touches->written());
+    return touches != nullptr &&
+           (colouring == Colouring::reads || colouring == Colouring::thread || touches->written());
 }
 
 Need ArrayClaims::need(const inspect::Array& array) const {

@@ -127,7 +127,7 @@ private:
         while (first < end) {
             const auto [cell, stop] = stretch_at(first, end);
             (writes ? cell->writes : cell->reads) += (stop - first) * times;
-            if (writes) cell->writer = thread;
+            (writes ? cell->writer : cell->reader) = thread;
             cell->trail |= trail;
             first = stop;
         }
@@ -163,7 +163,7 @@ std::vector<CellTally> tally_cells(const ArrayAccesses* touches, const TallyQuer
                 if (!cell) continue;
                 CellTally& tally = tallies[*cell];
                 ++(writes ? tally.writes : tally.reads);
-                if (writes) tally.writer = run.thread + lane;
+                (writes ? tally.writer : tally.reader) = run.thread + lane;
                 tally.trail |= trail_of(query, run.thread + lane, 1, writes);
             }
         }

@@ -18,6 +18,7 @@ struct CellTally {
     u64 reads = 0;
     u64 writes = 0;
     u64 writer = 0;  // The latest, counted through the whole grid.
+    u64 reader = 0;  // Likewise.
     u64 elements = 1;
     u64 unwritten = 0;
     u64 rewritten = 0;

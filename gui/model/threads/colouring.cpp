@@ -47,6 +47,14 @@ void colour_by_value(ShownArray& shown, std::span<Cell> cells) {
     }
 }
 
+// `thread` is counted through the whole grid.
+void tag_with_thread(const Launch& launch, Cell& cell, u64 thread) {
+    if (cell.tally.elements != 1) return;
+    const u64 threads = launch.block.count();
+    cell.tag = launch.grid.count() == 1 ? fmt::format("t{}", thread)
+                                        : fmt::format("b{} t{}", thread / threads, thread % threads);
+}
+
 // A launch of one block is told apart by its warps.
 void colour_by_writer(const ThreadsScene& scene, Cell& cell) {
     if (cell.tally.writes == 0) {
@@ -59,7 +67,16 @@ void colour_by_writer(const ThreadsScene& scene, Cell& cell) {
     const bool alone = launch.grid.count() == 1;
     cell.tint = {Tone::block, writer_level,
                  alone ? static_cast<u32>(thread / launch.machine().warp_size) : block_hue(launch.grid, block)};
-    if (cell.tally.elements == 1) cell.tag = alone ? fmt::format("t{}", thread) : fmt::format("b{} t{}", block, thread);
+    tag_with_thread(launch, cell, cell.tally.writer);
+}
+
+// Each thread's share, of the inputs too.
+void colour_by_thread(const Launch& launch, Cell& cell) {
+    const CellTally& tally = cell.tally;
+    if (tally.writes == 0 && tally.reads == 0) return;
+    const u64 thread = tally.writes > 0 ? tally.writer : tally.reader;
+    cell.tint = {Tone::block, writer_level, static_cast<u32>(thread % launch.block.count())};
+    tag_with_thread(launch, cell, thread);
 }
 
 void colour_by_writes(Cell& cell, bool by_atomics) {
@@ -101,6 +118,17 @@ std::vector<LegendItem> writer_legend(const Launch& launch) {
     return items;
 }
 
+std::vector<LegendItem> thread_legend(const Launch& launch) {
+    constexpr u64 most = 4;
+    std::vector<LegendItem> items;
+    items.reserve(most);
+    for (u32 i = 0; i < std::min(launch.block.count(), most); ++i)
+        items.push_back({{Tone::block, writer_level, i}, fmt::format("t{}", i)});
+    items.front().words.insert(0, "last written, or else last read, by ");
+    if (launch.block.count() > most) items.back().words += ", and so on";
+    return items;
+}
+
 }  // namespace
 
 Tint flow_tint(Light light) {
@@ -120,6 +148,7 @@ void colour_cells(const ThreadsScene& scene, ShownArray& shown, std::span<Cell> 
         if (!shown.holds(cell.index)) continue;
         if (colouring == Colouring::step && !scene.lights) cell.tint = trail_tint(shown, cell);
         if (colouring == Colouring::writer && shown.written) colour_by_writer(scene, cell);
+        if (colouring == Colouring::thread) colour_by_thread(scene.launch, cell);
         if (colouring == Colouring::writes && shown.written)
             colour_by_writes(cell, touches != nullptr && touches->updated);
     }
@@ -157,6 +186,8 @@ Legend legend_of(const ThreadsScene& scene) {
         legend.caveat = "Each array has its own scale.";
     } else if (colouring == Colouring::writer) {
         legend.items = writer_legend(scene.launch);
+    } else if (colouring == Colouring::thread) {
+        legend.items = thread_legend(scene.launch);
     } else if (colouring == Colouring::writes) {
         legend.items = {
             {{Tone::never}, "not written"}, {{Tone::once, 1}, "written once"}, {{Tone::twice, 1}, "more than once"}};

@@ -91,7 +91,8 @@ public:
     Round after(const Stretch& stretch, std::string title) const {
         const Moment& moment = scene_.moment;
         Round round = as_of(std::min(moment.position, stretch.back().access->position), std::move(title));
-        std::map<u32, std::set<u64>> read;
+        std::map<u32, Sources> read;
+        std::map<u64, u32> writers;  // By cell.
         std::set<u32> threads;
         std::set<u32> warps;
         for (const BlockAccess& one : stretch) {
@@ -105,9 +106,13 @@ public:
                     warps.insert(one.warp);
                 }
                 if (!cell) continue;
-                if (one.access->kind != AccessKind::store) read[thread].insert(*cell);
-                if (one.writes())
-                    note_write(round, *cell, thread, std::exchange(read[thread], {}), one.access->position);
+                if (one.access->kind != AccessKind::store) {
+                    const auto writer = writers.find(*cell);
+                    read[thread][*cell] = !one.writes() && writer != writers.end() && writer->second != thread;
+                }
+                if (!one.writes()) continue;
+                note_write(round, *cell, thread, std::exchange(read[thread], {}), one.access->position);
+                writers[*cell] = thread;
             }
         }
         if (!threads.empty())
@@ -115,13 +120,25 @@ public:
         return round;
     }
 
+    u64 writes_so_far(const Stretch& stretch) const {
+        u64 writes = 0;
+        for (const BlockAccess& one : stretch) {
+            if (!one.writes() || one.access->position > scene_.moment.position) continue;
+            for (const LaneAccess& lane : one.access->lanes) writes += is_served(lane) ? 1 : 0;
+        }
+        return writes;
+    }
+
 private:
+    // The cells that a thread has read, each with its link's `same_round`.
+    using Sources = std::map<u64, bool>;
+
     bool is_served(const LaneAccess& lane) const { return lane.array == &array_ && !lane.faulted; }
     u64 element_of(const LaneAccess& lane) const {
         return static_cast<u64>(shown_.index_of(lane.address) - shown_.first);
     }
 
-    void note_write(Round& round, u64 place, u32 thread, const std::set<u64>& sources, Position position) const {
+    void note_write(Round& round, u64 place, u32 thread, const Sources& sources, Position position) const {
         Cell& cell = round.cells[place];
         cell.tint = {Tint::Tone::write, 0.36F};
         cell.tag = fmt::format("t{}", thread);
@@ -129,8 +146,10 @@ private:
         cell.writing = true;
         if (position == scene_.moment.position) cell.look = Cell::Look::current;
         if (sources.size() > most_sources && !cell.chosen) return;
-        for (const u64 source : sources)
-            round.links.push_back({static_cast<std::size_t>(source), static_cast<std::size_t>(place), cell.chosen});
+        for (const auto& [source, same_round] : sources) {
+            round.links.push_back(
+                {static_cast<std::size_t>(source), static_cast<std::size_t>(place), cell.chosen, same_round});
+        }
     }
 
     const ThreadsScene& scene_;
@@ -161,6 +180,9 @@ RoundsPicture rounds_picture(const ThreadsScene& scene) {
     const auto stretch_of = [&](std::size_t row) -> const Stretch& { return stretches[row - (filled ? 0 : 1)]; };
     std::size_t end = 1;
     while (end < rows && stretch_of(end).front().access->position <= now) ++end;
+    u64 writes = 0;
+    for (std::size_t row = 1; row < end; ++row) writes += maker.writes_so_far(stretch_of(row));
+    if (end > 1) picture.details += fmt::format(" · {} in {}", counted(writes, "write"), counted(end - 1, "round"));
     picture.room = std::min(rows, most_rounds);
     for (std::size_t row = end - std::min(end, most_rounds); row < end; ++row) {
         picture.rounds.push_back(

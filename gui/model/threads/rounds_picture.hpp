@@ -14,6 +14,7 @@ struct RoundLink {
     std::size_t from = 0;
     std::size_t to = 0;
     bool chosen = false;
+    bool same_round = false;  // Another thread had already rewritten `from` in this round.
 };
 
 struct Round {
@@ -25,7 +26,7 @@ struct Round {
 
 struct RoundsPicture {
     ShownArray shown;
-    std::string details;        // "shared memory · 8 ints"
+    std::string details;        // "shared memory · 8 ints · 7 writes in 3 rounds"
     std::vector<Round> rounds;  // The latest few so far.
     std::size_t room = 0;       // For how many, so that rows keep their places as more appear.
     std::string reason;         // Why there are none.

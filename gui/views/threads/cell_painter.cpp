@@ -209,6 +209,10 @@ Colour thread_face(const Theme& theme, ThreadCard::Look look, Colour colour) {
                                           : mix(theme.panel, colour, strength[static_cast<std::size_t>(look)]);
 }
 
+Colour thread_colour(const PaintContext& context, ThreadId thread, Colour of_block) {
+    return context.model.options.colouring == Colouring::thread ? context.theme.block(thread.thread) : of_block;
+}
+
 void draw_thread_marks(const PaintContext& context, ThreadId thread, Rect box) {
     const ThreadsModel& model = context.model;
     const float pen = box.w >= 16 ? 2.5F : 1.5F;

@@ -85,8 +85,8 @@ void draw_threads_controls(const PaintContext& context, Rect bar) {
     const auto level = static_cast<std::size_t>(model.zoom.level);
     if (const auto picked = choice(context, bar, "zoom", {"Grid", "Block", "Warp", "Thread"}, level, bar.w >= 520))
         context.commands.emplace_back(ZoomTo{real(*picked)});
-    const std::vector<std::string> colourings{"Colour by step", "Colour by value", "Colour by writer",
-                                              "Colour by writes", "Colour by reads"};
+    const std::vector<std::string> colourings{"Colour by step",   "Colour by value", "Colour by writer",
+                                              "Colour by writes", "Colour by reads", "Colour by thread"};
     if (const auto picked =
             choice(context, bar, "colour", colourings, static_cast<std::size_t>(model.options.colouring), false))
         context.commands.emplace_back(SetShown{"colour", std::string(colouring_names[*picked])});

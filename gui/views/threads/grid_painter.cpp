@@ -235,7 +235,7 @@ private:
 
     void draw_thread(ThreadId id, Rect box, ThreadCard::Look look, Colour colour) {
         const bool idle = look == ThreadCard::Look::idle;
-        canvas_.fill(box, thread_face(theme_, look, colour), box.w >= 16 ? 4 : 0);
+        canvas_.fill(box, thread_face(theme_, look, thread_colour(context_, id, colour)), box.w >= 16 ? 4 : 0);
         const auto card = box.w > 12 && in_full_sight(box) ? map_.cards.find(id) : map_.cards.end();
         const bool worded = card != map_.cards.end() && draw_card(card->second, box, idle ? theme_.muted : theme_.text);
         if (idle && !worded) canvas_.fill(box.inset(box.w / 4, 0).with_height(1.2F), theme_.muted);

@@ -76,6 +76,8 @@ void use_cell(const PaintContext& context, const ShownArray& shown, const Cell& 
 Colour odd_colour(const Theme& theme, Oddity kind);
 Colour tile_colour(const Theme& theme, Cell::Tile part);
 Colour thread_face(const Theme& theme, ThreadCard::Look look, Colour colour);
+// Its block's, unless cells are coloured by thread.
+Colour thread_colour(const PaintContext& context, ThreadId thread, Colour of_block);
 void draw_thread_marks(const PaintContext& context, ThreadId thread, Rect box);
 void use_thread(const PaintContext& context, ThreadId thread, const Touch& touch);
 // Takes its room off the left of `line`, and leaves out what does not fit.

@@ -26,6 +26,12 @@ void draw_round_indices(const PaintContext& context, Rect line, float pitch, con
                             Align::centre);
 }
 
+void draw_hop(Canvas& canvas, Point from, Point to, float rise) {
+    const Point top{(from.x + to.x) / 2, from.y - rise};
+    canvas.line(from, top, canvas.theme.write, 2.6F);
+    canvas.line(top, to, canvas.theme.write, 2.6F);
+}
+
 }  // namespace
 
 void draw_rounds_picture(const PaintContext& context, Rect area, const RoundsPicture& picture) {
@@ -54,7 +60,12 @@ void draw_rounds_picture(const PaintContext& context, Rect area, const RoundsPic
         draw_round_title(context, {area.x, y, titles - 6, height}, round);
         for (const RoundLink& link : round.links) {
             if (row == 0) break;
-            canvas.line({box(link.from).centre().x, y - step + height}, box(link.to).top_centre(),
+            const Point to = box(link.to).top_centre();
+            if (link.same_round) {
+                draw_hop(canvas, box(link.from).top_centre(), to, (step - height) * 0.45F);
+                continue;
+            }
+            canvas.line({box(link.from).centre().x, y - step + height}, to,
                         context.theme.read.faded(link.chosen ? 1 : 0.7F), link.chosen ? 2.6F : 1.4F);
         }
         for (std::size_t i = 0; i < round.cells.size(); ++i) {

@@ -156,7 +156,8 @@ private:
             const Touch touch = canvas_.touch(box, "thread", cards_.size());
             cards_[card.id] = box;
             const bool idle = card.look == ThreadCard::Look::idle;
-            canvas_.fill(box, mix(thread_face(theme_, card.look, colour), theme_.text, touch.hovered ? 0.12F : 0), 5);
+            const Colour face = thread_face(theme_, card.look, thread_colour(context_, card.id, colour));
+            canvas_.fill(box, mix(face, theme_.text, touch.hovered ? 0.12F : 0), 5);
             draw_thread_marks(context_, card.id, box);
             draw_card_text(card, box.inset(pitch_ > 24 ? 1 : 0, sizes_.card / 12), idle ? theme_.muted : theme_.text);
             if (touch.hovered) canvas_.tooltip(card_tip(card));
