@@ -86,7 +86,7 @@ TEST_CASE("tiles cut the reads of each input by their width", "[threads]") {
 
 TEST_CASE("cells that are written twice or never stand out", "[threads]") {
     const Session session =
-        finished_run("thread-index", {"blocks=2", "index=typed-4"}, {{"colour", "writes"}, {"zoom", "grid"}});
+        finished_run("thread-index", {"blocks=2", "index=typed-4"}, {{"colour", "writes"}, {"width", "C=8"}});
     const auto tone = [](const Cell& cell) {
         return cell.tint.tone == Tint::Tone::twice ? '2' : cell.tint.tone == Tint::Tone::never ? '0' : '.';
     };
@@ -119,7 +119,7 @@ TEST_CASE("a long launch is counted whole, to the very step", "[threads]") {
     Session session = session_at("saxpy", 3 * 4000, {"n=200000"});
     apply(session, ChangeSettings{{.schedule = Schedule::in_order}});
     apply(session, [](Session& at) { move_to(at, at.run->replay.position_of(Unit::access, 3 * 4000)); });
-    session.show = {{"colour", "writes"}, {"zoom", "grid"}};
+    session.show = {{"colour", "writes"}, {"width", "C=8"}};
     const auto written = [&] {
         const ArrayMap y = array_called(map_of(session), "y");
         CHECK(y.cells.size() <= 2048);
@@ -328,7 +328,7 @@ TEST_CASE("rounds count their writes, and mark a value that is taken from the sa
 
 TEST_CASE("colours by thread show each one's share of the inputs", "[threads]") {
     const MapPicture map =
-        map_of(finished_run("merge", {"a=1 2 3 7", "b=4 5 6 8"}, {{"colour", "thread"}, {"zoom", "grid"}}));
+        map_of(finished_run("merge", {"a=1 2 3 7", "b=4 5 6 8"}, {{"colour", "thread"}, {"width", "C=8"}}));
     const auto owner = [](const Cell& cell) {
         CHECK(cell.tag == "t" + std::to_string(cell.tint.hue));
         return cell.tag.at(1);
