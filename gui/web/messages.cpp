@@ -24,8 +24,11 @@ Js js_text(const std::optional<std::string>& text) {
 
 Js js_course(const CourseModel& course) {
     std::vector<std::string> words{course.totals};
-    for (const CourseGroup& group : course.groups)
-        for (const CourseRow& row : group.rows) words.push_back(row.title + ". " + row.summary + " " + row.status);
+    for (const CourseGroup& group : course.groups) {
+        words.push_back(group.heading + ". " + group.needs.text);
+        for (const CourseRow& row : group.rows)
+            words.push_back(row.title + ". " + row.summary + " " + row.standing.status + " " + row.needs.text);
+    }
     return js_object("heading", "The course", "paragraphs", Js::array(words));
 }
 

@@ -25,13 +25,6 @@ Scenario load_listed_scenario(const std::string& folder) {
     }
 }
 
-Lesson lesson_from(const Scenario& scenario, bool shipped) {
-    const auto questions =
-        std::ranges::count_if(scenario.pages, [](const Page& page) { return page.prediction.has_value(); });
-    return {scenario.name,    scenario.title,        scenario.summary, scenario.folder,
-            scenario.chapter, scenario.pages.size(), shipped,          static_cast<std::size_t>(questions)};
-}
-
 // By name.
 std::map<std::string, std::string, std::less<>> scenario_folders(const std::string& folder) {
     std::map<std::string, std::string, std::less<>> folders;
@@ -63,7 +56,29 @@ std::vector<Lesson> lessons_in_order(const std::string& folder, OnMistake on_mis
     return course;
 }
 
+std::vector<Lesson> by_chapter(std::vector<Lesson> course) {
+    std::map<std::string, std::size_t> places;
+    for (const Lesson& lesson : course) places.emplace(lesson.chapter, places.size());
+    std::ranges::stable_sort(course, {}, [&](const Lesson& lesson) { return places[lesson.chapter]; });
+    return course;
+}
+
 }  // namespace
+
+Lesson lesson_from(const Scenario& scenario, bool shipped) {
+    const auto questions =
+        std::ranges::count_if(scenario.pages, [](const Page& page) { return page.prediction.has_value(); });
+    return {.name = scenario.name,
+            .title = scenario.title,
+            .summary = scenario.summary,
+            .folder = scenario.folder,
+            .chapter = scenario.chapter,
+            .pages = scenario.pages.size(),
+            .shipped = shipped,
+            .questions = static_cast<std::size_t>(questions),
+            .needs = scenario.needs,
+            .exercise = scenario.exercise};
+}
 
 std::vector<Lesson> lessons(const std::string& folder) {
     std::vector<Lesson> course = lessons_in_order(folder, OnMistake::refuse);
@@ -79,7 +94,7 @@ std::vector<Lesson> lessons() {
             course.push_back(std::move(lesson));
         }
     }
-    return course;
+    return by_chapter(std::move(course));
 }
 
 std::optional<Lesson> find_lesson(std::string_view name) {

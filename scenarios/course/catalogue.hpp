@@ -8,6 +8,8 @@
 
 namespace warpchalk {
 
+struct Scenario;
+
 struct Lesson {
     std::string name;
     std::string title;
@@ -17,13 +19,17 @@ struct Lesson {
     std::size_t pages = 0;
     bool shipped = false;
     std::size_t questions = 0;
+    std::vector<std::string> needs;
+    std::string exercise;  // That it offers.
 };
+
+Lesson lesson_from(const Scenario& scenario, bool shipped);
 
 // The scenarios in a folder's subfolders, other than exercises, in course order: by their `order`, then by name.
 // Throws InputError if there are none, or one has a mistake.
 std::vector<Lesson> lessons(const std::string& folder);
-// The shipped ones, of which the first is the opening lesson, and then the user's own. One whose name an earlier one
-// has taken goes by its folder's path.
+// The shipped ones, of which the first is the opening lesson, and then the user's own; but each chapter is kept
+// together. One whose name an earlier one has taken goes by its folder's path.
 std::vector<Lesson> lessons();
 
 std::optional<Lesson> find_lesson(std::string_view name);

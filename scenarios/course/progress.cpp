@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <algorithm>
 #include <filesystem>
 
 #include "scenarios/scenario/load/toml_node.hpp"
@@ -40,7 +41,27 @@ std::set<u64> read_page_numbers(const TomlNode& list) {
     return numbers;
 }
 
+u64 pages_among(const std::set<u64>& numbers, const Lesson& lesson) {
+    return static_cast<u64>(
+        std::ranges::count_if(numbers, [&](u64 page) { return page >= 1 && page <= lesson.pages; }));
+}
+
 }  // namespace
+
+Standing standing_in_lesson(const Lesson& lesson, const CourseProgress& progress) {
+    const auto found = progress.lessons.find(lesson.name);
+    if (found == progress.lessons.end() || lesson.pages == 0) return {};
+    const u64 done = pages_among(found->second.done, lesson);
+    if (done < lesson.pages)
+        return {fmt::format("{} of {} pages", done, lesson.pages),
+                static_cast<double>(done) / static_cast<double>(lesson.pages)};
+    if (lesson.questions == 0) return {"Finished", 1};
+    return {fmt::format("{} of {} right", pages_among(found->second.right, lesson), lesson.questions), 1};
+}
+
+Standing standing_in_exercise(const Lesson& exercise, const CourseProgress& progress) {
+    return progress.passed_exercises.contains(exercise.name) ? Standing{"Passed", 1} : Standing{};
+}
 
 std::string progress_path() {
     return user_data_folder() + "/progress.toml";

@@ -6,6 +6,7 @@
 #include <set>
 #include <string>
 
+#include "scenarios/course/catalogue.hpp"
 #include "sim/base/types.hpp"
 
 namespace warpchalk {
@@ -24,6 +25,14 @@ struct CourseProgress {
     std::set<std::string, std::less<>> passed_exercises;
     bool operator==(const CourseProgress&) const = default;
 };
+
+struct Standing {
+    std::string status;  // "3 of 8 pages", "5 of 7 right", "Passed"; empty if it has not been begun.
+    double share = 0;    // 1 once it is finished.
+};
+
+Standing standing_in_lesson(const Lesson& lesson, const CourseProgress& progress);
+Standing standing_in_exercise(const Lesson& exercise, const CourseProgress& progress);
 
 std::string progress_path();
 

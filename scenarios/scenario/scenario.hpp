@@ -83,6 +83,7 @@ struct Scenario {
     std::vector<Page> pages;             // Their schedule is round-robin, the window's, unless the file names another.
     std::optional<ProgramPlan> program;  // With this it has no buffers, variables or launches.
     std::string chapter;                 // Its heading in a course; may be empty.
+    std::vector<std::string> needs;      // The names of lessons to take first.
     std::string exercise;                // The name of one to offer at its end; may be empty.
     bool device_only = false;            // Its source may have host code, which is passed over.
 

@@ -76,7 +76,16 @@ TEST_CASE("list names the lessons, as text and as JSON") {
     const nlohmann::json list = user.read_json("l.json");
     CHECK(list["lessons"][0]["name"].get<std::string>() == "one-operation");
     CHECK(list["exercises"][0]["name"].get<std::string>() == "add-ten");
+    CHECK(list["exercises"][0]["chapter"].get<std::string>() == "Threads");
+    CHECK(list["lessons"][1]["needs"].dump() == R"(["one-operation"])");
     CHECK(user.run("warpchalk list --json -", 0).out == user.read("l.json"));
+
+    user.write_scenario("own/mine", "__global__ void rest() {}",
+                        "chapter = 'Ours'\nneeds = ['gather', 'coalescing', 'raecs']\n"
+                        "launch = [{kernel = 'rest', grid = 1, block = 1}]");
+    const ShellResult own = user.run("WARPCHALK_PATH=own warpchalk list", 0);
+    CHECK_THAT(own.out, ContainsSubstring(". Ours\n   Needs first: gather\n\n  mine "));
+    CHECK(own.err == "warpchalk: mine needs 'raecs', and there is no such lesson. Did you mean 'races'?\n");
 }
 
 TEST_CASE("output that cannot be written is an error") {

@@ -132,6 +132,35 @@ TEST_CASE("progress is kept between runs, and the start screen leads on from it"
     CHECK(window.session().name() == "guard");
 }
 
+TEST_CASE("the start screen has chapters, and ticks what each needs as it is finished", "[course]") {
+    const OwnHome home;
+    SimulatedWindow window(target_named("one-operation"));
+    window.press("Ctrl+H");
+    CHECK_FALSE(window.shows("Ready Races"));
+    const auto row_of = [&](std::string_view chapter, std::string_view name) {
+        const CourseGroup group =
+            *std::ranges::find(course_model(window.session())->groups, chapter, &CourseGroup::heading);
+        const auto row = std::ranges::find(group.rows, name, &CourseRow::name);
+        REQUIRE(row != group.rows.end());
+        return *row;
+    };
+    CHECK(row_of("Memory", "coalesced-add").needs.text == "Needs first: Coalescing");
+    CHECK_FALSE(row_of("Working together", "races").needs.are_met);
+    const auto finish = [&](const char* name) {
+        update_progress([&](CourseProgress& progress) {
+            for (u64 page = 1; page <= find_lesson(name)->pages; ++page) progress.lessons[name].done.insert(page);
+        });
+        window.press("Esc Ctrl+H");
+    };
+    finish("divergence");
+    CHECK(row_of("Working together", "races").needs.text == "Needs first: Divergence ✓, Blocks and SMs");
+    CHECK_FALSE(row_of("Working together", "races").needs.are_met);
+    finish("blocks-and-sms");
+    CHECK(row_of("Working together", "races").needs.are_met);
+    CHECK(window.shows("Ready Races"));
+    for (const Lesson& lesson : lessons()) CHECK(window.shows(lesson.title));
+}
+
 TEST_CASE("a picture saves no progress, and a window says when it cannot", "[course]") {
     const OwnHome home;
     Session session = open_session(target_named("one-operation"), {.page = 5});
@@ -150,10 +179,12 @@ TEST_CASE("a teacher's lesson joins the start screen while the window is open", 
     SimulatedWindow window(target_named("one-operation"));
     home.folder.write("first/week-1/kernel.cu", "__global__ void rest() {}");
     home.folder.write("first/week-1/scenario.toml",
-                      "title = 'Resting'\nchapter = 'Week one'\nlaunch = [{kernel = 'rest', grid = 1, block = 1}]");
+                      "title = 'Resting'\nchapter = 'Week one'\nneeds = ['thread']\n"
+                      "launch = [{kernel = 'rest', grid = 1, block = 1}]");
     home.folder.write("first/week-2/scenario.toml", "titel = 'Slip'");
     window.press("Ctrl+H");
-    CHECK(window.shows("WEEK ONE"));
+    CHECK(window.shows("Week one"));
+    CHECK(window.shows("week-1 needs 'thread', and there is no such lesson. Did you mean 'threads'?"));
     const std::shared_ptr<const CourseModel> model = course_model(window.session());
     const auto open = [&](std::string_view heading) {
         window.submit(std::ranges::find(model->groups, heading, &CourseGroup::heading)->rows.at(0).open);

@@ -1,87 +1,89 @@
 #include "gui/model/course/course_model.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 
 #include "gui/model/session/setup.hpp"
-#include "scenarios/course/progress.hpp"
+#include "scenarios/course/outline.hpp"
 
 namespace warpchalk::gui {
 namespace {
 
-u64 pages_among(const std::set<u64>& numbers, const Lesson& lesson) {
-    return static_cast<u64>(
-        std::ranges::count_if(numbers, [&](u64 page) { return page >= 1 && page <= lesson.pages; }));
+CourseNeeds course_needs(const std::vector<std::string>& names, const Outline& outline,
+                         const CourseProgress& progress) {
+    CourseNeeds needs{names};
+    for (const std::string& name : names) {
+        const Lesson& lesson = outline.lesson(name);
+        const bool is_met = standing_in_lesson(lesson, progress).share >= 1;
+        needs.text +=
+            fmt::format("{} {}{}", needs.text.empty() ? "Needs first:" : ",", lesson.title, is_met ? " ✓" : "");
+        needs.are_met = needs.are_met && is_met;
+    }
+    return needs;
 }
 
-CourseRow lesson_row(const Lesson& lesson, const CourseProgress& progress) {
-    CourseRow row{
-        .name = lesson.name, .title = lesson.title, .summary = lesson.summary, .open = OpenLesson{lesson.folder}};
-    const auto found = progress.lessons.find(lesson.name);
-    if (found == progress.lessons.end() || lesson.pages == 0) return row;
-    const LessonProgress& seen = found->second;
-    const u64 done = pages_among(seen.done, lesson);
-    row.share = static_cast<double>(done) / static_cast<double>(lesson.pages);
-    if (done == lesson.pages) {
-        row.status = lesson.questions == 0
-                         ? "Finished"
-                         : fmt::format("{} of {} right", pages_among(seen.right, lesson), lesson.questions);
-        return row;
-    }
-    row.status = fmt::format("{} of {} pages", done, lesson.pages);
+CourseRow course_row(const Lesson& entry, bool is_exercise, const Outline& outline, const CourseProgress& progress) {
+    CourseRow row{.name = entry.name,
+                  .title = entry.title,
+                  .summary = entry.summary,
+                  .standing = (is_exercise ? standing_in_exercise : standing_in_lesson)(entry, progress),
+                  .needs = course_needs(entry.needs, outline, progress),
+                  .is_exercise = is_exercise,
+                  .open = OpenLesson{entry.folder}};
+    if (row.standing.status.empty() || row.standing.share >= 1) return row;
     // Back to where the user was, unless that page is done with: then to the first that is not.
-    u64 page = std::clamp<u64>(seen.page, 1, lesson.pages);
-    while (seen.done.contains(page)) page = page % lesson.pages + 1;
-    row.open = OpenLesson{lesson.folder, static_cast<u32>(page)};
+    const LessonProgress& seen = progress.lessons.at(entry.name);
+    u64 page = std::clamp<u64>(seen.page, 1, entry.pages);
+    while (seen.done.contains(page)) page = page % entry.pages + 1;
+    row.open = OpenLesson{entry.folder, static_cast<u32>(page)};
     return row;
 }
 
-void add_course_row(CourseModel& model, const std::string& heading, CourseRow row) {
-    if (model.groups.empty() || model.groups.back().heading != heading) model.groups.push_back({heading});
-    model.groups.back().rows.push_back(std::move(row));
-}
-
-// The first that is unfinished, from the last one visited onwards.
+// The first that is unfinished, from the last lesson visited onwards. Exercises come after all lessons.
 void choose_next(CourseModel& model, const std::string& last) {
-    std::vector<const CourseRow*> rows;
-    for (const CourseGroup& group : model.groups) {
-        for (const CourseRow& row : group.rows) rows.push_back(&row);
+    std::vector<CourseRow*> rows;
+    for (CourseGroup& group : model.groups) {
+        for (CourseRow& row : group.rows) rows.push_back(&row);
     }
+    std::ranges::stable_sort(rows, {}, &CourseRow::is_exercise);
     std::ranges::rotate(rows, std::ranges::find(rows, last, &CourseRow::name));
-    const auto next = std::ranges::find_if(rows, [](const CourseRow* row) { return row->share < 1; });
+    const auto next = std::ranges::find_if(rows, [](const CourseRow* row) { return row->standing.share < 1; });
     if (next == rows.end()) return;
-    model.next_label = fmt::format("{}: {}", (*next)->status.empty() ? "Start" : "Continue", (*next)->title);
-    model.next = (*next)->open;
+    CourseRow& row = **next;
+    row.is_next = true;
+    model.next_label = fmt::format("{}: {}", row.standing.status.empty() ? "Start" : "Continue", row.title);
+    model.next = row.open;
 }
 
 CourseModel read_course(const Platform& platform) {
     const Library& library = platform.library;
-    CourseModel model;
+    Outline outline = course_outline(library.lessons(), library.exercises());
     CourseProgress progress;
     try {
         progress = library.progress();
     } catch (const std::runtime_error& error) {
-        model.problem = fmt::format("Your progress cannot be read: {}", error.what());
+        outline.problems.insert(outline.problems.begin(),
+                                fmt::format("Your progress cannot be read: {}", error.what()));
     }
-    const std::vector<Lesson> course = library.lessons();
-    u64 finished = 0;
-    for (const Lesson& lesson : course) {
-        CourseRow row = lesson_row(lesson, progress);
-        finished += row.share >= 1 ? 1 : 0;
-        add_course_row(model, lesson.chapter.empty() ? "More lessons" : lesson.chapter, std::move(row));
-    }
-    const std::vector<Lesson> problems = library.exercises();
-    u64 passed = 0;
-    for (const Lesson& exercise : problems) {
-        const bool has_passed = progress.passed_exercises.contains(exercise.name);
-        passed += has_passed ? 1 : 0;
-        add_course_row(model, "Exercises",
-                       {exercise.name, exercise.title, exercise.summary, has_passed ? "Passed" : "",
-                        has_passed ? 1.0 : 0.0, true, OpenLesson{exercise.folder}});
-    }
-    model.totals = fmt::format("{} of {} finished · {} of {} passed", finished, counted(course.size(), "lesson"),
-                               passed, counted(problems.size(), "exercise"));
+    CourseModel model{.problem = fmt::format("{}", fmt::join(outline.problems, "\n"))};
+    for (const Chapter& chapter : outline.chapters)
+        model.groups.push_back(
+            {chapter.title, model.groups.size() + 1, course_needs(chapter.needs, outline, progress)});
+    const auto add_rows = [&](const std::vector<Lesson>& entries, bool are_exercises) {
+        std::size_t finished = 0;
+        for (const Lesson& entry : entries) {
+            CourseGroup& group = *std::ranges::find(model.groups, entry.chapter, &CourseGroup::heading);
+            if (group.rows.emplace_back(course_row(entry, are_exercises, outline, progress)).standing.share < 1)
+                continue;
+            ++group.finished;
+            ++finished;
+        }
+        return fmt::format("{} of {}", finished, counted(entries.size(), are_exercises ? "exercise" : "lesson"));
+    };
+    model.totals = add_rows(outline.lessons, false) + " finished · ";
+    model.totals += add_rows(outline.exercises, true) + " passed";
     choose_next(model, progress.last_lesson);
     if (!platform.extras.empty()) model.groups.insert(model.groups.begin(), {extras_heading});
     for (const auto& [title, summary, open] : platform.extras)

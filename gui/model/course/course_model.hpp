@@ -2,7 +2,7 @@
 #pragma once
 
 #include "gui/model/session/session.hpp"
-#include "scenarios/course/catalogue.hpp"
+#include "scenarios/course/progress.hpp"
 
 namespace warpchalk::gui {
 
@@ -14,26 +14,38 @@ struct OpenLesson {
 
 inline constexpr const char* extras_heading = "Lectures and programs";
 
+// The lessons to take first.
+struct CourseNeeds {
+    std::vector<std::string> names;
+    std::string text;  // "Needs first: Races ✓, Barriers"; empty if there are none.
+    bool are_met = true;
+};
+
 struct CourseRow {
     std::string name;
     std::string title;
     std::string summary;
-    std::string status;  // "3 of 8", "5 of 7 right", "Passed"; empty if it has not been begun.
-    double share = 0;    // 1 once it is finished.
+    Standing standing;
+    CourseNeeds needs;
     bool is_exercise = false;
     Command open;
     bool is_extra = false;  // It has no progress.
+    bool is_next = false;
 };
 
+// A chapter's lessons and then its exercises, or a site's extras.
 struct CourseGroup {
     std::string heading;
+    std::size_t number = 0;  // From 1; 0 for the extras.
+    CourseNeeds needs;
     std::vector<CourseRow> rows;
+    std::size_t finished = 0;  // Of the rows.
 };
 
 struct CourseModel {
     std::vector<CourseGroup> groups;
     std::string totals;      // "3 of 24 lessons finished · 2 of 16 exercises passed"
-    std::string problem;     // Why progress is not shown.
+    std::string problem;     // Why progress is not shown, and needs that were left out.
     std::string next_label;  // "Continue: Divergence"; empty when all is done.
     Command next;
 };

@@ -49,7 +49,9 @@ std::vector<Lesson> exercises() {
                                                                      .title = scenario.title,
                                                                      .summary = scenario.summary,
                                                                      .folder = scenario.folder,
-                                                                     .shipped = shelf == 0});
+                                                                     .chapter = scenario.chapter,
+                                                                     .shipped = shelf == 0,
+                                                                     .needs = scenario.needs});
         } catch (const std::runtime_error& error) {
             // One teacher's mistake must not hide the rest.
             ordered.emplace(std::pair(shelf, Scenario().order), Lesson{name, "(cannot be read)", error.what(), folder});

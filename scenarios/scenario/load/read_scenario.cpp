@@ -25,10 +25,10 @@ TomlNode read_document(const SourceFile& file) {
         format->expected("1");
     if (const TomlNode* name = document.find("name"))
         name->fail("'name' belongs under a heading such as [[knob]] or [[buffer]]. A scenario itself has a 'title'");
-    document.allow_keys({"format",   "title",    "summary", "order", "source",  "machine",    "build",
-                         "schedule", "seed",     "view",    "unit",  "step",    "follow",     "knob",
-                         "buffer",   "variable", "launch",  "page",  "sweep",   "chapter",    "exercise",
-                         "show",     "findings", "beside",  "check", "program", "device_only"});
+    document.allow_keys({"format",   "title",    "summary", "order", "source",  "machine",     "build",
+                         "schedule", "seed",     "view",    "unit",  "step",    "follow",      "knob",
+                         "buffer",   "variable", "launch",  "page",  "sweep",   "chapter",     "exercise",
+                         "show",     "findings", "beside",  "check", "program", "device_only", "needs"});
     return document;
 }
 
@@ -53,6 +53,8 @@ void read_sections(const TomlNode& document, Scenario& scenario) {
     scenario.summary = document.text_or("summary");
     scenario.exercise = document.text_or("exercise");
     scenario.chapter = document.text_or("chapter");
+    if (const TomlNode* needs = document.find("needs"))
+        for (const TomlNode& name : needs->as_list()) scenario.needs.push_back(name.as_text());
     if (const TomlNode* order = document.find("order")) scenario.order = order->as_integer();
     if (const TomlNode* only = document.find("device_only")) scenario.device_only = only->as_truth();
     for (const TomlNode& table : document.tables("knob")) scenario.knobs.push_back(read_knob(table, scenario));

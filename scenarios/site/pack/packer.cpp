@@ -5,6 +5,7 @@
 #include <filesystem>
 #include <nlohmann/json.hpp>
 
+#include "scenarios/course/outline.hpp"
 #include "scenarios/course/written_words.hpp"
 #include "scenarios/grading/class/own_work.hpp"
 #include "scenarios/grading/exercise/exercise_list.hpp"
@@ -59,6 +60,18 @@ WholeProgram program_named(const NamedTarget& target, const std::vector<std::str
 std::string real_path(const std::string& path) {
     std::error_code unreadable;
     return fs::weakly_canonical(fs::absolute(path, unreadable), unreadable);
+}
+
+// The page cannot tell a misspelt need from a lesson that was left out of the site.
+void check_needs(const std::vector<Scenario>& scenarios) {
+    std::vector<Lesson> course;
+    std::vector<Lesson> exercises;
+    for (const Scenario& scenario : scenarios)
+        (is_exercise_folder(scenario.folder) ? exercises : course).push_back(lesson_from(scenario, false));
+    for (const Lesson& lesson : lessons())
+        if (std::ranges::count(course, lesson.name, &Lesson::name) == 0) course.push_back({.name = lesson.name});
+    const std::vector<std::string> problems = course_outline(std::move(course), std::move(exercises)).problems;
+    if (!problems.empty()) throw InputError(problems.front());
 }
 
 }  // namespace
@@ -224,6 +237,7 @@ void Packer::refuse_references(const std::set<std::string>& sources) const {
 
 std::string Packer::course_json() const {
     for (const Scenario& scenario : scenarios_) refuse_references({scenario.source.text});
+    check_needs(scenarios_);
     nlohmann::json course(course_);
     course["lessons/glossary.toml"] = read_text_file(lessons_folder() + "/glossary.toml");
     const std::vector<std::string> own = has_own_lesson_ ? own_folders() : std::vector<std::string>{};
