@@ -97,9 +97,9 @@ private:
         return cards;
     }
 
-    // Columns are narrow only to spare the user scrolling.
+    // Columns are narrow only to spare the user scrolling. A small screen has to scroll far, so it has one.
     std::vector<Rect> card_places(float width, float height) const {
-        std::vector<Rect> cards = in_columns(width, std::max(1.0F, std::floor(width / usual_width)));
+        std::vector<Rect> cards = in_columns(width, is_desk_ ? std::floor(width / usual_width) : 1);
         if (!is_desk_ || std::ranges::max(cards, {}, &Rect::bottom).bottom() <= height) return cards;
         return in_columns(width, std::floor(width / least_width));
     }

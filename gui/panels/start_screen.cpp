@@ -30,7 +30,9 @@ void draw_course_header(Canvas& canvas, Rect rect, const CourseModel& model, con
     if (check_program && button(canvas, program, "check program", check_program_label))
         frame.commands.push_back(check_program);
     if (button(canvas, glossary, "open glossary", "Glossary")) frame.commands.emplace_back(OpenGlossary{});
-    if (button(canvas, close, "close course", "Close (Esc)")) frame.commands.emplace_back(toggle_course);
+    // Otherwise the first Esc would only take the keyboard from a button.
+    const bool escapes = frame.live && !canvas.menu_open() && canvas.take_key("Esc");
+    if (button(canvas, close, "close course", "Close (Esc)") || escapes) frame.commands.emplace_back(toggle_course);
     canvas.text_in(rect, "The course", theme.caption().sized(22));
     canvas.text_in(totals, model.totals, theme.note().sized(14.5F));
 }

@@ -151,9 +151,10 @@ TEST_CASE("the start screen has chapters, and ticks what each needs as it is fin
             for (u64 page = 1; page <= find_lesson(name)->pages; ++page) progress.lessons[name].done.insert(page);
         });
         window.press("Esc Ctrl+H");
+        REQUIRE(course_model(window.session()) != nullptr);
     };
     finish("divergence");
-    CHECK(row_of("Working together", "races").needs.text == "Needs first: Divergence ✓, Blocks and SMs");
+    CHECK(row_of("Working together", "races").needs.text == "Needs first: Divergence\u00a0✓, Blocks and SMs");
     CHECK_FALSE(row_of("Working together", "races").needs.are_met);
     finish("blocks-and-sms");
     CHECK(row_of("Working together", "races").needs.are_met);

@@ -18,7 +18,7 @@ CourseNeeds course_needs(const std::vector<std::string>& names, const Outline& o
         const Lesson& lesson = outline.lesson(name);
         const bool is_met = standing_in_lesson(lesson, progress).share >= 1;
         needs.text +=
-            fmt::format("{} {}{}", needs.text.empty() ? "Needs first:" : ",", lesson.title, is_met ? " ✓" : "");
+            fmt::format("{} {}{}", needs.text.empty() ? "Needs first:" : ",", lesson.title, is_met ? "\u00a0✓" : "");
         needs.are_met = needs.are_met && is_met;
     }
     return needs;
