@@ -7,6 +7,7 @@
 #include "cli/commands.hpp"
 #include "cli/console.hpp"
 #include "cli/exercises.hpp"
+#include "cli/grade_pages.hpp"
 #include "cli/option_values.hpp"
 #include "scenarios/grading/class/class_marks.hpp"
 #include "scenarios/grading/class/file_names.hpp"
@@ -29,6 +30,7 @@ struct GradeOptions {
     std::string junit;
     std::string json;
     std::string gradescope;
+    std::string html;
     std::string feedback;
     bool no_feedback = false;
     bool show_private = false;
@@ -67,6 +69,7 @@ std::vector<NamedFile> result_files(const GradeOptions& options) {
     return {{"--csv", options.csv},
             {"--junit", options.junit},
             {"--json", options.json},
+            {"--html", options.html},
             {"--gradescope", options.gradescope}};
 }
 
@@ -106,6 +109,9 @@ int grade(const Request& request, const GradeOptions& options) {
     if (!options.json.empty()) save_file(options.json, grading::marks_json(exercise, results, audience));
     if (!options.gradescope.empty())
         save_file(options.gradescope, grading::marks_gradescope(exercise, results.front()));
+    if (!options.no_feedback) draw_failing_steps(exercise, results, marking);
+    if (!options.html.empty())
+        save_class_page({options.html, audience, options.shard}, exercise, roster.submissions, results, marking);
     if (std::ranges::count(result_files(options), standard_output_path, &NamedFile::path) == 0) {
         const grading::MarksTextOptions text{audience, Palette::for_descriptor(STDOUT_FILENO)};
         print_output(results.size() == 1 ? grading::feedback_text(exercise, results.front(), text)
@@ -123,6 +129,7 @@ int grade(const Request& request, const GradeOptions& options) {
 void add_result_options(Command& command, GradeOptions& options) {
     command.group = "RESULTS";
     command.add_output("--csv", "A row for each student; - is standard output", options.csv);
+    command.add_output("--html", "One web page: the marks, the commonest faults, and estimated times", options.html);
     command.add_output("--junit", "JUnit XML, with a suite for each student", options.junit);
     command.add_output("--gradescope", "Gradescope's results.json, for one student", options.gradescope);
     command.add_output("--json", "Everything, as JSON", options.json);
@@ -153,7 +160,7 @@ void declare_grade(Command& command) {
     command.usage = "EXERCISE FILES... [OPTIONS]";
     command.examples =
         "  warpchalk grade add-ten solution.cu\n"
-        "  warpchalk grade ./homework-2 submissions.zip --csv marks.csv\n"
+        "  warpchalk grade ./homework-2 submissions.zip --csv marks.csv --html class.html\n"
         "  warpchalk grade ./homework-2 submissions --shard 3/8 --csv part-3.csv\n"
         "  warpchalk grade ./homework-2 --one /autograder/submission --gradescope results.json";
     command.add_words("FILES",

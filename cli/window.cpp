@@ -11,6 +11,7 @@
 #include "cli/console.hpp"
 #include "cli/reference_check.hpp"
 #include "cli/target.hpp"
+#include "gui/desktop/failures_page.hpp"
 #include "gui/desktop/offscreen.hpp"
 #include "gui/desktop/platform.hpp"
 #include "gui/desktop/window.hpp"
@@ -207,6 +208,10 @@ std::string window_obstacle() {
     return gui::display_exists() ? "" : "there is no display";
 }
 
+grading::StepsPainter steps_painter() {
+    return gui::failures_page;
+}
+
 void show_window(const Request& request, bool offer_course) {
     // Before a program is run for nothing.
     if (!gui::display_exists()) {
@@ -263,6 +268,10 @@ namespace warpchalk::cli {
 
 std::string window_obstacle() {
     return "this warpchalk was built with WARPCHALK_GUI=OFF";
+}
+
+grading::StepsPainter steps_painter() {
+    return {};
 }
 
 void show_window(const Request&, bool) {

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "cli/request.hpp"
+#include "scenarios/grading/class/step_pages.hpp"
 
 namespace warpchalk::cli {
 
@@ -21,6 +22,9 @@ struct ExportOptions {
 
 // Why no window can be opened here, in a clause; empty if one can.
 std::string window_obstacle();
+
+// Empty without gui/.
+grading::StepsPainter steps_painter();
 
 // Without gui/, the rest throw Unsupported.
 // With `offer_course`, someone who has begun the course gets the start screen.

@@ -6,8 +6,6 @@
 #include "gui/export/gif.hpp"
 #include "gui/export/pdf.hpp"
 #include "gui/export/web_page.hpp"
-#include "gui/model/course/page_words.hpp"
-#include "gui/model/editing/source_model.hpp"
 #include "gui/model/files/slides.hpp"
 #include "gui/model/session/own_steps.hpp"
 #include "gui/panels/scene.hpp"
@@ -46,25 +44,10 @@ std::string gif_of(const Session& session, const ExportOrder& order, Renderer& r
     return gif.finish(closing_seconds);
 }
 
-SlideText slide_text(const Scene& scene, const std::string& label) {
-    SlideText text{.label = label, .caption = scene.stage.caption};
-    text.note = markdown::plain_text(scene.session.window.lecture.walking ? note_words(scene.session)
-                                                                          : page_words(scene.session).text);
-    const SourceModel source = source_model(scene.session);
-    if (source.file == nullptr) return text;
-    for (const std::string_view line : source.file->lines) text.source.append(line).append("\n");
-    text.line = source.line;
-    return text;
-}
-
 std::string web_page_of(const Session& session, const ExportOrder& order, Renderer& renderer) {
     WebPage page;
-    visit_slides(session, *order.range, [&](const Slide& slide) {
-        const std::shared_ptr<const Scene> whole = prepare_scene(slide.session);
-        Scene scene = *whole;
-        scene.bare = true;
-        page.add(renderer.trace(scene), slide_text(scene, slide.label));
-    });
+    visit_slides(session, *order.range,
+                 [&](const Slide& slide) { add_to_web_page(page, renderer, slide.session, slide.label); });
     return page.html(export_title(session, order), size_of(order), theme_for(session.look));
 }
 

@@ -5,6 +5,9 @@
 #include <algorithm>
 
 #include "gui/export/fonts.hpp"
+#include "gui/model/course/page_words.hpp"
+#include "gui/model/editing/source_model.hpp"
+#include "gui/model/files/slides.hpp"
 #include "sim/base/text.hpp"
 
 namespace warpchalk::gui {
@@ -31,6 +34,9 @@ nav span { color: var(--muted); white-space: nowrap; }
 button { font: inherit; color: inherit; background: var(--raised); border: 0; border-radius: 6px; padding: 6px 14px;
   cursor: pointer; }
 button:disabled { color: var(--muted); cursor: default; }
+.covered { display: block; height: auto; }
+.covered > :not(#cover), :not(.covered) > #cover, #cover:empty ~ nav #to-cover { display: none; }
+@media print { .covered { background: none; } }
 @media (max-width: 700px) { main { flex-direction: column; } aside { width: auto; max-height: 50%; margin: 0; }
   nav { flex-wrap: wrap; } }
 )";
@@ -75,22 +81,30 @@ function show(number) {
   try { history.replaceState(null, '', '#' + (shown + 1)); } catch {}
 }
 
-const showLinked = () => show((parseInt(location.hash.slice(1)) || 1) - 1);
+function showLinked() {
+  const number = parseInt(location.hash.slice(1));
+  const covered = document.body.classList.toggle('covered', !number && part('cover').hasChildNodes());
+  if (!covered) show((number || 1) - 1);
+}
+
+const toCover = () => { if (part('cover').hasChildNodes()) location.hash = ''; };
 const next = () => show(shown + 1);
 const back = () => show(shown - 1);
 const toggleText = () => { part('text').hidden = !part('text').hidden; show(shown); };
 const toggleFull = () => document.fullscreenElement ? document.exitFullscreen() : document.documentElement.requestFullscreen();
 const keys = new Map(Object.entries({
   ArrowRight: next, ArrowDown: next, PageDown: next, ' ': next, ArrowLeft: back, ArrowUp: back, PageUp: back,
-  Home: () => show(0), End: () => show(slides.length), t: toggleText, f: toggleFull,
+  Home: () => show(0), End: () => show(slides.length), t: toggleText, f: toggleFull, Escape: toCover,
 }));
 addEventListener('keydown', (event) => {
   if (event.ctrlKey || event.altKey || event.metaKey || !keys.has(event.key)) return;
+  if (document.body.matches('.covered')) return;
   if (event.key === ' ' && event.target.matches('button')) return;
   event.preventDefault();
   keys.get(event.key)();
 });
 addEventListener('hashchange', showLinked);
+part('to-cover').onclick = toCover;
 part('next').onclick = next;
 part('back').onclick = back;
 part('stage').onclick = (event) => getSelection().isCollapsed && !event.target.closest('a') && next();
@@ -111,11 +125,14 @@ constexpr const char* page_frame = R"x(<!DOCTYPE html>
   content="default-src 'none'; font-src data:; img-src data:; style-src 'unsafe-inline'; script-src 'unsafe-inline'">
 <title>{title}</title>
 <style>{colours}{style}{fonts}</style>
+<body class="{mode}">
+<div id="cover">{cover}</div>
 <main>
 <svg id="stage" role="img" viewBox="0 0 {width} {height}"><defs>{shapes}</defs><g id="picture"></g></svg>
 <aside id="text" hidden><p id="caption" aria-live="polite"></p><p id="note"></p><pre id="source"></pre></aside>
 </main>
 <nav>
+<button id="to-cover" title="Esc">Marks</button>
 <button id="back" title="Left arrow or Page Up">Back</button>
 <button id="next" title="Right arrow or Page Down">Next</button>
 <input id="slider" type="range" min="0" aria-label="Step"><span id="label"></span>
@@ -129,6 +146,17 @@ constexpr const char* page_frame = R"x(<!DOCTYPE html>
 </html>
 )x";
 
+SlideText slide_text(const Scene& scene, const std::string& label) {
+    SlideText text{.label = label, .caption = scene.stage.caption};
+    text.note = markdown::plain_text(scene.session.window.lecture.walking ? note_words(scene.session)
+                                                                          : page_words(scene.session).text);
+    const SourceModel source = source_model(scene.session);
+    if (source.file == nullptr) return text;
+    for (const std::string_view line : source.file->lines) text.source.append(line).append("\n");
+    text.line = source.line;
+    return text;
+}
+
 }  // namespace
 
 void WebPage::add(const Drawing& drawing, const SlideText& text) {
@@ -138,9 +166,18 @@ void WebPage::add(const Drawing& drawing, const SlideText& text) {
                            shapes_.add(drawing), source, text.line, markup_text(text.label), markup_text(text.caption),
                            markup_text(text.note));
     slides_ += '\n';
+    ++frames_;
 }
 
-std::string WebPage::html(const std::string& title, PictureSize size, const Theme& theme) const {
+void add_to_web_page(WebPage& page, Tracer& tracer, const Session& session, const std::string& label) {
+    const std::shared_ptr<const Scene> whole = prepare_scene(session);
+    Scene scene = *whole;
+    scene.bare = true;
+    page.add(tracer.trace(scene), slide_text(scene, label));
+}
+
+std::string WebPage::html(const std::string& title, PictureSize size, const Theme& theme,
+                          const std::string& cover) const {
     const std::string shapes = shapes_.definitions();
     std::string sources;
     for (const std::string& source : sources_) sources += "<code>" + markup_text(source) + "</code>";
@@ -159,7 +196,8 @@ std::string WebPage::html(const std::string& title, PictureSize size, const Them
     return fmt::format(page_frame, fmt::arg("title", markup_text(title)), fmt::arg("colours", colours),
                        fmt::arg("style", page_style), fmt::arg("fonts", fonts), fmt::arg("width", size.width),
                        fmt::arg("height", size.height), fmt::arg("shapes", shapes), fmt::arg("slides", slides_),
-                       fmt::arg("sources", sources), fmt::arg("script", page_script));
+                       fmt::arg("sources", sources), fmt::arg("script", page_script), fmt::arg("cover", cover),
+                       fmt::arg("mode", cover.empty() ? "" : "covered"));
 }
 
 }  // namespace warpchalk::gui

@@ -19,12 +19,19 @@ struct SlideText {
 class WebPage {
 public:
     void add(const Drawing& drawing, const SlideText& text);
-    std::string html(const std::string& title, PictureSize size, const Theme& theme) const;
+    std::size_t size() const { return frames_; }
+    // With a `cover`, which is markup, the page opens with that, and its links such as "#7" lead to the frames.
+    std::string html(const std::string& title, PictureSize size, const Theme& theme,
+                     const std::string& cover = {}) const;
 
 private:
     ShapeLibrary shapes_;
     std::vector<std::string> sources_;
     std::string slides_;
+    std::size_t frames_ = 0;
 };
+
+// The session's window, without the controls that the page has itself.
+void add_to_web_page(WebPage& page, Tracer& tracer, const Session& session, const std::string& label);
 
 }  // namespace warpchalk::gui

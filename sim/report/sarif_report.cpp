@@ -24,17 +24,6 @@ struct SarifRule {
 constexpr SarifRule unchecked_rule{"not-checked", "A part of the program was not checked."};
 constexpr SarifRule failure_rule{"program-failed", "The program ended with a failure."};
 
-std::string uri_path(std::string_view path) {
-    std::string text;
-    for (const char letter : path) {
-        const bool plain = (letter >= 'a' && letter <= 'z') || (letter >= 'A' && letter <= 'Z') ||
-                           (letter >= '0' && letter <= '9') ||
-                           std::string_view("/-._~").find(letter) != std::string::npos;
-        text += plain ? std::string(1, letter) : fmt::format("%{:02X}", static_cast<u8>(letter));
-    }
-    return text;
-}
-
 // Braces would be placeholders, and `table[i](x)` a link.
 std::string literal_message(std::string text) {
     replace_each(text, "{", "{{");
@@ -163,6 +152,17 @@ private:
 };
 
 }  // namespace
+
+std::string uri_path(std::string_view path) {
+    std::string text;
+    for (const char letter : path) {
+        const bool plain = (letter >= 'a' && letter <= 'z') || (letter >= 'A' && letter <= 'Z') ||
+                           (letter >= '0' && letter <= '9') ||
+                           std::string_view("/-._~").find(letter) != std::string::npos;
+        text += plain ? std::string(1, letter) : fmt::format("%{:02X}", static_cast<u8>(letter));
+    }
+    return text;
+}
 
 std::string sarif_report(const Report& report, const SarifSetting& setting) {
     SarifWriter writer(report, setting);

@@ -15,6 +15,9 @@ struct SarifSetting {
     std::string target;                        // Likewise. It takes what has no line, if there are no sources.
 };
 
+// As it stands in an address.
+std::string uri_path(std::string_view path);
+
 // What was not checked, and a program's failure, are results too, since an empty list reads as "all is well".
 std::string sarif_report(const Report& report, const SarifSetting& setting);
 

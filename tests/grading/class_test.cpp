@@ -154,7 +154,8 @@ TEST_CASE("nothing for a student's eyes describes a private input", "[class]") {
     for (const char* secret : {"secret", "777", "31337", "62674", "2.0f * x[i]"})
         CHECK_THAT(told, !ContainsSubstring(secret));
     CHECK(teacher.run("ls hw-feedback/*/small out", 0).out ==
-          "hw-feedback/private/small:\ncriterion-2.chalk\nfeedback.txt\n\nhw-feedback/students/small:\nfeedback.txt\n\n"
+          "hw-feedback/private/small:\ncriterion-2.chalk\nfeedback.html\nfeedback.txt\n\n"
+          "hw-feedback/students/small:\nfeedback.html\nfeedback.txt\n\n"
           "out:\nanswers.toml\nexercise.toml\nkernel.cu\nscenario.toml\n");
     CHECK_THAT(teacher.run("warpchalk grade hw small.cu --show-private", 1).out, ContainsSubstring("should be 62674"));
     teacher.run("warpchalk check out small.cu", 0);

@@ -8,6 +8,8 @@
 #include "scenarios/grading/class/roster.hpp"
 #include "scenarios/grading/exercise/failure_place.hpp"
 #include "scenarios/grading/marker/trial.hpp"
+#include "scenarios/grading/results/feedback_page.hpp"
+#include "scenarios/grading/results/html_parts.hpp"
 #include "scenarios/grading/results/marks_text.hpp"
 #include "sim/base/error.hpp"
 #include "sim/base/files.hpp"
@@ -45,6 +47,10 @@ std::string FeedbackFolder::folder_of(const std::string& student, bool is_privat
     return fmt::format("{}/{}/{}/", path_, is_private ? "private" : "students", folder_name_for(student));
 }
 
+std::string FeedbackFolder::page_of(const std::string& student, Audience audience) const {
+    return folder_of(student, audience == Audience::teacher) + "feedback.html";
+}
+
 void FeedbackFolder::stage_recordings(const Marks& marks, const std::string& scratch) const {
     for (std::size_t i = 0; i < marks.criteria.size() && !path_.empty(); ++i) {
         const CriterionMark& mark = marks.criteria[i];
@@ -79,13 +85,16 @@ void FeedbackFolder::save_text(const StudentMarks& result) const {
             if (!is_current) std::filesystem::remove(folder + recording_name(i), absent);
             has_recording = has_recording || is_current;
         }
+        const Audience audience = is_private ? Audience::teacher : Audience::student;
+        const std::string page = page_of(result.student, audience);
         if (is_private && !has_recording) {
+            std::filesystem::remove(page, absent);
             std::filesystem::remove(folder + feedback_file_name, absent);
             continue;
         }
-        const Audience audience = is_private ? Audience::teacher : Audience::student;
         save_file(made_folder(folder) + feedback_file_name,
                   feedback_text(exercise_, result, {.audience = audience, .folder = folder}));
+        save_file(page, html_document(feedback_title(exercise_, result), feedback_sheet(exercise_, result, audience)));
     }
 }
 

@@ -16,6 +16,8 @@ public:
     void stage_recordings(const Marks& marks, const std::string& scratch) const;
     // Notes the recordings' paths in the marks, and removes those of criteria that no longer fail.
     void save(StudentMarks& result, const std::string& scratch) const;
+    // Where the page for this audience is saved, at first with words alone.
+    std::string page_of(const std::string& student, Audience audience) const;
 
 private:
     void save_text(const StudentMarks& result) const;

@@ -1,4 +1,5 @@
-// Marks as bytes, to pass from a worker to its parent. Recordings and steps stay behind.
+// Marks as bytes, to pass from a worker to its parent. Recordings and steps stay behind, so each fault
+// takes the text of its line with it.
 #pragma once
 
 #include <string>
@@ -8,7 +9,7 @@
 
 namespace warpchalk::grading {
 
-std::string encode_marks(const Marks& marks);
+std::string encode_marks(Marks marks);
 Marks decode_marks(std::string_view bytes);
 
 }  // namespace warpchalk::grading

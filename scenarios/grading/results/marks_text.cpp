@@ -30,11 +30,6 @@ std::string result_label(CriterionMark::Result result, const Palette& palette) {
     return palette.paint(Ink::faint, result == CriterionMark::Result::waiting ? "wait" : "  ? ");
 }
 
-std::string earned_text(const Exercise& exercise, const Marks& marks, std::size_t criterion) {
-    if (marks.criteria[criterion].result == CriterionMark::Result::unseen) return "?";
-    return amount_text(earned(exercise, marks, criterion));
-}
-
 std::string criterion_text(const Exercise& exercise, const Marks& marks, std::size_t index,
                            const MarksTextOptions& options) {
     const Criterion& criterion = exercise.criteria[index];
@@ -83,6 +78,19 @@ std::string table_summary(const Exercise& exercise, std::span<const StudentMarks
 
 }  // namespace
 
+std::string earned_text(const Exercise& exercise, const Marks& marks, std::size_t criterion) {
+    if (marks.criteria[criterion].result == CriterionMark::Result::unseen) return "?";
+    return amount_text(earned(exercise, marks, criterion));
+}
+
+std::string score_sentence(const Exercise& exercise, const Marks& marks) {
+    bool has_unseen = false;
+    for (std::size_t i = 0; i < marks.criteria.size(); ++i)
+        has_unseen |= marks.criteria[i].result == CriterionMark::Result::unseen && exercise.criteria[i].is_listed;
+    return fmt::format("The score is {} of {}{}.", amount_text(score(exercise, marks)),
+                       amount_text(exercise.total_weight()), has_unseen ? ", before the private inputs" : "");
+}
+
 std::string feedback_text(const Exercise& exercise, const StudentMarks& result, const MarksTextOptions& options) {
     const Marks& marks = result.marks;
     const std::string file = marks.file.empty() || marks.file == result.student ? "" : fmt::format(" ({})", marks.file);
@@ -92,14 +100,10 @@ std::string feedback_text(const Exercise& exercise, const StudentMarks& result, 
     for (std::size_t i = 0; i < marks.criteria.size() && marks.obstacle.empty(); ++i)
         text += criterion_text(exercise, marks, i, options);
     const bool passed = marks.status == Marks::Status::passed;
-    bool has_unseen = false;
-    for (std::size_t i = 0; i < marks.criteria.size(); ++i)
-        has_unseen |= marks.criteria[i].result == CriterionMark::Result::unseen && exercise.criteria[i].is_listed;
-    return text + fmt::format("\n{} The score is {} of {}{}.\n",
+    return text + fmt::format("\n{} {}\n",
                               passed ? options.palette.paint(Ink::green, "Passed.")
                                      : options.palette.paint(Ink::red, "Not passed."),
-                              amount_text(score(exercise, marks)), amount_text(exercise.total_weight()),
-                              has_unseen ? ", before the private inputs" : "");
+                              score_sentence(exercise, marks));
 }
 
 std::string class_table(const Exercise& exercise, std::span<const StudentMarks> results,

@@ -15,6 +15,11 @@ struct MarksTextOptions {
     std::string folder;  // Recordings in it are named without it.
 };
 
+// "2.5", or "?" where a handout cannot tell.
+std::string earned_text(const Exercise& exercise, const Marks& marks, std::size_t criterion);
+// "The score is 7 of 10."
+std::string score_sentence(const Exercise& exercise, const Marks& marks);
+
 // Each criterion, why it was not earned, and what to try.
 std::string feedback_text(const Exercise& exercise, const StudentMarks& result, const MarksTextOptions& options);
 
