@@ -5,6 +5,7 @@
 #include <catch2/catch_test_macros.hpp>
 
 #include "scenarios/grading/exercise/exercise_list.hpp"
+#include "sim/base/text_file.hpp"
 #include "tests/scenarios/own_home.hpp"
 
 using namespace warpchalk;
@@ -82,4 +83,22 @@ TEST_CASE("a teacher's lesson ends the shipped chapter that it names", "[course]
     CHECK(mine->needs == LessonNames{"gather"});
     CHECK(mine[-1].chapter == "Memory");
     CHECK(mine[1].chapter != "Memory");
+}
+
+TEST_CASE("the guide's twelve weeks have each lesson and exercise once, after what it needs", "[course]") {
+    const testing::OwnHome home;
+    const std::string guide = read_text_file(WARPCHALK_SOURCE_DIR "/docs/guides/teach.md");
+    const std::size_t start = guide.find("| Week |");
+    const std::string weeks = guide.substr(start, guide.find("\n\n", start) - start);
+    const auto quoted = [](const std::string& name) { return '`' + name + '`'; };
+    const Outline outline = course_outline(lessons(), grading::exercises());
+    for (const auto* entries : {&outline.lessons, &outline.exercises}) {
+        for (const Lesson& entry : *entries) {
+            CAPTURE(entry.name);
+            const std::size_t place = weeks.find(quoted(entry.name));
+            CHECK(place != std::string::npos);
+            CHECK(place == weeks.rfind(quoted(entry.name)));
+            for (const std::string& need : entry.needs) CHECK(weeks.find(quoted(need)) < place);
+        }
+    }
 }
