@@ -86,7 +86,7 @@ TEST_CASE("tiles cut the reads of each input by their width", "[threads]") {
 
 TEST_CASE("cells that are written twice or never stand out", "[threads]") {
     const Session session =
-        finished_run("thread-index", {"blocks=2", "index=typed-4"}, {{"colour", "writes"}, {"width", "C=8"}});
+        finished_run("thread-index", {"blocks=2", "index=typed-4"}, {{"colour", "writes"}, {"zoom", "grid"}});
     const auto tone = [](const Cell& cell) {
         return cell.tint.tone == Tint::Tone::twice ? '2' : cell.tint.tone == Tint::Tone::never ? '0' : '.';
     };
@@ -119,7 +119,7 @@ TEST_CASE("a long launch is counted whole, to the very step", "[threads]") {
     Session session = session_at("saxpy", 3 * 4000, {"n=200000"});
     apply(session, ChangeSettings{{.schedule = Schedule::in_order}});
     apply(session, [](Session& at) { move_to(at, at.run->replay.position_of(Unit::access, 3 * 4000)); });
-    session.show = {{"colour", "writes"}, {"width", "C=8"}};
+    session.show = {{"colour", "writes"}, {"zoom", "grid"}};
     const auto written = [&] {
         const ArrayMap y = array_called(map_of(session), "y");
         CHECK(y.cells.size() <= 2048);
