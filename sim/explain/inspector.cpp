@@ -127,8 +127,11 @@ std::vector<ThreadLabel> Inspector::labels(const WarpView& warp, u32 lane) {
     const StackFrame frame = warp.stack().back();
     const LanePoint point{warp, frame, lane, instruction_after(warp, frame)};
     for (std::size_t i = 0; i < chosen.size(); ++i) {
-        const ptx::DebugVariable* variable =
-            places->find(chosen[i]->name, kernel.source().line_of(*chosen[i]), 0, point.instruction);
+        // Another loop may declare the name again.
+        const ptx::DebugVariable* variable = places->find(chosen[i]->name, 0, 0, point.instruction);
+        if (variable == nullptr || !variable->type->is_integer() ||
+            !places->debug().scopes[variable->scope].holds(point.instruction))
+            variable = places->find(chosen[i]->name, kernel.source().line_of(*chosen[i]), 0, point.instruction);
         const std::optional<u64> bits = variable != nullptr ? places->read(*variable, point).bits : std::nullopt;
         if (bits) found[i].value = static_cast<s64>(*bits);
     }

@@ -103,6 +103,17 @@ TEST_CASE("a label follows a grid-stride loop", "[inspect]") {
     CHECK(seen == "i=1 i=9 i=5 i=13 ");
 }
 
+TEST_CASE("a label follows a second loop that declares its name again", "[inspect]") {
+    KernelRun run(call_with_body("for (int i = blockIdx.x * 4 + threadIdx.x; i < 16; i += 8)\ny[i] = 1;\n"
+                                 "for (int i = blockIdx.x * 4 + threadIdx.x; i < 16; i += 8)\ny[i] = 2;"));
+    std::string seen;
+    run.play([&](const Step& step, const WarpView& warp) {
+        if (step.is_access_step) seen += labels_text(run.inspector.labels(warp, 1));
+        return true;
+    });
+    CHECK(seen == "i=1 i=9 i=1 i=9 i=5 i=13 i=5 i=13 ");
+}
+
 TEST_CASE("variables show a value only once they have one", "[inspect]") {
     const std::string body =
         "int i = threadIdx.x;\nfloat later;\nfloat2 pair = {1, 0.1f};\nfloat* p = x + i;\nint bins[2];\n"
