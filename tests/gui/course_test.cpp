@@ -50,6 +50,11 @@ TEST_CASE("Enter or the Next button goes through a lesson, and the last ends at 
     window.press("Down");
     window.press("Enter");
     CHECK(window.shows("Right: For large jobs"));
+    CHECK(window.has_control("next lesson"));
+
+    const Lesson last = lessons().back();
+    window.submit(OpenLesson{last.folder, static_cast<u32>(last.pages)});
+    window.press("r");
     window.click("course");
     CHECK(course_model(window.session()) != nullptr);
 }
