@@ -68,13 +68,14 @@ GridRun::GridRun(const Launch& launch, const Settings& settings, GlobalMemory& m
       state_(std::move(state)),
       execution_(launch, memory, state_.effects, observers) {}
 
-u64 GridRun::run(u64 budget, bool only_residents) {
+u64 GridRun::run(u64 budget, bool only_residents, const WarpTest* stops_at) {
     u64 left = budget;
     while (left > 0 && state_.status == Status::running && (state_.in_turn || begin_turn())) {
         const u64 allowed = turns_.empty() ? left : std::min(left, apply_chosen_turns());
         u64 unused = allowed;
         Block& block = state_.blocks[state_.place];
         Warp& warp = block.warps[state_.warp];
+        if (stops_at != nullptr && (*stops_at)(block.index, warp.index)) break;
         const TurnEnd how = schedule_ >= Schedule::thread_by_thread
                                 ? run_lane_alone(execution_, block, warp, schedule_ == Schedule::reversed, unused)
                                 : execution_.run(block, warp, unused, takes_turns_by_line(schedule_) && !state_.chosen);

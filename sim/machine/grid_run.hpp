@@ -7,6 +7,7 @@
 #include <span>
 #include <vector>
 
+#include "sim/base/function_ref.hpp"
 #include "sim/machine/execution.hpp"
 #include "sim/model/settings.hpp"
 
@@ -53,6 +54,9 @@ public:
 
     // Executes at most `budget` warp instructions, and gives their number. It stops short only if the status changes.
     u64 run(u64 budget) { return run(budget, false); }
+    // It also stops where one of the warps that are wanted is about to make a step.
+    using WarpTest = FunctionRef<bool(u64 block, u32 warp)>;
+    u64 run_up_to(WarpTest is_wanted, u64 budget) { return run(budget, false, &is_wanted); }
 
     // Only then can its status become `waiting`.
     void allow_waiting(bool allowed) { may_wait_ = allowed; }
@@ -84,7 +88,7 @@ public:
     u64 digest() const;
 
 private:
-    u64 run(u64 budget, bool only_residents);
+    u64 run(u64 budget, bool only_residents, const WarpTest* stops_at = nullptr);
     bool begin_turn();
     u64 apply_chosen_turns();
     void give_turn(const ChosenTurn& turn);

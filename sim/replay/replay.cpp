@@ -1,16 +1,26 @@
 #include "sim/replay/replay.hpp"
 
 #include <algorithm>
+#include <deque>
 
 #include "sim/base/error.hpp"
 #include "sim/replay/replay_index.hpp"
 #include "sim/replay/warp_status.hpp"
 
 namespace warpchalk {
+namespace {
+
+Position position_at(const Checkpoint& checkpoint) {
+    return count_of(checkpoint.counts, Unit::instruction);
+}
+
+}  // namespace
 
 struct Replay::State {
-    State(std::shared_ptr<const Recording> recorded, RunControl control)
-        : recording(std::move(recorded)), runner(recording->settings, keeping_output(std::move(control))) {}
+    State(std::shared_ptr<const Recording> recorded, RunControl control, u64 snapshot_interval)
+        : recording(std::move(recorded)),
+          runner(recording->settings, keeping_output(std::move(control))),
+          waypoint_interval(2 * std::clamp<u64>(snapshot_interval, 1, ~u64{0} / 2)) {}
 
     RunControl keeping_output(RunControl control) {
         constexpr u64 most_output_kept = u64{64} << 20;
@@ -71,8 +81,39 @@ struct Replay::State {
                                                     : ~u64{0};
     }
 
-    // There must be that many steps left.
-    void advance(u64 steps, bool describing, Observer* downstream = nullptr) {
+    // The last checkpoint or waypoint at which fewer than `number` steps of the unit have been made, or else the start.
+    const Checkpoint& latest_before(Unit unit, u64 number) const {
+        const auto after = std::ranges::partition_point(index.checkpoints, [&](const Checkpoint& checkpoint) {
+            return count_of(checkpoint.counts, unit) < number;
+        });
+        const Checkpoint* latest = after == index.checkpoints.begin() ? &*after : &*std::prev(after);
+        for (const Checkpoint& waypoint : waypoints)
+            if (count_of(waypoint.counts, unit) < number && position_at(waypoint) > position_at(*latest))
+                latest = &waypoint;
+        return *latest;
+    }
+
+    void leave_waypoint() {
+        constexpr std::size_t most_waypoints = 8;
+        constexpr u64 most_bytes_of_one = u64{8} << 20;
+        const Position here = recorder.position();
+        const Checkpoint& before = latest_before(Unit::instruction, here + 1);
+        if (here - position_at(before) < waypoint_interval) return;
+        Device::Snapshot device = runner.device().snapshot();
+        const u64 bytes =
+            bytes_held(grid->state()) + GlobalMemory::bytes_rewritten(before.device.memory, device.memory);
+        // Copying them must cost less than the steps between them.
+        if (bytes > most_bytes_of_one / 4 && bytes / 64 > waypoint_interval) waypoint_interval *= 2;
+        if (bytes > most_bytes_of_one) return;
+        waypoints.push_back({recorder.counts(), next_event, std::move(device), stretch, grid->state(), aside, printed});
+        if (waypoints.size() > most_waypoints) waypoints.pop_front();
+    }
+
+    // There must be that many steps left. With `up_to`, it stops short where one of those warps is to make the next.
+    void advance(u64 steps, bool describing, Observer* downstream = nullptr, const WarpChoice* up_to = nullptr) {
+        const auto is_chosen = [up_to](u64 block, u32 warp) {
+            return block >= up_to->first_block && block <= up_to->last_block && up_to->warp.value_or(warp) == warp;
+        };
         recorder.set_mode({index.lines_counted, describing, downstream});
         if (steps > 0) described = describing;
         while (steps > 0) {
@@ -80,23 +121,23 @@ struct Replay::State {
                 start_next_stretch();
             // The index says where the launch stops, and more steps follow.
             if (grid->status() != GridRun::Status::running) grid->resume();
-            const u64 made = grid->run(std::min({steps, instructions_between_prints, steps_left_in_stretch()}));
+            const u64 to_waypoint = waypoint_interval - recorder.position() % waypoint_interval;
+            const u64 budget = std::min({steps, instructions_between_prints, steps_left_in_stretch(), to_waypoint});
+            const bool may_stop = up_to != nullptr && up_to->launch == grid->execution().launch().index;
+            const u64 made = may_stop ? grid->run_up_to(is_chosen, budget) : grid->run(budget);
             steps -= made;
             recorder.arrive_at(recorder.position() + made);
             printed += grid->effects().output.size();
             grid->effects().output.clear();
+            if (made == to_waypoint) leave_waypoint();
+            if (made < budget && grid->status() == GridRun::Status::running) return;
         }
     }
 
     // Goes to where fewer than `number` steps of the unit have been made, as late as can be done at once.
     void go_before(Unit unit, u64 number) {
-        const auto after = std::ranges::partition_point(index.checkpoints, [&](const Checkpoint& checkpoint) {
-            return count_of(checkpoint.counts, unit) < number;
-        });
-        const Checkpoint& checkpoint = after == index.checkpoints.begin() ? *after : *std::prev(after);
-        if (count_of(recorder.counts(), unit) >= number ||
-            recorder.position() < count_of(checkpoint.counts, Unit::instruction))
-            restore(checkpoint);
+        const Checkpoint& latest = latest_before(unit, number);
+        if (count_of(recorder.counts(), unit) >= number || recorder.position() < position_at(latest)) restore(latest);
     }
 
     // Leaves the step at `position` still to be made.
@@ -133,6 +174,7 @@ struct Replay::State {
         if (unit != Unit::line || index.lines_counted) return;
         const Position here = recorder.position();
         index.lines_counted = true;
+        waypoints.clear();
         restore(index.checkpoints.front());
         const auto count_up_to = [&](StepCounts& counts) {
             advance(count_of(counts, Unit::instruction) - recorder.position(), false);
@@ -155,6 +197,10 @@ struct Replay::State {
     std::shared_ptr<const Recording> recording;
     ReplayIndex index;
     Runner runner;
+    // A long run's checkpoints lie far apart, and one picture seeks many times around one place. So the replay leaves
+    // these behind as it goes, the latest last.
+    std::deque<Checkpoint> waypoints;
+    u64 waypoint_interval;
     StepRecorder recorder;
     std::optional<GridRun> grid;
     std::size_t stretch = 0;  // That of `grid`.
@@ -165,7 +211,7 @@ struct Replay::State {
 };
 
 Replay::Replay(std::shared_ptr<const Recording> recording, RunControl control, u64 snapshot_interval)
-    : state_(std::make_unique<State>(std::move(recording), std::move(control))) {
+    : state_(std::make_unique<State>(std::move(recording), std::move(control), snapshot_interval)) {
     build_index(*state_->recording, state_->runner, snapshot_interval, state_->index);
     if (state_->index.refused) state_->count_up_to_refusal();
     state_->restore(state_->index.checkpoints.front());
@@ -232,9 +278,7 @@ std::optional<Position> Replay::find(const StepName& name) {
 
 std::vector<Span> Replay::spans_touching(const Region& array, Address address, u64 bytes, bool writing) const {
     const std::vector<Checkpoint>& checkpoints = state_->index.checkpoints;
-    const auto start_of = [&](std::size_t i) {
-        return i < checkpoints.size() ? count_of(checkpoints[i].counts, Unit::instruction) : end();
-    };
+    const auto start_of = [&](std::size_t i) { return i < checkpoints.size() ? position_at(checkpoints[i]) : end(); };
     std::vector<Span> spans;
     for (std::size_t i = 0; i < checkpoints.size(); ++i)
         if (checkpoints[i].footprint.may_hold(array, address, bytes, writing))
@@ -255,11 +299,13 @@ Span Replay::span_of_blocks(u32 launch, u64 first_block, u64 last_block) const {
     return {whole.begin, std::max(whole.begin, whole.end)};
 }
 
-void Replay::play(Span span, const Visitor& visitor) {
+void Replay::play(Span span, const std::optional<WarpChoice>& only, const Visitor& visitor) {
     span.end = std::min(span.end, end());
     if (span.begin >= span.end) return;
     state_->approach(span.begin + 1);
     do {
+        if (only) state_->advance(span.end - position(), false, nullptr, &*only);
+        if (position() == span.end) return;
         state_->advance(1, true);
     } while (visitor(state_->recorder.step(), warp()) && position() < span.end);
 }

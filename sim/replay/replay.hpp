@@ -31,6 +31,16 @@ struct LaunchSpan {
     std::size_t output_before = 0;  // How much of Replay::output was printed before it began.
 };
 
+// Some warps of one launch. Both ends are included.
+struct WarpChoice {
+    u32 launch = 0;
+    u64 first_block = 0;
+    u64 last_block = 0;
+    std::optional<u32> warp;  // Of each block; or else all.
+
+    static WarpChoice of(u32 launch, u64 block, std::optional<u32> warp = {}) { return {launch, block, block, warp}; }
+};
+
 class Observer;
 
 // Where a warp stands between two steps.
@@ -109,7 +119,9 @@ public:
     // In order. Outside them no kernel touches these bytes of a global or constant array; or, if `writing`, changes
     // them. A refused access counts as touching everything.
     std::vector<Span> spans_touching(const Region& array, Address address, u64 bytes, bool writing) const;
-    void play(Span span, const Visitor& visitor);
+    // With `only`, the visitor sees just those warps' steps, and the others' take far less time.
+    void play(Span span, const Visitor& visitor) { play(span, std::nullopt, visitor); }
+    void play(Span span, const std::optional<WarpChoice>& only, const Visitor& visitor);
     // Much quicker than `play`. The observer is sent accesses, faults and warp syncs, and each instruction too if it is
     // following at the start. Watching the next span goes straight on.
     void watch(Span span, Observer& observer);

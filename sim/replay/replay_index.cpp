@@ -13,15 +13,6 @@ constexpr u64 most_spans_per_launch = 1 << 16;
 constexpr u64 most_instructions_with_lines = 300'000;
 constexpr Position not_yet = ~Position{0};
 
-u64 bytes_held(const GridRun::State& grid) {
-    u64 bytes = 0;
-    for (const Block& block : grid.blocks) {
-        bytes += block.shared.size();
-        for (const Warp& warp : block.warps) bytes += warp.registers.size() + warp.local.size();
-    }
-    return bytes;
-}
-
 class Indexer final : public StepRecorder {
 public:
     Indexer(Device& device, u64 interval, ReplayIndex& index) : device_(device), interval_(interval), index_(index) {
@@ -128,6 +119,15 @@ private:
 };
 
 }  // namespace
+
+u64 bytes_held(const GridRun::State& grid) {
+    u64 bytes = 0;
+    for (const Block& block : grid.blocks) {
+        bytes += block.shared.size();
+        for (const Warp& warp : block.warps) bytes += warp.registers.size() + warp.local.size();
+    }
+    return bytes;
+}
 
 void build_index(const Recording& recording, Runner& runner, u64 snapshot_interval, ReplayIndex& index) {
     const u64 interval = std::max<u64>(snapshot_interval, 1);

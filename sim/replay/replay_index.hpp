@@ -26,6 +26,9 @@ struct Checkpoint {
     Footprint footprint;  // From here to the next checkpoint.
 };
 
+// What a copy of it would take.
+u64 bytes_held(const GridRun::State& grid);
+
 // Where the steps of a launch's blocks lie. Each span is for `blocks_per_span` consecutive blocks.
 struct BlockSpans {
     u64 blocks_per_span = 1;

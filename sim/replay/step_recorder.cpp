@@ -1,5 +1,7 @@
 #include "sim/replay/step_recorder.hpp"
 
+#include <algorithm>
+
 #include "sim/assembled/accesses.hpp"
 #include "sim/isa/memory/transfer.hpp"
 
@@ -16,6 +18,30 @@ AccessCost cost_alone(const WarpView& warp, const WarpAccess& access) {
     Request request{access.kind, access.width, access.lanes};
     for (const u32 lane : Lanes{access.lanes}) request.addresses[lane] = access.address(lane);
     return (space == Space::global ? global_cost : shared_cost)(kernel.program->machine(), request);
+}
+
+// Finding a lane's array again costs more than its bytes, so lanes that lie close together are read at once.
+void read_values(const WarpView& warp, StepAccess& access) {
+    const Request& request = access.request;
+    if (request.lanes == 0) return;
+    const u32 first = lowest_lane(request.lanes);
+    Address low = request.addresses[first];
+    Address high = low;
+    for (const u32 lane : Lanes{request.lanes}) {
+        low = std::min(low, request.addresses[lane]);
+        high = std::max(high, request.addresses[lane]);
+    }
+    std::array<std::byte, 8192> all;
+    const bool is_common = space_of(low) == Space::global || space_of(low) == Space::shared;
+    const bool at_once = is_common && high - low <= all.size() - request.width &&
+                         warp.read(first, low, std::span(all).first(static_cast<u32>(high - low) + request.width));
+    for (const u32 lane : Lanes{request.lanes}) {
+        if (at_once) {
+            std::copy_n(all.data() + (request.addresses[lane] - low), request.width, access.values[lane].data());
+        } else {
+            warp.read(lane, request.addresses[lane], std::span(access.values[lane]).first(request.width));
+        }
+    }
 }
 
 }  // namespace
@@ -81,11 +107,7 @@ void StepRecorder::on_executed(const WarpView& warp, const Executed& executed) {
     if (mode_.counts_lines && executed.ends_line) ++counts_[static_cast<std::size_t>(Unit::line)];
     if (!mode_.describes) return;
 
-    if (access_) {
-        const Request& request = access_->request;
-        for (const u32 lane : Lanes{request.lanes})
-            warp.read(lane, request.addresses[lane], std::span(access_->values[lane]).first(request.width));
-    }
+    if (access_) read_values(warp, *access_);
     const OpInfo& info = warp.kernel().info[warp.pc()];
     const bool branch = info.kind == OpKind::branch;
     step_ = {.position = position() + 1,

@@ -153,7 +153,8 @@ ThreadDetails thread_details(const Session& session) {
     inspect::ThreadHistory history(run.inspector, moment.launch->index, thread);
     Position latest = 0;
     Position latest_in_scope = 0;
-    run.replay.play(span, [&](const Step& step, const WarpView& warp) {
+    const WarpChoice own = WarpChoice::of(moment.launch->index, thread.block, thread.thread / moment.warp_size());
+    run.replay.play(span, own, [&](const Step& step, const WarpView& warp) {
         if (!history.feed(step, warp)) return true;
         latest = step.position;
         if (step.kind != OpKind::ret && step.kind != OpKind::exit) latest_in_scope = latest;

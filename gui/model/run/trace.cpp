@@ -54,8 +54,8 @@ std::vector<LaneAccess> lane_accesses(const StepAccess& access, const WarpView& 
 
 Trace make_trace(Replay& replay, inspect::Inspector& inspector, const TraceExtent& extent) {
     Trace trace{extent, {}};
-    replay.play({extent.begin, extent.end}, [&](const Step& step, const WarpView& view) {
-        if (step.name.launch != extent.launch || !extent.blocks.holds(step.name.block)) return true;
+    const WarpChoice traced{extent.launch, extent.blocks.first, extent.blocks.last};
+    replay.play({extent.begin, extent.end}, traced, [&](const Step& step, const WarpView& view) {
         WarpTrace& warp = trace.warps[{step.name.block, step.name.warp}];
         if (warp.first == 0) warp.first = step.position;
         warp.last = step.position;

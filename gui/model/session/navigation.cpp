@@ -20,9 +20,13 @@ Span span_of_followed(const Session& session) {
     return session.run->replay.span_of_blocks(session.moment.launch->index, block, block);
 }
 
+WarpChoice warp_of_followed(const Session& session) {
+    const Moment& moment = session.moment;
+    return WarpChoice::of(moment.launch->index, moment.chosen.block, moment.chosen.thread / moment.warp_size());
+}
+
 bool is_followed_step(const Session& session, const Step& step) {
-    return step.launch == session.moment.launch &&
-           (counts_as(step, session.unit) || stops_at(session, step.launch->kernel->info[step.pc])) &&
+    return (counts_as(step, session.unit) || stops_at(session, step.launch->kernel->info[step.pc])) &&
            takes_part(session.moment.chosen, step);
 }
 
@@ -42,10 +46,11 @@ std::optional<Position> next_step(Session& session) {
     }
     const Span span = span_of_followed(session);
     std::optional<Position> found;
-    replay.play({std::clamp(now, span.begin, span.end), span.end}, [&](const Step& step, const WarpView&) {
-        if (is_followed_step(session, step)) found = step.position;
-        return !found;
-    });
+    replay.play({std::clamp(now, span.begin, span.end), span.end}, warp_of_followed(session),
+                [&](const Step& step, const WarpView&) {
+                    if (is_followed_step(session, step)) found = step.position;
+                    return !found;
+                });
     return found;
 }
 
@@ -64,7 +69,7 @@ std::optional<Position> previous_step(Session& session) {
     std::optional<Position> found;
     for (Position end = std::min(now - 1, span.end); !found && end > span.begin;) {
         const Position begin = end - std::min(stretch, end - span.begin);
-        replay.play({begin, end}, [&](const Step& step, const WarpView&) {
+        replay.play({begin, end}, warp_of_followed(session), [&](const Step& step, const WarpView&) {
             if (is_followed_step(session, step)) found = step.position;
             return true;
         });
@@ -165,8 +170,8 @@ void GoToWarp::operator()(Session& session) const {
     Position any_step = 0;
     Replay& replay = session.run->replay;
     replay.play(replay.span_of_blocks(moment.launch->index, warp.block, warp.block),
+                WarpChoice::of(moment.launch->index, warp.block, warp.warp),
                 [&](const Step& step, const WarpView& view) {
-                    if (step.launch != moment.launch || WarpId{step.name.block, step.name.warp} != warp) return true;
                     any_step = step.position;
                     if (!counts_as(step, session.unit)) return view.live() != 0;
                     counted_step = step.position;

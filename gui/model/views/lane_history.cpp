@@ -118,14 +118,14 @@ private:
 
 void fill_history(Run& run, BlockHistory& history) {
     std::vector<LaneFollower> followers(history.warps.begin(), history.warps.end());
-    run.replay.play(history.span, [&](const Step& step, const WarpView& warp) {
-        if (step.name.launch != history.launch || step.name.block != history.block) return true;
-        followers[step.name.warp].add(step, warp, run.inspector);
-        if (step.kind > OpKind::call && std::ranges::all_of(followers, &LaneFollower::has_arrived)) {
-            for (LaneFollower& follower : followers) follower.stop_waiting(~LaneMask{0}, step.position);
-        }
-        return true;
-    });
+    run.replay.play(history.span, WarpChoice::of(history.launch, history.block),
+                    [&](const Step& step, const WarpView& warp) {
+                        followers[step.name.warp].add(step, warp, run.inspector);
+                        if (step.kind > OpKind::call && std::ranges::all_of(followers, &LaneFollower::has_arrived)) {
+                            for (LaneFollower& follower : followers) follower.stop_waiting(~LaneMask{0}, step.position);
+                        }
+                        return true;
+                    });
 }
 
 struct BlockHistories {

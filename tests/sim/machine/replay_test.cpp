@@ -135,6 +135,35 @@ TEST_CASE("any step has the same state from either direction", "[replay]") {
     }
 }
 
+TEST_CASE("playing only some warps gives just their steps, with the same values", "[replay]") {
+    const Schedule schedule = GENERATE(Schedule::round_robin, Schedule::in_order, Schedule::thread_by_thread);
+    const WarpChoice choice = GENERATE(WarpChoice::of(0, 3, 1), WarpChoice::of(1, 0), WarpChoice{0, 1, 2});
+    Replay replay(std::make_shared<const Recording>(busy_recording({.schedule = schedule})), {}, 50);
+    const Span span{17, replay.end() - 5};
+    std::vector<Position> wanted;
+    replay.play(span, [&](const Step& step, const WarpView&) {
+        const StepName& name = step.name;
+        if (name.launch == choice.launch && name.block >= choice.first_block && name.block <= choice.last_block &&
+            (!choice.warp || name.warp == choice.warp))
+            wanted.push_back(step.position);
+        return true;
+    });
+    REQUIRE(wanted.size() > 20);
+    std::vector<Position> seen;
+    bool values_agree = true;
+    replay.play(span, choice, [&](const Step& step, const WarpView& warp) {
+        seen.push_back(step.position);
+        for (const u32 lane : Lanes{step.access ? step.access->request.lanes : 0}) {
+            StepAccess::Value value{};
+            warp.read(lane, step.access->request.addresses[lane], std::span(value).first(step.access->request.width));
+            values_agree = values_agree && value == step.access->values[lane];
+        }
+        return true;
+    });
+    CHECK(seen == wanted);
+    CHECK(values_agree);
+}
+
 TEST_CASE("launches that wait for each other take turns, and can be stepped through", "[replay]") {
     const Settings settings = GENERATE(values<Settings>({
         {.machine = "h100", .build = Build::optimised, .schedule = Schedule::in_order},
