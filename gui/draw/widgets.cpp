@@ -107,9 +107,8 @@ std::string in_capitals(std::string_view words) {
     for (char& letter : text) {
         if (letter >= 'a' && letter <= 'z') letter = static_cast<char>(letter - 'a' + 'A');
     }
-    if (const std::size_t times = text.find(" X ");
-        times != std::string::npos && times > 0 && text[times - 1] >= '0' && text[times - 1] <= '9')
-        text.replace(times + 1, 1, "×");
+    for (std::size_t at = text.find(" X ", 1); at != std::string::npos; at = text.find(" X ", at + 1))
+        if (text[at - 1] >= '0' && text[at - 1] <= '9') text.replace(at + 1, 1, "×");
     return text;
 }
 

@@ -5,10 +5,12 @@
 #include <algorithm>
 
 #include "gui/model/run/block_hue.hpp"
+#include "gui/model/run/copy_ends.hpp"
 #include "gui/model/run/quoted_code.hpp"
 #include "gui/model/session/navigation.hpp"
 #include "gui/model/session/phrases.hpp"
 #include "sim/analysis/common/array_words.hpp"
+#include "sim/source/excerpt.hpp"
 
 namespace warpchalk::gui {
 namespace {
@@ -32,35 +34,75 @@ struct RacingAccess {
     inspect::Array array;
     Address address = 0;
     u32 width = 0;
+    u32 bytes = 0;  // More than `width` in a bulk copy.
 };
 
-std::optional<RacingAccess> racing_access(const Session& session, const StepName& name, ThreadId thread) {
+// A helper such as `copy16(to, from)` says less than the line that calls it with the array's name.
+SourceLine line_naming(const Session& session, const inspect::Array& array, const SourceLine& where,
+                       std::span<const SourceLine> callers) {
+    const auto names_array = [&](const SourceLine& line) {
+        return inspect::Excerpt(source_line_text(session.run->report().sources, line)).has(array.name);
+    };
+    if (names_array(where)) return where;
+    const auto caller = std::ranges::find_if(callers, names_array);
+    return caller != callers.end() ? *caller : where;
+}
+
+// What the thread touches at the step: one place or, if it starts a copy, the target and then the source.
+std::vector<RacingAccess> racing_accesses(const Session& session, const StepName& name, ThreadId thread,
+                                          std::span<const SourceLine> callers) {
     Run& run = *session.run;
     const std::optional<Position> position = run.replay.find(name);
-    if (!position) return std::nullopt;
+    if (!position) return {};
     const Moment moment = moment_at(run, *position, thread);
     const LaneAccess* lane = moment.accessed() ? moment.access->of_lane(thread.thread % moment.warp_size()) : nullptr;
-    if (lane == nullptr || lane->array == nullptr) return std::nullopt;
+    if (lane == nullptr || lane->array == nullptr) return {};
 
     const Request& request = moment.access->request();
-    const inspect::Array& array = *lane->array;
+    const auto element = [&](const LaneAccess& place) {
+        return inspect::element_name(*place.array, place.address, request.width);
+    };
+    std::vector<RacingAccess> found;
+    const auto add = [&](const LaneAccess& place, u32 bytes, bool writes, std::string deed) {
+        found.push_back(
+            {{.thread = thread,
+              .position = *position,
+              .title = fmt::format("{} · warp {} · thread {}", block_text(*moment.launch, thread.block), name.warp,
+                                   index_text(thread.thread, moment.launch->block)),
+              .brief_title = fmt::format("block {} · thread {}", thread.block, thread.thread),
+              .line = quoted_line(session, line_naming(session, *place.array, *moment.step->where, callers)),
+              .deed = std::move(deed),
+              .writes = writes,
+              .hue = block_hue(moment.launch->grid, thread.block)},
+             *place.array,
+             place.address,
+             request.width,
+             bytes});
+    };
+    run.replay.seek(*position);
+    for (const CopyEnds& copy : copy_ends(run.replay.warp(), lane_bit(lane->lane), run.inspector)) {
+        const std::string deed = fmt::format(
+            "starts copying {} to {}", copy.from.array != nullptr ? element(copy.from) : "zeros", element(copy.to));
+        add(copy.to, copy.bytes, true, deed);
+        if (copy.from.array != nullptr) add(copy.from, copy.bytes, false, deed);
+    }
+    if (!found.empty()) return found;
     const std::string value = inspect::value_text(
-        array, lane->address, std::span(moment.access->step.access->values[lane->lane]).first(request.width));
+        *lane->array, lane->address, std::span(moment.access->step.access->values[lane->lane]).first(request.width));
     const bool writes = request.kind != AccessKind::load;
-    return RacingAccess{
-        {.thread = thread,
-         .position = *position,
-         .title = fmt::format("{} · warp {} · thread {}", block_text(*moment.launch, thread.block), name.warp,
-                              index_text(thread.thread, moment.launch->block)),
-         .brief_title = fmt::format("block {} · thread {}", thread.block, thread.thread),
-         .line = quoted_line(session, *moment.step->where),
-         .deed = fmt::format("{} {} {} {}", verb_of(request.kind),
-                             inspect::element_name(array, lane->address, request.width), writes ? "←" : "→", value),
-         .writes = writes,
-         .hue = block_hue(moment.launch->grid, thread.block)},
-        array,
-        lane->address,
-        request.width};
+    add(*lane, request.width, writes,
+        fmt::format("{} {} {} {}", verb_of(request.kind), element(*lane), writes ? "←" : "→", value));
+    return found;
+}
+
+// The first that overlaps one of the others, or else the first.
+const RacingAccess& meeting(std::span<const RacingAccess> own, std::span<const RacingAccess> others) {
+    const auto found = std::ranges::find_if(own, [&](const RacingAccess& one) {
+        return std::ranges::any_of(others, [&](const RacingAccess& other) {
+            return one.address < other.address + other.bytes && other.address < one.address + one.bytes;
+        });
+    });
+    return found != own.end() ? *found : own.front();
 }
 
 void add_neighbours(const RacingAccess& access, RacePicture& picture) {
@@ -84,8 +126,7 @@ std::vector<std::vector<const SourceLine*>> barriers_visited(Replay& replay, con
     std::vector<std::vector<const SourceLine*>> visited(launch.block.count());
     const StepName& arrival = *finding.step;
     replay.play(replay.span_of_blocks(arrival.launch, arrival.block, arrival.block),
-                [&](const Step& step, const WarpView& warp) {
-                    if (step.name.block != arrival.block) return true;
+                WarpChoice::of(arrival.launch, arrival.block), [&](const Step& step, const WarpView& warp) {
                     if (takes_part(*finding.thread, step) && step.name.instruction > arrival.instruction) return false;
                     if (step.kind == OpKind::barrier)
                         for (const u32 lane : Lanes{step.active})
@@ -112,15 +153,17 @@ std::optional<RacePicture> race_picture(const Session& session) {
     if (finding == nullptr || finding->related.empty()) return std::nullopt;
     const RelatedLine& related = finding->related.front();
     if (!related.step || !related.thread) return std::nullopt;
-    const std::optional<RacingAccess> own = racing_access(session, *finding->step, *finding->thread);
-    const std::optional<RacingAccess> other = racing_access(session, *related.step, *related.thread);
-    if (!own || !other) return std::nullopt;
+    const std::vector<RacingAccess> ours = racing_accesses(session, *finding->step, *finding->thread, finding->callers);
+    const std::vector<RacingAccess> theirs = racing_accesses(session, *related.step, *related.thread, related.callers);
+    if (ours.empty() || theirs.empty()) return std::nullopt;
+    const RacingAccess& own = meeting(ours, theirs);
 
-    RacePicture picture{.sides = {own->side, other->side}};
+    RacePicture picture{.sides = {own.side, meeting(theirs, ours).side}};
     std::ranges::stable_sort(picture.sides, {}, &RaceSide::position);
-    add_neighbours(*own, picture);
-    picture.caption = fmt::format("Two threads touch {}, and nothing says which comes first.",
-                                  inspect::element_name(own->array, own->address, own->width));
+    add_neighbours(own, picture);
+    picture.caption = fmt::format("{} touch {}, and nothing says which comes first.",
+                                  *finding->thread == *related.thread ? "A thread and its copy" : "Two threads",
+                                  inspect::element_name(own.array, own.address, own.width));
     if (!finding->details.empty()) picture.reason = finding->details.front();
     return picture;
 }

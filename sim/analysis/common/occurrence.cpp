@@ -6,6 +6,7 @@
 #include <limits>
 
 #include "sim/base/text.hpp"
+#include "sim/inspect/program_source.hpp"
 #include "sim/model/machine.hpp"
 
 namespace warpchalk {
@@ -50,6 +51,33 @@ std::string box_of_threads_text(const Launch& launch, const ThreadSet& threads) 
                                       : fmt::format("{} from {} to {}", "xyz"[axis], first, last));
     }
     return fmt::format("{}those with {} in the grid", volume == threads.count() ? "" : "some of ", listed(sides));
+}
+
+// An instruction's location, and then those of the calls that it was inlined through, as Module::locations has them.
+// The -G build tells only which instructions such a call has. The caller's own just before them bears its line.
+std::vector<u32> inlined_locations(const Kernel& kernel, Pc pc) {
+    const ptx::Instruction* instruction = kernel.info[pc].instruction;
+    if (instruction == nullptr) return {};
+    const KernelFunction& function = kernel.functions[kernel.info[pc].function];
+    const std::vector<ptx::Location>& locations = kernel.program->modules()[function.module].locations;
+    std::vector<u32> found;
+    for (u32 at = instruction->location; at != 0; at = locations[at].inlined_at) found.push_back(at);
+    const ptx::DebugFunction* debug = inspect::is_as_written(kernel, kernel.info[pc].function)
+                                          ? inspect::debug_function(kernel, kernel.info[pc].function)
+                                          : nullptr;
+    if (debug == nullptr) return found;
+    const std::vector<ptx::Instruction>& code = function.source->instructions;
+    auto index = static_cast<u32>(instruction - code.data());
+    const ptx::DebugScope* scope = &debug->scopes[debug->owner_at(index)];
+    for (u32 depth = scope->inline_depth; depth > 0;) {
+        for (const ptx::CodeRange& range : scope->ranges) index = std::min(index, range.begin);
+        if (index == 0) break;
+        scope = &debug->scopes[debug->owner_at(--index)];
+        if (scope->inline_depth >= depth) continue;
+        depth = scope->inline_depth;
+        found.push_back(code[index].location);
+    }
+    return found;
 }
 
 }  // namespace
@@ -100,11 +128,8 @@ Occurrence Occurrence::at(const WarpView& warp, u32 lane) {
 std::vector<SourceLine> callers_of(const Kernel& kernel, std::span<const StackFrame> stack, const SourceLine& where) {
     std::vector<SourceLine> callers;
     for (const StackFrame& frame : stack) {
-        const ptx::Instruction* instruction = kernel.info[frame.pc].instruction;
-        const u32 module = kernel.functions[frame.function].module;
-        const std::vector<ptx::Location>& locations = kernel.program->modules()[module].locations;
-        for (u32 at = instruction != nullptr ? instruction->location : 0; at != 0; at = locations[at].inlined_at) {
-            const SourceLine line = kernel.program->user_line(module, at);
+        for (const u32 location : inlined_locations(kernel, frame.pc)) {
+            const SourceLine line = kernel.program->user_line(kernel.functions[frame.function].module, location);
             const SourceLine& inner = callers.empty() ? where : callers.back();
             if (line.known() && (line.line != inner.line || line.file != inner.file)) callers.push_back(line);
         }
