@@ -40,8 +40,10 @@ u64 start_around(u64 middle, u64 length) {
 CellWindow line_window(const ArrayForm& form, ArraySight sight) {
     const u64 fold = std::bit_ceil(divided_up(sight.span, most_line_cells));
     const u64 cells = divided_up(sight.span, fold);
-    const u64 narrow = cells <= 64 ? 8 : cells <= 256 ? 16 : 32;
-    const u64 columns = std::min(cells, !form.wide ? narrow : cells <= 256 ? 32 : cells <= 1024 ? 64 : 128);
+    const u64 columns = !form.wide ? wrapped_width(cells)
+                                   : std::min<u64>(cells, cells <= 256    ? 32
+                                                          : cells <= 1024 ? 64
+                                                                          : 128);
     CellWindow window{.count = form.count,
                       .width = columns * fold * pixel_length(form),
                       .columns = columns,
@@ -102,6 +104,19 @@ CellStretch CellWindow::stretch(u64 element) const {
     const u64 from = begin + first_column + column * fold_columns;
     if (column >= columns) return {std::nullopt, from, end};
     return {(layer * rows + row) * columns + column, from, std::min(from + fold_columns, end)};
+}
+
+u64 wrapped_width(u64 cells) {
+    return std::min<u64>(cells, cells <= 64 ? 8 : cells <= 256 ? 16 : 32);
+}
+
+CellWindow window_folded_to(const ArrayForm& form, u64 most_rows, u64 most_columns) {
+    CellWindow window{.count = form.count, .width = form.width};
+    window.fold_rows = divided_up(window.all_rows(), most_rows);
+    window.fold_columns = divided_up(form.width, most_columns);
+    window.rows = divided_up(window.all_rows(), window.fold_rows);
+    window.columns = divided_up(form.width, window.fold_columns);
+    return window;
 }
 
 ElementPlace place_of(const ArrayForm& form, u64 element) {

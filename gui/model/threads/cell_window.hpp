@@ -70,9 +70,13 @@ struct ArraySight {
     bool operator==(const ArraySight&) const = default;
 };
 
-// There must be a width, for these two. The second moves the box inside the array, and folds it if it is large.
+// The cells in a row of a narrow line that has so many.
+u64 wrapped_width(u64 cells);
+
+// There must be a width, for these three. The second moves the box inside the array, and folds it if it is large.
 ElementPlace place_of(const ArrayForm& form, u64 element);
 CellWindow window_over(const ArrayForm& form, ElementBox box);
+CellWindow window_folded_to(const ArrayForm& form, u64 most_rows, u64 most_columns);
 
 CellWindow whole_window(const ArrayForm& form);
 CellWindow window_at(const ArrayForm& form, ArraySight sight);

@@ -61,51 +61,41 @@ CopyPanels::CopyPanels(const Session& session, std::span<const CopiedStretch> st
 void CopyPanels::add_array(const inspect::Array& array, Address low, Address high, std::size_t most_panels) {
     Layout whole{
         .array = &array, .name = inspect::array_title(array), .begin = array.begin, .size = array.element_size(4)};
-    whole.count = std::max<u64>(1, array.bytes / whole.size);
-    const u64 width = shape_of(session_, array).width;
+    ArrayForm form{.count = std::max<u64>(1, array.bytes / whole.size), .width = shape_of(session_, array).width};
     const u64 stages = array.space == Space::shared && array.extents.size() > 1 ? array.extents.front() : 1;
     if (stages > 1 && stages <= most_panels) {
+        form = {.count = form.count / stages, .width = array.extents.size() > 2 ? array.extents.back() : 0};
         for (u64 stage = 0; stage < stages; ++stage) {
             Layout part = whole;
             part.name += fmt::format("[{}]", stage);
-            part.count /= stages;
-            part.begin += stage * part.count * part.size;
-            part.width = array.extents.size() > 2 ? array.extents.back() : 0;
-            add_layout(std::move(part));
+            part.begin += stage * form.count * part.size;
+            add_layout(std::move(part), form);
         }
         return;
     }
-    whole.width = width;
     // Of a long array, the block's part could not be seen.
-    const u64 row = std::max<u64>(width, 1);
+    const u64 row = std::max<u64>(form.width, 1);
     const u64 first = (low - array.begin) / whole.size / row * row;
-    const u64 used = std::min(round_up(cells_for(high - array.begin, whole.size), row), whole.count) - first;
-    if (array.space != Space::shared && whole.count > std::max(8 * used, most_cells_with_values)) {
+    const u64 used = std::min(round_up(cells_for(high - array.begin, whole.size), row), form.count) - first;
+    if (array.space != Space::shared && form.count > std::max(8 * used, most_cells_with_values)) {
         whole.begin += first * whole.size;
-        whole.count = used;
-        whole.details = width != 0 ? fmt::format("rows {} to {}", first / row, (first + used - 1) / row)
-                                   : fmt::format("{} to {}", first, first + used - 1);
+        form.count = used;
+        whole.details = form.width != 0 ? fmt::format("rows {} to {}", first / row, (first + used - 1) / row)
+                                        : fmt::format("{} to {}", first, first + used - 1);
     }
-    add_layout(std::move(whole));
+    add_layout(std::move(whole), form);
 }
 
-void CopyPanels::add_layout(Layout layout) {
+void CopyPanels::add_layout(Layout layout, ArrayForm form) {
     const u64 most_rows = are_targets_ ? 32 : 16;
-    const u64 most_columns = layout.width == 0 ? 128 : 64;
+    const u64 most_columns = form.width == 0 ? 128 : 64;
     if (layout.details.empty()) {
-        layout.details = layout.width != 0 ? fmt::format("{} × {}", cells_for(layout.count, layout.width), layout.width)
-                                           : counted(layout.count, "element");
+        layout.details = form.width != 0 ? fmt::format("{} × {}", cells_for(form.count, form.width), form.width)
+                                         : counted(form.count, "element");
     }
-    if (layout.width == 0) {
-        const u64 wrapped = layout.count <= 64 ? 8 : layout.count <= 256 ? 16 : 32;
-        layout.width = are_targets_ ? std::min(wrapped, layout.count) : layout.count;
-    }
-    const u64 rows = cells_for(layout.count, layout.width);
-    layout.fold_rows = cells_for(rows, most_rows);
-    layout.fold_columns = cells_for(layout.width, most_columns);
-    layout.rows = static_cast<u32>(cells_for(rows, layout.fold_rows));
-    layout.columns = static_cast<u32>(cells_for(layout.width, layout.fold_columns));
-    layout.cells.resize(layout.rows * layout.columns);
+    if (form.width == 0) form.width = are_targets_ ? wrapped_width(form.count) : form.count;
+    layout.window = window_folded_to(form, most_rows, most_columns);
+    layout.cells.resize(static_cast<std::size_t>(layout.window.size()));
     layouts_.push_back(std::move(layout));
 }
 
@@ -113,12 +103,10 @@ void CopyPanels::for_each_cell(const CopiedStretch& stretch, FunctionRef<void(st
     for (std::size_t panel = 0; panel < layouts_.size(); ++panel) {
         const Layout& layout = layouts_[panel];
         const Address from = std::max(stretch.address, layout.begin);
-        const Address to = std::min(stretch.address + stretch.bytes, layout.begin + layout.count * layout.size);
+        const Address to = std::min(stretch.address + stretch.bytes, layout.begin + layout.window.count * layout.size);
         if (from >= to) continue;
-        for (u64 element = (from - layout.begin) / layout.size; layout.begin + element * layout.size < to; ++element) {
-            visit(panel, static_cast<u32>(element / layout.width / layout.fold_rows * layout.columns +
-                                          element % layout.width / layout.fold_columns));
-        }
+        for (u64 element = (from - layout.begin) / layout.size; layout.begin + element * layout.size < to; ++element)
+            visit(panel, static_cast<u32>(layout.window.cell(element).value()));
     }
 }
 
@@ -133,7 +121,7 @@ std::vector<CopyLink> CopyPanels::links(std::span<const CopiedStretch> stretches
     std::map<std::size_t, std::pair<u32, u32>> columns;
     for (const CopiedStretch& stretch : stretches) {
         for_each_cell(stretch, [&](std::size_t panel, u32 cell) {
-            const u32 column = cell % layouts_[panel].columns;
+            const auto column = static_cast<u32>(cell % layouts_[panel].window.columns);
             auto& [low, high] = columns.try_emplace(panel, column, column).first->second;
             low = std::min(low, column);
             high = std::max(high, column);
@@ -142,16 +130,16 @@ std::vector<CopyLink> CopyPanels::links(std::span<const CopiedStretch> stretches
     std::vector<CopyLink> found;
     found.reserve(columns.size());
     for (const auto& [panel, ends] : columns)
-        found.push_back({panel, real(ends.first + ends.second + 1) / real(2 * layouts_[panel].columns)});
+        found.push_back({panel, real(ends.first + ends.second + 1) / real(2 * layouts_[panel].window.columns)});
     return found;
 }
 
 // What a target holds before its copy has landed is anyone's guess.
 std::vector<std::string> CopyPanels::values_of(const Layout& layout) const {
-    if (layout.count > most_cells_with_values || layout.fold_rows * layout.fold_columns > 1) return {};
+    if (layout.window.count > most_cells_with_values || layout.window.folded()) return {};
     Replay& replay = session_.run->replay;
     replay.seek(session_.moment.position);
-    std::vector<std::string> values(static_cast<std::size_t>(layout.count));
+    std::vector<std::string> values(static_cast<std::size_t>(layout.window.count));
     std::vector<std::byte> bytes(layout.size);
     for (std::size_t i = 0; i < values.size(); ++i) {
         const Address address = layout.begin + i * layout.size;
@@ -168,9 +156,9 @@ std::vector<CopyPanel> CopyPanels::finish() const {
     std::vector<CopyPanel> panels;
     panels.reserve(layouts_.size());
     for (const Layout& layout : layouts_) {
-        panels.push_back({layout.name, layout.details, layout.rows, layout.columns,
-                          layout.fold_rows * layout.fold_columns > 1, patches_of(layout.cells, layout.columns),
-                          values_of(layout)});
+        const auto columns = static_cast<u32>(layout.window.columns);
+        panels.push_back({layout.name, layout.details, static_cast<u32>(layout.window.rows), columns,
+                          layout.window.folded(), patches_of(layout.cells, columns), values_of(layout)});
     }
     return panels;
 }

@@ -1,6 +1,7 @@
 // The arrays at one end of a block's copies, cut into panels and folded into cells.
 #pragma once
 
+#include "gui/model/threads/cell_window.hpp"
 #include "gui/model/waiting/copies_picture.hpp"
 #include "sim/base/function_ref.hpp"
 
@@ -29,18 +30,13 @@ private:
         std::string name;
         std::string details;
         Address begin = 0;
-        u64 count = 0;  // Of elements, as is the next.
-        u64 width = 1;
-        u32 size = 1;
-        u64 fold_rows = 1;
-        u64 fold_columns = 1;
-        u32 rows = 1;
-        u32 columns = 1;
+        u32 size = 1;       // Of an element.
+        CellWindow window;  // Over all the elements from `begin`.
         std::vector<CopyState> cells;
     };
 
     void add_array(const inspect::Array& array, Address low, Address high, std::size_t most_panels);
-    void add_layout(Layout layout);
+    void add_layout(Layout layout, ArrayForm form);
     void for_each_cell(const CopiedStretch& stretch, FunctionRef<void(std::size_t panel, u32 cell)> visit) const;
     std::vector<std::string> values_of(const Layout& layout) const;
 
