@@ -20,11 +20,17 @@ Canvas::Canvas(const Theme& colours, Surface& surface, Input given, float scale)
     if (surface.log) log_ = &surface.log.emplace().text;
     if (surface.drawing) surface.drawing->clear();
     surface.next_frame.reset();
+    surface.zooming.clear();
     if (input.clicks > 0) surface.focus = 0;
 }
 
 void Canvas::wake_in(double seconds) {
     surface_.next_frame = std::min(seconds, surface_.next_frame.value_or(seconds));
+}
+
+float Canvas::zooming_wheel(Rect rect) {
+    surface_.zooming.push_back({rect.x * scale_, rect.y * scale_, rect.w * scale_, rect.h * scale_});
+    return wheel(rect);
 }
 
 float Canvas::eased(std::string_view id, float target) {

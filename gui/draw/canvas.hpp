@@ -100,6 +100,8 @@ public:
     Touch control(Rect rect, std::string_view id, std::optional<u64> index);
     // Notches turned away from the user while the pointer is over `rect`.
     float wheel(Rect rect) const { return hovering(rect) ? input.wheel : 0; }
+    // The same for a picture that the wheel zooms. In a browser, a pinch there turns the wheel too.
+    float zooming_wheel(Rect rect);
     virtual bool hovering(Rect rect) const = 0;
     // Likewise, where no control is under the pointer. It then has the shape for text.
     virtual bool hovering_text(Rect rect) = 0;

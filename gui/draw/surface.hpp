@@ -54,6 +54,7 @@ struct Surface {
     std::optional<Drawing> drawing;    // Of the last frame, if it is wanted.
     std::optional<FrameLog> log;       // Likewise.
     std::optional<double> next_frame;  // In how many seconds the last frame asked for another.
+    std::vector<Rect> zooming;         // Where, in pixels, the wheel zoomed in the last frame.
     bool pointer_hidden = false;       // It then hovers over nothing.
 
     // The rest is the canvas's own.

@@ -40,7 +40,7 @@ void draw_row_at_its_zoom(const PaintContext& context, Rect area, const RowPictu
     draw_row_picture(context, area, row);
     const float distance = std::min(1.0F, std::abs(context.zoom - context.model.zoom.zoom));
     if (distance > 0) context.canvas.fill(area.inset(-4), context.theme.panel.faded(distance));
-    const float notches = context.canvas.wheel(area);
+    const float notches = context.canvas.zooming_wheel(area);
     if (notches != 0 && distance < 0.1F) context.commands.emplace_back(ZoomBy{notches > 0 ? 1 : -1});
 }
 

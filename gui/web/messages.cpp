@@ -129,9 +129,10 @@ Js js_elements(const PageElements& elements) {
         });
         return js_object("lines", lines, "clip", js_rect(passage.lines.front().clip));
     });
-    return js_object("passages", passages, "atLastControl", elements.at_last_control, "fields", fields, "menu", menu,
-                     "menuAnchor", js_rect(elements.menu_anchor), "tooltip", elements.tooltip, "cursor",
-                     elements.cursor, "copied", js_text(elements.copied), "opened", js_text(elements.opened));
+    const Js zooming = js_list(elements.zooming, [](const Rect& rect) { return js_rect(rect); });
+    return js_object("passages", passages, "zooming", zooming, "atLastControl", elements.at_last_control, "fields",
+                     fields, "menu", menu, "menuAnchor", js_rect(elements.menu_anchor), "tooltip", elements.tooltip,
+                     "cursor", elements.cursor, "copied", js_text(elements.copied), "opened", js_text(elements.opened));
 }
 
 Js js_scene(const Scene& scene) {

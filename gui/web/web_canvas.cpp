@@ -89,6 +89,7 @@ WebCanvas::~WebCanvas() {
     if (elements_.menu.empty()) kept_.menu = 0;
     if (surface_.pointer_hidden) elements_.cursor = "none";
     elements_.at_last_control = at_last_stop();
+    if (!has_overlay_) elements_.zooming = surface_.zooming;
     kept_.dragged = input.dragging;
     kept_.covered = has_overlay_;
     kept_.typing = keyboard_held_ || field_active();

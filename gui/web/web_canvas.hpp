@@ -36,6 +36,7 @@ struct PageElements {
 
     std::vector<Field> fields;
     std::vector<Passage> passages;
+    std::vector<Rect> zooming;
     bool at_last_control = false;
     std::vector<MenuItem> menu;  // Empty unless one is open.
     Rect menu_anchor;

@@ -288,6 +288,7 @@ private:
         const Drag drag = drag_of(canvas_, id, touch);
         ArrayGrip& grip = canvas_.kept<ArrayGrip>();
         const Point pointer = canvas_.pointer();
+        const float notches = canvas_.zooming_wheel(panel);
         if (drag.began) grip = {window_};
         if (drag.moving && !grip.window.whole()) {
             return look(panned(map_.form, grip.window, std::llround((drag.from.x - pointer.x) / tiling_.pitch.x),
@@ -296,7 +297,7 @@ private:
         const std::optional<u64> cell =
             touch.hovered ? tiling_.index_at({pointer.x - corner_.x, pointer.y - corner_.y}) : std::nullopt;
         if (!cell) return;
-        grip.notches += canvas_.wheel(panel);
+        grip.notches += notches;
         if (std::abs(grip.notches) >= 0.9F) {
             const bool in = std::exchange(grip.notches, 0.0F) > 0;
             if (in || !window_.whole()) look(zoomed(map_.form, window_, in, window_.element(*cell)));

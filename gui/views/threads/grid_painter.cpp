@@ -274,6 +274,7 @@ private:
 
     void use_pointer() {
         const Touch touch = canvas_.touch(panel_, "grid", 0);
+        const float notches = canvas_.zooming_wheel(panel_);
         if (!touch.hovered) return;
         const Point at{sight_.x + (canvas_.pointer().x - panel_.x) / unit_,
                        sight_.y + (canvas_.pointer().y - panel_.y) / unit_};
@@ -281,7 +282,7 @@ private:
         const std::optional<ThreadId> thread = shape_.thread_at(at);
         std::optional<ThreadId> target = thread;
         if (!target && block && *block != map_.chosen.block) target = ThreadId{*block, 0};
-        if (const float notches = canvas_.wheel(panel_); notches != 0)
+        if (notches != 0)
             context_.commands.emplace_back(ZoomTo{zoom_after(notches), notches > 0 ? target : std::nullopt});
         if (!block) return;
         if (!thread || unit_ < smallest_thread) {

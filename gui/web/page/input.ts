@@ -1,5 +1,6 @@
 // Gathers what the user does into one Input for each frame.
 import { hasSelection, passageLayer } from "./passages";
+import { Pinch } from "./pinch";
 import type { Input, Point } from "./protocol";
 
 const namedKeys: Record<string, string> = {
@@ -34,6 +35,7 @@ export class InputQueue {
   controlFocused = false;
   /** Then Tab leaves it. */
   atLastControl = false;
+  readonly pinch: Pinch;
   /** Each is one frame's news. A press, a release or a key has a frame of its own, so that none is lost. */
   private waiting: { news: Partial<Input>; open: boolean }[] = [];
   private held = { pointer: nowhere, buttonDown: false, dragging: false, byTouch: false, shift: false };
@@ -44,6 +46,15 @@ export class InputQueue {
     private readonly canvas: HTMLCanvasElement,
     private readonly onInput: () => void,
   ) {
+    this.pinch = new Pinch([canvas, passageLayer], {
+      place: (at) => this.place(at),
+      // The first finger has then neither tapped nor dragged.
+      began: this.lost,
+      turned: (pointer, wheel) => {
+        this.add({ pointer, wheel, byTouch: false, pointerUsed: true });
+        this.lost();
+      },
+    });
     for (const surface of [canvas, passageLayer]) {
       surface.addEventListener("pointerdown", this.pressed);
       surface.addEventListener("pointermove", this.moved);
@@ -121,7 +132,7 @@ export class InputQueue {
     return news;
   }
 
-  private place(event: MouseEvent): Point {
+  private place(event: { clientX: number; clientY: number }): Point {
     const { left, top } = this.canvas.getBoundingClientRect();
     return { x: (event.clientX - left) * devicePixelRatio, y: (event.clientY - top) * devicePixelRatio };
   }
@@ -132,6 +143,7 @@ export class InputQueue {
 
   private pressed = (event: PointerEvent): void => {
     if (event.button !== 0 || !event.isPrimary) return;
+    this.pinch.end();
     // A mouse on text may be about to select it.
     if (event.target === this.canvas || event.pointerType === "touch") this.canvas.setPointerCapture(event.pointerId);
     if (event.target === this.canvas) getSelection()?.removeAllRanges();
@@ -143,7 +155,7 @@ export class InputQueue {
   };
 
   private moved = (event: PointerEvent): void => {
-    if (!event.isPrimary) return;
+    if (!event.isPrimary || this.pinch.underWay) return;
     const news = this.latest();
     news.pointer = this.place(event);
     news.byTouch = event.pointerType === "touch";
@@ -151,7 +163,7 @@ export class InputQueue {
   };
 
   private released = (event: PointerEvent): void => {
-    if (event.button !== 0 || !event.isPrimary) return;
+    if (event.button !== 0 || !event.isPrimary || this.pinch.underWay) return;
     if (hasSelection() && event.pointerType !== "touch") this.lost();
     else this.add({ pointer: this.place(event), buttonDown: false, dragging: false, pointerUsed: true });
   };

@@ -125,6 +125,7 @@ function showFrame(frame: Frame): void {
   overlaid.show(frame.elements, pointer);
   input.controlFocused = frame.focused;
   input.atLastControl = frame.elements.atLastControl;
+  input.pinch.areas = frame.elements.zooming;
   updateAddress();
   clearTimeout(timers.wake);
   if (frame.estimating && input.empty) startEstimate();

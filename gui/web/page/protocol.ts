@@ -65,6 +65,8 @@ export interface Passage {
 export interface Elements {
   fields: Field[];
   passages: Passage[];
+  /** Where the wheel zooms a picture. */
+  zooming: Rect[];
   atLastControl: boolean;
   menu: { label: string; ticked: boolean; heading: boolean }[];
   menuAnchor: Rect;

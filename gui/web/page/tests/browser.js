@@ -73,6 +73,20 @@ export function visitor(browser, host) {
   };
 }
 
+/** Puts two fingers down on either side of a place, spreads them to three times as far apart, and lifts them. */
+export async function spread(page, { x, y }) {
+  const session = await page.context().newCDPSession(page);
+  const touch = (type, ...offsets) =>
+    session.send("Input.dispatchTouchEvent", { type, touchPoints: offsets.map((by, id) => ({ x: x + by, y, id })) });
+  await touch("touchStart", -30);
+  await touch("touchStart", -30, 30);
+  for (const by of [45, 60, 75, 90]) {
+    await touch("touchMove", -by, by);
+    await page.waitForTimeout(30);
+  }
+  await touch("touchEnd");
+}
+
 /** Puts a finger down, moves it in a line, lets it rest, and lifts it. */
 export async function swipe(page, from, to) {
   const session = await page.context().newCDPSession(page);

@@ -4,7 +4,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { after, test } from "node:test";
 import axe from "axe-core";
-import { devices, launch, plainHost, reaches, scratch, shows, swipe, visitor, warpchalk } from "./browser.js";
+import { devices, launch, plainHost, reaches, scratch, shows, spread, swipe, visitor, warpchalk } from "./browser.js";
 
 const site = join(scratch, "site");
 warpchalk("site", site, "threads", "coalescing");
@@ -154,6 +154,14 @@ test("a finger drags the timeline of a tablet", async (context) => {
   // A little beneath it, as a finger may land.
   await swipe(page, { x: 520, y: height - 17 }, { x: 1170, y: height - 17 });
   await reaches(page, /step=16/);
+});
+
+test("a pinch on the threads zooms them, and not the page", async (context) => {
+  const page = await visit(context, "target=threads&view=threads&step=1", devices.tablet);
+  assert.doesNotMatch(page.url(), /zoom/);
+  await spread(page, { x: 780, y: 300 });
+  await reaches(page, /zoom/);
+  assert.equal(await page.evaluate(() => globalThis.visualViewport.scale), 1);
 });
 
 test("a phone has readable words, sharp, in a column that a finger scrolls", async (context) => {
