@@ -83,10 +83,11 @@ public:
         if (row.line == model_.line)
             canvas_.fill(rect.inset(4, 0), mix(theme.panel, theme.accent, caret ? 0.09F : 0.17F),
                          row.first && row.last ? 4 : 0);
-        draw_selection(rect, row);
         const auto mark = model_.marks.find(row.line);
+        if (mark != model_.marks.end() && mark->second.clue) canvas_.fill(rect.inset(4, 0), theme.write.faded(0.16F));
+        draw_selection(rect, row);
         if (mark != model_.marks.end() && !mark->second.aside)
-            canvas_.fill({rect.x + 4, rect.y + 2, 3, rect.h - 4}, theme.bad, 1);
+            canvas_.fill({rect.x + 4, rect.y + 2, 3, rect.h - 4}, colour_of(mark->second), 1);
         if (row.first) draw_line_number(rect, row.line);
         draw_code(rect, row);
         draw_error_places(rect, band.row);
@@ -98,6 +99,9 @@ public:
 
 private:
     TextStyle error_style() const { return canvas_.theme.note().sized(13).in(canvas_.theme.bad); }
+    Colour colour_of(const LineMark& mark) const {
+        return mark.clue ? canvas_.theme.write : mark.aside ? canvas_.theme.accent : canvas_.theme.bad;
+    }
     std::string_view text_of(const SourceRow& row) const { return model_.file->lines[row.line - 1]; }
 
     float x_of(Rect band, const SourceRow& row, u32 byte) const {
@@ -168,9 +172,10 @@ private:
 
     void draw_mark(Rect band, const LineMark& mark, u32 line) {
         const Theme& theme = canvas_.theme;
-        const TextStyle style{Face::bold, 12.5F, mark.error ? theme.on_bright : mark.aside ? theme.accent : theme.bad};
+        const bool filled = mark.error || mark.clue;
+        const TextStyle style{Face::bold, 12.5F, filled ? theme.on_bright : colour_of(mark)};
         const Rect box = band.cut_right(canvas_.width(mark.text, style) + 10).with_height(17);
-        if (mark.error) canvas_.fill(box, theme.bad, 4);
+        if (filled) canvas_.fill(box, colour_of(mark), 4);
         canvas_.text(box.centre(), mark.text, style, Align::centre);
         const Touch touch = canvas_.touch(box, "mark", line);
         if (touch.hovered) canvas_.tooltip(read_prose(mark.tip).text);

@@ -24,7 +24,7 @@ Stage question_over(const Session& session, Stage stage);
 // Likewise, unless there is a second run.
 Stage side_by_side(const Session& session, Stage stage, Controls& controls);
 
-Panel source_panel(const Session& session, Controls& controls);
+Panel source_panel(const Session& session, const PointedLine& pointed, Controls& controls);
 Panel knobs_panel(const Session& session, Controls& controls);
 Panel lesson_panel(const Session& session, Controls& controls);
 // An exercise's task and marks; or, for a recording that `grade` saved, why it failed.
@@ -37,7 +37,7 @@ Panel timeline_panel(const TimelineModel& model);
 Panel start_screen(const Session& session, Controls& controls);
 // These two are for present mode. With no words, a slide is all source.
 Panel slide_panel(const Session& session, Panel source);
-Panel footer_panel(const Session& session, const TimelineModel& place, Controls& controls);
+Panel footer_panel(const Session& session, const TimelineModel& place, const PointedLine& pointed, Controls& controls);
 Panel key_list(const std::vector<KeyRow>& rows);
 
 void add_window_keys(Controls& controls);

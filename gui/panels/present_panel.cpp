@@ -90,16 +90,17 @@ struct Footer {
     TimelineModel timeline;
 };
 
-Footer footer_for(const Session& session, const TimelineModel& place) {
+Footer footer_for(const Session& session, const TimelineModel& place, const PointedLine& pointed) {
     Footer footer{.timeline = place};
     const std::vector<FindingRow> findings = finding_rows(session);
     const auto errors = std::ranges::count_if(
         findings, [](const FindingRow& row) { return row.finding && row.severity == Severity::error; });
     if (errors > 0 && !session.question_open()) footer.errors = counted(static_cast<u64>(errors), "error") + " (n)";
     if (session.view == "host" || session.view == "speed") return footer;
-    const SourceLine where = steps_scheduler(session) ? scheduler_line(session)
-                             : session.moment.step    ? *session.moment.step->where
-                                                      : SourceLine{};
+    const SourceLine where = pointed.where.known()      ? pointed.where
+                             : steps_scheduler(session) ? scheduler_line(session)
+                             : session.moment.step      ? *session.moment.step->where
+                                                        : SourceLine{};
     if (const SourceFile* file = find_source(session.run->report().sources, where.file);
         file != nullptr && where.known()) {
         const std::string_view line = file->line(where.line);
@@ -164,9 +165,9 @@ void add_present_keys(const Session& session, Controls& controls) {
     controls.keys.push_back({group, "Show the source and the page's words", {{"P", toggle_slide}}});
 }
 
-Panel footer_panel(const Session& session, const TimelineModel& place, Controls& controls) {
+Panel footer_panel(const Session& session, const TimelineModel& place, const PointedLine& pointed, Controls& controls) {
     if (const std::optional<Remark> remark = remark_for(session)) controls.strips.push_back(remark_strip(*remark));
-    const Footer footer = footer_for(session, place);
+    const Footer footer = footer_for(session, place, pointed);
     return {
         [footer](Canvas& canvas, Rect rect, const Frame& frame) { draw_footer(canvas, rect, footer, frame.commands); },
         [footer](const Canvas& canvas, float width) {

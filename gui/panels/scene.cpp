@@ -28,7 +28,7 @@ std::shared_ptr<const Scene> prepare_scene(const Session& original) {
     add_menus(session, controls);
     const Panel knobs = knobs_panel(session, controls);
     add_present_keys(session, controls);
-    const Panel source = source_panel(session, controls);
+    const Panel source = source_panel(session, stage.points_at, controls);
     add_breakpoints(session, controls);
     add_flow(session, controls);
     add_guessing(session, controls);
@@ -47,7 +47,7 @@ std::shared_ptr<const Scene> prepare_scene(const Session& original) {
     }
 
     const bool slide = session.look.present && session.presenting.on_slide;
-    if (session.look.present && !slide) scene->footer = footer_panel(session, place, controls);
+    if (session.look.present && !slide) scene->footer = footer_panel(session, place, scene->stage.points_at, controls);
     scene->lesson = exercise ? exercise : lesson;
     scene->knobs = exercise && session.source.editing ? Panel{} : knobs;  // The editor needs their room.
     scene->source = slide ? Panel{[](Canvas&, Rect, const Frame&) {}} : source;

@@ -198,10 +198,10 @@ void add_editing_keys(const Toolchain& toolchain, Controls& controls) {
 
 }  // namespace
 
-Panel source_panel(const Session& session, Controls& controls) {
+Panel source_panel(const Session& session, const PointedLine& pointed, Controls& controls) {
     const SourceChoice& choice = session.source;
     const auto source = std::make_shared<const SourceScene>(
-        SourceScene{std::make_shared<const SourceModel>(source_model(session)), choice,
+        SourceScene{std::make_shared<const SourceModel>(source_model(session, pointed)), choice,
                     choice.ptx ? ptx_listing(session) : PtxListing{}, session.look.present});
     watch_files(*source->model, controls);
     add_editing_keys(session.platform->toolchain, controls);

@@ -16,6 +16,7 @@ namespace {
 
 enum class DifferenceMap : u8 { differences, found, expected };
 
+constexpr int value_shades = 12;
 constexpr float difference_map_gap = 14;
 constexpr float difference_title_height = 22;
 
@@ -34,11 +35,14 @@ public:
         } else {
             draw_words(area.cut_bottom(area.h * 0.45F, 10));
         }
-        draw_legend(area.cut_bottom(20, 4));
+        draw_value_legend(area.cut_bottom(18, 1));
+        draw_difference_legend(area.cut_bottom(18, 4));
         draw_maps(area);
     }
 
 private:
+    using Agreement = DifferencePicture::Agreement;
+
     // A cell may be stretched, so that a tall array and a wide one both fill their room.
     Point cell_in(Point room) const {
         constexpr float most_stretch = 2.5F;
@@ -69,18 +73,22 @@ private:
         draw_map(places[2], DifferenceMap::expected, compared_.reference_name);
     }
 
-    Colour agreeing_colour() const { return mix(theme_.panel, theme_.good, 0.22F); }
+    Colour colour_of(Agreement agreement) const {
+        if (agreement == Agreement::all) return mix(theme_.panel, theme_.good, 0.22F);
+        return agreement == Agreement::some ? theme_.write : theme_.bad;
+    }
+
+    // In a few steps, so that neighbours merge.
+    Colour colour_of(float shade) const {
+        const float stepped = std::round(shade * value_shades) / value_shades;
+        return shade < 0 ? theme_.keyword
+                         : mix(theme_.raised, theme_.read, (picture_.is_exact ? 0.6F : 0.85F) * stepped);
+    }
 
     Colour colour_of(const DifferencePicture::Bin& bin, DifferenceMap map) const {
-        // In a few steps, so that neighbours merge; and one wrong element among many is still bright.
-        const auto stepped = [](float share) { return std::round(share * 12) / 12; };
         if (!bin.index) return theme_.panel;
-        if (map == DifferenceMap::differences)
-            return bin.differing == 0 ? agreeing_colour()
-                                      : mix(theme_.panel, theme_.bad, 0.7F + 0.3F * stepped(bin.differing));
-        const float shade = map == DifferenceMap::found ? bin.found : bin.expected;
-        return shade < 0 ? theme_.bad
-                         : mix(theme_.raised, theme_.read, (picture_.is_exact ? 0.6F : 0.85F) * stepped(shade));
+        if (map == DifferenceMap::differences) return colour_of(bin.agreement);
+        return colour_of(map == DifferenceMap::found ? bin.found : bin.expected);
     }
 
     void draw_map(Rect area, DifferenceMap map, const std::string& title) {
@@ -142,7 +150,7 @@ private:
         if (!bin.index) return;
         rect = rect.inset(2, 0);
         if (map == DifferenceMap::differences) {
-            const Colour ink = bin.differing != 0 ? theme_.on_bright : theme_.muted;
+            const Colour ink = bin.agreement != Agreement::all ? theme_.on_bright : theme_.muted;
             if (canvas_.width(std::to_string(compared_.found.size() - 1), theme_.code()) <= rect.w)
                 canvas_.text_if_fits(rect, std::to_string(*bin.index), theme_.code().in(ink));
             return;
@@ -153,12 +161,38 @@ private:
                              theme_.code().in(ink));
     }
 
-    void draw_legend(Rect row) {
-        if (const auto swatch = legend_entry(canvas_, row, "agrees")) canvas_.fill(*swatch, agreeing_colour());
-        if (const auto swatch = legend_entry(canvas_, row, "differs")) canvas_.fill(*swatch, theme_.bad);
-        if (const auto swatch = compared_.first ? legend_entry(canvas_, row, "first") : std::nullopt)
+    void draw_difference_legend(Rect row) {
+        const auto explain = [&](Agreement agreement, std::string_view meaning) {
+            if (std::ranges::none_of(picture_.bins, [&](const DifferencePicture::Bin& bin) {
+                    return bin.index && bin.agreement == agreement;
+                }))
+                return;
+            if (const auto swatch = legend_entry(canvas_, row, meaning)) canvas_.fill(*swatch, colour_of(agreement));
+        };
+        explain(Agreement::all, picture_.is_exact ? "agrees" : "all agree");
+        explain(Agreement::some, "some differ");
+        explain(Agreement::none, picture_.is_exact ? "differs" : "all differ");
+        if (const auto swatch = compared_.first ? legend_entry(canvas_, row, "first wrong") : std::nullopt)
             canvas_.outline(*swatch, theme_.chosen, 1, 2);
         if (canvas_.width(picture_.layout, theme_.note()) < row.w) canvas_.text_in(row, picture_.layout, theme_.note());
+    }
+
+    void draw_value_legend(Rect row) {
+        constexpr float shade_width = 7;
+        const std::string from = "values from " + picture_.least;
+        const std::string to = "to " + picture_.most;
+        const auto width = [&](const std::string& words) { return canvas_.width(words, theme_.note()) + 1; };
+        if (!picture_.least.empty() && width(from) + width(to) + shade_width * (value_shades + 3) <= row.w) {
+            canvas_.text_in(row.cut_left(width(from), shade_width), from, theme_.note());
+            for (int shade = 0; shade <= value_shades; ++shade)
+                canvas_.fill(row.cut_left(shade_width).with_height(14), colour_of(real(shade) / value_shades));
+            row.cut_left(shade_width);
+            canvas_.text_in(row.cut_left(width(to), 16), to, theme_.note());
+        }
+        if (std::ranges::none_of(picture_.bins,
+                                 [](const DifferencePicture::Bin& bin) { return bin.found < 0 || bin.expected < 0; }))
+            return;
+        if (const auto swatch = legend_entry(canvas_, row, "NaN or infinity")) canvas_.fill(*swatch, colour_of(-1.0F));
     }
 
     void draw_words(Rect area) {

@@ -73,16 +73,16 @@ private:
     Colour colour_of(bool odd) const { return odd ? theme_.write : theme_.read; }
 
     void draw_clue(Rect& area) {
-        const auto odd = std::ranges::find_if(nodes_, [](const FoldedNode& node) { return !node.clue.empty(); });
-        if (odd == nodes_.end()) return;
+        const std::optional<u32> odd = folded_.node_with_clue();
+        if (!odd) return;
+        const std::string& clue = nodes_[*odd].clue;
         const TextStyle style{Face::bold, 14.5F, theme_.write};
-        const Rect box = area.cut_top(paragraph_height(canvas_, odd->clue, style, area.w - 16) + 4, 8);
+        const Rect box = area.cut_top(paragraph_height(canvas_, clue, style, area.w - 16) + 4, 8);
         const Touch touch = canvas_.touch(box, "clue");
         canvas_.fill(box, mix(theme_.panel, theme_.write, touch.hovered ? 0.22F : 0.12F), 5);
-        if (touch.clicked)
-            commands_.emplace_back(WalkTo{folded_.paths[static_cast<std::size_t>(odd - nodes_.begin())]});
+        if (touch.clicked) commands_.emplace_back(folded_.walk_to(*odd));
         Rect words = box.inset(8, 2);
-        paragraph(canvas_, words, odd->clue, style);
+        paragraph(canvas_, words, clue, style);
     }
 
     void draw_box(Rect rect, u32 node, Colour colour) {
@@ -90,7 +90,7 @@ private:
         canvas_.fill(rect, mix(theme_.panel, colour, touch.hovered ? 0.26F : 0.1F), 6);
         canvas_.outline(rect, colour, 6, 1.3F);
         if (touch.hovered) canvas_.tooltip(folded_.tips[node]);
-        if (touch.clicked) commands_.emplace_back(WalkTo{folded_.paths[node]});
+        if (touch.clicked) commands_.emplace_back(folded_.walk_to(node));
     }
 
     void draw_name_and_note(Rect row, const std::string& name, std::span<const std::string> notes, Colour ink) {
@@ -151,11 +151,15 @@ private:
         const float line = inner.h / (three ? 3.0F : 2.0F);
         const TextStyle bold{Face::bold, 13.5F, theme_.text};
         const Rect name = inner.cut_top(line);
-        if (!canvas_.text_if_fits(name, node.name, bold)) draw_excerpt(canvas_, name, node.name, bold);
+        // "shuffles in warp_max" may take the line of its amount too.
+        const std::size_t cut = canvas_.width(node.name, bold) > name.w ? node.name.find(" in ") : std::string::npos;
+        const std::string title = node.name.substr(0, cut);
+        if (!canvas_.text_if_fits(name, title, bold)) draw_excerpt(canvas_, name, title, bold);
         const bool is_number = node.amount.starts_with("= ");
         const auto letters = static_cast<std::size_t>(inner.w / canvas_.width("0", theme_.note()));
-        const std::array amounts{node.amount, is_number ? brief_number(node.amount.substr(2), letters)
-                                                        : node.amount.substr(0, node.amount.find(" in "))};
+        const std::array amounts{cut != std::string::npos ? node.name.substr(cut + 1) : node.amount,
+                                 is_number ? brief_number(node.amount.substr(2), letters)
+                                           : node.amount.substr(0, node.amount.find(' ', node.amount.find(' ') + 1))};
         const bool has_amount = three || index == 0 || !node.where.known();
         if (has_amount) draw_fitting_label(canvas_, inner.cut_top(line), amounts, theme_.note().in(theme_.text));
         if (inner.h > 1 && node.where.known())
@@ -179,6 +183,10 @@ private:
         canvas_.fill(row, theme_.raised, 8);
 
         Rect inner = row.inset(5);
+        // The wires lead to all of these boxes together, and not to the one beneath each.
+        if (const float label = canvas_.width("by way of", theme_.note()) + 10;
+            inner.w - label >= least_step_width * real(steps.size()))
+            canvas_.text_in(inner.cut_left(label, 4), "by way of", theme_.note(), Align::centre);
         const auto room = static_cast<std::size_t>(std::max(inner.w / least_step_width, 2.0F));
         if (steps.size() > room) {
             const std::size_t hidden = steps.size() - room + 1;

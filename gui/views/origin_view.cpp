@@ -274,6 +274,7 @@ void draw_origin_controls(Canvas& canvas, Rect row, const OriginModel& model, Co
 Stage prepare_origin_view(const Session& session) {
     OriginModel prepared = origin_model(session);
     Stage stage{prepared.caption, thread_details(session)};
+    stage.points_at = prepared.points_at;
     stage.keys = {{'h', "Fold the values of each array together, or unfold them", toggle_folding}};
     // Words need only the replay's recording and its launches, which never change.
     stage.draw = [model = std::move(prepared), run = session.run](Canvas& canvas, Rect area, const Playback&,

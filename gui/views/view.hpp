@@ -5,6 +5,7 @@
 
 #include "gui/draw/canvas.hpp"
 #include "gui/model/debugging/thread_details.hpp"
+#include "gui/model/run/pointed_line.hpp"
 
 namespace warpchalk::gui {
 
@@ -22,6 +23,7 @@ struct Stage {
     std::vector<StageKey> keys;
     std::string own_captions;       // Of a picture that draws them itself, for a screen reader.
     bool shows_both_sides = false;  // It has the run that is side by side too, and is not drawn twice.
+    PointedLine points_at;
 };
 
 struct View {

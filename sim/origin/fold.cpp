@@ -29,7 +29,7 @@ std::string folded_name(const TracedValue& value) {
         case TracedValue::Kind::cell:
             return value.array != nullptr ? inspect::array_title(*value.array) : "no array";
         case TracedValue::Kind::exchange:
-            return "other lanes";
+            return value.name + "s";
         case TracedValue::Kind::contribution:
             return "atomic " + value.name;
         case TracedValue::Kind::index:
@@ -119,6 +119,7 @@ private:
         } else {
             node.amount = counted(std::max<u64>(held, node.members.size()), "value");
             if (node.cells != 0 && node.cells < held) node.amount += " in " + counted(node.cells, "cell");
+            if (example.kind == TracedValue::Kind::exchange) node.amount += " between lanes";
         }
     }
 
@@ -176,28 +177,20 @@ private:
         return value.maker == TracedValue::Maker::nobody || value.maker == TracedValue::Maker::refusal;
     }
 
-    // The calls that led to the step, innermost first. The -G build does not tell of those that it inlined, but the
-    // instructions just before have their lines.
-    std::vector<SourceLine> callers_at(const Step& step, const WarpView& warp) {
-        constexpr Pc reach = 200;
-        const Kernel& kernel = warp.kernel();
+    // "shuffles in warp_max" says more than a line's number.
+    void name_helper(FoldedNode& node, const TracedValue& value) {
+        const Kernel& kernel = *replay_.launches()[value.made.launch].launch->kernel;
         const inspect::ProgramSource& source = inspector_.source_of(kernel).source();
-        std::vector<SourceLine> callers = callers_of(kernel, warp.stack(), *step.where);
-        const inspect::SourceFunction* helper = source.function_at(*step.where, false);
-        if (helper == source.function_of(kernel)) return callers;
-        for (Pc pc = step.pc; pc-- > step.pc - std::min(step.pc, reach);) {
-            const OpInfo& earlier = kernel.info[pc];
-            if (earlier.function != kernel.info[step.pc].function) break;
-            if (earlier.where.known() && source.function_at(earlier.where, false) != helper)
-                callers.push_back(earlier.where);
-        }
-        return callers;
+        const inspect::SourceFunction* helper = source.function_at(value.where, false);
+        if (helper != nullptr && helper != source.function_of(kernel) && !helper->name.empty())
+            node.name += fmt::format(" in {}", helper->name);
     }
 
     // A helper such as `copy16(to, from)` says less than the line that calls it with the array's name.
     void place(FoldedNode& node) {
         const TracedValue& value = values_[node.example];
         node.where = value.where;
+        if (value.kind == TracedValue::Kind::exchange && &node != nodes_.data()) name_helper(node, value);
         const ThreadStep& deed = node.is_input ? value.used : value.made;
         if (deed.position == 0 || value.array == nullptr) return;
         replay_.seek(deed.position);
@@ -214,7 +207,7 @@ private:
         node.where = range ? SourceLine{range->file, range->line} : *step.where;
         if (range) node.read_as = inspector_.source_of(warp.kernel()).source().text_of(*range);
         if (!names_array(node.where) && !range) {
-            const std::vector<SourceLine> callers = callers_at(step, warp);
+            const std::vector<SourceLine> callers = callers_of(warp.kernel(), warp.stack(), *step.where);
             if (const auto caller = std::ranges::find_if(callers, names_array); caller != callers.end())
                 node.where = *caller;
         }

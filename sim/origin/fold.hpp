@@ -9,7 +9,7 @@ namespace warpchalk {
 inline constexpr std::size_t values_worth_folding = 100'000;
 
 struct FoldedNode {
-    std::string name;           // "Vs", "shuffles"; of the first, the value's own: "O[0]".
+    std::string name;           // "Vs", "shuffles in warp_max"; of the first, the value's own: "O[0]".
     std::vector<u32> members;   // Into Origin::values.
     u32 example = 0;            // The member that the clue is about, or else the latest.
     u64 cells = 0;              // How many different elements they are; 0 unless they lie in an array.

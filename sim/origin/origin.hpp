@@ -66,7 +66,7 @@ struct TracedValue {
     std::vector<std::byte> bytes;
     std::optional<ptx::Type> type;  // Of an exchange, if the code that made it tells.
 
-    std::string name;  // "a[17]", "threadIdx.x"; of an exchange or a contribution, the operation: "shfl", "add".
+    std::string name;  // "a[17]", "threadIdx.x"; of an exchange or a contribution, the operation: "shuffle", "add".
     std::string text;  // Its value; empty if it has none or that is not known.
     const inspect::Array* array = nullptr;  // Of a cell that lies in or near one.
     SourceLine where;                       // Of its making.

@@ -77,21 +77,24 @@ private:
         const ValueUsers users = take_results(lane);
         if (users.empty()) return;
         lane.ask_about(OperandRole::value, users);
-        for (const u32 partner : Lanes{log_.partners(step_, number)}) {
+        const LaneMask partners = log_.partners(step_, number);
+        for (const u32 partner : Lanes{partners}) {
             const auto [known, added] = exchanges_.try_emplace(partner);
-            if (added) known->second = add_exchange(partner, lane.thread_step());
+            if (added) known->second = add_exchange(partner, lane.thread_step(), lane_count(partners) == 1);
             walk_.open.link(users, known->second);
         }
     }
 
-    u32 add_exchange(u32 partner, const ThreadStep& used) const {
+    u32 add_exchange(u32 partner, const ThreadStep& used, bool is_only_one) const {
         const LaneStep contributor(walk_, step_, partner);
         const ptx::Type type = info_.read_as(OperandRole::exchanged)->type;
         TracedValue value{.kind = TracedValue::Kind::exchange,
                           .maker = TracedValue::Maker::thread,
                           .made = contributor.thread_step(),
                           .used = used,
-                          .name = std::string(info_.name)};
+                          .name = type == ptx::Type::pred ? "vote"
+                                  : is_only_one           ? "shuffle"
+                                                          : "warp operation"};
         if (type == ptx::Type::pred) value.type = type;
         if (has_lane(step_.lanes, partner)) {
             const u64 bits = log_.brought(step_, partner);

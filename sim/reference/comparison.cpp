@@ -172,6 +172,12 @@ bool Comparison::agree(WideNumber number, std::size_t index) const {
     return (is_floating(found.type_of(index)) ? allowance : Allowance{}).allows(number, expected[index]);
 }
 
+std::size_t Comparison::find(bool is_different, std::size_t begin, std::size_t end) const {
+    if (differing == (is_different ? 0 : differs.size())) return end;
+    const auto at = [this](std::size_t index) { return differs.begin() + static_cast<std::ptrdiff_t>(index); };
+    return static_cast<std::size_t>(std::find(at(begin), at(end), is_different) - differs.begin());
+}
+
 std::string Comparison::name_of(std::size_t index) const {
     return inspect::element_name(result.array, result.address_of(found.offset_of(index)), found.type_of(index).size);
 }

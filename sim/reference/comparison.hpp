@@ -43,6 +43,8 @@ struct Comparison {
 
     bool has_floats() const;
     bool agree(WideNumber number, std::size_t index) const;
+    // The first from `begin` on that is or is not different, or else `end`.
+    std::size_t find(bool is_different, std::size_t begin, std::size_t end) const;
     // "c[17]", "p[3].x"
     std::string name_of(std::size_t index) const;
     Origin origin_at(Replay& replay, std::size_t index, const OriginLimits& limits) const;

@@ -2,10 +2,12 @@
 #include <catch2/catch_test_macros.hpp>
 
 #include "gui/model/debugging/differences.hpp"
+#include "gui/model/editing/source_model.hpp"
 #include "gui/model/files/browser.hpp"
 #include "gui/model/session/navigation.hpp"
 #include "gui/model/session/setup.hpp"
 #include "gui/model/views/difference_model.hpp"
+#include "gui/model/views/origin_model.hpp"
 #include "tests/gui/driver.hpp"
 #include "tests/gui/legibility.hpp"
 #include "tests/gui/sessions.hpp"
@@ -13,14 +15,18 @@
 using namespace warpchalk;
 using namespace warpchalk::gui;
 
-TEST_CASE("three clicks lead from an attention kernel's wrong answer to the line of its wrong tile", "[difference]") {
+TEST_CASE("two clicks lead from an attention kernel's wrong answer to the line of its wrong tile", "[difference]") {
     testing::SimulatedWindow window(
         load_target({WARPCHALK_SOURCE_DIR "/tests/gui/programs/flash.cu"}, {"64"}, {.defines = {"BUG=1"}}));
     CHECK(window.shows("O differs from the host's array ref"));
     window.click("wrong answer");
     testing::check_legible(window.session());
     testing::check_presentable(window.session());
+    CHECK(window.shows("values from"));
+    CHECK_FALSE(window.shows("wrong tile"));
     window.click("why wrong");
+    CHECK(window.shows("wrong tile clue"));
+    CHECK(window.shows("shuffles in warp_max"));
     CHECK(window.shows("copies the same 32 cells of V into Vs 2 times"));
     CHECK(window.shows("moves on through K."));
     testing::check_legible(window.session());
@@ -28,6 +34,43 @@ TEST_CASE("three clicks lead from an attention kernel's wrong answer to the line
     window.click("clue");
     const Session& session = window.session();
     CHECK(source_line_text(session.run->report().sources, *session.moment.step->where).ends_with("// wrong tile"));
+    window.press("Down End");
+    CHECK_FALSE(window.shows("wrong tile"));
+}
+
+TEST_CASE("a box of Origin takes the source to the line that it names, which may call a helper", "[difference]") {
+    Session session = testing::session_at("staged", 0);
+    apply(session, GoToLaunch{1});
+    apply(session, step_back);
+    apply(session, show_origin);
+    session.show["fold"] = "on";
+    const std::shared_ptr<const FoldedOrigin> folded = origin_model(session).folded;
+    REQUIRE(folded);
+    apply(session, folded->walk_to(folded->inputs.at(0).node));
+    CHECK(session.moment.step->where->line == 4);
+    CHECK(source_model(session, origin_model(session).points_at).line == 14);
+    apply(session, step_forward);
+    CHECK_FALSE(origin_model(session).points_at.where.known());
+}
+
+TEST_CASE("a cell of the differences tells whether all, some or none of its elements agree", "[difference]") {
+    using Agreement = DifferencePicture::Agreement;
+    const Target target{.scenario = std::make_shared<Scenario>(parse_scenario(
+                            R"(knob = [{name = "wrong", default = true}]
+                               buffer = [{name = "y", size = [128, 128], fill = 0}]
+                               launch = [{kernel = "mark", grid = 1, block = 1, args = ["y", "wrong"]}])",
+                            "__global__ void mark(int* y, int v) { y[0] = y[1] = y[128] = y[129] = y[131] = v; }"))};
+    Session session = open_session(target);
+    apply(session, CompareWithVariant{"wrong", false});
+    const std::shared_ptr<const DifferencePicture> picture = difference_model(session, Browse{}).picture;
+    REQUIRE(picture);
+    CHECK(picture->layout == "128 rows of 128, 4 to a cell");
+    CHECK(picture->listed == std::vector<std::size_t>{0, 1, 128, 129, 131});
+    CHECK(picture->bins[0].agreement == Agreement::none);
+    CHECK(picture->bins[1].agreement == Agreement::some);
+    CHECK(picture->bins[1].index == 131);
+    CHECK(std::ranges::count(picture->bins, Agreement::all, &DifferencePicture::Bin::agreement) == 64 * 64 - 2);
+    CHECK(picture->bins.back().index == 126 * 128 + 126);
 }
 
 TEST_CASE("a result is compared with another variant, or with a file that is opened", "[difference]") {

@@ -107,6 +107,10 @@ OriginLimits patient_limits(const Session& session) {
     return {.on_progress = [&session] { session.target.announce("Following the value back"); }};
 }
 
+const ThreadStep& step_of_value(const TracedValue& value) {
+    return value.made.position != 0 ? value.made : value.used;
+}
+
 std::vector<u32> path_of(const Trail& trail) {
     std::vector<u32> path;
     for (const TrailStop& stop : std::span(trail).subspan(1)) path.push_back(stop.index);
@@ -206,9 +210,10 @@ void WalkTo::operator()(Session& session) const {
     }
     trail.resize(depth);
     if (depth > 1) trace_further(session, trail.back());
+    trail.back().named_line = named_line;
+    if (!session.source.editing) session.source.file.clear();
 
-    const ValueRef value = trail.back().value();
-    const ThreadStep& thread_step = value->made.position != 0 ? value->made : value->used;
+    const ThreadStep& thread_step = step_of_value(*trail.back().value());
     if (thread_step.position == 0) return;
     session.playback.playing = false;
     session.followed = thread_step.thread;

@@ -30,6 +30,8 @@ void follow_cell_at(Session& session, Position position, const CellQuestion& cel
 OriginLimits patient_limits(const Session& session);
 // Holds the first value, goes to the step that made it, and shows the Origin view.
 void show_value(Session& session, Origin origin);
+// The one that made it or, of an input, that read it. Its position is 0 if only the host had a part.
+const ThreadStep& step_of_value(const TracedValue& value);
 // The `index` of each stop after the first.
 std::vector<u32> path_of(const Trail& trail);
 
@@ -40,6 +42,7 @@ void stop_following_value(Session& session);
 // These move the focus, and go to the step that made its value or, for an input, that read it.
 struct WalkTo {
     std::vector<u32> path;  // The `index` of each stop after the first.
+    SourceLine named_line;  // The one that the picture gave for it, if any.
     void operator()(Session& session) const;
 };
 
@@ -59,7 +62,7 @@ std::string maker_label(const TracedValue& value, const Replay& replay);
 std::string value_sentence(ValueRef value, const Replay& replay);
 // What it came from in the end: "c[69] = 786 comes from 12 cells of a and 12 cells of b, through 7 threads."
 std::string inputs_sentence(ValueRef value, const Replay& replay);
-// The name of its array, or else of its kind: "a", "other lanes".
+// The name of its array, or else of its kind: "a", "shuffles".
 std::string value_group(const TracedValue& value);
 
 }  // namespace warpchalk::gui

@@ -46,7 +46,7 @@ std::string at_line_text(const SourceLine& where) {
 
 std::string many_values_text(const TracedValue& example, u64 count) {
     if (example.kind == TracedKind::cell) return counted(count, "cell") + " of " + value_group(example);
-    if (example.kind == TracedKind::exchange) return counted(count, "value") + " of other lanes";
+    if (example.kind == TracedKind::exchange) return counted(count, "value") + " of " + value_group(example);
     if (example.kind == TracedKind::variable) return counted(count, example.name);
     if (example.kind == TracedKind::contribution) return counted(count, "atomic update");
     return example.kind == TracedKind::index ? "the thread's indices" : counted(count, "argument");
@@ -117,7 +117,7 @@ std::string making_text(const TracedValue& value, const Replay& replay) {
     const std::string line = at_line_text(value.where);
     const std::string number = value.text.empty() ? "a value" : value.text;
     if (value.kind == TracedKind::exchange)
-        return fmt::format("{} gave {} to its warp{}", capitalised(doer), number, line);
+        return fmt::format("{} gave {} to a {}{}", capitalised(doer), number, value.name, line);
     if (value.kind == TracedKind::contribution)
         return fmt::format("{} gave {} to an {}{}", capitalised(doer), number, value_title(value, replay), line);
     if (value.kind == TracedKind::variable)
@@ -144,7 +144,7 @@ std::string value_group(const TracedValue& value) {
             if (value.array == nullptr) return "no array";
             return is_compilers_variable(value.array->name) ? "temporaries" : inspect::array_title(*value.array);
         case TracedKind::exchange:
-            return "other lanes";
+            return value.name + "s";
         case TracedKind::contribution:
             return "atomics";
         case TracedKind::argument:

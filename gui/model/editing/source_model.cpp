@@ -149,13 +149,15 @@ void stop_editing(Session& session) {
     choice = {.ptx = choice.ptx};
 }
 
-SourceModel source_model(const Session& session) {
+SourceModel source_model(const Session& session, const PointedLine& pointed) {
     Run& run = *session.run;
     const Moment& moment = session.moment;
     const Sources& sources = run.report().sources;
     const bool has_host_code = !session.target.scenario || session.target.scenario->program;
     const std::optional<HostLine> own = own_line(session, has_host_code);
-    const SourceLine place = own ? own->where : place_to_show(session);
+    const SourceLine of_step = own ? own->where : place_to_show(session);
+    const SourceLine place = pointed.where.known() ? pointed.where : of_step;
+    const SourceLine current = pointed.clue.empty() ? place : of_step;
     // A program's run knows only what was compiled.
     const SourceFile* described_in =
         has_host_code && session.target.scenario ? &session.target.scenario->file : nullptr;
@@ -184,11 +186,14 @@ SourceModel source_model(const Session& session) {
     if (file->name == place.file) model.line_in_sight = place.line;
     model.position = moment.position;
     if (has_extension(file->name, ".toml")) model.title = "Scenario";
-    if (own ? own->current : moment.step || session.finding) model.line = model.line_in_sight;
+    if ((own ? own->current : moment.step || session.finding || pointed.where.known()) && file->name == current.file)
+        model.line = current.line;
     if (!own) model.underline = range_to_underline(session);
     if (model.underline && model.underline->file != file->name) model.underline.reset();
     if (session.target.scenario) leave_out_emptied_lines(*session.target.scenario, model);
     if (!session.withholding_findings()) add_marks(session, model);
+    if (!pointed.clue.empty() && file->name == pointed.where.file && !model.marks[pointed.where.line].error)
+        model.marks[pointed.where.line] = {.text = "clue", .tip = pointed.clue, .clue = true};
     for (const SourceLine& line : session.breakpoints.lines)
         if (line.file == file->name) model.breakpoints.insert(line.line);
     return model;

@@ -5,6 +5,7 @@
 #include <set>
 
 #include "gui/model/editing/edits.hpp"
+#include "gui/model/run/pointed_line.hpp"
 #include "gui/model/session/session.hpp"
 
 namespace warpchalk::gui {
@@ -15,6 +16,7 @@ struct LineMark {
     bool error = false;
     std::optional<std::size_t> finding;
     bool aside = false;  // It tells of nothing wrong.
+    bool clue = false;   // Of something that may be.
 };
 
 struct SourceModel {
@@ -42,7 +44,7 @@ struct SourceModel {
 
 void stop_editing(Session& session);
 
-SourceModel source_model(const Session& session);
+SourceModel source_model(const Session& session, const PointedLine& pointed = {});
 
 inline constexpr u32 tab_columns = 4;
 

@@ -134,6 +134,7 @@ struct TrailStop {
     u32 index = 0;  // Among the values of the stop before it.
     std::shared_ptr<const Origin> origin;
     bool traced_anew = false;  // The earlier search was cut short, and `origin` is one that began here.
+    SourceLine named_line;     // On the box that led here. It may be a caller of the line that the step has.
 
     ValueRef value() const { return {origin.get(), traced_anew ? 0 : index}; }
 };

@@ -29,6 +29,7 @@ std::size_t row_width_of(const Session& session, const reference::Comparison& co
 }
 
 void fill_difference_bins(DifferencePicture& picture, std::size_t width) {
+    using Agreement = DifferencePicture::Agreement;
     constexpr std::size_t most_across = 64;
     const reference::Comparison& comparison = *picture.comparison;
     const std::size_t each = comparison.found.places().size();
@@ -40,16 +41,25 @@ void fill_difference_bins(DifferencePicture& picture, std::size_t width) {
     picture.columns = (width + across - 1) / across;
     picture.is_exact = down * across * each == 1;
     picture.bins.resize(picture.rows * picture.columns);
-    std::vector<float> sizes(picture.bins.size());
-    for (std::size_t at = 0; at < comparison.differs.size(); ++at) {
-        const std::size_t place = at / each / width / down * picture.columns + at / each % width / across;
-        DifferencePicture::Bin& bin = picture.bins[place];
-        if (!bin.index || (comparison.differs[at] && bin.differing == 0)) bin.index = at;
-        bin.differing += comparison.differs[at] ? 1 : 0;
-        ++sizes[place];
+    if (down * across > 1) picture.layout += fmt::format(", {} to a cell", with_commas(down * across));
+    // A bin has a piece of each of its rows. Once it is known to hold both kinds, the rest need no look.
+    const std::size_t size = comparison.differs.size();
+    for (std::size_t row = 0; row < height; row += comparison.first ? 1 : down) {
+        for (std::size_t column = 0; column < picture.columns; ++column) {
+            const std::size_t begin = (row * width + column * across) * each;
+            const std::size_t end = std::min((row * width + std::min((column + 1) * across, width)) * each, size);
+            DifferencePicture::Bin& bin = picture.bins[row / down * picture.columns + column];
+            if (begin >= end || bin.agreement == Agreement::some) continue;
+            if (!bin.index) {
+                bin.index = begin;
+                bin.agreement = comparison.differs[begin] ? Agreement::none : Agreement::all;
+            }
+            const std::size_t other = comparison.find(bin.agreement == Agreement::all, begin, end);
+            if (other == end) continue;
+            if (bin.agreement == Agreement::all) bin.index = other;
+            bin.agreement = Agreement::some;
+        }
     }
-    for (std::size_t place = 0; place < sizes.size(); ++place)
-        picture.bins[place].differing /= std::max(sizes[place], 1.0F);
 }
 
 void shade_difference_bins(DifferencePicture& picture) {
@@ -61,6 +71,10 @@ void shade_difference_bins(DifferencePicture& picture) {
         if (!bin.index || !std::isfinite(comparison.expected[*bin.index])) continue;
         least = std::min(least, comparison.expected[*bin.index]);
         most = std::max(most, comparison.expected[*bin.index]);
+    }
+    if (least < most) {
+        picture.least = fmt::format("{:.4g}", static_cast<f64>(least));
+        picture.most = fmt::format("{:.4g}", static_cast<f64>(most));
     }
     const auto shade = [&](WideNumber number) {
         if (!std::isfinite(number)) return -1.0F;
@@ -93,8 +107,8 @@ DifferencePicture difference_picture(const Session& session, std::shared_ptr<con
     }
     fill_difference_bins(picture, width);
     shade_difference_bins(picture);
-    for (std::size_t at = 0; at < comparison.differs.size() && picture.listed.size() < most_listed; ++at)
-        if (comparison.differs[at]) picture.listed.push_back(at);
+    for (std::size_t at = 0; picture.listed.size() < std::min<u64>(most_listed, comparison.differing); ++at)
+        picture.listed.push_back(at = comparison.find(true, at, comparison.differs.size()));
     return picture;
 }
 

@@ -6,10 +6,11 @@
 namespace warpchalk::gui {
 
 struct DifferencePicture {
+    enum class Agreement : u8 { all, some, none };
     // It stands for one element or more.
     struct Bin {
         std::optional<std::size_t> index;  // Of its first number that differs, or else its first. Empty past the end.
-        float differing = 0;               // The share of its numbers.
+        Agreement agreement = Agreement::all;
         // Those at `index`, from 0 to 1 on the reference's scale. Negative unless they are finite.
         float found = 0;
         float expected = 0;
@@ -20,7 +21,9 @@ struct DifferencePicture {
     std::size_t columns = 1;
     std::vector<Bin> bins;  // Row by row.
     bool is_exact = false;  // Each bin is one number.
-    std::string layout;     // "256 rows of 32"
+    std::string layout;     // "256 rows of 32, 4 to a cell"
+    std::string least;      // The ends of the scale. Empty if it has no length.
+    std::string most;
     std::vector<std::string> pattern;
     std::string tolerance;
     std::vector<std::size_t> listed;  // The first few that differ.

@@ -9,6 +9,7 @@
 #include "gui/model/debugging/value_trail.hpp"
 #include "gui/model/run/quoted_code.hpp"
 #include "gui/model/threads/array_shape.hpp"
+#include "sim/base/paths.hpp"
 
 namespace warpchalk::gui {
 namespace {
@@ -71,13 +72,15 @@ bool is_folded(const Session& session, ValueRef focus) {
     return option == session.show.end() ? is_too_many_for_tree(focus) : option->second == "on";
 }
 
-std::string folded_tip(const Fold& fold, const FoldedNode& node, const Sources& sources) {
+std::string folded_tip(const Origin& origin, const Fold& fold, const FoldedNode& node, const Sources& sources) {
     std::vector<std::string> names;
     names.reserve(node.sources.size());
     for (const u32 source : node.sources)
         if (std::ranges::count(names, fold.nodes[source].name) == 0) names.push_back(fold.nodes[source].name);
     std::string tip = fmt::format("{}{} {}", node.name, node.amount.starts_with('=') ? "" : ":", node.amount);
     if (!names.empty()) tip += ", from " + listed(names);
+    if (origin.values[node.example].kind == TracedValue::Kind::exchange)
+        tip += ".\nThe lanes of a warp passed these from register to register, without memory";
     if (node.where.known()) tip += fmt::format(".\nLine {}: {}", node.where.line, quoted_code(sources, node.where));
     return node.clue.empty() ? tip : tip + '\n' + node.clue;
 }
@@ -102,8 +105,21 @@ FoldedOrigin folded_origin(const Session& session, const Trail& trail) {
         if (tile != nodes.end()) input.tile = static_cast<u32>(tile - nodes.begin());
     }
     for (const FoldedNode& node : nodes)
-        folded.tips.push_back(folded_tip(folded.fold, node, session.run->report().sources));
+        folded.tips.push_back(folded_tip(*focus.origin, folded.fold, node, session.run->report().sources));
     return folded;
+}
+
+// Only while the run stands where the value took it: after a step, the source follows the steps again.
+PointedLine line_led_to(const Session& session, const OriginModel& model) {
+    const TrailStop& focus = model.shown.trail.back();
+    const Position position = step_of_value(*focus.value()).position;
+    if (!model.shown.held || (position != 0 && position != session.moment.position)) return {};
+    if (focus.named_line.known()) return {focus.named_line};
+    if (const std::optional<u32> odd = model.folded ? model.folded->node_with_clue() : std::nullopt) {
+        const FoldedNode& node = model.folded->fold.nodes[*odd];
+        if (node.where.known()) return {node.where, node.clue};
+    }
+    return {position == 0 && !has_extension(focus.value()->where.file, ".toml") ? focus.value()->where : SourceLine{}};
 }
 
 struct LatestOriginModel {
@@ -161,6 +177,11 @@ void wire_level(const ValueLevel& below, ValueLevel& level) {
 
 }  // namespace
 
+std::optional<u32> FoldedOrigin::node_with_clue() const {
+    const auto odd = std::ranges::find_if(fold.nodes, [](const FoldedNode& node) { return !node.clue.empty(); });
+    return odd == fold.nodes.end() ? std::nullopt : std::optional(static_cast<u32>(odd - fold.nodes.begin()));
+}
+
 OriginModel origin_model(const Session& session) {
     OriginModel model{.shown = shown_trail(session)};
     if (model.shown.trail.empty()) {
@@ -183,6 +204,7 @@ OriginModel origin_model(const Session& session) {
     model.caption = value_sentence(focus.value(), replay);
     if (latest.summary != model.caption) model.summary = latest.summary;
     model.maps = latest.maps;
+    model.points_at = line_led_to(session, model);
     return model;
 }
 

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "gui/model/debugging/value_trail.hpp"
+#include "gui/model/run/pointed_line.hpp"
 #include "sim/origin/fold.hpp"
 
 namespace warpchalk::gui {
@@ -36,6 +37,10 @@ struct FoldedOrigin {
     std::vector<FoldedInput> inputs;
     std::vector<std::vector<u32>> paths;  // For WalkTo, to each node's example.
     std::vector<std::string> tips;        // Likewise by node.
+
+    // The first that has one.
+    std::optional<u32> node_with_clue() const;
+    WalkTo walk_to(u32 node) const { return {paths[node], fold.nodes[node].where}; }
 };
 
 struct OriginModel {
@@ -44,6 +49,7 @@ struct OriginModel {
     std::string summary;
     std::vector<LitArray> maps;
     std::shared_ptr<const FoldedOrigin> folded;  // In place of the tree and the maps.
+    PointedLine points_at;
 };
 
 // It is folded if too many values went into it for a tree, unless the option `fold` says otherwise.

@@ -154,12 +154,12 @@ TEST_CASE("a total is followed through shuffles and atomics", "[origin]") {
     CHECK(made_by(origin, Maker::host) ==
           Names{"total[0]", "x[8]", "x[9]", "x[10]", "x[11]", "x[40]", "x[41]", "x[42]", "x[43]"});
     const auto first = std::ranges::find(origin.values, "38", &TracedValue::text);
-    const Names parts{"x[8]=8", "shfl=10", "shfl=20"};
+    const Names parts{"x[8]=8", "shuffle=10", "shuffle=20"};
     CHECK(sources_of(origin, static_cast<u32>(first - origin.values.begin())) == parts);
     CHECK(sources_of(origin_of(run.replay, *first)) == parts);
     const auto exchanged = std::ranges::find(origin.values, "20", &TracedValue::text);
     CHECK(exchanged->made.thread == ThreadId{0, 9});
-    CHECK(sources_of(origin_of(run.replay, *exchanged)) == Names{"x[9]=9", "shfl=11"});
+    CHECK(sources_of(origin_of(run.replay, *exchanged)) == Names{"x[9]=9", "shuffle=11"});
 
     const Origin ticket = run.of("tickets", 3);
     CHECK(sources_of(ticket) == Names{"next[0]=30"});
