@@ -54,7 +54,8 @@ std::string box_of_threads_text(const Launch& launch, const ThreadSet& threads) 
 }
 
 // An instruction's location, and then those of the calls that it was inlined through, as Module::locations has them.
-// The -G build tells only which instructions such a call has. The caller's own just before them bears its line.
+// The -G build tells only which instructions such a call has. The caller's last before them that has a line
+// bears the call's.
 std::vector<u32> inlined_locations(const Kernel& kernel, Pc pc) {
     const ptx::Instruction* instruction = kernel.info[pc].instruction;
     if (instruction == nullptr) return {};
@@ -68,14 +69,16 @@ std::vector<u32> inlined_locations(const Kernel& kernel, Pc pc) {
     if (debug == nullptr) return found;
     const std::vector<ptx::Instruction>& code = function.source->instructions;
     auto index = static_cast<u32>(instruction - code.data());
-    const ptx::DebugScope* scope = &debug->scopes[debug->owner_at(index)];
-    for (u32 depth = scope->inline_depth; depth > 0;) {
-        for (const ptx::CodeRange& range : scope->ranges) index = std::min(index, range.begin);
+    u32 depth = debug->scopes[debug->owner_at(index)].inline_depth;
+    for (; depth > 0; --index) {
+        const ptx::DebugScope& scope = debug->scopes[debug->owner_at(index)];
+        if (scope.inline_depth < depth && locations[code[index].location].line != 0) {
+            depth = scope.inline_depth;
+            found.push_back(code[index].location);
+        }
+        if (scope.inline_depth >= depth)
+            for (const ptx::CodeRange& range : scope.ranges) index = std::min(index, range.begin);
         if (index == 0) break;
-        scope = &debug->scopes[debug->owner_at(--index)];
-        if (scope->inline_depth >= depth) continue;
-        depth = scope->inline_depth;
-        found.push_back(code[index].location);
     }
     return found;
 }
