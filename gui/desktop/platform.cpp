@@ -21,6 +21,7 @@
 #include "scenarios/scenario/launch/record.hpp"
 #include "scenarios/scenario/launch/timed_cache.hpp"
 #include "scenarios/scenario/load/read_scenario.hpp"
+#include "scenarios/scenario/recorder/device_code.hpp"
 #include "scenarios/standalone/standalone.hpp"
 #include "scenarios/targets/named_target.hpp"
 #include "sim/base/error.hpp"
@@ -51,8 +52,12 @@ std::shared_ptr<const Recording> recording_for(Target& target, const KnobValues&
     if (target.scenario) {
         target.announce("Compiling " + target.scenario->name);
         const CompileOptions options = target.scenario->program ? stoppable_options(target) : target.compile;
-        return std::make_shared<const Recording>(
-            record(grading::compiled_as_solution(*target.scenario), knobs, settings, options, target.control));
+        const Scenario scenario = grading::compiled_as_solution(*target.scenario);
+        auto recording = std::make_shared<const Recording>(record(scenario, knobs, settings, options, target.control));
+        // A lesson's knobs must answer at once, so its opening and its edits wait for the compiler instead.
+        if (settings.build == Build::as_written && !scenario.pages.empty() && !scenario.compiler)
+            compile_for_larger_blocks(scenario, knobs, options, LocalCompiler());
+        return recording;
     }
     const bool from_source = target.program && target.program->executable.empty();
     if (!target.recording || (from_source && target.recording->settings.build != settings.build))
@@ -80,13 +85,21 @@ std::vector<Sweep> sweeps_of(const Target& target) {
     return target.scenario ? read_sweeps(*target.scenario) : std::vector<Sweep>{};
 }
 
+// No knob changes them, and they take a run for each of their values.
+std::vector<compare::SweepResult> sweep_results(const Target& target, const std::vector<compare::GpuResults>& all) {
+    thread_local std::weak_ptr<const Scenario> swept;
+    thread_local std::vector<compare::SweepResult> latest;
+    if (target.scenario && swept.lock() == target.scenario) return latest;
+    std::vector<compare::SweepResult> results;
+    for (const Sweep& sweep : sweeps_of(target)) results.push_back(sweep_result(sweep, all, target.control));
+    target.check_cancelled();
+    swept = target.scenario;
+    return latest = std::move(results);
+}
+
 GpuModel gpu_model_with_sweeps(const Session& session) {
-    GpuModel model = recorded_gpu_model(session, [&](const std::vector<compare::GpuResults>& all) {
-        std::vector<compare::SweepResult> results;
-        for (const Sweep& sweep : sweeps_of(session.target))
-            results.push_back(sweep_result(sweep, all, session.target.control));
-        return results;
-    });
+    GpuModel model = recorded_gpu_model(
+        session, [&](const std::vector<compare::GpuResults>& all) { return sweep_results(session.target, all); });
     model.can_run = gpu::driver_is_installed();
     return model;
 }

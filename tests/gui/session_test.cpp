@@ -12,6 +12,8 @@
 #include "gui/model/session/timeline_model.hpp"
 #include "scenarios/scenario/launch/record.hpp"
 #include "scenarios/scenario/load/read_scenario.hpp"
+#include "scenarios/scenario/recorder/device_code.hpp"
+#include "scenarios/scenario/recorder/recorder.hpp"
 #include "sim/base/error.hpp"
 #include "tests/gui/sessions.hpp"
 #include "tests/support/support.hpp"
@@ -179,4 +181,29 @@ TEST_CASE("a session compiles and saves only through its platform") {
     CHECK(session.moment.launch->kernel->name == session_at("threads", 0).moment.launch->kernel->name);
     add_bookmark(session);
     CHECK(saved.at("/memory/lecture-1.lecture").find("coalescing") != std::string::npos);
+}
+
+TEST_CASE("the build that tells a large block's registers is asked for ahead, if a knob could need it", "[session]") {
+    struct NotingCompiler final : KernelCompiler {
+        std::shared_ptr<const CompiledKernel> compile(const KernelRequest& request) const override {
+            asked.push_back(request);
+            return LocalCompiler().compile(request);
+        }
+        mutable std::vector<KernelRequest> asked;
+    };
+    const auto scenario_with = [](const std::string& block) {
+        return parse_scenario(R"(knob = [{name = "side", default = 2, range = [1, 32]}]
+                                 launch = [{kernel = "idle", grid = 1, block = )" +
+                                  block + "}]",
+                              "__global__ void idle() {}");
+    };
+    const NotingCompiler ahead;
+    compile_for_larger_blocks(scenario_with("64"), {}, {}, ahead);
+    CHECK(ahead.asked.empty());
+    const Scenario scenario = scenario_with(R"(["side", "side"])");
+    compile_for_larger_blocks(scenario, {}, {}, ahead);
+    REQUIRE(ahead.asked.size() == 1);
+    const NotingCompiler turned;
+    record_kernels(scenario, {{"side", s64{32}}}, {.build = Build::as_written}, {}, turned);
+    CHECK((turned.asked.back() == ahead.asked.front()));
 }

@@ -89,6 +89,17 @@ bool registers_may_matter(const Scenario& scenario, HostScope& scope) {
     });
 }
 
+bool has_name(const ExpressionNode& node) {
+    return node.kind == ExpressionNode::Kind::name || std::ranges::any_of(node.operands, has_name);
+}
+
+bool knobs_choose_blocks(const LaunchPlan& launch) {
+    const auto may_change = [](const Expression& expression) {
+        return expression.given() && has_name(*expression.root);
+    };
+    return may_change(launch.when) || std::ranges::any_of(launch.block, may_change);
+}
+
 // A GPU is given the optimised build, whichever is shown.
 void add_machine_code(const KernelCompiler& compiler, KernelRequest request, std::vector<ModuleImage>& modules) {
     request.build = Build::optimised;
@@ -141,6 +152,17 @@ void allow_launches_in(KernelRequest& request) {
     std::vector<std::string> texts{request.source.text};
     if (request.device_only) inspect::keep_device_code(texts, {});
     allow_launches_in(texts.front(), request.options);
+}
+
+void compile_for_larger_blocks(const Scenario& scenario, const KnobValues& knobs, CompileOptions options,
+                               const KernelCompiler& compiler) {
+    if (std::ranges::none_of(scenario.launches, knobs_choose_blocks)) return;
+    HostScope scope(scenario, knobs);
+    try {
+        compiler.compile(kernel_request(scenario, scope, Build::optimised, std::move(options)));
+    } catch (const std::runtime_error&) {
+        return;
+    }
 }
 
 DeviceCode::DeviceCode(const Scenario& scenario, HostScope& scope, const Settings& settings, CompileOptions options,

@@ -42,6 +42,11 @@ CompileOptions with_knob_macros(const Scenario& scenario, const KnobValues& knob
 void allow_launches_in(const std::string& device_source, CompileOptions& options);
 void allow_launches_in(KernelRequest& request);
 
+// A run as written needs the optimised build too once a block is large, for its registers. If a knob could make one so,
+// this compiles that now, so that the compiler has it at hand. It leaves a failure to the run that needs the build.
+void compile_for_larger_blocks(const Scenario& scenario, const KnobValues& knobs, CompileOptions options,
+                               const KernelCompiler& compiler);
+
 // All throw SourceError.
 class DeviceCode {
 public:

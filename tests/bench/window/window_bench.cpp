@@ -1,5 +1,6 @@
 // How quickly the window answers, in CPU time, against its budgets. It exits with 1 if one is missed.
-// `bench_window [WORD...]` takes only the parts whose titles have every word: saxpy, matmul_tiled, optimised, lessons.
+// `bench_window [WORD...]` takes only the parts whose titles have every word: saxpy, matmul_tiled, optimised.
+// `bench_window lessons [NAME...]` takes the knobs of all lessons, or of those.
 // A first word that is a path names a program or a scenario to measure instead.
 #include <fmt/format.h>
 #include <sys/resource.h>
@@ -15,6 +16,7 @@
 #include "gui/desktop/offscreen.hpp"
 #include "gui/desktop/platform.hpp"
 #include "gui/model/debugging/value_highlights.hpp"
+#include "gui/model/session/estimator.hpp"
 #include "gui/model/session/navigation.hpp"
 #include "gui/model/session/setup.hpp"
 #include "scenarios/course/catalogue.hpp"
@@ -48,6 +50,8 @@ public:
         const auto& [worst, where] = values_.back();
         fmt::print("  {:<28} median {:7.1f}  worst {:7.1f}  of {:4} {:<3} {} {}\n", name,
                    values_[values_.size() / 2].first, worst, budget, unit, worst < budget ? "ok    " : "MISSED", where);
+        for (auto other = values_.rbegin() + 1; other != values_.rend() && other->first >= budget; ++other)
+            fmt::print("    and {:7.1f} {}\n", other->first, other->second);
         return worst < budget;
     }
 
@@ -55,19 +59,32 @@ private:
     std::vector<std::pair<double, std::string>> values_;
 };
 
-// From a command to a scene that is ready to draw.
+// From a command to a scene that is ready to draw. As in a window, estimates are left to the background.
 struct Stopwatch {
-    Session session;
-    std::shared_ptr<const Scene> scene;
+    explicit Stopwatch(const Target& target, const Place& place = {}) : session(open_session(target, place)) {
+        session.window.estimator = std::make_shared<Estimator>();
+        session.window.waits_for_estimates = false;
+    }
 
     double time(const Command& command) {
-        const double taken = milliseconds_of([&] {
+        session.window.estimator->forget_wishes();
+        return milliseconds_of([&] {
             apply(session, command);
             scene = prepare_scene(session);
         });
-        if (!session.failure.empty()) throw std::runtime_error(session.failure);
-        return taken;
     }
+
+    // Works out those that the scene has wished for; empty if there are none.
+    std::optional<double> time_estimates() const {
+        Estimator& estimator = *session.window.estimator;
+        if (!estimator.order_wishes()) return std::nullopt;
+        return milliseconds_of([&] {
+            while (estimator.work(nullptr)) continue;
+        });
+    }
+
+    Session session;
+    std::shared_ptr<const Scene> scene;
 };
 
 // Laying out draws three frames, and the first time it also bakes the glyphs.
@@ -82,6 +99,11 @@ bool measure_view(Stopwatch& watch, const View& view, Painter& painter) {
     Figure frames;
     const auto measure = [&](const char* what, const Command& command) {
         seeks.add(watch.time(command), what);
+        if (const std::optional<double> taken = watch.time_estimates()) {
+            fmt::print("  the estimate takes {:.0f} ms, in the background\n", *taken);
+            seeks.add(watch.time([](Session&) {}), "showing the estimate");
+        }
+        if (!watch.session.failure.empty()) throw std::runtime_error(watch.session.failure);
         frames.add(frame_milliseconds(painter, *watch.scene));
     };
     const Launch& launch = *watch.session.moment.launch;
@@ -103,7 +125,7 @@ bool measure_view(Stopwatch& watch, const View& view, Painter& painter) {
 bool measure_program(const std::string& path, Build build) {
     Target target = load_target({path});
     target.settings.build = build;
-    Stopwatch watch{open_session(target)};
+    Stopwatch watch(target);
     Painter painter({1920, 1080});
     watch.time([](Session&) {});
     bool within = true;
@@ -120,26 +142,22 @@ bool measure_program(const std::string& path, Build build) {
     memory.add(static_cast<double>(usage.ru_maxrss) / 1024);
     within = memory.print("peak memory", memory_budget, "MiB") && within;
 
-    const std::shared_ptr<const Recording> recording = watch.session.target.recording;
-    watch = {};
+    const auto recording = std::make_shared<const Recording>(watch.session.run->replay.recording());
+    watch.session = {};
+    watch.scene = nullptr;
     const double loading = milliseconds_of([&] { const Replay replay(recording); });
     const double checking = milliseconds_of([&] { simulate(*recording); });
     fmt::print("  loading takes {:.0f} ms, {:.2f} times as long as `check`\n", loading, loading / checking);
     return within;
 }
 
-// A value next to the present one.
-std::string other_value(const Knob& knob, const KnobValue& value) {
-    if (const auto* on = std::get_if<bool>(&value)) return knob_text(!*on);
-    if (const auto* choice = std::get_if<std::string>(&value))
-        return *choice == knob.choices.front() ? knob.choices.back() : knob.choices.front();
-    const auto beside = [&](f64 number) {
-        return number - knob.step >= knob.range.least ? number - knob.step : number + knob.step;
-    };
-    if (const auto* whole = std::get_if<s64>(&value))
-        return knob_text(static_cast<s64>(beside(static_cast<f64>(*whole))));
-    if (const auto* number = std::get_if<f64>(&value)) return knob_text(beside(*number));
-    return knob_text(value);
+// Each of its choices, or the ends of its slider.
+std::vector<std::string> values_to_try(const Knob& knob, const KnobValue& value) {
+    if (const auto* on = std::get_if<bool>(&value)) return {knob_text(!*on)};
+    if (std::holds_alternative<std::string>(value)) return knob.choices;
+    if (std::holds_alternative<f64>(value)) return {knob_text(knob.range.least), knob_text(knob.range.most)};
+    if (!std::holds_alternative<s64>(value)) return {};
+    return {knob_text(static_cast<s64>(knob.range.least)), knob_text(static_cast<s64>(knob.range.most))};
 }
 
 void edit_source(Session& session) {
@@ -149,26 +167,41 @@ void edit_source(Session& session) {
     run_again(session);
 }
 
-bool measure_lessons() {
+// Each knob that the page offers, away and back again.
+void turn_knobs(Stopwatch& watch, const std::string& where, Figure& knobs, Figure& compiling_knobs) {
+    const Scenario& scenario = *watch.session.target.scenario;
+    const Page* page = watch.session.current_page();
+    const KnobValues values = completed(scenario.knobs, watch.session.knobs);
+    for (const Knob& knob : scenario.knobs) {
+        if (page != nullptr && page->knobs && std::ranges::count(*page->knobs, knob.name) == 0) continue;
+        const auto turn = [&](const std::string& text, Figure& figure) {
+            figure.add(watch.time(SetKnob{knob.name, text}), fmt::format("{}, {}={}", where, knob.name, text));
+        };
+        const bool compiles = !knob.macro.empty() || !knob.edits.empty();
+        for (const std::string& text : values_to_try(knob, values.at(knob.name)))
+            turn(text, compiles ? compiling_knobs : knobs);
+        turn(knob_text(values.at(knob.name)), knobs);
+    }
+}
+
+bool measure_lessons(std::span<const std::string> names) {
     Painter painter({1920, 1080});
     Figure knobs;
     Figure compiling_knobs;
     Figure edits;
     Figure frames;
     for (const Lesson& lesson : lessons(lessons_folder())) {
+        if (!names.empty() && std::ranges::count(names, lesson.name) == 0) continue;
         const Target target = load_target({lesson.name});
         if (target.scenario->program) continue;
-        Stopwatch watch{open_session(target)};
-        watch.time(ScrubTo{0.5});
-        frames.add(frame_milliseconds(painter, *watch.scene), lesson.name);
-        for (const Knob& knob : target.scenario->knobs) {
-            const KnobValue value = completed(target.scenario->knobs, watch.session.knobs).at(knob.name);
-            const bool compiles = !knob.macro.empty() || !knob.edits.empty();
-            (compiles ? compiling_knobs : knobs)
-                .add(watch.time(SetKnob{knob.name, other_value(knob, value)}), lesson.name + " " + knob.name);
-            knobs.add(watch.time(SetKnob{knob.name, knob_text(value)}), lesson.name + " " + knob.name);
+        for (u32 page = 1; page <= target.scenario->pages.size(); ++page) {
+            Stopwatch watch(target, {.page = page});
+            watch.time(ScrubTo{0.5});
+            const std::string where = fmt::format("{}, page {}", lesson.name, page);
+            frames.add(frame_milliseconds(painter, *watch.scene), where);
+            turn_knobs(watch, where, knobs, compiling_knobs);
+            if (page == 1) edits.add(watch.time(edit_source), lesson.name);
         }
-        edits.add(watch.time(edit_source), lesson.name);
     }
     const std::array within{knobs.print("knob", knob_budget),
                             compiling_knobs.print("knob that edits, first time", edit_budget),
@@ -194,7 +227,8 @@ bool run_part(const std::string& title, const std::vector<std::string>& words, c
         std::_Exit(within ? 0 : 1);
     }
     int status = 1;
-    return child > 0 && waitpid(child, &status, 0) == child && status == 0;
+    if (child < 0 || waitpid(child, &status, 0) != child || !WIFEXITED(status)) fmt::print("  FAILED: it crashed\n");
+    return status == 0;
 }
 
 }  // namespace
@@ -203,7 +237,8 @@ bool run_part(const std::string& title, const std::vector<std::string>& words, c
 int main(int count, char** arguments) {
     using namespace warpchalk;
     const std::vector<std::string> words(arguments + 1, arguments + count);
-    bool within = gui::run_part("lessons", words, gui::measure_lessons);
+    if (!words.empty() && words.front() == "lessons") return gui::measure_lessons(std::span(words).subspan(1)) ? 0 : 1;
+    bool within = gui::run_part("lessons", words, [] { return gui::measure_lessons({}); });
     const std::string workloads = WARPCHALK_SOURCE_DIR "/tests/bench/workloads/";
     std::vector<std::string> paths{workloads + "saxpy.cu", workloads + "matmul_tiled.cu"};
     if (!words.empty() && words.front().find('/') != std::string::npos) paths = {words.front()};
