@@ -104,8 +104,9 @@ TEST_CASE("a label follows a grid-stride loop", "[inspect]") {
 }
 
 TEST_CASE("a label follows a second loop that declares its name again", "[inspect]") {
-    KernelRun run(call_with_body("for (int i = blockIdx.x * 4 + threadIdx.x; i < 16; i += 8)\ny[i] = 1;\n"
-                                 "for (int i = blockIdx.x * 4 + threadIdx.x; i < 16; i += 8)\ny[i] = 2;"));
+    KernelRun run(
+        call_with_body("for (int i = blockIdx.x * 4 + threadIdx.x; i < 16; i += 8)\ny[i] = 1;\n"
+                       "for (int i = blockIdx.x * 4 + threadIdx.x; i < 16; i += 8)\ny[i] = 2;"));
     std::string seen;
     run.play([&](const Step& step, const WarpView& warp) {
         if (step.is_access_step) seen += labels_text(run.inspector.labels(warp, 1));
