@@ -69,15 +69,22 @@ std::vector<u32> inlined_locations(const Kernel& kernel, Pc pc) {
     if (debug == nullptr) return found;
     const std::vector<ptx::Instruction>& code = function.source->instructions;
     auto index = static_cast<u32>(instruction - code.data());
-    u32 depth = debug->scopes[debug->owner_at(index)].inline_depth;
-    for (; depth > 0; --index) {
-        const ptx::DebugScope& scope = debug->scopes[debug->owner_at(index)];
+    const Pc entry = pc - index;
+    const auto scope_at = [&](u32 at) -> const ptx::DebugScope& { return debug->scopes[debug->owner_at(at)]; };
+    for (u32 depth = scope_at(index).inline_depth; depth > 0; --index) {
+        const ptx::DebugScope& scope = scope_at(index);
         if (scope.inline_depth < depth && locations[code[index].location].line != 0) {
             depth = scope.inline_depth;
             found.push_back(code[index].location);
         }
-        if (scope.inline_depth >= depth)
+        if (scope.inline_depth >= depth) {
             for (const ptx::CodeRange& range : scope.ranges) index = std::min(index, range.begin);
+            // If it begins with calls of its own, the jumps into those lie just outside it, and bear its lines.
+            for (u32 inner = scope_at(index).inline_depth;
+                 inner > scope.inline_depth && index > 0 && kernel.info[entry + index - 1].kind == OpKind::branch;
+                 --inner)
+                --index;
+        }
         if (index == 0) break;
     }
     return found;
