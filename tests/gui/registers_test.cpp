@@ -1,9 +1,11 @@
 // The Registers view, and the Memory view's pictures of copies in flight and of queues.
 #include <catch2/catch_test_macros.hpp>
 #include <catch2/generators/catch_generators.hpp>
+#include <set>
 
 #include "gui/model/registers/registers_model.hpp"
 #include "gui/model/session/navigation.hpp"
+#include "gui/model/session/phrases.hpp"
 #include "gui/model/threads/threads_commands.hpp"
 #include "gui/model/waiting/copies_picture.hpp"
 #include "gui/model/waiting/queue_picture.hpp"
@@ -257,6 +259,25 @@ TEST_CASE("a copy is in flight from its start until a wait covers its group", "[
     CHECK(copies_picture(session)->caption ==
           "Warp 0 waits at the copies' barrier: group 1 lands. No group is in flight.");
     check_readable(session);
+}
+
+TEST_CASE("a fragment's load or store touches all of its tile", "[registers]") {
+    Target target = testing::target_named("tensor-cores", {"n=32"});
+    target.settings.build = GENERATE(Build::as_written, Build::optimised);
+    const Session session = open_session(target, {.step = 1});
+    CHECK(step_caption(session) == "Block (0, 0), warp 0 reads a tile of 16 × 16 that starts at A[0].");
+    Run& run = *session.run;
+    const Trace trace = make_trace(run.replay, run.inspector, trace_extent(run.replay, 0, {}, 0));
+    REQUIRE(trace.of({0, 0}).accesses.size() == 5);
+    for (const TracedAccess& access : trace.of({0, 0}).accesses) {
+        const u32 size = access.kind == AccessKind::load ? 2 : 4;
+        std::set<u64> touched;
+        for (const LaneAccess& lane : access.lanes)
+            for (u32 byte = 0; byte < access.width; byte += size)
+                touched.insert((lane.address + byte - access.lanes.front().address) / size);
+        CHECK(touched.size() == 256);
+        CHECK(std::ranges::all_of(touched, [](u64 index) { return index / 32 < 16 && index % 32 < 16; }));
+    }
 }
 
 TEST_CASE("part of a warp is shown the whole fragment, and none of its values", "[registers]") {

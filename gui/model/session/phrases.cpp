@@ -9,6 +9,7 @@
 #include "gui/model/run/quoted_code.hpp"
 #include "sim/analysis/common/array_words.hpp"
 #include "sim/base/text.hpp"
+#include "sim/isa/matrix.hpp"
 
 namespace warpchalk::gui {
 namespace {
@@ -44,7 +45,13 @@ std::string access_caption(const Moment& moment) {
     const bool copies = moment.launch->kernel->info[access.step.pc].copy.action == CopyStep::Action::start &&
                         access.request().kind == AccessKind::load;
     const std::string verb(copies ? "starts copying" : verb_of(access.request().kind));
-    return fmt::format("{} {} {}.{}", warp_text(moment), verb, elements_text(access),
+    const MatrixTransfer* transfer = matrix_transfer(*moment.launch->kernel, access.step.pc);
+    const std::string elements =
+        transfer != nullptr && transfer->role && !access.lanes.empty()
+            ? fmt::format("a tile of {} × {} that starts at {}", transfer->fragment.rows, transfer->fragment.columns,
+                          element_text(access.lanes.front(), transfer->fragment.element_bytes()))
+            : elements_text(access);
+    return fmt::format("{} {} {}.{}", warp_text(moment), verb, elements,
                        fault.empty() ? resting_sentence(moment, access.request().lanes) : " " + fault);
 }
 
