@@ -154,6 +154,7 @@ std::vector<Finding> Findings::errors_after(u64 launches) const {
 
 void Findings::fill(Report& report) const {
     report.findings = all();
+    report.unchecked.insert(report.unchecked.end(), unchecked_.begin(), unchecked_.end());
     if (report.findings.size() > most_reported) {
         report.remarks.push_back(fmt::format("A report holds at most {} findings, so {} left out.", most_reported,
                                              counted(report.findings.size() - most_reported, "finding") +

@@ -40,6 +40,7 @@ public:
     bool attach(const Draft& cause);
     // One that the runtime saw in that call.
     void add_mistake(const Finding& finding, std::string_view call);
+    void add_unchecked(Unchecked part) { unchecked_.push_back(std::move(part)); }
     // False if `add` would drop its words, which are slow to find. They need not be there yet, but its lines must.
     bool needs_words(const Finding& finding) const;
     bool is_silenced(FindingKind kind, const SourceLine& where) const;
@@ -54,7 +55,7 @@ public:
     std::vector<Finding> all() const;
     // Those of kernels that were met, first or again, after that many launches had begun.
     std::vector<Finding> errors_after(u64 launches) const;
-    // Gives the report its findings, up to the limit, and the remarks that go with them.
+    // Gives the report its findings, up to the limit, the remarks that go with them, and what went unchecked.
     void fill(Report& report) const;
 
 private:
@@ -73,6 +74,7 @@ private:
     const Findings* drafts_for_ = nullptr;
     std::vector<Draft> drafts_;
     std::vector<Entry> entries_;
+    std::vector<Unchecked> unchecked_;
     std::map<std::tuple<FindingKind, Severity, std::string, u32>, std::size_t> places_;
     bool cut_short_ = false;                      // An error has ended the program, or made all its later calls fail.
     std::optional<std::size_t> failed_creation_;  // Into `entries_`.

@@ -32,6 +32,9 @@ struct MarkGraph {
         marks.resize(nodes);
         edges.resize(nodes);
     }
+    void link(std::span<const u32> from, std::span<const u32> to) {
+        for (const u32 node : from) edges[node].insert(edges[node].end(), to.begin(), to.end());
+    }
     void spread() {
         std::vector<u32> changed;
         for (u32 node = 0; node < marks.size(); ++node)
@@ -53,6 +56,23 @@ struct MarkGraph {
     }
 };
 
+bool multiplies(const OpInfo& info) {
+    return info.does({Operation::mul, Operation::mul_hi, Operation::mul_wide, Operation::mad, Operation::mad_wide});
+}
+
+// The constant by which it makes an offset of an index.
+std::optional<u64> scale_of(const OpInfo& info) {
+    const bool shifts = info.does({Operation::shl, Operation::shl_within_width, Operation::shr});
+    const bool is_wide =
+        ptx::size_of(info.type) == sizeof(Address) || info.does({Operation::mul_wide, Operation::mad_wide});
+    if (!(shifts || multiplies(info)) || !is_wide || info.reads.size() < 2) return std::nullopt;
+    const Operand* factor = info.reads[1].operand;
+    if (factor == nullptr || factor->kind != Operand::Kind::integer) return std::nullopt;
+    // The low half of a word is extended and scaled by a shift to the top, and part of the way back.
+    if (info.operation == Operation::shr) return (u64{1} << 32) >> factor->bits % 64;
+    return shifts ? u64{1} << factor->bits % 64 : factor->bits;
+}
+
 class ValueFlow {
 public:
     explicit ValueFlow(const Kernel& kernel) : kernel_(kernel) {
@@ -62,8 +82,10 @@ public:
             count += static_cast<u32>(function.source->registers.size() + function.source->variables.size());
         }
         origins_.resize(count);
+        terms_.resize(count);
         uses_.resize(count);
         mark_roots();
+        terms_.marks = origins_.marks;
         for (Pc pc = 0; pc < kernel.info.size(); ++pc) {
             const OpInfo& info = kernel.info[pc];
             info.operation == Operation::call ? connect_call(info, kernel.ops[pc]) : connect(info);
@@ -72,10 +94,13 @@ public:
         for (const OpInfo& info : kernel.info)
             if (joins_loaded_pieces(info)) mark(origins_, nodes(info, info.writes), from_anywhere);
         origins_.spread();
+        terms_.spread();
         uses_.spread();
     }
 
     u64 origins(const OpInfo& info, const OperandUse& read) const { return origins_.marks_of(nodes(info, {&read, 1})); }
+    // The parameters and variables that go into it in any way, as both do into an offset that is their distance.
+    u64 terms(const OpInfo& info, const OperandUse& read) const { return terms_.marks_of(nodes(info, {&read, 1})); }
     u64 uses_of_results(const OpInfo& info) const { return uses_.marks_of(nodes(info, info.writes)); }
     bool calls_by_pointer() const { return calls_by_pointer_; }
 
@@ -121,10 +146,11 @@ private:
 
     void copy(std::span<const u32> from, std::span<const u32> to) {
         derive(from, to);
-        for (const u32 result : to) uses_.edges[result].insert(uses_.edges[result].end(), from.begin(), from.end());
+        uses_.link(to, from);
     }
     void derive(std::span<const u32> from, std::span<const u32> to) {
-        for (const u32 node : from) origins_.edges[node].insert(origins_.edges[node].end(), to.begin(), to.end());
+        origins_.link(from, to);
+        terms_.link(from, to);
     }
     static void mark(MarkGraph& graph, std::span<const u32> marked, u64 marks) {
         for (const u32 node : marked) graph.marks[node] |= marks;
@@ -136,14 +162,12 @@ private:
         if (info.is_move() || info.operation == Operation::convert || (info.is_transfer() && !accesses))
             return copy(nodes(info, info.sources()), results);
         // A product is an offset, and no pointer.
-        const bool multiplies =
-            info.does({Operation::mul, Operation::mul_hi, Operation::mul_wide, Operation::mad, Operation::mad_wide});
         for (std::size_t i = 0; const OperandUse& source : info.sources()) {
             const std::vector<u32> inputs = nodes(info, {&source, 1});
             mark(uses_, inputs, source.role == OperandRole::expected ? is_used | is_expected_by_swap : is_used);
-            const bool is_factor = multiplies && i++ < 2;
-            if (source.role != OperandRole::address && source.role != OperandRole::control && !is_factor)
-                derive(inputs, results);
+            const bool is_factor = multiplies(info) && i++ < 2;
+            if (source.role == OperandRole::address || source.role == OperandRole::control) continue;
+            is_factor ? terms_.link(inputs, results) : derive(inputs, results);
         }
         const bool is_whole = ptx::size_of(info.type) == sizeof(Address) && !ptx::is_float(info.type);
         if (accesses) mark(origins_, results, is_whole ? from_anywhere : from_loaded_piece);
@@ -178,6 +202,7 @@ private:
     const Kernel& kernel_;
     std::vector<u32> starts_;  // Each function's first node: its registers, and then its variables.
     MarkGraph origins_;
+    MarkGraph terms_;
     MarkGraph uses_;
     bool calls_by_pointer_ = false;
 };
@@ -226,7 +251,7 @@ KernelFacts::KernelFacts(const Kernel& kernel) {
                 read.space == Space::global || (read.space == Space::generic && read.role == OperandRole::address);
             if (!may_be_global && !read.may_write(Space::global)) continue;
             const u64 known = flow.origins(info, read) & ~from_loaded_piece;
-            const u64 origins = known != 0 ? known : from_anywhere;
+            const u64 origins = known != 0 ? known | flow.terms(info, read) : from_anywhere;
             if (read.access != AccessKind::load) written_origins |= origins;
             if (!is_update) plain_origins |= origins;
         }
@@ -242,6 +267,8 @@ KernelFacts::KernelFacts(const Kernel& kernel) {
         site.never_acquires = info.says_relaxed && accesses && !is_algorithm_code(kernel, info);
         site.is_copy = info.copy.action == CopyStep::Action::start;
         site.counted = info.read_as(OperandRole::thread_count) != nullptr;
+
+        if (const std::optional<u64> scale = scale_of(info)) scales.insert(*scale);
 
         has_barriers = has_barriers || info.kind == OpKind::barrier;
         has_counted_barriers = has_counted_barriers || site.counted;

@@ -1,6 +1,7 @@
 // What a kernel's code alone tells the race detector: where it can write, and how it can synchronise.
 #pragma once
 
+#include <set>
 #include <vector>
 
 #include "sim/machine/kernel.hpp"
@@ -32,7 +33,8 @@ struct KernelFacts {
     std::vector<Site> sites;  // By Pc.
 
     Pointers written;
-    Pointers plain;  // Of all accesses but updates that are atomic for the whole device.
+    Pointers plain;           // Of all accesses but updates that are atomic for the whole device.
+    std::set<u64> scales{1};  // The sizes of elements, among other factors.
 
     bool has_barriers = false;
     bool has_counted_barriers = false;

@@ -1,7 +1,8 @@
 // Finds races in shared and global memory by CUDA's ordering rules, whatever order the threads happened to run in.
 // docs/races.md has the rules. Races between launches, and with the host, are for sim/analysis/order.
+#include <fmt/format.h>
+
 #include <algorithm>
-#include <cstring>
 #include <map>
 #include <set>
 #include <tuple>
@@ -11,6 +12,7 @@
 #include "sim/analysis/common/speculation.hpp"
 #include "sim/analysis/common/texel_read.hpp"
 #include "sim/analysis/race/async_copies.hpp"
+#include "sim/analysis/race/disguises.hpp"
 #include "sim/analysis/race/race_findings.hpp"
 #include "sim/analysis/race/shared_log.hpp"
 #include "sim/analysis/race/unmet_log.hpp"
@@ -65,8 +67,11 @@ public:
 
     bool wants(const Region& region, AccessKind kind) const final {
         if (region.space != Space::global) return region.space == Space::shared;
-        if (kind == AccessKind::atomic) return !writable_.is_only_updated(region.id);
-        return kind == AccessKind::store || writable_.has(region.id);
+        if (kind == AccessKind::store) return true;
+        if (kind == AccessKind::atomic ? !writable_.is_only_updated(region.id) : writable_.has(region.id)) return true;
+        if (region.id >= unwatched_.size()) unwatched_.resize(region.id + 1);
+        unwatched_[region.id] = true;
+        return false;
     }
 
     void on_barrier_arrival(const WarpView& warp, const BarrierArrival& arrival) override {
@@ -142,6 +147,9 @@ public:
         for (Finding& finding : race_findings(launch_, facts_, places_, memory_, conflicts_, findings))
             findings.add(std::move(finding));
     }
+
+    // The first access that was not foreseen, to an array whose earlier accesses were therefore passed over.
+    std::optional<Pc> surprise() const { return surprise_; }
 
 protected:
     struct Resident {
@@ -235,7 +243,11 @@ protected:
     }
 
     void check_global(const Resident& block, const Event& event, const WarpAccess& access) {
-        if (writable_.note(access.region.id, access.kind)) want_more();
+        if (writable_.note(access.region.id, access.kind)) {
+            want_more();
+            if (!surprise_ && access.region.id < unwatched_.size() && unwatched_[access.region.id])
+                surprise_ = event.pc;
+        }
         if (grid_.unmet.take(event, access, launch_.machine().warp_size)) return;
         if (grid_.unmet.needs_flush()) check_unmet();
         Access checked{event, access.lanes, access.first, access.dense ? nullptr : access.offsets, access.values};
@@ -289,6 +301,8 @@ protected:
     bool has_copies_;
 
     WritableMemory writable_;
+    mutable std::vector<bool> unwatched_;  // By allocation.
+    std::optional<Pc> surprise_;
     Conflicts conflicts_;
     Checker checker_;
     KnownPatterns patterns_;
@@ -358,28 +372,15 @@ private:
     CallPlaces own_places_;
 };
 
-// The arguments do not show which array these reach: a pointer is unaligned in a packed struct, or has a tag in its top
-// bits; or a number is too large for an index, as is the distance between two arrays.
-bool are_disguised(const KernelFacts::Pointers& pointers, const Launch& launch, const GlobalMemory& memory) {
-    constexpr u64 address_bits = (u64{1} << 48) - 1;
-    constexpr u64 largest_index = u64{1} << 32;
-    const ptx::Function& function = *launch.kernel->functions[0].source;
-    return std::ranges::any_of(pointers.parameters, [&](u32 index) {
-        const KernelParameter& parameter = launch.kernel->parameters[index];
-        const auto word_at = [&](u32 at) {
-            Address word = 0;
-            std::memcpy(&word, launch.arguments.data() + parameter.offset + at, sizeof word);
-            return word;
-        };
-        for (u32 at = 0; at + sizeof(Address) <= parameter.size; ++at) {
-            const Address untagged = word_at(at) & address_bits;
-            if ((at % sizeof(Address) != 0 || untagged != word_at(at)) && memory.region_holding(untagged, 1))
-                return true;
-        }
-        const ptx::Type type = function.variables[function.parameters[index]].type;
-        return parameter.size == sizeof(Address) && ptx::size_of(type) == sizeof(Address) && !ptx::is_float(type) &&
-               std::min(word_at(0), 0 - word_at(0)) > largest_index && !memory.region_near(word_at(0));
-    });
+Unchecked unwatched_races(const Kernel& kernel, Pc pc) {
+    const SourceLine& where = kernel.info[pc].where;
+    return {
+        fmt::format("some races in {}", kernel.name),
+        fmt::format("In {}, line {} reached an array that its pointer does not belong to, as happens when an index is "
+                    "the distance between two arrays. The accesses to that array before it were not checked for "
+                    "races. Give that line a pointer to the array itself.",
+                    kernel.name, where.line),
+        where};
 }
 
 class Races final : public Analysis {
@@ -392,8 +393,12 @@ public:
         return &watcher_.emplace(launch, facts, memory_, &grid_, &places);
     }
 
-    void end_launch(const Launch& /*launch*/, const LaunchReport& /*counts*/, Findings& findings) override {
+    void end_launch(const Launch& launch, const LaunchReport& /*counts*/, Findings& findings) override {
         watcher_->report(findings);
+        if (const std::optional<Pc> pc = watcher_->surprise()) {
+            surprising_.insert(launch.kernel);
+            findings.add_unchecked(unwatched_races(*launch.kernel, *pc));
+        }
         watcher_.reset();
         grid_.clear();
     }
@@ -401,8 +406,9 @@ public:
 private:
     const KernelFacts& facts_for(const Launch& launch) {
         const KernelFacts& of_code = facts_.try_emplace({launch.kernel, false, false}, *launch.kernel).first->second;
-        const bool written = are_disguised(of_code.written, launch, memory_);
-        const bool plain = are_disguised(of_code.plain, launch, memory_);
+        const bool surprises = surprising_.contains(launch.kernel);
+        const bool written = surprises || are_disguised(of_code.written, of_code, launch, memory_);
+        const bool plain = surprises || are_disguised(of_code.plain, of_code, launch, memory_);
         KernelFacts& facts = facts_.try_emplace({launch.kernel, written, plain}, of_code).first->second;
         facts.written.anywhere = facts.written.anywhere || written;
         facts.plain.anywhere = facts.plain.anywhere || plain;
@@ -412,6 +418,7 @@ private:
     const GlobalMemory& memory_;
     // By kernel, and whether its `written` and its `plain` pointers are disguised.
     std::map<std::tuple<const Kernel*, bool, bool>, KernelFacts> facts_;
+    std::set<const Kernel*> surprising_;
     std::map<const Kernel*, CallPlaces> places_;
     GridHistory grid_;
     std::optional<SpeculativeRaceWatcher> watcher_;

@@ -12,28 +12,43 @@
 namespace warpchalk {
 namespace {
 
-TEST_CASE("a race through a disguised pointer is found", "[disguised]") {
+template <s64 element_bytes>
+u64 distance_between(Address shared, Address own) {
+    return static_cast<u64>(static_cast<s64>(shared - own) / element_bytes);
+}
+
+TEST_CASE("a race through a disguised pointer is found, or said not to have been looked for", "[disguised]") {
     struct Disguise {
         std::string_view type;
         std::string_view pointer;
         u32 offset;  // Of the number in the argument.
         u64 (*number)(Address shared, Address own);
+        bool is_seen_through = true;
     };
     const Disguise disguise = GENERATE(values<Disguise>({
         {"Packed", "x.p", 1, [](Address shared, Address /*own*/) { return shared; }},
         {"Tagged", "((int*)(x.bits << 8 >> 8))", 0,
          [](Address shared, Address /*own*/) { return shared | u64{1} << 60; }},
-        {"long long", "(own + x)", 0,
-         [](Address shared, Address own) { return static_cast<u64>(static_cast<s64>(shared - own) / 4); }},
+        {"long long", "(own + x)", 0, distance_between<4>},
+        {"Tagged", "(own + x.bits)", 0, distance_between<4>},
+        {"Tagged", "((int*)((Large*)own + (int)x.bits))", 0, distance_between<1024>},
+        {"long long", "(own + (shared - own) * x)", 0, [](Address /*shared*/, Address /*own*/) { return u64{1}; }},
+        {"long long", "(own + through_memory(own + 4 + 2 * blockIdx.x, x / 2) * (long long)gridDim.x)", 0,
+         distance_between<4>, false},
     }));
     const auto [first, second] = GENERATE(table<std::string_view, std::string_view>({
         {"atomicAdd(shared + 1, 1)", "own[1] = p[at]"},
         {"own[0] = shared[1]", "p[at] = 7"},
         {"own[0] = shared[1]", "atomicAdd(p + at, 7)"},
     }));
-    CAPTURE(disguise.type, first, second);
+    CAPTURE(disguise.type, disguise.pointer, first, second);
     const std::string kernels = fmt::format(R"(
 struct Tagged {{ unsigned long long bits; }};
+struct Large {{ char bytes[1024]; }};
+__device__ long long through_memory(int* place, long long x) {{
+  *(volatile long long*)place = x;
+  return *(volatile long long*)place;
+}}
 #pragma pack(1)
 struct Packed {{ char tag; int* p; }};
 __global__ void plain(int* shared, int* own) {{}}
@@ -63,10 +78,14 @@ launch = [{kernel = "plain", grid = 2, block = 1, args = ["shared", "own"]}])",
             std::memcpy(&launch->arguments[sizeof arrays + disguise.offset], &number, sizeof number);
             launch->arguments[at] = std::byte{element};
         }
-        return simulate(recording).findings;
+        return simulate(recording);
     };
-    CHECK(std::ranges::count(races_at(1), FindingKind::race, &Finding::kind) == 1);
-    CHECK(std::ranges::count(races_at(2), Severity::error, &Finding::severity) == 0);
+    const Report racing = races_at(1);
+    const auto races = std::ranges::count(racing.findings, FindingKind::race, &Finding::kind);
+    CHECK((races == 1 || (!disguise.is_seen_through && racing.unchecked.size() == 1)));
+    const Report clean = races_at(2);
+    CHECK_FALSE(clean.has_errors());
+    if (disguise.is_seen_through) CHECK(clean.unchecked.empty());
 }
 
 }  // namespace
