@@ -1,259 +1,312 @@
 #include "sim/accelerate/fusion/fused_code.hpp"
 
 #if defined(__x86_64__) && !defined(_WIN32)
-#include <xbyak/xbyak.h>
-
 #include <algorithm>
 #include <array>
 #include <utility>
 
+#include "sim/accelerate/fusion/vector_assembler.hpp"
+#include "sim/isa/memory/transfer.hpp"
+
 namespace warpchalk {
 namespace {
 
-constexpr u32 fused_cells = 32;
-constexpr u32 single_nan = 0x7fff'ffff;
-// Far more than any instruction takes, in both forms of its run.
-constexpr std::size_t code_bytes_per_instruction = 1024;
+// Far more than any instruction takes, in both forms of its run. Only what is used is touched.
+constexpr std::size_t code_bytes_per_instruction = 4096;
 
 constexpr bool makes_float(Fusable operation) {
-    return operation >= Fusable::float_add && operation <= Fusable::float_fma;
+    return operation >= Fusable::float_add && operation <= Fusable::float_abs;
+}
+constexpr bool reads_wide(Fusable operation) {
+    return (operation >= Fusable::wide_move && operation <= Fusable::double_fma) || operation == Fusable::wide_add_term;
+}
+constexpr bool makes_wide(Fusable operation) {
+    return reads_wide(operation) || (operation >= Fusable::widen_signed && operation < Fusable::wide_move) ||
+           operation == Fusable::wide_load;
 }
 
-// A Handler's frame arrives in rsi, and its active lanes in rdx. The cells are worked on a vector at a time, through
-// the whole run. Every result is stored at once, and stays in its register until that is needed for another.
-class FusedEmitter : public Xbyak::CodeGenerator {
-public:
-    FusedEmitter(std::size_t bytes, u32 word_lanes)
-        : CodeGenerator(bytes, Xbyak::DontSetProtectRWE), lanes_(word_lanes), wide_(word_lanes == 16) {
-        L(lane_bits_);
-        for (u32 lane = 0; lane < fused_cells; ++lane) dd(1U << lane);
-    }
+// One vector's worth of a register. Cells of 64 bits take two.
+struct Piece {
+    Slot slot = ~Slot{0};
+    u32 part = 0;  // Of cells of 64 bits: 1 or 2.
 
-    Handler emit(const FusedRun& run) {
+    std::optional<u32> half() const { return part != 0 ? std::optional(part - 1) : std::nullopt; }
+    auto operator<=>(const Piece&) const = default;
+};
+
+constexpr u32 never_read = ~u32{0};
+
+// What an instruction does to one vector.
+struct PieceStep {
+    const FusedInstruction* instruction = nullptr;
+    u32 half = 0;
+    Piece result;
+    std::array<Piece, 3> sources;
+    // The steps that next read these values.
+    u32 result_read_at = never_read;
+    std::array<u32, 3> sources_read_at{};
+};
+
+std::vector<PieceStep> piece_steps_of(const FusedRun& run) {
+    std::vector<PieceStep> steps;
+    for (const FusedInstruction& instruction : run.instructions) {
+        const Fusable operation = instruction.operation;
+        if (!makes_cells(operation) && !is_comparison(operation)) continue;
+        for (u32 half = 0; half < (makes_wide(operation) ? 2U : 1U); ++half) {
+            const auto piece = [&](Slot slot, bool wide) { return Piece{slot, wide ? half + 1 : 0}; };
+            PieceStep& step = steps.emplace_back(&instruction, half);
+            if (makes_cells(operation)) step.result = piece(instruction.slots[0], makes_wide(operation));
+            for (std::size_t i = 0; const Slot slot : instruction.sources())
+                step.sources[i++] = piece(slot, reads_wide(operation));
+        }
+    }
+    std::map<Piece, u32> next_reads;
+    const auto next_read = [&](const Piece& piece) -> u32& {
+        return next_reads.try_emplace(piece, never_read).first->second;
+    };
+    for (auto number = static_cast<u32>(steps.size()); number-- > 0;) {
+        PieceStep& step = steps[number];
+        step.result_read_at = std::exchange(next_read(step.result), never_read);
+        const std::size_t sources = step.instruction->sources().size();
+        for (std::size_t i = 0; i < sources; ++i) step.sources_read_at[i] = next_read(step.sources[i]);
+        for (std::size_t i = 0; i < sources; ++i) next_read(step.sources[i]) = number;
+    }
+    return steps;
+}
+
+// A FusedFunction's arguments arrive in rdi, rsi, rdx and rcx. The cells are worked on a vector at a time, through the
+// whole run. A result that is kept is stored at once, and any other only if its register is needed before it is read.
+class FusedEmitter : public VectorAssembler {
+public:
+    using VectorAssembler::VectorAssembler;
+
+    void* emit(const FusedRun& run) {
         align(16);
-        const auto handler = getCurr<Handler>();
-        Xbyak::Label partial;
-        mov(eax, single_nan);
-        vmovd(Xbyak::Xmm(nan_register), eax);
-        vpbroadcastd(vector(nan_register), Xbyak::Xmm(nan_register));
-        cmp(edx, -1);
-        jne(partial, T_NEAR);
-        emit_form(run, false);
-        L(partial);
-        emit_form(run, true);
-        return handler;
+        void* const entry = getCurr<void*>();
+        run_ = &run;
+        steps_ = piece_steps_of(run);
+        if (!run.lanes) {
+            Xbyak::Label partial;
+            cmp(edx, -1);
+            jne(partial, T_NEAR);
+            emit_form(first_lanes(fused_cells));
+            L(partial);
+        }
+        emit_form(run.lanes);
+        return entry;
     }
 
 private:
-    static constexpr int nan_register = 15;
-    static constexpr int mask_register = 14;
-    static constexpr int spare_register = 13;
-    static constexpr int mended_register = 12;
-    static constexpr Slot nothing = ~Slot{0};
-
     struct Held {
-        Slot slot = nothing;
-        u32 used_at = 0;
+        Piece piece;
+        u32 read_at = never_read;
         bool raw = false;  // Its NaNs are as the processor made them, which is all the same to float arithmetic.
+        bool unsaved = false;
     };
 
-    Xbyak::Xmm vector(int number) const {
-        return wide_ ? Xbyak::Xmm(Xbyak::Zmm(number)) : Xbyak::Xmm(Xbyak::Ymm(number));
+    static Xbyak::Reg64 outcome(int comparison) { return Xbyak::Reg64(Xbyak::Operand::R8 + comparison); }
+    Xbyak::Address term(u32 number) const { return ptr[rcx + number * sizeof(u64)]; }
+    Xbyak::Address cells(const Piece& piece) const {
+        const u32 words = piece.half() ? 2 * cell_ + *piece.half() * word_lanes() : cell_;
+        return ptr[rsi + piece.slot + words * sizeof(u32)];
     }
-    Xbyak::Address cells(Slot slot) const { return ptr[rsi + slot + cell_ * sizeof(u32)]; }
-    static Xbyak::Reg64 outcome(u32 comparison) {
-        return Xbyak::Reg64(Xbyak::Operand::R8 + static_cast<int>(comparison));
+    Vector register_of(const Held& held) const {
+        return vector(first_free_register + static_cast<int>(&held - held_.data()));
     }
 
-    void emit_form(const FusedRun& run, bool partial) {
-        for (cell_ = 0; cell_ < fused_cells; cell_ += lanes_) {
-            held_ = {};
-            if (partial) load_mask();
-            u32 comparisons = 0;
-            for (const FusedInstruction& instruction : run) {
-                if (is_comparison(instruction.operation)) compare(instruction, comparisons++);
-                if (instruction.operation < Fusable::equal) compute(instruction, partial);
+    void emit_form(std::optional<LaneMask> lanes) {
+        const LaneMask all = first_lanes(word_lanes());
+        has_outcomes_ = false;
+        for (cell_ = 0; cell_ < fused_cells; cell_ += word_lanes()) {
+            if (lanes && (*lanes >> cell_ & all) == 0) continue;
+            is_partial_ = !lanes || (*lanes >> cell_ & all) != all;
+            if (is_partial_) {
+                rorx(eax, edx, static_cast<u8>(cell_));
+                set_active();
             }
+            held_.assign(static_cast<std::size_t>(register_count() - first_free_register), {});
+            comparisons_.clear();
+            for (step_ = 0; step_ < steps_.size(); ++step_) emit_step(steps_[step_]);
+            has_outcomes_ = true;
         }
-        // No vector instruction reads a predicate, so these can come last.
-        u32 comparisons = 0;
-        for (const auto& [operation, op] : run) {
-            if (operation < Fusable::equal) continue;
-            is_comparison(operation) ? take_outcome(*op, comparisons++) : combine(operation, *op);
-            mov(rcx, qword[rsi + op->slots[0]]);
-            xor_(rax, rcx);
-            and_(rax, rdx);
-            xor_(rax, rcx);
-            mov(qword[rsi + op->slots[0]], rax);
-        }
+        // Other lanes than a vector's own may read these, or have read what they replace.
+        for (const FusedInstruction& instruction : run_->instructions)
+            if (is_store(instruction.operation)) store(instruction);
+        finish_predicates();
         vzeroupper();
         ret();
     }
 
-    void load_mask() {
-        if (wide_) {
-            rorx(eax, edx, static_cast<u8>(cell_));
-            kmovw(k1, eax);
-            return;
-        }
-        const Xbyak::Xmm mask = vector(mask_register);
-        const Xbyak::Address bits = ptr[rip + lane_bits_ + static_cast<int>(cell_ * sizeof(u32))];
-        vmovd(Xbyak::Xmm(mask_register), edx);
-        vpbroadcastd(mask, Xbyak::Xmm(mask_register));
-        vpand(mask, mask, bits);
-        vpcmpeqd(mask, mask, bits);
+    void save(const Held& held) {
+        const Vector value = held.raw ? spare() : register_of(held);
+        if (held.raw) unify_nans(value, register_of(held));
+        is_partial_ ? store_active(cells(held.piece), value, held.piece.half()) : vmovaps(cells(held.piece), value);
     }
 
-    // The register that has gone unused for longest.
-    Xbyak::Xmm take_register(Slot slot) {
-        const auto oldest = std::ranges::min_element(held_, {}, &Held::used_at);
-        *oldest = {slot, ++clock_};
-        return vector(static_cast<int>(oldest - held_.begin()));
+    // The one whose value is needed last.
+    Held& take_register(Held taker) {
+        Held& held = *std::ranges::max_element(held_, {}, &Held::read_at);
+        if (held.unsaved && held.read_at != never_read) save(held);
+        return held = taker;
     }
 
-    Xbyak::Xmm source(const FusedInstruction& instruction, std::size_t index) {
-        const Slot slot = instruction.op->slots[index];
-        if (const auto held = std::ranges::find(held_, slot, &Held::slot); held != held_.end()) {
-            held->used_at = ++clock_;
-            const Xbyak::Xmm value = vector(static_cast<int>(held - held_.begin()));
-            if (!makes_float(instruction.operation) && std::exchange(held->raw, false)) unify_nans(value, value);
-            return value;
-        }
-        const Xbyak::Xmm loaded = take_register(slot);
-        vmovaps(loaded, cells(slot));
-        return loaded;
+    Held& source(const Piece& piece, Fusable reader) {
+        const auto found = std::ranges::find(held_, piece, &Held::piece);
+        Held& held = found != held_.end() ? *found : take_register({piece, step_});
+        if (found == held_.end()) vmovaps(register_of(held), cells(piece));
+        if (!makes_float(reader) && std::exchange(held.raw, false)) unify_nans(register_of(held), register_of(held));
+        return held;
     }
 
-    void compute(const FusedInstruction& instruction, bool partial) {
-        const auto& [operation, op] = instruction;
-        const bool unary = operation == Fusable::move || operation == Fusable::to_float;
-        const bool ternary = operation == Fusable::mad || operation == Fusable::float_fma;
-        const Xbyak::Xmm a = source(instruction, 1);
-        const Xbyak::Xmm b = unary ? a : source(instruction, 2);
-        const Xbyak::Xmm c = ternary ? source(instruction, 3) : a;
+    void emit_step(const PieceStep& step) {
+        const FusedInstruction& instruction = *step.instruction;
+        const Fusable operation = instruction.operation;
+        const std::size_t count = instruction.sources().size();
+        std::array<Held*, 3> sources{};
+        std::array<Vector, 3> values{spare(), spare(), spare()};
+        for (std::size_t i = 0; i < count; ++i)
+            values[i] = register_of(*(sources[i] = &source(step.sources[i], operation)));
+        for (std::size_t i = 0; i < count; ++i) sources[i]->read_at = step.sources_read_at[i];
+        const auto& [a, b, c] = values;
+        if (is_comparison(operation)) return add_outcome(instruction, a, b);
+
         for (Held& held : held_)
-            if (held.slot == op->slots[0]) held.slot = nothing;
-        const Xbyak::Xmm result = take_register(op->slots[0]);
-        operate(operation, result, a, b, c);
-        const Xbyak::Xmm mended = makes_float(operation) ? vector(mended_register) : result;
-        if (makes_float(operation)) unify_nans(mended, result);
-        held_[static_cast<std::size_t>(result.getIdx())].raw = makes_float(operation);
-        const Xbyak::Xmm spare = vector(spare_register);
-        if (partial) {
-            vmovaps(spare, cells(op->slots[0]));
-            wide_ ? vmovaps(spare | k1, mended) : vblendvps(spare, spare, mended, vector(mask_register));
-        }
-        vmovaps(cells(op->slots[0]), partial ? spare : mended);
-    }
-
-    void operate(Fusable operation, const Xbyak::Xmm& d, const Xbyak::Xmm& a, const Xbyak::Xmm& b,
-                 const Xbyak::Xmm& c) {
-        // clang-format off
-        switch (operation) {
-            case Fusable::add: return vpaddd(d, a, b);
-            case Fusable::sub: return vpsubd(d, a, b);
-            case Fusable::mul: return vpmulld(d, a, b);
-            case Fusable::mad: vpmulld(d, a, b); return vpaddd(d, d, c);
-            case Fusable::bit_and: return vandps(d, a, b);
-            case Fusable::bit_or: return vorps(d, a, b);
-            case Fusable::bit_xor: return vxorps(d, a, b);
-            case Fusable::shl: return vpsllvd(d, a, b);
-            case Fusable::min_signed: return vpminsd(d, a, b);
-            case Fusable::max_signed: return vpmaxsd(d, a, b);
-            case Fusable::min_unsigned: return vpminud(d, a, b);
-            case Fusable::max_unsigned: return vpmaxud(d, a, b);
-            case Fusable::to_float: return vcvtdq2ps(d, a);
-            case Fusable::float_add: return vaddps(d, a, b);
-            case Fusable::float_sub: return vsubps(d, a, b);
-            case Fusable::float_mul: return vmulps(d, a, b);
-            case Fusable::float_fma: vmovaps(d, c); return vfmadd231ps(d, a, b);
-            default: return vmovaps(d, a);
-        }
-        // clang-format on
-    }
-
-    void unify_nans(const Xbyak::Xmm& mended, const Xbyak::Xmm& value) {
-        if (wide_) {
-            vcmpunordps(k2, value, value);
-            vblendmps(mended | k2, value, vector(nan_register));
+            if (held.piece == step.result) held = {};
+        Held& result = take_register({step.result, step.result_read_at, makes_float(operation), !instruction.kept});
+        const Vector d = register_of(result);
+        if (operation == Fusable::select) {
+            read_choice(instruction.slots[3]);
+            select(d, a, b);
+        } else if (operation == Fusable::add_term) {
+            vpbroadcastd(spare(), term(instruction.mode));
+            vpaddd(d, a, spare());
+        } else if (operation == Fusable::wide_add_term) {
+            vpbroadcastq(spare(), term(instruction.mode));
+            vpaddq(d, a, spare());
+        } else if (instruction.pattern != nullptr) {
+            load(instruction, step.result, d);
         } else {
-            vcmpunordps(vector(spare_register), value, value);
-            vblendvps(mended, value, vector(nan_register), vector(spare_register));
+            operate(operation, step.half, d, a, b, c);
+        }
+        if (instruction.kept) save(result);
+    }
+
+    void find_first_lane(const FusedInstruction& access) {
+        mov(rax, term(access.mode));
+        add(rax, ptr[rdi + access.offset * sizeof(u64)]);
+    }
+
+    void load(const FusedInstruction& instruction, const Piece& piece, const Vector& d) {
+        const WarpAccess& access = instruction.pattern->access;
+        Words places{};
+        u32 wanted = 0;
+        for (u32 item = 0; item < word_lanes(); ++item) {
+            const u32 lane = cell_ + (piece.half() ? (*piece.half() * word_lanes() + item) / 2 : item);
+            if (!has_lane(access.lanes, lane)) continue;
+            const u32 within = instruction.skip + (piece.half() ? item % 2 * u32{sizeof(u32)} : 0);
+            places[item] = instruction.pattern->narrow_offsets[lane] + static_cast<s32>(within);
+            wanted |= 1U << item;
+        }
+        find_first_lane(instruction);
+        const auto lowest = static_cast<s32>(access.lowest);
+        gather(d, places, wanted, lowest, lowest + static_cast<s32>(access.span));
+    }
+
+    // Lanes whose addresses follow one another move together.
+    void store(const FusedInstruction& instruction) {
+        const auto& offsets = instruction.pattern->narrow_offsets;
+        const u32 size = instruction.operation == Fusable::wide_store ? sizeof(u64) : sizeof(u32);
+        find_first_lane(instruction);
+        for (LaneMask left = instruction.pattern->access.lanes; left != 0;) {
+            const u32 first = lowest_lane(left);
+            u32 end = first + 1;
+            while (has_lane(left, end) && offsets[end] == offsets[end - 1] + static_cast<s32>(size)) ++end;
+            copy_bytes(rax + (offsets[first] + static_cast<s32>(instruction.skip)),
+                       rsi + instruction.slots[1] + first * size, (end - first) * size);
+            left &= ~first_lanes(end);
         }
     }
 
-    // Adds a bit for each of this vector's cells to the comparison's outcome.
-    void compare(const FusedInstruction& instruction, u32 comparison) {
-        const Xbyak::Xmm a = source(instruction, 1);
-        const Xbyak::Xmm b = source(instruction, 2);
-        wide_ ? compare_to_mask(instruction.operation, a, b) : compare_to_vector(instruction.operation, a, b);
-        if (cell_ == 0) return mov(outcome(comparison), rax);
-        shl(rax, static_cast<int>(cell_));
-        or_(outcome(comparison), rax);
+    // Adds a bit for each of this vector's cells.
+    void add_outcome(const FusedInstruction& instruction, const Vector& a, const Vector& b) {
+        const Xbyak::Reg64 bits = outcome(static_cast<int>(comparisons_.size()));
+        comparisons_.push_back(&instruction);
+        compare(instruction.operation, a, b);
+        if (cell_ != 0) shl(rax, static_cast<int>(cell_));
+        has_outcomes_ ? or_(bits, rax) : mov(bits, rax);
     }
 
-    // As `vcmpps` numbers them.
-    static u8 float_relation(Fusable operation) {
-        return static_cast<u8>(static_cast<u32>(operation) - static_cast<u32>(Fusable::float_equal));
+    // Leaves this vector's bits of a predicate in eax.
+    void read_choice(Slot predicate) {
+        int latest = static_cast<int>(comparisons_.size()) - 1;
+        while (latest >= 0 && comparisons_[static_cast<std::size_t>(latest)]->slots[0] != predicate) --latest;
+        latest >= 0 ? take_outcome(*comparisons_[static_cast<std::size_t>(latest)], latest)
+                    : mov(rax, qword[rsi + predicate]);
+        if (cell_ != 0) shr(rax, static_cast<int>(cell_));
     }
 
-    void compare_to_mask(Fusable operation, const Xbyak::Xmm& a, const Xbyak::Xmm& b) {
-        constexpr u8 less = 1;
-        if (operation == Fusable::equal) vpcmpeqd(k2, a, b);
-        if (operation == Fusable::less_signed) vpcmpd(k2, a, b, less);
-        if (operation == Fusable::less_unsigned) vpcmpud(k2, a, b, less);
-        if (operation >= Fusable::float_equal) vcmpps(k2, a, b, float_relation(operation));
-        kmovw(eax, k2);
-    }
-
-    void compare_to_vector(Fusable operation, const Xbyak::Xmm& a, const Xbyak::Xmm& b) {
-        const Xbyak::Xmm spare = vector(spare_register);
-        if (operation == Fusable::equal) vpcmpeqd(spare, a, b);
-        if (operation == Fusable::less_signed) vpcmpgtd(spare, b, a);
-        if (operation == Fusable::less_unsigned) {
-            vpmaxud(spare, a, b);
-            vpcmpeqd(spare, spare, a);
+    // A failed check leaves bits in edi.
+    void finish_predicates() {
+        xor_(edi, edi);
+        int comparisons = 0;
+        for (const FusedInstruction& instruction : run_->instructions) {
+            if (instruction.operation < Fusable::equal) continue;
+            if (instruction.operation == Fusable::check) {
+                mov(eax, instruction.mode);
+                xor_(eax, dword[rsi + instruction.slots[1]]);
+                and_(eax, edx);
+                or_(edi, eax);
+                continue;
+            }
+            is_comparison(instruction.operation) ? take_outcome(instruction, comparisons++) : combine(instruction);
+            mov(rcx, qword[rsi + instruction.slots[0]]);
+            xor_(rax, rcx);
+            and_(rax, rdx);
+            xor_(rax, rcx);
+            mov(qword[rsi + instruction.slots[0]], rax);
         }
-        if (operation >= Fusable::float_equal) vcmpps(spare, a, b, float_relation(operation));
-        vmovmskps(eax, spare);
-        if (operation == Fusable::less_unsigned) xor_(eax, 0xff);
+        mov(eax, edi);
     }
 
     // These two leave a predicate's new value in rax.
-    void take_outcome(const Op& op, u32 comparison) {
+    void take_outcome(const FusedInstruction& instruction, int comparison) {
         mov(rax, outcome(comparison));
-        if (op.mode != 0) not_(rax);
+        if (instruction.mode != 0) not_(rax);
     }
 
-    void combine(Fusable operation, const Op& op) {
-        mov(rax, qword[rsi + op.slots[1]]);
-        mov(rcx, qword[rsi + op.slots[2]]);
-        if ((op.mode & 1) != 0) not_(rax);
-        if ((op.mode & 2) != 0) not_(rcx);
-        if (operation == Fusable::both) and_(rax, rcx);
-        if (operation == Fusable::either) or_(rax, rcx);
-        if (operation == Fusable::just_one) xor_(rax, rcx);
+    void combine(const FusedInstruction& instruction) {
+        mov(rax, qword[rsi + instruction.slots[1]]);
+        mov(rcx, qword[rsi + instruction.slots[2]]);
+        if ((instruction.mode & 1) != 0) not_(rax);
+        if ((instruction.mode & 2) != 0) not_(rcx);
+        if (instruction.operation == Fusable::both) and_(rax, rcx);
+        if (instruction.operation == Fusable::either) or_(rax, rcx);
+        if (instruction.operation == Fusable::just_one) xor_(rax, rcx);
     }
 
-    u32 lanes_;
-    bool wide_;
-    Xbyak::Label lane_bits_;
-    u32 cell_ = 0;  // The first of the vector being worked on.
-    std::array<Held, mended_register> held_{};
-    u32 clock_ = 0;
+    const FusedRun* run_ = nullptr;
+    std::vector<PieceStep> steps_;
+    bool has_outcomes_ = false;  // Of an earlier vector.
+    // These are of the vector being worked on.
+    u32 cell_ = 0;  // Its first.
+    bool is_partial_ = false;
+    u32 step_ = 0;
+    std::vector<Held> held_;
+    std::vector<const FusedInstruction*> comparisons_;
 };
 
 }  // namespace
 
-FusedCode generate_fused_code(std::span<const FusedRun> runs, u32 word_lanes) {
+FusedCode generate_fused_code(std::span<const FusedRun* const> runs) {
+    if (runs.empty()) return {};
     std::size_t instructions = 1;
-    for (const FusedRun& run : runs) instructions += run.size() + 1;
+    for (const FusedRun* run : runs) instructions += run->instructions.size();
     try {
-        const auto emitter = std::make_shared<FusedEmitter>(instructions * code_bytes_per_instruction, word_lanes);
+        const auto emitter =
+            std::make_shared<FusedEmitter>(instructions * code_bytes_per_instruction, vectorized::word_lanes());
         FusedCode code{.owner = emitter};
-        for (const FusedRun& run : runs) code.handlers.push_back(emitter->emit(run));
-        // It is never writable and executable at once.
-        emitter->setProtectModeRE();
+        for (const FusedRun* run : runs) code.entries.push_back(emitter->emit(*run));
+        emitter->seal();
         return code;
     } catch (const Xbyak::Error&) {
         return {};
@@ -262,7 +315,7 @@ FusedCode generate_fused_code(std::span<const FusedRun> runs, u32 word_lanes) {
 
 }  // namespace warpchalk
 #else
-warpchalk::FusedCode warpchalk::generate_fused_code(std::span<const FusedRun> /*runs*/, u32 /*word_lanes*/) {
+warpchalk::FusedCode warpchalk::generate_fused_code(std::span<const FusedRun* const> /*runs*/) {
     return {};
 }
 #endif

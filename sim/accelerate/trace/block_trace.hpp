@@ -13,7 +13,6 @@
 #include <deque>
 #include <map>
 #include <tuple>
-#include <unordered_set>
 #include <utility>
 #include <vector>
 
@@ -70,6 +69,9 @@ struct BlockTrace {
         std::array<u32, 32> masks{};
     };
 
+    // How far its accesses move from one block to the next in x.
+    u64 stride_of(std::size_t base) const { return deltas[bases[base].delta].strides[0]; }
+
     std::vector<TraceStep> steps;
     std::vector<Origin> origins;  // By step.
     std::vector<Turn> turns;
@@ -87,8 +89,7 @@ struct BlockTrace {
     // What steps point to, besides the kernel's own Ops.
     std::deque<Op> ops;
     std::deque<AccessPattern> patterns;
-    std::unordered_set<const Op*> known_accesses;               // To global and constant memory.
-    std::vector<std::pair<Region, AccessKind>> other_accesses;  // Likewise, in the recorded block.
+    std::vector<std::pair<Region, AccessKind>> other_accesses;  // To global and constant memory, in the recorded block.
 };
 
 }  // namespace warpchalk

@@ -33,33 +33,9 @@ std::byte* admit_known(const Op& op, const std::byte* values, Execution& executi
     return base.bytes + offset;
 }
 
-HWY_NOINLINE HWY_FLATTEN void load_known_word(const Op& op, Registers registers, LaneMask active,
-                                              Execution& execution) {
+HWY_FLATTEN void load_known_word(const Op& op, Registers registers, LaneMask active, Execution& execution) {
     read_words(op.data_as<AccessPattern>(), admit_known<AccessKind::load>(op, nullptr, execution), active,
                registers.cells<u32>(op.slots[0]));
-}
-
-// How every vector of a whole warp's load finds its words.
-enum class Windows : u8 { in_order, one_word, shuffled };
-
-template <Windows windows>
-HWY_FLATTEN void load_known_warp(const Op& op, Registers registers, LaneMask active, Execution& execution) {
-    const TraceBase& base = played(execution).bases[op.slots[1]];
-    if (HWY_UNLIKELY(base.load_listeners != 0)) return load_known_word(op, registers, active, execution);
-    const auto& pattern = op.data_as<AccessPattern>();
-    const std::byte* bytes = base.bytes + (played(execution).current->offset + base.delta);
-    u32* out = registers.cells<u32>(op.slots[0]);
-    const WordTag d;
-    WARPCHALK_UNROLL_CELLS
-    for (u32 cell = 0; cell < group_cells; cell += word_lanes) {
-        const auto* start = reinterpret_cast<const u32*>(bytes + pattern.windows[cell / word_lanes].offset);
-        auto words = windows == Windows::one_word ? hn::Set(d, *start) : hn::LoadU(d, start);
-        if constexpr (windows == Windows::shuffled) {
-            const auto indices = hn::Load(hn::RebindToSigned<WordTag>{}, &pattern.words_in_window[cell]);
-            words = hn::TableLookupLanes(words, hn::IndicesFromVec(d, indices));
-        }
-        hn::Store(words, d, out + cell);
-    }
 }
 
 HWY_FLATTEN void store_known_word(const Op& op, Registers registers, LaneMask active, Execution& execution) {
@@ -82,7 +58,7 @@ void store_known(const Op& op, Registers registers, LaneMask active, Execution& 
 template <class Cell>
 HWY_FLATTEN void move_with_delta(const Op& op, Registers registers, LaneMask active, Execution& execution) {
     const TagOf<Cell> d;
-    const auto delta = hn::Set(d, static_cast<Cell>(played(execution).deltas[op.mode]));
+    const auto delta = hn::Set(d, static_cast<Cell>(played(execution).terms[op.mode]));
     const Cell* in = registers.cells<Cell>(op.slots[1]);
     store_active(d, registers.cells<Cell>(op.slots[0]), active, [&](std::size_t group, std::size_t cell) HWY_ATTR {
         return hn::Add(hn::Load(d, in + group + cell), delta);
@@ -91,18 +67,7 @@ HWY_FLATTEN void move_with_delta(const Op& op, Registers registers, LaneMask act
 
 Handler known_handler(const Transfer& transfer, const AccessPattern& pattern) {
     if (pattern.access.kind != AccessKind::load) return moves_one_word(transfer) ? store_known_word : store_known;
-    if (!moves_one_word(transfer)) return load_known;
-    if (pattern.access.lanes != first_lanes(group_cells)) return load_known_word;
-    const auto all_have = [&](u32 words) {
-        return std::all_of(pattern.windows.begin(), pattern.windows.begin() + group_cells / word_lanes,
-                           [&](const AccessPattern::Window& window) { return window.words == words; });
-    };
-    if (all_have(1)) return load_known_warp<Windows::one_word>;
-    if (!all_have(word_lanes)) return load_known_word;
-    for (u32 lane = 0; lane < group_cells; ++lane)
-        if (static_cast<u32>(pattern.words_in_window[lane]) != lane % word_lanes)
-            return load_known_warp<Windows::shuffled>;
-    return load_known_warp<Windows::in_order>;
+    return moves_one_word(transfer) ? load_known_word : load_known;
 }
 
 Handler delta_handler(bool wide) {

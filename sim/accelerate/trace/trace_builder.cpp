@@ -137,15 +137,16 @@ void TraceBuilder::restore(Slot slot, LaneMask lanes, u32 delta) {
                                         : vectorized::integer(Operation::move, wide ? ptx::Type::b64 : ptx::Type::b32);
         return Op{.run = cell_bytes_of(slot) == 0 ? restore_predicate : move, .slots = {slot, kept}, .mode = delta};
     });
-    lines_.push_back(
-        {{op.run, &op, lanes & first_lanes(cell_count_)}, origin_, delta == 0 ? cell_number(slot) : no_cell});
+    lines_.push_back({{TraceStep::Kind::restore, op.run, &op, lanes & first_lanes(cell_count_)},
+                      origin_,
+                      delta == 0 ? cell_number(slot) : no_cell});
     Cell& cell = cells_[cell_number(slot)];
     cell.stale &= ~lanes;
     ++cell.writers;
 }
 
 void TraceBuilder::add_step(Handler run, const Op& op, LaneMask lanes) {
-    lines_.push_back({{run, &op, lanes}, origin_});
+    lines_.push_back({{TraceStep::Kind::instruction, run, &op, lanes}, origin_});
 }
 
 void TraceBuilder::add_check(const Op& op, LaneMask active, LaneMask enabled) {
@@ -156,7 +157,7 @@ void TraceBuilder::add_check(const Op& op, LaneMask active, LaneMask enabled) {
         return Op{.slots = {static_cast<u32>(enabled), static_cast<u32>(enabled >> 32)}, .guard = op.guard};
     };
     trace_->may_fail = true;
-    add_step(check_guard, intern(make), active);
+    lines_.push_back({{TraceStep::Kind::check, check_guard, &intern(make), active}, origin_});
 }
 
 u32 TraceBuilder::base_of(const WarpAccess& access, u32 delta) {
@@ -196,7 +197,6 @@ void TraceBuilder::add_known_transfer(const Op& op, const WarpAccess& access, u3
             return Op{
                 .run = known_transfer(transfer, pattern), .slots = {op.slots[0], base}, .data = &pattern, .pc = op.pc};
         });
-        if (base != 0) trace_->known_accesses.insert(&interned);
         latest = {&interned, access.lanes, base, number, std::string(offsets)};
     }
     const Op& known = *latest.known;
@@ -204,7 +204,7 @@ void TraceBuilder::add_known_transfer(const Op& op, const WarpAccess& access, u3
     if (access.region.space == Space::shared) offset += launch_.kernel->shared_arrays[access.region.id].offset;
     if (access.region.space == Space::global && transfer.counted_width != 0)
         ++trace_->bases[base].requests[{transfer.counter, latest.pattern, access.first % launch_.machine().line_bytes}];
-    lines_.push_back({{known.run, &known, access.lanes, offset}, origin_});
+    lines_.push_back({{TraceStep::Kind::transfer, known.run, &known, access.lanes, offset}, origin_});
 }
 
 void TraceBuilder::add_sync_point(BlockTrace::SyncPoint sync_point) {
@@ -215,20 +215,6 @@ void TraceBuilder::add_sync_point(BlockTrace::SyncPoint sync_point) {
 bool TraceBuilder::is_too_long() const {
     return lines_.size() + trace_->sync_points.size() > most_trace_steps || restored_bytes_ > most_restored_bytes ||
            trace_->patterns.size() > most_trace_patterns || trace_->bases.size() > most_trace_bases;
-}
-
-// Whether the lines from here on are just the instructions that its Op covers. No sync point can lie between those.
-bool TraceBuilder::can_fuse(std::size_t first) const {
-    const Line& line = lines_[first];
-    const u32 covers = line.step.op->covers;
-    if (covers == 1 || first + covers > lines_.size()) return false;
-    for (u32 i = 1; i < covers; ++i) {
-        const Line& next = lines_[first + i];
-        if (next.step.op != line.step.op + i || next.origin.warp != line.origin.warp ||
-            next.origin.instruction != line.origin.instruction + i)
-            return false;
-    }
-    return true;
 }
 
 std::unique_ptr<BlockTrace> TraceBuilder::finish() {
@@ -254,9 +240,6 @@ std::unique_ptr<BlockTrace> TraceBuilder::finish() {
         ++trace.turns.back().steps;
         trace.steps.push_back(step);
         trace.origins.push_back(origin);
-        if (!can_fuse(number)) continue;
-        trace.steps.back().run = step.op->fused;
-        number += step.op->covers - 1;
     }
     place_sync_points(lines_.size());
     trace.deltas = deltas_.all();

@@ -76,7 +76,6 @@ private:
     const Cell& cell_of(Slot slot) const { return cells_[cell_number(slot)]; }
     u32 bytes_of(Slot slot) const;
     void restore(Slot slot, LaneMask lanes, u32 delta);
-    bool can_fuse(std::size_t first) const;
     u32 base_of(const WarpAccess& access, u32 delta);
     u32 pattern_of(const WarpAccess& access);
     // Steps share their Ops, so that a long trace still fits the processor's cache. `key_` says which are alike.

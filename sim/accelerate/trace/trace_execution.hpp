@@ -7,10 +7,17 @@
 namespace warpchalk {
 
 struct TraceStep {
+    // One of the kernel's own Ops; a known access; a value that was left out is put in place; a guard is checked.
+    enum class Kind : u8 { instruction, transfer, restore, check };
+
+    Kind kind = Kind::instruction;
     Handler run = nullptr;
     const Op* op = nullptr;
     LaneMask lanes = 0;
     u64 offset = 0;  // Of a known access: its first lane's in the array, before any delta.
+
+    // A known access to global or constant memory.
+    bool is_in_footprint() const { return kind == Kind::transfer && op->slots[1] != 0; }
 };
 
 // An array of known accesses, as it lies for the block that is being played.
@@ -52,7 +59,7 @@ public:
 
     const TraceStep* current = nullptr;
     const TraceBase* bases = nullptr;
-    const u64* deltas = nullptr;
+    const u64* terms = nullptr;  // They begin with the deltas.
 };
 
 // For an access that is known to be served, and is counted already. Its Op has `pattern` as its data; its slots are the

@@ -26,12 +26,16 @@ void send_sync_point(const BlockTrace::SyncPoint& sync_point, TraceExecution& ex
     warp.live = 0;
 }
 
-TraceFootprint::TraceFootprint(std::shared_ptr<const BlockTrace> trace, const Execution& grid)
-    : trace_(std::move(trace)), launch_(grid.launch()), memory_(grid.memory()), bytes_(trace_->bases.size() - 1) {
+TraceFootprint::TraceFootprint(std::shared_ptr<const BlockTrace> trace, const Execution& grid, u32 blocks)
+    : trace_(std::move(trace)),
+      launch_(grid.launch()),
+      memory_(grid.memory()),
+      blocks_(blocks),
+      bytes_(trace_->bases.size() - 1) {
     for (std::size_t base = 1; base < trace_->bases.size(); ++base) parts_.push_back({trace_->bases[base].region});
     for (u32 number = 0; number < trace_->steps.size(); ++number) {
         const Op* op = trace_->steps[number].op;
-        if (!trace_->known_accesses.contains(op)) continue;
+        if (!trace_->steps[number].is_in_footprint()) continue;
         steps_.push_back(number);
         const WarpAccess& access = op->data_as<AccessPattern>().access;
         Part& part = parts_[op->slots[1] - 1];
@@ -40,21 +44,26 @@ TraceFootprint::TraceFootprint(std::shared_ptr<const BlockTrace> trace, const Ex
             continue;
         }
         part.store_width = part.stored_bytes == 0 || part.store_width == access.width ? access.width : 0;
-        part.stored_bytes += u64{lane_count(access.lanes)} * access.width;
+        part.stored_bytes += u64{lane_count(access.lanes)} * access.width * blocks_;
     }
 }
 
 ByteSet TraceFootprint::find_bytes(std::size_t part, Use use) const {
+    const u64 stride = trace_->stride_of(part + 1);
     std::unordered_map<u64, u64> words;
+    const auto add = [&](u64 offset, u64 size) {
+        for (u64 count = 0; size != 0; offset += count, size -= count) {
+            count = std::min(size, 64 - offset % 64);
+            words[offset - offset % 64] |= first_lanes(static_cast<u32>(count)) << offset % 64;
+        }
+    };
     for (const u32 number : steps_) {
         const TraceStep& step = trace_->steps[number];
         if (step.op->slots[1] != part + 1) continue;
         const WarpAccess access = known_access(*trace_, step);
         if (use == (access.kind == AccessKind::load ? Use::stored : Use::loaded)) continue;
-        access.for_each_stretch([&](u64 offset, u64 size) {
-            for (const u64 end = offset + size; offset < end; offset += 64 - offset % 64)
-                words[offset - offset % 64] |= first_lanes(static_cast<u32>(end - offset)) << offset % 64;
-        });
+        for (u32 block = 0; block < blocks_; ++block)
+            access.for_each_stretch([&](u64 offset, u64 size) { add(offset + block * stride, size); });
     }
     ByteSet set;
     for (const auto& [offset, bits] : words) set.words.push_back({offset, bits});
@@ -73,6 +82,10 @@ ByteSet TraceFootprint::find_bytes(std::size_t part, Use use) const {
 }
 
 void TraceFootprint::send(u64 index, u32 place, Observer& observer) {
+    for (u32 block = 0; block < blocks_; ++block) send_block(index + block, place, observer);
+}
+
+void TraceFootprint::send_block(u64 index, u32 place, Observer& observer) {
     if (!execution_) {
         execution_.emplace(launch_, memory_, effects_, std::span<Observer* const>{});
         block_ = trace_->block;

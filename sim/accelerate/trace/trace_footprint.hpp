@@ -17,7 +17,8 @@ void send_sync_point(const BlockTrace::SyncPoint& sync_point, TraceExecution& ex
 
 class TraceFootprint final : public BlockFootprint {
 public:
-    TraceFootprint(std::shared_ptr<const BlockTrace> trace, const Execution& grid);
+    // Of so many `blocks` that follow one another in x.
+    TraceFootprint(std::shared_ptr<const BlockTrace> trace, const Execution& grid, u32 blocks);
 
     std::span<const Part> parts() const override { return parts_; }
     const ByteSet& bytes(std::size_t part, Use use) override {
@@ -28,10 +29,12 @@ public:
 
 private:
     ByteSet find_bytes(std::size_t part, Use use) const;
+    void send_block(u64 index, u32 place, Observer& observer);
 
     std::shared_ptr<const BlockTrace> trace_;
     const Launch& launch_;
     GlobalMemory& memory_;
+    u32 blocks_;
     std::vector<u32> steps_;  // Those that are such accesses.
     std::vector<Part> parts_;
     std::vector<std::array<std::optional<ByteSet>, 3>> bytes_;

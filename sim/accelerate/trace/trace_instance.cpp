@@ -1,12 +1,21 @@
 #include "sim/accelerate/trace/trace_instance.hpp"
 
 #include <algorithm>
+#include <bit>
 
 #include "sim/machine/frames.hpp"
 #include "sim/machine/memory_access.hpp"
 
 namespace warpchalk {
 namespace {
+
+// A block with more has the time to wait for memory, and would push its own bytes out of the cache.
+constexpr u64 most_accesses_prefetched = 128;
+constexpr u64 accesses_prefetched_ahead = 32;
+// What a batch touches should stay in the processor's nearest cache.
+constexpr u64 accesses_in_a_batch = 256;
+constexpr u64 fewest_batches_in_a_row = 4;
+constexpr u64 batches_that_repay_one = 128;
 
 void add_times(Traffic& total, const Traffic& one, u64 times) {
     if (one.requests == 0) return;
@@ -41,29 +50,80 @@ void join_neighbours(std::vector<JoinedLoads::Stretch>& stretches) {
     stretches.resize(last + 1);
 }
 
+u64 size_of(const ByteSet& set) {
+    u64 bytes = 0;
+    for (const ByteSet::Stretch& stretch : set.stretches) bytes += stretch.size;
+    return bytes;
+}
+
+// They touch the same pages.
+std::vector<ByteSet::Stretch> without_small_gaps(const ByteSet& set) {
+    std::vector<ByteSet::Stretch> joined;
+    for (const auto [offset, size] : set.stretches) {
+        if (joined.empty() || offset - (joined.back().offset + joined.back().size) >= PagedBytes::page_bytes)
+            joined.push_back({offset});
+        joined.back().size = offset + size - joined.back().offset;
+    }
+    return joined;
+}
+
 }  // namespace
 
 TraceInstance::TraceInstance(std::shared_ptr<const BlockTrace> trace, const Execution& grid)
+    : TraceInstance(std::move(trace), grid, 1, std::make_shared<Common>()) {
+    common_->footprint = footprint_;
+    common_->accesses = static_cast<u64>(std::ranges::count_if(trace_->steps, &TraceStep::is_in_footprint));
+}
+
+TraceInstance::TraceInstance(std::shared_ptr<const BlockTrace> trace, const Execution& grid, u32 blocks,
+                             std::shared_ptr<Common> common)
     : trace_(std::move(trace)),
+      blocks_(blocks),
+      common_(std::move(common)),
       block_(trace_->block),
-      deltas_(trace_->deltas.size()),
+      terms_(trace_->deltas.size() + trace_->bases.size()),
       bases_(trace_->bases.size()),
-      footprint_(std::make_shared<TraceFootprint>(trace_, grid)),
+      footprint_(std::make_shared<TraceFootprint>(trace_, grid, blocks)),
       shifts_(bases_.size() - 1),
-      latest_phases_(bases_.size()) {}
+      phases_(bases_.size() * grid.machine().line_bytes) {}
+
+std::unique_ptr<TraceInstance> TraceInstance::make_batch(const Execution& grid) const {
+    const Dim3 extent = grid.launch().grid;
+    const u64 blocks =
+        std::bit_floor(std::min({accesses_in_a_batch / std::max<u64>(common_->accesses, 1),
+                                 extent.x / fewest_batches_in_a_row, extent.count() / batches_that_repay_one}));
+    if (blocks < 2 || trace_->may_fail) return nullptr;
+    auto batch = std::make_unique<TraceInstance>(TraceInstance(trace_, grid, static_cast<u32>(blocks), common_));
+    // Analyses take it that what is within a footprint does not race.
+    for (std::size_t part = 0; part < shifts_.size(); ++part) {
+        const auto touched = [&](BlockFootprint& footprint) {
+            return size_of(footprint.bytes(part, BlockFootprint::Use::touched));
+        };
+        if (footprint_->parts()[part].stored_bytes != 0 && touched(*batch->footprint_) != blocks * touched(*footprint_))
+            return nullptr;
+    }
+    return batch;
+}
+
+bool TraceInstance::fits(const Launch& launch, u64 index) const {
+    const Dim3 first = launch.grid.coordinates(index);
+    if (blocks_ > launch.grid.x - first.x) return false;
+    __extension__ using Wide = __int128;
+    return std::ranges::all_of(std::span(trace_->deltas).subspan(1), [&](const BlockTrace::Delta& limits) {
+        const auto delta = static_cast<s64>(limits.between(trace_->block.coordinates, first));
+        const Wide last = delta + Wide{static_cast<s64>(limits.strides[0])} * (blocks_ - 1);
+        return std::min<Wide>(delta, last) >= limits.least && std::max<Wide>(delta, last) <= limits.most;
+    });
+}
 
 bool TraceInstance::place(TraceExecution& execution, u64 index) {
     const Launch& launch = execution.launch();
-    const Dim3 from = trace_->block.coordinates;
-    const Dim3 to = launch.grid.coordinates(index);
-    for (std::size_t number = 1; number < deltas_.size(); ++number) {
-        const BlockTrace::Delta& limits = trace_->deltas[number];
-        deltas_[number] = limits.between(from, to);
-        if (const auto delta = static_cast<s64>(deltas_[number]); delta < limits.least || delta > limits.most)
-            return false;
-    }
+    index_ = index;
     place_block(launch, index, block_);
     apply_block_presets(launch, block_, trace_->presets);
+    const std::size_t deltas = trace_->deltas.size();
+    for (std::size_t number = 1; number < deltas; ++number)
+        terms_[number] = trace_->deltas[number].between(trace_->block.coordinates, block_.coordinates);
     bases_[0].bytes = block_.shared.data();
     for (std::size_t number = 1; number < bases_.size(); ++number) {
         const BlockTrace::Base& known = trace_->bases[number];
@@ -71,11 +131,67 @@ bool TraceInstance::place(TraceExecution& execution, u64 index) {
         base.paged = execution.memory().bytes_of(known.region.id);
         if (base.paged == nullptr) return false;
         base.bytes = const_cast<std::byte*>(base.paged->data());
-        base.delta = shifts_[number - 1] = deltas_[known.delta];
+        base.delta = shifts_[number - 1] = terms_[known.delta];
         base.region = &known.region;
     }
+    for (std::size_t number = 0; number < bases_.size(); ++number)
+        terms_[deltas + number] = reinterpret_cast<std::uintptr_t>(bases_[number].bytes) + bases_[number].delta;
     execution.bases = bases_.data();
-    execution.deltas = deltas_.data();
+    execution.terms = terms_.data();
+    return true;
+}
+
+// To the next block of a batch.
+void TraceInstance::move_on(const Launch& launch, u32 block) {
+    if (!trace_->presets.empty() || !launch.kernel->shared_arrays.empty()) {
+        place_block(launch, index_ + block, block_);
+        apply_block_presets(launch, block_, trace_->presets);
+    }
+    const std::size_t deltas = trace_->deltas.size();
+    for (std::size_t number = 1; number < deltas; ++number) terms_[number] += trace_->deltas[number].strides[0];
+    for (std::size_t number = 1; number < bases_.size(); ++number) {
+        bases_[number].delta += trace_->stride_of(number);
+        terms_[deltas + number] += trace_->stride_of(number);
+    }
+}
+
+void TraceInstance::prepare_code(const Launch& launch) {
+    CompiledTrace::Watched watched;
+    for (const TraceBase& base : bases_) watched.emplace_back(base.load_listeners != 0, base.store_listeners != 0);
+    code_ = &common_->code.try_emplace(watched, *trace_, launch, watched).first->second;
+    for (std::size_t part = stored_pages_.size(); part < shifts_.size(); ++part) {
+        stored_pages_.push_back(without_small_gaps(footprint_->bytes(part, BlockFootprint::Use::stored)));
+        prefetched_.emplace_back();
+        if (common_->accesses <= most_accesses_prefetched && trace_->stride_of(part + 1) != 0)
+            prefetched_.back() = common_->footprint->bytes(part, BlockFootprint::Use::touched).words;
+    }
+}
+
+void TraceInstance::prefetch() {
+    // What a batch will overwrite may be copied before it starts.
+    const u64 ahead = accesses_prefetched_ahead / std::bit_ceil(common_->accesses) + blocks_;
+    for (std::size_t part = 0; part < prefetched_.size(); ++part) {
+        const u64 start = terms_[trace_->deltas.size() + part + 1] + ahead * trace_->stride_of(part + 1);
+        for (const ByteSet::Word& word : prefetched_[part])
+            __builtin_prefetch(reinterpret_cast<const void*>(start + word.offset));
+    }
+}
+
+bool TraceInstance::run(TraceExecution& execution) {
+    // A trace that fits no other block would not repay its code.
+    if (code_ == nullptr && common_->has_fitted) prepare_code(execution.launch());
+    for (std::size_t part = 0; part < stored_pages_.size(); ++part)
+        for (const auto [offset, size] : stored_pages_[part])
+            bases_[part + 1].paged->for_writing(offset + shifts_[part], size);
+    const auto run_turn = [&](const BlockTrace::Turn& turn) {
+        return execution.run_steps(block_, block_.warps[turn.warp], {&trace_->steps[turn.first_step], turn.steps});
+    };
+    for (u32 block = 0; block < blocks_; ++block) {
+        if (block != 0) move_on(execution.launch(), block);
+        prefetch();
+        if (!(code_ != nullptr ? code_->run(execution, block_) : std::ranges::all_of(trace_->turns, run_turn)))
+            return false;
+    }
     return true;
 }
 
@@ -85,7 +201,7 @@ const std::vector<TraceInstance::LineLoads>& TraceInstance::line_loads(const Ker
     std::map<std::pair<u32, u32>, std::size_t> places;
     for (u32 number = 0; number < trace_->steps.size(); ++number) {
         const TraceStep& step = trace_->steps[number];
-        if (!trace_->known_accesses.contains(step.op)) continue;
+        if (!step.is_in_footprint()) continue;
         const u32 base = step.op->slots[1];
         const WarpAccess access = known_access(*trace_, step);
         if (access.kind != AccessKind::load) continue;
@@ -116,24 +232,24 @@ TraceInstance::Phase TraceInstance::phase_of(const BlockTrace::Base& base, u64 s
 }
 
 void TraceInstance::count_play(const Machine& machine) {
-    ++plays_;
+    plays_ += blocks_;
+    common_->has_fitted = true;
     for (std::size_t number = 1; number < bases_.size(); ++number) {
-        const u64 shift = bases_[number].delta & (machine.line_bytes - 1);
-        auto& [latest_shift, phase] = latest_phases_[number];
-        if (phase == nullptr || latest_shift != shift) {
-            const auto [place, added] = phases_.try_emplace(number * machine.line_bytes + shift);
-            if (added) place->second = phase_of(trace_->bases[number], shift, machine);
-            latest_shift = shift;
-            phase = &place->second;
+        const u64 stride = trace_->stride_of(number) & (machine.line_bytes - 1);
+        const u32 alike = stride == 0 ? blocks_ : 1;
+        for (u32 block = 0; block < blocks_; block += alike) {
+            const u64 shift = (shifts_[number - 1] + block * stride) & (machine.line_bytes - 1);
+            Phase*& phase = phases_[number * machine.line_bytes + shift];
+            if (phase == nullptr) phase = &known_phases_.emplace_back(phase_of(trace_->bases[number], shift, machine));
+            phase->plays += alike;
         }
-        ++phase->plays;
     }
 }
 
 void TraceInstance::hand_over_counts(std::vector<Counts>& counts) {
     if (plays_ == 0) return;
     add_times(counts, trace_->fixed_counts, std::exchange(plays_, 0));
-    for (auto& [key, phase] : phases_) add_times(counts, phase.counts, std::exchange(phase.plays, 0));
+    for (Phase& phase : known_phases_) add_times(counts, phase.counts, std::exchange(phase.plays, 0));
 }
 
 }  // namespace warpchalk

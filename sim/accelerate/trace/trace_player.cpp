@@ -131,6 +131,7 @@ void TracePlayer::find_listeners(TraceInstance& instance, u32 joining) {
             for (const TraceInstance::LineLoads& line : instance.line_loads(grid_.kernel()))
                 if (line.base == number) joined_.push_back({listeners_[listener].joiner, &line});
     }
+    instance.forget_code();
 }
 
 void TracePlayer::exchange_backup(const TracedBlock& block, bool restores) {
@@ -168,13 +169,8 @@ void TracePlayer::send_joined(TraceInstance& instance) {
 }
 
 bool TracePlayer::run_steps(TraceInstance& instance) {
-    const BlockTrace& trace = instance.trace();
     Block& block = instance.block();
-    bool followed = true;
-    for (const BlockTrace::Turn& turn : trace.turns) {
-        followed = execution_.run_steps(block, block.warps[turn.warp], {&trace.steps[turn.first_step], turn.steps});
-        if (!followed) break;
-    }
+    bool followed = instance.run(execution_);
     for (Warp& warp : block.warps) {
         if (warp.spin.polls == 0) continue;
         // The interpreter would have given the turn to another warp.
@@ -188,9 +184,9 @@ bool TracePlayer::play(TraceInstance& instance, u64 index) {
     constexpr u32 most_doublings = 12;
     if (!instance.place(execution_, index)) return false;
     if (latest_ == nullptr) execution_.forget_regions();
-    const bool is_new = std::exchange(latest_, &instance.trace()) != &instance.trace();
-    if (is_new) choose_candidates(instance);
     const TracedBlock block = instance.traced_block();
+    const bool is_new = std::exchange(latest_, block.footprint.get()) != block.footprint.get();
+    if (is_new) choose_candidates(instance);
     if (blocks_to_pass_ != 0) --blocks_to_pass_;
     u32 joining = 0;
     for (const u32 number : Lanes{candidates_}) {
@@ -198,8 +194,12 @@ bool TracePlayer::play(TraceInstance& instance, u64 index) {
         if ((blocks_to_pass_ == 0 || !joiner.looks_at_results()) && joiner.can_join(block)) joining |= 1U << number;
     }
     if (is_new || joining != joining_) find_listeners(instance, joining);
+    // A batch has no journal.
+    const bool is_batch = instance.blocks() > 1;
+    if (is_batch && deferring_ != 0) return false;
     if (const Ending ending = play_once(instance); ending != Ending::not_accepted) return ending == Ending::played;
 
+    if (is_batch) return false;
     blocks_to_pass_ = u64{1} << std::min(refusals_++, most_doublings);
     find_listeners(instance, joining & ~inspecting_);
     return instance.place(execution_, index) && play_once(instance) == Ending::played;

@@ -15,7 +15,7 @@ public:
     // `monitor`, which may be null, is sent accesses at once, and the grid's other observers afterwards.
     TracePlayer(Execution& grid, Observer* monitor);
 
-    // False if block `index` must be interpreted.
+    // For blocks from `index` on that the instance fits. False, with nothing done, if it does not serve for them.
     bool play(TraceInstance& instance, u64 index);
     // After the interpreter has run, which may change what observers want, free memory and replace traces.
     void invalidate() { latest_ = nullptr; }
@@ -66,7 +66,7 @@ private:
     BlockJoiner* monitor_joiner_;
     GridEffects effects_;  // Only a fault leaves any, and the interpreter will meet it again.
     TraceExecution execution_;
-    const BlockTrace* latest_ = nullptr;  // Its instance knows its listeners.
+    const BlockFootprint* latest_ = nullptr;  // Its instance knows its listeners.
 
     // These have a bit for each of the listeners, as they stand to the latest trace.
     u32 idle_ = 0;        // It wants none of its accesses.

@@ -20,7 +20,7 @@ constexpr u32 most_backoff_doublings = 10;
 TracedRun::TracedRun(GridRun& grid, u64& played, const TracedRun& earlier, Observer& monitor)
     : grid_(grid), played_(played), monitor_(&monitor), blocks_to_record_after_(earlier.blocks_to_record_after_) {
     for (const CachedTrace& cached : earlier.cache_)
-        cache_.push_back({{cached.instance.shared_trace(), grid.execution()}, cached.misses, cached.backoff});
+        cache_.emplace_back(cached.instance.shared_trace(), grid.execution(), cached.backoff);
 }
 
 void TracedRun::run(u64 budget) {
@@ -45,21 +45,32 @@ void TracedRun::run(u64 budget) {
     hand_over_counts();
 }
 
+bool TracedRun::play(TraceInstance& instance, Backoff& backoff) {
+    if (backoff.blocks != 0) {
+        --backoff.blocks;
+        return false;
+    }
+    // Finding that out costs next to nothing.
+    const u64 index = grid_.state().blocks_started;
+    if (instance.blocks() > grid_.blocks_left() || !instance.fits(grid_.execution().launch(), index)) return false;
+    if (!player_->play(instance, index)) {
+        backoff.blocks = (u64{1} << std::min(backoff.misses++, most_backoff_doublings)) / 4;
+        return false;
+    }
+    for (u32 block = 0; block < instance.blocks(); ++block) grid_.skip_block(instance.trace().instructions);
+    played_ += instance.blocks();
+    backoff.misses = 0;
+    return true;
+}
+
 bool TracedRun::play_block() {
     if (cache_.empty() || is_followed(grid_.execution())) return false;
     if (!player_) player_ = std::make_unique<TracePlayer>(grid_.execution(), monitor_);
     for (auto cached = cache_.begin(); cached != cache_.end(); ++cached) {
-        if (cached->backoff != 0) {
-            --cached->backoff;
-        } else if (player_->play(cached->instance, grid_.state().blocks_started)) {
-            grid_.skip_block(cached->instance.trace().instructions);
-            ++played_;
-            cached->misses = 0;
-            std::rotate(cache_.begin(), cached, cached + 1);
-            return true;
-        } else {
-            cached->backoff = (u64{1} << std::min(cached->misses++, most_backoff_doublings)) / 4;
-        }
+        if (!(cached->batch && play(*cached->batch, cached->batch_backoff)) && !play(cached->instance, cached->backoff))
+            continue;
+        std::rotate(cache_.begin(), cached, cached + 1);
+        return true;
     }
     return false;
 }
@@ -77,12 +88,15 @@ void TracedRun::record() {
     if (!trace) return;
     hand_over_counts();
     if (cache_.size() == most_traces) cache_.pop_back();
-    cache_.insert(cache_.begin(), CachedTrace{{trace, grid_.execution()}});
+    cache_.emplace(cache_.begin(), trace, grid_.execution(), Backoff{});
 }
 
 void TracedRun::hand_over_counts() {
     if (player_) player_->hand_over_counts();
-    for (CachedTrace& cached : cache_) cached.instance.hand_over_counts(grid_.execution().counts());
+    for (CachedTrace& cached : cache_) {
+        cached.instance.hand_over_counts(grid_.execution().counts());
+        if (cached.batch) cached.batch->hand_over_counts(grid_.execution().counts());
+    }
 }
 
 }  // namespace warpchalk

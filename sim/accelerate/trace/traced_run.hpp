@@ -22,12 +22,21 @@ public:
     void run(u64 budget);
 
 private:
+    struct Backoff {
+        u32 misses = 0;  // In a row.
+        u64 blocks = 0;  // To go by before it is tried again.
+    };
     struct CachedTrace {
+        CachedTrace(std::shared_ptr<const BlockTrace> trace, const Execution& grid, Backoff so_far)
+            : instance(std::move(trace), grid), batch(instance.make_batch(grid)), backoff(so_far) {}
+
         TraceInstance instance;
-        u32 misses = 0;   // In a row.
-        u64 backoff = 0;  // Blocks to go by before it is tried again.
+        std::unique_ptr<TraceInstance> batch;
+        Backoff backoff;
+        Backoff batch_backoff;
     };
 
+    bool play(TraceInstance& instance, Backoff& backoff);
     bool play_block();
     bool should_record() const;
     void record();

@@ -1,5 +1,6 @@
 // For a Speculation that can judge a block which follows a trace by the bytes that it touches. Such a block sends it no
 // event at all. It touches what the recorded block did, which showed no evidence, with each array's bytes shifted.
+// A few blocks in a row may come as one, if none stores to bytes of a part that another of them touches.
 #pragma once
 
 #include <memory>
@@ -28,6 +29,10 @@ struct ByteSet {
     template <class Visit>
     void for_each_word(u64 shift, const Visit& visit) const {
         const u64 within = shift % 64;
+        if (within == 0) {
+            for (const auto& [offset, bits] : words) visit(offset + shift, bits);
+            return;
+        }
         for (const auto& [offset, bits] : words) {
             const u64 start = offset + (shift - within);
             if (bits << within != 0) visit(start, bits << within);

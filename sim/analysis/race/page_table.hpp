@@ -8,11 +8,11 @@
 
 namespace warpchalk::race {
 
-template <class Page>
+template <class Page, u32 recent_bits = 6>
 class PageTable {
 public:
     Page& operator[](u64 number) {
-        Recent& recent = recent_[(number * recent_mixer) >> (64 - recent_bits)];
+        Recent& recent = recent_of(number);
         if (recent.number != number) recent = {number, &find(number)};
         return *recent.page;
     }
@@ -24,19 +24,20 @@ public:
     void clear(const Reset& reset) {
         if (by_number_.empty()) return;
         for (std::size_t used = 0; used < by_number_.size(); ++used) reset(pages_[used]);
+        for (const auto& [number, page] : by_number_) recent_of(number) = {};
         // A cleared table would keep its buckets, and a small launch would pay for those of a large one.
         by_number_ = decltype(by_number_)();
-        recent_ = {};
     }
 
 private:
-    static constexpr u32 recent_bits = 6;
     static constexpr u64 recent_mixer = 0x9e37'79b9'7f4a'7c15;
 
     struct Recent {
         u64 number = ~u64{0};
         Page* page = nullptr;
     };
+
+    Recent& recent_of(u64 number) { return recent_[(number * recent_mixer) >> (64 - recent_bits)]; }
 
     [[gnu::noinline]] Page& find(u64 number) {
         const auto [place, added] = by_number_.try_emplace(number);

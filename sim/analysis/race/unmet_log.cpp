@@ -1,6 +1,8 @@
 #include "sim/analysis/race/unmet_log.hpp"
 
 #include <algorithm>
+#include <limits>
+#include <utility>
 
 #include "sim/base/host_size.hpp"
 
@@ -12,15 +14,22 @@ constexpr u64 longest_period = 16;
 constexpr u64 taken_for_each_refusal = 64;
 constexpr u64 refusals_borne = 512;
 
+}  // namespace
+
 template <class Visit>
-void for_each_touched_word(const TracedBlock& block, u64 parts, const Visit& visit) {
+void UnmetLog::for_each_word(const TracedBlock& block, u64 parts, const Visit& visit) {
+    u64 number = ~u64{0};
+    u64* page = nullptr;
+    const auto visit_word = [&](Address address, u64 bits) {
+        if (std::exchange(number, address / page_bytes) != address / page_bytes) page = touched_[number].data();
+        visit(page[address % page_bytes / 64], bits);
+    };
     for (const u32 part : Lanes{parts}) {
         const Address begin = block.footprint->parts()[part].region.begin;
-        block.footprint->bytes(part, BlockFootprint::Use::touched).for_each_word(begin + block.shifts[part], visit);
+        block.footprint->bytes(part, BlockFootprint::Use::touched)
+            .for_each_word(begin + block.shifts[part], visit_word);
     }
 }
-
-}  // namespace
 
 UnmetLog::Course UnmetLog::Entry::course_in(u64 round) const {
     Course later = course();
@@ -30,7 +39,8 @@ UnmetLog::Course UnmetLog::Entry::course_in(u64 round) const {
 
 bool UnmetLog::Entry::is_like(const Entry& other) const {
     return event.pc == other.event.pc && event.role == other.event.role && event.width == other.event.width &&
-           event.block == other.event.block && lanes == other.lanes && shape == other.shape;
+           event.block == other.event.block && lanes == other.lanes &&
+           (shape == dense_shape) == (other.shape == dense_shape);
 }
 
 u64 UnmetLog::mark(const WarpAccess& access) {
@@ -49,18 +59,24 @@ u64 UnmetLog::mark(const WarpAccess& access) {
     return fresh;
 }
 
-std::size_t UnmetLog::shape_of(Pc pc, const WarpAccess& access, u32 warp_size) {
+std::size_t UnmetLog::shape_of(Pc pc, const WarpAccess& access) {
     if (access.dense) return dense_shape;
+    std::array<Shape, max_lanes / Shape::lanes> own{};
+    const std::span parts = std::span(own).first((warp_size_ + Shape::lanes - 1) / Shape::lanes);
+    own[0].first = access.first;
+    for (u32 lane = 0; lane < warp_size_; ++lane)
+        own[lane / Shape::lanes].offsets[lane % Shape::lanes] = static_cast<s32>(access.offsets[lane]);
     const auto matches = [&](std::size_t shape) {
-        return shape < offsets_.size() &&
-               std::equal(access.offsets, access.offsets + warp_size, offsets_[shape].begin());
+        return shape < shapes_.size() &&
+               std::ranges::all_of(parts, [&](const Shape& part) { return part.offsets == shapes_[shape++].offsets; });
     };
     std::size_t& latest = latest_shapes_[pc % latest_shapes_.size()];
     if (matches(latest)) return latest;
     for (const Entry& entry : latest_)
         if (matches(entry.shape)) return latest = entry.shape;
-    std::copy_n(access.offsets, warp_size, offsets_.emplace_back().begin());
-    return latest = offsets_.size() - 1;
+    latest = shapes_.size();
+    shapes_.insert(shapes_.end(), parts.begin(), parts.end());
+    return latest;
 }
 
 // Each thread comes back to the bytes that it has just been the first to touch, as in `a[i] += 1`.
@@ -103,8 +119,10 @@ void UnmetLog::append(const Entry& entry) {
 bool UnmetLog::take(const Event& event, const WarpAccess& access, u32 warp_size) {
     if (given_up_ || flushing_) return false;
     const bool is_fresh = mark(access) == u64{lane_count(access.lanes)} * access.width;
-    if (!event.role.atomic && !event.role.is_volatile) {
-        const Entry entry{event, access.lanes, access.first, shape_of(event.pc, access, warp_size)};
+    if (!event.role.atomic && !event.role.is_volatile && access.span <= std::numeric_limits<s32>::max()) {
+        warp_size_ = warp_size;
+        const std::size_t shape = shape_of(event.pc, access);
+        const Entry entry{event, access.lanes, access.first - (shape != dense_shape ? shapes_[shape].first : 0), shape};
         if (is_fresh) latest_[fresh_++ % latest_.size()] = entry;
         // The log must not outgrow the memory that it is about.
         if (is_fresh || (is_own(entry) && entries_.size() < 3 * fresh_ + refusals_borne)) {
@@ -120,12 +138,12 @@ bool UnmetLog::take(const Event& event, const WarpAccess& access, u32 warp_size)
 bool UnmetLog::can_take(const TracedBlock& block, u64 parts) {
     if (given_up_) return false;
     u64 met = 0;
-    for_each_touched_word(block, parts, [&](Address address, u64 bits) { met |= word_at(address) & bits; });
+    for_each_word(block, parts, [&](u64 word, u64 bits) { met |= word & bits; });
     return met == 0;
 }
 
 void UnmetLog::take(const TracedBlock& block, u64 parts) {
-    for_each_touched_word(block, parts, [&](Address address, u64 bits) { word_at(address) |= bits; });
+    for_each_word(block, parts, [](u64& word, u64 bits) { word |= bits; });
     if (series_.empty() || series_.back().footprint != block.footprint ||
         series_.back().first_block + series_.back().count != block.index)
         series_.push_back({.footprint = block.footprint, .first_block = block.index});
@@ -136,6 +154,7 @@ void UnmetLog::take(const TracedBlock& block, u64 parts) {
 void UnmetLog::flush(FunctionRef<void(const Access&)> check, FunctionRef<void(BlockFootprint&, u64)> check_block) {
     flushing_ = true;
     std::size_t start = 0;
+    std::array<s64, max_lanes> offsets{};
     for (const Series& series : series_) {
         for (u64 turn = 0; turn < series.count; ++turn) {
             if (series.footprint) {
@@ -143,9 +162,14 @@ void UnmetLog::flush(FunctionRef<void(const Access&)> check, FunctionRef<void(Bl
                 continue;
             }
             const Entry& entry = entries_[start + host_size(turn % series.period)];
-            const auto [first, warp, instruction, time] = entry.course_in(turn / series.period);
-            Access access{entry.event, entry.lanes, first,
-                          entry.shape == dense_shape ? nullptr : offsets_[entry.shape].data()};
+            const auto [first, warp, instruction, time, shape] = entry.course_in(turn / series.period);
+            Access access{entry.event, entry.lanes, first};
+            if (entry.shape != dense_shape) {
+                for (u32 lane = 0; lane < warp_size_; ++lane)
+                    offsets[lane] = shapes_[host_size(shape + lane / Shape::lanes)].offsets[lane % Shape::lanes];
+                access.first += shapes_[host_size(shape)].first;
+                access.offsets = offsets.data();
+            }
             access.event.warp = static_cast<u8>(warp);
             access.event.instruction = instruction;
             access.event.time = static_cast<Time>(time);
@@ -160,7 +184,7 @@ void UnmetLog::flush(FunctionRef<void(const Access&)> check, FunctionRef<void(Bl
 void UnmetLog::forget_entries() {
     series_.clear();
     entries_.clear();
-    offsets_.clear();
+    shapes_.clear();
     latest_ = {};
     fresh_ = 0;
 }

@@ -16,32 +16,50 @@ namespace {
 
 // Each statement is one instruction, which the compiler can neither drop nor change.
 std::string random_arithmetic(std::mt19937& random) {
-    constexpr std::array binary{"add.s32", "sub.s32", "mul.lo.s32", "and.b32", "or.b32",  "xor.b32", "min.s32",
-                                "max.s32", "min.u32", "max.u32",    "add.f32", "sub.f32", "mul.f32"};
+    constexpr std::array binary{"add.s32", "sub.s32", "mul.lo.s32", "and.b32", "or.b32",    "xor.b32",
+                                "min.s32", "max.s32", "min.u32",    "max.u32", "add.f32",   "sub.f32",
+                                "mul.f32", "shl.b32", "shr.s32",    "shr.u32", "div.rn.f32"};
+    constexpr std::array unary{"cvt.rn.f32.s32", "cvt.rni.s32.f32", "cvt.rzi.s32.f32", "neg.s32",    "abs.s32",
+                               "not.b32",        "neg.f32",         "abs.f32",         "rcp.rn.f32", "sqrt.rn.f32"};
+    constexpr std::array wide_binary{"add.s64", "sub.s64", "add.f64", "sub.f64", "mul.f64"};
+    constexpr std::array signs{'s', 'u'};
     constexpr std::array relations{"eq.s32", "ne.s32", "lt.s32",  "ge.s32", "gt.u32",  "le.u32",
                                    "eq.f32", "lt.f32", "geu.f32", "ge.f32", "neu.f32", "gtu.f32"};
     constexpr std::array logic{"and", "or", "xor"};
     const auto among = [&](const auto& choices) { return choices[random() % choices.size()]; };
     const auto cell = [&] { return fmt::format("%{}", random() % 16); };
     const auto predicate = [&] { return fmt::format("p{}", random() % 3); };
+    const auto wide_cell = [&] { return fmt::format("w{}", random() % 4); };
     std::string text;
-    for (int statement = 0; statement < 40; ++statement) {
+    for (int wide = 0; wide < 4; ++wide) text += fmt::format("mov.b64 w{}, {{{}, {}}};", wide, cell(), cell());
+    for (int statement = 0; statement < 70; ++statement) {
         const std::array<std::string, 4> c{cell(), cell(), cell(), cell()};
         const std::array<std::string, 3> p{predicate(), predicate(), predicate()};
-        const std::array<std::string, 10> forms{
+        const std::array<std::string, 4> w{wide_cell(), wide_cell(), wide_cell(), wide_cell()};
+        const std::array<std::string, 18> forms{
             fmt::format("{} {}, {}, {};", among(binary), c[0], c[1], c[2]),
             fmt::format("{} {}, {}, {};", among(binary), c[0], c[0], c[2]),
             fmt::format("{} {}, {}, {};", among(binary), c[0], c[1], c[0]),
             fmt::format("fma.rn.f32 {}, {}, {}, {};", c[0], c[1], c[2], c[3]),
             fmt::format("mad.lo.s32 {}, {}, {}, {};", c[0], c[1], c[2], c[0]),
             fmt::format("shl.b32 {}, {}, 5; mov.b32 {}, {};", c[0], c[1], c[2], c[3]),
-            fmt::format("cvt.rn.f32.s32 {}, {};", c[0], c[1]),
+            fmt::format("{} {}, {};", among(unary), c[0], c[1]),
+            fmt::format("{} {}, {};", among(unary), c[0], c[0]),
+            fmt::format("selp.b32 {}, {}, {}, {};", c[0], c[1], c[2], p[0]),
+            fmt::format("and.b32 {0}, {0}, 63; shr.s32 {1}, {2}, {0};", c[0], c[1], c[2]),
+            fmt::format("{} {}, {}, {};", among(wide_binary), w[0], w[1], w[2]),
+            fmt::format("{} {}, {}, {}; shl.b64 {}, {}, 3;", among(wide_binary), w[0], w[0], w[1], w[2], w[3]),
+            fmt::format("fma.rn.f64 {}, {}, {}, {};", w[0], w[1], w[2], w[3]),
+            fmt::format("mul.wide.{}32 {}, {}, {};", among(signs), w[0], c[0], c[1]),
+            fmt::format("cvt.{0}64.{0}32 {1}, {2};", among(signs), w[0], c[0]),
             fmt::format("setp.{} {}, {}, {};", among(relations), p[0], c[1], c[2]),
             fmt::format("setp.{} {}, {}, {};", among(relations), p[0], c[1], c[3]),
             fmt::format("{}.pred {}, {}, {};", among(logic), p[0], p[1], p[2]),
         };
         text += among(forms);
     }
+    for (int wide = 0; wide < 4; ++wide)
+        text += fmt::format("mov.b64 {{lo, hi}}, w{}; mad.lo.s32 %16, %16, 7, lo; mad.lo.s32 %16, %16, 7, hi;", wide);
     return text;
 }
 
@@ -55,7 +73,8 @@ __global__ void mix(const unsigned* in, unsigned* out, int trips) {{
   for (int k = 0; k < 17; ++k) r[k] = in[(i + k) * (k + 1) % 1021];
   #pragma unroll 1
   for (int trip = 0; trip < trips + threadIdx.x % 3; ++trip)
-    asm volatile("{{ .reg .pred p<3>; setp.lt.u32 p0, %0, %1; setp.lt.s32 p1, %2, %3; setp.eq.s32 p2, %4, %5; {}"
+    asm volatile("{{ .reg .pred p<3>; .reg .b64 w<4>; .reg .b32 lo, hi;"
+                 "setp.lt.u32 p0, %0, %1; setp.lt.s32 p1, %2, %3; setp.eq.s32 p2, %4, %5; {}"
                  "@p0 add.s32 %16, %16, 1; @p1 xor.b32 %16, %16, 64; @p2 mul.lo.s32 %16, %16, 3; }}" : {});
   for (int k = 0; k < 17; ++k) out[i * 17 + k] = r[k];
 }})",
@@ -73,8 +92,8 @@ bool has_fused_run(const Recording& recording) {
     return false;
 }
 
-std::vector<std::byte> last_allocation_after(const Recording& recording) {
-    Simulation simulation(recording.settings);
+std::vector<std::byte> last_allocation_after(const Recording& recording, const RunControl& control = {}) {
+    Simulation simulation(recording.settings, control);
     for (const HostEvent& event : recording.events) simulation.apply(event);
     const Allocation out = simulation.live_allocations().back();
     std::vector<std::byte> bytes(out.size);
@@ -86,8 +105,8 @@ TEST_CASE("fused instructions give the bits that they give one by one", "[fusion
     // Zeros, ones, infinities, NaNs with payloads and subnormal numbers, among ordinary ones.
     const std::string toml = R"toml(
 buffer = [{name = "in", size = 1021, fill = [0, 1, 0x80000000, 0x3f800000, 0x7f800000, 0xff800000, 0x7fc01234, 0xffffffff, 0x40490fdb, 0xc2f70000, 0x00400000, 7, 0x3f800000]},
-          {name = "out", size = "100 * 40 * 17"}]
-launch = [{kernel = "mix", grid = 100, block = 40, args = ["in", "out", 1]}])toml";
+          {name = "out", size = "260 * 40 * 17"}]
+launch = [{kernel = "mix", grid = 260, block = 40, args = ["in", "out", 1]}])toml";
     std::mt19937 random(3);
     for (int kernel = 0; kernel < 10; ++kernel) {
         const std::string arithmetic = random_arithmetic(random);
@@ -100,6 +119,62 @@ launch = [{kernel = "mix", grid = 100, block = 40, args = ["in", "out", 1]}])tom
         on_every_target([&] {
             CHECK(has_fused_run(recording) == (make_accelerator({}, {}) && vectorized::word_lanes() >= 8));
             CHECK((last_allocation_after(recording) == expected));
+        });
+    }
+}
+
+// Lanes in rows of some length, with gaps, from some of the threads.
+std::string random_accesses(std::mt19937& random) {
+    const auto among = [&](std::initializer_list<std::string_view> choices) {
+        return choices.begin()[random() % choices.size()];
+    };
+    const auto place = [&] {
+        const std::string_view row = among({"1", "2", "3", "4", "8", "16", "64"});
+        return fmt::format("(t / {0} * {1} + t % {0} * {2} + {3}) % 200", row,
+                           among({"0", "1", "5", "16", "33", "199"}), among({"0", "1", "1", "2", "7"}), random() % 200);
+    };
+    std::string text;
+    for (int statement = 0; statement < 8; ++statement) {
+        const std::string_view type = among({"unsigned", "uint2", "uint4", "unsigned long long", "ulonglong2"});
+        const std::string_view condition = among({"true", "true", "t < 5", "t % 3", "t >= 16", "t > 20 && t < 37"});
+        const std::string from = place();
+        const std::string to = place();
+        text += fmt::format("if ({1}) {{ auto x = (({0}*)(in + 4 * b))[{2}]; (({0}*)s)[{3}] = x; }} __syncthreads();\n",
+                            type, condition, from, to);
+        text += fmt::format("if ({1}) v = v * 3 + sum((({0}*)s)[{2}]); __syncthreads();\n", type, condition, place());
+        text += fmt::format("if ({1}) (({0}*)out)[b * 256 * 16 / sizeof({0}) + {2}] = (({0}*)s)[t];\n", type, condition,
+                            place());
+    }
+    return fmt::format(R"(
+__device__ unsigned sum(unsigned x) {{ return x; }}
+__device__ unsigned sum(uint2 x) {{ return x.x + 5 * x.y; }}
+__device__ unsigned sum(uint4 x) {{ return x.x + 5 * x.y + 7 * x.z + 9 * x.w; }}
+__device__ unsigned sum(unsigned long long x) {{ return x + (x >> 31); }}
+__device__ unsigned sum(ulonglong2 x) {{ return sum(x.x) + 5 * sum(x.y); }}
+__global__ void move(unsigned* in, unsigned* out) {{
+  __shared__ __align__(16) unsigned s[800];
+  const int t = threadIdx.x, b = blockIdx.x;
+  unsigned v = 1;
+  {}
+  out[b * 1024 + 900 + t] = v;
+}})",
+                       text);
+}
+
+TEST_CASE("a trace's code moves the bytes that its accesses do one by one", "[fusion]") {
+    const std::string toml = R"toml(
+buffer = [{name = "in", size = "259 * 4 + 800", fill = "i * 7919"}, {name = "out", size = "260 * 1024", fill = 0}]
+launch = [{kernel = "move", grid = 260, block = 40, args = ["in", "out"]}])toml";
+    std::mt19937 random(5);
+    for (int kernel = 0; kernel < 8; ++kernel) {
+        const std::string source = random_accesses(random);
+        CAPTURE(source);
+        Recording recording = record_inline(source, toml, {.build = Build::optimised, .checks = Checks::bounds});
+        const std::vector<std::byte> expected = last_allocation_after(recording, {.instruction_limit = u64{1} << 40});
+        on_every_target([&] {
+            Shortcuts shortcuts;
+            CHECK((last_allocation_after(recording, {.jobs = 1, .shortcuts = &shortcuts}) == expected));
+            CHECK((shortcuts.traced > 250) == (make_accelerator({}, {}) != nullptr));
         });
     }
 }
