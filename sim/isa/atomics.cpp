@@ -52,10 +52,19 @@ u64 combine_halves(const Atomic& atomic, u64 old, u64 operand) {
 }
 
 // In global memory, hardware adds floats with subnormal numbers flushed to zero.
-u64 add_singles(u64 old, u64 operand, bool flushes) {
+[[gnu::noinline]] u64 add_odd_singles(u64 old, u64 operand, bool flushes) {
     const auto flushed = [&](u64 bits) { return static_cast<u32>(flushes ? single_format.flush(bits) : bits); };
     const f32 sum = std::bit_cast<f32>(flushed(old)) + std::bit_cast<f32>(flushed(operand));
     return std::isnan(sum) ? single_format.nan() : flushed(std::bit_cast<u32>(sum));
+}
+
+[[gnu::always_inline]] inline u64 add_singles(u64 old, u64 operand, bool flushes) {
+    const auto is_usual = [](u32 bits) { return (bits & 0x7fff'ffff) - 1 >= 0x7f'ffff; };  // Not subnormal.
+    const auto [a, b] = std::array{static_cast<u32>(old), static_cast<u32>(operand)};
+    const f32 sum = std::bit_cast<f32>(a) + std::bit_cast<f32>(b);
+    if (is_usual(a) && is_usual(b) && is_usual(std::bit_cast<u32>(sum)) && !std::isnan(sum)) [[likely]]
+        return std::bit_cast<u32>(sum);
+    return add_odd_singles(old, operand, flushes);
 }
 
 // Of two NaNs the operand is kept. In global memory a signalling one stays so.
@@ -96,17 +105,15 @@ u64 combine_atomically(const Atomic& atomic, Address address, u64 old, u64 opera
     }
 }
 
-// Tells one poll from another. Its three sums do not wait for each other, as the steps of a Digest would.
+// Tells one poll from another. Its steps hardly wait for each other, as those of a Digest would.
 struct AtomicSight {
-    u64 addresses = 0;
-    u64 olds = 0;
-    u64 operands = 0;
+    u64 sum = 0;
+    u64 sum_of_sums = 0;
 
     void add(Address address, u64 old, u64 operand) {
-        constexpr u64 mixer = 0x9e37'79b9'7f4a'7c15;
-        addresses = addresses * mixer + address;
-        olds = olds * mixer + old;
-        operands = operands * mixer + operand;
+        const u64 mixed = (std::rotl(address, 32) + old) * 0x9e37'79b9'7f4a'7c15;
+        sum += (mixed ^ mixed >> 32) + operand;
+        sum_of_sums += sum;
     }
 };
 
@@ -114,7 +121,8 @@ struct AtomicSight {
 enum class AtomicForm : u8 { any, integer_sum, single_sum };
 
 template <class Word, AtomicForm form>
-Word combine_words(const Atomic& atomic, Address address, Word old, Word operand, Word replacement) {
+[[gnu::always_inline]] inline Word combine_words(const Atomic& atomic, Address address, Word old, Word operand,
+                                                 Word replacement) {
     if constexpr (form == AtomicForm::integer_sum) return old + operand;
     if constexpr (form == AtomicForm::single_sum)
         return static_cast<Word>(add_singles(old, operand, space_of(address) == Space::global));
@@ -149,21 +157,24 @@ void run_atomic(const Op& op, Registers registers, LaneMask active, Execution& e
     if (Polls& polls = execution.effects().polls; may_wait && polls.wanted())
         polls.note(access.address.request(access.width, registers, active));
 
+    // Copied, so that the compiler need not read the slots again after each store.
+    const Cell* const first_operands = registers.cells<Cell>(atomic.operands[0]);
+    Cell* const first_results = registers.cells<Cell>(atomic.results[0]);
     const auto update = [&](u32 lane, Address address, std::byte* bytes, AtomicSight& sight) {
         for (u32 i = 0; i < count; ++i, bytes += sizeof(Word)) {
             Word old = 0;
             std::memcpy(&old, bytes, sizeof old);
-            const auto operand = static_cast<Word>(registers.cells<Cell>(atomic.operands[i])[lane]);
+            const auto operand =
+                static_cast<Word>((i == 0 ? first_operands : registers.cells<Cell>(atomic.operands[i]))[lane]);
             const auto replacement = static_cast<Word>(registers.cells<Cell>(atomic.replacement)[lane]);
             const Word updated = combine_words<Word, form>(atomic, address, old, operand, replacement);
             std::memcpy(bytes, &updated, sizeof updated);
-            registers.cells<Cell>(atomic.results[i])[lane] = old;
+            (i == 0 ? first_results : registers.cells<Cell>(atomic.results[i]))[lane] = old;
             sight.add(address, old, operand);
         }
     };
     const auto note = [&](AtomicSight sight) {
-        if (may_wait)
-            execution.note_poll(Digest().add(op.pc).add(sight.addresses).add(sight.olds).add(sight.operands).value());
+        if (may_wait) execution.note_poll(Digest().add(op.pc).add(sight.sum).add(sight.sum_of_sums).value());
     };
 
     const Address first = access.address.address(registers, lowest_lane(active));
@@ -180,7 +191,7 @@ void run_atomic(const Op& op, Registers registers, LaneMask active, Execution& e
             AtomicSight sight;
             for (UpdateLog::Lane* next = &*(log->lanes.end() - lane_count(active)); const u32 lane : Lanes{active}) {
                 const Address address = first + static_cast<u64>(pattern->offsets[lane]);
-                *next = {address - region.begin, registers.cells<Cell>(atomic.operands[0])[lane]};
+                *next = {address - region.begin, first_operands[lane]};
                 sight.add(address, 0, next++->operand);
             }
             note(sight);
@@ -191,8 +202,10 @@ void run_atomic(const Op& op, Registers registers, LaneMask active, Execution& e
     }
     if (bytes != nullptr) {
         AtomicSight sight;
-        for (const u32 lane : Lanes{active})
-            update(lane, first + static_cast<u64>(pattern->offsets[lane]), bytes + pattern->offsets[lane], sight);
+        for (const u32 lane : Lanes{active}) {
+            const s64 offset = pattern->offsets[lane];
+            update(lane, first + static_cast<u64>(offset), bytes + offset, sight);
+        }
         return note(sight);
     }
     AtomicSight sight;

@@ -17,12 +17,9 @@ enum class VoteMode : u8 { all, any, uniform, ballot };
 enum class ReduxMode : u8 { add, bit_and, bit_or, bit_xor, min_unsigned, max_unsigned, min_signed, max_signed };
 
 // Slots: the result, whether the source was in range, the lane or distance, and the clamp and segment mask.
-// The lane that `lane` reads is empty if it is out of range.
-std::optional<u32> shuffle_source(const Op& op, Registers registers, u32 lane) {
-    const auto mode = static_cast<ShuffleMode>(op.mode);
-    const auto self = static_cast<s32>(lane);
-    const s32 step = registers.cells<s32>(op.slots[2])[lane] & 31;
-    const s32 limits = registers.cells<s32>(op.slots[3])[lane];
+// The lane that `self` reads is -1 if it is out of range.
+[[gnu::always_inline]] inline s32 shuffle_source(ShuffleMode mode, s32 self, s32 distance, s32 limits) {
+    const s32 step = distance & 31;
     const s32 segment = limits >> 8 & 31;
     const s32 bound = (self & segment) | (limits & 31 & ~segment);
     s32 source = (self & segment) | (step & ~segment);
@@ -30,19 +27,38 @@ std::optional<u32> shuffle_source(const Op& op, Registers registers, u32 lane) {
     if (mode == ShuffleMode::down) source = self + step;
     if (mode == ShuffleMode::butterfly) source = self ^ step;
     const bool valid = mode == ShuffleMode::up ? source >= bound : source <= bound;
-    return valid ? std::optional(static_cast<u32>(source)) : std::nullopt;
+    return valid ? source : -1;
+}
+
+using ShuffleSources = std::array<s32, Exchange::lanes>;
+
+// With a fixed mode and length, the compiler uses vectors.
+template <ShuffleMode mode>
+ShuffleSources shuffle_sources_in(const s32* distances, const s32* limits) {
+    ShuffleSources sources;
+    for (u32 lane = 0; lane < Exchange::lanes; ++lane)
+        sources[lane] = shuffle_source(mode, static_cast<s32>(lane), distances[lane], limits[lane]);
+    return sources;
+}
+
+ShuffleSources shuffle_sources(const Op& op, Registers registers) {
+    constexpr std::array by_mode{shuffle_sources_in<ShuffleMode::up>, shuffle_sources_in<ShuffleMode::down>,
+                                 shuffle_sources_in<ShuffleMode::butterfly>, shuffle_sources_in<ShuffleMode::index>};
+    return by_mode[op.mode](registers.cells<s32>(op.slots[2]), registers.cells<s32>(op.slots[3]));
 }
 
 void finish_shuffle(const Op& op, Registers registers, LaneMask lanes, const Exchange& exchange, Execution& execution) {
     std::array<u8, Exchange::lanes> sources{};
     LaneMask in_range = 0;
     LaneMask absent = 0;
+    const ShuffleSources wanted = shuffle_sources(op, registers);
+    u32* const results = registers.cells<u32>(op.slots[0]);
     for (const u32 lane : Lanes{lanes}) {
-        const std::optional<u32> source = shuffle_source(op, registers, lane);
-        sources[lane] = static_cast<u8>(source.value_or(lane));
-        if (source) in_range |= lane_bit(lane);
-        if (!has_lane(exchange.partners(lane), sources[lane])) absent |= lane_bit(lane);
-        registers.cells<u32>(op.slots[0])[lane] = static_cast<u32>(exchange.values[sources[lane]]);
+        const u32 source = wanted[lane] >= 0 ? static_cast<u32>(wanted[lane]) : lane;
+        sources[lane] = static_cast<u8>(source);
+        in_range |= LaneMask{wanted[lane] >= 0} << lane;
+        absent |= (~exchange.partners(lane) >> source & 1) << lane;
+        results[lane] = static_cast<u32>(exchange.values[source]);
     }
     registers.set_predicate(op.slots[1], in_range, lanes);
     if (absent == 0) return;
@@ -166,7 +182,8 @@ void decode_shfl(Decoder& decoder) {
         return decoder.source(decoder.operand(index), ptx::Type::b32, OperandRole::control);
     };
     const auto sources = [](const Op& op, Registers registers, u32 lane) {
-        return lane_bit(shuffle_source(op, registers, lane).value_or(lane));
+        const s32 source = shuffle_sources(op, registers)[lane];
+        return lane_bit(source >= 0 ? static_cast<u32>(source) : lane);
     };
     emit_collective(decoder, {finish_shuffle, sources}, ptx::Type::b32, {result, in_range, word(2), word(3)}).mode =
         mode;

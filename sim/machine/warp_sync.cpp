@@ -1,5 +1,7 @@
 #include "sim/machine/warp_sync.hpp"
 
+#include <algorithm>
+
 #include "sim/machine/flow.hpp"
 
 namespace warpchalk {
@@ -11,6 +13,11 @@ const Op& collective_of(const Path& path, const Execution& execution) {
 
 void bring(const Collective& collective, Registers registers, LaneMask lanes, Exchange& exchange) {
     exchange.present |= lanes;
+    if (lanes == first_lanes(Exchange::lanes) && collective.brings == Collective::Brings::cell32) {
+        std::copy_n(registers.cells<u32>(collective.mask), Exchange::lanes, exchange.masks.begin());
+        std::copy_n(registers.cells<u32>(collective.value), Exchange::lanes, exchange.values.begin());
+        return;
+    }
     for (const u32 lane : Lanes{lanes}) {
         exchange.masks[lane] = registers.cells<u32>(collective.mask)[lane];
         switch (collective.brings) {

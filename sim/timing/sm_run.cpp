@@ -1,6 +1,7 @@
 #include "sim/timing/sm_run.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <limits>
 
 #include "sim/timing/memory_queues.hpp"
@@ -13,6 +14,23 @@ constexpr double never = std::numeric_limits<double>::infinity();
 // The accesses that a scheduler may have issued, and that wait for their turn.
 constexpr std::size_t accesses_queued = 4;
 constexpr std::size_t words_watched = 8;
+
+// On values, so that it is one instruction and no branch: which is later cannot be foreseen.
+constexpr double later(double a, double b) {
+    return a > b ? a : b;
+}
+
+// The first of the earliest, likewise. No time is negative, so their bits have their order.
+struct Earliest {
+    u64 bits = std::bit_cast<u64>(never);
+    std::size_t index = 0;
+
+    void offer(double time, std::size_t its_index) {
+        const auto offered = std::bit_cast<u64>(time);
+        index ^= (index ^ its_index) & (std::size_t{0} - static_cast<std::size_t>(offered < bits));
+        bits = offered < bits ? offered : bits;
+    }
+};
 
 // When something is due, and the instruction that it is due from.
 struct Due {
@@ -57,7 +75,7 @@ struct Scheduler {
     double time = never;
 
     double earliest(const Candidate& warp) const {
-        return std::max({warp.ready, unit_free[static_cast<std::size_t>(warp.unit)], free});
+        return later(later(warp.ready, unit_free[static_cast<std::size_t>(warp.unit)]), free);
     }
 
     // It stays with a warp for as long as that can go on, and then takes the oldest that can.
@@ -67,13 +85,10 @@ struct Scheduler {
             time = free;
             return;
         }
-        time = never;
-        for (std::size_t i = 0; i < warps.size() && time > free; ++i) {
-            const double at = earliest(warps[i]);
-            if (at >= time) continue;
-            time = at;
-            chosen = i;
-        }
+        Earliest first;
+        for (std::size_t i = 0; i < warps.size(); ++i) first.offer(earliest(warps[i]), i);
+        chosen = first.index;
+        time = std::bit_cast<double>(first.bits);
     }
 };
 
@@ -113,7 +128,9 @@ public:
 
     SmResult run(double until) {
         while (true) {
-            Scheduler& scheduler = *std::ranges::min_element(schedulers_, {}, &Scheduler::time);
+            Earliest first;
+            for (std::size_t i = 0; const Scheduler& one : schedulers_) first.offer(one.time, i++);
+            Scheduler& scheduler = schedulers_[first.index];
             if (scheduler.time >= until) break;
             issue(scheduler);
             scheduler.choose();
@@ -169,18 +186,15 @@ private:
         const Step step = *warp.next++;
         const TimedInstruction& instruction = job_.instructions[step.instruction];
         ++result_.steps;
-        const bool waited = now > scheduler.free && warp.ready.time >= now;
-        result_.by_instruction[waited ? warp.ready.cause : step.instruction] += now - scheduler.issued_at;
+        const std::array blamed{step.instruction, warp.ready.cause};
+        const auto waited = static_cast<u32>(now > scheduler.free) & static_cast<u32>(warp.ready.time >= now);
+        result_.by_instruction[blamed[waited]] += now - scheduler.issued_at;
         take_unit(scheduler, instruction, candidate.warp, now);
 
         warp.ready = {now + instruction.stall, step.instruction};
-        Due result{now + instruction.latency, step.instruction};
-        double sources_read = now + std::min<double>(instruction.latency, timing_.sm.source_read_latency);
-        if (step.access != no_access) sources_read += access(scheduler, warp, step, result, now) - now;
-        if (instruction.role == Role::commit_copies) warp.copy_groups.push_back(warp.loads.time);
-        if (instruction.role == Role::await_copies) await_copies(warp, instruction.groups_left);
-        set_scoreboard(warp.scoreboards[instruction.on_result], result);
-        set_scoreboard(warp.scoreboards[instruction.on_read], {sources_read, step.instruction});
+        if (step.access != no_access || instruction.role != Role::compute || instruction.on_result != no_scoreboard ||
+            instruction.on_read != no_scoreboard)
+            begin_slow_work(scheduler, warp, step, now);
 
         if (warp.next == warp.end) return end_warp(scheduler, warp, now);
         if (warp.next->instruction != step.instruction + 1) {
@@ -195,18 +209,29 @@ private:
         if (instruction.role == Role::barrier) arrive(candidate, warp, step.instruction, now);
     }
 
+    void begin_slow_work(Scheduler& scheduler, RunningWarp& warp, Step step, double now) {
+        const TimedInstruction& instruction = job_.instructions[step.instruction];
+        Due result{now + instruction.latency, step.instruction};
+        double sources_read = now + std::min<double>(instruction.latency, timing_.sm.source_read_latency);
+        if (step.access != no_access) sources_read += access(scheduler, warp, step, result, now) - now;
+        if (instruction.role == Role::commit_copies) warp.copy_groups.push_back(warp.loads.time);
+        if (instruction.role == Role::await_copies) await_copies(warp, instruction.groups_left);
+        set_scoreboard(warp.scoreboards[instruction.on_result], result);
+        set_scoreboard(warp.scoreboards[instruction.on_read], {sources_read, step.instruction});
+    }
+
     static void set_scoreboard(Due& scoreboard, const Due& due) {
         if (due.time > scoreboard.time) scoreboard = due;
     }
 
     // Each bank of registers gives one a cycle. What a warp has marked for reuse is kept only until another issues.
     static void take_unit(Scheduler& scheduler, const TimedInstruction& instruction, u32 warp, double now) {
-        const auto& reads = scheduler.latest_warp == warp ? instruction.fresh_reads : instruction.reads;
+        const std::array reads = std::array{instruction.reads, instruction.fresh_reads}[scheduler.latest_warp == warp];
         scheduler.free = now + instruction.slots;
         for (std::size_t bank = 0; bank < reads.size(); ++bank) {
             double& free = scheduler.register_bank_free[bank];
-            free = std::max(free, now) + reads[bank];
-            scheduler.free = std::max(scheduler.free, free - register_reads_ahead);
+            free = later(free, now) + reads[bank];
+            scheduler.free = later(scheduler.free, free - register_reads_ahead);
         }
         scheduler.unit_free[static_cast<std::size_t>(instruction.unit)] = now + instruction.interval;
         scheduler.issued_at = now;

@@ -34,4 +34,25 @@ std::vector<Dwarf_Die> scopes_at(Dwarf_Die unit, u64 address) {
     return {};
 }
 
+void FunctionIndex::add_within(Dwarf_Die parent) {
+    for_each_child(parent, [&](Dwarf_Die child) {
+        const int tag = dwarf_tag(&child);
+        if (tag == DW_TAG_inlined_subroutine) return;
+        Dwarf_Addr base = 0;
+        Dwarf_Addr start = 0;
+        Dwarf_Addr end = 0;
+        for (std::ptrdiff_t next = 0;
+             tag == DW_TAG_subprogram && (next = dwarf_ranges(&child, next, &base, &start, &end)) > 0;)
+            by_start_.try_emplace(start, child);
+        add_within(child);
+    });
+}
+
+std::optional<Dwarf_Die> FunctionIndex::holding(u64 address) const {
+    const auto after = by_start_.upper_bound(address);
+    if (after == by_start_.begin()) return std::nullopt;
+    Dwarf_Die function = std::prev(after)->second;
+    return dwarf_haspc(&function, address) > 0 ? std::optional(function) : std::nullopt;
+}
+
 }  // namespace warpchalk::runtime

@@ -3,6 +3,7 @@
 
 #include <elfutils/libdw.h>
 
+#include <map>
 #include <optional>
 #include <vector>
 
@@ -16,6 +17,19 @@ u64 dwarf_number(Dwarf_Die entry, unsigned attribute_name);
 std::optional<Dwarf_Die> plain_type_of(Dwarf_Die entry);
 // The blocks, inlined calls and function that hold the address, innermost first.
 std::vector<Dwarf_Die> scopes_at(Dwarf_Die unit, u64 address);
+
+// The functions of a unit by their addresses, since its tree also has all that its headers declare.
+class FunctionIndex {
+public:
+    explicit FunctionIndex(Dwarf_Die unit) { add_within(unit); }
+
+    std::optional<Dwarf_Die> holding(u64 address) const;
+
+private:
+    void add_within(Dwarf_Die parent);
+
+    std::map<u64, Dwarf_Die> by_start_;  // Of each of its ranges.
+};
 
 template <typename Visit>
 void for_each_child(Dwarf_Die parent, const Visit& visit) {

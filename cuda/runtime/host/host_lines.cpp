@@ -51,6 +51,7 @@ struct HostLines::Binary {
     LoadedObject object;
     ElfFile file;
     Dwarf* dwarf = nullptr;
+    std::map<Dwarf_Off, FunctionIndex> functions;  // By unit.
 };
 
 CallStack CallStack::capture() {
@@ -112,9 +113,12 @@ std::vector<SourceLine> HostLines::look_up(Address address) const {
         dwarf_lineno(line, &number);
         add(dwarf_linesrc(line, nullptr, nullptr), static_cast<u64>(number));
     }
+    const FunctionIndex& functions = (*binary)->functions.try_emplace(dwarf_dieoffset(&unit), unit).first->second;
+    const std::optional<Dwarf_Die> function = functions.holding(address);
+    if (!function) return lines;
     Dwarf_Files* files = nullptr;
     dwarf_getsrcfiles(&unit, &files, nullptr);
-    for (Dwarf_Die& call : scopes_at(unit, address)) {
+    for (Dwarf_Die& call : scopes_at(*function, address)) {
         if (dwarf_tag(&call) != DW_TAG_inlined_subroutine) continue;
         add(dwarf_filesrc(files, dwarf_number(call, DW_AT_call_file), nullptr, nullptr),
             dwarf_number(call, DW_AT_call_line));

@@ -21,25 +21,64 @@ namespace warpchalk::HWY_NAMESPACE {
 
 namespace hn = hwy::HWY_NAMESPACE;
 
-// `curve.at(fraction) >> 9`, which fits a lane. The bits below go to `rest`.
+// A curve's pieces, laid out for vectors. A bend lies below its slope.
+template <const auto& curve>
+struct CurveColumns {
+    static constexpr int bend_bits = 14;
+    using Column = std::array<s32, curve.pieces.size()>;
+
+    static constexpr Column column(bool of_starts) {
+        Column numbers{};
+        for (std::size_t i = 0; const auto& [start, slope, bend] : curve.pieces)
+            numbers[i++] = of_starts ? start : slope * (1 << bend_bits) + (bend & ((1 << bend_bits) - 1));
+        return numbers;
+    }
+    alignas(64) static constexpr Column starts = column(true);
+    alignas(64) static constexpr Column shapes = column(false);
+};
+
+// Where a few vectors hold the table, shuffling them is far quicker than gathering.
 template <std::size_t count, class V>
-HWY_INLINE V curve_at(const Curve<count>& curve, V fraction, V* rest = nullptr) {
+HWY_INLINE V look_up(const s32* table, V index) {
+    const hn::DFromV<V> d;
+    constexpr std::size_t lanes = hn::MaxLanes(decltype(d){});
+    if constexpr (lanes < 16) {
+        return hn::GatherIndex(d, table, index);
+    } else if constexpr (count == 2 * lanes) {
+        return hn::TwoTablesLookupLanes(d, hn::Load(d, table), hn::Load(d, table + lanes),
+                                        hn::IndicesFromVec(d, hn::And(index, hn::Set(d, count - 1))));
+    } else {
+        return hn::IfThenElse(hn::TestBit(index, hn::Set(d, count / 2)), look_up<count / 2>(table + count / 2, index),
+                              look_up<count / 2>(table, index));
+    }
+}
+
+// The partial products of `bit` and of those below it, down to `last`.
+template <int bit, int last, class V>
+HWY_INLINE V partial_square(V offset) {
+    if constexpr (bit == last) {
+        const hn::DFromV<V> d;
+        return hn::IfThenElseZero(hn::TestBit(offset, hn::Set(d, 1 << bit)),
+                                  hn::ShiftRight<squared_bits + 1 - bit>(offset));
+    } else {
+        constexpr int middle = (bit + last) / 2;
+        return hn::Add(partial_square<bit, middle + 1>(offset), partial_square<middle, last>(offset));
+    }
+}
+
+// `curve.at(fraction) >> 9`, which fits a lane. The bits below go to `rest`.
+template <const auto& curve, class V>
+HWY_INLINE V curve_at(V fraction, V* rest = nullptr) {
+    using Columns = CurveColumns<curve>;
+    constexpr int above_bend = 32 - Columns::bend_bits;
     const hn::DFromV<V> d;
     const V offset = hn::And(fraction, hn::Set(d, (1 << squared_bits) - 1));
-    V square = hn::Zero(d);
-    V bits = hn::ShiftLeft<32 - squared_bits>(offset);
-    V product = hn::ShiftRight<2>(offset);
-    HWY_UNROLL(15)
-    for (int bit = squared_bits - 1; bit >= 2; --bit) {
-        square = hn::Add(square, hn::And(product, hn::BroadcastSignBit(bits)));
-        bits = hn::ShiftLeft<1>(bits);
-        product = hn::ShiftRight<1>(product);
-    }
+    const V square = partial_square<squared_bits - 1, 2>(offset);
     const V piece = hn::ShiftRight<squared_bits>(fraction);
-    const V index = hn::Add(piece, hn::Add(piece, piece));
-    const V start = hn::GatherIndex(d, &curve.pieces[0].start, index);
-    const V slope = hn::GatherIndex(d, &curve.pieces[0].slope, index);
-    const V bend = hn::GatherIndex(d, &curve.pieces[0].bend, index);
+    const V start = look_up<curve.pieces.size()>(Columns::starts.data(), piece);
+    const V shape = look_up<curve.pieces.size()>(Columns::shapes.data(), piece);
+    const V slope = hn::ShiftRight<Columns::bend_bits>(shape);
+    const V bend = hn::ShiftRight<above_bend>(hn::ShiftLeft<above_bend>(shape));
     const V fine = hn::Add(hn::Mul(slope, hn::And(offset, hn::Set(d, 511))), hn::Mul(bend, hn::ShiftRight<1>(square)));
     const V coarse =
         hn::Add(hn::ShiftLeftSame(start, curve.start_shift - 9), hn::Mul(slope, hn::ShiftRight<9>(offset)));
@@ -61,7 +100,7 @@ HWY_INLINE V single_power_of_two(D d, V a) {
     const auto is_whole = hn::Eq(hn::And(fixed, fraction_mask), hn::Zero(di));
     fixed = hn::Add(fixed, hn::IfThenZeroElse(is_whole, hn::BroadcastSignBit(fixed)));
     const auto exponent = hn::Add(hn::AndNot(fraction_mask, fixed), hn::Set(di, 126 << 23));
-    const auto significand = hn::ShiftRight<6>(curve_at(power_curve, hn::And(fixed, fraction_mask)));
+    const auto significand = hn::ShiftRight<6>(curve_at<power_curve>(hn::And(fixed, fraction_mask)));
     const V power = hn::BitCast(d, hn::Add(exponent, significand));
     const V factor = hn::IfThenElse(is_tiny, power, hn::Set(d, 1.0F));
     return hn::IfThenElse(hn::IsNaN(a), a, hn::Mul(power, factor));
@@ -77,7 +116,7 @@ HWY_INLINE V single_reciprocal_root(D d, V a) {
     const auto above_one = hn::Sub(hn::BitCast(di, scaled), hn::BitCast(di, one));
     const auto fraction = hn::And(above_one, hn::Set(di, 0xff'ffff));
     const auto significand = hn::IfThenElse(hn::Eq(fraction, hn::Zero(di)), hn::Set(di, 1 << 24),
-                                            hn::ShiftRight<7>(curve_at(reciprocal_root_curve, fraction)));
+                                            hn::ShiftRight<7>(curve_at<reciprocal_root_curve>(fraction)));
     const auto exponent = hn::ShiftLeft<23>(hn::Sub(hn::Set(di, 125), hn::ShiftRight<24>(above_one)));
     const V root = hn::Mul(hn::BitCast(d, hn::Add(exponent, significand)), scale);
     const V infinity = hn::Set(d, std::numeric_limits<f32>::infinity());
@@ -108,7 +147,7 @@ HWY_NOINLINE V single_sine(V a, bool is_cosine) {
         hn::Add(hn::ConvertTo(di, hn::Mul(turn, hn::Set(d, 0x1p25F))), hn::Set(di, is_cosine ? 1 << 23 : 0));
     const auto mirrored = hn::Xor(fixed, hn::BroadcastSignBit(hn::ShiftLeft<8>(fixed)));
     auto rest = hn::Zero(di);
-    const auto upper = curve_at(sine_curve, hn::And(mirrored, hn::Set(di, 0x7f'ffff)), &rest);
+    const auto upper = curve_at<sine_curve>(hn::And(mirrored, hn::Set(di, 0x7f'ffff)), &rest);
     const auto join = [](auto wide, auto high, auto low) HWY_ATTR {
         return first_24_bits(hn::Add(hn::Mul(high, hn::Set(wide, 0x1p-28)), hn::Mul(low, hn::Set(wide, 0x1p-37))));
     };
@@ -124,7 +163,7 @@ HWY_NOINLINE V single_logarithm(V a) {
     const auto is_tiny = hn::Lt(a, hn::Set(d, 0x1p-126F));
     const auto bits = hn::BitCast(di, hn::IfThenElse(is_tiny, hn::Mul(a, hn::Set(d, 0x1p24F)), a));
     auto rest = hn::Zero(di);
-    const auto upper = curve_at(logarithm_curve, hn::And(bits, hn::Set(di, 0x7f'ffff)), &rest);
+    const auto upper = curve_at<logarithm_curve>(hn::And(bits, hn::Set(di, 0x7f'ffff)), &rest);
     const auto join = [](auto wide, auto high, auto low, auto exponent) HWY_ATTR {
         const auto unit = hn::Set(wide, 0x1p-36);
         const auto sum = hn::Add(hn::Add(hn::Mul(high, hn::Set(wide, 0x1p-29)), hn::Mul(low, unit)), exponent);

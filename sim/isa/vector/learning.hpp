@@ -114,25 +114,51 @@ public:
         const auto start = static_cast<s32>((first + static_cast<u64>(pattern.access.lowest)) & (line_bytes - 1)) -
                            static_cast<s32>(pattern.access.lowest);
         const TagOf<s32> d;
-        for (u32 cell = 0; cell < group_cells; cell += word_lanes) {
-            hn::Store(hn::Set(d, far_away), d, &places_[cell]);
-            hn::Store(hn::Add(hn::Load(d, &pattern.narrow_offsets[cell]), hn::Set(d, start)), d,
-                      &places_[group_cells + cell]);
-        }
+        for (u32 cell = 0; cell < group_cells; cell += word_lanes)
+            hn::Store(hn::Add(hn::Load(d, &pattern.narrow_offsets[cell]), hn::Set(d, start)), d, &places_[cell]);
         // Two places share a unit when they differ only below its size, so the least difference tells for all sizes.
+        const WordTag du;
+        const auto* const places = reinterpret_cast<const u32*>(places_.data());
+        WARPCHALK_UNROLL_CELLS
         for (u32 cell = 0; cell < group_cells; cell += word_lanes) {
-            const auto* own = reinterpret_cast<const u32*>(&places_[group_cells + cell]);
-            const WordTag du;
-            const auto places = hn::Load(du, own);
-            auto least = hn::Set(du, u32{1} << 31);
+            const auto own = hn::Load(du, places + cell);
+            const auto difference = [&](u32 lane) HWY_ATTR {
+                const auto bits = hn::Xor(own, hn::Set(du, places[lane]));
+                return lane < cell ? bits : hn::Or(bits, hn::Load(du, far_unless_after[lane - cell].data()));
+            };
+            auto least = hn::Set(du, far_away);
             HWY_UNROLL(8)
-            for (u32 back = 1; back < cell + word_lanes; ++back)
-                least = hn::Min(least, hn::Xor(places, hn::LoadU(du, own - back)));
+            for (u32 lane = 0; lane < cell + word_lanes; lane += 4)
+                least = hn::Min(least, hn::Min(hn::Min(difference(lane), difference(lane + 1)),
+                                               hn::Min(difference(lane + 2), difference(lane + 3))));
             hn::Store(least, du, &differences_[cell]);
         }
     }
 
-    u32 of(u32 lane) const { return static_cast<u32>(places_[group_cells + lane]); }
+    // The most of these lanes whose words lie in one bank.
+    u32 deepest_bank(LaneMask lanes) const {
+        constexpr int bank_bits = std::countr_zero(group_cells);
+        const WordTag d;
+        const auto has_bit = [&](u32 cell, int bit) HWY_ATTR {
+            return hn::TestBit(hn::Load(d, reinterpret_cast<const u32*>(&places_[cell])),
+                               hn::Set(d, Machine::bank_bytes << bit));
+        };
+        std::array<u32, bank_bits> with_bit{};
+        HWY_UNROLL(5)
+        for (int bit = 0; bit < bank_bits; ++bit)
+            for (u32 cell = 0; cell < group_cells; cell += word_lanes)
+                with_bit[bit] |= static_cast<u32>(hn::BitsFromMask(d, has_bit(cell, bit)) << cell);
+        auto deepest = hn::Zero(d);
+        for (u32 cell = 0; cell < group_cells; cell += word_lanes) {
+            auto alike = hn::Set(d, static_cast<u32>(lanes));
+            HWY_UNROLL(5)
+            for (int bit = 0; bit < bank_bits; ++bit)
+                alike = hn::AndNot(hn::Xor(hn::Set(d, with_bit[bit]), hn::VecFromMask(d, has_bit(cell, bit))), alike);
+            deepest = hn::Max(deepest, hn::PopulationCount(alike));
+        }
+        return hn::ReduceMax(d, deepest);
+    }
+
     // The first lane to come to each unit of this size.
     LaneMask openers(u32 unit_bytes) const {
         const WordTag d;
@@ -143,9 +169,16 @@ public:
     }
 
 private:
-    static constexpr s32 far_away = std::numeric_limits<s32>::min();
+    static constexpr u32 far_away = u32{1} << 31;
+    // By lane of a vector: what keeps it from being compared with itself and with those before it.
+    alignas(64) static constexpr auto far_unless_after = [] {
+        std::array<std::array<u32, word_lanes>, word_lanes> rows{};
+        for (u32 lane = 0; lane < word_lanes; ++lane)
+            for (u32 other = 0; other <= lane; ++other) rows[lane][other] = far_away;
+        return rows;
+    }();
 
-    alignas(64) std::array<s32, 2 * group_cells> places_;
+    alignas(64) std::array<s32, group_cells> places_;
     alignas(64) std::array<u32, group_cells> differences_;
 };
 
@@ -160,12 +193,8 @@ inline std::optional<AccessCost> quick_cost(const AccessPattern& pattern, Addres
         return std::nullopt;
     if (space == Space::shared) {
         const LanePlaces places(pattern, first, Machine::bank_bytes);
-        std::array<u8, group_cells> words_in_bank{};
-        for (const u32 lane : Lanes{places.openers(Machine::bank_bytes)})
-            ++words_in_bank[places.of(lane) / Machine::bank_bytes % group_cells];
-        const hn::FixedTag<u8, 16> d;
-        const auto deepest = hn::Max(hn::LoadU(d, words_in_bank.data()), hn::LoadU(d, &words_in_bank[16]));
-        return AccessCost{.transactions = hn::ReduceMax(d, deepest), .ideal = 1};
+        return AccessCost{.transactions = static_cast<u16>(places.deepest_bank(places.openers(Machine::bank_bytes))),
+                          .ideal = 1};
     }
     const LanePlaces places(pattern, first, machine.line_bytes);
     const auto units = [](u32 bytes, u32 unit) {

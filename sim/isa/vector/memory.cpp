@@ -66,7 +66,6 @@ HWY_NOINLINE AccessPattern& other_pattern(const Op& op, const Transfer& transfer
 
 HWY_NOINLINE void announce(const Op& op, AccessPattern& pattern, Address first, const std::byte* values,
                            Execution& execution) {
-    pattern.access.first = first;
     pattern.access.cost = pattern.costs[first & pattern.phase_mask];
     pattern.access.values = values;
     execution.notify_access(op, pattern.listeners, pattern.access);
@@ -81,6 +80,12 @@ HWY_NOINLINE bool aim_pattern(const Transfer& transfer, AccessPattern& pattern, 
 
 HWY_NOINLINE void learn_counted_cost(const Transfer& transfer, AccessPattern& pattern, Address first,
                                      const Machine& machine) {
+    // Lanes that lie far apart are seldom in the processor's cache, and can be on their way meanwhile.
+    constexpr u64 far = 1 << 20;
+    if (pattern.access.span > far && pattern.bytes != nullptr) {
+        const std::byte* bytes = pattern.bytes->data() + (first - pattern.access.region.begin);
+        for (const u32 lane : Lanes{pattern.access.lanes}) __builtin_prefetch(bytes + pattern.offsets[lane]);
+    }
     if (transfer.counted_width == 0) {
         pattern.costed.set();
         return;
@@ -93,6 +98,14 @@ HWY_NOINLINE void learn_counted_cost(const Transfer& transfer, AccessPattern& pa
     pattern.access.width = transfer.counted_width;
     pattern.learn_cost(first, machine);
     pattern.access.width = transfer.width;
+}
+
+// The processor does not foresee strides as long as that of a loop over a grid.
+HWY_INLINE void prefetch_ahead(const std::byte* bytes, u64 stride) {
+    constexpr u64 trips_ahead = 6;
+    const auto ahead = static_cast<std::uintptr_t>(reinterpret_cast<std::uintptr_t>(bytes) + trips_ahead * stride);
+    __builtin_prefetch(reinterpret_cast<const void*>(ahead));
+    __builtin_prefetch(reinterpret_cast<const void*>(ahead + AlignedBytes::alignment));
 }
 
 template <class Cell, AccessKind kind>
@@ -113,10 +126,12 @@ HWY_INLINE Admitted admit_cells(const Op& op, const Transfer& transfer, const Ce
     if (HWY_UNLIKELY(!pattern->costed[phase])) learn_counted_cost(transfer, *pattern, first, execution.machine());
     if (HWY_LIKELY(pattern->traffic != nullptr))
         add_request(execution.counts_of(op, transfer.counter).*pattern->traffic, pattern->costs[phase]);
+    const u64 stride = first - std::exchange(pattern->access.first, first);
     if (pattern->listeners != 0) announce(op, *pattern, first, values, execution);
 
     const u64 offset = first - access.region.begin;
     if (pattern->bytes == nullptr) return {pattern, execution.block().shared.data() + pattern->shared_offset + offset};
+    if (access.dense) prefetch_ahead(pattern->bytes->data() + offset, stride);
     if constexpr (kind == AccessKind::load) {
         return {pattern, const_cast<std::byte*>(pattern->bytes->data()) + offset};
     } else {
@@ -151,6 +166,12 @@ void move_local(const AccessPattern& pattern, u32 start, u32 cell_count, std::by
     };
     if (width == sizeof(u32) && pattern.uniform && pattern.access.lanes == first_lanes(group_cells))
         return move(local + local_byte(start, 0, cell_count), values, group_cells * sizeof(u32));
+    if (width == sizeof(u32)) {
+        for (const u32 lane : Lanes{pattern.access.lanes})
+            move(local + local_byte(start + pattern.narrow_offsets[lane], lane, cell_count),
+                 values + lane * sizeof(u32), sizeof(u32));
+        return;
+    }
     for (u32 byte = 0; byte < width; byte += sizeof(u32)) {
         for (const u32 lane : Lanes{pattern.access.lanes}) {
             std::byte* stacked = local + local_byte(start + byte + pattern.narrow_offsets[lane], lane, cell_count);
