@@ -7,8 +7,11 @@
 
 using Clock = std::chrono::steady_clock;
 
-// A permutation, where n is a power of two.
-__host__ __device__ inline unsigned place_of(unsigned i, unsigned n) { return (i * (2 * i + 1) * 2654435761u) % n; }
+// A permutation of each stretch as long as the greatest power of two that divides n.
+__host__ __device__ inline unsigned place_of(unsigned i, unsigned n) {
+  const unsigned within = (n & -n) - 1;
+  return (i & ~within) | (i * (2 * i + 1) * 2654435761u & within);
+}
 
 __global__ void scatter(unsigned n, unsigned* values) {
   unsigned i = blockIdx.x * blockDim.x + threadIdx.x;
@@ -16,7 +19,7 @@ __global__ void scatter(unsigned n, unsigned* values) {
 }
 
 int main(int argc, char** argv) {
-  const unsigned n = 1u << (argc > 1 ? std::atoi(argv[1]) : 22);
+  const unsigned n = argc > 1 ? std::atoi(argv[1]) : 1 << 22;  // A multiple of 256.
   std::vector<unsigned> expected(n), result(n);
   unsigned* values;
   cudaMalloc(&values, n * sizeof(unsigned));
