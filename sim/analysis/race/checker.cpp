@@ -10,6 +10,7 @@ namespace {
 
 // Where any thread may come to be ordered before any other, no access can stand in for one that it is not after.
 constexpr u32 most_unordered_alike = 32;
+constexpr std::size_t latest_runs_kept = 32;
 constexpr u32 settled_word_bytes = 4;
 
 u32 first_byte_of(const Run& run, u32 lane) {
@@ -210,7 +211,11 @@ bool Checker::review(ShadowLine& line, const Run& run) {
                 !conflicts_.pass_over(earlier.role, event.role))
                 compare(run, old, runs.subspan(i + 1));
         }
-        if ((old_bytes & ~bytes) == 0 && supersedes(run, old, earlier)) {
+        // Else each of many lines that race would be held against all the others. The latest runs are kept to link
+        // more.
+        const bool is_spent = i + latest_runs_kept < runs.size() && event.role.writes && !event.role.atomic &&
+                              conflicts_.are_settled(earlier.role, event.role);
+        if ((old_bytes & ~bytes) == 0 && (is_spent || supersedes(run, old, earlier))) {
             shadow_->drop_use(old.event);
             --kept;
         } else if (earlier.role == event.role) {

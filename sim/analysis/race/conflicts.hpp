@@ -67,11 +67,14 @@ public:
     // Lines that all race with each other make pairs by the square of their number. Once there are many, no more are
     // looked for between two places that harmful races have linked already. Passing them over counts as a pair.
     bool pass_over(Role one, Role other) {
-        if (entries_.size() < pairs_that_are_many || root_of(one.place) != root_of(other.place) ||
-            links_[one.place] == unlinked)
-            return false;
+        if (!are_settled(one, other)) return false;
         ++pairs_added_;
         return true;
+    }
+    bool are_settled(Role one, Role other) {
+        if (entries_.size() < pairs_that_are_many) return false;
+        const u32 root = root_of(one.place);
+        return links_[one.place] != unlinked && root == root_of(other.place);
     }
 
     const std::map<Key, Conflict>& all() const { return entries_; }
