@@ -9,6 +9,13 @@
 namespace warpchalk {
 namespace {
 
+// Whoever drives the grid takes its output away.
+void run_until_printed(GridRun& grid, u64 budget) {
+    constexpr u64 instructions_between_looks = 512;
+    while (budget > 0 && grid.status() == GridRun::Status::running && grid.effects().output.empty())
+        budget -= grid.run(std::min(budget, instructions_between_looks));
+}
+
 struct SpeculatingAccelerator {
     const Settings& settings;
     const RunControl& control;
@@ -16,13 +23,19 @@ struct SpeculatingAccelerator {
     Shortcuts uncounted;
     LaunchHistories histories;
 
-    // The shortcuts run whole blocks one after another, and cannot stop at a given instruction.
-    bool suits(const Execution& execution) const {
+    // No shortcut can stop at a given instruction. A shuffled order differs from launch to launch.
+    bool may_repeat(const Execution& execution) const {
+        return settings.schedule != Schedule::shuffled && settings.turns.empty() && control.instruction_limit == 0 &&
+               !execution.launch().cooperative;
+    }
+
+    // Traces and cores run whole blocks one after another.
+    bool may_speculate(const Execution& execution) const {
         const auto needs_every_event = [](Observer* observer) {
             return (observer->interests() & ~Observer::faults) != 0 && speculation_of(observer) == nullptr;
         };
-        return settings.schedule == Schedule::in_order && settings.turns.empty() && control.instruction_limit == 0 &&
-               !execution.launch().cooperative && std::ranges::none_of(execution.observers(), needs_every_event);
+        return settings.schedule == Schedule::in_order &&
+               std::ranges::none_of(execution.observers(), needs_every_event);
     }
 
     std::chrono::steady_clock::duration run(GridRun& grid, TracedRun& traced, const Watchdog& watchdog, u64 budget) {
@@ -41,12 +54,19 @@ struct SpeculatingAccelerator {
     Shortcuts& shortcuts() { return control.shortcuts != nullptr ? *control.shortcuts : uncounted; }
 
     GridDriver operator()(GridRun& grid, const Watchdog& watchdog) {
-        if (!suits(grid.execution())) return nullptr;
+        if (!may_repeat(grid.execution())) return nullptr;
+        const bool speculates = may_speculate(grid.execution());
         // A launch that was set aside has begun already.
         const auto watch = grid.state().executed == 0 ? std::make_shared<RepeatWatch>(grid, histories) : nullptr;
         if (watch && watch->repeat()) return [](u64 /*budget*/) { return std::chrono::steady_clock::duration{}; };
-        return [&, watch, traced = std::make_shared<TracedRun>(grid, shortcuts().traced)](u64 budget) {
-            const auto lost = run(grid, *traced, watchdog, budget);
+        const auto traced = speculates ? std::make_shared<TracedRun>(grid, shortcuts().traced) : nullptr;
+        return [&, watch, traced](u64 budget) {
+            std::chrono::steady_clock::duration lost{};
+            if (traced) {
+                lost = run(grid, *traced, watchdog, budget);
+            } else {
+                run_until_printed(grid, budget);
+            }
             if (watch && grid.status() == GridRun::Status::finished) watch->remember();
             return lost;
         };

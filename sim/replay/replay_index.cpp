@@ -1,6 +1,9 @@
 #include "sim/replay/replay_index.hpp"
 
 #include <algorithm>
+#include <ranges>
+
+#include "sim/analysis/common/repeatable.hpp"
 
 namespace warpchalk {
 namespace {
@@ -11,9 +14,19 @@ constexpr u64 checkpoint_bytes_budget = u64{256} << 20;
 constexpr u64 most_spans_per_launch = 1 << 16;
 // A longer run has its lines counted only when they are asked for.
 constexpr u64 most_instructions_with_lines = 300'000;
+// A repeated launch has no checkpoint within it, so a seek may have to run all of it.
+constexpr u64 most_instructions_repeated = 1 << 21;
 constexpr Position not_yet = ~Position{0};
 
-class Indexer final : public StepRecorder {
+// What a launch adds to the index, from its own first step.
+struct LaunchEntry {
+    u64 instructions = 0;
+    u64 accesses = 0;
+    Footprint footprint;
+    std::vector<Span> blocks;
+};
+
+class Indexer final : public StepRecorder, public Repeatable {
 public:
     Indexer(Device& device, u64 interval, ReplayIndex& index) : device_(device), interval_(interval), index_(index) {
         set_mode({.counts_lines = true});
@@ -37,6 +50,34 @@ public:
     void on_block_end(const BlockEvent& event) override {
         arrive_in_launch(event.executed);
         span_of(event.block).end = position();
+    }
+
+    std::any remember() const override {
+        LaunchEntry entry{position() - first_step_, count_of(counts(), Unit::access) - accesses_before_};
+        // Those since the launch began, which may hold more than it touched.
+        for (const Checkpoint& checkpoint : index_.checkpoints | std::views::reverse) {
+            entry.footprint.add(checkpoint.footprint);
+            if (count_of(checkpoint.counts, Unit::instruction) <= first_step_) break;
+        }
+        for (const Span& span : index_.blocks[launch_].spans)
+            entry.blocks.push_back({span.begin - first_step_, span.end - first_step_});
+        return entry;
+    }
+    bool can_repeat(const std::any& memory, std::span<const Region> /*touched*/) const override {
+        const auto* entry = std::any_cast<LaunchEntry>(&memory);
+        return entry != nullptr && !index_.lines_counted &&
+               entry->instructions <= std::max(interval_, most_instructions_repeated);
+    }
+    void repeat(const std::any& memory) override {
+        const auto& entry = std::any_cast<const LaunchEntry&>(memory);
+        index_.checkpoints.back().footprint.add(entry.footprint);
+        std::ranges::transform(entry.blocks, index_.blocks[launch_].spans.begin(), [&](const Span& span) {
+            return Span{span.begin + first_step_, span.end + first_step_};
+        });
+        StepCounts after = counts();
+        after[static_cast<std::size_t>(Unit::access)] += entry.accesses;
+        restart_from(after);
+        arrive_in_launch(entry.instructions);
     }
 
     void arrive_in_launch(u64 executed) { arrive_at(first_step_ + executed); }
@@ -100,6 +141,7 @@ private:
         end_stretch();
         launch_ = launch->index;
         first_step_ = position() - executed;
+        accesses_before_ = count_of(counts(), Unit::access);
         index_.stretches.push_back({launch, {position(), position()}, event_, index_.output.size()});
     }
 
@@ -114,6 +156,7 @@ private:
     std::size_t event_ = 0;
     u32 launch_ = 0;
     Position first_step_ = 0;  // Where the launch would have begun, had it never been set aside.
+    u64 accesses_before_ = 0;
     GridsAside aside_;
     u64 held_ = 0;
 };

@@ -11,9 +11,6 @@ namespace {
 TEST_CASE("each lesson's and exercise's kernel runs alone with no false alarm") {
     // These are shipped with the bug that their lessons are about.
     const std::map<std::string, std::string> racing{{"races", "total"}, {"barriers", "across"}};
-    // The guess misses an output of m + n, and that fragments need a warp and a stride in whole tiles.
-    std::map<std::string, std::vector<std::string>> told{{"merge-shares", {"out_size=4096", "origin_size=4096"}},
-                                                         {"tensor-tiles", {"block=32", "n=16", "blocks_x=1"}}};
     u32 count = 0;
     for (const auto& [folder, file] : {std::pair("lessons", "kernel.cu"), std::pair("exercises", "reference.cu")}) {
         const std::filesystem::path all = std::filesystem::path(WARPCHALK_SOURCE_DIR) / "scenarios" / folder;
@@ -21,7 +18,7 @@ TEST_CASE("each lesson's and exercise's kernel runs alone with no false alarm") 
             if (!std::filesystem::exists(entry.path() / file)) continue;
             const std::string name = entry.path().filename();
             CAPTURE(name);
-            Report report = run_bare(read_text_file(entry.path() / file), told[name]);
+            Report report = run_bare(read_text_file(entry.path() / file));
             const auto is_meant = [&](const Finding& found) {
                 return racing.contains(name) && racing.at(name) == found.kernel && found.kind == FindingKind::race;
             };

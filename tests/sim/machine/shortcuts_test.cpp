@@ -9,12 +9,14 @@
 #include <cstring>
 #include <functional>
 #include <random>
+#include <set>
 #include <stdexcept>
 #include <thread>
 #include <utility>
 
 #include "sim/device/runner.hpp"
 #include "sim/device/simulation.hpp"
+#include "sim/replay/replay.hpp"
 #include "tests/support/support.hpp"
 
 namespace warpchalk {
@@ -205,6 +207,35 @@ Address argument_of(const host::LaunchKernel& launch, std::size_t index) {
     Address address = 0;
     std::memcpy(&address, &launch.arguments[index * sizeof address], sizeof address);
     return address;
+}
+
+TEST_CASE("a replay passes over launches that repeat, and finds the same steps in them", "[shortcuts]") {
+    skip_without_shortcuts();
+    const auto schedule = GENERATE(Schedule::in_order, Schedule::round_robin);
+    Recording recording = record_body("out[i] = v; if (v % 3 == 0) inout[i] = v;", {.build = Build::optimised});
+    recording.settings.schedule = schedule;
+    recording = repeated(recording, [](const host::LaunchKernel&, Recording&) {});
+    const auto shared = std::make_shared<const Recording>(std::move(recording));
+    std::set<u32> launches_run;
+    Replay quick(shared, {.on_progress = [&](const Progress& now) { launches_run.insert(now.launch); }}, 1000);
+    Replay plain(shared, {.instruction_limit = u64{1} << 40}, 1000);
+    const auto last = static_cast<u32>(plain.launches().size() - 1);
+    CHECK_FALSE(launches_run.contains(last));
+    CHECK(quick.report() == plain.report());
+    REQUIRE(quick.end() == plain.end());
+    REQUIRE(quick.count(Unit::access) == plain.count(Unit::access));
+    CHECK(quick.span_of_blocks(last, 7, 9).begin == plain.span_of_blocks(last, 7, 9).begin);
+    CHECK(quick.span_of_blocks(last, 7, 9).end == plain.span_of_blocks(last, 7, 9).end);
+    const Position position = plain.position_of(Unit::access, plain.count(Unit::access) - 500);
+    CHECK(quick.position_of(Unit::access, plain.count(Unit::access) - 500) == position);
+    quick.seek(position);
+    plain.seek(position);
+    CHECK(quick.digest() == plain.digest());
+    const Step& step = *plain.step();
+    const u32 lane = lowest_lane(step.access->request.lanes);
+    const std::vector<Span> touching =
+        quick.spans_touching(*step.access->regions[lane], step.access->request.addresses[lane], 4, false);
+    CHECK(std::ranges::any_of(touching, [&](Span span) { return span.begin < position && position <= span.end; }));
 }
 
 TEST_CASE("a launch that repeats is not run again, and ends alike", "[shortcuts]") {
