@@ -109,6 +109,7 @@ requirements:
     - libcurand-dev
     - gxx_linux-64 14.4.*
     - sysroot_linux-64 2.28.*
+    - make
   ignore_run_exports:
     from_package:
       - binaryen
