@@ -11,6 +11,7 @@ namespace {
 
 // The processor overlaps the vectors of a run only if it is short.
 constexpr std::size_t longest_fused_run = 64;
+constexpr std::ptrdiff_t most_besides_accesses = 32;
 
 std::size_t source_count(Fusable operation) {
     using enum Fusable;
@@ -70,7 +71,8 @@ bool FusedRun::has_room_for(const FusedInstruction& next) const {
     };
     if (compares(next) && std::ranges::count_if(instructions, compares) == most_fused_comparisons) return false;
     if (next.operation == Fusable::select && std::ranges::any_of(instructions, makes_choice)) return false;
-    return instructions.size() < longest_fused_run;
+    return instructions.size() < longest_fused_run &&
+           std::ranges::count(instructions, nullptr, &FusedInstruction::pattern) < most_besides_accesses;
 }
 
 FusableForms::FusableForms() {

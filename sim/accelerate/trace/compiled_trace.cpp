@@ -85,6 +85,8 @@ private:
         const bool loads = pattern.access.kind == AccessKind::load;
         const bool wide = cells.element_bytes == sizeof(u64);
         if ((loads ? watched_[base].first : watched_[base].second) || cells.element_bytes < sizeof(u32)) return {};
+        // Its handler interleaves whole vectors, where the code would go lane by lane.
+        if (!loads && cells.count > 1) return {};
         std::vector<FusedInstruction> parts;
         for (u32 i = 0; i < cells.count; ++i) {
             if (cells.slots[i].wide != wide) return {};
