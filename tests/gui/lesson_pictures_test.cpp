@@ -15,6 +15,7 @@ using namespace warpchalk::testing;
 TEST_CASE("every view of every lesson is legible", "[lesson-pictures]") {
     const Lesson lesson = GENERATE(from_range(lessons(lessons_folder())));
     Session session = open_session(target_named(lesson.name));
+    if (session.view == "scheduler") apply(session, ShowView{"threads"});  // Its timeline is not the run's.
     apply(session, ScrubTo{0.5});
     for (const View& view : views()) {
         apply(session, ShowView{std::string(view.name)});

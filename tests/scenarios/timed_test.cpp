@@ -31,8 +31,10 @@ std::vector<testing::RealTime> printed_times(const Scenario& scenario) {
         const std::vector<std::string> cells = words_between(row, "|");
         if (cells.front() != scenario.name) continue;
         const TimedRun run = timed_run(scenario, knob_values(scenario.knobs, words_between(cells.at(1), ",")), "h100");
-        times.push_back(
-            {cells[1], as_number(last_number_printed(run.output)), std::stod(cells.at(3)), cells[2] == "host"});
+        const std::vector<std::string> on_each_host = words_between(cells.at(3), " ");
+        double mean = 0;
+        for (const std::string& time : on_each_host) mean += std::stod(time) / static_cast<double>(on_each_host.size());
+        times.push_back({cells[1], as_number(last_number_printed(run.output)), mean, cells[2] == "host"});
     }
     return times;
 }
