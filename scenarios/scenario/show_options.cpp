@@ -18,6 +18,7 @@ namespace {
 const std::map<std::string_view, std::vector<std::string_view>> words_of_views{
     {"registers", {"auto", "variables", "shuffle", "fragments"}},
     {"fragments", {"lanes", "values"}},
+    {"sms", {"all", "one"}},
     {"memory", {"auto", "layout", "copies"}}};
 
 std::size_t option_index(std::string_view what, std::string_view value, std::span<const std::string_view> names) {
@@ -108,9 +109,9 @@ std::vector<std::string> assignments_option(std::string_view value) {
 ShowOptions show_options(const ViewOptions& table) {
     // The Host view reads `call` for itself, the gutter `costs`, Origin `fold`, and Difference the last three.
     constexpr auto keys = std::to_array<std::string_view>(
-        {"picture", "zoom",  "colour",    "width",     "around", "call",   "costs", "launch",    "axis",
-         "warps",   "part",  "per",       "sweep",     "timed",  "height", "span",  "image",     "pin",
-         "hide",    "order", "registers", "fragments", "memory", "fold",   "array", "reference", "tolerance"});
+        {"picture",   "zoom",      "colour", "width", "around", "call",      "costs",     "launch", "axis", "warps",
+         "part",      "per",       "sweep",  "timed", "height", "span",      "image",     "pin",    "hide", "order",
+         "registers", "fragments", "memory", "fold",  "array",  "reference", "tolerance", "sms"});
     ShowOptions options;
     for (const auto& [key, value] : table) {
         option_index("option", key, keys);

@@ -55,7 +55,7 @@ TEST_CASE("close up, an SM has its places for warps and its registers", "[timed 
     apply(session, RevealAnswer{});
     CHECK(scene_shows(session, "32 of its 64 places"));
     CHECK(sm_picture(session).limits.back().binding);
-    session.show["zoom"] = "grid";
+    session.show["sms"] = "all";
     CHECK_FALSE(scene_shows(session, "of its 64 places"));
 }
 

@@ -148,7 +148,8 @@ private:
 }  // namespace
 
 SmPicture sm_picture(const Session& session) {
-    SmPicture picture{.close_up = show_options(session.show).zoom >= static_cast<float>(ZoomLevel::block)};
+    const auto option = session.show.find("sms");
+    SmPicture picture{.close_up = option != session.show.end() && option->second == "one"};
     BlockDispatcher(session).deal(picture);
     add_limits(*session.moment.launch, session.question_open(), picture);
     return picture;

@@ -80,6 +80,10 @@ void draw_threads_controls(const PaintContext& context, Rect bar) {
     const auto picture = static_cast<std::size_t>(model.options.picture);
     if (const auto picked = choice(context, bar, "picture", {"Threads", "Rounds", "SMs", "Launches"}, picture, roomy))
         context.commands.emplace_back(SetShown{"picture", std::string(picture_names[*picked])});
+    if (const auto* sms = std::get_if<SmPicture>(&context.model.picture)) {
+        if (const auto picked = choice(context, bar, "sms", {"All", "One SM"}, sms->close_up ? 1 : 0, roomy))
+            context.commands.emplace_back(SetShown{"sms", *picked == 1 ? "one" : "all"});
+    }
     if (model.options.picture != Picture::threads) return;
 
     const auto level = static_cast<std::size_t>(model.zoom.level);
