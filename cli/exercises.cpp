@@ -66,8 +66,8 @@ std::string next_steps(const grading::Exercise& exercise, const Request& request
     if (request.target.size() > 1) return text;
     const std::string& starter = exercise.scenario.source.path;
     const std::string file = working_copy_path(starter);
-    text += fmt::format("`warpchalk {}` opens it in the window, where a click goes to the step that fails.\n",
-                        printable(word));
+    text += fmt::format("`warpchalk {}` opens it in the window{}.\n", printable(word),
+                        exercise.program ? ", with the first input" : ", where a click goes to the step that fails");
     if (file == starter && !own_copy_path(starter).empty())
         return text + fmt::format("To use your own editor, start with `warpchalk new my-{0} --from {0} --handout`.\n",
                                   exercise.scenario.name);

@@ -156,7 +156,7 @@ void add_limit_options(Command& command, grading::WorkerLimits& limits) {
 
 void declare_grade(Command& command) {
     auto& options = command.own<GradeOptions>();
-    command.summary = "Mark solutions to an exercise; runs no student's code natively";
+    command.summary = "Mark solutions to an exercise; host code runs only in a sandbox";
     command.usage = "EXERCISE FILES... [OPTIONS]";
     command.examples =
         "  warpchalk grade add-ten solution.cu\n"

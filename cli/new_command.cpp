@@ -29,6 +29,7 @@ struct NewOptions {
     std::vector<std::string> names;
     std::string from;
     bool exercise = false;
+    bool program = false;
     bool handout = false;
 };
 
@@ -67,16 +68,19 @@ std::optional<grading::FolderContents> guessed_files(const std::string& word) {
 
 grading::FolderContents starting_files(const NewOptions& options) {
     const std::string& name = options.names.front();
-    const bool is_listed = !options.exercise && (find_lesson(name) || grading::find_exercise(name));
+    if (options.exercise && options.program) throw InputError("--exercise and --program are two templates. Give one.");
+    const bool is_template = options.exercise || options.program;
+    const bool is_listed = !is_template && (find_lesson(name) || grading::find_exercise(name));
     const std::string& from = options.from.empty() && is_listed ? name : options.from;
-    if (options.exercise && !from.empty())
-        throw InputError("--exercise starts from a template, so it cannot be used with --from");
+    if (is_template && !from.empty())
+        throw InputError(fmt::format("{} starts from a template, so it cannot be used with --from",
+                                     options.program ? "--program" : "--exercise"));
     if (options.handout && from.empty())
         throw InputError("--handout needs the exercise to make it of: add --from EXERCISE");
     if (options.handout) return grading::handout_files(grading::load_exercise(exercise_named(from)));
     if (auto guessed = guessed_files(from)) return std::move(*guessed);
     if (!from.empty()) return grading::copied_files(folder_to_copy(from));
-    return grading::template_files(options.exercise ? "exercise" : "scenario");
+    return grading::template_files(options.program ? "program" : options.exercise ? "exercise" : "scenario");
 }
 
 int make_new(const NewOptions& options) {
@@ -91,7 +95,10 @@ int make_new(const NewOptions& options) {
     const std::string path = printable(shell_word(name.find('/') == std::string::npos ? "./" + name : name));
     std::string text = wrapped("", fmt::format("Made {}, with {}.", path, listed(files)));
     text += fmt::format("Open it with `warpchalk {0}`, or run it with `warpchalk check {0}`.\n", path);
-    if (contents.contains(grading::reference_file_name))
+    const auto is_solution = [](const std::string& file) {
+        return file == grading::reference_file_name || file.starts_with("reference/");
+    };
+    if (std::ranges::any_of(files, is_solution))
         text += fmt::format(
             "It holds the solution. For students, make a handout: `warpchalk new NAME --from {} --handout`.\n", path);
     print_output(text);
@@ -107,12 +114,14 @@ void declare_new(Command& command) {
     command.examples =
         "  warpchalk new my-kernel\n"
         "  warpchalk new homework-2 --exercise\n"
+        "  warpchalk new homework-3 --program\n"
         "  warpchalk new my-sum --from sum.cu\n"
         "  warpchalk new my-lesson --from coalescing\n"
         "  warpchalk new for-students --from ./homework-2 --handout";
     command.add_words("NAME", "The folder to make; nothing is overwritten. A lesson's or an exercise's name copies it",
                       options.names);
     command.add_flag("--exercise", "Start an exercise, and not a plain scenario", options.exercise);
+    command.add_flag("--program", "Start an exercise that is a whole program, with a Makefile", options.program);
     command.add("--from", "NAME", "Copy this lesson, exercise or folder; or save what is guessed for this .cu",
                 [&options](const std::string& text) { options.from = text; });
     command.add_flag("--handout", "Leave out the exercise's solution and private inputs", options.handout);

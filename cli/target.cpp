@@ -167,10 +167,10 @@ Recording Target::record_scenario(const Setup& setup) const {
     if (!scenario_->program)
         return record(grading::compiled_as_solution(scenario_to_run()), setup.knobs, setup.settings,
                       scenario_compile_options());
-    Scenario program = *scenario_;
+    Scenario program = scenario_to_run();
     if (request_.no_device) program.program->no_device = parse_expression("1", {});
     const WatchedRun watched(request_, WatchedRun::KernelOutput::dropped);
-    return record(program, setup.knobs, setup.settings, request_.compile, watched.control());
+    return grading::record_own_work(program, setup.knobs, setup.settings, request_.compile, watched.control());
 }
 
 Report Target::run_natively(bool record) {

@@ -23,6 +23,7 @@ find_package(Threads REQUIRED)
 
 warpchalk_folder(cuda/elf USES sim/model SHARES ${WARPCHALK_LIBELF})
 warpchalk_folder(cuda/protocol USES sim/model)
+warpchalk_folder(cuda/handover WARM USES sim/device)
 warpchalk_folder(cuda/sandbox USES sim/base LIBRARIES ${WARPCHALK_SECCOMP} Threads::Threads)
 warpchalk_folder(cuda/launcher PROGRAM warpchalk_launcher USES cuda/sandbox)
 warpchalk_folder(cuda/process USES cuda/sandbox)

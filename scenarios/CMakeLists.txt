@@ -19,7 +19,7 @@ warpchalk_folder(scenarios/bare USES scenarios/scenario/load scenarios/scenario/
 warpchalk_folder(scenarios/site USES scenarios/scenario/recorder sim/format LIBRARIES nlohmann_json::nlohmann_json)
 warpchalk_folder(scenarios/course USES scenarios/markdown scenarios/scenario/load)
 warpchalk_folder(scenarios/course/lecture USES scenarios/course)
-warpchalk_folder(scenarios/grading/exercise USES scenarios/course sim/format sim/report
+warpchalk_folder(scenarios/grading/exercise USES scenarios/course sim/compiled sim/format sim/report
     LIBRARIES nlohmann_json::nlohmann_json)
 warpchalk_folder(scenarios/grading/marker USES scenarios/grading/exercise scenarios/scenario/recorder
     sim/reference/numbers)
@@ -38,7 +38,8 @@ warpchalk_folder(scenarios/scenario/launch
     USES scenarios/bare cuda/runner cuda/toolchain/nvrtc)
 warpchalk_folder(scenarios/scenario/gpu USES scenarios/scenario/launch cuda/device)
 warpchalk_folder(scenarios/standalone USES scenarios/scenario/launch)
-warpchalk_folder(scenarios/grading USES scenarios/grading/marker scenarios/scenario/launch)
+warpchalk_folder(scenarios/grading/program WARM USES scenarios/grading/marker cuda/handover cuda/runner)
+warpchalk_folder(scenarios/grading USES scenarios/grading/program scenarios/scenario/launch)
 warpchalk_folder(scenarios/grading/submission USES scenarios/grading)
 warpchalk_folder(scenarios/grading/results USES scenarios/grading/exercise cuda/toolchain/nvrtc
     LIBRARIES nlohmann_json::nlohmann_json)

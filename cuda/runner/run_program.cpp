@@ -19,6 +19,7 @@
 #include "cuda/process/process.hpp"
 #include "cuda/process/scratch_folder.hpp"
 #include "cuda/protocol/channel.hpp"
+#include "cuda/runner/distrusted_run.hpp"
 #include "cuda/runner/working_folder.hpp"
 #include "cuda/toolchain/nvcc/libraries.hpp"
 #include "sim/base/error.hpp"
@@ -129,7 +130,7 @@ void confine(Command& command, const ProgramRequest& request, const std::string&
     constexpr double most_seconds = 1e9;
     constexpr u64 most_memory_bytes = u64{8} << 30;
     Sandbox& sandbox = command.sandbox.emplace(*request.sandbox);
-    fill_working_folder(scratch, request.folder, sandbox);
+    if (scratch != request.folder) fill_working_folder(scratch, request.folder, sandbox);
     command.arguments.front() = std::filesystem::absolute(request.executable);
     for (std::string& argument : command.arguments) {
         const std::string original = request.folder + '/' + argument;
@@ -192,6 +193,21 @@ Report report_of_lost_run(const ProgramRequest& request, const RunChannel& chann
     return report;
 }
 
+Command command_for(const ProgramRequest& request, const MemoryFile& channel_file, RunChannel& channel,
+                    const MemoryFile& recording_file) {
+    Command command{.arguments = {request.executable},
+                    .shown_name = request.title.empty() ? request.executable : request.title,
+                    .inherited = {channel_file.descriptor()}};
+    command.arguments.insert(command.arguments.end(), request.arguments.begin(), request.arguments.end());
+    command.environment.push_back(fmt::format("{}={}", RunChannel::variable, channel_file.descriptor()));
+    preload_runtime(command, channel);
+    if (request.record) {
+        channel.recording_descriptor = recording_file.descriptor();
+        command.inherited.push_back(recording_file.descriptor());
+    }
+    return command;
+}
+
 }  // namespace
 
 bool is_executable(const std::string& path) {
@@ -209,15 +225,8 @@ ProgramRun run_program(const ProgramRequest& request) {
     const auto channel = open_channel(channel_file, request);
     const std::string& title = request.title.empty() ? request.executable : request.title;
 
-    Command command{.arguments = {request.executable}, .inherited = {channel_file.descriptor()}};
-    if (!starts_programs(request.executable)) command.shown_name = title;
-    command.arguments.insert(command.arguments.end(), request.arguments.begin(), request.arguments.end());
-    command.environment.push_back(fmt::format("{}={}", RunChannel::variable, channel_file.descriptor()));
-    preload_runtime(command, *channel);
-    if (request.record) {
-        channel->recording_descriptor = recording_file.descriptor();
-        command.inherited.push_back(recording_file.descriptor());
-    }
+    Command command = command_for(request, channel_file, *channel, recording_file);
+    if (starts_programs(request.executable)) command.shown_name.clear();
     const MemoryFile no_input;
     const MemoryFile unseen_output;
     if (request.quiet) {
@@ -243,6 +252,34 @@ ProgramRun run_program(const ProgramRequest& request) {
         if (request.sandbox && status != 0) run.recording->remarks.push_back(request.sandbox_remark);
     }
     return run;
+}
+
+DistrustedRun run_distrusted(const ProgramRequest& request, std::string_view input,
+                             const std::optional<Disturbance>& disturbance) {
+    const MemoryFile channel_file;
+    const MemoryFile recording_file;
+    const MemoryFile input_file;
+    const MemoryFile output;
+    const MemoryFile errors;
+    const auto channel = open_channel(channel_file, request);
+    Command command = command_for(request, channel_file, *channel, recording_file);
+    if (!write_all(input_file.descriptor(), input)) throw std::bad_alloc();
+    lseek(input_file.descriptor(), 0, SEEK_SET);
+    channel->keeps_status = true;
+    channel->input_descriptor = command.inherited.emplace_back(input_file.descriptor());
+    if (disturbance) {
+        RunChannel::Disturbance& plan = channel->disturbance;
+        plan = {.is_on = true, .most_launches = disturbance->most_launches};
+        std::copy_n(disturbance->spared.begin(), std::min(disturbance->spared.size(), plan.spared.size()),
+                    plan.spared.begin());
+    }
+    command.output = output.descriptor();
+    command.errors = errors.descriptor();
+    confine(command, request, request.folder);
+    Process process(command);
+    const int status = process.wait();
+    if (std::string stopped = process.stopped_by_sandbox(); !stopped.empty()) return {status, std::move(stopped)};
+    return {status, "", output.contents(), errors.contents(), recording_file.contents()};
 }
 
 }  // namespace warpchalk

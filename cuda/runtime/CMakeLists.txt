@@ -22,7 +22,7 @@ set(CMAKE_UNITY_BUILD ON) # Every file includes the same large headers.
 warpchalk_folder(cuda/runtime/traps WARM USES sim/model LIBRARIES ${WARPCHALK_CAPSTONE} ${CMAKE_DL_LIBS})
 warpchalk_folder(cuda/runtime/clock WARM USES cuda/runtime/traps)
 warpchalk_folder(cuda/runtime/host USES cuda/elf cuda/protocol cuda/runtime/clock sim/device sim/format sim/report
-    sim/reference/numbers
+    cuda/handover sim/reference/numbers
     LIBRARIES ${WARPCHALK_LIBDW} ${WARPCHALK_LZ4} zstd::libzstd_shared SHARES toolkit_headers Threads::Threads)
 warpchalk_folder(cuda/runtime/context USES cuda/runtime/host)
 warpchalk_folder(cuda/runtime/mistakes USES cuda/runtime/context)

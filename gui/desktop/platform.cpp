@@ -53,7 +53,8 @@ std::shared_ptr<const Recording> recording_for(Target& target, const KnobValues&
         target.announce("Compiling " + target.scenario->name);
         const CompileOptions options = target.scenario->program ? stoppable_options(target) : target.compile;
         const Scenario scenario = grading::compiled_as_solution(*target.scenario);
-        auto recording = std::make_shared<const Recording>(record(scenario, knobs, settings, options, target.control));
+        auto recording = std::make_shared<const Recording>(
+            grading::record_own_work(*target.scenario, knobs, settings, options, target.control));
         // A lesson's knobs must answer at once, so its opening and its edits wait for the compiler instead.
         if (settings.build == Build::as_written && !scenario.pages.empty() && !scenario.compiler)
             compile_for_larger_blocks(scenario, knobs, options, LocalCompiler());
@@ -68,6 +69,7 @@ std::shared_ptr<const Recording> recording_for(Target& target, const KnobValues&
 void compile_only(const Target& target, const KnobValues& knobs, Build build) {
     target.announce("Compiling");
     if (const Scenario* scenario = target.scenario.get()) {
+        if (grading::needs_exercises_build(*scenario)) return;  // Its mistakes show when it is run.
         build_scenario_program(*scenario, completed(scenario->knobs, knobs), build, target.compile, target.control);
         return;
     }

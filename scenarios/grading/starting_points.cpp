@@ -6,6 +6,7 @@
 
 #include "scenarios/grading/exercise/exercise_list.hpp"
 #include "scenarios/grading/marker/marker.hpp"
+#include "scenarios/grading/program/program_marker.hpp"
 #include "scenarios/scenario/launch/record.hpp"
 #include "scenarios/scenario/load/folders.hpp"
 #include "sim/base/error.hpp"
@@ -15,6 +16,28 @@
 #include "sim/base/text_file.hpp"
 
 namespace warpchalk::grading {
+namespace {
+
+void refuse_passing_starter(const Exercise& exercise, const Marks& marks) {
+    if (marks.status == Marks::Status::passed)
+        throw InputError(
+            fmt::format("{} already passes, so a handout would give a solution away", exercise.scenario.source.path));
+}
+
+FolderContents program_handout(const Exercise& exercise) {
+    const ProgramAnswers answers = checked_program_answers(exercise);
+    std::optional<BuiltSolution> starter;
+    try {
+        starter.emplace(*exercise.program, FolderContents{}, Build::optimised, answers.reference.get());
+    } catch (const InputError&) {  // NOLINT(bugprone-empty-catch): a starter may have gaps.
+    }
+    if (starter) refuse_passing_starter(exercise, mark_program(exercise, answers, *starter));
+    FolderContents contents = public_program_files(exercise);
+    contents.merge(public_answer_files(exercise, answers));
+    return contents;
+}
+
+}  // namespace
 
 FolderContents template_files(const std::string& kind) {
     return copied_files(exercises_folder() + "/templates/" + kind);
@@ -36,7 +59,20 @@ FolderContents copied_files(const std::string& folder) {
     return contents;
 }
 
+FolderContents public_program_files(const Exercise& exercise) {
+    const ProgramRules& rules = *exercise.program;
+    FolderContents contents = rules.provided;
+    contents.insert(rules.starters.begin(), rules.starters.end());
+    contents[exercise_file_name] =
+        read_text_file(path_in_any_case(exercise.scenario.folder + "/" + exercise_file_name));
+    for (std::size_t i = 0; i < rules.inputs.size(); ++i)
+        for (const std::string& file : exercise.inputs[i].is_private ? std::set<std::string>() : rules.inputs[i].data())
+            contents[file] = read_exercise_data(exercise, file);
+    return contents;
+}
+
 FolderContents handout_files(const Exercise& exercise) {
+    if (exercise.program) return program_handout(exercise);
     const LocalCompiler compiler(exercise.scenario);
     const std::vector<Outputs> answers = right_answers(exercise, compiler);
     check_reference(exercise, answers, compiler);
@@ -46,9 +82,7 @@ FolderContents handout_files(const Exercise& exercise) {
     if (starter.has_parent_path() || lower_case(starter.native()) == reference_file_name)
         throw InputError(
             fmt::format("the starter, {}, must be a file of its own beside {}", starter.string(), scenario.file.name));
-    if (mark_source(exercise, answers, scenario.source, compiler).status == Marks::Status::passed)
-        throw InputError(
-            fmt::format("{} already passes, so a handout would give a solution away", scenario.source.path));
+    refuse_passing_starter(exercise, mark_source(exercise, answers, scenario.source, compiler));
     FolderContents contents{
         {scenario.file.name, scenario.file.text},
         {starter, scenario.source.text},

@@ -145,7 +145,10 @@ TEST_CASE("every exercise opens legibly, and at its first failure", "[exercise]"
         Session session = open_session(load_target({exercise.name}));
         apply(session, go_to_next_failure);
         CHECK(session.failure.empty());
-        CHECK(session.notice.empty());
+        const bool is_program = session.target.scenario->program.has_value();
+        CHECK(session.notice ==
+              (is_program ? "A whole program is marked in a terminal: warpchalk check " + exercise.name + " main.cu"
+                          : ""));
         CHECK(illegible_text(laid_out(*prepare_scene(session)).text).empty());
     }
 }

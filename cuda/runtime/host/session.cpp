@@ -16,6 +16,7 @@
 
 #include "cuda/protocol/channel.hpp"
 #include "cuda/runtime/host/array_keeper.hpp"
+#include "cuda/runtime/host/disturber.hpp"
 #include "cuda/runtime/host/issuer.hpp"
 #include "cuda/runtime/host/memory_guard.hpp"
 #include "cuda/runtime/host/neutral_environment.hpp"
@@ -92,6 +93,8 @@ void Session::join_channel(int descriptor) {
         array_keeper_ = std::make_unique<ArrayKeeper>(lines_, watch_);
         tap_ = std::make_unique<OutputTap>();
     }
+    if (channel_->input_descriptor >= 0) dup2(channel_->input_descriptor, STDIN_FILENO);
+    if (channel_->disturbance.is_on) disturber_ = std::make_unique<Disturber>(channel_->disturbance, watch_);
     channel_->runtime_started = true;
 }
 
@@ -174,6 +177,7 @@ Simulation& Session::simulation() {
     if (simulation_) return *simulation_;
     simulation_ = std::make_unique<Simulation>(settings_, run_control());
     time_.follow(simulation_->timekeeper());
+    if (disturber_) disturber_->follow(*simulation_);
     guard_memory([this] { end_for_want_of_memory(); });
     if (tap_) {
         recorder_ =
@@ -189,7 +193,10 @@ Outcome Session::apply_event(const HostEvent& event) {
     if (recorder_) array_keeper_->before(event, events_recorded());
     if (recorder_) recorder_->before(event);
     time_.before(event);
+    const std::size_t printed = kernel_output_.size();
     const Outcome outcome = simulation_->apply(event);
+    const std::span<char> newly_printed = std::span(kernel_output_).subspan(std::min(printed, kernel_output_.size()));
+    if (disturber_ && !disturber_->after(event, *simulation_, newly_printed)) leave_process(exit_unsupported);
     time_.after(event);
     ++events_applied_;
     for (const auto& [address, size] : simulation_->timekeeper().take_arrivals()) watch_.send_away(address, size);
@@ -288,6 +295,10 @@ void Session::end_for_want_of_memory() {
     leave_process(exit_unsupported);
 }
 
+void Session::hand_over(std::span<std::byte> bytes) {
+    if (disturber_) disturber_->hand_over(bytes);
+}
+
 void Session::flush_kernel_output() {
     if (kernel_output_.empty()) return;
     const std::string text = std::exchange(kernel_output_, {});
@@ -355,7 +366,7 @@ int Session::finish(int exit_code, const std::string& unsupported) {
     const bool has_no_news = only_asked && report.remarks.empty() && exit_status(report) == exit_clean;
     if (channel_ != nullptr || !has_no_news) deliver(report);
     release_program_clocks();  // The lock is never given back, and a library may yet sleep.
-    if (exit_code == 0) final_status_ = exit_status(report);
+    if (exit_code == 0 && (channel_ == nullptr || !channel_->keeps_status)) final_status_ = exit_status(report);
     return *final_status_;
 }
 

@@ -26,6 +26,7 @@ struct RunChannel;
 namespace warpchalk::runtime {
 
 class ArrayKeeper;
+class Disturber;
 class OutputTap;
 class Recorder;
 
@@ -97,6 +98,8 @@ public:
     // Null unless the run is being recorded. It may be asked for without the lock.
     ArrayKeeper* array_keeper() { return is_recording() ? array_keeper_.get() : nullptr; }
 
+    // For the bytes that a copy from the device has just put in the host's memory.
+    void hand_over(std::span<std::byte> bytes);
     // Like a GPU, this holds back what kernels print until the host waits for them.
     void flush_kernel_output();
 
@@ -132,6 +135,7 @@ private:
     std::unique_ptr<OutputTap> tap_;
     std::unique_ptr<Recorder> recorder_;
     std::unique_ptr<ArrayKeeper> array_keeper_;
+    std::unique_ptr<Disturber> disturber_;
     Recording early_;  // What came before the recorder, which cannot start until the build is known.
     u64 calls_noted_ = 0;
     u64 events_applied_ = 0;

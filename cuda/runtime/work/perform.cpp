@@ -69,6 +69,7 @@ void perform_one(const CopyWork& copy) {
         } else if (from_device) {
             session().apply(host::CopyOut{from, size, if_pinned(to)}, site);
             session().simulation().read(from, {reachable(to), size});
+            session().hand_over({reachable(to), size});
         } else {
             copy_within_host(to, from, size);
         }

@@ -10,6 +10,7 @@
 #include "gui/model/session/setup.hpp"
 #include "scenarios/course/progress.hpp"
 #include "scenarios/grading/exercise/partial_credit.hpp"
+#include "scenarios/grading/exercise/program_rules.hpp"
 
 namespace warpchalk::gui {
 namespace {
@@ -42,6 +43,7 @@ MarkedSource mark_target(const Session& session) {
     MarkedSource marked{scenario.folder, scenario.file.text, scenario.source.text};
     try {
         const grading::Exercise& exercise = marked.exercise.emplace(session.library().exercise(scenario.folder));
+        if (exercise.program) throw NoCompiler(grading::where_programs_are_marked(exercise));
         marked.marks = session.platform->toolchain.mark(exercise, scenario.source.text);
         marked.trouble = marked.marks.obstacle;
         if (marked.marks.status != grading::Marks::Status::passed) return marked;
@@ -140,6 +142,7 @@ std::optional<ExerciseModel> exercise_model(const Session& session) {
                                                        grading::amount_text(grading::score(exercise, marked.marks)),
                                                        grading::amount_text(exercise.total_weight()));
     for (const grading::Input& input : exercise.inputs) model.inputs.push_back(input.name);
+    if (exercise.program) model.inputs.resize(1);
     const std::optional<Lesson>& lesson = session.lesson_after_exercise;
     if (model.passed) model.next = lesson ? lesson : marked.next;
     model.next_is_lesson = lesson.has_value();
@@ -150,7 +153,7 @@ std::optional<ExerciseModel> exercise_model(const Session& session) {
 
 void ShowInput::operator()(Session& session) const {
     const std::optional<grading::Exercise> exercise = marked_source(session).exercise;
-    if (exercise && index < exercise->inputs.size()) run_input(session, *exercise, index);
+    if (exercise && !exercise->program && index < exercise->inputs.size()) run_input(session, *exercise, index);
 }
 
 void GoToFailure::operator()(Session& session) const {
@@ -168,7 +171,8 @@ void go_to_next_failure(Session& session) {
     const std::optional<std::size_t> last = session.exercise.criterion;
     const std::optional<std::size_t> next = failure_from(marked_source(session).marks, last ? *last + 1 : 0);
     if (next) return GoToFailure{*next}(session);
-    session.notice = "No criterion fails.";
+    const std::string& trouble = marked_source(session).trouble;
+    session.notice = marked_source(session).lacks_compiler ? trouble : "No criterion fails.";
 }
 
 void show_next_hint(Session& session) {

@@ -8,7 +8,9 @@
 #include "scenarios/grading/class/feedback_folder.hpp"
 #include "scenarios/grading/class/marks_message.hpp"
 #include "scenarios/grading/marker/marker.hpp"
+#include "scenarios/grading/program/program_marker.hpp"
 #include "scenarios/grading/submission/mark_submission.hpp"
+#include "scenarios/grading/submission/program_files.hpp"
 #include "scenarios/scenario/launch/record.hpp"
 
 namespace warpchalk::grading {
@@ -39,25 +41,47 @@ Marks marks_from(const Exercise& exercise, const WorkerEnd& end, const WorkerLim
     return decode_marks(output.substr(marks_sign.size()));
 }
 
+// Run in a worker.
+using MarkOne =
+    std::function<Marks(const Submission&, const std::string& scratch, const std::function<void()>& on_compiled)>;
+
+MarkOne kernel_marking(const Exercise& exercise) {
+    const LocalCompiler compiler(exercise.scenario);
+    std::vector<Outputs> answers = right_answers(exercise, compiler);
+    check_reference(exercise, answers, compiler);
+    // NVRTC loads its libraries at the first compile. Workers inherit them, and could not read them.
+    if (!exercise.reference) compile_kernel({.source = {.name = "empty.cu"}});
+    return [&exercise, answers = std::move(answers)](const Submission& submission, const std::string& scratch,
+                                                     const std::function<void()>& on_compiled) {
+        // No host code runs, and includes are vetted, so marking goes on where Linux has no Landlock.
+        Sandbox sandbox = toolkit_sandbox();
+        sandbox.writable = {scratch};
+        return mark_submission(
+            exercise, answers, submission, scratch,
+            {.on_staged = [&] { return confine_this_process(sandbox); }, .on_compiled = on_compiled});
+    };
+}
+
+// The worker starts each tool, and each run, in a sandbox of its own.
+MarkOne program_marking(const Exercise& exercise, WorkerLimits& limits) {
+    ProgramAnswers answers = checked_program_answers(exercise);
+    if (limits.processor_seconds != 0) limits.processor_seconds += static_cast<u32>(answers.processor_seconds);
+    return [&exercise, answers = std::move(answers), memory_bytes = limits.memory_bytes](
+               const Submission& submission, const std::string& /*scratch*/, const std::function<void()>& on_compiled) {
+        return mark_program_submission(exercise, answers, submission, memory_bytes, on_compiled);
+    };
+}
+
 }  // namespace
 
 std::vector<StudentMarks> mark_class(const Exercise& exercise, std::span<const Submission> submissions,
                                      const MarkingOptions& options) {
-    const LocalCompiler compiler(exercise.scenario);
-    const std::vector<Outputs> answers = right_answers(exercise, compiler);
-    check_reference(exercise, answers, compiler);
-    // NVRTC loads its libraries at the first compile. Workers inherit them, and could not read them.
-    if (!exercise.reference) compile_kernel({.source = {.name = "empty.cu"}});
-
+    WorkerLimits limits = options.limits;
+    const MarkOne mark_one = exercise.program ? program_marking(exercise, limits) : kernel_marking(exercise);
     const FeedbackFolder feedback(exercise, options.feedback_folder);
     const auto work = [&](std::size_t job, const std::string& scratch, const Send& send) {
-        // No host code runs, and includes are vetted, so marking goes on where Linux has no Landlock.
-        Sandbox sandbox = toolkit_sandbox();
-        sandbox.writable = {scratch};
         try {
-            Marks marks = mark_submission(exercise, answers, submissions[job], scratch,
-                                          {.on_staged = [&] { return confine_this_process(sandbox); },
-                                           .on_compiled = [&] { send(compiled_sign); }});
+            Marks marks = mark_one(submissions[job], scratch, [&] { send(compiled_sign); });
             feedback.stage_recordings(marks, scratch);
             send(std::string(marks_sign) + encode_marks(marks));
         } catch (const InputError& error) {
@@ -67,13 +91,14 @@ std::vector<StudentMarks> mark_class(const Exercise& exercise, std::span<const S
     };
     std::vector<StudentMarks> results(submissions.size());
     std::size_t done = 0;
-    run_isolated(submissions.size(), options.limits, work,
-                 [&](std::size_t job, const std::string& scratch, const WorkerEnd& end) {
-                     results[job] = {submissions[job].student, marks_from(exercise, end, options.limits),
-                                     submissions[job].note};
-                     feedback.save(results[job], scratch);
-                     if (options.on_progress) options.on_progress(++done);
-                 });
+    run_isolated(
+        submissions.size(), limits, work, [&](std::size_t job, const std::string& scratch, const WorkerEnd& end) {
+            results[job] = {submissions[job].student, marks_from(exercise, end, limits), submissions[job].note};
+            if (const std::string& remark = results[job].marks.remark; !remark.empty())
+                results[job].note += (results[job].note.empty() ? "" : " ") + remark;
+            feedback.save(results[job], scratch);
+            if (options.on_progress) options.on_progress(++done);
+        });
     return results;
 }
 

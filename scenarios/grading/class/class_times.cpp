@@ -5,6 +5,7 @@
 #include "cuda/sandbox/isolation.hpp"
 #include "cuda/toolchain/toolkit.hpp"
 #include "scenarios/grading/marker/output_check.hpp"
+#include "scenarios/grading/program/program_marker.hpp"
 #include "scenarios/grading/submission/solution_compiler.hpp"
 #include "scenarios/scenario/estimate_measures.hpp"
 #include "scenarios/scenario/launch/record.hpp"
@@ -26,6 +27,11 @@ std::size_t longest_public_input(const Exercise& exercise, const std::vector<Out
 
 TimedInput estimate_times(const Exercise& exercise, std::span<const Submission> submissions,
                           std::span<StudentMarks> results, const WorkerLimits& limits) {
+    // Marking has given a whole program its time already.
+    if (exercise.program) {
+        const ProgramAnswers answers = checked_program_answers(exercise);
+        return {timed_program_input(exercise, answers), answers.reference_seconds};
+    }
     const LocalCompiler local(exercise.scenario);
     const std::vector<Outputs> answers = right_answers(exercise, local);
     TimedInput timed{longest_public_input(exercise, answers)};

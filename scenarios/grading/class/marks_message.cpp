@@ -29,11 +29,16 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Marks, status, file, obstacle, criteria, rema
 std::string encode_marks(Marks marks) {
     for (CriterionMark& mark : marks.criteria)
         if (mark.recording) mark.fault.code = quoted_line(*mark.recording, mark.fault.where);
-    return nlohmann::json(marks).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
+    nlohmann::json fields(marks);
+    if (marks.seconds) fields["seconds"] = *marks.seconds;
+    return fields.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
 }
 
 Marks decode_marks(std::string_view bytes) {
-    return nlohmann::json::parse(bytes).get<Marks>();
+    const nlohmann::json fields = nlohmann::json::parse(bytes);
+    auto marks = fields.get<Marks>();
+    if (fields.contains("seconds")) marks.seconds = fields["seconds"].get<f64>();
+    return marks;
 }
 
 }  // namespace warpchalk::grading

@@ -3,7 +3,10 @@
 #include "cuda/process/scratch_folder.hpp"
 #include "cuda/toolchain/nvrtc/nvrtc.hpp"
 #include "scenarios/grading/class/roster.hpp"
+#include "scenarios/grading/program/own_run.hpp"
 #include "scenarios/grading/submission/mark_submission.hpp"
+#include "scenarios/grading/submission/program_files.hpp"
+#include "scenarios/scenario/launch/record.hpp"
 #include "scenarios/scenario/load/folders.hpp"
 #include "scenarios/scenario/recorder/device_code.hpp"
 
@@ -74,6 +77,27 @@ Scenario compiled_as_solution(Scenario scenario) {
     if (!scenario.program && is_exercise_folder(scenario.folder))
         scenario.compiler = std::make_shared<const OwnWorkCompiler>(scenario.folder);
     return scenario;
+}
+
+bool needs_exercises_build(const Scenario& scenario) {
+    if (!scenario.program || !is_exercise_folder(scenario.folder)) return false;
+    const Exercise exercise = load_exercise(scenario.folder);
+    return exercise.program && !exercise.program->runs_as_scenario();
+}
+
+Recording record_own_work(const Scenario& scenario, const KnobValues& knobs, const Settings& settings,
+                          const CompileOptions& options, const RunControl& control) {
+    if (!needs_exercises_build(scenario))
+        return record(compiled_as_solution(scenario), knobs, settings, options, control);
+    if (!options.defines.empty() || !options.flags.empty() || !options.include_folders.empty())
+        throw InputError("-D, -I and --nvcc cannot be used with this exercise, which says how its program is built");
+    const Exercise exercise = load_exercise(scenario.folder);
+    FolderContents files = program_files(exercise, own_submission(exercise)).files;
+    files[exercise.program->own_files.front()] = scenario.source.text;
+    for (auto& [name, text] : files)
+        if (const auto edited = options.unsaved.find(scenario.folder + '/' + name); edited != options.unsaved.end())
+            text = edited->second;
+    return record_first_input(exercise, files, settings);
 }
 
 }  // namespace warpchalk::grading

@@ -10,6 +10,7 @@
 #include "scenarios/grading/class/attempts.hpp"
 #include "scenarios/grading/class/file_names.hpp"
 #include "scenarios/grading/class/layout.hpp"
+#include "scenarios/grading/exercise/program_rules.hpp"
 #include "scenarios/grading/submission/main_file.hpp"
 #include "scenarios/scenario/load/folders.hpp"
 #include "sim/base/error.hpp"
@@ -263,10 +264,27 @@ private:
     Roster roster_;
 };
 
+// All that a handout's folder holds is the student's. A teacher's holds much else.
+Submission own_program(const Exercise& exercise) {
+    Submission submission{exercise.scenario.source.name};
+    if (exercise.reference) {
+        for (const std::string& name : exercise.program->own_files)
+            submission.files.push_back(
+                {name, working_copy_path(path_in_any_case(exercise.scenario.folder + '/' + name))});
+        return submission;
+    }
+    Uploads uploads(exercise, {});
+    Upload folder = uploads.named(exercise.scenario.folder);
+    UnpackingLimit nothing;
+    uploads.gather(submission, folder, "", nothing);
+    return submission;
+}
+
 }  // namespace
 
 Submission own_submission(const Exercise& exercise) {
     const SourceFile& starter = exercise.scenario.source;
+    if (exercise.program) return own_program(exercise);
     const Path path = working_copy_path(starter.path);
     Uploads uploads(exercise, {});
     Upload folder = with_headers_beside(uploads, {path.filename(), Upload::Kind::file, path});

@@ -6,6 +6,7 @@
 
 #include "scenarios/grading/exercise/exercise.hpp"
 #include "scenarios/grading/exercise/exercise_file.hpp"
+#include "scenarios/grading/exercise/program_rules.hpp"
 #include "scenarios/scenario/fill.hpp"
 #include "scenarios/scenario/host_scope.hpp"
 #include "scenarios/scenario/load/folders.hpp"
@@ -23,6 +24,7 @@ namespace warpchalk::grading {
 namespace {
 
 constexpr u64 highest_instruction_limit = u64{1} << 40;
+constexpr u64 programs_instruction_limit = 10'000'000;
 
 std::vector<std::string> buffer_names(const Scenario& scenario) {
     std::vector<std::string> names;
@@ -48,9 +50,11 @@ f64 read_amount(const TomlNode& node) {
     return node.number;
 }
 
-void refuse_unmarkable(const Scenario& scenario) {
-    if (scenario.program)
-        throw SourceError({scenario.file.name}, "an exercise cannot be a [program]: no student's code runs natively");
+void refuse_unmarkable(const TomlNode& document, const Scenario& scenario) {
+    if (document.find("program") != nullptr ? path_exists(scenario.file.path) : scenario.program.has_value())
+        throw SourceError({scenario.file.name},
+                          "an exercise that is a whole program has no such file. In exercise.toml, write program = "
+                          "[\"main.cu\"], and give each [[input]] its 'args'");
     for (const Knob& knob : scenario.knobs) {
         if (!knob.edits.empty())
             throw SourceError(knob.where, "a knob of an exercise cannot 'edit' the source, which the student writes");
@@ -58,8 +62,12 @@ void refuse_unmarkable(const Scenario& scenario) {
 }
 
 Input read_input(const TomlNode& table, const Exercise& exercise, bool is_private) {
-    table.allow_keys({"name", "group", "set", "seed", "fill"});
     const Scenario& scenario = exercise.scenario;
+    if (scenario.program) {
+        table.allow_keys({"name", "group", "args", "stdin", "files", "outputs", "status"});
+    } else {
+        table.allow_keys({"name", "group", "set", "seed", "fill"});
+    }
     Input input{.name = table.require("name").as_text(), .group = table.text_or("group"), .is_private = is_private};
     if (without_outer_blanks(input.name).empty()) table.require("name").expected("a few words");
     if (std::ranges::count(exercise.inputs, input.name, &Input::name) != 0)
@@ -77,23 +85,43 @@ Input read_input(const TomlNode& table, const Exercise& exercise, bool is_privat
     return input;
 }
 
-void read_inputs(const TomlNode& document, Exercise& exercise) {
-    exercise.inputs.push_back({.name = "the example"});
+// Gives the table of each.
+std::vector<TomlNode> read_inputs(const TomlNode& document, Exercise& exercise) {
+    std::vector<TomlNode> tables;
+    if (!exercise.scenario.program || document.tables("input").empty()) {
+        exercise.inputs.push_back({.name = "the example"});
+        tables.emplace_back();
+    }
     for (const TomlNode& table : document.tables("input"))
-        exercise.inputs.push_back(read_input(table, exercise, false));
+        exercise.inputs.push_back(read_input(tables.emplace_back(table), exercise, false));
     refuse_misnamed_private_file(exercise.scenario.folder);
     const std::optional<TomlNode> hidden = read_exercise_file(exercise.scenario.folder, private_file_name);
-    if (!hidden) return;
+    if (!hidden) return tables;
     if (hidden->items.empty())
         hidden->fail("it is empty, as after a failed save. Put the private inputs in it, or delete it");
     hidden->allow_keys({"format", "input"});
-    for (const TomlNode& table : hidden->tables("input")) exercise.inputs.push_back(read_input(table, exercise, true));
+    for (const TomlNode& table : hidden->tables("input"))
+        exercise.inputs.push_back(read_input(tables.emplace_back(table), exercise, true));
+    return tables;
 }
 
 Vocabulary budget_vocabulary(const Scenario& scenario) {
     Vocabulary vocabulary = with_measures(host_vocabulary(scenario));
     for (NamedCount& total : run_totals({}, {})) vocabulary.names.push_back(std::move(total.name));
-    vocabulary.names.emplace_back(local_bytes_name);
+    if (!scenario.program) {
+        vocabulary.names.emplace_back(local_bytes_name);
+        return vocabulary;
+    }
+    vocabulary.names.insert(vocabulary.names.end(), {bytes_copied_name, copies_name, launches_name,
+                                                     copy_microseconds_name, busy_microseconds_name});
+    vocabulary.checks = [is_measure = vocabulary.checks](const ExpressionNode& node) {
+        const std::optional<Measure> measure = read_measure(node);
+        if (measure && (measure->subject == Measure::Subject::calls || measure->subject == Measure::Subject::output))
+            throw ValueError(
+                "calls() and output() rest on a program's own word, so no mark can. Try copies, launches or "
+                "bytes_copied");
+        return is_measure(node);
+    };
     return vocabulary;
 }
 
@@ -152,8 +180,10 @@ void read_budget(const TomlNode& table, const Scenario& scenario, Criterion& cri
 
 Criterion read_criterion(const TomlNode& table, const Exercise& exercise) {
     static const std::vector<std::string> kinds{"output", "findings", "budget", "parallel"};
-    table.allow_keys(
-        {"name", "check", "weight", "group", "hint", "per_input", "measure", "label", "at_least", "at_most", "steps"});
+    table.allow_keys({"name", "check", "weight", "group", "hint", "per_input", "measure", "label", "at_least",
+                      "at_most", "steps", "relative"});
+    if (const TomlNode* relative = table.find("relative"); relative != nullptr && !exercise.scenario.program)
+        relative->fail("'relative' is for a whole program. Here a bound may use the knobs");
     Criterion criterion{.kind = static_cast<Criterion::Kind>(table.require("check").as_one_of(kinds)),
                         .name = table.require("name").as_text(),
                         .group = table.text_or("group"),
@@ -210,7 +240,7 @@ void require_parallel_work(const TomlNode& document, Exercise& exercise) {
 std::vector<Settings> read_schedules(const TomlNode& document, Settings settings) {
     static const std::vector<std::string> names(schedule_names.begin(), schedule_names.end());
     std::vector<Schedule> schedules{Schedule::shuffled, Schedule::reversed};
-    if (document.find("schedules") != nullptr) schedules.clear();
+    if (document.find("schedules") != nullptr || document.find("program") != nullptr) schedules.clear();
     for (const TomlNode& item : optional_list(document, "schedules"))
         schedules.push_back(schedule_named(names[item.as_one_of(names)]));
     std::vector<u64> seeds;
@@ -244,10 +274,14 @@ void read_sources(const TomlNode& document, Exercise& exercise) {
     }
 }
 
-void read_rules(const TomlNode& document, Exercise& exercise) {
+void read_outputs(const TomlNode& document, Exercise& exercise) {
     for (const TomlNode& item : document.require("outputs").as_list())
         exercise.outputs.push_back(read_buffer_name(item, item.as_text(), exercise.scenario));
     if (exercise.outputs.empty()) document.require("outputs").expected("a list of one or more buffers");
+}
+
+void read_rules(const TomlNode& document, Exercise& exercise) {
+    if (exercise.scenario.program) exercise.instruction_limit = programs_instruction_limit;
     if (const TomlNode* tolerance = document.find("tolerance")) exercise.tolerance = read_amount(*tolerance);
     if (const TomlNode* limit = document.find("instruction_limit")) {
         exercise.instruction_limit = limit->as_count();
@@ -269,15 +303,45 @@ f64 Exercise::total_weight() const {
 Exercise load_exercise(const std::string& folder) {
     const std::optional<TomlNode> document = read_exercise_file(folder, exercise_file_name);
     if (!document) throw InputError(fmt::format("{} is not an exercise: it has no {}", folder, exercise_file_name));
-    document->allow_keys({"format", "task", "hints", "provided", "outputs", "tolerance", "schedules", "seeds",
-                          "instruction_limit", "inline_ptx", "allow_serial", "input", "criterion"});
+    if (document->find("program") != nullptr) {
+        document->allow_keys({"format",
+                              "title",
+                              "summary",
+                              "chapter",
+                              "needs",
+                              "order",
+                              "task",
+                              "hints",
+                              "program",
+                              "provided",
+                              "target",
+                              "flags",
+                              "outputs",
+                              "ignore",
+                              "tolerance",
+                              "absolute_tolerance",
+                              "schedules",
+                              "seeds",
+                              "instruction_limit",
+                              "allow_serial",
+                              "input",
+                              "criterion"});
+    } else {
+        document->allow_keys({"format", "task", "hints", "program", "provided", "outputs", "tolerance", "schedules",
+                              "seeds", "instruction_limit", "inline_ptx", "allow_serial", "input", "criterion"});
+    }
     Exercise exercise{.scenario = load_scenario(folder), .task = as_paragraphs(document->require("task").as_text())};
-    refuse_unmarkable(exercise.scenario);
+    refuse_unmarkable(*document, exercise.scenario);
     for (const TomlNode& hint : optional_list(*document, "hints"))
         exercise.hints.push_back(as_paragraphs(hint.as_text()));
-    read_sources(*document, exercise);
+    if (!exercise.scenario.program) {
+        read_sources(*document, exercise);
+        read_outputs(*document, exercise);
+    }
     read_rules(*document, exercise);
-    read_inputs(*document, exercise);
+    const std::vector<TomlNode> inputs = read_inputs(*document, exercise);
+    if (exercise.scenario.program)
+        exercise.program = std::make_shared<const ProgramRules>(read_program_rules(*document, inputs, exercise));
     for (const TomlNode& table : document->tables("criterion"))
         exercise.criteria.push_back(read_criterion(table, exercise));
     require_criterion(*document, exercise, Criterion::Kind::findings, "No bug is found");

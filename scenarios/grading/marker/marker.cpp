@@ -121,8 +121,11 @@ Marks mark_source(const Exercise& exercise, const std::vector<Outputs>& answers,
 }
 
 void check_reference(const Exercise& exercise, const std::vector<Outputs>& answers, const KernelCompiler& compiler) {
-    if (!exercise.reference) return;
-    const Marks marks = mark_source(exercise, answers, *exercise.reference, compiler);
+    if (exercise.reference)
+        require_reference_passed(exercise, mark_source(exercise, answers, *exercise.reference, compiler));
+}
+
+void require_reference_passed(const Exercise& exercise, const Marks& marks) {
     if (marks.status == Marks::Status::passed) return;
     const auto failed = std::ranges::find(marks.criteria, CriterionResult::failed, &CriterionMark::result);
     if (failed == marks.criteria.end()) throw InputError(fmt::format("{}: {}", reference_file_name, marks.obstacle));

@@ -13,5 +13,7 @@ Marks mark_source(const Exercise& exercise, const std::vector<Outputs>& answers,
 
 // Throws InputError unless the reference earns every criterion. A handout has none to check.
 void check_reference(const Exercise& exercise, const std::vector<Outputs>& answers, const KernelCompiler& compiler);
+// Likewise, of the marks that it got.
+void require_reference_passed(const Exercise& exercise, const Marks& marks);
 
 }  // namespace warpchalk::grading

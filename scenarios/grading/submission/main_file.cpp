@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <filesystem>
 
+#include "scenarios/grading/exercise/program_rules.hpp"
 #include "scenarios/scenario/host_scope.hpp"
 #include "sim/base/error.hpp"
 #include "sim/base/pasted_characters.hpp"
@@ -24,6 +25,17 @@ std::string launched_kernel(const Exercise& exercise) {
 
 std::string file_name_of(const std::string& name) {
     return std::filesystem::path(name).filename();
+}
+
+bool plays_starters_part(const Exercise& exercise, const SubmittedFile& file) {
+    if (has_starters_name(exercise, file.name)) return true;
+    const auto is_namesake = [&](const auto& other) { return have_same_own_name(other.first, file.name); };
+    if (std::ranges::any_of(exercise.program->provided, is_namesake) ||
+        std::ranges::any_of(exercise.program->starters, is_namesake))
+        return false;
+    const std::string text = read_submitted(file);
+    return defines_main(exercise.scenario.source.text) ? defines_main(text)
+                                                       : text.find("__global__") != std::string::npos;
 }
 
 // Leaves the files that pass the test, unless none does.
@@ -62,6 +74,9 @@ const SubmittedFile& main_file(const Exercise& exercise, const Submission& submi
     // Its compile error says more than that the kernel was not found.
     for (const SubmittedFile& file : submission.files)
         if (files.empty() && is_starters(&file)) return file;
+    if (files.empty() && exercise.program)
+        refuse_files(submission,
+                     fmt::format("There is no {}, nor a file that could be it.", exercise.scenario.source.name));
     if (files.empty()) {
         const std::string reason = fmt::format("No file defines the kernel {}.", launched_kernel(exercise));
         refuse_pasted_kernel(submission, reason);
@@ -74,12 +89,23 @@ const SubmittedFile& main_file(const Exercise& exercise, const Submission& submi
     prefer(files, is_starters);
     prefer(files, [&](const SubmittedFile* file) { return file->name == starter; });
     if (files.size() == 1) return *files.front();
+    if (exercise.program)
+        throw InputError(fmt::format("Both {} and {} could be {}. Keep one, or give it that name.", files[0]->name,
+                                     files[1]->name, starter));
     throw InputError(fmt::format("Both {} and {} define the kernel {}. Keep one, or name it {}.", files[0]->name,
                                  files[1]->name, launched_kernel(exercise), starter));
 }
 
+bool have_same_own_name(const std::string& one, const std::string& other) {
+    return lower_case(file_name_of(one)) == lower_case(file_name_of(other));
+}
+
+bool defines_main(std::string_view text) {
+    return inspect::defines_any_of(text, {"main"});
+}
+
 bool has_starters_name(const Exercise& exercise, const std::string& path) {
-    return lower_case(file_name_of(path)) == lower_case(exercise.scenario.source.name);
+    return have_same_own_name(path, exercise.scenario.source.name);
 }
 
 std::vector<const SubmittedFile*> files_with_kernel(const Exercise& exercise, const Submission& submission) {
@@ -91,9 +117,10 @@ std::vector<const SubmittedFile*> files_with_kernel(const Exercise& exercise, co
 }
 
 bool holds_kernel(const Exercise& exercise, const SubmittedFile& file) {
-    const std::string kernel = launched_kernel(exercise);
+    const std::string kernel = exercise.program ? "" : launched_kernel(exercise);
     try {
-        return inspect::defines_kernel(read_submitted(file), kernel);
+        return exercise.program ? plays_starters_part(exercise, file)
+                                : inspect::defines_kernel(read_submitted(file), kernel);
     } catch (const InputError&) {
         return false;
     } catch (const Unsupported&) {

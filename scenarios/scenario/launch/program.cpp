@@ -43,8 +43,12 @@ WholeProgram whole_program_of(const Scenario& scenario, const KnobValues& knobs)
 
 bool is_shipped_lesson(const Scenario& scenario) {
     std::error_code unreadable;
-    return std::filesystem::weakly_canonical(lessons_folder() + '/' + scenario.name, unreadable) == scenario.folder &&
-           !unreadable;
+    const auto lies_in = [&](const char* shelf) {
+        return std::filesystem::weakly_canonical(lessons_folder() + shelf + scenario.name, unreadable) ==
+                   scenario.folder &&
+               !unreadable;
+    };
+    return lies_in("/") || (scenario.program && lies_in("/../exercises/"));
 }
 
 std::string build_whole_program(const WholeProgram& program, Build build, const CompileOptions& options) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <filesystem>
 
+#include "scenarios/scenario/load/program_exercise.hpp"
 #include "scenarios/scenario/load/read_scenario.hpp"
 #include "scenarios/scenario/load/sections.hpp"
 #include "sim/base/diagnostic.hpp"
@@ -126,9 +127,10 @@ Scenario load_scenario(const std::string& path) {
     if (std::filesystem::is_directory(file, unreadable)) file = path_in_any_case(file / scenario_file_name);
     const std::filesystem::path folder = std::filesystem::weakly_canonical(file.parent_path(), unreadable);
     const bool has_usual_name = has_extension("/" + file.filename().string(), std::string("/") + scenario_file_name);
+    const auto implied = has_usual_name && !path_exists(file) ? scenario_of_program_exercise(folder) : std::nullopt;
     Scenario scenario{.name = has_usual_name ? folder.filename() : file.stem(),
                       .folder = folder,
-                      .file = {file.filename(), folder / file.filename(), read_text_file(file)}};
+                      .file = {file.filename(), folder / file.filename(), implied ? *implied : read_text_file(file)}};
     const TomlNode document = read_document(scenario.file);
     read_sections(document, scenario);
     scenario.source = read_kernel_source(document, folder);

@@ -116,7 +116,14 @@ Scenario Packer::add_scenario(const std::string& path) {
         if (exercise.scenario.file.path != scenario.file.path)
             throw InputError(
                 fmt::format("{} lies in an exercise's folder, of which a site holds only the handout", path));
-        add_files("exercises/" + scenario.name, grading::handout_files(exercise));
+        if (exercise.program && !exercise.program->runs_as_scenario())
+            throw InputError(fmt::format(
+                "{0} is a whole program with its own build or data, which a page cannot run. Give students a handout: "
+                "warpchalk new NAME --from {1} --handout",
+                scenario.name, path));
+        // A page marks no whole program, so it needs no answers.
+        add_files("exercises/" + scenario.name,
+                  exercise.program ? grading::public_program_files(exercise) : grading::handout_files(exercise));
         if (exercise.reference) references_[exercise.reference->text] = scenario.name;
     } else {
         add_lesson(scenario);
