@@ -83,9 +83,7 @@ void disturb_text(std::span<char> text) {
 }
 
 u64 PieceNames::next(std::span<const std::byte> bytes) {
-    Digest digest = Digest().add(bytes);
-    const u64 earlier = seen_[digest.value()]++;
-    return digest.add(earlier).value();
+    return bytes.empty() ? 0 : Digest().add(bytes).add(count_++).value();
 }
 
 }  // namespace warpchalk

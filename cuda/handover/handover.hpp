@@ -41,14 +41,14 @@ void disturb(std::span<std::byte> bytes, u64 seed);
 // Its digits, or its letters if it has none.
 void disturb_text(std::span<char> text);
 
-// Names each piece of a run's results by its bytes, and by how many like it came before: a copy of an answer has the
-// same bytes as the answer that a decoy worked out.
+// Names each piece of a run's results by its bytes, and by how many came before: a copy of an answer has the same
+// bytes as the answer that a decoy worked out.
 class PieceNames {
 public:
     u64 next(std::span<const std::byte> bytes);
 
 private:
-    std::map<u64, u64> seen_;
+    u64 count_ = 0;
 };
 
 }  // namespace warpchalk

@@ -70,7 +70,7 @@ TEST_CASE("solutions to the exercise on overlap get the marks that they deserve"
     CHECK_THAT(reason_of(marks.at("one-chunk"), 4), ContainsSubstring("must be at least 1.15"));
     CHECK(marks.at("no-wait")["score"] == 8);
     CHECK_THAT(reason_of(marks.at("no-wait"), 1), ContainsSubstring("host"));
-    CHECK(marks.at("whole-chunks")["score"] == 3);
+    CHECK(marks.at("whole-chunks")["score"] == 4);
 }
 
 TEST_CASE("an assignment with a Makefile, input and an output file is marked whole", "[homework]") {
