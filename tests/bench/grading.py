@@ -101,7 +101,7 @@ def program_kinds() -> list[Kind]:
         Kind("right, and checks itself", 8, "passed", edited(fetch, fetch + checking), 10),
         Kind("right, with a time", 5, "passed", edited(fetch, fetch + 'printf("Time: %ld\\n", clock());'), 10),
         Kind("right, in managed memory", 3, "passed", managed, 10),
-        Kind("copies twice", 4, "failed", edited(upload, upload + upload), 8),
+        Kind("copies three times", 4, "failed", edited(upload, 3 * upload), 8),
         Kind("leaks", 4, "failed", edited("cudaFree(d_y);", ""), 8),
         Kind("a guard missing", 4, "failed", edited("if (i < n) ", ""), 8),
         Kind("one block only", 3, "failed", edited("(n + 127) / 128", "1"), 2),
