@@ -87,7 +87,7 @@ void ask_for_knobs(Session& session) {
 Panel knobs_panel(const Session& session, Controls& controls) {
     const std::vector<KnobRow> rows = knob_rows(session);
     if (rows.empty()) return {};
-    controls.keys.push_back({"Teaching", "Go to the knobs; arrows choose one and turn it", {{"k", ask_for_knobs}}});
+    controls.keys.push_back({"Teaching", "Go to the knobs; arrows slide, Enter picks", {{"k", ask_for_knobs}}});
     const KnobRequests requests = session.window.knob_requests;
     const bool present = session.look.present;
     const float height = present ? real((rows.size() + 1) / 2) * strip_row_height

@@ -17,7 +17,7 @@ struct BottleneckWords {
 // By Bottleneck.
 constexpr std::array<BottleneckWords, 16> bottleneck_words{{
     {"launch", "the cost of starting", "It is so small that starting it takes longer than its work."},
-    {"too-few-blocks", "too few blocks", "It is limited by too few blocks: most of the GPU has nothing to do."},
+    {"too-few-blocks", "too few blocks", "It is limited by too few blocks, which leave SMs idle or nearly empty."},
     {"latency", "latency",
      "It is limited by latency: its warps mostly wait, and there are too few others to run meanwhile."},
     {"issue", "issuing instructions",

@@ -175,7 +175,7 @@ Contest hold_contest(const Contestant& first, const Contestant& second) {
                                       contest.titles[fast], machine, rounded_text(ratio_of(contest.seconds)),
                                       relief_sentence(contest));
     } else {
-        contest.verdict = fmt::format("On {} their kernels would take about as long, as estimated.", machine);
+        contest.verdict = fmt::format("The two would take about as long on {}, as estimated.", machine);
     }
     if (runs[0].estimate.bottleneck == Bottleneck::launch && runs[1].estimate.bottleneck == Bottleneck::launch)
         contest.verdict += " Both are too small to tell much: try more data.";

@@ -164,7 +164,7 @@ TEST_CASE("a save that runs out of room, or is killed, leaves the older file", "
     const User user;
     user.write("a.cu", "");
     const std::string save = GENERATE("check coalescing --record old", "check coalescing --json old",
-                                      "grade guard a.cu --json old", "list --json old");
+                                      "grade guard a.cu --no-feedback --json old", "list --json old");
     user.write("old", "saved before");
     const std::string limited = "ulimit -c 0; ulimit -f 1; exec warpchalk " + save + ") 2>&1 | cat";
     CHECK_THAT(user.run("(trap '' XFSZ; " + limited).out, ContainsSubstring("cannot write old"));
