@@ -26,6 +26,8 @@ namespace {
 
 constexpr int out_of_memory_status = 3;
 constexpr int failed_status = 4;
+// A look reads all of /proc, and a worker mostly waits for tools and programs that have wardens of their own.
+constexpr u64 milliseconds_between_looks = 100;
 
 [[noreturn]] void be_worker(int pipe, const std::function<void(const Send&)>& work) {
     try {
@@ -53,7 +55,9 @@ public:
             for (const int stream : {STDOUT_FILENO, STDERR_FILENO}) dup2(nowhere, stream);
             std::signal(SIGXFSZ, SIG_IGN);  // A write then fails, and is not taken for a crash.
             setenv("TMPDIR", scratch.path().c_str(), 1);
-            leave_warden_behind({.writable = {scratch.path()}, .limits = limits.of_one_job()}, verdict_.descriptor());
+            Sandbox watched{.writable = {scratch.path()}, .limits = limits.of_one_job()};
+            watched.limits.milliseconds_between_looks = milliseconds_between_looks;
+            leave_warden_behind(watched, verdict_.descriptor());
             be_worker(ends[1], [&](const Send& send) { work(scratch.path(), send); });
         }
         const int reason = errno;
