@@ -228,7 +228,14 @@ private:
                    use.has_atom_of(Unknown::Kind::loaded, test.left - test.right);
         });
         Keys keys;
-        if (guess_.of_block.contains(mark_of(finding))) keys = block_keys();
+        if (guess_.of_block.contains(mark_of(finding))) {
+            keys = block_keys();
+            for (const Assumption& constant : plan_.assumptions)
+                if (constant.is_macro && related_constants().empty()) keys.push_back(constant.key);
+        }
+        // Who takes part is then up to the data.
+        if (finding.kind == FindingKind::warp_sync && use.words.contains("__ballot_sync") && has_whole_data)
+            return data_keys();
         switch (finding.kind) {
             case FindingKind::assertion:
             case FindingKind::invalid_launch:

@@ -29,6 +29,7 @@ public:
         combine({}, 0);
         // Another block might only hide a bug in a kernel that says which it wants.
         if (found_.is_fixed && !found_.shapes.empty()) return std::move(found_);
+        found_.is_unmet = found_.is_fixed;
         for (const std::array<u32, 3>& usual : usual_shapes()) {
             Shape shape;
             for (std::size_t i = 0; i < axes_.size(); ++i) shape[axes_[i]] = std::to_string(usual[i]);

@@ -202,7 +202,7 @@ private:
             const auto lacks_it = [&](const Errors& errors) {
                 return errors.size() <= chosen_.errors.size() && !has_mark(errors, mark_of(error));
             };
-            if (blocks_.is_fixed && std::ranges::any_of(of_each_block, lacks_it))
+            if (blocks_.is_unmet || (blocks_.is_fixed && std::ranges::any_of(of_each_block, lacks_it)))
                 guess_.of_block.insert(mark_of(error));
         }
     }
@@ -214,7 +214,8 @@ private:
         const auto is_precondition = [](const Finding& error) {
             return error.kind == FindingKind::assertion || error.kind == FindingKind::misaligned;
         };
-        if (use.words.contains("mma_sync") || std::ranges::any_of(errors, is_precondition)) return true;
+        if (use.words.contains("mma_sync") || use.masks_by_a_parameter || std::ranges::any_of(errors, is_precondition))
+            return true;
         std::vector<Cover> covers = coverage_.within_block;
         for (const std::optional<Cover>& cover : coverage_.grid)
             if (cover && cover->per_block != Polynomial(1)) covers.push_back(*cover);

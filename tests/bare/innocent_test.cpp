@@ -11,6 +11,8 @@ namespace {
 TEST_CASE("each lesson's and exercise's kernel runs alone with no false alarm") {
     // These are shipped with the bug that their lessons are about.
     const std::map<std::string, std::string> racing{{"races", "total"}, {"barriers", "across"}};
+    // These have macros with no value, or need data of one kind.
+    const std::set<std::string> asking{"coarsening", "halo-tiles", "scan", "stencil", "warp-shuffles"};
     u32 count = 0;
     for (const auto& [folder, file] : {std::pair("lessons", "kernel.cu"), std::pair("exercises", "reference.cu")}) {
         const std::filesystem::path all = std::filesystem::path(WARPCHALK_SOURCE_DIR) / "scenarios" / folder;
@@ -18,12 +20,24 @@ TEST_CASE("each lesson's and exercise's kernel runs alone with no false alarm") 
             if (!std::filesystem::exists(entry.path() / file)) continue;
             const std::string name = entry.path().filename();
             CAPTURE(name);
-            Report report = run_bare(read_text_file(entry.path() / file));
+            const auto guess = [&] { return guessed_scenario({entry.path() / file}, LocalCompiler()); };
+            if (name == "occupancy") {
+                CHECK_THROWS_WITH(guess(), ContainsSubstring("REGISTERS"));
+                continue;
+            }
+            const std::optional<Scenario> scenario = guess();
+            if (!scenario) continue;  // A whole program.
+            Report report = run_guessed(*scenario);
+            const auto asks = [](const Unchecked& part) {
+                return part.why.find("needs to be told") != std::string::npos;
+            };
+            CHECK((std::erase_if(report.unchecked, asks) > 0) == asking.contains(name));
             const auto is_meant = [&](const Finding& found) {
                 return racing.contains(name) && racing.at(name) == found.kernel && found.kind == FindingKind::race;
             };
             CHECK((std::erase_if(report.findings, is_meant) > 0) == racing.contains(name));
-            CHECK(complaints_in(report).empty());
+            CHECK_THAT(complaints_in(report), Catch::Matchers::Equals(""));
+            if (name == "graph-search") continue;  // No made-up vertex is in the frontier.
             CHECK(report.launches.at(0).counts.global_store.requests +
                       report.launches.at(0).counts.global_atomic.requests +
                       report.launches.back().counts.global_store.requests >
@@ -31,7 +45,7 @@ TEST_CASE("each lesson's and exercise's kernel runs alone with no false alarm") 
             ++count;
         }
     }
-    CHECK(count >= 38);
+    CHECK(count >= 66);
 }
 
 TEST_CASE("what is assumed follows from how the parameters are used") {

@@ -72,6 +72,7 @@ struct KernelUse {
     std::map<Atom, Unknown> unknowns;
     std::vector<std::pair<std::string, Polynomial>> uniform_locals;
     std::vector<std::pair<Polynomial, Polynomial>> uniform_divisions;
+    bool masks_by_a_parameter = false;         // As in `x & (size - 1)`, which takes it for a power of two.
     std::set<std::string, std::less<>> words;  // Its own and its callees', with "threadIdx.x" as one.
     std::map<Atom, s64> values;                // Those of the LaunchFacts, and of what was made from them.
 

@@ -402,6 +402,8 @@ private:
         if (number >= 0 && number < 31 && sign == ">>") return {divided("/", a, whole_number(s64{1} << number))};
         if (number > 0 && number < (1 << 30) && (number & (number + 1)) == 0 && sign == "&")
             return {divided("%", a, whole_number(number + 1))};
+        if (const Polynomial size = b + Polynomial(1); sign == "&" && size.is_uniform() && size.terms().size() == 1)
+            use_.masks_by_a_parameter |= !size.constant() && !use_.depends_on(size, "`blockDim");
         if (!inspect::is_among(sign, " < <= > >= == != ")) return {unknown({a, b})};
         compare(a, b, sign == "==" || sign == "!=");
         const std::optional<s64> difference =
