@@ -78,11 +78,11 @@ bool is_rim(const ElementSet& loaded, const ElementSet& own, const Lattice& latt
 }
 
 // The elements of a tile's source that lie under the block's outputs, if all that it loads makes a rim around them.
-ElementSet own_inputs(const inspect::Array& array, const ElementSet& loaded, const BlockFootprint& footprint,
+ElementSet own_inputs(const inspect::Array& array, const ElementSet& loaded, const BlockFootprint& outputs,
                       BlockTiles::ShapeOf shape_of) {
     const Lattice input(array, shape_of(array));
-    for (const auto& [begin, output] : footprint) {
-        if (output.array->space != Space::global || output.written.empty()) continue;
+    for (const auto& [begin, output] : outputs) {
+        if (output.written.empty()) continue;
         ElementSet own = inputs_under(output.written, {*output.array, shape_of(*output.array)}, input);
         if (!own.empty() && own.size() < loaded.size() && own.within(loaded).size() == own.size() &&
             is_rim(loaded, own, input))
@@ -108,9 +108,6 @@ BlockTiles::BlockTiles(Replay& replay, inspect::Inspector& inspector, const Laun
     if (launch.kernel->shared_arrays.empty()) return;
     BlockFillings found = tile_fillings(replay, inspector, launch.index, block);
     known_until_ = found.known_until;
-    const bool is_whole = known_until_ == replay.end() && !found.fillings.empty();
-    const BlockFootprint footprint =
-        is_whole ? block_footprint(replay, inspector, launch.index, block) : BlockFootprint{};
     // A block that marches through a volume loads one plane after another, so the rim is that of all its fillings.
     using Route = std::pair<const inspect::Array*, const inspect::Array*>;
     std::map<Route, std::vector<ElementSet::Run>> loads;
@@ -120,7 +117,7 @@ BlockTiles::BlockTiles(Replay& replay, inspect::Inspector& inspector, const Laun
     }
     std::map<Route, ElementSet> owned;
     for (auto& [route, runs] : loads)
-        owned[route] = own_inputs(*route.second, ElementSet(std::move(runs)), footprint, shape_of);
+        owned[route] = own_inputs(*route.second, ElementSet(std::move(runs)), found.outputs, shape_of);
     for (const Filling& filling : found.fillings) {
         TileSource source{filling.tile, filling.array, filling.loaded};
         source.own = filling.loaded.within(owned[{filling.tile, filling.array}]);

@@ -3,6 +3,7 @@
 #include <set>
 
 #include "sim/analysis/flow/taint_tracker.hpp"
+#include "sim/shapes/footprint_notes.hpp"
 
 namespace warpchalk::shapes {
 namespace {
@@ -17,6 +18,7 @@ public:
     FillingWatcher(inspect::Inspector& inspector, u32 launch, u64 block, Position start)
         : TaintTracker(accesses | synchronisation),
           inspector_(inspector),
+          outputs_(inspector),
           launch_(launch),
           block_(block),
           position_(start) {
@@ -30,6 +32,7 @@ public:
         const Space space = access.region.space;
         const bool loads = access.kind == AccessKind::load;
         if (loads && (space == Space::global || space == Space::constant)) note_load(warp, access);
+        if (!loads && space == Space::global) outputs_.add(warp, access);
         if (space != Space::shared) return;
         if (loads) {
             TileState& tile = tiles_[inspector_.array(warp, access.region, access.first).begin];
@@ -70,7 +73,7 @@ public:
     }
 
     BlockFillings take() {
-        BlockFillings found{.known_until = position_};
+        BlockFillings found{.known_until = position_, .outputs = outputs_.take()};
         for (OpenFilling& open : fillings_) {
             // A sum of many elements is no copy of the first of them.
             const Traffic& traffic = traffic_[open.filling.array];
@@ -178,6 +181,7 @@ private:
     }
 
     inspect::Inspector& inspector_;
+    FootprintNotes outputs_;
     u32 launch_;
     u64 block_;
     Position position_;
@@ -208,6 +212,7 @@ BlockFillings tile_fillings(Replay& replay, inspect::Inspector& inspector, u32 l
         found.known_until = replay.end();
         return found;
     }
+    found.outputs.clear();
     // A filling that began in the last stretch may be only half made.
     const Position stopped = found.known_until;
     for (const Filling& filling : found.fillings)

@@ -20,6 +20,7 @@ struct BlockFillings {
     // By a tile's Array::begin, the elements that are ever given something that was not loaded, such as 0.
     std::map<Address, ElementSet> made_up;
     Position known_until = 0;  // A very long block is not followed to its end.
+    BlockFootprint outputs;    // Its writes to global memory; empty unless it was followed to its end.
 };
 
 // It moves the replay.
