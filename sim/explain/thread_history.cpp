@@ -41,6 +41,7 @@ struct ThreadHistory::State {
     std::map<const Clause*, EvaluationPointer> latest;
     std::set<const Clause*> since_jump;  // The optimiser interleaves clauses, so the thread comes back to these.
     std::vector<ThreadAccess> accesses;
+    std::optional<std::pair<EvaluationPointer, AccessSite>> latest_site;  // It is worded only on request.
 
     EvaluationPointer begin_clause(const Step& step, const WarpView& warp, const ClausePoint& point, u32 lane) {
         EvaluationPointer& evaluation = latest[point.place->clause];
@@ -87,9 +88,10 @@ struct ThreadHistory::State {
         if (!faulted && array != nullptr) made.value = value_text(*array, access.address, bytes);
         made.faulted = faulted;
         made.position = step.position;
+        latest_site.reset();
         if (const AccessSite* site =
                 evaluation != nullptr ? evaluation->note_access(access, array, !point->in_call) : nullptr)
-            made.subscript = explain_access(*source, *evaluation, *site);
+            latest_site.emplace(open.back().evaluation, *site);
         append_bounded(accesses, std::move(made));
     }
 
@@ -197,6 +199,12 @@ std::vector<Explanation> ThreadHistory::explanations() const {
 
 const std::vector<ThreadAccess>& ThreadHistory::accesses() const {
     return state_->accesses;
+}
+
+std::optional<Explanation> ThreadHistory::latest_subscript() const {
+    if (!state_->latest_site) return std::nullopt;
+    const auto& [evaluation, site] = *state_->latest_site;
+    return explain_access(*state_->source, *evaluation, site);
 }
 
 }  // namespace warpchalk::inspect

@@ -19,7 +19,6 @@ struct ThreadAccess {
     std::string value;    // What was read, or what the element holds afterwards; empty if refused.
     bool faulted = false;
     Position position = 0;
-    std::optional<Explanation> subscript;  // The text that made it, with its range.
 };
 
 // Feed it steps in order, from the thread's first (Replay::span_of_blocks) up to the moment of interest; it passes
@@ -43,6 +42,8 @@ public:
     std::vector<Explanation> explanations() const;
     // Oldest first. Local memory is left out, unless the access faulted or is to an array.
     const std::vector<ThreadAccess>& accesses() const;
+    // The text that made the last of those, with its range; empty if that is not clear.
+    std::optional<Explanation> latest_subscript() const;
 
 private:
     struct State;

@@ -117,7 +117,9 @@ const SourceType* find_builtin(std::string_view name) {
     static const BuiltinTable table;
     if (name.starts_with("std::")) name.remove_prefix(5);
     const SourceType* found = table.find(name);
-    return found != nullptr || name.empty() ? found : table.find(usual_integer_spelling(name));
+    if (found != nullptr || name.empty()) return found;
+    const std::string usual = usual_integer_spelling(name);
+    return usual.empty() ? nullptr : table.find(usual);
 }
 
 const SourceType& integer_type(u64 size, bool is_signed) {

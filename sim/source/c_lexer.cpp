@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <optional>
 #include <tuple>
+#include <unordered_map>
 
 #include "sim/source/builtin_types.hpp"
 
@@ -38,10 +39,22 @@ constexpr bool is_c_name_part(char c) {
     return ((byte | 0x20U) >= 'a' && (byte | 0x20U) <= 'z') || is_c_digit(c) || c == '_' || c == '$' || byte >= 0x80;
 }
 
+std::unordered_map<std::string_view, TokenKind> kinds_of_listed_words() {
+    std::unordered_map<std::string_view, TokenKind> kinds;
+    const auto add = [&](std::string_view words, TokenKind kind) {
+        for (std::size_t from = 1, to = 0; (to = words.find(' ', from)) != std::string_view::npos; from = to + 1)
+            kinds.emplace(words.substr(from, to - from), kind);
+    };
+    add(c_keywords, TokenKind::keyword);
+    add(cuda_builtin_words, TokenKind::builtin);
+    add(c_type_words, TokenKind::type);
+    return kinds;
+}
+
 TokenKind c_word_kind(std::string_view word) {
-    if (is_among(word, c_keywords)) return TokenKind::keyword;
-    if (is_among(word, cuda_builtin_words)) return TokenKind::builtin;
-    return is_among(word, c_type_words) || find_builtin(word) != nullptr ? TokenKind::type : TokenKind::identifier;
+    static const std::unordered_map<std::string_view, TokenKind> kinds = kinds_of_listed_words();
+    if (const auto listed = kinds.find(word); listed != kinds.end()) return listed->second;
+    return find_builtin(word) != nullptr ? TokenKind::type : TokenKind::identifier;
 }
 
 // How many bytes a backslash at the start of `rest` takes with the line end after it; else 0.
@@ -105,6 +118,7 @@ std::pair<TokenKind, std::size_t> scan_c_token(std::string_view rest, bool start
     }
     if (first == '#' && starts_line)
         return {TokenKind::directive, c_name_length(rest, std::min(rest.find_first_not_of(" \t", 1), rest.size()))};
+    if (rest.size() == 1 || is_c_name_part(rest[1]) || rest[1] == ' ') return {TokenKind::punctuation, 1};
     for (const std::size_t length : {3U, 2U})
         if (rest.size() >= length && is_among(rest.substr(0, length), c_long_signs))
             return {TokenKind::punctuation, length};

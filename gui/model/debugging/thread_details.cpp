@@ -113,7 +113,8 @@ void add_history(ThreadDetails& details, const inspect::ThreadHistory& history, 
         details.side_links.push_back({details.side.back(), follow_deed(access, thread)});
     }
     if (!accesses.empty()) {
-        details.subscript = accesses.back().subscript ? accesses.back().subscript->text() : accesses.back().element;
+        const std::optional<inspect::Explanation> subscript = history.latest_subscript();
+        details.subscript = subscript ? subscript->text() : accesses.back().element;
     }
 }
 

@@ -130,8 +130,9 @@ TEST_CASE("a history has the present clause, its background and the accesses", "
     CHECK((pieces[3].source == " + " && !pieces[3].substituted));
     const ThreadAccess& write = history.accesses().at(1);
     CHECK((write.kind == AccessKind::store && write.element == "y[5]" && write.value == "12.5"));
-    CHECK(run.text_of(write.subscript->range) == "y[i]");
-    CHECK(write.subscript->address == write.address);
+    const Explanation subscript = history.latest_subscript().value();
+    CHECK(run.text_of(subscript.range) == "y[i]");
+    CHECK(subscript.address == write.address);
 }
 
 TEST_CASE("a long history keeps its end, and the definitions that still matter", "[inspect]") {
