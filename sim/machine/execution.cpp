@@ -25,6 +25,15 @@ Pc past_skips(const std::vector<OpInfo>& info, Pc pc) {
     return pc;
 }
 
+// How many instructions from `pc` on, and at most `most`, go straight to another one of the same line.
+u64 run_within_line(const Kernel& kernel, Pc pc, u64 most) {
+    const std::vector<OpInfo>& info = kernel.info;
+    const Pc last = pc + static_cast<Pc>(std::min<u64>(kernel.ops[pc].straight - 1U, most));
+    Pc at = pc;
+    while (at < last && info[at + 1].line_id == info[pc].line_id && !only_skips_ahead(info[at + 1], at + 1)) ++at;
+    return at - pc;
+}
+
 }  // namespace
 
 Execution::Execution(const Launch& launch, GlobalMemory& memory, GridEffects& effects,
@@ -61,10 +70,11 @@ TurnEnd Execution::run(Block& block, Warp& warp, u64& budget, bool turn_per_line
     followed_ = std::ranges::any_of(observers_, &Observer::following);
     while (budget > 0 && turn_end_ == TurnEnd::none) {
         const u64 before = warp.executed;
-        if (followed_ || turn_per_line) {
+        const u64 straight = followed_ ? 0 : turn_per_line ? run_within_line(kernel(), warp.path.pc, budget) : budget;
+        if (straight == 0) {
             step(turn_per_line);
         } else {
-            run_straight(budget);
+            run_straight(straight);
         }
         budget -= warp.executed - before;
     }

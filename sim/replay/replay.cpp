@@ -102,8 +102,7 @@ struct Replay::State {
         Device::Snapshot device = runner.device().snapshot();
         const u64 bytes =
             bytes_held(grid->state()) + GlobalMemory::bytes_rewritten(before.device.memory, device.memory);
-        // Copying them must cost less than the steps between them.
-        if (bytes > most_bytes_of_one / 4 && bytes / 64 > waypoint_interval) waypoint_interval *= 2;
+        if (copying_costs_more(bytes, waypoint_interval)) waypoint_interval *= 2;
         if (bytes > most_bytes_of_one) return;
         waypoints.push_back({recorder.counts(), next_event, std::move(device), stretch, grid->state(), aside, printed});
         if (waypoints.size() > most_waypoints) waypoints.pop_front();

@@ -12,8 +12,8 @@ constexpr std::size_t most_checkpoints = 256;
 // What the pages and registers that checkpoints keep alive may add up to, before they thin out.
 constexpr u64 checkpoint_bytes_budget = u64{256} << 20;
 constexpr u64 most_spans_per_launch = 1 << 16;
-// A longer run has its lines counted only when they are asked for.
-constexpr u64 most_instructions_with_lines = 300'000;
+// Counting lines slows every later seek too, so a longer run has them counted only when they are asked for.
+constexpr u64 most_instructions_with_lines = 10'000;
 // A repeated launch has no checkpoint within it, so a seek may have to run all of it.
 constexpr u64 most_instructions_repeated = 1 << 21;
 constexpr Position not_yet = ~Position{0};
@@ -120,7 +120,8 @@ public:
             set_mode({});
         }
         std::vector<Checkpoint>& checkpoints = index_.checkpoints;
-        if (position() - count_of(checkpoints.back().counts, Unit::instruction) < interval_) return;
+        const u64 since_last = position() - count_of(checkpoints.back().counts, Unit::instruction);
+        if (since_last < interval_ || copying_costs_more(bytes_held(grid), since_last)) return;
         Checkpoint made{counts(), event_ + 1, device_.snapshot(), index_.stretches.size() - 1, grid, aside_};
         made.printed = index_.output.size();
         held_ += bytes_held(grid) + GlobalMemory::bytes_rewritten(checkpoints.back().device.memory, made.device.memory);
@@ -170,6 +171,12 @@ u64 bytes_held(const GridRun::State& grid) {
         for (const Warp& warp : block.warps) bytes += warp.registers.size() + warp.local.size();
     }
     return bytes;
+}
+
+bool copying_costs_more(u64 bytes, u64 steps) {
+    constexpr u64 always_cheap = u64{2} << 20;
+    constexpr u64 bytes_per_step = 64;
+    return bytes > always_cheap && bytes / bytes_per_step > steps;
 }
 
 void build_index(const Recording& recording, Runner& runner, u64 snapshot_interval, ReplayIndex& index) {

@@ -28,6 +28,8 @@ struct Checkpoint {
 
 // What a copy of it would take.
 u64 bytes_held(const GridRun::State& grid);
+// Whether keeping a copy of so many bytes takes longer than executing the steps that it would save.
+bool copying_costs_more(u64 bytes, u64 steps);
 
 // Where the steps of a launch's blocks lie. Each span is for `blocks_per_span` consecutive blocks.
 struct BlockSpans {
