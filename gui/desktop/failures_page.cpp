@@ -6,6 +6,7 @@
 #include "gui/desktop/platform.hpp"
 #include "gui/export/web_page.hpp"
 #include "gui/model/files/slides.hpp"
+#include "gui/model/session/own_steps.hpp"
 #include "gui/shell/platform_parts.hpp"
 
 namespace warpchalk::gui {
@@ -14,9 +15,10 @@ namespace {
 constexpr u64 steps_before_failure = 6;
 
 void visit_steps_before(Session session, const SlideVisitor& visit) {
-    const Position failing = session.moment.position;
+    const OwnSteps* own = own_steps(session);
+    const u64 failing = own != nullptr ? own->now(session) : session.moment.position;
     if (failing == 0) return;
-    const u64 last = session.run->replay.number_at(session.unit, failing - 1);
+    const u64 last = own != nullptr ? failing - 1 : session.run->replay.number_at(session.unit, failing - 1);
     const u64 first = last - std::min(last, steps_before_failure - 1);
     visit_slides(std::move(session), {SlideKind::steps, first, last}, visit);
 }

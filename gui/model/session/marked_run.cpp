@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "gui/model/session/host_stepping.hpp"
 #include "gui/model/session/navigation.hpp"
 #include "scenarios/grading/exercise/failure_place.hpp"
 #include "sim/base/error.hpp"
@@ -30,8 +31,11 @@ RunControl control_as_marked(const Library& library, const Target& target, const
 void go_to_fault(Session& session, const grading::Fault& fault) {
     session.playback.playing = false;
     session.followed.reset();
-    session.view = fault.view == "memory" || fault.view == "divergence" ? fault.view : "threads";
+    const bool names_view = fault.view == "memory" || fault.view == "divergence" || fault.view == "host";
+    session.view = names_view ? fault.view : "threads";
     move_to(session, std::min(fault.position, session.run->replay.end()));
+    // A finding leads on to its own call, and a wrong output is seen at the end.
+    if (steps_host(session)) move_to_host_step(session, static_cast<s64>(host_step_count(session)));
     const Launch* launch = session.moment.launch;
     if (fault.thread && launch != nullptr && has_thread(*launch, *fault.thread)) Follow{fault.thread}(session);
     if (fault.finding) GoToFinding{*fault.finding}(session);
