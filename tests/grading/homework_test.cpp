@@ -142,6 +142,33 @@ void write_numbers(const char* name, const int* x, int n) {
     CHECK_THAT(teacher.run("warpchalk check ./out", 0).err, ContainsSubstring("The score is 2 of 2"));
 }
 
+TEST_CASE("a source that another includes is built once, and a float printed whole has a tolerance", "[homework]") {
+    const User teacher;
+    teacher.write("hw/main.cu", R"(#include <cstdio>
+#include "kernel.cu"
+// #include "print.cpp"
+void print(const float* x, int n);
+int main() {
+  float x[4] = {300, 500, 700, 124369.3f}, *d;
+  printf("400000: ");
+  cudaMalloc(&d, sizeof x);
+  cudaMemcpy(d, x, sizeof x, cudaMemcpyHostToDevice);
+  twice<<<1, 4>>>(d);
+  cudaMemcpy(x, d, sizeof x, cudaMemcpyDeviceToHost);
+  print(x, 4);
+  cudaFree(d);
+}
+)");
+    teacher.write("hw/print.cpp",
+                  "#include <cstdio>\nvoid print(const float* x, int n) { while (n--) printf(\"%g \", *x++); }\n");
+    teacher.write("hw/kernel.cu", "__global__ void twice(float* x) {}\n");
+    teacher.write("hw/reference.cu", "__global__ void twice(float* x) { x[threadIdx.x] *= 2; }\n");
+    teacher.write("hw/exercise.toml",
+                  "task = 'Double.'\nprogram = ['kernel.cu']\nprovided = ['main.cu', 'print.cpp']\n");
+    teacher.run("warpchalk new out --from ./hw --handout", 0);
+    CHECK(teacher.read("out/answers/1/stdout") == "400000: 600 1000 1400 248739.0 ");
+}
+
 TEST_CASE("a mistake in a whole-program exercise is named", "[homework]") {
     const User teacher;
     teacher.run("warpchalk new hw --program", 0);

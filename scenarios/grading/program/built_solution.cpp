@@ -5,8 +5,10 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <set>
 
 #include "cuda/process/process.hpp"
+#include "cuda/toolchain/includes.hpp"
 #include "cuda/toolchain/nvcc/link.hpp"
 #include "cuda/toolchain/nvcc/stage.hpp"
 #include "cuda/toolchain/toolkit.hpp"
@@ -37,6 +39,26 @@ std::string own_name_of(const std::string& path) {
 bool is_linked(const nvcc::Arguments& arguments) {
     return (arguments.goal == nvcc::Goal::executable || arguments.goal == nvcc::Goal::run) &&
            !arguments.inputs.empty() && std::ranges::count(arguments.link_flags, "-shared") == 0;
+}
+
+// A source that another includes, as main.cu often does kernel.cu, is built as a part of that one.
+std::set<std::string> included_by(const std::vector<std::string>& sources, const nvcc::Arguments& arguments) {
+    std::vector<std::string> searched;
+    searched.reserve(arguments.include_folders.size());
+    for (const nvcc::IncludeFolder& folder : arguments.include_folders) searched.push_back(folder.path);
+    std::set<std::string> included;
+    for (const std::string& source : sources) {
+        const TranslationUnit unit = gather_includes({.name = own_name_of(source), .text = read_text_file(source)},
+                                                     std::filesystem::path(source).parent_path(), searched,
+                                                     [&](const std::string& path) { return arguments.may_read(path); });
+        included.insert(unit.files.begin() + 1, unit.files.end());
+    }
+    return included;
+}
+
+void leave_out(std::vector<std::string>& sources, const std::set<std::string>& included) {
+    std::erase_if(sources,
+                  [&](const std::string& path) { return included.contains(std::filesystem::weakly_canonical(path)); });
 }
 
 std::string first_lines(std::string_view log) {
@@ -198,19 +220,18 @@ void BuiltSolution::build_by_flags(const FolderContents& files) {
     std::vector<std::string> further;
     for (const auto& [name, bytes] : files_) {
         if (kind_of_file(name) >= FileKind::header) continue;
-        const auto includes_it = [ending = own_name_of(name) + '"'](const auto& other) {
-            return other.second.find('"' + ending) != std::string::npos ||
-                   other.second.find('/' + ending) != std::string::npos;
-        };
-        if (std::ranges::any_of(files_, includes_it) && name != rules_.own_files.front()) continue;
         const bool is_further =
             files.contains(name) && !rules_.starters.contains(name) && !rules_.provided.contains(name);
         (is_further ? further : arguments.inputs).push_back(sources_.path(name));
     }
+    const std::set<std::string> included = included_by(arguments.inputs, arguments);
+    leave_out(arguments.inputs, included);
     for (const std::string& source : arguments.inputs) made_[source] = {compiled(arguments, source)};
     try {
         link(arguments);
     } catch (const InputError&) {
+        leave_out(further, included);
+        leave_out(further, included_by(further, arguments));
         if (further.empty()) throw;
         arguments.inputs.insert(arguments.inputs.end(), further.begin(), further.end());
         link(arguments);

@@ -6,6 +6,8 @@
 
 #include <algorithm>
 #include <cmath>
+#include <cstring>
+#include <numeric>
 
 #include "scenarios/grading/exercise/exercise_file.hpp"
 #include "scenarios/grading/program/program_budget.hpp"
@@ -33,6 +35,42 @@ f64 processor_seconds_used() {
 
 u64 allowance_since(f64 began) {
     return static_cast<u64>(times_the_references * (processor_seconds_used() - began));
+}
+
+// Results, read as this type, whose tolerance reaches the next whole number. The host may add up a piece.
+template <class Float>
+void add_large_floats(const DataFlow& flow, f64 tolerance, std::vector<f64>& large) {
+    for (const ResultPiece& piece : flow.results) {
+        std::vector<Float> numbers(piece.text.empty() ? piece.words.size() * sizeof(u32) / sizeof(Float) : 0);
+        if (numbers.empty()) continue;
+        std::memcpy(numbers.data(), piece.words.data(), numbers.size() * sizeof(Float));
+        numbers.push_back(std::accumulate(numbers.begin(), numbers.end(), Float{}));
+        std::ranges::copy_if(numbers, std::back_inserter(large),
+                             [&](f64 number) { return std::isfinite(number) && tolerance * std::abs(number) >= 1; });
+    }
+}
+
+// %g and cout print 248739.1 as 248739. The answer gets its point back, or it would be held exact as a count is.
+std::string with_floats_pointed(const Exercise& exercise, const ProgramOutput& output, const std::string& text,
+                                const DataFlow& flow) {
+    if (output.type != ProgramOutput::Type::text) return text;
+    std::vector<f64> large;
+    add_large_floats<f32>(flow, exercise.tolerance, large);
+    add_large_floats<f64>(flow, exercise.tolerance, large);
+    std::ranges::sort(large);
+    const OutputItems items(*exercise.program, output, text);
+    std::string pointed;
+    std::size_t copied = 0;
+    for (std::size_t i = 0; i < items.size(); ++i) {
+        const auto value = static_cast<f64>(items[i].value);
+        const f64 slack = exercise.tolerance * std::abs(value);
+        const auto near = std::ranges::lower_bound(large, value - slack);
+        if (items[i].kind != OutputItem::Kind::integer || near == large.end() || *near > value + slack) continue;
+        const std::size_t end = items[i].begin + items[i].size;
+        pointed.append(text, copied, end - copied).append(".0");
+        copied = end;
+    }
+    return pointed.append(text, copied);
 }
 
 class ReferenceRunner {
@@ -63,6 +101,9 @@ public:
         answer.derivation = derivation_of_reference(
             {exercise_, input, trial.run(), *trial.recording(), flow, disturbed}, libraries_compute);
         answer.use = flow.use;
+        for (std::size_t i = 0; i < answer.outputs.size(); ++i)
+            answer.outputs[i] =
+                with_floats_pointed(exercise_, rules_.inputs[input].outputs[i], answer.outputs[i], flow);
         measure(trial, input, answer);
         return answer;
     }
@@ -132,8 +173,7 @@ ProgramAnswers answers_of_reference(const Exercise& exercise) {
                              [](const ProgramAnswer& answer) { return answer.derivation.asks_anything(); }))
         throw InputError(
             "nothing can be marked by the reference: its outputs do not depend on what its kernels work out, so a "
-            "program "
-            "with none would pass. Have it print or write its results, and name them in 'outputs'.");
+            "program with none would pass. Have it print or write its results, and name them in 'outputs'.");
     return answers;
 }
 
