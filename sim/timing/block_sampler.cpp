@@ -194,6 +194,7 @@ void BlockSampler::on_access(const WarpView& warp, const WarpAccess& access) {
 // The texels of all lanes make one request.
 void BlockSampler::on_uncounted(const WarpView& warp, const UncountedAccess& access) {
     Watched* block = watched(warp);
+    if (block != nullptr) block->block.has_uncounted = true;
     const OpInfo& info = warp.kernel().info[warp.pc()];
     if (block == nullptr || info.unit != ExecutionUnit::texture || info.kind == OpKind::access) return;
     SampledWarp& sampled = block->block.warps[warp.warp()];

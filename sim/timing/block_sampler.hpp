@@ -48,6 +48,7 @@ struct SampledBlock {
     u64 instructions = 0;
     u64 effort = 0;  // What it cost to take, in instructions.
     bool whole = false;
+    bool has_uncounted = false;  // Accesses, such as a texture's or a bulk copy's.
     std::vector<SampledWarp> warps;
 };
 

@@ -16,6 +16,7 @@ struct ExactCounts {
     u64 instructions = 0;
     u64 sectors = 0;
     u64 passes = 0;
+    Counts counts;
 };
 
 struct LaunchSample {
@@ -42,7 +43,8 @@ constexpr u32 whole_scheduler_samples = 16;
 ExactCounts exact_counts(u64 instructions, const Counts& counts) {
     return {instructions,
             counts.global_load.transactions + counts.global_store.transactions + counts.global_atomic.transactions,
-            counts.shared_load.transactions + counts.shared_store.transactions + counts.shared_atomic.transactions};
+            counts.shared_load.transactions + counts.shared_store.transactions + counts.shared_atomic.transactions,
+            counts};
 }
 
 double ratio_of(double a, double b) {
@@ -199,6 +201,10 @@ struct Estimator::State {
         add_coarsely({static_cast<double>(blocks), static_cast<double>(on_sm), work});
         key.add(launch.dynamic_shared_bytes);
         for (const DramUse& use : dram) add_coarsely({use.read_bytes, use.written_bytes, use.first_share});
+        const bool corrects_traffic = workload.is_cut && exact.instructions != 0;
+        if (corrects_traffic)
+            add_coarsely({static_cast<double>(exact.sectors), static_cast<double>(exact.passes),
+                          static_cast<double>(exact.counts.global_store.transactions)});
         if (known.estimates.size() == most_estimates_kept) known.estimates.clear();
         const auto [place, is_new] = known.estimates.try_emplace(key.value(), Estimated{{}, blocks, work});
         const Estimated& found = place->second;
@@ -211,6 +217,7 @@ struct Estimator::State {
                                 resident,
                                 work};
             KernelEstimate fresh = estimate_from(recipe, keeps_samples, spent);
+            if (corrects_traffic) correct_traffic(fresh, workload, exact.counts, l2);
             if (++estimates_made > whole_scheduler_samples) fresh.sample.warps = std::vector<WarpLife>();
             fresh.residency.shared_bytes = occupancy_of(launch).shared_bytes;
             place->second.estimate = {std::make_shared<const KernelEstimate>(std::move(fresh))};

@@ -1,6 +1,7 @@
 #include "sim/timing/kernel_estimate.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "sim/timing/launch_time.hpp"
 #include "sim/timing/savings.hpp"
@@ -105,6 +106,42 @@ KernelEstimate estimate_from(const Recipe& recipe, bool with_scheduler_sample, u
     estimate.savings = savings_of(recipe, time, steps);
     if (with_scheduler_sample) estimate.sample = watch_launch(std::make_shared<const SmJob>(recipe));
     return estimate;
+}
+
+void correct_traffic(KernelEstimate& estimate, const Workload& workload, const Counts& counts, const L2Contents& l2) {
+    const Machine& machine = *workload.machine;
+    // Gives the change.
+    const auto correct = [&](double& bytes, u64 transactions, u32 each) {
+        const double counted = static_cast<double>(transactions) * each;
+        const double before = std::exchange(bytes, workload.has_uncounted ? std::max(bytes, counted) : counted);
+        return bytes - before;
+    };
+    const auto used_share = [&](const Traffic& traffic) {
+        return share_of(static_cast<double>(traffic.bytes),
+                        static_cast<double>(traffic.transactions) * machine.sector_bytes);
+    };
+    const u32 row = machine.banks * Machine::bank_bytes;
+    correct(estimate.shared.read_bytes, counts.shared_load.transactions, row);
+    correct(estimate.shared.written_bytes, counts.shared_store.transactions + counts.shared_atomic.transactions, row);
+
+    Traffic writes = counts.global_store;
+    writes += counts.global_atomic;
+    const double read = correct(estimate.l1.read_bytes, counts.global_load.transactions, machine.sector_bytes);
+    const double written = correct(estimate.l1.written_bytes, writes.transactions, machine.sector_bytes);
+    estimate.asked_bytes =
+        std::max(estimate.asked_bytes + read * used_share(counts.global_load) + written * used_share(writes),
+                 static_cast<double>(counts.global_load.bytes + writes.bytes));
+
+    // L1 passes on every write, and L2 reads what an atomic changes.
+    estimate.l2.written_bytes = estimate.l1.written_bytes;
+    estimate.l2.read_bytes = estimate.l1.read_bytes * (1 - estimate.l1.hit_rate) +
+                             static_cast<double>(counts.global_atomic.transactions) * machine.sector_bytes;
+    const double fetched = timing_of(machine).memory.dram_fetch_bytes / machine.sector_bytes;
+    estimate.dram.read_bytes = std::min(estimate.dram.read_bytes, estimate.l2.read_bytes * fetched);
+    const double missed = std::max(written, 0.0) * used_share(writes);
+    estimate.dram.written_bytes =
+        std::min(estimate.dram.written_bytes + missed * (1 - l2.kept_share(missed + estimate.dram.read_bytes)),
+                 estimate.l2.written_bytes);
 }
 
 void rescale(KernelEstimate& estimate, double time, double work) {

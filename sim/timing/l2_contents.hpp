@@ -26,6 +26,8 @@ public:
     // By Footprint. The launch does the work of `blocks` average blocks, of which `resident` run at a time.
     std::vector<DramUse> launched(const Workload& workload, std::span<const std::byte> arguments, double blocks,
                                   double resident);
+    // The share that is still there once so many bytes have been touched.
+    double kept_share(double distance) const;
 
 private:
     // Some bytes, spread evenly over a stretch of addresses.
@@ -37,9 +39,7 @@ private:
         double at = 0;       // By `clock_`: the middle of the work that brought them.
     };
 
-    // The share that is still there once so many bytes have been touched.
-    double kept_share(double distance) const;
-    // Likewise, of bytes that only one SM asks for. They need no copy in the other half of L2.
+    // As `kept_share`, of bytes that only one SM asks for. They need no copy in the other half of L2.
     double kept_own_share(double distance) const;
     double lost_bytes(const ReuseDistances& reuse, double blocks_between) const;
     double found_share(const Held& wanted) const;

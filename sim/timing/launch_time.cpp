@@ -152,6 +152,8 @@ LaunchTime time_launch(const Recipe& recipe) {
     for (std::size_t i = 0; i < time.by_instruction.size(); ++i) time.by_instruction[i] *= workload.uses[i].stands_for;
     const double all = std::accumulate(time.by_instruction.begin(), time.by_instruction.end(), 0.0);
     if (timed > 0) cycles *= all / timed;
+    for (std::size_t i = 0; i < time.by_instruction.size(); ++i)
+        time.by_instruction[i] = std::max(time.by_instruction[i] + run.passed_on[i], 0.0);
     // Over several waves, each SM gets an even share of the work, but for what luck deals it in one wave.
     if (on_sm > recipe.resident) {
         double instructions = 0;

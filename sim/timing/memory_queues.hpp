@@ -44,7 +44,8 @@ public:
         double taken = 0;  // It has left the scheduler's queue.
         double sent = 0;   // It has left the SM.
         double dram_delay = 0;
-        double done = 0;  // But for the latency of a hit, which is its instruction's.
+        double done = 0;        // But for the latency of a hit, which is its instruction's.
+        double held_until = 0;  // The queue of atomics is so full that nothing else leaves the SM before this.
     };
 
     explicit MemoryQueues(const SmJob& job)
@@ -77,7 +78,8 @@ public:
         // Writes are not waited for, but there is room for only so many.
         const double room = std::max(memory_.l2_latency, atomics_on_their_way * demand[Resource::atomic_queue]);
         if (demand.kind != AccessKind::load) free(Resource::port_out) = std::max(sent, served - room);
-        return {taken, sent, delay, std::max(served, done) + demand.latency};
+        const bool holds_up = demand.kind == AccessKind::atomic && served - room > sent;
+        return {taken, sent, delay, std::max(served, done) + demand.latency, holds_up ? served - room : 0};
     }
 
     // Gives the time at which it has been counted.

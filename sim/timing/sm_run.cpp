@@ -44,6 +44,7 @@ struct RunningWarp {
     const Step* end = nullptr;
     Due ready;
     std::array<Due, no_scoreboard + 1> scoreboards{};
+    Due place_free;         // The last write of the block before, which kept it from starting.
     Due loads;              // They come back in order.
     double loads_miss = 0;  // How likely it is that one of those on their way waits for DRAM.
     std::vector<double> copy_groups;
@@ -104,6 +105,7 @@ struct Place {
     u32 arrived = 0;
     double arrivals_counted = 0;
     double ends = 0;
+    Due last_write;
     std::array<HotWord, words_watched> words{};
 };
 
@@ -120,6 +122,7 @@ public:
           places_(std::min<std::size_t>(resident, blocks.size())),
           warps_(places_.size() * in_block_) {
         result_.by_instruction.resize(job.instructions.size());
+        result_.passed_on.resize(job.instructions.size());
         for (u32 place = 0; place < places_.size(); ++place) {
             if (at_once) next_start_ = 0;
             start_block(place, 0);
@@ -148,6 +151,7 @@ private:
         const BlockTurn& block = blocks_[started_++];
         const double start = std::max(earliest, next_start_);
         next_start_ = start + timing_.sm.block_interval;
+        const Due last_write = places_[place].last_write;
         places_[place] = {.warps = block.warps, .ends = start};
         for (u32 i = 0; i < block.warps; ++i) {
             const std::vector<Step>& steps = block.work->warps[i];
@@ -156,6 +160,7 @@ private:
             warp = {.next = steps.data(),
                     .end = steps.data() + steps.size(),
                     .ready = {start, steps[0].instruction},
+                    .place_free = last_write,
                     .place = place,
                     .scheduler = index % timing_.sm.schedulers};
             if (diary_ != nullptr) warp.diary = diary_->begin_warp(started_ - 1, i, warp.scheduler, start);
@@ -189,6 +194,8 @@ private:
         const std::array blamed{step.instruction, warp.ready.cause};
         const auto waited = static_cast<u32>(now > scheduler.free) & static_cast<u32>(warp.ready.time >= now);
         result_.by_instruction[blamed[waited]] += now - scheduler.issued_at;
+        const Due& holder = atomics_.time > warp.place_free.time ? atomics_ : warp.place_free;
+        if (holder.time > scheduler.free) pass_on(blamed[waited], holder, scheduler.free, now);
         take_unit(scheduler, instruction, candidate.warp, now);
 
         warp.ready = {now + instruction.stall, step.instruction};
@@ -207,6 +214,13 @@ private:
         candidate.ready = warp.ready.time;
         candidate.unit = next.unit;
         if (instruction.role == Role::barrier) arrive(candidate, warp, step.instruction, now);
+    }
+
+    // Nothing waits for a write's result, so its cost shows only in what it holds up.
+    void pass_on(u32 blamed, const Due& holder, double idle_since, double now) {
+        const double cycles = (std::min(now, holder.time) - idle_since) * job_.workload->uses[blamed].stands_for;
+        result_.passed_on[blamed] -= cycles;
+        result_.passed_on[holder.cause] += cycles;
     }
 
     void begin_slow_work(Scheduler& scheduler, RunningWarp& warp, Step step, double now) {
@@ -259,6 +273,8 @@ private:
         } else if (demand.route == Route::cached) {
             result.state = WarpState::global_memory;
             if (demand.kind == AccessKind::load) add_load(warp, demand, served.dram_delay, result, now);
+            if (demand.kind != AccessKind::load) set_scoreboard(place.last_write, {served.sent, step.instruction});
+            set_scoreboard(atomics_, {served.held_until, step.instruction});
         }
         place.ends = std::max(place.ends, served.sent);
         return served.taken;
@@ -347,6 +363,7 @@ private:
     std::vector<RunningWarp> warps_;
     std::size_t started_ = 0;
     double next_start_ = 0;
+    Due atomics_;  // Until when their queue holds up the way out of the SM.
     SmResult result_;
 };
 

@@ -18,6 +18,8 @@ struct SmResult {
     double cycles = 0;
     std::vector<double> block_ends;      // In rising order.
     std::vector<double> by_instruction;  // The cycles that schedulers spent on it, or waiting for it.
+    // To add to those, once they stand for all trips: what was spent behind an earlier write goes to that write.
+    std::vector<double> passed_on;
     u64 steps = 0;
 };
 

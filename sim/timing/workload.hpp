@@ -117,6 +117,8 @@ struct Workload {
     u32 cold_blocks = 0;                 // So many come first and find L1 empty, unlike the others.
     std::optional<BlockWork> straggler;  // Far longer than those. It is whole, and in none of the averages.
     double straggler_place = 0;          // The share of the grid that comes before it.
+    bool is_cut = false;                 // A block was not followed to its end.
+    bool has_uncounted = false;          // It moves bytes that a launch's counts leave out.
     u32 l1_lines = 0;
     std::vector<Access> accesses;
     std::vector<AccessMaker> makers;  // By Access.

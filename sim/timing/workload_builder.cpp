@@ -390,6 +390,9 @@ std::shared_ptr<const Workload> sample_workload(const Launch& launch, GlobalMemo
             find_argument(footprint, launch, memory.allocations()[array]);
     }
     if (workload->totals.machine_instructions == 0) return nullptr;
+    workload->is_cut = !std::ranges::all_of(sample.blocks, &SampledBlock::whole);
+    workload->has_uncounted = std::ranges::any_of(sample.blocks, &SampledBlock::has_uncounted) ||
+                              std::ranges::any_of(workload->footprints, &Footprint::is_local);
     builder.thin_blocks();
     builder.note_idleness(sample.idleness);
     return workload;

@@ -97,6 +97,25 @@ TEST_CASE("an estimate counts operations and bytes, and its lines add up") {
     CHECK_THAT(seconds, WithinRel(estimate.seconds, 1e-9));
 }
 
+TEST_CASE("a block that is too long to sample whole still moves its first and last bytes, once") {
+    const KernelEstimate estimate = estimate_of_trip({.body = chain, .grid = 2, .arguments = {40'000}});
+    for (const LevelTraffic& level : {estimate.l1, estimate.l2}) {
+        CHECK(level.read_bytes == 2 * 256 * 4);
+        CHECK(level.written_bytes == 2 * 256 * 4);
+    }
+    CHECK(estimate.asked_bytes >= 2 * 256 * 8);
+    CHECK(estimate.asked_bytes < 2 * 256 * 9);
+}
+
+TEST_CASE("the time that atomics queue goes to their line, and not to those that they hold up") {
+    const KernelEstimate estimate =
+        estimate_of_trip({.body = "int key = (i * 7 + int(x[i])) % 256;\natomicAdd((int*)y + key, 1);", .grid = 4096});
+    REQUIRE(estimate.bottleneck == Bottleneck::atomics);
+    const LineTime longest = std::ranges::max(estimate.lines, {}, &LineTime::seconds);
+    CHECK(longest.where.line == 4);
+    CHECK(longest.seconds > 0.9 * estimate.seconds);
+}
+
 TEST_CASE("L2 keeps what fits from one launch to the next") {
     // Each launch reads 16 MB, from the place that `n` gives.
     constexpr int part = 1 << 22;
