@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <set>
+#include <utility>
 
 #include "scenarios/scenario/encode.hpp"
 #include "scenarios/scenario/estimate_measures.hpp"
@@ -12,6 +13,7 @@
 #include "sim/inspect/arrays.hpp"
 #include "sim/machine/launch_bounds.hpp"
 #include "sim/machine/residency.hpp"
+#include "sim/replay/step_requests.hpp"
 
 namespace warpchalk {
 namespace {
@@ -27,13 +29,16 @@ class AccessTally {
 public:
     explicit AccessTally(const AccessSelection& selection) : selection_(selection) {}
 
-    // False once it has seen enough.
+    // False once it has seen enough. The requests of one instruction make one access.
     bool see(const Step& step, const WarpView& warp) {
+        if (selection_.measure.subject != Measure::Subject::accesses && first_ && *first_ != step.position)
+            return false;
         if (!step.access || !is_wanted(step)) return true;
         const LaneMask lanes = wanted_lanes(step, warp);
-        if (lanes == 0 || matches_++ < selection_.skip) return true;
-        add(step, warp, lanes);
-        return selection_.measure.subject == Measure::Subject::accesses;
+        if (lanes == 0) return true;
+        if (std::exchange(latest_match_, step.position) != step.position) ++matches_;
+        if (matches_ > selection_.skip) add(step, warp, lanes);
+        return true;
     }
 
     u64 threads() const { return threads_.size(); }
@@ -104,6 +109,7 @@ private:
                     .ideal = cost.ideal,
                     .lines = cost.lines,
                     .bytes = cost.bytes};
+        lacks_cost_ = lacks_cost_ || !has_known_cost(access);
         moved_ = global_.transactions * step.launch->machine().sector_bytes;
         for (const u32 lane : Lanes{lanes}) {
             const Address address = access.request.addresses[lane];
@@ -114,11 +120,17 @@ private:
             if (!first_) first_addresses_.push_back(address);
             ++lanes_;
             threads_.insert(warp.thread(lane));
-            if (region) elements_.emplace(region->begin, index);
+            if (region) add_elements(array_of(*region, warp), region->begin, address, access.request.width);
             if (has_lane(access.faulted, lane)) overruns_.insert(warp.thread(lane));
         }
         if (!first_) first_ = step.position;
         if (!first_overrun_ && !overruns_.empty()) first_overrun_ = step.position;
+    }
+
+    void add_elements(const inspect::Array& array, Address begin, Address address, u32 width) {
+        const s64 last = inspect::element_index(array, address + width - 1, width);
+        for (s64 index = inspect::element_index(array, address, width); index <= last; ++index)
+            elements_.emplace(begin, index);
     }
 
     // A mistyped array must not count as 0.
@@ -126,6 +138,10 @@ private:
         const Measure& measure = selection_.measure;
         const bool is_global = measure.field == "sectors" || measure.field == "lines" || measure.field == "bytes" ||
                                measure.field == "used";
+        if (lacks_cost_ &&
+            (is_global || measure.field == "passes" || measure.field == "ideal" || measure.field == "requests"))
+            throw ValueError(
+                fmt::format(".{} is not known for a bulk copy, or a copy of part of a piece", measure.field));
         if (first_ && is_global && global_.requests == 0) throw ValueError("only global memory has ." + measure.field);
         if (first_ && measure.field == "passes" && shared_.requests == 0)
             throw ValueError("only shared memory has .passes");
@@ -139,6 +155,8 @@ private:
     const AccessSelection& selection_;
     std::map<std::tuple<u32, Space, u32>, inspect::Array> arrays_;
     u64 matches_ = 0;
+    Position latest_match_ = 0;
+    bool lacks_cost_ = false;
     Traffic global_;
     Traffic shared_;
     u64 moved_ = 0;
@@ -203,7 +221,8 @@ Value RunScope::contents(const std::string& buffer) {
 }
 
 void RunScope::play(Span steps, std::optional<AccessKind> kind, const Replay::Visitor& visitor) {
-    player_ ? player_(steps, kind, visitor) : replay_.play(steps, visitor);
+    if (player_) return player_(steps, kind, visitor);
+    replay_.play(steps, [&](const Step& step, const WarpView& warp) { return visit_requests(step, warp, visitor); });
 }
 
 Value RunScope::of_accesses(const Measure& measure) {

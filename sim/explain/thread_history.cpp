@@ -86,6 +86,7 @@ struct ThreadHistory::State {
                                         : "address " + value_text({.size = 8, .kind = ElementType::Kind::pointer},
                                                                   std::as_bytes(std::span(&access.address, 1)));
         if (!faulted && array != nullptr) made.value = value_text(*array, access.address, bytes);
+        if (!made.value.empty() && access.width > bytes.size()) made.value += " ...";
         made.faulted = faulted;
         made.position = step.position;
         latest_site.reset();

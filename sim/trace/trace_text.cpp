@@ -8,6 +8,7 @@
 #include "sim/base/error.hpp"
 #include "sim/explain/thread_history.hpp"
 #include "sim/model/machine.hpp"
+#include "sim/replay/step_requests.hpp"
 #include "sim/source/excerpt.hpp"
 #include "sim/trace/step_wording.hpp"
 
@@ -73,7 +74,8 @@ private:
     }
 
     void follow(const Step& step, const WarpView& warp, const LaunchSelection& chosen) {
-        if (history_) history_->feed(step, warp);
+        if (history_)
+            visit_requests(step, warp, [&](const Step& part, const WarpView&) { return history_->feed(part, warp); });
         if (step.position <= start_) return;
         const auto [entry, is_new] = open_steps_.try_emplace({step.name.block, step.name.warp});
         OpenStep& open = entry->second;
@@ -100,8 +102,11 @@ private:
                                   : fmt::format("{:44} {}", ptx_text(warp.kernel(), step.pc), printable(result)));
         }
         if (step.access && step.is_access_step) {
-            for (std::string& text : access_texts(inspector_, *step.access, warp, lanes, palette_))
-                details.push_back(std::move(text));
+            visit_requests(step, warp, [&](const Step& part, const WarpView&) {
+                for (std::string& text : access_texts(inspector_, *part.access, warp, lanes, palette_))
+                    details.push_back(std::move(text));
+                return true;
+            });
         }
         if (unit != Unit::line) return;
         if (step.kind == OpKind::barrier) details.emplace_back("waits at the barrier");

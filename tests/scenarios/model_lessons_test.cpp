@@ -3,6 +3,7 @@
 #include <catch2/catch_test_macros.hpp>
 #include <catch2/generators/catch_generators.hpp>
 #include <catch2/generators/catch_generators_range.hpp>
+#include <catch2/matchers/catch_matchers_string.hpp>
 #include <cmath>
 #include <numeric>
 
@@ -91,6 +92,40 @@ Reals host_softmax(Reals scores, std::size_t width) {
 }
 
 }  // namespace
+
+TEST_CASE("a measure sees every request of a fragment, and both ends of a copy", "[lessons]") {
+    LessonRun tensor("tensor-cores", {});
+    CHECK(tensor.number("stores(C, thread=5).elements") == 8);
+    CHECK(tensor.number("store(C, thread=5).elements") == 8);
+    CHECK(tensor.number("loads(A, thread=5).elements") == 8);
+    CHECK(tensor.number("loads(B).elements") == 256);
+    CHECK(tensor.number("stores(C).bytes") == 256 * 4);
+    CHECK(tensor.number("access(skip=2).elements") == 256);
+
+    LessonRun copies("async-copies", {});
+    CHECK(copies.number("stores(s).lanes") == 32);
+    CHECK(copies.number("loads(x).lanes") == 32);
+    CHECK(copies.number("store(s, thread=5, skip=1).index") == 8 + 5);
+}
+
+TEST_CASE("a bulk copy's elements are measured, and its cost is refused by name", "[lessons]") {
+    const Scenario scenario = parse_scenario(
+        "buffer = [{name = 'y', size = 64}]\nlaunch = [{kernel = 'k', grid = 1, block = 1, args = ['y']}]", R"(
+__global__ void k(int* y) {
+  __shared__ alignas(16) int s[64];
+  for (int i = 0; i < 64; i++) s[i] = i;
+  asm volatile("cp.async.bulk.global.shared::cta.bulk_group [%0], [%1], 256;"
+               :: "l"(y), "r"(unsigned(__cvta_generic_to_shared(s))) : "memory");
+  asm volatile("cp.async.bulk.commit_group; cp.async.bulk.wait_group 0;" ::: "memory");
+})");
+    Replay replay(std::make_shared<const Recording>(record(scenario, {}, scenario.setup.settings)));
+    const KnobValues knobs;
+    HostScope host(scenario, knobs);
+    RunScope scope(host, replay);
+    CHECK(as_number(evaluate(parse_expression("stores(y).elements", {}), scope)) == 64);
+    CHECK_THROWS_WITH(evaluate(parse_expression("stores(y).sectors", {}), scope),
+                      Catch::Matchers::ContainsSubstring(".sectors is not known for a bulk copy"));
+}
 
 TEST_CASE("every sparse format gives the dense product", "[model-lessons]") {
     const int length = GENERATE(range(2, 9));

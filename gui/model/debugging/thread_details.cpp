@@ -13,6 +13,7 @@
 #include "gui/model/session/phrases.hpp"
 #include "sim/explain/thread_history.hpp"
 #include "sim/inspect/variables.hpp"
+#include "sim/replay/step_requests.hpp"
 
 namespace warpchalk::gui {
 namespace {
@@ -156,7 +157,8 @@ ThreadDetails thread_details(const Session& session) {
     Position latest_in_scope = 0;
     const WarpChoice own = WarpChoice::of(moment.launch->index, thread.block, thread.thread / moment.warp_size());
     run.replay.play(span, own, [&](const Step& step, const WarpView& warp) {
-        if (!history.feed(step, warp)) return true;
+        if (!visit_requests(step, warp, [&](const Step& part, const WarpView&) { return history.feed(part, warp); }))
+            return true;
         latest = step.position;
         if (step.kind != OpKind::ret && step.kind != OpKind::exit) latest_in_scope = latest;
         return true;

@@ -4,6 +4,7 @@
 
 #include "gui/model/run/copy_ends.hpp"
 #include "sim/isa/matrix.hpp"
+#include "sim/replay/step_requests.hpp"
 
 namespace warpchalk::gui {
 namespace {
@@ -12,23 +13,13 @@ namespace {
 constexpr u64 trace_stride = 20'000;
 constexpr u64 longest_trace = 4 * trace_stride;
 
-// A step has only the first request of a `wmma` load or store. The others lie at the same distances for every lane.
-void add_rest_of_fragment(TracedAccess& access, const WarpView& warp) {
-    const MatrixTransfer* transfer = matrix_transfer(warp.kernel(), access.pc);
-    if (transfer == nullptr || !transfer->role) return;
-    const u32 bytes = transfer->fragment.element_bytes();
-    const Registers registers(const_cast<std::byte*>(warp.cells(0)));
-    const u32* strides = registers.cells<u32>(warp.kernel().ops[access.pc].slots[0]);
-    const u32 together = access.width / bytes;
-    for (LaneAccess lane : std::vector(access.lanes)) {
-        if (lane.faulted || lane.array == nullptr) continue;
-        const Address first = lane.address;
-        for (u32 element = together; element < transfer->fragment.elements(); element += together) {
-            lane.address = first + bytes * transfer->index_of(transfer->of_elements[element], strides[lane.lane]);
-            lane.faulted = lane.address - lane.array->begin >= lane.array->bytes;
-            access.lanes.push_back(lane);
-        }
-    }
+void add_whole_fragment(TracedAccess& access, const Step& step, const WarpView& warp, inspect::Inspector& inspector) {
+    if (matrix_transfer(warp.kernel(), step.pc) == nullptr) return;
+    access.lanes.clear();
+    visit_requests(step, warp, [&](const Step& part, const WarpView&) {
+        std::ranges::copy(lane_accesses(*part.access, warp, inspector), std::back_inserter(access.lanes));
+        return true;
+    });
 }
 
 }  // namespace
@@ -91,7 +82,7 @@ Trace make_trace(Replay& replay, inspect::Inspector& inspector, const TraceExten
                 .push_back({step.position, step.where, request.kind, request.width,
                             lane_accesses(*step.access, view, inspector), step.pc, warp.barriers});
             if (!step.is_access_step) return true;
-            add_rest_of_fragment(warp.accesses.back(), view);
+            add_whole_fragment(warp.accesses.back(), step, view, inspector);
             add_copy_targets(warp.accesses, step, view, inspector);
         } else if (step.kind == OpKind::barrier) {
             ++warp.barriers;

@@ -4,6 +4,7 @@
 #include <bit>
 
 #include "sim/machine/memory_access.hpp"
+#include "sim/replay/step_requests.hpp"
 
 namespace warpchalk::grading {
 namespace {
@@ -111,7 +112,8 @@ void SideTraffic::play(Span span, std::optional<AccessKind> kind, const Replay::
             replaced |= access.request.lanes;
             if (!visitor(shown, warp)) return false;
         }
-        return (step.access && (step.access->request.lanes & replaced) != 0) || visitor(step, warp);
+        if (step.access && (step.access->request.lanes & replaced) != 0) return true;
+        return uncounted_.contains(step.name) ? visitor(step, warp) : visit_requests(step, warp, visitor);
     });
 }
 
