@@ -86,6 +86,17 @@ void run_again(Session& session) {
     move_to(session, position);
 }
 
+namespace {
+
+void tell_of_missing_step(Session& session, const Setup& setup, Position opening, std::string_view run) {
+    if (setup.step != Setup::measured_step || opening != 0) return;
+    const std::string& measure = setup.step_measure.text;
+    session.notice =
+        fmt::format("{} has no step {}, so it opens at the start.", run, measure.substr(0, measure.rfind('.')));
+}
+
+}  // namespace
+
 void enter_setup(Session& session, const Setup& setup) {
     session.knobs = setup.knobs;
     session.settings = session.target.settings.over(setup.settings);
@@ -98,7 +109,8 @@ void enter_setup(Session& session, const Setup& setup) {
     session.followed = setup.thread;
     session.only_followed = false;
     session.playback.playing = false;
-    move_to(session, opening_position(session.target.scenario.get(), setup, session.run->replay));
+    const Position opening = opening_position(session.target.scenario.get(), setup, session.run->replay);
+    move_to(session, opening);
     if (setup.step == Setup::measured_step && setup.step_measure.text.starts_with("findings"))
         show_finding_here(session);
     const bool steps_cycles = steps_scheduler(session) && setup.step != Setup::measured_step;
@@ -109,6 +121,9 @@ void enter_setup(Session& session, const Setup& setup) {
     open_host_step(session, setup);
     session.opened_at = session.moment.position;
     session.beside.anchor = session.moment.position;
+    if (setup.beside)
+        tell_of_missing_step(session, *setup.beside, session.beside.opening.value_or(0), "The second run");
+    tell_of_missing_step(session, setup, opening, "This run");
 }
 
 void SetKnob::operator()(Session& session) const {
@@ -147,7 +162,10 @@ void RevealAnswer::operator()(Session& session) const {
     }
     enter_setup(session, prediction.setup);
     session.reveal = Reveal{answer, guess, verdict};
-    if (answer.position && !prediction.names_step) move_to(session, *answer.position);
+    if (answer.position && !prediction.names_step) {
+        session.notice.clear();  // Of the page's own step, which is not the one that is shown.
+        move_to(session, *answer.position);
+    }
     session.beside.anchor = session.moment.position;
 }
 
