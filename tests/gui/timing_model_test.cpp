@@ -121,7 +121,7 @@ TEST_CASE("the time axis shows overlap, and folds a long idle gap", "[timing vie
         run_of_work({copy_during(2, 10, 110), copy_during(3, 60, 160), copy_during(legacy_stream_id, 9000, 9050)}),
         {1, 2, 3}, 2);
     CHECK(axis.rows == std::vector<std::string>{"default stream", "upload", "compute"});
-    CHECK(axis.summary == "Estimated: 250 µs of work, overlapped into 200 µs");
+    CHECK(axis.summary == "Estimated: 250 µs of GPU work, overlapped into 200 µs");
     REQUIRE(axis.bars.size() == 3);
     CHECK(axis.bars[1].from == Catch::Approx(axis.bars[0].to / 2));
     CHECK(axis.pieces.size() == 2);
@@ -130,6 +130,12 @@ TEST_CASE("the time axis shows overlap, and folds a long idle gap", "[timing vie
     CHECK(axis.bars[0].when == WorkBar::When::earlier);
     CHECK(axis.bars[1].when == WorkBar::When::now);
     CHECK(axis.bars[2].when == WorkBar::When::later);
+}
+
+TEST_CASE("the time axis tells the GPU's work from a far longer call that issues it", "[timing views]") {
+    TimedRun run = run_of_work({copy_during(2, 298, 300)});
+    run.calls.push_back({.name = "cudaMemcpy", .start = 0, .end = 300e-6});
+    CHECK(time_axis(run, {1}, 1).summary == "Estimated: 2.00 µs of GPU work, within 300 µs of the CPU's calls");
 }
 
 TEST_CASE("of a thousand launches, the time axis always has the host's present one", "[timing views]") {

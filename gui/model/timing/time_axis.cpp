@@ -119,7 +119,7 @@ void add_calls(TimeAxis& axis, const TimedRun& run, double length, const std::ve
         if (std::ranges::none_of(axis.pieces, overlaps)) continue;
         axis.calls.push_back({.from = place_of(call.start, axis.pieces, length),
                               .to = place_of(call.end, axis.pieces, length),
-                              .name = call.name == "cudaLaunchKernel" ? "launch" : call.name,
+                              .name = call.name == "cudaLaunchKernel" ? "launch call" : call.name,
                               .time = time_text(call.end - call.start),
                               .when = when_at(step_among(steps, i), now),
                               .step = step_among(steps, i)});
@@ -171,11 +171,15 @@ std::vector<std::string> row_names(const std::vector<StreamId>& streams, const T
     return names;
 }
 
-std::string overlap_summary(Work page, double busy) {
+// `drawn` takes in the calls that issue the work, which may be far longer than it.
+std::string overlap_summary(Work page, double busy, double drawn) {
     double in_turn = 0;
     for (const TimedWork& work : page) in_turn += work.end - work.start;
-    if (in_turn <= busy * 1.01) return fmt::format("Estimated: {}, with no overlap", time_text(busy));
-    return fmt::format("Estimated: {} of work, overlapped into {}", time_text(in_turn), time_text(busy));
+    if (drawn > 2 * in_turn)
+        return fmt::format("Estimated: {} of GPU work, within {} of the CPU's calls", time_text(in_turn),
+                           time_text(drawn));
+    if (in_turn <= busy * 1.01) return fmt::format("Estimated: {} of GPU work, with no overlap", time_text(busy));
+    return fmt::format("Estimated: {} of GPU work, overlapped into {}", time_text(in_turn), time_text(busy));
 }
 
 // A scenario's work is no operation of a stream, but each piece is one step.
@@ -252,9 +256,8 @@ TimeAxis time_axis(const TimedRun& run, const std::vector<std::size_t>& steps, u
         page = between_waits(page, all[latest], run.calls);
     const double busy = length_of(busy_stretches(spans_of(page), 0));
     const std::vector<StreamId> streams = streams_of(page);
-    TimeAxis axis{.rows = row_names(streams, run),
-                  .pieces = drawn_stretches(run, page, busy * longest_drawn_gap),
-                  .summary = overlap_summary(page, busy)};
+    TimeAxis axis{.rows = row_names(streams, run), .pieces = drawn_stretches(run, page, busy * longest_drawn_gap)};
+    axis.summary = overlap_summary(page, busy, length_of(axis.pieces));
 
     const double gap = busy * folded_gap;
     const double length = std::max(1e-12, length_of(axis.pieces) + gap * static_cast<double>(axis.pieces.size() - 1));
