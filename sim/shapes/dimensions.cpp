@@ -140,6 +140,16 @@ private:
         });
     }
 
+    // `k - i`, where a search has found `i`, goes back from the start of a share. No column does that.
+    bool goes_back(const TermGroup& lower) const {
+        return std::ranges::any_of(lower.terms, [&](const IndexTerm* term) {
+            return term->kind == TermKind::other &&
+                   std::ranges::any_of(subscript_.index.terms(), [&](const auto& part) {
+                       return part.second < 0 && std::ranges::count(part.first, term->atom) > 0;
+                   });
+        });
+    }
+
     bool starts_rows(const Stride& stride, const IndexCut& cut) const {
         const auto& [own, upper, lower, nearest] = cut;
         if (!moves_along(stride, lower)) return false;
@@ -147,7 +157,7 @@ private:
                                   (upper.axes.all() & lower.axes.all()) == 0 &&
                                   (own.axes.thread != 0 || lower.axes.block != 0);
         if (crosses_axes) return true;
-        if (follows_launch(stride)) return false;
+        if (follows_launch(stride) || goes_back(lower)) return false;
         const auto repeats_block = [](const std::string& key) {
             return guessing::role_by_name(key) == guessing::Role::block;
         };

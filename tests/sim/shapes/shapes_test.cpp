@@ -83,6 +83,10 @@ TEST_CASE("products that only share out a line make no rows", "[shapes]") {
         {"b[x * n] = a[(ty * 8 + tx) * 32];", square, 1024, 64, 8, 0, "line, line"},
         {"for (int r = 0; r < 8; r++) {\nint row = tx * 8 + r;\nb[row] = a[(blockIdx.x * 32 + row) * n];\n}",
          "grid = 1, block = 4", 64, 32, 2, 0, "line, line"},
+        // A merge's search, from the start of each thread's share.
+        {"int k = min(tx * n, m), lo = 0, hi = k;\nwhile (lo < hi) {\nint i = (lo + hi) / 2;\n"
+         "if (a[k - i - 1] > 0) lo = i + 1;\nelse hi = i;\n}\nfor (int j = k - lo; j < m; j++) b[tx] += a[j];",
+         "grid = 1, block = 4", 16, 4, 4, 16, "line, line"},
         // They disagree; and the rows do not fill the array.
         {"b[y * n + x] = a[y * n + x] + a[x * m + y];", square, 96, 100, 12, 8, "line, line"},
     });
