@@ -81,7 +81,9 @@ void draw_bar_chart(Canvas& canvas, Rect rect, const BarChart& chart, Colour col
 void draw_sweep(Canvas& canvas, Rect area, const SweepCharts& charts) {
     const Theme& theme = canvas.theme;
     heading(canvas, area.cut_top(heading_height, 6), charts.title);
-    canvas.passage([&] { draw_excerpt(canvas, area.cut_bottom(20, 2), charts.origin, theme.note().sized(12.5F)); });
+    const TextStyle small = theme.note().sized(12.5F);
+    Rect foot = area.cut_bottom(paragraph_height(canvas, charts.origin, small, area.w), 2);
+    paragraph(canvas, foot, charts.origin, small);
     const Rect first = area.w < area.h * 1.5F ? area.cut_top(area.h / 2 - 4, 8) : area.cut_left(area.w / 2 - 12, 24);
     BarChart simulated = charts.simulated;
     if (first.w < 260) simulated.title = "Simulated cost";

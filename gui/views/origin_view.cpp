@@ -47,13 +47,26 @@ void draw_value_title(Canvas& canvas, Rect rect, const std::string& title, const
     canvas.text_if_fits(rect, brief, style);
 }
 
+std::size_t most_chips_in(const std::vector<ValueLevel>& levels) {
+    std::size_t most = 1;
+    for (const ValueLevel& level : levels) most = std::max(most, level.chips.size());
+    return most;
+}
+
+void draw_map_title(Canvas& canvas, Rect title, const LitArray& map) {
+    const Theme& theme = canvas.theme;
+    canvas.text_in(title.cut_left(std::min(canvas.width(map.name, theme.code()) + 1, title.w), 8), map.name,
+                   theme.code());
+    if (canvas.width(map.note, theme.note()) <= title.w) canvas.text_in(title, map.note, theme.note());
+}
+
 class OriginPicture {
 public:
     OriginPicture(Canvas& canvas, const Replay& replay, Commands& commands)
         : canvas_(canvas), theme_(canvas.theme), replay_(replay), commands_(commands) {}
 
-    void draw(Rect area, const Trail& trail) {
-        float label_width = area.w > 600 ? 104 : 0;
+    void draw(Rect area, const Trail& trail, bool labelled) {
+        float label_width = labelled ? 104 : 0;
         const auto room_for = [](float room, float each) {
             return static_cast<std::size_t>(std::max(room / each, 2.0F));
         };
@@ -66,15 +79,24 @@ public:
             label_width = std::min(wanted, area.w * 0.3F);
             levels = fitting_levels();
         }
-        std::size_t widest = 1;
-        for (const ValueLevel& level : levels) widest = std::max(widest, level.chips.size());
         const float spare = std::min(area.h / (real(levels.size()) * roomy_level_height),
-                                     area.w / (label_width + real(widest + 1) * most_chip_width));
+                                     area.w / (label_width + real(most_chips_in(levels) + 1) * most_chip_width));
         canvas_.magnified(area, std::clamp(spare, 1.0F, 1.8F),
                           [&](Rect room) { draw_levels(room, levels, label_width); });
     }
 
-private:
+    // A value that was made from no other. Its array, if it has a map, lies above it.
+    void draw_alone(Rect area, const ValueChip& chip, const LitArray* map) {
+        canvas_.magnified(area, std::clamp(std::min(area.h / (map != nullptr ? 240 : 110), area.w / 300), 1.0F, 3.0F),
+                          [&](Rect room) {
+                              const float height = std::min(room.h, map != nullptr ? 64.0F : 88.0F);
+                              const Rect row = map != nullptr ? room.cut_bottom(height, 26) : room.with_height(height);
+                              const Rect place = row.inset(row.w * (map != nullptr ? 0.25F : 0.1F), 2);
+                              if (map != nullptr && room.h > 2 * heading_height) draw_array_above(room, *map, place);
+                              draw_chip(place, chip, true);
+                          });
+    }
+
     float widest_label(const std::vector<ValueLevel>& levels) const {
         float widest = 0;
         for (const ValueLevel& level : levels)
@@ -82,11 +104,23 @@ private:
         return widest;
     }
 
+private:
+    void draw_array_above(Rect area, const LitArray& map, Rect chip) {
+        draw_map_title(canvas_, area.cut_top(heading_height, 3), map);
+        const float down = std::min(area.h / real(map.rows), 96.0F);
+        const float across = std::min(area.w / real(map.columns), map.rows == 1 ? area.w : 4 * down);
+        const Rect whole = area.inset((area.w - across * real(map.columns)) / 2, 0).cut_top(down * real(map.rows));
+        draw_lit_cells(canvas_, whole, map);
+        const LitArray::Bin cell = map.lit.front();
+        const Point from{whole.x + across * (real(cell.column) + 0.5F), whole.y + down * real(cell.row + 1)};
+        draw_wire(canvas_, {from, chip.top_centre(), theme_.chosen, true}, 1);
+    }
+
     void draw_levels(Rect area, const std::vector<ValueLevel>& levels, float label_width) {
         const float pitch = std::min(area.h / real(levels.size()), 160.0F);
         const float height = std::clamp(pitch * 0.58F, 38.0F, 64.0F);
-        area = area.with_height(levels.size() == 1 ? height : std::min(area.h, pitch * real(levels.size())));
-        const float stride = levels.size() > 1 ? (area.h - height - 14) / real(levels.size() - 1) : 0;
+        area = area.with_height(std::min(area.h, pitch * real(levels.size())));
+        const float stride = (area.h - height - 14) / real(levels.size() - 1);
         std::vector<Rect> below;
         for (std::size_t i = 0; i < levels.size(); ++i) {
             Rect row{area.x, area.bottom() - height - stride * real(i), area.w, height};
@@ -220,11 +254,7 @@ private:
 };
 
 void draw_lit_array(Canvas& canvas, Rect area, const LitArray& map) {
-    const Theme& theme = canvas.theme;
-    Rect title = area.cut_top(heading_height, 3);
-    canvas.text_in(title.cut_left(std::min(canvas.width(map.name, theme.code()) + 1, title.w), 8), map.name,
-                   theme.code());
-    if (canvas.width(map.note, theme.note()) <= title.w) canvas.text_in(title, map.note, theme.note());
+    draw_map_title(canvas, area.cut_top(heading_height, 3), map);
     const float side = std::min({area.w / real(map.columns), area.h / real(map.rows), 40.0F});
     const float down = map.rows == 1 ? std::min(area.h, 32.0F) : side;
     draw_lit_cells(canvas, {area.x, area.y, side * real(map.columns), down * real(map.rows)}, map);
@@ -245,6 +275,25 @@ void draw_lit_arrays(Canvas& canvas, Rect& stage, const std::vector<LitArray>& m
     area = area.with_height(lines * (line_map_height + gap) + matrices * (matrix_height + gap) - gap);
     for (const LitArray& map : maps)
         draw_lit_array(canvas, area.cut_top(map.rows > 1 ? matrix_height : line_map_height, gap), map);
+}
+
+// A small tree grows together with the arrays beside it.
+void draw_origin_tree(Canvas& canvas, Rect area, const OriginModel& model, const Replay& replay, Commands& commands) {
+    constexpr std::size_t many = 8;
+    constexpr float beside_chips = 240;
+    OriginPicture picture(canvas, replay, commands);
+    const std::vector<ValueLevel> levels = value_levels(model.shown.trail, many, many);
+    if (levels.size() == 1)
+        return picture.draw_alone(area, levels[0].chips[0], model.maps.empty() ? nullptr : &model.maps.front());
+    // A name gets at most about a fifth of the width.
+    const float needed = std::max(beside_chips + real(most_chips_in(levels) + 2) * most_chip_width,
+                                  5 * (picture.widest_label(levels) + 16));
+    const float spare = std::min(area.h / (real(levels.size()) * roomy_level_height), area.w / needed);
+    const float growth = std::clamp(spare, 1.0F, 1.8F);
+    canvas.magnified(area, growth, [&](Rect room) {
+        if (!model.maps.empty()) draw_lit_arrays(canvas, room, model.maps);
+        picture.draw(room, model.shown.trail, room.w * growth > 600);
+    });
 }
 
 void draw_origin_controls(Canvas& canvas, Rect row, const OriginModel& model, Commands& commands) {
@@ -282,8 +331,7 @@ Stage prepare_origin_view(const Session& session) {
         if (model.shown.trail.empty()) return draw_reason(canvas, area, model.shown.reason);
         draw_origin_controls(canvas, area.cut_bottom(30, 12), model, commands);
         if (model.folded) return draw_folded_origin(canvas, area, *model.folded, commands);
-        if (!model.maps.empty()) draw_lit_arrays(canvas, area, model.maps);
-        OriginPicture(canvas, run->replay, commands).draw(area, model.shown.trail);
+        draw_origin_tree(canvas, area, model, run->replay, commands);
     };
     return stage;
 }
