@@ -3,11 +3,14 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <bit>
 #include <bitset>
 #include <catch2/catch_test_macros.hpp>
 #include <cmath>
 #include <map>
 #include <set>
+
+#include "gui/draw/diagram.hpp"
 
 namespace warpchalk::testing {
 namespace {
@@ -48,6 +51,21 @@ std::vector<gui::Point> points_along(const gui::Shape& wire) {
         if (wire.clip.contains(at)) points.push_back(at);
     }
     return points;
+}
+
+// Across its middle, the stage says that it waits for an answer, or why it has nothing to show.
+bool gives_reason(gui::Scene scene, gui::Painter& painter, const gui::Drawing& drawing, gui::Rect stage) {
+    scene.stage.draw = [](gui::Canvas& canvas, gui::Rect area, const gui::Playback&, gui::Commands&) {
+        gui::draw_reason(canvas, area, "A reason");
+    };
+    const gui::Drawing sample = painter.trace(scene);
+    const auto reason = std::ranges::find(sample, std::string("A reason"), &gui::Shape::text);
+    return reason != sample.end() && std::ranges::any_of(drawing, [&](const gui::Shape& shape) {
+               const gui::Point middle = bounds_of(shape).centre();
+               return shape.kind == reason->kind && shape.size == reason->size &&
+                      std::bit_cast<u32>(shape.colour) == std::bit_cast<u32>(reason->colour) &&
+                      stage.contains(middle) && std::abs(middle.x - stage.centre().x) < 2;
+           });
 }
 
 void check_frame(const gui::Scene& scene, gui::PictureSize size) {
@@ -127,11 +145,11 @@ std::string faults_of_picture(const gui::Scene& scene, gui::PictureSize size) {
     const gui::Drawing drawing = painter.trace(watched);
     std::string problems = illegible_text(painter.log().text) + wires_across_text(drawing);
     if (stage.w > 0 && texts_on_stage == 0) problems += "nothing is written on the stage\n";
-    // A few lines of text say why there is no picture.
-    if (const float used = texts_on_stage > 12 ? share_used(drawing, stage) : 1; used < least_share_used)
-        problems += fmt::format("only {:.0f}% of the stage is used\n", used * 100);
     for (const gui::DrawnText& text : painter.log().text)
         if (scene.session.look.present && text.pixels < 20) problems += "too small: " + text.text + "\n";
+    if (const float used = stage.w > 0 ? share_used(drawing, stage) : 1;
+        used < least_share_used && !gives_reason(scene, painter, drawing, stage))
+        problems += fmt::format("only {:.0f}% of the stage is used\n", used * 100);
     return problems;
 }
 

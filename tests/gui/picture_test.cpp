@@ -2,6 +2,7 @@
 #include <catch2/generators/catch_generators.hpp>
 #include <catch2/generators/catch_generators_range.hpp>
 
+#include "gui/draw/diagram.hpp"
 #include "gui/export/exporter.hpp"
 #include "gui/model/session/navigation.hpp"
 #include "gui/model/session/setup.hpp"
@@ -34,6 +35,26 @@ TEST_CASE("the check of legibility sees a wire across text, and an empty stage",
     CHECK(wires_across_text({wire, cover, label}).empty());
     CHECK(share_used({label}, all) == 2.0F / 72);
     CHECK(share_used({label, wire}, all) == 7.0F / 72);
+}
+
+TEST_CASE("a stage of few words is spared only if they say why it has no picture", "[picture]") {
+    Scene scene = *prepare_scene(session_at("threads", 1));
+    scene.stage.draw = [](Canvas& canvas, Rect area, const Playback&, Commands&) {
+        canvas.text(area.centre(), "x[3] = 7", canvas.theme.body(), Align::centre);
+    };
+    CHECK(faults_of_picture(scene, {1280, 720}).ends_with("of the stage is used\n"));
+    scene.stage.draw = [](Canvas& canvas, Rect area, const Playback&, Commands&) {
+        draw_reason(canvas, area, "Nothing has run yet.");
+    };
+    CHECK(faults_of_picture(scene, {1280, 720}).empty());
+}
+
+TEST_CASE("a sweep's footnote is written out whole", "[picture]") {
+    const FrameLog& log = laid_out(*prepare_scene(open_session(target_named("coalescing"), {.page = 5})));
+    std::string words;
+    for (const DrawnText& text : log.text) words += text.text + ' ';
+    REQUIRE(words.find("Timed with") != std::string::npos);
+    CHECK(words.find("recorded on", words.find("Timed with")) != std::string::npos);
 }
 
 TEST_CASE("no text is cut short or overlaps in a finding's picture", "[picture]") {

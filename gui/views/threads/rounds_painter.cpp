@@ -75,6 +75,9 @@ void draw_rounds_picture(const PaintContext& context, Rect area, const RoundsPic
             if (canvas.hovering(box(i))) canvas.tooltip(cell_tip(picture.shown, cell));
         }
     }
+    area.cut_top(height + 4);
+    if (rounds.size() == 1 && room > 1 && area.h > lowest_round)
+        draw_reason(canvas, area, "Each round adds a row here.");
 }
 
 }  // namespace warpchalk::gui
