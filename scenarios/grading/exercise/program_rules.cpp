@@ -6,6 +6,7 @@
 #include <cmath>
 #include <filesystem>
 
+#include "scenarios/grading/exercise/exercise_list.hpp"
 #include "scenarios/scenario/load/folders.hpp"
 #include "sim/base/files.hpp"
 #include "sim/base/paths.hpp"
@@ -248,6 +249,10 @@ ProgramRules read_program_rules(const TomlNode& document, std::span<const TomlNo
 }
 
 std::string where_programs_are_marked(const Exercise& exercise) {
+    std::error_code absent;
+    if (!std::filesystem::equivalent(find_exercise(exercise.scenario.name).value_or(""), exercise.scenario.folder,
+                                     absent))
+        return "A whole program is marked in a terminal, in its folder: warpchalk check .";
     return fmt::format("A whole program is marked in a terminal: warpchalk check {} {}", exercise.scenario.name,
                        exercise.scenario.source.name);
 }
