@@ -6,6 +6,7 @@
 
 #include "gui/model/run/launch_output.hpp"
 #include "gui/model/session/host_stepping.hpp"
+#include "gui/model/session/marked_run.hpp"
 #include "gui/model/session/navigation.hpp"
 #include "sim/base/error.hpp"
 #include "sim/format/chalk_file.hpp"
@@ -138,6 +139,16 @@ TEST_CASE("with no device every call fails, and the host's arrays are untouched"
     CHECK(model.bytes_to_device + model.bytes_to_host == 0);
     CHECK(model.output == std::vector<std::string>{"start"});
     check_legible(session);
+}
+
+TEST_CASE("a lost mark in host code opens at its call, and a wrong output at the end", "[host]") {
+    Session session = two_memories({}, true);
+    session.view = "threads";
+    go_to_fault(session, {.view = "host"});
+    CHECK(session.view == "host");
+    CHECK(host_step(session) == host_step_count(session));
+    go_to_fault(session, {.finding = 0, .view = "host"});
+    CHECK_THAT(host_model(session).trouble, ContainsSubstring("cudaMalloc failed with cudaErrorNoDevice"));
 }
 
 TEST_CASE("managed pages move to whichever side touches them", "[host]") {
