@@ -87,7 +87,8 @@ public:
 
     // A value that was made from no other. Its array, if it has a map, lies above it.
     void draw_alone(Rect area, const ValueChip& chip, const LitArray* map) {
-        canvas_.magnified(area, std::clamp(std::min(area.h / (map != nullptr ? 240 : 110), area.w / 300), 1.0F, 3.0F),
+        canvas_.magnified(area,
+                          std::clamp(std::min(area.h / (map != nullptr ? 240.0F : 110.0F), area.w / 300), 1.0F, 3.0F),
                           [&](Rect room) {
                               const float height = std::min(room.h, map != nullptr ? 64.0F : 88.0F);
                               const Rect row = map != nullptr ? room.cut_bottom(height, 26) : room.with_height(height);

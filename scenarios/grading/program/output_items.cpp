@@ -134,7 +134,9 @@ std::vector<std::size_t> OutputItems::differences(const OutputItems& given, f64 
         if (tolerance == 0 || !reference::Allowance{.rounding = 1.001 * place}.allows(found.value, right.value))
             return false;
         if (place <= 1e-4 * std::abs(right.value)) return true;
-        return coarse_slips_left != 0 && coarse_slips_left-- != 0;
+        if (coarse_slips_left == 0) return false;
+        --coarse_slips_left;
+        return true;
     };
     std::vector<std::size_t> wrong;
     for (std::size_t i = 0; i < size(); ++i)
