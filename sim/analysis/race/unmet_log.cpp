@@ -67,8 +67,8 @@ std::size_t UnmetLog::shape_of(Pc pc, const WarpAccess& access) {
     for (u32 lane = 0; lane < warp_size_; ++lane)
         own[lane / Shape::lanes].offsets[lane % Shape::lanes] = static_cast<s32>(access.offsets[lane]);
     const auto matches = [&](std::size_t shape) {
-        return shape < shapes_.size() &&
-               std::ranges::all_of(parts, [&](const Shape& part) { return part.offsets == shapes_[shape++].offsets; });
+        if (shape >= shapes_.size()) return false;
+        return std::ranges::all_of(parts, [&](const Shape& part) { return part.offsets == shapes_[shape++].offsets; });
     };
     std::size_t& latest = latest_shapes_[pc % latest_shapes_.size()];
     if (matches(latest)) return latest;

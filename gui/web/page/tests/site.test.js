@@ -113,7 +113,7 @@ test("the start screen offers what the teacher added, and markup stays text", as
   const page = await visit(context, "");
   await reaches(page, /course=1/);
   for (const words of [`Week ${markup}`, `Mine ${markup}`, "demo.cu", recording, "Add ten"]) await shows(page, "#page", words);
-  await shows(page, "#passages", markup);
+  await shows(page, "#passages", "A lecture of 2 bookmarks");
   assert.equal(await page.locator("body img, body b").count(), 0);
   await page.locator("#passages span", { hasText: "A recording" }).click();
   await reaches(page, /target=%3Cb%3Erun.chalk/);
