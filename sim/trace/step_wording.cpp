@@ -59,7 +59,7 @@ public:
             texts.push_back(array != nullptr ? inspect::value_text(*array, access_.request.addresses[lane], bytes)
                                              : inspect::value_text(inspect::ElementType{}, bytes));
         }
-        const std::string shown = lane_values_text(std::move(texts), most_lane_values_shown);
+        std::string shown = lane_values_text(std::move(texts), most_lane_values_shown);
         if (access_.request.width <= StepAccess::max_width) return shown;
         return fmt::format("{} ... of {}", shown, counted(access_.request.width, "byte"));
     }

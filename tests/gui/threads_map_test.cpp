@@ -323,7 +323,8 @@ TEST_CASE("rounds count their writes, and mark a value that is taken from the sa
 
     Session racy = session_at("scan", 0, {"barrier=off"});
     apply(racy, ChangeSettings{{.schedule = Schedule::in_order}});
-    CHECK(early_links(rounds_of(std::move(racy)).rounds.at(1)) == "3>4 ");
+    const RoundsPicture hasty = rounds_of(std::move(racy));
+    CHECK(early_links(hasty.rounds.at(1)) == "3>4 ");
 }
 
 TEST_CASE("colours by thread show each one's share of the inputs", "[threads]") {

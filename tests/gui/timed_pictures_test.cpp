@@ -41,7 +41,9 @@ TEST_CASE("the time axis shows a launch return before its kernel ends, and a wai
 TEST_CASE("estimates that were made ahead need no large run", "[timed pictures]") {
     Session session = open_session(target_named("measuring"), {.page = 2});
     Platform site = *session.platform;
-    site.toolchain.record = [](auto&, auto&, auto) -> std::shared_ptr<const Recording> { throw NoCompiler("none"); };
+    site.toolchain.record = [](auto&, auto&, const auto&) -> std::shared_ptr<const Recording> {
+        throw NoCompiler("none");
+    };
     session.platform = &site;
     CHECK(time_axis(session).bars.size() == 1);
     site.toolchain.timed_ahead = nullptr;

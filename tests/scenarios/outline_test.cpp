@@ -27,7 +27,7 @@ TEST_CASE("each shipped lesson and exercise needs only lessons that come before 
     for (auto* entries : {&course, &exercises})
         for (Lesson& entry : *entries) entry.shipped = false;  // So that an unknown name is a problem.
     const Outline outline = course_outline(course, exercises);
-    CHECK(outline.problems == LessonNames{});
+    CHECK(outline.problems.empty());
     LessonNames earlier;
     for (const auto* entries : {&outline.lessons, &outline.exercises}) {
         for (const Lesson& entry : *entries) {

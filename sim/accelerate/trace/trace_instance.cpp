@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 
+#include "sim/accelerate/trace/affine.hpp"
 #include "sim/machine/frames.hpp"
 #include "sim/machine/memory_access.hpp"
 
@@ -108,11 +109,11 @@ std::unique_ptr<TraceInstance> TraceInstance::make_batch(const Execution& grid) 
 bool TraceInstance::fits(const Launch& launch, u64 index) const {
     const Dim3 first = launch.grid.coordinates(index);
     if (blocks_ > launch.grid.x - first.x) return false;
-    __extension__ using Wide = __int128;
     return std::ranges::all_of(std::span(trace_->deltas).subspan(1), [&](const BlockTrace::Delta& limits) {
         const auto delta = static_cast<s64>(limits.between(trace_->block.coordinates, first));
-        const Wide last = delta + Wide{static_cast<s64>(limits.strides[0])} * (blocks_ - 1);
-        return std::min<Wide>(delta, last) >= limits.least && std::max<Wide>(delta, last) <= limits.most;
+        const auto last = delta + DeltaTable::Wide{static_cast<s64>(limits.strides[0])} * (blocks_ - 1);
+        return std::min<DeltaTable::Wide>(delta, last) >= limits.least &&
+               std::max<DeltaTable::Wide>(delta, last) <= limits.most;
     });
 }
 

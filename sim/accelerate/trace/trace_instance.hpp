@@ -26,8 +26,8 @@ public:
     // Null if the trace does not suit one.
     std::unique_ptr<TraceInstance> make_batch(const Execution& grid) const;
 
-    TraceInstance(TraceInstance&&) = default;
-    TraceInstance& operator=(TraceInstance&&) = default;
+    TraceInstance(TraceInstance&&) noexcept = default;
+    TraceInstance& operator=(TraceInstance&&) noexcept = default;
 
     const BlockTrace& trace() const { return *trace_; }
     const std::shared_ptr<const BlockTrace>& shared_trace() const { return trace_; }
