@@ -63,7 +63,9 @@ std::string check_same_results(const User& user, const std::string& target) {
 void build_with_plain_nvcc(const User& user) {
     std::string command = advised_command(user.read("out.cu"), "nvcc -arch=native ");
     command.erase(command.find(" && "));
-    user.run(shell_quoted(toolkit().nvcc) + " -ccbin " + shell_quoted(toolkit().host_compiler) + " " + command, 0);
+    user.run(
+        shell_quoted(toolkit().nvcc) + " -ccbin " + shell_quoted(toolkit().host_compiler) + " -arch=sm_90 " + command,
+        0);
 }
 
 }  // namespace
