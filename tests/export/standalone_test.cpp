@@ -26,7 +26,8 @@ std::vector<std::vector<std::byte>> final_memory(const std::string& path) {
                   [](const HostEvent& event) { return std::holds_alternative<host::Free>(event.action); });
     std::vector<std::vector<std::byte>> memory;
     for (const HostEvent& event : recording.events) {
-        if (const auto* allocation = std::get_if<host::Allocate>(&event.action))
+        // cudaMalloc makes nothing of an empty buffer.
+        if (const auto* allocation = std::get_if<host::Allocate>(&event.action); allocation && allocation->size != 0)
             memory.push_back(final_bytes(recording, allocation->name));
     }
     return memory;
