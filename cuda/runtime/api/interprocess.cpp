@@ -3,6 +3,7 @@
 
 #include <cstring>
 
+#include "cuda/elf/elf_file.hpp"
 #include "cuda/runtime/api/entry.hpp"
 
 namespace warpchalk::runtime {
@@ -18,9 +19,7 @@ Opaque packed_handle(const Content& content) {
 
 template <class Content, class Opaque>
 Content content_of(const Opaque& handle) {
-    Content content{};
-    std::memcpy(static_cast<void*>(&content), handle.reserved, sizeof content);
-    return content;
+    return stored_at<Content>({handle.reserved, sizeof handle.reserved}, 0);
 }
 
 }  // namespace
