@@ -198,6 +198,7 @@ Command command_for(const ProgramRequest& request, const MemoryFile& channel_fil
     Command command{.arguments = {request.executable},
                     .shown_name = request.title.empty() ? request.executable : request.title,
                     .inherited = {channel_file.descriptor()}};
+    if (starts_programs(request.executable)) command.shown_name.clear();
     command.arguments.insert(command.arguments.end(), request.arguments.begin(), request.arguments.end());
     command.environment.push_back(fmt::format("{}={}", RunChannel::variable, channel_file.descriptor()));
     preload_runtime(command, channel);
@@ -226,7 +227,6 @@ ProgramRun run_program(const ProgramRequest& request) {
     const std::string& title = request.title.empty() ? request.executable : request.title;
 
     Command command = command_for(request, channel_file, *channel, recording_file);
-    if (starts_programs(request.executable)) command.shown_name.clear();
     const MemoryFile no_input;
     const MemoryFile unseen_output;
     if (request.quiet) {
