@@ -168,19 +168,35 @@ struct Replay::State {
         }
     }
 
-    // Leaves the replay where it was.
+    // The checkpoints before `position` have their lines counted, but one that lies there may not have yet.
+    u64 lines_at(Position position) {
+        go_before(Unit::instruction, position);
+        advance(position - recorder.position(), false);
+        return count_of(recorder.counts(), Unit::line);
+    }
+
+    // Leaves the replay where it was. A launch that only repeats another has as many lines, and is passed over.
     void make_countable(Unit unit) {
+        constexpr auto line = static_cast<std::size_t>(Unit::line);
         if (unit != Unit::line || index.lines_counted) return;
         const Position here = recorder.position();
         index.lines_counted = true;
         waypoints.clear();
         restore(index.checkpoints.front());
-        const auto count_up_to = [&](StepCounts& counts) {
-            advance(count_of(counts, Unit::instruction) - recorder.position(), false);
-            counts = recorder.counts();
-        };
-        for (Checkpoint& checkpoint : index.checkpoints) count_up_to(checkpoint.counts);
-        count_up_to(index.counts);
+        std::vector<u64> before{0};  // The lines before each stretch.
+        auto next = index.checkpoints.begin();
+        for (std::size_t number = 0; number < index.stretches.size(); ++number) {
+            const Span steps = index.stretches[number].steps;
+            for (; next != index.checkpoints.end() && position_at(*next) < steps.end; ++next)
+                next->counts[line] = position_at(*next) == steps.begin ? before.back() : lines_at(position_at(*next));
+            if (const auto original = index.originals.find(number); original != index.originals.end()) {
+                before.push_back(before.back() + before[original->second + 1] - before[original->second]);
+            } else {
+                before.push_back(steps.begin == steps.end ? before.back() : lines_at(steps.end));
+            }
+        }
+        for (; next != index.checkpoints.end(); ++next) next->counts[line] = before.back();
+        index.counts[line] = before.back();
         seek(here);
     }
 

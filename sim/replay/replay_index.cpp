@@ -20,6 +20,7 @@ constexpr Position not_yet = ~Position{0};
 
 // What a launch adds to the index, from its own first step.
 struct LaunchEntry {
+    std::size_t stretch = 0;
     u64 instructions = 0;
     u64 accesses = 0;
     Footprint footprint;
@@ -53,7 +54,8 @@ public:
     }
 
     std::any remember() const override {
-        LaunchEntry entry{position() - first_step_, count_of(counts(), Unit::access) - accesses_before_};
+        LaunchEntry entry{index_.stretches.size() - 1, position() - first_step_,
+                          count_of(counts(), Unit::access) - accesses_before_};
         // Those since the launch began, which may hold more than it touched.
         for (const Checkpoint& checkpoint : index_.checkpoints | std::views::reverse) {
             entry.footprint.add(checkpoint.footprint);
@@ -70,6 +72,7 @@ public:
     }
     void repeat(const std::any& memory) override {
         const auto& entry = std::any_cast<const LaunchEntry&>(memory);
+        index_.originals[index_.stretches.size() - 1] = entry.stretch;
         index_.checkpoints.back().footprint.add(entry.footprint);
         std::ranges::transform(entry.blocks, index_.blocks[launch_].spans.begin(), [&](const Span& span) {
             return Span{span.begin + first_step_, span.end + first_step_};

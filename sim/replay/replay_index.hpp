@@ -47,8 +47,9 @@ struct ReplayIndex {
     std::vector<Checkpoint> checkpoints;           // In order; the first is the start.
     std::vector<LaunchSpan> launches;
     std::vector<LaunchSpan> stretches;
-    std::set<std::size_t> stretches_set_aside;  // At their ends.
-    std::vector<BlockSpans> blocks;             // By launch.
+    std::set<std::size_t> stretches_set_aside;     // At their ends.
+    std::map<std::size_t, std::size_t> originals;  // Of the stretches that only repeat one. No checkpoint lies within.
+    std::vector<BlockSpans> blocks;                // By launch.
 };
 
 // Fills all but `output`, which goes where the runner's control sends it.
