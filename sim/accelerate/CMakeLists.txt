@@ -5,7 +5,8 @@ find_library(WARPCHALK_XXHASH xxhash REQUIRED)
 warpchalk_folder(sim/accelerate/fusion HOT USES sim/isa/vector LIBRARIES xbyak::xbyak)
 warpchalk_folder(sim/accelerate/trace HOT USES sim/accelerate/fusion sim/analysis/common sim/assembled/counting
     LIBRARIES hwy::hwy)
-warpchalk_folder(sim/accelerate/cores HOT USES sim/accelerate/trace sim/analysis/race LIBRARIES TBB::tbb)
+warpchalk_folder(sim/accelerate/cores HOT USES sim/accelerate/trace sim/analysis/race sim/as_written
+    LIBRARIES TBB::tbb)
 warpchalk_folder(sim/accelerate/repeat WARM USES sim/accelerate/trace LIBRARIES ${WARPCHALK_XXHASH})
 warpchalk_folder(sim/accelerate WARM USES sim/accelerate/cores sim/accelerate/repeat)
 

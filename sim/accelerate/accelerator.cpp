@@ -9,13 +9,6 @@
 namespace warpchalk {
 namespace {
 
-// Whoever drives the grid takes its output away.
-void run_until_printed(GridRun& grid, u64 budget) {
-    constexpr u64 instructions_between_looks = 512;
-    while (budget > 0 && grid.status() == GridRun::Status::running && grid.effects().output.empty())
-        budget -= grid.run(std::min(budget, instructions_between_looks));
-}
-
 struct SpeculatingAccelerator {
     const Settings& settings;
     const RunControl& control;
@@ -38,34 +31,39 @@ struct SpeculatingAccelerator {
                std::ranges::none_of(execution.observers(), needs_every_event);
     }
 
-    std::chrono::steady_clock::duration run(GridRun& grid, TracedRun& traced, const Watchdog& watchdog, u64 budget) {
+    std::chrono::steady_clock::duration run(GridRun& grid, TracedRun& traced, const GridKeeper& keeper, u64 budget,
+                                            bool& is_spread) {
         using Clock = std::chrono::steady_clock;
         const Kernel* kernel = &grid.execution().kernel();
-        if (serial_kernels.contains(kernel) || !repays_cores(grid, control.jobs)) {
+        if (is_spread || serial_kernels.contains(kernel) || !repays_cores(grid, control.jobs)) {
             traced.run(budget);
             return {};
         }
         const Clock::time_point began = Clock::now();
-        if (run_in_parallel(grid, traced, {settings, control.jobs, watchdog}, shortcuts())) return {};
+        if (run_in_parallel(grid, traced, {settings, control.jobs, keeper}, shortcuts())) {
+            is_spread = true;
+            return {};
+        }
         serial_kernels.insert(kernel);
         return Clock::now() - began;
     }
 
     Shortcuts& shortcuts() { return control.shortcuts != nullptr ? *control.shortcuts : uncounted; }
 
-    GridDriver operator()(GridRun& grid, const Watchdog& watchdog) {
+    GridDriver operator()(GridRun& grid, const GridKeeper& keeper) {
         if (!may_repeat(grid.execution())) return nullptr;
         const bool speculates = may_speculate(grid.execution());
         // A launch that was set aside has begun already.
         const auto watch = grid.state().executed == 0 ? std::make_shared<RepeatWatch>(grid, histories) : nullptr;
         if (watch && watch->repeat()) return [](u64 /*budget*/) { return std::chrono::steady_clock::duration{}; };
         const auto traced = speculates ? std::make_shared<TracedRun>(grid, shortcuts().traced) : nullptr;
-        return [&, watch, traced](u64 budget) {
+        // The analyses know nothing of the blocks that ran on cores, so no claims could be made for them a second time.
+        return [&, watch, traced, is_spread = false](u64 budget) mutable {
             std::chrono::steady_clock::duration lost{};
             if (traced) {
-                lost = run(grid, *traced, watchdog, budget);
+                lost = run(grid, *traced, keeper, budget, is_spread);
             } else {
-                run_until_printed(grid, budget);
+                keeper.interpret(budget);
             }
             if (watch && grid.status() == GridRun::Status::finished) watch->remember();
             return lost;

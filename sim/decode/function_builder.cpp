@@ -12,6 +12,7 @@
 #include "sim/decode/rejoin.hpp"
 #include "sim/machine/execution.hpp"
 #include "sim/machine/frames.hpp"
+#include "sim/machine/lines.hpp"
 #include "sim/machine/reserved_shared.hpp"
 #include "sim/machine/special_registers.hpp"
 
@@ -77,6 +78,7 @@ void FunctionBuilder::build() {
     const FlowGraph graph(built, function_);
     find_rejoins(graph, built);
     measure_straight_runs();
+    find_unread_results(built, entry_, end_);
     const bool as_written = program().modules()[module_].debug != nullptr;
     as_written ? count_conditions_as_written(graph, built) : count_optimised_conditions(graph, built);
     layout.cleared = as_written;
@@ -142,9 +144,12 @@ void FunctionBuilder::measure_straight_runs() {
     for (Pc pc = entry_; pc < end_; ++pc)
         if (built.info[pc].rejoin != no_pc) rejoins[built.info[pc].rejoin - entry_] = true;
     for (Pc pc = end_; pc-- > entry_;) {
-        const bool last = built.info[pc].kind >= OpKind::branch || rejoins[pc + 1 - entry_] || pc + 1 == end_ ||
+        Op& op = built.ops[pc];
+        op.steers = built.info[pc].kind >= OpKind::branch;
+        const bool last = op.steers || rejoins[pc + 1 - entry_] || pc + 1 == end_ ||
                           built.ops[pc + 1].straight == std::numeric_limits<u16>::max();
-        built.ops[pc].straight = last ? 1 : static_cast<u16>(built.ops[pc + 1].straight + 1);
+        op.straight = last ? 1 : static_cast<u16>(built.ops[pc + 1].straight + 1);
+        if (pc + 1 != end_) op.line_end = line_end_of(built, pc);
     }
 }
 

@@ -57,4 +57,18 @@ std::vector<Slot> live_on_entry(const FlowGraph& graph, const Kernel& kernel) {
     return live;
 }
 
+void find_unread_results(Kernel& kernel, Pc begin, Pc end) {
+    std::vector<bool> is_read;
+    for (Pc pc = begin; pc < end; ++pc) {
+        for (const Slot slot : kernel.info[pc].reads) {
+            if (slot / sizeof(LaneMask) >= is_read.size()) is_read.resize(2 * (slot / sizeof(LaneMask) + 1));
+            is_read[slot / sizeof(LaneMask)] = true;
+        }
+    }
+    for (Pc pc = begin; pc < end; ++pc)
+        kernel.ops[pc].is_unread = std::ranges::none_of(kernel.info[pc].writes, [&](Slot slot) {
+            return slot / sizeof(LaneMask) < is_read.size() && is_read[slot / sizeof(LaneMask)];
+        });
+}
+
 }  // namespace warpchalk

@@ -254,8 +254,16 @@ std::optional<LimitReached> Runner::run_grid(Running& running) {
     const u64 slice = std::min(hooks_.on_pause ? hooks_.pause_every : ~u64{0}, instructions_between_checks);
     // One instruction more than the limit shows that it was passed.
     const u64 most = control_.instruction_limit != 0 ? control_.instruction_limit + 1 : ~u64{0};
-    const Watchdog watchdog{[&] { return is_late() || is_interrupted(); }, show_progress};
-    const GridDriver driver = accelerator_ ? accelerator_(grid, watchdog) : nullptr;
+    const GridKeeper keeper{.must_stop = [&] { return is_late() || is_interrupted(); },
+                            .progress = show_progress,
+                            .room_to_print =
+                                [&] {
+                                    return control_.print_limit != 0
+                                               ? control_.print_limit - std::min(printed_, control_.print_limit)
+                                               : ~u64{0};
+                                },
+                            .interpret = [&](u64 budget) { run_slice(grid, budget); }};
+    const GridDriver driver = accelerator_ ? accelerator_(grid, keeper) : nullptr;
     while (true) {
         if (driver) {
             // Undone work is not the kernel's: it must get as far as it would on one core.

@@ -68,20 +68,17 @@ u64 combine_halves(const Atomic& atomic, u64 old, u64 operand) {
 }
 
 // Of two NaNs the operand is kept. In global memory a signalling one stays so.
-u64 add_doubles(u64 old, u64 operand, bool keeps_signalling) {
+[[gnu::always_inline]] inline u64 add_doubles(u64 old, u64 operand, bool keeps_signalling) {
     constexpr u64 quiet = u64{1} << 51;
     for (const u64 bits : {operand, old})
         if (std::isnan(std::bit_cast<f64>(bits))) return keeps_signalling ? bits : bits | quiet;
     return std::bit_cast<u64>(std::bit_cast<f64>(old) + std::bit_cast<f64>(operand));
 }
 
-u64 combine_atomically(const Atomic& atomic, Address address, u64 old, u64 operand, u64 replacement) {
-    if (atomic.type == ptx::Type::f32) return add_singles(old, operand, space_of(address) == Space::global);
-    if (atomic.type == ptx::Type::f64) return add_doubles(old, operand, space_of(address) == Space::global);
-    if (ptx::is_float(atomic.type)) return combine_halves(atomic, old, operand);
-    // With its sign bit flipped, a signed number compares as an unsigned one.
-    const u64 sign = ptx::is_signed(atomic.type) ? u64{1} << (8 * atomic.size - 1) : 0;
-    switch (atomic.operation) {
+// With its `sign` bit flipped, a signed number compares as an unsigned one.
+[[gnu::always_inline]] inline u64 combine_integers(Operation operation, u64 sign, u64 old, u64 operand,
+                                                   u64 replacement) {
+    switch (operation) {
         case Operation::add:
             return old + operand;
         case Operation::min:
@@ -117,28 +114,49 @@ struct AtomicSight {
     }
 };
 
-// The common forms have handlers of their own, which need not ask each lane what the instruction is.
-enum class AtomicForm : u8 { any, integer_sum, single_sum };
-
-template <class Word, AtomicForm form>
-[[gnu::always_inline]] inline Word combine_words(const Atomic& atomic, Address address, Word old, Word operand,
-                                                 Word replacement) {
-    if constexpr (form == AtomicForm::integer_sum) return old + operand;
-    if constexpr (form == AtomicForm::single_sum)
-        return static_cast<Word>(add_singles(old, operand, space_of(address) == Space::global));
-    return static_cast<Word>(combine_atomically(atomic, address, old, operand, replacement));
+template <class Word>
+Word word_at(const std::byte* bytes) {
+    Word word = 0;
+    std::memcpy(&word, bytes, sizeof word);
+    return word;
 }
+
+// Each has handlers of its own, which need not ask each lane what the instruction is.
+enum class AtomicForm : u8 { integer, integer_sum, float_sum, halves };
+
+// It is made once for a warp, so that the compiler need not read the instruction again after each store.
+template <class Word, AtomicForm form>
+class Combiner {
+public:
+    explicit Combiner(const Atomic& atomic)
+        : atomic_(atomic),
+          operation_(atomic.operation),
+          sign_(form == AtomicForm::integer && ptx::is_signed(atomic.type) ? u64{1} << (8 * sizeof(Word) - 1) : 0) {}
+
+    [[gnu::always_inline]] Word operator()(bool in_global, Word old, Word operand, Word replacement) const {
+        if constexpr (form == AtomicForm::integer_sum) return old + operand;
+        if constexpr (form == AtomicForm::halves) return static_cast<Word>(combine_halves(atomic_, old, operand));
+        if constexpr (form == AtomicForm::float_sum)
+            return static_cast<Word>(sizeof(Word) == sizeof(f32) ? add_singles(old, operand, in_global)
+                                                                 : add_doubles(old, operand, in_global));
+        return static_cast<Word>(combine_integers(operation_, sign_, old, operand, replacement));
+    }
+
+private:
+    const Atomic& atomic_;
+    Operation operation_;
+    u64 sign_;
+};
 
 template <class Word, AtomicForm form>
 bool apply_logged(const Op& op, std::byte* array, std::span<const UpdateLog::Lane> lanes) {
     const auto& atomic = op.data_as<Atomic>();
     const FloatFormat format = FloatFormat::of(atomic.type);
-    const bool is_float = form != AtomicForm::integer_sum && ptx::is_float(atomic.type);
+    constexpr bool is_float = form >= AtomicForm::float_sum;
+    const Combiner<Word, form> combine(atomic);
     bool finite = true;
     for (const auto& [offset, operand] : lanes) {
-        Word word = 0;
-        std::memcpy(&word, array + offset, sizeof word);
-        word = combine_words<Word, form>(atomic, device_addresses_begin, word, static_cast<Word>(operand), 0);
+        const Word word = combine(true, word_at<Word>(array + offset), static_cast<Word>(operand), 0);
         std::memcpy(array + offset, &word, sizeof word);
         for (u32 shift = 0; is_float && shift < 8 * sizeof word; shift += format.bits())
             finite = finite && (u64{word} >> shift & format.infinity()) != format.infinity();
@@ -146,83 +164,120 @@ bool apply_logged(const Op& op, std::byte* array, std::span<const UpdateLog::Lan
     return finite;
 }
 
-template <class Word, AtomicForm form>
-void run_atomic(const Op& op, Registers registers, LaneMask active, Execution& execution) {
-    using Cell = std::conditional_t<sizeof(Word) == sizeof(u64), u64, u32>;
-    const auto& atomic = op.data_as<Atomic>();
-    const Transfer& access = atomic.access;
-    const u32 count = form == AtomicForm::any ? atomic.count : 1;
-    // Only a thread that looks at the old value can be waiting for it to change.
-    const bool may_wait = op.mode != 0;
-    if (Polls& polls = execution.effects().polls; may_wait && polls.wanted())
-        polls.note(access.address.request(access.width, registers, active));
+template <class Word>
+using AtomicCell = std::conditional_t<sizeof(Word) == sizeof(u64), u64, u32>;
 
-    // Copied, so that the compiler need not read the slots again after each store.
-    const Cell* const first_operands = registers.cells<Cell>(atomic.operands[0]);
-    Cell* const first_results = registers.cells<Cell>(atomic.results[0]);
-    const auto update = [&](u32 lane, Address address, std::byte* bytes, AtomicSight& sight) {
-        for (u32 i = 0; i < count; ++i, bytes += sizeof(Word)) {
-            Word old = 0;
-            std::memcpy(&old, bytes, sizeof old);
-            const auto operand =
-                static_cast<Word>((i == 0 ? first_operands : registers.cells<Cell>(atomic.operands[i]))[lane]);
+// Only a thread that looks at the old value can be waiting for it to change.
+void note_atomic_poll(const Op& op, AtomicSight sight, Execution& execution) {
+    if (!op.is_unread) execution.note_poll(Digest().add(op.pc).add(sight.sum).add(sight.sum_of_sums).value());
+}
+
+// For lanes that are left to the general way, and for vectors.
+template <class Word, AtomicForm form>
+[[gnu::noinline]] void update_each_element(const Op& op, Registers registers, LaneMask active, Admitted admitted,
+                                           Execution& execution) {
+    using Cell = AtomicCell<Word>;
+    const auto& atomic = op.data_as<Atomic>();
+    const Combiner<Word, form> combine(atomic);
+    const Request request = atomic.access.address.request(atomic.access.width, registers, active);
+    AtomicSight sight;
+    const auto update = [&](u32 lane, std::byte* bytes) {
+        const Address address = request.addresses[lane];
+        for (u32 i = 0; i < atomic.count; ++i, bytes += sizeof(Word)) {
+            const auto old = word_at<Word>(bytes);
+            const auto operand = static_cast<Word>(registers.cells<Cell>(atomic.operands[i])[lane]);
             const auto replacement = static_cast<Word>(registers.cells<Cell>(atomic.replacement)[lane]);
-            const Word updated = combine_words<Word, form>(atomic, address, old, operand, replacement);
+            const Word updated = combine(space_of(address) == Space::global, old, operand, replacement);
             std::memcpy(bytes, &updated, sizeof updated);
-            (i == 0 ? first_results : registers.cells<Cell>(atomic.results[i]))[lane] = old;
+            registers.cells<Cell>(atomic.results[i])[lane] = old;
             sight.add(address, old, operand);
         }
     };
-    const auto note = [&](AtomicSight sight) {
-        if (may_wait) execution.note_poll(Digest().add(op.pc).add(sight.sum).add(sight.sum_of_sums).value());
-    };
+    if (admitted.bytes != nullptr) {
+        for (const u32 lane : Lanes{active}) update(lane, admitted.bytes + admitted.pattern->offsets[lane]);
+    } else {
+        for (const u32 lane : Lanes{active & ~update_lanes(op, request, atomic.access.semantics, update, execution)})
+            for (u32 i = 0; i < atomic.count; ++i) registers.cells<Cell>(atomic.results[i])[lane] = 0;
+    }
+    note_atomic_poll(op, sight, execution);
+}
 
-    const Address first = access.address.address(registers, lowest_lane(active));
-    const auto [pattern, bytes] =
-        atomic.admit(op, access, registers.cells<void>(access.address.slot), active, nullptr, execution);
-    if (UpdateLog* log = execution.update_log()) {
-        // Whoever keeps the log gives up at a service, and the instruction is then executed in its turn.
-        if (bytes == nullptr || count != 1 || atomic.operation == Operation::compare_and_swap)
-            return execution.note_service();
-        if (const Region& region = pattern->access.region;
-            region.space == Space::global && log->covered[region.id] != 0) {
-            log->updates.push_back({&op, apply_logged<Word, form>, region.id, lane_count(active)});
-            log->lanes.resize(log->lanes.size() + lane_count(active));
-            AtomicSight sight;
-            for (UpdateLog::Lane* next = &*(log->lanes.end() - lane_count(active)); const u32 lane : Lanes{active}) {
-                const Address address = first + static_cast<u64>(pattern->offsets[lane]);
-                *next = {address - region.begin, first_operands[lane]};
-                sight.add(address, 0, next++->operand);
-            }
-            note(sight);
-            // Only the old values could tell whether the warp would give up its turn.
-            if (execution.warp().spin.yield_at == 0) execution.note_service();
-            return;
-        }
-    }
-    if (bytes != nullptr) {
-        AtomicSight sight;
-        for (const u32 lane : Lanes{active}) {
-            const s64 offset = pattern->offsets[lane];
-            update(lane, first + static_cast<u64>(offset), bytes + offset, sight);
-        }
-        return note(sight);
-    }
+template <class Word, AtomicForm form>
+void log_update(const Op& op, Registers registers, const AccessPattern& pattern, Execution& execution) {
+    const WarpAccess& access = pattern.access;
+    const auto* const operands = registers.cells<AtomicCell<Word>>(op.data_as<Atomic>().operands[0]);
+    UpdateLog& log = *execution.update_log();
+    const u32 count = lane_count(access.lanes);
+    log.updates.push_back({&op, apply_logged<Word, form>, access.region.id, count});
+    log.lanes.resize(log.lanes.size() + count);
     AtomicSight sight;
-    const Request request = access.address.request(access.width, registers, active);
-    const auto update_lane = [&](u32 lane, std::byte* own) { update(lane, request.addresses[lane], own, sight); };
-    for (const u32 lane : Lanes{active & ~update_lanes(op, request, access.semantics, update_lane, execution)})
-        for (u32 i = 0; i < count; ++i) registers.cells<Cell>(atomic.results[i])[lane] = 0;
-    note(sight);
+    for (UpdateLog::Lane* next = &*(log.lanes.end() - count); const u32 lane : Lanes{access.lanes}) {
+        *next++ = {access.address(lane) - access.region.begin, operands[lane]};
+        if (!op.is_unread) sight.add(access.address(lane), 0, static_cast<Word>(operands[lane]));
+    }
+    note_atomic_poll(op, sight, execution);
+    // Only the old values could tell whether the warp would give up its turn.
+    if (!op.is_unread && execution.warp().spin.yield_at == 0) execution.note_service();
+}
+
+template <class Word, AtomicForm form>
+void run_atomic(const Op& op, Registers registers, LaneMask active, Execution& execution) {
+    using Cell = AtomicCell<Word>;
+    const auto& atomic = op.data_as<Atomic>();
+    const Transfer& access = atomic.access;
+    const bool polls = !op.is_unread;
+    if (Polls& places = execution.effects().polls; polls && places.wanted())
+        places.note(access.address.request(access.width, registers, active));
+
+    const Admitted admitted =
+        atomic.admit(op, access, registers.cells<void>(access.address.slot), active, nullptr, execution);
+    const bool is_plain = admitted.bytes != nullptr && atomic.count == 1;
+    const UpdateLog* const log = execution.update_log();
+    // Whoever keeps the log gives up at a service, and the instruction is then executed in its turn.
+    if (log != nullptr && (!is_plain || atomic.operation == Operation::compare_and_swap))
+        return execution.note_service();
+    if (!is_plain) return update_each_element<Word, form>(op, registers, active, admitted, execution);
+    const AccessPattern& pattern = *admitted.pattern;
+    const bool in_global = pattern.access.region.space == Space::global;
+    if (log != nullptr && in_global && log->covered[pattern.access.region.id] != 0)
+        return log_update<Word, form>(op, registers, pattern, execution);
+
+    const Combiner<Word, form> combine(atomic);
+    const Cell* const operands = registers.cells<Cell>(atomic.operands[0]);
+    const Cell* const replacements = registers.cells<Cell>(atomic.replacement);
+    Cell* const results = registers.cells<Cell>(atomic.results[0]);
+    const Address first = pattern.access.first;
+    AtomicSight sight;
+    const auto updated = [&](u32 lane, Word old) __attribute__((always_inline)) {
+        const auto operand = static_cast<Word>(operands[lane]);
+        const Word word = combine(in_global, old, operand, static_cast<Word>(replacements[lane]));
+        results[lane] = old;
+        if (polls) sight.add(first + static_cast<u64>(pattern.offsets[lane]), old, operand);
+        return word;
+    };
+    if (pattern.uniform) {
+        auto word = word_at<Word>(admitted.bytes);
+        for (const u32 lane : Lanes{active}) word = updated(lane, word);
+        std::memcpy(admitted.bytes, &word, sizeof word);
+    } else {
+        for (const u32 lane : Lanes{active}) {
+            std::byte* const place = admitted.bytes + pattern.offsets[lane];
+            const Word word = updated(lane, word_at<Word>(place));
+            std::memcpy(place, &word, sizeof word);
+        }
+    }
+    note_atomic_poll(op, sight, execution);
 }
 
 Handler atomic_handler(const Atomic& atomic) {
-    if (atomic.size == sizeof(u16)) return run_atomic<u16, AtomicForm::any>;
-    if (atomic.size == sizeof(u64)) return run_atomic<u64, AtomicForm::any>;
-    const bool is_sum = atomic.operation == Operation::add && atomic.count == 1;
-    if (is_sum && atomic.type == ptx::Type::f32) return run_atomic<u32, AtomicForm::single_sum>;
-    return is_sum && !ptx::is_float(atomic.type) ? run_atomic<u32, AtomicForm::integer_sum>
-                                                 : run_atomic<u32, AtomicForm::any>;
+    using enum AtomicForm;
+    if (atomic.type == ptx::Type::f32) return run_atomic<u32, float_sum>;
+    if (atomic.type == ptx::Type::f64) return run_atomic<u64, float_sum>;
+    if (ptx::is_float(atomic.type))
+        return atomic.size == sizeof(u16) ? run_atomic<u16, halves> : run_atomic<u32, halves>;
+    if (atomic.size != sizeof(u32))
+        return atomic.size == sizeof(u16) ? run_atomic<u16, integer> : run_atomic<u64, integer>;
+    return atomic.operation == Operation::add ? run_atomic<u32, integer_sum> : run_atomic<u32, integer>;
 }
 
 void decode_atomic(Decoder& decoder, bool returns) {
@@ -262,9 +317,7 @@ void decode_atomic(Decoder& decoder, bool returns) {
         atomic.results[i] = returns ? decoder.destination(element(0, i), atomic.type) : decoder.discarded(atomic.type);
     }
     atomic.replacement = swaps ? decoder.source(decoder.operand(first + 2), atomic.type) : atomic.operands[0];
-    Op& op = decoder.emit(atomic_handler(atomic));
-    op.mode = returns ? 1 : 0;
-    op.data = decoder.keep(atomic);
+    decoder.emit(atomic_handler(atomic)).data = decoder.keep(atomic);
 }
 
 }  // namespace

@@ -12,6 +12,7 @@ namespace {
 struct BuiltinSite {
     Builtin builtin;
     CallSite call;
+    BuiltinKind kind;
 };
 
 u32 argument_word(const BuiltinCall& call, u32 index, u32 word) {
@@ -21,7 +22,9 @@ u32 argument_word(const BuiltinCall& call, u32 index, u32 word) {
 
 void run_builtin(const Op& op, Registers registers, LaneMask active, Execution& execution) {
     const auto& site = op.data_as<BuiltinSite>();
-    execution.note_service();
+    execution.notify(Observer::faults, [&](Observer& observer) {
+        site.kind == BuiltinKind::printing ? observer.on_print() : observer.on_service();
+    });
     for (const u32 lane : Lanes{active}) {
         const u64 result = site.builtin({op, registers, lane, execution});
         for (const ParamSlots& slots : site.call.results)
@@ -42,6 +45,7 @@ Dim3 BuiltinCall::extent_argument(u32 index) const {
 
 u64 BuiltinCall::load(Address address, u32 bytes) const {
     u64 value = 0;
+    execution.note_unseen_read(address, bytes);
     read_unseen(op, lane, address, std::as_writable_bytes(std::span{&value, 1}).first(bytes), execution);
     return value;
 }
@@ -69,8 +73,8 @@ void BuiltinCall::report(FindingKind kind, std::string action) const {
     execution.notify(Observer::faults, [&](Observer& observer) { observer.on_misuse(view, misuse); });
 }
 
-Op& emit_builtin(Decoder& decoder, Builtin builtin, std::size_t arguments) {
-    BuiltinSite site{builtin, decode_call_site(decoder)};
+Op& emit_builtin(Decoder& decoder, Builtin builtin, std::size_t arguments, BuiltinKind kind) {
+    BuiltinSite site{builtin, decode_call_site(decoder), kind};
     if (site.call.arguments.size() != arguments)
         decoder.refuse("the function is declared with other parameters than CUDA's");
     Op& op = decoder.emit(run_builtin);

@@ -30,12 +30,15 @@ struct BuiltinCall {
 // What it returns is cut to the size of the call's result.
 using Builtin = u64 (*)(const BuiltinCall& call);
 
-// Refuses a call with another number of arguments. Threads call in the order of their lanes.
-Op& emit_builtin(Decoder& decoder, Builtin builtin, std::size_t arguments);
+// One that only prints, and reads through `load`, is no service.
+enum class BuiltinKind : u8 { service, printing };
 
-template <Builtin builtin, std::size_t arguments>
+// Refuses a call with another number of arguments. Threads call in the order of their lanes.
+Op& emit_builtin(Decoder& decoder, Builtin builtin, std::size_t arguments, BuiltinKind kind);
+
+template <Builtin builtin, std::size_t arguments, BuiltinKind kind = BuiltinKind::service>
 void decode_builtin(Decoder& decoder) {
-    emit_builtin(decoder, builtin, arguments);
+    emit_builtin(decoder, builtin, arguments, kind);
 }
 
 }  // namespace warpchalk

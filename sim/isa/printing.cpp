@@ -57,7 +57,7 @@ void decode_assertfail(Decoder& decoder) {
 }  // namespace
 
 void define_printing(InstructionSet& isa) {
-    isa.add_builtin("vprintf", decode_builtin<device_printf, 2>);
+    isa.add_builtin("vprintf", decode_builtin<device_printf, 2, BuiltinKind::printing>);
     isa.add_builtin("__assertfail", decode_assertfail);
 }
 

@@ -83,6 +83,7 @@ void report_other_shape(const Op& op, u32 lane, const TextureDescriptor& object,
 std::vector<TextureDescriptor> read_levels(Address handle, Execution& execution) {
     std::vector<TextureDescriptor> levels(1);
     const auto read = [&] {
+        execution.note_unseen_read(handle, std::span{levels}.size_bytes());
         return execution.memory().read(handle, std::as_writable_bytes(std::span{levels})) &&
                std::ranges::all_of(levels, is_valid_object);
     };
@@ -151,7 +152,6 @@ ObjectOperand decode_object_operand(Decoder& decoder, std::size_t index, u32 sig
 void for_each_object(const Op& op, const ObjectOperand& operand, Registers registers, LaneMask active,
                      Execution& execution,
                      FunctionRef<void(u32 lane, std::span<const TextureDescriptor> levels)> visit) {
-    execution.note_service();
     std::vector<TextureDescriptor> levels;
     Address known_handle = 0;
     for (const u32 lane : Lanes{active}) {

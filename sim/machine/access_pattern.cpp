@@ -27,6 +27,16 @@ bool AccessPattern::aim(Address first, const Execution& execution) {
     return true;
 }
 
+bool LocalAim::aim(Address address, AccessKind kind, const Execution& execution) {
+    const std::optional<Region> found =
+        space_of(address) == Space::local ? region_near(execution, address) : std::nullopt;
+    if (!found) return false;
+    region = *found;
+    start = stack_offset(execution.kernel(), region, region.begin);
+    listeners = execution.listeners_of(region, kind);
+    return true;
+}
+
 void AccessPattern::learn_cost(Address first, const Machine& machine) {
     Request request{.kind = access.kind, .width = access.width, .lanes = access.lanes};
     for (const u32 lane : Lanes{access.lanes}) request.addresses[lane] = first + static_cast<u64>(offsets[lane]);

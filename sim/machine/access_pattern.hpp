@@ -61,17 +61,33 @@ struct alignas(64) AccessPattern {
     }
 };
 
+// The local array that an instruction last fell in. Its lanes' places there come from data as a rule, and make no
+// pattern.
+struct LocalAim {
+    Region region;      // Of no size until it is aimed.
+    u32 start = 0;      // On each lane's stack.
+    u32 listeners = 0;  // As Execution::listeners_of gives them.
+
+    // False unless the address is in a local array.
+    bool aim(Address address, AccessKind kind, const Execution& execution);
+};
+
 class PatternCache {
 public:
+    LocalAim local;
+
     AccessPattern* latest() const { return latest_; }
 
     // Makes the pattern that `matches` the latest; failing that, one that is to be learnt anew, and then gives false.
     template <class Matches>
     bool choose(const Matches& matches) {
-        for (const auto& pattern : patterns_) {
-            if (pattern.get() == latest_ || !matches(*pattern)) continue;
-            latest_ = pattern.get();
-            return true;
+        if (++misses_in_a_row_ < misses_of_data || misses_in_a_row_ % misses_between_searches == 0) {
+            for (const auto& pattern : patterns_) {
+                if (pattern.get() == latest_ || !matches(*pattern)) continue;
+                latest_ = pattern.get();
+                misses_in_a_row_ = 0;
+                return true;
+            }
         }
         if (patterns_.size() < most_patterns) {
             replaced_ = patterns_.size();
@@ -85,6 +101,7 @@ public:
 
     void forget_regions() {
         for (const auto& pattern : patterns_) pattern->room = 0;
+        local = {};
     }
 
 private:
@@ -92,11 +109,15 @@ private:
     static constexpr std::size_t most_patterns = 8;
     // Addresses that come from data never repeat, and should not drive out the patterns that do.
     static constexpr u32 misses_in_one_place = 16;
+    // After so many in a row, a search seldom finds anything. The odd gap falls in with no cycle of warps.
+    static constexpr u32 misses_of_data = 256;
+    static constexpr u32 misses_between_searches = 7;
 
     AccessPattern* latest_ = nullptr;
     std::vector<std::unique_ptr<AccessPattern>> patterns_;
     std::size_t replaced_ = 0;
     u32 misses_ = 0;
+    u32 misses_in_a_row_ = 0;
 };
 
 }  // namespace warpchalk

@@ -6,6 +6,7 @@
 
 #include "sim/base/error.hpp"
 #include "sim/machine/frames.hpp"
+#include "sim/machine/lines.hpp"
 #include "sim/machine/warp_sync.hpp"
 
 namespace warpchalk {
@@ -15,30 +16,11 @@ constexpr u32 repeats_that_mean_spinning = 6;
 // A loop that polls nothing may still wait for another thread, so now and then a long one is treated as if it did.
 constexpr u32 long_turns_that_mean_spinning = 16;
 
-// The compiler strews such jumps between statements. They go with the line that follows, and make no step of their own.
-bool only_skips_ahead(const OpInfo& info, Pc pc) {
-    return info.kind == OpKind::branch && !info.instruction->guard && info.targets.size() == 1 && info.targets[0] > pc;
-}
-
-Pc past_skips(const std::vector<OpInfo>& info, Pc pc) {
-    while (only_skips_ahead(info[pc], pc)) pc = info[pc].targets[0];
-    return pc;
-}
-
-// How many instructions from `pc` on, and at most `most`, go straight to another one of the same line.
-u64 run_within_line(const Kernel& kernel, Pc pc, u64 most) {
-    const std::vector<OpInfo>& info = kernel.info;
-    const Pc last = pc + static_cast<Pc>(std::min<u64>(kernel.ops[pc].straight - 1U, most));
-    Pc at = pc;
-    while (at < last && info[at + 1].line_id == info[pc].line_id && !only_skips_ahead(info[at + 1], at + 1)) ++at;
-    return at - pc;
-}
-
 }  // namespace
 
 Execution::Execution(const Launch& launch, GlobalMemory& memory, GridEffects& effects,
                      std::span<Observer* const> observers)
-    : launch_(launch),
+    : Whereabouts(launch),
       machine_(launch.machine()),
       ops_(launch.kernel->ops.data()),
       memory_(memory),
@@ -51,8 +33,22 @@ Execution::Execution(const Launch& launch, GlobalMemory& memory, GridEffects& ef
 void Execution::set_observers(std::vector<Observer*> observers) {
     observers_ = std::move(observers);
     interests_ = 0;
-    for (const Observer* observer : observers_) interests_ |= observer->interests();
+    followers_anyway_.clear();
+    for (u32 number = 0; number < observers_.size(); ++number) {
+        interests_ |= observers_[number]->interests();
+        for (const Pc pc : observers_[number]->followed_anyway()) {
+            followers_anyway_.resize(kernel().ops.size());
+            followers_anyway_[pc] |= 1U << number;
+        }
+    }
+    find_followers();
     forget_regions();
+}
+
+inline void Execution::find_followers() {
+    followers_ = 0;
+    for (u32 number = 0; number < observers_.size(); ++number)
+        followers_ |= static_cast<u32>(observers_[number]->following()) << number;
 }
 
 u32 Execution::listeners_of(const Region& region, AccessKind kind) const {
@@ -67,14 +63,15 @@ TurnEnd Execution::run(Block& block, Warp& warp, u64& budget, bool turn_per_line
     block_ = &block;
     warp_ = &warp;
     turn_end_ = TurnEnd::none;
-    followed_ = std::ranges::any_of(observers_, &Observer::following);
+    find_followers();
     while (budget > 0 && turn_end_ == TurnEnd::none) {
         const u64 before = warp.executed;
-        const u64 straight = followed_ ? 0 : turn_per_line ? run_within_line(kernel(), warp.path.pc, budget) : budget;
-        if (straight == 0) {
-            step(turn_per_line);
-        } else {
+        if (followers_ != 0 || !followers_anyway_.empty()) {
+            run_stepwise(budget, turn_per_line);
+        } else if (const u64 straight = turn_per_line ? run_within_line(kernel(), warp.path.pc, budget) : budget) {
             run_straight(straight);
+        } else {
+            run_stepwise(1, turn_per_line);
         }
         budget -= warp.executed - before;
     }
@@ -104,45 +101,53 @@ void Execution::run_straight(u64 most) {
         } while (op != end_);
     } while (!steered_ && path.pc != path.rejoin_pc && warp.executed < limit);
     settle();
-    if (followed_) {
+    if (followers_ != 0) {
         const Op& last = end_[-1];
         looped_ = false;
-        finish_step(last, {.active = lanes, .enabled = last.enabled_lanes(registers, lanes), .live = live}, false);
+        finish_step(last, {.active = lanes, .enabled = last.enabled_lanes(registers, lanes), .live = live}, followers_,
+                    false);
     }
 }
 
-void Execution::step(bool turn_per_line) {
-    Warp& warp = *warp_;
-    const Op& op = ops_[warp.path.pc];
-    frame_ = warp.path.frame;
-    const Registers registers = warp.registers_of(frame_);
-    const LaneMask lanes = warp.path.lanes;
-    const Executed executed{.active = lanes, .enabled = op.enabled_lanes(registers, lanes), .live = warp.live};
-    end_ = &op + 1;
-    ++warp.path.pc;
-    ++warp.executed;
-    looped_ = false;
-    op.run(op, registers, lanes, *this);
-    settle();
-    finish_step(op, executed, turn_per_line);
-}
-
-void Execution::finish_step(const Op& op, Executed executed, bool turn_per_line) {
-    const Path& next = warp_->path;
-    const std::vector<OpInfo>& info = kernel().info;
+[[gnu::always_inline]] inline void Execution::finish_step(const Op& op, Executed executed, u32 followers,
+                                                          bool turn_per_line) {
     const auto leaves_line = [&] {
-        return !only_skips_ahead(info[op.pc], op.pc) &&
-               info[user_pc(frame_, op.pc)].line_id != info[user_pc(next.frame, past_skips(info, next.pc))].line_id;
+        const Path& next = warp_->path;
+        const bool is_known = op.line_end != LineEnd::depends_on_calls && next.pc == op.pc + 1 && next.frame == frame_;
+        return is_known ? op.line_end == LineEnd::yes : has_left_line(kernel(), *warp_, frame_, op.pc);
     };
-    executed.ends_line = turn_end_ != TurnEnd::none || (looped_ && !info[op.pc].in_library) || leaves_line();
+    executed.ends_line = turn_end_ != TurnEnd::none || (looped_ && !kernel().info[op.pc].in_library) || leaves_line();
     if (turn_per_line && executed.ends_line && turn_end_ == TurnEnd::none) turn_end_ = TurnEnd::yielded;
     op_ = &op;
-    if (!followed_) return;
-    followed_ = false;
-    for (Observer* observer : observers_) {
-        if (observer->following()) observer->on_executed(WarpView(*this), executed);
-        followed_ = followed_ || observer->following();
+    for (const u32 number : Lanes{followers}) {
+        Observer& observer = *observers_[number];
+        observer.on_executed(WarpView(*this), executed);
+        followers_ = (followers_ & ~(1U << number)) | static_cast<u32>(observer.following()) << number;
     }
+}
+
+// Goes on for as long as some observer may want to hear of single instructions.
+void Execution::run_stepwise(u64 most, bool turn_per_line) {
+    Warp& warp = *warp_;
+    Path& path = warp.path;
+    const u64 limit = warp.executed + most;
+    const u32* const anyway = followers_anyway_.empty() ? nullptr : followers_anyway_.data();
+    do {
+        const Op& op = ops_[path.pc];
+        frame_ = path.frame;
+        const Registers registers = warp.registers_of(frame_);
+        const Executed executed{
+            .active = path.lanes, .enabled = op.enabled_lanes(registers, path.lanes), .live = warp.live};
+        op_ = &op;
+        end_ = &op + 1;
+        ++path.pc;
+        ++warp.executed;
+        looped_ = steered_ = false;
+        op.run(op, registers, executed.active, *this);
+        if (steered_ || path.pc == path.rejoin_pc) settle();
+        const u32 followers = followers_ | (anyway != nullptr ? anyway[op.pc] : 0);
+        if (followers != 0 || turn_per_line) finish_step(op, executed, followers, turn_per_line);
+    } while (turn_end_ == TurnEnd::none && warp.executed < limit && (followers_ != 0 || anyway != nullptr));
 }
 
 void Execution::settle() {
@@ -156,20 +161,15 @@ void Execution::settle() {
     }
 }
 
-void Execution::begin_following() {
-    followed_ = true;
+void Execution::begin_following(u32 number) {
+    if (std::exchange(followers_, followers_ | 1U << number) != 0) return;
     steered_ = true;
     // An event of the last instruction may be about another path, whose place must not be disturbed.
-    if (op_ == nullptr || kernel().info[op_->pc].kind >= OpKind::branch) return;
+    if (op_ == nullptr || op_->steers) return;
     const auto unexecuted = static_cast<u32>(end_ - (op_ + 1));
     warp_->path.pc -= unexecuted;
     warp_->executed -= unexecuted;
     end_ = op_ + 1;
-}
-
-u64 Execution::instructions_before_current() const {
-    const bool last = kernel().info[op_->pc].kind >= OpKind::branch;
-    return warp_->executed - (last ? 1 : static_cast<u64>(end_ - op_));
 }
 
 void Execution::note_poll(u64 what_it_saw) {

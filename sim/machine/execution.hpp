@@ -52,7 +52,7 @@ enum class TurnEnd : u8 {
     spinning,  // It waits in a loop for memory to change.
 };
 
-class Execution {
+class Execution : public Whereabouts {
 public:
     Execution(const Launch& launch, GlobalMemory& memory, GridEffects& effects, std::span<Observer* const> observers);
 
@@ -81,10 +81,10 @@ public:
     template <class Send>
     void notify(Observer::Interest interest, const Send& send) {
         if ((interests_ & interest) == 0) return;
-        for (Observer* observer : observers_) {
-            if ((observer->interests() & interest) == 0) continue;
-            send(*observer);
-            apply_requests(*observer);
+        for (u32 number = 0; number < observers_.size(); ++number) {
+            if ((observers_[number]->interests() & interest) == 0) continue;
+            send(*observers_[number]);
+            apply_requests(number);
         }
     }
     // A bit for each observer that wants such accesses.
@@ -93,11 +93,14 @@ public:
         const WarpView warp = view(op);
         for (const u32 listener : Lanes{listeners}) {
             observers_[listener]->on_access(warp, access);
-            apply_requests(*observers_[listener]);
+            apply_requests(listener);
         }
     }
     void note_service() {
         notify(Observer::faults, [](Observer& observer) { observer.on_service(); });
+    }
+    void note_unseen_read(Address address, u64 bytes) {
+        notify(Observer::faults, [&](Observer& observer) { observer.on_unseen_read(address, bytes); });
     }
     std::span<Observer* const> observers() const { return observers_; }
     void set_observers(std::vector<Observer*> observers);
@@ -128,39 +131,36 @@ public:
     // After an allocation is freed.
     void forget_regions();
 
-    // For WarpView.
+    // Where it stands.
     const Op& current_op() const { return *op_; }
     u32 current_frame() const { return frame_; }
-    u64 instructions_before_current() const;
     // Lets an event be sent for a path that waits in another frame.
     void look_from(u32 frame) { frame_ = frame; }
     Pc user_pc(u32 frame, Pc pc) const { return warp_->user_pc(kernel(), frame, pc); }
 
 protected:
     // For a loop other than `run` that calls handlers.
-    Block* block_ = nullptr;
-    Warp* warp_ = nullptr;
-    const Op* end_ = nullptr;  // Of the instructions being executed, which the warp's counts already include.
     bool steered_ = false;
 
 private:
+    void find_followers();
     void run_straight(u64 most);
-    void step(bool turn_per_line);
-    void finish_step(const Op& op, Executed executed, bool turn_per_line);
+    void run_stepwise(u64 most, bool turn_per_line);
+    void finish_step(const Op& op, Executed executed, u32 followers, bool turn_per_line);
     void settle();
     void looped() {
         looped_ = true;
         if (warp_->executed >= warp_->spin.yield_at) preempt();
     }
     void preempt();
-    void apply_requests(Observer& observer) {
-        if (observer.following() && !followed_) begin_following();
+    void apply_requests(u32 number) {
+        Observer& observer = *observers_[number];
+        if (observer.following() && !has_lane(followers_, number)) begin_following(number);
         if (observer.take_request_for_more()) forget_regions();
     }
-    void begin_following();
+    void begin_following(u32 number);
     Counts& counts_in_call(const Op& op);
 
-    const Launch& launch_;
     const Machine& machine_;
     const Op* ops_;
     GlobalMemory& memory_;
@@ -171,9 +171,9 @@ private:
     std::vector<Counts> counts_;
     std::vector<PatternCache> patterns_;
 
-    const Op* op_ = nullptr;
-    u32 frame_ = 0;
-    bool followed_ = false;
+    // These two have a bit for each observer. The second is by Pc, and empty if it would have none.
+    u32 followers_ = 0;
+    std::vector<u32> followers_anyway_;
     bool looped_ = false;
     TurnEnd turn_end_ = TurnEnd::none;
 };

@@ -93,9 +93,9 @@ void GridRun::resume() {
     execution_.forget_regions();
 }
 
-void GridRun::skip_block(u64 instructions) {
-    ++state_.blocks_started;
-    ++state_.blocks_done;
+void GridRun::skip_blocks(u64 count, u64 instructions) {
+    state_.blocks_started += count;
+    state_.blocks_done += count;
     state_.executed += instructions;
 }
 

@@ -68,8 +68,8 @@ public:
     u64 run_residents(u64 budget) { return run(budget, true); }
     bool is_between_blocks() const { return state_.resident == 0; }
     u64 blocks_left() const { return block_count_ - state_.blocks_started; }
-    // Between blocks: the next one has been run elsewhere.
-    void skip_block(u64 instructions);
+    // Between blocks: the next ones have been run elsewhere, with so many instructions in all.
+    void skip_blocks(u64 count, u64 instructions);
     // Between blocks: from now on it runs just these, and is then finished.
     void confine_to(u64 first, u64 count);
     // Counts as its own what another has done under `confine_to`. Of those with unfinished blocks, it keeps the

@@ -40,7 +40,7 @@ struct WarpAccess {
     template <class Visit>
     void for_each_stretch(const Visit& visit) const {
         u64 begin = first - region.begin;
-        if (dense) return visit(begin, span);
+        if (dense || span == width) return visit(begin, span);
         u64 end = begin;
         for (const u32 lane : Lanes{lanes}) {
             const u64 offset = address(lane) - region.begin;
@@ -151,8 +151,11 @@ public:
     virtual void on_absent_source(const WarpView& /*warp*/, LaneMask /*lanes*/, std::span<const u8> /*sources*/) {}
     // Some lane is about to divide an integer by zero, which a GPU lets pass.
     virtual void on_zero_divisor(const WarpView& /*warp*/) {}
-    // The driver or the texture unit is about to act for a thread, in ways that no other event shows.
+    // The driver is about to act for a thread, in ways that no other event shows.
     virtual void on_service() {}
+    // The driver or the texture unit is about to read what is its own affair: a format, say, or a descriptor.
+    virtual void on_unseen_read(Address /*address*/, u64 /*bytes*/) {}
+    virtual void on_print() {}
 
     virtual void on_barrier_arrival(const WarpView& /*warp*/, const BarrierArrival& /*arrival*/) {}
     // `warp` is the one whose arrival or exit completed it.
@@ -166,22 +169,26 @@ public:
     virtual void on_block_start(const BlockEvent& /*block*/) {}
     virtual void on_block_end(const BlockEvent& /*block*/) {}
 
-    // Only while following.
+    // Only while following, and for the instructions that it follows anyway.
     virtual void on_executed(const WarpView& /*warp*/, const Executed& /*executed*/) {}
 
     u32 interests() const { return interests_; }
     bool following() const { return following_; }
+    std::span<const Pc> followed_anyway() const { return followed_anyway_; }
     bool take_request_for_more() { return wants_more_ && std::exchange(wants_more_, false); }
 
 protected:
     void want_more() { wants_more_ = true; }
     // Following starts with the instruction that is being executed, and makes the machine several times slower.
     void follow(bool on) { following_ = on; }
+    // Before it is given to a grid. They must outlive it.
+    void follow_anyway(std::span<const Pc> instructions) { followed_anyway_ = instructions; }
 
 private:
     u32 interests_;
     bool following_ = false;
     bool wants_more_ = false;
+    std::span<const Pc> followed_anyway_;
 };
 
 }  // namespace warpchalk

@@ -35,6 +35,9 @@ struct Op;
 // alone. The guard predicate is already applied. A destination may be the same slot as a source.
 using Handler = void (*)(const Op& op, Registers registers, LaneMask active, Execution& execution);
 
+// Whether a warp that goes straight on from an instruction leaves its line of the source.
+enum class LineEnd : u8 { depends_on_calls, no, yes };
+
 struct Op {
     Handler run = nullptr;
     std::array<Slot, 6> slots{};  // By convention the destination comes first.
@@ -49,6 +52,9 @@ struct Op {
     Handler unguarded = nullptr;  // With a guard, `run` applies it and then calls this.
     Handler fused = nullptr;      // Executes `covers` instructions from this one on. As decoded, it is `run`.
     u32 covers = 1;
+    bool steers = false;     // It is a branch, a call, a barrier or the like.
+    bool is_unread = false;  // No instruction reads its results.
+    LineEnd line_end = LineEnd::depends_on_calls;
 
     Slot guard_slot() const { return guard & ~1U; }
     LaneMask guard_lanes(Registers registers) const {

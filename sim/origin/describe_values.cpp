@@ -50,8 +50,7 @@ void sight_value(const Replay& replay, TracedValue& value) {
     const OpInfo& info = warp.kernel().info[step.pc];
     const auto see = [&](const std::vector<OperandUse>& uses, const ThreadStep& thread_step) {
         if (uses.size() != 1 || !info.is_atomic()) return;
-        set_bytes(value,
-                  warp.operand_bits(warp.stack().front(), *uses[0].operand, thread_step.thread.thread % warp_size));
+        set_bytes(value, warp.operand_bits(warp.innermost(), *uses[0].operand, thread_step.thread.thread % warp_size));
     };
     const bool atomic = step.access && step.access->request.kind == AccessKind::atomic;
     if (value.kind == ValueKind::contribution) {

@@ -55,7 +55,7 @@ void StepLog::on_executed(const WarpView& warp, const Executed& executed) {
     step.first_access = std::exchange(first_access_, static_cast<u32>(accesses_.size()));
     step.access_count = first_access_ - step.first_access;
     if (const OpInfo& info = warp.kernel().info[step.pc]; info.operation == Operation::select) {
-        const StackFrame frame = warp.stack().front();
+        const StackFrame frame = warp.innermost();
         for (const u32 lane : Lanes{executed.enabled})
             if (warp.operand_bits(frame, *info.reads[2].operand, lane) != 0) step.first_choice |= lane_bit(lane);
     }

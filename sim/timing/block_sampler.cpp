@@ -119,9 +119,17 @@ BlockSampler::Watched& BlockSampler::watch(u64 block) {
 SampledBlock BlockSampler::take(u64 block, u64 most) {
     alone_ = &watch(block);
     trial_.turn_to(block, 1);
-    trial_.run(most);
+    const u64 instructions = trial_.run(most);
+    if (!following()) alone_->block.effort += instructions;
     alone_ = nullptr;
     return std::move(watched_.extract(block).mapped().block);
+}
+
+SampledBlock BlockSampler::take_accesses(u64 block, u64 most) {
+    follow(false);
+    SampledBlock taken = take(block, most);
+    follow(true);
+    return taken;
 }
 
 std::vector<SampledBlock> BlockSampler::take_together(std::span<const u64> chosen, u64 most) {
@@ -164,7 +172,7 @@ void BlockSampler::on_access(const WarpView& warp, const WarpAccess& access) {
     const Pc pc = warp.pc();
     const u32 width = std::max(widths_[pc], access.width);
     SampledRequest request{
-        .step = static_cast<u32>(sampled.path.size()),
+        .step = static_cast<u32>(warp.step().instruction),
         .space = access.region.space,
         .kind = access.kind,
         .skips_l1 = access.semantics.ordering != Ordering::weak && access.semantics.scope == Scope::device,
@@ -198,7 +206,7 @@ void BlockSampler::on_uncounted(const WarpView& warp, const UncountedAccess& acc
     const OpInfo& info = warp.kernel().info[warp.pc()];
     if (block == nullptr || info.unit != ExecutionUnit::texture || info.kind == OpKind::access) return;
     SampledWarp& sampled = block->block.warps[warp.warp()];
-    const auto step = static_cast<u32>(sampled.path.size());
+    const auto step = static_cast<u32>(warp.step().instruction);
     if (sampled.requests.empty() || sampled.requests.back().step != step) {
         const std::optional<Region> region = warp.region_near(access.address);
         if (!region) return;

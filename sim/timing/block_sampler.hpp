@@ -65,6 +65,8 @@ public:
 
     // It stops short after `most` instructions, or where the block waits for one that is not running.
     SampledBlock take(u64 block, u64 most);
+    // Likewise but quicker, with no paths.
+    SampledBlock take_accesses(u64 block, u64 most);
     // For blocks that wait for each other: the whole grid runs, and those that are chosen are noted.
     std::vector<SampledBlock> take_together(std::span<const u64> chosen, u64 most);
 

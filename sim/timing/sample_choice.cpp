@@ -1,6 +1,7 @@
 #include "sim/timing/sample_choice.hpp"
 
 #include <algorithm>
+#include <memory_resource>
 #include <numeric>
 #include <unordered_map>
 #include <unordered_set>
@@ -119,6 +120,12 @@ private:
         return block;
     }
 
+    SampledBlock take_accesses(u64 index) {
+        SampledBlock block = sampler_.take_accesses(index, block_limit());
+        sample_.effort += block.effort;
+        return block;
+    }
+
     void take_together(u64 wanted) {
         BlockOrder order(blocks_);
         std::vector<u64> chosen(static_cast<std::size_t>(wanted));
@@ -157,8 +164,8 @@ private:
     void widen_reach() {
         const SampledBlock& usual = sample_.blocks[0];
         if (usual.whole && usual.effort <= most_effort / 8 && !launch_.cooperative) {
-            note_reach(take(0));
-            note_reach(take(blocks_ - 1));
+            note_reach(take_accesses(0));
+            note_reach(take_accesses(blocks_ - 1));
             return;
         }
         for (auto& [array, reach] : sample_.arrays) {
@@ -176,19 +183,20 @@ private:
 
     void compare_neighbours(const SampledBlock& block) {
         const auto fetch_bytes = static_cast<u32>(timing_of(launch_.machine()).memory.dram_fetch_bytes);
-        std::unordered_set<u64> taken;  // Lines.
+        std::pmr::monotonic_buffer_resource pool;
+        std::pmr::unordered_set<u64> taken(&pool);  // Lines.
         const Dim3 grid = launch_.grid;
         const Dim3 place = grid.coordinates(block.index);
         const auto note = [&](u32, const LinePart& part) { taken.insert(part.line); };
         const auto add_neighbours = [&](u32 coordinate, u32 extent, u64 stride) {
-            if (coordinate > 0) for_each_global_part(take(block.index - stride), note);
-            if (coordinate + 1 < extent) for_each_global_part(take(block.index + stride), note);
+            if (coordinate > 0) for_each_global_part(take_accesses(block.index - stride), note);
+            if (coordinate + 1 < extent) for_each_global_part(take_accesses(block.index + stride), note);
         };
         add_neighbours(place.x, grid.x, 1);
         add_neighbours(place.y, grid.y, grid.x);
         add_neighbours(place.z, grid.z, u64{grid.x} * grid.y);
 
-        std::unordered_map<u64, u32> own;
+        std::pmr::unordered_map<u64, u32> own(&pool);
         std::map<u32, std::pair<double, double>> words;  // By array: all, and those that are not shared.
         for_each_global_part(block, [&](u32 array, const LinePart& part) {
             u32& seen = own[part.line];

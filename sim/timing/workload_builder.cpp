@@ -159,7 +159,7 @@ private:
     };
 
     const std::vector<MachineStep>& machine_path(const SampledWarp& warp) {
-        if (warp.path != latest_path_) {
+        if (!std::ranges::equal(warp.path, latest_path_)) {
             latest_path_ = warp.path;
             latest_steps_ = code_.paths.follow(warp.path);
         }
@@ -324,8 +324,8 @@ private:
     Workload& workload_;
     std::vector<double> executions_;  // By instruction, in an average block.
     std::vector<Visitors> visitors_;
-    std::vector<bool> is_combined_;  // By Pc.
-    std::vector<assembled::PtxStep> latest_path_;
+    std::vector<bool> is_combined_;                    // By Pc.
+    std::span<const assembled::PtxStep> latest_path_;  // In the sample.
     std::vector<MachineStep> latest_steps_;
     std::vector<Made> made_;  // By PTX step.
     double share_ = 0;

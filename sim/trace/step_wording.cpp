@@ -171,7 +171,7 @@ std::string result_text(const WarpView& warp, LaneMask lanes) {
     const ptx::Register& declared = warp.kernel().functions[info.function].source->registers[result.index];
     // CUDA 13 declares most registers as mere bits, so only the instruction knows that they hold floats.
     const ptx::Type type = declared.type == ptx::Type::pred ? declared.type : info.type;
-    const StackFrame frame = warp.stack().front();
+    const StackFrame frame = warp.innermost();
     std::vector<std::string> values;
     for (const u32 lane : Lanes{lanes}) {
         const std::optional<u64> bits = warp.read_register(frame, result.index, lane);

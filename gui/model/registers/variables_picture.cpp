@@ -151,7 +151,7 @@ VariablesPicture ptx_registers(const Session& session, const WarpHistory& histor
     if (latest == history.steps.rend()) return picture;
     session.run->replay.seek(latest->position);
     const WarpView warp = session.run->replay.warp();
-    const StackFrame frame = warp.stack().front();
+    const StackFrame frame = warp.innermost();
     const ptx::Function& function = *warp.kernel().functions[frame.function].source;
     u32 age = 0;
     for (const WrittenRegister& written : written_registers(warp.kernel(), history, frame.function)) {

@@ -73,7 +73,7 @@ private:
             exchange.values[lane] = sync.values[lane];
             exchange.sources[lane] = sync.sources(lane);
         }
-        results_.push_back({warp.stack().front(), info.writes.front().operand, sync.lanes});
+        results_.push_back({warp.innermost(), info.writes.front().operand, sync.lanes});
     }
 
     // They are written after the event.

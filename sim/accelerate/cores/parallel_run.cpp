@@ -2,12 +2,11 @@
 
 #include <algorithm>
 #include <atomic>
-#include <exception>
+#include <map>
 #include <thread>
 
-#include "sim/accelerate/cores/claims.hpp"
 #include "sim/accelerate/cores/on_cores.hpp"
-#include "sim/accelerate/cores/ordered_updates.hpp"
+#include "sim/accelerate/cores/troubled_end.hpp"
 #include "sim/analysis/race/writable_memory.hpp"
 
 namespace warpchalk {
@@ -21,70 +20,16 @@ constexpr u64 runs_per_core = 32;
 // So that a run's log stays in the processor's cache.
 constexpr u64 atomics_in_a_run = 1 << 10;
 constexpr u64 most_logged_bytes = 64 << 20;
+constexpr u64 most_printed_bytes = 64 << 20;
 constexpr u16 earlier_blocks = 1;
-constexpr u16 first_run = 2;
-
-struct Misspeculation : std::exception {};
-
-// Ends the speculation at the first sign that it is wrong, before any byte moves.
-class ClaimMonitor final : public FaultGuard, public BlockJoiner {
-public:
-    ClaimMonitor(Claims& claims, const OrderedUpdates& updates)
-        : FaultGuard(accesses | blocks), claims_(claims), updates_(updates) {}
-
-    void begin_run(u16 run) { run_ = run; }
-
-    bool wants(const Region& region, AccessKind kind) const override {
-        if (region.space != Space::global) return false;
-        // No claim covers such an array, so any other access to it ends the speculation.
-        if (updates_.covers(region.id)) return kind != AccessKind::atomic;
-        return kind != AccessKind::load || claims_.covers(region.id);
-    }
-
-    void on_access(const WarpView& /*warp*/, const WarpAccess& access) override {
-        if (!wants(access.region, access.kind)) return;
-        access.for_each_stretch(
-            [&](u64 offset, u64 size) { claim(access.region.id, offset, size, access.kind != AccessKind::load); });
-    }
-
-    // Unlike an analysis, it is told before the block runs.
-    void on_whole_block(const TracedBlock& block) override {
-        const std::span<const BlockFootprint::Part> parts = block.footprint->parts();
-        for (std::size_t part = 0; part < parts.size(); ++part) {
-            for (const bool writes : {true, false}) {
-                const Region& region = parts[part].region;
-                if (!wants(region, writes ? AccessKind::store : AccessKind::load)) continue;
-                const auto use = writes ? BlockFootprint::Use::stored : BlockFootprint::Use::loaded;
-                for (const auto& [offset, size] : block.footprint->bytes(part, use).stretches)
-                    claim(region.id, offset + block.shifts[part], size, writes);
-            }
-        }
-    }
-
-    // A second resident block means that the first waits for it.
-    void on_block_start(const BlockEvent& block) override {
-        if (block.place != 0) throw Misspeculation();
-    }
-
-private:
-    void give_up() override { throw Misspeculation(); }
-
-    void claim(u32 allocation, u64 offset, u64 size, bool writes) {
-        if (!claims_.covers(allocation) || !claims_.claim(run_, allocation, offset, size, writes))
-            throw Misspeculation();
-        if (writes) claims_.back_up(allocation, offset, size);
-    }
-
-    Claims& claims_;
-    const OrderedUpdates& updates_;
-    u16 run_ = 0;
-};
+constexpr u16 held_back_blocks = 2;
+constexpr u16 first_run = 3;
 
 // All that one core works with.
 struct Core {
     Core(GridRun& whole, const Settings& settings, const TracedRun& earlier, Claims& claims,
          const OrderedUpdates& updates)
-        : monitor(claims, updates),
+        : monitor(whole.execution().memory(), claims, updates),
           log(updates.make_log()),
           grid(whole.execution().launch(), settings, whole.execution().memory(), {}, {}),
           traces(grid, traced, earlier, monitor) {
@@ -102,19 +47,25 @@ struct Core {
     GridRun grid;
     u64 traced = 0;
     TracedRun traces;
+    std::map<u64, std::string> output;  // By run.
 };
 
 class ParallelRun {
 public:
     ParallelRun(GridRun& grid, const TracedRun& traces, const ParallelOptions& options, Claims& claims,
-                OrderedUpdates& updates)
-        : grid_(grid), options_(options), updates_(updates), blocks_done_(grid.state().blocks_done) {
-        const auto count = static_cast<u32>(std::min<u64>(options.jobs, grid.blocks_left()));
+                OrderedUpdates& updates, u64 blocks)
+        : grid_(grid),
+          options_(options),
+          updates_(updates),
+          blocks_(blocks),
+          room_to_print_(std::min(options.keeper.room_to_print(), most_printed_bytes)),
+          blocks_done_(grid.state().blocks_done) {
+        const auto count = static_cast<u32>(std::min<u64>(options.jobs, blocks));
         u64 atomics = 0;
         for (const Counts& counts : grid.execution().counts()) atomics += counts.global_atomic.requests;
-        const u64 to_log = updates.empty() ? 0 : atomics / blocks_done_ * grid.blocks_left();
+        const u64 to_log = updates.empty() ? 0 : atomics / blocks_done_ * blocks;
         const u64 runs = std::max(count * runs_per_core, to_log / atomics_in_a_run);
-        blocks_per_run_ = grid.blocks_left() / std::min<u64>(runs, 1 << 15) + 1;
+        blocks_per_run_ = blocks / std::min<u64>(runs, 1 << 15) + 1;
         for (u32 core = 0; core < count; ++core)
             cores_.push_back(std::make_unique<Core>(grid, options.settings, traces, claims, updates));
     }
@@ -127,12 +78,15 @@ public:
 
     void commit(Shortcuts& shortcuts) {
         updates_.commit();
+        std::map<u64, std::string> output;
         for (const auto& core : cores_) {
             for (const auto& fork : core->forks) speculation_of(fork.get())->commit();
             grid_.absorb(core->grid);
             shortcuts.traced += core->traced;
             shortcuts.in_parallel += core->grid.state().blocks_done;
+            output.merge(core->output);
         }
+        for (const auto& [run, text] : output) grid_.effects().output += text;
     }
 
 private:
@@ -149,25 +103,28 @@ private:
     bool run_next(Core& core) {
         // The core with the earliest run is not among those that wait.
         while (updates_.waiting_bytes() > most_logged_bytes) {
-            if (failed_ || options_.watchdog.must_stop()) return false;
+            if (failed_ || options_.keeper.must_stop()) return false;
             std::this_thread::sleep_for(std::chrono::milliseconds(1));
         }
         const u64 run = runs_begun_++;
         const u64 skipped = run * blocks_per_run_;
-        if (skipped >= grid_.blocks_left()) return false;
-        core.grid.confine_to(grid_.state().blocks_started + skipped,
-                             std::min(blocks_per_run_, grid_.blocks_left() - skipped));
+        if (skipped >= blocks_) return false;
+        core.grid.confine_to(grid_.state().blocks_started + skipped, std::min(blocks_per_run_, blocks_ - skipped));
         core.monitor.begin_run(static_cast<u16>(first_run + run));
         for (const auto& fork : core.forks) speculation_of(fork.get())->begin_run();
         const GridRun::State& state = core.grid.state();
         while (state.status == GridRun::Status::running) {
-            if (failed_ || options_.watchdog.must_stop()) return false;
+            if (failed_ || options_.keeper.must_stop()) return false;
             const u64 done_before = state.blocks_done;
             core.traces.run(instructions_in_a_slice);
             if (evidence_in(core.grid.execution()) != 0 || !state.stalls.empty()) throw Misspeculation();
             if (std::span(core.log.lanes).size_bytes() > most_logged_bytes) throw Misspeculation();
+            if (const std::string text = std::exchange(core.grid.effects().output, {}); !text.empty()) {
+                if ((printed_ += text.size()) > room_to_print_) throw Misspeculation();
+                core.output[run] += text;
+            }
             blocks_done_ += state.blocks_done - done_before;
-            if (std::this_thread::get_id() == caller_) options_.watchdog.progress(blocks_done_);
+            if (std::this_thread::get_id() == caller_) options_.keeper.progress(blocks_done_);
         }
         if (state.status != GridRun::Status::finished || (!updates_.empty() && !updates_.hand_in(run, core.log)))
             throw Misspeculation();
@@ -177,11 +134,14 @@ private:
     GridRun& grid_;
     const ParallelOptions& options_;
     OrderedUpdates& updates_;
+    u64 blocks_;
+    u64 room_to_print_;
     std::thread::id caller_ = std::this_thread::get_id();
     std::vector<std::unique_ptr<Core>> cores_;
     u64 blocks_per_run_ = 1;
     std::atomic<u64> runs_begun_ = 0;
     std::atomic<u64> blocks_done_;
+    std::atomic<u64> printed_ = 0;
     std::atomic<bool> failed_ = false;
 };
 
@@ -226,7 +186,9 @@ bool run_in_parallel(GridRun& grid, const TracedRun& traces, const ParallelOptio
     Claims claims(execution.memory(),
                   [&](u32 allocation) { return writable.has(allocation) && !updates.covers(allocation); });
     if (!claim_for_earlier_blocks(claims, execution)) return false;
-    ParallelRun parallel(grid, traces, options, claims, updates);
+    const std::optional<u64> held_back = hold_back_troubled_end(grid, claims, updates, held_back_blocks);
+    if (!held_back) return false;
+    ParallelRun parallel(grid, traces, options, claims, updates, grid.blocks_left() - *held_back);
     if (!parallel.run()) {
         claims.undo_writes();
         ++shortcuts.parallel_runs_undone;

@@ -10,13 +10,14 @@ namespace warpchalk {
 struct ParallelOptions {
     const Settings& settings;
     u32 jobs = 1;
-    const Watchdog& watchdog;
+    const GridKeeper& keeper;
 };
 
 // Judges by the blocks that have run so far.
 bool repays_cores(const GridRun& grid, u32 jobs);
 
-// True if the grid has finished, or was stopped. False if it stands where it stood.
+// False if the grid stands where it stood. Otherwise it has finished, was stopped, or has only its last few blocks
+// left.
 bool run_in_parallel(GridRun& grid, const TracedRun& traces, const ParallelOptions& options, Shortcuts& shortcuts);
 
 }  // namespace warpchalk

@@ -20,12 +20,13 @@ using ArrayUses = std::map<u32, ArrayUse>;  // By allocation.
 class ArraySensor final : public FaultGuard, public Speculation, public Repeatable {
 public:
     // A fork is given the sensor that it commits to.
-    explicit ArraySensor(ArraySensor* whole = nullptr) : FaultGuard(accesses), whole_(whole) {
+    explicit ArraySensor(const GlobalMemory& memory, ArraySensor* whole = nullptr)
+        : FaultGuard(accesses), memory_(memory), whole_(whole) {
         if (whole != nullptr) uses_ = whole->uses_;
     }
 
     const ArrayUses& uses() const { return uses_; }
-    // False after a fault, or anything that the driver or the texture unit did.
+    // False after a fault, or anything that the driver did.
     bool has_seen_all() const { return has_seen_all_; }
 
     bool wants(const Region& region, AccessKind kind) const override {
@@ -39,12 +40,15 @@ public:
         add({access.region, access.kind != AccessKind::store, access.kind != AccessKind::load});
         want_more();  // So that it is asked again.
     }
-    void on_uncounted(const WarpView& /*warp*/, const UncountedAccess& /*access*/) override { give_up(); }
+    void on_uncounted(const WarpView& /*warp*/, const UncountedAccess& access) override {
+        add_bytes(access.address, access.bytes, access.kind);
+    }
+    void on_unseen_read(Address address, u64 bytes) override { add_bytes(address, bytes, AccessKind::load); }
 
     u64 evidence() const override { return 0; }
     // The interpreter shows it anything new.
     bool can_defer(const WarpAccess& access) const override { return !wants(access.region, access.kind); }
-    std::unique_ptr<Observer> fork() override { return std::make_unique<ArraySensor>(this); }
+    std::unique_ptr<Observer> fork() override { return std::make_unique<ArraySensor>(memory_, this); }
     void commit() override {
         for (const auto& [id, use] : uses_) whole_->add(use);
         if (!has_seen_all_) whole_->give_up();
@@ -58,7 +62,17 @@ private:
         known = {use.region, known.read || use.read, known.written || use.written};
     }
 
+    void add_bytes(Address address, u64 bytes, AccessKind kind) {
+        if (kind == AccessKind::load && latest_read_.holds(address, bytes)) return;
+        const std::optional<Region> region = memory_.region_holding(address, bytes);
+        if (!region) return give_up();
+        add({*region, kind != AccessKind::store, kind != AccessKind::load});
+        if (kind == AccessKind::load) latest_read_ = *region;
+    }
+
+    const GlobalMemory& memory_;
     ArraySensor* whole_;
+    Region latest_read_;
     ArrayUses uses_;
     bool has_seen_all_ = true;
 };

@@ -10,7 +10,8 @@ namespace warpchalk {
 namespace {
 
 constexpr u64 least_instructions_remembered = 1 << 14;
-// A digest of this many bytes takes a part of the time of a warp instruction. On a first launch, it must be a trifle.
+// A digest takes a part of the time of a warp instruction for so many bytes, and of moving them for each byte that is
+// moved. On a first launch, it must be a trifle.
 constexpr u64 bytes_for_each_instruction = 16;
 constexpr u64 instructions_for_each_byte_at_first = 4;
 constexpr std::size_t most_histories = 256;
@@ -99,7 +100,7 @@ bool RepeatWatch::all_can_repeat(const LaunchHistory& history) const {
     for (const auto& [id, use] : history.uses) touched.push_back(use.region);
     return std::ranges::all_of(others_, [&](const Observer* observer) {
         const auto* repeatable = dynamic_cast<const Repeatable*>(observer);
-        if (repeatable == nullptr) return (observer->interests() & ~Observer::faults) == 0 && !observer->following();
+        if (repeatable == nullptr) return (observer->interests() & ~Observer::faults) == 0 && !follows_any(observer);
         return repeatable->can_repeat(memory_for(*history.outcome, *observer), touched);
     });
 }
@@ -126,8 +127,7 @@ bool RepeatWatch::repeat() {
     for (Observer* observer : others_)
         if (auto* repeatable = dynamic_cast<Repeatable*>(observer)) repeatable->repeat(memory_for(outcome, *observer));
     grid_.execution().counts() = outcome.counts;
-    for (u64 instructions = outcome.instructions; grid_.blocks_left() != 0;)
-        grid_.skip_block(std::exchange(instructions, 0));
+    grid_.skip_blocks(grid_.blocks_left(), outcome.instructions);
     grid_.run(1);  // It finds that no block is left.
     return true;
 }
@@ -161,7 +161,10 @@ void RepeatWatch::remember() {
         bytes += use.region.size;
         feeds_itself = feeds_itself || (use.read && use.written);
     }
-    if (instructions < least_instructions_remembered || bytes / bytes_for_each_instruction > instructions ||
+    u64 moved = 0;
+    for (const Counts& counts : grid_.execution().counts())
+        moved += counts.global_load.bytes + counts.global_store.bytes;
+    if (instructions < least_instructions_remembered || bytes > instructions * bytes_for_each_instruction + moved ||
         !sensor_.has_seen_all() || evidence_in(grid_.execution()) != 0 ||
         can_tell_launches_apart(grid_.execution().kernel())) {
         histories_.erase(key_);

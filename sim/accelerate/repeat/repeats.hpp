@@ -54,7 +54,7 @@ private:
     LaunchHistories& histories_;
     LaunchKey key_;
     std::vector<Observer*> others_;
-    ArraySensor sensor_;
+    ArraySensor sensor_{memory_};
     std::optional<LaunchHistory::Digests> before_;
 };
 

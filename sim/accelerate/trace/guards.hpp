@@ -20,11 +20,15 @@ inline u64 evidence_in(const Execution& execution) {
     return total;
 }
 
-inline bool is_followed(const Execution& execution) {
-    return std::ranges::any_of(execution.observers(), &Observer::following);
+inline bool follows_any(const Observer* observer) {
+    return observer->following() || !observer->followed_anyway().empty();
 }
 
-// No shortcut survives a `faults` event, so an observer of only those misses none.
+inline bool is_followed(const Execution& execution) {
+    return std::ranges::any_of(execution.observers(), follows_any);
+}
+
+// No shortcut survives a sign of a bug or a service, so an observer of only those misses none.
 class FaultGuard : public Observer {
 public:
     explicit FaultGuard(u32 interests) : Observer(interests | faults) {}
@@ -36,7 +40,9 @@ public:
         give_up();
     }
     void on_zero_divisor(const WarpView& /*warp*/) final { give_up(); }
-    void on_service() final { give_up(); }
+    void on_service() override { give_up(); }
+    void on_unseen_read(Address /*address*/, u64 /*bytes*/) override { give_up(); }
+    void on_print() override { give_up(); }
 
 private:
     virtual void give_up() = 0;

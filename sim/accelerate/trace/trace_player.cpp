@@ -22,7 +22,7 @@ TracePlayer::TracePlayer(Execution& grid, Observer* monitor)
 }
 
 bool TracePlayer::wants(const Region& region, AccessKind kind) const {
-    return (region.space == Space::global && kind != AccessKind::load) ||
+    return (region.space == Space::global && kind != AccessKind::load) || region.space == Space::local ||
            std::ranges::any_of(listeners_, [&](const Listener& one) { return one.observer->wants(region, kind); });
 }
 

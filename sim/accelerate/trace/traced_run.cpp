@@ -57,7 +57,7 @@ bool TracedRun::play(TraceInstance& instance, Backoff& backoff) {
         backoff.blocks = (u64{1} << std::min(backoff.misses++, most_backoff_doublings)) / 4;
         return false;
     }
-    for (u32 block = 0; block < instance.blocks(); ++block) grid_.skip_block(instance.trace().instructions);
+    grid_.skip_blocks(instance.blocks(), instance.blocks() * instance.trace().instructions);
     played_ += instance.blocks();
     backoff.misses = 0;
     return true;

@@ -54,20 +54,4 @@ inline u64 bits_at(const std::byte* bytes, u32 size) {
     return bits;
 }
 
-// One operand's values, lane by lane.
-class LaneCells {
-public:
-    LaneCells(const std::byte* cells, ptx::Type type) : cells_(cells), size_(ptx::size_of(type)) {}
-
-    u64 operator[](u32 lane) const {
-        if (size_ == 0) return has_lane(bits_at(cells_, sizeof(LaneMask)), lane) ? 1 : 0;
-        if (size_ == sizeof(u64)) return bits_at(cells_ + lane * sizeof(u64), sizeof(u64));
-        return bits_at(cells_ + lane * sizeof(u32), sizeof(u32)) & first_lanes(8 * size_);
-    }
-
-private:
-    const std::byte* cells_;
-    u32 size_;
-};
-
 }  // namespace warpchalk::numbers

@@ -80,6 +80,8 @@ NumberFacts::NumberFacts(const Kernel& kernel) : parameters(kernel.functions.siz
         prints = prints || may_print(info);
     }
     for (u32 function = 1; function < kernel.functions.size(); ++function) mark_if_maths(kernel, function, *this);
+    for (Pc pc = 0; pc < hazards.size(); ++pc)
+        if (hazards[pc] != Hazard::none || (pc + 1 < hazards.size() && in_place[pc + 1])) followed.push_back(pc);
 }
 
 }  // namespace warpchalk::numbers

@@ -24,6 +24,7 @@ struct NumberFacts {
     std::vector<Hazard> hazards;                      // By Pc.
     std::vector<bool> in_place;                       // By Pc: it has a hazard, and overwrites one of its operands.
     std::vector<std::vector<OperandUse>> parameters;  // By function: the registers that a maths function loads them to.
+    std::vector<Pc> followed;                         // Those with a hazard, and those before one that is in place.
     std::set<ptx::Type> float_types;                  // In which it computes.
     bool divides = false;                             // By something other than a constant.
     bool prints = false;

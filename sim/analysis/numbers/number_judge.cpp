@@ -1,5 +1,6 @@
 #include "sim/analysis/numbers/number_judge.hpp"
 
+#include <algorithm>
 #include <limits>
 
 namespace warpchalk::numbers {
@@ -20,6 +21,38 @@ bool overflows(Operation operation, Signed a, Signed b) {
         default:
             return a == std::numeric_limits<Signed>::min() && b == -1;
     }
+}
+
+// Quick tests of all cells, idle lanes' too, for the common case that nothing is wrong.
+template <class Cell, class Part>
+Cell joined_cells(const std::byte* cells, LaneMask lanes, const Part& part) {
+    constexpr u32 group = 32;
+    Cell joined = 0;
+    for (u32 first = 0; first < max_lanes && lanes >> first != 0; first += group) {
+        // With a fixed length, the compiler uses vectors.
+        const Cell* const own = reinterpret_cast<const Cell*>(cells) + first;
+        for (u32 lane = 0; lane < group; ++lane) joined |= part(own[lane]);
+    }
+    return joined;
+}
+
+template <class Signed>
+bool are_small(Operation operation, const std::byte* a, const std::byte* b, LaneMask lanes) {
+    constexpr int digits = std::numeric_limits<Signed>::digits;
+    const auto width = [&](const std::byte* cells) {
+        const Signed sizes = joined_cells<Signed>(cells, lanes, [](Signed value) { return value ^ (value >> digits); });
+        return static_cast<int>(std::bit_width(static_cast<u64>(sizes)));
+    };
+    return (operation == Operation::mul ? width(a) + width(b) : std::max(width(a), width(b))) < digits;
+}
+
+// Only an exponent of all ones carries into the sign.
+template <class Cell>
+bool are_finite(const std::byte* cells, LaneMask lanes, u64 infinity) {
+    const auto exponent = static_cast<Cell>(infinity);
+    const auto one = static_cast<Cell>(exponent & ~(exponent - 1));
+    const auto carried = joined_cells<Cell>(cells, lanes, [&](Cell bits) { return (bits & exponent) + one; });
+    return (carried & (exponent + one)) == 0;
 }
 
 u32 elements_in(ptx::Type type) {
@@ -52,17 +85,20 @@ private:
 
 }  // namespace
 
-LaneCells NumberJudge::before(const OperandUse& operand) const {
-    return {kept != nullptr ? kept->cells.at(operand).data() : warp.cells(operand), operand.type};
+const std::byte* NumberJudge::cells_before(const OperandUse& operand) const {
+    return kept != nullptr ? kept->cells.at(operand).data() : warp.cells(operand);
 }
 
 template <class Signed>
 void NumberJudge::judge_integers(LaneLabels& result) const {
     const OpInfo& op = info();
     const std::span<const OperandUse> operands = op.sources();
+    const bool divides = facts.hazards[warp.pc()] == Hazard::division;
+    if (!divides &&
+        are_small<Signed>(op.operation, cells_before(operands.front()), cells_before(operands.back()), lanes))
+        return;
     const LaneCells a = before(operands.front());
     const LaneCells b = before(operands.back());
-    const bool divides = facts.hazards[warp.pc()] == Hazard::division;
     const bool may_overflow = ptx::is_signed(op.type) && ptx::size_of(op.type) == sizeof(Signed) && !op.in_library;
     for (const u32 lane : Lanes{lanes & ~result.lanes}) {
         const bool by_zero = divides && b[lane] == 0;
@@ -85,6 +121,9 @@ void NumberJudge::judge_floats(std::span<const OperandUse> operands, const Opera
     const u32 elements = elements_in(made.type);
     const u64 infinity = infinity_bits(made.type);
     for (u32 element = 0; element < elements; ++element) {
+        if (made.type == ptx::Type::f64 ? are_finite<u64>(warp.cells(made), lanes, infinity)
+                                        : are_finite<u32>(warp.cells(made), lanes, infinity << (16 * element)))
+            continue;
         for (const u32 lane : Lanes{lanes & ~result.lanes}) {
             if ((results[lane] >> (16 * element) & infinity) != infinity) continue;
             Making making{.flaw = Flaw::not_finite, .result = element_in(results[lane], made.type, element)};

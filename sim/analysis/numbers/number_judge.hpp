@@ -26,7 +26,8 @@ struct NumberJudge {
 
 private:
     const OpInfo& info() const { return warp.kernel().info[warp.pc()]; }
-    LaneCells before(const OperandUse& operand) const;
+    const std::byte* cells_before(const OperandUse& operand) const;
+    LaneCells before(const OperandUse& operand) const { return {cells_before(operand), operand.type}; }
     template <class Signed>
     void judge_integers(LaneLabels& result) const;
     void judge_floats(std::span<const OperandUse> operands, const OperandUse& made, LaneLabels& result) const;

@@ -24,7 +24,7 @@ public:
           kernel_(*launch.kernel),
           facts_(facts),
           found_(found) {
-        follow(true);
+        follow_anyway(facts.followed);
     }
 
     // The other bad numbers give signs in the real launch.
@@ -37,6 +37,7 @@ public:
     void on_block_start(const BlockEvent& block) override {
         blocks_.resize(std::max<std::size_t>(blocks_.size(), block.place + 1));
         blocks_[block.place] = {};
+        follow(!std::ranges::all_of(blocks_, [](const BlockState& other) { return other.labels.empty(); }));
     }
 
     void on_access(const WarpView& warp, const WarpAccess& access) override {
@@ -90,6 +91,7 @@ public:
                                     loaded_.empty() ? result : loaded_[std::min(i, loaded_.size() - 1)]);
         }
         loaded_.clear();
+        if (!block.labels.empty()) follow(true);
         if (pc + 1 < kernel_.info.size() && facts_.in_place[pc + 1]) keep_operands(warp, kernel_.info[pc + 1]);
     }
 

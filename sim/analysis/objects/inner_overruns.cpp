@@ -63,7 +63,7 @@ class InnerOverruns final : public Observer {
 public:
     InnerOverruns(const Launch& launch, const GlobalMemory& memory, Subscripts& subscripts)
         : Observer(accesses | faults), launch_(launch), memory_(memory), subscripts_(subscripts) {
-        follow(true);
+        follow_anyway(subscripts.passings());
     }
 
     void on_access(const WarpView& warp, const WarpAccess& access) override {
@@ -75,8 +75,6 @@ public:
     }
 
     void on_executed(const WarpView& warp, const Executed& executed) override {
-        const OpInfo& info = launch_.kernel->info[warp.pc()];
-        if (info.operation != Operation::store || info.kind == OpKind::access) return;
         if (const SubscriptChain* chain = subscripts_.at(launch_, warp.pc()))
             check(warp, *chain, executed.enabled, nullptr);
     }
@@ -112,12 +110,13 @@ private:
     }
 
     void check(const WarpView& warp, const SubscriptChain& chain, LaneMask lanes, const WarpAccess* access) {
-        const StackFrame frame = warp.stack().front();
+        const StackFrame frame = warp.innermost();
         for (const Subscript& subscript : chain.subscripts) {
             if (subscript.array == nullptr) continue;
             const u64 bytes = subscript.array->count * subscript.stride;
+            const auto offsets = subscript.reg ? warp.register_cells(frame, *subscript.reg) : std::nullopt;
             for (const u32 lane : Lanes{lanes}) {
-                if (subscript.reg && warp.read_register(frame, *subscript.reg, lane).value_or(0) < bytes) continue;
+                if (subscript.reg && (offsets ? (*offsets)[lane] : 0) < bytes) continue;
                 InnerOverrun& overrun =
                     note(warp, lane, *subscript.array, index_of(subscript, warp, frame, lane), access);
                 if (overrun.action.empty()) describe(overrun, chain, subscript, warp, lane, access);
@@ -170,7 +169,7 @@ private:
 
     void describe(InnerOverrun& overrun, const SubscriptChain& chain, const Subscript& faulty, const WarpView& warp,
                   u32 lane, const WarpAccess* access) const {
-        const StackFrame frame = warp.stack().front();
+        const StackFrame frame = warp.innermost();
         std::string element;
         std::string array;
         for (const Subscript& subscript : chain.subscripts) {

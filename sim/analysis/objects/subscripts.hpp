@@ -32,9 +32,15 @@ struct SubscriptChain {
 
 class Subscripts {
 public:
-    explicit Subscripts(const Kernel& kernel) : kernel_(kernel), locals_(kernel), chains_(kernel.info.size()) {}
+    explicit Subscripts(const Kernel& kernel) : kernel_(kernel), locals_(kernel), chains_(kernel.info.size()) {
+        for (Pc pc = 0; pc < kernel.info.size(); ++pc)
+            if (kernel.info[pc].operation == Operation::store && kernel.info[pc].kind != OpKind::access)
+                passings_.push_back(pc);
+    }
 
     const LocalVariables& locals() const { return locals_; }
+    // The stores of arguments and results, which may be the address of an element.
+    std::span<const Pc> passings() const { return passings_; }
     // Null unless it has a subscript to check.
     const SubscriptChain* at(const Launch& launch, Pc pc) {
         if (!chains_[pc]) chains_[pc] = work_out(launch, pc);
@@ -47,6 +53,7 @@ private:
 
     const Kernel& kernel_;
     LocalVariables locals_;
+    std::vector<Pc> passings_;
     std::optional<inspect::ProgramSource> source_;
     std::map<u32, AddressSums> sums_;  // By function.
     std::vector<std::optional<std::unique_ptr<SubscriptChain>>> chains_;

@@ -86,7 +86,7 @@ public:
           kernel_(*launch.kernel),
           registers_(registers),
           locals_(registers.locals()) {
-        follow(is_needed(registers));
+        if (is_needed(registers)) follow_anyway(registers.followed());
     }
 
     bool wants(const Region& region, AccessKind /*kind*/) const override { return region.space == Space::local; }
@@ -97,7 +97,10 @@ public:
     }
 
     // What a refused access would have set is not known.
-    void on_fault(const WarpView& /*warp*/, const MemoryFault& /*fault*/) override { faulting_ = true; }
+    void on_fault(const WarpView& /*warp*/, const MemoryFault& /*fault*/) override {
+        faulting_ = true;
+        follow(true);
+    }
 
     void on_access(const WarpView& warp, const WarpAccess& access) override {
         if (access.region.space != Space::local) return;
@@ -127,7 +130,6 @@ public:
         if (pc == kernel_.functions[function].entry) enter(warp, function, executed.active);
         if (const UnsetRegisters::Step* step = registers_.at(pc)) apply(warp, *step, executed.enabled);
         TaintTracker::on_executed(warp, executed);
-        follow(true);
         faulted_ = faulting_;
     }
 
@@ -176,7 +178,7 @@ private:
         const std::vector<LocalVariable>& variables = locals_.of(function);
         if (variables.empty()) return;
         SetByLanes& state = state_of(warp);
-        const StackFrame frame = warp.stack().front();
+        const StackFrame frame = warp.innermost();
         state.registers.resize(std::max<std::size_t>(state.registers.size(), frame.frame + 1));
         state.registers[frame.frame].assign(registers_.count_in(function), 0);
         for (const LocalVariable& variable : variables) {
@@ -192,7 +194,7 @@ private:
     }
 
     void apply(const WarpView& warp, const UnsetRegisters::Step& step, LaneMask lanes) {
-        std::vector<LaneMask>& set = state_of(warp).registers[warp.stack().front().frame];
+        std::vector<LaneMask>& set = state_of(warp).registers[warp.innermost().frame];
         // There is no value to follow.
         if (const auto source = lanes != 0 ? note_read(warp, step.folded_read, lanes, 0, false) : std::nullopt)
             reads_[source->subject].use = {Occurrence::at(warp, lowest_lane(lanes))};

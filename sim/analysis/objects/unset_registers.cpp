@@ -25,6 +25,7 @@ UnsetRegisters::UnsetRegisters(const Kernel& kernel)
 UnsetRegisters::Step& UnsetRegisters::step_at(Pc pc) {
     if (places_[pc] == 0) {
         steps_.emplace_back();
+        followed_.push_back(pc);
         places_[pc] = static_cast<u32>(steps_.size());
     }
     return steps_[places_[pc] - 1];
@@ -32,6 +33,7 @@ UnsetRegisters::Step& UnsetRegisters::step_at(Pc pc) {
 
 void UnsetRegisters::add_function(const Kernel& kernel, u32 function) {
     const KernelFunction& code = kernel.functions[function];
+    followed_.push_back(code.entry);
     const auto instructions = std::span(kernel.info).subspan(code.entry, code.source->instructions.size());
     std::multimap<u32, u32> copies;
     for (const OpInfo& info : instructions)

@@ -23,6 +23,8 @@ public:
 
     const LocalVariables& locals() const { return locals_; }
     bool any() const { return !steps_.empty(); }
+    // The instructions that have a step, and the entries of functions that have variables.
+    std::span<const Pc> followed() const { return followed_; }
     u32 count_in(u32 function) const { return counts_[function]; }
     // Null if it touches none of them.
     const Step* at(Pc pc) const { return places_[pc] != 0 ? &steps_[places_[pc] - 1] : nullptr; }
@@ -35,6 +37,7 @@ private:
     std::vector<u32> counts_;
     std::vector<Step> steps_;
     std::vector<u32> places_;  // By Pc: one more than an index into `steps_`.
+    std::vector<Pc> followed_;
 };
 
 }  // namespace warpchalk

@@ -37,7 +37,7 @@ Countdown::Countdown(const Kernel& kernel, const CodePaths& paths, std::span<con
 void Countdown::on_executed(const WarpView& warp, LaneMask lanes) {
     const auto test = tests_.find(warp.pc());
     if (test == tests_.end() || lanes == 0) return;
-    const StackFrame frame = warp.stack().front();
+    const StackFrame frame = warp.innermost();
     const OpInfo& info = warp.kernel().info[frame.pc];
     const u64 difference = warp.operand_bits(frame, *info.reads[0].operand, lowest_lane(lanes)) -
                            warp.operand_bits(frame, *info.reads[1].operand, lowest_lane(lanes));

@@ -74,6 +74,8 @@ public:
     }
 
     void on_service() override { served_ = true; }
+    void on_unseen_read(Address /*address*/, u64 /*bytes*/) override { served_ = true; }
+    void on_print() override { served_ = true; }
 
     void on_executed(const WarpView& warp, const Executed& executed) override {
         note_changes(warp);

@@ -68,7 +68,7 @@ void LoopWatch::on_executed(const WarpView& warp, Registers registers, const Exe
 }
 
 void LoopWatch::note_comparison(const WarpView& warp, LaneMask lanes) {
-    const StackFrame frame = warp.stack().front();
+    const StackFrame frame = warp.innermost();
     const OpInfo& info = kernel_.info[frame.pc];
     const u64 width = first_lanes(8 * ptx::size_of(info.type));
     for (const u32 lane : Lanes{lanes}) {

@@ -132,7 +132,7 @@ protected:
         const OperandUse* target = info.read_as(OperandRole::address);
         if (!launch_.kernel->info[read.pc].is_matrix || !info.is_matrix || target == nullptr) return false;
         return target->space == Space::shared ||
-               space_of(warp.operand_bits(warp.stack().front(), target->operand->elements[0], 0)) == Space::shared;
+               space_of(warp.operand_bits(warp.innermost(), target->operand->elements[0], 0)) == Space::shared;
     }
 
     virtual void note_read(const WarpView& warp, const WarpAccess& access, LaneMask lanes) {

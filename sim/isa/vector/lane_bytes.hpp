@@ -6,6 +6,7 @@
 #define WARPCHALK_LANE_BYTES_HPP
 #endif
 
+#include <algorithm>
 #include <cstring>
 
 #include "sim/isa/memory/transfer.hpp"
@@ -142,10 +143,48 @@ inline void pack_cells(const TransferCells& cells, Registers registers, LaneMask
     if (!move_cells<false>(cells, registers, active, values)) cells.pack(registers, active, values);
 }
 
+template <class Cell>
+HWY_INLINE void broadcast_element(const std::byte* element, LaneMask active, Cell* cells) {
+    const TagOf<Cell> d;
+    Cell value = 0;
+    std::memcpy(&value, element, sizeof value);
+    store_active(d, cells, active, [&](std::size_t, std::size_t) HWY_ATTR { return hn::Set(d, value); });
+}
+
+template <class Element>
+HWY_INLINE void gather_element(const AccessPattern& pattern, const std::byte* bytes, u32* cells) {
+    for (const u32 lane : Lanes{pattern.access.lanes}) {
+        Element element = 0;
+        std::memcpy(&element, bytes + pattern.offsets[lane], sizeof element);
+        cells[lane] = element;
+    }
+}
+
+// Straight into the cells: a vector that is read just after its parts were written would wait for them.
+inline bool read_apart(const TransferCells& cells, const AccessPattern& pattern, const std::byte* bytes,
+                       Registers registers) {
+    const u32 size = cells.element_bytes;
+    const bool wide = size == sizeof(u64);
+    const auto slots = std::span(cells.slots).first(cells.count);
+    if ((size < sizeof(u32) && cells.sign_extends) || (size >= sizeof(u32) && !pattern.uniform) ||
+        std::ranges::any_of(slots, [&](SizedSlot slot) { return slot.wide != wide; }))
+        return false;
+    for (const SizedSlot& slot : slots) {
+        u32* const own = registers.cells<u32>(slot.slot);
+        if (size == sizeof(u8)) gather_element<u8>(pattern, bytes, own);
+        if (size == sizeof(u16)) gather_element<u16>(pattern, bytes, own);
+        if (size == sizeof(u32)) broadcast_element(bytes, pattern.access.lanes, own);
+        if (wide) broadcast_element(bytes, pattern.access.lanes, registers.cells<u64>(slot.slot));
+        bytes += size;
+    }
+    return true;
+}
+
 inline void read_any(const Transfer& transfer, const AccessPattern& pattern, const std::byte* bytes,
                      Registers registers) {
     const LaneMask active = pattern.access.lanes;
     if (pattern.access.dense && pattern.first_lane == 0) return unpack_cells(transfer.cells, registers, active, bytes);
+    if (read_apart(transfer.cells, pattern, bytes, registers)) return;
     alignas(64) LaneValues values;
     copy_each_lane(transfer.width, active, [&](u32 lane, auto width) HWY_ATTR {
         std::memcpy(values.data() + lane * width, bytes + pattern.offsets[lane], width);

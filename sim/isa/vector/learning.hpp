@@ -100,7 +100,7 @@ void learn_pattern(AccessPattern& pattern, const Transfer& transfer, const Cell*
     }
     learn_windows(pattern, cell_count);
     const u32 count = lane_count(active);
-    access.distinct = is_rising(pattern);
+    access.distinct = access.lowest == 0 && is_rising(pattern);
     access.dense = access.distinct && access.span == u64{count} * access.width &&
                    active >> pattern.first_lane == first_lanes(count);
     pattern.uniform = access.span == access.width;

@@ -14,6 +14,9 @@ HWY_BEFORE_NAMESPACE();
 namespace warpchalk::HWY_NAMESPACE {
 namespace {
 
+// Up to here it is quicker to take all the pages between the lanes as written.
+constexpr u64 most_pages_marked = 16;
+
 template <class Cell>
 HWY_INLINE bool has_offsets(const Cell* cells, LaneMask active, u32 first_lane, const AccessPattern& pattern) {
     const TagOf<Cell> d;
@@ -64,6 +67,14 @@ HWY_NOINLINE AccessPattern& other_pattern(const Op& op, const Transfer& transfer
     return *cache.latest();
 }
 
+template <class Cell>
+HWY_INLINE AccessPattern& pattern_of(const Op& op, const Transfer& transfer, const Cell* cells, LaneMask active,
+                                     PatternCache& cache) {
+    AccessPattern* const latest = cache.latest();
+    if (HWY_LIKELY(latest != nullptr && has_pattern(cells, active, *latest))) return *latest;
+    return other_pattern(op, transfer, cells, active, cache);
+}
+
 HWY_NOINLINE void announce(const Op& op, AccessPattern& pattern, Address first, const std::byte* values,
                            Execution& execution) {
     pattern.access.cost = pattern.costs[first & pattern.phase_mask];
@@ -111,11 +122,7 @@ HWY_INLINE void prefetch_ahead(const std::byte* bytes, u64 stride) {
 template <class Cell, AccessKind kind>
 HWY_INLINE Admitted admit_cells(const Op& op, const Transfer& transfer, const Cell* cells, LaneMask active,
                                 const std::byte* values, Execution& execution) {
-    PatternCache& cache = execution.patterns(transfer.site);
-    AccessPattern* pattern = cache.latest();
-    if (HWY_UNLIKELY(pattern == nullptr || !has_pattern(cells, active, *pattern)))
-        pattern = &other_pattern(op, transfer, cells, active, cache);
-
+    AccessPattern* const pattern = &pattern_of(op, transfer, cells, active, execution.patterns(transfer.site));
     const WarpAccess& access = pattern->access;
     const Address first = transfer.address.address_from(cells[pattern->first_lane]);
     const Address lowest = first + static_cast<u64>(access.lowest);
@@ -135,7 +142,7 @@ HWY_INLINE Admitted admit_cells(const Op& op, const Transfer& transfer, const Ce
     if constexpr (kind == AccessKind::load) {
         return {pattern, const_cast<std::byte*>(pattern->bytes->data()) + offset};
     } else {
-        if (HWY_LIKELY(access.span <= PagedBytes::page_bytes))
+        if (HWY_LIKELY(access.span <= most_pages_marked * PagedBytes::page_bytes))
             return {pattern, pattern->bytes->for_writing(lowest - access.region.begin, access.span) - access.lowest};
         for (const u32 lane : Lanes{active})
             pattern->bytes->for_writing(offset + static_cast<u64>(pattern->offsets[lane]), transfer.width);
@@ -157,49 +164,90 @@ Admitted admit_other(const Op& op, const Transfer& transfer, const void* cells, 
     return admit_cells<Cell, kind>(op, transfer, static_cast<const Cell*>(cells), active, values, execution);
 }
 
+// Where each lane's bytes lie in one local array.
+struct LocalPlaces {
+    alignas(64) std::array<u32, max_lanes> offsets;
+    bool uniform = false;
+};
+
+// False unless all lanes are aligned, and within the array.
+HWY_INLINE bool place_locally(const Op& op, Registers registers, LaneMask active, const Region& region,
+                              LocalPlaces& places) {
+    const auto& transfer = op.data_as<Transfer>();
+    const u64* cells = registers.cells<u64>(transfer.address.slot);
+    const u64 first_cell = cells[lowest_lane(active)];
+    const Address first = transfer.address.address_from(first_cell);
+    if (!region.holds(first, transfer.width) || (first & (transfer.width - 1)) != 0) return false;
+    const TagOf<u64> d;
+    const hn::Rebind<u32, decltype(d)> words;
+    const auto last = hn::Set(d, region.size - transfer.width);
+    LaneMask outside = 0;
+    auto differences = hn::Zero(d);
+    for (u32 cell = 0; cell < op.cell_count; cell += hn::MaxLanes(d)) {
+        const auto difference =
+            hn::IfThenElseZero(lanes_at(d, active, cell), hn::Sub(hn::Load(d, cells + cell), hn::Set(d, first_cell)));
+        const auto offsets = hn::Add(difference, hn::Set(d, first - region.begin));
+        differences = hn::Or(differences, difference);
+        outside |= hn::BitsFromMask(d, hn::Gt(offsets, last));
+        hn::Store(hn::TruncateTo(words, offsets), words, &places.offsets[cell]);
+    }
+    places.uniform = hn::AllTrue(d, hn::Eq(differences, hn::Zero(d)));
+    return outside == 0 && hn::AllFalse(d, hn::Ne(hn::And(differences, hn::Set(d, transfer.width - 1)), hn::Zero(d)));
+}
+
 // Between each lane's `values` and its stack, which lies a word at a time between the other lanes'.
 template <bool loads>
-void move_local(const AccessPattern& pattern, u32 start, u32 cell_count, std::byte* local, std::byte* values) {
-    const u32 width = pattern.access.width;
+HWY_INLINE void move_local(const LocalPlaces& places, LaneMask active, u32 width, u32 start, u32 cell_count,
+                           std::byte* local, std::byte* values) {
     const auto move = [](std::byte* stacked, std::byte* value, std::size_t size) {
         std::memcpy(loads ? value : stacked, loads ? stacked : value, size);
     };
-    if (width == sizeof(u32) && pattern.uniform && pattern.access.lanes == first_lanes(group_cells))
-        return move(local + local_byte(start, 0, cell_count), values, group_cells * sizeof(u32));
-    if (width == sizeof(u32)) {
-        for (const u32 lane : Lanes{pattern.access.lanes})
-            move(local + local_byte(start + pattern.narrow_offsets[lane], lane, cell_count),
-                 values + lane * sizeof(u32), sizeof(u32));
+    if (width == sizeof(u32) && places.uniform && active == first_lanes(group_cells))
+        return move(local + local_byte(start + places.offsets[0], 0, cell_count), values, group_cells * sizeof(u32));
+    if (width < sizeof(u32)) {
+        for (const u32 lane : Lanes{active})
+            move(local + local_byte(start + places.offsets[lane], lane, cell_count), values + lane * width, width);
         return;
     }
     for (u32 byte = 0; byte < width; byte += sizeof(u32)) {
-        for (const u32 lane : Lanes{pattern.access.lanes}) {
-            std::byte* stacked = local + local_byte(start + byte + pattern.narrow_offsets[lane], lane, cell_count);
-            std::byte* value = values + lane * width + byte;
-            width < sizeof(u32) ? move(stacked, value, width) : move(stacked, value, sizeof(u32));
-        }
+        std::byte* const first_words = local + std::size_t{start + byte} * cell_count;
+        for (const u32 lane : Lanes{active})
+            move(first_words + places.offsets[lane] * cell_count + lane * sizeof(u32), values + lane * width + byte,
+                 sizeof(u32));
     }
 }
 
-// For an access that was not admitted. False, with nothing done, unless one local array serves all its lanes.
-template <bool loads>
-bool transfer_locally(const Op& op, Registers registers, std::byte* values, Execution& execution) {
+HWY_NOINLINE void announce_local(const Op& op, Registers registers, LaneMask active, const std::byte* values,
+                                 Execution& execution) {
     const auto& transfer = op.data_as<Transfer>();
-    const AccessPattern& pattern = *execution.patterns(transfer.site).latest();
-    const Address first = transfer.address.address(registers, pattern.first_lane);
-    if (!pattern.regular || space_of(first) != Space::local || (first & (transfer.width - 1)) != 0) return false;
-    const std::optional<Region> region = region_near(execution, first);
-    if (!region || !region->holds(first + static_cast<u64>(pattern.access.lowest), pattern.access.span)) return false;
-
+    const u64* cells = registers.cells<u64>(transfer.address.slot);
+    PatternCache& cache = execution.patterns(transfer.site);
+    const AccessPattern& pattern = pattern_of(op, transfer, cells, active, cache);
     WarpAccess access = pattern.access;
-    access.region = *region;
-    access.first = first;
+    access.region = cache.local.region;
+    access.first = transfer.address.address_from(cells[pattern.first_lane]);
     access.cost = {};
-    access.values = loads ? nullptr : values;
-    const WarpView view = execution.view(op);
-    execution.notify(Observer::accesses, [&](Observer& observer) { observer.on_access(view, access); });
-    move_local<loads>(pattern, stack_offset(execution.kernel(), *region, first), op.cell_count,
-                      execution.warp().local.data(), values);
+    access.values = values;
+    execution.notify_access(op, cache.local.listeners, access);
+}
+
+// False, with nothing done, unless one local array serves all its lanes.
+template <bool loads>
+bool transfer_locally(const Op& op, Registers registers, LaneMask active, std::byte* values, Execution& execution) {
+    const auto& transfer = op.data_as<Transfer>();
+    if (!transfer.address.wide) return false;
+    LocalAim& aim = execution.patterns(transfer.site).local;
+    AlignedBytes& local = execution.warp().local;
+    const Address first = transfer.address.address(registers, lowest_lane(active));
+    // Another warp's stack may have been deeper.
+    const bool is_aimed = aim.region.holds(first, 1) && (aim.start + aim.region.size) * op.cell_count <= local.size();
+    LocalPlaces places;
+    if ((!is_aimed && !aim.aim(first, transfer.address.kind, execution)) ||
+        !place_locally(op, registers, active, aim.region, places))
+        return false;
+    const u32 start = aim.start;
+    if (aim.listeners != 0) announce_local(op, registers, active, loads ? nullptr : values, execution);
+    move_local<loads>(places, active, transfer.width, start, op.cell_count, local.data(), values);
     return true;
 }
 
@@ -207,15 +255,19 @@ HWY_NOINLINE void load_unadmitted(const Op& op, Registers registers, LaneMask ac
     const auto& transfer = op.data_as<Transfer>();
     alignas(64) LaneValues values;
     const bool direct = moves_one_word(transfer);
-    if (!transfer_locally<true>(op, registers, direct ? registers.cells<std::byte>(op.slots[0]) : values.data(),
+    if (!transfer_locally<true>(op, registers, active, direct ? registers.cells<std::byte>(op.slots[0]) : values.data(),
                                 execution))
         return load_lane_by_lane(op, registers, active, execution);
     if (!direct) unpack_cells(transfer.cells, registers, active, values.data());
 }
 
-HWY_NOINLINE void store_unadmitted(const Op& op, Registers registers, LaneMask active, std::byte* values,
-                                   Execution& execution) {
-    if (!transfer_locally<false>(op, registers, values, execution))
+HWY_NOINLINE void store_unadmitted(const Op& op, Registers registers, LaneMask active, Execution& execution) {
+    const auto& transfer = op.data_as<Transfer>();
+    alignas(64) LaneValues values;
+    const bool direct = moves_one_word(transfer);
+    if (!direct) pack_cells(transfer.cells, registers, active, values.data());
+    if (!transfer_locally<false>(op, registers, active,
+                                 direct ? registers.cells<std::byte>(op.slots[0]) : values.data(), execution))
         store_lane_by_lane(op, registers, active, execution);
 }
 
@@ -231,8 +283,7 @@ HWY_FLATTEN void store_word(const Op& op, Registers registers, LaneMask active, 
     const u32* in = registers.cells<u32>(op.slots[0]);
     const Admitted admitted =
         admit<Cell, AccessKind::store>(op, registers, active, reinterpret_cast<const std::byte*>(in), execution);
-    if (HWY_UNLIKELY(admitted.bytes == nullptr))
-        return store_unadmitted(op, registers, active, registers.cells<std::byte>(op.slots[0]), execution);
+    if (HWY_UNLIKELY(admitted.bytes == nullptr)) return store_unadmitted(op, registers, active, execution);
     write_words(*admitted.pattern, admitted.bytes, active, in);
 }
 
@@ -248,16 +299,18 @@ void store_any(const Op& op, Registers registers, LaneMask active, Execution& ex
     alignas(64) LaneValues values;
     pack_cells(op.data_as<Transfer>().cells, registers, active, values.data());
     const Admitted admitted = admit<Cell, AccessKind::store>(op, registers, active, values.data(), execution);
-    if (admitted.bytes == nullptr) return store_unadmitted(op, registers, active, values.data(), execution);
+    if (admitted.bytes == nullptr) return store_unadmitted(op, registers, active, execution);
     write_any(*admitted.pattern, admitted.bytes, values);
 }
 
 Handler load_handler(const Transfer& transfer) {
+    if (transfer.space == Space::local) return load_unadmitted;
     if (moves_one_word(transfer)) return transfer.address.wide ? load_word<u64> : load_word<u32>;
     return transfer.address.wide ? load_any<u64> : load_any<u32>;
 }
 
 Handler store_handler(const Transfer& transfer) {
+    if (transfer.space == Space::local) return store_unadmitted;
     if (moves_one_word(transfer)) return transfer.address.wide ? store_word<u64> : store_word<u32>;
     return transfer.address.wide ? store_any<u64> : store_any<u32>;
 }

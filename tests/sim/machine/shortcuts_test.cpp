@@ -16,6 +16,7 @@
 
 #include "sim/device/runner.hpp"
 #include "sim/device/simulation.hpp"
+#include "sim/isa/texture_descriptor.hpp"
 #include "sim/replay/replay.hpp"
 #include "tests/support/support.hpp"
 
@@ -120,7 +121,7 @@ const std::vector<ShortcutRow> shortcut_rows{
     {"lanes of two strides", "int j = i; if (inout[0] == 5 && t % 2) j = in[b] < 0 ? 0 : 3 * b; out[i] = in[j] + v;"},
     {"shifting alignment", "out[i] = in[b * 77 + t] + ((char*)in)[b * 5 + t * 2] + v;"},
     {"backwards", "out[n + 99 - i] = v + inout[(2399 - b) * 80 + t];"},
-    {"overrun backwards", "out[n + 98 - i] = v;", true, Spread::undone, FindingKind::out_of_bounds},
+    {"overrun backwards", "out[n + 98 - i] = v;", true, Spread::kept, FindingKind::out_of_bounds},
     {"every fourth block meets", "if (t < 2) out[b + 4 * t] = v;", false, Spread::either, FindingKind::race},
     {"late infinity in a row of blocks", "out[i] = __float_as_int(__int_as_float(inout[i] << 27) / (i - 170003) + v);",
      true, Spread::kept, FindingKind::arithmetic},
@@ -143,8 +144,21 @@ const std::vector<ShortcutRow> shortcut_rows{
      "inout[i] = v; __syncthreads(); inout[b * 80 + 79 - t] += 1; if (i == n) inout[1003] = 0;", true, Spread::undone,
      FindingKind::race},
     {"blocks that come to overlap", "inout[b % 2000 * 80 + t] += v;", false, Spread::undone, FindingKind::race},
-    {"late printing", "out[i] = v; if (i == n) printf(\"%d\", i);", true, Spread::undone},
-    {"late overrun", "inout[i] += v; out[i + 1] = v;", true, Spread::undone, FindingKind::out_of_bounds},
+    {"late printing", "out[i] = v; if (i == n) printf(\"%d\", i);"},
+    {"printing everywhere", "out[i] = v; if (t % 50 == 1) printf(\"%d %s %u,\", i, b % 2 ? \"odd\" : \"even\", v);",
+     false},
+    {"printing what a late block writes",
+     "out[i] = v; if (i == n) inout[0] = 'x'; if (t == 0 && b % 100 == 99) printf(\"%s\", (char*)inout);", true,
+     Spread::undone},
+    {"a local table",
+     "unsigned own[24] = {}; for (int k = 0; k < 5; ++k) own[(v + k * t) % 24] += k; out[i] = own[v % 24];", false},
+    {"late overrun", "inout[i] += v; out[i + 1] = v;", true, Spread::kept, FindingKind::out_of_bounds},
+    {"overrun in the middle", "inout[i] += v; out[b == 1500 ? i + n : i] = v;", true, Spread::undone,
+     FindingKind::out_of_bounds},
+    {"late overrun, and a race with it", "inout[i < n + 50 ? i : i - 9000] += v; out[i + 1] = v;", true, Spread::undone,
+     FindingKind::race},
+    {"late overrun after sums", "atomicAdd((float*)inout + t, v * 1e-3f); out[i + 1] = v;", true, Spread::kept,
+     FindingKind::out_of_bounds},
     {"late unwritten read", "inout[i] += v + out[b == 2000 ? i : 0];", false, Spread::either,
      FindingKind::uninitialized},
     {"one unwritten read", "if (b != 2000) out[i] = v; __syncthreads(); inout[i] += out[i ^ 1];", false, Spread::undone,
@@ -224,6 +238,11 @@ TEST_CASE("a replay passes over launches that repeat, and finds the same steps i
     CHECK(quick.report() == plain.report());
     REQUIRE(quick.end() == plain.end());
     REQUIRE(quick.count(Unit::access) == plain.count(Unit::access));
+    CHECK(quick.count(Unit::line) == plain.count(Unit::line));
+    for (const u32 launch : {1U, last - 1, last}) {
+        const Position within = plain.launches()[launch].steps.begin + 5000;
+        CHECK(quick.number_at(Unit::line, within) == plain.number_at(Unit::line, within));
+    }
     CHECK(quick.span_of_blocks(last, 7, 9).begin == plain.span_of_blocks(last, 7, 9).begin);
     CHECK(quick.span_of_blocks(last, 7, 9).end == plain.span_of_blocks(last, 7, 9).end);
     const Position position = plain.position_of(Unit::access, plain.count(Unit::access) - 500);
@@ -287,6 +306,44 @@ TEST_CASE("a launch that repeats is not run again, and ends alike", "[shortcuts]
         CHECK_FALSE(all.report.has_errors());
     }
     CHECK((all.alone.traced + shortcut_blocks / 2) / shortcut_blocks == row.runs);
+}
+
+// The kernel's `texture` reads its second argument.
+Recording with_texture(std::string_view body, Address handle) {
+    Recording recording = record_body(fmt::format("const cudaTextureObject_t texture = {}; {}", handle, body),
+                                      {.build = Build::optimised});
+    const auto launch = std::ranges::find_if(recording.events, [](const HostEvent& event) {
+        return std::holds_alternative<host::LaunchKernel>(event.action);
+    });
+    const TextureDescriptor texture{.channel = TextureDescriptor::Channel::signed_integer,
+                                    .is_buffer = 1,
+                                    .texels = argument_of(std::get<host::LaunchKernel>(launch->action), 1),
+                                    .width = shortcut_blocks * 80};
+    const auto bytes = std::as_bytes(std::span(&texture, 1));
+    recording.events.insert(launch, {{host::Allocate{.address = handle, .size = sizeof texture}},
+                                     {host::CopyIn{handle, Bytes::owning({bytes.begin(), bytes.end()})}}});
+    return recording;
+}
+
+TEST_CASE("textures are read on several cores, and not again by a launch that repeats", "[shortcuts]") {
+    constexpr Address handle = variable_addresses_begin - (u64{1} << 30);
+    const Recording reading = with_texture("out[i] = v + tex1Dfetch<int>(texture, n - i);", handle);
+    SECTION("until the texels change, or the object is destroyed") {
+        int time = 0;
+        const Compared all =
+            compare_with_interpreter(repeated(reading, [&](const host::LaunchKernel& launch, Recording& so_far) {
+                if (++time == 3)
+                    so_far.events.push_back({host::Fill{argument_of(launch, 1), 400, 1}, "call", {}, legacy_stream_id});
+                if (time == 4) so_far.events.push_back({host::Free{handle}});
+            }));
+        CHECK(std::ranges::count(all.report.findings, FindingKind::use_after_free, &Finding::kind) == 1);
+        CHECK((all.together.in_parallel + shortcut_blocks / 2) / shortcut_blocks == 3);
+    }
+    SECTION("unless another block writes them") {
+        const Compared all = compare_with_interpreter(
+            with_texture("out[i] = v + tex1Dfetch<int>(texture, b == 1200 ? i + 8000 : i); inout[i] = v;", handle));
+        CHECK(all.together.parallel_runs_undone == 1);
+    }
 }
 
 struct EventCounter final : Observer {
