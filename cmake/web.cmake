@@ -16,6 +16,8 @@ endfunction()
 warpchalk_header_library(hwy::hwy HWY_HEADER_ONLY HWY_COMPILE_ONLY_STATIC)
 warpchalk_header_library(nlohmann_json::nlohmann_json)
 warpchalk_header_library(tomlplusplus::tomlplusplus)
+warpchalk_header_library(xxhash::xxhash XXH_INLINE_ALL)
+set(WARPCHALK_XXHASH xxhash::xxhash)
 
 # As a header alone, it would be compiled again in every folder.
 file(CONFIGURE OUTPUT fmt.cpp CONTENT [[

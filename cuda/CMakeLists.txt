@@ -17,7 +17,6 @@ target_include_directories(toolkit_headers SYSTEM INTERFACE ${WARPCHALK_CUDA_INC
 
 find_library(WARPCHALK_LIBELF elf REQUIRED)
 find_library(WARPCHALK_SECCOMP seccomp REQUIRED)
-find_library(WARPCHALK_XXHASH xxhash REQUIRED)
 find_program(WARPCHALK_BUBBLEWRAP bwrap REQUIRED)
 find_package(Threads REQUIRED)
 

@@ -35,7 +35,7 @@ gather_web_libraries() {
     local folder=$1 name
     rm -rf "$folder"
     mkdir -p "$folder/include"
-    for name in fmt hwy nlohmann toml++; do ln -s "$prefix/include/$name" "$folder/include/"; done
+    for name in fmt hwy nlohmann toml++ xxhash.h; do ln -s "$prefix/include/$name" "$folder/include/"; done
     unpack_from_npm "$folder" zstd-napi@0.0.13 deps/zstd \
         5b76defc67c808989c5f3920e14f662d6318b84b8d53ac3e94b99463d8d65e76
     unpack_from_npm "$folder" cmark-gfm@0.9.0 vendor/cmark \

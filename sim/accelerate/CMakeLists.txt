@@ -1,14 +1,12 @@
 find_package(TBB REQUIRED)
 find_package(xbyak REQUIRED)
-find_library(WARPCHALK_XXHASH xxhash REQUIRED)
 
 warpchalk_folder(sim/accelerate/fusion HOT USES sim/isa/vector LIBRARIES xbyak::xbyak)
 warpchalk_folder(sim/accelerate/trace HOT USES sim/accelerate/fusion sim/analysis/common sim/assembled/counting
     LIBRARIES hwy::hwy)
 warpchalk_folder(sim/accelerate/cores HOT USES sim/accelerate/trace sim/analysis/race sim/as_written
     LIBRARIES TBB::tbb)
-warpchalk_folder(sim/accelerate/repeat WARM USES sim/accelerate/trace LIBRARIES ${WARPCHALK_XXHASH})
-warpchalk_folder(sim/accelerate WARM USES sim/accelerate/cores sim/accelerate/repeat)
+warpchalk_folder(sim/accelerate WARM USES sim/accelerate/cores)
 
 # Highway compiles it once per target, by including it in itself.
 set_property(SOURCE trace/step_handlers.cpp PROPERTY SKIP_UNITY_BUILD_INCLUSION ON)

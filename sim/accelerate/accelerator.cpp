@@ -4,7 +4,6 @@
 #include <set>
 
 #include "sim/accelerate/cores/parallel_run.hpp"
-#include "sim/accelerate/repeat/repeats.hpp"
 
 namespace warpchalk {
 namespace {
@@ -14,13 +13,6 @@ struct SpeculatingAccelerator {
     const RunControl& control;
     std::set<const Kernel*> serial_kernels;  // Their blocks could not be run on several cores.
     Shortcuts uncounted;
-    LaunchHistories histories;
-
-    // No shortcut can stop at a given instruction. A shuffled order differs from launch to launch.
-    bool may_repeat(const Execution& execution) const {
-        return settings.schedule != Schedule::shuffled && settings.turns.empty() && control.instruction_limit == 0 &&
-               !execution.launch().cooperative;
-    }
 
     // Traces and cores run whole blocks one after another.
     bool may_speculate(const Execution& execution) const {
@@ -51,22 +43,11 @@ struct SpeculatingAccelerator {
     Shortcuts& shortcuts() { return control.shortcuts != nullptr ? *control.shortcuts : uncounted; }
 
     GridDriver operator()(GridRun& grid, const GridKeeper& keeper) {
-        if (!may_repeat(grid.execution())) return nullptr;
-        const bool speculates = may_speculate(grid.execution());
-        // A launch that was set aside has begun already.
-        const auto watch = grid.state().executed == 0 ? std::make_shared<RepeatWatch>(grid, histories) : nullptr;
-        if (watch && watch->repeat()) return [](u64 /*budget*/) { return std::chrono::steady_clock::duration{}; };
-        const auto traced = speculates ? std::make_shared<TracedRun>(grid, shortcuts().traced) : nullptr;
+        if (!may_speculate(grid.execution())) return nullptr;
+        const auto traced = std::make_shared<TracedRun>(grid, shortcuts().traced);
         // The analyses know nothing of the blocks that ran on cores, so no claims could be made for them a second time.
-        return [&, watch, traced, is_spread = false](u64 budget) mutable {
-            std::chrono::steady_clock::duration lost{};
-            if (traced) {
-                lost = run(grid, *traced, keeper, budget, is_spread);
-            } else {
-                keeper.interpret(budget);
-            }
-            if (watch && grid.status() == GridRun::Status::finished) watch->remember();
-            return lost;
+        return [&, traced, is_spread = false](u64 budget) mutable {
+            return run(grid, *traced, keeper, budget, is_spread);
         };
     }
 };

@@ -191,7 +191,7 @@ Outcome Runner::run_launch(Running running, bool may_wait) {
     grid.allow_waiting(may_wait);
     std::optional<LimitReached> limit;
     try {
-        limit = run_grid(running);
+        limit = repeat_or_run(running);
     } catch (const Unsupported& refusal) {
         report_.unsupported = refusal.what();
     }
@@ -204,7 +204,7 @@ Outcome Runner::run_launch(Running running, bool may_wait) {
     }
     counts.finished = grid.status() == GridRun::Status::finished;
     total_counts(*launch->kernel, grid.execution().counts(), counts);
-    counts.estimate = estimator_.after(*launch, *running.sample, counts);
+    counts.estimate = estimator_.after(*launch, running.sample, counts);
     if (running.clock_wait) counts.estimate = running.clock_wait->lengthen(counts.estimate, launch->machine());
     if (counts.finished) as_written_.look_closer(*launch, counts, findings_);
     for (Analysis* analysis : running.analyses) analysis->end_launch(*launch, counts, findings_);
@@ -238,6 +238,30 @@ Outcome Runner::judge_unfinished(const GridRun& grid, const std::optional<LimitR
     return Outcome::no_progress;
 }
 
+// None can stop at a given instruction. A shuffled order differs from launch to launch.
+bool Runner::may_take_shortcuts(const Launch& launch) const {
+    const Settings& settings = report_.settings;
+    return settings.schedule != Schedule::shuffled && settings.turns.empty() && control_.instruction_limit == 0 &&
+           !launch.cooperative;
+}
+
+std::optional<LimitReached> Runner::repeat_or_run(Running& running) {
+    GridRun& grid = *running.grid;
+    // A launch that was set aside has begun already.
+    if (grid.state().executed != 0) return run_grid(running);
+    std::optional<timing::ExactCounts>& in_order = running.sample.in_order;
+    std::optional<RepeatWatch> watch;
+    if (may_take_shortcuts(*running.launch)) watch.emplace(grid, histories_);
+    if (const std::any* note = watch ? watch->repeat() : nullptr) {
+        in_order = std::any_cast<std::optional<timing::ExactCounts>>(*note);
+        return std::nullopt;
+    }
+    in_order = estimator_.count_in_order(*running.launch);
+    std::optional<LimitReached> limit = run_grid(running);
+    if (watch && grid.status() == GridRun::Status::finished) watch->remember(in_order);
+    return limit;
+}
+
 std::optional<LimitReached> Runner::run_grid(Running& running) {
     const Launch& launch = *running.launch;
     GridRun& grid = *running.grid;
@@ -261,9 +285,8 @@ std::optional<LimitReached> Runner::run_grid(Running& running) {
                                     return control_.print_limit != 0
                                                ? control_.print_limit - std::min(printed_, control_.print_limit)
                                                : ~u64{0};
-                                },
-                            .interpret = [&](u64 budget) { run_slice(grid, budget); }};
-    const GridDriver driver = accelerator_ ? accelerator_(grid, keeper) : nullptr;
+                                }};
+    const GridDriver driver = accelerator_ && may_take_shortcuts(launch) ? accelerator_(grid, keeper) : nullptr;
     while (true) {
         if (driver) {
             // Undone work is not the kernel's: it must get as far as it would on one core.

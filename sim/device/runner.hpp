@@ -17,6 +17,7 @@
 #include "sim/device/range_log.hpp"
 #include "sim/device/simulation.hpp"
 #include "sim/machine/accelerator.hpp"
+#include "sim/repeat/repeats.hpp"
 #include "sim/timeline/timekeeper.hpp"
 #include "sim/timing/estimator.hpp"
 
@@ -68,7 +69,7 @@ private:
         std::unique_ptr<GridRun> grid;
         std::chrono::steady_clock::duration taken{};
         WaitingLaunch waiting;
-        std::shared_ptr<timing::LaunchSample> sample;
+        timing::LaunchSample sample;
     };
 
     // A launch of the host's, from where it stands, and all that it leads to.
@@ -78,7 +79,9 @@ private:
     void set_aside(Running running);
     void notify_analyses(const HostEvent& event);
     Outcome run_launch(Running running, bool may_wait);
-    // Empty unless a limit stopped it.
+    bool may_take_shortcuts(const Launch& launch) const;
+    // Each is empty unless a limit stopped it.
+    std::optional<LimitReached> repeat_or_run(Running& running);
     std::optional<LimitReached> run_grid(Running& running);
     Outcome judge_unfinished(const GridRun& grid, const std::optional<LimitReached>& limit);
     void run_slice(GridRun& grid, u64 instructions);
@@ -99,6 +102,7 @@ private:
     Hooks hooks_;
     ClockLoops clock_loops_;
     u64 printed_ = 0;
+    LaunchHistories histories_;
     Accelerator accelerator_;
     std::map<u32, Running> aside_;  // By the launch of the host's that led to it.
 };

@@ -11,19 +11,6 @@
 
 namespace warpchalk::timing {
 
-// What a whole launch did, in the order in which the interpreter runs it by default.
-struct ExactCounts {
-    u64 instructions = 0;
-    u64 sectors = 0;
-    u64 passes = 0;
-    Counts counts;
-};
-
-struct LaunchSample {
-    std::shared_ptr<const Workload> workload;
-    std::optional<ExactCounts> in_order;  // Under another schedule, which may count otherwise.
-};
-
 namespace {
 
 // In instructions, of which each costs the model some twenty times what it costs the interpreter.
@@ -161,14 +148,6 @@ struct Estimator::State {
         return workload;
     }
 
-    std::optional<ExactCounts> count_in_order(const Launch& launch) {
-        Trial trial(launch, memory, {});
-        trial.turn_to(0, launch.grid.count());
-        const u64 instructions = trial.run(longest_run_in_order);
-        if (!trial.finished()) return std::nullopt;
-        return exact_counts(instructions, trial.counts());
-    }
-
     // The latest of the nearest, unless one had the very same arguments.
     static Known* nearest(Family& family, u64 signature, const Likeness& likeness) {
         Known* best = nullptr;
@@ -271,14 +250,21 @@ void Estimator::on_host(const HostEvent& event) {
     }
 }
 
-std::shared_ptr<LaunchSample> Estimator::before(const Launch& launch) {
-    auto sample = std::make_shared<LaunchSample>();
+LaunchSample Estimator::before(const Launch& launch) {
     KernelState& kernel = state_->kernel_of(launch);
-    if (!kernel.code) return sample;
+    if (!kernel.code) return {};
     Family& family = State::family_of(kernel, launch);
-    if (state_->wants_sample(family, launch)) sample->workload = state_->sample(kernel, family, launch);
-    if (!state_->is_in_order) sample->in_order = state_->count_in_order(launch);
-    return sample;
+    if (!state_->wants_sample(family, launch)) return {};
+    return {state_->sample(kernel, family, launch)};
+}
+
+std::optional<ExactCounts> Estimator::count_in_order(const Launch& launch) {
+    if (state_->is_in_order || !state_->kernel_of(launch).code) return std::nullopt;
+    Trial trial(launch, state_->memory, {});
+    trial.turn_to(0, launch.grid.count());
+    const u64 instructions = trial.run(longest_run_in_order);
+    if (!trial.finished()) return std::nullopt;
+    return exact_counts(instructions, trial.counts());
 }
 
 Shared<KernelEstimate> Estimator::after(const Launch& launch, LaunchSample& sample, const LaunchReport& counts) {

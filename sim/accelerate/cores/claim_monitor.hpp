@@ -6,8 +6,8 @@
 
 #include "sim/accelerate/cores/claims.hpp"
 #include "sim/accelerate/cores/ordered_updates.hpp"
-#include "sim/accelerate/trace/guards.hpp"
 #include "sim/analysis/common/block_joiner.hpp"
+#include "sim/analysis/common/guards.hpp"
 
 namespace warpchalk {
 

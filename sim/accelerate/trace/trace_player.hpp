@@ -5,8 +5,8 @@
 
 #include <vector>
 
-#include "sim/accelerate/trace/guards.hpp"
 #include "sim/accelerate/trace/trace_instance.hpp"
+#include "sim/analysis/common/guards.hpp"
 
 namespace warpchalk {
 

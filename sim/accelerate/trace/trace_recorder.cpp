@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <optional>
 
-#include "sim/accelerate/trace/guards.hpp"
 #include "sim/accelerate/trace/trace_builder.hpp"
+#include "sim/analysis/common/guards.hpp"
 #include "sim/assembled/counting/loop_counts.hpp"
 #include "sim/assembled/counting/shared_trips.hpp"
 #include "sim/isa/memory/transfer.hpp"

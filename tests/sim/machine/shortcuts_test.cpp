@@ -224,7 +224,6 @@ Address argument_of(const host::LaunchKernel& launch, std::size_t index) {
 }
 
 TEST_CASE("a replay passes over launches that repeat, and finds the same steps in them", "[shortcuts]") {
-    skip_without_shortcuts();
     const auto schedule = GENERATE(Schedule::in_order, Schedule::round_robin);
     Recording recording = record_body("out[i] = v; if (v % 3 == 0) inout[i] = v;", {.build = Build::optimised});
     recording.settings.schedule = schedule;

@@ -1,4 +1,4 @@
-#include "sim/accelerate/repeat/repeats.hpp"
+#include "sim/repeat/repeats.hpp"
 
 #include <xxhash.h>
 
@@ -105,20 +105,20 @@ bool RepeatWatch::all_can_repeat(const LaunchHistory& history) const {
     });
 }
 
-bool RepeatWatch::repeat() {
+const std::any* RepeatWatch::repeat() {
     const auto found = histories_.find(key_);
-    if (found == histories_.end() || !are_live(memory_, found->second.uses)) return false;
+    if (found == histories_.end() || !are_live(memory_, found->second.uses)) return nullptr;
     LaunchHistory& history = found->second;
     if (history.launches_to_pass != 0) {
         --history.launches_to_pass;
-        return false;
+        return nullptr;
     }
     before_ = digests_of(memory_, history.uses);
     if (!history.outcome || history.outcome->before != *before_ || !all_can_repeat(history)) {
         // An outcome is of use only to the very next launch, so each look is at two in a row.
         history.launches_to_pass =
             ++history.misses % 2 == 0 ? (u64{1} << std::min(history.misses / 2, most_doublings_of_wait)) - 2 : 0;
-        return false;
+        return nullptr;
     }
 
     const LaunchHistory::Outcome& outcome = *history.outcome;
@@ -129,7 +129,7 @@ bool RepeatWatch::repeat() {
     grid_.execution().counts() = outcome.counts;
     grid_.skip_blocks(grid_.blocks_left(), outcome.instructions);
     grid_.run(1);  // It finds that no block is left.
-    return true;
+    return &outcome.note;
 }
 
 std::optional<LaunchHistory::Outcome> RepeatWatch::outcome_of(const ArrayUses& uses) {
@@ -152,7 +152,7 @@ std::optional<LaunchHistory::Outcome> RepeatWatch::outcome_of(const ArrayUses& u
     return outcome;
 }
 
-void RepeatWatch::remember() {
+void RepeatWatch::remember(std::any note) {
     const ArrayUses& uses = sensor_.uses();
     const u64 instructions = grid_.state().executed;
     u64 bytes = 0;
@@ -179,6 +179,7 @@ void RepeatWatch::remember() {
     // A launch that reads nothing that it writes would now leave all as it is, so a long one need not run twice.
     const bool has_settled = is_new && !feeds_itself && bytes <= instructions / instructions_for_each_byte_at_first;
     if ((before_ && history.launches_to_pass == 0) || has_settled) history.outcome = outcome_of(uses);
+    if (history.outcome) history.outcome->note = std::move(note);
 }
 
 }  // namespace warpchalk

@@ -5,8 +5,8 @@
 #include <any>
 #include <typeindex>
 
-#include "sim/accelerate/repeat/array_sensor.hpp"
 #include "sim/machine/grid_run.hpp"
+#include "sim/repeat/array_sensor.hpp"
 
 namespace warpchalk {
 
@@ -20,6 +20,7 @@ struct LaunchHistory {
         u64 instructions = 0;
         std::vector<Counts> counts;
         std::map<std::type_index, std::any> memories;  // Of the observers.
+        std::any note;                                 // Of whoever ran it.
     };
 
     ArrayUses uses;
@@ -40,10 +41,10 @@ public:
     RepeatWatch(const RepeatWatch&) = delete;
     RepeatWatch& operator=(const RepeatWatch&) = delete;
 
-    // Before the grid runs. True if it has finished it.
-    bool repeat();
+    // Before the grid runs. Null unless it has finished it: then the note that was left with the earlier launch.
+    const std::any* repeat();
     // Once the grid has run to its end.
-    void remember();
+    void remember(std::any note);
 
 private:
     bool all_can_repeat(const LaunchHistory& history) const;

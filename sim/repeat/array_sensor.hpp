@@ -3,7 +3,7 @@
 
 #include <map>
 
-#include "sim/accelerate/trace/guards.hpp"
+#include "sim/analysis/common/guards.hpp"
 
 namespace warpchalk {
 
