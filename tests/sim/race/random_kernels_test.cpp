@@ -14,8 +14,9 @@ using namespace warpchalk::testing;
 
 namespace {
 
-// What a kernel may hold besides plain accesses and barriers of the block and the warp.
-enum class Mix : u8 { exits, counted_barriers, flags, tickets };
+// What a kernel may hold besides plain accesses and barriers of the block and the warp. In an `orderly` one most threads
+// keep to bytes of their own, so that the filters before the exact detector pass it, or only just fail to.
+enum class Mix : u8 { orderly, exits, counted_barriers, flags, tickets };
 
 constexpr u32 random_blocks = 3;
 constexpr u32 random_threads = 72;
@@ -25,6 +26,10 @@ class RandomKernel {
 public:
     RandomKernel(u32 seed, Mix mix)
         : random_(seed), mix_(mix), space_(pick({"global", "shared"})), width_(pick({1U, 2U, 4U, 4U, 4U, 8U})) {
+        if (mix == Mix::orderly) {
+            add_orderly_statements();
+            return;
+        }
         const u32 statements = 4 + below(mix >= Mix::flags ? 14 : 8);
         for (u32 line = 1; line <= statements; ++line) {
             body_ += fmt::format(".loc 1 {} 0\n", line);
@@ -88,8 +93,64 @@ private:
             "xor.b32 %r0, %t, {}; mad.lo.u32 %r0, %r0, {}, {}; mad.lo.u32 %r0, %b, {}, %r0; rem.u32 %r0, %r0, {};\n"
             "mul.wide.u32 %a, %r0, {}; add.u64 %a, %a, %{};\n",
             flip, stride, shift, per_block, (random_bytes - 8) / width, width, space_);
+        add_transfer(stores, width);
+    }
+
+    void add_transfer(bool stores, u32 width) {
         body_ += stores ? fmt::format("@%p0 st.{}.u{} [%a], %v;\n", space_, 8 * width)
                         : fmt::format("@%p0 ld.{}.u{} %v, [%a];\n", space_, 8 * width);
+    }
+
+    void add_warp_sync(u32 lanes) {
+        choose(lanes, 7, 7);
+        body_ += fmt::format("@%p0 bar.warp.sync {};\n", lanes);
+    }
+
+    // To the element whose index is in %r0, or to a part of it.
+    void add_element_access(bool stores) {
+        const u32 width = below(4) == 0 ? std::min(width_, pick({1U, 2U, 4U})) : width_;
+        body_ += fmt::format("mad.wide.u32 %a, %r0, {}, %{}; add.u64 %a, %a, {};\n", width_, space_,
+                             below(width_ / width) * width);
+        if (stores && width == 4 && below(4) == 0) {
+            body_ += fmt::format("@%p0 red.{}.add.u32 [%a], 1;\n", space_);
+        } else {
+            add_transfer(stores, width);
+        }
+    }
+
+    void add_orderly_statements() {
+        const u32 flip = pick({0U, 0U, 5U});
+        const u32 stride = width_ < 8 ? pick({1U, 2U}) : 1;
+        const auto add_access_of = [&](std::string_view thread) {
+            const u32 lanes = some_lanes();
+            choose(lanes, pick({7U, 7U, 1U, 6U}), 7);
+            body_ += fmt::format("{} xor.b32 %r0, %r0, {}; mad.lo.u32 %r0, %b, {}, %r0; mul.lo.u32 %r0, %r0, {};\n",
+                                 thread, flip, random_threads, stride);
+            add_element_access(below(2) == 0);
+        };
+        for (u32 left = 4 + below(10); left != 0; --left) {
+            body_ += fmt::format(".loc 1 {} 0\n", 1 + below(6));
+            const u32 choice = below(12);
+            if (choice < 6) {
+                add_access_of("mov.b32 %r0, %t;");
+            } else if (choice < 9) {
+                const auto add_sync = [&] {
+                    const u32 kind = below(8);
+                    if (kind < 4) add_warp_sync(kind == 0 ? some_lanes() : ~0U);
+                    if (kind > 4) body_ += "bar.sync 0;\n";
+                };
+                add_sync();
+                add_access_of(below(3) != 0 ? "xor.b32 %r0, %t, 1;" : "add.u32 %r0, %t, 32; rem.u32 %r0, %r0, 72;");
+                add_sync();
+            } else {
+                // A table past the threads' elements, which is seldom written.
+                const bool stores = below(10) == 0;
+                stores ? choose_few() : choose(some_lanes(), 7, 7);
+                body_ += fmt::format("and.b32 %r0, %t, {}; add.u32 %r0, %r0, {};\n", pick({0U, 3U, 31U}),
+                                     random_bytes / width_ - 32);
+                add_element_access(stores);
+            }
+        }
     }
 
     void add_atomic() {
@@ -140,9 +201,7 @@ private:
         if (choice == 5) {
             body_ += "bar.sync 0;\n";
         } else if (choice == 6) {
-            const u32 lanes = some_lanes();
-            choose(lanes, 7, 7);
-            body_ += fmt::format("@%p0 bar.warp.sync {};\n", lanes);
+            add_warp_sync(some_lanes());
         } else {
             add_special();
         }
@@ -175,7 +234,7 @@ std::set<u32> lines_by_detector(const std::string& ptx, Schedule schedule, RaceO
 
 TEST_CASE("random kernels race on the lines on which the oracle says that they do", "[race]") {
     constexpr u32 kernels = 120;
-    const Mix mix = GENERATE(Mix::exits, Mix::counted_barriers, Mix::flags, Mix::tickets);
+    const Mix mix = GENERATE(Mix::orderly, Mix::exits, Mix::counted_barriers, Mix::flags, Mix::tickets);
     u32 clean = 0;
     for (u32 seed = 0; seed < kernels; ++seed) {
         const std::string ptx = RandomKernel(seed, mix).ptx();
