@@ -1,6 +1,7 @@
 #include "sim/assembled/route_finder.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <queue>
 #include <unordered_map>
 
@@ -33,14 +34,18 @@ struct RouteFinder::Arrival {
 class RouteFinder::Search {
 public:
     Search(RouteFinder& finder, std::span<const u32> stretches)
-        : finder_(finder), placement_(finder.placement_), stretches_(stretches), left_(placement_.stretches.size()) {
+        : finder_(finder),
+          placement_(finder.placement_),
+          stretches_(stretches),
+          left_(placement_.stretches.size()),
+          waiting_(std::bit_ceil(std::min<std::size_t>(finder.longest_leap_, stretches.size()) + 1)) {
         waiting_[0].emplace_back();
     }
 
     // From the start to the end.
     std::vector<Arrival> best_way(bool exits) {
-        while (waiting_.begin()->first < stretches_.size()) advance();
-        std::vector<Arrival> ends = std::move(waiting_.begin()->second);
+        for (std::size_t position = 0; position < stretches_.size(); ++position) advance(waiting_at(position));
+        std::vector<Arrival>& ends = waiting_at(stretches_.size());
         for (Arrival& end : ends) {
             if (!exits) continue;
             const std::vector<Leg>& legs = finder_.legs(end.block, the_exit);
@@ -58,8 +63,9 @@ public:
     }
 
 private:
-    void advance() {
-        std::vector<Arrival> arrivals = std::move(waiting_.extract(waiting_.begin()).mapped());
+    std::vector<Arrival>& waiting_at(std::size_t position) { return waiting_[position & (waiting_.size() - 1)]; }
+
+    void advance(std::vector<Arrival>& arrivals) {
         std::ranges::sort(arrivals, {}, [](const Arrival& one) { return std::pair(one.cost, one.block); });
         if (arrivals.size() > most_ways_followed) arrivals.resize(most_ways_followed);
         for (const Arrival& from : arrivals) {
@@ -72,6 +78,7 @@ private:
             offer({from.block, from.position + 1, from.cost + (placement_.stretches[stretch].weight + 1) * mismatch,
                    index});
         }
+        arrivals.clear();
     }
 
     // The block takes stretches for as long as it has copies of them, in any order.
@@ -89,7 +96,7 @@ private:
     }
 
     void offer(const Arrival& arrival) {
-        std::vector<Arrival>& rivals = waiting_[arrival.position];
+        std::vector<Arrival>& rivals = waiting_at(arrival.position);
         const auto rival = std::ranges::find(rivals, arrival.block, &Arrival::block);
         if (rival == rivals.end()) {
             rivals.push_back(arrival);
@@ -101,14 +108,19 @@ private:
     RouteFinder& finder_;
     const Placement& placement_;
     std::span<const u32> stretches_;
-    std::vector<u32> left_;                        // By stretch: the copies that a block has not used.
-    std::map<u32, std::vector<Arrival>> waiting_;  // By position.
+    std::vector<u32> left_;                      // By stretch: the copies that a block has not used.
+    std::vector<std::vector<Arrival>> waiting_;  // By position, in a ring.
     std::vector<Arrival> followed_;
 };
 
 RouteFinder::RouteFinder(const MachineKernel& code, const MachineGraph& graph, const Placement& placement)
     : code_(code), graph_(graph), placement_(placement), subroutines_(graph.blocks.size()) {
     for (const MachineGraph::Block& block : graph.blocks) ways_.push_back(block.successors);
+    for (const std::vector<Placement::Part>& parts : placement.parts) {
+        u32 copies = 0;
+        for (const Placement::Part& part : parts) copies += part.count;
+        longest_leap_ = std::max(longest_leap_, copies);
+    }
     link_calls();
 }
 
@@ -191,8 +203,12 @@ std::vector<RouteFinder::Leg> RouteFinder::search(std::span<const u32> starts, c
 }
 
 const std::vector<RouteFinder::Leg>& RouteFinder::legs(u32 from, u32 stretch) {
-    const auto [place, is_new] = legs_.try_emplace({from, stretch});
-    if (!is_new) return place->second;
+    const auto [place, is_new] = legs_.try_emplace(u64{from} << 32 | stretch);
+    if (is_new) place->second = find_legs(from, stretch);
+    return place->second;
+}
+
+std::vector<RouteFinder::Leg> RouteFinder::find_legs(u32 from, u32 stretch) const {
     const std::span<const u32> starts =
         from == before_start ? std::span(graph_.entries).first(1) : std::span<const u32>(ways_[from]);
     if (stretch != the_exit) {
@@ -200,14 +216,14 @@ const std::vector<RouteFinder::Leg>& RouteFinder::legs(u32 from, u32 stretch) {
         const auto has_copy = [&](u32 block) {
             return std::ranges::binary_search(copies, block, {}, &Placement::Copies::block);
         };
-        return place->second = search(starts, has_copy, copies.size());
+        return search(starts, has_copy, copies.size());
     }
     const auto exits = [&](u32 block) { return last_of(block).opcode == "EXIT"; };
-    if (from != before_start && exits(from)) return place->second = {Leg{}};
+    if (from != before_start && exits(from)) return {Leg{}};
     std::vector<Leg> found = search(starts, exits, most_ways_followed);
     for (Leg& leg : found) leg.cost += cost_of_passing(leg.blocks.back());
     std::ranges::stable_sort(found, {}, &Leg::cost);
-    return place->second = std::move(found);
+    return found;
 }
 
 void RouteFinder::append(std::vector<Visit>& route, u32 block, u32 first, u32 last) const {

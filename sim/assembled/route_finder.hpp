@@ -2,8 +2,8 @@
 // that it executed, and then the shortest. That picks an unrolled loop for as long as it has work, as the code does.
 #pragma once
 
-#include <map>
 #include <span>
+#include <unordered_map>
 #include <vector>
 
 #include "sim/assembled/placement.hpp"
@@ -44,14 +44,16 @@ private:
     template <class IsWanted>
     std::vector<Leg> search(std::span<const u32> starts, const IsWanted& is_wanted, std::size_t most) const;
     const std::vector<Leg>& legs(u32 from, u32 stretch);
+    std::vector<Leg> find_legs(u32 from, u32 stretch) const;
     void append(std::vector<Visit>& route, u32 block, u32 first, u32 last) const;
 
     const MachineKernel& code_;
     const MachineGraph& graph_;
     const Placement& placement_;
-    std::vector<std::vector<u32>> ways_;         // By block: its successors, with those of calls and returns.
-    std::vector<std::vector<u32>> subroutines_;  // By block: what it calls, where the PTX shows nothing of that.
-    std::map<std::pair<u32, u32>, std::vector<Leg>> legs_;
+    std::vector<std::vector<u32>> ways_;              // By block: its successors, with those of calls and returns.
+    std::vector<std::vector<u32>> subroutines_;       // By block: what it calls, where the PTX shows nothing of that.
+    std::unordered_map<u64, std::vector<Leg>> legs_;  // By the block and the stretch.
+    u32 longest_leap_ = 1;                            // The most stretches that one block accounts for.
 };
 
 }  // namespace warpchalk::assembled

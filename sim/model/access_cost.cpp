@@ -1,12 +1,61 @@
 #include "sim/model/access_cost.hpp"
 
 #include <algorithm>
+#include <optional>
 
 namespace warpchalk {
 namespace {
 
 constexpr u16 units_for(u64 bytes, u32 unit) {
     return static_cast<u16>((bytes + unit - 1) / unit);
+}
+
+// How many of each the lanes come to.
+struct Units {
+    u32 addresses = 0;
+    u32 sectors = 0;
+    u32 lines = 0;
+
+    // Sizes are powers of two, so two addresses share a unit when they differ only below its size.
+    void add(u64 least_difference, const Machine& machine) {
+        addresses += least_difference != 0 ? 1 : 0;
+        sectors += least_difference >= machine.sector_bytes ? 1 : 0;
+        lines += least_difference >= machine.line_bytes ? 1 : 0;
+    }
+};
+
+// Empty if an address is below the one before it.
+std::optional<Units> units_in_order(const Machine& machine, const Request& request) {
+    if (request.lanes == 0) return Units{};
+    Units units{1, 1, 1};
+    Address before = request.addresses[lowest_lane(request.lanes)];
+    for (const u32 lane : Lanes{request.lanes}) {
+        const Address address = request.addresses[lane];
+        if (address < before) return std::nullopt;
+        units.add(address ^ before, machine);
+        before = address;
+    }
+    return units;
+}
+
+// Each lane is held against the earlier ones whose lines have its hash.
+Units units_in_any_order(const Machine& machine, const Request& request) {
+    constexpr u32 hash_bits = 9;
+    std::array<u8, 1U << hash_bits> latest{};  // A lane plus 1, as in `earlier`.
+    std::array<u8, max_lanes> earlier;
+    Units units;
+    for (const u32 lane : Lanes{request.lanes}) {
+        const Address address = request.addresses[lane];
+        u8& head = latest[(address & ~u64{machine.line_bytes - 1}) * 0x9e37'79b9'7f4a'7c15 >> (64 - hash_bits)];
+        u64 least = ~u64{0};
+        for (u32 other = head; other != 0; other = earlier[other - 1])
+            least = std::min(least, address ^ request.addresses[other - 1]);
+        units.add(least, machine);
+        if (least == 0) continue;
+        earlier[lane] = head;
+        head = static_cast<u8>(lane + 1);
+    }
+    return units;
 }
 
 bool partners_agree(const Request& request, u32 distance) {
@@ -62,19 +111,11 @@ PassPlan plan_passes(const Machine& machine, const Request& request) {
 }  // namespace
 
 AccessCost global_cost(const Machine& machine, const Request& request) {
-    std::array<Address, max_lanes> sorted;
-    u32 count = 0;
-    for (const u32 lane : Lanes{request.lanes}) sorted[count++] = request.addresses[lane];
-    if (!std::is_sorted(sorted.begin(), sorted.begin() + count)) std::sort(sorted.begin(), sorted.begin() + count);
-
-    AccessCost cost;
-    for (u32 i = 0; i < count; ++i) {
-        // Sizes are powers of two, so two addresses share a unit when they differ only below its size.
-        const u64 difference = i == 0 ? ~u64{0} : sorted[i] ^ sorted[i - 1];
-        if (difference != 0) cost.bytes += request.width;
-        if (difference >= machine.sector_bytes) cost.transactions += units_for(request.width, machine.sector_bytes);
-        if (difference >= machine.line_bytes) ++cost.lines;
-    }
+    const std::optional<Units> in_order = units_in_order(machine, request);
+    const Units units = in_order ? *in_order : units_in_any_order(machine, request);
+    AccessCost cost{.transactions = static_cast<u16>(units.sectors * units_for(request.width, machine.sector_bytes)),
+                    .lines = static_cast<u16>(units.lines),
+                    .bytes = units.addresses * request.width};
     cost.ideal = units_for(cost.bytes, machine.sector_bytes);
     cost.ideal_lines = units_for(cost.bytes, machine.line_bytes);
     return cost;

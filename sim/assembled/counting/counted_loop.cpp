@@ -24,12 +24,6 @@ s64 sign_extended(const EarlierValue& value, Registers registers, u32 lane) {
 
 }  // namespace
 
-u64 EarlierValue::in(Registers registers, u32 lane) const {
-    const auto cell = [&](Slot at) { return wide ? registers.cells<u64>(at)[lane] : registers.cells<u32>(at)[lane]; };
-    const u64 value = cell(slot) - (added_since ? cell(*added_since) : 0);
-    return wide ? value : static_cast<u32>(value);
-}
-
 u64 TripCounter::trips_left(Registers registers, u32 lane) const {
     const s64 stride = sign_extended(step, registers, lane);
     if (stride == 0) return 0;

@@ -13,7 +13,13 @@ struct EarlierValue {
     std::optional<Slot> added_since;
     bool wide = false;
 
-    u64 in(Registers registers, u32 lane) const;
+    u64 in(Registers registers, u32 lane) const {
+        const auto cell = [&](Slot at) {
+            return wide ? registers.cells<u64>(at)[lane] : registers.cells<u32>(at)[lane];
+        };
+        const u64 value = cell(slot) - (added_since ? cell(*added_since) : 0);
+        return wide ? value : static_cast<u32>(value);
+    }
 };
 
 // The loop ends by comparing a counter with a bound.

@@ -32,17 +32,17 @@ public:
     // How many the pieces after the first can make between them.
     u32 late_trips() const { return late_trips_; }
 
-    // Which of those a lane's trip is. Empty in the first piece, where lanes run together as in the PTX.
-    std::optional<u32> late_trip(u64 trip, u64 trips) const {
-        for (const Piece& piece : pieces_) {
-            const u64 taken = trips - trips % piece.trips;
-            if (trip < taken)
-                return &piece == pieces_.data() ? std::nullopt
-                                                : std::optional(piece.first_late + static_cast<u32>(trip));
+    // Of so many trips, those that the first piece leaves to them. In it, lanes run together as in the PTX.
+    u32 left_by_first(u64 trips) const { return static_cast<u32>(trips % pieces_.front().trips); }
+
+    // Which of the late trips is a lane's `trip`, of the `trips` that were left.
+    u32 late_trip(u32 trip, u32 trips) const {
+        for (auto piece = pieces_.begin() + 1;; ++piece) {
+            const u32 taken = trips - trips % piece->trips;
+            if (trip < taken) return piece->first_late + trip;
             trip -= taken;
             trips -= taken;
         }
-        return std::nullopt;
     }
 
 private:
@@ -68,13 +68,19 @@ private:
 struct LoopLanes {
     LaneMask inside;  // They have made a trip, and go on.
     LaneMask uneven;  // Of those, the ones that came in with others that make more trips, or fewer.
-    std::array<u64, assembled_warp_size> trips;
-    std::array<u64, assembled_warp_size> done;
+    std::array<u64, assembled_warp_size> late_done;  // It counts up to 0 through the trips of the first piece.
+    std::array<u32, assembled_warp_size> late_trips;
+};
+
+// The lanes of a request that were served, in the spaces that are counted.
+struct Served {
+    LaneMask global;
+    LaneMask shared;
 };
 
 // A request of a later piece, which gathers its lanes until the loop is over.
 struct LateRequest {
-    LaneMask lanes;
+    Served served;
     std::array<Address, assembled_warp_size> addresses;
 };
 
@@ -105,7 +111,7 @@ public:
     TripEnd(const ReshapedLoop& loop, Registers registers, Execution& execution)
         : loop_(loop), registers_(registers), execution_(execution), lanes_(loop.lanes_in(registers)) {}
 
-    void count(LaneMask active, LaneMask repeating) {
+    [[gnu::noinline]] void count(LaneMask active, LaneMask repeating) {
         if (const LaneMask entering = active & ~lanes_.inside; entering != 0) enter(entering, repeating);
         if ((active & lanes_.uneven) == 0) return;
         regroup(active);
@@ -116,52 +122,68 @@ public:
 private:
     const Op& op_of(const LoopAccess& access) const { return execution_.kernel().ops[access.pc]; }
 
-    Request request_of(const LoopAccess& access, LaneMask active) const {
+    // Leaves its addresses in `request_`.
+    Served make_request(const LoopAccess& access, LaneMask active) {
         const auto& transfer = op_of(access).data_as<Transfer>();
-        Request request{transfer.address.kind, transfer.width, op_of(access).enabled_lanes(registers_, active)};
-        for (const u32 lane : Lanes{request.lanes})
-            request.addresses[lane] = transfer.address.address_from(access.address.in(registers_, lane));
-        return request;
+        const LaneMask lanes = op_of(access).enabled_lanes(registers_, active);
+        const EarlierValue cell = access.address;
+        const MemoryOperand operand = transfer.address;
+        for (const u32 lane : Lanes{lanes}) request_.addresses[lane] = operand.address_from(cell.in(registers_, lane));
+        Served served{};
+        // Most often the first lane's array serves all.
+        for (LaneMask left = lanes; left != 0;) {
+            const Address first = request_.addresses[lowest_lane(left)];
+            const std::optional<Region> region = region_near(execution_, first);
+            if (fault_of(execution_, region, first, transfer.width, transfer.address.kind)) {
+                left &= left - 1;
+                continue;
+            }
+            LaneMask inside = left;
+            for (const u32 lane : Lanes{left & (left - 1)}) {
+                const Address address = request_.addresses[lane];
+                if (address - region->begin > region->size - transfer.width || (address & (transfer.width - 1)) != 0)
+                    inside &= ~lane_bit(lane);
+            }
+            if (region->space == Space::global) served.global |= inside;
+            if (region->space == Space::shared) served.shared |= inside;
+            left &= ~inside;
+        }
+        return served;
     }
 
-    // As the access itself counts: for each space, the lanes that were served.
+    // As the access itself counts, at the addresses in `request_`.
     template <class Change>
-    void change_counts(const LoopAccess& access, Request request, const Change& change) const {
-        if (request.lanes == 0) return;
-        LaneMask global = 0;
-        LaneMask shared = 0;
-        std::optional<Region> region;
-        for (const u32 lane : Lanes{request.lanes}) {
-            const Address address = request.addresses[lane];
-            if (!region || !region->holds(address, request.width) || (address & (request.width - 1)) != 0) {
-                region = region_near(execution_, address);
-                if (fault_of(execution_, region, address, request.width, request.kind)) region.reset();
-            }
-            if (region && region->space == Space::global) global |= lane_bit(lane);
-            if (region && region->space == Space::shared) shared |= lane_bit(lane);
-        }
-        Counts& counts = execution_.counts_of(op_of(access), op_of(access).data_as<Transfer>().counter);
-        request.width = access.counted_width;
-        request.lanes = global;
-        if (global != 0)
-            change(counts.*traffic_of(Space::global, request.kind), global_cost(execution_.machine(), request));
-        request.lanes = shared;
-        if (shared != 0)
-            change(counts.*traffic_of(Space::shared, request.kind), shared_cost(execution_.machine(), request));
+    void change_counts(const LoopAccess& access, Served served, const Change& change) {
+        if ((served.global | served.shared) == 0) return;
+        const auto& transfer = op_of(access).data_as<Transfer>();
+        Counts& counts = execution_.counts_of(op_of(access), transfer.counter);
+        request_.kind = transfer.address.kind;
+        request_.width = access.counted_width;
+        request_.lanes = served.global;
+        if (served.global != 0)
+            change(counts.*traffic_of(Space::global, request_.kind), global_cost(execution_.machine(), request_));
+        request_.lanes = served.shared;
+        if (served.shared != 0)
+            change(counts.*traffic_of(Space::shared, request_.kind), shared_cost(execution_.machine(), request_));
     }
 
     void enter(LaneMask entering, LaneMask repeating) {
-        for (const LoopAccess& access : loop_.lifted) change_counts(access, request_of(access, entering), add_request);
+        for (const LoopAccess& access : loop_.lifted)
+            change_counts(access, make_request(access, entering), add_request);
         if (loop_.regrouped.empty()) return;
         bool is_even = true;
+        std::array<u64, assembled_warp_size> trips{};
         for (const u32 lane : Lanes{entering}) {
-            lanes_.trips[lane] = 1 + (has_lane(repeating, lane) ? loop_.counter.trips_left(registers_, lane) : 0);
-            lanes_.done[lane] = 0;
-            is_even = is_even && lanes_.trips[lane] == lanes_.trips[lowest_lane(entering)];
+            trips[lane] = 1 + (has_lane(repeating, lane) ? loop_.counter.trips_left(registers_, lane) : 0);
+            is_even = is_even && trips[lane] == trips[lowest_lane(entering)];
         }
         if (is_even) return;
+        for (const u32 lane : Lanes{entering}) {
+            lanes_.late_trips[lane] = loop_.unrolling.left_by_first(trips[lane]);
+            lanes_.late_done[lane] = lanes_.late_trips[lane] - trips[lane];
+        }
         if (lanes_.uneven == 0)
-            for (LateRequest& late : loop_.late_in(registers_)) late.lanes = 0;
+            for (LateRequest& late : loop_.late_in(registers_)) late.served = {};
         lanes_.uneven |= entering;
     }
 
@@ -169,34 +191,36 @@ private:
         LaneMask late = 0;
         std::array<u32, assembled_warp_size> late_trips{};
         for (const u32 lane : Lanes{active & lanes_.uneven}) {
-            const std::optional<u32> trip = loop_.unrolling.late_trip(lanes_.done[lane]++, lanes_.trips[lane]);
-            if (!trip) continue;
-            late |= lane_bit(lane);
-            late_trips[lane] = *trip;
+            const u64 done = lanes_.late_done[lane]++;
+            late |= LaneMask{done < lanes_.late_trips[lane] ? 1U : 0U} << lane;
         }
+        for (const u32 lane : Lanes{late})
+            late_trips[lane] =
+                loop_.unrolling.late_trip(static_cast<u32>(lanes_.late_done[lane] - 1), lanes_.late_trips[lane]);
+        const std::span<LateRequest> late_requests = loop_.late_in(registers_);
         for (std::size_t index = 0; late != 0 && index < loop_.regrouped.size(); ++index) {
             const LoopAccess& access = loop_.regrouped[index];
-            Request request = request_of(access, active);
-            for (const u32 lane : Lanes{request.lanes & late}) {
-                LateRequest& joined = loop_.late_in(registers_)[late_trips[lane] * loop_.regrouped.size() + index];
-                joined.lanes |= lane_bit(lane);
-                joined.addresses[lane] = request.addresses[lane];
+            const Served served = make_request(access, active);
+            if (((served.global | served.shared) & late) == 0) continue;
+            for (const u32 lane : Lanes{(served.global | served.shared) & late}) {
+                LateRequest& joined = late_requests[late_trips[lane] * loop_.regrouped.size() + index];
+                joined.served.global |= served.global & lane_bit(lane);
+                joined.served.shared |= served.shared & lane_bit(lane);
+                joined.addresses[lane] = request_.addresses[lane];
             }
-            change_counts(access, request, take_back_request);
-            request.lanes &= ~late;
-            change_counts(access, request, add_request);
+            change_counts(access, served, take_back_request);
+            change_counts(access, {served.global & ~late, served.shared & ~late}, add_request);
         }
     }
 
     void count_late_requests() {
         std::size_t index = 0;
         for (const LateRequest& late : loop_.late_in(registers_)) {
-            const LoopAccess& access = loop_.regrouped[index++ % loop_.regrouped.size()];
-            if (late.lanes == 0) continue;
-            Request request = request_of(access, 0);
-            request.lanes = late.lanes;
-            std::ranges::copy(late.addresses, request.addresses.begin());
-            change_counts(access, request, add_request);
+            const LoopAccess& access = loop_.regrouped[index];
+            if (++index == loop_.regrouped.size()) index = 0;
+            if ((late.served.global | late.served.shared) == 0) continue;
+            std::ranges::copy(late.addresses, request_.addresses.begin());
+            change_counts(access, late.served, add_request);
         }
     }
 
@@ -204,6 +228,7 @@ private:
     Registers registers_;
     Execution& execution_;
     LoopLanes& lanes_;
+    Request request_;
 };
 
 void count_trip_and_branch(const Op& op, Registers registers, LaneMask active, Execution& execution) {
