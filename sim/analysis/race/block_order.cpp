@@ -209,6 +209,10 @@ void BlockOrder::release(u32 barrier) {
 }
 
 void BlockOrder::sync_lanes(u32 warp, LaneMask lanes) {
+    if (moves_only_standing(warp, lanes)) {
+        synced_at_[warp] = ++now_;
+        return;
+    }
     lanes &= lanes_of(warp);
     Pool pool;
     if (lanes == lanes_of(warp)) {

@@ -25,6 +25,18 @@ public:
     Time now() const { return now_; }
     Time latest_barrier() const { return passed_at_; }
 
+    // Until threads have clocks, this is all the order that there is. It can be put back, to judge an access late.
+    Standing standing(u32 warp) const { return {passed_at_, synced_at_[warp]}; }
+    void recall(u32 warp, Standing standing) {
+        passed_at_ = standing.passed_at;
+        synced_at_[warp] = standing.synced_at;
+    }
+    bool has_clocks() const { return !threads_.empty() || !common_.known.empty(); }
+    // Whether `sync_lanes` would change nothing else.
+    bool moves_only_standing(u32 warp, LaneMask lanes) const {
+        return threads_.empty() && (lanes_of(warp) & ~lanes) == 0;
+    }
+
     // True if the event is before every lane of that warp. False says nothing.
     bool plainly_precedes(const Event& event, u32 warp) const {
         return event.block == block_ &&

@@ -35,6 +35,12 @@ struct Event {
     u16 uses = 0;  // By the Shadow that holds it.
 };
 
+// When a warp's block last passed a barrier, and when the whole warp last met at a `__syncwarp`.
+struct Standing {
+    Time passed_at;
+    Time synced_at;
+};
+
 // An event with the places of its lanes.
 struct Access {
     Event event;
@@ -50,6 +56,12 @@ struct Access {
         return offsets != nullptr ? offsets[lane] : s64{lane - lowest_lane(lanes)} * event.width;
     }
 };
+
+// For a log. `lanes` is a multiple of 4, which lets this be vector code.
+inline void narrow_offsets(const s64* offsets, std::size_t lanes, s32* narrow) {
+    for (std::size_t lane = 0; lane < lanes; lane += 4)
+        for (std::size_t i = 0; i < 4; ++i) narrow[lane + i] = static_cast<s32>(offsets[lane + i]);
+}
 
 // Whether two events race if they touch one byte and nothing orders them.
 inline bool may_race(const Event& a, const Event& b) {

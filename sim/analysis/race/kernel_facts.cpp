@@ -250,6 +250,7 @@ KernelFacts::KernelFacts(const Kernel& kernel) {
             const bool may_be_global =
                 read.space == Space::global || (read.space == Space::generic && read.role == OperandRole::address);
             if (!may_be_global && !read.may_write(Space::global)) continue;
+            narrowest_global = std::min(narrowest_global, std::bit_ceil(ptx::size_of(info.type)));
             const u64 known = flow.origins(info, read) & ~from_loaded_piece;
             const u64 origins = known != 0 ? known | flow.terms(info, read) : from_anywhere;
             if (read.access != AccessKind::load) written_origins |= origins;

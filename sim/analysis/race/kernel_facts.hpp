@@ -33,8 +33,9 @@ struct KernelFacts {
     std::vector<Site> sites;  // By Pc.
 
     Pointers written;
-    Pointers plain;           // Of all accesses but updates that are atomic for the whole device.
-    std::set<u64> scales{1};  // The sizes of elements, among other factors.
+    Pointers plain;            // Of all accesses but updates that are atomic for the whole device.
+    std::set<u64> scales{1};   // The sizes of elements, among other factors.
+    u32 narrowest_global = 8;  // The least size of an element of global memory, or this.
 
     bool has_barriers = false;
     bool has_counted_barriers = false;

@@ -47,7 +47,7 @@ public:
           has_copies_(facts.has_copies),
           writable_(launch, facts, memory),
           checker_(facts, conflicts_),
-          patterns_(launch) {}
+          owners_(launch) {}
 
     void on_access(const WarpView& warp, const WarpAccess& access) final {
         if (access.region.space == Space::shared) {
@@ -102,7 +102,6 @@ public:
     void on_warp_sync(const WarpView& warp, const WarpSync& sync) override {
         if (!sync.orders_memory) return;
         Resident& block = *residents_[warp.place()];
-        block.shared.flush();
         const LaneMask exited = ~warp.live();
         // One instruction can hold several groups of lanes, each with a mask of its own.
         for (LaneMask left = sync.lanes; left != 0;) {
@@ -110,6 +109,8 @@ public:
             LaneMask group = mask & (sync.present | exited);
             for (const u32 lane : Lanes{left & ~group})
                 if (sync.masks[lane] == mask) group |= lane_bit(lane);
+            // Of several blocks, the one whose race ran first is named.
+            if (live_blocks_ > 1 || !block.order.moves_only_standing(warp.warp(), group)) block.shared.flush();
             block.order.sync_lanes(warp.warp(), group);
             left &= ~group;
         }
@@ -128,7 +129,7 @@ public:
 
     void on_block_start(const BlockEvent& block) override {
         while (residents_.size() <= block.place)
-            residents_.push_back(std::make_unique<Resident>(launch_, patterns_, checker_, conflicts_));
+            residents_.push_back(std::make_unique<Resident>(launch_, owners_, checker_, conflicts_));
         residents_[block.place]->order.start(block.block);
         if (has_copies_) residents_[block.place]->copies.clear();
         ++live_blocks_;
@@ -153,8 +154,8 @@ public:
 
 protected:
     struct Resident {
-        Resident(const Launch& launch, KnownPatterns& patterns, Checker& checker, Conflicts& conflicts)
-            : order(launch), shared(launch, order, patterns, checker), copies(launch, order, conflicts) {}
+        Resident(const Launch& launch, SharedOwners& owners, Checker& checker, Conflicts& conflicts)
+            : order(launch), shared(launch, order, owners, checker), copies(launch, order, conflicts) {}
 
         BlockOrder order;
         SharedLog shared;
@@ -176,7 +177,7 @@ protected:
         if (access.semantics.ordering != Ordering::weak && facts_.publishes) {
             synchronise(block, event, pc, access);
         } else {
-            record(block, event, pc, access);
+            record(block, event, access);
         }
         if (has_copies_) follow_copies(block, warp, event, access);
     }
@@ -234,12 +235,9 @@ protected:
                 static_cast<u8>(access.width)};
     }
 
-    void record(Resident& block, const Event& event, Pc pc, const WarpAccess& access) {
+    void record(Resident& block, const Event& event, const WarpAccess& access) {
         if (access.region.space == Space::global) return check_global(block, event, access);
-        block.shared.add(event, pc, access);
-        if (!patterns_.is_full()) return;
-        for (const auto& resident : residents_) resident->shared.flush();
-        patterns_.clear();
+        block.shared.add(event, access);
     }
 
     void check_global(const Resident& block, const Event& event, const WarpAccess& access) {
@@ -248,7 +246,7 @@ protected:
             if (!surprise_ && access.region.id < unwatched_.size() && unwatched_[access.region.id])
                 surprise_ = event.pc;
         }
-        if (grid_.unmet.take(event, access, launch_.machine().warp_size)) return;
+        if (grid_.unmet.take(event, access, block.order.standing(event.warp), block.order.has_clocks())) return;
         if (grid_.unmet.needs_flush()) check_unmet();
         Access checked{event, access.lanes, access.first, access.dense ? nullptr : access.offsets, access.values};
         checked.replaced = replaced_;
@@ -257,13 +255,13 @@ protected:
         checker_.check(checked, access.region, block.order, grid_.shadow);
     }
 
-    // None of them has raced so far, so a block's order matters only where its own threads have met.
     [[gnu::noinline]] void check_unmet() {
         const auto place = static_cast<u32>(residents_.size());
-        if (!spare_) spare_ = std::make_unique<Resident>(launch_, patterns_, checker_, conflicts_);
+        if (!spare_) spare_ = std::make_unique<Resident>(launch_, owners_, checker_, conflicts_);
         BlockOrder& order = residents_.emplace_back(std::move(spare_))->order;
-        const auto check = [&](const Access& access) {
+        const auto check = [&](const Access& access, Standing standing) {
             order.start(access.event.block);
+            order.recall(access.event.warp, standing);
             checker_.check(access, {}, order, grid_.shadow);
         };
         grid_.unmet.flush(check, [&](BlockFootprint& footprint, u64 block) { footprint.send(block, place, *this); });
@@ -283,7 +281,7 @@ protected:
         block.shared.flush();
         if (event.role.observes)
             for (const u32 lane : Lanes{access.lanes}) acquire(lane);
-        record(block, event, pc, access);
+        record(block, event, access);
         if (!event.role.writes) return;
         block.shared.flush();
         for (const u32 lane : Lanes{access.lanes}) {
@@ -305,7 +303,7 @@ protected:
     std::optional<Pc> surprise_;
     Conflicts conflicts_;
     Checker checker_;
-    KnownPatterns patterns_;
+    SharedOwners owners_;
     std::vector<std::unique_ptr<Resident>> residents_;  // By place.
     std::unique_ptr<Resident> spare_;
     u32 live_blocks_ = 0;
@@ -320,7 +318,9 @@ public:
                            GridHistory* grid, CallPlaces* places)
         : RaceWatcher(launch, facts, memory, grid != nullptr ? *grid : own_grid_,
                       places != nullptr ? *places : own_places_),
-          own_places_(*launch.kernel) {}
+          own_places_(*launch.kernel) {
+        grid_.unmet.prepare(launch.machine().warp_size, facts.narrowest_global);
+    }
 
     u64 evidence() const override { return conflicts_.pairs_added(); }
 
@@ -334,12 +334,9 @@ public:
     }
 
     bool can_ever_join(BlockFootprint& footprint) const override {
-        std::set<u32> arrays;
         for (const BlockFootprint::Part& part : footprint.parts()) {
             if (writable_.is_news(part.region.id, part.stored_bytes != 0 ? AccessKind::store : AccessKind::load))
                 return false;
-            // Parts that shift differently may meet in some blocks only.
-            if (wants(part.region, AccessKind::load) && !arrays.insert(part.region.id).second) return false;
         }
         return has_plain_order() && footprint.parts().size() <= 64;
     }

@@ -4,108 +4,50 @@
 #include <cstring>
 
 #include "sim/machine/array_addresses.hpp"
-#include "sim/model/machine.hpp"
 
 namespace warpchalk::race {
-namespace {
 
-constexpr std::size_t most_clean_footprints = std::size_t{1} << 19;
-
-// Only a hint: whatever it finds is then compared in full.
-u64 quick_hash(std::span<const std::byte> bytes) {
-    u64 sum = 0;
-    u64 sum_of_sums = 0;
-    for (std::size_t at = 0; at < bytes.size(); at += sizeof(u64)) {
-        u64 word = 0;
-        std::memcpy(&word, bytes.data() + at, sizeof word);
-        sum += word;
-        sum_of_sums += sum;
+void SharedLog::add(const Event& event, const WarpAccess& access) {
+    // Filled in place: copying a struct whose fields have just been stored stalls the processor.
+    LoggedAccess& entry = entries_.emplace_back();
+    entry.lanes = access.lanes;
+    entry.instruction = event.instruction;
+    entry.pc = event.pc;
+    entry.role = event.role;
+    entry.time = event.time;
+    entry.standing = order_.standing(event.warp);
+    entry.first = static_cast<u32>(access.first);
+    entry.warp = event.warp;
+    entry.width = event.width;
+    common_roles_ &= event.role.bits();
+    if (!access.dense) {
+        entry.offsets = offsets_.size;
+        narrow_offsets(access.offsets, warp_size_, offsets_.extend(warp_size_));
     }
-    return sum ^ (sum_of_sums * 0x9e37'79b9'7f4a'7c15);
-}
-
-}  // namespace
-
-KnownPatterns::KnownPatterns(const Launch& launch) : lanes_(launch.machine().warp_size) {}
-
-u32 KnownPatterns::shape_of(Pc pc, const s64* lane_offsets) {
-    const auto matches = [&](u32 shape) {
-        return std::memcmp(offsets_of(shape), lane_offsets, lanes_ * sizeof(s64)) == 0;
-    };
-    u32& latest = latest_shape_[pc % latest_shape_.size()];
-    if (latest != dense_shape && matches(latest)) return latest;
-    const std::span offsets(lane_offsets, lanes_);
-    const u64 hash = quick_hash(std::as_bytes(offsets));
-    for (auto [known, end] = shapes_.equal_range(hash); known != end; ++known)
-        if (matches(known->second)) return latest = known->second;
-    offsets_.insert(offsets_.end(), offsets.begin(), offsets.end());
-    latest = static_cast<u32>(offsets_.size() / lanes_);
-    shapes_.emplace(hash, latest);
-    return latest;
-}
-
-bool KnownPatterns::is_clean(std::span<const Footprint> interval) const {
-    const u64 hash = quick_hash(std::as_bytes(interval));
-    for (auto known = clean_.find(hash); known != clean_.end() && known->first == hash; ++known) {
-        const std::vector<Footprint>& clean = known->second;
-        if (clean.size() == interval.size() && std::memcmp(clean.data(), interval.data(), interval.size_bytes()) == 0)
-            return true;
+    if (access.values != nullptr) {
+        const u32 size = static_cast<u32>(std::bit_width(access.lanes)) * access.width;
+        entry.values = values_.size;
+        std::memcpy(values_.extend(size), access.values, size);
     }
-    return false;
+    if (entries_.size() == most_entries) flush();
 }
 
-void KnownPatterns::remember_clean(std::span<const Footprint> interval) {
-    clean_footprints_ += interval.size();
-    if (clean_footprints_ > most_clean_footprints) {
-        clean_.clear();
-        clean_footprints_ = interval.size();
-    }
-    clean_.emplace(quick_hash(std::as_bytes(interval)), std::vector(interval.begin(), interval.end()));
-}
-
-void KnownPatterns::clear() {
-    offsets_.clear();
-    shapes_.clear();
-    latest_shape_ = {};
-    clean_.clear();
-    clean_footprints_ = 0;
-}
-
-void SharedLog::keep_values(const WarpAccess& access) {
-    values_.insert(values_.end(), access.values, access.values + std::bit_width(access.lanes) * access.width);
-}
-
-u32 SharedLog::keep_offsets(const WarpAccess& access) {
-    offsets_.insert(offsets_.end(), access.offsets, access.offsets + launch_.machine().warp_size);
-    return unnumbered_shape;
-}
-
-void SharedLog::number_shapes() {
-    for (std::size_t i = 0, start = 0; start < offsets_.size(); ++i) {
-        if (footprints_[i].shape != unnumbered_shape) continue;
-        footprints_[i].shape = patterns_.shape_of(details_[i].pc, &offsets_[start]);
-        start += launch_.machine().warp_size;
-    }
-    offsets_.clear();
-}
-
-void SharedLog::check_entry(const Footprint& footprint, const Detail& detail) {
-    const Address first = shared_window + footprint.first;
+void SharedLog::check_entry(const LoggedAccess& entry) {
+    const Address first = shared_window + entry.first;
     const Region region = launch_.shared_region(shared_address::array_of(first));
-    const Event event{order_.block(),
-                      detail.instruction,
-                      order_.now(),
-                      detail.pc,
-                      footprint.role,
-                      static_cast<u8>(footprint.warp),
-                      static_cast<u8>(footprint.width)};
-    Access access{event, footprint.lanes, first, patterns_.offsets_of(footprint.shape)};
+    const Event event{order_.block(), entry.instruction, entry.time, entry.pc, entry.role, entry.warp, entry.width};
+    Access access{event, entry.lanes, first};
+    std::array<s64, max_lanes> offsets;
+    if (entry.offsets != LoggedAccess::dense) {
+        std::copy_n(&offsets_.room[entry.offsets], warp_size_, offsets.begin());
+        access.offsets = offsets.data();
+    }
     if (event.role.reads) return checker_.check(access, region, order_, shadow_);
 
     const SharedArray& array = launch_.kernel->shared_arrays[region.id];
     stored_.resize(std::max<std::size_t>(stored_.size(), array.offset + region.size));
     std::byte* stored = stored_.data() + array.offset + (first - array.address);
-    access.values = values_.data() + detail.values;
+    access.values = values_.room.data() + entry.values;
     access.overwritten = stored;
     checker_.check(access, region, order_, shadow_);
     if (access.offsets == nullptr) {
@@ -118,33 +60,28 @@ void SharedLog::check_entry(const Footprint& footprint, const Detail& detail) {
 }
 
 void SharedLog::flush() {
-    number_shapes();
-    for (std::size_t i = 0; i < footprints_.size(); ++i) check_entry(footprints_[i], details_[i]);
+    for (const LoggedAccess& entry : entries_) {
+        const Standing present = order_.standing(entry.warp);
+        order_.recall(entry.warp, entry.standing);
+        check_entry(entry);
+        order_.recall(entry.warp, present);
+    }
     forget_entries();
 }
 
 void SharedLog::forget_entries() {
-    footprints_.clear();
-    details_.clear();
-    values_.clear();
-    offsets_.clear();
-    all_roles_ = 0;
-    has_plain_ = false;
+    entries_.clear();
+    values_.size = 0;
+    offsets_.size = 0;
+    common_roles_ = ~u32{0};
 }
 
 void SharedLog::settle() {
-    if (!shadow_.empty()) {
-        flush();
-        return shadow_.clear();
-    }
-    if (has_plain_) number_shapes();
-    if (std::bit_cast<Role>(all_roles_).writes && has_plain_ && !patterns_.is_clean(footprints_)) {
-        const u64 pairs_before = checker_.conflicts().pairs_added();
-        for (std::size_t i = 0; i < footprints_.size(); ++i) check_entry(footprints_[i], details_[i]);
-        if (checker_.conflicts().pairs_added() == pairs_before) patterns_.remember_clean(footprints_);
-        shadow_.clear();
-    }
-    forget_entries();
+    const auto common = std::bit_cast<Role>(common_roles_);
+    if (shadow_.empty() && (common.atomic || common.in_library || owners_.keep_apart(entries_, offsets_.room.data())))
+        return forget_entries();
+    flush();
+    shadow_.clear();
 }
 
 }  // namespace warpchalk::race

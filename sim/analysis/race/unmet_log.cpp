@@ -2,101 +2,115 @@
 
 #include <algorithm>
 #include <limits>
-#include <utility>
-
-#include "sim/base/host_size.hpp"
 
 namespace warpchalk::race {
 namespace {
 
 constexpr u64 longest_period = 16;
-// Where more accesses than one in so many meet others, the bits only cost time.
+// Where more accesses than one in so many are refused, the log only costs time.
 constexpr u64 taken_for_each_refusal = 64;
 constexpr u64 refusals_borne = 512;
+constexpr u64 most_visits = 4096;
+constexpr u64 visits_searched_for_each_access = 8;
+
+template <std::size_t count>
+std::array<u64, count> stepped(std::array<u64, count> course, const std::array<u64, count>& steps, u64 times) {
+    for (std::size_t i = 0; i < count; ++i) course[i] += times * steps[i];
+    return course;
+}
 
 }  // namespace
 
-template <class Visit>
-void UnmetLog::for_each_word(const TracedBlock& block, u64 parts, const Visit& visit) {
-    u64 number = ~u64{0};
-    u64* page = nullptr;
-    const auto visit_word = [&](Address address, u64 bits) {
-        if (std::exchange(number, address / page_bytes) != address / page_bytes) page = touched_[number].data();
-        visit(page[address % page_bytes / 64], bits);
-    };
-    for (const u32 part : Lanes{parts}) {
-        const Address begin = block.footprint->parts()[part].region.begin;
-        block.footprint->bytes(part, BlockFootprint::Use::touched)
-            .for_each_word(begin + block.shifts[part], visit_word);
-    }
-}
-
-UnmetLog::Course UnmetLog::Entry::course_in(u64 round) const {
-    Course later = course();
-    for (std::size_t i = 0; i < later.size(); ++i) later[i] += round * step[i];
-    return later;
-}
-
 bool UnmetLog::Entry::is_like(const Entry& other) const {
-    return event.pc == other.event.pc && event.role == other.event.role && event.width == other.event.width &&
-           event.block == other.event.block && lanes == other.lanes &&
-           (shape == dense_shape) == (other.shape == dense_shape);
+    return pc == other.pc && role == other.role && width == other.width && block == other.block;
 }
 
-u64 UnmetLog::mark(const WarpAccess& access) {
-    u64 fresh = 0;
-    access.for_each_stretch([&](u64 offset, u64 size) {
-        for (Address address = access.region.begin + offset; size != 0;) {
-            const u64 count = std::min(64 - address % 64, size);
-            const u64 bits = first_lanes(static_cast<u32>(count)) << address % 64;
-            u64& word = word_at(address);
-            if ((word & bits) == 0) fresh += count;
-            word |= bits;
-            address += count;
-            size -= count;
-        }
-    });
-    return fresh;
+void UnmetLog::prepare(u32 warp_size, u32 cell_bytes) {
+    warp_size_ = warp_size;
+    touched_.set_cell_bytes(cell_bytes);
 }
 
-std::size_t UnmetLog::shape_of(Pc pc, const WarpAccess& access) {
-    if (access.dense) return dense_shape;
-    std::array<Shape, max_lanes / Shape::lanes> own{};
-    const std::span parts = std::span(own).first((warp_size_ + Shape::lanes - 1) / Shape::lanes);
-    own[0].first = access.first;
-    for (u32 lane = 0; lane < warp_size_; ++lane)
-        own[lane / Shape::lanes].offsets[lane % Shape::lanes] = static_cast<s32>(access.offsets[lane]);
-    const auto matches = [&](std::size_t shape) {
-        if (shape >= shapes_.size()) return false;
-        return std::ranges::all_of(parts, [&](const Shape& part) { return part.offsets == shapes_[shape++].offsets; });
+inline Address UnmetLog::address_in(Placing placing, u32 width, u32 lane) const {
+    if (placing.shape == in_a_row) return placing.origin + lane * width;
+    const Shape& shape = shapes_[placing.shape + lane / Shape::lanes];
+    return shape.first + placing.origin + static_cast<u64>(s64{shape.offsets[lane % Shape::lanes]});
+}
+
+UnmetLog::Placing UnmetLog::placing_of(Pc pc, const WarpAccess& access) {
+    if (access.dense) return {access.first - lowest_lane(access.lanes) * access.width};
+    const u64 added = shapes_.size();
+    for (u32 lane = 0; lane < warp_size_; lane += Shape::lanes) {
+        Shape& shape = shapes_.push();
+        shape.first = access.first;
+        narrow_offsets(access.offsets + lane, std::min(warp_size_, Shape::lanes), shape.offsets.data());
+    }
+    const auto is_known_as = [&](u64 known) {
+        bool is_same = known < added;
+        for (u64 part = 0; is_same && added + part < shapes_.size(); ++part)
+            is_same = shapes_[known + part].offsets == shapes_[added + part].offsets;
+        return is_same;
     };
-    std::size_t& latest = latest_shapes_[pc % latest_shapes_.size()];
-    if (matches(latest)) return latest;
-    for (const Entry& entry : latest_)
-        if (matches(entry.shape)) return latest = entry.shape;
-    latest = shapes_.size();
-    shapes_.insert(shapes_.end(), parts.begin(), parts.end());
-    return latest;
+    u64& latest = latest_shapes_[pc % latest_shapes_.size()];
+    if (!is_known_as(latest)) latest = latest != last_shape_ && is_known_as(last_shape_) ? last_shape_ : added;
+    last_shape_ = latest;
+    if (latest != added) shapes_.truncate(added);
+    return {access.first - shapes_[latest].first, latest};
 }
 
-// Each thread comes back to the bytes that it has just been the first to touch, as in `a[i] += 1`.
-bool UnmetLog::is_own(const Entry& entry) const {
-    return std::ranges::any_of(latest_, [&](const Entry& own) {
-        return own.first == entry.first && own.lanes == entry.lanes && own.shape == entry.shape &&
-               own.event.width == entry.event.width && own.event.warp == entry.event.warp &&
-               own.event.block == entry.event.block;
-    });
+// Each lane lies within what the same thread touched in that visit, and all alike.
+inline bool UnmetLog::holds(const Visit& visit, const Event& event, const WarpAccess& access) const {
+    if (visit.warp != event.warp || visit.block != event.block || (access.lanes & ~visit.lanes) != 0 ||
+        visit.width < access.width)
+        return false;
+    const u64 inner = access.first - address_in(visit.placing, visit.width, lowest_lane(access.lanes));
+    if (inner > visit.width - access.width) return false;
+    if (access.dense && visit.placing.shape == in_a_row)
+        return visit.width == access.width || std::has_single_bit(access.lanes);
+    for (const u32 lane : Lanes{access.lanes}) {
+        const u64 offset =
+            access.dense ? (lane - lowest_lane(access.lanes)) * access.width : static_cast<u64>(access.offsets[lane]);
+        if (access.first + offset - address_in(visit.placing, visit.width, lane) != inner) return false;
+    }
+    return true;
 }
 
-bool UnmetLog::continues(const Entry& entry) {
+const UnmetLog::Visit* UnmetLog::find_own(const Event& event, const WarpAccess& access) {
+    const auto visit_at = [&](u64 number) { return &visits_[host_size(number % most_visits)]; };
+    // Threads tend to go through their bytes again in order, one way or the other.
+    for (const u64 number : {found_visit_ + 1, found_visit_, found_visit_ - 1})
+        if (number < visit_count_ && holds(*visit_at(number), event, access)) return visit_at(found_visit_ = number);
+    for (u64 number = visit_count_; number != 0 && visits_to_search_ != 0; --number) {
+        --visits_to_search_;
+        if (holds(*visit_at(number - 1), event, access)) return visit_at(found_visit_ = number - 1);
+    }
+    return nullptr;
+}
+
+inline void UnmetLog::remember(const Visit& visit) {
+    const std::size_t place = host_size(visit_count_++ % most_visits);
+    if (place == visits_.size()) visits_.emplace_back();
+    visits_[place] = visit;
+}
+
+inline bool UnmetLog::continues(const Entry& entry) {
     Series& series = series_.back();
-    const u64 round = series.count / series.period;
-    Entry& model = entries_[host_size(entries_.size() - series.period + series.count % series.period)];
+    const Entry& model = entries_[entries_.size() - series.period + turn_];
     if (!model.is_like(entry)) return false;
-    for (std::size_t i = 0; round == 1 && i < model.step.size(); ++i)
-        model.step[i] = entry.course()[i] - model.course()[i];
-    if (model.course_in(round) != entry.course()) return false;
+    if (round_ == 1) {
+        steps_.push() = stepped(entry.course, model.course, ~u64{0});
+    } else {
+        const Steps& steps = steps_[steps_.size() - series.period + turn_];
+        u64 difference = 0;
+        for (std::size_t i = 0; i < steps.size(); ++i)
+            difference |= (model.course[i] + round_ * steps[i]) ^ entry.course[i];
+        if (difference != 0) return false;
+    }
+    if (entry.lanes != model.lanes) other_lanes_.push() = {access_count_, entry.lanes};
     ++series.count;
+    if (++turn_ == series.period) {
+        turn_ = 0;
+        ++round_;
+    }
     return true;
 }
 
@@ -104,46 +118,73 @@ void UnmetLog::append(const Entry& entry) {
     const bool follows_accesses = !series_.empty() && !series_.back().footprint;
     if (follows_accesses && continues(entry)) return;
     if (!follows_accesses || series_.back().count != series_.back().period) series_.emplace_back();
+    round_ = 1;
+    turn_ = 0;
     Series& list = series_.back();
     for (u64 period = 1; period < list.count && period <= longest_period; ++period) {
-        if (!entries_[host_size(entries_.size() - period)].is_like(entry)) continue;
+        if (!entries_[entries_.size() - period].is_like(entry)) continue;
         list.count = list.period -= period;
         series_.push_back({period, period});
         continues(entry);
         return;
     }
-    entries_.push_back(entry);
+    entries_.push() = entry;
     list.count = ++list.period;
 }
 
-bool UnmetLog::take(const Event& event, const WarpAccess& access, u32 warp_size) {
-    if (given_up_ || flushing_) return false;
-    const bool is_fresh = mark(access) == u64{lane_count(access.lanes)} * access.width;
-    if (!event.role.atomic && !event.role.is_volatile && access.span <= std::numeric_limits<s32>::max()) {
-        warp_size_ = warp_size;
-        const std::size_t shape = shape_of(event.pc, access);
-        const Entry entry{event, access.lanes, access.first - (shape != dense_shape ? shapes_[shape].first : 0), shape};
-        if (is_fresh) latest_[fresh_++ % latest_.size()] = entry;
-        // The log must not outgrow the memory that it is about.
-        if (is_fresh || (is_own(entry) && entries_.size() < 3 * fresh_ + refusals_borne)) {
-            append(entry);
-            ++taken_;
-            return true;
-        }
-    }
-    given_up_ = ++refused_ > refusals_borne + taken_ / taken_for_each_refusal;
+// The log must not outgrow the memory that it is about.
+bool UnmetLog::is_too_long() const {
+    constexpr u64 bytes_for_each_fresh = 512;
+    return entries_.size() * (sizeof(Entry) + sizeof(Series)) + steps_.size() * sizeof(Steps) +
+               shapes_.size() * sizeof(Shape) + other_lanes_.size() * sizeof(OtherLanes) >
+           (fresh_ + refusals_borne) * bytes_for_each_fresh;
+}
+
+bool UnmetLog::refuse() {
+    // What the visits' threads had to themselves may be so no longer.
+    visit_count_ = 0;
+    given_up_ = given_up_ || ++refused_ > refusals_borne + taken_ / taken_for_each_refusal;
     return false;
 }
 
-bool UnmetLog::can_take(const TracedBlock& block, u64 parts) {
-    if (given_up_) return false;
-    u64 met = 0;
-    for_each_word(block, parts, [&](u64 word, u64 bits) { met |= word & bits; });
-    return met == 0;
+bool UnmetLog::take(const Event& event, const WarpAccess& access, Standing standing, bool has_clocks) {
+    using State = TouchedBytes::State;
+    if (given_up_ || flushing_) return false;
+    const bool writes = event.role.writes;
+    const bool is_plain =
+        !event.role.atomic && !event.role.is_volatile && access.span <= std::numeric_limits<s32>::max();
+    visits_to_search_ = std::min(visits_to_search_ + visits_searched_for_each_access, most_visits);
+    const Visit* own = nullptr;
+    if (is_plain && !writes) {
+        const State state = touched_.state_of(access.first);
+        if (state == State::written || state == State::read_by_one) own = find_own(event, access);
+    }
+    bool is_fresh = false;
+    if (own == nullptr) {
+        const TouchedBytes::Met met = touched_.mark(access, writes);
+        is_fresh = met.touched == 0;
+        if (!is_plain) return refuse();
+        if (!is_fresh && writes && met.read_by_several == 0) own = find_own(event, access);
+        if (!is_fresh && own == nullptr && (writes || met.written != 0)) return refuse();
+    }
+    // Which readers of a byte are remembered depends on their order.
+    if (!is_fresh && !writes && has_clocks) return refuse();
+    if (!is_fresh && is_too_long()) {
+        given_up_ = true;
+        return false;
+    }
+    const Placing placing = own != nullptr && own->width == access.width ? own->placing : placing_of(event.pc, access);
+    if (own == nullptr) remember({event.block, access.lanes, placing, event.warp, event.width});
+    const Course course{placing, event.instruction, event.time, event.warp, standing};
+    append({event.block, access.lanes, event.pc, event.role, event.width, std::bit_cast<Steps>(course)});
+    ++access_count_;
+    fresh_ += is_fresh ? 1 : 0;
+    ++taken_;
+    return true;
 }
 
 void UnmetLog::take(const TracedBlock& block, u64 parts) {
-    for_each_word(block, parts, [](u64& word, u64 bits) { word |= bits; });
+    touched_.mark(block, parts);
     if (series_.empty() || series_.back().footprint != block.footprint ||
         series_.back().first_block + series_.back().count != block.index)
         series_.push_back({.footprint = block.footprint, .first_block = block.index});
@@ -151,31 +192,41 @@ void UnmetLog::take(const TracedBlock& block, u64 parts) {
     ++taken_;
 }
 
-void UnmetLog::flush(FunctionRef<void(const Access&)> check, FunctionRef<void(BlockFootprint&, u64)> check_block) {
+void UnmetLog::flush(FunctionRef<void(const Access&, Standing)> check,
+                     FunctionRef<void(BlockFootprint&, u64)> check_block) {
     flushing_ = true;
-    std::size_t start = 0;
     std::array<s64, max_lanes> offsets{};
-    for (const Series& series : series_) {
-        for (u64 turn = 0; turn < series.count; ++turn) {
-            if (series.footprint) {
-                check_block(*series.footprint, series.first_block + turn);
+    u64 number = 0;
+    u64 other = 0;
+    const auto check_entry = [&](Entry entry, const Steps& steps) {
+        if (other < other_lanes_.size() && other_lanes_[other].access == number)
+            entry.lanes = other_lanes_[other++].lanes;
+        ++number;
+        const auto [placing, instruction, time, warp, standing] = std::bit_cast<Course>(steps);
+        const u32 lowest = lowest_lane(entry.lanes);
+        const Event event{entry.block, instruction, time, entry.pc, entry.role, static_cast<u8>(warp), entry.width};
+        Access access{event, entry.lanes, address_in(placing, entry.width, lowest)};
+        if (const LaneMask row = entry.lanes >> lowest; placing.shape != in_a_row || (row & (row + 1)) != 0) {
+            for (const u32 lane : Lanes{entry.lanes})
+                offsets[lane] = static_cast<s64>(address_in(placing, entry.width, lane) - access.first);
+            access.offsets = offsets.data();
+        }
+        check(access, standing);
+    };
+    u64 entries_before = 0;
+    u64 steps_before = 0;
+    for (const auto& [count, period, footprint, first_block] : series_) {
+        for (u64 i = 0; i < count; ++i) {
+            if (footprint) {
+                check_block(*footprint, first_block + i);
                 continue;
             }
-            const Entry& entry = entries_[start + host_size(turn % series.period)];
-            const auto [first, warp, instruction, time, shape] = entry.course_in(turn / series.period);
-            Access access{entry.event, entry.lanes, first};
-            if (entry.shape != dense_shape) {
-                for (u32 lane = 0; lane < warp_size_; ++lane)
-                    offsets[lane] = shapes_[host_size(shape + lane / Shape::lanes)].offsets[lane % Shape::lanes];
-                access.first += shapes_[host_size(shape)].first;
-                access.offsets = offsets.data();
-            }
-            access.event.warp = static_cast<u8>(warp);
-            access.event.instruction = instruction;
-            access.event.time = static_cast<Time>(time);
-            check(access);
+            const Entry& entry = entries_[entries_before + i % period];
+            check_entry(entry, i < period ? entry.course
+                                          : stepped(entry.course, steps_[steps_before + i % period], i / period));
         }
-        start += host_size(series.period);
+        entries_before += period;
+        steps_before += std::min(period, count - period);
     }
     forget_entries();
     flushing_ = false;
@@ -184,14 +235,17 @@ void UnmetLog::flush(FunctionRef<void(const Access&)> check, FunctionRef<void(Bl
 void UnmetLog::forget_entries() {
     series_.clear();
     entries_.clear();
+    steps_.clear();
     shapes_.clear();
-    latest_ = {};
+    other_lanes_.clear();
+    access_count_ = 0;
+    visit_count_ = 0;
     fresh_ = 0;
 }
 
 void UnmetLog::clear() {
     forget_entries();
-    touched_.clear([](auto& page) { page = {}; });
+    touched_.clear();
     taken_ = refused_ = 0;
     given_up_ = flushing_ = false;
 }
