@@ -14,8 +14,8 @@ using namespace warpchalk::testing;
 
 namespace {
 
-// What a kernel may hold besides plain accesses and barriers of the block and the warp. In an `orderly` one most threads
-// keep to bytes of their own, so that the filters before the exact detector pass it, or only just fail to.
+// What a kernel may hold besides plain accesses and barriers of the block and the warp. In an `orderly` one most
+// threads keep to bytes of their own, so that the filters before the exact detector pass it, or only just fail to.
 enum class Mix : u8 { orderly, exits, counted_barriers, flags, tickets };
 
 constexpr u32 random_blocks = 3;

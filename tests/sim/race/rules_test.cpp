@@ -153,6 +153,12 @@ TEST_CASE("races are told by the byte, and by the values written", "[race]") {
 
 TEST_CASE("atomics race only with plain accesses, and order through fences", "[race]") {
     check_race_row(GENERATE(values<RaceRow>({
+        {"a shared counter of one's own", 1, 64, "s[t] = 0; atomicAdd(&s[t], a[t]); b[t] = s[t];"},
+        {"read by the last to add",
+         1,
+         64,
+         "s[t] = 0; __syncthreads();\natomicAdd(&s[0], 1);\nif (t == 63) b[0] = s[0];",
+         {2, 3}},
         {"atomics alone", 4, 64, "atomicAdd(&b[i % 5], 1); atomicMax(&b[0], i);"},
         {"cleared by a thread", 2, 32, "if (i == 0) b[0] = 0;\natomicAdd(b, 1);", {1, 2}, "cudaMemset"},
         {"read too soon", 2, 32, "atomicAdd(b, 1);\nif (i == 63) a[0] = b[0];", {1, 2}, "later kernel"},
