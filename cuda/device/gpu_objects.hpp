@@ -5,7 +5,7 @@
 
 #include "cuda/device/driver.hpp"
 #include "cuda/device/ptx_rewriting.hpp"
-#include "sim/isa/texture_descriptor.hpp"
+#include "sim/isa/formats/texture_descriptor.hpp"
 #include "sim/machine/program.hpp"
 
 namespace warpchalk::gpu {

@@ -9,7 +9,7 @@
 #include "sim/base/diagnostic.hpp"
 #include "sim/base/nearest.hpp"
 #include "sim/base/wording.hpp"
-#include "sim/isa/float_format.hpp"
+#include "sim/isa/formats/float_format.hpp"
 
 namespace warpchalk {
 namespace {

@@ -3,9 +3,8 @@
 #include <cmath>
 #include <cstring>
 
-#include "sim/isa/extreme.hpp"
 #include "sim/isa/families.hpp"
-#include "sim/isa/float_format.hpp"
+#include "sim/isa/formats/float_format.hpp"
 #include "sim/isa/memory/transfer.hpp"
 #include "sim/machine/update_log.hpp"
 
@@ -38,14 +37,13 @@ struct Atomic {
 
 u64 combine_halves(const Atomic& atomic, u64 old, u64 operand) {
     const FloatFormat format = FloatFormat::of(atomic.type);
-    const Extreme extreme{format, atomic.operation == Operation::min, false, false, false};
     u64 result = 0;
     for (u32 shift = 0; shift < 8 * atomic.size; shift += format.bits()) {
         const u64 a = old >> shift;
         const u64 b = operand >> shift;
         result |=
             (atomic.operation == Operation::add ? format.round(add_rounding_to_odd(format.value(a), format.value(b)))
-                                                : extreme.pick(a, b))
+                                                : format.extreme(a, b, atomic.operation == Operation::min))
             << shift;
     }
     return result;

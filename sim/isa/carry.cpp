@@ -2,7 +2,7 @@
 #include "sim/isa/carry.hpp"
 
 #include "sim/isa/families.hpp"
-#include "sim/isa/integer_format.hpp"
+#include "sim/isa/formats/integer_format.hpp"
 #include "sim/isa/operands.hpp"
 #include "sim/isa/per_lane.hpp"
 

@@ -2,23 +2,14 @@
 #include <cmath>
 
 #include "sim/isa/families.hpp"
-#include "sim/isa/float_format.hpp"
-#include "sim/isa/integer_format.hpp"
 #include "sim/isa/operands.hpp"
 #include "sim/isa/per_lane.hpp"
+#include "sim/isa/vector/any_format.hpp"
 
 namespace warpchalk {
 namespace {
 
 using ptx::Type;
-
-// A comparison is the set of outcomes for which it is true.
-using Outcomes = u32;
-constexpr Outcomes if_less = 1;
-constexpr Outcomes if_equal = 2;
-constexpr Outcomes if_greater = 4;
-constexpr Outcomes if_unordered = 8;
-constexpr Outcomes if_ordered = if_less | if_equal | if_greater;
 
 Outcomes take_outcomes(Decoder& decoder) {
     // In this order, the place of each is one less than its set.
@@ -33,80 +24,54 @@ Outcomes take_outcomes(Decoder& decoder) {
 struct ComparisonForm {
     enum class Combiner : u8 { with_and, with_or, with_xor, none };
 
-    Outcomes outcomes = 0;
+    Comparison comparison;
     Combiner combiner = Combiner::none;
-    bool ftz = false;
-    Type type = Type::b32;
     bool inverts_extra = false;
     // What `set` writes for each element that is true.
     u32 truth = 0;
 
-    bool is_pair() const { return type == Type::f16x2 || type == Type::bf16x2; }
+    Type type() const { return comparison.format.type; }
+    bool is_pair() const { return comparison.format.elements == 2; }
 
-    bool holds(u64 a, u64 b) const {
-        const auto outcome = [](auto x, auto y) {
-            return x < y ? if_less : x == y ? if_equal : x > y ? if_greater : if_unordered;
-        };
-        if (!ptx::is_float(type)) {
-            const auto format = IntegerFormat::of(type);
-            return (outcomes & outcome(format.value(a), format.value(b))) != 0;
-        }
-        const auto format = FloatFormat::of(type);
-        return (outcomes & outcome(format.value(ftz ? format.flush(a) : a), format.value(ftz ? format.flush(b) : b))) !=
-               0;
-    }
-
-    bool combine(bool result, bool extra) const {
-        extra = extra != inverts_extra;
-        switch (combiner) {
-            case Combiner::with_and:
-                return result && extra;
-            case Combiner::with_or:
-                return result || extra;
-            case Combiner::with_xor:
-                return result != extra;
-            default:
-                return result;
-        }
+    LaneMask combine(LaneMask result, const Op& op, Registers registers) const {
+        if (combiner == Combiner::none) return result;
+        const LaneMask extra = inverts_extra ? ~registers.predicate(op.slots[3]) : registers.predicate(op.slots[3]);
+        if (combiner == Combiner::with_and) return result & extra;
+        return combiner == Combiner::with_or ? result | extra : result ^ extra;
     }
 
     // Sources are in slots 1 to 3. The second result is of the upper halves of a pair, or else of the opposite.
-    std::pair<bool, bool> evaluate(const Op& op, Registers registers, u32 lane) const {
-        const auto source = [&](Slot slot) {
-            return ptx::size_of(type) == 8 ? read_lane<u64>(registers, slot, lane)
-                                           : read_lane<u32>(registers, slot, lane);
+    std::pair<LaneMask, LaneMask> evaluate(const Op& op, Registers registers, LaneMask active) const {
+        const auto holds = [&](u32 element) {
+            return vectorized::compare(comparison, element, op.slots[1], op.slots[2], registers, active);
         };
-        const u64 a = source(op.slots[1]);
-        const u64 b = source(op.slots[2]);
-        const bool extra = combiner != Combiner::none && read_lane<bool>(registers, op.slots[3], lane);
-        const bool first = holds(a, b);
-        return {combine(first, extra), combine(is_pair() ? holds(a >> 16, b >> 16) : !first, extra)};
+        const LaneMask first = holds(0);
+        return {combine(first, op, registers), combine(is_pair() ? holds(1) : ~first, op, registers)};
     }
 };
 
 // Op::mode is 1 if there is a second destination, in slot 4.
 void set_predicates(const Op& op, Registers registers, LaneMask active, Execution& /*execution*/) {
-    for (const u32 lane : Lanes{active}) {
-        const auto [first, second] = op.data_as<ComparisonForm>().evaluate(op, registers, lane);
-        write_lane(registers, op.slots[0], lane, first);
-        if (op.mode != 0) write_lane(registers, op.slots[4], lane, second);
-    }
+    const auto [first, second] = op.data_as<ComparisonForm>().evaluate(op, registers, active);
+    registers.set_predicate(op.slots[0], first, active);
+    if (op.mode != 0) registers.set_predicate(op.slots[4], second, active);
 }
 
 void set_values(const Op& op, Registers registers, LaneMask active, Execution& /*execution*/) {
     const auto& form = op.data_as<ComparisonForm>();
-    for (const u32 lane : Lanes{active}) {
-        const auto [first, second] = form.evaluate(op, registers, lane);
-        write_lane(registers, op.slots[0], lane,
-                   (first ? form.truth : 0) | (form.is_pair() && second ? form.truth << 16 : 0));
-    }
+    const auto [first, second] = form.evaluate(op, registers, active);
+    const u32 lower = form.truth;
+    const u32 upper = form.is_pair() ? form.truth << 16 : 0;
+    u32* const results = registers.cells<u32>(op.slots[0]);
+    for (const u32 lane : Lanes{active})
+        results[lane] = static_cast<u32>((first >> lane & 1) * lower | (second >> lane & 1) * upper);
 }
 
 ComparisonForm take_comparison(Decoder& decoder) {
-    ComparisonForm form{take_outcomes(decoder),
-                        static_cast<ComparisonForm::Combiner>(decoder.take_one_of({"and", "or", "xor"}).value_or(3)),
-                        decoder.take("ftz"), decoder.take_type()};
-    if (ptx::size_of(form.type) < 2 || ptx::size_of(form.type) > 8) decoder.refuse("it is not modelled for this type");
+    ComparisonForm form{{take_outcomes(decoder), decoder.take("ftz"), NumberFormat::of(decoder.take_type())},
+                        static_cast<ComparisonForm::Combiner>(decoder.take_one_of({"and", "or", "xor"}).value_or(3))};
+    if (ptx::size_of(form.type()) < 2 || ptx::size_of(form.type()) > 8)
+        decoder.refuse("it is not modelled for this type");
     const bool combines = form.combiner != ComparisonForm::Combiner::none;
     decoder.expect_operands(combines ? 4 : 3);
     form.inverts_extra = combines && decoder.operand(3).negated;
@@ -114,8 +79,8 @@ ComparisonForm take_comparison(Decoder& decoder) {
 }
 
 Op& emit_comparison(Decoder& decoder, Handler handler, Slot destination, const ComparisonForm& form) {
-    Op& op = decoder.emit(handler, {destination, decoder.source(decoder.operand(1), form.type),
-                                    decoder.source(decoder.operand(2), form.type)});
+    Op& op = decoder.emit(handler, {destination, decoder.source(decoder.operand(1), form.type()),
+                                    decoder.source(decoder.operand(2), form.type())});
     if (form.combiner != ComparisonForm::Combiner::none) op.slots[3] = decoder.source(decoder.operand(3), Type::pred);
     op.data = decoder.keep(form);
     if (handler == set_predicates) decoder.describe(Operation::compare);
@@ -123,8 +88,8 @@ Op& emit_comparison(Decoder& decoder, Handler handler, Slot destination, const C
 }
 
 bool emit_vector_comparison(Decoder& decoder, const ComparisonForm& form) {
-    const bool is_float = ptx::is_float(form.type);
-    Outcomes outcomes = form.outcomes;
+    const bool is_float = ptx::is_float(form.type());
+    Outcomes outcomes = form.comparison.outcomes;
     const bool inverts = is_float ? outcomes == if_ordered || outcomes > if_unordered : std::popcount(outcomes) == 2;
     if (inverts) outcomes ^= is_float ? if_ordered | if_unordered : if_ordered;
     const bool swaps = (outcomes & (if_less | if_greater)) == if_greater;
@@ -135,10 +100,10 @@ bool emit_vector_comparison(Decoder& decoder, const ComparisonForm& form) {
     if (outcomes == if_less) relation = Operation::less;
     if (outcomes == (if_less | if_equal)) relation = Operation::less_or_equal;
     if (outcomes == (if_less | if_greater)) relation = Operation::less_or_greater;
-    const Handler handler = vectorized::comparison(decoder.describe(relation), form.type, form.ftz);
+    const Handler handler = vectorized::comparison(decoder.describe(relation), form.type(), form.comparison.ftz);
     if (handler == nullptr) return false;
 
-    Op& op = emit_typed(decoder, handler, {Type::pred, form.type, form.type});
+    Op& op = emit_typed(decoder, handler, {Type::pred, form.type(), form.type()});
     if (swaps) {
         std::swap(op.slots[1], op.slots[2]);
         std::swap(decoder.desc().reads[0], decoder.desc().reads[1]);
@@ -179,19 +144,24 @@ void decode_selp(Decoder& decoder) {
     if (decoder.operand(3).negated) std::swap(op.slots[1], op.slots[2]);
 }
 
+// Slot 4 holds zeros.
 template <class Cell>
-Cell select_by_sign(Cell a, Cell b, u32 c, const ComparisonForm& form) {
-    return form.holds(c, 0) ? a : b;
+void select_by_sign(const Op& op, Registers registers, LaneMask active, Execution& /*execution*/) {
+    const LaneMask first =
+        vectorized::compare(op.data_as<Comparison>(), 0, op.slots[3], op.slots[4], registers, active);
+    for (const u32 lane : Lanes{active})
+        write_lane(registers, op.slots[0], lane,
+                   read_lane<Cell>(registers, op.slots[has_lane(first, lane) ? 1 : 2], lane));
 }
 
 // slct{.ftz}.dtype.ctype d, a, b, c
 void decode_slct(Decoder& decoder) {
     const Type type = decoder.take_type();
-    const ComparisonForm form{.outcomes = if_greater | if_equal,
-                              .ftz = decoder.take("ftz"),
-                              .type = take_type_among(decoder, {Type::s32, Type::f32})};
-    const Handler handler = ptx::size_of(type) == 8 ? per_lane<select_by_sign<u64>> : per_lane<select_by_sign<u32>>;
-    emit_typed(decoder, handler, {type, type, type, form.type}).data = decoder.keep(form);
+    const Type sign = take_type_among(decoder, {Type::s32, Type::f32});
+    Op& op = emit_typed(decoder, ptx::size_of(type) == 8 ? select_by_sign<u64> : select_by_sign<u32>,
+                        {type, type, type, sign});
+    op.slots[4] = decoder.constant(0, sign);
+    op.data = decoder.keep(Comparison{if_greater | if_equal, decoder.take("ftz"), NumberFormat::of(sign)});
 }
 
 enum class FloatClass : u8 { finite, infinite, number, not_a_number, normal, subnormal };

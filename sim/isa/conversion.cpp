@@ -2,36 +2,14 @@
 #include <cmath>
 
 #include "sim/isa/families.hpp"
-#include "sim/isa/float_format.hpp"
-#include "sim/isa/integer_format.hpp"
 #include "sim/isa/operands.hpp"
 #include "sim/isa/per_lane.hpp"
+#include "sim/isa/vector/any_format.hpp"
 
 namespace warpchalk {
 namespace {
 
 using ptx::Type;
-
-// One side of a conversion.
-struct NumberFormat {
-    Type type = Type::b32;  // Of the operand.
-    bool is_float = false;
-    IntegerFormat integer;
-    FloatFormat floating;
-    u32 elements = 1;
-};
-
-struct Conversion {
-    NumberFormat to;
-    NumberFormat from;
-    Rounding rounding = Rounding::nearest;
-    bool to_whole = false;
-    bool ties_away = false;
-    bool ftz = false;
-    bool saturate = false;
-    bool finite = false;
-    bool relu = false;
-};
 
 f64 round_to_whole(f64 number, Rounding rounding) {
     switch (rounding) {
@@ -122,6 +100,12 @@ u32 convert_pair(u32 pair, const Conversion& form) {
     return convert_two(pair >> form.from.floating.bits(), pair, form);
 }
 
+template <auto meaning>
+void convert_lanes(const Op& op, Registers registers, LaneMask active, Execution& execution) {
+    if (const LaneMask left = vectorized::convert(op.data_as<Conversion>(), op, registers, active); left != 0)
+        per_lane<meaning>(op, registers, left, execution);
+}
+
 // The 8-bit floats are not types of registers, so they are found by name.
 NumberFormat take_number_format(Decoder& decoder, std::string_view name) {
     if (name == "e4m3x2" || name == "e5m2x2") {
@@ -130,8 +114,7 @@ NumberFormat take_number_format(Decoder& decoder, std::string_view name) {
     }
     const Type type = decoder.take_type();
     if (ptx::size_of(type) == 0 || ptx::size_of(type) > 8) decoder.refuse("it is not modelled for this type");
-    return {type, ptx::is_float(type), IntegerFormat::of(type), FloatFormat::of(type),
-            type == Type::f16x2 || type == Type::bf16x2 ? 2U : 1U};
+    return NumberFormat::of(type);
 }
 
 Conversion take_conversion(Decoder& decoder) {
@@ -156,7 +139,7 @@ Conversion take_conversion(Decoder& decoder) {
 Handler vector_conversion(const Conversion& form) {
     const Type to = form.to.type;
     const Type from = form.from.type;
-    if (form.finite || form.relu) return nullptr;
+    if (form.finite || form.relu || form.from.elements != 1 || form.ties_away != (to == Type::tf32)) return nullptr;
     if (form.saturate)
         return to == Type::f32 && from == to && !form.to_whole && !form.ftz ? vectorized::saturation() : nullptr;
     if (form.to_whole) {
@@ -167,18 +150,20 @@ Handler vector_conversion(const Conversion& form) {
     return form.ftz || form.rounding != Rounding::nearest ? nullptr : vectorized::conversion(to, from);
 }
 
-void emit_conversion(Decoder& decoder, const Conversion& form) {
+void emit_conversion(Decoder& decoder, Conversion form) {
     decoder.expect_operands(2);
     const SizedSlot out = decoder.sized_destination(decoder.operand(0), form.to.type);
     const SizedSlot in = decoder.sized_source(decoder.operand(1), form.from.type);
-    const bool has_usual_cells =
-        out.wide == (ptx::size_of(form.to.type) == 8) && in.wide == (ptx::size_of(form.from.type) == 8);
+    const bool has_usual_cells = out.wide == form.to.wide && in.wide == form.from.wide;
     if (const Handler handler = has_usual_cells ? vector_conversion(form) : nullptr) {
         decoder.emit(handler, {out.slot, in.slot});
         return;
     }
-    const Handler from_wide = out.wide ? per_lane<convert_cell<u64, u64>> : per_lane<convert_cell<u32, u64>>;
-    const Handler from_narrow = out.wide ? per_lane<convert_cell<u64, u32>> : per_lane<convert_cell<u32, u32>>;
+    form.to.wide = out.wide;
+    form.from.wide = in.wide;
+    const Handler from_wide = out.wide ? convert_lanes<convert_cell<u64, u64>> : convert_lanes<convert_cell<u32, u64>>;
+    const Handler from_narrow =
+        out.wide ? convert_lanes<convert_cell<u64, u32>> : convert_lanes<convert_cell<u32, u32>>;
     decoder.emit(in.wide ? from_wide : from_narrow, {out.slot, in.slot}).data = decoder.keep(form);
 }
 
@@ -208,8 +193,10 @@ void decode_cvt(Decoder& decoder) {
     if (form.to.elements == 1 && form.from.elements == 1) return emit_conversion(decoder, form);
     if (form.to.elements == 1 || (form.from.elements == 1 && from != Type::f32))
         decoder.refuse("it is not modelled for these types");
-    Op& op = form.from.elements == 1 ? emit_typed(decoder, per_lane<convert_two>, {to, from, from})
-                                     : emit_typed(decoder, per_lane<convert_pair>, {to, from});
+    const Handler vector = vector_conversion(form);
+    Op& op = form.from.elements == 1
+                 ? emit_typed(decoder, vector != nullptr ? vector : convert_lanes<convert_two>, {to, from, from})
+                 : emit_typed(decoder, convert_lanes<convert_pair>, {to, from});
     op.data = decoder.keep(form);
 }
 

@@ -4,12 +4,14 @@
 #include <cfenv>
 #include <cmath>
 
-#include "sim/isa/integer_format.hpp"
+#ifdef __x86_64__
+#include <xmmintrin.h>
+#endif
+
+#include "sim/isa/formats/integer_format.hpp"
 
 namespace warpchalk {
 namespace {
-
-using vectorized::Rounding;
 
 // significand * 2^exponent. Where digits had to be dropped, the last bit is set.
 struct Unrounded {
@@ -35,7 +37,7 @@ struct Unrounded {
 
 // The exponent of the least subnormal number.
 int least_unit(const FloatFormat& format) {
-    return 2 - (1 << (format.exponent_bits - 1)) - static_cast<int>(format.fraction_bits);
+    return 1 - format.bias() - static_cast<int>(format.fraction_bits);
 }
 
 Unrounded unpacked(const FloatFormat& format, u64 cell) {
@@ -126,9 +128,17 @@ struct DirectedOp {
 // The compiler cannot move arithmetic out of an indirect call, so the direction holds for exactly that call.
 void run_directed(const Op& op, Registers registers, LaneMask active, Execution& execution) {
     const auto& directed = op.data_as<DirectedOp>();
+#ifdef __x86_64__
+    // fesetround also sets the x87 unit, which takes longer than the arithmetic. Its directions lie three bits lower.
+    const u32 usual = _mm_getcsr();
+    _mm_setcsr(usual | static_cast<u32>(directed.direction) << 3);
+    directed.inner.run(directed.inner, registers, active, execution);
+    _mm_setcsr(usual);
+#else
     std::fesetround(directed.direction);
     directed.inner.run(directed.inner, registers, active, execution);
     std::fesetround(FE_TONEAREST);
+#endif
 }
 
 template <class Cell>

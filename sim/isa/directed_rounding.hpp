@@ -6,7 +6,7 @@
 #include <optional>
 
 #include "sim/decode/decoder.hpp"
-#include "sim/isa/float_format.hpp"
+#include "sim/isa/formats/float_format.hpp"
 
 namespace warpchalk {
 
@@ -14,7 +14,7 @@ struct DirectedArithmetic {
     Operation operation = Operation::add;  // add, sub, mul, mad, div, rcp or sqrt
     FloatFormat format;
     bool ftz = false;
-    vectorized::Rounding rounding = vectorized::Rounding::zero;
+    Rounding rounding = Rounding::zero;
 
     // Empty if a source or the exact result is infinite or not a number, which no direction changes.
     std::optional<u64> in_software(const std::array<u64, 3>& cells) const;

@@ -1,14 +1,10 @@
 // PTX ISA, floating-point instructions on f32 and f64: add, sub, mul, fma, mad, div, rcp, sqrt, abs, neg, min, max,
 // copysign. A `mul` and an `add` are never fused, although the assembler may do so where they name no rounding.
-#include <cmath>
-
 #include "sim/isa/directed_rounding.hpp"
-#include "sim/isa/extreme.hpp"
 #include "sim/isa/families.hpp"
-#include "sim/isa/float_format.hpp"
+#include "sim/isa/formats/float_format.hpp"
 #include "sim/isa/operands.hpp"
-#include "sim/isa/per_lane.hpp"
-#include "sim/isa/special_functions.hpp"
+#include "sim/isa/vector/bit_handlers.hpp"
 
 namespace warpchalk {
 namespace {
@@ -46,52 +42,34 @@ void decode_float_div(Decoder& decoder) {
     emit_float(decoder, *fast == 0 ? Operation::div_approx : Operation::div_full, 2);
 }
 
-// The seeds of Newton's method in the maths library: only the upper words take part.
-template <bool root>
-u64 coarse_reciprocal(u64 a) {
-    constexpr u64 upper_word = 0xffff'ffff'0000'0000;
-    const f64 x = double_format.value(double_format.flush(a & upper_word));
-    const f64 result = root ? interpolated_reciprocal_root(x) : interpolated_reciprocal(x);
-    return (std::isnan(result) ? double_format.nan() : double_format.flush(std::bit_cast<u64>(result))) & upper_word;
-}
-
 // rcp{.rnd,.approx}{.ftz}.type d, a;  likewise sqrt, and rsqrt, which is always approximate.
 template <Operation operation>
 void decode_root_or_reciprocal(Decoder& decoder) {
     const bool is_double = decoder.desc().type == Type::f64;
     if (decoder.take("approx") && is_double && operation != Operation::sqrt && decoder.take("ftz")) {
-        emit_uniform(decoder, per_lane<coarse_reciprocal<operation == Operation::rsqrt>>, decoder.take_type(), 1);
+        emit_uniform(decoder, vectorized::seed(operation), decoder.take_type(), 1);
     } else {
         decode_rounded<operation, 1>(decoder);
     }
 }
 
-u32 single_extreme(u32 a, u32 b, const Extreme& form) {
-    return static_cast<u32>(form.pick(a, b));
-}
-
 // min{.ftz}{.NaN}{.xorsign.abs}.type d, a, b
 template <Operation operation>
 void decode_float_extreme(Decoder& decoder) {
-    const Extreme form = Extreme::take(decoder, single_format);
+    const vectorized::ModifiedOperation form = take_extreme(decoder, operation);
     if (!form.keeps_nan && !form.xor_sign) {
         const Type type = decoder.take_type();
         emit_uniform(decoder, vectorized::floating(decoder.describe(operation), type, form.ftz), type, 2);
         return;
     }
-    emit_uniform(decoder, per_lane<single_extreme>, take_type_among(decoder, {Type::f32}), 2).data = decoder.keep(form);
-}
-
-template <class Bits>
-Bits with_sign_of(Bits sign, Bits magnitude) {
-    constexpr Bits rest = ~Bits{0} >> 1;
-    return (sign & ~rest) | (magnitude & rest);
+    const Type type = take_type_among(decoder, {Type::f32});
+    emit_uniform(decoder, vectorized::modified(type), type, 2).data = decoder.keep(form);
 }
 
 // copysign.type d, sign, magnitude
 void decode_copysign(Decoder& decoder) {
     const Type type = take_type_among(decoder, {Type::f32, Type::f64});
-    emit_uniform(decoder, type == Type::f64 ? per_lane<with_sign_of<u64>> : per_lane<with_sign_of<u32>>, type, 2);
+    emit_uniform(decoder, vectorized::bits(BitOperation::copy_sign, type), type, 2);
 }
 
 }  // namespace

@@ -1,9 +1,10 @@
 // PTX ISA, integer arithmetic: add, sub, mul, mad, mul24, mad24, sad, div, rem, abs, neg, min, max, dp4a, dp2a.
 #include "sim/isa/carry.hpp"
 #include "sim/isa/families.hpp"
-#include "sim/isa/integer_format.hpp"
+#include "sim/isa/formats/integer_format.hpp"
 #include "sim/isa/operands.hpp"
 #include "sim/isa/per_lane.hpp"
+#include "sim/isa/vector/bit_handlers.hpp"
 #include "sim/machine/execution.hpp"
 
 namespace warpchalk {
@@ -151,21 +152,13 @@ void decode_integer_extreme(Decoder& decoder) {
     emit_arithmetic(decoder, operation, 2, {.meaning = meaning, .relu = decoder.take("relu")});
 }
 
-u32 mad_wide_16(u32 a, u32 b, u32 c, const IntegerFormat& format) {
-    return static_cast<u32>(format.value(a) * format.value(b) + c);
-}
-
 void decode_wide_product(Decoder& decoder, bool adds) {
     const Type type = take_type_among(decoder, {Type::u16, Type::u32, Type::s16, Type::s32});
     const Type wide = ptx::size_of(type) == 4 ? Type::b64 : Type::b32;
     if (!adds) {
         emit_typed(decoder, vectorized::integer(decoder.describe(Operation::mul_wide), type), {wide, type, type});
-    } else if (wide == Type::b64) {
-        emit_typed(decoder, vectorized::integer(decoder.describe(Operation::mad_wide), type), {wide, type, type, wide});
     } else {
-        decoder.describe(Operation::mad_wide);
-        emit_typed(decoder, per_lane<mad_wide_16>, {wide, type, type, wide}).data =
-            decoder.keep(IntegerFormat::of(type));
+        emit_typed(decoder, vectorized::integer(decoder.describe(Operation::mad_wide), type), {wide, type, type, wide});
     }
 }
 
@@ -195,26 +188,18 @@ void decode_integer_mad(Decoder& decoder) {
 // mul24{.lo,.hi}.type d, a, b;  mad24{.lo,.hi}{.sat}.type d, a, b, c
 template <u32 sources>
 void decode_product_24(Decoder& decoder) {
-    const ExactMeaning meaning = decoder.take_one_of({"lo", "hi"}) == 1U ? exact::mad24<16> : exact::mad24<0>;
-    emit_exact(decoder, take_type_among(decoder, {Type::u32, Type::s32}), sources,
-               {.meaning = meaning, .saturate = decoder.take("sat")});
+    const bool is_high = decoder.take_one_of({"lo", "hi"}) == 1U;
+    const ExactForm form{.meaning = is_high ? exact::mad24<16> : exact::mad24<0>, .saturate = decoder.take("sat")};
+    const Type type = take_type_among(decoder, {Type::u32, Type::s32});
+    Op& op = emit_exact(decoder, type, sources, form);
+    if (!is_high && !form.saturate) op.run = vectorized::bits(BitOperation::low_mad_24, type);
 }
 
 // sad.type d, a, b, c
 void decode_sad(Decoder& decoder) {
-    emit_exact(decoder, take_integer_type(decoder), 3, {.meaning = exact::sad});
-}
-
-struct DotProduct {
-    IntegerFormat a;
-    IntegerFormat b;
-    u32 first_of_b;
-};
-
-u32 dot_product(u32 a, u32 b, u32 sum, const DotProduct& form) {
-    for (u32 index = 0; index < 32 / form.a.bits; ++index)
-        sum += static_cast<u32>(form.a.element(a, index) * form.b.element(b, form.first_of_b + index));
-    return sum;
+    const Type type = take_integer_type(decoder);
+    Op& op = emit_exact(decoder, type, 3, {.meaning = exact::sad});
+    if (type == Type::u32 || type == Type::s32) op.run = vectorized::bits(BitOperation::add_difference, type);
 }
 
 // dp4a.atype.btype d, a, b, c;  dp2a{.lo,.hi}.atype.btype d, a, b, c
@@ -223,7 +208,8 @@ void decode_dot_product(Decoder& decoder) {
     const auto take_sign = [&] { return take_type_among(decoder, {Type::u32, Type::s32}) == Type::s32; };
     const DotProduct form{
         {a_bits, take_sign()}, {8, take_sign()}, a_bits == 16 ? 2 * decoder.take_one_of({"lo", "hi"}).value_or(0) : 0};
-    emit_uniform(decoder, per_lane<dot_product>, Type::b32, 3).data = decoder.keep(form);
+    emit_uniform(decoder, vectorized::bits(BitOperation::dot_product, Type::b32), Type::b32, 3).data =
+        decoder.keep(form);
 }
 
 }  // namespace

@@ -1,10 +1,10 @@
 // PTX ISA, logic and shifts: and, or, xor, not, cnot, lop3, shl, shr, shf. Not modelled: lop3 with a predicate result.
-#include <algorithm>
 #include <functional>
 
 #include "sim/isa/families.hpp"
 #include "sim/isa/operands.hpp"
 #include "sim/isa/per_lane.hpp"
+#include "sim/isa/vector/bit_handlers.hpp"
 
 namespace warpchalk {
 namespace {
@@ -54,17 +54,10 @@ void decode_cnot(Decoder& decoder) {
     emit_uniform(decoder, type == Type::b64 ? per_lane<logical_not<u64>> : narrow, type, 1);
 }
 
-u32 look_up_bits(u32 a, u32 b, u32 c, u32 table) {
-    u32 result = 0;
-    for (const u32 row : Lanes{table & 0xffU})
-        result |= ((row & 4) != 0 ? a : ~a) & ((row & 2) != 0 ? b : ~b) & ((row & 1) != 0 ? c : ~c);
-    return result;
-}
-
 // lop3.b32 d, a, b, c, table
 void decode_lop3(Decoder& decoder) {
     const Type type = take_type_among(decoder, {Type::b32});
-    emit_typed(decoder, per_lane<look_up_bits>, {type, type, type, type, type});
+    emit_typed(decoder, vectorized::bits(BitOperation::look_up_table, type), {type, type, type, type, type});
 }
 
 // shl.type d, a, amount
@@ -84,21 +77,11 @@ void decode_shr(Decoder& decoder) {
     emit_typed(decoder, vectorized::integer(decoder.describe(Operation::shr), type), {type, type, Type::u32});
 }
 
-struct FunnelShift {
-    bool left;
-    bool clamp;
-};
-
-u32 funnel_shift(u32 low, u32 high, u32 amount, const FunnelShift& form) {
-    const u64 both = u64{high} << 32 | low;
-    amount = form.clamp ? std::min(amount, 32U) : amount % 32;
-    return static_cast<u32>(form.left ? both << amount >> 32 : both >> amount);
-}
-
 // shf{.l,.r}{.wrap,.clamp}.b32 d, low, high, amount
 void decode_shf(Decoder& decoder) {
     const FunnelShift form{decoder.take_one_of({"l", "r"}) == 0U, decoder.take_one_of({"wrap", "clamp"}) == 1U};
-    emit_uniform(decoder, per_lane<funnel_shift>, take_type_among(decoder, {Type::b32}), 3).data = decoder.keep(form);
+    const Type type = take_type_among(decoder, {Type::b32});
+    emit_uniform(decoder, vectorized::bits(BitOperation::funnel_shift, type), type, 3).data = decoder.keep(form);
 }
 
 }  // namespace

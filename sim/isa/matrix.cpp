@@ -5,12 +5,12 @@
 
 #include <algorithm>
 #include <cstring>
-#include <limits>
 
 #include "sim/isa/families.hpp"
 #include "sim/isa/matrix_rules.hpp"
 #include "sim/isa/operands.hpp"
 #include "sim/isa/per_lane.hpp"
+#include "sim/machine/lane_copy.hpp"
 #include "sim/model/machine.hpp"
 
 namespace warpchalk {
@@ -37,44 +37,44 @@ template <class Piece>
 u32 transfer_pieces(const Op& op, Registers registers, Address origin, u32 stride, Execution& execution) {
     using Cell = std::conditional_t<sizeof(Piece) == sizeof(u64), u64, u32>;
     const auto& transfer = op.data_as<MatrixTransfer>();
-    const std::vector<Slot>& slots = transfer.fragment.slots;
-    const u32 bytes = transfer.fragment.element_bytes();
-    const u32 elements = transfer.fragment.elements();
+    const MatrixFragment& fragment = transfer.fragment;
+    const u32 bytes = fragment.element_bytes();
+    const u32 together = sizeof(Piece) / bytes;
+    const u32 elements = fragment.elements();
     const bool loads = transfer.address.kind == AccessKind::load;
-    std::array<Address, matrix_lanes> starts;
+    alignas(64) std::array<Address, matrix_lanes> starts;
     for (u32 lane = 0; lane < matrix_lanes; ++lane)
         starts[lane] = origin + bytes * transfer.index_of(transfer.of_lanes[lane], stride);
 
-    for (u32 first = 0; first < elements; first += transfer.together()) {
-        alignas(64) std::array<Address, matrix_lanes> addresses;
-        const u64 offset = bytes * transfer.index_of(transfer.of_elements[first], stride);
-        for (u32 lane = 0; lane < matrix_lanes; ++lane) addresses[lane] = starts[lane] + offset;
-        const u32 slot = first * bytes / sizeof(Cell);
-        const u32 shift = first * bytes % sizeof(Cell) * 8;
-        std::array<Cell, matrix_lanes> cells;
-        std::memcpy(cells.data(), registers.cells<Cell>(slots[slot]), sizeof cells);
+    Transfer access = transfer.access;
+    u32 first = 0;
+    for (; first < elements; first += together) {
+        access.address.offset = bytes * transfer.index_of(transfer.of_elements[first], stride);
+        std::byte* const cells =
+            registers.cells<std::byte>(fragment.slots[first * bytes / sizeof(Cell)]) + first * bytes % sizeof(Cell);
         std::array<Piece, matrix_lanes> pieces;
         if (!loads)
-            for (u32 lane = 0; lane < matrix_lanes; ++lane) pieces[lane] = static_cast<Piece>(cells[lane] >> shift);
-
+            for (u32 lane = 0; lane < matrix_lanes; ++lane)
+                std::memcpy(&pieces[lane], cells + lane * sizeof(Cell), sizeof(Piece));
         const auto [pattern, memory] =
-            transfer.admit(op, transfer.access, addresses.data(), first_lanes(matrix_lanes),
+            transfer.admit(op, access, starts.data(), first_lanes(matrix_lanes),
                            loads ? nullptr : std::as_bytes(std::span{pieces}).data(), execution);
-        if (memory == nullptr) return first;
+        if (memory == nullptr) break;
+        const s64* const offsets = pattern->offsets.data();
         if (!loads) {
             for (u32 lane = 0; lane < matrix_lanes; ++lane)
-                std::memcpy(memory + pattern->offsets[lane], &pieces[lane], sizeof(Piece));
+                std::memcpy(memory + offsets[lane], &pieces[lane], sizeof(Piece));
             continue;
         }
+#pragma GCC unroll 32
         for (u32 lane = 0; lane < matrix_lanes; ++lane)
-            std::memcpy(&pieces[lane], memory + pattern->offsets[lane], sizeof(Piece));
-        const Cell kept = ~(Cell{std::numeric_limits<Piece>::max()} << shift);
-        for (u32 lane = 0; lane < matrix_lanes; ++lane)
-            cells[lane] = (cells[lane] & kept) | Cell{pieces[lane]} << shift;
-        for (std::size_t copy = slot; copy < slots.size(); copy += elements * bytes / sizeof(Cell))
-            std::memcpy(registers.cells<Cell>(slots[copy]), cells.data(), sizeof cells);
+            std::memcpy(cells + lane * sizeof(Cell), memory + offsets[lane], sizeof(Piece));
     }
-    return elements;
+    const std::size_t distinct = elements * bytes / sizeof(Cell);
+    for (std::size_t copy = distinct; loads && copy < fragment.slots.size(); ++copy)
+        std::memmove(registers.cells<Cell>(fragment.slots[copy]),
+                     registers.cells<Cell>(fragment.slots[copy - distinct]), matrix_lanes * sizeof(Cell));
+    return first;
 }
 
 // Slot 0 has the stride, in elements.
@@ -84,18 +84,21 @@ void transfer_matrix(const Op& op, Registers registers, LaneMask active, Executi
     const MemoryOperand& address = transfer.address;
     const AccessKind kind = address.kind;
     const u32 bytes = fragment.element_bytes();
-    Request origins = address.request(bytes, registers, active);
-    std::array<u32, matrix_lanes> strides{};
-    std::copy_n(registers.cells<u32>(op.slots[0]), matrix_lanes, strides.begin());
-    const bool is_legal =
-        check_whole_warp(op, active, execution) && check_matrix_place(op, origins, strides, execution);
+    std::array<u32, matrix_lanes> strides;
+    std::memcpy(strides.data(), registers.cells<u32>(op.slots[0]), sizeof strides);
+    const bool is_legal = check_whole_warp(op, active, execution) &&
+                          check_matrix_place(op, address, bytes, registers, strides, execution);
     const u32 together = is_legal ? transfer.together() : 1;
-    origins.width = bytes * together;
+    const Address origin = address.address(registers, 0);
     constexpr std::array by_width{transfer_pieces<u8>, transfer_pieces<u16>, transfer_pieces<u32>,
                                   transfer_pieces<u64>};
     const u32 done =
-        is_legal ? by_width[std::countr_zero(origins.width)](op, registers, origins.addresses[0], strides[0], execution)
-                 : 0;
+        is_legal ? by_width[std::countr_zero(bytes * together)](op, registers, origin, strides[0], execution) : 0;
+    if (done == fragment.elements()) return;
+
+    Request origins = address.request(bytes * together, registers, active);
+    // The fragment may have taken the address's register.
+    if (is_legal) origins.addresses.fill(origin);
     for (u32 first = done; first < fragment.elements(); first += together) {
         Request request = origins;
         for (const u32 lane : Lanes{active})
@@ -113,13 +116,30 @@ void transfer_matrix(const Op& op, Registers registers, LaneMask active, Executi
     }
 }
 
+// Line after line, a tile of 8 x 8 is also the cells of its register.
+using Tile = std::array<u32, matrix_lanes>;
+
+Tile transposed(const Tile& tile) {
+    Tile result;
+    for (u32 line = 0; line < 8; line += 2) {
+        for (u32 pair = 0; pair < 4; ++pair) {
+            const u32 upper = tile[4 * line + pair];
+            const u32 lower = tile[4 * line + 4 + pair];
+            result[8 * pair + line / 2] = (upper & 0xffff) | lower << 16;
+            result[8 * pair + 4 + line / 2] = upper >> 16 | (lower & 0xffff'0000);
+        }
+    }
+    return result;
+}
+
 // Each of the first lanes has the address of one line of eight elements.
 void transfer_tiles(const Op& op, Registers registers, LaneMask active, Execution& execution) {
     check_whole_warp(op, active, execution);
     const auto& transfer = op.data_as<MatrixTransfer>();
     const auto tiles = static_cast<u32>(transfer.fragment.slots.size());
     const bool loads = transfer.address.kind == AccessKind::load;
-    std::array<std::array<u16, 8>, matrix_lanes> lines{};
+    constexpr u32 line_bytes = 8 * sizeof(u16);
+    std::array<Tile, 4> lines{};
     std::byte* const values = std::as_writable_bytes(std::span{lines}).data();
     const LaneMask naming = active & first_lanes(8 * tiles);
     const auto move_lines = [&] {
@@ -128,32 +148,23 @@ void transfer_tiles(const Op& op, Registers registers, LaneMask active, Executio
             naming != 0 ? transfer.admit(op, transfer.access, cells, naming, loads ? nullptr : values, execution)
                         : Admitted{};
         if (memory == nullptr) {
-            const Request request = transfer.address.request(sizeof lines[0], registers, naming);
+            const Request request = transfer.address.request(line_bytes, registers, naming);
             loads ? load_lanes(op, request, {}, values, execution) : store_lanes(op, request, {}, values, execution);
             return;
         }
         for (const u32 lane : Lanes{naming}) {
-            void* const line = lines[lane].data();
+            void* const line = values + lane * line_bytes;
             void* const place = memory + pattern->offsets[lane];
-            std::memcpy(loads ? line : place, loads ? place : line, sizeof lines[0]);
+            std::memcpy(loads ? line : place, loads ? place : line, line_bytes);
         }
     };
 
     if (loads) move_lines();
     for (u32 tile = 0; tile < tiles; ++tile) {
         u32* const cells = registers.cells<u32>(transfer.fragment.slots[tile]);
-        for (const u32 lane : Lanes{active}) {
-            const MatrixFragment::Place first = transfer.place(lane, 2 * tile);
-            const MatrixFragment::Place second = transfer.place(lane, 2 * tile + 1);
-            u16& low = lines[first.row][first.column];
-            u16& high = lines[second.row][second.column];
-            if (loads) {
-                cells[lane] = u32{high} << 16 | low;
-            } else {
-                low = static_cast<u16>(cells[lane]);
-                high = static_cast<u16>(cells[lane] >> 16);
-            }
-        }
+        if (!loads) copy_lanes(lines[tile].data(), cells, active);
+        if (transfer.by_columns) lines[tile] = transposed(lines[tile]);
+        if (loads) copy_lanes(cells, lines[tile].data(), active);
     }
     if (!loads) move_lines();
 }

@@ -18,6 +18,14 @@ bool break_matrix_rule(const Op& op, const Misuse& misuse, Execution& execution)
     return false;
 }
 
+// With a fixed length, the compiler uses vectors.
+template <class Cell>
+bool are_all_equal(const Cell* cells) {
+    Cell differences = 0;
+    for (u32 lane = 0; lane < matrix_lanes; ++lane) differences |= cells[lane] ^ cells[0];
+    return differences == 0;
+}
+
 bool leads_to_instruction(const Kernel& kernel, Pc from, Pc goal, std::set<Pc> closed) {
     for (std::vector<Pc> work{from}; !work.empty();) {
         const Pc pc = work.back();
@@ -80,12 +88,17 @@ bool check_whole_warp(const Op& op, LaneMask active, Execution& execution) {
         execution);
 }
 
-bool check_matrix_place(const Op& op, const Request& origins, std::span<const u32> strides, Execution& execution) {
-    const Address origin = origins.addresses[0];
+bool check_matrix_place(const Op& op, const MemoryOperand& address, u32 element_bytes, Registers registers,
+                        std::span<const u32> strides, Execution& execution) {
+    constexpr LaneMask all_lanes = first_lanes(matrix_lanes);
+    const Address origin = address.address(registers, 0);
     const u32 stride = strides[0];
+    const bool all_agree =
+        are_all_equal(strides.data()) && (address.wide ? are_all_equal(registers.cells<u64>(address.slot))
+                                                       : are_all_equal(registers.cells<u32>(address.slot)));
     LaneMask differing = 0;
-    for (const u32 lane : Lanes{origins.lanes})
-        if (origins.addresses[lane] != origin || strides[lane] != stride) differing |= lane_bit(lane);
+    for (const u32 lane : Lanes{all_agree ? 0 : all_lanes})
+        if (address.address(registers, lane) != origin || strides[lane] != stride) differing |= lane_bit(lane);
     if (differing != 0) {
         const u32 lane = lowest_lane(differing);
         return break_matrix_rule(
@@ -99,17 +112,17 @@ bool check_matrix_place(const Op& op, const Request& origins, std::span<const u3
              differing},
             execution);
     }
-    const u32 multiple = matrix_line_alignment / origins.width;
+    const u32 multiple = matrix_line_alignment / element_bytes;
     if (stride % multiple != 0)
         return break_matrix_rule(
             op,
             {FindingKind::misaligned, 0,
              fmt::format("gives a matrix the stride {}, which is {} bytes. A stride must be a multiple of 16 bytes.",
-                         stride, u64{stride} * origins.width),
+                         stride, u64{stride} * element_bytes),
              fmt::format("Make each row a multiple of {0} elements long, and pass that length. Padding, too, must come "
                          "in steps of {0} elements.",
                          multiple),
-             origins.lanes},
+             all_lanes},
             execution);
     if (origin % matrix_line_alignment == 0) return true;
     return break_matrix_rule(
@@ -121,7 +134,7 @@ bool check_matrix_place(const Op& op, const Request& origins, std::span<const u3
              "CUDA asks for a multiple of 32 bytes. Start each tile at a multiple of {} elements, and declare a "
              "shared array with __align__(32).",
              2 * multiple),
-         origins.lanes},
+         all_lanes},
         execution);
 }
 

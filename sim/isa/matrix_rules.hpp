@@ -3,6 +3,7 @@
 
 #include <span>
 
+#include "sim/isa/memory/memory_operand.hpp"
 #include "sim/machine/execution.hpp"
 
 namespace warpchalk {
@@ -11,6 +12,7 @@ namespace warpchalk {
 bool check_whole_warp(const Op& op, LaneMask active, Execution& execution);
 // All lanes name one matrix, whose rows or columns each start at a multiple of 16 bytes. `origins` has the width of an
 // element, and `strides` count elements.
-bool check_matrix_place(const Op& op, const Request& origins, std::span<const u32> strides, Execution& execution);
+bool check_matrix_place(const Op& op, const MemoryOperand& address, u32 element_bytes, Registers registers,
+                        std::span<const u32> strides, Execution& execution);
 
 }  // namespace warpchalk

@@ -1,6 +1,6 @@
 // PTX ISA, data movement: mov, with packing and unpacking. Not modelled: .b128.
 #include "sim/isa/families.hpp"
-#include "sim/isa/integer_format.hpp"
+#include "sim/isa/formats/integer_format.hpp"
 #include "sim/isa/operands.hpp"
 #include "sim/isa/per_lane.hpp"
 

@@ -34,6 +34,13 @@ std::optional<Rounding> take_rounding(Decoder& decoder) {
     return place ? std::optional{static_cast<Rounding>(*place)} : std::nullopt;
 }
 
+vectorized::ModifiedOperation take_extreme(Decoder& decoder, Operation operation) {
+    return {.operation = operation,
+            .ftz = decoder.take("ftz"),
+            .keeps_nan = decoder.take("NaN"),
+            .xor_sign = decoder.take("xorsign") && decoder.take("abs")};
+}
+
 Op& emit_typed(Decoder& decoder, Handler handler, std::initializer_list<ptx::Type> types) {
     return emit_operands(decoder, handler, types);
 }

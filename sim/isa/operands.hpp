@@ -9,12 +9,12 @@
 
 namespace warpchalk {
 
-using vectorized::Rounding;
-
 // Takes the next type, and refuses it unless it is one of these.
 ptx::Type take_type_among(Decoder& decoder, std::initializer_list<ptx::Type> types);
 // .rn, .rz, .rm or .rp
 std::optional<Rounding> take_rounding(Decoder& decoder);
+// The modifiers of a min or a max of floats: {.ftz}{.NaN}{.xorsign.abs}
+vectorized::ModifiedOperation take_extreme(Decoder& decoder, Operation operation);
 
 // Emits an instruction whose operands, the destination first, have these types. Refuses a null handler.
 Op& emit_typed(Decoder& decoder, Handler handler, std::initializer_list<ptx::Type> types);

@@ -122,15 +122,17 @@ private:
 Request surface_request(const Op& op, Registers registers, LaneMask active, Execution& execution) {
     const auto& access = op.data_as<SurfaceAccess>();
     Request request{.kind = access.kind, .width = access.width()};
-    const auto add_lane = [&](u32 lane, std::span<const TextureDescriptor> levels) {
-        if (levels.empty()) return;
-        const std::optional<Address> address = SurfaceLane(op, registers, lane, levels.front(), execution).address();
-        if (!address) return;
-        request.lanes |= lane_bit(lane);
-        request.addresses[lane] = *address;
-        tell_uncounted(op, {access.kind, lane, *address, request.width}, execution);
+    const auto add_lanes = [&](LaneMask lanes, std::span<const TextureDescriptor> levels) {
+        for (const u32 lane : Lanes{levels.empty() ? 0 : lanes}) {
+            const std::optional<Address> address =
+                SurfaceLane(op, registers, lane, levels.front(), execution).address();
+            if (!address) continue;
+            request.lanes |= lane_bit(lane);
+            request.addresses[lane] = *address;
+            tell_uncounted(op, {access.kind, lane, *address, request.width}, execution);
+        }
     };
-    for_each_object(op, access.surface, registers, active, execution, add_lane);
+    for_each_object(op, access.surface, registers, active, execution, add_lanes);
     return request;
 }
 

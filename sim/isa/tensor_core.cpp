@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
-#include <cstring>
 #include <limits>
 
 namespace warpchalk {
@@ -52,7 +51,7 @@ f64 sum_products(const MatrixTerm* a, const MatrixTerm* b, u32 b_stride, u32 cou
 u32 round_sum(f64 sum, ptx::Type addend, ptx::Type result) {
     if (addend == ptx::Type::f16 && result == addend) return static_cast<u32>(half_format.round(sum));
     // Although the sum is cut off, one that is too large becomes infinite.
-    const auto rounding = std::abs(sum) < 0x1p128 ? vectorized::Rounding::zero : vectorized::Rounding::nearest;
+    const auto rounding = std::abs(sum) < 0x1p128 ? Rounding::zero : Rounding::nearest;
     const u64 single = single_format.round(sum, rounding);
     return static_cast<u32>(result == ptx::Type::f16 ? half_format.round(single_format.value(single)) : single);
 }
@@ -100,35 +99,24 @@ void multiply_in_order(const MatrixProduct& product, Registers registers) {
     }
 }
 
-vectorized::PlacedMatrix placed_in_frame(const MatrixFragment& fragment) {
-    vectorized::PlacedMatrix placed{fragment.type, std::vector<u32>(std::size_t{fragment.rows} * fragment.columns)};
-    for (u32 lane = 0; lane < matrix_lanes; ++lane) {
-        for (u32 element = 0; element < fragment.elements(); ++element) {
-            const auto [row, column] = fragment.place(lane, element);
-            const u32 byte = element * fragment.element_bytes();
-            placed.bytes[row * fragment.columns + column] = fragment.slots[byte / 4] + 4 * lane + byte % 4;
-        }
-    }
-    return placed;
+bool has_vector_code(const MatrixProduct& product) {
+    const auto& [d, a, b, c, saturates, plan] = product;
+    if (a.run != b.run || d.slots.size() != d.distinct_registers()) return false;
+    const std::array types{d.type, a.type, b.type, c.type};
+    const auto doubles = static_cast<std::size_t>(std::ranges::count(types, ptx::Type::f64));
+    if (doubles != 0) return doubles == types.size();
+    if (d.type == ptx::Type::s32) return c.type == d.type && a.element_bytes() == 1;
+    return std::ranges::all_of(types, ptx::is_float) && a.columns <= 16;
 }
 
-bool multiply_as_vectors(const MatrixProduct& product, Registers registers) {
-    const std::vector<vectorized::PlacedMatrix>& placed = product.placed;
-    vectorized::ProductSums sums;
-    if (placed.empty() ||
-        !vectorized::sum_products(placed[1], placed[2], placed[3], product.d.columns, registers, sums))
-        return false;
-    std::byte* const frame = registers.cells<std::byte>(0);
-    const std::span<const u32> places = placed[0].bytes;
-    if (product.d.type == ptx::Type::f32 && sums.all_normal) {
-        for (std::size_t i = 0; i < places.size(); ++i) std::memcpy(frame + places[i], &sums.singles[i], sizeof(u32));
-        return true;
-    }
-    for (std::size_t i = 0; i < places.size(); ++i) {
-        const u32 bits = round_sum(sums.exact[i], product.c.type, product.d.type);
-        std::memcpy(frame + places[i], &bits, product.d.element_bytes());
-    }
-    return true;
+vectorized::FragmentCells cells_of(const MatrixFragment& fragment) {
+    return {fragment.type, {fragment.slots.begin(), fragment.slots.begin() + fragment.distinct_registers()}};
+}
+
+// An element of the first lane: its line, and where it lies along that.
+std::pair<u32, u32> line_and_place(const MatrixFragment& fragment, u32 element) {
+    const auto [row, column] = fragment.place(0, element);
+    return fragment.lines_are_columns ? std::pair{column, row} : std::pair{row, column};
 }
 
 }  // namespace
@@ -164,19 +152,25 @@ void MatrixFragment::write(Registers registers, u32 lane, u32 element, u64 bits)
 }
 
 void MatrixProduct::plan() {
-    const std::array fragments{&d, &a, &b, &c};
-    const auto suits = [](const MatrixFragment* fragment) {
-        return ptx::is_float(fragment->type) && fragment->type != ptx::Type::f64;
-    };
-    if (!std::ranges::all_of(fragments, suits) || d.slots.size() * 4 != std::size_t{d.elements()} * d.element_bytes())
-        return;
-    for (const MatrixFragment* fragment : fragments) placed.push_back(placed_in_frame(*fragment));
+    if (!has_vector_code(*this)) return;
+    const MatrixFragment& own = d.lines_are_columns ? b : a;
+    const MatrixFragment& other = d.lines_are_columns ? a : b;
+    vector_plan = {cells_of(own), cells_of(other), cells_of(c), cells_of(d), {}, saturates};
+    for (u32 first = 0; first < d.elements(); first += 2) {
+        const auto [own_line, other_line] = line_and_place(d, first);
+        auto& steps = vector_plan->pairs.emplace_back();
+        for (u32 x = 0; x < own.elements(); ++x) {
+            const auto [line, k] = line_and_place(own, x);
+            for (u32 y = 0; y < other.elements() && line == own_line; ++y)
+                if (line_and_place(other, y) == std::pair{other_line, k}) steps.push_back({x, y});
+        }
+    }
 }
 
 void MatrixProduct::compute(Registers registers) const {
+    if (vector_plan && vectorized::multiply(*vector_plan, registers)) return;
     if (d.type == ptx::Type::s32) return multiply_in_order<s64>(*this, registers);
     if (d.type == ptx::Type::f64) return multiply_in_order<f64>(*this, registers);
-    if (multiply_as_vectors(*this, registers)) return;
     std::array<MatrixTerms, 3> terms;
     gather_terms(a, registers, terms[0]);
     gather_terms(b, registers, terms[1]);

@@ -1,9 +1,10 @@
 // How an H100 spreads a matrix over the registers of a warp, and how its tensor cores add up products.
 #pragma once
 
+#include <optional>
 #include <vector>
 
-#include "sim/isa/float_format.hpp"
+#include "sim/isa/formats/float_format.hpp"
 #include "sim/isa/vector/products.hpp"
 #include "sim/machine/op.hpp"
 
@@ -30,6 +31,7 @@ struct MatrixFragment {
     u32 register_bytes() const { return type == ptx::Type::f64 ? 8 : 4; }
     // Of each lane. Any further registers repeat these.
     u32 elements() const { return rows * columns / matrix_lanes; }
+    u32 distinct_registers() const { return elements() * element_bytes() / register_bytes(); }
     Place place(u32 lane, u32 element) const;
 
     u64 read(Registers registers, u32 lane, u32 element) const;
@@ -42,8 +44,8 @@ struct MatrixProduct {
     MatrixFragment a;
     MatrixFragment b;
     MatrixFragment c;
-    bool saturates = false;                        // Of integers.
-    std::vector<vectorized::PlacedMatrix> placed;  // d, a, b and c. Empty unless there is vector code for them.
+    bool saturates = false;  // Of integers.
+    std::optional<vectorized::ProductPlan> vector_plan;
 
     // Once the fragments are known.
     void plan();

@@ -1,14 +1,11 @@
 // PTX ISA, texture instructions: tex and tld4 on texture objects. Fetches are not counted. Not modelled: gradients,
-// offsets, depth comparison, multisampling, 16-bit results, txq.
-#include <cstring>
-
+// offsets, depth comparison, multisampling, 16-bit results, sRGB, txq.
 #include "sim/decode/function_builder.hpp"
 #include "sim/isa/families.hpp"
 #include "sim/isa/operands.hpp"
-#include "sim/isa/per_lane.hpp"
+#include "sim/isa/texel_reading.hpp"
 #include "sim/isa/texture_object.hpp"
-#include "sim/isa/texture_sampler.hpp"
-#include "sim/isa/unseen_access.hpp"
+#include "sim/machine/lane_copy.hpp"
 
 namespace warpchalk {
 namespace {
@@ -20,45 +17,51 @@ struct TextureFetch {
     ObjectOperand texture;
     Slot level = 0;
     std::array<Slot, 4> results{};
-    bool by_index = false;
-    std::optional<u32> gathered_channel;
+    TextureLookup::Kind kind = TextureLookup::Kind::by_place;
+    u32 gathered_channel = 0;
 };
 
-Texel read_texel(const Op& op, u32 lane, const TextureDescriptor& texture, Address address, Execution& execution) {
-    std::array<std::byte, sizeof(Texel)> bytes{};
-    const u32 size = texture.texel_bytes();
-    read_unseen(op, lane, address, std::span{bytes}.first(size), execution);
-    tell_uncounted(op, {AccessKind::load, lane, address, size}, execution);
-    Texel texel{};
-    for (u32 channel = 0; channel < texture.channel_count; ++channel)
-        std::memcpy(&texel[channel], &bytes[channel * texture.channel_bytes], texture.channel_bytes);
-    return texel;
+void write_zeros(Slot slot, Registers registers, LaneMask lanes) {
+    static constexpr ByLane<u32> zeros{};
+    copy_lanes(registers.cells<u32>(slot), zeros.data(), lanes);
 }
 
-Texel sample_lane(const Op& op, Registers registers, u32 lane, std::span<const TextureDescriptor> levels,
-                  Execution& execution) {
-    const auto& fetch = op.data_as<TextureFetch>();
-    const TextureDescriptor& texture = levels.front();
-    const auto index = [&](u32 axis) { return read_lane<s32>(registers, fetch.texture.place[axis], lane); };
-    const auto place = [&](u32 axis) { return std::bit_cast<f32>(index(axis)); };
-    const auto read = [&](Address address) { return read_texel(op, lane, texture, address, execution); };
-    if (fetch.gathered_channel)
-        return gather(texture, square_around(texture, place(0), place(1)), *fetch.gathered_channel, read);
-    if (fetch.by_index) return blend(texture, footprint_of_element(texture, index(0), index(1)), read);
-    const TextureLookup lookup{{place(0), place(1), place(2)},
-                               read_lane<u32>(registers, fetch.texture.layer, lane),
-                               std::bit_cast<f32>(read_lane<u32>(registers, fetch.level, lane))};
-    return blend(texture, footprint_at(levels, lookup), read);
+// A gather gives one channel of each tap, counter-clockwise from the second row's first.
+void write_texels(const TextureFetch& fetch, const TextureDescriptor& texture, TextureFootprint& footprint,
+                  Registers registers) {
+    constexpr std::array<u32, 4> gathered_taps{2, 3, 1, 0};
+    const bool gathers = fetch.kind == TextureLookup::Kind::gather;
+    for (u32 index = 0; index < fetch.results.size(); ++index) {
+        const u32 channel = gathers ? fetch.gathered_channel : index;
+        if (channel >= texture.channel_count) {
+            write_zeros(fetch.results[index], registers, footprint.lanes);
+            continue;
+        }
+        const std::span taps = gathers ? footprint.used_taps().subspan(gathered_taps[index], 1) : footprint.used_taps();
+        if (gathers) taps[0].weights.fill(full_tap_weight);
+        vectorized::blend(texture, taps, footprint.filters, channel, footprint.lanes,
+                          registers.cells<s32>(fetch.results[index]));
+    }
 }
 
 void fetch_texels(const Op& op, Registers registers, LaneMask active, Execution& execution) {
     const auto& fetch = op.data_as<TextureFetch>();
-    const auto fetch_lane = [&](u32 lane, std::span<const TextureDescriptor> levels) {
-        const Texel texel = levels.empty() ? Texel{} : sample_lane(op, registers, lane, levels, execution);
-        for (u32 channel = 0; channel < texel.size(); ++channel)
-            write_lane(registers, fetch.results[channel], lane, texel[channel]);
+    const auto place = [&](u32 axis) { return registers.cells<f32>(fetch.texture.place[axis]); };
+    const TextureLookup lookup{fetch.kind,
+                               {place(0), place(1), place(2)},
+                               registers.cells<u32>(fetch.texture.layer),
+                               registers.cells<f32>(fetch.level)};
+    const auto fetch_lanes = [&](LaneMask lanes, std::span<const TextureDescriptor> levels) {
+        if (levels.empty()) {
+            for (const Slot result : fetch.results) write_zeros(result, registers, lanes);
+            return;
+        }
+        for_each_footprint(levels, lookup, lanes, [&](TextureFootprint& footprint) {
+            read_texels(op, footprint, execution);
+            write_texels(fetch, levels.front(), footprint, registers);
+        });
     };
-    for_each_object(op, fetch.texture, registers, active, execution, fetch_lane);
+    for_each_object(op, fetch.texture, registers, active, execution, fetch_lanes);
 }
 
 // .geom.v4.dtype.ctype {r, g, b, a}, [handle, {coordinates}]{, level}. A 1D lookup is a 2D one with y at 0.
@@ -71,12 +74,17 @@ void decode_fetch(Decoder& decoder, bool has_level, std::optional<u32> gathered_
         results.elements.size() != 4)
         decoder.refuse("offsets, depth comparison and sparse textures are not modelled");
 
-    TextureFetch fetch{.by_index = coordinate == Type::s32, .gathered_channel = gathered_channel};
+    using Kind = TextureLookup::Kind;
+    const bool by_index = coordinate == Type::s32;
+    TextureFetch fetch{.kind = by_index           ? Kind::by_index
+                               : gathered_channel ? Kind::gather
+                                                  : Kind::by_place,
+                       .gathered_channel = gathered_channel.value_or(0)};
     for (u32 channel = 0; channel < 4; ++channel)
         fetch.results[channel] = decoder.destination(results.elements[channel], result);
     fetch.texture = decode_object_operand(decoder, 1, TextureDescriptor::texture_signature, coordinate);
     const Shape shape = fetch.texture.shape;
-    if (fetch.by_index && (has_level || gathered_channel || (shape != Shape::line && shape != Shape::plane)))
+    if (by_index && (has_level || gathered_channel || (shape != Shape::line && shape != Shape::plane)))
         decoder.refuse("whole coordinates are modelled only for a plain 1D or 2D lookup");
     if (gathered_channel && shape != Shape::plane) decoder.refuse("only a 2D gather is modelled");
     fetch.level = has_level ? decoder.source(decoder.operand(2), Type::f32)

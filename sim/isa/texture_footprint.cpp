@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "sim/isa/texture_cube.hpp"
+#include "sim/isa/vector/exchange.hpp"
 
 namespace warpchalk {
 namespace {
@@ -11,21 +12,12 @@ namespace {
 using Addressing = TextureDescriptor::Addressing;
 using Shape = TextureDescriptor::Shape;
 
-std::optional<s64> place_on_axis(s64 index, s64 size, Addressing addressing) {
-    const auto modulo = [&](s64 period) { return (index % period + period) % period; };
-    switch (addressing) {
-        case Addressing::wrap:
-            return modulo(size);
-        case Addressing::mirror:
-            return std::min(modulo(2 * size), 2 * size - 1 - modulo(2 * size));
-        case Addressing::clamp:
-            return std::clamp<s64>(index, 0, size - 1);
-        case Addressing::next_face:
-            return std::clamp<s64>(index, -1, size);
-        default:
-            return index >= 0 && index < size ? std::optional{index} : std::nullopt;
-    }
-}
+constexpr AxisSample first_place{};
+alignas(64) constexpr ByLane<s32> whole_shares = [] {
+    ByLane<s32> shares{};
+    shares.fill(full_tap_weight);
+    return shares;
+}();
 
 // Only normalised coordinates wrap or mirror.
 Addressing addressing_of(const TextureDescriptor& texture, u32 axis) {
@@ -36,12 +28,6 @@ Addressing addressing_of(const TextureDescriptor& texture, u32 axis) {
     return asked == Addressing::border || texture.normalized_coordinates != 0 ? asked : Addressing::clamp;
 }
 
-// Two neighbouring texels, and the weight of the second.
-struct AxisSample {
-    std::array<std::optional<s64>, 2> places;
-    u32 weight = 0;
-};
-
 // A normalised coordinate keeps 21 bits of its fraction, or more in a level that is long. The depth that first
 // earns a 22nd was measured only to lie between 2,200 and 2,303.
 f64 coordinate_parts(const TextureDescriptor& texture) {
@@ -51,101 +37,88 @@ f64 coordinate_parts(const TextureDescriptor& texture) {
     return side > 8'192 || depth > 2'250 ? 0x1p22 : 0x1p21;
 }
 
-f64 kept_of(const TextureDescriptor& texture, f64 coordinate) {
-    if (std::isnan(coordinate) || std::abs(coordinate) < 0x1p-126) return 0;
-    const f64 x = std::clamp(coordinate, -0x1p24, 0x1p24);
-    const f64 parts = coordinate_parts(texture);
-    return texture.normalized_coordinates != 0 ? std::floor(x * parts) / parts : x;
-}
-
-struct TexturePoint {
-    f64 x = 0;
-    f64 y = 0;
-    f64 z = 0;
-    s64 slice = 0;  // The layer or the face.
-};
-
-TexturePoint point_of(const TextureDescriptor& texture, const TextureLookup& lookup) {
-    if (!texture.is_cube()) {
-        const auto kept = [&](u32 axis) { return kept_of(texture, lookup.place[axis]); };
-        return {kept(0), kept(1), kept(2), std::min<u32>(lookup.layer, texture.last_slice)};
-    }
-    constexpr u32 faces = TextureDescriptor::cube_faces;
-    const CubePoint point = point_on_cube(lookup.place);
-    const u32 layer = std::min(lookup.layer, texture.last_slice / faces);
-    return {kept_of(texture, point.x), kept_of(texture, point.y), 0, layer * faces + point.face};
-}
-
 // A filter stops at the centre of a clamped edge's texel, and a gather does not.
-AxisSample sample_axis(const TextureDescriptor& texture, u32 axis, f64 coordinate, bool gathers = false) {
-    const s64 size = axis == 0 ? texture.width : axis == 1 ? texture.height : texture.last_slice + 1U;
+TextureAxis axis_of(const TextureDescriptor& texture, u32 axis, TextureLookup::Kind kind) {
+    const u32 size = axis == 0 ? texture.width : axis == 1 ? texture.height : texture.last_slice + 1U;
     const Addressing addressing = addressing_of(texture, axis);
-    f64 x = texture.normalized_coordinates != 0 ? coordinate * static_cast<f64>(size) : coordinate;
-    if (texture.linear_filter == 0 && !gathers)
-        return {{place_on_axis(static_cast<s64>(std::floor(x)), size, addressing)}};
-
-    if (addressing == Addressing::clamp && !gathers) x = std::clamp(x, 0.5, static_cast<f64>(size) - 0.5);
-    const f64 steps = std::floor(x * full_tap_weight + 0.5) - 0.5 * full_tap_weight;
-    const f64 first = std::floor(steps / full_tap_weight);
-    const auto index = static_cast<s64>(first);
-    return {{place_on_axis(index, size, addressing), place_on_axis(index + 1, size, addressing)},
-            static_cast<u32>(steps - first * full_tap_weight)};
-}
-
-u32 part_of(u32 share, u32 weight) {
-    return (share * weight + full_tap_weight / 2) / full_tap_weight;
-}
-
-// Each split rounds one part, and the other makes up the whole.
-std::array<u32, 4> split_over_square(u32 share, u32 x_weight, u32 y_weight) {
-    const u32 right = part_of(share, x_weight);
-    const u32 first = part_of(share - right, full_tap_weight - y_weight);
-    const u32 last = part_of(right, y_weight);
-    return {first, right - last, share - right - first, last};
+    if (kind == TextureLookup::Kind::by_index) return {axis == 0 ? size : std::max(size, 1U), addressing};
+    const bool filters = kind == TextureLookup::Kind::by_place && texture.linear_filter != 0;
+    return {size, addressing, texture.normalized_coordinates != 0 ? coordinate_parts(texture) : 0,
+            filters || kind == TextureLookup::Kind::gather, filters && addressing == Addressing::clamp};
 }
 
 // No texel lies diagonally beyond a cube's corner, so the other three share its weight.
-void share_out_corner(TapSquare& square, u32 corner) {
-    const u32 weight = square[corner].weight;
-    const u32 third = (weight + 1) / 3;
-    square[corner] = {};
-    square[corner ^ 1U].weight += third;
-    square[corner ^ 2U].weight += third;
-    square[corner ^ 3U].weight += weight - 2 * third;
+void share_out_corner(TapSquare square, u32 corner, u32 lane) {
+    const s32 weight = square[corner].weights[lane];
+    const s32 third = (weight + 1) / 3;
+    square[corner].read &= ~lane_bit(lane);
+    square[corner].inside &= ~lane_bit(lane);
+    square[corner ^ 1U].weights[lane] += third;
+    square[corner ^ 2U].weights[lane] += third;
+    square[corner ^ 3U].weights[lane] += weight - 2 * third;
 }
 
-TapSquare cross_axes(const TextureDescriptor& texture, const AxisSample& x, const AxisSample& y,
-                     std::optional<s64> slice, u32 share) {
-    const std::array<u32, 4> weights = split_over_square(share, x.weight, y.weight);
-    TapSquare square;
-    std::optional<u32> corner;
+void fold_onto_cube(const TextureDescriptor& texture, const std::array<const AxisSample*, 3>& axes, TapSquare square) {
     for (u32 tap = 0; tap < square.size(); ++tap) {
-        square[tap] = {(tap % 2 == 0 || x.weight != 0) && (tap / 2 == 0 || y.weight != 0), weights[tap]};
-        const auto& column = x.places[tap % 2];
-        const auto& row = y.places[tap / 2];
-        if (!column || !row || !slice) continue;
-        std::optional<CubeTexel> texel = CubeTexel{*column, *row, *slice};
-        if (texture.is_cube()) texel = folded_onto_cube(*texel, texture.width);
-        if (texel) {
-            square[tap].address = texture.row_address(static_cast<u64>(texel->row), static_cast<u64>(texel->face)) +
-                                  static_cast<u64>(texel->column) * texture.texel_bytes();
-        } else {
-            corner = tap;
+        for (const u32 lane : Lanes{square[tap].inside}) {
+            const auto along = [&](u32 axis, u32 side) { return static_cast<s64>(axes[axis]->places[side][lane]); };
+            if (const auto texel =
+                    folded_onto_cube({along(0, tap % 2), along(1, tap / 2), along(2, 0)}, texture.width)) {
+                square[tap].addresses[lane] =
+                    texture.row_address(static_cast<u64>(texel->row), static_cast<u64>(texel->face)) +
+                    static_cast<u64>(texel->column) * texture.texel_bytes();
+            } else {
+                share_out_corner(square, tap, lane);
+            }
         }
     }
-    if (corner) share_out_corner(square, *corner);
-    return square;
 }
 
-void add_level(const TextureDescriptor& texture, const TextureLookup& lookup, u32 share, TextureFootprint& footprint) {
-    const TexturePoint point = point_of(texture, lookup);
-    const AxisSample x = sample_axis(texture, 0, point.x);
-    const AxisSample y = texture.shape == Shape::lines ? AxisSample{{0}} : sample_axis(texture, 1, point.y);
-    if (texture.shape != Shape::volume) return footprint.add(cross_axes(texture, x, y, point.slice, share));
-    const AxisSample z = sample_axis(texture, 2, point.z);
-    const u32 front = part_of(share, full_tap_weight - z.weight);
-    footprint.add(cross_axes(texture, x, y, z.places[0], front));
-    if (z.weight != 0) footprint.add(cross_axes(texture, x, y, z.places[1], share - front));
+// On which face of which layer each lane's direction falls, and where.
+void project_onto_cube(const TextureDescriptor& texture, const TextureLookup& lookup, LaneMask lanes,
+                       std::array<ByLane<f64>, 2>& points, AxisSample& slices) {
+    constexpr u32 faces = TextureDescriptor::cube_faces;
+    points = {};
+    for (const u32 lane : Lanes{lanes}) {
+        const CubePoint point = point_on_cube({lookup.place[0][lane], lookup.place[1][lane], lookup.place[2][lane]});
+        points[0][lane] = point.x;
+        points[1][lane] = point.y;
+        slices.places[0][lane] = std::min(lookup.layer[lane], texture.last_slice / faces) * faces + point.face;
+    }
+}
+
+void add_level(const TextureDescriptor& texture, const TextureLookup& lookup, const ByLane<s32>& shares, LaneMask lanes,
+               TextureFootprint& footprint) {
+    std::array<AxisSample, 3> samples;
+    std::array<const AxisSample*, 3> axes{&first_place, &first_place, &first_place};
+    alignas(64) std::array<ByLane<f64>, 2> on_faces;
+    const auto sample = [&](u32 axis) {
+        using Kind = Coordinates::Kind;
+        const Kind kind = lookup.kind == TextureLookup::Kind::by_index ? Kind::index : Kind::single;
+        const Coordinates coordinates = texture.is_cube() ? Coordinates{on_faces[axis].data(), Kind::precise}
+                                                          : Coordinates{lookup.place[axis], kind};
+        vectorized::sample_axis(axis_of(texture, axis, lookup.kind), coordinates, lanes, samples[axis]);
+        if (lookup.kind == TextureLookup::Kind::gather) samples[axis].with_second = lanes;
+        axes[axis] = &samples[axis];
+    };
+    if (texture.shape == Shape::volume) {
+        sample(2);
+    } else if (texture.is_cube() || texture.last_slice != 0) {
+        axes[2] = &(samples[2] = first_place);
+        for (const u32 lane : Lanes{lanes})
+            samples[2].places[0][lane] = std::min<u32>(lookup.layer[lane], texture.last_slice);
+        if (texture.is_cube()) project_onto_cube(texture, lookup, lanes, on_faces, samples[2]);
+    }
+    sample(0);
+    if (texture.shape != Shape::lines) sample(1);
+
+    for (u32 slice = 0; slice < 2 && lanes != 0; ++slice, lanes &= axes[2]->with_second) {
+        const TapSquare square = std::span(footprint.taps).subspan(footprint.tap_count).first<4>();
+        footprint.levels[footprint.tap_count / 4] = &texture;
+        footprint.tap_count += 4;
+        vectorized::cross_axes(texture, axes, slice, shares, lanes, square);
+        if (texture.is_cube()) fold_onto_cube(texture, axes, square);
+    }
 }
 
 // In steps of a level.
@@ -158,29 +131,44 @@ u32 level_for(const TextureDescriptor& texture, f32 asked) {
 
 }  // namespace
 
-TextureFootprint footprint_at(std::span<const TextureDescriptor> levels, const TextureLookup& lookup) {
+void for_each_footprint(std::span<const TextureDescriptor> levels, const TextureLookup& lookup, LaneMask lanes,
+                        FunctionRef<void(TextureFootprint&)> visit) {
     static_assert(TextureDescriptor::steps_per_level == full_tap_weight);
     const TextureDescriptor& texture = levels.front();
-    const u32 level = level_for(texture, lookup.level);
-    const u32 larger = level / full_tap_weight;
-    const u32 smaller_share = level % full_tap_weight;
-    TextureFootprint footprint{.is_filtered = texture.linear_filter != 0 || texture.blends_levels != 0};
-    add_level(levels[larger], lookup, full_tap_weight - smaller_share, footprint);
-    if (smaller_share != 0) add_level(levels[larger + 1], lookup, smaller_share, footprint);
-    return footprint;
-}
+    const bool by_place = lookup.kind == TextureLookup::Kind::by_place;
+    const bool gathers = lookup.kind == TextureLookup::Kind::gather;
+    TextureFootprint footprint;
+    footprint.filters =
+        texture.can_filter() && (gathers || texture.linear_filter != 0 || (by_place && texture.blends_levels != 0));
+    const auto finish = [&](LaneMask group) {
+        footprint.lanes = group;
+        if (!footprint.filters && !gathers) footprint.tap_count = 1;
+        visit(footprint);
+        footprint.tap_count = 0;
+    };
+    if (levels.size() == 1 || !by_place) {
+        add_level(texture, lookup, whole_shares, lanes, footprint);
+        return finish(lanes);
+    }
 
-TextureFootprint footprint_of_element(const TextureDescriptor& texture, s32 x, s32 y) {
-    TextureFootprint footprint{.is_filtered = texture.linear_filter != 0};
-    footprint.add(cross_axes(texture, {{place_on_axis(x, texture.width, addressing_of(texture, 0))}},
-                             {{place_on_axis(y, std::max(texture.height, 1U), addressing_of(texture, 1))}}, 0,
-                             full_tap_weight));
-    return footprint;
-}
-
-TapSquare square_around(const TextureDescriptor& texture, f32 x, f32 y) {
-    return cross_axes(texture, sample_axis(texture, 0, kept_of(texture, x), true),
-                      sample_axis(texture, 1, kept_of(texture, y), true), 0, full_tap_weight);
+    alignas(64) ByLane<u64> larger{};
+    alignas(64) std::array<ByLane<s32>, 2> shares{};
+    LaneMask between = 0;
+    for (const u32 lane : Lanes{lanes}) {
+        const u32 level = level_for(texture, lookup.level[lane]);
+        larger[lane] = level / full_tap_weight;
+        shares[1][lane] = static_cast<s32>(level % full_tap_weight);
+        shares[0][lane] = s32{full_tap_weight} - shares[1][lane];
+        if (shares[1][lane] != 0) between |= lane_bit(lane);
+    }
+    while (lanes != 0) {
+        const auto level = static_cast<std::size_t>(larger[lowest_lane(lanes)]);
+        const LaneMask group = vectorized::lanes_holding(larger.data(), level, lanes);
+        add_level(levels[level], lookup, shares[0], group, footprint);
+        if ((group & between) != 0) add_level(levels[level + 1], lookup, shares[1], group & between, footprint);
+        finish(group);
+        lanes &= ~group;
+    }
 }
 
 }  // namespace warpchalk

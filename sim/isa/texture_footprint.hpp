@@ -1,45 +1,40 @@
-// Which texels a lookup blends, and with which weights, as an H100's texture unit chooses them.
+// Which texels a warp's lookups blend, and with which weights, as an H100's texture unit chooses them.
 #pragma once
 
 #include <array>
-#include <optional>
 #include <span>
 
-#include "sim/isa/texture_descriptor.hpp"
+#include "sim/base/function_ref.hpp"
+#include "sim/isa/vector/texels.hpp"
 
 namespace warpchalk {
 
-inline constexpr u32 full_tap_weight = 256;
-
-struct TextureTap {
-    bool is_read = false;  // Its weight may still have been rounded to nothing.
-    u32 weight = 0;
-    std::optional<Address> address;  // None on the border.
-};
-
-// Two rows of two neighbours.
-using TapSquare = std::array<TextureTap, 4>;
-
-// A square for each slice of each level. The weights add up to the full one.
+// A square for each slice of each level. Each lane's weights add up to the full one.
 struct TextureFootprint {
-    std::array<TapSquare, 4> squares;
-    u32 square_count = 0;
-    bool is_filtered = false;
+    static constexpr u32 most_squares = 4;
 
-    void add(const TapSquare& square) { squares[square_count++] = square; }
+    std::array<TextureTap, 4 * most_squares> taps;
+    std::array<const TextureDescriptor*, most_squares> levels;
+    u32 tap_count = 0;
+    LaneMask lanes = 0;
+    bool filters = false;  // If not, only the first tap counts, or in a gather each by itself.
+
+    std::span<TextureTap> used_taps() { return std::span(taps).first(tap_count); }
 };
 
+// The registers that hold a warp's lookups.
 struct TextureLookup {
+    enum class Kind : u8 { by_place, by_index, gather };
     static constexpr f32 no_level = -32;  // What a lookup without one asks for.
 
-    std::array<f32, 3> place{};  // In a cube, a direction.
-    u32 layer = 0;
-    f32 level = no_level;
+    Kind kind = Kind::by_place;
+    std::array<const f32*, 3> place{};  // In a cube, a direction. Whole numbers, if it is by index.
+    const u32* layer = nullptr;
+    const f32* level = nullptr;
 };
 
-TextureFootprint footprint_at(std::span<const TextureDescriptor> levels, const TextureLookup& lookup);
-TextureFootprint footprint_of_element(const TextureDescriptor& texture, s32 x, s32 y);
-// What a linear filter would blend in a plane.
-TapSquare square_around(const TextureDescriptor& texture, f32 x, f32 y);
+// Lanes that use the same levels share a footprint. A gather's is what a linear filter would blend.
+void for_each_footprint(std::span<const TextureDescriptor> levels, const TextureLookup& lookup, LaneMask lanes,
+                        FunctionRef<void(TextureFootprint&)> visit);
 
 }  // namespace warpchalk

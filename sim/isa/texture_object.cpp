@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <vector>
 
-#include "sim/isa/per_lane.hpp"
+#include "sim/isa/vector/exchange.hpp"
 
 namespace warpchalk {
 namespace {
@@ -151,14 +151,16 @@ ObjectOperand decode_object_operand(Decoder& decoder, std::size_t index, u32 sig
 
 void for_each_object(const Op& op, const ObjectOperand& operand, Registers registers, LaneMask active,
                      Execution& execution,
-                     FunctionRef<void(u32 lane, std::span<const TextureDescriptor> levels)> visit) {
-    std::vector<TextureDescriptor> levels;
-    Address known_handle = 0;
-    for (const u32 lane : Lanes{active}) {
-        const auto handle = read_lane<u64>(registers, operand.handle, lane);
-        if (levels.empty() || handle != known_handle) levels = usable_levels(op, operand, lane, handle, execution);
-        known_handle = handle;
-        visit(lane, levels);
+                     FunctionRef<void(LaneMask lanes, std::span<const TextureDescriptor> levels)> visit) {
+    const u64* const handles = registers.cells<u64>(operand.handle);
+    while (active != 0) {
+        const u32 lane = lowest_lane(active);
+        const std::vector<TextureDescriptor> levels = usable_levels(op, operand, lane, handles[lane], execution);
+        // Each lane's mistake is reported.
+        const LaneMask lanes =
+            levels.empty() ? lane_bit(lane) : vectorized::lanes_holding(handles, handles[lane], active);
+        visit(lanes, levels);
+        active &= ~lanes;
     }
 }
 

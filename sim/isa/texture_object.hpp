@@ -6,7 +6,7 @@
 
 #include "sim/base/function_ref.hpp"
 #include "sim/decode/decoder.hpp"
-#include "sim/isa/texture_descriptor.hpp"
+#include "sim/isa/formats/texture_descriptor.hpp"
 #include "sim/machine/execution.hpp"
 
 namespace warpchalk {
@@ -23,10 +23,10 @@ struct ObjectOperand {
 // Takes the geometry too.
 ObjectOperand decode_object_operand(Decoder& decoder, std::size_t index, u32 signature, ptx::Type coordinate);
 
-// Gives each lane the levels of its object. There are none if it is dead or has another shape, which is reported.
+// Gives the lanes of each object its levels. There are none if it is dead or has another shape, which is reported.
 void for_each_object(const Op& op, const ObjectOperand& operand, Registers registers, LaneMask active,
                      Execution& execution,
-                     FunctionRef<void(u32 lane, std::span<const TextureDescriptor> levels)> visit);
+                     FunctionRef<void(LaneMask lanes, std::span<const TextureDescriptor> levels)> visit);
 
 // Reports a lane's mistake with the texels of an object.
 void report_texel_misuse(const Op& op, const TextureDescriptor& object, Misuse misuse, Execution& execution);

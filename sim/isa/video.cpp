@@ -1,7 +1,7 @@
 // PTX ISA, video instructions: vadd, vsub, vavrg, vabsdiff, vmin, vmax and vset on 2 or 4 packed elements, and their
 // scalar forms with vshl and vshr. Not modelled: vmad, and selectors such as `.b3210` or `.h1` on an operand.
 #include "sim/isa/families.hpp"
-#include "sim/isa/integer_format.hpp"
+#include "sim/isa/formats/integer_format.hpp"
 #include "sim/isa/operands.hpp"
 #include "sim/isa/per_lane.hpp"
 

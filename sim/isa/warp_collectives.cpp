@@ -7,96 +7,53 @@
 #include <algorithm>
 
 #include "sim/isa/families.hpp"
+#include "sim/isa/vector/exchange.hpp"
+#include "sim/machine/lane_copy.hpp"
 #include "sim/model/machine.hpp"
 
 namespace warpchalk {
 namespace {
 
-enum class ShuffleMode : u8 { up, down, butterfly, index };
 enum class VoteMode : u8 { all, any, uniform, ballot };
 enum class ReduxMode : u8 { add, bit_and, bit_or, bit_xor, min_unsigned, max_unsigned, min_signed, max_signed };
 
-// Slots: the result, whether the source was in range, the lane or distance, and the clamp and segment mask.
-// The lane that `self` reads is -1 if it is out of range.
-[[gnu::always_inline]] inline s32 shuffle_source(ShuffleMode mode, s32 self, s32 distance, s32 limits) {
-    const s32 step = distance & 31;
-    const s32 segment = limits >> 8 & 31;
-    const s32 bound = (self & segment) | (limits & 31 & ~segment);
-    s32 source = (self & segment) | (step & ~segment);
-    if (mode == ShuffleMode::up) source = self - step;
-    if (mode == ShuffleMode::down) source = self + step;
-    if (mode == ShuffleMode::butterfly) source = self ^ step;
-    const bool valid = mode == ShuffleMode::up ? source >= bound : source <= bound;
-    return valid ? source : -1;
-}
-
-using ShuffleSources = std::array<s32, Exchange::lanes>;
-
-// With a fixed mode and length, the compiler uses vectors.
-template <ShuffleMode mode>
-ShuffleSources shuffle_sources_in(const s32* distances, const s32* limits) {
-    ShuffleSources sources;
-    for (u32 lane = 0; lane < Exchange::lanes; ++lane)
-        sources[lane] = shuffle_source(mode, static_cast<s32>(lane), distances[lane], limits[lane]);
-    return sources;
-}
-
-ShuffleSources shuffle_sources(const Op& op, Registers registers) {
-    constexpr std::array by_mode{shuffle_sources_in<ShuffleMode::up>, shuffle_sources_in<ShuffleMode::down>,
-                                 shuffle_sources_in<ShuffleMode::butterfly>, shuffle_sources_in<ShuffleMode::index>};
-    return by_mode[op.mode](registers.cells<s32>(op.slots[2]), registers.cells<s32>(op.slots[3]));
-}
-
 void finish_shuffle(const Op& op, Registers registers, LaneMask lanes, const Exchange& exchange, Execution& execution) {
-    std::array<u8, Exchange::lanes> sources{};
-    LaneMask in_range = 0;
-    LaneMask absent = 0;
-    const ShuffleSources wanted = shuffle_sources(op, registers);
-    u32* const results = registers.cells<u32>(op.slots[0]);
-    for (const u32 lane : Lanes{lanes}) {
-        const u32 source = wanted[lane] >= 0 ? static_cast<u32>(wanted[lane]) : lane;
-        sources[lane] = static_cast<u8>(source);
-        in_range |= LaneMask{wanted[lane] >= 0} << lane;
-        absent |= (~exchange.partners(lane) >> source & 1) << lane;
-        results[lane] = static_cast<u32>(exchange.values[source]);
-    }
-    registers.set_predicate(op.slots[1], in_range, lanes);
+    ShuffleSources found;
+    const LaneMask absent = vectorized::shuffle(op, registers, lanes, exchange, found);
     if (absent == 0) return;
+    std::array<u8, Exchange::lanes> sources{};
+    for (const u32 lane : Lanes{lanes}) sources[lane] = static_cast<u8>(found.lanes[lane]);
     const WarpView view = execution.view(op);
     execution.notify(Observer::faults, [&](Observer& observer) { observer.on_absent_source(view, absent, sources); });
-}
-
-LaneMask lanes_bringing(u64 value, const Exchange& exchange) {
-    LaneMask found = 0;
-    for (const u32 lane : Lanes{exchange.present})
-        if (exchange.values[lane] == value) found |= lane_bit(lane);
-    return found;
 }
 
 void finish_vote(const Op& op, Registers registers, LaneMask lanes, const Exchange& exchange,
                  Execution& /*execution*/) {
     const auto mode = static_cast<VoteMode>(op.mode);
-    const LaneMask ayes = lanes_bringing(1, exchange);
-    LaneMask result = 0;
-    for (const u32 lane : Lanes{lanes}) {
-        const LaneMask voters = exchange.partners(lane);
-        const bool all = (ayes & voters) == voters;
-        const bool any = (ayes & voters) != 0;
-        if (mode == VoteMode::ballot) registers.cells<u32>(op.slots[0])[lane] = static_cast<u32>(ayes & voters);
-        if (mode == VoteMode::all ? all : mode == VoteMode::any ? any : all || !any) result |= lane_bit(lane);
-    }
-    if (mode != VoteMode::ballot) registers.set_predicate(op.slots[0], result, lanes);
+    const auto [all, any] =
+        vectorized::vote(exchange, lanes, mode == VoteMode::ballot ? registers.cells<u32>(op.slots[0]) : nullptr);
+    if (mode != VoteMode::ballot)
+        registers.set_predicate(op.slots[0],
+                                mode == VoteMode::all   ? all
+                                : mode == VoteMode::any ? any
+                                                        : all | ~any,
+                                lanes);
 }
 
 // `mode` is 1 for `.all`.
 void finish_match(const Op& op, Registers registers, LaneMask lanes, const Exchange& exchange,
                   Execution& /*execution*/) {
     LaneMask unanimous = 0;
-    for (const u32 lane : Lanes{lanes}) {
-        const LaneMask same = lanes_bringing(exchange.values[lane], exchange) & exchange.partners(lane);
-        if (same == exchange.partners(lane)) unanimous |= lane_bit(lane);
-        registers.cells<u32>(op.slots[0])[lane] =
-            op.mode == 0 || has_lane(unanimous, lane) ? static_cast<u32>(same) : 0;
+    for (LaneMask left = lanes; left != 0;) {
+        const LaneMask alike =
+            vectorized::lanes_holding(exchange.values.data(), exchange.values[lowest_lane(left)], exchange.present);
+        for (const u32 lane : Lanes{alike & lanes}) {
+            const LaneMask same = alike & exchange.partners(lane);
+            if (same == exchange.partners(lane)) unanimous |= lane_bit(lane);
+            registers.cells<u32>(op.slots[0])[lane] =
+                op.mode == 0 || has_lane(unanimous, lane) ? static_cast<u32>(same) : 0;
+        }
+        left &= ~alike;
     }
     registers.set_predicate(op.slots[1], unanimous, lanes);
 }
@@ -123,18 +80,34 @@ u32 reduce_pair(ReduxMode mode, u32 a, u32 b) {
     return static_cast<s32>(a) > static_cast<s32>(b) ? a : b;
 }
 
+// Of the low words of these lanes, of which there is at least one.
+template <ReduxMode mode>
+u32 reduce_lanes(const Exchange& exchange, LaneMask lanes) {
+    auto total = static_cast<u32>(exchange.values[lowest_lane(lanes)]);
+    for (const u32 lane : Lanes{lanes & (lanes - 1)})
+        total = reduce_pair(mode, total, static_cast<u32>(exchange.values[lane]));
+    return total;
+}
+
 void finish_redux(const Op& op, Registers registers, LaneMask lanes, const Exchange& exchange,
                   Execution& /*execution*/) {
+    using enum ReduxMode;
+    static constexpr std::array by_mode{
+        reduce_lanes<add>,          reduce_lanes<bit_and>,      reduce_lanes<bit_or>,     reduce_lanes<bit_xor>,
+        reduce_lanes<min_unsigned>, reduce_lanes<max_unsigned>, reduce_lanes<min_signed>, reduce_lanes<max_signed>};
+    u32* const results = registers.cells<u32>(op.slots[0]);
+    // With a fixed length, the compiler uses vectors.
+    auto named_by_all = static_cast<u32>(lanes);
+    for (const u32 mask : exchange.masks) named_by_all &= mask;
+    if (named_by_all == first_lanes(Exchange::lanes)) {
+        std::fill_n(results, Exchange::lanes, by_mode[op.mode](exchange, lanes));
+        return;
+    }
     LaneMask reduced = 0;
     u32 total = 0;
     for (const u32 lane : Lanes{lanes}) {
-        if (exchange.partners(lane) != reduced) {
-            reduced = exchange.partners(lane);
-            total = static_cast<u32>(exchange.values[lane]);
-            for (const u32 other : Lanes{reduced & ~lane_bit(lane)})
-                total = reduce_pair(static_cast<ReduxMode>(op.mode), total, static_cast<u32>(exchange.values[other]));
-        }
-        registers.cells<u32>(op.slots[0])[lane] = total;
+        if (exchange.partners(lane) != reduced) total = by_mode[op.mode](exchange, reduced = exchange.partners(lane));
+        results[lane] = total;
     }
 }
 
@@ -182,8 +155,9 @@ void decode_shfl(Decoder& decoder) {
         return decoder.source(decoder.operand(index), ptx::Type::b32, OperandRole::control);
     };
     const auto sources = [](const Op& op, Registers registers, u32 lane) {
-        const s32 source = shuffle_sources(op, registers)[lane];
-        return lane_bit(source >= 0 ? static_cast<u32>(source) : lane);
+        ShuffleSources found;
+        vectorized::find_sources(op, registers, found);
+        return lane_bit(static_cast<u32>(found.lanes[lane]));
     };
     emit_collective(decoder, {finish_shuffle, sources}, ptx::Type::b32, {result, in_range, word(2), word(3)}).mode =
         mode;
@@ -228,7 +202,9 @@ void decode_elect(Decoder& decoder) {
 }
 
 void write_active_mask(const Op& op, Registers registers, LaneMask active, Execution& /*execution*/) {
-    for (const u32 lane : Lanes{active}) registers.cells<u32>(op.slots[0])[lane] = static_cast<u32>(active);
+    std::array<u32, Exchange::lanes> masks;
+    masks.fill(static_cast<u32>(active));
+    copy_lanes(registers.cells<u32>(op.slots[0]), masks.data(), active);
 }
 
 void decode_activemask(Decoder& decoder) {
@@ -253,6 +229,7 @@ Op& emit_collective(Decoder& decoder, Collective collective, std::optional<ptx::
     }
     collective.mask =
         decoder.source(decoder.operand(decoder.operand_count() - 1), ptx::Type::b32, OperandRole::control);
+    collective.bring = vectorized::bringing();
     decoder.desc().kind = OpKind::warp_sync;
     Op& op = decoder.emit(arrive_at_collective, slots);
     op.data = decoder.keep(collective);

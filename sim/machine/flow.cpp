@@ -5,6 +5,7 @@
 
 #include "sim/machine/barrier.hpp"
 #include "sim/machine/frames.hpp"
+#include "sim/machine/lane_copy.hpp"
 #include "sim/machine/warp_sync.hpp"
 
 namespace warpchalk {
@@ -14,15 +15,9 @@ void copy_params(Registers to, std::span<const ParamSlots> targets, Registers fr
                  LaneMask lanes, u32 cell_count) {
     for (std::size_t i = 0; i < std::min(targets.size(), sources.size()); ++i) {
         const u32 words = std::min(targets[i].words, sources[i].words);
-        if (lanes == first_lanes(cell_count)) {
-            std::memcpy(to.cells<u32>(targets[i].first), from.cells<u32>(sources[i].first),
-                        sizeof(u32) * words * cell_count);
-            continue;
-        }
-        const ParamCells target(to, targets[i], cell_count);
-        const ParamCells source(from, sources[i], cell_count);
         for (u32 word = 0; word < words; ++word)
-            for (const u32 lane : Lanes{lanes}) target.word(word, lane) = source.word(word, lane);
+            copy_lanes(to.cells<u32>(targets[i].slot_of(word, cell_count)),
+                       from.cells<u32>(sources[i].slot_of(word, cell_count)), lanes);
     }
 }
 

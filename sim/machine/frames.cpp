@@ -160,6 +160,8 @@ std::optional<u32> make_frame(const Launch& launch, const Block& block, Warp& wa
         warp.registers.grow_to(u64{offset} + layout.bytes);
         room = warp.frames.insert(room, {.offset = offset, .room = layout.bytes});
     }
+    // A room keeps the presets of its last call.
+    const bool has_presets = room->function == function && room->local_start == local_start;
     *room = {.lanes = warp.path.lanes,
              .function = function,
              .offset = room->offset,
@@ -170,8 +172,8 @@ std::optional<u32> make_frame(const Launch& launch, const Block& block, Warp& wa
              .join = warp.path.join,
              .depth = caller.depth + 1};
     const auto frame = static_cast<u32>(room - warp.frames.begin());
-    fill_frame(launch, block, warp, frame, false);
-    apply_presets(launch, block, warp, frame, layout.block_presets);
+    fill_frame(launch, block, warp, frame, has_presets);
+    if (!layout.block_presets.empty()) apply_presets(launch, block, warp, frame, layout.block_presets);
     return frame;
 }
 

@@ -1,7 +1,5 @@
 #include "sim/machine/warp_sync.hpp"
 
-#include <algorithm>
-
 #include "sim/machine/flow.hpp"
 
 namespace warpchalk {
@@ -11,39 +9,10 @@ const Op& collective_of(const Path& path, const Execution& execution) {
     return execution.kernel().ops[path.pc - 1];
 }
 
-void bring(const Collective& collective, Registers registers, LaneMask lanes, Exchange& exchange) {
-    exchange.present |= lanes;
-    if (lanes == first_lanes(Exchange::lanes) && collective.brings == Collective::Brings::cell32) {
-        std::copy_n(registers.cells<u32>(collective.mask), Exchange::lanes, exchange.masks.begin());
-        std::copy_n(registers.cells<u32>(collective.value), Exchange::lanes, exchange.values.begin());
-        return;
-    }
-    for (const u32 lane : Lanes{lanes}) {
-        exchange.masks[lane] = registers.cells<u32>(collective.mask)[lane];
-        switch (collective.brings) {
-            case Collective::Brings::nothing:
-                break;
-            case Collective::Brings::predicate:
-                exchange.values[lane] = has_lane(registers.predicate(collective.value), lane) ? 1 : 0;
-                break;
-            case Collective::Brings::negated_predicate:
-                exchange.values[lane] = has_lane(registers.predicate(collective.value), lane) ? 0 : 1;
-                break;
-            case Collective::Brings::cell32:
-                exchange.values[lane] = registers.cells<u32>(collective.value)[lane];
-                break;
-            case Collective::Brings::cell64:
-                exchange.values[lane] = registers.cells<u64>(collective.value)[lane];
-                break;
-        }
-    }
-}
-
-void finish_collective(const Op& op, u32 frame, LaneMask lanes, LaneMask named, const Exchange& exchange,
-                       Execution& execution) {
+[[gnu::always_inline]] inline void finish_collective(const Op& op, Registers registers, LaneMask lanes, LaneMask named,
+                                                     const Exchange& exchange, Execution& execution) {
     const auto& collective = op.data_as<Collective>();
     const WarpView view = execution.view(op);
-    const Registers registers = execution.warp().registers_of(frame);
     const auto sources = [&](u32 lane) {
         return exchange.present & (collective.sources ? collective.sources(op, registers, lane) : exchange.masks[lane]);
     };
@@ -60,14 +29,15 @@ void complete_group(LaneMask group, Execution& execution) {
     const u32 current_frame = execution.current_frame();
     Exchange exchange;
     warp.for_each_path([&](const Path& path) {
-        if ((path.lanes & group) != 0)
-            bring(collective_of(path, execution).data_as<Collective>(), warp.registers_of(path.frame), path.lanes,
-                  exchange);
+        if ((path.lanes & group) == 0) return;
+        const auto& collective = collective_of(path, execution).data_as<Collective>();
+        collective.bring(collective, warp.registers_of(path.frame), path.lanes, exchange);
     });
     warp.for_each_path([&](Path& path) {
         if ((path.lanes & group) == 0) return;
         execution.look_from(path.frame);
-        finish_collective(collective_of(path, execution), path.frame, path.lanes, path.named, exchange, execution);
+        finish_collective(collective_of(path, execution), warp.registers_of(path.frame), path.lanes, path.named,
+                          exchange, execution);
         path.wait = Wait::none;
     });
     execution.look_from(current_frame);
@@ -103,12 +73,9 @@ void arrive_at_collective(const Op& op, Registers registers, LaneMask active, Ex
     Warp& warp = execution.warp();
     const auto& collective = op.data_as<Collective>();
     Exchange exchange;
-    bring(collective, registers, active, exchange);
-    LaneMask named = 0;
-    for (const u32 mask : exchange.masks) named |= mask;
-    named &= warp.live;
+    const LaneMask named = collective.bring(collective, registers, active, exchange) & warp.live;
     if ((named & ~active) == 0) {
-        finish_collective(op, warp.path.frame, active, named, exchange, execution);
+        finish_collective(op, registers, active, named, exchange, execution);
         return;
     }
     execution.view(op);

@@ -12,9 +12,10 @@ namespace warpchalk {
 struct Exchange {
     static constexpr u32 lanes = 32;
 
+    // The first lanes that come set these to 0 for the others.
+    alignas(64) std::array<u32, lanes> masks;
+    alignas(64) std::array<u64, lanes> values;
     LaneMask present = 0;
-    std::array<u32, lanes> masks{};
-    std::array<u64, lanes> values{};
 
     // Those that act with `lane`. It always acts with itself, even if its mask leaves it out.
     LaneMask partners(u32 lane) const { return (masks[lane] & present) | lane_bit(lane); }
@@ -33,6 +34,8 @@ struct Collective {
     Slot mask = 0;
     Brings brings = Brings::nothing;
     Slot value = 0;
+    // Adds these lanes to the exchange, and gives those that their masks name.
+    LaneMask (*bring)(const Collective& collective, Registers registers, LaneMask lanes, Exchange& exchange) = nullptr;
 };
 
 // The handler of every such Op.

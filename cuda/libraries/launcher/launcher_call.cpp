@@ -6,7 +6,7 @@
 
 #include "cuda/runtime/context/unheeded_calls.hpp"
 #include "cuda/runtime/work/issue.hpp"
-#include "sim/isa/float_format.hpp"
+#include "sim/isa/formats/float_format.hpp"
 
 namespace warpchalk::runtime {
 namespace {

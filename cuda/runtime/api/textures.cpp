@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "cuda/runtime/api/entry.hpp"
-#include "sim/isa/texture_descriptor.hpp"
+#include "sim/isa/formats/texture_descriptor.hpp"
 
 namespace warpchalk::runtime {
 namespace {

@@ -12,7 +12,7 @@ bool is_float_operand(const OperandUse& use) {
 }
 
 Hazard hazard_of(const OpInfo& info) {
-    if (info.unit == ExecutionUnit::tensor) return Hazard::matrix;
+    if (info.unit == ExecutionUnit::tensor) return ptx::is_float(info.type) ? Hazard::matrix : Hazard::none;
     if (info.is_atomic())
         return ptx::is_float(info.type) && info.operation == Operation::add ? Hazard::atomic_sum : Hazard::none;
     if (info.kind != OpKind::compute || info.writes.size() != 1 || info.is_move() || info.is_transfer() ||

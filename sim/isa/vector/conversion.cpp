@@ -3,7 +3,7 @@
 #include "sim/isa/vector/targets.hpp"
 
 #undef HWY_TARGET_INCLUDE
-#define HWY_TARGET_INCLUDE "sim/isa/vector/conversion.cpp"
+#define HWY_TARGET_INCLUDE __BASE_FILE__
 #include <hwy/foreach_target.h>
 
 #include "sim/isa/vector/narrow_floats.hpp"
@@ -13,7 +13,6 @@ namespace warpchalk::HWY_NAMESPACE {
 namespace {
 
 using ptx::Type;
-using vectorized::Rounding;
 
 constexpr auto same = [](auto, auto a) HWY_ATTR { return a; };
 constexpr auto promote = [](auto d, auto a) HWY_ATTR { return hn::PromoteTo(d, a); };
@@ -21,14 +20,8 @@ constexpr auto demote = [](auto d, auto a) HWY_ATTR { return hn::DemoteTo(d, a);
 constexpr auto truncate = [](auto d, auto a) HWY_ATTR { return hn::TruncateTo(d, a); };
 constexpr auto to_single = [](auto d, auto a) HWY_ATTR { return hn::ConvertTo(d, a); };
 
-// The sign is put back because an emulated rounding may lose that of a zero.
 template <Rounding rounding>
-constexpr auto whole = [](auto, auto a) HWY_ATTR {
-    if constexpr (rounding == Rounding::nearest) return hn::CopySign(hn::Round(a), a);
-    if constexpr (rounding == Rounding::zero) return hn::CopySign(hn::Trunc(a), a);
-    if constexpr (rounding == Rounding::down) return hn::CopySign(hn::Floor(a), a);
-    if constexpr (rounding == Rounding::up) return hn::CopySign(hn::Ceil(a), a);
-};
+constexpr auto whole = [](auto, auto a) HWY_ATTR { return to_whole(a, rounding); };
 
 // Highway saturates as PTX does, but leaves the result of a NaN open.
 template <Rounding rounding>
@@ -54,9 +47,35 @@ constexpr auto from_bfloat = [](auto, auto a) HWY_ATTR { return hn::ShiftLeft<16
 constexpr auto to_half = [](auto, auto a) HWY_ATTR { return single_to_half(a); };
 constexpr auto to_bfloat = [](auto, auto a) HWY_ATTR { return single_to_bfloat(a); };
 
-constexpr auto saturate = [](auto d, auto a) HWY_ATTR {
-    return hn::IfThenElseZero(hn::Gt(a, hn::Zero(d)), hn::Min(a, hn::Set(d, 1.0F)));
+constexpr auto to_half_pair = [](auto, auto high, auto low) HWY_ATTR {
+    return hn::Or(hn::ShiftLeft<16>(single_to_half(high)), single_to_half(low));
 };
+constexpr auto to_bfloat_pair = [](auto, auto high, auto low) HWY_ATTR {
+    return hn::Or(hn::ShiftLeft<16>(single_to_bfloat(high)), single_to_bfloat(low));
+};
+constexpr auto to_tensor = [](auto d, auto a) HWY_ATTR {
+    const auto half_unit = hn::IfThenElseZero(hn::RebindMask(d, hn::IsFinite(a)), hn::Set(d, 0x1000));
+    return hn::And(hn::BitCast(d, a) + half_unit, hn::Set(d, 0xffff'e000));
+};
+
+constexpr auto saturate = [](auto, auto a) HWY_ATTR { return clamped_to_unit(a); };
+
+Handler to_narrow_float(Type to) {
+    switch (to) {
+        case Type::f16:
+            return per_vector_looped<u32, f32>(to_half);
+        case Type::bf16:
+            return per_vector_looped<u32, f32>(to_bfloat);
+        case Type::f16x2:
+            return per_vector_looped<u32, f32, f32>(to_half_pair);
+        case Type::bf16x2:
+            return per_vector_looped<u32, f32, f32>(to_bfloat_pair);
+        case Type::tf32:
+            return per_vector_looped<u32, f32>(to_tensor);
+        default:
+            return nullptr;
+    }
+}
 
 Handler to_32_bits(Type from) {
     switch (from) {
@@ -101,10 +120,12 @@ Handler to_f32(Type from) {
             return per_vector<f32, u16>(to_single);
         case Type::u32:
             return per_vector<f32, u32>(to_single);
+        case Type::s16:
+            return per_vector_looped<f32, s16>(to_single);
         case Type::s32:
             return per_vector<f32, s32>(to_single);
         case Type::f16:
-            return per_vector<Single, u32>(from_half);
+            return per_vector_looped<Single, u32>(from_half);
         case Type::bf16:
             return per_vector<u32, u32>(from_bfloat);
         case Type::f64:
@@ -130,8 +151,7 @@ Handler to_f64(Type from) {
 Handler conversion_handler(Type to, Type from) {
     if (to == Type::f32) return to_f32(from);
     if (to == Type::f64) return to_f64(from);
-    if (to == Type::f16 && from == Type::f32) return per_vector<u32, f32>(to_half);
-    if (to == Type::bf16 && from == Type::f32) return per_vector<u32, f32>(to_bfloat);
+    if (from == Type::f32) return to_narrow_float(to);
     if (ptx::is_float(to) || ptx::is_float(from)) return nullptr;
     if (ptx::size_of(to) == 8) return to_64_bits(from);
     if (ptx::size_of(to) == 4) return to_32_bits(from);
@@ -144,11 +164,11 @@ Handler conversion_handler(Type to, Type from) {
 template <Rounding rounding>
 Handler from_float(Type to, Type from) {
     if (from == Type::f64) {
-        if (to == Type::f64) return per_vector<f64, f64>(whole_double<rounding>);
-        return to == Type::s32 ? per_vector<s32, f64>(double_to_integer<rounding>) : nullptr;
+        if (to == Type::f64) return per_vector_looped<f64, f64>(whole_double<rounding>);
+        return to == Type::s32 ? per_vector_looped<s32, f64>(double_to_integer<rounding>) : nullptr;
     }
-    if (to == Type::f32) return per_vector<Single, f32>(whole<rounding>);
-    return to == Type::s32 ? per_vector<s32, f32>(single_to_integer<rounding>) : nullptr;
+    if (to == Type::f32) return per_vector_looped<Single, f32>(whole<rounding>);
+    return to == Type::s32 ? per_vector_looped<s32, f32>(single_to_integer<rounding>) : nullptr;
 }
 
 Handler whole_conversion_handler(Type to, Type from, Rounding rounding) {
@@ -161,7 +181,7 @@ Handler whole_conversion_handler(Type to, Type from, Rounding rounding) {
         case Rounding::up:
             return from_float<Rounding::up>(to, from);
         default:
-            return to == Type::u32 && from == Type::f32 ? per_vector<u32, f32>(single_to_integer<Rounding::zero>)
+            return to == Type::u32 && from == Type::f32 ? per_vector_looped<u32, f32>(single_to_integer<Rounding::zero>)
                                                         : from_float<Rounding::zero>(to, from);
     }
 }

@@ -3,7 +3,7 @@
 #include "sim/isa/vector/targets.hpp"
 
 #undef HWY_TARGET_INCLUDE
-#define HWY_TARGET_INCLUDE "sim/isa/vector/integer.cpp"
+#define HWY_TARGET_INCLUDE __BASE_FILE__
 #include <hwy/foreach_target.h>
 
 #include "sim/isa/vector/per_vector.hpp"
@@ -23,6 +23,7 @@ constexpr auto min = [](auto, auto a, auto b) HWY_ATTR { return hn::Min(a, b); }
 constexpr auto max = [](auto, auto a, auto b) HWY_ATTR { return hn::Max(a, b); };
 constexpr auto mul_lo = [](auto, auto a, auto b) HWY_ATTR { return hn::Mul(a, b); };
 constexpr auto mul_hi = [](auto, auto a, auto b) HWY_ATTR { return hn::MulHigh(a, b); };
+constexpr auto mul_hi_16 = [](auto, auto a, auto b) HWY_ATTR { return hn::ShiftRight<16>(hn::Mul(a, b)); };
 constexpr auto mad_lo = [](auto, auto a, auto b, auto c) HWY_ATTR { return hn::Add(hn::Mul(a, b), c); };
 constexpr auto bit_and = [](auto, auto a, auto b) HWY_ATTR { return hn::And(a, b); };
 constexpr auto bit_or = [](auto, auto a, auto b) HWY_ATTR { return hn::Or(a, b); };
@@ -62,7 +63,7 @@ T divide_one(T a, T b) {
 
 // Sizes and indices are small enough for doubles, too.
 template <bool remainder, class V>
-HWY_NOINLINE V divide_wide(V a, V b) {
+HWY_INLINE V divide_wide(V a, V b) {
     const hn::DFromV<V> d;
     const hn::Rebind<f64, decltype(d)> real;
     if (hn::AllTrue(d, hn::Eq(hn::ShiftRight<52>(hn::Or(a, b)), hn::Zero(d)))) {
@@ -85,26 +86,8 @@ constexpr auto div_wide = [](auto, auto a, auto b) HWY_ATTR { return divide_wide
 constexpr auto rem_wide = [](auto, auto a, auto b) HWY_ATTR { return divide_wide<true>(a, b); };
 constexpr auto pack_halves = [](auto, auto low, auto high) HWY_ATTR { return hn::Or(low, hn::ShiftLeft<16>(high)); };
 
-// An amount beyond the width shifts everything out.
 template <bool left>
-constexpr auto shift = [](auto d, auto a, auto narrow_amount) HWY_ATTR {
-    using T = hn::TFromD<decltype(d)>;
-    const hn::DFromV<decltype(narrow_amount)> narrow;
-    const auto widen = [&](auto amount) HWY_ATTR {
-        if constexpr (sizeof(T) == 8) {
-            return hn::BitCast(d, hn::PromoteTo(hn::RebindToUnsigned<decltype(d)>{}, amount));
-        } else {
-            return hn::BitCast(d, amount);
-        }
-    };
-    const auto amount = widen(hn::Min(narrow_amount, hn::Set(narrow, 8 * sizeof(T) - 1)));
-    const auto shifted = left ? hn::Shl(a, amount) : hn::Shr(a, amount);
-    if constexpr (std::is_signed_v<T>) {
-        return shifted;
-    } else {
-        return hn::IfThenElseZero(hn::Eq(amount, widen(narrow_amount)), shifted);
-    }
-};
+constexpr auto shift = [](auto, auto a, auto amount) HWY_ATTR { return shifted_by<left>(a, amount); };
 
 template <class T>
 HWY_FLATTEN void select(const Op& op, Registers registers, LaneMask active, Execution& /*execution*/) {
@@ -182,6 +165,20 @@ Handler handler_16(Operation operation) {
     switch (operation) {
         case Operation::mul_wide:
             return per_vector<CellOf<T>, T, T>(mul_lo);
+        case Operation::mad_wide:
+            return per_vector_looped<CellOf<T>, T, T, CellOf<T>>(mad_lo);
+        case Operation::mul_hi:
+            return per_vector_looped<CellOf<T>, T, T>(mul_hi_16);
+        case Operation::abs:
+            return per_vector_looped<s32, s16>(abs);
+        case Operation::min:
+            return per_vector_looped<CellOf<T>, T, T>(min);
+        case Operation::max:
+            return per_vector_looped<CellOf<T>, T, T>(max);
+        case Operation::div:
+            return per_half_vector<CellOf<T>, T, T>(divide<false>);
+        case Operation::rem:
+            return per_half_vector<CellOf<T>, T, T>(divide<true>);
         case Operation::shr:
             return per_vector<CellOf<T>, T, u32>(shift<false>);
         default:
@@ -227,16 +224,18 @@ Handler handler_64(Operation operation) {
             return per_vector<u64, u32, u32>(pack);
         case Operation::unpack:
             return unpack;
+        case Operation::abs:
+            return per_vector_looped<s64, s64>(abs);
         case Operation::min:
-            return per_vector<T, T, T>(min);
+            return per_vector_looped<T, T, T>(min);
         case Operation::max:
-            return per_vector<T, T, T>(max);
+            return per_vector_looped<T, T, T>(max);
         case Operation::mul_hi:
-            return per_vector<T, T, T>(mul_hi);
+            return per_vector_looped<T, T, T>(mul_hi);
         case Operation::div:
-            return per_vector<T, T, T>(div_wide);
+            return per_vector_looped<T, T, T>(div_wide);
         case Operation::rem:
-            return per_vector<T, T, T>(rem_wide);
+            return per_vector_looped<T, T, T>(rem_wide);
         case Operation::shr:
             return per_vector<T, T, u32>(shift<false>);
         default:

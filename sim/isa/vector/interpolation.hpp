@@ -1,4 +1,4 @@
-// The special function unit's ex2, rsqrt, sin, cos and lg2, bit for bit, as vector code.
+// The special function unit's ex2, rcp, rsqrt, sin, cos and lg2, bit for bit, as vector code.
 // It is compiled once per target: include it after <hwy/foreach_target.h>.
 #if defined(WARPCHALK_INTERPOLATION_HPP) == defined(HWY_TARGET_TOGGLE)
 #ifdef WARPCHALK_INTERPOLATION_HPP
@@ -14,7 +14,7 @@
 #include <limits>
 
 #include "sim/isa/vector/curves.hpp"
-#include "sim/isa/vector/narrow_floats.hpp"
+#include "sim/isa/vector/float_steps.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace warpchalk::HWY_NAMESPACE {
@@ -37,22 +37,6 @@ struct CurveColumns {
     alignas(64) static constexpr Column shapes = column(false);
 };
 
-// Where a few vectors hold the table, shuffling them is far quicker than gathering.
-template <std::size_t count, class V>
-HWY_INLINE V look_up(const s32* table, V index) {
-    const hn::DFromV<V> d;
-    constexpr std::size_t lanes = hn::MaxLanes(decltype(d){});
-    if constexpr (lanes < 16) {
-        return hn::GatherIndex(d, table, index);
-    } else if constexpr (count == 2 * lanes) {
-        return hn::TwoTablesLookupLanes(d, hn::Load(d, table), hn::Load(d, table + lanes),
-                                        hn::IndicesFromVec(d, hn::And(index, hn::Set(d, count - 1))));
-    } else {
-        return hn::IfThenElse(hn::TestBit(index, hn::Set(d, count / 2)), look_up<count / 2>(table + count / 2, index),
-                              look_up<count / 2>(table, index));
-    }
-}
-
 // The partial products of `bit` and of those below it, down to `last`.
 template <int bit, int last, class V>
 HWY_INLINE V partial_square(V offset) {
@@ -72,14 +56,17 @@ HWY_INLINE V curve_at(V fraction, V* rest = nullptr) {
     using Columns = CurveColumns<curve>;
     constexpr int above_bend = 32 - Columns::bend_bits;
     const hn::DFromV<V> d;
-    const V offset = hn::And(fraction, hn::Set(d, (1 << squared_bits) - 1));
-    const V square = partial_square<squared_bits - 1, 2>(offset);
-    const V piece = hn::ShiftRight<squared_bits>(fraction);
+    const V offset = hn::And(fraction, hn::Set(d, (1 << curve.offset_bits) - 1));
+    const V squared = hn::ShiftLeft<squared_bits - curve.offset_bits>(offset);
+    // The upper bits keep all their products with one another, and each product with a lower bit comes twice.
+    const V upper = hn::ShiftRight<9>(squared);
+    const V half_square = hn::ShiftRight<1>(upper * upper) + partial_square<8, 2>(squared);
+    const V piece = hn::ShiftRight<curve.offset_bits>(fraction);
     const V start = look_up<curve.pieces.size()>(Columns::starts.data(), piece);
     const V shape = look_up<curve.pieces.size()>(Columns::shapes.data(), piece);
     const V slope = hn::ShiftRight<Columns::bend_bits>(shape);
     const V bend = hn::ShiftRight<above_bend>(hn::ShiftLeft<above_bend>(shape));
-    const V fine = hn::Add(hn::Mul(slope, hn::And(offset, hn::Set(d, 511))), hn::Mul(bend, hn::ShiftRight<1>(square)));
+    const V fine = hn::Add(hn::Mul(slope, hn::And(offset, hn::Set(d, 511))), hn::Mul(bend, half_square));
     const V coarse =
         hn::Add(hn::ShiftLeftSame(start, curve.start_shift - 9), hn::Mul(slope, hn::ShiftRight<9>(offset)));
     const V biased = hn::Add(fine, hn::Set(d, curve.bias));
@@ -124,40 +111,72 @@ HWY_INLINE V single_reciprocal_root(D d, V a) {
     return hn::IfThenElse(hn::Ge(a, hn::Zero(d)), result, hn::Set(d, std::numeric_limits<f32>::quiet_NaN()));
 }
 
-// Applies `function` to the sources as doubles, and rounds its results.
-template <class D, class Function, class... V>
-HWY_INLINE hn::Vec<D> in_doubles(D d, const Function& function, V... sources) {
-    const hn::Repartition<f64, D> wide;
-    const hn::Half<D> half;
-    return hn::Combine(d, hn::DemoteTo(half, function(wide, hn::PromoteUpperTo(wide, sources)...)),
-                       hn::DemoteTo(half, function(wide, hn::PromoteLowerTo(wide, sources)...)));
+// These two work on the upper words of doubles, and have no subnormal numbers.
+template <class V>
+HWY_INLINE V with_special_seeds(V word, V seed) {
+    const hn::DFromV<V> d;
+    const V infinity = hn::Set(d, 0x7ff0'0000);
+    const V size = hn::And(word, hn::Set(d, 0x7fff'ffff));
+    seed = hn::IfThenElse(hn::Eq(hn::And(word, infinity), hn::Zero(d)), infinity, seed);
+    seed = hn::Or(hn::IfThenZeroElse(hn::Eq(size, infinity), seed), hn::Xor(word, size));
+    return hn::IfThenElse(hn::Gt(size, infinity), hn::Set(d, 0x7fff'ffff), seed);
+}
+
+template <class V>
+HWY_INLINE V reciprocal_seed(V word) {
+    const hn::DFromV<V> d;
+    const V fraction = hn::ShiftLeft<3>(hn::And(word, hn::Set(d, 0xf'ffff)));
+    const V exponent = hn::Set(d, 2044 << 20) - hn::And(word, hn::Set(d, 0x7ff0'0000));
+    const V seed = exponent + hn::ShiftRight<9>(curve_at<reciprocal_curve>(fraction));
+    return with_special_seeds(word, hn::IfThenZeroElse(hn::Lt(seed, hn::Set(d, 1 << 20)), seed));
+}
+
+template <class V>
+HWY_INLINE V reciprocal_root_seed(V word) {
+    const hn::DFromV<V> d;
+    const V size = hn::And(word, hn::Set(d, 0x7fff'ffff));
+    const V above_one = size - hn::Set(d, 1023 << 20);
+    const V fraction = hn::ShiftLeft<3>(hn::And(above_one, hn::Set(d, 0x1f'ffff)));
+    const V significand = hn::IfThenElse(hn::Eq(fraction, hn::Zero(d)), hn::Set(d, 1 << 21),
+                                         hn::ShiftRight<10>(curve_at<reciprocal_root_curve>(fraction)));
+    const V seed = hn::ShiftLeft<20>(hn::Set(d, 1021) - hn::ShiftRight<21>(above_one)) + significand;
+    const auto is_negative = hn::And(hn::Ne(word, size), hn::Ge(size, hn::Set(d, 1 << 20)));
+    return hn::IfThenElse(is_negative, hn::Set(d, 0x7fff'ffff), with_special_seeds(word, seed));
+}
+
+// From a result that was rounded to the nearest, and is not negative, to the one that is cut off.
+template <class V>
+HWY_INLINE V cut_off(V nearest, V error) {
+    const hn::RebindToSigned<hn::DFromV<V>> di;
+    return hn::BitCast(hn::DFromV<V>{}, hn::BitCast(di, nearest) + hn::BroadcastSignBit(hn::BitCast(di, error)));
 }
 
 // A cosine is the sine of a quarter turn more.
 template <class V>
-HWY_NOINLINE V single_sine(V a, bool is_cosine) {
+HWY_INLINE V single_sine(V a, bool is_cosine) {
     const hn::DFromV<V> d;
     const hn::RebindToSigned<decltype(d)> di;
-    const auto fraction_of_turn = [](auto wide, auto angle) HWY_ATTR {
-        const auto turns = first_24_bits(hn::Mul(angle, hn::Set(wide, turns_in_a_radian)));
-        return hn::Sub(turns, hn::Floor(turns));
-    };
-    const V turn = in_doubles(d, fraction_of_turn, hn::IfThenElseZero(hn::IsFinite(a), hn::Abs(a)));
-    const auto fixed =
-        hn::Add(hn::ConvertTo(di, hn::Mul(turn, hn::Set(d, 0x1p25F))), hn::Set(di, is_cosine ? 1 << 23 : 0));
+    // Beyond these, the turns have no fraction that counts.
+    const V angle = hn::Clamp(hn::Abs(a), hn::Set(d, 0x1p-30F), hn::Set(d, 0x1p30F));
+    const V per_radian = hn::Set(d, static_cast<f32>(turns_in_a_radian));
+    const V nearest = angle * per_radian;
+    const V turns = cut_off(nearest, fused_multiply_add(angle, per_radian, hn::Neg(nearest)));
+    const auto fixed = hn::ConvertInRangeTo(di, (turns - hn::Floor(turns)) * hn::Set(d, 0x1p25F)) +
+                       hn::Set(di, is_cosine ? 1 << 23 : 0);
     const auto mirrored = hn::Xor(fixed, hn::BroadcastSignBit(hn::ShiftLeft<8>(fixed)));
     auto rest = hn::Zero(di);
     const auto upper = curve_at<sine_curve>(hn::And(mirrored, hn::Set(di, 0x7f'ffff)), &rest);
-    const auto join = [](auto wide, auto high, auto low) HWY_ATTR {
-        return first_24_bits(hn::Add(hn::Mul(high, hn::Set(wide, 0x1p-28)), hn::Mul(low, hn::Set(wide, 0x1p-37))));
-    };
+    // Each part fits an f32.
+    const V high = hn::ConvertTo(d, hn::And(upper, hn::Set(di, ~31))) * hn::Set(d, 0x1p-28F);
+    const V low =
+        hn::ConvertTo(d, hn::Or(hn::ShiftLeft<9>(hn::And(upper, hn::Set(di, 31))), rest)) * hn::Set(d, 0x1p-37F);
+    const V size = cut_off(high + low, low - (high + low - high));
     const V signs = hn::Xor(hn::BitCast(d, hn::ShiftLeft<7>(fixed)), is_cosine ? hn::Zero(d) : a);
-    const V result = hn::Xor(in_doubles(d, join, upper, rest), hn::And(signs, hn::SignBit(d)));
-    return hn::IfThenElse(hn::IsFinite(a), result, hn::NaN(d));
+    return hn::IfThenElse(hn::IsFinite(a), hn::Xor(size, hn::And(signs, hn::SignBit(d))), hn::NaN(d));
 }
 
 template <class V>
-HWY_NOINLINE V single_logarithm(V a) {
+HWY_INLINE V single_logarithm(V a) {
     const hn::DFromV<V> d;
     const hn::RebindToSigned<decltype(d)> di;
     const auto is_tiny = hn::Lt(a, hn::Set(d, 0x1p-126F));

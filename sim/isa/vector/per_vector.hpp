@@ -76,6 +76,50 @@ HWY_INLINE void store_active(D d, hn::TFromD<D>* out, LaneMask active, const Val
     } while (HWY_UNLIKELY(active != 0));
 }
 
+// The same in a loop that is not unrolled, and with `value(cell)`.
+template <class D, class Value>
+HWY_INLINE void store_in_turn(D d, hn::TFromD<D>* out, LaneMask active, const Value& value) {
+    constexpr std::size_t step = hn::MaxLanes(D{});
+    HWY_UNROLL(1)
+    for (std::size_t cell = 0; active != 0; cell += step, active >>= step) {
+        const auto chosen = vector_mask(d, static_cast<u32>(active), 0);
+        hn::Store(hn::IfThenElse(chosen, value(cell), hn::Load(d, out + cell)), d, out + cell);
+    }
+}
+
+// Where a few vectors hold the table, shuffling them is far quicker than gathering.
+template <std::size_t count, class V>
+HWY_INLINE V look_up(const s32* table, V index) {
+    const hn::DFromV<V> d;
+    constexpr std::size_t lanes = hn::MaxLanes(decltype(d){});
+    if constexpr (lanes < 16) {
+        return hn::GatherIndex(d, table, index);
+    } else if constexpr (count == 2 * lanes) {
+        return hn::TwoTablesLookupLanes(d, hn::Load(d, table), hn::Load(d, table + lanes),
+                                        hn::IndicesFromVec(d, hn::And(index, hn::Set(d, count - 1))));
+    } else {
+        return hn::IfThenElse(hn::TestBit(index, hn::Set(d, count / 2)), look_up<count / 2>(table + count / 2, index),
+                              look_up<count / 2>(table, index));
+    }
+}
+
+// An amount beyond the width shifts everything out. To the left, `a` must be unsigned.
+template <bool left, class V, class Amount>
+HWY_INLINE V shifted_by(V a, Amount narrow_amount) {
+    using T = hn::TFromV<V>;
+    const hn::DFromV<V> d;
+    const auto widen = [&](auto amount) HWY_ATTR {
+        if constexpr (sizeof(T) == 8) {
+            return hn::BitCast(d, hn::PromoteTo(hn::RebindToUnsigned<decltype(d)>{}, amount));
+        } else {
+            return hn::BitCast(d, amount);
+        }
+    };
+    const auto amount = widen(hn::Min(narrow_amount, hn::Set(hn::DFromV<Amount>{}, 8 * sizeof(T) - 1)));
+    const V shifted = left ? hn::Shl(a, amount) : hn::Shr(a, amount);
+    return std::is_signed_v<T> ? shifted : hn::IfThenElseZero(hn::Eq(amount, widen(narrow_amount)), shifted);
+}
+
 // How an operand of type T lies in its cells: what to do after reading it, and before writing it.
 template <class T>
 struct Format {
@@ -184,10 +228,44 @@ constexpr Handler per_vector(Meaning /*meaning*/) {
     return vector_handler<std::max({sizeof(CellOf<Out>), sizeof(CellOf<In>)...}), Meaning, Out, In...>;
 }
 
+template <std::size_t bytes, class Meaning, class Form, class Out, class... In, std::size_t... index>
+HWY_INLINE void run_in_loop(const Op& op, Registers registers, LaneMask active, std::index_sequence<index...>) {
+    const std::array<const std::byte*, sizeof...(In)> sources{registers.cells<std::byte>(op.slots[index + 1])...};
+    const TagOf<Out, bytes> d;
+    const auto run = [&](const auto... form) HWY_ATTR {
+        store_in_turn(d, registers.cells<CellOf<Out>>(op.slots[0]), active, [&](std::size_t cell) HWY_ATTR {
+            return Format<Out>::write(Meaning{}(
+                d, form..., read_cells<In, bytes>(reinterpret_cast<const CellOf<In>*>(sources[index]) + cell)...));
+        });
+    };
+    if constexpr (std::is_void_v<Form>) {
+        run();
+    } else {
+        run(op.data_as<Form>());
+    }
+}
+
+template <std::size_t bytes, class Meaning, class Form, class Out, class... In>
+HWY_FLATTEN void looped_handler(const Op& op, Registers registers, LaneMask active, Execution& /*execution*/) {
+    run_in_loop<bytes, Meaning, Form, Out, In...>(op, registers, active, std::index_sequence_for<In...>{});
+}
+
+// After the tag, `meaning` gets Op::data, which is a Form. Modifiers travel there, and do not multiply the handlers.
+template <class Form, class Out, class... In, class Meaning>
+constexpr Handler per_vector_with(Meaning /*meaning*/) {
+    return looped_handler<std::max({sizeof(CellOf<Out>), sizeof(CellOf<In>)...}), Meaning, Form, Out, In...>;
+}
+
+// For a meaning that is long or less common: it is compiled once, where `per_vector` unrolls it.
+template <class Out, class... In, class Meaning>
+constexpr Handler per_vector_looped(Meaning meaning) {
+    return per_vector_with<void, Out, In...>(meaning);
+}
+
 // The same with half as many 32-bit lanes at a time, so that `meaning` has room to widen them.
 template <class Out, class... In, class Meaning>
 constexpr Handler per_half_vector(Meaning /*meaning*/) {
-    return vector_handler<8, Meaning, Out, In...>;
+    return looped_handler<8, Meaning, void, Out, In...>;
 }
 
 }  // namespace warpchalk::HWY_NAMESPACE

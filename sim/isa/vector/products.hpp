@@ -1,7 +1,7 @@
-// The sums of a tensor core's products, as vector code. sim/isa/tensor_core.cpp defines them.
+// A tensor core's products, as vector code that works on the fragments as they lie. sim/isa/tensor_core.cpp defines
+// them.
 #pragma once
 
-#include <array>
 #include <vector>
 
 #include "sim/machine/op.hpp"
@@ -9,22 +9,29 @@
 
 namespace warpchalk::vectorized {
 
-struct PlacedMatrix {
+struct FragmentCells {
     ptx::Type type = ptx::Type::f16;
-    std::vector<u32> bytes;  // Where each element lies in the frame, row by row.
+    std::vector<Slot> slots;  // Without those that repeat.
 };
 
-// Row by row.
-struct ProductSums {
-    static constexpr u32 most = 16 * 16;
+// Four neighbouring lanes share a line of the result, and each holds pairs of its elements. The factor `own` has the
+// same lines, so those four lanes hold all that they need of it. Each pair needs two lines of the factor `other`.
+struct ProductPlan {
+    // An element of each factor. Over four neighbouring lanes, they give four terms of a sum.
+    struct Step {
+        u32 own;
+        u32 other;
+    };
 
-    alignas(64) std::array<f64, most> exact;
-    alignas(64) std::array<u32, most> singles;  // Cut off to f32. Meaningless unless `all_normal`.
-    bool all_normal;                            // Or zero, as an f32.
+    FragmentCells own;
+    FragmentCells other;
+    FragmentCells addend;
+    FragmentCells result;
+    std::vector<std::vector<Step>> pairs;  // For each pair of the result, in the order of k.
+    bool saturates = false;
 };
 
-// a b + c, of floats that are no wider than f32. False if any is not finite.
-bool sum_products(const PlacedMatrix& a, const PlacedMatrix& b, const PlacedMatrix& c, u32 columns, Registers registers,
-                  ProductSums& sums);
+// False, with nothing written, if a float is not finite, or a sum's terms are all very small or some very large.
+bool multiply(const ProductPlan& plan, Registers registers);
 
 }  // namespace warpchalk::vectorized

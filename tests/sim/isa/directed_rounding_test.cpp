@@ -47,8 +47,7 @@ TEST_CASE("directed rounding in software gives the processor's bits", "[isa]") {
     const std::string type = GENERATE("f32", "ftz.f32", "f64");
     const u32 direction = GENERATE(1U, 2U, 3U);
     const FloatFormat format = type == "f64" ? double_format : single_format;
-    const DirectedArithmetic arithmetic{row.operation, format, type == "ftz.f32",
-                                        static_cast<vectorized::Rounding>(direction)};
+    const DirectedArithmetic arithmetic{row.operation, format, type == "ftz.f32", static_cast<Rounding>(direction)};
 
     Form form{fmt::format("{}.r{}.{} d, {:.{}};", row.opcode, "nzmp"[direction], type, "a, b, c", 3 * row.sources - 2),
               std::vector<u32>(row.sources + 1, format.bits()), std::vector(1024, std::vector<u64>(row.sources + 1))};

@@ -7,7 +7,7 @@
 #include <catch2/matchers/catch_matchers_string.hpp>
 #include <cmath>
 
-#include "sim/isa/float_format.hpp"
+#include "sim/isa/formats/float_format.hpp"
 #include "tests/sim/isa/bench.hpp"
 
 using namespace warpchalk;

@@ -5,7 +5,7 @@
 #include <catch2/generators/catch_generators.hpp>
 #include <numeric>
 
-#include "sim/isa/texture_descriptor.hpp"
+#include "sim/isa/formats/texture_descriptor.hpp"
 #include "tests/sim/isa/bench.hpp"
 
 using namespace warpchalk;

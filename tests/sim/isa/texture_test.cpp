@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <catch2/catch_test_macros.hpp>
 
-#include "sim/isa/texture_descriptor.hpp"
+#include "sim/isa/formats/texture_descriptor.hpp"
 #include "tests/sim/isa/bench.hpp"
 
 using namespace warpchalk;

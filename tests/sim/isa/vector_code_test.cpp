@@ -8,7 +8,7 @@
 #include <random>
 
 #include "sim/base/aligned_bytes.hpp"
-#include "sim/isa/integer_format.hpp"
+#include "sim/isa/formats/integer_format.hpp"
 #include "sim/isa/tensor_core.hpp"
 #include "sim/isa/vector/curves.hpp"
 #include "tests/sim/isa/forms.hpp"
@@ -52,8 +52,7 @@ f64 binary_logarithm(f64 x) {
 // The hardware first scales to turns in f32, rounding towards zero, which is why its error grows with the angle.
 f64 fraction_of_turn(f64 angle) {
     const f64 turns = std::abs(angle) * turns_in_a_radian;
-    const f64 rounded =
-        single_format.value(single_format.flush(single_format.round(turns, vectorized::Rounding::zero)));
+    const f64 rounded = single_format.value(single_format.flush(single_format.round(turns, Rounding::zero)));
     return rounded - std::floor(rounded);
 }
 
@@ -66,6 +65,21 @@ f64 cosine(f64 x) {
     return std::isfinite(x) ? interpolated_sine(fraction_of_turn(x) + 0.25) : undefined_result;
 }
 
+f64 reciprocal_seed(f64 x) {
+    if (!std::isnormal(x)) return 1 / x;
+    const u32 fraction = static_cast<u32>(std::bit_cast<u64>(x) >> 29) & unit_fraction_mask;
+    return std::copysign(std::ldexp(first_24_bits(reciprocal_curve.at(fraction)), -39 - std::ilogb(x)), x);
+}
+
+f64 reciprocal_root_seed(f64 x) {
+    if (!std::isnormal(x) || x < 0) return 1 / std::sqrt(x);
+    const int exponent = std::ilogb(x);
+    const u32 fraction =
+        static_cast<u32>(exponent & 1) << 23 | (static_cast<u32>(std::bit_cast<u64>(x) >> 29) & unit_fraction_mask);
+    return std::ldexp(fraction == 0 ? 0x1p40 : first_24_bits(reciprocal_root_curve.at(fraction)),
+                      -40 - (exponent >> 1));
+}
+
 using Meaning = std::function<u64(u64 a, u64 b, u64 c)>;
 
 Meaning of_single(f64 (*function)(f64), bool ftz = false) {
@@ -73,19 +87,32 @@ Meaning of_single(f64 (*function)(f64), bool ftz = false) {
     return [=](u64 a, u64, u64) { return flush(single_format.round(function(single_format.value(flush(a))))); };
 }
 
-Meaning of_halves(u32 elements, f64 (*function)(f64, f64, f64)) {
+Meaning of_upper_word(f64 (*function)(f64)) {
+    return [=](u64 a, u64, u64) {
+        const f64 result = function(double_format.value(double_format.flush(a >> 32 << 32)));
+        return (std::isnan(result) ? double_format.nan() : double_format.flush(std::bit_cast<u64>(result))) >> 32 << 32;
+    };
+}
+
+Meaning of_halves(u32 elements, f64 (*function)(f64, f64, f64), FloatFormat format = half_format, bool ftz = false) {
+    const auto flush = [=](u64 cell) { return ftz ? format.flush(cell) : cell; };
     return [=](u64 a, u64 b, u64 c) {
         u64 cell = 0;
         for (u32 shift = 0; shift < 16 * elements; shift += 16) {
-            const auto half = [&](u64 source) { return half_format.value(source >> shift); };
-            cell |= half_format.round(function(half(a), half(b), half(c))) << shift;
+            const auto half = [&](u64 source) { return format.value(flush(source >> shift)); };
+            cell |= flush(format.round(function(half(a), half(b), half(c)))) << shift;
         }
         return cell;
     };
 }
 
-Meaning converted(FloatFormat to, FloatFormat from) {
-    return [=](u64 a, u64, u64) { return to.round(from.value(a)); };
+Meaning converted(FloatFormat to, FloatFormat from, Rounding rounding = Rounding::nearest) {
+    return [=](u64 a, u64, u64) { return to.round(from.value(a), rounding); };
+}
+
+Meaning converted_pair(FloatFormat to, Rounding rounding) {
+    const Meaning one = converted(to, single_format, rounding);
+    return [=](u64 a, u64 b, u64) { return one(a, 0, 0) << 16 | one(b, 0, 0); };
 }
 
 Meaning of_integers(bool is_signed, s128 (*function)(s128, s128)) {
@@ -115,6 +142,15 @@ std::vector<VectorRow> vector_rows() {
     const auto difference = [](f64 a, f64 b, f64) { return add_rounding_to_odd(a, -b); };
     const auto product = [](f64 a, f64 b, f64) { return a * b; };
     const auto fused = [](f64 a, f64 b, f64 c) { return add_rounding_to_odd(a * b, c); };
+    const auto unit_sum = [](f64 a, f64 b, f64) { return clamp_to_unit(add_rounding_to_odd(a, b)); };
+    const auto greater = [](f64 a, f64 b, f64) {
+        return std::isnan(a) || b > a || (b == a && std::signbit(a)) ? b : a;
+    };
+    const auto is_less = [](f64 a, f64 b, f64) { return a < b ? 1.0 : 0.0; };
+    const auto unsigned_byte = [](u64 a, u64, u64) {
+        const f64 number = single_format.value(a);
+        return static_cast<u64>(number > 0 ? std::min(std::nearbyint(number), 255.0) : 0);
+    };
     const auto quotient = [](s128 a, s128 b) { return b == 0 ? -1 : a / b; };
     const auto remainder = [](s128 a, s128 b) { return b == 0 ? -1 : a % b; };
     const auto high = [](bool is_signed) -> Meaning {
@@ -133,6 +169,23 @@ std::vector<VectorRow> vector_rows() {
         {"sub.f16x2 d, a, b;", {32, 32, 32}, of_halves(2, difference)},
         {"mul.f16x2 d, a, b;", {32, 32, 32}, of_halves(2, product)},
         {"fma.rn.f16x2 d, a, b, c;", {32, 32, 32, 32}, of_halves(2, fused)},
+        {"add.ftz.sat.f16x2 d, a, b;", {32, 32, 32}, of_halves(2, unit_sum, half_format, true)},
+        {"add.bf16 d, a, b;", {16, 16, 16}, of_halves(1, sum, bfloat_format)},
+        {"mul.bf16x2 d, a, b;", {32, 32, 32}, of_halves(2, product, bfloat_format)},
+        {"fma.rn.bf16x2 d, a, b, c;", {32, 32, 32, 32}, of_halves(2, fused, bfloat_format)},
+        {"max.bf16x2 d, a, b;", {32, 32, 32}, of_halves(2, greater, bfloat_format)},
+        {"set.lt.ftz.f16x2.f16x2 d, a, b;", {32, 32, 32}, of_halves(2, is_less, half_format, true)},
+        {"rcp.approx.ftz.f64 d, a;", {64, 64}, of_upper_word(reciprocal_seed)},
+        {"rsqrt.approx.ftz.f64 d, a;", {64, 64}, of_upper_word(reciprocal_root_seed)},
+        {"cvt.rn.bf16x2.f32 d, a, b;", {32, 32, 32}, converted_pair(bfloat_format, Rounding::nearest)},
+        {"cvt.rz.f16x2.f32 d, a, b;", {32, 32, 32}, converted_pair(half_format, Rounding::zero)},
+        {"cvt.rp.bf16.f32 d, a;", {16, 32}, converted(bfloat_format, single_format, Rounding::up)},
+        {"cvt.rm.f16.bf16 d, a;", {16, 16}, converted(half_format, bfloat_format, Rounding::down)},
+        {"cvt.rni.u8.f32 d, a;", {32, 32}, unsigned_byte},
+        {"cvt.rn.f32.s64 d, a;",
+         {32, 64},
+         [](u64 a, u64, u64) { return std::bit_cast<u32>(static_cast<f32>(static_cast<s64>(a))); }},
+        {"cvt.rn.f64.u64 d, a;", {64, 64}, [](u64 a, u64, u64) { return std::bit_cast<u64>(static_cast<f64>(a)); }},
         {"cvt.f32.f16 d, a;", {32, 16}, converted(single_format, half_format)},
         {"cvt.rn.f16.f32 d, a;", {16, 32}, converted(half_format, single_format)},
         {"cvt.rn.bf16.f32 d, a;", {16, 32}, converted(bfloat_format, single_format)},
@@ -194,32 +247,41 @@ TEST_CASE("vector code gives each lane the bits of its meaning", "[vector]") {
 
 TEST_CASE("a tensor core's vector code adds up as one element at a time does", "[vector]") {
     using ptx::Type;
-    const auto [input, output] = GENERATE(table<Type, Type>(
-        {{Type::f16, Type::f32}, {Type::f16, Type::f16}, {Type::bf16, Type::f32}, {Type::tf32, Type::f32}}));
-    constexpr u32 register_bytes = matrix_lanes * sizeof(u32);
+    const auto [input, output, rows, columns, depth] =
+        GENERATE(table<Type, Type, u32, u32, u32>({{Type::f16, Type::f32, 16, 16, 16},
+                                                   {Type::f16, Type::f16, 8, 32, 16},
+                                                   {Type::bf16, Type::f32, 32, 8, 16},
+                                                   {Type::tf32, Type::f32, 16, 16, 8},
+                                                   {Type::s8, Type::s32, 16, 16, 16},
+                                                   {Type::u8, Type::s32, 16, 8, 32},
+                                                   {Type::f64, Type::f64, 16, 8, 8}}));
     Slot next = 0;
-    const auto fragment = [&](Type type, u32 rows, u32 columns, u32 run, bool is_b) {
-        MatrixFragment made{type, rows, columns, run, is_b, is_b};
-        while (made.slots.size() * 4 < std::size_t{made.elements()} * made.element_bytes())
-            made.slots.push_back(std::exchange(next, next + register_bytes));
-        return made;
+    const auto with_slots = [&](MatrixFragment fragment) {
+        while (fragment.slots.size() < fragment.distinct_registers())
+            fragment.slots.push_back(std::exchange(next, next + matrix_lanes * fragment.register_bytes()));
+        return fragment;
     };
-    const u32 run = 4 / ptx::size_of(input);
-    const MatrixProduct plain{fragment(output, 16, 16, 2, false), fragment(input, 16, 8 * run, run, false),
-                              fragment(input, 8 * run, 16, run, true), fragment(output, 16, 16, 2, false)};
+    const u32 run = std::max(4 / ptx::size_of(input), 1U);
+    const MatrixFragment sums{output, rows, columns, 2, columns == 32};
+    const MatrixProduct plain{with_slots(sums), with_slots({input, rows, depth, run}),
+                              with_slots({input, depth, columns, run, true, columns == 16}), with_slots(sums),
+                              input == Type::u8};
     MatrixProduct planned = plain;
     planned.plan();
-    REQUIRE_FALSE(planned.placed.empty());
+    REQUIRE(planned.vector_plan);
 
     std::mt19937 random(21);
+    u32 served = 0;
     for (u32 round = 0; round < 60; ++round) {
         // Between them, these masks give zeros, subnormal numbers, sums that overflow, and numbers that are not finite.
-        constexpr std::array masks{0xbfff'bfffU, 0xc7ff'c7ffU, 0x83ff'83ffU, 0xfbff'fbffU, 0xb800'b800U, 0xffff'ffffU};
+        constexpr std::array masks{0xbfff'bfffU, 0xc7ff'c7ffU, 0x83ff'83ffU, 0xfbff'fbffU,
+                                   0xb800'b800U, 0xffff'ffffU, 0x3fff'3fffU};
         AlignedBytes frame;
         frame.grow_to(next);
         for (u32& cell : std::span(Registers(frame.data()).cells<u32>(0), next / sizeof(u32)))
-            cell = random() % 8 < round / 8 ? 0 : random() & masks[round % masks.size()];
+            cell = random() % 8 < round / 8 ? 0 : (random() & masks[round % masks.size()]) | (round % 2) * 0x3800'3800;
         AlignedBytes expected = frame;
+        served += vectorized::multiply(*planned.vector_plan, Registers(AlignedBytes(frame).data())) ? 1 : 0;
         plain.compute(Registers(expected.data()));
         on_every_target([&] {
             AlignedBytes result = frame;
@@ -228,6 +290,7 @@ TEST_CASE("a tensor core's vector code adds up as one element at a time does", "
             CHECK(std::ranges::equal(result.view(), expected.view()));
         });
     }
+    CHECK(served >= 15);
 }
 
 }  // namespace

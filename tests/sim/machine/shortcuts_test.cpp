@@ -16,7 +16,7 @@
 
 #include "sim/device/runner.hpp"
 #include "sim/device/simulation.hpp"
-#include "sim/isa/texture_descriptor.hpp"
+#include "sim/isa/formats/texture_descriptor.hpp"
 #include "sim/replay/replay.hpp"
 #include "tests/support/support.hpp"
 

@@ -1,9 +1,12 @@
 // Binary floating-point formats in software, for those that the processor lacks.
 #pragma once
 
-#include "sim/isa/vector/handlers.hpp"
+#include "sim/base/types.hpp"
+#include "sim/ptx/type.hpp"
 
 namespace warpchalk {
+
+enum class Rounding : u8 { nearest, zero, down, up };
 
 struct FloatFormat {
     u32 exponent_bits = 8;
@@ -14,6 +17,7 @@ struct FloatFormat {
     static FloatFormat of(ptx::Type type);
 
     u32 bits() const { return 1 + exponent_bits + fraction_bits; }
+    int bias() const { return (1 << (exponent_bits - 1)) - 1; }
     u64 sign_bit() const { return u64{1} << (bits() - 1); }
     u64 nan() const { return sign_bit() - 1; }
     u64 infinity() const { return first_lanes(exponent_bits) << fraction_bits; }
@@ -22,7 +26,9 @@ struct FloatFormat {
     // The number in the low bits of `cell`, exactly.
     f64 value(u64 cell) const;
     // Rounds once. A NaN becomes `nan()`. For formats narrower than f64.
-    u64 round(f64 number, vectorized::Rounding rounding = vectorized::Rounding::nearest) const;
+    u64 round(f64 number, Rounding rounding = Rounding::nearest) const;
+    // A number beats a NaN, and -0 is less than +0.
+    u64 extreme(u64 a, u64 b, bool least) const;
     // Turns a subnormal number into a zero of its sign.
     u64 flush(u64 cell) const { return (cell & infinity()) == 0 ? cell & sign_bit() : cell; }
 };

@@ -1,4 +1,4 @@
-#include "sim/isa/float_format.hpp"
+#include "sim/isa/formats/float_format.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -8,10 +8,6 @@ namespace warpchalk {
 namespace {
 
 constexpr int double_bias = 1023;
-
-int bias_of(const FloatFormat& format) {
-    return (1 << (format.exponent_bits - 1)) - 1;
-}
 
 }  // namespace
 
@@ -40,19 +36,18 @@ f64 FloatFormat::value(u64 cell) const {
     }
     const u64 exponent = std::max<u64>(magnitude >> fraction_bits, 1);
     const u64 significand = magnitude - ((exponent - 1) << fraction_bits);
-    const u64 unit = exponent + static_cast<u64>(double_bias - bias_of(*this)) - fraction_bits;
+    const u64 unit = exponent + static_cast<u64>(double_bias - bias()) - fraction_bits;
     return sign * static_cast<f64>(static_cast<s64>(significand)) * std::bit_cast<f64>(unit << 52);
 }
 
-u64 FloatFormat::round(f64 number, vectorized::Rounding rounding) const {
-    using vectorized::Rounding;
+u64 FloatFormat::round(f64 number, Rounding rounding) const {
     if (std::isnan(number)) return nan();
     const u64 sign = std::signbit(number) ? sign_bit() : 0;
     if (std::isinf(number)) return sign | (largest() + 1);
 
     const u64 source = std::bit_cast<u64>(number) & double_format.nan();
     const u64 significand = (source & first_lanes(52)) | (source >> 52 != 0 ? u64{1} << 52 : 0);
-    const int exponent = static_cast<int>(source >> 52) - double_bias + bias_of(*this);
+    const int exponent = static_cast<int>(source >> 52) - double_bias + bias();
     const u32 dropped_bits = std::min(52 - fraction_bits + static_cast<u32>(std::max(1 - exponent, 0)), 63U);
     const u64 dropped = significand & first_lanes(dropped_bits);
     const u64 half = u64{1} << (dropped_bits - 1);
@@ -63,6 +58,13 @@ u64 FloatFormat::round(f64 number, vectorized::Rounding rounding) const {
     const bool outwards = rounding == (sign != 0 ? Rounding::down : Rounding::up);
     if (to_nearest ? dropped + (magnitude & 1) > half : outwards && dropped != 0) ++magnitude;
     return sign | std::min(magnitude, largest() + (to_nearest || outwards ? 1 : 0));
+}
+
+u64 FloatFormat::extreme(u64 a, u64 b, bool least) const {
+    const f64 x = value(a);
+    const f64 y = value(b);
+    const bool x_is_less = x == y ? std::signbit(x) : x < y;
+    return round(std::isnan(y) || (!std::isnan(x) && x_is_less == least) ? x : y);
 }
 
 f64 add_rounding_to_odd(f64 a, f64 b) {

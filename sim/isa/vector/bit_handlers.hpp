@@ -1,0 +1,54 @@
+// Vector code for the instructions on bits, and on integers that fill only part of a word.
+#pragma once
+
+#include <array>
+#include <optional>
+
+#include "sim/isa/formats/integer_format.hpp"
+#include "sim/machine/op.hpp"
+
+namespace warpchalk {
+
+// A comment names the Op's data.
+enum class BitOperation : u8 {
+    count_ones,
+    count_leading_zeros,
+    find_leading_bit,  // BitSearch
+    reverse,
+    extract_field,
+    insert_field,
+    copy_sign,
+    // These have only 32 bits.
+    permute_bytes,  // PermuteMode
+    look_up_table,
+    funnel_shift,  // FunnelShift
+    dot_product,   // DotProduct
+    low_mad_24,
+    add_difference,
+};
+
+struct BitSearch {
+    bool is_signed;
+    bool as_shift_amount;
+};
+
+// The selectors that two bits choose among, if it has a mode.
+using PermuteMode = std::optional<std::array<u16, 4>>;
+
+struct FunnelShift {
+    bool left;
+    bool clamp;
+};
+
+struct DotProduct {
+    IntegerFormat a;
+    IntegerFormat b;
+    u32 first_of_b;
+};
+
+namespace vectorized {
+// `type` is that of the first source. Slots are in the order of the operands.
+Handler bits(BitOperation operation, ptx::Type type);
+}  // namespace vectorized
+
+}  // namespace warpchalk
