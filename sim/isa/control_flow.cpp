@@ -6,6 +6,7 @@
 #include "sim/decode/function_builder.hpp"
 #include "sim/isa/call_site.hpp"
 #include "sim/isa/families.hpp"
+#include "sim/isa/vector/handlers.hpp"
 #include "sim/machine/branch_counts.hpp"
 #include "sim/ptx/names.hpp"
 
@@ -202,7 +203,7 @@ void exit_active(const Op& op, Registers /*registers*/, LaneMask active, Executi
 void return_active(const Op& op, Registers /*registers*/, LaneMask active, Execution& execution) {
     Warp& warp = execution.warp();
     if (active != warp.path.lanes) warp.park(warp.path.lanes & ~active, op.pc + 1);
-    return_from_function(op, execution);
+    return_from_function(execution);
 }
 
 void decode_exit(Decoder& decoder) {
@@ -272,7 +273,7 @@ CallSite decode_call_site(Decoder& decoder) {
         }
         return params;
     };
-    CallSite site;
+    CallSite site{.move = vectorized::integer(Operation::move, ptx::Type::b32)};
     const std::size_t callee = callee_index(decoder);
     if (callee == 1) site.results = params_of(decoder.operand(0), true);
     if (callee + 1 < decoder.operand_count() && decoder.operand(callee + 1).kind == ptx::Operand::Kind::list)

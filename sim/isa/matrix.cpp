@@ -7,10 +7,10 @@
 #include <cstring>
 
 #include "sim/isa/families.hpp"
+#include "sim/isa/lane_copy.hpp"
 #include "sim/isa/matrix_rules.hpp"
 #include "sim/isa/operands.hpp"
 #include "sim/isa/per_lane.hpp"
-#include "sim/machine/lane_copy.hpp"
 #include "sim/model/machine.hpp"
 
 namespace warpchalk {
@@ -32,6 +32,13 @@ void multiply_matrices(const Op& op, Registers registers, LaneMask active, Execu
         for (const u32 lane : Lanes{active}) product.d.write(registers, lane, element, 0);
 }
 
+// Otherwise each request would wait for its own lines in turn.
+void prefetch_lines(const std::byte* first, u32 count, u64 stride) {
+    for (u32 line = 1; line < count; ++line)
+        __builtin_prefetch(reinterpret_cast<const void*>(
+            static_cast<std::uintptr_t>(reinterpret_cast<std::uintptr_t>(first) + line * stride)));
+}
+
 // For a whole warp that names one matrix. Gives the first element that is left to the general way.
 template <class Piece>
 u32 transfer_pieces(const Op& op, Registers registers, Address origin, u32 stride, Execution& execution) {
@@ -43,8 +50,11 @@ u32 transfer_pieces(const Op& op, Registers registers, Address origin, u32 strid
     const u32 elements = fragment.elements();
     const bool loads = transfer.address.kind == AccessKind::load;
     alignas(64) std::array<Address, matrix_lanes> starts;
+    const u64 line_bytes = bytes * transfer.index_of(transfer.to_next_line, stride);
+    const u64 run_bytes = bytes * transfer.index_of(transfer.to_next_lane, stride);
+#pragma GCC unroll 32
     for (u32 lane = 0; lane < matrix_lanes; ++lane)
-        starts[lane] = origin + bytes * transfer.index_of(transfer.of_lanes[lane], stride);
+        starts[lane] = origin + lane / 4 * line_bytes + lane % 4 * run_bytes;
 
     Transfer access = transfer.access;
     u32 first = 0;
@@ -60,6 +70,8 @@ u32 transfer_pieces(const Op& op, Registers registers, Address origin, u32 strid
             transfer.admit(op, access, starts.data(), first_lanes(matrix_lanes),
                            loads ? nullptr : std::as_bytes(std::span{pieces}).data(), execution);
         if (memory == nullptr) break;
+        if (first == 0)
+            prefetch_lines(memory, transfer.by_columns ? fragment.columns : fragment.rows, u64{stride} * bytes);
         const s64* const offsets = pattern->offsets.data();
         if (!loads) {
             for (u32 lane = 0; lane < matrix_lanes; ++lane)
@@ -271,7 +283,8 @@ void decode_wmma(Decoder& decoder) {
     transfer.access = make_transfer(decoder, {.wide = true, .kind = transfer.address.kind},
                                     fragment.element_bytes() * transfer.together());
     transfer.admit = vectorized::admission(transfer.access);
-    for (u32 lane = 0; lane < matrix_lanes; ++lane) transfer.of_lanes.push_back(fragment.place(lane, 0));
+    transfer.to_next_lane = fragment.place(1, 0);
+    transfer.to_next_line = fragment.place(4, 0);
     for (u32 element = 0; element < fragment.elements(); ++element)
         transfer.of_elements.push_back(fragment.place(0, element));
     decoder.emit(transfer_matrix, {stride}).data = decoder.keep(transfer);

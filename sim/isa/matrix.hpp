@@ -17,8 +17,9 @@ struct MatrixTransfer {
     std::optional<MatrixRole> role;
     Transfer access;  // Of one request.
     Admit admit = nullptr;
-    // An element's place is the sum of those of its lane's first and of the first lane's.
-    std::vector<MatrixFragment::Place> of_lanes;
+    // An element's place is that of the first lane's, moved on by these: along four lanes, and from four to the next.
+    MatrixFragment::Place to_next_lane{};
+    MatrixFragment::Place to_next_line{};
     std::vector<MatrixFragment::Place> of_elements;
 
     // Halves and bytes move together where they are neighbours in memory.

@@ -2,10 +2,10 @@
 // offsets, depth comparison, multisampling, 16-bit results, sRGB, txq.
 #include "sim/decode/function_builder.hpp"
 #include "sim/isa/families.hpp"
+#include "sim/isa/lane_copy.hpp"
 #include "sim/isa/operands.hpp"
 #include "sim/isa/texel_reading.hpp"
 #include "sim/isa/texture_object.hpp"
-#include "sim/machine/lane_copy.hpp"
 
 namespace warpchalk {
 namespace {

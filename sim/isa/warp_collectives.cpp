@@ -7,8 +7,8 @@
 #include <algorithm>
 
 #include "sim/isa/families.hpp"
+#include "sim/isa/lane_copy.hpp"
 #include "sim/isa/vector/exchange.hpp"
-#include "sim/machine/lane_copy.hpp"
 #include "sim/model/machine.hpp"
 
 namespace warpchalk {

@@ -5,19 +5,26 @@
 
 #include "sim/machine/barrier.hpp"
 #include "sim/machine/frames.hpp"
-#include "sim/machine/lane_copy.hpp"
 #include "sim/machine/warp_sync.hpp"
 
 namespace warpchalk {
 namespace {
 
-void copy_params(Registers to, std::span<const ParamSlots> targets, Registers from, std::span<const ParamSlots> sources,
-                 LaneMask lanes, u32 cell_count) {
-    for (std::size_t i = 0; i < std::min(targets.size(), sources.size()); ++i) {
-        const u32 words = std::min(targets[i].words, sources[i].words);
-        for (u32 word = 0; word < words; ++word)
-            copy_lanes(to.cells<u32>(targets[i].slot_of(word, cell_count)),
-                       from.cells<u32>(sources[i].slot_of(word, cell_count)), lanes);
+struct FrameParams {
+    u32 frame;
+    std::span<const ParamSlots> params;
+};
+
+[[gnu::always_inline]] inline void copy_params(const Op& call, FrameParams to, FrameParams from, LaneMask lanes,
+                                               Execution& execution) {
+    Warp& warp = execution.warp();
+    Op move;
+    for (std::size_t i = 0; i < std::min(to.params.size(), from.params.size()); ++i) {
+        for (u32 word = 0; word < std::min(to.params[i].words, from.params[i].words); ++word) {
+            move.slots[0] = warp.frames[to.frame].offset + to.params[i].slot_of(word, call.cell_count);
+            move.slots[1] = warp.frames[from.frame].offset + from.params[i].slot_of(word, call.cell_count);
+            call.data_as<CallSite>().move(move, Registers(warp.registers.data()), lanes, execution);
+        }
     }
 }
 
@@ -79,8 +86,8 @@ void call_function(const Op& op, u32 function, Execution& execution) {
 
     const KernelFunction& callee = execution.kernel().functions[function];
     // The new frame is these lanes' alone, so whole registers can be copied.
-    copy_params(warp.registers_of(*frame), callee.frame.parameters, warp.registers_of(caller),
-                op.data_as<CallSite>().arguments, first_lanes(op.cell_count), op.cell_count);
+    copy_params(op, {*frame, callee.frame.parameters}, {caller, op.data_as<CallSite>().arguments},
+                first_lanes(op.cell_count), execution);
     spill_params(warp, *frame, callee.frame, op.cell_count);
     warp.path.frame = *frame;
     warp.path.decided_at = op.pc;
@@ -88,14 +95,14 @@ void call_function(const Op& op, u32 function, Execution& execution) {
     execution.steered();
 }
 
-void return_from_function(const Op& op, Execution& execution) {
+void return_from_function(Execution& execution) {
     Warp& warp = execution.warp();
     Path& path = warp.path;
     Frame& frame = warp.frames[path.frame];
     const Kernel& kernel = execution.kernel();
-    copy_params(warp.registers_of(frame.caller), kernel.ops[frame.call_pc].data_as<CallSite>().results,
-                warp.registers_of(path.frame), kernel.functions[frame.function].frame.results, path.lanes,
-                op.cell_count);
+    const Op& call = kernel.ops[frame.call_pc];
+    copy_params(call, {frame.caller, call.data_as<CallSite>().results},
+                {path.frame, kernel.functions[frame.function].frame.results}, path.lanes, execution);
     warp.skip_joins(frame.join);
     frame.lanes &= ~path.lanes;
     path.frame = frame.caller;

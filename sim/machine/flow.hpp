@@ -26,6 +26,8 @@ private:
 struct CallSite {
     std::vector<ParamSlots> arguments;
     std::vector<ParamSlots> results;
+    Handler move =
+        nullptr;  // Of 32-bit cells. Its stores are as wide as the loads that follow, which then need not wait.
 };
 
 // Leaves only `active` on the current path. The other lanes, whose guard failed, wait after the instruction.
@@ -33,7 +35,7 @@ void narrow_path(const Op& op, LaneMask active, Execution& execution);
 
 // The call's Op must have its CallSite as `data`.
 void call_function(const Op& op, u32 function, Execution& execution);
-void return_from_function(const Op& op, Execution& execution);
+void return_from_function(Execution& execution);
 // `lanes` are on the current path.
 void exit_lanes(const Op& op, LaneMask lanes, Execution& execution);
 // A failed assertion, or with no text a trap. The lanes exit, and the rest of the grid goes on so that every thread

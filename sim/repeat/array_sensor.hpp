@@ -30,7 +30,7 @@ public:
     bool has_seen_all() const { return has_seen_all_; }
 
     bool wants(const Region& region, AccessKind kind) const override {
-        if (region.space != Space::global && region.space != Space::constant) return false;
+        if (!has_seen_all_ || (region.space != Space::global && region.space != Space::constant)) return false;
         const auto known = uses_.find(region.id);
         return known == uses_.end() || (kind != AccessKind::store && !known->second.read) ||
                (kind != AccessKind::load && !known->second.written);

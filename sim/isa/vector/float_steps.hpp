@@ -37,13 +37,19 @@ HWY_INLINE hn::Vec<D> in_doubles(D d, const Function& function, V... sources) {
                        hn::DemoteTo(half, function(wide, hn::PromoteLowerTo(wide, sources)...)));
 }
 
+// What `sum` lacks of a + b.
+template <class V>
+HWY_INLINE V error_of(V sum, V a, V b) {
+    const V b_part = sum - a;
+    return (a - (sum - b_part)) + (b - b_part);
+}
+
 // Sets the last bit of `sum`, which is a + b, if it is inexact. Narrowing it then rounds only once.
 template <class V>
 HWY_INLINE V to_odd(V sum, V a, V b) {
     const hn::DFromV<V> d;
     const hn::RebindToUnsigned<decltype(d)> du;
-    const V b_part = sum - a;
-    const V error = (a - (sum - b_part)) + (b - b_part);
+    const V error = error_of(sum, a, b);
     const auto towards_zero =
         hn::BitCast(du, sum) - hn::ShiftRight<8 * sizeof(hn::TFromV<V>) - 1>(hn::BitCast(du, hn::Xor(sum, error)));
     const V odd = hn::BitCast(d, hn::Or(towards_zero, hn::Set(du, 1)));

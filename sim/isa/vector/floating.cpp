@@ -149,17 +149,15 @@ Handler seed_handler(Operation operation) {
     return operation == Operation::rcp ? seed_doubles<Operation::rcp> : seed_doubles<Operation::rsqrt>;
 }
 
-template <class T>
-Handler special_handler(vectorized::Special function) {
-    if (function == vectorized::Special::logarithm)
-        return per_vector_looped<T, T>([](auto, auto a) HWY_ATTR { return single_logarithm(a); });
-    if (function == vectorized::Special::cosine)
-        return per_vector_looped<T, T>([](auto, auto a) HWY_ATTR { return single_sine(a, true); });
-    return per_vector_looped<T, T>([](auto, auto a) HWY_ATTR { return single_sine(a, false); });
-}
+constexpr auto logarithm = [](auto, auto a) HWY_ATTR { return single_logarithm(a); };
 
+// Whether a subnormal angle is flushed makes no difference.
 Handler special_function_handler(vectorized::Special function, bool ftz) {
-    return ftz ? special_handler<Flushed>(function) : special_handler<Single>(function);
+    if (function == vectorized::Special::logarithm)
+        return ftz ? per_vector_looped<Flushed, Flushed>(logarithm) : per_vector_looped<Single, Single>(logarithm);
+    if (function == vectorized::Special::cosine)
+        return per_vector_looped<f32, f32>([](auto, auto a) HWY_ATTR { return single_sine(a, true); });
+    return per_vector_looped<f32, f32>([](auto, auto a) HWY_ATTR { return single_sine(a, false); });
 }
 
 Handler floating_handler(Operation operation, ptx::Type type, bool ftz) {

@@ -23,11 +23,23 @@ HWY_INLINE V modified_extreme(const ModifiedOperation& form, V a, V b) {
     return form.keeps_nan ? hn::IfThenElse(hn::IsEitherNaN(a, b), hn::NaN(d), result) : result;
 }
 
+// A product of two bf16 may lie outside the range of f32, but then no last bit is needed.
+template <bool bfloat, class V>
+HWY_INLINE V half_multiply_add(V a, V b, V c) {
+    const hn::DFromV<V> d;
+    const hn::RebindToUnsigned<decltype(d)> du;
+    const V sum = bfloat ? fused_multiply_add(a, b, c) : hn::MulAdd(a, b, c);
+    // Only a sum that looks like a tie can round wrongly. With a branch, the next instruction need not wait to know.
+    const auto may_be_tie = hn::Eq(hn::ShiftLeft<20>(hn::BitCast(du, sum)), hn::Zero(du));
+    const auto is_inexact = hn::Ne(error_of(sum, a * b, c), hn::Zero(d));
+    return HWY_LIKELY(hn::AllFalse(d, hn::And(hn::RebindMask(d, may_be_tie), is_inexact))) ? sum
+                                                                                           : to_odd(sum, a * b, c);
+}
+
 // An f32 has over twice the digits of a half, so a sum or a product that is rounded twice is still right.
 template <bool bfloat, class V>
 HWY_INLINE V unrounded_half(const ModifiedOperation& form, V a, V b, V c) {
-    // A product of two bf16 may lie outside the range of f32, but then no last bit is needed.
-    if (form.operation == Operation::mad) return to_odd(bfloat ? fused_multiply_add(a, b, c) : a * b + c, a * b, c);
+    if (form.operation == Operation::mad) return half_multiply_add<bfloat>(a, b, c);
     if (form.operation == Operation::add) return a + b;
     if (form.operation == Operation::mul) return a * b;
     if (form.operation == Operation::sub) return a - b;

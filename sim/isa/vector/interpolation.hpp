@@ -172,7 +172,7 @@ HWY_INLINE V single_sine(V a, bool is_cosine) {
         hn::ConvertTo(d, hn::Or(hn::ShiftLeft<9>(hn::And(upper, hn::Set(di, 31))), rest)) * hn::Set(d, 0x1p-37F);
     const V size = cut_off(high + low, low - (high + low - high));
     const V signs = hn::Xor(hn::BitCast(d, hn::ShiftLeft<7>(fixed)), is_cosine ? hn::Zero(d) : a);
-    return hn::IfThenElse(hn::IsFinite(a), hn::Xor(size, hn::And(signs, hn::SignBit(d))), hn::NaN(d));
+    return hn::IfThenElse(hn::IsFinite(a), hn::Xor(size, hn::And(signs, hn::SignBit(d))), from_bits<V>(0x7fff'ffff));
 }
 
 template <class V>

@@ -43,41 +43,49 @@ alignas(64) constexpr auto lines_together = [] {
     return lanes;
 }();
 
+template <u32 parts>
 HWY_INLINE Singles single_element(ptx::Type type, Words cells, u32 part) {
     const TagOf<f32> d;
     const Words half = part == 0 ? cells : hn::ShiftRight<16>(cells);
-    if (type == ptx::Type::f16) return half_to_single(half);
-    if (type == ptx::Type::f32) return hn::BitCast(d, cells);
-    if (type == ptx::Type::bf16) return bfloat_to_single(half);
-    if (type == ptx::Type::tf32) return hn::BitCast(d, hn::And(cells, hn::Set(TagOf<s32>{}, ~0x1fff)));
-    return hn::ConvertTo(d, integer_element({8, type == ptx::Type::s8}, cells, part));
+    if (parts == 2) return type == ptx::Type::f16 ? half_to_single(half) : bfloat_to_single(half);
+    if (parts == 4) return hn::ConvertTo(d, integer_element({8, type == ptx::Type::s8}, cells, part));
+    return hn::BitCast(d, hn::And(cells, hn::Set(TagOf<s32>{}, type == ptx::Type::tf32 ? ~0x1fff : ~0)));
 }
 
-// False if one is not finite.
-HWY_NOINLINE bool widen_terms(const FragmentCells& fragment, bool is_other, Registers registers, Terms& terms) {
+// Each cell has so many parts. False if one is not finite.
+template <u32 parts>
+HWY_NOINLINE bool widen_parts(const FragmentCells& fragment, bool is_other, Registers registers, Terms& terms) {
     const TagOf<s32> d;
     const ptx::Type type = fragment.type;
-    const u32 parts = 4 / ptx::size_of(type);
     const Words least = hn::Set(d, type == ptx::Type::f16 ? 127 - 14 : 1);
     Words greatest = least;
-    for (u32 first = 0; const Slot slot : fragment.slots) {
+    for (std::size_t first = 0; const Slot slot : fragment.slots) {
         const s32* const source = registers.cells<s32>(slot);
         for (std::size_t cell = 0; cell < group_cells; cell += single_lanes) {
             const Words cells = is_other ? look_up<group_cells>(source, hn::Load(d, &lines_together[cell]))
                                          : hn::Load(d, source + cell);
+            HWY_UNROLL(4)
             for (u32 part = 0; part < parts; ++part) {
-                const Singles value = single_element(type, cells, part);
+                const Singles value = single_element<parts>(type, cells, part);
+                hn::Store(value, TagOf<f32>{}, &terms.values[first + part][cell]);
+                if (parts == 4) continue;
                 const Words size = hn::BitCast(d, hn::Abs(value));
                 const Words exponent = hn::Max(hn::ShiftRight<23>(size), least);
-                greatest = hn::Max(greatest, exponent);
-                hn::Store(value, TagOf<f32>{}, &terms.values[first + part][cell]);
+                greatest = hn::Max(greatest, size);
                 hn::Store(hn::IfThenElse(hn::Eq(size, hn::Zero(d)), hn::Set(d, no_exponent), exponent), d,
                           &terms.exponents[first + part][cell]);
             }
         }
         first += parts;
     }
-    return hn::AllTrue(d, hn::Lt(greatest, hn::Set(d, 255)));
+    return hn::AllTrue(d, hn::Lt(greatest, hn::Set(d, 0x7f80'0000)));
+}
+
+HWY_INLINE bool widen_terms(const FragmentCells& fragment, bool is_other, Registers registers, Terms& terms) {
+    const u32 bytes = ptx::size_of(fragment.type);
+    return (bytes == 1   ? widen_parts<4>
+            : bytes == 2 ? widen_parts<2>
+                         : widen_parts<1>)(fragment, is_other, registers, terms);
 }
 
 // Calls `add(0 or 1, a, b)` with the factors of each term of a pair's two sums.
@@ -186,25 +194,39 @@ HWY_INLINE void sum_integers(const ProductPlan& plan, const Terms& own, const Te
     }
 }
 
-// A target with vectors has an instruction for std::fma.
 HWY_INLINE bool multiply_doubles(const ProductPlan& plan, Registers registers) {
-    ByElement<f64> results;
+    const hn::CappedTag<f64, 4> d;
+    alignas(64) ByElement<f64> results;
+    auto nans = hn::MaskFalse(d);
     for (std::size_t element = 0; element < plan.result.slots.size(); ++element) {
-        std::array<f64, group_cells>& sums = results[element];
-        std::memcpy(sums.data(), registers.cells<f64>(plan.addend.slots[element]), sizeof sums);
+        const f64* sums = registers.cells<f64>(plan.addend.slots[element]);
         for (const ProductPlan::Step step : plan.pairs[element / 2]) {
             const f64* const own = registers.cells<f64>(plan.own.slots[step.own]);
             const f64* const other = registers.cells<f64>(plan.other.slots[step.other]) + 4 * (element % 2);
-            for (u32 lane = 0; lane < group_cells; ++lane) {
-                f64 sum = sums[lane];
-                HWY_UNROLL(4)
-                for (u32 quarter = 0; quarter < 4; ++quarter)
-                    sum = std::fma(own[lane / 4 * 4 + quarter], other[lane % 4 * 8 + quarter], sum);
-                if (std::isnan(sum)) return false;
-                sums[lane] = sum;
+            for (std::size_t first = 0; first < 4; first += hn::MaxLanes(d)) {
+                // A gather of so few is slower.
+                const auto factors = [&](u32 quarter) HWY_ATTR {
+                    auto factor = hn::Set(d, other[8 * first + quarter]);
+                    HWY_UNROLL(4)
+                    for (std::size_t lane = 1; lane < hn::MaxLanes(d); ++lane)
+                        factor = hn::IfThenElse(hn::FirstN(d, lane), factor,
+                                                hn::Set(d, other[8 * (first + lane) + quarter]));
+                    return factor;
+                };
+                const std::array terms{factors(0), factors(1), factors(2), factors(3)};
+                for (std::size_t line = 0; line < group_cells; line += 4) {
+                    auto sum = hn::Load(d, sums + line + first);
+                    HWY_UNROLL(4)
+                    for (u32 quarter = 0; quarter < 4; ++quarter)
+                        sum = fused_multiply_add(hn::Set(d, own[line + quarter]), terms[quarter], sum);
+                    nans = hn::Or(nans, hn::IsNaN(sum));
+                    hn::Store(sum, d, &results[element][line + first]);
+                }
             }
+            sums = results[element].data();
         }
     }
+    if (!hn::AllFalse(d, nans)) return false;
     for (std::size_t index = 0; index < plan.result.slots.size(); ++index)
         std::memcpy(registers.cells<f64>(plan.result.slots[index]), results[index].data(), sizeof results[index]);
     return true;
