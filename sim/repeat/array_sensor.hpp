@@ -63,16 +63,13 @@ private:
     }
 
     void add_bytes(Address address, u64 bytes, AccessKind kind) {
-        if (kind == AccessKind::load && latest_read_.holds(address, bytes)) return;
         const std::optional<Region> region = memory_.region_holding(address, bytes);
         if (!region) return give_up();
         add({*region, kind != AccessKind::store, kind != AccessKind::load});
-        if (kind == AccessKind::load) latest_read_ = *region;
     }
 
     const GlobalMemory& memory_;
     ArraySensor* whole_;
-    Region latest_read_;
     ArrayUses uses_;
     bool has_seen_all_ = true;
 };

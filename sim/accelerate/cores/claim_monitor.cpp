@@ -47,12 +47,10 @@ void ClaimMonitor::claim(u32 allocation, u64 offset, u64 size, bool writes) {
 }
 
 void ClaimMonitor::claim_bytes(Address address, u64 bytes, AccessKind kind) {
-    if (kind == AccessKind::load && latest_unwritable_.holds(address, bytes)) return;
     if (space_of(address) != Space::global) return;
     const std::optional<Region> region = memory_.region_holding(address, bytes);
     if (!region) throw Misspeculation();
-    if (wants(*region, kind)) return claim(region->id, address - region->begin, bytes, kind != AccessKind::load);
-    latest_unwritable_ = *region;
+    if (wants(*region, kind)) claim(region->id, address - region->begin, bytes, kind != AccessKind::load);
 }
 
 }  // namespace warpchalk

@@ -40,7 +40,6 @@ private:
     Claims& claims_;
     const OrderedUpdates& updates_;
     u16 run_ = 0;
-    Region latest_unwritable_;
 };
 
 }  // namespace warpchalk
