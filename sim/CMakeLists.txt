@@ -55,8 +55,8 @@ warpchalk_folder(sim/reference/numbers WARM USES sim/model sim/source)
 warpchalk_folder(sim/reference WARM USES sim/origin sim/reference/numbers sim/shapes
     LIBRARIES nlohmann_json::nlohmann_json)
 
-# Highway compiles each of these once per target, by including it in itself.
-set_target_properties(sim_isa_vector PROPERTIES UNITY_BUILD OFF)
+# Highway compiles a unit once per target, by including it in itself. This file is a unit of its own.
+set_source_files_properties(isa/vector/memory.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 # No folder may include it: it defines what sim/machine/accelerator.hpp declares.
 if(WARPCHALK_ACCELERATE)

@@ -7,6 +7,7 @@
 
 #include "sim/decode/function_builder.hpp"
 #include "sim/isa/families.hpp"
+#include "sim/isa/lane_mover.hpp"
 #include "sim/isa/mbarrier.hpp"
 #include "sim/isa/operands.hpp"
 #include "sim/isa/per_lane.hpp"
@@ -26,6 +27,7 @@ struct AsyncCopy {
     bool size_is_predicate = false;  // If it is true, nothing is read.
     std::optional<MemoryOperand> barrier;
     bool is_bulk = false;
+    std::array<LaneMover, 2> movers;  // Of a small copy: its load and its store.
 
     u32 size(const Op& op, Registers registers, u32 lane) const {
         if (!size_is_predicate) return read_lane<u32>(registers, op.slots[0], lane);
@@ -36,7 +38,7 @@ struct AsyncCopy {
 // What is not read is filled with zeros.
 void copy_to_shared(const Op& op, Registers registers, LaneMask active, Execution& execution) {
     const auto& copy = op.data_as<AsyncCopy>();
-    LaneValues values{};
+    LaneValues values;
     LaneMask whole = 0;
     for (const u32 lane : Lanes{active}) {
         const u32 size = copy.size(op, registers, lane);
@@ -44,13 +46,14 @@ void copy_to_shared(const Op& op, Registers registers, LaneMask active, Executio
             whole |= lane_bit(lane);
             continue;
         }
+        std::fill_n(&values[lane * copy.width], copy.width, std::byte{});
         const Address from = copy.from.address(registers, lane);
         tell_uncounted(op, {AccessKind::load, lane, from, size}, execution);
         for (u32 byte = 0; byte < size; ++byte)
             read_unseen(op, lane, from + byte, {&values[lane * copy.width + byte], 1}, execution);
     }
-    if (whole != 0) load_lanes(op, copy.from.request(copy.width, registers, whole), {}, values.data(), execution);
-    store_lanes(op, copy.to.request(copy.width, registers, active), {}, values.data(), execution);
+    copy.movers[0].move(op, registers, whole, values.data(), execution);
+    copy.movers[1].move(op, registers, active, values.data(), execution);
 }
 
 // A copy stops at its first fault.
@@ -102,6 +105,7 @@ void decode_small_copy(Decoder& decoder) {
         size.kind == ptx::Operand::Kind::reg && decoder.builder().source().registers[size.index].type == Type::pred;
     if (size.negated) decoder.refuse("its predicate may not be negated");
     const Slot bytes = decoder.source(size, copy.size_is_predicate ? Type::pred : Type::u32, OperandRole::control);
+    copy.movers = {LaneMover::of(decoder, copy.from, copy.width), LaneMover::of(decoder, copy.to, copy.width)};
     decoder.emit(copy_to_shared, {bytes}).data = decoder.keep(copy);
 }
 

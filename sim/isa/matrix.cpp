@@ -56,7 +56,7 @@ u32 transfer_pieces(const Op& op, Registers registers, Address origin, u32 strid
     for (u32 lane = 0; lane < matrix_lanes; ++lane)
         starts[lane] = origin + lane / 4 * line_bytes + lane % 4 * run_bytes;
 
-    Transfer access = transfer.access;
+    Transfer access = transfer.mover.transfer;
     u32 first = 0;
     for (; first < elements; first += together) {
         access.address.offset = bytes * transfer.index_of(transfer.of_elements[first], stride);
@@ -67,8 +67,8 @@ u32 transfer_pieces(const Op& op, Registers registers, Address origin, u32 strid
             for (u32 lane = 0; lane < matrix_lanes; ++lane)
                 std::memcpy(&pieces[lane], cells + lane * sizeof(Cell), sizeof(Piece));
         const auto [pattern, memory] =
-            transfer.admit(op, access, starts.data(), first_lanes(matrix_lanes),
-                           loads ? nullptr : std::as_bytes(std::span{pieces}).data(), execution);
+            transfer.mover.admit(op, access, starts.data(), first_lanes(matrix_lanes),
+                                 loads ? nullptr : std::as_bytes(std::span{pieces}).data(), execution);
         if (memory == nullptr) break;
         if (first == 0)
             prefetch_lines(memory, transfer.by_columns ? fragment.columns : fragment.rows, u64{stride} * bytes);
@@ -150,25 +150,12 @@ void transfer_tiles(const Op& op, Registers registers, LaneMask active, Executio
     const auto& transfer = op.data_as<MatrixTransfer>();
     const auto tiles = static_cast<u32>(transfer.fragment.slots.size());
     const bool loads = transfer.address.kind == AccessKind::load;
-    constexpr u32 line_bytes = 8 * sizeof(u16);
-    std::array<Tile, 4> lines{};
-    std::byte* const values = std::as_writable_bytes(std::span{lines}).data();
-    const LaneMask naming = active & first_lanes(8 * tiles);
+    std::array<Tile, 4> lines;
+    // A lane that is absent leaves zeros.
+    if (active != first_lanes(matrix_lanes)) lines = {};
     const auto move_lines = [&] {
-        const void* cells = registers.cells<void>(transfer.address.slot);
-        const auto [pattern, memory] =
-            naming != 0 ? transfer.admit(op, transfer.access, cells, naming, loads ? nullptr : values, execution)
-                        : Admitted{};
-        if (memory == nullptr) {
-            const Request request = transfer.address.request(line_bytes, registers, naming);
-            loads ? load_lanes(op, request, {}, values, execution) : store_lanes(op, request, {}, values, execution);
-            return;
-        }
-        for (const u32 lane : Lanes{naming}) {
-            void* const line = values + lane * line_bytes;
-            void* const place = memory + pattern->offsets[lane];
-            std::memcpy(loads ? line : place, loads ? place : line, line_bytes);
-        }
+        transfer.mover.move(op, registers, active & first_lanes(8 * tiles),
+                            std::as_writable_bytes(std::span{lines}).data(), execution);
     };
 
     if (loads) move_lines();
@@ -280,9 +267,8 @@ void decode_wmma(Decoder& decoder) {
             ? decoder.source(decoder.operand(2), Type::u32)
             : decoder.constant(transfer.by_columns ? transfer.fragment.rows : transfer.fragment.columns, Type::u32);
     const MatrixFragment& fragment = transfer.fragment;
-    transfer.access = make_transfer(decoder, {.wide = true, .kind = transfer.address.kind},
-                                    fragment.element_bytes() * transfer.together());
-    transfer.admit = vectorized::admission(transfer.access);
+    transfer.mover = LaneMover::of(decoder, {.wide = true, .kind = transfer.address.kind},
+                                   fragment.element_bytes() * transfer.together());
     transfer.to_next_lane = fragment.place(1, 0);
     transfer.to_next_line = fragment.place(4, 0);
     for (u32 element = 0; element < fragment.elements(); ++element)
@@ -302,8 +288,7 @@ void decode_tile_transfer(Decoder& decoder) {
                             decode_memory_operand(decoder, loads ? 1 : 0, kind, take_space(decoder))};
     take_fragment_slots(decoder, decoder.operand(loads ? 0 : 1), loads, transfer.fragment);
     if (transfer.fragment.slots.size() != tiles) decoder.refuse("it needs one register for each tile");
-    transfer.access = make_transfer(decoder, transfer.address, 8 * sizeof(u16));
-    transfer.admit = vectorized::admission(transfer.access);
+    transfer.mover = LaneMover::of(decoder, transfer.address, 8 * sizeof(u16));
     transfer.by_columns = decoder.take("trans");
     decoder.emit(transfer_tiles).data = decoder.keep(transfer);
 }

@@ -1,7 +1,7 @@
 // Which lane holds which element, for those that look at a matrix instruction and do not execute it.
 #pragma once
 
-#include "sim/isa/memory/transfer.hpp"
+#include "sim/isa/lane_mover.hpp"
 #include "sim/isa/tensor_core.hpp"
 
 namespace warpchalk {
@@ -15,8 +15,7 @@ struct MatrixTransfer {
     bool by_columns = false;  // In memory, it is the columns whose elements are neighbours.
     // Empty for ldmatrix and stmatrix. Their tiles of 8 x 8 stand one under another, and lane n says where row n lies.
     std::optional<MatrixRole> role;
-    Transfer access;  // Of one request.
-    Admit admit = nullptr;
+    LaneMover mover;  // Of one request.
     // An element's place is that of the first lane's, moved on by these: along four lanes, and from four to the next.
     MatrixFragment::Place to_next_lane{};
     MatrixFragment::Place to_next_line{};

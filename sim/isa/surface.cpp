@@ -3,11 +3,11 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cstring>
 
 #include "sim/base/wording.hpp"
 #include "sim/decode/function_builder.hpp"
 #include "sim/isa/families.hpp"
+#include "sim/isa/lane_mover.hpp"
 #include "sim/isa/operands.hpp"
 #include "sim/isa/per_lane.hpp"
 #include "sim/isa/texture_object.hpp"
@@ -26,10 +26,8 @@ struct SurfaceAccess {
     ObjectOperand surface;
     AccessKind kind = AccessKind::load;
     Boundary boundary = Boundary::trap;
-    u32 cell_bytes = 4;
-    std::vector<Slot> cells;
-
-    u32 width() const { return cell_bytes * static_cast<u32>(cells.size()); }
+    TransferCells cells;
+    LaneMover mover;  // Its addresses are in no register.
 };
 
 // One lane's access to one surface.
@@ -41,9 +39,9 @@ public:
           lane_(lane),
           surface_(surface),
           execution_(execution),
-          width_(access_.width()),
+          width_(access_.cells.width()),
           row_bytes_(s64{surface.width} * surface.texel_bytes()),
-          last_{(row_bytes_ / width_ - 1) * width_, s64{surface.height} - 1, surface.last_slice} {
+          last_{(row_bytes_ & -width_) - width_, s64{surface.height} - 1, surface.last_slice} {
         for (u32 axis = 0; axis < place_.size(); ++axis)
             place_[axis] = read_lane<s32>(registers, access_.surface.place[axis], lane);
         // A GPU takes 16 bits of the layer.
@@ -59,7 +57,7 @@ public:
             report_outside(outside);
             return std::nullopt;
         }
-        if (place_[0] % width_ != 0) {
+        if ((place_[0] & (width_ - 1)) != 0) {
             report_misaligned();
             return std::nullopt;
         }
@@ -118,56 +116,46 @@ private:
     std::array<s64, 3> place_{};
 };
 
-// Without the lanes that reach no memory.
-Request surface_request(const Op& op, Registers registers, LaneMask active, Execution& execution) {
+using LaneAddresses = std::array<Address, max_lanes>;
+
+// Gives the lanes that reach memory.
+LaneMask place_lanes(const Op& op, Registers registers, LaneMask lanes, const TextureDescriptor& surface,
+                     LaneAddresses& addresses, Execution& execution) {
     const auto& access = op.data_as<SurfaceAccess>();
-    Request request{.kind = access.kind, .width = access.width()};
-    const auto add_lanes = [&](LaneMask lanes, std::span<const TextureDescriptor> levels) {
-        for (const u32 lane : Lanes{levels.empty() ? 0 : lanes}) {
-            const std::optional<Address> address =
-                SurfaceLane(op, registers, lane, levels.front(), execution).address();
-            if (!address) continue;
-            request.lanes |= lane_bit(lane);
-            request.addresses[lane] = *address;
-            tell_uncounted(op, {access.kind, lane, *address, request.width}, execution);
-        }
+    const u32 width = access.cells.width();
+    std::optional<Region> array = execution.memory().region_holding(surface.texels, 1);
+    for (const u32 lane : Lanes{lanes}) {
+        const std::optional<Address> address = SurfaceLane(op, registers, lane, surface, execution).address();
+        if (!address) lanes &= ~lane_bit(lane);
+        if (address && array && !array->holds(*address, width)) array.reset();
+        addresses[lane] = address.value_or(0);
+    }
+    const auto tell_all = [&](const auto& tell) {
+        for (const u32 lane : Lanes{lanes}) tell(lane, addresses[lane], width);
     };
-    for_each_object(op, access.surface, registers, active, execution, add_lanes);
-    return request;
+    if (array) {
+        tell_uncounted_in(op, {&*array, 1}, access.kind, tell_all, execution);
+    } else {
+        for (const u32 lane : Lanes{lanes}) tell_uncounted(op, {access.kind, lane, addresses[lane], width}, execution);
+    }
+    return lanes;
 }
 
-void load_from_surface(const Op& op, Registers registers, LaneMask active, Execution& execution) {
+void access_surface(const Op& op, Registers registers, LaneMask active, Execution& execution) {
     const auto& access = op.data_as<SurfaceAccess>();
     const Uncounted uncounted(op, execution);
-    const Request request = surface_request(op, registers, active, execution);
-    LaneValues values{};
-    if (request.lanes != 0) load_lanes(op, request, {}, values.data(), execution);
-    for (const u32 lane : Lanes{active}) {
-        for (u32 index = 0; index < access.cells.size(); ++index) {
-            u64 bits = 0;
-            std::memcpy(&bits, &values[lane * request.width + index * access.cell_bytes], access.cell_bytes);
-            if (access.cell_bytes == sizeof(u64)) {
-                write_lane(registers, access.cells[index], lane, bits);
-            } else {
-                write_lane(registers, access.cells[index], lane, static_cast<u32>(bits));
-            }
-        }
-    }
-}
+    alignas(64) LaneAddresses addresses;
+    LaneMask placed = 0;
+    const auto place = [&](LaneMask lanes, std::span<const TextureDescriptor> levels) {
+        if (!levels.empty()) placed |= place_lanes(op, registers, lanes, levels.front(), addresses, execution);
+    };
+    for_each_object(op, access.surface, registers, active, execution, place);
 
-void store_to_surface(const Op& op, Registers registers, LaneMask active, Execution& execution) {
-    const auto& access = op.data_as<SurfaceAccess>();
-    const Uncounted uncounted(op, execution);
-    const Request request = surface_request(op, registers, active, execution);
-    LaneValues values{};
-    for (const u32 lane : Lanes{request.lanes}) {
-        for (u32 index = 0; index < access.cells.size(); ++index) {
-            const u64 bits = access.cell_bytes == sizeof(u64) ? read_lane<u64>(registers, access.cells[index], lane)
-                                                              : read_lane<u32>(registers, access.cells[index], lane);
-            std::memcpy(&values[lane * request.width + index * access.cell_bytes], &bits, access.cell_bytes);
-        }
-    }
-    if (request.lanes != 0) store_lanes(op, request, {}, values.data(), execution);
+    LaneValues values;
+    if (placed != active) values = {};
+    if (access.kind == AccessKind::store) access.cells.pack(registers, placed, values.data());
+    access.mover.move(op, Registers(reinterpret_cast<std::byte*>(addresses.data())), placed, values.data(), execution);
+    if (access.kind == AccessKind::load) access.cells.unpack(registers, active, values.data());
 }
 
 // suld.b.geom{.cop}{.vec}.type.mode {cells}, [handle, {coordinates}];  sust has its operands the other way round.
@@ -184,22 +172,23 @@ void decode_surface_access(Decoder& decoder) {
         .surface = decode_object_operand(decoder, loads ? 1 : 0, TextureDescriptor::surface_signature, Type::s32),
         .kind = kind,
         .boundary = static_cast<Boundary>(decoder.take_one_of({"trap", "clamp", "zero"}).value_or(0)),
-        .cell_bytes = ptx::size_of(type)};
+        .cells = {.element_bytes = ptx::size_of(type), .count = vector ? 2U << *vector : 1U}};
 
     const ptx::Operand& data = decoder.operand(loads ? 0 : 1);
     const std::span<const ptx::Operand> cells =
         data.kind == ptx::Operand::Kind::vector ? std::span{data.elements} : std::span{&data, 1};
-    for (const ptx::Operand& cell : cells)
-        access.cells.push_back(loads ? decoder.destination(cell, type) : decoder.source(cell, type));
-    if (cells.size() != (vector ? 2U << *vector : 1U) || access.width() > widest)
+    if (cells.size() != access.cells.count || access.cells.width() > widest)
         decoder.refuse("it has the wrong number of elements");
+    for (std::size_t index = 0; const ptx::Operand& cell : cells)
+        access.cells.slots[index++] = {loads ? decoder.destination(cell, type) : decoder.source(cell, type),
+                                       type == Type::b64};
 
     // The array's address is in no operand, so the analyses take it that this may reach any global memory.
     decoder.builder().reading({access.surface.handle, nullptr, Type::u64, OperandRole::control, kind, Space::global});
     decoder.desc().kind = OpKind::access;
     decoder.desc().unit = ExecutionUnit::texture;
-    decoder.builder().counter();
-    decoder.emit(loads ? load_from_surface : store_to_surface).data = decoder.keep(std::move(access));
+    access.mover = LaneMover::of(decoder, {.wide = true, .kind = kind}, access.cells.width());
+    decoder.emit(access_surface).data = decoder.keep(access);
 }
 
 }  // namespace

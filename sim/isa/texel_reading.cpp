@@ -83,14 +83,10 @@ bool read_from_arrays(const Op& op, TextureFootprint& footprint, u32 size, Execu
         const std::span bytes{memory.bytes_of(array.id)->data(), static_cast<std::size_t>(array.size)};
         if (!by_size[std::countr_zero(size)](bytes, array.begin, footprint.taps[index])) return false;
     }
-    const WarpView view = execution.view(op);
-    execution.notify(Observer::accesses, [&](Observer& observer) {
-        const auto is_wanted = [&](const Region& array) { return observer.wants(array, AccessKind::load); };
-        if (std::ranges::none_of(std::span(arrays).first(count), is_wanted)) return;
-        for_each_texel(footprint, [&](const TextureTap& tap, u32 lane) {
-            observer.on_uncounted(view, {AccessKind::load, lane, tap.addresses[lane], size});
-        });
-    });
+    const auto tell_all = [&](const auto& tell) {
+        for_each_texel(footprint, [&](const TextureTap& tap, u32 lane) { tell(lane, tap.addresses[lane], size); });
+    };
+    tell_uncounted_in(op, std::span(arrays).first(count), AccessKind::load, tell_all, execution);
     return true;
 }
 

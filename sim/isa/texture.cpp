@@ -50,7 +50,8 @@ void fetch_texels(const Op& op, Registers registers, LaneMask active, Execution&
     const TextureLookup lookup{fetch.kind,
                                {place(0), place(1), place(2)},
                                registers.cells<u32>(fetch.texture.layer),
-                               registers.cells<f32>(fetch.level)};
+                               registers.cells<f32>(fetch.level),
+                               fetch.texture.shape == Shape::line ? 1U : 3U};
     const auto fetch_lanes = [&](LaneMask lanes, std::span<const TextureDescriptor> levels) {
         if (levels.empty()) {
             for (const Slot result : fetch.results) write_zeros(result, registers, lanes);

@@ -97,7 +97,9 @@ void add_level(const TextureDescriptor& texture, const TextureLookup& lookup, co
         const Kind kind = lookup.kind == TextureLookup::Kind::by_index ? Kind::index : Kind::single;
         const Coordinates coordinates = texture.is_cube() ? Coordinates{on_faces[axis].data(), Kind::precise}
                                                           : Coordinates{lookup.place[axis], kind};
-        vectorized::sample_axis(axis_of(texture, axis, lookup.kind), coordinates, lanes, samples[axis]);
+        const TextureAxis along = axis_of(texture, axis, lookup.kind);
+        if (axis >= lookup.dimensions && !along.has_neighbour && along.size != 0) return;
+        vectorized::sample_axis(along, coordinates, lanes, samples[axis]);
         if (lookup.kind == TextureLookup::Kind::gather) samples[axis].with_second = lanes;
         axes[axis] = &samples[axis];
     };
@@ -116,7 +118,8 @@ void add_level(const TextureDescriptor& texture, const TextureLookup& lookup, co
         const TapSquare square = std::span(footprint.taps).subspan(footprint.tap_count).first<4>();
         footprint.levels[footprint.tap_count / 4] = &texture;
         footprint.tap_count += 4;
-        vectorized::cross_axes(texture, axes, slice, shares, lanes, square);
+        vectorized::cross_axes(texture, axes, slice, footprint.filters || texture.is_cube() ? &shares : nullptr, lanes,
+                               square);
         if (texture.is_cube()) fold_onto_cube(texture, axes, square);
     }
 }

@@ -31,6 +31,7 @@ struct TextureLookup {
     std::array<const f32*, 3> place{};  // In a cube, a direction. Whole numbers, if it is by index.
     const u32* layer = nullptr;
     const f32* level = nullptr;
+    u32 dimensions = 3;  // The other coordinates are 0.
 };
 
 // Lanes that use the same levels share a footprint. A gather's is what a linear filter would blend.

@@ -80,22 +80,27 @@ void report_other_shape(const Op& op, u32 lane, const TextureDescriptor& object,
         execution);
 }
 
-std::vector<TextureDescriptor> read_levels(Address handle, Execution& execution) {
-    std::vector<TextureDescriptor> levels(1);
-    const auto read = [&] {
-        execution.note_unseen_read(handle, std::span{levels}.size_bytes());
-        return execution.memory().read(handle, std::as_writable_bytes(std::span{levels})) &&
-               std::ranges::all_of(levels, is_valid_object);
+// Most objects have one level, and need no allocation.
+struct LevelRoom {
+    TextureDescriptor only;
+    std::vector<TextureDescriptor> several;
+};
+
+std::span<const TextureDescriptor> read_levels(Address handle, LevelRoom& room, Execution& execution) {
+    const auto read = [&](std::span<TextureDescriptor> levels) {
+        execution.note_unseen_read(handle, levels.size_bytes());
+        const bool is_valid = execution.memory().read(handle, std::as_writable_bytes(levels)) &&
+                              std::ranges::all_of(levels, is_valid_object);
+        return is_valid ? levels : std::span<TextureDescriptor>{};
     };
-    if (!read()) return {};
-    levels.resize(levels.front().level_count());
-    if (levels.size() > 1 && !read()) return {};
-    return levels;
+    const std::span<TextureDescriptor> first = read({&room.only, 1});
+    if (first.empty() || room.only.level_count() == 1) return first;
+    room.several.resize(room.only.level_count());
+    return read(room.several);
 }
 
-std::vector<TextureDescriptor> usable_levels(const Op& op, const ObjectOperand& operand, u32 lane, Address handle,
-                                             Execution& execution) {
-    std::vector<TextureDescriptor> levels = read_levels(handle, execution);
+std::span<const TextureDescriptor> usable_levels(const Op& op, const ObjectOperand& operand, u32 lane,
+                                                 std::span<const TextureDescriptor> levels, Execution& execution) {
     const std::string_view noun = object_noun(operand.signature);
     if (levels.empty()) {
         execution.effects().illegal_address = true;
@@ -155,7 +160,8 @@ void for_each_object(const Op& op, const ObjectOperand& operand, Registers regis
     const u64* const handles = registers.cells<u64>(operand.handle);
     while (active != 0) {
         const u32 lane = lowest_lane(active);
-        const std::vector<TextureDescriptor> levels = usable_levels(op, operand, lane, handles[lane], execution);
+        LevelRoom room;
+        const auto levels = usable_levels(op, operand, lane, read_levels(handles[lane], room, execution), execution);
         // Each lane's mistake is reported.
         const LaneMask lanes =
             levels.empty() ? lane_bit(lane) : vectorized::lanes_holding(handles, handles[lane], active);

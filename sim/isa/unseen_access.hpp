@@ -2,6 +2,7 @@
 // engine's. It stays out of the counts, and its faults are reported like any other.
 #pragma once
 
+#include <algorithm>
 #include <span>
 
 #include "sim/machine/execution.hpp"
@@ -13,6 +14,18 @@ bool read_unseen(const Op& op, u32 lane, Address address, std::span<std::byte> b
 
 // For the program's data, as against the driver's own: whoever marks a budget must count it.
 void tell_uncounted(const Op& op, const UncountedAccess& access, Execution& execution);
+
+// The same for many accesses, which `for_each(tell)` makes: only the observers that want one of the arrays are told.
+template <class ForEach>
+void tell_uncounted_in(const Op& op, std::span<const Region> arrays, AccessKind kind, const ForEach& for_each,
+                       Execution& execution) {
+    const WarpView view = execution.view(op);
+    execution.notify(Observer::accesses, [&](Observer& observer) {
+        if (std::ranges::none_of(arrays, [&](const Region& array) { return observer.wants(array, kind); })) return;
+        for_each(
+            [&](u32 lane, Address address, u32 bytes) { observer.on_uncounted(view, {kind, lane, address, bytes}); });
+    });
+}
 
 // Whatever the instruction accesses during the life of this is observed but not counted.
 class Uncounted {

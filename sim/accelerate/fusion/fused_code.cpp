@@ -17,12 +17,11 @@ constexpr std::size_t code_bytes_per_instruction = 4096;
 constexpr bool makes_float(Fusable operation) {
     return operation >= Fusable::float_add && operation <= Fusable::float_abs;
 }
-constexpr bool reads_wide(Fusable operation) {
-    return (operation >= Fusable::wide_move && operation <= Fusable::double_fma) || operation == Fusable::wide_add_term;
-}
-constexpr bool makes_wide(Fusable operation) {
-    return reads_wide(operation) || (operation >= Fusable::widen_signed && operation < Fusable::wide_move) ||
-           operation == Fusable::wide_load;
+// It is done in two halves.
+constexpr bool is_wide(Fusable operation) {
+    return (operation >= Fusable::widen_signed && operation < Fusable::add_term) ||
+           operation == Fusable::wide_add_term || operation == Fusable::wide_load ||
+           (operation >= Fusable::wide_equal && operation < Fusable::both);
 }
 
 // One vector's worth of a register. Cells of 64 bits take two.
@@ -42,6 +41,7 @@ struct PieceStep {
     u32 half = 0;
     Piece result;
     std::array<Piece, 3> sources;
+    std::size_t source_count = 0;
     // The steps that next read these values.
     u32 result_read_at = never_read;
     std::array<u32, 3> sources_read_at{};
@@ -52,12 +52,15 @@ std::vector<PieceStep> piece_steps_of(const FusedRun& run) {
     for (const FusedInstruction& instruction : run.instructions) {
         const Fusable operation = instruction.operation;
         if (!makes_cells(operation) && !is_comparison(operation)) continue;
-        for (u32 half = 0; half < (makes_wide(operation) ? 2U : 1U); ++half) {
-            const auto piece = [&](Slot slot, bool wide) { return Piece{slot, wide ? half + 1 : 0}; };
+        const bool wide = is_wide(operation);
+        for (u32 half = 0; half < (wide ? 2U : 1U); ++half) {
             PieceStep& step = steps.emplace_back(&instruction, half);
-            if (makes_cells(operation)) step.result = piece(instruction.slots[0], makes_wide(operation));
-            for (std::size_t i = 0; const Slot slot : instruction.sources())
-                step.sources[i++] = piece(slot, reads_wide(operation));
+            if (makes_cells(operation)) step.result = {instruction.slots[0], wide ? half + 1 : 0};
+            for (std::size_t i = 1; const char width : source_widths(operation)) {
+                const Slot slot = instruction.slots[i++];
+                step.sources[step.source_count++] = {slot, width == 'w' ? half + 1 : 0};
+                if (width == 'w' && !wide) step.sources[step.source_count++] = {slot, 2};
+            }
         }
     }
     std::map<Piece, u32> next_reads;
@@ -67,7 +70,7 @@ std::vector<PieceStep> piece_steps_of(const FusedRun& run) {
     for (auto number = static_cast<u32>(steps.size()); number-- > 0;) {
         PieceStep& step = steps[number];
         step.result_read_at = std::exchange(next_read(step.result), never_read);
-        const std::size_t sources = step.instruction->sources().size();
+        const std::size_t sources = step.source_count;
         for (std::size_t i = 0; i < sources; ++i) step.sources_read_at[i] = next_read(step.sources[i]);
         for (std::size_t i = 0; i < sources; ++i) next_read(step.sources[i]) = number;
     }
@@ -161,22 +164,22 @@ private:
     void emit_step(const PieceStep& step) {
         const FusedInstruction& instruction = *step.instruction;
         const Fusable operation = instruction.operation;
-        const std::size_t count = instruction.sources().size();
+        const std::size_t count = step.source_count;
         std::array<Held*, 3> sources{};
         std::array<Vector, 3> values{spare(), spare(), spare()};
         for (std::size_t i = 0; i < count; ++i)
             values[i] = register_of(*(sources[i] = &source(step.sources[i], operation)));
         for (std::size_t i = 0; i < count; ++i) sources[i]->read_at = step.sources_read_at[i];
         const auto& [a, b, c] = values;
-        if (is_comparison(operation)) return add_outcome(instruction, a, b);
+        if (is_comparison(operation)) return add_outcome(instruction, step.half, a, b);
 
         for (Held& held : held_)
             if (held.piece == step.result) held = {};
         Held& result = take_register({step.result, step.result_read_at, makes_float(operation), !instruction.kept});
         const Vector d = register_of(result);
-        if (operation == Fusable::select) {
-            read_choice(instruction.slots[3]);
-            select(d, a, b);
+        if (is_select(operation)) {
+            read_choice(instruction.slots[3], step.half);
+            select(d, a, b, operation == Fusable::wide_select);
         } else if (operation == Fusable::add_term) {
             vpbroadcastd(spare(), term(instruction.mode));
             vpaddd(d, a, spare());
@@ -227,22 +230,24 @@ private:
         }
     }
 
+    int first_cell_of(u32 half) const { return static_cast<int>(cell_ + half * word_lanes() / 2); }
+
     // Adds a bit for each of this vector's cells.
-    void add_outcome(const FusedInstruction& instruction, const Vector& a, const Vector& b) {
-        const Xbyak::Reg64 bits = outcome(static_cast<int>(comparisons_.size()));
-        comparisons_.push_back(&instruction);
+    void add_outcome(const FusedInstruction& instruction, u32 half, const Vector& a, const Vector& b) {
+        if (half == 0) comparisons_.push_back(&instruction);
+        const Xbyak::Reg64 bits = outcome(static_cast<int>(comparisons_.size()) - 1);
         compare(instruction.operation, a, b);
-        if (cell_ != 0) shl(rax, static_cast<int>(cell_));
-        has_outcomes_ ? or_(bits, rax) : mov(bits, rax);
+        if (first_cell_of(half) != 0) shl(rax, first_cell_of(half));
+        has_outcomes_ || half != 0 ? or_(bits, rax) : mov(bits, rax);
     }
 
     // Leaves this vector's bits of a predicate in eax.
-    void read_choice(Slot predicate) {
+    void read_choice(Slot predicate, u32 half) {
         int latest = static_cast<int>(comparisons_.size()) - 1;
         while (latest >= 0 && comparisons_[static_cast<std::size_t>(latest)]->slots[0] != predicate) --latest;
         latest >= 0 ? take_outcome(*comparisons_[static_cast<std::size_t>(latest)], latest)
                     : mov(rax, qword[rsi + predicate]);
-        if (cell_ != 0) shr(rax, static_cast<int>(cell_));
+        if (first_cell_of(half) != 0) shr(rax, first_cell_of(half));
     }
 
     // A failed check leaves bits in edi.
@@ -250,7 +255,7 @@ private:
         xor_(edi, edi);
         int comparisons = 0;
         for (const FusedInstruction& instruction : run_->instructions) {
-            if (instruction.operation < Fusable::equal) continue;
+            if (instruction.operation < Fusable::short_equal) continue;
             if (instruction.operation == Fusable::check) {
                 mov(eax, instruction.mode);
                 xor_(eax, dword[rsi + instruction.slots[1]]);

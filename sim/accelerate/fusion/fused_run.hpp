@@ -5,6 +5,7 @@
 #include <map>
 #include <optional>
 #include <span>
+#include <string_view>
 #include <vector>
 
 #include "sim/machine/access_pattern.hpp"
@@ -15,16 +16,25 @@ namespace warpchalk {
 // clang-format off
 enum class Fusable : u8 {
     move, add, sub, mul, mad, neg, abs, bit_and, bit_or, bit_xor, bit_not, shl, shr_signed, shr_unsigned,
-    min_signed, max_signed, min_unsigned, max_unsigned, select, to_float, to_nearest_integer, to_integer,
-    float_add, float_sub, float_mul, float_fma, float_div, float_rcp, float_sqrt, float_neg, float_abs,
+    min_signed, max_signed, min_unsigned, max_unsigned, mul_hi_signed, mul_hi_unsigned, funnel_left, funnel_right,
+    byte_signed, byte_unsigned, short_signed, short_unsigned, select, copy_sign,
+    to_float, unsigned_to_float, to_nearest_integer, to_integer,
+    // These make an f32 from others, and which NaN they are given makes no difference.
+    float_add, float_sub, float_mul, float_fma, float_div, float_rcp, float_sqrt, float_min, float_max, float_saturate,
+    float_nearest, float_floor, float_ceil, float_trunc, float_neg, float_abs,
+    // These make 32 bits from 64.
+    low_word, high_word, double_to_float, double_to_nearest_integer, double_to_integer,
     // These make 64 bits from 32.
-    widen_signed, widen_unsigned, mul_wide_signed, mul_wide_unsigned,
-    // These work on 64 bits.
-    wide_move, wide_add, wide_sub, wide_shl, double_add, double_sub, double_mul, double_fma,
+    widen_signed, widen_unsigned, mul_wide_signed, mul_wide_unsigned, pack, integer_to_double, float_to_double,
+    // These work on 64 bits. A shift is by 32, unless it is within the width.
+    wide_move, wide_add, wide_sub, wide_mul, wide_mad, wide_and, wide_or, wide_xor, wide_not, wide_select,
+    wide_shl_within_width, wide_shl, wide_shr_signed, wide_shr_unsigned,
+    double_add, double_sub, double_mul, double_fma, double_div, double_rcp, double_sqrt, double_neg, double_abs,
     // Only traces have these. `mode` numbers the term that is added, to a value or to the access's offset.
     add_term, wide_add_term, load, wide_load, store, wide_store,
     // These set a predicate, which `mode` inverts.
-    equal, less_signed, less_unsigned, float_equal, float_less, float_at_most,
+    short_equal, equal, less_signed, less_unsigned, float_equal, float_less, float_at_most,
+    wide_equal, wide_less_signed, wide_less_unsigned, double_equal, double_less, double_at_most,
     // Bit n of `mode` inverts source n.
     both, either, just_one,
     // The run fails unless the predicate in slot 1 holds in just the lanes of `mode`.
@@ -33,7 +43,10 @@ enum class Fusable : u8 {
 // clang-format on
 
 constexpr bool is_comparison(Fusable operation) {
-    return operation >= Fusable::equal && operation < Fusable::both;
+    return operation >= Fusable::short_equal && operation < Fusable::both;
+}
+constexpr bool is_select(Fusable operation) {
+    return operation == Fusable::select || operation == Fusable::wide_select;
 }
 constexpr bool is_store(Fusable operation) {
     return operation == Fusable::store || operation == Fusable::wide_store;
@@ -42,6 +55,9 @@ constexpr bool is_store(Fusable operation) {
 constexpr bool makes_cells(Fusable operation) {
     return operation < Fusable::store;
 }
+
+// A letter for the cells of each source: n for 32 bits, and w for 64.
+std::string_view source_widths(Fusable operation);
 
 struct FusedInstruction {
     Fusable operation = Fusable::move;
@@ -71,9 +87,9 @@ class FusableForms {
 public:
     FusableForms();
 
-    // `run` is the Op's handler, with or without its guard.
-    std::optional<FusedInstruction> of(const Op& op, Handler run) const;
-    std::optional<FusedInstruction> of(const Op& op, Handler run, const OpInfo& info) const;
+    // `run` is the Op's handler, with or without its guard. Empty if it cannot be fused. An unpack makes two.
+    std::vector<FusedInstruction> of(const Op& op, Handler run) const;
+    std::vector<FusedInstruction> of(const Op& op, Handler run, const OpInfo& info) const;
 
 private:
     std::map<Handler, Fusable> by_handler_;

@@ -8,6 +8,11 @@ namespace {
 
 constexpr std::size_t most_fused_instructions = 1 << 14;
 
+struct FoundRun {
+    FusedRun run;
+    u32 covers = 0;  // Of the kernel's instructions.
+};
+
 class RunFinder {
 public:
     explicit RunFinder(const Kernel& kernel)
@@ -23,17 +28,18 @@ public:
     }
 
     // By where they begin.
-    std::map<Pc, FusedRun> find() {
+    std::map<Pc, FoundRun> find() {
         // Of a vast kernel, only the loops.
         int depth = kernel_.ops.size() <= most_fused_instructions ? 1 : 0;
         Pc pc = 0;
         for (; pc < kernel_.ops.size() && total_ < most_fused_instructions; ++pc) {
             depth += loops_[pc];
             const Op& op = kernel_.ops[pc];
-            const auto instruction = depth > 0 ? forms_.of(op, op.run, kernel_.info[pc]) : std::nullopt;
-            if (!instruction || entered_[pc] || !run_.has_room_for(*instruction)) end_run(pc);
-            if (!instruction) continue;
-            run_.instructions.push_back(*instruction);
+            const auto parts = depth > 0 ? forms_.of(op, op.run, kernel_.info[pc]) : std::vector<FusedInstruction>{};
+            if (parts.empty() || entered_[pc] || !run_.has_room_for(parts[0])) end_run(pc);
+            if (parts.empty()) continue;
+            run_.instructions.insert(run_.instructions.end(), parts.begin(), parts.end());
+            ++length_;
             if (op.straight == 1) end_run(pc + 1);
         }
         end_run(pc);
@@ -42,9 +48,9 @@ public:
 
 private:
     void end_run(Pc end) {
-        const auto length = static_cast<u32>(run_.instructions.size());
-        total_ += length;
-        if (length > 1) runs_[end - length] = run_;
+        total_ += length_;
+        if (length_ > 1) runs_[end - length_] = {run_, length_};
+        length_ = 0;
         run_.instructions.clear();
     }
 
@@ -52,8 +58,9 @@ private:
     FusableForms forms_;
     std::vector<int> loops_;  // By Pc: how many begin here, less those that end.
     std::vector<bool> entered_;
-    std::map<Pc, FusedRun> runs_;
+    std::map<Pc, FoundRun> runs_;
     FusedRun run_;
+    u32 length_ = 0;
     std::size_t total_ = 0;
 };
 
@@ -61,16 +68,16 @@ private:
 
 void fuse_instructions(Kernel& kernel) {
     if (!can_fuse(kernel)) return;
-    const std::map<Pc, FusedRun> found = RunFinder(kernel).find();
+    const std::map<Pc, FoundRun> found = RunFinder(kernel).find();
     std::vector<const FusedRun*> runs;
     runs.reserve(found.size());
-    for (const auto& [pc, run] : found) runs.push_back(&run);
+    for (const auto& [pc, one] : found) runs.push_back(&one.run);
     const FusedCode code = generate_fused_code(runs);
     if (code.entries.empty()) return;
     kernel.kept.push_back(code.owner);
-    for (auto entry = code.entries.begin(); const auto& [pc, run] : found) {
+    for (auto entry = code.entries.begin(); const auto& [pc, one] : found) {
         kernel.ops[pc].fused = reinterpret_cast<Handler>(*entry++);
-        kernel.ops[pc].covers = static_cast<u32>(run.instructions.size());
+        kernel.ops[pc].covers = one.covers;
     }
 }
 

@@ -30,13 +30,14 @@ protected:
     // Any of these functions may change it.
     Vector spare() const { return vector(0); }
 
-    // `d` may be any of the sources. A result of 64 bits is made a `half` at a time. NaNs of f32 are left as they come.
+    // `d` may be any of the sources. A result of 64 bits is made a `half` at a time, and one of 32 bits from 64 takes
+    // the halves in `a` and `b`. NaNs of f32 are left as they come.
     void operate(Fusable operation, u32 half, const Vector& d, const Vector& a, const Vector& b, const Vector& c);
     void unify_nans(const Vector& d, const Vector& value);
     // Leaves a bit for each lane in eax.
     void compare(Fusable operation, const Vector& a, const Vector& b);
     // By a bit for each lane in eax.
-    void select(const Vector& d, const Vector& chosen, const Vector& other);
+    void select(const Vector& d, const Vector& chosen, const Vector& other, bool wide);
 
     // Likewise. It holds for the `store_active` that follow.
     void set_active();
@@ -53,11 +54,27 @@ private:
 
     Xbyak::Address constant(const Words& words);
     Xbyak::Address everywhere(u64 pair);
+    Vector half_sized(const Vector& d) const {
+        return has_masks_ ? Vector(Xbyak::Ymm(d.getIdx())) : Vector(d.getIdx());
+    }
+    // It may take `room` for this.
+    Vector half_of(const Vector& a, u32 half, const Vector& room);
+    void take_words(const Vector& d, const Vector& a, const Vector& b, bool high);
+    void narrow_doubles(Fusable operation, const Vector& d, const Vector& a, const Vector& b);
+    void multiply_high(const Vector& d, const Vector& a, const Vector& b, bool is_signed);
+    // Into the spare register.
+    void multiply_wide(const Vector& a, const Vector& b);
+    void shift_wide_signed(const Vector& d, const Vector& a, const Vector& amount);
+    void funnel_shift(const Vector& d, const Vector& low, const Vector& high, const Vector& amount, bool left);
+    void unsigned_to_float(const Vector& d, const Vector& a);
+    void unless_nan(const Vector& d, const Vector& value, const Xbyak::Operand& otherwise);
+    void float_extreme(const Vector& d, const Vector& a, const Vector& b, bool least);
+    void compare_wide(Fusable operation, const Vector& a, const Vector& b);
     void widen(const Vector& d, const Vector& a, u32 half, bool is_signed);
     void to_integer(const Vector& d, const Vector& a, bool nearest);
     void finish_double(const Vector& d, std::initializer_list<Vector> sources);
     void replace_where_nan(const Vector& probe, const Vector& value);
-    void expand_bits(const Vector& d);
+    void expand_bits(const Vector& d, bool wide = false);
     void load_words(const Vector& d, s32 start, u32 words, bool may_read_all);
     void set_mask(u32 words);
     void gather_quarter(const Vector& d, std::span<const s32, 4> places, u32 wanted);

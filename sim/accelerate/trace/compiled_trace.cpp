@@ -114,9 +114,8 @@ private:
                 return {{.operation = wide ? Fusable::wide_add_term : Fusable::add_term,
                          .slots = {op.slots[0], op.slots[1]},
                          .mode = op.mode}};
-        const auto instruction = step.kind == TraceStep::Kind::restore ? forms_.of(op, step.run)
-                                                                       : forms_.of(op, step.run, kernel_.info[op.pc]);
-        return instruction ? std::vector{*instruction} : std::vector<FusedInstruction>{};
+        return step.kind == TraceStep::Kind::restore ? forms_.of(op, step.run)
+                                                     : forms_.of(op, step.run, kernel_.info[op.pc]);
     }
 
     const std::vector<FusedInstruction>& instructions_of(const TraceStep& step) {

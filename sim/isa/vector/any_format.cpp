@@ -4,8 +4,6 @@
 
 #include "sim/isa/vector/targets.hpp"
 
-#undef HWY_TARGET_INCLUDE
-#define HWY_TARGET_INCLUDE __BASE_FILE__
 #include <hwy/foreach_target.h>
 
 #include "sim/isa/vector/any_number.hpp"

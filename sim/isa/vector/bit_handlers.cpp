@@ -2,8 +2,6 @@
 
 #include "sim/isa/vector/targets.hpp"
 
-#undef HWY_TARGET_INCLUDE
-#define HWY_TARGET_INCLUDE __BASE_FILE__
 #include <hwy/foreach_target.h>
 
 #include "sim/isa/vector/any_number.hpp"
@@ -111,6 +109,32 @@ constexpr auto low_mad_24 = [](auto, auto a, auto b, auto c) HWY_ATTR {
 
 constexpr auto add_difference = [](auto, auto a, auto b, auto c) HWY_ATTR { return hn::Max(a, b) - hn::Min(a, b) + c; };
 
+// As in the hardware, a subtraction adds the complement, so after it the flag is set if there was no borrow.
+template <class T>
+HWY_FLATTEN void add_with_carry(const Op& op, Registers registers, LaneMask active, Execution& /*execution*/) {
+    using Kind = CarryForm::Kind;
+    constexpr int sign = 8 * sizeof(T) - 1;
+    const TagOf<T> d;
+    const CarryForm form = op.data_as<CarryForm>();
+    const LaneMask carries_in = form.carry_in ? registers.predicate(form.flag) : form.kind == Kind::sub ? active : 0;
+    LaneMask carries_out = 0;
+    store_in_turn(d, registers.cells<T>(op.slots[0]), active, [&](std::size_t cell) HWY_ATTR {
+        const auto source = [&](u32 index) HWY_ATTR { return hn::Load(d, registers.cells<T>(op.slots[index]) + cell); };
+        auto a = source(1);
+        auto b = source(2);
+        if (form.kind == Kind::mad_lo) a = a * b;
+        if (form.kind == Kind::mad_hi) {
+            const auto excess = hn::And(copies_of_bit<sign>(a), b) + hn::And(copies_of_bit<sign>(b), a);
+            a = form.is_signed ? hn::MulHigh(a, b) - excess : hn::MulHigh(a, b);
+        }
+        if (form.kind != Kind::add) b = form.kind == Kind::sub ? hn::Not(b) : source(3);
+        const auto sum = a + b - hn::VecFromMask(d, vector_mask(d, static_cast<u32>(carries_in >> cell), 0));
+        carries_out |= hn::BitsFromMask(d, hn::Or(hn::Lt(a + b, a), hn::Lt(sum, a + b))) << cell;
+        return sum;
+    });
+    if (form.carry_out) registers.set_predicate(form.flag, carries_out, active);
+}
+
 template <class T>
 Handler word_handler(BitOperation operation, bool is_signed) {
     using Signed = std::make_signed_t<T>;
@@ -132,6 +156,8 @@ Handler word_handler(BitOperation operation, bool is_signed) {
             return per_vector_looped<T, T, T, Bound, Bound>(insert_field);
         case BitOperation::copy_sign:
             return per_vector_looped<Float, Float, Float>(copy_sign);
+        case BitOperation::add_with_carry:
+            return add_with_carry<T>;
         default:
             return nullptr;
     }

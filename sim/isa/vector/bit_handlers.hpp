@@ -1,4 +1,4 @@
-// Vector code for the instructions on bits, and on integers that fill only part of a word.
+// Vector code for the instructions on bits, on parts of a word, and on numbers of several words.
 #pragma once
 
 #include <array>
@@ -18,6 +18,7 @@ enum class BitOperation : u8 {
     extract_field,
     insert_field,
     copy_sign,
+    add_with_carry,  // CarryForm
     // These have only 32 bits.
     permute_bytes,  // PermuteMode
     look_up_table,
@@ -30,6 +31,15 @@ enum class BitOperation : u8 {
 struct BitSearch {
     bool is_signed;
     bool as_shift_amount;
+};
+
+struct CarryForm {
+    enum class Kind : u8 { add, sub, mad_lo, mad_hi };
+    Kind kind;
+    bool is_signed;
+    bool carry_in;
+    bool carry_out;
+    Slot flag;
 };
 
 // The selectors that two bits choose among, if it has a mode.

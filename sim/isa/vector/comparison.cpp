@@ -2,11 +2,9 @@
 #include "sim/isa/vector/handlers.hpp"
 #include "sim/isa/vector/targets.hpp"
 
-#undef HWY_TARGET_INCLUDE
-#define HWY_TARGET_INCLUDE __BASE_FILE__
 #include <hwy/foreach_target.h>
 
-#include "sim/isa/vector/per_vector.hpp"
+#include "sim/isa/vector/narrow_floats.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace warpchalk::HWY_NAMESPACE {
@@ -86,6 +84,10 @@ Handler comparison_handler(Operation relation, Type type, bool ftz) {
             return integer_comparison<s64>(relation);
         case Type::f32:
             return ftz ? float_comparison<Flushed>(relation) : float_comparison<f32>(relation);
+        case Type::f16:
+            return ftz ? nullptr : float_comparison<Half<false>>(relation);
+        case Type::bf16:
+            return ftz ? nullptr : float_comparison<Half<true>>(relation);
         case Type::f64:
             return float_comparison<f64>(relation);
         default:

@@ -2,8 +2,6 @@
 #include "sim/isa/vector/handlers.hpp"
 #include "sim/isa/vector/targets.hpp"
 
-#undef HWY_TARGET_INCLUDE
-#define HWY_TARGET_INCLUDE __BASE_FILE__
 #include <hwy/foreach_target.h>
 
 #include "sim/isa/vector/narrow_floats.hpp"
@@ -18,7 +16,7 @@ constexpr auto same = [](auto, auto a) HWY_ATTR { return a; };
 constexpr auto promote = [](auto d, auto a) HWY_ATTR { return hn::PromoteTo(d, a); };
 constexpr auto demote = [](auto d, auto a) HWY_ATTR { return hn::DemoteTo(d, a); };
 constexpr auto truncate = [](auto d, auto a) HWY_ATTR { return hn::TruncateTo(d, a); };
-constexpr auto to_single = [](auto d, auto a) HWY_ATTR { return hn::ConvertTo(d, a); };
+constexpr auto to_float = [](auto d, auto a) HWY_ATTR { return hn::ConvertTo(d, a); };
 
 template <Rounding rounding>
 constexpr auto whole = [](auto, auto a) HWY_ATTR { return to_whole(a, rounding); };
@@ -47,6 +45,8 @@ constexpr auto from_bfloat = [](auto, auto a) HWY_ATTR { return hn::ShiftLeft<16
 constexpr auto to_half = [](auto, auto a) HWY_ATTR { return single_to_half(a); };
 constexpr auto to_bfloat = [](auto, auto a) HWY_ATTR { return single_to_bfloat(a); };
 
+// What an f32 cannot hold is too large for a half anyway.
+constexpr auto integer_to_half = [](auto, auto a) HWY_ATTR { return single_to_half(hn::ConvertTo(TagOf<f32>{}, a)); };
 constexpr auto to_half_pair = [](auto, auto high, auto low) HWY_ATTR {
     return hn::Or(hn::ShiftLeft<16>(single_to_half(high)), single_to_half(low));
 };
@@ -117,13 +117,13 @@ Handler to_64_bits(Type from) {
 Handler to_f32(Type from) {
     switch (from) {
         case Type::u16:
-            return per_vector<f32, u16>(to_single);
+            return per_vector<f32, u16>(to_float);
         case Type::u32:
-            return per_vector<f32, u32>(to_single);
+            return per_vector<f32, u32>(to_float);
         case Type::s16:
-            return per_vector_looped<f32, s16>(to_single);
+            return per_vector_looped<f32, s16>(to_float);
         case Type::s32:
-            return per_vector<f32, s32>(to_single);
+            return per_vector<f32, s32>(to_float);
         case Type::f16:
             return per_vector_looped<Single, u32>(from_half);
         case Type::bf16:
@@ -141,6 +141,10 @@ Handler to_f64(Type from) {
             return per_vector<f64, s32>(promote);
         case Type::u32:
             return per_vector<f64, u32>(promote);
+        case Type::s64:
+            return per_vector_looped<f64, s64>(to_float);
+        case Type::u64:
+            return per_vector_looped<f64, u64>(to_float);
         case Type::f32:
             return per_vector<f64, f32>(promote);
         default:
@@ -152,6 +156,7 @@ Handler conversion_handler(Type to, Type from) {
     if (to == Type::f32) return to_f32(from);
     if (to == Type::f64) return to_f64(from);
     if (from == Type::f32) return to_narrow_float(to);
+    if (to == Type::f16 && from == Type::s32) return per_vector_looped<u32, s32>(integer_to_half);
     if (ptx::is_float(to) || ptx::is_float(from)) return nullptr;
     if (ptx::size_of(to) == 8) return to_64_bits(from);
     if (ptx::size_of(to) == 4) return to_32_bits(from);

@@ -2,8 +2,6 @@
 #include "sim/isa/vector/handlers.hpp"
 #include "sim/isa/vector/targets.hpp"
 
-#undef HWY_TARGET_INCLUDE
-#define HWY_TARGET_INCLUDE __BASE_FILE__
 #include <hwy/foreach_target.h>
 
 #include "sim/isa/vector/interpolation.hpp"
@@ -30,16 +28,16 @@ HWY_INLINE V propagate(V result, Sources... sources) {
     return result;
 }
 
-constexpr auto add = [](auto, auto a, auto b) HWY_ATTR { return propagate(hn::Add(a, b), a, b); };
-constexpr auto sub = [](auto, auto a, auto b) HWY_ATTR { return propagate(hn::Sub(a, b), a, b); };
+constexpr auto float_add = [](auto, auto a, auto b) HWY_ATTR { return propagate(hn::Add(a, b), a, b); };
+constexpr auto float_sub = [](auto, auto a, auto b) HWY_ATTR { return propagate(hn::Sub(a, b), a, b); };
 constexpr auto mul = [](auto, auto a, auto b) HWY_ATTR { return propagate(hn::Mul(a, b), a, b); };
 constexpr auto fma = [](auto, auto a, auto b, auto c)
                          HWY_ATTR { return propagate(fused_multiply_add(a, b, c), a, c, b); };
 constexpr auto div = [](auto, auto a, auto b) HWY_ATTR { return propagate(hn::Div(a, b), b, a); };
 constexpr auto rcp = [](auto d, auto a) HWY_ATTR { return propagate(hn::Div(hn::Set(d, 1), a), a); };
 constexpr auto sqrt = [](auto, auto a) HWY_ATTR { return propagate(hn::Sqrt(a), a); };
-constexpr auto abs = [](auto, auto a) HWY_ATTR { return propagate(hn::Abs(a), a); };
-constexpr auto neg = [](auto, auto a) HWY_ATTR { return propagate(hn::Neg(a), a); };
+constexpr auto float_abs = [](auto, auto a) HWY_ATTR { return propagate(hn::Abs(a), a); };
+constexpr auto float_neg = [](auto, auto a) HWY_ATTR { return propagate(hn::Neg(a), a); };
 
 template <bool least>
 constexpr auto extreme = [](auto, auto a, auto b) HWY_ATTR { return propagate(extreme_of(a, b, least), a, b); };
@@ -86,9 +84,9 @@ template <class T>
 Handler exact_handler(Operation operation) {
     switch (operation) {
         case Operation::add:
-            return per_vector<T, T, T>(add);
+            return per_vector<T, T, T>(float_add);
         case Operation::sub:
-            return per_vector<T, T, T>(sub);
+            return per_vector<T, T, T>(float_sub);
         case Operation::mul:
             return scaling_handler<T, T, T>(mul);
         case Operation::mad:
@@ -104,9 +102,9 @@ Handler exact_handler(Operation operation) {
         case Operation::max:
             return per_vector<T, T, T>(extreme<false>);
         case Operation::abs:
-            return per_vector<T, T>(abs);
+            return per_vector<T, T>(float_abs);
         case Operation::neg:
-            return per_vector<T, T>(neg);
+            return per_vector<T, T>(float_neg);
         case Operation::rsqrt:
             return per_vector_looped<T, T>(rsqrt);
         default:

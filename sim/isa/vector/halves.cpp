@@ -2,8 +2,6 @@
 #include "sim/isa/vector/handlers.hpp"
 #include "sim/isa/vector/targets.hpp"
 
-#undef HWY_TARGET_INCLUDE
-#define HWY_TARGET_INCLUDE __BASE_FILE__
 #include <hwy/foreach_target.h>
 
 #include "sim/isa/vector/narrow_floats.hpp"

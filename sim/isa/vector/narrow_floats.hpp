@@ -71,6 +71,18 @@ HWY_INLINE auto single_to_bfloat(V value) {
                           round_off<16>(hn::BitCast(du, value)));
 }
 
+// An f16 or a bf16, read as an f32.
+template <bool bfloat>
+struct Half {};
+template <bool bfloat>
+struct Format<Half<bfloat>> : Format<f32> {
+    template <class V>
+    static HWY_INLINE V read(V value) {
+        const auto cells = hn::BitCast(hn::RebindToUnsigned<hn::DFromV<V>>{}, value);
+        return bfloat ? bfloat_to_single(cells) : half_to_single(cells);
+    }
+};
+
 }  // namespace warpchalk::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 

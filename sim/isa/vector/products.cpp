@@ -4,8 +4,6 @@
 
 #include "sim/isa/vector/targets.hpp"
 
-#undef HWY_TARGET_INCLUDE
-#define HWY_TARGET_INCLUDE __BASE_FILE__
 #include <hwy/foreach_target.h>
 
 #include "sim/isa/vector/any_number.hpp"
@@ -88,21 +86,21 @@ HWY_INLINE bool widen_terms(const FragmentCells& fragment, bool is_other, Regist
                          : widen_parts<1>)(fragment, is_other, registers, terms);
 }
 
-// Calls `add(0 or 1, a, b)` with the factors of each term of a pair's two sums.
-template <class T, class Add>
+// Calls `visit(0 or 1, a, b)` with the factors of each term of a pair's two sums.
+template <class T, class Visit>
 HWY_INLINE void for_each_term(const std::vector<ProductPlan::Step>& steps, const ByElement<T>& own,
-                              const ByElement<T>& other, std::size_t cell, const Add& add) {
+                              const ByElement<T>& other, std::size_t cell, const Visit& visit) {
     const TagOf<T> d;
     for (const ProductPlan::Step step : steps) {
         const auto factors = hn::Load(d, &own[step.own][cell]);
-        const auto add_both = [&](auto factor, u32 quarter) HWY_ATTR {
-            add(0, factor, hn::LoadDup128(d, &other[step.other][4 * quarter]));
-            add(1, factor, hn::LoadDup128(d, &other[step.other][4 * quarter + 16]));
+        const auto visit_both = [&](auto factor, u32 quarter) HWY_ATTR {
+            visit(0, factor, hn::LoadDup128(d, &other[step.other][4 * quarter]));
+            visit(1, factor, hn::LoadDup128(d, &other[step.other][4 * quarter + 16]));
         };
-        add_both(hn::Broadcast<0>(factors), 0);
-        add_both(hn::Broadcast<1>(factors), 1);
-        add_both(hn::Broadcast<2>(factors), 2);
-        add_both(hn::Broadcast<3>(factors), 3);
+        visit_both(hn::Broadcast<0>(factors), 0);
+        visit_both(hn::Broadcast<1>(factors), 1);
+        visit_both(hn::Broadcast<2>(factors), 2);
+        visit_both(hn::Broadcast<3>(factors), 3);
     }
 }
 

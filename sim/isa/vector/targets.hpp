@@ -6,4 +6,7 @@
     (HWY_SSSE3 | HWY_SSE4 | HWY_AVX3_DL | HWY_AVX3_ZEN4 | HWY_AVX3_SPR | HWY_AVX10_2 | HWY_NEON_BF16 | HWY_ALL_SVE | \
      HWY_RVV)
 
+// What <hwy/foreach_target.h> includes again for each target: the file, or the unit that it is part of.
+#define HWY_TARGET_INCLUDE __BASE_FILE__
+
 #include <hwy/detect_targets.h>

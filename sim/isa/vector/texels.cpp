@@ -2,8 +2,6 @@
 
 #include "sim/isa/vector/targets.hpp"
 
-#undef HWY_TARGET_INCLUDE
-#define HWY_TARGET_INCLUDE __BASE_FILE__
 #include <hwy/foreach_target.h>
 
 #include "sim/isa/vector/any_number.hpp"
@@ -72,7 +70,7 @@ HWY_INLINE Channels part_of(Channels share, Channels weight) {
 }
 
 HWY_FLATTEN void cross_samples(const TextureDescriptor& texture, const std::array<const AxisSample*, 3>& axes,
-                               u32 slice, const ByLane<s32>& shares, LaneMask lanes, TapSquare square) {
+                               u32 slice, const ByLane<s32>* shares, LaneMask lanes, TapSquare square) {
     const TagOf<f64> d;
     const ChannelTag narrow;
     const AxisSample& x = *axes[0];
@@ -81,8 +79,8 @@ HWY_FLATTEN void cross_samples(const TextureDescriptor& texture, const std::arra
     const std::size_t count = lanes >> group_cells != 0 ? max_lanes : group_cells;
     const Channels full = hn::Set(narrow, full_tap_weight);
     // Each split rounds one part, and the other makes up the whole.
-    for (std::size_t cell = 0; cell < count; cell += double_lanes) {
-        const Channels whole = hn::Load(narrow, &shares[cell]);
+    for (std::size_t cell = 0; cell < count && shares != nullptr; cell += double_lanes) {
+        const Channels whole = hn::Load(narrow, &(*shares)[cell]);
         const Channels front = part_of(whole, full - hn::Load(narrow, &z.weights[cell]));
         const Channels share = slice == 0 ? front : whole - front;
         const Channels down = hn::Load(narrow, &y.weights[cell]);
@@ -275,7 +273,7 @@ void vectorized::sample_axis(const TextureAxis& axis, Coordinates coordinates, L
 }
 
 void vectorized::cross_axes(const TextureDescriptor& texture, const std::array<const AxisSample*, 3>& axes, u32 slice,
-                            const ByLane<s32>& shares, LaneMask lanes, TapSquare square) {
+                            const ByLane<s32>* shares, LaneMask lanes, TapSquare square) {
     HWY_DYNAMIC_DISPATCH(cross_samples)(texture, axes, slice, shares, lanes, square);
 }
 

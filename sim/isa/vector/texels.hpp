@@ -50,10 +50,10 @@ namespace vectorized {
 
 void sample_axis(const TextureAxis& axis, Coordinates coordinates, LaneMask lanes, AxisSample& sample);
 
-// The square in the first or the second slice of `axes[2]`, with its part of each lane's share. It leaves out the
-// words.
+// The square in the first or the second slice of `axes[2]`, without its words. It has weights only if `shares` says
+// what each lane has for both slices.
 void cross_axes(const TextureDescriptor& texture, const std::array<const AxisSample*, 3>& axes, u32 slice,
-                const ByLane<s32>& shares, LaneMask lanes, TapSquare square);
+                const ByLane<s32>* shares, LaneMask lanes, TapSquare square);
 
 // Converts a channel of the first tap or, with `filters`, blends that of all: a lone one, or whole squares.
 void blend(const TextureDescriptor& texture, std::span<const TextureTap> taps, bool filters, u32 channel,

@@ -16,12 +16,22 @@ namespace {
 
 // Each statement is one instruction, which the compiler can neither drop nor change.
 std::string random_arithmetic(std::mt19937& random) {
-    constexpr std::array binary{"add.s32", "sub.s32", "mul.lo.s32", "and.b32", "or.b32",    "xor.b32",
-                                "min.s32", "max.s32", "min.u32",    "max.u32", "add.f32",   "sub.f32",
-                                "mul.f32", "shl.b32", "shr.s32",    "shr.u32", "div.rn.f32"};
-    constexpr std::array unary{"cvt.rn.f32.s32", "cvt.rni.s32.f32", "cvt.rzi.s32.f32", "neg.s32",    "abs.s32",
-                               "not.b32",        "neg.f32",         "abs.f32",         "rcp.rn.f32", "sqrt.rn.f32"};
-    constexpr std::array wide_binary{"add.s64", "sub.s64", "add.f64", "sub.f64", "mul.f64"};
+    constexpr std::array binary{"add.s32",    "sub.s32", "mul.lo.s32", "and.b32",     "or.b32",     "xor.b32",
+                                "min.s32",    "max.s32", "min.u32",    "max.u32",     "add.f32",    "sub.f32",
+                                "mul.f32",    "shl.b32", "shr.s32",    "shr.u32",     "div.rn.f32", "mul.hi.s32",
+                                "mul.hi.u32", "min.f32", "max.f32",    "copysign.f32"};
+    constexpr std::array unary{"cvt.rn.f32.s32",  "cvt.rni.s32.f32", "cvt.rzi.s32.f32", "neg.s32",
+                               "abs.s32",         "not.b32",         "neg.f32",         "abs.f32",
+                               "rcp.rn.f32",      "sqrt.rn.f32",     "cvt.s32.s8",      "cvt.u32.u8",
+                               "cvt.s32.s16",     "cvt.u32.u16",     "cvt.rn.f32.u32",  "cvt.sat.f32.f32",
+                               "cvt.rni.f32.f32", "cvt.rmi.f32.f32", "cvt.rpi.f32.f32", "cvt.rzi.f32.f32"};
+    constexpr std::array wide_unary{"not.b64", "neg.f64", "abs.f64", "rcp.rn.f64", "sqrt.rn.f64"};
+    constexpr std::array narrowing{"cvt.u32.u64", "cvt.rn.f32.f64", "cvt.rni.s32.f64", "cvt.rzi.s32.f64"};
+    constexpr std::array widening{"cvt.s64.s32", "cvt.u64.u32", "cvt.f64.f32", "cvt.rn.f64.s32"};
+    constexpr std::array wide_shifts{"shl.b64", "shr.s64", "shr.u64"};
+    constexpr std::array wide_relations{"ne.s64", "lt.s64", "ge.u64", "eq.f64", "gtu.f64", "le.f64"};
+    constexpr std::array wide_binary{"add.s64",    "sub.s64",    "add.f64", "sub.f64", "mul.f64",
+                                     "div.rn.f64", "mul.lo.s64", "and.b64", "or.b64",  "xor.b64"};
     constexpr std::array signs{'s', 'u'};
     constexpr std::array relations{"eq.s32", "ne.s32", "lt.s32",  "ge.s32", "gt.u32",  "le.u32",
                                    "eq.f32", "lt.f32", "geu.f32", "ge.f32", "neu.f32", "gtu.f32"};
@@ -30,13 +40,13 @@ std::string random_arithmetic(std::mt19937& random) {
     const auto cell = [&] { return fmt::format("%{}", random() % 16); };
     const auto predicate = [&] { return fmt::format("p{}", random() % 3); };
     const auto wide_cell = [&] { return fmt::format("w{}", random() % 4); };
-    std::string text;
+    std::string text = ".reg .b64 sum; mov.b64 sum, 0;";
     for (int wide = 0; wide < 4; ++wide) text += fmt::format("mov.b64 w{}, {{{}, {}}};", wide, cell(), cell());
     for (int statement = 0; statement < 70; ++statement) {
         const std::array<std::string, 4> c{cell(), cell(), cell(), cell()};
         const std::array<std::string, 3> p{predicate(), predicate(), predicate()};
         const std::array<std::string, 4> w{wide_cell(), wide_cell(), wide_cell(), wide_cell()};
-        const std::array<std::string, 18> forms{
+        const std::array forms{
             fmt::format("{} {}, {}, {};", among(binary), c[0], c[1], c[2]),
             fmt::format("{} {}, {}, {};", among(binary), c[0], c[0], c[2]),
             fmt::format("{} {}, {}, {};", among(binary), c[0], c[1], c[0]),
@@ -51,16 +61,28 @@ std::string random_arithmetic(std::mt19937& random) {
             fmt::format("{} {}, {}, {}; shl.b64 {}, {}, 3;", among(wide_binary), w[0], w[0], w[1], w[2], w[3]),
             fmt::format("fma.rn.f64 {}, {}, {}, {};", w[0], w[1], w[2], w[3]),
             fmt::format("mul.wide.{}32 {}, {}, {};", among(signs), w[0], c[0], c[1]),
-            fmt::format("cvt.{0}64.{0}32 {1}, {2};", among(signs), w[0], c[0]),
+            fmt::format("{} {}, {};", among(widening), w[0], c[0]),
+            fmt::format("{} {}, {};", among(narrowing), c[0], w[0]),
+            fmt::format("{} {}, {};", among(wide_unary), w[0], w[1]),
+            fmt::format("mad.lo.s64 {}, {}, {}, {};", w[0], w[1], w[2], w[3]),
+            fmt::format("and.b32 lo, {}, 127; {} {}, {}, lo;", c[0], among(wide_shifts), w[0], w[1]),
+            fmt::format("mov.b64 {{lo, hi}}, {}; mov.b64 {}, {{{}, lo}}; mov.b32 {}, hi;", w[0], w[1], c[0], c[1]),
+            fmt::format("selp.b64 {}, {}, {}, {};", w[0], w[1], w[2], p[0]),
+            fmt::format("shf.{}.wrap.b32 {}, {}, {}, {};", "lr"[random() % 2], c[0], c[1], c[2], c[3]),
+            fmt::format("setp.{} {}, {}, {};", among(wide_relations), p[0], w[0], w[1]),
+            fmt::format("cvt.u16.u32 g, {}; cvt.u16.u32 h, {}; neg.s16 g, g; setp.eq.s16 {}, g, h;", c[0], c[1], p[0]),
             fmt::format("setp.{} {}, {}, {};", among(relations), p[0], c[1], c[2]),
             fmt::format("setp.{} {}, {}, {};", among(relations), p[0], c[1], c[3]),
             fmt::format("{}.pred {}, {}, {};", among(logic), p[0], p[1], p[2]),
         };
-        text += among(forms);
+        // Each result counts, even if it is overwritten before the end.
+        text += among(forms) + fmt::format("mad.lo.s32 %16, %16, 3, {};", c[0]);
+        if (statement % 2 == 0)
+            text += fmt::format("mad.lo.s64 sum, sum, 5, {}; selp.b32 lo, 1, 2, {}; xor.b32 %16, %16, lo;", w[0], p[0]);
     }
     for (int wide = 0; wide < 4; ++wide)
         text += fmt::format("mov.b64 {{lo, hi}}, w{}; mad.lo.s32 %16, %16, 7, lo; mad.lo.s32 %16, %16, 7, hi;", wide);
-    return text;
+    return text + "mov.b64 {lo, hi}, sum; mad.lo.s32 %16, %16, 7, lo; mad.lo.s32 %16, %16, 7, hi;";
 }
 
 std::string kernel_around(const std::string& arithmetic) {
@@ -73,7 +95,7 @@ __global__ void mix(const unsigned* in, unsigned* out, int trips) {{
   for (int k = 0; k < 17; ++k) r[k] = in[(i + k) * (k + 1) % 1021];
   #pragma unroll 1
   for (int trip = 0; trip < trips + threadIdx.x % 3; ++trip)
-    asm volatile("{{ .reg .pred p<3>; .reg .b64 w<4>; .reg .b32 lo, hi;"
+    asm volatile("{{ .reg .pred p<3>; .reg .b64 w<4>; .reg .b32 lo, hi; .reg .b16 g, h;"
                  "setp.lt.u32 p0, %0, %1; setp.lt.s32 p1, %2, %3; setp.eq.s32 p2, %4, %5; {}"
                  "@p0 add.s32 %16, %16, 1; @p1 xor.b32 %16, %16, 64; @p2 mul.lo.s32 %16, %16, 3; }}" : {});
   for (int k = 0; k < 17; ++k) out[i * 17 + k] = r[k];
@@ -108,7 +130,7 @@ buffer = [{name = "in", size = 1021, fill = [0, 1, 0x80000000, 0x3f800000, 0x7f8
           {name = "out", size = "260 * 40 * 17"}]
 launch = [{kernel = "mix", grid = 260, block = 40, args = ["in", "out", 1]}])toml";
     std::mt19937 random(3);
-    for (int kernel = 0; kernel < 10; ++kernel) {
+    for (int kernel = 0; kernel < 16; ++kernel) {
         const std::string arithmetic = random_arithmetic(random);
         CAPTURE(arithmetic);
         Recording recording =
