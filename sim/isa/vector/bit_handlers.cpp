@@ -68,12 +68,16 @@ constexpr auto permute_bytes = [](auto d, const PermuteMode& mode, auto low, aut
         };
         selector = choose(2, pair(2), pair(0));
     }
-    auto result = hn::Zero(d);
-    for (int index = 0; index < 4; ++index, selector = hn::ShiftRight<4>(selector)) {
-        const auto byte = hn::Shr(choose(4, high, low), hn::ShiftLeft<3>(hn::And(selector, hn::Set(d, 3))));
-        result = hn::Or(hn::ShiftRight<8>(result), hn::ShiftLeft<24>(choose(8, copies_of_bit<7>(byte), byte)));
-    }
-    return result;
+    auto nibbles = hn::And(selector, hn::Set(d, 0xffff));
+    nibbles = hn::And(hn::Or(nibbles, hn::ShiftLeft<8>(nibbles)), hn::Set(d, 0x00ff'00ff));
+    nibbles = hn::Or(nibbles, hn::ShiftLeft<4>(nibbles));
+    const hn::Repartition<s8, decltype(d)> bytes;
+    const auto has_bit = [&](s8 bit) HWY_ATTR { return hn::TestBit(hn::BitCast(bytes, nibbles), hn::Set(bytes, bit)); };
+    const auto own_word = hn::Dup128VecFromValues(d, 0, 0x0404'0404, 0x0808'0808, 0x0c0c'0c0c);
+    const auto places = hn::BitCast(bytes, hn::OrAnd(own_word, nibbles, hn::Set(d, 0x0303'0303)));
+    const auto picked =
+        hn::IfThenElse(has_bit(4), hn::TableLookupBytes(high, places), hn::TableLookupBytes(low, places));
+    return hn::BitCast(d, hn::IfThenElse(has_bit(8), hn::BroadcastSignBit(picked), picked));
 };
 
 // The rows of the table from `row` on, among which the sources choose.
@@ -97,8 +101,14 @@ constexpr auto funnel_shift = [](auto d, FunnelShift form, auto low, auto high, 
     return hn::Or(shifted_by<false>(low, amount), shifted_by<true>(high, width - amount));
 };
 
-constexpr auto dot_product = [](auto, DotProduct form, auto a, auto b, auto sum) HWY_ATTR {
-    for (u32 index = 0; index * form.a.bits < 32; ++index)
+constexpr auto dot_product = [](auto d, DotProduct form, auto a, auto b, auto sum) HWY_ATTR {
+    const hn::Repartition<s16, decltype(d)> shorts;
+    const auto two_products = [&](u32 byte) HWY_ATTR {
+        return hn::WidenMulPairwiseAdd(d, integer_element(form.a, hn::BitCast(shorts, a), byte),
+                                       integer_element(form.b, hn::BitCast(shorts, b), byte));
+    };
+    if (form.a.bits == 8) return sum + (two_products(0) + two_products(1));
+    for (u32 index = 0; index < 2; ++index)
         sum = sum + integer_element(form.a, a, index) * integer_element(form.b, b, form.first_of_b + index);
     return sum;
 };

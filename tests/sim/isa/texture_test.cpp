@@ -3,9 +3,12 @@
 
 #include <algorithm>
 #include <catch2/catch_test_macros.hpp>
+#include <catch2/generators/catch_generators.hpp>
+#include <numeric>
 
 #include "sim/isa/formats/texture_descriptor.hpp"
 #include "tests/sim/isa/bench.hpp"
+#include "tests/sim/isa/vector_targets.hpp"
 
 using namespace warpchalk;
 using namespace warpchalk::testing;
@@ -102,47 +105,76 @@ std::vector<TextureDescriptor> upload_levels(Bench& bench, const std::vector<u64
 }  // namespace
 
 TEST_CASE("texture lookups give an H100's bits", "[isa]") {
-    for (const HardwareRow& row : hardware_rows("textures.txt")) {
-        const std::vector<u64> fields = hex_numbers(row.heading);
-        Bench bench(lookup_kernel(fields[0]));
-        const TextureDescriptor texture = upload_texels(bench, fields);
-        std::vector<std::array<u32, 4>> words;
-        words.reserve(row.items.size());
-        for (const auto& item : row.items) words.push_back({static_cast<u32>(item[0]), static_cast<u32>(item[1])});
-        const Address out = bench.upload(words);
-        REQUIRE(bench.launch("lookup", 1, static_cast<u32>(words.size()), {bench.upload(std::vector{texture}), out}) ==
-                Outcome::done);
-        words = bench.download<std::array<u32, 4>>(out, words.size());
+    on_every_target([] {
+        for (const HardwareRow& row : hardware_rows("textures.txt")) {
+            const std::vector<u64> fields = hex_numbers(row.heading);
+            Bench bench(lookup_kernel(fields[0]));
+            const TextureDescriptor texture = upload_texels(bench, fields);
+            std::vector<std::array<u32, 4>> words;
+            words.reserve(row.items.size());
+            for (const auto& item : row.items) words.push_back({static_cast<u32>(item[0]), static_cast<u32>(item[1])});
+            const Address out = bench.upload(words);
+            REQUIRE(bench.launch("lookup", 1, static_cast<u32>(words.size()),
+                                 {bench.upload(std::vector{texture}), out}) == Outcome::done);
+            words = bench.download<std::array<u32, 4>>(out, words.size());
 
-        for (std::size_t index = 0; index < words.size(); ++index) {
-            INFO(fmt::format("{}: {:x} but got {:x}", row.heading.substr(0, 21), fmt::join(row.items[index], ","),
-                             fmt::join(words[index], ",")));
-            CHECK(std::equal(words[index].begin(), words[index].end(), row.items[index].begin() + 2));
+            for (std::size_t index = 0; index < words.size(); ++index) {
+                INFO(fmt::format("{}: {:x} but got {:x}", row.heading.substr(0, 21), fmt::join(row.items[index], ","),
+                                 fmt::join(words[index], ",")));
+                CHECK(std::equal(words[index].begin(), words[index].end(), row.items[index].begin() + 2));
+            }
+            CHECK(bench.faults().empty());
+            CHECK(bench.report().launches[0].counts.global_load.requests == 1);
         }
-        CHECK(bench.faults().empty());
-        CHECK(bench.report().launches[0].counts.global_load.requests == 1);
-    }
+    });
 }
 
 TEST_CASE("volumes, layers, cubes, mipmaps and gathers give an H100's bits", "[isa]") {
-    for (const HardwareRow& row : hardware_rows("texture_shapes.txt")) {
-        const std::vector<u64> fields = hex_numbers(row.heading);
-        Bench bench(shaped_lookup_kernel(fields[0], fields[1]));
-        const Address handle = bench.upload(upload_levels(bench, fields));
-        std::vector<std::array<u32, 8>> words(row.items.size());
-        for (std::size_t index = 0; index < words.size(); ++index)
-            for (std::size_t word = 0; word < 5; ++word) words[index][word] = static_cast<u32>(row.items[index][word]);
-        const Address out = bench.upload(words);
-        REQUIRE(bench.launch("lookup", 1, static_cast<u32>(words.size()), {handle, out}) == Outcome::done);
-        words = bench.download<std::array<u32, 8>>(out, words.size());
+    on_every_target([] {
+        for (const HardwareRow& row : hardware_rows("texture_shapes.txt")) {
+            const std::vector<u64> fields = hex_numbers(row.heading);
+            Bench bench(shaped_lookup_kernel(fields[0], fields[1]));
+            const Address handle = bench.upload(upload_levels(bench, fields));
+            std::vector<std::array<u32, 8>> words(row.items.size());
+            for (std::size_t index = 0; index < words.size(); ++index)
+                for (std::size_t word = 0; word < 5; ++word)
+                    words[index][word] = static_cast<u32>(row.items[index][word]);
+            const Address out = bench.upload(words);
+            REQUIRE(bench.launch("lookup", 1, static_cast<u32>(words.size()), {handle, out}) == Outcome::done);
+            words = bench.download<std::array<u32, 8>>(out, words.size());
 
-        for (std::size_t index = 0; index < words.size(); ++index) {
-            INFO(fmt::format("{}: {:x} but got {:x}", row.heading.substr(0, 48), fmt::join(row.items[index], ","),
-                             fmt::join(words[index], ",")));
-            CHECK(std::equal(row.items[index].begin() + 5, row.items[index].end(), words[index].begin()));
+            for (std::size_t index = 0; index < words.size(); ++index) {
+                INFO(fmt::format("{}: {:x} but got {:x}", row.heading.substr(0, 48), fmt::join(row.items[index], ","),
+                                 fmt::join(words[index], ",")));
+                CHECK(std::equal(row.items[index].begin() + 5, row.items[index].end(), words[index].begin()));
+            }
+            CHECK(bench.faults().empty());
         }
-        CHECK(bench.faults().empty());
+    });
+}
+
+TEST_CASE("the lanes of a warp may fetch from different textures, or from none", "[isa]") {
+    Bench bench(R"(.visible .entry lookup(.param .u64 handles, .param .u64 words) {
+        .reg .b64 texture, mine; .reg .b32 x, y, z, w; .reg .pred fetches;
+        ld.param.u64 texture, [handles]; ld.param.u64 mine, [words];
+        mov.u32 x, %tid.x; mad.wide.u32 mine, x, 4, mine; rem.u32 y, x, 3; mad.wide.u32 texture, y, 64, texture;
+        setp.lt.u32 fetches, y, 2; @fetches tex.1d.v4.u32.s32 {x, y, z, w}, [texture, {x}];
+        st.u32 [mine], x; ret; })",
+                {.machine = GENERATE("h100", "wave64")});
+    constexpr u32 threads = 64;
+    constexpr u32 width = 50;
+    std::vector<TextureDescriptor> textures;
+    for (const u32 first : {100U, 200U}) {
+        std::vector<u32> texels(width);
+        std::iota(texels.begin(), texels.end(), first);
+        textures.push_back({.is_buffer = 1, .texels = bench.upload(texels), .width = width});
     }
+    std::vector<u32> expected(threads);
+    const Address out = bench.upload(expected);
+    REQUIRE(bench.launch("lookup", 1, threads, {bench.upload(textures), out}) == Outcome::done);
+    for (u32 x = 0; x < threads; ++x) expected[x] = x % 3 == 2 ? x : x < width ? 100 * (x % 3 + 1) + x : 0;
+    CHECK(bench.download<u32>(out, threads) == expected);
+    CHECK(bench.faults().empty());
 }
 
 TEST_CASE("a bad texture is a finding", "[isa]") {
