@@ -16,8 +16,6 @@ endfunction()
 warpchalk_header_library(hwy::hwy HWY_HEADER_ONLY HWY_COMPILE_ONLY_STATIC)
 warpchalk_header_library(nlohmann_json::nlohmann_json)
 warpchalk_header_library(tomlplusplus::tomlplusplus)
-warpchalk_header_library(xxhash::xxhash XXH_INLINE_ALL)
-set(WARPCHALK_XXHASH xxhash::xxhash)
 
 # As a header alone, it would be compiled again in every folder.
 file(CONFIGURE OUTPUT fmt.cpp CONTENT [[
@@ -34,6 +32,13 @@ target_compile_options(fmt PRIVATE -Os)
 add_library(fmt::fmt ALIAS fmt)
 
 enable_language(C)
+file(CONFIGURE OUTPUT xxhash.c CONTENT "#include <xxhash.h>\n")
+add_library(xxhash STATIC ${PROJECT_BINARY_DIR}/xxhash.c)
+target_include_directories(xxhash SYSTEM PUBLIC ${WARPCHALK_WEB_LIBRARIES}/include)
+target_compile_definitions(xxhash PRIVATE XXH_STATIC_LINKING_ONLY XXH_IMPLEMENTATION)
+target_compile_options(xxhash PRIVATE -O2)
+set(WARPCHALK_XXHASH xxhash)
+
 set(zstd ${WARPCHALK_WEB_LIBRARIES}/zstd/lib)
 file(GLOB zstd_sources ${zstd}/common/*.c ${zstd}/compress/*.c ${zstd}/decompress/*.c)
 add_library(zstd STATIC ${zstd_sources})
