@@ -36,6 +36,7 @@ void AsyncCopies::clear() {
     sources_ = {};
     targets_ = {};
     starters_.clear();
+    forgotten_at_ = 0;
 }
 
 AsyncCopies::Starter& AsyncCopies::starter(u32 warp, u32 lane) {
@@ -47,15 +48,17 @@ void AsyncCopies::start(const Event& event, const WarpAccess& access, CopyStep::
     Words& words = event.role.writes ? targets_ : sources_;
     Queue queue = ending == CopyStep::Ending::group ? small : signalled;
     if (ending == CopyStep::Ending::bulk_group) queue = event.role.writes ? bulk_targets : bulk_sources;
+    WarpCopies& together = words.pending.add(access);
+    together = {event.warp * launch_.machine().warp_size, queue, access.lanes};
+    const Copy common{0, static_cast<u32>(event.instruction), event.pc, event.role, 0, queue, event.width};
     for (const u32 lane : Lanes{access.lanes}) {
-        const Copy copy{++starter(event.warp, lane).started,
-                        static_cast<u32>(event.instruction),
-                        event.pc,
-                        event.role,
-                        static_cast<u16>(event.warp * launch_.machine().warp_size + lane),
-                        queue,
-                        event.width};
-        for (u32 byte = 0; byte < access.width; byte += word_bytes) words.make(access.address(lane) + byte) = copy;
+        const u32 number = together.numbers[lane] = ++starter(event.warp, lane).started;
+        for (u32 byte = 0; byte < access.width; byte += word_bytes) {
+            // Filled in place: copying a struct whose fields have just been stored stalls the processor.
+            Copy& copy = words.make(access.address(lane) + byte) = common;
+            copy.number = number;
+            copy.thread = static_cast<u16>(together.first_thread + lane);
+        }
     }
 }
 
@@ -106,15 +109,31 @@ void AsyncCopies::wait(Progress& progress, u32 started, u32 groups_left, u32 pla
     progress.groups.erase(progress.groups.begin(), left);
 }
 
+bool AsyncCopies::is_over_for_all(const Progress& progress, u32 number) const {
+    if (number <= progress.over) return true;
+    const auto wait = std::ranges::lower_bound(progress.waits, number, {}, &End::through);
+    return wait != progress.waits.end() && wait->time < order_.latest_barrier();
+}
+
+void AsyncCopies::forget_ended_copies() {
+    const auto are_over = [&](const WarpCopies& copies) {
+        for (const u32 lane : Lanes{copies.lanes})
+            if (!is_over_for_all(starters_[copies.first_thread + lane].queues[copies.queue], copies.numbers[lane]))
+                return false;
+        return true;
+    };
+    for (Words* words : {&targets_, &sources_}) words->pending.forget(are_over);
+}
+
 // Empty if the copy has ended before this thread's next access. One that has for every thread is forgotten.
 std::optional<Lapse> AsyncCopies::lapse_of(Copy& copy, u32 warp, u32 lane) {
     const Progress& progress = starters_[copy.thread].queues[copy.queue];
-    const auto wait = std::ranges::lower_bound(progress.waits, copy.number, {}, &End::through);
-    const bool was_awaited = wait != progress.waits.end();
-    if (copy.number <= progress.over || (was_awaited && wait->time < order_.latest_barrier())) {
+    if (is_over_for_all(progress, copy.number)) {
         copy.number = 0;
         return std::nullopt;
     }
+    const auto wait = std::ranges::lower_bound(progress.waits, copy.number, {}, &End::through);
+    const bool was_awaited = wait != progress.waits.end();
     const u32 warp_size = launch_.machine().warp_size;
     if (was_awaited) {
         const Event waiting{
@@ -162,8 +181,9 @@ void AsyncCopies::check_lane(Words& words, const WarpView& warp, const Event& ev
 }
 
 void AsyncCopies::check(const WarpView& warp, const Event& event, const WarpAccess& access) {
+    if (std::exchange(forgotten_at_, order_.latest_barrier()) != order_.latest_barrier()) forget_ended_copies();
     for (Words* words : {&targets_, &sources_}) {
-        if (words->empty() || (words == &sources_ && !event.role.writes)) continue;
+        if ((words == &sources_ && !event.role.writes) || !words->pending.may_meet(access)) continue;
         for (const u32 lane : Lanes{access.lanes}) check_lane(*words, warp, event, access, lane);
     }
 }

@@ -12,6 +12,7 @@
 
 #include "sim/analysis/race/block_order.hpp"
 #include "sim/analysis/race/conflicts.hpp"
+#include "sim/analysis/race/pending_stretches.hpp"
 
 namespace warpchalk::race {
 
@@ -50,11 +51,19 @@ private:
     };
     using Page = std::array<Copy, page_words>;
 
+    struct WarpCopies {
+        u32 first_thread = 0;
+        Queue queue = small;
+        LaneMask lanes = 0;
+        std::array<u32, max_lanes> numbers{};
+    };
+
     class Words {
     public:
+        PendingStretches<WarpCopies> pending;
+
         Copy* find(Address address);
         Copy& make(Address address);
-        bool empty() const { return pages_.empty(); }
 
     private:
         std::unordered_map<u64, Page> pages_;
@@ -86,6 +95,8 @@ private:
 
     Starter& starter(u32 warp, u32 lane);
     void wait(Progress& progress, u32 started, u32 groups_left, u32 place);
+    bool is_over_for_all(const Progress& progress, u32 number) const;
+    void forget_ended_copies();
     std::optional<Lapse> lapse_of(Copy& copy, u32 warp, u32 lane);
     void check_lane(Words& words, const WarpView& warp, const Event& event, const WarpAccess& access, u32 lane);
 
@@ -95,6 +106,7 @@ private:
     Words sources_;
     Words targets_;
     std::vector<Starter> starters_;  // By thread; empty until one is needed.
+    Time forgotten_at_ = 0;          // The latest barrier by then.
 };
 
 }  // namespace warpchalk::race
