@@ -24,9 +24,14 @@ void add_global_parts(std::vector<LinePart>& parts, const WarpAccess& access, u3
     if (width == access.width && (access.dense || access.span == width))
         return add_bytes(parts, first, access.lowest_address(), access.span);
     Address previous = 0;
+    bool rises = true;
     for (const u32 lane : Lanes{access.lanes}) {
         const Address address = access.address(lane) & ~Address{width - 1};
-        if (address != std::exchange(previous, address)) add_bytes(parts, first, address, width);
+        if (address == previous) continue;
+        // While the addresses rise, only the last part can have the same line.
+        rises = rises && address > previous;
+        add_bytes(parts, rises && parts.size() > first ? parts.size() - 1 : first, address, width);
+        previous = address;
     }
 }
 

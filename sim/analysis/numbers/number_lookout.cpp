@@ -162,11 +162,19 @@ public:
     }
 
 private:
+    struct Sum {
+        Pc pc = 0;
+        u32 allocation = 0;
+        u64 offset = 0;
+        u64 size = 0;
+
+        bool operator==(const Sum&) const = default;
+    };
     struct Resident {
         std::set<Sign> signs;
         Overwritten overwritten;
         // What an atomic leaves is not part of its event, so it is read when the block ends.
-        std::vector<std::tuple<Pc, Address, u64>> sums;
+        std::vector<Sum> sums;
     };
 
     static void keep(Overwritten& overwritten, Address address, std::span<const std::byte> bytes) {
@@ -187,9 +195,9 @@ private:
 
     void examine(const WarpView& warp, const WarpAccess& access, Resident& block) {
         if (access.kind == AccessKind::atomic) {
-            if (facts_.hazards[warp.pc()] == Hazard::atomic_sum)
+            if (facts_.hazards[warp.pc()] == Hazard::atomic_sum && access.region.space == Space::global)
                 access.for_each_stretch(
-                    [&](u64 offset, u64 size) { add_sum(block, {warp.pc(), access.region.begin + offset, size}); });
+                    [&](u64 offset, u64 size) { add_sum(block, {warp.pc(), access.region.id, offset, size}); });
             return;
         }
         if (access.values == nullptr) return;
@@ -205,16 +213,20 @@ private:
         }
     }
 
-    void add_sum(Resident& block, const std::tuple<Pc, Address, u64>& sum) {
+    void add_sum(Resident& block, const Sum& sum) {
         constexpr std::size_t most_waiting = 1 << 16;
         if (block.sums.size() == most_waiting) examine_sums(block);
         if (block.sums.empty() || block.sums.back() != sum) block.sums.push_back(sum);
     }
 
     void examine_sums(Resident& block) {
-        for (const auto& [pc, address, size] : block.sums) {
-            bytes_.resize(static_cast<std::size_t>(size));
-            if (memory_.read(address, bytes_)) note_signs(pc, element_of(launch_.kernel->info[pc].type), bytes_, block);
+        for (const auto& [pc, allocation, offset, size] : block.sums) {
+            const PagedBytes* const array = memory_.bytes_of(allocation);
+            if (array == nullptr) continue;
+            const std::span bytes(array->data() + offset, static_cast<std::size_t>(size));
+            const ptx::Type type = element_of(launch_.kernel->info[pc].type);
+            for (const ExponentTest& test : tests_)
+                if (test.type == type && test.finds_any(bytes.data(), bytes.size())) note_signs(pc, type, bytes, block);
         }
         block.sums.clear();
     }
@@ -249,7 +261,6 @@ private:
     std::vector<ExponentTest> tests_;
     std::vector<Resident> blocks_;  // By place.
     std::vector<std::pair<const WarpAccess*, const std::byte*>> deferred_;
-    std::vector<std::byte> bytes_;
     std::map<Sign, std::set<u64>> first_blocks_;
     std::map<u64, Overwritten> suspects_;
 };
