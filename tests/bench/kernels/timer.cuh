@@ -1,5 +1,7 @@
 // Arrays with repeatable contents, and a timer as learners write it.
 #pragma once
+#include <nvtx3/nvToolsExt.h>
+
 #include <cstdio>
 #include <cstdlib>
 #include <vector>
@@ -73,14 +75,19 @@ T* zeros(int count) {
 }
 
 // Does the work twice, and prints the name, which is FAMILY.VARIANT, with the second time's microseconds.
+// To time the simulator, which would pass over the second, it is done ONLY_ONCE.
 template <class Work>
 void timed(const char* name, Work work) {
     cudaEvent_t start, stop;
     succeed(cudaEventCreate(&start));
     succeed(cudaEventCreate(&stop));
+#ifndef ONLY_ONCE
     work();
+#endif
     succeed(cudaEventRecord(start));
+    nvtxRangePushA(name);
     work();
+    nvtxRangePop();
     succeed(cudaEventRecord(stop));
     succeed(cudaEventSynchronize(stop));
     succeed(cudaGetLastError());
