@@ -218,6 +218,7 @@ TracePlayer::Ending TracePlayer::play_once(TraceInstance& instance) {
     counts_before_.clear();
     std::vector<Counts>& counts = execution_.counts();
     for (const u32 counter : trace.counters) counts_before_.push_back(counts[counter]);
+    has_counts_ = has_counts_ || !trace.counters.empty();
 
     UpdateLog* const log = execution_.update_log();
     const auto [updates, lanes] =
@@ -279,6 +280,7 @@ void TracePlayer::send_deferred(const BlockTrace& trace, Block& block) {
 }
 
 void TracePlayer::hand_over_counts() {
+    if (!std::exchange(has_counts_, false)) return;
     std::vector<Counts>& counts = execution_.counts();
     for (std::size_t counter = 0; counter < counts.size(); ++counter)
         grid_.counts()[counter] += std::exchange(counts[counter], {});

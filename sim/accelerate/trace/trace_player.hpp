@@ -84,6 +84,7 @@ private:
     AlignedBytes kept_;
     std::size_t kept_size_ = 0;
     std::vector<Counts> counts_before_;
+    bool has_counts_ = false;  // That have not been handed over.
 };
 
 }  // namespace warpchalk
