@@ -24,6 +24,8 @@ SIZES = {
     "histogram": (1 << 23, 10 << 23, 10 << 23),
     "scatter": (1 << 22, 10 << 22, 4 * (10 << 22)),
 }
+# Large enough that the sampled checks and the estimate, which take one core, are a small part.
+LARGE_SIZES = {"matmul_tiled": 2064, "reduce": 1 << 28, "histogram": 10 << 23}
 RACING_LINES = (100, 1000)
 
 
@@ -124,6 +126,13 @@ def print_growth(tool: str, runs: int) -> None:
         )
 
 
+def print_gains(tool: str, runs: int) -> None:
+    print_heading("Workload", "Seconds", "Gain from two jobs")
+    for name, size in LARGE_SIZES.items():
+        alone, together = measure(tool, runs, [Setting(WORKLOADS / f"{name}.cu", jobs=jobs, size=size) for jobs in (1, 2)])
+        print_row(name, f"{alone.kernel_seconds:.2f}", f"{alone.kernel_seconds / together.kernel_seconds:.2f}")
+
+
 def print_races(tool: str, runs: int) -> None:
     with tempfile.TemporaryDirectory() as folder:
         settings = []
@@ -147,7 +156,13 @@ def print_overheads(tool: str, runs: int) -> None:
     print_row("A tiled product of 2,048 x 2,048, launched 20 times, on two jobs", f"{loop.total_seconds:.1f} s")
 
 
-TABLES = {"ratios": print_ratios, "growth": print_growth, "races": print_races, "overheads": print_overheads}
+TABLES = {
+    "ratios": print_ratios,
+    "growth": print_growth,
+    "gains": print_gains,
+    "races": print_races,
+    "overheads": print_overheads,
+}
 
 
 def main() -> None:
