@@ -121,7 +121,9 @@ void Execution::run_straight(u64 most) {
     op_ = &op;
     for (const u32 number : Lanes{followers}) {
         Observer& observer = *observers_[number];
-        observer.on_executed(WarpView(*this), executed);
+        // It may have stopped during the instruction.
+        if (observer.following() || (!followers_anyway_.empty() && has_lane(followers_anyway_[op.pc], number)))
+            observer.on_executed(WarpView(*this), executed);
         followers_ = (followers_ & ~(1U << number)) | static_cast<u32>(observer.following()) << number;
     }
 }

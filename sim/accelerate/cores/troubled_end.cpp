@@ -1,5 +1,7 @@
 #include "sim/accelerate/cores/troubled_end.hpp"
 
+#include <algorithm>
+
 #include "sim/as_written/trial.hpp"
 
 namespace warpchalk {
@@ -7,8 +9,10 @@ namespace {
 
 // They are run twice, on one core.
 constexpr u64 blocks_for_each_held_back = 32;
-// Beside the blocks that have run.
-constexpr u64 longest_block = 16;
+// A trial heeds no time limit. So a block gets at most so many times the mean of those that have run, and so much in
+// all.
+constexpr u64 means_for_a_block = 16;
+constexpr u64 most_instructions_tried = u64{1} << 26;
 
 struct TroubleSensor final : FaultGuard {
     TroubleSensor() : FaultGuard(0) {}
@@ -31,7 +35,8 @@ bool try_last_blocks(const GridRun& grid, u64 count, Observer& observer) {
     const Launch& launch = grid.execution().launch();
     Trial trial(launch, grid.execution().memory(), {&observer});
     trial.turn_to(launch.grid.count() - count, count);
-    trial.run(count * longest_block * (grid.state().executed / grid.state().blocks_done));
+    const u64 mean = grid.state().executed / grid.state().blocks_done;
+    trial.run(std::min(count * means_for_a_block * mean, most_instructions_tried));
     return trial.finished();
 }
 
