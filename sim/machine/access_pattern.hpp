@@ -81,7 +81,8 @@ public:
     // Makes the pattern that `matches` the latest; failing that, one that is to be learnt anew, and then gives false.
     template <class Matches>
     bool choose(const Matches& matches) {
-        if (++misses_in_a_row_ < misses_of_data || misses_in_a_row_ % misses_between_searches == 0) {
+        ++misses_in_a_row_;
+        if (misses_in_a_row_ < misses_of_data || misses_in_a_row_ % misses_between_searches == 0) {
             for (const auto& pattern : patterns_) {
                 if (pattern.get() == latest_ || !matches(*pattern)) continue;
                 latest_ = pattern.get();

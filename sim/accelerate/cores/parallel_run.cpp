@@ -120,7 +120,8 @@ private:
             if (evidence_in(core.grid.execution()) != 0 || !state.stalls.empty()) throw Misspeculation();
             if (std::span(core.log.lanes).size_bytes() > most_logged_bytes) throw Misspeculation();
             if (const std::string text = std::exchange(core.grid.effects().output, {}); !text.empty()) {
-                if ((printed_ += text.size()) > room_to_print_) throw Misspeculation();
+                printed_ += text.size();
+                if (printed_ > room_to_print_) throw Misspeculation();
                 core.output[run] += text;
             }
             blocks_done_ += state.blocks_done - done_before;
