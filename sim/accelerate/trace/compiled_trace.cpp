@@ -4,6 +4,8 @@
 #include <ranges>
 #include <unordered_map>
 
+#include "sim/accelerate/trace/interleaving.hpp"
+
 namespace warpchalk {
 namespace {
 
@@ -69,6 +71,7 @@ public:
         for (const BlockTrace::Turn& turn : trace_.turns) divide(turn);
         number_runs();
         generate();
+        interleave_warps(compiled_.stages_, trace_, kernel_, watched_);
     }
 
 private:

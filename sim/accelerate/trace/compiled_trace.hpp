@@ -14,13 +14,6 @@ public:
     // By base: whether some observer is told of its loads, and of its stores. Those keep their handlers.
     using Watched = std::vector<std::pair<bool, bool>>;
 
-    CompiledTrace(const BlockTrace& trace, const Launch& launch, const Watched& watched);
-
-    // False if it stopped short. The execution's `terms` are the trace's deltas, and then where each base lies.
-    // The code does not note the pages that it writes.
-    bool run(TraceExecution& execution, Block& block) const;
-
-private:
     // Some steps of one warp.
     struct Stage {
         FusedFunction code = nullptr;  // If null, their handlers are called.
@@ -29,6 +22,14 @@ private:
         u32 warp = 0;
         u32 first_offset = 0;
     };
+
+    CompiledTrace(const BlockTrace& trace, const Launch& launch, const Watched& watched);
+
+    // False if it stopped short. The execution's `terms` are the trace's deltas, and then where each base lies.
+    // The code does not note the pages that it writes.
+    bool run(TraceExecution& execution, Block& block) const;
+
+private:
     class Planner;
 
     std::vector<Stage> stages_;

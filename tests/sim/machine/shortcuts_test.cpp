@@ -170,6 +170,10 @@ const std::vector<ShortcutRow> shortcut_rows{
     {"race of late blocks", "inout[b == 2300 ? i - 80 * 900 : i] += v;", true, Spread::undone, FindingKind::race},
     {"race within a late block", "inout[b == 2300 ? i & ~1 : i] = v;", true, Spread::undone, FindingKind::race},
     {"one value in a race", "inout[b == 2300 ? i - 80 : i] = t; out[i] = v;", true, Spread::undone, FindingKind::race},
+    {"reading what an earlier warp has stored",
+     R"(v += inout[b * 80 + (t + 48) % 80]; _Pragma("unroll 1") for (int k = 0; k < trips; ++k) v = v * 5 + 1;
+       inout[i] = v; out[i] = 1;)",
+     false, Spread::either, FindingKind::race},
     {"shared race", "s[t] = v; out[i] = s[79 - t];", false, Spread::either, FindingKind::race},
     {"late shared race", "s[t] = v; if (b != 2000) __syncthreads(); out[i] = s[79 - t];", true, Spread::undone,
      FindingKind::race},
