@@ -25,7 +25,7 @@ SIZES = {
     "scatter": (1 << 22, 10 << 22, 4 * (10 << 22)),
 }
 # Large enough that the sampled checks and the estimate, which take one core, are a small part.
-LARGE_SIZES = {"matmul_tiled": 2064, "reduce": 1 << 28, "histogram": 10 << 23}
+LARGE_SIZES = {"matmul_tiled": 2064, "reduce": 1 << 29, "histogram": 40 << 23}
 RACING_LINES = (100, 1000)
 
 
