@@ -30,11 +30,16 @@ std::vector<testing::RealTime> printed_times(const Scenario& scenario) {
     for (const std::string& row : words_between(rows, "\n")) {
         const std::vector<std::string> cells = words_between(row, "|");
         if (cells.front() != scenario.name) continue;
-        const TimedRun run = timed_run(scenario, knob_values(scenario.knobs, words_between(cells.at(1), ",")), "h100");
+        const auto knobs = knob_values(scenario.knobs, words_between(cells.at(1), ","));
+        const bool is_drivers = cells.at(2) == "host";
+        // The host code's own time is part of these, and this computer may stall once.
+        std::vector<double> printed(is_drivers ? 3 : 1);
+        for (double& time : printed) time = as_number(last_number_printed(timed_run(scenario, knobs, "h100").output));
+        std::ranges::sort(printed);
         const std::vector<std::string> on_each_host = words_between(cells.at(3), " ");
         double mean = 0;
         for (const std::string& time : on_each_host) mean += std::stod(time) / static_cast<double>(on_each_host.size());
-        times.push_back({cells[1], as_number(last_number_printed(run.output)), mean, cells[2] == "host"});
+        times.push_back({cells[1], printed[printed.size() / 2], mean, is_drivers});
     }
     return times;
 }
